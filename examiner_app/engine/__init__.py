@@ -1,0 +1,1 @@
+"""The model file, its ONNX session, and the description of a document."""

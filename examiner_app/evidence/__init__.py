@@ -1,0 +1,1 @@
+"""Comparing profiles: scores, likelihood ratios, outcomes, duplicates and series."""

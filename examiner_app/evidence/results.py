@@ -1,0 +1,78 @@
+"""What a comparison gives. Writers and documents are named by whatever keys the caller used."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+
+class Outcome(StrEnum):
+    LEAD = "lead"
+    NO_LEAD = "no-lead"
+    TOO_LITTLE_WRITING = "too-little-writing"
+    UNREADABLE = "unreadable"
+
+
+class CautionKind(StrEnum):
+    DUPLICATE = "duplicate"
+    ODD_EXEMPLAR = "odd-exemplar"
+    TWO_HANDS = "two-hands"
+    LITTLE_KNOWN_WRITING = "little-known-writing"
+    UNLIKE_STYLES = "unlike-styles"
+    NO_HANDWRITING = "no-handwriting"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A warning that goes with a result."""
+
+    kind: CautionKind
+    message: str
+    """A whole sentence that names no writer or document: those are in the other fields."""
+    writer: str | None = None
+    documents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    writer: str
+    score: float | None
+    """None for a writer who is left with no usable exemplar."""
+    log10_lr: float | None
+    """None where no validated figure can be given."""
+    exemplars: tuple[str, ...]
+    """The exemplars that were compared."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    outcome: Outcome
+    candidates: tuple[Candidate, ...]
+    """Every known writer, best first. Empty when no handwriting was found."""
+    warnings: tuple[Caution, ...]
+    reason: str
+    """One sentence on why the outcome is what it is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    documents: tuple[str, ...]
+    scores: np.ndarray
+    """Square, in the order of `documents`; NaN for a document with no handwriting."""
+    groups: tuple[tuple[int, ...], ...]
+    warnings: tuple[Caution, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Verification:
+    """One questioned document against one writer, with what is needed to plot it."""
+
+    score: float
+    log10_lr: float | None
+    own_scores: tuple[float, ...]
+    """Each of the writer's exemplars against the others. Empty with a single exemplar."""
+    axis: np.ndarray
+    same_writer: np.ndarray
+    different_writer: np.ndarray
+    """Densities over `axis` in the reference population, for this amount of writing. Empty if uncalibrated."""

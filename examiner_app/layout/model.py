@@ -1,0 +1,62 @@
+"""What the layout finds on a page, and what an examiner may overrule."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+LAYOUT_VERSION = 1
+"""Raised whenever a change here alters the tiles enough that a model needs calibrating again."""
+
+Box = tuple[int, int, int, int]
+"""x, y, width, height, in the pixels of the untouched page."""
+
+
+@dataclass(frozen=True)
+class PageEdits:
+    masks: tuple[Box, ...] = ()
+    """Regions to leave out."""
+    keep: tuple[Box, ...] = ()
+    """When not empty, everything outside these regions is left out."""
+    rotation: float | None = None
+    """Degrees anticlockwise that turn the page upright. None lets the layout decide."""
+    words: tuple[Box, ...] | None = None
+    """The complete list of word boxes. None lets the layout find them."""
+
+
+class Reason(StrEnum):
+    """Why ink was left out."""
+
+    PRINT = "machine print"
+    RULING = "ruling or border"
+    NOT_WRITING = "not writing"
+    MASKED = "masked"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    box: Box
+    reason: Reason
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    box: Box
+    line: int
+    ink: np.ndarray
+    """The word as the network sees it: upright, at the standard size and pen. uint8, 255 is ink."""
+    quad: np.ndarray
+    """Where the corners of `ink` lie on the untouched page: (4, 2), clockwise from its top left."""
+
+
+@dataclass(frozen=True, eq=False)
+class PageLayout:
+    index: int
+    width: int
+    height: int
+    dpi: tuple[float, float] | None
+    rotation: float
+    """Degrees anticlockwise by which the page was turned."""
+    words: tuple[Word, ...]
+    """In reading order."""
+    left_out: tuple[LeftOut, ...]
