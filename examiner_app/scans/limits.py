@@ -17,12 +17,15 @@ def check_file_size(size: int) -> None:
         )
 
 
+def page_too_large() -> ScanError:
+    return ScanError(
+        f"A page is over the limit of {MAX_PAGE_PIXELS // 10**6} megapixels. Scan it at a lower resolution."
+    )
+
+
 def check_page_size(width: int, height: int) -> None:
     if width * height > MAX_PAGE_PIXELS:
-        raise ScanError(
-            f"A page is {width:,} by {height:,} pixels, over the limit of {MAX_PAGE_PIXELS // 10**6} megapixels. "
-            "Scan it at a lower resolution."
-        )
+        raise page_too_large()
 
 
 def check_page_count(count: int) -> None:

@@ -1,40 +1,43 @@
-"""From the bytes of a file to its pages, one at a time."""
+"""From the bytes of a file to its pages, one at a time. Safe to call from several threads."""
 
-import io
-import math
 from collections.abc import Iterator
+from contextlib import closing
 
-import numpy as np
-from PIL import Image, ImageOps
-
-from examiner_app.scans.limits import MAX_PAGE_PIXELS
+from examiner_app.scans.images import ImagePages
+from examiner_app.scans.kinds import kind_of
+from examiner_app.scans.limits import check_file_size
 from examiner_app.scans.page import Page, ScanError
-
-Image.MAX_IMAGE_PIXELS = MAX_PAGE_PIXELS
-
-
-def count_pages(data: bytes) -> int:
-    try:
-        return getattr(Image.open(io.BytesIO(data)), "n_frames", 1)
-    except OSError as error:
-        raise ScanError("The file is not an image.") from error
-
-
-def read_page(data: bytes, index: int, *, max_pixels: int | None = None) -> Page:
-    try:
-        source = Image.open(io.BytesIO(data))
-        source.seek(index)
-        image = ImageOps.exif_transpose(source)
-        image = image.convert("L" if image.mode in ("1", "L") else "RGB")
-    except OSError as error:
-        raise ScanError("The file is damaged.") from error
-    width, height = image.size
-    if max_pixels and width * height > max_pixels:
-        image = image.reduce(math.ceil(math.sqrt(width * height / max_pixels)))
-    across, down = source.info.get("dpi", (0, 0))
-    return Page(np.asarray(image), width, height, (float(across), float(down)) if across > 96 else None, index)
+from examiner_app.scans.pdf import PdfPages
 
 
 def read_pages(data: bytes, *, max_pixels: int | None = None) -> Iterator[Page]:
-    for index in range(count_pages(data)):
-        yield read_page(data, index, max_pixels=max_pixels)
+    """A page of more than `max_pixels` is reduced by a whole factor."""
+    with closing(_open(data)) as pages:
+        for index in range(len(pages)):
+            yield _decode(pages, index, max_pixels)
+
+
+def read_page(data: bytes, index: int, *, max_pixels: int | None = None) -> Page:
+    with closing(_open(data)) as pages:
+        if not 0 <= index < len(pages):
+            raise ScanError(f"The file has no page {index + 1}.")
+        return _decode(pages, index, max_pixels)
+
+
+def count_pages(data: bytes) -> int:
+    """Decodes nothing, so a file that passes may still prove damaged."""
+    with closing(_open(data)) as pages:
+        return len(pages)
+
+
+def _open(data: bytes) -> ImagePages | PdfPages:
+    check_file_size(len(data))
+    kind = kind_of(data)
+    return PdfPages(data) if kind == "PDF" else ImagePages(data, kind)
+
+
+def _decode(pages: ImagePages | PdfPages, index: int, max_pixels: int | None) -> Page:
+    try:
+        return pages.page(index, max_pixels)
+    except MemoryError as error:
+        raise ScanError(f"There is not enough free memory for page {index + 1}.") from error

@@ -1,0 +1,179 @@
+"""Pages of image files, through Pillow."""
+
+import io
+import itertools
+import math
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cv2
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, TiffImagePlugin
+
+from examiner_app.scans.kinds import damaged
+from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_count, check_page_size, page_too_large
+from examiner_app.scans.page import Page, ScanError
+from examiner_app.scans.pixels import grey_if_colourless, reduction, to_pixels, white_level
+from examiner_app.scans.resolution import Resolution, resolution_of
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = MAX_PAGE_PIXELS
+# Whatever Pillow warns of while reading is either harmless or becomes a ScanError here.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", module=r"PIL\.\w+ImagePlugin", category=UserWarning)
+
+Tag = ExifTags.Base
+_DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, RuntimeError, struct.error)
+_TIFF_PREVIEW_OR_MASK = 0b101
+_KEEP_OPEN_PIXELS = 40_000_000
+# For each EXIF orientation: whether to swap the axes, then the step along rows and along columns.
+_UPRIGHT = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+class ImagePages:
+    """Opening one checks the limits on every page and decodes none."""
+
+    def __init__(self, data: bytes, kind: str) -> None:
+        self._data = data
+        self._kind = kind
+        # An interrupted copy can leave a file of the full length that ends in zeros, which decode as a grey smear.
+        if kind == "JPEG" and data.endswith(bytes(512)) and data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda"):
+            raise damaged(kind)
+        with self._decoding():
+            self._image: Image.Image | None = self._open()
+            self._frames = _page_frames(self._image, len(data))
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def close(self) -> None:
+        self._image = None
+
+    def page(self, index: int, max_pixels: int | None) -> Page:
+        with self._decoding(index):
+            image, self._image = self._image or self._open(), None
+            image.seek(self._frames[index])
+            page = _decode(image, self._data, index, max_pixels)
+        # Pillow holds on to the decoded frame. Keeping the file open saves seeking, and is worth that if it is small.
+        if index + 1 < len(self) and page.width * page.height < _KEEP_OPEN_PIXELS:
+            self._image = image
+        return page
+
+    def _open(self) -> Image.Image:
+        return Image.open(io.BytesIO(self._data), formats=[self._kind])
+
+    @contextmanager
+    def _decoding(self, index: int | None = None) -> Iterator[None]:
+        try:
+            yield
+        except Image.DecompressionBombError as error:
+            raise page_too_large() from error
+        except (*_DECODER_ERRORS, cv2.error) as error:
+            raise damaged(self._kind, index) from error
+
+
+def _page_frames(image: Image.Image, file_size: int) -> list[int]:
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        return _tiff_page_frames(image, file_size)
+    check_page_size(*image.size)
+    # The further pictures in a phone's JPEG are previews, depth maps and gain maps.
+    count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+    check_page_count(count)
+    if image.format == "HEIF":
+        for frame in range(count):
+            image.seek(frame)
+            check_page_size(*image.size)
+    return list(range(count))
+
+
+def _tiff_page_frames(image: TiffImagePlugin.TiffImageFile, file_size: int) -> list[int]:
+    pages: list[int] = []
+    previews: list[int] = []
+    for frame in itertools.count():
+        try:
+            image.seek(frame)
+        except EOFError:
+            break
+        tags = image.tag_v2
+        starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets) or ()
+        lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts) or ()
+        # Pillow takes a directory that breaks off for the last one, and libtiff fills in missing rows.
+        if tags.next == tags.offset or any(sum(piece) > file_size for piece in zip(starts, lengths, strict=False)):
+            raise damaged("TIFF", len(pages))
+        check_page_size(*image.size)
+        preview = tags.get(Tag.NewSubfileType, 0) & _TIFF_PREVIEW_OR_MASK or tags.get(Tag.SubfileType) == 2
+        if preview and frame == 0 and Tag.SubIFDs in tags:
+            raise ScanError("Raw camera files cannot be read. Save the page as PNG, TIFF or PDF.")
+        (previews if preview else pages).append(frame)
+        check_page_count(max(len(pages), len(previews)))
+    return pages or previews
+
+
+def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None) -> Page:
+    tags = image.tag_v2 if isinstance(image, TiffImagePlugin.TiffImageFile) else None
+    deep_colour = image.mode == "RGB" and any(";16" in str(tile.args) for tile in getattr(image, "tile", ()))
+    width, height = image.size
+    try:
+        orientation = image.getexif().get(Tag.Orientation, 1)
+        resolution = resolution_of(image, (width, height))
+    except (SyntaxError, struct.error):  # broken EXIF spoils no pixels
+        orientation, resolution = 1, Resolution()
+    swap, row_step, column_step = _UPRIGHT.get(orientation, (False, 1, 1))
+    if swap:
+        resolution = resolution.turned()
+    if tags is not None:  # a TIFF turns itself as it loads
+        swap, row_step, column_step = False, 1, 1
+    if swap:
+        width, height = height, width
+
+    stretched = resolution.aspect != 1
+    if stretched:
+        width, height = round(width * max(1, 1 / resolution.aspect)), round(height * max(1, resolution.aspect))
+        check_page_size(width, height)
+    factor = reduction(width, height, max_pixels)
+    remaining = factor // _draft(image, factor)
+    image.load()
+    if tags is not None and image.mode == "P" and max(tags[Tag.ColorMap]) < 256:
+        image.putpalette(tags[Tag.ColorMap], "RGB;L")  # some scanners write 8-bit colours where TIFF wants 16
+    pixels = to_pixels(
+        image,
+        remaining,
+        profile=image.info.get("icc_profile") if tags is None else tags.get(Tag.InterColorProfile),
+        min_is_white=tags is not None and tags.get(Tag.PhotometricInterpretation) == 0,
+    )
+    pixels = (pixels.swapaxes(0, 1) if swap else pixels)[::row_step, ::column_step]
+
+    size = math.ceil(width / factor), math.ceil(height / factor)
+    if deep_colour and pixels.max() < 64:
+        pixels = _low_bits_in_colour(data, image.tell(), size)
+    elif stretched:
+        pixels = cv2.resize(np.ascontiguousarray(pixels), size, interpolation=cv2.INTER_LINEAR)
+    return Page(np.ascontiguousarray(pixels), width, height, resolution.dpi, index)
+
+
+def _draft(image: Image.Image, factor: int) -> int:
+    """Lets a JPEG be decoded at a half, a quarter or an eighth. Returns the part of `factor` that this does."""
+    part = math.gcd(factor, 8)
+    if part == 1 or image.format not in ("JPEG", "MPO") or min(image.size) < 64:
+        return 1
+    image.draft(None, (image.width // part, image.height // part))
+    return part
+
+
+def _low_bits_in_colour(data: bytes, frame: int, size: tuple[int, int]) -> np.ndarray:
+    """Pillow keeps the top 8 of 16 colour bits, where a 12-bit scanner leaves next to nothing."""
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
+    _, frames = cv2.imdecodemulti(np.frombuffer(data, np.uint8), flags, range=(frame, frame + 1))
+    deep = cv2.resize(frames[0], size, interpolation=cv2.INTER_AREA)
+    return grey_if_colourless(cv2.convertScaleAbs(deep, alpha=255 / white_level(frames[0].max()))[..., ::-1])

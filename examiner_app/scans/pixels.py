@@ -1,0 +1,115 @@
+"""From any of Pillow's modes to 8-bit grey or sRGB on white, a band at a time so that no second full copy is made."""
+
+import io
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from PIL import Image, ImageCms
+
+_BAND_PIXELS = 2_000_000
+_DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B", "I;16N")
+
+
+def reduction(width: int, height: int, max_pixels: int | None) -> int:
+    """The smallest whole factor that brings a page within `max_pixels`."""
+    if max_pixels is None:
+        return 1
+    factor = max(1, math.isqrt(width * height // max_pixels))
+    while math.ceil(width / factor) * math.ceil(height / factor) > max_pixels:
+        factor += 1
+    return factor
+
+
+def grey_if_colourless(pixels: np.ndarray) -> np.ndarray:
+    if pixels.ndim == 2:
+        return pixels
+    for rows in (pixels[::61], pixels):  # the sample spares most colour pages the full comparison
+        if not (np.array_equal(rows[..., 0], rows[..., 1]) and np.array_equal(rows[..., 0], rows[..., 2])):
+            return pixels
+    return pixels[..., 0]
+
+
+def white_level(brightest: float, *, fractional: bool = False) -> float:
+    """Scanners and cameras store 10, 12 or 14 bits in 16 and seldom say so: the data tells which."""
+    levels = [1] * fractional + [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
+    return next((level for level in levels if brightest <= level * (1.25 if fractional else 1)), brightest)
+
+
+def to_pixels(image: Image.Image, factor: int, *, profile: bytes | None, min_is_white: bool) -> np.ndarray:
+    """`min_is_white` matters above 8 bits only: Pillow has already turned the others round."""
+    if image.mode in _DEEP_MODES:
+        flatten = _deep_to_grey(image, min_is_white)
+    else:
+        flatten = _onto_white if image.has_transparency_data else _opaque
+    to_srgb = _colour_conversion(image.mode, profile)
+
+    pixels = None
+    row = 0
+    for band in _bands(image, factor):
+        flat = flatten(band)
+        done = np.asarray(to_srgb(flat.reduce(factor) if factor > 1 else flat))
+        if pixels is None:
+            pixels = np.empty((math.ceil(image.height / factor), *done.shape[1:]), np.uint8)
+        pixels[row : row + len(done)] = done
+        row += len(done)
+    assert pixels is not None
+    return grey_if_colourless(pixels)
+
+
+def _bands(image: Image.Image, multiple: int = 1) -> Iterator[Image.Image]:
+    rows = max(1, _BAND_PIXELS // image.width // multiple) * multiple
+    for top in range(0, image.height, rows):
+        yield image.crop((0, top, image.width, min(top + rows, image.height)))
+
+
+def _opaque(band: Image.Image) -> Image.Image:
+    if band.mode in ("L", "RGB", "CMYK"):
+        return band
+    return band.convert("L" if band.mode == "1" else "RGB")
+
+
+def _onto_white(band: Image.Image) -> Image.Image:
+    grey = band.mode in ("1", "L", "LA")
+    band = band.convert("RGBA")
+    paper = Image.new("RGB", band.size, "white")
+    paper.paste(band, mask=band)
+    return paper.convert("L") if grey else paper
+
+
+def _deep_to_grey(image: Image.Image, min_is_white: bool) -> Callable[[Image.Image], Image.Image]:
+    def values(band: Image.Image) -> np.ndarray:
+        return np.nan_to_num(np.asarray(band), posinf=0, neginf=0)
+
+    white = white_level(max(float(values(band).max()) for band in _bands(image)), fractional=image.mode == "F")
+    transparent = image.info.get("transparency")
+
+    def flatten(band: Image.Image) -> Image.Image:
+        deep = values(band)
+        grey = np.clip(deep * np.float32(255 / white) + 0.5, 0, 255).astype(np.uint8)
+        if min_is_white:
+            grey = 255 - grey
+        if transparent is not None:
+            grey[deep == transparent] = 255
+        return Image.fromarray(grey)
+
+    return flatten
+
+
+def _colour_conversion(mode: str, profile: bytes | None) -> Callable[[Image.Image], Image.Image]:
+    """Applies to flattened bands. A profile that is broken or for another colour space is ignored, as viewers do."""
+    grey = mode in ("L", "LA", *_DEEP_MODES)
+    if profile and mode not in ("1", "LAB"):
+        try:
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if not (source.profile.profile_description or "").startswith("sRGB"):
+                flat_mode = "L" if grey else "CMYK" if mode == "CMYK" else "RGB"
+                transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), flat_mode, "RGB")
+                if not grey:
+                    return transform.apply
+                ramp = transform.apply(Image.frombytes("L", (256, 1), bytes(range(256))))
+                curve = list(ramp.getchannel("G").tobytes())
+                return lambda band: band.point(curve)
+        except (OSError, ValueError, ImageCms.PyCMSError):
+            pass
+    return lambda band: band.convert("RGB") if band.mode == "CMYK" else band
