@@ -1,0 +1,1 @@
+"""The case file: originals, edits, results and the audit trail."""

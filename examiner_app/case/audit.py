@@ -1,0 +1,47 @@
+"""The audit trail: each entry's hash covers the entry and the hash before it."""
+
+import getpass
+import json
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from examiner_app.case.records import digest, now
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    time: str
+    """UTC, ISO 8601."""
+    actor: str
+    action: str
+    summary: str
+    detail: str
+    """JSON: every record written, and the hash of every original, reading and result stored."""
+    hash: str
+
+    def hash_after(self, previous: str) -> str:
+        return digest([previous, self.number, self.time, self.actor, self.action, self.summary, self.detail])
+
+
+def actor(examiner: str) -> str:
+    """The name that the examiner gave, with the account that the program runs under."""
+    try:
+        login = getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        login = "unknown account"
+    return f"{examiner} ({login})" if examiner else login
+
+
+def append(connection: sqlite3.Connection, who: str, action: str, summary: str, detail: Mapping[str, object]) -> None:
+    last = connection.execute("SELECT number, hash FROM audit ORDER BY number DESC LIMIT 1").fetchone()
+    number, previous = last or (0, "")
+    fields = (number + 1, now(), who, action, summary, json.dumps(detail))
+    connection.execute(
+        "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", (*fields, Entry(*fields, hash="").hash_after(previous))
+    )
+
+
+def entries(connection: sqlite3.Connection) -> list[Entry]:
+    return [Entry(*row) for row in connection.execute("SELECT * FROM audit ORDER BY number")]

@@ -1,0 +1,189 @@
+"""Everything in a case but its large parts, as one value that never changes and so is safe on any thread."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import (
+    BlindView,
+    Collection,
+    Decision,
+    Details,
+    Document,
+    Exhibit,
+    Measurement,
+    ModelNote,
+    Opinion,
+    Pin,
+    Record,
+    Sheet,
+    Writer,
+)
+from examiner_app.case.results import (
+    Input,
+    KnownResult,
+    Notice,
+    RankingResult,
+    Reading,
+    Result,
+    SeriesResult,
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One record added (no `before`), altered, or removed (no `after`)."""
+
+    before: Record | None
+    after: Record | None
+
+    @property
+    def record(self) -> Record:
+        record = self.after or self.before
+        assert record is not None
+        return record
+
+
+@dataclass(frozen=True)
+class Change:
+    """One edit: saved whole or not at all, and one line of the audit trail."""
+
+    action: str
+    """A short verb phrase that names nobody, as in an Undo menu: "Rename writer"."""
+    summary: str
+    steps: tuple[Step, ...]
+
+    def undone(self) -> "Change":
+        steps = tuple(Step(step.after, step.before) for step in reversed(self.steps))
+        return Change(f"Undo: {self.action}", self.summary, steps)
+
+    def redone(self) -> "Change":
+        return replace(self, action=f"Redo: {self.action}")
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """Each mapping is by id, in the order of entry."""
+
+    details: Details = field(default_factory=Details)
+    writers: Mapping[str, Writer] = field(default_factory=dict)
+    exhibits: Mapping[str, Exhibit] = field(default_factory=dict)
+    documents: Mapping[str, Document] = field(default_factory=dict)
+    pins: Mapping[str, Pin] = field(default_factory=dict)
+    measurements: Mapping[str, Measurement] = field(default_factory=dict)
+    opinions: Mapping[str, Opinion] = field(default_factory=dict)
+    views: Mapping[str, BlindView] = field(default_factory=dict)
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
+    collections: Mapping[str, Collection] = field(default_factory=dict)
+    models: Mapping[str, ModelNote] = field(default_factory=dict)
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """By `Reading.key`, oldest first."""
+    rankings: Mapping[str, RankingResult] = field(default_factory=dict)
+    """The latest for each questioned document. It may be out of date: see `workflow.holdings`."""
+    known: KnownResult | None = None
+    series: SeriesResult | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.writers or self.documents or self.collections)
+
+    @cached_property
+    def questioned(self) -> tuple[Document, ...]:
+        return tuple(each for each in self.documents.values() if each.writer is None)
+
+    @cached_property
+    def exemplars(self) -> Mapping[str, list[Document]]:
+        """For every writer, those with none included."""
+        found: dict[str, list[Document]] = {writer: [] for writer in self.writers}
+        for document in self.documents.values():
+            if document.writer is not None:
+                found[document.writer].append(document)
+        return found
+
+    @cached_property
+    def _latest_readings(self) -> Mapping[tuple[str, str], Reading]:
+        return {(each.document, each.revision): each for each in self.readings.values()}
+
+    def reading(self, document: str) -> Reading | None:
+        """The latest reading of the document as it now stands, by whichever model."""
+        return self._latest_readings.get((document, self.documents[document].revision))
+
+    def exhibit_of(self, document: str) -> Exhibit:
+        return self.exhibits[self.documents[document].exhibit]
+
+    def sheet(self, document: str, page: int) -> Sheet:
+        return self.exhibit_of(document).sheets[page]
+
+    def input(self, document: Document) -> Input:
+        return Input(
+            document=document.id,
+            original=self.exhibits[document.exhibit].sha256,
+            revision=document.revision,
+            writer=document.writer,
+            style=document.style,
+        )
+
+    def writer_named(self, name: str) -> Writer | None:
+        return next((each for each in self.writers.values() if each.name == name), None)
+
+    def name(self, key: str, result: Result | None = None) -> str:
+        """A writer's name, or a document's with its exhibit number. For one that is gone, the name in `result`."""
+        if key in self.writers:
+            return self.writers[key].name
+        if key in self.documents:
+            number = self.exhibit_of(key).number
+            return f"{number} · {self.documents[key].name}" if number else self.documents[key].name
+        return (result.names if result else {}).get(key, "(removed)")
+
+    def explain(self, notice: Notice, result: Result | None = None) -> str:
+        """A warning with the names of what it is about."""
+        names = ", ".join(self.name(key, result) for key in (notice.writer, *notice.documents) if key)
+        return f"{names}: {notice.message}" if names else notice.message
+
+    def with_records(self, records: Iterable[Record]) -> "Contents":
+        return self.after(Step(self._stored(each), each) for each in records)
+
+    def after(self, steps: Iterable[Step]) -> "Contents":
+        """The contents once these steps are taken. Refuses steps that were made for other contents."""
+        tables: dict[str, dict[str, Record]] = {}
+        for step in steps:
+            record = step.record
+            table = tables.get(record.kind)
+            if table is None:
+                table = tables[record.kind] = dict(self._table(record.kind))
+            if table.get(record.id) != step.before:
+                raise CaseError("The case has changed since, so this cannot be done. Nothing was altered.")
+            if step.after is None:
+                del table[record.id]
+            else:
+                table[record.id] = step.after
+        fields: dict[str, Any] = {kind: dict(sorted(table.items())) for kind, table in tables.items()}
+        if Details.kind in fields:
+            fields[Details.kind] = fields[Details.kind][self.details.id]
+        contents = replace(self, **fields)
+        contents._check()
+        return contents
+
+    def with_results(self, results: Iterable[Result]) -> "Contents":
+        rankings, known, series = dict(self.rankings), self.known, self.series
+        for result in results:
+            if isinstance(result, RankingResult):
+                rankings[result.subject] = result
+            elif isinstance(result, KnownResult):
+                known = result
+            elif isinstance(result, SeriesResult):
+                series = result
+        return replace(self, rankings=rankings, known=known, series=series)
+
+    def _table(self, kind: str) -> Mapping[str, Record]:
+        return {self.details.id: self.details} if kind == Details.kind else getattr(self, kind)
+
+    def _stored(self, record: Record) -> Record | None:
+        return self._table(record.kind).get(record.id)
+
+    def _check(self) -> None:
+        for document in self.documents.values():
+            if document.exhibit not in self.exhibits or (document.writer and document.writer not in self.writers):
+                raise CaseError("This would leave a document without its writer or exhibit. Nothing was altered.")

@@ -1,0 +1,178 @@
+"""Edits to the case, its writers and its documents. Each returns a `Change` for `Case.apply`, and alters nothing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import (
+    SERIES,
+    BlindView,
+    Collection,
+    Document,
+    Exhibit,
+    Measurement,
+    Opinion,
+    Pin,
+    Record,
+    Writer,
+)
+
+
+def alter(record: Record, **fields: Any) -> Step:
+    return Step(record, record.changed(**fields))
+
+
+def change(action: str, summary: str, *steps: Step) -> Change:
+    """Steps that alter nothing are dropped, so a change may have none."""
+    return Change(action, summary, tuple(step for step in steps if step.before != step.after))
+
+
+def _differences(*steps: Step) -> str:
+    return "; ".join(
+        f"{name.replace('_', ' ')}: {getattr(step.after, name)}"
+        for step in steps
+        for name in type(step.record).model_fields
+        if getattr(step.before, name) != getattr(step.after, name)
+    )
+
+
+def set_details(contents: Contents, **fields: Any) -> Change:
+    step = alter(contents.details, **fields)
+    return change("Edit case details", _differences(step), step)
+
+
+def set_blind(contents: Contents, blind: bool) -> Change:
+    return change("Turn blind mode on" if blind else "Turn blind mode off", "", alter(contents.details, blind=blind))
+
+
+def _free_name(contents: Contents, name: str, owner: str | None = None) -> str:
+    if not name.strip():
+        raise CaseError("A writer needs a name or a code.")
+    other = contents.writer_named(name)
+    if other and other.id != owner:
+        raise CaseError(f"There is a writer called {name} already. To make them one person, merge the two.")
+    return name
+
+
+def add_writer(contents: Contents, name: str) -> Change:
+    return change("Add writer", name, Step(None, Writer(name=_free_name(contents, name))))
+
+
+def rename_writer(contents: Contents, writer: str, name: str) -> Change:
+    record = contents.writers[writer]
+    return change("Rename writer", f"{record.name} to {name}", alter(record, name=_free_name(contents, name, writer)))
+
+
+def merge_writers(contents: Contents, writer: str, into: str) -> Change:
+    if writer == into:
+        raise CaseError("Choose another writer to merge into.")
+    moves = [alter(each, writer=into) for each in contents.exemplars[writer]]
+    summary = f"{contents.name(writer)} into {contents.name(into)}"
+    return change("Merge writers", summary, *moves, Step(contents.writers[writer], None))
+
+
+def add_exhibit(contents: Contents, exhibit: Exhibit, writer_name: str | None = None) -> Change:
+    """Register a file as a questioned document, or as an exemplar of the named writer, who is added if new."""
+    steps, writer = [], None
+    if writer_name is not None:
+        writer = contents.writer_named(writer_name)
+        if writer is None:
+            writer = Writer(name=_free_name(contents, writer_name))
+            steps.append(Step(None, writer))
+    pages = tuple(range(len(exhibit.sheets)))
+    document = Document(exhibit=exhibit.id, name=exhibit.file_name, pages=pages, writer=writer.id if writer else None)
+    action = "Add exemplar" if writer else "Add questioned document"
+    summary = f"{exhibit.file_name}{f' for {writer.name}' if writer else ''}, SHA-256 {exhibit.sha256}"
+    return change(action, summary, *steps, Step(None, exhibit), Step(None, document))
+
+
+def describe_exhibit(contents: Contents, document: str, *, name: str, style: str, **exhibit: Any) -> Change:
+    """Set a document's name and style, and its exhibit's number, date, form, source and notes."""
+    record = contents.documents[document]
+    steps = alter(record, name=name or record.name, style=style), alter(contents.exhibit_of(document), **exhibit)
+    return change("Edit exhibit details", f"{contents.name(document)}: {_differences(*steps)}", *steps)
+
+
+def move_documents(contents: Contents, documents: Sequence[str], writer: str | None) -> Change:
+    """Make documents exemplars of a writer or, with None, questioned."""
+    summary = f"{', '.join(map(contents.name, documents))} to {contents.name(writer) if writer else 'questioned'}"
+    return change("Move document", summary, *(alter(contents.documents[each], writer=writer) for each in documents))
+
+
+def remove(contents: Contents, keys: Sequence[str]) -> Change:
+    """Remove writers and documents, with what hangs on them. The originals and the trail keep the evidence."""
+    writers = [contents.writers[key] for key in keys if key in contents.writers]
+    gone = {each.id: each for each in contents.documents.values() if each.id in keys or each.writer in keys}
+    in_use = {each.exhibit for each in contents.documents.values() if each.id not in gone}
+    records: list[Record] = [
+        *(each for each in contents.pins.values() if {each.questioned.document, each.known.document} & gone.keys()),
+        *(each for each in contents.measurements.values() if each.document in gone),
+        *(each for each in contents.opinions.values() if each.id in gone),
+        *gone.values(),
+        *(each for each in contents.exhibits.values() if each.id not in in_use),
+        *writers,
+    ]
+    action = "Remove writer" if writers else "Remove document"
+    return change(action, ", ".join(map(contents.name, keys)), *(Step(each, None) for each in records))
+
+
+def add_collection(contents: Contents, path: Path) -> Change:
+    if any(each.path == str(path) for each in contents.collections.values()):
+        raise CaseError("This case searches that collection already.")
+    return change("Search collection", str(path), Step(None, Collection(name=path.stem, path=str(path))))
+
+
+def remove_collection(contents: Contents, collection: str) -> Change:
+    record = contents.collections[collection]
+    return change("Stop searching collection", record.path, Step(record, None))
+
+
+def pin_words(contents: Contents, pin: Pin) -> Change:
+    return change("Pin words", f"{contents.name(pin.questioned.document)} beside {pin.known_label}", Step(None, pin))
+
+
+def annotate_pin(contents: Contents, pin: str, note: str) -> Change:
+    return change("Annotate words", note, alter(contents.pins[pin], note=note))
+
+
+def unpin_words(contents: Contents, pin: str) -> Change:
+    record = contents.pins[pin]
+    summary = f"{contents.name(record.questioned.document)} beside {record.known_label}"
+    return change("Unpin words", summary, Step(record, None))
+
+
+def add_measurement(contents: Contents, measurement: Measurement) -> Change:
+    return change(
+        "Measure", f"{contents.name(measurement.document)}, page {measurement.page + 1}", Step(None, measurement)
+    )
+
+
+def annotate_measurement(contents: Contents, measurement: str, note: str) -> Change:
+    return change("Annotate measurement", note, alter(contents.measurements[measurement], note=note))
+
+
+def delete_measurement(contents: Contents, measurement: str) -> Change:
+    record = contents.measurements[measurement]
+    return change("Delete measurement", contents.name(record.document), Step(record, None))
+
+
+def write_opinion(contents: Contents, subject: str, conclusion: str, reasons: str) -> Change:
+    """`subject` is a questioned document, or `SERIES`."""
+    before = contents.opinions.get(subject)
+    after: Opinion | None = None
+    if before and (before.conclusion, before.reasons) == (conclusion, reasons):
+        after = before
+    elif conclusion or reasons:
+        after = Opinion(id=subject, conclusion=conclusion, reasons=reasons, examiner=contents.details.examiner)
+    about = "The series" if subject == SERIES else contents.name(subject)
+    return change("Write opinion", f"{about}: {conclusion}" if conclusion else about, Step(before, after))
+
+
+def record_view(contents: Contents, document: str, writer: str | None, alias: str, text: str) -> Change:
+    """A blind view is given once: after it the examiner has seen the names and scores."""
+    if document in contents.views:
+        raise CaseError("A blind view of this document has been recorded already.")
+    view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=contents.details.examiner)
+    return change("Record blind view", f"{contents.name(document)}: {alias or 'none of the writers'}", Step(None, view))

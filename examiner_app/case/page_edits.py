@@ -1,0 +1,158 @@
+"""Edits to one page of a document. Each returns a `Change` for `Case.apply`.
+
+Those on word boxes take `words`, the page's boxes as they stand, because the first such edit fixes the whole list.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits import alter, change
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import Document, Edits
+from examiner_app.layout.model import Box
+
+SMALLEST_SIDE = 3
+DPI_RANGE = (10.0, 20000.0)
+
+
+def _with_edits(document: Document, page: int, **fields: Any) -> Step:
+    edits = document.edits | {page: document.edits_on(page).changed(**fields)}
+    return alter(document, edits={key: each for key, each in sorted(edits.items()) if each != Edits()})
+
+
+def _edit(contents: Contents, document: str, page: int, action: str, what: str, **fields: Any) -> Change:
+    summary = f"{contents.name(document)}, page {page + 1}" + (f": {what}" if what else "")
+    return change(action, summary, _with_edits(contents.documents[document], page, **fields))
+
+
+def _on_page(contents: Contents, document: str, page: int, box: Box) -> Box:
+    sheet = contents.sheet(document, page)
+    left, top = max(box[0], 0), max(box[1], 0)
+    width, height = min(box[0] + box[2], sheet.width) - left, min(box[1] + box[3], sheet.height) - top
+    if min(width, height) < SMALLEST_SIDE:
+        raise CaseError("That box is too small, or lies off the page.")
+    return left, top, width, height
+
+
+def add_word(contents: Contents, document: str, page: int, words: Sequence[Box], box: Box) -> Change:
+    box = _on_page(contents, document, page, box)
+    return _edit(contents, document, page, "Add word box", str(box), words=(*words, box))
+
+
+def delete_words(contents: Contents, document: str, page: int, words: Sequence[Box], boxes: Sequence[Box]) -> Change:
+    kept = tuple(each for each in words if each not in boxes)
+    return _edit(contents, document, page, "Delete word box", ", ".join(map(str, boxes)), words=kept)
+
+
+def resize_word(contents: Contents, document: str, page: int, words: Sequence[Box], old: Box, new: Box) -> Change:
+    new = _on_page(contents, document, page, new)
+    boxes = tuple(new if each == old else each for each in words)
+    return _edit(contents, document, page, "Resize word box", f"{old} to {new}", words=boxes)
+
+
+def split_word(
+    contents: Contents, document: str, page: int, words: Sequence[Box], box: Box, at: int, *, sideways: bool = False
+) -> Change:
+    """Cut at the page's column `at` or, where the writing runs `sideways`, at its row."""
+    x, y, width, height = box
+    if sideways:
+        parts = [(x, y, width, at - y), (x, at, width, y + height - at)]
+    else:
+        parts = [(x, y, at - x, height), (at, y, x + width - at, height)]
+    if any(min(part[2:]) < SMALLEST_SIDE for part in parts):
+        raise CaseError("Split the box further from its edge.")
+    boxes = tuple(part for each in words for part in (parts if each == box else [each]))
+    return _edit(contents, document, page, "Split word box", str(box), words=boxes)
+
+
+def merge_words(contents: Contents, document: str, page: int, words: Sequence[Box], boxes: Sequence[Box]) -> Change:
+    left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
+    merged = (left, top, max(box[0] + box[2] for box in boxes) - left, max(box[1] + box[3] for box in boxes) - top)
+    kept = tuple(merged if each == boxes[0] else each for each in words if each not in boxes[1:])
+    return _edit(contents, document, page, "Merge word boxes", str(merged), words=kept)
+
+
+def reset_words(contents: Contents, document: str, page: int) -> Change:
+    return _edit(contents, document, page, "Find words afresh", "", words=None)
+
+
+def mask_region(contents: Contents, document: str, page: int, box: Box) -> Change:
+    box = _on_page(contents, document, page, box)
+    masks = (*contents.documents[document].edits_on(page).masks, box)
+    return _edit(contents, document, page, "Mask region", str(box), masks=masks)
+
+
+def keep_region(contents: Contents, document: str, page: int, box: Box) -> Change:
+    box = _on_page(contents, document, page, box)
+    keep = (*contents.documents[document].edits_on(page).keep, box)
+    return _edit(contents, document, page, "Keep only region", str(box), keep=keep)
+
+
+def clear_region(contents: Contents, document: str, page: int, box: Box) -> Change:
+    edits = contents.documents[document].edits_on(page)
+    masks, keep = (tuple(each for each in boxes if each != box) for boxes in (edits.masks, edits.keep))
+    return _edit(contents, document, page, "Clear region", str(box), masks=masks, keep=keep)
+
+
+def rotate_page(contents: Contents, document: str, page: int, degrees: float | None) -> Change:
+    """`degrees` anticlockwise turn the page upright. None lets the program decide."""
+    what = "automatic" if degrees is None else f"{degrees:g}° anticlockwise"
+    return _edit(contents, document, page, "Correct rotation", what, rotation=degrees)
+
+
+def set_scale(contents: Contents, document: str, pages: Sequence[int], dpi: tuple[float, float] | None) -> Change:
+    """Overrule the file's resolution for measuring. None goes back to it."""
+    if dpi and not all(DPI_RANGE[0] <= each <= DPI_RANGE[1] for each in dpi):
+        raise CaseError(f"That would be {dpi[0]:,.0f} dots an inch, which no scan has. Check the length and its unit.")
+    exhibit = contents.exhibit_of(document)
+    sheets = tuple(each.changed(set_dpi=dpi) if page in pages else each for page, each in enumerate(exhibit.sheets))
+    what = f"{dpi[0]:.1f} by {dpi[1]:.1f} dpi" if dpi else "as the file states"
+    summary = f"{contents.name(document)}, page {', '.join(str(page + 1) for page in pages)}: {what}"
+    return change("Set scale", summary, alter(exhibit, sheets=sheets))
+
+
+def separate_region(contents: Contents, document: str, page: int, box: Box) -> Change:
+    """Make a region a document of its own, and mask it in the first, so that no writing counts twice."""
+    box, source = _on_page(contents, document, page, box), contents.documents[document]
+    edits = source.edits_on(page)
+    number = sum(each.exhibit == source.exhibit for each in contents.documents.values())
+    region = Document(
+        exhibit=source.exhibit,
+        name=f"{source.name} (region {number})",
+        pages=(page,),
+        writer=source.writer,
+        style=source.style,
+        edits={page: Edits(masks=edits.masks, keep=(box,), rotation=edits.rotation)},
+    )
+    summary = f"{contents.name(document)}, page {page + 1}: {box} as {region.name}"
+    return change("Separate region", summary, _with_edits(source, page, masks=(*edits.masks, box)), Step(None, region))
+
+
+def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> Change:
+    """Move some pages into a document of their own, with their edits and measurements."""
+    source = contents.documents[document]
+    moved = tuple(page for page in source.pages if page in pages)
+    kept = tuple(page for page in source.pages if page not in pages)
+    if not moved or not kept:
+        raise CaseError("Choose some of the document's pages, but not all of them.")
+    listed = ", ".join(str(page + 1) for page in moved)
+    part = Document(
+        exhibit=source.exhibit,
+        name=f"{source.name} (p. {listed})",
+        pages=moved,
+        writer=source.writer,
+        style=source.style,
+        edits={page: each for page, each in source.edits.items() if page in moved},
+    )
+    steps = [alter(source, pages=kept, edits={page: each for page, each in source.edits.items() if page in kept})]
+    steps += [
+        alter(each, document=part.id)
+        for each in contents.measurements.values()
+        if each.document == document and each.page in moved
+    ]
+    for pin in contents.pins.values():
+        places = {"questioned": pin.questioned, "known": pin.known}
+        going = {side: each for side, each in places.items() if each.document == document and each.page in moved}
+        steps.append(alter(pin, **{side: each.changed(document=part.id) for side, each in going.items()}))
+    return change("Separate pages", f"{contents.name(document)}: page {listed}", *steps, Step(None, part))

@@ -1,0 +1,248 @@
+"""What an examiner puts into a case.
+
+These are the file format: each is stored as JSON under its `kind`. A field may be added with a default; anything
+else needs a migration in `schema`.
+"""
+
+import hashlib
+import json
+import secrets
+import threading
+import time
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from examiner_app.layout.model import Box, PageEdits
+
+Point = tuple[float, float]
+"""x and y, in the pixels of the untouched page."""
+
+_clock = threading.Lock()
+_last_tick = 0
+
+
+def new_id() -> str:
+    """An identifier that sorts after every one made before it, so that lists keep the order of entry."""
+    global _last_tick
+    with _clock:
+        _last_tick = max(_last_tick + 1, time.time_ns() // 1000)
+        return f"{_last_tick:014x}{secrets.token_hex(2)}"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def digest(value: object) -> str:
+    """The SHA-256 of a JSON value, written in one fixed way."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    def changed(self, **fields: Any) -> Self:
+        """A validated copy with other values for some fields."""
+        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | fields)
+
+
+class Record(Value):
+    kind: ClassVar[str]
+    id: str = Field(default_factory=new_id)
+
+
+class Details(Record):
+    """The case as a whole. There is exactly one."""
+
+    kind = "details"
+    id: str = "case"
+    reference: str = ""
+    examiner: str = ""
+    laboratory: str = ""
+    request: str = ""
+    """What the examiner was asked to do."""
+    same_writer: str = "The candidate wrote the questioned document."
+    different_writer: str = "Someone else, from the reference population, wrote it."
+    scale: tuple[tuple[float | None, str], ...] | None = None
+    """The lab's verbal scale: upper log10 bound (None for no bound) and phrase. None is the program's own."""
+    blind: bool = False
+    synthetic: bool = False
+    """The handwriting was generated, and is nobody's."""
+
+
+class Writer(Record):
+    kind = "writers"
+    name: str
+    notes: str = ""
+
+
+class Sheet(Value):
+    """One page of an exhibit."""
+
+    width: int
+    height: int
+    dpi: tuple[float, float] | None = None
+    """As the file states it."""
+    set_dpi: tuple[float, float] | None = None
+    """As the examiner set it."""
+
+    @property
+    def resolution(self) -> tuple[float, float] | None:
+        return self.set_dpi or self.dpi
+
+
+class Exhibit(Record):
+    """One file as it was handed in. Its bytes are in the case under `sha256`."""
+
+    kind = "exhibits"
+    sha256: str
+    file_name: str
+    size: int
+    sheets: tuple[Sheet, ...]
+    added: str = Field(default_factory=now)
+    number: str = ""
+    date: str = ""
+    """When it was written, in the examiner's words."""
+    form: Literal["", "original", "copy"] = ""
+    source: Literal["", "requested", "collected"] = ""
+    notes: str = ""
+
+
+class Edits(Value):
+    """What the examiner overruled on one page. The fields are those of `PageEdits`."""
+
+    masks: tuple[Box, ...] = ()
+    keep: tuple[Box, ...] = ()
+    rotation: float | None = None
+    words: tuple[Box, ...] | None = None
+
+    def for_layout(self) -> PageEdits:
+        return PageEdits(masks=self.masks, keep=self.keep, rotation=self.rotation, words=self.words)
+
+
+class Document(Record):
+    """Writing taken to be by one hand: a whole exhibit, some of its pages, or a region."""
+
+    kind = "documents"
+    exhibit: str
+    name: str
+    pages: tuple[int, ...] = Field(min_length=1)
+    writer: str | None = None
+    """None for a questioned document."""
+    style: str = ""
+    edits: dict[int, Edits] = Field(default_factory=dict)
+    """By page. Untouched pages are absent."""
+
+    def edits_on(self, page: int) -> Edits:
+        return self.edits.get(page) or Edits()
+
+    @cached_property
+    def revision(self) -> str:
+        """Changes whenever the writing that is examined changes."""
+        edits = {str(page): each.model_dump(mode="json", exclude_defaults=True) for page, each in self.edits.items()}
+        return digest([self.pages, edits])[:16]
+
+
+class Place(Value):
+    """A word on a page. It names the original itself, so it outlives edits and the loss of a collection."""
+
+    document: str
+    original: str
+    page: int
+    box: Box
+    quad: tuple[Point, Point, Point, Point]
+    """The word's corners, clockwise from its top left as it is read."""
+
+
+class Pin(Record):
+    """A questioned word beside a known one, kept for the comparison chart."""
+
+    kind = "pins"
+    questioned: Place
+    known: Place
+    known_label: str = ""
+    """Writer and exemplar when it was pinned, for when they belong to a collection that is not at hand."""
+    note: str = ""
+
+
+class Measurement(Record):
+    kind = "measurements"
+    document: str
+    page: int
+    points: tuple[Point, ...] = Field(min_length=2, max_length=3)
+    """Two are a length. Three are the angle at the middle one."""
+    note: str = ""
+
+
+class Opinion(Record):
+    """The examiner's own conclusion. Its id is that of the questioned document, or `SERIES`."""
+
+    kind = "opinions"
+    conclusion: str = ""
+    reasons: str = ""
+    examiner: str = ""
+    time: str = Field(default_factory=now)
+
+
+SERIES = "series"
+
+
+class BlindView(Record):
+    """What the examiner thought before names and scores were shown. Its id is that of the questioned document."""
+
+    kind = "views"
+    writer: str | None
+    """The closest writer, if any."""
+    alias: str = ""
+    """The label that this writer had on screen."""
+    text: str = ""
+    examiner: str = ""
+    time: str = Field(default_factory=now)
+
+
+class Decision(Record):
+    """Documents of a series that the examiner holds together, and apart from all others."""
+
+    kind = "decisions"
+    documents: tuple[str, ...] = Field(min_length=1)
+    action: Literal["confirmed", "split", "merged"]
+
+
+class Collection(Record):
+    """Another case file, whose known writers this case searches as well."""
+
+    kind = "collections"
+    name: str
+    path: str
+
+
+class ModelNote(Record):
+    """The card of a model that gave results here. Its id is the model's SHA-256."""
+
+    kind = "models"
+    name: str
+    training_data: str = ""
+    terms: str = ""
+    limits: tuple[str, ...] = ()
+    validation: dict[str, str] = Field(default_factory=dict)
+
+
+RECORD_TYPES: dict[str, type[Record]] = {
+    each.kind: each
+    for each in (
+        Details,
+        Writer,
+        Exhibit,
+        Document,
+        Pin,
+        Measurement,
+        Opinion,
+        BlindView,
+        Decision,
+        Collection,
+        ModelNote,
+    )
+}

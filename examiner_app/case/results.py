@@ -1,0 +1,120 @@
+"""What the program found, as a case keeps it. Like `records`, these are the file format."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from examiner_app.case.records import Value, now
+from examiner_app.evidence.results import Outcome
+
+
+class Reading(Value):
+    """The summary of one document's stored description."""
+
+    document: str
+    revision: str
+    model: str
+    layout_version: int
+    words: int
+    amount: float
+    """The writing, in about-average words."""
+    error: str = ""
+    """Why the document could not be read. It then has no description."""
+
+    @property
+    def key(self) -> str:
+        return reading_key(self.document, self.revision, self.model, self.layout_version)
+
+
+def reading_key(document: str, revision: str, model: str, layout_version: int) -> str:
+    return f"{document} {revision} {model} {layout_version}"
+
+
+class Input(Value):
+    """One document that went into a result."""
+
+    document: str
+    original: str
+    revision: str
+    writer: str | None = None
+    style: str = ""
+
+
+class Provenance(Value):
+    model: str
+    """The model file's SHA-256. `Contents.models` has its card."""
+    layout_version: int
+    program: str
+    device: str
+    device_reason: str = ""
+    time: str = Field(default_factory=now)
+
+
+class Notice(Value):
+    """A warning. Its message names nobody: `Contents.explain` adds the names."""
+
+    kind: str
+    message: str
+    writer: str | None = None
+    documents: tuple[str, ...] = ()
+
+
+class Result(Value):
+    kind: ClassVar[str]
+    subject: str
+    provenance: Provenance
+    inputs: str
+    """The digest of the documents that were searched or linked. `Case.inputs` lists them."""
+    warnings: tuple[Notice, ...] = ()
+    names: dict[str, str] = Field(default_factory=dict)
+    """What the writers and documents it mentions were called then, for those no longer at hand."""
+
+
+class Ranked(Value):
+    writer: str
+    score: float | None
+    log10_lr: float | None
+    exemplars: tuple[str, ...]
+
+
+class Plot(Value):
+    """The score against the reference population, and against the writer's own exemplars."""
+
+    score: float
+    own_scores: tuple[float, ...]
+    axis: tuple[float, ...]
+    same_writer: tuple[float, ...]
+    different_writer: tuple[float, ...]
+
+
+class RankingResult(Result):
+    """One questioned document, the `subject`, against every known writer."""
+
+    kind = "ranking"
+    questioned: Input
+    words: int
+    outcome: Outcome
+    reason: str
+    candidates: tuple[Ranked, ...]
+    plot: Plot | None = None
+    """Present when there is exactly one known writer."""
+
+
+class KnownResult(Result):
+    """The warnings about the exemplars alone."""
+
+    kind = "known"
+    subject: str = "known"
+
+
+class SeriesResult(Result):
+    """All questioned documents against each other, before the examiner's decisions."""
+
+    kind = "series"
+    subject: str = "series"
+    documents: tuple[str, ...]
+    scores: tuple[tuple[float | None, ...], ...]
+    groups: tuple[tuple[int, ...], ...]
+
+
+RESULT_TYPES: dict[str, type[Result]] = {each.kind: each for each in (RankingResult, KnownResult, SeriesResult)}

@@ -1,0 +1,81 @@
+"""The groups of a series: what the program proposes, overruled by what the examiner decided."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits import alter, change
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import Decision
+
+Action = Literal["confirmed", "split", "merged"]
+
+
+@dataclass(frozen=True)
+class Group:
+    number: int
+    documents: tuple[str, ...]
+    status: Action | Literal["proposed"]
+    near: tuple[int, ...] = ()
+    """For a proposed group, the examiner's groups that the program would have joined it to."""
+
+
+def groups(contents: Contents) -> list[Group]:
+    """Every questioned document exactly once: the examiner's groups first, then the proposed, largest first."""
+    free = {each.id: None for each in contents.questioned}
+    found: list[Group] = []
+    for decision in contents.decisions.values():
+        members = tuple(each for each in decision.documents if each in free)
+        if members:
+            found.append(Group(len(found) + 1, members, decision.action))
+        for each in members:
+            del free[each]
+    decided = {each: group.number for group in found for each in group.documents}
+    result, proposed = contents.series, []
+    for linked in [[result.documents[index] for index in group] for group in result.groups] if result else []:
+        members = tuple(each for each in linked if each in free)
+        if members:
+            proposed.append((members, tuple(sorted({decided[each] for each in linked if each in decided}))))
+        for each in members:
+            del free[each]
+    proposed += [((each,), ()) for each in free]
+    for members, near in sorted(proposed, key=lambda each: (not each[1], -len(each[0]))):
+        found.append(Group(len(found) + 1, members, "proposed", near))
+    return found
+
+
+def _decide(contents: Contents, title: str, action: Action, *parts: Sequence[str]) -> Change:
+    taken = {each for part in parts for each in part}
+    steps = []
+    for decision in contents.decisions.values():
+        rest = tuple(each for each in decision.documents if each not in taken)
+        steps.append(alter(decision, documents=rest) if rest else Step(decision, None))
+    steps += [Step(None, Decision(documents=tuple(part), action=action)) for part in parts]
+    return change(title, " | ".join(", ".join(map(contents.name, part)) for part in parts), *steps)
+
+
+def confirm_groups(contents: Contents, chosen: Sequence[Group]) -> Change:
+    return _decide(contents, "Confirm group", "confirmed", *(each.documents for each in chosen))
+
+
+def split_group(contents: Contents, group: Group, documents: Sequence[str]) -> Change:
+    """Part `documents` from the rest of their group."""
+    leaving = [each for each in group.documents if each in documents]
+    staying = [each for each in group.documents if each not in documents]
+    if not leaving or not staying:
+        raise CaseError("Choose some of the group's documents, but not all of them.")
+    return _decide(contents, "Split group", "split", staying, leaving)
+
+
+def merge_groups(contents: Contents, chosen: Sequence[Group]) -> Change:
+    if len(chosen) < 2:
+        raise CaseError("Choose two or more groups to merge.")
+    return _decide(contents, "Merge groups", "merged", [each for group in chosen for each in group.documents])
+
+
+def release_groups(contents: Contents, chosen: Sequence[Group]) -> Change:
+    """Withdraw the decisions on these groups, so that the program's proposal shows again."""
+    members = [each for group in chosen for each in group.documents]
+    steps = [Step(each, None) for each in contents.decisions.values() if set(members) & set(each.documents)]
+    return change("Withdraw decision", ", ".join(map(contents.name, members)), *steps)

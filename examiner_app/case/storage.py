@@ -1,0 +1,214 @@
+"""The SQLite file under a case: opening, locking, transactions and copies."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import ValidationError
+
+from examiner_app.case import audit, schema
+from examiner_app.case.errors import CaseError
+
+OPEN_ELSEWHERE = "It is open in another window or on another computer."
+WRITE_PROTECTED = "The file or its folder is write-protected."
+ASKED = "It was opened for reading only."
+
+_CAUSES = {
+    "SQLITE_FULL": "The disk is full. This step was not saved; everything before it is safe.",
+    "SQLITE_IOERR": "The case file could not be read or written: the disk may be full or disconnected. "
+    "This step was not saved; everything before it is safe.",
+    "SQLITE_NOTADB": "This is not an Examiner case file.",
+    "SQLITE_CORRUPT": "The case file is damaged.",
+    "SQLITE_CANTOPEN": "The case file cannot be opened: check that its folder is there and may be written to.",
+    "SQLITE_BUSY": "The case file is busy in another program. Try again in a moment.",
+    "SQLITE_READONLY": "The case file is write-protected, or was moved while it was open.",
+    "SQLITE_TOOBIG": "A case cannot hold a single file of more than 1 GB.",
+}
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        raise CaseError(_CAUSES.get(name, f"The case file cannot be used: {error}.")) from error
+    except ValidationError as error:
+        raise CaseError("The case file is damaged: one of its records cannot be understood.") from error
+    except OSError as error:
+        raise CaseError(f"The case file cannot be used: {error.strerror or error}.") from error
+
+
+def _connect(path: Path | None, mode: str = "rw") -> sqlite3.Connection:
+    address = f"{path.as_uri()}?mode={mode}" if path else ":memory:"
+    if path and path.drive.startswith("\\\\"):  # SQLite wants a share's server in the path, not as the authority
+        address = address.replace("file://", "file:////", 1)
+    connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=20)
+    try:
+        # The rollback journal works on network shares, where WAL does not. Temporary tables stay off the disk.
+        connection.executescript("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _lock(path: Path) -> BaseFileLock:
+    """The system drops this lock when its process dies, so a crash never leaves a case stuck."""
+    lock = FileLock(f"{path}.lock", thread_local=False)
+    lock.acquire(timeout=0)
+    return lock
+
+
+def _unlock(lock: BaseFileLock | None) -> None:
+    if lock is not None:
+        with suppress(OSError):  # Windows removes it on release instead
+            Path(lock.lock_file).unlink()
+        lock.release()
+
+
+def _copy(connection: sqlite3.Connection, target: Path) -> None:
+    """Write beside the target and then rename, so that it is never half a case."""
+    partial = target.with_name(target.name + ".part")
+    try:
+        partial.unlink(missing_ok=True)
+        with closing(_connect(partial, "rwc")) as copy:
+            connection.backup(copy)
+        Path(f"{target}-journal").unlink(missing_ok=True)  # it would be played back into the new file
+        partial.replace(target)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+class Storage:
+    """One connection, used by one thread at a time."""
+
+    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False) -> None:
+        self.path = path.resolve()
+        self.read_only = ASKED if read_only else ""
+        self.mutex = threading.RLock()
+        self._lock: BaseFileLock | None = None
+        self._connection: sqlite3.Connection | None = None
+        try:
+            with plain_errors():
+                self._create() if create else self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def _create(self) -> None:
+        if self.path.exists():
+            raise CaseError("A file of that name is there already.")
+        self._lock = self._claim(self.path)
+        with closing(_connect(None)) as blank:
+            schema.begin_migration(blank, 0)
+            audit.append(blank, audit.actor(""), "Create case", f"Format {schema.current_version()}", {})
+            blank.execute("COMMIT")
+            _copy(blank, self.path)
+        self._connection = _connect(self.path)
+
+    def _open(self) -> None:
+        if not self.path.is_file():
+            raise CaseError("There is no such case file.")
+        # Even a reader asks for write access, where it can be had, to roll back what a crash left half done.
+        self._connection = _connect(self.path)
+        version = schema.version_of(self._connection)
+        if not self.read_only:
+            try:
+                if not os.access(self.path, os.W_OK):
+                    raise PermissionError
+                self._lock = _lock(self.path)
+            except Timeout:
+                self.read_only = OPEN_ELSEWHERE
+            except OSError:
+                self.read_only = WRITE_PROTECTED
+        if version < schema.current_version():
+            self._connection = self._migrate(self._connection, version)
+        if self.read_only:
+            self._connection.execute("PRAGMA query_only = ON")
+
+    def _migrate(self, connection: sqlite3.Connection, version: int) -> sqlite3.Connection:
+        if self.read_only:
+            memory = _connect(None)
+            connection.backup(memory)
+            connection.close()
+            schema.begin_migration(memory, version)
+            memory.execute("COMMIT")
+            return memory
+        backup, attempt = Path(f"{self.path}.format-{version}.bak"), 1
+        while backup.exists():
+            attempt += 1
+            backup = Path(f"{self.path}.format-{version}.{attempt}.bak")
+        _copy(connection, backup)
+        schema.begin_migration(connection, version)
+        summary = f"From format {version} to {schema.current_version()}; the old file is kept as {backup.name}"
+        audit.append(connection, audit.actor(""), "Migrate case", summary, {})
+        connection.execute("COMMIT")
+        return connection
+
+    @staticmethod
+    def _claim(path: Path) -> BaseFileLock:
+        if not path.parent.is_dir():
+            raise CaseError("The folder for the case file does not exist.")
+        try:
+            return _lock(path)
+        except Timeout:
+            raise CaseError("A case of that name is open elsewhere.") from None
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """A view of the file that no other process alters meanwhile."""
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Everything done inside is on the disk when this returns, or none of it is."""
+        if self.read_only:
+            raise CaseError(f"This case is read-only. {self.read_only}")
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        with self.mutex, plain_errors():
+            connection = self._live()
+            connection.execute(begin)
+            with connection:
+                yield connection
+
+    def _live(self) -> sqlite3.Connection:
+        if self._connection is None:
+            raise CaseError("The case has been closed.")
+        return self._connection
+
+    def copy_to(self, target: Path, *, switch: bool) -> None:
+        """Copy the file, replacing `target`. With `switch`, go on in the copy."""
+        target = target.resolve()
+        if target == self.path:
+            if self.read_only:
+                raise CaseError("Choose another name: this file is read-only.")
+            return
+        with self.mutex, plain_errors():
+            lock: BaseFileLock | None = self._claim(target)
+            try:
+                _copy(self._live(), target)
+                if switch:
+                    connection = _connect(target)
+                    self.close()
+                    self.path, self.read_only = target, ""
+                    self._connection, self._lock, lock = connection, lock, None
+            finally:
+                _unlock(lock)
+
+    def close(self) -> None:
+        with self.mutex:
+            if self._connection is not None:
+                self._connection.close()
+            _unlock(self._lock)
+            self._connection = self._lock = None

@@ -1,0 +1,26 @@
+import pytest
+
+from examiner_app.case import edits
+from examiner_app.case.file import Case, sha256
+from examiner_app.case.records import Exhibit, Sheet
+
+
+def _add(case, name, writer=None, pages=1, data=None):
+    data = data or f"the bytes of {name}".encode()
+    sheets = (Sheet(width=1000, height=800, dpi=(300, 300)),) * pages
+    exhibit = Exhibit(sha256=sha256(data), file_name=name, size=len(data), sheets=sheets)
+    change = edits.add_exhibit(case.contents, exhibit, writer)
+    case.apply(change, originals=[data])
+    return change.steps[-1].record.id
+
+
+@pytest.fixture(scope="session")
+def add():
+    """add(case, name, writer=None, pages=1) registers an exhibit and gives its document's id."""
+    return _add
+
+
+@pytest.fixture
+def case(tmp_path):
+    with Case.create(tmp_path / "Дело #1 50%.examiner") as created:
+        yield created
