@@ -1,0 +1,277 @@
+"""Bringing a case's results up to date: reading documents, ranking writers and linking a series."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+from examiner_app import __version__
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.records import Details, ModelNote
+from examiner_app.case.results import (
+    Input,
+    KnownResult,
+    Notice,
+    Plot,
+    Provenance,
+    Ranked,
+    RankingResult,
+    Reading,
+    Result,
+    SeriesResult,
+    reading_key,
+)
+from examiner_app.engine.description import Profile
+from examiner_app.engine.model import Model
+from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.evidence.results import Caution, Outcome
+from examiner_app.evidence.series import link
+from examiner_app.evidence.wording import DEFAULT_SCALE, VerbalScale
+from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.scans.page import ScanError
+from examiner_app.workflow.describe import describe_scan
+from examiner_app.workflow.holdings import Holdings, Survey
+from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.workflow.task import Failure, Task
+
+RANK_EVERY = 4.0
+"""Seconds before the first interim ranking of an import. The wait doubles, as each one stays in the file."""
+
+
+def verbal_scale(details: Details) -> VerbalScale:
+    if details.scale is None:
+        return DEFAULT_SCALE
+    return VerbalScale(steps=tuple((math.inf if bound is None else bound, text) for bound, text in details.scale))
+
+
+def examine(holdings: Holdings, model: Model, task: Task | None = None, *, series: bool | None = None) -> None:
+    """Do whatever is missing or out of date, and nothing else.
+
+    The questioned documents are linked when `series` is true. By default they are if they have been before, or if
+    there are several and no known writer.
+    """
+    task = task or Task()
+    holdings.refresh()
+    read_documents(holdings, model, list(holdings.survey().contents.documents), task)
+    rank(holdings, model, task)
+    contents = holdings.survey().contents
+    if series is None:
+        series = contents.series is not None or (len(contents.questioned) > 1 and not contents.writers)
+    if series:
+        link_series(holdings, model, task)
+
+
+def import_and_examine(
+    holdings: Holdings,
+    model: Model,
+    scans: Sequence[Arrival],
+    task: Task | None = None,
+    added: Callable[[Change, str], None] = lambda change, document: None,
+) -> list[Failure]:
+    """Take scans in and read each as it arrives, with interim rankings along the way."""
+    running, wait, ranked = task or Task(), RANK_EVERY, time.monotonic()
+    quiet = Task(stop=running.stop)
+
+    def arrived(change: Change, document: str) -> None:
+        nonlocal wait, ranked
+        added(change, document)
+        read_documents(holdings, model, [document], quiet)
+        if time.monotonic() - ranked > wait:
+            rank(holdings, model, quiet)
+            wait, ranked = wait * 2, time.monotonic()
+
+    before = holdings.case.contents
+    failures = take_in(holdings.case, scans, running, arrived)
+    if holdings.case.contents is not before:
+        examine(holdings, model, running)
+    return failures
+
+
+def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:
+    """Run the model on those of the documents that it has not read as they now stand."""
+    waiting = [each for each in documents if holdings.reading(each, model.sha256) is None]
+    for done, key in enumerate(waiting):
+        contents = holdings.survey().contents
+        document = contents.documents.get(key)
+        if document is None:  # removed while the others were read
+            continue
+        task.progress(done, len(waiting), contents.name(key))
+        data = holdings.original(key, contents.exhibit_of(key).sha256)
+        edits = {page: each.for_layout() for page, each in document.edits.items()}
+        blank = Reading(
+            document=key,
+            revision=document.revision,
+            model=model.sha256,
+            layout_version=LAYOUT_VERSION,
+            words=0,
+            amount=0,
+        )
+        try:
+            found = describe_scan(model, data, pages=document.pages, edits=edits, checkpoint=task.checkpoint)
+        except ScanError as error:
+            holdings.case.store_reading(blank.changed(error=str(error)), None, None, f"{contents.name(key)}: {error}")
+            continue
+        profile = found.profile
+        reading = blank.changed(words=len(found.words), amount=profile.amount if profile else 0)
+        summary = f"{contents.name(key)}: {reading.words} word{'s' * (reading.words != 1)}"
+        holdings.case.store_reading(reading, profile.to_bytes() if profile else None, found.to_bytes(), summary)
+
+
+def known_writers(holdings: Holdings, model: Model, survey: Survey | None = None) -> KnownWriters | None:
+    """The known writers by id, ready to rank against. None while an exemplar has yet to be read."""
+    survey = survey or holdings.survey()
+    readings = _readings(survey, survey.known_inputs, model)
+    if readings is None:
+        return None
+    profiles, exemplars = holdings.profiles(readings), survey.contents.exemplars
+    known = {writer: {each.id: profiles[each.id] for each in theirs} for writer, theirs in exemplars.items()}
+    styles = {each.document: each.style for each in survey.known_inputs if each.style}
+    return KnownWriters(known, model.card.calibration, styles)
+
+
+def rank(holdings: Holdings, model: Model, task: Task) -> None:
+    """Rank the writers for each questioned document that has been read and has no current result."""
+    survey = holdings.survey()
+    contents = survey.contents
+
+    def due(result: Result | None) -> bool:
+        return result is None or bool(survey.out_of_date(result, model.sha256))
+
+    waiting = [each for each in survey.series_inputs if due(contents.rankings.get(each.document))]
+    if not contents.writers or not (waiting or due(contents.known)):
+        return
+    task.progress(0, 0, "Ranking")
+    known = known_writers(holdings, model, survey)
+    if known is None:
+        return
+    made, results = _provenance(holdings, model), list[Result]()
+    standing = [*_unreadable(_readings(survey, survey.known_inputs, model) or []), *_unsearched(survey)]
+    if due(contents.known):
+        warnings = (*map(_notice, known.warnings), *standing)
+        names = _names(contents, warnings)
+        results.append(KnownResult(provenance=made, inputs=survey.known_digest, warnings=warnings, names=names))
+    for done, questioned in enumerate(waiting):
+        task.progress(done, len(waiting), "Ranking")
+        for reading in _readings(survey, [questioned], model) or []:
+            profile = holdings.profiles([reading])[reading.document]
+            results.append(_rank_one(survey, known, questioned, reading, profile, made, standing))
+    if results:
+        ranked = [each.subject for each in results if isinstance(each, RankingResult)]
+        what = contents.name(ranked[0]) if len(ranked) == 1 else f"{len(ranked)} questioned documents"
+        against = f"{len(contents.writers)} known writer{'s' * (len(contents.writers) != 1)}, model {model.sha256[:12]}"
+        action, summary = ("Rank writers", f"{what} against {against}") if ranked else ("Check exemplars", against)
+        holdings.case.store_results(results, survey.known_inputs, action, summary)
+
+
+def _rank_one(
+    survey: Survey,
+    known: KnownWriters,
+    questioned: Input,
+    reading: Reading,
+    profile: Profile | None,
+    made: Provenance,
+    standing: Sequence[Notice],
+) -> RankingResult:
+    ranking, writers, plot = known.rank(profile, questioned.style or None), survey.contents.writers, None
+    if profile is not None and len(writers) == 1 and (found := known.verify(profile, next(iter(writers)))):
+        plot = Plot(
+            score=found.score,
+            own_scores=found.own_scores,
+            axis=found.axis.tolist(),
+            same_writer=found.same_writer.tolist(),
+            different_writer=found.different_writer.tolist(),
+        )
+    warnings = (*map(_notice, ranking.warnings), *standing)
+    return RankingResult(
+        subject=questioned.document,
+        provenance=made,
+        inputs=survey.known_digest,
+        questioned=questioned,
+        words=reading.words,
+        outcome=Outcome.UNREADABLE if reading.error else ranking.outcome,
+        reason=reading.error or ranking.reason,
+        candidates=tuple(
+            Ranked(writer=each.writer, score=each.score, log10_lr=each.log10_lr, exemplars=each.exemplars)
+            for each in ranking.candidates
+        ),
+        plot=plot,
+        warnings=warnings,
+        names=_names(survey.contents, warnings, writers),
+    )
+
+
+def link_series(holdings: Holdings, model: Model, task: Task) -> None:
+    """Compare every questioned document with every other, unless that result is current."""
+    survey = holdings.survey()
+    contents, inputs = survey.contents, survey.series_inputs
+    readings = _readings(survey, inputs, model)
+    if not readings or (contents.series and not survey.out_of_date(contents.series, model.sha256)):
+        return
+    task.progress(0, 0, "Linking the series")
+    series = link(holdings.profiles(readings), model.card.calibration)
+    task.checkpoint()
+    warnings = (*map(_notice, series.warnings), *_unreadable(readings))
+    result = SeriesResult(
+        provenance=_provenance(holdings, model),
+        inputs=survey.series_digest,
+        documents=series.documents,
+        scores=tuple(
+            tuple(None if math.isnan(each) else round(each, 6) for each in row) for row in series.scores.tolist()
+        ),
+        groups=series.groups,
+        warnings=warnings,
+        names=_names(contents, warnings, series.documents),
+    )
+    holdings.case.store_results([result], inputs, "Link series", f"{len(inputs)} documents, model {model.sha256[:12]}")
+
+
+def _readings(survey: Survey, inputs: Sequence[Input], model: Model) -> list[Reading] | None:
+    keys = [reading_key(each.document, each.revision, model.sha256, LAYOUT_VERSION) for each in inputs]
+    stored = survey.contents.readings
+    return [stored[key] for key in keys] if all(key in stored for key in keys) else None
+
+
+def _provenance(holdings: Holdings, model: Model) -> Provenance:
+    """Also copies the model's card into the case, so that a report can be written without the model."""
+    if model.sha256 not in holdings.case.contents.models:
+        card = model.card
+        note = ModelNote(
+            id=model.sha256,
+            name=card.name,
+            training_data=card.training_data,
+            terms=card.terms,
+            limits=card.limits,
+            validation=card.validation,
+        )
+        holdings.case.apply(Change("Use model", f"{card.name}, SHA-256 {model.sha256}", (Step(None, note),)))
+    return Provenance(
+        model=model.sha256,
+        layout_version=LAYOUT_VERSION,
+        program=__version__,
+        device=model.device.name,
+        device_reason=model.device.reason,
+    )
+
+
+def _notice(caution: Caution) -> Notice:
+    return Notice(kind=caution.kind.value, message=caution.message, writer=caution.writer, documents=caution.documents)
+
+
+def _unreadable(readings: Iterable[Reading]) -> list[Notice]:
+    return [
+        Notice(kind="unreadable", message=each.error, documents=(each.document,)) for each in readings if each.error
+    ]
+
+
+def _unsearched(survey: Survey) -> list[Notice]:
+    collections = survey.contents.collections
+    return [
+        Notice(
+            kind="collection-not-searched", message=f"The collection {collections[key].name} was not searched. {cause}"
+        )
+        for key, cause in survey.unavailable.items()
+    ]
+
+
+def _names(contents: Contents, warnings: Iterable[Notice], more: Iterable[str] = ()) -> dict[str, str]:
+    keys = [*more, *(key for each in warnings for key in (each.writer, *each.documents) if key)]
+    return {key: contents.name(key) for key in keys}
