@@ -96,7 +96,7 @@ def _size(page: pdfium.PdfPage) -> tuple[int, int]:
         elif item.type == raw.FPDF_PAGEOBJ_PATH:
             drawn_on = drawn_on or raw.FPDFPath_CountSegments(item) > 5  # more than a background rectangle
 
-    scale = _scale(*page.get_size(), pictures, drawn_on)
+    scale = _scale(page.get_width(), page.get_height(), pictures, drawn_on)
     width, height = (max(1, round(side * scale)) for side in page.get_size())
     # A page's size is often rounded to whole points, and a scan stretched by one pixel is blurred throughout.
     for picture in pictures:
