@@ -47,6 +47,8 @@ class Word:
     """The word as the network sees it: upright, at the standard size and pen. uint8, 255 is ink."""
     quad: np.ndarray
     """Where the corners of `ink` lie on the untouched page: (4, 2), clockwise from its top left."""
+    origin: tuple[int, int] = (0, 0)
+    """Where the top left of `ink` lies on the page once that is upright and at the standard size."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,50 @@
+"""From a document's words to its description."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from ..layout.model import PageLayout
+from ..layout.tiles import AVERAGE_WORD, GAP
+from .description import Description, Profile
+from .fingerprint import fingerprint_of
+from .model import Model
+from .network import run_network
+from .unity import passages, unity_of
+
+
+def amounts_of(words: Sequence[np.ndarray]) -> np.ndarray:
+    return np.array([word.shape[1] + GAP for word in words]) / AVERAGE_WORD
+
+
+def describe(
+    model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
+) -> Description:
+    """Pages are taken one at a time. Without `overlay`, the attention masks are not kept."""
+    back_end = model.back_end
+    pages, attention, parts, amounts = [], [], [], []
+    totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
+    for page in layouts:
+        pages.append(page)
+        if not page.words:
+            continue
+        inks = [word.ink for word in page.words]
+        inputs = model.inputs(inks, [word.origin for word in page.words])
+        features, masks = run_network(
+            model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
+        )
+        passage = passages(amounts_of(inks))
+        sums = back_end.sums(features, passage, passage[-1] + 1)
+        # A few words are shown to the network several times, which must not add to their weight.
+        showings = 1 if inputs.places is None else len(inputs.places) // len(inks)
+        totals = [total + part.sum(0) / showings for total, part in zip(totals, sums, strict=True)]
+        parts.append(back_end.vectors(sums))
+        amounts.append(np.bincount(passage, amounts_of(inks)))
+        stages = [inputs.per_word(255 * mask, 4) for mask in masks] if overlay else []
+        attention += [tuple(stage[index].astype(np.uint8) for stage in stages) for index in range(len(inks))]
+    if not parts:
+        return Description(tuple(pages), None, ())
+    words, lengths = [word for page in pages for word in page.words], np.concatenate(amounts)
+    unity = unity_of(np.concatenate(parts), lengths, model.card.calibration)
+    profile = Profile(back_end.vectors(totals), len(words), float(lengths.sum()), unity, fingerprint_of(words))
+    return Description(tuple(pages), profile, tuple(attention))

@@ -1,0 +1,44 @@
+"""Which ink speaks for a candidate, and which against."""
+
+import numpy as np
+
+from .description import Description
+from .model import Model
+from .network import run_network
+from .pooling import Coded
+
+
+def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> list[np.ndarray]:
+    """One map a word, covering its ink: positive where the ink raises the score against `reference`.
+
+    The score is a weighted sum of the local features' residuals, so it splits exactly among them. Each share is
+    painted on its feature's cell. The maps are scaled together, so that nearly all values lie between -1 and 1.
+    """
+    back_end = model.back_end
+    pages = []
+    totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
+    for page in (page for page in questioned.pages if page.words):
+        inputs = model.inputs([word.ink for word in page.words], [word.origin for word in page.words])
+        features, _ = run_network(model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch)
+        coded = [level.code(features[level.source].values) for level in back_end.levels]
+        for total, level, part in zip(totals, back_end.levels, coded, strict=True):
+            total += level.sums(part, np.zeros(len(part.centre), int), 1)[0]
+        compact = [Coded(part.centre.astype(np.int16), part.residual.astype(np.float16)) for part in coded]
+        pages.append((inputs, compact, [features[level.source].owners >= 0 for level in back_end.levels]))
+    if not pages:
+        return []
+    pull = np.split(back_end.projection @ reference, np.cumsum([len(total) for total in totals])[:-1])
+    # The reference population's mean is taken off every document; each feature bears an even part of that.
+    offsets = [float(part @ mean) for part, mean in zip(pull, np.split(back_end.mean, np.cumsum([len(t) for t in totals])[:-1]), strict=True)]
+    maps: list[np.ndarray] = []
+    for inputs, compact, inked in pages:
+        painted = []
+        for index, (level, part, cells) in enumerate(zip(back_end.levels, compact, inked, strict=True)):
+            weights = (pull[index] * level.gains(totals[index])).reshape(level.centres.shape)
+            count = sum(len(other[index].centre) for _, other, _ in pages)
+            shares = np.zeros(cells.shape, np.float32)
+            shares[cells] = (weights[part.centre] * part.residual).sum(1) - offsets[index] / count
+            painted.append(inputs.per_word(shares * cells[0].size, 2))
+        maps += [np.sum(levels, axis=0) for levels in zip(*painted, strict=True)]
+    scale = np.percentile(np.abs(np.concatenate([word.ravel() for word in maps])), 98) + 1e-12
+    return [(word / scale).astype(np.float32) for word in maps]

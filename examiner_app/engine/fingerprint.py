@@ -1,0 +1,52 @@
+"""A thumbnail of each word, by which a copy of a page is told from the same text written again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ..layout.model import Word
+from .pooling import unit
+
+ROWS, COLUMNS = 10, 30
+SHORTEST = 34
+"""Narrower words are a letter or two, which anyone writes alike twice."""
+MOST_WORDS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Fingerprint:
+    thumbnails: np.ndarray
+    """(words, ROWS x COLUMNS), uint8."""
+    places: np.ndarray
+    """(words, 4): the ink's centre on the upright page, then its spread across and down."""
+
+    @cached_property
+    def patterns(self) -> np.ndarray:
+        """Unit vectors without what all writing shares: a dense middle and thin edges."""
+        images = self.thumbnails.reshape(-1, ROWS, COLUMNS).astype(np.float32)
+        return unit((images - images.mean(2, keepdims=True)).reshape(-1, ROWS * COLUMNS))
+
+
+def framed_by_moments(ink: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """The word in a frame set by its ink's centre and spread, which a lost dot hardly moves, and those four numbers."""
+    moments = cv2.moments(ink)
+    mass = moments["m00"] + 1e-6
+    x, y = moments["m10"] / mass, moments["m01"] / mass
+    across, down = np.sqrt(moments["mu20"] / mass + 1), np.sqrt(moments["mu02"] / mass + 1)
+    dx, dy = 3.7 * across / columns, 4.4 * down / rows
+    blurred = cv2.GaussianBlur(ink, (0, 0), 0.5 * dx + 0.3, sigmaY=0.5 * dy + 0.3, borderType=cv2.BORDER_CONSTANT)
+    matrix = np.array([[dx, 0, x - dx * (columns - 1) / 2], [0, dy, y - dy * (rows - 1) / 2]])
+    framed = cv2.warpAffine(blurred, matrix, (columns, rows), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    return framed, np.array([x, y, across, down])
+
+
+def fingerprint_of(words: Sequence[Word]) -> Fingerprint:
+    chosen = [word for word in words if word.ink.shape[1] >= SHORTEST] or list(words)
+    if len(chosen) > MOST_WORDS:
+        chosen = [chosen[index] for index in np.arange(MOST_WORDS) * len(chosen) // MOST_WORDS]
+    thumbnails, places = zip(*(framed_by_moments(word.ink, ROWS, COLUMNS) for word in chosen), strict=True)
+    shifts = np.array([(*word.origin, 0, 0) for word in chosen])
+    return Fingerprint(np.reshape(thumbnails, (len(chosen), -1)), (np.array(places) + shifts).astype(np.float32))

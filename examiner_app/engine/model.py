@@ -1,0 +1,84 @@
+"""One model file: a network, its card and its back end."""
+
+import base64
+import hashlib
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from ..layout.inputs import Inputs, Origins, inputs_of
+from ..layout.model import LAYOUT_VERSION
+from .arrays import unpack
+from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
+from .network import feed_of, run_network
+from .pooling import BackEnd
+from .runtime import Device, DeviceChoice, ModelError, Runtime
+
+__all__ = ["Model", "ModelError", "shipped_model"]
+
+LARGEST_FILE = 1 << 30
+
+
+def shipped_model() -> Path:
+    return Path(str(files("examiner_resources") / "grn-compact.onnx"))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    card: ModelCard
+    back_end: BackEnd
+    runtime: Runtime
+    sha256: str
+
+    @property
+    def device(self) -> Device:
+        return self.runtime.device
+
+    def inputs(self, words: list[np.ndarray], origins: Origins) -> Inputs:
+        return inputs_of(self.card.inputs, words, origins, self.card.side)
+
+    @classmethod
+    def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":
+        """The shipped model, unless `path` names another. `threads` is for one run of the network; 0 is every core."""
+        data = read_model_file(path or shipped_model())
+        runtime = Runtime(data, threads)
+        card = read_card(runtime.metadata)
+        if card.layout_version != LAYOUT_VERSION and card.calibration is not None:
+            note = "Its ratios are withheld: it was calibrated with another version of the word finder. Recalibrate it."
+            card = card.model_copy(update={"calibration": None, "limits": (note, *card.limits)})
+        probe = inputs_of(card.inputs, [np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)], card.side)
+        try:
+            back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata[BACK_END_KEY])))
+            features, _ = run_network(runtime, probe, back_end.sources)
+            sound = np.isfinite(back_end.vectors(back_end.sums(features, np.zeros(1, int), 1))).all()
+        except (KeyError, ValueError, IndexError, BadZipFile) as error:
+            raise ModelError("The model is damaged: its back end is missing or does not fit its network.") from error
+        if not sound:
+            raise ModelError("The model is damaged: its network gives no usable numbers.")
+        runtime.choose(device, feed_of(runtime.inputs, probe.items, probe.patch, card.page_branch))
+        return cls(card, back_end, runtime, hashlib.sha256(data).hexdigest())
+
+
+def read_model_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise ModelError("The file is larger than 1 GB, which no Examiner model is.")
+        return path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"The model file cannot be read: {error.strerror}.") from error
+
+
+def read_card(metadata: dict[str, str]) -> ModelCard:
+    if CARD_KEY not in metadata:
+        raise ModelError("This ONNX file is not an Examiner model: it has no model card.")
+    try:
+        fields = json.loads(metadata[CARD_KEY])
+        if fields["format"] > FORMAT:
+            raise ModelError("The model was made by a newer version of Examiner.")
+        return ModelCard.model_validate(fields)
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError("The model is damaged: its card cannot be read.") from error

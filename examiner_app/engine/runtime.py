@@ -1,0 +1,102 @@
+"""The ONNX session, on CUDA when that really works and on the CPU otherwise."""
+
+import contextlib
+import ctypes
+import io
+import sys
+import threading
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import onnxruntime
+
+DeviceChoice = Literal["auto", "cuda", "cpu"]
+CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
+
+onnxruntime.disable_telemetry_events()
+onnxruntime.set_default_logger_severity(4)
+
+
+class ModelError(Exception):
+    """A model cannot be used. The message names the cause."""
+
+
+@dataclass(frozen=True)
+class Device:
+    name: Literal["cuda", "cpu"]
+    reason: str
+
+
+class Runtime:
+    """Safe to call from several threads. If the GPU fails during a job, the job goes on on the CPU."""
+
+    def __init__(self, model: bytes, threads: int = 0) -> None:
+        self._model, self._threads, self._lock = model, threads, threading.Lock()
+        try:
+            self._cpu = self._session = self._open([CPU])
+        except Exception as error:  # onnxruntime's errors share no base class of their own
+            raise ModelError("The file is not an ONNX model, or it is damaged.") from error
+        self.metadata: dict[str, str] = self._cpu.get_modelmeta().custom_metadata_map
+        self.inputs = [entry.name for entry in self._cpu.get_inputs()]
+        self.outputs = [entry.name for entry in self._cpu.get_outputs()]
+        self.device = Device("cpu", "The CPU was asked for.")
+
+    def choose(self, choice: DeviceChoice, warm_up: dict[str, np.ndarray]) -> None:
+        if choice == "cpu":
+            return
+        obstacle = _cuda_obstacle() or self._start_cuda(warm_up)
+        if obstacle and choice == "cuda":
+            raise ModelError(f"CUDA was asked for and cannot be used. {obstacle}")
+        self.device = Device("cpu", obstacle) if obstacle else Device("cuda", "A test run on the GPU succeeded.")
+
+    def run(self, outputs: list[str], feed: dict[str, np.ndarray]) -> list[np.ndarray]:
+        session = self._session
+        try:
+            return list(session.run(outputs, feed))
+        except Exception as error:
+            if session is self._cpu:
+                raise ModelError(f"The model's network cannot be run: {_first_line(error)}") from error
+            with self._lock:
+                self._session = self._cpu
+                self.device = Device("cpu", f"The GPU failed, so the work went on on the CPU: {_first_line(error)}")
+            return list(self._cpu.run(outputs, feed))
+
+    def _start_cuda(self, warm_up: dict[str, np.ndarray]) -> str:
+        # onnxruntime prints its failures, and standard output may be reserved for JSON.
+        with contextlib.redirect_stdout(io.StringIO()):
+            try:
+                onnxruntime.preload_dlls()
+                session = self._open([(CUDA, CUDA_OPTIONS), CPU])
+                session.run(None, warm_up)
+            except Exception as error:
+                return f"CUDA did not start: {_first_line(error)}"
+        if CUDA not in session.get_providers():
+            return "CUDA 13 or cuDNN 9 is missing (the gpu extra installs them), or the driver is older than 580."
+        self._session = session
+        return ""
+
+    def _open(self, providers: list) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._threads
+        options.log_severity_level = 4
+        # Spinning threads would take the cores that the layout of the next page needs.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        session = onnxruntime.InferenceSession(self._model, options, providers, enable_fallback=False)
+        session.disable_fallback()
+        return session
+
+
+def _cuda_obstacle() -> str:
+    if CUDA not in onnxruntime.get_available_providers():
+        return "This build of onnxruntime has no CUDA support."
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return "No NVIDIA driver was found."
+    return ""
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]

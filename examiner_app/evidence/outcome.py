@@ -1,0 +1,60 @@
+"""Whether a ranking deserves an examiner's time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..engine.card import Calibration
+from .results import Candidate, Caution, CautionKind, Outcome
+
+MARGIN = 0.5
+"""A lead's ratio is at least three times its nearest rival's."""
+LEAST_WORDS = 3
+"""No model ranks on less than this, whatever its calibration found: so little may be a signature."""
+
+
+def least_words(calibration: Calibration | None) -> float:
+    return max(LEAST_WORDS, calibration.least_words if calibration else 0)
+
+
+def bounded(strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration | None) -> list[float | None]:
+    """The log10 ratios that may be reported: none for too little writing, and none beyond what was measured."""
+    least = least_words(calibration)
+    if calibration is None or questioned < least:
+        return [None] * len(strengths)
+    ratios = np.clip(strengths, calibration.lowest, calibration.highest).tolist()
+    return [ratio if amount >= least else None for ratio, amount in zip(ratios, known.tolist(), strict=True)]
+
+
+def decide(
+    strengths: np.ndarray,
+    known: np.ndarray,
+    questioned: float,
+    warnings: Sequence[Caution],
+    candidates: Sequence[Candidate],
+    calibration: Calibration | None,
+) -> tuple[Outcome, str]:
+    """`strengths` and `known`, the amounts of known writing, are in the candidates' order."""
+    least = least_words(calibration)
+    if questioned < least:
+        return Outcome.TOO_LITTLE_WRITING, (
+            f"The writing is as long as {questioned:.1f} average words, and at least {least:g} are needed."
+        )
+    if len(strengths) == 0:
+        return Outcome.NO_LEAD, "There is no known writing to compare it with."
+    if calibration is None:
+        return Outcome.NO_LEAD, "This model is not calibrated, so it cannot say whether the first candidate stands out."
+    searched = "the one writer" if len(strengths) == 1 else f"the {len(strengths):,} writers"
+    if strengths[0] < calibration.threshold(len(strengths)):
+        return Outcome.NO_LEAD, f"No match is closer than chance would give among {searched} searched. The writer may not be known."
+    if known[0] < least:
+        return Outcome.NO_LEAD, "The first candidate has too little known writing for a lead."
+    if len(strengths) > 1 and strengths[0] - strengths[1] < MARGIN:
+        return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."
+    first = candidates[0]
+    for warning in warnings:
+        if warning.kind is CautionKind.UNLIKE_STYLES and warning.writer == first.writer and first.exemplars[0] in warning.documents:
+            return Outcome.NO_LEAD, "The first candidate's known writing is in another style, which was not validated."
+        if warning.kind is CautionKind.DUPLICATE and warning.writer != first.writer:
+            return Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."
+    return Outcome.LEAD, f"The first candidate matches more closely than chance would give among {searched} searched."

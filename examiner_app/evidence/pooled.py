@@ -1,0 +1,30 @@
+"""Several documents of one writer as one vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.description import Profile
+
+FULL_PAGE = 60
+"""In average words. More writing than this in one exemplar adds nothing to its weight."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    vector: np.ndarray
+    amount: float
+
+
+def pooled(profiles: Sequence[Profile]) -> Pooled:
+    """A score against the result is the mean of the scores against the exemplars, weighted by their writing.
+
+    Averaging takes out each exemplar's accidents, yet no number of pages can lift the score above the best single one.
+    Scraps are different: each is faint evidence by itself, so together they count as one document.
+    """
+    amounts = np.array([profile.amount for profile in profiles])
+    weights = np.minimum(amounts, FULL_PAGE)
+    mean = (weights / weights.sum()).astype(np.float32) @ np.array([profile.vector for profile in profiles])
+    scrappiness = float(np.clip(2 - weights @ weights / weights.sum() / (FULL_PAGE / 4), 0, 1))
+    return Pooled(mean / np.float32(max(float(np.linalg.norm(mean)), 1e-6) ** scrappiness), float(amounts.sum()))

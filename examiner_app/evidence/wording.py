@@ -1,0 +1,36 @@
+"""A likelihood ratio in words: support for a proposition, never the probability that it is true."""
+
+import math
+from dataclasses import dataclass
+
+NEUTRAL = 0.3
+"""Ratios between a half and two are given as no support for either proposition."""
+
+
+@dataclass(frozen=True)
+class VerbalScale:
+    steps: tuple[tuple[float, str], ...]
+    """Each phrase with the log10 ratio up to which it is used, weakest first."""
+
+
+DEFAULT_SCALE = VerbalScale(((1, "weak"), (2, "moderate"), (3, "moderately strong"), (4, "strong"), (math.inf, "very strong")))
+
+
+def wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:
+    if log10_lr is None:
+        return "no validated ratio"
+    if abs(log10_lr) < NEUTRAL:
+        return "no support either way"
+    phrase = next((phrase for bound, phrase in scale.steps if abs(log10_lr) <= bound), scale.steps[-1][1])
+    support = phrase if "support" in phrase.lower() else f"{phrase} support"
+    return f"{support} for {'the same' if log10_lr > 0 else 'a different'} writer"
+
+
+def ratio_text(log10_lr: float | None) -> str:
+    """Rounded toward 1, to no more figures than a calibration can carry."""
+    if log10_lr is None:
+        return "none"
+    ratio = 10 ** abs(log10_lr) * (1 + 1e-9)
+    step = 10 ** max(0, math.floor(math.log10(ratio)) - 1)
+    rounded = f"{int(ratio // step * step):,}"
+    return f"about {rounded} to 1" if log10_lr >= 0 else f"about 1 to {rounded}"

@@ -1,0 +1,69 @@
+"""Plane transforms as 3 by 3 matrices. They act on pixel edges: (0, 0) is the top left corner of the first pixel."""
+
+import cv2
+import numpy as np
+
+from .model import Box
+
+
+def scaling(x: float, y: float) -> np.ndarray:
+    return np.diag([x, y, 1.0])
+
+
+def shift(x: float, y: float) -> np.ndarray:
+    return np.array([[1.0, 0, x], [0, 1, y], [0, 0, 1]])
+
+
+def turning(degrees: float) -> np.ndarray:
+    """Anticlockwise as seen on a screen."""
+    cos, sin = np.round([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], 12)
+    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+
+
+def apply(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    moved = points.reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+    return moved[:, :2] / moved[:, 2:]
+
+
+def corners(box: tuple[float, float, float, float]) -> np.ndarray:
+    x, y, width, height = box
+    return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], float)
+
+
+def framed(matrix: np.ndarray, points: np.ndarray, margin: int = 0) -> tuple[np.ndarray, tuple[int, int]]:
+    """`matrix`, shifted so that `points` land in an image, and that image's width and height."""
+    moved = apply(matrix, points)
+    low = np.floor(moved.min(0) + 1e-6) - margin
+    width, height = np.maximum(np.ceil(moved.max(0) - 1e-6) + margin - low, 1).astype(int)
+    return shift(*-low) @ matrix, (int(width), int(height))
+
+
+def warp(image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], *, smooth: bool = True) -> np.ndarray:
+    """Whatever falls outside `image` is 0."""
+    centred = shift(-0.5, -0.5) @ matrix @ shift(0.5, 0.5)
+    flags = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
+    if np.allclose(centred[2], [0, 0, 1], atol=1e-12):
+        return cv2.warpAffine(image, centred[:2], size, flags=flags)
+    return cv2.warpPerspective(image, centred, size, flags=flags)
+
+
+def resize(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarray]:
+    """The image scaled by about `x` and `y`, and the exact transform."""
+    height, width = image.shape[:2]
+    size = max(1, round(width * x)), max(1, round(height * y))
+    if size != (width, height):
+        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if max(x, y) <= 1 else cv2.INTER_LINEAR)
+    return image, scaling(size[0] / width, size[1] / height)
+
+
+def bounding_box(points: np.ndarray, width: int, height: int) -> Box:
+    """The box around pixel centres, kept inside the page."""
+    low = np.clip(np.floor(points.min(0)), 0, [width - 1, height - 1]).astype(int)
+    high = np.clip(np.floor(points.max(0)) + 1, low + 1, [width, height]).astype(int)
+    return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
+
+
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    order = np.argsort(values)
+    total = np.cumsum(weights[order])
+    return float(values[order][np.searchsorted(total, total[-1] / 2)])

@@ -1,0 +1,41 @@
+"""The ink of the word boxes that an examiner has drawn or accepted."""
+
+import cv2
+import numpy as np
+
+from .geometry import apply
+from .lines import find_lines
+from .model import Box
+from .upright import SMALLEST_BODY, Upright
+from .words import Blot
+
+
+def given_words(page: Upright, boxes: tuple[Box, ...], found: dict[Box, Blot], to_page: np.ndarray) -> dict[Box, Blot]:
+    """In reading order. A box that the layout found itself keeps its ink; a box with no ink is dropped."""
+    words = {box: found[box] for box in boxes if box in found}
+    drawn = [box for box in dict.fromkeys(boxes) if box not in found]
+    free = page.mask.copy()
+    for blot in words.values():
+        free[blot.y, blot.x] = 0
+    ys, xs = np.nonzero(free)
+    marks = cv2.connectedComponents(free)[1][ys, xs]
+    areas = np.bincount(marks)
+    x, y = apply(to_page, np.stack([xs, ys], 1) + 0.5).T
+    for box in drawn:
+        inside = np.flatnonzero((x >= box[0]) & (x <= box[0] + box[2]) & (y >= box[1]) & (y <= box[1] + box[3]))
+        within = np.bincount(marks[inside], minlength=len(areas))
+        # The tip of a neighbour's stroke that pokes into the box is not part of the word.
+        inside = inside[((within > 0.3 * areas) | (within > 0.15 * len(inside)))[marks[inside]]]
+        if len(inside) > 8:
+            words[box] = Blot(xs[inside], ys[inside], 0)
+    return _in_reading_order(words, page)
+
+
+def _in_reading_order(words: dict[Box, Blot], page: Upright) -> dict[Box, Blot]:
+    mask, line_of = np.zeros_like(page.mask), np.zeros(page.mask.shape, np.int16)
+    for blot in words.values():
+        mask[blot.y, blot.x] = 1
+    for number, line in enumerate(find_lines(mask, max(page.body, SMALLEST_BODY))):
+        line_of[line.y, line.x] = number
+    lined = {box: Blot(b.x, b.y, int(np.bincount(line_of[b.y, b.x]).argmax())) for box, b in words.items()}
+    return dict(sorted(lined.items(), key=lambda item: (item[1].line, item[1].x.min())))

@@ -1,0 +1,111 @@
+"""Ink from paper, whatever the light, the tint and the strength of the pen."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from .geometry import resize
+
+FAINTEST = 26
+"""Of 255: a mark that darkens the paper less than this is not taken for ink."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ink:
+    darkness: np.ndarray
+    """How much darker than the paper around it each pixel is, 0 to 255."""
+    mask: np.ndarray
+    """1 where there is ink."""
+    noise: float
+    """The darkness that bare paper reaches."""
+
+
+def grey_of(pixels: np.ndarray) -> np.ndarray:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def reduced(image: np.ndarray, factor: int) -> np.ndarray:
+    """Means over whole blocks, which OpenCV does many times faster than other ratios."""
+    rows, columns = -image.shape[0] % factor, -image.shape[1] % factor
+    padded = cv2.copyMakeBorder(image, 0, rows, 0, columns, cv2.BORDER_REPLICATE)
+    return cv2.resize(padded, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+
+
+def enlarged(small: np.ndarray, factor: int, like: np.ndarray) -> np.ndarray:
+    return cv2.resize(small, None, fx=factor, fy=factor)[: like.shape[0], : like.shape[1]]
+
+
+def is_negative(pixels: np.ndarray) -> bool:
+    """Whether the thin marks are lighter than what surrounds them, as on microfilm."""
+    step = max(1, max(pixels.shape[:2]) // 600)
+    small = grey_of(np.ascontiguousarray(pixels[::step, ::step]))
+    difference = small.astype(np.float32) - cv2.medianBlur(small, 41)
+    return float((np.maximum(difference, 0) ** 3).sum()) > 2.5 * float((np.maximum(-difference, 0) ** 3).sum()) and (
+        float(np.median(small[difference > 0.5 * difference.max()])) > 1.3 * float(np.median(small))
+    )
+
+
+def darkness_of(pixels: np.ndarray) -> np.ndarray:
+    """The share of the paper's light that each pixel takes away. A closing gives the paper, shadows included."""
+    reach = max(11, max(pixels.shape[:2]) // 240) | 1
+    paper = cv2.morphologyEx(reduced(pixels, 4), cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+    light = grey_of(paper)
+    if light.min() >= 250 and pixels.ndim == 2:
+        return cv2.bitwise_not(pixels)
+    flat = cv2.divide(pixels, enlarged(np.maximum(paper, 1), 4, pixels), scale=255)
+    if flat.ndim == 3:
+        # A coloured ink shows best in the channel it absorbs; brightness alone has the finer detail.
+        red, green, blue = cv2.split(flat)
+        flat = cv2.addWeighted(grey_of(flat), 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0)
+    darkness = cv2.bitwise_not(flat)
+    unlit = (light < 0.25 * np.percentile(light, 95) + 1).astype(np.uint8)
+    if unlit.any():
+        darkness[enlarged(cv2.dilate(unlit, np.ones((5, 5), np.uint8)), 4, darkness) > 0] = 0
+    return darkness
+
+
+def separate(darkness: np.ndarray) -> Ink:
+    """Cut each stroke at about half its own depth, and keep the strokes that stand out from their surroundings."""
+    sample = darkness[::3, ::3]
+    counts = np.bincount(sample.ravel(), minlength=256)
+    if not counts[1:255].any():
+        return Ink(darkness, (darkness > 0).astype(np.uint8), 0.0)
+    share = np.cumsum(counts[1:]) + counts[0]
+    floor, upper = (int(np.searchsorted(share, q * sample.size)) for q in (0.5, 0.7))
+    darkness = cv2.subtract(cv2.GaussianBlur(darkness, (3, 3), 0.7), floor)  # type: ignore[call-overload]
+    noise = float(min(6 + 3.5 * (upper - floor), 40))
+    peak = cv2.dilate(darkness, np.ones((7, 7), np.uint8))
+    coarse = np.ascontiguousarray(peak[::4, ::4])
+    marked = coarse[coarse > max(FAINTEST, noise)]
+    if marked.size == 0:
+        return Ink(darkness, np.zeros_like(darkness), noise)
+    level = float(np.percentile(marked, 80))
+    nearby = cv2.dilate(cv2.blur(coarse, (3, 3)), np.ones((21, 21), np.uint8))
+    least = max(0.6 * FAINTEST, noise, 0.16 * level)
+    mask = ((darkness > cv2.convertScaleAbs(peak, alpha=0.42)) & (darkness > least)).view(np.uint8)
+    # Writing that shows through from the back is much fainter than the writing near it.
+    count, labels = cv2.connectedComponents(mask)
+    ys, xs = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
+    needed = np.maximum(0.42 * nearby[ys // 4, xs // 4], max(FAINTEST, 1.4 * noise, 0.28 * level))
+    owners = labels[ys, xs]
+    sure = np.bincount(owners, darkness[ys, xs] > needed, count) >= np.maximum(2, 0.05 * np.bincount(owners, None, count))
+    mask[ys, xs] = sure[owners]
+    return Ink(darkness, mask, noise)
+
+
+def pen_width(mask: np.ndarray) -> float:
+    """The mean width of the strokes: twice their area over the length of their outline."""
+    area = cv2.countNonZero(mask)
+    if area == 0:
+        return 0.0
+    padded = cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    steps = np.count_nonzero(padded[1:] != padded[:-1]) + np.count_nonzero(padded[:, 1:] != padded[:, :-1])
+    return float(2 * area / (steps * np.pi / 4))
+
+
+def square_pixels(pixels: np.ndarray, aspect: float, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The image with pixels as wide as they are high, and about `most` of them at most."""
+    x, y = (1.0, aspect) if aspect >= 1 else (1 / aspect, 1.0)
+    factor = min(1.0, float(np.sqrt(most / (pixels.shape[0] * y * pixels.shape[1] * x))))
+    return resize(pixels, x * factor, y * factor)

@@ -1,0 +1,91 @@
+"""From a page to its loose ink: cut from the desk, flattened, levelled, with ruling and masked regions taken out."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..scans.page import Page
+from .direction import ink_points, line_angle
+from .geometry import apply, corners, framed, resize, scaling, shift, turning, warp
+from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
+from .model import Box, PageEdits, Reason
+from .ruling import find_ruling
+from .sheet import find_sheet, flattening
+from .size import rough_size
+
+MOST_PIXELS = 9_500_000
+"""The layout works on no more pixels than this: A4 at a little over 300 dpi."""
+
+
+@dataclass(frozen=True, eq=False)
+class LooseInk:
+    mask: np.ndarray
+    """1 where there is ink that may be writing."""
+    removed: dict[Reason, np.ndarray]
+    from_page: np.ndarray
+    """The transform from the untouched page to these masks."""
+    turn: float
+    """The degrees by which that transform turns the page."""
+
+
+def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
+    rows, columns = page.pixels.shape[:2]
+    matrix = scaling(columns / page.width, rows / page.height)
+    aspect = page.dpi[0] / page.dpi[1] if page.dpi else 1.0
+    pixels, step = square_pixels(page.pixels, aspect if abs(aspect - 1) > 0.01 else 1.0, MOST_PIXELS)
+    matrix = step @ matrix
+    if is_negative(pixels):
+        pixels = cv2.bitwise_not(pixels)
+    darkness, step = _on_sheet(pixels)
+    matrix = step @ matrix
+    ink = separate(darkness)
+    if 0 < pen_width(ink.mask) < 3.2 and darkness.size * 2.25 < MOST_PIXELS:
+        # The greys of a coarse scan hold the edges of its strokes more finely than its pixels do.
+        darkness, step = resize(darkness, *[2.0 if darkness.size * 4 < MOST_PIXELS else 1.5] * 2)
+        ink, matrix = separate(darkness), step @ matrix
+    ink, step, turn = _levelled(ink)
+    matrix = step @ matrix
+    ruling = find_ruling(ink)
+    mask = cv2.subtract(ink.mask, ruling)
+    removed = {Reason.RULING: ruling}
+    if edits.masks or edits.keep:
+        wanted = region(edits.keep, matrix, mask) if edits.keep else np.ones_like(mask)
+        wanted &= 1 - region(edits.masks, matrix, mask)
+        removed[Reason.MASKED], mask = mask & (1 - wanted), mask & wanted
+    return LooseInk(mask, removed, matrix, turn)
+
+
+def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> np.ndarray:
+    inside = np.zeros_like(like)
+    for box in boxes:
+        cv2.fillConvexPoly(inside, np.round(apply(from_page, corners(box)) - 0.5).astype(np.int32), 1)
+    return inside
+
+
+def _on_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    darkness, sheet = darkness_of(pixels), find_sheet(pixels)
+    if sheet is None:
+        return darkness, np.eye(3)
+    outline, quad = sheet
+    darkness *= cv2.fillPoly(np.zeros_like(darkness), [np.round(outline).astype(np.int32)], 1)
+    matrix, size = framed(np.eye(3) if quad is None else flattening(quad), outline)
+    return warp(darkness, matrix, size), matrix
+
+
+def _levelled(ink: Ink) -> tuple[Ink, np.ndarray, float]:
+    """The ink cropped, and turned so that its lines and ruling are level or upright."""
+    points = ink_points(ink.mask)
+    if len(points) == 0:
+        return ink, np.eye(3), 0.0
+    x, y, width, height = cv2.boundingRect(ink.mask)
+    size = float(np.clip(rough_size(ink.mask), 5, max(5.0, 12 * pen_width(ink.mask))))
+    turn = (line_angle(points, size) + 45) % 90 - 45 if max(width, height) > 12 * size else 0.0
+    if abs(turn) < 2:
+        x, y = max(0, x - 4), max(0, y - 4)
+        crop = np.s_[y : y + height + 8, x : x + width + 8]
+        return Ink(ink.darkness[crop].copy(), ink.mask[crop].copy(), ink.noise), shift(-x, -y), 0.0
+    contours, _ = cv2.findContours(ink.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    matrix, shape = framed(turning(turn), np.concatenate(contours), 4)
+    mask = (warp(ink.mask * np.uint8(255), matrix, shape) > 115).view(np.uint8)
+    return Ink(warp(ink.darkness, matrix, shape), mask, ink.noise), matrix, turn

@@ -1,0 +1,124 @@
+"""Lines of writing on a level page: ridges in the blurred ink, which may slope and bend."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from .ink import reduced
+
+STEP = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: np.ndarray
+    y: np.ndarray
+    """The line's ink pixels."""
+    marks: np.ndarray
+    """For each pixel, the connected mark that it belongs to."""
+    rise: np.ndarray
+    """For each pixel, how far above the middle of the line it lies."""
+
+
+def find_lines(mask: np.ndarray, size: float) -> list[Line]:
+    """From top to bottom. A mark goes whole to one line, unless it runs through the bodies of several."""
+    ys, xs = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
+    tracks = _join(_ridges(mask, size), size / STEP)
+    if not tracks:
+        return []
+    shape = (-(-mask.shape[0] // STEP), -(-mask.shape[1] // STEP))
+    middles = np.array([np.interp(np.arange(shape[1]), *track.T) for track in tracks])
+    nearest = _nearest_track(tracks, shape)[ys // STEP, xs // STEP]
+    count, labels = cv2.connectedComponents(mask)
+    marks = labels[ys, xs]
+    distance = np.abs(ys + 0.5 - (middles[nearest, xs // STEP] + 0.5) * STEP) / size
+    owner = _owners(marks, nearest, distance, size, count)
+    order = np.argsort(owner, kind="stable")
+    lines = []
+    for part in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
+        rise = (middles[owner[part[0]], xs[part] // STEP] + 0.5) * STEP - ys[part] - 0.5
+        lines.append(Line(xs[part], ys[part], marks[part], rise))
+    return lines
+
+
+def _ridges(mask: np.ndarray, size: float) -> list[np.ndarray]:
+    """Runs of x and y, one point a column of the reduced page, where the ink is densest from top to bottom."""
+    edges = cv2.absdiff(mask, np.roll(mask, 1, axis=1)) * np.uint8(255)
+    unit = size / STEP
+    blurred = cv2.GaussianBlur(
+        reduced(edges, STEP).astype(np.float32), (0, 0), 2.0 * unit, sigmaY=0.5 * unit, borderType=cv2.BORDER_CONSTANT
+    )
+    crest = (blurred >= cv2.dilate(blurred, np.ones((int(2 * unit) | 1, 1), np.uint8))) & (blurred > 0.5)
+    if not crest.any():
+        return []
+    crest &= blurred > 0.2 * np.percentile(blurred[crest], 80)
+    _, labels = cv2.connectedComponents(crest.view(np.uint8))
+    xs, ys = np.nonzero(crest.T)
+    order = np.argsort(labels[ys, xs], kind="stable")
+    runs = np.split(np.stack([xs, ys], 1)[order], np.flatnonzero(np.diff(labels[ys, xs][order])) + 1)
+    strong = 0.33 * np.percentile(blurred[crest], 80)
+    return [
+        run.astype(float)
+        for run in runs
+        if len(run) >= min(2.5 * unit, 0.5 * crest.shape[1]) and blurred[run[:, 1], run[:, 0]].max() > strong
+    ]
+
+
+def _join(runs: list[np.ndarray], unit: float) -> list[np.ndarray]:
+    """Chain the runs that continue one another, and order the chains from the top."""
+    tracks: list[np.ndarray] = []
+    tail = max(2, int(5 * unit))
+    ends = np.zeros((len(runs), 2))
+    for run in sorted(runs, key=lambda run: run[0, 0]):
+        gap = run[0, 0] - ends[: len(tracks), 0]
+        step = np.abs(np.median(run[:tail, 1]) - ends[: len(tracks), 1])
+        fits = (gap > -3 * unit) & (step < 1.15 * unit + 0.03 * np.clip(gap, 0, 20 * unit))
+        if fits.any():
+            index = int(np.where(fits, step + 0.02 * gap, np.inf).argmin())
+            tracks[index] = np.concatenate([tracks[index], run[run[:, 0] > ends[index, 0]]])
+        else:
+            index = len(tracks)
+            tracks.append(run)
+        ends[index] = tracks[index][-1, 0], np.median(tracks[index][-tail:, 1])
+    return sorted(_without_spurs(tracks, unit), key=lambda track: float(np.median(track[:, 1])))
+
+
+def _without_spurs(tracks: list[np.ndarray], unit: float) -> list[np.ndarray]:
+    """Drop the short ridges that loops and bars make just above or below a real line."""
+    spans = np.array([[t[0, 0], t[-1, 0], t[:, 1].min(), t[:, 1].max()] for t in tracks]).reshape(-1, 4)
+    lengths = spans[:, 1] - spans[:, 0]
+    kept = []
+    for track, length in zip(tracks, lengths, strict=True):
+        x, y = np.median(track, axis=0)
+        reach = (2.0 if length < 9 * unit else 1.1) * unit
+        near = (lengths > length) & (spans[:, 0] < x) & (x < spans[:, 1])
+        near &= (spans[:, 2] - reach < y) & (y < spans[:, 3] + reach)
+        if all(abs(np.interp(x, *tracks[other].T) - y) > reach for other in np.flatnonzero(near)):
+            kept.append(track)
+    return kept
+
+
+def _nearest_track(tracks: list[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
+    drawn = np.zeros(shape, np.int32)
+    for number, track in enumerate(tracks, 1):
+        columns = np.arange(int(track[0, 0]), int(track[-1, 0]) + 1)
+        drawn[np.round(np.interp(columns, *track.T)).astype(int), columns] = number
+    _, seeds = cv2.distanceTransformWithLabels((drawn == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    track_of = np.zeros(seeds.max() + 1, np.int32)
+    track_of[seeds[drawn > 0]] = drawn[drawn > 0] - 1
+    return np.asarray(track_of[seeds])
+
+
+def _owners(marks: np.ndarray, nearest: np.ndarray, distance: np.ndarray, size: float, count: int) -> np.ndarray:
+    """The line of each pixel."""
+    tracks = int(nearest.max()) + 1
+    pairs, pair_of = np.unique(marks.astype(np.int64) * tracks + nearest, return_inverse=True)
+    pull = np.bincount(pair_of, np.exp(-2 * distance**2) + 1e-4)
+    in_body = np.bincount(pair_of, distance < 0.4)
+    main, strongest = np.zeros(count, int), np.zeros(count)
+    order = np.argsort(pull)
+    main[pairs[order] // tracks], strongest[pairs[order] // tracks] = pairs[order] % tracks, pull[order]
+    # A share of a mark stays with another line only if it is a letter's worth of that line's body.
+    own_share = (in_body > 0.16 * size**2) | ((pull > 0.5 * strongest[pairs // tracks]) & (in_body > 0.09 * size**2))
+    return np.where(own_share[pair_of], nearest, main[marks])

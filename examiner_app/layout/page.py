@@ -1,0 +1,114 @@
+"""A page's handwritten words, placed on the untouched original and redrawn for a network."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..scans.page import Page
+from .geometry import apply, bounding_box, corners, scaling, warp
+from .given import given_words
+from .ink import pen_width
+from .level import MOST_PIXELS, LooseInk, loose_ink
+from .model import Box, LeftOut, PageEdits, PageLayout, Reason, Word
+from .pen import FINE, MARGIN, SIZE, at_fine_size, standard_pen
+from .sorter import Kind, sort_words
+from .upright import SMALLEST_BODY, Upright, read_upright, sort_blots
+from .words import Blot
+
+WORKING_PIXELS = 4 * MOST_PIXELS
+"""Pages may be read reduced to this many pixels: the layout would reduce them anyway."""
+NO_EDITS = PageEdits()
+
+
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    loose: LooseInk
+    upright: Upright
+    to_page: np.ndarray
+    words: dict[Box, Blot]
+
+
+def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
+    return lay_out_with_masks(page, edits)[0]
+
+
+def lay_out_with_masks(page: Page, edits: PageEdits = NO_EDITS) -> tuple[PageLayout, list[np.ndarray]]:
+    """Also each word as it was before the standard pen, which is what training varies."""
+    reading = _read(page, edits)
+    images = [blot.image() for blot in reading.words.values()]
+    size = _size(reading, [image for image, _ in images], edited=edits.words is not None)
+    pen = pen_width(reading.upright.mask)
+    lines = {line: number for number, line in enumerate(dict.fromkeys(blot.line for blot in reading.words.values()))}
+    words, masks = [], []
+    for (box, blot), (image, (left, top)) in zip(reading.words.items(), images, strict=True):
+        masks.append(at_fine_size(image, size, pen))
+        ink = standard_pen(masks[-1])
+        down, across = np.array(image.shape) / (np.array(masks[-1].shape) - 2 * MARGIN)
+        place = left - MARGIN * across, top - MARGIN * down, ink.shape[1] * FINE * across, ink.shape[0] * FINE * down
+        origin = round(left * SIZE / size), round(top * SIZE / size)
+        words.append(Word(box, lines[blot.line], ink, apply(reading.to_page, corners(place)), origin))
+    turn = (reading.loose.turn + reading.upright.turn + 180) % 360 - 180
+    left_out = _left_out(page, reading, edits)
+    return PageLayout(page.index, page.width, page.height, page.dpi, turn, tuple(words), left_out), masks
+
+
+def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
+    """For each of `page.pixels`: 0 for paper, 1 for handwriting, or 2 plus the index of the `Reason` it was left out."""
+    reading = _read(page, edits)
+    code = {reason: 2 + index for index, reason in enumerate(Reason)}
+    labels = reading.upright.mask * np.uint8(code[Reason.NOT_WRITING])
+    for blot, reason in reading.upright.rejected:
+        labels[blot.y, blot.x] = code[reason]
+    if edits.words is not None:
+        for blot in reading.upright.words:
+            labels[blot.y, blot.x] = code[Reason.MASKED]
+    for blot in reading.words.values():
+        labels[blot.y, blot.x] = 1
+    rows, columns = page.pixels.shape[:2]
+    to_pixels = scaling(columns / page.width, rows / page.height)
+    cleaned = warp(labels, to_pixels @ reading.to_page, (columns, rows), smooth=False)
+    for reason, mask in reading.loose.removed.items():
+        removed = warp(mask, to_pixels @ np.linalg.inv(reading.loose.from_page), (columns, rows), smooth=False)
+        cleaned[(removed > 0) & (cleaned == 0)] = code[reason]
+    return cleaned
+
+
+def _read(page: Page, edits: PageEdits) -> _Reading:
+    loose = loose_ink(page, edits)
+    upright = read_upright(loose.mask, None if edits.rotation is None else edits.rotation - loose.turn)
+    to_page = np.linalg.inv(upright.from_loose @ loose.from_page)
+    words = {_box(blot, to_page, page): blot for blot in upright.words}
+    if edits.words is not None:
+        words = given_words(upright, edits.words, words, to_page)
+    return _Reading(loose, upright, to_page, words)
+
+
+def _box(blot: Blot, to_page: np.ndarray, page: Page) -> Box:
+    return bounding_box(apply(to_page, np.stack([blot.x, blot.y], 1) + 0.5), page.width, page.height)
+
+
+def _size(reading: _Reading, images: list[np.ndarray], *, edited: bool) -> float:
+    """The size of the writing, as the sorter judges it from the letters' shapes."""
+    if not images:
+        return 0.0
+    sorted_ = reading.upright.sorted
+    if edited or sorted_ is None:
+        sorted_ = sort_blots(list(reading.words.values()), max(reading.upright.body, SMALLEST_BODY))
+    weights = sorted_.lengths * (np.exp(sorted_.evidence[:, Kind.UPRIGHT]) + 0.1)
+    size = float(np.exp(np.average(np.log(sorted_.sizes), weights=weights)))
+    if sorted_.lengths.sum() < 8:
+        # The first guess is poor for a few words, and the sorter leans toward its guess.
+        again = sort_words(images * (3 if len(images) < 3 else 1), size)
+        size = float(np.exp(np.average(np.log(again.sizes), weights=again.lengths)))
+    return size
+
+
+def _left_out(page: Page, reading: _Reading, edits: PageEdits) -> tuple[LeftOut, ...]:
+    rejected = [LeftOut(_box(blot, reading.to_page, page), reason) for blot, reason in reading.upright.rejected]
+    parts = [part for part in rejected if part.box not in reading.words]
+    ruling = reading.loose.removed[Reason.RULING]
+    if cv2.countNonZero(ruling) > 200:
+        outline = apply(np.linalg.inv(reading.loose.from_page), corners(tuple(cv2.boundingRect(ruling))))  # type: ignore[arg-type]
+        parts.append(LeftOut(bounding_box(outline, page.width, page.height), Reason.RULING))
+    return (*parts, *(LeftOut(box, Reason.MASKED) for box in edits.masks))

@@ -1,0 +1,47 @@
+"""Redrawing a word with the standard pen, so that the network sees the hand and not the nib."""
+
+import cv2
+import numpy as np
+
+from .geometry import resize
+
+SIZE = 15
+"""The size of the writing in a tile, in pixels. An average hand has this size at 150 dpi."""
+FINE = 2
+"""Strokes are redrawn at this many times the tile's resolution."""
+STROKE = 2.3
+"""The mean stroke width in a tile."""
+MARGIN = 4
+"""The paper around a word at the fine resolution, for strokes to grow into."""
+
+
+def at_fine_size(mask: np.ndarray, size: float, pen: float) -> np.ndarray:
+    """A word whose writing has this size and pen width, scaled to the fine resolution and given its margin."""
+    factor = SIZE * FINE / size
+    scaled, _ = resize(mask * np.uint8(255), factor, factor)
+    fine = (scaled > 255 * min(0.48, 0.3 * pen * factor)).view(np.uint8)
+    return cv2.copyMakeBorder(fine, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
+
+
+def standard_pen(mask: np.ndarray) -> np.ndarray:
+    """A word at the fine resolution, widened or thinned to the standard stroke and reduced to a tile's resolution.
+
+    Every edge moves by the same distance, so a stroke still swells and tapers as it did. Hairlines are never cut.
+    """
+    mask = cv2.copyMakeBorder(mask, 0, -mask.shape[0] % FINE, 0, -mask.shape[1] % FINE, cv2.BORDER_CONSTANT)
+    outside = cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3)
+    depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3) - np.minimum(outside, MARGIN) + (0.5 - mask.astype(np.float32))
+    depth = cv2.GaussianBlur(depth, (3, 3), 0.75)
+    width = _width(mask.astype(np.float32))
+    spare = (width - STROKE * FINE) / 2
+    ridge = np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 1.3, -0.3 * mask.astype(np.float32))
+    drawn = np.clip(depth - np.minimum(ridge, spare) + 0.5, 0, 1)
+    # Junctions and closed loops make the first guess a little off.
+    spare += float(np.clip((_width(drawn) - STROKE * FINE) / 2, -1, 1))
+    drawn = np.clip(depth - np.minimum(ridge, max(spare, -2.0)) + 0.5, 0, 1)
+    return cv2.convertScaleAbs(cv2.resize(drawn, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA), alpha=255)
+
+
+def _width(ink: np.ndarray) -> float:
+    slope = cv2.magnitude(cv2.Sobel(ink, cv2.CV_32F, 1, 0), cv2.Sobel(ink, cv2.CV_32F, 0, 1))
+    return 16 * float(ink.sum()) / max(float(slope.sum()), 1.0)

@@ -1,0 +1,89 @@
+"""Ruling, squares, tables, underlines and borders: long, thin, nearly straight lines."""
+
+import cv2
+import numpy as np
+
+from .ink import Ink, pen_width
+
+CELLS = 11
+"""A line is followed through this many cells at a time, so it may bend over greater lengths."""
+STEEPEST = 0.075
+
+
+def find_ruling(ink: Ink) -> np.ndarray:
+    """The ink that belongs to level or upright lines. Strokes that cross a line keep their pixels."""
+    pen = pen_width(ink.mask)
+    span = max(26 * min(pen, 7), max(ink.mask.shape) / 17, 66)
+    trace = (ink.darkness > max(0.7 * ink.noise, 10)).view(np.uint8) if ink.noise else ink.mask
+    # A ruling too faint to be ink is still followed, since its darker stretches are.
+    traces = [ink.mask] if trace is ink.mask else [trace, ink.mask]
+    left = ink.mask.copy()
+    for image in traces:
+        _erase_level_lines(left, image, ink.darkness, span)
+    left, darkness = cv2.transpose(left), cv2.transpose(ink.darkness)
+    for image in traces:
+        _erase_level_lines(left, cv2.transpose(image), darkness, span)
+    return cv2.subtract(ink.mask, cv2.transpose(left))
+
+
+def _erase_level_lines(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, span: float) -> None:
+    height, width = mask.shape
+    cell = max(3, round(min(span, 0.9 * width) / CELLS))
+    if width < 66 or height < 8:
+        return
+    on_line = _line_cells(trace, cell, span)
+    if on_line is None:
+        return
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(on_line)
+    for label in range(1, count):
+        x, y, w, h, _ = stats[label]
+        from_side_to_side = x <= 1 and x + w >= on_line.shape[1] - 1
+        if w * cell < 1.7 * span and not (from_side_to_side and width < 4 * span):
+            continue
+        top, bottom = max(0, y - 12), min(height, y + h + 12)
+        band = cv2.dilate((labels[top:bottom] == label).view(np.uint8), np.ones((3, 3), np.uint8))
+        band = cv2.resize(band, (width, bottom - top), interpolation=cv2.INTER_NEAREST)
+        _erase_line(mask[top:bottom], trace[top:bottom], darkness[top:bottom], band)
+
+
+def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
+    """One column a cell: 1 where the trace runs on almost unbroken, with paper to at least one side of it."""
+    columns = -(-trace.shape[1] // cell)
+    thick = cv2.dilate(trace, np.ones((3, 1), np.uint8)) * np.uint8(255)
+    thick = cv2.copyMakeBorder(thick, 0, 0, 0, columns * cell - trace.shape[1], cv2.BORDER_REPLICATE)
+    cover = cv2.resize(thick, (columns, trace.shape[0]), interpolation=cv2.INTER_AREA)
+    half, aside = CELLS // 2, max(5, round(span / 20))
+    rise = int(STEEPEST * cell * half) + 1
+    wide = cv2.copyMakeBorder(cover, rise + aside, rise + aside, half, half, cv2.BORDER_CONSTANT).astype(np.uint16)
+    rows = len(cover) + 2 * aside
+    found = np.zeros((len(cover) + 2 * rise, columns + 2 * half), np.uint8)
+    for climb in np.linspace(-rise, rise, 2 * min(rise, round(rise / 1.5) + 1) + 1):
+        steps = [(rise + round(climb * (i - half) / half), i) for i in range(CELLS)]
+        total = np.zeros((rows, columns), np.uint16)
+        for dy, dx in steps:
+            total += wide[dy : dy + rows, dx : dx + columns]
+        middle = total[aside:-aside]
+        centres = middle > 0.9 * 255 * CELLS
+        if centres.any():
+            centres &= np.minimum(total[: -2 * aside], total[2 * aside :]) < 0.45 * 255 * CELLS
+            ys, xs = np.divmod(np.flatnonzero(centres), columns)
+            for dy, dx in steps:
+                found[ys + dy, xs + dx] = 1
+    found = np.ascontiguousarray(found[rise:-rise, half:-half])
+    return found if found.any() else None
+
+
+def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band: np.ndarray) -> None:
+    """Erase the columns of `band` where the ink is no thicker and no darker than the line itself."""
+    depth = (darkness * band).max(0)
+    thickness = (trace & band).sum(0)
+    present = thickness > 0
+    if not present.any() or not (mask & band).any():
+        return
+    level = np.percentile(depth[present], 45)
+    inked = (mask & band).sum(0)
+    usual = np.median(inked[inked > 0]) if (inked > 0).sum() > 0.6 * present.sum() else np.median(thickness[present])
+    tall = np.ones((int(usual * 1.2 + 2.5), 1), np.uint8)
+    anchor = (0, 0), (0, len(tall) - 1)
+    crossing = cv2.dilate(cv2.erode(mask, tall, anchor=anchor[0], borderValue=0), tall, anchor=anchor[1])
+    mask[(band > crossing) & (darkness <= 1.45 * level + 12)] = 0

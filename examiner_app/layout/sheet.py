@@ -1,0 +1,88 @@
+"""The sheet of paper in a photograph, told from the desk by a sharp, straight-sided change of light or colour."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from .geometry import corners, resize
+
+SIDE = 320
+
+
+def find_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None] | None:
+    """The sheet's outline, and its four corners if all are in view. None when the paper fills the picture."""
+    step = max(1, max(pixels.shape[:2]) // (2 * SIDE))
+    factor = min(1.0, SIDE * step / max(pixels.shape[:2]))
+    small, _ = resize(np.ascontiguousarray(pixels[::step, ::step]), factor, factor)
+    if min(small.shape[:2]) < 60:
+        return None
+    bare = cv2.medianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 5)
+    light = np.log(np.atleast_3d(bare).astype(np.float32) + 12)
+    if np.ptp(np.percentile(light, [3, 97], axis=(0, 1)), axis=0).max() < 0.25:
+        return None
+    best, best_score = None, 0.0
+    for outline in _outlines(light):
+        quad = cv2.approxPolyN(outline, 4).reshape(-1, 2).astype(float)
+        if len(quad) != 4 or cv2.contourArea(outline) < 0.93 * cv2.contourArea(quad.astype(np.float32)):
+            continue
+        sides = [_edge(light, quad[i - 1], quad[i], quad.mean(0)) for i in range(4)]
+        seen = [side for side in sides if side is not None]
+        score = float(np.mean(seen)) * len(seen) * cv2.contourArea(outline) if seen else 0.0
+        if len(seen) >= 2 and min(seen) > 0.5 and score > best_score:
+            best, best_score = (outline.reshape(-1, 2), quad if len(seen) == 4 else None), score
+    if best is None:
+        return None
+    back = np.array(pixels.shape[1::-1]) / small.shape[1::-1]
+    outline, whole = best
+    centre = outline.mean(0)
+    inset = outline + 0.5 - 2.5 * np.sign(outline - centre) * _inside(light, outline, 2)[:, None]
+    return inset * back, None if whole is None else (whole + 0.5) * back
+
+
+def flattening(quad: np.ndarray) -> np.ndarray:
+    """The transform that shows the sheet as if from straight above, turned as little as can be."""
+    offsets = quad - quad.mean(0)
+    quad = quad[np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]))]
+    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, 0) - quad, axis=1)
+    target = corners((0, 0, (top + bottom) / 2, (left + right) / 2))
+    return cv2.getPerspectiveTransform(quad.astype(np.float32), target.astype(np.float32))
+
+
+def _outlines(light: np.ndarray) -> Iterator[np.ndarray]:
+    """Convex outlines of large regions that are brighter than the rest, or coloured like the picture's middle."""
+    height, width = light.shape[:2]
+    brightness = light.mean(2)
+    regions = [brightness > level for level in np.linspace(*np.percentile(brightness, [2, 98]), 8)[1:-1]]
+    if light.shape[2] == 3:
+        tint = light - brightness[..., None]
+        middle = np.median(tint[height // 3 : -height // 3, width // 3 : -width // 3], axis=(0, 1))
+        regions += [np.linalg.norm(tint - middle, axis=2) < reach for reach in (0.06, 0.1, 0.16, 0.25)]
+    for region in regions:
+        opened = cv2.morphologyEx(region.astype(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
+        contours, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        large = [contour for contour in contours if cv2.contourArea(contour) > 0.04 * height * width]
+        if len(large) == 1:
+            hull = cv2.convexHull(large[0])
+            if len(hull) >= 4 and cv2.contourArea(large[0]) > max(0.2 * height * width, 0.9 * cv2.contourArea(hull)):
+                yield hull
+
+
+def _inside(light: np.ndarray, points: np.ndarray, margin: int) -> np.ndarray:
+    return np.asarray(((points >= margin) & (points < np.array(light.shape[1::-1]) - margin)).all(1))
+
+
+def _edge(light: np.ndarray, start: np.ndarray, end: np.ndarray, centre: np.ndarray) -> float | None:
+    """The share of a side along which the picture changes sharply. None for a side on the picture's border."""
+    along = start + np.linspace(0.05, 0.95, 40)[:, None] * (end - start)
+    normal = np.array([end[1] - start[1], start[0] - end[0]]) / max(float(np.linalg.norm(end - start)), 1.0)
+    normal *= np.sign(normal @ (start - centre))
+    along = along[_inside(light, along, 3)]
+    if len(along) < 20:
+        return None
+
+    def at(distance: float) -> np.ndarray:
+        x, y = np.clip(np.round(along + distance * normal), 0, np.array(light.shape[1::-1]) - 1).astype(int).T
+        return np.asarray(light[y, x])
+
+    return float(np.mean(np.abs(at(5) - at(-5)).max(1) > 0.2))

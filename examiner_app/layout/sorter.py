@@ -1,0 +1,59 @@
+"""A small network that says what each word is, and how large its writing is. OpenCV runs it."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from importlib.resources import files
+
+import cv2
+import numpy as np
+
+from .geometry import resize
+from .pen import SIZE
+from .tiles import WIDTH, ribbon_of
+
+STRIDE = 8
+_local = threading.local()
+
+
+class Kind(IntEnum):
+    UPRIGHT = 0
+    UPSIDE_DOWN = 1
+    SIDEWAYS = 2
+    PRINT = 3
+    NOT_WRITING = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Sorted:
+    evidence: np.ndarray
+    """(words, kinds): the mean log-probability over each word."""
+    lengths: np.ndarray
+    """The length of each word, in tiles."""
+    sizes: np.ndarray
+    """The size of the writing, as each word suggests it."""
+
+
+def for_sorter(mask: np.ndarray, size: float) -> np.ndarray:
+    return resize(np.pad(mask, 2) * np.uint8(255), SIZE / size, SIZE / size)[0]
+
+
+def sort_words(words: Sequence[np.ndarray], size: float) -> Sorted:
+    """`words` are masks in reading order, and `size` is a first guess at the size of their writing."""
+    if not hasattr(_local, "net"):
+        model = files("examiner_resources").joinpath("sorter.onnx").read_bytes()
+        _local.net = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+    ribbon = ribbon_of([for_sorter(word, size) for word in words])
+    outputs = []
+    for tile in ribbon.tiles:
+        _local.net.setInput(tile[None, None].astype(np.float32) / 255)
+        outputs.append(_local.net.forward().reshape(len(Kind) + 1, -1).T.copy())
+    columns = np.concatenate(outputs)
+    logits = columns[:, :-1]
+    logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+    np.maximum(logits, -7, out=logits)
+    first = ribbon.places[:, 0] // STRIDE
+    last = -(-(ribbon.places[:, 0] + ribbon.places[:, 2]) // STRIDE)
+    means = np.array([columns[a:b].mean(0) for a, b in zip(first, last, strict=True)])
+    return Sorted(means[:, :-1], ribbon.places[:, 2] / WIDTH, size * np.exp(means[:, -1]))
