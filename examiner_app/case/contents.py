@@ -81,13 +81,17 @@ class Contents:
     readings: Mapping[str, Reading] = field(default_factory=dict)
     """By `Reading.key`, oldest first."""
     rankings: Mapping[str, RankingResult] = field(default_factory=dict)
-    """The latest for each questioned document. It may be out of date: see `workflow.holdings`."""
+    """The latest for each questioned document. It may be out of date: see `holdings`."""
     known: KnownResult | None = None
     series: SeriesResult | None = None
 
     @property
     def is_empty(self) -> bool:
         return not (self.writers or self.documents or self.collections)
+
+    @property
+    def holds_work(self) -> bool:
+        return not self.is_empty or bool(self.details.reference or self.details.request)
 
     @cached_property
     def questioned(self) -> tuple[Document, ...]:

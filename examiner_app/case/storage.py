@@ -97,6 +97,7 @@ class Storage:
         try:
             with plain_errors():
                 self._create() if create else self._open()
+                self._seen = self._outside_writes()
         except BaseException:
             self.close()
             raise
@@ -172,7 +173,12 @@ class Storage:
         if self.read_only:
             raise CaseError(f"This case is read-only. {self.read_only}")
         with self._transaction("BEGIN IMMEDIATE") as connection:
+            if self._outside_writes() != self._seen:  # a share that ignores the lock
+                raise CaseError("Another program has changed this case. Close it and open it again to go on.")
             yield connection
+
+    def _outside_writes(self) -> int:
+        return int(self._live().execute("PRAGMA data_version").fetchone()[0])
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
@@ -203,6 +209,7 @@ class Storage:
                     self.close()
                     self.path, self.read_only = target, ""
                     self._connection, self._lock, lock = connection, lock, None
+                    self._seen = self._outside_writes()
             finally:
                 _unlock(lock)
 

@@ -42,7 +42,7 @@ def abandoned(folder: Path) -> list[Path]:
         with suppress(CaseError), Case.open(path) as case:
             if case.read_only:
                 continue
-            if len(case.trail()) > 1:
+            if case.contents.holds_work:
                 found.append(path)
             else:
                 discard(case)

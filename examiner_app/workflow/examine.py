@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from examiner_app import __version__
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.records import Details, ModelNote
+from examiner_app.case.holdings import Holdings, Survey
+from examiner_app.case.records import ModelNote
 from examiner_app.case.results import (
     Input,
     KnownResult,
@@ -25,22 +26,14 @@ from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import Caution, Outcome
 from examiner_app.evidence.series import link
-from examiner_app.evidence.wording import DEFAULT_SCALE, VerbalScale
 from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.scans.page import ScanError
 from examiner_app.workflow.describe import describe_scan
-from examiner_app.workflow.holdings import Holdings, Survey
 from examiner_app.workflow.intake import Arrival, take_in
 from examiner_app.workflow.task import Failure, Task
 
 RANK_EVERY = 4.0
 """Seconds before the first interim ranking of an import. The wait doubles, as each one stays in the file."""
-
-
-def verbal_scale(details: Details) -> VerbalScale:
-    if details.scale is None:
-        return DEFAULT_SCALE
-    return VerbalScale(steps=tuple((math.inf if bound is None else bound, text) for bound, text in details.scale))
 
 
 def examine(holdings: Holdings, model: Model, task: Task | None = None, *, series: bool | None = None) -> None:

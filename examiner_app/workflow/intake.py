@@ -7,11 +7,11 @@ from pathlib import Path
 from examiner_app.case import edits
 from examiner_app.case.contents import Change
 from examiner_app.case.file import Case, sha256
+from examiner_app.case.pictures import THUMBNAIL_PIXELS, thumbnail
 from examiner_app.case.records import Exhibit, Sheet
 from examiner_app.scans.files import read_file, scans_in, writers_in
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import read_pages
-from examiner_app.workflow.pictures import THUMBNAIL_PIXELS, thumbnail
 from examiner_app.workflow.task import Failure, Task
 
 LARGEST_ORIGINAL = 999_000_000
@@ -62,6 +62,8 @@ def take_in(
             outcome = Failure(scan.path, str(error))
         if isinstance(outcome, Failure):
             failures.append(outcome)
+            if not outcome.repeated:
+                case.note("Pass over file", f"{printable(scan.path.name)}: {outcome.cause}")
             task.on_failure(outcome)
         else:
             added(outcome, outcome.steps[-1].record.id)

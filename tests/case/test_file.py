@@ -146,3 +146,10 @@ def test_naming_a_case_moves_it(tmp_path, add):
 def test_saving_never_replaces_a_case_that_is_open(case, tmp_path):
     with Case.create(tmp_path / "other.examiner") as other, pytest.raises(CaseError, match="open elsewhere"):
         other.save_as(case.path)
+
+
+def test_a_case_changed_behind_its_back_is_not_written_over(case):
+    with closing(sqlite3.connect(case.path)) as connection, connection:
+        connection.execute("INSERT INTO cited VALUES ('x')")
+    with pytest.raises(CaseError, match="Another program"):
+        case.apply(edits.add_writer(case.contents, "Writer A"))

@@ -154,6 +154,12 @@ class Holdings:
         with self._open(document.partition(SEPARATOR)[0]) as other:
             return other.original(sha)
 
+    def thumbnail(self, document: str, sha: str, page: int) -> bytes | None:
+        if not is_borrowed(document):
+            return self.case.thumbnail(sha, page)
+        with self._open(document.partition(SEPARATOR)[0]) as other:
+            return other.thumbnail(sha, page)
+
     def description(self, reading: Reading) -> Description | None:
         if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
             data = self.case.description(reading.key)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from examiner_app.case.errors import CaseError
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Place
 from examiner_app.scans.page import Page, ScanError
 from examiner_app.scans.read import read_page
-from examiner_app.workflow.holdings import Holdings
 
 THUMBNAIL_PIXELS = 1_000_000
 THUMBNAIL_SIDE = 400
