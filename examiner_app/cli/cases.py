@@ -1,0 +1,211 @@
+"""The commands on case files: `new`, `report` and `verify`."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from examiner_app.case import edits
+from examiner_app.case.errors import CaseError
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.verify import verify
+from examiner_app.engine.description import Profile
+from examiner_app.engine.model import Model, ModelError
+from examiner_app.report import exports
+from examiner_app.report.saving import check_export
+from examiner_app.scans.page import ScanError
+from examiner_app.workflow.describe import describe_scan
+from examiner_app.workflow.examine import examine
+from examiner_app.workflow.intake import arrivals, enrolments, printable, take_in
+from examiner_app.workflow.task import Task
+
+_FAILED, _WRONG_CALL = 1, 2
+
+
+def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    new = subparsers.add_parser("new", help="make a case file from known writers and questioned scans")
+    new.add_argument("case", type=Path, metavar="CASE")
+    new.add_argument("--known", type=Path, metavar="FOLDER", help="one sub-folder of scans for each writer")
+    # Not "*": before Python 3.12 that matches nothing straight after CASE, and the scans after --known are refused.
+    scans = new.add_argument("scans", type=Path, nargs="+", default=[], metavar="SCAN", help="files or folders, if any")
+    scans.required = False
+    new.add_argument("--reference", default="", help="the laboratory's name or number for the case")
+    new.add_argument("--examiner", default="", help="the examiner's name, for the audit trail and the report")
+    new.set_defaults(run=_new)
+
+    report = subparsers.add_parser("report", help="examine what is not yet examined, and write the report")
+    report.add_argument("case", type=Path, metavar="CASE")
+    report.add_argument("out", type=Path, metavar="OUT", help="ends in .pdf, or in .csv or .json for an export")
+    report.add_argument("--model", type=Path, metavar="FILE", help="an ONNX model in place of the shipped one")
+    report.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+    report.set_defaults(run=_report)
+
+    check = subparsers.add_parser("verify", help="check a case's originals and audit trail")
+    check.add_argument("case", type=Path, metavar="CASE")
+    check.add_argument("--json", action="store_true", help="print one JSON object")
+    check.set_defaults(run=_verify)
+
+
+def _complain(about: object, cause: object) -> None:
+    print(printable(f"{about}: {cause}"), file=sys.stderr)
+
+
+def _task() -> Task:
+    def show(done: int, total: int, text: str) -> None:
+        if sys.stderr.isatty() and (total > 1 or not done):
+            print(f"[{done + 1}/{total}] {text}" if total else text, file=sys.stderr)
+
+    return Task(on_progress=show, on_failure=lambda failure: _complain(failure.path, failure.cause))
+
+
+def _new(args: argparse.Namespace) -> int:
+    try:
+        known = enrolments(args.known) if args.known else []
+        if args.known and not known:
+            raise ScanError("The folder holds no scans.")
+    except ScanError as error:
+        _complain(args.known, error)
+        return _WRONG_CALL
+    try:
+        case = Case.create(args.case)
+    except CaseError as error:
+        _complain(args.case, error)
+        return _WRONG_CALL
+    with case:
+        try:
+            if args.reference or args.examiner:
+                reference, examiner = printable(args.reference), printable(args.examiner)
+                case.apply(edits.set_details(case.contents, reference=reference, examiner=examiner))
+            failures = take_in(case, [*known, *arrivals(args.scans)], _task())
+        except CaseError as error:
+            _complain(args.case, error)
+            return _FAILED
+        contents = case.contents
+    questioned = len(contents.questioned)
+    counts = f"known writers {len(contents.writers)}, exemplars {len(contents.documents) - questioned}"
+    print(printable(f"{args.case}: {counts}, questioned documents {questioned}"))
+    return _FAILED if any(not each.repeated for each in failures) else 0
+
+
+def _write(case: Case, path: Path) -> None:
+    if path.suffix.lower() == ".pdf":
+        from examiner_app.report.pdf import write_pdf  # the other commands must run without Qt's system libraries
+
+        write_pdf(case, path)
+    else:
+        (exports.write_csv if path.suffix.lower() == ".csv" else exports.write_json)(case, path)
+
+
+def _report(args: argparse.Namespace) -> int:
+    if args.out.suffix.lower() not in (".pdf", ".csv", ".json"):
+        _complain(args.out, "The report's name must end in .pdf, .csv or .json.")
+        return _WRONG_CALL
+    try:
+        case = Case.open(args.case)
+    except CaseError as error:
+        _complain(args.case, error)
+        return _WRONG_CALL
+    with case:
+        try:
+            check_export(case, args.out)
+            model = None if case.read_only else Model.load(args.model, args.device)
+        except (CaseError, ModelError) as error:
+            _complain(args.out if isinstance(error, CaseError) else "Model", error)
+            return _WRONG_CALL
+        try:
+            holdings = Holdings(case)
+            if model:
+                examine(holdings, model, _task())
+            problems = _shortcomings(holdings)
+            _write(case, args.out)
+            if model:
+                case.note("Write report", printable(args.out.name))
+        except CaseError as error:
+            _complain(args.case, error)
+            return _FAILED
+    for problem in problems:
+        _complain(*problem)
+    print(printable(f"Wrote {args.out}"))
+    return _FAILED if problems else 0
+
+
+def _shortcomings(holdings: Holdings) -> list[tuple[object, str]]:
+    """What a script should not take for a complete report."""
+    case, survey = holdings.case, holdings.survey()
+    contents = survey.contents
+    found: list[tuple[object, str]] = [(case.path.name, each) for each in verify(case.path).problems]
+    found += [(contents.collections[key].name, cause) for key, cause in survey.unavailable.items()]
+    readings = {key: contents.reading(key) for key in contents.documents}
+    found += [(contents.name(key), each.error) for key, each in readings.items() if each and each.error]
+    results = [contents.rankings.get(each.id) for each in contents.questioned if contents.writers]
+    stale = any(each is None or survey.out_of_date(each) for each in results)
+    if case.read_only and (stale or None in readings.values()):
+        found.append((case.path.name, f"{case.read_only} What is not yet examined was left so, as the report says."))
+    return found
+
+
+def _verify(args: argparse.Namespace) -> int:
+    if not args.case.is_file():
+        _complain(args.case, "There is no such case file.")
+        return _WRONG_CALL
+    try:
+        verdict = verify(args.case)
+    except CaseError as error:  # damage that keeps the file from opening is an alteration too
+        _complain(args.case, error)
+        if args.json:
+            print(json.dumps({"intact": False, "problems": [str(error)]}))
+        return _FAILED
+    if args.json:
+        print(json.dumps({"intact": not verdict.problems, **asdict(verdict)}))
+    elif verdict.problems:
+        print("ALTERED", *verdict.problems, sep="\n")
+    else:
+        print(f"Intact: originals {verdict.originals}, audit trail entries {verdict.entries}")
+        print(f"Last entry's hash: {verdict.head}")
+    return _FAILED if verdict.problems else 0
+
+
+def known_from_case(
+    path: Path, model: Model, on_failure: Callable[[str, str], None] = _complain
+) -> dict[str, dict[str, Profile | None]]:
+    """A case's known writers and its collections', with the examiner's edits applied. The file is left as it is.
+
+    Documents' names are unique across all writers. `on_failure` gets the name and the cause for each exemplar or
+    collection that cannot be read. Raises CaseError.
+    """
+    with Case.open(path, read_only=True) as case:
+        holdings = Holdings(case)
+        survey = holdings.survey()
+        contents = survey.contents
+        for key, cause in survey.unavailable.items():
+            on_failure(f"Collection {contents.collections[key].name}", cause)
+        readings = {each.document: holdings.reading(each.document, model.sha256) for each in survey.known_inputs}
+        profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
+        for key in (key for key in readings if key not in profiles):
+            document = contents.documents[key]
+            page_edits = {page: each.for_layout() for page, each in document.edits.items()}
+            try:
+                data = holdings.original(key, contents.exhibit_of(key).sha256)
+                profiles[key] = describe_scan(model, data, pages=document.pages, edits=page_edits).profile
+            except (ScanError, CaseError) as error:
+                on_failure(contents.name(key), str(error))
+    writers: set[str] = set()
+    documents: set[str] = set()
+    return {
+        _unique(contents.name(writer), writers): {
+            _unique(contents.name(each.id), documents): profiles[each.id] for each in theirs if each.id in profiles
+        }
+        for writer, theirs in contents.exemplars.items()
+    }
+
+
+def _unique(name: str, taken: set[str]) -> str:
+    found, number = name, 1
+    while found in taken:
+        number += 1
+        found = f"{name} ({number})"
+    taken.add(found)
+    return found

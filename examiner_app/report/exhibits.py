@@ -1,0 +1,127 @@
+"""The report's list of exhibits, with what the examiner masked or edited."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from examiner_app.case.contents import Contents
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import is_borrowed
+from examiner_app.case.records import Document, Edits, Sheet
+from examiner_app.layout.model import Box
+from examiner_app.report import figures
+from examiner_app.report.typeset import (
+    CELL_STRONG,
+    HASH,
+    SMALL,
+    Cell,
+    Strip,
+    isolated,
+    paragraph,
+    subheading,
+    table,
+)
+
+_THUMBNAIL = 84.0
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def exhibits(case: Case, contents: Contents) -> Iterator[Strip]:
+    if any(each.masks or each.keep for document in contents.documents.values() for each in document.edits.values()):
+        yield from paragraph(
+            "The originals are kept unaltered. On the thumbnails, masked regions are shaded orange, and regions kept "
+            "on their own are outlined green. A region is given as x, y, width and height in pixels.",
+            SMALL,
+        )
+    yield from subheading("Questioned documents")
+    yield from _listed(case, contents, contents.questioned)
+    for key, writer in contents.writers.items():
+        yield from subheading(f"Known writer: {isolated(writer.name)}")
+        if writer.notes:
+            yield from paragraph(writer.notes)
+        yield from _listed(case, contents, contents.exemplars[key])
+
+
+def _listed(case: Case, contents: Contents, documents: Sequence[Document]) -> Iterable[Strip]:
+    if not documents:
+        return paragraph("None.")
+    return table([_THUMBNAIL, 391], (row for each in documents for row in _rows(case, contents, each)))
+
+
+def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[Cell]]:
+    """One for the document's first page, and one for each later page that was edited."""
+    exhibit, reading = contents.exhibit_of(document.id), contents.reading(document.id)
+    whole = len(document.pages) == len(exhibit.sheets)
+    extent = [
+        counted(len(document.pages), "page") if whole else f"{_pages(document.pages)} of {len(exhibit.sheets)}",
+        f"{exhibit.size:,} bytes",
+        f"added {exhibit.added[:10]}",
+    ]
+    if reading and not reading.error:
+        extent.append(f"{counted(reading.words, 'handwritten word')} found")
+    described = {
+        "File": exhibit.file_name if exhibit.file_name != document.name else "",
+        "Dated": exhibit.date,
+        "Form": exhibit.form,
+        "Source": exhibit.source,
+        "Style": document.style,
+    }
+    alike: dict[str, list[int]] = {}
+    for page in document.pages:
+        alike.setdefault(_sheet(exhibit.sheets[page]), []).append(page)
+    about: list[Cell] = [
+        (contents.name(document.id), CELL_STRONG),
+        " · ".join(extent),
+        *(text if len(alike) == 1 else f"{_pages(pages)}: {text}" for text, pages in alike.items()),
+        " · ".join(f"{label}: {isolated(value)}" for label, value in described.items() if value),
+        exhibit.notes,
+        f"Could not be read. {reading.error}" if reading and reading.error else "",
+        (f"SHA-256 {exhibit.sha256}", HASH),
+    ]
+    for page in document.pages:
+        edits, first = document.edits_on(page), page == document.pages[0]
+        changes: list[Cell] = [f"Page {page + 1}: {each}" for each in _edits(edits)]
+        if first and not document.edits:
+            changes = [("Nothing masked or edited.", SMALL)]
+        if first or changes:
+            jpeg = case.thumbnail(exhibit.sha256, page)
+            picture: Cell = ("In the collection" if is_borrowed(document.id) else "No thumbnail", SMALL)
+            if jpeg:
+                picture = figures.thumbnail(jpeg, exhibit.sheets[page], edits, _THUMBNAIL, _THUMBNAIL)
+            yield [picture, [*(about if first else ()), *changes]]
+
+
+def _pages(pages: Sequence[int]) -> str:
+    runs: list[list[int]] = []
+    for page in pages:
+        if runs and runs[-1][-1] == page:
+            runs[-1][1:] = [page + 1]
+        else:
+            runs.append([page + 1])
+    return f"Page{'s' * (len(pages) > 1)} " + ", ".join("–".join(map(str, run)) for run in runs)
+
+
+def _dpi(dpi: tuple[float, float]) -> str:
+    across, down = (f"{each:.0f}" for each in dpi)
+    return f"{across} dpi" if across == down else f"{across} by {down} dpi"
+
+
+def _sheet(sheet: Sheet) -> str:
+    stated = f"{_dpi(sheet.dpi)} according to the file" if sheet.dpi else "no believable resolution in the file"
+    corrected = f", set to {_dpi(sheet.set_dpi)} by the examiner" if sheet.set_dpi else ""
+    return f"{sheet.width:,} by {sheet.height:,} pixels, {stated}{corrected}"
+
+
+def _edits(edits: Edits) -> Iterator[str]:
+    def regions(boxes: Sequence[Box]) -> str:
+        return f"{counted(len(boxes), 'region')} {', '.join(map(str, boxes))}."
+
+    if edits.masks:
+        yield f"masked {regions(edits.masks)}"
+    if edits.keep:
+        yield f"kept only {regions(edits.keep)}"
+    if edits.rotation is not None:
+        yield f"rotation set to {edits.rotation:g}° anticlockwise."
+    if edits.words is not None:
+        yield f"word boxes edited by the examiner, leaving {len(edits.words)}."

@@ -1,0 +1,180 @@
+"""A case's results for spreadsheets and scripts."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from examiner_app import __version__
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings, Survey
+from examiner_app.case.measuring import measurement_text
+from examiner_app.case.records import SERIES, Document, Record, now
+from examiner_app.case.results import RankingResult, Result
+from examiner_app.case.scale import verbal_scale
+from examiner_app.case.series import groups
+from examiner_app.evidence.wording import wording
+from examiner_app.report.saving import check_export, save
+
+COLUMNS = (
+    "case",
+    "document",
+    "exhibit_number",
+    "sha256",
+    "words",
+    "outcome",
+    "out_of_date",
+    "rank",
+    "writer",
+    "score",
+    "log10_lr",
+    "strength",
+    "series_group",
+    "series_group_status",
+    "series_out_of_date",
+    "warnings",
+    "examiner_opinion",
+    "model_sha256",
+    "synthetic",
+)
+
+# A spreadsheet set to semicolons or tabs starts a new cell after one, and after a line break, whatever the quotes say.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+
+
+def write_csv(case: Case, path: Path) -> None:
+    """One row for each candidate of each questioned document, and one for a document with no candidates."""
+    check_export(case, path)
+    text = io.StringIO()
+    table = csv.DictWriter(text, COLUMNS)
+    table.writeheader()
+    for row in _rows(Holdings(case).survey()):
+        table.writerow({key: inert(value) if isinstance(value, str) else value for key, value in row.items()})
+    save(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel takes the file for a legacy code page
+
+
+def write_json(case: Case, path: Path) -> None:
+    check_export(case, path)
+    survey = Holdings(case).survey()
+    contents = survey.contents
+    whole = {
+        "program": __version__,
+        "exported": now(),
+        "case": contents.details.model_dump(mode="json", exclude={"id"}),
+        "writers": [_plain(each) for each in contents.writers.values()],
+        "exhibits": [_plain(each) | {"id": key} for key, each in contents.exhibits.items()],
+        "documents": [_plain(each) for each in contents.documents.values()],
+        "results": [_finding(survey, each) for each in contents.questioned],
+        "known": _common(survey, contents.known) if contents.known else None,
+        "series": _series(survey),
+        "opinions": [_plain(each) for each in contents.opinions.values()],
+        "blind_views": [_plain(each) for each in contents.views.values()],
+        "pins": [_plain(each) for each in contents.pins.values()],
+        "measurements": [
+            _plain(each) | {"value": measurement_text(each.points, contents.sheet(each.document, each.page))}
+            for each in contents.measurements.values()
+        ],
+        "models": [_plain(each) for each in contents.models.values()],
+        "audit_trail": [asdict(each) for each in case.trail()],
+    }
+    save(path, json.dumps(whole, ensure_ascii=False, indent=1, allow_nan=False).encode())
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    return _FORMULA.sub(r"\1'", text)
+
+
+def _plain(record: Record) -> dict[str, Any]:
+    return record.model_dump(mode="json")
+
+
+def _common(survey: Survey, result: Result) -> dict[str, Any]:
+    return {
+        "out_of_date": survey.out_of_date(result) or None,
+        "provenance": result.provenance.model_dump(mode="json"),
+        "warnings": [
+            each.model_dump(mode="json") | {"message": survey.contents.explain(each, result)}
+            for each in result.warnings
+        ],
+    }
+
+
+def _candidates(survey: Survey, result: RankingResult) -> list[dict[str, Any]]:
+    scale = verbal_scale(survey.contents.details)
+    return [
+        {
+            "rank": None if each.score is None else rank,
+            "writer": survey.contents.name(each.writer, result),
+            "writer_id": each.writer,
+            "score": each.score,
+            "log10_lr": each.log10_lr,
+            "strength": wording(each.log10_lr, scale),
+            "exemplars": each.exemplars,
+        }
+        for rank, each in enumerate(result.candidates, 1)
+    ]
+
+
+def _finding(survey: Survey, document: Document) -> dict[str, Any]:
+    result = survey.contents.rankings.get(document.id)
+    named = {"document": document.id, "name": document.name}
+    if result is None:
+        return named | {"outcome": None, "candidates": [], "warnings": []}
+    return named | {
+        "words": result.words,
+        "outcome": result.outcome.value,
+        "reason": result.reason,
+        "candidates": _candidates(survey, result),
+        "plot": result.plot.model_dump(mode="json") if result.plot else None,
+        **_common(survey, result),
+    }
+
+
+def _series(survey: Survey) -> dict[str, Any] | None:
+    result = survey.contents.series
+    if result is None:
+        return None
+    found = [asdict(each) for each in groups(survey.contents)]
+    return {"documents": result.documents, "scores": result.scores, "groups": found, **_common(survey, result)}
+
+
+def _rows(survey: Survey) -> Iterator[dict[str, Any]]:
+    contents, series = survey.contents, survey.contents.series
+    group_of = {each: group for group in groups(contents) for each in group.documents}
+    for document in contents.questioned:
+        exhibit, result = contents.exhibit_of(document.id), contents.rankings.get(document.id)
+        opinion = contents.opinions.get(document.id) or (None if result else contents.opinions.get(SERIES))
+        reading = contents.reading(document.id)
+        warnings = [contents.explain(each, result) for each in result.warnings] if result else []
+        row: dict[str, Any] = {
+            "case": contents.details.reference,
+            "document": document.name,
+            "exhibit_number": exhibit.number,
+            "sha256": exhibit.sha256,
+            "words": reading.words if reading else None,
+            "examiner_opinion": opinion.conclusion if opinion else "",
+            "synthetic": "yes" if contents.details.synthetic else "no",
+        }
+        if series:
+            warnings += [contents.explain(each, series) for each in series.warnings if document.id in each.documents]
+            row |= {
+                "series_group": group_of[document.id].number,
+                "series_group_status": group_of[document.id].status,
+                "series_out_of_date": survey.out_of_date(series),
+                "model_sha256": series.provenance.model,
+            }
+        if result:
+            row |= {
+                "words": result.words,
+                "outcome": result.outcome.value,
+                "out_of_date": survey.out_of_date(result),
+                "model_sha256": result.provenance.model,
+            }
+        row["warnings"] = " | ".join(dict.fromkeys(warnings))
+        for candidate in (_candidates(survey, result) if result else []) or [{}]:
+            yield row | {key: value for key, value in candidate.items() if key in COLUMNS}

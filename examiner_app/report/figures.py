@@ -1,0 +1,170 @@
+"""The report's pictures and plots, each as one strip."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+
+from examiner_app.case.records import Edits, Sheet
+from examiner_app.case.results import Plot
+from examiner_app.report.typeset import ACCENT, ALERT, INK, MUTED, RULE, SMALL, WIDTH, Strip, lines, place
+
+_CENTRED = replace(SMALL, align=Qt.AlignmentFlag.AlignHCenter)
+_KEPT = "#15803d"
+_MATRIX_SIDE = 300.0
+_MATRIX_LIGHT, _MATRIX_DARK, _MATRIX_NONE = (250, 251, 253), (20, 48, 96), (238, 214, 190)
+
+
+def _image(pixels: np.ndarray) -> QImage:
+    pixels = np.ascontiguousarray(pixels)
+    kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
+
+
+def _lossless(painter: QPainter, area: QRectF, pixels: np.ndarray) -> None:
+    painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+    painter.drawImage(area, _image(pixels))
+
+
+def _outline(painter: QPainter, area: QRectF, colour: str = RULE, weight: float = 0.4, fill: int = 0) -> None:
+    painter.setPen(QPen(QColor(colour), weight))
+    painter.setBrush(_faint(colour, fill) if fill else Qt.BrushStyle.NoBrush)
+    painter.drawRect(area)
+
+
+def _faint(colour: str, alpha: int) -> QColor:
+    faint = QColor(colour)
+    faint.setAlpha(alpha)
+    return faint
+
+
+def thumbnail(jpeg: bytes, sheet: Sheet, edits: Edits, width: float, height: float) -> Strip:
+    """A page, with masked regions in orange and kept regions in green."""
+    across, down = sheet.dpi or (1, 1)
+    shape = sheet.height * across / down / sheet.width
+    width = min(width, height / shape)
+    area = QRectF(0, 0, width, width * shape)
+
+    def draw(painter: QPainter) -> None:
+        painter.drawImage(area, QImage.fromData(jpeg))
+        _outline(painter, area)
+        sx, sy = area.width() / sheet.width, area.height() / sheet.height
+        for boxes, colour, fill in ((edits.masks, ALERT, 90), (edits.keep, _KEPT, 0)):
+            for x, y, w, h in boxes:
+                _outline(painter, QRectF(x * sx, y * sy, w * sx, h * sy), colour, 0.7, fill)
+
+    return Strip(area.height() + 2, draw)
+
+
+def word(pixels: np.ndarray, width: float, height: float = 40) -> Strip:
+    """A crop, at no more than one and a half times the size that a 300 dpi scan has in life."""
+    rows, columns = pixels.shape[:2]
+    scale = min(width / columns, height / rows, 0.36)
+    area = QRectF(0, (height - rows * scale) / 2, columns * scale, rows * scale)
+
+    def draw(painter: QPainter) -> None:
+        _lossless(painter, area, pixels)
+        _outline(painter, area)
+
+    return Strip(height + 2, draw)
+
+
+def verification(plot: Plot) -> Strip:
+    """Where the questioned score falls among the reference population's, and among the writer's own."""
+    curves = [
+        (density, colour, label)
+        for density, colour, label in (
+            (plot.different_writer, MUTED, "Different writers, in the reference population"),
+            (plot.same_writer, ACCENT, "The same writer, in the reference population"),
+        )
+        if density
+    ]
+    values = [plot.score, *plot.own_scores, *(plot.axis if curves else ())]
+    margin = max(0.03 * (max(values) - min(values)), 0.01 if curves else 0.1)
+    low, high = min(values) - margin, max(values) + margin
+    floor = 125.0 if curves else 45.0
+    peak = max((max(density) for density, _, _ in curves), default=0) or 1
+    legend = [(colour, label) for _, colour, label in curves]
+    if plot.own_scores:
+        legend.append((_KEPT, "Each of this writer's exemplars against the others"))
+
+    def x_of(score: float) -> float:
+        return (score - low) / (high - low) * WIDTH
+
+    def draw(painter: QPainter) -> None:
+        for density, colour, _ in curves:
+            points = [
+                QPointF(x_of(x), floor - y / peak * (floor - 22)) for x, y in zip(plot.axis, density, strict=True)
+            ]
+            painter.setPen(QPen(QColor(colour), 0.9))
+            painter.setBrush(_faint(colour, 50))
+            painter.drawPolygon(QPolygonF([QPointF(points[0].x(), floor), *points, QPointF(points[-1].x(), floor)]))
+        painter.setPen(QPen(QColor(INK), 0.6))
+        painter.drawLine(QLineF(0, floor, WIDTH, floor))
+        for tick in _ticks(low, high):
+            painter.drawLine(QLineF(x_of(tick), floor, x_of(tick), floor + 3))
+            place(painter, lines(f"{tick:g}", _CENTRED, 40), x_of(tick) - 20, floor + 4)
+        place(painter, lines("Similarity score", _CENTRED, WIDTH), 0, floor + 15)
+
+        painter.setPen(QPen(QColor("white"), 0.6))
+        painter.setBrush(QColor(_KEPT))
+        for score in plot.own_scores:
+            painter.drawEllipse(QPointF(x_of(score), floor - 7), 3.2, 3.2)
+        x = x_of(plot.score)
+        painter.setPen(QPen(QColor(ALERT), 1.3))
+        painter.drawLine(QLineF(x, 14, x, floor))
+        label = lines(f"Questioned: {plot.score:.2f}", replace(_CENTRED, bold=True, colour=ALERT), 90)
+        place(painter, label, min(max(x - 45, 0), WIDTH - 90), 1)
+
+        for number, (colour, text) in enumerate(legend):
+            top = floor + 29 + 11 * number
+            painter.fillRect(QRectF(0, top + 2.5, 6, 6), QColor(colour))
+            place(painter, lines(text, SMALL, WIDTH - 10), 10, top)
+
+    return Strip(floor + 33 + 11 * len(legend), draw)
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    decade = 10 ** np.floor(np.log10((high - low) / 10))
+    step = next(decade * each for each in (1, 2, 5, 10) if (high - low) / (decade * each) <= 10)
+    return [round(float(step * each), 9) + 0.0 for each in range(int(np.ceil(low / step)), int(high // step) + 1)]
+
+
+def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
+    """`blocks` are each group's number and size, in the order of the rows. NaN is a document with no handwriting."""
+    count = len(scores)
+    pairs = scores[~np.eye(count, dtype=bool) & np.isfinite(scores)]
+    low, high = (float(pairs.min()), float(pairs.max())) if pairs.size else (0.0, 1.0)
+    # A fixed least span keeps a handful of unrelated documents from being stretched into looking alike.
+    low, high = min(low, 0.0), max(high, 1.0)
+    side = min(_MATRIX_SIDE, 30.0 * count + 40)
+    cell, left = side / count, (WIDTH - side) / 2
+
+    def shaded(values: np.ndarray) -> np.ndarray:
+        level = ((values - low) / (high - low)).clip(0, 1)[..., None]
+        colours = np.where(
+            np.isnan(level), _MATRIX_NONE, _MATRIX_LIGHT + level * np.subtract(_MATRIX_DARK, _MATRIX_LIGHT)
+        )
+        return colours.astype(np.uint8)
+
+    def draw(painter: QPainter) -> None:
+        repeat = max(1, 1200 // count)  # viewers smooth a small picture, which would blur the cells together
+        _lossless(painter, QRectF(left, 0, side, side), shaded(scores).repeat(repeat, 0).repeat(repeat, 1))
+        _outline(painter, QRectF(left, 0, side, side))
+        start = 0
+        for number, size in blocks:
+            if size > 1:
+                _outline(painter, QRectF(left + start * cell, start * cell, size * cell, size * cell), "#ea7a1a", 1)
+            if size * cell >= 8:
+                label = lines(f"Group {number}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), 60)
+                place(painter, label, left - 65, (start + size / 2) * cell - 5)
+            start += size
+        bar = QRectF(left + side + 14, 0, 8, min(side, 110))
+        _lossless(painter, bar, shaded(np.linspace(high, low, 128)[:, None]))
+        _outline(painter, bar)
+        place(painter, lines(f"{high:.2f} alike", SMALL, 65), bar.right() + 4, -2)
+        place(painter, lines(f"{low:.2f} unlike", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
+
+    return Strip(side + 8, draw, keep_with_next=True)

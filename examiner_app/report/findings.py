@@ -1,0 +1,200 @@
+"""The report's account of what the program found."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from examiner_app.case.contents import Contents
+from examiner_app.case.holdings import Survey
+from examiner_app.case.records import Document
+from examiner_app.case.results import Ranked, RankingResult, Result, SeriesResult
+from examiner_app.case.scale import verbal_scale
+from examiner_app.case.series import groups
+from examiner_app.evidence.results import Outcome
+from examiner_app.evidence.wording import NEUTRAL, ratio_text, wording
+from examiner_app.report import figures
+from examiner_app.report.chart import Charts
+from examiner_app.report.exhibits import counted
+from examiner_app.report.typeset import (
+    CELL,
+    CELL_STRONG,
+    FIGURE,
+    SMALL,
+    STRONG,
+    Cell,
+    Strip,
+    caption,
+    facts,
+    isolated,
+    panel,
+    paragraph,
+    subheading,
+    table,
+    together,
+)
+
+_OUTCOMES = {
+    Outcome.LEAD: "Lead",
+    Outcome.NO_LEAD: "No lead",
+    Outcome.TOO_LITTLE_WRITING: "Too little writing",
+    Outcome.UNREADABLE: "Unreadable",
+}
+_STATUS = {
+    "proposed": "Proposed by the program",
+    "confirmed": "Confirmed by the examiner",
+    "split": "Split by the examiner",
+    "merged": "Merged by the examiner",
+}
+
+
+def propositions(contents: Contents) -> Iterator[Strip]:
+    details = contents.details
+    yield from facts([("First proposition", details.same_writer), ("Second proposition", details.different_writer)])
+    yield from paragraph(
+        "A likelihood ratio says how many times more probable the measured similarity is under one proposition than "
+        "under the other. It is support for a proposition, and not the probability that the proposition is true. A low "
+        "score does not exclude a writer, and a high one does not identify them. A lead means only that the first "
+        "candidate deserves an examiner's attention, given how many writers were searched."
+    )
+    lower = f"{10**NEUTRAL:.0f}"
+    rows = [[f"1 to {lower}", wording(0.0)]]
+    for bound, phrase in verbal_scale(details).steps:
+        upper = "" if math.isinf(bound) else f"{10**bound:,.0f}"
+        rows.append([f"{lower} to {upper}" if upper else f"Over {lower}", phrase])
+        lower = upper
+    yield from table([1, 3.6], rows, ["Ratio, either way", "The laboratory's wording" if details.scale else "Wording"])
+
+
+def findings(survey: Survey, charts: Charts) -> Iterator[Strip]:
+    contents = survey.contents
+    if not contents.questioned:
+        yield from paragraph("The case has no questioned document.")
+    for document in contents.questioned:
+        chart = list(charts.of(document.id))
+        if contents.writers or document.id in contents.rankings or chart:
+            yield from subheading(contents.name(document.id))
+            yield from _ranking(survey, document)
+            yield from chart
+    if contents.questioned and not contents.writers and not contents.series:
+        yield from paragraph("Nothing has been compared: the case has no known writer, and no series was linked.")
+    for key in charts.pinned_elsewhere():
+        yield from subheading(f"{isolated(contents.name(key))}, which is now an exemplar")
+        yield from charts.of(key)
+    if contents.known and contents.known.warnings:
+        yield from subheading("The known writing")
+        yield from _standing(survey, contents.known)
+        yield from _warnings(contents, contents.known)
+    if contents.series:
+        yield from subheading("The series")
+        yield from _series(survey, contents.series)
+
+
+def _standing(survey: Survey, result: Result) -> Iterator[Strip]:
+    if reason := survey.out_of_date(result):
+        yield from together(panel(("Out of date: do not rely on this result", STRONG), reason, alert=True))
+
+
+def _made(result: Result) -> Cell:
+    made = result.provenance
+    return f"Computed {when(made.time)} with model {made.model[:12]} on the {made.device.upper()}.", SMALL
+
+
+def when(time: str) -> str:
+    return f"{time[:10]} {time[11:19]} UTC"
+
+
+def _warnings(contents: Contents, result: Result) -> Iterator[Strip]:
+    if result.warnings:
+        texts = (f"• {contents.explain(each, result)}" for each in result.warnings)
+        yield from panel(
+            (counted(len(result.warnings), "warning"), CELL_STRONG), *((t, CELL) for t in texts), alert=True
+        )
+
+
+def _ranking(survey: Survey, document: Document) -> Iterator[Strip]:
+    contents = survey.contents
+    result = contents.rankings.get(document.id)
+    if result is None:
+        yield from paragraph("This document has not been compared with the known writers.")
+        return
+    yield from _standing(survey, result)
+    outcome = _OUTCOMES[result.outcome]
+    if result.outcome is Outcome.LEAD:
+        outcome += f": {isolated(contents.name(result.candidates[0].writer, result))}"
+    searched = (
+        f"{counted(result.words, 'handwritten word')}, against {counted(len(result.candidates), 'known writer')}."
+    )
+    yield from panel((outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), _made(result))
+    yield from _warnings(contents, result)
+    if result.candidates:
+        yield from table(
+            [22, 112, 43, 28, 76, 162],
+            (_candidate(contents, result, rank, each) for rank, each in enumerate(result.candidates, 1)),
+            ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
+            styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],
+        )
+        if result.outcome is Outcome.TOO_LITTLE_WRITING:
+            yield from paragraph("On so little writing, these scores and their order are not to be relied on.", SMALL)
+        elif sum(each.log10_lr is not None for each in result.candidates) > 1:
+            yield from paragraph(
+                "Each ratio weighs that candidate alone. The more writers are searched, the likelier a high ratio by "
+                "chance: the outcome allows for this, and the ratios do not.",
+                SMALL,
+            )
+    if result.plot:
+        yield from caption("Against this writer's own variation, and against other people")
+        yield figures.verification(result.plot)
+        if not result.plot.own_scores:
+            yield from paragraph("With a single exemplar, this writer's own variation cannot be shown.", SMALL)
+        if not result.plot.same_writer:
+            yield from paragraph("The model has no reference population for this comparison.", SMALL)
+
+
+def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: Ranked) -> list[Cell]:
+    name = contents.name(candidate.writer, result)
+    if candidate.score is None:
+        return ["–", name, "0", "–", "–", "Not compared: no usable exemplar"]
+    ratio = candidate.log10_lr
+    return [
+        str(rank) if len(result.candidates) > 1 else "–",  # first of one means nothing
+        (name, CELL_STRONG if rank == 1 and result.outcome is Outcome.LEAD else CELL),
+        str(len(candidate.exemplars)),
+        f"{candidate.score:.2f}",
+        "–" if ratio is None else ratio_text(ratio),
+        wording(ratio, verbal_scale(contents.details)),
+    ]
+
+
+def _series(survey: Survey, result: SeriesResult) -> Iterator[Strip]:
+    contents = survey.contents
+    found, count = groups(contents), len(result.documents)
+    yield from _standing(survey, result)
+    alone = sum(len(group.documents) == 1 for group in found)
+    yield from panel(
+        (f"{counted(len(found) - alone, 'group')}, and {counted(alone, 'document')} standing alone", STRONG),
+        f"{counted(count * (count - 1) // 2, 'pair')} compared. A group holds documents that are probably by one hand. "
+        "Groups are cautious, so documents in different groups may still share a writer.",
+        _made(result),
+    )
+    yield from _warnings(contents, result)
+    index = {key: number for number, key in enumerate(result.documents)}
+    members = [[index[key] for key in group.documents if key in index] for group in found]
+    order = [number for each in members for number in each]
+    if len(order) > 1:
+        scores = np.array(result.scores, dtype=float)[np.ix_(order, order)]
+        yield figures.matrix(scores, [(group.number, len(each)) for group, each in zip(found, members, strict=True)])
+        yield from paragraph(
+            "The similarity of every pair, in the order of the table below. Groups are outlined. A beige row is a "
+            "document with no handwriting.",
+            SMALL,
+        )
+    rows = (
+        [
+            str(group.number),
+            "Stands alone" if len(group.documents) == 1 and group.status == "proposed" else _STATUS[group.status],
+            "; ".join(isolated(contents.name(key)) for key in group.documents),
+        ]
+        for group in found
+    )
+    yield from table([30, 115, 330], rows, ["Group", "Standing", "Documents"])
