@@ -164,8 +164,9 @@ def _rank_one(
     made: Provenance,
     standing: Sequence[Notice],
 ) -> RankingResult:
-    ranking, writers, plot = known.rank(profile, questioned.style or None), survey.contents.writers, None
-    if profile is not None and len(writers) == 1 and (found := known.verify(profile, next(iter(writers)))):
+    style = questioned.style or None
+    ranking, writers, plot = known.rank(profile, style), survey.contents.writers, None
+    if profile is not None and len(writers) == 1 and (found := known.verify(profile, next(iter(writers)), style)):
         plot = Plot(
             score=found.score,
             own_scores=found.own_scores,

@@ -82,7 +82,8 @@ def _take_one(case: Case, scan: Arrival, task: Task) -> Change | Failure:
         owner = contents.writers[document.writer].name if document.writer else None
         if (exhibit.sha256, exhibit.file_name, owner) == (sha, name, scan.writer):
             return Failure(scan.path, "This very file is there already.", repeated=True)
-    sheets, thumbnails = [], {}
+    sheets: list[Sheet] = []
+    thumbnails = {}
     for page in read_pages(data, max_pixels=THUMBNAIL_PIXELS):
         task.checkpoint()
         thumbnails[sha, len(sheets)] = thumbnail(page)

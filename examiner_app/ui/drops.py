@@ -1,0 +1,84 @@
+"""Files dropped on the window, and where they go."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QRectF, Qt
+from PySide6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QLayout, QWidget
+
+from examiner_app.ui import theme
+from examiner_app.workflow import intake
+from examiner_app.workflow.intake import Arrival
+from examiner_app.workflow.task import Failure, Task
+
+NO_SCANS = "There are no scans in this folder."
+
+
+def dropped_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+def take_as_copy(event: QDropEvent) -> None:
+    """Never as a move, after which a file manager may delete the exhibit."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()
+
+
+def find_scans(paths: Sequence[Path], writer: str | None, task: Task) -> list[Arrival]:
+    found = []
+    for path in paths:
+        here = intake.arrivals([path], writer)
+        if not here:
+            task.on_failure(Failure(path, NO_SCANS))
+        found += here
+    return found
+
+
+def find_writers(folders: Sequence[Path], task: Task) -> list[Arrival]:
+    found = []
+    for folder in folders:
+        here = intake.enrolments(folder)
+        if not here:
+            task.on_failure(Failure(folder, NO_SCANS))
+        placed = {each.path for each in here}
+        for stray in intake.arrivals([folder]):
+            if stray.path not in placed:
+                task.on_failure(Failure(stray.path, "It lies beside the writers' folders, so its writer is unknown."))
+        found += here
+    return found
+
+
+class DropZone(QWidget):
+    """A dashed area that says what it takes."""
+
+    def __init__(self, content: QLayout, dropped: Callable[[list[Path]], object]) -> None:
+        super().__init__()
+        self._dropped, self._hovered = dropped, False
+        self.setAcceptDrops(True)
+        self.setLayout(content)
+
+    def _hover(self, hovered: bool) -> None:
+        self._hovered = hovered
+        self.update()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event.mimeData()):
+            take_as_copy(event)
+            self._hover(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._hover(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._hover(False)
+        take_as_copy(event)
+        self._dropped(dropped_paths(event.mimeData()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.current()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colours.accent if self._hovered else colours.faint), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(QColor(colours.selection if self._hovered else colours.panel))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)

@@ -1,0 +1,74 @@
+"""What the examiner is looking at."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from examiner_app.case.blind import is_concealed
+from examiner_app.case.contents import Contents
+from examiner_app.evidence.results import Outcome
+from examiner_app.layout.model import Box
+
+Side = Literal["questioned", "other"]
+
+
+@dataclass(frozen=True)
+class Spot:
+    document: str
+    page: int
+    word: Box | None = None
+
+
+@dataclass(frozen=True)
+class Focus:
+    questioned: Spot | None = None
+    """The document in hand, whose candidates are listed."""
+    other: Spot | None = None
+    """What it is compared with: an exemplar, or another letter of a series."""
+    front: Side = "questioned"
+    """Which of the two is shown where there is room for one, and is edited."""
+    chosen: str | None = None
+    """The candidate whom the examiner chose."""
+    candidate: str | None = None
+    """The same or, until one is chosen, the lead or the only writer. A mere first place is not put forward."""
+
+    def spot(self, side: Side) -> Spot | None:
+        return self.questioned if side == "questioned" else self.other
+
+    def mended(self, contents: Contents) -> "Focus":
+        """The nearest focus that these contents allow."""
+        questioned, other = _valid(self.questioned, contents), _valid(self.other, contents)
+        if questioned is None or contents.documents[questioned.document].writer:
+            questioned = first_page(contents, contents.questioned[0].id) if contents.questioned else None
+        chosen = self.chosen if self.chosen in contents.writers else None
+        candidate = chosen or _put_forward(contents, questioned)
+        theirs = [each.id for each in contents.exemplars.get(candidate or "", ())]
+        on_show = self.front == "other" and chosen is None
+        if theirs and (other is None or (candidate != self.candidate and other.document not in theirs and not on_show)):
+            other = first_page(contents, theirs[0])
+        if other is None and questioned is None and contents.documents:
+            other = first_page(contents, next(iter(contents.documents)))
+        front = self.front
+        if other is None or (questioned and self.questioned is None):
+            front = "questioned"
+        elif questioned is None:
+            front = "other"
+        return replace(self, questioned=questioned, other=other, front=front, chosen=chosen, candidate=candidate)
+
+
+def first_page(contents: Contents, document: str) -> Spot:
+    return Spot(document, contents.documents[document].pages[0])
+
+
+def _valid(spot: Spot | None, contents: Contents) -> Spot | None:
+    if spot is None or spot.document not in contents.documents:
+        return None
+    return spot if spot.page in contents.documents[spot.document].pages else first_page(contents, spot.document)
+
+
+def _put_forward(contents: Contents, questioned: Spot | None) -> str | None:
+    if len(contents.writers) == 1:
+        return next(iter(contents.writers))
+    result = contents.rankings.get(questioned.document) if questioned else None
+    if result is None or result.outcome != Outcome.LEAD or is_concealed(contents, result.subject):
+        return None
+    return result.candidates[0].writer if result.candidates[0].writer in contents.writers else None

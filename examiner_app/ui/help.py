@@ -1,0 +1,76 @@
+"""The manual and the About box. Both come from the installed program, and neither needs a network."""
+
+from importlib import resources
+
+from PySide6.QtGui import QKeySequence, QShortcut, QTextBlock, QTextCursor
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit, QTextBrowser, QWidget
+
+from examiner_app import __version__
+from examiner_app.engine.model import Model
+from examiner_app.ui.widgets import STRETCH, Glyph, button, column, named, row
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Examiner Manual")
+        self.resize(980, 720)
+        self.text = QTextBrowser(openLinks=False)
+        self.text.setFrameShape(QTextBrowser.Shape.NoFrame)
+        self.text.setMarkdown((resources.files("examiner_resources") / "manual.md").read_text(encoding="utf-8"))
+        document = self.text.document()
+        document.setDocumentMargin(24)
+        blocks = [document.findBlockByNumber(number) for number in range(document.blockCount())]
+        self._sections = [each for each in blocks if each.blockFormat().headingLevel() == 2]
+        for block in self._sections:
+            style = block.blockFormat()
+            style.setTopMargin(22)
+            style.setBottomMargin(6)
+            QTextCursor(block).setBlockFormat(style)
+        self.contents = named(QListWidget(), "Contents")
+        self.contents.setSpacing(3)
+        self.contents.setFrameShape(QListWidget.Shape.NoFrame)
+        self.contents.setStyleSheet("background: transparent")
+        self.contents.addItems([each.text() for each in self._sections])
+        self.contents.currentRowChanged.connect(lambda number: self._go_to(self._sections[number]))
+        self.search = named(QLineEdit(placeholderText="Search"), "Search")
+        self.search.returnPressed.connect(self._find)
+        QShortcut(QKeySequence(QKeySequence.StandardKey.Find), self, self.search.setFocus)
+        for each in (self.search, self.contents):
+            each.setFixedWidth(220)
+        self.setLayout(
+            row(column(self.search, self.contents, margins=(10, 12, 10, 10), spacing=8), self.text, spacing=0)
+        )
+
+    def _go_to(self, block: QTextBlock) -> None:
+        top = self.text.document().documentLayout().blockBoundingRect(block).top()
+        self.text.verticalScrollBar().setValue(round(top) - 12)
+
+    def _find(self) -> None:
+        if not self.text.find(self.search.text()):
+            self.text.moveCursor(QTextCursor.MoveOperation.Start)
+            self.text.find(self.search.text())
+
+
+def show_about(parent: QWidget, model: Model | None) -> None:
+    box, text = QDialog(parent), QPlainTextEdit(about(model), readOnly=True)
+    box.setWindowTitle("About Examiner")
+    picture = Glyph("examiner", "text", 64)
+    side = column(picture, STRETCH)
+    close = row(STRETCH, button("Close", box.accept))
+    box.setLayout(column(row(side, text, spacing=14), close, margins=(16, 16, 16, 12), spacing=10))
+    box.resize(760, 520)
+    box.exec()
+    box.deleteLater()
+
+
+def about(model: Model | None) -> str:
+    lines = [f"Examiner {__version__}", "Writer identification for forensic document examiners. It works offline."]
+    if model:
+        card = model.card
+        lines += ["", f"Model: {card.name}", f"SHA-256: {model.sha256}"]
+        lines += [f"Runs on: {model.device.name.upper()}. {model.device.reason}"]
+        lines += ["", f"Training data: {card.training_data}", f"Terms: {card.terms}"]
+        lines += ["", "Validation", *(f"  {name}: {value}" for name, value in card.validation.items())]
+        lines += ["", "Limits", *(f"  {each}" for each in card.limits)]
+    return "\n".join(lines)

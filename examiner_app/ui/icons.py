@@ -1,0 +1,46 @@
+"""The line drawings in resources/icons, in the theme's colours and at any density."""
+
+from functools import cache
+from importlib import resources
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+from examiner_app.ui import theme
+
+SIZE = 18
+
+
+@cache
+def _source(name: str) -> bytes:
+    return (resources.files("examiner_resources") / "icons" / f"{name}.svg").read_bytes()
+
+
+def draw(painter: QPainter, name: str, colour: str, area: QRectF) -> None:
+    QSvgRenderer(_source(name).replace(b"currentColor", colour.encode())).render(painter, area)
+
+
+def _pixmap(name: str, colour: str, side: int) -> QPixmap:
+    pixmap = QPixmap(side, side)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        draw(painter, name, colour, QRectF(0, 0, side, side))
+    return pixmap
+
+
+def icon(name: str) -> QIcon:
+    colours, made = theme.current(), QIcon()
+    for side in (SIZE, SIZE * 2, SIZE * 3):
+        made.addPixmap(_pixmap(name, colours.text, side))
+        made.addPixmap(_pixmap(name, colours.accent, side), QIcon.Mode.Normal, QIcon.State.On)
+        for state in QIcon.State:
+            made.addPixmap(_pixmap(name, colours.faint, side), QIcon.Mode.Disabled, state)
+    return made
+
+
+def application_icon() -> QIcon:
+    made = QIcon()
+    for side in (16, 32, 48, 64, 128, 256):
+        made.addPixmap(_pixmap("examiner", "", side))
+    return made

@@ -1,0 +1,64 @@
+"""Starting the window."""
+
+import sys
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from examiner_app import __version__
+from examiner_app.case.errors import CaseError
+from examiner_app.case.file import is_case_file
+from examiner_app.case.schema import SUFFIX
+from examiner_app.ui.actions import files as case_files
+from examiner_app.ui.actions import scans
+from examiner_app.ui.preferences import Preferences
+from examiner_app.ui.window import Window
+
+SWITCH_INTERVAL = 0.0005
+"""Seconds. A call into Qt gives up Python's lock, and by default a busy worker then keeps it ten times as long."""
+
+
+def make_application() -> QApplication:
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(application, QApplication)
+    application.setApplicationName("Examiner")
+    application.setApplicationVersion(__version__)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    return application
+
+
+def open_window(preferences: Preferences, files: list[Path], sample: bool = False) -> Window:
+    """A case file among `files` is opened, and the others are added to it, or to a new case, as questioned."""
+    window = Window(preferences)
+    window.show()
+    case = next((each for each in files if each.suffix == SUFFIX or is_case_file(each)), None)
+    if sample:
+        window.attempt(case_files.open_sample)
+    elif case is None or case_files.open_case(window, case):
+        window.attempt(scans.take_files, [each for each in files if each != case])
+    return window
+
+
+def run(files: list[Path], sample: bool = False) -> int:
+    application = make_application()
+    try:
+        window = open_window(Preferences(), files, sample)
+    except CaseError as error:
+        QMessageBox.critical(None, "Examiner", f"Examiner cannot start a case in your data folder. {error}")
+        return 1
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if sys.stderr is not None:
+            sys.__excepthook__(kind, error, trace)
+        window.session.complained.emit(
+            f"Something unexpected went wrong ({kind.__name__}: {error}). Your work is saved."
+        )
+
+    sys.excepthook = report
+    return application.exec()
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    return run([Path(each) for each in arguments if each != "--sample"], sample="--sample" in arguments)

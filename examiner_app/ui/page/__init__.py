@@ -1,0 +1,1 @@
+"""Showing, marking and measuring pages."""

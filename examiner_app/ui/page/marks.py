@@ -1,0 +1,105 @@
+"""Word boxes, regions and measurements, drawn in screen pixels so that lines stay fine at any zoom."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+
+from examiner_app.case.measuring import measurement_text
+from examiner_app.case.records import Edits, Point, Sheet
+from examiner_app.layout.model import Box
+from examiner_app.ui import theme
+from examiner_app.ui.page import colours
+
+HANDLE = 4
+
+
+def faded(colour: str, alpha: int) -> QColor:
+    made = QColor(colour)
+    made.setAlpha(alpha)
+    return made
+
+
+def handles(area: QRectF) -> dict[tuple[int, int], QPointF]:
+    """The corners and the middles of the sides, by their direction from the centre."""
+    return {
+        (x, y): area.center() + QPointF(x * area.width() / 2, y * area.height() / 2)
+        for x in (-1, 0, 1)
+        for y in (-1, 0, 1)
+        if x or y
+    }
+
+
+def tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> None:
+    """A small label whose lower left is at `corner`."""
+    painter.setFont(theme.font(0.85, bold=True))
+    size = painter.fontMetrics().size(0, text)
+    area = QRectF(corner.x(), corner.y() - size.height() - 3, size.width() + 10, size.height() + 3)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    painter.drawRoundedRect(area, 3, 3)
+    painter.setPen(QColor("white"))
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def words(painter: QPainter, to_view: QTransform, outlines: Sequence[QPolygonF]) -> None:
+    path = QPainterPath()
+    for each in outlines:
+        path.addPolygon(each)
+        path.closeSubpath()
+    painter.strokePath(to_view.map(path), QPen(faded(colours.WORD, 150), 1))
+
+
+def chosen(painter: QPainter, to_view: QTransform, box: Box, *, grips: bool) -> None:
+    area = to_view.mapRect(QRectF(*box))
+    painter.setPen(QPen(QColor(colours.CHOSEN), 2))
+    painter.setBrush(faded(colours.CHOSEN, 16))
+    painter.drawRect(area)
+    if grips:
+        painter.setPen(QPen(QColor(colours.CHOSEN), 1))
+        painter.setBrush(QColor("white"))
+        for each in handles(area).values():
+            painter.drawRect(QRectF(each.x() - 2.5, each.y() - 2.5, 5, 5))
+
+
+def regions(painter: QPainter, to_view: QTransform, edits: Edits, sheet: Sheet) -> None:
+    if edits.keep:
+        outside = QPainterPath()
+        outside.addRect(to_view.mapRect(QRectF(0, 0, sheet.width, sheet.height)))
+        for box in edits.keep:
+            inside = QPainterPath()
+            inside.addRect(to_view.mapRect(QRectF(*box)))
+            outside = outside.subtracted(inside)
+        painter.fillPath(outside, faded(colours.MASK, 110))
+    for box in edits.masks:
+        area = to_view.mapRect(QRectF(*box))
+        painter.fillRect(area, faded(colours.MASK, 60))
+        painter.fillRect(area, QBrush(faded(colours.MASK, 120), Qt.BrushStyle.BDiagPattern))
+    for boxes, colour, text in ((edits.masks, colours.MASK, "Masked"), (edits.keep, colours.KEEP, "Kept")):
+        for box in boxes:
+            area = to_view.mapRect(QRectF(*box))
+            painter.setPen(QPen(QColor(colour), 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(area)
+            tag(painter, area.topLeft(), text, colour)
+
+
+def measurement(
+    painter: QPainter, to_view: QTransform, points: Sequence[Point], sheet: Sheet, note: str = "", *, lit: bool = False
+) -> None:
+    shown = [to_view.map(QPointF(*each)) for each in points]
+    colour = colours.CHOSEN if lit else colours.MEASURE
+    path = QPainterPath()
+    path.addPolygon(QPolygonF(shown))
+    if len(shown) == 3:
+        first, second = QLineF(shown[1], shown[0]), QLineF(shown[1], shown[2])
+        radius, sweep = min(24, first.length(), second.length()), (first.angleTo(second) + 180) % 360 - 180
+        circle = QRectF(shown[1].x() - radius, shown[1].y() - radius, 2 * radius, 2 * radius)
+        path.arcMoveTo(circle, first.angle())
+        path.arcTo(circle, first.angle(), sweep)
+    for each in shown:
+        path.addEllipse(each, 2.5, 2.5)
+    painter.strokePath(path, QPen(QColor(255, 255, 255, 210), 3.5))
+    painter.strokePath(path, QPen(QColor(colour), 1.5))
+    text = measurement_text(points, sheet) + (f" · {note}" if note else "")
+    tag(painter, max(shown, key=QPointF.x) + QPointF(8, -4), text, colour)

@@ -1,0 +1,217 @@
+"""One side of the comparison: a page under its title, with its layers fetched in the background."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from PySide6.QtCore import QRectF, Signal
+
+from examiner_app.case.records import Sheet
+from examiner_app.case.results import Reading
+from examiner_app.layout.model import PageLayout
+from examiner_app.layout.page import WORKING_PIXELS, cleaned_page
+from examiner_app.ui.focus import Side, Spot
+from examiner_app.ui.page import colours
+from examiner_app.ui.page.options import View
+from examiner_app.ui.page.raster import Raster
+from examiner_app.ui.page.sheet_view import SheetView
+from examiner_app.ui.panels.panel import Panel
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import Elided, IconButton, button, column, label, on_panel, row
+from examiner_app.workflow import overlays
+from examiner_app.workflow.task import Task
+
+HINTS = {
+    "questioned": "Drop a questioned scan here.",
+    "other": "Choose a candidate, or an exemplar on the left, to see known writing here.",
+}
+
+
+def scale_text(sheet: Sheet) -> str:
+    if sheet.resolution is None:
+        return "no scale"
+    across, down = map(round, sheet.resolution)
+    return (f"{across} dpi" if across == down else f"{across} × {down} dpi") + (" (set)" if sheet.set_dpi else "")
+
+
+class Pane(Panel):
+    loaded = Signal()
+
+    def __init__(self, session: Session, view: View, side: Side) -> None:
+        super().__init__(session)
+        self.view, self.side = view, side
+        self.page = SheetView(session, view, side)
+        self._asked: dict[str, Hashable] = {}
+        self._tool = "select"
+        self._kind, self._title, self._facts = (
+            label(role="heading", size=0.85, bold=True),
+            Elided(bold=True),
+            label(role="muted"),
+        )
+        self.back = button("Back to questioned", lambda: session.look_at(front="questioned"))
+        self.back.setStyleSheet("padding: 2px 8px")
+        self._number = label(role="muted")
+        self._previous = IconButton("previous", "Previous page (Page Up)", lambda: self.turn(-1))
+        self._next = IconButton("next", "Next page (Page Down)", lambda: self.turn(1))
+        parts = self._kind, self._title, self._facts, self._previous, self._number, self._next, self.back
+        header = row(*parts, margins=(12, 2, 10, 2))
+        header.setStretch(1, 1)
+        header.addStrut(28)
+        layout = column(header, self.page)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.back.hide()
+        on_panel(self)
+        view.changed.connect(self.refresh_if_shown)
+        session.opened.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._asked.clear()
+        self.refresh_if_shown()
+
+    def _pages(self) -> list[Spot]:
+        """Those to leaf through: for an exemplar, all of its writer's."""
+        spot, contents = self.session.focus.spot(self.side), self.session.contents
+        if spot is None:
+            return []
+        document = contents.documents[spot.document]
+        documents = contents.exemplars[document.writer] if document.writer else [document]
+        return [Spot(each.id, page) for each in documents for page in each.pages]
+
+    def turn(self, step: int) -> None:
+        pages, spot = self._pages(), self.session.focus.spot(self.side)
+        if spot and 0 <= (number := pages.index(Spot(spot.document, spot.page)) + step) < len(pages):
+            self.session.show(pages[number], self.side)
+
+    def reveal(self) -> None:
+        if self.page.spot and self.page.spot.word:
+            self.page.bring_into_view(QRectF(*self.page.spot.word))
+
+    def refresh(self) -> None:
+        page, spot, contents = self.page, self.session.focus.spot(self.side), self.session.contents
+        before, page.spot = page.spot, spot
+        moved = not (before and spot and (before.document, before.page) == (spot.document, spot.page))
+        if moved or self._tool != self.view.options.tool:
+            self._tool = self.view.options.tool
+            page.take_tool(self._tool)
+        if moved:
+            page.found = page.region = page.measurement = None
+            page.words = []
+            self._asked.pop("found", None)
+        self._describe(spot)
+        page.hint = "" if spot else HINTS[self.side]
+        if spot is None:
+            page.lay(None)
+            page.scan = page.cleaned = page.overlay = None
+            self._asked.clear()
+        else:
+            edits, page.edits = page.edits, contents.documents[spot.document].edits_on(spot.page)
+            if page.words[:1] != ([spot.word] if spot.word else []):
+                page.words = [spot.word] if spot.word else []
+            if edits != page.edits and not moved:
+                page.words = [each for each in page.words if each in page.boxes]
+            if page.region not in (*page.edits.masks, *page.edits.keep):
+                page.region = None
+            page.measurement = contents.measurements.get(page.measurement.id) if page.measurement else None
+            self._lay()
+            if moved:
+                page.fit()
+            self._fetch_layers(spot)
+        if moved:
+            self.loaded.emit()
+        page.update()
+
+    def _lay(self) -> None:
+        if spot := self.page.spot:
+            self.page.lay(self.session.contents.sheet(spot.document, spot.page), round(self.page.rotation / 90) * 90)
+
+    def _describe(self, spot: Spot | None) -> None:
+        contents, pages = self.session.contents, self._pages()
+        known = self.side == "other" if spot is None else contents.documents[spot.document].writer is not None
+        self._kind.setText("KNOWN" if known else "QUESTIONED")
+        self._title.show_text(self.session.full_name(spot.document) if spot else "")
+        self._facts.setText(scale_text(contents.sheet(spot.document, spot.page)) if spot else "")
+        for each in (self._previous, self._number, self._next):
+            each.setVisible(len(pages) > 1)
+        if spot:
+            number = pages.index(Spot(spot.document, spot.page))
+            self._number.setText(f"{number + 1} of {len(pages)}")
+            self._previous.setEnabled(number > 0)
+            self._next.setEnabled(number < len(pages) - 1)
+
+    def _fetch(self, layer: str, key: Hashable, run: Callable[[Task], Any]) -> None:
+        """Keep one of the page's layers in step with `key`. With None there is no such layer."""
+        if layer in self._asked and self._asked[layer] == key:
+            return
+        self._asked[layer] = key
+        self.session.jobs.forget((self.side, layer))
+        if layer != "found":  # the old words stay until the new are found, so that the boxes do not blink
+            setattr(self.page, layer, None)
+        if key is not None:
+            self.session.jobs.look((self.side, layer), run, lambda value: self._show(layer, value))
+
+    def _show(self, layer: str, value: object) -> None:
+        setattr(self.page, layer, value)
+        if layer == "found":
+            was_fitted = self.page.fitted
+            self._lay()
+            if self.page.fitted and not was_fitted:
+                self.reveal()
+            self.page.picked.emit()
+        self.page.update()
+
+    def _fetch_layers(self, spot: Spot) -> None:
+        contents, viewer, edits = self.session.contents, self.session.viewer, self.page.edits
+        sheet, reading = contents.sheet(spot.document, spot.page), contents.reading(spot.document)
+        source = spot.document, contents.exhibit_of(spot.document).sha256, spot.page
+
+        def scan(task: Task) -> Raster:
+            return Raster(viewer.page(*source).pixels, sheet.width, sheet.height)
+
+        def found(task: Task) -> PageLayout | None:
+            description = viewer.description(reading) if reading else None
+            return next((each for each in description.pages if each.index == spot.page), None) if description else None
+
+        def cleaned(task: Task) -> Raster:
+            labels = cleaned_page(viewer.page(*source, WORKING_PIXELS), edits.for_layout())
+            return Raster(colours.cleaned(labels), sheet.width, sheet.height)
+
+        self._fetch("found", (reading.key, spot.page) if reading else None, found)
+        self._fetch("scan", source[1:], scan)
+        self._fetch("cleaned", (source, edits) if self.view.options.cleaned else None, cleaned)
+        self._fetch_overlay(spot, sheet, reading)
+
+    def _fetch_overlay(self, spot: Spot, sheet: Sheet, reading: Reading | None) -> None:
+        session, options = self.session, self.view.options
+        viewer, holdings, model, writer = session.viewer, session.holdings, session.model, session.focus.candidate
+        style = session.contents.documents[spot.document].style
+        key: Hashable = None
+        if reading and reading.words and options.overlay == "attention":
+            key = reading.key, spot.page, options.stage
+        elif reading and options.overlay == "evidence" and self.side == "questioned" and not no_evidence(session):
+            key = reading.key, spot.page, writer, style, session.survey.known_digest
+
+        def overlay(task: Task) -> Raster | None:
+            description = viewer.description(reading) if reading else None
+            values, stops = None, colours.ATTENTION
+            if description and options.overlay == "attention":
+                values = overlays.attention(description, spot.page, sheet, options.stage)
+            elif description and model and writer:
+                weights = overlays.for_and_against(holdings, model, description, style, writer, spot.page, sheet)
+                values, stops = None if weights is None else (weights + 1) / 2, colours.EVIDENCE
+            return None if values is None else Raster(colours.coloured(values, stops), sheet.width, sheet.height)
+
+        self._fetch("overlay", key, overlay)
+
+
+def no_evidence(session: Session) -> str:
+    """Why the ink cannot be shown for and against a candidate now. Empty if it can."""
+    result, writer = session.result, session.focus.candidate
+    if session.concealed:
+        return "Hidden in blind mode."
+    if result is None or writer is None:
+        return "Choose a candidate to see which strokes speak for and against that writer."
+    if session.model is None or session.out_of_date(result):
+        return "Examine again to see this."
+    if not any(each.writer == writer and each.score is not None for each in result.candidates):
+        return "There is nothing of this writer to compare with."
+    return ""

@@ -1,0 +1,1 @@
+"""The panels of the window, one to a module."""

@@ -1,0 +1,178 @@
+"""The right of the window: the outcome, every known writer in order, and the warnings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+
+from examiner_app.case.results import Ranked, RankingResult
+from examiner_app.case.scale import verbal_scale
+from examiner_app.evidence.results import Outcome
+from examiner_app.evidence.wording import ratio_text, wording
+from examiner_app.ui import theme
+from examiner_app.ui.panels.outcome import TITLES, TONES, OutcomeCard
+from examiner_app.ui.panels.panel import Panel
+from examiner_app.ui.panels.plot import ScorePlot
+from examiner_app.ui.panels.rows import Index, draw_ground, elided
+from examiner_app.ui.panels.warnings import Warnings
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import Banner, button, column, counted, label, on_panel, plain_tip, rule
+
+INDENT = 38
+WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+
+
+@dataclass(frozen=True)
+class Line:
+    writer: str
+    name: str
+    place: str = ""
+    score: str = ""
+    strength: str = ""
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: "CandidateList") -> None:
+        super().__init__(view)
+        self._view = view
+        self._heights: dict[tuple[str, int], int] = {}
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        key = text, width = self._view.lines[index.row()].strength, self._view.viewport().width() - INDENT - 12
+        if key not in self._heights:
+            self._heights[key] = QFontMetrics(theme.font(0.9)).boundingRect(0, 0, width, 999, WRAPPED, text).height()
+        return QSize(100, option.fontMetrics.height() + 15 + (self._heights[key] + 2 if text else 0))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        line, colours = self._view.lines[index.row()], theme.current()
+        painter.save()
+        draw_ground(painter, option)
+        area = option.rect.adjusted(INDENT, 7, -12, 0)
+        top = QRect(area.x(), area.y(), area.width(), option.fontMetrics.height())
+        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        painter.setFont(theme.font(0.9))
+        painter.setPen(QColor(colours.muted))
+        painter.drawText(QRect(option.rect.x(), top.y(), INDENT - 10, top.height()), right, line.place)
+        painter.drawText(top, right, line.score)
+        painter.drawText(area.adjusted(0, top.height() + 2, 0, 0), WRAPPED, line.strength)
+        top.setRight(top.right() - painter.fontMetrics().horizontalAdvance(line.score) - 8)
+        elided(painter, top, line.name, colours.text, bold=True)
+        painter.restore()
+
+
+class CandidateList(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Line] = []
+        self.setAccessibleName("Candidates")
+        self.setFrameShape(QListWidget.Shape.NoFrame)
+        self.setMouseTracking(True)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setItemDelegate(_Painter(self))
+        self.setMinimumHeight(70)
+
+    def show_lines(self, lines: list[Line]) -> None:
+        if lines != self.lines:
+            self.blockSignals(True)
+            self.clear()
+            self.lines = lines
+            for line in lines:
+                item = QListWidgetItem(", ".join(filter(None, (line.name, line.score, line.strength))), self)
+                item.setToolTip(plain_tip(line.name))
+            self.blockSignals(False)
+
+    def mark(self, writer: str | None) -> None:
+        self.blockSignals(True)
+        self.setCurrentRow(next((number for number, each in enumerate(self.lines) if each.writer == writer), -1))
+        self.blockSignals(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scheduleDelayedItemsLayout()
+
+
+class Candidates(Panel):
+    def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
+        super().__init__(session)
+        self.card, self.plot, self.list, self.warnings = OutcomeCard(), ScorePlot(), CandidateList(), Warnings()
+        self.again = button("Examine Again", session.examine, primary=True)
+        self.record = button("Record My View…", record_view, primary=True)
+        self.stale = Banner("caution", rounded=True)
+        self.footnote = label(role="muted", wrap=True, size=0.85)
+        head = column(self.stale, self.again, self.card, self.record, self.plot, margins=(10, 10, 10, 6), spacing=8)
+        layout = column(head, self.list, self.warnings, rule(), column(self.footnote, margins=(12, 7, 12, 8)))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        on_panel(self)
+        self.list.itemSelectionChanged.connect(self._choose)
+
+    def _choose(self) -> None:
+        if rows := self.list.selectedIndexes():
+            self.session.look_at(chosen=self.list.lines[rows[0].row()].writer)
+
+    def refresh(self) -> None:
+        session, contents = self.session, self.session.contents
+        result = session.result if contents.writers and not session.concealed else None
+        stale = session.out_of_date(result) if result else ""
+        ready, busy = bool(session.questioned and contents.writers), session.jobs.busy
+        waiting = ready and (session.result is None or bool(session.out_of_date(session.result)))
+        self.stale.say(f"Out of date. {stale}" if stale else "")
+        self.again.setText("Examine Again" if session.result else "Examine")
+        self.again.setVisible(waiting and session.can_edit() and not busy)
+        self.record.setVisible(ready and session.concealed and session.can_edit())
+        self._say_outcome(result, bool(stale))
+        if self.is_new((result, session.aliases, contents.writers, contents.details.scale, session.questioned)):
+            if result:
+                self.list.show_lines(
+                    [self._line(number, each, result) for number, each in enumerate(result.candidates, 1)]
+                )
+            else:
+                self.list.show_lines([Line(*each) for each in session.aliases.items()] if ready else [])
+            self.plot.show_plot(result.plot if result and result.outcome != Outcome.TOO_LITTLE_WRITING else None)
+        self.list.mark(session.focus.candidate)
+        self.warnings.show_for(contents, result)
+        self.footnote.setText(self._footnote(result))
+
+    def _say_outcome(self, result: RankingResult | None, stale: bool) -> None:
+        session, contents = self.session, self.session.contents
+        if result:
+            title = TITLES[result.outcome]
+            if result.outcome == Outcome.LEAD:
+                title = f"{title}: {session.name(result.candidates[0].writer)}"
+            self.card.say(title, result.reason, "" if stale else TONES.get(result.outcome, "too_little"))
+        elif session.questioned is None:
+            self.card.say("No questioned document", "Add one, and the known writers are ranked for it here.")
+        elif not contents.writers:
+            series = (
+                " To group the questioned documents by writer, open Series." if len(contents.questioned) > 1 else ""
+            )
+            self.card.say("No known writers", f"Add exemplars, and their writers are ranked here.{series}")
+        elif session.concealed:
+            self.card.say("Blind", "Names, order and scores are hidden. Compare the hands, then record your view.")
+        elif session.jobs.busy:
+            self.card.say("Examining…", "The ranking will appear here.")
+        else:
+            self.card.say("Not examined", "This document has not been compared with the known writers.")
+
+    def _line(self, number: int, candidate: Ranked, result: RankingResult) -> Line:
+        name, ratio = self.session.name(candidate.writer), candidate.log10_lr
+        if candidate.score is None:
+            return Line(candidate.writer, name, "–", strength="No usable exemplar to compare with.")
+        strength = wording(ratio, verbal_scale(self.session.contents.details))
+        strength = strength[:1].upper() + strength[1:]
+        if ratio is not None:
+            strength = f"{strength} ({ratio_text(ratio)})"
+        place = str(number) if len(result.candidates) > 1 else ""
+        return Line(candidate.writer, name, place, f"score {candidate.score:.2f}", strength)
+
+    def _footnote(self, result: RankingResult | None) -> str:
+        caution = "The program finds leads. The opinion is the examiner's."
+        if result is None:
+            return caution
+        made, models = result.provenance, self.session.contents.models
+        model = models[made.model].name if made.model in models else made.model[:12]
+        when = made.time[:16].replace("T", " ")
+        return f"{counted(result.words, 'word')}, ranked {when} UTC by {model} on {made.device.upper()}. {caution}"

@@ -1,0 +1,109 @@
+"""Every document of a series against every other, as a picture to click on."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QToolTip
+
+from examiner_app.case.records import Sheet
+from examiner_app.case.results import SeriesResult
+from examiner_app.case.series import Group
+from examiner_app.ui.page import colours
+from examiner_app.ui.page.canvas import Canvas
+from examiner_app.ui.page.raster import to_image
+from examiner_app.ui.widgets import plain_tip
+
+CELL = 40
+SHADES: colours.Stops = ((250, 251, 253, 255), (214, 227, 243, 255), (110, 160, 215, 255), (14, 50, 115, 255))
+UNSCORED = (205, 200, 192, 255)
+PROPOSED = "#e08a00"
+
+
+class Matrix(Canvas):
+    pair_clicked = Signal(str, str)
+
+    def __init__(self, name: Callable[[str], str]) -> None:
+        super().__init__()
+        self._name = name
+        self.order: list[str] = []
+        self.scores = np.zeros((0, 0))
+        self.range = 0.0, 1.0
+        self.lit: set[int] = set()
+        self._groups: Sequence[Group] = ()
+        self._image = QImage()
+        self._pressed = QPointF()
+        self._hovered: tuple[int, int] | None = None
+        self.setAccessibleName("Similarity matrix")
+
+    def show_series(self, result: SeriesResult | None, groups: Sequence[Group]) -> None:
+        self._groups, self.order = groups, [each for group in groups for each in group.documents]
+        if result is None or not self.order:
+            self.lay(None)
+            return
+        known = {key: number for number, key in enumerate(result.documents)}
+        padded = np.pad(np.array(result.scores, float), (0, 1), constant_values=np.nan)
+        at = [known.get(key, -1) for key in self.order]
+        self.scores = padded[np.ix_(at, at)]
+        apart = self.scores[~np.eye(len(at), dtype=bool) & np.isfinite(self.scores)]
+        low, high = self.range = (float(np.percentile(apart, 5)), float(apart.max())) if apart.size > 2 else (0.0, 1.0)
+        pixels = colours.coloured(np.nan_to_num(np.clip((self.scores - low) / max(high - low, 1e-6), 0, 1)), SHADES)
+        pixels[np.isnan(self.scores)] = UNSCORED
+        self._image = to_image(pixels)
+        self.lay(Sheet(width=len(at) * CELL, height=len(at) * CELL))
+        self.update()
+
+    def cell_at(self, position: QPointF) -> tuple[int, int] | None:
+        point = self.to_page(position)
+        cell = int(point.y() // CELL), int(point.x() // CELL)
+        return cell if self.sheet and all(0 <= each < len(self.order) for each in cell) else None
+
+    def draw(self, painter: QPainter) -> None:
+        to_view, side, start = self.to_view, len(self.order) * CELL, 0
+        painter.drawImage(to_view.mapRect(QRectF(0, 0, side, side)), self._image)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for group in self._groups:
+            size, lit, proposed = len(group.documents) * CELL, group.number in self.lit, group.status == "proposed"
+            if lit or not proposed or size > CELL:
+                colour = colours.CHOSEN if lit else PROPOSED if proposed else colours.KEEP
+                painter.setPen(QPen(QColor(colour), 2.5 if lit else 1.5))
+                painter.drawRect(to_view.mapRect(QRectF(start, start, size, size)))
+            start += size
+        if self._hovered:
+            row, column = (each * CELL for each in self._hovered)
+            for band in (QRectF(0, row, side, CELL), QRectF(column, 0, CELL, side)):
+                painter.fillRect(to_view.mapRect(band), QColor(216, 27, 122, 26))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            text = ""
+            if cell := self.cell_at(QPointF(event.pos())):
+                score = "No score" if np.isnan(self.scores[cell]) else f"Score {self.scores[cell]:.2f}"
+                text = "\n".join([*(self._name(self.order[each]) for each in cell), score])
+            QToolTip.showText(event.globalPos(), plain_tip(text), self)
+            return True
+        return super().event(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hovered = None
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._hovered = self.cell_at(event.position())
+        self.update()
+        super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        cell = self.cell_at(event.position())
+        if (
+            cell
+            and event.button() == Qt.MouseButton.LeftButton
+            and (event.position() - self._pressed).manhattanLength() < 5
+        ):
+            self.pair_clicked.emit(self.order[cell[0]], self.order[cell[1]])

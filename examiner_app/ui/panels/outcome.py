@@ -1,0 +1,41 @@
+"""The outcome of a ranking. Every outcome gets the same room and weight: no lead is as much an answer as a lead."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from examiner_app.evidence.results import Outcome
+from examiner_app.ui import theme
+from examiner_app.ui.widgets import column, label
+
+TITLES = {
+    Outcome.LEAD: "Lead",
+    Outcome.NO_LEAD: "No lead",
+    Outcome.TOO_LITTLE_WRITING: "Too little writing",
+    Outcome.UNREADABLE: "Unreadable",
+}
+TONES = {Outcome.LEAD: "lead", Outcome.NO_LEAD: "no_lead"}
+
+
+class OutcomeCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.title, self.reason = label(wrap=True, size=1.4, bold=True), label(wrap=True)
+        self._tone = ""
+        self.setLayout(column(self.title, self.reason, margins=(14, 11, 14, 12), spacing=4))
+
+    def say(self, title: str, reason: str, tone: str = "") -> None:
+        """`tone` is the theme's colour to fill the card with. Without one it is quiet."""
+        self.title.setText(title)
+        self.reason.setText(reason)
+        if tone != self._tone:
+            self._tone = tone
+            self.setStyleSheet("QLabel { color: white; }" if tone else "")
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(getattr(theme.current(), self._tone or "hover")))
+            painter.drawRoundedRect(QRectF(self.rect()), 8, 8)

@@ -1,0 +1,230 @@
+"""A list of two-line rows, each with a picture and perhaps a badge, that scans can be dropped on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QMimeData, QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from examiner_app.ui import icons, theme
+from examiner_app.ui.drops import dropped_paths, take_as_copy
+from examiner_app.ui.thumbnails import Thumbnails
+from examiner_app.ui.widgets import plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+KEY = Qt.ItemDataRole.UserRole
+DOCUMENTS = "application/x-examiner-documents"
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    title: str
+    detail: str = ""
+    tone: str = "muted"
+    """The theme's colour for the detail."""
+    pictures: tuple[str, ...] = ()
+    """Documents to show thumbnails of."""
+    icon: str = ""
+    warning: str = ""
+    children: tuple["Row", ...] = ()
+
+
+def _walk(rows: Sequence[Row], parent: str = "") -> Iterator[tuple[str, Row]]:
+    for each in rows:
+        yield parent, each
+        yield from _walk(each.children, each.key)
+
+
+def elided(painter: QPainter, area: QRect, text: str, colour: str, size: float = 1.0, *, bold: bool = False) -> None:
+    painter.setFont(theme.font(size, bold=bold))
+    painter.setPen(QColor(colour))
+    painter.drawText(area, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width()))
+
+
+def draw_ground(painter: QPainter, option: QStyleOptionViewItem, lit: bool = False) -> None:
+    selected = lit or option.state & QStyle.StateFlag.State_Selected
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if selected or option.state & QStyle.StateFlag.State_MouseOver:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.current().selection if selected else theme.current().hover))
+        painter.drawRoundedRect(option.rect.adjusted(5, 1, -5, -1), 6, 6)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: "RowList") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, option.fontMetrics.height() * 2 + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, colours = self._view, theme.current()
+        row = view.rows[index.data(KEY)]
+        painter.save()
+        draw_ground(painter, option, lit=row.key == view.target)
+        area = option.rect.adjusted(11, 6, -11, -6)
+        area.setLeft(area.left() + 20 * view.depths[row.key])
+        side = area.height()
+        if row.icon:
+            icons.draw(painter, row.icon, colours.muted, QRectF(area.x(), area.center().y() - 9, 20, 20))
+            area.setLeft(area.left() + 28)
+        for document in row.pictures:
+            view.thumbnails.draw(painter, document, QRectF(area.x() + 0.5, area.y() + 0.5, side, side - 1))
+            area.setLeft(area.left() + side + 3)
+        area.setLeft(area.left() + 5 * bool(row.pictures))
+        opener = ("collapse" if view.isExpanded(index) else "next") if row.children else ""
+        for name, colour in ((opener, colours.faint), ("warning" if row.warning else "", colours.caution)):
+            if name:
+                icons.draw(painter, name, colour, QRectF(area.right() - 14, area.center().y() - 7, 16, 16))
+                area.setRight(area.right() - 20)
+        elided(painter, area.adjusted(0, 0, 0, -side // 2), row.title, colours.text)
+        elided(painter, area.adjusted(0, side // 2, 0, 0), row.detail, getattr(colours, row.tone), 0.88)
+        painter.restore()
+
+
+class RowList(QTreeWidget):
+    dropped = Signal(list, str)
+    """Paths, and the key of the row that they fell on, if any."""
+    moved = Signal(list, str)
+    """The same for documents dragged from such a list."""
+    delete_pressed = Signal()
+
+    def __init__(self, thumbnails: Thumbnails, name: str, hint: str = "", *, drops: bool = False) -> None:
+        super().__init__()
+        self.thumbnails, self.hint = thumbnails, hint
+        self.rows: dict[str, Row] = {}
+        self.items: dict[str, QTreeWidgetItem] = {}
+        self.depths: dict[str, int] = {}
+        self.target: str | None = None
+        self.aims_at_rows = False
+        self._parents: list[tuple[str, str]] = []
+        self.setAccessibleName(name)
+        self.setHeaderHidden(True)
+        self.setIndentation(0)
+        self.setUniformRowHeights(True)
+        self.setMouseTracking(True)
+        self.setExpandsOnDoubleClick(False)
+        self.setFrameShape(QTreeWidget.Shape.NoFrame)
+        self.setStyleSheet("QTreeView { selection-background-color: transparent; }")
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.setItemDelegate(_Painter(self))
+        self.setAcceptDrops(drops)
+        self.setDragEnabled(drops)
+        self.itemClicked.connect(lambda item: item.setExpanded(not item.isExpanded()))
+        thumbnails.arrived.connect(self.viewport().update)
+
+    @property
+    def selected(self) -> list[str]:
+        return [each.data(0, KEY) for each in self.selectedItems()]
+
+    def select(self, key: str | None) -> None:
+        """Without telling anyone."""
+        self.blockSignals(True)
+        if key is not None and key in self.items:
+            self.setCurrentItem(self.items[key], 0, self.selectionModel().SelectionFlag.ClearAndSelect)
+        else:
+            self.clearSelection()
+        self.blockSignals(False)
+
+    def set_rows(self, rows: Sequence[Row]) -> None:
+        """Rows that are only added at the end, as in an import, leave the others untouched."""
+        flat = list(_walk(rows))
+        parents = [(parent, each.key) for parent, each in flat]
+        before, self.rows = self.rows, {each.key: each for _, each in flat}
+        self.blockSignals(True)
+        selected, expanded, scrolled = set[str](), set[str](), self.verticalScrollBar().value()
+        rebuilt = parents[: len(self._parents)] != self._parents
+        if rebuilt:
+            selected, expanded = set(self.selected), {key for key, item in self.items.items() if item.isExpanded()}
+            self.items.clear()
+            self.clear()
+        for parent, each in flat:
+            item = self.items.get(each.key)
+            if item is None:
+                item = self.items[each.key] = QTreeWidgetItem(
+                    self.items[parent] if parent else self.invisibleRootItem()
+                )
+                item.setData(0, KEY, each.key)
+                item.setSelected(each.key in selected)
+                item.setExpanded(each.key in expanded)
+                self.depths[each.key] = self.depths[parent] + 1 if parent else 0
+            elif before[each.key] == each:
+                continue
+            item.setText(0, each.title)
+            item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, f"{each.detail} {each.warning}")
+            item.setToolTip(0, plain_tip("\n".join(filter(None, (each.title, each.detail, each.warning)))))
+        self._parents = parents
+        self.blockSignals(False)
+        if rebuilt:
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
+
+    def event(self, event: QEvent) -> bool:
+        # Delete is also the shortcut for what is picked on the page. In a list it means the list's rows.
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Delete:
+            if event.type() == QEvent.Type.KeyPress:
+                self.delete_pressed.emit()
+            event.accept()
+            return True
+        return super().event(event)
+
+    def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+        data = QMimeData()
+        data.setData(DOCUMENTS, " ".join(each.data(0, KEY) for each in items).encode())
+        return data
+
+    def _aim(self, target: str | None) -> None:
+        self.target = target
+        self.viewport().update()
+
+    def _key_at(self, event: QDropEvent) -> str:
+        return (self.indexAt(event.position().toPoint()).data(KEY) or "") if self.aims_at_rows else ""
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        if dropped_paths(event.mimeData()) or event.mimeData().hasFormat(DOCUMENTS):
+            take_as_copy(event)
+            self._aim(self._key_at(event))
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._aim(None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._aim(None)
+        take_as_copy(event)
+        if event.mimeData().hasFormat(DOCUMENTS):
+            self.moved.emit(
+                bytes(event.mimeData().data(DOCUMENTS).data()).decode(errors="replace").split(), self._key_at(event)
+            )
+        else:
+            self.dropped.emit(dropped_paths(event.mimeData()), self._key_at(event))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            area = self.viewport().rect().adjusted(6, 2, -6, -4)
+            if self.target == "":
+                painter.setPen(QPen(QColor(theme.current().accent), 1.5, Qt.PenStyle.DashLine))
+                painter.drawRoundedRect(area, 8, 8)
+            if not self.rows:
+                painter.setPen(QColor(theme.current().muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(area.adjusted(14, 0, -14, 0), flags, self.hint)

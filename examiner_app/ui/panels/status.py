@@ -1,0 +1,55 @@
+"""The foot of the window: progress with its Cancel, where the case is saved, and what the model runs on."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import Elided, button, holding, label, plain_tip, row
+from examiner_app.workflow.intake import printable
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(150)
+        self.doing, self.saved, self.device = Elided(muted=True), label(role="muted"), label(role="muted")
+        self.cancel = button("Cancel", session.jobs.cancel)
+        self.cancel.setStyleSheet("padding: 1px 10px")
+        line = row(self.bar, self.cancel, self.doing, self.saved, self.device, margins=(8, 0, 8, 0), spacing=14)
+        line.setStretch(2, 1)
+        line.addStrut(self.cancel.sizeHint().height())
+        self.addPermanentWidget(holding(line), 1)
+        self.setSizeGripEnabled(False)
+        session.jobs.progressed.connect(self._progress)
+        session.jobs.busy_changed.connect(self._busy)
+        session.changed.connect(self._describe)
+        self._busy()
+
+    def _progress(self, title: str, done: int, total: int, step: str) -> None:
+        self.bar.setRange(0, total if total > 1 else 0)
+        self.bar.setValue(done)
+        count = f", {done + 1} of {total}" if total > 1 else ""
+        self.doing.show_text(f"{title}{count}: {step}" if step and not self._session.concealed else f"{title}{count}…")
+
+    def _busy(self) -> None:
+        busy = self._session.jobs.busy
+        self.bar.setVisible(busy)
+        self.cancel.setVisible(busy)
+        if not busy:
+            self.doing.show_text("")
+
+    def _describe(self) -> None:
+        session, model = self._session, self._session.model
+        self.saved.setText("Read-only" if session.case.read_only else "Every change is saved")
+        self.saved.setToolTip(plain_tip(printable(str(session.case.path))))
+        if model:
+            reason = self.fontMetrics().elidedText(model.device.reason, Qt.TextElideMode.ElideRight, 420)
+            self.device.setText(f"{model.device.name.upper()}: {reason}")
+            self.device.setToolTip(
+                plain_tip(f"{model.device.reason}\nModel: {model.card.name}\nSHA-256: {model.sha256}")
+            )
+        else:
+            self.device.setText("No model" if session.model_error else "")
+            self.device.setToolTip(plain_tip(session.model_error))

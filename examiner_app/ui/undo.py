@@ -1,0 +1,47 @@
+"""Undo and redo of the changes that `case.edits`, `case.page_edits` and `case.series` make."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from examiner_app.case.contents import Change
+
+
+@dataclass
+class _Command:
+    title: str
+    change: Change
+    batch: object
+
+
+class History:
+    """Unlike QUndoStack it stays where it is when saving fails, so that the step can be tried again."""
+
+    def __init__(self, apply: Callable[[Change], bool]) -> None:
+        self._apply = apply
+        self._done: list[_Command] = []
+        self._undone: list[_Command] = []
+
+    def record(self, change: Change, batch: object = None) -> None:
+        """Note a change that has been saved. Those of one batch, such as an import, are undone together."""
+        self._undone.clear()
+        if batch is not None and self._done and self._done[-1].batch is batch:
+            first = self._done.pop().change
+            steps = first.steps + change.steps
+            change = Change("Add scans", f"{first.summary}; {change.summary}", steps)
+        self._done.append(_Command(change.action, change, batch))
+
+    @property
+    def undo_title(self) -> str:
+        return self._done[-1].title if self._done else ""
+
+    @property
+    def redo_title(self) -> str:
+        return self._undone[-1].title if self._undone else ""
+
+    def undo(self) -> None:
+        if self._done and self._apply(self._done[-1].change.undone()):
+            self._undone.append(self._done.pop())
+
+    def redo(self) -> None:
+        if self._undone and self._apply(self._undone[-1].change.redone()):
+            self._done.append(self._undone.pop())

@@ -1,0 +1,65 @@
+"""The model's maps of single words, laid back onto the page where the words stand."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.records import Sheet
+from examiner_app.engine.description import Description
+from examiner_app.engine.explain import weigh_ink
+from examiner_app.engine.model import Model
+from examiner_app.layout.model import Word
+from examiner_app.workflow.examine import known_writers
+
+OVERLAY_PIXELS = 2_500_000
+
+
+def spread(words: Sequence[Word], maps: Sequence[np.ndarray], sheet: Sheet) -> np.ndarray:
+    """A float32 picture of the page, reduced if large. Where words overlap, the stronger value shows."""
+    factor = min(1.0, math.sqrt(OVERLAY_PIXELS / (sheet.width * sheet.height)))
+    size = np.maximum(np.round(np.array([sheet.width, sheet.height]) * factor).astype(int), 1)
+    page = np.zeros((size[1], size[0]), np.float32)
+    for word, values in zip(words, maps, strict=True):
+        quad = np.asarray(word.quad, float) * size / (sheet.width, sheet.height)
+        left, top = np.maximum(np.floor(quad.min(axis=0)).astype(int), 0)
+        right, bottom = np.minimum(np.ceil(quad.max(axis=0)).astype(int), size)
+        if right <= left or bottom <= top:
+            continue
+        rows, columns = word.ink.shape
+        smooth = cv2.resize(values.astype(np.float32), (columns, rows), interpolation=cv2.INTER_LINEAR)
+        corners = np.array([[0, 0], [columns, 0], [columns, rows], [0, rows]], np.float32) - np.float32(0.5)
+        warp = cv2.getPerspectiveTransform(corners, (quad - (left, top) - 0.5).astype(np.float32))
+        patch = cv2.warpPerspective(smooth, warp, (int(right - left), int(bottom - top)))
+        there = page[top:bottom, left:right]
+        np.copyto(there, patch, where=np.abs(patch) > np.abs(there))
+    return page
+
+
+def attention(description: Description, page: int, sheet: Sheet, stage: int) -> np.ndarray | None:
+    """From 0 to 1: one stage's mask, stretched between its low and high values in this document. None without one."""
+    masks = [each[stage] for each in description.attention if stage < len(each)]
+    if not masks:
+        return None
+    low, high = np.percentile(np.concatenate([each.ravel() for each in masks]), (5, 99.5))
+    stretched = [np.clip((each.astype(np.float32) - low) / max(high - low, 1), 0, 1) for each in masks]
+    return _on_page(description, stretched, page, sheet)
+
+
+def for_and_against(
+    holdings: Holdings, model: Model, description: Description, style: str, writer: str, page: int, sheet: Sheet
+) -> np.ndarray | None:
+    """From -1, against the writer, to 1, for. None when there is nothing of that writer to compare with."""
+    known = known_writers(holdings, model)
+    reference = known.reference(writer, description.profile, style or None) if known and description.profile else None
+    if reference is None:
+        return None
+    weights = weigh_ink(model, description, reference)
+    return _on_page(description, [np.clip(each, -1, 1) for each in weights], page, sheet)
+
+
+def _on_page(description: Description, maps: Sequence[np.ndarray], page: int, sheet: Sheet) -> np.ndarray:
+    here = [number for number, (on, _) in enumerate(description.words) if on == page]
+    return spread([description.words[each][1] for each in here], [maps[each] for each in here], sheet)
