@@ -125,7 +125,8 @@ def _ranking(survey: Survey, document: Document) -> Iterator[Strip]:
     searched = (
         f"{counted(result.words, 'handwritten word')}, against {counted(len(result.candidates), 'known writer')}."
     )
-    yield from panel((outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), _made(result))
+    summary = panel((outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), _made(result))
+    yield from together(summary) if result.candidates else summary
     yield from _warnings(contents, result)
     if result.candidates:
         yield from table(

@@ -24,6 +24,7 @@ _FINER = 10  # Qt's font sizes are whole pixels, so text is laid out this much l
 _GUTTER = 8.0
 _CELL_PADDING = 3.5
 _TALLEST_UNBROKEN_ROW = 250.0
+_TALLEST_UNBROKEN_TABLE = 160.0
 
 Draw = Callable[[QPainter], None]
 
@@ -185,15 +186,13 @@ def table(
     if header:
         titles = [Style(7.5, True, MUTED, align=style.align) for style in styles]
         top = together([*_row(header, titles, widths, _CELL_PADDING), rule(MUTED, 0.6)])
-    yield from top
+    strips = list(top)
     for cells in rows:
-        *first, last = (
-            replace(each, header=top) for each in _row(cells, styles, widths, _CELL_PADDING if ruled else 1)
-        )
-        yield from first
-        yield replace(last, keep_with_next=ruled)
+        strips += [replace(each, header=top) for each in _row(cells, styles, widths, _CELL_PADDING if ruled else 1)]
         if ruled:
-            yield rule()
+            strips[-1:] = [replace(strips[-1], keep_with_next=True), rule()]
+    short = height_of(strips) < _TALLEST_UNBROKEN_TABLE
+    yield from (*together(strips[:-1]), *strips[-1:]) if short else strips
     yield space(7)
 
 

@@ -1,0 +1,112 @@
+import argparse
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+
+from examiner_app.case import page_edits
+from examiner_app.case.file import Case
+from examiner_app.cli.cases import add_commands, known_from_case
+from examiner_app.engine.model import Model
+from examiner_training.synthetic import write_page
+
+
+def examiner(*arguments):
+    parser = argparse.ArgumentParser()
+    add_commands(parser.add_subparsers())
+    args = parser.parse_args(map(str, arguments))
+    return args.run(args)
+
+
+@pytest.fixture(scope="module")
+def scans(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scans")
+    for name, writer, seed in [("known/Жуков/a.png", 6, 0), ("known/=B/a.png", 4, 1), ("letter.png", 6, 2)]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(write_page(writer, seed, lines=5).pixels).save(folder / name)
+    assert examiner("new", folder / "case.examiner", "--known", folder / "known", folder / "letter.png") == 0
+    return folder
+
+
+@pytest.fixture
+def path(scans, tmp_path):
+    return shutil.copy(scans / "case.examiner", tmp_path / "case.examiner")
+
+
+def test_report_examines_and_writes_a_pdf_with_no_display(path):
+    bare = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and key != "QT_QPA_PLATFORM"}
+    program = "import sys; from examiner_app.cli.main import main; sys.exit(main())"
+    out = path.with_name("report.pdf")
+    done = subprocess.run([sys.executable, "-c", program, "report", path, out], env=bare, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    with closing(pdfium.PdfDocument(out.read_bytes())) as document:
+        text = " ".join(" ".join(page.get_textpage().get_text_bounded() for page in document).split())
+    assert "1 Жуков" in text
+    assert "2 =B" in text
+    assert "words chosen by the program" in text
+    with Case.open(path) as case:
+        assert case.trail()[-1].action == "Write report"
+
+    assert examiner("report", path, path.with_name("out.json")) == 0
+    trail = json.loads(path.with_name("out.json").read_bytes())["audit_trail"]
+    assert trail[-1]["action"] == "Write report", "nothing is examined twice"
+    assert examiner("verify", path) == 0
+
+
+def test_a_case_that_is_open_elsewhere_is_reported_as_it_stands(path, capsys):
+    with Case.open(path):
+        assert examiner("report", path, path.with_name("out.json")) == 1
+    assert "not yet examined" in capsys.readouterr().err
+    assert json.loads(path.with_name("out.json").read_bytes())["results"][0]["outcome"] is None
+
+
+def test_new_names_a_bad_scan_and_keeps_the_rest(scans, tmp_path, capsys):
+    (tmp_path / "bad.png").write_bytes(b"")
+    assert examiner("new", tmp_path / "c.examiner", tmp_path / "bad.png", scans / "letter.png", "--reference", "7") == 1
+    assert "bad.png: The file is empty." in capsys.readouterr().err
+    with Case.open(tmp_path / "c.examiner") as case:
+        assert ([each.name for each in case.contents.questioned], case.contents.details.reference) == (
+            ["letter.png"],
+            "7",
+        )
+
+
+def test_wrong_calls_change_nothing(scans, path, tmp_path):
+    before = path.read_bytes()
+    assert examiner("new", path, "--known", scans / "known") == 2
+    assert examiner("new", tmp_path / "other.examiner", "--known", tmp_path / "missing") == 2
+    assert examiner("report", path, tmp_path / "out.docx") == 2
+    assert examiner("report", scans / "letter.png", tmp_path / "out.pdf") == 2
+    assert examiner("report", path, tmp_path / "out.pdf", "--model", scans / "letter.png") == 2
+    assert examiner("verify", tmp_path / "missing.examiner") == 2
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_bytes() == before
+
+
+def test_verify_notices_an_altered_original(path, capsys):
+    with closing(sqlite3.connect(path)) as connection:
+        (original,) = connection.execute("SELECT data FROM originals").fetchone()
+    data = bytearray(path.read_bytes())
+    data[data.index(original[-200:-180])] ^= 1
+    path.write_bytes(data)
+    assert examiner("verify", path, "--json") == 1
+    assert json.loads(capsys.readouterr().out)["problems"] == ["The original a.png has been altered."]
+
+
+def test_known_writers_come_from_a_case_with_its_edits_and_leave_it_unchanged(path):
+    with Case.open(path) as case:
+        first = next(iter(case.contents.documents))
+        sheet = case.contents.sheet(first, 0)
+        case.apply(page_edits.mask_region(case.contents, first, 0, (0, 0, sheet.width, sheet.height)))
+    before = path.read_bytes()
+    known = known_from_case(path, Model.load(device="cpu"))
+    assert known["=B"] == {"a.png": None}
+    assert known["Жуков"]["a.png (2)"].words > 20
+    assert path.read_bytes() == before
