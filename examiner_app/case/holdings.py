@@ -12,6 +12,8 @@ from examiner_app.case.results import Input, RankingResult, Reading, Result, Ser
 from examiner_app.engine.description import Description, Profile
 from examiner_app.layout.model import LAYOUT_VERSION
 
+NOT_SEARCHED = "collection-not-searched"
+"""The kind of warning that a result has for each collection that was out of reach."""
 SEPARATOR = "/"
 """A collection's writer or document goes by the collection's id, this, and its own id."""
 
@@ -63,13 +65,16 @@ class Survey:
         if isinstance(result, SeriesResult):
             if result.inputs != self.series_digest:
                 return "The questioned documents have changed since."
-        elif result.inputs != self.known_digest or self._other_writers(result):
+        elif result.inputs != self.known_digest or self._other_writers(result) or self._other_collections(result):
             if self.unavailable:
                 return "A collection that this case searches cannot be opened."
             return "The known writing has changed since."
         if model not in (None, made.model) or made.layout_version != LAYOUT_VERSION:
             return "It was made with another model or version of the program."
         return ""
+
+    def _other_collections(self, result: Result) -> bool:
+        return sum(each.kind == NOT_SEARCHED for each in result.warnings) != len(self.unavailable)
 
     def _other_writers(self, result: Result) -> bool:
         """A writer with no exemplar is no input, and yet is listed."""

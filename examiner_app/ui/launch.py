@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import signal
 import sys
 from pathlib import Path
 from types import TracebackType
@@ -56,6 +57,7 @@ def run(files: list[Path], sample: bool = False) -> int:
         )
 
     sys.excepthook = report
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt would sit on Ctrl+C, and everything is saved already
     return application.exec()
 
 

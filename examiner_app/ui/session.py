@@ -142,6 +142,8 @@ class Session(QObject):
         fields: dict[str, Any] = {side: spot, "front": side}
         if side == "questioned" and spot.document != self.questioned:
             fields["chosen"] = None
+            if blind.is_concealed(self.contents, spot.document):  # the page beside it would show its writer's new label
+                fields["other"] = None
         self.look_at(**fields)
 
     def show_document(self, document: str) -> None:

@@ -112,6 +112,7 @@ QHeaderView::section {{
 QToolTip {{ background: {panel}; color: {text}; border: 1px solid {border}; padding: 4px; }}
 QLabel[role="muted"], QLabel[role="heading"] {{ color: {muted}; }}
 QLabel[role="caution"] {{ color: {caution}; }}
+QLabel:disabled {{ color: {faint}; }}
 QFrame[role="rule"] {{ background: {border}; }}
 QFrame[role="note"] {{ background: {selection}; }}
 QFrame[role="caution"] {{ background: {caution_ground}; }}

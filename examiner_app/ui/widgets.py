@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -129,11 +129,21 @@ def on_panel(widget: QWidget) -> None:
 
 
 class Scroller(QScrollArea):
-    def __init__(self) -> None:
+    def __init__(self, *, sideways: bool = False) -> None:
         super().__init__()
+        self._sideways = sideways
+        if sideways:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setBackgroundRole(QPalette.ColorRole.Base)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._sideways:
+            bar = self.horizontalScrollBar()
+            bar.setValue(bar.value() - event.angleDelta().x() - event.angleDelta().y())
+        else:
+            super().wheelEvent(event)
 
     def fill(self, content: QLayout) -> None:
         """Replace what is shown. The old widgets go later, as one of them may be handling a click."""

@@ -1,6 +1,7 @@
 """The main window: it only lays the panels out and joins them to the actions."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from examiner_app.ui import help, icons, theme
 from examiner_app.ui.actions import files, menus, scans
 from examiner_app.ui.actions.table import WORKSPACES
 from examiner_app.ui.drops import dropped_paths, take_as_copy
-from examiner_app.ui.focus import first_page
+from examiner_app.ui.focus import Side, first_page
 from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.desk import Desk
 from examiner_app.ui.page.light_box import LightBox
@@ -104,6 +105,7 @@ class Window(QMainWindow):
         for signal in (self.view.changed, exhibits.picked, session.jobs.busy_changed):
             signal.connect(commands.refresh)
         for pane in self.desk.panes.values():
+            pane.details.clicked.connect(partial(self._describe_exhibit, pane.side))
             pane.page.picked.connect(commands.refresh)
             pane.page.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             pane.page.customContextMenuRequested.connect(lambda: commands.pop_up(menus.ON_PAGE))
@@ -174,6 +176,12 @@ class Window(QMainWindow):
         if self.workspace not in ("page", "pair"):
             self.go_to("pair")
         self.desk.reveal(self.session.focus.front)
+
+    def _describe_exhibit(self, side: Side, checked: bool = False) -> None:
+        self.exhibits.known.select(None)
+        self.exhibits.questioned.select(None)
+        self.session.look_at(front=side)
+        self.commands.run("exhibit")
 
     def _compare(self, first: str, second: str) -> None:
         self.session.show_document(first)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from examiner_app import __version__
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.holdings import Holdings, Survey
+from examiner_app.case.holdings import NOT_SEARCHED, Holdings, Survey
 from examiner_app.case.records import ModelNote
 from examiner_app.case.results import (
     Input,
@@ -259,9 +259,7 @@ def _unreadable(readings: Iterable[Reading]) -> list[Notice]:
 def _unsearched(survey: Survey) -> list[Notice]:
     collections = survey.contents.collections
     return [
-        Notice(
-            kind="collection-not-searched", message=f"The collection {collections[key].name} was not searched. {cause}"
-        )
+        Notice(kind=NOT_SEARCHED, message=f"The collection {collections[key].name} was not searched. {cause}")
         for key, cause in survey.unavailable.items()
     ]
 

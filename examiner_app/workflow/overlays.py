@@ -57,7 +57,17 @@ def for_and_against(
     if reference is None:
         return None
     weights = weigh_ink(model, description, reference)
-    return _on_page(description, [np.clip(each, -1, 1) for each in weights], page, sheet)
+    strokes = [
+        np.clip(_near_ink(each, word), -1, 1) for each, (_, word) in zip(weights, description.words, strict=True)
+    ]
+    return _on_page(description, strokes, page, sheet)
+
+
+def _near_ink(values: np.ndarray, word: Word) -> np.ndarray:
+    """The network's cells are coarse and take in bare paper, which speaks for nobody."""
+    smooth = cv2.resize(values, word.ink.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    halo = cv2.GaussianBlur(cv2.dilate(word.ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))), (0, 0), 1.0)
+    return smooth * halo / np.float32(255)
 
 
 def _on_page(description: Description, maps: Sequence[np.ndarray], page: int, sheet: Sheet) -> np.ndarray:

@@ -45,6 +45,11 @@ def edit_details(window: "Window", note: str = "", verb: str = "Save") -> bool:
         "different_writer": form.paragraph("Second proposition", details.different_writer, 2),
     }
 
+    caution = (
+        "Reword these as your report needs. The ratios always weigh the same writer against another, unrelated one."
+    )
+    form.add("", label(caution, "muted", wrap=True, size=0.9))
+
     def save() -> bool:
         typed = {name: each.text() for name, each in lines.items()}
         typed |= {name: each.toPlainText() for name, each in paragraphs.items()}

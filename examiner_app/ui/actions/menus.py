@@ -23,7 +23,7 @@ MENUS = {
     "&Page": "select | add-word split merge delete reset-words | mask keep separate separate-pages "
     "| turn-left turn-right rotate | length angle name-measurement set-scale | previous next",
     "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned adjust "
-    "| zoom-in zoom-out fit linked | >&Theme",
+    "| zoom-in zoom-out fit fit-width linked | >&Theme",
     "&Help": "manual about",
 }
 SUB_MENUS = {"&Theme": "system light dark"}
@@ -34,7 +34,9 @@ PAGE_BAR = (
 )
 ON_QUESTIONED = "exhibit move remove | add-questioned add-folder"
 ON_KNOWN = "add-exemplars rename merge-writers | exhibit move | remove | enrol add-writer collection"
-ON_PAGE = "merge name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words | fit"
+ON_PAGE = (
+    "merge name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words | fit fit-width"
+)
 ADD_QUESTIONED = "add-questioned add-folder"
 ADD_KNOWN = "enrol add-exemplars add-writer collection"
 

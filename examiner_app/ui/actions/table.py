@@ -33,7 +33,7 @@ def _tool(name: str, text: str, key: str) -> Action:
 
 def _option(name: str, text: str, key: str, icon: str, enabled: Test = when.on_desk) -> Action:
     def is_on(window: "Window") -> object:
-        return getattr(window.view.options, name)
+        return enabled(window) and getattr(window.view.options, name)
 
     return Action(text, lambda w: w.view.set(**{name: not is_on(w)}), key, icon, enabled, is_on)
 
@@ -134,6 +134,7 @@ ACTIONS: dict[str, Action] = {
     "zoom-in": Action("Zoom &In", lambda w: w.canvas.glide(1.4), "Ctrl++; Ctrl+=", "zoom-in", when.zoomable),
     "zoom-out": Action("Zoom &Out", lambda w: w.canvas.glide(1 / 1.4), "Ctrl+-", "zoom-out", when.zoomable),
     "fit": Action("Fit the &Page", lambda w: w.fit(), "Ctrl+0", "fit", when.zoomable),
+    "fit-width": Action("Fit the &Width", lambda w: w.desk.fit(width=True), "Ctrl+9", enabled=when.on_desk),
     **{name: _workspace(name, text, number) for number, (name, text) in enumerate(WORKSPACES.items(), 1)},
     "system": _theme("system", "As the &System"),
     "light": _theme("light", "&Light"),

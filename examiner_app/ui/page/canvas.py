@@ -91,6 +91,11 @@ class Canvas(QWidget):
         self.look(self.fitting_zoom(), QPointF())
         self.fitted = True
 
+    def fit_width(self) -> None:
+        bounds = self._bounds()
+        zoom = max(self.width() - 2 * MARGIN, 20) / bounds.width()
+        self.look(zoom, QPointF(0, min(bounds.top() + (self.height() / 2 - MARGIN) / zoom, 0)))
+
     def look(self, zoom: float, centre: QPointF) -> None:
         bounds = self._bounds()
         x = min(max(centre.x(), bounds.left()), bounds.right())
@@ -153,7 +158,7 @@ class Canvas(QWidget):
         if self.fitted:
             self.fit()
 
-    def _from_middle(self, position: QPointF) -> QPointF:
+    def from_middle(self, position: QPointF) -> QPointF:
         return position - QPointF(self.width() / 2, self.height() / 2)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -161,11 +166,11 @@ class Canvas(QWidget):
         if touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.pan_by(QPointF(event.pixelDelta()))
         else:
-            self.glide(1.25 ** (event.angleDelta().y() / 120), self._from_middle(event.position()))
+            self.glide(1.25 ** (event.angleDelta().y() / 120), self.from_middle(event.position()))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom_by(1 + event.value(), self._from_middle(event.position()))
+            self.zoom_by(1 + event.value(), self.from_middle(event.position()))
             return True
         return super().event(event)
 

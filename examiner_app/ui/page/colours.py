@@ -6,12 +6,13 @@ from examiner_app.layout.model import Reason
 
 Stops = tuple[tuple[int, int, int, int], ...]
 
+INK = "#14181f"
 WORD = "#2f6fd0"
 CHOSEN = "#d81b7a"
 MASK = "#5b6470"
 KEEP = "#0b8a6b"
 MEASURE = "#c2410c"
-LEFT_OUT = {Reason.PRINT: "#d55e00", Reason.RULING: "#3a9bd5", Reason.NOT_WRITING: "#b566a0", Reason.MASKED: "#a3a9b1"}
+LEFT_OUT = {Reason.PRINT: "#d55e00", Reason.RULING: "#3a9bd5", Reason.NOT_WRITING: "#b566a0", Reason.MASKED: "#8f969f"}
 
 ATTENTION: Stops = ((255, 236, 130, 0), (255, 214, 70, 130), (250, 140, 40, 220), (215, 35, 60, 255))
 EVIDENCE: Stops = ((225, 85, 0, 255), (245, 150, 60, 170), (255, 255, 255, 0), (70, 150, 245, 170), (10, 85, 220, 255))
@@ -29,5 +30,5 @@ def coloured(values: np.ndarray, stops: Stops) -> np.ndarray:
 
 def cleaned(labels: np.ndarray) -> np.ndarray:
     """The layout's labels as a picture: handwriting black on white, and what was left out in its reason's colour."""
-    names = ["#ffffff", "#14181f", *(LEFT_OUT.get(reason, MASK) for reason in Reason)]
+    names = ["#ffffff", INK, *(LEFT_OUT.get(reason, MASK) for reason in Reason)]
     return np.array([list(bytes.fromhex(name[1:])) for name in names], np.uint8)[labels]

@@ -61,6 +61,7 @@ class Desk(Panel):
             if self._linked:
                 twin.pan_by(shift, own=False)
 
+        page.fit_asked.connect(self.fit)
         page.zoomed.connect(zoom)
         page.panned.connect(pan)
 
@@ -71,9 +72,9 @@ class Desk(Panel):
             self._pair.setSizes([1000, 1000])
             self.fit()
 
-    def fit(self) -> None:
+    def fit(self, *, width: bool = False) -> None:
         for pane in self.panes.values():
-            pane.page.fit()
+            pane.page.fit_width() if width else pane.page.fit()
         self.match_scale()
 
     def match_scale(self, leader: SheetView | None = None) -> None:

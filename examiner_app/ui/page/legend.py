@@ -4,13 +4,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QMenu, QWidget, QWidgetAction
 
-from examiner_app.layout.model import Reason
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.pane import no_evidence
 from examiner_app.ui.page.raster import CHANNELS
-from examiner_app.ui.page.tools import TOOLS
 from examiner_app.ui.panels.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import STRETCH, button, column, holding, label, named, on_panel, row, slider
@@ -30,6 +28,7 @@ class Swatch(QWidget):
             gradient.setColorAt(number / max(len(self.stops) - 1, 1), QColor(*stop))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.3)
             painter.setPen(QColor(theme.current().border))
             for brush in (QColor("white"), gradient):
                 painter.setBrush(brush)
@@ -44,7 +43,7 @@ def colour_key(colour: str, text: str) -> QWidget:
 class Legend(Panel):
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session)
-        self._view = view
+        self._view, self._last = view, "attention"
         self._title, self._low, self._high = label(bold=True), label(role="muted"), label(role="muted")
         self._ramp = Swatch(colours.ATTENTION, 84)
         self.stage = named(QComboBox(), "Stage of the network")
@@ -58,25 +57,17 @@ class Legend(Panel):
         scale = row(
             self._title, self._low, self._ramp, self._high, STRETCH, self.stage, label("Opacity", "muted"), self.opacity
         )
-        self._overlay = holding(column(scale, self.meaning, spacing=2))
-        keys = [colour_key(colours.LEFT_OUT.get(reason, colours.MASK), reason.value.capitalize()) for reason in Reason]
-        self._cleaned = holding(row(label("Left out", bold=True), *keys, STRETCH, spacing=12))
-        self._advice = label(wrap=True, bold=True)
-        self._parts = column(self._advice, self._cleaned, self._overlay, spacing=5)
-        self.setLayout(self._parts)
+        scale.addStrut(self.stage.sizeHint().height())
+        self.setLayout(column(scale, self.meaning, margins=(12, 6, 12, 6), spacing=2))
         on_panel(self)
         view.changed.connect(self.refresh_if_shown)
 
     def refresh(self) -> None:
+        """With no overlay it stays, greyed, so that the page does not jump as one is switched on and off."""
         session, options = self.session, self._view.options
-        attention, advice = options.overlay == "attention", TOOLS[options.tool].advice
-        self._advice.setText(f"{advice} Esc puts the tool down.")
-        self._advice.setVisible(bool(advice))
-        self._cleaned.setVisible(options.cleaned)
-        self._overlay.setVisible(bool(options.overlay))
-        self._parts.setContentsMargins(
-            *((12, 6, 12, 6) if advice or options.cleaned or options.overlay else (0, 0, 0, 0))
-        )
+        self._last = options.overlay or self._last
+        attention = self._last == "attention"
+        self.setEnabled(bool(options.overlay))
         self.stage.setVisible(attention)
         self._ramp.stops = colours.ATTENTION if attention else colours.EVIDENCE
         self._ramp.update()

@@ -30,8 +30,8 @@ def handles(area: QRectF) -> dict[tuple[int, int], QPointF]:
     }
 
 
-def tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> None:
-    """A small label whose lower left is at `corner`."""
+def tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> QPointF:
+    """A small label whose lower left is at `corner`. Gives the corner for one beside it."""
     painter.setFont(theme.font(0.85, bold=True))
     size = painter.fontMetrics().size(0, text)
     area = QRectF(corner.x(), corner.y() - size.height() - 3, size.width() + 10, size.height() + 3)
@@ -40,14 +40,15 @@ def tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> None:
     painter.drawRoundedRect(area, 3, 3)
     painter.setPen(QColor("white"))
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+    return area.bottomRight() + QPointF(4, 0)
 
 
-def words(painter: QPainter, to_view: QTransform, outlines: Sequence[QPolygonF]) -> None:
+def words(painter: QPainter, to_view: QTransform, outlines: Sequence[QPolygonF], colour: str) -> None:
     path = QPainterPath()
     for each in outlines:
         path.addPolygon(each)
         path.closeSubpath()
-    painter.strokePath(to_view.map(path), QPen(faded(colours.WORD, 150), 1))
+    painter.strokePath(to_view.map(path), QPen(faded(colour, 150), 1))
 
 
 def chosen(painter: QPainter, to_view: QTransform, box: Box, *, grips: bool) -> None:

@@ -14,7 +14,7 @@ class Options:
     boxes: bool = True
     overlay: Literal["", "attention", "evidence"] = "attention"
     stage: int = 0
-    opacity: float = 0.6
+    opacity: float = 0.7
     cleaned: bool = False
     linked: bool = True
     adjustment: Adjustment = field(default_factory=Adjustment)

@@ -52,7 +52,8 @@ class Pane(Panel):
         self._number = label(role="muted")
         self._previous = IconButton("previous", "Previous page (Page Up)", lambda: self.turn(-1))
         self._next = IconButton("next", "Next page (Page Down)", lambda: self.turn(1))
-        parts = self._kind, self._title, self._facts, self._previous, self._number, self._next, self.back
+        self.details = IconButton("details", "Exhibit details")
+        parts = self._kind, self._title, self._facts, self.details, self._previous, self._number, self._next, self.back
         header = row(*parts, margins=(12, 2, 10, 2))
         header.setStretch(1, 1)
         header.addStrut(28)
@@ -93,6 +94,8 @@ class Pane(Panel):
         if moved or self._tool != self.view.options.tool:
             self._tool = self.view.options.tool
             page.take_tool(self._tool)
+            if self._tool != "select" and self.side == self.session.focus.front:
+                page.setFocus()  # for Esc
         if moved:
             page.found = page.region = page.measurement = None
             page.words = []
@@ -130,6 +133,7 @@ class Pane(Panel):
         self._kind.setText("KNOWN" if known else "QUESTIONED")
         self._title.show_text(self.session.full_name(spot.document) if spot else "")
         self._facts.setText(scale_text(contents.sheet(spot.document, spot.page)) if spot else "")
+        self.details.setVisible(self.page.editable and not (known and self.session.concealed))
         for each in (self._previous, self._number, self._next):
             each.setVisible(len(pages) > 1)
         if spot:

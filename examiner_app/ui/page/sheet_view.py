@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
 from examiner_app.case.records import Edits, Measurement
-from examiner_app.layout.model import Box, PageLayout
+from examiner_app.layout.model import Box, PageLayout, Reason
 from examiner_app.ui.focus import Side, Spot
 from examiner_app.ui.page import colours, marks
 from examiner_app.ui.page.canvas import Canvas
@@ -23,6 +23,7 @@ NEAR = 6
 
 class SheetView(Canvas):
     picked = Signal()
+    fit_asked = Signal()
 
     def __init__(self, session: Session, view: View, side: Side) -> None:
         super().__init__()
@@ -130,13 +131,14 @@ class SheetView(Canvas):
         if self.overlay:
             painter.save()
             painter.setOpacity(options.opacity)
-            if not options.adjustment.inverted:  # like a highlighter, it leaves the ink as dark as it was
+            if options.overlay == "attention" and not options.adjustment.inverted:  # as a highlighter: ink stays dark
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
             self.overlay.draw(painter, to_view)
             painter.restore()
         marks.regions(painter, to_view, self.edits, self.sheet)
         if options.boxes or self.tool.needs_boxes:
-            marks.words(painter, to_view, self._outlines())
+            blue_is_taken = options.overlay == "evidence" or options.cleaned
+            marks.words(painter, to_view, self._outlines(), colours.MASK if blue_is_taken else colours.WORD)
         for box in [self.region] if self.region else self.words:
             marks.chosen(
                 painter, to_view, box, grips=self.editable and len(self.words) == 1 and options.tool == "select"
@@ -144,8 +146,22 @@ class SheetView(Canvas):
         for each in self.measurements:
             marks.measurement(painter, to_view, each.points, self.sheet, each.note, lit=each == self.measurement)
         self.tool.draw(painter)
-        if options.adjustment != Adjustment() and not self.cleaned:
-            marks.tag(painter, QPointF(8, self.height() - 8), "Adjusted for viewing", colours.MASK)
+        self._draw_keys(painter)
+
+    def _draw_keys(self, painter: QPainter) -> None:
+        options, corner = self.view.options, QPointF(8, self.height() - 8)
+        if self.tool.advice and self.editable:
+            marks.tag(painter, QPointF(8, 26), f"{self.tool.advice} Esc to stop.", colours.WORD)
+        if self.cleaned:
+            corner = marks.tag(painter, corner, "Handwriting", colours.INK)
+            for reason in Reason:
+                corner = marks.tag(
+                    painter, corner, reason.value.capitalize(), colours.LEFT_OUT.get(reason, colours.MASK)
+                )
+        elif options.cleaned:
+            marks.tag(painter, corner, "Cleaning…", colours.MASK)
+        elif options.adjustment != Adjustment():
+            marks.tag(painter, corner, "Adjusted for viewing", colours.MASK)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.spot is None:
@@ -158,6 +174,13 @@ class SheetView(Canvas):
         if not self._tool_has_mouse:
             super().mousePressEvent(event)
         self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.spot and self.view.options.tool == "select" and event.button() == Qt.MouseButton.LeftButton:
+            far = self.zoom < 1.2 * self.fitting_zoom()
+            self.glide(3, self.from_middle(event.position())) if far else self.fit_asked.emit()
+        else:
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.spot is not None:

@@ -18,7 +18,7 @@ from examiner_app.ui.panels.plot import ScorePlot
 from examiner_app.ui.panels.rows import Index, draw_ground, elided
 from examiner_app.ui.panels.warnings import Warnings
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, button, column, counted, label, on_panel, plain_tip, rule
+from examiner_app.ui.widgets import Banner, Elided, button, column, counted, label, on_panel, plain_tip, rule
 
 INDENT = 38
 WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
@@ -102,7 +102,10 @@ class Candidates(Panel):
         self.record = button("Record My View…", record_view, primary=True)
         self.stale = Banner("caution", rounded=True)
         self.footnote = label(role="muted", wrap=True, size=0.85)
-        head = column(self.stale, self.again, self.card, self.record, self.plot, margins=(10, 10, 10, 6), spacing=8)
+        self.subject = Elided(muted=True)
+        head = column(
+            self.subject, self.stale, self.again, self.card, self.record, self.plot, margins=(10, 10, 10, 6), spacing=8
+        )
         layout = column(head, self.list, self.warnings, rule(), column(self.footnote, margins=(12, 7, 12, 8)))
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -115,11 +118,12 @@ class Candidates(Panel):
 
     def refresh(self) -> None:
         session, contents = self.session, self.session.contents
-        result = session.result if contents.writers and not session.concealed else None
+        result = session.result if (contents.writers or contents.collections) and not session.concealed else None
         stale = session.out_of_date(result) if result else ""
         ready, busy = bool(session.questioned and contents.writers), session.jobs.busy
         waiting = ready and (session.result is None or bool(session.out_of_date(session.result)))
-        self.stale.say(f"Out of date. {stale}" if stale else "")
+        self.subject.show_text(f"For {session.name(session.questioned)}" if session.questioned else "")
+        self.stale.say("" if not stale else "Not final: work is under way." if busy else f"Out of date. {stale}")
         self.again.setText("Examine Again" if session.result else "Examine")
         self.again.setVisible(waiting and session.can_edit() and not busy)
         self.record.setVisible(ready and session.concealed and session.can_edit())

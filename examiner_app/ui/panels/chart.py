@@ -1,7 +1,7 @@
 """The comparison chart: one questioned word against every candidate, and the pairs pinned for the report."""
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter
 
 from examiner_app.case import edits
@@ -47,9 +47,9 @@ class WordPicker(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
-        self._area = Scroller()
+        self._followed: Place | None = None
+        self._area = Scroller(sideways=True)
         self._area.setFixedHeight(CHOICE.height() + 22)
-        self._area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         head = row(
             heading("Questioned word"),
             label("Pick one here, or on the page.", "muted"),
@@ -74,14 +74,22 @@ class WordPicker(Panel):
                     return places, viewer.crops(places, task.checkpoint)
 
                 session.jobs.look("word picker", find, self._fill)
-        mark_cards(session, self.cards)
+        self._mark()
+
+    def _mark(self) -> None:
+        mark_cards(self.session, self.cards)
+        lit = next((each for each in self.cards if each.lit), None)
+        if lit is not None and lit.place != self._followed:
+            self._followed = lit.place
+            QTimer.singleShot(0, lit, lambda: self._area.ensureWidgetVisible(lit, 120, 0))
 
     def _fill(self, found: tuple[list[Place], Crops]) -> None:
         self.cards = [_Choice(self.session, each, found[1].get(each), CHOICE) for each in found[0]]
         for card in self.cards:
             card.setToolTip("Compare this word")
         self._area.fill(row(*self.cards, STRETCH, margins=(12, 3, 12, 3), spacing=4))
-        mark_cards(self.session, self.cards)
+        self._followed = None
+        self._mark()
 
 
 class Matches(Panel):
@@ -144,8 +152,7 @@ class Matches(Panel):
             name = Elided(bold=True)
             name.show_text(session.name(each.writer))
             grid.addWidget(name, line, 0)
-            self.cards.append(WordCard(session, each.questioned, crops.get(each.questioned), CARD))
-            grid.addWidget(self.cards[-1], line, 1)
+            grid.addWidget(WordCard(session, each.questioned, crops.get(each.questioned), CARD), line, 1)
             for number, place in enumerate(each.known, 3):
                 self.cards.append(WordCard(session, place, crops.get(place), CARD, beside=each.questioned))
                 grid.addWidget(self.cards[-1], line, number)

@@ -31,6 +31,7 @@ class Exhibits(Panel):
         self.add_known = IconButton("plus", "Add known writers")
         self._headings = heading(""), heading("")
         self._followed: str | None = None
+        self._picking, self._aliases = False, session.aliases
         hint = label("Drop a folder here for new writers, or scans on a writer.", "muted", wrap=True, size=0.88)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.enrol_zone = DropZone(column(hint, margins=(8, 7, 8, 7)), self.dropped_to_enrol.emit)
@@ -64,14 +65,29 @@ class Exhibits(Panel):
         keys, session = here.selected, self.session
         if keys:
             other.select(None)
+        self._picking = True  # the selection then stays, whichever page comes to the front
         if len(keys) == 1 and keys[0] in session.contents.documents:
-            self._followed = keys[0]
             session.show_document(keys[0])
         elif len(keys) == 1 and keys[0] in session.contents.writers:
             session.look_at(chosen=keys[0])
+        self._picking = False
         self.picked.emit()
 
     def refresh(self) -> None:
+        session = self.session
+        if session.aliases != self._aliases:  # an open or selected row would give a writer's new label away
+            self._aliases = session.aliases
+            self.known.collapseAll()
+            self.known.select(None)
+        if self.is_new((session.survey, session.questioned, session.jobs.busy, session.model)):
+            self._list()
+        front = session.front.document if session.front else None
+        if not self._picking and (front != self._followed or not self.selected):
+            self.questioned.select(front)
+            self.known.select(front)
+        self._followed = front
+
+    def _list(self) -> None:
         session, contents = self.session, self.session.contents
         self._warnings: dict[str, list[str]] = {}
         for result in (contents.known, contents.series):
@@ -90,11 +106,6 @@ class Exhibits(Panel):
         if for_series != self._for_series:
             self._for_series = for_series
             self._split.setSizes([720, 140] if for_series else [300, 560])
-        front = session.front.document if session.front else None
-        if front != self._followed or not self.selected:
-            self._followed = front
-            self.questioned.select(front)
-            self.known.select(front)
 
     def _warning(self, key: str) -> str:
         return "\n".join(dict.fromkeys(self._warnings.get(key, ())))
@@ -116,9 +127,9 @@ class Exhibits(Panel):
                 detail, tone = f"Lead: {contents.name(result.candidates[0].writer, result)}", "accent"
             else:
                 detail, tone = TITLES[result.outcome], "text"
-        return Row(
-            document.id, session.name(document.id), detail, tone, (document.id,), warning=self._warning(document.id)
-        )
+        key = document.id
+        in_hand = key == session.questioned
+        return Row(key, session.name(key), detail, tone, (key,), warning=self._warning(key), in_hand=in_hand)
 
     def _writer(self, key: str) -> Row:
         session, contents = self.session, self.session.contents

@@ -40,6 +40,8 @@ class Row:
     icon: str = ""
     warning: str = ""
     children: tuple["Row", ...] = ()
+    in_hand: bool = False
+    """Marked whatever is selected: it is what the rest of the window is about."""
 
 
 def _walk(rows: Sequence[Row], parent: str = "") -> Iterator[tuple[str, Row]]:
@@ -76,6 +78,8 @@ class _Painter(QStyledItemDelegate):
         row = view.rows[index.data(KEY)]
         painter.save()
         draw_ground(painter, option, lit=row.key == view.target)
+        if row.in_hand:
+            painter.fillRect(QRect(0, option.rect.y() + 6, 3, option.rect.height() - 12), QColor(colours.accent))
         area = option.rect.adjusted(11, 6, -11, -6)
         area.setLeft(area.left() + 20 * view.depths[row.key])
         side = area.height()
@@ -91,7 +95,7 @@ class _Painter(QStyledItemDelegate):
             if name:
                 icons.draw(painter, name, colour, QRectF(area.right() - 14, area.center().y() - 7, 16, 16))
                 area.setRight(area.right() - 20)
-        elided(painter, area.adjusted(0, 0, 0, -side // 2), row.title, colours.text)
+        elided(painter, area.adjusted(0, 0, 0, -side // 2), row.title, colours.text, bold=row.in_hand)
         elided(painter, area.adjusted(0, side // 2, 0, 0), row.detail, getattr(colours, row.tone), 0.88)
         painter.restore()
 

@@ -13,7 +13,7 @@ from examiner_app.workflow.compare import Likeness, likenesses
 from examiner_app.workflow.task import Task
 
 CARD = QSize(132, 54)
-WORDS, MATCHES = 12, 2
+WORDS, MATCHES = 12, 3
 Found = tuple[list[Likeness], dict[Place, np.ndarray]]
 
 
@@ -30,14 +30,15 @@ class SimilarWords(Panel):
         super().__init__(session)
         self.cards: list[WordCard] = []
         self._chosen: object = None
-        self._title, self._area = Elided(muted=True), Scroller()
+        self._title, self._area = Elided(muted=True), Scroller(sideways=True)
         head = row(heading("Similar words"), self._title, margins=(12, 7, 12, 0))
         head.setStretch(1, 1)
         self.setLayout(column(head, self._area))
         on_panel(self)
 
     def sizeHint(self) -> QSize:
-        return QSize(400, (MATCHES + 1) * (CARD.height() + 4) + 58)
+        """Room for the closest word of each. Dragging the strip taller shows the next."""
+        return QSize(400, 2 * CARD.height() + 48)
 
     def refresh(self) -> None:
         session, spot, writer = self.session, self.session.focus.questioned, self.session.focus.candidate
@@ -82,21 +83,18 @@ class SimilarWords(Panel):
         if not found:
             self._say("Looking…" if session.jobs.busy else "There are no words to compare.")
             return
-        self._title.show_text(
-            f"{session.name(found[0].writer)}. Any writer has some: they show likeness, and prove nothing."
-        )
+        self._title.show_text(f"{session.name(found[0].writer)}. Every writer has some, so compare the rival's too.")
         grid, self.cards = QGridLayout(), []
         grid.setSpacing(4)
         grid.setContentsMargins(12, 6, 12, 2)
         grid.addWidget(label("Questioned", size=0.88, bold=True), 0, 0)
-        grid.addWidget(label("Known", "muted", size=0.88, bold=True), 1, 0, MATCHES, 1, Qt.AlignmentFlag.AlignVCenter)
+        grid.addWidget(label("Known", "muted", size=0.88, bold=True), 1, 0)
         for number, each in enumerate(found, 1):
             for line, place in enumerate((each.questioned, *each.known)):
                 self.cards.append(
                     WordCard(session, place, crops.get(place), CARD, beside=each.questioned if line else None)
                 )
                 grid.addWidget(self.cards[-1], line, number, Qt.AlignmentFlag.AlignTop)
-        grid.setRowMinimumHeight(0, CARD.height() + 5)
         grid.setRowStretch(MATCHES + 1, 1)
         grid.setColumnStretch(len(found) + 1, 1)
         self._area.fill(grid)

@@ -1,7 +1,7 @@
 """One word cut from its page. Clicking it leads back there."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton
 
@@ -12,11 +12,8 @@ from examiner_app.case.records import Pin, Place
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.raster import Raster, fit_into
-from examiner_app.ui.panels.rows import elided
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import IconButton, plain_tip
-
-CAPTION = 17
 
 
 def find_pin(session: Session, questioned: Place, known: Place) -> Pin | None:
@@ -51,14 +48,13 @@ class WordCard(QAbstractButton):
         size: QSize,
         *,
         beside: Place | None = None,
-        caption: str = "",
     ) -> None:
         """A known word that is `beside` a questioned one can be pinned with it."""
         super().__init__()
         self.session, self.place, self.beside, self.lit = session, place, beside, False
-        self._pixels, self._caption = pixels, caption
+        self._pixels = pixels
         self._picture: Raster | None = None
-        self.setFixedSize(size.width(), size.height() + CAPTION * bool(caption))
+        self.setFixedSize(size)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         where = f"{session.full_name(place.document)}, page {place.page + 1}"
@@ -106,16 +102,21 @@ class WordCard(QAbstractButton):
         self.show_pin()
         self.update()
 
+    def _paper(self) -> QColor:
+        if self._pixels is None:
+            return QColor("white")
+        return QColor(*np.broadcast_to(np.median(self._pixels[::5, ::5], axis=(0, 1)), 3).astype(int).tolist())
+
     def paintEvent(self, event: QPaintEvent) -> None:
         shades = theme.current()
-        area = QRectF(self.rect()).adjusted(1, 1, -1, -1 - CAPTION * bool(self._caption))
+        area = QRectF(self.rect()).adjusted(1, 1, -1, -1)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             edge = (
                 colours.CHOSEN if self.lit else shades.accent if self.underMouse() or self.hasFocus() else shades.border
             )
             painter.setPen(QPen(QColor(edge), 2 if self.lit else 1))
-            painter.setBrush(QColor("white"))
+            painter.setBrush(self._paper())
             painter.drawRoundedRect(area, 5, 5)
             if self._pixels is None:
                 painter.setPen(QColor(colours.MASK))
@@ -124,11 +125,3 @@ class WordCard(QAbstractButton):
                 rows, columns = self._pixels.shape[:2]
                 self._picture = self._picture or Raster(self._pixels, columns, rows, smallest=40)
                 self._picture.draw(painter, fit_into(self._picture.area, area.adjusted(4, 4, -4, -4), largest=0.9))
-            if self._caption:
-                elided(
-                    painter,
-                    QRect(3, self.height() - CAPTION, self.width() - 6, CAPTION),
-                    self._caption,
-                    shades.muted,
-                    0.82,
-                )

@@ -1,0 +1,109 @@
+"""Imports a large case in the window, timing the event loop's stalls, then times opening it afresh. Linux only.
+
+A quarter of the documents are exemplars. The rest are questioned, and are ranked and linked as a series.
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from examiner_app.case.file import Case
+from examiner_app.scans.files import writers_in
+from examiner_app.ui import launch
+from examiner_app.ui.actions.table import WORKSPACES
+from examiner_app.ui.preferences import Preferences
+from examiner_app.workflow.intake import Arrival
+from examiner_training.synthetic import write_page
+
+TICK_MS = 5
+
+
+def run_until(done: Callable[[], object]) -> np.ndarray:
+    """The milliseconds between one turn of the event loop and the next."""
+    loop, timer, ticks = QEventLoop(), QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer), [time.monotonic()]
+
+    def tick() -> None:
+        ticks.append(time.monotonic())
+        if done():
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return np.diff(ticks) * 1000
+
+
+def choose_scans(data: Path | None, count: int, folder: Path) -> list[Arrival]:
+    if data:
+        pages = [(writer, path) for writer, paths in writers_in(data).items() for path in paths[:4]][:count]
+    else:
+        pages = [(str(number // 4), folder / f"{number}.png") for number in range(count)]
+        for seed, (writer, path) in enumerate(pages):
+            Image.fromarray(write_page(int(writer), seed).pixels).save(path, dpi=(300, 300))
+    return [Arrival(path, None if number % 4 else writer) for number, (writer, path) in enumerate(pages)]
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
+    Case.create(case).close()
+    window = launch.open_window(Preferences(settings), [case])
+    run_until(lambda: window.session.settled)
+    started = time.monotonic()
+    window.session.bring_in(lambda task: scans)
+    window.session.examine(series=True)
+    gaps = run_until(lambda: window.session.settled)
+    print(f"import: {len(window.session.contents.documents)} documents in {time.monotonic() - started:.0f} s")
+    print(f"  longest stall {gaps.max():.0f} ms; 99.9% under {np.percentile(gaps, 99.9):.0f} ms")
+    print(f"  {(gaps > 100).sum()} of {len(gaps)} turns over 100 ms; peak memory {peak_megabytes():.0f} MB")
+    window.close()
+
+
+def time_opening(case: Path, settings: Path) -> None:
+    started = time.monotonic()
+    window = launch.open_window(Preferences(settings), [case])
+    run_until(lambda: window.desk.front.page.scan and window.candidates.list.lines)
+    print(f"open: page and ranking shown after {time.monotonic() - started:.2f} s, not counting Python's imports")
+    for name in WORKSPACES:
+        window.go_to(name)
+        run_until(lambda: window.session.settled)
+    print(f"  peak memory after visiting every tab {peak_megabytes():.0f} MB; file {case.stat().st_size / 1e6:.0f} MB")
+    window.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, help="one sub-folder of scans a writer; default: synthetic pages")
+    parser.add_argument("--documents", type=int, default=200)
+    parser.add_argument("--keep", type=Path, metavar="CASE", help="write the case here")
+    parser.add_argument("--open", type=Path, metavar="CASE", help="only time opening this case")
+    arguments = parser.parse_args()
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = launch.make_application()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if arguments.open:
+            time_opening(arguments.open, folder)
+        else:
+            case = arguments.keep or folder / "large.examiner"
+            time_import(case, choose_scans(arguments.data, arguments.documents, folder), folder)
+            sys.stdout.flush()
+            subprocess.run([sys.executable, __file__, "--open", case], check=True)
+    application.quit()
+
+
+if __name__ == "__main__":
+    main()

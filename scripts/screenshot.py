@@ -1,0 +1,36 @@
+"""Takes the README's picture of the sample case: python scripts/screenshot.py docs/screenshot.png"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+
+from examiner_app.ui import launch
+from examiner_app.ui.preferences import Preferences
+from examiner_app.ui.window import Window
+
+
+def settle(window: Window) -> None:
+    QTest.qWait(300)
+    while not window.session.settled:
+        QTest.qWait(100)
+
+
+def main() -> None:
+    application = launch.make_application()
+    with tempfile.TemporaryDirectory() as folder:
+        window = launch.open_window(Preferences(Path(folder)), [], sample=True)
+        window.set_theme("light")
+        window.resize(1440, 900)
+        settle(window)
+        window.candidates.list.setCurrentRow(0)
+        window.desk.fit(width=True)
+        settle(window)
+        window.grab().save(sys.argv[1])
+        window.close()
+    application.quit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Importing, examining and comparing within a case, without a window."""
+
+import io
+from unittest import mock
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from examiner_app.case import edits, page_edits
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.pictures import crop
+from examiner_app.case.records import Place, Sheet
+from examiner_app.engine.model import Model
+from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.layout.model import Word
+from examiner_app.scans.page import Page
+from examiner_app.workflow import examine, overlays
+from examiner_app.workflow.describe import describe_scan
+from examiner_app.workflow.intake import Arrival, enrolments, take_in
+from examiner_training.synthetic import write_page
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Model.load()
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    for name, writer, seed in (("A", 1, 1), ("B", 2, 2), ("Q", 2, 3)):
+        out = io.BytesIO()
+        Image.fromarray(write_page(writer, seed, lines=2, width=1500).pixels).save(out, "PNG")
+        (folder / f"{name}.png").write_bytes(out.getvalue())
+    return folder
+
+
+@pytest.fixture
+def holdings(tmp_path, files, model):
+    with Case.create(tmp_path / "case.examiner") as case:
+        scans = [Arrival(files / "Q.png"), *(Arrival(files / f"{name}.png", name) for name in "AB")]
+        examine.import_and_examine(held := Holdings(case), model, scans)
+        yield held
+
+
+def result_of(holdings):
+    return holdings.case.contents.rankings[holdings.case.contents.questioned[0].id]
+
+
+def test_a_case_gives_the_same_numbers_as_the_bare_pipeline(holdings, files, model):
+    profiles = {name: describe_scan(model, (files / f"{name}.png").read_bytes()).profile for name in "ABQ"}
+    bare = KnownWriters({name: {name: profiles[name]} for name in "AB"}, model.card.calibration).rank(profiles["Q"])
+    result = result_of(holdings)
+    assert [holdings.case.contents.name(each.writer) for each in result.candidates] == [
+        each.writer for each in bare.candidates
+    ]
+    assert [each.score for each in result.candidates] == pytest.approx([each.score for each in bare.candidates])
+    assert result.provenance.model == model.sha256
+    assert {each.original for each in (*holdings.case.inputs(result), result.questioned)} == {
+        each.sha256 for each in holdings.case.contents.exhibits.values()
+    }
+
+
+def test_only_what_an_edit_touched_is_read_again(holdings, model):
+    case, exemplar = holdings.case, holdings.survey().known_inputs[0].document
+    case.apply(page_edits.mask_region(case.contents, exemplar, 0, (0, 0, 300, 900)))
+    assert "known writing" in holdings.survey().out_of_date(result_of(holdings))
+    with mock.patch.object(examine, "describe_scan", wraps=describe_scan) as describe:
+        examine.examine(holdings, model)
+        entries = len(case.trail())
+        examine.examine(holdings, model)
+    assert describe.call_count == 1 and len(case.trail()) == entries
+    assert holdings.survey().out_of_date(result_of(holdings), model.sha256) == ""
+
+
+def test_a_writer_without_exemplars_is_listed_last(holdings, model):
+    holdings.case.apply(edits.add_writer(holdings.case.contents, "C"))
+    assert holdings.survey().out_of_date(result_of(holdings))
+    examine.examine(holdings, model)
+    last = result_of(holdings).candidates[-1]
+    assert (holdings.case.contents.name(last.writer), last.score) == ("C", None)
+
+
+def test_a_collection_out_of_reach_is_named_in_the_result(holdings, model, tmp_path):
+    holdings.case.apply(edits.add_collection(holdings.case.contents, tmp_path / "share" / "Lab.examiner"))
+    examine.examine(holdings, model)
+    assert any("Lab was not searched" in each.message for each in result_of(holdings).warnings)
+
+
+def test_failures_are_returned_and_a_repeated_file_is_added_once(tmp_path, files):
+    scans = [Arrival(tmp_path / "absent.png", "A"), Arrival(files / "Q.png"), Arrival(files / "Q.png")]
+    with Case.create(tmp_path / "case.examiner") as case:
+        assert [(each.path.name, each.repeated) for each in take_in(case, scans)] == [
+            ("absent.png", False),
+            ("Q.png", True),
+        ]
+        assert len(case.contents.documents) == 1 and not case.contents.writers
+        assert "absent.png" in case.trail()[1].summary
+
+
+def test_a_folder_of_scans_is_one_writer(files):
+    assert {each.writer for each in enrolments(files)} == {files.name}
+
+
+def turned_word(degrees):
+    """A word's corners on a 600 by 500 page, and the point a quarter of the way along it."""
+    turn = cv2.getRotationMatrix2D((300, 250), degrees, 1)
+    points = np.array([[200, 220, 1], [400, 220, 1], [400, 280, 1], [200, 280, 1], [250, 250, 1]]) @ turn.T
+    return points[:4], points[4]
+
+
+@given(st.floats(-180, 180))
+def test_a_map_lands_where_its_word_stands(degrees):
+    quad, quarter = turned_word(degrees)
+    word = Word((0, 0, 1, 1), 0, np.zeros((30, 100), np.uint8), quad)
+    page = overlays.spread([word], [np.array([[1.0] * 10 + [0.0] * 10])], Sheet(width=600, height=500))
+    rows, columns = np.nonzero(page > 0.5)
+    assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx(tuple(quarter), abs=1.5)
+
+
+@given(st.floats(-180, 180))
+def test_a_crop_stands_upright(degrees):
+    quad, quarter = turned_word(degrees)
+    pixels = cv2.circle(np.full((250, 300), 255, np.uint8), np.round(quarter / 2).astype(int).tolist(), 5, 0, -1)
+    place = Place(document="", original="", page=0, box=(0, 0, 1, 1), quad=quad.tolist())
+    picture = crop(Page(pixels, 600, 500), place)
+    rows, columns = np.nonzero(picture < 128)
+    assert picture.shape == (36, 106) and (columns.mean(), rows.mean()) == pytest.approx((28, 18), abs=1.5)
