@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import cv2
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, TiffImagePlugin
+from PIL import ExifTags, Image, TiffImagePlugin, WebPImagePlugin
 
 from examiner_app.scans.kinds import damaged
 from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_count, check_page_size, page_too_large
@@ -143,11 +143,8 @@ def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None)
         check_page_size(width, height)
     factor = reduction(width, height, max_pixels)
     remaining = factor // _draft(image, factor)
-    image.load()
-    if tags is not None and image.mode == "P" and max(tags[Tag.ColorMap]) < 256:
-        image.putpalette(tags[Tag.ColorMap], "RGB;L")  # some scanners write 8-bit colours where TIFF wants 16
     pixels = to_pixels(
-        image,
+        _loaded(image, data),
         remaining,
         profile=image.info.get("icc_profile") if tags is None else tags.get(Tag.InterColorProfile),
         min_is_white=tags is not None and tags.get(Tag.PhotometricInterpretation) == 0,
@@ -160,6 +157,23 @@ def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None)
     elif stretched:
         pixels = cv2.resize(np.ascontiguousarray(pixels), size, interpolation=cv2.INTER_LINEAR)
     return Page(np.ascontiguousarray(pixels), width, height, resolution.dpi, index)
+
+
+def _loaded(image: Image.Image, data: bytes) -> Image.Image:
+    if isinstance(image, WebPImagePlugin.WebPImageFile) and not image.is_animated:
+        # Pillow's WebP decoder holds Python's lock throughout, which would freeze the window.
+        decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+        if decoded is None:
+            raise damaged("WEBP")
+        return Image.fromarray(
+            cv2.cvtColor(decoded, cv2.COLOR_BGRA2RGBA if decoded.shape[2] == 4 else cv2.COLOR_BGR2RGB)
+        )
+    image.load()
+    if isinstance(image, TiffImagePlugin.TiffImageFile) and image.mode == "P":
+        colours = image.tag_v2[Tag.ColorMap]
+        if max(colours) < 256:  # some scanners write 8 bits where TIFF wants 16
+            image.putpalette(colours, "RGB;L")
+    return image
 
 
 def _draft(image: Image.Image, factor: int) -> int:

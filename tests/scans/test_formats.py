@@ -87,6 +87,7 @@ WAYS = {
     "jpeg 2000": (lambda: saved(COLOUR, "JPEG2000"), COLOUR, 0),
     "jpeg 2000 codestream": (lambda: saved(GREY, "JPEG2000", no_jp2=True), GREY, 0),
     "webp": (lambda: saved(COLOUR, "WEBP", lossless=True), COLOUR, 0),
+    "transparent webp": (lambda: saved(ink_on_clear(), "WEBP", lossless=True), GREY, 0),
     "avif": (lambda: saved(COLOUR, "AVIF", quality=95, speed=10), COLOUR, 2),
     "bmp": (lambda: saved(COLOUR, "BMP"), COLOUR, 0),
     "gif": (lambda: saved(GREY, "GIF"), GREY, 0),
