@@ -5,7 +5,6 @@ A quarter of the documents are exemplars. The rest are questioned, and are ranke
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -55,7 +54,8 @@ def choose_scans(data: Path | None, count: int, folder: Path) -> list[Arrival]:
 
 
 def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    """Not from getrusage, whose figure a process inherits from its parent."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:

@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -26,6 +27,8 @@ def make_application() -> QApplication:
     application.setApplicationName("Examiner")
     application.setApplicationVersion(__version__)
     sys.setswitchinterval(SWITCH_INTERVAL)
+    if not gc.get_freeze_count():  # a full collection stops every thread, and need not walk the libraries' objects
+        gc.freeze()
     return application
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QCursor, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QCursor, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from examiner_app.ui import icons
@@ -27,6 +27,7 @@ MENUS = {
     "&Help": "manual about",
 }
 SUB_MENUS = {"&Theme": "system light dark"}
+ONE_OF = ("select add-word split mask keep separate length angle", " ".join(WORKSPACES), SUB_MENUS["&Theme"])
 MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine report"
 PAGE_BAR = (
     "select | add-word split merge delete | mask keep separate rotate | length angle "
@@ -55,12 +56,16 @@ class Actions:
             if spec.short:
                 action.setIconText(spec.short)
             action.triggered.connect(partial(self._triggered, name))
+        for names in ONE_OF:
+            group = QActionGroup(window)
+            for name in names.split():
+                group.addAction(self.all[name])
         for title, names in MENUS.items():
             self._fill(window.menuBar().addMenu(title), names.split())
         self.recolour()
 
     def _triggered(self, name: str, checked: bool = False) -> None:
-        self._states.pop(name, None)  # Qt has ticked it, which may not be how things end up
+        self._states.clear()  # Qt has moved the ticks, which may not be how things end up
         self.run(name)
 
     def run(self, name: str) -> None:

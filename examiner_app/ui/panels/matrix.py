@@ -1,6 +1,7 @@
 """Every document of a series against every other, as a picture to click on."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QToolTip
 from examiner_app.case.records import Sheet
 from examiner_app.case.results import SeriesResult
 from examiner_app.case.series import Group
+from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.raster import to_image
@@ -62,6 +64,7 @@ class Matrix(Canvas):
     def draw(self, painter: QPainter) -> None:
         to_view, side, start = self.to_view, len(self.order) * CELL, 0
         painter.drawImage(to_view.mapRect(QRectF(0, 0, side, side)), self._image)
+        self._annotate(painter)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for group in self._groups:
             size, lit, proposed = len(group.documents) * CELL, group.number in self.lit, group.status == "proposed"
@@ -74,6 +77,27 @@ class Matrix(Canvas):
             row, column = (each * CELL for each in self._hovered)
             for band in (QRectF(0, row, side, CELL), QRectF(column, 0, CELL, side)):
                 painter.fillRect(to_view.mapRect(band), QColor(216, 27, 122, 26))
+
+    def _annotate(self, painter: QPainter) -> None:
+        """Names beside the rows and scores in the cells, once there is room for them."""
+        painter.setFont(theme.font(0.85))
+        metrics, cell, corner = painter.fontMetrics(), CELL * self.zoom, self.to_view.map(QPointF())
+        rows, columns = (
+            range(max(int(-start / cell), 0), min(int((length - start) / cell) + 1, len(self.order)))
+            for start, length in ((corner.y(), self.height()), (corner.x(), self.width()))
+        )
+        painter.setPen(QColor(theme.current().muted))
+        for row in rows if cell >= metrics.height() - 2 and corner.x() > 60 else ():
+            area = QRectF(4, corner.y() + row * cell, corner.x() - 12, cell)
+            name = metrics.elidedText(self._name(self.order[row]), Qt.TextElideMode.ElideMiddle, int(area.width()))
+            painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name)
+        for row, column in product(rows, columns) if cell >= metrics.horizontalAdvance("-0.00") + 8 else ():
+            if row != column and np.isfinite(score := self.scores[row, column]):
+                painter.setPen(
+                    QColor("white" if self._image.pixelColor(column, row).lightness() < 150 else colours.INK)
+                )
+                area = QRectF(corner.x() + column * cell, corner.y() + row * cell, cell, cell)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, f"{score:.2f}")
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

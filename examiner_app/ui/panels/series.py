@@ -141,8 +141,10 @@ class SeriesPanel(Panel):
 
     def _row(self, group: Group) -> Row:
         first, alone = group.documents[0], len(group.documents) == 1
-        title = f"{group.number}. {self.session.name(first)}" if alone else f"Group {group.number}"
-        detail = STATES[group.status] if alone else f"{len(group.documents)} · {STATES[group.status]}"
+        title = (
+            f"{group.number}. {self.session.name(first)}" if alone else f"Group {group.number} ({len(group.documents)})"
+        )
+        detail = STATES[group.status]
         if group.near:
             detail = f"May belong with {', '.join(map(str, group.near))}"
         elif alone and group.status == "proposed":
