@@ -114,7 +114,8 @@ class Case:
                 for step in change.steps
             ]
             with self.storage.writing() as connection:
-                connection.executemany("INSERT OR IGNORE INTO originals VALUES (?, ?)", files.items())
+                for sha, data in files.items():
+                    _store_original(connection, sha, data)
                 pictures = [(*key, jpeg) for key, jpeg in (thumbnails or {}).items()]
                 connection.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?, ?)", pictures)
                 for kind, key, body in written:
@@ -175,8 +176,12 @@ class Case:
 
     def original(self, sha: str) -> bytes:
         """An exhibit's file, byte for byte. Refuses one that no longer matches its hash."""
-        data = self._one("SELECT data FROM originals WHERE sha256 = ?", sha)
-        if not isinstance(data, bytes) or sha256(data) != sha:
+        data = b""
+        with self.storage.reading() as connection:
+            for (number,) in connection.execute("SELECT rowid FROM originals WHERE sha256 = ?", (sha,)).fetchall():
+                with connection.blobopen("originals", "data", number, readonly=True) as blob:
+                    data = blob.read()
+        if sha256(data) != sha:
             raise CaseError("An original in this case is missing or has been altered. Verify the case.")
         return data
 
@@ -215,6 +220,14 @@ class Case:
         with self.storage.reading() as connection:
             row = connection.execute(query, values).fetchone()
         return row[0] if row else None
+
+
+def _store_original(connection: sqlite3.Connection, sha: str, data: bytes) -> None:
+    """As a stream: a bound value would be copied twice, and hold up every other thread meanwhile."""
+    cursor = connection.execute("INSERT OR IGNORE INTO originals VALUES (?, zeroblob(?))", (sha, len(data)))
+    if cursor.rowcount and cursor.lastrowid:
+        with connection.blobopen("originals", "data", cursor.lastrowid) as blob:
+            blob.write(data)
 
 
 def _load(connection: sqlite3.Connection) -> Contents:

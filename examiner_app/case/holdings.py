@@ -187,6 +187,8 @@ class Holdings:
         for collection, theirs in borrowed.items():
             with self._open(collection) as other:
                 stored.update({each.document: other.profile(each.key.partition(SEPARATOR)[2]) for each in theirs})
+        if any(each.amount and not stored[each.document] for each in readings):
+            raise CaseError("A collection was changed while it was being searched. Examine again.")
         return {
             each.document: Profile.from_bytes(data) if (data := stored[each.document]) else None for each in readings
         }

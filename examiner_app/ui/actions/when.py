@@ -16,7 +16,11 @@ def editable(window: "Window") -> bool:
 
 
 def examinable(window: "Window") -> bool:
-    return editable(window) and not window.session.jobs.busy and window.session.needs_examining
+    """A collection may have changed on its share without our knowing."""
+    session = window.session
+    return (
+        editable(window) and not session.jobs.busy and (bool(session.contents.collections) or session.needs_examining)
+    )
 
 
 def linkable(window: "Window") -> bool:
