@@ -41,7 +41,9 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         command = commands.add_parser(name, help=purpose)
         command.add_argument("scans", nargs="+", metavar="SCAN")
         if name == "identify":
-            command.add_argument("--known", type=Path, required=True, help="a case file, or a folder of writers' folders")
+            command.add_argument(
+                "--known", type=Path, required=True, help="a case file, or a folder of writers' folders"
+            )
         if name != "segment":
             command.add_argument("--model", type=Path, metavar="FILE", help="an ONNX model in place of the shipped one")
             command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
@@ -67,7 +69,11 @@ class _Reader:
             if isinstance(result, ScanError):
                 self.fail(name, str(result))
             if sys.stderr.isatty():
-                print(f"Read {len(results)} of {len(names)}", end="\r" if len(results) < len(names) else "\n", file=sys.stderr)
+                print(
+                    f"Read {len(results)} of {len(names)}",
+                    end="\r" if len(results) < len(names) else "\n",
+                    file=sys.stderr,
+                )
         return results
 
     def profiles(self, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
@@ -106,7 +112,11 @@ def _segment(options: argparse.Namespace, reader: _Reader) -> Answer:
     results = []
     for name in options.scans:
         result = found[name]
-        results.append(_unreadable(name, result) | {"pages": []} if isinstance(result, ScanError) else {"file": name, "pages": result})
+        results.append(
+            _unreadable(name, result) | {"pages": []}
+            if isinstance(result, ScanError)
+            else {"file": name, "pages": result}
+        )
     return {"results": results}
 
 
@@ -176,4 +186,9 @@ def _link(options: argparse.Namespace, reader: _Reader) -> Answer:
         if not isinstance(in_order[warning.documents[0]], ScanError):
             warnings.append(asdict(warning) | {"documents": [options.scans[int(key)] for key in warning.documents]})
     scores = [[None if math.isnan(score) else round(score, 6) for score in row] for row in series.scores.tolist()]
-    return _provenance(model) | {"files": options.scans, "scores": scores, "groups": series.groups, "warnings": warnings}
+    return _provenance(model) | {
+        "files": options.scans,
+        "scores": scores,
+        "groups": series.groups,
+        "warnings": warnings,
+    }

@@ -18,7 +18,7 @@ def segments(answer: dict[str, Any]) -> Iterator[str]:
         if "error" in result:
             yield f"{result['file']}: unreadable. {result['error']}"
         for number, page in enumerate(result["pages"], 1):
-            yield f"{result['file']}, page {number}: {len(page['words'])} words on {page['width']} by {page['height']} pixels"
+            yield f"{result['file']}, page {number}: {len(page['words'])} words"
             if page["words"]:
                 yield "  line      x      y  width height"
             for word in page["words"]:
@@ -36,7 +36,8 @@ def rankings(answer: dict[str, Any]) -> Iterator[str]:
             yield f"  Rank  {'Writer':{width}}   Score  {'Likelihood ratio':18}  Strength of evidence"
         for rank, each in enumerate(candidates[:SHOWN], 1):
             score = "none" if each["score"] is None else f"{each['score']:.3f}"
-            yield f"{rank:6}  {plain(each['writer']):{width}}  {score:>6}  {ratio_text(each['log10_lr']):18}  {each['wording']}"
+            ratio = ratio_text(each["log10_lr"])
+            yield f"{rank:6}  {plain(each['writer']):{width}}  {score:>6}  {ratio:18}  {each['wording']}"
         if len(candidates) > SHOWN:
             yield f"        and {len(candidates) - SHOWN} more, which --json lists"
         yield from _warnings(result)

@@ -1,6 +1,5 @@
 """What a model file says about itself."""
 
-
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -23,7 +22,9 @@ def calibration_terms(scores: np.ndarray | float, first: np.ndarray | float, sec
 
 def shortness(words: np.ndarray | float) -> np.ndarray:
     """From 1 for no writing to 0 for a page of 60 words. Nothing longer was measured, so nothing longer counts."""
-    return np.asarray(np.maximum(np.sqrt(3 / (3 + np.asarray(words, float))) - np.sqrt(3 / 63), 0) / (1 - np.sqrt(3 / 63)))
+    return np.asarray(
+        np.maximum(np.sqrt(3 / (3 + np.asarray(words, float))) - np.sqrt(3 / 63), 0) / (1 - np.sqrt(3 / 63))
+    )
 
 
 class Calibration(_Frozen):
@@ -48,12 +49,16 @@ class Calibration(_Frozen):
     """Two parts of one document seem to be by different hands below this unbounded log10 ratio."""
     writers: int
 
-    def unbounded(self, scores: np.ndarray | float, first: np.ndarray | float, second: np.ndarray | float) -> np.ndarray:
+    def unbounded(
+        self, scores: np.ndarray | float, first: np.ndarray | float, second: np.ndarray | float
+    ) -> np.ndarray:
         return np.asarray(calibration_terms(scores, first, second) @ self.weights)
 
     def threshold(self, comparisons: int) -> float:
         """The unbounded log10 ratio that the best of so many wrong writers rarely reaches. Never below ten to one."""
-        return max(1.0, self.tail_start + self.tail_slope * float(np.log10(1e-3 * max(comparisons, 1) / self.false_lead)))
+        return max(
+            1.0, self.tail_start + self.tail_slope * float(np.log10(1e-3 * max(comparisons, 1) / self.false_lead))
+        )
 
     def spread(self, first: float, second: float, *, same: bool) -> tuple[float, float]:
         """The mean and standard deviation of scores between documents of these amounts."""

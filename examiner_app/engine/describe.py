@@ -12,6 +12,9 @@ from .model import Model
 from .network import run_network
 from .unity import passages, unity_of
 
+LONGEST_WORDS = 1.4
+"""However long they are, words count for no more than this each: a flourished name is not a sentence."""
+
 
 def amounts_of(words: Sequence[np.ndarray]) -> np.ndarray:
     return np.array([word.shape[1] + GAP for word in words]) / AVERAGE_WORD
@@ -21,6 +24,13 @@ def describe(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
     """Pages are taken one at a time. Without `overlay`, the attention masks are not kept."""
+    return describe_in_passages(model, layouts, checkpoint, overlay=overlay)[0]
+
+
+def describe_in_passages(
+    model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
+) -> tuple[Description, tuple[np.ndarray, np.ndarray]]:
+    """Also the vector and the amount of each passage, from which the check for two hands is calibrated."""
     back_end = model.back_end
     pages, attention, parts, amounts = [], [], [], []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
@@ -43,8 +53,9 @@ def describe(
         stages = [inputs.per_word(255 * mask, 4) for mask in masks] if overlay else []
         attention += [tuple(stage[index].astype(np.uint8) for stage in stages) for index in range(len(inks))]
     if not parts:
-        return Description(tuple(pages), None, ())
+        return Description(tuple(pages), None, ()), (np.zeros(0), np.zeros(0))
     words, lengths = [word for page in pages for word in page.words], np.concatenate(amounts)
     unity = unity_of(np.concatenate(parts), lengths, model.card.calibration)
-    profile = Profile(back_end.vectors(totals), len(words), float(lengths.sum()), unity, fingerprint_of(words))
-    return Description(tuple(pages), profile, tuple(attention))
+    amount = min(float(lengths.sum()), LONGEST_WORDS * len(words))
+    profile = Profile(back_end.vectors(totals), len(words), amount, unity, fingerprint_of(words))
+    return Description(tuple(pages), profile, tuple(attention)), (np.concatenate(parts), lengths)

@@ -60,7 +60,9 @@ class Description:
             }
             for page in self.pages
         ]
-        images = [image for (_, word), maps in zip(self.words, self.attention, strict=True) for image in (word.ink, *maps)]
+        images = [
+            image for (_, word), maps in zip(self.words, self.attention, strict=True) for image in (word.ink, *maps)
+        ]
         return pack(
             {
                 "pages": np.frombuffer(json.dumps(pages).encode(), np.uint8),

@@ -29,7 +29,10 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
         return []
     pull = np.split(back_end.projection @ reference, np.cumsum([len(total) for total in totals])[:-1])
     # The reference population's mean is taken off every document; each feature bears an even part of that.
-    offsets = [float(part @ mean) for part, mean in zip(pull, np.split(back_end.mean, np.cumsum([len(t) for t in totals])[:-1]), strict=True)]
+    offsets = [
+        float(part @ mean)
+        for part, mean in zip(pull, np.split(back_end.mean, np.cumsum([len(t) for t in totals])[:-1]), strict=True)
+    ]
     maps: list[np.ndarray] = []
     for inputs, compact, inked in pages:
         painted = []

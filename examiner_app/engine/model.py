@@ -44,10 +44,13 @@ class Model:
     @classmethod
     def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":
         """The shipped model, unless `path` names another. `threads` is for one run of the network; 0 is every core."""
-        data = read_model_file(path or shipped_model())
+        return cls.from_bytes(read_model_file(path or shipped_model()), device, threads=threads)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":
         runtime = Runtime(data, threads)
         card = read_card(runtime.metadata)
-        if card.layout_version != LAYOUT_VERSION and card.calibration is not None:
+        if card.layout_version != LAYOUT_VERSION:
             note = "Its ratios are withheld: it was calibrated with another version of the word finder. Recalibrate it."
             card = card.model_copy(update={"calibration": None, "limits": (note, *card.limits)})
         probe = inputs_of(card.inputs, [np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)], card.side)

@@ -49,7 +49,9 @@ def run_network(
     parts = []
     for batch, count in _batches(inputs.items, runtime.device.name == "cuda"):
         checkpoint()
-        parts.append([part[:count] for part in runtime.run(names, feed_of(runtime.inputs, batch, inputs.patch, page_branch))])
+        parts.append(
+            [part[:count] for part in runtime.run(names, feed_of(runtime.inputs, batch, inputs.patch, page_branch))]
+        )
     outputs = [np.concatenate(part) for part in zip(*parts, strict=True)]
     features = {}
     for source, values in zip(sources, outputs, strict=False):

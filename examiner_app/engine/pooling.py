@@ -52,7 +52,9 @@ class Level:
     def gains(self, sums: np.ndarray) -> np.ndarray:
         """What each sum is multiplied by to take its root and give the level its length."""
         gains = (np.abs(sums) + np.float32(1e-6)) ** np.float32(self.power - 1)
-        return np.asarray(gains * np.float32(self.weight) / (np.linalg.norm(gains * sums, axis=-1, keepdims=True) + 1e-9))
+        return np.asarray(
+            gains * np.float32(self.weight) / (np.linalg.norm(gains * sums, axis=-1, keepdims=True) + 1e-9)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,11 @@ class BackEnd:
         arrays = {"mean": self.mean, "steps": steps, "projection": np.round(self.projection / steps).astype(np.int8)}
         arrays["levels"] = np.array([(level.source, level.power, level.weight) for level in self.levels])
         for index, level in enumerate(self.levels):
-            arrays |= {f"mean{index}": level.mean, f"whitening{index}": level.whitening, f"centres{index}": level.centres}
+            arrays |= {
+                f"mean{index}": level.mean,
+                f"whitening{index}": level.whitening,
+                f"centres{index}": level.centres,
+            }
         return arrays
 
     @classmethod

@@ -37,7 +37,11 @@ def about_writer(writer: str, exemplars: Mapping[str, Profile], calibration: Cal
         yield Caution(CautionKind.LITTLE_KNOWN_WRITING, message, writer)
     for key, profile in exemplars.items():
         yield from two_hands(profile, calibration, writer, (key,))
-    odd = [key for key, score, others in own_scores(exemplars) if calibration.unbounded(score, exemplars[key].amount, others) < UNLIKE]
+    odd = [
+        key
+        for key, score, others in own_scores(exemplars)
+        if calibration.unbounded(score, exemplars[key].amount, others) < UNLIKE
+    ]
     if odd and len(exemplars) == 2:
         message = "The writer's two exemplars are unlike each other. Check that both are by this writer, in one style."
         yield Caution(CautionKind.ODD_EXEMPLAR, message, writer, tuple(exemplars))

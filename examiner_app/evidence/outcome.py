@@ -17,7 +17,9 @@ def least_words(calibration: Calibration | None) -> float:
     return max(LEAST_WORDS, calibration.least_words if calibration else 0)
 
 
-def bounded(strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration | None) -> list[float | None]:
+def bounded(
+    strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration | None
+) -> list[float | None]:
     """The log10 ratios that may be reported: none for too little writing, and none beyond what was measured."""
     least = least_words(calibration)
     if calibration is None or questioned < least:
@@ -46,14 +48,21 @@ def decide(
         return Outcome.NO_LEAD, "This model is not calibrated, so it cannot say whether the first candidate stands out."
     searched = "the one writer" if len(strengths) == 1 else f"the {len(strengths):,} writers"
     if strengths[0] < calibration.threshold(len(strengths)):
-        return Outcome.NO_LEAD, f"No match is closer than chance would give among {searched} searched. The writer may not be known."
+        return (
+            Outcome.NO_LEAD,
+            f"No match is closer than chance would give among {searched} searched. The writer may not be known.",
+        )
     if known[0] < least:
         return Outcome.NO_LEAD, "The first candidate has too little known writing for a lead."
     if len(strengths) > 1 and strengths[0] - strengths[1] < MARGIN:
         return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."
     first = candidates[0]
     for warning in warnings:
-        if warning.kind is CautionKind.UNLIKE_STYLES and warning.writer == first.writer and first.exemplars[0] in warning.documents:
+        if (
+            warning.kind is CautionKind.UNLIKE_STYLES
+            and warning.writer == first.writer
+            and first.exemplars[0] in warning.documents
+        ):
             return Outcome.NO_LEAD, "The first candidate's known writing is in another style, which was not validated."
         if warning.kind is CautionKind.DUPLICATE and warning.writer != first.writer:
             return Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."

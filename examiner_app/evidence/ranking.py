@@ -45,7 +45,9 @@ class KnownWriters:
         if len(kept) <= LARGEST_CROSS_CHECK:
             message = "The same writing is enrolled under two writers. At least one of them is wrong."
             for first, second in duplicate_pairs([profile for _, _, profile in kept], self._calibration):
-                notes.append(Caution(CautionKind.DUPLICATE, message, kept[second][0], (kept[first][1], kept[second][1])))
+                notes.append(
+                    Caution(CautionKind.DUPLICATE, message, kept[second][0], (kept[first][1], kept[second][1]))
+                )
         return tuple(notes)
 
     def rank(self, questioned: Profile | None, style: str | None = None) -> Ranking:
@@ -64,7 +66,9 @@ class KnownWriters:
         ratios = bounded(strengths, questioned.amount, amounts, self._calibration)
         candidates = [Candidate(writers[i], float(scores[i]), ratios[i], tuple(exemplars[writers[i]])) for i in order]
         candidates += [Candidate(writer, None, None, ()) for writer in exemplars if not exemplars[writer]]
-        outcome, reason = decide(strengths[order], amounts[order], questioned.amount, warnings, candidates, self._calibration)
+        outcome, reason = decide(
+            strengths[order], amounts[order], questioned.amount, warnings, candidates, self._calibration
+        )
         return Ranking(outcome, tuple(candidates), tuple(warnings), reason)
 
     def reference(self, writer: str, questioned: Profile, style: str | None = None) -> np.ndarray | None:
@@ -86,7 +90,9 @@ class KnownWriters:
             mean, deviation = calibration.spread(questioned.amount, pool.amount, same=same)
             densities.append(np.exp(-0.5 * ((axis - mean) / deviation) ** 2) / (deviation * np.sqrt(2 * np.pi)))
         amounts = np.array([pool.amount])
-        (ratio,) = bounded(calibration.unbounded(score, questioned.amount, amounts), questioned.amount, amounts, calibration)
+        (ratio,) = bounded(
+            calibration.unbounded(score, questioned.amount, amounts), questioned.amount, amounts, calibration
+        )
         return Verification(score, ratio, own, axis, *densities)
 
     def _pool(self, writer: str, questioned: Profile, style: str | None) -> tuple[Pooled | None, dict[str, Profile]]:
@@ -97,7 +103,9 @@ class KnownWriters:
         """Of copies, the one with most writing stands."""
         written = {key: profile for key, profile in exemplars.items() if profile is not None}
         for key in (key for key in exemplars if key not in written):
-            self._notes.append(Caution(CautionKind.NO_HANDWRITING, "No handwriting was found in this exemplar.", writer, (key,)))
+            self._notes.append(
+                Caution(CautionKind.NO_HANDWRITING, "No handwriting was found in this exemplar.", writer, (key,))
+            )
         if len(written) < 2:
             return written
         keys = sorted(written, key=lambda key: -written[key].amount)

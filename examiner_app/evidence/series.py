@@ -55,14 +55,20 @@ def _groups(scores: np.ndarray, amounts: np.ndarray, calibration: Calibration | 
     members = {index: [index] for index in range(len(scores))}
     if calibration is None:
         return list(members.values())
-    strengths = np.array([calibration.unbounded(row, amount, amounts) for row, amount in zip(scores, amounts, strict=True)])
+    strengths = np.array(
+        [calibration.unbounded(row, amount, amounts) for row, amount in zip(scores, amounts, strict=True)]
+    )
     short = amounts < least_words(calibration)
     strengths[short], strengths[:, short] = -np.inf, -np.inf
     threshold, group = calibration.threshold(len(scores) - 1), np.arange(len(scores))
     first, second = np.nonzero(np.triu(strengths >= threshold, 1))
     for pair in np.argsort(-strengths[first, second], kind="stable"):
         a, b = int(group[first[pair]]), int(group[second[pair]])
-        if a != b and (between := strengths[np.ix_(members[a], members[b])]).min() >= DOUBT and between.mean() >= threshold:
+        if (
+            a != b
+            and (between := strengths[np.ix_(members[a], members[b])]).min() >= DOUBT
+            and between.mean() >= threshold
+        ):
             group[members[b]] = a
             members[a] += members.pop(b)
     return list(members.values())

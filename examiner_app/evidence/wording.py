@@ -13,7 +13,9 @@ class VerbalScale:
     """Each phrase with the log10 ratio up to which it is used, weakest first."""
 
 
-DEFAULT_SCALE = VerbalScale(((1, "weak"), (2, "moderate"), (3, "moderately strong"), (4, "strong"), (math.inf, "very strong")))
+DEFAULT_SCALE = VerbalScale(
+    ((1, "weak"), (2, "moderate"), (3, "moderately strong"), (4, "strong"), (math.inf, "very strong"))
+)
 
 
 def wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:

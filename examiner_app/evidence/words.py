@@ -22,7 +22,9 @@ class WordMatch:
     similarity: float
 
 
-def similar_words(questioned: Description, word: int, exemplars: Mapping[str, Description], count: int) -> list[WordMatch]:
+def similar_words(
+    questioned: Description, word: int, exemplars: Mapping[str, Description], count: int
+) -> list[WordMatch]:
     matches = []
     for key, exemplar in exemplars.items():
         likeness = _likeness(questioned, exemplar, slice(word, word + 1))[0]

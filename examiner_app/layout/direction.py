@@ -1,8 +1,9 @@
 """Which way the lines run. Up from down is the sorter's question."""
 
+import cv2
 import numpy as np
 
-MOST_POINTS = 12_000
+MOST_POINTS = 10_000
 
 
 def ink_points(mask: np.ndarray) -> np.ndarray:
@@ -13,29 +14,42 @@ def ink_points(mask: np.ndarray) -> np.ndarray:
     return np.stack(np.divmod(found, mask.shape[1])[::-1], 1).astype(np.float32)
 
 
-def banding(points: np.ndarray, angles: np.ndarray, band: float, *, wide: int = 0) -> np.ndarray:
+def banding(points: np.ndarray, angles: np.ndarray, band: float, wide: int) -> np.ndarray:
     """How strongly the points gather in bands once the page is turned anticlockwise by each angle.
 
-    With `wide`, gathering over more than that many bands is discounted: it is the shape of the text block.
+    Gathering over more than `wide` bands is discounted: that is the shape of the text block.
     """
-    scores = []
-    for angle in np.radians(angles):
-        rows = (points[:, 1] * np.float32(np.cos(angle)) - points[:, 0] * np.float32(np.sin(angle))) / np.float32(band)
-        rows -= rows.min()
-        whole = rows.astype(np.intp)
-        part, length = rows - whole, int(whole.max()) + 2
-        profile = np.bincount(whole, 1 - part, length) + np.bincount(whole + 1, part, length)
-        if wide:
-            profile = np.pad(profile, wide)
-            profile = profile - np.convolve(profile, np.full(wide, 1 / wide), "same")
-        scores.append(profile @ profile)
-    return np.array(scores)
+    radians = np.radians(angles)
+    rows = (np.stack([-np.sin(radians), np.cos(radians)], 1) / band).astype(np.float32) @ points.T
+    rows -= rows.min() - wide
+    length = int(rows.max()) + wide + 2
+    whole = rows.astype(np.int32)
+    part, cells = (rows - whole).ravel(), (whole + length * np.arange(len(angles), dtype=np.int32)[:, None]).ravel()
+    total = length * len(angles)
+    profiles = (np.bincount(cells, 1 - part, total) + np.bincount(cells + 1, part, total)).reshape(-1, length)
+    return np.asarray(np.square(profiles - cv2.blur(profiles, (wide, 1))).sum(1))
 
 
 def line_angle(points: np.ndarray, size: float) -> float:
-    """The turn, from -90 to 90 degrees, that makes the lines level. `size` is roughly the height of a letter."""
+    """The turn, from about -90 to 90 degrees, that makes the lines level. `size` is roughly the height of a letter."""
+    if len(points) < 20 or size <= 0:
+        return 0.0
     points = points - points.mean(0)
+    variances, axes = np.linalg.eigh(np.cov(points.T))
+    breadth, length = np.sqrt(np.maximum(variances, 0.1))
+    axis = float(np.degrees(np.arctan2(axes[1, 1], axes[0, 1])) + 90) % 180 - 90
     coarse = np.arange(-90, 90, 2.0)
-    best = coarse[banding(points[:: len(points) // 3000 + 1], coarse, size / 2, wide=11).argmax()]
-    fine = best + np.arange(-2, 2.01, 0.25)
-    return float(fine[banding(points, fine, size / 4, wide=21).argmax()])
+    if length > 5 * breadth or (length > 2 * breadth and breadth < size):
+        # One row of writing, whose slanted strokes would band more strongly than the row itself.
+        size, coarse = max(size, breadth), round(axis) + np.arange(-1, 1.01, 0.125) * 45 * breadth / length
+    best = coarse[banding(points[:: len(points) // 2500 + 1], coarse, size / 2, 11).argmax()]
+    fine = round(best) + np.arange(-2, 2.01, 0.25)
+    angle = float(fine[banding(points, fine, size / 4, 21).argmax()])
+    if length > 5 * size:
+        return angle
+    # A few words: tall letters tilt them by several degrees, so only a clear tilt is believed.
+    square = 90.0 * round(angle / 90)
+    tilted, level = banding(points, np.array([angle, square]), size / 2, 11)
+    if abs(angle - square) > 8 and tilted > 1.45 * level and length > 1.5 * size:
+        return angle
+    return 90.0 if abs(axis) > 60 and length > 2 * breadth and breadth < size else 0.0

@@ -6,8 +6,9 @@ import numpy as np
 from .geometry import apply
 from .lines import find_lines
 from .model import Box
+from .size import rough_size
 from .upright import SMALLEST_BODY, Upright
-from .words import Blot
+from .words import BODY_IN_SIZES, Blot
 
 
 def given_words(page: Upright, boxes: tuple[Box, ...], found: dict[Box, Blot], to_page: np.ndarray) -> dict[Box, Blot]:
@@ -35,7 +36,7 @@ def _in_reading_order(words: dict[Box, Blot], page: Upright) -> dict[Box, Blot]:
     mask, line_of = np.zeros_like(page.mask), np.zeros(page.mask.shape, np.int16)
     for blot in words.values():
         mask[blot.y, blot.x] = 1
-    for number, line in enumerate(find_lines(mask, max(page.body, SMALLEST_BODY))):
+    for number, line in enumerate(find_lines(mask, max(BODY_IN_SIZES * page.size or rough_size(mask), SMALLEST_BODY))):
         line_of[line.y, line.x] = number
     lined = {box: Blot(b.x, b.y, int(np.bincount(line_of[b.y, b.x]).argmax())) for box, b in words.items()}
     return dict(sorted(lined.items(), key=lambda item: (item[1].line, item[1].x.min())))

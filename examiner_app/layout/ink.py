@@ -89,7 +89,9 @@ def separate(darkness: np.ndarray) -> Ink:
     ys, xs = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
     needed = np.maximum(0.42 * nearby[ys // 4, xs // 4], max(FAINTEST, 1.4 * noise, 0.28 * level))
     owners = labels[ys, xs]
-    sure = np.bincount(owners, darkness[ys, xs] > needed, count) >= np.maximum(2, 0.05 * np.bincount(owners, None, count))
+    sure = np.bincount(owners, darkness[ys, xs] > needed, count) >= np.maximum(
+        2, 0.05 * np.bincount(owners, None, count)
+    )
     mask[ys, xs] = sure[owners]
     return Ink(darkness, mask, noise)
 

@@ -33,7 +33,9 @@ class Inputs:
 
     def owners_of(self, rows: int, columns: int) -> np.ndarray:
         """The word under each cell of a feature map of this size, or -1 where the cell has no ink."""
-        down, across = (np.arange(new) * old // new for new, old in zip((rows, columns), self.owners.shape[1:], strict=True))
+        down, across = (
+            np.arange(new) * old // new for new, old in zip((rows, columns), self.owners.shape[1:], strict=True)
+        )
         return np.asarray(np.maximum.reduceat(np.maximum.reduceat(self.owners, down, axis=1), across, axis=2))
 
     def per_word(self, maps: np.ndarray, reduction: int) -> list[np.ndarray]:
@@ -41,7 +43,9 @@ class Inputs:
         sizes = [(max(1, round(w / reduction)), max(1, round(h / reduction))) for h, w in self.shapes]
         if self.places is None:
             owners = self.owners_of(*maps.shape[1:]).ravel() + 1
-            means = np.bincount(owners, maps.ravel(), len(sizes) + 1) / np.maximum(np.bincount(owners, None, len(sizes) + 1), 1)
+            means = np.bincount(owners, maps.ravel(), len(sizes) + 1) / np.maximum(
+                np.bincount(owners, None, len(sizes) + 1), 1
+            )
             return [np.full(size[::-1], mean, np.float32) for size, mean in zip(sizes, means[1:], strict=True)]
         joined, stride = np.concatenate(list(maps), axis=1).astype(np.float32), self.items.shape[3] / maps.shape[2]
         cut: list[list[np.ndarray]] = [[] for _ in sizes]
@@ -68,13 +72,17 @@ def inputs_of(kind: InputKind, words: Sequence[np.ndarray], origins: Origins, si
 
 def _tiles(words: Sequence[np.ndarray]) -> Inputs:
     views = min(-(-LEAST_TILES * WIDTH // sum(word.shape[1] + GAP for word in words)), 2 * len(VIEWS))
-    shown = [resize(word, VIEWS[view % len(VIEWS)], VIEWS[view % len(VIEWS)])[0] for view in range(views) for word in words]
+    shown = [
+        resize(word, VIEWS[view % len(VIEWS)], VIEWS[view % len(VIEWS)])[0] for view in range(views) for word in words
+    ]
     ribbon = ribbon_of(shown, [(0, 1, -1)[view % 3] for view in range(views) for _ in words])
     count, rows, columns = ribbon.tiles.shape
     inked = cv2.resize(ribbon.tiles.reshape(-1, columns), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) > 12
     under = (np.searchsorted(ribbon.places[:, 0], np.arange(2, count * columns, 4), "right") - 1) % len(words)
     owners = np.where(inked.reshape(count, rows // 4, -1), under.reshape(count, 1, -1), -1)
-    return Inputs(ribbon.tiles[:, None], owners, [word.shape for word in words], page_patch(ribbon.tiles), ribbon.places)
+    return Inputs(
+        ribbon.tiles[:, None], owners, [word.shape for word in words], page_patch(ribbon.tiles), ribbon.places
+    )
 
 
 def square_of(word: np.ndarray, side: int) -> tuple[np.ndarray, tuple[int, int, int, int]]:
@@ -110,7 +118,9 @@ def _squares(words: Sequence[np.ndarray], origins: Origins, side: int) -> Inputs
     items, places = np.stack(squares), np.array(boxes)
     places[:, 0] += side * np.arange(len(words))
     owners = np.where(items[:, ::2, ::2] > 60, np.arange(len(words), dtype=np.int16)[:, None, None], -1)
-    return Inputs(items[:, None], owners, [w.shape for w in words], page_square(composed(words, origins)[0], side), places)
+    return Inputs(
+        items[:, None], owners, [w.shape for w in words], page_square(composed(words, origins)[0], side), places
+    )
 
 
 def page_to_cut(page: np.ndarray) -> np.ndarray:
@@ -123,12 +133,21 @@ def _pieces(words: Sequence[np.ndarray], origins: Origins) -> Inputs:
     """Equal pieces that cover the page, overlapping as needed: about eight for a paragraph."""
     whole, owners = composed(words, origins)
     page = page_to_cut(whole)
-    rows, columns = (np.minimum(np.arange(new) * 3 // 2, old - 1) for new, old in zip(page.shape, whole.shape, strict=True))
+    rows, columns = (
+        np.minimum(np.arange(new) * 3 // 2, old - 1) for new, old in zip(page.shape, whole.shape, strict=True)
+    )
     owners = np.where(page > 20, owners[np.ix_(rows, columns)], -1)
-    ys, xs = (np.linspace(0, extent - size, -(-extent // size)).astype(int) for extent, size in zip(page.shape, PIECE, strict=True))
+    ys, xs = (
+        np.linspace(0, extent - size, -(-extent // size)).astype(int)
+        for extent, size in zip(page.shape, PIECE, strict=True)
+    )
     cuts = [np.s_[y : y + PIECE[0], x : x + PIECE[1]] for y in ys for x in xs]
     cuts = [cut for cut in cuts if owners[cut].max() >= 0] or cuts[:1]
-    return Inputs(np.stack([page[cut] for cut in cuts])[:, None], np.stack([owners[cut] for cut in cuts]), [w.shape for w in words])
+    return Inputs(
+        np.stack([page[cut] for cut in cuts])[:, None],
+        np.stack([owners[cut] for cut in cuts]),
+        [w.shape for w in words],
+    )
 
 
 def _strokes(words: Sequence[np.ndarray]) -> Inputs:
@@ -136,4 +155,6 @@ def _strokes(words: Sequence[np.ndarray]) -> Inputs:
     steps = np.concatenate([np.zeros((1, 3), np.float32), *traced])
     owners = np.concatenate([[0], np.repeat(np.arange(len(words)), [len(part) for part in traced])])
     picks = (np.arange(-(-len(steps) // WINDOW) * WINDOW) % len(steps)).reshape(-1, 1, WINDOW)
-    return Inputs(np.ascontiguousarray(steps[picks].transpose(0, 3, 1, 2)), owners[picks], [word.shape for word in words])
+    return Inputs(
+        np.ascontiguousarray(steps[picks].transpose(0, 3, 1, 2)), owners[picks], [word.shape for word in words]
+    )

@@ -44,9 +44,10 @@ def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
         # The greys of a coarse scan hold the edges of its strokes more finely than its pixels do.
         darkness, step = resize(darkness, *[2.0 if darkness.size * 4 < MOST_PIXELS else 1.5] * 2)
         ink, matrix = separate(darkness), step @ matrix
-    ink, step, turn = _levelled(ink)
+    size = rough_size(ink.mask)
+    ink, step, turn = _levelled(ink, size)
     matrix = step @ matrix
-    ruling = find_ruling(ink)
+    ruling = find_ruling(ink, size)
     mask = cv2.subtract(ink.mask, ruling)
     removed = {Reason.RULING: ruling}
     if edits.masks or edits.keep:
@@ -73,19 +74,24 @@ def _on_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return warp(darkness, matrix, size), matrix
 
 
-def _levelled(ink: Ink) -> tuple[Ink, np.ndarray, float]:
+def _is_ruled_through(ink: Ink) -> bool:
+    return bool(ink.mask[:, :2].any() and ink.mask[:, -2:].any() and max(ink.mask.shape) > 500)
+
+
+def _levelled(ink: Ink, size: float) -> tuple[Ink, np.ndarray, float]:
     """The ink cropped, and turned so that its lines and ruling are level or upright."""
     points = ink_points(ink.mask)
     if len(points) == 0:
         return ink, np.eye(3), 0.0
     x, y, width, height = cv2.boundingRect(ink.mask)
-    size = float(np.clip(rough_size(ink.mask), 5, max(5.0, 12 * pen_width(ink.mask))))
-    turn = (line_angle(points, size) + 45) % 90 - 45 if max(width, height) > 12 * size else 0.0
+    turn = (
+        (line_angle(points, size) + 45) % 90 - 45 if max(width, height) > 16 * size or _is_ruled_through(ink) else 0.0
+    )
     if abs(turn) < 2:
-        x, y = max(0, x - 4), max(0, y - 4)
-        crop = np.s_[y : y + height + 8, x : x + width + 8]
+        x, y = max(0, x - 24), max(0, y - 24)
+        crop = np.s_[y : y + height + 48, x : x + width + 48]
         return Ink(ink.darkness[crop].copy(), ink.mask[crop].copy(), ink.noise), shift(-x, -y), 0.0
     contours, _ = cv2.findContours(ink.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    matrix, shape = framed(turning(turn), np.concatenate(contours), 4)
+    matrix, shape = framed(turning(turn), np.concatenate(contours), 24)
     mask = (warp(ink.mask * np.uint8(255), matrix, shape) > 115).view(np.uint8)
     return Ink(warp(ink.darkness, matrix, shape), mask, ink.noise), matrix, turn

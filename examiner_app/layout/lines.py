@@ -20,11 +20,16 @@ class Line:
     rise: np.ndarray
     """For each pixel, how far above the middle of the line it lies."""
 
+    def within(self, mask: np.ndarray) -> "Line":
+        kept = mask[self.y, self.x] > 0
+        return Line(self.x[kept], self.y[kept], self.marks[kept], self.rise[kept])
+
 
 def find_lines(mask: np.ndarray, size: float) -> list[Line]:
     """From top to bottom. A mark goes whole to one line, unless it runs through the bodies of several."""
     ys, xs = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
-    tracks = _join(_ridges(mask, size), size / STEP)
+    density = _density(mask, size / STEP)
+    tracks = _without_spurs(_join(_ridges(density, size / STEP), size / STEP), density, size / STEP)
     if not tracks:
         return []
     shape = (-(-mask.shape[0] // STEP), -(-mask.shape[1] // STEP))
@@ -42,13 +47,16 @@ def find_lines(mask: np.ndarray, size: float) -> list[Line]:
     return lines
 
 
-def _ridges(mask: np.ndarray, size: float) -> list[np.ndarray]:
-    """Runs of x and y, one point a column of the reduced page, where the ink is densest from top to bottom."""
+def _density(mask: np.ndarray, unit: float) -> np.ndarray:
+    """Stroke crossings, smeared along the line, on the reduced page. There the body height is `unit`."""
     edges = cv2.absdiff(mask, np.roll(mask, 1, axis=1)) * np.uint8(255)
-    unit = size / STEP
-    blurred = cv2.GaussianBlur(
+    return cv2.GaussianBlur(
         reduced(edges, STEP).astype(np.float32), (0, 0), 2.0 * unit, sigmaY=0.5 * unit, borderType=cv2.BORDER_CONSTANT
     )
+
+
+def _ridges(blurred: np.ndarray, unit: float) -> list[np.ndarray]:
+    """Runs of x and y, one point a column, where the ink is densest from top to bottom."""
     crest = (blurred >= cv2.dilate(blurred, np.ones((int(2 * unit) | 1, 1), np.uint8))) & (blurred > 0.5)
     if not crest.any():
         return []
@@ -81,17 +89,19 @@ def _join(runs: list[np.ndarray], unit: float) -> list[np.ndarray]:
             index = len(tracks)
             tracks.append(run)
         ends[index] = tracks[index][-1, 0], np.median(tracks[index][-tail:, 1])
-    return sorted(_without_spurs(tracks, unit), key=lambda track: float(np.median(track[:, 1])))
+    return sorted(tracks, key=lambda track: float(np.median(track[:, 1])))
 
 
-def _without_spurs(tracks: list[np.ndarray], unit: float) -> list[np.ndarray]:
+def _without_spurs(tracks: list[np.ndarray], density: np.ndarray, unit: float) -> list[np.ndarray]:
     """Drop the short ridges that loops and bars make just above or below a real line."""
     spans = np.array([[t[0, 0], t[-1, 0], t[:, 1].min(), t[:, 1].max()] for t in tracks]).reshape(-1, 4)
     lengths = spans[:, 1] - spans[:, 0]
+    usual = np.median([density[y, x] for track in tracks for x, y in track[::4].astype(int)] or [0])
     kept = []
     for track, length in zip(tracks, lengths, strict=True):
         x, y = np.median(track, axis=0)
-        reach = (2.0 if length < 9 * unit else 1.1) * unit
+        faint = density[track[:, 1].astype(int), track[:, 0].astype(int)].max() < 0.55 * usual
+        reach = (2.2 if faint else 1.2) * unit
         near = (lengths > length) & (spans[:, 0] < x) & (x < spans[:, 1])
         near &= (spans[:, 2] - reach < y) & (y < spans[:, 3] + reach)
         if all(abs(np.interp(x, *tracks[other].T) - y) > reach for other in np.flatnonzero(near)):
@@ -104,7 +114,9 @@ def _nearest_track(tracks: list[np.ndarray], shape: tuple[int, int]) -> np.ndarr
     for number, track in enumerate(tracks, 1):
         columns = np.arange(int(track[0, 0]), int(track[-1, 0]) + 1)
         drawn[np.round(np.interp(columns, *track.T)).astype(int), columns] = number
-    _, seeds = cv2.distanceTransformWithLabels((drawn == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    _, seeds = cv2.distanceTransformWithLabels(
+        (drawn == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
     track_of = np.zeros(seeds.max() + 1, np.int32)
     track_of[seeds[drawn > 0]] = drawn[drawn > 0] - 1
     return np.asarray(track_of[seeds])

@@ -12,8 +12,9 @@ from .ink import pen_width
 from .level import MOST_PIXELS, LooseInk, loose_ink
 from .model import Box, LeftOut, PageEdits, PageLayout, Reason, Word
 from .pen import FINE, MARGIN, SIZE, at_fine_size, standard_pen
-from .sorter import Kind, sort_words
-from .upright import SMALLEST_BODY, Upright, read_upright, sort_blots
+from .size import rough_size
+from .tint import tint_reader
+from .upright import Upright, read_upright, sort_blots
 from .words import Blot
 
 WORKING_PIXELS = 4 * MOST_PIXELS
@@ -37,7 +38,9 @@ def lay_out_with_masks(page: Page, edits: PageEdits = NO_EDITS) -> tuple[PageLay
     """Also each word as it was before the standard pen, which is what training varies."""
     reading = _read(page, edits)
     images = [blot.image() for blot in reading.words.values()]
-    size = _size(reading, [image for image, _ in images], edited=edits.words is not None)
+    size = reading.upright.size
+    if images and (not size or not reading.upright.words):
+        size = sort_blots(list(reading.words.values()), rough_size(reading.upright.mask) + 5).size()
     pen = pen_width(reading.upright.mask)
     lines = {line: number for number, line in enumerate(dict.fromkeys(blot.line for blot in reading.words.values()))}
     words, masks = [], []
@@ -54,7 +57,7 @@ def lay_out_with_masks(page: Page, edits: PageEdits = NO_EDITS) -> tuple[PageLay
 
 
 def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
-    """For each of `page.pixels`: 0 for paper, 1 for handwriting, or 2 plus the index of the `Reason` it was left out."""
+    """For each of `page.pixels`: 0 for paper, 1 for handwriting, or 2 plus the index of its `Reason`."""
     reading = _read(page, edits)
     code = {reason: 2 + index for index, reason in enumerate(Reason)}
     labels = reading.upright.mask * np.uint8(code[Reason.NOT_WRITING])
@@ -76,7 +79,8 @@ def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
 
 def _read(page: Page, edits: PageEdits) -> _Reading:
     loose = loose_ink(page, edits)
-    upright = read_upright(loose.mask, None if edits.rotation is None else edits.rotation - loose.turn)
+    turn = None if edits.rotation is None else edits.rotation - loose.turn
+    upright = read_upright(loose.mask, turn, tint_reader(page, loose.from_page))
     to_page = np.linalg.inv(upright.from_loose @ loose.from_page)
     words = {_box(blot, to_page, page): blot for blot in upright.words}
     if edits.words is not None:
@@ -85,23 +89,9 @@ def _read(page: Page, edits: PageEdits) -> _Reading:
 
 
 def _box(blot: Blot, to_page: np.ndarray, page: Page) -> Box:
-    return bounding_box(apply(to_page, np.stack([blot.x, blot.y], 1) + 0.5), page.width, page.height)
-
-
-def _size(reading: _Reading, images: list[np.ndarray], *, edited: bool) -> float:
-    """The size of the writing, as the sorter judges it from the letters' shapes."""
-    if not images:
-        return 0.0
-    sorted_ = reading.upright.sorted
-    if edited or sorted_ is None:
-        sorted_ = sort_blots(list(reading.words.values()), max(reading.upright.body, SMALLEST_BODY))
-    weights = sorted_.lengths * (np.exp(sorted_.evidence[:, Kind.UPRIGHT]) + 0.1)
-    size = float(np.exp(np.average(np.log(sorted_.sizes), weights=weights)))
-    if sorted_.lengths.sum() < 8:
-        # The first guess is poor for a few words, and the sorter leans toward its guess.
-        again = sort_words(images * (3 if len(images) < 3 else 1), size)
-        size = float(np.exp(np.average(np.log(again.sizes), weights=again.lengths)))
-    return size
+    image, corner = blot.image()
+    outline = np.concatenate(cv2.findContours(image, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0])
+    return bounding_box(apply(to_page, outline + 0.5), page.width, page.height)
 
 
 def _left_out(page: Page, reading: _Reading, edits: PageEdits) -> tuple[LeftOut, ...]:

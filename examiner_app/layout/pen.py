@@ -39,7 +39,9 @@ def standard_pen(mask: np.ndarray) -> np.ndarray:
     # Junctions and closed loops make the first guess a little off.
     spare += float(np.clip((_width(drawn) - STROKE * FINE) / 2, -1, 1))
     drawn = np.clip(depth - np.minimum(ridge, max(spare, -2.0)) + 0.5, 0, 1)
-    return cv2.convertScaleAbs(cv2.resize(drawn, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA), alpha=255)
+    return cv2.convertScaleAbs(
+        cv2.resize(drawn, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA), alpha=255
+    )
 
 
 def _width(ink: np.ndarray) -> float:

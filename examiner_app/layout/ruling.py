@@ -10,23 +10,38 @@ CELLS = 11
 STEEPEST = 0.075
 
 
-def find_ruling(ink: Ink) -> np.ndarray:
-    """The ink that belongs to level or upright lines. Strokes that cross a line keep their pixels."""
+def find_ruling(ink: Ink, size: float) -> np.ndarray:
+    """The ink that belongs to level or upright lines. Strokes that cross a line keep their pixels.
+
+    `size` is roughly that of the letters, whose own stems and bars are shorter than any line taken.
+    """
     pen = pen_width(ink.mask)
     span = max(26 * min(pen, 7), max(ink.mask.shape) / 17, 66)
+    shortest = max(1.7 * span, min(4.5 * size, max(ink.mask.shape) / 2))
     trace = (ink.darkness > max(0.7 * ink.noise, 10)).view(np.uint8) if ink.noise else ink.mask
     # A ruling too faint to be ink is still followed, since its darker stretches are.
     traces = [ink.mask] if trace is ink.mask else [trace, ink.mask]
     left = ink.mask.copy()
     for image in traces:
-        _erase_level_lines(left, image, ink.darkness, span)
+        _erase_level_lines(left, image, ink.darkness, span, shortest, short_too=True)
+    # On a narrow strip an upright line is no longer than a tall letter, so it is taken only as part of a grid.
+    ruled = cv2.countNonZero(left) < 0.95 * cv2.countNonZero(ink.mask)
     left, darkness = cv2.transpose(left), cv2.transpose(ink.darkness)
     for image in traces:
-        _erase_level_lines(left, cv2.transpose(image), darkness, span)
+        _erase_level_lines(left, cv2.transpose(image), darkness, span, shortest, short_too=ruled, upright=True)
     return cv2.subtract(ink.mask, cv2.transpose(left))
 
 
-def _erase_level_lines(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, span: float) -> None:
+def _erase_level_lines(
+    mask: np.ndarray,
+    trace: np.ndarray,
+    darkness: np.ndarray,
+    span: float,
+    shortest: float,
+    *,
+    short_too: bool,
+    upright: bool = False,
+) -> None:
     height, width = mask.shape
     cell = max(3, round(min(span, 0.9 * width) / CELLS))
     if width < 66 or height < 8:
@@ -37,13 +52,14 @@ def _erase_level_lines(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray
     count, labels, stats, _ = cv2.connectedComponentsWithStats(on_line)
     for label in range(1, count):
         x, y, w, h, _ = stats[label]
-        from_side_to_side = x <= 1 and x + w >= on_line.shape[1] - 1
-        if w * cell < 1.7 * span and not (from_side_to_side and width < 4 * span):
+        from_side_to_side = short_too and x <= 1 and x + w >= on_line.shape[1] - 1
+        if w * cell < shortest and not (from_side_to_side and width < 4 * span):
             continue
         top, bottom = max(0, y - 12), min(height, y + h + 12)
         band = cv2.dilate((labels[top:bottom] == label).view(np.uint8), np.ones((3, 3), np.uint8))
         band = cv2.resize(band, (width, bottom - top), interpolation=cv2.INTER_NEAREST)
-        _erase_line(mask[top:bottom], trace[top:bottom], darkness[top:bottom], band)
+        if w * cell > (1.3 if upright else 2.5) * shortest or from_side_to_side or _is_even(trace[top:bottom], band):
+            _erase_line(mask[top:bottom], trace[top:bottom], darkness[top:bottom], band)
 
 
 def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
@@ -73,6 +89,22 @@ def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
     return found if found.any() else None
 
 
+def _is_even(trace: np.ndarray, band: np.ndarray) -> bool:
+    """Whether a short line keeps its course from pixel to pixel. The feet of joined letters line up too, but waver."""
+    inked = trace & band
+    columns = np.flatnonzero(band.any(0))
+    beyond = (trace & cv2.dilate(band, np.ones((7, 1), np.uint8))).sum(0)[columns]
+    thickness = inked.sum(0)[columns]
+    free = (thickness > 0) & (beyond == thickness)
+    if free.mean() < 0.3:
+        return False
+    middles = (np.arange(len(band)) @ inked[:, columns[free]]) / thickness[free]
+    course = np.polynomial.Polynomial.fit(columns[free], middles, 5)
+    return bool(np.percentile(np.abs(middles - course(columns[free])), 80) < 0.6 and free.mean() > 0.4) or bool(
+        free.mean() > 0.75
+    )
+
+
 def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band: np.ndarray) -> None:
     """Erase the columns of `band` where the ink is no thicker and no darker than the line itself."""
     depth = (darkness * band).max(0)
@@ -86,4 +118,4 @@ def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band:
     tall = np.ones((int(usual * 1.2 + 2.5), 1), np.uint8)
     anchor = (0, 0), (0, len(tall) - 1)
     crossing = cv2.dilate(cv2.erode(mask, tall, anchor=anchor[0], borderValue=0), tall, anchor=anchor[1])
-    mask[(band > crossing) & (darkness <= 1.45 * level + 12)] = 0
+    mask[(band > crossing) & (darkness <= min(1.45 * level + 12, level + 55))] = 0

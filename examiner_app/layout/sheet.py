@@ -29,7 +29,7 @@ def find_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None] | Non
         sides = [_edge(light, quad[i - 1], quad[i], quad.mean(0)) for i in range(4)]
         seen = [side for side in sides if side is not None]
         score = float(np.mean(seen)) * len(seen) * cv2.contourArea(outline) if seen else 0.0
-        if len(seen) >= 2 and min(seen) > 0.5 and score > best_score:
+        if seen and min(seen) > 0.5 and score > best_score and _lies_on_something(light, outline, len(seen)):
             best, best_score = (outline.reshape(-1, 2), quad if len(seen) == 4 else None), score
     if best is None:
         return None
@@ -66,6 +66,15 @@ def _outlines(light: np.ndarray) -> Iterator[np.ndarray]:
             hull = cv2.convexHull(large[0])
             if len(hull) >= 4 and cv2.contourArea(large[0]) > max(0.2 * height * width, 0.9 * cv2.contourArea(hull)):
                 yield hull
+
+
+def _lies_on_something(light: np.ndarray, outline: np.ndarray, sides: int) -> bool:
+    """A shadow has straight edges too, but what lies in it keeps the paper's colour and much of its light."""
+    inside = cv2.fillConvexPoly(np.zeros(light.shape[:2], np.uint8), outline, 1) > 0
+    if sides >= 3 or inside.all():
+        return sides >= 3
+    change = np.median(light[inside], axis=0) - np.median(light[~inside], axis=0)
+    return bool(np.ptp(change) > 0.45 or change.mean() > 1.1)
 
 
 def _inside(light: np.ndarray, points: np.ndarray, margin: int) -> np.ndarray:

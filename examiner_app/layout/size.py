@@ -10,11 +10,13 @@ from .geometry import weighted_median
 
 def rough_size(mask: np.ndarray) -> float:
     """The breadth of the typical connected mark, whichever way it lies. Within a factor of two of the body height."""
-    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    contours = [contour for contour in contours if len(contour) > 8]
+    # Widening mends broken strokes, whose crumbs would pass for tiny letters.
+    mended = np.ascontiguousarray(cv2.dilate(mask, np.ones((4, 4), np.uint8))[::2, ::2])
+    contours, _ = cv2.findContours(mended, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    contours = [contour for contour in contours if len(contour) > 4]
     if not contours:
         return 0.0
-    breadths = np.array([min(cv2.minAreaRect(contour)[1]) + 1 for contour in contours])
+    breadths = np.array([2 * min(cv2.minAreaRect(contour)[1]) - 1 for contour in contours])
     lengths = np.array([cv2.arcLength(contour, True) for contour in contours])
     # A frame or a picture is one long contour, and must not outvote the letters.
     weights = np.minimum(lengths, np.percentile(lengths, 90) * 2)
@@ -23,7 +25,7 @@ def rough_size(mask: np.ndarray) -> float:
 
 def crossings(mask: np.ndarray) -> np.ndarray:
     """How many strokes each row crosses. Unlike the amount of ink, this does not depend on the pen."""
-    return np.asarray((mask[:, 1:] > mask[:, :-1]).sum(1) + mask[:, 0], np.float32)
+    return np.add.reduce(mask[:, 1:] > mask[:, :-1], 1, np.int16).astype(np.float32) + mask[:, 0]
 
 
 def body_height(pieces: Iterable[np.ndarray], longest: int) -> float:
@@ -34,7 +36,9 @@ def body_height(pieces: Iterable[np.ndarray], longest: int) -> float:
     correlation = np.zeros(longest)
     for piece in pieces:
         profile = crossings(piece)
-        correlation += np.correlate(np.pad(profile, (0, longest - 1)), profile) / max(float(profile.max()), 1.0)
+        correlation += np.correlate(np.concatenate([profile, np.zeros(longest - 1, np.float32)]), profile) / max(
+            float(profile.max()), 1.0
+        )
     if correlation[1] <= 0:
         return 0.0
     falling = np.minimum.accumulate(correlation[1:])

@@ -34,13 +34,21 @@ class Sorted:
     sizes: np.ndarray
     """The size of the writing, as each word suggests it."""
 
+    def size(self, words: Sequence[int] | slice = slice(None)) -> float:
+        weights = self.lengths * (np.exp(self.evidence[:, Kind.UPRIGHT]) + 0.1)
+        return float(np.exp(np.average(np.log(self.sizes[words]), weights=weights[words])))
+
 
 def for_sorter(mask: np.ndarray, size: float) -> np.ndarray:
-    return resize(np.pad(mask, 2) * np.uint8(255), SIZE / size, SIZE / size)[0]
+    return resize(cv2.copyMakeBorder(mask * np.uint8(255), 2, 2, 2, 2, cv2.BORDER_CONSTANT), SIZE / size, SIZE / size)[
+        0
+    ]
 
 
 def sort_words(words: Sequence[np.ndarray], size: float) -> Sorted:
     """`words` are masks in reading order, and `size` is a first guess at the size of their writing."""
+    if not words:
+        return Sorted(np.zeros((0, len(Kind))), np.zeros(0), np.zeros(0))
     if not hasattr(_local, "net"):
         model = files("examiner_resources").joinpath("sorter.onnx").read_bytes()
         _local.net = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))

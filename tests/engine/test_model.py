@@ -1,0 +1,164 @@
+import json
+import os
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import onnxruntime
+import pytest
+
+from examiner_app.engine import runtime
+from examiner_app.engine.card import CARD_KEY
+from examiner_app.engine.describe import describe
+from examiner_app.engine.description import Description
+from examiner_app.engine.explain import weigh_ink
+from examiner_app.engine.model import Model, ModelError, read_card, shipped_model
+from examiner_app.workflow.describe import describe_scan
+from examiner_training.synthetic import write_page
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Model.load(device="cpu")
+
+
+def png(pixels):
+    return cv2.imencode(".png", pixels)[1].tobytes()
+
+
+@pytest.fixture(scope="module")
+def described(model):
+    return describe_scan(model, png(write_page(1, 1, lines=3).pixels))
+
+
+def test_the_shipped_model_is_small_calibrated_and_states_its_terms(model):
+    assert shipped_model().stat().st_size <= 16 * 2**20
+    assert model.card.calibration is not None
+    assert "non-commercial" in model.card.terms.lower()
+
+
+def test_telemetry_is_off():
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_every_word_has_three_attention_masks(described):
+    assert len(described.attention) == len(described.words) > 15
+    assert all(len(stages) == 3 for stages in described.attention)
+    assert np.ptp(np.concatenate([stages[0].ravel() for stages in described.attention])) > 20
+
+
+def test_a_description_survives_storage(described):
+    again = Description.from_bytes(described.to_bytes())
+    assert np.array_equal(again.profile.vector, described.profile.vector)
+    for (_, before), (_, after) in zip(described.words, again.words, strict=True):
+        assert (before.box, before.line, before.origin) == (after.box, after.line, after.origin)
+        assert np.array_equal(before.ink, after.ink) and np.array_equal(before.quad, after.quad)
+    assert np.array_equal(again.attention[-1][2], described.attention[-1][2])
+
+
+def test_a_blank_page_has_no_profile_and_survives_storage(model):
+    blank = Description.from_bytes(describe_scan(model, png(np.full((300, 200), 255, np.uint8))).to_bytes())
+    assert (blank.profile, blank.words, blank.attention, blank.pages[0].width) == (None, [], (), 200)
+
+
+def test_the_pen_matters_less_than_the_hand(model, described):
+    felt = describe_scan(model, png(write_page(1, 2, lines=3, pen=9).pixels)).profile
+    other = describe_scan(model, png(write_page(2, 1, lines=3).pixels)).profile
+    assert described.profile.vector @ felt.vector > described.profile.vector @ other.vector + 0.1
+
+
+def test_ink_speaks_for_the_writer_who_wrote_it(model, described):
+    other = describe_scan(model, png(write_page(2, 5, lines=3).pixels))
+    mixed = describe(model, [described.pages[0], replace(other.pages[0], index=1)])
+    reference = describe_scan(model, png(write_page(1, 9, lines=3).pixels)).profile.vector
+    weights = np.array([word.mean() for word in weigh_ink(model, mixed, reference)])
+    assert weights[: len(described.words)].mean() > max(0, 1.5 * weights[len(described.words) :].mean())
+
+
+def test_cancelling_stops_the_work(model):
+    def cancel():
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        describe_scan(model, png(write_page(1, 1, lines=1).pixels), checkpoint=cancel)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: b"", "not an ONNX model"),
+        (lambda: b"notes", "not an ONNX model"),
+        (lambda: shipped_model().read_bytes()[:100_000], "damaged"),
+        (lambda: shipped_model().with_name("sorter.onnx").read_bytes(), "not an Examiner model"),
+    ],
+)
+def test_a_broken_or_foreign_model_is_refused(tmp_path, content, cause):
+    (tmp_path / "model.onnx").write_bytes(content())
+    with pytest.raises(ModelError, match=cause):
+        Model.load(tmp_path / "model.onnx")
+
+
+def test_a_newer_model_is_refused():
+    with pytest.raises(ModelError, match="newer version"):
+        read_card({CARD_KEY: json.dumps({"format": 99})})
+
+
+def test_ratios_are_withheld_when_the_layout_has_changed(monkeypatch):
+    monkeypatch.setattr("examiner_app.engine.model.LAYOUT_VERSION", 999)
+    assert Model.load(device="cpu").card.calibration is None
+
+
+class PretendCuda:
+    """A session that was asked for CUDA, and came up with `providers`."""
+
+    def __init__(self, real, providers):
+        self.real, self.providers, self.broken = real, providers, False
+
+    def get_providers(self):
+        return self.providers
+
+    def run(self, *arguments):
+        if self.broken:
+            raise RuntimeError("out of memory")
+        return self.real.run(*arguments)
+
+
+def load_with_pretend_cuda(monkeypatch, providers, device="auto"):
+    real, made = runtime.Runtime._open, []
+
+    def opened(self, asked):
+        if asked == [runtime.CPU]:
+            return real(self, asked)
+        made.append(PretendCuda(real(self, [runtime.CPU]), providers))
+        return made[0]
+
+    monkeypatch.setattr(runtime.Runtime, "_open", opened)
+    monkeypatch.setattr(runtime, "_cuda_obstacle", lambda: "")
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: None)
+    return Model.load(device=device), made[0]
+
+
+def test_a_cuda_session_that_came_up_on_the_cpu_is_not_believed(monkeypatch):
+    loaded, _ = load_with_pretend_cuda(monkeypatch, [runtime.CPU])
+    assert loaded.device.name == "cpu" and "cuDNN" in loaded.device.reason
+
+
+def test_asking_for_cuda_in_vain_is_an_error(monkeypatch):
+    with pytest.raises(ModelError, match="CUDA was asked for"):
+        load_with_pretend_cuda(monkeypatch, [runtime.CPU], "cuda")
+
+
+def test_work_goes_on_on_the_cpu_when_the_gpu_fails(monkeypatch, described):
+    loaded, session = load_with_pretend_cuda(monkeypatch, [runtime.CUDA, runtime.CPU])
+    assert describe(loaded, described.pages).profile.vector @ described.profile.vector > 0.999
+    assert loaded.device.name == "cuda"
+    session.broken = True
+    assert describe(loaded, described.pages).profile.vector @ described.profile.vector > 0.999
+    assert loaded.device.name == "cpu" and "out of memory" in loaded.device.reason
+
+
+def test_a_gpu_gives_the_same_scores(described):
+    loaded = Model.load()
+    if loaded.device.name != "cuda":
+        pytest.skip(f"needs a GPU: {loaded.device.reason}")
+    assert describe(loaded, described.pages).profile.vector @ described.profile.vector > 0.999

@@ -1,0 +1,40 @@
+"""A network with the classifier that trains it. The classifier is dropped at export."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .recipes import Recipe
+
+SCALE, MARGIN, DROPOUT = 20.0, 0.1, 0.5
+
+
+class Classifier(nn.Module):
+    def __init__(self, network: nn.Module, recipe: Recipe, writers: int) -> None:
+        super().__init__()
+        self.network, self.shares, self.cosine = network, recipe.heads, recipe.optimiser == "muon"
+        self.heads = nn.ModuleList(nn.Linear(recipe.embedding, writers, bias=not self.cosine) for _ in self.shares)
+        self.dropout = nn.Dropout(DROPOUT if recipe.inputs == "squares" else 0.0)
+
+    def forward(self, *arguments: Tensor) -> list[Tensor]:
+        """The logits of each head."""
+        pairs = zip(self.network(*arguments).embeddings, self.heads, strict=True)
+        if self.cosine:
+            return [
+                SCALE * functional.normalize(vector) @ functional.normalize(head.weight).T for vector, head in pairs
+            ]  # type: ignore[arg-type]
+        return [head(self.dropout(vector)) for vector, head in pairs]
+
+    def loss(self, logits: list[Tensor], labels: Tensor, done: float = 0.0) -> Tensor:
+        """The cosine margin grows over the first half of the run."""
+        margin = self.cosine * SCALE * MARGIN * min(1.0, 2 * done) * functional.one_hot(labels, logits[0].shape[1])
+        losses = [
+            share * functional.cross_entropy(head.float() - margin, labels)
+            for share, head in zip(self.shares, logits, strict=True)
+        ]
+        return torch.stack(losses).sum()
+
+    def posteriors(self, logits: list[Tensor]) -> Tensor:
+        return torch.stack(
+            [share * head.float().softmax(1) for share, head in zip(self.shares, logits, strict=True)]
+        ).sum(0)

@@ -1,0 +1,101 @@
+"""What each of `examiner-train`'s commands does with its arguments."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+
+from examiner_app.scans.files import scans_in
+
+from . import existing
+from .errors import TrainingError
+from .gaps import fit_gaps, read_truth
+from .papers.grn_tables import grn_tables
+from .papers.rotation_grid import rotation_grid
+from .progress import Progress
+from .recipes import OPTIONS, recipe_for
+from .run import Settings, run_training
+from .sorter.train import export_sorter, train_sorter
+from .survey import read_collection
+from .team import assemble
+
+
+@contextmanager
+def _words(options: Namespace) -> Iterator[Path]:
+    """Checks the output's place before the long work. The words lie beside it, not in a shared temporary folder."""
+    out = getattr(options, "out", Path("out"))
+    if out.is_dir() or not out.parent.is_dir():
+        raise TrainingError(f"{out} cannot be written: it must name a file in a folder that exists.")
+    with TemporaryDirectory(".words", dir=out.parent) as folder:
+        yield options.words or Path(folder)
+
+
+def _network_options(options: Namespace) -> dict[str, str]:
+    return {name: str(value) for name in OPTIONS if (value := getattr(options, name, None)) is not None}
+
+
+def _train(options: Namespace, progress: Progress) -> None:
+    recipe = recipe_for(options.arch, options.preset, _network_options(options))
+    names = ("collection", "out", "start", "minutes", "steps", "seed", "name", "about", "terms", "words")
+    torch.set_flush_denormal(True)
+    with assemble(options.device) as team:
+        run_training(Settings(recipe=recipe, **{name: getattr(options, name) for name in names}), team, progress)
+
+
+def _validate(options: Namespace, progress: Progress) -> None:
+    if options.out.suffix != ".html":
+        raise TrainingError("The report's name must end in .html.")
+    with _words(options) as words:
+        existing.validate(
+            options.model, options.collection, options.out, words, progress, page_branch=options.page_branch
+        )
+
+
+def _recalibrate(options: Namespace, progress: Progress) -> None:
+    with _words(options) as words:
+        existing.recalibrate(options.model, options.collection, options.out, words, options.name, progress)
+
+
+def _tables(options: Namespace, progress: Progress) -> None:
+    torch.set_flush_denormal(True)
+    with _words(options) as words, assemble(options.device) as team:
+        if options.paper == "grn":
+            text = grn_tables(
+                options.collection, words, options.writers, options.steps, _network_options(options), team, progress
+            )
+        else:
+            text = rotation_grid(options.collection, words, options.writers, options.steps, team, progress)
+    progress.say("done", text)
+
+
+def _sorter(options: Namespace, progress: Progress) -> None:
+    fonts = sorted(file for file in options.fonts.rglob("*") if file.suffix.lower() in (".ttf", ".otf"))
+    with _words(options) as words:
+        pages = read_collection(options.collection, words, progress)
+        if not fonts or not pages or not options.minutes:
+            raise TrainingError("The sorter needs some fonts, some handwriting and some minutes.")
+        export_sorter(
+            train_sorter(pages, fonts, options.minutes, lambda text: progress.say("stage", text)), options.out
+        )
+    progress.say("done", f"Wrote {options.out}.")
+
+
+def _gaps(options: Namespace, progress: Progress) -> None:
+    truth = read_truth(options.truth)
+    scans = [scan for scan in scans_in(options.collection) if scan.stem in truth]
+    if not scans:
+        raise TrainingError("The tables name none of the collection's scans.")
+    progress.say("done", f"WEIGHTS = np.array({fit_gaps(scans, truth).round(2).tolist()})")
+
+
+COMMANDS: dict[str, Callable[[Namespace, Progress], None]] = {
+    "train": _train,
+    "validate": _validate,
+    "recalibrate": _recalibrate,
+    "tables": _tables,
+    "sorter": _sorter,
+    "gaps": _gaps,
+}

@@ -1,0 +1,81 @@
+"""Other pens, scanners and sizes for a word, so that none of them can stand in for its writer."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
+from examiner_app.layout.pen import standard_pen
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """One pen, scanner and size, shared by the words of one document. Lengths are pixels at the fine resolution."""
+
+    scale: float = 1.0
+    stretch: float = 1.0
+    turn: float = 0.0
+    widen: float = 0.0
+    """How far every edge of a stroke moves outward; negative for a finer pen."""
+    nib: float = 0.0
+    """The length of a broad nib's edge."""
+    nib_angle: float = 0.0
+    flow: float = 0.0
+    """How unevenly the ink flows: much of it breaks and blots the strokes."""
+    grain: float = 0.0
+    """Roughness of the edges, as from a pencil or a copier."""
+    coarseness: tuple[float, float] = (1.0, 1.0)
+    """The size of a scanner's pixel, across and down."""
+
+
+def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) -> Conditions:
+    def sometimes(chance: float, low: float, high: float) -> float:
+        return float(rng.uniform(low, high)) if rng.random() < chance else 0.0
+
+    coarse = 1 + sometimes(0.2, 0.3, 1.3)
+    return Conditions(
+        scale=float(np.exp(np.clip(rng.normal(), -2.5, 2.5) * size_spread)),
+        stretch=float(np.exp(rng.normal(0, 0.025))),
+        turn=float(rng.normal(0, 1.0)),
+        widen=sometimes(0.6, -1.0, 2.2),
+        nib=sometimes(0.1, 2, 4.5),
+        nib_angle=float(rng.uniform(0, np.pi)),
+        flow=sometimes(0.25, 0.15, 0.7),
+        grain=sometimes(0.25, 0.1, 0.45),
+        coarseness=(coarse, coarse * (1 + sometimes(0.4, 0, 0.9)) if coarse > 1 else 1.0),
+    )
+
+
+def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+    """A word at the fine resolution as it would have come out under these conditions."""
+    ink = cv2.copyMakeBorder(word, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
+    if conditions.nib:
+        reach = np.array([np.cos(conditions.nib_angle), np.sin(conditions.nib_angle)]) * conditions.nib / 2
+        ends = np.round([3 - reach, 3 + reach]).astype(np.int32)
+        ink = cv2.dilate(ink, cv2.polylines(np.zeros((7, 7), np.uint8), [ends], False, 1))
+    depth = cv2.distanceTransform(ink, cv2.DIST_L2, 3) - np.minimum(cv2.distanceTransform(1 - ink, cv2.DIST_L2, 3), 6)
+    depth = cv2.GaussianBlur(depth + (0.5 - ink.astype(np.float32)), (3, 3), 0.7)
+    if conditions.widen < 0:
+        depth -= np.clip(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 0.9, 0, -conditions.widen)
+    else:
+        depth += conditions.widen
+    for strength, reach_of_noise in ((conditions.flow, 7), (conditions.grain, 1.5)):
+        if strength:
+            cells = [int(side / reach_of_noise) + 2 for side in ink.shape]
+            depth += strength * cv2.resize(rng.standard_normal(cells, np.float32), ink.shape[::-1])
+    cover = np.clip(depth + 0.5, 0, 1)
+    if conditions.coarseness != (1.0, 1.0):
+        size = [max(2, round(side / step)) for side, step in zip(ink.shape[::-1], conditions.coarseness, strict=True)]
+        scanned = cv2.resize(cover, size, interpolation=cv2.INTER_AREA) > 0.43
+        cover = cv2.resize(scanned.astype(np.float32), ink.shape[::-1])
+    change = turning(conditions.turn) @ scaling(
+        conditions.scale * conditions.stretch, conditions.scale / conditions.stretch
+    )
+    matrix, shape = framed(change, corners((2, 2, word.shape[1], word.shape[0])))
+    return (warp(cover, matrix, shape) > 0.48).view(np.uint8)
+
+
+def as_seen(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+    """The rewritten word after the layout has given it the standard pen."""
+    return standard_pen(rewritten(word, conditions, rng))

@@ -1,0 +1,149 @@
+"""Training batches for each kind of input. A batch follows from the seed and its number, so a run can resume."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import IterableDataset, get_worker_info
+
+from examiner_app.layout.inputs import PIECE, composed, page_square, page_to_cut, square_of
+from examiner_app.layout.pen import standard_pen
+from examiner_app.layout.strokes import WINDOW, trace
+from examiner_app.layout.tiles import GAP, HEIGHT, WIDTH, page_patch, ribbon_of
+
+from ..recipes import Recipe
+from .augment import as_seen, random_conditions
+from .split import by_writer
+from .store import StoredPage
+
+TILES_A_PAGE = 2
+WITH_PAGE_BRANCH = 4
+"""One page in this many shows the compact GRN its patch. Shown always, the patch would name the writer by itself."""
+NINE_SQUARES = np.random.default_rng(9).random((9, 2))
+
+
+@dataclass(frozen=True)
+class Batch:
+    arguments: tuple[Tensor, ...]
+    """What the network is called with. Images are still uint8, which is quicker to move."""
+    labels: Tensor
+
+    def on(self, device: torch.device) -> tuple[list[Tensor], Tensor]:
+        moved = [tensor.to(device, non_blocking=True) for tensor in self.arguments]
+        scaled = [
+            t.float().div(255).contiguous(memory_format=torch.channels_last) if t.dtype == torch.uint8 else t
+            for t in moved
+        ]
+        return scaled, self.labels.to(device, non_blocking=True)
+
+    def pin_memory(self) -> "Batch":
+        return Batch(tuple(tensor.pin_memory() for tensor in self.arguments), self.labels.pin_memory())
+
+
+class Batches(IterableDataset):
+    def __init__(
+        self, pages: list[StoredPage], recipe: Recipe, seed: tuple[int, ...], *, by_label: bool = False
+    ) -> None:
+        """With `by_label`, a word's page patch comes from any page of its writer, as in the GRN's paper."""
+        self.recipe, self.seed, self.by_label, self.first = recipe, seed, by_label, 0
+        self.writers = [own for _, own in sorted(by_writer(pages).items())]
+        amounts = np.array([sum(page.amount for page in own) for own in self.writers])
+        # Writers with more writing come up more often, but not in proportion.
+        self.chances = np.minimum(amounts, np.percentile(amounts, 95)) ** 0.6
+        self.chances /= self.chances.sum()
+
+    def __iter__(self) -> Iterator[Batch]:
+        worker = get_worker_info()
+        if worker:
+            cv2.setNumThreads(1)
+        for number in count(self.first + (worker.id if worker else 0), worker.num_workers if worker else 1):
+            yield self.batch(np.random.default_rng([*self.seed, number]))
+
+    def batch(self, rng: np.random.Generator, size: int | None = None) -> Batch:
+        each = TILES_A_PAGE if self.recipe.inputs == "tiles" else 1
+        labels = rng.choice(len(self.writers), (size or self.recipe.batch) // each, p=self.chances)
+        pages = [self._page_of(label, rng) for label in labels]
+        arrays: tuple[np.ndarray, ...]
+        if self.recipe.inputs == "tiles":
+            arrays = _tile_batch(pages, rng)
+        elif self.recipe.inputs == "squares":
+            sources = [self._page_of(label, rng) for label in labels] if self.by_label else pages
+            patches = [
+                page_square(whole_page(page), self.recipe.side, NINE_SQUARES[rng.integers(9)]) for page in sources
+            ]
+            words = [drawn_words(page)[rng.integers(len(page.words()))] for page in pages]
+            squares = [square_of(word, self.recipe.side)[0] for word in words]
+            arrays = np.stack(patches)[:, None], np.stack(squares)[:, None], np.arange(len(pages))
+        elif self.recipe.inputs == "pieces":
+            arrays = (np.stack([_piece(page, rng) for page in pages])[:, None],)
+        else:
+            arrays = (np.stack([_window(page, rng) for page in pages])[:, :, None],)
+        return Batch(tuple(map(torch.from_numpy, arrays)), torch.from_numpy(np.repeat(labels, each)))
+
+    def _page_of(self, label: int, rng: np.random.Generator) -> StoredPage:
+        return self.writers[label][rng.integers(len(self.writers[label]))]
+
+
+def _tile_batch(pages: list[StoredPage], rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    tiles, patches = [_tiles(page, rng) for page in pages], []
+    index = np.full(len(pages), -1)
+    for number in range(0, len(pages), WITH_PAGE_BRANCH):
+        # The page branch must cope with a word and a line as well as a page.
+        sample = rng.permutation(_sample_tiles(pages[number]))
+        index[number] = len(patches)
+        patches.append(page_patch((tiles[number], sample[: rng.integers(3, 12)], sample)[rng.integers(3)]))
+    return np.stack(patches)[:, None], np.concatenate(tiles)[:, None], np.repeat(index, TILES_A_PAGE)
+
+
+def _tiles(page: StoredPage, rng: np.random.Generator) -> np.ndarray:
+    words, conditions = page.words(), random_conditions(rng)
+    length, start = TILES_A_PAGE * WIDTH, int(rng.integers(24))
+    drawn: list[np.ndarray] = []
+    while sum(word.shape[1] + GAP for word in drawn) < start + length:
+        word = words[rng.integers(len(words))]
+        left = rng.integers(max(1, word.shape[1] - 400))
+        drawn.append(as_seen(np.ascontiguousarray(word[:, left : left + 400]), conditions, rng))
+    strip = np.concatenate(list(ribbon_of(drawn, list(rng.integers(-2, 3, len(drawn)))).tiles), axis=1)
+    return strip[:, start : start + length].reshape(HEIGHT, TILES_A_PAGE, WIDTH).swapaxes(0, 1)
+
+
+def _piece(page: StoredPage, rng: np.random.Generator) -> np.ndarray:
+    image = _page_to_cut(page)
+    y, x = (rng.integers(extent - size + 1) for extent, size in zip(image.shape, PIECE, strict=True))
+    return image[y : y + PIECE[0], x : x + PIECE[1]]
+
+
+def _window(page: StoredPage, rng: np.random.Generator) -> np.ndarray:
+    steps = _steps(page)
+    return np.asarray(steps[(rng.integers(len(steps)) + np.arange(WINDOW)) % len(steps)].T)
+
+
+@lru_cache(maxsize=1200)
+def _sample_tiles(page: StoredPage) -> np.ndarray:
+    words = page.words()
+    return ribbon_of([standard_pen(words[index]) for index in range(0, len(words), max(1, len(words) // 30))]).tiles
+
+
+@lru_cache(maxsize=500)
+def drawn_words(page: StoredPage) -> list[np.ndarray]:
+    return [standard_pen(word) for word in page.words()]
+
+
+@lru_cache(maxsize=500)
+def whole_page(page: StoredPage) -> np.ndarray:
+    return composed(drawn_words(page), page.words().origins)[0]
+
+
+@lru_cache(maxsize=500)
+def _page_to_cut(page: StoredPage) -> np.ndarray:
+    return page_to_cut(whole_page(page))
+
+
+@lru_cache(maxsize=500)
+def _steps(page: StoredPage) -> np.ndarray:
+    return np.concatenate([np.zeros((1, 3), np.float32), *map(trace, drawn_words(page))])

@@ -1,0 +1,102 @@
+"""Finding the scans of a collection: writers' folders, a collection file, or IAM's or CVL's own layout."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from examiner_app.case.errors import CaseError
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.layout.model import PageEdits
+from examiner_app.scans.files import read_file, scans_in, writers_in
+from examiner_app.scans.page import ScanError
+
+from ..errors import TrainingError
+
+CVL_PAGE = re.compile(r"(\d{4})-(\d)(-cropped)?")
+IAM_WRITING = 0.80
+"""The share of an IAM form's height above its name field, which not every writer filled in."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    writer: str
+    name: str
+    read: Callable[[], bytes]
+    pages: tuple[int, ...] | None = None
+    edits: dict[int, PageEdits] = field(default_factory=dict)
+    upper_share: float = 1.0
+
+
+@dataclass(frozen=True)
+class Collection:
+    layout: str
+    scans: list[Scan]
+
+
+def find_collection(path: Path) -> Collection:
+    try:
+        found = _from_case(path) if path.is_file() else _from_folder(path)
+    except (ScanError, CaseError) as error:
+        raise TrainingError(f"{path}: {error}") from error
+    if not found.scans:
+        raise TrainingError(f"{path} holds no writers. It needs one folder of scans for each writer.")
+    return found
+
+
+def source_of(writer: str) -> str:
+    """Writers named like `letters-017` belong to the source `letters`."""
+    return writer.partition("-")[0] if "-" in writer else ""
+
+
+def _from_folder(folder: Path) -> Collection:
+    writers = writers_in(folder)
+    files = [file for scans in writers.values() for file in scans]
+    for index in (folder / "forms.txt", folder / "ascii" / "forms.txt"):
+        if index.is_file():
+            return Collection("IAM's layout", _iam(index, scans_in(folder)))
+    cvl = [file for file in (scans_in(folder) if folder.name == "pages" else files) if file.parent.name == "pages"]
+    if not cvl and not writers:
+        cvl = scans_in(folder)
+    if cvl and all(CVL_PAGE.fullmatch(file.stem) for file in cvl):
+        pages = {file.stem[:6]: file for file in sorted(cvl, key=lambda file: len(file.stem))}
+        return Collection("CVL's layout", [_scan(key[:4], file) for key, file in sorted(pages.items())])
+    return Collection(
+        "one folder for each writer", [_scan(writer, file) for writer, scans in writers.items() for file in scans]
+    )
+
+
+def _scan(writer: str, file: Path, upper_share: float = 1.0) -> Scan:
+    return Scan(writer, str(file), partial(read_file, file), upper_share=upper_share)
+
+
+def _iam(index: Path, files: list[Path]) -> list[Scan]:
+    rows = (
+        line.split() for line in index.read_text("utf-8-sig", errors="replace").splitlines() if not line.startswith("#")
+    )
+    writer_of = {row[0]: row[1] for row in rows if len(row) > 1}
+    return [_scan(writer_of[file.stem], file, IAM_WRITING) for file in files if file.stem in writer_of]
+
+
+def _from_case(path: Path) -> Collection:
+    """The examiner's masks and word boxes apply."""
+
+    def original(document: str, sha256: str) -> bytes:
+        try:
+            with Case.open(path, read_only=True) as case:
+                return Holdings(case, read_collections=False).original(document, sha256)
+        except CaseError as error:
+            raise ScanError(str(error)) from error
+
+    with Case.open(path, read_only=True) as case:
+        contents = case.contents
+    scans = []
+    for number, (writer, documents) in enumerate(contents.exemplars.items(), 1):
+        for document in documents:
+            read = partial(original, document.id, contents.exhibit_of(document.id).sha256)
+            edits = {page: each.for_layout() for page, each in document.edits.items()}
+            name = f"{contents.name(writer)}: {contents.name(document.id)}"
+            scans.append(Scan(f"writer {number}", name, read, document.pages, edits))
+    return Collection("a collection file", scans)

@@ -1,0 +1,104 @@
+"""Cutting the words out of a collection's scans with the product's own layout, and counting copies once."""
+
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from examiner_app.evidence.duplicates import ALIKE, are_duplicates
+from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.layout.page import NO_EDITS, WORKING_PIXELS, lay_out_with_masks
+from examiner_app.scans.page import ScanError
+from examiner_app.scans.read import read_pages
+from examiner_app.workflow.batch import one_thread_each, workers
+
+from ..files import write_whole
+from ..progress import Progress
+from .collection import Scan, source_of
+from .store import StoredPage, amount_in, save_words
+
+LEAST_WORDS = 3
+PROBES = 3
+PROBES_AT_ONCE = 6000
+
+
+@dataclass(frozen=True)
+class Extracted:
+    pages: list[StoredPage]
+    skipped: list[tuple[str, str]]
+    """Each name, and why."""
+
+
+def extract(scans: list[Scan], folder: Path, progress: Progress) -> Extracted:
+    """Words already in `folder` are not cut again."""
+    folder.mkdir(parents=True, exist_ok=True)
+    pages, skipped = [], []
+    pool = ThreadPoolExecutor(workers())
+    try:
+        with one_thread_each():
+            for done, part in enumerate(pool.map(lambda scan: _extract(scan, folder), scans), 1):
+                pages += part.pages
+                skipped += part.skipped
+                progress.count("Finding words", done, len(scans))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    copies = _copies(pages)
+    skipped += [(pages[copy].name, f"It is a copy of {pages[first].name}.") for copy, first in sorted(copies.items())]
+    return Extracted([page for index, page in enumerate(pages) if index not in copies], skipped)
+
+
+def _extract(scan: Scan, folder: Path) -> Extracted:
+    try:
+        data = scan.read()
+        digest = hashlib.sha256(data).hexdigest()[:12]
+        key = hashlib.sha256(
+            repr((digest, LAYOUT_VERSION, scan.pages, scan.edits, scan.upper_share)).encode()
+        ).hexdigest()[:24]
+        index = folder / f"{key}.json"
+        if not index.exists():
+            write_whole(index, json.dumps(_cut(scan, data, folder, key)).encode())
+    except ScanError as error:
+        return Extracted([], [(scan.name, str(error))])
+    pages = []
+    for number in (numbers := json.loads(index.read_bytes())):
+        file, name = folder / f"{key}-{number}.npz", scan.name if numbers == [0] else f"{scan.name}, page {number + 1}"
+        pages.append(StoredPage(scan.writer, name, digest, file, amount_in(file), source_of(scan.writer)))
+    return Extracted(pages, [] if pages else [(scan.name, f"No page has {LEAST_WORDS} handwritten words or more.")])
+
+
+def _cut(scan: Scan, data: bytes, folder: Path, key: str) -> list[int]:
+    written = []
+    for page in read_pages(data, max_pixels=WORKING_PIXELS):
+        if scan.pages is None or page.index in scan.pages:
+            edits = scan.edits.get(page.index, NO_EDITS)
+            if scan.upper_share < 1 and page.height > 1.35 * page.width:
+                edits = replace(edits, keep=((0, 0, page.width, round(scan.upper_share * page.height)),))
+            layout, masks = lay_out_with_masks(page, edits)
+            if len(masks) >= LEAST_WORDS:
+                save_words(folder / f"{key}-{page.index}.npz", masks, layout.words)
+                written.append(page.index)
+    return written
+
+
+def _copies(pages: list[StoredPage]) -> dict[int, int]:
+    """Each copy, and the fuller page that it repeats. A few long words of each page are sought in all the others."""
+    copies: dict[int, int] = {}
+    for start in range(0, len(pages), PROBES_AT_ONCE // PROBES):
+        probes = np.concatenate([_probes(page) for page in pages[start : start + PROBES_AT_ONCE // PROBES]])
+        for index, page in enumerate(pages):
+            marks = page.fingerprint()
+            hits = ((probes @ marks.patterns.T).max(1) > ALIKE).reshape(-1, PROBES).any(1)
+            for other in (start + np.flatnonzero(hits)).tolist():
+                if other != index and are_duplicates(marks, pages[other].fingerprint()):
+                    first, copy = sorted((index, other), key=lambda number: (-pages[number].amount, number))
+                    copies.setdefault(copy, first)
+    return copies
+
+
+def _probes(page: StoredPage) -> np.ndarray:
+    marks = page.fingerprint()
+    thirds = np.array_split(np.resize(np.arange(len(marks.places)), max(PROBES, len(marks.places))), PROBES)
+    return np.asarray(marks.patterns[[third[marks.places[third, 2].argmax()] for third in thirds]])

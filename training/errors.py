@@ -1,0 +1,5 @@
+"""The error that training reports to its user."""
+
+
+class TrainingError(Exception):
+    """The message names the cause, and what to do about it."""

@@ -1,0 +1,67 @@
+"""Validating or recalibrating a finished model on a collection, with no training."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import onnx
+
+from examiner_app.engine.model import Model, read_model_file
+from examiner_app.layout.model import LAYOUT_VERSION
+
+from .data.split import LEAST_TO_CALIBRATE, MOST_HELD_OUT, by_writer, shuffled, unseen, with_several
+from .data.store import StoredPage
+from .errors import TrainingError
+from .export import model_file
+from .files import write_whole
+from .fitting.assess import assess
+from .fitting.report import write_report
+from .progress import Progress
+from .survey import read_collection
+
+
+def validate(path: Path, collection: Path, report: Path, words: Path, progress: Progress, *, page_branch: bool) -> None:
+    model = Model.load(path, threads=1)
+    if not page_branch:
+        model = replace(model, card=model.card.model_copy(update={"page_branch": False}))
+    assessment = assess(model, _unseen_pages(model, collection, words, 1, progress), progress, recalibrate=False)
+    if assessment.searches is None:
+        raise TrainingError("Validating needs at least three writers whom the model has not seen.")
+    write_report(assessment, model.card, model.sha256, report)
+    lines = assessment.on_card(model.card, "this collection").validation
+    progress.say(
+        "done",
+        "\n".join([f"Wrote {report}.", *(f"{name}: {value}" for name, value in lines.items())]),
+        report=str(report),
+    )
+
+
+def recalibrate(path: Path, collection: Path, out: Path, words: Path, name: str, progress: Progress) -> None:
+    data = read_model_file(path)
+    model = Model.from_bytes(data, threads=1)
+    assessment = assess(
+        model, _unseen_pages(model, collection, words, LEAST_TO_CALIBRATE, progress), progress, recalibrate=True
+    )
+    if assessment.calibration is None:
+        raise TrainingError("The model does not tell this collection's writers apart well enough to give ratios.")
+    card = assessment.on_card(model.card, "the collection that it was recalibrated on")
+    limits = card.limits[card.layout_version != LAYOUT_VERSION :]  # without the note that asks for recalibration
+    card = card.model_copy(update={"name": name or out.stem, "layout_version": LAYOUT_VERSION, "limits": limits})
+    write_whole(out, model_file(onnx.load_from_string(data), card, model.back_end))
+    lines = [f"Wrote {out}.", *(f"{label}: {value}" for label, value in card.validation.items())]
+    progress.say("done", "\n".join(lines), model=str(out), calibrated=True)
+
+
+def _unseen_pages(model: Model, collection: Path, words: Path, least: int, progress: Progress) -> list[StoredPage]:
+    pages = read_collection(collection, words, progress)
+    fresh = unseen(pages, set(model.card.trained_on))
+    if familiar := len(by_writer(pages)) - len(by_writer(fresh)):
+        progress.say(
+            "skipped", f"Skipped {familiar} writers whom the network was trained on.", name="", cause="trained on"
+        )
+    several = with_several(fresh)
+    if len(several) < least:
+        raise TrainingError(
+            f"This needs {least} or more unseen writers with several pages, and the collection has {len(several)}."
+        )
+    chosen = {*shuffled(several)[:MOST_HELD_OUT], *shuffled(set(by_writer(fresh)) - set(several))[:MOST_HELD_OUT]}
+    return [page for page in fresh if page.writer in chosen]

@@ -1,0 +1,131 @@
+"""A network as an ONNX file that also keeps every trained weight, so that training can go on from it."""
+
+import base64
+import logging
+import warnings
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import Tensor, nn
+
+from examiner_app.engine.arrays import pack
+from examiner_app.engine.card import BACK_END_KEY, CARD_KEY, ModelCard
+from examiner_app.engine.pooling import BackEnd
+from examiner_app.engine.runtime import Runtime
+from examiner_app.layout.inputs import PIECE
+from examiner_app.layout.strokes import WINDOW
+from examiner_app.layout.tiles import HEIGHT, PATCH, WIDTH
+
+from .errors import TrainingError
+from .recipes import Recipe
+
+PREFIX = "weights."
+TOLERANCE = 2e-3
+"""The largest difference from torch, as a share of an output's range."""
+
+
+class _Outputs(nn.Module):
+    """Feature maps with channels last, then the masks, then the embeddings."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.weights = network
+
+    def forward(self, arguments: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        features = self.weights(*arguments)
+        return (
+            *(part.permute(0, 2, 3, 1) for part in features.maps),
+            *(mask[:, 0] for mask in features.masks),
+            *features.embeddings,
+        )
+
+
+def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
+    generator, side = torch.Generator().manual_seed(items), recipe.side
+    shape = {"tiles": (1, HEIGHT, WIDTH), "squares": (1, side, side), "pieces": (1, *PIECE), "strokes": (3, 1, WINDOW)}
+    feed = {"items": (torch.rand(items, *shape[recipe.inputs], generator=generator) > 0.85).float()}
+    if recipe.arch != "grn":
+        return feed
+    patches = (torch.rand(pages, 1, side or PATCH, side or PATCH, generator=generator) > 0.85).float()
+    return {"patches": patches, **feed, "page_index": torch.arange(items) % (pages + 1) - 1}
+
+
+def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
+    """The network's large weights are rounded to half precision first, in place, which halves the file."""
+    network = network.cpu().eval()
+    for weight in network.parameters():
+        if weight.dim() > 1:
+            weight.data = weight.data.half().float().contiguous()
+    feed = example_inputs(recipe, 3, 2)
+    with torch.no_grad():
+        features = network(*feed.values())
+    names = [f"map{i}" for i in range(len(features.maps))] + [f"mask{i}" for i in range(len(features.masks))]
+    names += [f"embedding{i}" for i in range(len(features.embeddings))]
+    items, pages = torch.export.Dim("items"), torch.export.Dim("pages")
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _Outputs(network).eval(),
+            (tuple(feed.values()),),
+            input_names=list(feed),
+            output_names=names,
+            dynamic_shapes=(tuple({0: pages if name == "patches" else items} for name in feed),),
+            optimize=False,  # it would fold the batch norms away; onnxruntime does that when it loads the file
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    without_source_notes(model)
+    _keep_weights(model, network)
+    _check_parity(model, network, recipe, names)
+    return model
+
+
+def without_source_notes(model: onnx.ModelProto) -> None:
+    """The exporter notes on every node the path of the source file that made it."""
+    graph = model.graph
+    del graph.value_info[:]
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]
+
+
+def _keep_weights(model: onnx.ModelProto, network: nn.Module) -> None:
+    casts = []
+    matrices = {PREFIX + name for name, weight in network.named_parameters() if weight.dim() > 1}
+    for tensor in model.graph.initializer:
+        if (name := tensor.name) in matrices:
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + ".half"))
+            casts.append(helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT))
+    nodes = [*casts, *model.graph.node]
+    del model.graph.node[:]
+    model.graph.node.extend(nodes)
+
+
+def _check_parity(model: onnx.ModelProto, network: nn.Module, recipe: Recipe, names: list[str]) -> None:
+    runtime = Runtime(model.SerializeToString())
+    for items, pages in ((1, 1), (5, 3)):
+        feed = example_inputs(recipe, items, pages)
+        with torch.no_grad():
+            expected = _Outputs(network)(tuple(feed.values()))
+        found = runtime.run(names, {name: value.numpy() for name, value in feed.items() if name in runtime.inputs})
+        for name, ours, theirs in zip(names, expected, found, strict=True):
+            if not np.abs(ours.numpy() - theirs).max() <= TOLERANCE * max(float(ours.abs().max()), 1e-3):
+                raise TrainingError(f"The exported network differs from the trained one in its output {name}.")
+
+
+def model_file(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:
+    encoded = base64.b64encode(pack(back_end.to_arrays())).decode()
+    helper.set_model_props(network, {CARD_KEY: card.model_dump_json(), BACK_END_KEY: encoded})
+    return bytes(network.SerializeToString())
+
+
+def weights_in(model: onnx.ModelProto) -> dict[str, Tensor]:
+    return {
+        tensor.name.removeprefix(PREFIX).removesuffix(".half"): torch.tensor(
+            numpy_helper.to_array(tensor).astype(np.float32)
+        )
+        for tensor in model.graph.initializer
+        if tensor.name.startswith(PREFIX)
+    }

@@ -1,0 +1,123 @@
+"""Fitting the back end on the training writers: the codebooks, then the projection."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.cluster import MiniBatchKMeans
+from sklearn.utils.extmath import randomized_svd
+
+from examiner_app.engine.card import ModelCard
+from examiner_app.engine.network import LocalFeatures, run_network
+from examiner_app.engine.pooling import BackEnd, Level, joined, unit
+from examiner_app.engine.runtime import Runtime
+from examiner_app.layout.inputs import inputs_of
+from examiner_app.workflow.batch import one_thread_each, workers
+
+from ..data.augment import as_seen, random_conditions
+from ..data.split import by_writer
+from ..data.store import StoredPage
+from ..progress import Progress
+
+MOST_SAMPLES = 2400
+SAMPLE_WORDS = 22
+CODEBOOK_SAMPLES = 200
+
+
+@dataclass(frozen=True)
+class LevelPlan:
+    source: int
+    dimensions: int
+    centres: int
+    power: float
+    weight: float
+
+
+def plan_for(runtime: Runtime) -> list[LevelPlan]:
+    last = sum(name.startswith("map") for name in runtime.outputs) - 1
+    plan = [LevelPlan(source, 64, 32, 0.5, 1.0) for source in range(max(0, last - 2), max(last, 1))]
+    return [*plan, LevelPlan(last, 256, 1, 1.0, 1.0)]
+
+
+def fit_back_end(runtime: Runtime, card: ModelCard, pages: list[StoredPage], progress: Progress) -> BackEnd:
+    """A sample is some words of one page under a random pen and scanner; each writer gives several."""
+    plan, chosen = plan_for(runtime), choose_samples(pages)
+    sources = sorted({level.source for level in plan})
+    rng = np.random.default_rng(0)
+
+    def run(numbers: range) -> Iterator[dict[int, LocalFeatures]]:
+        with ThreadPoolExecutor(workers()) as pool, one_thread_each():
+            for start in range(0, len(numbers), 32):
+                yield from pool.map(
+                    lambda n: sample_features(runtime, card, chosen[n], n, sources), numbers[start : start + 32]
+                )
+
+    local: dict[int, list[np.ndarray]] = {source: [] for source in sources}
+    for features in run(range(0, len(chosen), -(-len(chosen) // CODEBOOK_SAMPLES))):
+        for source, part in features.items():
+            local[source].append(rng.permutation(part.values)[:300])
+    levels = tuple(fit_level(level, np.concatenate(local[level.source])) for level in plan)
+    wholes, scraps = [], []
+    for done, features in enumerate(run(range(len(chosen))), 1):
+        whole, scrap = sample_vectors(levels, features)
+        wholes.append(whole)
+        scraps.append(scrap)
+        progress.count("Fitting the back end", done, len(chosen))
+    labels = np.unique([page.writer for page in chosen], return_inverse=True)[1]
+    return BackEnd.from_arrays(BackEnd(levels, *fit_projection(np.array(wholes), np.array(scraps), labels)).to_arrays())
+
+
+def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
+    """Three from each writer's pages in turn, or four where there are several pages."""
+    writers = list(by_writer(pages).values())
+    return [own[turn % len(own)] for own in writers for turn in range(4 if len(own) > 1 else 3)][:MOST_SAMPLES]
+
+
+def sample_features(
+    runtime: Runtime, card: ModelCard, page: StoredPage, number: int, sources: list[int]
+) -> dict[int, LocalFeatures]:
+    rng, words = np.random.default_rng([1, number]), page.words()
+    count = min(SAMPLE_WORDS, max(2, len(words) * 2 // 3))
+    # Successive samples of a page take successive stretches, so that they share no words if the page allows.
+    picks = (number * count + np.arange(count)) % len(words)
+    conditions = random_conditions(rng, size_spread=0.06)
+    inputs = inputs_of(
+        card.inputs, [as_seen(words[index], conditions, rng) for index in picks], words.origins[picks], card.side
+    )
+    return run_network(runtime, inputs, sources, page_branch=card.page_branch)[0]
+
+
+def sample_vectors(
+    levels: tuple[Level, ...], features: dict[int, LocalFeatures], scraps: int = 4
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sample as a whole, and a few scraps of it, each a word or two."""
+    cells = np.bincount(
+        features[levels[0].source].words, minlength=max(int(f.owners.max()) for f in features.values()) + 1
+    )
+    count = max(scraps, len(cells) * 2 // 3)
+    group = np.minimum(np.cumsum(cells) - cells / 2, max(cells.sum() - 1, 0)) * count // max(cells.sum(), 1)
+    sums = BackEnd(levels, np.zeros(0), np.zeros(0)).sums(features, group.astype(int), count)
+    fullest = np.argsort(-np.bincount(group.astype(int), cells, count), kind="stable")[:scraps]
+    return joined(levels, [part.sum(0) for part in sums]), joined(levels, [part[fullest] for part in sums])
+
+
+def fit_level(plan: LevelPlan, local: np.ndarray) -> Level:
+    mean = local.mean(0)
+    variances, axes = np.linalg.eigh(np.cov(local.T))
+    variances, axes = variances[-plan.dimensions :], axes[:, -plan.dimensions :]
+    whitening = (axes / np.sqrt(np.maximum(variances, 0) + 1e-3 * variances.mean() + 1e-12)).astype(np.float32)
+    centres = np.zeros((1, whitening.shape[1]), np.float32)
+    if plan.centres > 1:
+        search = MiniBatchKMeans(min(plan.centres, len(local)), n_init=1, batch_size=4096, random_state=0)
+        centres = search.fit(unit((local - mean) @ whitening)).cluster_centers_.astype(np.float32)
+    return Level(plan.source, mean, whitening, centres, plan.power, plan.weight)
+
+
+def fit_projection(wholes: np.ndarray, scraps: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    mean = wholes.mean(0)
+    means = np.array([wholes[labels == label].mean(0) for label in range(labels.max() + 1)])
+    basis = randomized_svd(wholes - mean, min(512, len(wholes) - 1), n_iter=2, random_state=0)[2].T
+    within = np.cov(((wholes - means[labels]) @ basis).T)
+    variances, axes = np.linalg.eigh(within)
+    return mean, (basis @ axes / np.sqrt(variances + variances.mean())).astype(np.float32)

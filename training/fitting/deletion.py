@@ -1,0 +1,94 @@
+"""Whether an overlay is faithful: deleting the ink it marks must lower the score more than deleting other ink."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from examiner_app.engine.describe import describe
+from examiner_app.engine.description import Description
+from examiner_app.engine.explain import weigh_ink
+from examiner_app.engine.model import Model
+from examiner_app.layout.model import PageLayout
+
+from ..data.split import by_writer
+from ..progress import Progress
+from .specimens import Described, specimens_of
+
+SHARE = 0.2
+DOCUMENTS = 24
+WORDS = 14
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """Mean falls in the score against the true writer."""
+
+    marked: float
+    random: float
+    error: float
+    """The standard error of their difference."""
+
+    @property
+    def faithful(self) -> bool:
+        return self.marked - self.random > 3 * self.error
+
+
+def deletion_test(model: Model, specimens: list[Described], progress: Progress) -> dict[str, Deletion]:
+    pages = {each.page: each.profile for each in specimens if each.whole}
+    pairs = [own[:2] for own in by_writer(pages).values() if len(own) > 1][:DOCUMENTS]
+    falls: dict[str, list[tuple[float, float]]] = {}
+    rng = np.random.default_rng(0)
+    for done, (known, questioned) in enumerate(pairs, 1):
+        layout, reference = specimens_of(questioned, ())[0].layout, pages[known].vector
+        layout = replace(layout, words=layout.words[:WORDS])
+        before = describe(model, [layout])
+        overlays = {"For and against": weigh_ink(model, before, reference)}
+        overlays |= {
+            f"Attention, stage {n}": list(maps) for n, maps in enumerate(zip(*before.attention, strict=True), 1)
+        }
+        for name, maps in overlays.items():
+            # The control is the same maps on other words and turned round, so its deletions have the same shapes.
+            control = [maps[index][::-1, ::-1] for index in rng.permutation(len(maps))]
+            marked, random = (
+                _score(before, reference) - _score(describe(model, [_without(layout, m)]), reference)
+                for m in (maps, control)
+            )
+            falls.setdefault(name, []).append((marked, random))
+        progress.count("Testing the overlays", done, len(pairs))
+    results = {}
+    for name, values in falls.items():
+        if len(values) >= 5:
+            marked, random = np.array(values).T
+            results[name] = Deletion(
+                marked.mean(), random.mean(), np.std(marked - random, ddof=1) / np.sqrt(len(values))
+            )
+    return results
+
+
+def attention_label(results: dict[str, Deletion]) -> str | None:
+    stages = [result for name, result in results.items() if name.startswith("Attention")]
+    passed = [str(number) for number, result in enumerate(stages, 1) if result.faithful]
+    if not stages:
+        return None
+    opening = "Where the network's soft masks are open, for any candidate alike. In a deletion test this ink mattered"
+    if not passed:
+        return f"{opening} no more than other ink: it does not explain the score."
+    where = "at every stage" if len(passed) == len(stages) else f"at stage {' and '.join(passed)} only"
+    return f"{opening} more than other ink {where}."
+
+
+def _score(description: Description, reference: np.ndarray) -> float:
+    return float(description.profile.vector @ reference) if description.profile else 0.0
+
+
+def _without(layout: PageLayout, maps: list[np.ndarray]) -> PageLayout:
+    spread = [
+        cv2.resize(values.astype(np.float32), word.ink.shape[::-1])
+        for values, word in zip(maps, layout.words, strict=True)
+    ]
+    inked = np.concatenate([values[word.ink > 100] for values, word in zip(spread, layout.words, strict=True)])
+    limit = np.quantile(inked, 1 - SHARE)
+    return replace(
+        layout, words=tuple(replace(w, ink=w.ink * (v <= limit)) for v, w in zip(spread, layout.words, strict=True))
+    )

@@ -1,0 +1,1 @@
+"""The networks. Each maps its inputs to `Features`."""

@@ -1,0 +1,93 @@
+"""The Global Regular Network in the compact preset, which two cores can train and run."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torchvision.models.resnet import BasicBlock
+
+from .features import Features
+
+EMBEDDING = 256
+
+
+def conv_unit(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def residual_units(inputs: int, outputs: int, stride: int, count: int) -> nn.Sequential:
+    shortcut = None
+    if stride != 1 or inputs != outputs:
+        shortcut = nn.Sequential(nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs))
+    rest = (BasicBlock(outputs, outputs) for _ in range(count - 1))
+    return nn.Sequential(BasicBlock(inputs, outputs, stride, shortcut), *rest)
+
+
+class SoftMask(nn.Module):
+    """Bottom-up, top-down, two convolutions and a sigmoid. It pools once, as the maps are too small for more."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.narrow = conv_unit(channels, 16, 1)
+        self.coarse = conv_unit(16, 16, 3)
+        self.out = nn.Sequential(conv_unit(16, 8, 1), nn.Conv2d(8, 1, 1))
+
+    def forward(self, trunk: Tensor) -> Tensor:
+        fine = self.narrow(trunk)
+        coarse = self.coarse(functional.max_pool2d(fine, 3, 2, 1))
+        return torch.sigmoid(self.out(fine + functional.interpolate(coarse, fine.shape[2:], mode="bilinear")))
+
+
+class PageBranch(nn.Module):
+    """One gate a channel for each stage of the word branch. The gates start at zero and stay within a half."""
+
+    def __init__(self, channels: tuple[int, ...]) -> None:
+        super().__init__()
+        widths = (24, 32, 48, 64)
+        self.stem = conv_unit(1, 16, 7, 4)
+        self.stages = nn.ModuleList(conv_unit(a, b, 3, 2) for a, b in zip((16, *widths), widths, strict=False))
+        self.gates = nn.ModuleList(nn.Linear(a, b) for a, b in zip(widths, channels, strict=True))
+        for parameter in self.gates.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, patches: Tensor) -> list[Tensor]:
+        features, gates = self.stem(patches), []
+        for stage, gate in zip(self.stages, self.gates, strict=True):
+            features = stage(features)
+            gates.append(0.5 * torch.tanh(gate(features.mean((2, 3)))))
+        return gates
+
+
+class CompactGrn(nn.Module):
+    """The word branch is the stem and three stages of a ResNet-18, whose names it keeps, and a light fourth stage."""
+
+    def __init__(self, width: int = 64) -> None:
+        super().__init__()
+        channels = (width, 2 * width, 4 * width, 8 * width)
+        self.conv1 = nn.Conv2d(1, width, 7, 2, 3, bias=False)
+        self.bn1 = nn.BatchNorm2d(width)
+        self.layer1 = residual_units(width, channels[0], 1, 2)
+        self.layer2 = residual_units(channels[0], channels[1], 2, 2)
+        self.layer3 = residual_units(channels[1], channels[2], 2, 2)
+        self.last = conv_unit(channels[2], channels[3], 1)
+        self.masks = nn.ModuleList(SoftMask(count) for count in channels[:3])
+        self.page = PageBranch(channels)
+        self.embed = nn.Sequential(nn.Linear(channels[3], EMBEDDING, bias=False), nn.BatchNorm1d(EMBEDDING))
+
+    def forward(self, patches: Tensor, tiles: Tensor, page_index: Tensor) -> Features:
+        """`page_index` is each tile's patch. At -1 the page branch is off for that tile."""
+        gates = [gate_of_each(gate, page_index)[:, :, None, None] for gate in self.page(patches)]
+        local = torch.relu(functional.max_pool2d(self.bn1(self.conv1(tiles)), 3, 2, 1))
+        maps, masks = [], []
+        for stage, soft_mask, gate in zip((self.layer1, self.layer2, self.layer3), self.masks, gates, strict=False):
+            trunk = stage(local)
+            masks.append(soft_mask(trunk))
+            local = (1 + gate) * ((1 + masks[-1]) * trunk)
+            maps.append(local)
+        local = (1 + gates[3]) * self.last(local)
+        return Features([self.embed(local.mean((2, 3)))], [*maps, local], masks)
+
+
+def gate_of_each(gates: Tensor, page_index: Tensor) -> Tensor:
+    on = (page_index >= 0).to(gates.dtype).reshape(-1, *[1] * (gates.dim() - 1))
+    return gates.index_select(0, page_index.clamp(min=0)) * on

@@ -1,0 +1,40 @@
+"""The second paper's networks: a plain CNN on pieces of the page, and a bidirectional LSTM on strokes."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .compact import conv_unit
+from .features import Features
+
+
+class PlainCnn(nn.Module):
+    """Four blocks of 3x3 convolution, batch norm, ReLU and 2x2 max-pool. A depth of 4 makes 16 layers."""
+
+    def __init__(self, width: int = 16, depth: int = 1) -> None:
+        super().__init__()
+        channels = [1, *(width * factor for factor in (1, 2, 4, 8))]
+        self.blocks = nn.ModuleList(
+            nn.Sequential(conv_unit(before, after, 3), *(conv_unit(after, after, 3) for _ in range(depth - 1)))
+            for before, after in pairwise(channels)
+        )
+
+    def forward(self, pieces: Tensor) -> Features:
+        maps = [pieces]
+        for block in self.blocks:
+            maps.append(functional.max_pool2d(block(maps[-1]), 2))
+        return Features([maps[-1].mean((2, 3))], maps[2:], [])
+
+
+class StrokeLstm(nn.Module):
+    def __init__(self, width: int = 128) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(3, width, bidirectional=True)
+
+    def forward(self, windows: Tensor) -> Features:
+        """`windows` is (windows, 3, 1, steps)."""
+        states, _ = self.lstm(windows[:, :, 0].permute(2, 0, 1))
+        both = torch.permute(states, (1, 2, 0))[:, :, None]
+        return Features([both.mean((2, 3))], [both], [])

@@ -1,0 +1,1 @@
+"""The experiments of the two papers, on writers that the networks were trained to classify."""

@@ -1,0 +1,87 @@
+"""The GRN paper's Tables III and IV."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from examiner_app.layout.inputs import page_square, square_of
+
+from ..classifier import Classifier
+from ..data.batches import NINE_SQUARES, Batch, drawn_words, whole_page
+from ..data.store import StoredPage
+from ..progress import Progress
+from ..recipes import recipe_for
+from ..team import Team
+from .closed_set import closed_set, markdown, trained
+
+STRUCTURES = {
+    "Net1, word (k = 0)": {"fusion": "none", "k": "0"},
+    "Net1, page (k = 1)": {"fusion": "none", "k": "1"},
+    "Net1, both (k = 0.5)": {"fusion": "none", "k": "0.5"},
+    "Net2": {"fusion": "last"},
+    "GRN": {},
+    "GRN without attention": {"attention": "False"},
+}
+TRAINING_WORDS = 12
+"""From each training page, for the training loss."""
+
+
+def grn_tables(
+    collection: Path, words: Path, writers: int, steps: int, size: dict[str, str], team: Team, progress: Progress
+) -> str:
+    """Each network is trained with the paper's pairing, and tested on single words with both."""
+    data = closed_set(collection, words, writers, progress)
+    label = {page.writer: number for number, page in enumerate(data.test)}
+    rows = []
+    for name, options in STRUCTURES.items():
+        progress.say("stage", f"Training {name}")
+        recipe = recipe_for("grn", "paper", size | options)
+        model, batches = trained(recipe, data, steps, team, progress, by_label=True)
+        rng = np.random.default_rng(0)
+        pairings = (
+            [(page, [page], TRAINING_WORDS) for page in data.training],
+            [(page, [page], None) for page in data.test],
+            [(page, batches.writers[label[page.writer]], None) for page in data.test],
+        )
+        cells = []
+        for pairing in pairings:
+            parts = [
+                _measure(model, _batch(page, sources, most, label[page.writer], recipe.side, rng), team)
+                for page, sources, most in pairing
+            ]
+            loss, top1, top5 = np.average([part[1:] for part in parts], axis=0, weights=[part[0] for part in parts])
+            cells += [f"{loss:.2f}", f"{100 * top1:.1f}", f"{100 * top5:.1f}"]
+        rows.append([name, cells[0], *cells[3:]])
+    heads = ["Structure", "Train loss"] + [
+        f"{pairing}: {figure}" for pairing in ("Own page", "By label") for figure in ("test loss", "top-1", "top-5")
+    ]
+    return (
+        f"{len(data.test)} writers, {len(data.training)} training pages, {steps} steps each.\n\n{markdown(heads, rows)}"
+    )
+
+
+def _batch(
+    page: StoredPage, sources: list[StoredPage], most: int | None, label: int, side: int, rng: np.random.Generator
+) -> Batch:
+    """The page's words, each with one of nine squares from `sources`."""
+    squares = np.stack([square_of(word, side)[0] for word in drawn_words(page)[:most]])
+    patches = np.stack(
+        [page_square(whole_page(sources[rng.integers(len(sources))]), side, where) for where in NINE_SQUARES]
+    )
+    arrays = patches[:, None], squares[:, None], rng.integers(len(patches), size=len(squares))
+    return Batch(tuple(map(torch.from_numpy, arrays)), torch.full((len(squares),), label))
+
+
+@torch.no_grad()
+def _measure(model: Classifier, batch: Batch, team: Team) -> tuple[int, float, float, float]:
+    arguments, labels = batch.on(team.device)
+    logits = model(*arguments)
+    posteriors = model.posteriors(logits)
+    ranks = (posteriors >= posteriors.gather(1, labels[:, None])).sum(1)
+    return (
+        len(labels),
+        float(model.loss(logits, labels)),
+        float((ranks == 1).float().mean()),
+        float((ranks <= 5).float().mean()),
+    )

@@ -1,0 +1,73 @@
+"""The second paper's grid: the CNN's and the RNN's accuracy at five rotations and four scales."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from examiner_app.layout.geometry import corners, framed, resize, turning, warp
+from examiner_app.layout.ink import grey_of
+from examiner_app.layout.inputs import InputKind, inputs_of
+from examiner_app.layout.model import PageLayout
+from examiner_app.layout.page import WORKING_PIXELS, lay_out
+from examiner_app.scans.page import Page
+from examiner_app.scans.read import read_page
+from examiner_app.workflow.batch import one_thread_each, workers
+
+from ..classifier import Classifier
+from ..data.batches import Batch
+from ..progress import Progress
+from ..recipes import recipe_for
+from ..team import Team
+from .closed_set import closed_set, markdown, trained
+
+ROTATIONS, SCALES = (0, 10, 20, 30, 40), (0.5, 0.75, 1.5, 2.0)
+
+
+def rotation_grid(collection: Path, words: Path, writers: int, steps: int, team: Team, progress: Progress) -> str:
+    """Each test page is turned and scaled, and goes through the product's layout. Its posteriors are averaged."""
+    data = closed_set(collection, words, writers, progress)
+    recipes = {arch.upper(): recipe_for(arch, None, {}) for arch in ("cnn", "rnn")}
+    models = {name: trained(recipe, data, steps, team, progress)[0] for name, recipe in recipes.items()}
+    cells = [(1.0, 0), *product(SCALES, ROTATIONS)]
+    right = {name: np.zeros(len(cells)) for name in models}
+    for label, stored in enumerate(data.test):
+        scan = data.scans.get(stored.name) or data.scans[stored.name.rpartition(", page ")[0]]
+        page = read_page(scan.read(), int(stored.file.stem.rpartition("-")[2]), max_pixels=WORKING_PIXELS)
+        with ThreadPoolExecutor(workers()) as pool, one_thread_each():
+            layouts = list(pool.map(_laid_out, [page] * len(cells), *zip(*cells, strict=True)))
+        for name, model in models.items():
+            right[name] += [_writer_of(layout, model, recipes[name].inputs, team) == label for layout in layouts]
+        progress.count("Turning and scaling", label + 1, len(data.test))
+    parts = [f"{len(data.test)} writers, {len(data.training)} training pages, {steps} steps each."]
+    for name, counts in right.items():
+        plain, *grid = 100 * counts / len(data.test)
+        rows = [
+            [f"{scale:g}", *(f"{value:.0f}" for value in row)]
+            for scale, row in zip(SCALES, np.reshape(grid, (len(SCALES), -1)), strict=True)
+        ]
+        parts.append(
+            f"{name}: {plain:.1f}% unchanged; mean {np.mean(grid):.1f}%, standard deviation {np.std(grid):.1f}."
+        )
+        parts.append(markdown(["Scale", *(f"{angle}°" for angle in ROTATIONS)], rows))
+    return "\n\n".join(parts)
+
+
+def _laid_out(page: Page, scale: float, angle: float) -> PageLayout:
+    ink = cv2.bitwise_not(grey_of(page.pixels))
+    x, y, width, height = cv2.boundingRect((ink > 127).view(np.uint8))
+    ink, _ = resize(np.pad(ink[y : y + height, x : x + width], 30), scale, scale)
+    ink = warp(ink, *framed(turning(angle), corners((0, 0, ink.shape[1], ink.shape[0]))))
+    return lay_out(Page(cv2.bitwise_not(ink), ink.shape[1], ink.shape[0]))
+
+
+@torch.no_grad()
+def _writer_of(layout: PageLayout, model: Classifier, kind: InputKind, team: Team) -> int:
+    if not layout.words:
+        return -1
+    items = inputs_of(kind, [word.ink for word in layout.words], [word.origin for word in layout.words], 0).items
+    arguments, _ = Batch((torch.from_numpy(items),), torch.zeros(0)).on(team.device)
+    return int(model.posteriors(model(*arguments)).mean(0).argmax())

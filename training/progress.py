@@ -1,0 +1,32 @@
+"""Telling a person, or the window, how a run is going."""
+
+import json
+import sys
+import time
+from dataclasses import dataclass, field
+
+from examiner_app.cli.tables import plain
+
+
+@dataclass
+class Progress:
+    """With `as_json`, every event is one line of JSON on standard output, with at least `event` and `text`."""
+
+    as_json: bool = False
+    quiet: bool = False
+    _last: float = field(default=0.0, repr=False)
+
+    def say(self, event: str, text: str, **fields: object) -> None:
+        if self.quiet:
+            return
+        if self.as_json:
+            print(json.dumps({"event": event, "text": text, **fields}), flush=True)
+        else:
+            print(
+                "\n".join(map(plain, text.split("\n"))), file=sys.stderr if event == "error" else sys.stdout, flush=True
+            )
+
+    def count(self, stage: str, done: int, total: int) -> None:
+        if done in (0, total) or time.monotonic() - self._last > (0.5 if self.as_json else 20):
+            self._last = time.monotonic()
+            self.say("stage", f"{stage}: {done} of {total}", stage=stage, done=done, total=total)

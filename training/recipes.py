@@ -1,0 +1,86 @@
+"""The networks that can be trained, each with its inputs, optimiser and back end."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from torch import nn
+
+from examiner_app.layout.inputs import InputKind
+
+from .errors import TrainingError
+from .networks.compact import CompactGrn
+from .networks.paper import Fusion, PaperGrn
+from .networks.plain import PlainCnn, StrokeLstm
+
+
+@dataclass(frozen=True)
+class Recipe:
+    arch: str
+    preset: str
+    inputs: InputKind
+    width: int
+    batch: int
+    rate: float
+    optimiser: Literal["muon", "adam"] = "adam"
+    """Muon goes with a cosine softmax and a linear decay; Adam with a plain softmax and a rate halved three times."""
+    epochs: int = 70
+    """The length of a run that is given no budget."""
+    side: int = 0
+    fusion: Fusion = "all"
+    attention: bool = True
+    k: float = 0.5
+
+    @property
+    def heads(self) -> tuple[float, ...]:
+        """Each embedding's share of the loss."""
+        return (1 - self.k, self.k) if self.fusion == "none" else (1.0,)
+
+    @property
+    def embedding(self) -> int:
+        return {"tiles": 256, "squares": 8 * self.width, "pieces": 8 * self.width, "strokes": 2 * self.width}[
+            self.inputs
+        ]
+
+    def network(self) -> nn.Module:
+        if self.inputs == "tiles":
+            return CompactGrn(self.width)
+        if self.inputs == "squares":
+            return PaperGrn(self.width, self.fusion, self.attention, self.k)
+        if self.inputs == "pieces":
+            return PlainCnn(self.width, 4 if self.preset == "deep" else 1)
+        return StrokeLstm(self.width)
+
+    def options(self) -> dict[str, str]:
+        """What differs from the preset, as `recipe_for` takes it."""
+        preset = PRESETS[self.arch, self.preset]
+        return {name: str(getattr(self, name)) for name in OPTIONS if getattr(self, name) != getattr(preset, name)}
+
+
+PRESETS = {
+    (recipe.arch, recipe.preset): recipe
+    for recipe in (
+        Recipe("grn", "compact", "tiles", width=64, batch=96, rate=2.5e-3, optimiser="muon", epochs=4),
+        Recipe("grn", "paper", "squares", width=64, batch=32, rate=1e-3, epochs=120, side=256),
+        Recipe("cnn", "paper", "pieces", width=16, batch=16, rate=3e-3),
+        Recipe("cnn", "deep", "pieces", width=16, batch=16, rate=1e-3),
+        Recipe("rnn", "paper", "strokes", width=128, batch=64, rate=5e-3),
+    )
+}
+OPTIONS = {"width": int, "side": int, "fusion": str, "attention": lambda text: text == "True", "k": float}
+
+
+def recipe_for(arch: str, preset: str | None, options: dict[str, str]) -> Recipe:
+    presets = [name for kind, name in PRESETS if kind == arch]
+    if not presets or (preset or presets[0]) not in presets:
+        raise TrainingError(f"There is no preset {preset} for {arch}. Its presets are: {', '.join(presets) or 'none'}.")
+    recipe = PRESETS[arch, preset or presets[0]]
+    if recipe.inputs != "squares" and (unfit := sorted(set(options) - {"width"})):
+        raise TrainingError(f"Only the GRN's paper preset has the option {unfit[0]}.")
+    recipe = replace(recipe, **{name: OPTIONS[name](text) for name, text in options.items()})  # type: ignore[operator]
+    if (
+        not 4 <= recipe.width <= 512
+        or not 0 <= recipe.k <= 1
+        or (recipe.side and not (recipe.side % 32 == 0 and 64 <= recipe.side <= 512))
+    ):
+        raise TrainingError("The width must be 4 to 512, k 0 to 1, and the side a multiple of 32 from 64 to 512.")
+    return recipe

@@ -1,0 +1,157 @@
+"""A training run from collection to model file, and the folder in which it keeps its state."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from examiner_app.engine.card import ModelCard
+from examiner_app.engine.model import Model
+from examiner_app.engine.runtime import Runtime
+from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.layout.strokes import WINDOW
+from examiner_app.layout.tiles import AVERAGE_WORD, WIDTH
+
+from .classifier import Classifier
+from .data.batches import Batches
+from .data.split import Split, by_writer, split
+from .errors import TrainingError
+from .export import export_network, model_file
+from .files import write_whole
+from .fitting.assess import assess
+from .fitting.back_end import fit_back_end
+from .fitting.report import write_report
+from .loop import Budget, imprint, train
+from .progress import Progress
+from .recipes import Recipe
+from .starting import Start, choose_start
+from .survey import judge, read_collection
+from .team import Team
+
+LIMITS = (
+    "Not validated for signatures, disguise, forgery, capitals against cursive, or scripts it was not trained on.",
+    "Pens, papers and scanners were varied by simulation.",
+)
+ITEMS_A_WORD = {"tiles": AVERAGE_WORD / WIDTH, "squares": 1.0, "pieces": 0.12, "strokes": 200 / WINDOW}
+
+
+@dataclass(frozen=True)
+class Settings:
+    collection: Path
+    out: Path
+    recipe: Recipe
+    start: str | None = None
+    minutes: float | None = None
+    steps: int | None = None
+    seed: int = 0
+    name: str = ""
+    about: str = ""
+    terms: str = ""
+    words: Path | None = None
+    """Where the words are kept between runs. Otherwise they are deleted when the run ends."""
+
+    @property
+    def folder(self) -> Path:
+        return self.out.with_name(self.out.name + ".run")
+
+
+def run_training(settings: Settings, team: Team, progress: Progress) -> None:
+    recipe, folder = settings.recipe, settings.folder
+    if settings.out.is_dir():
+        raise TrainingError(f"{settings.out} is a folder. Give the model file's name.")
+    with team.first_goes_first():
+        start = choose_start(settings.start, recipe)
+        torch.manual_seed(settings.seed)
+        network = recipe.network()
+        start.load_into(network)
+        pages = read_collection(settings.collection, settings.words or folder / "words", progress)
+        parts = split(pages, set(start.card.trained_on if start.card else ()))
+        judge(parts, progress)
+        _note_settings(settings, parts)
+    seen_before = start.card.inputs_seen if start.card else 0
+    batches = Batches(parts.training, recipe, (settings.seed, seen_before, team.rank))
+    model = Classifier(network, recipe, len(batches.writers)).to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    budget = _budget(settings, parts, team)
+    steps = 0
+    if budget.seconds or budget.steps:
+        if start.card and model.cosine and not (folder / "checkpoint.pt").exists():
+            imprint(model, batches, team.device)
+        with team.stopping_gently():
+            steps = train(model, batches, budget, folder, team, progress)
+    if team.rank == 0:
+        card = _card(settings, start, parts, seen_before + steps * recipe.batch * team.size)
+        finish(network, card, parts, settings, progress)
+
+
+def finish(network: nn.Module, card: ModelCard, parts: Split, settings: Settings, progress: Progress) -> None:
+    progress.count("Exporting", 0, 1)
+    exported = export_network(network, settings.recipe)
+    back_end = fit_back_end(Runtime(exported.SerializeToString(), 1), card, parts.training, progress)
+    model = Model.from_bytes(model_file(exported, card, back_end), threads=1)
+    assessment = assess(model, parts.held_out, progress, recalibrate=True)
+    card = assessment.on_card(card, "its training collection")
+    data = model_file(exported, card, back_end)
+    write_whole(settings.out, data)
+    if assessment.searches:
+        write_report(assessment, card, hashlib.sha256(data).hexdigest(), settings.folder / "validation.html")
+    # The words are copies of the collection's handwriting, and nothing needs them now.
+    shutil.rmtree(settings.folder / "words", ignore_errors=True)
+    (settings.folder / "checkpoint.pt").unlink(missing_ok=True)
+    lines = [f"Wrote {settings.out}.", *(f"{name}: {value}" for name, value in card.validation.items())]
+    progress.say("done", "\n".join(lines), model=str(settings.out), calibrated=card.calibration is not None)
+
+
+def _budget(settings: Settings, parts: Split, team: Team) -> Budget:
+    if settings.minutes is not None or settings.steps is not None:
+        return Budget(60 * (settings.minutes or 0), settings.steps)
+    recipe = settings.recipe
+    items = sum(page.amount for page in parts.training) * ITEMS_A_WORD[recipe.inputs]
+    return Budget(steps=max(50, round(recipe.epochs * items / recipe.batch / team.size)))
+
+
+def _note_settings(settings: Settings, parts: Split) -> None:
+    """A checkpoint resumes only the run that made it, though its budget may change."""
+    folder = settings.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    digest = hashlib.sha256(repr([(page.writer, page.file.name) for page in parts.training]).encode()).hexdigest()
+    noted = json.loads(json.dumps(asdict(settings) | {"pages": digest}, default=str))
+    if (folder / "checkpoint.pt").exists():
+        before = json.loads((folder / "settings.json").read_bytes())
+        if changed := [name for name in ("recipe", "start", "seed", "pages") if before[name] != noted[name]]:
+            raise TrainingError(
+                f"{folder} holds an unfinished run with other settings ({', '.join(changed)}). "
+                "Repeat that run's settings to resume it, delete the folder, or choose another name for the model."
+            )
+    write_whole(folder / "settings.json", json.dumps(noted, indent=1).encode())
+
+
+def _card(settings: Settings, start: Start, parts: Split, seen: int) -> ModelCard:
+    recipe, earlier = settings.recipe, start.card
+    about = f"{len(parts.training):,} pages by {len(by_writer(parts.training)):,} writers"
+    about += f" from {settings.about}." if settings.about else "."
+    terms = settings.terms or "The terms of the collection that it was trained on apply."
+    if earlier and not earlier.training_data.startswith(about):
+        about += f" Before that: {earlier.training_data}"
+    elif earlier:
+        about = earlier.training_data
+    if start.terms:
+        terms = start.terms if terms in start.terms else f"{terms} {start.terms}"
+    return ModelCard(
+        name=settings.name or settings.out.stem.encode(errors="replace").decode(),
+        arch=recipe.arch,
+        preset=recipe.preset,
+        options=recipe.options(),
+        inputs=recipe.inputs,
+        side=recipe.side,
+        layout_version=LAYOUT_VERSION,
+        started_from=earlier.started_from if earlier and earlier.name == settings.name else start.name,
+        inputs_seen=seen,
+        training_data=about,
+        trained_on=tuple(sorted({page.digest for page in parts.training} | set(earlier.trained_on if earlier else ()))),
+        terms=terms,
+        limits=LIMITS,
+    )

@@ -1,0 +1,83 @@
+"""The weights that a run starts from, and the terms that come with them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import onnx
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from examiner_app.engine.card import ModelCard
+from examiner_app.engine.model import Model, ModelError, read_model_file, shipped_model
+
+from .errors import TrainingError
+from .export import weights_in
+from .recipes import Recipe
+
+IMAGENET = "timm/resnet18.a1_in1k"
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    name: str
+    terms: str = ""
+    weights: dict[str, Tensor] | None = None
+    card: ModelCard | None = None
+    """Of the Examiner model that the weights come from."""
+
+    def load_into(self, network: nn.Module) -> None:
+        if self.weights is None:
+            return
+        own = network.state_dict()
+        weights = {name: weight for name, weight in self.weights.items() if name in own}
+        needed = [name for name, _ in network.named_parameters() if self.card or name.startswith(("conv1", "layer"))]
+        if not needed or any(name not in weights or weights[name].shape != own[name].shape for name in needed):
+            raise TrainingError(f"The weights of {self.name} do not fit this network. Use --from none.")
+        network.load_state_dict(weights, strict=False)
+        if self.card is None:
+            _even_out(network)
+
+
+def choose_start(choice: str | None, recipe: Recipe) -> Start:
+    """`choice` is a file, "imagenet" or "none". Unchosen, the compact GRN starts from the shipped model."""
+    if choice is None:
+        choice = str(shipped_model()) if recipe.inputs == "tiles" and not recipe.options() else "none"
+    if choice == "none":
+        return Start("random weights")
+    if choice == "imagenet":
+        try:
+            file = Path(hf_hub_download(IMAGENET, "model.safetensors"))
+        except Exception as error:  # the hub's client raises errors of several libraries
+            raise TrainingError(
+                f"{IMAGENET} could not be fetched. Give its model.safetensors to --from instead."
+            ) from error
+        return Start(IMAGENET, f"Its first weights are {IMAGENET} (Apache 2.0), trained on ImageNet.", _resnet(file))
+    path = Path(choice)
+    if path.suffix == ".safetensors":
+        return Start(path.name, f"The terms of the starting weights, {path.name}, apply too.", _resnet(path))
+    try:
+        card = Model.load(path, "cpu").card
+    except ModelError as error:
+        raise TrainingError(f"{path}: {error}") from error
+    if (card.arch, card.preset, card.options) != (recipe.arch, recipe.preset, recipe.options()):
+        raise TrainingError(f"{path} is a {card.arch} in the {card.preset} preset with other options than this run's.")
+    return Start(card.name, card.terms, weights_in(onnx.load_from_string(read_model_file(path))), card)
+
+
+def _resnet(file: Path) -> dict[str, Tensor]:
+    try:
+        weights = load_file(file)
+        # Three colours become one channel, in which ink is bright.
+        return weights | {"conv1.weight": -weights["conv1.weight"].sum(1, keepdim=True)}
+    except Exception as error:  # safetensors' own error is not exported
+        raise TrainingError(f"{file} does not hold the weights of a ResNet-18.") from error
+
+
+@torch.no_grad()
+def _even_out(network: nn.Module) -> None:
+    """Batch norm makes a convolution's scale arbitrary. Unit filters give every layer the same effective rate."""
+    for module in network.modules():
+        if isinstance(module, nn.Conv2d) and module.bias is None:
+            module.weight.mul_(len(module.weight) ** 0.5 / module.weight.norm())
