@@ -20,9 +20,7 @@ class Classifier(nn.Module):
         """The logits of each head."""
         pairs = zip(self.network(*arguments).embeddings, self.heads, strict=True)
         if self.cosine:
-            return [
-                SCALE * functional.normalize(vector) @ functional.normalize(head.weight).T for vector, head in pairs
-            ]  # type: ignore[arg-type]
+            return [_cosines(vector, head.get_parameter("weight")) for vector, head in pairs]
         return [head(self.dropout(vector)) for vector, head in pairs]
 
     def loss(self, logits: list[Tensor], labels: Tensor, done: float = 0.0) -> Tensor:
@@ -38,3 +36,7 @@ class Classifier(nn.Module):
         return torch.stack(
             [share * head.float().softmax(1) for share, head in zip(self.shares, logits, strict=True)]
         ).sum(0)
+
+
+def _cosines(vectors: Tensor, writers: Tensor) -> Tensor:
+    return SCALE * functional.normalize(vectors) @ functional.normalize(writers).T

@@ -55,6 +55,6 @@ def duplicate_pairs(profiles: Sequence[Profile], calibration: Calibration | None
     vectors, amounts = np.array([p.vector for p in profiles]), np.array([p.amount for p in profiles])
     for index in range(1, len(profiles)):
         scores = vectors[:index] @ vectors[index]
-        for other in np.flatnonzero(worth_checking(scores, amounts[:index], amounts[index], calibration)):
+        for other in np.flatnonzero(worth_checking(scores, amounts[:index], amounts[index], calibration)).tolist():
             if are_duplicates(profiles[other].fingerprint, profiles[index].fingerprint):
-                yield int(other), index
+                yield other, index

@@ -9,6 +9,12 @@ from .results import Candidate, Caution, CautionKind, Outcome
 
 MARGIN = 0.5
 """A lead's ratio is at least three times its nearest rival's."""
+CROWDED = 1.0
+UNUSUAL = Caution(
+    CautionKind.UNUSUAL_POPULATION,
+    "These writers resemble one another more than the model's reference population does, so the ratios overstate the "
+    "evidence. Recalibrate the model on writing of this kind.",
+)
 LEAST_WORDS = 3
 """No model ranks on less than this, whatever its calibration found: so little may be a signature."""
 
@@ -26,6 +32,20 @@ def bounded(
         return [None] * len(strengths)
     ratios = np.clip(strengths, calibration.lowest, calibration.highest).tolist()
     return [ratio if amount >= least else None for ratio, amount in zip(ratios, known.tolist(), strict=True)]
+
+
+def crowding(strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration) -> float:
+    """How far the ordinary candidates' log10 ratios lie above the reference population's, beyond what chance allows.
+
+    Writers of another script or school all resemble one another to a model that has not met their kind. A lead must
+    stand out from them too. The best quarter of the candidates is set aside, since the true writer may be there.
+    """
+    if len(strengths) < 2:
+        return 0.0
+    mean, deviation = calibration.spread(questioned, amount := float(np.median(known)), same=False)
+    usual, spread = calibration.unbounded(np.array([mean, mean + deviation]), questioned, amount)
+    ordinary = np.sort(strengths)[: len(strengths) - max(1, len(strengths) // 4)]
+    return max(0.0, float(np.median(ordinary) - usual - (spread - usual) * (0.5 + 2 / np.sqrt(len(ordinary)))))
 
 
 def decide(
@@ -52,6 +72,8 @@ def decide(
             Outcome.NO_LEAD,
             f"No match is closer than chance would give among {searched} searched. The writer may not be known.",
         )
+    if strengths[0] < calibration.threshold(len(strengths)) + crowding(strengths, questioned, known, calibration):
+        return Outcome.NO_LEAD, "The other candidates resemble this writing too, and the first does not stand out."
     if known[0] < least:
         return Outcome.NO_LEAD, "The first candidate has too little known writing for a lead."
     if len(strengths) > 1 and strengths[0] - strengths[1] < MARGIN:

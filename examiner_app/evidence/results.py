@@ -19,6 +19,7 @@ class CautionKind(StrEnum):
     TWO_HANDS = "two-hands"
     LITTLE_KNOWN_WRITING = "little-known-writing"
     UNLIKE_STYLES = "unlike-styles"
+    UNUSUAL_POPULATION = "unusual-population"
     NO_HANDWRITING = "no-handwriting"
     UNREADABLE = "unreadable"
 

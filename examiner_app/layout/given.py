@@ -19,7 +19,7 @@ def given_words(page: Upright, boxes: tuple[Box, ...], found: dict[Box, Blot], t
     for blot in words.values():
         free[blot.y, blot.x] = 0
     ys, xs = np.nonzero(free)
-    marks = cv2.connectedComponents(free)[1][ys, xs]
+    marks = cv2.connectedComponents(free)[1][ys, xs].astype(int)
     areas = np.bincount(marks)
     x, y = apply(to_page, np.stack([xs, ys], 1) + 0.5).T
     for box in drawn:

@@ -29,9 +29,7 @@ def standard_pen(mask: np.ndarray) -> np.ndarray:
     Every edge moves by the same distance, so a stroke still swells and tapers as it did. Hairlines are never cut.
     """
     mask = cv2.copyMakeBorder(mask, 0, -mask.shape[0] % FINE, 0, -mask.shape[1] % FINE, cv2.BORDER_CONSTANT)
-    outside = cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3)
-    depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3) - np.minimum(outside, MARGIN) + (0.5 - mask.astype(np.float32))
-    depth = cv2.GaussianBlur(depth, (3, 3), 0.75)
+    depth = depth_in_ink(mask)
     width = _width(mask.astype(np.float32))
     spare = (width - STROKE * FINE) / 2
     ridge = np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 1.3, -0.3 * mask.astype(np.float32))
@@ -42,6 +40,13 @@ def standard_pen(mask: np.ndarray) -> np.ndarray:
     return cv2.convertScaleAbs(
         cv2.resize(drawn, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA), alpha=255
     )
+
+
+def depth_in_ink(mask: np.ndarray) -> np.ndarray:
+    """The distance to the nearest edge of a stroke: positive in ink, negative on paper, and smooth."""
+    outside = np.minimum(cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3), 6)
+    depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3) - outside + (0.5 - mask.astype(np.float32))
+    return cv2.GaussianBlur(depth, (3, 3), 0.75)
 
 
 def _width(ink: np.ndarray) -> float:

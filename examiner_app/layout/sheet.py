@@ -53,7 +53,8 @@ def _outlines(light: np.ndarray) -> Iterator[np.ndarray]:
     """Convex outlines of large regions that are brighter than the rest, or coloured like the picture's middle."""
     height, width = light.shape[:2]
     brightness = light.mean(2)
-    regions = [brightness > level for level in np.linspace(*np.percentile(brightness, [2, 98]), 8)[1:-1]]
+    darkest, lightest = np.percentile(brightness, [2, 98])
+    regions = [brightness > level for level in np.linspace(darkest, lightest, 8)[1:-1]]
     if light.shape[2] == 3:
         tint = light - brightness[..., None]
         middle = np.median(tint[height // 3 : -height // 3, width // 3 : -width // 3], axis=(0, 1))

@@ -1,5 +1,6 @@
 """Which words are print or clutter. Each is judged by its own looks and its neighbours': a short word says little."""
 
+import cv2
 import numpy as np
 
 from .geometry import weighted_median
@@ -73,7 +74,7 @@ def _clutter_around(words: list[Blot], verdicts: np.ndarray, body: float, mask: 
         near = np.s_[
             max(0, word.y.min() - reach) : word.y.max() + reach, max(0, word.x.min() - reach) : word.x.max() + reach
         ]
-        shares.append(np.count_nonzero(clutter[near]) / max(np.count_nonzero(mask[near]), 1))
+        shares.append(cv2.countNonZero(clutter[near]) / max(cv2.countNonZero(mask[near]), 1))
     return np.array(shares)
 
 

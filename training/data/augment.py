@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
-from examiner_app.layout.pen import standard_pen
+from examiner_app.layout.pen import depth_in_ink, standard_pen
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,7 @@ def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator
         reach = np.array([np.cos(conditions.nib_angle), np.sin(conditions.nib_angle)]) * conditions.nib / 2
         ends = np.round([3 - reach, 3 + reach]).astype(np.int32)
         ink = cv2.dilate(ink, cv2.polylines(np.zeros((7, 7), np.uint8), [ends], False, 1))
-    depth = cv2.distanceTransform(ink, cv2.DIST_L2, 3) - np.minimum(cv2.distanceTransform(1 - ink, cv2.DIST_L2, 3), 6)
-    depth = cv2.GaussianBlur(depth + (0.5 - ink.astype(np.float32)), (3, 3), 0.7)
+    depth = depth_in_ink(ink)
     if conditions.widen < 0:
         depth -= np.clip(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 0.9, 0, -conditions.widen)
     else:

@@ -90,7 +90,8 @@ class Batches(IterableDataset):
 
 
 def _tile_batch(pages: list[StoredPage], rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    tiles, patches = [_tiles(page, rng) for page in pages], []
+    tiles = [_tiles(page, rng) for page in pages]
+    patches: list[np.ndarray] = []
     index = np.full(len(pages), -1)
     for number in range(0, len(pages), WITH_PAGE_BRANCH):
         # The page branch must cope with a word and a line as well as a page.

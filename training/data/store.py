@@ -27,7 +27,7 @@ class PageWords(Sequence[np.ndarray]):
     def __len__(self) -> int:
         return len(self.table)
 
-    def __getitem__(self, index: int) -> np.ndarray:  # type: ignore[override]
+    def __getitem__(self, index: int | np.integer) -> np.ndarray:  # type: ignore[override]
         start, height, width = self.table[index, :3]
         return np.unpackbits(self.bits[start : start + -(-height * width // 8)], count=height * width).reshape(
             -1, width

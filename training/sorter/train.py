@@ -60,7 +60,7 @@ def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[P
     labels = []
     while sum(word.shape[1] + GAP for word in words) < WIDTH + 16 and not (words and rng.random() < 0.1):
         if not words or rng.random() < 0.25:
-            kind, page = Kind(rng.choice(len(Kind), p=SHARES)), pages[rng.integers(len(pages))]
+            kind, page = Kind(rng.choice(len(Kind), p=SHARES)), pages[int(rng.integers(len(pages)))]
             conditions = random_conditions(rng, size_spread=0.22)
         log_size = np.nan
         if kind == Kind.PRINT:
