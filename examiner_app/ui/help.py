@@ -3,11 +3,11 @@
 from importlib import resources
 
 from PySide6.QtGui import QKeySequence, QShortcut, QTextBlock, QTextCursor
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from examiner_app import __version__
 from examiner_app.engine.model import Model
-from examiner_app.ui.widgets import STRETCH, Glyph, button, column, named, row
+from examiner_app.ui.widgets import STRETCH, Glyph, button, column, label, named, row
 
 
 class Manual(QDialog):
@@ -53,24 +53,17 @@ class Manual(QDialog):
 
 
 def show_about(parent: QWidget, model: Model | None) -> None:
-    box, text = QDialog(parent), QPlainTextEdit(about(model), readOnly=True)
+    box = QDialog(parent)
     box.setWindowTitle("About Examiner")
-    picture = Glyph("examiner", "text", 64)
-    side = column(picture, STRETCH)
-    close = row(STRETCH, button("Close", box.accept))
-    box.setLayout(column(row(side, text, spacing=14), close, margins=(16, 16, 16, 12), spacing=10))
-    box.resize(760, 520)
+    box.setMinimumWidth(480)
+    lines = ["Writer identification for forensic document examiners. It works offline."]
+    if model:
+        lines += [f"Model: {model.card.name}. Its card is under Model › Models."]
+        lines += [f"Runs on the {model.device.name.upper()}. {model.device.reason}"]
+    text = column(
+        label(f"Examiner {__version__}", size=1.4, bold=True), *(label(each, wrap=True) for each in lines), spacing=6
+    )
+    body = row(column(Glyph("examiner", "text", 64), STRETCH), text, spacing=16)
+    box.setLayout(column(body, row(STRETCH, button("Close", box.accept)), margins=(18, 18, 18, 14), spacing=12))
     box.exec()
     box.deleteLater()
-
-
-def about(model: Model | None) -> str:
-    lines = [f"Examiner {__version__}", "Writer identification for forensic document examiners. It works offline."]
-    if model:
-        card = model.card
-        lines += ["", f"Model: {card.name}", f"SHA-256: {model.sha256}"]
-        lines += [f"Runs on: {model.device.name.upper()}. {model.device.reason}"]
-        lines += ["", f"Training data: {card.training_data}", f"Terms: {card.terms}"]
-        lines += ["", "Validation", *(f"  {name}: {value}" for name, value in card.validation.items())]
-        lines += ["", "Limits", *(f"  {each}" for each in card.limits)]
-    return "\n".join(lines)

@@ -14,6 +14,7 @@ class Preferences:
     def __init__(self, folder: Path | None = None) -> None:
         folder = folder or Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
         self.unnamed_folder = folder / "unnamed cases"
+        self.models_folder = folder / "models"
         self._settings = QSettings(str(folder / "preferences.ini"), QSettings.Format.IniFormat)
 
     def text(self, key: str, default: str = "") -> str:

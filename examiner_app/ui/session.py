@@ -209,7 +209,10 @@ class Session(QObject):
             try:
                 self.model, self.model_error = Model.load(path), ""
             except ModelError as error:
-                self.model, self.model_error = None, f"The model cannot be used. {error}"
+                self.model, self.model_error = (
+                    None,
+                    f"The model cannot be used. {error} Choose one under Model › Models.",
+                )
                 raise ModelError(self.model_error) from error
 
         self._model_path = path

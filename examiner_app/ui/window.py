@@ -15,6 +15,7 @@ from examiner_app.ui.actions import files, menus, scans
 from examiner_app.ui.actions.table import WORKSPACES
 from examiner_app.ui.drops import dropped_paths, take_as_copy
 from examiner_app.ui.focus import Side, first_page
+from examiner_app.ui.models.library import Library
 from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.desk import Desk
 from examiner_app.ui.page.light_box import LightBox
@@ -47,6 +48,7 @@ class Window(QMainWindow):
         self.session, self.view = Session(self, files.start_case(preferences)), View(self)
         self.abandoned: list[Path] = []
         self.manual: help.Manual | None = None
+        self.library: Library | None = None
         self._closed = False
         self._build()
         self.commands = menus.Actions(self)
@@ -217,6 +219,12 @@ class Window(QMainWindow):
         self.manual.show()
         self.manual.raise_()
 
+    def show_models(self, *, train: bool = False) -> None:
+        library = self.library = self.library or Library(self, self.session, self.preferences)
+        library.show()
+        library.raise_()
+        library.reload(then=library.train if train else lambda: None)
+
     def show_about(self) -> None:
         help.show_about(self, self.session.model)
 
@@ -229,10 +237,12 @@ class Window(QMainWindow):
         self._soon(scans.take_files, dropped_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._closed and not files.leave_case(self):
+        if not self._closed and not ((self.library is None or self.library.may_quit()) and files.leave_case(self)):
             event.ignore()
             return
         self._closed = True
         self.session.shut_down()
+        if self.library:
+            self.library.shut_down()
         self.preferences.set("geometry", self.saveGeometry())
         self.preferences.set("columns", self._columns.saveState())

@@ -47,13 +47,17 @@ class User:
     def wait(self, until=None, seconds=240):
         end = time.monotonic() + seconds
         QTest.qWait(1)
-        while not (until() if until else self.session.settled):
+        while not (until() if until else self.settled):
             assert time.monotonic() < end, "the window did not get there"
             QApplication.processEvents()
             time.sleep(0.005)
         QApplication.processEvents()
-        if until is None and not self.session.settled:
+        if until is None and not self.settled:
             self.wait()
+
+    @property
+    def settled(self):
+        return self.session.settled and (self.window.library is None or self.window.library.jobs.idle)
 
     def leave(self):
         with self.answering("Discard", optional=True):

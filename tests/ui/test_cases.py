@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QListWidget, QWidget
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.engine.model import shipped_model
 from examiner_app.ui.actions.forms import parse_scale
 from examiner_app.ui.actions.table import ACTIONS, WORKSPACES
 from examiner_app.workflow import examine
@@ -37,18 +36,6 @@ def test_reopening_recomputes_nothing(start, case_file):
             user.do(name)
     assert user.ranked[0] == "Writer B" and case_file.read_bytes() == before
     assert not user.window.commands.all["examine"].isEnabled()
-
-
-def test_another_model_marks_results_out_of_date(at_work, tmp_path):
-    before = at_work.session.result
-    (tmp_path / "other.onnx").write_bytes(
-        shipped_model().read_bytes() + b"\x32\x01x"
-    )  # a doc string: new hash, same net
-    with at_work.choosing(tmp_path / "other.onnx"):
-        at_work.do("model")
-    assert at_work.session.result == before and "another model" in at_work.window.candidates.stale.message.text()
-    at_work.do("examine")
-    assert at_work.session.result.provenance.model == at_work.session.model.sha256 != before.provenance.model
 
 
 def test_an_unnamed_case_is_offered_after_a_crash_and_can_be_named(start, scans, tmp_path):

@@ -10,7 +10,21 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 from examiner_app.case.verify import verify
 from examiner_app.ui.page.canvas import Canvas
 
-LEFT_ALONE = {"quit", "sample", "model", "new", "open", "report", "manual", "dark", "system", "save-as", "csv", "json"}
+LEFT_ALONE = {
+    "quit",
+    "sample",
+    "models",
+    "train",
+    "new",
+    "open",
+    "report",
+    "manual",
+    "dark",
+    "system",
+    "save-as",
+    "csv",
+    "json",
+}
 
 
 def use_at_random(user, rng, steps, scan):

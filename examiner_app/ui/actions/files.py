@@ -205,15 +205,3 @@ def export_csv(window: "Window") -> None:
 
 def export_json(window: "Window") -> None:
     _export(window, "JSON export", ".json", lambda case, path, checkpoint: write_json(case, path))
-
-
-def choose_model(window: "Window") -> None:
-    for path in dialogs.choose_files(window, "Use another model", "Models (*.onnx)", several=False):
-        window.preferences.set("model", str(path))
-        window.session.load_model(path)
-
-
-def use_shipped_model(window: "Window") -> None:
-    window.preferences.set("model", "")
-    window.messages.problem.say("")
-    window.session.load_model()

@@ -19,11 +19,12 @@ MENUS = {
     "&File": "new open sample | save save-as | report csv json | quit",
     "&Edit": "undo redo | exhibit move rename merge-writers remove",
     "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection | examine link | blind view "
-    "| details scale-wording verify | model shipped-model",
+    "| details scale-wording verify",
     "&Page": "select | add-word split merge delete reset-words | mask keep separate separate-pages "
     "| turn-left turn-right rotate | length angle name-measurement set-scale | previous next",
     "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned adjust "
     "| zoom-in zoom-out fit fit-width linked | >&Theme",
+    "&Model": "models train",
     "&Help": "manual about",
 }
 SUB_MENUS = {"&Theme": "system light dark"}

@@ -100,10 +100,8 @@ ACTIONS: dict[str, Action] = {
     "blind": Action("&Blind Mode", forms.toggle_blind, "Ctrl+B", "blind", when.editable, when.blind, "Blind"),
     "view": Action("&Record My View…", forms.record_view, enabled=when.view_due),
     "verify": Action("&Verify the Case", lambda w: w.verify()),
-    "model": Action("Use Another &Model…", files.choose_model),
-    "shipped-model": Action(
-        "Use the S&hipped Model", files.use_shipped_model, enabled=lambda w: w.preferences.text("model")
-    ),
+    "models": Action("&Models…", lambda w: w.show_models(), "Ctrl+M"),
+    "train": Action("&Train a Model…", lambda w: w.show_models(train=True)),
     "select": _tool("select", "Select and &Pan", "V"),
     "add-word": _tool("add-word", "&Add a Word Box", "W"),
     "split": _tool("split", "&Split a Word Box", "S"),
@@ -140,5 +138,5 @@ ACTIONS: dict[str, Action] = {
     "light": _theme("light", "&Light"),
     "dark": _theme("dark", "&Dark"),
     "manual": Action("&Manual", lambda w: w.show_manual(), "F1"),
-    "about": Action("&About Examiner and Its Model", lambda w: w.show_about()),
+    "about": Action("&About Examiner", lambda w: w.show_about()),
 }

@@ -1,0 +1,1 @@
+"""Choosing among models, and training, recalibrating and validating them."""

@@ -1,0 +1,33 @@
+"""A model's card, set for reading."""
+
+from html import escape
+
+from examiner_app.engine.card import ModelCard
+
+
+def card_html(card: ModelCard, sha256: str) -> str:
+    """A card comes from a file that anyone may have made, so all of its text is escaped."""
+    calibration = card.calibration
+    facts = {
+        "Network": f"{card.arch.upper()}, {card.preset}",
+        "Ratios": f"Calibrated on {calibration.writers:,} writers"
+        if calibration
+        else "None, and no leads: not calibrated",
+        "Started from": card.started_from,
+        "Trained on": card.training_data,
+        "Terms": card.terms,
+        "SHA-256": f"{sha256[:32]} {sha256[32:]}",
+    }
+    parts = [f"<h2>{escape(card.name)}</h2>", _table(facts)]
+    if card.validation:
+        parts += ["<h3>Validation</h3>", _table(card.validation)]
+    if card.limits:
+        parts += ["<h3>Limits</h3>", *(f"<p>{escape(each)}</p>" for each in card.limits)]
+    return "".join(parts)
+
+
+def _table(facts: dict[str, str]) -> str:
+    rows = (
+        f'<tr><td width="30%"><b>{escape(name)}</b></td><td>{escape(text)}</td></tr>' for name, text in facts.items()
+    )
+    return f'<table width="100%" cellspacing="0" cellpadding="3">{"".join(rows)}</table>'

@@ -1,0 +1,172 @@
+"""The list of models, each with its card, and what can be done with them."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+from examiner_app.engine.model import ModelError
+from examiner_app.ui import dialogs
+from examiner_app.ui.jobs import Jobs
+from examiner_app.ui.models import orders
+from examiner_app.ui.models.card import card_html
+from examiner_app.ui.models.run import RunWindow
+from examiner_app.ui.preferences import Preferences
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import STRETCH, Banner, button, column, named, row
+from examiner_app.workflow.intake import printable
+from examiner_app.workflow.model_shelf import ModelShelf, Order, Shelved, why_no_training
+from examiner_app.workflow.task import Task
+
+
+class Library(QDialog):
+    def __init__(self, parent: QWidget, session: Session, preferences: Preferences) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Models")
+        self._session, self._preferences = session, preferences
+        self.shelf, self.jobs, self.run = ModelShelf(preferences.models_folder), Jobs(self), RunWindow(parent)
+        self.models: list[Shelved] = []
+        self.list, self.card = named(QListWidget(), "Models"), named(QTextBrowser(openLinks=False), "Model card")
+        self.list.setFixedWidth(260)
+        self.list.setSpacing(3)
+        self.card.document().setDocumentMargin(14)
+        self.problem = Banner("danger", rounded=True)
+        self.use = button("Use This Model", lambda: self.switch_to(self.chosen.path), primary=True)
+        self.resume = button("Resume", lambda: self._order(lambda: self.chosen.unfinished), primary=True)
+        self.validate = button("Validate…", lambda: self._order(lambda: orders.ask_validation(self, self.chosen)))
+        self.recalibrate = button("Recalibrate…", lambda: self._order(self._ask_recalibration))
+        self.export, self.remove = button("Save a Copy…", self._export), button("Remove", self._remove)
+        self.add = button("Add…", self._add)
+        left = column(self.list, row(self.add, button("Train…", self.train)), spacing=8)
+        actions = row(
+            self.use, self.resume, self.validate, self.recalibrate, STRETCH, self.export, self.remove, spacing=6
+        )
+        body = row(left, column(self.card, actions, spacing=8), spacing=12)
+        self.setLayout(column(self.problem, body, margins=(14, 14, 14, 14), spacing=10))
+        self.resize(980, 600)
+        self.problem.hide()
+        self._describe()
+        self.list.currentRowChanged.connect(self._describe)
+        self.jobs.failed.connect(self.problem.say)
+        self.run.ended.connect(self.reload)
+        self.run.use_asked.connect(self.switch_to)
+        session.changed.connect(self._mark)
+
+    @property
+    def chosen(self) -> Shelved:
+        return self.models[self.list.currentRow()]
+
+    def reload(self, select: Path | None = None, then: Callable[[], object] = lambda: None) -> None:
+        def fill(models: list[Shelved]) -> None:
+            wanted = select or (self.chosen.path if self.models else None)
+            self.list.clear()
+            self.models = models
+            self.list.addItems([each.name for each in models])
+            rows = (
+                number for number, each in enumerate(models) if (each.path == wanted if wanted else self._in_use(each))
+            )
+            self.list.setCurrentRow(next(rows, 0))
+            self._mark()
+            then()
+
+        self.jobs.look("shelf", lambda task: self.shelf.listed(), fill)
+
+    def _in_use(self, model: Shelved) -> bool:
+        return self._session.model is not None and model.sha256 == self._session.model.sha256
+
+    def _under_way(self, model: Shelved) -> bool:
+        order = self.run.order
+        return self.run.trainer.running and order is not None and str(model.path) in (order.out, order.model)
+
+    def _mark(self) -> None:
+        for number, each in enumerate(self.models):
+            notes = {"shipped": each.is_shipped, "in use": self._in_use(each), "unfinished": each.unfinished}
+            said = ", ".join(note for note, holds in notes.items() if holds)
+            self.list.item(number).setText(f"{each.name} ({said})" if said else each.name)
+        self._offer()
+
+    def _describe(self) -> None:
+        model = self.chosen if self.list.currentRow() >= 0 else None
+        if model and model.card:
+            self.card.setHtml(card_html(model.card, model.sha256))
+        elif model and model.unfinished:
+            kept = "Until it is finished or removed, it keeps words cut from that collection's scans."
+            self.card.setPlainText(f"An unfinished run on {model.unfinished.collection}.\n\n{kept}")
+        else:
+            self.card.setPlainText(model.problem if model else "Reading the models…")
+        self._offer()
+
+    def _offer(self) -> None:
+        model = self.chosen if self.list.currentRow() >= 0 else None
+        for each in (self.validate, self.recalibrate, self.export):
+            each.setEnabled(bool(model and model.card))
+        self.use.setEnabled(bool(model and model.card and not self._in_use(model)))
+        self.use.setVisible(not (model and model.unfinished))
+        self.resume.setVisible(bool(model and model.unfinished))
+        self.remove.setEnabled(bool(model and not (model.is_shipped or self._in_use(model) or self._under_way(model))))
+
+    def switch_to(self, path: Path) -> None:
+        """Results stay as they are, and are marked out of date."""
+        own = path.is_relative_to(self.shelf.folder)
+        self._preferences.set("model", str(path) if own else "")
+        self._session.load_model(path if own else None)
+
+    def _add(self) -> None:
+        self.problem.say("")
+        for path in dialogs.choose_files(self, "Add a model", "Models (*.onnx)", several=False):
+
+            def add(task: Task, source: Path = path) -> Path:
+                try:
+                    return self.shelf.add(source)
+                except ModelError as error:
+                    raise ModelError(f"{printable(source.name)} was not added. {error}") from error
+
+            self.jobs.work("Adding a model", add, self.reload)
+
+    def _export(self) -> None:
+        if target := dialogs.choose_target(self, "Save a copy of the model", Path.home() / "model.onnx", "Models"):
+            try:
+                shutil.copyfile(self.chosen.path, target)
+            except OSError as error:
+                self.problem.say(f"The copy could not be written: {error.strerror or error}.")
+
+    def _remove(self) -> None:
+        model = self.chosen
+        why = "It is deleted for good. Cases keep its results and its card, but cannot be examined with it again."
+        if dialogs.ask(
+            self, f"Remove {model.name}?", why if model.card else "Its files are deleted for good.", "Remove"
+        ):
+            self.jobs.work("Removing a model", lambda task: self.shelf.remove(model.path), lambda _: self.reload())
+
+    def train(self) -> None:
+        self._order(lambda: orders.ask_training(self, self.models, self.shelf.new_place()))
+
+    def _ask_recalibration(self) -> Order | None:
+        return orders.ask_recalibration(self, self.chosen, self.shelf.new_place())
+
+    def _order(self, ask: Callable[[], Order | None]) -> None:
+        """One run at a time: while there is one, it is shown instead."""
+        self.problem.say(why_no_training())
+        if self.run.trainer.running:
+            self.run.show()
+            self.run.raise_()
+        elif not why_no_training() and (order := ask()):
+            try:
+                if order.command != "validate":
+                    self.shelf.keep(order)
+            except ModelError as error:
+                self.problem.say(str(error))
+                return
+            self.run.start(order)
+            self.reload(Path(order.out) if order.command != "validate" else None)
+
+    def may_quit(self) -> bool:
+        why = "It is stopped. Training can be resumed later, under Model › Models."
+        return not self.run.trainer.running or bool(dialogs.ask(self.run, "A run is under way.", why, "Stop and Quit"))
+
+    def shut_down(self) -> None:
+        self.run.trainer.stop_and_wait()
+        self.jobs.shut_down()
+        self.run.close()
+        self.close()
