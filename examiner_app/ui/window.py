@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from examiner_app.case.errors import CaseError
 from examiner_app.ui import help, icons, theme
-from examiner_app.ui.actions import files, menus, scans
+from examiner_app.ui.actions import files, menus, pages, scans
 from examiner_app.ui.actions.table import WORKSPACES
 from examiner_app.ui.drops import dropped_paths, take_as_copy
 from examiner_app.ui.focus import Side, first_page
@@ -127,6 +127,7 @@ class Window(QMainWindow):
             rows.delete_pressed.connect(lambda: commands.run("remove"))
         self.messages.recover.clicked.connect(lambda: self.attempt(files.recover))
         self.messages.discard.clicked.connect(lambda: self.attempt(files.discard_abandoned))
+        self.light_box.scale_asked.connect(lambda spot: self.attempt(pages.set_scale, spot))
         self.series.compare.connect(self._compare)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 

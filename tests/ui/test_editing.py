@@ -151,6 +151,18 @@ def test_side_by_side_zoom_and_pan_are_linked_until_unlinked(at_work):
     assert left.zoom == pytest.approx(2 * right.zoom)
 
 
+def test_the_light_box_says_when_it_is_not_at_true_scale(at_work, scans, tmp_path):
+    Image.open(scans / "letter.png").crop((0, 0, 900, 300)).save(tmp_path / "photo.png")
+    at_work.drop(at_work.window, [tmp_path / "photo.png"])
+    at_work.choose_candidate(0)
+    at_work.do("light-box")
+    box = at_work.window.light_box
+    assert "photo.png" in box.unscaled.message.text()
+    with at_work.answering("Save", {"Across": 150}):
+        at_work.click(box.set_scale)
+    assert not box.unscaled.isVisible() and box.glass.true_scale == pytest.approx(0.5, rel=0.01)
+
+
 def test_adjusting_the_view_changes_nothing_in_the_case(at_work):
     before, entries = at_work.page.grab().toImage(), len(at_work.session.case.trail())
     adjust = at_work.window.desk.adjust

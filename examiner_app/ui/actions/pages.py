@@ -73,8 +73,8 @@ def correct_rotation(window: "Window") -> None:
         )
 
 
-def set_scale(window: "Window") -> None:
-    session, spot = window.session, _spot(window)
+def set_scale(window: "Window", spot: Spot | None = None) -> None:
+    session, spot = window.session, spot or _spot(window)
     sheet, pages = session.contents.sheet(spot.document, spot.page), session.contents.documents[spot.document].pages
     stated = scale_text(sheet.changed(set_dpi=None))
     form = Form(window, "Set the scale", note="Lengths and the light box need the resolution. The ranking does not.")
@@ -94,6 +94,9 @@ def set_scale(window: "Window") -> None:
     if not form.run():
         return
     if how.currentData() == "measure":
+        session.show(spot, "questioned" if spot == session.focus.questioned else "other")
+        if window.workspace != "pair":
+            window.go_to("page")
         window.view.set(tool="scale")
         return
     dpi = (across.value(), down.value()) if how.currentData() == "dpi" else None

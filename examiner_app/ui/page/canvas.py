@@ -103,11 +103,11 @@ class Canvas(QWidget):
         self.zoom, self.fitted = zoom, False
         self.update()
 
-    def bring_into_view(self, area: QRectF) -> None:
-        """Centre on part of the page, near enough to read it."""
+    def bring_into_view(self, area: QRectF, least: float = 48) -> None:
+        """Centre on part of the page, so near that its shorter side is at `least` so many pixels on screen."""
         there = self.to_desk.mapRect(area)
         widest = 0.7 * min(self.width() / there.width(), self.height() / there.height())
-        self.look(min(max(self.zoom, 48 / min(there.width(), there.height())), widest, LARGEST_ZOOM), there.center())
+        self.look(min(max(self.zoom, least / min(there.width(), there.height())), widest, LARGEST_ZOOM), there.center())
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None, *, own: bool = True) -> None:
         """`anchor`, measured from the middle of the widget, stays where it is."""

@@ -75,7 +75,10 @@ class Legend(Panel):
         self._low.setText("less" if attention else "against")
         self._high.setText("more" if attention else "for")
         if attention:
-            meaning = session.model.card.attention_label if session.model else "The network's attention masks."
+            model = session.model
+            meaning = model.card.attention_label if model else "The network's attention masks."
+            if model and not any(name.startswith("mask") for name in model.runtime.outputs):
+                meaning = "This model's network has no attention masks."
         else:
             meaning = no_evidence(session) or (
                 f"What in the questioned writing raised and lowered the model's score for "

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 
@@ -96,6 +96,8 @@ class Glass(Canvas):
 
 
 class LightBox(Panel):
+    scale_asked = Signal(Spot)
+
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session)
         glass = self.glass = Glass(view)
@@ -108,7 +110,9 @@ class LightBox(Panel):
         tinted = QCheckBox("Tint")
         tinted.setChecked(True)
         tinted.toggled.connect(lambda on: glass.set(tinted=on))
-        self.unscaled = Banner("caution")
+        self._unscaled: list[Spot] = []
+        self.set_scale = button("Set the Scale…", lambda: self.scale_asked.emit(self._unscaled[0]))
+        self.unscaled = Banner("caution", "", self.set_scale)
         swatches = [Swatch(((*each, 255),), 11) for each in TINTS]
         names = row(swatches[0], self._names[0], swatches[1], self._names[1], margins=(12, 8, 12, 8))
         controls = label("Turn", "muted"), self.turn, label("Opacity", "muted"), opacity, tinted, STRETCH
@@ -165,7 +169,9 @@ class LightBox(Panel):
 
     def _say_scale(self, unscaled: list[Spot]) -> None:
         names = " and ".join(self.session.name(each.document) for each in unscaled)
-        warning = f"Not at true scale: the resolution of {names} is unknown. Set it under Page › Set Scale."
+        warning = f"Not at true scale: the resolution of {names} is unknown."
+        self._unscaled = [each for each in unscaled if self.session.can_edit(each.document)]
+        self.set_scale.setVisible(bool(self._unscaled))
         self.unscaled.say(warning if unscaled else "")
         how = "Drag the upper page, or nudge it with the arrow keys. Shift-drag moves both."
         self.advice.setText(how if unscaled else f"Both pages are at one true scale. {how}")
@@ -178,7 +184,7 @@ class LightBox(Panel):
         self.turn.setValue(0)
         if lower.word and upper.word:
             glass.set(pivot=QRectF(*upper.word).center(), shift=glass.to_desk.map(QRectF(*lower.word).center()))
-            glass.bring_into_view(QRectF(*lower.word))
+            glass.bring_into_view(QRectF(*lower.word), 110)
         else:
             glass.set(pivot=glass.upper.area.center(), shift=QPointF())
             glass.fit()

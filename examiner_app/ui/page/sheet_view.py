@@ -1,5 +1,6 @@
 """One page with its words, regions, measurements and overlay, and the mouse that edits them."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
@@ -11,7 +12,7 @@ from examiner_app.ui.focus import Side, Spot
 from examiner_app.ui.page import colours, marks
 from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.options import View
-from examiner_app.ui.page.raster import Adjustment, Raster
+from examiner_app.ui.page.raster import CHANNELS, Adjustment, Raster
 from examiner_app.ui.page.tools import TOOLS, Tool
 from examiner_app.ui.session import Session
 
@@ -127,7 +128,11 @@ class SheetView(Canvas):
         if self.cleaned:
             self.cleaned.draw(painter, to_view)
         elif self.scan:
-            self.scan.draw(painter, to_view, options.adjustment)
+            grey = self.overlay and options.overlay == "evidence" and options.adjustment.channel == CHANNELS[0]
+            # Blue ink would pass for ink that speaks for the candidate.
+            self.scan.draw(
+                painter, to_view, replace(options.adjustment, channel="Grey") if grey else options.adjustment
+            )
         if self.overlay:
             painter.save()
             painter.setOpacity(options.opacity)

@@ -83,7 +83,7 @@ class SimilarWords(Panel):
         if not found:
             self._say("Looking…" if session.jobs.busy else "There are no words to compare.")
             return
-        self._title.show_text(f"{session.name(found[0].writer)}. Every writer has some, so compare the rival's too.")
+        self._title.show_text(f"{session.name(found[0].writer)}. Any two writers have some words that look alike.")
         grid, self.cards = QGridLayout(), []
         grid.setSpacing(4)
         grid.setContentsMargins(12, 6, 12, 2)
