@@ -10,6 +10,7 @@ from .description import Description, Profile
 from .fingerprint import fingerprint_of
 from .model import Model
 from .network import run_network
+from .pooling import sums_of
 from .unity import passages, unity_of
 
 LONGEST_WORDS = 1.4
@@ -44,7 +45,7 @@ def describe_in_passages(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
         )
         passage = passages(amounts_of(inks))
-        sums = back_end.sums(features, passage, passage[-1] + 1)
+        sums = sums_of(back_end.levels, features, passage, passage[-1] + 1)
         # A few words are shown to the network several times, which must not add to their weight.
         showings = 1 if inputs.places is None else len(inputs.places) // len(inks)
         totals = [total + part.sum(0) / showings for total, part in zip(totals, sums, strict=True)]
@@ -57,5 +58,5 @@ def describe_in_passages(
     words, lengths = [word for page in pages for word in page.words], np.concatenate(amounts)
     unity = unity_of(np.concatenate(parts), lengths, model.card.calibration)
     amount = min(float(lengths.sum()), LONGEST_WORDS * len(words))
-    profile = Profile(back_end.vectors(totals), len(words), amount, unity, fingerprint_of(words))
+    profile = Profile(back_end.profile_vector(totals), len(words), amount, unity, fingerprint_of(words))
     return Description(tuple(pages), profile, tuple(attention)), (np.concatenate(parts), lengths)

@@ -16,6 +16,7 @@ class Profile:
     """All that comparing needs."""
 
     vector: np.ndarray
+    """Compared by `pooling.scores_of`."""
     words: int
     amount: float
     """The amount of writing, in average words."""

@@ -15,7 +15,7 @@ from ..layout.model import LAYOUT_VERSION
 from .arrays import unpack
 from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
 from .network import feed_of, run_network
-from .pooling import BackEnd
+from .pooling import BackEnd, sums_of
 from .runtime import Device, DeviceChoice, ModelError, Runtime
 
 __all__ = ["Model", "ModelError", "shipped_model"]
@@ -57,7 +57,9 @@ class Model:
         try:
             back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata[BACK_END_KEY])))
             features, _ = run_network(runtime, probe, back_end.sources)
-            sound = np.isfinite(back_end.vectors(back_end.sums(features, np.zeros(1, int), 1))).all()
+            sound = np.isfinite(
+                back_end.profile_vector([part[0] for part in sums_of(back_end.levels, features, np.zeros(1, int), 1)])
+            ).all()
         except (KeyError, ValueError, IndexError, BadZipFile) as error:
             raise ModelError("The model is damaged: its back end is missing or does not fit its network.") from error
         if not sound:

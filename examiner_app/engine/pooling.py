@@ -1,7 +1,8 @@
-"""The back end: from local features to one short vector, in which the cosine compares hands.
+"""The back end: from local features to one short vector, by which hands are compared.
 
 Each level whitens one feature map, sums its residuals from the nearest of a few centres (VLAD; with one centre, a plain
 mean) and takes signed roots. The levels are joined and projected so that variation within a writer counts for little.
+Last, the vector is set against a fixed cohort of reference writers: a common hand resembles many, and must score less.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,22 @@ from .network import LocalFeatures
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return np.asarray(vectors / (np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None] + np.float32(1e-9)))
+
+
+def scores_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Between profile vectors, or rows of them. A vector's last entry is taken off every score that it has a part in."""
+    return np.asarray(first[..., :-1] @ second[..., :-1].T - np.add.outer(first[..., -1], second[..., -1]))
+
+
+def rooted(features: np.ndarray, centres: int) -> np.ndarray:
+    """Signed roots keep a few strong channels from deciding which centre is nearest."""
+    return np.asarray(np.copysign(np.sqrt(np.abs(features)), features)) if centres > 1 else features
+
+
+def nearest_of_cohort(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the spread of the highest cosines with the cohort."""
+    nearest = np.sort(cosines)[..., -min(100, cosines.shape[-1] // 3) :]
+    return nearest.mean(-1), nearest.std(-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +52,7 @@ class Level:
     weight: float
 
     def code(self, features: np.ndarray) -> Coded:
-        local = unit(features @ self.whitening - self.mean @ self.whitening)
+        local = unit(rooted(features, len(self.centres)) @ self.whitening - self.mean @ self.whitening)
         nearest = (local @ self.centres.T - (self.centres**2).sum(1) / 2).argmax(1)
         return Coded(nearest, local - self.centres[nearest])
 
@@ -62,22 +79,35 @@ class BackEnd:
     levels: tuple[Level, ...]
     mean: np.ndarray
     projection: np.ndarray
+    cohort: np.ndarray
+    """A unit vector for each reference writer. With too few writers it is empty, and a score is a plain cosine."""
+    usual: np.ndarray
+    """`nearest_of_cohort` for an ordinary document."""
 
     @property
     def sources(self) -> list[int]:
         return sorted({level.source for level in self.levels})
 
-    def sums(self, features: Mapping[int, LocalFeatures], group_of_word: np.ndarray, count: int) -> list[np.ndarray]:
-        """For each level, the sums of each of `count` groups of words."""
-        parts = ((level, features[level.source]) for level in self.levels)
-        return [level.sums(level.code(part.values), group_of_word[part.words], count) for level, part in parts]
-
     def vectors(self, sums: Sequence[np.ndarray]) -> np.ndarray:
         return unit((joined(self.levels, sums) - self.mean) @ self.projection)
+
+    def profile_vector(self, sums: Sequence[np.ndarray]) -> np.ndarray:
+        """Scaled and offset so that `scores_of` is the cosine, normalised on both sides against the cohort."""
+        vector, gain, offset = self.vectors(sums), 1.0, 0.0
+        if len(self.cohort):
+            (mean, spread), (usual_mean, usual_spread) = nearest_of_cohort(self.cohort @ vector), self.usual
+            # Writing far from every reference writer is foreign, not rare, so the credit for distance is limited.
+            ratio = usual_spread / max(spread, 0.8 * usual_spread)
+            gain, offset = np.sqrt(ratio), max(ratio * mean - usual_mean, -0.25 * usual_mean) / 2
+        return np.append(gain * vector, offset).astype(np.float32)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         steps = np.abs(self.projection).max(0) / 127 + 1e-12
         arrays = {"mean": self.mean, "steps": steps, "projection": np.round(self.projection / steps).astype(np.int8)}
+        arrays |= {
+            "cohort": np.round(self.cohort * 127 / np.abs(self.cohort).max(initial=1e-9)).astype(np.int8),
+            "usual": self.usual,
+        }
         arrays["levels"] = np.array([(level.source, level.power, level.weight) for level in self.levels])
         for index, level in enumerate(self.levels):
             arrays |= {
@@ -93,8 +123,17 @@ class BackEnd:
             Level(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], power, weight)
             for i, (source, power, weight) in enumerate(arrays["levels"].tolist())
         )
-        return cls(levels, arrays["mean"], arrays["projection"] * arrays["steps"].astype(np.float32))
+        projection = arrays["projection"] * arrays["steps"].astype(np.float32)
+        return cls(levels, arrays["mean"], projection, unit(arrays["cohort"].astype(np.float32)), arrays["usual"])
 
 
 def joined(levels: Sequence[Level], sums: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([level.gains(part) * part for level, part in zip(levels, sums, strict=True)], -1)
+
+
+def sums_of(
+    levels: Sequence[Level], features: Mapping[int, LocalFeatures], group_of_word: np.ndarray, count: int
+) -> list[np.ndarray]:
+    """For each level, the sums of each of `count` groups of words."""
+    parts = ((level, features[level.source]) for level in levels)
+    return [level.sums(level.code(part.values), group_of_word[part.words], count) for level, part in parts]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ..engine.card import Calibration
 from ..engine.description import Profile
+from ..engine.pooling import scores_of
 from .pooled import pooled
 from .results import Caution, CautionKind
 
@@ -23,7 +24,7 @@ def own_scores(exemplars: Mapping[str, Profile]) -> Iterator[tuple[str, float, f
     """Each exemplar, its score against the others together, and their amount of writing."""
     for key, profile in exemplars.items() if len(exemplars) > 1 else ():
         others = pooled([other for name, other in exemplars.items() if name != key])
-        yield key, float(others.vector @ profile.vector), others.amount
+        yield key, float(scores_of(others.vector, profile.vector)), others.amount
 
 
 def about_writer(writer: str, exemplars: Mapping[str, Profile], calibration: Calibration | None) -> Iterator[Caution]:

@@ -7,6 +7,7 @@ import numpy as np
 from ..engine.card import Calibration
 from ..engine.description import Profile
 from ..engine.fingerprint import Fingerprint
+from ..engine.pooling import scores_of
 
 ALIKE = 0.8
 """The correlation from which two words may be one. A writer now and then repeats a word this closely."""
@@ -54,7 +55,7 @@ def _agreeing(here: np.ndarray, there: np.ndarray) -> int:
 def duplicate_pairs(profiles: Sequence[Profile], calibration: Calibration | None) -> Iterator[tuple[int, int]]:
     vectors, amounts = np.array([p.vector for p in profiles]), np.array([p.amount for p in profiles])
     for index in range(1, len(profiles)):
-        scores = vectors[:index] @ vectors[index]
+        scores = scores_of(vectors[:index], vectors[index])
         for other in np.flatnonzero(worth_checking(scores, amounts[:index], amounts[index], calibration)).tolist():
             if are_duplicates(profiles[other].fingerprint, profiles[index].fingerprint):
                 yield other, index

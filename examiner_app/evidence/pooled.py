@@ -25,6 +25,9 @@ def pooled(profiles: Sequence[Profile]) -> Pooled:
     """
     amounts = np.array([profile.amount for profile in profiles])
     weights = np.minimum(amounts, FULL_PAGE)
-    mean = (weights / weights.sum()).astype(np.float32) @ np.array([profile.vector for profile in profiles])
-    scrappiness = float(np.clip(2 - weights @ weights / weights.sum() / (FULL_PAGE / 4), 0, 1))
-    return Pooled(mean / np.float32(max(float(np.linalg.norm(mean)), 1e-6) ** scrappiness), float(amounts.sum()))
+    shares, vectors = (weights / weights.sum()).astype(np.float32), np.array([profile.vector for profile in profiles])
+    mean = shares @ vectors
+    scrappiness = float(np.clip(2 - shares @ weights / (FULL_PAGE / 4), 0, 1))
+    shrinkage = np.linalg.norm(mean[:-1]) / (shares @ np.linalg.norm(vectors[:, :-1], axis=1) + 1e-9)
+    mean[:-1] /= max(float(shrinkage), 0.3) ** (0.8 * scrappiness)
+    return Pooled(mean, float(amounts.sum()))

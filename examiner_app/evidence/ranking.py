@@ -7,6 +7,7 @@ import numpy as np
 
 from ..engine.card import Calibration
 from ..engine.description import Profile
+from ..engine.pooling import scores_of
 from .cautions import about_writer, own_scores, two_hands
 from .duplicates import are_duplicates, duplicate_pairs, worth_checking
 from .outcome import CROWDED, UNUSUAL, bounded, crowding, decide
@@ -58,7 +59,7 @@ class KnownWriters:
         pools = self._pooled | {w: pooled(list(exemplars.values())) for w, exemplars in usable.items() if exemplars}
         exemplars = self._exemplars | usable
         writers = [writer for writer in exemplars if exemplars[writer]]
-        scores = np.array([pools[writer].vector @ questioned.vector for writer in writers], float)
+        scores = np.array([scores_of(pools[writer].vector, questioned.vector) for writer in writers], float)
         amounts = np.array([pools[writer].amount for writer in writers])
         # A score from a scrap and a score from a page mean different things, so the ratio sets the order.
         strengths = self._calibration.unbounded(scores, questioned.amount, amounts) if self._calibration else scores
@@ -82,9 +83,9 @@ class KnownWriters:
         pool, exemplars = self._pool(writer, questioned, style)
         if pool is None:
             return None
-        score, calibration = float(pool.vector @ questioned.vector), self._calibration
+        score, calibration = float(scores_of(pool.vector, questioned.vector)), self._calibration
         own = tuple(value for _, value, _ in own_scores(exemplars))
-        axis = np.linspace(-0.4, 1, 141)
+        axis = np.linspace(min(-0.4, score, *own), max(1, score, *own), 141)
         if calibration is None:
             return Verification(score, None, own, axis, np.zeros(0), np.zeros(0))
         densities = []
@@ -124,7 +125,9 @@ class KnownWriters:
         warnings = []
         if not self._all:
             return usable, []
-        near = worth_checking(self._vectors @ questioned.vector, questioned.amount, self._amounts, self._calibration)
+        near = worth_checking(
+            scores_of(self._vectors, questioned.vector), questioned.amount, self._amounts, self._calibration
+        )
         for writer, key, profile in (self._all[index] for index in np.flatnonzero(near)):
             if are_duplicates(questioned.fingerprint, profile.fingerprint):
                 usable.setdefault(writer, dict(self._exemplars[writer])).pop(self._copies.get((writer, key), key), None)

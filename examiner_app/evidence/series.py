@@ -6,6 +6,7 @@ import numpy as np
 
 from ..engine.card import Calibration
 from ..engine.description import Profile
+from ..engine.pooling import scores_of
 from .cautions import two_hands
 from .duplicates import duplicate_pairs
 from .outcome import least_words
@@ -28,7 +29,7 @@ def link(profiles: Mapping[str, Profile | None], calibration: Calibration | None
     groups = [[index] for index in range(len(keys)) if index not in written]
     if found:
         vectors = np.array([profile.vector for profile in found], float)
-        similar = np.clip(vectors @ vectors.T, -1, 1)
+        similar = np.clip(scores_of(vectors, vectors), -1, 1)
         np.fill_diagonal(similar, 1)
         original = np.arange(len(found))
         for first, second in duplicate_pairs(found, calibration):

@@ -12,6 +12,8 @@ from .words import Blot
 VERDICTS = (None, Reason.PRINT, Reason.NOT_WRITING)
 CHANGE = 4.5
 """The cost, in nats, of a change of verdict between close neighbours."""
+SURE_PRINT = 4.0
+"""The log odds against handwriting that most words of real print pass."""
 
 
 def chances(evidence: np.ndarray) -> np.ndarray:
@@ -25,7 +27,8 @@ def reasons_to_leave_out(words: list[Blot], sorted_: Sorted, body: float, mask: 
     evidence, lengths = sorted_.evidence.T, sorted_.lengths
     hand = np.logaddexp(evidence[Kind.UPRIGHT], evidence[Kind.UPSIDE_DOWN])
     clutter = np.logaddexp(evidence[Kind.NOT_WRITING], evidence[Kind.SIDEWAYS])
-    scores = np.stack([hand, evidence[Kind.PRINT], clutter], 1) * np.clip(2 * lengths, 0.3, 2.5)[:, None]
+    printed = evidence[Kind.PRINT] - SURE_PRINT * _is_hand_lettered(evidence[Kind.PRINT] - hand, lengths)
+    scores = np.stack([hand, printed, clutter], 1) * np.clip(2 * lengths, 0.3, 2.5)[:, None]
     # What most of the page is, a doubtful word probably is too.
     scores += 0.7 * np.log((lengths @ chances(scores) + 0.05) / lengths.sum() + 0.02)
     pens = np.array([pen_width(word.image()[0]) for word in words])
@@ -40,6 +43,14 @@ def reasons_to_leave_out(words: list[Blot], sorted_: Sorted, body: float, mask: 
         scores[:, 0] -= 14 * _clutter_around(words, verdicts, body, mask)
         verdicts = np.array(_smoothed(scores, words, body))
     return [VERDICTS[verdict] for verdict in verdicts]
+
+
+def _is_hand_lettered(odds: np.ndarray, lengths: np.ndarray) -> bool:
+    """Neat lettering leans toward print, but only mildly, and slips now and then into plain handwriting."""
+    leaning = odds > 0
+    if not leaning.any() or lengths @ (odds < -1) < 0.07 * lengths.sum():
+        return False
+    return weighted_median(odds[leaning], lengths[leaning]) < 0.9 * SURE_PRINT
 
 
 def is_convincing(sorted_: Sorted, words: list[int] | slice = slice(None)) -> bool:

@@ -13,6 +13,7 @@ from examiner_app.engine.describe import describe
 from examiner_app.engine.description import Description
 from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model, ModelError, read_card, shipped_model
+from examiner_app.engine.pooling import scores_of
 from examiner_app.workflow.describe import describe_scan
 from examiner_training.synthetic import write_page
 
@@ -64,7 +65,7 @@ def test_a_blank_page_has_no_profile_and_survives_storage(model):
 def test_the_pen_matters_less_than_the_hand(model, described):
     felt = describe_scan(model, png(write_page(1, 2, lines=3, pen=9).pixels)).profile
     other = describe_scan(model, png(write_page(2, 1, lines=3).pixels)).profile
-    assert described.profile.vector @ felt.vector > described.profile.vector @ other.vector + 0.1
+    assert scores_of(described.profile.vector, felt.vector) > scores_of(described.profile.vector, other.vector) + 0.05
 
 
 def test_ink_speaks_for_the_writer_who_wrote_it(model, described):
@@ -150,10 +151,10 @@ def test_asking_for_cuda_in_vain_is_an_error(monkeypatch):
 
 def test_work_goes_on_on_the_cpu_when_the_gpu_fails(monkeypatch, described):
     loaded, session = load_with_pretend_cuda(monkeypatch, [runtime.CUDA, runtime.CPU])
-    assert describe(loaded, described.pages).profile.vector @ described.profile.vector > 0.999
+    assert describe(loaded, described.pages).profile.vector == pytest.approx(described.profile.vector, abs=2e-3)
     assert loaded.device.name == "cuda"
     session.broken = True
-    assert describe(loaded, described.pages).profile.vector @ described.profile.vector > 0.999
+    assert describe(loaded, described.pages).profile.vector == pytest.approx(described.profile.vector, abs=2e-3)
     assert loaded.device.name == "cpu" and "out of memory" in loaded.device.reason
 
 
@@ -161,4 +162,4 @@ def test_a_gpu_gives_the_same_scores(described):
     loaded = Model.load()
     if loaded.device.name != "cuda":
         pytest.skip(f"needs a GPU: {loaded.device.reason}")
-    assert describe(loaded, described.pages).profile.vector @ described.profile.vector > 0.999
+    assert describe(loaded, described.pages).profile.vector == pytest.approx(described.profile.vector, abs=2e-3)

@@ -38,7 +38,7 @@ def page(writer, number, amount=60.0, vector=None, unity=np.nan):
     rng = np.random.default_rng([2, writer, number])
     vector = unit(hand(writer) + 0.6 * unit(rng.normal(size=SIZE))) if vector is None else unit(vector)
     marks = Fingerprint(rng.integers(256, size=(12, ROWS * COLUMNS), dtype=np.uint8), rng.uniform(5, 900, (12, 4)))
-    return Profile(vector.astype(np.float32), round(amount), amount, unity, marks)
+    return Profile(np.append(vector, 0).astype(np.float32), round(amount), amount, unity, marks)
 
 
 def known(writers, pages=1):
@@ -60,7 +60,7 @@ def test_an_absent_writer_gives_no_lead():
 
 
 def test_a_match_that_leads_among_few_does_not_among_many():
-    first = known([0])["W0"]["0.0"].vector
+    first = known([0])["W0"]["0.0"].vector[:-1]
     aside = unit(hand(9999) - (hand(9999) @ first) * first)
     questioned = page(0, 9, vector=0.45 * first + np.sqrt(1 - 0.45**2) * aside)
     assert KnownWriters(known(range(3)), CALIBRATION).rank(questioned).outcome is Outcome.LEAD

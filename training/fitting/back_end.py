@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
-from sklearn.utils.extmath import randomized_svd
 
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.network import LocalFeatures, run_network
-from examiner_app.engine.pooling import BackEnd, Level, joined, unit
+from examiner_app.engine.pooling import BackEnd, Level, joined, nearest_of_cohort, rooted, sums_of, unit
 from examiner_app.engine.runtime import Runtime
 from examiner_app.layout.inputs import inputs_of
 from examiner_app.workflow.batch import one_thread_each, workers
@@ -20,9 +19,11 @@ from ..data.split import by_writer
 from ..data.store import StoredPage
 from ..progress import Progress
 
-MOST_SAMPLES = 2400
+MOST_SAMPLES = 3000
 SAMPLE_WORDS = 22
-CODEBOOK_SAMPLES = 200
+CODEBOOK_SAMPLES = 120
+DIMENSIONS = 1000
+LEAST_COHORT = 100
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ class LevelPlan:
 
 
 def plan_for(runtime: Runtime) -> list[LevelPlan]:
+    """Many centres over the finest maps, which see strokes and joins, and the mean of the last, which sees letters."""
     last = sum(name.startswith("map") for name in runtime.outputs) - 1
-    plan = [LevelPlan(source, 64, 32, 0.5, 1.0) for source in range(max(0, last - 2), max(last, 1))]
-    return [*plan, LevelPlan(last, 256, 1, 1.0, 1.0)]
+    fine = [LevelPlan(0, 32, 96, 0.5, 1.0), LevelPlan(1, 64, 32, 0.5, 1.0)][: max(last, 1)]
+    return [*fine, LevelPlan(last, 256, 1, 1.0, 0.6)]
 
 
 def fit_back_end(runtime: Runtime, card: ModelCard, pages: list[StoredPage], progress: Progress) -> BackEnd:
@@ -65,7 +67,7 @@ def fit_back_end(runtime: Runtime, card: ModelCard, pages: list[StoredPage], pro
         scraps.append(scrap)
         progress.count("Fitting the back end", done, len(chosen))
     labels = np.unique([page.writer for page in chosen], return_inverse=True)[1]
-    return BackEnd.from_arrays(BackEnd(levels, *fit_projection(np.array(wholes), np.array(scraps), labels)).to_arrays())
+    return BackEnd.from_arrays(fit_projection(levels, np.array(wholes), np.array(scraps), labels).to_arrays())
 
 
 def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
@@ -97,12 +99,13 @@ def sample_vectors(
     )
     count = max(scraps, len(cells) * 2 // 3)
     group = np.minimum(np.cumsum(cells) - cells / 2, max(cells.sum() - 1, 0)) * count // max(cells.sum(), 1)
-    sums = BackEnd(levels, np.zeros(0), np.zeros(0)).sums(features, group.astype(int), count)
+    sums = sums_of(levels, features, group.astype(int), count)
     fullest = np.argsort(-np.bincount(group.astype(int), cells, count), kind="stable")[:scraps]
     return joined(levels, [part.sum(0) for part in sums]), joined(levels, [part[fullest] for part in sums])
 
 
 def fit_level(plan: LevelPlan, local: np.ndarray) -> Level:
+    local = rooted(local, plan.centres)
     mean = local.mean(0)
     variances, axes = np.linalg.eigh(np.cov(local.T))
     variances, axes = variances[-plan.dimensions :], axes[:, -plan.dimensions :]
@@ -114,10 +117,27 @@ def fit_level(plan: LevelPlan, local: np.ndarray) -> Level:
     return Level(plan.source, mean, whitening, centres, plan.power, plan.weight)
 
 
-def fit_projection(wholes: np.ndarray, scraps: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit_projection(levels: tuple[Level, ...], wholes: np.ndarray, scraps: np.ndarray, labels: np.ndarray) -> BackEnd:
+    """Whiten, within the leading components, a blend of three kinds of variation.
+
+    They are: between one writer's samples (pen, scanner, page), between words of one sample (text), and among all
+    samples. The last keeps slant and the other traits that many writers share from outweighing the rarer ones.
+    """
     mean = wholes.mean(0)
-    means = np.array([wholes[labels == label].mean(0) for label in range(labels.max() + 1)])
-    basis = randomized_svd(wholes - mean, min(512, len(wholes) - 1), n_iter=2, random_state=0)[2].T
-    within = np.cov(((wholes - means[labels]) @ basis).T)
-    variances, axes = np.linalg.eigh(within)
-    return mean, (basis @ axes / np.sqrt(variances + variances.mean())).astype(np.float32)
+    wholes = wholes - mean
+    variances, axes = np.linalg.eigh(wholes @ wholes.T)
+    count = min(DIMENSIONS, len(wholes) - 1, wholes.shape[1])
+    basis = wholes.T @ (axes[:, -count:] / np.sqrt(np.maximum(variances[-count:], 1e-6)))
+    wholes = wholes @ basis
+    texts = (scraps - scraps.mean(1, keepdims=True)).reshape(-1, len(mean)) @ basis
+    members = labels == np.arange(labels.max() + 1)[:, None]
+    writers = (members / members.sum(1, keepdims=True)).astype(np.float32) @ wholes
+    kinds = ((1.0, wholes - writers[labels]), (0.8, texts), (2.5, wholes))
+    variances, axes = np.linalg.eigh(np.sum([share * x.T @ x / (np.square(x).sum() + 1e-9) for share, x in kinds], 0))
+    whitening = axes / np.sqrt(np.maximum(variances, 0) + 0.2 * variances.mean())
+    cohort, usual = unit(writers @ whitening), np.zeros(2)
+    if len(cohort) >= LEAST_COHORT:
+        usual = np.median(nearest_of_cohort(np.where(members.T, -1, unit(wholes @ whitening) @ cohort.T)), axis=1)
+    return BackEnd(
+        levels, mean, (basis @ whitening).astype(np.float32), cohort[: len(cohort) * bool(usual.any())], usual
+    )

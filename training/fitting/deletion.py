@@ -9,6 +9,7 @@ from examiner_app.engine.describe import describe
 from examiner_app.engine.description import Description
 from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model
+from examiner_app.engine.pooling import scores_of
 from examiner_app.layout.model import PageLayout
 
 from ..data.split import by_writer
@@ -79,7 +80,7 @@ def attention_label(results: dict[str, Deletion]) -> str | None:
 
 
 def _score(description: Description, reference: np.ndarray) -> float:
-    return float(description.profile.vector @ reference) if description.profile else 0.0
+    return float(scores_of(description.profile.vector, reference)) if description.profile else 0.0
 
 
 def _without(layout: PageLayout, maps: list[np.ndarray]) -> PageLayout:

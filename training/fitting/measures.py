@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from examiner_app.engine.card import Calibration
+from examiner_app.engine.pooling import scores_of
 from examiner_app.evidence.outcome import MARGIN, least_words
 
 from ..data.split import by_writer
@@ -54,7 +55,7 @@ def searches_of(specimens: list[Described], calibration: Calibration | None) -> 
         others = [page for page in writers.get(each.page.writer, []) if page != each.page]
         if others:
             known = [pages[others[0] if name == each.page.writer else own[0]] for name, own in writers.items()]
-            scores = np.array([profile.vector for profile in known]) @ each.profile.vector
+            scores = scores_of(np.array([profile.vector for profile in known]), each.profile.vector)
             rows.append(
                 calibration.unbounded(scores, each.profile.amount, np.array([p.amount for p in known]))
                 if calibration

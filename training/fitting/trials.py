@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from examiner_app.engine.pooling import scores_of
+
 from .specimens import Described
 
 MOST_DIFFERENT = 600_000
@@ -43,7 +45,7 @@ def trials_of(specimens: list[Described]) -> Trials:
     same = writers[a] == writers[b]
     kept = same | whole[a] | whole[b] | (np.random.default_rng(0).random(len(a)) < MOST_DIFFERENT / max(len(a), 1) / 2)
     a, b = a[kept], b[kept]
-    scores = (vectors @ vectors.T)[a, b].astype(float)
+    scores = scores_of(vectors, vectors)[a, b].astype(float)
     return Trials(
         scores, amounts[a], amounts[b], same[kept], whole[a] | whole[b], np.stack([writers[a], writers[b]], 1)
     )
