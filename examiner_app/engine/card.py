@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..layout.inputs import InputKind
 
 FORMAT = 1
+TAIL_WORDS = (4.0, 9.0, 20.0, 60.0)
 CARD_KEY, BACK_END_KEY = "examiner.card", "examiner.back_end"
 
 
@@ -38,9 +39,10 @@ class Calibration(_Frozen):
     same_writer: tuple[float, ...] = Field(min_length=8, max_length=8)
     different_writer: tuple[float, ...] = Field(min_length=8, max_length=8)
     """The mean score, then its spread, each linear in the four amount terms."""
-    tail_start: float
+    tail_starts: tuple[float, ...] = Field(min_length=len(TAIL_WORDS), max_length=len(TAIL_WORDS))
+    """For each of `TAIL_WORDS`, the unbounded log10 ratio that one wrong writer in a thousand exceeds."""
     tail_slope: float = Field(gt=0)
-    """One wrong writer in a thousand exceeds `tail_start`; each `tail_slope` beyond it makes that ten times rarer."""
+    """Each such step beyond that makes it ten times rarer."""
     false_lead: float = Field(gt=0, lt=1)
     """The share of searches without the true writer that may give a lead."""
     least_words: float = Field(gt=0)
@@ -54,10 +56,14 @@ class Calibration(_Frozen):
     ) -> np.ndarray:
         return np.asarray(calibration_terms(scores, first, second) @ self.weights)
 
-    def threshold(self, comparisons: int) -> float:
-        """The unbounded log10 ratio that the best of so many wrong writers rarely reaches. Never below ten to one."""
-        return max(
-            1.0, self.tail_start + self.tail_slope * float(np.log10(1e-3 * max(comparisons, 1) / self.false_lead))
+    def threshold(self, comparisons: int, words: np.ndarray | float) -> np.ndarray:
+        """The unbounded log10 ratio that the best of so many wrong writers rarely reaches. Never below ten to one.
+
+        `words` is the amount of writing on the shorter side.
+        """
+        start = np.interp(np.log(words), np.log(TAIL_WORDS), self.tail_starts)
+        return np.asarray(
+            np.maximum(1.0, start + self.tail_slope * np.log10(1e-3 * max(comparisons, 1) / self.false_lead))
         )
 
     def spread(self, first: float, second: float, *, same: bool) -> tuple[float, float]:

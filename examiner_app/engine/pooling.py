@@ -18,7 +18,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def scores_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Between profile vectors, or rows of them. A vector's last entry is taken off every score that it has a part in."""
+    """Between profile vectors, or rows of them. A vector's last entry is taken off each of its scores."""
     return np.asarray(first[..., :-1] @ second[..., :-1].T - np.add.outer(first[..., -1], second[..., -1]))
 
 

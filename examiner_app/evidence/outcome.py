@@ -9,14 +9,14 @@ from .results import Candidate, Caution, CautionKind, Outcome
 
 MARGIN = 0.5
 """A lead's ratio is at least three times its nearest rival's."""
-CROWDED = 1.0
+CROWDED = 2.0
 UNUSUAL = Caution(
     CautionKind.UNUSUAL_POPULATION,
     "These writers resemble one another more than the model's reference population does, so the ratios overstate the "
     "evidence. Recalibrate the model on writing of this kind.",
 )
-LEAST_WORDS = 3
-"""No model ranks on less than this, whatever its calibration found: so little may be a signature."""
+LEAST_WORDS = 4.5
+"""No model gives a ratio for less, whatever its calibration found: three long words may be a signature."""
 
 
 def least_words(calibration: Calibration | None) -> float:
@@ -67,12 +67,13 @@ def decide(
     if calibration is None:
         return Outcome.NO_LEAD, "This model is not calibrated, so it cannot say whether the first candidate stands out."
     searched = "the one writer" if len(strengths) == 1 else f"the {len(strengths):,} writers"
-    if strengths[0] < calibration.threshold(len(strengths)):
+    threshold = calibration.threshold(len(strengths), min(questioned, known[0]))
+    if strengths[0] < threshold:
         return (
             Outcome.NO_LEAD,
             f"No match is closer than chance would give among {searched} searched. The writer may not be known.",
         )
-    if strengths[0] < calibration.threshold(len(strengths)) + crowding(strengths, questioned, known, calibration):
+    if strengths[0] < threshold + crowding(strengths, questioned, known, calibration):
         return Outcome.NO_LEAD, "The other candidates resemble this writing too, and the first does not stand out."
     if known[0] < least:
         return Outcome.NO_LEAD, "The first candidate has too little known writing for a lead."

@@ -85,12 +85,15 @@ class KnownWriters:
             return None
         score, calibration = float(scores_of(pool.vector, questioned.vector)), self._calibration
         own = tuple(value for _, value, _ in own_scores(exemplars))
-        axis = np.linspace(min(-0.4, score, *own), max(1, score, *own), 141)
+        spreads = (
+            [calibration.spread(questioned.amount, pool.amount, same=s) for s in (True, False)] if calibration else []
+        )
+        marks = [0, score, *own, *(mean + side * 3.5 * deviation for mean, deviation in spreads for side in (-1, 1))]
+        axis = np.linspace(min(marks) - 0.03, max(marks) + 0.03, 201)
         if calibration is None:
             return Verification(score, None, own, axis, np.zeros(0), np.zeros(0))
         densities = []
-        for same in (True, False):
-            mean, deviation = calibration.spread(questioned.amount, pool.amount, same=same)
+        for mean, deviation in spreads:
             densities.append(np.exp(-0.5 * ((axis - mean) / deviation) ** 2) / (deviation * np.sqrt(2 * np.pi)))
         amounts = np.array([pool.amount])
         (ratio,) = bounded(

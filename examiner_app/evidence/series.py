@@ -61,15 +61,13 @@ def _groups(scores: np.ndarray, amounts: np.ndarray, calibration: Calibration | 
     )
     short = amounts < least_words(calibration)
     strengths[short], strengths[:, short] = -np.inf, -np.inf
-    threshold, group = calibration.threshold(len(scores) - 1), np.arange(len(scores))
-    first, second = np.nonzero(np.triu(strengths >= threshold, 1))
+    surplus = strengths - calibration.threshold(len(scores) - 1, np.minimum.outer(amounts, amounts))
+    group = np.arange(len(scores))
+    first, second = np.nonzero(np.triu(surplus >= 0, 1))
     for pair in np.argsort(-strengths[first, second], kind="stable"):
         a, b = int(group[first[pair]]), int(group[second[pair]])
-        if (
-            a != b
-            and (between := strengths[np.ix_(members[a], members[b])]).min() >= DOUBT
-            and between.mean() >= threshold
-        ):
+        between = np.ix_(members[a], members[b])
+        if a != b and strengths[between].min() >= DOUBT and surplus[between].mean() >= 0:
             group[members[b]] = a
             members[a] += members.pop(b)
     return list(members.values())

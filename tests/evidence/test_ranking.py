@@ -19,7 +19,7 @@ CALIBRATION = Calibration(
     highest=3,
     same_writer=(0.7, -0.3, 0, 0, 0.1, 0, 0, 0),
     different_writer=(0, 0, 0, 0, 0.08, 0, 0, 0),
-    tail_start=1.0,
+    tail_starts=(1.0,) * 4,
     tail_slope=0.8,
     false_lead=0.01,
     least_words=4,
@@ -65,6 +65,14 @@ def test_a_match_that_leads_among_few_does_not_among_many():
     questioned = page(0, 9, vector=0.45 * first + np.sqrt(1 - 0.45**2) * aside)
     assert KnownWriters(known(range(3)), CALIBRATION).rank(questioned).outcome is Outcome.LEAD
     assert KnownWriters(known(range(300)), CALIBRATION).rank(questioned).outcome is Outcome.NO_LEAD
+
+
+def test_writers_who_all_resemble_one_another_give_no_lead():
+    def foreign(writer):
+        return page(writer, 0, vector=hand(writer) + hand(777) * (1.1 + (writer == 0) * 0.5))
+
+    ranking = KnownWriters({f"W{w}": {str(w): foreign(w)} for w in range(12)}, CALIBRATION).rank(foreign(50))
+    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.UNUSUAL_POPULATION])
 
 
 def test_two_equally_good_candidates_give_no_lead():

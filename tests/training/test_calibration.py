@@ -23,7 +23,7 @@ def test_calibration_recovers_a_known_likelihood_ratio():
     calibration = calibrate(trials(100))
     for score in (0.05, 0.175, 0.3):
         true = (score**2 - (score - 0.35) ** 2) / (2 * SPREAD**2) / np.log(10)
-        assert calibration.unbounded(score, 10, 60) == pytest.approx(true, abs=0.2)
+        assert calibration.unbounded(score, 10, 60) == pytest.approx(true, abs=0.1 + 0.15 * abs(true))
     assert calibration.lowest == -2 and calibration.highest < 3.7
 
 
@@ -31,7 +31,7 @@ def test_calibration_recovers_a_known_likelihood_ratio():
 def test_the_threshold_keeps_false_leads_rare_however_many_are_searched(searched):
     calibration = calibrate(trials(100))
     best = np.random.default_rng(1).normal(0, SPREAD, (4000, searched)).max(1)
-    assert 0.001 < (calibration.unbounded(best, 60, 60) >= calibration.threshold(searched)).mean() < 0.02
+    assert 0.001 < (calibration.unbounded(best, 60, 60) >= calibration.threshold(searched, 60)).mean() < 0.02
 
 
 def test_too_few_writers_or_useless_scores_give_no_calibration():

@@ -36,10 +36,11 @@ class LevelPlan:
 
 
 def plan_for(runtime: Runtime) -> list[LevelPlan]:
-    """Many centres over the finest maps, which see strokes and joins, and the mean of the last, which sees letters."""
+    """Many centres over the finest maps, which see strokes and joins, and their means with the last map's."""
     last = sum(name.startswith("map") for name in runtime.outputs) - 1
-    fine = [LevelPlan(0, 32, 96, 0.5, 1.0), LevelPlan(1, 64, 32, 0.5, 1.0)][: max(last, 1)]
-    return [*fine, LevelPlan(last, 256, 1, 1.0, 0.6)]
+    fine = [LevelPlan(0, 32, 96, 0.5, 1.5), LevelPlan(1, 64, 32, 0.5, 1.0)][: max(last, 1)]
+    means = [LevelPlan(level.source, 128, 1, 1.0, 0.5) for level in fine if level.source != last]
+    return [*fine, *means, LevelPlan(last, 256, 1, 1.0, 0.42)]
 
 
 def fit_back_end(runtime: Runtime, card: ModelCard, pages: list[StoredPage], progress: Progress) -> BackEnd:
@@ -121,7 +122,8 @@ def fit_projection(levels: tuple[Level, ...], wholes: np.ndarray, scraps: np.nda
     """Whiten, within the leading components, a blend of three kinds of variation.
 
     They are: between one writer's samples (pen, scanner, page), between words of one sample (text), and among all
-    samples. The last keeps slant and the other traits that many writers share from outweighing the rarer ones.
+    samples. The last keeps slant and the other traits that many writers share from outweighing the rarer ones;
+    more of it would make all writing in an unfamiliar script look alike.
     """
     mean = wholes.mean(0)
     wholes = wholes - mean
@@ -132,7 +134,7 @@ def fit_projection(levels: tuple[Level, ...], wholes: np.ndarray, scraps: np.nda
     texts = (scraps - scraps.mean(1, keepdims=True)).reshape(-1, len(mean)) @ basis
     members = labels == np.arange(labels.max() + 1)[:, None]
     writers = (members / members.sum(1, keepdims=True)).astype(np.float32) @ wholes
-    kinds = ((1.0, wholes - writers[labels]), (0.8, texts), (2.5, wholes))
+    kinds = ((1.0, wholes - writers[labels]), (2.0, texts), (0.3, wholes))
     variances, axes = np.linalg.eigh(np.sum([share * x.T @ x / (np.square(x).sum() + 1e-9) for share, x in kinds], 0))
     whitening = axes / np.sqrt(np.maximum(variances, 0) + 0.2 * variances.mean())
     cohort, usual = unit(writers @ whitening), np.zeros(2)

@@ -94,7 +94,7 @@ def reported(searches: Searches, calibration: Calibration) -> tuple[np.ndarray, 
 
 def leads(strengths: np.ndarray, amounts: np.ndarray, calibration: Calibration) -> np.ndarray:
     second, first = np.sort(strengths, axis=1)[:, -2:].T
-    stands_out = (first >= calibration.threshold(strengths.shape[1])) & (first - second >= MARGIN)
+    stands_out = (first >= calibration.threshold(strengths.shape[1], amounts)) & (first - second >= MARGIN)
     return np.asarray(stands_out & (amounts >= least_words(calibration)))
 
 

@@ -115,12 +115,13 @@ def _plots(searches: Searches, calibration: Calibration | None, rows: dict[str, 
             ylabel="At least this high (%)",
         )
         enough = searches.where(searches.amounts >= calibration.least_words)
-        wrong, sizes = (
-            enough.strengths[~enough.same],
-            np.unique(np.geomspace(1, searches.strengths.shape[1], 15).astype(int)),
-        )
+        sizes = np.unique(np.geomspace(1, searches.strengths.shape[1], 15).astype(int))
+        passing = [
+            (enough.strengths >= calibration.threshold(size, enough.amounts[:, None])) & ~enough.same for size in sizes
+        ]
         rates = [
-            100 * (1 - (wrong < calibration.threshold(size)).mean() ** size) if len(wrong) else np.nan for size in sizes
+            100 * (1 - (1 - each.sum() / max((~enough.same).sum(), 1)) ** size)
+            for each, size in zip(passing, sizes, strict=True)
         ]
         false.semilogx(sizes, rates, "o-", label="Measured")
         false.axhline(100 * calibration.false_lead, color="grey", linestyle=":", label="Allowed")
