@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
@@ -12,9 +12,11 @@ from examiner_app.ui.window import Window
 
 
 def settle(window: Window) -> None:
-    QTest.qWait(300)
-    while not window.session.settled:
-        QTest.qWait(100)
+    loop, timer = QEventLoop(), QTimer(interval=300)
+    timer.timeout.connect(lambda: window.session.settled and loop.quit())
+    timer.start()
+    loop.exec()
+    timer.stop()
 
 
 def main() -> None:

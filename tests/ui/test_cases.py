@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QAbstractButton, QLabel, QListWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QListWidget, QTextEdit, QWidget
 
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
@@ -22,6 +22,7 @@ def all_text(window):
     """Everything that can be read or pointed at."""
     shown = [each for each in window.findChildren(QWidget) if each.isVisible()]
     texts = [each.text() for each in shown if isinstance(each, QLabel | QAbstractButton)]
+    texts += [each.toPlainText() for each in shown if isinstance(each, QTextEdit)]
     texts += [each.toolTip() for each in shown]
     texts += [each.item(row).text() for each in shown if isinstance(each, QListWidget) for row in range(each.count())]
     texts += [repr(row) for rows in (window.exhibits.known, window.exhibits.questioned) for row in rows.rows.values()]

@@ -135,7 +135,9 @@ def test_loose_scans_among_the_known_ask_for_their_writer(at_work, scans):
     with at_work.answering("Add", {"Writer": "Suspect 4"}):
         at_work.drop(at_work.window.exhibits.enrol_zone, [scans / "letter.png"])
     assert at_work.ranked[-1] == "Suspect 4", "a copy of the questioned page is no evidence"
-    assert any("copy" in each for each in at_work.window.candidates.warnings.list.texts)
+    shown = at_work.window.candidates.warnings.list
+    assert "copy" in shown.toPlainText()
+    assert shown.verticalScrollBar().maximum() == 0 or shown.height() == shown.tallest, "a warning is cut short"
 
 
 def test_cancel_keeps_what_was_done_and_examine_finishes_it(user, scans):

@@ -103,10 +103,9 @@ class Candidates(Panel):
         self.stale = Banner("caution", rounded=True)
         self.footnote = label(role="muted", wrap=True, size=0.85)
         self.subject = Elided(muted=True)
-        head = column(
-            self.subject, self.stale, self.again, self.card, self.record, self.plot, margins=(10, 10, 10, 6), spacing=8
-        )
-        layout = column(head, self.list, self.warnings, rule(), column(self.footnote, margins=(12, 7, 12, 8)))
+        parts = self.subject, self.stale, self.again, self.card, self.warnings, self.record, self.plot
+        head = column(*parts, margins=(10, 10, 10, 6), spacing=8)
+        layout = column(head, self.list, rule(), column(self.footnote, margins=(12, 7, 12, 8)))
         layout.setStretch(1, 1)
         self.setLayout(layout)
         on_panel(self)
@@ -170,7 +169,7 @@ class Candidates(Panel):
         if ratio is not None:
             strength = f"{strength} ({ratio_text(ratio)})"
         place = str(number) if len(result.candidates) > 1 else ""
-        return Line(candidate.writer, name, place, f"score {candidate.score:.2f}", strength)
+        return Line(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 
     def _footnote(self, result: RankingResult | None) -> str:
         caution = "The program finds leads. The opinion is the examiner's."

@@ -97,13 +97,13 @@ class Matrix(Canvas):
                     QColor("white" if self._image.pixelColor(column, row).lightness() < 150 else colours.INK)
                 )
                 area = QRectF(corner.x() + column * cell, corner.y() + row * cell, cell, cell)
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, f"{score:.2f}")
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, f"{score:z.2f}")
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             text = ""
             if cell := self.cell_at(QPointF(event.pos())):
-                score = "No score" if np.isnan(self.scores[cell]) else f"Score {self.scores[cell]:.2f}"
+                score = "No score" if np.isnan(self.scores[cell]) else f"Score {self.scores[cell]:z.2f}"
                 text = "\n".join([*(self._name(self.order[each]) for each in cell), score])
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True

@@ -25,7 +25,9 @@ class Messages(Panel):
         self.recover, self.discard = button("Open It", primary=True), button("Discard")
         self.recovery = Banner("note", "", self.recover, self.discard)
         self.read_only = Banner("caution")
-        self.synthetic = Banner("note", "This is the sample case. Its handwriting is synthetic, and belongs to nobody.")
+        self.synthetic = Banner(
+            "note", "This is the sample case. Its handwriting is synthetic, so the ratios are only an illustration."
+        )
         self._open: Callable[[], object] = lambda: None
         dismiss = IconButton("close", "Dismiss", lambda: self.written.say(""))
         self.written = Banner("note", "", button("Open", lambda: self._open()), dismiss)

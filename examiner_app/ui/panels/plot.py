@@ -67,7 +67,7 @@ class ScorePlot(QWidget):
             painter.drawEllipse(QPointF(across(each), area.bottom() - 7), 4.5, 4.5)
         painter.setPen(QPen(QColor(colours.text), 2))
         painter.drawLine(QLineF(across(plot.score), area.top() - 4, across(plot.score), area.bottom()))
-        caption = f"Questioned: {plot.score:.2f}"
+        caption = f"Questioned: {plot.score:z.2f}"
         width = painter.fontMetrics().horizontalAdvance(caption) + 4
         left = min(max(across(plot.score) - width / 2, 0), self.width() - width)
         painter.drawText(QRectF(left, 0, width, line), CENTRED, caption)

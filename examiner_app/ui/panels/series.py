@@ -90,7 +90,12 @@ class SeriesPanel(Panel):
         legend = row(self._low, Swatch(SHADES, 84), self._high, STRETCH, *keys, margins=(12, 7, 12, 7))
         decisions = row(self.confirm, self.merge, self.withdraw, margins=(8, 6, 8, 6), spacing=4)
         self.groups_panel = holding(
-            column(row(self._count, margins=(12, 11, 12, 5)), self.list, decisions, self.warnings)
+            column(
+                row(self._count, margins=(12, 11, 12, 5)),
+                self.list,
+                decisions,
+                column(self.warnings, margins=(8, 0, 8, 6)),
+            )
         )
         """The window puts this where the candidates otherwise are."""
         head = row(heading("Documents"), STRETCH, self.both, self.split, margins=(12, 5, 8, 2), spacing=4)
@@ -130,8 +135,8 @@ class SeriesPanel(Panel):
         ):
             self.groups = series.groups(contents) if result else []
             self.matrix.show_series(result, self.groups)
-            self._low.setText(f"Score {self.matrix.range[0]:.2f}" if result else "less alike")
-            self._high.setText(f"{self.matrix.range[1]:.2f}" if result else "more")
+            self._low.setText(f"Score {self.matrix.range[0]:z.2f}" if result else "less alike")
+            self._high.setText(f"{self.matrix.range[1]:z.2f}" if result else "more")
             alone = sum(len(each.documents) == 1 for each in self.groups)
             self._count.setText(f"{counted(len(self.groups) - alone, 'group')}  ·  {alone} alone".upper())
             self.list.set_rows([self._row(each) for each in self.groups])

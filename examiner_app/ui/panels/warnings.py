@@ -1,55 +1,54 @@
 """A result's warnings, each with the names of what it is about."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QListWidget, QWidget
+import math
+
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QTextBlockFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QTextEdit
 
 from examiner_app.case.contents import Contents
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.ui import theme
-from examiner_app.ui.widgets import STRETCH, Glyph, column, counted, label, row, rule
+from examiner_app.ui.widgets import STRETCH, Glyph, column, counted, label, row
 
 
-class Sentences(QListWidget):
+class Sentences(QTextEdit):
     """Wrapped plain sentences, as tall as they need up to a limit."""
 
     def __init__(self, tallest: int) -> None:
-        super().__init__()
+        super().__init__(readOnly=True, undoRedoEnabled=False)
         self.tallest = tallest
         self.texts: list[str] = []
-        self.setWordWrap(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.setSpacing(2)
         self.setFont(theme.font(0.92))
-        self.setFrameShape(QListWidget.Shape.NoFrame)
-        self.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setStyleSheet("QListWidget { background: transparent; }")
+        self.setFrameShape(QTextEdit.Shape.NoFrame)
+        self.setStyleSheet("QTextEdit { background: transparent; }")
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
     def show_texts(self, texts: list[str]) -> None:
-        if texts != self.texts:
-            if texts[: len(self.texts)] != self.texts:
-                self.clear()
-            self.texts = texts
-            self.addItems(texts[self.count() :])
-            self._fit()
+        if texts[: len(self.texts)] != self.texts:
+            self.clear()
+            self.texts = []
+        cursor, apart = QTextCursor(self.document()), QTextBlockFormat()
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        apart.setTopMargin(6)
+        for text in texts[len(self.texts) :]:
+            if cursor.position():
+                cursor.insertBlock(apart)
+            cursor.insertText(text)
+        self.texts = texts
 
-    def _fit(self) -> None:
-        needed = sum(self.sizeHintForRow(each) + 4 for each in range(min(self.count(), 20))) + 4
-        self.setFixedHeight(min(needed, self.tallest))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
+    def _fit(self, size: QSizeF) -> None:
+        self.setFixedHeight(min(math.ceil(size.height()), self.tallest))
 
 
-class Warnings(QWidget):
-    def __init__(self, tallest: int = 170) -> None:
+class Warnings(QFrame):
+    def __init__(self, tallest: int = 150) -> None:
         super().__init__()
         self._title, self.list = label(role="caution", bold=True), Sentences(tallest)
-        head = row(Glyph("warning", "caution", 16), self._title, STRETCH, margins=(12, 8, 12, 2), spacing=6)
-        self.setLayout(column(rule(), head, column(self.list, margins=(7, 0, 2, 4))))
+        head = row(Glyph("warning", "caution", 16), self._title, STRETCH, margins=(10, 7, 10, 0), spacing=6)
+        self.setProperty("role", "caution")
+        self.setProperty("rounded", True)
+        self.setLayout(column(head, column(self.list, margins=(6, 0, 2, 4))))
 
     def show_for(self, contents: Contents, result: Result | None) -> None:
         sources = [result, contents.known if isinstance(result, RankingResult) else None]
