@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
-
 from examiner_app.scans.files import scans_in
 
 from . import existing
@@ -40,7 +38,6 @@ def _network_options(options: Namespace) -> dict[str, str]:
 def _train(options: Namespace, progress: Progress) -> None:
     recipe = recipe_for(options.arch, options.preset, _network_options(options))
     names = ("collection", "out", "start", "minutes", "steps", "seed", "name", "about", "terms", "words")
-    torch.set_flush_denormal(True)
     with assemble(options.device) as team:
         run_training(Settings(recipe=recipe, **{name: getattr(options, name) for name in names}), team, progress)
 
@@ -60,7 +57,6 @@ def _recalibrate(options: Namespace, progress: Progress) -> None:
 
 
 def _tables(options: Namespace, progress: Progress) -> None:
-    torch.set_flush_denormal(True)
     with _words(options) as words, assemble(options.device) as team:
         if options.paper == "grn":
             text = grn_tables(

@@ -3,6 +3,8 @@
 import csv
 import io
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,6 +75,17 @@ def imprint(model: Classifier, batches: Batches, device: torch.device) -> None:
     weight.copy_(torch.nn.functional.normalize(total))
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Vanishing gradients otherwise slow a CPU many times over."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def train(
     model: Classifier, batches: Batches, budget: Budget, folder: Path | None, team: Team, progress: Progress
 ) -> int:

@@ -78,9 +78,9 @@ def recipe_for(arch: str, preset: str | None, options: dict[str, str]) -> Recipe
         raise TrainingError(f"Only the GRN's paper preset has the option {unfit[0]}.")
     recipe = replace(recipe, **{name: OPTIONS[name](text) for name, text in options.items()})  # type: ignore[operator]
     if (
-        not 4 <= recipe.width <= 512
+        not (16 if recipe.inputs == "tiles" else 4) <= recipe.width <= 512
         or not 0 <= recipe.k <= 1
         or (recipe.side and not (recipe.side % 32 == 0 and 64 <= recipe.side <= 512))
     ):
-        raise TrainingError("The width must be 4 to 512, k 0 to 1, and the side a multiple of 32 from 64 to 512.")
+        raise TrainingError("The width must be 4 (compact: 16) to 512, k 0 to 1, and the side 64, 96, ... or 512.")
     return recipe

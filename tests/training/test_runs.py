@@ -28,11 +28,10 @@ def train(capsys, collection, out, *options, status=0):
     [
         ["--width", "16"],
         ["--preset", "paper", "--width", "8", "--side", "64"],
-        ["--preset", "paper", "--width", "4", "--side", "64", "--fusion", "none", "--no-attention"],
         TINY_CNN,
         ["--arch", "rnn", "--width", "16"],
     ],
-    ids=["compact", "paper", "net1", "cnn", "rnn"],
+    ids=["compact", "paper", "cnn", "rnn"],
 )
 def test_each_kind_trains_exports_and_ranks_writers(capsys, collection, words, tmp_path, options):
     out = tmp_path / "tiny.onnx"

@@ -85,7 +85,8 @@ def _balancing(trials: Trials) -> np.ndarray:
     cell = (bins[0] * 5 + bins[1]) * 2 + trials.same
     counts = np.bincount(cell, minlength=50)
     # Pages against pages are few among the trials and most of casework.
-    importance = np.repeat(np.sqrt(np.minimum(counts[0::2], counts[1::2])), 2)
+    casework = np.where(np.arange(25) % 5 == 4, 1.0, 0.15) + 2 * (np.arange(25) == 24)
+    importance = np.repeat(casework * np.minimum(np.minimum(counts[0::2], counts[1::2]) / 30, 1), 2)
     return np.asarray(importance[cell] / counts[cell])
 
 

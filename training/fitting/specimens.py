@@ -28,7 +28,7 @@ from ..progress import Progress
 PAGES_A_WRITER = 2
 EXCERPTS = (1, 1, 2, 3, 5, 7, 10, 20)
 """The amounts, in average words, of the excerpts from a page whose writer has another."""
-MOST_WORDS = 90
+MOST_WORDS = 250
 
 
 @dataclass(frozen=True, eq=False)

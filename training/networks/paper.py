@@ -18,11 +18,13 @@ class ResidualUnit(nn.Module):
 
     def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__()
+        self.stride = stride
         self.body = nn.Sequential(conv_unit(inputs, outputs, 1), conv_unit(outputs, outputs, 3, stride)[:2])
-        self.shortcut = nn.Identity() if (inputs, stride) == (outputs, 1) else conv_unit(inputs, outputs, 1, stride)[:2]
+        self.shortcut = nn.Identity() if (inputs, stride) == (outputs, 1) else conv_unit(inputs, outputs, 1)[:2]
 
     def forward(self, features: Tensor) -> Tensor:
-        return torch.relu(self.body(features) + self.shortcut(features))
+        # The shortcut takes its stride by slicing: torch's strided 1x1 convolution can crash on few channels.
+        return torch.relu(self.body(features) + self.shortcut(features[:, :, :: self.stride, :: self.stride]))
 
 
 def units(inputs: int, outputs: int, stride: int, count: int) -> nn.Sequential:
