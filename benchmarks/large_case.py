@@ -19,6 +19,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from examiner_app.case.file import Case
 from examiner_app.scans.files import writers_in
 from examiner_app.ui import launch
+from examiner_app.ui.actions.files import open_case
 from examiner_app.ui.actions.table import WORKSPACES
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow.intake import Arrival
@@ -73,10 +74,12 @@ def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
 
 
 def time_opening(case: Path, settings: Path) -> None:
+    window = launch.open_window(Preferences(settings), [])
+    run_until(lambda: window.session.settled)
     started = time.monotonic()
-    window = launch.open_window(Preferences(settings), [case])
+    open_case(window, case)
     run_until(lambda: window.desk.front.page.scan and window.candidates.list.lines)
-    print(f"open: page and ranking shown after {time.monotonic() - started:.2f} s, not counting Python's imports")
+    print(f"open: page and ranking shown after {time.monotonic() - started:.2f} s, in a window that was running")
     for name in WORKSPACES:
         window.go_to(name)
         run_until(lambda: window.session.settled)

@@ -13,7 +13,7 @@ from examiner_app.ui.window import Window
 
 def settle(window: Window) -> None:
     loop, timer = QEventLoop(), QTimer(interval=300)
-    timer.timeout.connect(lambda: window.session.settled and loop.quit())
+    timer.timeout.connect(lambda: loop.quit() if window.session.settled else None)
     timer.start()
     loop.exec()
     timer.stop()

@@ -30,12 +30,18 @@ def _pixmap(name: str, colour: str, side: int) -> QPixmap:
 
 
 def icon(name: str) -> QIcon:
-    colours, made = theme.current(), QIcon()
+    return _icon(name, theme.current())
+
+
+@cache
+def _icon(name: str, colours: theme.Theme) -> QIcon:
+    made = QIcon()
     for side in (SIZE, SIZE * 2, SIZE * 3):
         made.addPixmap(_pixmap(name, colours.text, side))
         made.addPixmap(_pixmap(name, colours.accent, side), QIcon.Mode.Normal, QIcon.State.On)
+        faint = _pixmap(name, colours.faint, side)
         for state in QIcon.State:
-            made.addPixmap(_pixmap(name, colours.faint, side), QIcon.Mode.Disabled, state)
+            made.addPixmap(faint, QIcon.Mode.Disabled, state)
     return made
 
 

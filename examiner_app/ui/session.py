@@ -1,6 +1,7 @@
 """The open case and what is being looked at: the one object that every panel reads and acts through."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,8 @@ class Session(QObject):
         self.jobs.busy_changed.connect(self._refresh_soon)
         self.model: Model | None = None
         self.model_error = ""
-        self._model_path: Path | None = None
+        self._loader = ThreadPoolExecutor(1, "examiner-model")
+        self._loading: Future[Model] | None = None
         self._timer = QTimer(self, singleShot=True, interval=REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
         self._adopt(case)
@@ -62,11 +64,11 @@ class Session(QObject):
         """Go on with another case. The caller has closed the last one."""
         self._adopt(case)
         self.opened.emit()
-        if self.model is None and not self.model_error:  # leaving the last case cancelled the loading
-            self.load_model(self._model_path)
+        self.jobs.work("Loading the model", self._loaded)  # leaving the last case may have cancelled this
 
     def shut_down(self) -> None:
         self.jobs.shut_down()
+        self._loader.shutdown()
         self._timer.stop()
 
     @property
@@ -200,34 +202,34 @@ class Session(QObject):
         unread = [key for key in edited if key in self.case.contents.documents and not self.case.contents.reading(key)]
         if unread and not self.model_error:
             self.jobs.work(
-                "Finding the words", lambda task: examine.read_documents(self.holdings, self._loaded(), unread, task)
+                "Finding the words",
+                lambda task: examine.read_documents(self.holdings, self._loaded(task), unread, task),
             )
         return True
 
     def load_model(self, path: Path | None = None) -> None:
-        def load(task: Task) -> None:
-            try:
-                self.model, self.model_error = Model.load(path), ""
-            except ModelError as error:
-                self.model, self.model_error = (
-                    None,
-                    f"The model cannot be used. {error} Choose one under Model › Models.",
-                )
-                raise ModelError(self.model_error) from error
+        """On a thread of its own, so that opening or leaving a case never waits for it."""
+        self._loading = self._loader.submit(Model.load, path)
+        self.jobs.work("Loading the model", self._loaded)
 
-        self._model_path = path
-        self.jobs.work("Loading the model", load)
-
-    def _loaded(self) -> Model:
-        """On the worker. Loading is tried again if it was cancelled."""
-        if self.model is None:
-            if self.model_error:
-                raise ModelError(self.model_error)
-            self.model = Model.load(self._model_path)
+    def _loaded(self, task: Task) -> Model:
+        """On the worker: the model last asked for, once it is ready."""
+        loading = self._loading
+        assert loading is not None
+        while wait([loading], timeout=0.02).not_done:
+            task.checkpoint()
+        try:
+            self.model, self.model_error = loading.result(), ""
+        except ModelError as error:
+            self.model = None
+            self.model_error = f"The model cannot be used. {error} Choose one under Model › Models."
+            raise ModelError(self.model_error) from error
         return self.model
 
     def examine(self, *, series: bool | None = None) -> None:
-        self.jobs.work("Examining", lambda task: examine.examine(self.holdings, self._loaded(), task, series=series))
+        self.jobs.work(
+            "Examining", lambda task: examine.examine(self.holdings, self._loaded(task), task, series=series)
+        )
 
     def bring_in(self, find: Callable[[Task], Sequence[Arrival]], *, undoable: bool = True) -> None:
         """Import what `find` lists. It runs on the worker too, as a folder on a share can be slow to search."""
@@ -257,6 +259,6 @@ class Session(QObject):
             scans = find(task)
             if self.model_error:
                 intake.take_in(self.case, scans, task, added)
-            examine.import_and_examine(self.holdings, self._loaded(), scans, task, added)
+            examine.import_and_examine(self.holdings, self._loaded(task), scans, task, added)
 
         self.jobs.work("Adding scans", run)

@@ -100,3 +100,10 @@ def test_training_is_stopped_resumed_and_its_model_used(at_work, write, tmp_path
     result = user.session.result
     assert user.contents.models[result.provenance.model].name == "Lab 1"
     assert len(result.candidates) == 3 and all(each.log10_lr is None for each in result.candidates)
+
+
+def test_scans_are_kept_even_when_the_model_is_gone(user, scans, tmp_path):
+    user.session.load_model(tmp_path / "gone.onnx")
+    user.drop(user.window.welcome.questioned, [scans / "letter.png"])
+    assert "model cannot be used" in user.window.messages.problem.message.text()
+    assert len(user.contents.questioned) == 1 and user.page.scan is not None
