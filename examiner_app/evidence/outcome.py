@@ -15,6 +15,11 @@ UNUSUAL = Caution(
     "These writers resemble one another more than the model's reference population does, so the ratios overstate the "
     "evidence. Recalibrate the model on writing of this kind.",
 )
+SEVERAL = Caution(
+    CautionKind.SEVERAL_MATCHES,
+    "More than one candidate matches closely. Unless one person is enrolled twice, some of these ratios mislead: each "
+    "sets its writer against the reference population, not against the other candidates.",
+)
 LEAST_WORDS = 4.5
 """No model gives a ratio for less, whatever its calibration found: three long words may be a signature."""
 
@@ -46,6 +51,18 @@ def crowding(strengths: np.ndarray, questioned: float, known: np.ndarray, calibr
     usual, spread = calibration.unbounded(np.array([mean, mean + deviation]), questioned, amount)
     ordinary = np.sort(strengths)[: len(strengths) - max(1, len(strengths) // 4)]
     return max(0.0, float(np.median(ordinary) - usual - (spread - usual) * (0.5 + 2 / np.sqrt(len(ordinary)))))
+
+
+def field_warnings(
+    strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration | None
+) -> list[Caution]:
+    """Signs, among the candidates taken together, that their ratios cannot all be believed."""
+    if calibration is None or questioned < least_words(calibration):
+        return []
+    if crowding(strengths, questioned, known, calibration) > CROWDED:
+        return [UNUSUAL]
+    passing = strengths >= calibration.threshold(len(strengths), np.minimum(questioned, known))
+    return [SEVERAL] if passing.sum() > 1 else []
 
 
 def decide(

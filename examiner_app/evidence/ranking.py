@@ -10,7 +10,7 @@ from ..engine.description import Profile
 from ..engine.pooling import scores_of
 from .cautions import about_writer, own_scores, two_hands
 from .duplicates import are_duplicates, duplicate_pairs, worth_checking
-from .outcome import CROWDED, UNUSUAL, bounded, crowding, decide
+from .outcome import bounded, decide, field_warnings
 from .pooled import Pooled, pooled
 from .results import Candidate, Caution, CautionKind, Outcome, Ranking, Verification
 
@@ -63,8 +63,7 @@ class KnownWriters:
         amounts = np.array([pools[writer].amount for writer in writers])
         # A score from a scrap and a score from a page mean different things, so the ratio sets the order.
         strengths = self._calibration.unbounded(scores, questioned.amount, amounts) if self._calibration else scores
-        if self._calibration and crowding(strengths, questioned.amount, amounts, self._calibration) > CROWDED:
-            warnings.append(UNUSUAL)
+        warnings += field_warnings(strengths, questioned.amount, amounts, self._calibration)
         order = np.argsort(-strengths, kind="stable")
         ratios = bounded(strengths, questioned.amount, amounts, self._calibration)
         candidates = [Candidate(writers[i], float(scores[i]), ratios[i], tuple(exemplars[writers[i]])) for i in order]

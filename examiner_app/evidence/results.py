@@ -20,6 +20,7 @@ class CautionKind(StrEnum):
     LITTLE_KNOWN_WRITING = "little-known-writing"
     UNLIKE_STYLES = "unlike-styles"
     UNUSUAL_POPULATION = "unusual-population"
+    SEVERAL_MATCHES = "several-matches"
     NO_HANDWRITING = "no-handwriting"
     UNREADABLE = "unreadable"
 

@@ -72,7 +72,7 @@ def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
     rise = int(STEEPEST * cell * half) + 1
     wide = cv2.copyMakeBorder(cover, rise + aside, rise + aside, half, half, cv2.BORDER_CONSTANT).astype(np.uint16)
     rows = len(cover) + 2 * aside
-    found: np.ndarray = np.zeros((len(cover) + 2 * rise, columns + 2 * half), np.uint8)
+    found = np.zeros((len(cover) + 2 * rise, columns + 2 * half), np.uint8)
     for climb in np.linspace(-rise, rise, 2 * min(rise, round(rise / 1.5) + 1) + 1):
         steps = [(rise + round(climb * (i - half) / half), i) for i in range(CELLS)]
         total = np.zeros((rows, columns), np.uint16)
@@ -85,8 +85,8 @@ def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
             ys, xs = np.divmod(np.flatnonzero(centres), columns)
             for dy, dx in steps:
                 found[ys + dy, xs + dx] = 1
-    found = np.ascontiguousarray(found[rise:-rise, half:-half])
-    return found if found.any() else None
+    inner = np.ascontiguousarray(found[rise:-rise, half:-half])
+    return inner if inner.any() else None
 
 
 def _is_even(trace: np.ndarray, band: np.ndarray) -> bool:

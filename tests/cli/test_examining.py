@@ -68,7 +68,8 @@ def test_copies_are_found_and_the_same_text_written_again_is_not_one(folder, cap
     for result in copied:
         assert "duplicate" in [warning["kind"] for warning in result["warnings"]], result["file"]
         assert (result["candidates"][-1]["writer"], result["candidates"][-1]["score"]) == ("Suspect 1", None)
-    assert (again["warnings"], again["candidates"][0]["writer"]) == ([], "Suspect 1")
+    assert again["candidates"][0]["writer"] == "Suspect 1"
+    assert "duplicate" not in [warning["kind"] for warning in again["warnings"]]
 
 
 def test_link_scores_every_pair_and_nulls_what_it_cannot(folder, capsys):

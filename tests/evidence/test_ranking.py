@@ -77,7 +77,8 @@ def test_writers_who_all_resemble_one_another_give_no_lead():
 
 def test_two_equally_good_candidates_give_no_lead():
     twins = {"A": {"a": page(1, 0)}, "B": {"b": page(1, 1)}}
-    assert KnownWriters(twins, CALIBRATION).rank(page(1, 2)).outcome is Outcome.NO_LEAD
+    ranking = KnownWriters(twins | known(range(2, 6)), CALIBRATION).rank(page(1, 2))
+    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.SEVERAL_MATCHES])
 
 
 def test_too_little_writing_is_ranked_without_ratios():
