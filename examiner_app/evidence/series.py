@@ -14,6 +14,8 @@ from .results import Caution, CautionKind, Series
 
 DOUBT = 0.5
 """No two documents share a group unless their own log10 ratio is at least this."""
+MOST_CROWDING = 1.0
+"""A document may resemble much of the series because one hand wrote it all, so the bar rises tenfold at most."""
 
 
 def link(profiles: Mapping[str, Profile | None], calibration: Calibration | None) -> Series:
@@ -48,6 +50,17 @@ def link(profiles: Mapping[str, Profile | None], calibration: Calibration | None
     return Series(keys, scores, tuple(sorted(map(tuple, groups))), tuple(warnings))
 
 
+def _crowding(strengths: np.ndarray, amounts: np.ndarray, calibration: Calibration) -> np.ndarray:
+    """How much more each document resembles a quarter of the series than strangers would, as with a shared script."""
+    excess = np.zeros(len(amounts))
+    for index, amount in enumerate(amounts):
+        others = np.delete(strengths[index], index)
+        if len(others := others[np.isfinite(others)]) >= 8:
+            mean, deviation = calibration.spread(amount, other := float(np.median(amounts)), same=False)
+            excess[index] = np.quantile(others, 0.75) - calibration.unbounded(mean + 0.67 * deviation, amount, other)
+    return np.asarray(np.clip(excess, 0, MOST_CROWDING))
+
+
 def _groups(scores: np.ndarray, amounts: np.ndarray, calibration: Calibration | None) -> list[list[int]]:
     """Join the strongest links first, and never chain: every pair in a group must support it, and on average strongly.
 
@@ -62,6 +75,8 @@ def _groups(scores: np.ndarray, amounts: np.ndarray, calibration: Calibration | 
     short = amounts < least_words(calibration)
     strengths[short], strengths[:, short] = -np.inf, -np.inf
     surplus = strengths - calibration.threshold(len(scores) - 1, np.minimum.outer(amounts, amounts))
+    crowding = _crowding(strengths, amounts, calibration)
+    surplus -= np.maximum.outer(crowding, crowding)
     group = np.arange(len(scores))
     first, second = np.nonzero(np.triu(surplus >= 0, 1))
     for pair in np.argsort(-strengths[first, second], kind="stable"):

@@ -65,7 +65,7 @@ def _erase_level_lines(
 def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
     """One column a cell: 1 where the trace runs on almost unbroken, with paper to at least one side of it."""
     columns = -(-trace.shape[1] // cell)
-    thick = cv2.dilate(trace, np.ones((3, 1), np.uint8)) * np.uint8(255)
+    thick: np.ndarray = cv2.dilate(trace, np.ones((3, 1), np.uint8)) * np.uint8(255)
     thick = cv2.copyMakeBorder(thick, 0, 0, 0, columns * cell - trace.shape[1], cv2.BORDER_REPLICATE)
     cover = cv2.resize(thick, (columns, trace.shape[0]), interpolation=cv2.INTER_AREA)
     half, aside = CELLS // 2, max(5, round(span / 20))

@@ -198,3 +198,11 @@ def test_wording(ratio, text, words):
 
 def test_a_lab_s_own_scale_is_used():
     assert wording(2.5, VerbalScale(((1, "limited"), (2, "some")))) == "some support for the same writer"
+
+
+def test_a_shared_script_does_not_link_strangers_and_one_hand_still_makes_one_group():
+    def groups(documents):
+        return link({str(index): each for index, each in enumerate(documents)}, CALIBRATION).groups
+
+    assert len(groups([page(w, 0, vector=hand(w) + 0.75 * hand(777)) for w in range(12)])) == 12
+    assert len(groups([page(0, number) for number in range(12)])) == 1

@@ -20,7 +20,7 @@ _SHADES = 8  # of ink, which keeps the files small
 _BLUE, _NAVY, _BLACK = (22, 48, 150), (18, 28, 84), (24, 24, 30)
 _CREAM, _IVORY, _WHITE = (249, 243, 226), (252, 249, 240), (252, 252, 250)
 
-_KNOWN = {"A": 6, "B": 4, "C": 0, "D": 1, "E": 2}
+_KNOWN = {"A": 6, "B": 4, "C": 0, "D": 1, "E": 7}  # picked for being unlike one another
 _STRANGER = 11  # picked for being plainly unlike the five
 
 _LETTER = """Dear neighbour,
