@@ -108,7 +108,7 @@ def _is_even(trace: np.ndarray, band: np.ndarray) -> bool:
 def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band: np.ndarray) -> None:
     """Erase the columns of `band` where the ink is no thicker and no darker than the line itself."""
     depth = (darkness * band).max(0)
-    thickness = (trace & band).sum(0)
+    thickness = (trace & band).sum(0, dtype=np.int32)
     present = thickness > 0
     if not present.any() or not (mask & band).any():
         return
@@ -118,4 +118,11 @@ def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band:
     tall = np.ones((int(usual * 1.2 + 2.5), 1), np.uint8)
     anchor = (0, 0), (0, len(tall) - 1)
     crossing = cv2.dilate(cv2.erode(mask, tall, anchor=anchor[0], borderValue=0), tall, anchor=anchor[1])
-    mask[(band > crossing) & (darkness <= min(1.45 * level + 12, level + 55))] = 0
+    # A stroke that crosses at a shallow angle is thin too, but it leaves the line's course, or is darker than it.
+    alone = present & (np.abs(thickness - np.median(thickness[present])) <= 1)
+    rows = np.arange(len(band), dtype=np.float32)
+    sums = np.stack([rows @ (trace & band), thickness]).astype(np.float32) * alone
+    moment, weight = cv2.blur(sums, (61, 1))
+    on_course = (np.abs(rows[:, None] - moment / np.maximum(weight, 1e-6)) <= usual / 2 + 1) | (weight < 0.3)
+    darkest = level + np.clip(4 * (level - np.percentile(depth[present], 15)), 25, 55)
+    mask[(band > crossing) & on_course & (darkness <= min(1.45 * level + 12, darkest))] = 0
