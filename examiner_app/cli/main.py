@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from pathlib import Path
 
@@ -40,5 +41,8 @@ def main(arguments: list[str] | None = None) -> int:
         from ..ui.launch import run  # the commands must work where Qt's system libraries are missing
 
         return run(files, sample="--sample" in arguments)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+import cv2
+
 from ..engine.describe import describe
 from ..engine.description import Description
 from ..engine.model import Model
 from ..layout.model import PageEdits, PageLayout
 from ..layout.page import NO_EDITS, WORKING_PIXELS, lay_out
+from ..scans.page import ScanError
 from ..scans.read import read_page, read_pages
 
 
@@ -24,7 +27,11 @@ def lay_out_scan(
         decoded = (read_page(data, index, max_pixels=WORKING_PIXELS) for index in pages)
     for page in decoded:
         checkpoint()
-        yield lay_out(page, (edits or {}).get(page.index, NO_EDITS))
+        try:
+            layout = lay_out(page, (edits or {}).get(page.index, NO_EDITS))
+        except cv2.error as error:  # OpenCV's own limits and lack of memory must not end a batch
+            raise ScanError(f"Page {page.index + 1} could not be examined: {error.err}.") from error
+        yield layout
 
 
 def describe_scan(
