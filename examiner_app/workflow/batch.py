@@ -24,14 +24,15 @@ def workers() -> int:
 
 
 @contextmanager
-def one_thread_each() -> Iterator[None]:
-    """Keep OpenCV's and NumPy's own pools from fighting the workers for the cores."""
-    before = cv2.getNumThreads()
+def worker_pool() -> Iterator[ThreadPoolExecutor]:
+    """One worker a core, with OpenCV's and NumPy's own pools kept from fighting them. Leaving drops waiting work."""
+    before, pool = cv2.getNumThreads(), ThreadPoolExecutor(workers())
     cv2.setNumThreads(1)
     try:
         with threadpool_limits(1):
-            yield
+            yield pool
     finally:
+        pool.shutdown(cancel_futures=True)
         cv2.setNumThreads(before)
 
 
@@ -46,9 +47,5 @@ def for_each_file(paths: Sequence[Path], work: Callable[[bytes], Result]) -> Ite
         except MemoryError:
             return ScanError("There was not enough memory to read it.")
 
-    pool = ThreadPoolExecutor(workers())
-    try:
-        with one_thread_each():
-            yield from pool.map(attempt, paths)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with worker_pool() as pool:
+        yield from pool.map(attempt, paths)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.layout.page import NO_EDITS, WORKING_PIXELS, lay_out_with_masks
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import read_pages
-from examiner_app.workflow.batch import one_thread_each, workers
+from examiner_app.workflow.batch import worker_pool
 
 from ..files import write_whole
 from ..progress import Progress
@@ -36,15 +35,11 @@ def extract(scans: list[Scan], folder: Path, progress: Progress) -> Extracted:
     """Words already in `folder` are not cut again."""
     folder.mkdir(parents=True, exist_ok=True)
     pages, skipped = [], []
-    pool = ThreadPoolExecutor(workers())
-    try:
-        with one_thread_each():
-            for done, part in enumerate(pool.map(lambda scan: _extract(scan, folder), scans), 1):
-                pages += part.pages
-                skipped += part.skipped
-                progress.count("Finding words", done, len(scans))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with worker_pool() as pool:
+        for done, part in enumerate(pool.map(lambda scan: _extract(scan, folder), scans), 1):
+            pages += part.pages
+            skipped += part.skipped
+            progress.count("Finding words", done, len(scans))
     copies = _copies(pages)
     skipped += [(pages[copy].name, f"It is a copy of {pages[first].name}.") for copy, first in sorted(copies.items())]
     return Extracted([page for index, page in enumerate(pages) if index not in copies], skipped)

@@ -1,7 +1,6 @@
 """Fitting the back end on the training writers: the codebooks, then the projection."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from examiner_app.engine.network import LocalFeatures, run_network
 from examiner_app.engine.pooling import BackEnd, Level, joined, nearest_of_cohort, rooted, sums_of, unit
 from examiner_app.engine.runtime import Runtime
 from examiner_app.layout.inputs import inputs_of
-from examiner_app.workflow.batch import one_thread_each, workers
+from examiner_app.workflow.batch import worker_pool
 
 from ..data.augment import as_seen, random_conditions
 from ..data.split import by_writer
@@ -50,7 +49,7 @@ def fit_back_end(runtime: Runtime, card: ModelCard, pages: list[StoredPage], pro
     rng = np.random.default_rng(0)
 
     def run(numbers: range) -> Iterator[dict[int, LocalFeatures]]:
-        with ThreadPoolExecutor(workers()) as pool, one_thread_each():
+        with worker_pool() as pool:
             for start in range(0, len(numbers), 32):
                 yield from pool.map(
                     lambda n: sample_features(runtime, card, chosen[n], n, sources), numbers[start : start + 32]

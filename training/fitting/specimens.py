@@ -3,7 +3,6 @@
 Each specimen is drawn as a page and goes through the whole product, so the layout's own errors are measured too.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import cv2
@@ -18,7 +17,7 @@ from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import lay_out
 from examiner_app.layout.pen import FINE
 from examiner_app.scans.page import Page
-from examiner_app.workflow.batch import one_thread_each, workers
+from examiner_app.workflow.batch import worker_pool
 
 from ..data.augment import random_conditions, rewritten
 from ..data.split import by_writer
@@ -71,14 +70,10 @@ def describe_specimens(model: Model, pages: list[StoredPage], progress: Progress
         return [Described(each.page, each.whole, whole.profile, parts) for each, whole, parts in found if whole.profile]
 
     described = []
-    pool = ThreadPoolExecutor(workers())
-    try:
-        with one_thread_each():
-            for done, part in enumerate(pool.map(work, jobs), 1):
-                described += part
-                progress.count("Examining unseen writers", done, len(jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with worker_pool() as pool:
+        for done, part in enumerate(pool.map(work, jobs), 1):
+            described += part
+            progress.count("Examining unseen writers", done, len(jobs))
     return described
 
 

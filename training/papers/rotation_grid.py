@@ -1,6 +1,5 @@
 """The second paper's grid: the CNN's and the RNN's accuracy at five rotations and four scales."""
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import WORKING_PIXELS, lay_out
 from examiner_app.scans.page import Page
 from examiner_app.scans.read import read_page
-from examiner_app.workflow.batch import one_thread_each, workers
+from examiner_app.workflow.batch import worker_pool
 
 from ..classifier import Classifier
 from ..data.batches import Batch
@@ -37,7 +36,7 @@ def rotation_grid(collection: Path, words: Path, writers: int, steps: int, team:
     for label, stored in enumerate(data.test):
         scan = data.scans.get(stored.name) or data.scans[stored.name.rpartition(", page ")[0]]
         page = read_page(scan.read(), int(stored.file.stem.rpartition("-")[2]), max_pixels=WORKING_PIXELS)
-        with ThreadPoolExecutor(workers()) as pool, one_thread_each():
+        with worker_pool() as pool:
             layouts = list(pool.map(_laid_out, [page] * len(cells), *zip(*cells, strict=True)))
         for name, model in models.items():
             right[name] += [_writer_of(layout, model, recipes[name].inputs, team) == label for layout in layouts]
