@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from onnxscript import ir, optimizer
 from torch import Tensor, nn
 
 from examiner_app.engine.arrays import pack
@@ -76,11 +77,21 @@ def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
             verbose=False,
         )
     assert program is not None
+    _drop_empty_biases(program.model)
     model = program.model_proto
     without_source_notes(model)
     _keep_weights(model, network)
     _check_parity(model, network, recipe, names)
     return model
+
+
+def _drop_empty_biases(model: ir.Model) -> None:
+    """The exporter computes a bias of zeros for each convolution, which keeps onnxruntime from its fast kernels."""
+    for node in model.graph:
+        bias = node.inputs[-1] if node.op_type == "Conv" else None
+        if bias is not None and (source := bias.producer()) and source.op_type == "Expand":
+            node.replace_input_with(2, None)
+    optimizer.remove_unused_nodes(model)
 
 
 def without_source_notes(model: onnx.ModelProto) -> None:

@@ -112,7 +112,7 @@ def _slant(lines: list[Line]) -> float:
 
 
 def _parted(line: Line, slant: float, size: float) -> PartedLine:
-    order = np.argsort(line.marks, kind="stable")
+    order = line.by_mark
     firsts = np.flatnonzero(np.diff(line.marks[order], prepend=-1))
     along, rise = (line.x - slant * line.rise)[order], line.rise[order] / size
     in_body = np.abs(rise) < 0.85

@@ -40,9 +40,12 @@ def is_negative(pixels: np.ndarray) -> bool:
     """Whether the thin marks are lighter than what surrounds them, as on microfilm."""
     step = max(1, max(pixels.shape[:2]) // 600)
     small = grey_of(np.ascontiguousarray(pixels[::step, ::step]))
+    usual = float(np.median(small))
+    if small.max() <= 1.3 * usual:
+        return False
     difference = small.astype(np.float32) - cv2.medianBlur(small, 41)
     return float((np.maximum(difference, 0) ** 3).sum()) > 2.5 * float((np.maximum(-difference, 0) ** 3).sum()) and (
-        float(np.median(small[difference > 0.5 * difference.max()])) > 1.3 * float(np.median(small))
+        float(np.median(small[difference > 0.5 * difference.max()])) > 1.3 * usual
     )
 
 

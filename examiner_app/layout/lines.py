@@ -1,6 +1,7 @@
 """Lines of writing on a level page: ridges in the blurred ink, which may slope and bend."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,7 +23,12 @@ class Line:
 
     def within(self, mask: np.ndarray) -> "Line":
         kept = mask[self.y, self.x] > 0
-        return Line(self.x[kept], self.y[kept], self.marks[kept], self.rise[kept])
+        return self if kept.all() else Line(self.x[kept], self.y[kept], self.marks[kept], self.rise[kept])
+
+    @cached_property
+    def by_mark(self) -> np.ndarray:
+        """The order of pixels that brings each mark's together."""
+        return _order(self.marks)
 
 
 def find_lines(mask: np.ndarray, size: float) -> list[Line]:
@@ -39,12 +45,17 @@ def find_lines(mask: np.ndarray, size: float) -> list[Line]:
     marks = labels[ys, xs]
     distance = np.abs(ys + 0.5 - (middles[nearest, xs // STEP] + 0.5) * STEP) / size
     owner = _owners(marks, nearest, distance, size, count)
-    order = np.argsort(owner, kind="stable")
+    order = _order(owner)
     lines = []
     for part in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
         rise = (middles[owner[part[0]], xs[part] // STEP] + 0.5) * STEP - ys[part] - 0.5
         lines.append(Line(xs[part], ys[part], marks[part], rise))
     return lines
+
+
+def _order(labels: np.ndarray) -> np.ndarray:
+    """NumPy sorts short integers by radix, which is several times quicker."""
+    return np.argsort(labels.astype(np.min_scalar_type(labels.max(initial=0))), kind="stable")
 
 
 def _density(mask: np.ndarray, unit: float) -> np.ndarray:
@@ -125,7 +136,10 @@ def _nearest_track(tracks: list[np.ndarray], shape: tuple[int, int]) -> np.ndarr
 def _owners(marks: np.ndarray, nearest: np.ndarray, distance: np.ndarray, size: float, count: int) -> np.ndarray:
     """The line of each pixel."""
     tracks = int(nearest.max()) + 1
-    pairs, pair_of = np.unique(marks.astype(np.int64) * tracks + nearest, return_inverse=True)
+    keys = marks.astype(np.int64) * tracks + nearest
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))  # a row of one stroke shares a key
+    pairs, pair_of = np.unique(keys[starts], return_inverse=True)
+    pair_of = np.repeat(pair_of, np.diff(starts, append=len(keys)))
     pull = np.bincount(pair_of, np.exp(-2 * distance**2) + 1e-4)
     in_body = np.bincount(pair_of, distance < 0.4)
     main, strongest = np.zeros(count, int), np.zeros(count)

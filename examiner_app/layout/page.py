@@ -37,14 +37,14 @@ def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
 def lay_out_with_masks(page: Page, edits: PageEdits = NO_EDITS) -> tuple[PageLayout, list[np.ndarray]]:
     """Also each word as it was before the standard pen, which is what training varies."""
     reading = _read(page, edits)
-    images = [blot.image() for blot in reading.words.values()]
     size = reading.upright.size
-    if images and (not size or not reading.upright.words):
+    if reading.words and (not size or not reading.upright.words):
         size = sort_blots(list(reading.words.values()), rough_size(reading.upright.mask) + 5).size()
     pen = pen_width(reading.upright.mask)
     lines = {line: number for number, line in enumerate(dict.fromkeys(blot.line for blot in reading.words.values()))}
     words, masks = [], []
-    for (box, blot), (image, (left, top)) in zip(reading.words.items(), images, strict=True):
+    for box, blot in reading.words.items():
+        image, (left, top) = blot.image, blot.corner
         masks.append(at_fine_size(image, size, pen))
         ink = standard_pen(masks[-1])
         down, across = np.array(image.shape) / (np.array(masks[-1].shape) - 2 * MARGIN)
@@ -89,8 +89,8 @@ def _read(page: Page, edits: PageEdits) -> _Reading:
 
 
 def _box(blot: Blot, to_page: np.ndarray, page: Page) -> Box:
-    image, corner = blot.image()
-    outline = np.concatenate(cv2.findContours(image, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0])
+    contours, _ = cv2.findContours(blot.image, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=blot.corner)
+    outline = cv2.convexHull(np.concatenate(contours))
     return bounding_box(apply(to_page, outline + 0.5), page.width, page.height)
 
 

@@ -31,7 +31,7 @@ def reasons_to_leave_out(words: list[Blot], sorted_: Sorted, body: float, mask: 
     scores = np.stack([hand, printed, clutter], 1) * np.clip(2 * lengths, 0.3, 2.5)[:, None]
     # What most of the page is, a doubtful word probably is too.
     scores += 0.7 * np.log((lengths @ chances(scores) + 0.05) / lengths.sum() + 0.02)
-    pens = np.array([pen_width(word.image()[0]) for word in words])
+    pens = np.array([pen_width(word.image) for word in words])
     usual = weighted_median(pens, lengths * np.exp(hand))
     # Shadows, holes and staples are far broader than the pen; dust and grain are far finer.
     broader = np.log(pens / usual) - np.where(lengths < 0.25, 0.35, 0.6)
@@ -64,7 +64,7 @@ def doubts(words: list[Blot], sorted_: Sorted, printed: int, clutter: int) -> li
     own = sum(len(word.x) for word in words)
     reasons: list[Reason | None] = []
     for word, looks in zip(words, np.exp(sorted_.evidence), strict=True):
-        image = word.image()[0]
+        image = word.image
         solid = image.mean() > 0.38 and image.shape[1] < 2.5 * len(image) and looks[Kind.UPRIGHT] < 0.85
         if solid or clutter > 0.6 * own:
             reasons.append(Reason.NOT_WRITING)

@@ -54,7 +54,7 @@ def print_by_tint(
         near = tints[distinct & (apart.max(1) < 6 * size)]
         if len(near) == 0:
             continue
-        image, (left, top) = word.image()
+        image, (left, top) = word.image, word.corner
         marks = cv2.connectedComponents(image)[1][word.y - top, word.x - left]
         alike = np.zeros(marks.max() + 1, bool)
         for mark in np.unique(marks):
@@ -62,5 +62,5 @@ def print_by_tint(
             alike[mark] = np.linalg.norm(near - own, axis=1).min() < np.linalg.norm(pen - own)
         if alike.any():
             found.append(Blot(word.x[alike[marks]], word.y[alike[marks]], word.line))
-    evidence = sort_words([blot.image()[0] for blot in found], size).evidence
+    evidence = sort_words([blot.image for blot in found], size).evidence
     return [blot for blot, looks in zip(found, evidence, strict=True) if looks[Kind.UPRIGHT] < np.log(0.5)]

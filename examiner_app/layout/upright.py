@@ -81,12 +81,12 @@ def read_upright(mask: np.ndarray, turn: float | None, tint: Tint | None = None)
         page = _Attempt(page.mask, page.from_loose, page.turn, *_read(rest, BODY_IN_SIZES * size))
     if page.sorted.lengths[kept].sum() < 8:
         # The first guess is poor for a few words, and the sorter leans toward its guess.
-        size = sort_words([page.words[index].image()[0] for index in kept] * (3 if len(kept) < 3 else 1), size).size()
+        size = sort_words([page.words[index].image for index in kept] * (3 if len(kept) < 3 else 1), size).size()
     lines = [line.within(rest) for line in page.lines]
     lines = [line for line in lines if len(line.x)]
     words = find_words(lines, size)
     if words and not is_convincing(page.sorted, kept):
-        looks = sort_words([word.image()[0] for word in words], size)
+        looks = sort_words([word.image for word in words], size)
         if not is_convincing(looks):
             printed = sum(len(blot.x) for blot, reason in rejected if reason is Reason.PRINT)
             clutter = cv2.countNonZero(page.mask) - printed - sum(len(word.x) for word in words)
@@ -159,5 +159,5 @@ def _read(mask: np.ndarray, body: float) -> tuple[float, list[Line], list[Blot],
 
 
 def sort_blots(words: list[Blot], body: float) -> Sorted:
-    images = [word.image()[0] for word in words]
+    images = [word.image for word in words]
     return sort_words(images, float(np.clip(writing_size(images, body), 0.45 * body, 1.6 * body)) if words else 1.0)

@@ -1,6 +1,7 @@
 """Words in lines: marks are joined across the gaps that are small for this writer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -20,12 +21,18 @@ class Blot:
     y: np.ndarray
     line: int
 
-    def image(self, margin: int = 0) -> tuple[np.ndarray, tuple[int, int]]:
-        """The word alone, and the place of that image's top left corner."""
-        left, top = int(self.x.min()) - margin, int(self.y.min()) - margin
-        image = np.zeros((self.y.max() - top + 1 + margin, self.x.max() - left + 1 + margin), np.uint8)
-        image[self.y - top, self.x - left] = 1
-        return image, (left, top)
+    @cached_property
+    def corner(self) -> tuple[int, int]:
+        """Where the top left of `image` lies."""
+        return int(self.x.min()), int(self.y.min())
+
+    @cached_property
+    def image(self) -> np.ndarray:
+        """The word alone."""
+        left, top = self.corner
+        image = np.zeros((self.y.max() - top + 1, self.x.max() - left + 1), np.uint8)
+        image.ravel()[(self.y - top) * image.shape[1] + self.x - left] = 1
+        return image
 
 
 def find_words(lines: list[Line], size: float) -> list[Blot]:
@@ -36,8 +43,9 @@ def find_words(lines: list[Line], size: float) -> list[Blot]:
     for part, features in zip(parts, gap_features(parts, size), strict=True):
         number = blots[-1].line + 1 if blots else 0
         for pixels in _grouped(part, features @ WEIGHTS > 0, size):
-            if _is_word(part.line.x[pixels], part.line.y[pixels], size):
-                blots.append(Blot(part.line.x[pixels], part.line.y[pixels], number))
+            blot = Blot(part.line.x[pixels], part.line.y[pixels], number)
+            if _is_word(blot.x, blot.y, size):
+                blots.append(blot)
     return blots
 
 
