@@ -9,12 +9,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from measuring import peak_megabytes, run_until
 from PIL import Image
-from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from examiner_app.case.file import Case
 from examiner_app.scans.files import writers_in
@@ -24,24 +23,6 @@ from examiner_app.ui.actions.table import WORKSPACES
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow.intake import Arrival
 from examiner_training.synthetic import write_page
-
-TICK_MS = 5
-
-
-def run_until(done: Callable[[], object]) -> np.ndarray:
-    """The milliseconds between one turn of the event loop and the next."""
-    loop, timer, ticks = QEventLoop(), QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer), [time.monotonic()]
-
-    def tick() -> None:
-        ticks.append(time.monotonic())
-        if done():
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return np.diff(ticks) * 1000
 
 
 def choose_scans(data: Path | None, count: int, folder: Path) -> list[Arrival]:
@@ -54,11 +35,6 @@ def choose_scans(data: Path | None, count: int, folder: Path) -> list[Arrival]:
     return [Arrival(path, None if number % 4 else writer) for number, (writer, path) in enumerate(pages)]
 
 
-def peak_megabytes() -> float:
-    """Not from getrusage, whose figure a process inherits from its parent."""
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-
-
 def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
     Case.create(case).close()
     window = launch.open_window(Preferences(settings), [case])
@@ -66,7 +42,7 @@ def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
     started = time.monotonic()
     window.session.bring_in(lambda task: scans)
     window.session.examine(series=True)
-    gaps = run_until(lambda: window.session.settled)
+    gaps = np.array(run_until(lambda: window.session.settled))
     print(f"import: {len(window.session.contents.documents)} documents in {time.monotonic() - started:.0f} s")
     print(f"  longest stall {gaps.max():.0f} ms; 99.9% under {np.percentile(gaps, 99.9):.0f} ms")
     print(f"  {(gaps > 100).sum()} of {len(gaps)} turns over 100 ms; peak memory {peak_megabytes():.0f} MB")

@@ -34,9 +34,13 @@ def actor(examiner: str) -> str:
     return f"{examiner} ({login})" if examiner else login
 
 
+def last(connection: sqlite3.Connection) -> tuple[int, str]:
+    """The number and hash of the latest entry."""
+    return connection.execute("SELECT number, hash FROM audit ORDER BY number DESC LIMIT 1").fetchone() or (0, "")
+
+
 def append(connection: sqlite3.Connection, who: str, action: str, summary: str, detail: Mapping[str, object]) -> None:
-    last = connection.execute("SELECT number, hash FROM audit ORDER BY number DESC LIMIT 1").fetchone()
-    number, previous = last or (0, "")
+    number, previous = last(connection)
     fields = (number + 1, now(), who, action, summary, json.dumps(detail))
     connection.execute(
         "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", (*fields, Entry(*fields, hash="").hash_after(previous))

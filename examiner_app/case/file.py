@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -48,16 +48,25 @@ def is_case_file(path: Path) -> bool:
         connection.close()
 
 
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    contents: Contents
+    seal: str
+    """The audit trail's last hash at the time, which every change to the case alters."""
+
+
 class Case:
     """Every method may be called from any thread. One that changes the case returns only once that is on disk."""
 
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, storage: Storage, earlier: Snapshot | None = None) -> None:
         self.storage = storage
         self.on_change: Callable[[], None] = lambda: None
         """Called after each change, on the thread that made it."""
         try:
             with storage.reading() as connection:
-                self.contents = _load(connection)
+                seal = audit.last(connection)[1]
+                self.opened = earlier if earlier and earlier.seal == seal else Snapshot(_load(connection), seal)
+                self.contents = self.opened.contents
         except BaseException:
             storage.close()
             raise
@@ -68,9 +77,12 @@ class Case:
         return cls(Storage(path, create=True))
 
     @classmethod
-    def open(cls, path: Path, *, read_only: bool = False) -> Self:
-        """Falls back to reading only when the file is open elsewhere or write-protected: see `read_only`."""
-        return cls(Storage(path, read_only=read_only))
+    def open(cls, path: Path, *, read_only: bool = False, earlier: Snapshot | None = None) -> Self:
+        """Falls back to reading only when the file is open elsewhere or write-protected: see `read_only`.
+
+        `earlier` is what `opened` was another time. It spares reading the records of a file that has not changed.
+        """
+        return cls(Storage(path, read_only=read_only), earlier)
 
     def __enter__(self) -> Self:
         return self
@@ -158,16 +170,17 @@ class Case:
         used = [*inputs, *(each.questioned for each in results if isinstance(each, RankingResult))]
         cited = [(reading_key(each.document, each.revision, made.model, made.layout_version),) for each in used]
         rows = [(each.kind, each.subject, each.model_dump_json()) for each in results]
-        listed = _inputs_body(inputs)
+        listed = results[0].inputs
         with self.storage.mutex:
             with self.storage.writing() as connection:
-                connection.execute("INSERT OR IGNORE INTO inputs VALUES (?, ?)", (digest(listed), json.dumps(listed)))
+                if not connection.execute("SELECT 1 FROM inputs WHERE digest = ?", (listed,)).fetchone():
+                    connection.execute("INSERT INTO inputs VALUES (?, ?)", (listed, json.dumps(_inputs_body(inputs))))
                 connection.executemany("INSERT OR IGNORE INTO cited VALUES (?)", cited)
                 hashes = {
                     connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?)", row).lastrowid: sha256(*row)
                     for row in rows
                 }
-                audit.append(connection, self._actor, action, summary, {"results": hashes, "inputs": [digest(listed)]})
+                audit.append(connection, self._actor, action, summary, {"results": hashes, "inputs": [listed]})
             self.contents = self.contents.with_results(results)
         self.on_change()
 

@@ -1,4 +1,4 @@
-"""A case together with the standing collections that it searches, and whether its results still hold."""
+"""A case together with the standing collections that it searches."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,14 +6,13 @@ from pathlib import Path
 
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
-from examiner_app.case.file import Case, inputs_digest
+from examiner_app.case.file import Case, Snapshot
 from examiner_app.case.records import Collection
-from examiner_app.case.results import Input, RankingResult, Reading, Result, SeriesResult, reading_key
+from examiner_app.case.results import Reading, reading_key
+from examiner_app.case.survey import Known, Survey
 from examiner_app.engine.description import Description, Profile
 from examiner_app.layout.model import LAYOUT_VERSION
 
-NOT_SEARCHED = "collection-not-searched"
-"""The kind of warning that a result has for each collection that was out of reach."""
 SEPARATOR = "/"
 """A collection's writer or document goes by the collection's id, this, and its own id."""
 
@@ -22,65 +21,36 @@ def is_borrowed(key: str) -> bool:
     return SEPARATOR in key
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Shelf:
     """A collection as it was when last read. Its file is opened only for the moment of each look."""
 
+    collection: Collection
     path: Path
-    contents: Contents
-
-
-@dataclass(frozen=True, eq=False)
-class Survey:
-    """The holdings at one moment."""
-
-    contents: Contents
-    """The case's own, with the collections' writers and exemplars added. For reading only: edit `Case.contents`."""
-    unavailable: dict[str, str]
-    """The collections that could not be opened, and why."""
+    snapshot: Snapshot
 
     @cached_property
-    def known_inputs(self) -> list[Input]:
-        return [self.contents.input(each) for each in self.contents.documents.values() if each.writer]
+    def borrowed(self) -> Contents:
+        """Its writers, exemplars and readings, under the ids that they have in the case."""
+        prefix, theirs = self.collection.id + SEPARATOR, self.snapshot.contents
+        writers, exhibits, documents = {}, {}, {}
+        for writer in theirs.writers.values():
+            name = f"{writer.name} ({self.collection.name})"
+            writers[prefix + writer.id] = writer.changed(id=prefix + writer.id, name=name)
+            for each in theirs.exemplars[writer.id]:
+                exhibits[prefix + each.exhibit] = theirs.exhibits[each.exhibit]
+                documents[prefix + each.id] = each.model_copy(
+                    update={"id": prefix + each.id, "exhibit": prefix + each.exhibit, "writer": prefix + writer.id}
+                )
+        readings = {
+            prefix + key: each.model_copy(update={"document": prefix + each.document})
+            for key, each in theirs.readings.items()
+        }
+        return Contents(writers=writers, exhibits=exhibits, documents=documents, readings=readings)
 
-    @cached_property
-    def series_inputs(self) -> list[Input]:
-        return [self.contents.input(each) for each in self.contents.questioned]
 
-    @cached_property
-    def known_digest(self) -> str:
-        return inputs_digest(self.known_inputs)
-
-    @cached_property
-    def series_digest(self) -> str:
-        return inputs_digest(self.series_inputs)
-
-    def out_of_date(self, result: Result, model: str | None = None) -> str:
-        """Why the result no longer holds, or "" if it does. `model` is the SHA-256 of the model now in use."""
-        made, contents = result.provenance, self.contents
-        if isinstance(result, RankingResult):
-            document = contents.documents.get(result.subject)
-            if document is None or contents.input(document) != result.questioned:
-                return "The questioned document has been edited since."
-        if isinstance(result, SeriesResult):
-            if result.inputs != self.series_digest:
-                return "The questioned documents have changed since."
-        elif result.inputs != self.known_digest or self._other_writers(result) or self._other_collections(result):
-            if self.unavailable:
-                return "A collection that this case searches cannot be opened."
-            return "The known writing has changed since."
-        if model not in (None, made.model) or made.layout_version != LAYOUT_VERSION:
-            return "It was made with another model or version of the program."
-        return ""
-
-    def _other_collections(self, result: Result) -> bool:
-        return sum(each.kind == NOT_SEARCHED for each in result.warnings) != len(self.unavailable)
-
-    def _other_writers(self, result: Result) -> bool:
-        """A writer with no exemplar is no input, and yet is listed."""
-        if not isinstance(result, RankingResult) or not result.candidates:
-            return False
-        return {each.writer for each in result.candidates} != self.contents.writers.keys()
+def _known_part(contents: Contents) -> object:
+    return list(contents.writers), list(contents.collections), contents.exemplars
 
 
 class Holdings:
@@ -95,7 +65,9 @@ class Holdings:
 
     def refresh(self) -> None:
         """Read the collections again: they are other people's files, and may have changed or gone."""
-        self._shelves = {key: self._shelve(each) for key, each in self.case.contents.collections.items()}
+        shelves = {key: self._shelve(each) for key, each in self.case.contents.collections.items()}
+        if shelves != self._shelves:
+            self._shelves = shelves
 
     @property
     def is_current(self) -> bool:
@@ -107,9 +79,11 @@ class Holdings:
             path = self.case.path.with_name(collection.path.replace("\\", "/").rsplit("/", 1)[-1])
         if path.resolve() == self.case.path:
             return "It is this case itself."
+        before = self._shelves.get(collection.id)
+        same = before if isinstance(before, _Shelf) and (before.collection, before.path) == (collection, path) else None
         try:
-            with Case.open(path, read_only=True) as other:
-                return _Shelf(path, other.contents)
+            with Case.open(path, read_only=True, earlier=same.snapshot if same else None) as other:
+                return same if same and other.opened is same.snapshot else _Shelf(collection, path, other.opened)
         except CaseError as error:
             return str(error)
 
@@ -117,30 +91,24 @@ class Holdings:
         own, shelves, surveyed = self.case.contents, self._shelves, self._surveyed
         if surveyed and surveyed[0] is own and surveyed[1] is shelves:
             return surveyed[2]
-        writers, exhibits, documents = dict(own.writers), dict(own.exhibits), dict(own.documents)
-        readings: dict[str, Reading] = {}
-        unavailable = {}
-        for key, collection in own.collections.items():
+        merged, unavailable = own, {}
+        for key in own.collections:
             shelf = shelves.get(key, "It has not been read yet.")
             if isinstance(shelf, str):
                 unavailable[key] = shelf
                 continue
-            prefix, theirs = key + SEPARATOR, shelf.contents
-            for writer in theirs.writers.values():
-                name = f"{writer.name} ({collection.name})"
-                writers[prefix + writer.id] = writer.changed(id=prefix + writer.id, name=name)
-                for each in theirs.exemplars[writer.id]:
-                    exhibits[prefix + each.exhibit] = theirs.exhibits[each.exhibit]
-                    documents[prefix + each.id] = each.model_copy(
-                        update={"id": prefix + each.id, "exhibit": prefix + each.exhibit, "writer": prefix + writer.id}
-                    )
-            for reading in theirs.readings.values():
-                readings[prefix + reading.key] = reading.model_copy(update={"document": prefix + reading.document})
-        merged = own
-        if own.collections:
-            readings.update(own.readings)
-            merged = replace(own, writers=writers, exhibits=exhibits, documents=documents, readings=readings)
-        survey = Survey(merged, unavailable)
+            theirs = shelf.borrowed
+            merged = replace(
+                merged,
+                writers={**merged.writers, **theirs.writers},
+                exhibits={**merged.exhibits, **theirs.exhibits},
+                documents={**merged.documents, **theirs.documents},
+                readings={**theirs.readings, **merged.readings},
+            )
+        known = Known(merged)
+        if surveyed and surveyed[1] is shelves and _known_part(surveyed[0]) == _known_part(own):
+            known = surveyed[2].known
+        survey = Survey(merged, unavailable, known)
         self._surveyed = own, shelves, survey
         return survey
 
@@ -178,23 +146,27 @@ class Holdings:
         """By document."""
         own = self.case.contents.readings
         borrowed: dict[str, list[Reading]] = {}
-        stored: dict[str, bytes | None] = {}
+        found: dict[str, Profile | None] = {}
+
+        def fetch(case: Case, reading: Reading, key: str) -> None:
+            data = case.profile(key)
+            if reading.amount and not data:
+                raise CaseError("A collection was changed while it was being searched. Examine again.")
+            found[reading.document] = Profile.from_bytes(data) if data else None
+
         for each in readings:
             if each.key in own or not is_borrowed(each.key):
-                stored[each.document] = self.case.profile(each.key)
+                fetch(self.case, each, each.key)
             else:
                 borrowed.setdefault(each.key.partition(SEPARATOR)[0], []).append(each)
         for collection, theirs in borrowed.items():
             with self._open(collection) as other:
-                stored.update({each.document: other.profile(each.key.partition(SEPARATOR)[2]) for each in theirs})
-        if any(each.amount and not stored[each.document] for each in readings):
-            raise CaseError("A collection was changed while it was being searched. Examine again.")
-        return {
-            each.document: Profile.from_bytes(data) if (data := stored[each.document]) else None for each in readings
-        }
+                for each in theirs:
+                    fetch(other, each, each.key.partition(SEPARATOR)[2])
+        return {each.document: found[each.document] for each in readings}
 
     def _open(self, collection: str) -> Case:
         shelf = self._shelves.get(collection)
         if not isinstance(shelf, _Shelf):
             raise CaseError("The collection that holds this exemplar cannot be opened.")
-        return Case.open(shelf.path, read_only=True)
+        return Case.open(shelf.path, read_only=True, earlier=shelf.snapshot)

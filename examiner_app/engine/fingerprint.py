@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -23,7 +22,7 @@ class Fingerprint:
     places: np.ndarray
     """(words, 4): the ink's centre on the upright page, then its spread across and down."""
 
-    @cached_property
+    @property
     def patterns(self) -> np.ndarray:
         """Unit vectors without what all writing shares: a dense middle and thin edges."""
         images = self.thumbnails.reshape(-1, ROWS, COLUMNS).astype(np.float32)

@@ -22,6 +22,12 @@ def scores_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.asarray(first[..., :-1] @ second[..., :-1].T - np.add.outer(first[..., -1], second[..., -1]))
 
 
+def scores_against(rows: Sequence[np.ndarray], vector: np.ndarray) -> np.ndarray:
+    """Row by row, so that no score depends on the other rows even in its last bit, as a matrix product's can."""
+    signed = np.append(vector[:-1], np.float32(-1))
+    return np.fromiter(map(signed.dot, rows), float, len(rows)) - vector[-1]
+
+
 def rooted(features: np.ndarray, centres: int) -> np.ndarray:
     """Signed roots keep a few strong channels from deciding which centre is nearest."""
     return np.asarray(np.copysign(np.sqrt(np.abs(features)), features)) if centres > 1 else features

@@ -23,6 +23,8 @@ def pooled(profiles: Sequence[Profile]) -> Pooled:
     Averaging takes out each exemplar's accidents, yet no number of pages can lift the score above the best single one.
     Scraps are different: each is faint evidence by itself, so together they count as one document.
     """
+    if len(profiles) == 1:
+        return Pooled(profiles[0].vector, profiles[0].amount)
     amounts = np.array([profile.amount for profile in profiles])
     weights = np.minimum(amounts, FULL_PAGE)
     shares, vectors = (weights / weights.sum()).astype(np.float32), np.array([profile.vector for profile in profiles])

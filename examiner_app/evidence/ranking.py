@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine.card import Calibration
 from ..engine.description import Profile
-from ..engine.pooling import scores_of
+from ..engine.pooling import scores_against, scores_of
 from .cautions import about_writer, own_scores, two_hands
 from .duplicates import are_duplicates, duplicate_pairs, worth_checking
 from .outcome import bounded, decide, field_warnings
@@ -59,7 +59,7 @@ class KnownWriters:
         pools = self._pooled | {w: pooled(list(exemplars.values())) for w, exemplars in usable.items() if exemplars}
         exemplars = self._exemplars | usable
         writers = [writer for writer in exemplars if exemplars[writer]]
-        scores = np.array([scores_of(pools[writer].vector, questioned.vector) for writer in writers], float)
+        scores = scores_against([pools[writer].vector for writer in writers], questioned.vector)
         amounts = np.array([pools[writer].amount for writer in writers])
         # A score from a scrap and a score from a page mean different things, so the ratio sets the order.
         strengths = self._calibration.unbounded(scores, questioned.amount, amounts) if self._calibration else scores

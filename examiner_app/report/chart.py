@@ -8,10 +8,11 @@ import numpy as np
 
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
-from examiner_app.case.holdings import Holdings, Survey
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import crops
 from examiner_app.case.records import Pin, Place
 from examiner_app.case.results import RankingResult
+from examiner_app.case.survey import Survey
 from examiner_app.engine.description import Description
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.words import similar_words, telling_words

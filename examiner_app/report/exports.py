@@ -11,12 +11,13 @@ from typing import Any
 
 from examiner_app import __version__
 from examiner_app.case.file import Case
-from examiner_app.case.holdings import Holdings, Survey
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.measuring import measurement_text
 from examiner_app.case.records import SERIES, Document, Record, now
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
+from examiner_app.case.survey import Survey
 from examiner_app.evidence.wording import wording
 from examiner_app.report.saving import check_export, save
 

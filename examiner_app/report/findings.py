@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from examiner_app.case.contents import Contents
-from examiner_app.case.holdings import Survey
 from examiner_app.case.records import Document
 from examiner_app.case.results import Ranked, RankingResult, Result, SeriesResult
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
+from examiner_app.case.survey import Survey
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import NEUTRAL, ratio_text, wording
 from examiner_app.report import figures

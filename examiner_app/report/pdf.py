@@ -7,10 +7,11 @@ from examiner_app import __version__
 from examiner_app.case.audit import Entry
 from examiner_app.case.contents import Contents
 from examiner_app.case.file import Case
-from examiner_app.case.holdings import Holdings, Survey
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.measuring import measurement_text
 from examiner_app.case.records import SERIES, now
 from examiner_app.case.results import Provenance, Result
+from examiner_app.case.survey import Survey
 from examiner_app.case.verify import Verdict, verify
 from examiner_app.report import pages
 from examiner_app.report.chart import Charts

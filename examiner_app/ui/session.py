@@ -21,6 +21,7 @@ from examiner_app.ui.jobs import Jobs
 from examiner_app.ui.undo import History
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.intake import Arrival
+from examiner_app.workflow.reading import read_documents
 from examiner_app.workflow.task import Failure, Task
 from examiner_app.workflow.viewing import Viewer
 
@@ -203,7 +204,7 @@ class Session(QObject):
         if unread and not self.model_error:
             self.jobs.work(
                 "Finding the words",
-                lambda task: examine.read_documents(self.holdings, self._loaded(task), unread, task),
+                lambda task: read_documents(self.holdings, self._loaded(task), unread, task),
             )
         return True
 
@@ -258,7 +259,7 @@ class Session(QObject):
             task.on_failure = passed_over
             scans = find(task)
             if self.model_error:
-                intake.take_in(self.case, scans, task, added)
+                intake.take_in(self.case, scans, task, lambda change, document, page: added(change, document))
             examine.import_and_examine(self.holdings, self._loaded(task), scans, task, added)
 
         self.jobs.work("Adding scans", run)

@@ -3,10 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 from examiner_app import __version__
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.holdings import NOT_SEARCHED, Holdings, Survey
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import ModelNote
 from examiner_app.case.results import (
     Input,
@@ -21,19 +22,22 @@ from examiner_app.case.results import (
     SeriesResult,
     reading_key,
 )
+from examiner_app.case.survey import NOT_SEARCHED, Known, Survey
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import Caution, Outcome
 from examiner_app.evidence.series import link
 from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.scans.page import ScanError
-from examiner_app.workflow.describe import describe_scan
+from examiner_app.scans.page import Page
 from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.workflow.reading import Reader, read_documents
 from examiner_app.workflow.task import Failure, Task
 
 RANK_EVERY = 4.0
 """Seconds before the first interim ranking of an import. The wait doubles, as each one stays in the file."""
+_prepared: WeakKeyDictionary[Known, dict[str, KnownWriters]] = WeakKeyDictionary()
+"""By model. A large collection takes seconds to prepare, and far less to search."""
 
 
 def examine(holdings: Holdings, model: Model, task: Task | None = None, *, series: bool | None = None) -> None:
@@ -64,61 +68,34 @@ def import_and_examine(
     running, wait, ranked = task or Task(), RANK_EVERY, time.monotonic()
     quiet = Task(stop=running.stop)
 
-    def arrived(change: Change, document: str) -> None:
+    def arrived(change: Change, document: str, page: Page | None) -> None:
         nonlocal wait, ranked
         added(change, document)
-        read_documents(holdings, model, [document], quiet)
+        reader.add(document, page)
         if time.monotonic() - ranked > wait:
             rank(holdings, model, quiet)
             wait, ranked = wait * 2, time.monotonic()
 
     before = holdings.case.contents
-    failures = take_in(holdings.case, scans, running, arrived)
+    with Reader(holdings, model, quiet, len(scans)) as reader:
+        failures = take_in(holdings.case, scans, running, arrived)
     if holdings.case.contents is not before:
         examine(holdings, model, running)
     return failures
 
 
-def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:
-    """Run the model on those of the documents that it has not read as they now stand."""
-    waiting = [each for each in documents if holdings.reading(each, model.sha256) is None]
-    for done, key in enumerate(waiting):
-        contents = holdings.survey().contents
-        document = contents.documents.get(key)
-        if document is None:  # removed while the others were read
-            continue
-        task.progress(done, len(waiting), contents.name(key))
-        data = holdings.original(key, contents.exhibit_of(key).sha256)
-        edits = {page: each.for_layout() for page, each in document.edits.items()}
-        blank = Reading(
-            document=key,
-            revision=document.revision,
-            model=model.sha256,
-            layout_version=LAYOUT_VERSION,
-            words=0,
-            amount=0,
-        )
-        try:
-            found = describe_scan(model, data, pages=document.pages, edits=edits, checkpoint=task.checkpoint)
-        except ScanError as error:
-            holdings.case.store_reading(blank.changed(error=str(error)), None, None, f"{contents.name(key)}: {error}")
-            continue
-        profile = found.profile
-        reading = blank.changed(words=len(found.words), amount=profile.amount if profile else 0)
-        summary = f"{contents.name(key)}: {reading.words} word{'s' * (reading.words != 1)}"
-        holdings.case.store_reading(reading, profile.to_bytes() if profile else None, found.to_bytes(), summary)
-
-
 def known_writers(holdings: Holdings, model: Model, survey: Survey | None = None) -> KnownWriters | None:
     """The known writers by id, ready to rank against. None while an exemplar has yet to be read."""
     survey = survey or holdings.survey()
-    readings = _readings(survey, survey.known_inputs, model)
-    if readings is None:
-        return None
-    profiles, exemplars = holdings.profiles(readings), survey.contents.exemplars
-    known = {writer: {each.id: profiles[each.id] for each in theirs} for writer, theirs in exemplars.items()}
-    styles = {each.document: each.style for each in survey.known_inputs if each.style}
-    return KnownWriters(known, model.card.calibration, styles)
+    if model.sha256 not in (prepared := _prepared.setdefault(survey.known, {})):
+        readings = _readings(survey, survey.known_inputs, model)
+        if readings is None:
+            return None
+        profiles, exemplars = holdings.profiles(readings), survey.contents.exemplars
+        known = {writer: {each.id: profiles[each.id] for each in theirs} for writer, theirs in exemplars.items()}
+        styles = {each.document: each.style for each in survey.known_inputs if each.style}
+        prepared[model.sha256] = KnownWriters(known, model.card.calibration, styles)
+    return prepared[model.sha256]
 
 
 def rank(holdings: Holdings, model: Model, task: Task) -> None:

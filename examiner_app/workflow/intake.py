@@ -9,9 +9,10 @@ from examiner_app.case.contents import Change
 from examiner_app.case.file import Case, sha256
 from examiner_app.case.pictures import THUMBNAIL_PIXELS, thumbnail
 from examiner_app.case.records import Exhibit, Sheet
+from examiner_app.layout.page import WORKING_PIXELS
 from examiner_app.scans.files import read_file, scans_in, writers_in
-from examiner_app.scans.page import ScanError
-from examiner_app.scans.read import read_pages
+from examiner_app.scans.page import Page, ScanError
+from examiner_app.scans.read import count_pages, read_pages
 from examiner_app.workflow.task import Failure, Task
 
 LARGEST_ORIGINAL = 999_000_000
@@ -47,9 +48,9 @@ def take_in(
     case: Case,
     scans: Sequence[Arrival],
     task: Task | None = None,
-    added: Callable[[Change, str], None] = lambda change, document: None,
+    added: Callable[[Change, str, Page | None], None] = lambda change, document, page: None,
 ) -> list[Failure]:
-    """Add each scan in a step of its own, and call `added` with its change and its document's id.
+    """Add each scan in a step of its own, and call `added` with its change, its document's id and any only page.
 
     A file that cannot be read is passed over and returned. Nothing is examined: see `examine`.
     """
@@ -66,11 +67,12 @@ def take_in(
                 case.note("Pass over file", f"{printable(scan.path.name)}: {outcome.cause}")
             task.on_failure(outcome)
         else:
-            added(outcome, outcome.steps[-1].record.id)
+            change, page = outcome
+            added(change, change.steps[-1].record.id, page)
     return failures
 
 
-def _take_one(case: Case, scan: Arrival, task: Task) -> Change | Failure:
+def _take_one(case: Case, scan: Arrival, task: Task) -> tuple[Change, Page | None] | Failure:
     data = read_file(scan.path)
     if len(data) > LARGEST_ORIGINAL:
         return Failure(scan.path, "A case cannot hold a single file of more than 1 GB.")
@@ -83,8 +85,8 @@ def _take_one(case: Case, scan: Arrival, task: Task) -> Change | Failure:
         if (exhibit.sha256, exhibit.file_name, owner) == (sha, name, scan.writer):
             return Failure(scan.path, "This very file is there already.", repeated=True)
     sheets: list[Sheet] = []
-    thumbnails = {}
-    for page in read_pages(data, max_pixels=THUMBNAIL_PIXELS):
+    thumbnails, single = {}, count_pages(data) == 1
+    for page in read_pages(data, max_pixels=WORKING_PIXELS if single else THUMBNAIL_PIXELS):
         task.checkpoint()
         thumbnails[sha, len(sheets)] = thumbnail(page)
         sheets.append(Sheet(width=page.width, height=page.height, dpi=page.dpi))
@@ -94,4 +96,4 @@ def _take_one(case: Case, scan: Arrival, task: Task) -> Change | Failure:
     with case.storage.mutex:  # so that the writer cannot be renamed between making the change and saving it
         change = edits.add_exhibit(case.contents, exhibit, scan.writer)
         case.apply(change, originals=[data], thumbnails=thumbnails)
-    return change
+    return change, page if single else None

@@ -15,7 +15,6 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.ui.actions.forms import parse_scale
 from examiner_app.ui.actions.table import ACTIONS, WORKSPACES
-from examiner_app.workflow import examine
 
 
 def all_text(window):
@@ -31,7 +30,7 @@ def all_text(window):
 
 def test_reopening_recomputes_nothing(start, case_file):
     before = case_file.read_bytes()
-    with mock.patch.object(examine, "describe_scan", side_effect=AssertionError):
+    with mock.patch("examiner_app.workflow.reading.describe_scan", side_effect=AssertionError):
         user = start(case_file)
         for name in WORKSPACES:
             user.do(name)

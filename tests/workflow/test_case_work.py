@@ -18,8 +18,9 @@ from examiner_app.case.records import Place, Sheet
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.layout.model import Word
+from examiner_app.scans import read
 from examiner_app.scans.page import Page
-from examiner_app.workflow import examine, overlays
+from examiner_app.workflow import examine, overlays, reading
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.intake import Arrival, enrolments, take_in
 from examiner_training.synthetic import write_page
@@ -70,7 +71,7 @@ def test_only_what_an_edit_touched_is_read_again(holdings, model):
     case, exemplar = holdings.case, holdings.survey().known_inputs[0].document
     case.apply(page_edits.mask_region(case.contents, exemplar, 0, (0, 0, 300, 900)))
     assert "known writing" in holdings.survey().out_of_date(result_of(holdings))
-    with mock.patch.object(examine, "describe_scan", wraps=describe_scan) as describe:
+    with mock.patch.object(reading, "describe_scan", wraps=describe_scan) as describe:
         examine.examine(holdings, model)
         entries = len(case.trail())
         examine.examine(holdings, model)
@@ -131,3 +132,38 @@ def test_a_crop_stands_upright(degrees):
     picture = crop(Page(pixels, 600, 500), place)
     rows, columns = np.nonzero(picture < 128)
     assert picture.shape == (36, 106) and (columns.mean(), rows.mean()) == pytest.approx((28, 18), abs=1.5)
+
+
+def test_a_collection_is_prepared_once_and_again_when_it_changes(holdings, files, model, tmp_path):
+    path = tmp_path / "Lab.examiner"
+    with Case.create(path) as lab:
+        examine.import_and_examine(Holdings(lab), model, [Arrival(files / "A.png", "First")])
+    holdings.case.apply(edits.add_collection(holdings.case.contents, path))
+    examine.examine(holdings, model)
+    prepared = examine.known_writers(holdings, model)
+    examine.import_and_examine(holdings, model, [Arrival(files / "B.png")])
+    assert examine.known_writers(holdings, model) is prepared
+
+    with Case.open(path) as lab:
+        examine.import_and_examine(Holdings(lab), model, [Arrival(files / "B.png", "Second")])
+    examine.examine(holdings, model)
+    names = {holdings.survey().contents.name(each.writer) for each in result_of(holdings).candidates}
+    assert names == {"A", "B", "First (Lab)", "Second (Lab)"}
+
+
+def test_a_new_style_or_writer_is_not_served_from_what_was_prepared(holdings, model):
+    case, before = holdings.case, examine.known_writers(holdings, model)
+    exemplar = holdings.survey().known_inputs[0].document
+    case.apply(edits.describe_exhibit(case.contents, exemplar, name="", style="capitals"))
+    styled = examine.known_writers(holdings, model)
+    case.apply(edits.add_writer(case.contents, "C"))
+    examine.examine(holdings, model)
+    assert styled is not before and holdings.survey().known_inputs[0].style == "capitals"
+    assert len(result_of(holdings).candidates) == 3
+
+
+def test_a_dropped_page_is_decoded_once(holdings, files, model):
+    with mock.patch("examiner_app.scans.read._decode", wraps=read._decode) as decode:
+        examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])
+    assert decode.call_count == 1
+    assert holdings.case.contents.reading(holdings.case.contents.questioned[-1].id).words > 4

@@ -13,6 +13,7 @@ from examiner_app.layout.page import NO_EDITS, WORKING_PIXELS, lay_out_with_mask
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import read_pages
 from examiner_app.workflow.batch import worker_pool
+from examiner_app.workflow.describe import layout_errors
 
 from ..files import write_whole
 from ..progress import Progress
@@ -71,7 +72,8 @@ def _cut(scan: Scan, data: bytes, folder: Path, key: str) -> list[int]:
             edits = scan.edits.get(page.index, NO_EDITS)
             if scan.upper_share < 1 and page.height > 1.35 * page.width:
                 edits = replace(edits, keep=((0, 0, page.width, round(scan.upper_share * page.height)),))
-            layout, masks = lay_out_with_masks(page, edits)
+            with layout_errors(page):
+                layout, masks = lay_out_with_masks(page, edits)
             if len(masks) >= LEAST_WORDS:
                 save_words(folder / f"{key}-{page.index}.npz", masks, layout.words)
                 written.append(page.index)

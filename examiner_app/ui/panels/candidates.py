@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 from examiner_app.case.results import Ranked, RankingResult
 from examiner_app.case.scale import verbal_scale
 from examiner_app.evidence.results import Outcome
-from examiner_app.evidence.wording import ratio_text, wording
+from examiner_app.evidence.wording import VerbalScale, ratio_text, wording
 from examiner_app.ui import theme
 from examiner_app.ui.panels.outcome import TITLES, TONES, OutcomeCard
 from examiner_app.ui.panels.panel import Panel
@@ -21,6 +22,8 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, Elided, button, column, counted, label, on_panel, plain_tip, rule
 
 INDENT = 38
+AT_ONCE = 200
+"""A long ranking gets its rows this many at a time, as it is scrolled."""
 WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -31,6 +34,12 @@ class Line:
     place: str = ""
     score: str = ""
     strength: str = ""
+
+
+@lru_cache(64)  # most of a long ranking stands at the lowest ratio
+def _strength(ratio: float | None, scale: VerbalScale) -> str:
+    text = wording(ratio, scale)
+    return text[:1].upper() + text[1:] + ("" if ratio is None else f" ({ratio_text(ratio)})")
 
 
 class _Painter(QStyledItemDelegate):
@@ -73,20 +82,30 @@ class CandidateList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_Painter(self))
         self.setMinimumHeight(70)
+        self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     def show_lines(self, lines: list[Line]) -> None:
         if lines != self.lines:
             self.blockSignals(True)
             self.clear()
             self.lines = lines
-            for line in lines:
-                item = QListWidgetItem(", ".join(filter(None, (line.name, line.score, line.strength))), self)
-                item.setToolTip(plain_tip(line.name))
+            self._list_up_to(AT_ONCE)
             self.blockSignals(False)
+
+    def _list_up_to(self, count: int) -> None:
+        for line in self.lines[self.count() : count]:
+            item = QListWidgetItem(", ".join(filter(None, (line.name, line.score, line.strength))), self)
+            item.setToolTip(plain_tip(line.name))
+
+    def _scrolled(self, value: int) -> None:
+        if value and not self.signalsBlocked() and value == self.verticalScrollBar().maximum():
+            self._list_up_to(self.count() + AT_ONCE)
 
     def mark(self, writer: str | None) -> None:
         self.blockSignals(True)
-        self.setCurrentRow(next((number for number, each in enumerate(self.lines) if each.writer == writer), -1))
+        number = next((number for number, each in enumerate(self.lines) if each.writer == writer), -1)
+        self._list_up_to(number + 1)
+        self.setCurrentRow(number)
         self.blockSignals(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -164,10 +183,7 @@ class Candidates(Panel):
         name, ratio = self.session.name(candidate.writer), candidate.log10_lr
         if candidate.score is None:
             return Line(candidate.writer, name, "–", strength="No usable exemplar to compare with.")
-        strength = wording(ratio, verbal_scale(self.session.contents.details))
-        strength = strength[:1].upper() + strength[1:]
-        if ratio is not None:
-            strength = f"{strength} ({ratio_text(ratio)})"
+        strength = _strength(ratio, verbal_scale(self.session.contents.details))
         place = str(number) if len(result.candidates) > 1 else ""
         return Line(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 

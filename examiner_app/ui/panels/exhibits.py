@@ -15,6 +15,8 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import STRETCH, IconButton, column, counted, heading, holding, label, on_panel, row
 
+WAITING, UNEXAMINED = "Waiting…", "Not examined"
+
 
 class Exhibits(Panel):
     picked = Signal()
@@ -31,6 +33,7 @@ class Exhibits(Panel):
         self.add_known = IconButton("plus", "Add known writers")
         self._headings = heading(""), heading("")
         self._followed: str | None = None
+        self._kept: tuple[object, list[Row]] = None, []
         self._picking, self._aliases = False, session.aliases
         hint = label("Drop a folder here for new writers, or scans on a writer.", "muted", wrap=True, size=0.88)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -113,7 +116,7 @@ class Exhibits(Panel):
     def _words(self, document: Document) -> str:
         reading = self.session.contents.reading(document.id)
         if reading is None:
-            return "Waiting…" if self.session.jobs.busy else "Not examined"
+            return WAITING if self.session.jobs.busy else UNEXAMINED
         words = "Unreadable" if reading.error else counted(reading.words, "word") if reading.words else "No handwriting"
         return f"{len(document.pages)} pages · {words}" if len(document.pages) > 1 else words
 
@@ -143,13 +146,23 @@ class Exhibits(Panel):
         warning = self._warning(key) or next((each.warning for each in children if each.warning), "")
         return Row(key, session.name(key), detail, icon="writer", warning=warning, children=children)
 
+    def _borrowed(self) -> list[Row]:
+        """The collections' writers. They may be thousands, so their rows are kept while nothing about them changes."""
+        session, (drawn_from, rows) = self.session, self._kept
+        warnings = {key: texts for key, texts in self._warnings.items() if is_borrowed(key)}
+        readings = [key for key in session.case.contents.readings if is_borrowed(key)]
+        unread = any(child.detail in (WAITING, UNEXAMINED) for each in rows for child in each.children)
+        if (sources := (session.survey.known, warnings, readings)) != drawn_from or unread:
+            self._kept = sources, [self._writer(key) for key in session.contents.writers if is_borrowed(key)]
+        return self._kept[1]
+
     def _writers(self) -> list[Row]:
         session, contents = self.session, self.session.contents
         if session.concealed:
             return [self._writer(key) for key in session.aliases]
         rows = [self._writer(key) for key in contents.writers if not is_borrowed(key)]
         for key, collection in contents.collections.items():
-            theirs = tuple(self._writer(each) for each in contents.writers if each.startswith(key + SEPARATOR))
+            theirs = tuple(each for each in self._borrowed() if each.key.startswith(key + SEPARATOR))
             cause = session.survey.unavailable.get(key, "") if session.holdings.is_current else ""
             detail = "Cannot be opened" if cause else f"Collection · {counted(len(theirs), 'writer')}"
             rows.append(Row(key, collection.name, detail, icon="collection", warning=cause, children=theirs))

@@ -116,6 +116,7 @@ class RowList(QTreeWidget):
         self.target: str | None = None
         self.aims_at_rows = False
         self._parents: list[tuple[str, str]] = []
+        self._given: Sequence[Row] = []
         self.setAccessibleName(name)
         self.setHeaderHidden(True)
         self.setIndentation(0)
@@ -147,7 +148,9 @@ class RowList(QTreeWidget):
 
     def set_rows(self, rows: Sequence[Row]) -> None:
         """Rows that are only added at the end, as in an import, leave the others untouched."""
-        flat = list(_walk(rows))
+        if rows == self._given:
+            return
+        self._given, flat = rows, list(_walk(rows))
         parents = [(parent, each.key) for parent, each in flat]
         before, self.rows = self.rows, {each.key: each for _, each in flat}
         self.blockSignals(True)

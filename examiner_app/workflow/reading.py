@@ -1,0 +1,86 @@
+"""Running the model on a case's documents, one to a core, and storing what it found in their order."""
+
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Self
+
+from examiner_app.case.contents import Contents
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.results import Reading
+from examiner_app.engine.model import Model
+from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.scans.page import Page, ScanError
+from examiner_app.workflow.batch import worker_pool, workers
+from examiner_app.workflow.describe import describe_scan
+from examiner_app.workflow.task import Task
+
+_Stored = tuple[Reading, bytes | None, bytes | None, str]
+
+
+class Reader:
+    """All that was added is stored by the end of the `with` block. A lone document has every core to itself."""
+
+    def __init__(self, holdings: Holdings, model: Model, task: Task, expected: int) -> None:
+        self._holdings, self._model, self._task, self._expected = holdings, model, task, expected
+        self._pool: ThreadPoolExecutor | None = None
+        self._waiting: deque[Future[_Stored]] = deque()
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        if self._expected > 1:
+            self._pool = self._stack.enter_context(worker_pool())
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        with self._stack:
+            while self._waiting and (kind is None or (self._waiting[0].done() and not self._waiting[0].exception())):
+                self._store(self._waiting.popleft().result())
+
+    def add(self, key: str, page: Page | None = None) -> None:
+        """`page` is the document's only page, if that is decoded already."""
+        contents = self._holdings.survey().contents
+        if key not in contents.documents:  # removed while the others were read
+            return
+        if self._pool is None:
+            self._store(self._read(contents, key, page))
+            return
+        self._waiting.append(self._pool.submit(self._read, contents, key, page))
+        while len(self._waiting) > workers() or (self._waiting and self._waiting[0].done()):
+            self._store(self._waiting.popleft().result())
+
+    def _store(self, found: _Stored) -> None:
+        self._holdings.case.store_reading(*found)
+
+    def _read(self, contents: Contents, key: str, page: Page | None) -> _Stored:
+        document, name = contents.documents[key], contents.name(key)
+        scan = page or self._holdings.original(key, contents.exhibit_of(key).sha256)
+        edits = {index: each.for_layout() for index, each in document.edits.items()}
+        blank = Reading(
+            document=key,
+            revision=document.revision,
+            model=self._model.sha256,
+            layout_version=LAYOUT_VERSION,
+            words=0,
+            amount=0,
+        )
+        try:
+            found = describe_scan(
+                self._model, scan, pages=document.pages, edits=edits, checkpoint=self._task.checkpoint
+            )
+        except ScanError as error:
+            return blank.changed(error=str(error)), None, None, f"{name}: {error}"
+        profile = found.profile
+        reading = blank.changed(words=len(found.words), amount=profile.amount if profile else 0)
+        summary = f"{name}: {reading.words} word{'s' * (reading.words != 1)}"
+        return reading, profile.to_bytes() if profile else None, found.to_bytes(), summary
+
+
+def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:
+    """Run the model on those of the documents that it has not read as they now stand."""
+    waiting = [each for each in documents if holdings.reading(each, model.sha256) is None]
+    with Reader(holdings, model, task, len(waiting)) as reader:
+        for done, key in enumerate(waiting):
+            task.progress(done, len(waiting), holdings.survey().contents.name(key))
+            reader.add(key)
