@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from .. import __version__
-from . import cases, examining
+from . import cases, doctor, examining
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -21,6 +21,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="examiner")
     examining.add_commands(commands)
     cases.add_commands(commands)
+    doctor.add_commands(commands)
     return parser, list(commands.choices)
 
 

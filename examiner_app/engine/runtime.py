@@ -6,6 +6,7 @@ import io
 import sys
 import threading
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -67,7 +68,7 @@ class Runtime:
         # onnxruntime prints its failures, and standard output may be reserved for JSON.
         with contextlib.redirect_stdout(io.StringIO()):
             try:
-                onnxruntime.preload_dlls()
+                onnxruntime.preload_dlls(directory=_packaged_cuda())
                 session = self._open([(CUDA, CUDA_OPTIONS), CPU])
                 session.run(None, warm_up)
             except Exception as error:
@@ -88,9 +89,17 @@ class Runtime:
         return session
 
 
+def _packaged_cuda() -> str | None:
+    """The full edition for Windows keeps its one copy of CUDA's libraries where torch wants them."""
+    folder = Path(onnxruntime.__file__).parents[1] / "torch" / "lib"
+    return str(folder) if sys.platform == "win32" and any(folder.glob("cudnn*.dll")) else None
+
+
 def _cuda_obstacle() -> str:
     if CUDA not in onnxruntime.get_available_providers():
         return "This build of onnxruntime has no CUDA support."
+    if not any(Path(onnxruntime.__file__).with_name("capi").glob("*providers_cuda.*")):
+        return "This is the small edition, which runs on the CPU alone. The full edition uses an NVIDIA GPU."
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:

@@ -4,7 +4,6 @@ import gc
 import signal
 import sys
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -14,6 +13,7 @@ from examiner_app.case.file import is_case_file
 from examiner_app.case.schema import SUFFIX
 from examiner_app.ui.actions import files as case_files
 from examiner_app.ui.actions import scans
+from examiner_app.ui.faults import Faults
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.window import Window
 
@@ -25,6 +25,7 @@ def make_application() -> QApplication:
     application = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(application, QApplication)
     application.setApplicationName("Examiner")
+    application.setDesktopFileName("examiner")
     application.setApplicationVersion(__version__)
     sys.setswitchinterval(SWITCH_INTERVAL)
     if not gc.get_freeze_count():  # a full collection stops every thread, and need not walk the libraries' objects
@@ -45,22 +46,20 @@ def open_window(preferences: Preferences, files: list[Path], sample: bool = Fals
 
 
 def run(files: list[Path], sample: bool = False) -> int:
-    application = make_application()
+    application, preferences = make_application(), Preferences()
+    faults = Faults(preferences.log)
+    faults.watch()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt would sit on Ctrl+C, and everything is saved already
     try:
-        window = open_window(Preferences(), files, sample)
+        window = open_window(preferences, files, sample)
     except CaseError as error:
         QMessageBox.critical(None, "Examiner", f"Examiner cannot start a case in your data folder. {error}")
         return 1
-
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if sys.stderr is not None:
-            sys.__excepthook__(kind, error, trace)
-        window.session.complained.emit(
-            f"Something unexpected went wrong ({kind.__name__}: {error}). Your work is saved."
-        )
-
-    sys.excepthook = report
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt would sit on Ctrl+C, and everything is saved already
+    except Exception as error:
+        faults.report(error)
+        application.exec()  # until the dialog is closed
+        return 1
+    window.activateWindow()
     return application.exec()
 
 

@@ -1,7 +1,7 @@
 """The main window: it only lays the panels out and joins them to the actions."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ from examiner_app.ui.panels.status import Status
 from examiner_app.ui.panels.trail import Trail
 from examiner_app.ui.panels.welcome import Welcome
 from examiner_app.ui.preferences import Preferences
+from examiner_app.ui.self_check import SelfCheck
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import column, holding, on_panel, rule, tab_bar
@@ -225,6 +226,10 @@ class Window(QMainWindow):
         library.show()
         library.raise_()
         library.reload(then=library.train if train else lambda: None)
+
+    @cached_property
+    def self_check(self) -> SelfCheck:
+        return SelfCheck(self, self.session)
 
     def show_about(self) -> None:
         help.show_about(self, self.session.model)

@@ -1,9 +1,7 @@
 """The lab's own models, and the training runs that make them: one folder each."""
 
 import shutil
-import sys
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -32,7 +30,7 @@ class Order(BaseModel, frozen=True):
     terms: str = ""
 
     def arguments(self) -> list[str]:
-        """For this Python. Values are joined to their options, so that none can be taken for an option itself."""
+        """Values are joined to their options, so that none can be taken for an option itself."""
         options = {"out": self.out}
         if self.command != "validate":
             options["name"] = self.name
@@ -41,16 +39,7 @@ class Order(BaseModel, frozen=True):
             options |= {"about": self.about, "terms": self.terms}
         files = [self.collection] if self.command == "train" else [self.model, self.collection]
         given = [f"--{name}={value}" for name, value in options.items() if value]
-        return ["-P", "-m", "examiner_training", self.command, *given, "--json", "--watch-input", "--", *files]
-
-
-def why_no_training() -> str:
-    """Empty where this installation can train, recalibrate and validate."""
-    if getattr(sys, "frozen", False):
-        return "This packaged Examiner cannot train. Install it with pip and its train extra, then add the model here."
-    if find_spec("torch") is None:
-        return "Training needs PyTorch, which is not installed. Install Examiner with its train extra."
-    return ""
+        return [self.command, *given, "--json", "--watch-input", "--", *files]
 
 
 @dataclass(frozen=True, eq=False)

@@ -135,7 +135,7 @@ def load_with_pretend_cuda(monkeypatch, providers, device="auto"):
 
     monkeypatch.setattr(runtime.Runtime, "_open", opened)
     monkeypatch.setattr(runtime, "_cuda_obstacle", lambda: "")
-    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: None)
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda directory: None)
     return Model.load(device=device), made[0]
 
 

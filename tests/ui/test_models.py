@@ -7,7 +7,8 @@ import pytest
 
 from examiner_app.engine.model import shipped_model
 from examiner_app.ui.models.card import card_html
-from examiner_app.workflow.model_shelf import Order, why_no_training
+from examiner_app.workflow.installation import why_no_training
+from examiner_app.workflow.model_shelf import Order
 
 needs_training = pytest.mark.skipif(bool(why_no_training()), reason="needs the train extra")
 
@@ -46,10 +47,11 @@ def test_a_broken_model_is_refused_by_name(at_work, library, tmp_path):
     assert library.list.count() == 1 and at_work.session.model is not None
 
 
-def test_a_packaged_program_says_that_it_cannot_train(user, monkeypatch):
+def test_the_small_edition_names_the_full_one(user, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "examiner"))
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     user.do("train")
-    assert "cannot train" in user.window.library.problem.message.text()
+    assert "full edition" in user.window.library.problem.message.text()
 
 
 def test_a_card_is_never_markup(user):
@@ -62,7 +64,7 @@ def test_a_name_is_never_an_option():
     from examiner_training.cli import _parser
 
     order = Order(command="recalibrate", collection="-x", out="out.onnx", name="--help", model="in.onnx")
-    options = _parser().parse_args(order.arguments()[3:])
+    options = _parser().parse_args(order.arguments())
     assert (options.name, options.collection, options.model) == ("--help", Path("-x"), Path("in.onnx"))
 
 

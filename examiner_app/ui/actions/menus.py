@@ -25,7 +25,7 @@ MENUS = {
     "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned adjust "
     "| zoom-in zoom-out fit fit-width linked | >&Theme",
     "&Model": "models train",
-    "&Help": "manual about",
+    "&Help": "manual self_check about",
 }
 SUB_MENUS = {"&Theme": "system light dark"}
 ONE_OF = ("select add-word split mask keep separate length angle", " ".join(WORKSPACES), SUB_MENUS["&Theme"])

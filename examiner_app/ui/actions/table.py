@@ -138,5 +138,6 @@ ACTIONS: dict[str, Action] = {
     "light": _theme("light", "&Light"),
     "dark": _theme("dark", "&Dark"),
     "manual": Action("&Manual", lambda w: w.show_manual(), "F1"),
+    "self_check": Action("&Self-Check", lambda w: w.self_check.run()),
     "about": Action("&About Examiner", lambda w: w.show_about()),
 }

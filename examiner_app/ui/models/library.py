@@ -15,8 +15,9 @@ from examiner_app.ui.models.run import RunWindow
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import STRETCH, Banner, button, column, named, row
+from examiner_app.workflow.installation import why_no_training
 from examiner_app.workflow.intake import printable
-from examiner_app.workflow.model_shelf import ModelShelf, Order, Shelved, why_no_training
+from examiner_app.workflow.model_shelf import ModelShelf, Order, Shelved
 from examiner_app.workflow.task import Task
 
 

@@ -1,10 +1,10 @@
 """`examiner-train` as a process of its own, whose progress arrives as lines of JSON."""
 
 import json
-import sys
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
+from examiner_app.workflow.installation import training_command
 from examiner_app.workflow.model_shelf import Order
 
 ENDINGS = ("done", "stopped", "error")
@@ -27,7 +27,8 @@ class Trainer(QObject):
 
     def start(self, order: Order) -> None:
         self.running, self._ending, self._stopping = True, None, False
-        self._process.start(sys.executable, order.arguments())
+        program, *arguments = *training_command(), *order.arguments()
+        self._process.start(program, arguments)
 
     def stop(self) -> None:
         """Closing its input asks it to save a checkpoint and go."""

@@ -1,0 +1,115 @@
+"""What this installation is made of, and whether it gives the stored result for a built-in example."""
+
+import platform
+import sqlite3
+from contextlib import suppress
+from importlib import metadata, resources
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from examiner_app import __version__
+from examiner_app.engine.model import Model, ModelError
+from examiner_app.engine.runtime import DeviceChoice
+from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.scans.page import ScanError
+from examiner_app.workflow.batch import for_each_file
+from examiner_app.workflow.describe import describe_scan
+from examiner_app.workflow.installation import edition, why_no_training
+
+RESOURCES = Path(str(resources.files("examiner_resources")))
+STORED = RESOURCES / "self-check.json"
+TOLERANCE = 0.005
+"""The most by which a score may differ between devices or machines."""
+LIBRARIES = (
+    *("onnxruntime-gpu", "onnxruntime", "opencv-python-headless", "numpy"),
+    *("pillow", "pi-heif", "pypdfium2", "PySide6-Essentials", "torch"),
+)
+
+
+class Example(BaseModel, frozen=True):
+    """The sample's letter against the first exemplar of each of its writers, by the shipped model."""
+
+    model: str
+    words: int
+    outcome: str
+    scores: dict[str, float]
+
+
+class Check(BaseModel, frozen=True):
+    versions: dict[str, str]
+    model: dict[str, str]
+    device: str
+    device_reason: str
+    training: str
+    largest_difference: float | None
+    """Between a score of the example and the stored one."""
+    problems: list[str]
+
+    def facts(self) -> list[str]:
+        lines = [f"{name}: {version}" for name, version in self.versions.items()]
+        if self.model:
+            lines += ["", f"Shipped model: {self.model['name']}", f"SHA-256: {self.model['sha256']}"]
+            lines += [f"Device: {self.device.upper()}. {self.device_reason}", f"Training: {self.training}"]
+        return lines
+
+    def verdict(self) -> list[str]:
+        if self.problems:
+            return ["The self-check failed. Reinstall Examiner before you rely on it.", *self.problems]
+        return [
+            "The self-check passed. The built-in example gave its stored result, with scores "
+            f"{self.largest_difference:.4f} away at most ({TOLERANCE} is allowed)."
+        ]
+
+
+def installed_libraries() -> dict[str, str]:
+    found = {}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found
+
+
+def run_example(model: Model) -> Example:
+    exemplars = [RESOURCES / "sample" / "known" / f"Synthetic writer {each}" / f"{each}1.png" for each in "ABCDE"]
+    scans, profiles = [RESOURCES / "sample" / "questioned" / "Q1 letter.png", *exemplars], []
+    for result in for_each_file(scans, lambda data: describe_scan(model, data, overlay=False).profile):
+        if isinstance(result, ScanError):
+            raise result
+        profiles.append(result)
+    known = {path.parent.name: {path.name: each} for path, each in zip(exemplars, profiles[1:], strict=True)}
+    ranking = KnownWriters(known, model.card.calibration).rank(profiles[0])
+    scores = {each.writer: round(each.score, 5) for each in ranking.candidates if each.score is not None}
+    words = sum(each.words for each in profiles if each)
+    return Example(model=model.sha256, words=words, outcome=ranking.outcome, scores=scores)
+
+
+def self_check(device: DeviceChoice = "auto") -> Check:
+    model, difference = None, None
+    try:
+        model = Model.load(None, device, threads=1)
+        difference, problems = _compare(run_example(model), Example.model_validate_json(STORED.read_bytes()))
+    except (ModelError, ScanError, OSError, ValueError) as error:
+        problems = [f"The built-in example could not be run. {error}"]
+    versions = {"Examiner": f"{__version__}, {edition()}", "System": platform.platform()}
+    versions |= {"Python": platform.python_version(), "SQLite": sqlite3.sqlite_version, **installed_libraries()}
+    return Check(
+        versions=versions,
+        model={"name": model.card.name, "sha256": model.sha256} if model else {},
+        device=model.device.name if model else "",
+        device_reason=model.device.reason if model else "",
+        training=why_no_training() or "available",
+        largest_difference=difference,
+        problems=problems,
+    )
+
+
+def _compare(found: Example, stored: Example) -> tuple[float, list[str]]:
+    difference = max(abs(found.scores.get(writer, 9) - score) for writer, score in stored.scores.items())
+    faults = {
+        "The model file is not the one that was shipped.": found.model != stored.model,
+        f"The example gave {found.words} words, where {stored.words} are stored.": found.words != stored.words,
+        f"The example's outcome is {found.outcome}, where {stored.outcome} is stored.": found.outcome != stored.outcome,
+        f"A score of the example is {difference:.4f} from the stored one.": not difference <= TOLERANCE,
+    }
+    return difference, [fault for fault, present in faults.items() if present]
