@@ -1,37 +1,86 @@
-# One folder with `examiner` and `examiner-gui`, running on the CPU: pyinstaller examiner.spec
-import re
+# One folder that needs no Python: `pyinstaller examiner.spec`, with EXAMINER_EDITION=cpu for the small edition.
+import os
+import shutil
+import sys
 from pathlib import Path
 
-root = Path(SPECPATH)
-resources = root / "resources"
+from PyInstaller.building import build_main
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
-# Copied whole, with its __init__.py, under the name that importlib.resources asks for.
-datas = [
-    (str(path), str("examiner_resources" / path.parent.relative_to(resources)))
-    for path in resources.rglob("*")
-    if path.is_file() and "__pycache__" not in path.parts
-]
+root, stage = Path(SPECPATH), Path(workpath) / "stage"
+sys.path[:0] = [str(root / "installer"), str(root)]
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
-analysis = Analysis(
-    [str(root / "scripts" / "frozen_main.py")],
-    pathex=[str(root)],
-    datas=datas,
-    hiddenimports=["PySide6.QtSvg"],
-    # Optional imports of the dependencies, which a developer's environment would otherwise drag in.
-    excludes=[
-        *("torch", "torchvision", "onnx", "onnxscript", "sklearn", "scipy", "sympy", "matplotlib", "nvidia"),
-        *("tkinter", "mypy", "hypothesis", "pytest", "rich", "setuptools", "yaml"),
-    ],
+import editions
+import notices
+from icon import write_icon
+from slim import slim
+
+from examiner_app.workflow.self_check import installed_libraries
+
+full = editions.edition() == "full"
+if full:
+    editions.check_cuda()
+
+# These two folders take other names when installed.
+shutil.rmtree(stage, ignore_errors=True)
+for folder in ("resources", "training"):
+    shutil.copytree(root / folder, stage / f"examiner_{folder}", ignore=shutil.ignore_patterns("__pycache__"))
+icon = str(write_icon(stage / "examiner.ico"))
+
+# Unwanted plug-ins go before their libraries are traced, or those would stay behind.
+trace = build_main.find_binary_dependencies
+build_main.find_binary_dependencies = lambda binaries, *rest, **options: trace(
+    [each for each in binaries if editions.is_shipped(each[0])], *rest, **options
 )
 
-# CUDA's libraries are not shipped, so the providers that need them would be dead weight.
-gpu_only = re.compile(r"providers_(cuda|tensorrt)|nvidia|^lib(cu(da|blas|dnn|fft|rand)|nv)")
-analysis.binaries = [each for each in analysis.binaries if not gpu_only.search(each[0])]
-analysis.datas = [each for each in analysis.datas if not gpu_only.search(each[0])]
 
-archive = PYZ(analysis.pure)
-programs = [
-    EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, upx=False)
-    for name, console in (("examiner", True), ("examiner-gui", False))
-]
-COLLECT(*programs, analysis.binaries, analysis.datas, name="examiner", upx=False)
+def analyse(script, *, datas=(), **options):
+    analysis = Analysis(
+        [str(root / "installer" / script)],
+        pathex=[str(root), str(stage)],
+        datas=[(str(stage / "examiner_resources"), "examiner_resources"), *datas],
+        **options,
+    )
+    for part in ("binaries", "datas"):
+        kept = [each for each in getattr(analysis, part) if editions.is_shipped(each[0])]
+        setattr(analysis, part, [each for each in kept if each[2] != "SYMLINK" or editions.is_shipped(each[1])])
+    return analysis
+
+
+def programs(analysis, *names):
+    archive, options = PYZ(analysis.pure), {"exclude_binaries": True, "upx": False}
+    options["icon"] = icon if sys.platform == "win32" else None
+    return [EXE(archive, analysis.scripts, name=name, console=not name.endswith("-gui"), **options) for name in names]
+
+
+examining = analyse(
+    "examining_main.py",
+    datas=[each for name in installed_libraries() if name != "torch" for each in copy_metadata(name)],
+    hiddenimports=["PySide6.QtSvg", "examiner_resources"],
+    excludes=editions.NEVER_IMPORTED + editions.ONLY_FOR_TRAINING,
+)
+analyses, executables = [examining], programs(examining, "examiner", "examiner-gui")
+if full:
+    # Analysed apart, so that the window never pays for torch. The exporter reads source files as it works.
+    sourced = ("examiner_training", "onnxscript", "onnx_ir", "torchvision")
+    training = analyse(
+        "training_main.py",
+        datas=[*copy_metadata("torch"), *copy_metadata("onnxscript"), *collect_data_files("onnxscript")],
+        # In the wheels' own layout, where both torch and onnxruntime look for them.
+        binaries=collect_dynamic_libs("nvidia", search_patterns=["*.so*"]) if sys.platform == "linux" else [],
+        hiddenimports=[*collect_submodules("onnxscript.function_libs"), "examiner_resources"],
+        excludes=[*editions.NEVER_IMPORTED, "PySide6", "shiboken6"],
+        hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
+        module_collection_mode=dict.fromkeys(sourced, "pyz+py"),
+    )
+    analyses.append(training)
+    executables += programs(training, "examiner-train")
+
+parts = [part for each in analyses for part in (each.binaries, each.datas)]
+notices.gather([entry[1] for each in analyses for entry in (*each.pure, *each.scripts, *each.binaries)], stage / "licences")
+folder = Path(COLLECT(*executables, *parts, name="examiner", upx=False).name)
+if sys.platform == "linux":
+    slim(folder)
+shutil.copytree(stage / "licences", folder / "licences")
+shutil.copy(root / "resources" / "manual.md", folder)

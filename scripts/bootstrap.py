@@ -1,4 +1,4 @@
-"""Sets Examiner up in `.venv`, with the system libraries that Qt needs, and then opens the sample or runs the tests."""
+"""Sets Examiner up in `.venv`, with the system libraries that Qt needs, and then does one job."""
 
 import argparse
 import hashlib
@@ -11,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+FULL_EDITION = "[freeze,train]"
+CUDA_TORCH = "https://download.pytorch.org/whl/cu130"
 
 # Debian's and Ubuntu's names. Offscreen tests pass without most of these; a real window does not open.
 QT_PACKAGES = [
@@ -68,24 +70,32 @@ def install_project(extras: str) -> None:
     if stamp.is_file() and stamp.read_text() == wanted:
         return
     run(sys.executable, "-m", "venv", VENV)
+    if os.name == "nt" and extras == FULL_EDITION:  # PyPI's torch for Windows has no CUDA
+        run(PROGRAMS / "python", "-m", "pip", "install", "--upgrade", "torch", "torchvision", "--index-url", CUDA_TORCH)
     run(PROGRAMS / "python", "-m", "pip", "install", "--disable-pip-version-check", "--editable", f".{extras}")
     stamp.write_text(wanted)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["sample", "test", "dev"], help="dev only installs, with the developers' tools")
+    parser.add_argument(
+        "job", choices=["sample", "test", "build", "dev"], help="dev only installs the developers' tools"
+    )
     parser.add_argument("options", nargs=argparse.REMAINDER, help="passed on to examiner or pytest")
     arguments = parser.parse_args()
     if sys.version_info < (3, 11):  # noqa: UP036  (this script runs before pip can say so)
         sys.exit("Examiner needs Python 3.11 or newer.")
 
     install_system_packages()
-    install_project("" if arguments.job == "sample" else "[dev,train]")
+    packaging = "[freeze]" if os.environ.get("EXAMINER_EDITION") == "cpu" else FULL_EDITION
+    install_project({"sample": "", "build": packaging}.get(arguments.job, "[dev,train,freeze]"))
     if arguments.job == "sample":
         run(PROGRAMS / "examiner", "--sample", *arguments.options)
     elif arguments.job == "test":
         run(PROGRAMS / "python", "-m", "pytest", *arguments.options)
+    elif arguments.job == "build":
+        run(PROGRAMS / "pyinstaller", "--noconfirm", "--clean", "--log-level=WARN", "examiner.spec")
+        run(PROGRAMS / "python", Path("installer", "wrap.py"), Path("dist", "examiner"))
 
 
 if __name__ == "__main__":

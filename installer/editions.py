@@ -1,0 +1,51 @@
+"""The two editions, and what each leaves out of all that PyInstaller would collect."""
+
+import os
+import re
+import sys
+from pathlib import PurePath
+
+Entry = tuple[str, str, str]
+"""PyInstaller's: the name in the package, the source, and the kind."""
+SMALL_LIMIT = 400_000_000
+
+NEVER_IMPORTED = ["tkinter", "mypy", "hypothesis", "pytest", "IPython", "triton", "PySide6.QtNetwork", "PySide6.QtDBus"]
+NEVER_IMPORTED += ["readline", "dbm", "curses"]  # the libraries under the first two are GPL
+ONLY_FOR_TRAINING = [
+    *("torch", "torchvision", "onnx", "onnxscript", "sklearn", "scipy", "sympy", "matplotlib", "nvidia"),
+    *("rich", "setuptools", "yaml", "ssl", "_ssl"),
+]
+QT_PLUGINS = re.compile(
+    r"(lib)?q(xcb|wayland|windows|offscreen|svg|svgicon|jpeg|ico|modernwindowsstyle|xdgdesktopportal)\."
+    r"|(lib)?(xdg-shell|bradient|composeplatform|ibusplatform)"
+)
+_UNUSED = re.compile(
+    r"PySide6/(Qt/)?translations/|opengl32sw|providers_tensorrt|libonnxruntime\.so|opencv_videoio_ffmpeg|cv2/data/.*xml"
+    r"|libnvrtc.*\.alt|libcusolverMg|libnvperf|nvshmem_device|torch/(include|test|share)/|torch/bin/(?!torch_shm)|\.(a|lib|h|pyi)$"
+    r"|dist-info/(?!METADATA)"
+    r"|(^|/)(libcuda\.so|libnvidia-|nvcuda\.dll)"  # the driver's, which must be the machine's own
+)
+
+
+def edition() -> str:
+    name = os.environ.get("EXAMINER_EDITION") or "full"
+    if name not in ("full", "cpu"):
+        sys.exit(f"EXAMINER_EDITION must be full or cpu, not {name}.")
+    return name
+
+
+def is_shipped(name: str) -> bool:
+    path = PurePath(name).as_posix()
+    if _UNUSED.search(path) or (edition() == "cpu" and "providers_cuda" in path):
+        return False
+    return not re.match(r"PySide6/(Qt/)?plugins/", path) or bool(QT_PLUGINS.match(PurePath(name).name))
+
+
+def check_cuda() -> None:
+    """Both libraries use torch's copy of CUDA, so they must be built for the same one."""
+    import onnxruntime
+    import torch
+
+    wanted, found = (str(version).partition(".")[0] for version in (onnxruntime.cuda_version, torch.version.cuda))
+    if wanted != found:
+        sys.exit(f"The full edition needs a build of torch for CUDA {wanted}, and {torch.__version__} is installed.")

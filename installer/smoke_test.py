@@ -1,0 +1,74 @@
+"""Uses a packaged Examiner as a laboratory would: self-check, ranking, a case, its report, the window and training."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+SAMPLE = Path(__file__).resolve().parents[1] / "resources" / "sample"
+PATIENCE = 120
+
+
+def expect(condition: object, claim: str) -> None:
+    print("ok    " if condition else "FAILED", claim, flush=True)
+    if not condition:
+        sys.exit(1)
+
+
+def window_is_open(process: subprocess.Popen[bytes], title: str) -> bool:
+    if sys.platform == "win32":
+        query = ["powershell", "-Command", f"(Get-Process -Id {process.pid}).MainWindowTitle"]
+    else:
+        query = ["xdotool", "search", "--onlyvisible", "--name", title, "getwindowname"]
+    return title.encode() in subprocess.run(query, capture_output=True, check=False).stdout
+
+
+def try_package(folder: Path, work: Path) -> None:
+    def run(program: str, *arguments: str | Path) -> bytes:
+        return subprocess.run([folder / program, *arguments], stdout=subprocess.PIPE, check=True).stdout
+
+    def first_writer(*options: str | Path) -> str:
+        answer = json.loads(run("examiner", "identify", "--json", "--known", known, letter, *options))
+        return str(answer["results"][0]["candidates"][0]["writer"])
+
+    known, letter, case = SAMPLE / "known", SAMPLE / "questioned" / "Q1 letter.png", work / "Fall Müller.examiner"
+    scores = json.loads((SAMPLE.parent / "self-check.json").read_bytes())["scores"]
+    expect(json.loads(run("examiner", "doctor", "--json"))["problems"] == [], "the self-check passes")
+    expect((folder / "licences" / "README.txt").is_file(), "the licences are there")
+    run("examiner", "new", case, "--known", known, letter)
+    run("examiner", "report", case, work / "report.pdf")
+    run("examiner", "verify", case)
+    expect((work / "report.pdf").stat().st_size > 50_000, "a case is made, reported on and verified")
+    expect(first_writer() == max(scores, key=scores.get), "the letter's writer comes first")
+
+    with subprocess.Popen([folder / "examiner-gui", case]) as window:
+        end = time.monotonic() + PATIENCE
+        while not (shown := window_is_open(window, ".examiner")) and window.poll() is None and time.monotonic() < end:
+            time.sleep(0.5)
+        time.sleep(4)
+        alive = window.poll() is None
+        window.kill()
+    data = Path(os.environ["LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME"])
+    expect(shown and alive and not (data / "Examiner" / "errors.log").read_bytes(), "the window opens the case")
+
+    if any(folder.glob("examiner-train*")):
+        run("examiner-train", "train", known, "--out", work / "lab.onnx", "--steps", "3")
+        expect(first_writer("--model", work / "lab.onnx") == max(scores, key=scores.get), "a model trains and ranks")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=f"{__doc__} On Linux it needs a display and xdotool.")
+    parser.add_argument("folder", type=Path, help="where the programs are")
+    folder = parser.parse_args().folder.resolve()
+    with TemporaryDirectory() as work:
+        os.environ["XDG_DATA_HOME"] = work
+        os.environ.pop("QT_QPA_PLATFORM", None)
+        try_package(folder, Path(work))
+
+
+if __name__ == "__main__":
+    main()

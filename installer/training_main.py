@@ -1,0 +1,10 @@
+"""What the packaged `examiner-train` runs."""
+
+import multiprocessing
+import sys
+
+if __name__ == "__main__":
+    multiprocessing.freeze_support()  # before the heavy imports, which a loader process must not repeat
+    from examiner_training.cli import main
+
+    sys.exit(main())
