@@ -67,8 +67,11 @@ if full:
     training = analyse(
         "training_main.py",
         datas=[*copy_metadata("torch"), *copy_metadata("onnxscript"), *collect_data_files("onnxscript")],
-        # In the wheels' own layout, where both torch and onnxruntime look for them.
-        binaries=collect_dynamic_libs("nvidia", search_patterns=["*.so*"]) if sys.platform == "linux" else [],
+        binaries=[
+            *collect_dynamic_libs("torchvision", search_patterns=["_C*.so", "_C*.pyd"]),
+            # In the wheels' own layout, where both torch and onnxruntime look for them.
+            *(collect_dynamic_libs("nvidia", search_patterns=["*.so*"]) if sys.platform == "linux" else []),
+        ],
         hiddenimports=[*collect_submodules("onnxscript.function_libs"), "examiner_resources"],
         excludes=[*editions.NEVER_IMPORTED, "PySide6", "shiboken6"],
         hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},

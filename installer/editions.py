@@ -9,7 +9,17 @@ Entry = tuple[str, str, str]
 """PyInstaller's: the name in the package, the source, and the kind."""
 SMALL_LIMIT = 400_000_000
 
-NEVER_IMPORTED = ["tkinter", "mypy", "hypothesis", "pytest", "IPython", "triton", "PySide6.QtNetwork", "PySide6.QtDBus"]
+NEVER_IMPORTED = [
+    "tkinter",
+    "mypy",
+    "hypothesis",
+    "pytest",
+    "_pytest",
+    "IPython",
+    "triton",
+    "PySide6.QtNetwork",
+    "PySide6.QtDBus",
+]
 NEVER_IMPORTED += ["readline", "dbm", "curses"]  # the libraries under the first two are GPL
 ONLY_FOR_TRAINING = [
     *("torch", "torchvision", "onnx", "onnxscript", "sklearn", "scipy", "sympy", "matplotlib", "nvidia"),

@@ -12,7 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 GPL_LIBRARY = re.compile(
-    r"readline|gdbm|x26[45]|jbig|postproc|pillow_heif|fftw"
+    r"readline|gdbm|x26[45]|jbig|postproc|pillow_heif|^(lib)?fftw"
     r"|Qt6(VirtualKeyboard|Charts|Graphs|DataVis|Quick3D|QuickTimeline|WaylandCompositor|QmlCompiler|Lottie)"
 )
 INTRODUCTION = """\

@@ -65,7 +65,8 @@ def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
     names = [f"map{i}" for i in range(len(features.maps))] + [f"mask{i}" for i in range(len(features.masks))]
     names += [f"embedding{i}" for i in range(len(features.embeddings))]
     items, pages = torch.export.Dim("items"), torch.export.Dim("pages")
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for talkative in ("torch.onnx", "torch.utils.flop_counter"):
+        logging.getLogger(talkative).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             _Outputs(network).eval(),

@@ -99,7 +99,7 @@ def _cuda_obstacle() -> str:
     if CUDA not in onnxruntime.get_available_providers():
         return "This build of onnxruntime has no CUDA support."
     if not any(Path(onnxruntime.__file__).with_name("capi").glob("*providers_cuda.*")):
-        return "This is the small edition, which runs on the CPU alone. The full edition uses an NVIDIA GPU."
+        return "Only the full edition uses a GPU."
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:

@@ -115,7 +115,7 @@ def verification(plot: Plot) -> Strip:
         x = x_of(plot.score)
         painter.setPen(QPen(QColor(ALERT), 1.3))
         painter.drawLine(QLineF(x, 14, x, floor))
-        label = lines(f"Questioned: {plot.score:.2f}", replace(_CENTRED, bold=True, colour=ALERT), 90)
+        label = lines(f"Questioned: {plot.score:z.2f}", replace(_CENTRED, bold=True, colour=ALERT), 90)
         place(painter, label, min(max(x - 45, 0), WIDTH - 90), 1)
 
         for number, (colour, text) in enumerate(legend):
@@ -164,7 +164,7 @@ def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
         bar = QRectF(left + side + 14, 0, 8, min(side, 110))
         _lossless(painter, bar, shaded(np.linspace(high, low, 128)[:, None]))
         _outline(painter, bar)
-        place(painter, lines(f"{high:.2f} alike", SMALL, 65), bar.right() + 4, -2)
-        place(painter, lines(f"{low:.2f} unlike", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
+        place(painter, lines(f"{high:z.2f} alike", SMALL, 65), bar.right() + 4, -2)
+        place(painter, lines(f"{low:z.2f} unlike", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
 
     return Strip(side + 8, draw, keep_with_next=True)

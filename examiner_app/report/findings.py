@@ -130,7 +130,7 @@ def _ranking(survey: Survey, document: Document) -> Iterator[Strip]:
     yield from _warnings(contents, result)
     if result.candidates:
         yield from table(
-            [22, 112, 43, 28, 76, 162],
+            [24, 98, 48, 30, 76, 167],
             (_candidate(contents, result, rank, each) for rank, each in enumerate(result.candidates, 1)),
             ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
             styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],
@@ -161,7 +161,7 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
         str(rank) if len(result.candidates) > 1 else "–",  # first of one means nothing
         (name, CELL_STRONG if rank == 1 and result.outcome is Outcome.LEAD else CELL),
         str(len(candidate.exemplars)),
-        f"{candidate.score:.2f}",
+        f"{candidate.score:z.2f}",
         "–" if ratio is None else ratio_text(ratio),
         wording(ratio, verbal_scale(contents.details)),
     ]

@@ -200,7 +200,7 @@ def _method(contents: Contents) -> Iterator[Strip]:
         )
         yield from caption("Validation")
         if card and card.validation:
-            yield from table([3, 2], card.validation.items())
+            yield from table([1, 3], card.validation.items())
         else:
             yield from paragraph("This model carries no validation figures.")
         if card and card.limits:

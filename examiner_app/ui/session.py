@@ -48,7 +48,7 @@ class Session(QObject):
         self.model_error = ""
         self._loader = ThreadPoolExecutor(1, "examiner-model")
         self._loading: Future[Model] | None = None
-        self._timer = QTimer(self, singleShot=True, interval=REFRESH_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.refresh)
         self._adopt(case)
 
@@ -77,8 +77,8 @@ class Session(QObject):
         return self.jobs.idle and not self._timer.isActive()
 
     def _refresh_soon(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start()
+        if not self.jobs.busy or not self._timer.isActive():
+            self._timer.start(REFRESH_MS if self.jobs.busy else 0)
 
     def refresh(self) -> None:
         self._timer.stop()

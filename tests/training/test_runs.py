@@ -11,7 +11,9 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 import onnx  # noqa: E402
 
 from examiner_app.cli.main import main as examiner  # noqa: E402
+from examiner_app.engine.explain import weigh_ink  # noqa: E402
 from examiner_app.engine.model import Model, shipped_model  # noqa: E402
+from examiner_app.workflow.describe import describe_scan  # noqa: E402
 from examiner_training.cli import main  # noqa: E402
 from examiner_training.export import weights_in  # noqa: E402
 
@@ -28,10 +30,13 @@ def train(capsys, collection, out, *options, status=0):
     [
         ["--width", "16"],
         ["--preset", "paper", "--width", "8", "--side", "64"],
+        ["--preset", "paper", "--width", "8", "--side", "64", "--fusion", "none", "--k", "0.5"],
+        ["--preset", "paper", "--width", "8", "--side", "64", "--fusion", "last", "--no-attention"],
         TINY_CNN,
+        [*TINY_CNN, "--preset", "deep"],
         ["--arch", "rnn", "--width", "16"],
     ],
-    ids=["compact", "paper", "cnn", "rnn"],
+    ids=["compact", "paper", "net1", "net2-without-attention", "cnn", "deep-cnn", "rnn"],
 )
 def test_each_kind_trains_exports_and_ranks_writers(capsys, collection, words, tmp_path, options):
     out = tmp_path / "tiny.onnx"
@@ -43,6 +48,10 @@ def test_each_kind_trains_exports_and_ranks_writers(capsys, collection, words, t
     (result,) = json.loads(capsys.readouterr().out)["results"]
     assert result["candidates"][0]["writer"] == "Writer 2"
     assert (result["outcome"], result["candidates"][0]["log10_lr"]) == ("no-lead", None)
+    model = Model.load(out, "cpu")
+    found = describe_scan(model, scan.read_bytes())
+    assert len(found.attention[0]) == (0 if {"--arch", "--no-attention"} & set(options) else 3)
+    assert sum(each.sum() for each in weigh_ink(model, found, found.profile.vector)) > 0
 
 
 def test_training_goes_on_from_the_shipped_model_and_inherits_its_terms(capsys, collection, tmp_path):
@@ -119,3 +128,19 @@ def test_the_grn_paper_s_tables_have_a_row_for_each_structure(capsys, collection
     assert main(["tables", str(collection), "--paper", "grn", *size]) == 0
     rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines() if line.startswith("|")][2:]
     assert len(rows) == 6 and all(float(row[4]) == 100 for row in rows)  # the first five of four writers
+
+
+def test_the_second_paper_s_grid_has_a_row_for_each_scale(capsys, collection, words, monkeypatch):
+    monkeypatch.setattr("examiner_training.papers.rotation_grid.ROTATIONS", (20,))
+    monkeypatch.setattr("examiner_training.papers.rotation_grid.SCALES", (0.5, 0.75))
+    options = ["--paper", "cnn-rnn", "--writers", "2", "--steps", "1", "--words", str(words)]
+    assert main(["tables", str(collection), *options]) == 0
+    rows = [line.strip("| ").split(" | ") for line in capsys.readouterr().out.splitlines() if line.startswith("| 0")]
+    assert [row[0] for row in rows] == ["0.5", "0.75"] * 2 and {row[1] for row in rows} <= {"0", "50", "100"}
+
+
+def test_every_convolution_of_the_shipped_model_has_weights_that_onnxruntime_can_fold():
+    """A computed bias keeps a convolution off the fast kernels, which nearly doubles the network's time."""
+    graph = onnx.load(shipped_model()).graph
+    stored = {"", *(each.name for each in graph.initializer)}
+    assert {name for node in graph.node if node.op_type == "Conv" for name in node.input[2:]} <= stored

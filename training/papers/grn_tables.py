@@ -51,8 +51,9 @@ def grn_tables(
                 for page, sources, most in pairing
             ]
             loss, top1, top5 = np.average([part[1:] for part in parts], axis=0, weights=[part[0] for part in parts])
-            cells += [f"{loss:.2f}", f"{100 * top1:.1f}", f"{100 * top5:.1f}"]
+            cells += [f"{loss:.3f}", f"{100 * top1:.1f}", f"{100 * top5:.1f}"]
         rows.append([name, cells[0], *cells[3:]])
+        progress.say("stage", " | ".join(rows[-1]))
     heads = ["Structure", "Train loss"] + [
         f"{pairing}: {figure}" for pairing in ("Own page", "By label") for figure in ("test loss", "top-1", "top-5")
     ]
