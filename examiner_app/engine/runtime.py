@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import io
+import re
 import sys
 import threading
 from dataclasses import dataclass
@@ -58,10 +59,10 @@ class Runtime:
             return list(session.run(outputs, feed))
         except Exception as error:
             if session is self._cpu:
-                raise ModelError(f"The model's network cannot be run: {_first_line(error)}") from error
+                raise ModelError(f"The model's network cannot be run: {_cause(error)}") from error
             with self._lock:
                 self._session = self._cpu
-                self.device = Device("cpu", f"The GPU failed, so the work went on on the CPU: {_first_line(error)}")
+                self.device = Device("cpu", f"The GPU failed, so the work went on on the CPU: {_cause(error)}")
             return list(self._cpu.run(outputs, feed))
 
     def _start_cuda(self, warm_up: dict[str, np.ndarray]) -> str:
@@ -72,7 +73,7 @@ class Runtime:
                 session = self._open([(CUDA, CUDA_OPTIONS), CPU])
                 session.run(None, warm_up)
             except Exception as error:
-                return f"CUDA did not start: {_first_line(error)}"
+                return f"CUDA did not start: {_cause(error)}"
         if CUDA not in session.get_providers():
             return "CUDA 13 or cuDNN 9 is missing (the gpu extra installs them), or the driver is older than 580."
         self._session = session
@@ -107,5 +108,8 @@ def _cuda_obstacle() -> str:
     return ""
 
 
-def _first_line(error: Exception) -> str:
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+def _cause(error: Exception) -> str:
+    """onnxruntime puts a source file and a C++ signature before what went wrong."""
+    text = str(error).strip() or type(error).__name__
+    telling = re.search(r"(CU\w+ failure|Failed to (allocate|load)|Available memory)[^;\n]*", text)
+    return (telling[0] if telling else text.splitlines()[0]).strip()[:200]

@@ -15,6 +15,7 @@ from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model, ModelError, read_card, shipped_model
 from examiner_app.engine.pooling import scores_of
 from examiner_app.workflow.describe import describe_scan
+from examiner_app.workflow.self_check import TOLERANCE, run_example
 from examiner_training.synthetic import write_page
 
 
@@ -120,7 +121,9 @@ class PretendCuda:
 
     def run(self, *arguments):
         if self.broken:
-            raise RuntimeError("out of memory")
+            raise RuntimeError(
+                f"cuda_call.cc:154 {'std::conditional_t<THRW> ' * 20} CUDA failure 2: out of memory ; GPU=0"
+            )
         return self.real.run(*arguments)
 
 
@@ -155,11 +158,22 @@ def test_work_goes_on_on_the_cpu_when_the_gpu_fails(monkeypatch, described):
     assert loaded.device.name == "cuda"
     session.broken = True
     assert describe(loaded, described.pages).profile.vector == pytest.approx(described.profile.vector, abs=2e-3)
-    assert loaded.device.name == "cpu" and "out of memory" in loaded.device.reason
+    assert loaded.device.name == "cpu" and loaded.device.reason.endswith("CPU: CUDA failure 2: out of memory")
 
 
-def test_a_gpu_gives_the_same_scores(described):
+def test_a_gpu_gives_the_same_scores():
     loaded = Model.load()
     if loaded.device.name != "cuda":
         pytest.skip(f"needs a GPU: {loaded.device.reason}")
-    assert describe(loaded, described.pages).profile.vector == pytest.approx(described.profile.vector, abs=2e-3)
+    on_gpu, on_cpu = run_example(loaded), run_example(Model.load(device="cpu"))
+    assert loaded.device.name == "cuda" and on_gpu.scores == pytest.approx(on_cpu.scores, abs=TOLERANCE)
+
+
+def test_on_cuda_every_batch_has_one_shape(monkeypatch, described):
+    loaded, session = load_with_pretend_cuda(monkeypatch, [runtime.CUDA, runtime.CPU])
+    shapes, run = set(), session.run
+    session.run = lambda names, feed: shapes.add(feed["items"].shape) or run(names, feed)
+    (page,) = described.pages
+    for words in (page.words[:1], page.words):
+        describe(loaded, [replace(page, words=words)])
+    assert len(shapes) == 1
