@@ -113,6 +113,7 @@ QToolTip {{ background: {panel}; color: {text}; border: 1px solid {border}; padd
 QLabel[role="muted"], QLabel[role="heading"] {{ color: {muted}; }}
 QLabel[role="caution"] {{ color: {caution}; }}
 QLabel:disabled {{ color: {faint}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QFrame[role="rule"] {{ background: {border}; }}
 QFrame[role="note"] {{ background: {selection}; }}
 QFrame[role="caution"] {{ background: {caution_ground}; }}

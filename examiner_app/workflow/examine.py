@@ -73,6 +73,7 @@ def import_and_examine(
         added(change, document)
         reader.add(document, page)
         if time.monotonic() - ranked > wait:
+            reader.catch_up()
             rank(holdings, model, quiet)
             wait, ranked = wait * 2, time.monotonic()
 

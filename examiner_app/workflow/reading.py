@@ -35,8 +35,16 @@ class Reader:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._stack:
-            while self._waiting and (kind is None or (self._waiting[0].done() and not self._waiting[0].exception())):
-                self._store(self._waiting.popleft().result())
+            if kind is None:
+                self.catch_up()
+            for future in self._waiting:  # what a cancelled job had finished stays
+                if future.done() and not future.exception():
+                    self._store(future.result())
+
+    def catch_up(self) -> None:
+        """Wait until all that was added is stored."""
+        while self._waiting:
+            self._store(self._waiting.popleft().result())
 
     def add(self, key: str, page: Page | None = None) -> None:
         """`page` is the document's only page, if that is decoded already."""

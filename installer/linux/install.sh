@@ -22,7 +22,8 @@ target=$(cd "$target" && pwd -P)
 case $target/ in "$here"/examiner/*) fail "Choose a folder outside the unpacked program." ;; esac
 if [ ! -f "$target/installed-files" ]; then
     for part in "$here"/examiner/*; do
-        [ ! -f "$target/${part##*/}" ] || fail "$target holds another ${part##*/}. Choose another folder."
+        there=$target/${part##*/}
+        [ ! -e "$there" ] || { [ -d "$there" ] && [ -d "$part" ]; } || fail "$target holds another ${part##*/}. Choose another folder."
     done
 fi
 

@@ -167,3 +167,11 @@ def test_a_dropped_page_is_decoded_once(holdings, files, model):
         examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])
     assert decode.call_count == 1
     assert holdings.case.contents.reading(holdings.case.contents.questioned[-1].id).words > 4
+
+
+def test_a_long_import_is_ranked_along_the_way(tmp_path, files, model, monkeypatch):
+    monkeypatch.setattr(examine, "RANK_EVERY", 0.0)
+    scans = [Arrival(files / "Q.png"), *(Arrival(files / f"{name}.png", name) for name in "AB")]
+    with Case.create(tmp_path / "case.examiner") as case:
+        examine.import_and_examine(Holdings(case), model, scans)
+        assert [len(each.candidates) for each in case.history(case.contents.questioned[0].id)] == [1, 2]
