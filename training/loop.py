@@ -47,7 +47,7 @@ def rate_share(recipe: Recipe, step: int, done: float) -> float:
 
 def optimisers_for(model: Classifier, recipe: Recipe) -> list[torch.optim.Optimizer]:
     if recipe.optimiser == "adam":
-        return [torch.optim.Adam(model.parameters(), recipe.rate, fused=next(model.parameters()).is_cuda or None)]
+        return [torch.optim.Adam(model.parameters(), recipe.rate)]
     named = dict(model.network.named_parameters())
     wide = {n for n, p in named.items() if p.dim() > 1 and min(len(p), p[0].numel()) >= 16 and "gates" not in n} - {
         "conv1.weight"
@@ -93,15 +93,13 @@ def train(
     recipe, on_gpu = batches.recipe, team.device.type == "cuda"
     optimisers = optimisers_for(model, recipe)
     rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
-    precision = torch.bfloat16 if on_gpu and torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    mixed = torch.autocast(team.device.type, precision, enabled=on_gpu, cache_enabled=False)
-    scaler = torch.amp.GradScaler(enabled=on_gpu and precision == torch.float16)
+    scaler = torch.amp.GradScaler(enabled=on_gpu)
     step, seconds = 0, 0.0
     metrics: list[dict[str, float]] = []
     if folder and (folder / "checkpoint.pt").exists():
         saved = torch.load(folder / "checkpoint.pt", team.device)
         for part, state in zip([model, scaler, *optimisers], saved["states"], strict=True):
-            if state:  # a scaler that was not in use has none
+            if state:  # a run begun on the CPU has none for the scaler
                 part.load_state_dict(state)  # type: ignore[attr-defined]
         step, seconds, metrics = saved["step"], saved["seconds"], saved["metrics"]
         progress.say("resumed", f"Resuming at step {step}.", step=step, metrics=metrics)
@@ -112,21 +110,16 @@ def train(
             _save(folder, {"states": states, "step": step, "seconds": seconds, "metrics": metrics})
 
     batches.first = step
+    stream = iter(DataLoader(batches, None, num_workers=team.loaders, pin_memory=on_gpu))
     shared = DistributedDataParallel(model) if team.size > 1 else model
     model.train()
-    if on_gpu and team.size == 1:
-        # Replaying a recorded step spares Python a launch for each small kernel, which would leave the GPU waiting.
-        with mixed:
-            example = batches.batch(np.random.default_rng(0)).on(team.device)[0]
-            torch.cuda.make_graphed_callables(model, tuple(example), allow_unused_input=True)
-    stream = iter(DataLoader(batches, None, num_workers=team.loaders, pin_memory=on_gpu))
     recent: list[Tensor] = []
     started = time.monotonic() - seconds
     reported, saved_at = budget.done(step, seconds), seconds
     while (done := team.agree(budget.done(step, seconds))) < 1:
         torch.manual_seed(hash((*batches.seed, step)) % 2**63)
         arguments, labels = next(stream).on(team.device)
-        with mixed:
+        with torch.autocast(team.device.type, enabled=on_gpu):
             logits = shared(*arguments)
         scaler.scale(model.loss(logits, labels, done)).backward()
         for optimiser, bases in zip(optimisers, rates, strict=True):

@@ -16,8 +16,6 @@ class Conditions:
     scale: float = 1.0
     stretch: float = 1.0
     turn: float = 0.0
-    slant: float = 0.0
-    """How far the top of a stroke moves to the right, as a share of its height."""
     widen: float = 0.0
     """How far every edge of a stroke moves outward; negative for a finer pen."""
     nib: float = 0.0
@@ -70,8 +68,9 @@ def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator
         size = [max(2, round(side / step)) for side, step in zip(ink.shape[::-1], conditions.coarseness, strict=True)]
         scanned = cv2.resize(cover, size, interpolation=cv2.INTER_AREA) > 0.43
         cover = cv2.resize(scanned.astype(np.float32), ink.shape[::-1])
-    sizing = scaling(conditions.scale * conditions.stretch, conditions.scale / conditions.stretch)
-    change = turning(conditions.turn) @ sizing @ np.array([[1, -conditions.slant, 0], [0, 1, 0], [0, 0, 1]])
+    change = turning(conditions.turn) @ scaling(
+        conditions.scale * conditions.stretch, conditions.scale / conditions.stretch
+    )
     matrix, shape = framed(change, corners((2, 2, word.shape[1], word.shape[0])))
     return (warp(cover, matrix, shape) > 0.48).view(np.uint8)
 
