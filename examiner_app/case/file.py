@@ -166,11 +166,12 @@ class Case:
 
     def store_results(self, results: Sequence[Result], inputs: Sequence[Input], action: str, summary: str) -> None:
         """Add results that one model gave for the same `inputs`. Those they supersede stay in the file."""
-        made = results[0].provenance
-        used = [*inputs, *(each.questioned for each in results if isinstance(each, RankingResult))]
+        made, listed, known = results[0].provenance, results[0].inputs, self.contents.known
+        before = known and (known.inputs, known.provenance.model, known.provenance.layout_version)
+        uncited = () if before == (listed, made.model, made.layout_version) else inputs
+        used = [*uncited, *(each.questioned for each in results if isinstance(each, RankingResult))]
         cited = [(reading_key(each.document, each.revision, made.model, made.layout_version),) for each in used]
         rows = [(each.kind, each.subject, each.model_dump_json()) for each in results]
-        listed = results[0].inputs
         with self.storage.mutex:
             with self.storage.writing() as connection:
                 if not connection.execute("SELECT 1 FROM inputs WHERE digest = ?", (listed,)).fetchone():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -25,8 +26,13 @@ class Fingerprint:
     @property
     def patterns(self) -> np.ndarray:
         """Unit vectors without what all writing shares: a dense middle and thin edges."""
-        images = self.thumbnails.reshape(-1, ROWS, COLUMNS).astype(np.float32)
-        return unit((images - images.mean(2, keepdims=True)).reshape(-1, ROWS * COLUMNS))
+        return _patterns(self)
+
+
+@lru_cache(64)  # four times the size of the thumbnails, so not kept for all of a large collection
+def _patterns(fingerprint: Fingerprint) -> np.ndarray:
+    images = fingerprint.thumbnails.reshape(-1, COLUMNS).astype(np.float32)
+    return unit((images - np.einsum("ij->i", images)[:, None] / COLUMNS).reshape(-1, ROWS * COLUMNS))
 
 
 def framed_by_moments(ink: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
