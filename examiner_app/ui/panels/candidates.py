@@ -25,6 +25,7 @@ INDENT = 38
 AT_ONCE = 200
 """A long ranking gets its rows this many at a time, as it is scrolled."""
 WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+UNBROKEN = "\N{NO-BREAK SPACE}"
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Line:
 @lru_cache(64)  # most of a long ranking stands at the lowest ratio
 def _strength(ratio: float | None, scale: VerbalScale) -> str:
     text = wording(ratio, scale)
-    return text[:1].upper() + text[1:] + ("" if ratio is None else f" ({ratio_text(ratio)})")
+    odds = "" if ratio is None else f" ({ratio_text(ratio).replace(' ', UNBROKEN)})"
+    return text[:1].upper() + text[1:] + odds
 
 
 class _Painter(QStyledItemDelegate):
