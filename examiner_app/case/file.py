@@ -168,6 +168,7 @@ class Case:
         """Add results that one model gave for the same `inputs`. Those they supersede stay in the file."""
         made, listed, known = results[0].provenance, results[0].inputs, self.contents.known
         before = known and (known.inputs, known.provenance.model, known.provenance.layout_version)
+        # The last check of the exemplars cited their readings, and a collection has thousands.
         uncited = () if before == (listed, made.model, made.layout_version) else inputs
         used = [*uncited, *(each.questioned for each in results if isinstance(each, RankingResult))]
         cited = [(reading_key(each.document, each.revision, made.model, made.layout_version),) for each in used]

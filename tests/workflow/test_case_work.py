@@ -79,6 +79,19 @@ def test_only_what_an_edit_touched_is_read_again(holdings, model):
     assert holdings.survey().out_of_date(result_of(holdings), model.sha256) == ""
 
 
+def test_a_reading_that_a_result_rests_on_outlives_later_edits(holdings, files, model):
+    case, exemplar = holdings.case, holdings.survey().known_inputs[0].document
+    examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])  # against the same exemplars as before
+    used = set(case.contents.readings)
+    for width in (200, 300):
+        for document in (exemplar, case.contents.questioned[-1].id):
+            case.apply(page_edits.mask_region(case.contents, document, 0, (0, 0, width, 900)))
+        examine.examine(holdings, model)
+        assert len(case.contents.readings) == len(used) + 2
+        used |= set(case.contents.readings)
+    assert len(used) == 8 and all(case.profile(key) for key in used)
+
+
 def test_a_writer_without_exemplars_is_listed_last(holdings, model):
     holdings.case.apply(edits.add_writer(holdings.case.contents, "C"))
     assert holdings.survey().out_of_date(result_of(holdings))
