@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
-# Rebuilds the shipped model: scripts/rebuild_model.sh FOLDER [examiner-train's options]
-# With `--from resources/grn-compact.onnx` it goes on from the shipped model instead of starting afresh.
+# Trains the shipped model further: scripts/rebuild_model.sh FOLDER [examiner-train's options]
+# `--from imagenet` starts afresh instead. After an interruption, the same command resumes.
 set -euo pipefail
 folder=${1:?Give the folder of training writers.}
 shift
-[ $# -gt 0 ] || set -- --from imagenet --steps 2400
+[ $# -gt 0 ] || set -- --minutes 100
 
+# Without this glibc hands each large tensor back to the system, which costs a sixth of the time on a CPU.
+export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000
 mkdir -p runs
-examiner-train train "$folder" --out runs/grn-compact.onnx --name "GRN compact 1" \
-    --about "the IAM Handwriting Database (Marti and Bunke, University of Bern), Copiste d'un jour (Bibliothèque et Archives nationales du Québec) and the CSAFE Handwriting Database" \
-    --terms "Non-commercial use only: IAM is licensed for non-commercial research, and the writers of Copiste d'un jour consented to non-commercial use. For other use, train on your own collection with --from none." \
+examiner-train train "$folder" --out runs/grn-compact.onnx --name "GRN compact 2" \
+    --about "the IAM Handwriting Database (Marti and Bunke, University of Bern), Copiste d'un jour (Bibliothèque et Archives nationales du Québec), the CSAFE Handwriting Database, the ICDAR 2013 writer identification set (Louloudis and others), KHATT (Mahmoud and others, KFUPM) and the ICFHR 2012 Arabic set (Hassaïne and Al-Maadeed, Qatar University)" \
+    --terms "Non-commercial use only: IAM is licensed for non-commercial research, KHATT and the two competition sets are for research, and the writers of Copiste d'un jour consented to non-commercial use. For other use, train on your own collection with --from none." \
     "$@"
 cp runs/grn-compact.onnx resources/grn-compact.onnx

@@ -1,4 +1,4 @@
-"""The one training loop: on a CPU, a GPU with mixed precision, or several processes under torchrun."""
+"""The one training loop: on a CPU, a GPU, or several processes under torchrun."""
 
 import csv
 import io
@@ -49,30 +49,32 @@ def optimisers_for(model: Classifier, recipe: Recipe) -> list[torch.optim.Optimi
     if recipe.optimiser == "adam":
         return [torch.optim.Adam(model.parameters(), recipe.rate)]
     named = dict(model.network.named_parameters())
-    wide = {n for n, p in named.items() if p.dim() > 1 and min(len(p), p[0].numel()) >= 16 and "gates" not in n} - {
-        "conv1.weight"
-    }
+    wide = {n for n, p in named.items() if p.dim() > 1 and min(len(p), p[0].numel()) >= 16}
+    wide = {name for name in wide if not name.startswith(("conv1", "page.gates", "vlad"))}
     groups = [
         {"params": [p for n, p in named.items() if n not in wide], "lr": 2e-3},
         {"params": model.heads.parameters(), "lr": 5e-3},
     ]
     return [
         Muon([p for n, p in named.items() if n in wide], recipe.rate, 0.1),
-        torch.optim.AdamW(groups, weight_decay=0.01),
+        torch.optim.AdamW(groups, weight_decay=0.01, fused=True),
     ]
 
 
 @torch.no_grad()
-def imprint(model: Classifier, batches: Batches, device: torch.device) -> None:
+def imprint(model: Classifier, batches: Batches, team: Team) -> None:
     """Start each writer's classifier at that writer's embeddings, so that trained weights meet no random head."""
-    model.eval()
-    rng, weight = np.random.default_rng(0), model.heads[0].weight
-    assert isinstance(weight, Tensor)
-    total = 0.01 * weight
-    for _ in range(-(-8 * len(weight) // batches.recipe.batch)):
-        arguments, labels = batches.batch(rng).on(device)
-        total.index_add_(0, labels, model.network(*arguments).embeddings[0])
-    weight.copy_(torch.nn.functional.normalize(total))
+    model.train()
+    rng, weights = np.random.default_rng(0), list(model.heads.parameters())
+    totals = [0.01 * weight for weight in weights]
+    for _ in range(-(-5 * len(weights[0]) // batches.recipe.batch)):
+        arguments, labels = batches.batch(rng).on(team.device)
+        with team.mixed_precision():
+            embeddings = model.network(*arguments).embeddings
+        for total, embedding in zip(totals, embeddings, strict=True):
+            total.index_add_(0, labels, embedding.float())
+    for weight, total in zip(weights, totals, strict=True):
+        weight.copy_(torch.nn.functional.normalize(total))
 
 
 @contextmanager
@@ -119,7 +121,7 @@ def train(
     while (done := team.agree(budget.done(step, seconds))) < 1:
         torch.manual_seed(hash((*batches.seed, step)) % 2**63)
         arguments, labels = next(stream).on(team.device)
-        with torch.autocast(team.device.type, enabled=on_gpu):
+        with team.mixed_precision():
             logits = shared(*arguments)
         scaler.scale(model.loss(logits, labels, done)).backward()
         for optimiser, bases in zip(optimisers, rates, strict=True):

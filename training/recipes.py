@@ -6,6 +6,7 @@ from typing import Literal
 from torch import nn
 
 from examiner_app.layout.inputs import InputKind
+from examiner_app.layout.tiles import PATCH
 
 from .errors import TrainingError
 from .networks.compact import CompactGrn
@@ -33,7 +34,14 @@ class Recipe:
     @property
     def heads(self) -> tuple[float, ...]:
         """Each embedding's share of the loss."""
+        if self.inputs == "tiles":
+            return 0.3, 0.35, 0.35
         return (1 - self.k, self.k) if self.fusion == "none" else (1.0,)
+
+    @property
+    def variants(self) -> int:
+        """Hands made of each writer: the real one, and slanted and stretched copies that count as other people."""
+        return 3 if self.inputs == "tiles" else 1
 
     @property
     def embedding(self) -> int:
@@ -59,7 +67,7 @@ class Recipe:
 PRESETS = {
     (recipe.arch, recipe.preset): recipe
     for recipe in (
-        Recipe("grn", "compact", "tiles", width=64, batch=96, rate=2.5e-3, optimiser="muon", epochs=4),
+        Recipe("grn", "compact", "tiles", width=64, batch=128, rate=2.5e-3, optimiser="muon", epochs=4, side=PATCH),
         Recipe("grn", "paper", "squares", width=64, batch=32, rate=1e-3, epochs=120, side=256),
         Recipe("cnn", "paper", "pieces", width=16, batch=16, rate=3e-3),
         Recipe("cnn", "deep", "pieces", width=16, batch=16, rate=1e-3),

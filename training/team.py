@@ -28,6 +28,12 @@ class Team:
     def asked_to_stop(self) -> bool:
         return self.stop.is_set()
 
+    def mixed_precision(self) -> torch.autocast:
+        """Half precision on a GPU, and bfloat16 on a CPU that has instructions for it. Others emulate it slowly."""
+        abilities = torch.cpu.get_capabilities()
+        native = any(abilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+        return torch.autocast(self.device.type, enabled=self.device.type == "cuda" or native)
+
     def agree(self, value: float) -> float:
         """The first process's value, since each has its own clock."""
         if self.size == 1:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .geometry import resize
 from .strokes import WINDOW, trace
-from .tiles import GAP, WIDTH, page_patch, ribbon_of
+from .tiles import GAP, WIDTH, mosaic, ribbon_of
 
 InputKind = Literal["tiles", "squares", "pieces", "strokes"]
 Origins = Sequence[tuple[int, int]] | np.ndarray
@@ -17,6 +17,10 @@ LEAST_TILES = 10
 VIEWS = (1.0, 0.93, 1.075, 0.965, 1.035)
 """A few words are shown several times, at these sizes and in shifting places, which steadies their description."""
 PIECE = 96, 384
+INKED = 12
+"""Of 255: the mean ink from which a cell of four pixels by four is more than bare paper."""
+PAGE_SCALE = 1 / 3
+"""Of the page in the compact GRN's patch, which then holds about eight lines of five words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +64,9 @@ class Inputs:
 
 
 def inputs_of(kind: InputKind, words: Sequence[np.ndarray], origins: Origins, side: int) -> Inputs:
-    """`side` is the size of a square; the other kinds have sizes of their own."""
+    """`side` is the size of the page branch's square. Tiles with a side of 0 come with a mosaic instead."""
     makers: dict[InputKind, Callable[[], Inputs]] = {
-        "tiles": lambda: _tiles(words),
+        "tiles": lambda: _tiles(words, origins, side),
         "squares": lambda: _squares(words, origins, side),
         "pieces": lambda: _pieces(words, origins),
         "strokes": lambda: _strokes(words),
@@ -70,19 +74,39 @@ def inputs_of(kind: InputKind, words: Sequence[np.ndarray], origins: Origins, si
     return makers[kind]()
 
 
-def _tiles(words: Sequence[np.ndarray]) -> Inputs:
+def _tiles(words: Sequence[np.ndarray], origins: Origins, side: int) -> Inputs:
     views = min(-(-LEAST_TILES * WIDTH // sum(word.shape[1] + GAP for word in words)), 2 * len(VIEWS))
     shown = [
         resize(word, VIEWS[view % len(VIEWS)], VIEWS[view % len(VIEWS)])[0] for view in range(views) for word in words
     ]
     ribbon = ribbon_of(shown, [(0, 1, -1)[view % 3] for view in range(views) for _ in words])
     count, rows, columns = ribbon.tiles.shape
-    inked = cv2.resize(ribbon.tiles.reshape(-1, columns), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) > 12
+    inked = cv2.resize(ribbon.tiles.reshape(-1, columns), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) > INKED
     under = (np.searchsorted(ribbon.places[:, 0], np.arange(2, count * columns, 4), "right") - 1) % len(words)
     owners = np.where(inked.reshape(count, rows // 4, -1), under.reshape(count, 1, -1), -1)
-    return Inputs(
-        ribbon.tiles[:, None], owners, [word.shape for word in words], page_patch(ribbon.tiles), ribbon.places
-    )
+    patch = page_patch(list(map(for_patch, words)), origins, side) if side else mosaic(ribbon.tiles)
+    return Inputs(ribbon.tiles[:, None], owners, [word.shape for word in words], patch, ribbon.places)
+
+
+def for_patch(word: np.ndarray) -> np.ndarray:
+    return resize(word, PAGE_SCALE, PAGE_SCALE)[0]
+
+
+def page_patch(small_words: Sequence[np.ndarray], origins: Origins, side: int, middle: int | None = None) -> np.ndarray:
+    """A square of the page with its spacing and arrangement, around the most central word unless one is named."""
+    corners = np.round(np.asarray(origins) * PAGE_SCALE).astype(int)
+    sizes = np.array([word.shape[::-1] for word in small_words])
+    centres = corners + sizes // 2
+    if middle is None:
+        middle = int(np.abs(centres - np.median(centres, axis=0)).sum(1).argmin())
+    corners += side // 2 - centres[middle]
+    patch = np.zeros((side, side), np.uint8)
+    for index in np.flatnonzero(((corners < side) & (corners + sizes > 0)).all(1)):
+        (x, y), word = corners[index], small_words[index]
+        shown = word[max(0, -y) : side - y, max(0, -x) : side - x]
+        there = patch[max(0, y) :, max(0, x) :][: shown.shape[0], : shown.shape[1]]
+        np.maximum(there, shown, out=there)
+    return patch
 
 
 def square_of(word: np.ndarray, side: int) -> tuple[np.ndarray, tuple[int, int, int, int]]:

@@ -39,13 +39,10 @@ def ribbon_of(words: Sequence[np.ndarray], lifts: Sequence[int] | None = None) -
     return Ribbon(np.ascontiguousarray(strip.reshape(HEIGHT, -1, WIDTH).swapaxes(0, 1)), places)
 
 
-def page_patch(tiles: np.ndarray) -> np.ndarray:
-    """The square that the page branch sees: tiles from all over the page, at half size, repeated if few.
-
-    It is as full for a word as for a page, and holds nothing of the paper's line spacing or margins.
-    """
+def mosaic(tiles: np.ndarray) -> np.ndarray:
+    """What the page branch of a format-1 model sees: tiles from all over the page, at half size, repeated if few."""
     rows, columns = 2 * PATCH // HEIGHT, 2 * PATCH // WIDTH
     count = rows * columns
     picks = np.arange(count) * len(tiles) // count if len(tiles) > count else np.arange(count) % len(tiles)
-    mosaic = tiles[picks].reshape(rows, columns, HEIGHT, WIDTH).swapaxes(1, 2).reshape(2 * PATCH, 2 * PATCH)
-    return cv2.resize(mosaic, (PATCH, PATCH), interpolation=cv2.INTER_AREA)
+    joined = tiles[picks].reshape(rows, columns, HEIGHT, WIDTH).swapaxes(1, 2).reshape(2 * PATCH, 2 * PATCH)
+    return cv2.resize(joined, (PATCH, PATCH), interpolation=cv2.INTER_AREA)

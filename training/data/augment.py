@@ -1,6 +1,6 @@
 """Other pens, scanners and sizes for a word, so that none of them can stand in for its writer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -15,6 +15,8 @@ class Conditions:
 
     scale: float = 1.0
     stretch: float = 1.0
+    slant: float = 0.0
+    """A shear along the line."""
     turn: float = 0.0
     widen: float = 0.0
     """How far every edge of a stroke moves outward; negative for a finer pen."""
@@ -27,6 +29,14 @@ class Conditions:
     """Roughness of the edges, as from a pencil or a copier."""
     coarseness: tuple[float, float] = (1.0, 1.0)
     """The size of a scanner's pixel, across and down."""
+    blur: float = 0.0
+    """As of a thumbnail or a photograph out of focus. It fills small loops and joins near strokes."""
+    litter: float = 0.0
+    """Specks, scraps of ruling and cuts through the strokes, for every hundred pixels of length."""
+
+    def shape_change(self) -> np.ndarray:
+        sheared = np.array([[1, -self.slant, 0], [0, 1, 0], [0, 0, 1]])
+        return turning(self.turn) @ scaling(self.scale * self.stretch, self.scale / self.stretch) @ sheared
 
 
 def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) -> Conditions:
@@ -45,6 +55,23 @@ def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) ->
         grain=sometimes(0.25, 0.1, 0.45),
         coarseness=(coarse, coarse * (1 + sometimes(0.4, 0, 0.9)) if coarse > 1 else 1.0),
     )
+
+
+def on_a_poor_copy(conditions: Conditions, rng: np.random.Generator) -> Conditions:
+    kind = rng.integers(3)
+    if kind == 0:
+        return replace(conditions, blur=rng.uniform(1.2, 4.0))
+    if kind == 1:
+        return replace(conditions, flow=rng.uniform(0.5, 1.1), grain=rng.uniform(0.3, 0.8), blur=rng.uniform(0, 1.5))
+    return replace(conditions, litter=rng.uniform(0.5, 4))
+
+
+def as_another_hand(conditions: Conditions, writer: int, variant: int) -> Conditions:
+    """Variant 0 is the writer's own. The others lean and spread in opposite ways, further than one hand varies."""
+    if variant == 0:
+        return conditions
+    way = 1 if variant == 1 else -1
+    return replace(conditions, slant=0.24 * way, stretch=conditions.stretch * 1.11 ** (way * (-1) ** writer))
 
 
 def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
@@ -68,11 +95,22 @@ def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator
         size = [max(2, round(side / step)) for side, step in zip(ink.shape[::-1], conditions.coarseness, strict=True)]
         scanned = cv2.resize(cover, size, interpolation=cv2.INTER_AREA) > 0.43
         cover = cv2.resize(scanned.astype(np.float32), ink.shape[::-1])
-    change = turning(conditions.turn) @ scaling(
-        conditions.scale * conditions.stretch, conditions.scale / conditions.stretch
-    )
-    matrix, shape = framed(change, corners((2, 2, word.shape[1], word.shape[0])))
+    if conditions.blur > 0.3:
+        cover = cv2.GaussianBlur(cover, (0, 0), conditions.blur)
+        peak = np.maximum(cv2.dilate(cover, np.ones((7, 7), np.uint8)), 0.45 * cover.max() + 1e-6)
+        cover = np.minimum(0.8 * cover / peak, 1)
+    if conditions.litter:
+        _litter(cover, rng.poisson(conditions.litter * cover.shape[1] / 100), rng)
+    matrix, shape = framed(conditions.shape_change(), corners((2, 2, word.shape[1], word.shape[0])))
     return (warp(cover, matrix, shape) > 0.48).view(np.uint8)
+
+
+def _litter(cover: np.ndarray, count: int, rng: np.random.Generator) -> None:
+    for _ in range(count):
+        start = rng.integers(cover.shape[::-1])
+        reach = ((2, 2), (2, 2), (40, 1), (1, 25))[rng.integers(4)]
+        end = start + rng.normal(0, reach).astype(int)
+        cv2.line(cover, start.tolist(), end.tolist(), float(rng.random() < 0.7), int(rng.integers(1, 4)))
 
 
 def as_seen(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:

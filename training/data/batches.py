@@ -11,19 +11,23 @@ import torch
 from torch import Tensor
 from torch.utils.data import IterableDataset, get_worker_info
 
-from examiner_app.layout.inputs import PIECE, composed, page_square, page_to_cut, square_of
-from examiner_app.layout.pen import standard_pen
+from examiner_app.layout.geometry import shift, warp
+from examiner_app.layout.inputs import PIECE, composed, for_patch, page_patch, page_square, page_to_cut, square_of
+from examiner_app.layout.pen import FINE, standard_pen
 from examiner_app.layout.strokes import WINDOW, trace
-from examiner_app.layout.tiles import GAP, HEIGHT, WIDTH, page_patch, ribbon_of
+from examiner_app.layout.tiles import GAP, HEIGHT, PATCH, WIDTH, ribbon_of
 
 from ..recipes import Recipe
-from .augment import as_seen, random_conditions
+from .augment import Conditions, as_another_hand, as_seen, on_a_poor_copy, random_conditions
 from .split import by_writer
 from .store import StoredPage
 
 TILES_A_PAGE = 2
 WITH_PAGE_BRANCH = 4
 """One page in this many shows the compact GRN its patch. Shown always, the patch would name the writer by itself."""
+POOR_COPIES = 0.12
+OWN_HAND = 0.5
+"""The share of pages shown as their writer wrote them, and not as a variant."""
 NINE_SQUARES = np.random.default_rng(9).random((9, 2))
 
 
@@ -70,7 +74,9 @@ class Batches(IterableDataset):
         pages = [self._page_of(label, rng) for label in labels]
         arrays: tuple[np.ndarray, ...]
         if self.recipe.inputs == "tiles":
-            arrays = _tile_batch(pages, rng)
+            variants = rng.integers(1, self.recipe.variants, len(pages)) * (rng.random(len(pages)) > OWN_HAND)
+            hands = [as_another_hand(_conditions(rng), *pair) for pair in zip(labels, variants, strict=True)]
+            arrays, labels = _tile_batch(pages, hands, rng), labels + variants * len(self.writers)
         elif self.recipe.inputs == "squares":
             sources = [self._page_of(label, rng) for label in labels] if self.by_label else pages
             patches = [
@@ -89,26 +95,38 @@ class Batches(IterableDataset):
         return self.writers[label][rng.integers(len(self.writers[label]))]
 
 
-def _tile_batch(pages: list[StoredPage], rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    tiles = [_tiles(page, rng) for page in pages]
-    patches: list[np.ndarray] = []
+def _conditions(rng: np.random.Generator) -> Conditions:
+    conditions = random_conditions(rng)
+    return on_a_poor_copy(conditions, rng) if rng.random() < POOR_COPIES else conditions
+
+
+def _tile_batch(pages: list[StoredPage], hands: list[Conditions], rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    tiles = [_tiles(page, hand, rng) for page, hand in zip(pages, hands, strict=True)]
+    patches = [_patch(pages[number], hands[number], rng) for number in range(0, len(pages), WITH_PAGE_BRANCH)]
     index = np.full(len(pages), -1)
-    for number in range(0, len(pages), WITH_PAGE_BRANCH):
-        # The page branch must cope with a word and a line as well as a page.
-        sample = rng.permutation(_sample_tiles(pages[number]))
-        index[number] = len(patches)
-        patches.append(page_patch((tiles[number], sample[: rng.integers(3, 12)], sample)[rng.integers(3)]))
+    index[::WITH_PAGE_BRANCH] = np.arange(len(patches))
     return np.stack(patches)[:, None], np.concatenate(tiles)[:, None], np.repeat(index, TILES_A_PAGE)
 
 
-def _tiles(page: StoredPage, rng: np.random.Generator) -> np.ndarray:
-    words, conditions = page.words(), random_conditions(rng)
+def _patch(page: StoredPage, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+    """Of a word, a line or the page. The lines move apart or together, since the paper often sets their spacing."""
+    words, lines, middle = _patch_words(page), page.words().lines, int(rng.integers(len(page.words())))
+    shown = ([middle], np.flatnonzero(lines == lines[middle]).tolist(), list(range(len(words))))[rng.integers(3)]
+    origins = page.words().origins[shown] + np.outer(lines[shown], (0, rng.normal(0, 6)))
+    patch = page_patch([words[index] for index in shown], origins, PATCH, shown.index(middle))
+    about_middle = shift(PATCH / 2, PATCH / 2) @ conditions.shape_change() @ shift(-PATCH / 2, -PATCH / 2)
+    return warp(patch, about_middle, (PATCH, PATCH))
+
+
+def _tiles(page: StoredPage, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+    words = page.words()
     length, start = TILES_A_PAGE * WIDTH, int(rng.integers(24))
     drawn: list[np.ndarray] = []
-    while sum(word.shape[1] + GAP for word in drawn) < start + length:
+    while (room := start + length - sum(word.shape[1] + GAP for word in drawn)) > 0:
         word = words[rng.integers(len(words))]
+        wanted = min(400, FINE * room + 40)  # rewriting is slow, so little is drawn beyond the last tile's end
         left = rng.integers(max(1, word.shape[1] - 400))
-        drawn.append(as_seen(np.ascontiguousarray(word[:, left : left + 400]), conditions, rng))
+        drawn.append(as_seen(np.ascontiguousarray(word[:, left : left + wanted]), conditions, rng))
     strip = np.concatenate(list(ribbon_of(drawn, list(rng.integers(-2, 3, len(drawn)))).tiles), axis=1)
     return strip[:, start : start + length].reshape(HEIGHT, TILES_A_PAGE, WIDTH).swapaxes(0, 1)
 
@@ -124,10 +142,9 @@ def _window(page: StoredPage, rng: np.random.Generator) -> np.ndarray:
     return np.asarray(steps[(rng.integers(len(steps)) + np.arange(WINDOW)) % len(steps)].T)
 
 
-@lru_cache(maxsize=1200)
-def _sample_tiles(page: StoredPage) -> np.ndarray:
-    words = page.words()
-    return ribbon_of([standard_pen(words[index]) for index in range(0, len(words), max(1, len(words) // 30))]).tiles
+@lru_cache(maxsize=2000)
+def _patch_words(page: StoredPage) -> list[np.ndarray]:
+    return [for_patch(standard_pen(word)) for word in page.words()]
 
 
 @lru_cache(maxsize=500)

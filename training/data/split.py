@@ -10,7 +10,7 @@ from .store import StoredPage
 LEAST_TO_TRAIN = 2
 LEAST_TO_CALIBRATE = 20
 """Unseen writers with two scans or more. Fewer say too little about how a hand varies."""
-MOST_HELD_OUT = 200
+MOST_HELD_OUT = 250
 """Of each sort: writers with several scans, and with one."""
 
 

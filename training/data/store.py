@@ -80,7 +80,7 @@ def amount_in(file: Path) -> float:
     return float((_load(file).table[:, 2] / FINE + GAP).sum() / AVERAGE_WORD)
 
 
-@lru_cache(maxsize=1500)
+@lru_cache(maxsize=2000)
 def _load(file: Path) -> PageWords:
     arrays = unpack(file.read_bytes())
     return PageWords(arrays["bits"], arrays["table"])

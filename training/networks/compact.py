@@ -5,7 +5,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.resnet import BasicBlock
 
+from examiner_app.layout.inputs import INKED
+
 from .features import Features
+from .vlad import VladHead
 
 EMBEDDING = 256
 
@@ -39,7 +42,10 @@ class SoftMask(nn.Module):
 
 
 class PageBranch(nn.Module):
-    """One gate a channel for each stage of the word branch. The gates start at zero and stay within a half."""
+    """One gate a channel for each stage of the word branch. The gates start at zero and stay within a half.
+
+    Only the written part of the patch is pooled, so that a lone word opens the gates as far as a page does.
+    """
 
     def __init__(self, channels: tuple[int, ...]) -> None:
         super().__init__()
@@ -54,12 +60,21 @@ class PageBranch(nn.Module):
         features, gates = self.stem(patches), []
         for stage, gate in zip(self.stages, self.gates, strict=True):
             features = stage(features)
-            gates.append(0.5 * torch.tanh(gate(features.mean((2, 3)))))
+            written = functional.avg_pool2d(patches, patches.shape[3] // features.shape[3])
+            gates.append(0.5 * torch.tanh(gate(weighted_mean(features, written))))
         return gates
 
 
+def weighted_mean(features: Tensor, weights: Tensor) -> Tensor:
+    weights = weights.flatten(2)
+    return (weights @ features.permute(0, 2, 3, 1).flatten(1, 2))[:, 0] / (weights.sum(2) + 1e-4)
+
+
 class CompactGrn(nn.Module):
-    """The word branch is the stem and three stages of a ResNet-18, whose names it keeps, and a light fourth stage."""
+    """The word branch is the stem and five blocks of a ResNet-18, whose names it keeps, and a light fourth stage.
+
+    Each stage's soft mask also weighs its cells in the pooling, as it does in the back end.
+    """
 
     def __init__(self, width: int = 64) -> None:
         super().__init__()
@@ -68,11 +83,12 @@ class CompactGrn(nn.Module):
         self.bn1 = nn.BatchNorm2d(width)
         self.layer1 = residual_units(width, channels[0], 1, 2)
         self.layer2 = residual_units(channels[0], channels[1], 2, 2)
-        self.layer3 = residual_units(channels[1], channels[2], 2, 2)
+        self.layer3 = residual_units(channels[1], channels[2], 2, 1)
         self.last = conv_unit(channels[2], channels[3], 1)
         self.masks = nn.ModuleList(SoftMask(count) for count in channels[:3])
         self.page = PageBranch(channels)
         self.embed = nn.Sequential(nn.Linear(channels[3], EMBEDDING, bias=False), nn.BatchNorm1d(EMBEDDING))
+        self.vlad = nn.ModuleList([VladHead(channels[0], 32, 48, EMBEDDING), VladHead(channels[1], 64, 24, EMBEDDING)])
 
     def forward(self, patches: Tensor, tiles: Tensor, page_index: Tensor) -> Features:
         """`page_index` is each tile's patch. At -1 the page branch is off for that tile."""
@@ -85,7 +101,11 @@ class CompactGrn(nn.Module):
             local = (1 + gate) * ((1 + masks[-1]) * trunk)
             maps.append(local)
         local = (1 + gates[3]) * self.last(local)
-        return Features([self.embed(local.mean((2, 3)))], [*maps, local], masks)
+        ink = functional.avg_pool2d(tiles, 4) > INKED / 255
+        weights = [mask * functional.max_pool2d(ink.to(mask.dtype), 2**stage) for stage, mask in enumerate(masks)]
+        embeddings = [self.embed(weighted_mean(local, weights[2]))]
+        embeddings += [head(*pair) for head, *pair in zip(self.vlad, maps, weights, strict=False)]
+        return Features(embeddings, [*maps, local], masks)
 
 
 def gate_of_each(gates: Tensor, page_index: Tensor) -> Tensor:

@@ -1,0 +1,39 @@
+"""Stored words drawn as a page again, flawed or not, to go through the product's layout like any scan."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from examiner_app.layout.inputs import composed
+from examiner_app.layout.pen import FINE
+from examiner_app.scans.page import Page
+
+from .augment import random_conditions, rewritten
+from .flaws import FLAWS, as_scanned
+from .store import StoredPage
+
+
+def excerpt_of(page: StoredPage, amount: float, rng: np.random.Generator) -> range:
+    """Successive words that are together about `amount` average words long, or all of a shorter page."""
+    widths = page.words().table[:, 2]
+    lengths = widths * page.amount / widths.sum()
+    long_enough = np.flatnonzero((lengths > 0.7) & (np.cumsum(lengths[::-1])[::-1] >= amount))
+    first = int(rng.choice(long_enough)) if len(long_enough) else 0
+    return range(first, min(len(lengths), first + 1 + int(np.searchsorted(np.cumsum(lengths[first:]), amount - 0.4))))
+
+
+def drawn(page: StoredPage, span: Sequence[int], rng: np.random.Generator) -> np.ndarray:
+    """These words in their places, 255 for ink. Half the time they are in another pen."""
+    words = page.words()
+    masks = [words[index] for index in span]
+    if rng.random() < 0.5:
+        conditions = replace(random_conditions(rng), scale=1.0, stretch=1.0, turn=0.0)
+        masks = [rewritten(mask, conditions, rng) for mask in masks]
+    return np.pad(composed([mask * np.uint8(255) for mask in masks], words.origins[span] * FINE)[0], 50)
+
+
+def flawed(ink: np.ndarray, flaw: str, severity: float, rng: np.random.Generator) -> Page:
+    page = FLAWS[flaw](cv2.GaussianBlur(ink, (0, 0), 0.6) / np.float32(255), severity, rng)
+    return Page(as_scanned(page, rng), ink.shape[1], ink.shape[0])
