@@ -15,7 +15,17 @@ from .errors import TrainingError
 from .progress import Progress
 
 STOPPED = 130
-EXTRA = {"torch", "torchvision", "onnx", "onnxscript", "sklearn", "matplotlib", "safetensors", "huggingface_hub"}
+EXTRA = {
+    "torch",
+    "torchvision",
+    "onnx",
+    "onnxscript",
+    "sklearn",
+    "matplotlib",
+    "safetensors",
+    "huggingface_hub",
+    "fontTools",
+}
 
 
 def _not_negative(text: str) -> float:
@@ -87,11 +97,21 @@ def _parser() -> argparse.ArgumentParser:
     tables.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
 
     sorter = command("sorter", "train the layout's classifier of handwriting, print and clutter")
-    sorter.add_argument(
-        "--fonts", type=Path, required=True, metavar="FOLDER", help="the .ttf and .otf files of the print"
+    suitability = command("suitability", "train the network that names a script and measures the damage of a copy")
+    for small in (sorter, suitability):
+        small.add_argument("--fonts", type=Path, required=True, metavar="FOLDER", help="of .ttf and .otf files")
+        small.add_argument("--minutes", type=_not_negative, default=10.0)
+        small.add_argument("--from", dest="start", type=Path, metavar="NETWORK.onnx", help="go on from this one")
+        small.add_argument("--out", type=Path, required=True, metavar="NETWORK.onnx")
+    suitability.add_argument(
+        "--script",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "PATTERN"),
+        help="the scans whose paths end like this are in that script; all others are Latin",
     )
-    sorter.add_argument("--minutes", type=_not_negative, default=10.0)
-    sorter.add_argument("--out", type=Path, required=True, metavar="SORTER.onnx")
+    suitability.add_argument("--leave-out", nargs="+", default=[], metavar="KIND", help="flaws and scripts to test on")
 
     gaps = command("gaps", "fit the layout's weights for the gaps between words")
     gaps.add_argument(

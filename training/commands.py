@@ -6,9 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from examiner_app.engine.model import Model
+from examiner_app.layout.model import SCRIPTS
 from examiner_app.scans.files import scans_in
 
 from . import existing
+from .columns import export_columns
+from .data.flaws import FLAWS
+from .data.split import split
+from .data.store import StoredPage
 from .errors import TrainingError
 from .gaps import fit_gaps, read_truth
 from .papers.grn_tables import grn_tables
@@ -16,7 +22,9 @@ from .papers.rotation_grid import rotation_grid
 from .progress import Progress
 from .recipes import OPTIONS, recipe_for
 from .run import Settings, run_training
-from .sorter.train import export_sorter, train_sorter
+from .sorter.train import train_sorter
+from .suitability.lettering import typefaces_in
+from .suitability.train import train_suitability
 from .survey import read_collection
 from .team import assemble
 
@@ -67,15 +75,35 @@ def _tables(options: Namespace, progress: Progress) -> None:
     progress.say("done", text)
 
 
-def _sorter(options: Namespace, progress: Progress) -> None:
+def _pages_and_fonts(options: Namespace, words: Path, progress: Progress) -> tuple[list[StoredPage], list[Path]]:
     fonts = sorted(file for file in options.fonts.rglob("*") if file.suffix.lower() in (".ttf", ".otf"))
+    pages = read_collection(options.collection, words, progress) if fonts and options.minutes else []
+    if not pages:
+        raise TrainingError("This needs some fonts, some handwriting and some minutes.")
+    return pages, fonts
+
+
+def _sorter(options: Namespace, progress: Progress) -> None:
     with _words(options) as words:
-        pages = read_collection(options.collection, words, progress)
-        if not fonts or not pages or not options.minutes:
-            raise TrainingError("The sorter needs some fonts, some handwriting and some minutes.")
-        export_sorter(
-            train_sorter(pages, fonts, options.minutes, lambda text: progress.say("stage", text)), options.out
-        )
+        pages, fonts = _pages_and_fonts(options, words, progress)
+        export_columns(train_sorter(pages, fonts, options.minutes, options.start, progress), options.out)
+    progress.say("done", f"Wrote {options.out}.")
+
+
+def _suitability(options: Namespace, progress: Progress) -> None:
+    if unknown := {*options.leave_out, *(name for name, _ in options.script)} - {*FLAWS, *SCRIPTS}:
+        raise TrainingError(f"{min(unknown)} is none of: {', '.join([*SCRIPTS, *FLAWS])}.")
+    with _words(options) as words:
+        pages, fonts = _pages_and_fonts(options, words, progress)
+        by_script: dict[str, list[StoredPage]] = {}
+        # The writers who calibrate the shipped model also set the limits on this network's outputs.
+        for page in split(pages, set(Model.load(device="cpu").card.trained_on)).training:
+            script = next((name for name, pattern in options.script if Path(page.name).match(pattern)), "Latin")
+            by_script.setdefault(script, []).append(page)
+        faces = {name: own for name, own in typefaces_in(fonts).items() if name not in options.leave_out}
+        flaws = [name for name in FLAWS if name not in options.leave_out]
+        network = train_suitability(by_script, faces, flaws, options.minutes, options.start, progress)
+    export_columns(network, options.out)
     progress.say("done", f"Wrote {options.out}.")
 
 
@@ -93,5 +121,6 @@ COMMANDS: dict[str, Callable[[Namespace, Progress], None]] = {
     "recalibrate": _recalibrate,
     "tables": _tables,
     "sorter": _sorter,
+    "suitability": _suitability,
     "gaps": _gaps,
 }

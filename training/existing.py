@@ -5,6 +5,7 @@ from pathlib import Path
 
 import onnx
 
+from examiner_app.engine.card import FORMAT
 from examiner_app.engine.model import Model, read_model_file
 from examiner_app.layout.model import LAYOUT_VERSION
 
@@ -13,10 +14,13 @@ from .data.store import StoredPage
 from .errors import TrainingError
 from .export import model_file
 from .files import write_whole
-from .fitting.assess import assess
+from .fitting.assess import LIMITS, assess
 from .fitting.report import write_report
+from .fitting.scope import merged
 from .progress import Progress
 from .survey import read_collection
+
+EARLIER = " (from an earlier calibration)"
 
 
 def validate(path: Path, collection: Path, report: Path, words: Path, progress: Progress, *, page_branch: bool) -> None:
@@ -24,7 +28,7 @@ def validate(path: Path, collection: Path, report: Path, words: Path, progress: 
     if not page_branch:
         model = replace(model, card=model.card.model_copy(update={"page_branch": False}))
     assessment = assess(model, _unseen_pages(model, collection, words, 1, progress), progress, recalibrate=False)
-    if assessment.searches is None:
+    if not assessment.searches:
         raise TrainingError("Validating needs at least three writers whom the model has not seen.")
     write_report(assessment, model.card, model.sha256, report)
     lines = assessment.on_card(model.card, "this collection").validation
@@ -41,11 +45,20 @@ def recalibrate(path: Path, collection: Path, out: Path, words: Path, name: str,
     assessment = assess(
         model, _unseen_pages(model, collection, words, LEAST_TO_CALIBRATE, progress), progress, recalibrate=True
     )
-    if assessment.calibration is None:
-        raise TrainingError("The model does not tell this collection's writers apart well enough to give ratios.")
+    if assessment.scope is None:
+        raise TrainingError(
+            f"No script has {LEAST_TO_CALIBRATE} writers with several pages whom the model tells apart well enough."
+        )
     card = assessment.on_card(model.card, "the collection that it was recalibrated on")
-    limits = card.limits[card.layout_version != LAYOUT_VERSION :]  # without the note that asks for recalibration
-    card = card.model_copy(update={"name": name or out.stem, "layout_version": LAYOUT_VERSION, "limits": limits})
+    scope = merged(assessment.scope, model.card.scope)
+    kept = [each.name for each in scope.calibrations if each not in assessment.scope.calibrations]
+    earlier = {
+        label: f"{text.removesuffix(EARLIER)}{EARLIER}"
+        for label, text in model.card.validation.items()
+        if label.partition(":")[0] in kept
+    }
+    renewed = {"format": FORMAT, "layout_version": LAYOUT_VERSION, "limits": LIMITS, "scope": scope}
+    card = card.model_copy(update=renewed | {"name": name or out.stem, "validation": card.validation | earlier})
     write_whole(out, model_file(onnx.load_from_string(data), card, model.back_end))
     lines = [f"Wrote {out}.", *(f"{label}: {value}" for label, value in card.validation.items())]
     progress.say("done", "\n".join(lines), model=str(out), calibrated=True)

@@ -22,7 +22,7 @@ from .data.split import Split, by_writer, split
 from .errors import TrainingError
 from .export import export_network, model_file
 from .files import write_whole
-from .fitting.assess import assess
+from .fitting.assess import LIMITS, assess
 from .fitting.back_end import fit_back_end
 from .fitting.report import write_report
 from .loop import Budget, imprint, train
@@ -32,10 +32,6 @@ from .starting import Start, choose_start
 from .survey import judge, read_collection
 from .team import Team
 
-LIMITS = (
-    "Not validated for signatures, disguise, forgery, capitals against cursive, or scripts it was not trained on.",
-    "Pens, papers and scanners were varied by simulation.",
-)
 ITEMS_A_WORD = {"tiles": AVERAGE_WORD / WIDTH, "squares": 1.0, "pieces": 0.12, "strokes": 200 / WINDOW}
 
 
@@ -79,7 +75,7 @@ def run_training(settings: Settings, team: Team, progress: Progress) -> None:
     steps = 0
     if budget.seconds or budget.steps:
         if start.card and model.cosine and not (folder / "checkpoint.pt").exists():
-            imprint(model, batches, team.device)
+            imprint(model, batches, team)
         with team.stopping_gently():
             steps = train(model, batches, budget, folder, team, progress)
     if team.rank == 0:
@@ -102,7 +98,7 @@ def finish(network: nn.Module, card: ModelCard, parts: Split, settings: Settings
     shutil.rmtree(settings.folder / "words", ignore_errors=True)
     (settings.folder / "checkpoint.pt").unlink(missing_ok=True)
     lines = [f"Wrote {settings.out}.", *(f"{name}: {value}" for name, value in card.validation.items())]
-    progress.say("done", "\n".join(lines), model=str(settings.out), calibrated=card.calibration is not None)
+    progress.say("done", "\n".join(lines), model=str(settings.out), calibrated=card.scope is not None)
 
 
 def _budget(settings: Settings, parts: Split, team: Team) -> Budget:

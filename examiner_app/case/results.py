@@ -75,6 +75,10 @@ class Ranked(Value):
     score: float | None
     log10_lr: float | None
     exemplars: tuple[str, ...]
+    reference: str = ""
+    """The name of the reference population behind the ratio."""
+    withheld: str = ""
+    """Why there is no ratio."""
 
 
 class Plot(Value):
@@ -96,8 +100,15 @@ class RankingResult(Result):
     outcome: Outcome
     reason: str
     candidates: tuple[Ranked, ...]
+    references: dict[str, str] = Field(default_factory=dict)
+    """Who each reference population is, by name."""
     plot: Plot | None = None
     """Present when there is exactly one known writer."""
+
+    def own_cause(self, candidate: Ranked) -> str:
+        """Why this candidate has no ratio, unless the outcome says it already."""
+        said = self.outcome is Outcome.TOO_LITTLE_WRITING or candidate.withheld == self.reason
+        return "" if said else candidate.withheld
 
 
 class KnownResult(Result):

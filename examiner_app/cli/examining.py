@@ -149,7 +149,7 @@ def _known(options: argparse.Namespace, reader: _Reader) -> tuple[Model, dict[st
 
 def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
     model, exemplars = _known(options, reader)
-    known = KnownWriters(exemplars, model.card.calibration)
+    known = KnownWriters(exemplars, model.card.scope)
     warnings = [asdict(warning) for warning in (*reader.failures, *known.warnings)]
     profiles, results = reader.profiles(options.scans, model), []
     for name in options.scans:
@@ -159,7 +159,14 @@ def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
             continue
         ranking = known.rank(profile)
         candidates = [
-            {"writer": each.writer, "score": each.score, "log10_lr": each.log10_lr, "wording": wording(each.log10_lr)}
+            {
+                "writer": each.writer,
+                "score": each.score,
+                "log10_lr": each.log10_lr,
+                "wording": wording(each.log10_lr),
+                "reference": each.reference or None,
+                "withheld": each.withheld or None,
+            }
             for each in ranking.candidates
         ]
         results.append(
@@ -169,6 +176,7 @@ def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
                 "outcome": ranking.outcome,
                 "reason": ranking.reason,
                 "warnings": [asdict(warning) for warning in ranking.warnings],
+                "references": ranking.references,
                 "candidates": candidates,
             }
         )
@@ -180,7 +188,7 @@ def _link(options: argparse.Namespace, reader: _Reader) -> Answer:
     profiles = reader.profiles(options.scans, model)
     # Keyed by position, since one path may be given twice.
     in_order = {str(index): profiles[name] for index, name in enumerate(options.scans)}
-    series = link({key: None if isinstance(p, ScanError) else p for key, p in in_order.items()}, model.card.calibration)
+    series = link({key: None if isinstance(p, ScanError) else p for key, p in in_order.items()}, model.card.scope)
     warnings = [asdict(failure) for failure in reader.failures]
     for warning in series.warnings:
         if not isinstance(in_order[warning.documents[0]], ScanError):

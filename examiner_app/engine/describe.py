@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from ..layout.model import PageLayout
+from ..layout.suitability import combined, suitability_of
 from ..layout.tiles import AVERAGE_WORD, GAP
 from .description import Description, Profile
 from .fingerprint import fingerprint_of
@@ -33,13 +34,14 @@ def describe_in_passages(
 ) -> tuple[Description, tuple[np.ndarray, np.ndarray]]:
     """Also the vector and the amount of each passage, from which the check for two hands is calibrated."""
     back_end = model.back_end
-    pages, attention, parts, amounts = [], [], [], []
+    pages, attention, parts, amounts, judged = [], [], [], [], []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
     for page in layouts:
         pages.append(page)
         if not page.words:
             continue
         inks = [word.ink for word in page.words]
+        judged.append(page.suitability or suitability_of(inks))
         inputs = model.inputs(inks, [word.origin for word in page.words])
         features, masks = run_network(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
@@ -56,7 +58,10 @@ def describe_in_passages(
     if not parts:
         return Description(tuple(pages), None, ()), (np.zeros(0), np.zeros(0))
     words, lengths = [word for page in pages for word in page.words], np.concatenate(amounts)
-    unity = unity_of(np.concatenate(parts), lengths, model.card.calibration)
+    suitability, scope = combined(judged, [part.sum() for part in amounts]), model.card.scope
+    unity = unity_of(np.concatenate(parts), lengths, scope.nearest_calibration(suitability) if scope else None)
     amount = min(float(lengths.sum()), LONGEST_WORDS * len(words))
-    profile = Profile(back_end.profile_vector(totals), len(words), amount, unity, fingerprint_of(words))
+    profile = Profile(
+        back_end.profile_vector(totals), len(words), amount, unity, fingerprint_of(words), suitability, 0.0
+    )
     return Description(tuple(pages), profile, tuple(attention)), (np.concatenate(parts), lengths)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..layout.model import LeftOut, PageLayout, Reason, Word
+from ..layout.model import SCRIPTS, LeftOut, PageLayout, Reason, Suitability, Word
 from .arrays import pack, unpack
 from .fingerprint import Fingerprint
 
@@ -23,17 +23,23 @@ class Profile:
     unity: float
     """The unbounded log10 ratio between the document's two least alike parts. NaN where it cannot be measured."""
     fingerprint: Fingerprint
+    suitability: Suitability
+    strangeness: float
+    """How far the network's features lie from those of the writing that it was trained on."""
 
     def to_bytes(self) -> bytes:
         figures = np.array([self.words, self.amount, self.unity])
         marks = {"thumbnails": self.fingerprint.thumbnails, "places": self.fingerprint.places}
-        return pack({"vector": self.vector, "figures": figures, **marks}, compress=False)
+        judged = np.array([self.strangeness, self.suitability.damage, *self.suitability.scripts])
+        return pack({"vector": self.vector, "figures": figures, "suitability": judged, **marks}, compress=False)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
         arrays = unpack(data)
         words, amount, unity = arrays["figures"].tolist()
-        return cls(arrays["vector"], int(words), amount, unity, Fingerprint(arrays["thumbnails"], arrays["places"]))
+        judged = arrays.get("suitability", np.zeros(2 + len(SCRIPTS)))  # one stored without is in no known script
+        marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[2:], judged[1])
+        return cls(arrays["vector"], int(words), amount, unity, marks, suitability, float(judged[0]))
 
 
 @dataclass(frozen=True, eq=False)

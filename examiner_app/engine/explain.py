@@ -20,7 +20,7 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
     for page in (page for page in questioned.pages if page.words):
         inputs = model.inputs([word.ink for word in page.words], [word.origin for word in page.words])
         features, _ = run_network(model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch)
-        coded = [level.code(features[level.source].values) for level in back_end.levels]
+        coded = [level.code(features[level.source]) for level in back_end.levels]
         for total, level, part in zip(totals, back_end.levels, coded, strict=True):
             total += level.sums(part, np.zeros(len(part.centre), int), 1)[0]
         compact = [Coded(part.centre.astype(np.int16), part.residual.astype(np.float16)) for part in coded]

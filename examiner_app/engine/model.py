@@ -21,6 +21,7 @@ from .runtime import Device, DeviceChoice, ModelError, Runtime
 __all__ = ["Model", "ModelError", "shipped_model"]
 
 LARGEST_FILE = 1 << 30
+RECALIBRATE = "Its ratios are withheld: it was calibrated with another version of Examiner. Recalibrate it."
 
 
 def shipped_model() -> Path:
@@ -51,8 +52,7 @@ class Model:
         runtime = Runtime(data, threads)
         card = read_card(runtime.metadata)
         if card.layout_version != LAYOUT_VERSION:
-            note = "Its ratios are withheld: it was calibrated with another version of the word finder. Recalibrate it."
-            card = card.model_copy(update={"calibration": None, "limits": (note, *card.limits)})
+            card = card.model_copy(update={"scope": None, "limits": (RECALIBRATE, *card.limits)})
         probe = inputs_of(card.inputs, [np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)], card.side)
         try:
             back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata[BACK_END_KEY])))

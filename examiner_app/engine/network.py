@@ -21,6 +21,8 @@ class LocalFeatures:
     values: np.ndarray
     owners: np.ndarray
     """(items, rows, columns): the word under each cell, or -1. `values` has a row for each that is not -1."""
+    attention: np.ndarray
+    """For each row of `values`, the soft mask of the same size as the map. Ones if there is none."""
 
     @property
     def words(self) -> np.ndarray:
@@ -53,11 +55,12 @@ def run_network(
             [part[:count] for part in runtime.run(names, feed_of(runtime.inputs, batch, inputs.patch, page_branch))]
         )
     outputs = [np.concatenate(part) for part in zip(*parts, strict=True)]
-    features = {}
+    features, attention = {}, outputs[len(sources) :]
     for source, values in zip(sources, outputs, strict=False):
         owners = inputs.owners_of(*values.shape[1:3])
-        features[source] = LocalFeatures(values[owners >= 0], owners)
-    return features, outputs[len(sources) :]
+        mask = next((each for each in attention if each.shape == owners.shape), np.ones(owners.shape, np.float32))
+        features[source] = LocalFeatures(values[owners >= 0], owners, mask[owners >= 0])
+    return features, attention
 
 
 def _batches(items: np.ndarray, on_cuda: bool) -> Iterator[tuple[np.ndarray, int]]:

@@ -56,11 +56,14 @@ class Level:
     centres: np.ndarray
     power: float
     weight: float
+    attentive: bool = False
+    """Whether the soft mask weighs each feature."""
 
-    def code(self, features: np.ndarray) -> Coded:
-        local = unit(rooted(features, len(self.centres)) @ self.whitening - self.mean @ self.whitening)
+    def code(self, features: LocalFeatures) -> Coded:
+        local = unit(rooted(features.values, len(self.centres)) @ self.whitening - self.mean @ self.whitening)
         nearest = (local @ self.centres.T - (self.centres**2).sum(1) / 2).argmax(1)
-        return Coded(nearest, local - self.centres[nearest])
+        residual = local - self.centres[nearest]
+        return Coded(nearest, residual * features.attention[:, None] if self.attentive else residual)
 
     def sums(self, coded: Coded, groups: np.ndarray, count: int) -> np.ndarray:
         """(groups, centres x dimensions): the residuals of each group of features, summed."""
@@ -114,7 +117,7 @@ class BackEnd:
             "cohort": np.round(self.cohort * 127 / np.abs(self.cohort).max(initial=1e-9)).astype(np.int8),
             "usual": self.usual,
         }
-        arrays["levels"] = np.array([(level.source, level.power, level.weight) for level in self.levels])
+        arrays["levels"] = np.array([(each.source, each.power, each.weight, each.attentive) for each in self.levels])
         for index, level in enumerate(self.levels):
             arrays |= {
                 f"mean{index}": level.mean,
@@ -126,8 +129,8 @@ class BackEnd:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "BackEnd":
         levels = tuple(
-            Level(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], power, weight)
-            for i, (source, power, weight) in enumerate(arrays["levels"].tolist())
+            Level(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], *settings)
+            for i, (source, *settings) in enumerate(arrays["levels"].tolist())
         )
         projection = arrays["projection"] * arrays["steps"].astype(np.float32)
         return cls(levels, arrays["mean"], projection, unit(arrays["cohort"].astype(np.float32)), arrays["usual"])
@@ -142,4 +145,4 @@ def sums_of(
 ) -> list[np.ndarray]:
     """For each level, the sums of each of `count` groups of words."""
     parts = ((level, features[level.source]) for level in levels)
-    return [level.sums(level.code(part.values), group_of_word[part.words], count) for level, part in parts]
+    return [level.sums(level.code(part), group_of_word[part.words], count) for level, part in parts]

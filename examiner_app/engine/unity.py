@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .card import Calibration
+from .calibration import Calibration
 
 PASSAGE = 5
 """The length of a passage, in average words."""

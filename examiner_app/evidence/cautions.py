@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..engine.card import Calibration
+from ..engine.calibration import Calibration
 from ..engine.description import Profile
 from ..engine.pooling import scores_of
+from ..engine.scope import Scope
+from .guard import Standing
+from .outcome import LEAST_WORDS
 from .pooled import pooled
 from .results import Caution, CautionKind
 
@@ -13,9 +16,9 @@ UNLIKE = -0.5
 
 
 def two_hands(
-    profile: Profile, calibration: Calibration | None, writer: str | None = None, documents: tuple[str, ...] = ()
+    profile: Profile, scope: Scope | None, writer: str | None = None, documents: tuple[str, ...] = ()
 ) -> Iterator[Caution]:
-    if calibration and profile.unity < calibration.two_hands:
+    if scope and profile.unity < scope.nearest_calibration(profile.suitability).two_hands:
         message = "This document seems to hold two hands or two styles. Keep one region, or make each a document."
         yield Caution(CautionKind.TWO_HANDS, message, writer, documents)
 
@@ -27,17 +30,35 @@ def own_scores(exemplars: Mapping[str, Profile]) -> Iterator[tuple[str, float, f
         yield key, float(scores_of(others.vector, profile.vector)), others.amount
 
 
-def about_writer(writer: str, exemplars: Mapping[str, Profile], calibration: Calibration | None) -> Iterator[Caution]:
-    if calibration is None or not exemplars:
+def about_writer(
+    writer: str, exemplars: Mapping[str, Profile], standings: Mapping[Profile, Standing], scope: Scope | None
+) -> Iterator[Caution]:
+    if scope is None or not exemplars:
         return
-    if (amount := sum(profile.amount for profile in exemplars.values())) < calibration.ample_words:
+    wanted = scope.nearest_calibration(next(iter(exemplars.values())).suitability).ample_words
+    if (amount := sum(profile.amount for profile in exemplars.values())) < wanted:
         message = (
             f"There is little known writing: the length of about {max(1, round(amount))} average words, "
-            f"where {calibration.ample_words:.0f} or more are wanted."
+            f"where {wanted:.0f} or more are wanted."
         )
         yield Caution(CautionKind.LITTLE_KNOWN_WRITING, message, writer)
+    by_script: dict[str, dict[str, Profile]] = {}
     for key, profile in exemplars.items():
-        yield from two_hands(profile, calibration, writer, (key,))
+        yield from two_hands(profile, scope, writer, (key,))
+        if script := standings[profile].script:
+            by_script.setdefault(script, {})[key] = profile
+    for key, profile in exemplars.items():
+        if (obstacle := standings[profile].obstacle) and (by_script or profile.amount >= LEAST_WORDS):
+            fate = "It is left out of the writer's ratios." if by_script else "It gives no ratio."
+            yield Caution(obstacle.kind, f"This exemplar {obstacle.fault}. {fate} {obstacle.remedy}", writer, (key,))
+    if len(by_script) > 1:
+        message = f"The exemplars are in {' and '.join(by_script)} script. A ratio rests on those of one script."
+        yield Caution(CautionKind.TWO_SCRIPTS, message, writer)
+    for script, own in by_script.items():
+        yield from _odd_exemplars(writer, own, scope.between(script, script) or scope.general)
+
+
+def _odd_exemplars(writer: str, exemplars: Mapping[str, Profile], calibration: Calibration) -> Iterator[Caution]:
     odd = [
         key
         for key, score, others in own_scores(exemplars)

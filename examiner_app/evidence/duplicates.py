@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..engine.card import Calibration
+from ..engine.calibration import Numbers
 from ..engine.description import Profile
 from ..engine.fingerprint import Fingerprint
 from ..engine.pooling import scores_of
+from ..engine.scope import Scope
 
 ALIKE = 0.8
 """The correlation from which two words may be one. A writer now and then repeats a word this closely."""
@@ -15,11 +16,9 @@ IDENTICAL = 0.93
 """The correlation that a word standing alone needs."""
 
 
-def worth_checking(
-    scores: np.ndarray, first: np.ndarray | float, second: np.ndarray | float, calibration: Calibration | None
-) -> np.ndarray:
+def worth_checking(scores: np.ndarray, first: Numbers, second: Numbers, scope: Scope | None) -> np.ndarray:
     """A copy looks like the same hand, so only pairs that are not plainly unlike have their words compared."""
-    return scores > 0.05 if calibration is None else calibration.unbounded(scores, first, second) > -0.7
+    return scores > 0.05 if scope is None else scope.general.unbounded(scores, first, second) > -0.7
 
 
 def are_duplicates(first: Fingerprint, second: Fingerprint) -> bool:
@@ -52,10 +51,10 @@ def _agreeing(here: np.ndarray, there: np.ndarray) -> int:
     return most
 
 
-def duplicate_pairs(profiles: Sequence[Profile], calibration: Calibration | None) -> Iterator[tuple[int, int]]:
+def duplicate_pairs(profiles: Sequence[Profile], scope: Scope | None) -> Iterator[tuple[int, int]]:
     vectors, amounts = np.array([p.vector for p in profiles]), np.array([p.amount for p in profiles])
     for index in range(1, len(profiles)):
         scores = scores_of(vectors[:index], vectors[index])
-        for other in np.flatnonzero(worth_checking(scores, amounts[:index], amounts[index], calibration)).tolist():
+        for other in np.flatnonzero(worth_checking(scores, amounts[:index], amounts[index], scope)).tolist():
             if are_duplicates(profiles[other].fingerprint, profiles[index].fingerprint):
                 yield other, index

@@ -1,19 +1,20 @@
-"""Whether a ranking deserves an examiner's time."""
+"""Which ratios may be reported, and whether a ranking deserves an examiner's time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from ..engine.card import Calibration
+from ..engine.calibration import Calibration
+from .field import Field
+from .guard import Obstacle
 from .results import Candidate, Caution, CautionKind, Outcome
 
 MARGIN = 0.5
 """A lead's ratio is at least three times its nearest rival's."""
 CROWDED = 2.0
-UNUSUAL = Caution(
+"""The crowding from which the candidates are plainly not of the reference population."""
+UNUSUAL = Obstacle(
     CautionKind.UNUSUAL_POPULATION,
-    "These writers resemble one another more than the model's reference population does, so the ratios overstate the "
-    "evidence. Recalibrate the model on writing of this kind.",
+    "resembles most of the known writers more than strangers in the reference population do",
+    "Unless one person is enrolled many times, recalibrate the model on writing of this kind.",
 )
 SEVERAL = Caution(
     CautionKind.SEVERAL_MATCHES,
@@ -22,88 +23,83 @@ SEVERAL = Caution(
 )
 LEAST_WORDS = 4.5
 """No model gives a ratio for less, whatever its calibration found: three long words may be a signature."""
+QUESTIONED, KNOWN = "The questioned writing", "The known writing"
+UNCALIBRATED = "This model is not calibrated, so it gives no ratio and no lead."
+TOO_SHORT = "There is too little questioned writing for a ratio."
+TOO_LITTLE_KNOWN = "There is too little known writing for a ratio."
 
 
 def least_words(calibration: Calibration | None) -> float:
     return max(LEAST_WORDS, calibration.least_words if calibration else 0)
 
 
-def bounded(
-    strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration | None
-) -> list[float | None]:
-    """The log10 ratios that may be reported: none for too little writing, and none beyond what was measured."""
-    least = least_words(calibration)
-    if calibration is None or questioned < least:
-        return [None] * len(strengths)
-    ratios = np.clip(strengths, calibration.lowest, calibration.highest).tolist()
-    return [ratio if amount >= least else None for ratio, amount in zip(ratios, known.tolist(), strict=True)]
+def candidates_of(field: Field) -> Iterator[Candidate]:
+    """No ratio is given outside what was validated, and none beyond what was measured."""
+    obstacle = _common_obstacle(field)
+    rows = zip(field.writers, field.bases, field.scores.tolist(), field.strengths.tolist(), strict=True)
+    for writer, basis, score, strength in rows:
+        calibration, exemplars = basis.calibration, tuple(basis.exemplars)
+        if field.amount < least_words(calibration):
+            withheld = TOO_SHORT
+        elif obstacle:
+            withheld = obstacle.sentence(QUESTIONED)
+        elif basis.pooled.amount < least_words(calibration):
+            withheld = TOO_LITTLE_KNOWN
+        elif calibration is None:
+            withheld = basis.obstacle.sentence(KNOWN) if basis.obstacle else UNCALIBRATED
+        else:
+            ratio = min(max(strength, calibration.lowest), calibration.highest)
+            yield Candidate(writer, score, ratio, exemplars, calibration.name)
+            continue
+        yield Candidate(writer, score, None, exemplars, "", withheld)
 
 
-def crowding(strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration) -> float:
-    """How far the ordinary candidates' log10 ratios lie above the reference population's, beyond what chance allows.
-
-    Writers of another script or school all resemble one another to a model that has not met their kind. A lead must
-    stand out from them too. The best quarter of the candidates is set aside, since the true writer may be there.
-    """
-    if len(strengths) < 2:
-        return 0.0
-    mean, deviation = calibration.spread(questioned, amount := float(np.median(known)), same=False)
-    usual, spread = calibration.unbounded(np.array([mean, mean + deviation]), questioned, amount)
-    ordinary = np.sort(strengths)[: len(strengths) - max(1, len(strengths) // 4)]
-    return max(0.0, float(np.median(ordinary) - usual - (spread - usual) * (0.5 + 2 / np.sqrt(len(ordinary)))))
-
-
-def field_warnings(
-    strengths: np.ndarray, questioned: float, known: np.ndarray, calibration: Calibration | None
-) -> list[Caution]:
-    """Signs, among the candidates taken together, that their ratios cannot all be believed."""
-    if calibration is None or questioned < least_words(calibration):
-        return []
-    if crowding(strengths, questioned, known, calibration) > CROWDED:
-        return [UNUSUAL]
-    passing = strengths >= calibration.threshold(len(strengths), np.minimum(questioned, known))
-    return [SEVERAL] if passing.sum() > 1 else []
+def field_warnings(field: Field) -> Iterator[Caution]:
+    """Why ratios are withheld, and signs that those given cannot all be believed."""
+    if field.amount < LEAST_WORDS:
+        return
+    if obstacle := _common_obstacle(field):
+        yield obstacle.caution(QUESTIONED)
+        return
+    hindered: dict[Obstacle, list[str]] = {}
+    for writer, basis in zip(field.writers, field.bases, strict=True):
+        if basis.obstacle and basis.obstacle.kind is not CautionKind.UNLIKE_STYLES:
+            hindered.setdefault(basis.obstacle, []).append(writer)
+    for obstacle, (first, *more) in hindered.items():
+        yield obstacle.caution(f"{KNOWN} of {len(more) + 1:,} writers") if more else obstacle.caution(KNOWN, first)
+    if (field.strengths >= field.thresholds).sum() > 1:
+        yield SEVERAL
 
 
-def decide(
-    strengths: np.ndarray,
-    known: np.ndarray,
-    questioned: float,
-    warnings: Sequence[Caution],
-    candidates: Sequence[Candidate],
-    calibration: Calibration | None,
-) -> tuple[Outcome, str]:
-    """`strengths` and `known`, the amounts of known writing, are in the candidates' order."""
-    least = least_words(calibration)
-    if questioned < least:
+def decide(field: Field, candidates: Sequence[Candidate], warnings: Sequence[Caution]) -> tuple[Outcome, str]:
+    least = least_words(field.bases[0].calibration if field.bases else None)
+    if field.amount < least:
         return Outcome.TOO_LITTLE_WRITING, (
-            f"The writing is as long as {questioned:.1f} average words, and at least {least:g} are needed."
+            f"The writing is as long as {field.amount:.1f} average words, and at least {least:g} are needed."
         )
-    if len(strengths) == 0:
+    if not field.bases:
         return Outcome.NO_LEAD, "There is no known writing to compare it with."
-    if calibration is None:
-        return Outcome.NO_LEAD, "This model is not calibrated, so it cannot say whether the first candidate stands out."
-    searched = "the one writer" if len(strengths) == 1 else f"the {len(strengths):,} writers"
-    threshold = calibration.threshold(len(strengths), min(questioned, known[0]))
-    if strengths[0] < threshold:
-        return (
-            Outcome.NO_LEAD,
-            f"No match is closer than chance would give among {searched} searched. The writer may not be known.",
+    first, strengths, count = candidates[0], field.strengths, len(field.bases)
+    if first.withheld:
+        about_all = first.withheld == UNCALIBRATED or _common_obstacle(field) or count == 1
+        return Outcome.NO_LEAD, first.withheld if about_all else f"The first candidate has no ratio. {first.withheld}"
+    searched = "the one writer" if count == 1 else f"the {count:,} writers"
+    if strengths[0] < field.thresholds[0]:
+        unweighed = sum(bool(each.withheld) for each in candidates)
+        doubt = f"be one of the {unweighed:,} with no ratio, or " if unweighed > 1 else ""
+        doubt = "be the one with no ratio, or " if unweighed == 1 else doubt
+        return Outcome.NO_LEAD, (
+            f"No match is closer than chance would give among {searched} searched. The writer may {doubt}not be known."
         )
-    if strengths[0] < threshold + crowding(strengths, questioned, known, calibration):
+    if strengths[0] < field.thresholds[0] + field.crowding:
         return Outcome.NO_LEAD, "The other candidates resemble this writing too, and the first does not stand out."
-    if known[0] < least:
-        return Outcome.NO_LEAD, "The first candidate has too little known writing for a lead."
-    if len(strengths) > 1 and strengths[0] - strengths[1] < MARGIN:
+    if count > 1 and strengths[0] - strengths[1] < MARGIN:
         return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."
-    first = candidates[0]
-    for warning in warnings:
-        if (
-            warning.kind is CautionKind.UNLIKE_STYLES
-            and warning.writer == first.writer
-            and first.exemplars[0] in warning.documents
-        ):
-            return Outcome.NO_LEAD, "The first candidate's known writing is in another style, which was not validated."
-        if warning.kind is CautionKind.DUPLICATE and warning.writer != first.writer:
-            return Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."
+    if any(each.kind is CautionKind.DUPLICATE and each.writer != first.writer for each in warnings):
+        return Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."
     return Outcome.LEAD, f"The first candidate matches more closely than chance would give among {searched} searched."
+
+
+def _common_obstacle(field: Field) -> Obstacle | None:
+    """What keeps every candidate from a ratio."""
+    return field.standing.obstacle or (UNUSUAL if field.crowding > CROWDED else None)

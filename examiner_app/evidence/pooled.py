@@ -15,16 +15,18 @@ FULL_PAGE = 60
 class Pooled:
     vector: np.ndarray
     amount: float
+    damage: float
 
 
 def pooled(profiles: Sequence[Profile]) -> Pooled:
     """A score against the result is the mean of the scores against the exemplars, weighted by their writing.
 
     Averaging takes out each exemplar's accidents, yet no number of pages can lift the score above the best single one.
-    Scraps are different: each is faint evidence by itself, so together they count as one document.
+    Scraps are different: each is faint evidence by itself, so the mean of several is lengthened
+    toward what one document of them all would give.
     """
     if len(profiles) == 1:
-        return Pooled(profiles[0].vector, profiles[0].amount)
+        return Pooled(profiles[0].vector, profiles[0].amount, profiles[0].suitability.damage)
     amounts = np.array([profile.amount for profile in profiles])
     weights = np.minimum(amounts, FULL_PAGE)
     shares, vectors = (weights / weights.sum()).astype(np.float32), np.array([profile.vector for profile in profiles])
@@ -32,4 +34,4 @@ def pooled(profiles: Sequence[Profile]) -> Pooled:
     scrappiness = float(np.clip(2 - shares @ weights / (FULL_PAGE / 4), 0, 1))
     shrinkage = np.linalg.norm(mean[:-1]) / (shares @ np.linalg.norm(vectors[:, :-1], axis=1) + 1e-9)
     mean[:-1] /= max(float(shrinkage), 0.3) ** (0.8 * scrappiness)
-    return Pooled(mean, float(amounts.sum()))
+    return Pooled(mean, float(amounts.sum()), float(shares @ [each.suitability.damage for each in profiles]))

@@ -1,6 +1,7 @@
 """What a comparison gives. Writers and documents are named by whatever keys the caller used."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
@@ -20,6 +21,11 @@ class CautionKind(StrEnum):
     LITTLE_KNOWN_WRITING = "little-known-writing"
     UNLIKE_STYLES = "unlike-styles"
     UNUSUAL_POPULATION = "unusual-population"
+    UNKNOWN_SCRIPT = "unknown-script"
+    TWO_SCRIPTS = "two-scripts"
+    MIRRORED = "mirrored"
+    POOR_COPY = "poor-copy"
+    STRANGE_WRITING = "strange-writing"
     SEVERAL_MATCHES = "several-matches"
     NO_HANDWRITING = "no-handwriting"
     UNREADABLE = "unreadable"
@@ -45,6 +51,10 @@ class Candidate:
     """None where no validated figure can be given."""
     exemplars: tuple[str, ...]
     """The exemplars that were compared."""
+    reference: str = ""
+    """The name of the reference population behind the ratio, if there is one."""
+    withheld: str = ""
+    """Why there is no ratio, as a sentence."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,8 @@ class Ranking:
     warnings: tuple[Caution, ...]
     reason: str
     """One sentence on why the outcome is what it is."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """Who each of the candidates' reference populations is, by name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,4 +89,4 @@ class Verification:
     axis: np.ndarray
     same_writer: np.ndarray
     different_writer: np.ndarray
-    """Densities over `axis` in the reference population, for this amount of writing. Empty if uncalibrated."""
+    """Densities over `axis` in the reference population, for this amount of writing. Empty with no ratio."""

@@ -1,15 +1,18 @@
 """Grouping a series of documents by hand, conservatively."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
-from ..engine.card import Calibration
+from ..engine.calibration import Calibration
 from ..engine.description import Profile
 from ..engine.pooling import scores_of
+from ..engine.scope import Scope
 from .cautions import two_hands
 from .duplicates import duplicate_pairs
-from .outcome import least_words
+from .guard import Standing, standing_of
+from .outcome import LEAST_WORDS, least_words
 from .results import Caution, CautionKind, Series
 
 DOUBT = 0.5
@@ -18,7 +21,7 @@ MOST_CROWDING = 1.0
 """A document may resemble much of the series because one hand wrote it all, so the bar rises tenfold at most."""
 
 
-def link(profiles: Mapping[str, Profile | None], calibration: Calibration | None) -> Series:
+def link(profiles: Mapping[str, Profile | None], scope: Scope | None) -> Series:
     keys = tuple(profiles)
     written = {index: profile for index, profile in enumerate(profiles.values()) if profile is not None}
     places, found = list(written), list(written.values())
@@ -34,50 +37,85 @@ def link(profiles: Mapping[str, Profile | None], calibration: Calibration | None
         similar = np.clip(scores_of(vectors, vectors), -1, 1)
         np.fill_diagonal(similar, 1)
         original = np.arange(len(found))
-        for first, second in duplicate_pairs(found, calibration):
+        for first, second in duplicate_pairs(found, scope):
             original[original == original[second]] = original[first]
             message = "These documents are copies of the same writing, and count as one."
             warnings.append(Caution(CautionKind.DUPLICATE, message, None, (keys[places[first]], keys[places[second]])))
         copies = [np.flatnonzero(original == label) for label in np.unique(original)]
         fullest = np.array([max(same, key=lambda index: found[index].amount) for same in copies])
-        amounts = np.array([found[index].amount for index in fullest])
-        for group in _groups(similar[np.ix_(fullest, fullest)], amounts, calibration):
+        standings = [standing_of(profile, scope) for profile in found]
+        counted = [found[index] for index in fullest], [standings[index] for index in fullest]
+        for group in _groups(*_weighed(similar[np.ix_(fullest, fullest)], *counted, scope)):
             groups.append(sorted(places[index] for member in group for index in copies[member]))
         similar[(original[:, None] == original) & ~np.eye(len(found), dtype=bool)] = np.nan
         scores[np.ix_(places, places)] = similar
-        for index, profile in written.items():
-            warnings += two_hands(profile, calibration, None, (keys[index],))
+        warnings += _warnings([keys[place] for place in places], found, standings, scope)
     return Series(keys, scores, tuple(sorted(map(tuple, groups))), tuple(warnings))
 
 
+def _warnings(
+    keys: Sequence[str], profiles: Sequence[Profile], standings: Sequence[Standing], scope: Scope | None
+) -> Iterator[Caution]:
+    by_script: dict[str, list[str]] = {}
+    for key, profile, standing in zip(keys, profiles, standings, strict=True):
+        yield from two_hands(profile, scope, None, (key,))
+        if standing.script:
+            by_script.setdefault(standing.script, []).append(key)
+        elif (obstacle := standing.obstacle) and profile.amount >= LEAST_WORDS:
+            message = f"This document {obstacle.fault}, so it joins no group, and its scores may mislead."
+            yield Caution(obstacle.kind, f"{message} {obstacle.remedy}", None, (key,))
+    for fewer, more in combinations(sorted(by_script, key=lambda script: len(by_script[script])), 2):
+        if scope and not scope.between(fewer, more):
+            message = f"Comparing {fewer} script with {more} was not validated, so no group holds both."
+            yield Caution(CautionKind.TWO_SCRIPTS, message, None, tuple(by_script[fewer]))
+
+
+def _weighed(
+    scores: np.ndarray, profiles: Sequence[Profile], standings: Sequence[Standing], scope: Scope | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's unbounded log10 ratio, and its surplus over the bar for a link. Unvalidated pairs have -inf.
+
+    The bar is that of a lead among all the other documents, so a false link is as rare as a false lead.
+    """
+    strengths, surplus = np.full((2, *scores.shape), -np.inf)
+    amounts, crowding = np.array([profile.amount for profile in profiles]), np.zeros(len(scores))
+    damage = np.array(
+        [
+            standing.population.extra_damage(profile.suitability.damage) if standing.population else 0.0
+            for profile, standing in zip(profiles, standings, strict=True)
+        ]
+    )
+    for calibration in scope.calibrations if scope else ():
+        rows, columns = (
+            np.flatnonzero([each.script == script for each in standings] & (amounts >= least_words(calibration)))
+            for script in calibration.scripts
+        )
+        for row in rows:
+            own = calibration.unbounded(
+                scores[row, columns], amounts[row], amounts[columns], (damage[row], damage[columns])
+            )
+            bar = calibration.threshold(len(scores) - 1, np.minimum(amounts[row], amounts[columns]))
+            strengths[row, columns] = strengths[columns, row] = own
+            surplus[row, columns] = surplus[columns, row] = own - bar
+        if len(set(calibration.scripts)) == 1:
+            crowding[rows] = _crowding(strengths[np.ix_(rows, rows)], amounts[rows], calibration)
+    return strengths, surplus - np.maximum.outer(crowding, crowding)
+
+
 def _crowding(strengths: np.ndarray, amounts: np.ndarray, calibration: Calibration) -> np.ndarray:
-    """How much more each document resembles a quarter of the series than strangers would, as with a shared script."""
+    """How much more each document resembles a quarter of the series than strangers would, as with a shared school."""
     excess = np.zeros(len(amounts))
     for index, amount in enumerate(amounts):
-        others = np.delete(strengths[index], index)
-        if len(others := others[np.isfinite(others)]) >= 8:
+        if len(others := np.delete(strengths[index], index)) >= 8:
             mean, deviation = calibration.spread(amount, other := float(np.median(amounts)), same=False)
             excess[index] = np.quantile(others, 0.75) - calibration.unbounded(mean + 0.67 * deviation, amount, other)
     return np.asarray(np.clip(excess, 0, MOST_CROWDING))
 
 
-def _groups(scores: np.ndarray, amounts: np.ndarray, calibration: Calibration | None) -> list[list[int]]:
-    """Join the strongest links first, and never chain: every pair in a group must support it, and on average strongly.
-
-    The threshold is that of a lead among all the other documents, so a false link is as rare as a false lead.
-    """
-    members = {index: [index] for index in range(len(scores))}
-    if calibration is None:
-        return list(members.values())
-    strengths = np.array(
-        [calibration.unbounded(row, amount, amounts) for row, amount in zip(scores, amounts, strict=True)]
-    )
-    short = amounts < least_words(calibration)
-    strengths[short], strengths[:, short] = -np.inf, -np.inf
-    surplus = strengths - calibration.threshold(len(scores) - 1, np.minimum.outer(amounts, amounts))
-    crowding = _crowding(strengths, amounts, calibration)
-    surplus -= np.maximum.outer(crowding, crowding)
-    group = np.arange(len(scores))
+def _groups(strengths: np.ndarray, surplus: np.ndarray) -> list[list[int]]:
+    """Join the strongest links first, and never chain: every pair must support its group, on average strongly."""
+    members = {index: [index] for index in range(len(strengths))}
+    group = np.arange(len(strengths))
     first, second = np.nonzero(np.triu(surplus >= 0, 1))
     for pair in np.argsort(-strengths[first, second], kind="stable"):
         a, b = int(group[first[pair]]), int(group[second[pair]])

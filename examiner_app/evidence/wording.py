@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from ..engine.calibration import Calibration
+
 NEUTRAL = 0.3
 """Ratios between a half and two are given as no support for either proposition."""
 
@@ -36,3 +38,12 @@ def ratio_text(log10_lr: float | None) -> str:
     step = 10 ** max(0, math.floor(math.log10(ratio)) - 1)
     rounded = f"{int(ratio // step * step):,}"
     return f"about {rounded} to 1" if log10_lr >= 0 else f"about 1 to {rounded}"
+
+
+def reference_text(calibration: Calibration) -> str:
+    """Who the reference population is, and the limits that its size puts on a ratio."""
+    sources = f", from the collections {', '.join(calibration.sources)}" if calibration.sources else ""
+    return (
+        f"{calibration.writers:,} writers whom the network never saw{sources}. So many can support no ratio beyond "
+        f"{ratio_text(calibration.lowest)} or {ratio_text(calibration.highest)}: those are limits, not measurements."
+    )

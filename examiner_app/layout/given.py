@@ -11,7 +11,9 @@ from .upright import SMALLEST_BODY, Upright
 from .words import BODY_IN_SIZES, Blot
 
 
-def given_words(page: Upright, boxes: tuple[Box, ...], found: dict[Box, Blot], to_page: np.ndarray) -> dict[Box, Blot]:
+def given_words(
+    page: Upright, boxes: tuple[Box, ...], found: dict[Box, Blot], to_page: np.ndarray, from_the_right: bool
+) -> dict[Box, Blot]:
     """In reading order. A box that the layout found itself keeps its ink; a box with no ink is dropped."""
     words = {box: found[box] for box in boxes if box in found}
     drawn = [box for box in dict.fromkeys(boxes) if box not in found]
@@ -29,14 +31,14 @@ def given_words(page: Upright, boxes: tuple[Box, ...], found: dict[Box, Blot], t
         inside = inside[((within > 0.3 * areas) | (within > 0.15 * len(inside)))[marks[inside]]]
         if len(inside) > 8:
             words[box] = Blot(xs[inside], ys[inside], 0)
-    return _in_reading_order(words, page)
+    return _in_reading_order(words, page, -1 if from_the_right else 1)
 
 
-def _in_reading_order(words: dict[Box, Blot], page: Upright) -> dict[Box, Blot]:
+def _in_reading_order(words: dict[Box, Blot], page: Upright, way: int) -> dict[Box, Blot]:
     mask, line_of = np.zeros_like(page.mask), np.zeros(page.mask.shape, np.int16)
     for blot in words.values():
         mask[blot.y, blot.x] = 1
     for number, line in enumerate(find_lines(mask, max(BODY_IN_SIZES * page.size or rough_size(mask), SMALLEST_BODY))):
         line_of[line.y, line.x] = number
     lined = {box: Blot(b.x, b.y, int(np.bincount(line_of[b.y, b.x]).argmax())) for box, b in words.items()}
-    return dict(sorted(lined.items(), key=lambda item: (item[1].line, item[1].x.min())))
+    return dict(sorted(lined.items(), key=lambda item: (item[1].line, (way * item[1].x).min())))

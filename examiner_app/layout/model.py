@@ -5,11 +5,21 @@ from enum import StrEnum
 
 import numpy as np
 
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 """Raised whenever a change here alters the tiles enough that a model needs calibrating again."""
 
 Box = tuple[int, int, int, int]
 """x, y, width, height, in the pixels of the untouched page."""
+
+MIRRORED, TURNED = "mirrored", "turned"
+SCRIPTS = (
+    *("Latin", "Greek", "Arabic", "Cyrillic", "Armenian", "Georgian", "Syriac", "Ethiopic", "Devanagari", "Bengali"),
+    *("Gujarati", "Tamil", "Kannada", "Malayalam", "Thai", "Khmer", "Myanmar", "Chinese", "Japanese", "Korean"),
+    *(MIRRORED, TURNED),
+)
+"""What the suitability network tells apart. Any other script shows as a mixture of these."""
+PLAIN_SHARE = 0.6
+"""Writing is plainly in one of the scripts when that has this share of it."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,23 @@ class Word:
 
 
 @dataclass(frozen=True, eq=False)
+class Suitability:
+    """The script of some writing, and the state of its copy."""
+
+    scripts: np.ndarray
+    """The share of the writing that looks like each of `SCRIPTS`."""
+    damage: float
+    """The estimated difference between the ink as found and the strokes as written: 0 is none, and 1 is total."""
+
+    @property
+    def script(self) -> str | None:
+        return SCRIPTS[self.scripts.argmax()] if self.scripts.max() >= PLAIN_SHARE else None
+
+    def share_of(self, *scripts: str) -> float:
+        return float(sum(self.scripts[SCRIPTS.index(name)] for name in scripts))
+
+
+@dataclass(frozen=True, eq=False)
 class PageLayout:
     index: int
     width: int
@@ -62,3 +89,5 @@ class PageLayout:
     words: tuple[Word, ...]
     """In reading order."""
     left_out: tuple[LeftOut, ...]
+    suitability: Suitability | None = None
+    """None with no words, and in a stored layout: the document's profile keeps it."""

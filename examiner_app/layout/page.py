@@ -10,9 +10,10 @@ from .geometry import apply, bounding_box, corners, scaling, warp
 from .given import given_words
 from .ink import pen_width
 from .level import MOST_PIXELS, LooseInk, loose_ink
-from .model import Box, LeftOut, PageEdits, PageLayout, Reason, Word
+from .model import Box, LeftOut, PageEdits, PageLayout, Reason, Suitability, Word
 from .pen import FINE, MARGIN, SIZE, at_fine_size, standard_pen
 from .size import rough_size
+from .suitability import runs_from_the_right, suitability_of
 from .tint import tint_reader
 from .upright import Upright, read_upright, sort_blots
 from .words import Blot
@@ -23,11 +24,19 @@ NO_EDITS = PageEdits()
 
 
 @dataclass(frozen=True, eq=False)
+class _Redrawn:
+    words: tuple[Word, ...]
+    masks: list[np.ndarray]
+    suitability: Suitability | None
+
+
+@dataclass(frozen=True, eq=False)
 class _Reading:
     loose: LooseInk
     upright: Upright
     to_page: np.ndarray
     words: dict[Box, Blot]
+    redrawn: _Redrawn
 
 
 def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
@@ -37,23 +46,12 @@ def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
 def lay_out_with_masks(page: Page, edits: PageEdits = NO_EDITS) -> tuple[PageLayout, list[np.ndarray]]:
     """Also each word as it was before the standard pen, which is what training varies."""
     reading = _read(page, edits)
-    size = reading.upright.size
-    if reading.words and (not size or not reading.upright.words):
-        size = sort_blots(list(reading.words.values()), rough_size(reading.upright.mask) + 5).size()
-    pen = pen_width(reading.upright.mask)
-    lines = {line: number for number, line in enumerate(dict.fromkeys(blot.line for blot in reading.words.values()))}
-    words, masks = [], []
-    for box, blot in reading.words.items():
-        image, (left, top) = blot.image, blot.corner
-        masks.append(at_fine_size(image, size, pen))
-        ink = standard_pen(masks[-1])
-        down, across = np.array(image.shape) / (np.array(masks[-1].shape) - 2 * MARGIN)
-        place = left - MARGIN * across, top - MARGIN * down, ink.shape[1] * FINE * across, ink.shape[0] * FINE * down
-        origin = round(left * SIZE / size), round(top * SIZE / size)
-        words.append(Word(box, lines[blot.line], ink, apply(reading.to_page, corners(place)), origin))
-    turn = (reading.loose.turn + reading.upright.turn + 180) % 360 - 180
+    turn, redrawn = (reading.loose.turn + reading.upright.turn + 180) % 360 - 180, reading.redrawn
     left_out = _left_out(page, reading, edits)
-    return PageLayout(page.index, page.width, page.height, page.dpi, turn, tuple(words), left_out), masks
+    layout = PageLayout(
+        page.index, page.width, page.height, page.dpi, turn, redrawn.words, left_out, redrawn.suitability
+    )
+    return layout, redrawn.masks
 
 
 def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
@@ -83,9 +81,35 @@ def _read(page: Page, edits: PageEdits) -> _Reading:
     upright = read_upright(loose.mask, turn, tint_reader(page, loose.from_page))
     to_page = np.linalg.inv(upright.from_loose @ loose.from_page)
     words = {_box(blot, to_page, page): blot for blot in upright.words}
+    redrawn = _redraw(words, upright, to_page)
+    if from_the_right := runs_from_the_right(redrawn.suitability, upright.words):
+        upright = upright.read_from_the_right()
+        words = {_box(blot, to_page, page): blot for blot in upright.words}
     if edits.words is not None:
-        words = given_words(upright, edits.words, words, to_page)
-    return _Reading(loose, upright, to_page, words)
+        words = given_words(upright, edits.words, words, to_page, from_the_right)
+    if from_the_right or edits.words is not None:
+        redrawn = _redraw(words, upright, to_page)
+    return _Reading(loose, upright, to_page, words, redrawn)
+
+
+def _redraw(blots: dict[Box, Blot], upright: Upright, to_page: np.ndarray) -> _Redrawn:
+    """At the standard size and with the standard pen."""
+    if not blots:
+        return _Redrawn((), [], None)
+    size, pen = upright.size, pen_width(upright.mask)
+    if not size or not upright.words:
+        size = sort_blots(list(blots.values()), rough_size(upright.mask) + 5).size()
+    lines = {line: number for number, line in enumerate(dict.fromkeys(blot.line for blot in blots.values()))}
+    words, masks = [], []
+    for box, blot in blots.items():
+        image, (left, top) = blot.image, blot.corner
+        masks.append(at_fine_size(image, size, pen))
+        ink = standard_pen(masks[-1])
+        down, across = np.array(image.shape) / (np.array(masks[-1].shape) - 2 * MARGIN)
+        place = left - MARGIN * across, top - MARGIN * down, ink.shape[1] * FINE * across, ink.shape[0] * FINE * down
+        origin = round(left * SIZE / size), round(top * SIZE / size)
+        words.append(Word(box, lines[blot.line], ink, apply(to_page, corners(place)), origin))
+    return _Redrawn(tuple(words), masks, suitability_of([word.ink for word in words]))
 
 
 def _box(blot: Blot, to_page: np.ndarray, page: Page) -> Box:

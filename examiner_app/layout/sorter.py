@@ -1,20 +1,16 @@
 """A small network that says what each word is, and how large its writing is. OpenCV runs it."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from importlib.resources import files
 
 import cv2
 import numpy as np
 
+from .columns import STRIDE, judge_columns
 from .geometry import resize
 from .pen import SIZE
 from .tiles import WIDTH, ribbon_of
-
-STRIDE = 8
-_local = threading.local()
 
 
 class Kind(IntEnum):
@@ -49,15 +45,8 @@ def sort_words(words: Sequence[np.ndarray], size: float) -> Sorted:
     """`words` are masks in reading order, and `size` is a first guess at the size of their writing."""
     if not words:
         return Sorted(np.zeros((0, len(Kind))), np.zeros(0), np.zeros(0))
-    if not hasattr(_local, "net"):
-        model = files("examiner_resources").joinpath("sorter.onnx").read_bytes()
-        _local.net = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
     ribbon = ribbon_of([for_sorter(word, size) for word in words])
-    outputs = []
-    for tile in ribbon.tiles:
-        _local.net.setInput(tile[None, None].astype(np.float32) / 255)
-        outputs.append(_local.net.forward().reshape(len(Kind) + 1, -1).T.copy())
-    columns = np.concatenate(outputs)
+    columns = judge_columns("sorter.onnx", ribbon.tiles)
     logits = columns[:, :-1]
     logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
     np.maximum(logits, -7, out=logits)

@@ -1,6 +1,6 @@
 """Turning the loose ink upright, and parting its handwriting from print and clutter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from .size import page_body_height, rough_size, writing_size
 from .sorter import Kind, Sorted, sort_words
 from .strays import chances, doubts, is_convincing, reasons_to_leave_out
 from .tint import Tint, print_by_tint
-from .words import BODY_IN_SIZES, Blot, find_words
+from .words import BODY_IN_SIZES, Blot, find_words, find_words_from_the_right
 
 LARGEST_BODY = 64
 """Larger writing is reduced first: it gains nothing from its pixels, and blurring them is slow."""
@@ -36,6 +36,13 @@ class Upright:
     lines: list[Line]
     words: list[Blot]
     rejected: list[tuple[Blot, Reason]]
+
+    def read_from_the_right(self) -> "Upright":
+        kept = self.mask.copy()
+        for blot, _ in self.rejected:
+            kept[blot.y, blot.x] = 0
+        lines = [part for line in self.lines if len((part := line.within(kept)).x)]
+        return replace(self, words=find_words_from_the_right(lines, self.size))
 
 
 @dataclass(frozen=True, eq=False)

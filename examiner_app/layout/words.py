@@ -1,6 +1,6 @@
 """Words in lines: marks are joined across the gaps that are small for this writer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -11,6 +11,10 @@ from .lines import Line
 
 BODY_IN_SIZES = 1.15
 """The usual body height of writing of size 1."""
+LONGEST_WORD = 20
+"""In sizes of the writing: about 16 letters. Anything longer is words that stand too close to be told apart."""
+LONGEST_PIECE = 8
+"""What such words are cut down to, at their likeliest gaps. Arabic words are hardly ever longer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +39,41 @@ class Blot:
         return image
 
 
-def find_words(lines: list[Line], size: float) -> list[Blot]:
+def find_words(lines: list[Line], size: float, longest: float = LONGEST_WORD) -> list[Blot]:
     if not lines:
         return []
     parts = parted(lines, size)
     blots: list[Blot] = []
     for part, features in zip(parts, gap_features(parts, size), strict=True):
         number = blots[-1].line + 1 if blots else 0
-        for pixels in _grouped(part, features @ WEIGHTS > 0, size):
+        for pixels in _grouped(part, _breaks(part, features @ WEIGHTS, size, longest), size):
             blot = Blot(part.line.x[pixels], part.line.y[pixels], number)
             if _is_word(blot.x, blot.y, size):
                 blots.append(blot)
     return blots
+
+
+def find_words_from_the_right(lines: list[Line], size: float) -> list[Blot]:
+    """As in a mirror, which gives the reading order and puts the stops after their words.
+
+    Arabic leaves gaps inside its words as wide as those between them, so length has more of a say.
+    """
+    edge = max((int(line.x.max()) for line in lines), default=0)
+    mirrored = find_words([replace(line, x=edge - line.x) for line in lines], size, LONGEST_PIECE)
+    return [replace(blot, x=edge - blot.x) for blot in mirrored]
+
+
+def _breaks(part: PartedLine, odds: np.ndarray, size: float, longest: float) -> np.ndarray:
+    """Which gaps part words, given the log odds that each does."""
+    breaks = odds > 0
+    waiting = [(*span, longest) for span in pairwise([0, *(np.flatnonzero(breaks) + 1), len(part.runs)])]
+    while waiting:
+        first, last, limit = waiting.pop()
+        if last - first > 1 and part.runs[last - 1].end - part.runs[first].start > limit * size:
+            gap = first + int(odds[first : last - 1].argmax())
+            breaks[gap] = True
+            waiting += [(first, gap + 1, LONGEST_PIECE), (gap + 1, last, LONGEST_PIECE)]
+    return breaks
 
 
 def _grouped(part: PartedLine, breaks: np.ndarray, size: float) -> list[np.ndarray]:

@@ -41,6 +41,9 @@ COLUMNS = (
     "examiner_opinion",
     "model_sha256",
     "synthetic",
+    "reason",
+    "reference",
+    "withheld",
 )
 
 # A spreadsheet set to semicolons or tabs starts a new cell after one, and after a line break, whatever the quotes say.
@@ -115,6 +118,8 @@ def _candidates(survey: Survey, result: RankingResult) -> list[dict[str, Any]]:
             "score": each.score,
             "log10_lr": each.log10_lr,
             "strength": wording(each.log10_lr, scale),
+            "reference": each.reference or None,
+            "withheld": each.withheld or None,
             "exemplars": each.exemplars,
         }
         for rank, each in enumerate(result.candidates, 1)
@@ -130,6 +135,7 @@ def _finding(survey: Survey, document: Document) -> dict[str, Any]:
         "words": result.words,
         "outcome": result.outcome.value,
         "reason": result.reason,
+        "references": result.references,
         "candidates": _candidates(survey, result),
         "plot": result.plot.model_dump(mode="json") if result.plot else None,
         **_common(survey, result),
@@ -173,6 +179,7 @@ def _rows(survey: Survey) -> Iterator[dict[str, Any]]:
             row |= {
                 "words": result.words,
                 "outcome": result.outcome.value,
+                "reason": result.reason,
                 "out_of_date": survey.out_of_date(result),
                 "model_sha256": result.provenance.model,
             }

@@ -135,6 +135,8 @@ def _ranking(survey: Survey, document: Document) -> Iterator[Strip]:
             ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
             styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],
         )
+        for name, text in result.references.items():
+            yield from paragraph(f"Reference population, {name}: {text}", SMALL)
         if result.outcome is Outcome.TOO_LITTLE_WRITING:
             yield from paragraph("On so little writing, these scores and their order are not to be relied on.", SMALL)
         elif sum(each.log10_lr is not None for each in result.candidates) > 1:
@@ -143,6 +145,8 @@ def _ranking(survey: Survey, document: Document) -> Iterator[Strip]:
                 "chance: the outcome allows for this, and the ratios do not.",
                 SMALL,
             )
+        elif all(each.log10_lr is None for each in result.candidates):
+            yield from paragraph("With no ratio, a score neither supports nor excludes a writer.", SMALL)
     if result.plot:
         yield from caption("Against this writer's own variation, and against other people")
         yield figures.verification(result.plot)
@@ -156,14 +160,14 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
     name = contents.name(candidate.writer, result)
     if candidate.score is None:
         return ["–", name, "0", "–", "–", "Not compared: no usable exemplar"]
-    ratio = candidate.log10_lr
+    ratio, own_cause = candidate.log10_lr, result.own_cause(candidate)
     return [
         str(rank) if len(result.candidates) > 1 else "–",  # first of one means nothing
         (name, CELL_STRONG if rank == 1 and result.outcome is Outcome.LEAD else CELL),
         str(len(candidate.exemplars)),
         f"{candidate.score:z.2f}",
         "–" if ratio is None else ratio_text(ratio),
-        wording(ratio, verbal_scale(contents.details)),
+        own_cause or wording(ratio, verbal_scale(contents.details)),
     ]
 
 

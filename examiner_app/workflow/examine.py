@@ -95,7 +95,7 @@ def known_writers(holdings: Holdings, model: Model, survey: Survey | None = None
         profiles, exemplars = holdings.profiles(readings), survey.contents.exemplars
         known = {writer: {each.id: profiles[each.id] for each in theirs} for writer, theirs in exemplars.items()}
         styles = {each.document: each.style for each in survey.known_inputs if each.style}
-        prepared[model.sha256] = KnownWriters(known, model.card.calibration, styles)
+        prepared[model.sha256] = KnownWriters(known, model.card.scope, styles)
     return prepared[model.sha256]
 
 
@@ -161,10 +161,8 @@ def _rank_one(
         words=reading.words,
         outcome=Outcome.UNREADABLE if reading.error else ranking.outcome,
         reason=reading.error or ranking.reason,
-        candidates=tuple(
-            Ranked(writer=each.writer, score=each.score, log10_lr=each.log10_lr, exemplars=each.exemplars)
-            for each in ranking.candidates
-        ),
+        candidates=tuple(Ranked(**vars(each)) for each in ranking.candidates),
+        references=dict(ranking.references),
         plot=plot,
         warnings=warnings,
         names=_names(survey.contents, warnings, writers),
@@ -179,7 +177,7 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     if not readings or (contents.series and not survey.out_of_date(contents.series, model.sha256)):
         return
     task.progress(0, 0, "Linking the series")
-    series = link(holdings.profiles(readings), model.card.calibration)
+    series = link(holdings.profiles(readings), model.card.scope)
     task.checkpoint()
     warnings = (*map(_notice, series.warnings), *_unreadable(readings))
     result = SeriesResult(

@@ -78,7 +78,7 @@ def run_example(model: Model) -> Example:
             raise result
         profiles.append(result)
     known = {path.parent.name: {path.name: each} for path, each in zip(exemplars, profiles[1:], strict=True)}
-    ranking = KnownWriters(known, model.card.calibration).rank(profiles[0])
+    ranking = KnownWriters(known, model.card.scope).rank(profiles[0])
     scores = {each.writer: round(each.score, 5) for each in ranking.candidates if each.score is not None}
     words = sum(each.words for each in profiles if each)
     return Example(model=model.sha256, words=words, outcome=ranking.outcome, scores=scores)

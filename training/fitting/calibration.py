@@ -4,44 +4,55 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from examiner_app.engine.card import TAIL_WORDS, Calibration, calibration_terms
+from examiner_app.engine.calibration import TAIL_WORDS, Calibration, calibration_terms, damage_terms
 from examiner_app.evidence.outcome import LEAST_WORDS
 
 from ..data.split import LEAST_TO_CALIBRATE
 from .trials import Trials
 
-FALSE_LEAD = 0.01
+FALSE_LEAD = 0.005
 SEARCHED = 100
 """The minimum amounts of writing are measured for a search among this many writers."""
 AMOUNTS = (LEAST_WORDS, 6, 8, 10, 15, 20, 30, 45)
 FALSE_TWO_HANDS = 0.02
-PENALTY = 1e-5
+PENALTY = 1e-5 * np.array([0, 1, 1, 1, 0, 0.1, 0.1, 0.1, 0.02, 0.002, 0.02])
+"""On the square of each weight. It only keeps rare amounts and flaws from getting wild ones."""
+LEEWAY = np.array([2, 0.5, 0.5, 0.5, 8, 2, 2, 2, 1, 1, 1])
+"""How far one script's weights, for natural logs, are expected to lie from those of all scripts together."""
+FLAWED_SHARES = np.array([1.0, 0.2, 0.2])
+"""The importance of trials in which neither, one or both of the copies are flawed."""
 
 
-def calibrate(trials: Trials) -> Calibration | None:
+def common_weights(trials: Trials) -> np.ndarray:
+    """For all scripts together, from which each script's own are fitted."""
+    return _fit(trials, -2.0, np.zeros(len(PENALTY)), PENALTY)
+
+
+def calibrate(trials: Trials, scripts: tuple[str, str], common: np.ndarray) -> Calibration | None:
     """None if too few writers have two pages, or if their scores say nothing."""
     repeated, writers = len(np.unique(trials.writers[trials.same])), len(np.unique(trials.writers))
     if repeated < LEAST_TO_CALIBRATE:
         return None
-    terms = calibration_terms(trials.scores, trials.first, trials.second)
     # A ratio of n to 1 claims that misleading evidence is rarer than one in n, which takes n cases to see. Pairs that
     # share a writer are not independent cases, so only a third of them count.
-    pairs = len(np.unique(np.sort(trials.writers[~trials.same], axis=1), axis=0))
+    pairs = len(np.unique(np.sort(trials.writers[~trials.same], axis=1) @ (1, trials.writers.max() + 1)))
     lowest, highest = -np.log10(repeated), min(np.log10(pairs / 3), 4.0)
-    weights = _fit(terms, trials.same, _balancing(trials), lowest)
+    fitted = _fit(trials, lowest, common, 1 / (2 * repeated * LEEWAY**2))
+    weights, clean, terms = fitted[:8], trials.flawed == 0, _terms(trials)
     grid = np.array([1, 5, 20, 60.0])
     if (
         calibration_terms(1, grid[:, None], grid) @ weights <= calibration_terms(0, grid[:, None], grid) @ weights
     ).any():
         return None
-    strengths = terms @ weights
-    starts, slope = _tail(strengths, trials)
+    starts, slope = _tail(terms @ fitted, trials)
     calibration = Calibration(
+        scripts=scripts,
         weights=tuple(weights),
+        damage_weights=tuple(fitted[8:]),
         lowest=lowest,
         highest=highest,
-        same_writer=_spread(terms[trials.same, :4], trials.scores[trials.same]),
-        different_writer=_spread(terms[~trials.same, :4], trials.scores[~trials.same]),
+        same_writer=_spread(terms[clean & trials.same, :4], trials.scores[clean & trials.same]),
+        different_writer=_spread(terms[clean & ~trials.same, :4], trials.scores[clean & ~trials.same]),
         tail_starts=starts,
         tail_slope=slope,
         false_lead=FALSE_LEAD,
@@ -60,34 +71,46 @@ def with_two_hands(calibration: Calibration, unities: np.ndarray) -> Calibration
     return calibration.model_copy(update={"two_hands": limit})
 
 
-def _fit(terms: np.ndarray, same: np.ndarray, importance: np.ndarray, lowest: float) -> np.ndarray:
-    """Logistic regression with a floor under the ratio, as reported ratios have.
+def _terms(trials: Trials) -> np.ndarray:
+    by_amount = calibration_terms(trials.scores, trials.first, trials.second)
+    return np.hstack([by_amount, damage_terms(trials.scores, *trials.damage.T)])
+
+
+def _fit(trials: Trials, lowest: float, expected: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
+    """Logistic regression with a floor under the ratio, as reported ratios have, drawn toward the `expected` weights.
 
     A few writers change their hand between pages. The floor answers for them, so they do not flatten the whole curve.
     """
-    sign, importance = np.where(same, 1.0, -1.0), importance / importance.sum()
+    terms, sign, importance = _terms(trials), np.where(trials.same, 1.0, -1.0), _balancing(trials)
+    start = expected * np.log(10)
 
     def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = terms @ weights
         floored = np.logaddexp(odds, lowest * np.log(10))
         slopes = -sign * expit(-sign * floored) * np.exp(odds - floored)
-        penalty = PENALTY * np.array([0, 1, 1, 1, 0, 0.1, 0.1, 0.1]) * weights
-        return importance @ np.logaddexp(0, -sign * floored) + penalty @ weights, (
-            importance * slopes
-        ) @ terms + 2 * penalty
+        pull = stiffness * (weights - start)
+        loss = importance @ np.logaddexp(0, -sign * floored) + pull @ (weights - start)
+        return loss, (importance * slopes) @ terms + 2 * pull
 
-    return np.asarray(minimize(cost, np.zeros(terms.shape[1]), jac=True, method="BFGS").x / np.log(10))
+    # Damage may flatten the curve and shared damage may lower it, but neither may do the opposite.
+    bounds = [(None, None)] * (len(start) - 2) + [(None, 0), (None, 0)]
+    best = minimize(cost, start, jac=True, method="SLSQP", bounds=bounds, tol=1e-9, options={"maxiter": 300})
+    return np.asarray(best.x / np.log(10))
 
 
 def _balancing(trials: Trials) -> np.ndarray:
-    """Both propositions weigh the same for every pairing of amounts, so that an amount by itself is no evidence."""
+    """Both propositions weigh the same for every pairing of amounts and flaws, so that those alone are no evidence."""
     bins = np.sort(np.digitize([trials.first, trials.second], [2.5, 6, 14, 30]), axis=0)
-    cell = (bins[0] * 5 + bins[1]) * 2 + trials.same
-    counts = np.bincount(cell, minlength=50)
+    cell = ((trials.flawed * 5 + bins[0]) * 5 + bins[1]) * 2 + trials.same
+    counts = np.bincount(cell, minlength=150)
     # Pages against pages are few among the trials and most of casework.
-    casework = np.where(np.arange(25) % 5 == 4, 1.0, 0.15) + 2 * (np.arange(25) == 24)
+    casework = np.outer(FLAWED_SHARES, np.where(np.arange(25) % 5 == 4, 1.0, 0.15) + 2 * (np.arange(25) == 24)).ravel()
+    casework[50:] = np.maximum(casework[50:], FLAWED_SHARES[2])  # flawed specimens are shorter than a page
     importance = np.repeat(casework * np.minimum(np.minimum(counts[0::2], counts[1::2]) / 30, 1), 2)
-    return np.asarray(importance[cell] / counts[cell])
+    # The pairs of a source grow with the square of its writers, which would let the largest speak for all.
+    shares = np.where(trials.same, 1.0, np.bincount(trials.source)[trials.source] ** -0.5)
+    weights = importance[cell] * shares / np.bincount(cell, shares)[cell]
+    return np.asarray(weights / weights.sum())
 
 
 def _spread(terms: np.ndarray, scores: np.ndarray) -> tuple[float, ...]:

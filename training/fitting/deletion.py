@@ -14,7 +14,7 @@ from examiner_app.layout.model import PageLayout
 
 from ..data.split import by_writer
 from ..progress import Progress
-from .specimens import Described, specimens_of
+from .specimens import Described, whole_specimen
 
 SHARE = 0.2
 DOCUMENTS = 24
@@ -41,7 +41,7 @@ def deletion_test(model: Model, specimens: list[Described], progress: Progress) 
     falls: dict[str, list[tuple[float, float]]] = {}
     rng = np.random.default_rng(0)
     for done, (known, questioned) in enumerate(pairs, 1):
-        layout, reference = specimens_of(questioned, ())[0].layout, pages[known].vector
+        layout, reference = whole_specimen(questioned).layout, pages[known].vector
         layout = replace(layout, words=layout.words[:WORDS])
         before = describe(model, [layout])
         overlays = {"For and against": weigh_ink(model, before, reference)}

@@ -1,69 +1,46 @@
-"""The figures of a validation: ranks, leads and the cost of the likelihood ratios, by amount of writing."""
+"""The figures of a validation: ranks, leads and the cost of the likelihood ratios, by script and amount of writing."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
-from examiner_app.engine.card import Calibration
-from examiner_app.engine.pooling import scores_of
-from examiner_app.evidence.outcome import MARGIN, least_words
+from examiner_app.engine.scope import Scope
+from examiner_app.evidence.outcome import LEAST_WORDS
 
-from ..data.split import by_writer
+from .searches import Search, lineups, search
 from .specimens import Described
 
 BANDS = {
-    "One or two words": (0, 3),
-    "3 to 6 words": (3, 6),
-    "6 to 14 words": (6, 14),
-    "14 to 30 words": (14, 30),
-    "A page": (30, np.inf),
+    "Up to 4 words": (0, LEAST_WORDS),
+    "5 to 7 words": (LEAST_WORDS, 7.5),
+    "8 to 20 words": (7.5, 20),
+    "A page": (20, np.inf),
 }
+SEVERAL, POOR = "A page, against two", "A poor copy"
+Rows = dict[str, list[Search]]
 
 
-@dataclass(frozen=True, eq=False)
-class Searches:
-    """Each specimen against one page of every writer, its own writer's being another page."""
-
-    strengths: np.ndarray
-    """(searches, writers): unbounded log10 ratios, or scores if there is no calibration."""
-    truth: np.ndarray
-    amounts: np.ndarray
-
-    @property
-    def same(self) -> np.ndarray:
-        return np.asarray(np.arange(self.strengths.shape[1]) == self.truth[:, None])
-
-    @property
-    def ranks(self) -> np.ndarray:
-        """From 1. A tie counts against."""
-        return np.asarray((self.strengths >= self.strengths[self.same][:, None]).sum(1))
-
-    def where(self, chosen: np.ndarray) -> "Searches":
-        return Searches(self.strengths[chosen], self.truth[chosen], self.amounts[chosen])
-
-    def bands(self) -> dict[str, "Searches"]:
-        parts = {name: self.where((self.amounts >= low) & (self.amounts < high)) for name, (low, high) in BANDS.items()}
-        return {name: part for name, part in parts.items() if len(part.truth)}
-
-
-def searches_of(specimens: list[Described], calibration: Calibration | None) -> Searches | None:
-    pages = {each.page: each.profile for each in specimens if each.whole}
-    writers = by_writer(pages)
-    rows, truth, amounts = [], [], []
-    for each in specimens:
-        others = [page for page in writers.get(each.page.writer, []) if page != each.page]
-        if others:
-            known = [pages[others[0] if name == each.page.writer else own[0]] for name, own in writers.items()]
-            scores = scores_of(np.array([profile.vector for profile in known]), each.profile.vector)
-            rows.append(
-                calibration.unbounded(scores, each.profile.amount, np.array([p.amount for p in known]))
-                if calibration
-                else scores
-            )
-            truth.append(list(writers).index(each.page.writer))
-            amounts.append(each.profile.amount)
-    return Searches(np.array(rows), np.array(truth), np.array(amounts)) if rows and len(writers) > 2 else None
+def searches_by_script(specimens: list[Described], scope: Scope | None) -> dict[str, Rows]:
+    """For each script, the searches of each row of its table. Then pages across each validated pair of scripts."""
+    wholes = {each.page: each.profile.suitability for each in specimens if each.whole}
+    scripts: dict[str, list[Described]] = {}
+    for each in (each for each in specimens if each.page in wholes):
+        scripts.setdefault(scope.nearest(wholes[each.page]).script if scope else "All writing", []).append(each)
+    found = {}
+    for name, own in sorted(scripts.items(), key=lambda item: -len(item[1])):
+        clean = [each for each in own if not each.flaw]
+        asked = {row: [e for e in clean if low <= e.profile.amount < high] for row, (low, high) in BANDS.items()}
+        chosen = {row: lineups(questioned, own) for row, questioned in asked.items()}
+        chosen[SEVERAL] = lineups([each for each in own if each.whole], own, 2)
+        chosen[POOR] = lineups([each for each in own if each.flaw], own)
+        found[name] = {row: search(list(each), scope) for row, each in chosen.items()}
+    for calibration in scope.calibrations if scope else ():
+        first, second = (scripts.get(name, []) for name in calibration.scripts)
+        if first is not second:
+            found[calibration.name] = {"A page": search(list(lineups([e for e in first if e.whole], second)), scope)}
+    tables = {name: {row: each for row, each in rows.items() if each} for name, rows in found.items()}
+    return {name: rows for name, rows in tables.items() if rows}
 
 
 def cllr(same: np.ndarray, different: np.ndarray) -> float:
@@ -86,37 +63,26 @@ def least_cllr(same: np.ndarray, different: np.ndarray) -> float:
     return cllr(ratios[: len(same)], ratios[len(same) :])
 
 
-def reported(searches: Searches, calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
-    """The bounded log10 ratios of the same-writer and the different-writer comparisons."""
-    ratios = np.clip(searches.strengths, calibration.lowest, calibration.highest)
-    return ratios[searches.same], ratios[~searches.same]
+def reported(searches: Sequence[Search]) -> tuple[np.ndarray, np.ndarray]:
+    """The log10 ratios of the true writers and of the strangers. One that is withheld counts as 1 to 1."""
+    same, different = [each.own for each in searches], np.concatenate([each.strangers for each in searches])
+    return np.nan_to_num(same), np.nan_to_num(different)
 
 
-def leads(strengths: np.ndarray, amounts: np.ndarray, calibration: Calibration) -> np.ndarray:
-    second, first = np.sort(strengths, axis=1)[:, -2:].T
-    stands_out = (first >= calibration.threshold(strengths.shape[1], amounts)) & (first - second >= MARGIN)
-    return np.asarray(stands_out & (amounts >= least_words(calibration)))
-
-
-def figures(searches: Searches, calibration: Calibration | None) -> dict[str, float]:
-    found = {
-        "searches": len(searches.truth),
-        "top1": (searches.ranks == 1).mean(),
-        "top5": (searches.ranks <= 5).mean(),
-    }
-    if calibration:
-        lead, (same, different) = (
-            leads(searches.strengths, searches.amounts, calibration),
-            reported(searches, calibration),
-        )
-        absent = searches.strengths[~searches.same].reshape(len(searches.truth), -1)
+def figures(searches: Sequence[Search], *, with_ratios: bool) -> dict[str, float]:
+    ranks, leads = np.array([each.rank for each in searches]), np.array([each.lead for each in searches])
+    found = {"searches": len(searches), "top1": (ranks == 1).mean(), "top5": (ranks <= 5).mean()}
+    same, different = reported(searches)
+    if with_ratios and len(different) and any(each.questioned.profile.amount >= LEAST_WORDS for each in searches):
         found |= {
-            "right_lead": (lead & (searches.ranks == 1)).mean(),
-            "wrong_lead": (lead & (searches.ranks > 1)).mean(),
-            "false_lead": leads(absent, searches.amounts, calibration).mean(),
+            "withheld": np.isnan([each.own for each in searches]).mean(),
+            "right_lead": (leads & (ranks == 1)).mean(),
+            "wrong_lead": (leads & (ranks > 1)).mean(),
+            "false_lead": np.mean([each.false_lead for each in searches]),
             "cllr": cllr(same, different),
             "least_cllr": least_cllr(same, different),
-            "misleading_same": (same < 0).mean(),
-            "misleading_different": (different > 0).mean(),
+            "own_tenth": (same <= -1).mean(),
+            "strangers10": (different >= 1).mean(),
+            "strangers100": (different >= 2).mean(),
         }
     return {name: float(value) for name, value in found.items()}

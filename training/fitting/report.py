@@ -10,23 +10,25 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from examiner_app.engine.card import Calibration, ModelCard
+from examiner_app.engine.card import ModelCard
 
 from ..files import write_whole
 from .assess import Assessment
-from .measures import Searches, reported
+from .measures import BANDS, reported
 
 COLUMNS = {
     "searches": ("Searches", ".0f"),
     "top1": ("Right writer first", ".1%"),
     "top5": ("In the first five", ".1%"),
+    "withheld": ("No ratio", ".1%"),
     "right_lead": ("Right lead", ".1%"),
     "wrong_lead": ("Wrong lead", ".1%"),
     "false_lead": ("Lead, writer absent", ".1%"),
     "cllr": ("Cllr", ".3f"),
     "least_cllr": ("Least Cllr", ".3f"),
-    "misleading_same": ("Same writer, ratio below 1", ".1%"),
-    "misleading_different": ("Other writer, ratio above 1", ".1%"),
+    "own_tenth": ("True writer at 1 to 10 or less", ".1%"),
+    "strangers10": ("Stranger at 10 to 1 or more", ".1%"),
+    "strangers100": ("At 100 to 1 or more", ".2%"),
 }
 STYLE = """
 body { font: 15px sans-serif; max-width: 70em; margin: 2em auto }
@@ -39,18 +41,14 @@ img { max-width: 100% }
 
 def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path) -> None:
     """Writes `out`, and beside it the figures as .json and the plots as .png."""
-    rows = assessment.by_amount()
-    assert assessment.searches is not None
-    picture = _plots(assessment.searches, assessment.calibration, rows)
-    columns = [name for name in COLUMNS if name in next(iter(rows.values()))]
-    by_amount = [[band, *(format(row[name], COLUMNS[name][1]) for name in columns)] for band, row in rows.items()]
+    picture = _plots(assessment)
     deletions = [
         [name, f"{d.marked:.3f}", f"{d.random:.3f}", f"{d.error:.3f}", "yes" if d.faithful else "no"]
         for name, d in assessment.deletions.items()
     ]
     ratios = (
         "This model gives no ratios."
-        if assessment.calibration is None
+        if assessment.scope is None
         else (
             "The ratios were calibrated on these same writers."
             if assessment.fitted_here
@@ -60,10 +58,10 @@ def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path
     parts = [
         f"<!doctype html><meta charset=utf-8><title>Validation</title><style>{STYLE}</style>",
         f"<h1>Validation of {escape(card.name)}</h1><p>SHA-256 {sha256}</p>",
-        f"<p>Each search sets writing from one page against a page of each of "
-        f"{assessment.searches.strengths.shape[1]} writers "
-        f"whom the network never saw. Pens, papers and scanners are varied by simulation. {ratios}</p>",
-        _table(["Questioned writing", *(COLUMNS[name][0] for name in columns)], by_amount),
+        f"<p>The network never saw these {assessment.writers} writers. Each search sets writing from one page against "
+        "a page of every writer of its script. Pens, papers, scanners and flaws are varied by simulation. For a poor "
+        f"copy, the strangers counted have the very same flaw. A withheld ratio counts as 1 to 1. {ratios}</p>",
+        *(f"<h2>{escape(script)}</h2>{_figures(rows)}" for script, rows in assessment.tables.items()),
         f'<p><img alt="Plots" src="data:image/png;base64,{base64.b64encode(picture).decode()}"></p>',
         "<h2>Overlays</h2><p>The fall in the score on deleting the fifth of the ink that is marked most.</p>",
         _table(["Overlay", "Marked ink", "Random ink", "Standard error", "Faithful"], deletions),
@@ -71,12 +69,22 @@ def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path
     ]
     numbers = {
         "model": sha256,
-        "by_amount": rows,
+        "by_amount": next(iter(assessment.tables.values())),
+        "by_script": assessment.tables,
         "deletions": {name: asdict(d) for name, d in assessment.deletions.items()},
     }
     write_whole(out, "\n".join(parts).encode(errors="replace"))
     write_whole(out.with_suffix(".json"), json.dumps(numbers, indent=1).encode())
     write_whole(out.with_suffix(".png"), picture)
+
+
+def _figures(rows: dict[str, dict[str, float]]) -> str:
+    columns = [name for name in COLUMNS if any(name in row for row in rows.values())]
+    cells = [
+        [label, *(format(row[name], COLUMNS[name][1]) if name in row else "" for name in columns)]
+        for label, row in rows.items()
+    ]
+    return _table(["Questioned writing", *(COLUMNS[name][0] for name in columns)], cells)
 
 
 def _table(heads: list[str], rows: list[list[str]]) -> str:
@@ -87,48 +95,27 @@ def _table(heads: list[str], rows: list[list[str]]) -> str:
     return f"<table>{''.join(lines)}</table>"
 
 
-def _plots(searches: Searches, calibration: Calibration | None, rows: dict[str, dict[str, float]]) -> bytes:
-    figure = Figure((11, 8 if calibration else 4), layout="constrained")
-    ranks, amounts, *more = figure.subplots(2 if calibration else 1, 2).ravel()
-    places = np.arange(1, min(20, searches.strengths.shape[1]) + 1)
-    for name, band in searches.bands().items():
-        ranks.plot(places, [100 * (band.ranks <= place).mean() for place in places], label=name)
-    ranks.set(title="Ranks", xlabel="Rank", ylabel="Right writer found (%)", xticks=places[places % 5 == 0])
-    for name in ("top1", "right_lead", "false_lead")[: 3 if calibration else 1]:
-        amounts.plot(
-            [band.replace(" words", "") for band in rows],
-            [100 * row[name] for row in rows.values()],
-            "o-",
-            label=COLUMNS[name][0],
-        )
-    amounts.set(title="By amount of writing", xlabel="Words", ylabel="%", ylim=(-2, 102))
-    if calibration:
-        tippett, false = more
-        axis = np.linspace(calibration.lowest - 0.2, calibration.highest + 0.2, 300)
-        for index, (name, band) in enumerate(searches.bands().items()):
-            same, different = reported(band, calibration)
-            tippett.plot(axis, [100 * (same >= x).mean() for x in axis], f"C{index}", label=name)
-            tippett.plot(axis, [100 * (different >= x).mean() for x in axis], f"C{index}--")
-        tippett.set(
-            title="Tippett plot: same writer solid, others dashed",
-            xlabel="log10 likelihood ratio",
-            ylabel="At least this high (%)",
-        )
-        enough = searches.where(searches.amounts >= calibration.least_words)
-        sizes = np.unique(np.geomspace(1, searches.strengths.shape[1], 15).astype(int))
-        passing = [
-            (enough.strengths >= calibration.threshold(size, enough.amounts[:, None])) & ~enough.same for size in sizes
-        ]
-        rates = [
-            100 * (1 - (1 - each.sum() / max((~enough.same).sum(), 1)) ** size)
-            for each, size in zip(passing, sizes, strict=True)
-        ]
-        false.semilogx(sizes, rates, "o-", label="Measured")
-        false.axhline(100 * calibration.false_lead, color="grey", linestyle=":", label="Allowed")
-        false.set(title="False leads, with the writer absent", xlabel="Writers searched", ylabel="%", ylim=(0, None))
+def _plots(assessment: Assessment) -> bytes:
+    """A row for each script: its ranks and, with ratios, its Tippett plot."""
+    figure = Figure((11, 3.2 * len(assessment.searches)), layout="constrained")
+    grid = figure.subplots(len(assessment.searches), 2 if assessment.scope else 1, squeeze=False)
+    places, axis = np.arange(1, 21), np.linspace(-2.6, 4.1, 300)
+    for (script, rows), (ranks, *tippett) in zip(assessment.searches.items(), grid, strict=True):
+        ranks.set(title=f"{script}: ranks", xlabel="Rank", ylabel="Right writer found (%)", xticks=[1, 5, 10, 15, 20])
+        for colour, name in ((f"C{index}", name) for index, name in enumerate(BANDS) if name in rows):
+            found = np.array([each.rank for each in rows[name]])
+            ranks.plot(places, [100 * (found <= place).mean() for place in places], colour, label=name)
+            if "cllr" in assessment.tables[script][name]:
+                same, different = reported(rows[name])
+                tippett[0].plot(axis, [100 * (same >= x).mean() for x in axis], colour, label=name)
+                tippett[0].plot(axis, [100 * (different >= x).mean() for x in axis], f"{colour}--")
+        for panel in tippett:
+            title = "Tippett plot: same writer solid, others dashed"
+            panel.set(title=title, xlabel="log10 likelihood ratio", ylabel="At least this high (%)")
     for panel in figure.axes:
         panel.grid(alpha=0.3)
-        panel.legend(fontsize=8)
+        if panel.lines:
+            panel.legend(fontsize=8)
     out = io.BytesIO()
     figure.savefig(out, format="png", dpi=90)
     return out.getvalue()

@@ -1,9 +1,9 @@
-"""Held-out writing as casework presents it: any amount, in other pens, on other papers, from other scanners.
+"""Held-out writing as casework presents it: any amount, in other pens, on other papers, and on poor copies.
 
 Each specimen is drawn as a page and goes through the whole product, so the layout's own errors are measured too.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -12,22 +12,25 @@ from examiner_app.engine.describe import describe_in_passages
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
-from examiner_app.layout.inputs import composed
 from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import lay_out
-from examiner_app.layout.pen import FINE
 from examiner_app.scans.page import Page
 from examiner_app.workflow.batch import worker_pool
 
-from ..data.augment import random_conditions, rewritten
+from ..data.copies import drawn, excerpt_of, flawed
+from ..data.flaws import FLAWS
 from ..data.split import by_writer
 from ..data.store import StoredPage
 from ..progress import Progress
 
-PAGES_A_WRITER = 2
-EXCERPTS = (1, 1, 2, 3, 5, 7, 10, 20)
-"""The amounts, in average words, of the excerpts from a page whose writer has another."""
-MOST_WORDS = 250
+PAGES_A_WRITER = 4
+"""Enough for two in each of two scripts. Only the first two give excerpts, unless the others are in another script."""
+EXCERPTS = (1, 2, 5, 8, 16)
+"""The amounts, in average words, of the excerpts from a page."""
+MOST_WORDS = 100
+FLAWED_WORDS = 24
+SEVERITIES = (0.15, 0.4, 0.75)
+"""So few that many strangers share a flaw exactly, as if their pages had been through one copier."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,8 @@ class Specimen:
     page: StoredPage
     whole: bool
     layout: PageLayout
+    flaw: tuple[str, float] | None = None
+    """Its kind and severity."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,48 +48,55 @@ class Described:
     whole: bool
     profile: Profile
     passages: tuple[np.ndarray, np.ndarray]
+    flaw: tuple[str, float] | None = None
 
 
-def specimens_of(page: StoredPage, excerpts: tuple[int, ...]) -> list[Specimen]:
-    rng, words = np.random.default_rng(list(page.file.stem.encode())), page.words()
-    lengths = words.table[:, 2] * page.amount / words.table[:, 2].sum()
-    spans = [range(min(len(words), MOST_WORDS))]
-    for amount in (amount for amount in excerpts if amount < 0.7 * page.amount):
-        long_enough = np.flatnonzero((lengths > 0.7) & (np.cumsum(lengths[::-1])[::-1] >= amount))
-        first = int(rng.choice(long_enough)) if len(long_enough) else 0
-        spans.append(
-            range(first, min(len(words), first + 1 + int(np.searchsorted(np.cumsum(lengths[first:]), amount - 0.4))))
-        )
-    return [Specimen(page, index == 0, lay_out(_scanned(page, span, rng))) for index, span in enumerate(spans)]
+def whole_specimen(page: StoredPage) -> Specimen:
+    return Specimen(page, True, lay_out(_scanned(page, range(min(len(page.words()), MOST_WORDS)), _chance(page, 0))))
+
+
+def specimens_of(page: StoredPage, whole: Specimen, with_excerpts: bool) -> list[Specimen]:
+    """The page, one flawed copy of a part of it, and perhaps its excerpts."""
+    rng = _chance(page, 1)
+    kind, level = int(rng.integers(len(FLAWS))), int(rng.integers(len(SEVERITIES)))
+    flaw = list(FLAWS)[kind], SEVERITIES[level]
+    copy = flawed(drawn(page, excerpt_of(page, FLAWED_WORDS, rng), rng), *flaw, np.random.default_rng([kind, level]))
+    spans = [excerpt_of(page, amount, rng) for amount in EXCERPTS if with_excerpts and amount < 0.7 * page.amount]
+    excerpts = (Specimen(page, False, lay_out(_scanned(page, span, rng))) for span in spans)
+    return [whole, Specimen(page, False, lay_out(copy), flaw), *excerpts]
+
+
+def writer_s_specimens(pages: list[StoredPage]) -> list[Specimen]:
+    found, scripts = [], []
+    for page in pages[:PAGES_A_WRITER]:
+        whole = whole_specimen(page)
+        scripts.append(whole.layout.suitability and whole.layout.suitability.script)
+        if (number := scripts.count(scripts[-1])) <= 3:
+            found += specimens_of(page, whole, number <= 2)
+    return found
+
+
+def described(model: Model, specimens: list[Specimen]) -> list[Described]:
+    found = ((each, *describe_in_passages(model, [each.layout], overlay=False)) for each in specimens)
+    return [Described(each.page, each.whole, d.profile, parts, each.flaw) for each, d, parts in found if d.profile]
 
 
 def describe_specimens(model: Model, pages: list[StoredPage], progress: Progress) -> list[Described]:
-    jobs = [
-        (page, EXCERPTS if len(own) > 1 else EXCERPTS[2::3])
-        for own in by_writer(pages).values()
-        for page in own[:PAGES_A_WRITER]
-    ]
-
-    def work(job: tuple[StoredPage, tuple[int, ...]]) -> list[Described]:
-        found = ((each, *describe_in_passages(model, [each.layout], overlay=False)) for each in specimens_of(*job))
-        return [Described(each.page, each.whole, whole.profile, parts) for each, whole, parts in found if whole.profile]
-
-    described = []
+    writers, found = list(by_writer(pages).values()), []
     with worker_pool() as pool:
-        for done, part in enumerate(pool.map(work, jobs), 1):
-            described += part
-            progress.count("Examining unseen writers", done, len(jobs))
-    return described
+        for done, part in enumerate(pool.map(lambda own: described(model, writer_s_specimens(own)), writers), 1):
+            found += part
+            progress.count("Examining unseen writers", done, len(writers))
+    return found
+
+
+def _chance(page: StoredPage, purpose: int) -> np.random.Generator:
+    return np.random.default_rng([purpose, *page.file.stem.encode()])
 
 
 def _scanned(page: StoredPage, span: range, rng: np.random.Generator) -> Page:
-    """Half the specimens keep their own pen, a fifth lie on ruled paper, and a fifth are turned and rescaled."""
-    words = page.words()
-    masks = [words[index] for index in span]
-    if rng.random() < 0.5:
-        conditions = replace(random_conditions(rng), scale=1.0, stretch=1.0, turn=0.0)
-        masks = [rewritten(mask, conditions, rng) for mask in masks]
-    ink = np.pad(composed([mask * np.uint8(255) for mask in masks], words.origins[span] * FINE)[0], 50)
+    """A fifth of the specimens lie on ruled paper, and a fifth are turned and rescaled."""
+    ink = drawn(page, span, rng)
     if rng.random() < 0.2:
         pitch, strength, pen = int(rng.integers(50, 110)), int(rng.integers(70, 230)), int(rng.integers(1, 4))
         for offset in range(pen):

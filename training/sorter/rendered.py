@@ -10,6 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from examiner_app.layout.ink import darkness_of, separate
 
+from ..data.flaws import smooth_noise
+
 LATIN = "eeeeeeetttttaaaaoooonnnniiiissssrrrhhhlllddccuummwwffggyyppbvkxjqz"
 ALPHABETS = (LATIN,) * 14 + (
     LATIN + "éèàçüö",
@@ -65,15 +67,10 @@ def not_writing(rng: np.random.Generator) -> np.ndarray:
     return _trimmed(separate(darkness_of(picture)).mask)
 
 
-def _noise(rng: np.random.Generator, shape: tuple[int, int], across: float, down: float) -> np.ndarray:
-    cells = int(shape[0] / down) + 2, int(shape[1] / across) + 2
-    return cv2.resize(rng.standard_normal(cells, np.float32), shape[::-1], interpolation=cv2.INTER_CUBIC)
-
-
 def _texture(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
     across, down = np.exp(rng.uniform(0.5, 2.5) + rng.normal(0, 0.7, 2))
-    field = _noise(rng, shape, across, down) + rng.uniform(0, 0.7) * _noise(rng, shape, 2, 2)
-    field = np.minimum(field + rng.uniform(0, 1.8), 0.5) * np.clip(1 + 0.5 * _noise(rng, shape, 50, 50), 0, 2)
+    field = smooth_noise(rng, shape, across, down) + rng.uniform(0, 0.7) * smooth_noise(rng, shape, 2, 2)
+    field = np.minimum(field + rng.uniform(0, 1.8), 0.5) * np.clip(1 + 0.5 * smooth_noise(rng, shape, 50, 50), 0, 2)
     return np.clip(200 + 50 * field, 0, 255).astype(np.uint8)
 
 
@@ -103,7 +100,7 @@ def _geometry(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
             cv2.line(mask, (int(x), 0), (int(x - tilt * height), height), 1, pen + int(rng.random() < 0.15) * 8)
     if rng.random() < 0.7:
         reach = rng.uniform(3, 25)
-        mask &= _noise(rng, shape, reach, reach) > rng.uniform(-1.2, 0.3)
+        mask &= smooth_noise(rng, shape, reach, reach) > rng.uniform(-1.2, 0.3)
     return mask
 
 

@@ -1,9 +1,9 @@
 """Train the sorter on a collection's words, turned every way, and on rendered print and clutter."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -12,41 +12,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from examiner_app.layout.columns import STRIDE
 from examiner_app.layout.pen import FINE, SIZE
 from examiner_app.layout.size import writing_size
-from examiner_app.layout.sorter import STRIDE, Kind, for_sorter
-from examiner_app.layout.tiles import GAP, HEIGHT, WIDTH, ribbon_of
+from examiner_app.layout.sorter import Kind, for_sorter
+from examiner_app.layout.tiles import GAP, WIDTH, ribbon_of
 
+from ..columns import Example, column_network, train_columns
 from ..data.augment import random_conditions, rewritten
 from ..data.store import StoredPage
-from ..export import without_source_notes
-from ..files import write_whole
-from ..muon import Muon
-from ..networks.compact import conv_unit
+from ..progress import Progress
 from .rendered import not_writing, printed
 
 SHARES = (0.42, 0.16, 0.07, 0.23, 0.12)
-BATCH = 64
-POOL = 12_000
-"""Rendering a tile costs more than learning from it, so each is kept for a while and used a few times."""
-
-
-def sorter_network() -> nn.Sequential:
-    """For every eighth column of a tile: a logit for each kind, and the log of the writing's size."""
-    return nn.Sequential(
-        conv_unit(1, 16, 5, 2),
-        conv_unit(16, 32, 3, 2),
-        conv_unit(32, 32, 3),
-        conv_unit(32, 48, 3, 2),
-        conv_unit(48, 48, 3),
-        nn.Conv2d(48, 64, (HEIGHT // STRIDE, 1), bias=False),
-        nn.BatchNorm2d(64),
-        nn.ReLU(),
-        nn.Conv2d(64, 64, (1, 7), padding=(0, 3), bias=False),
-        nn.BatchNorm2d(64),
-        nn.ReLU(),
-        nn.Conv2d(64, len(Kind) + 1, 1),
-    )
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +32,7 @@ def _measured_size(page: StoredPage) -> float:
     return writing_size([word[4:-4, 4:-4] for word in page.words()], SIZE * FINE)
 
 
-def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[Path]) -> tuple[np.ndarray, np.ndarray]:
+def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[Path]) -> Example:
     """A tile, and for each of its columns the kind (-1 for paper) and the log size (NaN where it has none)."""
     words: list[np.ndarray] = []
     labels = []
@@ -86,45 +64,18 @@ def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[P
     return np.concatenate(list(ribbon.tiles), axis=1)[:, start : start + WIDTH], targets
 
 
-def losses(outputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-    outputs, sizes = outputs[:, :, 0], targets[..., 1]
+def losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+    sizes = targets[..., 1]
     kinds = functional.cross_entropy(outputs[:, :-1], targets[..., 0].long(), ignore_index=-1, label_smoothing=0.01)
-    return kinds, (outputs[:, -1] - sizes.nan_to_num())[sizes.isfinite()].square().mean()
+    return {"kind": kinds, "size": 12 * (outputs[:, -1] - sizes.nan_to_num())[sizes.isfinite()].square().mean()}
 
 
 def train_sorter(
-    pages: Sequence[StoredPage], fonts: list[Path], minutes: float, report: Callable[[str], None]
+    pages: Sequence[StoredPage], fonts: list[Path], minutes: float, start: Path | None, progress: Progress
 ) -> nn.Sequential:
+    """For every eighth column of a tile, it gives a logit for each kind and the log of the writing's size."""
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    network = sorter_network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    parameters = list(network.parameters())
-    inner = [weight for weight in parameters[1:-2] if weight.dim() > 1]
-    rest = [weight for weight in parameters if all(weight is not other for other in inner)]
-    optimisers = Muon(inner, 1.0, 0.05), torch.optim.AdamW(rest, 1.0, weight_decay=0)
-    pool = [example(rng, pages, fonts) for _ in range(BATCH)]
-    start, step, recent = time.monotonic(), 0, []
-    while (done := (time.monotonic() - start) / (60 * minutes)) < 1:
-        pool = pool[-POOL:] + [example(rng, pages, fonts) for _ in range(BATCH // 4)]
-        tiles, targets = zip(*(pool[index] for index in rng.integers(len(pool), size=BATCH)), strict=True)
-        batch = torch.from_numpy(np.stack(tiles))[:, None].float() / 255
-        kinds, sizes = losses(network(batch), torch.from_numpy(np.stack(targets)))
-        (kinds + 12 * sizes).backward()
-        step += 1
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = 5e-3 * min(1, step / 20, (1 - done) / 0.7)
-            optimiser.step()
-            optimiser.zero_grad()
-        recent.append((kinds.item(), sizes.item()))
-        if step % 200 == 0:
-            kind_loss, size_loss = np.mean(recent[-200:], axis=0)
-            report(f"{done:.0%} done: loss {kind_loss:.3f}, size error {np.sqrt(size_loss):.1%}")
-    return network.eval()
-
-
-def export_sorter(network: nn.Module, out: Path) -> None:
-    program = torch.onnx.export(network, (torch.zeros(1, 1, HEIGHT, WIDTH),), verbose=False)
-    assert program is not None
-    model = program.model_proto
-    without_source_notes(model)
-    write_whole(out, model.SerializeToString())
+    network = column_network(16, len(Kind) + 1)
+    train_columns(network, (example(rng, pages, fonts) for _ in count()), losses, minutes, start, progress)
+    return network

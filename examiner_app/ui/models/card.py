@@ -7,12 +7,11 @@ from examiner_app.engine.card import ModelCard
 
 def card_html(card: ModelCard, sha256: str) -> str:
     """A card comes from a file that anyone may have made, so all of its text is escaped."""
-    calibration = card.calibration
+    calibrations = card.scope.calibrations if card.scope else ()
     facts = {
         "Network": f"{card.arch.upper()}, {card.preset}",
-        "Ratios": f"Calibrated on {calibration.writers:,} writers"
-        if calibration
-        else "None, and no leads: not calibrated",
+        "Ratios": "; ".join(f"{each.name}, calibrated on {each.writers:,} writers" for each in calibrations)
+        or "None, and no leads: not calibrated",
         "Started from": card.started_from,
         "Trained on": card.training_data,
         "Terms": card.terms,

@@ -159,6 +159,8 @@ class Candidates(Panel):
         self.list.mark(session.focus.candidate)
         self.warnings.show_for(contents, result)
         self.footnote.setText(self._footnote(result))
+        references = result.references.items() if result else ()
+        self.footnote.setToolTip(plain_tip("\n".join(f"{name}: {text}" for name, text in references)))
 
     def _say_outcome(self, result: RankingResult | None, stale: bool) -> None:
         session, contents = self.session, self.session.contents
@@ -185,7 +187,7 @@ class Candidates(Panel):
         name, ratio = self.session.name(candidate.writer), candidate.log10_lr
         if candidate.score is None:
             return Line(candidate.writer, name, "–", strength="No usable exemplar to compare with.")
-        strength = _strength(ratio, verbal_scale(self.session.contents.details))
+        strength = result.own_cause(candidate) or _strength(ratio, verbal_scale(self.session.contents.details))
         place = str(number) if len(result.candidates) > 1 else ""
         return Line(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 
@@ -196,4 +198,6 @@ class Candidates(Panel):
         made, models = result.provenance, self.session.contents.models
         model = models[made.model].name if made.model in models else made.model[:12]
         when = made.time[:16].replace("T", " ")
-        return f"{counted(result.words, 'word')}, ranked {when} UTC by {model} on {made.device.upper()}. {caution}"
+        against = f" Reference population: {'; '.join(result.references)}." if result.references else ""
+        ranked = f"{counted(result.words, 'word')}, ranked {when} UTC by {model} on {made.device.upper()}."
+        return f"{ranked}{against} {caution}"

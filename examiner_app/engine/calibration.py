@@ -1,0 +1,84 @@
+"""From a score to a likelihood ratio, for one reference population."""
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+TAIL_WORDS = (4.0, 9.0, 20.0, 60.0)
+Numbers = np.ndarray | float
+
+
+def calibration_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.ndarray:
+    """What a log likelihood ratio is linear in: the score, and the shortness of the writing on either side."""
+    scores, a, b = np.broadcast_arrays(scores, shortness(first), shortness(second))
+    by_amount = np.stack([np.ones_like(a), a + b, a * a + b * b, a * b], -1)
+    return np.concatenate([by_amount, by_amount * scores[..., None]], -1)
+
+
+def damage_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.ndarray:
+    """Damage on either side lowers a writer's own scores, and damage on both raises a stranger's."""
+    scores, a, b = np.broadcast_arrays(scores, first, second)
+    return np.stack([a + b, scores * (a + b), np.minimum(a, b)], -1)
+
+
+def shortness(words: Numbers) -> np.ndarray:
+    """From 1 for no writing to 0 for a page of 60 words. Nothing longer was measured, so nothing longer counts."""
+    return np.asarray(
+        np.maximum(np.sqrt(3 / (3 + np.asarray(words, float))) - np.sqrt(3 / 63), 0) / (1 - np.sqrt(3 / 63))
+    )
+
+
+class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
+    """Measured on writers that the network never saw. Amounts of writing are in average words."""
+
+    scripts: tuple[str, str]
+    """Of the two documents, in alphabetical order."""
+    weights: tuple[float, ...] = Field(min_length=8, max_length=8)
+    """Of `calibration_terms`; they give the log10 likelihood ratio before it is bounded."""
+    damage_weights: tuple[float, float, float] = (0, 0, 0)
+    """Of `damage_terms`, which add to it."""
+    lowest: float = Field(le=0)
+    highest: float = Field(ge=0)
+    """The bounds on a reported log10 likelihood ratio."""
+    same_writer: tuple[float, ...] = Field(min_length=8, max_length=8)
+    different_writer: tuple[float, ...] = Field(min_length=8, max_length=8)
+    """The mean score, then its spread, each linear in the four amount terms."""
+    tail_starts: tuple[float, ...] = Field(min_length=len(TAIL_WORDS), max_length=len(TAIL_WORDS))
+    """For each of `TAIL_WORDS`, the unbounded log10 ratio that one wrong writer in a thousand exceeds."""
+    tail_slope: float = Field(gt=0)
+    """Each such step beyond that makes it ten times rarer."""
+    false_lead: float = Field(gt=0, lt=1)
+    """The share of searches without the true writer that may give a lead."""
+    least_words: float = Field(gt=0)
+    ample_words: float = Field(gt=0)
+    two_hands: float
+    """Two parts of one document seem to be by different hands below this unbounded log10 ratio."""
+    writers: int
+    sources: tuple[str, ...] = ()
+    """The parts of the collection that the writers came from."""
+
+    @property
+    def name(self) -> str:
+        return " against ".join(dict.fromkeys(self.scripts))
+
+    def unbounded(
+        self, scores: Numbers, first: Numbers, second: Numbers, damage: tuple[Numbers, Numbers] = (0.0, 0.0)
+    ) -> np.ndarray:
+        """`first` and `second` are the amounts of writing, and `damage` is each side's beyond a clean copy's."""
+        by_amount = (calibration_terms(scores, first, second) * self.weights).sum(-1)
+        return np.asarray(by_amount + (damage_terms(scores, *damage) * self.damage_weights).sum(-1))
+
+    def threshold(self, comparisons: int, words: Numbers) -> np.ndarray:
+        """The unbounded log10 ratio that the best of so many wrong writers rarely reaches. Never below ten to one.
+
+        `words` is the amount of writing on the shorter side.
+        """
+        start = np.interp(np.log(words), np.log(TAIL_WORDS), self.tail_starts)
+        return np.asarray(
+            np.maximum(1.0, start + self.tail_slope * np.log10(1e-3 * max(comparisons, 1) / self.false_lead))
+        )
+
+    def spread(self, first: float, second: float, *, same: bool) -> tuple[float, float]:
+        """The mean and standard deviation of scores between documents of these amounts."""
+        terms = calibration_terms(np.zeros(()), first, second)[:4]
+        mean, deviation = np.reshape(self.same_writer if same else self.different_writer, (2, 4)) @ terms
+        return float(mean), max(float(deviation), 0.01)

@@ -1,0 +1,63 @@
+"""What a model was validated on: its scripts, how far a document may stray from them, and a calibration for each."""
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from ..layout.model import SCRIPTS, Suitability
+from .calibration import Calibration, Numbers, shortness
+
+SHORTEST_JUDGED = 4.5
+"""In average words. Less writing is held to the limits of this much, or scraps of anything would pass."""
+
+
+class Limit(BaseModel, frozen=True, allow_inf_nan=False):
+    """The most that some measure of a document may be. Short writing is measured roughly, so it is allowed more."""
+
+    page: float
+    scrap: float = Field(ge=0)
+
+    def at(self, amount: Numbers) -> np.ndarray:
+        return self.page + self.scrap * shortness(np.maximum(amount, SHORTEST_JUDGED))
+
+
+class Population(BaseModel, frozen=True, allow_inf_nan=False):
+    """The validated writing of one script."""
+
+    script: str
+    centre: tuple[float, ...] = Field(min_length=len(SCRIPTS), max_length=len(SCRIPTS))
+    """The mean of the roots of its documents' shares of `SCRIPTS`."""
+    reach: Limit
+    """On `distance`."""
+    damage: Limit
+    strangeness: Limit
+    usual_damage: float
+
+    def distance(self, suitability: Suitability) -> float:
+        """The Hellinger distance from the centre, without its factor: at most the root of 2."""
+        return float(np.linalg.norm(np.sqrt(suitability.scripts) - self.centre))
+
+    def extra_damage(self, damage: Numbers) -> np.ndarray:
+        """Beyond a clean copy's, and no further than was validated."""
+        return np.asarray(np.clip(damage, self.usual_damage, self.damage.at(0)) - self.usual_damage)
+
+
+class Scope(BaseModel, frozen=True, allow_inf_nan=False):
+    populations: tuple[Population, ...] = Field(min_length=1)
+    calibrations: tuple[Calibration, ...] = Field(min_length=1)
+    """One for each script, the best founded first, then one for each pair of scripts that enough people wrote."""
+
+    @property
+    def general(self) -> Calibration:
+        """Orders the candidates where no calibration is valid. It gives no ratio there."""
+        return self.calibrations[0]
+
+    def nearest(self, suitability: Suitability) -> Population:
+        return min(self.populations, key=lambda population: population.distance(suitability))
+
+    def between(self, first: str, second: str) -> Calibration | None:
+        wanted = tuple(sorted((first, second)))
+        return next((each for each in self.calibrations if each.scripts == wanted), None)
+
+    def nearest_calibration(self, suitability: Suitability) -> Calibration:
+        script = self.nearest(suitability).script
+        return self.between(script, script) or self.general

@@ -1,0 +1,37 @@
+"""Which of a writer's exemplars a questioned document is compared with, and by which calibration."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..engine.calibration import Calibration
+from ..engine.description import Profile
+from ..engine.scope import Scope
+from .guard import Obstacle, Standing, two_scripts
+from .pooled import Pooled, pooled
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    exemplars: Mapping[str, Profile]
+    pooled: Pooled
+    extra_damage: float = 0.0
+    calibration: Calibration | None = None
+    """None unless this very comparison was validated."""
+    obstacle: Obstacle | None = None
+    """What keeps the known writing from it."""
+
+
+def basis_of(
+    exemplars: Mapping[str, Profile], standings: Mapping[Profile, Standing], script: str | None, scope: Scope | None
+) -> Basis:
+    """The sound exemplars in the questioned `script`, or in one validated against it. Failing that, all of them."""
+    if scope and script:
+        for population in sorted(scope.populations, key=lambda each: each.script != script):
+            chosen = {key: each for key, each in exemplars.items() if standings[each].script == population.script}
+            if chosen and (calibration := scope.between(script, population.script)):
+                pool = pooled(list(chosen.values()))
+                return Basis(chosen, pool, float(population.extra_damage(pool.damage)), calibration)
+    pool, fullest = pooled(list(exemplars.values())), standings[max(exemplars.values(), key=lambda each: each.amount)]
+    obstacle = two_scripts(script, fullest.script) if script and fullest.script else fullest.obstacle
+    damage = float(fullest.population.extra_damage(pool.damage)) if fullest.population else 0.0
+    return Basis(exemplars, pool, damage, None, obstacle)

@@ -1,0 +1,49 @@
+"""What script the writing is in, and how much the copy has damaged it, as a small network judges them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .columns import STRIDE, judge_columns
+from .model import Suitability
+from .tiles import HEIGHT, ribbon_of
+from .words import Blot
+
+NETWORK = "suitability.onnx"
+MOST_TILES = 32
+"""Of one page. More would not change the means."""
+FROM_THE_RIGHT, FROM_THE_LEFT = ("Arabic", "Syriac"), ("Latin", "Greek", "Cyrillic")
+RAGGED = 3
+"""The lines' free ends are at least this many times as uneven as their starts."""
+
+
+def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
+    """`words` are at the standard size and pen."""
+    tiles = ribbon_of(words).tiles
+    tiles = tiles[np.linspace(0, len(tiles) - 1, min(len(tiles), MOST_TILES)).round().astype(int)]
+    columns = judge_columns(NETWORK, tiles)
+    ink = tiles.reshape(len(tiles), HEIGHT, -1, STRIDE).sum((1, 3)).ravel() + 1e-6
+    logits = columns[:, :-1]
+    shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    return Suitability(np.average(shares, 0, ink), float(np.average(np.clip(columns[:, -1], 0, 1), weights=ink)))
+
+
+def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitability:
+    """Of a document, from its pages and their amounts of writing."""
+    scripts = np.average([part.scripts for part in parts], 0, amounts)
+    return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
+
+
+def runs_from_the_right(suitability: Suitability | None, words: Sequence[Blot]) -> bool:
+    """By the script. In one that the network does not know, lines start on the side where they are flush."""
+    if suitability is None:
+        return False
+    if suitability.script in FROM_THE_RIGHT:
+        return True
+    if suitability.script in FROM_THE_LEFT:
+        return False
+    lines: dict[int, list[int]] = {}
+    for word in words:
+        lines.setdefault(word.line, []).extend((word.corner[0], word.corner[0] + word.image.shape[1]))
+    left, right = np.std([(min(edges), max(edges)) for edges in lines.values()], axis=0)
+    return bool(left > RAGGED * right)

@@ -1,0 +1,121 @@
+"""The small networks that judge every eighth column of a tile, and their training. OpenCV runs them in the product."""
+
+import time
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from examiner_app.layout.columns import STRIDE
+from examiner_app.layout.tiles import HEIGHT, WIDTH
+
+from .errors import TrainingError
+from .export import without_source_notes
+from .files import write_whole
+from .muon import Muon
+from .networks.compact import conv_unit
+from .progress import Progress
+from .team import Team
+
+Example = tuple[np.ndarray, np.ndarray]
+"""A tile, and a row of targets for each column that is judged."""
+Losses = Callable[[Tensor, Tensor], dict[str, Tensor]]
+BATCH = 64
+POOL = 40_000
+"""Making a tile costs more than learning from it, so each is kept for a while and used a few times."""
+
+
+def column_network(width: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(
+        conv_unit(1, width, 5, 2),
+        conv_unit(width, 2 * width, 3, 2),
+        conv_unit(2 * width, 2 * width, 3),
+        conv_unit(2 * width, 3 * width, 3, 2),
+        conv_unit(3 * width, 3 * width, 3),
+        nn.Conv2d(3 * width, 4 * width, (HEIGHT // STRIDE, 1), bias=False),
+        nn.BatchNorm2d(4 * width),
+        nn.ReLU(),
+        nn.Conv2d(4 * width, 4 * width, (1, 7), padding=(0, 3), bias=False),
+        nn.BatchNorm2d(4 * width),
+        nn.ReLU(),
+        nn.Conv2d(4 * width, outputs, 1),
+    )
+
+
+def train_columns(
+    network: nn.Sequential,
+    examples: Iterator[Example],
+    losses: Losses,
+    minutes: float,
+    start: Path | None,
+    progress: Progress,
+) -> None:
+    """The losses are added up. `start` is an exported network of the same shape, from which training goes on."""
+    rng, pool = np.random.default_rng(0), list(islice(examples, 16 * BATCH))
+    if start:
+        _load_exported(network, start, _tensors(pool)[0])
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    parameters = list(network.parameters())
+    inner = [weight for weight in parameters[1:-2] if weight.dim() > 1]
+    rest = [weight for weight in parameters if all(weight is not other for other in inner)]
+    optimisers = Muon(inner, 1.0, 0.05), torch.optim.AdamW(rest, 1.0, weight_decay=0)
+    began, step, recent = time.monotonic(), 0, []
+    while (done := (time.monotonic() - began) / (60 * minutes)) < 1:
+        pool += islice(examples, BATCH // 4)
+        del pool[:-POOL]
+        tiles, targets = _tensors([pool[index] for index in rng.integers(len(pool), size=BATCH)])
+        with Team().mixed_precision():
+            outputs = network(tiles)
+        parts = losses(outputs[:, :, 0].float(), targets)
+        torch.stack(list(parts.values())).sum().backward()
+        step += 1
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = (2e-3 if start else 5e-3) * min(1, step / 50, (1 - done) / 0.7)
+            optimiser.step()
+            optimiser.zero_grad()
+        recent.append([part.item() for part in parts.values()])
+        if step % 500 == 0:
+            means = ", ".join(f"{name} {value:.3f}" for name, value in zip(parts, np.mean(recent, 0), strict=True))
+            progress.say("stage", f"{done:.0%} done. Losses: {means}")
+            recent = []
+
+
+def export_columns(network: nn.Module, out: Path) -> None:
+    program = torch.onnx.export(network.eval(), (torch.zeros(1, 1, HEIGHT, WIDTH),), verbose=False)
+    assert program is not None
+    model = program.model_proto
+    without_source_notes(model)
+    write_whole(out, model.SerializeToString())
+
+
+def _tensors(examples: list[Example]) -> tuple[Tensor, Tensor]:
+    tiles, targets = (torch.from_numpy(np.stack(part)) for part in zip(*examples, strict=True))
+    return (tiles[:, None].float() / 255).contiguous(memory_format=torch.channels_last), targets
+
+
+@torch.no_grad()
+def _load_exported(network: nn.Sequential, file: Path, tiles: Tensor) -> None:
+    """Export folds each batch norm into its convolution. Each is set here so that it changes nothing on these tiles."""
+    graph = onnx.load(file).graph
+    stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    folded = [[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"]
+    if [weight.shape for weight, _ in folded] != [each.shape for each in network.parameters() if each.dim() > 1]:
+        raise TrainingError(f"The weights of {file} do not fit this network.")
+    features = tiles
+    for layer in (module for module in network.modules() if not isinstance(module, nn.Sequential)):
+        if isinstance(layer, nn.Conv2d):
+            weight, bias = folded.pop(0)
+            lengths = weight.flatten(1).norm(dim=1) + 1e-9 if layer.bias is None else torch.ones(len(weight))
+            layer.weight.copy_(weight / lengths[:, None, None, None])
+            if layer.bias is not None:
+                layer.bias.copy_(bias)
+        elif isinstance(layer, nn.BatchNorm2d):
+            variance, mean = torch.var_mean(features, (0, 2, 3))
+            layer.weight.copy_((variance + layer.eps).sqrt() * lengths)
+            layer.bias.copy_(mean * lengths + bias)
+        features = layer(features)

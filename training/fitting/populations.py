@@ -1,0 +1,79 @@
+"""Finding the scripts of a collection, and the range within which each was validated."""
+
+from collections import Counter
+
+import numpy as np
+
+from examiner_app.engine.calibration import shortness
+from examiner_app.engine.scope import SHORTEST_JUDGED, Limit, Population
+from examiner_app.evidence.guard import UNMISTAKABLE
+from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED
+
+from ..data.split import LEAST_TO_CALIBRATE, with_several
+from ..data.store import StoredPage
+from .specimens import Described
+
+ONE_SCRIPT = 0.65
+"""Pages of one script lie within this distance of their centre. Two scripts lie about twice as far apart."""
+UNNAMED = "the laboratory's own"
+INSIDE = 0.995
+"""The share of clean specimens that each limit lets through."""
+
+
+def scripts_of(specimens: list[Described]) -> dict[StoredPage, str]:
+    """The script of each page, for the scripts that enough people wrote twice. They are found by mean shift."""
+    pages = [each for each in specimens if each.whole]
+    points = np.sqrt([each.profile.suitability.scripts for each in pages])
+    free, found = np.ones(len(pages), bool), dict[StoredPage, str]()
+    while free.sum() >= 2 * LEAST_TO_CALIBRATE:
+        near = (np.linalg.norm(points[:, None] - points[free], axis=2) < ONE_SCRIPT / 2).sum(1)
+        centre = points[np.argmax(near * free)]
+        for _ in range(5):
+            members = free & (np.linalg.norm(points - centre, axis=1) < ONE_SCRIPT)
+            centre = points[members].mean(0)
+        free &= ~members
+        own = [each.page for each, member in zip(pages, members, strict=True) if member]
+        if len(with_several(own)) >= LEAST_TO_CALIBRATE:
+            found |= dict.fromkeys(own, _name(np.square(points[members]).mean(0), set(found.values())))
+    return found
+
+
+def _name(shares: np.ndarray, taken: set[str]) -> str:
+    script = SCRIPTS[shares.argmax()]
+    if shares.max() >= UNMISTAKABLE and script not in (MIRRORED, TURNED):
+        return script
+    others = sum(name.startswith(UNNAMED) for name in taken)
+    return f"{UNNAMED} no. {others + 1}" if others else UNNAMED
+
+
+def populations_of(specimens: list[Described], scripts: dict[StoredPage, str]) -> tuple[Population, ...]:
+    """The commonest script first."""
+    clean = [each for each in specimens if not each.flaw and each.profile.amount >= SHORTEST_JUDGED]
+    return tuple(
+        _population(script, [each for each in clean if scripts.get(each.page) == script])
+        for script, _ in Counter(scripts.values()).most_common()
+    )
+
+
+def _population(script: str, specimens: list[Described]) -> Population:
+    profiles = [each.profile for each in specimens]
+    amounts = np.array([each.amount for each in profiles])
+    points = np.sqrt([each.suitability.scripts for each in profiles])
+    damage, centre = np.array([each.suitability.damage for each in profiles]), np.average(points, 0, amounts)
+    return Population(
+        script=script,
+        centre=tuple(centre.round(4)),
+        reach=_limit(np.linalg.norm(points - centre, axis=1), amounts),
+        damage=_limit(damage, amounts),
+        strangeness=_limit(np.array([each.strangeness for each in profiles]), amounts),
+        usual_damage=float(np.median(damage)),
+    )
+
+
+def _limit(values: np.ndarray, amounts: np.ndarray) -> Limit:
+    """It rises with shortness as the upper tenth of the values does, and lies above nearly all of them."""
+    short = shortness(amounts)
+    ends = short <= np.median(short), short >= np.median(short)
+    (low, high), (long, brief) = [np.quantile(values[end], 0.9) for end in ends], [short[end].mean() for end in ends]
+    slope = max(0.0, float((high - low) / max(brief - long, 0.1)))
+    return Limit(page=float(np.quantile(values - slope * short, INSIDE)), scrap=slope)

@@ -1,0 +1,35 @@
+"""How far the words that the layout found on a flawed copy are from the strokes that were written."""
+
+import cv2
+import numpy as np
+
+from examiner_app.layout.geometry import corners
+from examiner_app.layout.model import Word
+from examiner_app.layout.pen import FINE, standard_pen
+
+FREE_SCALING = 0.25
+"""The log of the error in size that costs nothing: the network is trained on as much."""
+FREE_TURN = 20
+"""In degrees. Beyond it the layout has mistaken the direction of the lines."""
+
+
+def damage_along(word: Word, clean: np.ndarray) -> np.ndarray:
+    """For each column of the word, from 0 to 1. `clean` is the page before its flaw, at the fine resolution."""
+    rows, columns = word.ink.shape
+    along = word.quad[1] - word.quad[0]
+    if abs(np.degrees(np.arctan2(along[1], along[0]))) > FREE_TURN:
+        return np.ones(columns, np.float32)
+    frame = corners((0, 0, columns * FINE, rows * FINE)).astype(np.float32)
+    to_word = cv2.getPerspectiveTransform(word.quad.astype(np.float32) - 0.5, frame - 0.5)
+    written = (cv2.warpPerspective(clean, to_word, (columns * FINE, rows * FINE)) > 120).view(np.uint8)
+    # Strokes of other lines that reach into the word's frame are not missing from it.
+    count, marks = cv2.connectedComponents(written)
+    found = cv2.resize(word.ink, written.shape[::-1]) > 60
+    own = np.bincount(marks[found], minlength=count) > 0.15 * np.bincount(marks.ravel(), minlength=count)
+    a, b = (
+        cv2.GaussianBlur(ink.astype(np.float32), (0, 0), 0.6) for ink in (word.ink, standard_pen(written & own[marks]))
+    )
+    sums = np.stack([np.square(a - b).sum(0), (a * a + b * b).sum(0)])
+    difference, total = cv2.GaussianBlur(sums, (0, 1), 7)
+    scaling = max(0.0, abs(np.log(np.hypot(*along) / (columns * FINE))) - FREE_SCALING)
+    return np.asarray(np.minimum(np.sqrt(difference / (total + 1) + scaling**2), 1), np.float32)
