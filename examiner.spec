@@ -16,6 +16,7 @@ import notices
 from icon import write_icon
 from slim import slim
 
+from examiner_app.provenance import PACKAGES
 from examiner_app.workflow.self_check import installed_libraries
 
 full = editions.edition() == "full"
@@ -56,7 +57,11 @@ def programs(analysis, *names):
 
 examining = analyse(
     "examining_main.py",
-    datas=[each for name in installed_libraries() if name != "torch" for each in copy_metadata(name)],
+    datas=[
+        *(each for name in installed_libraries() if name != "torch" for each in copy_metadata(name)),
+        # A result's provenance is a digest of these.
+        *((str(root / "examiner_app" / name / "*.py"), f"examiner_app/{name}") for name in PACKAGES),
+    ],
     hiddenimports=["PySide6.QtSvg", "examiner_resources"],
     excludes=editions.NEVER_IMPORTED + editions.ONLY_FOR_TRAINING,
 )

@@ -9,8 +9,8 @@ from statistics import median
 
 from measuring import machine, run_until
 
+from examiner_app.actions.scans import take_files
 from examiner_app.ui import launch
-from examiner_app.ui.actions.scans import take_files
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.window import Window
 
@@ -18,7 +18,7 @@ from examiner_app.ui.window import Window
 def time_drop(window: Window, scan: Path) -> float:
     session, before, started = window.session, window.session.questioned, time.monotonic()
     take_files(window, [scan])
-    run_until(lambda: session.questioned != before and session.result and window.desk.front.page.overlay)
+    run_until(lambda: session.questioned != before and session.result and window.page_workspace.front.page.overlay)
     seconds = time.monotonic() - started
     run_until(lambda: session.settled)
     print(f"{scan.name}: {session.result.words if session.result else 0} words, {seconds:.2f} s", flush=True)

@@ -15,11 +15,11 @@ import numpy as np
 from measuring import peak_megabytes, run_until
 from PIL import Image
 
+from examiner_app.actions.files import open_case
+from examiner_app.actions.table import WORKSPACES
 from examiner_app.case.file import Case
 from examiner_app.scans.files import writers_in
 from examiner_app.ui import launch
-from examiner_app.ui.actions.files import open_case
-from examiner_app.ui.actions.table import WORKSPACES
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow.intake import Arrival
 from examiner_training.synthetic import write_page
@@ -54,7 +54,7 @@ def time_opening(case: Path, settings: Path) -> None:
     run_until(lambda: window.session.settled)
     started = time.monotonic()
     open_case(window, case)
-    run_until(lambda: window.desk.front.page.scan and window.candidates.list.lines)
+    run_until(lambda: window.page_workspace.front.page.scan and window.candidates.list.lines)
     print(f"open: page and ranking shown after {time.monotonic() - started:.2f} s, in a window that was running")
     for name in WORKSPACES:
         window.go_to(name)

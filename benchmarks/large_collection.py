@@ -16,11 +16,12 @@ from PIL import Image
 from examiner_app.case import edits
 from examiner_app.case.contents import Change, Step
 from examiner_app.case.file import Case
-from examiner_app.case.records import Document, Exhibit, Record, Sheet, Writer
+from examiner_app.case.records import Document, Exhibit, PageSize, Record, Writer
 from examiner_app.case.results import Reading
 from examiner_app.engine.model import Model
 from examiner_app.engine.pooling import unit
 from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.provenance import reading_method
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow import examine
@@ -44,7 +45,7 @@ def make(folder: Path, writers: int) -> None:
     records: list[Record] = []
     for number in range(writers):
         writer = Writer(name=f"Generated {number}")
-        exhibit = Exhibit(sha256=f"{number:064x}", file_name="page.png", size=1, sheets=(Sheet(width=9, height=9),))
+        exhibit = Exhibit(sha256=f"{number:064x}", file_name="page.png", size=1, sheets=(PageSize(width=9, height=9),))
         document = Document(exhibit=exhibit.id, name=exhibit.file_name, pages=(0,), writer=writer.id)
         records += [writer, exhibit, document]
         vector = np.append(unit(cohort[rng.integers(len(cohort), size=3)].sum(0)), np.float32(0))
@@ -57,13 +58,14 @@ def make(folder: Path, writers: int) -> None:
             layout_version=LAYOUT_VERSION,
             words=60,
             amount=60,
+            method=reading_method(),
         )
-        profile = replace(pattern, vector=vector, words=60, amount=60, unity=9, fingerprint=marks)
-        rows.append((reading.key, document.id, reading.model_dump_json(), profile.to_bytes()))
+        profile = replace(pattern, vector=vector, words=60, amount=60, single_hand_log_lr=9, fingerprint=marks)
+        rows.append((reading, profile.to_bytes()))
     with Case.create(folder / "collection.examiner") as case:
         case.apply(Change("Generate writers", "", tuple(Step(None, each) for each in records)))
-        with case.storage.writing() as connection:
-            connection.executemany("INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, NULL)", rows)
+        for reading, stored in rows:
+            case.store_reading(reading, stored, None, "")
     with Case.create(folder / "case.examiner") as case:
         case.apply(edits.add_collection(case.contents, folder / "collection.examiner"))
 

@@ -17,7 +17,7 @@ A4_AT_300 = 2480, 3508
 FILES = ("300-dpi.jpg", "950-dpi.jpg", "1200-dpi.jpg", "1200-dpi.tif", "20-pages.pdf", "200-pages.pdf")
 
 
-def sheet(seed: int, lines: int) -> Image.Image:
+def page_size(seed: int, lines: int) -> Image.Image:
     page = Image.new("L", A4_AT_300, 255)
     page.paste(Image.fromarray(write_page(0, seed, lines=lines, width=A4_AT_300[0]).pixels))
     return page
@@ -32,14 +32,16 @@ def make(folder: Path, names: list[str]) -> None:
         if name.endswith(".pdf"):
             make_pdf(folder / name, number)
         else:
-            grey = sheet(0, lines=18).resize([side * number // 300 for side in A4_AT_300], Image.Resampling.BILINEAR)
+            grey = page_size(0, lines=18).resize(
+                [side * number // 300 for side in A4_AT_300], Image.Resampling.BILINEAR
+            )
             ImageOps.colorize(grey, (20, 40, 140), (248, 243, 228)).save(folder / name, dpi=(number, number))
 
 
 def make_pdf(path: Path, pages: int) -> None:
     """Ten different pages, over and over."""
     ten = io.BytesIO()
-    first, *rest = (sheet(seed, lines=10) for seed in range(10))
+    first, *rest = (page_size(seed, lines=10) for seed in range(10))
     first.save(ten, "PDF", save_all=True, append_images=rest, resolution=300)
     document = pdfium.PdfDocument.new()
     for _ in range(pages // 10):

@@ -27,7 +27,7 @@ def main() -> None:
         window.resize(1440, 900)
         settle(window)
         window.candidates.list.setCurrentRow(0)
-        window.desk.fit(width=True)
+        window.page_workspace.fit(width=True)
         settle(window)
         window.grab().save(sys.argv[1])
         window.close()

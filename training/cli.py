@@ -9,7 +9,7 @@ import threading
 from _thread import interrupt_main
 from pathlib import Path
 
-from examiner_app.engine.runtime import ModelError
+from examiner_app.model_file import ModelError
 
 from .errors import TrainingError
 from .progress import Progress

@@ -13,14 +13,14 @@ from torch import Tensor, nn
 
 from examiner_app.layout.columns import STRIDE
 from examiner_app.layout.tiles import HEIGHT, WIDTH
+from examiner_app.whole_file import write_whole
 
 from .errors import TrainingError
-from .export import without_source_notes
-from .files import write_whole
+from .export import sealed_file, without_source_notes
 from .muon import Muon
 from .networks.compact import conv_unit
+from .processes import DistributedContext
 from .progress import Progress
-from .team import Team
 
 Example = tuple[np.ndarray, np.ndarray]
 """A tile, and a row of targets for each column that is judged."""
@@ -69,7 +69,7 @@ def train_columns(
         pool += islice(examples, BATCH // 4)
         del pool[:-POOL]
         tiles, targets = _tensors([pool[index] for index in rng.integers(len(pool), size=BATCH)])
-        with Team().mixed_precision():
+        with DistributedContext().mixed_precision():
             outputs = network(tiles)
         parts = losses(outputs[:, :, 0].float(), targets)
         torch.stack(list(parts.values())).sum().backward()
@@ -90,7 +90,7 @@ def export_columns(network: nn.Module, out: Path) -> None:
     assert program is not None
     model = program.model_proto
     without_source_notes(model)
-    write_whole(out, model.SerializeToString())
+    write_whole(out, sealed_file(model, {}))
 
 
 def _tensors(examples: list[Example]) -> tuple[Tensor, Tensor]:

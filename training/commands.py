@@ -17,16 +17,16 @@ from .data.split import split
 from .data.store import StoredPage
 from .errors import TrainingError
 from .gaps import fit_gaps, read_truth
+from .inventory import read_collection
 from .papers.grn_tables import grn_tables
 from .papers.rotation_grid import rotation_grid
+from .processes import distributed_context
 from .progress import Progress
 from .recipes import OPTIONS, recipe_for
 from .run import Settings, run_training
-from .sorter.train import train_sorter
 from .suitability.lettering import typefaces_in
 from .suitability.train import train_suitability
-from .survey import read_collection
-from .team import assemble
+from .word_classifier.train import train_word_classifier
 
 
 @contextmanager
@@ -46,8 +46,8 @@ def _network_options(options: Namespace) -> dict[str, str]:
 def _train(options: Namespace, progress: Progress) -> None:
     recipe = recipe_for(options.arch, options.preset, _network_options(options))
     names = ("collection", "out", "start", "minutes", "steps", "seed", "name", "about", "terms", "words")
-    with assemble(options.device) as team:
-        run_training(Settings(recipe=recipe, **{name: getattr(options, name) for name in names}), team, progress)
+    with distributed_context(options.device) as processes:
+        run_training(Settings(recipe=recipe, **{name: getattr(options, name) for name in names}), processes, progress)
 
 
 def _validate(options: Namespace, progress: Progress) -> None:
@@ -65,13 +65,19 @@ def _recalibrate(options: Namespace, progress: Progress) -> None:
 
 
 def _tables(options: Namespace, progress: Progress) -> None:
-    with _words(options) as words, assemble(options.device) as team:
+    with _words(options) as words, distributed_context(options.device) as processes:
         if options.paper == "grn":
             text = grn_tables(
-                options.collection, words, options.writers, options.steps, _network_options(options), team, progress
+                options.collection,
+                words,
+                options.writers,
+                options.steps,
+                _network_options(options),
+                processes,
+                progress,
             )
         else:
-            text = rotation_grid(options.collection, words, options.writers, options.steps, team, progress)
+            text = rotation_grid(options.collection, words, options.writers, options.steps, processes, progress)
     progress.say("done", text)
 
 
@@ -86,7 +92,7 @@ def _pages_and_fonts(options: Namespace, words: Path, progress: Progress) -> tup
 def _sorter(options: Namespace, progress: Progress) -> None:
     with _words(options) as words:
         pages, fonts = _pages_and_fonts(options, words, progress)
-        export_columns(train_sorter(pages, fonts, options.minutes, options.start, progress), options.out)
+        export_columns(train_word_classifier(pages, fonts, options.minutes, options.start, progress), options.out)
     progress.say("done", f"Wrote {options.out}.")
 
 

@@ -6,19 +6,21 @@ from pathlib import Path
 import onnx
 
 from examiner_app.engine.card import FORMAT
-from examiner_app.engine.model import Model, read_model_file
+from examiner_app.engine.model import Model
 from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.model_file import read_model_file
+from examiner_app.provenance import network_digests
+from examiner_app.whole_file import write_whole
 
 from .data.split import LEAST_TO_CALIBRATE, MOST_HELD_OUT, by_writer, shuffled, unseen, with_several
 from .data.store import StoredPage
 from .errors import TrainingError
 from .export import model_file
-from .files import write_whole
 from .fitting.assess import LIMITS, assess
 from .fitting.report import write_report
 from .fitting.scope import merged
+from .inventory import read_collection
 from .progress import Progress
-from .survey import read_collection
 
 EARLIER = " (from an earlier calibration)"
 
@@ -57,7 +59,8 @@ def recalibrate(path: Path, collection: Path, out: Path, words: Path, name: str,
         for label, text in model.card.validation.items()
         if label.partition(":")[0] in kept
     }
-    renewed = {"format": FORMAT, "layout_version": LAYOUT_VERSION, "limits": LIMITS, "scope": scope}
+    renewed = {"format": FORMAT, "layout_version": LAYOUT_VERSION, "networks": network_digests()}
+    renewed |= {"limits": LIMITS, "scope": scope}
     card = card.model_copy(update=renewed | {"name": name or out.stem, "validation": card.validation | earlier})
     write_whole(out, model_file(onnx.load_from_string(data), card, model.back_end))
     lines = [f"Wrote {out}.", *(f"{label}: {value}" for label, value in card.validation.items())]

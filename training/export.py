@@ -11,13 +11,14 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxscript import ir, optimizer
 from torch import Tensor, nn
 
-from examiner_app.engine.arrays import pack
+from examiner_app.arrays import pack
 from examiner_app.engine.card import BACK_END_KEY, CARD_KEY, ModelCard
+from examiner_app.engine.inputs import PIECE
 from examiner_app.engine.pooling import BackEnd
 from examiner_app.engine.runtime import Runtime
-from examiner_app.layout.inputs import PIECE
-from examiner_app.layout.strokes import WINDOW
-from examiner_app.layout.tiles import HEIGHT, PATCH, WIDTH
+from examiner_app.engine.strokes import WINDOW
+from examiner_app.layout.tiles import HEIGHT, WIDTH
+from examiner_app.model_file import BLANK_SEAL, SEAL_KEY, sealed
 
 from .errors import TrainingError
 from .recipes import Recipe
@@ -28,7 +29,7 @@ TOLERANCE = 2e-3
 
 
 class _Outputs(nn.Module):
-    """Feature maps with channels last, then the masks, then the embeddings."""
+    """Feature maps with channels last, then the masks, then the first embedding. Others only serve training."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -39,7 +40,7 @@ class _Outputs(nn.Module):
         return (
             *(part.permute(0, 2, 3, 1) for part in features.maps),
             *(mask[:, 0] for mask in features.masks),
-            *features.embeddings,
+            *features.embeddings[:1],
         )
 
 
@@ -49,7 +50,7 @@ def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
     feed = {"items": (torch.rand(items, *shape[recipe.inputs], generator=generator) > 0.85).float()}
     if recipe.arch != "grn":
         return feed
-    patches = (torch.rand(pages, 1, side or PATCH, side or PATCH, generator=generator) > 0.85).float()
+    patches = (torch.rand(pages, 1, side, side, generator=generator) > 0.85).float()
     return {"patches": patches, **feed, "page_index": torch.arange(items) % (pages + 1) - 1}
 
 
@@ -63,7 +64,7 @@ def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
     with torch.no_grad():
         features = network(*feed.values())
     names = [f"map{i}" for i in range(len(features.maps))] + [f"mask{i}" for i in range(len(features.masks))]
-    names += [f"embedding{i}" for i in range(len(features.embeddings))]
+    names.append("embedding0")
     items, pages = torch.export.Dim("items"), torch.export.Dim("pages")
     for talkative in ("torch.onnx", "torch.utils.flop_counter"):
         logging.getLogger(talkative).setLevel(logging.ERROR)
@@ -104,8 +105,13 @@ def without_source_notes(model: onnx.ModelProto) -> None:
 
 
 def _keep_weights(model: onnx.ModelProto, network: nn.Module) -> None:
-    casts = []
-    matrices = {PREFIX + name for name, weight in network.named_parameters() if weight.dim() > 1}
+    """Also those of the heads that only training runs, which onnxruntime passes over."""
+    casts, used = [], {tensor.name for tensor in model.graph.initializer}
+    for name, weight in network.state_dict().items():
+        if PREFIX + name not in used and weight.is_floating_point():
+            stored = weight.half() if weight.dim() > 1 else weight
+            model.graph.initializer.append(numpy_helper.from_array(stored.numpy(), PREFIX + name))
+    matrices = {PREFIX + name for name, weight in network.named_parameters() if weight.dim() > 1} & used
     for tensor in model.graph.initializer:
         if (name := tensor.name) in matrices:
             tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + ".half"))
@@ -129,8 +135,12 @@ def _check_parity(model: onnx.ModelProto, network: nn.Module, recipe: Recipe, na
 
 def model_file(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:
     encoded = base64.b64encode(pack(back_end.to_arrays())).decode()
-    helper.set_model_props(network, {CARD_KEY: card.model_dump_json(), BACK_END_KEY: encoded})
-    return bytes(network.SerializeToString())
+    return sealed_file(network, {CARD_KEY: card.model_dump_json(), BACK_END_KEY: encoded})
+
+
+def sealed_file(network: onnx.ModelProto, metadata: dict[str, str]) -> bytes:
+    helper.set_model_props(network, metadata | {SEAL_KEY: BLANK_SEAL})
+    return sealed(network.SerializeToString())
 
 
 def weights_in(model: onnx.ModelProto) -> dict[str, Tensor]:

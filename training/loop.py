@@ -14,14 +14,15 @@ from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import DataLoader
 
+from examiner_app.whole_file import write_whole
+
 from .classifier import Classifier
 from .data.batches import Batches
 from .errors import TrainingError
-from .files import write_whole
 from .muon import Muon
+from .processes import DistributedContext
 from .progress import Progress
 from .recipes import Recipe
-from .team import Team
 
 CHECKPOINT_SECONDS = 30
 REPORTS = 200
@@ -62,14 +63,14 @@ def optimisers_for(model: Classifier, recipe: Recipe) -> list[torch.optim.Optimi
 
 
 @torch.no_grad()
-def imprint(model: Classifier, batches: Batches, team: Team) -> None:
+def imprint(model: Classifier, batches: Batches, processes: DistributedContext) -> None:
     """Start each writer's classifier at that writer's embeddings, so that trained weights meet no random head."""
     model.train()
     rng, weights = np.random.default_rng(0), list(model.heads.parameters())
     totals = [0.01 * weight for weight in weights]
     for _ in range(-(-5 * len(weights[0]) // batches.recipe.batch)):
-        arguments, labels = batches.batch(rng).on(team.device)
-        with team.mixed_precision():
+        arguments, labels = batches.batch(rng).on(processes.device)
+        with processes.mixed_precision():
             embeddings = model.network(*arguments).embeddings
         for total, embedding in zip(totals, embeddings, strict=True):
             total.index_add_(0, labels, embedding.float())
@@ -89,17 +90,22 @@ def _without_denormals() -> Iterator[None]:
 
 @_without_denormals()
 def train(
-    model: Classifier, batches: Batches, budget: Budget, folder: Path | None, team: Team, progress: Progress
+    model: Classifier,
+    batches: Batches,
+    budget: Budget,
+    folder: Path | None,
+    processes: DistributedContext,
+    progress: Progress,
 ) -> int:
     """Returns the steps taken. With a `folder`, it keeps metrics there, and a checkpoint from which it resumes."""
-    recipe, on_gpu = batches.recipe, team.device.type == "cuda"
+    recipe, on_gpu = batches.recipe, processes.device.type == "cuda"
     optimisers = optimisers_for(model, recipe)
     rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
     scaler = torch.amp.GradScaler(enabled=on_gpu)
     step, seconds = 0, 0.0
     metrics: list[dict[str, float]] = []
     if folder and (folder / "checkpoint.pt").exists():
-        saved = torch.load(folder / "checkpoint.pt", team.device)
+        saved = torch.load(folder / "checkpoint.pt", processes.device)
         for part, state in zip([model, scaler, *optimisers], saved["states"], strict=True):
             if state:  # a run begun on the CPU has none for the scaler
                 part.load_state_dict(state)  # type: ignore[attr-defined]
@@ -107,21 +113,21 @@ def train(
         progress.say("resumed", f"Resuming at step {step}.", step=step, metrics=metrics)
 
     def save() -> None:
-        if folder and team.rank == 0:
+        if folder and processes.rank == 0:
             states = [part.state_dict() for part in (model, scaler, *optimisers)]  # type: ignore[attr-defined]
             _save(folder, {"states": states, "step": step, "seconds": seconds, "metrics": metrics})
 
     batches.first = step
-    stream = iter(DataLoader(batches, None, num_workers=team.loaders, pin_memory=on_gpu))
-    shared = DistributedDataParallel(model) if team.size > 1 else model
+    stream = iter(DataLoader(batches, None, num_workers=processes.loaders, pin_memory=on_gpu))
+    shared = DistributedDataParallel(model) if processes.size > 1 else model
     model.train()
     recent: list[Tensor] = []
     started = time.monotonic() - seconds
     reported, saved_at = budget.done(step, seconds), seconds
-    while (done := team.agree(budget.done(step, seconds))) < 1:
+    while (done := processes.agree(budget.done(step, seconds))) < 1:
         torch.manual_seed(hash((*batches.seed, step)) % 2**63)
-        arguments, labels = next(stream).on(team.device)
-        with team.mixed_precision():
+        arguments, labels = next(stream).on(processes.device)
+        with processes.mixed_precision():
             logits = shared(*arguments)
         scaler.scale(model.loss(logits, labels, done)).backward()
         for optimiser, bases in zip(optimisers, rates, strict=True):
@@ -149,10 +155,10 @@ def train(
             text = f"Training: {done:.0%} done, {left / 60:.1f} min left, loss {loss:.3f}, accuracy {accuracy:.1%}"
             progress.say("step", text, seconds_left=left, **metrics[-1])
             recent, reported = [], done
-        if seconds - saved_at > CHECKPOINT_SECONDS or team.asked_to_stop():
+        if seconds - saved_at > CHECKPOINT_SECONDS or processes.asked_to_stop():
             save()
             saved_at = seconds
-        if team.agree(team.asked_to_stop()):
+        if processes.agree(processes.asked_to_stop()):
             raise KeyboardInterrupt
     save()
     return step

@@ -5,7 +5,7 @@ from typing import Literal
 
 from torch import nn
 
-from examiner_app.layout.inputs import InputKind
+from examiner_app.engine.inputs import InputKind
 from examiner_app.layout.tiles import PATCH
 
 from .errors import TrainingError

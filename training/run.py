@@ -12,25 +12,26 @@ from torch import nn
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model
 from examiner_app.engine.runtime import Runtime
+from examiner_app.engine.strokes import WINDOW
 from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.layout.strokes import WINDOW
 from examiner_app.layout.tiles import AVERAGE_WORD, WIDTH
+from examiner_app.provenance import network_digests
+from examiner_app.whole_file import write_whole
 
 from .classifier import Classifier
 from .data.batches import Batches
 from .data.split import Split, by_writer, split
 from .errors import TrainingError
 from .export import export_network, model_file
-from .files import write_whole
 from .fitting.assess import LIMITS, assess
 from .fitting.back_end import fit_back_end
 from .fitting.report import write_report
+from .inventory import judge, read_collection
 from .loop import Budget, imprint, train
+from .processes import DistributedContext
 from .progress import Progress
 from .recipes import Recipe
 from .starting import Start, choose_start
-from .survey import judge, read_collection
-from .team import Team
 
 ITEMS_A_WORD = {"tiles": AVERAGE_WORD / WIDTH, "squares": 1.0, "pieces": 0.12, "strokes": 200 / WINDOW}
 
@@ -55,11 +56,11 @@ class Settings:
         return self.out.with_name(self.out.name + ".run")
 
 
-def run_training(settings: Settings, team: Team, progress: Progress) -> None:
+def run_training(settings: Settings, processes: DistributedContext, progress: Progress) -> None:
     recipe, folder = settings.recipe, settings.folder
     if settings.out.is_dir():
         raise TrainingError(f"{settings.out} is a folder. Give the model file's name.")
-    with team.first_goes_first():
+    with processes.first_goes_first():
         start = choose_start(settings.start, recipe)
         torch.manual_seed(settings.seed)
         network = recipe.network()
@@ -69,17 +70,17 @@ def run_training(settings: Settings, team: Team, progress: Progress) -> None:
         judge(parts, progress)
         _note_settings(settings, parts)
     seen_before = start.card.inputs_seen if start.card else 0
-    batches = Batches(parts.training, recipe, (settings.seed, seen_before, team.rank))
-    model = Classifier(network, recipe, len(batches.writers)).to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    budget = _budget(settings, parts, team)
+    batches = Batches(parts.training, recipe, (settings.seed, seen_before, processes.rank))
+    model = Classifier(network, recipe, len(batches.writers)).to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    budget = _budget(settings, parts, processes)
     steps = 0
     if budget.seconds or budget.steps:
         if start.card and model.cosine and not (folder / "checkpoint.pt").exists():
-            imprint(model, batches, team)
-        with team.stopping_gently():
-            steps = train(model, batches, budget, folder, team, progress)
-    if team.rank == 0:
-        card = _card(settings, start, parts, seen_before + steps * recipe.batch * team.size)
+            imprint(model, batches, processes)
+        with processes.stopping_gently():
+            steps = train(model, batches, budget, folder, processes, progress)
+    if processes.rank == 0:
+        card = _card(settings, start, parts, seen_before + steps * recipe.batch * processes.size)
         finish(network, card, parts, settings, progress)
 
 
@@ -101,12 +102,12 @@ def finish(network: nn.Module, card: ModelCard, parts: Split, settings: Settings
     progress.say("done", "\n".join(lines), model=str(settings.out), calibrated=card.scope is not None)
 
 
-def _budget(settings: Settings, parts: Split, team: Team) -> Budget:
+def _budget(settings: Settings, parts: Split, processes: DistributedContext) -> Budget:
     if settings.minutes is not None or settings.steps is not None:
         return Budget(60 * (settings.minutes or 0), settings.steps)
     recipe = settings.recipe
     items = sum(page.amount for page in parts.training) * ITEMS_A_WORD[recipe.inputs]
-    return Budget(steps=max(50, round(recipe.epochs * items / recipe.batch / team.size)))
+    return Budget(steps=max(50, round(recipe.epochs * items / recipe.batch / processes.size)))
 
 
 def _note_settings(settings: Settings, parts: Split) -> None:
@@ -144,6 +145,7 @@ def _card(settings: Settings, start: Start, parts: Split, seen: int) -> ModelCar
         inputs=recipe.inputs,
         side=recipe.side,
         layout_version=LAYOUT_VERSION,
+        networks=network_digests(),
         started_from=earlier.started_from if earlier and earlier.name == settings.name else start.name,
         inputs_seen=seen,
         training_data=about,

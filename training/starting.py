@@ -10,7 +10,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from examiner_app.engine.card import ModelCard
-from examiner_app.engine.model import Model, ModelError, read_model_file, shipped_model
+from examiner_app.engine.model import Model, ModelError, shipped_model
+from examiner_app.model_file import read_model_file
 
 from .errors import TrainingError
 from .export import weights_in

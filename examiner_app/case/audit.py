@@ -18,7 +18,7 @@ class Entry:
     action: str
     summary: str
     detail: str
-    """JSON: every record written, and the hash of every original, reading and result stored."""
+    """JSON: every record written, and the hash of everything else that was stored."""
     hash: str
 
     def hash_after(self, previous: str) -> str:
@@ -39,8 +39,17 @@ def last(connection: sqlite3.Connection) -> tuple[int, str]:
     return connection.execute("SELECT number, hash FROM audit ORDER BY number DESC LIMIT 1").fetchone() or (0, "")
 
 
+def count(connection: sqlite3.Connection) -> int:
+    """The entries ever made, by SQLite's own counter."""
+    counted = connection.execute(
+        "SELECT CAST(seq AS INTEGER) FROM main.sqlite_sequence WHERE name = 'audit'"
+    ).fetchone()
+    return int(counted[0] or 0) if counted else 0
+
+
 def append(connection: sqlite3.Connection, who: str, action: str, summary: str, detail: Mapping[str, object]) -> None:
     number, previous = last(connection)
+    number = max(number, count(connection))  # the number of an entry that was removed stays a gap for good
     fields = (number + 1, now(), who, action, summary, json.dumps(detail))
     connection.execute(
         "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", (*fields, Entry(*fields, hash="").hash_after(previous))

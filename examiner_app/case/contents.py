@@ -7,6 +7,7 @@ from typing import Any
 
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import (
+    SERIES,
     BlindView,
     Collection,
     Decision,
@@ -15,11 +16,13 @@ from examiner_app.case.records import (
     Exhibit,
     Measurement,
     ModelNote,
+    Omission,
     Opinion,
+    PageSize,
     Pin,
     Record,
-    Sheet,
     Writer,
+    digest,
 )
 from examiner_app.case.results import (
     Input,
@@ -30,6 +33,15 @@ from examiner_app.case.results import (
     Result,
     SeriesResult,
 )
+from examiner_app.text import same_name
+
+MOVED_ON = "The documents or the program's findings have changed since this opinion was written."
+SEPARATOR = "/"
+"""A collection's writer or document goes by the collection's id, this, and its own id."""
+
+
+def is_borrowed(key: str) -> bool:
+    return SEPARATOR in key
 
 
 @dataclass(frozen=True)
@@ -77,6 +89,7 @@ class Contents:
     views: Mapping[str, BlindView] = field(default_factory=dict)
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     collections: Mapping[str, Collection] = field(default_factory=dict)
+    omissions: Mapping[str, Omission] = field(default_factory=dict)
     models: Mapping[str, ModelNote] = field(default_factory=dict)
     readings: Mapping[str, Reading] = field(default_factory=dict)
     """By `Reading.key`, oldest first."""
@@ -91,7 +104,18 @@ class Contents:
 
     @property
     def holds_work(self) -> bool:
-        return not self.is_empty or bool(self.details.reference or self.details.request)
+        return not self.is_empty or bool(self.details.reference or self.details.request or self.waiting)
+
+    @property
+    def results(self) -> list[Result]:
+        """Those on show."""
+        rankings = [self.rankings.get(each.id) for each in self.questioned]
+        return [each for each in (*rankings, self.known, self.series) if each]
+
+    @cached_property
+    def waiting(self) -> list[Omission]:
+        """The files that an import has yet to reach."""
+        return [each for each in self.omissions.values() if not each.cause]
 
     @cached_property
     def questioned(self) -> tuple[Document, ...]:
@@ -111,13 +135,44 @@ class Contents:
         return {(each.document, each.revision): each for each in self.readings.values()}
 
     def reading(self, document: str) -> Reading | None:
-        """The latest reading of the document as it now stands, by whichever model."""
-        return self._latest_readings.get((document, self.documents[document].revision))
+        """Of the document as it now stands: by the model behind the result on show, or else the latest."""
+        revision, result = self.documents[document].revision, self.rankings.get(document) or self.known or self.series
+        shown = self.readings.get(result.provenance.reading_key(document, revision)) if result else None
+        return shown or self._latest_readings.get((document, revision))
+
+    def latest_reading(self, document: str) -> Reading | None:
+        """Of any revision."""
+        return next((each for each in reversed(list(self.readings.values())) if each.document == document), None)
+
+    def opinions_on(self, subject: str) -> list[Opinion]:
+        return [each for each in self.opinions.values() if each.subject == subject]
+
+    def own_opinion(self, subject: str) -> Opinion | None:
+        """That of the examiner now named, or else one that was written before anyone was named."""
+        by_author = {each.examiner: each for each in self.opinions_on(subject)}
+        return by_author.get(self.details.examiner) or by_author.get("")
+
+    def evidence_on(self, subject: str) -> str:
+        """A digest of what an opinion is formed on: the case's own documents as edited, and the program's finding."""
+        if subject == SERIES:
+            documents = list(self.questioned)
+            finding: object = self.series and [self.series.documents, self.series.groups]
+        else:
+            documents = [each for each in self.documents.values() if each.id == subject or each.writer]
+            result = self.rankings.get(subject)
+            finding = result and [result.outcome, [(each.writer, each.log10_lr) for each in result.candidates]]
+        # A collection's exemplars are only in some views of the case, and the finding covers them.
+        own = [self.input(each).model_dump() for each in documents if not is_borrowed(each.id)]
+        return digest([own, finding])[:16]
+
+    def has_moved_on(self, opinion: Opinion) -> bool:
+        """Whether the evidence has changed since the opinion was written."""
+        return bool(opinion.evidence) and opinion.evidence != self.evidence_on(opinion.subject)
 
     def exhibit_of(self, document: str) -> Exhibit:
         return self.exhibits[self.documents[document].exhibit]
 
-    def sheet(self, document: str, page: int) -> Sheet:
+    def page_size(self, document: str, page: int) -> PageSize:
         return self.exhibit_of(document).sheets[page]
 
     def input(self, document: Document) -> Input:
@@ -130,7 +185,7 @@ class Contents:
         )
 
     def writer_named(self, name: str) -> Writer | None:
-        return next((each for each in self.writers.values() if each.name == name), None)
+        return next((each for each in self.writers.values() if same_name(each.name, name)), None)
 
     def name(self, key: str, result: Result | None = None) -> str:
         """A writer's name, or a document's with its exhibit number. For one that is gone, the name in `result`."""

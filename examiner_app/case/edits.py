@@ -17,7 +17,9 @@ from examiner_app.case.records import (
     Pin,
     Record,
     Writer,
+    new_id,
 )
+from examiner_app.text import counted
 
 
 def alter(record: Record, **fields: Any) -> Step:
@@ -109,13 +111,26 @@ def remove(contents: Contents, keys: Sequence[str]) -> Change:
     records: list[Record] = [
         *(each for each in contents.pins.values() if {each.questioned.document, each.known.document} & gone.keys()),
         *(each for each in contents.measurements.values() if each.document in gone),
-        *(each for each in contents.opinions.values() if each.id in gone),
+        *(each for each in contents.opinions.values() if each.subject in gone),
         *gone.values(),
         *(each for each in contents.exhibits.values() if each.id not in in_use),
         *writers,
     ]
     action = "Remove writer" if writers else "Remove document"
     return change(action, ", ".join(map(contents.name, keys)), *(Step(each, None) for each in records))
+
+
+def leave_out_waiting(contents: Contents) -> Change:
+    """Give up the files that an interrupted import did not reach. They stay listed."""
+    steps = [alter(each, cause="The examiner left it out.", acknowledged=True) for each in contents.waiting]
+    return change("Leave out files", counted(len(steps), "file"), *steps)
+
+
+def acknowledge_omissions(contents: Contents) -> Change:
+    steps = [
+        alter(each, acknowledged=True) for each in contents.omissions.values() if each.cause and not each.acknowledged
+    ]
+    return change("Acknowledge files not added", counted(len(steps), "file"), *steps)
 
 
 def add_collection(contents: Contents, path: Path) -> Change:
@@ -159,13 +174,17 @@ def delete_measurement(contents: Contents, measurement: str) -> Change:
 
 
 def write_opinion(contents: Contents, subject: str, conclusion: str, reasons: str) -> Change:
-    """`subject` is a questioned document, or `SERIES`."""
-    before = contents.opinions.get(subject)
+    """`subject` is a questioned document, or `SERIES`. Another examiner's opinion on it stays as it is."""
+    before, evidence = contents.own_opinion(subject), contents.evidence_on(subject)
     after: Opinion | None = None
-    if before and (before.conclusion, before.reasons) == (conclusion, reasons):
+    if before and (before.conclusion, before.reasons, before.evidence or evidence) == (conclusion, reasons, evidence):
         after = before
     elif conclusion or reasons:
-        after = Opinion(id=subject, conclusion=conclusion, reasons=reasons, examiner=contents.details.examiner)
+        key = before.id if before else new_id() if subject in contents.opinions else subject
+        author = contents.details.examiner
+        after = Opinion(
+            id=key, subject=subject, conclusion=conclusion, reasons=reasons, examiner=author, evidence=evidence
+        )
     about = "The series" if subject == SERIES else contents.name(subject)
     return change("Write opinion", f"{about}: {conclusion}" if conclusion else about, Step(before, after))
 

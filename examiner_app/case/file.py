@@ -1,26 +1,28 @@
 """An open case. Read `Case.contents`; change it with `Case.apply` and a change from `edits`."""
 
-import hashlib
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
 from examiner_app.case import audit
 from examiner_app.case.contents import Change, Contents
-from examiner_app.case.errors import CaseError
+from examiner_app.case.errors import CaseError, DamagedReading
+from examiner_app.case.ledger import (
+    Ledger,
+    altered_reading,
+    altered_thumbnail,
+    is_sound_summary,
+    read_ledger,
+    sha256,
+    thumbnail_key,
+)
 from examiner_app.case.records import RECORD_TYPES, digest
-from examiner_app.case.results import RESULT_TYPES, Input, RankingResult, Reading, Result, reading_key
+from examiner_app.case.results import RESULT_TYPES, Input, RankingResult, Reading, Result
 from examiner_app.case.storage import Storage
-
-
-def sha256(*parts: bytes | str | None) -> str:
-    running = hashlib.sha256()
-    for part in parts:
-        running.update(part.encode() if isinstance(part, str) else part or b"")
-    return running.hexdigest()
 
 
 def inputs_digest(inputs: Iterable[Input]) -> str:
@@ -49,27 +51,42 @@ def is_case_file(path: Path) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class OpenedState:
+    """A case as it was read and checked."""
+
     contents: Contents
+    ledger: Ledger
+    problems: list[str]
     seal: str
     """The audit trail's last hash at the time, which every change to the case alters."""
 
 
 class Case:
-    """Every method may be called from any thread. One that changes the case returns only once that is on disk."""
+    """Every method may be called from any thread. One that changes the case returns only once that is on disk.
 
-    def __init__(self, storage: Storage, earlier: Snapshot | None = None) -> None:
+    Opening checks the small parts against the audit trail. Each large part is checked when it is fetched.
+    """
+
+    def __init__(self, storage: Storage, earlier: OpenedState | None = None) -> None:
         self.storage = storage
         self.on_change: Callable[[], None] = lambda: None
         """Called after each change, on the thread that made it."""
         try:
-            with storage.reading() as connection:
-                seal = audit.last(connection)[1]
-                self.opened = earlier if earlier and earlier.seal == seal else Snapshot(_load(connection), seal)
-                self.contents = self.opened.contents
+            self._read(earlier)
         except BaseException:
             storage.close()
             raise
+
+    def _read(self, earlier: OpenedState | None = None) -> None:
+        with self.storage.reading() as connection:
+            seal = audit.last(connection)[1]
+            if earlier is None or earlier.seal != seal or not self.read_only:
+                ledger, problems = read_ledger(connection, self.storage.format)
+                earlier = OpenedState(_load(connection, ledger), ledger, problems, seal)
+        self.opened, self.contents, self._ledger = earlier, earlier.contents, earlier.ledger
+        self.alterations: tuple[str, ...] = tuple(self._ledger.alterations)
+        """Every difference from the trail that was ever found, a sentence each."""
+        self.record_alterations([*self.storage.problems, *earlier.problems])
 
     @classmethod
     def create(cls, path: Path) -> Self:
@@ -77,7 +94,7 @@ class Case:
         return cls(Storage(path, create=True))
 
     @classmethod
-    def open(cls, path: Path, *, read_only: bool = False, earlier: Snapshot | None = None) -> Self:
+    def open(cls, path: Path, *, read_only: bool = False, earlier: OpenedState | None = None) -> Self:
         """Falls back to reading only when the file is open elsewhere or write-protected: see `read_only`.
 
         `earlier` is what `opened` was another time. It spares reading the records of a file that has not changed.
@@ -106,8 +123,7 @@ class Case:
         """Go on in a copy at `path`, replacing what is there. The old file stays as it is."""
         with self.storage.mutex:
             self.storage.copy_to(path, switch=True)
-            with self.storage.reading() as connection:  # another program may have written since a read-only open
-                self.contents = _load(connection)
+            self._read()  # another program may have written since a read-only open
         self.on_change()
 
     def apply(
@@ -125,65 +141,118 @@ class Case:
                 (step.record.kind, step.record.id, step.after.model_dump_json() if step.after else None)
                 for step in change.steps
             ]
-            with self.storage.writing() as connection:
+            pictures = {
+                key: jpeg
+                for key, jpeg in (thumbnails or {}).items()
+                if thumbnail_key(*key) not in self._ledger.thumbnails
+            }
+            detail = {"records": written, "originals": list(files)}
+            hashes = {"thumbnails": {thumbnail_key(*key): sha256(jpeg) for key, jpeg in pictures.items()}}
+            with self._entry(change.action, change.summary, detail | hashes, contents) as connection:
                 for sha, data in files.items():
                     _store_original(connection, sha, data)
-                pictures = [(*key, jpeg) for key, jpeg in (thumbnails or {}).items()]
-                connection.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?, ?)", pictures)
+                rows = [(*key, jpeg) for key, jpeg in pictures.items()]
+                connection.executemany("REPLACE INTO thumbnails VALUES (?, ?, ?)", rows)
                 for kind, key, body in written:
                     if body is None:
                         connection.execute("DELETE FROM records WHERE kind = ? AND id = ?", (kind, key))
                     else:
                         connection.execute("REPLACE INTO records VALUES (?, ?, ?)", (kind, key, body))
-                detail = {"records": written, "originals": list(files)}
-                audit.append(connection, audit.actor(contents.details.examiner), change.action, change.summary, detail)
+        self.on_change()
+
+    @contextmanager
+    def _entry(
+        self, action: str, summary: str, detail: Mapping[str, object], contents: Contents | None = None
+    ) -> Iterator[sqlite3.Connection]:
+        """One transaction with its entry in the trail. `detail` may be filled in until the block ends."""
+        with self.storage.mutex:
+            contents = contents or self.contents
+            with self.storage.writing() as connection:
+                yield connection
+                filled = {name: part for name, part in detail.items() if part}
+                audit.append(connection, audit.actor(contents.details.examiner), action, summary, filled)
+            self._ledger.play(filled)
             self.contents = contents
-        self.on_change()
 
-    def note(self, action: str, summary: str) -> None:
+    def note(self, action: str, summary: str, **detail: Sequence[str]) -> None:
         """Add a line to the audit trail for something that changes no record, such as writing a report."""
-        with self.storage.writing() as connection:
-            audit.append(connection, self._actor, action, summary, {})
+        with self._entry(action, summary, detail):
+            pass
         self.on_change()
 
-    def store_reading(self, reading: Reading, profile: bytes | None, description: bytes | None, summary: str) -> None:
-        """Keep what the model made of a document, in place of earlier readings of it that no result rests on."""
+    def record_alterations(self, problems: Iterable[str]) -> None:
+        """They go into the trail, where the case can be written, so that putting them right does not hide them."""
+        with self.storage.mutex:
+            new = [each for each in dict.fromkeys(problems) if each not in self.alterations]
+            self.alterations += tuple(new)
+            if new and not self.read_only:
+                with self._entry("Find alteration", " ".join(new[:3]), {"alterations": new}):
+                    pass
+        if new:
+            self.on_change()
+
+    def has_written(self, data: bytes) -> bool:
+        """Whether this is one of the case's reports or exports."""
+        sha = sha256(data)
+        return sha in self._ledger.reports or any(each.summary.endswith(sha) for each in self._format_1_reports())
+
+    def _format_1_reports(self) -> Iterator[audit.Entry]:
+        return (each for each in self.trail() if each.action.startswith("Write ") and each.detail == "{}")
+
+    def store_reading(
+        self,
+        reading: Reading,
+        profile: bytes | None,
+        description: bytes | None,
+        summary: str,
+        layout: bytes | None = None,
+    ) -> None:
+        """Keep what a model made of a document, and the layout that it read unless that is there already.
+
+        Readings of other revisions and older methods go, unless a result rests on them. Other models' stay.
+        """
         body = reading.model_dump_json()
         with self.storage.mutex:
-            with self.storage.writing() as connection:
-                spent = "FROM readings WHERE key = ? OR (document = ? AND key NOT IN cited)"
-                dropped = {key for (key,) in connection.execute(f"SELECT key {spent}", (reading.key, reading.document))}
-                connection.execute(f"DELETE {spent}", (reading.key, reading.document))
-                connection.execute(
-                    "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?)",
-                    (reading.key, reading.document, body, profile, description),
-                )
-                detail = {"readings": {reading.key: sha256(body, profile, description)}}
-                audit.append(connection, self._actor, "Read document", summary, detail)
-            kept = {key: each for key, each in self.contents.readings.items() if key not in dropped}
-            self.contents = replace(self.contents, readings=kept | {reading.key: reading})
+            earlier = [each for each in self.contents.readings.values() if each.document == reading.document]
+            spent = {
+                each.key
+                for each in earlier
+                if each.key not in self._ledger.cited
+                and (each.revision, each.method) != (reading.revision, reading.method)
+            }
+            in_use = {each.layout_key for each in (reading, *earlier) if each.key not in spent}
+            unused = {each.layout_key for each in earlier} & self._ledger.layouts.keys() - in_use
+            layouts = {reading.layout_key: layout} if layout and reading.layout_key not in self._ledger.layouts else {}
+            detail = {
+                "dropped": sorted(spent | unused),
+                "readings": {reading.key: [sha256(part) for part in (body, profile, description)]},
+                "layouts": {key: sha256(data) for key, data in layouts.items()},
+            }
+            kept = {key: each for key, each in self.contents.readings.items() if key not in spent | {reading.key}}
+            contents = replace(self.contents, readings=kept | {reading.key: reading})
+            with self._entry("Read document", summary, detail, contents) as connection:
+                _drop(connection, spent | unused)
+                row = reading.key, reading.document, body, profile, description
+                connection.execute("REPLACE INTO readings VALUES (NULL, ?, ?, ?, ?, ?)", row)
+                connection.executemany("REPLACE INTO layouts VALUES (?, ?)", layouts.items())
         self.on_change()
 
     def store_results(self, results: Sequence[Result], inputs: Sequence[Input], action: str, summary: str) -> None:
         """Add results that one model gave for the same `inputs`. Those they supersede stay in the file."""
-        made, listed, known = results[0].provenance, results[0].inputs, self.contents.known
-        before = known and (known.inputs, known.provenance.model, known.provenance.layout_version)
-        # The last check of the exemplars cited their readings, and a collection has thousands.
-        uncited = () if before == (listed, made.model, made.layout_version) else inputs
-        used = [*uncited, *(each.questioned for each in results if isinstance(each, RankingResult))]
-        cited = [(reading_key(each.document, each.revision, made.model, made.layout_version),) for each in used]
+        made, listed = results[0].provenance, results[0].inputs
+        used = [*inputs, *(each.questioned for each in results if isinstance(each, RankingResult))]
         rows = [(each.kind, each.subject, each.model_dump_json()) for each in results]
         with self.storage.mutex:
-            with self.storage.writing() as connection:
+            cited = sorted({made.reading_key(each.document, each.revision) for each in used} - self._ledger.cited)
+            hashes: dict[str, str] = {}
+            detail = {"results": hashes, "inputs": [listed], "cited": cited}
+            with self._entry(action, summary, detail, self.contents.with_results(results)) as connection:
                 if not connection.execute("SELECT 1 FROM inputs WHERE digest = ?", (listed,)).fetchone():
                     connection.execute("INSERT INTO inputs VALUES (?, ?)", (listed, json.dumps(_inputs_body(inputs))))
-                connection.executemany("INSERT OR IGNORE INTO cited VALUES (?)", cited)
-                hashes = {
-                    connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?)", row).lastrowid: sha256(*row)
-                    for row in rows
-                }
-                audit.append(connection, self._actor, action, summary, {"results": hashes, "inputs": [listed]})
-            self.contents = self.contents.with_results(results)
+                connection.executemany("INSERT OR IGNORE INTO cited VALUES (?)", [(key,) for key in cited])
+                for row in rows:
+                    number = connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?)", row).lastrowid
+                    hashes[str(number)] = sha256(*row)
         self.on_change()
 
     def has_original(self, sha: str) -> bool:
@@ -197,20 +266,62 @@ class Case:
                 with connection.blobopen("originals", "data", number, readonly=True) as blob:
                     data = blob.read()
         if sha256(data) != sha:
+            if name := self._ledger.originals.get(sha):
+                self.record_alterations([f"The original {name} {'has been altered' if data else 'is missing'}."])
             raise CaseError("An original in this case is missing or has been altered. Verify the case.")
         return data
 
     def thumbnail(self, sha: str, page: int) -> bytes | None:
-        """A JPEG of the page, a few hundred pixels a side."""
-        return self._one("SELECT jpeg FROM thumbnails WHERE original = ? AND page = ?", sha, page)
+        """A JPEG of the page, a few hundred pixels a side. None in place of one that has been altered."""
+        with self.storage.mutex:
+            jpeg = self._one("SELECT CAST(jpeg AS BLOB) FROM thumbnails WHERE original = ? AND page = ?", sha, page)
+            if self.storage.format == 1 or self._ledger.thumbnails.get(thumbnail_key(sha, page)) == (
+                jpeg and sha256(jpeg)
+            ):
+                return jpeg
+        self.record_alterations([altered_thumbnail(self._ledger.originals.get(sha, sha))])
+        return None
 
     def profile(self, key: str) -> bytes | None:
-        """For `Profile.from_bytes`, by `Reading.key`. None where there is no handwriting."""
-        return self._one("SELECT profile FROM readings WHERE key = ?", key)
+        """For `Profile.from_bytes`, by `Reading.key`. None where there is no handwriting. Raises DamagedReading."""
+        return self._part_of_reading(key, 1)
 
     def description(self, key: str) -> bytes | None:
-        """For `Description.from_bytes`, by `Reading.key`."""
-        return self._one("SELECT description FROM readings WHERE key = ?", key)
+        """The model's other output, by `Reading.key`. Raises DamagedReading."""
+        return self._part_of_reading(key, 2)
+
+    def layout(self, key: str) -> bytes | None:
+        """For `layouts_from_bytes`, by `Reading.layout_key`. Raises DamagedReading."""
+        with self.storage.mutex:
+            data = self._one("SELECT CAST(data AS BLOB) FROM layouts WHERE key = ?", key)
+            if key in self._ledger.layouts and self._ledger.layouts[key] != sha256(data):
+                self._set_aside(
+                    [key, *(each.key for each in self.contents.readings.values() if each.layout_key == key)]
+                )
+            return data if key in self._ledger.layouts else None
+
+    def _part_of_reading(self, key: str, part: int) -> bytes | None:
+        with self.storage.mutex:
+            if (expected := self._ledger.readings.get(key)) is None:
+                return None
+            columns = ("body", "profile", "description")
+            wanted = columns if isinstance(expected, str) else [columns[part]]
+            with self.storage.reading() as connection:
+                query = f"SELECT {', '.join(f'CAST({name} AS BLOB)' for name in wanted)} FROM readings WHERE key = ?"
+                row = connection.execute(query, (key,)).fetchone()
+            if row is None or sha256(*row) != (expected if isinstance(expected, str) else expected[part]):
+                self._set_aside([key])
+            return row[wanted.index(columns[part])]  # type: ignore[no-any-return]
+
+    def _set_aside(self, keys: list[str]) -> NoReturn:
+        self.record_alterations([altered_reading(keys[0])])
+        kept = {key: each for key, each in self.contents.readings.items() if key not in keys}
+        self.contents = replace(self.contents, readings=kept)
+        if not self.read_only:
+            with self._entry("Drop damaged reading", keys[0].partition(" ")[0], {"dropped": keys}) as connection:
+                _drop(connection, keys)
+        self.on_change()
+        raise DamagedReading("A stored reading of a document is damaged. Examining makes it again from the original.")
 
     def inputs(self, result: Result) -> list[Input]:
         body = self._one("SELECT body FROM inputs WHERE digest = ?", result.inputs)
@@ -227,10 +338,6 @@ class Case:
         with self.storage.reading() as connection:
             return audit.entries(connection)
 
-    @property
-    def _actor(self) -> str:
-        return audit.actor(self.contents.details.examiner)
-
     def _one(self, query: str, *values: object) -> bytes | None:
         with self.storage.reading() as connection:
             row = connection.execute(query, values).fetchone()
@@ -245,14 +352,21 @@ def _store_original(connection: sqlite3.Connection, sha: str, data: bytes) -> No
             blob.write(data)
 
 
-def _load(connection: sqlite3.Connection) -> Contents:
-    latest = "SELECT kind, body FROM results WHERE number IN (SELECT max(number) FROM results GROUP BY kind, subject)"
+def _drop(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
+    for table in ("readings", "layouts"):
+        connection.executemany(f"DELETE FROM {table} WHERE key = ?", [(key,) for key in keys])
+
+
+def _load(connection: sqlite3.Connection, ledger: Ledger) -> Contents:
+    # Without the index, which the ledger does not vouch for.
+    newest = "SELECT max(number) FROM results NOT INDEXED GROUP BY kind, subject"
+    latest = f"SELECT kind, body FROM results WHERE number IN ({newest})"
     try:
         rows = connection.execute("SELECT kind, body FROM records")
         records = [RECORD_TYPES[kind].model_validate_json(body) for kind, body in rows]
         results = [RESULT_TYPES[kind].model_validate_json(body) for kind, body in connection.execute(latest)]
-        rows = connection.execute("SELECT body FROM readings ORDER BY number")
-        readings = [Reading.model_validate_json(body) for (body,) in rows]
+        rows = connection.execute("SELECT key, body FROM readings ORDER BY number")
+        readings = [Reading.model_validate_json(body) for key, body in rows if is_sound_summary(ledger, key, body)]
         return Contents(readings={each.key: each for each in readings}).with_records(records).with_results(results)
     except (KeyError, CaseError) as error:
         raise CaseError("The case file is damaged: its records do not fit together.") from error

@@ -1,38 +1,44 @@
 """A case together with the standing collections that it searches."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-from examiner_app.case.contents import Contents
-from examiner_app.case.errors import CaseError
-from examiner_app.case.file import Case, Snapshot
+from examiner_app.case.contents import SEPARATOR, Contents, is_borrowed
+from examiner_app.case.errors import CaseError, DamagedReading
+from examiner_app.case.file import Case, OpenedState
 from examiner_app.case.records import Collection
 from examiner_app.case.results import Reading, reading_key
-from examiner_app.case.survey import Known, Survey
+from examiner_app.case.snapshot import CaseSnapshot, KnownWriting
 from examiner_app.engine.description import Description, Profile
-from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.engine.format_1 import description_from_format_1
+from examiner_app.layout.model import PageLayout
+from examiner_app.layout.stored import layouts_from_bytes
+from examiner_app.provenance import reading_method
 
-SEPARATOR = "/"
-"""A collection's writer or document goes by the collection's id, this, and its own id."""
+NOT_ASKED = "It is on a network share, which is contacted only when you ask. Press Examine to search it."
 
 
-def is_borrowed(key: str) -> bool:
-    return SEPARATOR in key
+def _share_of(path: str) -> str:
+    """The server and share in a Windows network path."""
+    drive = PureWindowsPath(path).drive.casefold()
+    return drive if drive.startswith("\\\\") else ""
 
 
 @dataclass(frozen=True, eq=False)
-class _Shelf:
+class _OpenedCollection:
     """A collection as it was when last read. Its file is opened only for the moment of each look."""
 
     collection: Collection
     path: Path
-    snapshot: Snapshot
+    state: OpenedState
 
     @cached_property
     def borrowed(self) -> Contents:
         """Its writers, exemplars and readings, under the ids that they have in the case."""
-        prefix, theirs = self.collection.id + SEPARATOR, self.snapshot.contents
+        prefix, theirs = self.collection.id + SEPARATOR, self.state.contents
         writers, exhibits, documents = {}, {}, {}
         for writer in theirs.writers.values():
             name = f"{writer.name} ({self.collection.name})"
@@ -58,46 +64,62 @@ class Holdings:
 
     def __init__(self, case: Case, *, read_collections: bool = True) -> None:
         self.case = case
-        self._shelves: dict[str, _Shelf | str] = {}
-        self._surveyed: tuple[Contents, object, Survey] | None = None
+        self._collections: dict[str, _OpenedCollection | str] = {}
+        self._latest: tuple[Contents, object, CaseSnapshot] | None = None
         if read_collections:
             self.refresh()
 
-    def refresh(self) -> None:
-        """Read the collections again: they are other people's files, and may have changed or gone."""
-        shelves = {key: self._shelve(each) for key, each in self.case.contents.collections.items()}
-        if shelves != self._shelves:
-            self._shelves = shelves
+    def refresh(self, *, asked: bool = True) -> None:
+        """Read the collections again: they are other people's files, and may have changed or gone.
+
+        Unless the user `asked`, no share is contacted but the case's own: a case from elsewhere can name any server.
+        """
+        collections = {key: self._read_collection(each, asked) for key, each in self.case.contents.collections.items()}
+        if collections != self._collections:
+            self._collections = collections
 
     @property
     def is_current(self) -> bool:
-        return self.case.contents.collections.keys() <= self._shelves.keys()
+        return self.case.contents.collections.keys() <= self._collections.keys()
 
-    def _shelve(self, collection: Collection) -> _Shelf | str:
-        path = Path(collection.path)
-        if not path.is_file():  # the two may have travelled together, perhaps from another system
-            path = self.case.path.with_name(collection.path.replace("\\", "/").rsplit("/", 1)[-1])
-        if path.resolve() == self.case.path:
-            return "It is this case itself."
-        before = self._shelves.get(collection.id)
-        same = before if isinstance(before, _Shelf) and (before.collection, before.path) == (collection, path) else None
+    def _read_collection(self, collection: Collection, asked: bool) -> _OpenedCollection | str:
+        path, before = Path(collection.path), self._collections.get(collection.id)
+        allowed = asked or isinstance(before, _OpenedCollection)
+        if not allowed and _share_of(collection.path) not in ("", _share_of(str(self.case.path))):
+            return NOT_ASKED
         try:
-            with Case.open(path, read_only=True, earlier=same.snapshot if same else None) as other:
-                return same if same and other.opened is same.snapshot else _Shelf(collection, path, other.opened)
+            if not path.is_file():  # the two may have travelled together, perhaps from another system
+                path = self.case.path.with_name(collection.path.replace("\\", "/").rsplit("/", 1)[-1])
+            if path.resolve() == self.case.path:
+                return "It is this case itself."
+        except (OSError, ValueError, RuntimeError) as error:
+            return f"Its path cannot be followed: {getattr(error, 'strerror', None) or error}."
+        same = (
+            before
+            if isinstance(before, _OpenedCollection) and (before.collection, before.path) == (collection, path)
+            else None
+        )
+        try:
+            with Case.open(path, read_only=True, earlier=same.state if same else None) as other:
+                if other.alterations:
+                    return f"It has been altered outside Examiner. {other.alterations[0]}"
+                return (
+                    same if same and other.opened is same.state else _OpenedCollection(collection, path, other.opened)
+                )
         except CaseError as error:
             return str(error)
 
-    def survey(self) -> Survey:
-        own, shelves, surveyed = self.case.contents, self._shelves, self._surveyed
-        if surveyed and surveyed[0] is own and surveyed[1] is shelves:
-            return surveyed[2]
+    def snapshot(self) -> CaseSnapshot:
+        own, collections, earlier = self.case.contents, self._collections, self._latest
+        if earlier and earlier[0] is own and earlier[1] is collections:
+            return earlier[2]
         merged, unavailable = own, {}
         for key in own.collections:
-            shelf = shelves.get(key, "It has not been read yet.")
-            if isinstance(shelf, str):
-                unavailable[key] = shelf
+            opened = collections.get(key, "It has not been read yet.")
+            if isinstance(opened, str):
+                unavailable[key] = opened
                 continue
-            theirs = shelf.borrowed
+            theirs = opened.borrowed
             merged = replace(
                 merged,
                 writers={**merged.writers, **theirs.writers},
@@ -105,20 +127,20 @@ class Holdings:
                 documents={**merged.documents, **theirs.documents},
                 readings={**theirs.readings, **merged.readings},
             )
-        known = Known(merged)
-        if surveyed and surveyed[1] is shelves and _known_part(surveyed[0]) == _known_part(own):
-            known = surveyed[2].known
-        survey = Survey(merged, unavailable, known)
-        self._surveyed = own, shelves, survey
-        return survey
+        known = KnownWriting(merged)
+        if earlier and earlier[1] is collections and _known_part(earlier[0]) == _known_part(own):
+            known = earlier[2].known
+        snapshot = CaseSnapshot(merged, unavailable, known)
+        self._latest = own, collections, snapshot
+        return snapshot
 
     def reading(self, document: str, model: str) -> Reading | None:
         """The reading of the document as it now stands by this very model, if there is one."""
-        contents = self.survey().contents
+        contents = self.snapshot().contents
         if document not in contents.documents:
             return None
         return contents.readings.get(
-            reading_key(document, contents.documents[document].revision, model, LAYOUT_VERSION)
+            reading_key(document, contents.documents[document].revision, model, reading_method())
         )
 
     def original(self, document: str, sha: str) -> bytes:
@@ -135,12 +157,15 @@ class Holdings:
 
     def description(self, reading: Reading) -> Description | None:
         if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
-            data = self.case.description(reading.key)
-        else:
-            collection, _, key = reading.key.partition(SEPARATOR)
-            with self._open(collection) as other:
-                data = other.description(key)
-        return Description.from_bytes(data) if data else None
+            return _description(self.case, reading)
+        collection, _, document = reading.document.partition(SEPARATOR)
+        with self._open(collection) as other:
+            return _description(other, reading.changed(document=document))
+
+    def layout(self, reading: Reading) -> tuple[PageLayout, ...]:
+        """The layout that a reading in the case itself was made of. Empty if that is not stored."""
+        data = self.case.layout(reading.layout_key)
+        return layouts_from_bytes(data) if data else ()
 
     def profiles(self, readings: list[Reading]) -> dict[str, Profile | None]:
         """By document."""
@@ -165,8 +190,23 @@ class Holdings:
                     fetch(other, each, each.key.partition(SEPARATOR)[2])
         return {each.document: found[each.document] for each in readings}
 
-    def _open(self, collection: str) -> Case:
-        shelf = self._shelves.get(collection)
-        if not isinstance(shelf, _Shelf):
+    @contextmanager
+    def _open(self, collection: str) -> Iterator[Case]:
+        opened = self._collections.get(collection)
+        if not isinstance(opened, _OpenedCollection):
             raise CaseError("The collection that holds this exemplar cannot be opened.")
-        return Case.open(shelf.path, read_only=True, earlier=shelf.snapshot)
+        try:
+            with Case.open(opened.path, read_only=True, earlier=opened.state) as other:
+                yield other
+        except DamagedReading as error:
+            raise CaseError(f"The collection {opened.collection.name} is damaged. Restore it from a copy.") from error
+
+
+def _description(case: Case, reading: Reading) -> Description | None:
+    output = case.description(reading.key)
+    if output and not reading.method:
+        return description_from_format_1(output)
+    layout, profile = case.layout(reading.layout_key), case.profile(reading.key)
+    if not output or not layout:
+        return None
+    return Description.from_stored(layouts_from_bytes(layout), output, Profile.from_bytes(profile) if profile else None)

@@ -27,9 +27,9 @@ def _edit(contents: Contents, document: str, page: int, action: str, what: str, 
 
 
 def _on_page(contents: Contents, document: str, page: int, box: Box) -> Box:
-    sheet = contents.sheet(document, page)
+    page_size = contents.page_size(document, page)
     left, top = max(box[0], 0), max(box[1], 0)
-    width, height = min(box[0] + box[2], sheet.width) - left, min(box[1] + box[3], sheet.height) - top
+    width, height = min(box[0] + box[2], page_size.width) - left, min(box[1] + box[3], page_size.height) - top
     if min(width, height) < SMALLEST_SIDE:
         raise CaseError("That box is too small, or lies off the page.")
     return left, top, width, height

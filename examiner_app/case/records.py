@@ -1,21 +1,25 @@
 """What an examiner puts into a case.
 
-These are the file format: each is stored as JSON under its `kind`. A field may be added with a default; anything
-else needs a migration in `schema`.
+These are the file format: each is stored as JSON under its `kind`. Any new field raises the format in `schema`, since
+an older program would otherwise erase it, and needs a default or a validator for older records.
 """
 
 import hashlib
 import json
+import os
 import secrets
 import threading
 import time
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
+from urllib.parse import quote, unquote_to_bytes
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from examiner_app.layout.model import Box, PageEdits
+from examiner_app.text import printable
 
 Point = tuple[float, float]
 """x and y, in the pixels of the untouched page."""
@@ -42,7 +46,7 @@ def digest(value: object) -> str:
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
 
     def changed(self, **fields: Any) -> Self:
         """A validated copy with other values for some fields."""
@@ -79,8 +83,8 @@ class Writer(Record):
     notes: str = ""
 
 
-class Sheet(Value):
-    """One page of an exhibit."""
+class PageSize(Value):
+    """The pixels and resolution of one page of an exhibit."""
 
     width: int
     height: int
@@ -101,7 +105,8 @@ class Exhibit(Record):
     sha256: str
     file_name: str
     size: int
-    sheets: tuple[Sheet, ...]
+    sheets: tuple[PageSize, ...]
+    """One for each page. The name is that of format 1 and of the JSON export."""
     added: str = Field(default_factory=now)
     number: str = ""
     date: str = ""
@@ -178,13 +183,22 @@ class Measurement(Record):
 
 
 class Opinion(Record):
-    """The examiner's own conclusion. Its id is that of the questioned document, or `SERIES`."""
+    """One examiner's own conclusion. The first on a subject has the subject's id."""
 
     kind = "opinions"
+    subject: str
+    """A questioned document, or `SERIES`."""
     conclusion: str = ""
     reasons: str = ""
     examiner: str = ""
     time: str = Field(default_factory=now)
+    evidence: str = ""
+    """`Contents.evidence_on` the subject when it was written. Format 1 did not record it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return {"subject": fields.get("id"), **fields}
 
 
 SERIES = "series"
@@ -219,6 +233,36 @@ class Collection(Record):
     path: str
 
 
+class Omission(Record):
+    """A file that was handed over, and is not in the case."""
+
+    kind = "omissions"
+    path: str
+    """Percent-encoded, since a file's name need not be text."""
+    writer: str | None = None
+    cause: str = ""
+    """Why it was passed over. Empty while it waits its turn, and so after an import that was interrupted."""
+    harmless: bool = False
+    """It cannot hold a scan."""
+    acknowledged: bool = False
+
+    @property
+    def file(self) -> Path:
+        return Path(os.fsdecode(unquote_to_bytes(self.path)))
+
+    @property
+    def label(self) -> str:
+        return printable(f"{self.file.parent.name}/{self.file.name}")
+
+    @property
+    def explanation(self) -> str:
+        return self.cause or "The import was interrupted before it."
+
+
+def encoded_path(path: Path) -> str:
+    return quote(os.fsencode(path.absolute()), safe="/\\: ")
+
+
 class ModelNote(Record):
     """The card of a model that gave results here. Its id is the model's SHA-256."""
 
@@ -243,6 +287,7 @@ RECORD_TYPES: dict[str, type[Record]] = {
         BlindView,
         Decision,
         Collection,
+        Omission,
         ModelNote,
     )
 }

@@ -20,14 +20,26 @@ class Reading(Value):
     """The writing, in about-average words."""
     error: str = ""
     """Why the document could not be read. It then has no description."""
+    method: str = ""
+    layout_method: str = ""
+    """Digests of the code and networks that read it, and of those that laid it out. Format 1 has neither."""
+    device: str = ""
 
     @property
     def key(self) -> str:
-        return reading_key(self.document, self.revision, self.model, self.layout_version)
+        return reading_key(self.document, self.revision, self.model, self.method or str(self.layout_version))
+
+    @property
+    def layout_key(self) -> str:
+        return layout_key(self.document, self.revision, self.layout_method)
 
 
-def reading_key(document: str, revision: str, model: str, layout_version: int) -> str:
-    return f"{document} {revision} {model} {layout_version}"
+def reading_key(document: str, revision: str, model: str, method: str) -> str:
+    return f"{document} {revision} {model} {method}"
+
+
+def layout_key(document: str, revision: str, method: str) -> str:
+    return f"{document} {revision} {method}"
 
 
 class Input(Value):
@@ -48,6 +60,19 @@ class Provenance(Value):
     device: str
     device_reason: str = ""
     time: str = Field(default_factory=now)
+    method: dict[str, str] = Field(default_factory=dict)
+    """The SHA-256 of each small network and each part of the program that went into it. Empty in format 1."""
+    reading_method: str = ""
+    read_on: tuple[str, ...] = ()
+    """The devices that ran the network. `device` is the one that was in use when the result was stored."""
+
+    def reading_key(self, document: str, revision: str) -> str:
+        """Of a reading that the result rests on."""
+        return reading_key(document, revision, self.model, self.reading_method or str(self.layout_version))
+
+    @property
+    def devices(self) -> str:
+        return " and ".join(each.upper() for each in self.read_on or (self.device,))
 
 
 class Notice(Value):

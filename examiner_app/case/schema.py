@@ -1,6 +1,8 @@
 """The tables of a case file, and how an older file becomes a current one."""
 
 import sqlite3
+from contextlib import closing
+from functools import cache
 
 from examiner_app.case.errors import CaseError
 
@@ -36,8 +38,15 @@ MIGRATIONS: tuple[str, ...] = (
     );
     """
     + _append_only("originals", "inputs", "results", "audit"),
+    "CREATE TABLE layouts (key TEXT PRIMARY KEY, data BLOB NOT NULL);",
 )
-"""Script n turns format n into format n + 1. One that has been released is never edited."""
+"""Script n turns format n into format n + 1. One that has been released is never edited.
+
+After the first, a script only adds tables. No row is rewritten, so the trail from before it still verifies, and an
+older file can be read as it is. Older records are brought up to date as they are read.
+"""
+Objects = dict[tuple[str, str], str]
+"""The SQL of each table, index and trigger, by its type and name."""
 
 
 def current_version() -> int:
@@ -49,6 +58,8 @@ def version_of(connection: sqlite3.Connection) -> int:
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise CaseError("This is not an Examiner case file.")
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version < 1:
+        raise CaseError("The case file is damaged: it states no format.")
     if version > current_version():
         raise CaseError(
             f"This case was saved by a newer Examiner (format {version}; this one reads up to {current_version()}). "
@@ -64,3 +75,30 @@ def begin_migration(connection: sqlite3.Connection, version: int) -> None:
         f"BEGIN IMMEDIATE; {scripts}; "
         f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {current_version()};"
     )
+
+
+def add_empty_tables(connection: sqlite3.Connection, version: int) -> None:
+    """Lets an older file be read without changing it."""
+    connection.executescript(";".join(MIGRATIONS[version:]).replace("CREATE TABLE", "CREATE TEMP TABLE"))
+
+
+def repairs(connection: sqlite3.Connection, version: int) -> list[str]:
+    """The statements that would put the file's indexes and triggers right. Raises CaseError if a table is wrong."""
+    expected, found = _expected(MIGRATIONS[:version]), _objects(connection)
+    if any(found.get(key) != sql for key, sql in expected.items() if key[0] == "table"):
+        raise CaseError("The case file is damaged or has been altered: its tables are not those of a case.")
+    foreign = [key for key, sql in found.items() if key[0] in ("index", "trigger") and expected.get(key) != sql]
+    drops = [f'DROP {kind} "{name.replace(chr(34), 2 * chr(34))}"' for kind, name in foreign]
+    return drops + [sql for key, sql in expected.items() if found.get(key) != sql]
+
+
+def _objects(connection: sqlite3.Connection) -> Objects:
+    rows = connection.execute("SELECT type, name, sql FROM main.sqlite_schema WHERE sql NOT NULL")
+    return {(str(kind).lower(), str(name)): sql for kind, name, sql in rows}
+
+
+@cache
+def _expected(scripts: tuple[str, ...]) -> Objects:
+    with closing(sqlite3.connect(":memory:")) as blank:
+        blank.executescript(";".join(scripts))
+        return _objects(blank)

@@ -12,10 +12,13 @@ from pydantic import ValidationError
 
 from examiner_app.case import audit, schema
 from examiner_app.case.errors import CaseError
+from examiner_app.case.ledger import sha256, thumbnail_key
+from examiner_app.whole_file import replacing
 
 OPEN_ELSEWHERE = "It is open in another window or on another computer."
 WRITE_PROTECTED = "The file or its folder is write-protected."
 ASKED = "It was opened for reading only."
+SCHEMA_ALTERED = "The triggers or indexes that guard the file's tables have been altered."
 
 _CAUSES = {
     "SQLITE_FULL": "The disk is full. This step was not saved; everything before it is safe.",
@@ -39,6 +42,8 @@ def plain_errors() -> Iterator[None]:
         raise CaseError(_CAUSES.get(name, f"The case file cannot be used: {error}.")) from error
     except ValidationError as error:
         raise CaseError("The case file is damaged: one of its records cannot be understood.") from error
+    except (UnicodeDecodeError, MemoryError) as error:  # a damaged length can ask for gigabytes
+        raise CaseError("The case file is damaged, or there is not enough free memory to read it.") from error
     except OSError as error:
         raise CaseError(f"The case file cannot be used: {error.strerror or error}.") from error
 
@@ -50,7 +55,7 @@ def _connect(path: Path | None, mode: str = "rw") -> sqlite3.Connection:
     connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=20)
     try:
         # The rollback journal works on network shares, where WAL does not. Temporary tables stay off the disk.
-        connection.executescript("PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF")
+        connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF")
     except sqlite3.Error:
         connection.close()
         raise
@@ -59,7 +64,8 @@ def _connect(path: Path | None, mode: str = "rw") -> sqlite3.Connection:
 
 def _lock(path: Path) -> BaseFileLock:
     """The system drops this lock when its process dies, so a crash never leaves a case stuck."""
-    lock = FileLock(f"{path}.lock", thread_local=False)
+    # Any colleague must be able to take over the empty file that a crash leaves.
+    lock = FileLock(f"{path}.lock", mode=0o666, thread_local=False)
     lock.acquire(timeout=0)
     return lock
 
@@ -73,16 +79,34 @@ def _unlock(lock: BaseFileLock | None) -> None:
 
 def _copy(connection: sqlite3.Connection, target: Path) -> None:
     """Write beside the target and then rename, so that it is never half a case."""
-    partial = target.with_name(target.name + ".part")
-    try:
-        partial.unlink(missing_ok=True)
+    with replacing(target) as partial:
         with closing(_connect(partial, "rwc")) as copy:
             connection.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
         Path(f"{target}-journal").unlink(missing_ok=True)  # it would be played back into the new file
-        partial.replace(target)
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+
+
+def _repair(connection: sqlite3.Connection, statements: list[str]) -> None:
+    connection.execute("BEGIN IMMEDIATE")
+    for statement in statements:
+        connection.execute(statement)
+    audit.append(connection, audit.actor(""), "Find alteration", SCHEMA_ALTERED, {"alterations": [SCHEMA_ALTERED]})
+    connection.execute("COMMIT")
+
+
+def _upgrade(connection: sqlite3.Connection, version: int, remark: str = "") -> None:
+    schema.begin_migration(connection, version)
+    summary = f"From format {version} to {schema.current_version()}{remark}"
+    detail = _unrecorded_in_format_1(connection) if version == 1 else {}
+    audit.append(connection, audit.actor(""), "Migrate case", summary, detail)
+    connection.execute("COMMIT")
+
+
+def _unrecorded_in_format_1(connection: sqlite3.Connection) -> dict[str, object]:
+    """The trail vouches for these from the migration on."""
+    rows = connection.execute("SELECT original, page, CAST(jpeg AS BLOB) FROM thumbnails")
+    thumbnails = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
+    return {"thumbnails": thumbnails, "cited": [str(key) for (key,) in connection.execute("SELECT key FROM cited")]}
 
 
 class Storage:
@@ -91,6 +115,9 @@ class Storage:
     def __init__(self, path: Path, *, create: bool = False, read_only: bool = False) -> None:
         self.path = path.resolve()
         self.read_only = ASKED if read_only else ""
+        self.format = schema.current_version()
+        self.problems: list[str] = []
+        """What is wrong with the schema."""
         self.mutex = threading.RLock()
         self._lock: BaseFileLock | None = None
         self._connection: sqlite3.Connection | None = None
@@ -118,7 +145,9 @@ class Storage:
             raise CaseError("There is no such case file.")
         # Even a reader asks for write access, where it can be had, to roll back what a crash left half done.
         self._connection = _connect(self.path)
-        version = schema.version_of(self._connection)
+        self.format = schema.version_of(self._connection)
+        repairs = schema.repairs(self._connection, self.format)
+        self.problems = [SCHEMA_ALTERED] if repairs else []
         if not self.read_only:
             try:
                 if not os.access(self.path, os.W_OK):
@@ -128,29 +157,24 @@ class Storage:
                 self.read_only = OPEN_ELSEWHERE
             except OSError:
                 self.read_only = WRITE_PROTECTED
-        if version < schema.current_version():
-            self._connection = self._migrate(self._connection, version)
         if self.read_only:
+            schema.add_empty_tables(self._connection, self.format)
             self._connection.execute("PRAGMA query_only = ON")
+            return
+        self._connection.execute("PRAGMA journal_mode = DELETE")  # another tool may have left it in WAL mode
+        if repairs:
+            _repair(self._connection, repairs)
+        if self.format < schema.current_version():
+            self._migrate(self._connection, self.format)
 
-    def _migrate(self, connection: sqlite3.Connection, version: int) -> sqlite3.Connection:
-        if self.read_only:
-            memory = _connect(None)
-            connection.backup(memory)
-            connection.close()
-            schema.begin_migration(memory, version)
-            memory.execute("COMMIT")
-            return memory
+    def _migrate(self, connection: sqlite3.Connection, version: int) -> None:
         backup, attempt = Path(f"{self.path}.format-{version}.bak"), 1
         while backup.exists():
             attempt += 1
             backup = Path(f"{self.path}.format-{version}.{attempt}.bak")
         _copy(connection, backup)
-        schema.begin_migration(connection, version)
-        summary = f"From format {version} to {schema.current_version()}; the old file is kept as {backup.name}"
-        audit.append(connection, audit.actor(""), "Migrate case", summary, {})
-        connection.execute("COMMIT")
-        return connection
+        _upgrade(connection, version, f"; the old file is kept as {backup.name}")
+        self.format = schema.current_version()
 
     @staticmethod
     def _claim(path: Path) -> BaseFileLock:
@@ -206,8 +230,12 @@ class Storage:
                 _copy(self._live(), target)
                 if switch:
                     connection = _connect(target)
+                    if repairs := schema.repairs(connection, self.format):
+                        _repair(connection, repairs)
+                    if self.format < schema.current_version():
+                        _upgrade(connection, self.format)
                     self.close()
-                    self.path, self.read_only = target, ""
+                    self.path, self.read_only, self.format = target, "", schema.current_version()
                     self._connection, self._lock, lock = connection, lock, None
                     self._seen = self._outside_writes()
             finally:

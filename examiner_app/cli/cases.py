@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,15 +11,20 @@ from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.scale import verbal_scale
 from examiner_app.case.verify import verify
+from examiner_app.cli.tables import plain
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model, ModelError
+from examiner_app.engine.runtime import DeviceChoice
+from examiner_app.evidence.wording import VerbalScale
 from examiner_app.report import exports
 from examiner_app.report.saving import check_export
 from examiner_app.scans.page import ScanError
+from examiner_app.text import printable
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.examine import examine
-from examiner_app.workflow.intake import arrivals, enrolments, printable, take_in
+from examiner_app.workflow.intake import Arrival, arrivals, enrolments, take_in, unfinished
 from examiner_app.workflow.task import Task
 
 _FAILED, _WRONG_CALL = 1, 2
@@ -36,10 +41,15 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     new.add_argument("--examiner", default="", help="the examiner's name, for the audit trail and the report")
     new.set_defaults(run=_new)
 
+    resume = subparsers.add_parser("resume", help="add the scans that an interrupted import did not reach")
+    resume.add_argument("case", type=Path, metavar="CASE")
+    resume.set_defaults(run=_resume)
+
     report = subparsers.add_parser("report", help="examine what is not yet examined, and write the report")
     report.add_argument("case", type=Path, metavar="CASE")
     report.add_argument("out", type=Path, metavar="OUT", help="ends in .pdf, or in .csv or .json for an export")
-    report.add_argument("--model", type=Path, metavar="FILE", help="an ONNX model in place of the shipped one")
+    report.add_argument("--model", metavar="FILE|shipped", help="needed to examine again what another model examined")
+    report.add_argument("--replace", action="store_true", help="replace OUT even if it is no report of this case")
     report.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
     report.set_defaults(run=_report)
 
@@ -50,13 +60,13 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
 
 
 def _complain(about: object, cause: object) -> None:
-    print(printable(f"{about}: {cause}"), file=sys.stderr)
+    print(plain(f"{about}: {cause}"), file=sys.stderr)
 
 
 def _task() -> Task:
     def show(done: int, total: int, text: str) -> None:
         if sys.stderr.isatty() and (total > 1 or not done):
-            print(f"[{done + 1}/{total}] {text}" if total else text, file=sys.stderr)
+            print(plain(f"[{done + 1}/{total}] {text}" if total else text), file=sys.stderr)
 
     return Task(on_progress=show, on_failure=lambda failure: _complain(failure.path, failure.cause))
 
@@ -64,7 +74,7 @@ def _task() -> Task:
 def _new(args: argparse.Namespace) -> int:
     try:
         known = enrolments(args.known) if args.known else []
-        if args.known and not known:
+        if args.known and all(each.passed_over for each in known):
             raise ScanError("The folder holds no scans.")
     except ScanError as error:
         _complain(args.known, error)
@@ -75,28 +85,49 @@ def _new(args: argparse.Namespace) -> int:
         _complain(args.case, error)
         return _WRONG_CALL
     with case:
-        try:
-            if args.reference or args.examiner:
-                reference, examiner = printable(args.reference), printable(args.examiner)
-                case.apply(edits.set_details(case.contents, reference=reference, examiner=examiner))
-            failures = take_in(case, [*known, *arrivals(args.scans)], _task())
-        except CaseError as error:
-            _complain(args.case, error)
-            return _FAILED
-        contents = case.contents
+        if args.reference or args.examiner:
+            reference, examiner = printable(args.reference), printable(args.examiner)
+            case.apply(edits.set_details(case.contents, reference=reference, examiner=examiner))
+        return _take_in(case, args.case, [*known, *arrivals(args.scans)])
+
+
+def _resume(args: argparse.Namespace) -> int:
+    try:
+        case = Case.open(args.case)
+    except CaseError as error:
+        _complain(args.case, error)
+        return _WRONG_CALL
+    with case:
+        return _take_in(case, args.case, unfinished(case.contents))
+
+
+def _take_in(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
+    try:
+        failures = take_in(case, scans, _task())
+    except CaseError as error:
+        _complain(name, error)
+        return _FAILED
+    contents = case.contents
     questioned = len(contents.questioned)
     counts = f"known writers {len(contents.writers)}, exemplars {len(contents.documents) - questioned}"
-    print(printable(f"{args.case}: {counts}, questioned documents {questioned}"))
-    return _FAILED if any(not each.repeated for each in failures) else 0
+    print(plain(f"{name}: {counts}, questioned documents {questioned}"))
+    return 0 if all(each.harmless for each in failures) else _FAILED
 
 
-def _write(case: Case, path: Path) -> None:
+def _write(case: Case, path: Path, model: str | None, replace: bool) -> None:
     if path.suffix.lower() == ".pdf":
         from examiner_app.report.pdf import write_pdf  # the other commands must run without Qt's system libraries
 
-        write_pdf(case, path)
+        write_pdf(case, path, model=model, replace=replace)
     else:
-        (exports.write_csv if path.suffix.lower() == ".csv" else exports.write_json)(case, path)
+        write = exports.write_csv if path.suffix.lower() == ".csv" else exports.write_json
+        write(case, path, model=model, replace=replace)
+
+
+def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | None:
+    """Unless one is named, the shipped model, and that only if no other made the case's results."""
+    model = Model.load(Path(choice) if choice and choice != "shipped" else None, device)
+    return model if choice or all(each.provenance.model == model.sha256 for each in case.contents.results) else None
 
 
 def _report(args: argparse.Namespace) -> int:
@@ -110,8 +141,8 @@ def _report(args: argparse.Namespace) -> int:
         return _WRONG_CALL
     with case:
         try:
-            check_export(case, args.out)
-            model = None if case.read_only else Model.load(args.model, args.device)
+            check_export(case, args.out, replace=args.replace)
+            model = _model_for(case, args.model, args.device)
         except (CaseError, ModelError) as error:
             _complain(args.out if isinstance(error, CaseError) else "Model", error)
             return _WRONG_CALL
@@ -119,31 +150,31 @@ def _report(args: argparse.Namespace) -> int:
             holdings = Holdings(case)
             if model:
                 examine(holdings, model, _task())
-            problems = _shortcomings(holdings)
-            _write(case, args.out)
-            if model:
-                case.note("Write report", printable(args.out.name))
-        except CaseError as error:
+            _write(case, args.out, model.sha256 if model else None, args.replace)
+        except (CaseError, ScanError, ModelError) as error:
             _complain(args.case, error)
             return _FAILED
+        problems = _shortcomings(holdings)
     for problem in problems:
         _complain(*problem)
-    print(printable(f"Wrote {args.out}"))
+    print(plain(f"Wrote {args.out}"))
     return _FAILED if problems else 0
 
 
 def _shortcomings(holdings: Holdings) -> list[tuple[object, str]]:
     """What a script should not take for a complete report."""
-    case, survey = holdings.case, holdings.survey()
-    contents = survey.contents
-    found: list[tuple[object, str]] = [(case.path.name, each) for each in verify(case.path).problems]
-    found += [(contents.collections[key].name, cause) for key, cause in survey.unavailable.items()]
+    case, snapshot = holdings.case, holdings.snapshot()
+    contents = snapshot.contents
+    found: list[tuple[object, str]] = [(case.path.name, each) for each in case.alterations]
+    found += [(contents.collections[key].name, cause) for key, cause in snapshot.unavailable.items()]
+    found += [(each.label, f"{each.explanation} `examiner resume` goes on.") for each in contents.waiting]
     readings = {key: contents.reading(key) for key in contents.documents}
     found += [(contents.name(key), each.error) for key, each in readings.items() if each and each.error]
-    results = [contents.rankings.get(each.id) for each in contents.questioned if contents.writers]
-    stale = any(each is None or survey.out_of_date(each) for each in results)
-    if case.read_only and (stale or None in readings.values()):
-        found.append((case.path.name, f"{case.read_only} What is not yet examined was left so, as the report says."))
+    unranked = contents.writers and any(each.id not in contents.rankings for each in contents.questioned)
+    checked = [each for each in contents.results if contents.writers or each is contents.series]
+    if unranked or any(map(snapshot.out_of_date, checked)):
+        advice = "Give --model with its file, or --model shipped, to examine again."
+        found.append((case.path.name, f"Another model made its results, and some are missing or out of date. {advice}"))
     return found
 
 
@@ -161,7 +192,7 @@ def _verify(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps({"intact": not verdict.problems, **asdict(verdict)}))
     elif verdict.problems:
-        print("ALTERED", *verdict.problems, sep="\n")
+        print("ALTERED", *map(plain, verdict.problems), sep="\n")
     else:
         print(f"Intact: originals {verdict.originals}, audit trail entries {verdict.entries}")
         print(f"Last entry's hash: {verdict.head}")
@@ -170,19 +201,23 @@ def _verify(args: argparse.Namespace) -> int:
 
 def known_from_case(
     path: Path, model: Model, on_failure: Callable[[str, str], None] = _complain
-) -> dict[str, dict[str, Profile | None]]:
-    """A case's known writers and its collections', with the examiner's edits applied. The file is left as it is.
+) -> tuple[dict[str, dict[str, Profile | None]], VerbalScale]:
+    """A case's known writers and its collections', with the examiner's edits, and its scale. The file is not changed.
 
     Documents' names are unique across all writers. `on_failure` gets the name and the cause for each exemplar or
     collection that cannot be read. Raises CaseError.
     """
     with Case.open(path, read_only=True) as case:
+        if case.alterations:
+            raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
         holdings = Holdings(case)
-        survey = holdings.survey()
-        contents = survey.contents
-        for key, cause in survey.unavailable.items():
+        snapshot = holdings.snapshot()
+        contents = snapshot.contents
+        for absent in (each for each in contents.waiting if each.writer is not None):
+            on_failure(absent.label, absent.explanation)
+        for key, cause in snapshot.unavailable.items():
             on_failure(f"Collection {contents.collections[key].name}", cause)
-        readings = {each.document: holdings.reading(each.document, model.sha256) for each in survey.known_inputs}
+        readings = {each.document: holdings.reading(each.document, model.sha256) for each in snapshot.known_inputs}
         profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
         for key in (key for key in readings if key not in profiles):
             document = contents.documents[key]
@@ -194,12 +229,13 @@ def known_from_case(
                 on_failure(contents.name(key), str(error))
     writers: set[str] = set()
     documents: set[str] = set()
-    return {
+    known = {
         _unique(contents.name(writer), writers): {
             _unique(contents.name(each.id), documents): profiles[each.id] for each in theirs if each.id in profiles
         }
         for writer, theirs in contents.exemplars.items()
     }
+    return known, verbal_scale(contents.details)
 
 
 def _unique(name: str, taken: set[str]) -> str:

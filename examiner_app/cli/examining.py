@@ -15,8 +15,9 @@ from ..engine.model import Model, ModelError
 from ..evidence.ranking import KnownWriters
 from ..evidence.results import Caution, CautionKind, Outcome
 from ..evidence.series import link
-from ..evidence.wording import wording
-from ..scans.files import writers_in
+from ..evidence.wording import DEFAULT_SCALE, VerbalScale, wording
+from ..provenance import method
+from ..scans.files import passed_over_in, writers_in
 from ..scans.page import ScanError
 from ..workflow.batch import for_each_file, workers
 from ..workflow.describe import describe_scan, lay_out_scan
@@ -25,6 +26,7 @@ from .cases import known_from_case
 
 Result = TypeVar("Result")
 Answer = dict[str, Any]
+Exemplars = dict[str, dict[str, Profile | None]]
 WRONG_CALL = 2
 
 
@@ -59,6 +61,9 @@ class _Reader:
 
     def fail(self, name: str, cause: str) -> None:
         self.failures.append(Caution(CautionKind.UNREADABLE, cause, None, (name,)))
+        self.mention(name, cause)
+
+    def mention(self, name: str, cause: str) -> None:
         print(tables.plain(f"{name}: {cause}"), file=sys.stderr)
 
     def read(self, names: Sequence[str], work: Callable[[bytes], Result]) -> dict[str, Result | ScanError]:
@@ -102,7 +107,7 @@ def _segment(options: argparse.Namespace, reader: _Reader) -> Answer:
                 "width": page.width,
                 "height": page.height,
                 "rotation": round(page.rotation, 2),
-                "words": [{"box": word.box, "line": word.line} for word in page.words],
+                "words": [{"box": word.box, "line": line} for line, _, word in page.numbered_words()],
                 "left_out": [asdict(part) for part in page.left_out],
             }
             for page in lay_out_scan(data)
@@ -126,17 +131,19 @@ def _model(options: argparse.Namespace, files: int) -> Model:
 
 def _provenance(model: Model) -> Answer:
     about = {"name": model.card.name, "sha256": model.sha256, "layout_version": model.card.layout_version}
-    return {"model": about, "device": model.device.name, "device_reason": model.device.reason}
+    return {"model": about, "method": method(), "device": model.device.name, "device_reason": model.device.reason}
 
 
-def _known(options: argparse.Namespace, reader: _Reader) -> tuple[Model, dict[str, dict[str, Profile | None]]]:
+def _known(options: argparse.Namespace, reader: _Reader) -> tuple[Model, Exemplars, VerbalScale]:
     try:
         if options.known.is_file():
             model = _model(options, len(options.scans))
-            known = known_from_case(options.known, model, reader.fail)
+            known, scale = known_from_case(options.known, model, reader.fail)
         else:
             files = {writer: list(map(str, scans)) for writer, scans in writers_in(options.known).items()}
-            names = [name for scans in files.values() for name in scans]
+            names, scale = [name for scans in files.values() for name in scans], DEFAULT_SCALE
+            for each in passed_over_in(options.known, set(map(Path, names))) if names else ():
+                (reader.mention if each.harmless else reader.fail)(str(each.path), each.cause)
             model = _model(options, len(names))
             read = {name: p for name, p in reader.profiles(names, model).items() if not isinstance(p, ScanError)}
             known = {writer: {name: read[name] for name in scans if name in read} for writer, scans in files.items()}
@@ -144,11 +151,11 @@ def _known(options: argparse.Namespace, reader: _Reader) -> tuple[Model, dict[st
         raise WrongCall(f"{options.known}: {error}") from error
     if not known:
         raise WrongCall(f"{options.known} has no known writers. It must be a case, or hold a folder of scans for each.")
-    return model, known
+    return model, known, scale
 
 
 def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
-    model, exemplars = _known(options, reader)
+    model, exemplars, scale = _known(options, reader)
     known = KnownWriters(exemplars, model.card.scope)
     warnings = [asdict(warning) for warning in (*reader.failures, *known.warnings)]
     profiles, results = reader.profiles(options.scans, model), []
@@ -163,7 +170,7 @@ def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
                 "writer": each.writer,
                 "score": each.score,
                 "log10_lr": each.log10_lr,
-                "wording": wording(each.log10_lr),
+                "wording": wording(each.log10_lr, scale),
                 "reference": each.reference or None,
                 "withheld": each.withheld or None,
             }

@@ -7,7 +7,11 @@ import sys
 from pathlib import Path
 
 from .. import __version__
-from . import cases, doctor, examining
+from ..case.errors import CaseError
+from . import cases, doctor, examining, tables
+
+UNFINISHED = 3
+"""The system kept a command from finishing. It says nothing of the scans or the case."""
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -25,6 +29,16 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     return parser, list(commands.choices)
 
 
+def _silence_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'The output'}: {error.strerror}."
+    return "There is not enough free memory." if isinstance(error, MemoryError) else str(error)
+
+
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
@@ -34,7 +48,10 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         if arguments and (arguments[0] in commands or arguments[0] in ("-h", "--help", "--version")):
             options = parser.parse_args(arguments)
-            return int(options.run(options))
+            status = int(options.run(options))
+            if sys.stdout:
+                sys.stdout.flush()  # so that a full disk is reported here
+            return status
         files = [Path(argument) for argument in arguments if argument != "--sample"]
         for file in files:
             if not file.exists():
@@ -43,7 +60,14 @@ def main(arguments: list[str] | None = None) -> int:
 
         return run(files, sample="--sample" in arguments)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _silence_output()
         return 141
+    except (OSError, MemoryError, CaseError) as error:
+        print(tables.plain(f"examiner: {_cause(error)}"), file=sys.stderr)
+        try:
+            print(end="", flush=True)
+        except OSError:  # what could not be written would fail again at exit
+            _silence_output()
+        return UNFINISHED
     except KeyboardInterrupt:
         return 130

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from ..layout.inputs import InputKind
+from .inputs import InputKind
 from .scope import Scope
 
 FORMAT = 2
@@ -20,6 +20,8 @@ class ModelCard(BaseModel, frozen=True, allow_inf_nan=False):
     side: int = Field(default=0, ge=0, le=1024)
     """The size of the page branch's square, and of the words' where those are square."""
     layout_version: int
+    networks: dict[str, str] = {}
+    """The SHA-256 of each of the layout's networks that it was calibrated with."""
     page_branch: bool = True
     started_from: str
     inputs_seen: int

@@ -7,12 +7,13 @@ import numpy as np
 from ..layout.model import PageLayout
 from ..layout.suitability import combined, suitability_of
 from ..layout.tiles import AVERAGE_WORD, GAP
+from .crops import WordCrop, crops_of
 from .description import Description, Profile
 from .fingerprint import fingerprint_of
 from .model import Model
 from .network import run_network
 from .pooling import sums_of
-from .unity import passages, unity_of
+from .two_hands import passages, single_hand_log_lr_of
 
 LONGEST_WORDS = 1.4
 """However long they are, words count for no more than this each: a flourished name is not a sentence."""
@@ -26,23 +27,28 @@ def describe(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
     """Pages are taken one at a time. Without `overlay`, the attention masks are not kept."""
-    return describe_in_passages(model, layouts, checkpoint, overlay=overlay)[0]
+    return describe_crops(model, ((page, crops_of(page)) for page in layouts), checkpoint, overlay=overlay)[0]
 
 
-def describe_in_passages(
-    model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
+def describe_crops(
+    model: Model,
+    cropped: Iterable[tuple[PageLayout, tuple[WordCrop, ...]]],
+    checkpoint: Callable[[], None] = lambda: None,
+    *,
+    overlay: bool = True,
 ) -> tuple[Description, tuple[np.ndarray, np.ndarray]]:
     """Also the vector and the amount of each passage, from which the check for two hands is calibrated."""
     back_end = model.back_end
-    pages, attention, parts, amounts, judged = [], [], [], [], []
+    pages, all_crops, attention, parts, amounts, judged = [], [], [], [], [], []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
-    for page in layouts:
+    for page, crops in cropped:
         pages.append(page)
-        if not page.words:
+        all_crops.append(crops)
+        if not crops:
             continue
-        inks = [word.ink for word in page.words]
-        judged.append(page.suitability or suitability_of(inks))
-        inputs = model.inputs(inks, [word.origin for word in page.words])
+        inks = [crop.ink for crop in crops]
+        judged.append(suitability_of(inks))
+        inputs = model.inputs(inks, [crop.origin for crop in crops])
         features, masks = run_network(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
         )
@@ -56,12 +62,14 @@ def describe_in_passages(
         stages = [inputs.per_word(255 * mask, 4) for mask in masks] if overlay else []
         attention += [tuple(stage[index].astype(np.uint8) for stage in stages) for index in range(len(inks))]
     if not parts:
-        return Description(tuple(pages), None, ()), (np.zeros(0), np.zeros(0))
-    words, lengths = [word for page in pages for word in page.words], np.concatenate(amounts)
+        return Description(tuple(pages), tuple(all_crops), None, ()), (np.zeros(0), np.zeros(0))
+    words, lengths = [crop for crops in all_crops for crop in crops], np.concatenate(amounts)
     suitability, scope = combined(judged, [part.sum() for part in amounts]), model.card.scope
-    unity = unity_of(np.concatenate(parts), lengths, scope.nearest_calibration(suitability) if scope else None)
+    single_hand_log_lr = single_hand_log_lr_of(
+        np.concatenate(parts), lengths, scope.nearest_calibration(suitability) if scope else None
+    )
     amount = min(float(lengths.sum()), LONGEST_WORDS * len(words))
     profile = Profile(
-        back_end.profile_vector(totals), len(words), amount, unity, fingerprint_of(words), suitability, 0.0
+        back_end.profile_vector(totals), len(words), amount, single_hand_log_lr, fingerprint_of(words), suitability, 0.0
     )
-    return Description(tuple(pages), profile, tuple(attention)), (np.concatenate(parts), lengths)
+    return Description(tuple(pages), tuple(all_crops), profile, tuple(attention)), (np.concatenate(parts), lengths)

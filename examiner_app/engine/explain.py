@@ -17,8 +17,8 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
     back_end = model.back_end
     pages = []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
-    for page in (page for page in questioned.pages if page.words):
-        inputs = model.inputs([word.ink for word in page.words], [word.origin for word in page.words])
+    for crops in filter(None, questioned.crops):
+        inputs = model.inputs([crop.ink for crop in crops], [crop.origin for crop in crops])
         features, _ = run_network(model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch)
         coded = [level.code(features[level.source]) for level in back_end.levels]
         for total, level, part in zip(totals, back_end.levels, coded, strict=True):

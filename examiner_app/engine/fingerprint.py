@@ -7,7 +7,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from ..layout.model import Word
+from .crops import WordCrop
 from .pooling import unit
 
 ROWS, COLUMNS = 10, 30
@@ -48,7 +48,7 @@ def framed_by_moments(ink: np.ndarray, rows: int, columns: int) -> tuple[np.ndar
     return framed, np.array([x, y, across, down])
 
 
-def fingerprint_of(words: Sequence[Word]) -> Fingerprint:
+def fingerprint_of(words: Sequence[WordCrop]) -> Fingerprint:
     chosen = [word for word in words if word.ink.shape[1] >= SHORTEST] or list(words)
     if len(chosen) > MOST_WORDS:
         chosen = [chosen[index] for index in np.arange(MOST_WORDS) * len(chosen) // MOST_WORDS]

@@ -10,17 +10,18 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ..layout.inputs import Inputs, Origins, inputs_of
+from ..arrays import unpack
 from ..layout.model import LAYOUT_VERSION
-from .arrays import unpack
+from ..model_file import DAMAGED, ModelError, is_sealed, read_model_file
+from ..provenance import network_digests
 from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
+from .inputs import Inputs, Origins, inputs_of
 from .network import feed_of, run_network
 from .pooling import BackEnd, sums_of
-from .runtime import Device, DeviceChoice, ModelError, Runtime
+from .runtime import Device, DeviceChoice, Runtime
 
 __all__ = ["Model", "ModelError", "shipped_model"]
 
-LARGEST_FILE = 1 << 30
 RECALIBRATE = "Its ratios are withheld: it was calibrated with another version of Examiner. Recalibrate it."
 
 
@@ -49,9 +50,11 @@ class Model:
 
     @classmethod
     def from_bytes(cls, data: bytes, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":
-        runtime = Runtime(data, threads)
+        intact, runtime = is_sealed(data), Runtime(data, threads)
         card = read_card(runtime.metadata)
-        if card.layout_version != LAYOUT_VERSION:
+        if card.format > 1 and not intact:  # format 1 has no seal, and gives no ratios
+            raise ModelError(DAMAGED)
+        if card.layout_version != LAYOUT_VERSION or card.networks != network_digests():
             card = card.model_copy(update={"scope": None, "limits": (RECALIBRATE, *card.limits)})
         probe = inputs_of(card.inputs, [np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)], card.side)
         try:
@@ -66,15 +69,6 @@ class Model:
             raise ModelError("The model is damaged: its network gives no usable numbers.")
         runtime.choose(device, feed_of(runtime.inputs, probe.items, probe.patch, card.page_branch))
         return cls(card, back_end, runtime, hashlib.sha256(data).hexdigest())
-
-
-def read_model_file(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise ModelError("The file is larger than 1 GB, which no Examiner model is.")
-        return path.read_bytes()
-    except OSError as error:
-        raise ModelError(f"The model file cannot be read: {error.strerror}.") from error
 
 
 def read_card(metadata: dict[str, str]) -> ModelCard:

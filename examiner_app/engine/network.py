@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..layout.inputs import Inputs
+from .inputs import Inputs
 from .runtime import Runtime
 
 CPU_BATCH_PIXELS = 160_000

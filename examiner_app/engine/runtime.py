@@ -13,16 +13,14 @@ from typing import Literal
 import numpy as np
 import onnxruntime
 
+from ..model_file import ModelError
+
 DeviceChoice = Literal["auto", "cuda", "cpu"]
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
 
 onnxruntime.disable_telemetry_events()
 onnxruntime.set_default_logger_severity(4)
-
-
-class ModelError(Exception):
-    """A model cannot be used. The message names the cause."""
 
 
 @dataclass(frozen=True)

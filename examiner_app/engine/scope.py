@@ -38,7 +38,7 @@ class Population(BaseModel, frozen=True, allow_inf_nan=False):
 
     def extra_damage(self, damage: Numbers) -> np.ndarray:
         """Beyond a clean copy's, and no further than was validated."""
-        return np.asarray(np.clip(damage, self.usual_damage, self.damage.at(0)) - self.usual_damage)
+        return np.asarray(np.fmin(np.fmax(damage, self.usual_damage), self.damage.at(0)) - self.usual_damage)
 
 
 class Scope(BaseModel, frozen=True, allow_inf_nan=False):

@@ -18,7 +18,7 @@ UNLIKE = -0.5
 def two_hands(
     profile: Profile, scope: Scope | None, writer: str | None = None, documents: tuple[str, ...] = ()
 ) -> Iterator[Caution]:
-    if scope and profile.unity < scope.nearest_calibration(profile.suitability).two_hands:
+    if scope and profile.single_hand_log_lr < scope.nearest_calibration(profile.suitability).two_hands:
         message = "This document seems to hold two hands or two styles. Keep one region, or make each a document."
         yield Caution(CautionKind.TWO_HANDS, message, writer, documents)
 

@@ -24,7 +24,7 @@ class Field:
     writers: list[str]
     bases: list[Basis]
     scores: np.ndarray
-    strengths: np.ndarray
+    log10_lrs: np.ndarray
     """Unbounded log10 ratios, or the scores if the model has no scope."""
 
     @cached_property
@@ -54,27 +54,27 @@ class Field:
         calibration = next(iter(_calibrations(self.bases)), None)
         if calibration is None or (own := self.under(calibration)).sum() < 2:
             return 0.0
-        strengths, amount = self.strengths[own], float(np.median(self.known[own]))
+        log10_lrs, amount = self.log10_lrs[own], float(np.median(self.known[own]))
         mean, deviation = calibration.spread(self.amount, amount, same=False)
         usual, spread = calibration.unbounded(np.array([mean, mean + deviation]), self.amount, amount)
-        ordinary = strengths[max(1, len(strengths) // 4) :]
+        ordinary = log10_lrs[max(1, len(log10_lrs) // 4) :]
         return max(0.0, float(np.median(ordinary) - usual - (spread - usual) * (0.5 + 2 / np.sqrt(len(ordinary)))))
 
 
 def field_of(questioned: Profile, standing: Standing, bases: Mapping[str, Basis], scope: Scope | None) -> Field:
     """A score from a scrap and a score from a page mean different things, so the ratio sets the order."""
     writers, each = list(bases), list(bases.values())
-    strengths = scores = scores_against([basis.pooled.vector for basis in each], questioned.vector)
+    log10_lrs = scores = scores_against([basis.pooled.vector for basis in each], questioned.vector)
     if scope and standing.population:
         known, theirs = np.reshape([(basis.pooled.amount, basis.extra_damage) for basis in each], (-1, 2)).T
         damage = standing.population.extra_damage(questioned.suitability.damage)
         fallback = scope.nearest_calibration(questioned.suitability)
-        strengths = fallback.unbounded(scores, questioned.amount, known, (damage, theirs))
+        log10_lrs = fallback.unbounded(scores, questioned.amount, known, (damage, theirs))
         for calibration in _calibrations(each):
             own = np.array([basis.calibration is calibration for basis in each])
-            strengths[own] = calibration.unbounded(scores[own], questioned.amount, known[own], (damage, theirs[own]))
-    order = np.argsort(-strengths, kind="stable").tolist()
-    ordered = [writers[index] for index in order], [each[index] for index in order], scores[order], strengths[order]
+            log10_lrs[own] = calibration.unbounded(scores[own], questioned.amount, known[own], (damage, theirs[own]))
+    order = np.argsort(-log10_lrs, kind="stable").tolist()
+    ordered = [writers[index] for index in order], [each[index] for index in order], scores[order], log10_lrs[order]
     return Field(questioned.amount, standing, *ordered)
 
 

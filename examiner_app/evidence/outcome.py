@@ -36,8 +36,8 @@ def least_words(calibration: Calibration | None) -> float:
 def candidates_of(field: Field) -> Iterator[Candidate]:
     """No ratio is given outside what was validated, and none beyond what was measured."""
     obstacle = _common_obstacle(field)
-    rows = zip(field.writers, field.bases, field.scores.tolist(), field.strengths.tolist(), strict=True)
-    for writer, basis, score, strength in rows:
+    rows = zip(field.writers, field.bases, field.scores.tolist(), field.log10_lrs.tolist(), strict=True)
+    for writer, basis, score, log10_lr in rows:
         calibration, exemplars = basis.calibration, tuple(basis.exemplars)
         if field.amount < least_words(calibration):
             withheld = TOO_SHORT
@@ -48,7 +48,7 @@ def candidates_of(field: Field) -> Iterator[Candidate]:
         elif calibration is None:
             withheld = basis.obstacle.sentence(KNOWN) if basis.obstacle else UNCALIBRATED
         else:
-            ratio = min(max(strength, calibration.lowest), calibration.highest)
+            ratio = min(max(log10_lr, calibration.lowest), calibration.highest)
             yield Candidate(writer, score, ratio, exemplars, calibration.name)
             continue
         yield Candidate(writer, score, None, exemplars, "", withheld)
@@ -67,7 +67,7 @@ def field_warnings(field: Field) -> Iterator[Caution]:
             hindered.setdefault(basis.obstacle, []).append(writer)
     for obstacle, (first, *more) in hindered.items():
         yield obstacle.caution(f"{KNOWN} of {len(more) + 1:,} writers") if more else obstacle.caution(KNOWN, first)
-    if (field.strengths >= field.thresholds).sum() > 1:
+    if (field.log10_lrs >= field.thresholds).sum() > 1:
         yield SEVERAL
 
 
@@ -79,21 +79,21 @@ def decide(field: Field, candidates: Sequence[Candidate], warnings: Sequence[Cau
         )
     if not field.bases:
         return Outcome.NO_LEAD, "There is no known writing to compare it with."
-    first, strengths, count = candidates[0], field.strengths, len(field.bases)
+    first, log10_lrs, count = candidates[0], field.log10_lrs, len(field.bases)
     if first.withheld:
         about_all = first.withheld == UNCALIBRATED or _common_obstacle(field) or count == 1
         return Outcome.NO_LEAD, first.withheld if about_all else f"The first candidate has no ratio. {first.withheld}"
     searched = "the one writer" if count == 1 else f"the {count:,} writers"
-    if strengths[0] < field.thresholds[0]:
+    if log10_lrs[0] < field.thresholds[0]:
         unweighed = sum(bool(each.withheld) for each in candidates)
         doubt = f"be one of the {unweighed:,} with no ratio, or " if unweighed > 1 else ""
         doubt = "be the one with no ratio, or " if unweighed == 1 else doubt
         return Outcome.NO_LEAD, (
             f"No match is closer than chance would give among {searched} searched. The writer may {doubt}not be known."
         )
-    if strengths[0] < field.thresholds[0] + field.crowding:
+    if log10_lrs[0] < field.thresholds[0] + field.crowding:
         return Outcome.NO_LEAD, "The other candidates resemble this writing too, and the first does not stand out."
-    if count > 1 and strengths[0] - strengths[1] < MARGIN:
+    if count > 1 and log10_lrs[0] - log10_lrs[1] < MARGIN:
         return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."
     if any(each.kind is CautionKind.DUPLICATE and each.writer != first.writer for each in warnings):
         return Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."

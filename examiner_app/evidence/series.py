@@ -77,7 +77,7 @@ def _weighed(
 
     The bar is that of a lead among all the other documents, so a false link is as rare as a false lead.
     """
-    strengths, surplus = np.full((2, *scores.shape), -np.inf)
+    log10_lrs, surplus = np.full((2, *scores.shape), -np.inf)
     amounts, crowding = np.array([profile.amount for profile in profiles]), np.zeros(len(scores))
     damage = np.array(
         [
@@ -95,32 +95,32 @@ def _weighed(
                 scores[row, columns], amounts[row], amounts[columns], (damage[row], damage[columns])
             )
             bar = calibration.threshold(len(scores) - 1, np.minimum(amounts[row], amounts[columns]))
-            strengths[row, columns] = strengths[columns, row] = own
+            log10_lrs[row, columns] = log10_lrs[columns, row] = own
             surplus[row, columns] = surplus[columns, row] = own - bar
         if len(set(calibration.scripts)) == 1:
-            crowding[rows] = _crowding(strengths[np.ix_(rows, rows)], amounts[rows], calibration)
-    return strengths, surplus - np.maximum.outer(crowding, crowding)
+            crowding[rows] = _crowding(log10_lrs[np.ix_(rows, rows)], amounts[rows], calibration)
+    return log10_lrs, surplus - np.maximum.outer(crowding, crowding)
 
 
-def _crowding(strengths: np.ndarray, amounts: np.ndarray, calibration: Calibration) -> np.ndarray:
+def _crowding(log10_lrs: np.ndarray, amounts: np.ndarray, calibration: Calibration) -> np.ndarray:
     """How much more each document resembles a quarter of the series than strangers would, as with a shared school."""
     excess = np.zeros(len(amounts))
     for index, amount in enumerate(amounts):
-        if len(others := np.delete(strengths[index], index)) >= 8:
+        if len(others := np.delete(log10_lrs[index], index)) >= 8:
             mean, deviation = calibration.spread(amount, other := float(np.median(amounts)), same=False)
             excess[index] = np.quantile(others, 0.75) - calibration.unbounded(mean + 0.67 * deviation, amount, other)
     return np.asarray(np.clip(excess, 0, MOST_CROWDING))
 
 
-def _groups(strengths: np.ndarray, surplus: np.ndarray) -> list[list[int]]:
+def _groups(log10_lrs: np.ndarray, surplus: np.ndarray) -> list[list[int]]:
     """Join the strongest links first, and never chain: every pair must support its group, on average strongly."""
-    members = {index: [index] for index in range(len(strengths))}
-    group = np.arange(len(strengths))
+    members = {index: [index] for index in range(len(log10_lrs))}
+    group = np.arange(len(log10_lrs))
     first, second = np.nonzero(np.triu(surplus >= 0, 1))
-    for pair in np.argsort(-strengths[first, second], kind="stable"):
+    for pair in np.argsort(-log10_lrs[first, second], kind="stable"):
         a, b = int(group[first[pair]]), int(group[second[pair]])
         between = np.ix_(members[a], members[b])
-        if a != b and strengths[between].min() >= DOUBT and surplus[between].mean() >= 0:
+        if a != b and log10_lrs[between].min() >= DOUBT and surplus[between].mean() >= 0:
             group[members[b]] = a
             members[a] += members.pop(b)
     return list(members.values())

@@ -1,4 +1,4 @@
-"""Which way the lines run. Up from down is the sorter's question."""
+"""The angle of the lines, by projection profiles. It cannot tell up from down: the word classifier does."""
 
 import cv2
 import numpy as np

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .lines import Line
+from .lines import LinePixels
 
 ROWS = 17
 WEIGHTS = np.array([-5.69, 4.6, 4.35, -10.28, 0.79, 5.62, 0.16, 1.05, 0.84, -1.45, -0.57, -1.42, -2.24, 0.47, 0.6])
@@ -22,13 +22,13 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class PartedLine:
-    line: Line
+    line: LinePixels
     runs: list[Run]
     floating: list[Run]
     """Dots, accents, bars and punctuation."""
 
 
-def parted(lines: list[Line], size: float) -> list[PartedLine]:
+def parted(lines: list[LinePixels], size: float) -> list[PartedLine]:
     slant = _slant(lines)
     return [part for line in lines if (part := _parted(line, slant, size)).runs]
 
@@ -99,7 +99,7 @@ def _measures(part: PartedLine, size: float) -> np.ndarray:
     )
 
 
-def _slant(lines: list[Line]) -> float:
+def _slant(lines: list[LinePixels]) -> float:
     """The shear that stacks the strokes most sharply. It serves to measure gaps; the words keep their slant."""
     shears = np.linspace(-0.7, 1.2, 14)
     scores = np.zeros(len(shears))
@@ -111,7 +111,7 @@ def _slant(lines: list[Line]) -> float:
     return float(shears[scores.argmax()])
 
 
-def _parted(line: Line, slant: float, size: float) -> PartedLine:
+def _parted(line: LinePixels, slant: float, size: float) -> PartedLine:
     order = line.by_mark
     firsts = np.flatnonzero(np.diff(line.marks[order], prepend=-1))
     along, rise = (line.x - slant * line.rise)[order], line.rise[order] / size

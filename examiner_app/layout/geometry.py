@@ -1,9 +1,14 @@
 """Plane transforms as 3 by 3 matrices. They act on pixel edges: (0, 0) is the top left corner of the first pixel."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from .model import Box
+from .model import Box, Region, Word
+
+COVERED = 118
+"""Of 255: how much of a turned pixel ink must cover. Just under half, so that hairlines do not break."""
 
 
 def scaling(x: float, y: float) -> np.ndarray:
@@ -67,3 +72,23 @@ def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
     order = np.argsort(values)
     total = np.cumsum(weights[order])
     return float(values[order][np.searchsorted(total, total[-1] / 2)])
+
+
+def turned_mask(mask: np.ndarray, degrees: float, margin: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mask turned anticlockwise and cropped to its ink and a margin, and the transform."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    matrix, shape = framed(turning(degrees), np.concatenate(contours), margin)
+    return (warp(mask * np.uint8(255), matrix, shape) > COVERED).view(np.uint8), matrix
+
+
+def overlaps(first: Sequence[Box], second: Sequence[Box]) -> np.ndarray:
+    """For each pair of boxes, the area that they share over the area that they cover."""
+    a, b = np.reshape(first, (-1, 1, 4)), np.reshape(second, (1, -1, 4))
+    low, high = np.maximum(a[..., :2], b[..., :2]), np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    shared = np.maximum(high - low, 0).prod(-1)
+    return np.asarray(shared / np.maximum(a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared, 1))
+
+
+def outline(word: Word, region: Region) -> np.ndarray:
+    """The corners of the word's mask on the untouched page, clockwise from its top left."""
+    return apply(region.to_page, corners((*word.corner, word.mask.shape[1], word.mask.shape[0])))

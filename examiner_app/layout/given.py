@@ -8,18 +8,18 @@ from .lines import find_lines
 from .model import Box
 from .size import rough_size
 from .upright import SMALLEST_BODY, Upright
-from .words import BODY_IN_SIZES, Blot
+from .words import BODY_IN_SIZES, WordPixels
 
 
 def given_words(
-    page: Upright, boxes: tuple[Box, ...], found: dict[Box, Blot], to_page: np.ndarray, from_the_right: bool
-) -> dict[Box, Blot]:
+    page: Upright, boxes: tuple[Box, ...], found: dict[Box, WordPixels], to_page: np.ndarray, from_the_right: bool
+) -> dict[Box, WordPixels]:
     """In reading order. A box that the layout found itself keeps its ink; a box with no ink is dropped."""
     words = {box: found[box] for box in boxes if box in found}
     drawn = [box for box in dict.fromkeys(boxes) if box not in found]
     free = page.mask.copy()
-    for blot in words.values():
-        free[blot.y, blot.x] = 0
+    for word in words.values():
+        free[word.y, word.x] = 0
     ys, xs = np.nonzero(free)
     marks = cv2.connectedComponents(free)[1][ys, xs].astype(int)
     areas = np.bincount(marks)
@@ -30,15 +30,15 @@ def given_words(
         # The tip of a neighbour's stroke that pokes into the box is not part of the word.
         inside = inside[((within > 0.3 * areas) | (within > 0.15 * len(inside)))[marks[inside]]]
         if len(inside) > 8:
-            words[box] = Blot(xs[inside], ys[inside], 0)
+            words[box] = WordPixels(xs[inside], ys[inside], 0)
     return _in_reading_order(words, page, -1 if from_the_right else 1)
 
 
-def _in_reading_order(words: dict[Box, Blot], page: Upright, way: int) -> dict[Box, Blot]:
+def _in_reading_order(words: dict[Box, WordPixels], page: Upright, way: int) -> dict[Box, WordPixels]:
     mask, line_of = np.zeros_like(page.mask), np.zeros(page.mask.shape, np.int16)
-    for blot in words.values():
-        mask[blot.y, blot.x] = 1
+    for word in words.values():
+        mask[word.y, word.x] = 1
     for number, line in enumerate(find_lines(mask, max(BODY_IN_SIZES * page.size or rough_size(mask), SMALLEST_BODY))):
         line_of[line.y, line.x] = number
-    lined = {box: Blot(b.x, b.y, int(np.bincount(line_of[b.y, b.x]).argmax())) for box, b in words.items()}
+    lined = {box: WordPixels(b.x, b.y, int(np.bincount(line_of[b.y, b.x]).argmax())) for box, b in words.items()}
     return dict(sorted(lined.items(), key=lambda item: (item[1].line, (way * item[1].x).min())))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..scans.page import Page
 from .direction import ink_points, line_angle
-from .geometry import apply, corners, framed, resize, scaling, shift, turning, warp
+from .geometry import apply, corners, framed, resize, scaling, shift, turned_mask, warp
 from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
 from .model import Box, PageEdits, Reason
 from .ruling import find_ruling
@@ -91,7 +91,5 @@ def _levelled(ink: Ink, size: float) -> tuple[Ink, np.ndarray, float]:
         x, y = max(0, x - 24), max(0, y - 24)
         crop = np.s_[y : y + height + 48, x : x + width + 48]
         return Ink(ink.darkness[crop].copy(), ink.mask[crop].copy(), ink.noise), shift(-x, -y), 0.0
-    contours, _ = cv2.findContours(ink.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    matrix, shape = framed(turning(turn), np.concatenate(contours), 24)
-    mask = (warp(ink.mask * np.uint8(255), matrix, shape) > 115).view(np.uint8)
-    return Ink(warp(ink.darkness, matrix, shape), mask, ink.noise), matrix, turn
+    mask, matrix = turned_mask(ink.mask, turn, 24)
+    return Ink(warp(ink.darkness, matrix, mask.shape[::-1]), mask, ink.noise), matrix, turn

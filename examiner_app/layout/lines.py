@@ -12,7 +12,7 @@ STEP = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class LinePixels:
     x: np.ndarray
     y: np.ndarray
     """The line's ink pixels."""
@@ -21,9 +21,9 @@ class Line:
     rise: np.ndarray
     """For each pixel, how far above the middle of the line it lies."""
 
-    def within(self, mask: np.ndarray) -> "Line":
+    def within(self, mask: np.ndarray) -> "LinePixels":
         kept = mask[self.y, self.x] > 0
-        return self if kept.all() else Line(self.x[kept], self.y[kept], self.marks[kept], self.rise[kept])
+        return self if kept.all() else LinePixels(self.x[kept], self.y[kept], self.marks[kept], self.rise[kept])
 
     @cached_property
     def by_mark(self) -> np.ndarray:
@@ -31,7 +31,7 @@ class Line:
         return _order(self.marks)
 
 
-def find_lines(mask: np.ndarray, size: float) -> list[Line]:
+def find_lines(mask: np.ndarray, size: float) -> list[LinePixels]:
     """From top to bottom. A mark goes whole to one line, unless it runs through the bodies of several."""
     ys, xs = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
     density = _density(mask, size / STEP)
@@ -49,7 +49,7 @@ def find_lines(mask: np.ndarray, size: float) -> list[Line]:
     lines = []
     for part in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
         rise = (middles[owner[part[0]], xs[part] // STEP] + 0.5) * STEP - ys[part] - 0.5
-        lines.append(Line(xs[part], ys[part], marks[part], rise))
+        lines.append(LinePixels(xs[part], ys[part], marks[part], rise))
     return lines
 
 

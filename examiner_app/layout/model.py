@@ -1,12 +1,17 @@
 """What the layout finds on a page, and what an examiner may overrule."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
 LAYOUT_VERSION = 2
-"""Raised whenever a change here alters the tiles enough that a model needs calibrating again."""
+"""Raised when a change alters the words enough that a model needs calibrating again. A test says when that is.
+
+It decides nothing about stored results, whose provenance is computed.
+"""
 
 Box = tuple[int, int, int, int]
 """x, y, width, height, in the pixels of the untouched page."""
@@ -33,6 +38,15 @@ class PageEdits:
     words: tuple[Box, ...] | None = None
     """The complete list of word boxes. None lets the layout find them."""
 
+    def counts(self, box: Box) -> bool:
+        """Whether a word box is in use: its middle is not masked, and is kept."""
+        x, y = box[0] + box[2] / 2, box[1] + box[3] / 2
+
+        def holds(regions: tuple[Box, ...]) -> bool:
+            return any(0 <= x - left <= width and 0 <= y - top <= height for left, top, width, height in regions)
+
+        return not holds(self.masks) and (not self.keep or holds(self.keep))
+
 
 class Reason(StrEnum):
     """Why ink was left out."""
@@ -51,14 +65,39 @@ class LeftOut:
 
 @dataclass(frozen=True, eq=False)
 class Word:
+    """What a model makes of a word, such as its crop or its text, is kept apart under the word's id."""
+
+    id: str
     box: Box
-    line: int
-    ink: np.ndarray
-    """The word as the network sees it: upright, at the standard size and pen. uint8, 255 is ink."""
-    quad: np.ndarray
-    """Where the corners of `ink` lie on the untouched page: (4, 2), clockwise from its top left."""
-    origin: tuple[int, int] = (0, 0)
-    """Where the top left of `ink` lies on the page once that is upright and at the standard size."""
+    mask: np.ndarray
+    """1 for the word's own ink, with its region upright."""
+    corner: tuple[int, int]
+    """Where the top left of `mask` lies in the upright region."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    id: str
+    words: tuple[Word, ...]
+    """In reading order."""
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Lines of writing that share a size and a direction."""
+
+    id: str
+    to_page: np.ndarray
+    """The transform from the upright region to the untouched page."""
+    size: float
+    pen: float
+    """The size of the writing and the width of its strokes, in the upright region's pixels."""
+    right_to_left: bool
+    lines: tuple[Line, ...]
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for line in self.lines for word in line.words)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +125,19 @@ class PageLayout:
     dpi: tuple[float, float] | None
     rotation: float
     """Degrees anticlockwise by which the page was turned."""
-    words: tuple[Word, ...]
-    """In reading order."""
+    regions: tuple[Region, ...]
     left_out: tuple[LeftOut, ...]
-    suitability: Suitability | None = None
-    """None with no words, and in a stored layout: the document's profile keeps it."""
+
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(line for region in self.regions for line in region.lines)
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        """In reading order."""
+        return tuple(word for line in self.lines for word in line.words)
+
+    def numbered_words(self) -> Iterator[tuple[int, Region, Word]]:
+        """Each with its line's number on the page, and its region."""
+        lines = ((region, line) for region in self.regions for line in region.lines)
+        return ((number, region, word) for number, (region, line) in enumerate(lines) for word in line.words)

@@ -6,13 +6,16 @@ import numpy as np
 
 from .columns import STRIDE, judge_columns
 from .model import Suitability
+from .pen import at_fine_size, standard_pen
 from .tiles import HEIGHT, ribbon_of
-from .words import Blot
+from .words import WordPixels
 
 NETWORK = "suitability.onnx"
 MOST_TILES = 32
 """Of one page. More would not change the means."""
 FROM_THE_RIGHT, FROM_THE_LEFT = ("Arabic", "Syriac"), ("Latin", "Greek", "Cyrillic")
+DIRECTION_WORDS = 10
+"""Enough to tell the direction of a script."""
 RAGGED = 3
 """The lines' free ends are at least this many times as uneven as their starts."""
 
@@ -34,10 +37,12 @@ def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitabil
     return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
 
 
-def runs_from_the_right(suitability: Suitability | None, words: Sequence[Blot]) -> bool:
+def runs_from_the_right(words: Sequence[WordPixels], size: float, pen: float) -> bool:
     """By the script. In one that the network does not know, lines start on the side where they are flush."""
-    if suitability is None:
+    if not words:
         return False
+    sample = words[:: max(1, len(words) // DIRECTION_WORDS)]
+    suitability = suitability_of([standard_pen(at_fine_size(word.image, size, pen)) for word in sample])
     if suitability.script in FROM_THE_RIGHT:
         return True
     if suitability.script in FROM_THE_LEFT:

@@ -8,8 +8,8 @@ import numpy as np
 from ..scans.page import Page
 from .geometry import apply, scaling
 from .model import Reason
-from .sorter import Kind, sort_words
-from .words import Blot
+from .word_classifier import Kind, classify_words
+from .words import WordPixels
 
 Tint = Callable[[np.ndarray], np.ndarray]
 """From points to the share of the ink's absorption that falls in each colour channel, over all those points."""
@@ -32,8 +32,8 @@ def tint_reader(page: Page, from_page: np.ndarray) -> Tint | None:
 
 
 def print_by_tint(
-    words: list[Blot], rejected: list[tuple[Blot, Reason]], tint: Tint, from_loose: np.ndarray, size: float
-) -> list[Blot]:
+    words: list[WordPixels], rejected: list[tuple[WordPixels, Reason]], tint: Tint, from_loose: np.ndarray, size: float
+) -> list[WordPixels]:
     """Marks of `words` that have the colour of print near them and not the pen's, unless they look handwritten."""
 
     back = np.linalg.inv(from_loose)
@@ -42,11 +42,11 @@ def print_by_tint(
         step = len(x) // 200 + 1
         return tint(apply(back, np.stack([x[::step], y[::step]], 1) + 0.5))
 
-    printed = [blot for blot, reason in rejected if reason is Reason.PRINT]
+    printed = [word for word, reason in rejected if reason is Reason.PRINT]
     if not printed or not words:
         return []
-    places = np.array([(blot.x.min(), blot.y.min(), blot.x.max(), blot.y.max()) for blot in printed])
-    tints = np.array([tint_of(blot.x, blot.y) for blot in printed])
+    places = np.array([(word.x.min(), word.y.min(), word.x.max(), word.y.max()) for word in printed])
+    tints = np.array([tint_of(word.x, word.y) for word in printed])
     pen = tint_of(*(np.concatenate([getattr(word, axis)[::7] for word in words]) for axis in "xy"))
     distinct, found = np.linalg.norm(tints - pen, axis=1) > DISTINCT, []
     for word in words:
@@ -61,6 +61,6 @@ def print_by_tint(
             own = tint_of(word.x[marks == mark], word.y[marks == mark])
             alike[mark] = np.linalg.norm(near - own, axis=1).min() < np.linalg.norm(pen - own)
         if alike.any():
-            found.append(Blot(word.x[alike[marks]], word.y[alike[marks]], word.line))
-    evidence = sort_words([blot.image for blot in found], size).evidence
-    return [blot for blot, looks in zip(found, evidence, strict=True) if looks[Kind.UPRIGHT] < np.log(0.5)]
+            found.append(WordPixels(word.x[alike[marks]], word.y[alike[marks]], word.line))
+    evidence = classify_words([word.image for word in found], size).evidence
+    return [word for word, looks in zip(found, evidence, strict=True) if looks[Kind.UPRIGHT] < np.log(0.5)]

@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from .direction import ink_points, line_angle
-from .geometry import framed, resize, turning, warp
+from .geometry import resize, turned_mask
 from .ink import pen_width
-from .lines import Line, find_lines
+from .lines import LinePixels, find_lines
 from .model import Reason
+from .non_handwriting import chances, doubts, is_convincing, reasons_to_leave_out
 from .size import page_body_height, rough_size, writing_size
-from .sorter import Kind, Sorted, sort_words
-from .strays import chances, doubts, is_convincing, reasons_to_leave_out
 from .tint import Tint, print_by_tint
-from .words import BODY_IN_SIZES, Blot, find_words, find_words_from_the_right
+from .word_classifier import Kind, WordClasses, classify_words
+from .words import BODY_IN_SIZES, WordPixels, find_words, find_words_from_the_right
 
 LARGEST_BODY = 64
 """Larger writing is reduced first: it gains nothing from its pixels, and blurring them is slow."""
@@ -33,14 +33,14 @@ class Upright:
     turn: float
     size: float
     """Of the writing, in this mask's pixels."""
-    lines: list[Line]
-    words: list[Blot]
-    rejected: list[tuple[Blot, Reason]]
+    lines: list[LinePixels]
+    words: list[WordPixels]
+    rejected: list[tuple[WordPixels, Reason]]
 
     def read_from_the_right(self) -> "Upright":
         kept = self.mask.copy()
-        for blot, _ in self.rejected:
-            kept[blot.y, blot.x] = 0
+        for word, _ in self.rejected:
+            kept[word.y, word.x] = 0
         lines = [part for line in self.lines if len((part := line.within(kept)).x)]
         return replace(self, words=find_words_from_the_right(lines, self.size))
 
@@ -53,49 +53,49 @@ class _Attempt:
     from_loose: np.ndarray
     turn: float
     body: float
-    lines: list[Line]
-    words: list[Blot]
-    sorted: Sorted
+    lines: list[LinePixels]
+    words: list[WordPixels]
+    classes: WordClasses
 
     def support(self, kind: Kind) -> float:
         """The length of writing, in tiles, that looks like this kind."""
-        return float(self.sorted.lengths @ chances(self.sorted.evidence)[:, kind])
+        return float(self.classes.lengths @ chances(self.classes.evidence)[:, kind])
 
 
 def read_upright(mask: np.ndarray, turn: float | None, tint: Tint | None = None) -> Upright:
     """The page turned by `turn` degrees, or else by whatever sets it upright."""
     page = _best_turn(mask) if turn is None else _turned(mask, turn, rough_size(mask))
-    rest, rejected = page.mask.copy(), list[tuple[Blot, Reason]]()
+    rest, rejected = page.mask.copy(), list[tuple[WordPixels, Reason]]()
     for last in (False, True):
-        reasons = reasons_to_leave_out(page.words, page.sorted, page.body, page.mask)
-        strays = [(blot, reason) for blot, reason in zip(page.words, reasons, strict=True) if reason]
-        rejected += strays
-        for blot, _ in strays:
-            rest[blot.y, blot.x] = 0
+        reasons = reasons_to_leave_out(page.words, page.classes, page.body, page.mask)
+        left_out = [(word, reason) for word, reason in zip(page.words, reasons, strict=True) if reason]
+        rejected += left_out
+        for word, _ in left_out:
+            rest[word.y, word.x] = 0
         kept = [index for index, reason in enumerate(reasons) if not reason]
         if not kept:
             return Upright(page.mask, page.from_loose, page.turn, 0.0, [], [], rejected)
-        size = page.sorted.size(kept)
+        size = page.classes.size(kept)
         if tint and not last:
-            for blot in print_by_tint([page.words[i] for i in kept], strays, tint, page.from_loose, size):
-                rest[blot.y, blot.x] = 0
-                rejected.append((blot, Reason.PRINT))
+            for word in print_by_tint([page.words[i] for i in kept], left_out, tint, page.from_loose, size):
+                rest[word.y, word.x] = 0
+                rejected.append((word, Reason.PRINT))
         if last or (
             0.85 < page.body / size < 1.75 and sum(len(b.x) for b, _ in rejected) < 0.02 * cv2.countNonZero(rest)
         ):
             break
         # The first guess at the size was off, or print had a say in it, so what is left is read again.
         page = _Attempt(page.mask, page.from_loose, page.turn, *_read(rest, BODY_IN_SIZES * size))
-    if page.sorted.lengths[kept].sum() < 8:
-        # The first guess is poor for a few words, and the sorter leans toward its guess.
-        size = sort_words([page.words[index].image for index in kept] * (3 if len(kept) < 3 else 1), size).size()
+    if page.classes.lengths[kept].sum() < 8:
+        # The first guess is poor for a few words, and the classifier leans toward its guess.
+        size = classify_words([page.words[index].image for index in kept] * (3 if len(kept) < 3 else 1), size).size()
     lines = [line.within(rest) for line in page.lines]
     lines = [line for line in lines if len(line.x)]
     words = find_words(lines, size)
-    if words and not is_convincing(page.sorted, kept):
-        looks = sort_words([word.image for word in words], size)
+    if words and not is_convincing(page.classes, kept):
+        looks = classify_words([word.image for word in words], size)
         if not is_convincing(looks):
-            printed = sum(len(blot.x) for blot, reason in rejected if reason is Reason.PRINT)
+            printed = sum(len(word.x) for word, reason in rejected if reason is Reason.PRINT)
             clutter = cv2.countNonZero(page.mask) - printed - sum(len(word.x) for word in words)
             verdicts = list(zip(words, doubts(words, looks, printed, clutter), strict=True))
             words = [word for word, reason in verdicts if not reason]
@@ -107,7 +107,7 @@ def _best_turn(mask: np.ndarray) -> _Attempt:
     rough = rough_size(mask)
     angle = line_angle(ink_points(mask), rough)
     first = _turned(mask, angle if abs(angle) > 0.3 else 0.0, rough)
-    if abs(first.turn) > 2 and first.sorted.lengths.sum() < FEW_TILES:
+    if abs(first.turn) > 2 and first.classes.lengths.sum() < FEW_TILES:
         # Tall letters tilt a word or two, so these are turned only if that makes a far flatter row of them.
         unturned = _turned(mask, 0.0, rough)
         if _flatness(first) < max(2.0, 1.5 * _flatness(unturned)):
@@ -138,16 +138,14 @@ def _usual(turn: float) -> float:
 
 def _legible(page: _Attempt) -> float:
     return sum(page.support(kind) for kind in (Kind.UPRIGHT, Kind.UPSIDE_DOWN, Kind.PRINT)) / (
-        page.sorted.lengths.sum() + 1e-9
+        page.classes.lengths.sum() + 1e-9
     )
 
 
 def _turned(mask: np.ndarray, turn: float, rough: float) -> _Attempt:
     matrix = np.eye(3)
     if turn % 360 and mask.any():
-        contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        matrix, shape = framed(turning(turn), np.concatenate(contours), 4)
-        mask = (warp(mask * np.uint8(255), matrix, shape) > 120).view(np.uint8)
+        mask, matrix = turned_mask(mask, turn, 4)
     body = page_body_height(mask, rough) if rough else 0.0
     if body > LARGEST_BODY:
         factor = 0.75 * LARGEST_BODY / body
@@ -157,14 +155,14 @@ def _turned(mask: np.ndarray, turn: float, rough: float) -> _Attempt:
     return _Attempt(mask, matrix, turn, *_read(mask, body))
 
 
-def _read(mask: np.ndarray, body: float) -> tuple[float, list[Line], list[Blot], Sorted]:
+def _read(mask: np.ndarray, body: float) -> tuple[float, list[LinePixels], list[WordPixels], WordClasses]:
     lines = find_lines(mask, body) if body >= SMALLEST_BODY else []
     words = find_words(lines, body / BODY_IN_SIZES)
     if len(words) > MOST_WORDS:
         lines, words = [], []
-    return body, lines, words, sort_blots(words, body)
+    return body, lines, words, classify_pixels(words, body)
 
 
-def sort_blots(words: list[Blot], body: float) -> Sorted:
+def classify_pixels(words: list[WordPixels], body: float) -> WordClasses:
     images = [word.image for word in words]
-    return sort_words(images, float(np.clip(writing_size(images, body), 0.45 * body, 1.6 * body)) if words else 1.0)
+    return classify_words(images, float(np.clip(writing_size(images, body), 0.45 * body, 1.6 * body)) if words else 1.0)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from .gaps import WEIGHTS, PartedLine, gap_features, parted
-from .lines import Line
+from .lines import LinePixels
 
 BODY_IN_SIZES = 1.15
 """The usual body height of writing of size 1."""
@@ -18,7 +18,7 @@ LONGEST_PIECE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Blot:
+class WordPixels:
     """A word's ink on the level page."""
 
     x: np.ndarray
@@ -39,28 +39,28 @@ class Blot:
         return image
 
 
-def find_words(lines: list[Line], size: float, longest: float = LONGEST_WORD) -> list[Blot]:
+def find_words(lines: list[LinePixels], size: float, longest: float = LONGEST_WORD) -> list[WordPixels]:
     if not lines:
         return []
     parts = parted(lines, size)
-    blots: list[Blot] = []
+    words: list[WordPixels] = []
     for part, features in zip(parts, gap_features(parts, size), strict=True):
-        number = blots[-1].line + 1 if blots else 0
+        number = words[-1].line + 1 if words else 0
         for pixels in _grouped(part, _breaks(part, features @ WEIGHTS, size, longest), size):
-            blot = Blot(part.line.x[pixels], part.line.y[pixels], number)
-            if _is_word(blot.x, blot.y, size):
-                blots.append(blot)
-    return blots
+            word = WordPixels(part.line.x[pixels], part.line.y[pixels], number)
+            if _is_word(word.x, word.y, size):
+                words.append(word)
+    return words
 
 
-def find_words_from_the_right(lines: list[Line], size: float) -> list[Blot]:
+def find_words_from_the_right(lines: list[LinePixels], size: float) -> list[WordPixels]:
     """As in a mirror, which gives the reading order and puts the stops after their words.
 
     Arabic leaves gaps inside its words as wide as those between them, so length has more of a say.
     """
     edge = max((int(line.x.max()) for line in lines), default=0)
     mirrored = find_words([replace(line, x=edge - line.x) for line in lines], size, LONGEST_PIECE)
-    return [replace(blot, x=edge - blot.x) for blot in mirrored]
+    return [replace(word, x=edge - word.x) for word in mirrored]
 
 
 def _breaks(part: PartedLine, odds: np.ndarray, size: float, longest: float) -> np.ndarray:

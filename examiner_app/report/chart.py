@@ -12,7 +12,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import crops
 from examiner_app.case.records import Pin, Place
 from examiner_app.case.results import RankingResult
-from examiner_app.case.survey import Survey
+from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.engine.description import Description
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.words import similar_words, telling_words
@@ -34,8 +34,8 @@ class _Chosen:
 class Charts:
     """Cuts out the words for all charts at the start, so that each page is decoded once."""
 
-    def __init__(self, holdings: Holdings, survey: Survey, checkpoint: Callable[[], None]) -> None:
-        contents = self._contents = survey.contents
+    def __init__(self, holdings: Holdings, snapshot: CaseSnapshot, checkpoint: Callable[[], None]) -> None:
+        contents = self._contents = snapshot.contents
         self._pins: dict[str, list[Pin]] = {}
         for pin in contents.pins.values():
             self._pins.setdefault(pin.questioned.document, []).append(pin)
@@ -45,14 +45,14 @@ class Charts:
             reading = holdings.reading(document, model)
             try:
                 return holdings.description(reading) if reading else None
-            except CaseError:  # its collection has gone since the survey
+            except CaseError:  # its collection has gone since the snapshot
                 return None
 
         self._chosen: dict[str, _Chosen] = {}
         for document in contents.questioned:
             checkpoint()
             result = contents.rankings.get(document.id)
-            if document.id in self._pins or result is None or survey.out_of_date(result):
+            if document.id in self._pins or result is None or snapshot.out_of_date(result):
                 continue
             if result.outcome in (Outcome.LEAD, Outcome.NO_LEAD) and (chosen := _choose(contents, result, described)):
                 self._chosen[document.id] = chosen

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from examiner_app.case.contents import Contents
+from examiner_app.case.contents import Contents, is_borrowed
 from examiner_app.case.file import Case
-from examiner_app.case.holdings import is_borrowed
-from examiner_app.case.records import Document, Edits, Sheet
+from examiner_app.case.records import Document, Edits, PageSize
 from examiner_app.layout.model import Box
 from examiner_app.report import figures
 from examiner_app.report.typeset import (
@@ -19,12 +18,9 @@ from examiner_app.report.typeset import (
     subheading,
     table,
 )
+from examiner_app.text import counted
 
 _THUMBNAIL = 84.0
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def exhibits(case: Case, contents: Contents) -> Iterator[Strip]:
@@ -41,6 +37,9 @@ def exhibits(case: Case, contents: Contents) -> Iterator[Strip]:
         if writer.notes:
             yield from paragraph(writer.notes)
         yield from _listed(case, contents, contents.exemplars[key])
+    if contents.omissions:
+        yield from subheading("Files that were handed over and are not in the case")
+        yield from table([1, 1.5], ([each.label, each.explanation] for each in contents.omissions.values()))
 
 
 def _listed(case: Case, contents: Contents, documents: Sequence[Document]) -> Iterable[Strip]:
@@ -69,7 +68,7 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
     }
     alike: dict[str, list[int]] = {}
     for page in document.pages:
-        alike.setdefault(_sheet(exhibit.sheets[page]), []).append(page)
+        alike.setdefault(_size_text(exhibit.sheets[page]), []).append(page)
     about: list[Cell] = [
         (contents.name(document.id), CELL_STRONG),
         " · ".join(extent),
@@ -107,10 +106,10 @@ def _dpi(dpi: tuple[float, float]) -> str:
     return f"{across} dpi" if across == down else f"{across} by {down} dpi"
 
 
-def _sheet(sheet: Sheet) -> str:
-    stated = f"{_dpi(sheet.dpi)} according to the file" if sheet.dpi else "no believable resolution in the file"
-    corrected = f", set to {_dpi(sheet.set_dpi)} by the examiner" if sheet.set_dpi else ""
-    return f"{sheet.width:,} by {sheet.height:,} pixels, {stated}{corrected}"
+def _size_text(page_size: PageSize) -> str:
+    stated = f"{_dpi(page_size.dpi)} according to the file" if page_size.dpi else "no believable resolution in the file"
+    corrected = f", set to {_dpi(page_size.set_dpi)} by the examiner" if page_size.set_dpi else ""
+    return f"{page_size.width:,} by {page_size.height:,} pixels, {stated}{corrected}"
 
 
 def _edits(edits: Edits) -> Iterator[str]:
@@ -124,4 +123,4 @@ def _edits(edits: Edits) -> Iterator[str]:
     if edits.rotation is not None:
         yield f"rotation set to {edits.rotation:g}° anticlockwise."
     if edits.words is not None:
-        yield f"word boxes edited by the examiner, leaving {len(edits.words)}."
+        yield f"word boxes edited by the examiner, leaving {sum(map(edits.for_layout().counts, edits.words))}."

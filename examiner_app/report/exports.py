@@ -1,6 +1,7 @@
 """A case's results for spreadsheets and scripts."""
 
 import csv
+import dataclasses
 import io
 import json
 import re
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from examiner_app import __version__
+from examiner_app.case.contents import MOVED_ON
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.measuring import measurement_text
@@ -17,7 +19,8 @@ from examiner_app.case.records import SERIES, Document, Record, now
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
-from examiner_app.case.survey import Survey
+from examiner_app.case.snapshot import CaseSnapshot
+from examiner_app.case.verify import verify_and_record
 from examiner_app.evidence.wording import wording
 from examiner_app.report.saving import check_export, save
 
@@ -44,48 +47,63 @@ COLUMNS = (
     "reason",
     "reference",
     "withheld",
+    "opinion_out_of_date",
+    "case_altered",
+    "not_added",
 )
 
 # A spreadsheet set to semicolons or tabs starts a new cell after one, and after a line break, whatever the quotes say.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
 
 
-def write_csv(case: Case, path: Path) -> None:
+def write_csv(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
     """One row for each candidate of each questioned document, and one for a document with no candidates."""
-    check_export(case, path)
-    text = io.StringIO()
+    snapshot, text = _checked(case, path, model, replace), io.StringIO()
     table = csv.DictWriter(text, COLUMNS)
     table.writeheader()
-    for row in _rows(Holdings(case).survey()):
-        table.writerow({key: inert(value) if isinstance(value, str) else value for key, value in row.items()})
-    save(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel takes the file for a legacy code page
+    absent = (f"{each.label}: {each.explanation}" for each in snapshot.contents.omissions.values() if not each.harmless)
+    about_case = {"case_altered": " ".join(case.alterations), "not_added": " | ".join(absent)}
+    for row in _rows(snapshot):
+        table.writerow({key: inert(v) if isinstance(v, str) else v for key, v in (row | about_case).items()})
+    # Without the mark, Excel takes the file for a legacy code page.
+    save(case, path, "CSV export", text.getvalue().encode("utf-8-sig"))
 
 
-def write_json(case: Case, path: Path) -> None:
-    check_export(case, path)
-    survey = Holdings(case).survey()
-    contents = survey.contents
+def _checked(case: Case, path: Path, model: str | None, replace: bool) -> CaseSnapshot:
+    """Results of another `model` than this SHA-256 count as out of date."""
+    check_export(case, path, replace=replace)
+    verify_and_record(case)
+    return dataclasses.replace(Holdings(case).snapshot(), model=model)
+
+
+def write_json(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
+    snapshot = _checked(case, path, model, replace)
+    contents = snapshot.contents
     whole = {
         "program": __version__,
         "exported": now(),
+        "alterations": case.alterations,
+        "not_added": [{"file": each.label, "cause": each.explanation} for each in contents.omissions.values()],
         "case": contents.details.model_dump(mode="json", exclude={"id"}),
         "writers": [_plain(each) for each in contents.writers.values()],
         "exhibits": [_plain(each) | {"id": key} for key, each in contents.exhibits.items()],
         "documents": [_plain(each) for each in contents.documents.values()],
-        "results": [_finding(survey, each) for each in contents.questioned],
-        "known": _common(survey, contents.known) if contents.known else None,
-        "series": _series(survey),
-        "opinions": [_plain(each) for each in contents.opinions.values()],
+        "results": [_finding(snapshot, each) for each in contents.questioned],
+        "known": _common(snapshot, contents.known) if contents.known else None,
+        "series": _series(snapshot),
+        "opinions": [
+            _plain(each) | {"out_of_date": contents.has_moved_on(each)} for each in contents.opinions.values()
+        ],
         "blind_views": [_plain(each) for each in contents.views.values()],
         "pins": [_plain(each) for each in contents.pins.values()],
         "measurements": [
-            _plain(each) | {"value": measurement_text(each.points, contents.sheet(each.document, each.page))}
+            _plain(each) | {"value": measurement_text(each.points, contents.page_size(each.document, each.page))}
             for each in contents.measurements.values()
         ],
         "models": [_plain(each) for each in contents.models.values()],
         "audit_trail": [asdict(each) for each in case.trail()],
     }
-    save(path, json.dumps(whole, ensure_ascii=False, indent=1, allow_nan=False).encode())
+    save(case, path, "JSON export", json.dumps(whole, ensure_ascii=False, indent=1, allow_nan=False).encode())
 
 
 def inert(text: str) -> str:
@@ -97,23 +115,23 @@ def _plain(record: Record) -> dict[str, Any]:
     return record.model_dump(mode="json")
 
 
-def _common(survey: Survey, result: Result) -> dict[str, Any]:
+def _common(snapshot: CaseSnapshot, result: Result) -> dict[str, Any]:
     return {
-        "out_of_date": survey.out_of_date(result) or None,
+        "out_of_date": snapshot.out_of_date(result) or None,
         "provenance": result.provenance.model_dump(mode="json"),
         "warnings": [
-            each.model_dump(mode="json") | {"message": survey.contents.explain(each, result)}
+            each.model_dump(mode="json") | {"message": snapshot.contents.explain(each, result)}
             for each in result.warnings
         ],
     }
 
 
-def _candidates(survey: Survey, result: RankingResult) -> list[dict[str, Any]]:
-    scale = verbal_scale(survey.contents.details)
+def _candidates(snapshot: CaseSnapshot, result: RankingResult) -> list[dict[str, Any]]:
+    scale = verbal_scale(snapshot.contents.details)
     return [
         {
             "rank": None if each.score is None else rank,
-            "writer": survey.contents.name(each.writer, result),
+            "writer": snapshot.contents.name(each.writer, result),
             "writer_id": each.writer,
             "score": each.score,
             "log10_lr": each.log10_lr,
@@ -126,8 +144,8 @@ def _candidates(survey: Survey, result: RankingResult) -> list[dict[str, Any]]:
     ]
 
 
-def _finding(survey: Survey, document: Document) -> dict[str, Any]:
-    result = survey.contents.rankings.get(document.id)
+def _finding(snapshot: CaseSnapshot, document: Document) -> dict[str, Any]:
+    result = snapshot.contents.rankings.get(document.id)
     named = {"document": document.id, "name": document.name}
     if result is None:
         return named | {"outcome": None, "candidates": [], "warnings": []}
@@ -136,35 +154,39 @@ def _finding(survey: Survey, document: Document) -> dict[str, Any]:
         "outcome": result.outcome.value,
         "reason": result.reason,
         "references": result.references,
-        "candidates": _candidates(survey, result),
+        "candidates": _candidates(snapshot, result),
         "plot": result.plot.model_dump(mode="json") if result.plot else None,
-        **_common(survey, result),
+        **_common(snapshot, result),
     }
 
 
-def _series(survey: Survey) -> dict[str, Any] | None:
-    result = survey.contents.series
+def _series(snapshot: CaseSnapshot) -> dict[str, Any] | None:
+    result = snapshot.contents.series
     if result is None:
         return None
-    found = [asdict(each) for each in groups(survey.contents)]
-    return {"documents": result.documents, "scores": result.scores, "groups": found, **_common(survey, result)}
+    found = [asdict(each) for each in groups(snapshot.contents)]
+    return {"documents": result.documents, "scores": result.scores, "groups": found, **_common(snapshot, result)}
 
 
-def _rows(survey: Survey) -> Iterator[dict[str, Any]]:
-    contents, series = survey.contents, survey.contents.series
+def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
+    contents, series = snapshot.contents, snapshot.contents.series
     group_of = {each: group for group in groups(contents) for each in group.documents}
     for document in contents.questioned:
         exhibit, result = contents.exhibit_of(document.id), contents.rankings.get(document.id)
-        opinion = contents.opinions.get(document.id) or (None if result else contents.opinions.get(SERIES))
+        opinions = contents.opinions_on(document.id) or ([] if result else contents.opinions_on(SERIES))
         reading = contents.reading(document.id)
-        warnings = [contents.explain(each, result) for each in result.warnings] if result else []
+        sources = filter(None, (result, contents.known) if result else ())
+        warnings = [contents.explain(each, source) for source in sources for each in source.warnings]
         row: dict[str, Any] = {
             "case": contents.details.reference,
             "document": document.name,
             "exhibit_number": exhibit.number,
             "sha256": exhibit.sha256,
             "words": reading.words if reading else None,
-            "examiner_opinion": opinion.conclusion if opinion else "",
+            "examiner_opinion": " | ".join(
+                f"{each.examiner}: {each.conclusion}" if len(opinions) > 1 else each.conclusion for each in opinions
+            ),
+            "opinion_out_of_date": MOVED_ON if any(map(contents.has_moved_on, opinions)) else "",
             "synthetic": "yes" if contents.details.synthetic else "no",
         }
         if series:
@@ -172,7 +194,7 @@ def _rows(survey: Survey) -> Iterator[dict[str, Any]]:
             row |= {
                 "series_group": group_of[document.id].number,
                 "series_group_status": group_of[document.id].status,
-                "series_out_of_date": survey.out_of_date(series),
+                "series_out_of_date": snapshot.out_of_date(series),
                 "model_sha256": series.provenance.model,
             }
         if result:
@@ -180,9 +202,9 @@ def _rows(survey: Survey) -> Iterator[dict[str, Any]]:
                 "words": result.words,
                 "outcome": result.outcome.value,
                 "reason": result.reason,
-                "out_of_date": survey.out_of_date(result),
+                "out_of_date": snapshot.out_of_date(result),
                 "model_sha256": result.provenance.model,
             }
         row["warnings"] = " | ".join(dict.fromkeys(warnings))
-        for candidate in (_candidates(survey, result) if result else []) or [{}]:
+        for candidate in (_candidates(snapshot, result) if result else []) or [{}]:
             yield row | {key: value for key, value in candidate.items() if key in COLUMNS}

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from examiner_app.case.records import Edits, Sheet
+from examiner_app.case.records import Edits, PageSize
 from examiner_app.case.results import Plot
-from examiner_app.report.typeset import ACCENT, ALERT, INK, MUTED, RULE, SMALL, WIDTH, Strip, lines, place
+from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
+from examiner_app.report.typeset import ACCENT, ALERT, FINER, MUTED, RULE, SMALL, WIDTH, Strip, lines, place
 
 _CENTRED = replace(SMALL, align=Qt.AlignmentFlag.AlignHCenter)
 _KEPT = "#15803d"
+_PLOT_LINE = 11.5
 _MATRIX_SIDE = 300.0
 _MATRIX_LIGHT, _MATRIX_DARK, _MATRIX_NONE = (250, 251, 253), (20, 48, 96), (238, 214, 190)
 
@@ -40,17 +42,17 @@ def _faint(colour: str, alpha: int) -> QColor:
     return faint
 
 
-def thumbnail(jpeg: bytes, sheet: Sheet, edits: Edits, width: float, height: float) -> Strip:
+def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, width: float, height: float) -> Strip:
     """A page, with masked regions in orange and kept regions in green."""
-    across, down = sheet.dpi or (1, 1)
-    shape = sheet.height * across / down / sheet.width
+    across, down = page_size.dpi or (1, 1)
+    shape = page_size.height * across / down / page_size.width
     width = min(width, height / shape)
     area = QRectF(0, 0, width, width * shape)
 
     def draw(painter: QPainter) -> None:
         painter.drawImage(area, QImage.fromData(jpeg))
         _outline(painter, area)
-        sx, sy = area.width() / sheet.width, area.height() / sheet.height
+        sx, sy = area.width() / page_size.width, area.height() / page_size.height
         for boxes, colour, fill in ((edits.masks, ALERT, 90), (edits.keep, _KEPT, 0)):
             for x, y, w, h in boxes:
                 _outline(painter, QRectF(x * sx, y * sy, w * sx, h * sy), colour, 0.7, fill)
@@ -73,63 +75,14 @@ def word(pixels: np.ndarray, width: float, height: float = 40) -> Strip:
 
 def verification(plot: Plot) -> Strip:
     """Where the questioned score falls among the reference population's, and among the writer's own."""
-    curves = [
-        (density, colour, label)
-        for density, colour, label in (
-            (plot.different_writer, MUTED, "Different writers, in the reference population"),
-            (plot.same_writer, ACCENT, "The same writer, in the reference population"),
-        )
-        if density
-    ]
-    values = [plot.score, *plot.own_scores, *(plot.axis if curves else ())]
-    margin = max(0.03 * (max(values) - min(values)), 0.01 if curves else 0.1)
-    low, high = min(values) - margin, max(values) + margin
-    floor = 125.0 if curves else 45.0
-    peak = max((max(density) for density, _, _ in curves), default=0) or 1
-    legend = [(colour, label) for _, colour, label in curves]
-    if plot.own_scores:
-        legend.append((_KEPT, "Each of this writer's exemplars against the others"))
-
-    def x_of(score: float) -> float:
-        return (score - low) / (high - low) * WIDTH
+    colours = PlotColours(MUTED, "white", MUTED, ACCENT, _KEPT, ALERT)
 
     def draw(painter: QPainter) -> None:
-        for density, colour, _ in curves:
-            points = [
-                QPointF(x_of(x), floor - y / peak * (floor - 22)) for x, y in zip(plot.axis, density, strict=True)
-            ]
-            painter.setPen(QPen(QColor(colour), 0.9))
-            painter.setBrush(_faint(colour, 50))
-            painter.drawPolygon(QPolygonF([QPointF(points[0].x(), floor), *points, QPointF(points[-1].x(), floor)]))
-        painter.setPen(QPen(QColor(INK), 0.6))
-        painter.drawLine(QLineF(0, floor, WIDTH, floor))
-        for tick in _ticks(low, high):
-            painter.drawLine(QLineF(x_of(tick), floor, x_of(tick), floor + 3))
-            place(painter, lines(f"{tick:g}", _CENTRED, 40), x_of(tick) - 20, floor + 4)
-        place(painter, lines("Similarity score", _CENTRED, WIDTH), 0, floor + 15)
+        painter.scale(1 / FINER, 1 / FINER)
+        painter.setFont(SMALL.font())
+        draw_plot(painter, plot, WIDTH * FINER, _PLOT_LINE * FINER, colours)
 
-        painter.setPen(QPen(QColor("white"), 0.6))
-        painter.setBrush(QColor(_KEPT))
-        for score in plot.own_scores:
-            painter.drawEllipse(QPointF(x_of(score), floor - 7), 3.2, 3.2)
-        x = x_of(plot.score)
-        painter.setPen(QPen(QColor(ALERT), 1.3))
-        painter.drawLine(QLineF(x, 14, x, floor))
-        label = lines(f"Questioned: {plot.score:z.2f}", replace(_CENTRED, bold=True, colour=ALERT), 90)
-        place(painter, label, min(max(x - 45, 0), WIDTH - 90), 1)
-
-        for number, (colour, text) in enumerate(legend):
-            top = floor + 29 + 11 * number
-            painter.fillRect(QRectF(0, top + 2.5, 6, 6), QColor(colour))
-            place(painter, lines(text, SMALL, WIDTH - 10), 10, top)
-
-    return Strip(floor + 33 + 11 * len(legend), draw)
-
-
-def _ticks(low: float, high: float) -> list[float]:
-    decade = 10 ** np.floor(np.log10((high - low) / 10))
-    step = next(decade * each for each in (1, 2, 5, 10) if (high - low) / (decade * each) <= 10)
-    return [round(float(step * each), 9) + 0.0 for each in range(int(np.ceil(low / step)), int(high // step) + 1)]
+    return Strip(plot_lines(plot) * _PLOT_LINE + 4, draw)
 
 
 def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:

@@ -10,12 +10,11 @@ from examiner_app.case.records import Document
 from examiner_app.case.results import Ranked, RankingResult, Result, SeriesResult
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
-from examiner_app.case.survey import Survey
+from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import NEUTRAL, ratio_text, wording
 from examiner_app.report import figures
 from examiner_app.report.chart import Charts
-from examiner_app.report.exhibits import counted
 from examiner_app.report.typeset import (
     CELL,
     CELL_STRONG,
@@ -33,6 +32,7 @@ from examiner_app.report.typeset import (
     table,
     together,
 )
+from examiner_app.text import counted
 
 _OUTCOMES = {
     Outcome.LEAD: "Lead",
@@ -66,15 +66,15 @@ def propositions(contents: Contents) -> Iterator[Strip]:
     yield from table([1, 3.6], rows, ["Ratio, either way", "The laboratory's wording" if details.scale else "Wording"])
 
 
-def findings(survey: Survey, charts: Charts) -> Iterator[Strip]:
-    contents = survey.contents
+def findings(snapshot: CaseSnapshot, charts: Charts) -> Iterator[Strip]:
+    contents = snapshot.contents
     if not contents.questioned:
         yield from paragraph("The case has no questioned document.")
     for document in contents.questioned:
         chart = list(charts.of(document.id))
         if contents.writers or document.id in contents.rankings or chart:
             yield from subheading(contents.name(document.id))
-            yield from _ranking(survey, document)
+            yield from _ranking(snapshot, document)
             yield from chart
     if contents.questioned and not contents.writers and not contents.series:
         yield from paragraph("Nothing has been compared: the case has no known writer, and no series was linked.")
@@ -83,21 +83,21 @@ def findings(survey: Survey, charts: Charts) -> Iterator[Strip]:
         yield from charts.of(key)
     if contents.known and contents.known.warnings:
         yield from subheading("The known writing")
-        yield from _standing(survey, contents.known)
+        yield from _standing(snapshot, contents.known)
         yield from _warnings(contents, contents.known)
     if contents.series:
         yield from subheading("The series")
-        yield from _series(survey, contents.series)
+        yield from _series(snapshot, contents.series)
 
 
-def _standing(survey: Survey, result: Result) -> Iterator[Strip]:
-    if reason := survey.out_of_date(result):
+def _standing(snapshot: CaseSnapshot, result: Result) -> Iterator[Strip]:
+    if reason := snapshot.out_of_date(result):
         yield from together(panel(("Out of date: do not rely on this result", STRONG), reason, alert=True))
 
 
 def _made(result: Result) -> Cell:
     made = result.provenance
-    return f"Computed {when(made.time)} with model {made.model[:12]} on the {made.device.upper()}.", SMALL
+    return f"Computed {when(made.time)} with model {made.model[:12]} on the {made.devices}.", SMALL
 
 
 def when(time: str) -> str:
@@ -112,13 +112,13 @@ def _warnings(contents: Contents, result: Result) -> Iterator[Strip]:
         )
 
 
-def _ranking(survey: Survey, document: Document) -> Iterator[Strip]:
-    contents = survey.contents
+def _ranking(snapshot: CaseSnapshot, document: Document) -> Iterator[Strip]:
+    contents = snapshot.contents
     result = contents.rankings.get(document.id)
     if result is None:
         yield from paragraph("This document has not been compared with the known writers.")
         return
-    yield from _standing(survey, result)
+    yield from _standing(snapshot, result)
     outcome = _OUTCOMES[result.outcome]
     if result.outcome is Outcome.LEAD:
         outcome += f": {isolated(contents.name(result.candidates[0].writer, result))}"
@@ -150,8 +150,6 @@ def _ranking(survey: Survey, document: Document) -> Iterator[Strip]:
     if result.plot:
         yield from caption("Against this writer's own variation, and against other people")
         yield figures.verification(result.plot)
-        if not result.plot.own_scores:
-            yield from paragraph("With a single exemplar, this writer's own variation cannot be shown.", SMALL)
         if not result.plot.same_writer:
             yield from paragraph("The model has no reference population for this comparison.", SMALL)
 
@@ -171,10 +169,10 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
     ]
 
 
-def _series(survey: Survey, result: SeriesResult) -> Iterator[Strip]:
-    contents = survey.contents
+def _series(snapshot: CaseSnapshot, result: SeriesResult) -> Iterator[Strip]:
+    contents = snapshot.contents
     found, count = groups(contents), len(result.documents)
-    yield from _standing(survey, result)
+    yield from _standing(snapshot, result)
     alone = sum(len(group.documents) == 1 for group in found)
     yield from panel(
         (f"{counted(len(found) - alone, 'group')}, and {counted(alone, 'document')} standing alone", STRONG),

@@ -1,21 +1,22 @@
 """The report: its order, its front matter, the examiner's part and the record of how it was made."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from examiner_app import __version__
 from examiner_app.case.audit import Entry
-from examiner_app.case.contents import Contents
+from examiner_app.case.contents import MOVED_ON, Contents
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.measuring import measurement_text
 from examiner_app.case.records import SERIES, now
-from examiner_app.case.results import Provenance, Result
-from examiner_app.case.survey import Survey
-from examiner_app.case.verify import Verdict, verify
+from examiner_app.case.results import Provenance
+from examiner_app.case.snapshot import CaseSnapshot
+from examiner_app.case.verify import Verdict, verify_and_record
 from examiner_app.report import pages
 from examiner_app.report.chart import Charts
-from examiner_app.report.exhibits import counted, exhibits
+from examiner_app.report.exhibits import exhibits
 from examiner_app.report.findings import findings, propositions, when
 from examiner_app.report.saving import check_export, save
 from examiner_app.report.typeset import (
@@ -41,41 +42,51 @@ from examiner_app.report.typeset import (
     table,
     together,
 )
+from examiner_app.text import counted
 
 _TITLE = "Handwriting examination report"
 _TRAIL = Style(7.5)
 
 
-def write_pdf(case: Case, path: Path, checkpoint: Callable[[], None] = lambda: None) -> None:
+def write_pdf(
+    case: Case,
+    path: Path,
+    checkpoint: Callable[[], None] = lambda: None,
+    *,
+    model: str | None = None,
+    replace: bool = False,
+) -> None:
     """Reports the case as it stands, and examines nothing. `checkpoint` is called often: raise from it to cancel.
 
-    On a worker thread, the Qt application must exist already. Raises CaseError.
+    Results of another `model` than this SHA-256 are marked out of date. On a worker thread, the Qt application must
+    exist already. Raises CaseError.
     """
-    check_export(case, path)
+    check_export(case, path, replace=replace)
     pages.start_qt()
-    holdings = Holdings(case)
+    holdings, verdict = Holdings(case), verify_and_record(case, checkpoint)
     with case.storage.mutex:  # so that the trail ends where the contents do
-        survey, trail = holdings.survey(), case.trail()
-    details = survey.contents.details
+        snapshot, trail = dataclasses.replace(holdings.snapshot(), model=model), case.trail()
+    details = snapshot.contents.details
 
     def strips() -> Iterator[Strip]:
-        for strip in _report(holdings, survey, trail, checkpoint):
+        for strip in _report(holdings, snapshot, trail, verdict, checkpoint):
             checkpoint()
             yield strip
 
     footer = ["SYNTHETIC HANDWRITING" * details.synthetic, _TITLE, isolated(details.reference)]
     title = f"{_TITLE}: {details.reference}" if details.reference else _TITLE
-    save(path, pages.render(strips(), title, " · ".join(filter(None, footer)), checkpoint))
+    save(case, path, "report", pages.render(strips(), title, " · ".join(filter(None, footer)), checkpoint))
 
 
-def _report(holdings: Holdings, survey: Survey, trail: list[Entry], checkpoint: Callable[[], None]) -> Iterator[Strip]:
-    case, contents = holdings.case, survey.contents
-    verdict = verify(case.path, checkpoint)
-    yield from _front(case, survey, verdict)
+def _report(
+    holdings: Holdings, snapshot: CaseSnapshot, trail: list[Entry], verdict: Verdict, checkpoint: Callable[[], None]
+) -> Iterator[Strip]:
+    case, contents = holdings.case, snapshot.contents
+    yield from _front(case, snapshot, verdict)
     sections = [
         ("The examiner's opinion", _signed(list(_opinions(contents)))),
         ("The propositions", propositions(contents)),
-        ("The program's findings", findings(survey, Charts(holdings, survey, checkpoint))),
+        ("The program's findings", findings(snapshot, Charts(holdings, snapshot, checkpoint))),
         *([("The examiner's measurements", _measurements(contents))] if contents.measurements else []),
         ("Exhibits", exhibits(case, contents)),
         ("Method, validation and limits", _method(contents)),
@@ -86,13 +97,8 @@ def _report(holdings: Holdings, survey: Survey, trail: list[Entry], checkpoint: 
         yield from section
 
 
-def _results(contents: Contents) -> list[Result]:
-    rankings = [contents.rankings.get(each.id) for each in contents.questioned]
-    return [each for each in (*rankings, contents.known, contents.series) if each]
-
-
-def _front(case: Case, survey: Survey, verdict: Verdict) -> Iterator[Strip]:
-    contents, details = survey.contents, survey.contents.details
+def _front(case: Case, snapshot: CaseSnapshot, verdict: Verdict) -> Iterator[Strip]:
+    contents, details = snapshot.contents, snapshot.contents.details
     yield from paragraph(_TITLE, Style(21, True, ACCENT))
     if details.laboratory:
         yield from paragraph(details.laboratory, Style(11.5, colour=MUTED))
@@ -106,7 +112,10 @@ def _front(case: Case, survey: Survey, verdict: Verdict) -> Iterator[Strip]:
             ("Examiner", details.examiner or "Not named"),
             ("Request", details.request),
             ("Material", material),
-            ("Collections", [each.name for key, each in contents.collections.items() if key not in survey.unavailable]),
+            (
+                "Collections",
+                [each.name for key, each in contents.collections.items() if key not in snapshot.unavailable],
+            ),
             ("Case file", case.path.name),
             ("Written", when(now())),
         ]
@@ -117,10 +126,14 @@ def _front(case: Case, survey: Survey, verdict: Verdict) -> Iterator[Strip]:
         )
     if verdict.problems:
         yield from panel(("The case file has been altered", STRONG), *verdict.problems, alert=True)
-    for key, cause in survey.unavailable.items():
+    if missing := [each for each in contents.omissions.values() if not each.harmless]:
+        title = "An import was interrupted" if contents.waiting else "Some files could not be added"
+        text = f"{counted(len(missing), 'file')} handed over took no part. They are listed under Exhibits."
+        yield from panel((title, STRONG), text, alert=True)
+    for key, cause in snapshot.unavailable.items():
         name = isolated(contents.collections[key].name)
         yield from panel((f"The collection {name} cannot be opened", STRONG), cause, alert=True)
-    if any(survey.out_of_date(each) for each in _results(contents)):
+    if any(snapshot.out_of_date(each) for each in contents.results):
         yield from panel(("Some results are out of date", STRONG), "Each is marked where it appears.", alert=True)
 
 
@@ -130,10 +143,12 @@ def _opinions(contents: Contents) -> Iterator[Strip]:
     )
     subjects = {key: contents.name(key) for key in contents.documents} | {SERIES: "The series"}
     for key, name in subjects.items():
-        opinion, view = contents.opinions.get(key), contents.views.get(key)
-        if opinion or view:
+        opinions, view = contents.opinions_on(key), contents.views.get(key)
+        if opinions or view:
             yield from subheading(name)
-        if opinion:
+        for opinion in opinions:
+            if contents.has_moved_on(opinion):
+                yield from together(panel(MOVED_ON, alert=True))
             yield from paragraph(opinion.conclusion, STRONG)
             yield from paragraph(opinion.reasons)
             yield from paragraph(_recorded(opinion.examiner, opinion.time), SMALL)
@@ -142,10 +157,10 @@ def _opinions(contents: Contents) -> Iterator[Strip]:
             closest = f"{isolated(contents.name(view.writer))}, shown as {view.alias}" if view.writer else "None"
             yield from facts([("Closest writer", closest), ("Remarks", view.text)])
             yield from paragraph(_recorded(view.examiner, view.time), SMALL)
-    without = [contents.name(each.id) for each in contents.questioned if each.id not in contents.opinions]
+    without = [contents.name(each.id) for each in contents.questioned if not contents.opinions_on(each.id)]
     if not contents.opinions:
         yield from paragraph("No opinion has been recorded. What follows is the program's output alone.")
-    elif without and SERIES not in contents.opinions:
+    elif without and not contents.opinions_on(SERIES):
         yield from paragraph(f"No opinion has been recorded on: {'; '.join(map(isolated, without))}.")
 
 
@@ -166,7 +181,7 @@ def _measurements(contents: Contents) -> Iterator[Strip]:
             contents.name(each.document),
             str(each.page + 1),
             " to ".join(f"({x:.0f}, {y:.0f})" for x, y in each.points),
-            measurement_text(each.points, contents.sheet(each.document, each.page)),
+            measurement_text(each.points, contents.page_size(each.document, each.page)),
             each.note,
         ]
         for each in contents.measurements.values()
@@ -182,17 +197,19 @@ def _method(contents: Contents) -> Iterator[Strip]:
     )
     yield from facts([("Report written by", f"Examiner {__version__}")])
     runs: dict[str, list[Provenance]] = {}
-    for result in _results(contents):
+    for result in contents.results:
         runs.setdefault(result.provenance.model, []).append(result.provenance)
     for sha, made in runs.items():
         card = contents.models.get(sha)
         yield from subheading(f"Model {card.name}" if card else "A model whose card is not in the case")
         programs = {f"Examiner {each.program}, page layout version {each.layout_version}" for each in made}
-        devices = {f"{each.device.upper()}. {each.device_reason}" for each in made}
+        devices = {f"{each.devices}. {each.device_reason * (each.devices == each.device.upper())}" for each in made}
+        parts = sorted({f"{name} {digest[:16]}" for each in made for name, digest in each.method.items()})
         yield from facts(
             [
                 ("SHA-256", (sha, Style(8.5, mono=True))),
                 ("Run by", "\n".join(sorted(programs))),
+                ("Its parts", ("\n".join(parts), Style(8.5, mono=True)) if parts else ""),
                 ("Device", "\n".join(sorted(devices))),
                 ("Trained on", card.training_data if card else ""),
                 ("Terms", card.terms if card else ""),

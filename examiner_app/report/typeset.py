@@ -3,6 +3,7 @@
 Nothing here knows any markup, so whatever an examiner typed is drawn as typed.
 """
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,6 +14,8 @@ from itertools import zip_longest
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTextLayout, QTextOption
 
+from examiner_app.text import without_reordering
+
 WIDTH = 483.0
 """Of the text on A4, with margins of 20 mm."""
 INK, MUTED, ACCENT, ALERT = "#1c2128", "#59636e", "#1f3f6e", "#9a3412"
@@ -20,7 +23,7 @@ RULE, TINT, ALERT_TINT = "#cdd3da", "#f1f4f8", "#fdf1e7"
 
 _SANS = ["Segoe UI", "Noto Sans", "Helvetica Neue", "DejaVu Sans", "Liberation Sans", "Arial"]
 _MONO = ["Consolas", "Noto Sans Mono", "Menlo", "DejaVu Sans Mono", "Liberation Mono", "Courier New"]
-_FINER = 10  # Qt's font sizes are whole pixels, so text is laid out this much larger than it is drawn
+FINER = 10  # Qt's font sizes are whole pixels, so text is laid out this much larger than it is drawn
 _GUTTER = 8.0
 _CELL_PADDING = 3.5
 _TALLEST_UNBROKEN_ROW = 250.0
@@ -39,7 +42,7 @@ class Style:
 
     def font(self) -> QFont:
         font = QFont(_MONO if self.mono else _SANS)
-        font.setPixelSize(round(self.size * _FINER))
+        font.setPixelSize(round(self.size * FINER))
         font.setBold(self.bold)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         # A ligature would be copied out of the PDF, and searched for, as one odd character.
@@ -68,11 +71,13 @@ class Strip:
     """Repeated above it when it starts a page."""
 
 
+_OVERRIDES = re.compile("[\u202a-\u202e]")
 Cell = str | tuple[str, Style] | Strip | list["Cell"]
 
 
 def isolated(name: str) -> str:
     """A name for use inside a sentence: one in Arabic or Hebrew must not reorder its neighbours."""
+    name = without_reordering(name)
     return f"\u2068{name}\u2069" if _right_to_left_share(name) else name
 
 
@@ -102,19 +107,19 @@ def lines(text: str, style: Style, width: float) -> list[Strip]:
 
     def draw(layout: QTextLayout, number: int, painter: QPainter) -> None:
         line = layout.lineAt(number)
-        painter.scale(1 / _FINER, 1 / _FINER)
+        painter.scale(1 / FINER, 1 / FINER)
         painter.setPen(QColor(style.colour))
-        line.draw(painter, QPointF(0, style.size * 1.06 * _FINER - line.ascent()))
+        line.draw(painter, QPointF(0, style.size * 1.06 * FINER - line.ascent()))
 
     strips = []
-    for paragraph in text.splitlines():
+    for paragraph in _OVERRIDES.sub(lambda found: without_reordering(found[0]), text).splitlines():
         layout = QTextLayout(paragraph, style.font())
         backwards = _right_to_left_share(paragraph) > 0.8 and "\u2068" not in paragraph
         option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
         layout.setTextOption(option)
         layout.beginLayout()
         while (line := layout.createLine()).isValid():
-            line.setLineWidth(width * _FINER)
+            line.setLineWidth(width * FINER)
         layout.endLayout()
         strips += [Strip(height, partial(draw, layout, number)) for number in range(layout.lineCount())]
     return strips

@@ -1,20 +1,28 @@
 """Scans on disk: reading one, and finding them in a lab's folders."""
 
+import io
 import os
 import re
 import stat
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 
-from examiner_app.scans.kinds import HEAD, readable_kind
+from examiner_app.scans.kinds import HEAD, readable_kind, why_unreadable
 from examiner_app.scans.limits import check_file_size
 from examiner_app.scans.page import ScanError
+from examiner_app.text import printable
 
 # A file named like a picture is listed whatever it holds, so that a broken exemplar is reported and not lost.
 _PICTURE_NAME = re.compile(
     r"\.(png|jpe?g|jfif|jp[2fx]|j2[kc]|webp|bmp|gif|hei[cf]|avif|tiff?|pdf|p[bgpn]m|djvu?|jxl|psd|dng|cr[23]|nef|arw)$",
     re.IGNORECASE,
 )
-_SYSTEM_NAMES = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "thumbs.db"}
+_SYSTEM_NAMES = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "thumbs.db", "desktop.ini"}
+_SYSTEM_NAMES |= {".git", ".thumbnails", ".appledouble"}
+_TEXT_SUFFIXES = {".txt", ".md", ".csv", ".tsv", ".json", ".xml", ".xmp", ".log", ".md5", ".sha256"}
+HIDDEN = "Its name or its folder's starts with a dot, which hides it. Rename that to have it read."
+LOOSE = "It lies beside the writers' folders, so its writer is unknown."
 
 
 def read_file(path: Path) -> bytes:
@@ -33,21 +41,52 @@ def read_file(path: Path) -> bytes:
         raise ScanError(f"The file cannot be opened: {error.strerror}.") from error
 
 
+@dataclass(frozen=True)
+class PassedOver:
+    path: Path
+    cause: str
+    harmless: bool = False
+    """It is plain text, and so holds no scan."""
+
+
 def scans_in(folder: Path) -> list[Path]:
     """Every scan at any depth, page 2 before page 10. What cannot be looked into is listed, for `read_file` to name."""
+    return [path for path in _files_in(folder, _is_clutter) if _may_be_scan(path)]
+
+
+def passed_over_in(folder: Path, taken: Collection[Path]) -> list[PassedOver]:
+    """Each other file at any depth, and why it is not among those `taken`. Only the system's own go unmentioned."""
+    found = []
+    for path in (path for path in _files_in(folder, _is_system) if path not in taken):
+        hidden = any(map(_is_clutter, path.relative_to(folder).parts))
+        if _may_be_scan(path):
+            found.append(PassedOver(path, HIDDEN if hidden else LOOSE))
+        elif not hidden:
+            found.append(_not_a_scan(path))
+    return found
+
+
+def _not_a_scan(path: Path) -> PassedOver:
+    try:
+        with path.open("rb") if path.is_file() else io.BytesIO(b"\0") as file:
+            head = file.read(HEAD)
+    except OSError as error:
+        return PassedOver(path, f"The file cannot be opened: {error.strerror}.")
+    return PassedOver(path, why_unreadable(head), path.suffix.lower() in _TEXT_SUFFIXES)
+
+
+def _files_in(folder: Path, skipped: Callable[[str], bool]) -> list[Path]:
     found: list[Path] = []
-    visited: set[Path] = set()
-    for parent, folders, names in os.walk(
-        folder, onerror=lambda error: found.append(Path(error.filename)), followlinks=True
-    ):
-        real = Path(parent).resolve()
-        if real in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not _is_clutter(name))
-        paths = (Path(parent, name) for name in names if not _is_clutter(name))
-        found.extend(path for path in paths if _may_be_scan(path))
+    visited, waiting = set[Path](), [folder]
+    while waiting:
+        parent = waiting.pop()
+        try:
+            if (real := parent.resolve()) not in visited:
+                visited.add(real)
+                for path in sorted((each for each in parent.iterdir() if not skipped(each.name)), reverse=True):
+                    (waiting if path.is_dir() else found).append(path)
+        except OSError:
+            found.append(parent)
     return sorted(found, key=_natural_order)
 
 
@@ -57,11 +96,19 @@ def writers_in(folder: Path) -> dict[str, list[Path]]:
         folders = [path for path in folder.iterdir() if path.is_dir() and not _is_clutter(path.name)]
     except OSError as error:
         raise ScanError(f"The folder cannot be opened: {error.strerror}.") from error
-    return {path.name: scans for path in sorted(folders, key=_natural_order) if (scans := scans_in(path))}
+    writers: dict[str, list[Path]] = {}
+    for path in sorted(folders, key=_natural_order):
+        if scans := scans_in(path):
+            writers.setdefault(printable(path.name), []).extend(scans)
+    return writers
+
+
+def _is_system(name: str) -> bool:
+    return name.startswith(("._", "~$", ".Trash")) or name.casefold() in _SYSTEM_NAMES
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.casefold() in _SYSTEM_NAMES
+    return name.startswith(".") or _is_system(name)
 
 
 def _may_be_scan(path: Path) -> bool:
@@ -69,7 +116,7 @@ def _may_be_scan(path: Path) -> bool:
         return True
     try:
         if not path.is_file():
-            return False
+            return path.is_dir()
         with path.open("rb") as file:
             return readable_kind(file.read(HEAD)) is not None
     except OSError:

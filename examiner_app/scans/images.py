@@ -13,6 +13,7 @@ import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, TiffImagePlugin, WebPImagePlugin
 
+from examiner_app.scans.damage import is_damaged
 from examiner_app.scans.kinds import damaged
 from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_count, check_page_size, page_too_large
 from examiner_app.scans.page import Page, ScanError
@@ -64,6 +65,8 @@ class ImagePages:
         with self._decoding(index):
             image, self._image = self._image or self._open(), None
             image.seek(self._frames[index])
+            if is_damaged(image, self._data):
+                raise damaged(self._kind, index)
             page = _decode(image, self._data, index, max_pixels)
         # Pillow holds on to the decoded frame. Keeping the file open saves seeking, and is worth that if it is small.
         if index + 1 < len(self) and page.width * page.height < _KEEP_OPEN_PIXELS:

@@ -45,12 +45,14 @@ def readable_kind(head: bytes) -> str | None:
 
 
 def kind_of(data: bytes) -> str:
-    if not data:
-        raise ScanError("The file is empty.")
     kind = readable_kind(data[:HEAD])
     if kind is None:
-        raise ScanError(_refusal(data[:HEAD]) or "The file is not an image or a PDF.")
+        raise ScanError(why_unreadable(data[:HEAD]))
     return kind
+
+
+def why_unreadable(head: bytes) -> str:
+    return _refusal(head) or ("The file is not an image or a PDF." if head else "The file is empty.")
 
 
 def damaged(kind: str, page: int | None = None) -> ScanError:

@@ -21,3 +21,10 @@ class Page:
     dpi: tuple[float, float] | None = None
     """Across and down, at full size. None when the file gives no believable resolution."""
     index: int = 0
+
+
+class OutOfMemory(ScanError):
+    """Says nothing against the file: another try may succeed."""
+
+    def __init__(self, index: int) -> None:
+        super().__init__(f"There is not enough free memory for page {index + 1}. Close other programs and try again.")

@@ -6,7 +6,7 @@ from contextlib import closing
 from examiner_app.scans.images import ImagePages
 from examiner_app.scans.kinds import kind_of
 from examiner_app.scans.limits import check_file_size
-from examiner_app.scans.page import Page, ScanError
+from examiner_app.scans.page import OutOfMemory, Page, ScanError
 from examiner_app.scans.pdf import PdfPages
 
 
@@ -40,4 +40,4 @@ def _decode(pages: ImagePages | PdfPages, index: int, max_pixels: int | None) ->
     try:
         return pages.page(index, max_pixels)
     except MemoryError as error:
-        raise ScanError(f"There is not enough free memory for page {index + 1}.") from error
+        raise OutOfMemory(index) from error

@@ -1,6 +1,6 @@
 """Files dropped on the window, and where they go."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QRectF, Qt
@@ -8,11 +8,6 @@ from PySide6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QDropEvent, 
 from PySide6.QtWidgets import QLayout, QWidget
 
 from examiner_app.ui import theme
-from examiner_app.workflow import intake
-from examiner_app.workflow.intake import Arrival
-from examiner_app.workflow.task import Failure, Task
-
-NO_SCANS = "There are no scans in this folder."
 
 
 def dropped_paths(data: QMimeData) -> list[Path]:
@@ -23,30 +18,6 @@ def take_as_copy(event: QDropEvent) -> None:
     """Never as a move, after which a file manager may delete the exhibit."""
     event.setDropAction(Qt.DropAction.CopyAction)
     event.accept()
-
-
-def find_scans(paths: Sequence[Path], writer: str | None, task: Task) -> list[Arrival]:
-    found = []
-    for path in paths:
-        here = intake.arrivals([path], writer)
-        if not here:
-            task.on_failure(Failure(path, NO_SCANS))
-        found += here
-    return found
-
-
-def find_writers(folders: Sequence[Path], task: Task) -> list[Arrival]:
-    found = []
-    for folder in folders:
-        here = intake.enrolments(folder)
-        if not here:
-            task.on_failure(Failure(folder, NO_SCANS))
-        placed = {each.path for each in here}
-        for stray in intake.arrivals([folder]):
-            if stray.path not in placed:
-                task.on_failure(Failure(stray.path, "It lies beside the writers' folders, so its writer is unknown."))
-        found += here
-    return found
 
 
 class DropZone(QWidget):

@@ -24,6 +24,7 @@ class _Job:
     title: str
     task: Task
     future: Future[Any] | None = None
+    owed: bool = False
 
 
 class Jobs(QObject):
@@ -48,6 +49,11 @@ class Jobs(QObject):
         return bool(self._work)
 
     @property
+    def owed(self) -> list[str]:
+        """The titles of the unfinished work that is to give the examiner a file."""
+        return [job.title for job in self._work if job.owed]
+
+    @property
     def idle(self) -> bool:
         return not self._running
 
@@ -59,11 +65,18 @@ class Jobs(QObject):
         if posted[0] == self._era:
             posted[1]()
 
-    def work(self, title: str, run: Callable[[Task], T], done: Callable[[T], object] = lambda result: None) -> None:
+    def work(
+        self,
+        title: str,
+        run: Callable[[Task], T],
+        done: Callable[[T], object] = lambda result: None,
+        *,
+        owed: bool = False,
+    ) -> None:
         def progress(count: int, total: int, text: str) -> None:
             self.post(lambda: self.progressed.emit(title, count, total, text))
 
-        job = _Job(title, Task(on_progress=progress))
+        job = _Job(title, Task(on_progress=progress), owed=owed)
         self._work.append(job)
         if len(self._work) == 1:
             self.progressed.emit(title, 0, 0, "")

@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from examiner_app import __version__
+from examiner_app.actions import files as case_files
+from examiner_app.actions import scans
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import is_case_file
 from examiner_app.case.schema import SUFFIX
-from examiner_app.ui.actions import files as case_files
-from examiner_app.ui.actions import scans
 from examiner_app.ui.faults import Faults
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.window import Window
@@ -39,9 +39,9 @@ def open_window(preferences: Preferences, files: list[Path], sample: bool = Fals
     window.show()
     case = next((each for each in files if each.suffix == SUFFIX or is_case_file(each)), None)
     if sample:
-        window.attempt(case_files.open_sample)
+        window.commands.attempt(case_files.open_sample)
     elif case is None or case_files.open_case(window, case):
-        window.attempt(scans.take_files, [each for each in files if each != case])
+        window.commands.attempt(scans.take_files, [each for each in files if each != case])
     return window
 
 

@@ -8,17 +8,17 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from examiner_app.case import blind
-from examiner_app.case.contents import Change, Contents
+from examiner_app.actions.focus import Focus, Side, Spot, first_page
+from examiner_app.actions.undo import History
+from examiner_app.case import blind, edits
+from examiner_app.case.contents import Change, Contents, is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.holdings import Holdings, is_borrowed
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Document, Place
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.engine.model import Model, ModelError
-from examiner_app.ui.focus import Focus, Side, Spot, first_page
 from examiner_app.ui.jobs import Jobs
-from examiner_app.ui.undo import History
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.intake import Arrival
 from examiner_app.workflow.reading import read_documents
@@ -83,9 +83,9 @@ class Session(QObject):
     def refresh(self) -> None:
         self._timer.stop()
         if not self.holdings.is_current and not self.jobs.busy:
-            self.jobs.work("Opening the collections", lambda task: self.holdings.refresh())
-        self.survey = self.holdings.survey()
-        self.contents: Contents = self.survey.contents
+            self.jobs.work("Opening the collections", lambda task: self.holdings.refresh(asked=False))
+        self.snapshot = self.holdings.snapshot()
+        self.contents: Contents = self.snapshot.contents
         self.focus = self.focus.mended(self.contents)
         self.questioned = self.focus.questioned.document if self.focus.questioned else None
         self.concealed = blind.is_concealed(self.contents, self.questioned)
@@ -117,7 +117,7 @@ class Session(QObject):
     def out_of_date(self, result: Result) -> str:
         if not self.holdings.is_current:
             return ""
-        return self.survey.out_of_date(result, self.model.sha256 if self.model else None)
+        return self.snapshot.out_of_date(result, self.model.sha256 if self.model else None)
 
     @property
     def needs_examining(self) -> bool:
@@ -182,6 +182,10 @@ class Session(QObject):
                 self.history.record(change)
             self.refresh()
         return True
+
+    def acknowledge_omissions(self) -> None:
+        if self.can_edit():
+            self.commit(edits.acknowledge_omissions(self.case.contents), undoable=False)
 
     def undo(self) -> None:
         self.leaving.emit()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 class Theme:
     window: str
     panel: str
-    desk: str
+    page_workspace: str
     border: str
     hover: str
     text: str
@@ -32,7 +32,7 @@ class Theme:
 LIGHT = Theme(
     window="#f4f5f7",
     panel="#ffffff",
-    desk="#dde0e5",
+    page_workspace="#dde0e5",
     border="#d6d9df",
     hover="#e9ebef",
     text="#1b2028",
@@ -52,7 +52,7 @@ LIGHT = Theme(
 DARK = Theme(
     window="#1d2025",
     panel="#25292f",
-    desk="#141619",
+    page_workspace="#141619",
     border="#383d46",
     hover="#31363e",
     text="#e6e9ed",

@@ -34,10 +34,6 @@ def named(widget: W, name: str) -> W:
     return widget
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def plain_tip(text: str) -> str:
     """Qt has no plain-text tooltips, so the text is escaped."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""

@@ -1,6 +1,6 @@
-"""The main window: it only lays the panels out and joins them to the actions."""
+"""The main window: it lays the panels out, and is the context that the actions see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,22 @@ from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
-from examiner_app.case.errors import CaseError
-from examiner_app.ui import help, icons, theme
-from examiner_app.ui.actions import files, menus, pages, scans
-from examiner_app.ui.actions.table import WORKSPACES
+from examiner_app.actions import files, pages, scans
+from examiner_app.actions.context import FrontPage
+from examiner_app.actions.focus import Side, first_page
+from examiner_app.actions.table import WORKSPACES
+from examiner_app.case import edits
+from examiner_app.case.file import Case
+from examiner_app.report.pdf import write_pdf
+from examiner_app.text import printable
+from examiner_app.ui import help, icons, menus, theme
+from examiner_app.ui.action_dialogs import ActionDialogs
 from examiner_app.ui.drops import dropped_paths, take_as_copy
-from examiner_app.ui.focus import Side, first_page
-from examiner_app.ui.models.library import Library
+from examiner_app.ui.models.library import ModelsDialog
 from examiner_app.ui.page.canvas import Canvas
-from examiner_app.ui.page.desk import Desk
 from examiner_app.ui.page.light_box import LightBox
 from examiner_app.ui.page.options import View
+from examiner_app.ui.page.workspace import PageWorkspace
 from examiner_app.ui.panels.candidates import Candidates
 from examiner_app.ui.panels.chart import Chart
 from examiner_app.ui.panels.exhibits import Exhibits
@@ -34,27 +39,27 @@ from examiner_app.ui.self_check import SelfCheck
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import column, holding, on_panel, rule, tab_bar
-from examiner_app.workflow.intake import printable
+from examiner_app.workflow.task import Task
 
 
 class Window(QMainWindow):
     preferences: Preferences
     session: Session
-    desk: Desk
+    page_workspace: PageWorkspace
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.preferences, self.theme = preferences, preferences.text("theme", "system")
         theme.apply(self.theme)
         self.session, self.view = Session(self, files.start_case(preferences)), View(self)
-        self.abandoned: list[Path] = []
+        self.dialogs = ActionDialogs(self)
         self.manual: help.Manual | None = None
-        self.library: Library | None = None
+        self.library: ModelsDialog | None = None
         self._closed = False
         self._build()
-        self.commands = menus.Actions(self)
-        self.commands.furnish(self.addToolBar("Case"), menus.MAIN_BAR)
-        self.commands.furnish(self.desk.tools, menus.PAGE_BAR)
+        self.commands = menus.Actions(self, self)
+        self.commands.fill_toolbar(self.addToolBar("Case"), menus.MAIN_BAR)
+        self.commands.fill_toolbar(self.page_workspace.tools, menus.PAGE_BAR)
         self._connect()
         self.setWindowIcon(icons.application_icon())
         self.setAcceptDrops(True)
@@ -68,12 +73,16 @@ class Window(QMainWindow):
     def _build(self) -> None:
         session, thumbnails = self.session, Thumbnails(self.session)
         self.exhibits, self.messages, self.status = Exhibits(session, thumbnails), Messages(session), Status(session)
-        self.desk, self.light_box, self.chart = Desk(session, self.view), LightBox(session, self.view), Chart(session)
+        self.page_workspace, self.light_box, self.chart = (
+            PageWorkspace(session, self.view),
+            LightBox(session, self.view),
+            Chart(session),
+        )
         self.series, self.trail = SeriesPanel(session, thumbnails), Trail(session)
         self.candidates = Candidates(session, lambda: self.commands.run("view"))
         self.opinions = OpinionPanel(session), OpinionPanel(session, on_series=True)
         self.welcome = Welcome(lambda name: self.commands.run(name))
-        spaces = self.desk, self.desk, self.light_box, self.chart, self.series, self.trail
+        spaces = self.page_workspace, self.page_workspace, self.light_box, self.chart, self.series, self.trail
         self._spaces: dict[str, QWidget] = dict(zip(WORKSPACES, spaces, strict=True))
         self._middle, self._right = QStackedWidget(), QStackedWidget()
         each: QWidget
@@ -107,7 +116,7 @@ class Window(QMainWindow):
             signal.connect(self._arrange)
         for signal in (self.view.changed, exhibits.picked, session.jobs.busy_changed):
             signal.connect(commands.refresh)
-        for pane in self.desk.panes.values():
+        for pane in self.page_workspace.panes.values():
             pane.details.clicked.connect(partial(self._describe_exhibit, pane.side))
             pane.page.picked.connect(commands.refresh)
             pane.page.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -126,21 +135,21 @@ class Window(QMainWindow):
         for rows in (exhibits.questioned, exhibits.known):
             rows.itemDoubleClicked.connect(lambda: commands.run("exhibit"))
             rows.delete_pressed.connect(lambda: commands.run("remove"))
-        self.messages.recover.clicked.connect(lambda: self.attempt(files.recover))
-        self.messages.discard.clicked.connect(lambda: self.attempt(files.discard_abandoned))
-        self.light_box.scale_asked.connect(lambda spot: self.attempt(pages.set_scale, spot))
+        self.messages.recover.clicked.connect(
+            lambda: self.commands.attempt(files.open_case, self.messages.abandoned[0])
+        )
+        self.messages.discard.clicked.connect(
+            lambda: self.commands.attempt(files.discard_abandoned, self.messages.abandoned[0])
+        )
+        self.messages.resume.clicked.connect(lambda: commands.run("resume"))
+        self.messages.leave_out.clicked.connect(lambda: session.edit(edits.leave_out_waiting))
+        self.light_box.scale_asked.connect(lambda spot: self.commands.attempt(pages.set_scale, spot))
         self.series.compare.connect(self._compare)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
-    def attempt(self, command: Callable[..., object], *arguments: Any) -> None:
-        try:
-            command(self, *arguments)
-        except CaseError as error:
-            self.session.complained.emit(str(error))
-
     def _soon(self, command: Callable[..., object], *arguments: Any) -> None:
         """After the drop has returned: a question asked during it would hold up the file manager too."""
-        QTimer.singleShot(0, self, lambda: self.attempt(command, *arguments))
+        QTimer.singleShot(0, self, lambda: self.commands.attempt(command, *arguments))
 
     @property
     def workspace(self) -> str:
@@ -149,8 +158,20 @@ class Window(QMainWindow):
     @property
     def canvas(self) -> Canvas:
         return {"light-box": self.light_box.glass, "series": self.series.matrix}.get(
-            self.workspace, self.desk.front.page
+            self.workspace, self.page_workspace.front.page
         )
+
+    @property
+    def page(self) -> FrontPage | None:
+        view = self.page_workspace.front.page
+        if self.workspace not in ("page", "pair") or (spot := self.session.front) is None:
+            return None
+        picked = view.words, view.region, view.measurement
+        return FrontPage(spot, view.editable, view.edits, view.rotation, view.all_boxes or (), *picked)
+
+    @property
+    def selected(self) -> list[str]:
+        return self.exhibits.selected
 
     def go_to(self, workspace: str) -> None:
         self.tabs.setCurrentIndex(list(WORKSPACES).index(workspace))
@@ -159,7 +180,7 @@ class Window(QMainWindow):
         workspace, case = self.workspace, self.session.case
         self._middle.setCurrentWidget(self._spaces.get(workspace, self.welcome))
         if workspace in ("page", "pair"):
-            self.desk.pair(workspace == "pair")
+            self.page_workspace.pair(workspace == "pair")
         self._tab_strip.setVisible(bool(workspace))
         self._side.setVisible(workspace not in ("", "trail"))
         self.side_tabs.setTabText(0, "Groups" if workspace == "series" else "Candidates")
@@ -179,7 +200,7 @@ class Window(QMainWindow):
     def _reveal(self) -> None:
         if self.workspace not in ("page", "pair"):
             self.go_to("pair")
-        self.desk.reveal(self.session.focus.front)
+        self.page_workspace.reveal(self.session.focus.front)
 
     def _describe_exhibit(self, side: Side, checked: bool = False) -> None:
         self.exhibits.known.select(None)
@@ -193,19 +214,58 @@ class Window(QMainWindow):
             self.session.look_at(other=first_page(self.session.contents, second))
         self.go_to("page" if second == first else "pair")
 
-    def fit(self) -> None:
-        self.desk.fit() if self.workspace in ("page", "pair") else self.canvas.fit()
+    def option(self, name: str) -> Any:
+        return getattr(self.view.options, name)
 
-    def link_series(self) -> None:
-        self.go_to("series")
-        self.session.examine(series=True)
+    def set_options(self, **options: Any) -> None:
+        self.view.set(**options)
 
-    def verify(self) -> None:
+    def zoom(self, factor: float) -> None:
+        self.canvas.glide(factor)
+
+    def fit(self, *, width: bool = False) -> None:
+        self.page_workspace.fit(width=width) if self.workspace in ("page", "pair") else self.canvas.fit()
+
+    def turn_page(self, step: int) -> None:
+        self.page_workspace.front.turn(step)
+
+    def drop_pick(self) -> None:
+        self.page_workspace.front.page.pick()
+
+    def complain(self, text: str) -> None:
+        self.session.complained.emit(text)
+
+    def offer_recovery(self, cases: Sequence[Path]) -> None:
+        self.messages.offer_recovery(cases)
+
+    def say_written(self, path: Path) -> None:
+        self.messages.say_written(path)
+
+    def save_typing(self) -> bool:
+        self.session.leaving.emit()
+        return not any(each.unsaved for each in self.opinions)
+
+    def write_pdf(self, case: Case, path: Path, task: Task, model: str | None) -> None:
+        write_pdf(case, path, task.checkpoint, model=model, replace=True)
+
+    def open_tool(self, name: str) -> None:
+        tools: dict[str, Callable[[], object]] = {
+            "verify": self._verify,
+            "adjust": self._show_adjustments,
+            "manual": self._show_manual,
+            "models": self.show_models,
+            "train": lambda: self.show_models(train=True),
+            "self-check": lambda: self.self_check.run(),
+            "about": lambda: help.show_about(self, self.session.model),
+        }
+        tools[name]()
+
+    def _verify(self) -> None:
         self.go_to("trail")
         self.trail.verify()
 
-    def show_adjustments(self) -> None:
-        self.desk.adjust.popup(self.canvas.mapToGlobal(QPoint(self.canvas.width() - 290, 6)))
+    def _show_adjustments(self) -> None:
+        self.page_workspace.adjust.popup(self.canvas.mapToGlobal(QPoint(self.canvas.width() - 290, 6)))
 
     def set_theme(self, choice: str) -> None:
         self.theme = choice
@@ -216,13 +276,13 @@ class Window(QMainWindow):
         theme.apply(self.theme)
         self.commands.recolour()
 
-    def show_manual(self) -> None:
+    def _show_manual(self) -> None:
         self.manual = self.manual or help.Manual(self)
         self.manual.show()
         self.manual.raise_()
 
     def show_models(self, *, train: bool = False) -> None:
-        library = self.library = self.library or Library(self, self.session, self.preferences)
+        library = self.library = self.library or ModelsDialog(self, self.session, self.preferences)
         library.show()
         library.raise_()
         library.reload(then=library.train if train else lambda: None)
@@ -230,9 +290,6 @@ class Window(QMainWindow):
     @cached_property
     def self_check(self) -> SelfCheck:
         return SelfCheck(self, self.session)
-
-    def show_about(self) -> None:
-        help.show_about(self, self.session.model)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event.mimeData()):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from examiner_app.case.contents import Contents
 from examiner_app.case.records import Place
-from examiner_app.case.results import reading_key
 from examiner_app.engine.description import Description
 from examiner_app.evidence.words import similar_words, telling_words
+from examiner_app.layout.geometry import overlaps
 from examiner_app.layout.model import Box
 from examiner_app.workflow.viewing import Viewer, place_of
 
@@ -37,15 +37,10 @@ def words_of(viewer: Viewer, contents: Contents, document: str) -> list[Place]:
 
 def word_at(description: Description, page: int, box: Box) -> int | None:
     """The number of the word that shares most of its area with the box."""
-
-    def overlap(other: Box) -> float:
-        width = min(box[0] + box[2], other[0] + other[2]) - max(box[0], other[0])
-        height = min(box[1] + box[3], other[1] + other[3]) - max(box[1], other[1])
-        shared = max(width, 0) * max(height, 0)
-        return shared / max(box[2] * box[3] + other[2] * other[3] - shared, 1)
-
-    shares = {number: overlap(word.box) for number, (on, word) in enumerate(description.words) if on == page}
-    return max((number for number in shares if shares[number] > 0), key=shares.__getitem__, default=None)
+    shared = overlaps([box], [word.box for _, word in description.words])[0] * [
+        on == page for on, _ in description.words
+    ]
+    return int(shared.argmax()) if shared.any() else None
 
 
 def likenesses(
@@ -70,7 +65,7 @@ def likenesses(
         exemplars = {}
         for key in compared_exemplars(contents, document, writer):
             # Words are comparable only as read by one and the same model.
-            stored = reading_key(key, contents.documents[key].revision, reading.model, reading.layout_version)
+            stored = reading.changed(document=key, revision=contents.documents[key].revision).key
             description = viewer.description(contents.readings[stored]) if stored in contents.readings else None
             if description and description.words:
                 exemplars[key] = description

@@ -9,9 +9,10 @@ import cv2
 from ..engine.describe import describe
 from ..engine.description import Description
 from ..engine.model import Model
+from ..layout.ids import with_earlier_ids
 from ..layout.model import PageEdits, PageLayout
 from ..layout.page import NO_EDITS, WORKING_PIXELS, lay_out
-from ..scans.page import Page, ScanError
+from ..scans.page import OutOfMemory, Page, ScanError
 from ..scans.read import read_page, read_pages
 
 
@@ -19,7 +20,7 @@ def lay_out_scan(
     scan: bytes | Page,
     *,
     pages: Sequence[int] | None = None,
-    edits: Mapping[int, PageEdits] | None = None,
+    edits_for: Callable[[Page], PageEdits] = lambda page: NO_EDITS,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Iterator[PageLayout]:
     """A file's pages one at a time, or a page read at `WORKING_PIXELS`. `checkpoint` may raise to cancel."""
@@ -32,17 +33,19 @@ def lay_out_scan(
         decoded = (read_page(scan, index, max_pixels=WORKING_PIXELS) for index in pages)
     for page in decoded:
         checkpoint()
-        with layout_errors(page):
-            layout = lay_out(page, (edits or {}).get(page.index, NO_EDITS))
+        with _layout_errors(page):
+            layout = lay_out(page, edits_for(page))
         yield layout
 
 
 @contextmanager
-def layout_errors(page: Page) -> Iterator[None]:
+def _layout_errors(page: Page) -> Iterator[None]:
     """OpenCV's own limits and lack of memory must not end a batch."""
     try:
         yield
-    except cv2.error as error:
+    except (cv2.error, MemoryError) as error:
+        if isinstance(error, MemoryError) or error.code == cv2.Error.StsNoMem:
+            raise OutOfMemory(page.index) from error
         raise ScanError(f"Page {page.index + 1} could not be examined: {error.err}.") from error
 
 
@@ -54,8 +57,14 @@ def describe_scan(
     edits: Mapping[int, PageEdits] | None = None,
     checkpoint: Callable[[], None] = lambda: None,
     overlay: bool = True,
+    earlier: Sequence[PageLayout] = (),
 ) -> Description:
-    layouts = lay_out_scan(scan, pages=pages, edits=edits, checkpoint=checkpoint)
+    """Words, lines and regions keep the ids that they have in the `earlier` layouts of the same pages."""
+    before, edits = {page.index: page for page in earlier}, edits or {}
+    found = lay_out_scan(
+        scan, pages=pages, edits_for=lambda page: edits.get(page.index, NO_EDITS), checkpoint=checkpoint
+    )
+    layouts = (with_earlier_ids(page, before[page.index]) if page.index in before else page for page in found)
     with ThreadPoolExecutor(1, "examiner-layout") as helper:
         return describe(model, _one_ahead(layouts, helper), checkpoint, overlay=overlay)
 

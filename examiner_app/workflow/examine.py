@@ -3,10 +3,12 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from examiner_app import __version__
 from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.errors import DamagedReading
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import ModelNote
 from examiner_app.case.results import (
@@ -22,13 +24,14 @@ from examiner_app.case.results import (
     SeriesResult,
     reading_key,
 )
-from examiner_app.case.survey import NOT_SEARCHED, Known, Survey
+from examiner_app.case.snapshot import NOT_SEARCHED, CaseSnapshot, KnownWriting
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import Caution, Outcome
 from examiner_app.evidence.series import link
 from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.provenance import method, reading_method
 from examiner_app.scans.page import Page
 from examiner_app.workflow.intake import Arrival, take_in
 from examiner_app.workflow.reading import Reader, read_documents
@@ -36,7 +39,7 @@ from examiner_app.workflow.task import Failure, Task
 
 RANK_EVERY = 4.0
 """Seconds before the first interim ranking of an import. The wait doubles, as each one stays in the file."""
-_prepared: WeakKeyDictionary[Known, dict[str, KnownWriters]] = WeakKeyDictionary()
+_prepared: WeakKeyDictionary[KnownWriting, dict[str, KnownWriters]] = WeakKeyDictionary()
 """By model. A large collection takes seconds to prepare, and far less to search."""
 
 
@@ -48,9 +51,19 @@ def examine(holdings: Holdings, model: Model, task: Task | None = None, *, serie
     """
     task = task or Task()
     holdings.refresh()
-    read_documents(holdings, model, list(holdings.survey().contents.documents), task)
+    while True:
+        try:
+            return _examine(holdings, model, task, series)
+        except DamagedReading:
+            if holdings.case.read_only:
+                raise
+            # It has been set aside, and the next round makes it again.
+
+
+def _examine(holdings: Holdings, model: Model, task: Task, series: bool | None) -> None:
+    read_documents(holdings, model, list(holdings.snapshot().contents.documents), task)
     rank(holdings, model, task)
-    contents = holdings.survey().contents
+    contents = holdings.snapshot().contents
     if series is None:
         series = contents.series is not None or (len(contents.questioned) > 1 and not contents.writers)
     if series:
@@ -74,7 +87,8 @@ def import_and_examine(
         reader.add(document, page)
         if time.monotonic() - ranked > wait:
             reader.catch_up()
-            rank(holdings, model, quiet)
+            with suppress(DamagedReading):  # the last ranking makes it again
+                rank(holdings, model, quiet)
             wait, ranked = wait * 2, time.monotonic()
 
     before = holdings.case.contents
@@ -85,56 +99,58 @@ def import_and_examine(
     return failures
 
 
-def known_writers(holdings: Holdings, model: Model, survey: Survey | None = None) -> KnownWriters | None:
+def known_writers(holdings: Holdings, model: Model, snapshot: CaseSnapshot | None = None) -> KnownWriters | None:
     """The known writers by id, ready to rank against. None while an exemplar has yet to be read."""
-    survey = survey or holdings.survey()
-    if model.sha256 not in (prepared := _prepared.setdefault(survey.known, {})):
-        readings = _readings(survey, survey.known_inputs, model)
+    snapshot = snapshot or holdings.snapshot()
+    if model.sha256 not in (prepared := _prepared.setdefault(snapshot.known, {})):
+        readings = _readings(snapshot, snapshot.known_inputs, model)
         if readings is None:
             return None
-        profiles, exemplars = holdings.profiles(readings), survey.contents.exemplars
+        profiles, exemplars = holdings.profiles(readings), snapshot.contents.exemplars
         known = {writer: {each.id: profiles[each.id] for each in theirs} for writer, theirs in exemplars.items()}
-        styles = {each.document: each.style for each in survey.known_inputs if each.style}
+        styles = {each.document: each.style for each in snapshot.known_inputs if each.style}
         prepared[model.sha256] = KnownWriters(known, model.card.scope, styles)
     return prepared[model.sha256]
 
 
 def rank(holdings: Holdings, model: Model, task: Task) -> None:
     """Rank the writers for each questioned document that has been read and has no current result."""
-    survey = holdings.survey()
-    contents = survey.contents
+    snapshot = holdings.snapshot()
+    contents = snapshot.contents
 
     def due(result: Result | None) -> bool:
-        return result is None or bool(survey.out_of_date(result, model.sha256))
+        return result is None or bool(snapshot.out_of_date(result, model.sha256))
 
-    waiting = [each for each in survey.series_inputs if due(contents.rankings.get(each.document))]
+    waiting = [each for each in snapshot.series_inputs if due(contents.rankings.get(each.document))]
     if not contents.writers or not (waiting or due(contents.known)):
         return
     task.progress(0, 0, "Ranking")
-    known = known_writers(holdings, model, survey)
+    known = known_writers(holdings, model, snapshot)
     if known is None:
         return
-    made, results = _provenance(holdings, model), list[Result]()
-    standing = [*_unreadable(_readings(survey, survey.known_inputs, model) or []), *_unsearched(survey)]
+    exemplars = _readings(snapshot, snapshot.known_inputs, model) or []
+    made, results = _provenance(holdings, model, exemplars), list[Result]()
+    standing = [*_unreadable(exemplars), *_unsearched(snapshot)]
     if due(contents.known):
         warnings = (*map(_notice, known.warnings), *standing)
         names = _names(contents, warnings)
-        results.append(KnownResult(provenance=made, inputs=survey.known_digest, warnings=warnings, names=names))
+        results.append(KnownResult(provenance=made, inputs=snapshot.known_digest, warnings=warnings, names=names))
     for done, questioned in enumerate(waiting):
         task.progress(done, len(waiting), "Ranking")
-        for reading in _readings(survey, [questioned], model) or []:
+        for reading in _readings(snapshot, [questioned], model) or []:
             profile = holdings.profiles([reading])[reading.document]
-            results.append(_rank_one(survey, known, questioned, reading, profile, made, standing))
+            own = made.changed(read_on=sorted({*made.read_on, *_devices([reading])}))
+            results.append(_rank_one(snapshot, known, questioned, reading, profile, own, standing))
     if results:
         ranked = [each.subject for each in results if isinstance(each, RankingResult)]
         what = contents.name(ranked[0]) if len(ranked) == 1 else f"{len(ranked)} questioned documents"
         against = f"{len(contents.writers)} known writer{'s' * (len(contents.writers) != 1)}, model {model.sha256[:12]}"
         action, summary = ("Rank writers", f"{what} against {against}") if ranked else ("Check exemplars", against)
-        holdings.case.store_results(results, survey.known_inputs, action, summary)
+        holdings.case.store_results(results, snapshot.known_inputs, action, summary)
 
 
 def _rank_one(
-    survey: Survey,
+    snapshot: CaseSnapshot,
     known: KnownWriters,
     questioned: Input,
     reading: Reading,
@@ -143,7 +159,7 @@ def _rank_one(
     standing: Sequence[Notice],
 ) -> RankingResult:
     style = questioned.style or None
-    ranking, writers, plot = known.rank(profile, style), survey.contents.writers, None
+    ranking, writers, plot = known.rank(profile, style), snapshot.contents.writers, None
     if profile is not None and len(writers) == 1 and (found := known.verify(profile, next(iter(writers)), style)):
         plot = Plot(
             score=found.score,
@@ -156,7 +172,7 @@ def _rank_one(
     return RankingResult(
         subject=questioned.document,
         provenance=made,
-        inputs=survey.known_digest,
+        inputs=snapshot.known_digest,
         questioned=questioned,
         words=reading.words,
         outcome=Outcome.UNREADABLE if reading.error else ranking.outcome,
@@ -165,24 +181,24 @@ def _rank_one(
         references=dict(ranking.references),
         plot=plot,
         warnings=warnings,
-        names=_names(survey.contents, warnings, writers),
+        names=_names(snapshot.contents, warnings, writers),
     )
 
 
 def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     """Compare every questioned document with every other, unless that result is current."""
-    survey = holdings.survey()
-    contents, inputs = survey.contents, survey.series_inputs
-    readings = _readings(survey, inputs, model)
-    if not readings or (contents.series and not survey.out_of_date(contents.series, model.sha256)):
+    snapshot = holdings.snapshot()
+    contents, inputs = snapshot.contents, snapshot.series_inputs
+    readings = _readings(snapshot, inputs, model)
+    if not readings or (contents.series and not snapshot.out_of_date(contents.series, model.sha256)):
         return
     task.progress(0, 0, "Linking the series")
     series = link(holdings.profiles(readings), model.card.scope)
     task.checkpoint()
     warnings = (*map(_notice, series.warnings), *_unreadable(readings))
     result = SeriesResult(
-        provenance=_provenance(holdings, model),
-        inputs=survey.series_digest,
+        provenance=_provenance(holdings, model, readings),
+        inputs=snapshot.series_digest,
         documents=series.documents,
         scores=tuple(
             tuple(None if math.isnan(each) else round(each, 6) for each in row) for row in series.scores.tolist()
@@ -194,13 +210,17 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     holdings.case.store_results([result], inputs, "Link series", f"{len(inputs)} documents, model {model.sha256[:12]}")
 
 
-def _readings(survey: Survey, inputs: Sequence[Input], model: Model) -> list[Reading] | None:
-    keys = [reading_key(each.document, each.revision, model.sha256, LAYOUT_VERSION) for each in inputs]
-    stored = survey.contents.readings
+def _readings(snapshot: CaseSnapshot, inputs: Sequence[Input], model: Model) -> list[Reading] | None:
+    keys = [reading_key(each.document, each.revision, model.sha256, reading_method()) for each in inputs]
+    stored = snapshot.contents.readings
     return [stored[key] for key in keys] if all(key in stored for key in keys) else None
 
 
-def _provenance(holdings: Holdings, model: Model) -> Provenance:
+def _devices(readings: Iterable[Reading]) -> tuple[str, ...]:
+    return tuple(sorted({each.device for each in readings if each.device}))
+
+
+def _provenance(holdings: Holdings, model: Model, readings: Iterable[Reading]) -> Provenance:
     """Also copies the model's card into the case, so that a report can be written without the model."""
     if model.sha256 not in holdings.case.contents.models:
         card = model.card
@@ -219,6 +239,9 @@ def _provenance(holdings: Holdings, model: Model) -> Provenance:
         program=__version__,
         device=model.device.name,
         device_reason=model.device.reason,
+        method=method(),
+        reading_method=reading_method(),
+        read_on=_devices(readings),
     )
 
 
@@ -232,11 +255,11 @@ def _unreadable(readings: Iterable[Reading]) -> list[Notice]:
     ]
 
 
-def _unsearched(survey: Survey) -> list[Notice]:
-    collections = survey.contents.collections
+def _unsearched(snapshot: CaseSnapshot) -> list[Notice]:
+    collections = snapshot.contents.collections
     return [
         Notice(kind=NOT_SEARCHED, message=f"The collection {collections[key].name} was not searched. {cause}")
-        for key, cause in survey.unavailable.items()
+        for key, cause in snapshot.unavailable.items()
     ]
 
 

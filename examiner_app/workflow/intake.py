@@ -1,22 +1,26 @@
 """Bringing scans into a case."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from examiner_app.case import edits
-from examiner_app.case.contents import Change
-from examiner_app.case.file import Case, sha256
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.file import Case
+from examiner_app.case.ledger import sha256
 from examiner_app.case.pictures import THUMBNAIL_PIXELS, thumbnail
-from examiner_app.case.records import Exhibit, Sheet
+from examiner_app.case.records import Exhibit, Omission, PageSize, encoded_path, new_id
 from examiner_app.layout.page import WORKING_PIXELS
-from examiner_app.scans.files import read_file, scans_in, writers_in
+from examiner_app.scans.files import PassedOver, passed_over_in, read_file, scans_in, writers_in
 from examiner_app.scans.page import Page, ScanError
 from examiner_app.scans.read import count_pages, read_pages
+from examiner_app.text import counted, printable
 from examiner_app.workflow.task import Failure, Task
 
 LARGEST_ORIGINAL = 999_000_000
 """SQLite keeps no more in one row."""
+NO_SCANS = "There are no scans in this folder."
 
 
 @dataclass(frozen=True)
@@ -24,24 +28,37 @@ class Arrival:
     path: Path
     writer: str | None = None
     """The name of the known writer, who is added if new. None for a questioned document."""
-
-
-def printable(name: str) -> str:
-    """A file's name as text: bytes that are no letters in any encoding cannot be stored as such."""
-    return name.encode(errors="replace").decode()
+    passed_over: PassedOver | None = None
+    """Set for a file that was found in a folder and cannot be taken, so that it is listed and not lost."""
 
 
 def arrivals(paths: Iterable[Path], writer: str | None = None) -> list[Arrival]:
-    """Files, and the scans in folders, all questioned or all by one writer."""
-    return [Arrival(each, writer) for path in paths for each in (scans_in(path) if path.is_dir() else [path])]
+    """Files, and all that is in folders, all questioned or all by one writer."""
+    found = []
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where the folder above may not be entered)
+            found.append(Arrival(path, writer))
+            continue
+        found += _with_the_rest(path, [Arrival(each, writer) for each in scans_in(path)], writer)
+    return found
 
 
 def enrolments(folder: Path) -> list[Arrival]:
     """A folder with one sub-folder a writer. A folder that holds only scans is one writer, named after it."""
-    found = writers_in(folder)
-    if not any(found.values()):
-        found = {folder.resolve().name: scans_in(folder)}
-    return [Arrival(path, printable(name)) for name, paths in found.items() for path in paths]
+    found = writers_in(folder) or {printable(folder.resolve().name): scans_in(folder)}
+    return _with_the_rest(folder, [Arrival(path, name) for name, paths in found.items() for path in paths], None)
+
+
+def _with_the_rest(folder: Path, taken: list[Arrival], writer: str | None) -> list[Arrival]:
+    rest = passed_over_in(folder, {each.path for each in taken})
+    if not taken and not rest:
+        rest = [PassedOver(folder, NO_SCANS)]
+    return taken + [Arrival(each.path, writer, each) for each in rest]
+
+
+def unfinished(contents: Contents) -> list[Arrival]:
+    """What an interrupted import had yet to add."""
+    return [Arrival(each.file, each.writer) for each in contents.waiting]
 
 
 def take_in(
@@ -52,19 +69,20 @@ def take_in(
 ) -> list[Failure]:
     """Add each scan in a step of its own, and call `added` with its change, its document's id and any only page.
 
-    A file that cannot be read is passed over and returned. Nothing is examined: see `examine`.
+    All are first listed in the case as waiting, so that an interruption shows. A file that cannot be read is passed
+    over, stays listed, and is returned. Nothing is examined: see `examine`.
     """
     task, failures = task or Task(), []
-    for done, scan in enumerate(scans):
+    listed = _list_as_waiting(case, scans)
+    for done, (scan, key) in enumerate(zip(scans, listed, strict=True)):
         task.progress(done, len(scans), printable(scan.path.name))
         try:
-            outcome = _take_one(case, scan, task)
+            outcome = _take_one(case, scan, key, task)
         except ScanError as error:
             outcome = Failure(scan.path, str(error))
         if isinstance(outcome, Failure):
             failures.append(outcome)
-            if not outcome.repeated:
-                case.note("Pass over file", f"{printable(scan.path.name)}: {outcome.cause}")
+            _pass_over(case, key, outcome)
             task.on_failure(outcome)
         else:
             change, page = outcome
@@ -72,7 +90,32 @@ def take_in(
     return failures
 
 
-def _take_one(case: Case, scan: Arrival, task: Task) -> tuple[Change, Page | None] | Failure:
+def _list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
+    """The id of each one's `Omission`. A file that is handed over again takes the place that it had."""
+    with case.storage.mutex:
+        before = {(each.path, each.writer): each for each in case.contents.omissions.values()}
+        places, steps = [(encoded_path(scan.path), scan.writer) for scan in scans], {}
+        for path, writer in dict.fromkeys(places):
+            earlier = before.get((path, writer))
+            steps[path, writer] = Step(
+                earlier, Omission(id=earlier.id if earlier else new_id(), path=path, writer=writer)
+            )
+        if (change := edits.change("Receive files", counted(len(steps), "file"), *steps.values())).steps:
+            case.apply(change)
+    return [steps[place].record.id for place in places]
+
+
+def _pass_over(case: Case, key: str, failure: Failure) -> None:
+    with case.storage.mutex:
+        if listed := case.contents.omissions.get(key):
+            after = None if failure.repeated else listed.changed(cause=failure.cause, harmless=failure.harmless)
+            summary = f"{printable(failure.path.name)}: {failure.cause}"
+            case.apply(Change("Pass over file", summary, (Step(listed, after),)))
+
+
+def _take_one(case: Case, scan: Arrival, key: str, task: Task) -> tuple[Change, Page | None] | Failure:
+    if scan.passed_over:
+        return Failure(scan.path, scan.passed_over.cause, harmless=scan.passed_over.harmless)
     data = read_file(scan.path)
     if len(data) > LARGEST_ORIGINAL:
         return Failure(scan.path, "A case cannot hold a single file of more than 1 GB.")
@@ -83,17 +126,19 @@ def _take_one(case: Case, scan: Arrival, task: Task) -> tuple[Change, Page | Non
         exhibit = contents.exhibits[document.exhibit]
         owner = contents.writers[document.writer].name if document.writer else None
         if (exhibit.sha256, exhibit.file_name, owner) == (sha, name, scan.writer):
-            return Failure(scan.path, "This very file is there already.", repeated=True)
-    sheets: list[Sheet] = []
+            return Failure(scan.path, "This very file is there already.", repeated=True, harmless=True)
+    sheets: list[PageSize] = []
     thumbnails, single = {}, count_pages(data) == 1
     for page in read_pages(data, max_pixels=WORKING_PIXELS if single else THUMBNAIL_PIXELS):
         task.checkpoint()
         thumbnails[sha, len(sheets)] = thumbnail(page)
-        sheets.append(Sheet(width=page.width, height=page.height, dpi=page.dpi))
+        sheets.append(PageSize(width=page.width, height=page.height, dpi=page.dpi))
     if not sheets:
         return Failure(scan.path, "The file holds no pages.")
     exhibit = Exhibit(sha256=sha, file_name=name, size=len(data), sheets=tuple(sheets))
     with case.storage.mutex:  # so that the writer cannot be renamed between making the change and saving it
         change = edits.add_exhibit(case.contents, exhibit, scan.writer)
-        case.apply(change, originals=[data], thumbnails=thumbnails)
+        # Undoing the change must not make the file wait again, so this step is no part of it.
+        arrived = [Step(listed, None)] if (listed := case.contents.omissions.get(key)) else []
+        case.apply(replace(change, steps=(*arrived, *change.steps)), originals=[data], thumbnails=thumbnails)
     return change, page if single else None

@@ -7,23 +7,23 @@ import cv2
 import numpy as np
 
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import Sheet
+from examiner_app.case.records import PageSize
+from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description
 from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model
-from examiner_app.layout.model import Word
 from examiner_app.workflow.examine import known_writers
 
 OVERLAY_PIXELS = 2_500_000
 
 
-def spread(words: Sequence[Word], maps: Sequence[np.ndarray], sheet: Sheet) -> np.ndarray:
+def spread(words: Sequence[WordCrop], maps: Sequence[np.ndarray], page_size: PageSize) -> np.ndarray:
     """A float32 picture of the page, reduced if large. Where words overlap, the stronger value shows."""
-    factor = min(1.0, math.sqrt(OVERLAY_PIXELS / (sheet.width * sheet.height)))
-    size = np.maximum(np.round(np.array([sheet.width, sheet.height]) * factor).astype(int), 1)
+    factor = min(1.0, math.sqrt(OVERLAY_PIXELS / (page_size.width * page_size.height)))
+    size = np.maximum(np.round(np.array([page_size.width, page_size.height]) * factor).astype(int), 1)
     page = np.zeros((size[1], size[0]), np.float32)
     for word, values in zip(words, maps, strict=True):
-        quad = np.asarray(word.quad, float) * size / (sheet.width, sheet.height)
+        quad = np.asarray(word.quad, float) * size / (page_size.width, page_size.height)
         left, top = np.maximum(np.floor(quad.min(axis=0)).astype(int), 0)
         right, bottom = np.minimum(np.ceil(quad.max(axis=0)).astype(int), size)
         if right <= left or bottom <= top:
@@ -38,18 +38,18 @@ def spread(words: Sequence[Word], maps: Sequence[np.ndarray], sheet: Sheet) -> n
     return page
 
 
-def attention(description: Description, page: int, sheet: Sheet, stage: int) -> np.ndarray | None:
+def attention(description: Description, page: int, page_size: PageSize, stage: int) -> np.ndarray | None:
     """From 0 to 1: one stage's mask, stretched between its low and high values in this document. None without one."""
     masks = [each[stage] for each in description.attention if stage < len(each)]
     if not masks:
         return None
     low, high = np.percentile(np.concatenate([each.ravel() for each in masks]), (5, 99.5))
     stretched = [np.clip((each.astype(np.float32) - low) / max(high - low, 1), 0, 1) for each in masks]
-    return _on_page(description, stretched, page, sheet)
+    return _on_page(description, stretched, page, page_size)
 
 
 def for_and_against(
-    holdings: Holdings, model: Model, description: Description, style: str, writer: str, page: int, sheet: Sheet
+    holdings: Holdings, model: Model, description: Description, style: str, writer: str, page: int, page_size: PageSize
 ) -> np.ndarray | None:
     """From -1, against the writer, to 1, for. None when there is nothing of that writer to compare with."""
     known = known_writers(holdings, model)
@@ -60,16 +60,16 @@ def for_and_against(
     strokes = [
         np.clip(_near_ink(each, word), -1, 1) for each, (_, word) in zip(weights, description.words, strict=True)
     ]
-    return _on_page(description, strokes, page, sheet)
+    return _on_page(description, strokes, page, page_size)
 
 
-def _near_ink(values: np.ndarray, word: Word) -> np.ndarray:
+def _near_ink(values: np.ndarray, word: WordCrop) -> np.ndarray:
     """The network's cells are coarse and take in bare paper, which speaks for nobody."""
     smooth = cv2.resize(values, word.ink.shape[::-1], interpolation=cv2.INTER_LINEAR)
     halo = cv2.GaussianBlur(cv2.dilate(word.ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))), (0, 0), 1.0)
     return smooth * halo / np.float32(255)
 
 
-def _on_page(description: Description, maps: Sequence[np.ndarray], page: int, sheet: Sheet) -> np.ndarray:
+def _on_page(description: Description, maps: Sequence[np.ndarray], page: int, page_size: PageSize) -> np.ndarray:
     here = [number for number, (on, _) in enumerate(description.words) if on == page]
-    return spread([description.words[each][1] for each in here], [maps[each] for each in here], sheet)
+    return spread([description.words[each][1] for each in here], [maps[each] for each in here], page_size)

@@ -7,16 +7,22 @@ from contextlib import ExitStack
 from typing import Self
 
 from examiner_app.case.contents import Contents
+from examiner_app.case.errors import DamagedReading
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.results import Reading
+from examiner_app.engine.describe import describe
+from examiner_app.engine.description import Description
 from examiner_app.engine.model import Model
-from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.scans.page import Page, ScanError
+from examiner_app.layout.model import LAYOUT_VERSION, PageLayout
+from examiner_app.layout.stored import layouts_to_bytes
+from examiner_app.provenance import layout_method, reading_method
+from examiner_app.scans.page import OutOfMemory, Page, ScanError
+from examiner_app.text import counted
 from examiner_app.workflow.batch import worker_pool, workers
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.task import Task
 
-_Stored = tuple[Reading, bytes | None, bytes | None, str]
+_Stored = tuple[Reading, bytes | None, bytes | None, str, bytes | None]
 
 
 class Reader:
@@ -48,7 +54,7 @@ class Reader:
 
     def add(self, key: str, page: Page | None = None) -> None:
         """`page` is the document's only page, if that is decoded already."""
-        contents = self._holdings.survey().contents
+        contents = self._holdings.snapshot().contents
         if key not in contents.documents:  # removed while the others were read
             return
         if self._pool is None:
@@ -62,27 +68,50 @@ class Reader:
         self._holdings.case.store_reading(*found)
 
     def _read(self, contents: Contents, key: str, page: Page | None) -> _Stored:
-        document, name = contents.documents[key], contents.name(key)
-        scan = page or self._holdings.original(key, contents.exhibit_of(key).sha256)
-        edits = {index: each.for_layout() for index, each in document.edits.items()}
+        document, name, model = contents.documents[key], contents.name(key), self._model
         blank = Reading(
             document=key,
             revision=document.revision,
-            model=self._model.sha256,
+            model=model.sha256,
             layout_version=LAYOUT_VERSION,
             words=0,
             amount=0,
+            method=reading_method(),
+            layout_method=layout_method(),
         )
         try:
-            found = describe_scan(
-                self._model, scan, pages=document.pages, edits=edits, checkpoint=self._task.checkpoint
-            )
+            found = self._describe(contents, blank, page)
+        except OutOfMemory as error:  # it says nothing of the document, so it is not stored
+            raise ScanError(f"{name}: {error}") from error
         except ScanError as error:
-            return blank.changed(error=str(error)), None, None, f"{name}: {error}"
+            return blank.changed(error=str(error)), None, None, f"{name}: {error}", None
         profile = found.profile
-        reading = blank.changed(words=len(found.words), amount=profile.amount if profile else 0)
-        summary = f"{name}: {reading.words} word{'s' * (reading.words != 1)}"
-        return reading, profile.to_bytes() if profile else None, found.to_bytes(), summary
+        reading = blank.changed(
+            words=len(found.words), amount=profile.amount if profile else 0, device=model.device.name
+        )
+        stored = profile.to_bytes() if profile else None, found.output_bytes()
+        return reading, *stored, f"{name}: {counted(reading.words, 'word')}", layouts_to_bytes(found.pages)
+
+    def _describe(self, contents: Contents, reading: Reading, page: Page | None) -> Description:
+        """From the stored layout, if another model has read the document as it stands."""
+        key, checkpoint = reading.document, self._task.checkpoint
+        if pages := self._stored_layout(reading):
+            return describe(self._model, pages, checkpoint)
+        document, latest = contents.documents[key], self._holdings.case.contents.latest_reading(key)
+        return describe_scan(
+            self._model,
+            page or self._holdings.original(key, contents.exhibit_of(key).sha256),
+            pages=document.pages,
+            edits={index: each.for_layout() for index, each in document.edits.items()},
+            checkpoint=checkpoint,
+            earlier=self._stored_layout(latest) if latest else (),
+        )
+
+    def _stored_layout(self, reading: Reading) -> tuple[PageLayout, ...]:
+        try:
+            return self._holdings.layout(reading)
+        except DamagedReading:
+            return ()
 
 
 def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:
@@ -90,5 +119,5 @@ def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], t
     waiting = [each for each in documents if holdings.reading(each, model.sha256) is None]
     with Reader(holdings, model, task, len(waiting)) as reader:
         for done, key in enumerate(waiting):
-            task.progress(done, len(waiting), holdings.survey().contents.name(key))
+            task.progress(done, len(waiting), holdings.snapshot().contents.name(key))
             reader.add(key)

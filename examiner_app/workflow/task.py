@@ -18,6 +18,8 @@ class Failure:
     cause: str
     repeated: bool = False
     """Nothing is wrong with it: the very same file is in that place already."""
+    harmless: bool = False
+    """No writing is missing for want of it."""
 
 
 @dataclass

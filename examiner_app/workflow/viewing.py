@@ -11,8 +11,8 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import crops
 from examiner_app.case.records import Place
 from examiner_app.case.results import Reading
+from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description
-from examiner_app.layout.model import Word
 from examiner_app.scans.page import Page
 from examiner_app.scans.read import read_page
 
@@ -20,7 +20,7 @@ SHOWN_PIXELS = 150_000_000
 """Up to A4 at 1200 dpi, a page is shown with every pixel that it has."""
 
 
-def place_of(contents: Contents, document: str, page: int, word: Word) -> Place:
+def place_of(contents: Contents, document: str, page: int, word: WordCrop) -> Place:
     original = contents.exhibit_of(document).sha256
     return Place(document=document, original=original, page=page, box=word.box, quad=word.quad.tolist())
 

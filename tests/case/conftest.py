@@ -1,13 +1,14 @@
 import pytest
 
 from examiner_app.case import edits
-from examiner_app.case.file import Case, sha256
-from examiner_app.case.records import Exhibit, Sheet
+from examiner_app.case.file import Case
+from examiner_app.case.ledger import sha256
+from examiner_app.case.records import Exhibit, PageSize
 
 
 def _add(case, name, writer=None, pages=1, data=None):
     data = data or f"the bytes of {name}".encode()
-    sheets = (Sheet(width=1000, height=800, dpi=(300, 300)),) * pages
+    sheets = (PageSize(width=1000, height=800, dpi=(300, 300)),) * pages
     exhibit = Exhibit(sha256=sha256(data), file_name=name, size=len(data), sheets=sheets)
     change = edits.add_exhibit(case.contents, exhibit, writer)
     case.apply(change, originals=[data])

@@ -1,6 +1,8 @@
 import math
+import shutil
 from contextlib import suppress
 from dataclasses import astuple
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,8 +11,8 @@ from hypothesis import strategies as st
 from examiner_app.case import blind, edits, measuring, page_edits, series
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.records import Measurement, Sheet
-from examiner_app.case.results import Provenance, SeriesResult
+from examiner_app.case.records import Measurement, PageSize
+from examiner_app.case.results import Provenance, Reading, SeriesResult
 from examiner_app.case.verify import verify
 
 WORDS = [(10, 10, 100, 40), (130, 12, 80, 44)]
@@ -66,6 +68,34 @@ def test_any_edits_are_saved_and_can_all_be_undone(tmp_path_factory, add, rng):
         assert astuple(case.contents) == astuple(start)
         assert list(case.contents.documents) == list(start.documents)
         assert not verify(case.path).problems
+
+
+@settings(max_examples=15)
+@given(rng=st.randoms(use_true_random=True))
+def test_any_edits_undos_reopenings_and_migration_verify(tmp_path_factory, rng):
+    released = Path(__file__).parents[1] / "released" / "format-1.examiner"
+    case = Case.open(shutil.copyfile(released, tmp_path_factory.mktemp("life") / "0.examiner"), read_only=True)
+    done = []
+    for step in range(1, 16):
+        roll, before = rng.random(), case.contents
+        if roll < 0.2 or (case.read_only and roll < 0.6):
+            case.close()
+            case = Case.open(case.path, read_only=rng.random() < 0.3)
+            assert dict(case.contents.documents) == dict(before.documents) and case.contents.results == before.results
+        elif roll < 0.3 or case.read_only:
+            case.save_as(case.path.with_stem(str(step)))
+        elif roll < 0.45 and done:
+            case.apply(done.pop().undone())
+        elif before.documents and before.writers:
+            with suppress(CaseError):
+                case.apply(change := some_edit(before, rng))
+                done.append(change)
+            if case.contents.documents:
+                key, document = rng.choice(list(case.contents.documents.items()))
+                facts = {"layout_version": 2, "words": 1, "amount": 1, "method": "m", "model": rng.choice("AB")}
+                case.store_reading(Reading(document=key, revision=document.revision, **facts), b"p", b"d", "", b"l")
+        assert not case.alterations and not verify(case.path).problems
+    case.close()
 
 
 def test_splitting_and_merging_word_boxes(case, add):
@@ -137,16 +167,16 @@ def test_blind_mode_lifts_for_one_document_at_a_time(case, add):
 
 
 def test_measuring_allows_for_a_fax_s_oblong_pixels():
-    fax = Sheet(width=1728, height=1100, dpi=(204, 98))
+    fax = PageSize(width=1728, height=1100, dpi=(204, 98))
     assert measuring.measurement_text([(0, 0), (204, 0)], fax) == "25.4 mm"
     assert measuring.measurement_text([(0, 0), (0, 98)], fax) == "25.4 mm"
     assert measuring.measurement_text([(204, 0), (0, 0), (204, 98)], fax) == "45.0°"
-    assert measuring.measurement_text([(0, 0), (30, 40)], Sheet(width=99, height=99)) == "50 px (no scale)"
+    assert measuring.measurement_text([(0, 0), (30, 40)], PageSize(width=99, height=99)) == "50 px (no scale)"
 
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.integers(1, 3000), st.integers(0, 3000), st.floats(1, 300), st.sampled_from([None, (204, 98)]))
 def test_a_length_that_set_the_scale_measures_as_given(x, y, millimetres, dpi):
-    sheet = Sheet(width=3000, height=3000, dpi=dpi)
-    sheet = sheet.changed(set_dpi=measuring.dpi_from_length((0, 0), (x, y), millimetres, sheet))
-    assert math.isclose(measuring.length_mm((0, 0), (x, y), sheet), millimetres)
+    page_size = PageSize(width=3000, height=3000, dpi=dpi)
+    page_size = page_size.changed(set_dpi=measuring.dpi_from_length((0, 0), (x, y), millimetres, page_size))
+    assert math.isclose(measuring.length_mm((0, 0), (x, y), page_size), millimetres)

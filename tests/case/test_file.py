@@ -1,11 +1,14 @@
 import sqlite3
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from examiner_app.case import edits, schema, unnamed
 from examiner_app.case.errors import CaseError
-from examiner_app.case.file import Case, is_case_file, sha256
+from examiner_app.case.file import Case, is_case_file
+from examiner_app.case.ledger import sha256
 from examiner_app.case.results import Reading
 from examiner_app.case.verify import verify
 
@@ -153,3 +156,52 @@ def test_a_case_changed_behind_its_back_is_not_written_over(case):
         connection.execute("INSERT INTO cited VALUES ('x')")
     with pytest.raises(CaseError, match="Another program"):
         case.apply(edits.add_writer(case.contents, "Writer A"))
+
+
+def test_a_case_left_in_wal_mode_goes_back_to_the_journal(case):
+    case.close()
+    with closing(sqlite3.connect(case.path)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+    with Case.open(case.path) as again, again.storage.reading() as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+        assert connection.execute("PRAGMA synchronous").fetchone() == (3,)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="reads POSIX modes")
+def test_a_colleague_can_take_over_the_lock_that_a_crash_leaves(case):
+    assert Path(f"{case.path}.lock").stat().st_mode & 0o666 == 0o666
+
+
+def test_saving_a_copy_spares_a_file_named_like_a_partial_one(case, tmp_path):
+    (tmp_path / "copy.examiner.part").write_bytes(b"someone's download")
+    case.save_as(tmp_path / "copy.examiner")
+    assert (tmp_path / "copy.examiner.part").read_bytes() == b"someone's download"
+
+
+def test_another_model_s_reading_and_the_layout_stay(case, add):
+    facts = {"document": add(case, "letter.tif"), "revision": "1", "layout_version": 1, "words": 3, "amount": 3}
+    first, second = (Reading(model=name, method="m", layout_method="l", **facts) for name in "AB")
+    case.store_reading(first, b"p1", b"d1", "", b"layout")
+    case.store_reading(second, b"p2", b"d2", "", b"the same again")
+    assert (case.profile(first.key), case.profile(second.key), case.layout(first.layout_key)) == (
+        b"p1",
+        b"p2",
+        b"layout",
+    )
+    case.store_reading(first.changed(revision="2"), b"p3", b"d3", "", b"edited")
+    assert case.layout(first.layout_key) is None and not verify(case.path).problems
+
+
+def test_a_second_examiner_s_opinion_stands_beside_the_first(case, add):
+    letter = add(case, "letter.tif")
+    for name, conclusion in (("Examiner 1", "Inconclusive"), ("Examiner 2", "Same writer"), ("Examiner 2", "Likely")):
+        case.apply(edits.set_details(case.contents, examiner=name))
+        case.apply(edits.write_opinion(case.contents, letter, conclusion, ""))
+    opinions = case.contents.opinions_on(letter)
+    assert [(each.examiner, each.conclusion) for each in opinions] == [
+        ("Examiner 1", "Inconclusive"),
+        ("Examiner 2", "Likely"),
+    ]
+    assert not any(map(case.contents.has_moved_on, opinions))
+    add(case, "known.tif", writer="Suspect 3")
+    assert all(map(case.contents.has_moved_on, opinions))

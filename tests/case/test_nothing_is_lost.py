@@ -16,8 +16,8 @@ import os, sys
 from pathlib import Path
 from examiner_app.case import edits, unnamed
 from examiner_app.case.errors import CaseError
-from examiner_app.case.file import sha256
-from examiner_app.case.records import Exhibit, Sheet
+from examiner_app.case.ledger import sha256
+from examiner_app.case.records import Exhibit, PageSize
 
 case = unnamed.start(Path(sys.argv[1]))
 if len(sys.argv) > 2:
@@ -25,7 +25,7 @@ if len(sys.argv) > 2:
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
 for number in range(300):
     data = os.urandom(3_000_000)
-    exhibit = Exhibit(sha256=sha256(data), file_name=str(number), size=len(data), sheets=(Sheet(width=9, height=9),))
+    exhibit = Exhibit(sha256=sha256(data), file_name=str(number), size=len(data), sheets=(PageSize(width=9, height=9),))
     try:
         case.apply(edits.add_exhibit(case.contents, exhibit, "Writer A"), originals=[data])
     except CaseError as error:

@@ -80,3 +80,90 @@ def test_an_altered_original_is_never_used(worked):
 def test_the_trail_refuses_edits(worked):
     with closing(sqlite3.connect(worked.path)) as connection, pytest.raises(sqlite3.Error, match="append-only"):
         connection.execute("DELETE FROM audit")
+
+
+def change_a_byte(case, near):
+    case.close()
+    data = bytearray(case.path.read_bytes())
+    data[data.rindex(near)] ^= 1
+    case.path.write_bytes(data)
+
+
+def test_an_alteration_is_known_on_opening_and_for_good(worked):
+    tamper(worked, "UPDATE results SET body = replace(body, 'cpu', 'gpu')")
+    with Case.open(worked.path) as case:
+        assert "Result 1 differs from the audit trail." in case.alterations
+    tamper(worked, "UPDATE results SET body = replace(body, 'gpu', 'cpu')")
+    assert "Result 1 differs from the audit trail." in verify(worked.path).problems
+
+
+def test_further_work_does_not_heal_a_trail_that_was_cut_short(worked):
+    guard = (
+        "CREATE TRIGGER audit_no_delete BEFORE delete ON audit BEGIN SELECT RAISE(ABORT, 'audit is append-only'); END"
+    )
+    worked.close()
+    with closing(sqlite3.connect(worked.path)) as connection:
+        connection.executescript(
+            f"DROP TRIGGER audit_no_delete; DELETE FROM audit WHERE action = 'Write report'; {guard}"
+        )
+    with Case.open(worked.path) as case:
+        case.note("Write report", "again.pdf")
+    assert any("removed from the end" in each for each in verify(worked.path).problems)
+
+
+def test_a_trigger_that_swallows_edits_is_noticed_and_taken_out(worked):
+    tamper(worked, "CREATE TRIGGER quiet BEFORE INSERT ON records BEGIN SELECT RAISE(IGNORE); END")
+    assert any("triggers" in each for each in verify(worked.path).problems)
+    with Case.open(worked.path) as case:
+        case.apply(edits.add_writer(case.contents, "Suspect 4"))
+    with Case.open(worked.path) as case:
+        assert case.contents.writer_named("Suspect 4") and any("triggers" in each for each in case.alterations)
+
+
+def test_a_view_in_place_of_a_table_is_refused_at_once(worked):
+    endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT x kind, x id, x body FROM n"
+    tamper(worked, f"DROP TABLE records; CREATE VIEW records AS {endless}")
+    with pytest.raises(CaseError, match="tables are not those of a case"):
+        Case.open(worked.path)
+
+
+def test_a_flipped_byte_in_the_schema_is_a_message(worked):
+    change_a_byte(worked, b"profile BLOB")
+    with pytest.raises(CaseError, match="damaged"):
+        Case.open(worked.path)
+
+
+def test_a_flipped_bit_in_an_index_is_noticed(worked):
+    with worked.storage.reading() as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'results_by_subject'").fetchone()
+    worked.close()
+    data = bytearray(worked.path.read_bytes())
+    data[data.index(b"known", (page - 1) * 4096)] ^= 1
+    worked.path.write_bytes(data)
+    assert verify(worked.path).problems == ("The file's own structure is damaged.",)
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [("DELETE FROM readings", "is missing"), ("INSERT INTO cited VALUES ('x')", "readings that results rest on")],
+)
+def test_what_results_rest_on_is_accounted_for(worked, statement, expected):
+    tamper(worked, statement)
+    with Case.open(worked.path, read_only=True) as case:
+        assert any(expected in each for each in case.alterations)
+
+
+def test_a_swapped_thumbnail_is_never_shown(worked):
+    sha = next(iter(worked.contents.exhibits.values())).sha256
+    worked.apply(edits.add_writer(worked.contents, "Suspect 4"), thumbnails={(sha, 0): b"first", (sha, 1): b"second"})
+    assert worked.thumbnail(sha, 0) == b"first"
+    tamper(worked, "UPDATE thumbnails SET page = page + 2; UPDATE thumbnails SET page = 3 - page")
+    assert "A thumbnail of letter.tif differs from the audit trail." in verify(worked.path).problems
+    with Case.open(worked.path) as case:
+        assert case.thumbnail(sha, 0) is None
+
+
+def test_a_record_with_an_unknown_field_is_refused_not_trimmed(worked):
+    tamper(worked, "UPDATE records SET body = json_set(body, '$.later', 1) WHERE kind = 'writers'")
+    with pytest.raises(CaseError, match="cannot be understood"):
+        Case.open(worked.path)

@@ -60,11 +60,14 @@ def test_report_examines_and_writes_a_pdf_with_no_display(path):
     assert examiner("verify", path) == 0
 
 
-def test_a_case_that_is_open_elsewhere_is_reported_as_it_stands(path, capsys):
+def test_no_report_is_written_that_the_trail_would_not_know(path, capsys):
+    out = path.with_name("out.csv")
+    assert examiner("report", path, out) == 0
+    good = out.read_bytes()
     with Case.open(path):
-        assert examiner("report", path, path.with_name("out.json")) == 1
-    assert "not yet examined" in capsys.readouterr().err
-    assert json.loads(path.with_name("out.json").read_bytes())["results"][0]["outcome"] is None
+        assert examiner("report", path, out) == examiner("report", path, path.with_name("out.json")) == 2
+    assert "audit trail" in capsys.readouterr().err
+    assert out.read_bytes() == good and not path.with_name("out.json").exists()
 
 
 def test_new_names_a_bad_scan_and_keeps_the_rest(scans, tmp_path, capsys):
@@ -103,10 +106,10 @@ def test_verify_notices_an_altered_original(path, capsys):
 def test_known_writers_come_from_a_case_with_its_edits_and_leave_it_unchanged(path):
     with Case.open(path) as case:
         first = next(iter(case.contents.documents))
-        sheet = case.contents.sheet(first, 0)
-        case.apply(page_edits.mask_region(case.contents, first, 0, (0, 0, sheet.width, sheet.height)))
+        page_size = case.contents.page_size(first, 0)
+        case.apply(page_edits.mask_region(case.contents, first, 0, (0, 0, page_size.width, page_size.height)))
     before = path.read_bytes()
-    known = known_from_case(path, Model.load(device="cpu"))
+    known, _ = known_from_case(path, Model.load(device="cpu"))
     assert known["=B"] == {"a.png": None}
     assert known["Жуков"]["a.png (2)"].words > 20
     assert path.read_bytes() == before

@@ -9,11 +9,13 @@ import pytest
 
 from examiner_app.engine import runtime
 from examiner_app.engine.card import CARD_KEY
-from examiner_app.engine.describe import describe
-from examiner_app.engine.description import Description
+from examiner_app.engine.describe import describe, describe_crops
+from examiner_app.engine.description import Description, Profile
 from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model, ModelError, read_card, shipped_model
 from examiner_app.engine.pooling import scores_of
+from examiner_app.layout.stored import layouts_from_bytes, layouts_to_bytes
+from examiner_app.model_file import packaged_network
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.self_check import TOLERANCE, run_example
 from examiner_training.synthetic import write_page
@@ -35,7 +37,7 @@ def described(model):
 
 def test_the_shipped_model_is_small_calibrated_and_states_its_terms(model):
     assert shipped_model().stat().st_size <= 16 * 2**20
-    assert model.card.calibration is not None
+    assert model.card.scope is not None
     assert "non-commercial" in model.card.terms.lower()
 
 
@@ -49,8 +51,15 @@ def test_every_word_has_three_attention_masks(described):
     assert np.ptp(np.concatenate([stages[0].ravel() for stages in described.attention])) > 20
 
 
+def stored_and_read(found):
+    profile = Profile.from_bytes(found.profile.to_bytes()) if found.profile else None
+    return Description.from_stored(layouts_from_bytes(layouts_to_bytes(found.pages)), found.output_bytes(), profile)
+
+
 def test_a_description_survives_storage(described):
-    again = Description.from_bytes(described.to_bytes())
+    again = stored_and_read(described)
+    assert np.array_equal(again.profile.suitability.scripts, described.profile.suitability.scripts)
+    assert [word.id for word in again.pages[0].words] == [crop.word for _, crop in described.words]
     assert np.array_equal(again.profile.vector, described.profile.vector)
     for (_, before), (_, after) in zip(described.words, again.words, strict=True):
         assert (before.box, before.line, before.origin) == (after.box, after.line, after.origin)
@@ -59,7 +68,7 @@ def test_a_description_survives_storage(described):
 
 
 def test_a_blank_page_has_no_profile_and_survives_storage(model):
-    blank = Description.from_bytes(describe_scan(model, png(np.full((300, 200), 255, np.uint8))).to_bytes())
+    blank = stored_and_read(describe_scan(model, png(np.full((300, 200), 255, np.uint8))))
     assert (blank.profile, blank.words, blank.attention, blank.pages[0].width) == (None, [], (), 200)
 
 
@@ -100,6 +109,28 @@ def test_a_broken_or_foreign_model_is_refused(tmp_path, content, cause):
         Model.load(tmp_path / "model.onnx")
 
 
+@pytest.mark.parametrize("share", [0, 0.02, 0.3, 0.7, 1])
+def test_a_model_with_any_block_zeroed_is_refused(share):
+    data = bytearray(shipped_model().read_bytes())
+    start = round(share * (len(data) - 4096))
+    data[start : start + 4096] = bytes(4096)
+    with pytest.raises(ModelError, match="damaged"):
+        Model.from_bytes(bytes(data), "cpu")
+
+
+def test_a_damaged_small_network_is_refused(monkeypatch):
+    data = bytearray(packaged_network("sorter.onnx"))
+    data[len(data) // 2] ^= 1
+    monkeypatch.setattr("examiner_app.model_file.read_model_file", lambda path: bytes(data))
+    with pytest.raises(ModelError, match=r"sorter\.onnx is missing or damaged"):
+        packaged_network.__wrapped__("sorter.onnx")
+
+
+def test_ratios_are_withheld_when_a_small_network_is_another(monkeypatch):
+    monkeypatch.setattr("examiner_app.engine.model.network_digests", lambda: {"sorter.onnx": "other"})
+    assert Model.load(device="cpu").card.scope is None
+
+
 def test_a_newer_model_is_refused():
     with pytest.raises(ModelError, match="newer version"):
         read_card({CARD_KEY: json.dumps({"format": 99})})
@@ -107,7 +138,7 @@ def test_a_newer_model_is_refused():
 
 def test_ratios_are_withheld_when_the_layout_has_changed(monkeypatch):
     monkeypatch.setattr("examiner_app.engine.model.LAYOUT_VERSION", 999)
-    assert Model.load(device="cpu").card.calibration is None
+    assert Model.load(device="cpu").card.scope is None
 
 
 class PretendCuda:
@@ -174,6 +205,6 @@ def test_on_cuda_every_batch_has_one_shape(monkeypatch, described):
     shapes, run = set(), session.run
     session.run = lambda names, feed: shapes.add(feed["items"].shape) or run(names, feed)
     (page,) = described.pages
-    for words in (page.words[:1], page.words):
-        describe(loaded, [replace(page, words=words)])
+    for crops in (described.crops[0][:1], described.crops[0]):
+        describe_crops(loaded, [(page, crops)])
     assert len(shapes) == 1

@@ -3,17 +3,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examiner_app.engine.card import Calibration
+from examiner_app.engine.calibration import Calibration
 from examiner_app.engine.description import Profile
 from examiner_app.engine.fingerprint import COLUMNS, ROWS, Fingerprint
 from examiner_app.engine.pooling import unit
-from examiner_app.engine.unity import unity_of
+from examiner_app.engine.scope import Limit, Population, Scope
+from examiner_app.engine.two_hands import single_hand_log_lr_of
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import CautionKind, Outcome
 from examiner_app.evidence.series import link
 from examiner_app.evidence.wording import VerbalScale, ratio_text, wording
+from examiner_app.layout.model import SCRIPTS, Suitability
 
-CALIBRATION = Calibration(
+LATIN = Calibration(
+    scripts=("Latin", "Latin"),
+    damage_weights=(0, 0, -10),
     weights=(-3, 1, 0, 0, 10, 0, 0, 0),
     lowest=-2,
     highest=3,
@@ -30,15 +34,54 @@ CALIBRATION = Calibration(
 SIZE = 300
 
 
+def shares(script):
+    """Of one script, or evenly of several."""
+    return np.isin(SCRIPTS, script.split()) / len(script.split())
+
+
+def population(script):
+    limits = {
+        "reach": Limit(page=0.4, scrap=0.3),
+        "damage": Limit(page=0.2, scrap=0),
+        "strangeness": Limit(page=1, scrap=0),
+    }
+    return Population(script=script, centre=tuple(shares(script)), usual_damage=0.1, **limits)
+
+
+def calibration(first, second, **fields):
+    return LATIN.model_copy(update={"scripts": (first, second), **fields})
+
+
+SCOPE = Scope(
+    populations=tuple(map(population, ("Latin", "Greek", "Arabic"))),
+    calibrations=(
+        LATIN,
+        calibration("Greek", "Greek", highest=2, writers=30),
+        calibration("Arabic", "Arabic", highest=2.5),
+        calibration("Greek", "Latin", highest=1.5),
+    ),
+)
+
+
 def hand(writer):
     return unit(np.random.default_rng([1, writer]).normal(size=SIZE))
 
 
-def page(writer, number, amount=60.0, vector=None, unity=np.nan):
+def page(
+    writer, number, amount=60.0, vector=None, single_hand_log_lr=np.nan, script="Latin", damage=0.1, strangeness=0.5
+):
     rng = np.random.default_rng([2, writer, number])
     vector = unit(hand(writer) + 0.6 * unit(rng.normal(size=SIZE))) if vector is None else unit(vector)
     marks = Fingerprint(rng.integers(256, size=(12, ROWS * COLUMNS), dtype=np.uint8), rng.uniform(5, 900, (12, 4)))
-    return Profile(np.append(vector, 0).astype(np.float32), round(amount), amount, unity, marks)
+    return Profile(
+        np.append(vector, 0).astype(np.float32),
+        round(amount),
+        amount,
+        single_hand_log_lr,
+        marks,
+        Suitability(shares(script), damage),
+        strangeness,
+    )
 
 
 def known(writers, pages=1):
@@ -50,42 +93,43 @@ def kinds(warnings):
 
 
 def test_the_true_writer_is_a_lead_with_a_bounded_ratio():
-    ranking = KnownWriters(known(range(12)), CALIBRATION).rank(page(5, 99))
+    ranking = KnownWriters(known(range(12)), SCOPE).rank(page(5, 99))
     assert (ranking.outcome, ranking.candidates[0].writer, ranking.candidates[0].log10_lr) == (Outcome.LEAD, "W5", 3)
     assert len(ranking.candidates) == 12 and ranking.candidates[-1].log10_lr == -2
 
 
 def test_an_absent_writer_gives_no_lead():
-    assert KnownWriters(known(range(12)), CALIBRATION).rank(page(50, 0)).outcome is Outcome.NO_LEAD
+    assert KnownWriters(known(range(12)), SCOPE).rank(page(50, 0)).outcome is Outcome.NO_LEAD
 
 
 def test_a_match_that_leads_among_few_does_not_among_many():
     first = known([0])["W0"]["0.0"].vector[:-1]
     aside = unit(hand(9999) - (hand(9999) @ first) * first)
     questioned = page(0, 9, vector=0.45 * first + np.sqrt(1 - 0.45**2) * aside)
-    assert KnownWriters(known(range(3)), CALIBRATION).rank(questioned).outcome is Outcome.LEAD
-    assert KnownWriters(known(range(300)), CALIBRATION).rank(questioned).outcome is Outcome.NO_LEAD
+    assert KnownWriters(known(range(3)), SCOPE).rank(questioned).outcome is Outcome.LEAD
+    assert KnownWriters(known(range(300)), SCOPE).rank(questioned).outcome is Outcome.NO_LEAD
 
 
 def test_writers_who_all_resemble_one_another_give_no_lead():
     def foreign(writer):
         return page(writer, 0, vector=hand(writer) + hand(777) * (1.1 + (writer == 0) * 0.5))
 
-    ranking = KnownWriters({f"W{w}": {str(w): foreign(w)} for w in range(12)}, CALIBRATION).rank(foreign(50))
+    ranking = KnownWriters({f"W{w}": {str(w): foreign(w)} for w in range(12)}, SCOPE).rank(foreign(50))
     assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.UNUSUAL_POPULATION])
+    assert {each.log10_lr for each in ranking.candidates} == {None}
 
 
 def test_two_equally_good_candidates_give_no_lead():
     twins = {"A": {"a": page(1, 0)}, "B": {"b": page(1, 1)}}
-    ranking = KnownWriters(twins | known(range(2, 6)), CALIBRATION).rank(page(1, 2))
+    ranking = KnownWriters(twins | known(range(2, 6)), SCOPE).rank(page(1, 2))
     assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.SEVERAL_MATCHES])
 
 
 def test_too_little_writing_is_ranked_without_ratios():
-    ranking = KnownWriters(known(range(3)), CALIBRATION).rank(page(1, 9, amount=2))
+    ranking = KnownWriters(known(range(3)), SCOPE).rank(page(1, 9, amount=2))
     assert ranking.outcome is Outcome.TOO_LITTLE_WRITING
     assert [candidate.log10_lr for candidate in ranking.candidates] == [None] * 3
-    assert KnownWriters(known(range(3)), CALIBRATION).rank(None).candidates == ()
+    assert KnownWriters(known(range(3)), SCOPE).rank(None).candidates == ()
 
 
 def test_an_uncalibrated_model_gives_no_ratio_and_no_lead():
@@ -99,18 +143,16 @@ def test_an_uncalibrated_model_gives_no_ratio_and_no_lead():
 
 @given(st.sets(st.integers(1, 40), max_size=12), st.integers(0, 3))
 def test_a_score_never_depends_on_the_other_suspects(others, writer):
-    alone = KnownWriters(known([0], 2), CALIBRATION).rank(page(writer, 9)).candidates[0]
-    assert alone in KnownWriters(known([*others, 0], 2), CALIBRATION).rank(page(writer, 9)).candidates
+    alone = KnownWriters(known([0], 2), SCOPE).rank(page(writer, 9)).candidates[0]
+    assert alone in KnownWriters(known([*others, 0], 2), SCOPE).rank(page(writer, 9)).candidates
 
 
 @given(st.integers(2, 20), st.floats(0, 0.6))
 def test_bulk_never_lifts_a_writer_above_the_best_single_page(pages, likeness):
     questioned = page(7, 0, vector=hand(7) + likeness * hand(0))
     exemplars = known([0], pages)
-    together = KnownWriters(exemplars, CALIBRATION).rank(questioned).candidates[0]
-    singly = [
-        KnownWriters({"W0": {k: p}}, CALIBRATION).rank(questioned).candidates[0] for k, p in exemplars["W0"].items()
-    ]
+    together = KnownWriters(exemplars, SCOPE).rank(questioned).candidates[0]
+    singly = [KnownWriters({"W0": {k: p}}, SCOPE).rank(questioned).candidates[0] for k, p in exemplars["W0"].items()]
     assert together.score <= max(each.score for each in singly) + 1e-6
     assert together.log10_lr <= max(each.log10_lr for each in singly) + 1e-5
 
@@ -119,29 +161,29 @@ def test_more_exemplars_help_their_writer():
     def scrap(number):
         return page(0, number, 5, hand(0) + 2 * unit(np.random.default_rng(number).normal(size=SIZE)))
 
-    one, six = (KnownWriters({"W": {str(n): scrap(n) for n in range(count)}}, CALIBRATION) for count in (1, 6))
+    one, six = (KnownWriters({"W": {str(n): scrap(n) for n in range(count)}}, SCOPE) for count in (1, 6))
     assert six.rank(page(0, 99)).candidates[0].log10_lr > one.rank(page(0, 99)).candidates[0].log10_lr + 0.5
 
 
 def test_a_copy_is_never_a_match():
     writers = known([0], 1) | known([1], 2)
-    ranking = KnownWriters(writers, CALIBRATION).rank(writers["W0"]["0.0"])
+    ranking = KnownWriters(writers, SCOPE).rank(writers["W0"]["0.0"])
     last = ranking.candidates[-1]
     assert (last.writer, last.score, last.log10_lr, ranking.outcome) == ("W0", None, None, Outcome.NO_LEAD)
     assert kinds(ranking.warnings) == [CautionKind.DUPLICATE]
-    assert KnownWriters(writers, CALIBRATION).rank(writers["W1"]["1.0"]).candidates[0].exemplars == ("1.1",)
+    assert KnownWriters(writers, SCOPE).rank(writers["W1"]["1.0"]).candidates[0].exemplars == ("1.1",)
 
 
 def test_copies_among_exemplars_count_once():
-    doubled = KnownWriters({"W0": {"a": page(0, 0), "b": page(0, 0), "c": page(0, 1)}}, CALIBRATION)
+    doubled = KnownWriters({"W0": {"a": page(0, 0), "b": page(0, 0), "c": page(0, 1)}}, SCOPE)
     assert kinds(doubled.warnings) == [CautionKind.DUPLICATE]
     assert doubled.rank(page(0, 9)).candidates[0].exemplars == ("a", "c")
 
 
 def test_odd_short_and_two_handed_exemplars_are_flagged():
-    writers = known([0], 3) | {"S": {"s": page(1, 0, amount=8)}, "T": {"t": page(2, 0, unity=-2)}}
+    writers = known([0], 3) | {"S": {"s": page(1, 0, amount=8)}, "T": {"t": page(2, 0, single_hand_log_lr=-2)}}
     writers["W0"]["stray"] = page(30, 0)
-    assert [(each.kind, each.writer, each.documents) for each in KnownWriters(writers, CALIBRATION).warnings] == [
+    assert [(each.kind, each.writer, each.documents) for each in KnownWriters(writers, SCOPE).warnings] == [
         (CautionKind.ODD_EXEMPLAR, "W0", ("stray",)),
         (CautionKind.LITTLE_KNOWN_WRITING, "S", ()),
         (CautionKind.TWO_HANDS, "T", ("t",)),
@@ -149,22 +191,23 @@ def test_odd_short_and_two_handed_exemplars_are_flagged():
 
 
 def test_unlike_styles_are_flagged_and_never_a_lead():
-    ranking = KnownWriters(known([0, 1]), CALIBRATION, {"0.0": "capitals"}).rank(page(0, 9), "cursive")
+    ranking = KnownWriters(known([0, 1]), SCOPE, {"0.0": "capitals"}).rank(page(0, 9), "cursive")
     assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.UNLIKE_STYLES])
+    assert [each.log10_lr is None for each in ranking.candidates] == [True, False]
 
 
 def test_a_second_hand_lowers_a_document_s_unity():
-    def unity(writers):
-        return unity_of(
-            np.array([page(w, n).vector for n, w in enumerate(writers)]), np.full(len(writers), 6.0), CALIBRATION
+    def single_hand_log_lr(writers):
+        return single_hand_log_lr_of(
+            np.array([page(w, n).vector for n, w in enumerate(writers)]), np.full(len(writers), 6.0), LATIN
         )
 
-    assert unity([0] * 10) > 3
-    assert max(unity([0] * 7 + [1] * 3), unity([0, 1] * 5)) < CALIBRATION.two_hands
+    assert single_hand_log_lr([0] * 10) > 3
+    assert max(single_hand_log_lr([0] * 7 + [1] * 3), single_hand_log_lr([0, 1] * 5)) < LATIN.two_hands
 
 
 def test_one_writer_is_set_against_both_populations():
-    check = KnownWriters(known([0], 3), CALIBRATION).verify(page(0, 9), "W0")
+    check = KnownWriters(known([0], 3), SCOPE).verify(page(0, 9), "W0")
     assert len(check.own_scores) == 3 and check.score > 0.6
     assert check.axis[check.same_writer.argmax()] == pytest.approx(0.7, abs=0.02)
     assert check.axis[check.different_writer.argmax()] == pytest.approx(0, abs=0.02)
@@ -172,14 +215,14 @@ def test_one_writer_is_set_against_both_populations():
 
 def test_a_series_is_grouped_by_hand_with_copies_together_and_unscored():
     documents = [page(0, 0), page(1, 0), page(0, 1), None, page(2, 0), page(1, 0)]
-    series = link({str(index): each for index, each in enumerate(documents)}, CALIBRATION)
+    series = link({str(index): each for index, each in enumerate(documents)}, SCOPE)
     assert series.groups == ((0, 2), (1, 5), (3,), (4,))
     assert np.isnan(series.scores[3]).all() and np.isnan(series.scores[1, 5]) and series.scores[0, 0] == 1
 
 
 def test_a_document_like_two_hands_does_not_chain_them():
     documents = [page(0, 0, vector=hand(0)), page(9, 0, vector=hand(0) + hand(1)), page(1, 0, vector=hand(1))]
-    groups = link({str(index): each for index, each in enumerate(documents)}, CALIBRATION).groups
+    groups = link({str(index): each for index, each in enumerate(documents)}, SCOPE).groups
     assert sorted(map(len, groups)) == [1, 2]
 
 
@@ -202,7 +245,80 @@ def test_a_lab_s_own_scale_is_used():
 
 def test_a_shared_script_does_not_link_strangers_and_one_hand_still_makes_one_group():
     def groups(documents):
-        return link({str(index): each for index, each in enumerate(documents)}, CALIBRATION).groups
+        return link({str(index): each for index, each in enumerate(documents)}, SCOPE).groups
 
     assert len(groups([page(w, 0, vector=hand(w) + 0.75 * hand(777)) for w in range(12)])) == 12
     assert len(groups([page(0, number) for number in range(12)])) == 1
+
+
+OUTSIDE = [
+    ({"script": "Thai"}, CautionKind.UNKNOWN_SCRIPT),
+    ({"script": "Latin Arabic"}, CautionKind.UNKNOWN_SCRIPT),
+    ({"script": "mirrored"}, CautionKind.MIRRORED),
+    ({"damage": 0.3}, CautionKind.POOR_COPY),
+    ({"damage": np.nan}, CautionKind.POOR_COPY),
+    ({"strangeness": 2}, CautionKind.STRANGE_WRITING),
+]
+
+
+@pytest.mark.parametrize(("fault", "kind"), OUTSIDE)
+@pytest.mark.parametrize("side", ["questioned", "known", "both"])
+@pytest.mark.parametrize("writer", [0, 1], ids=["own", "stranger"])
+def test_outside_the_scope_a_single_suspect_gets_no_ratio_either_way(fault, kind, side, writer):
+    suspect = KnownWriters({"W": {"a": page(0, 0, **fault if side != "questioned" else {})}}, SCOPE)
+    questioned = page(writer, 9, **fault if side != "known" else {})
+    ranking = suspect.rank(questioned)
+    (candidate,) = ranking.candidates
+    assert (ranking.outcome, candidate.log10_lr, kinds(ranking.warnings)) == (Outcome.NO_LEAD, None, [kind])
+    assert candidate.score is not None and ranking.reason == candidate.withheld and not ranking.references
+    assert len(suspect.verify(questioned, "W").same_writer) == 0
+
+
+@pytest.mark.parametrize(("fault", "kind"), OUTSIDE)
+def test_outside_the_scope_the_order_is_still_given(fault, kind):
+    assert KnownWriters(known(range(8)), SCOPE).rank(page(5, 9, **fault)).candidates[0].writer == "W5"
+
+
+@pytest.mark.parametrize(
+    ("questioned", "exemplar", "ratio", "reference"),
+    [
+        ("Greek", "Greek", 2, "Greek"),
+        ("Arabic", "Arabic", 2.5, "Arabic"),
+        ("Latin", "Greek", 1.5, "Greek against Latin"),
+        ("Arabic", "Latin", None, ""),
+    ],
+)
+def test_each_script_and_validated_pairing_has_its_own_population(questioned, exemplar, ratio, reference):
+    ranking = KnownWriters({"W": {"a": page(0, 0, script=exemplar)}}, SCOPE).rank(page(0, 9, script=questioned))
+    assert (ranking.candidates[0].log10_lr, ranking.candidates[0].reference) == (ratio, reference)
+    assert list(ranking.references) == [reference] * bool(ratio)
+    assert kinds(ranking.warnings) == ([] if ratio else [CautionKind.TWO_SCRIPTS])
+
+
+def test_a_ratio_rests_on_the_sound_exemplars_in_the_questioned_script():
+    exemplars = {"blurred": page(0, 0, damage=0.5), "greek": page(0, 1, script="Greek"), "sound": page(0, 2)}
+    writers = KnownWriters({"W": exemplars}, SCOPE)
+    assert writers.rank(page(0, 9)).candidates[0].exemplars == ("sound",)
+    assert kinds(writers.warnings) == [CautionKind.POOR_COPY, CautionKind.TWO_SCRIPTS]
+
+
+def test_a_rival_without_a_ratio_still_stands_in_a_lead_s_way():
+    rivals = {"Sound": {"a": page(1, 0)}, "Blurred": {"b": page(1, 1, damage=0.5)}}
+    assert KnownWriters(rivals, SCOPE).rank(page(1, 2)).outcome is Outcome.NO_LEAD
+
+
+def test_slight_damage_on_both_sides_lowers_the_ratio():
+    def ratio(known_damage, questioned_damage):
+        questioned = page(0, 9, vector=hand(0) + 1.5 * hand(1), damage=questioned_damage)
+        return (
+            KnownWriters({"W": {"a": page(0, 0, damage=known_damage)}}, SCOPE).rank(questioned).candidates[0].log10_lr
+        )
+
+    assert ratio(0.18, 0.18) == pytest.approx(ratio(0.1, 0.18) - 0.8)
+
+
+@pytest.mark.parametrize(("fault", "kind"), [*OUTSIDE, ({"script": "Arabic"}, CautionKind.TWO_SCRIPTS)])
+def test_a_document_outside_the_scope_joins_no_group_and_is_named(fault, kind):
+    series = link({"a": page(0, 0), "b": page(0, 1), "c": page(0, 2, **fault)}, SCOPE)
+    assert series.groups == ((0, 1), (2,)) and series.scores[0, 2] > 0.5
+    assert [(each.kind, each.documents) for each in series.warnings] == [(kind, ("c",))]

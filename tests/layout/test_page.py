@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
+from examiner_app.engine.crops import crops_of
 from examiner_app.layout.geometry import apply, bounding_box, corners, framed, turning, warp
 from examiner_app.layout.ink import pen_width
 from examiner_app.layout.model import PageEdits, Reason
@@ -16,7 +17,7 @@ TEXT = "The committee will meet on the first Monday of each month."
 
 
 def length(layout):
-    return sum(word.ink.shape[1] for word in layout.words)
+    return sum(word.ink.shape[1] for word in crops_of(layout))
 
 
 def printed(rows, width=1500):
@@ -28,9 +29,9 @@ def printed(rows, width=1500):
 
 def test_words_are_found_in_reading_order(written, clean, found_share):
     assert found_share(written.boxes, clean) >= 0.9
-    places = [(word.line, word.box[0]) for word in clean.words]
+    places = [(line, word.box[0]) for line, _, word in clean.numbered_words()]
     assert places == sorted(places)
-    assert clean.words[-1].line == 4
+    assert len(clean.lines) == 5
 
 
 @pytest.mark.parametrize("angle", [-40, 17, 90, 180, 235, 270])
@@ -39,7 +40,7 @@ def test_a_turned_page_gives_the_same_words_where_they_lie(written, clean, page_
     layout = lay_out(page_of(255 - warp(255 - written.pixels, matrix, size)))
     assert abs((layout.rotation + angle - clean.rotation + 180) % 360 - 180) < 1.5
     assert length(layout) == pytest.approx(length(clean), rel=0.08)
-    assert apply(matrix, clean.words[0].quad) == pytest.approx(layout.words[0].quad, abs=8)
+    assert apply(matrix, crops_of(clean)[0].quad) == pytest.approx(crops_of(layout)[0].quad, abs=8)
 
 
 @pytest.mark.parametrize(("across", "down"), [(0.5, 0.5), (2, 2), (0.68, 0.33)])
@@ -86,7 +87,7 @@ def test_a_photograph_is_cut_from_the_desk_and_flattened(written, clean, page_of
     layout = lay_out(page_of(cv2.warpPerspective(sheet, matrix, (width + 380, height + 380), borderValue=(80, 50, 30))))
     assert abs(len(layout.words) - len(clean.words)) <= 2
     for index in (0, -1):
-        assert apply(matrix, clean.words[index].quad) == pytest.approx(layout.words[index].quad, abs=12)
+        assert apply(matrix, crops_of(clean)[index].quad) == pytest.approx(crops_of(layout)[index].quad, abs=12)
 
 
 def test_print_is_left_out_and_said_to_be(written, page_of, found_share):

@@ -13,11 +13,17 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Measurement, ModelNote, Pin, Place
 from examiner_app.case.results import Notice, Provenance, Ranked, RankingResult, SeriesResult
 from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.provenance import method
 from examiner_app.workflow.intake import Arrival, take_in
 
 NAMES = ["<b>Doe & Roe", "=SUM(A1)", "Жуков", "سعيد"]
 MADE = Provenance(
-    model="ab" * 32, layout_version=LAYOUT_VERSION, program="9.8.7", device="cpu", device_reason="No card was found."
+    model="ab" * 32,
+    layout_version=LAYOUT_VERSION,
+    program="9.8.7",
+    device="cpu",
+    device_reason="No card was found.",
+    method=method(),
 )
 
 
@@ -30,28 +36,28 @@ def _add(case, name, writer=None):
 
 
 def _rank(case, document, **fields):
-    survey = Holdings(case).survey()
+    snapshot = Holdings(case).snapshot()
     candidates = [
         Ranked(writer=key, score=0.8 - 0.3 * i, log10_lr=2.4 - 1.9 * i, exemplars=[each.id for each in theirs])
-        for i, (key, theirs) in enumerate(survey.contents.exemplars.items())
+        for i, (key, theirs) in enumerate(snapshot.contents.exemplars.items())
     ]
     usual = {"words": 52, "outcome": "lead", "reason": "One writer stands out.", "candidates": candidates}
-    questioned = survey.contents.input(survey.contents.documents[document])
+    questioned = snapshot.contents.input(snapshot.contents.documents[document])
     result = RankingResult(
-        subject=document, provenance=MADE, inputs=survey.known_digest, questioned=questioned, **usual | fields
+        subject=document, provenance=MADE, inputs=snapshot.known_digest, questioned=questioned, **usual | fields
     )
-    case.store_results([result], survey.known_inputs, "Rank writers", "")
+    case.store_results([result], snapshot.known_inputs, "Rank writers", "")
 
 
 def _link(case, groups):
-    survey = Holdings(case).survey()
-    documents = [each.id for each in survey.contents.questioned]
+    snapshot = Holdings(case).snapshot()
+    documents = [each.id for each in snapshot.contents.questioned]
     label = {member: number for number, group in enumerate(groups) for member in group}
     scores = [[0.8 if label[i] == label[j] else 0.1 for j in range(len(label))] for i in range(len(label))]
     result = SeriesResult(
-        provenance=MADE, inputs=survey.series_digest, documents=documents, scores=scores, groups=groups
+        provenance=MADE, inputs=snapshot.series_digest, documents=documents, scores=scores, groups=groups
     )
-    case.store_results([result], survey.series_inputs, "Link series", "")
+    case.store_results([result], snapshot.series_inputs, "Link series", "")
 
 
 @pytest.fixture(scope="session")

@@ -49,7 +49,7 @@ def test_json_keeps_names_exactly_and_carries_provenance(case, make):
     assert [each["writer"] for each in result["candidates"]] == make.names
     assert result["provenance"]["model"] == whole["models"][0]["id"]
     assert result["out_of_date"] is None
-    assert whole["audit_trail"][-1]["hash"] == case.trail()[-1].hash
+    assert whole["audit_trail"][-1]["hash"] == case.trail()[-2].hash and case.trail()[-1].action == "Write JSON export"
 
 
 def test_stale_and_unexamined_documents_are_exported_as_such(case, make):
@@ -85,4 +85,4 @@ def test_refusals_name_the_cause_and_lose_nothing(case, tmp_path, write):
     with pytest.raises(CaseError, match="Blind mode"):
         write(case, tmp_path / "out")
     assert (tmp_path / "letter.png").read_bytes() == exhibit
-    assert not [*tmp_path.glob("out*"), *tmp_path.glob("*.part")]
+    assert not [*tmp_path.glob("out*"), *tmp_path.glob("*.partial")]

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from examiner_app.case import edits, page_edits, series
+from examiner_app.case.file import Case
 from examiner_app.case.results import Plot
 from examiner_app.evidence.wording import ratio_text, wording
 from examiner_app.report.pages import paginate
@@ -52,7 +53,7 @@ def test_the_report_holds_everything_that_a_court_needs(case):
         "Not tried on capitals.",
         "25.4 mm",
         "Mask region",
-        case.trail()[-1].hash,
+        case.trail()[-2].hash,  # the last entry is that of the report itself
     ]
     assert [each for each in expected if each not in text] == []
     assert text.index("The loops agree") < text.index("The program's findings") < text.index("Lead:")
@@ -72,11 +73,13 @@ def test_a_stale_result_is_marked(case):
 
 
 def test_an_altered_original_is_announced_at_the_front(case):
+    case.close()
     with closing(sqlite3.connect(case.path)) as connection, connection:
         for (trigger,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
             connection.execute(f"DROP TRIGGER {trigger}")
         connection.execute("UPDATE originals SET data = x'00'")
-    text = report(case)
+    with Case.open(case.path) as reopened:
+        text = report(reopened)
     assert text.index("The original letter.png has been altered.") < text.index("The examiner's opinion")
     assert "The original is not at hand." in text
 
@@ -86,7 +89,7 @@ def test_one_known_writer_gets_a_plot_and_no_rank(empty, make):
     plot = Plot(score=0.4, own_scores=[0.7], axis=[0, 0.5, 1], same_writer=[0, 1, 2], different_writer=[2, 1, 0])
     make.rank(empty, make.add(empty, "will.png"), plot=plot)
     text = report(empty)
-    assert "Questioned: 0.40" in text
+    assert "Questioned score: 0.40" in text
     assert "– Testator" in text
 
 
@@ -135,7 +138,7 @@ def test_cancelling_keeps_the_earlier_report(case, tmp_path):
 
     (tmp_path / "r.pdf").write_bytes(b"earlier")
     with pytest.raises(Cancelled):
-        write_pdf(case, tmp_path / "r.pdf", stop)
+        write_pdf(case, tmp_path / "r.pdf", stop, replace=True)
     assert (tmp_path / "r.pdf").read_bytes() == b"earlier"
 
 

@@ -24,14 +24,16 @@ def pdf(content=WHOLE_PAGE, pictures=(SCAN,), *, size=(72, 96), page="", trailer
     kids = " ".join(f"{5 + len(pictures) + i} 0 R" for i in range(pages))
     resources = f"/Resources << /XObject << {names} /Half 4 0 R >> >>"
     image = "/Subtype /Image /ColorSpace /DeviceGray /BitsPerComponent 8 /Filter /FlateDecode /Height {} /Width {}"
-    sheet = f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {size[0]} {size[1]}] /Contents 3 0 R {resources} {page} >>"
+    page_size = (
+        f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {size[0]} {size[1]}] /Contents 3 0 R {resources} {page} >>"
+    )
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
         f"<< /Type /Pages /Count {pages} /Kids [{kids}] >>".encode(),
         stream("", content.encode()),
         stream("/Subtype /Form /BBox [0 0 36 48]", b"36 0 0 48 0 0 cm /I0 Do"),
         *(stream(image.format(*picture.shape), zlib.compress(picture.tobytes())) for picture in pictures),
-        *[sheet.encode()] * pages,
+        *[page_size.encode()] * pages,
     ]
     data, table = b"%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):

@@ -71,7 +71,7 @@ def test_a_stopped_run_resumes_to_the_very_same_weights(capsys, collection, word
     train(capsys, collection, tmp_path / "whole.onnx", *options)
     with monkeypatch.context() as patch:
         asked = iter(range(100))
-        patch.setattr("examiner_training.team.Team.asked_to_stop", lambda _: next(asked) >= 4)
+        patch.setattr("examiner_training.processes.DistributedContext.asked_to_stop", lambda _: next(asked) >= 4)
         assert train(capsys, collection, tmp_path / "parts.onnx", *options, status=130)[-1]["event"] == "stopped"
     refused = train(capsys, collection, tmp_path / "parts.onnx", *options, "--seed", 1, status=2)
     assert "other settings (seed)" in refused[-1]["text"]

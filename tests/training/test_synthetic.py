@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from examiner_app.scans.read import read_page
 from examiner_training.synthetic import write_page
 from examiner_training.synthetic.letters import FORMS
-from examiner_training.synthetic.sample import draw, sheets
+from examiner_training.synthetic.sample import draw, sample_pages
 
 
 def test_a_page_depends_on_its_writer_and_seed_alone():
@@ -41,6 +41,6 @@ def test_every_character_can_be_written_and_others_are_refused():
 
 
 def test_the_shipped_sample_is_what_the_generator_makes():
-    letter = sheets()[0]
+    letter = sample_pages()[0]
     shipped = read_page((files("examiner_resources") / "sample" / letter.path).read_bytes(), 0)
     assert np.abs(shipped.pixels - np.asarray(draw(letter).convert("RGB"), int)).mean() < 0.1

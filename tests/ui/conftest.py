@@ -72,7 +72,7 @@ class User:
 
     @property
     def page(self):
-        return self.window.desk.front.page
+        return self.window.page_workspace.front.page
 
     @property
     def ranked(self):

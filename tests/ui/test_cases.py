@@ -10,11 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QLabel, QListWidget, QTextEdit, QWidget
 
+from examiner_app.actions.details import parse_scale
+from examiner_app.actions.table import ACTIONS, WORKSPACES
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.ui.actions.forms import parse_scale
-from examiner_app.ui.actions.table import ACTIONS, WORKSPACES
 
 
 def all_text(window):
@@ -118,7 +118,7 @@ def test_a_collection_is_searched_and_never_changed(start, case_file, write, tmp
     user.drop(user.window.exhibits.known, [case_file])
     assert user.ranked[0] == "Writer C (case)"
     user.choose_candidate(0)
-    user.pin(user.window.desk.similar.cards[1])
+    user.pin(user.window.page_workspace.similar.cards[1])
     assert case_file.read_bytes() == before
     case_file.unlink()
     user.session.holdings.refresh()
@@ -140,7 +140,10 @@ def test_a_name_shows_as_typed_everywhere(at_work, name, tmp_path):
     assert all(
         each.textFormat() == Qt.TextFormat.PlainText for each in user.window.findChildren(QLabel) if name in each.text()
     )
-    tips = user.window.exhibits.known.items[user.key_of(name)].toolTip(0), user.window.desk.similar.cards[1].toolTip()
+    tips = (
+        user.window.exhibits.known.items[user.key_of(name)].toolTip(0),
+        user.window.page_workspace.similar.cards[1].toolTip(),
+    )
     for tip in tips:
         shown = QTextDocument()
         shown.setHtml(tip)

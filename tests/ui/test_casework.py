@@ -24,7 +24,7 @@ def test_a_threatening_letter_and_twelve_suspects(user, write, tmp_path):
 
     user.drop(user.window.welcome.questioned, [tmp_path / "letter.png"])
     with user.answering("Save", {"Exhibit number": "Q-17", "Original or copy": "Original"}):
-        user.click(user.window.desk.front.details)
+        user.click(user.window.page_workspace.front.details)
     user.draw("mask", (1380, 15), (1650, 250))
     user.click_box(user.page.boxes[-1])
     user.do("delete")
@@ -62,14 +62,14 @@ def test_a_disputed_will_and_one_person(user, write, tmp_path):
 
     user.start_case(tmp_path / "Testator", tmp_path / "will.png")
     whole = user.session.result
-    user.draw("keep", (3, 3), (user.page.sheet.width - 3, len(body.pixels) * 2 // 3))
+    user.draw("keep", (3, 3), (user.page.page_size.width - 3, len(body.pixels) * 2 // 3))
     user.click(user.window.candidates.again)
     result = user.session.result
     assert result.words < whole.words
     assert user.window.candidates.plot.isVisible() and len(result.plot.own_scores) == 3 and result.plot.same_writer
 
     user.draw("length", (100, 100), (300, 100))
-    user.click(user.window.desk.similar.cards[1])
+    user.click(user.window.page_workspace.similar.cards[1])
     user.do("light-box")
     glass = user.window.light_box.glass
     inches = [
@@ -118,7 +118,10 @@ def test_a_series_of_letters(user, write, tmp_path):
     assert group_of("6.png") is group_of("9.jpg")
     click_cell("6.png", "9.jpg")
     user.click(panel.both)
-    assert {pane.page.spot.document for pane in user.window.desk.panes.values()} == {key("6.png"), key("9.jpg")}
+    assert {pane.page.spot.document for pane in user.window.page_workspace.panes.values()} == {
+        key("6.png"),
+        key("9.jpg"),
+    }
     user.do("series")
     user.click(panel.confirm)
     choose("1.png")

@@ -47,7 +47,7 @@ def test_word_boxes_are_added_deleted_resized_split_and_merged(at_work):
 
 def test_an_edit_marks_the_result_out_of_date_and_changes_it_only_when_asked(at_work):
     user, before = at_work, at_work.session.result
-    user.draw("mask", (5, 5), (user.page.sheet.width // 3, user.page.sheet.height - 5))
+    user.draw("mask", (5, 5), (user.page.page_size.width // 3, user.page.page_size.height - 5))
     assert user.contents.reading(before.subject).words < before.words
     assert user.session.result == before and user.window.candidates.stale.isVisible()
     user.click(user.window.candidates.again)
@@ -61,7 +61,7 @@ def test_an_edit_marks_the_result_out_of_date_and_changes_it_only_when_asked(at_
 def test_a_region_becomes_a_document_of_its_own(at_work):
     user, whole = at_work, at_work.session.result.words
     cut = min(word.box[1] for word in user.page.found.words if word.line == 2)
-    user.draw("separate", (2, cut), (user.page.sheet.width - 2, user.page.sheet.height - 2))
+    user.draw("separate", (2, cut), (user.page.page_size.width - 2, user.page.page_size.height - 2))
     counts = [user.contents.reading(each.id).words for each in user.contents.questioned]
     assert len(counts) == 2 and min(counts) > 3 and sum(counts) == pytest.approx(whole, abs=4)
 
@@ -97,9 +97,9 @@ def test_lengths_and_angles_follow_the_scale(at_work):
     with user.answering("Save", {"Length": 25.4}):
         user.drag(page, user.on_screen(100, 200), user.on_screen(700, 200))
     length, angle = page.measurements
-    assert page.sheet.resolution == pytest.approx((600, 600), rel=0.01)
-    assert length_mm(*length.points, page.sheet) == pytest.approx(25.4, rel=0.01)
-    assert angle_degrees(*angle.points, page.sheet) == pytest.approx(45, abs=1)
+    assert page.page_size.resolution == pytest.approx((600, 600), rel=0.01)
+    assert length_mm(*length.points, page.page_size) == pytest.approx(25.4, rel=0.01)
+    assert angle_degrees(*angle.points, page.page_size) == pytest.approx(45, abs=1)
     assert not user.window.candidates.stale.isVisible()
 
 
@@ -141,7 +141,7 @@ def test_a_whole_import_is_undone_at_once(at_work, write, tmp_path):
 def test_side_by_side_zoom_and_pan_are_linked_until_unlinked(at_work):
     at_work.choose_candidate(0)
     at_work.do("pair")
-    left, right = (pane.page for pane in at_work.window.desk.panes.values())
+    left, right = (pane.page for pane in at_work.window.page_workspace.panes.values())
     assert left.isVisible() and right.isVisible() and left.zoom == pytest.approx(right.zoom)
     left.zoom_by(3)
     at_work.drag(left, QPoint(200, 200), QPoint(120, 180))
@@ -165,7 +165,7 @@ def test_the_light_box_says_when_it_is_not_at_true_scale(at_work, scans, tmp_pat
 
 def test_adjusting_the_view_changes_nothing_in_the_case(at_work):
     before, entries = at_work.page.grab().toImage(), len(at_work.session.case.trail())
-    adjust = at_work.window.desk.adjust
+    adjust = at_work.window.page_workspace.adjust
     adjust.brightness.setValue(-60)
     adjust.channel.setCurrentText("Red")
     assert at_work.page.grab().toImage() != before

@@ -57,7 +57,7 @@ def test_the_sample_opens_ranked_and_marked_as_synthetic(start):
 
 
 def test_stage_and_opacity_change_the_overlay(at_work):
-    legend, first = at_work.window.desk.legend, pixels(at_work.page)
+    legend, first = at_work.window.page_workspace.legend, pixels(at_work.page)
     assert legend.meaning.text() == at_work.session.model.card.attention_label
     legend.stage.setCurrentIndex(2)
     at_work.wait()
@@ -74,7 +74,7 @@ def test_strokes_for_and_against_follow_the_chosen_candidate(at_work):
         shown = pixels(at_work.page)
         balances.append((shown[..., 2] - shown[..., 0]).sum())
     assert balances[1] > balances[0], "more of the ink is blue for the right writer"
-    assert "Writer B" in at_work.window.desk.legend.meaning.text()
+    assert "Writer B" in at_work.window.page_workspace.legend.meaning.text()
     assert_overlay_lies_on_the_words(at_work, "evidence")
 
 
@@ -82,21 +82,21 @@ def test_the_cleaned_page_greys_what_was_masked(at_work):
     at_work.do("attention")
     at_work.do("cleaned")
     before = at_work.page.cleaned.levels[0].max(axis=2) < 60
-    at_work.draw("mask", (5, 5), (at_work.page.sheet.width // 2, at_work.page.sheet.height - 5))
+    at_work.draw("mask", (5, 5), (at_work.page.page_size.width // 2, at_work.page.page_size.height - 5))
     after = at_work.page.cleaned.levels[0].max(axis=2) < 60
     assert 0.2 * before.sum() < after.sum() < 0.8 * before.sum()
 
 
 def test_a_similar_word_leads_back_to_its_page(at_work):
     at_work.choose_candidate(1)
-    writer, cards = at_work.session.focus.candidate, at_work.window.desk.similar.cards
+    writer, cards = at_work.session.focus.candidate, at_work.window.page_workspace.similar.cards
     known = [each for each in cards if each.beside]
     assert known and {at_work.contents.documents[each.place.document].writer for each in known} == {writer}
     place = known[0].place
     at_work.click(known[0])
     assert (at_work.page.spot.document, at_work.page.words) == (place.document, [place.box])
     assert at_work.page.rect().contains(at_work.page.to_view.mapRect(QRectF(*place.box)).toRect())
-    at_work.click(at_work.window.desk.front.back)
+    at_work.click(at_work.window.page_workspace.front.back)
     assert at_work.page.spot.document == at_work.key_of("letter.png")
 
 

@@ -8,7 +8,7 @@ import pytest
 from examiner_app.engine.model import shipped_model
 from examiner_app.ui.models.card import card_html
 from examiner_app.workflow.installation import why_no_training
-from examiner_app.workflow.model_shelf import Order
+from examiner_app.workflow.model_library import TrainingRequest
 
 needs_training = pytest.mark.skipif(bool(why_no_training()), reason="needs the train extra")
 
@@ -63,8 +63,8 @@ def test_a_card_is_never_markup(user):
 def test_a_name_is_never_an_option():
     from examiner_training.cli import _parser
 
-    order = Order(command="recalibrate", collection="-x", out="out.onnx", name="--help", model="in.onnx")
-    options = _parser().parse_args(order.arguments())
+    request = TrainingRequest(command="recalibrate", collection="-x", out="out.onnx", name="--help", model="in.onnx")
+    options = _parser().parse_args(request.arguments())
     assert (options.name, options.collection, options.model) == ("--help", Path("-x"), Path("in.onnx"))
 
 

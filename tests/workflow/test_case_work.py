@@ -14,10 +14,10 @@ from examiner_app.case import edits, page_edits
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import crop
-from examiner_app.case.records import Place, Sheet
+from examiner_app.case.records import PageSize, Place
+from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.layout.model import Word
 from examiner_app.scans import read
 from examiner_app.scans.page import Page
 from examiner_app.workflow import examine, overlays, reading
@@ -55,7 +55,7 @@ def result_of(holdings):
 
 def test_a_case_gives_the_same_numbers_as_the_bare_pipeline(holdings, files, model):
     profiles = {name: describe_scan(model, (files / f"{name}.png").read_bytes()).profile for name in "ABQ"}
-    bare = KnownWriters({name: {name: profiles[name]} for name in "AB"}, model.card.calibration).rank(profiles["Q"])
+    bare = KnownWriters({name: {name: profiles[name]} for name in "AB"}, model.card.scope).rank(profiles["Q"])
     result = result_of(holdings)
     assert [holdings.case.contents.name(each.writer) for each in result.candidates] == [
         each.writer for each in bare.candidates
@@ -68,19 +68,19 @@ def test_a_case_gives_the_same_numbers_as_the_bare_pipeline(holdings, files, mod
 
 
 def test_only_what_an_edit_touched_is_read_again(holdings, model):
-    case, exemplar = holdings.case, holdings.survey().known_inputs[0].document
+    case, exemplar = holdings.case, holdings.snapshot().known_inputs[0].document
     case.apply(page_edits.mask_region(case.contents, exemplar, 0, (0, 0, 300, 900)))
-    assert "known writing" in holdings.survey().out_of_date(result_of(holdings))
+    assert "known writing" in holdings.snapshot().out_of_date(result_of(holdings))
     with mock.patch.object(reading, "describe_scan", wraps=describe_scan) as describe:
         examine.examine(holdings, model)
         entries = len(case.trail())
         examine.examine(holdings, model)
     assert describe.call_count == 1 and len(case.trail()) == entries
-    assert holdings.survey().out_of_date(result_of(holdings), model.sha256) == ""
+    assert holdings.snapshot().out_of_date(result_of(holdings), model.sha256) == ""
 
 
 def test_a_reading_that_a_result_rests_on_outlives_later_edits(holdings, files, model):
-    case, exemplar = holdings.case, holdings.survey().known_inputs[0].document
+    case, exemplar = holdings.case, holdings.snapshot().known_inputs[0].document
     examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])  # against the same exemplars as before
     used = set(case.contents.readings)
     for width in (200, 300):
@@ -94,7 +94,7 @@ def test_a_reading_that_a_result_rests_on_outlives_later_edits(holdings, files, 
 
 def test_a_writer_without_exemplars_is_listed_last(holdings, model):
     holdings.case.apply(edits.add_writer(holdings.case.contents, "C"))
-    assert holdings.survey().out_of_date(result_of(holdings))
+    assert holdings.snapshot().out_of_date(result_of(holdings))
     examine.examine(holdings, model)
     last = result_of(holdings).candidates[-1]
     assert (holdings.case.contents.name(last.writer), last.score) == ("C", None)
@@ -114,7 +114,7 @@ def test_failures_are_returned_and_a_repeated_file_is_added_once(tmp_path, files
             ("Q.png", True),
         ]
         assert len(case.contents.documents) == 1 and not case.contents.writers
-        assert "absent.png" in case.trail()[1].summary
+        assert "absent.png" in case.trail()[2].summary
 
 
 def test_a_folder_of_scans_is_one_writer(files):
@@ -131,8 +131,8 @@ def turned_word(degrees):
 @given(st.floats(-180, 180))
 def test_a_map_lands_where_its_word_stands(degrees):
     quad, quarter = turned_word(degrees)
-    word = Word((0, 0, 1, 1), 0, np.zeros((30, 100), np.uint8), quad)
-    page = overlays.spread([word], [np.array([[1.0] * 10 + [0.0] * 10])], Sheet(width=600, height=500))
+    word = WordCrop("", (0, 0, 1, 1), 0, np.zeros((30, 100), np.uint8), quad)
+    page = overlays.spread([word], [np.array([[1.0] * 10 + [0.0] * 10])], PageSize(width=600, height=500))
     rows, columns = np.nonzero(page > 0.5)
     assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx(tuple(quarter), abs=1.5)
 
@@ -160,18 +160,18 @@ def test_a_collection_is_prepared_once_and_again_when_it_changes(holdings, files
     with Case.open(path) as lab:
         examine.import_and_examine(Holdings(lab), model, [Arrival(files / "B.png", "Second")])
     examine.examine(holdings, model)
-    names = {holdings.survey().contents.name(each.writer) for each in result_of(holdings).candidates}
+    names = {holdings.snapshot().contents.name(each.writer) for each in result_of(holdings).candidates}
     assert names == {"A", "B", "First (Lab)", "Second (Lab)"}
 
 
 def test_a_new_style_or_writer_is_not_served_from_what_was_prepared(holdings, model):
     case, before = holdings.case, examine.known_writers(holdings, model)
-    exemplar = holdings.survey().known_inputs[0].document
+    exemplar = holdings.snapshot().known_inputs[0].document
     case.apply(edits.describe_exhibit(case.contents, exemplar, name="", style="capitals"))
     styled = examine.known_writers(holdings, model)
     case.apply(edits.add_writer(case.contents, "C"))
     examine.examine(holdings, model)
-    assert styled is not before and holdings.survey().known_inputs[0].style == "capitals"
+    assert styled is not before and holdings.snapshot().known_inputs[0].style == "capitals"
     assert len(result_of(holdings).candidates) == 3
 
 

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 from torch.utils.data import IterableDataset, get_worker_info
 
+from examiner_app.engine.inputs import PIECE, composed, for_patch, page_patch, page_square, page_to_cut, square_of
+from examiner_app.engine.strokes import WINDOW, trace
 from examiner_app.layout.geometry import shift, warp
-from examiner_app.layout.inputs import PIECE, composed, for_patch, page_patch, page_square, page_to_cut, square_of
 from examiner_app.layout.pen import FINE, standard_pen
-from examiner_app.layout.strokes import WINDOW, trace
 from examiner_app.layout.tiles import GAP, HEIGHT, PATCH, WIDTH, ribbon_of
 
 from ..recipes import Recipe

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from examiner_app.layout.inputs import composed
+from examiner_app.engine.inputs import composed
 from examiner_app.layout.pen import FINE
 from examiner_app.scans.page import Page
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from examiner_app.engine.crops import crops_of, fine_masks
 from examiner_app.evidence.duplicates import ALIKE, are_duplicates
-from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.layout.page import NO_EDITS, WORKING_PIXELS, lay_out_with_masks
-from examiner_app.scans.page import ScanError
-from examiner_app.scans.read import read_pages
+from examiner_app.layout.model import LAYOUT_VERSION, PageEdits
+from examiner_app.layout.page import NO_EDITS
+from examiner_app.scans.page import Page, ScanError
+from examiner_app.whole_file import write_whole
 from examiner_app.workflow.batch import worker_pool
-from examiner_app.workflow.describe import layout_errors
+from examiner_app.workflow.describe import lay_out_scan
 
-from ..files import write_whole
 from ..progress import Progress
 from .collection import Scan, source_of
 from .store import StoredPage, amount_in, save_words
@@ -66,17 +66,17 @@ def _extract(scan: Scan, folder: Path) -> Extracted:
 
 
 def _cut(scan: Scan, data: bytes, folder: Path, key: str) -> list[int]:
+    def edits_for(page: Page) -> PageEdits:
+        edits = scan.edits.get(page.index, NO_EDITS)
+        if scan.upper_share < 1 and page.height > 1.35 * page.width:
+            return replace(edits, keep=((0, 0, page.width, round(scan.upper_share * page.height)),))
+        return edits
+
     written = []
-    for page in read_pages(data, max_pixels=WORKING_PIXELS):
-        if scan.pages is None or page.index in scan.pages:
-            edits = scan.edits.get(page.index, NO_EDITS)
-            if scan.upper_share < 1 and page.height > 1.35 * page.width:
-                edits = replace(edits, keep=((0, 0, page.width, round(scan.upper_share * page.height)),))
-            with layout_errors(page):
-                layout, masks = lay_out_with_masks(page, edits)
-            if len(masks) >= LEAST_WORDS:
-                save_words(folder / f"{key}-{page.index}.npz", masks, layout.words)
-                written.append(page.index)
+    for layout in lay_out_scan(data, pages=scan.pages, edits_for=edits_for):
+        if len(layout.words) >= LEAST_WORDS:
+            save_words(folder / f"{key}-{layout.index}.npz", fine_masks(layout), crops_of(layout))
+            written.append(layout.index)
     return written
 
 

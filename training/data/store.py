@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from examiner_app.engine.arrays import pack, unpack
+from examiner_app.arrays import pack, unpack
+from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.fingerprint import Fingerprint, fingerprint_of
-from examiner_app.layout.model import Word
 from examiner_app.layout.pen import FINE
 from examiner_app.layout.tiles import AVERAGE_WORD, GAP
-
-from ..files import write_whole
+from examiner_app.whole_file import write_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ class StoredPage:
         return Fingerprint(arrays["thumbnails"], arrays["places"])
 
 
-def save_words(file: Path, masks: Sequence[np.ndarray], words: Sequence[Word]) -> None:
+def save_words(file: Path, masks: Sequence[np.ndarray], words: Sequence[WordCrop]) -> None:
     packed = [np.packbits(mask) for mask in masks]
     starts = np.cumsum([0, *map(len, packed)])
     table = [(start, *mask.shape, w.line, *w.origin) for start, mask, w in zip(starts, masks, words, strict=False)]

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
 from examiner_app.engine.card import ModelCard
+from examiner_app.engine.inputs import inputs_of
 from examiner_app.engine.network import LocalFeatures, run_network
 from examiner_app.engine.pooling import BackEnd, Level, joined, nearest_of_cohort, rooted, sums_of, unit
 from examiner_app.engine.runtime import Runtime
-from examiner_app.layout.inputs import inputs_of
 from examiner_app.workflow.batch import worker_pool
 
 from ..data.augment import as_seen, random_conditions

@@ -64,9 +64,9 @@ def calibrate(trials: Trials, scripts: tuple[str, str], common: np.ndarray) -> C
     return calibration.model_copy(update=_amounts_needed(calibration))
 
 
-def with_two_hands(calibration: Calibration, unities: np.ndarray) -> Calibration:
+def with_two_hands(calibration: Calibration, single_hand_log_lrs: np.ndarray) -> Calibration:
     """`unities` are those of documents in one hand, of which few may be flagged."""
-    measured = unities[np.isfinite(unities)]
+    measured = single_hand_log_lrs[np.isfinite(single_hand_log_lrs)]
     limit = min(1.0, float(np.quantile(measured, FALSE_TWO_HANDS))) if len(measured) >= LEAST_TO_CALIBRATE else -10.0
     return calibration.model_copy(update={"two_hands": limit})
 
@@ -119,12 +119,12 @@ def _spread(terms: np.ndarray, scores: np.ndarray) -> tuple[float, ...]:
     return (*mean.tolist(), *deviation.tolist())
 
 
-def _tail(strengths: np.ndarray, trials: Trials) -> tuple[tuple[float, ...], float]:
+def _tail(log10_lrs: np.ndarray, trials: Trials) -> tuple[tuple[float, ...], float]:
     """An exponential tail through the highest of the wrong writers' ratios, with one slope for every amount."""
     nearest = np.abs(np.log(np.minimum(trials.first, trials.second)[:, None] / TAIL_WORDS)).argmin(1)
     usable = ~trials.same & trials.against_page & (np.minimum(trials.first, trials.second) >= 3)
-    bands = [strengths[usable & (nearest == band)] for band in range(len(TAIL_WORDS))]
-    bands = [band if len(band) >= 150 else strengths[~trials.same] for band in bands]
+    bands = [log10_lrs[usable & (nearest == band)] for band in range(len(TAIL_WORDS))]
+    bands = [band if len(band) >= 150 else log10_lrs[~trials.same] for band in bands]
     tops = [np.sort(band)[-max(30, len(band) // 200) :] for band in bands]
     slope = max(float(np.concatenate([top - top[0] for top in tops]).mean() * np.log(10)), 0.3)
     starts = (

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from examiner_app.engine.describe import describe
+from examiner_app.engine.crops import WordCrop, crops_of
+from examiner_app.engine.describe import describe_crops
 from examiner_app.engine.description import Description
 from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model
 from examiner_app.engine.pooling import scores_of
-from examiner_app.layout.model import PageLayout
 
 from ..data.split import by_writer
 from ..progress import Progress
@@ -42,8 +42,8 @@ def deletion_test(model: Model, specimens: list[Described], progress: Progress) 
     rng = np.random.default_rng(0)
     for done, (known, questioned) in enumerate(pairs, 1):
         layout, reference = whole_specimen(questioned).layout, pages[known].vector
-        layout = replace(layout, words=layout.words[:WORDS])
-        before = describe(model, [layout])
+        crops = crops_of(layout)[:WORDS]
+        before = describe_crops(model, [(layout, crops)])[0]
         overlays = {"For and against": weigh_ink(model, before, reference)}
         overlays |= {
             f"Attention, stage {n}": list(maps) for n, maps in enumerate(zip(*before.attention, strict=True), 1)
@@ -51,10 +51,10 @@ def deletion_test(model: Model, specimens: list[Described], progress: Progress) 
         for name, maps in overlays.items():
             # The control is the same maps on other words and turned round, so its deletions have the same shapes.
             control = [maps[index][::-1, ::-1] for index in rng.permutation(len(maps))]
-            marked, random = (
-                _score(before, reference) - _score(describe(model, [_without(layout, m)]), reference)
-                for m in (maps, control)
+            after = (
+                describe_crops(model, [(layout, _without(crops, each))], overlay=False) for each in (maps, control)
             )
+            marked, random = (_score(before, reference) - _score(found, reference) for found, _ in after)
             falls.setdefault(name, []).append((marked, random))
         progress.count("Testing the overlays", done, len(pairs))
     results = {}
@@ -83,13 +83,9 @@ def _score(description: Description, reference: np.ndarray) -> float:
     return float(scores_of(description.profile.vector, reference)) if description.profile else 0.0
 
 
-def _without(layout: PageLayout, maps: list[np.ndarray]) -> PageLayout:
-    spread = [
-        cv2.resize(values.astype(np.float32), word.ink.shape[::-1])
-        for values, word in zip(maps, layout.words, strict=True)
+def _without(crops: tuple[WordCrop, ...], maps: list[np.ndarray]) -> tuple[WordCrop, ...]:
+    pairs = [
+        (c, cv2.resize(values.astype(np.float32), c.ink.shape[::-1])) for c, values in zip(crops, maps, strict=True)
     ]
-    inked = np.concatenate([values[word.ink > 100] for values, word in zip(spread, layout.words, strict=True)])
-    limit = np.quantile(inked, 1 - SHARE)
-    return replace(
-        layout, words=tuple(replace(w, ink=w.ink * (v <= limit)) for v, w in zip(spread, layout.words, strict=True))
-    )
+    limit = np.quantile(np.concatenate([values[crop.ink > 100] for crop, values in pairs]), 1 - SHARE)
+    return tuple(replace(crop, ink=crop.ink * (values <= limit)) for crop, values in pairs)

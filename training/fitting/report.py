@@ -11,8 +11,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from examiner_app.engine.card import ModelCard
+from examiner_app.whole_file import write_whole
 
-from ..files import write_whole
 from .assess import Assessment
 from .measures import BANDS, reported
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from examiner_app.engine.calibration import Calibration
 from examiner_app.engine.scope import Population, Scope
-from examiner_app.engine.unity import unity_of
+from examiner_app.engine.two_hands import single_hand_log_lr_of
 from examiner_app.evidence.guard import is_within
 
 from .calibration import calibrate, common_weights, with_two_hands
@@ -36,10 +36,12 @@ def fit_scope(specimens: list[Described]) -> Scope | None:
     for (first, second), own in trials.items():
         if calibration := calibrate(own, (first, second), common):
             calibration = _with_rare_false_leads(calibration, populations, inside[first], inside[second])
-            unities = [unity_of(*each.passages, calibration) for each in inside[first] if each.whole]
+            single_hand_log_lrs = [
+                single_hand_log_lr_of(*each.passages, calibration) for each in inside[first] if each.whole
+            ]
             sources = sorted({each.page.source for each in inside[first]} & {one.page.source for one in inside[second]})
             named = {"sources": tuple(filter(None, sources)) if len(sources) <= 8 else ()}
-            calibrations.append(with_two_hands(calibration, np.array(unities)).model_copy(update=named))
+            calibrations.append(with_two_hands(calibration, np.array(single_hand_log_lrs)).model_copy(update=named))
     populations = tuple(each for each in populations if any(each.script == one.name for one in calibrations))
     return Scope(populations=populations, calibrations=tuple(calibrations)) if populations else None
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from examiner_app.engine.describe import describe_in_passages
+from examiner_app.engine.crops import crops_of
+from examiner_app.engine.describe import describe_crops
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
@@ -24,7 +25,7 @@ from ..data.store import StoredPage
 from ..progress import Progress
 
 PAGES_A_WRITER = 4
-"""Enough for two in each of two scripts. Only the first two give excerpts, unless the others are in another script."""
+"""Enough for two in each of two scripts."""
 EXCERPTS = (1, 2, 5, 8, 16)
 """The amounts, in average words, of the excerpts from a page."""
 MOST_WORDS = 100
@@ -55,36 +56,39 @@ def whole_specimen(page: StoredPage) -> Specimen:
     return Specimen(page, True, lay_out(_scanned(page, range(min(len(page.words()), MOST_WORDS)), _chance(page, 0))))
 
 
-def specimens_of(page: StoredPage, whole: Specimen, with_excerpts: bool) -> list[Specimen]:
-    """The page, one flawed copy of a part of it, and perhaps its excerpts."""
+def parts_of(page: StoredPage, *, with_excerpts: bool) -> list[Specimen]:
+    """One flawed copy of a part of the page, and perhaps its excerpts."""
     rng = _chance(page, 1)
     kind, level = int(rng.integers(len(FLAWS))), int(rng.integers(len(SEVERITIES)))
     flaw = list(FLAWS)[kind], SEVERITIES[level]
     copy = flawed(drawn(page, excerpt_of(page, FLAWED_WORDS, rng), rng), *flaw, np.random.default_rng([kind, level]))
     spans = [excerpt_of(page, amount, rng) for amount in EXCERPTS if with_excerpts and amount < 0.7 * page.amount]
     excerpts = (Specimen(page, False, lay_out(_scanned(page, span, rng))) for span in spans)
-    return [whole, Specimen(page, False, lay_out(copy), flaw), *excerpts]
+    return [Specimen(page, False, lay_out(copy), flaw), *excerpts]
 
 
-def writer_s_specimens(pages: list[StoredPage]) -> list[Specimen]:
+def describe_specimen(model: Model, specimen: Specimen) -> Described | None:
+    found, passages = describe_crops(model, [(specimen.layout, crops_of(specimen.layout))], overlay=False)
+    profile = found.profile
+    return Described(specimen.page, specimen.whole, profile, passages, specimen.flaw) if profile else None
+
+
+def describe_writer(model: Model, pages: list[StoredPage]) -> list[Described]:
+    """Up to three pages in each script, with excerpts of two."""
     found, scripts = [], []
     for page in pages[:PAGES_A_WRITER]:
-        whole = whole_specimen(page)
-        scripts.append(whole.layout.suitability and whole.layout.suitability.script)
-        if (number := scripts.count(scripts[-1])) <= 3:
-            found += specimens_of(page, whole, number <= 2)
+        if whole := describe_specimen(model, whole_specimen(page)):
+            scripts.append(whole.profile.suitability.script)
+            if (number := scripts.count(scripts[-1])) <= 3:
+                parts = (describe_specimen(model, each) for each in parts_of(page, with_excerpts=number <= 2))
+                found += [whole, *filter(None, parts)]
     return found
-
-
-def described(model: Model, specimens: list[Specimen]) -> list[Described]:
-    found = ((each, *describe_in_passages(model, [each.layout], overlay=False)) for each in specimens)
-    return [Described(each.page, each.whole, d.profile, parts, each.flaw) for each, d, parts in found if d.profile]
 
 
 def describe_specimens(model: Model, pages: list[StoredPage], progress: Progress) -> list[Described]:
     writers, found = list(by_writer(pages).values()), []
     with worker_pool() as pool:
-        for done, part in enumerate(pool.map(lambda own: described(model, writer_s_specimens(own)), writers), 1):
+        for done, part in enumerate(pool.map(lambda own: describe_writer(model, own), writers), 1):
             found += part
             progress.count("Examining unseen writers", done, len(writers))
     return found

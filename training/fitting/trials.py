@@ -101,7 +101,8 @@ def trials_between(rows: list[Side], columns: list[Side]) -> Trials:
     pairs = np.stack([a, count + b], 1)
     return Trials(
         scores_of(vectors[:count], vectors[count:])[a, b].astype(float),
-        *amounts[pairs].T,
+        amounts[a],
+        amounts[count + b],
         same[a, b],
         whole[pairs].any(1),
         writers[pairs],

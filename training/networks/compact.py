@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.resnet import BasicBlock
 
-from examiner_app.layout.inputs import INKED
+from examiner_app.engine.inputs import INKED
 
 from .features import Features
 from .vlad import VladHead

@@ -13,9 +13,9 @@ from ..data.split import by_writer, shuffled
 from ..data.store import StoredPage
 from ..errors import TrainingError
 from ..loop import Budget, train
+from ..processes import DistributedContext
 from ..progress import Progress
 from ..recipes import Recipe
-from ..team import Team
 
 MOST_PAGES = 5
 """For each writer, so that the most prolific do not fill the experiment."""
@@ -44,13 +44,19 @@ def closed_set(collection: Path, words: Path, writers: int, progress: Progress) 
 
 
 def trained(
-    recipe: Recipe, data: ClosedSet, steps: int, team: Team, progress: Progress, *, by_label: bool = False
+    recipe: Recipe,
+    data: ClosedSet,
+    steps: int,
+    processes: DistributedContext,
+    progress: Progress,
+    *,
+    by_label: bool = False,
 ) -> tuple[Classifier, Batches]:
     """From scratch, with the same seed for every network."""
     torch.manual_seed(0)
-    batches = Batches(data.training, recipe, (0, team.rank), by_label=by_label)
-    model = Classifier(recipe.network(), recipe, len(data.test)).to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    train(model, batches, Budget(steps=steps), None, team, progress)
+    batches = Batches(data.training, recipe, (0, processes.rank), by_label=by_label)
+    model = Classifier(recipe.network(), recipe, len(data.test)).to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    train(model, batches, Budget(steps=steps), None, processes, progress)
     return model.eval(), batches
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from examiner_app.layout.inputs import page_square, square_of
+from examiner_app.engine.inputs import page_square, square_of
 
 from ..classifier import Classifier
 from ..data.batches import NINE_SQUARES, Batch, drawn_words, whole_page
 from ..data.store import StoredPage
+from ..processes import DistributedContext
 from ..progress import Progress
 from ..recipes import recipe_for
-from ..team import Team
 from .closed_set import closed_set, markdown, trained
 
 STRUCTURES = {
@@ -28,7 +28,13 @@ TRAINING_WORDS = 12
 
 
 def grn_tables(
-    collection: Path, words: Path, writers: int, steps: int, size: dict[str, str], team: Team, progress: Progress
+    collection: Path,
+    words: Path,
+    writers: int,
+    steps: int,
+    size: dict[str, str],
+    processes: DistributedContext,
+    progress: Progress,
 ) -> str:
     """Each network is trained with the paper's pairing, and tested on single words with both."""
     data = closed_set(collection, words, writers, progress)
@@ -37,7 +43,7 @@ def grn_tables(
     for name, options in STRUCTURES.items():
         progress.say("stage", f"Training {name}")
         recipe = recipe_for("grn", "paper", size | options)
-        model, batches = trained(recipe, data, steps, team, progress, by_label=True)
+        model, batches = trained(recipe, data, steps, processes, progress, by_label=True)
         rng = np.random.default_rng(0)
         pairings = (
             [(page, [page], TRAINING_WORDS) for page in data.training],
@@ -47,7 +53,7 @@ def grn_tables(
         cells = []
         for pairing in pairings:
             parts = [
-                _measure(model, _batch(page, sources, most, label[page.writer], recipe.side, rng), team)
+                _measure(model, _batch(page, sources, most, label[page.writer], recipe.side, rng), processes)
                 for page, sources, most in pairing
             ]
             loss, top1, top5 = np.average([part[1:] for part in parts], axis=0, weights=[part[0] for part in parts])
@@ -75,8 +81,8 @@ def _batch(
 
 
 @torch.no_grad()
-def _measure(model: Classifier, batch: Batch, team: Team) -> tuple[int, float, float, float]:
-    arguments, labels = batch.on(team.device)
+def _measure(model: Classifier, batch: Batch, processes: DistributedContext) -> tuple[int, float, float, float]:
+    arguments, labels = batch.on(processes.device)
     logits = model(*arguments)
     posteriors = model.posteriors(logits)
     ranks = (posteriors >= posteriors.gather(1, labels[:, None])).sum(1)

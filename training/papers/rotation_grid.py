@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 import torch
 
+from examiner_app.engine.crops import crops_of
+from examiner_app.engine.inputs import InputKind, inputs_of
 from examiner_app.layout.geometry import corners, framed, resize, turning, warp
 from examiner_app.layout.ink import grey_of
-from examiner_app.layout.inputs import InputKind, inputs_of
 from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import WORKING_PIXELS, lay_out
 from examiner_app.scans.page import Page
@@ -18,19 +19,21 @@ from examiner_app.workflow.batch import worker_pool
 
 from ..classifier import Classifier
 from ..data.batches import Batch
+from ..processes import DistributedContext
 from ..progress import Progress
 from ..recipes import recipe_for
-from ..team import Team
 from .closed_set import closed_set, markdown, trained
 
 ROTATIONS, SCALES = (0, 10, 20, 30, 40), (0.5, 0.75, 1.5, 2.0)
 
 
-def rotation_grid(collection: Path, words: Path, writers: int, steps: int, team: Team, progress: Progress) -> str:
+def rotation_grid(
+    collection: Path, words: Path, writers: int, steps: int, processes: DistributedContext, progress: Progress
+) -> str:
     """Each test page is turned and scaled, and goes through the product's layout. Its posteriors are averaged."""
     data = closed_set(collection, words, writers, progress)
     recipes = {arch.upper(): recipe_for(arch, None, {}) for arch in ("cnn", "rnn")}
-    models = {name: trained(recipe, data, steps, team, progress)[0] for name, recipe in recipes.items()}
+    models = {name: trained(recipe, data, steps, processes, progress)[0] for name, recipe in recipes.items()}
     cells = [(1.0, 0), *product(SCALES, ROTATIONS)]
     right = {name: np.zeros(len(cells)) for name in models}
     for label, stored in enumerate(data.test):
@@ -39,7 +42,7 @@ def rotation_grid(collection: Path, words: Path, writers: int, steps: int, team:
         with worker_pool() as pool:
             layouts = list(pool.map(_laid_out, [page] * len(cells), *zip(*cells, strict=True)))
         for name, model in models.items():
-            right[name] += [_writer_of(layout, model, recipes[name].inputs, team) == label for layout in layouts]
+            right[name] += [_writer_of(layout, model, recipes[name].inputs, processes) == label for layout in layouts]
         progress.count("Turning and scaling", label + 1, len(data.test))
     parts = [f"{len(data.test)} writers, {len(data.training)} training pages, {steps} steps each."]
     for name, counts in right.items():
@@ -64,9 +67,10 @@ def _laid_out(page: Page, scale: float, angle: float) -> PageLayout:
 
 
 @torch.no_grad()
-def _writer_of(layout: PageLayout, model: Classifier, kind: InputKind, team: Team) -> int:
+def _writer_of(layout: PageLayout, model: Classifier, kind: InputKind, processes: DistributedContext) -> int:
     if not layout.words:
         return -1
-    items = inputs_of(kind, [word.ink for word in layout.words], [word.origin for word in layout.words], 0).items
-    arguments, _ = Batch((torch.from_numpy(items),), torch.zeros(0)).on(team.device)
+    crops = crops_of(layout)
+    items = inputs_of(kind, [crop.ink for crop in crops], [crop.origin for crop in crops], 0).items
+    arguments, _ = Batch((torch.from_numpy(items),), torch.zeros(0)).on(processes.device)
     return int(model.posteriors(model(*arguments)).mean(0).argmax())

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from examiner_app.engine.crops import WordCrop
 from examiner_app.layout.geometry import corners
-from examiner_app.layout.model import Word
 from examiner_app.layout.pen import FINE, standard_pen
 
 FREE_SCALING = 0.25
@@ -13,7 +13,7 @@ FREE_TURN = 20
 """In degrees. Beyond it the layout has mistaken the direction of the lines."""
 
 
-def damage_along(word: Word, clean: np.ndarray) -> np.ndarray:
+def damage_along(word: WordCrop, clean: np.ndarray) -> np.ndarray:
     """For each column of the word, from 0 to 1. `clean` is the page before its flaw, at the fine resolution."""
     rows, columns = word.ink.shape
     along = word.quad[1] - word.quad[0]
@@ -23,7 +23,8 @@ def damage_along(word: Word, clean: np.ndarray) -> np.ndarray:
     to_word = cv2.getPerspectiveTransform(word.quad.astype(np.float32) - 0.5, frame - 0.5)
     written = (cv2.warpPerspective(clean, to_word, (columns * FINE, rows * FINE)) > 120).view(np.uint8)
     # Strokes of other lines that reach into the word's frame are not missing from it.
-    count, marks = cv2.connectedComponents(written)
+    marks = cv2.connectedComponents(written)[1].astype(int)
+    count = marks.max() + 1
     found = cv2.resize(word.ink, written.shape[::-1]) > 60
     own = np.bincount(marks[found], minlength=count) > 0.15 * np.bincount(marks.ravel(), minlength=count)
     a, b = (

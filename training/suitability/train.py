@@ -4,16 +4,18 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from examiner_app.engine.crops import WordCrop, crops_of
 from examiner_app.layout.columns import STRIDE
 from examiner_app.layout.geometry import corners
 from examiner_app.layout.ink import darkness_of, separate
-from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED, Word
+from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED
 from examiner_app.layout.page import lay_out
 from examiner_app.layout.pen import FINE, standard_pen
 from examiner_app.layout.tiles import GAP, WIDTH, ribbon_of
@@ -33,6 +35,7 @@ SOUND = 0.07
 """What `damage_along` gives for a clean copy, by resampling alone."""
 LEGIBLE = 0.35
 """Writing that is more damaged teaches nothing about its script."""
+Item = TypeVar("Item")
 Pages = Mapping[str, Sequence[StoredPage]]
 
 
@@ -61,16 +64,20 @@ def examples(
     in_fonts = sorted(faces) + 2 * [script for script in written if script in faces]
     while True:
         script = written[rng.choice(len(written), p=chances / chances.sum())]
-        page = pages[script][rng.integers(len(pages[script]))]
+        page = _one_of(pages[script], rng)
         draw = rng.choice(4, p=(REAL, LETTERED, MARRED, COPIED))
         if draw == 0:
             masks = [page.words()[index][:, :600].copy() for index in excerpt_of(page, 4, rng)]
             yield from _sound(*_as_it_lies(masks, script, rng), rng, slant=0.1)
         elif draw == 1:
-            script = in_fonts[rng.integers(len(in_fonts))]
-            yield from _sound(lettered(faces[script][rng.integers(len(faces[script]))], rng), script, rng, slant=0.25)
+            script = _one_of(in_fonts, rng)
+            yield from _sound(lettered(_one_of(faces[script], rng), rng), script, rng, slant=0.25)
         else:
-            yield from (_marred if draw == 2 else _copied)(page, script, flaws[rng.integers(len(flaws))], rng)
+            yield from (_marred if draw == 2 else _copied)(page, script, _one_of(flaws, rng), rng)
+
+
+def _one_of(items: Sequence[Item], rng: np.random.Generator) -> Item:
+    return items[int(rng.integers(len(items)))]
 
 
 def _as_it_lies(masks: list[np.ndarray], script: str, rng: np.random.Generator) -> tuple[list[np.ndarray], str]:
@@ -101,13 +108,14 @@ def _marred(page: StoredPage, script: str, flaw: str, rng: np.random.Generator) 
     for x, y, width, height in boxes:
         if (mask := found[y : y + height, x : x + width]).any():
             ink = standard_pen(mask)
-            words.append(Word((x, y, width, height), 0, ink, corners((x, y, FINE * ink.shape[1], FINE * len(ink)))))
+            quad = corners((x, y, FINE * ink.shape[1], FINE * len(ink)))
+            words.append(WordCrop("", (x, y, width, height), 0, ink, quad))
     return _tiles([word.ink for word in words], [damage_along(word, clean) for word in words], script)
 
 
 def _copied(page: StoredPage, script: str, flaw: str, rng: np.random.Generator) -> Iterator[Example]:
     clean = drawn(page, excerpt_of(page, rng.uniform(7, 20), rng), rng)
-    words = lay_out(flawed(clean, flaw, rng.random(), rng)).words[:30]
+    words = crops_of(lay_out(flawed(clean, flaw, rng.random(), rng)))[:30]
     tiles = _tiles([word.ink for word in words], [damage_along(word, clean) for word in words], script)
     return (tile for _, tile in zip(range(14), tiles, strict=False))
 

@@ -35,7 +35,7 @@ for as long as you like. There will be tulip bulbs waiting in the same place whe
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SamplePage:
     path: str
     writer: int
     seed: int
@@ -45,30 +45,32 @@ class Sheet:
     text: str | None = None
 
 
-def sheets() -> list[Sheet]:
+def sample_pages() -> list[SamplePage]:
     """The letter is by writer C, with another pen and paper than C's exemplars. The note is by nobody known."""
     found = [
-        Sheet("questioned/Q1 letter.png", _KNOWN["C"], 100, _BLUE, _CREAM, text=_LETTER),
-        Sheet("questioned/Q2 note.png", _STRANGER, 101, _BLACK, _IVORY, text=_NOTE),
+        SamplePage("questioned/Q1 letter.png", _KNOWN["C"], 100, _BLUE, _CREAM, text=_LETTER),
+        SamplePage("questioned/Q2 note.png", _STRANGER, 101, _BLACK, _IVORY, text=_NOTE),
     ]
     for number, (name, writer) in enumerate(_KNOWN.items()):
         folder = f"known/Synthetic writer {name}"
-        found.append(Sheet(f"{folder}/{name}1.png", writer, 2 * number, _NAVY, _WHITE, ruled=True))
-        found.append(Sheet(f"{folder}/{name}2.png", writer, 2 * number + 1, _BLACK, _IVORY))
+        found.append(SamplePage(f"{folder}/{name}1.png", writer, 2 * number, _NAVY, _WHITE, ruled=True))
+        found.append(SamplePage(f"{folder}/{name}2.png", writer, 2 * number + 1, _BLACK, _IVORY))
     return found
 
 
-def draw(sheet: Sheet) -> Image.Image:
-    page = write_page(sheet.writer, sheet.seed, lines=10, text=sheet.text, line_height=_RULING if sheet.ruled else None)
+def draw(sample: SamplePage) -> Image.Image:
+    page = write_page(
+        sample.writer, sample.seed, lines=10, text=sample.text, line_height=_RULING if sample.ruled else None
+    )
     grey = np.pad(page.pixels, ((0, 140), (0, 0)), constant_values=255)
     cv2.putText(grey, _NOTICE, (105, len(grey) - 70), cv2.FONT_HERSHEY_SIMPLEX, 1.1, 110, 1, cv2.LINE_AA)
 
     # The palette runs from paper to ink, and then from a ruled line to ink.
     colours = np.round((255 - grey) / 255 * (_SHADES - 1)).astype(np.uint8)
-    if sheet.ruled:
+    if sample.ruled:
         for row in range(_RULING, len(page.pixels), _RULING):
             colours[row : row + 3] += _SHADES
-    palette = np.concatenate([np.linspace(ground, sheet.ink, _SHADES) for ground in (sheet.paper, _RULING_COLOUR)])
+    palette = np.concatenate([np.linspace(ground, sample.ink, _SHADES) for ground in (sample.paper, _RULING_COLOUR)])
     image = Image.fromarray(colours)
     image.putpalette(palette.round().astype(np.uint8).tobytes())
     return image
@@ -77,10 +79,10 @@ def draw(sheet: Sheet) -> Image.Image:
 def make_sample(folder: Path) -> None:
     notes = PngImagePlugin.PngInfo()
     notes.add_text("Description", _NOTICE)
-    for sheet in sheets():
-        path = folder / sheet.path
+    for sample in sample_pages():
+        path = folder / sample.path
         path.parent.mkdir(parents=True, exist_ok=True)
-        draw(sheet).save(path, dpi=(300, 300), pnginfo=notes, optimize=True)
+        draw(sample).save(path, dpi=(300, 300), pnginfo=notes, optimize=True)
 
 
 if __name__ == "__main__":

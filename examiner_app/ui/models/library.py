@@ -7,36 +7,38 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from examiner_app.engine.model import ModelError
+from examiner_app.text import printable
 from examiner_app.ui import dialogs
 from examiner_app.ui.jobs import Jobs
-from examiner_app.ui.models import orders
+from examiner_app.ui.models import request_forms
 from examiner_app.ui.models.card import card_html
 from examiner_app.ui.models.run import RunWindow
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import STRETCH, Banner, button, column, named, row
 from examiner_app.workflow.installation import why_no_training
-from examiner_app.workflow.intake import printable
-from examiner_app.workflow.model_shelf import ModelShelf, Order, Shelved
+from examiner_app.workflow.model_library import LibraryEntry, ModelLibrary, TrainingRequest
 from examiner_app.workflow.task import Task
 
 
-class Library(QDialog):
+class ModelsDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, preferences: Preferences) -> None:
         super().__init__(parent)
         self.setWindowTitle("Models")
         self._session, self._preferences = session, preferences
-        self.shelf, self.jobs, self.run = ModelShelf(preferences.models_folder), Jobs(self), RunWindow(parent)
-        self.models: list[Shelved] = []
+        self.library, self.jobs, self.run = ModelLibrary(preferences.models_folder), Jobs(self), RunWindow(parent)
+        self.models: list[LibraryEntry] = []
         self.list, self.card = named(QListWidget(), "Models"), named(QTextBrowser(openLinks=False), "Model card")
         self.list.setFixedWidth(260)
         self.list.setSpacing(3)
         self.card.document().setDocumentMargin(14)
         self.problem = Banner("danger", rounded=True)
         self.use = button("Use This Model", lambda: self.switch_to(self.chosen.path), primary=True)
-        self.resume = button("Resume", lambda: self._order(lambda: self.chosen.unfinished), primary=True)
-        self.validate = button("Validate…", lambda: self._order(lambda: orders.ask_validation(self, self.chosen)))
-        self.recalibrate = button("Recalibrate…", lambda: self._order(self._ask_recalibration))
+        self.resume = button("Resume", lambda: self._request(lambda: self.chosen.unfinished), primary=True)
+        self.validate = button(
+            "Validate…", lambda: self._request(lambda: request_forms.ask_validation(self, self.chosen))
+        )
+        self.recalibrate = button("Recalibrate…", lambda: self._request(self._ask_recalibration))
         self.export, self.remove = button("Save a Copy…", self._export), button("Remove", self._remove)
         self.add = button("Add…", self._add)
         left = column(self.list, row(self.add, button("Train…", self.train)), spacing=8)
@@ -55,11 +57,11 @@ class Library(QDialog):
         session.changed.connect(self._mark)
 
     @property
-    def chosen(self) -> Shelved:
+    def chosen(self) -> LibraryEntry:
         return self.models[self.list.currentRow()]
 
     def reload(self, select: Path | None = None, then: Callable[[], object] = lambda: None) -> None:
-        def fill(models: list[Shelved]) -> None:
+        def fill(models: list[LibraryEntry]) -> None:
             wanted = select or (self.chosen.path if self.models else None)
             self.list.clear()
             self.models = models
@@ -71,14 +73,14 @@ class Library(QDialog):
             self._mark()
             then()
 
-        self.jobs.look("shelf", lambda task: self.shelf.listed(), fill)
+        self.jobs.look("models", lambda task: self.library.listed(), fill)
 
-    def _in_use(self, model: Shelved) -> bool:
+    def _in_use(self, model: LibraryEntry) -> bool:
         return self._session.model is not None and model.sha256 == self._session.model.sha256
 
-    def _under_way(self, model: Shelved) -> bool:
-        order = self.run.order
-        return self.run.trainer.running and order is not None and str(model.path) in (order.out, order.model)
+    def _under_way(self, model: LibraryEntry) -> bool:
+        request = self.run.request
+        return self.run.trainer.running and request is not None and str(model.path) in (request.out, request.model)
 
     def _mark(self) -> None:
         for number, each in enumerate(self.models):
@@ -109,7 +111,7 @@ class Library(QDialog):
 
     def switch_to(self, path: Path) -> None:
         """Results stay as they are, and are marked out of date."""
-        own = path.is_relative_to(self.shelf.folder)
+        own = path.is_relative_to(self.library.folder)
         self._preferences.set("model", str(path) if own else "")
         self._session.load_model(path if own else None)
 
@@ -119,7 +121,7 @@ class Library(QDialog):
 
             def add(task: Task, source: Path = path) -> Path:
                 try:
-                    return self.shelf.add(source)
+                    return self.library.add(source)
                 except ModelError as error:
                     raise ModelError(f"{printable(source.name)} was not added. {error}") from error
 
@@ -138,29 +140,29 @@ class Library(QDialog):
         if dialogs.ask(
             self, f"Remove {model.name}?", why if model.card else "Its files are deleted for good.", "Remove"
         ):
-            self.jobs.work("Removing a model", lambda task: self.shelf.remove(model.path), lambda _: self.reload())
+            self.jobs.work("Removing a model", lambda task: self.library.remove(model.path), lambda _: self.reload())
 
     def train(self) -> None:
-        self._order(lambda: orders.ask_training(self, self.models, self.shelf.new_place()))
+        self._request(lambda: request_forms.ask_training(self, self.models, self.library.new_place()))
 
-    def _ask_recalibration(self) -> Order | None:
-        return orders.ask_recalibration(self, self.chosen, self.shelf.new_place())
+    def _ask_recalibration(self) -> TrainingRequest | None:
+        return request_forms.ask_recalibration(self, self.chosen, self.library.new_place())
 
-    def _order(self, ask: Callable[[], Order | None]) -> None:
+    def _request(self, ask: Callable[[], TrainingRequest | None]) -> None:
         """One run at a time: while there is one, it is shown instead."""
         self.problem.say(why_no_training())
         if self.run.trainer.running:
             self.run.show()
             self.run.raise_()
-        elif not why_no_training() and (order := ask()):
+        elif not why_no_training() and (request := ask()):
             try:
-                if order.command != "validate":
-                    self.shelf.keep(order)
+                if request.command != "validate":
+                    self.library.keep(request)
             except ModelError as error:
                 self.problem.say(str(error))
                 return
-            self.run.start(order)
-            self.reload(Path(order.out) if order.command != "validate" else None)
+            self.run.start(request)
+            self.reload(Path(request.out) if request.command != "validate" else None)
 
     def may_quit(self) -> bool:
         why = "It is stopped. Training can be resumed later, under Model › Models."

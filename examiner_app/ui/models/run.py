@@ -8,11 +8,11 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QProgressBar, QWidget
 
+from examiner_app.text import counted, printable
 from examiner_app.ui.models.curve import Curve
 from examiner_app.ui.models.trainer import ENDINGS, Trainer
-from examiner_app.ui.widgets import STRETCH, Banner, button, column, counted, holding, label, named, row
-from examiner_app.workflow.intake import printable
-from examiner_app.workflow.model_shelf import Order
+from examiner_app.ui.widgets import STRETCH, Banner, button, column, holding, label, named, row
+from examiner_app.workflow.model_library import TrainingRequest
 
 VERBS = {"train": "Training", "recalibrate": "Recalibrating", "validate": "Validating"}
 UNCALIBRATED = "There was too little data to calibrate this model. It ranks writers, but shows no ratios and no leads."
@@ -25,7 +25,7 @@ class RunWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.trainer = Trainer(self)
-        self.order: Order | None = None
+        self.request: TrainingRequest | None = None
         self.outcome = ""
         self._title, self.state = label(size=1.25, bold=True, wrap=True), label(role="muted", wrap=True)
         self.bar, self.problem, self.caution = QProgressBar(textVisible=False), Banner("danger"), Banner("caution")
@@ -43,20 +43,22 @@ class RunWindow(QDialog):
 
     @property
     def _report(self) -> Path:
-        assert self.order is not None
-        return Path(self.order.out if self.order.command == "validate" else f"{self.order.out}.run/validation.html")
+        assert self.request is not None
+        return Path(
+            self.request.out if self.request.command == "validate" else f"{self.request.out}.run/validation.html"
+        )
 
-    def start(self, order: Order) -> None:
-        self.order, self.outcome = order, ""
-        self.setWindowTitle(VERBS[order.command])
-        self._title.setText(f"{VERBS[order.command]} {order.name}")
-        self._curves.setVisible(order.command == "train")
+    def start(self, request: TrainingRequest) -> None:
+        self.request, self.outcome = request, ""
+        self.setWindowTitle(VERBS[request.command])
+        self._title.setText(f"{VERBS[request.command]} {request.name}")
+        self._curves.setVisible(request.command == "train")
         self.loss.points, self.accuracy.points = [], []
         self.log.clear()
         self.problem.say("")
         self.caution.say("")
         self._advance("Starting…")
-        self.trainer.start(order)
+        self.trainer.start(request)
         self._offer()
         self.show()
         self.raise_()
@@ -66,12 +68,12 @@ class RunWindow(QDialog):
         self.stop.setEnabled(False)
 
     def _resume(self) -> None:
-        if self.order:
-            self.start(self.order)
+        if self.request:
+            self.start(self.request)
 
     def _use(self) -> None:
-        if self.order:
-            self.use_asked.emit(Path(self.order.out))
+        if self.request:
+            self.use_asked.emit(Path(self.request.out))
             self.hide()
 
     def _advance(self, text: str, share: float | None = None) -> None:
@@ -105,12 +107,12 @@ class RunWindow(QDialog):
             self.ended.emit()
 
     def _offer(self) -> None:
-        assert self.order is not None
+        assert self.request is not None
         running, done = self.trainer.running, self.outcome == "done"
         self.bar.setVisible(running)
         self.stop.setVisible(running)
         self.stop.setEnabled(True)
-        self.resume.setText("Resume" if self.order.command == "train" and self.outcome == "stopped" else "Try Again")
+        self.resume.setText("Resume" if self.request.command == "train" and self.outcome == "stopped" else "Try Again")
         self.resume.setVisible(not running and not done)
-        self.use.setVisible(done and self.order.command != "validate")
+        self.use.setVisible(done and self.request.command != "validate")
         self.report.setVisible(done and self._report.exists())

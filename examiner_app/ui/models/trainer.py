@@ -5,7 +5,7 @@ import json
 from PySide6.QtCore import QObject, QProcess, Signal
 
 from examiner_app.workflow.installation import training_command
-from examiner_app.workflow.model_shelf import Order
+from examiner_app.workflow.model_library import TrainingRequest
 
 ENDINGS = ("done", "stopped", "error")
 PATIENCE_MS = 15_000
@@ -25,9 +25,9 @@ class Trainer(QObject):
         self._process.finished.connect(self._finish)
         self._process.errorOccurred.connect(self._fail)
 
-    def start(self, order: Order) -> None:
+    def start(self, request: TrainingRequest) -> None:
         self.running, self._ending, self._stopping = True, None, False
-        program, *arguments = *training_command(), *order.arguments()
+        program, *arguments = *training_command(), *request.arguments()
         self._process.start(program, arguments)
 
     def stop(self) -> None:

@@ -1,4 +1,4 @@
-"""A page on a desk, to zoom and pan."""
+"""A page to zoom and pan."""
 
 import math
 
@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from examiner_app.case.pictures import pixel_aspect
-from examiner_app.case.records import Sheet
+from examiner_app.case.records import PageSize
 from examiner_app.ui import theme
 
 MARGIN = 18
@@ -30,10 +30,10 @@ ARROWS = {
 }
 
 
-def upright(sheet: Sheet, degrees: float) -> QTransform:
-    """From a page's pixels to the desk: square pixels, turned anticlockwise, about the page's middle."""
-    centred = QTransform.fromTranslate(-sheet.width / 2, -sheet.height / 2)
-    return centred * QTransform.fromScale(1, pixel_aspect(sheet.resolution)) * QTransform().rotate(-degrees)
+def upright(page_size: PageSize, degrees: float) -> QTransform:
+    """From a page's pixels to the upright page: square pixels, turned anticlockwise about the page's middle."""
+    centred = QTransform.fromTranslate(-page_size.width / 2, -page_size.height / 2)
+    return centred * QTransform.fromScale(1, pixel_aspect(page_size.resolution)) * QTransform().rotate(-degrees)
 
 
 class Canvas(QWidget):
@@ -43,11 +43,11 @@ class Canvas(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet: Sheet | None = None
+        self.page_size: PageSize | None = None
         self.hint = ""
         self.zoom, self.centre = 1.0, QPointF()
         self.fitted = True
-        self.to_desk = QTransform()
+        self.to_upright = QTransform()
         self._grip: QPointF | None = None
         self._owed, self._anchor = 0.0, QPointF()
         self._glide = QTimer(self, interval=15)
@@ -56,10 +56,10 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(160, 120)
 
-    def lay(self, sheet: Sheet | None, degrees: float = 0) -> None:
-        to_desk = upright(sheet, degrees) if sheet else QTransform()
-        self.sheet, turned = sheet, to_desk != self.to_desk
-        self.to_desk = to_desk
+    def lay(self, page_size: PageSize | None, degrees: float = 0) -> None:
+        to_upright = upright(page_size, degrees) if page_size else QTransform()
+        self.page_size, turned = page_size, to_upright != self.to_upright
+        self.to_upright = to_upright
         if turned:
             self.fit()
 
@@ -70,15 +70,15 @@ class Canvas(QWidget):
 
     @property
     def to_view(self) -> QTransform:
-        return self.to_desk * self.desk_to_view
+        return self.to_upright * self.desk_to_view
 
     def to_page(self, position: QPointF) -> QPointF:
         return self.to_view.inverted()[0].map(position)
 
     def _bounds(self) -> QRectF:
         return (
-            self.to_desk.mapRect(QRectF(0, 0, self.sheet.width, self.sheet.height))
-            if self.sheet
+            self.to_upright.mapRect(QRectF(0, 0, self.page_size.width, self.page_size.height))
+            if self.page_size
             else QRectF(0, 0, 1, 1)
         )
 
@@ -105,7 +105,7 @@ class Canvas(QWidget):
 
     def bring_into_view(self, area: QRectF, least: float = 48) -> None:
         """Centre on part of the page, so near that its shorter side is at `least` so many pixels on screen."""
-        there = self.to_desk.mapRect(area)
+        there = self.to_upright.mapRect(area)
         widest = 0.7 * min(self.width() / there.width(), self.height() / there.height())
         self.look(min(max(self.zoom, least / min(there.width(), there.height())), widest, LARGEST_ZOOM), there.center())
 
@@ -141,14 +141,14 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.current().desk))
+            painter.fillRect(self.rect(), QColor(theme.current().page_workspace))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.hint or self.sheet is None:
+            if self.hint or self.page_size is None:
                 painter.setPen(QColor(theme.current().muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(30, 0, -30, 0), flags, self.hint)
                 return
-            page = self.to_view.mapRect(QRectF(0, 0, self.sheet.width, self.sheet.height))
+            page = self.to_view.mapRect(QRectF(0, 0, self.page_size.width, self.page_size.height))
             for spread in (1, 2, 4):
                 painter.fillRect(page.adjusted(-spread, 1 - spread, spread, spread + 1), QColor(0, 0, 0, 14))
             painter.fillRect(page, Qt.GlobalColor.white)

@@ -9,7 +9,7 @@ from examiner_app.ui.page import colours
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.pane import no_evidence
 from examiner_app.ui.page.raster import CHANNELS
-from examiner_app.ui.panels.panel import Panel
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import STRETCH, button, column, holding, label, named, on_panel, row, slider
 

@@ -6,13 +6,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 
-from examiner_app.case.records import Sheet
-from examiner_app.ui.focus import Spot
+from examiner_app.actions.focus import Spot
+from examiner_app.case.records import PageSize
 from examiner_app.ui.page.canvas import ARROWS, Canvas, upright
 from examiner_app.ui.page.legend import Swatch
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.raster import Raster
-from examiner_app.ui.panels.panel import Panel
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import STRETCH, Banner, Elided, button, column, label, named, on_panel, row, rule, slider
 from examiner_app.workflow.task import Task
@@ -28,9 +28,9 @@ class Glass(Canvas):
         self._view = view
         self.base: Raster | None = None
         self.upper: Raster | None = None
-        self.upper_sheet: Sheet | None = None
+        self.upper_size: PageSize | None = None
         self.pivot, self.shift = QPointF(), QPointF()
-        """The point of the upper page that it turns about, and where on the desk that lies."""
+        """The point of the upper page that it turns about, and where on the lower, upright page that lies."""
         self.quarter_turns, self.degrees, self.opacity, self.tinted = 0.0, 0.0, 0.7, True
         self._held: QPointF | None = None
         self.setCursor(Qt.CursorShape.SizeAllCursor)
@@ -39,15 +39,15 @@ class Glass(Canvas):
     @property
     def true_scale(self) -> float | None:
         """Pixels of the lower page to one of the upper."""
-        if self.sheet and self.sheet.resolution and self.upper_sheet and self.upper_sheet.resolution:
-            return self.sheet.resolution[0] / self.upper_sheet.resolution[0]
+        if self.page_size and self.page_size.resolution and self.upper_size and self.upper_size.resolution:
+            return self.page_size.resolution[0] / self.upper_size.resolution[0]
         return None
 
     @property
     def upper_to_view(self) -> QTransform:
-        assert self.upper_sheet is not None
+        assert self.upper_size is not None
         scale = self.true_scale or 1
-        laid = upright(self.upper_sheet, self.quarter_turns + self.degrees) * QTransform.fromScale(scale, scale)
+        laid = upright(self.upper_size, self.quarter_turns + self.degrees) * QTransform.fromScale(scale, scale)
         move = self.shift - laid.map(self.pivot)
         return laid * QTransform.fromTranslate(move.x(), move.y()) * self.desk_to_view
 
@@ -58,13 +58,13 @@ class Glass(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         below, above = (replace(self._view.options.adjustment, tint=each if self.tinted else None) for each in TINTS)
-        if self.upper and self.upper_sheet:
+        if self.upper and self.upper_size:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(Qt.GlobalColor.white)
             painter.drawPolygon(self.upper_to_view.map(self.upper.outline))
         if self.base:
             self.base.draw(painter, self.to_view, below)
-        if self.upper and self.upper_sheet:
+        if self.upper and self.upper_size:
             painter.setPen(Qt.GlobalColor.gray)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawPolygon(self.upper_to_view.map(self.upper.outline))
@@ -138,31 +138,33 @@ class LightBox(Panel):
                 hint="Choose a questioned document and an exemplar to lay one over the other.", base=None, upper=None
             )
             return
-        sheets = [contents.sheet(each.document, each.page) for each in (lower, upper)]
+        sizes = [contents.page_size(each.document, each.page) for each in (lower, upper)]
         readings = [contents.reading(each.document) for each in (lower, upper)]
-        if not self.is_new((lower, upper, sheets, readings)):
+        if not self.is_new((lower, upper, sizes, readings)):
             return
         glass.set(hint="Laying the pages…", base=None, upper=None)
         viewer = session.viewer
 
         def fetch(task: Task) -> list[tuple[Raster, float]]:
             fetched = []
-            for spot, sheet, reading in zip((lower, upper), sheets, readings, strict=True):
+            for spot, page_size, reading in zip((lower, upper), sizes, readings, strict=True):
                 task.checkpoint()
                 page = viewer.page(spot.document, contents.exhibit_of(spot.document).sha256, spot.page)
                 description = viewer.description(reading) if reading else None
                 turns = [
                     each.rotation for each in (description.pages if description else ()) if each.index == spot.page
                 ]
-                fetched.append((Raster(page.pixels, sheet.width, sheet.height), round(sum(turns) / 90) * 90.0))
+                fetched.append((Raster(page.pixels, page_size.width, page_size.height), round(sum(turns) / 90) * 90.0))
             return fetched
 
         def lay(fetched: list[tuple[Raster, float]]) -> None:
-            glass.lay(sheets[0], fetched[0][1])
+            glass.lay(sizes[0], fetched[0][1])
             glass.set(
-                hint="", base=fetched[0][0], upper=fetched[1][0], upper_sheet=sheets[1], quarter_turns=fetched[1][1]
+                hint="", base=fetched[0][0], upper=fetched[1][0], upper_size=sizes[1], quarter_turns=fetched[1][1]
             )
-            self._say_scale([each for each, sheet in zip((lower, upper), sheets, strict=True) if not sheet.resolution])
+            self._say_scale(
+                [each for each, page_size in zip((lower, upper), sizes, strict=True) if not page_size.resolution]
+            )
             self._line_up()
 
         session.jobs.look("light box", fetch, lay)
@@ -183,7 +185,7 @@ class LightBox(Panel):
             return
         self.turn.setValue(0)
         if lower.word and upper.word:
-            glass.set(pivot=QRectF(*upper.word).center(), shift=glass.to_desk.map(QRectF(*lower.word).center()))
+            glass.set(pivot=QRectF(*upper.word).center(), shift=glass.to_upright.map(QRectF(*lower.word).center()))
             glass.bring_into_view(QRectF(*lower.word), 110)
         else:
             glass.set(pivot=glass.upper.area.center(), shift=QPointF())

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from examiner_app.case.measuring import measurement_text
-from examiner_app.case.records import Edits, Point, Sheet
+from examiner_app.case.records import Edits, PageSize, Point
 from examiner_app.layout.model import Box
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
@@ -63,10 +63,10 @@ def chosen(painter: QPainter, to_view: QTransform, box: Box, *, grips: bool) -> 
             painter.drawRect(QRectF(each.x() - 2.5, each.y() - 2.5, 5, 5))
 
 
-def regions(painter: QPainter, to_view: QTransform, edits: Edits, sheet: Sheet) -> None:
+def regions(painter: QPainter, to_view: QTransform, edits: Edits, page_size: PageSize) -> None:
     if edits.keep:
         outside = QPainterPath()
-        outside.addRect(to_view.mapRect(QRectF(0, 0, sheet.width, sheet.height)))
+        outside.addRect(to_view.mapRect(QRectF(0, 0, page_size.width, page_size.height)))
         for box in edits.keep:
             inside = QPainterPath()
             inside.addRect(to_view.mapRect(QRectF(*box)))
@@ -86,7 +86,13 @@ def regions(painter: QPainter, to_view: QTransform, edits: Edits, sheet: Sheet) 
 
 
 def measurement(
-    painter: QPainter, to_view: QTransform, points: Sequence[Point], sheet: Sheet, note: str = "", *, lit: bool = False
+    painter: QPainter,
+    to_view: QTransform,
+    points: Sequence[Point],
+    page_size: PageSize,
+    note: str = "",
+    *,
+    lit: bool = False,
 ) -> None:
     shown = [to_view.map(QPointF(*each)) for each in points]
     colour = colours.CHOSEN if lit else colours.MEASURE
@@ -102,5 +108,5 @@ def measurement(
         path.addEllipse(each, 2.5, 2.5)
     painter.strokePath(path, QPen(QColor(255, 255, 255, 210), 3.5))
     painter.strokePath(path, QPen(QColor(colour), 1.5))
-    text = measurement_text(points, sheet) + (f" · {note}" if note else "")
+    text = measurement_text(points, page_size) + (f" · {note}" if note else "")
     tag(painter, max(shown, key=QPointF.x) + QPointF(8, -4), text, colour)

@@ -5,16 +5,17 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Signal
 
-from examiner_app.case.records import Sheet
+from examiner_app.actions.focus import Side, Spot
+from examiner_app.case.measuring import scale_text
+from examiner_app.case.records import PageSize
 from examiner_app.case.results import Reading
 from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import WORKING_PIXELS, cleaned_page
-from examiner_app.ui.focus import Side, Spot
 from examiner_app.ui.page import colours
+from examiner_app.ui.page.editable_page import EditablePage
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.raster import Raster
-from examiner_app.ui.page.sheet_view import SheetView
-from examiner_app.ui.panels.panel import Panel
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Elided, IconButton, button, column, label, on_panel, row
 from examiner_app.workflow import overlays
@@ -26,20 +27,13 @@ HINTS = {
 }
 
 
-def scale_text(sheet: Sheet) -> str:
-    if sheet.resolution is None:
-        return "no scale"
-    across, down = map(round, sheet.resolution)
-    return (f"{across} dpi" if across == down else f"{across} × {down} dpi") + (" (set)" if sheet.set_dpi else "")
-
-
 class Pane(Panel):
     loaded = Signal()
 
     def __init__(self, session: Session, view: View, side: Side) -> None:
         super().__init__(session)
         self.view, self.side = view, side
-        self.page = SheetView(session, view, side)
+        self.page = EditablePage(session, view, side)
         self._asked: dict[str, Hashable] = {}
         self._tool = "select"
         self._kind, self._title, self._facts = (
@@ -125,14 +119,16 @@ class Pane(Panel):
 
     def _lay(self) -> None:
         if spot := self.page.spot:
-            self.page.lay(self.session.contents.sheet(spot.document, spot.page), round(self.page.rotation / 90) * 90)
+            self.page.lay(
+                self.session.contents.page_size(spot.document, spot.page), round(self.page.rotation / 90) * 90
+            )
 
     def _describe(self, spot: Spot | None) -> None:
         contents, pages = self.session.contents, self._pages()
         known = self.side == "other" if spot is None else contents.documents[spot.document].writer is not None
         self._kind.setText("KNOWN" if known else "QUESTIONED")
         self._title.show_text(self.session.full_name(spot.document) if spot else "")
-        self._facts.setText(scale_text(contents.sheet(spot.document, spot.page)) if spot else "")
+        self._facts.setText(scale_text(contents.page_size(spot.document, spot.page)) if spot else "")
         self.details.setVisible(self.page.editable and not (known and self.session.concealed))
         for each in (self._previous, self._number, self._next):
             each.setVisible(len(pages) > 1)
@@ -165,11 +161,11 @@ class Pane(Panel):
 
     def _fetch_layers(self, spot: Spot) -> None:
         contents, viewer, edits = self.session.contents, self.session.viewer, self.page.edits
-        sheet, reading = contents.sheet(spot.document, spot.page), contents.reading(spot.document)
+        page_size, reading = contents.page_size(spot.document, spot.page), contents.reading(spot.document)
         source = spot.document, contents.exhibit_of(spot.document).sha256, spot.page
 
         def scan(task: Task) -> Raster:
-            return Raster(viewer.page(*source).pixels, sheet.width, sheet.height)
+            return Raster(viewer.page(*source).pixels, page_size.width, page_size.height)
 
         def found(task: Task) -> PageLayout | None:
             description = viewer.description(reading) if reading else None
@@ -177,14 +173,14 @@ class Pane(Panel):
 
         def cleaned(task: Task) -> Raster:
             labels = cleaned_page(viewer.page(*source, WORKING_PIXELS), edits.for_layout())
-            return Raster(colours.cleaned(labels), sheet.width, sheet.height)
+            return Raster(colours.cleaned(labels), page_size.width, page_size.height)
 
         self._fetch("found", (reading.key, spot.page) if reading else None, found)
         self._fetch("scan", source[1:], scan)
         self._fetch("cleaned", (source, edits) if self.view.options.cleaned else None, cleaned)
-        self._fetch_overlay(spot, sheet, reading)
+        self._fetch_overlay(spot, page_size, reading)
 
-    def _fetch_overlay(self, spot: Spot, sheet: Sheet, reading: Reading | None) -> None:
+    def _fetch_overlay(self, spot: Spot, page_size: PageSize, reading: Reading | None) -> None:
         session, options = self.session, self.view.options
         viewer, holdings, model, writer = session.viewer, session.holdings, session.model, session.focus.candidate
         style = session.contents.documents[spot.document].style
@@ -192,17 +188,19 @@ class Pane(Panel):
         if reading and reading.words and options.overlay == "attention":
             key = reading.key, spot.page, options.stage
         elif reading and options.overlay == "evidence" and self.side == "questioned" and not no_evidence(session):
-            key = reading.key, spot.page, writer, style, session.survey.known_digest
+            key = reading.key, spot.page, writer, style, session.snapshot.known_digest
 
         def overlay(task: Task) -> Raster | None:
             description = viewer.description(reading) if reading else None
             values, stops = None, colours.ATTENTION
             if description and options.overlay == "attention":
-                values = overlays.attention(description, spot.page, sheet, options.stage)
+                values = overlays.attention(description, spot.page, page_size, options.stage)
             elif description and model and writer:
-                weights = overlays.for_and_against(holdings, model, description, style, writer, spot.page, sheet)
+                weights = overlays.for_and_against(holdings, model, description, style, writer, spot.page, page_size)
                 values, stops = None if weights is None else (weights + 1) / 2, colours.EVIDENCE
-            return None if values is None else Raster(colours.coloured(values, stops), sheet.width, sheet.height)
+            return (
+                None if values is None else Raster(colours.coloured(values, stops), page_size.width, page_size.height)
+            )
 
         self._fetch("overlay", key, overlay)
 

@@ -1,7 +1,7 @@
 """What the mouse does on a page: one class a tool."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
@@ -13,9 +13,7 @@ from examiner_app.case.records import Measurement, Point
 from examiner_app.layout.model import Box
 from examiner_app.ui.dialogs import Form
 from examiner_app.ui.page import colours, marks
-
-if TYPE_CHECKING:
-    from examiner_app.ui.page.sheet_view import SheetView
+from examiner_app.ui.page.page_view import PageView
 
 DRAG = 4
 """Screen pixels that tell a drag from a click."""
@@ -30,7 +28,7 @@ class Tool:
     needs_boxes = False
     advice = ""
 
-    def __init__(self, page: "SheetView") -> None:
+    def __init__(self, page: PageView) -> None:
         self.page = page
         self.start: QPointF | None = None
         """Where the button went down, on the page."""
@@ -205,7 +203,7 @@ class Length(Tool):
     advice = "Drag from one point to the other, or click each."
     needed = 2
 
-    def __init__(self, page: "SheetView") -> None:
+    def __init__(self, page: PageView) -> None:
         super().__init__(page)
         self.points: list[Point] = []
 
@@ -225,8 +223,8 @@ class Length(Tool):
 
     def draw(self, painter: QPainter) -> None:
         points = self.points or ([] if self.start is None else [(self.start.x(), self.start.y())])
-        if points and self.page.sheet:
-            marks.measurement(painter, self.page.to_view, [*points, (self.now.x(), self.now.y())], self.page.sheet)
+        if points and self.page.page_size:
+            marks.measurement(painter, self.page.to_view, [*points, (self.now.x(), self.now.y())], self.page.page_size)
 
 
 class Angle(Length):
@@ -238,13 +236,13 @@ class Scale(Length):
     advice = "Drag along something of known length, such as a ruler or the sheet's edge."
 
     def use(self, points: list[Point]) -> None:
-        spot, sheet, session = self.page.spot, self.page.sheet, self.page.session
-        assert spot is not None and sheet is not None
+        spot, page_size, session = self.page.spot, self.page.page_size, self.page.session
+        assert spot is not None and page_size is not None
         form = Form(self.page, "Set the scale", note="How long is the line that you drew?")
         length = form.number("Length", 100, 0.1, 5000, " mm")
 
         def save() -> bool:
-            dpi = dpi_from_length(points[0], points[1], length.value(), sheet)
+            dpi = dpi_from_length(points[0], points[1], length.value(), page_size)
             return session.commit(page_edits.set_scale(session.case.contents, spot.document, [spot.page], dpi))
 
         if form.run(save):

@@ -12,14 +12,15 @@ from examiner_app.case.results import Ranked, RankingResult
 from examiner_app.case.scale import verbal_scale
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import VerbalScale, ratio_text, wording
+from examiner_app.text import counted
 from examiner_app.ui import theme
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.outcome import TITLES, TONES, OutcomeCard
-from examiner_app.ui.panels.panel import Panel
 from examiner_app.ui.panels.plot import ScorePlot
 from examiner_app.ui.panels.rows import Index, draw_ground, elided
 from examiner_app.ui.panels.warnings import Warnings
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, Elided, button, column, counted, label, on_panel, plain_tip, rule
+from examiner_app.ui.widgets import Banner, Elided, button, column, label, on_panel, plain_tip, rule
 
 INDENT = 38
 AT_ONCE = 200
@@ -199,5 +200,5 @@ class Candidates(Panel):
         model = models[made.model].name if made.model in models else made.model[:12]
         when = made.time[:16].replace("T", " ")
         against = f" Reference population: {'; '.join(result.references)}." if result.references else ""
-        ranked = f"{counted(result.words, 'word')}, ranked {when} UTC by {model} on {made.device.upper()}."
+        ranked = f"{counted(result.words, 'word')}, ranked {when} UTC by {model} on {made.devices}."
         return f"{ranked}{against} {caution}"

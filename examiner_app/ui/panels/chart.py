@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter
 
+from examiner_app.actions.focus import Spot
 from examiner_app.case import edits
 from examiner_app.case.records import Pin, Place
-from examiner_app.ui.focus import Spot
-from examiner_app.ui.panels.panel import Panel
-from examiner_app.ui.panels.similar_words import Found, comparison_sources, mark_cards
-from examiner_app.ui.panels.word_card import WordCard
+from examiner_app.ui.page.similar_words import Found, comparison_sources, mark_cards
+from examiner_app.ui.page.word_card import WordCard
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     STRETCH,

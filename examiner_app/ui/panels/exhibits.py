@@ -4,16 +4,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
 from examiner_app.case.blind import is_concealed
-from examiner_app.case.holdings import SEPARATOR, is_borrowed
+from examiner_app.case.contents import is_borrowed
+from examiner_app.case.holdings import SEPARATOR
 from examiner_app.case.records import Document
 from examiner_app.evidence.results import Outcome
+from examiner_app.text import counted
 from examiner_app.ui.drops import DropZone
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.outcome import TITLES
-from examiner_app.ui.panels.panel import Panel
 from examiner_app.ui.panels.rows import Row, RowList
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
-from examiner_app.ui.widgets import STRETCH, IconButton, column, counted, heading, holding, label, on_panel, row
+from examiner_app.ui.widgets import STRETCH, IconButton, column, heading, holding, label, on_panel, row
 
 WAITING, UNEXAMINED = "Waiting…", "Not examined"
 
@@ -82,7 +84,7 @@ class Exhibits(Panel):
             self._aliases = session.aliases
             self.known.collapseAll()
             self.known.select(None)
-        if self.is_new((session.survey, session.questioned, session.jobs.busy, session.model)):
+        if self.is_new((session.snapshot, session.questioned, session.jobs.busy, session.model)):
             self._list()
         front = session.front.document if session.front else None
         if not self._picking and (front != self._followed or not self.selected):
@@ -152,7 +154,7 @@ class Exhibits(Panel):
         warnings = {key: texts for key, texts in self._warnings.items() if is_borrowed(key)}
         readings = [key for key in session.case.contents.readings if is_borrowed(key)]
         unread = any(child.detail in (WAITING, UNEXAMINED) for each in rows for child in each.children)
-        if (sources := (session.survey.known, warnings, readings)) != drawn_from or unread:
+        if (sources := (session.snapshot.known, warnings, readings)) != drawn_from or unread:
             self._kept = sources, [self._writer(key) for key in session.contents.writers if is_borrowed(key)]
         return self._kept[1]
 
@@ -163,7 +165,7 @@ class Exhibits(Panel):
         rows = [self._writer(key) for key in contents.writers if not is_borrowed(key)]
         for key, collection in contents.collections.items():
             theirs = tuple(each for each in self._borrowed() if each.key.startswith(key + SEPARATOR))
-            cause = session.survey.unavailable.get(key, "") if session.holdings.is_current else ""
+            cause = session.snapshot.unavailable.get(key, "") if session.holdings.is_current else ""
             detail = "Cannot be opened" if cause else f"Collection · {counted(len(theirs), 'writer')}"
             rows.append(Row(key, collection.name, detail, icon="collection", warning=cause, children=theirs))
         return rows

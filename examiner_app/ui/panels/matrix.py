@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
-from examiner_app.case.records import Sheet
+from examiner_app.case.records import PageSize
 from examiner_app.case.results import SeriesResult
 from examiner_app.case.series import Group
 from examiner_app.ui import theme
@@ -53,13 +53,13 @@ class Matrix(Canvas):
         pixels = colours.coloured(np.nan_to_num(np.clip((self.scores - low) / max(high - low, 1e-6), 0, 1)), SHADES)
         pixels[np.isnan(self.scores)] = UNSCORED
         self._image = to_image(pixels)
-        self.lay(Sheet(width=len(at) * CELL, height=len(at) * CELL))
+        self.lay(PageSize(width=len(at) * CELL, height=len(at) * CELL))
         self.update()
 
     def cell_at(self, position: QPointF) -> tuple[int, int] | None:
         point = self.to_page(position)
         cell = int(point.y() // CELL), int(point.x() // CELL)
-        return cell if self.sheet and all(0 <= each < len(self.order) for each in cell) else None
+        return cell if self.page_size and all(0 <= each < len(self.order) for each in cell) else None
 
     def draw(self, painter: QPainter) -> None:
         to_view, side, start = self.to_view, len(self.order) * CELL, 0

@@ -1,15 +1,17 @@
 """Above the page: what went wrong, and what is special about this case. Nothing here interrupts the work."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication
 
-from examiner_app.ui.panels.panel import Panel
+from examiner_app.text import counted, printable
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.warnings import Sentences
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, IconButton, button, column, counted
-from examiner_app.workflow.intake import printable
+from examiner_app.ui.widgets import Banner, IconButton, button, column
 from examiner_app.workflow.task import Failure
 
 
@@ -17,9 +19,13 @@ class Messages(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.failures: list[Failure] = []
+        self.abandoned: Sequence[Path] = ()
+        self.altered = Banner("danger")
+        self.resume, self.leave_out = button("Resume", primary=True), button("Leave Them Out")
+        self.interrupted = Banner("caution", "", self.resume, self.leave_out)
         self.problem = Banner("danger", "", IconButton("close", "Dismiss", lambda: self.problem.say("")))
         copy = button("Copy List", self._copy)
-        self.passed_over = Banner("caution", "", copy, IconButton("close", "Dismiss", self._dismiss_failures))
+        self.passed_over = Banner("caution", "", copy, IconButton("close", "Dismiss", self._acknowledge))
         self.files = Sentences(96)
         self.passed_over.body.addLayout(column(self.files, margins=(31, 0, 8, 4)))
         self.recover, self.discard = button("Open It", primary=True), button("Discard")
@@ -28,10 +34,11 @@ class Messages(Panel):
         self.synthetic = Banner(
             "note", "This is the sample case. Its handwriting is synthetic, so the ratios are only an illustration."
         )
-        self._open: Callable[[], object] = lambda: None
+        self._written = QUrl()
         dismiss = IconButton("close", "Dismiss", lambda: self.written.say(""))
-        self.written = Banner("note", "", button("Open", lambda: self._open()), dismiss)
-        banners = self.problem, self.written, self.passed_over, self.recovery, self.read_only, self.synthetic
+        self.written = Banner("note", "", button("Open", lambda: QDesktopServices.openUrl(self._written)), dismiss)
+        banners = [self.altered, self.problem, self.written, self.interrupted, self.passed_over]
+        banners += [self.recovery, self.read_only, self.synthetic]
         self.setLayout(column(*banners, spacing=1))
         for each in banners:
             each.hide()
@@ -43,9 +50,23 @@ class Messages(Panel):
         cause = self.session.case.read_only
         self.read_only.say(f"This case is read-only. {cause} To work on a copy, use File › Save As." if cause else "")
         self.synthetic.setVisible(self.session.contents.details.synthetic)
+        found = self.session.case.alterations
+        more = f" And {len(found) - 1} more: see Audit Trail." if len(found) > 1 else ""
+        self.altered.say(f"This case has been altered outside Examiner. {found[0]}{more}" if found else "")
+        waiting = 0 if self.session.jobs.busy else len(self.session.contents.waiting)
+        text = f"An import was interrupted, with {counted(waiting, 'file')} still to add. The results lack them."
+        self.interrupted.say(text if waiting else "")
+        for each in (self.resume, self.leave_out):
+            each.setEnabled(self.session.can_edit())
 
-    def say_written(self, path: Path, open_it: Callable[[], object]) -> None:
-        self._open = open_it
+    def offer_recovery(self, cases: Sequence[Path]) -> None:
+        self.abandoned = cases
+        more = f" There are {len(cases)} such cases; this is the latest." if len(cases) > 1 else ""
+        text = f"A case with no name was still open when Examiner last stopped. Its work is safe.{more}"
+        self.recovery.say(text if cases else "")
+
+    def say_written(self, path: Path) -> None:
+        self._written = QUrl.fromLocalFile(path)
         self.written.say(f"{printable(path.name)} has been written.")
 
     def _add_failure(self, failure: Failure) -> None:
@@ -57,6 +78,10 @@ class Messages(Panel):
     def _copy(self) -> None:
         QApplication.clipboard().setText("\n".join(printable(f"{each.path}: {each.cause}") for each in self.failures))
 
+    def _acknowledge(self) -> None:
+        self._dismiss_failures()
+        self.session.acknowledge_omissions()
+
     def _dismiss_failures(self) -> None:
         self.failures = []
         self.files.show_texts([])
@@ -66,3 +91,6 @@ class Messages(Panel):
         self._dismiss_failures()
         self.problem.say("")
         self.written.say("")
+        for each in self.session.contents.omissions.values():
+            if each.cause and not each.acknowledged:
+                self._add_failure(Failure(each.file, each.cause))

@@ -5,10 +5,11 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit
 
 from examiner_app.case import edits
+from examiner_app.case.contents import MOVED_ON
 from examiner_app.case.records import SERIES
-from examiner_app.ui.panels.panel import Panel
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, column, heading, label, named, on_panel
+from examiner_app.ui.widgets import Banner, button, column, heading, label, named, on_panel
 
 PAUSE_MS = 2000
 LONGEST_UNSAVED_MS = 20_000
@@ -28,6 +29,8 @@ class OpinionPanel(Panel):
         self._subject: str | None = None
         self._about, self.state = label(wrap=True, bold=True), label(role="muted", wrap=True, size=0.85)
         self._view = Banner("note", rounded=True)
+        self.reaffirm = button("It Still Stands", self._reaffirm)
+        self.moved_on = Banner("caution", "", self.reaffirm, rounded=True)
         self.conclusion = named(QComboBox(editable=True), "Conclusion")
         self.conclusion.addItems(CONCLUSIONS)
         self.conclusion.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -43,6 +46,7 @@ class OpinionPanel(Panel):
         parts = (
             self._about,
             self._view,
+            self.moved_on,
             heading("Conclusion"),
             self.conclusion,
             heading("Reasons"),
@@ -83,6 +87,10 @@ class OpinionPanel(Panel):
             self._unsaved = not self.session.commit(change)
             self.refresh()
 
+    def _reaffirm(self) -> None:
+        self._unsaved = True
+        self.save()
+
     def hideEvent(self, event: QHideEvent) -> None:
         self.save()
 
@@ -91,13 +99,15 @@ class OpinionPanel(Panel):
             return
         session, contents = self.session, self.session.contents
         self._subject = SERIES if self._on_series else session.questioned
-        opinion, view = contents.opinions.get(self._subject or ""), contents.views.get(self._subject or "")
+        opinion, view = contents.own_opinion(self._subject or ""), contents.views.get(self._subject or "")
         about = "the series" if self._on_series else session.name(self._subject) if self._subject else ""
         self._about.setText(f"Your opinion on {about}" if about else "Add a questioned document first.")
         chose = (
             f"{session.name(view.writer)} (shown as {view.alias})" if view and view.writer else "none of the writers"
         )
         self._view.say(f"Your blind view: {chose}. {view.text}" if view else "")
+        self.moved_on.say(MOVED_ON if opinion and session.case.contents.has_moved_on(opinion) else "")
+        self.reaffirm.setEnabled(session.can_edit())
         self._filling = True
         conclusion, reasons = (opinion.conclusion, opinion.reasons) if opinion else ("", "")
         if self.conclusion.currentText() != conclusion:
@@ -108,4 +118,6 @@ class OpinionPanel(Panel):
         self.conclusion.setEnabled(bool(about) and session.can_edit())
         self.reasons.setReadOnly(not (about and session.can_edit()))
         saved = f"Saved {opinion.time[:16].replace('T', ' ')} UTC. " if opinion else ""
+        others = [each.examiner for each in contents.opinions_on(self._subject or "") if each is not opinion]
+        saved += f"The case also holds an opinion by {', '.join(filter(None, others))}. " if any(others) else ""
         self.state.setText(f"{saved}The report prints this apart from the program's output.")

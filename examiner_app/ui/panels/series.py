@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 
 from examiner_app.case import blind, series
 from examiner_app.case.series import Group
+from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.legend import Swatch, colour_key
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.matrix import PROPOSED, SHADES, Matrix
-from examiner_app.ui.panels.panel import Panel
 from examiner_app.ui.panels.rows import KEY, Index, Row, RowList, draw_ground, elided
 from examiner_app.ui.panels.warnings import Warnings
 from examiner_app.ui.session import Session
@@ -20,7 +21,6 @@ from examiner_app.ui.widgets import (
     Banner,
     button,
     column,
-    counted,
     heading,
     holding,
     label,

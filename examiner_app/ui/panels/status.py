@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from examiner_app.text import printable
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Elided, button, holding, label, plain_tip, row
-from examiner_app.workflow.intake import printable
 
 
 class Status(QStatusBar):

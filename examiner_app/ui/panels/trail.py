@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QTableView
 
 from examiner_app.case import blind
 from examiner_app.case.audit import Entry
-from examiner_app.case.verify import Verdict, verify
-from examiner_app.ui.panels.panel import Panel
+from examiner_app.case.verify import Verdict, verify_and_record
+from examiner_app.text import counted
+from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.rows import Index
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, button, column, counted, label, named, on_panel, plain_tip, row
+from examiner_app.ui.widgets import Banner, button, column, label, named, on_panel, plain_tip, row
 from examiner_app.workflow.task import Task
 
 COLUMNS = {"No.": 50, "Time (UTC)": 160, "Who": 150, "Action": 200, "Detail": 200}
@@ -84,7 +85,7 @@ class Trail(Panel):
 
         def check(task: Task) -> Verdict:
             with case.storage.mutex:  # an edit then waits, where it would otherwise find the file busy
-                return verify(case.path, task.checkpoint)
+                return verify_and_record(case, task.checkpoint)
 
         self.session.jobs.work("Verifying", check, self._say)
 

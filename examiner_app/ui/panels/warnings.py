@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 
 from examiner_app.case.contents import Contents
 from examiner_app.case.results import RankingResult, Result
+from examiner_app.text import counted
 from examiner_app.ui import theme
-from examiner_app.ui.widgets import STRETCH, Glyph, column, counted, label, row
+from examiner_app.ui.widgets import STRETCH, Glyph, column, label, row
 
 
 class Sentences(QTextEdit):

@@ -1,0 +1,1 @@
+"""What the examiner can do in the window, and when. Nothing here knows Qt: see `context`."""

@@ -1,0 +1,166 @@
+"""Every action of the window, as data: its words, keys, effect, and when it applies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from examiner_app.actions import conditions, details, files, pages, scans
+from examiner_app.actions.context import Context
+
+Run = Callable[[Context], object]
+Test = Callable[[Context], object]
+
+
+@dataclass(frozen=True)
+class Action:
+    text: str
+    run: Run
+    keys: str = ""
+    """Alternatives are parted by "; "."""
+    icon: str = ""
+    enabled: Test = lambda context: True
+    checked: Test | None = None
+    short: str = ""
+    """Its words on the toolbar."""
+
+
+def _tool(name: str, text: str, key: str) -> Action:
+    enabled = conditions.page_in_front if name == "select" else conditions.page_editable
+    return Action(text, lambda c: c.set_options(tool=name), key, name, enabled, lambda c: c.option("tool") == name)
+
+
+def _option(name: str, text: str, key: str, icon: str, enabled: Test = conditions.page_in_front) -> Action:
+    def is_on(context: Context) -> object:
+        return enabled(context) and context.option(name)
+
+    return Action(text, lambda c: c.set_options(**{name: not is_on(c)}), key, icon, enabled, is_on)
+
+
+def _overlay(name: str, text: str, key: str) -> Action:
+    def is_on(context: Context) -> bool:
+        return bool(context.option("overlay") == name)
+
+    return Action(
+        text, lambda c: c.set_options(overlay="" if is_on(c) else name), key, name, conditions.page_in_front, is_on
+    )
+
+
+def _workspace(name: str, text: str, number: int) -> Action:
+    return Action(
+        text, lambda c: c.go_to(name), f"Ctrl+{number}", "", conditions.has_contents, lambda c: c.workspace == name
+    )
+
+
+def _theme(name: str, text: str) -> Action:
+    return Action(text, lambda c: c.set_theme(name), checked=lambda c: c.theme == name)
+
+
+def _link_series(context: Context) -> None:
+    context.go_to("series")
+    context.session.examine(series=True)
+
+
+WORKSPACES = {
+    "page": "Page",
+    "pair": "Side by Side",
+    "light-box": "Light Box",
+    "chart": "Chart",
+    "series": "Series",
+    "trail": "Audit Trail",
+}
+
+ACTIONS: dict[str, Action] = {
+    "new": Action("&New Case", files.new_case, "Ctrl+N"),
+    "open": Action("&Open Case…", files.open_case, "Ctrl+O"),
+    "sample": Action("Open the Sa&mple Case", files.open_sample),
+    "save": Action("&Save", files.save, "Ctrl+S", enabled=conditions.editable),
+    "save-as": Action("Save &As…", files.save_as, "Ctrl+Shift+S"),
+    "report": Action("Write &Report…", files.write_report, "Ctrl+P", "report", conditions.has_contents, short="Report"),
+    "csv": Action("Export &CSV…", files.export_csv, enabled=conditions.has_contents),
+    "json": Action("Export &JSON…", files.export_json, enabled=conditions.has_contents),
+    "quit": Action("&Quit", lambda c: c.close(), "Ctrl+Q"),
+    "undo": Action("&Undo", lambda c: c.session.undo(), "Ctrl+Z", "undo", lambda c: c.session.history.undo_title),
+    "redo": Action(
+        "&Redo", lambda c: c.session.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo", lambda c: c.session.history.redo_title
+    ),
+    "add-questioned": Action(
+        "Add &Questioned Scans…",
+        scans.add_questioned,
+        "Ctrl+I",
+        "add-document",
+        conditions.editable,
+        short="Add Questioned",
+    ),
+    "add-folder": Action("Add a Questioned &Folder…", scans.add_questioned_folder, enabled=conditions.editable),
+    "enrol": Action(
+        "Enrol &Writers from a Folder…",
+        scans.enrol,
+        "Ctrl+E",
+        "add-writers",
+        conditions.editable,
+        short="Enrol Writers",
+    ),
+    "add-exemplars": Action("Add E&xemplars…", scans.add_exemplars, "Ctrl+Shift+I", enabled=conditions.editable),
+    "add-writer": Action("&Add a Writer…", scans.add_writer, enabled=conditions.editable),
+    "collection": Action("Search a &Collection…", scans.search_collection, enabled=conditions.editable),
+    "resume": Action("Res&ume the Import", scans.resume_import, enabled=conditions.import_unfinished),
+    "details": Action(
+        "Case &Details…", details.edit_details, "Ctrl+D", "details", conditions.editable, short="Case Details"
+    ),
+    "scale-wording": Action("Verbal &Scale…", details.edit_scale, enabled=conditions.editable),
+    "exhibit": Action("Exhibit &Details…", details.edit_exhibit, "Ctrl+Return", enabled=conditions.one_document),
+    "rename": Action("Re&name Writer…", scans.rename_writer, "F2", enabled=conditions.one_named_writer),
+    "merge-writers": Action("Mer&ge Writer into…", scans.merge_writers, enabled=conditions.writer_to_merge),
+    "move": Action("&Move to…", scans.move_selected, enabled=conditions.documents),
+    "remove": Action("Remo&ve from the Case", scans.remove_selected, enabled=conditions.removable),
+    "examine": Action(
+        "&Examine Again", lambda c: c.session.examine(), "F5", "examine", conditions.examinable, short="Examine"
+    ),
+    "link": Action("&Link the Series", _link_series, enabled=conditions.linkable),
+    "blind": Action(
+        "&Blind Mode", details.toggle_blind, "Ctrl+B", "blind", conditions.editable, conditions.blind, "Blind"
+    ),
+    "view": Action("&Record My View…", details.record_view, enabled=conditions.view_due),
+    "verify": Action("&Verify the Case", lambda c: c.open_tool("verify")),
+    "models": Action("&Models…", lambda c: c.open_tool("models"), "Ctrl+M"),
+    "train": Action("&Train a Model…", lambda c: c.open_tool("train")),
+    "select": _tool("select", "Select and &Pan", "V"),
+    "add-word": _tool("add-word", "&Add a Word Box", "W"),
+    "split": _tool("split", "&Split a Word Box", "S"),
+    "mask": _tool("mask", "&Mask a Region", "M"),
+    "keep": _tool("keep", "&Keep Only a Region", "K"),
+    "separate": _tool("separate", "Make a Region Its Own &Document", "D"),
+    "length": _tool("length", "Measure a &Length", "L"),
+    "angle": _tool("angle", "Measure an An&gle", "G"),
+    "merge": Action("Merge &Word Boxes", pages.merge_words, "J", "merge", conditions.several_words),
+    "delete": Action("D&elete", pages.delete_picked, "Del; Backspace", "delete", conditions.something_picked),
+    "name-measurement": Action(
+        "&Name the Measurement…", pages.annotate_measurement, enabled=conditions.measurement_picked
+    ),
+    "reset-words": Action("&Find the Words Afresh", pages.reset_words, enabled=conditions.words_edited),
+    "turn-left": Action("Turn Left", lambda c: pages.turn(c, 90), "[", enabled=conditions.page_editable),
+    "turn-right": Action("Turn Right", lambda c: pages.turn(c, -90), "]", enabled=conditions.page_editable),
+    "rotate": Action("Correct the &Rotation…", pages.correct_rotation, "R", "rotate", conditions.page_editable),
+    "set-scale": Action("Set S&cale…", pages.set_scale, enabled=conditions.page_editable),
+    "separate-pages": Action("Make Pages Their &Own Document…", pages.separate_pages, enabled=conditions.several_pages),
+    "previous": Action("Previous Page", lambda c: c.turn_page(-1), "PgUp", enabled=conditions.page_in_front),
+    "next": Action("Next Page", lambda c: c.turn_page(1), "PgDown", enabled=conditions.page_in_front),
+    "boxes": _option("boxes", "Word &Boxes", "B", "boxes"),
+    "attention": _overlay("attention", "&Attention Masks", "A"),
+    "evidence": _overlay("evidence", "Strokes &For and Against the Candidate", "F"),
+    "cleaned": _option("cleaned", "&Cleaned Page, and What Was Left Out", "C", "cleaned"),
+    "linked": _option("linked", "&Link Zoom and Pan", "", "link", lambda c: c.workspace == "pair"),
+    "adjust": Action(
+        "Brightness, Contrast and C&hannels…", lambda c: c.open_tool("adjust"), "", "adjust", conditions.page_shown
+    ),
+    "zoom-in": Action("Zoom &In", lambda c: c.zoom(1.4), "Ctrl++; Ctrl+=", "zoom-in", conditions.zoomable),
+    "zoom-out": Action("Zoom &Out", lambda c: c.zoom(1 / 1.4), "Ctrl+-", "zoom-out", conditions.zoomable),
+    "fit": Action("Fit the &Page", lambda c: c.fit(), "Ctrl+0", "fit", conditions.zoomable),
+    "fit-width": Action("Fit the &Width", lambda c: c.fit(width=True), "Ctrl+9", enabled=conditions.page_in_front),
+    **{name: _workspace(name, text, number) for number, (name, text) in enumerate(WORKSPACES.items(), 1)},
+    "system": _theme("system", "As the &System"),
+    "light": _theme("light", "&Light"),
+    "dark": _theme("dark", "&Dark"),
+    "manual": Action("&Manual", lambda c: c.open_tool("manual"), "F1"),
+    "self_check": Action("&Self-Check", lambda c: c.open_tool("self-check")),
+    "about": Action("&About Examiner", lambda c: c.open_tool("about")),
+}

@@ -1,0 +1,150 @@
+"""What the audit trail says that a case holds, and where the file differs from that."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from examiner_app.case import audit
+from examiner_app.case.records import Exhibit, digest
+
+
+def sha256(*parts: bytes | str | None) -> str:
+    running = hashlib.sha256()
+    for part in parts:
+        running.update(part.encode() if isinstance(part, str) else part or b"")
+    return running.hexdigest()
+
+
+def thumbnail_key(original: str, page: int) -> str:
+    return f"{original} {page}"
+
+
+def altered_reading(key: str) -> str:
+    return f"The stored reading of document {key.partition(' ')[0]} differs from the audit trail."
+
+
+def altered_thumbnail(name: str) -> str:
+    return f"A thumbnail of {name} differs from the audit trail."
+
+
+@dataclass
+class Ledger:
+    """The outcome of playing the trail from its start. Large parts are held as their hashes."""
+
+    records: dict[tuple[str, str], str] = field(default_factory=dict)
+    originals: dict[str, str] = field(default_factory=dict)
+    """File names, by hash."""
+    thumbnails: dict[str, str] = field(default_factory=dict)
+    layouts: dict[str, str] = field(default_factory=dict)
+    readings: dict[str, list[str] | str] = field(default_factory=dict)
+    """The hashes of the summary, the profile and the description. Format 1 has one hash of the three together."""
+    replaceable: set[str] = field(default_factory=set)
+    """Readings that format 1 may have dropped for a later one, which it did not record."""
+    cited: set[str] = field(default_factory=set)
+    results: dict[str, str] = field(default_factory=dict)
+    inputs: set[str] = field(default_factory=set)
+    reports: set[str] = field(default_factory=set)
+    alterations: dict[str, None] = field(default_factory=dict)
+    """Those that were ever found, in order."""
+    _latest: dict[str, str] = field(default_factory=dict)
+
+    def play(self, detail: Mapping[str, Any]) -> None:
+        for sha in detail.get("originals", ()):
+            self.originals.setdefault(sha, sha)
+        for kind, key, body in detail.get("records", ()):
+            if body is None:
+                self.records.pop((kind, key), None)
+                continue
+            self.records[kind, key] = body
+            if kind == Exhibit.kind:
+                exhibit = json.loads(body)
+                self.originals[exhibit["sha256"]] = exhibit["file_name"]
+        for key in detail.get("dropped", ()):
+            self.readings.pop(key, None)
+            self.layouts.pop(key, None)
+        for key, hashes in detail.get("readings", {}).items():
+            self.readings[key], document = hashes, key.partition(" ")[0]
+            if isinstance(hashes, str) and document in self._latest:
+                self.replaceable.add(self._latest[document])
+            self.replaceable.discard(key)
+            self._latest[document] = key
+        for name in ("thumbnails", "layouts", "results", "inputs", "cited", "reports"):
+            getattr(self, name).update(detail.get(name, ()))
+        self.alterations.update(dict.fromkeys(detail.get("alterations", ())))
+
+
+def read_ledger(connection: sqlite3.Connection, file_format: int) -> tuple[Ledger, list[str]]:
+    """Also every difference that shows without reading the large parts, a sentence each."""
+    ledger = Ledger()
+    connection.text_factory = lambda raw: raw.decode(errors="replace")
+    try:
+        problems = [
+            *_check_trail(connection, ledger),
+            *_check_records(connection, ledger),
+            *_check_results(connection, ledger),
+            *_check_readings(connection, ledger, file_format),
+        ]
+    finally:
+        connection.text_factory = str
+    return ledger, problems
+
+
+def is_sound_summary(ledger: Ledger, key: str, body: object) -> bool:
+    hashes = ledger.readings.get(key)
+    return isinstance(hashes, str) or (hashes is not None and hashes[0] == sha256(str(body)))
+
+
+def _check_trail(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str]:
+    previous, number = "", 0
+    for entry in audit.entries(connection):
+        try:
+            sound = entry.hash == entry.hash_after(previous)
+            ledger.play(json.loads(entry.detail))
+        except (ValueError, TypeError, KeyError, AttributeError):
+            sound = False
+        if entry.number != number + 1:
+            yield f"The audit trail lacks an entry before number {entry.number}."
+        elif not sound:
+            yield f"Entry {entry.number} of the audit trail has been altered."
+        previous, number = entry.hash, entry.number
+    if not number or audit.count(connection) != number:
+        yield "Entries have been removed from the end of the audit trail."
+
+
+def _check_records(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str]:
+    found = {(kind, key): body for kind, key, body in connection.execute("SELECT kind, id, body FROM records")}
+    for kind, key in sorted(dict(found.items() ^ ledger.records.items()), key=str):
+        yield f"Record {key} among the {kind} differs from the audit trail."
+
+
+def _check_results(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str]:
+    found = {str(number): sha256(*map(str, row)) for number, *row in connection.execute("SELECT * FROM results")}
+    for number in sorted(dict(found.items() ^ ledger.results.items())):
+        yield f"Result {number} differs from the audit trail."
+    listed = dict(connection.execute("SELECT digest, body FROM inputs").fetchall())
+    for key in sorted(ledger.inputs):
+        try:
+            sound = digest(json.loads(listed[key])) == key
+        except (KeyError, ValueError, TypeError):
+            sound = False
+        if not sound:
+            yield "The list of a result's inputs is missing or has been altered."
+
+
+def _check_readings(connection: sqlite3.Connection, ledger: Ledger, file_format: int) -> Iterator[str]:
+    cited = {key for (key,) in connection.execute("SELECT key FROM cited NOT INDEXED")}
+    if file_format > 1 and cited != ledger.cited:
+        yield "The list of the readings that results rest on has been altered."
+    missing = dict(ledger.readings)
+    for key, body in connection.execute("SELECT key, body FROM readings"):
+        missing.pop(key, None)
+        if not is_sound_summary(ledger, key, body):
+            yield altered_reading(str(key))
+    for key in missing:
+        if key in ledger.replaceable and key not in cited:
+            del ledger.readings[key]
+        else:
+            yield f"A stored reading of document {key.partition(' ')[0]} is missing."

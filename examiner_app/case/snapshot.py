@@ -1,0 +1,85 @@
+"""A case's holdings at one moment, and whether its results still hold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from examiner_app.case.contents import Contents
+from examiner_app.case.file import inputs_digest
+from examiner_app.case.results import Input, RankingResult, Result, SeriesResult
+from examiner_app.provenance import method
+
+NOT_SEARCHED = "collection-not-searched"
+"""The kind of warning that a result has for each collection that was out of reach."""
+
+
+@dataclass(frozen=True, eq=False)
+class KnownWriting:
+    """The known writing. One object serves for as long as that stays the same, so what it costs is paid once."""
+
+    contents: Contents
+
+    @cached_property
+    def inputs(self) -> list[Input]:
+        return [self.contents.input(each) for each in self.contents.documents.values() if each.writer]
+
+    @cached_property
+    def digest(self) -> str:
+        return inputs_digest(self.inputs)
+
+
+@dataclass(frozen=True, eq=False)
+class CaseSnapshot:
+    """A case and its collections at one moment."""
+
+    contents: Contents
+    """The case's own, with the collections' writers and exemplars added. For reading only: edit `Case.contents`."""
+    unavailable: dict[str, str]
+    """The collections that could not be opened, and why."""
+    known: KnownWriting
+    model: str | None = None
+    """The SHA-256 of the model in use, where that is known."""
+
+    @property
+    def known_inputs(self) -> list[Input]:
+        return self.known.inputs
+
+    @cached_property
+    def series_inputs(self) -> list[Input]:
+        return [self.contents.input(each) for each in self.contents.questioned]
+
+    @property
+    def known_digest(self) -> str:
+        return self.known.digest
+
+    @cached_property
+    def series_digest(self) -> str:
+        return inputs_digest(self.series_inputs)
+
+    def out_of_date(self, result: Result, model: str | None = None) -> str:
+        """Why the result no longer holds, or "" if it does. `model` is the SHA-256 of the model now in use."""
+        made, contents, model = result.provenance, self.contents, model or self.model
+        if isinstance(result, RankingResult):
+            document = contents.documents.get(result.subject)
+            if document is None or contents.input(document) != result.questioned:
+                return "The questioned document has been edited since."
+        if isinstance(result, SeriesResult):
+            if result.inputs != self.series_digest:
+                return "The questioned documents have changed since."
+        elif result.inputs != self.known_digest or self._other_writers(result) or self._other_collections(result):
+            if self.unavailable:
+                return "A collection that this case searches cannot be opened."
+            return "The known writing has changed since."
+        if model not in (None, made.model):
+            return "It was made with another model than the one in use."
+        if made.method != method():
+            return "It was made with another version of the program."
+        return ""
+
+    def _other_collections(self, result: Result) -> bool:
+        return sum(each.kind == NOT_SEARCHED for each in result.warnings) != len(self.unavailable)
+
+    def _other_writers(self, result: Result) -> bool:
+        """A writer with no exemplar is no input, and yet is listed."""
+        if not isinstance(result, RankingResult) or not result.candidates:
+            return False
+        return {each.writer for each in result.candidates} != self.contents.writers.keys()

@@ -1,0 +1,68 @@
+"""Ids for words, lines and regions that survive an examiner's edits."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .geometry import overlaps
+from .model import Box, Line, PageLayout, Region
+
+SAME_WORD = 0.3
+"""The overlap from which a box that was resized, split or found again is the same word."""
+
+
+def new_id(kind: str, page: int, box: Box) -> str:
+    """From the first word's place, so that finding a word again gives it the same id."""
+    return kind[0] + hashlib.sha256(repr((page, tuple(box))).encode()).hexdigest()[:10]
+
+
+def with_earlier_ids(layout: PageLayout, earlier: PageLayout) -> PageLayout:
+    """A word takes the id of the one that it overlaps most, and a line or region that of its words' old one."""
+    if not layout.words or not earlier.words:
+        return layout
+    shared = overlaps([word.box for word in layout.words], [word.box for word in earlier.words])
+    pairs = sorted(np.argwhere(shared >= SAME_WORD).tolist(), key=lambda pair: -shared[tuple(pair)])
+    words = _one_to_one((layout.words[new].id, earlier.words[old].id) for new, old in pairs)
+    words = _unique([word.id for word in layout.words], words)
+    lines, regions = (
+        _by_their_words(new, old, words)
+        for new, old in ((layout.lines, earlier.lines), (layout.regions, earlier.regions))
+    )
+
+    def renamed(line: Line) -> Line:
+        return Line(lines[line.id], tuple(replace(word, id=words[word.id]) for word in line.words))
+
+    kept = (replace(each, id=regions[each.id], lines=tuple(map(renamed, each.lines))) for each in layout.regions)
+    return replace(layout, regions=tuple(kept))
+
+
+def _by_their_words(
+    new: Sequence[Line | Region], old: Sequence[Line | Region], words: Mapping[str, str]
+) -> dict[str, str]:
+    was_in = {word.id: each.id for each in old for word in each.words}
+    votes = Counter((each.id, was_in[words[w.id]]) for each in new for w in each.words if words[w.id] in was_in)
+    return _unique([each.id for each in new], _one_to_one(pair for pair, _ in votes.most_common()))
+
+
+def _one_to_one(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The earlier pairs win."""
+    matched, taken = dict[str, str](), set[str]()
+    for new, old in pairs:
+        if new not in matched and old not in taken:
+            matched[new] = old
+            taken.add(old)
+    return matched
+
+
+def _unique(ids: Sequence[str], matched: Mapping[str, str]) -> dict[str, str]:
+    """An id for each. One with no match keeps its own, unless another has inherited that."""
+    found, taken = dict(matched), set(matched.values())
+    for key in (key for key in ids if key not in matched):
+        found[key] = key
+        while found[key] in taken:
+            found[key] += "+"
+        taken.add(found[key])
+    return found

@@ -1,0 +1,83 @@
+"""With one known writer: where the score falls among same-writer and different-writer scores.
+
+The window and the report draw it alike, each in its own colours and font.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from examiner_app.case.results import Plot
+
+CENTRED = Qt.AlignmentFlag.AlignCenter
+CURVE_LINES = 9
+"""The height of the curves, in lines of text."""
+
+
+@dataclass(frozen=True)
+class PlotColours:
+    text: str
+    paper: str
+    different: str
+    same: str
+    own: str
+    questioned: str
+
+
+def _keys(plot: Plot, colours: PlotColours) -> list[tuple[str, str]]:
+    keys = [(colours.different, "Different writers"), (colours.same, "Same writer")] if plot.same_writer else []
+    own = "This writer's exemplars against each other" if plot.own_scores else "Own variation needs a second exemplar"
+    return [*((colour, f"{text}, in the reference population") for colour, text in keys), (colours.own, own)]
+
+
+def plot_lines(plot: Plot) -> float:
+    """Its height, in lines of text."""
+    return CURVE_LINES + 6.2 if plot.same_writer else 6.2
+
+
+def draw_plot(painter: QPainter, plot: Plot, width: float, line: float, colours: PlotColours) -> None:
+    """From the painter's origin and in its font, a line of which is `line` high."""
+    curves = [(plot.different_writer, colours.different), (plot.same_writer, colours.same)] if plot.same_writer else []
+    peak = max((max(density) for density, _ in curves), default=0) or 1
+    seen = [x for density, _ in curves for x, y in zip(plot.axis, density, strict=True) if y > peak / 500] or [0, 1]
+    low, high = min(*seen, plot.score, *plot.own_scores), max(*seen, plot.score, *plot.own_scores)
+    low, high = low - (high - low) * 0.04 - 1e-6, high + (high - low) * 0.04
+    top, floor = 1.4 * line, (1.4 + (CURVE_LINES if curves else 2)) * line
+
+    def across(score: float) -> float:
+        return (score - low) / (high - low) * width
+
+    for density, colour in curves:
+        pairs = [(x, y) for x, y in zip(plot.axis, density, strict=True) if low <= x <= high]
+        if points := [QPointF(across(x), floor - y / peak * (floor - top)) for x, y in pairs]:
+            fill = QColor(colour)
+            fill.setAlpha(55)
+            painter.setPen(QPen(QColor(colour), line / 12))
+            painter.setBrush(fill)
+            painter.drawPolygon(QPolygonF([QPointF(points[0].x(), floor), *points, QPointF(points[-1].x(), floor)]))
+    painter.setPen(QPen(QColor(colours.text), line / 18))
+    painter.drawLine(QLineF(0, floor, width, floor))
+    for tick in _ticks(low, high, width / line / 3):
+        painter.drawLine(QLineF(across(tick), floor, across(tick), floor + line / 4))
+        painter.drawText(QRectF(across(tick) - 2 * line, floor + line / 3, 4 * line, line), CENTRED, f"{tick:g}")
+    painter.setPen(QPen(QColor(colours.paper), line / 18))
+    painter.setBrush(QColor(colours.own))
+    for score in plot.own_scores:
+        painter.drawEllipse(QPointF(across(score), floor - line / 2), 0.3 * line, 0.3 * line)
+    painter.setPen(QPen(QColor(colours.questioned), line / 8))
+    painter.drawLine(QLineF(across(plot.score), 1.1 * line, across(plot.score), floor))
+    left = min(max(across(plot.score) - 5 * line, 0), width - 10 * line)
+    painter.drawText(QRectF(left, 0, 10 * line, line), CENTRED, f"Questioned score: {plot.score:z.2f}")
+    for number, (colour, text) in enumerate(_keys(plot, colours)):
+        y = floor + (1.7 + number) * line
+        painter.fillRect(QRectF(0, y + line / 4, line / 2, line / 2), QColor(colour))
+        painter.setPen(QColor(colours.text))
+        painter.drawText(QRectF(line, y, width - line, line), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def _ticks(low: float, high: float, most: float) -> list[float]:
+    decade = 10 ** np.floor(np.log10((high - low) / most))
+    step = next(decade * each for each in (1, 2, 5, 10) if (high - low) / (decade * each) <= most)
+    return [round(float(step * each), 9) + 0.0 for each in range(int(np.ceil(low / step)), int(high // step) + 1)]

@@ -1,0 +1,130 @@
+"""Where the actions appear, and the QActions made from the table."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QCursor, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from examiner_app.actions.context import Context
+from examiner_app.actions.table import ACTIONS, WORKSPACES
+from examiner_app.case.errors import CaseError
+from examiner_app.ui import icons
+
+# Names from the table. "|" is a separator, "~" pushes the rest to the right, and ">" opens a sub-menu.
+MENUS = {
+    "&File": "new open sample | save save-as | report csv json | quit",
+    "&Edit": "undo redo | exhibit move rename merge-writers remove",
+    "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection resume | examine link | blind view "
+    "| details scale-wording verify",
+    "&Page": "select | add-word split merge delete reset-words | mask keep separate separate-pages "
+    "| turn-left turn-right rotate | length angle name-measurement set-scale | previous next",
+    "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned adjust "
+    "| zoom-in zoom-out fit fit-width linked | >&Theme",
+    "&Model": "models train",
+    "&Help": "manual self_check about",
+}
+SUB_MENUS = {"&Theme": "system light dark"}
+ONE_OF = ("select add-word split mask keep separate length angle", " ".join(WORKSPACES), SUB_MENUS["&Theme"])
+MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine report"
+PAGE_BAR = (
+    "select | add-word split merge delete | mask keep separate rotate | length angle "
+    "~ boxes attention evidence cleaned adjust | linked zoom-out zoom-in fit"
+)
+ON_QUESTIONED = "exhibit move remove | add-questioned add-folder"
+ON_KNOWN = "add-exemplars rename merge-writers | exhibit move | remove | enrol add-writer collection"
+ON_PAGE = (
+    "merge name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words | fit fit-width"
+)
+ADD_QUESTIONED = "add-questioned add-folder"
+ADD_KNOWN = "enrol add-exemplars add-writer collection"
+
+
+class Actions:
+    def __init__(self, window: QMainWindow, context: Context) -> None:
+        self._window, self._context = window, context
+        self._states: dict[str, tuple[bool, bool]] = {}
+        self.all: dict[str, QAction] = {}
+        for name, spec in ACTIONS.items():
+            action = self.all[name] = QAction(spec.text, window, checkable=spec.checked is not None)
+            action.setShortcuts(QKeySequence.listFromString(spec.keys) if spec.keys else [])
+            keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(spec.text.replace("&", "").rstrip("…") + (f" ({keys})" if keys else ""))
+            action.setIconVisibleInMenu(False)
+            if spec.short:
+                action.setIconText(spec.short)
+            action.triggered.connect(partial(self._triggered, name))
+        for names in ONE_OF:
+            group = QActionGroup(window)
+            for name in names.split():
+                group.addAction(self.all[name])
+        for title, names in MENUS.items():
+            self._fill(window.menuBar().addMenu(title), names.split())
+        self.recolour()
+
+    def _triggered(self, name: str, checked: bool = False) -> None:
+        self._states.clear()  # Qt has moved the ticks, which may not be how things end up
+        self.run(name)
+
+    def run(self, name: str) -> None:
+        if ACTIONS[name].enabled(self._context):
+            self.attempt(ACTIONS[name].run)
+        self.refresh()
+
+    def attempt(self, command: Callable[..., object], *arguments: Any) -> None:
+        try:
+            command(self._context, *arguments)
+        except CaseError as error:
+            self._context.complain(str(error))
+
+    def recolour(self) -> None:
+        for name, spec in ACTIONS.items():
+            if spec.icon:
+                self.all[name].setIcon(icons.icon(spec.icon))
+
+    def refresh(self) -> None:
+        for name, spec in ACTIONS.items():
+            state = bool(spec.enabled(self._context)), bool(spec.checked and spec.checked(self._context))
+            if self._states.get(name) != state:
+                self._states[name] = state
+                self.all[name].setEnabled(state[0])
+                self.all[name].setChecked(state[1])
+        history = self._context.session.history
+        for name, title in (("undo", history.undo_title), ("redo", history.redo_title)):
+            self.all[name].setText(f"{ACTIONS[name].text} {title}".strip())
+            self.all[name].setToolTip(f"{name.capitalize()}: {title}" if title else name.capitalize())
+
+    def _fill(self, menu: QMenu, names: Sequence[str]) -> None:
+        for name in names:
+            if name == "|":
+                menu.addSeparator()
+            elif name.startswith(">"):
+                self._fill(menu.addMenu(name[1:]), SUB_MENUS[name[1:]].split())
+            else:
+                menu.addAction(self.all[name])
+
+    def pop_up(self, names: str) -> None:
+        """Those that apply now, at the pointer."""
+        self.refresh()
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._fill(menu, [each for each in names.split() if each == "|" or self.all[each].isEnabled()])
+        menu.popup(QCursor.pos())
+
+    def fill_toolbar(self, bar: QToolBar, names: str) -> None:
+        bar.setIconSize(QSize(icons.SIZE, icons.SIZE))
+        bar.setMovable(False)
+        for name in names.split():
+            if name == "|":
+                bar.addSeparator()
+            elif name == "~":
+                gap = QWidget()
+                gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+                bar.addWidget(gap)
+            else:
+                bar.addAction(self.all[name])
+                button = bar.widgetForAction(self.all[name])
+                if ACTIONS[name].short and isinstance(button, QToolButton):
+                    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

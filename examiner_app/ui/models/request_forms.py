@@ -1,0 +1,108 @@
+"""The forms that ask what to train, recalibrate or validate."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from examiner_app.case.errors import CaseError
+from examiner_app.case.schema import SUFFIX
+from examiner_app.ui import dialogs
+from examiner_app.ui.dialogs import Form
+from examiner_app.ui.widgets import button, holding, named, row
+from examiner_app.workflow.model_library import LibraryEntry, TrainingRequest
+
+NETWORKS = {
+    "grn compact": "GRN, compact (recommended)",
+    "grn paper": "GRN at its paper's size (wants a GPU)",
+    "cnn paper": "CNN",
+    "rnn paper": "LSTM on traced strokes",
+}
+COLLECTION = "The collection is a folder with one sub-folder of scans for each writer, or a collection file."
+
+
+def _collection(form: Form) -> Callable[[], str]:
+    """Adds the field, and gives what reads and checks it."""
+    field = named(QLineEdit(), "Collection")
+
+    def choose(paths: list[Path]) -> None:
+        for path in paths:
+            field.setText(str(path))
+
+    folder = button("Folder…", lambda: choose(dialogs.choose_folder(form, "Choose the collection")))
+    kinds = f"Collections (*{SUFFIX})"
+    file = button("File…", lambda: choose(dialogs.choose_files(form, "Choose the collection", kinds, several=False)))
+    form.add("Collection", holding(row(field, folder, file, spacing=4))).setAccessibleName("")
+    form.setMinimumWidth(600)
+
+    def read() -> str:
+        if not field.text() or not Path(field.text()).exists():
+            raise CaseError("Choose a collection that exists.")
+        return str(Path(field.text()).resolve())
+
+    return read
+
+
+def _name(form: Form, suggestion: str) -> Callable[[], str]:
+    field = form.line("Model's name", hint=suggestion)
+    return lambda: field.text().strip() or suggestion
+
+
+def ask_training(parent: QWidget, models: Sequence[LibraryEntry], out: Path) -> TrainingRequest | None:
+    form = Form(parent, "Train a model", "Start", f"{COLLECTION} You can go on working while it trains.")
+    collection, name = _collection(form), _name(form, "Laboratory model")
+    network, start = form.choice("Network", NETWORKS), form.choice("Start from", {"none": ""})
+    minutes = form.number("Time to train", 30, 0.1, 100_000, " minutes")
+    about = form.line("The collection is", hint="For the model's card, such as: request writings, 2019 to 2024")
+    terms = form.line("Its terms of use", hint="Those of the starting model apply as well")
+
+    def offer_starts() -> None:
+        start.clear()
+        for each in models:
+            if each.card and f"{each.card.arch} {each.card.preset}" == network.currentData() and not each.card.options:
+                start.addItem(each.name, str(each.path))
+        start.addItem("Random weights", "none")
+
+    offer_starts()
+    network.currentIndexChanged.connect(offer_starts)
+    if not form.run(collection):
+        return None
+    arch, preset = network.currentData().split()
+    return TrainingRequest(
+        command="train",
+        collection=collection(),
+        out=str(out),
+        name=name(),
+        model=start.currentData(),
+        arch=arch,
+        preset=preset,
+        minutes=minutes.value(),
+        about=about.text(),
+        terms=terms.text(),
+    )
+
+
+def ask_recalibration(parent: QWidget, model: LibraryEntry, out: Path) -> TrainingRequest | None:
+    note = f"Makes a copy of {model.name} whose ratios and thresholds are measured on your own writers. {COLLECTION}"
+    form = Form(parent, "Recalibrate", "Start", note)
+    collection, name = _collection(form), _name(form, f"{model.name}, recalibrated")
+    if not form.run(collection):
+        return None
+    return TrainingRequest(
+        command="recalibrate", collection=collection(), out=str(out), name=name(), model=str(model.path)
+    )
+
+
+def ask_validation(parent: QWidget, model: LibraryEntry) -> TrainingRequest | None:
+    note = f"Measures {model.name} on writers that it has not seen, and writes a report with plots. {COLLECTION}"
+    form = Form(parent, "Validate", "Continue…", note)
+    collection = _collection(form)
+    if not form.run(collection):
+        return None
+    source = collection()
+    out = dialogs.choose_target(parent, "Write the validation report", Path.home() / "validation.html", "Web page")
+    if out is None:
+        return None
+    return TrainingRequest(
+        command="validate", collection=source, out=str(out.with_suffix(".html")), name=model.name, model=str(model.path)
+    )

@@ -1,0 +1,116 @@
+"""Under the page: questioned words, each above the chosen candidate's most similar words."""
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QGridLayout
+
+from examiner_app.case.records import Place
+from examiner_app.ui.page.word_card import WordCard
+from examiner_app.ui.panel import Panel
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import Elided, Scroller, column, heading, label, on_panel, row
+from examiner_app.workflow.compare import Likeness, likenesses
+from examiner_app.workflow.task import Task
+
+CARD = QSize(132, 54)
+WORDS, MATCHES = 12, 3
+Found = tuple[list[Likeness], dict[Place, np.ndarray]]
+
+
+def comparison_sources(session: Session, writers: list[str]) -> object:
+    """Everything that the similar words of these writers depend on."""
+    contents, result = session.contents, session.result
+    documents = [session.questioned, *(each.id for writer in writers for each in contents.exemplars[writer])]
+    compared = [each.exemplars for each in (result.candidates if result else ()) if each.writer in writers]
+    return writers, compared, [(contents.reading(each), session.full_name(each)) for each in documents if each]
+
+
+class SimilarWords(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.cards: list[WordCard] = []
+        self._chosen: object = None
+        self._title, self._area = Elided(muted=True), Scroller(sideways=True)
+        head = row(heading("Similar words"), self._title, margins=(12, 7, 12, 0))
+        head.setStretch(1, 1)
+        self.setLayout(column(head, self._area))
+        on_panel(self)
+
+    def sizeHint(self) -> QSize:
+        """Room for the closest word of each. Dragging the strip taller shows the next."""
+        return QSize(400, 2 * CARD.height() + 48)
+
+    def refresh(self) -> None:
+        session, spot, writer = self.session, self.session.focus.questioned, self.session.focus.candidate
+        shown = [each.place for each in self.cards if each.beside is None]
+        chosen = (spot.page, spot.word) if spot and spot.word else None
+        new = self.is_new(comparison_sources(session, [writer] if writer else []))
+        if spot is None or writer is None:
+            if new:
+                self._say("Choose a candidate to see the questioned words beside that writer's most similar words.")
+        elif new or (chosen != self._chosen and chosen and chosen not in [(each.page, each.box) for each in shown]):
+            self._chosen = chosen
+            contents, viewer = session.contents, session.viewer
+
+            def find(task: Task) -> Found:
+                found = likenesses(
+                    viewer,
+                    contents,
+                    spot.document,
+                    [writer],
+                    chosen=chosen,
+                    words=WORDS,
+                    matches=MATCHES,
+                    checkpoint=task.checkpoint,
+                )
+                return found, viewer.crops(
+                    [place for each in found for place in (each.questioned, *each.known)], task.checkpoint
+                )
+
+            if new:  # one writer's words never stand under another's name
+                self._say("Looking…")
+            session.jobs.look("similar words", find, self._fill)
+        self._mark()
+
+    def _say(self, text: str) -> None:
+        self.session.jobs.forget("similar words")
+        self.cards = []
+        self._title.show_text("")
+        self._area.say(text)
+
+    def _fill(self, result: Found) -> None:
+        (found, crops), session = result, self.session
+        if not found:
+            self._say("Looking…" if session.jobs.busy else "There are no words to compare.")
+            return
+        self._title.show_text(f"{session.name(found[0].writer)}. Any two writers have some words that look alike.")
+        grid, self.cards = QGridLayout(), []
+        grid.setSpacing(4)
+        grid.setContentsMargins(12, 6, 12, 2)
+        grid.addWidget(label("Questioned", size=0.88, bold=True), 0, 0)
+        grid.addWidget(label("Known", "muted", size=0.88, bold=True), 1, 0)
+        for number, each in enumerate(found, 1):
+            for line, place in enumerate((each.questioned, *each.known)):
+                self.cards.append(
+                    WordCard(session, place, crops.get(place), CARD, beside=each.questioned if line else None)
+                )
+                grid.addWidget(self.cards[-1], line, number, Qt.AlignmentFlag.AlignTop)
+        grid.setRowStretch(MATCHES + 1, 1)
+        grid.setColumnStretch(len(found) + 1, 1)
+        self._area.fill(grid)
+        self._mark()
+
+    def _mark(self) -> None:
+        mark_cards(self.session, self.cards)
+
+
+def mark_cards(session: Session, cards: list[WordCard]) -> None:
+    """Light the words in focus, and show which are pinned."""
+    spots = {(each.document, each.page, each.word) for each in (session.focus.questioned, session.focus.other) if each}
+    for card in cards:
+        lit = (card.place.document, card.place.page, card.place.box) in spots
+        if lit != card.lit:
+            card.lit = lit
+            card.update()
+        if card.pin or session.contents.pins:
+            card.show_pin()

@@ -1,0 +1,127 @@
+"""One word cut from its page. Clicking it leads back there."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton
+
+from examiner_app.case import edits
+from examiner_app.case.contents import is_borrowed
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import Pin, Place
+from examiner_app.ui import theme
+from examiner_app.ui.page import colours
+from examiner_app.ui.page.raster import Raster, fit_into
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import IconButton, plain_tip
+
+
+def find_pin(session: Session, questioned: Place, known: Place) -> Pin | None:
+    return next(
+        (each for each in session.contents.pins.values() if (each.questioned, each.known) == (questioned, known)), None
+    )
+
+
+def toggle_pin(session: Session, questioned: Place, known: Place) -> None:
+    if pin := find_pin(session, questioned, known):
+        session.edit(edits.unpin_words, pin.id)
+        return
+    contents = session.contents
+    writer = contents.documents[known.document].writer or ""
+    pin = Pin(
+        questioned=questioned, known=known, known_label=f"{contents.name(writer)} · {contents.name(known.document)}"
+    )
+    try:  # the chart must still print when the collection is not at hand
+        originals = [session.holdings.original(known.document, known.original)] if is_borrowed(known.document) else []
+    except CaseError as error:
+        session.complained.emit(str(error))
+        return
+    session.commit(edits.pin_words(contents, pin), originals=originals)
+
+
+class WordCard(QAbstractButton):
+    def __init__(
+        self,
+        session: Session,
+        place: Place,
+        pixels: np.ndarray | None,
+        size: QSize,
+        *,
+        beside: Place | None = None,
+    ) -> None:
+        """A known word that is `beside` a questioned one can be pinned with it."""
+        super().__init__()
+        self.session, self.place, self.beside, self.lit = session, place, beside, False
+        self._pixels = pixels
+        self._picture: Raster | None = None
+        self.setFixedSize(size)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        where = f"{session.full_name(place.document)}, page {place.page + 1}"
+        self.setAccessibleName(f"Word in {where}")
+        self.setToolTip(plain_tip(f"{where}\nClick to see it on its page."))
+        self.pin: IconButton | None = None
+        self.clicked.connect(self.lead_back)
+        self.show_pin()
+
+    def lead_back(self) -> None:
+        if self.beside:
+            self.session.compare(self.beside, self.place)
+        else:
+            self.session.reveal(self.place)
+
+    def show_pin(self, offered: bool = False) -> None:
+        """The button is made only when first needed: a chart has many cards."""
+        beside = self.beside
+        if beside is None:
+            return
+        pinned = find_pin(self.session, beside, self.place) is not None
+        wanted = pinned or ((offered or self.underMouse()) and self.session.can_edit())
+        if wanted and self.pin is None:
+            self.pin = IconButton(
+                "pin", "Pin to the comparison chart", lambda: toggle_pin(self.session, beside, self.place)
+            )
+            self.pin.setParent(self)
+            self.pin.setCheckable(True)
+            self.pin.setStyleSheet("QToolButton:!checked { background: palette(window); } QToolButton { padding: 0; }")
+            self.pin.setGeometry(self.width() - 26, 3, 23, 23)
+            self.setTabOrder(self, self.pin)
+        if self.pin:
+            self.pin.setChecked(pinned)
+            self.pin.setVisible(wanted)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.show_pin(offered=True)
+        self.update()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.show_pin(offered=True)
+        super().focusInEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.show_pin()
+        self.update()
+
+    def _paper(self) -> QColor:
+        if self._pixels is None:
+            return QColor("white")
+        return QColor(*np.broadcast_to(np.median(self._pixels[::5, ::5], axis=(0, 1)), 3).astype(int).tolist())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shades = theme.current()
+        area = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            edge = (
+                colours.CHOSEN if self.lit else shades.accent if self.underMouse() or self.hasFocus() else shades.border
+            )
+            painter.setPen(QPen(QColor(edge), 2 if self.lit else 1))
+            painter.setBrush(self._paper())
+            painter.drawRoundedRect(area, 5, 5)
+            if self._pixels is None:
+                painter.setPen(QColor(colours.MASK))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Not available")
+            else:
+                rows, columns = self._pixels.shape[:2]
+                self._picture = self._picture or Raster(self._pixels, columns, rows, smallest=40)
+                self._picture.draw(painter, fit_into(self._picture.area, area.adjusted(4, 4, -4, -4), largest=0.9))

@@ -1,0 +1,104 @@
+"""The middle of the window: one page or two side by side, their tools, and the similar words below."""
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtWidgets import QSplitter, QToolBar
+
+from examiner_app.actions.focus import Side
+from examiner_app.ui import icons
+from examiner_app.ui.page.editable_page import EditablePage
+from examiner_app.ui.page.legend import AdjustMenu, Legend
+from examiner_app.ui.page.options import View
+from examiner_app.ui.page.pane import Pane
+from examiner_app.ui.page.similar_words import SimilarWords
+from examiner_app.ui.panel import Panel
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import column, holding, rule
+
+
+class PageWorkspace(Panel):
+    def __init__(self, session: Session, view: View) -> None:
+        super().__init__(session)
+        self.view, self.paired = view, False
+        self.tools = QToolBar()
+        self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
+        self.adjust = AdjustMenu(self, view)
+        self.panes: dict[Side, Pane] = {
+            "questioned": Pane(session, view, "questioned"),
+            "other": Pane(session, view, "other"),
+        }
+        self.legend, self.similar = Legend(session, view), SimilarWords(session)
+        self._pair = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for pane, twin in zip(self.panes.values(), reversed(self.panes.values()), strict=True):
+            self._pair.addWidget(pane)
+            self._tie(pane.page, twin.page)
+        self.panes["other"].hide()
+        self.panes["other"].loaded.connect(self.match_scale)
+        self.panes["questioned"].loaded.connect(self.match_scale)
+        upper = column(self.tools, rule(), self._pair, self.legend)
+        upper.setStretch(2, 1)
+        split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        split.addWidget(holding(upper))
+        split.addWidget(self.similar)
+        split.setStretchFactor(0, 1)
+        split.setCollapsible(0, False)
+        split.setSizes([600, self.similar.sizeHint().height()])
+        self.setLayout(column(split))
+
+    @property
+    def front(self) -> Pane:
+        return self.panes[self.session.focus.front]
+
+    @property
+    def _linked(self) -> bool:
+        return self.paired and self.view.options.linked
+
+    def _tie(self, page: EditablePage, twin: EditablePage) -> None:
+        def zoom(factor: float, anchor: QPointF) -> None:
+            if self._linked:
+                twin.zoom_by(factor, anchor, own=False)
+
+        def pan(shift: QPointF) -> None:
+            if self._linked:
+                twin.pan_by(shift, own=False)
+
+        page.fit_asked.connect(self.fit)
+        page.zoomed.connect(zoom)
+        page.panned.connect(pan)
+
+    def pair(self, paired: bool) -> None:
+        if paired != self.paired:
+            self.paired = paired
+            self.refresh()
+            self._pair.setSizes([1000, 1000])
+            self.fit()
+
+    def fit(self, *, width: bool = False) -> None:
+        for pane in self.panes.values():
+            pane.page.fit_width() if width else pane.page.fit()
+        self.match_scale()
+
+    def match_scale(self, leader: EditablePage | None = None) -> None:
+        """Show both pages at one true scale, where both have one: the leader's, or one that fits both."""
+        pages = [pane.page for pane in self.panes.values()]
+        dpis = [page.page_size.resolution[0] for page in pages if page.page_size and page.page_size.resolution]
+        if not self._linked or len(dpis) < 2:
+            return
+        scales = [page.zoom * dpi for page, dpi in zip(pages, dpis, strict=True)]
+        leader = leader or next((page for page in pages if not page.fitted), None)
+        scale = scales[pages.index(leader)] if leader else min(scales)
+        for page, dpi in zip(pages, dpis, strict=True):
+            page.look(scale / dpi, page.centre)
+
+    def reveal(self, side: Side) -> None:
+        """Bring the word in focus into view, and beside it the other side's."""
+        for pane in self.panes.values():
+            if pane.side == side or self.paired:
+                pane.reveal()
+        self.match_scale(self.panes[side].page)
+
+    def refresh(self) -> None:
+        focus = self.session.focus
+        for side, pane in sorted(self.panes.items(), key=lambda each: each[0] == focus.front):
+            pane.setVisible(self.paired or side == focus.front)
+        self.panes["other"].back.setVisible(not self.paired and focus.questioned is not None)
+        self.similar.setVisible(bool(self.session.contents.writers) and focus.questioned is not None)

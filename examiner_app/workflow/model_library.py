@@ -1,0 +1,119 @@
+"""The lab's own models, and the training runs that make them: one folder each."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from examiner_app.case.records import new_id
+from examiner_app.engine.card import ModelCard
+from examiner_app.engine.model import Model, ModelError, shipped_model
+
+MODEL, REQUEST = "model.onnx", "order.json"
+
+
+class TrainingRequest(BaseModel, frozen=True):
+    """What `examiner-train` is asked to do. Kept beside its output, so that a stopped run can be resumed."""
+
+    command: Literal["train", "recalibrate", "validate"]
+    collection: str
+    out: str
+    name: str = ""
+    model: str = ""
+    """The model to recalibrate or validate, or to start from: a file, "none", or empty for the network's default."""
+    arch: str = "grn"
+    preset: str = "compact"
+    minutes: float = 30
+    about: str = ""
+    terms: str = ""
+
+    def arguments(self) -> list[str]:
+        """Values are joined to their options, so that none can be taken for an option itself."""
+        options = {"out": self.out}
+        if self.command != "validate":
+            options["name"] = self.name
+        if self.command == "train":
+            options |= {"arch": self.arch, "preset": self.preset, "minutes": f"{self.minutes:g}", "from": self.model}
+            options |= {"about": self.about, "terms": self.terms}
+        files = [self.collection] if self.command == "train" else [self.model, self.collection]
+        given = [f"--{name}={value}" for name, value in options.items() if value]
+        return [self.command, *given, "--json", "--watch-input", "--", *files]
+
+
+@dataclass(frozen=True, eq=False)
+class LibraryEntry:
+    path: Path
+    name: str
+    card: ModelCard | None = None
+    sha256: str = ""
+    problem: str = ""
+    """Why the file cannot be used."""
+    unfinished: TrainingRequest | None = None
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.path == shipped_model()
+
+
+def _inspect(path: Path) -> LibraryEntry:
+    try:
+        model = Model.load(path, "cpu", threads=1)
+    except ModelError as error:
+        return LibraryEntry(path, "Unusable model", problem=str(error))
+    return LibraryEntry(path, model.card.name, model.card, model.sha256)
+
+
+class ModelLibrary:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def listed(self) -> list[LibraryEntry]:
+        """The shipped model, then the others in the order that they came. Loads each, so it is slow."""
+        found = [_inspect(shipped_model())]
+        for folder in sorted(self.folder.glob("*/")):
+            if (folder / MODEL).exists():
+                found.append(_inspect(folder / MODEL))
+                continue
+            try:
+                request = TrainingRequest.model_validate_json((folder / REQUEST).read_bytes())
+                found.append(LibraryEntry(folder / MODEL, request.name, unfinished=request))
+            except (OSError, ValidationError):
+                found.append(LibraryEntry(folder / MODEL, "Unusable model", problem="Its file is missing."))
+        return found
+
+    def new_place(self) -> Path:
+        return self.folder / new_id() / MODEL
+
+    def add(self, source: Path) -> Path:
+        """Copy a model in, unless it is here already. Raises ModelError for what is no Examiner model."""
+        sha256 = Model.load(source, "cpu", threads=1).sha256
+        for each in self.listed():
+            if each.sha256 == sha256:
+                return each.path
+        place = self.new_place()
+        try:
+            place.parent.mkdir(parents=True)
+            shutil.copyfile(source, place)
+        except OSError as error:
+            shutil.rmtree(place.parent, ignore_errors=True)
+            raise ModelError(f"The model could not be copied: {error.strerror}.") from error
+        return place
+
+    def keep(self, request: TrainingRequest) -> None:
+        """Make room for the model that a request will give, and note the request there."""
+        folder = Path(request.out).parent
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (folder / REQUEST).write_text(request.model_dump_json(), encoding="utf-8")
+        except OSError as error:
+            raise ModelError(f"There is no room for the new model: {error.strerror}.") from error
+
+    def remove(self, path: Path) -> None:
+        if path.parent.parent != self.folder:
+            raise ModelError("Only a model that was added or trained here can be removed.")
+        try:
+            shutil.rmtree(path.parent)
+        except OSError as error:
+            raise ModelError(f"The model could not be removed: {error.strerror}.") from error

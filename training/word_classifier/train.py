@@ -1,0 +1,81 @@
+"""Train the word classifier on a collection's words, turned every way, and on rendered print and clutter."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from examiner_app.layout.columns import STRIDE
+from examiner_app.layout.pen import FINE, SIZE
+from examiner_app.layout.size import writing_size
+from examiner_app.layout.tiles import GAP, WIDTH, ribbon_of
+from examiner_app.layout.word_classifier import Kind, for_classifier
+
+from ..columns import Example, column_network, train_columns
+from ..data.augment import random_conditions, rewritten
+from ..data.store import StoredPage
+from ..progress import Progress
+from .rendered import not_writing, printed
+
+SHARES = (0.42, 0.16, 0.07, 0.23, 0.12)
+
+
+@lru_cache(maxsize=4096)
+def _measured_size(page: StoredPage) -> float:
+    return writing_size([word[4:-4, 4:-4] for word in page.words()], SIZE * FINE)
+
+
+def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[Path]) -> Example:
+    """A tile, and for each of its columns the kind (-1 for paper) and the log size (NaN where it has none)."""
+    words: list[np.ndarray] = []
+    labels = []
+    while sum(word.shape[1] + GAP for word in words) < WIDTH + 16 and not (words and rng.random() < 0.1):
+        if not words or rng.random() < 0.25:
+            kind, page = Kind(rng.choice(len(Kind), p=SHARES)), pages[int(rng.integers(len(pages)))]
+            conditions = random_conditions(rng, size_spread=0.22)
+        log_size = np.nan
+        if kind == Kind.PRINT:
+            mask = rewritten(printed(rng, fonts), replace(conditions, scale=1, nib=0, widen=conditions.widen / 2), rng)
+            mask = np.rot90(mask, rng.choice(4, p=(0.8, 0.02, 0.16, 0.02)))
+        elif kind == Kind.NOT_WRITING:
+            mask = not_writing(rng)
+        else:
+            word, odd = page.words()[rng.integers(len(page.words()))][:, :440].copy(), rng.random() < 0.08
+            mask = rewritten(word, replace(conditions, scale=rng.uniform(0.5, 2.4)) if odd else conditions, rng)
+            mask = np.rot90(mask, {Kind.UPRIGHT: 0, Kind.UPSIDE_DOWN: 2}.get(kind, rng.choice([1, 3])))
+            if kind == Kind.UPRIGHT and not odd:
+                log_size = np.log(conditions.scale * _measured_size(page) / (SIZE * FINE))
+        x, y, width, height = cv2.boundingRect(np.ascontiguousarray(mask))
+        words.append(for_classifier(mask[y : y + height, x : x + width], SIZE * FINE))
+        labels.append((kind, log_size))
+    ribbon = ribbon_of(words, list(rng.integers(-2, 3, len(words))))
+    end = ribbon.places[-1, 0] + ribbon.places[-1, 2]
+    start = int(rng.integers(max(1, end - WIDTH)))
+    centres = start + np.arange(STRIDE / 2, WIDTH, STRIDE)
+    targets = np.array(labels, np.float32)[np.searchsorted(ribbon.places[:, 0], centres, "right") - 1]
+    targets[centres > end] = -1, np.nan
+    return np.concatenate(list(ribbon.tiles), axis=1)[:, start : start + WIDTH], targets
+
+
+def losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+    sizes = targets[..., 1]
+    kinds = functional.cross_entropy(outputs[:, :-1], targets[..., 0].long(), ignore_index=-1, label_smoothing=0.01)
+    return {"kind": kinds, "size": 12 * (outputs[:, -1] - sizes.nan_to_num())[sizes.isfinite()].square().mean()}
+
+
+def train_word_classifier(
+    pages: Sequence[StoredPage], fonts: list[Path], minutes: float, start: Path | None, progress: Progress
+) -> nn.Sequential:
+    """For every eighth column of a tile, it gives a logit for each kind and the log of the writing's size."""
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    network = column_network(16, len(Kind) + 1)
+    train_columns(network, (example(rng, pages, fonts) for _ in count()), losses, minutes, start, progress)
+    return network
