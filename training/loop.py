@@ -118,7 +118,10 @@ def train(
             _save(folder, {"states": states, "step": step, "seconds": seconds, "metrics": metrics})
 
     batches.first = step
-    stream = iter(DataLoader(batches, None, num_workers=processes.loaders, pin_memory=on_gpu))
+    fresh = "spawn" if processes.loaders else None  # a forked process hangs in OpenCV's inherited thread pool
+    stream = iter(
+        DataLoader(batches, None, num_workers=processes.loaders, pin_memory=on_gpu, multiprocessing_context=fresh)
+    )
     shared = DistributedDataParallel(model) if processes.size > 1 else model
     model.train()
     recent: list[Tensor] = []

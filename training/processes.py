@@ -22,7 +22,7 @@ class DistributedContext:
     rank: int = 0
     size: int = 1
     loaders: int = 0
-    """Processes that prepare batches. On a CPU they would only take cores from the network."""
+    """Processes that prepare batches. On a CPU there is one only if the network's threads leave a core free."""
     stop: threading.Event = field(default_factory=threading.Event)
 
     def asked_to_stop(self) -> bool:
@@ -73,7 +73,8 @@ def distributed_context(device: str) -> Iterator[DistributedContext]:
     if on_gpu:
         torch.cuda.set_device(place)
         torch.backends.cudnn.benchmark = True
-    loaders = max(1, (os.cpu_count() or workers()) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1) if on_gpu else 0
+    cores = ((os.cpu_count() or 1) if on_gpu else workers()) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    loaders = max(1, cores - 1) if on_gpu else int(cores > torch.get_num_threads())
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield DistributedContext(place, loaders=min(loaders, 16))
         return

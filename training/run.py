@@ -28,6 +28,7 @@ from .fitting.back_end import fit_back_end
 from .fitting.report import write_report
 from .inventory import judge, read_collection
 from .loop import Budget, imprint, train
+from .networks.vlad import VladHead
 from .processes import DistributedContext
 from .progress import Progress
 from .recipes import Recipe
@@ -87,7 +88,8 @@ def run_training(settings: Settings, processes: DistributedContext, progress: Pr
 def finish(network: nn.Module, card: ModelCard, parts: Split, settings: Settings, progress: Progress) -> None:
     progress.count("Exporting", 0, 1)
     exported = export_network(network, settings.recipe)
-    back_end = fit_back_end(Runtime(exported.SerializeToString(), 1), card, parts.training, progress)
+    learned = [head.projection() for head in network.modules() if isinstance(head, VladHead)]
+    back_end = fit_back_end(Runtime(exported.SerializeToString(), 1), card, learned, parts.training, progress)
     model = Model.from_bytes(model_file(exported, card, back_end), threads=1)
     assessment = assess(model, parts.held_out, progress, recalibrate=True)
     card = assessment.on_card(card, "its training collection")

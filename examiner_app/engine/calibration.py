@@ -14,12 +14,6 @@ def calibration_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.nd
     return np.concatenate([by_amount, by_amount * scores[..., None]], -1)
 
 
-def damage_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.ndarray:
-    """Damage on either side lowers a writer's own scores, and damage on both raises a stranger's."""
-    scores, a, b = np.broadcast_arrays(scores, first, second)
-    return np.stack([a + b, scores * (a + b), np.minimum(a, b)], -1)
-
-
 def shortness(words: Numbers) -> np.ndarray:
     """From 1 for no writing to 0 for a page of 60 words. Nothing longer was measured, so nothing longer counts."""
     return np.asarray(
@@ -34,8 +28,10 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
     """Of the two documents, in alphabetical order."""
     weights: tuple[float, ...] = Field(min_length=8, max_length=8)
     """Of `calibration_terms`; they give the log10 likelihood ratio before it is bounded."""
-    damage_weights: tuple[float, float, float] = (0, 0, 0)
-    """Of `damage_terms`, which add to it."""
+    shared_damage: float = Field(default=0, ge=0)
+    """Damage on both sides raises strangers' scores. So much is taken off a score for each unit that both have."""
+    damage_doubt: float = Field(default=0, ge=0)
+    """Damage on either side draws the ratio toward 1, at this rate. It never makes the evidence stronger."""
     lowest: float = Field(le=0)
     highest: float = Field(ge=0)
     """The bounds on a reported log10 likelihood ratio."""
@@ -64,8 +60,11 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
         self, scores: Numbers, first: Numbers, second: Numbers, damage: tuple[Numbers, Numbers] = (0.0, 0.0)
     ) -> np.ndarray:
         """`first` and `second` are the amounts of writing, and `damage` is each side's beyond a clean copy's."""
-        by_amount = (calibration_terms(scores, first, second) * self.weights).sum(-1)
-        return np.asarray(by_amount + (damage_terms(scores, *damage) * self.damage_weights).sum(-1))
+        log10_lrs = (calibration_terms(self.discounted(scores, damage), first, second) * self.weights).sum(-1)
+        return np.asarray(log10_lrs * np.exp(-self.damage_doubt * np.add(*damage)))
+
+    def discounted(self, scores: Numbers, damage: tuple[Numbers, Numbers]) -> np.ndarray:
+        return np.asarray(scores - self.shared_damage * np.minimum(*damage))
 
     def threshold(self, comparisons: int, words: Numbers) -> np.ndarray:
         """The unbounded log10 ratio that the best of so many wrong writers rarely reaches. Never below ten to one.

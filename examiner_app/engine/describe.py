@@ -12,7 +12,7 @@ from .description import Description, Profile
 from .fingerprint import fingerprint_of
 from .model import Model
 from .network import run_network
-from .pooling import sums_of
+from .pooling import coded_by, sums_of
 from .two_hands import passages, single_hand_log_lr_of
 
 LONGEST_WORDS = 1.4
@@ -39,7 +39,7 @@ def describe_crops(
 ) -> tuple[Description, tuple[np.ndarray, np.ndarray]]:
     """Also the vector and the amount of each passage, from which the check for two hands is calibrated."""
     back_end = model.back_end
-    pages, all_crops, attention, parts, amounts, judged = [], [], [], [], [], []
+    pages, all_crops, attention, parts, amounts, judged, misfits = [], [], [], [], [], [], []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
     for page, crops in cropped:
         pages.append(page)
@@ -53,7 +53,9 @@ def describe_crops(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
         )
         passage = passages(amounts_of(inks))
-        sums = sums_of(back_end.levels, features, passage, passage[-1] + 1)
+        coded = coded_by(back_end.levels, features)
+        misfits.append(coded[0].misfit)
+        sums = sums_of(back_end.levels, coded, passage, passage[-1] + 1)
         # A few words are shown to the network several times, which must not add to their weight.
         showings = 1 if inputs.places is None else len(inputs.places) // len(inks)
         totals = [total + part.sum(0) / showings for total, part in zip(totals, sums, strict=True)]
@@ -64,12 +66,19 @@ def describe_crops(
     if not parts:
         return Description(tuple(pages), tuple(all_crops), None, ()), (np.zeros(0), np.zeros(0))
     words, lengths = [crop for crops in all_crops for crop in crops], np.concatenate(amounts)
-    suitability, scope = combined(judged, [part.sum() for part in amounts]), model.card.scope
+    by_page, scope = [part.sum() for part in amounts], model.card.scope
+    suitability, strangeness = combined(judged, by_page), float(np.average(misfits, weights=by_page))
     single_hand_log_lr = single_hand_log_lr_of(
         np.concatenate(parts), lengths, scope.nearest_calibration(suitability) if scope else None
     )
     amount = min(float(lengths.sum()), LONGEST_WORDS * len(words))
     profile = Profile(
-        back_end.profile_vector(totals), len(words), amount, single_hand_log_lr, fingerprint_of(words), suitability, 0.0
+        back_end.profile_vector(totals),
+        len(words),
+        amount,
+        single_hand_log_lr,
+        fingerprint_of(words),
+        suitability,
+        strangeness,
     )
     return Description(tuple(pages), tuple(all_crops), profile, tuple(attention)), (np.concatenate(parts), lengths)

@@ -1,11 +1,13 @@
 """Which ink speaks for a candidate, and which against."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .description import Description
 from .model import Model
 from .network import run_network
-from .pooling import Coded
+from .pooling import coded_by
 
 
 def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> list[np.ndarray]:
@@ -20,10 +22,13 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
     for crops in filter(None, questioned.crops):
         inputs = model.inputs([crop.ink for crop in crops], [crop.origin for crop in crops])
         features, _ = run_network(model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch)
-        coded = [level.code(features[level.source]) for level in back_end.levels]
+        coded = coded_by(back_end.levels, features)
         for total, level, part in zip(totals, back_end.levels, coded, strict=True):
             total += level.sums(part, np.zeros(len(part.centre), int), 1)[0]
-        compact = [Coded(part.centre.astype(np.int16), part.residual.astype(np.float16)) for part in coded]
+        compact = [
+            replace(part, centre=part.centre.astype(np.int16), residual=part.residual.astype(np.float16))
+            for part in coded
+        ]
         pages.append((inputs, compact, [features[level.source].owners >= 0 for level in back_end.levels]))
     if not pages:
         return []

@@ -17,7 +17,7 @@ from ..provenance import network_digests
 from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
 from .inputs import Inputs, Origins, inputs_of
 from .network import feed_of, run_network
-from .pooling import BackEnd, sums_of
+from .pooling import BackEnd, coded_by, sums_of
 from .runtime import Device, DeviceChoice, Runtime
 
 __all__ = ["Model", "ModelError", "shipped_model"]
@@ -60,9 +60,8 @@ class Model:
         try:
             back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata[BACK_END_KEY])))
             features, _ = run_network(runtime, probe, back_end.sources)
-            sound = np.isfinite(
-                back_end.profile_vector([part[0] for part in sums_of(back_end.levels, features, np.zeros(1, int), 1)])
-            ).all()
+            sums = sums_of(back_end.levels, coded_by(back_end.levels, features), np.zeros(1, int), 1)
+            sound = np.isfinite(back_end.profile_vector([part[0] for part in sums])).all()
         except (KeyError, ValueError, IndexError, BadZipFile) as error:
             raise ModelError("The model is damaged: its back end is missing or does not fit its network.") from error
         if not sound:

@@ -1,8 +1,10 @@
 """The back end: from local features to one short vector, by which hands are compared.
 
 Each level whitens one feature map, sums its residuals from the nearest of a few centres (VLAD; with one centre, a plain
-mean) and takes signed roots. The levels are joined and projected so that variation within a writer counts for little.
-Last, the vector is set against a fixed cohort of reference writers: a common hand resembles many, and must score less.
+mean) and takes signed roots. The levels are joined and projected so that variation within a writer counts for little
+(within-class covariance normalisation, after nuisance attribute projection).
+Last, the vector is set against a fixed cohort of writers (adaptive score normalisation): a common hand resembles many,
+and must score less.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,9 +30,9 @@ def scores_against(rows: Sequence[np.ndarray], vector: np.ndarray) -> np.ndarray
     return np.fromiter(map(signed.dot, rows), float, len(rows)) - vector[-1]
 
 
-def rooted(features: np.ndarray, centres: int) -> np.ndarray:
+def rooted(features: np.ndarray) -> np.ndarray:
     """Signed roots keep a few strong channels from deciding which centre is nearest."""
-    return np.asarray(np.copysign(np.sqrt(np.abs(features)), features)) if centres > 1 else features
+    return np.asarray(np.copysign(np.sqrt(np.abs(features)), features))
 
 
 def nearest_of_cohort(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -45,6 +47,9 @@ class Coded:
 
     centre: np.ndarray
     residual: np.ndarray
+    words: np.ndarray
+    misfit: float
+    """The mean squared distance from the nearest centre. It is high for writing unlike any that was trained on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +63,18 @@ class Level:
     weight: float
     attentive: bool = False
     """Whether the soft mask weighs each feature."""
+    learned: bool = False
+    """Whether `whitening` was trained with the network. Otherwise many centres go with rooted features."""
 
     def code(self, features: LocalFeatures) -> Coded:
-        local = unit(rooted(features.values, len(self.centres)) @ self.whitening - self.mean @ self.whitening)
+        values = features.values if self.learned or len(self.centres) == 1 else rooted(features.values)
+        local = unit(values @ self.whitening - self.mean @ self.whitening)
         nearest = (local @ self.centres.T - (self.centres**2).sum(1) / 2).argmax(1)
         residual = local - self.centres[nearest]
-        return Coded(nearest, residual * features.attention[:, None] if self.attentive else residual)
+        misfit = float(np.vdot(residual, residual)) / max(len(residual), 1)
+        if self.attentive:
+            residual *= features.attention[:, None]
+        return Coded(nearest, residual, features.words, misfit)
 
     def sums(self, coded: Coded, groups: np.ndarray, count: int) -> np.ndarray:
         """(groups, centres x dimensions): the residuals of each group of features, summed."""
@@ -117,7 +128,7 @@ class BackEnd:
             "cohort": np.round(self.cohort * 127 / np.abs(self.cohort).max(initial=1e-9)).astype(np.int8),
             "usual": self.usual,
         }
-        arrays["levels"] = np.array([(each.source, each.power, each.weight, each.attentive) for each in self.levels])
+        arrays["levels"] = np.array([(e.source, e.power, e.weight, e.attentive, e.learned) for e in self.levels])
         for index, level in enumerate(self.levels):
             arrays |= {
                 f"mean{index}": level.mean,
@@ -140,9 +151,10 @@ def joined(levels: Sequence[Level], sums: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([level.gains(part) * part for level, part in zip(levels, sums, strict=True)], -1)
 
 
-def sums_of(
-    levels: Sequence[Level], features: Mapping[int, LocalFeatures], group_of_word: np.ndarray, count: int
-) -> list[np.ndarray]:
+def coded_by(levels: Sequence[Level], features: Mapping[int, LocalFeatures]) -> list[Coded]:
+    return [level.code(features[level.source]) for level in levels]
+
+
+def sums_of(levels: Sequence[Level], coded: Sequence[Coded], group_of_word: np.ndarray, count: int) -> list[np.ndarray]:
     """For each level, the sums of each of `count` groups of words."""
-    parts = ((level, features[level.source]) for level in levels)
-    return [level.sums(level.code(part), group_of_word[part.words], count) for level, part in parts]
+    return [level.sums(part, group_of_word[part.words], count) for level, part in zip(levels, coded, strict=True)]

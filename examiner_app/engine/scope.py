@@ -37,8 +37,8 @@ class Population(BaseModel, frozen=True, allow_inf_nan=False):
         return float(np.linalg.norm(np.sqrt(suitability.scripts) - self.centre))
 
     def extra_damage(self, damage: Numbers) -> np.ndarray:
-        """Beyond a clean copy's, and no further than was validated."""
-        return np.asarray(np.fmin(np.fmax(damage, self.usual_damage), self.damage.at(0)) - self.usual_damage)
+        """Beyond what most clean copies have."""
+        return np.asarray(np.fmax(damage, self.usual_damage) - self.usual_damage)
 
 
 class Scope(BaseModel, frozen=True, allow_inf_nan=False):

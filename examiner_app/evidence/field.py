@@ -69,7 +69,7 @@ def field_of(questioned: Profile, standing: Standing, bases: Mapping[str, Basis]
         known, theirs = np.reshape([(basis.pooled.amount, basis.extra_damage) for basis in each], (-1, 2)).T
         damage = standing.population.extra_damage(questioned.suitability.damage)
         fallback = scope.nearest_calibration(questioned.suitability)
-        log10_lrs = fallback.unbounded(scores, questioned.amount, known, (damage, theirs))
+        log10_lrs = fallback.unbounded(fallback.discounted(scores, (damage, theirs)), questioned.amount, known)
         for calibration in _calibrations(each):
             own = np.array([basis.calibration is calibration for basis in each])
             log10_lrs[own] = calibration.unbounded(scores[own], questioned.amount, known[own], (damage, theirs[own]))

@@ -17,6 +17,8 @@ from .results import Caution, CautionKind, Series
 
 DOUBT = 0.5
 """No two documents share a group unless their own log10 ratio is at least this."""
+SHORT_PAGE = 30
+"""In average words."""
 MOST_CROWDING = 1.0
 """A document may resemble much of the series because one hand wrote it all, so the bar rises tenfold at most."""
 
@@ -47,10 +49,26 @@ def link(profiles: Mapping[str, Profile | None], scope: Scope | None) -> Series:
         counted = [found[index] for index in fullest], [standings[index] for index in fullest]
         for group in _groups(*_weighed(similar[np.ix_(fullest, fullest)], *counted, scope)):
             groups.append(sorted(places[index] for member in group for index in copies[member]))
+        _to_one_scale(similar, standings, scope)
         similar[(original[:, None] == original) & ~np.eye(len(found), dtype=bool)] = np.nan
         scores[np.ix_(places, places)] = similar
         warnings += _warnings([keys[place] for place in places], found, standings, scope)
     return Series(keys, scores, tuple(sorted(map(tuple, groups))), tuple(warnings))
+
+
+def _to_one_scale(scores: np.ndarray, standings: Sequence[Standing], scope: Scope | None) -> None:
+    """A hand scores lower across two scripts. Such scores are stretched so that they read like those within one."""
+    scripts = [each.population and each.population.script for each in standings]
+    for calibration in scope.calibrations if scope else ():
+        rows, columns = (np.flatnonzero([each == script for each in scripts]) for script in calibration.scripts)
+        if scope and len(set(calibration.scripts)) == 2:
+            (low, high), (usual_low, usual_high) = (
+                [each.spread(SHORT_PAGE, SHORT_PAGE, same=same)[0] for same in (False, True)]
+                for each in (calibration, scope.general)
+            )
+            stretched = usual_low + (scores[np.ix_(rows, columns)] - low) * (usual_high - usual_low) / (high - low)
+            scores[np.ix_(rows, columns)] = np.clip(stretched, -1, 1)
+            scores[np.ix_(columns, rows)] = scores[np.ix_(rows, columns)].T
 
 
 def _warnings(

@@ -47,7 +47,7 @@ def warp(image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], *, smooth
     """Whatever falls outside `image` is 0."""
     centred = shift(-0.5, -0.5) @ matrix @ shift(0.5, 0.5)
     flags = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
-    if np.allclose(centred[2], [0, 0, 1], atol=1e-12):
+    if np.abs(centred[2] - (0, 0, 1)).max() < 1e-12:
         return cv2.warpAffine(image, centred[:2], size, flags=flags)
     return cv2.warpPerspective(image, centred, size, flags=flags)
 

@@ -14,6 +14,8 @@ CHANGE = 4.5
 """The cost, in nats, of a change of verdict between close neighbours."""
 SURE_PRINT = 4.0
 """The log odds against handwriting that most words of real print pass."""
+BLOTS = ((0.38, 2.5, 0.85), (0.25, 1.5, 0.2))
+"""A mark is a blot if it fills so much of its box, is no longer than so many heights, and so little like a word."""
 
 
 def chances(evidence: np.ndarray) -> np.ndarray:
@@ -67,7 +69,10 @@ def doubts(words: list[WordPixels], classes: WordClasses, printed: int, clutter:
     reasons: list[Reason | None] = []
     for word, looks in zip(words, np.exp(classes.evidence), strict=True):
         image = word.image
-        solid = image.mean() > 0.38 and image.shape[1] < 2.5 * len(image) and looks[Kind.UPRIGHT] < 0.85
+        solid = any(
+            image.mean() > inked and image.shape[1] < longest * len(image) and looks[Kind.UPRIGHT] < likeness
+            for inked, longest, likeness in BLOTS
+        )
         if solid or clutter > 0.6 * own:
             reasons.append(Reason.NOT_WRITING)
         elif printed > 0.3 * own and (looks[Kind.UPRIGHT] < 0.3 or looks[Kind.PRINT] > 0.1 * looks[Kind.UPRIGHT]):

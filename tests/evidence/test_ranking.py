@@ -17,7 +17,7 @@ from examiner_app.layout.model import SCRIPTS, Suitability
 
 LATIN = Calibration(
     scripts=("Latin", "Latin"),
-    damage_weights=(0, 0, -10),
+    shared_damage=1,
     weights=(-3, 1, 0, 0, 10, 0, 0, 0),
     lowest=-2,
     highest=3,

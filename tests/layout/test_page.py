@@ -112,13 +112,13 @@ def test_one_word_alone_is_found(page_of, found_share):
 
 
 def test_masks_and_kept_regions_decide_what_is_read(written, clean, page_of):
-    second = [word.box for word in clean.words if word.line == 1]
+    second = [word.box for word in clean.lines[1].words]
     region = bounding_box(np.concatenate([corners(box) for box in second]), *written.pixels.shape[::-1])
     kept = lay_out(page_of(written.pixels), PageEdits(keep=(region,)))
     masked = lay_out(page_of(written.pixels), PageEdits(masks=(region,)))
-    assert {word.line for word in kept.words} == {0}
+    assert len(kept.lines) == 1
     assert abs(len(kept.words) - len(second)) <= 1
-    assert masked.words[-1].line == 3
+    assert len(masked.lines) == 4
 
 
 def test_given_boxes_are_kept_as_drawn_and_put_in_order(written, clean, page_of):

@@ -5,7 +5,7 @@ import pytest
 
 pytest.importorskip("sklearn", reason="needs the train extra")
 
-from examiner_training.fitting.calibration import calibrate, common_weights
+from examiner_training.fitting.calibration import calibrate
 from examiner_training.fitting.measures import cllr, least_cllr
 from examiner_training.fitting.trials import Trials, joined
 
@@ -23,7 +23,7 @@ def trials(writers, separation=0.35, count=60_000):
 
 
 def calibrated(trials):
-    return calibrate(trials, ("Latin", "Latin"), common_weights(trials))
+    return next(iter(calibrate({("Latin", "Latin"): trials})), None)
 
 
 def test_calibration_recovers_a_known_likelihood_ratio():

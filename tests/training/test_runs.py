@@ -1,9 +1,13 @@
 import json
+import math
 import shutil
 import socket
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
@@ -15,7 +19,12 @@ from examiner_app.engine.explain import weigh_ink  # noqa: E402
 from examiner_app.engine.model import Model, shipped_model  # noqa: E402
 from examiner_app.workflow.describe import describe_scan  # noqa: E402
 from examiner_training.cli import main  # noqa: E402
+from examiner_training.data.batches import Batches  # noqa: E402
 from examiner_training.export import weights_in  # noqa: E402
+from examiner_training.papers.closed_set import closed_set, trained  # noqa: E402
+from examiner_training.processes import DistributedContext  # noqa: E402
+from examiner_training.progress import Progress  # noqa: E402
+from examiner_training.recipes import recipe_for  # noqa: E402
 
 TINY_CNN = ["--arch", "cnn", "--width", "4"]
 
@@ -118,7 +127,7 @@ def test_validate_writes_a_report_and_recalibrate_wants_enough_writers(capsys, c
     assert main(["validate", *given, "--out", str(tmp_path / "report.html")]) == 0
     assert "data:image/png" in (tmp_path / "report.html").read_text()
     figures = json.loads((tmp_path / "report.json").read_text())["by_amount"]
-    assert figures["6 to 14 words"]["top1"] >= 0.8
+    assert figures["8 to 20 words"]["top1"] >= 0.8
     assert main(["recalibrate", *given, "--out", str(tmp_path / "new.onnx")]) == 2
     assert "20 or more unseen writers" in capsys.readouterr().err
 
@@ -127,16 +136,43 @@ def test_the_grn_paper_s_tables_have_a_row_for_each_structure(capsys, collection
     size = ["--width", "4", "--side", "64", "--steps", "1", "--words", str(words)]
     assert main(["tables", str(collection), "--paper", "grn", *size]) == 0
     rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines() if line.startswith("|")][2:]
-    assert len(rows) == 6 and all(float(row[4]) == 100 for row in rows)  # the first five of four writers
+    assert [row[0].strip("| ").partition(",")[0] for row in rows] == [
+        *["Net1"] * 3,
+        "Net2",
+        "GRN",
+        "GRN without attention",
+    ]
+    # One step teaches nothing, so each loss is about that of a guess among four writers.
+    assert [float(row[2]) for row in rows] == pytest.approx([math.log(4)] * 6, abs=0.3)
 
 
 def test_the_second_paper_s_grid_has_a_row_for_each_scale(capsys, collection, words, monkeypatch):
     monkeypatch.setattr("examiner_training.papers.rotation_grid.ROTATIONS", (20,))
     monkeypatch.setattr("examiner_training.papers.rotation_grid.SCALES", (0.5, 0.75))
-    options = ["--paper", "cnn-rnn", "--writers", "2", "--steps", "1", "--words", str(words)]
+    options = ["--paper", "cnn-rnn", "--writers", "2", "--steps", "40", "--words", str(words)]
     assert main(["tables", str(collection), *options]) == 0
     rows = [line.strip("| ").split(" | ") for line in capsys.readouterr().out.splitlines() if line.startswith("| 0")]
-    assert [row[0] for row in rows] == ["0.5", "0.75"] * 2 and {row[1] for row in rows} <= {"0", "50", "100"}
+    assert [row[0] for row in rows] == ["0.5", "0.75"] * 2
+    assert [row[1] for row in rows[:2]] == ["100", "100"]  # the CNN has learnt its two writers, turned and scaled
+
+
+def test_training_improves_accuracy_on_pages_that_it_never_saw(collection, words):
+    quiet, recipe = Progress(quiet=True), replace(recipe_for("grn", "compact", {"width": "16"}), batch=32)
+    data = closed_set(collection, words, 4, quiet)
+    arguments, labels = Batches(data.test, recipe, (1,)).batch(np.random.default_rng(0), 200).on(torch.device("cpu"))
+
+    def accuracy(steps):
+        model, _ = trained(recipe, data, steps, DistributedContext(), quiet)
+        with torch.no_grad():
+            return (model.posteriors(model(*arguments)).argmax(1) % 4 == labels % 4).float().mean()
+
+    assert accuracy(1) < 0.45 and accuracy(80) > 0.65
+
+
+def test_a_released_lab_model_can_be_trained_further(capsys, collection, words, tmp_path):
+    start = Path(__file__).parents[1] / "released" / "format-1.onnx"
+    train(capsys, collection, tmp_path / "on.onnx", "--from", start, "--width", 16, "--steps", 1, "--words", words)
+    assert Model.load(tmp_path / "on.onnx", "cpu").card.inputs_seen > Model.load(start, "cpu").card.inputs_seen
 
 
 def test_every_convolution_of_the_shipped_model_has_weights_that_onnxruntime_can_fold():

@@ -60,7 +60,7 @@ def test_an_edit_marks_the_result_out_of_date_and_changes_it_only_when_asked(at_
 
 def test_a_region_becomes_a_document_of_its_own(at_work):
     user, whole = at_work, at_work.session.result.words
-    cut = min(word.box[1] for word in user.page.found.words if word.line == 2)
+    cut = min(word.box[1] for word in user.page.found.lines[2].words)
     user.draw("separate", (2, cut), (user.page.page_size.width - 2, user.page.page_size.height - 2))
     counts = [user.contents.reading(each.id).words for each in user.contents.questioned]
     assert len(counts) == 2 and min(counts) > 3 and sum(counts) == pytest.approx(whole, abs=4)

@@ -42,11 +42,11 @@ def test_dropped_scans_put_the_right_writer_first_and_draw_an_overlay(user, scan
 
 
 def test_real_scans_put_the_right_writer_first(user, shared_data, tmp_path):
-    for writer in ("031", "042", "053"):
+    for writer in ("030", "035", "040"):
         (tmp_path / "known" / writer).mkdir(parents=True)
         shutil.copy(sorted((shared_data / "test/icdar" / writer).iterdir())[0], tmp_path / "known" / writer)
-    user.start_case(tmp_path / "known", sorted((shared_data / "test/icdar/042").iterdir())[1])
-    assert user.ranked[0] == "042"
+    user.start_case(tmp_path / "known", sorted((shared_data / "test/icdar/035").iterdir())[1])
+    assert user.ranked[0] == "035"
     assert_overlay_lies_on_the_words(user, "attention")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from examiner_app.engine.model import shipped_model
+from examiner_app.model_file import sealed
 from examiner_app.ui.models.card import card_html
 from examiner_app.workflow.installation import why_no_training
 from examiner_app.workflow.model_library import TrainingRequest
@@ -23,7 +24,7 @@ def test_another_model_is_added_and_marks_results_out_of_date(at_work, library, 
     before = at_work.session.result
     assert "shipped, in use" in library.list.item(0).text() and not library.remove.isEnabled()
     assert at_work.session.model.card.terms in library.card.toPlainText()
-    (tmp_path / "other.onnx").write_bytes(shipped_model().read_bytes() + b"\x32\x01x")  # only a doc string differs
+    (tmp_path / "other.onnx").write_bytes(sealed(shipped_model().read_bytes() + b"\x32\x01x"))  # with a doc string
     with at_work.choosing(tmp_path / "other.onnx"):
         at_work.click(library.add)
     at_work.click(library.use)

@@ -63,8 +63,9 @@ def test_an_altered_case_says_so_on_opening(start, case_file):
 
 
 def test_removing_a_suspect_asks_before_the_pins_go(at_work):
-    at_work.choose_candidate(0)
-    at_work.pin(at_work.window.page_workspace.similar.cards[1], "The same loop")
+    at_work.do("chart")
+    at_work.click(at_work.window.chart.picker.cards[2])
+    at_work.pin(next(each for each in at_work.window.chart.matches.cards if each.beside), "The same loop")
     at_work.select("Writer B")
     asked = []
     with at_work.answering("Cancel", look=lambda box: asked.append(box.text())):

@@ -1,144 +1,169 @@
 """Fitting the back end on the training writers: the codebooks, then the projection."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
 from examiner_app.engine.card import ModelCard
-from examiner_app.engine.inputs import inputs_of
+from examiner_app.engine.crops import crops_of
+from examiner_app.engine.inputs import Origins, inputs_of
 from examiner_app.engine.network import LocalFeatures, run_network
-from examiner_app.engine.pooling import BackEnd, Level, joined, nearest_of_cohort, rooted, sums_of, unit
+from examiner_app.engine.pooling import BackEnd, Level, coded_by, joined, rooted, sums_of, unit
 from examiner_app.engine.runtime import Runtime
+from examiner_app.layout.page import lay_out
+from examiner_app.layout.pen import standard_pen
+from examiner_app.layout.suitability import suitability_of
 from examiner_app.workflow.batch import worker_pool
 
 from ..data.augment import as_seen, random_conditions
-from ..data.split import by_writer
+from ..data.copies import drawn, excerpt_of, flawed
+from ..data.flaws import FLAWS
+from ..data.split import by_writer, shuffled
 from ..data.store import StoredPage
 from ..progress import Progress
+from .projection import Samples, fit_projection
 
-MOST_SAMPLES = 3000
+MOST_SAMPLES = 3600
 SAMPLE_WORDS = 22
-CODEBOOK_SAMPLES = 120
-DIMENSIONS = 1000
-LEAST_COHORT = 100
+CODEBOOK_SAMPLES = 300
+COPIES_A_FLAW, PAGES_A_COPY = 24, 50
+"""A smaller collection gives fewer flawed copies, and a very small one none."""
+Features = dict[int, LocalFeatures]
+Learned = tuple[np.ndarray, np.ndarray]
+"""A mean and a matrix that training gave for one feature map."""
+Network = Callable[[Sequence[np.ndarray], Origins], Features]
+Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LevelPlan:
     source: int
     dimensions: int
     centres: int
     power: float
     weight: float
+    learned: Learned | None = None
 
 
-def plan_for(runtime: Runtime) -> list[LevelPlan]:
+def plan_for(runtime: Runtime, learned: Sequence[Learned]) -> list[LevelPlan]:
     """Many centres over the finest maps, which see strokes and joins, and their means with the last map's."""
     last = sum(name.startswith("map") for name in runtime.outputs) - 1
     fine = [LevelPlan(0, 32, 96, 0.5, 1.5), LevelPlan(1, 64, 32, 0.5, 1.0)][: max(last, 1)]
     means = [LevelPlan(level.source, 128, 1, 1.0, 0.5) for level in fine if level.source != last]
+    if learned:  # the first level stays untrained: it adds to the others, and it shows what training never met
+        fine = [
+            LevelPlan(0, 32, 64, 0.5, 1.2),
+            *(replace(p, learned=own) for p, own in zip(fine, learned, strict=True)),
+        ]
     return [*fine, *means, LevelPlan(last, 256, 1, 1.0, 0.42)]
 
 
-def fit_back_end(runtime: Runtime, card: ModelCard, pages: list[StoredPage], progress: Progress) -> BackEnd:
+def fit_back_end(
+    runtime: Runtime, card: ModelCard, learned: Sequence[Learned], pages: list[StoredPage], progress: Progress
+) -> BackEnd:
     """A sample is some words of one page under a random pen and scanner; each writer gives several."""
-    plan, chosen = plan_for(runtime), choose_samples(pages)
-    sources = sorted({level.source for level in plan})
-    rng = np.random.default_rng(0)
+    plan, chosen = plan_for(runtime, learned), choose_samples(pages)
+    sources, rng = sorted({level.source for level in plan}), np.random.default_rng(0)
 
-    def run(numbers: range) -> Iterator[dict[int, LocalFeatures]]:
-        with worker_pool() as pool:
-            for start in range(0, len(numbers), 32):
-                yield from pool.map(
-                    lambda n: sample_features(runtime, card, chosen[n], n, sources), numbers[start : start + 32]
-                )
+    def network(words: Sequence[np.ndarray], origins: Origins) -> Features:
+        inputs = inputs_of(card.inputs, words, origins, card.side)
+        return run_network(runtime, inputs, sources, page_branch=card.page_branch)[0]
 
     local: dict[int, list[np.ndarray]] = {source: [] for source in sources}
-    for features in run(range(0, len(chosen), -(-len(chosen) // CODEBOOK_SAMPLES))):
+    numbers = range(0, len(chosen), -(-len(chosen) // CODEBOOK_SAMPLES))
+    for features in _each(numbers, lambda number: network(*sample_words(chosen[number], number))):
         for source, part in features.items():
-            local[source].append(rng.permutation(part.values)[:300])
-    levels = tuple(fit_level(level, np.concatenate(local[level.source])) for level in plan)
-    wholes, scraps = [], []
-    for done, features in enumerate(run(range(len(chosen))), 1):
-        whole, scrap = sample_vectors(levels, features)
-        wholes.append(whole)
-        scraps.append(scrap)
-        progress.count("Fitting the back end", done, len(chosen))
-    labels = np.unique([page.writer for page in chosen], return_inverse=True)[1]
-    return BackEnd.from_arrays(fit_projection(levels, np.array(wholes), np.array(scraps), labels).to_arrays())
+            local[source].append(rng.permutation(part.values)[:200])
+    levels = tuple(fit_level(level, np.concatenate(local[level.source]), bool(learned)) for level in plan)
+
+    def sample(number: int) -> tuple[np.ndarray, np.ndarray, str]:
+        words, origins = sample_words(chosen[number], number)
+        return *sample_vectors(levels, network(words, origins)), suitability_of(words).script or ""
+
+    found = []
+    for each in _each(range(len(chosen)), sample):
+        found.append(each)
+        progress.count("Fitting the back end", len(found), len(chosen))
+    wholes, scraps, scripts = map(np.array, zip(*found, strict=True))
+    writers, parts = np.array([(page.writer, page.source) for page in chosen]).T
+    shifts = flaw_shifts(levels, network, pages, progress).reshape(-1, wholes.shape[1])
+    return BackEnd.from_arrays(
+        fit_projection(levels, Samples(wholes, scraps, writers, scripts, parts), shifts).to_arrays()
+    )
+
+
+def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
+    """On every core, a few at a time, since the results can be large."""
+    with worker_pool() as pool:
+        for start in range(0, len(numbers), 32):
+            yield from pool.map(work, numbers[start : start + 32])
 
 
 def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
-    """Three from each writer's pages in turn, or four where there are several pages."""
-    writers = list(by_writer(pages).values())
-    return [own[turn % len(own)] for own in writers for turn in range(4 if len(own) > 1 else 3)][:MOST_SAMPLES]
+    """Three from each writer's pages in turn, or four where there are several. Too many writers are thinned evenly."""
+    writers = by_writer(pages)
+    own = (writers[name] for name in shuffled(writers))
+    return [each[turn % len(each)] for each in own for turn in range(4 if len(each) > 1 else 3)][:MOST_SAMPLES]
 
 
-def sample_features(
-    runtime: Runtime, card: ModelCard, page: StoredPage, number: int, sources: list[int]
-) -> dict[int, LocalFeatures]:
+def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.ndarray]:
     rng, words = np.random.default_rng([1, number]), page.words()
     count = min(SAMPLE_WORDS, max(2, len(words) * 2 // 3))
     # Successive samples of a page take successive stretches, so that they share no words if the page allows.
     picks = (number * count + np.arange(count)) % len(words)
     conditions = random_conditions(rng, size_spread=0.06)
-    inputs = inputs_of(
-        card.inputs, [as_seen(words[index], conditions, rng) for index in picks], words.origins[picks], card.side
-    )
-    return run_network(runtime, inputs, sources, page_branch=card.page_branch)[0]
+    return [as_seen(words[index], conditions, rng) for index in picks], words.origins[picks]
 
 
-def sample_vectors(
-    levels: tuple[Level, ...], features: dict[int, LocalFeatures], scraps: int = 4
-) -> tuple[np.ndarray, np.ndarray]:
+def sample_vectors(levels: tuple[Level, ...], features: Features, scraps: int = 4) -> tuple[np.ndarray, np.ndarray]:
     """The sample as a whole, and a few scraps of it, each a word or two."""
     cells = np.bincount(
         features[levels[0].source].words, minlength=max(int(f.owners.max()) for f in features.values()) + 1
     )
     count = max(scraps, len(cells) * 2 // 3)
     group = np.minimum(np.cumsum(cells) - cells / 2, max(cells.sum() - 1, 0)) * count // max(cells.sum(), 1)
-    sums = sums_of(levels, features, group.astype(int), count)
+    sums = sums_of(levels, coded_by(levels, features), group.astype(int), count)
     fullest = np.argsort(-np.bincount(group.astype(int), cells, count), kind="stable")[:scraps]
     return joined(levels, [part.sum(0) for part in sums]), joined(levels, [part[fullest] for part in sums])
 
 
-def fit_level(plan: LevelPlan, local: np.ndarray) -> Level:
-    local = rooted(local, plan.centres)
-    mean = local.mean(0)
-    variances, axes = np.linalg.eigh(np.cov(local.T))
-    variances, axes = variances[-plan.dimensions :], axes[:, -plan.dimensions :]
-    whitening = (axes / np.sqrt(np.maximum(variances, 0) + 1e-3 * variances.mean() + 1e-12)).astype(np.float32)
+def flaw_shifts(levels: tuple[Level, ...], network: Network, pages: list[StoredPage], progress: Progress) -> np.ndarray:
+    """For each kind of flaw, how it moves a vector on average once the copy has been through the layout."""
+    kinds, copies = list(FLAWS), min(COPIES_A_FLAW, len(pages) // PAGES_A_COPY)
+
+    def shift(number: int) -> np.ndarray | None:
+        rng = np.random.default_rng([2, number])
+        page = pages[rng.integers(len(pages))]
+        span, words = excerpt_of(page, SAMPLE_WORDS * 0.7, rng), page.words()
+        crops = crops_of(lay_out(flawed(drawn(page, span, rng), kinds[number // copies], rng.uniform(0.2, 0.8), rng)))
+        if len(crops) < len(span) / 3:
+            return None
+        after = network([crop.ink for crop in crops[:60]], [crop.origin for crop in crops[:60]])
+        before = network([standard_pen(words[index]) for index in span], words.origins[span])
+        return np.asarray(sample_vectors(levels, after)[0] - sample_vectors(levels, before)[0])
+
+    moves: dict[int, list[np.ndarray]] = {}
+    for number, move in enumerate(_each(range(len(kinds) * copies), shift)):
+        if move is not None:
+            moves.setdefault(number // copies, []).append(move)
+        progress.count("Measuring flawed copies", number + 1, len(kinds) * copies)
+    return np.array([np.mean(own, 0) for own in moves.values() if len(own) > 2], np.float32)
+
+
+def fit_level(plan: LevelPlan, local: np.ndarray, attentive: bool) -> Level:
+    if plan.learned:
+        mean, whitening = plan.learned
+    else:
+        local = rooted(local) if plan.centres > 1 else local
+        mean = local.mean(0)
+        variances, axes = np.linalg.eigh(np.cov(local.T))
+        variances, axes = variances[-plan.dimensions :], axes[:, -plan.dimensions :]
+        whitening = (axes / np.sqrt(np.maximum(variances, 0) + 1e-3 * variances.mean() + 1e-12)).astype(np.float32)
     centres = np.zeros((1, whitening.shape[1]), np.float32)
     if plan.centres > 1:
         search = MiniBatchKMeans(min(plan.centres, len(local)), n_init=1, batch_size=4096, random_state=0)
         centres = search.fit(unit((local - mean) @ whitening)).cluster_centers_.astype(np.float32)
-    return Level(plan.source, mean, whitening, centres, plan.power, plan.weight)
-
-
-def fit_projection(levels: tuple[Level, ...], wholes: np.ndarray, scraps: np.ndarray, labels: np.ndarray) -> BackEnd:
-    """Whiten, within the leading components, a blend of three kinds of variation.
-
-    They are: between one writer's samples (pen, scanner, page), between words of one sample (text), and among all
-    samples. The last keeps slant and the other traits that many writers share from outweighing the rarer ones;
-    more of it would make all writing in an unfamiliar script look alike.
-    """
-    mean = wholes.mean(0)
-    wholes = wholes - mean
-    variances, axes = np.linalg.eigh(wholes @ wholes.T)
-    count = min(DIMENSIONS, len(wholes) - 1, wholes.shape[1])
-    basis = wholes.T @ (axes[:, -count:] / np.sqrt(np.maximum(variances[-count:], 1e-6)))
-    wholes = wholes @ basis
-    texts = (scraps - scraps.mean(1, keepdims=True)).reshape(-1, len(mean)) @ basis
-    members = labels == np.arange(labels.max() + 1)[:, None]
-    writers = (members / members.sum(1, keepdims=True)).astype(np.float32) @ wholes
-    kinds = ((1.0, wholes - writers[labels]), (2.0, texts), (0.3, wholes))
-    variances, axes = np.linalg.eigh(np.sum([share * x.T @ x / (np.square(x).sum() + 1e-9) for share, x in kinds], 0))
-    whitening = axes / np.sqrt(np.maximum(variances, 0) + 0.2 * variances.mean())
-    cohort, usual = unit(writers @ whitening), np.zeros(2)
-    if len(cohort) >= LEAST_COHORT:
-        usual = np.median(nearest_of_cohort(np.where(members.T, -1, unit(wholes @ whitening) @ cohort.T)), axis=1)
-    return BackEnd(
-        levels, mean, (basis @ whitening).astype(np.float32), cohort[: len(cohort) * bool(usual.any())], usual
-    )
+    return Level(plan.source, mean, whitening, centres, plan.power, plan.weight, attentive, bool(plan.learned))

@@ -6,7 +6,6 @@ import numpy as np
 
 from examiner_app.engine.calibration import shortness
 from examiner_app.engine.scope import SHORTEST_JUDGED, Limit, Population
-from examiner_app.evidence.guard import UNMISTAKABLE
 from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED
 
 from ..data.split import LEAST_TO_CALIBRATE, with_several
@@ -15,9 +14,11 @@ from .specimens import Described
 
 ONE_SCRIPT = 0.65
 """Pages of one script lie within this distance of their centre. Two scripts lie about twice as far apart."""
+NAMED = 2 / 3
+"""The mean share from which a population takes a script's name. An unknown script has less of any."""
 UNNAMED = "the laboratory's own"
-INSIDE = 0.995
-"""The share of clean specimens that each limit lets through."""
+IN_SCRIPT, SOUND, USUAL = 0.985, 0.985, 0.997
+"""The share of clean specimens that the limits on script, damage and strangeness let through."""
 
 
 def scripts_of(specimens: list[Described]) -> dict[StoredPage, str]:
@@ -40,7 +41,7 @@ def scripts_of(specimens: list[Described]) -> dict[StoredPage, str]:
 
 def _name(shares: np.ndarray, taken: set[str]) -> str:
     script = SCRIPTS[shares.argmax()]
-    if shares.max() >= UNMISTAKABLE and script not in (MIRRORED, TURNED):
+    if shares.max() >= NAMED and script not in (MIRRORED, TURNED):
         return script
     others = sum(name.startswith(UNNAMED) for name in taken)
     return f"{UNNAMED} no. {others + 1}" if others else UNNAMED
@@ -49,10 +50,11 @@ def _name(shares: np.ndarray, taken: set[str]) -> str:
 def populations_of(specimens: list[Described], scripts: dict[StoredPage, str]) -> tuple[Population, ...]:
     """The commonest script first."""
     clean = [each for each in specimens if not each.flaw and each.profile.amount >= SHORTEST_JUDGED]
-    return tuple(
-        _population(script, [each for each in clean if scripts.get(each.page) == script])
-        for script, _ in Counter(scripts.values()).most_common()
-    )
+    names = [script for script, _ in Counter(scripts.values()).most_common()]
+    found = [_population(name, [each for each in clean if scripts.get(each.page) == name]) for name in names]
+    # Damage means the same in any script, and a small population has met too little of it to set its own limit.
+    damage = [max(each.damage, found[0].damage, key=lambda limit: limit.page) for each in found]
+    return tuple(each.model_copy(update={"damage": limit}) for each, limit in zip(found, damage, strict=True))
 
 
 def _population(script: str, specimens: list[Described]) -> Population:
@@ -63,17 +65,17 @@ def _population(script: str, specimens: list[Described]) -> Population:
     return Population(
         script=script,
         centre=tuple(centre.round(4)),
-        reach=_limit(np.linalg.norm(points - centre, axis=1), amounts),
-        damage=_limit(damage, amounts),
-        strangeness=_limit(np.array([each.strangeness for each in profiles]), amounts),
-        usual_damage=float(np.median(damage)),
+        reach=_limit(np.linalg.norm(points - centre, axis=1), amounts, IN_SCRIPT),
+        damage=_limit(damage, amounts, SOUND),
+        strangeness=_limit(np.array([each.strangeness for each in profiles]), amounts, USUAL),
+        usual_damage=float(np.quantile(damage, 0.75)),
     )
 
 
-def _limit(values: np.ndarray, amounts: np.ndarray) -> Limit:
+def _limit(values: np.ndarray, amounts: np.ndarray, inside: float) -> Limit:
     """It rises with shortness as the upper tenth of the values does, and lies above nearly all of them."""
     short = shortness(amounts)
     ends = short <= np.median(short), short >= np.median(short)
     (low, high), (long, brief) = [np.quantile(values[end], 0.9) for end in ends], [short[end].mean() for end in ends]
     slope = max(0.0, float((high - low) / max(brief - long, 0.1)))
-    return Limit(page=float(np.quantile(values - slope * short, INSIDE)), scrap=slope)
+    return Limit(page=float(np.quantile(values - slope * short, inside)), scrap=slope)

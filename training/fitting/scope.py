@@ -3,20 +3,23 @@
 from itertools import combinations
 
 import numpy as np
+from scipy.stats import binom
 
 from examiner_app.engine.calibration import Calibration
 from examiner_app.engine.scope import Population, Scope
 from examiner_app.engine.two_hands import single_hand_log_lr_of
 from examiner_app.evidence.guard import is_within
 
-from .calibration import calibrate, common_weights, with_two_hands
+from .calibration import calibrate, with_two_hands
 from .populations import populations_of, scripts_of
 from .searches import lineups, search
 from .specimens import Described
-from .trials import joined, sides_of, trials_between
+from .trials import sides_of, trials_between
 
 STEP, MOST_STEPS = 0.15, 20
 """By which a threshold is raised, in log10 ratios."""
+MOST_SOURCES = 8
+"""More are writers' own names that happen to have a hyphen."""
 
 
 def fit_scope(specimens: list[Described]) -> Scope | None:
@@ -30,18 +33,15 @@ def fit_scope(specimens: list[Described]) -> Scope | None:
     }
     sides = {each.script: sides_of(inside[each.script], each) for each in populations}
     trials = {(name, name): trials_between(own, own) for name, own in sides.items()}
-    common = common_weights(joined(list(trials.values())))
     trials |= {(a, b): trials_between(sides[a], sides[b]) for a, b in combinations(sorted(sides), 2)}
     calibrations = []
-    for (first, second), own in trials.items():
-        if calibration := calibrate(own, (first, second), common):
-            calibration = _with_rare_false_leads(calibration, populations, inside[first], inside[second])
-            single_hand_log_lrs = [
-                single_hand_log_lr_of(*each.passages, calibration) for each in inside[first] if each.whole
-            ]
-            sources = sorted({each.page.source for each in inside[first]} & {one.page.source for one in inside[second]})
-            named = {"sources": tuple(filter(None, sources)) if len(sources) <= 8 else ()}
-            calibrations.append(with_two_hands(calibration, np.array(single_hand_log_lrs)).model_copy(update=named))
+    for calibration in calibrate(trials):
+        first, second = (inside[name] for name in calibration.scripts)
+        calibration = _with_rare_false_leads(calibration, populations, first, second)
+        wholes = [single_hand_log_lr_of(*each.passages, calibration) for each in first if each.whole]
+        sources = {each.page.source for each in first} & {each.page.source for each in second} - {""}
+        named = {"sources": tuple(sorted(sources)) if len(sources) <= MOST_SOURCES else ()}
+        calibrations.append(with_two_hands(calibration, np.array(wholes)).model_copy(update=named))
     populations = tuple(each for each in populations if any(each.script == one.name for one in calibrations))
     return Scope(populations=populations, calibrations=tuple(calibrations)) if populations else None
 
@@ -49,13 +49,18 @@ def fit_scope(specimens: list[Described]) -> Scope | None:
 def _with_rare_false_leads(
     calibration: Calibration, populations: tuple[Population, ...], questioned: list[Described], known: list[Described]
 ) -> Calibration:
-    """The threshold comes from a fitted tail. It is raised until the product's rule for a lead keeps its promise."""
+    """The threshold comes from a fitted tail. It is raised while the product's own rule clearly breaks its promise.
+
+    One writer's specimens are not independent searches, so each writer with a false lead counts once. Two strangers
+    who write alike count twice, and a few such are to be expected.
+    """
     suspect = [each for each in lineups(questioned, known) if each[0].profile.amount >= calibration.least_words]
-    allowed = calibration.false_lead * len(suspect)
+    pages = len({each.page for each, _ in suspect})
+    allowed = max(2, binom.ppf(0.9, pages, calibration.false_lead))
     for _ in range(MOST_STEPS):
         found = search(suspect, Scope(populations=populations, calibrations=(calibration,)))
         suspect = [lineup for lineup, each in zip(suspect, found, strict=True) if each.false_lead]
-        if len(suspect) <= allowed:
+        if len({each.page.writer for each, _ in suspect}) <= allowed:
             break
         calibration = calibration.model_copy(update={"tail_starts": tuple(s + STEP for s in calibration.tail_starts)})
     return calibration

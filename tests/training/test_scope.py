@@ -1,0 +1,68 @@
+"""Fitting a scope on made-up profiles, whose scripts and writers are known."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+pytest.importorskip("sklearn", reason="needs the train extra")
+
+from examiner_app.engine.description import Profile
+from examiner_app.engine.fingerprint import COLUMNS, ROWS, Fingerprint
+from examiner_app.engine.pooling import unit
+from examiner_app.evidence.guard import standing_of
+from examiner_app.layout.model import SCRIPTS, Suitability
+from examiner_training.data.store import StoredPage
+from examiner_training.fitting.measures import SEVERAL, figures, searches_by_script
+from examiner_training.fitting.populations import UNNAMED
+from examiner_training.fitting.scope import fit_scope, merged
+from examiner_training.fitting.specimens import Described
+
+SIZE = 200
+UNKNOWN = "mirrored turned Greek"
+"""How a script that the suitability network lacks looks to it."""
+
+
+def specimens(script, writers, shared=0.0):
+    """`shared` is how much all of this script looks like one hand."""
+    rng, found = np.random.default_rng(list(script.encode())), []
+    common = unit(rng.normal(size=SIZE))
+    for writer in writers:
+        hand = unit(np.random.default_rng(writer).normal(size=SIZE))
+        for number in range(3):
+            page = StoredPage(f"w{writer}", "", "", Path(f"{script}{writer}.{number}"), 40)
+            for amount in (40.0, 8.0):
+                vector = unit(hand + shared * common + (0.8 + 4 / amount) * unit(rng.normal(size=SIZE)))
+                shares = rng.dirichlet(0.05 + 60 * np.isin(SCRIPTS, script.split()))
+                marks = Fingerprint(np.zeros((1, ROWS * COLUMNS), np.uint8), np.ones((1, 4)))
+                judged = Suitability(shares, rng.uniform(0.08, 0.12)), rng.uniform(0.6, 0.7)
+                profile = Profile(np.append(vector, 0).astype(np.float32), 30, amount, np.nan, marks, *judged)
+                found.append(Described(page, amount == 40, profile, (np.zeros((1, SIZE)), np.ones(1))))
+    return found
+
+
+@pytest.fixture(scope="module")
+def scope():
+    bilingual = specimens("Latin", range(40)) + specimens("Greek", range(25))
+    return fit_scope(bilingual + specimens(UNKNOWN, range(100, 130), shared=1.2) + specimens("Thai", range(200, 210)))
+
+
+def test_each_script_with_enough_writers_and_each_pair_they_wrote_is_calibrated(scope):
+    assert {each.name for each in scope.calibrations} == {"Latin", "Greek", UNNAMED, "Greek against Latin"}
+    assert standing_of(specimens("Thai", [300])[0].profile, scope).obstacle
+
+
+def test_a_lab_s_own_script_gets_honest_ratios_though_all_of_it_looks_alike(scope):
+    rows = searches_by_script(specimens(UNKNOWN, range(400, 440), shared=1.2), scope)[UNNAMED]
+    for name in ("A page", SEVERAL):
+        row = figures(rows[name], with_ratios=True)
+        assert row["right_lead"] > 0.75 and row["strangers10"] < 0.02 and row["false_lead"] <= 0.025
+
+
+def test_recalibrating_one_script_keeps_the_others(scope):
+    both = merged(fit_scope(specimens("Greek", range(500, 522))), scope)
+    assert {each.name: each.writers for each in both.calibrations} == {"Greek": 22, "Latin": 40, UNNAMED: 30}
+
+
+def test_too_few_writers_give_no_scope():
+    assert fit_scope(specimens("Latin", range(15))) is None

@@ -1,0 +1,53 @@
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="needs the train extra")
+
+import matplotlib  # noqa: E402
+
+from examiner_app.engine.crops import crops_of  # noqa: E402
+from examiner_app.engine.model import shipped_model  # noqa: E402
+from examiner_app.layout.page import lay_out  # noqa: E402
+from examiner_app.layout.tiles import ribbon_of  # noqa: E402
+from examiner_app.model_file import is_sealed  # noqa: E402
+from examiner_training.cli import main  # noqa: E402
+from examiner_training.data.copies import flawed  # noqa: E402
+from examiner_training.data.flaws import FLAWS  # noqa: E402
+from examiner_training.suitability.damage import damage_along  # noqa: E402
+from examiner_training.synthetic import write_page  # noqa: E402
+
+INK = 255 - write_page(1, 1, lines=2, width=1000, x_height=28).pixels
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+def test_each_flaw_changes_a_page_and_keeps_its_size(flaw):
+    before = INK / np.float32(255)
+    after = FLAWS[flaw](before, 0.8, np.random.default_rng(0))
+    assert after.shape == before.shape and np.abs(after - before).sum() > 0.05 * before.sum()
+
+
+def test_damage_is_measured_against_the_strokes_as_written():
+    def damage(flaw, severity):
+        crops = crops_of(lay_out(flawed(INK, flaw, severity, np.random.default_rng(0))))
+        return np.concatenate([damage_along(crop, INK) for crop in crops]).mean()
+
+    assert damage("out-of-focus", 0) < 0.15 < 0.25 < min(damage("out-of-focus", 0.8), damage("doubled", 0.5))
+
+
+@pytest.mark.parametrize("name", ["sorter", "suitability"])
+def test_training_goes_on_from_a_shipped_small_network(name, collection, words, tmp_path):
+    shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), tmp_path)
+    start, out = shipped_model().with_name(f"{name}.onnx"), tmp_path / "new.onnx"
+    options = ["--fonts", tmp_path, "--minutes", 0.005, "--from", start, "--out", out, "--words", words]
+    assert main([name, str(collection), *map(str, options)]) == 0
+    tile = ribbon_of([crop.ink for crop in crops_of(lay_out(flawed(INK, "shaken", 0, np.random.default_rng(0))))]).tiles
+    outputs = []
+    for path in (start, out):
+        network = cv2.dnn.readNetFromONNX(np.frombuffer(path.read_bytes(), np.uint8))
+        network.setInput(tile[:1, None].astype(np.float32) / 255)
+        outputs.append(network.forward().ravel())
+    assert is_sealed(out.read_bytes()) and 0.9 < np.corrcoef(outputs)[0, 1] < 1
