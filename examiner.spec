@@ -62,7 +62,7 @@ examining = analyse(
         # A result's provenance is a digest of these.
         *((str(root / "examiner_app" / name / "*.py"), f"examiner_app/{name}") for name in PACKAGES),
     ],
-    hiddenimports=["PySide6.QtSvg", "examiner_resources"],
+    hiddenimports=["PySide6.QtSvg", "examiner_resources", *editions.TIFF_CODECS],
     excludes=editions.NEVER_IMPORTED + editions.ONLY_FOR_TRAINING,
 )
 analyses, executables = [examining], programs(examining, "examiner", "examiner-gui")
@@ -77,7 +77,7 @@ if full:
             # In the wheels' own layout, where both torch and onnxruntime look for them.
             *(collect_dynamic_libs("nvidia", search_patterns=["*.so*"]) if sys.platform == "linux" else []),
         ],
-        hiddenimports=[*collect_submodules("onnxscript.function_libs"), "examiner_resources"],
+        hiddenimports=[*collect_submodules("onnxscript.function_libs"), "examiner_resources", *editions.TIFF_CODECS],
         excludes=[*editions.NEVER_IMPORTED, "PySide6", "shiboken6"],
         hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
         module_collection_mode=dict.fromkeys(sourced, "pyz+py"),

@@ -60,7 +60,7 @@ def make(folder: Path, writers: int) -> None:
             amount=60,
             method=reading_method(),
         )
-        profile = replace(pattern, vector=vector, words=60, amount=60, single_hand_log_lr=9, fingerprint=marks)
+        profile = replace(pattern, vector=vector, words=60, amount=60, fingerprint=marks)
         rows.append((reading, profile.to_bytes()))
     with Case.create(folder / "collection.examiner") as case:
         case.apply(Change("Generate writers", "", tuple(Step(None, each) for each in records)))

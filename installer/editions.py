@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 Entry = tuple[str, str, str]
 """PyInstaller's: the name in the package, the source, and the kind."""
-SMALL_LIMIT = 400_000_000
+SMALL_LIMIT = 500_000_000
 
 NEVER_IMPORTED = [
     "tkinter",
@@ -21,10 +21,19 @@ NEVER_IMPORTED = [
     "PySide6.QtDBus",
 ]
 NEVER_IMPORTED += ["readline", "dbm", "curses"]  # the libraries under the first two are GPL
+NEVER_IMPORTED += ["tifffile.zarr", "imagecodecs.numcodecs", "imagecodecs.zarr"]
 ONLY_FOR_TRAINING = [
     *("torch", "torchvision", "onnx", "onnxscript", "sklearn", "scipy", "sympy", "matplotlib", "nvidia"),
     *("rich", "setuptools", "yaml", "ssl", "_ssl"),
 ]
+TIFF_CODECS = [
+    f"imagecodecs._{name}"
+    for name in (
+        *("shared", "shared_cython", "imcd", "ccitt", "deflate", "zlib", "lzma", "zstd", "pixarlog"),
+        *("jpeg8", "jpegsof3", "ljpeg", "jpeg2k", "jpegxl", "png", "webp", "lerc"),
+    )
+]
+"""imagecodecs loads each by name. Its others are for scientific data."""
 QT_PLUGINS = re.compile(
     r"(lib)?q(xcb|wayland|windows|offscreen|svg|svgicon|jpeg|ico|modernwindowsstyle|xdgdesktopportal)\."
     r"|(lib)?(xdg-shell|bradient|composeplatform|ibusplatform)"

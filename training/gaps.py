@@ -15,6 +15,9 @@ from examiner_app.layout.page import NO_EDITS
 from examiner_app.layout.upright import read_upright
 from examiner_app.scans.read import read_page
 
+from .errors import TrainingError
+
+NUMBERS = (*"xywh", "sure", "words")
 Truth = dict[str, list[dict[str, str]]]
 
 
@@ -22,11 +25,26 @@ def read_truth(tables: list[Path]) -> Truth:
     """Rows of page, x, y, w and h: one a word, or one a line with the count of its `words`."""
     truth = defaultdict(list)
     for table in tables:
-        with table.open(encoding="utf-8-sig") as file:
-            for row in csv.DictReader(file):
+        try:
+            for row in _rows(table):
+                row |= {name: str(round(float(row[name].replace(",", ".")))) for name in NUMBERS if name in row}
                 if row.get("sure", "1") == "1" and any(letter.isalnum() for letter in row.get("text", "a")):
                     truth[row["page"]].append(row)
+        except (OSError, ValueError, OverflowError, csv.Error) as error:
+            raise TrainingError(f"{table} cannot be read as a table of boxes: {error}") from error
     return dict(truth)
+
+
+def _rows(table: Path) -> Iterator[dict[str, str]]:
+    """As any spreadsheet saves them."""
+    with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        header = file.readline().lower()
+        delimiter = max(",;\t", key=header.count)
+        names = [name.strip() for name in next(csv.reader([header], delimiter=delimiter), [])]
+        if missing := [name for name in ("page", *"xywh") if name not in names]:
+            raise ValueError(f"it has no column {missing[0]}.")
+        rows = csv.DictReader(file, names, restval="", delimiter=delimiter)
+        yield from (row for row in rows if row["page"])
 
 
 def labelled_gaps(data: bytes, rows: list[dict[str, str]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -97,25 +97,25 @@ def train(
     processes: DistributedContext,
     progress: Progress,
 ) -> int:
-    """Returns the steps taken. With a `folder`, it keeps metrics there, and a checkpoint from which it resumes."""
+    """Returns the inputs seen. With a `folder`, it keeps metrics there, and a checkpoint from which it resumes."""
     recipe, on_gpu = batches.recipe, processes.device.type == "cuda"
     optimisers = optimisers_for(model, recipe)
     rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
     scaler = torch.amp.GradScaler(enabled=on_gpu)
-    step, seconds = 0, 0.0
+    step, seen, seconds = 0, 0, 0.0
     metrics: list[dict[str, float]] = []
     if folder and (folder / "checkpoint.pt").exists():
         saved = torch.load(folder / "checkpoint.pt", processes.device)
         for part, state in zip([model, scaler, *optimisers], saved["states"], strict=True):
             if state:  # a run begun on the CPU has none for the scaler
                 part.load_state_dict(state)  # type: ignore[attr-defined]
-        step, seconds, metrics = saved["step"], saved["seconds"], saved["metrics"]
+        step, seen, seconds, metrics = (saved[name] for name in ("step", "seen", "seconds", "metrics"))
         progress.say("resumed", f"Resuming at step {step}.", step=step, metrics=metrics)
 
     def save() -> None:
         if folder and processes.rank == 0:
             states = [part.state_dict() for part in (model, scaler, *optimisers)]  # type: ignore[attr-defined]
-            _save(folder, {"states": states, "step": step, "seconds": seconds, "metrics": metrics})
+            _save(folder, {"states": states, "step": step, "seen": seen, "seconds": seconds, "metrics": metrics})
 
     batches.first = step
     fresh = "spawn" if processes.loaders else None  # a forked process hangs in OpenCV's inherited thread pool
@@ -143,7 +143,7 @@ def train(
             recent.append(
                 torch.stack([model.loss(logits, labels), (model.posteriors(logits).argmax(1) == labels).float().mean()])
             )
-        step, seconds = step + 1, time.monotonic() - started
+        step, seen, seconds = step + 1, seen + len(labels) * processes.size, time.monotonic() - started
         done = min(1.0, budget.done(step, seconds))
         if (
             done - reported >= 1 / (REPORTS if progress.as_json else 20)
@@ -164,7 +164,7 @@ def train(
         if processes.agree(processes.asked_to_stop()):
             raise KeyboardInterrupt
     save()
-    return step
+    return seen
 
 
 def _save(folder: Path, checkpoint: dict) -> None:

@@ -74,14 +74,14 @@ def run_training(settings: Settings, processes: DistributedContext, progress: Pr
     batches = Batches(parts.training, recipe, (settings.seed, seen_before, processes.rank))
     model = Classifier(network, recipe, len(batches.writers)).to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     budget = _budget(settings, parts, processes)
-    steps = 0
+    seen = 0
     if budget.seconds or budget.steps:
         if start.card and model.cosine and not (folder / "checkpoint.pt").exists():
             imprint(model, batches, processes)
         with processes.stopping_gently():
-            steps = train(model, batches, budget, folder, processes, progress)
+            seen = train(model, batches, budget, folder, processes, progress)
     if processes.rank == 0:
-        card = _card(settings, start, parts, seen_before + steps * recipe.batch * processes.size)
+        card = _card(settings, start, parts, seen_before + seen)
         finish(network, card, parts, settings, progress)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from examiner_app.actions.context import Context, FrontPage
+from examiner_app.case.dividing import free_pages
 
 
 def has_contents(context: Context) -> bool:
@@ -107,6 +108,16 @@ def words_edited(context: Context) -> bool:
 def several_pages(context: Context) -> bool:
     page = _editable_page(context)
     return page is not None and len(context.session.contents.documents[page.spot.document].pages) > 1
+
+
+def several_scans(context: Context) -> bool:
+    page = _editable_page(context)
+    return page is not None and len(free_pages(context.session.case.contents, page.spot.document)) > 1
+
+
+def two_hands(context: Context) -> bool:
+    page = _editable_page(context)
+    return page is not None and bool(context.session.contents.hands_in(page.spot.document))
 
 
 def import_unfinished(context: Context) -> bool:

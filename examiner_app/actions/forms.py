@@ -46,7 +46,9 @@ class Several:
 
     title: str
     options: Sequence[str]
-    current: int
+    current: Sequence[int]
+    pictures: Sequence[bytes | None] = ()
+    """A small JPEG for each option."""
 
 
 @dataclass(frozen=True)

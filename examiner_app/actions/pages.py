@@ -3,7 +3,7 @@
 from examiner_app.actions.context import Context, FrontPage
 from examiner_app.actions.focus import Spot
 from examiner_app.actions.forms import Choice, Field, Form, Number, Several, Text, Values
-from examiner_app.case import edits, page_edits
+from examiner_app.case import dividing, edits, page_edits
 from examiner_app.case.measuring import scale_text
 
 
@@ -100,8 +100,40 @@ def separate_pages(context: Context) -> None:
 
     def save(values: Values) -> bool:
         chosen = [pages[index] for index in values["pages"]]
-        return session.commit(page_edits.separate_pages(session.case.contents, document, chosen))
+        return session.commit(dividing.separate_pages(session.case.contents, document, chosen))
 
-    listed = Several("Pages", [f"Page {each + 1}" for each in pages], pages.index(number))
+    listed = Several("Pages", [f"Page {each + 1}" for each in pages], [pages.index(number)])
     note = "The pages that you choose become a document of their own."
     context.dialogs.fill_in(Form("Separate pages", {"pages": listed}, "Separate", note), save)
+
+
+def separate_hands(context: Context) -> None:
+    if context.session.edit(dividing.separate_hands, _front(context)[1]):
+        context.session.examine()
+
+
+def choose_scans(context: Context, document: str = "") -> None:
+    """Among the files inside an exhibit or, if it is one file, among its pages."""
+    session, document = context.session, document or _front(context)[1]
+    contents = session.case.contents
+    if document not in contents.documents:
+        return
+    exhibit, scans = contents.exhibit_of(document), dict[str, list[int]]()
+    for page in dividing.free_pages(contents, document):
+        scans.setdefault(exhibit.sheets[page].part or f"Page {page + 1}", []).append(page)
+    groups, own = list(scans.values()), set(contents.documents[document].pages)
+    names = [f"Scan {number + 1}" for number in range(len(scans))] if session.concealed else list(scans)
+    pictures = [session.case.thumbnail(exhibit.sha256, pages[0]) for pages in groups]
+
+    def save(values: Values) -> bool:
+        chosen = [groups[number] for number in sorted(values["scans"])]
+        chosen = chosen if values["as"] == "each" else [[page for pages in chosen for page in pages]]
+        return session.commit(dividing.choose_pages(session.case.contents, document, chosen))
+
+    fields: dict[str, Field] = {
+        "scans": Several("Scans", names, [n for n, pages in enumerate(groups) if own.intersection(pages)], pictures),
+        "as": Choice("Examine", {"one": "Together, as one document by one hand", "each": "Each as its own document"}),
+    }
+    note = f"Which scans of {session.name(document)} are to be examined? The case keeps the whole file."
+    if context.dialogs.fill_in(Form("Choose the scans", fields, "Choose", note, wide=True), save):
+        session.examine()

@@ -16,6 +16,7 @@ from examiner_app.text import counted, printable
 from examiner_app.workflow.intake import arrivals, enrolments, unfinished
 
 SCAN_FILES = "All files (*);;Scans (*.png *.jpg *.jpeg *.jp2 *.webp *.bmp *.gif *.heic *.heif *.tif *.tiff *.pdf)"
+SCAN_FILES += ";;Archives, e-mails and documents (*.zip *.eml *.msg *.docx *.odt)"
 OWN_WORK: dict[type, str] = {Pin: "pinned pair", Measurement: "measurement", Opinion: "opinion"}
 
 

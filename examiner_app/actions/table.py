@@ -142,6 +142,8 @@ ACTIONS: dict[str, Action] = {
     "rotate": Action("Correct the &Rotation…", pages.correct_rotation, "R", "rotate", conditions.page_editable),
     "set-scale": Action("Set S&cale…", pages.set_scale, enabled=conditions.page_editable),
     "separate-pages": Action("Make Pages Their &Own Document…", pages.separate_pages, enabled=conditions.several_pages),
+    "separate-hands": Action("Make Each &Hand Its Own Document", pages.separate_hands, enabled=conditions.two_hands),
+    "choose-scans": Action("Choose the Scans to E&xamine…", pages.choose_scans, enabled=conditions.several_scans),
     "previous": Action("Previous Page", lambda c: c.turn_page(-1), "PgUp", enabled=conditions.page_in_front),
     "next": Action("Next Page", lambda c: c.turn_page(1), "PgDown", enabled=conditions.page_in_front),
     "boxes": _option("boxes", "Word &Boxes", "B", "boxes"),

@@ -33,6 +33,7 @@ from examiner_app.case.results import (
     Result,
     SeriesResult,
 )
+from examiner_app.engine.two_hands import HandRegion
 from examiner_app.text import same_name
 
 MOVED_ON = "The documents or the program's findings have changed since this opinion was written."
@@ -143,6 +144,16 @@ class Contents:
     def latest_reading(self, document: str) -> Reading | None:
         """Of any revision."""
         return next((each for each in reversed(list(self.readings.values())) if each.document == document), None)
+
+    def hands_in(self, document: str) -> tuple[HandRegion, ...]:
+        """Where a result on show found two hands, if the document has not been edited since."""
+        own = self.rankings.get(document)
+        for result in (own, self.known, self.series):
+            for notice in result.warnings if result and document in self.documents else ():
+                about = notice.documents or ((document,) if result is own else ())
+                if notice.regions and about == (document,) and notice.revision == self.documents[document].revision:
+                    return notice.regions
+        return ()
 
     def opinions_on(self, subject: str) -> list[Opinion]:
         return [each for each in self.opinions.values() if each.subject == subject]

@@ -1,6 +1,6 @@
 """A case together with the standing collections that it searches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +17,8 @@ from examiner_app.engine.format_1 import description_from_format_1
 from examiner_app.layout.model import PageLayout
 from examiner_app.layout.stored import layouts_from_bytes
 from examiner_app.provenance import reading_method
+from examiner_app.scans.page import Page
+from examiner_app.scans.read import read_pages
 
 NOT_ASKED = "It is on a network share, which is contacted only when you ask. Press Examine to search it."
 
@@ -148,6 +150,14 @@ class Holdings:
             return self.case.original(sha)
         with self._open(document.partition(SEPARATOR)[0]) as other:
             return other.original(sha)
+
+    def pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
+        """At the size that each had when it was added, which its boxes are measured in, whatever it is drawn at now."""
+        contents = self.snapshot().contents
+        exhibit = contents.exhibit_of(document) if document in contents.documents else None
+        for page in read_pages(self.original(document, sha), pages=indices, max_pixels=max_pixels):
+            size = exhibit.sheets[page.index] if exhibit else page
+            yield page.sized(size.width, size.height)
 
     def thumbnail(self, document: str, sha: str, page: int) -> bytes | None:
         if not is_borrowed(document):

@@ -10,23 +10,24 @@ from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.edits import alter, change
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Document, Edits
+from examiner_app.layout.geometry import around
 from examiner_app.layout.model import Box
 
 SMALLEST_SIDE = 3
 DPI_RANGE = (10.0, 20000.0)
 
 
-def _with_edits(document: Document, page: int, **fields: Any) -> Step:
+def with_edits(document: Document, page: int, **fields: Any) -> Step:
     edits = document.edits | {page: document.edits_on(page).changed(**fields)}
     return alter(document, edits={key: each for key, each in sorted(edits.items()) if each != Edits()})
 
 
 def _edit(contents: Contents, document: str, page: int, action: str, what: str, **fields: Any) -> Change:
     summary = f"{contents.name(document)}, page {page + 1}" + (f": {what}" if what else "")
-    return change(action, summary, _with_edits(contents.documents[document], page, **fields))
+    return change(action, summary, with_edits(contents.documents[document], page, **fields))
 
 
-def _on_page(contents: Contents, document: str, page: int, box: Box) -> Box:
+def on_page(contents: Contents, document: str, page: int, box: Box) -> Box:
     page_size = contents.page_size(document, page)
     left, top = max(box[0], 0), max(box[1], 0)
     width, height = min(box[0] + box[2], page_size.width) - left, min(box[1] + box[3], page_size.height) - top
@@ -36,7 +37,7 @@ def _on_page(contents: Contents, document: str, page: int, box: Box) -> Box:
 
 
 def add_word(contents: Contents, document: str, page: int, words: Sequence[Box], box: Box) -> Change:
-    box = _on_page(contents, document, page, box)
+    box = on_page(contents, document, page, box)
     return _edit(contents, document, page, "Add word box", str(box), words=(*words, box))
 
 
@@ -46,7 +47,7 @@ def delete_words(contents: Contents, document: str, page: int, words: Sequence[B
 
 
 def resize_word(contents: Contents, document: str, page: int, words: Sequence[Box], old: Box, new: Box) -> Change:
-    new = _on_page(contents, document, page, new)
+    new = on_page(contents, document, page, new)
     boxes = tuple(new if each == old else each for each in words)
     return _edit(contents, document, page, "Resize word box", f"{old} to {new}", words=boxes)
 
@@ -67,8 +68,7 @@ def split_word(
 
 
 def merge_words(contents: Contents, document: str, page: int, words: Sequence[Box], boxes: Sequence[Box]) -> Change:
-    left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
-    merged = (left, top, max(box[0] + box[2] for box in boxes) - left, max(box[1] + box[3] for box in boxes) - top)
+    merged = around(boxes)
     kept = tuple(merged if each == boxes[0] else each for each in words if each not in boxes[1:])
     return _edit(contents, document, page, "Merge word boxes", str(merged), words=kept)
 
@@ -78,13 +78,13 @@ def reset_words(contents: Contents, document: str, page: int) -> Change:
 
 
 def mask_region(contents: Contents, document: str, page: int, box: Box) -> Change:
-    box = _on_page(contents, document, page, box)
+    box = on_page(contents, document, page, box)
     masks = (*contents.documents[document].edits_on(page).masks, box)
     return _edit(contents, document, page, "Mask region", str(box), masks=masks)
 
 
 def keep_region(contents: Contents, document: str, page: int, box: Box) -> Change:
-    box = _on_page(contents, document, page, box)
+    box = on_page(contents, document, page, box)
     keep = (*contents.documents[document].edits_on(page).keep, box)
     return _edit(contents, document, page, "Keep only region", str(box), keep=keep)
 
@@ -110,49 +110,3 @@ def set_scale(contents: Contents, document: str, pages: Sequence[int], dpi: tupl
     what = f"{dpi[0]:.1f} by {dpi[1]:.1f} dpi" if dpi else "as the file states"
     summary = f"{contents.name(document)}, page {', '.join(str(page + 1) for page in pages)}: {what}"
     return change("Set scale", summary, alter(exhibit, sheets=sheets))
-
-
-def separate_region(contents: Contents, document: str, page: int, box: Box) -> Change:
-    """Make a region a document of its own, and mask it in the first, so that no writing counts twice."""
-    box, source = _on_page(contents, document, page, box), contents.documents[document]
-    edits = source.edits_on(page)
-    number = sum(each.exhibit == source.exhibit for each in contents.documents.values())
-    region = Document(
-        exhibit=source.exhibit,
-        name=f"{source.name} (region {number})",
-        pages=(page,),
-        writer=source.writer,
-        style=source.style,
-        edits={page: Edits(masks=edits.masks, keep=(box,), rotation=edits.rotation)},
-    )
-    summary = f"{contents.name(document)}, page {page + 1}: {box} as {region.name}"
-    return change("Separate region", summary, _with_edits(source, page, masks=(*edits.masks, box)), Step(None, region))
-
-
-def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> Change:
-    """Move some pages into a document of their own, with their edits and measurements."""
-    source = contents.documents[document]
-    moved = tuple(page for page in source.pages if page in pages)
-    kept = tuple(page for page in source.pages if page not in pages)
-    if not moved or not kept:
-        raise CaseError("Choose some of the document's pages, but not all of them.")
-    listed = ", ".join(str(page + 1) for page in moved)
-    part = Document(
-        exhibit=source.exhibit,
-        name=f"{source.name} (p. {listed})",
-        pages=moved,
-        writer=source.writer,
-        style=source.style,
-        edits={page: each for page, each in source.edits.items() if page in moved},
-    )
-    steps = [alter(source, pages=kept, edits={page: each for page, each in source.edits.items() if page in kept})]
-    steps += [
-        alter(each, document=part.id)
-        for each in contents.measurements.values()
-        if each.document == document and each.page in moved
-    ]
-    for pin in contents.pins.values():
-        places = {"questioned": pin.questioned, "known": pin.known}
-        going = {side: each for side, each in places.items() if each.document == document and each.page in moved}
-        steps.append(alter(pin, **{side: each.changed(document=part.id) for side, each in going.items()}))
-    return change("Separate pages", f"{contents.name(document)}: page {listed}", *steps, Step(None, part))

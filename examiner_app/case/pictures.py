@@ -1,6 +1,7 @@
 """Pictures cut from the originals: thumbnails, pages and single words."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -10,7 +11,6 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Place
 from examiner_app.layout.ink import reduced
 from examiner_app.scans.page import Page, ScanError
-from examiner_app.scans.read import read_page
 
 THUMBNAIL_PIXELS = 1_000_000
 THUMBNAIL_SIDE = 400
@@ -54,15 +54,14 @@ def crops(
     holdings: Holdings, places: Iterable[Place], checkpoint: Callable[[], None] = lambda: None
 ) -> dict[Place, np.ndarray]:
     """Cut out many words, reading each page once. A word whose original cannot be read is absent."""
-    by_page: dict[tuple[str, int], list[Place]] = {}
+    by_file: dict[tuple[str, str], dict[int, list[Place]]] = {}
     for place in places:
-        by_page.setdefault((place.original, place.page), []).append(place)
+        by_file.setdefault((place.document, place.original), {}).setdefault(place.page, []).append(place)
     found = {}
-    for (sha, index), here in by_page.items():
+    for source, by_page in by_file.items():
         checkpoint()
-        try:
-            page = read_page(holdings.original(here[0].document, sha), index, max_pixels=CROP_PIXELS)
-        except (CaseError, ScanError):
-            continue
-        found.update({place: crop(page, place) for place in here})
+        with suppress(CaseError, ScanError):
+            for page in holdings.pages(*source, list(by_page), CROP_PIXELS):
+                found.update({place: crop(page, place) for place in by_page[page.index]})
+                checkpoint()
     return found

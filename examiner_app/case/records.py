@@ -92,6 +92,8 @@ class PageSize(Value):
     """As the file states it."""
     set_dpi: tuple[float, float] | None = None
     """As the examiner set it."""
+    part: str = ""
+    """The name of the file that the page is in, where that lies inside the exhibit."""
 
     @property
     def resolution(self) -> tuple[float, float] | None:

@@ -5,6 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from examiner_app.case.records import Value, now
+from examiner_app.engine.two_hands import HandRegion
 from examiner_app.evidence.results import Outcome
 
 
@@ -82,6 +83,9 @@ class Notice(Value):
     message: str
     writer: str | None = None
     documents: tuple[str, ...] = ()
+    regions: tuple[HandRegion, ...] = ()
+    revision: str = ""
+    """In a warning of two hands: where each is, and in which revision of the document."""
 
 
 class Result(Value):

@@ -22,9 +22,9 @@ from examiner_app.report import exports
 from examiner_app.report.saving import check_export
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
-from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.examine import examine
 from examiner_app.workflow.intake import Arrival, arrivals, enrolments, take_in, unfinished
+from examiner_app.workflow.reading import describe_document
 from examiner_app.workflow.task import Task
 
 _FAILED, _WRONG_CALL = 1, 2
@@ -220,11 +220,8 @@ def known_from_case(
         readings = {each.document: holdings.reading(each.document, model.sha256) for each in snapshot.known_inputs}
         profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
         for key in (key for key in readings if key not in profiles):
-            document = contents.documents[key]
-            page_edits = {page: each.for_layout() for page, each in document.edits.items()}
             try:
-                data = holdings.original(key, contents.exhibit_of(key).sha256)
-                profiles[key] = describe_scan(model, data, pages=document.pages, edits=page_edits).profile
+                profiles[key] = describe_document(holdings, contents, model, key).profile
             except (ScanError, CaseError) as error:
                 on_failure(contents.name(key), str(error))
     writers: set[str] = set()

@@ -19,6 +19,7 @@ from ..evidence.wording import DEFAULT_SCALE, VerbalScale, wording
 from ..provenance import method
 from ..scans.files import passed_over_in, writers_in
 from ..scans.page import ScanError
+from ..scans.read import unread_in
 from ..workflow.batch import for_each_file, workers
 from ..workflow.describe import describe_scan, lay_out_scan
 from . import tables
@@ -69,10 +70,15 @@ class _Reader:
     def read(self, names: Sequence[str], work: Callable[[bytes], Result]) -> dict[str, Result | ScanError]:
         results: dict[str, Result | ScanError] = {}
         names = list(dict.fromkeys(names))
-        for name, result in zip(names, for_each_file([Path(name) for name in names], work), strict=True):
-            results[name] = result
+        done = for_each_file([Path(name) for name in names], lambda data: (work(data), unread_in(data)))
+        for name, result in zip(names, done, strict=True):
             if isinstance(result, ScanError):
+                results[name] = result
                 self.fail(name, str(result))
+            else:
+                results[name], unread = result
+                for each in unread:
+                    (self.mention if each.harmless else self.fail)(f"{name}/{each.name}", each.cause)
             if sys.stderr.isatty():
                 print(
                     f"Read {len(results)} of {len(names)}",
@@ -107,6 +113,7 @@ def _segment(options: argparse.Namespace, reader: _Reader) -> Answer:
                 "width": page.width,
                 "height": page.height,
                 "rotation": round(page.rotation, 2),
+                "mirrored": any(region.mirrored for region in page.regions),
                 "words": [{"box": word.box, "line": line} for line, _, word in page.numbered_words()],
                 "left_out": [asdict(part) for part in page.left_out],
             }

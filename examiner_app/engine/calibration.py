@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 TAIL_WORDS = (4.0, 9.0, 20.0, 60.0)
+TRACE = 0.05
 Numbers = np.ndarray | float
 
 
@@ -28,10 +29,10 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
     """Of the two documents, in alphabetical order."""
     weights: tuple[float, ...] = Field(min_length=8, max_length=8)
     """Of `calibration_terms`; they give the log10 likelihood ratio before it is bounded."""
-    shared_damage: float = Field(default=0, ge=0)
-    """Damage on both sides raises strangers' scores. So much is taken off a score for each unit that both have."""
-    damage_doubt: float = Field(default=0, ge=0)
-    """Damage on either side draws the ratio toward 1, at this rate. It never makes the evidence stronger."""
+    shared_oddness: float = Field(default=0, ge=0)
+    """Whatever is odd about both sides raises strangers' scores. So much is taken off for each unit that both have."""
+    doubt: float = Field(default=0, ge=0)
+    """Oddness on either side lowers a true writer's score, so it draws `lowest` toward 0 at this rate."""
     lowest: float = Field(le=0)
     highest: float = Field(ge=0)
     """The bounds on a reported log10 likelihood ratio."""
@@ -46,8 +47,8 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
     """The share of searches without the true writer that may give a lead."""
     least_words: float = Field(gt=0)
     ample_words: float = Field(gt=0)
-    two_hands: float
-    """Two parts of one document seem to be by different hands below this unbounded log10 ratio."""
+    two_hands: tuple[float, float] = (-1.0, -1.0)
+    """The coherence below which two parts of a document seem to be by two hands: for one page, and for several."""
     writers: int
     sources: tuple[str, ...] = ()
     """The parts of the collection that the writers came from."""
@@ -56,15 +57,21 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
     def name(self) -> str:
         return " against ".join(dict.fromkeys(self.scripts))
 
-    def unbounded(
-        self, scores: Numbers, first: Numbers, second: Numbers, damage: tuple[Numbers, Numbers] = (0.0, 0.0)
-    ) -> np.ndarray:
-        """`first` and `second` are the amounts of writing, and `damage` is each side's beyond a clean copy's."""
-        log10_lrs = (calibration_terms(self.discounted(scores, damage), first, second) * self.weights).sum(-1)
-        return np.asarray(log10_lrs * np.exp(-self.damage_doubt * np.add(*damage)))
+    def unbounded(self, scores: Numbers, first: Numbers, second: Numbers, shared: Numbers = 0.0) -> np.ndarray:
+        """`first` and `second` are the amounts of writing, and `shared` is the oddness of the less odd side.
 
-    def discounted(self, scores: Numbers, damage: tuple[Numbers, Numbers]) -> np.ndarray:
-        return np.asarray(scores - self.shared_damage * np.minimum(*damage))
+        Within the scope that only takes support away: a trace is kept, so that the order holds. Beyond it the result
+        only sets an order, in which a copy that shares the flaw must be able to fall behind.
+        """
+        plain, discounted = (
+            (calibration_terms(each, first, second) * self.weights).sum(-1)
+            for each in (scores, scores - self.shared_oddness * shared)
+        )
+        return np.where(np.greater(shared, 1), discounted, np.maximum(discounted, np.minimum(plain, TRACE * plain)))
+
+    def floor(self, oddness: Numbers) -> np.ndarray:
+        """The lowest log10 ratio that is reported where the odder side has this oddness."""
+        return np.asarray(self.lowest * np.exp(-self.doubt * oddness))
 
     def threshold(self, comparisons: int, words: Numbers) -> np.ndarray:
         """The unbounded log10 ratio that the best of so many wrong writers rarely reaches. Never below ten to one.

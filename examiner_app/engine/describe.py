@@ -1,10 +1,11 @@
 """From a document's words to its description."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..layout.model import PageLayout
+from ..layout.model import PageLayout, Suitability
 from ..layout.suitability import combined, suitability_of
 from ..layout.tiles import AVERAGE_WORD, GAP
 from .crops import WordCrop, crops_of
@@ -13,7 +14,8 @@ from .fingerprint import fingerprint_of
 from .model import Model
 from .network import run_network
 from .pooling import coded_by, sums_of
-from .two_hands import passages, single_hand_log_lr_of
+from .repeats import repeated_pages
+from .two_hands import HandRegion, Passages, least_coherent, passages_of, regions_of
 
 LONGEST_WORDS = 1.4
 """However long they are, words count for no more than this each: a flourished name is not a sentence."""
@@ -27,7 +29,12 @@ def describe(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
     """Pages are taken one at a time. Without `overlay`, the attention masks are not kept."""
-    return describe_crops(model, ((page, crops_of(page)) for page in layouts), checkpoint, overlay=overlay)[0]
+    found = describe_crops(model, ((page, crops_of(page)) for page in layouts), checkpoint, overlay=overlay)[0]
+    if repeats := repeated_pages(found.pages, found.crops):
+        pages = zip(found.pages, found.crops, strict=True)
+        once = ((page.as_repeat(), ()) if page.index in repeats else (page, crops) for page, crops in pages)
+        return describe_crops(model, once, checkpoint, overlay=overlay)[0]
+    return found
 
 
 def describe_crops(
@@ -36,10 +43,11 @@ def describe_crops(
     checkpoint: Callable[[], None] = lambda: None,
     *,
     overlay: bool = True,
-) -> tuple[Description, tuple[np.ndarray, np.ndarray]]:
-    """Also the vector and the amount of each passage, from which the check for two hands is calibrated."""
+) -> tuple[Description, Passages | None]:
+    """Also the passages, from which the check for two hands is calibrated."""
     back_end = model.back_end
-    pages, all_crops, attention, parts, amounts, judged, misfits = [], [], [], [], [], [], []
+    pages, all_crops, attention, parts, judged, misfits = [], [], [], [], [], []
+    of_word: list[np.ndarray] = []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
     for page, crops in cropped:
         pages.append(page)
@@ -52,33 +60,44 @@ def describe_crops(
         features, masks = run_network(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
         )
-        passage = passages(amounts_of(inks))
+        amounts = amounts_of(inks)
+        passage, places = passages_of(page.index, crops, amounts)
         coded = coded_by(back_end.levels, features)
-        misfits.append(coded[0].misfit)
+        misfits.append([each.misfit for each, level in zip(coded, back_end.levels, strict=True) if level.is_vlad])
         sums = sums_of(back_end.levels, coded, passage, passage[-1] + 1)
         # A few words are shown to the network several times, which must not add to their weight.
         showings = 1 if inputs.places is None else len(inputs.places) // len(inks)
         totals = [total + part.sum(0) / showings for total, part in zip(totals, sums, strict=True)]
-        parts.append(back_end.vectors(sums))
-        amounts.append(np.bincount(passage, amounts_of(inks)))
+        of_word.append(passage + (of_word[-1][-1] + 1 if of_word else 0))
+        parts.append(Passages(back_end.vectors(sums), np.bincount(passage, amounts), places))
         stages = [inputs.per_word(255 * mask, 4) for mask in masks] if overlay else []
         attention += [tuple(stage[index].astype(np.uint8) for stage in stages) for index in range(len(inks))]
+    description = Description(tuple(pages), tuple(all_crops), None, tuple(attention))
     if not parts:
-        return Description(tuple(pages), tuple(all_crops), None, ()), (np.zeros(0), np.zeros(0))
-    words, lengths = [crop for crops in all_crops for crop in crops], np.concatenate(amounts)
-    by_page, scope = [part.sum() for part in amounts], model.card.scope
-    suitability, strangeness = combined(judged, by_page), float(np.average(misfits, weights=by_page))
-    single_hand_log_lr = single_hand_log_lr_of(
-        np.concatenate(parts), lengths, scope.nearest_calibration(suitability) if scope else None
-    )
-    amount = min(float(lengths.sum()), LONGEST_WORDS * len(words))
+        return description, None
+    words, passages = description.words, Passages.joined(parts)
+    by_page = [part.amounts.sum() for part in parts]
+    suitability = combined(judged, by_page)
     profile = Profile(
         back_end.profile_vector(totals),
         len(words),
-        amount,
-        single_hand_log_lr,
-        fingerprint_of(words),
+        min(float(sum(by_page)), LONGEST_WORDS * len(words)),
+        fingerprint_of([crop for _, crop in words]),
         suitability,
-        strangeness,
+        tuple(np.average(misfits, 0, by_page).tolist()),
+        mirrored=any(region.mirrored for page in pages for region in page.regions),
+        repeats=tuple(page.index for page in pages if page.is_repeat),
+        hands=_hands(model, suitability, passages, words, np.concatenate(of_word)),
     )
-    return Description(tuple(pages), tuple(all_crops), profile, tuple(attention)), (np.concatenate(parts), lengths)
+    return replace(description, profile=profile), passages
+
+
+def _hands(
+    model: Model, suitability: Suitability, passages: Passages, words: list[tuple[int, WordCrop]], of_word: np.ndarray
+) -> tuple[HandRegion, ...]:
+    if model.card.scope is None:
+        return ()
+    coherence, part = least_coherent(passages)
+    if coherence >= model.card.scope.nearest_calibration(suitability).two_hands[words[0][0] != words[-1][0]]:
+        return ()
+    return regions_of(words, (part ^ (2 * passages.amounts @ part > passages.amounts.sum()))[of_word])

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from ..arrays import pack, pack_images, unpack, unpack_images
 from ..layout.model import SCRIPTS, PageLayout, Suitability
 from .crops import WordCrop
 from .fingerprint import Fingerprint
+from .two_hands import HandRegion
+
+_FINDINGS = TypeAdapter(tuple[tuple[float, ...], bool, tuple[int, ...], tuple[HandRegion, ...]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,26 +24,35 @@ class Profile:
     words: int
     amount: float
     """The amount of writing, in average words."""
-    single_hand_log_lr: float
-    """The unbounded log10 ratio between the document's two least alike parts. NaN where it cannot be measured."""
     fingerprint: Fingerprint
     suitability: Suitability
-    strangeness: float
-    """How far the network's features lie from those of the writing that it was trained on."""
+    strangeness: tuple[float, ...]
+    """How far the network's features lie from those of the writing that it was trained on, at each level."""
+    mirrored: bool = False
+    repeats: tuple[int, ...] = ()
+    """The pages that were left out as copies of others."""
+    hands: tuple[HandRegion, ...] = ()
+    """Empty unless the document seems to hold two."""
 
     def to_bytes(self) -> bytes:
-        figures = np.array([self.words, self.amount, self.single_hand_log_lr])
+        figures = np.array([self.words, self.amount])
         marks = {"thumbnails": self.fingerprint.thumbnails, "places": self.fingerprint.places}
-        judged = np.array([self.strangeness, self.suitability.damage, *self.suitability.scripts])
-        return pack({"vector": self.vector, "figures": figures, "suitability": judged, **marks}, compress=False)
+        judged = np.array([self.suitability.damage, *self.suitability.scripts])
+        found = np.frombuffer(
+            _FINDINGS.dump_json((self.strangeness, self.mirrored, self.repeats, self.hands)), np.uint8
+        )
+        arrays = {"vector": self.vector, "figures": figures, "suitability": judged, "findings": found}
+        return pack(arrays | marks, compress=False)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
+        """One from a format-1 case is in no known script."""
         arrays = unpack(data)
-        words, amount, single_hand_log_lr = arrays["figures"].tolist()
-        judged = arrays.get("suitability", np.zeros(2 + len(SCRIPTS)))  # one stored without is in no known script
-        marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[2:], judged[1])
-        return cls(arrays["vector"], int(words), amount, single_hand_log_lr, marks, suitability, float(judged[0]))
+        words, amount = arrays["figures"][:2].tolist()
+        judged = arrays.get("suitability", np.zeros(1 + len(SCRIPTS)))
+        marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[1:], judged[0])
+        found = _FINDINGS.validate_json(arrays["findings"].tobytes()) if "findings" in arrays else ((), False, (), ())
+        return cls(arrays["vector"], int(words), amount, marks, suitability, *found)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,10 @@ ROWS, COLUMNS = 10, 30
 SHORTEST = 34
 """Narrower words are a letter or two, which anyone writes alike twice."""
 MOST_WORDS = 4000
+ALIKE = 0.8
+"""The correlation from which two words may be one. A writer now and then repeats a word this closely."""
+IDENTICAL = 0.93
+"""The correlation that a word standing alone needs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,3 +59,38 @@ def fingerprint_of(words: Sequence[WordCrop]) -> Fingerprint:
     thumbnails, places = zip(*(framed_by_moments(word.ink, ROWS, COLUMNS) for word in chosen), strict=True)
     shifts = np.array([(*word.origin, 0, 0) for word in chosen])
     return Fingerprint(np.reshape(thumbnails, (len(chosen), -1)), (np.array(places) + shifts).astype(np.float32))
+
+
+def are_duplicates(first: Fingerprint, second: Fingerprint, share: float = 0.0) -> bool:
+    """Whether words of the two match stroke for stroke, and stand in the same places relative to one another.
+
+    A few such words are enough, unless a `share` of the shorter one's is asked for.
+    """
+    few, many = sorted((first, second), key=lambda prints: len(prints.places))
+    likeness = few.patterns @ many.patterns.T
+    partner, best = likeness.argmax(1), likeness.max(1)
+    matched = np.flatnonzero(best > ALIKE)
+    if len(matched) == 0:
+        return False
+    here, there = few.places[matched], many.places[partner[matched]]
+    if len(best) <= 3 and (best > IDENTICAL).mean() > 0.6:
+        return bool(np.abs(np.log(here[:, 2] / here[:, 3] * there[:, 3] / there[:, 2])).min() < 0.1)
+    agreeing = _agreeing(here[:300], there[:300])
+    return (
+        agreeing >= max(min(6, max(2, 0.4 * len(best))), share * min(len(best), 300)) or (best > IDENTICAL).mean() > 0.6
+    )
+
+
+def _agreeing(here: np.ndarray, there: np.ndarray) -> int:
+    """The most words that one shift, turn and scaling carries onto their partners, to within a third of a letter."""
+    start, end = here[:, 0] + 1j * here[:, 1], there[:, 0] + 1j * there[:, 1]
+    scales = there[:, 2] / here[:, 2]
+    pairs = [(index, index + step) for step in (1, 3, 7) for index in range(len(start) - step)]
+    most = 0
+    for a, b in pairs:
+        change = (end[b] - end[a]) / (start[b] - start[a] + 1e-6)
+        if abs(np.angle(change)) < 0.12:
+            same_size = np.abs(scales - abs(change)) < 0.06 * scales
+            reach = 3 + 0.006 * np.abs(end - end[a])
+            most = max(most, int((same_size & (np.abs(end[a] + change * (start - start[a]) - end) < reach)).sum()))
+    return most

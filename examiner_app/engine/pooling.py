@@ -66,8 +66,13 @@ class Level:
     learned: bool = False
     """Whether `whitening` was trained with the network. Otherwise many centres go with rooted features."""
 
+    @property
+    def is_vlad(self) -> bool:
+        """Otherwise it is a plain mean."""
+        return len(self.centres) > 1
+
     def code(self, features: LocalFeatures) -> Coded:
-        values = features.values if self.learned or len(self.centres) == 1 else rooted(features.values)
+        values = features.values if self.learned or not self.is_vlad else rooted(features.values)
         local = unit(values @ self.whitening - self.mean @ self.whitening)
         nearest = (local @ self.centres.T - (self.centres**2).sum(1) / 2).argmax(1)
         residual = local - self.centres[nearest]

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ..layout.model import SCRIPTS, Suitability
-from .calibration import Calibration, Numbers, shortness
+from .calibration import Calibration, shortness
 
 SHORTEST_JUDGED = 4.5
 """In average words. Less writing is held to the limits of this much, or scraps of anything would pass."""
@@ -13,11 +13,14 @@ SHORTEST_JUDGED = 4.5
 class Limit(BaseModel, frozen=True, allow_inf_nan=False):
     """The most that some measure of a document may be. Short writing is measured roughly, so it is allowed more."""
 
+    usual: float
     page: float
     scrap: float = Field(ge=0)
 
-    def at(self, amount: Numbers) -> np.ndarray:
-        return self.page + self.scrap * shortness(np.maximum(amount, SHORTEST_JUDGED))
+    def excess(self, value: float, amount: float) -> float:
+        """0 up to what is usual, and 1 at the limit."""
+        allowance = self.scrap * float(shortness(max(amount, SHORTEST_JUDGED)))
+        return float(np.maximum(value - allowance - self.usual, 0)) / max(self.page - self.usual, 1e-6)
 
 
 class Population(BaseModel, frozen=True, allow_inf_nan=False):
@@ -29,16 +32,11 @@ class Population(BaseModel, frozen=True, allow_inf_nan=False):
     reach: Limit
     """On `distance`."""
     damage: Limit
-    strangeness: Limit
-    usual_damage: float
+    strangeness: tuple[Limit, ...]
 
     def distance(self, suitability: Suitability) -> float:
         """The Hellinger distance from the centre, without its factor: at most the root of 2."""
         return float(np.linalg.norm(np.sqrt(suitability.scripts) - self.centre))
-
-    def extra_damage(self, damage: Numbers) -> np.ndarray:
-        """Beyond what most clean copies have."""
-        return np.asarray(np.fmax(damage, self.usual_damage) - self.usual_damage)
 
 
 class Scope(BaseModel, frozen=True, allow_inf_nan=False):

@@ -1,40 +1,127 @@
-"""Testing whether one hand wrote all of a document, by comparing its passages with one another."""
+"""Finding a second hand in a document, by comparing its passages with one another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from .calibration import Calibration
+from ..layout.geometry import around
+from ..layout.model import Box
+from ..layout.tiles import AVERAGE_WORD
+from .crops import WordCrop
 
-PASSAGE = 5
-"""The length of a passage, in average words."""
-MOST_PASSAGES = 40
+LONGEST_PASSAGE, SHORTEST_PASSAGE = 6, 2
+"""In average words. A longer line is cut at its widest gaps."""
+WIDEST_GAP = AVERAGE_WORD
+"""No passage spans a wider one."""
 LEAST_PART = 9
 """A second hand that wrote fewer words than this cannot be told from ordinary variation."""
+LEAST_LIKENESS = 0.05
+"""Stands in for the likeness within a part whose passages have less."""
+STRADDLING = 0.1
+"""The share of a page's passages that may cross the gap between two columns, as a heading does."""
 
 
-def passages(amounts: np.ndarray) -> np.ndarray:
-    """The passage of each word, numbered from 0 without gaps."""
-    count = np.clip(amounts.sum() // PASSAGE, 1, MOST_PASSAGES)
-    return np.unique(((np.cumsum(amounts) - amounts / 2) * count / amounts.sum()).astype(int), return_inverse=True)[1]
+@dataclass(frozen=True)
+class HandRegion:
+    hand: int
+    """1 for the hand that wrote more, or 2."""
+    page: int
+    box: Box
+    words: tuple[Box, ...]
 
 
-def single_hand_log_lr_of(vectors: np.ndarray, amounts: np.ndarray, calibration: Calibration | None) -> float:
-    """The lowest unbounded log10 ratio between two parts that make up the document, or NaN if it is too short.
+@dataclass(frozen=True, eq=False)
+class Passages:
+    """A few words each, all of one line, in reading order."""
 
-    The parts tried are any stretch against the rest, and the two ends of the direction in which passages differ most.
+    vectors: np.ndarray
+    amounts: np.ndarray
+    places: np.ndarray
+    """(passages, 4): the page, the line, and the left and right edges on the upright page."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Passages"]) -> "Passages":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The number of each word's passage, and the passages' places."""
+    lines, lefts, rights = np.array([(c.line, c.origin[0], c.origin[0] + c.ink.shape[1]) for c in crops]).T
+    gaps = np.maximum(lefts[1:] - rights[:-1], lefts[:-1] - rights[1:])
+    starts = [0, *(np.flatnonzero((np.diff(lines) != 0) | (gaps > WIDEST_GAP)) + 1).tolist()]
+    waiting = list(zip(starts, [*starts[1:], len(crops)], strict=True))
+    while waiting:
+        first, last = waiting.pop()
+        before, total = np.cumsum(amounts[first : last - 1]), amounts[first:last].sum()
+        allowed = np.minimum(before, total - before) >= SHORTEST_PASSAGE
+        if total > LONGEST_PASSAGE and allowed.any():
+            starts.append(cut := first + 1 + int(np.where(allowed, gaps[first : last - 1], -np.inf).argmax()))
+            waiting += [(first, cut), (cut, last)]
+    starts.sort()
+    edges = np.minimum.reduceat(lefts, starts), np.maximum.reduceat(rights, starts)
+    places = np.stack([np.full(len(starts), page), lines[starts], *edges], 1)
+    return np.searchsorted(starts, np.arange(len(crops)), "right") - 1, places
+
+
+def least_coherent(passages: Passages) -> tuple[float, np.ndarray]:
+    """The lowest coherence of any part with the rest, and which passages that part holds. Infinite if too short.
+
+    Coherence is the mean likeness of passages across the two parts, over that within them. It is near 1 for one hand
+    and near 0 for two, however distinctive the hand and however good the copy.
     """
-    if calibration is None or amounts.sum() < 2 * LEAST_PART:
-        return float("nan")
-    starts = np.unique(np.arange(MOST_PASSAGES) * len(amounts) // MOST_PASSAGES)
-    sums, amounts = np.add.reduceat(vectors * amounts[:, None], starts), np.add.reduceat(amounts, starts)
-    first, last = np.triu_indices(len(amounts))
-    index = np.arange(len(amounts))
-    spread = sums / amounts[:, None] - sums.sum(0) / amounts.sum()
-    side = np.linalg.eigh(spread @ spread.T)[1][:, -1] > 0
-    inside = np.vstack([(first[:, None] <= index) & (index <= last[:, None]), side]).astype(float)
-    inside = inside[np.minimum(inside @ amounts, (1 - inside) @ amounts) >= LEAST_PART]
-    if len(inside) == 0:
-        return float("nan")
-    gram, outside = sums @ sums.T, 1 - inside
-    lengths = np.sqrt(((inside @ gram) * inside).sum(1) * ((outside @ gram) * outside).sum(1))
-    scores = ((inside @ gram) * outside).sum(1) / (lengths + 1e-9)
-    return float(calibration.unbounded(scores, inside @ amounts, outside @ amounts).min())
+    amounts = passages.amounts
+    rows = np.column_stack([amounts, amounts**2, passages.vectors * amounts[:, None]])
+    total, lowest, part = rows.sum(0), np.inf, np.zeros(0, int)
+    for members, groups in _groupings(passages):
+        sums = np.zeros((groups.max() + 2, rows.shape[1]))
+        np.add.at(sums, groups + 1, rows[members])
+        coherence = _of_stretches(sums.cumsum(0), total)
+        first, last = np.unravel_index(coherence.argmin(), coherence.shape)
+        if coherence[first, last] < lowest:
+            lowest, part = float(coherence[first, last]), members[(groups >= first) & (groups < last)]
+    return lowest, np.isin(np.arange(len(amounts)), part)
+
+
+def _groupings(passages: Passages) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Some passages, and a group for each. Any stretch of successive groups is tried as a part."""
+    pages = np.unique(passages.places[:, 0], return_inverse=True)[1]
+    yield np.arange(len(pages)), pages
+    for members in np.split(np.arange(len(pages)), np.flatnonzero(np.diff(pages)) + 1):
+        _, lines, lefts, rights = passages.places[members].T
+        lines = np.unique(lines, return_inverse=True)[1]
+        yield members, lines
+        edges = np.unique(rights)
+        crossing = ((lefts < edges[:, None]) & (edges[:, None] < rights)).mean(1)
+        yield members, np.searchsorted(edges[crossing <= STRADDLING], (lefts + rights) / 2)
+        # Hands that take turns, as in questions and answers, lie at the two ends of the lines' main axis.
+        means = np.add.reduceat(passages.vectors[members], np.flatnonzero(np.diff(lines, prepend=-1)))
+        spread = means - np.outer(np.bincount(lines), passages.vectors[members].mean(0))
+        yield members, (np.linalg.eigh(spread @ spread.T)[1][:, -1] > 0).astype(int)[lines]
+
+
+def _of_stretches(running: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """The coherence of the groups from each row up to each column, from running sums of the passages' rows."""
+    gram, along = running[:, 2:] @ running[:, 2:].T, running[:, 2:] @ total[2:]
+    amount, squares, along = (each - each[:, None] for each in (running[:, 0], running[:, 1], along))
+    own = np.add.outer(gram.diagonal(), gram.diagonal()) - 2 * gram
+    rest, rest_squares, rest_own = total[0] - amount, total[1] - squares, total[2:] @ total[2:] - 2 * along + own
+    pairs, rest_pairs = amount**2 - squares, rest**2 - rest_squares
+    valid = (np.minimum(amount, rest) >= LEAST_PART) & (np.minimum(pairs, rest_pairs) > 1)
+    with np.errstate(all="ignore"):
+        within = np.maximum((own - squares) / pairs, LEAST_LIKENESS)
+        within_rest = np.maximum((rest_own - rest_squares) / rest_pairs, LEAST_LIKENESS)
+        return np.where(valid, (along - own) / (amount * rest) / np.sqrt(within * within_rest), np.inf)
+
+
+def regions_of(words: Sequence[tuple[int, WordCrop]], second: np.ndarray) -> tuple[HandRegion, ...]:
+    """`second` marks the second hand's words. A region is one hand's words on successive lines of a page."""
+    blocks: list[tuple[int, int, list[WordCrop]]] = []
+    latest: dict[tuple[int, int], list[WordCrop]] = {}
+    for (page, crop), hand in zip(words, (second + 1).tolist(), strict=True):
+        if (hand, page) not in latest or crop.line > latest[hand, page][-1].line + 1:
+            blocks.append((hand, page, []))
+            latest[hand, page] = blocks[-1][2]
+        latest[hand, page].append(crop)
+    boxes = ((hand, page, tuple(crop.box for crop in crops)) for hand, page, crops in blocks)
+    return tuple(HandRegion(hand, page, around(own), own) for hand, page, own in boxes)

@@ -1,6 +1,6 @@
 """Which of a writer's exemplars a questioned document is compared with, and by which calibration."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..engine.calibration import Calibration
@@ -14,7 +14,7 @@ from .pooled import Pooled, pooled
 class Basis:
     exemplars: Mapping[str, Profile]
     pooled: Pooled
-    extra_damage: float = 0.0
+    oddness: float = 0.0
     calibration: Calibration | None = None
     """None unless this very comparison was validated."""
     obstacle: Obstacle | None = None
@@ -29,9 +29,13 @@ def basis_of(
         for population in sorted(scope.populations, key=lambda each: each.script != script):
             chosen = {key: each for key, each in exemplars.items() if standings[each].script == population.script}
             if chosen and (calibration := scope.between(script, population.script)):
-                pool = pooled(list(chosen.values()))
-                return Basis(chosen, pool, float(population.extra_damage(pool.damage)), calibration)
-    pool, fullest = pooled(list(exemplars.values())), standings[max(exemplars.values(), key=lambda each: each.amount)]
+                return Basis(chosen, *together(list(chosen.values()), standings), calibration)
+    fullest = standings[max(exemplars.values(), key=lambda each: each.amount)]
     obstacle = two_scripts(script, fullest.script) if script and fullest.script else fullest.obstacle
-    damage = float(fullest.population.extra_damage(pool.damage)) if fullest.population else 0.0
-    return Basis(exemplars, pool, damage, None, obstacle)
+    return Basis(exemplars, *together(list(exemplars.values()), standings), None, obstacle)
+
+
+def together(profiles: Sequence[Profile], standings: Mapping[Profile, Standing]) -> tuple[Pooled, float]:
+    """The documents pooled, and their oddness."""
+    pool = pooled(profiles)
+    return pool, float(pool.shares @ [standings[each].oddness for each in profiles])

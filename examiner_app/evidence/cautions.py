@@ -1,13 +1,14 @@
 """Warnings about documents taken by themselves, and about one writer's exemplars."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..engine.calibration import Calibration
 from ..engine.description import Profile
 from ..engine.pooling import scores_of
 from ..engine.scope import Scope
+from ..text import counted
+from .field import LEAST_WORDS
 from .guard import Standing
-from .outcome import LEAST_WORDS
 from .pooled import pooled
 from .results import Caution, CautionKind
 
@@ -15,12 +16,23 @@ UNLIKE = -0.5
 """An exemplar is odd when its unbounded log10 ratio against the writer's others is below this."""
 
 
-def two_hands(
-    profile: Profile, scope: Scope | None, writer: str | None = None, documents: tuple[str, ...] = ()
-) -> Iterator[Caution]:
-    if scope and profile.single_hand_log_lr < scope.nearest_calibration(profile.suitability).two_hands:
-        message = "This document seems to hold two hands or two styles. Keep one region, or make each a document."
-        yield Caution(CautionKind.TWO_HANDS, message, writer, documents)
+def about_document(profile: Profile, writer: str | None = None, documents: tuple[str, ...] = ()) -> Iterator[Caution]:
+    if profile.hands:
+        second = [each for each in profile.hands if each.hand == 2]
+        where = f"{counted(sum(len(each.words) for each in second), 'word')} on {_pages(each.page for each in second)}"
+        message = f"This document seems to hold two hands or two styles: {where} are unlike the rest."
+        advice = "Keep one, or make each a document."
+        yield Caution(CautionKind.TWO_HANDS, f"{message} {advice}", writer, documents, profile.hands)
+    if profile.repeats:
+        message = (
+            f"This document holds the same writing more than once. It counts once, without {_pages(profile.repeats)}."
+        )
+        yield Caution(CautionKind.REPEATED_PAGE, message, writer, documents)
+
+
+def _pages(indices: Iterable[int]) -> str:
+    numbers = [str(index + 1) for index in sorted(set(indices))]
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
 
 
 def own_scores(exemplars: Mapping[str, Profile]) -> Iterator[tuple[str, float, float]]:
@@ -33,6 +45,8 @@ def own_scores(exemplars: Mapping[str, Profile]) -> Iterator[tuple[str, float, f
 def about_writer(
     writer: str, exemplars: Mapping[str, Profile], standings: Mapping[Profile, Standing], scope: Scope | None
 ) -> Iterator[Caution]:
+    for key, profile in exemplars.items():
+        yield from about_document(profile, writer, (key,))
     if scope is None or not exemplars:
         return
     wanted = scope.nearest_calibration(next(iter(exemplars.values())).suitability).ample_words
@@ -44,7 +58,6 @@ def about_writer(
         yield Caution(CautionKind.LITTLE_KNOWN_WRITING, message, writer)
     by_script: dict[str, dict[str, Profile]] = {}
     for key, profile in exemplars.items():
-        yield from two_hands(profile, scope, writer, (key,))
         if script := standings[profile].script:
             by_script.setdefault(script, {})[key] = profile
     for key, profile in exemplars.items():

@@ -13,6 +13,9 @@ from ..engine.scope import Scope
 from .basis import Basis
 from .guard import Standing
 
+LEAST_WORDS = 4.5
+"""No model gives a ratio for less, whatever its calibration found: three long words may be a signature."""
+
 
 @dataclass(frozen=True, eq=False)
 class Field:
@@ -26,6 +29,8 @@ class Field:
     scores: np.ndarray
     log10_lrs: np.ndarray
     """Unbounded log10 ratios, or the scores if the model has no scope."""
+    floors: np.ndarray
+    """The least that may be reported for each."""
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -65,17 +70,25 @@ def field_of(questioned: Profile, standing: Standing, bases: Mapping[str, Basis]
     """A score from a scrap and a score from a page mean different things, so the ratio sets the order."""
     writers, each = list(bases), list(bases.values())
     log10_lrs = scores = scores_against([basis.pooled.vector for basis in each], questioned.vector)
-    if scope and standing.population:
-        known, theirs = np.reshape([(basis.pooled.amount, basis.extra_damage) for basis in each], (-1, 2)).T
-        damage = standing.population.extra_damage(questioned.suitability.damage)
-        fallback = scope.nearest_calibration(questioned.suitability)
-        log10_lrs = fallback.unbounded(fallback.discounted(scores, (damage, theirs)), questioned.amount, known)
+    floors = np.full(len(each), -np.inf)
+    if scope:
+        known, oddness = np.reshape([(basis.pooled.amount, basis.oddness) for basis in each], (-1, 2)).T
+        shared, odder = np.minimum(oddness, standing.oddness), np.maximum(oddness, standing.oddness)
+        log10_lrs = scope.nearest_calibration(questioned.suitability).unbounded(
+            scores, questioned.amount, known, shared
+        )
         for calibration in _calibrations(each):
             own = np.array([basis.calibration is calibration for basis in each])
-            log10_lrs[own] = calibration.unbounded(scores[own], questioned.amount, known[own], (damage, theirs[own]))
-    order = np.argsort(-log10_lrs, kind="stable").tolist()
+            log10_lrs[own] = calibration.unbounded(scores[own], questioned.amount, known[own], shared[own])
+            own &= np.minimum(known, questioned.amount) >= least_words(calibration)
+            floors[own] = calibration.floor(odder[own])
+    order = np.lexsort((-log10_lrs, -np.maximum(log10_lrs, floors))).tolist()
     ordered = [writers[index] for index in order], [each[index] for index in order], scores[order], log10_lrs[order]
-    return Field(questioned.amount, standing, *ordered)
+    return Field(questioned.amount, standing, *ordered, floors[order])
+
+
+def least_words(calibration: Calibration | None) -> float:
+    return max(LEAST_WORDS, calibration.least_words if calibration else 0)
 
 
 def _calibrations(bases: list[Basis]) -> list[Calibration]:

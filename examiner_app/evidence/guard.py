@@ -4,6 +4,7 @@ Whatever is new to the model and shared by two pages, be it a script or a flaw, 
 page alone speaks against its true writer. So outside the validated range there is no ratio in either direction.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..engine.description import Profile
@@ -40,6 +41,11 @@ STRANGE = Obstacle(
     "The copy, the pen or the style may be the cause: look at the cleaned page.",
 )
 MIRROR_IMAGE = Obstacle(CautionKind.MIRRORED, "seems to be a mirror image", "Scan it the right way round.")
+REVERSED = Obstacle(
+    CautionKind.MIRRORED,
+    "is a mirror image (it was read the right way round, but writing done backwards was not validated)",
+    "If only the copy is reversed, scan it the right way round.",
+)
 UPSIDE_DOWN = Obstacle(CautionKind.STRANGE_WRITING, "seems to have been read upside down", "Correct its rotation.")
 
 
@@ -55,6 +61,8 @@ class Standing:
     population: Population | None = None
     """The nearest, even if the document lies outside it."""
     obstacle: Obstacle | None = None
+    oddness: float = 0.0
+    """0 for a document as ordinary in script, copy and writing as most that were validated, and 1 at any limit."""
 
     @property
     def script(self) -> str | None:
@@ -63,34 +71,31 @@ class Standing:
 
 
 def standing_of(profile: Profile, scope: Scope | None) -> Standing:
-    if scope is None:
-        return Standing()
-    population, suitability = scope.nearest(profile.suitability), profile.suitability
-    in_script, sound, usual = _tests(profile, population)
-    if not in_script and (sound or suitability.scripts.max() >= UNMISTAKABLE):  # damage alone blurs the script
-        return Standing(population, _foreign(suitability, scope))
-    return Standing(population, POOR_COPY if not sound else None if usual else STRANGE)
+    return standing_in(profile, scope.nearest(profile.suitability), scope.populations) if scope else Standing()
 
 
-def is_within(profile: Profile, population: Population) -> bool:
-    return all(_tests(profile, population))
+def standing_in(profile: Profile, population: Population, validated: Sequence[Population] = ()) -> Standing:
+    suitability, amount = profile.suitability, profile.amount
+    foreign = population.reach.excess(population.distance(suitability), amount)
+    damaged = population.damage.excess(suitability.damage, amount)
+    measures = zip(population.strangeness, profile.strangeness, strict=True)
+    strange = max((limit.excess(value, amount) for limit, value in measures), default=0.0)
+    # Squared, since most slight oddness is the hand's own. Past their limits, only damage still grades the copy.
+    oddness = max(min(max(strange, foreign, damaged), 1.0) ** 2, damaged * (damaged > 1))
+    sound = damaged <= 1
+    if profile.mirrored:
+        return Standing(population, REVERSED, oddness)
+    if not foreign <= 1 and (sound or suitability.scripts.max() >= UNMISTAKABLE):  # damage alone blurs the script
+        return Standing(population, _foreign(suitability, validated), oddness)
+    return Standing(population, POOR_COPY if not sound else None if strange <= 1 else STRANGE, oddness)
 
 
-def _tests(profile: Profile, population: Population) -> tuple[bool, bool, bool]:
-    """Whether the writing is in this script, on a sound copy, and otherwise like what was validated."""
-    return (
-        bool(population.distance(profile.suitability) <= population.reach.at(profile.amount)),
-        bool(profile.suitability.damage <= population.damage.at(profile.amount)),
-        bool(profile.strangeness <= population.strangeness.at(profile.amount)),
-    )
-
-
-def _foreign(suitability: Suitability, scope: Scope) -> Obstacle:
+def _foreign(suitability: Suitability, validated: Sequence[Population]) -> Obstacle:
     if suitability.share_of(MIRRORED) >= UNMISTAKABLE:
         return MIRROR_IMAGE
     if suitability.share_of(TURNED) >= UNMISTAKABLE:
         return UPSIDE_DOWN
-    scripts = ", ".join(population.script for population in scope.populations)
+    scripts = ", ".join(population.script for population in validated)
     return Obstacle(
         CautionKind.UNKNOWN_SCRIPT,
         f"is not clearly in one of the scripts that the model was validated on ({scripts})",

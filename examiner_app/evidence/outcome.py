@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..engine.calibration import Calibration
-from .field import Field
+import numpy as np
+
+from .field import LEAST_WORDS, Field, least_words
 from .guard import Obstacle
 from .results import Candidate, Caution, CautionKind, Outcome
 
@@ -21,22 +22,17 @@ SEVERAL = Caution(
     "More than one candidate matches closely. Unless one person is enrolled twice, some of these ratios mislead: each "
     "sets its writer against the reference population, not against the other candidates.",
 )
-LEAST_WORDS = 4.5
-"""No model gives a ratio for less, whatever its calibration found: three long words may be a signature."""
 QUESTIONED, KNOWN = "The questioned writing", "The known writing"
 UNCALIBRATED = "This model is not calibrated, so it gives no ratio and no lead."
 TOO_SHORT = "There is too little questioned writing for a ratio."
 TOO_LITTLE_KNOWN = "There is too little known writing for a ratio."
 
 
-def least_words(calibration: Calibration | None) -> float:
-    return max(LEAST_WORDS, calibration.least_words if calibration else 0)
-
-
 def candidates_of(field: Field) -> Iterator[Candidate]:
     """No ratio is given outside what was validated, and none beyond what was measured."""
     obstacle = _common_obstacle(field)
-    rows = zip(field.writers, field.bases, field.scores.tolist(), field.log10_lrs.tolist(), strict=True)
+    floored = np.maximum(field.log10_lrs, field.floors).tolist()
+    rows = zip(field.writers, field.bases, field.scores.tolist(), floored, strict=True)
     for writer, basis, score, log10_lr in rows:
         calibration, exemplars = basis.calibration, tuple(basis.exemplars)
         if field.amount < least_words(calibration):
@@ -48,8 +44,7 @@ def candidates_of(field: Field) -> Iterator[Candidate]:
         elif calibration is None:
             withheld = basis.obstacle.sentence(KNOWN) if basis.obstacle else UNCALIBRATED
         else:
-            ratio = min(max(log10_lr, calibration.lowest), calibration.highest)
-            yield Candidate(writer, score, ratio, exemplars, calibration.name)
+            yield Candidate(writer, score, min(log10_lr, calibration.highest), exemplars, calibration.name)
             continue
         yield Candidate(writer, score, None, exemplars, "", withheld)
 

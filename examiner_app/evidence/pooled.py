@@ -15,7 +15,8 @@ FULL_PAGE = 60
 class Pooled:
     vector: np.ndarray
     amount: float
-    damage: float
+    shares: np.ndarray
+    """Each document's part in it."""
 
 
 def pooled(profiles: Sequence[Profile]) -> Pooled:
@@ -26,7 +27,7 @@ def pooled(profiles: Sequence[Profile]) -> Pooled:
     toward what one document of them all would give.
     """
     if len(profiles) == 1:
-        return Pooled(profiles[0].vector, profiles[0].amount, profiles[0].suitability.damage)
+        return Pooled(profiles[0].vector, profiles[0].amount, np.ones(1))
     amounts = np.array([profile.amount for profile in profiles])
     weights = np.minimum(amounts, FULL_PAGE)
     shares, vectors = (weights / weights.sum()).astype(np.float32), np.array([profile.vector for profile in profiles])
@@ -34,4 +35,4 @@ def pooled(profiles: Sequence[Profile]) -> Pooled:
     scrappiness = float(np.clip(2 - shares @ weights / (FULL_PAGE / 4), 0, 1))
     shrinkage = np.linalg.norm(mean[:-1]) / (shares @ np.linalg.norm(vectors[:, :-1], axis=1) + 1e-9)
     mean[:-1] /= max(float(shrinkage), 0.3) ** (0.8 * scrappiness)
-    return Pooled(mean, float(amounts.sum()), float(shares @ [each.suitability.damage for each in profiles]))
+    return Pooled(mean, float(amounts.sum()), shares)

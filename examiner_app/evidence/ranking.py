@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from ..engine.description import Profile
+from ..engine.fingerprint import are_duplicates
 from ..engine.pooling import scores_of
 from ..engine.scope import Scope
 from .basis import Basis, basis_of
-from .cautions import about_writer, own_scores, two_hands
-from .duplicates import are_duplicates, duplicate_pairs, worth_checking
+from .cautions import about_document, about_writer, own_scores
+from .duplicates import duplicate_pairs, worth_checking
 from .field import Field, field_of
 from .guard import Obstacle, standing_of
 from .outcome import candidates_of, decide, field_warnings
@@ -64,7 +65,7 @@ class KnownWriters:
         if questioned is None:
             return Ranking(Outcome.TOO_LITTLE_WRITING, (), (), "No handwriting was found.")
         field, warnings = self._field(questioned, style)
-        warnings += [*two_hands(questioned, self._scope), *field_warnings(field)]
+        warnings += [*about_document(questioned), *field_warnings(field)]
         candidates, compared = list(candidates_of(field)), set(field.writers)
         candidates += [Candidate(writer, None, None, ()) for writer in self._exemplars if writer not in compared]
         outcome, reason = decide(field, candidates, warnings)

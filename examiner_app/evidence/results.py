@@ -6,6 +6,8 @@ from enum import StrEnum
 
 import numpy as np
 
+from ..engine.two_hands import HandRegion
+
 
 class Outcome(StrEnum):
     LEAD = "lead"
@@ -16,6 +18,7 @@ class Outcome(StrEnum):
 
 class CautionKind(StrEnum):
     DUPLICATE = "duplicate"
+    REPEATED_PAGE = "repeated-page"
     ODD_EXEMPLAR = "odd-exemplar"
     TWO_HANDS = "two-hands"
     LITTLE_KNOWN_WRITING = "little-known-writing"
@@ -40,6 +43,7 @@ class Caution:
     """A whole sentence that names no writer or document: those are in the other fields."""
     writer: str | None = None
     documents: tuple[str, ...] = ()
+    regions: tuple[HandRegion, ...] = ()
 
 
 @dataclass(frozen=True)

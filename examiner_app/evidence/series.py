@@ -9,10 +9,10 @@ from ..engine.calibration import Calibration
 from ..engine.description import Profile
 from ..engine.pooling import scores_of
 from ..engine.scope import Scope
-from .cautions import two_hands
+from .cautions import about_document
 from .duplicates import duplicate_pairs
+from .field import LEAST_WORDS, least_words
 from .guard import Standing, standing_of
-from .outcome import LEAST_WORDS, least_words
 from .results import Caution, CautionKind, Series
 
 DOUBT = 0.5
@@ -76,7 +76,7 @@ def _warnings(
 ) -> Iterator[Caution]:
     by_script: dict[str, list[str]] = {}
     for key, profile, standing in zip(keys, profiles, standings, strict=True):
-        yield from two_hands(profile, scope, None, (key,))
+        yield from about_document(profile, None, (key,))
         if standing.script:
             by_script.setdefault(standing.script, []).append(key)
         elif (obstacle := standing.obstacle) and profile.amount >= LEAST_WORDS:
@@ -97,21 +97,15 @@ def _weighed(
     """
     log10_lrs, surplus = np.full((2, *scores.shape), -np.inf)
     amounts, crowding = np.array([profile.amount for profile in profiles]), np.zeros(len(scores))
-    damage = np.array(
-        [
-            standing.population.extra_damage(profile.suitability.damage) if standing.population else 0.0
-            for profile, standing in zip(profiles, standings, strict=True)
-        ]
-    )
+    oddness = np.array([standing.oddness for standing in standings])
     for calibration in scope.calibrations if scope else ():
         rows, columns = (
             np.flatnonzero([each.script == script for each in standings] & (amounts >= least_words(calibration)))
             for script in calibration.scripts
         )
         for row in rows:
-            own = calibration.unbounded(
-                scores[row, columns], amounts[row], amounts[columns], (damage[row], damage[columns])
-            )
+            shared = np.minimum(oddness[row], oddness[columns])
+            own = calibration.unbounded(scores[row, columns], amounts[row], amounts[columns], shared)
             bar = calibration.threshold(len(scores) - 1, np.minimum(amounts[row], amounts[columns]))
             log10_lrs[row, columns] = log10_lrs[columns, row] = own
             surplus[row, columns] = surplus[columns, row] = own - bar

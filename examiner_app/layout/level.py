@@ -1,11 +1,11 @@
 """From a page to its loose ink: cut from the desk, flattened, levelled, with ruling and masked regions taken out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from ..scans.page import Page
+from ..scans.page import WHOLE, Page
 from .direction import ink_points, line_angle
 from .geometry import apply, corners, framed, resize, scaling, shift, turned_mask, warp
 from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
@@ -27,13 +27,31 @@ class LooseInk:
     """The transform from the untouched page to these masks."""
     turn: float
     """The degrees by which that transform turns the page."""
+    depth: float
+    """The share of the paper's light that the darker strokes take away."""
+
+    @property
+    def sense(self) -> int:
+        """-1 in a mirror, where turns go the other way."""
+        return 1 if np.linalg.det(self.from_page) > 0 else -1
+
+    def mirrored(self) -> "LooseInk":
+        mirror = shift(self.mask.shape[1], 0) @ scaling(-1, 1)
+        removed = {reason: cv2.flip(mask, 1) for reason, mask in self.removed.items()}
+        return replace(self, mask=cv2.flip(self.mask, 1), removed=removed, from_page=mirror @ self.from_page)
+
+
+def pixels_of(page: Page) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels in which handwriting is sought, and the transform to them from the untouched page."""
+    pixels, (x, y, width, height) = (page.untyped.pixels, page.untyped.area) if page.untyped else (page.pixels, WHOLE)
+    across, down = pixels.shape[1] / (width * page.width), pixels.shape[0] / (height * page.height)
+    return pixels, scaling(across, down) @ shift(-x * page.width, -y * page.height)
 
 
 def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
-    rows, columns = page.pixels.shape[:2]
-    matrix = scaling(columns / page.width, rows / page.height)
+    pixels, matrix = pixels_of(page)
     aspect = page.dpi[0] / page.dpi[1] if page.dpi else 1.0
-    pixels, step = square_pixels(page.pixels, aspect if abs(aspect - 1) > 0.01 else 1.0, MOST_PIXELS)
+    pixels, step = square_pixels(pixels, aspect if abs(aspect - 1) > 0.01 else 1.0, MOST_PIXELS)
     matrix = step @ matrix
     if is_negative(pixels):
         pixels = cv2.bitwise_not(pixels)
@@ -54,7 +72,8 @@ def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
         wanted = region(edits.keep, matrix, mask) if edits.keep else np.ones_like(mask)
         wanted &= 1 - region(edits.masks, matrix, mask)
         removed[Reason.MASKED], mask = mask & (1 - wanted), mask & wanted
-    return LooseInk(mask, removed, matrix, turn)
+    inked = ink.darkness[::4, ::4][mask[::4, ::4] > 0]
+    return LooseInk(mask, removed, matrix, turn, float(np.percentile(inked, 90)) / 255 if inked.size else 0.0)
 
 
 def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What the layout finds on a page, and what an examiner may overrule."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -55,6 +55,7 @@ class Reason(StrEnum):
     RULING = "ruling or border"
     NOT_WRITING = "not writing"
     MASKED = "masked"
+    REPEATED = "repeated page"
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,11 @@ class Region:
     def words(self) -> tuple[Word, ...]:
         return tuple(word for line in self.lines for word in line.words)
 
+    @property
+    def mirrored(self) -> bool:
+        """Whether the writing is a mirror image on the page. Its masks are the right way round."""
+        return bool(np.linalg.det(self.to_page) < 0)
+
 
 @dataclass(frozen=True, eq=False)
 class Suitability:
@@ -136,6 +142,13 @@ class PageLayout:
     def words(self) -> tuple[Word, ...]:
         """In reading order."""
         return tuple(word for line in self.lines for word in line.words)
+
+    @property
+    def is_repeat(self) -> bool:
+        return any(part.reason is Reason.REPEATED for part in self.left_out)
+
+    def as_repeat(self) -> "PageLayout":
+        return replace(self, regions=(), left_out=(LeftOut((0, 0, self.width, self.height), Reason.REPEATED),))
 
     def numbered_words(self) -> Iterator[tuple[int, Region, Word]]:
         """Each with its line's number on the page, and its region."""

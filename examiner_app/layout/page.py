@@ -9,13 +9,13 @@ from ..scans.page import Page
 from .geometry import apply, bounding_box, corners, scaling, warp
 from .given import given_words
 from .ids import new_id
-from .ink import pen_width
-from .level import MOST_PIXELS, LooseInk, loose_ink
+from .ink import grey_of, pen_width
+from .level import MOST_PIXELS, LooseInk
 from .model import Box, LeftOut, Line, PageEdits, PageLayout, Reason, Region, Word
+from .orientation import right_way_round
 from .size import rough_size
 from .suitability import runs_from_the_right
-from .tint import tint_reader
-from .upright import Upright, classify_pixels, read_upright
+from .upright import MOST_WORDS, Upright, classify_pixels
 from .words import WordPixels
 
 WORKING_PIXELS = 4 * MOST_PIXELS
@@ -34,7 +34,7 @@ class _Analysis:
 
 def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
     analysis = _analyse(page, edits)
-    turn = (analysis.loose.turn + analysis.upright.turn + 180) % 360 - 180
+    turn = (analysis.loose.turn + analysis.loose.sense * analysis.upright.turn + 180) % 360 - 180
     regions = (_region(page.index, analysis),) if analysis.words else ()
     return PageLayout(page.index, page.width, page.height, page.dpi, turn, regions, _left_out(page, analysis, edits))
 
@@ -57,15 +57,23 @@ def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
     for reason, mask in analysis.loose.removed.items():
         removed = warp(mask, to_pixels @ np.linalg.inv(analysis.loose.from_page), (columns, rows), smooth=False)
         cleaned[(removed > 0) & (cleaned == 0)] = code[reason]
+    for x, y, width, height in _typed(page, columns, rows):
+        area = np.s_[y : y + height, x : x + width]
+        grey = grey_of(page.pixels[area])
+        cleaned[area][(cleaned[area] == 0) & (grey < (int(grey.min()) + int(grey.max())) / 2)] = code[Reason.PRINT]
     return cleaned
 
 
+def _typed(page: Page, width: int, height: int) -> list[Box]:
+    """The boxes of a PDF's own text, on a picture of this size."""
+    areas = page.untyped.typed if page.untyped else ()
+    return [bounding_box(corners(area) * (width, height), width, height) for area in areas]
+
+
 def _analyse(page: Page, edits: PageEdits) -> _Analysis:
-    loose = loose_ink(page, edits)
-    turn = None if edits.rotation is None else edits.rotation - loose.turn
-    upright = read_upright(loose.mask, turn, tint_reader(page, loose.from_page))
+    loose, upright, looks = right_way_round(page, edits)
     to_page = np.linalg.inv(upright.from_loose @ loose.from_page)
-    if right_to_left := runs_from_the_right(upright.words, upright.size, pen_width(upright.mask)):
+    if right_to_left := looks is not None and runs_from_the_right(upright.words, looks):
         upright = upright.read_from_the_right()
     words = {_box(word, to_page, page): word for word in upright.words}
     if edits.words is not None:
@@ -94,6 +102,7 @@ def _box(word: WordPixels, to_page: np.ndarray, page: Page) -> Box:
 def _left_out(page: Page, analysis: _Analysis, edits: PageEdits) -> tuple[LeftOut, ...]:
     rejected = [LeftOut(_box(word, analysis.to_page, page), reason) for word, reason in analysis.upright.rejected]
     parts = [part for part in rejected if part.box not in analysis.words]
+    parts += [LeftOut(box, Reason.PRINT) for box in _typed(page, page.width, page.height)[:MOST_WORDS]]
     ruling = analysis.loose.removed[Reason.RULING]
     if cv2.countNonZero(ruling) > 200:
         outline = apply(np.linalg.inv(analysis.loose.from_page), corners(tuple(cv2.boundingRect(ruling))))  # type: ignore[arg-type]

@@ -37,12 +37,14 @@ def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitabil
     return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
 
 
-def runs_from_the_right(words: Sequence[WordPixels], size: float, pen: float) -> bool:
-    """By the script. In one that the network does not know, lines start on the side where they are flush."""
-    if not words:
-        return False
+def first_look(words: Sequence[WordPixels], size: float, pen: float) -> Suitability:
+    """At a few words from all over the page."""
     sample = words[:: max(1, len(words) // DIRECTION_WORDS)]
-    suitability = suitability_of([standard_pen(at_fine_size(word.image, size, pen)) for word in sample])
+    return suitability_of([standard_pen(at_fine_size(word.image, size, pen)) for word in sample])
+
+
+def runs_from_the_right(words: Sequence[WordPixels], suitability: Suitability) -> bool:
+    """By the script. In one that the network does not know, lines start on the side where they are flush."""
     if suitability.script in FROM_THE_RIGHT:
         return True
     if suitability.script in FROM_THE_LEFT:

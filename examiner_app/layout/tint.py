@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from ..scans.page import Page
-from .geometry import apply, scaling
+from .geometry import apply
+from .level import pixels_of
 from .model import Reason
 from .word_classifier import Kind, classify_words
 from .words import WordPixels
@@ -17,15 +18,15 @@ DISTINCT = 0.06
 
 
 def tint_reader(page: Page, from_page: np.ndarray) -> Tint | None:
-    if page.pixels.ndim == 2:
+    pixels, page_to_pixels = pixels_of(page)
+    if pixels.ndim == 2:
         return None
-    rows, columns = page.pixels.shape[:2]
-    to_pixels = scaling(columns / page.width, rows / page.height) @ np.linalg.inv(from_page)
-    paper = np.percentile(page.pixels[:: rows // 50 + 1, :: columns // 50 + 1], 70, axis=(0, 1)) + 10
+    (rows, columns), to_pixels = pixels.shape[:2], page_to_pixels @ np.linalg.inv(from_page)
+    paper = np.percentile(pixels[:: rows // 50 + 1, :: columns // 50 + 1], 70, axis=(0, 1)) + 10
 
     def tint(points: np.ndarray) -> np.ndarray:
         x, y = np.clip(apply(to_pixels, points), 0, [columns - 1, rows - 1]).astype(int).T
-        absorbed = np.abs(np.log(paper / (page.pixels[y, x].mean(0) + 10))) + 0.02
+        absorbed = np.abs(np.log(paper / (pixels[y, x].mean(0) + 10))) + 0.02
         return np.asarray(absorbed / absorbed.sum())
 
     return tint

@@ -61,6 +61,7 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         extent.append(f"{counted(reading.words, 'handwritten word')} found")
     described = {
         "File": exhibit.file_name if exhibit.file_name != document.name else "",
+        "Scans inside it": ", ".join(filter(None, dict.fromkeys(exhibit.sheets[page].part for page in document.pages))),
         "Dated": exhibit.date,
         "Form": exhibit.form,
         "Source": exhibit.source,
@@ -123,4 +124,4 @@ def _edits(edits: Edits) -> Iterator[str]:
     if edits.rotation is not None:
         yield f"rotation set to {edits.rotation:g}° anticlockwise."
     if edits.words is not None:
-        yield f"word boxes edited by the examiner, leaving {sum(map(edits.for_layout().counts, edits.words))}."
+        yield f"word boxes set or accepted by the examiner, leaving {sum(map(edits.for_layout().counts, edits.words))}."

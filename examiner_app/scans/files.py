@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import stat
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -10,17 +9,10 @@ from pathlib import Path
 
 from examiner_app.scans.kinds import HEAD, readable_kind, why_unreadable
 from examiner_app.scans.limits import check_file_size
+from examiner_app.scans.names import is_named_like_a_scan, is_plain_text, is_system_file, natural_order
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
 
-# A file named like a picture is listed whatever it holds, so that a broken exemplar is reported and not lost.
-_PICTURE_NAME = re.compile(
-    r"\.(png|jpe?g|jfif|jp[2fx]|j2[kc]|webp|bmp|gif|hei[cf]|avif|tiff?|pdf|p[bgpn]m|djvu?|jxl|psd|dng|cr[23]|nef|arw)$",
-    re.IGNORECASE,
-)
-_SYSTEM_NAMES = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "thumbs.db", "desktop.ini"}
-_SYSTEM_NAMES |= {".git", ".thumbnails", ".appledouble"}
-_TEXT_SUFFIXES = {".txt", ".md", ".csv", ".tsv", ".json", ".xml", ".xmp", ".log", ".md5", ".sha256"}
 HIDDEN = "Its name or its folder's starts with a dot, which hides it. Rename that to have it read."
 LOOSE = "It lies beside the writers' folders, so its writer is unknown."
 
@@ -57,7 +49,7 @@ def scans_in(folder: Path) -> list[Path]:
 def passed_over_in(folder: Path, taken: Collection[Path]) -> list[PassedOver]:
     """Each other file at any depth, and why it is not among those `taken`. Only the system's own go unmentioned."""
     found = []
-    for path in (path for path in _files_in(folder, _is_system) if path not in taken):
+    for path in (path for path in _files_in(folder, is_system_file) if path not in taken):
         hidden = any(map(_is_clutter, path.relative_to(folder).parts))
         if _may_be_scan(path):
             found.append(PassedOver(path, HIDDEN if hidden else LOOSE))
@@ -72,7 +64,7 @@ def _not_a_scan(path: Path) -> PassedOver:
             head = file.read(HEAD)
     except OSError as error:
         return PassedOver(path, f"The file cannot be opened: {error.strerror}.")
-    return PassedOver(path, why_unreadable(head), path.suffix.lower() in _TEXT_SUFFIXES)
+    return PassedOver(path, why_unreadable(head), is_plain_text(path.name))
 
 
 def _files_in(folder: Path, skipped: Callable[[str], bool]) -> list[Path]:
@@ -87,7 +79,7 @@ def _files_in(folder: Path, skipped: Callable[[str], bool]) -> list[Path]:
                     (waiting if path.is_dir() else found).append(path)
         except OSError:
             found.append(parent)
-    return sorted(found, key=_natural_order)
+    return sorted(found, key=natural_order)
 
 
 def writers_in(folder: Path) -> dict[str, list[Path]]:
@@ -97,22 +89,18 @@ def writers_in(folder: Path) -> dict[str, list[Path]]:
     except OSError as error:
         raise ScanError(f"The folder cannot be opened: {error.strerror}.") from error
     writers: dict[str, list[Path]] = {}
-    for path in sorted(folders, key=_natural_order):
+    for path in sorted(folders, key=natural_order):
         if scans := scans_in(path):
             writers.setdefault(printable(path.name), []).extend(scans)
     return writers
 
 
-def _is_system(name: str) -> bool:
-    return name.startswith(("._", "~$", ".Trash")) or name.casefold() in _SYSTEM_NAMES
-
-
 def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or _is_system(name)
+    return name.startswith(".") or is_system_file(name)
 
 
 def _may_be_scan(path: Path) -> bool:
-    if _PICTURE_NAME.search(path.name):
+    if is_named_like_a_scan(path.name):
         return True
     try:
         if not path.is_file():
@@ -121,8 +109,3 @@ def _may_be_scan(path: Path) -> bool:
             return readable_kind(file.read(HEAD)) is not None
     except OSError:
         return True
-
-
-def _natural_order(path: Path) -> tuple[list[list[str | int]], str]:
-    pieces = (re.split(r"(\d+)", part.casefold()) for part in path.parts)
-    return [[int(piece) if i % 2 else piece for i, piece in enumerate(part)] for part in pieces], str(path)

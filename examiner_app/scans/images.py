@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import cv2
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, TiffImagePlugin, WebPImagePlugin
+from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
 
 from examiner_app.scans.damage import is_damaged
 from examiner_app.scans.kinds import damaged
@@ -22,6 +22,7 @@ from examiner_app.scans.resolution import Resolution, resolution_of
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = MAX_PAGE_PIXELS
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # an editor's history can run to megabytes of XMP
 # Whatever Pillow warns of while reading is either harmless or becomes a ScanError here.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", module=r"PIL\.\w+ImagePlugin", category=UserWarning)
@@ -40,6 +41,13 @@ _UPRIGHT = {
     7: (True, -1, -1),
     8: (True, -1, 1),
 }
+PILLOW_COMPRESSIONS = {1, 2, 3, 4, 5, 7, 8, 32771, 32773, 32809, 32946, 34925, 50000}
+"""Of TIFF. Pillow also reads the old JPEG compression, but only in colour."""
+OLD_JPEG = 6
+
+
+class BeyondPillow(ScanError):
+    """A TIFF that is of a rare kind, or else damaged."""
 
 
 class ImagePages:
@@ -51,9 +59,13 @@ class ImagePages:
         # An interrupted copy can leave a file of the full length that ends in zeros, which decode as a grey smear.
         if kind == "JPEG" and data.endswith(bytes(512)) and data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda"):
             raise damaged(kind)
-        with self._decoding():
+        try:
             self._image: Image.Image | None = self._open()
             self._frames = _page_frames(self._image, len(data))
+        except Image.DecompressionBombError as error:
+            raise page_too_large() from error
+        except _DECODER_ERRORS as error:
+            raise (BeyondPillow(damaged(kind)) if kind == "TIFF" else damaged(kind)) from error
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -77,7 +89,7 @@ class ImagePages:
         return Image.open(io.BytesIO(self._data), formats=[self._kind])
 
     @contextmanager
-    def _decoding(self, index: int | None = None) -> Iterator[None]:
+    def _decoding(self, index: int) -> Iterator[None]:
         try:
             yield
         except Image.DecompressionBombError as error:
@@ -115,6 +127,9 @@ def _tiff_page_frames(image: TiffImagePlugin.TiffImageFile, file_size: int) -> l
         if tags.next == tags.offset or any(sum(piece) > file_size for piece in zip(starts, lengths, strict=False)):
             raise damaged("TIFF", len(pages))
         check_page_size(*image.size)
+        compression = tags.get(Tag.Compression, 1)
+        if compression not in PILLOW_COMPRESSIONS and (compression, tags.get(Tag.SamplesPerPixel)) != (OLD_JPEG, 3):
+            raise BeyondPillow(damaged("TIFF"))
         preview = tags.get(Tag.NewSubfileType, 0) & _TIFF_PREVIEW_OR_MASK or tags.get(Tag.SubfileType) == 2
         if preview and frame == 0 and Tag.SubIFDs in tags:
             raise ScanError("Raw camera files cannot be read. Save the page as PNG, TIFF or PDF.")

@@ -18,13 +18,16 @@ _READABLE = {
     "AVIF": rb"....ftyp(avi[fs]|mif1.{4,20}avif)",
     "HEIF": rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)",
     "PPM": rb"P[1-6]\s+[#\d]",
+    "ZIP": rb"PK(\x03\x04|\x05\x06)",
+    "OLE": rb"\xd0\xcf\x11\xe0",
     "PDF": rb".*%PDF-\d",
+    "e-mail": rb"(From \S+ [^\n]*\n)?([!-9;-~]+:[^\n]*\n([ \t][^\n]*\n)*)*?"
+    rb"(?i:Received|Return-Path|Delivered-To|Message-ID|MIME-Version|Content-Type|DKIM-Signature|ARC-Seal|X-[\w-]+):",
 }
 
 _CONVERT = "Save the page as PNG, TIFF or PDF."
 _UNREADABLE = {
-    rb"PK\x03\x04": "The file is a ZIP archive or an office document, not an image. Take the scans out of it first.",
-    rb"\xd0\xcf\x11\xe0": "The file is an office document or an e-mail, not an image. Take the scans out of it first.",
+    rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|.{257}ustar": "Of archives, only ZIP files can be read. Unpack it first.",
     rb"SQLite format 3": "The file is a case file or another database, not an image.",
     rb"AT&TFORM": f"DjVu files cannot be read. {_CONVERT}",
     rb"8BPS": f"Photoshop files cannot be read. {_CONVERT}",
@@ -38,7 +41,7 @@ def _refusal(head: bytes) -> str | None:
 
 
 def readable_kind(head: bytes) -> str | None:
-    """Pillow's name for the format, or "PDF". None for anything else."""
+    """Pillow's name for the format, or "PDF", or that of a container. None for anything else."""
     if _refusal(head):
         return None
     return next((kind for kind, pattern in _READABLE.items() if re.match(pattern, head[:HEAD], re.DOTALL)), None)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
 
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListWidget, QWidget
 
 from examiner_app.actions.forms import Choice, Field, Form, Number, Remark, Several, Suggestion, Text, TextPair, Values
@@ -11,6 +13,8 @@ from examiner_app.ui import dialogs
 from examiner_app.ui.widgets import label
 
 WIDE = 600
+PICTURE = QSize(112, 84)
+TICKED, SMOOTH = Qt.CheckState.Checked, Qt.TransformationMode.SmoothTransformation
 
 
 class ActionDialogs:
@@ -58,16 +62,28 @@ def _build(dialog: dialogs.Form, field: Field) -> tuple[QWidget, Callable[[], An
             suggestion.setCompleter(None)  # type: ignore[arg-type]  # or "Suspect 1" would become "Suspect 12"
             return suggestion, suggestion.currentText
         case Several():
-            listed = dialog.add(field.title, QListWidget())
-            listed.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
-            listed.addItems(list(field.options))
-            listed.item(field.current).setSelected(True)
-            return listed, lambda: [each.row() for each in listed.selectedIndexes()]
+            listed = dialog.add(field.title, _ticks(field))
+            return listed, lambda: [row for row in range(listed.count()) if listed.item(row).checkState() == TICKED]
         case Number():
             number = dialog.number(field.title, field.value, *field.limits, field.unit)
             return number, number.value
         case Remark():
             return dialog.add(field.title, label(field.text, "muted", wrap=True)), None
+
+
+def _ticks(field: Several) -> QListWidget:
+    listed = QListWidget()
+    listed.addItems(list(field.options))
+    for row in range(listed.count()):
+        listed.item(row).setCheckState(TICKED if row in field.current else Qt.CheckState.Unchecked)
+    for row, jpeg in enumerate(field.pictures):
+        picture = QImage.fromData(jpeg or b"").scaled(PICTURE * 2, Qt.AspectRatioMode.KeepAspectRatio, SMOOTH)
+        listed.item(row).setIcon(QPixmap.fromImage(picture))
+        listed.item(row).setSizeHint(PICTURE + QSize(0, 8))
+    if field.pictures:
+        listed.setIconSize(PICTURE)
+        listed.setMinimumHeight(4 * PICTURE.height())
+    return listed
 
 
 def _tie(field: Number, number: QDoubleSpinBox, widgets: dict[str, QWidget]) -> None:

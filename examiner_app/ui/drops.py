@@ -9,9 +9,16 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from examiner_app.ui import theme
 
+NOT_A_FILE = "That is not a file on disk. Save the message, attachment or picture first, and drop the saved file."
+
 
 def dropped_paths(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+def is_unsaved_file(data: QMimeData) -> bool:
+    """As is dragged out of Outlook, a browser or an open archive."""
+    return data.hasUrls() or data.hasImage() or any("FileGroupDescriptor" in each for each in data.formats())
 
 
 def take_as_copy(event: QDropEvent) -> None:

@@ -20,6 +20,7 @@ MENUS = {
     "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection resume | examine link | blind view "
     "| details scale-wording verify",
     "&Page": "select | add-word split merge delete reset-words | mask keep separate separate-pages "
+    "separate-hands choose-scans "
     "| turn-left turn-right rotate | length angle name-measurement set-scale | previous next",
     "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned adjust "
     "| zoom-in zoom-out fit fit-width linked | >&Theme",

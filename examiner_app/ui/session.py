@@ -38,6 +38,8 @@ class Session(QObject):
     """Text that is being typed should be saved now."""
     complained = Signal(str)
     passed_over = Signal(object)
+    unpacked = Signal(str)
+    """A file that was handed over by itself has become this document, and holds several scans."""
 
     def __init__(self, parent: QObject, case: Case) -> None:
         super().__init__(parent)
@@ -243,7 +245,7 @@ class Session(QObject):
             return
         batch, shown = object(), False
 
-        def arrived(change: Change, document: str) -> None:
+        def arrived(change: Change, document: str, alone: bool) -> None:
             nonlocal shown
             if undoable:
                 self.history.record(change, batch)
@@ -252,10 +254,13 @@ class Session(QObject):
                 shown = True
                 self.refresh()
                 self.show_document(document)
+            if record and alone and len({each.part for each in self.case.contents.exhibit_of(document).sheets}) > 1:
+                self.refresh()
+                self.unpacked.emit(document)
 
         def run(task: Task) -> None:
             def added(change: Change, document: str) -> None:
-                self.jobs.post(lambda: arrived(change, document))
+                self.jobs.post(lambda: arrived(change, document, len(scans) == 1))
 
             def passed_over(failure: Failure) -> None:
                 self.jobs.post(lambda: self.passed_over.emit(failure))

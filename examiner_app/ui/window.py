@@ -19,7 +19,7 @@ from examiner_app.report.pdf import write_pdf
 from examiner_app.text import printable
 from examiner_app.ui import help, icons, menus, theme
 from examiner_app.ui.action_dialogs import ActionDialogs
-from examiner_app.ui.drops import dropped_paths, take_as_copy
+from examiner_app.ui.drops import NOT_A_FILE, dropped_paths, is_unsaved_file, take_as_copy
 from examiner_app.ui.models.library import ModelsDialog
 from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.light_box import LightBox
@@ -112,12 +112,14 @@ class Window(QMainWindow):
         session.changed.connect(self._arrange)
         session.opened.connect(self._start_afresh)
         session.revealed.connect(self._reveal)
+        session.unpacked.connect(lambda document: self._soon(pages.choose_scans, document))
         for signal in (self.tabs.currentChanged, self.side_tabs.currentChanged):
             signal.connect(self._arrange)
         for signal in (self.view.changed, exhibits.picked, session.jobs.busy_changed):
             signal.connect(commands.refresh)
         for pane in self.page_workspace.panes.values():
             pane.details.clicked.connect(partial(self._describe_exhibit, pane.side))
+            pane.separate.clicked.connect(partial(self._separate_hands, pane.side))
             pane.page.picked.connect(commands.refresh)
             pane.page.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             pane.page.customContextMenuRequested.connect(lambda: commands.pop_up(menus.ON_PAGE))
@@ -208,6 +210,10 @@ class Window(QMainWindow):
         self.session.look_at(front=side)
         self.commands.run("exhibit")
 
+    def _separate_hands(self, side: Side, checked: bool = False) -> None:
+        self.session.look_at(front=side)
+        self.commands.run("separate-hands")
+
     def _compare(self, first: str, second: str) -> None:
         self.session.show_document(first)
         if second != first:
@@ -292,11 +298,13 @@ class Window(QMainWindow):
         return SelfCheck(self, self.session)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if dropped_paths(event.mimeData()):
+        if dropped_paths(event.mimeData()) or is_unsaved_file(event.mimeData()):
             take_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
         take_as_copy(event)
+        if not dropped_paths(event.mimeData()):
+            self.complain(NOT_A_FILE)
         self._soon(scans.take_files, dropped_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:

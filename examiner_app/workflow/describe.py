@@ -13,25 +13,23 @@ from ..layout.ids import with_earlier_ids
 from ..layout.model import PageEdits, PageLayout
 from ..layout.page import NO_EDITS, WORKING_PIXELS, lay_out
 from ..scans.page import OutOfMemory, Page, ScanError
-from ..scans.read import read_page, read_pages
+from ..scans.read import read_pages
+
+Scan = bytes | Page | Iterable[Page]
+"""A file, or pages that were read at `WORKING_PIXELS`."""
 
 
 def lay_out_scan(
-    scan: bytes | Page,
+    scan: Scan,
     *,
     pages: Sequence[int] | None = None,
     edits_for: Callable[[Page], PageEdits] = lambda page: NO_EDITS,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Iterator[PageLayout]:
-    """A file's pages one at a time, or a page read at `WORKING_PIXELS`. `checkpoint` may raise to cancel."""
-    decoded: Iterable[Page]
-    if isinstance(scan, Page):
-        decoded = [scan]
-    elif pages is None:
-        decoded = read_pages(scan, max_pixels=WORKING_PIXELS)
-    else:
-        decoded = (read_page(scan, index, max_pixels=WORKING_PIXELS) for index in pages)
-    for page in decoded:
+    """One page at a time. `pages` chooses among a file's, and `checkpoint` may raise to cancel."""
+    if isinstance(scan, bytes):
+        scan = read_pages(scan, pages=pages, max_pixels=WORKING_PIXELS)
+    for page in [scan] if isinstance(scan, Page) else scan:
         checkpoint()
         with _layout_errors(page):
             layout = lay_out(page, edits_for(page))
@@ -51,7 +49,7 @@ def _layout_errors(page: Page) -> Iterator[None]:
 
 def describe_scan(
     model: Model,
-    scan: bytes | Page,
+    scan: Scan,
     *,
     pages: Sequence[int] | None = None,
     edits: Mapping[int, PageEdits] | None = None,

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
@@ -132,7 +132,7 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
     made, results = _provenance(holdings, model, exemplars), list[Result]()
     standing = [*_unreadable(exemplars), *_unsearched(snapshot)]
     if due(contents.known):
-        warnings = (*map(_notice, known.warnings), *standing)
+        warnings = (*_notices(contents, known.warnings), *standing)
         names = _names(contents, warnings)
         results.append(KnownResult(provenance=made, inputs=snapshot.known_digest, warnings=warnings, names=names))
     for done, questioned in enumerate(waiting):
@@ -168,7 +168,7 @@ def _rank_one(
             same_writer=found.same_writer.tolist(),
             different_writer=found.different_writer.tolist(),
         )
-    warnings = (*map(_notice, ranking.warnings), *standing)
+    warnings = (*_notices(snapshot.contents, ranking.warnings, questioned.document), *standing)
     return RankingResult(
         subject=questioned.document,
         provenance=made,
@@ -195,7 +195,7 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     task.progress(0, 0, "Linking the series")
     series = link(holdings.profiles(readings), model.card.scope)
     task.checkpoint()
-    warnings = (*map(_notice, series.warnings), *_unreadable(readings))
+    warnings = (*_notices(contents, series.warnings), *_unreadable(readings))
     result = SeriesResult(
         provenance=_provenance(holdings, model, readings),
         inputs=snapshot.series_digest,
@@ -245,8 +245,11 @@ def _provenance(holdings: Holdings, model: Model, readings: Iterable[Reading]) -
     )
 
 
-def _notice(caution: Caution) -> Notice:
-    return Notice(kind=caution.kind.value, message=caution.message, writer=caution.writer, documents=caution.documents)
+def _notices(contents: Contents, cautions: Iterable[Caution], subject: str = "") -> Iterator[Notice]:
+    """`subject` is the document that a caution is about when it names none."""
+    for each in cautions:
+        revision = contents.documents[(*each.documents, subject)[0]].revision if each.regions else ""
+        yield Notice.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})
 
 
 def _unreadable(readings: Iterable[Reading]) -> list[Notice]:

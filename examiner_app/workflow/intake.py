@@ -14,7 +14,7 @@ from examiner_app.case.records import Exhibit, Omission, PageSize, encoded_path,
 from examiner_app.layout.page import WORKING_PIXELS
 from examiner_app.scans.files import PassedOver, passed_over_in, read_file, scans_in, writers_in
 from examiner_app.scans.page import Page, ScanError
-from examiner_app.scans.read import count_pages, read_pages
+from examiner_app.scans.read import count_pages, read_pages, unread_in
 from examiner_app.text import counted, printable
 from examiner_app.workflow.task import Failure, Task
 
@@ -85,7 +85,10 @@ def take_in(
             _pass_over(case, key, outcome)
             task.on_failure(outcome)
         else:
-            change, page = outcome
+            change, page, unread = outcome
+            for failure in unread:
+                failures.append(failure)
+                task.on_failure(failure)
             added(change, change.steps[-1].record.id, page)
     return failures
 
@@ -113,7 +116,8 @@ def _pass_over(case: Case, key: str, failure: Failure) -> None:
             case.apply(Change("Pass over file", summary, (Step(listed, after),)))
 
 
-def _take_one(case: Case, scan: Arrival, key: str, task: Task) -> tuple[Change, Page | None] | Failure:
+def _take_one(case: Case, scan: Arrival, key: str, task: Task) -> tuple[Change, Page | None, list[Failure]] | Failure:
+    """Also the only page, if there is one, and the files inside it that are no scans."""
     if scan.passed_over:
         return Failure(scan.path, scan.passed_over.cause, harmless=scan.passed_over.harmless)
     data = read_file(scan.path)
@@ -132,13 +136,16 @@ def _take_one(case: Case, scan: Arrival, key: str, task: Task) -> tuple[Change, 
     for page in read_pages(data, max_pixels=WORKING_PIXELS if single else THUMBNAIL_PIXELS):
         task.checkpoint()
         thumbnails[sha, len(sheets)] = thumbnail(page)
-        sheets.append(PageSize(width=page.width, height=page.height, dpi=page.dpi))
-    if not sheets:
-        return Failure(scan.path, "The file holds no pages.")
+        sheets.append(PageSize(width=page.width, height=page.height, dpi=page.dpi, part=page.part))
+    unread = [Failure(Path(f"{scan.path}/{each.name}"), each.cause, harmless=each.harmless) for each in unread_in(data)]
+    omitted = [
+        Omission(path=encoded_path(e.path), writer=scan.writer, cause=e.cause, harmless=e.harmless) for e in unread
+    ]
     exhibit = Exhibit(sha256=sha, file_name=name, size=len(data), sheets=tuple(sheets))
     with case.storage.mutex:  # so that the writer cannot be renamed between making the change and saving it
         change = edits.add_exhibit(case.contents, exhibit, scan.writer)
-        # Undoing the change must not make the file wait again, so this step is no part of it.
+        # Undoing the change must not make the file wait again, so these steps are no part of it.
         arrived = [Step(listed, None)] if (listed := case.contents.omissions.get(key)) else []
+        arrived += [Step(None, each) for each in omitted]
         case.apply(replace(change, steps=(*arrived, *change.steps)), originals=[data], thumbnails=thumbnails)
-    return change, page if single else None
+    return change, page if single else None, unread

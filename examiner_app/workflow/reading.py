@@ -1,7 +1,7 @@
 """Running the model on a case's documents, one to a core, and storing what it found in their order."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Self
@@ -14,6 +14,7 @@ from examiner_app.engine.describe import describe
 from examiner_app.engine.description import Description
 from examiner_app.engine.model import Model
 from examiner_app.layout.model import LAYOUT_VERSION, PageLayout
+from examiner_app.layout.page import WORKING_PIXELS
 from examiner_app.layout.stored import layouts_to_bytes
 from examiner_app.provenance import layout_method, reading_method
 from examiner_app.scans.page import OutOfMemory, Page, ScanError
@@ -97,21 +98,31 @@ class Reader:
         key, checkpoint = reading.document, self._task.checkpoint
         if pages := self._stored_layout(reading):
             return describe(self._model, pages, checkpoint)
-        document, latest = contents.documents[key], self._holdings.case.contents.latest_reading(key)
-        return describe_scan(
-            self._model,
-            page or self._holdings.original(key, contents.exhibit_of(key).sha256),
-            pages=document.pages,
-            edits={index: each.for_layout() for index, each in document.edits.items()},
-            checkpoint=checkpoint,
-            earlier=self._stored_layout(latest) if latest else (),
-        )
+        latest = self._holdings.case.contents.latest_reading(key)
+        earlier = self._stored_layout(latest) if latest else ()
+        return describe_document(self._holdings, contents, self._model, key, page, checkpoint, earlier)
 
     def _stored_layout(self, reading: Reading) -> tuple[PageLayout, ...]:
         try:
             return self._holdings.layout(reading)
         except DamagedReading:
             return ()
+
+
+def describe_document(
+    holdings: Holdings,
+    contents: Contents,
+    model: Model,
+    key: str,
+    page: Page | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
+    earlier: Sequence[PageLayout] = (),
+) -> Description:
+    """From the original, with the examiner's edits."""
+    document = contents.documents[key]
+    scan = page or holdings.pages(key, contents.exhibit_of(key).sha256, document.pages, WORKING_PIXELS)
+    edits = {index: each.for_layout() for index, each in document.edits.items()}
+    return describe_scan(model, scan, edits=edits, checkpoint=checkpoint, earlier=earlier)
 
 
 def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:

@@ -23,7 +23,8 @@ TOLERANCE = 0.005
 """The most by which a score may differ between devices or machines."""
 LIBRARIES = (
     *("onnxruntime-gpu", "onnxruntime", "opencv-python-headless", "numpy"),
-    *("pillow", "pi-heif", "simplejpeg", "pypdfium2", "PySide6-Essentials", "torch"),
+    *("pillow", "pi-heif", "simplejpeg", "pypdfium2", "pikepdf", "tifffile", "imagecodecs", "olefile"),
+    *("PySide6-Essentials", "torch"),
 )
 
 

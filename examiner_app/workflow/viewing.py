@@ -14,7 +14,6 @@ from examiner_app.case.results import Reading
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description
 from examiner_app.scans.page import Page
-from examiner_app.scans.read import read_page
 
 SHOWN_PIXELS = 150_000_000
 """Up to A4 at 1200 dpi, a page is shown with every pixel that it has."""
@@ -35,7 +34,8 @@ class Viewer:
         self._crops: LRUCache[Place, np.ndarray] = LRUCache(120_000_000, getsizeof=lambda each: each.nbytes)
 
     def page(self, document: str, original: str, index: int, max_pixels: int = SHOWN_PIXELS) -> Page:
-        return read_page(self.holdings.original(document, original), index, max_pixels=max_pixels)
+        (page,) = self.holdings.pages(document, original, [index], max_pixels)
+        return page
 
     def description(self, reading: Reading) -> Description | None:
         with self._mutex:

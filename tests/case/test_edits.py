@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from examiner_app.case import blind, edits, measuring, page_edits, series
+from examiner_app.case import blind, dividing, edits, measuring, page_edits, series
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.records import Measurement, PageSize
@@ -36,8 +36,8 @@ def some_edit(contents, rng):
             lambda: page_edits.keep_region(contents, key, page, box),
             lambda: page_edits.rotate_page(contents, key, page, rng.choice([None, 90, -3.5])),
             lambda: page_edits.set_scale(contents, key, [page], (200, 100)),
-            lambda: page_edits.separate_region(contents, key, page, box),
-            lambda: page_edits.separate_pages(contents, key, [page]),
+            lambda: dividing.separate_region(contents, key, page, box),
+            lambda: dividing.separate_pages(contents, key, [page]),
             lambda: edits.rename_writer(contents, writer, f"Suspect {rng.randint(1, 4)}"),
             lambda: edits.merge_writers(contents, writer, other),
             lambda: edits.move_documents(contents, [key], rng.choice([None, writer])),
@@ -109,7 +109,7 @@ def test_splitting_and_merging_word_boxes(case, add):
 
 def test_a_separated_region_is_masked_where_it_came_from(case, add):
     key = add(case, "will.tif")
-    case.apply(page_edits.separate_region(case.contents, key, 0, (900, 700, 500, 500)))
+    case.apply(dividing.separate_region(case.contents, key, 0, (900, 700, 500, 500)))
     body, region = case.contents.questioned
     assert body.edits[0].masks == region.edits[0].keep == ((900, 700, 100, 100),)
 

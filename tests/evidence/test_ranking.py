@@ -8,7 +8,7 @@ from examiner_app.engine.description import Profile
 from examiner_app.engine.fingerprint import COLUMNS, ROWS, Fingerprint
 from examiner_app.engine.pooling import unit
 from examiner_app.engine.scope import Limit, Population, Scope
-from examiner_app.engine.two_hands import single_hand_log_lr_of
+from examiner_app.engine.two_hands import HandRegion
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import CautionKind, Outcome
 from examiner_app.evidence.series import link
@@ -17,7 +17,8 @@ from examiner_app.layout.model import SCRIPTS, Suitability
 
 LATIN = Calibration(
     scripts=("Latin", "Latin"),
-    shared_damage=1,
+    shared_oddness=0.1,
+    doubt=2,
     weights=(-3, 1, 0, 0, 10, 0, 0, 0),
     lowest=-2,
     highest=3,
@@ -28,10 +29,10 @@ LATIN = Calibration(
     false_lead=0.01,
     least_words=4,
     ample_words=20,
-    two_hands=-0.5,
     writers=100,
 )
 SIZE = 300
+TWO_HANDS = tuple(HandRegion(hand, 0, (0, 50 * hand, 9, 9), ((0, 50 * hand, 9, 9),)) for hand in (1, 2))
 
 
 def shares(script):
@@ -41,11 +42,11 @@ def shares(script):
 
 def population(script):
     limits = {
-        "reach": Limit(page=0.4, scrap=0.3),
-        "damage": Limit(page=0.2, scrap=0),
-        "strangeness": Limit(page=1, scrap=0),
+        "reach": Limit(usual=0.1, page=0.4, scrap=0.3),
+        "damage": Limit(usual=0.1, page=0.2, scrap=0),
+        "strangeness": (Limit(usual=0.6, page=1, scrap=0),),
     }
-    return Population(script=script, centre=tuple(shares(script)), usual_damage=0.1, **limits)
+    return Population(script=script, centre=tuple(shares(script)), **limits)
 
 
 def calibration(first, second, **fields):
@@ -67,9 +68,7 @@ def hand(writer):
     return unit(np.random.default_rng([1, writer]).normal(size=SIZE))
 
 
-def page(
-    writer, number, amount=60.0, vector=None, single_hand_log_lr=np.nan, script="Latin", damage=0.1, strangeness=0.5
-):
+def page(writer, number, amount=60.0, vector=None, script="Latin", damage=0.1, strangeness=0.5, **findings):
     rng = np.random.default_rng([2, writer, number])
     vector = unit(hand(writer) + 0.6 * unit(rng.normal(size=SIZE))) if vector is None else unit(vector)
     marks = Fingerprint(rng.integers(256, size=(12, ROWS * COLUMNS), dtype=np.uint8), rng.uniform(5, 900, (12, 4)))
@@ -77,10 +76,10 @@ def page(
         np.append(vector, 0).astype(np.float32),
         round(amount),
         amount,
-        single_hand_log_lr,
         marks,
         Suitability(shares(script), damage),
-        strangeness,
+        (strangeness,),
+        **findings,
     )
 
 
@@ -181,7 +180,7 @@ def test_copies_among_exemplars_count_once():
 
 
 def test_odd_short_and_two_handed_exemplars_are_flagged():
-    writers = known([0], 3) | {"S": {"s": page(1, 0, amount=8)}, "T": {"t": page(2, 0, single_hand_log_lr=-2)}}
+    writers = known([0], 3) | {"S": {"s": page(1, 0, amount=8)}, "T": {"t": page(2, 0, hands=TWO_HANDS)}}
     writers["W0"]["stray"] = page(30, 0)
     assert [(each.kind, each.writer, each.documents) for each in KnownWriters(writers, SCOPE).warnings] == [
         (CautionKind.ODD_EXEMPLAR, "W0", ("stray",)),
@@ -194,16 +193,6 @@ def test_unlike_styles_are_flagged_and_never_a_lead():
     ranking = KnownWriters(known([0, 1]), SCOPE, {"0.0": "capitals"}).rank(page(0, 9), "cursive")
     assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.UNLIKE_STYLES])
     assert [each.log10_lr is None for each in ranking.candidates] == [True, False]
-
-
-def test_a_second_hand_lowers_a_document_s_unity():
-    def single_hand_log_lr(writers):
-        return single_hand_log_lr_of(
-            np.array([page(w, n).vector for n, w in enumerate(writers)]), np.full(len(writers), 6.0), LATIN
-        )
-
-    assert single_hand_log_lr([0] * 10) > 3
-    assert max(single_hand_log_lr([0] * 7 + [1] * 3), single_hand_log_lr([0, 1] * 5)) < LATIN.two_hands
 
 
 def test_one_writer_is_set_against_both_populations():
@@ -255,6 +244,7 @@ OUTSIDE = [
     ({"script": "Thai"}, CautionKind.UNKNOWN_SCRIPT),
     ({"script": "Latin Arabic"}, CautionKind.UNKNOWN_SCRIPT),
     ({"script": "mirrored"}, CautionKind.MIRRORED),
+    ({"mirrored": True}, CautionKind.MIRRORED),
     ({"damage": 0.3}, CautionKind.POOR_COPY),
     ({"damage": np.nan}, CautionKind.POOR_COPY),
     ({"strangeness": 2}, CautionKind.STRANGE_WRITING),
@@ -314,7 +304,18 @@ def test_slight_damage_on_both_sides_lowers_the_ratio():
             KnownWriters({"W": {"a": page(0, 0, damage=known_damage)}}, SCOPE).rank(questioned).candidates[0].log10_lr
         )
 
-    assert ratio(0.18, 0.18) == pytest.approx(ratio(0.1, 0.18) - 0.8)
+    assert ratio(0.18, 0.18) == pytest.approx(ratio(0.1, 0.18) - 0.8**2)
+
+
+def test_shared_oddness_takes_support_away_and_never_turns_it_round():
+    assert LATIN.unbounded(0.35, 60, 60) == pytest.approx(0.5)
+    assert 0 < LATIN.unbounded(0.35, 60, 60, shared=0.9) < 0.1
+
+
+def test_a_marked_copy_says_little_against_a_writer():
+    suspect = KnownWriters(known([0]), SCOPE)
+    clean, marked = (suspect.rank(page(1, 9, damage=each)).candidates[0].log10_lr for each in (0.1, 0.18))
+    assert clean == -2 and -0.6 < marked < 0
 
 
 @pytest.mark.parametrize(("fault", "kind"), [*OUTSIDE, ({"script": "Arabic"}, CautionKind.TWO_SCRIPTS)])

@@ -4,11 +4,14 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pypdfium2 as pdfium
+import pikepdf
 import pytest
 
+from examiner_app.layout.model import Reason
+from examiner_app.layout.page import lay_out
 from examiner_app.scans.page import ScanError
-from examiner_app.scans.read import count_pages, read_page, read_pages
+from examiner_app.scans.read import count_pages, read_page, read_pages, unread_in
+from examiner_training.synthetic import write_page
 
 SCAN = np.random.default_rng(0).integers(0, 256, (400, 300), dtype=np.uint8)  # 72 by 96 points at 300 dpi
 WHOLE_PAGE = "72 0 0 96 0 0 cm /I0 Do"
@@ -103,13 +106,86 @@ def test_limits_are_refused_from_the_headers():
         read_page(pdf().replace(b"/Height 400 /Width 300", b"/Height 20000 /Width 20000"), 0)
 
 
-def test_a_portfolio_s_cover_sheet_is_not_taken_for_its_scans():
-    document, file = pdfium.PdfDocument(pdf(page="/Collection << >>")), io.BytesIO()
-    document.new_attachment("letter.pdf").set_data(pdf())
-    document.save(file)
-    document.close()
-    with pytest.raises(ScanError, match="portfolio"):
-        count_pages(file.getvalue())
+def edited(data, edit, **options):
+    file = io.BytesIO()
+    with pikepdf.open(io.BytesIO(data)) as document:
+        edit(document)
+        document.save(file, **options)
+    return file.getvalue()
+
+
+def test_a_portfolio_s_scans_follow_its_cover_sheet():
+    def attach(document):
+        document.Root.Collection = pikepdf.Dictionary()
+        document.attachments["letter.pdf"] = pdf(pictures=[255 - SCAN], pages=2)
+        document.attachments["seal.xml"] = b"<seal/>"
+
+    data = edited(pdf(), attach, object_stream_mode=pikepdf.ObjectStreamMode.generate)
+    pages = list(read_pages(data))
+    assert [(page.index, page.part) for page in pages] == [(0, ""), (1, "letter.pdf"), (2, "letter.pdf")]
+    assert np.array_equal(pages[2].pixels, 255 - SCAN)
+    assert [(each.name, each.harmless) for each in unread_in(data)] == [("seal.xml", True)]
+
+
+def test_the_page_s_unit_of_length_counts():
+    assert read_page(pdf("36 0 0 48 0 0 cm /I0 Do", size=(36, 48), page="/UserUnit 2"), 0).dpi == (300, 300)
+
+
+def test_a_mask_finer_than_its_picture_sets_the_resolution():
+    def mask(document):
+        pictures = document.pages[0].Resources.XObject
+        pictures.I0.SMask = pictures.I1
+
+    page = read_page(edited(pdf(pictures=[np.zeros((2, 2), np.uint8), SCAN]), mask), 0)
+    assert page.dpi == (300, 300) and np.abs(page.pixels.astype(int) - (255 - SCAN)).max() <= 1
+
+
+def test_a_scan_in_a_signature_field_is_read():
+    field = "/Annots [<< /Subtype /Widget /FT /Sig /T (s) /F 4 /Rect [0 0 72 96] /AP << /N 4 0 R >> >>]"
+    assert np.array_equal(read_page(pdf("", page=field), 0).pixels, SCAN)
+
+
+def test_a_page_that_is_too_large_is_refused_before_any_is_drawn():
+    data = pdf(pictures=[SCAN, SCAN[:7]]).replace(b"/Height 7 /Width 300", b"/Height 20000 /Width 20000")
+    with pytest.raises(ScanError, match="300 megapixels"):
+        count_pages(data)
+
+
+def written(content, **options):
+    """A page of 6 by 4 inches, and the words found on it. Picture 0 is handwriting of 5 by 1.5 inches."""
+    hand = write_page(1, 1, lines=2, width=1500).pixels
+    hand = np.pad(hand, ((0, max(0, 450 - len(hand))), (0, 0)), constant_values=255)[:450]
+
+    def add_font(document):
+        font = {"/Type": pikepdf.Name.Font, "/Subtype": pikepdf.Name.Type1, "/BaseFont": pikepdf.Name("/Times-Italic")}
+        document.pages[0].Resources.Font = pikepdf.Dictionary(F=pikepdf.Dictionary(font))
+
+    page = read_page(edited(pdf(content, [hand], size=(432, 288), **options), add_font), 0)
+    return page, lay_out(page)
+
+
+HAND = "q 360 0 0 108 20 20 cm /I0 Do Q "
+
+
+@pytest.mark.parametrize("turn", ["", "/Rotate 90"])
+def test_a_pdf_s_own_text_and_mark_up_are_shown_and_never_taken_for_writing(turn):
+    _, alone = written(HAND, page=turn)
+    marker = "/Annots [<< /Subtype /Highlight /C [1 1 0] /Rect [20 20 380 128] "
+    marker += "/QuadPoints [20 128 380 128 20 20 380 20] >>]"
+    page, layout = written(HAND + "BT /F 22 Tf 40 85 Td (typed across the writing) Tj ET", page=marker + turn)
+    assert len(alone.words) > 5 and [word.box for word in layout.words] == [word.box for word in alone.words]
+    assert page.pixels.ndim == 3 and Reason.PRINT in [part.reason for part in layout.left_out]
+
+
+def test_redacted_writing_stays_covered():
+    cover = "/Annots [<< /Subtype /Square /C [0 0 0] /IC [0 0 0] /Rect [0 0 432 288] >>]"
+    assert written(HAND + "BT /F 9 Tf 40 250 Td (a) Tj ET", page=cover)[1].words == ()
+
+
+def test_a_small_photograph_on_a_large_page_keeps_its_resolution():
+    _, full = written(HAND)
+    page, small = written("q 90 0 0 27 20 20 cm /I0 Do Q")
+    assert page.dpi == (1200, 1200) and len(small.words) == len(full.words)
 
 
 def test_many_threads_read_at_once_and_may_abandon_a_file():

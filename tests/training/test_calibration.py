@@ -54,8 +54,8 @@ def test_cllr_is_one_for_silence_and_near_zero_for_sure_right_answers():
 
 def test_strangers_who_share_a_flaw_are_allowed_for():
     clean, rng = trials(100), np.random.default_rng(2)
-    damage = rng.uniform(0.05, 0.1, (len(clean.same), 2))
-    flawed = replace(clean, scores=clean.scores + 2 * damage.min(1), damage=damage, flawed=clean.flawed + 2)
+    oddness = rng.uniform(0.5, 1, (len(clean.same), 2))
+    flawed = replace(clean, scores=clean.scores + 0.2 * oddness.min(1), oddness=oddness, flawed=clean.flawed + 2)
     calibration = calibrated(joined([clean, flawed]))
-    assert calibration.unbounded(0.375, 60, 60, (0.1, 0.1)) == pytest.approx(0, abs=0.3)
+    assert calibration.unbounded(0.375, 60, 60, shared=1) == pytest.approx(0, abs=0.3)
     assert calibration.unbounded(0.375, 60, 60) > 2

@@ -10,6 +10,7 @@ pytest.importorskip("sklearn", reason="needs the train extra")
 from examiner_app.engine.description import Profile
 from examiner_app.engine.fingerprint import COLUMNS, ROWS, Fingerprint
 from examiner_app.engine.pooling import unit
+from examiner_app.engine.two_hands import Passages
 from examiner_app.evidence.guard import standing_of
 from examiner_app.layout.model import SCRIPTS, Suitability
 from examiner_training.data.store import StoredPage
@@ -31,13 +32,15 @@ def specimens(script, writers, shared=0.0):
         hand = unit(np.random.default_rng(writer).normal(size=SIZE))
         for number in range(3):
             page = StoredPage(f"w{writer}", "", "", Path(f"{script}{writer}.{number}"), 40)
-            for amount in (40.0, 8.0):
+            for amount in (40.0, 8.0, 1.5):
                 vector = unit(hand + shared * common + (0.8 + 4 / amount) * unit(rng.normal(size=SIZE)))
                 shares = rng.dirichlet(0.05 + 60 * np.isin(SCRIPTS, script.split()))
                 marks = Fingerprint(np.zeros((1, ROWS * COLUMNS), np.uint8), np.ones((1, 4)))
-                judged = Suitability(shares, rng.uniform(0.08, 0.12)), rng.uniform(0.6, 0.7)
-                profile = Profile(np.append(vector, 0).astype(np.float32), 30, amount, np.nan, marks, *judged)
-                found.append(Described(page, amount == 40, profile, (np.zeros((1, SIZE)), np.ones(1))))
+                judged = Suitability(shares, rng.uniform(0.08, 0.12)), (rng.uniform(0.6, 0.7),)
+                profile = Profile(np.append(vector, 0).astype(np.float32), 30, amount, marks, *judged)
+                found.append(
+                    Described(page, amount == 40, profile, Passages(vector[None], np.ones(1), np.zeros((1, 4))))
+                )
     return found
 
 

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFileDialog,
     QLineEdit,
+    QListWidget,
     QWidget,
 )
 
@@ -212,6 +213,9 @@ def _fill(field, value):
         assert field.currentText() == value
     elif isinstance(field, QDoubleSpinBox):
         field.setValue(value)
+    elif isinstance(field, QListWidget):
+        for item in map(field.item, range(field.count())):
+            item.setCheckState(Qt.CheckState.Checked if item.text() in value else Qt.CheckState.Unchecked)
     elif isinstance(field, QLineEdit):
         field.setText(value)
     else:

@@ -18,7 +18,7 @@ from examiner_app.case.records import PageSize, Place
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.scans import read
+from examiner_app.scans import images
 from examiner_app.scans.page import Page
 from examiner_app.workflow import examine, overlays, reading
 from examiner_app.workflow.describe import describe_scan
@@ -176,7 +176,7 @@ def test_a_new_style_or_writer_is_not_served_from_what_was_prepared(holdings, mo
 
 
 def test_a_dropped_page_is_decoded_once(holdings, files, model):
-    with mock.patch("examiner_app.scans.read._decode", wraps=read._decode) as decode:
+    with mock.patch.object(images, "_decode", wraps=images._decode) as decode:
         examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])
     assert decode.call_count == 1
     assert holdings.case.contents.reading(holdings.case.contents.questioned[-1].id).words > 4

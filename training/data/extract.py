@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from examiner_app.engine.crops import crops_of, fine_masks
-from examiner_app.evidence.duplicates import ALIKE, are_duplicates
+from examiner_app.engine.fingerprint import ALIKE, are_duplicates
 from examiner_app.layout.model import LAYOUT_VERSION, PageEdits
 from examiner_app.layout.page import NO_EDITS
 from examiner_app.scans.page import Page, ScanError

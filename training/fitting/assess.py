@@ -13,6 +13,7 @@ from .deletion import Deletion, attention_label, deletion_test
 from .measures import Rows, figures, searches_by_script
 from .scope import fit_scope
 from .specimens import describe_specimens
+from .two_hands import TwoHands, measure_two_hands
 
 LIMITS = (
     "Not validated for signatures, disguise, forgery, or capitals against cursive.",
@@ -29,6 +30,7 @@ class Assessment:
     writers: int
     searches: dict[str, Rows]
     deletions: dict[str, Deletion]
+    two_hands: TwoHands | None
 
     @cached_property
     def tables(self) -> dict[str, dict[str, dict[str, float]]]:
@@ -54,6 +56,10 @@ class Assessment:
                 f"deleting the ink it marks lowers the score by {result.marked:.3f}; "
                 f"as much at random, by {result.random:.3f}"
             )
+        if hands := self.two_hands:
+            lines["Two hands"] = (
+                f"{hands.found:.1%} of two-line insertions located; {hands.false_alarms:.1%} of one-hand pages flagged"
+            )
         label = attention_label(self.deletions) or ModelCard.model_fields["attention_label"].default
         return card.model_copy(update={"scope": self.scope, "validation": lines, "attention_label": label})
 
@@ -71,4 +77,5 @@ def assess(model: Model, pages: list[StoredPage], progress: Progress, *, recalib
     scope = fit_scope(specimens) if recalibrate else model.card.scope
     model = replace(model, card=model.card.model_copy(update={"scope": scope}))
     writers, searches = len({each.page.writer for each in specimens}), searches_by_script(specimens, scope)
-    return Assessment(scope, recalibrate, writers, searches, deletion_test(model, specimens, progress))
+    deletions = deletion_test(model, specimens, progress)
+    return Assessment(scope, recalibrate, writers, searches, deletions, measure_two_hands(model, specimens))

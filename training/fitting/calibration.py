@@ -7,26 +7,28 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from examiner_app.engine.calibration import TAIL_WORDS, Calibration, calibration_terms
-from examiner_app.evidence.outcome import LEAST_WORDS
+from examiner_app.evidence.field import LEAST_WORDS
 
 from ..data.split import LEAST_TO_CALIBRATE
-from .measures import cllr
 from .trials import Trials, joined
 
-FALSE_LEAD = 0.005
+FALSE_LEAD = 0.0075
 SEARCHED = 100
 """The minimum amounts of writing are measured for a search among this many writers."""
 AMOUNTS = (LEAST_WORDS, 6, 8, 10, 15, 20, 30, 45)
-FALSE_TWO_HANDS = 0.02
 PENALTY = 1e-5 * np.array([0, 1, 1, 1, 0, 0.1, 0.1, 0.1])
 """On the square of each weight. It only keeps rare amounts from getting wild ones."""
 LEEWAY = np.array([2, 0.5, 0.5, 0.5, 8, 2, 2, 2])
 """How far one script's weights, for natural logs, are expected to lie from those of all scripts together."""
 TAIL_PAIRS = 2000
 """With so many pairs of strangers, a script's own tail counts as much as that of all scripts together."""
-MARKED_DAMAGE, LEAST_DAMAGED = 0.015, 30
-USUAL_SHARED_DAMAGE = 1.0
-"""For a collection with too few strangers who share marked damage. It is about what large ones give."""
+MARKED, LEAST_MARKED = 0.25, 30
+"""The oddness from which a flaw counts as marked, and the pairs with one that it takes to fit anything on them."""
+USUAL_SHARED_ODDNESS = 0.2
+"""For a collection with fewer. It is about what large ones give."""
+DOUBT = 2.0
+"""From three fifths of the way to a limit, no ratio is then below 1 to 10. It is not fitted, because the flaws
+that the network trained on mislead it less than others do."""
 Scripts = tuple[str, str]
 
 
@@ -36,20 +38,19 @@ def calibrate(trials: Mapping[Scripts, Trials]) -> list[Calibration]:
     A few dozen writers say little by themselves, so each is drawn toward what all the pairings give together.
     """
     everything = joined([each for (first, second), each in trials.items() if first == second])
-    shared = _shared_damage(everything)
-    common = _fit(everything, shared, -2.0, np.zeros(len(PENALTY)), PENALTY)
+    shared = _shared_oddness(everything)
+    common = _fit(everything, -2.0, np.zeros(len(PENALTY)), PENALTY)
     curves = [curve for scripts, own in trials.items() if (curve := _curve(own, scripts, shared, common))]
     if not curves:
         return []
     parts = [trials[curve.scripts] for curve in curves]
-    log10_lrs = [_undoubted(curve, own) for curve, own in zip(curves, parts, strict=True)]
-    together = np.concatenate(log10_lrs), joined(parts)
-    (usual_starts, slope), doubt = _tail(*together), _damage_doubt(*together)
+    log10_lrs = [_log10_lrs(curve, own) for curve, own in zip(curves, parts, strict=True)]
+    usual_starts, slope = _tail(np.concatenate(log10_lrs), joined(parts))
     calibrations = []
     for curve, own, values in zip(curves, parts, log10_lrs, strict=True):
         trust = _stranger_pairs(own) / (_stranger_pairs(own) + TAIL_PAIRS)
         starts = tuple(trust * np.array(_tail(values, own)[0]) + (1 - trust) * np.array(usual_starts))
-        whole = curve.model_copy(update={"tail_starts": starts, "tail_slope": slope, "damage_doubt": doubt})
+        whole = curve.model_copy(update={"tail_starts": starts, "tail_slope": slope})
         calibrations.append(whole.model_copy(update=_amounts_needed(whole)))
     return calibrations
 
@@ -62,7 +63,7 @@ def _curve(trials: Trials, scripts: Scripts, shared: float, common: np.ndarray) 
     # A ratio of n to 1 claims that misleading evidence is rarer than one in n, which takes n cases to see. Pairs that
     # share a writer are not independent cases, so only a third of them count.
     lowest, highest = -np.log10(repeated), min(np.log10(_stranger_pairs(trials) / 3), 4.0)
-    weights = _fit(trials, shared, lowest, common, 1 / (2 * repeated * LEEWAY**2))
+    weights = _fit(trials, lowest, common, 1 / (2 * repeated * LEEWAY**2))
     grid = np.array([1, 5, 20, 60.0])
     if ((calibration_terms(1, grid[:, None], grid) - calibration_terms(0, grid[:, None], grid)) @ weights <= 0).any():
         return None
@@ -70,7 +71,8 @@ def _curve(trials: Trials, scripts: Scripts, shared: float, common: np.ndarray) 
     return Calibration(
         scripts=scripts,
         weights=tuple(weights),
-        shared_damage=shared,
+        shared_oddness=shared,
+        doubt=DOUBT,
         lowest=lowest,
         highest=highest,
         same_writer=_spread(clean.where(clean.same)),
@@ -80,7 +82,6 @@ def _curve(trials: Trials, scripts: Scripts, shared: float, common: np.ndarray) 
         false_lead=FALSE_LEAD,
         least_words=AMOUNTS[0],
         ample_words=AMOUNTS[-1],
-        two_hands=-10.0,
         writers=len(np.unique(trials.writers)),
     )
 
@@ -89,45 +90,27 @@ def _stranger_pairs(trials: Trials) -> int:
     return len(np.unique(np.sort(trials.writers[~trials.same], axis=1) @ (1, trials.writers.max() + 1)))
 
 
-def _undoubted(curve: Calibration, trials: Trials) -> np.ndarray:
-    return curve.unbounded(trials.scores, trials.first, trials.second, tuple(trials.damage.T))
+def _log10_lrs(curve: Calibration, trials: Trials) -> np.ndarray:
+    return curve.unbounded(trials.scores, trials.first, trials.second, trials.oddness.min(1))
 
 
-def _shared_damage(trials: Trials) -> float:
+def _shared_oddness(trials: Trials) -> float:
     """The discount that brings the upper tail of strangers who share a flaw down to that of clean strangers."""
-    both, strangers = trials.damage.min(1), ~trials.same & (np.minimum(trials.first, trials.second) > 10)
-    damaged, clean = strangers & (trials.flawed == 2) & (both > MARKED_DAMAGE), strangers & (trials.flawed == 0)
-    if min(damaged.sum(), clean.sum()) < LEAST_DAMAGED:
-        return USUAL_SHARED_DAMAGE
-    excess = trials.scores[damaged] - np.quantile(trials.scores[clean], 0.95)
-    return max(0.0, float(np.quantile(excess / both[damaged], 0.95)))
+    both, strangers = trials.oddness.min(1), ~trials.same & (np.minimum(trials.first, trials.second) > 10)
+    marked, clean = strangers & (trials.flawed == 2) & (both > MARKED), strangers & (trials.flawed == 0)
+    if min(marked.sum(), clean.sum()) < LEAST_MARKED:
+        return USUAL_SHARED_ODDNESS
+    excess = trials.scores[marked] - np.quantile(trials.scores[clean], 0.95)
+    return max(0.0, float(np.quantile(excess / both[marked], 0.95)))
 
 
-def _damage_doubt(log10_lrs: np.ndarray, trials: Trials) -> float:
-    """The rate at which the ratios of flawed copies cost least."""
-    flawed = trials.flawed > 0
-    values, damage, same = log10_lrs[flawed], trials.damage[flawed].sum(1), trials.same[flawed]
-    if same.all() or not same.any():
-        return 0.0
-    rates = np.linspace(0, 12, 25)
-    costs = [cllr(doubted[same], doubted[~same]) for doubted in (values * np.exp(-rate * damage) for rate in rates)]
-    return float(rates[np.argmin(costs)])
-
-
-def with_two_hands(calibration: Calibration, single_hand_log_lrs: np.ndarray) -> Calibration:
-    """`single_hand_log_lrs` are those of documents in one hand, of which few may be flagged."""
-    measured = single_hand_log_lrs[np.isfinite(single_hand_log_lrs)]
-    limit = min(1.0, float(np.quantile(measured, FALSE_TWO_HANDS))) if len(measured) >= LEAST_TO_CALIBRATE else -10.0
-    return calibration.model_copy(update={"two_hands": limit})
-
-
-def _fit(trials: Trials, shared: float, lowest: float, expected: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
+def _fit(trials: Trials, lowest: float, expected: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
     """Logistic regression with a floor under the ratio, as reported ratios have, drawn toward the `expected` weights.
 
     A few writers change their hand between pages. The floor answers for them, so they do not flatten the whole curve.
     """
     trials = trials.where(trials.flawed == 0)
-    terms = calibration_terms(trials.scores - shared * trials.damage.min(1), trials.first, trials.second)
+    terms = calibration_terms(trials.scores, trials.first, trials.second)
     sign, importance, start = np.where(trials.same, 1.0, -1.0), _balancing(trials), expected * np.log(10)
 
     def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from examiner_app.engine.scope import Scope
-from examiner_app.evidence.outcome import LEAST_WORDS
+from examiner_app.evidence.field import LEAST_WORDS
 
 from .searches import Search, lineups, search
 from .specimens import Described

@@ -17,15 +17,17 @@ ONE_SCRIPT = 0.65
 NAMED = 2 / 3
 """The mean share from which a population takes a script's name. An unknown script has less of any."""
 UNNAMED = "the laboratory's own"
-IN_SCRIPT, SOUND, USUAL = 0.985, 0.985, 0.997
-"""The share of clean specimens that the limits on script, damage and strangeness let through."""
+IN_SCRIPT, SOUND, FAMILIAR = 0.985, 0.99, 0.995
+"""The share of clean specimens that the limits on script, damage and each strangeness let through."""
+USUAL = 0.75
+"""The share of clean specimens that are not odd at all by any one measure."""
 
 
 def scripts_of(specimens: list[Described]) -> dict[StoredPage, str]:
     """The script of each page, for the scripts that enough people wrote twice. They are found by mean shift."""
     pages = [each for each in specimens if each.whole]
     points = np.sqrt([each.profile.suitability.scripts for each in pages])
-    free, found = np.ones(len(pages), bool), dict[StoredPage, str]()
+    free, centres = np.ones(len(pages), bool), list[np.ndarray]()
     while free.sum() >= 2 * LEAST_TO_CALIBRATE:
         near = (np.linalg.norm(points[:, None] - points[free], axis=2) < ONE_SCRIPT / 2).sum(1)
         centre = points[np.argmax(near * free)]
@@ -33,6 +35,11 @@ def scripts_of(specimens: list[Described]) -> dict[StoredPage, str]:
             members = free & (np.linalg.norm(points - centre, axis=1) < ONE_SCRIPT)
             centre = points[members].mean(0)
         free &= ~members
+        centres.append(centre)
+    found: dict[StoredPage, str] = {}
+    distances = np.array([np.linalg.norm(points - centre, axis=1) for centre in centres])
+    for distance in distances:
+        members = (distance == distances.min(0)) & (distance < ONE_SCRIPT)
         own = [each.page for each, member in zip(pages, members, strict=True) if member]
         if len(with_several(own)) >= LEAST_TO_CALIBRATE:
             found |= dict.fromkeys(own, _name(np.square(points[members]).mean(0), set(found.values())))
@@ -52,9 +59,18 @@ def populations_of(specimens: list[Described], scripts: dict[StoredPage, str]) -
     clean = [each for each in specimens if not each.flaw and each.profile.amount >= SHORTEST_JUDGED]
     names = [script for script, _ in Counter(scripts.values()).most_common()]
     found = [_population(name, [each for each in clean if scripts.get(each.page) == name]) for name in names]
-    # Damage means the same in any script, and a small population has met too little of it to set its own limit.
-    damage = [max(each.damage, found[0].damage, key=lambda limit: limit.page) for each in found]
-    return tuple(each.model_copy(update={"damage": limit}) for each, limit in zip(found, damage, strict=True))
+    return tuple(_as_wide_as(each, found[0]) for each in found)
+
+
+def _as_wide_as(population: Population, commonest: Population) -> Population:
+    """A small population has met too few of its own rare cases to set narrower limits."""
+
+    def widened(limit: Limit, model: Limit) -> Limit:
+        return limit.model_copy(update={"page": max(limit.page, limit.usual + model.page - model.usual)})
+
+    strangeness = tuple(map(widened, population.strangeness, commonest.strangeness))
+    limits = {name: widened(getattr(population, name), getattr(commonest, name)) for name in ("reach", "damage")}
+    return population.model_copy(update=limits | {"strangeness": strangeness})
 
 
 def _population(script: str, specimens: list[Described]) -> Population:
@@ -62,13 +78,13 @@ def _population(script: str, specimens: list[Described]) -> Population:
     amounts = np.array([each.amount for each in profiles])
     points = np.sqrt([each.suitability.scripts for each in profiles])
     damage, centre = np.array([each.suitability.damage for each in profiles]), np.average(points, 0, amounts)
+    strangeness = np.transpose([each.strangeness for each in profiles])
     return Population(
         script=script,
         centre=tuple(centre.round(4)),
         reach=_limit(np.linalg.norm(points - centre, axis=1), amounts, IN_SCRIPT),
         damage=_limit(damage, amounts, SOUND),
-        strangeness=_limit(np.array([each.strangeness for each in profiles]), amounts, USUAL),
-        usual_damage=float(np.quantile(damage, 0.75)),
+        strangeness=tuple(_limit(level, amounts, FAMILIAR) for level in strangeness),
     )
 
 
@@ -78,4 +94,5 @@ def _limit(values: np.ndarray, amounts: np.ndarray, inside: float) -> Limit:
     ends = short <= np.median(short), short >= np.median(short)
     (low, high), (long, brief) = [np.quantile(values[end], 0.9) for end in ends], [short[end].mean() for end in ends]
     slope = max(0.0, float((high - low) / max(brief - long, 0.1)))
-    return Limit(page=float(np.quantile(values - slope * short, inside)), scrap=slope)
+    usual, page = np.quantile(values - slope * short, [USUAL, inside]).tolist()
+    return Limit(usual=usual, page=page, scrap=slope)

@@ -65,6 +65,7 @@ def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path
         f'<p><img alt="Plots" src="data:image/png;base64,{base64.b64encode(picture).decode()}"></p>',
         "<h2>Overlays</h2><p>The fall in the score on deleting the fifth of the ink that is marked most.</p>",
         _table(["Overlay", "Marked ink", "Random ink", "Standard error", "Faithful"], deletions),
+        _two_hands(assessment),
         "<h2>Limits</h2>" + "".join(f"<p>{escape(text)}</p>" for text in (*card.limits, card.terms)),
     ]
     numbers = {
@@ -72,10 +73,20 @@ def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path
         "by_amount": next(iter(assessment.tables.values())),
         "by_script": assessment.tables,
         "deletions": {name: asdict(d) for name, d in assessment.deletions.items()},
+        "two_hands": assessment.two_hands and asdict(assessment.two_hands),
     }
     write_whole(out, "\n".join(parts).encode(errors="replace"))
     write_whole(out.with_suffix(".json"), json.dumps(numbers, indent=1).encode())
     write_whole(out.with_suffix(".png"), picture)
+
+
+def _two_hands(assessment: Assessment) -> str:
+    if not (hands := assessment.two_hands):
+        return ""
+    return (
+        f"<h2>Two hands</h2><p>Of {hands.insertions} pages with two lines by another writer, {hands.found:.1%} were "
+        f"flagged in the right place. Of {hands.pages} pages by one hand, {hands.false_alarms:.1%} were flagged.</p>"
+    )
 
 
 def _figures(rows: dict[str, dict[str, float]]) -> str:

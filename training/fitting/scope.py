@@ -2,19 +2,18 @@
 
 from itertools import combinations
 
-import numpy as np
 from scipy.stats import binom
 
 from examiner_app.engine.calibration import Calibration
 from examiner_app.engine.scope import Population, Scope
-from examiner_app.engine.two_hands import single_hand_log_lr_of
-from examiner_app.evidence.guard import is_within
+from examiner_app.evidence.guard import standing_in
 
-from .calibration import calibrate, with_two_hands
+from .calibration import calibrate
 from .populations import populations_of, scripts_of
 from .searches import lineups, search
 from .specimens import Described
 from .trials import sides_of, trials_between
+from .two_hands import two_hands_limits
 
 STEP, MOST_STEPS = 0.15, 20
 """By which a threshold is raised, in log10 ratios."""
@@ -27,9 +26,9 @@ def fit_scope(specimens: list[Described]) -> Scope | None:
     populations = populations_of(specimens, scripts)
     if not populations:
         return None
+    own = {each.script: [one for one in specimens if scripts.get(one.page) == each.script] for each in populations}
     inside = {
-        each.script: [one for one in specimens if scripts.get(one.page) == each.script and is_within(one.profile, each)]
-        for each in populations
+        each.script: [one for one in own[each.script] if standing_in(one.profile, each).script] for each in populations
     }
     sides = {each.script: sides_of(inside[each.script], each) for each in populations}
     trials = {(name, name): trials_between(own, own) for name, own in sides.items()}
@@ -38,10 +37,9 @@ def fit_scope(specimens: list[Described]) -> Scope | None:
     for calibration in calibrate(trials):
         first, second = (inside[name] for name in calibration.scripts)
         calibration = _with_rare_false_leads(calibration, populations, first, second)
-        wholes = [single_hand_log_lr_of(*each.passages, calibration) for each in first if each.whole]
         sources = {each.page.source for each in first} & {each.page.source for each in second} - {""}
         named = {"sources": tuple(sorted(sources)) if len(sources) <= MOST_SOURCES else ()}
-        calibrations.append(with_two_hands(calibration, np.array(wholes)).model_copy(update=named))
+        calibrations.append(calibration.model_copy(update=named | {"two_hands": two_hands_limits(first)}))
     populations = tuple(each for each in populations if any(each.script == one.name for one in calibrations))
     return Scope(populations=populations, calibrations=tuple(calibrations)) if populations else None
 

@@ -12,6 +12,7 @@ from examiner_app.engine.crops import crops_of
 from examiner_app.engine.describe import describe_crops
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
+from examiner_app.engine.two_hands import Passages
 from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
 from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import lay_out
@@ -48,7 +49,7 @@ class Described:
     page: StoredPage
     whole: bool
     profile: Profile
-    passages: tuple[np.ndarray, np.ndarray]
+    passages: Passages
     flaw: tuple[str, float] | None = None
 
 
@@ -70,7 +71,7 @@ def parts_of(page: StoredPage, *, with_excerpts: bool) -> list[Specimen]:
 def describe_specimen(model: Model, specimen: Specimen) -> Described | None:
     found, passages = describe_crops(model, [(specimen.layout, crops_of(specimen.layout))], overlay=False)
     profile = found.profile
-    return Described(specimen.page, specimen.whole, profile, passages, specimen.flaw) if profile else None
+    return Described(specimen.page, specimen.whole, profile, passages, specimen.flaw) if profile and passages else None
 
 
 def describe_writer(model: Model, pages: list[StoredPage]) -> list[Described]:

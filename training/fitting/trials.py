@@ -6,7 +6,9 @@ import numpy as np
 
 from examiner_app.engine.pooling import scores_of
 from examiner_app.engine.scope import Population
-from examiner_app.evidence.pooled import Pooled, pooled
+from examiner_app.evidence.basis import together
+from examiner_app.evidence.guard import standing_in
+from examiner_app.evidence.pooled import Pooled
 
 from ..data.store import StoredPage
 from .specimens import Described
@@ -27,8 +29,8 @@ class Trials:
     """Whether one side at least is a whole page, as known writing mostly is."""
     writers: np.ndarray
     """(pairs, 2): the writers' numbers."""
-    damage: np.ndarray
-    """(pairs, 2): beyond a clean copy's."""
+    oddness: np.ndarray
+    """(pairs, 2)."""
     flawed: np.ndarray
     """How many of the two are flawed copies. Two strangers who both are have the very same flaw."""
     source: np.ndarray
@@ -52,7 +54,7 @@ class Side:
     source: str
     whole: bool
     flaw: tuple[str, float] | None
-    extra_damage: float
+    oddness: float
 
 
 def sides_of(specimens: list[Described], population: Population) -> list[Side]:
@@ -66,11 +68,11 @@ def sides_of(specimens: list[Described], population: Population) -> list[Side]:
             excerpts.setdefault(each.page, []).append(each)
     groups = [[each] for each in specimens] + [own for own in excerpts.values() if len(own) > 2]
     groups += [[own[index - 1], own[index]] for own in wholes.values() if len(own) > 2 for index in range(len(own))]
-    sides = []
+    sides, standings = [], {each.profile: standing_in(each.profile, population) for each in specimens}
     for group in groups:
-        pool, first = pooled([each.profile for each in group]), group[0]
-        pages, damage = frozenset(each.page for each in group), float(population.extra_damage(pool.damage))
-        sides.append(Side(pool, pages, first.page.writer, first.page.source, first.whole, first.flaw, damage))
+        pool, oddness = together([each.profile for each in group], standings)
+        pages, first = frozenset(each.page for each in group), group[0]
+        sides.append(Side(pool, pages, first.page.writer, first.page.source, first.whole, first.flaw, oddness))
     return sides
 
 
@@ -97,7 +99,7 @@ def trials_between(rows: list[Side], columns: list[Side]) -> Trials:
     kept[same[a, b]] = [rows[i].pages.isdisjoint(columns[j].pages) for i, j in np.stack([a, b], 1)[same[a, b]]]
     a, b = a[kept], b[kept]
     vectors = np.array([side.pooled.vector for side in sides])
-    amounts, damage = np.array([(side.pooled.amount, side.extra_damage) for side in sides]).T
+    amounts, oddness = np.array([(side.pooled.amount, side.oddness) for side in sides]).T
     pairs = np.stack([a, count + b], 1)
     return Trials(
         scores_of(vectors[:count], vectors[count:])[a, b].astype(float),
@@ -106,7 +108,7 @@ def trials_between(rows: list[Side], columns: list[Side]) -> Trials:
         same[a, b],
         whole[pairs].any(1),
         writers[pairs],
-        damage[pairs],
+        oddness[pairs],
         flawed[pairs].sum(1),
         sources[a],
     )

@@ -11,6 +11,7 @@ WORD = "#2f6fd0"
 CHOSEN = "#d81b7a"
 MASK = "#5b6470"
 KEEP = "#0b8a6b"
+HANDS = ("#0b6e8a", "#8a2be2")
 MEASURE = "#c2410c"
 LEFT_OUT = {Reason.PRINT: "#d55e00", Reason.RULING: "#3a9bd5", Reason.NOT_WRITING: "#b566a0", Reason.MASKED: "#8f969f"}
 

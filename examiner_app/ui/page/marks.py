@@ -7,6 +7,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygon
 
 from examiner_app.case.measuring import measurement_text
 from examiner_app.case.records import Edits, PageSize, Point
+from examiner_app.engine.two_hands import HandRegion
 from examiner_app.layout.model import Box
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
@@ -83,6 +84,16 @@ def regions(painter: QPainter, to_view: QTransform, edits: Edits, page_size: Pag
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(area)
             tag(painter, area.topLeft(), text, colour)
+
+
+def hands(painter: QPainter, to_view: QTransform, found: Sequence[HandRegion]) -> None:
+    """Each is named beside its box, so that no writing is hidden."""
+    for each in found:
+        area, colour = to_view.mapRect(QRectF(*each.box)).adjusted(-2, -1, 2, 1), colours.HANDS[each.hand - 1]
+        painter.setPen(QPen(QColor(colour), 2, Qt.PenStyle.DashLine))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(area)
+        tag(painter, area.topRight() + QPointF(3, 18), f"Hand {each.hand}?", colour)
 
 
 def measurement(

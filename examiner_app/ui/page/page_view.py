@@ -8,8 +8,9 @@ from PySide6.QtGui import QPainter, QPolygonF
 
 from examiner_app.actions.focus import Side, Spot
 from examiner_app.case.records import Edits, Measurement
+from examiner_app.engine.two_hands import HandRegion
 from examiner_app.layout.geometry import outline
-from examiner_app.layout.model import Box, PageLayout, Reason
+from examiner_app.layout.model import Box, PageLayout
 from examiner_app.ui.page import colours, marks
 from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.options import View
@@ -68,6 +69,11 @@ class PageView(Canvas):
     def measurements(self) -> list[Measurement]:
         here = (self.spot.document, self.spot.page) if self.spot else None
         return [each for each in self.session.contents.measurements.values() if (each.document, each.page) == here]
+
+    @property
+    def hands(self) -> list[HandRegion]:
+        found = self.session.contents.hands_in(self.spot.document) if self.spot else ()
+        return [each for each in found if self.spot and each.page == self.spot.page]
 
     def word_at(self, position: QPointF) -> Box | None:
         point = self.to_page(position)
@@ -133,6 +139,7 @@ class PageView(Canvas):
             self.overlay.draw(painter, to_view)
             painter.restore()
         marks.regions(painter, to_view, self.edits, self.page_size)
+        marks.hands(painter, to_view, self.hands)
         if self.shows_boxes:
             blue_is_taken = options.overlay == "evidence" or options.cleaned
             marks.words(painter, to_view, self._outlines(), colours.MASK if blue_is_taken else colours.WORD)
@@ -146,12 +153,12 @@ class PageView(Canvas):
 
     def _draw_keys(self, painter: QPainter) -> None:
         options, corner = self.view.options, QPointF(8, self.height() - 8)
-        if self.cleaned:
+        if self.found and self.found.is_repeat:
+            marks.tag(painter, corner, "A copy of another page, which alone is compared", colours.MASK)
+        elif self.cleaned:
             corner = marks.tag(painter, corner, "Handwriting", colours.INK)
-            for reason in Reason:
-                corner = marks.tag(
-                    painter, corner, reason.value.capitalize(), colours.LEFT_OUT.get(reason, colours.MASK)
-                )
+            for reason, colour in colours.LEFT_OUT.items():
+                corner = marks.tag(painter, corner, reason.value.capitalize(), colour)
         elif options.cleaned:
             marks.tag(painter, corner, "Cleaning…", colours.MASK)
         elif options.adjustment != Adjustment():

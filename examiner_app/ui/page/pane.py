@@ -17,7 +17,7 @@ from examiner_app.ui.page.options import View
 from examiner_app.ui.page.raster import Raster
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Elided, IconButton, button, column, label, on_panel, row
+from examiner_app.ui.widgets import Banner, Elided, IconButton, button, column, label, on_panel, row
 from examiner_app.workflow import overlays
 from examiner_app.workflow.task import Task
 
@@ -51,8 +51,11 @@ class Pane(Panel):
         header = row(*parts, margins=(12, 2, 10, 2))
         header.setStretch(1, 1)
         header.addStrut(28)
-        layout = column(header, self.page)
-        layout.setStretch(1, 1)
+        self.separate = button("Make Each a Document", primary=True)
+        self.hands = Banner("caution", "", self.separate)
+        self.hands.hide()
+        layout = column(header, self.hands, self.page)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
         self.back.hide()
         on_panel(self)
@@ -129,6 +132,9 @@ class Pane(Panel):
         self._kind.setText("KNOWN" if known else "QUESTIONED")
         self._title.show_text(self.session.full_name(spot.document) if spot else "")
         self._facts.setText(scale_text(contents.page_size(spot.document, spot.page)) if spot else "")
+        two_hands = spot is not None and bool(contents.hands_in(spot.document))
+        self.hands.say("This document seems to hold two hands, which are outlined." if two_hands else "")
+        self.separate.setEnabled(self.page.editable)
         self.details.setVisible(self.page.editable and not (known and self.session.concealed))
         for each in (self._previous, self._number, self._next):
             each.setVisible(len(pages) > 1)

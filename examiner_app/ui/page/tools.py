@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from examiner_app.case import edits, page_edits
+from examiner_app.case import dividing, edits, page_edits
 from examiner_app.case.contents import Change
 from examiner_app.case.measuring import dpi_from_length
 from examiner_app.case.records import Measurement, Point
@@ -173,7 +173,7 @@ class Separate(_Rectangle):
     advice = "Drag around writing that is to be a document of its own."
 
     def use(self, box: Box) -> None:
-        if self.edit(page_edits.separate_region, box):
+        if self.edit(dividing.separate_region, box):
             self.page.view.set(tool="select")
 
 

@@ -1,0 +1,119 @@
+"""Edits that divide a document into several: by region, by hand or by page. No writing then counts twice."""
+
+from collections.abc import Callable, Sequence
+
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits import alter, change
+from examiner_app.case.errors import CaseError
+from examiner_app.case.page_edits import on_page, with_edits
+from examiner_app.case.records import Document, Edits, new_id
+from examiner_app.layout.model import Box, PageEdits
+
+
+def _part(source: Document, name: str, pages: Sequence[int], edits: dict[int, Edits] | None = None) -> Document:
+    own = {page: each for page, each in source.edits.items() if page in pages} if edits is None else edits
+    return source.changed(id=new_id(), name=f"{source.name} ({name})", pages=tuple(pages), edits=own)
+
+
+def _followers(contents: Contents, document: str, home: Callable[[int, Box], str]) -> list[Step]:
+    """Measurements and pins go to the document that `home` gives for their page and place."""
+    steps = [
+        alter(each, document=home(each.page, (round(each.points[0][0]), round(each.points[0][1]), 0, 0)))
+        for each in contents.measurements.values()
+        if each.document == document
+    ]
+    for pin in contents.pins.values():
+        places = {"questioned": pin.questioned, "known": pin.known}
+        own = {side: each for side, each in places.items() if each.document == document}
+        steps.append(alter(pin, **{side: at.changed(document=home(at.page, at.box)) for side, at in own.items()}))
+    return steps
+
+
+def _to_region(source: Document, part: Document) -> Callable[[int, Box], str]:
+    def home(page: int, box: Box) -> str:
+        return part.id if page in part.pages and PageEdits(keep=part.edits_on(page).keep).counts(box) else source.id
+
+    return home
+
+
+def separate_region(contents: Contents, document: str, page: int, box: Box) -> Change:
+    box, source = on_page(contents, document, page, box), contents.documents[document]
+    edits = source.edits_on(page)
+    number = sum(each.exhibit == source.exhibit for each in contents.documents.values())
+    own = Edits(masks=edits.masks, keep=(box,), rotation=edits.rotation)
+    part = _part(source, f"region {number}", [page], {page: own})
+    steps = (
+        with_edits(source, page, masks=(*edits.masks, box)),
+        *_followers(contents, document, _to_region(source, part)),
+    )
+    summary = f"{contents.name(document)}, page {page + 1}: {box} as {part.name}"
+    return change("Separate region", summary, *steps, Step(None, part))
+
+
+def separate_hands(contents: Contents, document: str) -> Change:
+    """As the warning of two hands found them. Regions can overlap, so each hand is given its very words."""
+    source, regions = contents.documents[document], contents.hands_in(document)
+    if not regions:
+        raise CaseError("No second hand was found in this document as it stands.")
+
+    def edits_of(hand: int) -> dict[int, Edits]:
+        edits = {}
+        for page in sorted({each.page for each in regions if each.hand == hand}):
+            own, before = [each for each in regions if (each.hand, each.page) == (hand, page)], source.edits_on(page)
+            shared = any(each.page == page and each.hand != hand for each in regions)
+            words = tuple(box for each in own for box in each.words)
+            edits[page] = before.changed(keep=tuple(each.box for each in own), words=words) if shared else before
+        return edits
+
+    first, second = edits_of(1), edits_of(2)
+    part = _part(source, "hand 2", list(second), _touched(second))
+    pages = tuple(page for page in source.pages if page in first or page not in second)
+    steps = alter(
+        source, pages=pages, edits=_touched({page: first.get(page) or source.edits_on(page) for page in pages})
+    )
+    followers = _followers(contents, document, _to_region(source, part))
+    return change("Separate hands", f"{contents.name(document)}: {part.name}", steps, *followers, Step(None, part))
+
+
+def _touched(edits: dict[int, Edits]) -> dict[int, Edits]:
+    return {page: each for page, each in edits.items() if each != Edits()}
+
+
+def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> Change:
+    """Move some pages into a document of their own."""
+    own = contents.documents[document].pages
+    moved, kept = [page for page in own if page in pages], [page for page in own if page not in pages]
+    if not moved or not kept:
+        raise CaseError("Choose some of the document's pages, but not all of them.")
+    return _regrouped(contents, document, [kept, moved], "Separate pages", rename=False)
+
+
+def free_pages(contents: Contents, document: str) -> list[int]:
+    """The document's own, and those of its exhibit that are in no document."""
+    source = contents.documents[document]
+    used = {page for each in contents.documents.values() if each.exhibit == source.exhibit for page in each.pages}
+    return sorted({*source.pages, *(set(range(len(contents.exhibit_of(document).sheets))) - used)})
+
+
+def choose_pages(contents: Contents, document: str, groups: Sequence[Sequence[int]]) -> Change:
+    """The document becomes the first group, and each other group a new one. Pages in none are not examined."""
+    if not groups or not all(groups):
+        raise CaseError("Choose at least one.")
+    return _regrouped(contents, document, groups, "Choose pages", rename=len(groups) > 1)
+
+
+def _regrouped(
+    contents: Contents, document: str, groups: Sequence[Sequence[int]], action: str, *, rename: bool
+) -> Change:
+    source, sheets = contents.documents[document], contents.exhibit_of(document).sheets
+
+    def name(pages: Sequence[int]) -> str:
+        files = {sheets[page].part for page in pages}
+        return (len(files) == 1 and files.pop()) or f"p. {', '.join(str(page + 1) for page in pages)}"
+
+    first, *others = parts = [_part(source, name(pages), pages) for pages in groups]
+    homes = {page: each.id for each in others for page in each.pages}
+    followers = _followers(contents, document, lambda page, box: homes.get(page, document))
+    kept = alter(source, pages=first.pages, edits=first.edits, name=first.name if rename else source.name)
+    summary = f"{contents.name(document)}: {'; '.join(name(each.pages) for each in parts)}"
+    return change(action, summary, kept, *followers, *(Step(None, each) for each in others))

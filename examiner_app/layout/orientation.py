@@ -1,0 +1,57 @@
+"""Checking a page's orientation against its script: a mirror image, or a turn that an unknown script only suggests."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..scans.page import Page
+from .ink import pen_width
+from .level import LooseInk, loose_ink
+from .model import MIRRORED, TURNED, PageEdits, Reason, Suitability
+from .suitability import first_look
+from .tint import tint_reader
+from .upright import Upright, read_upright
+
+LEAST_WORDS = 4
+"""Fewer say too little about their script."""
+MAYBE_REVERSED = 1 / 3
+"""The share that must look reversed before the page is tried another way."""
+SURE = 0.8
+"""The share of one script that shows a mirror to be right. An unknown script seldom has it."""
+SHOWING_THROUGH = 0.35
+"""Mirrored writing that is no deeper than this is on the other side of the paper."""
+OVER = 135
+"""In degrees: a greater turn has set the page on its head."""
+
+
+class Oriented(NamedTuple):
+    loose: LooseInk
+    upright: Upright
+    looks: Suitability | None
+
+    @property
+    def is_plain(self) -> bool:
+        return bool(self.looks and self.looks.scripts.max() >= SURE and self.looks.script not in (MIRRORED, TURNED))
+
+    def share_of(self, *scripts: str) -> float:
+        return self.looks.share_of(*scripts) if self.looks else 0.0
+
+
+def right_way_round(page: Page, edits: PageEdits) -> Oriented:
+    def read(loose: LooseInk, rotation: float | None) -> Oriented:
+        turn = None if rotation is None else loose.sense * (rotation - loose.turn)
+        upright = read_upright(loose.mask, turn, tint_reader(page, loose.from_page))
+        looks = first_look(upright.words, upright.size, pen_width(upright.mask)) if upright.words else None
+        return Oriented(loose, upright, looks)
+
+    loose, upright, _ = found = read(loose_ink(page, edits), edits.rotation)
+    if found.share_of(MIRRORED, TURNED) < MAYBE_REVERSED or len(upright.words) < LEAST_WORDS:
+        return found
+    if (mirrored := read(loose.mirrored(), edits.rotation)).is_plain:
+        if loose.depth > SHOWING_THROUGH:
+            return mirrored
+        rejected = [*upright.rejected, *((word, Reason.NOT_WRITING) for word in upright.words)]
+        return Oriented(loose, replace(upright, words=[], rejected=rejected), None)
+    if edits.rotation is None and 180 - abs(upright.turn % 360 - 180) > OVER:
+        as_given = read(loose, loose.turn + upright.turn - 180)
+        return found if as_given.share_of(TURNED) >= 0.5 else as_given
+    return found

@@ -1,0 +1,135 @@
+"""Scans inside archives, e-mails and office documents."""
+
+import io
+import struct
+import zipfile
+from email.message import EmailMessage
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from examiner_app.scans.page import ScanError
+from examiner_app.scans.read import count_pages, read_page, read_pages, unread_in
+
+
+def png(grey):
+    file = io.BytesIO()
+    Image.new("L", (40, 30), grey).save(file, "PNG")
+    return file.getvalue()
+
+
+def archive(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, data in files.items():
+            packed.writestr(name, data)
+    return file.getvalue()
+
+
+def mail(files):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "sender@example.org", "Scans"
+    message.set_content("As discussed.")
+    for name, data in files.items():
+        message.add_attachment(data, "application", "octet-stream", filename=name)
+    return message
+
+
+def outlook(name, data):
+    """A compound file with one attachment. Its streams are padded, so that it needs no table of small ones."""
+    none, end = 0xFFFFFFFF, 0xFFFFFFFE
+
+    def entry(title, kind, right=none, child=none, start=end, size=0):
+        text = (title + "\0").encode("utf-16-le")
+        return struct.pack("<64sHBBIII36xIQ", text, len(text), kind, 1, none, right, child, start, size)
+
+    directory = [
+        entry("Root Entry", 5, child=1),
+        entry("__properties_version1.0", 2, right=2),
+        entry("__attach_version1.0_#00000000", 1, child=3),
+        entry("__substg1.0_37010102", 2, right=4, start=3, size=4096),
+        entry("__substg1.0_3707001F", 2, start=11, size=4096),
+    ]
+    table = [0xFFFFFFFD, 2, end, *range(4, 11), end, *range(12, 19), end]
+    head = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(16)
+    head += struct.pack("<5H6x9II", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0, 0)
+    sectors = struct.pack("<19I", *table).ljust(512, b"\xff") + b"".join(directory).ljust(1024, b"\0")
+    return head.ljust(512, b"\xff") + sectors + data.ljust(4096, b"\0") + name.encode("utf-16-le").ljust(4096, b"\0")
+
+
+def found(data):
+    return [(page.part, int(page.pixels[0, 0])) for page in read_pages(data)]
+
+
+def test_an_archive_s_scans_come_in_the_order_of_their_names_and_the_rest_is_listed():
+    files = {"p10.png": png(10), "p2.png": png(2), "__MACOSX/._p2.png": b"x", "notes.txt": b"x", "a.bin": b"x"}
+    assert found(archive(files)) == [("p2.png", 2), ("p10.png", 10)]
+    assert [(each.name, each.harmless) for each in unread_in(archive(files))] == [("a.bin", False), ("notes.txt", True)]
+
+
+def test_a_word_file_gives_its_pictures_and_not_its_preview():
+    parts = {"[Content_Types].xml": b"<Types/>", "word/document.xml": b"<d/>", "docProps/thumbnail.png": png(1)}
+    data = archive(parts | {"word/media/image1.png": png(7)})
+    assert found(data) == [("word/media/image1.png", 7)] and not unread_in(data)
+    with pytest.raises(ScanError, match="no scan"):
+        count_pages(archive(parts))
+
+
+def test_an_e_mail_gives_its_attachments_however_they_were_forwarded():
+    outer = mail({"Brief ä.png": png(1), "more.zip": archive({"in/2.png": png(2)})})
+    outer.add_attachment(mail({"3.png": png(3)}))
+    expected = [("Brief ä.png", 1), ("more.zip/in/2.png", 2), ("3.png", 3)]
+    assert found(bytes(outer)) == found(bytes(outer).replace(b"\n", b"\r\n")) == expected
+    assert found(b"".join(b"From a@example.org Mon\n" + bytes(mail({"1.png": png(n)})) for n in (4, 5))) == [
+        ("1.png", 4),
+        ("1.png", 5),
+    ]
+
+
+def test_an_outlook_message_gives_its_attachment():
+    assert found(outlook("Brief ä.png", png(9))) == [("Brief ä.png", 9)]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (archive({"1.png": png(1), "2.png": png(2)[:50]}), "2.png, inside it: The PNG file is truncated"),
+        (archive({"1.png": png(1), "2.jpg": b""}), "2.jpg, inside it: The file is empty"),
+        (archive({"1.png": png(1)})[:-30], "ZIP file is truncated"),
+        (bytes(mail({"1.png": png(1), "2.png": png(2)}))[:-250], "e-mail file is truncated"),
+        (archive({"1.png": png(1)}).replace(b"\x14\x00\x00\x00\x08", b"\x14\x00\x01\x00\x08"), "password"),
+        (archive({f"{number}.txt": b"" for number in range(5001)}), "5,000 files"),
+    ],
+    ids=["damaged scan", "empty scan", "cut archive", "cut e-mail", "locked", "too many"],
+)
+def test_a_bad_container_is_refused_whole_with_its_cause(data, cause):
+    with pytest.raises(ScanError, match=cause):
+        found(data)
+
+
+def test_nesting_and_unpacked_size_are_limited():
+    data = png(1)
+    for _ in range(5):
+        data = archive({"in": data})
+    assert read_page(data, 0).part == "in/in/in/in/in"
+    with pytest.raises(ScanError, match="5 deep"):
+        count_pages(archive({"in": data}))
+    plain = archive({"1.png": png(1)})
+    with pytest.raises(ScanError, match="1,000 MB"):
+        count_pages(plain.replace(struct.pack("<I", len(png(1))), struct.pack("<I", 2 * 10**9)))
+
+
+SOUND = [archive({"1.png": png(1)}), bytes(mail({"1.png": png(1)})), outlook("1.png", png(1))]
+
+
+@given(st.sampled_from(SOUND), st.lists(st.tuples(st.integers(0, 2200), st.integers(0, 255)), max_size=6))
+def test_damage_gives_the_scan_or_a_message(sound, changes):
+    data = bytearray(sound)
+    for at, value in changes:
+        data[at % len(data)] = value
+    try:
+        assert [grey for _, grey in found(bytes(data))] == [1]
+    except ScanError as error:
+        assert str(error).endswith(".")

@@ -1,0 +1,97 @@
+"""Setting the limit at which a document seems to hold two hands, and measuring what it finds."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from examiner_app.engine.describe import describe
+from examiner_app.engine.inputs import composed
+from examiner_app.engine.model import Model
+from examiner_app.engine.two_hands import LEAST_PART, Passages, least_coherent
+from examiner_app.layout.page import lay_out
+from examiner_app.layout.pen import FINE
+from examiner_app.scans.page import Page
+from examiner_app.workflow.batch import worker_pool
+
+from ..data.split import LEAST_TO_CALIBRATE
+from ..data.store import StoredPage
+from .specimens import Described
+
+FALSE_ALARMS = 0.01
+HIGHEST_LIMIT = 0.55
+"""Two hands lie well below this coherence, so a higher limit would only add false alarms."""
+NEVER = -1.0
+HOST_LINES, HOST_WORDS, MOST_INSERTIONS = 5, 80, 120
+LOCATED = 0.6
+"""The overlap of the words found with those inserted."""
+
+
+@dataclass(frozen=True)
+class TwoHands:
+    insertions: int
+    found: float
+    """The share of two-line insertions that are flagged, and in the right place."""
+    pages: int
+    false_alarms: float
+
+
+def two_hands_limits(specimens: list[Described]) -> tuple[float, float]:
+    """For one page, and for several, from writing that is all by one hand."""
+    pages = [each for each in specimens if each.whole]
+    pairs = [_as_two_pages(a.passages, b.passages) for a, b in pairwise(pages) if a.page.writer == b.page.writer]
+    return _limit([each.passages for each in pages]), _limit(pairs)
+
+
+def _as_two_pages(first: Passages, second: Passages) -> Passages:
+    return Passages.joined([first, replace(second, places=second.places + np.array([1, 0, 0, 0]))])
+
+
+def _limit(documents: list[Passages]) -> float:
+    measured = [value for each in documents if np.isfinite(value := least_coherent(each)[0])]
+    if len(measured) < LEAST_TO_CALIBRATE:
+        return NEVER
+    return min(HIGHEST_LIMIT, float(np.quantile(measured, FALSE_ALARMS, method="lower")))
+
+
+def measure_two_hands(model: Model, specimens: list[Described]) -> TwoHands | None:
+    """Two lines by the next writer of the same source and script go into a page, at the same size."""
+    scope, wholes = model.card.scope, [each for each in specimens if each.whole]
+    if scope is None:
+        return None
+    hosts: dict[tuple[str, str], dict[str, StoredPage]] = {}
+    for each in wholes:
+        if len(set(each.page.words().lines[:HOST_WORDS])) >= HOST_LINES and each.page.amount >= 3 * LEAST_PART:
+            kind = each.page.source, scope.nearest(each.profile.suitability).script
+            hosts.setdefault(kind, {}).setdefault(each.page.writer, each.page)
+    pairs = [pair for own in hosts.values() for pair in pairwise(own.values())]
+    if not pairs:
+        return None
+    with worker_pool() as pool:
+        found = list(pool.map(lambda pair: _is_found(model, *pair), pairs[:: -(-len(pairs) // MOST_INSERTIONS)]))
+    alarms = [
+        least_coherent(each.passages)[0] < scope.nearest_calibration(each.profile.suitability).two_hands[0]
+        for each in wholes
+    ]
+    return TwoHands(len(found), float(np.mean(found)), len(alarms), float(np.mean(alarms)))
+
+
+def _lines(page: StoredPage) -> list[np.ndarray]:
+    """Each drawn by itself, 255 for ink."""
+    words = page.words()
+    spans = (np.flatnonzero(words.lines[:HOST_WORDS] == line) for line in np.unique(words.lines[:HOST_WORDS]))
+    return [composed([words[i] * np.uint8(255) for i in span], words.origins[span] * FINE)[0] for span in spans]
+
+
+def _is_found(model: Model, host: StoredPage, guest: StoredPage) -> bool:
+    rng, own, other = np.random.default_rng(list(host.file.stem.encode())), _lines(host), _lines(guest)
+    at, first = int(rng.integers(len(own) + 1)), int(rng.integers(len(other) - 2))
+    lines = [*own[:at], *other[first : first + 2], *own[at:]]
+    tops = np.cumsum([0, *map(len, lines)])
+    ink = np.pad(composed(lines, np.array([(0, top) for top in tops[:-1]]))[0], 50)
+    page = lay_out(Page(cv2.bitwise_not(ink), ink.shape[1], ink.shape[0]))
+    profile = describe(model, [page], overlay=False).profile
+    inserted = {word.box for word in page.words if tops[at] <= word.box[1] + word.box[3] / 2 - 50 < tops[at + 2]}
+    marked = [{box for e in profile.hands if e.hand == hand for box in e.words} for hand in (1, 2)] if profile else []
+    return any(len(each & inserted) > LOCATED * len(each | inserted) for each in marked)
