@@ -6,12 +6,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
+CONFIDENTIAL = 0o660
+"""For cases and reports: the owner and, as far as the umask allows, the group, but never every account."""
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
     """A new name beside `path` to write to. When the block ends, that file is flushed to disk and renamed to `path`."""
     partial = path.with_name(f"{uuid4().hex}.partial")
     try:
+        partial.touch(mode, exist_ok=False)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())

@@ -13,6 +13,6 @@ mkdir -p runs
 torchrun --standalone --nproc-per-node auto --module examiner_training \
     train "$folder" --out runs/grn-compact.onnx --name "GRN compact 2" \
     --about "the IAM Handwriting Database (Marti and Bunke, University of Bern), Copiste d'un jour (Bibliothèque et Archives nationales du Québec), the CSAFE Handwriting Database, the ICDAR 2013 writer identification set (Louloudis and others), KHATT (Mahmoud and others, KFUPM) and the ICFHR 2012 Arabic set (Hassaïne and Al-Maadeed, Qatar University)" \
-    --terms "Non-commercial use only: IAM is licensed for non-commercial research, KHATT and the two competition sets are for research, and the writers of Copiste d'un jour consented to non-commercial use. For other use, train on your own collection with --from none." \
+    --terms "Non-commercial use only: IAM is licensed for non-commercial research, KHATT and the two competition sets are for research, and the writers of Copiste d'un jour consented to non-commercial use. For other use, train on your own collection from random weights." \
     "$@"
 cp runs/grn-compact.onnx resources/grn-compact.onnx

@@ -7,17 +7,10 @@ from examiner_app.actions.context import Context
 from examiner_app.actions.forms import Choice, Field, Form, Remark, Text, TextPair, Values
 from examiner_app.case import blind, edits
 from examiner_app.case.errors import CaseError
+from examiner_app.case.records import STYLES
 from examiner_app.case.scale import verbal_scale
 from examiner_app.text import counted
 
-STYLES = {
-    "": "Not recorded",
-    "cursive": "Cursive",
-    "hand printing": "Hand printing",
-    "capitals": "Capitals",
-    "mixed": "Mixed",
-}
-STYLES |= {"signature": "Signature", "another script": "Another script", "disguised": "Disguise suspected"}
 FORMS = {"": "Not recorded", "original": "Original", "copy": "Copy"}
 SOURCES = {
     "": "Not recorded",
@@ -55,13 +48,14 @@ def _set_details(context: Context, values: Values) -> bool:
 def edit_exhibit(context: Context) -> None:
     session, (key,) = context.session, context.selected
     document, exhibit = session.contents.documents[key], session.contents.exhibit_of(key)
+    styles = {document.style: document.style} | {"": "Not recorded"} | STYLES
     fields: dict[str, Field] = {
         "number": Text("Exhibit number", exhibit.number),
         "name": Text("Name", document.name),
         "date": Text("Date written", exhibit.date, "As far as it is known"),
         "form": Choice("Original or copy", FORMS, exhibit.form),
         "source": Choice("Obtained", SOURCES, exhibit.source),
-        "style": Choice("Style", STYLES | {document.style: STYLES.get(document.style, document.style)}, document.style),
+        "style": Choice("Style", styles, document.style),
         "notes": Text("Notes", exhibit.notes, lines=3),
         "file": Remark("File", f"{exhibit.file_name}, {counted(exhibit.size, 'byte')}"),
         "hash": Remark("SHA-256", f"{exhibit.sha256[:32]}\n{exhibit.sha256[32:]}"),

@@ -50,6 +50,10 @@ def _workspace(name: str, text: str, number: int) -> Action:
     )
 
 
+def _panel(name: str, text: str, key: str) -> Action:
+    return Action(text, lambda c: c.fold(name, name not in c.folded), key, checked=lambda c: name not in c.folded)
+
+
 def _theme(name: str, text: str) -> Action:
     return Action(text, lambda c: c.set_theme(name), checked=lambda c: c.theme == name)
 
@@ -147,9 +151,14 @@ ACTIONS: dict[str, Action] = {
     "previous": Action("Previous Page", lambda c: c.turn_page(-1), "PgUp", enabled=conditions.page_in_front),
     "next": Action("Next Page", lambda c: c.turn_page(1), "PgDown", enabled=conditions.page_in_front),
     "boxes": _option("boxes", "Word &Boxes", "B", "boxes"),
-    "attention": _overlay("attention", "&Attention Masks", "A"),
+    "attention": _overlay("attention", "What the Model &Attends To", "A"),
     "evidence": _overlay("evidence", "Strokes &For and Against the Candidate", "F"),
     "cleaned": _option("cleaned", "&Cleaned Page, and What Was Left Out", "C", "cleaned"),
+    "labels": _option("labels", "Measurements' Labe&ls", "N", ""),
+    "exhibits-panel": _panel("exhibits", "&Documents", "F6"),
+    "results-panel": _panel("results", "&Candidates and Opinion", "F7"),
+    "similar-panel": _panel("similar", "&Similar Words", "F8"),
+    "full-screen": Action("F&ull Screen", lambda c: c.open_tool("full-screen"), "F11"),
     "linked": _option("linked", "&Link Zoom and Pan", "", "link", lambda c: c.workspace == "pair"),
     "adjust": Action(
         "Brightness, Contrast and C&hannels…", lambda c: c.open_tool("adjust"), "", "adjust", conditions.page_shown

@@ -46,7 +46,11 @@ def set_details(contents: Contents, **fields: Any) -> Change:
 
 
 def set_blind(contents: Contents, blind: bool) -> Change:
-    return change("Turn blind mode on" if blind else "Turn blind mode off", "", alter(contents.details, blind=blind))
+    details = contents.details
+    shown = sorted({*details.shown, *(contents.rankings if blind and not details.blind else ())})
+    return change(
+        "Turn blind mode on" if blind else "Turn blind mode off", "", alter(details, blind=blind, shown=shown)
+    )
 
 
 def _free_name(contents: Contents, name: str, owner: str | None = None) -> str:
@@ -193,5 +197,6 @@ def record_view(contents: Contents, document: str, writer: str | None, alias: st
     """A blind view is given once: after it the examiner has seen the names and scores."""
     if document in contents.views:
         raise CaseError("A blind view of this document has been recorded already.")
-    view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=contents.details.examiner)
+    author, seen = contents.details.examiner, document in contents.details.shown
+    view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=author, after_ranking=seen)
     return change("Record blind view", f"{contents.name(document)}: {alias or 'none of the writers'}", Step(None, view))

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Place
+from examiner_app.engine.crops import WordCrop
+from examiner_app.layout.geometry import resize
 from examiner_app.layout.ink import reduced
 from examiner_app.scans.page import Page, ScanError
 
@@ -16,12 +20,17 @@ THUMBNAIL_PIXELS = 1_000_000
 THUMBNAIL_SIDE = 400
 CROP_PIXELS = 16_000_000
 """Pages are read at up to this size for cutting out words."""
-CROP_MARGIN = 0.1
+CROP_MARGIN = 0.2
 
 
 def pixel_aspect(dpi: tuple[float, float] | None) -> float:
     """A pixel's height over its width: about 2 on a fax."""
     return dpi[0] / dpi[1] if dpi else 1.0
+
+
+def place_of(contents: Contents, document: str, page: int, word: WordCrop) -> Place:
+    original = contents.exhibit_of(document).sha256
+    return Place(document=document, original=original, page=page, box=word.box, quad=word.quad.tolist())
 
 
 def thumbnail(page: Page) -> bytes:
@@ -36,23 +45,28 @@ def thumbnail(page: Page) -> bytes:
     ].tobytes()
 
 
-def crop(page: Page, place: Place) -> np.ndarray:
-    """The word in the original's own pixels, grey or RGB, turned upright and with a little paper around it."""
-    quad = np.array(place.quad, np.float32)
-    rows, columns = page.pixels.shape[:2]
-    share = np.array([columns / page.width, rows / page.height], np.float32)
-    true = quad * [1, pixel_aspect(page.dpi)] * share[0]
-    width, height = (max(float(np.linalg.norm(true[corner] - true[0])), 1.0) for corner in (1, 3))
-    margin = max(CROP_MARGIN * height, 3.0)
-    upright = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) + np.float32(margin)
-    warp = cv2.getPerspectiveTransform(quad * share, upright)
-    size = round(width + 2 * margin), round(height + 2 * margin)
-    return cv2.warpPerspective(page.pixels, warp, size, flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+@dataclass(frozen=True, eq=False)
+class Crop:
+    pixels: np.ndarray
+    """Grey or RGB, and square."""
+    share: float
+    """Of the page's full resolution."""
+
+
+def crop(page: Page, place: Place) -> Crop:
+    """The word as it lies on the page, with a little paper around it. It is only ever turned by quarters."""
+    (x, y, width, height), (rows, columns) = place.box, page.pixels.shape[:2]
+    margin, share = max(CROP_MARGIN * min(width, height), 3.0), np.array([columns / page.width, rows / page.height])
+    left, top = np.maximum((np.array([x, y]) - margin) * share, 0).astype(int)
+    right, bottom = np.ceil((np.array([x + width, y + height]) + margin) * share).astype(int)
+    pixels = resize(page.pixels[top:bottom, left:right], 1, pixel_aspect(page.dpi) * share[0] / share[1])[0]
+    across, down = np.subtract(place.quad[3], place.quad[0])
+    return Crop(np.rot90(pixels, round(np.arctan2(-across, down) / (np.pi / 2))).copy(), float(share[0]))
 
 
 def crops(
     holdings: Holdings, places: Iterable[Place], checkpoint: Callable[[], None] = lambda: None
-) -> dict[Place, np.ndarray]:
+) -> dict[Place, Crop]:
     """Cut out many words, reading each page once. A word whose original cannot be read is absent."""
     by_file: dict[tuple[str, str], dict[int, list[Place]]] = {}
     for place in places:

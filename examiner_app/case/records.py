@@ -73,6 +73,8 @@ class Details(Record):
     scale: tuple[tuple[float | None, str], ...] | None = None
     """The lab's verbal scale: upper log10 bound (None for no bound) and phrase. None is the program's own."""
     blind: bool = False
+    shown: tuple[str, ...] = ()
+    """The documents that had a ranking on show when blind mode was turned on."""
     synthetic: bool = False
     """The handwriting was generated, and is nobody's."""
 
@@ -128,6 +130,11 @@ class Edits(Value):
 
     def for_layout(self) -> PageEdits:
         return PageEdits(masks=self.masks, keep=self.keep, rotation=self.rotation, words=self.words)
+
+
+STYLES = {"cursive": "Cursive", "hand printing": "Hand printing", "capitals": "Capitals", "mixed": "Mixed"}
+STYLES |= {"signature": "Signature", "another script": "Another script", "disguised": "Disguise suspected"}
+"""As stored, and as the examiner reads them."""
 
 
 class Document(Record):
@@ -214,6 +221,8 @@ class BlindView(Record):
     """The closest writer, if any."""
     alias: str = ""
     """The label that this writer had on screen."""
+    after_ranking: bool | None = None
+    """Whether the document's ranking had been on show before. Format 1 did not record it."""
     text: str = ""
     examiner: str = ""
     time: str = Field(default_factory=now)

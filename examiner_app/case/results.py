@@ -108,6 +108,7 @@ class Ranked(Value):
     """The name of the reference population behind the ratio."""
     withheld: str = ""
     """Why there is no ratio."""
+    at_limit: bool = False
 
 
 class Plot(Value):

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from examiner_app.case import audit, schema
 from examiner_app.case.errors import CaseError
 from examiner_app.case.ledger import sha256, thumbnail_key
-from examiner_app.whole_file import replacing
+from examiner_app.whole_file import CONFIDENTIAL, replacing
 
 OPEN_ELSEWHERE = "It is open in another window or on another computer."
 WRITE_PROTECTED = "The file or its folder is write-protected."
@@ -79,7 +79,7 @@ def _unlock(lock: BaseFileLock | None) -> None:
 
 def _copy(connection: sqlite3.Connection, target: Path) -> None:
     """Write beside the target and then rename, so that it is never half a case."""
-    with replacing(target) as partial:
+    with replacing(target, CONFIDENTIAL) as partial:
         with closing(_connect(partial, "rwc")) as copy:
             connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from examiner_app.case import edits
+from examiner_app.case.blind import awaiting_view
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
@@ -210,6 +211,8 @@ def known_from_case(
     with Case.open(path, read_only=True) as case:
         if case.alterations:
             raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
+        if awaiting_view(case.contents):
+            raise CaseError("Blind mode is on, and a ranking would show its writers' names. Record the views first.")
         holdings = Holdings(case)
         snapshot = holdings.snapshot()
         contents = snapshot.contents

@@ -178,6 +178,7 @@ def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
                 "score": each.score,
                 "log10_lr": each.log10_lr,
                 "wording": wording(each.log10_lr, scale),
+                "at_limit": each.at_limit,
                 "reference": each.reference or None,
                 "withheld": each.withheld or None,
             }

@@ -32,6 +32,6 @@ class ModelCard(BaseModel, frozen=True, allow_inf_nan=False):
     terms: str
     limits: tuple[str, ...] = ()
     validation: dict[str, str] = {}
-    attention_label: str = "Where the network's soft masks are open. Not tested as an explanation of the score."
+    attention_label: str = "The writing that the model heeds most. Not tested as an explanation of the score."
     scope: Scope | None = None
     """None for a model that gives no ratios. Format 1 had a calibration that knew no scope, which is not read."""

@@ -79,9 +79,10 @@ def standing_in(profile: Profile, population: Population, validated: Sequence[Po
     foreign = population.reach.excess(population.distance(suitability), amount)
     damaged = population.damage.excess(suitability.damage, amount)
     measures = zip(population.strangeness, profile.strangeness, strict=True)
-    strange = max((limit.excess(value, amount) for limit, value in measures), default=0.0)
-    # Squared, since most slight oddness is the hand's own. Past their limits, only damage still grades the copy.
-    oddness = max(min(max(strange, foreign, damaged), 1.0) ** 2, damaged * (damaged > 1))
+    stroke, *forms = [limit.excess(value, amount) for limit, value in measures] or [0.0]
+    strange = max([stroke, *forms])
+    # Odd strokes are mostly the copy's doing, and slightly odd forms the hand's. Past the limits, only damage counts.
+    oddness = max(damaged, min(max(stroke, max([foreign, *forms]) ** 3), 1.0))
     sound = damaged <= 1
     if profile.mirrored:
         return Standing(population, REVERSED, oddness)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from .field import LEAST_WORDS, Field, least_words
 from .guard import Obstacle
 from .results import Candidate, Caution, CautionKind, Outcome
@@ -31,9 +29,8 @@ TOO_LITTLE_KNOWN = "There is too little known writing for a ratio."
 def candidates_of(field: Field) -> Iterator[Candidate]:
     """No ratio is given outside what was validated, and none beyond what was measured."""
     obstacle = _common_obstacle(field)
-    floored = np.maximum(field.log10_lrs, field.floors).tolist()
-    rows = zip(field.writers, field.bases, field.scores.tolist(), floored, strict=True)
-    for writer, basis, score, log10_lr in rows:
+    figures = (each.tolist() for each in (field.scores, field.log10_lrs, field.floors))
+    for writer, basis, score, log10_lr, floor in zip(field.writers, field.bases, *figures, strict=True):
         calibration, exemplars = basis.calibration, tuple(basis.exemplars)
         if field.amount < least_words(calibration):
             withheld = TOO_SHORT
@@ -44,7 +41,8 @@ def candidates_of(field: Field) -> Iterator[Candidate]:
         elif calibration is None:
             withheld = basis.obstacle.sentence(KNOWN) if basis.obstacle else UNCALIBRATED
         else:
-            yield Candidate(writer, score, min(log10_lr, calibration.highest), exemplars, calibration.name)
+            ratio = min(max(log10_lr, floor), calibration.highest)
+            yield Candidate(writer, score, ratio, exemplars, calibration.name, at_limit=ratio != log10_lr)
             continue
         yield Candidate(writer, score, None, exemplars, "", withheld)
 

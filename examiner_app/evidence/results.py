@@ -59,6 +59,8 @@ class Candidate:
     """The name of the reference population behind the ratio, if there is one."""
     withheld: str = ""
     """Why there is no ratio, as a sentence."""
+    at_limit: bool = False
+    """Whether the ratio was cut off at what the validation can support."""
 
 
 @dataclass(frozen=True)

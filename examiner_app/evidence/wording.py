@@ -30,14 +30,15 @@ def wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:
     return f"{support} for {'the same' if log10_lr > 0 else 'a different'} writer"
 
 
-def ratio_text(log10_lr: float | None) -> str:
+def ratio_text(log10_lr: float | None, at_limit: bool = False) -> str:
     """Rounded toward 1, to no more figures than a calibration can carry."""
     if log10_lr is None:
         return "none"
     ratio = 10 ** abs(log10_lr) * (1 + 1e-9)
     step = 10 ** max(0, math.floor(math.log10(ratio)) - 1)
     rounded = f"{int(ratio // step * step):,}"
-    return f"about {rounded} to 1" if log10_lr >= 0 else f"about 1 to {rounded}"
+    odds = f"{rounded} to 1" if log10_lr >= 0 else f"1 to {rounded}"
+    return f"limited to {odds}" if at_limit else f"about {odds}"
 
 
 def reference_text(calibration: Calibration) -> str:

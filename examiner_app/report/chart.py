@@ -1,27 +1,33 @@
 """The comparison chart: the examiner's pinned words or, where there are none, the program's own choice."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
-
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.pictures import crops
+from examiner_app.case.pictures import Crop, crops, place_of
 from examiner_app.case.records import Pin, Place
 from examiner_app.case.results import RankingResult
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.engine.description import Description
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.words import similar_words, telling_words
+from examiner_app.layout.geometry import overlaps
 from examiner_app.report import figures
-from examiner_app.report.typeset import SMALL, Cell, Strip, caption, isolated, paragraph, table, together
+from examiner_app.report.typeset import SMALL, Cell, Strip, caption, isolated, paragraph, subheading, table, together
 
 _WORDS = 5
 _WRITERS = 2  # the first candidate and the nearest rival
-_COLUMN = 155.0
+_COLUMN, _TALLEST, _UNSCALED_HEIGHT = 155.0, 110.0, 36.0
+_ENLARGEMENT = 1.5
+_CHOSEN = (
+    "Beside each questioned word is each candidate's most similar word, which need not be the same word. The closest "
+    "of many words looks alike even for the wrong writer, so this chart adds nothing to the strength of the evidence."
+)
+_PINNED = "The examiner picked these pairs from the few most similar words that the program offered for each."
 
 
 @dataclass(frozen=True)
@@ -58,41 +64,61 @@ class Charts:
                 self._chosen[document.id] = chosen
         places = [place for pin in contents.pins.values() for place in (pin.questioned, pin.known)]
         places += [place for each in self._chosen.values() for row in each.rows for place in row if place]
-        self._crops: dict[Place, np.ndarray] = crops(holdings, places, checkpoint)
+        self._crops: dict[Place, Crop] = crops(holdings, places, checkpoint)
 
-    def pinned_elsewhere(self) -> list[str]:
-        """Documents with pinned words that are no longer questioned."""
-        return [each for each in self._pins if self._contents.documents[each].writer]
-
-    def of(self, document: str) -> Iterator[Strip]:
-        if pins := self._pins.get(document):
-            yield from caption("Comparison chart: words chosen by the examiner")
-            rows = [[self._cell(pin.questioned), self._cell(pin.known, pin.known_label), pin.note] for pin in pins]
+    def pinned(self) -> Iterator[Strip]:
+        for document, pins in self._pins.items():
+            moved = ", which is now an exemplar" if self._contents.documents[document].writer else ""
+            yield from subheading(f"{isolated(self._contents.name(document))}{moved}")
+            yield from together(paragraph(_PINNED, SMALL))
+            size = self._enlargement([place for pin in pins for place in (pin.questioned, pin.known)])
+            rows = [[self._cell(e.questioned, size), self._cell(e.known, size, e.known_label), e.note] for e in pins]
             yield from table([1, 1, 1], rows, ["Questioned", "Known", "Examiner's note"])
-        elif chosen := self._chosen.get(document):
-            yield from caption("Comparison chart: words chosen by the program")
-            yield from together(
-                paragraph(
-                    "Beside each questioned word is each candidate's most similar word, which need not be the same "
-                    "word. The closest of many words looks alike even for the wrong writer, so this chart adds nothing "
-                    "to the strength of the evidence.",
-                    SMALL,
-                )
-            )
-            names = [self._contents.name(writer) for writer in chosen.writers]
-            cells = [[self._cell(place) for place in row] for row in chosen.rows]
-            yield from table([1] * (1 + len(names)), cells, ["Questioned", *names])
+            yield figures.scale_bar(size)
 
-    def _cell(self, place: Place | None, label: str = "") -> Cell:
+    def chosen(self, document: str) -> Iterator[Strip]:
+        if chosen := self._chosen.get(document):
+            yield from caption("Comparison chart: words chosen by the program")
+            yield from together(paragraph(_CHOSEN, SMALL))
+            names = [self._contents.name(writer) for writer in chosen.writers]
+            size = self._enlargement([place for row in chosen.rows for place in row if place])
+            cells = [[self._cell(place, size) for place in row] for row in chosen.rows]
+            yield from table([1] * (1 + len(names)), cells, ["Questioned", *names])
+            yield figures.scale_bar(size)
+
+    def _points(self, place: Place) -> float | None:
+        """To a pixel of the crop, at true size. None where the page's resolution is not known."""
+        known = place.document in self._contents.documents and place in self._crops
+        dpi = self._contents.page_size(place.document, place.page).resolution if known else None
+        return figures.POINTS_PER_INCH / dpi[0] / self._crops[place].share if dpi else None
+
+    def _enlargement(self, places: list[Place]) -> float:
+        """One for the whole chart: the greatest at which every word fits, rounded down to two figures."""
+        fits = [_fit(self._crops[each]) / points for each in places if (points := self._points(each))]
+        largest = min([_ENLARGEMENT, *fits])
+        return math.floor(largest / (step := 10 ** (math.floor(math.log10(largest)) - 1))) * step
+
+    def _cell(self, place: Place | None, enlargement: float, label: str = "") -> Cell:
         if place is None:
             return ""
-        document = self._contents.documents.get(place.document)
+        document, crop = self._contents.documents.get(place.document), self._crops.get(place)
         if document:
             owner = [self._contents.name(document.writer)] if label and document.writer else []
             label = ", ".join(map(isolated, [*owner, self._contents.name(document.id)]))
-        where = (f"{label}, page {place.page + 1}, at {place.box[0]}, {place.box[1]}", SMALL)
-        pixels = self._crops.get(place)
-        return ["The original is not at hand." if pixels is None else figures.word(pixels, _COLUMN), where]
+        where = f"{label}, page {place.page + 1}, at {place.box[0]}, {place.box[1]}"
+        if document and overlaps([place.box], document.edits_on(place.page).masks).any():
+            return ["This word has since been masked.", (where, SMALL)]
+        if crop is None:
+            return ["The original is not at hand.", (where, SMALL)]
+        if points := self._points(place):
+            return [figures.word(crop.pixels, points * enlargement), (where, SMALL)]
+        unscaled = min(_fit(crop), _UNSCALED_HEIGHT / len(crop.pixels), 1.0)
+        return [figures.word(crop.pixels, unscaled), (f"{where}. Not to scale: its resolution is unknown", SMALL)]
+
+
+def _fit(crop: Crop) -> float:
+    """The most points that a pixel can have within a cell."""
+    return float(min(_COLUMN / crop.pixels.shape[1], _TALLEST / crop.pixels.shape[0]))
 
 
 def _choose(
@@ -110,8 +136,7 @@ def _choose(
 
     def place(document: str, description: Description, number: int) -> Place:
         page, word = description.words[number]
-        original = contents.exhibit_of(document).sha256
-        return Place(document=document, original=original, page=page, box=word.box, quad=word.quad.tolist())
+        return place_of(contents, document, page, word)
 
     # Chosen against both writers' exemplars, so that the choice favours neither.
     pooled = {key: each for exemplars in known.values() for key, each in exemplars.items()}

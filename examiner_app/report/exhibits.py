@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from examiner_app.case.contents import Contents, is_borrowed
 from examiner_app.case.file import Case
-from examiner_app.case.records import Document, Edits, PageSize
+from examiner_app.case.records import STYLES, Document, Edits, PageSize
 from examiner_app.layout.model import Box
 from examiner_app.report import figures
+from examiner_app.report.named import unnamed_writers
 from examiner_app.report.typeset import (
     CELL_STRONG,
     HASH,
@@ -26,17 +27,20 @@ _THUMBNAIL = 84.0
 def exhibits(case: Case, contents: Contents) -> Iterator[Strip]:
     if any(each.masks or each.keep for document in contents.documents.values() for each in document.edits.values()):
         yield from paragraph(
-            "The originals are kept unaltered. On the thumbnails, masked regions are shaded orange, and regions kept "
-            "on their own are outlined green. A region is given as x, y, width and height in pixels.",
+            "The originals are kept unaltered. On the thumbnails, masked regions are blanked in orange, and regions "
+            "kept on their own are outlined green. A region is given as x, y, width and height in pixels.",
             SMALL,
         )
     yield from subheading("Questioned documents")
     yield from _listed(case, contents, contents.questioned)
-    for key, writer in contents.writers.items():
+    unnamed = unnamed_writers(contents)
+    for key, writer in (each for each in contents.writers.items() if each[0] not in unnamed):
         yield from subheading(f"Known writer: {isolated(writer.name)}")
-        if writer.notes:
+        if writer.notes and not is_borrowed(key):
             yield from paragraph(writer.notes)
         yield from _listed(case, contents, contents.exemplars[key])
+    if unnamed:
+        yield from paragraph(f"Also searched, and not listed: {counted(len(unnamed), 'writer')} of a collection.")
     if contents.omissions:
         yield from subheading("Files that were handed over and are not in the case")
         yield from table([1, 1.5], ([each.label, each.explanation] for each in contents.omissions.values()))
@@ -65,7 +69,7 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         "Dated": exhibit.date,
         "Form": exhibit.form,
         "Source": exhibit.source,
-        "Style": document.style,
+        "Style": STYLES.get(document.style, document.style),
     }
     alike: dict[str, list[int]] = {}
     for page in document.pages:
@@ -75,7 +79,7 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         " · ".join(extent),
         *(text if len(alike) == 1 else f"{_pages(pages)}: {text}" for text, pages in alike.items()),
         " · ".join(f"{label}: {isolated(value)}" for label, value in described.items() if value),
-        exhibit.notes,
+        "" if is_borrowed(document.id) else exhibit.notes,
         f"Could not be read. {reading.error}" if reading and reading.error else "",
         (f"SHA-256 {exhibit.sha256}", HASH),
     ]

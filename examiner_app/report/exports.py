@@ -50,6 +50,7 @@ COLUMNS = (
     "opinion_out_of_date",
     "case_altered",
     "not_added",
+    "at_limit",
 )
 
 # A spreadsheet set to semicolons or tabs starts a new cell after one, and after a line break, whatever the quotes say.
@@ -136,6 +137,7 @@ def _candidates(snapshot: CaseSnapshot, result: RankingResult) -> list[dict[str,
             "score": each.score,
             "log10_lr": each.log10_lr,
             "strength": wording(each.log10_lr, scale),
+            "at_limit": each.at_limit,
             "reference": each.reference or None,
             "withheld": each.withheld or None,
             "exemplars": each.exemplars,

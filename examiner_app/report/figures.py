@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
+from examiner_app.case.measuring import MM_PER_INCH
 from examiner_app.case.records import Edits, PageSize
 from examiner_app.case.results import Plot
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
 from examiner_app.report.typeset import ACCENT, ALERT, FINER, MUTED, RULE, SMALL, WIDTH, Strip, lines, place
 
 _CENTRED = replace(SMALL, align=Qt.AlignmentFlag.AlignHCenter)
+POINTS_PER_INCH = 72
 _KEPT = "#15803d"
 _PLOT_LINE = 11.5
 _MATRIX_SIDE = 300.0
@@ -50,7 +52,7 @@ def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, width: float, heig
     area = QRectF(0, 0, width, width * shape)
 
     def draw(painter: QPainter) -> None:
-        painter.drawImage(area, QImage.fromData(jpeg))
+        painter.drawImage(area, _blanked(jpeg, page_size, edits))
         _outline(painter, area)
         sx, sy = area.width() / page_size.width, area.height() / page_size.height
         for boxes, colour, fill in ((edits.masks, ALERT, 90), (edits.keep, _KEPT, 0)):
@@ -60,17 +62,36 @@ def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, width: float, heig
     return Strip(area.height() + 2, draw)
 
 
-def word(pixels: np.ndarray, width: float, height: float = 40) -> Strip:
-    """A crop, at no more than one and a half times the size that a 300 dpi scan has in life."""
-    rows, columns = pixels.shape[:2]
-    scale = min(width / columns, height / rows, 0.36)
-    area = QRectF(0, (height - rows * scale) / 2, columns * scale, rows * scale)
+def _blanked(jpeg: bytes, page_size: PageSize, edits: Edits) -> QImage:
+    """In the picture itself, since whatever is only drawn over can be lifted out of a PDF."""
+    image = QImage.fromData(jpeg).convertToFormat(QImage.Format.Format_RGB32)
+    to_image = QTransform.fromScale(image.width() / page_size.width, image.height() / page_size.height)
+    with QPainter(image) as painter:
+        for box in edits.masks:
+            painter.fillRect(to_image.mapRect(QRectF(*box)).toAlignedRect(), QColor("white"))
+    return image
+
+
+def word(pixels: np.ndarray, scale: float) -> Strip:
+    """A crop, at so many points to a pixel."""
+    area = QRectF(0, 0, pixels.shape[1] * scale, pixels.shape[0] * scale)
 
     def draw(painter: QPainter) -> None:
         _lossless(painter, area, pixels)
         _outline(painter, area)
 
-    return Strip(height + 2, draw)
+    return Strip(area.height() + 2, draw)
+
+
+def scale_bar(enlargement: float) -> Strip:
+    length = 10 / MM_PER_INCH * POINTS_PER_INCH * enlargement
+    text = f"10 mm. The words are as they lie on their pages, at {enlargement:.2g} times their true size."
+
+    def draw(painter: QPainter) -> None:
+        painter.fillRect(QRectF(0, 4, length, 2), QColor(MUTED))
+        place(painter, lines(text, SMALL, WIDTH - length - 6), length + 6)
+
+    return Strip(16, draw)
 
 
 def verification(plot: Plot) -> Strip:

@@ -15,6 +15,7 @@ from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import NEUTRAL, ratio_text, wording
 from examiner_app.report import figures
 from examiner_app.report.chart import Charts
+from examiner_app.report.named import FIRST_FEW, listed_candidates, unnamed_writers
 from examiner_app.report.typeset import (
     CELL,
     CELL_STRONG,
@@ -71,16 +72,12 @@ def findings(snapshot: CaseSnapshot, charts: Charts) -> Iterator[Strip]:
     if not contents.questioned:
         yield from paragraph("The case has no questioned document.")
     for document in contents.questioned:
-        chart = list(charts.of(document.id))
-        if contents.writers or document.id in contents.rankings or chart:
+        if contents.writers or document.id in contents.rankings:
             yield from subheading(contents.name(document.id))
             yield from _ranking(snapshot, document)
-            yield from chart
+            yield from charts.chosen(document.id)
     if contents.questioned and not contents.writers and not contents.series:
         yield from paragraph("Nothing has been compared: the case has no known writer, and no series was linked.")
-    for key in charts.pinned_elsewhere():
-        yield from subheading(f"{isolated(contents.name(key))}, which is now an exemplar")
-        yield from charts.of(key)
     if contents.known and contents.known.warnings:
         yield from subheading("The known writing")
         yield from _standing(snapshot, contents.known)
@@ -106,10 +103,12 @@ def when(time: str) -> str:
 
 def _warnings(contents: Contents, result: Result) -> Iterator[Strip]:
     if result.warnings:
-        texts = (f"• {contents.explain(each, result)}" for each in result.warnings)
-        yield from panel(
-            (counted(len(result.warnings), "warning"), CELL_STRONG), *((t, CELL) for t in texts), alert=True
-        )
+        unnamed = unnamed_writers(contents)
+        texts = [f"• {contents.explain(each, result)}" for each in result.warnings if each.writer not in unnamed]
+        if more := len(result.warnings) - len(texts):
+            texts.append(f"• {counted(more, 'warning')} about writers of a collection who are not named here.")
+        title = counted(len(result.warnings), "warning")
+        yield from panel((title, CELL_STRONG), *((text, CELL) for text in texts), alert=True)
 
 
 def _ranking(snapshot: CaseSnapshot, document: Document) -> Iterator[Strip]:
@@ -129,12 +128,19 @@ def _ranking(snapshot: CaseSnapshot, document: Document) -> Iterator[Strip]:
     yield from together(summary) if result.candidates else summary
     yield from _warnings(contents, result)
     if result.candidates:
+        listed = listed_candidates(result)
         yield from table(
-            [24, 98, 48, 30, 76, 167],
-            (_candidate(contents, result, rank, each) for rank, each in enumerate(result.candidates, 1)),
+            [24, 92, 48, 30, 96, 153],
+            (_candidate(contents, result, rank, each) for rank, each in listed),
             ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
             styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],
         )
+        if more := len(result.candidates) - len(listed):
+            yield from paragraph(
+                f"Not named: {counted(more, 'writer')} of a collection, who ranked below the first {FIRST_FEW}. "
+                "The CSV export lists them all.",
+                SMALL,
+            )
         for name, text in result.references.items():
             yield from paragraph(f"Reference population, {name}: {text}", SMALL)
         if result.outcome is Outcome.TOO_LITTLE_WRITING:
@@ -148,7 +154,10 @@ def _ranking(snapshot: CaseSnapshot, document: Document) -> Iterator[Strip]:
         elif all(each.log10_lr is None for each in result.candidates):
             yield from paragraph("With no ratio, a score neither supports nor excludes a writer.", SMALL)
     if result.plot:
-        yield from caption("Against this writer's own variation, and against other people")
+        yield from caption(
+            f"{isolated(contents.name(document.id))} against the variation of "
+            f"{isolated(contents.name(result.candidates[0].writer, result))}, and against other people"
+        )
         yield figures.verification(result.plot)
         if not result.plot.same_writer:
             yield from paragraph("The model has no reference population for this comparison.", SMALL)
@@ -164,7 +173,7 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
         (name, CELL_STRONG if rank == 1 and result.outcome is Outcome.LEAD else CELL),
         str(len(candidate.exemplars)),
         f"{candidate.score:z.2f}",
-        "–" if ratio is None else ratio_text(ratio),
+        "–" if ratio is None else ratio_text(ratio, candidate.at_limit),
         own_cause or wording(ratio, verbal_scale(contents.details)),
     ]
 

@@ -46,6 +46,11 @@ from examiner_app.text import counted
 
 _TITLE = "Handwriting examination report"
 _TRAIL = Style(7.5)
+_VIEWS = {
+    False: "View recorded blind, before names and scores were shown",
+    True: "View recorded with names and scores hidden, but after the ranking had been on show: it is not blind",
+    None: "View recorded with names and scores hidden. Whether they had been on show before was not recorded",
+}
 
 
 def write_pdf(
@@ -83,10 +88,12 @@ def _report(
 ) -> Iterator[Strip]:
     case, contents = holdings.case, snapshot.contents
     yield from _front(case, snapshot, verdict)
+    charts = Charts(holdings, snapshot, checkpoint)
     sections = [
         ("The examiner's opinion", _signed(list(_opinions(contents)))),
         ("The propositions", propositions(contents)),
-        ("The program's findings", findings(snapshot, Charts(holdings, snapshot, checkpoint))),
+        ("The program's findings", findings(snapshot, charts)),
+        *([("The examiner's comparison chart", charts.pinned())] if contents.pins else []),
         *([("The examiner's measurements", _measurements(contents))] if contents.measurements else []),
         ("Exhibits", exhibits(case, contents)),
         ("Method, validation and limits", _method(contents)),
@@ -153,7 +160,7 @@ def _opinions(contents: Contents) -> Iterator[Strip]:
             yield from paragraph(opinion.reasons)
             yield from paragraph(_recorded(opinion.examiner, opinion.time), SMALL)
         if view:
-            yield from caption("View recorded in blind mode, with names and scores hidden")
+            yield from caption(_VIEWS[view.after_ranking])
             closest = f"{isolated(contents.name(view.writer))}, shown as {view.alias}" if view.writer else "None"
             yield from facts([("Closest writer", closest), ("Remarks", view.text)])
             yield from paragraph(_recorded(view.examiner, view.time), SMALL)

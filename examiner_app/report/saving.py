@@ -8,7 +8,7 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, is_case_file
 from examiner_app.case.ledger import sha256
 from examiner_app.text import printable
-from examiner_app.whole_file import replacing
+from examiner_app.whole_file import CONFIDENTIAL, replacing
 
 LARGEST_OWN = 1 << 30
 """A larger file is neither a report nor an exhibit, and is not read to find out."""
@@ -59,7 +59,7 @@ def save(case: Case, path: Path, what: str, data: bytes) -> None:
     """The file gets its name only once the trail knows it."""
     noted, name = False, printable(path.name)
     try:
-        with replacing(path) as partial:
+        with replacing(path, CONFIDENTIAL) as partial:
             partial.write_bytes(data)
             case.note(f"Write {what}", f"{name}, SHA-256 {sha256(data)}", reports=[sha256(data)])
             noted = True

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import zip_longest
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextLayout, QTextOption
 
 from examiner_app.text import without_reordering
 
@@ -99,6 +99,17 @@ def rule(colour: str = RULE, weight: float = 0.4, *, keep: bool = False) -> Stri
     return Strip(weight, draw, keep)
 
 
+def _drawable(text: str, style: Style) -> str:
+    """A character that no font has is written as its code, where a box would hide what it was."""
+    if text.isascii():
+        return text
+    fonts = QFontMetrics(style.font())
+    lacking = {
+        each for each in set(text) if unicodedata.category(each)[0] in "LNPS" and not fonts.inFontUcs4(ord(each))
+    }
+    return text.translate({ord(each): f"[U+{ord(each):04X}]" for each in lacking})
+
+
 def lines(text: str, style: Style, width: float) -> list[Strip]:
     option = QTextOption(style.align | Qt.AlignmentFlag.AlignAbsolute)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -113,7 +124,7 @@ def lines(text: str, style: Style, width: float) -> list[Strip]:
 
     strips = []
     for paragraph in _OVERRIDES.sub(lambda found: without_reordering(found[0]), text).splitlines():
-        layout = QTextLayout(paragraph, style.font())
+        layout = QTextLayout(_drawable(paragraph, style), style.font())
         backwards = _right_to_left_share(paragraph) > 0.8 and "\u2068" not in paragraph
         option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
         layout.setTextOption(option)

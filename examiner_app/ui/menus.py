@@ -22,12 +22,12 @@ MENUS = {
     "&Page": "select | add-word split merge delete reset-words | mask keep separate separate-pages "
     "separate-hands choose-scans "
     "| turn-left turn-right rotate | length angle name-measurement set-scale | previous next",
-    "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned adjust "
-    "| zoom-in zoom-out fit fit-width linked | >&Theme",
+    "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned labels adjust "
+    "| zoom-in zoom-out fit fit-width linked | >Pa&nels full-screen >&Theme",
     "&Model": "models train",
     "&Help": "manual self_check about",
 }
-SUB_MENUS = {"&Theme": "system light dark"}
+SUB_MENUS = {"&Theme": "system light dark", "Pa&nels": "exhibits-panel results-panel similar-panel"}
 ONE_OF = ("select add-word split mask keep separate length angle", " ".join(WORKSPACES), SUB_MENUS["&Theme"])
 MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine report"
 PAGE_BAR = (

@@ -182,6 +182,7 @@ class Session(QObject):
                 return False
             if undoable:
                 self.history.record(change)
+            self.complained.emit(self.model_error)  # an earlier complaint is over
             self.refresh()
         return True
 
@@ -234,6 +235,7 @@ class Session(QObject):
         return self.model
 
     def examine(self, *, series: bool | None = None) -> None:
+        self.complained.emit("")
         self.jobs.work(
             "Examining", lambda task: examine.examine(self.holdings, self._loaded(task), task, series=series)
         )

@@ -75,7 +75,9 @@ QMainWindow > QToolBar {{ border: 0; border-bottom: 1px solid {border}; padding:
 QToolBar {{ background: {window}; border: 0; padding: 3px 6px; spacing: 1px; }}
 QToolBar::separator {{ background: {border}; width: 1px; margin: 6px 5px; }}
 QToolButton {{ border: 0; border-radius: 5px; padding: 4px; background: transparent; }}
-QToolButton:hover, QToolButton:focus {{ background: {hover}; }}
+QToolButton:hover {{ background: {hover}; }}
+QToolButton:focus {{ border: 2px solid {accent}; padding: 2px; }}
+QToolBarExtension {{ padding: 0; background: {selection}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {selection}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QMenuBar {{ background: {window}; padding: 2px 4px 0; }}
@@ -86,6 +88,7 @@ QPushButton:hover {{ background: {hover}; }}
 QPushButton:focus {{ border-color: {accent}; }}
 QPushButton:default, QPushButton[primary="true"] {{
     background: {accent}; color: {on_accent}; border-color: {accent}; }}
+QPushButton:default:focus, QPushButton[primary="true"]:focus {{ border-color: {text}; }}
 QPushButton:disabled, QPushButton[primary="true"]:disabled {{
     background: {window}; color: {faint}; border-color: {border}; }}
 QLineEdit, QPlainTextEdit {{ background: {panel}; border: 1px solid {border}; border-radius: 5px; padding: 4px; }}
@@ -93,6 +96,7 @@ QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QTabBar {{ background: transparent; }}
 QTabBar::tab {{ color: {muted}; padding: 9px 13px 7px; border: 0; border-bottom: 2px solid transparent; }}
 QTabBar::tab:hover {{ color: {text}; }}
+QTabBar::tab:focus {{ background: {selection}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QSplitter::handle {{ background: {border}; }}
 QStatusBar {{ border-top: 1px solid {border}; color: {muted}; }}

@@ -41,8 +41,12 @@ from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import column, holding, on_panel, rule, tab_bar
 from examiner_app.workflow.task import Task
 
+LOW_SCREEN = 800
+"""In pixels. On a lower one the similar words start folded away, or the page would be a thumbnail."""
+
 
 class Window(QMainWindow):
+    folded: set[str]
     preferences: Preferences
     session: Session
     page_workspace: PageWorkspace
@@ -56,6 +60,8 @@ class Window(QMainWindow):
         self.manual: help.Manual | None = None
         self.library: ModelsDialog | None = None
         self._closed = False
+        low = self.screen().availableSize().height() < LOW_SCREEN
+        self.folded = set(preferences.text("folded", "similar" if low else "").split())
         self._build()
         self.commands = menus.Actions(self, self)
         self.commands.fill_toolbar(self.addToolBar("Case"), menus.MAIN_BAR)
@@ -115,6 +121,7 @@ class Window(QMainWindow):
         session.unpacked.connect(lambda document: self._soon(pages.choose_scans, document))
         for signal in (self.tabs.currentChanged, self.side_tabs.currentChanged):
             signal.connect(self._arrange)
+        self.tabs.currentChanged.connect(self._focus_workspace)
         for signal in (self.view.changed, exhibits.picked, session.jobs.busy_changed):
             signal.connect(commands.refresh)
         for pane in self.page_workspace.panes.values():
@@ -178,13 +185,25 @@ class Window(QMainWindow):
     def go_to(self, workspace: str) -> None:
         self.tabs.setCurrentIndex(list(WORKSPACES).index(workspace))
 
+    def fold(self, panel: str, folded: bool) -> None:
+        self.folded = self.folded | {panel} if folded else self.folded - {panel}
+        self.preferences.set("folded", " ".join(sorted(self.folded)))
+        self._arrange()
+
+    def _focus_workspace(self) -> None:
+        """Or the page's keys would go on being typed into an opinion."""
+        if widget := self.canvas if self.canvas.isVisible() else self._middle.currentWidget():
+            widget.setFocus()
+
     def _arrange(self) -> None:
         workspace, case = self.workspace, self.session.case
         self._middle.setCurrentWidget(self._spaces.get(workspace, self.welcome))
         if workspace in ("page", "pair"):
             self.page_workspace.pair(workspace == "pair")
         self._tab_strip.setVisible(bool(workspace))
-        self._side.setVisible(workspace not in ("", "trail"))
+        self._side.setVisible(workspace not in ("", "trail") and "results" not in self.folded)
+        self.exhibits.setVisible(not workspace or "exhibits" not in self.folded)
+        self.page_workspace.fold_similar_words("similar" in self.folded)
         self.side_tabs.setTabText(0, "Groups" if workspace == "series" else "Candidates")
         self._right.setCurrentIndex(self.side_tabs.currentIndex() + 2 * (workspace == "series"))
         reference, name = case.contents.details.reference, "not yet named" if files.is_unnamed(self) else case.path.name
@@ -262,6 +281,7 @@ class Window(QMainWindow):
             "models": self.show_models,
             "train": lambda: self.show_models(train=True),
             "self-check": lambda: self.self_check.run(),
+            "full-screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
             "about": lambda: help.show_about(self, self.session.model),
         }
         tools[name]()

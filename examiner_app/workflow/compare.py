@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from examiner_app.case.contents import Contents
+from examiner_app.case.pictures import place_of
 from examiner_app.case.records import Place
 from examiner_app.engine.description import Description
 from examiner_app.evidence.words import similar_words, telling_words
 from examiner_app.layout.geometry import overlaps
 from examiner_app.layout.model import Box
-from examiner_app.workflow.viewing import Viewer, place_of
+from examiner_app.workflow.viewing import Viewer
 
 
 @dataclass(frozen=True)

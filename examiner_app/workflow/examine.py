@@ -168,7 +168,11 @@ def _rank_one(
             same_writer=found.same_writer.tolist(),
             different_writer=found.different_writer.tolist(),
         )
-    warnings = (*_notices(snapshot.contents, ranking.warnings, questioned.document), *standing)
+    warnings = (
+        *_notices(snapshot.contents, ranking.warnings, questioned.document),
+        *_cut_from(snapshot, questioned),
+        *standing,
+    )
     return RankingResult(
         subject=questioned.document,
         provenance=made,
@@ -250,6 +254,19 @@ def _notices(contents: Contents, cautions: Iterable[Caution], subject: str = "")
     for each in cautions:
         revision = contents.documents[(*each.documents, subject)[0]].revision if each.regions else ""
         yield Notice.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})
+
+
+def _cut_from(snapshot: CaseSnapshot, questioned: Input) -> Iterator[Notice]:
+    """Exemplars that are other parts of the very scan that is questioned."""
+
+    def scans(document: str) -> set[str]:
+        pages = snapshot.contents.documents[document].pages
+        return {snapshot.contents.page_size(document, page).part for page in pages}
+
+    message = "This exemplar is part of the questioned document's own file. Make sure that its writer is really known."
+    for each in snapshot.known_inputs:
+        if each.original == questioned.original and scans(each.document) & scans(questioned.document):
+            yield Notice(kind="same-exhibit", message=message, writer=each.writer, documents=(each.document,))
 
 
 def _unreadable(readings: Iterable[Reading]) -> list[Notice]:

@@ -66,7 +66,10 @@ class Reader:
             self._store(self._waiting.popleft().result())
 
     def _store(self, found: _Stored) -> None:
-        self._holdings.case.store_reading(*found)
+        """Unless the document has been edited meanwhile: the trail would then count the words of an earlier state."""
+        document = self._holdings.snapshot().contents.documents.get(found[0].document)
+        if document is None or document.revision == found[0].revision:
+            self._holdings.case.store_reading(*found)
 
     def _read(self, contents: Contents, key: str, page: Page | None) -> _Stored:
         document, name, model = contents.documents[key], contents.name(key), self._model

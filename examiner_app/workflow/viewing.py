@@ -6,22 +6,15 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from cachetools import LRUCache
 
-from examiner_app.case.contents import Contents
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import crops
 from examiner_app.case.records import Place
 from examiner_app.case.results import Reading
-from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description
 from examiner_app.scans.page import Page
 
 SHOWN_PIXELS = 150_000_000
 """Up to A4 at 1200 dpi, a page is shown with every pixel that it has."""
-
-
-def place_of(contents: Contents, document: str, page: int, word: WordCrop) -> Place:
-    original = contents.exhibit_of(document).sha256
-    return Place(document=document, original=original, page=page, box=word.box, quad=word.quad.tolist())
 
 
 class Viewer:
@@ -49,7 +42,7 @@ class Viewer:
         wanted = set(places)
         with self._mutex:
             kept = {place: self._crops[place] for place in wanted if place in self._crops}
-        fresh = crops(self.holdings, wanted - kept.keys(), checkpoint)
+        fresh = {place: each.pixels for place, each in crops(self.holdings, wanted - kept.keys(), checkpoint).items()}
         with self._mutex:
             self._crops.update(fresh)
         return kept | fresh

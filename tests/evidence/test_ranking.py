@@ -304,7 +304,7 @@ def test_slight_damage_on_both_sides_lowers_the_ratio():
             KnownWriters({"W": {"a": page(0, 0, damage=known_damage)}}, SCOPE).rank(questioned).candidates[0].log10_lr
         )
 
-    assert ratio(0.18, 0.18) == pytest.approx(ratio(0.1, 0.18) - 0.8**2)
+    assert ratio(0.18, 0.18) == pytest.approx(ratio(0.1, 0.18) - 0.8)
 
 
 def test_shared_oddness_takes_support_away_and_never_turns_it_round():

@@ -149,7 +149,7 @@ def test_the_grn_paper_s_tables_have_a_row_for_each_structure(capsys, collection
 def test_the_second_paper_s_grid_has_a_row_for_each_scale(capsys, collection, words, monkeypatch):
     monkeypatch.setattr("examiner_training.papers.rotation_grid.ROTATIONS", (20,))
     monkeypatch.setattr("examiner_training.papers.rotation_grid.SCALES", (0.5, 0.75))
-    options = ["--paper", "cnn-rnn", "--writers", "2", "--steps", "40", "--words", str(words)]
+    options = ["--paper", "cnn-rnn", "--writers", "2", "--steps", "120", "--words", str(words)]
     assert main(["tables", str(collection), *options]) == 0
     rows = [line.strip("| ").split(" | ") for line in capsys.readouterr().out.splitlines() if line.startswith("| 0")]
     assert [row[0] for row in rows] == ["0.5", "0.75"] * 2

@@ -18,6 +18,7 @@ from examiner_app.case.records import PageSize, Place
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.layout.geometry import apply, corners, turning
 from examiner_app.scans import images
 from examiner_app.scans.page import Page
 from examiner_app.workflow import examine, overlays, reading
@@ -138,13 +139,14 @@ def test_a_map_lands_where_its_word_stands(degrees):
 
 
 @given(st.floats(-180, 180))
-def test_a_crop_stands_upright(degrees):
-    quad, quarter = turned_word(degrees)
-    pixels = cv2.circle(np.full((250, 300), 255, np.uint8), np.round(quarter / 2).astype(int).tolist(), 5, 0, -1)
-    place = Place(document="", original="", page=0, box=(0, 0, 1, 1), quad=quad.tolist())
-    picture = crop(Page(pixels, 600, 500), place)
-    rows, columns = np.nonzero(picture < 128)
-    assert picture.shape == (36, 106) and (columns.mean(), rows.mean()) == pytest.approx((28, 18), abs=1.5)
+def test_a_crop_has_the_page_s_own_pixels_turned_by_the_nearest_quarter(degrees):
+    pixels = np.random.default_rng(0).integers(256, size=(250, 300), dtype=np.uint8)
+    quad = apply(turning(-degrees), corners((0, 0, 100, 30)))
+    place = Place(document="", original="", page=0, box=(200, 100, 100, 50), quad=quad.tolist())
+    picture, quarters = crop(Page(pixels, 600, 500), place), degrees / 90
+    turns = {round(quarters - 0.001), round(quarters + 0.001)}
+    assert picture.share == 0.5
+    assert any(np.array_equal(picture.pixels, np.rot90(pixels[45:80, 95:155], each)) for each in turns)
 
 
 def test_a_collection_is_prepared_once_and_again_when_it_changes(holdings, files, model, tmp_path):

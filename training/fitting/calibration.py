@@ -25,10 +25,9 @@ TAIL_PAIRS = 2000
 MARKED, LEAST_MARKED = 0.25, 30
 """The oddness from which a flaw counts as marked, and the pairs with one that it takes to fit anything on them."""
 USUAL_SHARED_ODDNESS = 0.2
-"""For a collection with fewer. It is about what large ones give."""
+"""For a collection with fewer. It is also the least, because flaws that training drew mislead less than others."""
 DOUBT = 2.0
-"""From three fifths of the way to a limit, no ratio is then below 1 to 10. It is not fitted, because the flaws
-that the network trained on mislead it less than others do."""
+"""From a third of the way to a limit, no ratio is then below 1 to 10. It is not fitted, for the same reason."""
 Scripts = tuple[str, str]
 
 
@@ -100,8 +99,8 @@ def _shared_oddness(trials: Trials) -> float:
     marked, clean = strangers & (trials.flawed == 2) & (both > MARKED), strangers & (trials.flawed == 0)
     if min(marked.sum(), clean.sum()) < LEAST_MARKED:
         return USUAL_SHARED_ODDNESS
-    excess = trials.scores[marked] - np.quantile(trials.scores[clean], 0.95)
-    return max(0.0, float(np.quantile(excess / both[marked], 0.95)))
+    excess = np.quantile(trials.scores[marked], 0.9) - np.quantile(trials.scores[clean], 0.9)
+    return max(USUAL_SHARED_ODDNESS, float(excess / both[marked].mean()))
 
 
 def _fit(trials: Trials, lowest: float, expected: np.ndarray, stiffness: np.ndarray) -> np.ndarray:

@@ -72,11 +72,11 @@ def attention_label(results: dict[str, Deletion]) -> str | None:
     passed = [str(number) for number, result in enumerate(stages, 1) if result.faithful]
     if not stages:
         return None
-    opening = "Where the network's soft masks are open, for any candidate alike. In a deletion test this ink mattered"
+    opening = "The writing that the model heeds most, whoever the candidate. In trials, erasing it changed the score"
     if not passed:
-        return f"{opening} no more than other ink: it does not explain the score."
-    where = "at every stage" if len(passed) == len(stages) else f"at stage {' and '.join(passed)} only"
-    return f"{opening} more than other ink {where}."
+        return f"{opening} no more than erasing other ink: it does not explain the score."
+    where = "" if len(passed) == len(stages) else f", at stage {' and '.join(passed)} only"
+    return f"{opening} more than erasing other ink{where}."
 
 
 def _score(description: Description, reference: np.ndarray) -> float:

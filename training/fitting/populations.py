@@ -17,9 +17,9 @@ ONE_SCRIPT = 0.65
 NAMED = 2 / 3
 """The mean share from which a population takes a script's name. An unknown script has less of any."""
 UNNAMED = "the laboratory's own"
-IN_SCRIPT, SOUND, FAMILIAR = 0.985, 0.99, 0.995
+IN_SCRIPT, SOUND, FAMILIAR = 0.985, 0.993, 0.997
 """The share of clean specimens that the limits on script, damage and each strangeness let through."""
-USUAL = 0.75
+USUAL = 0.8
 """The share of clean specimens that are not odd at all by any one measure."""
 
 

@@ -7,7 +7,7 @@ from examiner_app.layout.model import Reason
 Stops = tuple[tuple[int, int, int, int], ...]
 
 INK = "#14181f"
-WORD = "#2f6fd0"
+WORD = "#00a37a"
 CHOSEN = "#d81b7a"
 MASK = "#5b6470"
 KEEP = "#0b8a6b"

@@ -76,9 +76,9 @@ class Legend(Panel):
         self._high.setText("more" if attention else "for")
         if attention:
             model = session.model
-            meaning = model.card.attention_label if model else "The network's attention masks."
+            meaning = model.card.attention_label if model else "The writing that the model heeds most."
             if model and not any(name.startswith("mask") for name in model.runtime.outputs):
-                meaning = "This model's network has no attention masks."
+                meaning = "This model's network cannot show what it heeds."
         else:
             meaning = no_evidence(session) or (
                 f"What in the questioned writing raised and lowered the model's score for "

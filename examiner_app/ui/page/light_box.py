@@ -95,6 +95,10 @@ class Glass(Canvas):
             super().keyPressEvent(event)
 
 
+def _pages(*spots: Spot) -> object:
+    return tuple((each.document, each.page) for each in spots)
+
+
 class LightBox(Panel):
     scale_asked = Signal(Spot)
 
@@ -111,6 +115,9 @@ class LightBox(Panel):
         tinted.setChecked(True)
         tinted.toggled.connect(lambda on: glass.set(tinted=on))
         self._unscaled: list[Spot] = []
+        self._pair: tuple[Spot, Spot] | None = None
+        self._alignments: dict[object, tuple[object, QPointF, QPointF, float]] = {}
+        """By the two pages: the spots that were in focus, and how the upper page lay."""
         self.set_scale = button("Set the Scale…", lambda: self.scale_asked.emit(self._unscaled[0]))
         self.unscaled = Banner("caution", "", self.set_scale)
         swatches = [Swatch(((*each, 255),), 11) for each in TINTS]
@@ -142,6 +149,9 @@ class LightBox(Panel):
         readings = [contents.reading(each.document) for each in (lower, upper)]
         if not self.is_new((lower, upper, sizes, readings)):
             return
+        if self._pair:
+            self._alignments[_pages(*self._pair)] = self._pair, glass.pivot, glass.shift, self.turn.value()
+            self._pair = None
         glass.set(hint="Laying the pages…", base=None, upper=None)
         viewer = session.viewer
 
@@ -166,6 +176,11 @@ class LightBox(Panel):
                 [each for each, page_size in zip((lower, upper), sizes, strict=True) if not page_size.resolution]
             )
             self._line_up()
+            self._pair = lower, upper
+            kept = self._alignments.get(_pages(lower, upper))
+            if kept and (kept[0] == self._pair or not (lower.word and upper.word)):
+                glass.set(pivot=kept[1], shift=kept[2])
+                self.turn.setValue(kept[3])
 
         session.jobs.look("light box", fetch, lay)
 

@@ -104,6 +104,7 @@ def measurement(
     note: str = "",
     *,
     lit: bool = False,
+    told: bool = True,
 ) -> None:
     shown = [to_view.map(QPointF(*each)) for each in points]
     colour = colours.CHOSEN if lit else colours.MEASURE
@@ -120,4 +121,5 @@ def measurement(
     painter.strokePath(path, QPen(QColor(255, 255, 255, 210), 3.5))
     painter.strokePath(path, QPen(QColor(colour), 1.5))
     text = measurement_text(points, page_size) + (f" · {note}" if note else "")
-    tag(painter, max(shown, key=QPointF.x) + QPointF(8, -4), text, colour)
+    if told:
+        tag(painter, max(shown, key=QPointF.x) + QPointF(8, -4), text, colour)

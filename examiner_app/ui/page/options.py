@@ -17,6 +17,8 @@ class Options:
     opacity: float = 0.7
     cleaned: bool = False
     linked: bool = True
+    labels: bool = True
+    """Those of measurements."""
     adjustment: Adjustment = field(default_factory=Adjustment)
 
 

@@ -141,14 +141,17 @@ class PageView(Canvas):
         marks.regions(painter, to_view, self.edits, self.page_size)
         marks.hands(painter, to_view, self.hands)
         if self.shows_boxes:
-            blue_is_taken = options.overlay == "evidence" or options.cleaned
-            marks.words(painter, to_view, self._outlines(), colours.MASK if blue_is_taken else colours.WORD)
+            coloured = options.overlay == "evidence" or options.cleaned
+            marks.words(painter, to_view, self._outlines(), colours.MASK if coloured else colours.WORD)
         for box in [self.region] if self.region else self.words:
             marks.chosen(
                 painter, to_view, box, grips=self.editable and len(self.words) == 1 and options.tool == "select"
             )
         for each in self.measurements:
-            marks.measurement(painter, to_view, each.points, self.page_size, each.note, lit=each == self.measurement)
+            lit = each == self.measurement
+            marks.measurement(
+                painter, to_view, each.points, self.page_size, each.note, lit=lit, told=lit or options.labels
+            )
         self._draw_keys(painter)
 
     def _draw_keys(self, painter: QPainter) -> None:

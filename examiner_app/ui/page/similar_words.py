@@ -30,7 +30,7 @@ class SimilarWords(Panel):
         super().__init__(session)
         self.cards: list[WordCard] = []
         self._chosen: object = None
-        self._title, self._area = Elided(muted=True), Scroller(sideways=True)
+        self._title, self._area = Elided(muted=True), Scroller()
         head = row(heading("Similar words"), self._title, margins=(12, 7, 12, 0))
         head.setStretch(1, 1)
         self.setLayout(column(head, self._area))
@@ -81,7 +81,7 @@ class SimilarWords(Panel):
     def _fill(self, result: Found) -> None:
         (found, crops), session = result, self.session
         if not found:
-            self._say("Looking…" if session.jobs.busy else "There are no words to compare.")
+            self._say("There are no words to compare.")
             return
         self._title.show_text(f"{session.name(found[0].writer)}. Any two writers have some words that look alike.")
         grid, self.cards = QGridLayout(), []

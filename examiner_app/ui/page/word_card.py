@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton
 
 from examiner_app.case import edits
@@ -98,6 +98,12 @@ class WordCard(QAbstractButton):
         self.show_pin(offered=True)
         super().focusInEvent(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_P and self.beside and self.session.can_edit():
+            toggle_pin(self.session, self.beside, self.place)
+        else:
+            super().keyPressEvent(event)
+
     def leaveEvent(self, event: QEvent) -> None:
         self.show_pin()
         self.update()
@@ -115,7 +121,7 @@ class WordCard(QAbstractButton):
             edge = (
                 colours.CHOSEN if self.lit else shades.accent if self.underMouse() or self.hasFocus() else shades.border
             )
-            painter.setPen(QPen(QColor(edge), 2 if self.lit else 1))
+            painter.setPen(QPen(QColor(edge), 2 if self.lit or self.hasFocus() else 1))
             painter.setBrush(self._paper())
             painter.drawRoundedRect(area, 5, 5)
             if self._pixels is None:

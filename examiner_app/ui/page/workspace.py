@@ -12,13 +12,13 @@ from examiner_app.ui.page.pane import Pane
 from examiner_app.ui.page.similar_words import SimilarWords
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import column, holding, rule
+from examiner_app.ui.widgets import Banner, column, holding, rule
 
 
 class PageWorkspace(Panel):
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session)
-        self.view, self.paired = view, False
+        self.view, self.paired, self._similar_folded = view, False, False
         self.tools = QToolBar()
         self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
         self.adjust = AdjustMenu(self, view)
@@ -34,8 +34,10 @@ class PageWorkspace(Panel):
         self.panes["other"].hide()
         self.panes["other"].loaded.connect(self.match_scale)
         self.panes["questioned"].loaded.connect(self.match_scale)
-        upper = column(self.tools, rule(), self._pair, self.legend)
-        upper.setStretch(2, 1)
+        self.unscaled = Banner("caution", "These pages are not at one scale, because a resolution is unknown.")
+        self.unscaled.hide()
+        upper = column(self.tools, rule(), self.unscaled, self._pair, self.legend)
+        upper.setStretch(3, 1)
         split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         split.addWidget(holding(upper))
         split.addWidget(self.similar)
@@ -101,4 +103,13 @@ class PageWorkspace(Panel):
         for side, pane in sorted(self.panes.items(), key=lambda each: each[0] == focus.front):
             pane.setVisible(self.paired or side == focus.front)
         self.panes["other"].back.setVisible(not self.paired and focus.questioned is not None)
-        self.similar.setVisible(bool(self.session.contents.writers) and focus.questioned is not None)
+        compared = bool(self.session.contents.writers) and focus.questioned is not None
+        self.similar.setVisible(compared and not self._similar_folded)
+        spots = [each for each in (focus.questioned, focus.other) if each]
+        unscaled = not all(self.session.contents.page_size(each.document, each.page).resolution for each in spots)
+        self.unscaled.setVisible(self.paired and len(spots) == 2 and unscaled)
+
+    def fold_similar_words(self, folded: bool) -> None:
+        if folded != self._similar_folded:
+            self._similar_folded = folded
+            self.refresh()

@@ -39,9 +39,9 @@ class Line:
 
 
 @lru_cache(64)  # most of a long ranking stands at the lowest ratio
-def _strength(ratio: float | None, scale: VerbalScale) -> str:
+def _strength(ratio: float | None, at_limit: bool, scale: VerbalScale) -> str:
     text = wording(ratio, scale)
-    odds = "" if ratio is None else f" ({ratio_text(ratio).replace(' ', UNBROKEN)})"
+    odds = "" if ratio is None else f" ({ratio_text(ratio, at_limit).replace(' ', UNBROKEN)})"
     return text[:1].upper() + text[1:] + odds
 
 
@@ -188,7 +188,9 @@ class Candidates(Panel):
         name, ratio = self.session.name(candidate.writer), candidate.log10_lr
         if candidate.score is None:
             return Line(candidate.writer, name, "–", strength="No usable exemplar to compare with.")
-        strength = result.own_cause(candidate) or _strength(ratio, verbal_scale(self.session.contents.details))
+        strength = result.own_cause(candidate) or _strength(
+            ratio, candidate.at_limit, verbal_scale(self.session.contents.details)
+        )
         place = str(number) if len(result.candidates) > 1 else ""
         return Line(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 

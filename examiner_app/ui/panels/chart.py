@@ -147,7 +147,7 @@ class Matches(Panel):
         grid.setSpacing(6)
         grid.setContentsMargins(12, 8, 12, 10)
         grid.addWidget(heading("Questioned"), 0, 1)
-        grid.addWidget(heading("Most similar first. Point at a word to pin it"), 0, 3, 1, MATCHES)
+        grid.addWidget(heading("Most similar first. Point at a word, or press P on it, to pin it"), 0, 3, 1, MATCHES)
         for line, each in enumerate(found, 1):
             name = Elided(bold=True)
             name.show_text(session.name(each.writer))
@@ -173,6 +173,7 @@ class Pinned(Panel):
         super().__init__(session)
         self.cards: list[WordCard] = []
         self.notes: dict[str, QLineEdit] = {}
+        self._known: set[str] = set()
         self._area = Scroller()
         self.setLayout(column(row(heading("Pinned for the report"), margins=(12, 9, 12, 2)), self._area))
         session.leaving.connect(self._save_notes)
@@ -199,6 +200,8 @@ class Pinned(Panel):
     def _fill(self, pins: list[Pin], crops: Crops) -> None:
         self._save_notes()
         session, lines = self.session, column(margins=(12, 4, 12, 8), spacing=4)
+        before = self.notes
+        typing = next((key for key, field in before.items() if field.hasFocus()), None)
         self.cards, self.notes = [], {}
         for pin in (session.contents.pins[each.id] for each in pins if each.id in session.contents.pins):
             pair = [WordCard(session, each, crops.get(each), CARD) for each in (pin.questioned, pin.known)]
@@ -217,8 +220,16 @@ class Pinned(Panel):
         lines.addStretch(1)
         if self.notes:
             self._area.fill(lines)
+            if key := typing if typing in self.notes and self.notes.keys() <= before.keys() else self._just_pinned():
+                self.notes[key].setFocus()
         else:
             self._area.say("Pairs that you pin are kept here with your notes, and make the report's comparison chart.")
+
+    def _just_pinned(self) -> str | None:
+        """Its note is what the examiner types next."""
+        latest = next(reversed(self.notes))
+        fresh, self._known = latest not in self._known, set(self.session.contents.pins)
+        return latest if fresh and isinstance(self.window().focusWidget(), WordCard | IconButton) else None
 
     def _unpin(self, key: str) -> None:
         if key in self.session.case.contents.pins:

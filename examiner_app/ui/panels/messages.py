@@ -14,6 +14,8 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, IconButton, button, column
 from examiner_app.workflow.task import Failure
 
+BLIND = "Their names are hidden in blind mode."
+
 
 class Messages(Panel):
     def __init__(self, session: Session) -> None:
@@ -24,12 +26,13 @@ class Messages(Panel):
         self.resume, self.leave_out = button("Resume", primary=True), button("Leave Them Out")
         self.interrupted = Banner("caution", "", self.resume, self.leave_out)
         self.problem = Banner("danger", "", IconButton("close", "Dismiss", lambda: self.problem.say("")))
-        copy = button("Copy List", self._copy)
+        copy = self._copy_list = button("Copy List", self._copy)
         self.passed_over = Banner("caution", "", copy, IconButton("close", "Dismiss", self._acknowledge))
         self.files = Sentences(96)
         self.passed_over.body.addLayout(column(self.files, margins=(31, 0, 8, 4)))
         self.recover, self.discard = button("Open It", primary=True), button("Discard")
         self.recovery = Banner("note", "", self.recover, self.discard)
+        self.unblinded = Banner("note", "Blind mode is on. Names are shown here, since your view of this is recorded.")
         self.read_only = Banner("caution")
         self.synthetic = Banner(
             "note", "This is the sample case. Its handwriting is synthetic, so the ratios are only an illustration."
@@ -38,7 +41,7 @@ class Messages(Panel):
         dismiss = IconButton("close", "Dismiss", lambda: self.written.say(""))
         self.written = Banner("note", "", button("Open", lambda: QDesktopServices.openUrl(self._written)), dismiss)
         banners = [self.altered, self.problem, self.written, self.interrupted, self.passed_over]
-        banners += [self.recovery, self.read_only, self.synthetic]
+        banners += [self.recovery, self.unblinded, self.read_only, self.synthetic]
         self.setLayout(column(*banners, spacing=1))
         for each in banners:
             each.hide()
@@ -50,6 +53,8 @@ class Messages(Panel):
         cause = self.session.case.read_only
         self.read_only.say(f"This case is read-only. {cause} To work on a copy, use File › Save As." if cause else "")
         self.synthetic.setVisible(self.session.contents.details.synthetic)
+        self.unblinded.setVisible(self.session.contents.details.blind and not self.session.concealed)
+        self._list_failures()
         found = self.session.case.alterations
         more = f" And {len(found) - 1} more: see Audit Trail." if len(found) > 1 else ""
         self.altered.say(f"This case has been altered outside Examiner. {found[0]}{more}" if found else "")
@@ -72,8 +77,15 @@ class Messages(Panel):
     def _add_failure(self, failure: Failure) -> None:
         self.failures.append(failure)
         self.passed_over.say(f"{counted(len(self.failures), 'file')} not added. The others are not affected.")
-        line = printable(f"{failure.path.parent.name}/{failure.path.name}: {failure.cause}")
-        self.files.show_texts([*self.files.texts, line])
+        self._list_failures()
+
+    def _list_failures(self) -> None:
+        """A folder's name is often a writer's, and so may a file's be."""
+        concealed = self.session.concealed
+        if self.is_new((concealed, len(self.failures))):
+            lines = (printable(f"{each.path.parent.name}/{each.path.name}: {each.cause}") for each in self.failures)
+            self.files.show_texts([BLIND] if concealed else list(lines))
+        self._copy_list.setEnabled(not concealed)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText("\n".join(printable(f"{each.path}: {each.cause}") for each in self.failures))
@@ -84,7 +96,7 @@ class Messages(Panel):
 
     def _dismiss_failures(self) -> None:
         self.failures = []
-        self.files.show_texts([])
+        self._list_failures()
         self.passed_over.say("")
 
     def _dismiss_all(self) -> None:
