@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .model_file import packaged_network
 
-NETWORKS = ("sorter.onnx", "suitability.onnx")
+NETWORKS = ("sorter.onnx", "suitability.onnx", "ink.onnx")
 PACKAGES = ("scans", "layout", "engine", "evidence")
 """The installers hold these as source files too."""
 

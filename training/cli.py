@@ -98,7 +98,8 @@ def _parser() -> argparse.ArgumentParser:
 
     sorter = command("sorter", "train the layout's classifier of handwriting, print and clutter")
     suitability = command("suitability", "train the network that names a script and measures the damage of a copy")
-    for small in (sorter, suitability):
+    ink = command("ink", "train the network that finds handwriting among clutter")
+    for small in (sorter, suitability, ink):
         small.add_argument("--fonts", type=Path, required=True, metavar="FOLDER", help="of .ttf and .otf files")
         small.add_argument("--minutes", type=_not_negative, default=10.0)
         small.add_argument("--from", dest="start", type=Path, metavar="NETWORK.onnx", help="go on from this one")

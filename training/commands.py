@@ -7,16 +7,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from examiner_app.engine.model import Model
+from examiner_app.layout.learned_ink import TILE
 from examiner_app.layout.model import SCRIPTS
 from examiner_app.scans.files import scans_in
 
 from . import existing
-from .columns import export_columns
 from .data.flaws import FLAWS
 from .data.split import split
 from .data.store import StoredPage
 from .errors import TrainingError
 from .gaps import fit_gaps, read_truth
+from .ink.train import train_ink
 from .inventory import read_collection
 from .papers.grn_tables import grn_tables
 from .papers.rotation_grid import rotation_grid
@@ -24,6 +25,7 @@ from .processes import distributed_context
 from .progress import Progress
 from .recipes import OPTIONS, recipe_for
 from .run import Settings, run_training
+from .small_networks import export_small_network
 from .suitability.lettering import typefaces_in
 from .suitability.train import train_suitability
 from .word_classifier.train import train_word_classifier
@@ -92,7 +94,20 @@ def _pages_and_fonts(options: Namespace, words: Path, progress: Progress) -> tup
 def _sorter(options: Namespace, progress: Progress) -> None:
     with _words(options) as words:
         pages, fonts = _pages_and_fonts(options, words, progress)
-        export_columns(train_word_classifier(pages, fonts, options.minutes, options.start, progress), options.out)
+        export_small_network(train_word_classifier(pages, fonts, options.minutes, options.start, progress), options.out)
+    progress.say("done", f"Wrote {options.out}.")
+
+
+def _not_for_calibrating(pages: list[StoredPage]) -> list[StoredPage]:
+    """The writers who calibrate the shipped model go through these networks too, and must be new to them."""
+    return split(pages, set(Model.load(device="cpu").card.trained_on)).training
+
+
+def _ink(options: Namespace, progress: Progress) -> None:
+    with _words(options) as words:
+        pages, fonts = _pages_and_fonts(options, words, progress)
+        network = train_ink(_not_for_calibrating(pages), fonts, options.minutes, options.start, progress)
+    export_small_network(network, options.out, (3, TILE, TILE))
     progress.say("done", f"Wrote {options.out}.")
 
 
@@ -102,14 +117,13 @@ def _suitability(options: Namespace, progress: Progress) -> None:
     with _words(options) as words:
         pages, fonts = _pages_and_fonts(options, words, progress)
         by_script: dict[str, list[StoredPage]] = {}
-        # The writers who calibrate the shipped model also set the limits on this network's outputs.
-        for page in split(pages, set(Model.load(device="cpu").card.trained_on)).training:
+        for page in _not_for_calibrating(pages):
             script = next((name for name, pattern in options.script if Path(page.name).match(pattern)), "Latin")
             by_script.setdefault(script, []).append(page)
         faces = {name: own for name, own in typefaces_in(fonts).items() if name not in options.leave_out}
         flaws = [name for name in FLAWS if name not in options.leave_out]
         network = train_suitability(by_script, faces, flaws, options.minutes, options.start, progress)
-    export_columns(network, options.out)
+    export_small_network(network, options.out)
     progress.say("done", f"Wrote {options.out}.")
 
 
@@ -128,5 +142,6 @@ COMMANDS: dict[str, Callable[[Namespace, Progress], None]] = {
     "tables": _tables,
     "sorter": _sorter,
     "suitability": _suitability,
+    "ink": _ink,
     "gaps": _gaps,
 }

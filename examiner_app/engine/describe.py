@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..layout.model import PageLayout, Suitability
-from ..layout.suitability import combined, suitability_of
+from ..layout.suitability import combined, suitability_of_page
 from ..layout.tiles import AVERAGE_WORD, GAP
 from .crops import WordCrop, crops_of
 from .description import Description, Profile
@@ -55,7 +55,7 @@ def describe_crops(
         if not crops:
             continue
         inks = [crop.ink for crop in crops]
-        judged.append(suitability_of(inks))
+        judged.append(suitability_of_page(page, inks))
         inputs = model.inputs(inks, [crop.origin for crop in crops])
         features, masks = run_network(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint

@@ -23,7 +23,7 @@ def repeated_pages(pages: Sequence[PageLayout], crops: Sequence[Sequence[WordCro
         return set()
     marks = [fingerprint_of(own) for _, own in written]
     lengths = [sum(crop.ink.shape[1] for crop in own) for _, own in written]
-    fineness = [page.regions[0].size * np.sqrt(abs(np.linalg.det(page.regions[0].to_page))) for page, _ in written]
+    fineness = [page.regions[0].size_on_page for page, _ in written]
     repeats: set[int] = set()
     for pair in _suspects(marks):
         if repeats.isdisjoint(pair) and are_duplicates(marks[pair[0]], marks[pair[1]], SHARED):

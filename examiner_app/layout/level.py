@@ -1,5 +1,6 @@
 """From a page to its loose ink: cut from the desk, flattened, levelled, with ruling and masked regions taken out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import cv2
@@ -9,6 +10,7 @@ from ..scans.page import WHOLE, Page
 from .direction import ink_points, line_angle
 from .geometry import apply, corners, framed, resize, scaling, shift, turned_mask, warp
 from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
+from .learned_ink import handwriting_in
 from .model import Box, PageEdits, Reason
 from .ruling import find_ruling
 from .sheet import find_sheet, flattening
@@ -16,6 +18,11 @@ from .size import rough_size
 
 MOST_PIXELS = 9_500_000
 """The layout works on no more pixels than this: A4 at a little over 300 dpi."""
+SHORT_SIDE = 1700
+COARSE_PEN = 3.2
+"""In pixels. A scan whose strokes are narrower is enlarged."""
+HALF_COVERED = 115
+ON_THE_SHEET = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +36,8 @@ class LooseInk:
     """The degrees by which that transform turns the page."""
     depth: float
     """The share of the paper's light that the darker strokes take away."""
+    beyond: int = 0
+    """Roughly, the pixels of ink that were cut off with the desk. They may be another sheet's."""
 
     @property
     def sense(self) -> int:
@@ -49,25 +58,51 @@ def pixels_of(page: Page) -> tuple[np.ndarray, np.ndarray]:
 
 
 def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
+    """Whatever is darker than its paper, less the ruling."""
+    pixels, matrix = _working_pixels(page)
+    if is_negative(pixels):
+        pixels = cv2.bitwise_not(pixels)
+    darkness, step, beyond = _on_sheet(pixels)
+    ink, finer = _finely(darkness, separate)
+    size = rough_size(ink.mask)
+    ink, level, turn = _levelled(ink, size)
+    return replace(_edited(ink, find_ruling(ink, size), level @ finer @ step @ matrix, turn, edits), beyond=beyond)
+
+
+def learned_ink(page: Page, edits: PageEdits, scale: float | None = None) -> tuple[LooseInk, float]:
+    """What the ink network takes for handwriting, and the scale at which it saw the page.
+
+    Unless that is given, a page is brought to about 200 dpi if it is A4.
+    """
+    pixels, matrix = _working_pixels(page)
+    own = float(np.sqrt(np.linalg.det(matrix)))
+    factor = min(1.0, SHORT_SIDE / min(pixels.shape[:2])) if scale is None else scale / own
+    factor = min(factor, float(np.sqrt(MOST_PIXELS / (pixels.shape[0] * pixels.shape[1]))))
+    pixels, step = resize(pixels, factor, factor)
+    cover, flat = _flattened(handwriting_in(pixels), pixels)
+    ink, finer = _finely(cover, lambda each: Ink(each, (each > HALF_COVERED).view(np.uint8), 0.0))
+    ink, level, turn = _levelled(ink, rough_size(ink.mask))
+    return _edited(ink, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, turn, edits), factor * own
+
+
+def _working_pixels(page: Page) -> tuple[np.ndarray, np.ndarray]:
     pixels, matrix = pixels_of(page)
     aspect = page.dpi[0] / page.dpi[1] if page.dpi else 1.0
     pixels, step = square_pixels(pixels, aspect if abs(aspect - 1) > 0.01 else 1.0, MOST_PIXELS)
-    matrix = step @ matrix
-    if is_negative(pixels):
-        pixels = cv2.bitwise_not(pixels)
-    darkness, step = _on_sheet(pixels)
-    matrix = step @ matrix
-    ink = separate(darkness)
-    if 0 < pen_width(ink.mask) < 3.2 and darkness.size * 2.25 < MOST_PIXELS:
-        # The greys of a coarse scan hold the edges of its strokes more finely than its pixels do.
+    return pixels, step @ matrix
+
+
+def _finely(darkness: np.ndarray, cut: Callable[[np.ndarray], Ink]) -> tuple[Ink, np.ndarray]:
+    """The greys of a coarse scan hold the edges of its strokes more finely than its pixels do."""
+    ink = cut(darkness)
+    if 0 < pen_width(ink.mask) < COARSE_PEN and darkness.size * 2.25 < MOST_PIXELS:
         darkness, step = resize(darkness, *[2.0 if darkness.size * 4 < MOST_PIXELS else 1.5] * 2)
-        ink, matrix = separate(darkness), step @ matrix
-    size = rough_size(ink.mask)
-    ink, step, turn = _levelled(ink, size)
-    matrix = step @ matrix
-    ruling = find_ruling(ink, size)
-    mask = cv2.subtract(ink.mask, ruling)
-    removed = {Reason.RULING: ruling}
+        return cut(darkness), step
+    return ink, np.eye(3)
+
+
+def _edited(ink: Ink, ruling: np.ndarray, matrix: np.ndarray, turn: float, edits: PageEdits) -> LooseInk:
+    mask, removed = cv2.subtract(ink.mask, ruling), {Reason.RULING: ruling}
     if edits.masks or edits.keep:
         wanted = region(edits.keep, matrix, mask) if edits.keep else np.ones_like(mask)
         wanted &= 1 - region(edits.masks, matrix, mask)
@@ -83,14 +118,26 @@ def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> n
     return inside
 
 
-def _on_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _on_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     darkness, sheet = darkness_of(pixels), find_sheet(pixels)
     if sheet is None:
-        return darkness, np.eye(3)
-    outline, quad = sheet
+        return darkness, np.eye(3), 0
+    (outline, quad), inked = sheet, np.count_nonzero(darkness > HALF_COVERED)
     darkness *= cv2.fillPoly(np.zeros_like(darkness), [np.round(outline).astype(np.int32)], 1)
     matrix, size = framed(np.eye(3) if quad is None else flattening(quad), outline)
-    return warp(darkness, matrix, size), matrix
+    return warp(darkness, matrix, size), matrix, int(inked - np.count_nonzero(darkness > HALF_COVERED))
+
+
+def _flattened(cover: np.ndarray, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As seen from straight above, if a whole sheet is in view and the writing is on it."""
+    outline, quad = find_sheet(pixels) or (None, None)
+    if outline is None or quad is None:
+        return cover, np.eye(3)
+    on_sheet = cover * cv2.fillPoly(np.zeros_like(cover), [np.round(outline).astype(np.int32)], 1)
+    if on_sheet.sum() < ON_THE_SHEET * cover.sum():
+        return cover, np.eye(3)
+    matrix, size = framed(flattening(quad), outline)
+    return warp(on_sheet, matrix, size), matrix
 
 
 def _is_ruled_through(ink: Ink) -> bool:

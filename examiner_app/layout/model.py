@@ -95,6 +95,12 @@ class Region:
     """The size of the writing and the width of its strokes, in the upright region's pixels."""
     right_to_left: bool
     lines: tuple[Line, ...]
+    learned: bool = False
+    """Whether the masks are the ink network's."""
+
+    @property
+    def size_on_page(self) -> float:
+        return self.size * float(np.sqrt(abs(np.linalg.det(self.to_page / self.to_page[2, 2]))))
 
     @property
     def words(self) -> tuple[Word, ...]:

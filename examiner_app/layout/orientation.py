@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ..scans.page import Page
 from .ink import pen_width
-from .level import LooseInk, loose_ink
-from .model import MIRRORED, TURNED, PageEdits, Reason, Suitability
-from .suitability import first_look
+from .level import LooseInk
+from .model import MIRRORED, TURNED, Reason, Suitability
+from .suitability import look_at
 from .tint import tint_reader
 from .upright import Upright, read_upright
 
@@ -27,31 +29,39 @@ class Oriented(NamedTuple):
     loose: LooseInk
     upright: Upright
     looks: Suitability | None
+    shows_through: bool = False
+    """All that was found is on the other side of the paper."""
 
     @property
     def is_plain(self) -> bool:
         return bool(self.looks and self.looks.scripts.max() >= SURE and self.looks.script not in (MIRRORED, TURNED))
 
+    @property
+    def to_page(self) -> np.ndarray:
+        return np.linalg.inv(self.upright.from_loose @ self.loose.from_page)
+
     def share_of(self, *scripts: str) -> float:
         return self.looks.share_of(*scripts) if self.looks else 0.0
 
 
-def right_way_round(page: Page, edits: PageEdits) -> Oriented:
+def right_way_round(page: Page, loose: LooseInk, given: float | None) -> Oriented:
+    """`given` is the rotation that the examiner set."""
+
     def read(loose: LooseInk, rotation: float | None) -> Oriented:
         turn = None if rotation is None else loose.sense * (rotation - loose.turn)
         upright = read_upright(loose.mask, turn, tint_reader(page, loose.from_page))
-        looks = first_look(upright.words, upright.size, pen_width(upright.mask)) if upright.words else None
+        looks = look_at(upright.words, upright.size, pen_width(upright.mask)) if upright.words else None
         return Oriented(loose, upright, looks)
 
-    loose, upright, _ = found = read(loose_ink(page, edits), edits.rotation)
+    loose, upright, *_ = found = read(loose, given)
     if found.share_of(MIRRORED, TURNED) < MAYBE_REVERSED or len(upright.words) < LEAST_WORDS:
         return found
-    if (mirrored := read(loose.mirrored(), edits.rotation)).is_plain:
+    if (mirrored := read(loose.mirrored(), given)).is_plain:
         if loose.depth > SHOWING_THROUGH:
             return mirrored
         rejected = [*upright.rejected, *((word, Reason.NOT_WRITING) for word in upright.words)]
-        return Oriented(loose, replace(upright, words=[], rejected=rejected), None)
-    if edits.rotation is None and 180 - abs(upright.turn % 360 - 180) > OVER:
+        return Oriented(loose, replace(upright, words=[], rejected=rejected), None, True)
+    if given is None and 180 - abs(upright.turn % 360 - 180) > OVER:
         as_given = read(loose, loose.turn + upright.turn - 180)
         return found if as_given.share_of(TURNED) >= 0.5 else as_given
     return found

@@ -44,4 +44,5 @@ def _region_from(facts: dict, masks: Iterator[np.ndarray]) -> Region:
         Line(key, tuple(Word(word, tuple(box), next(masks), tuple(corner)) for word, box, corner in words))
         for key, words in facts["lines"].items()
     )
-    return Region(facts["id"], np.array(facts["to_page"]), facts["size"], facts["pen"], facts["right_to_left"], lines)
+    plain = {name: value for name, value in facts.items() if name not in ("to_page", "lines")}
+    return Region(**plain, to_page=np.array(facts["to_page"]), lines=lines)

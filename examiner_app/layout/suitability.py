@@ -1,12 +1,13 @@
 """What script the writing is in, and how much the copy has damaged it, as a small network judges them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from .columns import STRIDE, judge_columns
-from .model import Suitability
+from .model import PageLayout, Suitability
 from .pen import at_fine_size, standard_pen
+from .small_networks import STRIDE, judge_columns
 from .tiles import HEIGHT, ribbon_of
 from .words import WordPixels
 
@@ -14,8 +15,10 @@ NETWORK = "suitability.onnx"
 MOST_TILES = 32
 """Of one page. More would not change the means."""
 FROM_THE_RIGHT, FROM_THE_LEFT = ("Arabic", "Syriac"), ("Latin", "Greek", "Cyrillic")
-DIRECTION_WORDS = 10
-"""Enough to tell the direction of a script."""
+FIRST_LOOK = 14
+"""Enough words to tell the direction of a script, and whether a copy is sound."""
+UNSEEN = 1.6
+"""The damage of writing whose small letters are one pixel high. It falls as they grow."""
 RAGGED = 3
 """The lines' free ends are at least this many times as uneven as their starts."""
 
@@ -31,15 +34,22 @@ def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
     return Suitability(np.average(shares, 0, ink), float(np.average(np.clip(columns[:, -1], 0, 1), weights=ink)))
 
 
+def suitability_of_page(page: PageLayout, words: Sequence[np.ndarray]) -> Suitability:
+    """The ink network draws smooth strokes from very few pixels, so there the pixels set the least damage."""
+    judged = suitability_of(words)
+    least = max((UNSEEN / region.size_on_page for region in page.regions if region.learned), default=0.0)
+    return replace(judged, damage=max(judged.damage, least))
+
+
 def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitability:
     """Of a document, from its pages and their amounts of writing."""
     scripts = np.average([part.scripts for part in parts], 0, amounts)
     return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
 
 
-def first_look(words: Sequence[WordPixels], size: float, pen: float) -> Suitability:
-    """At a few words from all over the page."""
-    sample = words[:: max(1, len(words) // DIRECTION_WORDS)]
+def look_at(words: Sequence[WordPixels], size: float, pen: float, count: int = FIRST_LOOK) -> Suitability:
+    """At about so many words from all over the page."""
+    sample = words[:: max(1, len(words) // count)]
     return suitability_of([standard_pen(at_fine_size(word.image, size, pen)) for word in sample])
 
 

@@ -7,9 +7,9 @@ from enum import IntEnum
 import cv2
 import numpy as np
 
-from .columns import STRIDE, judge_columns
 from .geometry import resize
 from .pen import SIZE
+from .small_networks import STRIDE, judge_columns
 from .tiles import WIDTH, ribbon_of
 
 

@@ -14,7 +14,7 @@ from examiner_training.synthetic import write_page
 RECORDED = {
     2: [
         *((12, 1202, 7179), (12, 1208, 7232), (12, 1202, 7179), (12, 1190, 6801)),
-        *((12, 1062, 5248), (11, 1257, 7574), (12, 1065, 8558)),
+        *((12, 1062, 5248), (13, 1168, 6888), (14, 1220, 7237)),
     ]
 }
 """For each probe page: its words, their length and their ink. On a change, raise the version and recalibrate."""

@@ -38,16 +38,17 @@ def test_damage_is_measured_against_the_strokes_as_written():
     assert damage("out-of-focus", 0) < 0.15 < 0.25 < min(damage("out-of-focus", 0.8), damage("doubled", 0.5))
 
 
-@pytest.mark.parametrize("name", ["sorter", "suitability"])
+@pytest.mark.parametrize("name", ["sorter", "suitability", "ink"])
 def test_training_goes_on_from_a_shipped_small_network(name, collection, words, tmp_path):
     shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), tmp_path)
     start, out = shipped_model().with_name(f"{name}.onnx"), tmp_path / "new.onnx"
     options = ["--fonts", tmp_path, "--minutes", 0.005, "--from", start, "--out", out, "--words", words]
     assert main([name, str(collection), *map(str, options)]) == 0
     tile = ribbon_of([crop.ink for crop in crops_of(lay_out(flawed(INK, "shaken", 0, np.random.default_rng(0))))]).tiles
+    picture = tile[:1, None] if name != "ink" else np.broadcast_to(255 - cv2.resize(INK, (768, 768)), (1, 3, 768, 768))
     outputs = []
     for path in (start, out):
         network = cv2.dnn.readNetFromONNX(np.frombuffer(path.read_bytes(), np.uint8))
-        network.setInput(tile[:1, None].astype(np.float32) / 255)
+        network.setInput(np.ascontiguousarray(picture, np.float32) / 255)
         outputs.append(network.forward().ravel())
     assert is_sealed(out.read_bytes()) and 0.9 < np.corrcoef(outputs)[0, 1] < 1

@@ -12,19 +12,19 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from examiner_app.engine.crops import WordCrop, crops_of
-from examiner_app.layout.columns import STRIDE
 from examiner_app.layout.geometry import corners
 from examiner_app.layout.ink import darkness_of, separate
 from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED
 from examiner_app.layout.page import lay_out
 from examiner_app.layout.pen import FINE, standard_pen
+from examiner_app.layout.small_networks import STRIDE
 from examiner_app.layout.tiles import GAP, WIDTH, ribbon_of
 
-from ..columns import Example, column_network, train_columns
 from ..data.augment import as_seen, random_conditions
 from ..data.copies import drawn, excerpt_of, flawed
 from ..data.store import StoredPage
 from ..progress import Progress
+from ..small_networks import Example, column_network, train_small_network
 from .damage import damage_along
 from .lettering import Typeface, lettered
 
@@ -51,7 +51,7 @@ def train_suitability(
     torch.manual_seed(0)
     rng = np.random.default_rng(zlib.crc32(start.read_bytes()) if start else 0)  # a further run sees other examples
     network = column_network(CHANNELS, len(SCRIPTS) + 1)
-    train_columns(network, examples(pages, faces, flaws, rng), losses, minutes, start, progress)
+    train_small_network(network, examples(pages, faces, flaws, rng), losses, minutes, start, progress)
     return network
 
 

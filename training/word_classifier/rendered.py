@@ -25,7 +25,7 @@ def _font(file: Path, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
 
 
-def _text(rng: np.random.Generator, words: int) -> str:
+def made_up_text(rng: np.random.Generator, words: int) -> str:
     alphabet = list(string.digits * 2 + "-/." if rng.random() < 0.08 else ALPHABETS[rng.integers(len(ALPHABETS))])
     made = ["".join(rng.choice(alphabet, rng.integers(1, 10))) for _ in range(words)]
     text = " ".join(
@@ -43,7 +43,7 @@ def printed(rng: np.random.Generator, fonts: list[Path]) -> np.ndarray:
     draw = ImageDraw.Draw(image)
     typed, spacing = rng.random() < 0.4, rng.uniform(-0.03, 0.12) * size
     for row in range(rows):
-        x, text = 4.0, _text(rng, int(rng.integers(1, 3)) if size > 45 else 5)
+        x, text = 4.0, made_up_text(rng, int(rng.integers(1, 3)) if size > 45 else 5)
         if not typed:
             draw.text((x, row * size * 1.2), text, 255, font)
             continue

@@ -12,16 +12,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from examiner_app.layout.columns import STRIDE
 from examiner_app.layout.pen import FINE, SIZE
 from examiner_app.layout.size import writing_size
+from examiner_app.layout.small_networks import STRIDE
 from examiner_app.layout.tiles import GAP, WIDTH, ribbon_of
 from examiner_app.layout.word_classifier import Kind, for_classifier
 
-from ..columns import Example, column_network, train_columns
 from ..data.augment import random_conditions, rewritten
 from ..data.store import StoredPage
 from ..progress import Progress
+from ..small_networks import Example, column_network, train_small_network
 from .rendered import not_writing, printed
 
 SHARES = (0.42, 0.16, 0.07, 0.23, 0.12)
@@ -77,5 +77,5 @@ def train_word_classifier(
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
     network = column_network(16, len(Kind) + 1)
-    train_columns(network, (example(rng, pages, fonts) for _ in count()), losses, minutes, start, progress)
+    train_small_network(network, (example(rng, pages, fonts) for _ in count()), losses, minutes, start, progress)
     return network

@@ -1,7 +1,9 @@
-"""The small networks that judge every eighth column of a tile, and their training. OpenCV runs them in the product."""
+"""Training and exporting the layout's small networks. OpenCV runs them in the product."""
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from examiner_app.layout.columns import STRIDE
+from examiner_app.layout.small_networks import STRIDE
 from examiner_app.layout.tiles import HEIGHT, WIDTH
 from examiner_app.whole_file import write_whole
 
@@ -23,14 +25,14 @@ from .processes import DistributedContext
 from .progress import Progress
 
 Example = tuple[np.ndarray, np.ndarray]
-"""A tile, and a row of targets for each column that is judged."""
+"""A picture, grey or RGB, and its targets."""
 Losses = Callable[[Tensor, Tensor], dict[str, Tensor]]
-BATCH = 64
-POOL = 40_000
-"""Making a tile costs more than learning from it, so each is kept for a while and used a few times."""
+POOL_BYTES = 1_000_000_000
+"""Making an example costs more than learning from it, so each is kept for a while and used a few times."""
 
 
 def column_network(width: int, outputs: int) -> nn.Sequential:
+    """It judges every eighth column of a tile."""
     return nn.Sequential(
         conv_unit(1, width, 5, 2),
         conv_unit(width, 2 * width, 3, 2),
@@ -47,18 +49,20 @@ def column_network(width: int, outputs: int) -> nn.Sequential:
     )
 
 
-def train_columns(
-    network: nn.Sequential,
+def train_small_network(
+    network: nn.Module,
     examples: Iterator[Example],
     losses: Losses,
     minutes: float,
     start: Path | None,
     progress: Progress,
+    batch: int = 64,
 ) -> None:
     """The losses are added up. `start` is an exported network of the same shape, from which training goes on."""
-    rng, pool = np.random.default_rng(0), list(islice(examples, 16 * BATCH))
+    rng, pool = np.random.default_rng(0), list(islice(examples, 16 * batch))
+    most = POOL_BYTES // sum(part.nbytes for part in pool[0])
     if start:
-        _load_exported(network, start, _tensors(pool)[0])
+        _load_exported(network, start, _tensors(pool[: 4 * batch])[0])
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     parameters = list(network.parameters())
     inner = [weight for weight in parameters[1:-2] if weight.dim() > 1]
@@ -66,12 +70,12 @@ def train_columns(
     optimisers = Muon(inner, 1.0, 0.05), torch.optim.AdamW(rest, 1.0, weight_decay=0)
     began, step, recent = time.monotonic(), 0, []
     while (done := (time.monotonic() - began) / (60 * minutes)) < 1:
-        pool += islice(examples, BATCH // 4)
-        del pool[:-POOL]
-        tiles, targets = _tensors([pool[index] for index in rng.integers(len(pool), size=BATCH)])
+        pool += islice(examples, batch // 4)
+        del pool[:-most]
+        tiles, targets = _tensors([pool[index] for index in rng.integers(len(pool), size=batch)])
         with DistributedContext().mixed_precision():
             outputs = network(tiles)
-        parts = losses(outputs[:, :, 0].float(), targets)
+        parts = losses(outputs.squeeze(2).float(), targets)
         torch.stack(list(parts.values())).sum().backward()
         step += 1
         for optimiser in optimisers:
@@ -85,8 +89,8 @@ def train_columns(
             recent = []
 
 
-def export_columns(network: nn.Module, out: Path) -> None:
-    program = torch.onnx.export(network.eval(), (torch.zeros(1, 1, HEIGHT, WIDTH),), verbose=False)
+def export_small_network(network: nn.Module, out: Path, shape: tuple[int, int, int] = (1, HEIGHT, WIDTH)) -> None:
+    program = torch.onnx.export(network.eval(), (torch.zeros(1, *shape),), verbose=False)
     assert program is not None
     model = program.model_proto
     without_source_notes(model)
@@ -95,27 +99,34 @@ def export_columns(network: nn.Module, out: Path) -> None:
 
 def _tensors(examples: list[Example]) -> tuple[Tensor, Tensor]:
     tiles, targets = (torch.from_numpy(np.stack(part)) for part in zip(*examples, strict=True))
-    return (tiles[:, None].float() / 255).contiguous(memory_format=torch.channels_last), targets
+    return (tiles.reshape(*tiles.shape[:3], -1).permute(0, 3, 1, 2).float() / 255).contiguous(
+        memory_format=torch.channels_last
+    ), targets
 
 
 @torch.no_grad()
-def _load_exported(network: nn.Sequential, file: Path, tiles: Tensor) -> None:
+def _load_exported(network: nn.Module, file: Path, tiles: Tensor) -> None:
     """Export folds each batch norm into its convolution. Each is set here so that it changes nothing on these tiles."""
     graph = onnx.load(file).graph
     stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
     folded = [[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"]
     if [weight.shape for weight, _ in folded] != [each.shape for each in network.parameters() if each.dim() > 1]:
         raise TrainingError(f"The weights of {file} do not fit this network.")
-    features = tiles
-    for layer in (module for module in network.modules() if not isinstance(module, nn.Sequential)):
-        if isinstance(layer, nn.Conv2d):
-            weight, bias = folded.pop(0)
-            lengths = weight.flatten(1).norm(dim=1) + 1e-9 if layer.bias is None else torch.ones(len(weight))
-            layer.weight.copy_(weight / lengths[:, None, None, None])
-            if layer.bias is not None:
-                layer.bias.copy_(bias)
-        elif isinstance(layer, nn.BatchNorm2d):
-            variance, mean = torch.var_mean(features, (0, 2, 3))
-            layer.weight.copy_((variance + layer.eps).sqrt() * lengths)
-            layer.bias.copy_(mean * lengths + bias)
-        features = layer(features)
+    layers = [each for each in network.modules() if isinstance(each, nn.Conv2d | nn.BatchNorm2d)]
+    with ExitStack() as hooks:
+        for layer, following in zip(layers, [*layers[1:], None], strict=True):
+            if isinstance(layer, nn.Conv2d):
+                weight, bias = folded.pop(0)
+                lengths = weight.flatten(1).norm(dim=1) + 1e-9 if layer.bias is None else torch.ones(len(weight))
+                layer.weight.copy_(weight / lengths[:, None, None, None])
+                if layer.bias is not None:
+                    layer.bias.copy_(bias)
+                elif following is not None:
+                    hooks.enter_context(following.register_forward_pre_hook(partial(_unfold, lengths, bias)))
+        network(tiles)
+
+
+def _unfold(lengths: Tensor, bias: Tensor, norm: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
+    variance, mean = torch.var_mean(inputs[0], (0, 2, 3))
+    norm.weight.copy_((variance + norm.eps).sqrt() * lengths)
+    norm.bias.copy_(mean * lengths + bias)

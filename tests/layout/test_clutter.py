@@ -1,0 +1,73 @@
+"""Writing that darkness alone does not part from its paper."""
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from examiner_app.engine.crops import crops_of
+from examiner_app.layout.model import PageEdits
+from examiner_app.layout.page import cleaned_page, lay_out
+from examiner_app.layout.suitability import suitability_of_page
+from examiner_training.synthetic import write_page
+
+
+def highlighted(written):
+    band = np.full((*written.pixels.shape, 3), 255, np.uint8)
+    for x, y, width, height in written.boxes:
+        cv2.line(band, (x, y + height // 2), (x + width + 30, y + height // 2), (255, 110, 170), 44)
+    return cv2.multiply(band, cv2.cvtColor(written.pixels, cv2.COLOR_GRAY2RGB), scale=1 / 255)
+
+
+def dithered(written):
+    return np.asarray(Image.fromarray(cv2.convertScaleAbs(written.pixels, alpha=0.9)).convert("1").convert("L"))
+
+
+def on_a_cheque(written):
+    ys, xs = np.indices(written.pixels.shape)
+    waves = np.clip(np.cos((ys + 20 * np.sin(xs / 40)) / 2) * 3 - 2, 0, 1)
+    return (written.pixels * (1 - 0.35 * waves)).astype(np.uint8)
+
+
+@pytest.mark.parametrize("spoil", [highlighted, dithered, on_a_cheque])
+def test_the_words_are_found_under_clutter(written, page_of, found_share, spoil):
+    layout = lay_out(page_of(spoil(written)))
+    assert found_share(written.boxes, layout) > 0.9 and len(layout.words) < 1.15 * len(written.boxes)
+
+
+def test_a_plain_page_needs_no_second_look(clean):
+    assert not clean.regions[0].learned
+
+
+def test_the_network_draws_nothing_that_is_not_there(written, page_of):
+    labels = cleaned_page(page_of(highlighted(written)))
+    near_ink = cv2.erode(written.pixels, np.ones((5, 5), np.uint8)) < 200
+    assert (labels == 1).sum() > 0.7 * (written.pixels < 128).sum() and near_ink[labels == 1].mean() > 0.99
+    assert (labels > 1).sum() > 0.5 * (labels == 1).sum()  # much of the marker is shown as left out
+
+
+def test_a_box_brings_back_what_the_network_left_out(written, page_of):
+    pixels = highlighted(written)
+    top = (written.boxes[0][1] + written.boxes[0][3] + written.boxes[-1][1]) // 2
+    pixels = np.insert(pixels, [top] * 120, 255, axis=0)
+    cv2.rectangle(pixels, (500, top + 45), (560, top + 75), (0, 0, 0), -1)
+    found, drawn = lay_out(page_of(pixels)), (490, top + 35, 80, 50)
+    edited = lay_out(page_of(pixels), PageEdits(words=(*(word.box for word in found.words), drawn)))
+    assert found.regions[0].learned and len(edited.words) == len(found.words) + 1
+
+
+def test_a_thumbnail_counts_as_damaged_however_smoothly_it_is_redrawn(written, page_of):
+    layout = lay_out(page_of(cv2.resize(highlighted(written), None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA)))
+    assert layout.regions[0].learned
+    assert suitability_of_page(layout, [crop.ink for crop in crops_of(layout)]).damage > 0.2
+
+
+def test_a_note_up_the_margin_is_a_region_of_its_own(page_of):
+    body, note = write_page(3, 1, lines=9, width=1500), write_page(3, 2, lines=3, width=1100)
+    margin = np.rot90(note.pixels)
+    rows = max(len(margin), len(body.pixels))
+    parts = [np.pad(each, ((0, rows - len(each)), (0, 0)), constant_values=255) for each in (margin, body.pixels)]
+    layout = lay_out(page_of(np.hstack(parts)))
+    assert [len(each.words) for each in layout.regions] == pytest.approx([len(body.boxes), len(note.boxes)], abs=2)
+    edited = lay_out(page_of(np.hstack(parts)), PageEdits(words=tuple(word.box for word in layout.words[:-1])))
+    assert [word.box for word in edited.words] == [word.box for word in layout.words[:-1]]

@@ -1,0 +1,1 @@
+"""Training the network that tells which pixels are handwriting."""

@@ -1,0 +1,149 @@
+"""Real handwriting on made-up paper, among clutter, through a poor copier: a picture and which of it is handwriting."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ..data.copies import drawn, excerpt_of
+from ..data.flaws import smooth_noise
+from ..data.store import StoredPage
+from .clutter import CLUTTER, Sheet, Typesetter, scratching_out, underlining
+
+SIDE = 320
+FINE_SIZE = 30
+SIZES = (11, 44)
+"""The heights of small letters, in pixels."""
+PENS = np.array(
+    [(1, 1, 1), (1, 1, 1), (1, 0.97, 0.8), (0.95, 0.8, 0.3), (1, 0.85, 0.5), (0.25, 0.95, 0.9), (1, 0.5, 0.8)]
+)
+"""The shares of red, green and blue that they absorb."""
+EXCERPTS, EXCERPT_WORDS, SCENES_AN_EXCERPT = 150, 40, 8
+
+
+def scenes(
+    pages: Sequence[StoredPage], typesetter: Typesetter, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """RGB, and 255 for handwriting."""
+    excerpts: list[np.ndarray] = []
+    while True:
+        page = pages[int(rng.integers(len(pages)))]
+        excerpts = [*excerpts[-EXCERPTS:], drawn(page, excerpt_of(page, EXCERPT_WORDS, rng), rng)]
+        for _ in range(SCENES_AN_EXCERPT):
+            front, back = (excerpts[number] for number in rng.integers(len(excerpts), size=2))
+            yield scene(front, back, typesetter, rng)
+
+
+def scene(
+    front: np.ndarray, back: np.ndarray, typesetter: Typesetter, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    size = float(np.exp(rng.uniform(*np.log(SIZES))))
+    angle = rng.choice([rng.normal(0, 0.03), rng.uniform(-np.pi, np.pi), np.pi / 2], p=(0.82, 0.12, 0.06))
+    ink = _piece(front, size, angle, rng) * np.float32(rng.random() > 0.08)
+    sheet, depth = Sheet(ink, size, angle, typesetter, rng), rng.uniform(0.28, 1) ** 0.6
+    pen, own, truth = depth * PENS[rng.integers(len(PENS))] * rng.uniform(0.88, 1, 3), ink, ink
+    if rng.random() < 0.1:
+        own = np.maximum(own, underlining(sheet))
+    if rng.random() < 0.12:
+        own = np.maximum(own, marks := scratching_out(sheet))
+        truth = ink * (cv2.dilate(marks, np.ones((int(size / 2),) * 2, np.uint8)) < 0.5)
+    grain = 1 - float(rng.choice([0.05, 0.12, 0.3])) * np.abs(
+        smooth_noise(rng, ink.shape, *[sheet.between(1.3, 25)] * 2)
+    )
+    layers = [(own * np.maximum(grain, 0.25), pen)]
+    for each in (each for each in CLUTTER if rng.random() < each.chance):
+        tint = _tint(rng) if rng.random() < each.coloured else np.ones(3)
+        layers.append((each.draw(sheet), np.minimum(tint * depth * each.deepest * rng.uniform(0.25, 1), 0.95)))
+    if rng.random() < (0.15 if ink.any() else 0.3):
+        behind = cv2.GaussianBlur(_piece(back[:, ::-1], size, angle, rng), (0, 0), size * rng.uniform(0.025, 0.09))
+        layers.append((behind, pen * rng.uniform(0.1, 0.45 if ink.any() else 0.25)))
+    picture = _on_paper(layers, rng)
+    if rng.random() < 0.12:
+        truth = truth * (1 - _cover(picture, rng))
+    return _copied(picture * _light(rng)[..., None].astype(np.float32), depth, size, rng), cv2.convertScaleAbs(
+        truth, alpha=255
+    )
+
+
+def _piece(excerpt: np.ndarray, size: float, angle: float, rng: np.random.Generator) -> np.ndarray:
+    centre = rng.uniform(0.15, 0.85, 2) * excerpt.shape[::-1]
+    matrix = cv2.getRotationMatrix2D(centre.tolist(), -np.degrees(angle), 2 * size / FINE_SIZE)
+    matrix = matrix + np.column_stack([np.zeros((2, 2)), SIDE - centre])
+    doubled = cv2.warpAffine(np.ascontiguousarray(excerpt), matrix, (2 * SIDE, 2 * SIDE))
+    return cv2.resize(doubled, (SIDE, SIDE), interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
+
+
+def _tint(rng: np.random.Generator) -> np.ndarray:
+    tint = rng.random(3) ** 1.5
+    return np.asarray(tint / tint.max() * rng.uniform(1, 1.5))
+
+
+def _on_paper(layers: list[tuple[np.ndarray, np.ndarray]], rng: np.random.Generator) -> np.ndarray:
+    """Each layer absorbs its share of each colour. One page in fourteen is light on dark."""
+    paper = rng.uniform(0.72, 1) * (1 - rng.choice([0.02, 0.06, 0.25], p=(0.5, 0.3, 0.2)) * rng.random(3))
+    channels = [np.full((SIDE, SIDE), level, np.float32) for level in paper]
+    for marks, absorbed in layers:
+        channels = [
+            each * (1 - float(share) * marks.astype(np.float32)) for each, share in zip(channels, absorbed, strict=True)
+        ]
+    picture = cv2.merge(channels)
+    return 1 - picture * np.float32(rng.uniform(0.65, 1)) if rng.random() < 0.07 else picture
+
+
+def _cover(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Lays a desk, a frame or a photograph over part of the picture, and returns where."""
+    ys, xs = np.indices((SIDE, SIDE), np.float32) - np.float32(SIDE / 2)
+    angle = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15)
+    across = xs * float(np.cos(angle)) + ys * float(np.sin(angle)) - rng.uniform(-150, 120)
+    covered = np.clip(across, 0, 1) * (across < rng.choice([4, 30, 999, 999]))
+    other = np.empty_like(picture)
+    other[:] = rng.random() * (1 - 0.5 * rng.random(3))
+    for _ in range(rng.choice([0, 0, 12, 90])):
+        outline = rng.uniform(0, SIDE, 2) + rng.normal(0, 4 / rng.uniform(0.04, 1), (5, 2))
+        cv2.fillConvexPoly(
+            other, cv2.convexHull(outline.astype(np.int32)), (rng.random() * rng.uniform(0.6, 1, 3)).tolist()
+        )
+    grain = smooth_noise(rng, covered.shape, *np.exp(rng.uniform(0.5, 4.5, 2))) * rng.uniform(0, 0.3)
+    picture += covered[..., None] * (other * (1 + grain[..., None]) - picture)
+    return np.asarray(covered)
+
+
+def _light(rng: np.random.Generator) -> np.ndarray:
+    """Even, or with soft and hard shadows."""
+    if rng.random() < 0.7:
+        return np.ones((1, 1), np.float32)
+    shade = np.clip(smooth_noise(rng, (SIDE, SIDE), 400, 400) * np.exp(rng.uniform(-1, 3.5)).item(), 0, 1)
+    return np.asarray(1 - rng.uniform(0.1, 0.65) * shade)
+
+
+def _copied(picture: np.ndarray, depth: float, size: float, rng: np.random.Generator) -> np.ndarray:
+    """Through a scanner, a camera, a photocopier or a fax."""
+    kind = rng.choice(["colour", "grey", "copier", "dither", "halftone"], p=(0.53, 0.26, 0.08, 0.11, 0.02))
+    if kind != "colour":
+        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    picture = cv2.GaussianBlur(picture, (0, 0), 0.3 + size / FINE_SIZE * rng.choice([0.5, 1, 2]) * rng.random())
+    noise = float(rng.uniform(0, 0.035) * depth) * smooth_noise(rng, (SIDE, SIDE), *[rng.uniform(1, 2.5)] * 2)
+    pixels = cv2.convertScaleAbs(np.maximum(picture + (noise[..., None] if kind == "colour" else noise), 0), alpha=255)
+    if kind == "copier":
+        low, high = np.percentile(pixels[::3, ::3], [0.5, 60])
+        pixels = np.uint8(255) * (pixels > high - max(high - low, 60 * depth) * rng.uniform(0.3, 0.55))
+    elif kind != "colour" and kind != "grey":
+        pixels = _screened(pixels, min(1.0, rng.uniform(16, 40) / size), kind == "halftone", rng)
+    if rng.random() < 0.55 and kind != "dither":
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 92))]
+        pixels = np.asarray(cv2.imdecode(cv2.imencode(".jpg", pixels, quality)[1], cv2.IMREAD_UNCHANGED))
+    return pixels if kind == "colour" else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+
+
+def _screened(grey: np.ndarray, scale: float, halftone: bool, rng: np.random.Generator) -> np.ndarray:
+    """In dots of black and white, which may be finer or coarser than the picture's pixels."""
+    scale = rng.choice([1, scale, rng.uniform(1, 1.6)])
+    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    small = cv2.convertScaleAbs(small, alpha=255 / max(np.percentile(small[::3, ::3], 70), 1) * rng.uniform(0.72, 1.02))
+    if halftone:
+        ys, xs = np.indices(small.shape, np.float32) * np.float32(rng.uniform(0.9, 1.8))
+        dots = small > 128 + 62 * (np.cos(xs + ys) + np.cos(xs - ys))
+    else:
+        dots = np.asarray(Image.fromarray(small).convert("1"))
+    return cv2.resize(np.uint8(255) * dots, grey.shape, interpolation=cv2.INTER_AREA)
