@@ -6,8 +6,13 @@ import os
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
+import tifffile
+from PIL import Image
 
 SAMPLE = Path(__file__).resolve().parents[1] / "resources" / "sample"
 PATIENCE = 120
@@ -27,6 +32,16 @@ def window_is_open(process: subprocess.Popen[bytes], title: str) -> bool:
     return title.encode() in subprocess.run(query, capture_output=True, check=False).stdout
 
 
+def packed(scan: Path, work: Path) -> Path:
+    """The readers of these are loaded only when they are needed, so a package can lack them unnoticed."""
+    with Image.open(scan) as image, zipfile.ZipFile(work / "scans.zip", "w") as archive:
+        image.convert("L").save(work / "scan.pdf")
+        tifffile.imwrite(work / "scan.tif", np.asarray(image.convert("L")), compression="jpeg2000")
+        for name in ("scan.pdf", "scan.tif"):
+            archive.write(work / name, name)
+    return work / "scans.zip"
+
+
 def try_package(folder: Path, work: Path) -> None:
     def run(program: str, *arguments: str | Path) -> bytes:
         return subprocess.run([folder / program, *arguments], stdout=subprocess.PIPE, check=True).stdout
@@ -44,6 +59,8 @@ def try_package(folder: Path, work: Path) -> None:
     run("examiner", "verify", case)
     expect((work / "report.pdf").stat().st_size > 50_000, "a case is made, reported on and verified")
     expect(first_writer() == max(scores, key=scores.get), "the letter's writer comes first")
+    found = json.loads(run("examiner", "segment", "--json", packed(letter, work)))["results"][0]["pages"]
+    expect(len(found) == 2 and all(page["words"] for page in found), "a PDF and a rare TIFF are read from a ZIP")
 
     with subprocess.Popen([folder / "examiner-gui", case]) as window:
         end = time.monotonic() + PATIENCE

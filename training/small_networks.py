@@ -130,3 +130,4 @@ def _unfold(lengths: Tensor, bias: Tensor, norm: nn.BatchNorm2d, inputs: tuple[T
     variance, mean = torch.var_mean(inputs[0], (0, 2, 3))
     norm.weight.copy_((variance + norm.eps).sqrt() * lengths)
     norm.bias.copy_(mean * lengths + bias)
+    norm.load_state_dict({"running_mean": mean, "running_var": variance}, strict=False)

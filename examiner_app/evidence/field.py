@@ -80,9 +80,8 @@ def field_of(questioned: Profile, standing: Standing, bases: Mapping[str, Basis]
         for calibration in _calibrations(each):
             own = np.array([basis.calibration is calibration for basis in each])
             log10_lrs[own] = calibration.unbounded(scores[own], questioned.amount, known[own], shared[own])
-            own &= np.minimum(known, questioned.amount) >= least_words(calibration)
             floors[own] = calibration.floor(odder[own])
-    order = np.lexsort((-log10_lrs, -np.maximum(log10_lrs, floors))).tolist()
+    order = np.argsort(-log10_lrs, kind="stable").tolist()
     ordered = [writers[index] for index in order], [each[index] for index in order], scores[order], log10_lrs[order]
     return Field(questioned.amount, standing, *ordered, floors[order])
 

@@ -13,6 +13,8 @@ from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 
 HANDLE = 4
+HAND_TAG = 64
+"""About the width of a hand's label."""
 
 
 def faded(colour: str, alpha: int) -> QColor:
@@ -87,13 +89,15 @@ def regions(painter: QPainter, to_view: QTransform, edits: Edits, page_size: Pag
 
 
 def hands(painter: QPainter, to_view: QTransform, found: Sequence[HandRegion]) -> None:
-    """Each is named beside its box, so that no writing is hidden."""
+    """Each is named beside its box where there is room, so that no writing is hidden."""
     for each in found:
         area, colour = to_view.mapRect(QRectF(*each.box)).adjusted(-2, -1, 2, 1), colours.HANDS[each.hand - 1]
         painter.setPen(QPen(QColor(colour), 2, Qt.PenStyle.DashLine))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(area)
-        tag(painter, area.topRight() + QPointF(3, 18), f"Hand {each.hand}?", colour)
+        fits = area.right() + HAND_TAG < painter.device().width()
+        corner = area.topRight() + (QPointF(3, 18) if fits else QPointF(-HAND_TAG, -1))
+        tag(painter, corner, f"Hand {each.hand}?", colour)
 
 
 def measurement(
