@@ -1,5 +1,6 @@
 """Validating or recalibrating a finished model on a collection, with no training."""
 
+import hashlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -62,7 +63,9 @@ def recalibrate(path: Path, collection: Path, out: Path, words: Path, name: str,
     renewed = {"format": FORMAT, "layout_version": LAYOUT_VERSION, "networks": network_digests()}
     renewed |= {"limits": LIMITS, "scope": scope}
     card = card.model_copy(update=renewed | {"name": name or out.stem, "validation": card.validation | earlier})
-    write_whole(out, model_file(onnx.load_from_string(data), card, model.back_end))
+    write_whole(out, data := model_file(onnx.load_from_string(data), card, model.back_end))
+    (folder := out.with_name(f"{out.name}.run")).mkdir(exist_ok=True)
+    write_report(assessment, card, hashlib.sha256(data).hexdigest(), folder / "validation.html")
     lines = [f"Wrote {out}.", *(f"{label}: {value}" for label, value in card.validation.items())]
     progress.say("done", "\n".join(lines), model=str(out), calibrated=True)
 

@@ -74,14 +74,14 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
         return np.asarray(self.lowest * np.exp(-self.doubt * oddness))
 
     def threshold(self, comparisons: int, words: Numbers) -> np.ndarray:
-        """The unbounded log10 ratio that the best of so many wrong writers rarely reaches. Never below ten to one.
+        """The unbounded log10 ratio that the best of so many wrong writers rarely reaches.
 
-        `words` is the amount of writing on the shorter side.
+        `words` is the amount of writing on the shorter side. However light the fitted tail, a ratio of less than ten,
+        or than half the number searched, leaves the others together much the likelier source.
         """
-        start = np.interp(np.log(words), np.log(TAIL_WORDS), self.tail_starts)
-        return np.asarray(
-            np.maximum(1.0, start + self.tail_slope * np.log10(1e-3 * max(comparisons, 1) / self.false_lead))
-        )
+        start, count = np.interp(np.log(words), np.log(TAIL_WORDS), self.tail_starts), max(comparisons, 1)
+        fitted = start + self.tail_slope * np.log10(1e-3 * count / self.false_lead)
+        return np.asarray(np.maximum(np.log10(max(10, count / 2)), fitted))
 
     def spread(self, first: float, second: float, *, same: bool) -> tuple[float, float]:
         """The mean and standard deviation of scores between documents of these amounts."""

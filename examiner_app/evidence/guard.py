@@ -82,7 +82,7 @@ def standing_in(profile: Profile, population: Population, validated: Sequence[Po
     stroke, *forms = [limit.excess(value, amount) for limit, value in measures] or [0.0]
     strange = max([stroke, *forms])
     # Odd strokes are mostly the copy's doing, and slightly odd forms the hand's. Past the limits, only damage counts.
-    oddness = max(damaged, min(max(stroke, max([foreign, *forms]) ** 3), 1.0))
+    oddness = max(min(max(stroke, max([foreign, *forms]) ** 3), 1.0), damaged)
     sound = damaged <= 1
     if profile.mirrored:
         return Standing(population, REVERSED, oddness)

@@ -19,7 +19,7 @@ NAMED = 2 / 3
 UNNAMED = "the laboratory's own"
 IN_SCRIPT, SOUND, FAMILIAR = 0.985, 0.993, 0.997
 """The share of clean specimens that the limits on script, damage and each strangeness let through."""
-USUAL = 0.8
+USUAL = 0.9
 """The share of clean specimens that are not odd at all by any one measure."""
 
 

@@ -20,8 +20,8 @@ from ..data.store import StoredPage
 from .specimens import Described
 
 FALSE_ALARMS = 0.01
-HIGHEST_LIMIT = 0.55
-"""Two hands lie well below this coherence, so a higher limit would only add false alarms."""
+LIMITS = 0.3, 0.55
+"""Two hands mostly lie below the first coherence, as do a few writers' two styles. Few lie above the second."""
 NEVER = -1.0
 HOST_LINES, HOST_WORDS, MOST_INSERTIONS = 5, 80, 120
 LOCATED = 0.6
@@ -52,7 +52,7 @@ def _limit(documents: list[Passages]) -> float:
     measured = [value for each in documents if np.isfinite(value := least_coherent(each)[0])]
     if len(measured) < LEAST_TO_CALIBRATE:
         return NEVER
-    return min(HIGHEST_LIMIT, float(np.quantile(measured, FALSE_ALARMS, method="lower")))
+    return float(np.clip(np.quantile(measured, FALSE_ALARMS, method="lower"), *LIMITS))
 
 
 def measure_two_hands(model: Model, specimens: list[Described]) -> TwoHands | None:
