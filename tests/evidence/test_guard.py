@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from examiner_app.cli.main import main
-from examiner_app.engine.model import Model
+from examiner_app.engine.model import Model, shipped_model
 from examiner_app.evidence.guard import standing_of
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import CautionKind, Outcome
@@ -65,12 +65,17 @@ def test_a_flaw_that_training_never_drew_neither_joins_strangers_nor_parts_a_wri
             assert candidate.log10_lr is None or allowed[0] < candidate.log10_lr < allowed[1]
 
 
-def test_the_sample_s_kind_of_hand_gets_no_strong_ratio_for_a_stranger(model):
-    profiles = [profile(model, write_page(writer, writer, lines=3, width=1600).pixels) for writer in range(12, 22)]
-    for number, questioned in enumerate(profiles):
-        for exemplar in profiles[:number]:
-            (candidate,) = KnownWriters({"W": {"a": exemplar}}, model.card.scope).rank(questioned).candidates
-            assert (candidate.log10_lr or 0) < 2
+def test_no_stranger_in_the_sample_gets_support(model):
+    sample = shipped_model().with_name("sample")
+    known = {
+        folder.name: {scan.name: real(model, scan).profile for scan in folder.iterdir()}
+        for folder in (sample / "known").iterdir()
+    }
+    letter, note = (real(model, scan).profile for scan in sorted((sample / "questioned").iterdir()))
+    writers = KnownWriters(known, model.card.scope)
+    own, *strangers = writers.rank(letter).candidates
+    assert own.writer == "Synthetic writer C" and writers.rank(note).outcome is Outcome.NO_LEAD
+    assert all((each.log10_lr or 0) < 1 for each in (*strangers, *writers.rank(note).candidates))
 
 
 def test_identify_and_link_say_why_there_is_no_ratio(tmp_path, capsys):
