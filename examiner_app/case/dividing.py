@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.edits import alter, change
 from examiner_app.case.errors import CaseError
-from examiner_app.case.page_edits import on_page, with_edits
+from examiner_app.case.page_edits import edited_pages, on_page, with_edits
 from examiner_app.case.records import Document, Edits, new_id
 from examiner_app.layout.model import Box, PageEdits
 
@@ -66,17 +66,13 @@ def separate_hands(contents: Contents, document: str) -> Change:
         return edits
 
     first, second = edits_of(1), edits_of(2)
-    part = _part(source, "hand 2", list(second), _touched(second))
+    part = _part(source, "hand 2", list(second), edited_pages(second))
     pages = tuple(page for page in source.pages if page in first or page not in second)
     steps = alter(
-        source, pages=pages, edits=_touched({page: first.get(page) or source.edits_on(page) for page in pages})
+        source, pages=pages, edits=edited_pages({page: first.get(page) or source.edits_on(page) for page in pages})
     )
     followers = _followers(contents, document, _to_region(source, part))
     return change("Separate hands", f"{contents.name(document)}: {part.name}", steps, *followers, Step(None, part))
-
-
-def _touched(edits: dict[int, Edits]) -> dict[int, Edits]:
-    return {page: each for page, each in edits.items() if each != Edits()}
 
 
 def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> Change:

@@ -17,9 +17,13 @@ SMALLEST_SIDE = 3
 DPI_RANGE = (10.0, 20000.0)
 
 
+def edited_pages(edits: dict[int, Edits]) -> dict[int, Edits]:
+    """As a document stores them: in page order, and without the untouched pages."""
+    return {page: each for page, each in sorted(edits.items()) if each != Edits()}
+
+
 def with_edits(document: Document, page: int, **fields: Any) -> Step:
-    edits = document.edits | {page: document.edits_on(page).changed(**fields)}
-    return alter(document, edits={key: each for key, each in sorted(edits.items()) if each != Edits()})
+    return alter(document, edits=edited_pages(document.edits | {page: document.edits_on(page).changed(**fields)}))
 
 
 def _edit(contents: Contents, document: str, page: int, action: str, what: str, **fields: Any) -> Change:

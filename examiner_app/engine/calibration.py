@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 
 TAIL_WORDS = (4.0, 9.0, 20.0, 60.0)
 TRACE = 0.05
+"""The share of a log ratio's support that shared oddness leaves, within the scope."""
 Numbers = np.ndarray | float
 
 

@@ -58,17 +58,18 @@ def link(profiles: Mapping[str, Profile | None], scope: Scope | None) -> Series:
 
 def _to_one_scale(scores: np.ndarray, standings: Sequence[Standing], scope: Scope | None) -> None:
     """A hand scores lower across two scripts. Such scores are stretched so that they read like those within one."""
+    if scope is None:
+        return
     scripts = [each.population and each.population.script for each in standings]
-    for calibration in scope.calibrations if scope else ():
+    for calibration in (each for each in scope.calibrations if len(set(each.scripts)) == 2):
         rows, columns = (np.flatnonzero([each == script for each in scripts]) for script in calibration.scripts)
-        if scope and len(set(calibration.scripts)) == 2:
-            (low, high), (usual_low, usual_high) = (
-                [each.spread(SHORT_PAGE, SHORT_PAGE, same=same)[0] for same in (False, True)]
-                for each in (calibration, scope.general)
-            )
-            stretched = usual_low + (scores[np.ix_(rows, columns)] - low) * (usual_high - usual_low) / (high - low)
-            scores[np.ix_(rows, columns)] = np.clip(stretched, -1, 1)
-            scores[np.ix_(columns, rows)] = scores[np.ix_(rows, columns)].T
+        (low, high), (usual_low, usual_high) = (
+            [each.spread(SHORT_PAGE, SHORT_PAGE, same=same)[0] for same in (False, True)]
+            for each in (calibration, scope.general)
+        )
+        stretched = usual_low + (scores[np.ix_(rows, columns)] - low) * (usual_high - usual_low) / (high - low)
+        scores[np.ix_(rows, columns)] = np.clip(stretched, -1, 1)
+        scores[np.ix_(columns, rows)] = scores[np.ix_(rows, columns)].T
 
 
 def _warnings(

@@ -118,12 +118,16 @@ def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> n
     return inside
 
 
+def _within(outline: np.ndarray, ink: np.ndarray) -> np.ndarray:
+    return np.asarray(ink * cv2.fillPoly(np.zeros_like(ink), [np.round(outline).astype(np.int32)], 1))
+
+
 def _on_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     darkness, sheet = darkness_of(pixels), find_sheet(pixels)
     if sheet is None:
         return darkness, np.eye(3), 0
     (outline, quad), inked = sheet, np.count_nonzero(darkness > HALF_COVERED)
-    darkness *= cv2.fillPoly(np.zeros_like(darkness), [np.round(outline).astype(np.int32)], 1)
+    darkness = _within(outline, darkness)
     matrix, size = framed(np.eye(3) if quad is None else flattening(quad), outline)
     return warp(darkness, matrix, size), matrix, int(inked - np.count_nonzero(darkness > HALF_COVERED))
 
@@ -133,7 +137,7 @@ def _flattened(cover: np.ndarray, pixels: np.ndarray) -> tuple[np.ndarray, np.nd
     outline, quad = find_sheet(pixels) or (None, None)
     if outline is None or quad is None:
         return cover, np.eye(3)
-    on_sheet = cover * cv2.fillPoly(np.zeros_like(cover), [np.round(outline).astype(np.int32)], 1)
+    on_sheet = _within(outline, cover)
     if on_sheet.sum() < ON_THE_SHEET * cover.sum():
         return cover, np.eye(3)
     matrix, size = framed(flattening(quad), outline)

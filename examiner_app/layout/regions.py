@@ -38,7 +38,7 @@ MOST_REGIONS, LEAST_WORDS, LEAST_INK, MOST_DAMAGE = 4, 3, 0.04, 0.2
 @dataclass(frozen=True, eq=False)
 class Regions:
     parts: list[Oriented]
-    """The fullest first. That one may have no words."""
+    """In the order in which they were found. The first may have no words."""
     dark: LooseInk | None
     """All that is darker than the paper, where the parts are in the network's ink instead."""
 
@@ -129,7 +129,7 @@ def _learned(page: Page, edits: PageEdits) -> list[Oriented]:
 
 
 def _sound_writing(parts: list[Oriented]) -> tuple[float, float]:
-    """Its length in letters less its damage, and the damage of its fullest part."""
+    """Its length in letters less its damage, and the damage of its first part."""
     written = [part.upright for part in parts if part.looks]
     damage = [look_at(each.words, each.size, pen_width(each.mask), CLOSER_LOOK).damage for each in written]
     lengths = [sum(word.image.shape[1] for word in each.words) / each.size for each in written]
