@@ -1,26 +1,8 @@
 """Every action of the window, as data: its words, keys, effect, and when it applies."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from examiner_app.actions import conditions, details, files, pages, scans
+from examiner_app.actions.action import Action, Test
 from examiner_app.actions.context import Context
-
-Run = Callable[[Context], object]
-Test = Callable[[Context], object]
-
-
-@dataclass(frozen=True)
-class Action:
-    text: str
-    run: Run
-    keys: str = ""
-    """Alternatives are parted by "; "."""
-    icon: str = ""
-    enabled: Test = lambda context: True
-    checked: Test | None = None
-    short: str = ""
-    """Its words on the toolbar."""
 
 
 def _tool(name: str, text: str, key: str) -> Action:

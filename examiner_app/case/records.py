@@ -57,6 +57,14 @@ class Record(Value):
     kind: ClassVar[str]
     id: str = Field(default_factory=new_id)
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        RECORD_TYPES[cls.kind] = cls
+
+
+RECORD_TYPES: dict[str, type[Record]] = {}
+"""By kind. `Contents` has a field for each, and so imports them all."""
+
 
 class Details(Record):
     """The case as a whole. There is exactly one."""
@@ -283,22 +291,3 @@ class ModelNote(Record):
     terms: str = ""
     limits: tuple[str, ...] = ()
     validation: dict[str, str] = Field(default_factory=dict)
-
-
-RECORD_TYPES: dict[str, type[Record]] = {
-    each.kind: each
-    for each in (
-        Details,
-        Writer,
-        Exhibit,
-        Document,
-        Pin,
-        Measurement,
-        Opinion,
-        BlindView,
-        Decision,
-        Collection,
-        Omission,
-        ModelNote,
-    )
-}
