@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from examiner_app.case.measuring import MM_PER_INCH
 from examiner_app.case.records import Edits, PageSize
 from examiner_app.case.results import Plot
+from examiner_app.report.bands import height_of, lines, place
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
-from examiner_app.report.typeset import ACCENT, ALERT, FINER, MUTED, RULE, SMALL, WIDTH, Strip, lines, place
+from examiner_app.report.typeset import ACCENT, ALERT, FINER, MUTED, RULE, SMALL, WIDTH, Drawing, Picture, Strip
 
-_CENTRED = replace(SMALL, align=Qt.AlignmentFlag.AlignHCenter)
 POINTS_PER_INCH = 72
 _KEPT = "#15803d"
+_JPEG_QUALITY = 94
 _PLOT_LINE = 11.5
 _MATRIX_SIDE = 300.0
 _MATRIX_LIGHT, _MATRIX_DARK, _MATRIX_NONE = (250, 251, 253), (20, 48, 96), (238, 214, 190)
@@ -25,6 +26,13 @@ def _image(pixels: np.ndarray) -> QImage:
     pixels = np.ascontiguousarray(pixels)
     kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
+
+
+def encoded(image: QImage, *, lossless: bool = True) -> bytes:
+    """As a PNG, or else a JPEG."""
+    buffer = QBuffer()
+    image.save(buffer, "PNG" if lossless else "JPEG", -1 if lossless else _JPEG_QUALITY)  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def _lossless(painter: QPainter, area: QRectF, pixels: np.ndarray) -> None:
@@ -59,7 +67,7 @@ def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, width: float, heig
             for x, y, w, h in boxes:
                 _outline(painter, QRectF(x * sx, y * sy, w * sx, h * sy), colour, 0.7, fill)
 
-    return Strip(area.height() + 2, draw)
+    return Drawing(area.height() + 2, draw, area.width() + 1)
 
 
 def _blanked(jpeg: bytes, page_size: PageSize, edits: Edits) -> QImage:
@@ -72,26 +80,31 @@ def _blanked(jpeg: bytes, page_size: PageSize, edits: Edits) -> QImage:
     return image
 
 
-def word(pixels: np.ndarray, scale: float) -> Strip:
+def picture(
+    pixels: np.ndarray | QImage, width: float, height: float | None = None, *, lossless: bool = True
+) -> Picture:
+    """Grey or RGB pixels, so many points wide. Without a height they stay square."""
+    image = pixels if isinstance(pixels, QImage) else _image(pixels)
+    return Picture(image, width, height or width * image.height() / image.width(), lossless)
+
+
+def word(pixels: np.ndarray, scale: float) -> Picture:
     """A crop, at so many points to a pixel."""
-    area = QRectF(0, 0, pixels.shape[1] * scale, pixels.shape[0] * scale)
-
-    def draw(painter: QPainter) -> None:
-        _lossless(painter, area, pixels)
-        _outline(painter, area)
-
-    return Strip(area.height() + 2, draw)
+    return picture(pixels, pixels.shape[1] * scale)
 
 
-def scale_bar(enlargement: float) -> Strip:
+def scale_bar(enlargement: float, text: str = "") -> Strip:
+    """Ten millimetres of the paper, and `text` or else a sentence on the words above it."""
     length = 10 / MM_PER_INCH * POINTS_PER_INCH * enlargement
-    text = f"10 mm. The words are as they lie on their pages, at {enlargement:.2g} times their true size."
+    size = "their true size" if enlargement == 1 else f"{enlargement:.2g} times their true size"
+    label = f"10 mm. {text or f'The words are as they lie on their pages, at {size}.'}"
+    room = max(WIDTH - length - 6, 1)
 
     def draw(painter: QPainter) -> None:
         painter.fillRect(QRectF(0, 4, length, 2), QColor(MUTED))
-        place(painter, lines(text, SMALL, WIDTH - length - 6), length + 6)
+        place(painter, lines(label, SMALL, room), length + 6)
 
-    return Strip(16, draw)
+    return Drawing(height_of(lines(label, SMALL, room)) + 5, draw)
 
 
 def verification(plot: Plot) -> Strip:
@@ -103,7 +116,7 @@ def verification(plot: Plot) -> Strip:
         painter.setFont(SMALL.font())
         draw_plot(painter, plot, WIDTH * FINER, _PLOT_LINE * FINER, colours)
 
-    return Strip(plot_lines(plot) * _PLOT_LINE + 4, draw)
+    return Drawing(plot_lines(plot) * _PLOT_LINE + 4, draw)
 
 
 def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
@@ -141,4 +154,4 @@ def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
         place(painter, lines(f"{high:z.2f} alike", SMALL, 65), bar.right() + 4, -2)
         place(painter, lines(f"{low:z.2f} unlike", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
 
-    return Strip(side + 8, draw, keep_with_next=True)
+    return Drawing(side + 8, draw, keep_with_next=True)

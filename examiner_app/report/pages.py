@@ -1,18 +1,23 @@
-"""Deals strips onto A4 pages, and makes the PDF in memory."""
+"""Deals a report's bands onto A4 pages, and makes the PDF in memory."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import dropwhile
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QPageSize, QPainter, QPdfWriter
 
 from examiner_app import __version__
 from examiner_app.case.errors import CaseError
-from examiner_app.report.typeset import SMALL, WIDTH, Strip, height_of, lines, place, rule, space
+from examiner_app.report.bands import Band, bands, height_of, lines, place
+from examiner_app.report.typeset import HEIGHT, MARGIN, SMALL, WIDTH, Strip, rule
 
-_LEFT, _TOP, _HEIGHT, _FOOT = 56.0, 56.0, 722.0, 794.0
+_FOOT = 794.0
 _RESOLUTION = 720
+_HEADINGS_HEIGHT = 100.0
+"""Of the headings of a part and a section, one above the other."""
 
 
 def start_qt() -> None:
@@ -24,35 +29,37 @@ def start_qt() -> None:
         raise CaseError("This computer has no fonts to write a report with. Install one, such as DejaVu Sans.")
 
 
-def paginate(strips: Iterable[Strip], height: float = _HEIGHT) -> list[list[Strip]]:
-    pages: list[list[Strip]] = [[]]
+def paginate(found: Iterable[Band], height: float = HEIGHT) -> list[list[Band]]:
+    pages: list[list[Band]] = [[]]
     used = 0.0
-    for run in _runs(strips, height / 1.5):
-        while not used and run and run[0].draw is None:
-            run.pop(0)
-        if used + height_of(run) > height:
-            while run and run[0].draw is None:
-                run.pop(0)
-            if not run:
-                used = height
-                continue
-            run = [*run[0].header, *run]
-            pages.append([])
-            used = 0.0
+    for run in _runs(found, height):
+        if used and run[0].starts_page:
+            used = math.inf
+        if not used or used + height_of(run) > height:
+            run = list(dropwhile(lambda band: band.draw is None, run))
+            if used and run:
+                run = [*run[0].header, *run]
+                pages.append([])
+                used = 0.0
+            elif used:
+                used = math.inf
         pages[-1] += run
         used += height_of(run)
     return pages
 
 
-def _runs(strips: Iterable[Strip], tallest: float) -> Iterator[list[Strip]]:
-    """Strips that go on one page together."""
-    run: list[Strip] = []
-    for strip in strips:
-        if run and height_of(run) + strip.height > tallest:
+def _runs(found: Iterable[Band], tallest: float) -> Iterator[list[Band]]:
+    """Bands that go on one page together. A heading goes with the page that follows it."""
+    run: list[Band] = []
+    for band in found:
+        if band.starts_page and any(each.draw for each in run) and height_of(run) < _HEADINGS_HEIGHT:
+            run.insert(0, band)
+            continue
+        if run and (band.starts_page or height_of(run) + band.height + height_of(run[0].header) > tallest):
             yield run
             run = []
-        run.append(strip)
-        if not strip.keep_with_next:
+        run.append(band)
+        if not band.keep_with_next:
             yield run
             run = []
     if run:
@@ -60,7 +67,7 @@ def _runs(strips: Iterable[Strip], tallest: float) -> Iterator[list[Strip]]:
 
 
 def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
-    pages = paginate(strips)
+    pages = paginate(band for strip in strips for band in bands(strip))
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -76,10 +83,10 @@ def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callabl
             checkpoint()
             if number > 1:
                 writer.newPage()
-            place(painter, page, _LEFT, _TOP)
-            place(painter, [rule(), space(3), *lines(footer, SMALL, WIDTH - 80)[:2]], _LEFT, _FOOT)
+            place(painter, page, MARGIN, MARGIN)
+            place(painter, [*bands(rule()), Band(3), *lines(footer, SMALL, WIDTH - 80)[:2]], MARGIN, _FOOT)
             count = lines(f"Page {number} of {len(pages)}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), WIDTH)
-            place(painter, count, _LEFT, _FOOT + 3.4)
+            place(painter, count, MARGIN, _FOOT + 3.4)
     finally:
         painter.end()
     return bytes(buffer.data().data())

@@ -1,33 +1,33 @@
-"""Sets plain text and figures in strips, which `pages` then deals onto paper. Lengths are in points.
+"""What a report is made of: text, tables, panels and pictures. Lengths are in points.
 
-Nothing here knows any markup, so whatever an examiner typed is drawn as typed.
+A section is a run of these strips. `pages` sets them as a PDF and `word_file` as a Word file, so both say the same.
+Nothing here knows any markup, so whatever an examiner typed is shown as typed.
 """
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import zip_longest
+from dataclasses import dataclass, field, replace
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextLayout, QTextOption
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QImage, QPainter
 
 from examiner_app.text import without_reordering
 
-WIDTH = 483.0
+WIDTH, HEIGHT = 483.0, 722.0
 """Of the text on A4, with margins of 20 mm."""
+MARGIN = 56.0
+PLATE_HEIGHT = 580.0
+"""The tallest picture that leaves room on its page for a heading and a caption."""
+GUTTER = 8.0
 INK, MUTED, ACCENT, ALERT = "#1c2128", "#59636e", "#1f3f6e", "#9a3412"
 RULE, TINT, ALERT_TINT = "#cdd3da", "#f1f4f8", "#fdf1e7"
 
 _SANS = ["Segoe UI", "Noto Sans", "Helvetica Neue", "DejaVu Sans", "Liberation Sans", "Arial"]
 _MONO = ["Consolas", "Noto Sans Mono", "Menlo", "DejaVu Sans Mono", "Liberation Mono", "Courier New"]
 FINER = 10  # Qt's font sizes are whole pixels, so text is laid out this much larger than it is drawn
-_GUTTER = 8.0
-_CELL_PADDING = 3.5
-_TALLEST_UNBROKEN_ROW = 250.0
-_TALLEST_UNBROKEN_TABLE = 160.0
+_OVERRIDES = re.compile("[\u202a-\u202e]")
 
 Draw = Callable[[QPainter], None]
 
@@ -59,96 +59,137 @@ SMALL = Style(7.5, colour=MUTED)
 HASH = Style(7.5, mono=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Strip:
-    """A piece of the page's width that is never broken. It is drawn with its top left at the origin."""
+    """One piece of a report. Each stands below the last, on the page or in a cell."""
+
+    keep_with_next: bool = field(default=False, kw_only=True)
+
+
+Cell = str | tuple[str, Style] | Strip | list["Cell"]
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Strip):
+    text: str
+    style: Style = BODY
+
+
+@dataclass(frozen=True, eq=False)
+class Heading(Strip):
+    text: str
+    level: int
+    """An index into `HEADINGS`."""
+
+
+HEADINGS = (
+    (Style(19, True, ACCENT), 0, 6),
+    (Style(15, True, ACCENT), 22, 2),
+    (Style(12, True, ACCENT), 16, 7),
+    (Style(10.5, True), 9, 3),
+    (Style(8.5, True, ACCENT), 6, 2),
+)
+"""The style, and the space above and below, of the title, a part, a section, a subheading and a caption."""
+SECTION_LEVEL = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Space(Strip):
+    height: float
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Strip):
+    colour: str = RULE
+    weight: float = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class PageBreak(Strip):
+    """What follows starts a page, unless it does so anyway."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture(Strip):
+    """Pixels at a stated size, which is never altered to fit: a picture's scale is evidence."""
+
+    image: QImage
+    width: float
+    height: float
+    lossless: bool = True
+    outlined: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery(Strip):
+    """Pictures side by side, going on to a new line where the width is used up."""
+
+    pictures: Sequence[Picture]
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing(Strip):
+    """Painted in points, with its top left at the origin. A Word file gets a picture of it."""
 
     height: float
-    draw: Draw | None = None
-    """None is white space, which is dropped at the top of a page."""
-    keep_with_next: bool = False
-    header: Sequence["Strip"] = ()
-    """Repeated above it when it starts a page."""
+    draw: Draw
+    width: float = WIDTH
 
 
-_OVERRIDES = re.compile("[\u202a-\u202e]")
-Cell = str | tuple[str, Style] | Strip | list["Cell"]
+@dataclass(frozen=True, eq=False)
+class Panel(Strip):
+    cells: Sequence[Cell]
+    alert: bool
+
+    @property
+    def colours(self) -> tuple[str, str]:
+        """Its tint and its bar."""
+        return (ALERT_TINT, ALERT) if self.alert else (TINT, ACCENT)
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Strip):
+    widths: Sequence[float]
+    rows: Sequence[Sequence[Cell]]
+    header: Sequence[Cell]
+    styles: Sequence[Style]
+    ruled: bool
 
 
 def isolated(name: str) -> str:
     """A name for use inside a sentence: one in Arabic or Hebrew must not reorder its neighbours."""
     name = without_reordering(name)
-    return f"\u2068{name}\u2069" if _right_to_left_share(name) else name
+    return f"\u2068{name}\u2069" if right_to_left_share(name) else name
 
 
-def _right_to_left_share(text: str) -> float:
+def right_to_left_share(text: str) -> float:
     kinds = Counter(() if text.isascii() else map(unicodedata.bidirectional, text))
     backwards = kinds["R"] + kinds["AL"] + kinds["RLO"]
     return backwards / max(1, backwards + kinds["L"])
 
 
+def paragraphs_of(text: str) -> Iterator[tuple[str, bool]]:
+    """Each with its hidden reorderings spelt out, and whether it runs from right to left."""
+    for each in _OVERRIDES.sub(lambda found: without_reordering(found[0]), text).splitlines():
+        yield each, right_to_left_share(each) > 0.8 and "\u2068" not in each
+
+
+def strips_in(cell: Cell, style: Style) -> Iterator[Strip]:
+    if isinstance(cell, Strip):
+        yield cell
+    elif isinstance(cell, list):
+        for part in cell:
+            yield from strips_in(part, style)
+    else:
+        yield Text(cell, style) if isinstance(cell, str) else Text(*cell)
+
+
 def space(height: float, *, keep: bool = False) -> Strip:
-    return Strip(height, keep_with_next=keep)
+    return Space(height, keep_with_next=keep)
 
 
 def rule(colour: str = RULE, weight: float = 0.4, *, keep: bool = False) -> Strip:
-    def draw(painter: QPainter) -> None:
-        painter.setPen(QPen(QColor(colour), weight, c=Qt.PenCapStyle.FlatCap))
-        painter.drawLine(QLineF(0, 0, WIDTH, 0))
-
-    return Strip(weight, draw, keep)
-
-
-def _drawable(text: str, style: Style) -> str:
-    """A character that no font has is written as its code, where a box would hide what it was."""
-    if text.isascii():
-        return text
-    fonts = QFontMetrics(style.font())
-    lacking = {
-        each for each in set(text) if unicodedata.category(each)[0] in "LNPS" and not fonts.inFontUcs4(ord(each))
-    }
-    return text.translate({ord(each): f"[U+{ord(each):04X}]" for each in lacking})
-
-
-def lines(text: str, style: Style, width: float) -> list[Strip]:
-    option = QTextOption(style.align | Qt.AlignmentFlag.AlignAbsolute)
-    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    option.setUseDesignMetrics(True)
-    height = style.size * 1.42
-
-    def draw(layout: QTextLayout, number: int, painter: QPainter) -> None:
-        line = layout.lineAt(number)
-        painter.scale(1 / FINER, 1 / FINER)
-        painter.setPen(QColor(style.colour))
-        line.draw(painter, QPointF(0, style.size * 1.06 * FINER - line.ascent()))
-
-    strips = []
-    for paragraph in _OVERRIDES.sub(lambda found: without_reordering(found[0]), text).splitlines():
-        layout = QTextLayout(_drawable(paragraph, style), style.font())
-        backwards = _right_to_left_share(paragraph) > 0.8 and "\u2068" not in paragraph
-        option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
-        layout.setTextOption(option)
-        layout.beginLayout()
-        while (line := layout.createLine()).isValid():
-            line.setLineWidth(width * FINER)
-        layout.endLayout()
-        strips += [Strip(height, partial(draw, layout, number)) for number in range(layout.lineCount())]
-    return strips
-
-
-def place(painter: QPainter, strips: Iterable[Strip], x: float = 0, y: float = 0) -> None:
-    """Draws strips one below the other."""
-    for strip in strips:
-        if strip.draw:
-            painter.save()
-            painter.translate(x, y)
-            strip.draw(painter)
-            painter.restore()
-        y += strip.height
-
-
-def height_of(strips: Iterable[Strip]) -> float:
-    return sum(strip.height for strip in strips)
+    return Rule(colour, weight, keep_with_next=keep)
 
 
 def together(strips: Iterable[Strip]) -> list[Strip]:
@@ -157,34 +198,34 @@ def together(strips: Iterable[Strip]) -> list[Strip]:
 
 
 def paragraph(text: str, style: Style = BODY) -> list[Strip]:
-    strips = lines(text, style, WIDTH)
-    for lonely in {0, len(strips) - 2} if len(strips) > 1 else ():
-        strips[lonely] = replace(strips[lonely], keep_with_next=True)
-    return [*strips, space(5)]
+    return [Text(text, style), space(5)] if text else []
 
 
-def heading(text: str) -> list[Strip]:
-    return together([space(16), *lines(text, Style(13, True, ACCENT), WIDTH), space(2), rule(ACCENT, 0.8), space(7)])
+def heading(text: str, level: int = SECTION_LEVEL) -> list[Strip]:
+    return [Heading(text, level, keep_with_next=True)]
 
 
 def subheading(text: str) -> list[Strip]:
-    return together([space(9), *lines(text, Style(10.5, True), WIDTH), space(3)])
+    return heading(text, SECTION_LEVEL + 1)
 
 
 def caption(text: str) -> list[Strip]:
-    return together([space(6), *lines(text, Style(8.5, True, ACCENT), WIDTH), space(2)])
+    return heading(text, SECTION_LEVEL + 2)
 
 
 def panel(*cells: Cell, alert: bool = False) -> list[Strip]:
     """Text on a tint, with a bar down its side."""
+    return [Panel(cells, alert), space(7)]
 
-    def draw(strip: Strip, painter: QPainter) -> None:
-        painter.fillRect(QRectF(0, 0, WIDTH, strip.height + 0.3), QColor(ALERT_TINT if alert else TINT))
-        painter.fillRect(QRectF(0, 0, 2.5, strip.height + 0.3), QColor(ALERT if alert else ACCENT))
-        place(painter, [strip], 11)
 
-    parts = _unbroken([space(6), *_set(list(cells), BODY, WIDTH - 20), space(6)])
-    return [*(Strip(part.height, partial(draw, part)) for part in parts), space(7)]
+def plate(*strips: Strip) -> list[Strip]:
+    """On a page of their own. A picture among them may be `WIDTH` by `PLATE_HEIGHT`."""
+    return [PageBreak(), *strips, PageBreak()]
+
+
+def column_widths(shares: Sequence[float]) -> list[float]:
+    """In a table whose columns have these relative widths."""
+    return [share / sum(shares) * (WIDTH - GUTTER * (len(shares) - 1)) for share in shares]
 
 
 def table(
@@ -196,19 +237,9 @@ def table(
     ruled: bool = True,
 ) -> Iterator[Strip]:
     """`shares` are the columns' relative widths."""
-    widths = [share / sum(shares) * (WIDTH - _GUTTER * (len(shares) - 1)) for share in shares]
-    styles = [*styles, *[CELL] * len(shares)]
-    top: list[Strip] = []
-    if header:
-        titles = [Style(7.5, True, MUTED, align=style.align) for style in styles]
-        top = together([*_row(header, titles, widths, _CELL_PADDING), rule(MUTED, 0.6)])
-    strips = list(top)
-    for cells in rows:
-        strips += [replace(each, header=top) for each in _row(cells, styles, widths, _CELL_PADDING if ruled else 1)]
-        if ruled:
-            strips[-1:] = [replace(strips[-1], keep_with_next=True), rule()]
-    short = height_of(strips) < _TALLEST_UNBROKEN_TABLE
-    yield from (*together(strips[:-1]), *strips[-1:]) if short else strips
+    styles = [*styles, *[CELL] * len(shares)][: len(shares)]
+    titles = [(text, Style(7.5, True, MUTED, align=style.align)) for text, style in zip(header, styles, strict=False)]
+    yield Table(column_widths(shares), list(rows), titles, styles, ruled)
     yield space(7)
 
 
@@ -218,34 +249,5 @@ def facts(pairs: Iterable[tuple[str, Cell]]) -> Iterator[Strip]:
     return table([1, 3.6], rows, styles=[Style(9, colour=MUTED), Style(9)], ruled=False)
 
 
-def _set(cell: Cell, style: Style, width: float) -> list[Strip]:
-    if isinstance(cell, Strip):
-        return [cell]
-    if isinstance(cell, list):
-        return [strip for part in cell for strip in _set(part, style, width)]
-    return lines(cell, style, width) if isinstance(cell, str) else lines(*cell, width)
-
-
-def _unbroken(strips: list[Strip]) -> list[Strip]:
-    """Joins strips into one, or into several where one would be too tall to place well."""
-    parts: list[list[Strip]] = [[]]
-    for strip in strips:
-        if strip.draw and height_of(parts[-1]) + strip.height > _TALLEST_UNBROKEN_ROW:
-            parts.append([])
-        parts[-1].append(strip)
-    return [Strip(height_of(part), partial(place, strips=part)) for part in parts]
-
-
-def _row(cells: Sequence[Cell], styles: Sequence[Style], widths: Sequence[float], padding: float) -> list[Strip]:
-    columns = [_unbroken(_set(*each)) for each in zip(cells, styles, widths, strict=False)]
-
-    def draw(parts: Sequence[Strip], top: float, painter: QPainter) -> None:
-        for number, part in enumerate(parts):
-            place(painter, [part], sum(widths[:number]) + _GUTTER * number, top)
-
-    levels = list(zip_longest(*columns, fillvalue=space(0)))
-    strips = []
-    for depth, parts in enumerate(levels):
-        top, bottom = padding * (depth == 0), padding * (depth == len(levels) - 1)
-        strips.append(Strip(top + max(part.height for part in parts) + bottom, partial(draw, parts, top)))
-    return strips
+def bullets(texts: Iterable[str], style: Style = CELL) -> Iterator[Strip]:
+    return table([1, 70], (["•", each] for each in texts), styles=[style, style], ruled=False)

@@ -12,9 +12,9 @@ from examiner_app.case import edits, page_edits, series
 from examiner_app.case.file import Case
 from examiner_app.case.results import Plot
 from examiner_app.evidence.wording import ratio_text, wording
+from examiner_app.report.bands import Band, height_of
 from examiner_app.report.pages import paginate
 from examiner_app.report.pdf import write_pdf
-from examiner_app.report.typeset import Strip, height_of
 from examiner_app.workflow.task import Cancelled
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -144,7 +144,7 @@ def test_cancelling_keeps_the_earlier_report(case, tmp_path):
 
 @given(st.lists(st.tuples(st.floats(0.5, 310), st.booleans(), st.booleans()), max_size=60))
 def test_pages_keep_every_strip_in_order_and_never_overflow(shapes):
-    strips = [Strip(height, (lambda painter: None) if inked else None, keep) for height, inked, keep in shapes]
+    strips = [Band(height, (lambda painter: None) if inked else None, keep) for height, inked, keep in shapes]
     pages = paginate(strips, 722)
     assert all(height_of(page) <= 722 for page in pages)
     assert all(page[0].draw for page in pages if page)

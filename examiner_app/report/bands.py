@@ -1,0 +1,204 @@
+"""Sets a report's strips as bands of known height, which `pages` then deals onto paper. Lengths are in points."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import zip_longest
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QTextLayout, QTextOption
+
+from examiner_app.report import typeset
+from examiner_app.report.typeset import FINER, GUTTER, WIDTH, Cell, Draw, Strip, Style
+
+_CELL_PADDING = 3.5
+_PICTURE_GAP = 3.0
+_TALLEST_UNBROKEN_ROW = 250.0
+_TALLEST_UNBROKEN_TABLE = 160.0
+
+
+@dataclass(frozen=True)
+class Band:
+    """A piece of the page that is never broken. It is drawn with its top left at the origin."""
+
+    height: float
+    draw: Draw | None = None
+    """None is white space, which is dropped at the top of a page."""
+    keep_with_next: bool = False
+    header: Sequence["Band"] = ()
+    """Repeated above it when it starts a page."""
+    starts_page: bool = False
+
+
+def bands(strip: Strip, width: float = WIDTH) -> list[Band]:
+    found = _set(strip, width)
+    return _together(found) if strip.keep_with_next else found
+
+
+def _set(strip: Strip, width: float) -> list[Band]:
+    match strip:
+        case typeset.Text():
+            found = lines(strip.text, strip.style, width)
+            for lonely in {0, len(found) - 2} if len(found) > 1 else ():
+                found[lonely] = replace(found[lonely], keep_with_next=True)
+            return found
+        case typeset.Heading():
+            style, above, below = typeset.HEADINGS[strip.level]
+            line = [Band(2), _rule(style.colour, 0.8, width)] if strip.level == typeset.SECTION_LEVEL else []
+            return [Band(above), *lines(strip.text, style, width), *line, Band(below)]
+        case typeset.Space():
+            return [Band(strip.height)]
+        case typeset.Rule():
+            return [_rule(strip.colour, strip.weight, width)]
+        case typeset.PageBreak():
+            return [Band(0, starts_page=True)]
+        case typeset.Picture():
+            return _gallery([strip], width)
+        case typeset.Gallery():
+            return _gallery(strip.pictures, width)
+        case typeset.Drawing():
+            return [Band(strip.height, strip.draw)]
+        case typeset.Panel():
+            return _panel(strip, width)
+        case typeset.Table():
+            return _table(strip)
+    raise TypeError(strip)
+
+
+def _together(found: Iterable[Band]) -> list[Band]:
+    return [replace(each, keep_with_next=True) for each in found]
+
+
+def _rule(colour: str, weight: float, width: float) -> Band:
+    def draw(painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(colour), weight, c=Qt.PenCapStyle.FlatCap))
+        painter.drawLine(QLineF(0, 0, width, 0))
+
+    return Band(weight, draw)
+
+
+def _drawable(text: str, style: Style) -> str:
+    """A character that no font has is written as its code, where a box would hide what it was."""
+    if text.isascii():
+        return text
+    fonts = QFontMetrics(style.font())
+    lacking = {
+        each for each in set(text) if unicodedata.category(each)[0] in "LNPS" and not fonts.inFontUcs4(ord(each))
+    }
+    return text.translate({ord(each): f"[U+{ord(each):04X}]" for each in lacking})
+
+
+def lines(text: str, style: Style, width: float) -> list[Band]:
+    option = QTextOption(style.align | Qt.AlignmentFlag.AlignAbsolute)
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    option.setUseDesignMetrics(True)
+    height = style.size * 1.42
+
+    def draw(layout: QTextLayout, number: int, painter: QPainter) -> None:
+        line = layout.lineAt(number)
+        painter.scale(1 / FINER, 1 / FINER)
+        painter.setPen(QColor(style.colour))
+        line.draw(painter, QPointF(0, style.size * 1.06 * FINER - line.ascent()))
+
+    found = []
+    for paragraph, backwards in typeset.paragraphs_of(text):
+        layout = QTextLayout(_drawable(paragraph, style), style.font())
+        option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
+        layout.setTextOption(option)
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(width * FINER)
+        layout.endLayout()
+        found += [Band(height, partial(draw, layout, number)) for number in range(layout.lineCount())]
+    return found
+
+
+def place(painter: QPainter, bands: Iterable[Band], x: float = 0, y: float = 0) -> None:
+    """Draws bands one below the other."""
+    for band in bands:
+        if band.draw:
+            painter.save()
+            painter.translate(x, y)
+            band.draw(painter)
+            painter.restore()
+        y += band.height
+
+
+def height_of(bands: Iterable[Band]) -> float:
+    return sum(band.height for band in bands)
+
+
+def _gallery(pictures: Sequence[typeset.Picture], width: float) -> list[Band]:
+    rows: list[list[tuple[float, typeset.Picture]]] = []
+    left = width
+    for each in pictures:
+        if not rows or left + each.width > width:
+            rows.append([])
+            left = 0
+        rows[-1].append((left, each))
+        left += each.width + _PICTURE_GAP
+
+    def draw(row: list[tuple[float, typeset.Picture]], painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(typeset.RULE), 0.4))
+        for left, each in row:
+            area = QRectF(left, 0, each.width, each.height)
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering, each.lossless)
+            painter.drawImage(area, each.image)
+            if each.outlined:
+                painter.drawRect(area)
+
+    return [Band(max(each.height for _, each in row) + _PICTURE_GAP, partial(draw, row)) for row in rows]
+
+
+def _panel(panel: typeset.Panel, width: float) -> list[Band]:
+    tint, bar = panel.colours
+
+    def draw(band: Band, painter: QPainter) -> None:
+        painter.fillRect(QRectF(0, 0, width, band.height + 0.3), QColor(tint))
+        painter.fillRect(QRectF(0, 0, 2.5, band.height + 0.3), QColor(bar))
+        place(painter, [band], 11)
+
+    parts = _unbroken([Band(6), *_cell(list(panel.cells), typeset.BODY, width - 20), Band(6)])
+    return [Band(part.height, partial(draw, part)) for part in parts]
+
+
+def _table(table: typeset.Table) -> list[Band]:
+    top = _together([*_row(table, table.header), _rule(typeset.MUTED, 0.6, WIDTH)]) if table.header else []
+    found = list(top)
+    for cells in table.rows:
+        found += [replace(each, header=top) for each in _row(table, cells)]
+        if table.ruled:
+            found[-1:] = [*_together(found[-1:]), _rule(typeset.RULE, 0.4, WIDTH)]
+    return [*_together(found[:-1]), *found[-1:]] if height_of(found) < _TALLEST_UNBROKEN_TABLE else found
+
+
+def _cell(cell: Cell, style: Style, width: float) -> Iterator[Band]:
+    for strip in typeset.strips_in(cell, style):
+        yield from _set(strip, width)
+
+
+def _unbroken(found: Iterable[Band]) -> list[Band]:
+    """Joins bands into one, or into several where one would be too tall to place well."""
+    parts: list[list[Band]] = [[]]
+    for band in found:
+        if band.draw and parts[-1] and height_of(parts[-1]) + band.height > _TALLEST_UNBROKEN_ROW:
+            parts.append([])
+        parts[-1].append(band)
+    return [Band(height_of(part), partial(place, bands=part)) for part in parts]
+
+
+def _row(table: typeset.Table, cells: Sequence[Cell]) -> list[Band]:
+    columns = [_unbroken(_cell(*each)) for each in zip(cells, table.styles, table.widths, strict=False)]
+    padding = _CELL_PADDING if table.ruled else 1
+
+    def draw(parts: Sequence[Band], top: float, painter: QPainter) -> None:
+        for number, part in enumerate(parts):
+            place(painter, [part], sum(table.widths[:number]) + GUTTER * number, top)
+
+    levels = list(zip_longest(*columns, fillvalue=Band(0)))
+    found = []
+    for depth, parts in enumerate(levels):
+        top, bottom = padding * (depth == 0), padding * (depth == len(levels) - 1)
+        found.append(Band(top + max(part.height for part in parts) + bottom, partial(draw, parts, top)))
+    return found

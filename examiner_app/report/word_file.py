@@ -1,0 +1,209 @@
+"""Sets a report's strips as a Word file, with real headings, tables and pictures, for a laboratory to edit."""
+
+import io
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt, RGBColor
+from docx.table import Table, _Cell
+from docx.text.paragraph import Paragraph
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter
+
+from examiner_app import __version__
+from examiner_app.report import figures, typeset
+from examiner_app.report.typeset import GUTTER, MARGIN, WIDTH, Cell, Strip, Style
+
+_SANS, _MONO = "Arial", "Courier New"
+_HEADINGS = ("Title", "Heading 1", "Heading 2", "Heading 3", "Heading 4")
+_ALIGNMENTS = {
+    Qt.AlignmentFlag.AlignRight: WD_ALIGN_PARAGRAPH.RIGHT,
+    Qt.AlignmentFlag.AlignHCenter: WD_ALIGN_PARAGRAPH.CENTER,
+}
+_PIXELS_PER_POINT = 4
+"""For drawings: 288 to the inch, which prints sharply."""
+_TWIPS = 20
+"""To a point."""
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ISOLATES = {0x2068: "\u200e", 0x2069: "\u200e"}
+"""Word draws Unicode's isolates as boxes. A left-to-right mark on either side of a name does their job."""
+
+
+def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
+    writer = _Writer(title, footer)
+    for strip in strips:
+        checkpoint()
+        writer.add(strip)
+    file = io.BytesIO()
+    writer.document.save(file)
+    return file.getvalue()
+
+
+def _safe(text: str) -> str:
+    return _NOT_XML.sub(lambda found: f"[U+{ord(found[0]):04X}]", text).translate(_ISOLATES)
+
+
+def _element(tag: str, *children: Any, **attributes: object) -> Any:
+    made = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+    made.extend(children)
+    return made
+
+
+def _line(side: str, colour: str, weight: float) -> Any:
+    return _element(side, val="single", sz=round(weight * 8), space=0, color=colour[1:])
+
+
+def _dress(named: Any, style: Style, above: float = 0, below: float = 0) -> None:
+    """Gives one of Word's styles our look, in place of the template's."""
+    for old in named.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
+        old.getparent().remove(old)
+    font, form = named.font, named.paragraph_format
+    font.name, font.size, font.bold = _MONO if style.mono else _SANS, Pt(style.size), style.bold
+    font.color.rgb = RGBColor.from_string(style.colour[1:].upper())
+    form.space_before, form.space_after, form.line_spacing = Pt(above), Pt(below), 1.1
+    form.alignment = _ALIGNMENTS.get(style.align)
+
+
+class _Writer:
+    def __init__(self, title: str, footer: str) -> None:
+        self.document = docx.Document()
+        about = self.document.core_properties
+        about.title, about.author, about.comments = _safe(title)[:255], f"Examiner {__version__}", ""
+        about.created = about.modified = datetime.now(UTC)
+        for name, look in zip(("Normal", *_HEADINGS), ((typeset.BODY, 0, 0), *typeset.HEADINGS), strict=True):
+            _dress(self.document.styles[name], *look)
+        self._styles = {typeset.BODY: "Normal"}
+        self._last: Paragraph | None = None
+        """The paragraph that the body ends in, unless it ends in a table."""
+        self._starts_page = False
+        page = self.document.sections[0]
+        page.page_width, page.page_height = Mm(210), Mm(297)
+        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(MARGIN)
+        page.footer_distance = Pt(MARGIN / 2)
+        self._foot(page.footer.paragraphs[0], footer)
+
+    def _foot(self, line: Paragraph, footer: str) -> None:
+        line._p.style = self._style(typeset.SMALL)
+        line.paragraph_format.tab_stops.add_tab_stop(Pt(WIDTH), WD_TAB_ALIGNMENT.RIGHT)
+        for text, field in ((f"{_safe(footer)}\tPage ", "PAGE"), (" of ", "NUMPAGES")):
+            line.add_run(text)
+            line._p.append(_element("fldSimple", line.add_run("1")._r, instr=field))
+
+    def _style(self, style: Style) -> str:
+        """The id of a named style, so that a laboratory can change all such text at once."""
+        if style not in self._styles:
+            name = f"Report {style.size:g} pt {len(self._styles)}"
+            named = self.document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+            _dress(named, style)
+            self._styles[style] = named.style_id
+        return self._styles[style]
+
+    def _paragraph(self, strip: Strip, cell: _Cell | None) -> Paragraph:
+        made = (cell or self.document).add_paragraph()
+        if strip.keep_with_next:
+            made.paragraph_format.keep_with_next = True
+        if cell is None:
+            made.paragraph_format.page_break_before = self._starts_page or None
+            self._last, self._starts_page = made, False
+        return made
+
+    def add(self, strip: Strip, cell: _Cell | None = None) -> None:
+        match strip:
+            case typeset.Text():
+                self._text(strip, strip.text, self._style(strip.style), cell)
+            case typeset.Heading():
+                self._text(strip, strip.text, _HEADINGS[strip.level].replace(" ", ""), cell)
+            case typeset.Space() if self._last and not cell:
+                form = self._last.paragraph_format
+                form.space_after = Pt(strip.height + (form.space_after.pt if form.space_after else 0))
+            case typeset.Space() if not self._starts_page:
+                self._paragraph(strip, cell).paragraph_format.line_spacing = Pt(strip.height)
+            case typeset.Rule():
+                line = self._paragraph(strip, cell)
+                line.paragraph_format.line_spacing = Pt(1)
+                spacing = line._p.xpath("w:pPr/w:spacing")[0]
+                spacing.addprevious(_element("pBdr", _line("bottom", strip.colour, strip.weight)))
+            case typeset.PageBreak():
+                self._starts_page = True
+            case typeset.Picture():
+                self._pictures(self._paragraph(strip, cell), [strip])
+            case typeset.Gallery():
+                self._pictures(self._paragraph(strip, cell), strip.pictures)
+            case typeset.Drawing():
+                self._pictures(self._paragraph(strip, cell), [_picture_of(strip)])
+            case typeset.Panel():
+                self._panel(strip)
+            case typeset.Table() if strip.rows:
+                self._table(strip)
+
+    def _text(self, strip: Strip, text: str, style: str, cell: _Cell | None) -> None:
+        for each, backwards in typeset.paragraphs_of(text):
+            made = self._paragraph(strip, cell)
+            made._p.style = style
+            run = made.add_run(_safe(each))
+            if backwards:
+                run.font.rtl = True
+
+    def _pictures(self, line: Paragraph, pictures: Iterable[typeset.Picture]) -> None:
+        line.paragraph_format.space_after, line.paragraph_format.line_spacing = Pt(2), 1
+        for number, each in enumerate(pictures):
+            file = io.BytesIO(figures.encoded(each.image, lossless=each.lossless))
+            line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
+
+    def _grid(self, strip: Strip, widths: Iterable[float], padding: float, indent: float, *lines: Any) -> Table:
+        if self._starts_page:
+            self._paragraph(strip, None).paragraph_format.line_spacing = Pt(1)
+        made, self._last = self.document.add_table(0, 0), None
+        made.autofit = False
+        for width in widths:
+            made.add_column(Pt(width))
+        sides = {"top": padding, "left": indent, "bottom": padding, "right": indent}
+        margins = (_element(side, w=round(size * _TWIPS), type="dxa") for side, size in sides.items())
+        layout = made._tbl.xpath("w:tblPr/w:tblLayout")[0]
+        layout.addprevious(_element("tblBorders", *lines))
+        layout.addnext(_element("tblCellMar", *margins))
+        return made
+
+    def _fill(self, cell: _Cell, content: Cell, style: Style, *, keep: bool) -> None:
+        blank = cell.paragraphs[0]._p
+        strips = typeset.strips_in(content, style)
+        for strip in typeset.together(strips) if keep else strips:
+            self.add(strip, cell)
+        if blank.getnext() is None:
+            blank.style = self._style(style)
+        else:
+            cell._tc.remove(blank)
+
+    def _panel(self, panel: typeset.Panel) -> None:
+        tint, bar = panel.colours
+        row = self._grid(panel, [WIDTH], 6, 10, _line("left", bar, 2.5)).add_row()
+        row._tr.get_or_add_trPr().append(_element("cantSplit"))
+        row.cells[0]._tc.get_or_add_tcPr().append(_element("shd", val="clear", color="auto", fill=tint[1:]))
+        self._fill(row.cells[0], list(panel.cells), typeset.BODY, keep=panel.keep_with_next)
+
+    def _table(self, table: typeset.Table) -> None:
+        lines = [_line(side, typeset.RULE, 0.5) for side in ("bottom", "insideH") if table.ruled]
+        made = self._grid(table, [each + GUTTER for each in table.widths], 3 if table.ruled else 1, GUTTER / 2, *lines)
+        for cells in filter(None, (table.header, *table.rows)):
+            row, heads = made.add_row(), cells is table.header
+            row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit", *["tblHeader"] * heads]))
+            for cell, content, style in zip(row.cells, cells, table.styles, strict=False):
+                self._fill(cell, content, style, keep=heads or table.keep_with_next)
+
+
+def _picture_of(drawing: typeset.Drawing) -> typeset.Picture:
+    width, height = (max(1, round(each * _PIXELS_PER_POINT)) for each in (drawing.width, drawing.height))
+    image = QImage(width, height, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.scale(_PIXELS_PER_POINT, _PIXELS_PER_POINT)
+        drawing.draw(painter)
+    return typeset.Picture(image, drawing.width, drawing.height)
