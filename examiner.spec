@@ -41,6 +41,7 @@ def analyse(script, *, datas=(), **options):
         [str(root / "installer" / script)],
         pathex=[str(root), str(stage)],
         datas=[(str(stage / "examiner_resources"), "examiner_resources"), *datas],
+        module_collection_mode={"docx": "pyz+py"},  # it opens its templates by a path through its own folders
         **options,
     )
     for part in ("binaries", "datas"):

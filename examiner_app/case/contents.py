@@ -7,6 +7,7 @@ from typing import Any
 
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import (
+    RECORD_TYPES,
     SERIES,
     BlindView,
     Collection,
@@ -33,6 +34,7 @@ from examiner_app.case.results import (
     Result,
     SeriesResult,
 )
+from examiner_app.case.review_records import HandOver, IssuedReport, Review
 from examiner_app.engine.two_hands import HandRegion
 from examiner_app.text import same_name
 
@@ -67,6 +69,8 @@ class Change:
     """A short verb phrase that names nobody, as in an Undo menu: "Rename writer"."""
     summary: str
     steps: tuple[Step, ...]
+    author: str = ""
+    """For the trail, where that is not the examiner at work."""
 
     def undone(self) -> "Change":
         steps = tuple(Step(step.after, step.before) for step in reversed(self.steps))
@@ -90,6 +94,9 @@ class Contents:
     views: Mapping[str, BlindView] = field(default_factory=dict)
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     collections: Mapping[str, Collection] = field(default_factory=dict)
+    reviews: Mapping[str, Review] = field(default_factory=dict)
+    issued: Mapping[str, IssuedReport] = field(default_factory=dict)
+    handovers: Mapping[str, HandOver] = field(default_factory=dict)
     omissions: Mapping[str, Omission] = field(default_factory=dict)
     models: Mapping[str, ModelNote] = field(default_factory=dict)
     readings: Mapping[str, Reading] = field(default_factory=dict)
@@ -211,6 +218,10 @@ class Contents:
         """A warning with the names of what it is about."""
         names = ", ".join(self.name(key, result) for key in (notice.writer, *notice.documents) if key)
         return f"{names}: {notice.message}" if names else notice.message
+
+    def records(self) -> list[Record]:
+        """Of every kind."""
+        return [each for kind in RECORD_TYPES for each in self._table(kind).values()]
 
     def with_records(self, records: Iterable[Record]) -> "Contents":
         return self.after(Step(self._stored(each), each) for each in records)

@@ -10,6 +10,7 @@ import os
 import secrets
 import threading
 import time
+from collections.abc import Iterator, Set
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +19,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from examiner_app.layout.model import Box, PageEdits
+from examiner_app.layout.model import Box, PageEdits, Shape
 from examiner_app.text import printable
 
 Point = tuple[float, float]
@@ -53,9 +54,29 @@ class Value(BaseModel):
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | fields)
 
 
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.items() if isinstance(value, dict) else value:
+            yield from _texts(part)
+
+
 class Record(Value):
     kind: ClassVar[str]
+    noun: ClassVar[str] = ""
+    """What an examiner calls one, where that is not the singular of `kind`."""
+    neutral: ClassVar[bool] = False
+    """It gives away nothing of an examiner's judgement, so a reviewer sees it."""
     id: str = Field(default_factory=new_id)
+
+    def texts(self) -> set[str]:
+        """Every text in it at any depth, and so every id and hash that it refers to."""
+        return set(_texts(self.model_dump()))
+
+    def without(self, gone: Set[str]) -> Self | None:
+        """What is left of it once the records with these ids are removed. By default it goes with any that it names."""
+        return self if gone.isdisjoint(self.texts()) else None
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
@@ -70,6 +91,7 @@ class Details(Record):
     """The case as a whole. There is exactly one."""
 
     kind = "details"
+    neutral = True
     id: str = "case"
     reference: str = ""
     examiner: str = ""
@@ -80,15 +102,26 @@ class Details(Record):
     different_writer: str = "Someone else, from the reference population, wrote it."
     scale: tuple[tuple[float | None, str], ...] | None = None
     """The lab's verbal scale: upper log10 bound (None for no bound) and phrase. None is the program's own."""
+    grades: tuple[str, ...] | None = None
+    """The lab's scale of opinions, from the strongest for the writer to the strongest against. None is the usual."""
+    address: str = ""
+    logo: str = ""
+    """The letterhead's picture: a small PNG, in base64."""
+    left_out: tuple[str, ...] = ()
+    """The sections that the report does without."""
     blind: bool = False
     shown: tuple[str, ...] = ()
     """The documents that had a ranking on show when blind mode was turned on."""
     synthetic: bool = False
     """The handwriting was generated, and is nobody's."""
 
+    def without(self, gone: Set[str]) -> Self:
+        return self
+
 
 class Writer(Record):
     kind = "writers"
+    neutral = True
     name: str
     notes: str = ""
 
@@ -110,10 +143,22 @@ class PageSize(Value):
         return self.set_dpi or self.dpi
 
 
+class JoinedFile(Value):
+    """One of the files that the examiner made a single exhibit of."""
+
+    file_name: str
+    sha256: str
+    size: int
+    number: str = ""
+    was: tuple[str, ...] = ()
+    """The ids that it had as an exhibit and a document by itself."""
+
+
 class Exhibit(Record):
     """One file as it was handed in. Its bytes are in the case under `sha256`."""
 
     kind = "exhibits"
+    neutral = True
     sha256: str
     file_name: str
     size: int
@@ -125,6 +170,8 @@ class Exhibit(Record):
     """When it was written, in the examiner's words."""
     form: Literal["", "original", "copy"] = ""
     source: Literal["", "requested", "collected"] = ""
+    joined: tuple[JoinedFile, ...] = ()
+    """Where there are any, the exhibit's own bytes are a ZIP that the program made of them."""
     notes: str = ""
 
 
@@ -135,9 +182,10 @@ class Edits(Value):
     keep: tuple[Box, ...] = ()
     rotation: float | None = None
     words: tuple[Box, ...] | None = None
+    shapes: tuple[Shape, ...] = ()
 
     def for_layout(self) -> PageEdits:
-        return PageEdits(masks=self.masks, keep=self.keep, rotation=self.rotation, words=self.words)
+        return PageEdits(self.masks, self.keep, self.rotation, self.words, self.shapes)
 
 
 STYLES = {"cursive": "Cursive", "hand printing": "Hand printing", "capitals": "Capitals", "mixed": "Mixed"}
@@ -149,6 +197,7 @@ class Document(Record):
     """Writing taken to be by one hand: a whole exhibit, some of its pages, or a region."""
 
     kind = "documents"
+    neutral = True
     exhibit: str
     name: str
     pages: tuple[int, ...] = Field(min_length=1)
@@ -183,6 +232,7 @@ class Pin(Record):
     """A questioned word beside a known one, kept for the comparison chart."""
 
     kind = "pins"
+    noun = "pinned pair"
     questioned: Place
     known: Place
     known_label: str = ""
@@ -199,18 +249,31 @@ class Measurement(Record):
     note: str = ""
 
 
+class Observation(Value):
+    """One line of a worksheet."""
+
+    mark: Literal["", "yes", "no", "similar", "different", "not assessable"] = ""
+    note: str = ""
+
+
 class Opinion(Record):
     """One examiner's own conclusion. The first on a subject has the subject's id."""
 
     kind = "opinions"
     subject: str
     """A questioned document, or `SERIES`."""
+    writer: str | None = None
+    """None for an opinion on the subject as a whole."""
+    worksheet: dict[str, Observation] = Field(default_factory=dict)
     conclusion: str = ""
     reasons: str = ""
+    limitations: str = ""
+    review: str = ""
+    """The review that it was formed in, if it is a second examiner's."""
     examiner: str = ""
     time: str = Field(default_factory=now)
     evidence: str = ""
-    """`Contents.evidence_on` the subject when it was written. Format 1 did not record it."""
+    """`opinions.evidence_on` the subject when it was written. Format 1 did not record it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -225,6 +288,7 @@ class BlindView(Record):
     """What the examiner thought before names and scores were shown. Its id is that of the questioned document."""
 
     kind = "views"
+    noun = "blind view"
     writer: str | None
     """The closest writer, if any."""
     alias: str = ""
@@ -235,6 +299,10 @@ class BlindView(Record):
     examiner: str = ""
     time: str = Field(default_factory=now)
 
+    def without(self, gone: Set[str]) -> Self | None:
+        """It outlives its writer, or a second view could be given after the names were seen."""
+        return None if self.id in gone else self
+
 
 class Decision(Record):
     """Documents of a series that the examiner holds together, and apart from all others."""
@@ -243,11 +311,16 @@ class Decision(Record):
     documents: tuple[str, ...] = Field(min_length=1)
     action: Literal["confirmed", "split", "merged"]
 
+    def without(self, gone: Set[str]) -> Self | None:
+        rest = [each for each in self.documents if each not in gone]
+        return self.changed(documents=rest) if rest else None
+
 
 class Collection(Record):
     """Another case file, whose known writers this case searches as well."""
 
     kind = "collections"
+    neutral = True
     name: str
     path: str
 
@@ -256,6 +329,7 @@ class Omission(Record):
     """A file that was handed over, and is not in the case."""
 
     kind = "omissions"
+    neutral = True
     path: str
     """Percent-encoded, since a file's name need not be text."""
     writer: str | None = None
@@ -286,6 +360,7 @@ class ModelNote(Record):
     """The card of a model that gave results here. Its id is the model's SHA-256."""
 
     kind = "models"
+    neutral = True
     name: str
     training_data: str = ""
     terms: str = ""
