@@ -23,6 +23,8 @@ COARSE_PEN = 3.2
 """In pixels. A scan whose strokes are narrower is enlarged."""
 HALF_COVERED = 115
 ON_THE_SHEET = 0.85
+SHAPE_SIDE = 3000
+"""A freehand mask is drawn at no more than this many pixels a side, which bounds its memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +105,9 @@ def _finely(darkness: np.ndarray, cut: Callable[[np.ndarray], Ink]) -> tuple[Ink
 
 def _edited(ink: Ink, ruling: np.ndarray, matrix: np.ndarray, turn: float, edits: PageEdits) -> LooseInk:
     mask, removed = cv2.subtract(ink.mask, ruling), {Reason.RULING: ruling}
-    if edits.masks or edits.keep:
+    if edits.masks or edits.shapes or edits.keep:
         wanted = region(edits.keep, matrix, mask) if edits.keep else np.ones_like(mask)
-        wanted &= 1 - region(edits.masks, matrix, mask)
+        wanted &= 1 - masked(edits, matrix, mask)
         removed[Reason.MASKED], mask = mask & (1 - wanted), mask & wanted
     inked = ink.darkness[::4, ::4][mask[::4, ::4] > 0]
     return LooseInk(mask, removed, matrix, turn, float(np.percentile(inked, 90)) / 255 if inked.size else 0.0)
@@ -115,6 +117,23 @@ def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> n
     inside = np.zeros_like(like)
     for box in boxes:
         cv2.fillConvexPoly(inside, np.round(apply(from_page, corners(box)) - 0.5).astype(np.int32), 1)
+    return inside
+
+
+def masked(edits: PageEdits, from_page: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """1 under the boxes, lassos and brush strokes that leave something out."""
+    inside = region(edits.masks, from_page, like)
+    for shape in edits.shapes:
+        x, y, width, height = shape.box
+        factor = min(1.0, SHAPE_SIDE / max(width, height))
+        to_own = scaling(factor, factor) @ shift(-x, -y)
+        own = np.zeros((int(height * factor) + 1, int(width * factor) + 1), np.uint8)
+        points = np.round(apply(to_own, np.array(shape.points))).astype(np.int32)
+        if shape.brush:
+            cv2.polylines(own, [np.concatenate([points[:1], points])], False, 1, max(1, round(shape.brush * factor)))
+        else:
+            cv2.fillPoly(own, [points], 1)
+        inside |= warp(own, from_page @ np.linalg.inv(to_own), (like.shape[1], like.shape[0]), smooth=False)
     return inside
 
 

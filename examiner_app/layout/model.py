@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 LAYOUT_VERSION = 2
@@ -28,6 +29,24 @@ PLAIN_SHARE = 0.6
 
 
 @dataclass(frozen=True)
+class Shape:
+    """A region drawn freehand, in the pixels of the untouched page."""
+
+    points: tuple[tuple[int, int], ...]
+    brush: int = 0
+    """The width of the brush that followed the points. With 0 they are a lasso, and the region is what they enclose."""
+
+    @property
+    def box(self) -> Box:
+        x, y, width, height = cv2.boundingRect(np.array(self.points, np.int32))
+        reach = (self.brush + 1) // 2
+        return x - reach, y - reach, width + 2 * reach, height + 2 * reach
+
+    def encloses(self, x: float, y: float) -> bool:
+        return not self.brush and cv2.pointPolygonTest(np.array(self.points, np.int32), (x, y), False) >= 0
+
+
+@dataclass(frozen=True)
 class PageEdits:
     masks: tuple[Box, ...] = ()
     """Regions to leave out."""
@@ -37,15 +56,18 @@ class PageEdits:
     """Degrees anticlockwise that turn the page upright. None lets the layout decide."""
     words: tuple[Box, ...] | None = None
     """The complete list of word boxes. None lets the layout find them."""
+    shapes: tuple[Shape, ...] = ()
+    """Further regions to leave out."""
 
     def counts(self, box: Box) -> bool:
-        """Whether a word box is in use: its middle is not masked, and is kept."""
+        """Whether a word box is in use: its middle is not masked, and is kept. A brush takes ink, and no word."""
         x, y = box[0] + box[2] / 2, box[1] + box[3] / 2
 
         def holds(regions: tuple[Box, ...]) -> bool:
             return any(0 <= x - left <= width and 0 <= y - top <= height for left, top, width, height in regions)
 
-        return not holds(self.masks) and (not self.keep or holds(self.keep))
+        masked = holds(self.masks) or any(each.encloses(x, y) for each in self.shapes)
+        return not masked and (not self.keep or holds(self.keep))
 
 
 class Reason(StrEnum):

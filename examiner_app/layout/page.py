@@ -139,4 +139,5 @@ def _left_out(page: Page, analyses: list[_Analysis], edits: PageEdits) -> tuple[
     if cv2.countNonZero(ruling) > 200:
         outline = apply(np.linalg.inv(analysis.loose.from_page), corners(tuple(cv2.boundingRect(ruling))))  # type: ignore[arg-type]
         parts.append(LeftOut(bounding_box(outline, page.width, page.height), Reason.RULING))
-    return (*parts, *(LeftOut(box, Reason.MASKED) for box in edits.masks))
+    masks = (*edits.masks, *(each.box for each in edits.shapes))
+    return (*parts, *(LeftOut(box, Reason.MASKED) for box in masks))
