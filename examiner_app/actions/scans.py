@@ -1,7 +1,7 @@
 """Adding scans, writers and collections, by menu or by drop, and rearranging them."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from examiner_app.actions import files
@@ -11,24 +11,34 @@ from examiner_app.case import edits
 from examiner_app.case.contents import is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, is_case_file
-from examiner_app.case.records import Exhibit, Measurement, Opinion, Pin, Writer
-from examiner_app.text import counted, printable
-from examiner_app.workflow.intake import arrivals, enrolments, unfinished
+from examiner_app.case.removal import work_lost
+from examiner_app.text import printable
+from examiner_app.workflow.intake import Arrival, arrivals, enrolments, unfinished
 
+SIGNATURES = "signatures"
+"""The workspace."""
 SCAN_FILES = "All files (*);;Scans (*.png *.jpg *.jpeg *.jp2 *.webp *.bmp *.gif *.heic *.heif *.tif *.tiff *.pdf)"
 SCAN_FILES += ";;Archives, e-mails and documents (*.zip *.eml *.msg *.docx *.odt)"
-OWN_WORK: dict[type, str] = {Pin: "pinned pair", Measurement: "measurement", Opinion: "opinion"}
 
 
-def take_files(context: Context, paths: Sequence[Path]) -> None:
+def _bring_in(context: Context, find: Callable[[], Sequence[Arrival]], signatures: bool) -> None:
+    """While the Signatures workspace is open, scans are taken as signatures."""
+    if signatures or context.workspace == SIGNATURES:
+        context.go_to(SIGNATURES)
+        context.session.bring_in(lambda task: [replace(each, signature=True) for each in find()])
+    else:
+        context.session.bring_in(lambda task: find())
+
+
+def take_files(context: Context, paths: Sequence[Path], *, signatures: bool = False) -> None:
     """A case file is opened. Anything else is questioned."""
     if len(paths) == 1 and (paths[0].suffix == files.SUFFIX or is_case_file(paths[0])):
         files.open_case(context, paths[0])
     elif paths:
-        context.session.bring_in(lambda task: arrivals(paths))
+        _bring_in(context, lambda: arrivals(paths), signatures)
 
 
-def take_known(context: Context, paths: Sequence[Path], onto: str = "") -> None:
+def take_known(context: Context, paths: Sequence[Path], onto: str = "", *, signatures: bool = False) -> None:
     """Dropped on a writer they are that writer's. Otherwise folders are writers, and a case file is a collection."""
     session, writer = context.session, writer_of(context, onto)
     if len(paths) == 1 and (paths[0].suffix == files.SUFFIX or is_case_file(paths[0])):
@@ -45,12 +55,12 @@ def take_known(context: Context, paths: Sequence[Path], onto: str = "") -> None:
         writer = writer if answer == "All by This Writer" else None
     if writer:
         name = session.contents.writers[writer].name
-        session.bring_in(lambda task: arrivals(paths, name))
+        _bring_in(context, lambda: arrivals(paths, name), signatures)
         return
     if folders:
-        session.bring_in(lambda task: [each for folder in folders for each in enrolments(folder)])
+        _bring_in(context, lambda: [each for folder in folders for each in enrolments(folder)], signatures)
     if loose and (typed := _ask_writer(context, loose)):
-        session.bring_in(lambda task: arrivals(loose, typed))
+        _bring_in(context, lambda: arrivals(loose, typed), signatures)
 
 
 def _looks_like_many_writers(folders: Sequence[Path]) -> bool:
@@ -167,10 +177,7 @@ def move_dragged(context: Context, keys: Sequence[str], onto: str | None) -> Non
 def remove_selected(context: Context) -> None:
     session, keys, own = context.session, context.selected, context.session.case.contents
     change = edits.remove(own, [each for each in keys if each in own.writers or each in own.documents])
-    records = [step.record for step in change.steps]
-    kinds = Counter(OWN_WORK[type(each)] for each in records if type(each) in OWN_WORK)
-    kinds["note"] = sum(isinstance(each, Writer | Exhibit) and bool(each.notes) for each in records)
-    if lost := ", ".join(counted(count, noun) for noun, count in kinds.items() if count):
+    if lost := work_lost(change):
         detail = f"Your work on it goes too: {lost}. Undo brings it back while the case stays open."
         if not context.dialogs.ask("Remove this from the case?", detail, "Remove"):
             return

@@ -1,0 +1,101 @@
+"""Adding signatures, and making signatures of what was taken for handwriting."""
+
+from collections.abc import Sequence
+
+from examiner_app.actions import conditions, scans
+from examiner_app.actions.action import Action
+from examiner_app.actions.context import Context
+from examiner_app.actions.focus import Spot
+from examiner_app.actions.forms import Form, Several
+from examiner_app.case import signature_edits
+from examiner_app.case.errors import CaseError
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.signature_sheet import signatures_in
+from examiner_app.signatures.finding import Signature
+from examiner_app.workflow.task import Task
+
+
+def add_questioned(context: Context) -> None:
+    scans.take_files(
+        context, context.dialogs.choose_files("Add questioned signatures", scans.SCAN_FILES), signatures=True
+    )
+
+
+def add_known(context: Context) -> None:
+    """For the writer who is selected or, if none is, one who is asked for."""
+    onto = next((key for key in context.selected if scans.writer_of(context, key)), "")
+    scans.take_known(
+        context, context.dialogs.choose_files("Add known signatures", scans.SCAN_FILES), onto, signatures=True
+    )
+
+
+def examine_as_signatures(context: Context, documents: Sequence[str]) -> None:
+    if context.session.edit(signature_edits.mark_as_signatures, documents):
+        context.go_to(scans.SIGNATURES)
+        context.session.examine()
+
+
+def accept_offer(context: Context) -> None:
+    """Of the documents with hardly any handwriting, the examiner says which are signatures."""
+    session, own = context.session, context.session.case.contents
+    short = [each for each in own.documents.values() if signature_edits.may_be_signature(own, each)]
+    chosen: Sequence[int] = range(len(short))
+    if len(short) > 1:
+        names = [" · ".join(session.name(key) for key in (each.writer, each.id) if key) for each in short]
+        pictures = [session.case.thumbnail(own.exhibit_of(each.id).sha256, each.pages[0]) for each in short]
+        note = "These hold too little handwriting to compare as such. Which of them are signatures?"
+        form = Form("Examine as signatures", {"which": Several("Signatures", names, chosen, pictures)}, "Examine", note)
+        chosen = values["which"] if (values := context.dialogs.fill_in(form)) else ()
+    if chosen:
+        examine_as_signatures(context, [short[index].id for index in chosen])
+
+
+def draw(context: Context, outline: Sequence[tuple[int, int]]) -> None:
+    session = context.session
+    if (spot := session.front) and (
+        change := session.edit(signature_edits.draw_signature, spot.document, spot.page, outline)
+    ):
+        session.show(Spot(change.steps[-1].record.id, spot.page))
+        session.examine()
+
+
+def take_each(context: Context) -> None:
+    session, (key,) = context.session, context.selected
+    contents = session.case.contents
+
+    def find(task: Task) -> list[Signature]:
+        found = signatures_in(Holdings(session.case, read_collections=False), contents, key, task.checkpoint)
+        if len(found) < 2:
+            raise CaseError("No second signature was found in this document. If there is one, draw round it.")
+        return found
+
+    def divide(found: list[Signature]) -> None:
+        places = sorted(((each.page, each.box) for each in found), key=lambda place: (place[0], place[1][1]))
+        if key in session.case.contents.documents and session.edit(signature_edits.take_each, key, places):
+            session.examine()
+
+    session.jobs.work("Finding signatures", find, divide)
+
+
+def _handwriting_selected(context: Context) -> bool:
+    documents = context.session.contents.documents
+    return conditions.documents(context) and not all(documents[key].is_signature for key in context.selected)
+
+
+def _one_signature(context: Context) -> bool:
+    return conditions.documents(context) and len(context.selected) == 1 and not _handwriting_selected(context)
+
+
+def _own_page(context: Context) -> bool:
+    return (spot := context.session.front) is not None and context.session.can_edit(spot.document)
+
+
+ACTIONS = {
+    "add-signatures": Action("Add Questioned Si&gnatures…", add_questioned, enabled=conditions.editable),
+    "add-known-signatures": Action("Add K&nown Signatures…", add_known, enabled=conditions.editable),
+    "as-signature": Action(
+        "Examine as a &Signature", lambda c: examine_as_signatures(c, c.selected), enabled=_handwriting_selected
+    ),
+    "draw-signature": Action("Draw Ro&und a Signature", lambda c: c.open_tool("draw-signature"), enabled=_own_page),
+    "each-signature": Action("&Take Each Signature in It", take_each, enabled=_one_signature),
+}

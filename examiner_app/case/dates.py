@@ -1,0 +1,29 @@
+"""When an exhibit was written, read from the examiner's own words, for putting exhibits in order."""
+
+import re
+
+from examiner_app.case.records import Exhibit
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_YEAR = re.compile(r"(?<!\d)(1[5-9]|2[01])\d\d(?!\d)")
+_ISO = re.compile(r"(?<!\d)(19|20)\d\d-(0\d|1[0-2])-[0-3]\d(?!\d)")
+_SMALL = re.compile(r"(?<!\d)\d\d?(?!\d)")
+
+
+def date_text(exhibit: Exhibit) -> str:
+    """As the examiner gave it or, failing that, a date such as 2019-03-14 in the file's name."""
+    return exhibit.date or (found[0] if (found := _ISO.search(exhibit.file_name)) else "")
+
+
+def date_of(text: str) -> tuple[int, int, int] | None:
+    """Year, month and day, with 0 for what is not given. Before a year, the day comes first unless it cannot."""
+    if not (year := _YEAR.search(text)):
+        return None
+    before, after = (
+        [int(each) for each in _SMALL.findall(part)] for part in (text[: year.start()], text[year.end() :])
+    )
+    words = [word[:3] for word in re.findall("[a-z]+", text.lower())]
+    if named := next((MONTHS.index(word) + 1 for word in words if word in MONTHS), 0):
+        return int(year[0]), named, [*before, *after, 0][0]
+    month, day, *_ = [*(before[::-1] or after), 0, 0]
+    return (int(year[0]), day, month) if month > 12 >= day > 0 else (int(year[0]), month, day)

@@ -1,0 +1,161 @@
+"""The command `signature`."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from ..case.blind import check_revealed
+from ..case.errors import CaseError
+from ..case.file import Case
+from ..case.holdings import Holdings
+from ..case.scale import verbal_scale
+from ..evidence.wording import DEFAULT_SCALE, VerbalScale, ratio_text
+from ..scans.files import passed_over_in, writers_in
+from ..scans.page import ScanError
+from ..signatures.comparing import KnownSignatures
+from ..signatures.model import SignatureModel, signature_method
+from ..signatures.results import Comparison
+from ..signatures.specimen import Specimen
+from ..signatures.wording import caveat, is_low, reference_text, signature_wording
+from ..workflow.batch import worker_pool
+from ..workflow.signatures import by_signer, specimens_in_case, specimens_in_scan
+from ..workflow.task import Task
+from . import tables
+from .examining import Answer, WrongCall, _Reader, _run, _unreadable
+
+Signers = dict[str, dict[str, list[Specimen]]]
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    command = commands.add_parser("signature", help="compare each questioned signature with each person's known ones")
+    command.add_argument("scans", nargs="+", metavar="SCAN")
+    command.add_argument("--known", type=Path, required=True, help="a case file, or a folder of signers' folders")
+    command.add_argument("--model", type=Path, metavar="FILE", help="a signature model in place of the shipped one")
+    command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.set_defaults(run=_run, work=_signature, table=_table)
+
+
+def _named(name: str, found: list[Specimen]) -> list[Specimen]:
+    return [Specimen(name, each.signature, each.features, each.obstacle) for each in found]
+
+
+def _read(names: list[str], model: SignatureModel, reader: _Reader) -> dict[str, list[Specimen] | ScanError]:
+    found = reader.read(names, lambda data: specimens_in_scan(model, data))
+    return {name: each if isinstance(each, ScanError) else _named(name, each) for name, each in found.items()}
+
+
+def _from_case(path: Path, model: SignatureModel, reader: _Reader) -> tuple[Signers, VerbalScale]:
+    with Case.open(path, read_only=True) as case:
+        check_revealed(case.contents)
+        if case.alterations:
+            raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
+        holdings = Holdings(case)
+        snapshot = holdings.snapshot()
+        contents, name = snapshot.contents, snapshot.contents.name
+        for key, cause in snapshot.unavailable.items():
+            reader.fail(contents.collections[key].name, cause)
+        found = specimens_in_case(holdings, contents, model, Task(), lambda key, cause: reader.fail(name(key), cause))
+    signers: Signers = {}
+    for writer, documents in by_signer(contents, found).items():
+        own = signers.setdefault(name(writer), {})
+        for key, specimens in documents.items():
+            label = f"{name(key)} ({len(own) + 1})" if name(key) in own else name(key)
+            own[label] = _named(label, specimens)
+    return signers, verbal_scale(contents.details)
+
+
+def _from_folder(folder: Path, model: SignatureModel, reader: _Reader) -> tuple[Signers, VerbalScale]:
+    files = {writer: list(map(str, scans)) for writer, scans in writers_in(folder).items()}
+    names = [name for scans in files.values() for name in scans]
+    for each in passed_over_in(folder, set(map(Path, names))) if names else ():
+        (reader.mention if each.harmless else reader.fail)(str(each.path), each.cause)
+    read = {name: each for name, each in _read(names, model, reader).items() if not isinstance(each, ScanError)}
+    return {writer: {name: read[name] for name in own if name in read} for writer, own in files.items()}, DEFAULT_SCALE
+
+
+def _signature(options: argparse.Namespace, reader: _Reader) -> Answer:
+    model = SignatureModel.load(options.model, options.device)
+    try:
+        signers, scale = (_from_case if options.known.is_file() else _from_folder)(options.known, model, reader)
+    except (ScanError, CaseError) as error:
+        raise WrongCall(f"{options.known}: {error}") from error
+    if not signers:
+        raise WrongCall(
+            f"{options.known} has no known signatures. It must be a case, or hold a folder for each signer."
+        )
+    known = KnownSignatures(model, signers)
+    warnings = [asdict(each) for each in reader.failures] + [asdict(each) for each in known.warnings]
+    found = _read(options.scans, model, reader)
+    readable = {name: each for name, each in found.items() if not isinstance(each, ScanError)}
+
+    def results_of(name: str) -> list[Answer]:
+        if isinstance(each := found[name], ScanError):
+            return [_unreadable(name, each) | _result(name, Comparison(None), scale, [])]
+        rest = [other for other in each if all(other.signature.box != own.signature.box for own in picked[name])]
+        return [_result(name, known.compare(own, questioned), scale, rest) for own in picked[name] or [None]]
+
+    with worker_pool() as pool:
+        picked = dict(zip(readable, pool.map(known.pick, readable.values()), strict=True))
+        questioned = [each for own in picked.values() for each in own]
+        results = [each for own in pool.map(results_of, options.scans) for each in own]
+    return {
+        "model": {"name": model.card.name, "sha256": model.sha256},
+        "method": signature_method(),
+        "device": model.device.name,
+        "device_reason": model.device.reason,
+        "reference": reference_text(model.card.calibration),
+        "caveat": caveat(model.card.calibration),
+        "warnings": warnings,
+        "results": results,
+    }
+
+
+def _result(name: str, compared: Comparison, scale: VerbalScale, passed_over: list[Specimen]) -> Answer:
+    measured = asdict(compared.questioned) if compared.questioned else {}
+    candidates = [
+        {
+            "writer": each.writer,
+            "score": each.score,
+            "log10_lr": each.log10_lr,
+            "wording": signature_wording(each.log10_lr, scale),
+            "at_limit": each.at_limit,
+            "references": each.compared,
+            "withheld": each.withheld or None,
+        }
+        for each in compared.candidates
+    ]
+    return {
+        "file": name,
+        "page": measured.get("page"),
+        "box": measured.get("box"),
+        "measures": {key: measured[key] for key in ("width", "height", "proportion", "slant", "rise") if measured},
+        "passed_over": [{"page": each.signature.page, "box": each.signature.box} for each in passed_over],
+        "copies": [
+            {"file": e.other.document, "page": e.other.page, "box": e.other.box, "writer": e.writer, "misfit": e.misfit}
+            for e in compared.copies
+        ],
+        "warnings": [asdict(each) for each in compared.warnings],
+        "candidates": candidates,
+    }
+
+
+def _table(answer: Answer) -> Iterator[str]:
+    yield from tables._heading(answer)
+    for result in answer["results"]:
+        where = f", page {result['page'] + 1}, at {tuple(result['box'])}" if result["box"] else ""
+        yield from ("", f"{result['file']}{where}" + (f": unreadable. {result['error']}" if "error" in result else ""))
+        candidates = result["candidates"][: tables.SHOWN]
+        width = max([len("Signer"), *(len(tables.plain(each["writer"])) for each in candidates)])
+        if candidates:
+            yield f"  {'Signer':{width}}  Known   Score  {'Likelihood ratio':20}  Finding"
+        for each in candidates:
+            score = "none" if each["score"] is None else f"{each['score']:z.3f}"
+            figures = f"{each['references']:5}  {score:>6}  {ratio_text(each['log10_lr'], each['at_limit']):20}"
+            yield f"  {tables.plain(each['writer']):{width}}  {figures}  {each['wording']}"
+        if more := len(result["candidates"]) - len(candidates):
+            yield f"  and {more} more, which --json lists"
+        yield from tables._warnings(result)
+    if any(is_low(each["log10_lr"]) for result in answer["results"] for each in result["candidates"]):
+        yield from ("", f"On a low ratio: {answer['caveat']}")

@@ -1,0 +1,195 @@
+"""The report's account of the questioned signatures."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from examiner_app.case.contents import Contents
+from examiner_app.case.records import Document
+from examiner_app.case.scale import verbal_scale
+from examiner_app.case.signature_results import SignatureResult
+from examiner_app.case.signature_sheet import Card, current_result, sheet_of, signature_at
+from examiner_app.evidence.wording import ratio_text
+from examiner_app.report import figures
+from examiner_app.report.signature_range import draw_range
+from examiner_app.report.source import Source
+from examiner_app.report.typeset import (
+    ACCENT,
+    ALERT,
+    CELL,
+    CELL_STRONG,
+    FIGURE,
+    SMALL,
+    STRONG,
+    WIDTH,
+    Cell,
+    Drawing,
+    Strip,
+    Style,
+    caption,
+    column_widths,
+    facts,
+    isolated,
+    panel,
+    paragraph,
+    subheading,
+    table,
+    together,
+    when,
+)
+from examiner_app.signatures import pictures
+from examiner_app.signatures.ranges import chance_outside, ranges
+from examiner_app.signatures.results import Signer
+from examiner_app.signatures.wording import PROPOSITIONS, headline, is_low, signature_wording
+from examiner_app.text import counted
+
+_FLAG = Style(7.5, True, ALERT)
+_PICTURE = 340.0, 150.0
+_OVERLAYS = 3
+_RANGE_COLUMNS = (85, 60, 100, 160, 55)
+
+
+def signature_findings(source: Source) -> Iterator[Strip]:
+    if not (questioned := source.contents.signatures[None]):
+        return
+    yield from facts(zip(("First proposition", "Second proposition"), PROPOSITIONS, strict=True))
+    yield from paragraph(
+        "A likelihood ratio says how many times more probable what was measured is under the first proposition than "
+        "under the second. It is not the probability that either is true. It allows for the number of known signatures "
+        "and for how much they vary. A signature that fits another too exactly gets no ratio."
+    )
+    for document in questioned:
+        yield from subheading(source.contents.name(document.id))
+        yield from _signature(source, document)
+
+
+def _signature(source: Source, document: Document) -> Iterator[Strip]:
+    contents = source.contents
+    if (result := contents.signature_results.get(document.id)) is None:
+        yield from paragraph("This signature has not been compared.")
+        return
+    if reason := source.snapshot.out_of_date(result):
+        yield from together(panel(("Out of date: do not rely on this result", STRONG), reason, alert=True))
+    named = [each for each in result.candidates if each.writer not in source.unnamed]
+    yield from _summary(contents, result)
+    listed = {None, *(each.writer for each in named)}
+    if texts := [contents.explain(each, result) for each in result.warnings if each.writer in listed]:
+        yield from panel((counted(len(texts), "warning"), CELL_STRONG), *((f"• {e}", CELL) for e in texts), alert=True)
+    if len(result.candidates) > 1:
+        yield from _candidates(contents, result, named)
+    if current_result(contents, document.id):
+        yield from _copies(source, result)
+        # The most alike, and whomever the examiner has an opinion on.
+        judged = {each.writer for each in contents.opinions.values() if each.subject == document.id}
+        for signer in (each for each in named if each is named[0] or each.writer in judged):
+            yield from _laid_out(source, result, signer)
+    if any(each.log10_lr is not None for each in named):
+        yield from paragraph(f"Reference population. {result.reference}", SMALL)
+
+
+def _summary(contents: Contents, result: SignatureResult) -> list[Strip]:
+    made = result.provenance
+    computed = f"Computed {when(made.time)} with model {made.model[:12]} on the {made.devices}.", SMALL
+    if result.questioned is None or not result.candidates:
+        cause = "The case has no known signatures." if result.questioned else "No signature was found in it."
+        return panel(("Not compared", STRONG), cause, computed)
+    first, place = result.candidates[0], result.questioned
+    title, text = headline(first, bool(result.copies), verbal_scale(contents.details))
+    return panel(
+        (f"{isolated(contents.name(first.writer, result))}: {title[0].lower()}{title[1:]}", STRONG),
+        text,
+        *[result.caveat] * any(is_low(each.log10_lr) for each in result.candidates),
+        (f"The signature is on page {place.page + 1}, at {place.box}: x, y, width and height in pixels.", SMALL),
+        computed,
+    )
+
+
+def _candidates(contents: Contents, result: SignatureResult, named: Sequence[Signer]) -> Iterator[Strip]:
+    rows = (
+        [
+            contents.name(each.writer, result),
+            str(each.compared),
+            "–" if each.score is None else f"{each.score:z.2f}",
+            "–" if each.log10_lr is None else ratio_text(each.log10_lr, each.at_limit),
+            signature_wording(each.log10_lr, verbal_scale(contents.details)),
+        ]
+        for each in named
+    )
+    header = ["Known signer", "Signatures", "Score", "Likelihood ratio", "Finding"]
+    yield from table([100, 48, 30, 96, 170], rows, header, styles=[CELL, FIGURE, FIGURE, FIGURE])
+    if more := len(result.candidates) - len(named):
+        yield from paragraph(f"Also compared, and not named: {counted(more, 'signer')} of a collection.", SMALL)
+
+
+def _fitted(pixels: np.ndarray) -> Strip:
+    return figures.picture(pixels, min(_PICTURE[0], _PICTURE[1] * pixels.shape[1] / pixels.shape[0]))
+
+
+def _copies(source: Source, result: SignatureResult) -> Iterator[Strip]:
+    cut = partial(signature_at, source.holdings, source.contents, checkpoint=source.checkpoint)
+    for copy in result.copies[:_OVERLAYS]:
+        questioned, other = cut(result.subject, result.questioned), cut(copy.other.document, copy.other)
+        if questioned and other:
+            pixels, fit = pictures.overlay(questioned, other)
+            yield from caption(f"Laid over {isolated(source.contents.name(copy.other.document, result))}")
+            yield from together([_fitted(pixels)])
+            yield from paragraph(f"{pictures.overlay_text(fit, questioned, other)} Not at true size.", SMALL)
+
+
+def _laid_out(source: Source, result: SignatureResult, signer: Signer) -> Iterator[Strip]:
+    contents, name = source.contents, isolated(source.contents.name(signer.writer, result))
+    if not (cards := sheet_of(source.holdings, contents, result.subject, signer.writer, source.checkpoint)):
+        return
+    yield from caption(f"Among the known signatures of {name}, in date order")
+    yield from _sheet(contents, cards)
+    if result.questioned and signer.references:
+        yield from caption("Within their range?")
+        bar = column_widths(_RANGE_COLUMNS)[3]
+        rows: list[list[Cell]] = [
+            [
+                each.title,
+                each.value_text,
+                each.span_text,
+                Drawing(
+                    11, partial(draw_range, area=QRectF(0, 1, bar, 9), values=each, known=ACCENT, questioned=ALERT), bar
+                ),
+                ("Outside", _FLAG) if each.is_outside else "Within" if len(each.known) > 1 else "",
+            ]
+            for each in ranges(result.questioned, signer)
+        ]
+        yield from table(
+            _RANGE_COLUMNS, rows, ["Measure", "Questioned", "Known", "", ""], styles=[CELL, FIGURE, FIGURE]
+        )
+        note = "Ticks are the known signatures, and the diamond is the questioned one."
+        yield from paragraph(f"{note} {chance_outside(signer.compared)}", SMALL)
+    questioned = next((each.signature for each in cards if each.questioned), None)
+    if questioned and signer.differences and signer.log10_lr is not None:
+        yield from caption("The strokes that differ most")
+        yield from together([_fitted(pictures.with_differences(questioned, signer.differences))])
+        yield from paragraph(f"{pictures.DIFFERENCES} Not at true size.", SMALL)
+
+
+def _sheet(contents: Contents, cards: Sequence[Card]) -> Iterator[Strip]:
+    """At true size, unless one is larger than the page allows."""
+    largest = max(max(each.inches) for each in cards) * figures.POINTS_PER_INCH
+    columns = max((count for count in (1, 2, 3) if largest <= column_widths([1] * count)[0]), default=1)
+    enlargement = min(1, float(np.floor(20 * WIDTH / largest)) / 20)
+
+    def cell(card: Card) -> Cell:
+        name = contents.name(card.document)
+        return [
+            figures.picture(pictures.plain(card.signature), card.inches[0] * figures.POINTS_PER_INCH * enlargement),
+            (f"Questioned: {name}", _FLAG) if card.questioned else (name, Style(7.5)),
+            (card.about, SMALL),
+            *[(card.flag, _FLAG)] * bool(card.flag),
+        ]
+
+    cells = [*map(cell, cards), *[""] * (-len(cards) % columns)]
+    yield from table([1] * columns, (cells[start : start + columns] for start in range(0, len(cells), columns)))
+    size = "true size" if enlargement == 1 else f"{enlargement:.0%} of true size"
+    unscaled = " Those with no scale are shown as if scanned at 300 dpi." * any(
+        not each.signature.dpi for each in cards
+    )
+    yield figures.scale_bar(enlargement, f"At {size}, in grey, and freed from what crosses them.{unscaled}")

@@ -1,0 +1,66 @@
+"""Whether a signature lies within what the model was validated on. Outside that there is no ratio, either way."""
+
+import cv2
+import numpy as np
+
+from .finding import Signature
+from .likeness import Features
+from .results import Obstacle
+from .strokes import usual_darkness
+
+LEAST_TURNS = 2.8
+"""A cross makes 2.6, a ring 1, and the plainest real signatures a little over 3."""
+MOST_CROSSED = 0.45
+"""A signing line touches up to a third of a signature."""
+TOO_SIMPLE = Obstacle(
+    "too-simple", "is too simple a mark: anyone could make it", "If part of it is missing, draw round the whole of it."
+)
+CROSSED = Obstacle(
+    "poor-copy", "is too much covered by print or a stamp to be freed", "Scan the original in colour, if there is one."
+)
+POOR_COPY = Obstacle(
+    "poor-copy",
+    "is a poorer copy than the model was validated on (coarse, blurred, broken or blotted)",
+    "Scan the original at 300 dpi or more.",
+)
+STRANGE = Obstacle(
+    "strange-signature",
+    "is unlike any signature that the model was validated on",
+    "Look at what was cut out, and draw round the signature alone.",
+)
+FAULTS = {
+    "coarse": POOR_COPY,
+    "pen": POOR_COPY,
+    "blur": POOR_COPY,
+    "scraps": POOR_COPY,
+    "turns": STRANGE,
+    "strange": STRANGE,
+}
+
+
+def readings(signature: Signature, features: Features, forms: np.ndarray) -> dict[str, float]:
+    """Each grows as the signature gets less like those that were validated."""
+    strokes, ink = signature.strokes, signature.ink
+    steps = cv2.morphologyEx(ink, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return {
+        "coarse": strokes.scale,
+        "pen": strokes.pen,
+        "blur": strokes.scale * usual_darkness(ink) / usual_darkness(steps),
+        "scraps": strokes.scraps,
+        "turns": strokes.turns,
+        "strange": float(1 - (features.parts @ forms.T).max(1) @ features.shares),
+    }
+
+
+def obstacle_of(
+    signature: Signature, features: Features, forms: np.ndarray, limits: dict[str, float]
+) -> Obstacle | None:
+    if signature.crossed > MOST_CROSSED:
+        return CROSSED
+    found = readings(signature, features, forms)
+    beyond = next((FAULTS[name] for name, limit in limits.items() if not found[name] <= limit), None)
+    return (
+        TOO_SIMPLE
+        if signature.strokes.turns < LEAST_TURNS and found["scraps"] <= limits.get("scraps", np.inf)
+        else beyond
+    )

@@ -1,0 +1,97 @@
+"""The signature model: a network, its card, and the forms of stroke that it was validated on."""
+
+import base64
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from ..arrays import unpack
+from ..engine.runtime import Device, DeviceChoice, Runtime
+from ..model_file import DAMAGED, ModelError, is_sealed, packaged_network, read_model_file
+from ..provenance import method
+from .card import CARD_KEY, FORMAT, FORMS_KEY, SignatureCard
+from .finding import NETWORK, Signature
+from .frame import COLUMNS, ROWS, framed, placing
+from .likeness import TERMS, Features, directions_in
+
+OUTPUTS = ["whole", "parts", "shares", "imitated"]
+CHOICE = "EXAMINER_SIGNATURE_MODEL"
+"""The environment variable that names a laboratory's own model."""
+
+
+def model_in_use() -> Path:
+    return Path(os.environ.get(CHOICE) or str(files("examiner_resources") / "signature.onnx"))
+
+
+def digest_in_use() -> str | None:
+    """The SHA-256 of that model, if it can be read."""
+    try:
+        return _digest_of(path := model_in_use(), path.stat().st_mtime_ns)
+    except (OSError, ModelError):
+        return None
+
+
+@lru_cache(4)
+def _digest_of(path: Path, changed: int) -> str:
+    return hashlib.sha256(read_model_file(path)).hexdigest()
+
+
+@cache
+def signature_method() -> dict[str, str]:
+    """The SHA-256 of all but the model that goes into a comparison of signatures."""
+    sources = (path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.glob("*.py")))
+    own = {NETWORK: packaged_network(NETWORK), "signatures": b"\0".join(sources)}
+    shared = {name: method()[name] for name in ("scans", "layout")}
+    return shared | {name: hashlib.sha256(data).hexdigest() for name, data in own.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class SignatureModel:
+    card: SignatureCard
+    forms: np.ndarray
+    """Typical vectors of cells. A signature whose cells are far from all of them is strange."""
+    runtime: Runtime
+    sha256: str
+
+    @property
+    def device(self) -> Device:
+        return self.runtime.device
+
+    @classmethod
+    def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 1) -> "SignatureModel":
+        """The model in use, unless `path` names another. Signatures are small, so each gets one thread."""
+        return cls.from_bytes(read_model_file(path or model_in_use()), device, threads=threads)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, device: DeviceChoice = "auto", *, threads: int = 1) -> "SignatureModel":
+        intact, runtime = is_sealed(data), Runtime(data, threads)
+        if CARD_KEY not in runtime.metadata:
+            raise ModelError("This ONNX file is not a signature model of Examiner's.")
+        if not intact:
+            raise ModelError(DAMAGED)
+        try:
+            card = SignatureCard.model_validate_json(runtime.metadata[CARD_KEY])
+            forms = unpack(base64.b64decode(runtime.metadata[FORMS_KEY]))["forms"].astype(np.float32)
+        except (KeyError, ValueError, BadZipFile) as error:
+            raise ModelError("The signature model is damaged: its card cannot be read.") from error
+        curves = card.calibration.curves if card.calibration else ()
+        if card.format != FORMAT or any(len(each.weights) != len(TERMS) for each in curves):
+            raise ModelError("The signature model was made by another version of Examiner.")
+        runtime.choose(device, {"frames": np.zeros((1, 2, ROWS, COLUMNS), np.float32)})
+        return cls(card, forms, runtime, hashlib.sha256(data).hexdigest())
+
+    def describe(self, signature: Signature, matrix: np.ndarray | None = None) -> Features:
+        """`matrix` overrules the signature's own placing in the frame."""
+        frame = framed(signature.ink, placing(signature.ink) if matrix is None else matrix)
+        feed = {"frames": frame[None] * np.float32(1 / 255)}
+        whole, parts, shares, imitated = (each[0] for each in self.runtime.run(OUTPUTS, feed))
+        proportion = float(np.log(np.divide(*signature.strokes.spread)))
+        return Features(
+            whole, parts, shares, float(imitated), directions_in(frame[0]), proportion, signature.is_bilevel
+        )

@@ -1,0 +1,1 @@
+"""The Signatures workspace, and the findings on a signature."""

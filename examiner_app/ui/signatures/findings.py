@@ -1,0 +1,138 @@
+"""The right of the window for a questioned signature: the finding, the ranges, the warnings and the signers."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from examiner_app.case.scale import verbal_scale
+from examiner_app.case.signature_results import SignatureResult
+from examiner_app.evidence.wording import NEUTRAL, ratio_text
+from examiner_app.report.signature_range import draw_range
+from examiner_app.signatures.ranges import Range, chance_outside, ranges
+from examiner_app.signatures.results import Signer
+from examiner_app.signatures.wording import PROPOSITIONS, headline, is_low
+from examiner_app.ui import theme
+from examiner_app.ui.panel import Panel
+from examiner_app.ui.panels.candidates import CandidateList, Line
+from examiner_app.ui.panels.outcome import OutcomeCard
+from examiner_app.ui.panels.warnings import Warnings
+from examiner_app.ui.session import Session
+from examiner_app.ui.signatures.subject import result_on_show, signature_in_hand, signer_in_hand, signers
+from examiner_app.ui.widgets import (
+    STRETCH,
+    Banner,
+    Elided,
+    Scroller,
+    button,
+    column,
+    heading,
+    label,
+    on_panel,
+    plain_tip,
+)
+
+
+class RangePlot(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ranges: list[Range] = []
+        self.setFont(theme.font(0.9))
+
+    def show_ranges(self, shown: list[Range]) -> None:
+        self.ranges = shown
+        text = "\n".join(f"{each.title}: {each.value_text}. Known: {each.span_text}." for each in shown)
+        self.setAccessibleName(text)
+        self.setToolTip(plain_tip(text))
+        self.setFixedHeight(len(shown) * (self.fontMetrics().height() + 6))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, metrics = theme.current(), self.fontMetrics()
+        line, left, right = metrics.height() + 6, *map(metrics.horizontalAdvance, ("Width to height ", " 000 mm"))
+        with QPainter(self) as painter:
+            for number, each in enumerate(self.ranges):
+                area = QRectF(0, number * line, self.width(), line)
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, each.title)
+                painter.setPen(QColor(colours.danger if each.is_outside else colours.text))
+                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, each.value_text)
+                draw_range(painter, area.adjusted(left, 4, -right, -4), each, colours.accent, colours.caution)
+
+
+class SignatureFindings(Panel):
+    def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
+        super().__init__(session)
+        self.card, self.plot, self.list, self.warnings = OutcomeCard(), RangePlot(), CandidateList(), Warnings(2000)
+        self.subject, self.stale = Elided(muted=True), Banner("caution", rounded=True)
+        self.caveat, self._ranges = label(wrap=True, size=0.92), heading("Within the known range?")
+        self._chance, self.footnote = (label(role="muted", wrap=True, size=0.85) for _ in range(2))
+        self.again = button("Examine", session.examine, primary=True)
+        self.record = button("Record My View…", record_view, primary=True)
+        finding = self.subject, self.stale, self.again, self.card, self.caveat, self.record, self.list
+        rest = self._ranges, self.plot, self._chance, self.warnings, STRETCH, self.footnote
+        scroller = Scroller()
+        scroller.fill(column(*finding, *rest, margins=(10, 10, 10, 8), spacing=8))
+        self.setLayout(column(scroller))
+        on_panel(self)
+        self.list.itemSelectionChanged.connect(self._choose)
+
+    def _choose(self) -> None:
+        if rows := self.list.selectedIndexes():
+            self.session.look_at(chosen=self.list.lines[rows[0].row()].writer, front="questioned")
+
+    def refresh(self) -> None:
+        session, busy = self.session, self.session.jobs.busy
+        key, writer, result = signature_in_hand(session), signer_in_hand(session), result_on_show(session)
+        signer, stale = result.candidate(writer) if result else None, session.out_of_date(result) if result else ""
+        against = f", against {session.name(writer)}" if writer else ""
+        self.subject.show_text(f"{session.name(key)}{against}" if key else "")
+        self.stale.say("" if not stale else "Not final: work is under way." if busy else f"Out of date. {stale}")
+        self.again.setVisible(bool(key) and session.can_edit() and not busy and session.needs_examining)
+        self.record.setVisible(bool(key) and session.concealed and session.can_edit())
+        self.card.say(*self._finding(key, result, signer, bool(stale)))
+        self.caveat.setText(result.caveat if result else "")
+        self.caveat.setVisible(signer is not None and is_low(signer.log10_lr))
+        self.list.show_lines([self._line(each, result) for each in signers(session)])
+        self.list.mark(writer)
+        self.list.setFixedHeight(min(len(self.list.lines), 4) * (max(self.list.sizeHintForRow(0), 0) + 1))
+        self.list.setVisible(len(self.list.lines) > 1)
+        self.plot.show_ranges(
+            list(ranges(result.questioned, signer)) if result and result.questioned and signer else []
+        )
+        self._chance.setText(chance_outside(signer.compared) if signer else "")
+        for each in (self._ranges, self.plot, self._chance):
+            each.setVisible(bool(self.plot.ranges))
+        self.warnings.show_for(session.contents, result)
+        self.footnote.setText(
+            f"The ratio sets “{PROPOSITIONS[0][:-1]}” against “{PROPOSITIONS[1][:-1]}”. The opinion is the examiner's."
+        )
+        self.footnote.setToolTip(plain_tip(result.reference if result else ""))
+
+    def _finding(
+        self, key: str | None, result: SignatureResult | None, signer: Signer | None, stale: bool
+    ) -> tuple[str, ...]:
+        """The card's title, sentence and tone."""
+        session = self.session
+        if key is None:
+            return "No questioned signature", "Add one, or choose one on the left."
+        if session.concealed:
+            return "Blind", "Names and scores are hidden. Compare the signatures, then record your view."
+        if result and result.questioned is None:
+            return "No signature was found", "If there is one, draw round it under On the Page.", "too_little"
+        if not signers(session):
+            return "No known signatures", "With no reference there is no ratio. Add a dozen of the person's signatures."
+        if result is None or signer is None:
+            return (
+                ("Examining…", "") if session.jobs.busy else ("Not examined", "This signature has not been compared.")
+            )
+        tone = "too_little" if signer.log10_lr is None else "lead" if signer.log10_lr >= NEUTRAL else "no_lead"
+        return *headline(signer, bool(result.copies), verbal_scale(session.contents.details)), "" if stale else tone
+
+    def _line(self, writer: str, result: SignatureResult | None) -> Line:
+        signer, name = result.candidate(writer) if result else None, self.session.name(writer)
+        if signer is None or signer.score is None:
+            return Line(writer, name)
+        ratio = "No ratio" if signer.log10_lr is None else ratio_text(signer.log10_lr, signer.at_limit).capitalize()
+        return Line(writer, name, "", f"score {signer.score:z.2f}", ratio)

@@ -1,0 +1,46 @@
+"""The way from a page to the Signatures workspace, offered when the page in front seems to hold a signature."""
+
+from collections.abc import Callable
+
+from examiner_app.actions import scans, signatures
+from examiner_app.case.errors import CaseError
+from examiner_app.case.signature_edits import may_be_signature
+from examiner_app.case.signature_sheet import signatures_in
+from examiner_app.scans.page import ScanError
+from examiner_app.ui.panel import Panel
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import Banner, button, column
+from examiner_app.workflow.task import Task
+
+MAYBE = "This may be a signature. It is too short to compare as handwriting, and signatures have a model of their own."
+IS_ONE = "This is a signature, so it takes no part in comparing handwriting."
+
+
+class SignatureOffer(Panel):
+    def __init__(self, session: Session, attempt: Callable[..., object]) -> None:
+        super().__init__(session)
+        self.accept = button("Examine as a Signature", lambda: attempt(signatures.accept_offer), primary=True)
+        self.go = button("Open Signatures", lambda: attempt(lambda context: context.go_to(scans.SIGNATURES)))
+        self.banner = Banner("note", "", self.accept, self.go)
+        self.banner.hide()
+        self.setLayout(column(self.banner))
+
+    def refresh(self) -> None:
+        session, holdings, contents = self.session, self.session.holdings, self.session.contents
+        document = contents.documents[session.front.document] if session.front else None
+        short = document is not None and session.can_edit(document.id) and may_be_signature(contents, document)
+        if not self.is_new((document, short)):
+            return
+        session.jobs.forget(self)
+        self.banner.say(IS_ONE if document and document.is_signature else "")
+        self.accept.setVisible(short)
+        self.go.setVisible(not short)
+
+        def holds_one(task: Task) -> bool:
+            try:
+                return document is not None and bool(signatures_in(holdings, contents, document.id, task.checkpoint))
+            except (CaseError, ScanError):  # the page itself says why
+                return False
+
+        if short:
+            session.jobs.look(self, holds_one, lambda found: self.banner.say(MAYBE if found else ""))

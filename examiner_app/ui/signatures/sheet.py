@@ -1,0 +1,107 @@
+"""A person's known signatures in date order and at true size, with the questioned one among them."""
+
+from dataclasses import dataclass
+
+import cv2
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from examiner_app.case.signature_sheet import Card
+from examiner_app.signatures.pictures import plain
+from examiner_app.ui import theme
+from examiner_app.ui.page.raster import to_image
+from examiner_app.ui.panels.rows import Index, elided
+from examiner_app.ui.widgets import plain_tip
+
+PADDING, NARROWEST = 8, 170
+
+
+@dataclass(eq=False)
+class _Entry:
+    card: Card
+    name: str
+    image: QImage | None = None
+    """As it was last drawn."""
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: "Sheet") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._view.cell
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry, colours, line = self._view.entries[index.row()], theme.current(), option.fontMetrics.height()
+        card, area = entry.card, option.rect.adjusted(1, 1, -1, -1)
+        chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        edge = colours.caution if card.questioned else colours.accent if chosen else colours.border
+        painter.setPen(QPen(QColor(edge), 2 if card.questioned or chosen else 1))
+        painter.setBrush(QColor(colours.caution_ground if card.questioned else colours.panel))
+        painter.drawRoundedRect(area, 4, 4)
+        paper = area.adjusted(2, 2, -2, -2 * line - PADDING)
+        painter.fillRect(paper, Qt.GlobalColor.white)
+        place = QRect(paper.topLeft(), self._view.size_of(card))
+        place.moveCenter(paper.center())
+        painter.drawImage(place, self._image(entry, place.size() * self._view.devicePixelRatioF()))
+        text = QRect(area.x() + PADDING, paper.bottom() + PADDING // 2, area.width() - 2 * PADDING, line)
+        elided(painter, text, entry.name, colours.text, bold=card.questioned)
+        painter.setFont(theme.font(0.9))
+        below = " · ".join(filter(None, ["Questioned" * card.questioned, card.flag, card.about]))
+        shown = painter.fontMetrics().elidedText(below, Qt.TextElideMode.ElideRight, text.width())
+        painter.setPen(QColor(colours.danger if card.flag else colours.caution if card.questioned else colours.muted))
+        painter.drawText(text.translated(0, line), Qt.AlignmentFlag.AlignVCenter, shown)
+        painter.restore()
+
+    def _image(self, entry: _Entry, size: QSize) -> QImage:
+        """Reduced by averaging, since Qt's own scaling drops thin strokes."""
+        if entry.image is None or entry.image.size() != size:
+            pixels = plain(entry.card.signature)
+            way = cv2.INTER_AREA if size.width() < pixels.shape[1] else cv2.INTER_LINEAR
+            entry.image = to_image(cv2.resize(pixels, (size.width(), size.height()), interpolation=way))
+        return entry.image
+
+
+class Sheet(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: list[_Entry] = []
+        self.enlargement, self.cell = 1.0, QSize()
+        self.setAccessibleName("Signatures in date order")
+        self.setViewMode(QListWidget.ViewMode.IconMode)
+        self.setMovement(QListWidget.Movement.Static)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setFrameShape(QListWidget.Shape.NoFrame)
+        self.setSpacing(5)
+        self.setItemDelegate(_Painter(self))
+
+    def size_of(self, card: Card) -> QSize:
+        """True as far as the screen reports its own size truly."""
+        width, height = (
+            max(1, round(each * self.screen().physicalDotsPerInch() * self.enlargement)) for each in card.inches
+        )
+        return QSize(width, height)
+
+    def show_cards(self, cards: list[tuple[Card, str]]) -> None:
+        self.clear()
+        self.entries = [_Entry(*each) for each in cards]
+        for card, name in cards:
+            text = "\n".join(filter(None, [name, card.about, card.flag]))
+            QListWidgetItem(text, self).setToolTip(plain_tip(text))
+        self.enlarge(self.enlargement)
+
+    def enlarge(self, enlargement: float) -> None:
+        self.enlargement, largest = enlargement, QSize(NARROWEST, 0)
+        for each in self.entries:
+            largest = largest.expandedTo(self.size_of(each.card))
+        self.cell = largest + QSize(2 * PADDING, 2 * QFontMetrics(self.font()).height() + 3 * PADDING)
+        self.doItemsLayout()
+
+    def mark(self, document: str | None) -> None:
+        if not (row := self.currentRow()) >= 0 or self.entries[row].card.document != document:
+            self.setCurrentRow(next((n for n, each in enumerate(self.entries) if each.card.document == document), -1))

@@ -1,0 +1,99 @@
+"""A picture to zoom and pan, and a page on which the examiner draws round a signature."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
+
+from examiner_app.case.records import PageSize
+from examiner_app.layout.model import Box
+from examiner_app.ui import theme
+from examiner_app.ui.page.canvas import Canvas
+from examiner_app.ui.page.raster import Raster
+
+SLIP = 8
+"""Pixels on screen. A shorter drag is a click."""
+STEP = 4
+"""Pixels on screen between the points of a lasso."""
+
+
+class PictureView(Canvas):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.raster: Raster | None = None
+        self.setAccessibleName(name)
+
+    def say(self, hint: str) -> None:
+        self.raster, self.hint = None, hint
+        self.update()
+
+    def show_raster(self, raster: Raster, size: PageSize, degrees: float = 0) -> None:
+        self.raster, self.hint = raster, ""
+        self.lay(size, degrees)
+        self.update()
+
+    def show_pixels(self, pixels: np.ndarray) -> None:
+        rows, columns = pixels.shape[:2]
+        self.show_raster(Raster(pixels, columns, rows), PageSize(width=columns, height=rows))
+
+    def draw(self, painter: QPainter) -> None:
+        if self.raster:
+            self.raster.draw(painter, self.to_view)
+
+
+class DrawingView(PictureView):
+    drawn = Signal(list)
+    """A lasso's points or a box's two corners, in the page's pixels."""
+
+    def __init__(self) -> None:
+        super().__init__("The signature on its page")
+        self.boxes: Sequence[Box] = ()
+        self.tool = ""
+        self._path: list[QPointF] = []
+
+    def use(self, tool: str) -> None:
+        """ "box", "lasso", or "" for none."""
+        self.tool, self._path = tool, []
+        self.setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
+
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        painter.setPen(QPen(QColor(theme.LIGHT.accent), 2))
+        for box in self.boxes:
+            painter.drawRoundedRect(self.to_view.mapRect(QRectF(*box)).adjusted(-3, -3, 3, 3), 3, 3)
+        painter.setPen(QPen(QColor(theme.LIGHT.danger), 1.5, Qt.PenStyle.DashLine))
+        if len(self._path) > 1 and self.tool == "box":
+            painter.drawPolygon(self.to_view.map(QPolygonF(QRectF(self._path[0], self._path[-1]))))
+        elif len(self._path) > 1:
+            painter.drawPolygon(self.to_view.map(QPolygonF(self._path)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.tool and self.raster and event.button() == Qt.MouseButton.LeftButton:
+            self._path = [self.to_page(event.position())]
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._path:
+            super().mouseMoveEvent(event)
+        elif (event.position() - self.to_view.map(self._path[-1])).manhattanLength() >= STEP:
+            self._path.append(self.to_page(event.position()))
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._path and event.button() == Qt.MouseButton.LeftButton:
+            path, self._path = [*self._path, self.to_page(event.position())], []
+            path = [path[0], path[-1]] if self.tool == "box" else path
+            extent = self.to_view.map(QPolygonF(path)).boundingRect()
+            self.update()
+            if min(extent.width(), extent.height()) > SLIP:
+                self.drawn.emit([(round(each.x()), round(each.y())) for each in path])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._path:
+            self._path = []
+            self.update()
+        else:
+            super().keyPressEvent(event)

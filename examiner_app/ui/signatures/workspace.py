@@ -1,0 +1,267 @@
+"""The middle of the window for signatures: the sheet, the overlay, the differences, and the page they came from."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QToolButton, QWidget
+
+from examiner_app.actions import signatures
+from examiner_app.actions.focus import Spot
+from examiner_app.case.signature_sheet import Card, current_result, sheet_of, signature_at, signatures_in
+from examiner_app.layout.model import Box
+from examiner_app.layout.page import WORKING_PIXELS
+from examiner_app.signatures import pictures
+from examiner_app.signatures.results import Measured
+from examiner_app.ui.page.raster import Raster
+from examiner_app.ui.panel import Panel
+from examiner_app.ui.session import Session
+from examiner_app.ui.signatures.sheet import Sheet
+from examiner_app.ui.signatures.subject import result_on_show, signature_in_hand, signer_in_hand
+from examiner_app.ui.signatures.views import DrawingView, PictureView
+from examiner_app.ui.widgets import (
+    STRETCH,
+    IconButton,
+    button,
+    column,
+    holding,
+    label,
+    named,
+    on_panel,
+    row,
+    rule,
+    slider,
+    tab_bar,
+)
+from examiner_app.workflow.task import Task
+
+VIEWS = {"sheet": "Sheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
+EMPTY = (
+    "Add a questioned signature, and a dozen known ones of the person. They may be cut out, or on whole pages. "
+    "Scans that are dropped on the lists while this is open are taken as signatures."
+)
+DRAW = "Drag round a signature to mend what was found, or to take a further one. The middle button pans."
+Attempt = Callable[..., object]
+
+
+class SignatureWorkspace(Panel):
+    def __init__(self, session: Session, attempt: Attempt) -> None:
+        """`attempt` runs a function of the actions' context."""
+        super().__init__(session)
+        self.tabs, self.sheet, self.page = tab_bar(*VIEWS.values()), Sheet(), DrawingView()
+        self.overlay, self.differences = PictureView("Overlay"), PictureView("The strokes that differ most")
+        self.note, self._size = label(role="muted", wrap=True, size=0.9), label("True size", "muted")
+        self.others = named(QComboBox(), "The signature to lay it over")
+        self.others.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.others.setMinimumContentsLength(22)
+        self._others: list[tuple[str, Measured | None]] = []
+        self._listed: object = None
+        self._page_shown: object = None
+        self.enlarger = slider(2, 16, 4, "Enlargement", self._enlarge)
+        self.enlarger.setFixedWidth(110)
+        self.tools = {name: self._tool(name) for name in ("box", "lasso")}
+        self.add_questioned = button("Add Questioned Signatures…", lambda: attempt(signatures.add_questioned))
+        self.add_known = button("Add Known Signatures…", lambda: attempt(signatures.add_known))
+        self._turners = [
+            IconButton(n, f"{n.capitalize()} page", lambda s=s: self._turn(s))
+            for n, s in (("previous", -1), ("next", 1))
+        ]
+        self._views, self._controls = QStackedWidget(), list[QWidget]()
+        for view, controls in (
+            (self.sheet, (self._size, self.enlarger)),
+            (self.overlay, (label("Over", "muted"), self.others)),
+            (self.differences, ()),
+            (self.page, (*self._turners, label("Draw", "muted"), *self.tools.values())),
+        ):
+            self._views.addWidget(view)
+            self._controls.append(holding(row(*controls, spacing=6)))
+        group = QButtonGroup(self)
+        for each in self.tools.values():
+            group.addButton(each)
+        self.tools["box"].setChecked(True)
+        adding = row(self.add_questioned, self.add_known, STRETCH)
+        foot = column(self.note, adding, margins=(12, 7, 12, 8), spacing=6)
+        layout = column(
+            row(self.tabs, STRETCH, *self._controls, margins=(0, 0, 10, 0)), rule(), self._views, rule(), foot
+        )
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        on_panel(self)
+        self.tabs.currentChanged.connect(self.refresh)
+        self.others.activated.connect(self.refresh)
+        self.sheet.itemClicked.connect(self._choose)
+        self.sheet.itemActivated.connect(self._lay_over)
+        self.page.drawn.connect(lambda outline: attempt(signatures.draw, outline))
+
+    def _tool(self, name: str) -> QToolButton:
+        made = QToolButton(text=name.capitalize(), checkable=True)
+        made.toggled.connect(self.refresh_if_shown)
+        return made
+
+    @property
+    def view(self) -> str:
+        return list(VIEWS)[self.tabs.currentIndex()]
+
+    def show_view(self, name: str) -> None:
+        self.tabs.setCurrentIndex(list(VIEWS).index(name))
+
+    def _enlarge(self, quarters: int) -> None:
+        self._size.setText("True size" if quarters == 4 else f"{quarters / 4:g} times true size")
+        self.sheet.enlarge(quarters / 4)
+
+    def _choose(self) -> None:
+        card = self.sheet.entries[self.sheet.currentRow()].card
+        self.session.show(Spot(card.document, card.signature.page))
+
+    def _lay_over(self) -> None:
+        self._choose()
+        self.show_view("overlay")
+
+    def _turn(self, step: int) -> None:
+        if spot := self.session.front:
+            pages = self.session.contents.documents[spot.document].pages
+            self.session.show(Spot(spot.document, pages[(pages.index(spot.page) + step) % len(pages)]))
+
+    def refresh(self) -> None:
+        session, contents = self.session, self.session.contents
+        self._views.setCurrentIndex(self.tabs.currentIndex())
+        for index, each in enumerate(self._controls):
+            each.setVisible(index == self.tabs.currentIndex())
+        for adding in (self.add_questioned, self.add_known):
+            adding.setVisible(session.can_edit() and self.view == "sheet")
+        front, key, writer = session.front, signature_in_hand(session), signer_in_hand(session)
+        tool = next(name for name, each in self.tools.items() if each.isChecked())
+        self.page.use(tool if front and session.can_edit(front.document) else "")
+        if self.view == "overlay":
+            self._list_others(key, writer)
+        about = {"overlay": (self._listed, self.others.currentIndex()), "page": front}.get(self.view)
+        sources = contents.documents, contents.exhibits, contents.signature_results, session.aliases
+        if self.is_new((self.view, key, writer, about, *sources)):
+            show = {
+                "sheet": self._sheet,
+                "overlay": self._overlay,
+                "differences": self._differences,
+                "page": self._page,
+            }
+            session.jobs.forget(self)
+            show[self.view](key, writer)
+        self.sheet.mark(front.document if front else None)
+
+    def _look(self, fetch: Callable[[Task], Any], show: Callable[[Any], object]) -> None:
+        self.session.jobs.look(self, fetch, show)
+
+    def _sheet(self, key: str | None, writer: str | None) -> None:
+        session, holdings, contents = self.session, self.session.holdings, self.session.contents
+        whose = f"The known signatures of {session.name(writer)}" if writer else ""
+        self.note.setText(
+            f"{whose}, in date order. Double-click one to lay the questioned one over it." if key and writer else EMPTY
+        )
+        if session.concealed:  # what was on show would give a new label away
+            self.sheet.show_cards([])
+
+        def show(cards: list[Card]) -> None:
+            hidden = [replace(each, flag="") for each in cards] if session.concealed else cards
+            self.sheet.show_cards([(each, session.name(each.document)) for each in hidden])
+            self.sheet.mark(session.front.document if session.front else None)
+
+        self._look(lambda task: sheet_of(holdings, contents, key, writer, task.checkpoint), show)
+
+    def _list_others(self, key: str | None, writer: str | None) -> None:
+        """Copies come first. The choice follows a known signature that is brought to the front."""
+        session, contents = self.session, self.session.contents
+        result = None if session.concealed else current_result(contents, key)
+        signer = result.candidate(writer) if result else None
+        places = [*(each.other for each in (result.copies if result else ())), *(signer.references if signer else ())]
+        others: dict[tuple[str, Box | None], Measured | None] = {}
+        for each in places:
+            others.setdefault((each.document, each.box), each)
+        for document in (*(contents.signatures[writer] if writer else ()), *contents.signatures[None]):
+            if document.id != key and all(document.id != each.document for each in places):
+                others[document.id, None] = None
+        listed, front = [(name, place) for (name, _), place in others.items()], session.front
+        state = listed, session.aliases, front, [session.name(name) for name, _ in listed]
+        if state != self._listed:
+            self._others, self._listed = listed, state
+            self.others.clear()
+            self.others.addItems([session.name(name) for name, _ in listed])
+            self.others.setCurrentIndex(
+                next((n for n, (name, _) in enumerate(listed) if front and name == front.document), 0)
+            )
+
+    def _overlay(self, key: str | None, writer: str | None) -> None:
+        holdings, contents = self.session.holdings, self.session.contents
+        self.note.setText("")
+        self.overlay.say(
+            " " if key and self._others else "This needs a questioned signature and another to lay it over."
+        )
+        if key is None or not self._others:
+            return
+        (other, place), result = self._others[self.others.currentIndex()], current_result(contents, key)
+
+        def fetch(task: Task) -> tuple[np.ndarray, str] | None:
+            first = signature_at(holdings, contents, key, result.questioned if result else None, task.checkpoint)
+            second = signature_at(holdings, contents, other, place, task.checkpoint)
+            if first is None or second is None:
+                return None
+            pixels, fit = pictures.overlay(first, second)
+            return pixels, pictures.overlay_text(fit, first, second)
+
+        self._look(fetch, lambda found: self._show(self.overlay, found))
+
+    def _show(self, view: PictureView, found: tuple[np.ndarray, str] | None) -> None:
+        if found is None:
+            view.say("No signature was found. Draw round it under On the Page.")
+        else:
+            view.show_pixels(found[0])
+            self.note.setText(found[1])
+
+    def _differences(self, key: str | None, writer: str | None) -> None:
+        session, holdings, contents = self.session, self.session.holdings, self.session.contents
+        result = result_on_show(session) and current_result(contents, key)
+        signer = result.candidate(writer) if result else None
+        self.note.setText("")
+        if not (key and result and signer and signer.differences and signer.log10_lr is not None):
+            cause = signer.withheld if signer else "This is hidden in blind mode." * session.concealed
+            self.differences.say(
+                cause or "This is shown for the most alike signers, once a signature has been compared."
+            )
+            return
+
+        def fetch(task: Task) -> tuple[np.ndarray, str] | None:
+            signature = signature_at(holdings, contents, key, result.questioned, task.checkpoint)
+            return signature and (pictures.with_differences(signature, signer.differences), pictures.DIFFERENCES)
+
+        self.differences.say(" ")
+        self._look(fetch, lambda found: self._show(self.differences, found))
+
+    def _page(self, key: str | None, writer: str | None) -> None:
+        session, contents, viewer = self.session, self.session.contents, self.session.viewer
+        if (spot := session.front) is None:
+            self.page.say("Choose a document on the left.")
+            return
+        document, size = contents.documents[spot.document], contents.page_size(spot.document, spot.page)
+        where = f"{session.full_name(document.id)}, page {spot.page + 1}."
+        self.note.setText(f"{where} {DRAW}" if session.can_edit(document.id) else where)
+        for each in self._turners:
+            each.setVisible(len(document.pages) > 1)
+        source = contents.exhibit_of(document.id).sha256, spot.page
+        raster = self.page.raster if source == self._page_shown else None
+        if raster is None:
+            self.page.say(" ")
+        result = current_result(contents, key)
+        taken = [result.questioned, *(e for own in result.candidates for e in own.references)] if result else []
+        places = [each for each in taken if each and each.document == document.id]
+
+        def fetch(task: Task) -> tuple[Raster, list[Box]]:
+            found = places or (
+                signatures_in(viewer.holdings, contents, document.id)[:1] if document.is_signature else []
+            )
+            page = raster or Raster(viewer.page(document.id, *source, WORKING_PIXELS).pixels, size.width, size.height)
+            return page, [each.box for each in found if each.page == spot.page]
+
+        def show(found: tuple[Raster, list[Box]]) -> None:
+            self._page_shown, self.page.boxes = source, found[1]
+            self.page.show_raster(found[0], size, document.edits_on(spot.page).rotation or 0)
+
+        self._look(fetch, show)

@@ -1,0 +1,128 @@
+"""Bringing a case's results on its signatures up to date."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import lru_cache
+
+from examiner_app import __version__
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.records import Document, ModelNote
+from examiner_app.case.results import Notice, Provenance
+from examiner_app.case.signature_results import SignatureResult
+from examiner_app.case.signature_sheet import signatures_in
+from examiner_app.case.signature_standing import signature_inputs, signatures_digest, signatures_due
+from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.layout.page import WORKING_PIXELS
+from examiner_app.model_file import ModelError
+from examiner_app.scans.page import OutOfMemory, ScanError
+from examiner_app.scans.read import read_pages
+from examiner_app.signatures.comparing import KnownSignatures
+from examiner_app.signatures.finding import find_signatures
+from examiner_app.signatures.model import SignatureModel, digest_in_use, signature_method
+from examiner_app.signatures.specimen import Specimen
+from examiner_app.signatures.wording import caveat, reference_text
+from examiner_app.text import counted
+from examiner_app.workflow.batch import worker_pool
+from examiner_app.workflow.task import Task
+
+
+def specimens_in_scan(model: SignatureModel, data: bytes, name: str = "") -> list[Specimen]:
+    pages = read_pages(data, max_pixels=WORKING_PIXELS)
+    return [Specimen.of(name, each, model) for page in pages for each in find_signatures(page)]
+
+
+def specimens_in_case(
+    holdings: Holdings, contents: Contents, model: SignatureModel, task: Task, failed: Callable[[str, str], None]
+) -> dict[str, list[Specimen]]:
+    """By document. `failed` gets each that cannot be read, and why."""
+
+    def read(document: Document) -> list[Specimen]:
+        try:
+            return [
+                Specimen.of(document.id, e, model)
+                for e in signatures_in(holdings, contents, document.id, task.checkpoint)
+            ]
+        except OutOfMemory:  # it says nothing of the document, so no result may rest on it
+            raise
+        except ScanError as error:
+            failed(document.id, str(error))
+            return []
+
+    documents, found = [each for each in contents.documents.values() if each.is_signature], {}
+    with worker_pool() as pool:
+        for done, (document, specimens) in enumerate(zip(documents, pool.map(read, documents), strict=True)):
+            task.progress(done, len(documents), "Comparing signatures")
+            found[document.id] = specimens
+    return found
+
+
+def by_signer(contents: Contents, found: dict[str, list[Specimen]]) -> dict[str, dict[str, list[Specimen]]]:
+    return {key: {each.id: found[each.id] for each in own} for key, own in contents.signatures.items() if key and own}
+
+
+@lru_cache(1)
+def _model(digest: str | None) -> SignatureModel:
+    try:
+        return SignatureModel.load()
+    except ModelError as error:
+        raise ModelError(f"The signature model cannot be used. {error}") from error
+
+
+def examine_signatures(holdings: Holdings, task: Task) -> None:
+    """Compare each questioned signature that has no current result."""
+    contents = holdings.snapshot().contents
+    if not (due := signatures_due(contents)):
+        return
+    model, unreadable = _model(digest_in_use()), dict[str, str]()
+    found = specimens_in_case(holdings, contents, model, task, unreadable.__setitem__)
+    known = KnownSignatures(model, by_signer(contents, found))
+    picked = {each.id: known.pick(found[each.id]) for each in contents.signatures[None]}
+    made, results, calibration = _provenance(holdings, model), [], model.card.calibration
+    standing = [Notice(**asdict(each)) for each in known.warnings]
+    standing += [
+        Notice(kind="unreadable", message=cause, documents=(key,)) for key, cause in sorted(unreadable.items())
+    ]
+    for document in due:
+        task.checkpoint()
+        compared = known.compare(next(iter(picked[document.id]), None), (e for own in picked.values() for e in own))
+        warnings = (*(Notice(**asdict(e)) for e in compared.warnings), *_several(len(found[document.id])), *standing)
+        keys = [*(e.writer for e in compared.candidates), *(key for e in warnings for key in (e.writer, *e.documents))]
+        result = SignatureResult(
+            subject=document.id,
+            provenance=made,
+            inputs=signatures_digest(contents),
+            warnings=warnings,
+            names={key: contents.name(key) for key in keys if key},
+            questioned=compared.questioned,
+            candidates=compared.candidates,
+            copies=compared.copies,
+            reference=reference_text(calibration),
+            caveat=caveat(calibration),
+        )
+        results.append(result)
+    what = contents.name(due[0].id) if len(due) == 1 else f"{len(due)} questioned signatures"
+    against = counted(len(found) - len(picked), "known signature")
+    summary = f"{what} against {against}, model {model.sha256[:12]}"
+    holdings.case.store_results(results, signature_inputs(contents), "Compare signatures", summary)
+
+
+def _several(count: int) -> Iterator[Notice]:
+    if count > 1:
+        message = f"{count} things in this document may be signatures. Check that the right one was taken."
+        yield Notice(kind="several-signatures", message=message)
+
+
+def _provenance(holdings: Holdings, model: SignatureModel) -> Provenance:
+    """Also copies the model's card into the case, so that a report can be written without the model."""
+    if model.sha256 not in holdings.case.contents.models:
+        note = ModelNote(id=model.sha256, **model.card.model_dump(include=set(ModelNote.model_fields)))
+        holdings.case.apply(Change("Use model", f"{note.name}, SHA-256 {note.id}", (Step(None, note),)))
+    return Provenance(
+        model=model.sha256,
+        layout_version=LAYOUT_VERSION,
+        program=__version__,
+        device=model.device.name,
+        device_reason=model.device.reason,
+        method=signature_method(),
+    )

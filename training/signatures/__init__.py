@@ -1,0 +1,1 @@
+"""Training, calibrating and validating the signature model."""

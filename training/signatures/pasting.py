@@ -1,0 +1,37 @@
+"""Simulated paste-ups and tracings, for measuring how many are caught."""
+
+import cv2
+import numpy as np
+
+from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
+from examiner_app.signatures.strokes import Strokes
+
+from ..data.flaws import smooth_noise
+from .augment import in_another_pen, photocopied
+
+DRIFT, TREMOR = 3.0, 0.6
+"""Standard deviations, in pixels at 300 dpi, of a tracing pen's slow and quick departures from its model."""
+
+
+def pasted(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Scaled by 0.6 to 1.5, stretched by up to a tenth, turned by up to 20 degrees, then compressed or photocopied."""
+    scale = float(np.exp(rng.uniform(np.log(0.6), np.log(1.5))))
+    matrix = turning(rng.uniform(-20, 20)) @ scaling(scale * rng.uniform(0.9, 1.1), scale)
+    ink = warp(cv2.GaussianBlur(ink, (0, 0), 0.4 / scale), *framed(matrix, corners((0, 0, *ink.shape[::-1])), 8))
+    for _ in range(rng.integers(3)):
+        ink = photocopied(ink, rng)
+    jpeg = cv2.imencode(".jpg", 255 - ink, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))])[1]
+    return 255 - np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+
+
+def traced(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The centre line drawn again with an even pen that strays from it by about a quarter of a millimetre."""
+    strokes, line = Strokes.of(ink), np.zeros_like(ink)
+    x, y = np.minimum(strokes.centre_line / strokes.scale, np.subtract(ink.shape[::-1], 1)).astype(int).T
+    line[y, x] = 230
+    line = cv2.GaussianBlur(cv2.dilate(line, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))), (0, 0), 0.8)
+    rows, columns = (
+        (places + DRIFT * smooth_noise(rng, ink.shape, 50, 50) + TREMOR * smooth_noise(rng, ink.shape, 8, 8))
+        for places in np.indices(ink.shape)
+    )
+    return in_another_pen(cv2.remap(line, columns.astype(np.float32), rows.astype(np.float32), cv2.INTER_LINEAR), rng)

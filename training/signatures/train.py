@@ -1,0 +1,130 @@
+"""Teaching the network to tell a signer's own signatures from imitations, and from other people's."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.utils.data import DataLoader, IterableDataset
+
+from ..muon import Muon
+from ..processes import DistributedContext
+from ..progress import Progress
+from .augment import distortion, varied_frame
+from .collection import Signer
+from .network import WHOLE, SignatureNetwork, cell_likeness
+
+GROUPS, GENUINE, IMITATED = 6, 4, 3
+"""A batch holds this many signers, each with so many signatures of either kind."""
+MIRRORS = ((), (2,), (1,), (1, 2))
+"""The axes that are reversed. A signer's mirror images count as other signers."""
+SHARPNESS, MARGIN = 20.0, 0.1
+"""Of the cosine softmax."""
+RATE = 1.2e-3
+
+
+class Batches(IterableDataset):
+    """Frames, their classes, and which are imitations. Each signer's imitations are a class apart."""
+
+    def __init__(self, signers: list[Signer], seed: int) -> None:
+        self.signers, self.seed = signers, seed
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        worker = torch.utils.data.get_worker_info()
+        rng = np.random.default_rng([self.seed, worker.id if worker else 0])
+        sources = [signer.source for signer in self.signers]
+        # A large source must not drown the others, and a signer without imitations teaches less.
+        chances = np.array([sources.count(s.source) ** -0.3 * (1 if s.forged else 0.25) for s in self.signers])
+        while True:
+            chosen = rng.choice(len(chances), GROUPS, replace=len(chances) < GROUPS, p=chances / chances.sum())
+            frames, classes, imitated = zip(*(row for index in chosen for row in self._group(index, rng)), strict=True)
+            yield np.stack(frames), np.array(classes), np.array(imitated, np.float32)
+
+    def _group(self, index: int, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int, bool]]:
+        signer, shared = self.signers[index], distortion(rng, 3)
+        mirror = rng.choice(len(MIRRORS), p=[0.4, 0.2, 0.2, 0.2])
+        imitations = IMITATED if signer.forged else 0
+        for inks, count in ((signer.genuine, GENUINE + IMITATED - imitations), (signer.forged, imitations)):
+            for number in np.resize(rng.permutation(len(inks)), count):
+                frame, imitated = varied_frame(inks[number], shared, rng), inks is signer.forged
+                yield np.flip(frame, MIRRORS[mirror]), 2 * (index * len(MIRRORS) + mirror) + imitated, imitated
+
+
+class Losses(nn.Module):
+    def __init__(self, signers: int) -> None:
+        super().__init__()
+        self.proxies = nn.Parameter(torch.zeros(2 * len(MIRRORS) * signers, WHOLE))
+        self.met = nn.Buffer(torch.zeros(len(self.proxies), dtype=torch.bool))
+
+    def forward(self, outputs: tuple[Tensor, ...], classes: Tensor, imitated: Tensor) -> dict[str, Tensor]:
+        whole, parts, shares, logit = outputs
+        with torch.no_grad():  # a class starts where it is first met, so a run can go on without its proxies
+            new = ~self.met[classes]
+            self.proxies.index_add_(0, classes[new], whole[new] / GENUINE)
+            self.met[classes] = True
+        cosines = whole @ functional.normalize(self.proxies, eps=1e-3).T
+        cosines = cosines - MARGIN * functional.one_hot(classes, len(self.proxies))
+        whole, parts, shares, fake = (each.unflatten(0, (GROUPS, -1)) for each in (whole, parts, shares, imitated))
+        likeness = cell_likeness(parts, parts[:, :GENUINE])
+        forward = (likeness.max(4).values * shares[:, :, None]).sum(3)
+        backward = (likeness.max(3).values * shares[:, None, :GENUINE]).sum(3)
+        return {
+            "signer": 0.3 * functional.cross_entropy(SHARPNESS * cosines, classes),
+            "whole": 0.5 * _ranking_loss(8 * whole @ whole[:, :GENUINE].transpose(1, 2), fake),
+            "parts": 1.5 * _ranking_loss(10 * (forward + backward), fake),
+            "imitated": 0.5 * functional.binary_cross_entropy_with_logits(logit, 0.05 + 0.9 * imitated),
+        }
+
+
+def _ranking_loss(scores: Tensor, imitated: Tensor) -> Tensor:
+    """Every genuine pair should outscore every imitation: of its own signer above all, but of the others too."""
+    itself = torch.eye(*scores.shape[1:], device=scores.device)
+    fake = imitated[:, :, None].expand_as(scores).flatten(1)
+    real, scores = (1 - fake) * (1 - itself.flatten()), scores.flatten(1)
+    costs = functional.softplus(scores[None, :, None, :] - scores[:, None, :, None] + 1)
+    weights = real[:, None, :, None] * fake[None, :, None, :]
+    weights = weights * (1 + GROUPS * torch.eye(GROUPS, device=scores.device))[:, :, None, None]
+    return (costs * weights).sum() / weights.sum().clamp(min=1)
+
+
+def train_signatures(
+    network: SignatureNetwork,
+    signers: list[Signer],
+    minutes: float,
+    seed: int,
+    processes: DistributedContext,
+    progress: Progress,
+) -> int:
+    """Returns the number of signatures shown. Asked to stop, it ends early with what it has."""
+    losses = Losses(len(signers)).to(processes.device)
+    network.train().to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    inner = [weight for name, weight in network.named_parameters() if weight.dim() > 1 and name.startswith("layer")]
+    rest = [weight for weight in network.parameters() if all(weight is not other for other in inner)]
+    optimisers = (
+        (Muon(inner, 1.0, 0.1), RATE),
+        (torch.optim.AdamW(rest, 1.0, weight_decay=0.02), RATE),
+        (torch.optim.SGD(losses.parameters(), 1.0), 0.5),
+    )
+    began, shown, recent = time.monotonic(), 0, []
+    batches = DataLoader(Batches(signers, seed), None, num_workers=processes.loaders * (processes.device.type != "cpu"))
+    for step, batch in enumerate(batches, 1):
+        if (done := (time.monotonic() - began) / (60 * minutes)) >= 1 or processes.asked_to_stop():
+            break
+        frames, classes, imitated = (part.to(processes.device) for part in batch)
+        with processes.mixed_precision():
+            outputs = network((frames / 255).contiguous(memory_format=torch.channels_last))
+        parts = losses(outputs, classes, imitated)
+        torch.stack(list(parts.values())).sum().backward()
+        for optimiser, rate in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * min(1, step / 40, (1 - done) / 0.8)
+            optimiser.step()
+            optimiser.zero_grad()
+        shown += len(frames)
+        recent.append([part.item() for part in parts.values()])
+        if step % 100 == 0:
+            means = ", ".join(f"{name} {value:.3f}" for name, value in zip(parts, np.mean(recent, 0), strict=True))
+            progress.say("stage", f"{done:.0%} done, {shown} signatures. Losses: {means}")
+            recent = []
+    return shown
