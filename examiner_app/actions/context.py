@@ -135,5 +135,5 @@ class Context(Display, Protocol):
     def save_typing(self) -> bool:
         """Saves what is being typed. False if some could not be saved."""
 
-    def write_pdf(self, case: Case, path: Path, task: Task, model: str | None) -> None:
-        """Typesetting needs Qt."""
+    def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
+        """With one of `report.pdf.WRITERS`, which need Qt."""

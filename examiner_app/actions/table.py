@@ -1,6 +1,6 @@
 """Every action of the window, as data: its words, keys, effect, and when it applies."""
 
-from examiner_app.actions import conditions, details, files, pages, scans
+from examiner_app.actions import conditions, details, files, pages, reporting, reviewing, scans
 from examiner_app.actions.action import Action, Test
 from examiner_app.actions.context import Context
 
@@ -60,9 +60,8 @@ ACTIONS: dict[str, Action] = {
     "sample": Action("Open the Sa&mple Case", files.open_sample),
     "save": Action("&Save", files.save, "Ctrl+S", enabled=conditions.editable),
     "save-as": Action("Save &As…", files.save_as, "Ctrl+Shift+S"),
-    "report": Action("Write &Report…", files.write_report, "Ctrl+P", "report", conditions.has_contents, short="Report"),
-    "csv": Action("Export &CSV…", files.export_csv, enabled=conditions.has_contents),
-    "json": Action("Export &JSON…", files.export_json, enabled=conditions.has_contents),
+    **reporting.ACTIONS,
+    **reviewing.ACTIONS,
     "quit": Action("&Quit", lambda c: c.close(), "Ctrl+Q"),
     "undo": Action("&Undo", lambda c: c.session.undo(), "Ctrl+Z", "undo", lambda c: c.session.history.undo_title),
     "redo": Action(

@@ -15,8 +15,8 @@ from examiner_app.ui import icons
 
 # Names from the table. "|" is a separator, "~" pushes the rest to the right, and ">" opens a sub-menu.
 MENUS = {
-    "&File": "new open sample | save save-as | report csv json | quit",
-    "&Edit": "undo redo | exhibit move rename merge-writers remove",
+    "&File": "new open open-for-review sample | save save-as | csv json hand-over | quit",
+    "&Edit": "undo redo | exhibit move join rename merge-writers remove",
     "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection resume | examine link | blind view "
     "| details scale-wording verify",
     "&Page": "select | add-word split merge delete reset-words | mask keep separate separate-pages "
@@ -24,18 +24,20 @@ MENUS = {
     "| turn-left turn-right rotate | length angle name-measurement set-scale | previous next",
     "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned labels adjust "
     "| zoom-in zoom-out fit fit-width linked | >Pa&nels full-screen >&Theme",
+    "&Report": "opinion | send-for-review finish-review abandon-review sign | preview report word trail-file "
+    "| issue issued | letterhead grades",
     "&Model": "models train",
     "&Help": "manual self_check about",
 }
 SUB_MENUS = {"&Theme": "system light dark", "Pa&nels": "exhibits-panel results-panel similar-panel"}
 ONE_OF = ("select add-word split mask keep separate length angle", " ".join(WORKSPACES), SUB_MENUS["&Theme"])
-MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine report"
+MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine preview"
 PAGE_BAR = (
     "select | add-word split merge delete | mask keep separate rotate | length angle "
     "~ boxes attention evidence cleaned adjust | linked zoom-out zoom-in fit"
 )
-ON_QUESTIONED = "exhibit move remove | add-questioned add-folder"
-ON_KNOWN = "add-exemplars rename merge-writers | exhibit move | remove | enrol add-writer collection"
+ON_QUESTIONED = "exhibit move join remove | add-questioned add-folder"
+ON_KNOWN = "add-exemplars rename merge-writers | exhibit move join | remove | enrol add-writer collection"
 ON_PAGE = (
     "merge name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words | fit fit-width"
 )

@@ -87,7 +87,7 @@ class Session(QObject):
         if not self.holdings.is_current and not self.jobs.busy:
             self.jobs.work("Opening the collections", lambda task: self.holdings.refresh(asked=False))
         self.snapshot = self.holdings.snapshot()
-        self.contents: Contents = self.snapshot.contents
+        self.contents: Contents = blind.as_shown(self.snapshot.contents)
         self.focus = self.focus.mended(self.contents)
         self.questioned = self.focus.questioned.document if self.focus.questioned else None
         self.concealed = blind.is_concealed(self.contents, self.questioned)

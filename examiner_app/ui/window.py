@@ -15,7 +15,7 @@ from examiner_app.actions.focus import Side, first_page
 from examiner_app.actions.table import WORKSPACES
 from examiner_app.case import edits
 from examiner_app.case.file import Case
-from examiner_app.report.pdf import write_pdf
+from examiner_app.report.pdf import WRITERS
 from examiner_app.text import printable
 from examiner_app.ui import help, icons, menus, theme
 from examiner_app.ui.action_dialogs import ActionDialogs
@@ -35,6 +35,7 @@ from examiner_app.ui.panels.status import Status
 from examiner_app.ui.panels.trail import Trail
 from examiner_app.ui.panels.welcome import Welcome
 from examiner_app.ui.preferences import Preferences
+from examiner_app.ui.report_preview import ReportPreview
 from examiner_app.ui.self_check import SelfCheck
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
@@ -150,6 +151,7 @@ class Window(QMainWindow):
         self.messages.discard.clicked.connect(
             lambda: self.commands.attempt(files.discard_abandoned, self.messages.abandoned[0])
         )
+        self.messages.asked.connect(commands.run)
         self.messages.resume.clicked.connect(lambda: commands.run("resume"))
         self.messages.leave_out.clicked.connect(lambda: session.edit(edits.leave_out_waiting))
         self.light_box.scale_asked.connect(lambda spot: self.commands.attempt(pages.set_scale, spot))
@@ -270,12 +272,14 @@ class Window(QMainWindow):
         self.session.leaving.emit()
         return not any(each.unsaved for each in self.opinions)
 
-    def write_pdf(self, case: Case, path: Path, task: Task, model: str | None) -> None:
-        write_pdf(case, path, task.checkpoint, model=model, replace=True)
+    def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
+        WRITERS[kind](case, path, task.checkpoint, replace=True, **options)
 
     def open_tool(self, name: str) -> None:
         tools: dict[str, Callable[[], object]] = {
             "verify": self._verify,
+            "opinion": self._show_opinion,
+            "preview": lambda: ReportPreview(self, self.session, self.commands.run).run(),
             "adjust": self._show_adjustments,
             "manual": self._show_manual,
             "models": self.show_models,
@@ -285,6 +289,13 @@ class Window(QMainWindow):
             "about": lambda: help.show_about(self, self.session.model),
         }
         tools[name]()
+
+    def _show_opinion(self) -> None:
+        if self.workspace == "trail":
+            self.go_to("page")
+        self.fold("results", False)
+        self.side_tabs.setCurrentIndex(1)
+        self.opinions[self.workspace == "series"].take_focus()
 
     def _verify(self) -> None:
         self.go_to("trail")

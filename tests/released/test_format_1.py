@@ -66,7 +66,7 @@ def test_a_released_case_opens_whole(released, read_only):
         assert all(case.thumbnail(each.sha256, 0) for each in contents.exhibits.values())
         assert second.edits[0].masks == ((0, 0, 300, 140),) and first.edits[0].words
         assert [each.note for each in contents.pins.values()] == ["The loop"] and len(contents.measurements) == 1
-        assert (contents.own_opinion(first.id).reasons, contents.views[second.id].text) == ("Образец", "The g")
+        assert (contents.opinions[first.id].reasons, contents.views[second.id].text) == ("Образец", "The g")
         assert [each.action for each in contents.decisions.values()] == ["confirmed"] and contents.series
         result = contents.rankings[first.id]
         assert contents.name(result.candidates[0].writer) == "A" and result.candidates[0].log10_lr > 0
