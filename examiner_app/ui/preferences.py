@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
 from examiner_app.case.records import Details
 
-_CARRIED_OVER = {"examiner", "laboratory", "scale"}
+_CARRIED_OVER = {"examiner", "laboratory", "address", "logo", "scale", "grades"}
 
 
 class Preferences:
@@ -32,7 +32,7 @@ class Preferences:
         self.set("details", details.model_dump_json(include=_CARRIED_OVER))
 
     def usual_details(self) -> dict[str, object]:
-        """The examiner, laboratory and verbal scale that a new case starts with."""
+        """The examiner, letterhead and scales that a new case starts with."""
         try:
             return Details.model_validate_json(self.text("details", "{}")).model_dump(include=_CARRIED_OVER)
         except ValidationError:
