@@ -16,7 +16,7 @@ def _part(source: Document, name: str, pages: Sequence[int], edits: dict[int, Ed
 
 
 def _followers(contents: Contents, document: str, home: Callable[[int, Box], str]) -> list[Step]:
-    """Measurements and pins go to the document that `home` gives for their page and place."""
+    """Measurements, pins and figures go to the document that `home` gives for their page and place."""
     steps = [
         alter(each, document=home(each.page, (round(each.points[0][0]), round(each.points[0][1]), 0, 0)))
         for each in contents.measurements.values()
@@ -26,6 +26,12 @@ def _followers(contents: Contents, document: str, home: Callable[[int, Box], str
         places = {"questioned": pin.questioned, "known": pin.known}
         own = {side: each for side, each in places.items() if each.document == document}
         steps.append(alter(pin, **{side: at.changed(document=home(at.page, at.box)) for side, at in own.items()}))
+    for figure in contents.figures.values():
+        excerpts = [
+            each.changed(document=home(each.page, each.box)) if each.document == document else each
+            for each in figure.excerpts
+        ]
+        steps.append(alter(figure, excerpts=excerpts))
     return steps
 
 
@@ -40,7 +46,7 @@ def separate_region(contents: Contents, document: str, page: int, box: Box) -> C
     box, source = on_page(contents, document, page, box), contents.documents[document]
     edits = source.edits_on(page)
     number = sum(each.exhibit == source.exhibit for each in contents.documents.values())
-    own = Edits(masks=edits.masks, keep=(box,), rotation=edits.rotation)
+    own = edits.changed(keep=(box,), words=None)
     part = _part(source, f"region {number}", [page], {page: own})
     steps = (
         with_edits(source, page, masks=(*edits.masks, box)),

@@ -42,3 +42,13 @@ def scale_text(page_size: PageSize) -> str:
         return "no scale"
     across, down = map(round, page_size.resolution)
     return (f"{across} dpi" if across == down else f"{across} × {down} dpi") + (" (set)" if page_size.set_dpi else "")
+
+
+def round_length(most: float) -> float:
+    """For a scale bar: the greatest of 1, 2 or 5 times a power of ten that is no more than `most`."""
+    power = 10.0 ** math.floor(math.log10(most))
+    return power * max(step for step in (1, 2, 5) if step * power <= most * (1 + 1e-9))
+
+
+def measurement_label(points: Sequence[Point], page_size: PageSize, name: str) -> str:
+    return " · ".join(filter(None, (measurement_text(points, page_size), name)))

@@ -11,7 +11,7 @@ from examiner_app.case.edits import alter, change
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Document, Edits
 from examiner_app.layout.geometry import around
-from examiner_app.layout.model import Box
+from examiner_app.layout.model import Box, Shape
 
 SMALLEST_SIDE = 3
 DPI_RANGE = (10.0, 20000.0)
@@ -87,6 +87,15 @@ def mask_region(contents: Contents, document: str, page: int, box: Box) -> Chang
     return _edit(contents, document, page, "Mask region", str(box), masks=masks)
 
 
+def mask_shape(contents: Contents, document: str, page: int, shape: Shape) -> Change:
+    on_page(contents, document, page, shape.box)
+    if not shape.brush and len(shape.points) < 3:
+        raise CaseError("A lasso has to go around something.")
+    shapes = (*contents.documents[document].edits_on(page).shapes, shape)
+    what = f"with a {'brush' if shape.brush else 'lasso'}, within {shape.box}"
+    return _edit(contents, document, page, "Mask region", what, shapes=shapes)
+
+
 def keep_region(contents: Contents, document: str, page: int, box: Box) -> Change:
     box = on_page(contents, document, page, box)
     keep = (*contents.documents[document].edits_on(page).keep, box)
@@ -94,9 +103,11 @@ def keep_region(contents: Contents, document: str, page: int, box: Box) -> Chang
 
 
 def clear_region(contents: Contents, document: str, page: int, box: Box) -> Change:
+    """A freehand mask goes by the box around it."""
     edits = contents.documents[document].edits_on(page)
+    shapes = tuple(each for each in edits.shapes if each.box != box)
     masks, keep = (tuple(each for each in boxes if each != box) for boxes in (edits.masks, edits.keep))
-    return _edit(contents, document, page, "Clear region", str(box), masks=masks, keep=keep)
+    return _edit(contents, document, page, "Clear region", str(box), masks=masks, keep=keep, shapes=shapes)
 
 
 def rotate_page(contents: Contents, document: str, page: int, degrees: float | None) -> Change:

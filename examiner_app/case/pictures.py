@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,10 +10,11 @@ import numpy as np
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import Place
+from examiner_app.case.records import Edits, Place
 from examiner_app.engine.crops import WordCrop
-from examiner_app.layout.geometry import resize
+from examiner_app.layout.geometry import resize, scaling
 from examiner_app.layout.ink import reduced
+from examiner_app.layout.level import masked
 from examiner_app.scans.page import Page, ScanError
 
 THUMBNAIL_PIXELS = 1_000_000
@@ -21,6 +22,8 @@ THUMBNAIL_SIDE = 400
 CROP_PIXELS = 16_000_000
 """Pages are read at up to this size for cutting out words."""
 CROP_MARGIN = 0.2
+HATCH = 238, 205
+"""The greys that stand in for what is masked, so that it does not pass for bare paper."""
 
 
 def pixel_aspect(dpi: tuple[float, float] | None) -> float:
@@ -45,6 +48,30 @@ def thumbnail(page: Page) -> bytes:
     ].tobytes()
 
 
+def masked_in(edits: Edits, from_page: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """1 for each of the pixels that a mask touches."""
+    hidden = masked(edits.for_layout(), from_page, np.zeros(pixels.shape[:2], np.uint8))
+    return cv2.dilate(hidden, np.ones((3, 3), np.uint8)) if edits.masks or edits.shapes else hidden
+
+
+def hatched(pixels: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """In the pixels themselves, since whatever is only drawn over can be lifted out of a PDF."""
+    if not hidden.any():
+        return pixels
+    (y, x), pitch, pixels = np.nonzero(hidden), max(6, max(hidden.shape) // 90), pixels.copy()
+    greys = np.where((x + y) % pitch < pitch / 5, HATCH[1], HATCH[0])
+    pixels[y, x] = greys[:, None] if pixels.ndim == 3 else greys
+    return pixels
+
+
+def blanked(page: Page, edits: Edits) -> Page:
+    """With nothing left of what is masked."""
+    if not edits.masks and not edits.shapes:
+        return page
+    to_pixels = scaling(page.pixels.shape[1] / page.width, page.pixels.shape[0] / page.height)
+    return replace(page, pixels=hatched(page.pixels, masked_in(edits, to_pixels, page.pixels)), untyped=None)
+
+
 @dataclass(frozen=True, eq=False)
 class Crop:
     pixels: np.ndarray
@@ -67,15 +94,16 @@ def crop(page: Page, place: Place) -> Crop:
 def crops(
     holdings: Holdings, places: Iterable[Place], checkpoint: Callable[[], None] = lambda: None
 ) -> dict[Place, Crop]:
-    """Cut out many words, reading each page once. A word whose original cannot be read is absent."""
+    """Cut out many words, reading each page once. Masks hide their part, and an unreadable original gives none."""
     by_file: dict[tuple[str, str], dict[int, list[Place]]] = {}
     for place in places:
         by_file.setdefault((place.document, place.original), {}).setdefault(place.page, []).append(place)
-    found = {}
+    found, documents = {}, holdings.snapshot().contents.documents
     for source, by_page in by_file.items():
         checkpoint()
         with suppress(CaseError, ScanError):
             for page in holdings.pages(*source, list(by_page), CROP_PIXELS):
-                found.update({place: crop(page, place) for place in by_page[page.index]})
+                shown = blanked(page, documents[source[0]].edits_on(page.index)) if source[0] in documents else page
+                found.update({place: crop(shown, place) for place in by_page[page.index]})
                 checkpoint()
     return found

@@ -45,6 +45,10 @@ def _icon(name: str, colours: theme.Theme) -> QIcon:
     return made
 
 
+def on_accent(name: str) -> QIcon:
+    return QIcon(_pixmap(name, theme.current().on_accent, 3 * SIZE))
+
+
 def application_icon() -> QIcon:
     made = QIcon()
     for side in (16, 32, 48, 64, 128, 256):

@@ -77,7 +77,7 @@ QToolBar::separator {{ background: {border}; width: 1px; margin: 6px 5px; }}
 QToolButton {{ border: 0; border-radius: 5px; padding: 4px; background: transparent; }}
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:focus {{ border: 2px solid {accent}; padding: 2px; }}
-QToolBarExtension {{ padding: 0; background: {selection}; }}
+QToolBarExtension {{ padding: 0; border-radius: 3px; background: {accent}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {selection}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QMenuBar {{ background: {window}; padding: 2px 4px 0; }}
@@ -94,7 +94,8 @@ QPushButton:disabled, QPushButton[primary="true"]:disabled {{
 QLineEdit, QPlainTextEdit {{ background: {panel}; border: 1px solid {border}; border-radius: 5px; padding: 4px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
 QTabBar {{ background: transparent; }}
-QTabBar::tab {{ color: {muted}; padding: 9px 13px 7px; border: 0; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ color: {muted}; padding: 8px 9px 6px; border: 0; border-bottom: 2px solid transparent; }}
+QTabBar QToolButton {{ background: {selection}; padding: 0; border-radius: 0; }}
 QTabBar::tab:hover {{ color: {text}; }}
 QTabBar::tab:focus {{ background: {selection}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}

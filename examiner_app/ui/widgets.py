@@ -2,20 +2,23 @@
 
 import html
 from collections.abc import Callable
+from functools import reduce
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QLabel,
     QLayout,
+    QLayoutItem,
     QPushButton,
     QScrollArea,
     QSizePolicy,
     QSlider,
     QTabBar,
+    QToolBar,
     QToolButton,
     QWidget,
 )
@@ -24,6 +27,7 @@ from examiner_app.ui import icons, theme
 
 W = TypeVar("W", bound=QWidget)
 Margins = tuple[int, int, int, int]
+BAR_MARGINS = (12, 2, 10, 2)
 STRETCH = None
 """Among the items of a row or column, room that takes up what is left."""
 
@@ -48,6 +52,13 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, size: float = 1
     made.setFont(theme.font(size, bold=bold))
     if wrap:
         made.setMinimumWidth(40)  # or one long name would widen its panel
+    return made
+
+
+def small(text: str = "") -> QLabel:
+    """A remark in a bar. It takes the room that is left, and never asks for more."""
+    made = label(text, "muted", wrap=True, size=0.88)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return made
 
 
@@ -113,6 +124,72 @@ def column(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), sp
     return _box(QBoxLayout.Direction.TopToBottom, items, margins, spacing)
 
 
+class Flow(QLayout):
+    """A row that goes on to another line where it is too long, so that no control is lost on a narrow screen."""
+
+    def __init__(self, *items: QWidget, margins: Margins = (0, 0, 0, 0), spacing: int = 12) -> None:
+        super().__init__()
+        self._items: list[QLayoutItem] = []
+        self.setContentsMargins(*margins)
+        self.setSpacing(spacing)
+        for item in items:
+            self.addWidget(item)
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if 0 <= index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:
+        return self._items.pop(index) if 0 <= index < len(self._items) else None
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        places = self._places(QRect(0, 0, width, 0))
+        return max((each.bottom() + 1 for _, each in places), default=0) + self.contentsMargins().bottom()
+
+    def minimumSize(self) -> QSize:
+        sizes = [each.sizeHint() for each in self._items]
+        return reduce(QSize.expandedTo, sizes, QSize(0, 0)).grownBy(self.contentsMargins())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def setGeometry(self, area: QRect) -> None:
+        super().setGeometry(area)
+        for item, place in self._places(area):
+            item.setGeometry(place)
+
+    def _places(self, area: QRect) -> list[tuple[QLayoutItem, QRect]]:
+        inner, shown = area.marginsRemoved(self.contentsMargins()), [each for each in self._items if not each.isEmpty()]
+        x, y, height, places = inner.x(), inner.y(), max((each.sizeHint().height() for each in shown), default=0), []
+        for item in shown:
+            if x > inner.x() and x + item.sizeHint().width() > inner.right() + 1:
+                x, y = inner.x(), y + height + self.spacing() // 4
+            places.append((item, QRect(x, y, item.sizeHint().width(), height)))
+            x += item.sizeHint().width() + self.spacing()
+        return places
+
+
+def labelled(title: str, field: QWidget) -> QWidget:
+    return holding(row(label(title, "muted"), named(field, field.accessibleName() or title), spacing=5))
+
+
+def show_overflow(bar: QToolBar) -> None:
+    """Buttons that do not fit go under one at the end. Qt's own sign for it is a few faint pixels."""
+    more = bar.findChild(QToolButton, "qt_toolbar_ext_button")
+    if more:
+        more.setIcon(icons.on_accent("more"))
+        more.setToolTip("More tools")
+        more.setAccessibleName("More tools")
+
+
 def holding(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
@@ -165,6 +242,10 @@ class Elided(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setFont(theme.font(bold=bold))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def set_muted(self, muted: bool) -> None:
+        self._muted = muted
+        self.update()
 
     def show_text(self, text: str) -> None:
         self.setText(text)

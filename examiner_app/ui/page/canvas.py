@@ -5,11 +5,13 @@ import math
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
+    QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
+    QPen,
     QResizeEvent,
     QTransform,
     QWheelEvent,
@@ -40,13 +42,14 @@ class Canvas(QWidget):
     zoomed = Signal(float, QPointF)
     panned = Signal(QPointF)
     """Both only for the examiner's own movements, which a linked canvas repeats."""
+    looked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.page_size: PageSize | None = None
         self.hint = ""
         self.zoom, self.centre = 1.0, QPointF()
-        self.fitted = True
+        self.fitted, self._tabbed_to = True, False
         self.to_upright = QTransform()
         self._grip: QPointF | None = None
         self._owed, self._anchor = 0.0, QPointF()
@@ -54,7 +57,7 @@ class Canvas(QWidget):
         self._glide.timeout.connect(self._glide_on)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(160, 120)
+        self.setMinimumSize(160, 80)
 
     def lay(self, page_size: PageSize | None, degrees: float = 0) -> None:
         to_upright = upright(page_size, degrees) if page_size else QTransform()
@@ -82,6 +85,12 @@ class Canvas(QWidget):
             else QRectF(0, 0, 1, 1)
         )
 
+    @property
+    def in_view(self) -> QRectF:
+        """The part of the page that is on screen."""
+        page = QRectF(0, 0, self.page_size.width, self.page_size.height) if self.page_size else QRectF()
+        return self.to_view.inverted()[0].mapRect(QRectF(self.rect())) & page
+
     def fitting_zoom(self) -> float:
         bounds = self._bounds()
         room = max(self.width() - 2 * MARGIN, 20), max(self.height() - 2 * MARGIN, 20)
@@ -101,6 +110,7 @@ class Canvas(QWidget):
         x = min(max(centre.x(), bounds.left()), bounds.right())
         self.centre = QPointF(x, min(max(centre.y(), bounds.top()), bounds.bottom()))
         self.zoom, self.fitted = zoom, False
+        self.looked.emit()
         self.update()
 
     def bring_into_view(self, area: QRectF, least: float = 48) -> None:
@@ -153,6 +163,14 @@ class Canvas(QWidget):
                 painter.fillRect(page.adjusted(-spread, 1 - spread, spread, spread + 1), QColor(0, 0, 0, 14))
             painter.fillRect(page, Qt.GlobalColor.white)
             self.draw(painter)
+            if self._tabbed_to and self.hasFocus():
+                painter.setPen(QPen(QColor(theme.current().accent), 3))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(self.rect())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        super().focusInEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.fitted:

@@ -1,19 +1,22 @@
-"""The bar under the page that says what its colours mean, and the controls for viewing."""
+"""The bar under the page: how to use the tool in hand or, with none, what the colours on the page mean."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QMenu, QWidget, QWidgetAction
+from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
 
+from examiner_app.bench import shading
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.pane import no_evidence
-from examiner_app.ui.page.raster import CHANNELS
+from examiner_app.ui.page.tool_advice import ToolAdvice
+from examiner_app.ui.page.tools import TOOLS
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, button, column, holding, label, named, on_panel, row, slider
+from examiner_app.ui.widgets import BAR_MARGINS, Flow, holding, label, named, on_panel, plain_tip, row, slider, small
 
-STAGE_NAMES = ("Stage 1, fine", "Stage 2", "Stage 3, coarse")
+STAGE_NAMES = ("Fine", "Medium", "Coarse")
+PLAIN = "Overlays show the word boxes, what the program measured and left out, and what the model weighed."
 
 
 class Swatch(QWidget):
@@ -37,41 +40,66 @@ class Swatch(QWidget):
 
 def colour_key(colour: str, text: str) -> QWidget:
     red, green, blue = bytes.fromhex(colour[1:])
-    return holding(row(Swatch(((red, green, blue, 255),), 11), label(text, "muted"), spacing=4))
+    return holding(row(Swatch(((red, green, blue, 255),), 11), label(text, "muted", size=0.88), spacing=4))
+
+
+def _keys(named_colours: dict[str, str]) -> QWidget:
+    keys = [colour_key(colour, text) for text, colour in named_colours.items()]
+    return holding(Flow(*keys, margins=BAR_MARGINS, spacing=9))
 
 
 class Legend(Panel):
+    """It keeps its height, so that the page does not jump as a tool or an overlay is switched."""
+
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session)
-        self._view, self._last = view, "attention"
-        self._title, self._low, self._high = label(bold=True), label(role="muted"), label(role="muted")
-        self._ramp = Swatch(colours.ATTENTION, 84)
+        self._view, self.advice = view, ToolAdvice(session, view)
+        self._low, self._high = label(role="muted", size=0.88), label(role="muted", size=0.88)
+        self._ramp = Swatch(colours.ATTENTION, 50)
         self.stage = named(QComboBox(), "Stage of the network")
+        self.stage.setToolTip("Stage of the network")
         self.stage.addItems(STAGE_NAMES)
         self.stage.currentIndexChanged.connect(lambda stage: view.set(stage=stage))
         self.opacity = slider(
             5, 100, round(view.options.opacity * 100), "Opacity", lambda value: view.set(opacity=value / 100)
         )
-        self.opacity.setFixedWidth(84)
-        self.meaning = label(role="muted", wrap=True, size=0.9)
-        scale = row(
-            self._title, self._low, self._ramp, self._high, STRETCH, self.stage, label("Opacity", "muted"), self.opacity
-        )
-        scale.addStrut(self.stage.sizeHint().height())
-        self.setLayout(column(scale, self.meaning, margins=(12, 6, 12, 6), spacing=2))
+        self.opacity.setFixedWidth(60)
+        self.meaning = small()
+        parts = self._low, self._ramp, self._high, self.meaning, self.stage, self.opacity
+        self._overlay = holding(line := row(*parts, margins=BAR_MARGINS, spacing=6))
+        line.setStretch(3, 1)
+        left_out = {reason.value.capitalize(): colour for reason, colour in colours.LEFT_OUT.items()}
+        self._cleaned = _keys({"Handwriting": colours.INK} | left_out)
+        self._habits = _keys({str(habit): colour for habit, colour in shading.HABITS.items()})
+        self._plain = holding(row(small(PLAIN), margins=BAR_MARGINS))
+        self._stack = QStackedLayout(self)
+        for each in (self._plain, self._overlay, self._cleaned, self._habits, self.advice):
+            self._stack.addWidget(each)
+        self.setFixedHeight(2 * self.meaning.fontMetrics().height() + 8)
         on_panel(self)
         view.changed.connect(self.refresh_if_shown)
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, self.height())
+
     def refresh(self) -> None:
-        """With no overlay it stays, greyed, so that the page does not jump as one is switched on and off."""
-        session, options = self.session, self._view.options
-        self._last = options.overlay or self._last
-        attention = self._last == "attention"
-        self.setEnabled(bool(options.overlay))
+        options, tool = self._view.options, TOOLS.get(self._view.options.tool)
+        self.advice.advise(tool.advice if tool else "")
+        if options.overlay:
+            self._explain(options.overlay == "attention")
+        wanted = {
+            self.advice: tool and tool.advice,
+            self._habits: options.habits,
+            self._cleaned: options.cleaned,
+            self._overlay: options.overlay,
+        }
+        self._stack.setCurrentWidget(next((each for each, on in wanted.items() if on), self._plain))
+
+    def _explain(self, attention: bool) -> None:
+        session = self.session
         self.stage.setVisible(attention)
         self._ramp.stops = colours.ATTENTION if attention else colours.EVIDENCE
         self._ramp.update()
-        self._title.setText("Attention" if attention else "Strokes")
         self._low.setText("less" if attention else "against")
         self._high.setText("more" if attention else "for")
         if attention:
@@ -85,33 +113,4 @@ class Legend(Panel):
                 f"{session.name(session.focus.candidate or '')}. Shades are relative to this document."
             )
         self.meaning.setText(meaning)
-
-
-class AdjustMenu(QMenu):
-    """Brightness, contrast and colour channels."""
-
-    def __init__(self, parent: QWidget, view: View) -> None:
-        super().__init__(parent)
-        self.brightness = slider(-100, 100, 0, "Brightness", lambda value: view.adjust(brightness=value))
-        self.contrast = slider(-100, 100, 0, "Contrast", lambda value: view.adjust(contrast=value))
-        self.channel = named(QComboBox(), "Channel")
-        self.channel.addItems(CHANNELS)
-        self.channel.currentTextChanged.connect(lambda name: view.adjust(channel=name))
-        self.inverted = QCheckBox("Negative")
-        self.inverted.toggled.connect(lambda on: view.adjust(inverted=on))
-        fields = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignLeft)
-        for field in (self.brightness, self.contrast, self.channel):
-            fields.addRow(field.accessibleName(), field)
-        note = label("For viewing only. The scan and the results stay as they are.", "muted", wrap=True, size=0.9)
-        last = row(self.inverted, STRETCH, button("Reset", self.reset))
-        body = holding(column(fields, last, note, margins=(12, 12, 12, 10), spacing=8))
-        body.setFixedWidth(280)
-        holder = QWidgetAction(self)
-        holder.setDefaultWidget(body)
-        self.addAction(holder)
-
-    def reset(self) -> None:
-        self.brightness.setValue(0)
-        self.contrast.setValue(0)
-        self.channel.setCurrentIndex(0)
-        self.inverted.setChecked(False)
+        self.meaning.setToolTip(plain_tip(meaning))

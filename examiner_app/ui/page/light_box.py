@@ -1,102 +1,50 @@
-"""One page laid over the other at true scale."""
+"""One page laid over the other, with the controls that align them. Each alignment is kept in the case."""
 
-from dataclasses import replace
+import math
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
+from PySide6.QtCore import QRectF, QSize, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QStackedLayout, QToolBar
 
 from examiner_app.actions.focus import Spot
-from examiner_app.case.records import PageSize
-from examiner_app.ui.page.canvas import ARROWS, Canvas, upright
+from examiner_app.bench.superimposing import TINTS
+from examiner_app.case import poses
+from examiner_app.case.bench_records import SIZE_RANGE, Alignment, Excerpt, Pose
+from examiner_app.case.excerpts import with_room
+from examiner_app.layout.model import Box
+from examiner_app.ui import icons
+from examiner_app.ui.page.gauge import Gauge
+from examiner_app.ui.page.glass import Glass, Sheet
 from examiner_app.ui.page.legend import Swatch
 from examiner_app.ui.page.options import View
-from examiner_app.ui.page.raster import Raster
+from examiner_app.ui.page.page_canvas import box_of
+from examiner_app.ui.page.tool_advice import ToolAdvice
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, Banner, Elided, button, column, label, named, on_panel, row, rule, slider
+from examiner_app.ui.widgets import (
+    BAR_MARGINS,
+    Banner,
+    Elided,
+    Flow,
+    button,
+    column,
+    holding,
+    labelled,
+    named,
+    on_panel,
+    row,
+    rule,
+    slider,
+    small,
+)
 from examiner_app.workflow.task import Task
 
-TINTS = (0, 90, 215), (225, 40, 30)
-
-
-class Glass(Canvas):
-    """The canvas's own page lies still. The upper one is dragged and turned."""
-
-    def __init__(self, view: View) -> None:
-        super().__init__()
-        self._view = view
-        self.base: Raster | None = None
-        self.upper: Raster | None = None
-        self.upper_size: PageSize | None = None
-        self.pivot, self.shift = QPointF(), QPointF()
-        """The point of the upper page that it turns about, and where on the lower, upright page that lies."""
-        self.quarter_turns, self.degrees, self.opacity, self.tinted = 0.0, 0.0, 0.7, True
-        self._held: QPointF | None = None
-        self.setCursor(Qt.CursorShape.SizeAllCursor)
-        self.setAccessibleName("Light box")
-
-    @property
-    def true_scale(self) -> float | None:
-        """Pixels of the lower page to one of the upper."""
-        if self.page_size and self.page_size.resolution and self.upper_size and self.upper_size.resolution:
-            return self.page_size.resolution[0] / self.upper_size.resolution[0]
-        return None
-
-    @property
-    def upper_to_view(self) -> QTransform:
-        assert self.upper_size is not None
-        scale = self.true_scale or 1
-        laid = upright(self.upper_size, self.quarter_turns + self.degrees) * QTransform.fromScale(scale, scale)
-        move = self.shift - laid.map(self.pivot)
-        return laid * QTransform.fromTranslate(move.x(), move.y()) * self.desk_to_view
-
-    def set(self, **fields: object) -> None:
-        for name, value in fields.items():
-            setattr(self, name, value)
-        self.update()
-
-    def draw(self, painter: QPainter) -> None:
-        below, above = (replace(self._view.options.adjustment, tint=each if self.tinted else None) for each in TINTS)
-        if self.upper and self.upper_size:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(Qt.GlobalColor.white)
-            painter.drawPolygon(self.upper_to_view.map(self.upper.outline))
-        if self.base:
-            self.base.draw(painter, self.to_view, below)
-        if self.upper and self.upper_size:
-            painter.setPen(Qt.GlobalColor.gray)
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawPolygon(self.upper_to_view.map(self.upper.outline))
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
-            painter.setOpacity(self.opacity)
-            self.upper.draw(painter, self.upper_to_view, above)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
-            self._held = event.position()
-        else:
-            super().mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._held is not None:
-            self.set(shift=self.shift + (event.position() - self._held) / self.zoom)
-            self._held = event.position()
-        super().mouseMoveEvent(event)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._held = None
-        super().mouseReleaseEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in ARROWS:
-            self.set(shift=self.shift + ARROWS[Qt.Key(event.key())] / self.zoom)
-        else:
-            super().keyPressEvent(event)
-
-
-def _pages(*spots: Spot) -> object:
-    return tuple((each.document, each.page) for each in spots)
+BLENDS = {"Blue and red": "tinted", "Own colours": "plain", "Difference": "difference", "Flicker": "tinted"}
+SAVE_MS = 700
+"""A run of nudges is one entry in the audit trail, made once they have stopped for so long."""
+ALIGNING_WIDTH = 2000
+"""Pixels across what is in view that are enough to align by."""
+HOW = "Drag the upper page, or nudge it with the arrow keys. Shift-drag, or Alt with the arrows, moves both."
+BY_THE_PROGRAM = "This is the best overlap that the program found. Any two writings overlap in part."
 
 
 class LightBox(Panel):
@@ -104,104 +52,224 @@ class LightBox(Panel):
 
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session)
-        glass = self.glass = Glass(view)
+        self.view, self._tool = view, "select"
+        glass = self.glass = Glass(session, view)
+        self.tools = QToolBar()
+        self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
         self._names = Elided(bold=True), Elided(bold=True)
-        self.turn = named(QDoubleSpinBox(decimals=1, minimum=-180, maximum=180, singleStep=0.5), "Turn")
-        self.turn.setSuffix("°")
-        self.turn.valueChanged.connect(lambda value: glass.set(degrees=value))
-        opacity = slider(0, 100, 70, "Opacity of the upper page", lambda value: glass.set(opacity=value / 100))
-        opacity.setFixedWidth(110)
-        tinted = QCheckBox("Tint")
-        tinted.setChecked(True)
-        tinted.toggled.connect(lambda on: glass.set(tinted=on))
+        self._swatches = [Swatch(((*each, 255),), 11) for each in TINTS]
+        names = row(self._swatches[0], self._names[0], self._swatches[1], self._names[1], margins=(12, 5, 12, 5))
         self._unscaled: list[Spot] = []
-        self._pair: tuple[Spot, Spot] | None = None
-        self._alignments: dict[object, tuple[object, QPointF, QPointF, float]] = {}
-        """By the two pages: the spots that were in focus, and how the upper page lay."""
         self.set_scale = button("Set the Scale…", lambda: self.scale_asked.emit(self._unscaled[0]))
         self.unscaled = Banner("caution", "", self.set_scale)
-        swatches = [Swatch(((*each, 255),), 11) for each in TINTS]
-        names = row(swatches[0], self._names[0], swatches[1], self._names[1], margins=(12, 8, 12, 8))
-        controls = label("Turn", "muted"), self.turn, label("Opacity", "muted"), opacity, tinted, STRETCH
-        self.advice = label(role="muted", wrap=True, size=0.9)
-        foot = column(
-            row(*controls, button("Line up again", self._line_up)), self.advice, margins=(12, 6, 12, 6), spacing=4
-        )
-        layout = column(names, self.unscaled, glass, rule(), foot)
-        layout.setStretch(2, 1)
+        self.gauge, self.advice, self.remark = Gauge(glass), ToolAdvice(session, view), small()
+        self._foot = QStackedLayout()
+        self._foot.addWidget(holding(row(self.remark, margins=BAR_MARGINS)))
+        self._foot.addWidget(self.advice)
+        foot = holding(self._foot)
+        foot.setFixedHeight(2 * self.remark.fontMetrics().height() + 6)
+        layout = column(self.tools, rule(), names, self.unscaled, glass, self.gauge, self._controls(), foot)
+        layout.setStretch(4, 1)
         self.setLayout(layout)
         on_panel(self)
-        view.changed.connect(glass.update)
+        self._kept: Alignment | None = None
+        self._unsaved: dict[object, Pose] = {}
+        """Those of a read-only case."""
+        self._saver = QTimer(self, singleShot=True, interval=SAVE_MS)
+        self._saver.timeout.connect(self._save)
+        glass.posed.connect(self._saver.start)
+        glass.posed.connect(self._describe)
+        glass.looked.connect(self._light_names)
+        for signal in (glass.let_go, session.leaving):
+            signal.connect(self._save_if_moved)
+        session.opened.connect(self._unsaved.clear)
+        self.advice.named.connect(glass.setFocus)
+        view.changed.connect(self.refresh_if_shown)
+
+    def _controls(self) -> Flow:
+        glass = self.glass
+        self.blend = named(QComboBox(), "How the pages are shown")
+        self.blend.addItems(list(BLENDS))
+        self.blend.currentTextChanged.connect(self._blend)
+        self.opacity = slider(0, 100, 80, "Opacity of the upper page", lambda value: glass.set(opacity=value / 100))
+        self.opacity.setFixedWidth(70)
+        self.turn = QDoubleSpinBox(decimals=1, minimum=-180, maximum=180, singleStep=0.5, suffix="°", wrapping=True)
+        self.turn.valueChanged.connect(lambda degrees: glass.reshape(degrees=degrees + self._upright_turn))
+        low, high = (100 * each for each in SIZE_RANGE)
+        self.scale = QDoubleSpinBox(decimals=1, minimum=low, maximum=high, singleStep=0.5, suffix="%")
+        self.scale.valueChanged.connect(lambda percent: glass.reshape(size=round(percent / 100, 4)))
+        for each in (self.turn, self.scale):
+            each.setKeyboardTracking(False)
+        self.resizing = QCheckBox("Aligning may resize")
+        self.resizing.toggled.connect(lambda on: glass.set(may_resize=on))
+        fields = labelled("Opacity", self.opacity), labelled("Turn", self.turn), labelled("Size", self.scale)
+        self._adjusters = self.blend, *fields, self.resizing
+        return Flow(*self._adjusters, margins=(12, 2, 10, 0))
+
+    def _blend(self, title: str) -> None:
+        self.glass.set(blend=BLENDS[title], flickers=title == "Flicker")
+        self.opacity.setEnabled(title not in ("Difference", "Flicker"))
+        self._light_names()
+
+    def _light_names(self) -> None:
+        """While one page is shown alone, the other's name fades."""
+        for layer, name, swatch in zip(("lower", "upper"), self._names, self._swatches, strict=True):
+            name.set_muted(self.glass.alone not in (None, layer))
+            swatch.setEnabled(self.glass.alone is None and self.glass.blend != "plain")
+
+    def excerpts(self) -> list[Excerpt]:
+        return [self.glass.excerpt()] if self.glass.upper else []
 
     def refresh(self) -> None:
         session, glass = self.session, self.glass
         contents, lower, upper = session.contents, session.focus.questioned, session.focus.other
         for name, spot in zip(self._names, (lower, upper), strict=True):
             name.show_text(session.full_name(spot.document) if spot else "")
+        if self._tool != self.view.options.tool:
+            self._tool = self.view.options.tool
+            glass.take_tool(self._tool)
+            glass.setFocus()
         if lower is None or upper is None:
             self.is_new(None)
-            self.unscaled.say("")
-            glass.set(
-                hint="Choose a questioned document and an exemplar to lay one over the other.", base=None, upper=None
-            )
+            self._clear("Choose a questioned document and an exemplar to lay one over the other.")
+        elif self.is_new(
+            [(e, contents.page_size(e.document, e.page), contents.reading(e.document)) for e in (lower, upper)]
+        ):
+            self._clear("Laying the pages…")
+            self._fetch(lower, upper)
+        elif glass.upper and not self._saver.isActive() and self._stored() != self._kept:
+            self._take_pose()  # it has been undone or redone
+        self._describe()
+
+    def _clear(self, hint: str) -> None:
+        self._saver.stop()
+        for job in ("light box", "aligning"):
+            self.session.jobs.forget(job)
+        self.glass.set(hint=hint, spot=None, scan=None, upper=None)
+        self.glass.take_tool(self._tool)
+
+    def _fetch(self, *spots: Spot) -> None:
+        contents, viewer, glass = self.session.contents, self.session.viewer, self.glass
+
+        def fetch(spot: Spot, task: Task) -> Sheet:
+            task.checkpoint()
+            page = viewer.page(spot.document, contents.exhibit_of(spot.document).sha256, spot.page)
+            description = viewer.description(reading) if (reading := contents.reading(spot.document)) else None
+            turns = [each.rotation for each in (description.pages if description else ()) if each.index == spot.page]
+            return Sheet(page.pixels, spot, contents.page_size(spot.document, spot.page), round(sum(turns) / 90))
+
+        def lay(sheets: list[Sheet]) -> None:
+            lower, upper = sheets
+            glass.lay(lower.size, 90 * lower.quarter_turns)
+            glass.set(hint="", spot=lower.spot, scan=lower, upper=upper, quarter_turns=lower.quarter_turns)
+            self.resizing.setChecked(glass.true_scale is None)
+            self._take_pose()
+            self._look()
+
+        self.session.jobs.look("light box", lambda task: [fetch(each, task) for each in spots], lay)
+
+    @property
+    def _spots(self) -> tuple[Spot, Spot]:
+        assert self.glass.scan is not None and self.glass.upper is not None
+        return self.glass.scan.spot, self.glass.upper.spot
+
+    @property
+    def _words(self) -> tuple[Box, Box] | None:
+        lower, upper = self._spots
+        return (lower.word, upper.word) if lower.word and upper.word else None
+
+    @property
+    def _upright_turn(self) -> float:
+        """The turn at which both pages are the right way up."""
+        lower, upper = self.glass.scan, self.glass.upper
+        return 90.0 * (upper.quarter_turns - lower.quarter_turns) if lower and upper else 0.0
+
+    def _stored(self) -> Alignment | None:
+        lower, upper = ((each.document, each.page) for each in self._spots)
+        return poses.kept_alignment(self.session.contents, lower, upper, self._words)
+
+    def _first_pose(self) -> Pose:
+        """On the two words in focus if there are two, and otherwise on the pages' middles."""
+        onto, pivot = (
+            QRectF(*each).center() for each in self._words or [(0, 0, e.width, e.height) for e in self.glass.sizes]
+        )
+        return Pose(pivot=(pivot.x(), pivot.y()), onto=(onto.x(), onto.y()), degrees=self._upright_turn)
+
+    def _take_pose(self) -> None:
+        kept = self._kept = self._stored()
+        self.glass.set(pose=self._unsaved.get(self._spots) or (kept.pose if kept else self._first_pose()))
+        self._describe()
+
+    def _look(self) -> None:
+        words = self._words or (self._kept and self._kept.words)
+        self.glass.bring_into_view(QRectF(*words[0]), 110) if words else self.glass.fit()
+
+    def _save_if_moved(self) -> None:
+        if self._saver.isActive():
+            self._save()
+
+    def _save(self) -> None:
+        self._saver.stop()
+        if not self.session.can_edit():
+            self._unsaved[self._spots] = self.glass.pose
             return
-        sizes = [contents.page_size(each.document, each.page) for each in (lower, upper)]
-        readings = [contents.reading(each.document) for each in (lower, upper)]
-        if not self.is_new((lower, upper, sizes, readings)):
+        lower, upper = ((each.document, each.page) for each in self._spots)
+        new = Alignment(lower=lower, upper=upper, words=self._words, pose=self.glass.pose)
+        alignment = self._kept.changed(pose=new.pose) if self._kept else new
+        self.session.edit(lambda _: poses.align(self.session.contents, alignment))
+
+    def _adopt(self, pose: Pose) -> None:
+        self.glass.move_to(pose)
+        self._save()
+
+    def start_again(self) -> None:
+        if self.glass.upper:
+            self._adopt(self._first_pose())
+            self._look()
+
+    def align(self) -> None:
+        """On the word in focus if that is in view, and otherwise on all that is."""
+        glass, words = self.glass, self.glass.upper and self._words
+        if not (glass.scan and glass.upper) or glass.in_view.isEmpty():
             return
-        if self._pair:
-            self._alignments[_pages(*self._pair)] = self._pair, glass.pivot, glass.shift, self.turn.value()
-            self._pair = None
-        glass.set(hint="Laying the pages…", base=None, upper=None)
-        viewer = session.viewer
+        on_word = words and glass.in_view.contains(QRectF(*words[0]))
+        area = with_room(words[0]) if words and on_word else box_of(glass.in_view)
+        enlarged = ALIGNING_WIDTH / max(area[2:])
+        upper = enlarged * math.sqrt(abs(glass.upper_to_lower.determinant()))
+        pictures = [
+            e.level(times * e.area.width() / 2)[0] for e, times in ((glass.scan, enlarged), (glass.upper, upper))
+        ]
+        sizes, start, resizing = glass.sizes, glass.pose, glass.may_resize
+        self.remark.setText("Aligning…")
+        self.session.jobs.look(
+            "aligning",
+            lambda task: poses.pose_by_ink(pictures, sizes, area, start, resizing, task.checkpoint),
+            self._adopt,
+        )
 
-        def fetch(task: Task) -> list[tuple[Raster, float]]:
-            fetched = []
-            for spot, page_size, reading in zip((lower, upper), sizes, readings, strict=True):
-                task.checkpoint()
-                page = viewer.page(spot.document, contents.exhibit_of(spot.document).sha256, spot.page)
-                description = viewer.description(reading) if reading else None
-                turns = [
-                    each.rotation for each in (description.pages if description else ()) if each.index == spot.page
-                ]
-                fetched.append((Raster(page.pixels, page_size.width, page_size.height), round(sum(turns) / 90) * 90.0))
-            return fetched
-
-        def lay(fetched: list[tuple[Raster, float]]) -> None:
-            glass.lay(sizes[0], fetched[0][1])
-            glass.set(
-                hint="", base=fetched[0][0], upper=fetched[1][0], upper_size=sizes[1], quarter_turns=fetched[1][1]
-            )
-            self._say_scale(
-                [each for each, page_size in zip((lower, upper), sizes, strict=True) if not page_size.resolution]
-            )
-            self._line_up()
-            self._pair = lower, upper
-            kept = self._alignments.get(_pages(lower, upper))
-            if kept and (kept[0] == self._pair or not (lower.word and upper.word)):
-                glass.set(pivot=kept[1], shift=kept[2])
-                self.turn.setValue(kept[3])
-
-        session.jobs.look("light box", fetch, lay)
-
-    def _say_scale(self, unscaled: list[Spot]) -> None:
+    def _describe(self) -> None:
+        glass, pose = self.glass, self.glass.pose
+        for field, value in (
+            (self.turn, (pose.degrees - self._upright_turn + 180) % 360 - 180),
+            (self.scale, 100 * pose.size),
+        ):
+            field.blockSignals(True)
+            field.setValue(value)
+            field.blockSignals(False)
+        for each in self._adjusters:
+            each.setEnabled(glass.upper is not None)
+        unscaled = [sheet.spot for sheet in (glass.scan, glass.upper) if sheet and not sheet.size.resolution]
         names = " and ".join(self.session.name(each.document) for each in unscaled)
-        warning = f"Not at true scale: the resolution of {names} is unknown."
         self._unscaled = [each for each in unscaled if self.session.can_edit(each.document)]
         self.set_scale.setVisible(bool(self._unscaled))
-        self.unscaled.say(warning if unscaled else "")
-        how = "Drag the upper page, or nudge it with the arrow keys. Shift-drag moves both."
-        self.advice.setText(how if unscaled else f"Both pages are at one true scale. {how}")
-
-    def _line_up(self) -> None:
-        """On the two words in focus if there are two, and otherwise on the pages' middles."""
-        glass, lower, upper = self.glass, self.session.focus.questioned, self.session.focus.other
-        if not (lower and upper and glass.upper):
-            return
-        self.turn.setValue(0)
-        if lower.word and upper.word:
-            glass.set(pivot=QRectF(*upper.word).center(), shift=glass.to_upright.map(QRectF(*lower.word).center()))
-            glass.bring_into_view(QRectF(*lower.word), 110)
-        else:
-            glass.set(pivot=glass.upper.area.center(), shift=QPointF())
-            glass.fit()
+        self.unscaled.say(f"Not at true scale: the resolution of {names} is unknown." if unscaled else "")
+        scale = (
+            "Both pages are at one true scale." if pose.size == 1 else "NOT AT TRUE SCALE: the upper page is resized."
+        )
+        said = scale * (not unscaled), BY_THE_PROGRAM if pose.method == "by the program" else HOW
+        self.remark.setText(" ".join(said).strip() if glass.upper else "")
+        self.advice.advise(glass.tool.advice)
+        self._foot.setCurrentIndex(bool(glass.tool.advice))
+        self._light_names()
+        self.gauge.refresh()
+        glass.update()

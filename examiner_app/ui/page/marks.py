@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF, QTransform
 
-from examiner_app.case.measuring import measurement_text
 from examiner_app.case.records import Edits, PageSize, Point
 from examiner_app.engine.two_hands import HandRegion
-from examiner_app.layout.model import Box
+from examiner_app.layout.model import Box, Shape
+from examiner_app.report.annotations import Labels, leader, measurement_path
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 
@@ -33,17 +33,47 @@ def handles(area: QRectF) -> dict[tuple[int, int], QPointF]:
     }
 
 
-def tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> QPointF:
-    """A small label whose lower left is at `corner`. Gives the corner for one beside it."""
+def under_the_ink(painter: QPainter, negative: bool) -> None:
+    """From here on marks tint the paper, and the ink shows through them."""
+    modes = QPainter.CompositionMode
+    painter.setCompositionMode(modes.CompositionMode_Screen if negative else modes.CompositionMode_Multiply)
+
+
+def _tag_size(painter: QPainter, text: str) -> QSizeF:
     painter.setFont(theme.font(0.85, bold=True))
-    size = painter.fontMetrics().size(0, text)
-    area = QRectF(corner.x(), corner.y() - size.height() - 3, size.width() + 10, size.height() + 3)
+    return QSizeF(painter.fontMetrics().size(0, text)) + QSizeF(8, 2)
+
+
+def tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> None:
+    """A small label whose lower left is at `corner`."""
+    size = _tag_size(painter, text)
+    area = QRectF(corner - QPointF(0, size.height()), size)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colour))
+    painter.setBrush(faded(colour, 24))
     painter.drawRoundedRect(area, 3, 3)
-    painter.setPen(QColor("white"))
+    painter.setPen(QColor(colour))
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
-    return area.bottomRight() + QPointF(4, 0)
+
+
+def shape_path(shape: Shape) -> QPainterPath:
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(*each) for each in shape.points]))
+    if not shape.brush:
+        path.closeSubpath()
+        return path
+    path.lineTo(path.currentPosition() + QPointF(0.01, 0))  # or a dab would have no outline
+    brush = QPen(QColor(), shape.brush, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    return QPainterPathStroker(brush).createStroke(path)
+
+
+def masks(painter: QPainter, to_view: QTransform, edits: Edits) -> None:
+    boxes = [Shape(((x, y), (x + w, y), (x + w, y + h), (x, y + h))) for x, y, w, h in edits.masks]
+    for shape in (*boxes, *edits.shapes):
+        path = to_view.map(shape_path(shape))
+        painter.fillPath(path, faded(colours.MASK, 70))
+        painter.fillPath(path, QBrush(faded(colours.MASK, 120), Qt.BrushStyle.BDiagPattern))
+        if not shape.brush:
+            painter.strokePath(path, QPen(QColor(colours.MASK), 1.5))
 
 
 def words(painter: QPainter, to_view: QTransform, outlines: Sequence[QPolygonF], colour: str) -> None:
@@ -61,7 +91,7 @@ def chosen(painter: QPainter, to_view: QTransform, box: Box, *, grips: bool) -> 
     painter.drawRect(area)
     if grips:
         painter.setPen(QPen(QColor(colours.CHOSEN), 1))
-        painter.setBrush(QColor("white"))
+        painter.setBrush(QColor(colours.CHOSEN))
         for each in handles(area).values():
             painter.drawRect(QRectF(each.x() - 2.5, each.y() - 2.5, 5, 5))
 
@@ -75,10 +105,7 @@ def regions(painter: QPainter, to_view: QTransform, edits: Edits, page_size: Pag
             inside.addRect(to_view.mapRect(QRectF(*box)))
             outside = outside.subtracted(inside)
         painter.fillPath(outside, faded(colours.MASK, 110))
-    for box in edits.masks:
-        area = to_view.mapRect(QRectF(*box))
-        painter.fillRect(area, faded(colours.MASK, 60))
-        painter.fillRect(area, QBrush(faded(colours.MASK, 120), Qt.BrushStyle.BDiagPattern))
+    masks(painter, to_view, edits)
     for boxes, colour, text in ((edits.masks, colours.MASK, "Masked"), (edits.keep, colours.KEEP, "Kept")):
         for box in boxes:
             area = to_view.mapRect(QRectF(*box))
@@ -101,29 +128,12 @@ def hands(painter: QPainter, to_view: QTransform, found: Sequence[HandRegion]) -
 
 
 def measurement(
-    painter: QPainter,
-    to_view: QTransform,
-    points: Sequence[Point],
-    page_size: PageSize,
-    note: str = "",
-    *,
-    lit: bool = False,
-    told: bool = True,
+    painter: QPainter, to_view: QTransform, points: Sequence[Point], text: str, labels: Labels, *, lit: bool = False
 ) -> None:
-    shown = [to_view.map(QPointF(*each)) for each in points]
-    colour = colours.CHOSEN if lit else colours.MEASURE
-    path = QPainterPath()
-    path.addPolygon(QPolygonF(shown))
-    if len(shown) == 3:
-        first, second = QLineF(shown[1], shown[0]), QLineF(shown[1], shown[2])
-        radius, sweep = min(24, first.length(), second.length()), (first.angleTo(second) + 180) % 360 - 180
-        circle = QRectF(shown[1].x() - radius, shown[1].y() - radius, 2 * radius, 2 * radius)
-        path.arcMoveTo(circle, first.angle())
-        path.arcTo(circle, first.angle(), sweep)
-    for each in shown:
-        path.addEllipse(each, 2.5, 2.5)
-    painter.strokePath(path, QPen(QColor(255, 255, 255, 210), 3.5))
-    painter.strokePath(path, QPen(QColor(colour), 1.5))
-    text = measurement_text(points, page_size) + (f" · {note}" if note else "")
-    if told:
-        tag(painter, max(shown, key=QPointF.x) + QPointF(8, -4), text, colour)
+    shown, colour = [to_view.map(QPointF(*each)) for each in points], colours.CHOSEN if lit else colours.MEASURE
+    painter.strokePath(measurement_path(shown, 4), QPen(QColor(colour), 1.5))
+    if text:
+        area = labels.place(_tag_size(painter, text), shown, 6)
+        painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DotLine))
+        painter.drawLine(leader(area, shown))
+        tag(painter, area.bottomLeft(), text, colour)

@@ -4,17 +4,22 @@ from dataclasses import replace
 from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QPainter, QPolygonF, QTransform
 
 from examiner_app.actions.focus import Side, Spot
+from examiner_app.bench.enhancing import CHANNELS
+from examiner_app.bench.habits import Habits
+from examiner_app.case.bench_records import Excerpt
 from examiner_app.case.records import Edits, Measurement
 from examiner_app.engine.two_hands import HandRegion
-from examiner_app.layout.geometry import outline
+from examiner_app.layout.geometry import outline, overlaps
 from examiner_app.layout.model import Box, PageLayout
+from examiner_app.report.annotations import draw_guides
 from examiner_app.ui.page import colours, marks
-from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.options import View
-from examiner_app.ui.page.raster import CHANNELS, Adjustment, Raster
+from examiner_app.ui.page.page_canvas import PageCanvas
+from examiner_app.ui.page.raster import Raster
+from examiner_app.ui.page.shading import Shading
 from examiner_app.ui.session import Session
 
 LEVEL_ENOUGH = 4
@@ -23,16 +28,15 @@ NEAR = 6
 """Screen pixels within which a click is on a line."""
 
 
-class PageView(Canvas):
+class PageView(PageCanvas):
     picked = Signal()
 
     def __init__(self, session: Session, view: View, side: Side) -> None:
-        super().__init__()
-        self.session, self.view, self.side = session, view, side
-        self.spot: Spot | None = None
-        self.scan: Raster | None = None
+        super().__init__(session, view)
+        self.side = side
         self.cleaned: Raster | None = None
-        self.overlay: Raster | None = None
+        self.overlay: Shading | None = None
+        self.guides: Habits | None = None
         self.found: PageLayout | None = None
         self.edits = Edits()
         self.words: list[Box] = []
@@ -42,12 +46,8 @@ class PageView(Canvas):
         self.setAccessibleName("Questioned page" if side == "questioned" else "Known page")
 
     @property
-    def editable(self) -> bool:
-        return self.spot is not None and self.session.can_edit(self.spot.document)
-
-    @property
     def shows_boxes(self) -> bool:
-        return self.view.options.boxes
+        return self.view.options.boxes and not self.view.options.habits
 
     @property
     def rotation(self) -> float:
@@ -66,9 +66,9 @@ class PageView(Canvas):
         return boxes if self.edits.words is None else list(filter(self.edits.for_layout().counts, boxes))
 
     @property
-    def measurements(self) -> list[Measurement]:
-        here = (self.spot.document, self.spot.page) if self.spot else None
-        return [each for each in self.session.contents.measurements.values() if (each.document, each.page) == here]
+    def regions(self) -> list[Box]:
+        """A freehand mask goes by the box around it."""
+        return [*(each.box for each in self.edits.shapes), *self.edits.masks, *self.edits.keep]
 
     @property
     def hands(self) -> list[HandRegion]:
@@ -84,9 +84,12 @@ class PageView(Canvas):
     def pick_at(self, position: QPointF, *, add: bool = False) -> None:
         point, word = self.to_page(position), self.word_at(position)
         measurement = next((each for each in self.measurements if self._touches(each, position)), None)
+        shapes = [each.box for each in self.edits.shapes if marks.shape_path(each).contains(point)]
         regions = [box for box in (*self.edits.masks, *self.edits.keep) if QRectF(*box).contains(point)]
-        if measurement:
+        if measurement and self.shows_measurements:
             self.pick(measurement=measurement)
+        elif shapes and not add:
+            self.pick(region=shapes[0])
         elif word and add:
             self.pick([each for each in self.words if each != word] if word in self.words else [*self.words, word])
         elif word:
@@ -105,6 +108,24 @@ class PageView(Canvas):
         self.picked.emit()
         self.update()
 
+    def pick_next(self, step: int, *, add: bool = False) -> None:
+        """Through the words in reading order, and then the regions and measurements."""
+        words, regions = self.boxes, [] if add else self.regions
+        things = [*words, *regions, *(() if add else self.measurements)]
+        if not things:
+            return
+        picked = self.measurement or self.region or next(reversed(self.words), None)
+        at = ((things.index(picked) + step) if picked in things else min(step, 0)) % len(things)
+        if isinstance(thing := things[at], Measurement):
+            self.pick(measurement=thing)
+            area = QPolygonF([QPointF(*each) for each in thing.points]).boundingRect()
+        else:
+            before = [each for each in self.words if add and each != thing]
+            self.pick([*before, thing]) if at < len(words) else self.pick(region=thing)
+            area = QRectF(*thing)
+        if not self.in_view.contains(area.center()):
+            self.pan_by(-self.from_middle(self.to_view.map(area.center())))
+
     def _touches(self, measurement: Measurement, position: QPointF) -> bool:
         points = [self.to_view.map(QPointF(*each)) for each in measurement.points]
         for start, end in pairwise(points):
@@ -120,26 +141,38 @@ class PageView(Canvas):
             return [QPolygonF([QPointF(*each) for each in quad.tolist()]) for quad in quads]
         return [QPolygonF(QRectF(*box)) for box in self.boxes]
 
-    def draw(self, painter: QPainter) -> None:
-        assert self.page_size is not None
-        options, to_view = self.view.options, self.to_view
+    def excerpt(self, box: Box | None = None) -> Excerpt:
+        """A region that was drawn for a chart goes without the word boxes and the model's overlay."""
+        options, plain = self.view.options, super().excerpt(box)
+        plain = plain.changed(cleaned=self.cleaned is not None, habits=options.habits if self.guides else ())
+        if box:
+            return plain
+        boxes = [each for each in self.boxes if self.shows_boxes and overlaps([each], [plain.box]).any()]
+        kept = self.overlay.kept(plain.box, options.opacity) if self.overlay else None
+        return plain.changed(word_boxes=boxes, map=kept)
+
+    def draw_page(self, painter: QPainter, to_view: QTransform) -> None:
+        options, adjustment = self.view.options, self.adjustment
         if self.cleaned:
             self.cleaned.draw(painter, to_view)
         elif self.scan:
-            grey = self.overlay and options.overlay == "evidence" and options.adjustment.channel == CHANNELS[0]
             # Blue ink would pass for ink that speaks for the candidate.
-            self.scan.draw(
-                painter, to_view, replace(options.adjustment, channel="Grey") if grey else options.adjustment
-            )
+            grey = self.overlay and options.overlay == "evidence" and adjustment.channel == CHANNELS[0]
+            self.scan.draw(painter, to_view, replace(adjustment, channel="Grey") if grey else adjustment)
         if self.overlay:
             painter.save()
             painter.setOpacity(options.opacity)
-            if options.overlay == "attention" and not options.adjustment.inverted:  # as a highlighter: ink stays dark
-                painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
+            marks.under_the_ink(painter, adjustment.inverted)
             self.overlay.draw(painter, to_view)
             painter.restore()
+
+    def draw_marks(self, painter: QPainter) -> None:
+        assert self.page_size is not None
+        options, to_view = self.view.options, self.to_view
         marks.regions(painter, to_view, self.edits, self.page_size)
         marks.hands(painter, to_view, self.hands)
+        if self.guides:
+            draw_guides(painter, to_view, self.guides.marks(options.habits), 1.0)
         if self.shows_boxes:
             coloured = options.overlay == "evidence" or options.cleaned
             marks.words(painter, to_view, self._outlines(), colours.MASK if coloured else colours.WORD)
@@ -147,22 +180,4 @@ class PageView(Canvas):
             marks.chosen(
                 painter, to_view, box, grips=self.editable and len(self.words) == 1 and options.tool == "select"
             )
-        for each in self.measurements:
-            lit = each == self.measurement
-            marks.measurement(
-                painter, to_view, each.points, self.page_size, each.note, lit=lit, told=lit or options.labels
-            )
-        self._draw_keys(painter)
-
-    def _draw_keys(self, painter: QPainter) -> None:
-        options, corner = self.view.options, QPointF(8, self.height() - 8)
-        if self.found and self.found.is_repeat:
-            marks.tag(painter, corner, "A copy of another page, which alone is compared", colours.MASK)
-        elif self.cleaned:
-            corner = marks.tag(painter, corner, "Handwriting", colours.INK)
-            for reason, colour in colours.LEFT_OUT.items():
-                corner = marks.tag(painter, corner, reason.value.capitalize(), colour)
-        elif options.cleaned:
-            marks.tag(painter, corner, "Cleaning…", colours.MASK)
-        elif options.adjustment != Adjustment():
-            marks.tag(painter, corner, "Adjusted for viewing", colours.MASK)
+        self.draw_measurements(painter, self.measurement)

@@ -6,6 +6,9 @@ from typing import Any
 from PySide6.QtCore import QRectF, Signal
 
 from examiner_app.actions.focus import Side, Spot
+from examiner_app.bench.habits import Habits
+from examiner_app.case.bench_records import ModelMap
+from examiner_app.case.measure_table import page_habits
 from examiner_app.case.measuring import scale_text
 from examiner_app.case.records import PageSize
 from examiner_app.case.results import Reading
@@ -13,8 +16,10 @@ from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import WORKING_PIXELS, cleaned_page
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.editable_page import EditablePage
+from examiner_app.ui.page.gauge import Gauge
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.raster import Raster
+from examiner_app.ui.page.shading import Shading
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, Elided, IconButton, button, column, label, on_panel, row
@@ -34,6 +39,7 @@ class Pane(Panel):
         super().__init__(session)
         self.view, self.side = view, side
         self.page = EditablePage(session, view, side)
+        self.gauge = Gauge(self.page)
         self._asked: dict[str, Hashable] = {}
         self._tool = "select"
         self._kind, self._title, self._facts = (
@@ -54,7 +60,7 @@ class Pane(Panel):
         self.separate = button("Make Each a Document", primary=True)
         self.hands = Banner("caution", "", self.separate)
         self.hands.hide()
-        layout = column(header, self.hands, self.page)
+        layout = column(header, self.hands, self.page, self.gauge)
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.back.hide()
@@ -96,12 +102,13 @@ class Pane(Panel):
         if moved:
             page.found = page.region = page.measurement = None
             page.words = []
+            self.gauge.repeated.hide()
             self._asked.pop("found", None)
         self._describe(spot)
         page.hint = "" if spot else HINTS[self.side]
         if spot is None:
             page.lay(None)
-            page.scan = page.cleaned = page.overlay = None
+            page.scan = page.cleaned = page.overlay = page.guides = None
             self._asked.clear()
         else:
             edits, page.edits = page.edits, contents.documents[spot.document].edits_on(spot.page)
@@ -109,7 +116,7 @@ class Pane(Panel):
                 page.words = [spot.word] if spot.word else []
             if edits != page.edits and not moved:
                 page.words = [each for each in page.words if each in page.boxes]
-            if page.region not in (*page.edits.masks, *page.edits.keep):
+            if page.region not in page.regions:
                 page.region = None
             page.measurement = contents.measurements.get(page.measurement.id) if page.measurement else None
             self._lay()
@@ -118,13 +125,13 @@ class Pane(Panel):
             self._fetch_layers(spot)
         if moved:
             self.loaded.emit()
+        self.gauge.refresh()
         page.update()
 
     def _lay(self) -> None:
         if spot := self.page.spot:
-            self.page.lay(
-                self.session.contents.page_size(spot.document, spot.page), round(self.page.rotation / 90) * 90
-            )
+            turns = self.page.quarter_turns = round(self.page.rotation / 90)
+            self.page.lay(self.session.contents.page_size(spot.document, spot.page), 90 * turns)
 
     def _describe(self, spot: Spot | None) -> None:
         contents, pages = self.session.contents, self._pages()
@@ -158,6 +165,7 @@ class Pane(Panel):
     def _show(self, layer: str, value: object) -> None:
         setattr(self.page, layer, value)
         if layer == "found":
+            self.gauge.repeated.setVisible(bool(self.page.found and self.page.found.is_repeat))
             was_fitted = self.page.fitted
             self._lay()
             if self.page.fitted and not was_fitted:
@@ -181,6 +189,10 @@ class Pane(Panel):
             labels = cleaned_page(viewer.page(*source, WORKING_PIXELS), edits.for_layout())
             return Raster(colours.cleaned(labels), page_size.width, page_size.height)
 
+        def guides(task: Task) -> Habits | None:
+            return page_habits(viewer.holdings, reading).get(spot.page) if reading else None
+
+        self._fetch("guides", (reading.key, spot.page) if reading and self.view.options.habits else None, guides)
         self._fetch("found", (reading.key, spot.page) if reading else None, found)
         self._fetch("scan", source[1:], scan)
         self._fetch("cleaned", (source, edits) if self.view.options.cleaned else None, cleaned)
@@ -196,17 +208,20 @@ class Pane(Panel):
         elif reading and options.overlay == "evidence" and self.side == "questioned" and not no_evidence(session):
             key = reading.key, spot.page, writer, style, session.snapshot.known_digest
 
-        def overlay(task: Task) -> Raster | None:
-            description = viewer.description(reading) if reading else None
-            values, stops = None, colours.ATTENTION
-            if description and options.overlay == "attention":
+        def overlay(task: Task) -> Shading | None:
+            if not (reading and (description := viewer.description(reading))):
+                return None
+            values, about = None, ModelMap(kind="attention", model=reading.model, revision=reading.revision, values="")
+            if options.overlay == "attention":
                 values = overlays.attention(description, spot.page, page_size, options.stage)
-            elif description and model and writer:
+                about = about.changed(stage=options.stage)
+            elif model and writer:
                 weights = overlays.for_and_against(holdings, model, description, style, writer, spot.page, page_size)
-                values, stops = None if weights is None else (weights + 1) / 2, colours.EVIDENCE
-            return (
-                None if values is None else Raster(colours.coloured(values, stops), page_size.width, page_size.height)
-            )
+                values, about = (
+                    None if weights is None else (weights + 1) / 2,
+                    about.changed(kind="evidence", writer=writer),
+                )
+            return None if values is None else Shading(values, page_size, about)
 
         self._fetch("overlay", key, overlay)
 

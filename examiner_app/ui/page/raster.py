@@ -1,14 +1,16 @@
 """Pictures of any size on screen. Only the part in view is ever handed to Qt."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QPolygonF, QTransform
+from cachetools import LRUCache
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
 
-CHANNELS = ("All colours", "Grey", "Red", "Green", "Blue")
+from examiner_app.bench.enhancing import Adjustment
+
 _FORMATS = {
     1: QImage.Format.Format_Grayscale8,
     3: QImage.Format.Format_RGB888,
@@ -29,32 +31,34 @@ def fit_into(picture: QRectF, area: QRectF, largest: float) -> QTransform:
     return QTransform.fromTranslate(corner.x(), corner.y()).scale(scale, scale)
 
 
-@dataclass(frozen=True)
-class Adjustment:
-    """For viewing only: nothing that is examined or stored passes through it."""
+class Rendered:
+    """The last few pictures that were made for a widget: its page, its loupe and its navigator."""
 
-    brightness: int = 0
-    contrast: int = 0
-    """Both from -100 to 100."""
-    channel: str = CHANNELS[0]
-    inverted: bool = False
-    tint: tuple[int, int, int] | None = None
-    """Shows the ink in this colour."""
+    def __init__(self) -> None:
+        self._images: LRUCache[Hashable, QImage] = LRUCache(4)
 
-    def apply(self, pixels: np.ndarray) -> np.ndarray:
-        if self == Adjustment():
-            return pixels
-        if pixels.ndim == 3 and self.channel in CHANNELS[2:]:
-            pixels = np.ascontiguousarray(pixels[..., CHANNELS.index(self.channel) - 2])
-        elif pixels.ndim == 3 and (self.tint or self.channel == "Grey"):
-            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        levels = np.clip((np.arange(256) + self.brightness * 1.27 - 128) * 4 ** (self.contrast / 100) + 128, 0, 255)
-        levels = 255 - levels if self.inverted else levels
-        if self.tint:
-            return cv2.merge(
-                [cv2.LUT(pixels, (each + levels * (1 - each / 255)).astype(np.uint8)) for each in self.tint]
-            )
-        return cv2.LUT(pixels, levels.astype(np.uint8))
+    def draw(
+        self, painter: QPainter, outline: QPainterPath, key: Hashable, render: Callable[[QTransform, QRect], np.ndarray]
+    ) -> None:
+        """Within the outline. `render` gets the transform to the device's pixels, and those that are wanted."""
+        device, density = painter.device(), painter.device().devicePixelRatioF()
+        to_device = QTransform.fromScale(density, density)
+        room = painter.clipBoundingRect() if painter.hasClipping() else QRectF(0, 0, device.width(), device.height())
+        seen = to_device.mapRect(outline.boundingRect() & room).toAlignedRect()
+        if seen.isEmpty():
+            return
+        key = key, seen.getRect(), density
+        if key not in self._images:
+            self._images[key] = to_image(render(to_device, seen))
+            self._images[key].setDevicePixelRatio(density)
+        painter.save()
+        painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
+        painter.drawImage(QRectF(seen).topLeft() / density, self._images[key])
+        painter.restore()
+
+
+def numbers_of(transform: QTransform) -> tuple[float, ...]:
+    return transform.m11(), transform.m12(), transform.m21(), transform.m22(), transform.dx(), transform.dy()
 
 
 class Raster:
@@ -62,40 +66,29 @@ class Raster:
 
     def __init__(self, pixels: np.ndarray, width: int, height: int, smallest: int = 400) -> None:
         self.area = QRectF(0, 0, width, height)
-        self.outline = QPolygonF(self.area)
+        self.outline = QPainterPath()
+        self.outline.addRect(self.area)
         self.levels = [pixels]
         while max(self.levels[-1].shape[:2]) > smallest and min(self.levels[-1].shape[:2]) > 1:
             self.levels.append(cv2.resize(self.levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        self._last: tuple[object, QImage] | None = None
+        self._rendered = Rendered()
 
     def draw(self, painter: QPainter, to_view: QTransform, adjustment: Adjustment | None = None) -> None:
-        density = painter.device().devicePixelRatioF()
-        to_device = to_view * QTransform.fromScale(density, density)
-        screen = QRect(
-            0, 0, math.ceil(painter.device().width() * density), math.ceil(painter.device().height() * density)
-        )
-        seen = to_device.mapRect(self.area).toAlignedRect() & screen
-        if seen.isEmpty():
-            return
-        key = (to_device, seen, adjustment)
-        if self._last is None or self._last[0] != key:
-            image = to_image((adjustment or Adjustment()).apply(self._render(to_device, seen)))
-            image.setDevicePixelRatio(density)
-            self._last = key, image
-        outline = QPainterPath()
-        outline.addRect(self.area)
-        painter.save()
-        painter.setClipPath(to_view.map(outline))
-        painter.drawImage(QRectF(seen).topLeft() / density, self._last[1])
-        painter.restore()
+        def render(to_device: QTransform, seen: QRect) -> np.ndarray:
+            return (adjustment or Adjustment()).apply(self.render(to_view * to_device, seen))
 
-    def _render(self, to_device: QTransform, seen: QRect) -> np.ndarray:
+        self._rendered.draw(painter, to_view.map(self.outline), (numbers_of(to_view), adjustment), render)
+
+    def level(self, width: float) -> tuple[np.ndarray, QTransform]:
+        """The smallest halving that is so wide, and the transform to it from the page."""
+        level = next((each for each in reversed(self.levels) if each.shape[1] >= width), self.levels[0])
+        return level, QTransform.fromScale(level.shape[1] / self.area.width(), level.shape[0] / self.area.height())
+
+    def render(self, to_device: QTransform, seen: QRect) -> np.ndarray:
+        """Beyond the page its edge is repeated."""
         shown = math.sqrt(abs(to_device.determinant())) * self.area.width()
-        level = next((each for each in reversed(self.levels) if each.shape[1] >= shown * 0.8), self.levels[0])
-        rows, columns = level.shape[:2]
-        to_level = to_device.inverted()[0] * QTransform.fromScale(
-            columns / self.area.width(), rows / self.area.height()
-        )
+        level, to_level = self.level(shown * 0.8)
+        (rows, columns), to_level = level.shape[:2], to_device.inverted()[0] * to_level
         source = to_level.mapRect(QRectF(seen)).toAlignedRect().adjusted(-2, -2, 2, 2) & QRect(0, 0, columns, rows)
         if source.isEmpty():
             source = QRect(0, 0, 1, 1)

@@ -1,70 +1,47 @@
 """What the mouse does on a page: one class a tool."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+import cv2
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from examiner_app.case import dividing, edits, page_edits
+from examiner_app.bench.enhancing import InkError, inks_at
+from examiner_app.case import dividing, page_edits
 from examiner_app.case.contents import Change
-from examiner_app.case.measuring import dpi_from_length
-from examiner_app.case.records import Measurement, Point
-from examiner_app.layout.model import Box
-from examiner_app.ui.dialogs import Form
+from examiner_app.case.excerpts import with_room
+from examiner_app.case.figure_edits import add_excerpt
+from examiner_app.layout.model import Box, Shape
 from examiner_app.ui.page import colours, marks
+from examiner_app.ui.page.measuring_tools import MEASURING
+from examiner_app.ui.page.page_canvas import box_of
 from examiner_app.ui.page.page_view import PageView
+from examiner_app.ui.page.tool_canvas import DRAG, BaseTool
 
-DRAG = 4
-"""Screen pixels that tell a drag from a click."""
+SMOOTHING = 0.7
+"""Screen pixels by which a freehand line may be straightened."""
 _GRIP_CURSORS = {
     1: Qt.CursorShape.SizeFDiagCursor,
     -1: Qt.CursorShape.SizeBDiagCursor,
 }
 
 
-class Tool:
-    cursor = Qt.CursorShape.CrossCursor
-    needs_boxes = False
-    advice = ""
+class Tool(BaseTool):
+    """One that edits a page."""
 
-    def __init__(self, page: PageView) -> None:
-        self.page = page
-        self.start: QPointF | None = None
-        """Where the button went down, on the page."""
-        self.now = QPointF()
+    page: PageView
 
-    def press(self, event: QMouseEvent) -> bool:
-        """Whether the tool takes this drag. If not, it pans."""
-        if not self.page.editable:
-            return False
-        self.start = self.now = self.page.to_page(event.position())
-        return True
-
-    def move(self, event: QMouseEvent) -> None:
-        self.now = self.page.to_page(event.position())
-        self.page.update()
-
-    def release(self, event: QMouseEvent) -> None:
-        self.now = self.page.to_page(event.position())
-        start, self.start = self.start, None
-        if start is not None:
-            self.finish(start, QLineF(start, self.now).length() * self.page.zoom >= DRAG)
-
-    def finish(self, start: QPointF, dragged: bool) -> None:
-        raise NotImplementedError
-
-    def draw(self, painter: QPainter) -> None:
-        raise NotImplementedError
+    @property
+    def usable(self) -> bool:
+        return self.page.editable
 
     def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
         assert self.page.spot is not None
         return self.page.session.edit(make, self.page.spot.document, self.page.spot.page, *arguments, **keywords)
-
-
-def _box(area: QRectF) -> Box:
-    area = area.normalized()
-    return round(area.x()), round(area.y()), round(area.width()), round(area.height())
 
 
 class Select(Tool):
@@ -111,7 +88,7 @@ class Select(Tool):
         assert self._grip is not None
         (x, y), shift = self._grip, self.now - start
         sides = shift.x() * (x < 0), shift.y() * (y < 0), shift.x() * (x > 0), shift.y() * (y > 0)
-        return _box(QRectF(*self.page.words[0]).adjusted(*sides))
+        return box_of(QRectF(*self.page.words[0]).adjusted(*sides))
 
     def finish(self, start: QPointF, dragged: bool) -> None:
         if self.page.words:
@@ -125,11 +102,11 @@ class Select(Tool):
 
 
 class _Rectangle(Tool):
-    colour = colours.WORD
+    colour, drags = colours.WORD, True
 
     def finish(self, start: QPointF, dragged: bool) -> None:
         if dragged:
-            self.use(_box(QRectF(start, self.now)))
+            self.use(box_of(QRectF(start, self.now)))
 
     def use(self, box: Box) -> None:
         raise NotImplementedError
@@ -199,64 +176,127 @@ class Split(Tool):
             painter.drawLine(self.page.to_view.map(line))
 
 
-class Length(Tool):
-    advice = "Drag from one point to the other, or click each."
-    needed = 2
+class Lasso(Tool):
+    """Gives `use` the outline that was drawn."""
 
-    def __init__(self, page: PageView) -> None:
-        super().__init__(page)
-        self.points: list[Point] = []
+    advice = "Draw around what is to be left out."
+    colour, drags = colours.MASK, True
+    _path: list[QPointF]
+
+    @property
+    def brush(self) -> int:
+        return 0
+
+    def press(self, event: QMouseEvent) -> bool:
+        self._path = [self.page.to_page(event.position())]
+        return super().press(event)
+
+    def move(self, event: QMouseEvent) -> None:
+        super().move(event)
+        if self.start is not None:
+            self._path.append(self.now)
+
+    def _shape(self) -> Shape:
+        """Without the points that would not show."""
+        points = np.array([(each.x(), each.y()) for each in (*self._path, self.now)], np.float32)
+        kept = cv2.approxPolyDP(points, SMOOTHING / self.page.zoom, closed=not self.brush)[:, 0].round().astype(int)
+        return Shape(
+            tuple(dict.fromkeys(map(tuple, kept.tolist())) if len(kept) < 3 else map(tuple, kept.tolist())), self.brush
+        )
 
     def finish(self, start: QPointF, dragged: bool) -> None:
-        for each in [start, self.now] if dragged and not self.points else [self.now]:
-            point = round(each.x(), 1), round(each.y(), 1)
-            if point not in self.points:
-                self.points.append(point)
-        if len(self.points) == self.needed:
-            points, self.points = self.points, []
-            self.use(points)
+        if (shape := self._shape()).brush or max(shape.box[2:]) * self.page.zoom >= DRAG:
+            self.use(shape)
 
-    def use(self, points: list[Point]) -> None:
-        assert self.page.spot is not None
-        measurement = Measurement(document=self.page.spot.document, page=self.page.spot.page, points=tuple(points))
-        self.page.session.edit(edits.add_measurement, measurement)
+    def use(self, shape: Shape) -> None:
+        self.edit(page_edits.mask_shape, shape)
 
     def draw(self, painter: QPainter) -> None:
-        points = self.points or ([] if self.start is None else [(self.start.x(), self.start.y())])
-        if points and self.page.page_size:
-            marks.measurement(painter, self.page.to_view, [*points, (self.now.x(), self.now.y())], self.page.page_size)
+        if self.start is not None:
+            path = self.page.to_view.map(marks.shape_path(self._shape()))
+            painter.fillPath(path, marks.faded(self.colour, 70))
+            if not self.brush:
+                painter.strokePath(path, QPen(QColor(self.colour), 1.5, Qt.PenStyle.DashLine))
 
 
-class Angle(Length):
-    advice = "Click the end of one arm, the corner, and the end of the other."
-    needed = 3
+class Brush(Lasso):
+    advice = "Paint over what is to be left out."
+
+    @property
+    def brush(self) -> int:
+        return max(round(self.page.view.options.brush / self.page.zoom), page_edits.SMALLEST_SIDE)
+
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        if self.page.pointer is not None:
+            painter.setPen(QPen(QColor(self.colour), 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(self.page.to_view.map(self.page.pointer), *[self.brush * self.page.zoom / 2] * 2)
 
 
-class Scale(Length):
-    advice = "Drag along something of known length, such as a ruler or the sheet's edge."
+class Charting(_Rectangle):
+    colour = colours.CHOSEN
+    needs_boxes = True
+    advice = "Click a word, or drag around any region, to add it to the chart."
 
-    def use(self, points: list[Point]) -> None:
-        spot, page_size, session = self.page.spot, self.page.page_size, self.page.session
-        assert spot is not None and page_size is not None
-        form = Form(self.page, "Set the scale", note="How long is the line that you drew?")
-        length = form.number("Length", 100, 0.1, 5000, " mm")
+    @property
+    def usable(self) -> bool:
+        """A collection's exemplar can be charted too."""
+        return self.page.session.can_edit()
 
-        def save() -> bool:
-            dpi = dpi_from_length(points[0], points[1], length.value(), page_size)
-            return session.commit(page_edits.set_scale(session.case.contents, spot.document, [spot.page], dpi))
+    def finish(self, start: QPointF, dragged: bool) -> None:
+        if dragged:
+            super().finish(start, dragged)
+        elif word := self.page.word_at(self.page.to_view.map(self.now)):
+            self.use(with_room(word))
 
-        if form.run(save):
-            self.page.view.set(tool="select")
+    def use(self, box: Box) -> None:
+        session, view = self.page.session, self.page.view
+        if change := session.edit(lambda _: add_excerpt(session.contents, view.options.chart, self.page.excerpt(box))):
+            view.set(chart=change.steps[0].record.id)
 
 
-TOOLS: dict[str, type[Tool]] = {
+class PartInks(Tool):
+    advice = "Click a stroke of the ink to keep, and then one of the ink to remove."
+    _kept: QPointF | None = None
+
+    @property
+    def usable(self) -> bool:
+        return self.page.scan is not None
+
+    def finish(self, start: QPointF, dragged: bool) -> None:
+        page, (kept, self._kept) = self.page, (self._kept, None)
+        if kept is None:
+            self._kept = self.now
+        elif page.scan and page.spot:
+            pixels, to_pixels = page.scan.level(math.inf)
+            first, second = ((each.x(), each.y()) for each in map(to_pixels.map, (kept, self.now)))
+            try:
+                inks = inks_at(pixels, first, second, max(2, round(DRAG / page.zoom * to_pixels.m11())))
+            except InkError as error:
+                page.session.complained.emit(str(error))
+                return
+            page.session.complained.emit("")
+            adjustment = replace(page.view.options.adjustment, inks=inks)
+            page.view.set(
+                adjustment=adjustment, inks_of=(page.spot.document, page.spot.page), tool="select", overlay=""
+            )
+
+    def draw(self, painter: QPainter) -> None:
+        if self._kept is not None:
+            marks.tag(painter, self.page.to_view.map(self._kept) + QPointF(8, -8), "Keep", colours.KEEP)
+
+
+TOOLS: dict[str, type[BaseTool]] = {
     "select": Select,
     "add-word": AddWord,
     "split": Split,
     "mask": Mask,
     "keep": Keep,
     "separate": Separate,
-    "length": Length,
-    "angle": Angle,
-    "scale": Scale,
+    "lasso": Lasso,
+    "brush": Brush,
+    "excerpt": Charting,
+    "inks": PartInks,
+    **MEASURING,
 }

@@ -4,9 +4,11 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtWidgets import QSplitter, QToolBar
 
 from examiner_app.actions.focus import Side
+from examiner_app.case.bench_records import Excerpt
 from examiner_app.ui import icons
+from examiner_app.ui.page.adjust import Adjustments
 from examiner_app.ui.page.editable_page import EditablePage
-from examiner_app.ui.page.legend import AdjustMenu, Legend
+from examiner_app.ui.page.legend import Legend
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.pane import Pane
 from examiner_app.ui.page.similar_words import SimilarWords
@@ -21,7 +23,7 @@ class PageWorkspace(Panel):
         self.view, self.paired, self._similar_folded = view, False, False
         self.tools = QToolBar()
         self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
-        self.adjust = AdjustMenu(self, view)
+        self.adjust = Adjustments(self, view)
         self.panes: dict[Side, Pane] = {
             "questioned": Pane(session, view, "questioned"),
             "other": Pane(session, view, "other"),
@@ -38,13 +40,14 @@ class PageWorkspace(Panel):
         self.unscaled.hide()
         upper = column(self.tools, rule(), self.unscaled, self._pair, self.legend)
         upper.setStretch(3, 1)
-        split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        split = self.split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         split.addWidget(holding(upper))
         split.addWidget(self.similar)
         split.setStretchFactor(0, 1)
         split.setCollapsible(0, False)
         split.setSizes([600, self.similar.sizeHint().height()])
         self.setLayout(column(split))
+        self.legend.advice.named.connect(lambda: self.front.page.setFocus())
 
     @property
     def front(self) -> Pane:
@@ -66,6 +69,11 @@ class PageWorkspace(Panel):
         page.fit_asked.connect(self.fit)
         page.zoomed.connect(zoom)
         page.panned.connect(pan)
+
+    def excerpts(self) -> list[Excerpt]:
+        """What is in view, of one page or of both."""
+        pages = [pane.page for pane in self.panes.values() if self.paired or pane is self.front]
+        return [page.excerpt() for page in pages if page.spot]
 
     def pair(self, paired: bool) -> None:
         if paired != self.paired:

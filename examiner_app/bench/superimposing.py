@@ -1,0 +1,39 @@
+"""Two pictures of the same size made into one, as on a light box."""
+
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from examiner_app.bench.enhancing import in_colour
+from examiner_app.layout.ink import grey_of
+
+Blend = Literal["tinted", "plain", "difference"]
+TINTS = (0, 90, 215), (225, 40, 30)
+"""Of the lower page's ink, and of the upper's."""
+
+
+def superimposed(lower: np.ndarray, upper: np.ndarray, blend: Blend, opacity: float) -> np.ndarray:
+    """RGB. In a difference, ink that both have vanishes, and the rest keeps its page's tint."""
+    if blend == "difference":
+        first, second, opacity = grey_of(lower), grey_of(upper), 1.0
+        lower, upper = (cv2.bitwise_not(cv2.subtract(*pair)) for pair in ((second, first), (first, second)))
+    if blend != "plain":
+        lower, upper = _tinted(lower, TINTS[0]), _tinted(upper, TINTS[1])
+    faded = cv2.convertScaleAbs(in_colour(upper), alpha=opacity, beta=255 * (1 - opacity))
+    return cv2.multiply(in_colour(lower), faded, scale=1 / 255)
+
+
+def _tinted(pixels: np.ndarray, tint: tuple[int, int, int]) -> np.ndarray:
+    grey = grey_of(pixels)
+    return cv2.merge([cv2.convertScaleAbs(grey, alpha=1 - each / 255, beta=each) for each in tint])
+
+
+def paper_gain(pixels: np.ndarray) -> float:
+    """The factor that makes a page's paper white, so that two papers do not show as a difference."""
+    step = max(1, max(pixels.shape[:2]) // 400)
+    return 255 / max(float(np.percentile(grey_of(np.ascontiguousarray(pixels[::step, ::step])), 60)), 64.0)
+
+
+def whitened(pixels: np.ndarray, gain: float) -> np.ndarray:
+    return cv2.convertScaleAbs(pixels, alpha=gain)

@@ -1,0 +1,188 @@
+"""A figure's excerpts, cut afresh from their originals. Whatever is masked now is hidden, whenever they were made."""
+
+import base64
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from examiner_app.bench import shading
+from examiner_app.bench.enhancing import in_colour
+from examiner_app.bench.habits import Habit, Segment
+from examiner_app.bench.superimposing import paper_gain, superimposed, whitened
+from examiner_app.case.bench_records import Excerpt, ModelMap
+from examiner_app.case.contents import Contents
+from examiner_app.case.errors import CaseError
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.measure_table import page_habits
+from examiner_app.case.page_edits import on_page
+from examiner_app.case.pictures import hatched, masked_in
+from examiner_app.case.poses import matrix_of, squaring
+from examiner_app.layout.geometry import apply, bounding_box, corners, resize, scaling, shift, turning, warp
+from examiner_app.layout.ink import grey_of
+from examiner_app.layout.model import Box
+from examiner_app.layout.page import WORKING_PIXELS, cleaned_page
+from examiner_app.scans.page import Page, ScanError
+
+MOST_PIXELS = 4_000_000
+"""Of one excerpt: about 300 to the inch on a full-page plate."""
+LARGEST_PAGE = 150_000_000
+MAP_SIDE = 900
+ROOM = 0.3
+NOT_AT_HAND = "The original is not at hand."
+NOT_IN_DOCUMENT = "This page is no longer part of its document."
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """The picture of an excerpt. Its pixels are square, and the right way up."""
+
+    pixels: np.ndarray
+    from_page: np.ndarray
+    dpi: float | None
+    """Of `pixels`, at true size."""
+    masked: bool = False
+    """Whether something in it is hidden."""
+    guides: tuple[tuple[Habit, Segment], ...] = ()
+    absent: str = ""
+    """Why it is blank."""
+
+
+def excerpt_of(contents: Contents, document: str, page: int, box: Box, **fields: object) -> Excerpt:
+    original = contents.exhibit_of(document).sha256
+    return Excerpt(
+        document=document, original=original, page=page, box=on_page(contents, document, page, box), **fields
+    )
+
+
+def with_room(word: Box) -> Box:
+    """A word's box with paper around it for the arrows' numbers."""
+    margin = round(ROOM * min(word[2:]))
+    return word[0] - margin, word[1] - margin, word[2] + 2 * margin, word[3] + 2 * margin
+
+
+def packed_map(values: np.ndarray, to_values: np.ndarray, box: Box) -> str:
+    """The part of a page's map, from 0 to 1, that lies in a box, for `ModelMap.values`."""
+    factor = min(MAP_SIDE / max(box[2:]), float(to_values[0, 0]))
+    size = max(1, round(box[2] * factor)), max(1, round(box[3] * factor))
+    to_part = scaling(size[0] / box[2], size[1] / box[3]) @ shift(-box[0], -box[1]) @ np.linalg.inv(to_values)
+    return base64.b64encode(
+        cv2.imencode(".png", warp((values * 254 + 0.5).astype(np.uint8), to_part, size))[1]
+    ).decode()
+
+
+def sources_of(contents: Contents, excerpt: Excerpt) -> object:
+    """All that its cut depends on."""
+    pages = [(each.document, each.page) for each in (excerpt, excerpt.over) if each]
+    held = [(key, page) for key, page in pages if key in contents.documents]
+    state = [(contents.documents[key].revision, contents.page_size(key, page)) for key, page in held]
+    reading = contents.reading(excerpt.document) if excerpt.habits and excerpt.document in contents.documents else None
+    return excerpt.changed(arrows=()), tuple(state), reading and reading.key
+
+
+class Cutter:
+    """It keeps the last pages that it read, so cut the excerpts of one page together."""
+
+    def __init__(self, holdings: Holdings, contents: Contents) -> None:
+        self._holdings, self._contents = holdings, contents
+        self._pages: dict[tuple[str, int], tuple[float, Page]] = {}
+
+    def cut_all(self, excerpts: Iterable[Excerpt], checkpoint: Callable[[], None]) -> dict[Excerpt, Cut]:
+        cuts = {}
+        for each in sorted(set(excerpts), key=lambda each: (each.document, each.page, each.box[2] * each.box[3])):
+            checkpoint()
+            cuts[each] = self.cut(each)
+        return cuts
+
+    def cut(self, excerpt: Excerpt) -> Cut:
+        """Without its document there is no knowing what was masked, so nothing is shown."""
+        for each in filter(None, (excerpt, excerpt.over)):
+            document = self._contents.documents.get(each.document)
+            if document is None or each.page not in document.pages:
+                return _blank(excerpt, NOT_IN_DOCUMENT if document else NOT_AT_HAND)
+        try:
+            return self._cut(excerpt)
+        except (CaseError, ScanError):
+            return _blank(excerpt, NOT_AT_HAND)
+
+    def _page(self, document: str, index: int, box: Box) -> Page:
+        """Large enough for the box to have every pixel that it can use."""
+        size, original = self._contents.page_size(document, index), self._contents.exhibit_of(document).sha256
+        whole = size.width * size.height
+        needed = min(MOST_PIXELS * whole / (box[2] * box[3]), whole, LARGEST_PAGE)
+        if self._pages.get((document, index), (0, None))[0] < needed:
+            (page,) = self._holdings.pages(document, original, [index], min(math.ceil(4 * needed), LARGEST_PAGE))
+            self._pages = dict(list(self._pages.items())[-1:]) | {(document, index): (needed, page)}
+        return self._pages[document, index][1]
+
+    def _cut(self, excerpt: Excerpt) -> Cut:
+        contents, document, index = self._contents, excerpt.document, excerpt.page
+        page, size = self._page(document, index, excerpt.box), contents.page_size(document, index)
+        edits = contents.documents[document].edits_on(index)
+        pixels, from_page = _region(page, excerpt.box, squaring(size)[1, 1])
+        shape = pixels.shape[1], pixels.shape[0]
+        hidden = masked_in(edits, from_page, pixels)
+        if excerpt.cleaned:
+            (whole,) = self._holdings.pages(document, excerpt.original, [index], WORKING_PIXELS)
+            labels = cleaned_page(whole, edits.for_layout())
+            to_cut = from_page @ scaling(page.width / labels.shape[1], page.height / labels.shape[0])
+            pixels = shading.cleaned(warp(labels, to_cut, shape, smooth=False))
+        elif over := excerpt.over:
+            laid = matrix_of(over.pose, size, contents.page_size(over.document, over.page))
+            upper, covered = self._upper(excerpt, from_page @ laid, shape)
+            lower = excerpt.adjustment.apply(whitened(pixels, paper_gain(page.pixels)))
+            pixels, hidden = superimposed(lower, upper, over.blend, over.opacity), hidden | covered
+        else:
+            pixels = excerpt.adjustment.apply(pixels)
+        if excerpt.map:
+            pixels = _under_map(pixels, excerpt.map)
+        pixels, turns = hatched(pixels, hidden), excerpt.quarter_turns % 4
+        turn = turning(90 * turns)
+        turn = shift(*-apply(turn, corners((0, 0, *shape))).min(axis=0)) @ turn
+        dpi = size.resolution[0] * float(from_page[0, 0]) if size.resolution else None
+        return Cut(np.rot90(pixels, turns).copy(), turn @ from_page, dpi, bool(hidden.any()), self._guides(excerpt))
+
+    def _upper(self, excerpt: Excerpt, to_cut: np.ndarray, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """The superimposed page as it lies over the cut, and where it is masked."""
+        over = excerpt.over
+        assert over is not None
+        size = self._contents.page_size(over.document, over.page)
+        box = bounding_box(apply(np.linalg.inv(to_cut), corners((0, 0, *shape))), size.width, size.height)
+        page = self._page(over.document, over.page, box)
+        pixels, from_page = _region(page, box, 1.0)
+        pixels = over.adjustment.apply(whitened(pixels, paper_gain(page.pixels)))
+        laid = cv2.bitwise_not(warp(cv2.bitwise_not(pixels), to_cut @ np.linalg.inv(from_page), shape))
+        return laid, masked_in(self._contents.documents[over.document].edits_on(over.page), to_cut, laid)
+
+    def _guides(self, excerpt: Excerpt) -> tuple[tuple[Habit, Segment], ...]:
+        reading = self._contents.reading(excerpt.document) if excerpt.habits else None
+        habits = page_habits(self._holdings, reading).get(excerpt.page) if reading else None
+        return tuple(habits.marks(excerpt.habits)) if habits else ()
+
+
+def _region(page: Page, box: Box, aspect: float) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels in a box, stretched downwards by `aspect`, and the transform to them from the page."""
+    rows, columns = page.pixels.shape[:2]
+    to_read = scaling(columns / page.width, rows / page.height)
+    x, y, width, height = bounding_box(apply(to_read, corners((*box[:2], box[2] - 1, box[3] - 1)) + 0.5), columns, rows)
+    aspect *= to_read[0, 0] / to_read[1, 1]
+    factor = min(1.0, math.sqrt(MOST_PIXELS / (width * height * aspect)))
+    pixels, step = resize(page.pixels[y : y + height, x : x + width], factor, factor * aspect)
+    return np.ascontiguousarray(pixels), step @ shift(-x, -y) @ to_read
+
+
+def _under_map(pixels: np.ndarray, kept: ModelMap) -> np.ndarray:
+    values = cv2.imdecode(np.frombuffer(base64.b64decode(kept.values), np.uint8), cv2.IMREAD_GRAYSCALE)
+    if values is None:
+        raise CaseError("The figure's overlay is damaged.")
+    values = cv2.resize(values, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR).clip(0, 254) / np.float32(254)
+    # Blue ink would pass for ink that speaks for the candidate.
+    ground = in_colour(grey_of(pixels) if kept.kind == "evidence" else pixels)
+    return shading.highlighted(ground, values, shading.RAMPS[kept.kind], kept.opacity)
+
+
+def _blank(excerpt: Excerpt, why: str) -> Cut:
+    x, y, width, height = excerpt.box
+    return Cut(np.full((100, 400), 255, np.uint8), scaling(400 / width, 100 / height) @ shift(-x, -y), None, absent=why)

@@ -1,0 +1,102 @@
+"""Edits to figures. Each returns a `Change` for `Case.apply`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from examiner_app.case.bench_records import MOST_EXCERPTS, Arrow, Excerpt, Figure
+from examiner_app.case.blind import record_key
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits import change
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import Point
+
+
+def figure_names(contents: Contents) -> dict[str, str]:
+    """As the report numbers them. Figures and plates share one run of numbers, and one that is left out has none."""
+    reviewers = {key for each in contents.reviews.values() for key in each.working}
+    names = {key: "A reviewer's" for key, each in contents.figures.items() if record_key(each) in reviewers}
+    printed = [each for key, each in contents.figures.items() if each.placement != "none" and key not in names]
+    names |= {each.id: f"{each.placement.capitalize()} {number}" for number, each in enumerate(printed, 1)}
+    return {key: names.get(key, "Not in the report") for key in contents.figures}
+
+
+def _sources(contents: Contents, excerpts: Sequence[Excerpt]) -> str:
+    return "; ".join(f"{contents.name(each.document)}, page {each.page + 1}: {each.box}" for each in excerpts)
+
+
+def _edit(contents: Contents, figure: str, action: str, what: str, **fields: Any) -> Change:
+    """A note goes with the last of its arrows."""
+    before = contents.figures[figure]
+    after = before.changed(**fields)
+    after = after.changed(notes={number: note for number in after.numbers if (note := after.notes.get(number))})
+    return change(action, f"{figure_names(contents)[figure]}: {what}", Step(before, after))
+
+
+def _with(figure: Figure, index: int, **fields: Any) -> list[Excerpt]:
+    return [each.changed(**fields) if number == index else each for number, each in enumerate(figure.excerpts)]
+
+
+def add_figure(contents: Contents, figure: Figure) -> Change:
+    summary = ". ".join(filter(None, (figure.caption, _sources(contents, figure.excerpts))))
+    return change("Add figure", summary, Step(None, figure))
+
+
+def remove_figure(contents: Contents, figure: str) -> Change:
+    record = contents.figures[figure]
+    return change("Remove figure", f"{figure_names(contents)[figure]}: {record.caption}", Step(record, None))
+
+
+def describe_figure(contents: Contents, figure: str, **fields: Any) -> Change:
+    """Its caption, enlargement, columns or placement."""
+    what = "; ".join(f"{name}: {value or 'automatic' * (name != 'caption')}" for name, value in fields.items())
+    return _edit(contents, figure, "Edit figure", what, **fields)
+
+
+def swap_figures(contents: Contents, first: str, second: str) -> Change:
+    """Figures stand in the order of their ids, so these two exchange them."""
+    one, other = contents.figures[first], contents.figures[second]
+    steps = Step(one, other.changed(id=first)), Step(other, one.changed(id=second))
+    return change("Reorder figures", " and ".join(figure_names(contents)[each] for each in (first, second)), *steps)
+
+
+def add_excerpt(contents: Contents, figure: str | None, excerpt: Excerpt) -> Change:
+    """With None, or a figure that is gone, it starts a chart."""
+    if figure is None or figure not in contents.figures:
+        return add_figure(contents, Figure(excerpts=(excerpt,)))
+    excerpts = contents.figures[figure].excerpts
+    if len(excerpts) >= MOST_EXCERPTS:
+        raise CaseError(f"A chart holds at most {MOST_EXCERPTS} regions. Start another.")
+    return _edit(contents, figure, "Chart region", _sources(contents, [excerpt]), excerpts=(*excerpts, excerpt))
+
+
+def remove_excerpt(contents: Contents, figure: str, index: int) -> Change:
+    excerpts = list(contents.figures[figure].excerpts)
+    gone = excerpts.pop(index)
+    if not excerpts:
+        return remove_figure(contents, figure)
+    return _edit(contents, figure, "Remove region from figure", _sources(contents, [gone]), excerpts=excerpts)
+
+
+def move_excerpt(contents: Contents, figure: str, index: int, to: int) -> Change:
+    excerpts = list(contents.figures[figure].excerpts)
+    excerpts.insert(to, excerpts.pop(index))
+    return _edit(contents, figure, "Reorder regions", f"region {index + 1} to place {to + 1}", excerpts=excerpts)
+
+
+def add_arrow(contents: Contents, figure: str, index: int, number: int, tail: Point, tip: Point) -> Change:
+    record = contents.figures[figure]
+    arrows = (*record.excerpts[index].arrows, Arrow(number=number, tail=tail, tip=tip))
+    what = f"arrow {number} on region {index + 1}, at {tip[0]:.0f}, {tip[1]:.0f}"
+    return _edit(contents, figure, "Add arrow", what, excerpts=_with(record, index, arrows=arrows))
+
+
+def remove_arrow(contents: Contents, figure: str, index: int, arrow: Arrow) -> Change:
+    record = contents.figures[figure]
+    arrows = [each for each in record.excerpts[index].arrows if each != arrow]
+    what = f"arrow {arrow.number} on region {index + 1}"
+    return _edit(contents, figure, "Remove arrow", what, excerpts=_with(record, index, arrows=arrows))
+
+
+def write_note(contents: Contents, figure: str, number: int, note: str) -> Change:
+    notes = contents.figures[figure].notes | {number: note}
+    return _edit(contents, figure, "Annotate arrow", f"{number}: {note}", notes=notes)

@@ -1,0 +1,151 @@
+"""The program's and the examiner's measurements, by document, and their mean and range over a writer's exemplars."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from cachetools import LRUCache, cached
+
+from examiner_app.bench.habits import LENGTHS, PROPORTIONS, Habit, Habits, habits_of, typical
+from examiner_app.case.contents import Contents
+from examiner_app.case.errors import CaseError
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.measuring import angle_degrees, length_mm
+from examiner_app.case.records import Measurement, PageSize
+from examiner_app.case.results import Reading
+
+MILLIMETRES, DEGREES, HEIGHTS = "mm", "°", "×"
+METHODS = {
+    Habit.SLANT: "The lean of the strokes from a line square to the baseline. Rightward is positive.",
+    Habit.HEIGHT: "From the baseline to the top of the small letters. In writing that is all capitals, of those.",
+    Habit.ASCENDERS: "From the baseline to the top of tall letters and capitals, in letter heights.",
+    Habit.DESCENDERS: "From the baseline to the foot of the letters that hang below it, in letter heights.",
+    Habit.WIDTH: "From one stroke to the next within a word, in letter heights. Narrow writing has a low figure.",
+    Habit.WORD_GAP: "From the ink of one word to that of the next, allowing for the slant.",
+    Habit.LINE_GAP: "From one baseline to the next. On ruled paper it is the paper's.",
+}
+RANGE_CAUTION = (
+    "A range from a few documents is narrower than the writer's real one: with three exemplars, half of that writer's "
+    "other documents fall outside it on any one measure. Many writers share a range."
+)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    unit: str
+    habit: Habit | None = None
+    """None for one that the examiner measured."""
+
+    @property
+    def decimals(self) -> int:
+        return 2 if self.unit == HEIGHTS else 1
+
+    def number(self, value: float) -> str:
+        return f"{value:z.{self.decimals}f}"
+
+    def text(self, value: float) -> str:
+        return f"{self.number(value)}{' ' * (self.unit == MILLIMETRES)}{self.unit}"
+
+
+PROGRAM = tuple(
+    Quantity(each.value, MILLIMETRES if each in LENGTHS else HEIGHTS if each in PROPORTIONS else DEGREES, each)
+    for each in Habit
+)
+
+
+@dataclass(frozen=True)
+class Spread:
+    quantity: Quantity
+    count: int
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def range_text(self) -> str:
+        return f"{self.quantity.number(self.low)} to {self.quantity.number(self.high)}" if self.count > 1 else ""
+
+    def holds(self, other: "Spread | None") -> bool | None:
+        """Whether the other's mean is in this range, as the figures are printed. None where there is no range."""
+        if other is None or self.count < 2:
+            return None
+        low, mean, high = (round(each, self.quantity.decimals) for each in (self.low, other.mean, self.high))
+        return low <= mean <= high
+
+
+@dataclass(frozen=True)
+class Measures:
+    quantities: tuple[Quantity, ...]
+    values: Mapping[str, Mapping[Quantity, Sequence[float]]]
+    """By document. The program gives one value, and the examiner any number."""
+
+    def spread(self, documents: Iterable[str], quantity: Quantity) -> Spread | None:
+        values = [value for key in documents for value in self.values.get(key, {}).get(quantity, ())]
+        return Spread(quantity, len(values), sum(values) / len(values), min(values), max(values)) if values else None
+
+    def __or__(self, other: "Measures") -> "Measures":
+        keys = {**self.values, **other.values}
+        values = {key: {**self.values.get(key, {}), **other.values.get(key, {})} for key in keys}
+        return Measures(self.quantities + other.quantities, values)
+
+
+def page_habits(holdings: Holdings, reading: Reading) -> dict[int, Habits]:
+    """By page. A reading of format 1 has no outlines of its words to measure."""
+    description = holdings.description(reading) if reading.method and reading.words else None
+    if description is None or description.profile is None:
+        return {}
+    return {page.index: habits_of(page, description.profile.suitability.script) for page in description.pages}
+
+
+@cached(LRUCache(4096), key=lambda holdings, reading, sizes: (reading.key, sizes), lock=threading.Lock())
+def _measured(holdings: Holdings, reading: Reading, sizes: tuple[PageSize, ...]) -> dict[Quantity, list[float]]:
+    pages, found = page_habits(holdings, reading), {}
+    for quantity, habit in zip(PROGRAM, Habit, strict=True):
+        values = [
+            length_mm(*sample.span, sizes[page]) if habit in LENGTHS else sample.value
+            for page, habits in pages.items()
+            for sample in habits.samples.get(habit, ())
+        ]
+        if (value := typical([each for each in values if each is not None])) is not None:
+            found[quantity] = [value]
+    return found
+
+
+def by_the_program(
+    holdings: Holdings, contents: Contents, documents: Iterable[str], checkpoint: Callable[[], None] = lambda: None
+) -> Measures:
+    """Of the documents as they now stand. One that has not been read so has no values."""
+    values = {}
+    for key in documents:
+        checkpoint()
+        if reading := contents.reading(key):
+            with suppress(CaseError):  # its collection has gone
+                values[key] = _measured(holdings, reading, contents.exhibit_of(key).sheets)
+    return Measures(PROGRAM, values)
+
+
+def value_of(contents: Contents, measurement: Measurement) -> tuple[float | None, str]:
+    """With its unit. None for a length on a page with no scale."""
+    points, page_size = measurement.points, contents.page_size(measurement.document, measurement.page)
+    if len(points) == 3:
+        return angle_degrees(points[0], points[1], points[2], page_size), DEGREES
+    return length_mm(points[0], points[1], page_size), MILLIMETRES
+
+
+def by_the_examiner(contents: Contents) -> Measures:
+    """Measurements of one name and unit are one quantity, whatever their capitals and spaces."""
+    quantities: dict[tuple[str, str], Quantity] = {}
+    values: dict[str, dict[Quantity, list[float]]] = {}
+    for each in contents.measurements.values():
+        name, (value, unit) = " ".join(each.note.split()), value_of(contents, each)
+        if name and value is not None:
+            quantity = quantities.setdefault((name.casefold(), unit), Quantity(name, unit))
+            values.setdefault(each.document, {}).setdefault(quantity, []).append(value)
+    return Measures(tuple(quantities.values()), values)
+
+
+def names_in_use(contents: Contents, points: int) -> list[str]:
+    """Of the measurements with so many points."""
+    return list(dict.fromkeys(e.note for e in contents.measurements.values() if e.note and len(e.points) == points))

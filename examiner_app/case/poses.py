@@ -1,0 +1,112 @@
+"""How one page lies on another, as a transform between their pixels, and the edit that keeps it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from examiner_app.bench.aligning import by_ink, by_points, degrees_of, size_of
+from examiner_app.case.bench_records import SIZE_RANGE, Alignment, Pose
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits import change
+from examiner_app.case.errors import CaseError
+from examiner_app.case.pictures import pixel_aspect
+from examiner_app.case.records import PageSize, Point
+from examiner_app.layout.geometry import apply, bounding_box, corners, resize, scaling, shift, turning
+from examiner_app.layout.model import Box
+
+NEAREST_POINTS = 5
+"""In pixels. Any closer, and a slip of one pixel turns the page by over ten degrees."""
+
+
+def squaring(page_size: PageSize) -> np.ndarray:
+    """From a page's pixels to square ones of the same width."""
+    return scaling(1, pixel_aspect(page_size.resolution))
+
+
+def true_scale(lower: PageSize, upper: PageSize) -> float | None:
+    """Pixels of the lower page to one of the upper."""
+    return lower.resolution[0] / upper.resolution[0] if lower.resolution and upper.resolution else None
+
+
+def matrix_of(pose: Pose, lower: PageSize, upper: PageSize) -> np.ndarray:
+    """From the upper page's pixels to the lower's."""
+    size = pose.size * (true_scale(lower, upper) or 1)
+    laid = np.linalg.inv(squaring(lower)) @ turning(pose.degrees) @ scaling(size, size) @ squaring(upper)
+    return shift(*pose.onto) @ laid @ shift(-pose.pivot[0], -pose.pivot[1])
+
+
+def pose_of(matrix: np.ndarray, lower: PageSize, upper: PageSize, onto: Point, method: str) -> Pose:
+    """The reverse of `matrix_of`, turning about the point that lies `onto` the lower page."""
+    square = squaring(lower) @ matrix @ np.linalg.inv(squaring(upper))
+    size = round(size_of(square) / (true_scale(lower, upper) or 1), 4)
+    if not SIZE_RANGE[0] <= size <= SIZE_RANGE[1]:
+        raise CaseError("That would make one page over twenty times the size of the other.")
+    pivot = apply(np.linalg.inv(matrix), np.array(onto))[0].round(2).tolist()
+    return Pose(pivot=pivot, onto=onto, degrees=round(degrees_of(square), 2), size=size, method=method)
+
+
+def pose_by_points(pairs: Sequence[tuple[Point, Point]], lower: PageSize, upper: PageSize, resizing: bool) -> Pose:
+    """Each pair is a point of the lower page and the same point of the upper."""
+    below, above = (
+        apply(squaring(size), np.array(each))
+        for size, each in zip((lower, upper), zip(*pairs, strict=True), strict=True)
+    )
+    if min(np.ptp(each, axis=0).max() for each in (below, above)) < NEAREST_POINTS:
+        raise CaseError("Those points are too close together to align by. Choose two that lie far apart.")
+    square = by_points(below, above, None if resizing else true_scale(lower, upper) or 1)
+    return pose_of(np.linalg.inv(squaring(lower)) @ square @ squaring(upper), lower, upper, pairs[0][0], "by points")
+
+
+def pose_by_ink(
+    pictures: Sequence[np.ndarray],
+    sizes: Sequence[PageSize],
+    area: Box,
+    start: Pose,
+    resizing: bool,
+    checkpoint: Callable[[], None],
+) -> Pose:
+    """For the lower and the upper page, from a picture of each at any size. `area` is on the lower."""
+    squared, to_squared = [], []
+    for pixels, size in zip(pictures, sizes, strict=True):
+        read = scaling(pixels.shape[1] / size.width, pixels.shape[0] / size.height)
+        pixels, step = resize(pixels, 1, squaring(size)[1, 1])
+        squared.append(pixels)
+        to_squared.append(step @ read)
+    laid = (
+        to_squared[0] @ matrix_of(start if resizing else start.changed(size=1), *sizes) @ np.linalg.inv(to_squared[1])
+    )
+    box = bounding_box(apply(to_squared[0], corners(area)), squared[0].shape[1], squared[0].shape[0])
+    fit = by_ink(squared[0], squared[1], box, laid, resizing=resizing, checkpoint=checkpoint)
+    if fit is None:
+        raise CaseError("There is no writing of both pages here to align. Bring them roughly together first.")
+    x, y, width, height = area
+    matrix = np.linalg.inv(to_squared[0]) @ fit.matrix @ to_squared[1]
+    pose = pose_of(matrix, sizes[0], sizes[1], (x + width / 2, y + height / 2), "by the program")
+    return pose if resizing else pose.changed(size=1)
+
+
+def pose_text(pose: Pose, lower: PageSize, upper: PageSize) -> str:
+    (x, y), (to_x, to_y) = pose.pivot, pose.onto
+    if true_scale(lower, upper) is None:
+        size = f"resized to {pose.size:.1%} of its pixels, since a resolution is unknown"
+    else:
+        size = "at true scale" if pose.size == 1 else f"resized to {pose.size:.1%} of true scale"
+    where = f"its point {x:.0f}, {y:.0f} on {to_x:.0f}, {to_y:.0f}"
+    return f"aligned {pose.method}, {size}, turned {pose.degrees:z.1f}° anticlockwise, with {where}"
+
+
+def kept_alignment(
+    contents: Contents, lower: tuple[str, int], upper: tuple[str, int], words: tuple[Box, Box] | None
+) -> Alignment | None:
+    """That of these very words or, with none in focus, the pages' own or else their latest."""
+    theirs = [each for each in contents.alignments.values() if (each.lower, each.upper) == (lower, upper)]
+    exact = [each for each in theirs if each.words == words]
+    return next(reversed(exact or ([] if words else theirs)), None)
+
+
+def align(contents: Contents, alignment: Alignment) -> Change:
+    """It replaces the alignment that has its id."""
+    sizes = contents.page_size(*alignment.lower), contents.page_size(*alignment.upper)
+    names = (f"{contents.name(document)}, page {page + 1}" for document, page in (alignment.upper, alignment.lower))
+    summary = f"{' over '.join(names)}: {pose_text(alignment.pose, *sizes)}"
+    return change("Align pages", summary, Step(contents.alignments.get(alignment.id), alignment))

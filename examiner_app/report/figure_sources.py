@@ -1,0 +1,83 @@
+"""What a figure says of itself: for each excerpt its original, region, scale and processing."""
+
+from collections.abc import Callable, Iterator
+
+from examiner_app.bench.enhancing import Adjustment
+from examiner_app.case.bench_records import Excerpt, ModelMap, Superimposed
+from examiner_app.case.contents import Contents
+from examiner_app.case.excerpts import Cut
+from examiner_app.case.measuring import scale_text
+from examiner_app.case.poses import pose_text
+from examiner_app.report.typeset import isolated
+
+Namer = Callable[[str], str]
+"""What a writer or document is called, which on screen blind mode decides."""
+HASH_DIGITS = 16
+_BLENDS = {
+    "tinted": "The lower page is tinted blue and the upper red",
+    "plain": "Both keep their own colours",
+    "difference": "Their difference is shown: ink of the lower page alone in blue, and of the upper alone in red",
+}
+
+
+def full_name(contents: Contents, name: Namer, document: str) -> str:
+    record = contents.documents.get(document)
+    return ", ".join(isolated(name(each)) for each in (record and record.writer, document) if each)
+
+
+def label_of(contents: Contents, name: Namer, excerpt: Excerpt) -> str:
+    document = contents.documents.get(excerpt.document)
+    if document is None:
+        return "From a collection"
+    label = f"{'Known' if document.writer else 'Questioned'}: {full_name(contents, name, document.id)}"
+    return f"{label}, under {full_name(contents, name, excerpt.over.document)}" if excerpt.over else label
+
+
+def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: Cut) -> str:
+    x, y, width, height = excerpt.box
+    where = f"page {excerpt.page + 1}, {width} by {height} pixels from {x}, {y}"
+    if cut.absent:
+        return f"SHA-256 {excerpt.original[:HASH_DIGITS]}, {where}. {cut.absent}"
+    size = contents.page_size(excerpt.document, excerpt.page)
+    scale = scale_text(size) if size.resolution else "resolution unknown, so not to scale"
+    sentences = [f"{_original(contents, name, excerpt)}, {where}, {scale}", *_processing(contents, name, excerpt)]
+    return ". ".join(sentences + ["What is masked is hatched"] * cut.masked) + "."
+
+
+def _original(contents: Contents, name: Namer, source: Excerpt | Superimposed) -> str:
+    return f"{full_name(contents, name, source.document)} (SHA-256 {source.original[:HASH_DIGITS]})"
+
+
+def _adjusted(adjustment: Adjustment, title: str) -> list[str]:
+    return [f"{title}: {'; '.join(steps)}"] if (steps := adjustment.steps()) else []
+
+
+def _processing(contents: Contents, name: Namer, excerpt: Excerpt) -> Iterator[str]:
+    if turns := excerpt.quarter_turns % 4:
+        yield f"Turned {90 * turns}° anticlockwise"
+    if excerpt.cleaned:
+        yield "Redrawn by the program: what it took for handwriting is black, and what it left out is coloured or grey"
+    elif over := excerpt.over:
+        sizes = contents.page_size(excerpt.document, excerpt.page), contents.page_size(over.document, over.page)
+        yield f"Over it lies {_original(contents, name, over)}, page {over.page + 1}, {pose_text(over.pose, *sizes)}"
+        faded = f", and the upper is at {over.opacity:.0%} strength" * (over.opacity < 1 and over.blend != "difference")
+        yield f"Each paper is brightened to white. {_BLENDS[over.blend]}{faded}"
+        yield from _adjusted(excerpt.adjustment, "Processing of the lower page")
+        yield from _adjusted(over.adjustment, "Processing of the upper page")
+    else:
+        yield from _adjusted(excerpt.adjustment, "Processing") or ["No enhancement"]
+    if excerpt.map:
+        yield _map(contents, name, excerpt.map, excerpt.document)
+    if excerpt.word_boxes:
+        yield "Green boxes are the words that were examined when the figure was made"
+    if excerpt.habits:
+        yield f"Coloured lines are where the program measured: {', '.join(excerpt.habits).lower()}"
+
+
+def _map(contents: Contents, name: Namer, kept: ModelMap, document: str) -> str:
+    if kept.writer:
+        what = f"Blue marks ink that raised the score for {isolated(name(kept.writer))}, and orange what lowered it"
+    else:
+        what = f"Yellow to red marks the writing that the model heeded most, at its stage {kept.stage + 1}"
+    stale = ", before the document was last edited" * (kept.revision != contents.documents[document].revision)
+    return f"{what}. This is what model {kept.model[:HASH_DIGITS]} weighed{stale}, and no evidence in itself"

@@ -1,0 +1,142 @@
+"""Measurements in the report and for a spreadsheet: each questioned document against each writer's mean and range."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from examiner_app.case.contents import Contents
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.measure_table import (
+    HEIGHTS,
+    METHODS,
+    RANGE_CAUTION,
+    Measures,
+    Quantity,
+    Spread,
+    by_the_examiner,
+    by_the_program,
+)
+from examiner_app.case.measuring import measurement_text
+from examiner_app.report.exports import inert
+from examiner_app.report.named import unnamed_writers
+from examiner_app.report.saving import check_export, save
+from examiner_app.report.source import Source
+from examiner_app.report.typeset import (
+    CELL,
+    CELL_STRONG,
+    FIGURE,
+    MUTED,
+    SMALL,
+    Cell,
+    Strip,
+    Style,
+    caption,
+    paragraph,
+    table,
+)
+from examiner_app.text import counted
+
+_RANGE = Style(7, colour=MUTED, align=FIGURE.align)
+_COLUMNS = 7
+_OUTSIDE = "*"
+_HEADER = ("measured_by", "measure", "unit", "kind", "writer", "document", "count", "mean", "lowest", "highest")
+
+
+def _writers(contents: Contents) -> dict[str, list[str]]:
+    """Those that the report names, with their exemplars."""
+    unnamed = unnamed_writers(contents)
+    return {key: [e.id for e in theirs] for key, theirs in contents.exemplars.items() if key not in unnamed}
+
+
+def _program(holdings: Holdings, contents: Contents, checkpoint: Callable[[], None]) -> Measures:
+    documents = [each.id for each in contents.questioned] + [key for e in _writers(contents).values() for key in e]
+    return by_the_program(holdings, contents, documents, checkpoint)
+
+
+def _cell(spread: Spread | None, questioned: Spread | None = None) -> Cell:
+    if spread is None:
+        return "–"
+    mean = f"{_OUTSIDE * (spread.holds(questioned) is False)}{spread.quantity.number(spread.mean)}"
+    counts = f" ({spread.count})" * (spread.quantity.habit is None)
+    return [mean, (spread.range_text + counts, _RANGE)] if spread.count > 1 else mean
+
+
+def _table(contents: Contents, measures: Measures, quantities: Sequence[Quantity]) -> Iterator[Strip]:
+    def spreads(documents: Sequence[str]) -> list[Spread | None]:
+        return [measures.spread(documents, each) for each in quantities]
+
+    rows: list[list[Cell]] = []
+    for document in contents.questioned:
+        if any(own := spreads([document.id])):
+            rows.append([[(contents.name(document.id), CELL_STRONG), ("Questioned", SMALL)], *map(_cell, own)])
+    against = spreads([each.id for each in contents.questioned] * (len(contents.questioned) == 1))
+    for writer, exemplars in _writers(contents).items():
+        if any(theirs := spreads(exemplars)):
+            measured = counted(sum(any(spreads([each])) for each in exemplars), "exemplar")
+            rows.append([[contents.name(writer), (measured, SMALL)], *map(_cell, theirs, against)])
+    titles = [f"{each.name}\n{'× height' if each.unit == HEIGHTS else each.unit}" for each in quantities]
+    shares = [95, *[54] * len(quantities)]
+    return table(shares, rows, ["", *titles], styles=[CELL, *[FIGURE] * len(quantities)])
+
+
+def _compared(contents: Contents, measures: Measures) -> Iterator[Strip]:
+    for start in range(0, len(measures.quantities), _COLUMNS):
+        yield from _table(contents, measures, measures.quantities[start : start + _COLUMNS])
+    key = "Under a mean is the range, where there is more than one value. A dash is what could not be measured."
+    if len(contents.questioned) == 1 and contents.writers:
+        key += f" {_OUTSIDE} The questioned writing lies outside this range."
+    yield from paragraph(f"{key} {RANGE_CAUTION}" if contents.writers else key, SMALL)
+
+
+def program_measurements(source: Source) -> Iterator[Strip]:
+    measures = _program(source.holdings, source.contents, source.checkpoint)
+    if any(measures.values.values()):
+        yield from paragraph(
+            "The program measured every word that it examined, and gives one typical value for each document. These "
+            "values take no part in its scores or ratios. Lengths rest on the resolution given under Exhibits."
+        )
+        yield from _compared(source.contents, measures)
+        yield from table([1, 5], ([str(key), text] for key, text in METHODS.items()), styles=[SMALL] * 2, ruled=False)
+
+
+def examiner_measurements(source: Source) -> Iterator[Strip]:
+    contents, measures = source.contents, by_the_examiner(source.contents)
+    if measures.quantities:
+        yield from caption("By name, with the number of measurements in brackets")
+        yield from _compared(contents, measures)
+        yield from caption("Each measurement")
+    rows = [
+        [
+            contents.name(each.document),
+            str(each.page + 1),
+            " to ".join(f"({x:.0f}, {y:.0f})" for x, y in each.points),
+            measurement_text(each.points, contents.page_size(each.document, each.page)),
+            each.note,
+        ]
+        for each in contents.measurements.values()
+    ]
+    if rows:
+        header = ["Document", "Page", "Points, in pixels", "Value", "Name"]
+        yield from table([120, 24, 120, 55, 140], rows, header, styles=[CELL, FIGURE, CELL, FIGURE])
+
+
+def write_measurements(case: Case, path: Path, checkpoint: Callable[[], None] = lambda: None) -> None:
+    """A row for each measure of each document, and of each writer over all of that writer's exemplars."""
+    check_export(case, path, replace=True)
+    holdings, text = Holdings(case), io.StringIO()
+    contents, rows = holdings.snapshot().contents, csv.writer(text)
+    measures = _program(holdings, contents, checkpoint) | by_the_examiner(contents)
+    subjects = [("questioned", "", contents.name(each.id), [each.id]) for each in contents.questioned]
+    for writer, exemplars in _writers(contents).items():
+        subjects.append(("writer", contents.name(writer), "", exemplars))
+        subjects += [("exemplar", contents.name(writer), contents.name(each), [each]) for each in exemplars]
+    rows.writerow(_HEADER)
+    for quantity in measures.quantities:
+        unit = {HEIGHTS: "letter heights", "°": "degrees"}.get(quantity.unit, quantity.unit)
+        for *names, documents in subjects:
+            if spread := measures.spread(documents, quantity):
+                words = map(inert, ("program" if quantity.habit else "examiner", quantity.name, unit, *names))
+                rows.writerow([*words, spread.count, *(round(e, 3) for e in (spread.mean, spread.low, spread.high))])
+    save(case, path, "measurements", text.getvalue().encode("utf-8-sig"))

@@ -1,0 +1,247 @@
+"""The examiner's figures and plates. The window shows, copies and saves the very strips that the report prints."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from string import ascii_lowercase
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QTransform
+
+from examiner_app.bench import shading
+from examiner_app.case.bench_records import Excerpt, Figure
+from examiner_app.case.contents import Contents
+from examiner_app.case.excerpts import Cut, Cutter
+from examiner_app.case.figure_edits import figure_names
+from examiner_app.case.measuring import MM_PER_INCH, measurement_label, round_length
+from examiner_app.report import annotations, figures
+from examiner_app.report.bands import Band, bands, height_of, lines, place
+from examiner_app.report.figure_layout import arranged
+from examiner_app.report.figure_sources import Namer, label_of, provenance_of
+from examiner_app.report.source import Source
+from examiner_app.report.typeset import (
+    CELL,
+    CELL_STRONG,
+    FINER,
+    GUTTER,
+    HEIGHT,
+    INK,
+    MUTED,
+    RULE,
+    SMALL,
+    WIDTH,
+    Drawing,
+    Strip,
+    Style,
+    Text,
+    paragraph,
+    plate,
+    space,
+    table,
+    together,
+)
+
+ARROW, RING = "#c81e1e", 5.5
+IMAGE_DPI, IMAGE_MARGIN, LONGEST_IMAGE = 300, 14.0, 16_000
+_CAPTION, _LABEL = Style(9, bold=True), Style(7.5, bold=True)
+_NUMBER = Style(7, bold=True, colour=ARROW, align=Qt.AlignmentFlag.AlignHCenter)
+_MEASURED = Style(7, bold=True, colour=shading.MEASURE)
+_ROW_GAP, _BAR_HEIGHT, _LONGEST_BAR = 7.0, 15.0, 120.0
+_INTRODUCTION = (
+    "The examiner chose these regions, and wrote the captions and notes. Each picture is drawn from the original as "
+    "the line beneath it states. The stated sizes hold when this report is printed on A4 at 100%; the bars always do."
+)
+
+
+def transform_of(matrix: np.ndarray) -> QTransform:
+    return QTransform(*matrix.T.ravel().tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """An excerpt on the paper, measured from the top left of its figure."""
+
+    excerpt: Excerpt
+    cut: Cut
+    area: QRectF
+
+    @property
+    def from_pixels(self) -> QTransform:
+        rows, columns = self.cut.pixels.shape[:2]
+        moved = QTransform.fromTranslate(self.area.x(), self.area.y())
+        return moved.scale(self.area.width() / columns, self.area.height() / rows)
+
+    @property
+    def from_page(self) -> QTransform:
+        return transform_of(self.cut.from_page) * self.from_pixels
+
+    def ring_at(self, tail: QPointF) -> QPointF:
+        """An arrow's number stays inside the picture."""
+        reach = min(RING + 1, self.area.width() / 2, self.area.height() / 2)
+        inner = self.area.adjusted(reach, reach, -reach, -reach)
+        return QPointF(min(max(tail.x(), inner.left()), inner.right()), min(max(tail.y(), inner.top()), inner.bottom()))
+
+    def labels(self) -> annotations.Labels:
+        """With the places of the arrows' numbers taken."""
+        labels = annotations.Labels(annotations.inkiness(self.cut.pixels, self.from_pixels.inverted()[0]), self.area)
+        for arrow in self.excerpt.arrows:
+            ring = self.ring_at(self.from_page.map(QPointF(*arrow.tail)))
+            labels.taken.append(QRectF(ring.x() - RING, ring.y() - RING, 2 * RING, 2 * RING))
+        return labels
+
+
+class SetFigure:
+    """A figure with its cuts, set for the page: pictures, scale bar, caption, notes and sources."""
+
+    def __init__(self, contents: Contents, name: Namer, figure: Figure, cuts: Sequence[Cut], title: str = "") -> None:
+        self._contents, self._name, self.figure, self._cuts = contents, name, figure, cuts
+        self._reduced: dict[int, tuple[int, QImage]] = {}
+        text = list(self._text(title))
+        self.grid = arranged(figure, cuts, max(HEIGHT - _BAR_HEIGHT - 12 - height_of(_bands_of(text)), HEIGHT / 2))
+        self.placed: list[Placed] = []
+        self.strips: list[Strip] = [*together([*self._rows(), *self._scale_bar()]), *text]
+        self.bands = _bands_of(self.strips)
+
+    @property
+    def height(self) -> float:
+        return height_of(self.bands)
+
+    def image(self) -> QImage:
+        """It states its resolution, so that it prints at the size that it says."""
+        size = QSizeF(WIDTH, self.height) + QSizeF(2, 2) * IMAGE_MARGIN
+        scale = min(IMAGE_DPI / figures.POINTS_PER_INCH, LONGEST_IMAGE / size.height())
+        image = QImage((size * scale).toSize(), QImage.Format.Format_RGB888)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(scale, scale)
+            place(painter, self.bands, IMAGE_MARGIN, IMAGE_MARGIN)
+        per_metre = round(scale * figures.POINTS_PER_INCH / MM_PER_INCH * 1000)
+        image.setDotsPerMeterX(per_metre)
+        image.setDotsPerMeterY(per_metre)
+        return image
+
+    def _letter(self, index: int) -> str:
+        """By which the sources, and the examiner's text, refer to one of several excerpts."""
+        repeats, letter = divmod(index, len(ascii_lowercase))
+        return f"({ascii_lowercase[letter] * (repeats + 1)}) " * (len(self._cuts) > 1)
+
+    def _text(self, title: str) -> Iterator[Strip]:
+        figure = self.figure
+        if caption := ". ".join(filter(None, (title, figure.caption))):
+            yield from together([Text(caption, _CAPTION), space(3)])
+        if notes := [[str(number), note] for number, note in sorted(figure.notes.items())]:
+            yield from table([1, 40], notes, styles=[Style(CELL_STRONG.size, True, ARROW), CELL], ruled=False)
+        for index, (excerpt, cut) in enumerate(zip(figure.excerpts, self._cuts, strict=True)):
+            yield Text(self._letter(index) + provenance_of(self._contents, self._name, excerpt, cut), SMALL)
+
+    def _rows(self) -> Iterator[Strip]:
+        excerpts, widths, top = self.figure.excerpts, self.grid.widths, 0.0
+        for first in range(0, len(excerpts), len(widths)):
+            row = range(first, min(first + len(widths), len(excerpts)))
+            labels = [
+                lines(self._letter(at) + label_of(self._contents, self._name, excerpts[at]), _LABEL, width)[:3]
+                for at, width in zip(row, widths, strict=False)
+            ]
+            below = max(map(height_of, labels)) + 1
+            for column, at in enumerate(row):
+                area = QRectF(sum(widths[:column]) + GUTTER * column, top + below, *self.grid.sizes[at])
+                self.placed.append(Placed(excerpts[at], self._cuts[at], area))
+            height = below + max(self.grid.sizes[at][1] for at in row) + _ROW_GAP
+            yield Drawing(height, partial(self._draw_row, row, labels, top))
+            top += height
+
+    def _scale_bar(self) -> Iterator[Strip]:
+        unscaled = [self._letter(at).strip() for at, each in enumerate(self._cuts) if not each.dpi and not each.absent]
+        if not any(each.dpi for each in self._cuts):
+            return
+        enlargement = self.grid.enlargement
+        per_millimetre = figures.POINTS_PER_INCH / MM_PER_INCH * enlargement
+        millimetres = round_length(_LONGEST_BAR / per_millimetre)
+        text = f"{millimetres:g} mm. {'True size' if enlargement == 1 else f'{enlargement:g} times true size'}"
+        text += f", except {', '.join(unscaled)}: not to scale." if unscaled else "."
+        length = millimetres * per_millimetre
+
+        def draw(painter: QPainter) -> None:
+            painter.fillRect(QRectF(0, 4, length, 2), QColor(INK))
+            place(painter, lines(text, SMALL, WIDTH - length - 6)[:1], length + 6)
+
+        yield Drawing(_BAR_HEIGHT, draw)
+
+    def _draw_row(self, row: range, labels: list[list[Band]], top: float, painter: QPainter) -> None:
+        painter.translate(0, -top)
+        for at, label in zip(row, labels, strict=True):
+            placed = self.placed[at]
+            place(painter, label, placed.area.x(), placed.area.y() - height_of(label) - 1)
+            painter.setRenderHints(
+                QPainter.RenderHint.LosslessImageRendering | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.drawImage(placed.area, self._picture(at, painter.deviceTransform().mapRect(placed.area).width()))
+            painter.setPen(QPen(QColor(RULE), 0.4))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(placed.area)
+            painter.save()
+            painter.setClipRect(placed.area, Qt.ClipOperation.IntersectClip)
+            if placed.cut.absent:
+                text = lines(placed.cut.absent, Style(7.5, colour=MUTED), max(placed.area.width() - 8, 10))
+                place(painter, text, placed.area.x() + 4, placed.area.y() + 4)
+            else:
+                self._draw_marks(painter, placed)
+            painter.restore()
+
+    def _picture(self, at: int, shown: float) -> QImage:
+        """Halved until it is about as wide as it is shown, or Qt's reduction would break fine strokes."""
+        pixels = self._cuts[at].pixels
+        halvings = max(0, min(int(math.log2(pixels.shape[1] / max(shown, 1))), min(pixels.shape[:2]).bit_length() - 1))
+        if self._reduced.get(at, (None,))[0] != halvings:
+            small = cv2.resize(pixels, None, fx=0.5**halvings, fy=0.5**halvings, interpolation=cv2.INTER_AREA)
+            self._reduced[at] = halvings, figures.picture(small, 1).image
+        return self._reduced[at][1]
+
+    def _draw_marks(self, painter: QPainter, placed: Placed) -> None:
+        excerpt, from_page = placed.excerpt, placed.from_page
+        painter.setPen(QPen(QColor(shading.WORD), 0.4))
+        for box in excerpt.word_boxes:
+            painter.drawRect(from_page.mapRect(QRectF(*box)))
+        annotations.draw_guides(painter, from_page, placed.cut.guides, 0.35)
+        labels = placed.labels()
+        for each in self._contents.measurements.values() if excerpt.measurements else ():
+            points = [from_page.map(QPointF(*point)) for point in each.points]
+            if (each.document, each.page) == (excerpt.document, excerpt.page) and all(
+                map(placed.area.contains, points)
+            ):
+                text = measurement_label(each.points, self._contents.page_size(each.document, each.page), each.note)
+                _draw_measurement(painter, points, text, labels)
+        for arrow in excerpt.arrows:
+            ring = placed.ring_at(from_page.map(QPointF(*arrow.tail)))
+            annotations.draw_arrow(painter, ring, from_page.map(QPointF(*arrow.tip)), RING, ARROW)
+            place(painter, lines(str(arrow.number), _NUMBER, 4 * RING), ring.x() - 2 * RING, ring.y() - 4.9)
+
+
+def _draw_measurement(painter: QPainter, points: list[QPointF], text: str, labels: annotations.Labels) -> None:
+    width = min(QFontMetricsF(_MEASURED.font()).horizontalAdvance(text) / FINER + 3, WIDTH / 3)
+    label = lines(text, _MEASURED, width)
+    area = labels.place(QSizeF(width, height_of(label)), points, 4)
+    painter.strokePath(annotations.measurement_path(points, 2.2), QPen(QColor(shading.MEASURE), 0.6))
+    painter.setPen(QPen(QColor(shading.MEASURE), 0.3, Qt.PenStyle.DotLine))
+    painter.drawLine(annotations.leader(area, points))
+    place(painter, label, area.x() + 1, area.y())
+
+
+def _bands_of(strips: Sequence[Strip]) -> list[Band]:
+    return [band for strip in strips for band in bands(strip)]
+
+
+def figures_and_plates(source: Source) -> Iterator[Strip]:
+    contents = source.contents
+    printed, names = [each for each in contents.figures.values() if each.placement != "none"], figure_names(contents)
+    if printed:
+        yield from paragraph(_INTRODUCTION, SMALL)
+    cutter = Cutter(source.holdings, contents)
+    for figure in printed:
+        cuts = cutter.cut_all(figure.excerpts, source.checkpoint)
+        strips = SetFigure(contents, contents.name, figure, [cuts[e] for e in figure.excerpts], names[figure.id]).strips
+        yield from plate(*strips) if figure.placement == "plate" else [space(6), *strips, space(12)]

@@ -1,0 +1,141 @@
+"""The controls for viewing: channels, two inks, levels, brightness and contrast. They stay open beside the page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
+
+from examiner_app.bench.enhancing import CHANNELS, Adjustment, full_range
+from examiner_app.layout.ink import grey_of
+from examiner_app.ui import theme
+from examiner_app.ui.page.options import View
+from examiner_app.ui.page.page_canvas import PageCanvas
+from examiner_app.ui.widgets import STRETCH, button, column, holding, label, named, row, slider
+
+GAMMA_STEPS = 50
+"""Of the slider, for each doubling."""
+SAMPLE_WIDTH = 500
+
+
+class Histogram(QWidget):
+    """On a square-root scale, or the paper would dwarf the ink. What the levels cut off is shaded."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view, self.counts = view, np.zeros(256)
+        self.setFixedHeight(38)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shades, adjustment = theme.current(), self._view.options.adjustment
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(shades.border))
+            painter.scale(self.width() / 256, self.height())
+            kept = QRectF(adjustment.black, 0, adjustment.white - adjustment.black + 1, 1)
+            painter.fillRect(kept, QColor(shades.panel))
+            for grey, height in enumerate(np.sqrt(self.counts / max(self.counts.max(), 1)).tolist()):
+                painter.fillRect(QRectF(grey, 1 - height, 1, height), QColor(shades.muted))
+
+
+class Adjustments(QDialog):
+    def __init__(self, parent: QWidget, view: View) -> None:
+        super().__init__(parent, Qt.WindowType.Tool)
+        self._view = view
+        self.canvas: Callable[[], PageCanvas | None] = lambda: None
+        """The one in front."""
+        self.setWindowTitle("Adjust for viewing")
+        self.channel = named(QComboBox(), "Channel")
+        self.channel.addItems(CHANNELS)
+        self.channel.currentTextChanged.connect(lambda name: view.adjust(channel=name, inks=None))
+        self.pick = button("Pick…", self._pick_inks)
+        self.pick.setToolTip("Lift writing from a stamp or another ink, by colour deconvolution")
+        self.swap, self.rejoin = button("Swap", self._swap), button("Off", lambda: view.adjust(inks=None))
+        self.histogram = Histogram(view)
+        self.black = slider(
+            0, 254, 0, "Black point", lambda value: self._level(value, max(self.white.value(), value + 1))
+        )
+        self.white = slider(
+            1, 255, 255, "White point", lambda value: self._level(min(self.black.value(), value - 1), value)
+        )
+        self.gamma = slider(
+            -100, 100, 0, "Middle tones", lambda at: view.adjust(gamma=round(2 ** (at / GAMMA_STEPS), 2))
+        )
+        self.brightness = slider(-100, 100, 0, "Brightness", lambda value: view.adjust(brightness=value))
+        self.contrast = slider(-100, 100, 0, "Contrast", lambda value: view.adjust(contrast=value))
+        self.inverted = QCheckBox("Negative")
+        self.inverted.toggled.connect(lambda on: view.adjust(inverted=on))
+        fields = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignLeft)
+        fields.addRow("Channel", self.channel)
+        fields.addRow("Two inks", holding(row(self.pick, self.swap, self.rejoin, spacing=4)))
+        fields.addRow("Levels", self.histogram)
+        for field in (self.black, self.white, self.gamma, self.brightness, self.contrast):
+            fields.addRow(field.accessibleName(), field)
+        self.automatic = button("Auto Levels", self._stretch)
+        last = row(self.inverted, STRETCH, self.automatic, button("Reset", self.reset), spacing=4)
+        note = label("The scan and the results stay as they are.", "muted", size=0.88)
+        self.setLayout(column(fields, last, note, margins=(12, 12, 12, 10), spacing=8))
+        view.changed.connect(self.refresh)
+        self.refresh()
+
+    def popup(self, corner: QPoint) -> None:
+        """With its top right there, unless it is open already."""
+        if not self.isVisible():
+            self.move(corner - QPoint(self.sizeHint().width(), 0))
+        self.show()
+        self.activateWindow()
+        self.refresh()
+
+    def reset(self) -> None:
+        self._view.set(adjustment=Adjustment())
+
+    def refresh(self) -> None:
+        adjustment, canvas = self._view.options.adjustment, self.canvas()
+        sliders = (self.black, self.white, self.brightness, self.contrast)
+        controls = (*sliders, self.gamma, self.channel, self.inverted)
+        for each in controls:
+            each.blockSignals(True)
+        for each, name in zip(sliders, ("black", "white", "brightness", "contrast"), strict=True):
+            each.setValue(getattr(adjustment, name))
+        if round(2 ** (self.gamma.value() / GAMMA_STEPS), 2) != adjustment.gamma:
+            self.gamma.setValue(round(GAMMA_STEPS * np.log2(adjustment.gamma)))
+        self.channel.setCurrentText(adjustment.channel)
+        self.inverted.setChecked(adjustment.inverted)
+        for each in controls:
+            each.blockSignals(False)
+        for each in (self.swap, self.rejoin):
+            each.setEnabled(adjustment.inks is not None)
+        self.pick.setEnabled(canvas is not None and canvas.has_tool("inks"))
+        if self.isVisible():
+            self.histogram.counts = np.bincount(self._greys().ravel(), minlength=256)
+            self.histogram.update()
+
+    def _greys(self) -> np.ndarray:
+        """Of what is in view, before the levels."""
+        canvas = self.canvas()
+        if canvas is None or canvas.scan is None or canvas.in_view.isEmpty():
+            return np.zeros(0, np.uint8)
+        pixels, to_pixels = canvas.scan.level(SAMPLE_WIDTH * canvas.scan.area.width() / canvas.in_view.width())
+        part = to_pixels.mapRect(canvas.in_view).toAlignedRect()
+        return grey_of(
+            canvas.adjustment.channel_of(pixels[part.top() : part.bottom() + 1, part.left() : part.right() + 1])
+        )
+
+    def _level(self, black: int, white: int) -> None:
+        self._view.adjust(black=black, white=white)
+
+    def _stretch(self) -> None:
+        if (greys := self._greys()).size:
+            self._level(*full_range(greys))
+
+    def _swap(self) -> None:
+        if inks := self._view.options.adjustment.inks:
+            self._view.adjust(inks=inks.swapped())
+
+    def _pick_inks(self) -> None:
+        """The inks are shown in their colours again, to pick from."""
+        adjustment = replace(self._view.options.adjustment, inks=None, channel=CHANNELS[0])
+        self._view.set(tool="inks", adjustment=adjustment)
+        if canvas := self.canvas():
+            canvas.activateWindow()

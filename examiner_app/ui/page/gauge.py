@@ -1,0 +1,68 @@
+"""The line under a page: its scale bar, and its magnification with a menu of others."""
+
+from functools import partial
+
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from examiner_app.bench.enhancing import Adjustment
+from examiner_app.case.measuring import MM_PER_INCH, round_length
+from examiner_app.ui import theme
+from examiner_app.ui.page.page_canvas import PageCanvas
+from examiner_app.ui.widgets import STRETCH, label, named, on_panel, row
+
+LONGEST_BAR, LEFT_MARGIN = 110, 12
+POWERS = (1, 2, 4, 8, 16)
+
+
+class Gauge(QWidget):
+    def __init__(self, page: PageCanvas) -> None:
+        super().__init__()
+        self._page = page
+        self.adjusted = label("Adjusted for viewing", "caution", size=0.88)
+        self.repeated = label("A copy of another page, and not compared", "caution", size=0.88)
+        self.repeated.hide()
+        self.power = named(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "Magnification")
+        self.power.setStyleSheet("padding: 1px 5px")
+        self.power.setFont(theme.font(0.88))
+        self.power.setMenu(menu := QMenu(self))
+        for times in POWERS:
+            menu.addAction("True Size" if times == 1 else f"{times} Times", partial(page.magnify, times))
+        self.setLayout(row(STRETCH, self.repeated, self.adjusted, self.power, margins=(0, 1, 6, 1)))
+        self.setMinimumWidth(60)
+        on_panel(self)
+        page.looked.connect(self.refresh)
+        page.view.changed.connect(self.refresh)
+        self.refresh()
+
+    @property
+    def bar(self) -> tuple[float, float] | None:
+        """Its length on the paper in millimetres, and on screen in pixels."""
+        page = self._page
+        if not (page.page_size and page.page_size.resolution):
+            return None
+        per_millimetre = page.zoom * page.page_size.resolution[0] / MM_PER_INCH
+        return (length := round_length(LONGEST_BAR / per_millimetre)), length * per_millimetre
+
+    def refresh(self) -> None:
+        page, times = self._page, self._page.magnification
+        if times is None:
+            self.power.setText(f"{page.zoom:.0%} of its pixels" if page.page_size else "")
+        else:
+            self.power.setText("True size ▾" if abs(times - 1) < 0.005 else f"{times:.{1 if times >= 2 else 2}f}× ▾")
+        self.power.setEnabled(times is not None)
+        self.adjusted.setVisible(page.spot is not None and page.adjustment != Adjustment())
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QPen(QColor(theme.current().muted), 1))
+            painter.setFont(theme.font(0.88))
+            left, middle, text = float(LEFT_MARGIN), self.height() // 2, "No scale" if self._page.page_size else ""
+            if bar := self.bar:
+                ends = left, left + bar[1]
+                painter.drawLines([QLineF(x, middle - 3, x, middle + 3) for x in ends])
+                painter.drawLine(QLineF(ends[0], middle, ends[1], middle))
+                left, text = ends[1] + 6, f"{bar[0]:g} mm"
+            painter.drawText(QRectF(left, 0, 100, self.height()), Qt.AlignmentFlag.AlignVCenter, text)
