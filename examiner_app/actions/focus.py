@@ -38,10 +38,11 @@ class Focus:
         """The nearest focus that these contents allow."""
         questioned, other = _valid(self.questioned, contents), _valid(self.other, contents)
         if questioned is None or contents.documents[questioned.document].writer:
-            questioned = first_page(contents, contents.questioned[0].id) if contents.questioned else None
+            questioned = first_page(contents, contents.all_questioned[0].id) if contents.all_questioned else None
         chosen = self.chosen if self.chosen in contents.writers else None
         candidate = chosen or _put_forward(contents, questioned)
-        theirs = [each.id for each in contents.exemplars.get(candidate or "", ())]
+        signed = questioned is not None and contents.documents[questioned.document].is_signature
+        theirs = [each.id for each in (contents.signatures if signed else contents.exemplars).get(candidate or "", ())]
         on_show = self.front == "other" and chosen is None
         if theirs and (other is None or (candidate != self.candidate and other.document not in theirs and not on_show)):
             other = first_page(contents, theirs[0])

@@ -2,8 +2,9 @@
 
 from examiner_app.actions.context import Context, FrontPage
 from examiner_app.actions.focus import Spot
-from examiner_app.actions.forms import Choice, Field, Form, Number, Several, Text, Values
+from examiner_app.actions.forms import Choice, Field, Form, Number, Several, Suggestion, Values
 from examiner_app.case import dividing, edits, page_edits
+from examiner_app.case.measure_table import names_in_use
 from examiner_app.case.measuring import scale_text
 
 
@@ -39,7 +40,9 @@ def reset_words(context: Context) -> None:
 def annotate_measurement(context: Context) -> None:
     measurement = _front(context)[0].measurement
     assert measurement is not None
-    form = Form("Name the measurement", {"note": Text("Name", measurement.note, "Height of the capital T")})
+    used = names_in_use(context.session.contents, len(measurement.points))
+    name = Suggestion("Name", list(dict.fromkeys([measurement.note, *used])))
+    form = Form("Name the measurement", {"note": name}, note="Those of one name are compared under Measurements.")
     if values := context.dialogs.fill_in(form):
         context.session.edit(edits.annotate_measurement, measurement.id, values["note"])
 

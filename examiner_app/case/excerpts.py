@@ -18,8 +18,9 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.measure_table import page_habits
 from examiner_app.case.page_edits import on_page
-from examiner_app.case.pictures import hatched, masked_in
+from examiner_app.case.pictures import hatched, masked_in, quarter_turns
 from examiner_app.case.poses import matrix_of, squaring
+from examiner_app.case.records import Place
 from examiner_app.layout.geometry import apply, bounding_box, corners, resize, scaling, shift, turning, warp
 from examiner_app.layout.ink import grey_of
 from examiner_app.layout.model import Box
@@ -61,6 +62,10 @@ def with_room(word: Box) -> Box:
     """A word's box with paper around it for the arrows' numbers."""
     margin = round(ROOM * min(word[2:]))
     return word[0] - margin, word[1] - margin, word[2] + 2 * margin, word[3] + 2 * margin
+
+
+def word_excerpt(contents: Contents, place: Place) -> Excerpt:
+    return excerpt_of(contents, place.document, place.page, with_room(place.box), quarter_turns=quarter_turns(place))
 
 
 def packed_map(values: np.ndarray, to_values: np.ndarray, box: Box) -> str:

@@ -11,13 +11,15 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Point
 
 
-def figure_names(contents: Contents) -> dict[str, str]:
-    """As the report numbers them. Figures and plates share one run of numbers, and one that is left out has none."""
+def printed_names(contents: Contents) -> dict[str, str]:
+    """Figures and plates share one run of numbers. Those that are left out, and a reviewer's, have none."""
     reviewers = {key for each in contents.reviews.values() for key in each.working}
-    names = {key: "A reviewer's" for key, each in contents.figures.items() if record_key(each) in reviewers}
-    printed = [each for key, each in contents.figures.items() if each.placement != "none" and key not in names]
-    names |= {each.id: f"{each.placement.capitalize()} {number}" for number, each in enumerate(printed, 1)}
-    return {key: names.get(key, "Not in the report") for key in contents.figures}
+    printed = [e for e in contents.figures.values() if e.placement != "none" and record_key(e) not in reviewers]
+    return {each.id: f"{each.placement.capitalize()} {number}" for number, each in enumerate(printed, 1)}
+
+
+def figure_names(contents: Contents) -> dict[str, str]:
+    return dict.fromkeys(contents.figures, "Not in the report") | printed_names(contents)
 
 
 def _sources(contents: Contents, excerpts: Sequence[Excerpt]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.edits import alter, change
 from examiner_app.case.errors import CaseError
-from examiner_app.case.records import Document, Edits
+from examiner_app.case.records import Document, Edits, Exhibit, PageSize
 from examiner_app.layout.geometry import around
 from examiner_app.layout.model import Box, Shape
 
@@ -116,12 +116,20 @@ def rotate_page(contents: Contents, document: str, page: int, degrees: float | N
     return _edit(contents, document, page, "Correct rotation", what, rotation=degrees)
 
 
-def set_scale(contents: Contents, document: str, pages: Sequence[int], dpi: tuple[float, float] | None) -> Change:
-    """Overrule the file's resolution for measuring. None goes back to it."""
+def check_resolution(dpi: tuple[float, float] | None) -> None:
     if dpi and not all(DPI_RANGE[0] <= each <= DPI_RANGE[1] for each in dpi):
         raise CaseError(f"That would be {dpi[0]:,.0f} dots an inch, which no scan has. Check the length and its unit.")
+
+
+def with_resolution(exhibit: Exhibit, pages: Sequence[int], dpi: tuple[float, float] | None) -> tuple[PageSize, ...]:
+    return tuple(each.changed(set_dpi=dpi) if page in pages else each for page, each in enumerate(exhibit.sheets))
+
+
+def set_scale(contents: Contents, document: str, pages: Sequence[int], dpi: tuple[float, float] | None) -> Change:
+    """Overrule the file's resolution for measuring. None goes back to it."""
+    check_resolution(dpi)
     exhibit = contents.exhibit_of(document)
-    sheets = tuple(each.changed(set_dpi=dpi) if page in pages else each for page, each in enumerate(exhibit.sheets))
+    sheets = with_resolution(exhibit, pages, dpi)
     what = f"{dpi[0]:.1f} by {dpi[1]:.1f} dpi" if dpi else "as the file states"
     summary = f"{contents.name(document)}, page {', '.join(str(page + 1) for page in pages)}: {what}"
     return change("Set scale", summary, alter(exhibit, sheets=sheets))

@@ -80,6 +80,12 @@ class Crop:
     """Of the page's full resolution."""
 
 
+def quarter_turns(place: Place) -> int:
+    """Anticlockwise, to bring a word nearest to upright."""
+    across, down = np.subtract(place.quad[3], place.quad[0])
+    return round(float(np.arctan2(-across, down)) / (np.pi / 2))
+
+
 def crop(page: Page, place: Place) -> Crop:
     """The word as it lies on the page, with a little paper around it. It is only ever turned by quarters."""
     (x, y, width, height), (rows, columns) = place.box, page.pixels.shape[:2]
@@ -87,8 +93,7 @@ def crop(page: Page, place: Place) -> Crop:
     left, top = np.maximum((np.array([x, y]) - margin) * share, 0).astype(int)
     right, bottom = np.ceil((np.array([x + width, y + height]) + margin) * share).astype(int)
     pixels = resize(page.pixels[top:bottom, left:right], 1, pixel_aspect(page.dpi) * share[0] / share[1])[0]
-    across, down = np.subtract(place.quad[3], place.quad[0])
-    return Crop(np.rot90(pixels, round(np.arctan2(-across, down) / (np.pi / 2))).copy(), float(share[0]))
+    return Crop(np.rot90(pixels, quarter_turns(place)).copy(), float(share[0]))
 
 
 def crops(

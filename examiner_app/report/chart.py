@@ -1,6 +1,5 @@
 """The comparison chart: the examiner's pinned words or, where there are none, the program's own choice."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,14 +8,16 @@ from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import Crop, crops, place_of
-from examiner_app.case.records import Pin, Place
+from examiner_app.case.records import Edits, Pin, Place
 from examiner_app.case.results import RankingResult
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.engine.description import Description
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.words import similar_words, telling_words
 from examiner_app.layout.geometry import overlaps
+from examiner_app.layout.model import PageEdits
 from examiner_app.report import figures
+from examiner_app.report.figure_layout import two_figures
 from examiner_app.report.typeset import SMALL, Cell, Strip, caption, isolated, paragraph, subheading, table, together
 
 _WORDS = 5
@@ -95,8 +96,7 @@ class Charts:
     def _enlargement(self, places: list[Place]) -> float:
         """One for the whole chart: the greatest at which every word fits, rounded down to two figures."""
         fits = [_fit(self._crops[each]) / points for each in places if (points := self._points(each))]
-        largest = min([_ENLARGEMENT, *fits])
-        return math.floor(largest / (step := 10 ** (math.floor(math.log10(largest)) - 1))) * step
+        return two_figures(min([_ENLARGEMENT, *fits]))
 
     def _cell(self, place: Place | None, enlargement: float, label: str = "") -> Cell:
         if place is None:
@@ -106,7 +106,7 @@ class Charts:
             owner = [self._contents.name(document.writer)] if label and document.writer else []
             label = ", ".join(map(isolated, [*owner, self._contents.name(document.id)]))
         where = f"{label}, page {place.page + 1}, at {place.box[0]}, {place.box[1]}"
-        if document and overlaps([place.box], document.edits_on(place.page).masks).any():
+        if document and _is_masked(place, document.edits_on(place.page)):
             return ["This word has since been masked.", (where, SMALL)]
         if crop is None:
             return ["The original is not at hand.", (where, SMALL)]
@@ -114,6 +114,11 @@ class Charts:
             return [figures.word(crop.pixels, points * enlargement), (where, SMALL)]
         unscaled = min(_fit(crop), _UNSCALED_HEIGHT / len(crop.pixels), 1.0)
         return [figures.word(crop.pixels, unscaled), (f"{where}. Not to scale: its resolution is unknown", SMALL)]
+
+
+def _is_masked(place: Place, edits: Edits) -> bool:
+    """Of a word that a lasso or a brush only touches, the rest is shown."""
+    return bool(overlaps([place.box], edits.masks).any()) or not PageEdits(shapes=edits.shapes).counts(place.box)
 
 
 def _fit(crop: Crop) -> float:

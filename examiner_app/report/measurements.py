@@ -47,11 +47,11 @@ _HEADER = ("measured_by", "measure", "unit", "kind", "writer", "document", "coun
 def _writers(contents: Contents) -> dict[str, list[str]]:
     """Those that the report names, with their exemplars."""
     unnamed = unnamed_writers(contents)
-    return {key: [e.id for e in theirs] for key, theirs in contents.exemplars.items() if key not in unnamed}
+    return {key: [each.id for each in contents.known_of(key)] for key in contents.writers if key not in unnamed}
 
 
 def _program(holdings: Holdings, contents: Contents, checkpoint: Callable[[], None]) -> Measures:
-    documents = [each.id for each in contents.questioned] + [key for e in _writers(contents).values() for key in e]
+    documents = [each.id for each in contents.all_questioned] + [key for e in _writers(contents).values() for key in e]
     return by_the_program(holdings, contents, documents, checkpoint)
 
 
@@ -68,10 +68,10 @@ def _table(contents: Contents, measures: Measures, quantities: Sequence[Quantity
         return [measures.spread(documents, each) for each in quantities]
 
     rows: list[list[Cell]] = []
-    for document in contents.questioned:
-        if any(own := spreads([document.id])):
-            rows.append([[(contents.name(document.id), CELL_STRONG), ("Questioned", SMALL)], *map(_cell, own)])
-    against = spreads([each.id for each in contents.questioned] * (len(contents.questioned) == 1))
+    questioned = [each.id for each in contents.all_questioned if measures.values.get(each.id)]
+    for key in questioned:
+        rows.append([[(contents.name(key), CELL_STRONG), ("Questioned", SMALL)], *map(_cell, spreads([key]))])
+    against = spreads(questioned * (len(questioned) == 1))
     for writer, exemplars in _writers(contents).items():
         if any(theirs := spreads(exemplars)):
             measured = counted(sum(any(spreads([each])) for each in exemplars), "exemplar")
@@ -85,7 +85,7 @@ def _compared(contents: Contents, measures: Measures) -> Iterator[Strip]:
     for start in range(0, len(measures.quantities), _COLUMNS):
         yield from _table(contents, measures, measures.quantities[start : start + _COLUMNS])
     key = "Under a mean is the range, where there is more than one value. A dash is what could not be measured."
-    if len(contents.questioned) == 1 and contents.writers:
+    if sum(bool(measures.values.get(each.id)) for each in contents.all_questioned) == 1 and contents.writers:
         key += f" {_OUTSIDE} The questioned writing lies outside this range."
     yield from paragraph(f"{key} {RANGE_CAUTION}" if contents.writers else key, SMALL)
 
@@ -128,7 +128,7 @@ def write_measurements(case: Case, path: Path, checkpoint: Callable[[], None] = 
     holdings, text = Holdings(case), io.StringIO()
     contents, rows = holdings.snapshot().contents, csv.writer(text)
     measures = _program(holdings, contents, checkpoint) | by_the_examiner(contents)
-    subjects = [("questioned", "", contents.name(each.id), [each.id]) for each in contents.questioned]
+    subjects = [("questioned", "", contents.name(each.id), [each.id]) for each in contents.all_questioned]
     for writer, exemplars in _writers(contents).items():
         subjects.append(("writer", contents.name(writer), "", exemplars))
         subjects += [("exemplar", contents.name(writer), contents.name(each), [each]) for each in exemplars]

@@ -15,7 +15,7 @@ from examiner_app.bench import shading
 from examiner_app.case.bench_records import Excerpt, Figure
 from examiner_app.case.contents import Contents
 from examiner_app.case.excerpts import Cut, Cutter
-from examiner_app.case.figure_edits import figure_names
+from examiner_app.case.figure_edits import printed_names
 from examiner_app.case.measuring import MM_PER_INCH, measurement_label, round_length
 from examiner_app.report import annotations, figures
 from examiner_app.report.bands import Band, bands, height_of, lines, place
@@ -237,7 +237,8 @@ def _bands_of(strips: Sequence[Strip]) -> list[Band]:
 
 def figures_and_plates(source: Source) -> Iterator[Strip]:
     contents = source.contents
-    printed, names = [each for each in contents.figures.values() if each.placement != "none"], figure_names(contents)
+    names = printed_names(contents)
+    printed = [contents.figures[key] for key in names]
     if printed:
         yield from paragraph(_INTRODUCTION, SMALL)
     cutter = Cutter(source.holdings, contents)

@@ -1,13 +1,19 @@
-"""What the program remembers between cases. Nothing of any case is kept here, not even its file's name."""
+"""What the program remembers between cases. Nothing of any case is kept here, nor its file's name unless asked."""
 
+import json
+import os
 from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote_to_bytes
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
-from examiner_app.case.records import Details
+from examiner_app.case.records import Details, encoded_path
 
 _CARRIED_OVER = {"examiner", "laboratory", "address", "logo", "scale", "grades"}
+MOST_RECENT = 8
+T = TypeVar("T")
 
 
 class Preferences:
@@ -27,6 +33,27 @@ class Preferences:
 
     def set(self, key: str, value: str | QByteArray) -> None:
         self._settings.setValue(key, value)
+
+    def value(self, key: str, kind: TypeAdapter[T]) -> T | None:
+        """None if there is none, or if it has been spoilt."""
+        try:
+            return kind.validate_json(self.text(key))
+        except ValidationError:
+            return None
+
+    def recent_cases(self) -> list[Path] | None:
+        """The latest first. None unless a list is to be kept."""
+        paths = self.value("recent", TypeAdapter(list[str]))
+        return None if paths is None else [Path(os.fsdecode(unquote_to_bytes(each))) for each in paths]
+
+    def keep_recent_cases(self, keep: bool) -> None:
+        """Turning it off erases the list."""
+        self.set("recent", "[]" if keep else "")
+
+    def note_case(self, path: Path) -> None:
+        if (recent := self.recent_cases()) is not None and recent[:1] != [path]:
+            paths = list(dict.fromkeys([path, *recent]))[:MOST_RECENT]
+            self.set("recent", json.dumps([encoded_path(each) for each in paths]))
 
     def remember_details(self, details: Details) -> None:
         self.set("details", details.model_dump_json(include=_CARRIED_OVER))

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import crops
-from examiner_app.case.records import Place
+from examiner_app.case.records import Document, Place
 from examiner_app.case.results import Reading
 from examiner_app.engine.description import Description
 from examiner_app.scans.page import Page
@@ -24,7 +24,9 @@ class Viewer:
         self.holdings = holdings
         self._mutex = threading.Lock()
         self._descriptions: LRUCache[str, Description] = LRUCache(48)
-        self._crops: LRUCache[Place, np.ndarray] = LRUCache(120_000_000, getsizeof=lambda each: each.nbytes)
+        self._crops: LRUCache[tuple[Place, object], np.ndarray] = LRUCache(
+            120_000_000, getsizeof=lambda each: each.nbytes
+        )
 
     def page(self, document: str, original: str, index: int, max_pixels: int = SHOWN_PIXELS) -> Page:
         (page,) = self.holdings.pages(document, original, [index], max_pixels)
@@ -39,10 +41,15 @@ class Viewer:
         return found
 
     def crops(self, places: Iterable[Place], checkpoint: Callable[[], None]) -> dict[Place, np.ndarray]:
-        wanted = set(places)
+        documents = self.holdings.snapshot().contents.documents
+        keys = {place: (place, _masks(documents.get(place.document), place.page)) for place in places}
         with self._mutex:
-            kept = {place: self._crops[place] for place in wanted if place in self._crops}
-        fresh = {place: each.pixels for place, each in crops(self.holdings, wanted - kept.keys(), checkpoint).items()}
+            kept = {place: self._crops[key] for place, key in keys.items() if key in self._crops}
+        cut = crops(self.holdings, keys.keys() - kept.keys(), checkpoint)
         with self._mutex:
-            self._crops.update(fresh)
-        return kept | fresh
+            self._crops.update({keys[place]: each.pixels for place, each in cut.items()})
+        return kept | {place: each.pixels for place, each in cut.items()}
+
+
+def _masks(document: Document | None, page: int) -> object:
+    return document and (document.edits_on(page).masks, document.edits_on(page).shapes)

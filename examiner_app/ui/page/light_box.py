@@ -117,8 +117,8 @@ class LightBox(Panel):
             name.set_muted(self.glass.alone not in (None, layer))
             swatch.setEnabled(self.glass.alone is None and self.glass.blend != "plain")
 
-    def excerpts(self) -> list[Excerpt]:
-        return [self.glass.excerpt()] if self.glass.upper else []
+    def excerpts(self) -> list[list[Excerpt]]:
+        return [[self.glass.excerpt()]] if self.glass.upper else []
 
     def refresh(self) -> None:
         session, glass = self.session, self.glass

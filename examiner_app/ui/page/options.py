@@ -30,6 +30,8 @@ class Options:
     """The program's measurements that are drawn."""
     loupe: bool = False
     navigator: bool = True
+    own_window: bool = False
+    """Whether the view has left the main window, for another screen."""
     brush: int = 14
     """In screen pixels."""
     measuring: str = ""

@@ -78,7 +78,7 @@ class Pane(Panel):
         if spot is None:
             return []
         document = contents.documents[spot.document]
-        documents = contents.exemplars[document.writer] if document.writer else [document]
+        documents = contents.known_of(document.writer) if document.writer else [document]
         return [Spot(each.id, page) for each in documents for page in each.pages]
 
     def turn(self, step: int) -> None:

@@ -1,9 +1,9 @@
 """One word cut from its page. Clicking it leads back there."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from examiner_app.case import edits
 from examiner_app.case.contents import is_borrowed
@@ -11,6 +11,7 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Pin, Place
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
+from examiner_app.ui.page.canvas import ARROWS
 from examiner_app.ui.page.raster import Raster, fit_into
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import IconButton, plain_tip
@@ -79,13 +80,13 @@ class WordCard(QAbstractButton):
         wanted = pinned or ((offered or self.underMouse()) and self.session.can_edit())
         if wanted and self.pin is None:
             self.pin = IconButton(
-                "pin", "Pin to the comparison chart", lambda: toggle_pin(self.session, beside, self.place)
+                "pin", "Pin to the comparison chart (P)", lambda: toggle_pin(self.session, beside, self.place)
             )
             self.pin.setParent(self)
             self.pin.setCheckable(True)
             self.pin.setStyleSheet("QToolButton:!checked { background: palette(window); } QToolButton { padding: 0; }")
             self.pin.setGeometry(self.width() - 26, 3, 23, 23)
-            self.setTabOrder(self, self.pin)
+            self.pin.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         if self.pin:
             self.pin.setChecked(pinned)
             self.pin.setVisible(wanted)
@@ -95,14 +96,42 @@ class WordCard(QAbstractButton):
         self.update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        """Tab stops at one card of a group, since there may be hundreds: the one that was last in focus."""
         self.show_pin(offered=True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for each in self._others():
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        group = self.parentWidget()
+        while group and not isinstance(group, QScrollArea):
+            group = group.parentWidget()
+        if group:
+            group.ensureWidgetVisible(self, 40, 10)
         super().focusInEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.show_pin()
+        super().focusOutEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_P and self.beside and self.session.can_edit():
             toggle_pin(self.session, self.beside, self.place)
+        elif event.key() in ARROWS:
+            self._step(ARROWS[Qt.Key(event.key())].toPoint())
         else:
             super().keyPressEvent(event)
+
+    def _others(self) -> list["WordCard"]:
+        group = self.parentWidget()
+        return [each for each in group.findChildren(WordCard) if each is not self] if group else []
+
+    def _step(self, way: QPoint) -> None:
+        """To the nearest card that way."""
+        offsets = {each: each.geometry().center() - self.geometry().center() for each in self._others()}
+        ahead = [
+            each for each, offset in offsets.items() if 2 * QPoint.dotProduct(offset, way) > offset.manhattanLength()
+        ]
+        if ahead:
+            min(ahead, key=lambda each: offsets[each].manhattanLength()).setFocus(Qt.FocusReason.TabFocusReason)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.show_pin()

@@ -70,10 +70,10 @@ class PageWorkspace(Panel):
         page.zoomed.connect(zoom)
         page.panned.connect(pan)
 
-    def excerpts(self) -> list[Excerpt]:
+    def excerpts(self) -> list[list[Excerpt]]:
         """What is in view, of one page or of both."""
         pages = [pane.page for pane in self.panes.values() if self.paired or pane is self.front]
-        return [page.excerpt() for page in pages if page.spot]
+        return [[page.excerpt() for page in pages if page.spot]]
 
     def pair(self, paired: bool) -> None:
         if paired != self.paired:

@@ -1,11 +1,17 @@
 """The comparison chart: one questioned word against every candidate, and the pairs pinned for the report."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter
 
 from examiner_app.actions.focus import Spot
 from examiner_app.case import edits
+from examiner_app.case.bench_records import Excerpt, Figure
+from examiner_app.case.excerpts import word_excerpt
+from examiner_app.case.figure_edits import add_figure
 from examiner_app.case.records import Pin, Place
 from examiner_app.ui.page.similar_words import Found, comparison_sources, mark_cards
 from examiner_app.ui.page.word_card import WordCard
@@ -33,6 +39,8 @@ MATCHES = 4
 CANDIDATES = 20
 """The first so many, and the chosen one."""
 CHOICES = 400
+PICTURED = 6
+"""The writers in a picture of the chart."""
 Crops = dict[Place, np.ndarray]
 
 
@@ -52,10 +60,11 @@ class WordPicker(Panel):
         self._area.setFixedHeight(CHOICE.height() + 22)
         head = row(
             heading("Questioned word"),
-            label("Pick one here, or on the page.", "muted"),
-            STRETCH,
+            hint := Elided(muted=True),
             margins=(12, 9, 12, 2),
         )
+        head.setStretch(1, 1)
+        hint.show_text("Pick one here, or on the page. The arrow keys move among words, and the space bar picks.")
         self.setLayout(column(head, self._area))
 
     def refresh(self) -> None:
@@ -90,6 +99,13 @@ class WordPicker(Panel):
         self._area.fill(row(*self.cards, STRETCH, margins=(12, 3, 12, 3), spacing=4))
         self._followed = None
         self._mark()
+        if self.hasFocus():
+            self.focusInEvent(QFocusEvent(QEvent.Type.FocusIn))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """The keys go on to the word in focus, or the first."""
+        if self.cards:
+            next((each for each in self.cards if each.lit), self.cards[0]).setFocus()
 
 
 class Matches(Panel):
@@ -169,6 +185,9 @@ class Matches(Panel):
 
 
 class Pinned(Panel):
+    charted = Signal(str)
+    """A pair has been made into this figure."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
@@ -216,7 +235,9 @@ class Pinned(Panel):
             self.notes[pin.id] = note
             unpin = IconButton("close", "Unpin", lambda key=pin.id: self._unpin(key))  # type: ignore[misc]
             unpin.setEnabled(session.can_edit())
-            lines.addLayout(row(*pair, column(source, note, spacing=2), unpin, spacing=6))
+            chart = IconButton("arrow", "Make a figure of this pair, to draw arrows on", partial(self._chart, pin.id))
+            chart.setEnabled(session.can_edit() and pin.known.document in session.contents.documents)
+            lines.addLayout(row(*pair, column(source, note, spacing=2), chart, unpin, spacing=6))
         lines.addStretch(1)
         if self.notes:
             self._area.fill(lines)
@@ -230,6 +251,16 @@ class Pinned(Panel):
         latest = next(reversed(self.notes))
         fresh, self._known = latest not in self._known, set(self.session.contents.pins)
         return latest if fresh and isinstance(self.window().focusWidget(), WordCard | IconButton) else None
+
+    def _chart(self, key: str) -> None:
+        self._save_notes()
+        contents = self.session.contents
+        if pin := contents.pins.get(key):
+            figure = Figure(
+                excerpts=tuple(word_excerpt(contents, e) for e in (pin.questioned, pin.known)), caption=pin.note
+            )
+            if self.session.commit(add_figure(contents, figure)):
+                self.charted.emit(figure.id)
 
     def _unpin(self, key: str) -> None:
         if key in self.session.case.contents.pins:
@@ -254,3 +285,13 @@ class Chart(QSplitter):
             on_panel(part)
             self.addWidget(part)
         self.setSizes([560, 240])
+        self.setFocusProxy(self.picker)
+
+    def excerpts(self) -> list[list[Excerpt]]:
+        """For each of the first few writers: the questioned word, and that writer's most similar."""
+        rows: dict[str | None, list[Place]] = {}
+        contents = self.matches.session.contents
+        for card in self.matches.cards:
+            if card.beside and card.place.document in contents.documents:
+                rows.setdefault(contents.documents[card.place.document].writer, [card.beside]).append(card.place)
+        return [[word_excerpt(contents, each) for each in places] for places in list(rows.values())[:PICTURED]]

@@ -101,9 +101,9 @@ class Exhibits(Panel):
             ):
                 for key in filter(None, (notice.writer, *notice.documents)):
                     self._warnings.setdefault(key, []).append(notice.message)
-        self.questioned.set_rows([self._questioned(each) for each in contents.questioned])
+        self.questioned.set_rows([self._questioned(each) for each in contents.all_questioned])
         self.known.set_rows(self._writers())
-        titles = ("QUESTIONED", len(contents.questioned)), ("KNOWN WRITERS", len(contents.writers))
+        titles = ("QUESTIONED", len(contents.all_questioned)), ("KNOWN WRITERS", len(contents.writers))
         for each, (title, number) in zip(self._headings, titles, strict=True):
             each.setText(f"{title}  ·  {number}" if number else title)
         self.enrol_zone.setVisible(bool(self.known.rows))
@@ -116,6 +116,8 @@ class Exhibits(Panel):
         return "\n".join(dict.fromkeys(self._warnings.get(key, ())))
 
     def _words(self, document: Document) -> str:
+        if document.is_signature:
+            return "Signature"
         reading = self.session.contents.reading(document.id)
         if reading is None:
             return WAITING if self.session.jobs.busy else UNEXAMINED
@@ -125,7 +127,7 @@ class Exhibits(Panel):
     def _questioned(self, document: Document) -> Row:
         session, contents = self.session, self.session.contents
         result, detail, tone = contents.rankings.get(document.id), self._words(document), "muted"
-        if result and contents.writers and not is_concealed(contents, document.id):
+        if result and contents.writers and not document.is_signature and not is_concealed(contents, document.id):
             if session.out_of_date(result):
                 detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
             elif result.outcome == Outcome.LEAD and not session.concealed:
@@ -141,10 +143,12 @@ class Exhibits(Panel):
         theirs = contents.exemplars[key]
         children = tuple(
             Row(each.id, session.name(each.id), self._words(each), pictures=(each.id,), warning=self._warning(each.id))
-            for each in theirs
+            for each in contents.known_of(key)
         )
         words = sum(reading.words for each in theirs if (reading := contents.reading(each.id)))
         detail = f"{counted(len(theirs), 'exemplar')} · {counted(words, 'word')}" if theirs else "No exemplars yet"
+        if signatures := len(contents.signatures[key]):
+            detail = f"{counted(len(theirs), 'exemplar')} · " * bool(theirs) + counted(signatures, "signature")
         warning = self._warning(key) or next((each.warning for each in children if each.warning), "")
         return Row(key, session.name(key), detail, icon="writer", warning=warning, children=children)
 

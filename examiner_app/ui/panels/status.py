@@ -1,11 +1,13 @@
 """The foot of the window: progress with its Cancel, where the case is saved, and what the model runs on."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from examiner_app.text import printable
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Elided, button, holding, label, plain_tip, row
+
+SAYING_MS = 8000
 
 
 class Status(QStatusBar):
@@ -15,6 +17,7 @@ class Status(QStatusBar):
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(150)
         self.doing, self.saved, self.device = Elided(muted=True), label(role="muted"), label(role="muted")
+        self.device.setMinimumWidth(1)
         self.cancel = button("Cancel", session.jobs.cancel)
         self.cancel.setStyleSheet("padding: 1px 10px")
         line = row(self.bar, self.cancel, self.doing, self.saved, self.device, margins=(8, 0, 8, 0), spacing=14)
@@ -25,6 +28,8 @@ class Status(QStatusBar):
         session.jobs.progressed.connect(self._progress)
         session.jobs.busy_changed.connect(self._busy)
         session.changed.connect(self._describe)
+        self._saying = QTimer(self, singleShot=True, interval=SAYING_MS)
+        self._saying.timeout.connect(self._busy)
         self._busy()
 
     def _progress(self, title: str, done: int, total: int, step: str) -> None:
@@ -32,6 +37,11 @@ class Status(QStatusBar):
         self.bar.setValue(done)
         count = f", {done + 1} of {total}" if total > 1 else ""
         self.doing.show_text(f"{title}{count}: {step}" if step and not self._session.concealed else f"{title}{count}…")
+
+    def say(self, text: str) -> None:
+        """Until there is work to tell of, or a few seconds have passed."""
+        self.doing.show_text(text)
+        self._saying.start()
 
     def _busy(self) -> None:
         busy = self._session.jobs.busy

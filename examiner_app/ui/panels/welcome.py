@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from examiner_app.ui.drops import DropZone
 from examiner_app.ui.widgets import STRETCH, Glyph, button, column, holding, label, row
@@ -40,11 +40,17 @@ class Welcome(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         others = button("Open a Case…", lambda: trigger("open")), button("Try the Sample", lambda: trigger("sample"))
         zones = row(self.questioned, self.known, margins=(0, 14, 0, 14), spacing=18)
-        middle = holding(column(title, promise, zones, row(STRETCH, *others, STRETCH), spacing=8))
+        self._recent = button("Recent Cases")
+        middle = holding(
+            column(title, promise, zones, row(STRETCH, others[0], self._recent, others[1], STRETCH), spacing=8)
+        )
         middle.setMaximumWidth(720)
         centred = row(STRETCH, middle, STRETCH)
         centred.setStretch(1, 20)
-        self.setLayout(column(STRETCH, centred, STRETCH, margins=(24, 12, 24, 48)))
+        self.setLayout(column(STRETCH, centred, STRETCH, margins=(12, 6, 12, 6)))
+
+    def offer(self, recent: QMenu) -> None:
+        self._recent.setMenu(recent)
 
     def _zone(
         self, icon: str, title: str, text: str, choose: tuple[str, str], dropped: Callable[[list[Path]], object]
@@ -54,4 +60,4 @@ class Welcome(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         browse = row(STRETCH, button(choose[0], lambda: self._trigger(choose[1])), STRETCH, margins=(0, 8, 0, 0))
         picture = row(STRETCH, Glyph(icon, "accent", 44), STRETCH)
-        return DropZone(column(picture, *lines, browse, margins=(26, 36, 26, 34), spacing=8), dropped)
+        return DropZone(column(picture, *lines, browse, margins=(14, 22, 14, 20), spacing=8), dropped)

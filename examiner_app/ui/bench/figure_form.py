@@ -1,0 +1,109 @@
+"""A figure's caption, size and place in the report, and the notes of its arrows."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+
+from examiner_app.actions.figures import PLACEMENTS
+from examiner_app.case import figure_edits
+from examiner_app.case.bench_records import ENLARGEMENT_RANGE, Figure
+from examiner_app.case.contents import Change
+from examiner_app.report.figure_layout import MOST_COLUMNS
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import STRETCH, column, heading, label, named
+
+
+def edit_figure(session: Session, make: Callable[..., Change], figure: str, *arguments: Any, **fields: Any) -> bool:
+    """With the names that the collections add."""
+    gone = figure not in session.contents.figures
+    return gone or session.edit(lambda _: make(session.contents, figure, *arguments, **fields)) is not None
+
+
+class FigureForm(QWidget):
+    noted = Signal()
+    """Enter was pressed in a note."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._figure = session, ""
+        self.caption = named(QPlainTextEdit(placeholderText="Caption", tabChangesFocus=True), "Caption")
+        self.caption.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 18)
+        self.caption.installEventFilter(self)
+        self.placement = named(QComboBox(), "In the report")
+        self.placement.addItems([each.split(",")[0] for each in PLACEMENTS.values()])
+        self.placement.activated.connect(lambda at: self._describe(placement=list(PLACEMENTS)[at]))
+        self.enlargement = named(QDoubleSpinBox(maximum=ENLARGEMENT_RANGE[1], singleStep=0.5, decimals=1), "Size")
+        self.enlargement.setSuffix("× true size")
+        self.enlargement.setSpecialValueText("As large as fits")
+        self.enlargement.valueChanged.connect(lambda value: self._describe(enlargement=value or None))
+        self.columns = named(QSpinBox(maximum=MOST_COLUMNS, specialValueText="As suits the regions"), "Columns")
+        self.columns.valueChanged.connect(lambda value: self._describe(columns=value))
+        self.reduced = label(role="caution", wrap=True, size=0.88)
+        fields = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        fields.addRow("Print as", self.placement)
+        for each in (self.enlargement, self.columns):
+            each.setKeyboardTracking(False)
+            fields.addRow(each.accessibleName(), each)
+        self.notes: dict[int, QLineEdit] = {}
+        self._notes, self._notes_heading = QFormLayout(), heading("Notes on the arrows")
+        parts = self.caption, fields, self.reduced, self._notes_heading, self._notes, STRETCH
+        self.setLayout(column(*parts, margins=(10, 6, 10, 8), spacing=7))
+        session.leaving.connect(self.save_typing)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.save_typing()
+        return False
+
+    def _describe(self, **fields: Any) -> bool:
+        return edit_figure(self._session, figure_edits.describe_figure, self._figure, **fields)
+
+    def save_typing(self) -> None:
+        """What could not be saved stays in its field, to be tried again."""
+        typed = self.caption.document()
+        if typed.isModified():
+            typed.setModified(False)
+            typed.setModified(not self._describe(caption=self.caption.toPlainText().strip()))
+        for number, field in list(self.notes.items()):
+            if field.isModified():
+                field.setModified(False)
+                field.setModified(
+                    not edit_figure(self._session, figure_edits.write_note, self._figure, number, field.text())
+                )
+
+    def show_figure(self, figure: Figure) -> None:
+        other, self._figure = figure.id != self._figure, figure.id
+        self.setEnabled(self._session.can_edit())
+        if other or not (self.caption.document().isModified() or self.caption.toPlainText().strip() == figure.caption):
+            self.caption.setPlainText(figure.caption)
+        self.placement.setCurrentIndex(list(PLACEMENTS).index(figure.placement))
+        for each in (self.enlargement, self.columns):
+            each.blockSignals(True)
+        self.enlargement.setValue(figure.enlargement or 0)
+        self.columns.setValue(figure.columns)
+        for each in (self.enlargement, self.columns):
+            each.blockSignals(False)
+        self.columns.setEnabled(len(figure.excerpts) > 1)
+        self._list_notes(figure, other)
+
+    def _list_notes(self, figure: Figure, other: bool) -> None:
+        """A field stays for as long as its number does, since it may be the one that is being typed in."""
+        for number in [each for each in self.notes if each not in figure.numbers]:
+            taken = self._notes.takeRow(self.notes.pop(number))
+            for item in (taken.labelItem, taken.fieldItem):
+                if widget := item.widget():
+                    widget.hide()
+                    widget.deleteLater()
+        for position, number in enumerate(figure.numbers):
+            if number not in self.notes:
+                field = self.notes[number] = named(QLineEdit(placeholderText="What do you see?"), f"Note {number}")
+                field.editingFinished.connect(self.save_typing)
+                field.returnPressed.connect(self.noted)
+                self._notes.insertRow(position, label(str(number), bold=True), field)
+            field, note = self.notes[number], figure.notes.get(number, "")
+            if (other or not field.isModified()) and field.text() != note:
+                field.setText(note)
+                field.setCursorPosition(0)
+        self._notes_heading.setVisible(bool(self.notes))

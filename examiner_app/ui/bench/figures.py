@@ -1,0 +1,245 @@
+"""The Figures workspace: each figure as it will be printed, with its arrows, caption and notes."""
+
+from cachetools import LRUCache
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QListWidget, QSpinBox, QToolBar
+
+from examiner_app.case import figure_edits
+from examiner_app.case.bench_records import Excerpt, Figure
+from examiner_app.case.excerpts import Cut, Cutter, sources_of
+from examiner_app.case.figure_edits import figure_names, printed_names
+from examiner_app.report.plates import SetFigure
+from examiner_app.text import counted
+from examiner_app.ui import icons
+from examiner_app.ui.bench.figure_form import FigureForm, edit_figure
+from examiner_app.ui.bench.proof import Pick, Proof
+from examiner_app.ui.panel import Panel
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import (
+    BAR_MARGINS,
+    STRETCH,
+    IconButton,
+    Scroller,
+    column,
+    heading,
+    holding,
+    labelled,
+    named,
+    on_panel,
+    row,
+    rule,
+    small,
+)
+
+EMPTY = (
+    "Figures and charts for the report are gathered here.\n\nFor a chart, press New Chart, and click words or drag "
+    "around regions on any pages.\n"
+    "For a figure or a plate, set up any view and choose Figure › Add the View to the Report."
+)
+HOW = "Click a region or an arrow's number to pick it, or use Ctrl with the left and right keys. A draws arrows."
+SIDE_WIDTH, KEPT_BYTES = 262, 150_000_000
+
+
+class Figures(Panel):
+    regions_asked = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._chosen, self._listed = "", list[str]()
+        self._cuts: LRUCache[object, Cut] = LRUCache(KEPT_BYTES, getsizeof=lambda cut: cut.pixels.nbytes)
+        self.proof, self.form, self.advice = Proof(), FigureForm(session), small()
+        self.number = named(QSpinBox(minimum=1, maximum=99), "Number of the next arrow")
+        self._numbering = labelled("Number", self.number)
+        self._build_tools()
+        foot = holding(line := row(self.advice, self._numbering, margins=BAR_MARGINS))
+        line.setStretch(0, 1)
+        foot.setFixedHeight(2 * self.advice.fontMetrics().height() + 8)
+        middle = column(self.proof, foot)
+        middle.setStretch(0, 1)
+        self.setLayout(column(self.tools, rule(), row(middle, self._build_side(), spacing=0)))
+        on_panel(self)
+        self.setFocusProxy(self.proof)
+        self.proof.picked.connect(self._offer)
+        self.proof.arrow_drawn.connect(self._add_arrow)
+        self.proof.delete_pressed.connect(self.remove.trigger)
+        self.proof.move_pressed.connect(lambda step: (self.later if step > 0 else self.earlier).trigger())
+        self.proof.arrows_asked.connect(lambda on: self.arrows.setChecked(on and self.arrows.isEnabled()))
+        self.form.noted.connect(self.proof.setFocus)
+        session.opened.connect(self._cuts.clear)
+
+    def _build_tools(self) -> None:
+        self.tools = QToolBar(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
+        self._icons: dict[QAction, str] = {}
+
+        def tool(icon: str, text: str, tip: str) -> QAction:
+            action = self.tools.addAction(text)
+            action.setToolTip(tip)
+            self._icons[action] = icon
+            return action
+
+        self.more = tool("excerpt", "Add Regions", "Add words or regions of any page to this figure")
+        self.more.triggered.connect(lambda: self.regions_asked.emit(self._chosen))
+        self.arrows = tool("arrow", "Arrows", "Draw numbered arrows (A)")
+        self.arrows.setCheckable(True)
+        self.arrows.toggled.connect(self._take_arrows)
+        self.earlier = tool("previous", "", "Move the picked region earlier (Alt+Left)")
+        self.earlier.triggered.connect(lambda: self._move(-1))
+        self.later = tool("next", "", "Move the picked region later (Alt+Right)")
+        self.later.triggered.connect(lambda: self._move(1))
+        self.remove = tool("delete", "", "Remove the picked region or arrow (Delete)")
+        self.remove.triggered.connect(self._remove_picked)
+
+    def _build_side(self) -> Scroller:
+        self.list = named(QListWidget(), "Figures")
+        self.list.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.currentRowChanged.connect(lambda at: self.choose(self._listed[at]))
+        self.up = IconButton("up", "Earlier in the report", lambda: self._reorder(-1))
+        self.down = IconButton("collapse", "Later in the report", lambda: self._reorder(1))
+        self.discard = IconButton("delete", "Remove this figure", self._discard)
+        head = row(heading("Figures"), STRETCH, self.up, self.down, self.discard, spacing=0)
+        side = self._side = Scroller()
+        side.fill(column(column(head, self.list, margins=(10, 2, 10, 0)), self.form))
+        side.setFixedWidth(SIDE_WIDTH)
+        return side
+
+    @property
+    def figure(self) -> Figure | None:
+        return self.session.contents.figures.get(self._chosen)
+
+    def choose(self, figure: str) -> None:
+        self.form.save_typing()
+        self._chosen = figure
+        self.number.setValue(max(self.figure.numbers, default=1) if self.figure else 1)
+        self.refresh_if_shown()
+
+    def refresh(self) -> None:
+        contents = self.session.contents
+        listed, self._listed = self._listed, list(contents.figures)
+        fresh = [key for key in self._listed if key not in listed]
+        if self.figure is None or (listed and fresh and self._chosen not in fresh):
+            self._chosen = (fresh if listed and fresh else self._listed or [""])[-1]
+        self._list()
+        self._side.setVisible(self.figure is not None)
+        if figure := self.figure:
+            self.form.show_figure(figure)
+            self._set(figure)
+        elif self.is_new(None):
+            self.session.jobs.forget("figure")
+            self.proof.show_figure(None, EMPTY)
+        self._offer()
+
+    def _list(self) -> None:
+        figures, names = self.session.contents.figures, figure_names(self.session.contents)
+        titles = [
+            f"{names[key]}: {' '.join(each.caption.split()) or counted(len(each.excerpts), 'region')}"
+            for key, each in figures.items()
+        ]
+        self.list.blockSignals(True)
+        if titles != [self.list.item(at).text() for at in range(self.list.count())]:
+            self.list.clear()
+            self.list.addItems(titles)
+        self.list.setCurrentRow(self._listed.index(self._chosen) if figures else -1)
+        self.list.blockSignals(False)
+
+    def _set(self, figure: Figure) -> None:
+        session, contents = self.session, self.session.contents
+        keys, title = (
+            [sources_of(contents, each) for each in figure.excerpts],
+            printed_names(contents).get(figure.id, ""),
+        )
+        if not self.is_new(
+            (
+                figure,
+                keys,
+                title,
+                contents.measurements,
+                contents.exhibits,
+                contents.writers,
+                session.aliases,
+                contents.documents,
+            )
+        ):
+            return
+        held = {each: self._cuts[key] for each, key in zip(figure.excerpts, keys, strict=True) if key in self._cuts}
+
+        def show(fresh: dict[Excerpt, Cut]) -> None:
+            cuts = [(held | fresh)[each] for each in figure.excerpts]
+            self._cuts.update({key: cut for key, cut in zip(keys, cuts, strict=True) if not cut.absent})
+            self.proof.show_figure(shown := SetFigure(contents, session.name, figure, cuts, title))
+            reduced = figure.enlargement and shown.grid.enlargement < figure.enlargement
+            self.form.reduced.setText(f"Only {shown.grid.enlargement:g}× fits on the page.")
+            self.form.reduced.setVisible(bool(reduced))
+
+        session.jobs.forget("figure")
+        if missing := [each for each in figure.excerpts if each not in held]:
+            self.proof.show_figure(None, "Drawing it from the originals…")
+            cutter = Cutter(session.holdings, contents)
+            session.jobs.look("figure", lambda task: cutter.cut_all(missing, task.checkpoint), show)
+        else:
+            show({})
+
+    def _offer(self) -> None:
+        figure, pick, editable = self.figure, self.proof.pick, self.session.can_edit()
+        region = pick.excerpt if pick and pick.arrow is None else None
+        at = self._listed.index(self._chosen) if self._chosen in self._listed else 0
+        offered = {
+            self.more: figure,
+            self.arrows: figure,
+            self.remove: pick,
+            self.earlier: region,
+            self.later: figure and region is not None and region < len(figure.excerpts) - 1,
+        }
+        for action, wanted in offered.items():
+            action.setEnabled(editable and bool(wanted))
+            action.setIcon(icons.icon(self._icons[action]))
+        for each, possible in ((self.up, at > 0), (self.down, at < len(self._listed) - 1), (self.discard, True)):
+            each.setEnabled(editable and possible)
+        drawing = self.proof.tool.advice
+        self.advice.setText(f"{drawing} Esc to stop." if drawing else HOW if figure and editable else "")
+        self._numbering.setVisible(bool(drawing))
+
+    def _take_arrows(self, on: bool) -> None:
+        self.proof.draw_arrows(on)
+        self.proof.setFocus()
+        self.proof.choose(None)
+
+    def _add_arrow(self, index: int, tail: QPointF, tip: QPointF) -> None:
+        """A feature has one number in every region, so a second arrow in one region starts the next."""
+        self.form.save_typing()
+        if (figure := self.figure) is None:
+            return
+        number = self.number.value()
+        while any(each.number == number for each in figure.excerpts[index].arrows):
+            number += 1
+        ends = ((round(each.x(), 1), round(each.y(), 1)) for each in (tail, tip))
+        if edit_figure(self.session, figure_edits.add_arrow, figure.id, index, number, *ends):
+            self.number.setValue(number)
+            if number not in figure.notes and number in self.form.notes:
+                self.form.notes[number].setFocus()
+
+    def _remove_picked(self) -> None:
+        if (pick := self.proof.pick) and pick.arrow:
+            edit_figure(self.session, figure_edits.remove_arrow, self._chosen, pick.excerpt, pick.arrow)
+        elif pick:
+            self.proof.choose(None)
+            edit_figure(self.session, figure_edits.remove_excerpt, self._chosen, pick.excerpt)
+
+    def _move(self, step: int) -> None:
+        pick = self.proof.pick
+        if pick and edit_figure(
+            self.session, figure_edits.move_excerpt, self._chosen, pick.excerpt, pick.excerpt + step
+        ):
+            self.proof.choose(Pick(pick.excerpt + step) if self.proof.shown else None)
+
+    def _reorder(self, step: int) -> None:
+        self.form.save_typing()
+        other = self._listed[self._listed.index(self._chosen) + step]
+        if edit_figure(self.session, figure_edits.swap_figures, self._chosen, other):
+            self.choose(other)
+
+    def _discard(self) -> None:
+        self.form.save_typing()
+        edit_figure(self.session, figure_edits.remove_figure, self._chosen)

@@ -1,0 +1,188 @@
+"""The Measurements workspace: the questioned document against each writer's mean and range."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from examiner_app.case.contents import is_borrowed
+from examiner_app.case.measure_table import (
+    METHODS,
+    PROGRAM,
+    RANGE_CAUTION,
+    Measures,
+    Quantity,
+    Spread,
+    by_the_examiner,
+    by_the_program,
+)
+from examiner_app.text import counted
+from examiner_app.ui import theme
+from examiner_app.ui.page import colours
+from examiner_app.ui.panel import Panel
+from examiner_app.ui.panels.rows import KEY, Index, elided
+from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import button, column, label, named, on_panel, plain_tip, row, rule
+
+NAME_WIDTH, COLUMN_WIDTH = 190, 112
+MOST_WRITERS = 40
+"""Of a larger field, the first so many in the list of candidates are measured, and the chosen one."""
+HOW = "A bar is a writer's range, and the pink line the questioned value. Open a cell to see where it was measured."
+UNSCALED = "Some pages have no scale, and so no lengths: see Edit › Details of Several Exhibits."
+
+
+class _Cells(QStyledItemDelegate):
+    """A mean over its range, and under them that range as a bar on an axis that the column shares."""
+
+    def __init__(self, table: QTreeWidget) -> None:
+        super().__init__(table)
+        self.axes: dict[Quantity, tuple[float, float]] = {}
+        self.questioned: dict[Quantity, Spread | None] = {}
+        self.spreads: dict[tuple[str, int], Spread] = {}
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(COLUMN_WIDTH, option.fontMetrics.height() * (1 if index.parent().isValid() else 2) + 16)
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if index.column():
+            option.text = ""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        shades, area, line = theme.current(), option.rect.adjusted(8, 3, -12, -3), option.fontMetrics.height()
+        painter.save()
+        if not index.parent().isValid():
+            painter.fillRect(QRect(option.rect.topLeft(), QSize(option.rect.width(), 1)), QColor(shades.border))
+        if spread := self.spreads.get((index.siblingAtColumn(0).data(KEY), index.column())):
+            own, first = self.questioned.get(spread.quantity), QRect(area.topLeft(), QSize(area.width(), line))
+            outside = spread.holds(own) is False
+            elided(painter, first, spread.quantity.text(spread.mean), shades.text, bold=spread == own)
+            if not index.parent().isValid():
+                colour = shades.caution if outside else shades.muted
+                elided(painter, first.translated(0, line - 1), spread.range_text, colour, 0.88, bold=outside)
+            self._bar(painter, QRectF(area.left(), area.bottom() - 4, area.width(), 4), spread, own)
+        elif index.column():
+            elided(painter, area, "–", shades.faint)
+        painter.restore()
+
+    def _bar(self, painter: QPainter, area: QRectF, spread: Spread, own: Spread | None) -> None:
+        low, high = self.axes[spread.quantity]
+
+        def at(value: float) -> float:
+            return area.left() + area.width() * ((value - low) / (high - low) if high > low else 0.5)
+
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(area.adjusted(0, 1.5, 0, -1.5), QColor(theme.current().border))
+        bar = QRectF(at(spread.low) - 2, area.top(), at(spread.high) - at(spread.low) + 4, area.height())
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.CHOSEN if spread == own else theme.current().accent))
+        painter.drawRoundedRect(bar, 2, 2)
+        if own:
+            painter.setPen(QPen(QColor(colours.CHOSEN), 1.5))
+            painter.drawLine(QLineF(at(own.mean), area.top() - 2, at(own.mean), area.bottom() + 2))
+
+
+class Measurements(Panel):
+    opened = Signal(str, object)
+    """A document, and the `Quantity` to show on it, or None for all."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.measures = Measures((), {})
+        self.table = named(QTreeWidget(frameShape=QTreeWidget.Shape.NoFrame, indentation=14), "Measurements")
+        self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
+        self.table.setExpandsOnDoubleClick(False)
+        self.table.setHorizontalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.table.setItemDelegate(cells := _Cells(self.table))
+        self._cells = cells
+        self.table.header().setSectionsMovable(False)
+        self.table.header().setStretchLastSection(False)
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.table.itemActivated.connect(self._open)
+        self.export = button("Export…")
+        self.remark = label(HOW, "muted", wrap=True, size=0.88)
+        head = row(self.remark, self.export, margins=(12, 6, 10, 6))
+        head.setStretch(0, 1)
+        self.caution = label(RANGE_CAUTION, "muted", wrap=True, size=0.88)
+        layout = column(head, rule(), self.table, rule(), row(self.caution, margins=(12, 5, 10, 5)))
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.setFocusProxy(self.table)
+        on_panel(self)
+
+    def _writers(self) -> dict[str, list[str]]:
+        """In an order that blind mode decides, with their documents."""
+        session, contents = self.session, self.session.contents
+        ranked = [each.writer for each in session.result.candidates] if session.result else []
+        own = [each for each in contents.writers if not is_borrowed(each)]
+        order = dict.fromkeys(session.aliases or [*ranked[:MOST_WRITERS], *own])
+        listed = [*list(order)[: max(MOST_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
+        return {key: [each.id for each in contents.known_of(key)] for key in listed if key in contents.writers}
+
+    def refresh(self) -> None:
+        session, contents, writers = self.session, self.session.contents, self._writers()
+        questioned = [session.questioned] if session.questioned else []
+        questioned += [each.id for each in contents.all_questioned if not writers and each.id != session.questioned]
+        documents = [*questioned, *(key for theirs in writers.values() for key in theirs)]
+        drawn_from = [
+            (session.full_name(key), contents.reading(key), contents.exhibit_of(key).sheets) for key in documents
+        ]
+        if self.is_new((documents, drawn_from, contents.measurements)):
+            holdings = session.holdings
+            self.table.clear()
+            self.remark.setText("Measuring…")
+            session.jobs.look(
+                "measurements",
+                lambda task: by_the_program(holdings, contents, documents, task.checkpoint) | by_the_examiner(contents),
+                lambda measures: self._fill(measures, questioned, writers),
+            )
+
+    def _fill(self, measures: Measures, questioned: list[str], writers: dict[str, list[str]]) -> None:
+        session, table, cells = self.session, self.table, self._cells
+        self.measures, documents = measures, [*questioned, *(key for theirs in writers.values() for key in theirs)]
+        spreads = [measures.spread(documents, each) for each in measures.quantities]
+        cells.axes = {each.quantity: (each.low, each.high) for each in spreads if each}
+        cells.questioned = {each: measures.spread(questioned[:1], each) for each in measures.quantities}
+        cells.spreads = {}
+        table.clear()
+        table.setColumnCount(1 + len(measures.quantities))
+        table.setHeaderLabels(["", *(f"{each.name}\n{_about(each)}" for each in measures.quantities)])
+        table.setColumnWidth(0, NAME_WIDTH)
+        for number, each in enumerate(measures.quantities, 1):
+            table.setColumnWidth(number, COLUMN_WIDTH)
+            table.headerItem().setToolTip(number, plain_tip(METHODS[each.habit] if each.habit else each.name))
+        for key in questioned:
+            self._add(table.invisibleRootItem(), key, [key], "Questioned")
+        for writer, theirs in writers.items():
+            item = self._add(table.invisibleRootItem(), writer, theirs, counted(len(theirs), "exemplar"))
+            for key in theirs:
+                self._add(item, key, [key])
+            item.setExpanded(len(writers) == 1 or writer == session.focus.candidate)
+        held = [session.contents.documents[key] for key in documents if key in session.contents.documents]
+        unscaled = not all(session.contents.page_size(each.id, page).resolution for each in held for page in each.pages)
+        self.remark.setText(f"{HOW} {UNSCALED}" if unscaled else HOW)
+
+    def _add(self, parent: QTreeWidgetItem, key: str, documents: Sequence[str], detail: str = "") -> QTreeWidgetItem:
+        item = QTreeWidgetItem(parent, ["\u2028".join(filter(None, (self.session.name(key), detail)))])
+        item.setData(0, KEY, key)
+        item.setToolTip(0, plain_tip(self.session.name(key)))
+        for number, quantity in enumerate(self.measures.quantities, 1):
+            if spread := self.measures.spread(documents, quantity):
+                self._cells.spreads[key, number] = spread
+                outside = spread.holds(self._cells.questioned[quantity]) is False
+                parts = quantity.text(spread.mean), spread.range_text, "the questioned value is outside" * outside
+                item.setText(number, ", ".join(filter(None, parts)))
+                item.setToolTip(number, plain_tip(f"{item.text(number)}\n{counted(spread.count, 'value')}"))
+        return item
+
+    def _open(self, item: QTreeWidgetItem, column: int) -> None:
+        if item.childCount():
+            item.setExpanded(not item.isExpanded())
+        elif item.data(0, KEY) in self.session.contents.documents:
+            self.opened.emit(item.data(0, KEY), self.measures.quantities[column - 1] if column else None)
+
+
+def _about(quantity: Quantity) -> str:
+    return "by you" if quantity not in PROGRAM else "by the program"

@@ -1,0 +1,86 @@
+"""Copying and saving what is in view. Where it shows pages, the picture is drawn from the originals as a figure is."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from examiner_app.actions import figures as figure_actions
+from examiner_app.actions.context import Context
+from examiner_app.case.bench_records import Excerpt, Figure
+from examiner_app.case.errors import CaseError
+from examiner_app.case.excerpts import Cutter
+from examiner_app.case.figure_edits import figure_names, printed_names
+from examiner_app.report.figures import encoded
+from examiner_app.report.plates import SetFigure
+from examiner_app.report.saving import check_export, save
+from examiner_app.ui.bench.figures import Figures
+from examiner_app.ui.session import Session
+from examiner_app.workflow.task import Task
+
+
+@runtime_checkable
+class ShowsPages(Protocol):
+    def excerpts(self) -> Sequence[Sequence[Excerpt]]:
+        """What is in view, in rows."""
+
+
+class Picturing:
+    def __init__(self, session: Session, shown: Callable[[], QWidget], say: Callable[[str], object]) -> None:
+        """`shown` gives the workspace that is open."""
+        self._session, self._shown, self._say = session, shown, say
+
+    def _figure(self) -> Figure | None:
+        """None for a view of something other than pages."""
+        shown = self._shown()
+        if isinstance(shown, Figures):
+            return shown.figure
+        if not isinstance(shown, ShowsPages):
+            return None
+        if not (rows := [each for each in shown.excerpts() if each]):
+            raise CaseError("There is no writing in view to make a picture of.")
+        return Figure(excerpts=tuple(each for row in rows for each in row), columns=len(rows[0]))
+
+    def _painter(self) -> Callable[[Task], QImage]:
+        """Fixes what is in view now. The picture can then be made on a worker."""
+        session = self._session
+        session.leaving.emit()
+        if (figure := self._figure()) is None:
+            grabbed = self._shown().grab().toImage()
+            return lambda task: grabbed
+        contents, holdings = session.contents, session.holdings
+        keys = figure.texts() & contents.documents.keys()
+        keys |= {contents.documents[key].writer or key for key in keys} | (figure.texts() & contents.writers.keys())
+        names, title = {key: session.name(key) for key in keys}, printed_names(contents).get(figure.id, "")
+
+        def paint(task: Task) -> QImage:
+            cuts = Cutter(holdings, contents).cut_all(figure.excerpts, task.checkpoint)
+            return SetFigure(
+                contents, lambda key: names.get(key, ""), figure, [cuts[e] for e in figure.excerpts], title
+            ).image()
+
+        return paint
+
+    def copy(self, context: Context) -> None:
+        def done(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
+            self._say("The view has been copied as a picture.")
+
+        self._session.jobs.look("copy", self._painter(), done)
+
+    def save(self, context: Context) -> None:
+        paint, case = self._painter(), self._session.case
+
+        def write(path: Path, task: Task) -> None:
+            check_export(case, path, replace=True)
+            save(case, path, "image", encoded(paint(task)))
+
+        figure_actions.write_out(context, "image", "view.png", write)
+
+    def add(self, context: Context) -> None:
+        self._session.leaving.emit()
+        figure = self._figure()
+        if figure and (key := figure_actions.add_figure(context, figure.excerpts, figure.columns)):
+            self._say(f"Added: {figure_names(self._session.contents)[key]}. Arrows and notes go on it under Figures.")

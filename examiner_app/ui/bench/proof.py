@@ -1,0 +1,146 @@
+"""A figure as it will be printed, on which regions and arrows are picked and arrows drawn."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QTransform
+
+from examiner_app.case.bench_records import Arrow
+from examiner_app.case.records import PageSize
+from examiner_app.report.annotations import draw_arrow
+from examiner_app.report.bands import place
+from examiner_app.report.plates import ARROW, RING, SetFigure
+from examiner_app.report.typeset import WIDTH
+from examiner_app.ui.page import colours
+from examiner_app.ui.page.canvas import ARROWS
+from examiner_app.ui.page.tool_canvas import DRAG, BaseTool, ToolCanvas
+
+UNIT, MARGIN = 4, 14
+"""The canvas's pixels to a point, and the points of paper around the figure."""
+SHAFT = 13.0
+"""Points between what an arrow points at and its number, where a click leaves that to the program."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    excerpt: int
+    arrow: Arrow | None = None
+
+
+class Proof(ToolCanvas):
+    arrow_drawn = Signal(int, QPointF, QPointF)
+    """An excerpt's position, and the arrow's tail and tip on its page."""
+    picked = Signal()
+    delete_pressed = Signal()
+    move_pressed = Signal(int)
+    arrows_asked = Signal(bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: SetFigure | None = None
+        self.pick: Pick | None = None
+        self.setAccessibleName("Figure")
+        self.draw_arrows(False)
+
+    def draw_arrows(self, on: bool) -> None:
+        self.hold(Arrows(self) if on else Picking(self))
+
+    def show_figure(self, shown: SetFigure | None, hint: str = "") -> None:
+        """An edit to the figure on show leaves the view where it is."""
+        same = bool(shown and self.shown and shown.figure.id == self.shown.figure.id)
+        stays, zoom, middle = same and not self.fitted, self.zoom, self.to_page(QRectF(self.rect()).center())
+        self.shown, self.hint = shown, hint
+        size = QSizeF(WIDTH + 2 * MARGIN, shown.height + 2 * MARGIN) * UNIT if shown else None
+        self.lay(PageSize(width=round(size.width()), height=round(size.height())) if size else None)
+        self.look(zoom, self.to_upright.map(middle)) if stays else self.fit()
+        self.choose(self.pick if same and self.pick in self.picks() else None)
+
+    def picks(self) -> list[Pick]:
+        excerpts = self.shown.figure.excerpts if self.shown else ()
+        return [Pick(at, arrow) for at, each in enumerate(excerpts) for arrow in (None, *each.arrows)]
+
+    def choose(self, pick: Pick | None) -> None:
+        self.pick = pick
+        self.picked.emit()
+        self.update()
+
+    @property
+    def paper_to_view(self) -> QTransform:
+        return QTransform.fromScale(UNIT, UNIT).translate(MARGIN, MARGIN) * self.to_view
+
+    def on_paper(self, point: QPointF) -> QPointF:
+        return point / UNIT - QPointF(MARGIN, MARGIN)
+
+    def area_of(self, pick: Pick) -> QRectF:
+        assert self.shown is not None
+        placed = self.shown.placed[pick.excerpt]
+        if pick.arrow is None:
+            return placed.area
+        ring = placed.ring_at(placed.from_page.map(QPointF(*pick.arrow.tail)))
+        return QRectF(ring, ring).adjusted(-RING, -RING, RING, RING)
+
+    def draw(self, painter: QPainter) -> None:
+        if self.shown is None:
+            return
+        painter.save()
+        painter.setTransform(self.paper_to_view)
+        place(painter, self.shown.bands)
+        painter.restore()
+        if self.pick:
+            painter.setPen(QPen(QColor(colours.CHOSEN), 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(self.paper_to_view.mapRect(self.area_of(self.pick)).adjusted(-2, -2, 2, 2))
+        self.draw_tool(painter)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, modifiers, picks = Qt.Key(event.key()), event.modifiers(), self.picks()
+        step = 0 if self.has_crosshair or key not in ARROWS else round(ARROWS[key].x())
+        if key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.delete_pressed.emit()
+        elif key in (Qt.Key.Key_A, Qt.Key.Key_Escape):
+            self.arrows_asked.emit(key == Qt.Key.Key_A and not self.has_crosshair)
+        elif step and modifiers & Qt.KeyboardModifier.AltModifier:
+            self.move_pressed.emit(step)
+        elif step and picks and modifiers & Qt.KeyboardModifier.ControlModifier:
+            self.choose(picks[(picks.index(self.pick) + step if self.pick else min(step, 0)) % len(picks)])
+        else:
+            super().keyPressEvent(event)
+
+
+class Picking(BaseTool):
+    cursor = Qt.CursorShape.ArrowCursor
+    page: Proof
+    _pressed = QPointF()
+
+    def press(self, event: QMouseEvent) -> bool:
+        self._pressed = event.position()
+        return False
+
+    def release(self, event: QMouseEvent) -> None:
+        proof = self.page
+        if QLineF(self._pressed, event.position()).length() < DRAG:
+            at = proof.on_paper(proof.to_page(event.position()))
+            proof.choose(next((each for each in reversed(proof.picks()) if proof.area_of(each).contains(at)), None))
+
+
+class Arrows(BaseTool):
+    advice = "Click a feature, or drag to it from where its number should stand."
+    page: Proof
+
+    @property
+    def usable(self) -> bool:
+        return self.page.shown is not None
+
+    def finish(self, start: QPointF, dragged: bool) -> None:
+        proof = self.page
+        tail, tip = proof.on_paper(start), proof.on_paper(self.now)
+        for index, placed in enumerate(proof.shown.placed if proof.shown else ()):
+            if placed.area.contains(tip) and not placed.cut.absent:
+                tail = tail if dragged else placed.labels().place(QSizeF(2 * RING, 2 * RING), [tip], SHAFT).center()
+                to_page = placed.from_page.inverted()[0]
+                proof.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
+
+    def draw(self, painter: QPainter) -> None:
+        if self.start is not None:
+            ends = map(self.page.to_view.map, (self.start, self.now))
+            draw_arrow(painter, next(ends), next(ends), RING * UNIT * self.page.zoom, ARROW)

@@ -1,0 +1,113 @@
+"""Giving the view the whole screen, or a second one, and measuring a screen so that true size is true."""
+
+from PySide6.QtCore import QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QColor, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QWidget
+
+from examiner_app.actions.context import Display
+from examiner_app.case.measuring import MM_PER_INCH
+from examiner_app.ui import theme
+from examiner_app.ui.dialogs import Form
+from examiner_app.ui.page.options import View, screen_key
+from examiner_app.ui.preferences import Preferences
+
+PANELS = ("exhibits", "results", "similar")
+BAR_PIXELS = 380
+
+
+class _SecondWindow(QMainWindow):
+    closed = Signal()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()
+
+
+class Screens(QObject):
+    """The middle of the window is the view. The lists and the opinion stay behind when it leaves."""
+
+    def __init__(
+        self, window: QMainWindow, display: Display, columns: QSplitter, view: View, preferences: Preferences
+    ) -> None:
+        super().__init__(window)
+        self._window, self._display, self._columns, self._view = window, display, columns, view
+        self._preferences = preferences
+        self.second: _SecondWindow | None = None
+        self._column_sizes = columns.sizes()
+        self._unfolded: list[str] = []
+        view.changed.connect(self._follow)
+
+    def toggle_full_screen(self) -> None:
+        window = self.second or self._window
+        if window is self._window:
+            self._clear_window(not window.isFullScreen())
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _clear_window(self, clear: bool) -> None:
+        """Of all but the menus and the view. Afterwards the panels are as they were."""
+        if clear:
+            self._unfolded = [each for each in PANELS if each not in self._display.folded]
+        for panel in self._unfolded:
+            self._display.fold(panel, clear)
+        for bar in self._window.findChildren(QToolBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.setVisible(not clear)
+
+    def _follow(self) -> None:
+        if self._view.options.own_window and self.second is None:
+            self._leave()
+        elif self.second and not self._view.options.own_window:
+            self._come_back(self.second)
+
+    def _leave(self) -> None:
+        if self._window.isFullScreen():
+            self.toggle_full_screen()
+        middle, self._column_sizes = self._columns.widget(1), self._columns.sizes()
+        second = self.second = _SecondWindow(windowTitle="Examiner: the view", windowIcon=self._window.windowIcon())
+        second.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        second.menuBar().addActions(self._window.menuBar().actions())
+        second.setCentralWidget(middle)
+        second.closed.connect(lambda: self._view.set(own_window=False), Qt.ConnectionType.QueuedConnection)
+        others = [each for each in QGuiApplication.screens() if each is not self._window.screen()]
+        if not second.restoreGeometry(self._preferences.layout("second window")):
+            second.resize(self._window.size() * 0.9)
+        if others and second.screen() not in others:
+            second.move(others[0].availableGeometry().topLeft())
+            second.setWindowState(Qt.WindowState.WindowMaximized)
+        second.show()
+        second.activateWindow()
+
+    def _come_back(self, second: QMainWindow) -> None:
+        self.second = None
+        self._preferences.set("second window", second.saveGeometry())
+        self._columns.insertWidget(1, middle := second.takeCentralWidget())
+        middle.show()
+        self._columns.setSizes(self._column_sizes)
+        second.hide()
+        second.deleteLater()
+        self._window.activateWindow()
+
+    def gather(self) -> None:
+        """Before the window closes, so that what it remembers is its usual layout."""
+        self._view.set(own_window=False)
+        if self._window.isFullScreen():
+            self.toggle_full_screen()
+
+
+class _Bar(QWidget):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(QRectF(self.rect()), QColor(theme.current().accent))
+
+
+def calibrate(parent: QWidget, view: View) -> None:
+    """Screens often state their size wrongly."""
+    screen, bar = parent.screen(), _Bar()
+    believed = BAR_PIXELS / view.pixels_per_inch(screen) * MM_PER_INCH
+    form = Form(parent, "Calibrate this screen", note="Hold a ruler to the blue bar, and give its length.")
+    bar.setFixedSize(BAR_PIXELS, 10)
+    form.add("", bar)
+    length = form.number("Length", believed, 20, 1000, " mm")
+    length.setFocus()
+    if form.run():
+        key = screen_key(screen)
+        view.screen_corrections[key] = view.screen_corrections.get(key, 1.0) * believed / length.value()
+        view.changed.emit()
