@@ -1,17 +1,14 @@
-"""Opening, naming and leaving cases, and writing reports and exports."""
+"""Opening, naming and leaving cases."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from examiner_app.actions import details as case_details
 from examiner_app.actions.context import Context, Preferences
-from examiner_app.case import blind, edits, unnamed
+from examiner_app.case import edits, unnamed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.schema import SUFFIX
-from examiner_app.report.exports import write_csv, write_json
-from examiner_app.report.saving import check_recordable
 from examiner_app.text import printable
 from examiner_app.workflow.sample import is_untouched_sample, start_sample
 from examiner_app.workflow.task import Task
@@ -110,10 +107,11 @@ def discard_abandoned(context: Context, path: Path) -> None:
         offer_recovery(context)
 
 
-def _suggestion(context: Context, suffix: str) -> Path:
+def suggested_path(context: Context, suffix: str) -> Path:
+    """The case's name with this ending."""
     case = context.session.case
     if not is_unnamed(context):
-        return case.path.with_suffix(suffix)
+        return case.path.with_name(case.path.stem + suffix)
     return Path.home() / ((re.sub(r'[\\/:*?"<>|\x00-\x1f]', "-", case.contents.details.reference) or "Case") + suffix)
 
 
@@ -127,7 +125,7 @@ def save(context: Context) -> None:
 def save_as(context: Context, *, wait: bool = False) -> bool:
     session, case = context.session, context.session.case
     context.save_typing()
-    path = context.dialogs.choose_target("Save the case as", _suggestion(context, SUFFIX), "Examiner cases")
+    path = context.dialogs.choose_target("Save the case as", suggested_path(context, SUFFIX), "Examiner cases")
     if path is None:
         return False
     moves = is_unnamed(context) and not case.read_only
@@ -145,49 +143,3 @@ def save_as(context: Context, *, wait: bool = False) -> bool:
         context.complain(str(error))
         return False
     return True
-
-
-def _export(context: Context, what: str, suffix: str, write: Callable[[Case, Path, Task, str | None], object]) -> None:
-    session, case = context.session, context.session.case
-    context.save_typing()
-    if blind.awaiting_view(session.contents):
-        raise CaseError(f"The {what} would show names and scores. Record your view of each questioned document first.")
-    check_recordable(case)
-    details = case.contents.details
-    if suffix == ".pdf" and not (details.examiner and details.reference):
-        note = "The report names the case and its examiner."
-        if not case_details.edit_details(context, note=note, verb="Continue"):
-            return
-    again = False
-    if session.needs_examining:
-        why = "Some results are missing or out of date, and would be marked so."
-        answer = context.dialogs.ask("Examine again first?", why, "Examine Again", "Leave as They Are")
-        if answer is None:
-            return
-        again = answer == "Examine Again"
-    path = context.dialogs.choose_target(f"Write the {what}", _suggestion(context, suffix), suffix[1:].upper())
-    if path is None:
-        return
-
-    def run(task: Task) -> None:
-        write(case, path, task, session.model.sha256 if session.model else None)
-
-    if again:
-        session.examine()
-    session.jobs.work(f"Writing the {what}", run, lambda _: context.say_written(path), owed=True)
-
-
-def write_report(context: Context) -> None:
-    _export(context, "report", ".pdf", context.write_pdf)
-
-
-def export_csv(context: Context) -> None:
-    _export(
-        context, "CSV export", ".csv", lambda case, path, _, model: write_csv(case, path, model=model, replace=True)
-    )
-
-
-def export_json(context: Context) -> None:
-    _export(
-        context, "JSON export", ".json", lambda case, path, _, model: write_json(case, path, model=model, replace=True)
-    )

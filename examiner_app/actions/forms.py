@@ -69,7 +69,16 @@ class Remark:
     text: str
 
 
-Field = Text | TextPair | Choice | Suggestion | Several | Number | Remark
+@dataclass(frozen=True)
+class Grid:
+    """A table to read."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+Field = Grid | Text | TextPair | Choice | Suggestion | Several | Number | Remark
 
 
 @dataclass(frozen=True)

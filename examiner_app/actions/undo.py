@@ -30,6 +30,10 @@ class History:
             change = Change("Add scans", f"{first.summary}; {change.summary}", steps)
         self._done.append(_Command(change.action, change, batch))
 
+    def clear(self) -> None:
+        """For when another examiner takes over: nobody undoes someone else's work."""
+        self._done, self._undone = [], []
+
     @property
     def undo_title(self) -> str:
         return self._done[-1].title if self._done else ""

@@ -1,22 +1,82 @@
-"""Blind mode: writers go by neutral labels, in an order that says nothing, until a view is recorded."""
+"""Blind mode and blind review: writers go by neutral labels, in an order that says nothing, and scores are hidden."""
 
-from examiner_app.case.contents import Contents
-from examiner_app.case.records import digest
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import Record, digest
+from examiner_app.case.review_records import Review
+
+UNDER_REVIEW = "The case is under blind review."
+_shown: WeakKeyDictionary[Contents, Contents] = WeakKeyDictionary()
+
+
+def open_review(contents: Contents) -> Review | None:
+    """The review that is still blind, if there is one."""
+    return next((each for each in contents.reviews.values() if not each.ended), None)
+
+
+def examiner_at_work(contents: Contents) -> str:
+    review = open_review(contents)
+    return review.reviewer if review else contents.details.examiner
 
 
 def is_concealed(contents: Contents, document: str | None) -> bool:
     """Whether names and scores are hidden while this questioned document, or none, is in hand."""
-    return contents.details.blind and document not in contents.views
+    return (contents.details.blind and document not in contents.views) or open_review(contents) is not None
 
 
 def awaiting_view(contents: Contents) -> list[str]:
     """The questioned documents whose results an export would give away."""
-    return [each.id for each in contents.questioned if is_concealed(contents, each.id)]
+    return [each.id for each in contents.all_questioned if is_concealed(contents, each.id)]
+
+
+def check_no_review(contents: Contents, advice: str) -> None:
+    if open_review(contents):
+        raise CaseError(f"{UNDER_REVIEW} {advice}")
+
+
+def check_revealed(contents: Contents) -> None:
+    """Raises CaseError where names and scores may not leave the case yet."""
+    check_no_review(contents, "This would show the scores or the first opinion. Finish the review first.")
+    if waiting := awaiting_view(contents):
+        raise CaseError(
+            f"Blind mode is on, and {contents.name(waiting[0])} has no view recorded yet. "
+            "Record a view of each questioned document, or turn blind mode off."
+        )
+
+
+def record_key(record: Record) -> str:
+    return f"{record.kind} {record.id}"
+
+
+def without_records(contents: Contents, keys: set[str]) -> Contents:
+    return contents.after(Step(each, None) for each in contents.records() if record_key(each) in keys)
+
+
+def as_shown(contents: Contents) -> Contents:
+    """What may be on screen. In a review that is the material, and none of the first examiner's work on it."""
+    review = open_review(contents)
+    if review is None:
+        return contents
+    if contents not in _shown:
+        _shown[contents] = replace(without_records(contents, set(review.hidden)), series=None)
+    return _shown[contents]
+
+
+def check_allowed(contents: Contents, change: Change) -> None:
+    """A reviewer can alter nothing that they cannot see."""
+    review = open_review(contents)
+    if review and not set(review.hidden).isdisjoint(record_key(step.record) for step in change.steps):
+        raise CaseError(f"{UNDER_REVIEW} This would alter the first examiner's work, so it must wait.")
 
 
 def aliases(contents: Contents, document: str | None) -> dict[str, str]:
     """A label for each writer, in the labels' order. Each questioned document has its own shuffle."""
-    shuffled = sorted(contents.writers, key=lambda writer: digest([document, writer]))
+    review = open_review(contents)  # and each review, or a label that the first examiner mentioned would tell
+    salt = [review.id] if review else []
+    shuffled = sorted(contents.writers, key=lambda writer: digest([document, writer, *salt]))
     return {writer: f"Hand {_letters(number)}" for number, writer in enumerate(shuffled)}
 
 

@@ -4,22 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from examiner_app.case import opinions, removal
+from examiner_app.case.blind import check_no_review
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import (
-    SERIES,
     BlindView,
     Collection,
     Document,
     Exhibit,
     Measurement,
-    Opinion,
     Pin,
     Record,
     Writer,
-    new_id,
 )
 from examiner_app.text import counted
+
+remove = removal.remove
 
 
 def alter(record: Record, **fields: Any) -> Step:
@@ -31,9 +32,15 @@ def change(action: str, summary: str, *steps: Step) -> Change:
     return Change(action, summary, tuple(step for step in steps if step.before != step.after))
 
 
+def _value_text(name: str, value: object) -> str:
+    if name == "logo" and value:
+        return "a picture"
+    return ", ".join(map(str, value)) or "none" if isinstance(value, tuple) else str(value or "none")
+
+
 def _differences(*steps: Step) -> str:
     return "; ".join(
-        f"{name.replace('_', ' ')}: {getattr(step.after, name)}"
+        f"{name.replace('_', ' ')}: {_value_text(name, getattr(step.after, name))}"
         for step in steps
         for name in type(step.record).model_fields
         if getattr(step.before, name) != getattr(step.after, name)
@@ -41,13 +48,17 @@ def _differences(*steps: Step) -> str:
 
 
 def set_details(contents: Contents, **fields: Any) -> Change:
+    check_no_review(contents, "Its details can be changed once that is finished.")
     step = alter(contents.details, **fields)
     return change("Edit case details", _differences(step), step)
 
 
 def set_blind(contents: Contents, blind: bool) -> Change:
+    check_no_review(contents, "Names and scores are shown when that is finished.")
     details = contents.details
-    shown = sorted({*details.shown, *(contents.rankings if blind and not details.blind else ())})
+    shown = sorted(
+        {*details.shown, *([*contents.rankings, *contents.signature_results] if blind and not details.blind else ())}
+    )
     return change(
         "Turn blind mode on" if blind else "Turn blind mode off", "", alter(details, blind=blind, shown=shown)
     )
@@ -74,9 +85,13 @@ def rename_writer(contents: Contents, writer: str, name: str) -> Change:
 def merge_writers(contents: Contents, writer: str, into: str) -> Change:
     if writer == into:
         raise CaseError("Choose another writer to merge into.")
-    moves = [alter(each, writer=into) for each in contents.exemplars[writer]]
+    check_no_review(contents, "Writers can be merged once that is finished.")
+    moves = [alter(each, writer=into) for each in contents.known_of(writer)]
     summary = f"{contents.name(writer)} into {contents.name(into)}"
-    return change("Merge writers", summary, *moves, Step(contents.writers[writer], None))
+    if any(each.writer == writer for each in opinions.standing(contents)):
+        raise CaseError("There is an opinion on that writer. Withdraw it first, and give it on the merged writer.")
+    others = (each for each in contents.records() if not isinstance(each, Document))
+    return change("Merge writers", summary, *moves, *removal.dependants(others, [writer]))
 
 
 def add_exhibit(contents: Contents, exhibit: Exhibit, writer_name: str | None = None) -> Change:
@@ -105,23 +120,6 @@ def move_documents(contents: Contents, documents: Sequence[str], writer: str | N
     """Make documents exemplars of a writer or, with None, questioned."""
     summary = f"{', '.join(map(contents.name, documents))} to {contents.name(writer) if writer else 'questioned'}"
     return change("Move document", summary, *(alter(contents.documents[each], writer=writer) for each in documents))
-
-
-def remove(contents: Contents, keys: Sequence[str]) -> Change:
-    """Remove writers and documents, with what hangs on them. The originals and the trail keep the evidence."""
-    writers = [contents.writers[key] for key in keys if key in contents.writers]
-    gone = {each.id: each for each in contents.documents.values() if each.id in keys or each.writer in keys}
-    in_use = {each.exhibit for each in contents.documents.values() if each.id not in gone}
-    records: list[Record] = [
-        *(each for each in contents.pins.values() if {each.questioned.document, each.known.document} & gone.keys()),
-        *(each for each in contents.measurements.values() if each.document in gone),
-        *(each for each in contents.opinions.values() if each.subject in gone),
-        *gone.values(),
-        *(each for each in contents.exhibits.values() if each.id not in in_use),
-        *writers,
-    ]
-    action = "Remove writer" if writers else "Remove document"
-    return change(action, ", ".join(map(contents.name, keys)), *(Step(each, None) for each in records))
 
 
 def leave_out_waiting(contents: Contents) -> Change:
@@ -177,24 +175,15 @@ def delete_measurement(contents: Contents, measurement: str) -> Change:
     return change("Delete measurement", contents.name(record.document), Step(record, None))
 
 
-def write_opinion(contents: Contents, subject: str, conclusion: str, reasons: str) -> Change:
-    """`subject` is a questioned document, or `SERIES`. Another examiner's opinion on it stays as it is."""
-    before, evidence = contents.own_opinion(subject), contents.evidence_on(subject)
-    after: Opinion | None = None
-    if before and (before.conclusion, before.reasons, before.evidence or evidence) == (conclusion, reasons, evidence):
-        after = before
-    elif conclusion or reasons:
-        key = before.id if before else new_id() if subject in contents.opinions else subject
-        author = contents.details.examiner
-        after = Opinion(
-            id=key, subject=subject, conclusion=conclusion, reasons=reasons, examiner=author, evidence=evidence
-        )
-    about = "The series" if subject == SERIES else contents.name(subject)
-    return change("Write opinion", f"{about}: {conclusion}" if conclusion else about, Step(before, after))
+def write_opinion(
+    contents: Contents, subject: str, conclusion: str, reasons: str, writer: str | None = None, **more: Any
+) -> Change:
+    return opinions.write(contents, subject, [writer], conclusion=conclusion, reasons=reasons, **more)
 
 
 def record_view(contents: Contents, document: str, writer: str | None, alias: str, text: str) -> Change:
     """A blind view is given once: after it the examiner has seen the names and scores."""
+    check_no_review(contents, "Record your conclusion under Opinion.")
     if document in contents.views:
         raise CaseError("A blind view of this document has been recorded already.")
     author, seen = contents.details.examiner, document in contents.details.shown

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn, Self
 
-from examiner_app.case import audit
+from examiner_app.case import audit, blind
 from examiner_app.case.contents import Change, Contents
 from examiner_app.case.errors import CaseError, DamagedReading
 from examiner_app.case.ledger import (
@@ -136,6 +136,7 @@ class Case:
         """Save a change, with any originals that it brings and their thumbnails by SHA-256 and page."""
         files = {sha256(data): data for data in originals}
         with self.storage.mutex:
+            blind.check_allowed(self.contents, change)
             contents = self.contents.after(change.steps)
             written = [
                 (step.record.kind, step.record.id, step.after.model_dump_json() if step.after else None)
@@ -148,7 +149,7 @@ class Case:
             }
             detail = {"records": written, "originals": list(files)}
             hashes = {"thumbnails": {thumbnail_key(*key): sha256(jpeg) for key, jpeg in pictures.items()}}
-            with self._entry(change.action, change.summary, detail | hashes, contents) as connection:
+            with self._entry(change.action, change.summary, detail | hashes, contents, change.author) as connection:
                 for sha, data in files.items():
                     _store_original(connection, sha, data)
                 rows = [(*key, jpeg) for key, jpeg in pictures.items()]
@@ -162,7 +163,12 @@ class Case:
 
     @contextmanager
     def _entry(
-        self, action: str, summary: str, detail: Mapping[str, object], contents: Contents | None = None
+        self,
+        action: str,
+        summary: str,
+        detail: Mapping[str, object],
+        contents: Contents | None = None,
+        author: str = "",
     ) -> Iterator[sqlite3.Connection]:
         """One transaction with its entry in the trail. `detail` may be filled in until the block ends."""
         with self.storage.mutex:
@@ -170,7 +176,8 @@ class Case:
             with self.storage.writing() as connection:
                 yield connection
                 filled = {name: part for name, part in detail.items() if part}
-                audit.append(connection, audit.actor(contents.details.examiner), action, summary, filled)
+                actor = audit.actor(author or blind.examiner_at_work(contents))
+                audit.append(connection, actor, action, summary, filled)
             self._ledger.play(filled)
             self.contents = contents
 
@@ -218,6 +225,7 @@ class Case:
                 each.key
                 for each in earlier
                 if each.key not in self._ledger.cited
+                and each.job == reading.job
                 and (each.revision, each.method) != (reading.revision, reading.method)
             }
             in_use = {each.layout_key for each in (reading, *earlier) if each.key not in spent}
@@ -230,7 +238,9 @@ class Case:
             }
             kept = {key: each for key, each in self.contents.readings.items() if key not in spent | {reading.key}}
             contents = replace(self.contents, readings=kept | {reading.key: reading})
-            with self._entry("Read document", summary, detail, contents) as connection:
+            with self._entry(
+                "Read document" if reading.job == "hand" else "Read the text", summary, detail, contents
+            ) as connection:
                 _drop(connection, spent | unused)
                 row = reading.key, reading.document, body, profile, description
                 connection.execute("REPLACE INTO readings VALUES (NULL, ?, ?, ?, ?, ?)", row)
@@ -254,6 +264,11 @@ class Case:
                     number = connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?)", row).lastrowid
                     hashes[str(number)] = sha256(*row)
         self.on_change()
+
+    def stored_originals(self) -> set[str]:
+        """The hashes of all files in the case: exhibits, those that were removed, and issued reports."""
+        with self.storage.mutex:
+            return set(self._ledger.originals)
 
     def has_original(self, sha: str) -> bool:
         return self._one("SELECT 1 FROM originals WHERE sha256 = ?", sha) is not None

@@ -45,7 +45,7 @@ class _OpenedCollection:
         for writer in theirs.writers.values():
             name = f"{writer.name} ({self.collection.name})"
             writers[prefix + writer.id] = writer.changed(id=prefix + writer.id, name=name)
-            for each in theirs.exemplars[writer.id]:
+            for each in theirs.known_of(writer.id):
                 exhibits[prefix + each.exhibit] = theirs.exhibits[each.exhibit]
                 documents[prefix + each.id] = each.model_copy(
                     update={"id": prefix + each.id, "exhibit": prefix + each.exhibit, "writer": prefix + writer.id}
@@ -171,6 +171,14 @@ class Holdings:
         collection, _, document = reading.document.partition(SEPARATOR)
         with self._open(collection) as other:
             return _description(other, reading.changed(document=document))
+
+    def output(self, reading: Reading) -> bytes | None:
+        """A reading's `description` as it is stored."""
+        if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
+            return self.case.description(reading.key)
+        collection, _, key = reading.key.partition(SEPARATOR)
+        with self._open(collection) as other:
+            return other.description(key)
 
     def layout(self, reading: Reading) -> tuple[PageLayout, ...]:
         """The layout that a reading in the case itself was made of. Empty if that is not stored."""

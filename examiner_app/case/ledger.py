@@ -9,6 +9,7 @@ from typing import Any
 
 from examiner_app.case import audit
 from examiner_app.case.records import Exhibit, digest
+from examiner_app.case.review_records import IssuedReport
 
 
 def sha256(*parts: bytes | str | None) -> str:
@@ -62,6 +63,11 @@ class Ledger:
             if kind == Exhibit.kind:
                 exhibit = json.loads(body)
                 self.originals[exhibit["sha256"]] = exhibit["file_name"]
+            elif kind == IssuedReport.kind:
+                report = json.loads(body)
+                self.reports.add(report["sha256"])
+                if report["sha256"] in self.originals:  # a hand-over copy may lack it
+                    self.originals[report["sha256"]] = f"report {report['number']}"
         for key in detail.get("dropped", ()):
             self.readings.pop(key, None)
             self.layouts.pop(key, None)

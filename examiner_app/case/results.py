@@ -25,6 +25,8 @@ class Reading(Value):
     layout_method: str = ""
     """Digests of the code and networks that read it, and of those that laid it out. Format 1 has neither."""
     device: str = ""
+    job: str = "hand"
+    """What the model is for: "hand" describes the hand, and "text" reads the words."""
 
     @property
     def key(self) -> str:

@@ -14,7 +14,7 @@ class Signing(Value):
     examiner: str
     remarks: str = ""
     signed: str
-    """`review.signed_state` at the time."""
+    """`opinions.state_of` the case at the time."""
     time: str = Field(default_factory=now)
 
 
@@ -53,7 +53,7 @@ class IssuedReport(Record):
     reason: str = ""
     """Why it replaces the earlier one."""
     state: str
-    """`issuing.reported_state` at the time."""
+    """`opinions.state_of` the case at the time."""
     material: tuple[str, ...] = ()
     """The case's own writers and documents at the time."""
     time: str = Field(default_factory=now)

@@ -6,6 +6,8 @@ from functools import cached_property
 from examiner_app.case.contents import Contents
 from examiner_app.case.file import inputs_digest
 from examiner_app.case.results import Input, RankingResult, Result, SeriesResult
+from examiner_app.case.signature_results import SignatureResult
+from examiner_app.case.signature_standing import signature_out_of_date
 from examiner_app.provenance import method
 
 NOT_SEARCHED = "collection-not-searched"
@@ -20,7 +22,8 @@ class KnownWriting:
 
     @cached_property
     def inputs(self) -> list[Input]:
-        return [self.contents.input(each) for each in self.contents.documents.values() if each.writer]
+        documents = self.contents.documents.values()
+        return [self.contents.input(each) for each in documents if each.writer and not each.is_signature]
 
     @cached_property
     def digest(self) -> str:
@@ -57,6 +60,8 @@ class CaseSnapshot:
 
     def out_of_date(self, result: Result, model: str | None = None) -> str:
         """Why the result no longer holds, or "" if it does. `model` is the SHA-256 of the model now in use."""
+        if isinstance(result, SignatureResult):
+            return signature_out_of_date(self.contents, result)
         made, contents, model = result.provenance, self.contents, model or self.model
         if isinstance(result, RankingResult):
             document = contents.documents.get(result.subject)

@@ -119,6 +119,7 @@ class Storage:
         self.problems: list[str] = []
         """What is wrong with the schema."""
         self.mutex = threading.RLock()
+        self.is_writing = False
         self._lock: BaseFileLock | None = None
         self._connection: sqlite3.Connection | None = None
         try:
@@ -196,10 +197,15 @@ class Storage:
         """Everything done inside is on the disk when this returns, or none of it is."""
         if self.read_only:
             raise CaseError(f"This case is read-only. {self.read_only}")
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            if self._outside_writes() != self._seen:  # a share that ignores the lock
-                raise CaseError("Another program has changed this case. Close it and open it again to go on.")
-            yield connection
+        with self.mutex:
+            self.is_writing = True
+            try:
+                with self._transaction("BEGIN IMMEDIATE") as connection:
+                    if self._outside_writes() != self._seen:  # a share that ignores the lock
+                        raise CaseError("Another program has changed this case. Close it and open it again to go on.")
+                    yield connection
+            finally:
+                self.is_writing = False
 
     def _outside_writes(self) -> int:
         return int(self._live().execute("PRAGMA data_version").fetchone()[0])

@@ -1,6 +1,8 @@
 """Checking all of a case against its audit trail: what opening it checks, and the large parts too."""
 
+import hashlib
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +10,15 @@ from pathlib import Path
 from examiner_app.case import audit
 from examiner_app.case.file import Case
 from examiner_app.case.ledger import Ledger, altered_reading, altered_thumbnail, read_ledger, sha256, thumbnail_key
+from examiner_app.case.review_records import HandOver
 from examiner_app.case.storage import Storage
 
 Checkpoint = Callable[[], None]
+_PIECE = 4 << 20
+"""Bytes of an original that are read at a time. An edit waits for no more than that."""
+_STEPS_BETWEEN_LOOKS = 1000
+_GIVE_WAY = 0.01
+"""Seconds."""
 
 
 @dataclass(frozen=True)
@@ -21,62 +29,109 @@ class Verdict:
     entries: int
     head: str
     """The last entry's hash. Noted outside the file, it vouches for everything up to that entry."""
+    hand_over_copy: bool = False
 
 
-def verify(path: Path, checkpoint: Checkpoint = lambda: None) -> Verdict:
-    """Changes nothing. Raises CaseError for a file that cannot be read as a case at all."""
+def verify(path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callable[[], bool] = lambda: False) -> Verdict:
+    """Changes nothing. Raises CaseError for a file that cannot be read as a case at all.
+
+    The file is locked only for moments, and given up whenever it `is_wanted` for writing.
+    """
     storage = Storage(path, read_only=True)
     try:
-        with storage.reading() as connection:
-            ledger, problems = read_ledger(connection, storage.format)
-            connection.text_factory = lambda raw: raw.decode(errors="replace")
-            if connection.execute("PRAGMA main.integrity_check(1)").fetchone() != ("ok",):
-                problems.append("The file's own structure is damaged.")
-            problems += _check_originals(connection, ledger, checkpoint)
-            problems += _check_readings(connection, ledger, checkpoint)
-            problems += _check_thumbnails(connection, ledger) if storage.format > 1 else ()
-            entries, head = audit.last(connection)
+        while True:
+            verdict = _Check(storage, checkpoint, is_wanted).run()
+            with storage.reading() as connection:  # what was stored meanwhile may have looked like an alteration
+                if not verdict.problems or audit.last(connection)[0] == verdict.entries:
+                    return verdict
     finally:
         storage.close()
-    everything = dict.fromkeys([*ledger.alterations, *storage.problems, *problems])
-    return Verdict(tuple(everything), len(ledger.originals), entries, str(head))
 
 
 def verify_and_record(case: Case, checkpoint: Checkpoint = lambda: None) -> Verdict:
     """What is found goes into the trail of an open case, and so stays found."""
-    verdict = verify(case.path, checkpoint)
+    verdict = verify(case.path, checkpoint, lambda: case.storage.is_writing)
     case.record_alterations(verdict.problems)
     return verdict
 
 
-def _check_originals(connection: sqlite3.Connection, ledger: Ledger, checkpoint: Checkpoint) -> Iterator[str]:
-    missing = dict(ledger.originals)
-    for sha, data in connection.execute("SELECT sha256, CAST(data AS BLOB) FROM originals"):
-        checkpoint()
-        name = missing.pop(sha, None)
-        if name is None:
-            yield f"The original {sha} is not in the audit trail."
-        elif sha256(data) != sha:
-            yield f"The original {name} has been altered."
-    for name in missing.values():
-        yield f"The original {name} is missing."
+class _Check:
+    def __init__(self, storage: Storage, checkpoint: Checkpoint, is_wanted: Callable[[], bool]) -> None:
+        self._storage, self._checkpoint, self._is_wanted = storage, checkpoint, is_wanted
 
+    def run(self) -> Verdict:
+        with self._storage.reading() as connection:
+            ledger, problems = read_ledger(connection, self._storage.format)
+            connection.text_factory = lambda raw: raw.decode(errors="replace")
+            entries, head = audit.last(connection)
+        if self._rows("PRAGMA main.integrity_check(1)") != [("ok",)]:
+            problems.append("The file's own structure is damaged.")
+        problems += self._originals(ledger)
+        problems += self._readings(ledger)
+        problems += self._thumbnails(ledger) if self._storage.format > 1 else ()
+        everything = dict.fromkeys([*ledger.alterations, *self._storage.problems, *problems])
+        is_copy = any(kind == HandOver.kind for kind, _ in ledger.records)
+        return Verdict(tuple(everything), len(ledger.originals.keys() - ledger.reports), entries, str(head), is_copy)
 
-def _check_readings(connection: sqlite3.Connection, ledger: Ledger, checkpoint: Checkpoint) -> Iterator[str]:
-    query = "SELECT key, CAST(body AS BLOB), CAST(profile AS BLOB), CAST(description AS BLOB) FROM readings"
-    for key, *parts in connection.execute(query):
-        checkpoint()
-        expected = ledger.readings.get(key)
-        if expected != (sha256(*parts) if isinstance(expected, str) else list(map(sha256, parts))):
+    def _give_way(self) -> None:
+        self._checkpoint()
+        while self._is_wanted():
+            time.sleep(_GIVE_WAY)
+
+    def _rows(self, query: str, *values: object) -> list[tuple]:
+        """A query that an edit interrupts is asked again afterwards."""
+        while True:
+            self._give_way()
+            with self._storage.reading() as connection:
+                connection.set_progress_handler(self._is_wanted, _STEPS_BETWEEN_LOOKS)
+                try:
+                    return connection.execute(query, values).fetchall()
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+                        raise
+                finally:
+                    connection.set_progress_handler(None, 0)
+
+    def _each(self, table: str, columns: str) -> Iterator[tuple]:
+        for (number,) in self._rows(f"SELECT rowid FROM {table} NOT INDEXED"):
+            yield from self._rows(f"SELECT {columns} FROM {table} WHERE rowid = ?", number)
+
+    def _hash_of_original(self, number: int, size: int) -> str:
+        running, done = hashlib.sha256(), 0
+        while done < size:
+            self._give_way()
+            with self._storage.reading() as file, file.blobopen("originals", "data", number, readonly=True) as blob:
+                blob.seek(done)
+                while not self._is_wanted() and (piece := blob.read(_PIECE)):
+                    running.update(piece)
+                    done += len(piece)
+        return running.hexdigest()
+
+    def _originals(self, ledger: Ledger) -> Iterator[str]:
+        missing = dict(ledger.originals)
+        sizes = "rowid, sha256, CASE typeof(data) WHEN 'blob' THEN length(data) ELSE 0 END"
+        for number, sha, size in self._each("originals", sizes):
+            name = missing.pop(sha, None)
+            if name is None:
+                yield f"The original {sha} is not in the audit trail."
+            elif self._hash_of_original(number, size) != sha:
+                yield f"The original {name} has been altered."
+        for name in missing.values():
+            yield f"The original {name} is missing."
+
+    def _readings(self, ledger: Ledger) -> Iterator[str]:
+        columns = "key, CAST(body AS BLOB), CAST(profile AS BLOB), CAST(description AS BLOB)"
+        for key, *parts in self._each("readings", columns):
+            expected = ledger.readings.get(key)
+            if expected != (sha256(*parts) if isinstance(expected, str) else list(map(sha256, parts))):
+                yield altered_reading(str(key))
+        found = {key: sha256(data) for key, data in self._each("layouts", "key, CAST(data AS BLOB)")}
+        for key in dict(found.items() ^ ledger.layouts.items()):
             yield altered_reading(str(key))
-    found = {key: sha256(data) for key, data in connection.execute("SELECT key, CAST(data AS BLOB) FROM layouts")}
-    for key in dict(found.items() ^ ledger.layouts.items()):
-        yield altered_reading(str(key))
 
-
-def _check_thumbnails(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str]:
-    rows = connection.execute("SELECT original, page, CAST(jpeg AS BLOB) FROM thumbnails")
-    found = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
-    for key in dict(found.items() ^ ledger.thumbnails.items()):
-        original = key.partition(" ")[0]
-        yield altered_thumbnail(ledger.originals.get(original, original))
+    def _thumbnails(self, ledger: Ledger) -> Iterator[str]:
+        rows = self._each("thumbnails", "original, page, CAST(jpeg AS BLOB)")
+        found = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
+        for key in dict(found.items() ^ ledger.thumbnails.items()):
+            original = key.partition(" ")[0]
+            yield altered_thumbnail(ledger.originals.get(original, original))

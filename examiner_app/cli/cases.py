@@ -1,4 +1,4 @@
-"""The commands on case files: `new`, `report` and `verify`."""
+"""The commands on case files: `new`, `resume`, `report`, `hand-over` and `verify`."""
 
 import argparse
 import json
@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from examiner_app.case import edits
-from examiner_app.case.blind import awaiting_view
+from examiner_app.case.blind import awaiting_view, check_no_review
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
@@ -20,7 +20,7 @@ from examiner_app.engine.model import Model, ModelError
 from examiner_app.engine.runtime import DeviceChoice
 from examiner_app.evidence.wording import VerbalScale
 from examiner_app.report import exports
-from examiner_app.report.saving import check_export
+from examiner_app.report.saving import check_export, hand_over
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
 from examiner_app.workflow.examine import examine
@@ -48,11 +48,17 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
 
     report = subparsers.add_parser("report", help="examine what is not yet examined, and write the report")
     report.add_argument("case", type=Path, metavar="CASE")
-    report.add_argument("out", type=Path, metavar="OUT", help="ends in .pdf, or in .csv or .json for an export")
+    report.add_argument("out", type=Path, metavar="OUT", help="ends in .pdf or .docx, or .csv or .json for an export")
+    report.add_argument("--trail", action="store_true", help="write the audit trail alone, as a PDF")
     report.add_argument("--model", metavar="FILE|shipped", help="needed to examine again what another model examined")
     report.add_argument("--replace", action="store_true", help="replace OUT even if it is no report of this case")
     report.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
     report.set_defaults(run=_report)
+
+    copy = subparsers.add_parser("hand-over", help="copy a case without what was removed from it")
+    copy.add_argument("case", type=Path, metavar="CASE")
+    copy.add_argument("out", type=Path, metavar="COPY")
+    copy.set_defaults(run=_hand_over)
 
     check = subparsers.add_parser("verify", help="check a case's originals and audit trail")
     check.add_argument("case", type=Path, metavar="CASE")
@@ -109,20 +115,21 @@ def _take_in(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
         _complain(name, error)
         return _FAILED
     contents = case.contents
-    questioned = len(contents.questioned)
+    questioned = len(contents.all_questioned)
     counts = f"known writers {len(contents.writers)}, exemplars {len(contents.documents) - questioned}"
     print(plain(f"{name}: {counts}, questioned documents {questioned}"))
     return 0 if all(each.harmless for each in failures) else _FAILED
 
 
-def _write(case: Case, path: Path, model: str | None, replace: bool) -> None:
-    if path.suffix.lower() == ".pdf":
-        from examiner_app.report.pdf import write_pdf  # the other commands must run without Qt's system libraries
-
-        write_pdf(case, path, model=model, replace=replace)
-    else:
-        write = exports.write_csv if path.suffix.lower() == ".csv" else exports.write_json
+def _write(case: Case, path: Path, model: str | None, replace: bool, trail: bool) -> None:
+    write = {".csv": exports.write_csv, ".json": exports.write_json}.get(path.suffix.lower())
+    if write:
         write(case, path, model=model, replace=replace)
+    else:
+        from examiner_app.report.pdf import WRITERS  # the other commands must run without Qt's system libraries
+
+        kind = "trail" if trail else "pdf" if path.suffix.lower() == ".pdf" else "word"
+        WRITERS[kind](case, path, model=model, replace=replace)
 
 
 def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | None:
@@ -132,8 +139,8 @@ def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | 
 
 
 def _report(args: argparse.Namespace) -> int:
-    if args.out.suffix.lower() not in (".pdf", ".csv", ".json"):
-        _complain(args.out, "The report's name must end in .pdf, .csv or .json.")
+    if args.out.suffix.lower() not in ((".pdf",) if args.trail else (".pdf", ".docx", ".csv", ".json")):
+        _complain(args.out, f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.")
         return _WRONG_CALL
     try:
         case = Case.open(args.case)
@@ -149,25 +156,26 @@ def _report(args: argparse.Namespace) -> int:
             return _WRONG_CALL
         try:
             holdings = Holdings(case)
-            if model:
+            if model and not args.trail:
                 examine(holdings, model, _task())
-            _write(case, args.out, model.sha256 if model else None, args.replace)
+            _write(case, args.out, model.sha256 if model else None, args.replace, args.trail)
         except (CaseError, ScanError, ModelError) as error:
             _complain(args.case, error)
             return _FAILED
-        problems = _shortcomings(holdings)
+        problems = [(case.path.name, each) for each in case.alterations] + (
+            [] if args.trail else _shortcomings(holdings)
+        )
     for problem in problems:
         _complain(*problem)
     print(plain(f"Wrote {args.out}"))
     return _FAILED if problems else 0
 
 
-def _shortcomings(holdings: Holdings) -> list[tuple[object, str]]:
+def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
     """What a script should not take for a complete report."""
     case, snapshot = holdings.case, holdings.snapshot()
     contents = snapshot.contents
-    found: list[tuple[object, str]] = [(case.path.name, each) for each in case.alterations]
-    found += [(contents.collections[key].name, cause) for key, cause in snapshot.unavailable.items()]
+    found = [(contents.collections[key].name, cause) for key, cause in snapshot.unavailable.items()]
     found += [(each.label, f"{each.explanation} `examiner resume` goes on.") for each in contents.waiting]
     readings = {key: contents.reading(key) for key in contents.documents}
     found += [(contents.name(key), each.error) for key, each in readings.items() if each and each.error]
@@ -177,6 +185,24 @@ def _shortcomings(holdings: Holdings) -> list[tuple[object, str]]:
         advice = "Give --model with its file, or --model shipped, to examine again."
         found.append((case.path.name, f"Another model made its results, and some are missing or out of date. {advice}"))
     return found
+
+
+def _hand_over(args: argparse.Namespace) -> int:
+    try:
+        case = Case.open(args.case)
+    except CaseError as error:
+        _complain(args.case, error)
+        return _WRONG_CALL
+    with case:
+        try:
+            hand_over(case, args.out)
+        except CaseError as error:
+            _complain(args.out, error)
+            return _WRONG_CALL
+        for problem in case.alterations:
+            _complain(args.case, problem)
+    print(plain(f"Wrote {args.out}"))
+    return _FAILED if case.alterations else 0
 
 
 def _verify(args: argparse.Namespace) -> int:
@@ -197,6 +223,8 @@ def _verify(args: argparse.Namespace) -> int:
     else:
         print(f"Intact: originals {verdict.originals}, audit trail entries {verdict.entries}")
         print(f"Last entry's hash: {verdict.head}")
+        if verdict.hand_over_copy:
+            print("This is a hand-over copy. It lacks what had been removed from the case.")
     return _FAILED if verdict.problems else 0
 
 
@@ -211,6 +239,7 @@ def known_from_case(
     with Case.open(path, read_only=True) as case:
         if case.alterations:
             raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
+        check_no_review(case.contents, "A ranking would show its writers' names. Finish the review first.")
         if awaiting_view(case.contents):
             raise CaseError("Blind mode is on, and a ranking would show its writers' names. Record the views first.")
         holdings = Holdings(case)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from examiner_app.case.contents import Contents, is_borrowed
 from examiner_app.case.file import Case
-from examiner_app.case.records import STYLES, Document, Edits, PageSize
+from examiner_app.case.records import STYLES, Document, Edits, Exhibit, PageSize
 from examiner_app.layout.model import Box
 from examiner_app.report import figures
-from examiner_app.report.named import unnamed_writers
+from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
     CELL_STRONG,
     HASH,
@@ -24,21 +24,25 @@ from examiner_app.text import counted
 _THUMBNAIL = 84.0
 
 
-def exhibits(case: Case, contents: Contents) -> Iterator[Strip]:
-    if any(each.masks or each.keep for document in contents.documents.values() for each in document.edits.values()):
+def exhibits(source: Source) -> Iterator[Strip]:
+    case, contents, unnamed = source.holdings.case, source.contents, source.unnamed
+    if any(
+        each.masks or each.shapes or each.keep
+        for document in contents.documents.values()
+        for each in document.edits.values()
+    ):
         yield from paragraph(
-            "The originals are kept unaltered. On the thumbnails, masked regions are blanked in orange, and regions "
+            "The originals are kept unaltered. On the thumbnails, masked regions are blanked, and regions "
             "kept on their own are outlined green. A region is given as x, y, width and height in pixels.",
             SMALL,
         )
     yield from subheading("Questioned documents")
-    yield from _listed(case, contents, contents.questioned)
-    unnamed = unnamed_writers(contents)
+    yield from _listed(case, contents, contents.all_questioned)
     for key, writer in (each for each in contents.writers.items() if each[0] not in unnamed):
         yield from subheading(f"Known writer: {isolated(writer.name)}")
         if writer.notes and not is_borrowed(key):
             yield from paragraph(writer.notes)
-        yield from _listed(case, contents, contents.exemplars[key])
+        yield from _listed(case, contents, contents.known_of(key))
     if unnamed:
         yield from paragraph(f"Also searched, and not listed: {counted(len(unnamed), 'writer')} of a collection.")
     if contents.omissions:
@@ -58,14 +62,15 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
     whole = len(document.pages) == len(exhibit.sheets)
     extent = [
         counted(len(document.pages), "page") if whole else f"{_pages(document.pages)} of {len(exhibit.sheets)}",
-        f"{exhibit.size:,} bytes",
+        *([] if exhibit.joined else [f"{exhibit.size:,} bytes"]),
         f"added {exhibit.added[:10]}",
     ]
     if reading and not reading.error:
         extent.append(f"{counted(reading.words, 'handwritten word')} found")
+    parts = dict.fromkeys(exhibit.sheets[page].part for page in document.pages)
     described = {
-        "File": exhibit.file_name if exhibit.file_name != document.name else "",
-        "Scans inside it": ", ".join(filter(None, dict.fromkeys(exhibit.sheets[page].part for page in document.pages))),
+        "File": "" if exhibit.joined or exhibit.file_name == document.name else exhibit.file_name,
+        "Scans inside it": "" if exhibit.joined else ", ".join(filter(None, parts)),
         "Dated": exhibit.date,
         "Form": exhibit.form,
         "Source": exhibit.source,
@@ -81,7 +86,7 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         " · ".join(f"{label}: {isolated(value)}" for label, value in described.items() if value),
         "" if is_borrowed(document.id) else exhibit.notes,
         f"Could not be read. {reading.error}" if reading and reading.error else "",
-        (f"SHA-256 {exhibit.sha256}", HASH),
+        *_hashes(exhibit),
     ]
     for page in document.pages:
         edits, first = document.edits_on(page), page == document.pages[0]
@@ -94,6 +99,16 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
             if jpeg:
                 picture = figures.thumbnail(jpeg, exhibit.sheets[page], edits, _THUMBNAIL, _THUMBNAIL)
             yield [picture, [*(about if first else ()), *changes]]
+
+
+def _hashes(exhibit: Exhibit) -> Iterator[Cell]:
+    if not exhibit.joined:
+        yield f"SHA-256 {exhibit.sha256}", HASH
+        return
+    yield f"The examiner joined {counted(len(exhibit.joined), 'file')} as one document, in this order:"
+    for each in exhibit.joined:
+        yield " · ".join(filter(None, (isolated(each.number), isolated(each.file_name), f"{each.size:,} bytes")))
+        yield f"SHA-256 {each.sha256}", HASH
 
 
 def _pages(pages: Sequence[int]) -> str:
@@ -123,6 +138,8 @@ def _edits(edits: Edits) -> Iterator[str]:
 
     if edits.masks:
         yield f"masked {regions(edits.masks)}"
+    if edits.shapes:
+        yield f"masked freehand, within {regions([each.box for each in edits.shapes])}"
     if edits.keep:
         yield f"kept only {regions(edits.keep)}"
     if edits.rotation is not None:

@@ -1,7 +1,6 @@
 """A case's results for spreadsheets and scripts."""
 
 import csv
-import dataclasses
 import io
 import json
 import re
@@ -11,18 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from examiner_app import __version__
-from examiner_app.case.contents import MOVED_ON
+from examiner_app.case import opinions
+from examiner_app.case.contents import Contents
 from examiner_app.case.file import Case
-from examiner_app.case.holdings import Holdings
+from examiner_app.case.handover import hand_over_notice
 from examiner_app.case.measuring import measurement_text
-from examiner_app.case.records import SERIES, Document, Record, now
+from examiner_app.case.records import RECORD_TYPES, SERIES, BlindView, Details, Document, Omission, Opinion, Record, now
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
 from examiner_app.case.snapshot import CaseSnapshot
-from examiner_app.case.verify import verify_and_record
 from examiner_app.evidence.wording import wording
 from examiner_app.report.saving import check_export, save
+from examiner_app.report.source import source_of
 
 COLUMNS = (
     "case",
@@ -51,58 +51,78 @@ COLUMNS = (
     "case_altered",
     "not_added",
     "at_limit",
+    "hand_over_copy",
 )
 
 # A spreadsheet set to semicolons or tabs starts a new cell after one, and after a line break, whatever the quotes say.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_CHANGED_AS_NUMBER = re.compile(
+    rf"0\d+|\d{{12,}}|\d+e\d+|\d+([-/.,: ]+\d+)+|\d+ ?[ap]m?|{_MONTH}[-/. ]*\d[-/., \d]*|\d+[-/. ]*{_MONTH}[-/. \d]*",
+    re.IGNORECASE,
+)
+"""What a spreadsheet would show as something else: 007 as 7, 1/2 as a date, 3E5 as 300000, 2a as two o'clock."""
 
 
 def write_csv(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
     """One row for each candidate of each questioned document, and one for a document with no candidates."""
-    snapshot, text = _checked(case, path, model, replace), io.StringIO()
+    check_export(case, path, replace=replace)
+    source, text = source_of(case, model=model), io.StringIO()
     table = csv.DictWriter(text, COLUMNS)
     table.writeheader()
-    absent = (f"{each.label}: {each.explanation}" for each in snapshot.contents.omissions.values() if not each.harmless)
-    about_case = {"case_altered": " ".join(case.alterations), "not_added": " | ".join(absent)}
-    for row in _rows(snapshot):
-        table.writerow({key: inert(v) if isinstance(v, str) else v for key, v in (row | about_case).items()})
+    absent = (f"{each.label}: {each.explanation}" for each in source.contents.omissions.values() if not each.harmless)
+    about_case = {
+        "case_altered": " ".join(source.alterations),
+        "not_added": " | ".join(absent),
+        "hand_over_copy": hand_over_notice(source.contents),
+    }
+    for row in _rows(source.snapshot):
+        table.writerow({key: _cell(key, value) for key, value in (row | about_case).items()})
     # Without the mark, Excel takes the file for a legacy code page.
     save(case, path, "CSV export", text.getvalue().encode("utf-8-sig"))
 
 
-def _checked(case: Case, path: Path, model: str | None, replace: bool) -> CaseSnapshot:
-    """Results of another `model` than this SHA-256 count as out of date."""
-    check_export(case, path, replace=replace)
-    verify_and_record(case)
-    return dataclasses.replace(Holdings(case).snapshot(), model=model)
+def _cell(column: str, value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    converted = column in ("case", "exhibit_number") and _CHANGED_AS_NUMBER.fullmatch(value.strip())
+    return f"'{inert(value)}" if converted and inert(value)[0] != "'" else inert(value)
 
 
 def write_json(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
-    snapshot = _checked(case, path, model, replace)
-    contents = snapshot.contents
+    check_export(case, path, replace=replace)
+    source = source_of(case, model=model)
+    contents, snapshot = source.contents, source.snapshot
+    records: dict[str, list[dict[str, Any]]] = {kind: [] for kind in RECORD_TYPES}
+    for record in contents.records():
+        records[record.kind].append(_plain(record))
+    for kind in (Details.kind, Omission.kind):
+        del records[kind]
+    records["blind_views"] = records.pop(BlindView.kind)
     whole = {
         "program": __version__,
         "exported": now(),
         "alterations": case.alterations,
         "not_added": [{"file": each.label, "cause": each.explanation} for each in contents.omissions.values()],
-        "case": contents.details.model_dump(mode="json", exclude={"id"}),
-        "writers": [_plain(each) for each in contents.writers.values()],
+        "case": contents.details.model_dump(mode="json", exclude={"id", "logo"}),
+        **records,
         "exhibits": [_plain(each) | {"id": key} for key, each in contents.exhibits.items()],
-        "documents": [_plain(each) for each in contents.documents.values()],
         "results": [_finding(snapshot, each) for each in contents.questioned],
         "known": _common(snapshot, contents.known) if contents.known else None,
         "series": _series(snapshot),
-        "opinions": [
-            _plain(each) | {"out_of_date": contents.has_moved_on(each)} for each in contents.opinions.values()
+        "signatures": [
+            result.model_dump(mode="json", exclude={"inputs"}) | _common(snapshot, result)
+            for each in contents.signatures[None]
+            if (result := contents.signature_results.get(each.id))
         ],
-        "blind_views": [_plain(each) for each in contents.views.values()],
-        "pins": [_plain(each) for each in contents.pins.values()],
+        "opinions": [
+            _plain(each) | {"out_of_date": opinions.has_moved_on(contents, each)} for each in contents.opinions.values()
+        ],
         "measurements": [
             _plain(each) | {"value": measurement_text(each.points, contents.page_size(each.document, each.page))}
             for each in contents.measurements.values()
         ],
-        "models": [_plain(each) for each in contents.models.values()],
-        "audit_trail": [asdict(each) for each in case.trail()],
+        "audit_trail": [asdict(each) for each in source.trail],
     }
     save(case, path, "JSON export", json.dumps(whole, ensure_ascii=False, indent=1, allow_nan=False).encode())
 
@@ -175,7 +195,7 @@ def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
     group_of = {each: group for group in groups(contents) for each in group.documents}
     for document in contents.questioned:
         exhibit, result = contents.exhibit_of(document.id), contents.rankings.get(document.id)
-        opinions = contents.opinions_on(document.id) or ([] if result else contents.opinions_on(SERIES))
+        given = opinions.standing(contents, document.id) or ([] if result else opinions.standing(contents, SERIES))
         reading = contents.reading(document.id)
         sources = filter(None, (result, contents.known) if result else ())
         warnings = [contents.explain(each, source) for source in sources for each in source.warnings]
@@ -183,12 +203,8 @@ def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
             "case": contents.details.reference,
             "document": document.name,
             "exhibit_number": exhibit.number,
-            "sha256": exhibit.sha256,
+            "sha256": " | ".join(each.sha256 for each in exhibit.joined) or exhibit.sha256,
             "words": reading.words if reading else None,
-            "examiner_opinion": " | ".join(
-                f"{each.examiner}: {each.conclusion}" if len(opinions) > 1 else each.conclusion for each in opinions
-            ),
-            "opinion_out_of_date": MOVED_ON if any(map(contents.has_moved_on, opinions)) else "",
             "synthetic": "yes" if contents.details.synthetic else "no",
         }
         if series:
@@ -209,4 +225,21 @@ def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
             }
         row["warnings"] = " | ".join(dict.fromkeys(warnings))
         for candidate in (_candidates(snapshot, result) if result else []) or [{}]:
-            yield row | {key: value for key, value in candidate.items() if key in COLUMNS}
+            said = _opinion_on(contents, given, candidate.get("writer_id"))
+            yield row | said | {key: value for key, value in candidate.items() if key in COLUMNS}
+
+
+def _opinion_on(contents: Contents, given: list[Opinion], writer: str | None) -> dict[str, str]:
+    """Those on this row's writer, or else those on the document as a whole. A row with no writer has them all."""
+    given = [each for each in given if each.conclusion]
+    if writer:
+        given = [each for each in given if each.writer == writer] or [each for each in given if not each.writer]
+    several = len({each.examiner for each in given}) > 1
+    said = (
+        ": ".join(
+            filter(None, (e.examiner * several, "" if writer else opinions.writer_name(contents, e), e.conclusion))
+        )
+        for e in given
+    )
+    moved = any(opinions.has_moved_on(contents, each) for each in given)
+    return {"examiner_opinion": " | ".join(said), "opinion_out_of_date": opinions.MOVED_ON * moved}

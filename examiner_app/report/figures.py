@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from examiner_app.case.measuring import MM_PER_INCH
+from examiner_app.case.pictures import blanked
 from examiner_app.case.records import Edits, PageSize
 from examiner_app.case.results import Plot
 from examiner_app.report.bands import height_of, lines, place
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
 from examiner_app.report.typeset import ACCENT, ALERT, FINER, MUTED, RULE, SMALL, WIDTH, Drawing, Picture, Strip
+from examiner_app.scans.page import Page
 
 POINTS_PER_INCH = 72
 _KEPT = "#15803d"
@@ -22,7 +25,7 @@ _MATRIX_SIDE = 300.0
 _MATRIX_LIGHT, _MATRIX_DARK, _MATRIX_NONE = (250, 251, 253), (20, 48, 96), (238, 214, 190)
 
 
-def _image(pixels: np.ndarray) -> QImage:
+def image_of(pixels: np.ndarray) -> QImage:
     pixels = np.ascontiguousarray(pixels)
     kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
@@ -37,7 +40,7 @@ def encoded(image: QImage, *, lossless: bool = True) -> bytes:
 
 def _lossless(painter: QPainter, area: QRectF, pixels: np.ndarray) -> None:
     painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-    painter.drawImage(area, _image(pixels))
+    painter.drawImage(area, image_of(pixels))
 
 
 def _outline(painter: QPainter, area: QRectF, colour: str = RULE, weight: float = 0.4, fill: int = 0) -> None:
@@ -72,19 +75,17 @@ def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, width: float, heig
 
 def _blanked(jpeg: bytes, page_size: PageSize, edits: Edits) -> QImage:
     """In the picture itself, since whatever is only drawn over can be lifted out of a PDF."""
-    image = QImage.fromData(jpeg).convertToFormat(QImage.Format.Format_RGB32)
-    to_image = QTransform.fromScale(image.width() / page_size.width, image.height() / page_size.height)
-    with QPainter(image) as painter:
-        for box in edits.masks:
-            painter.fillRect(to_image.mapRect(QRectF(*box)).toAlignedRect(), QColor("white"))
-    return image
+    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
+    if pixels is None:
+        return QImage()
+    return image_of(blanked(Page(pixels, page_size.width, page_size.height), edits).pixels)
 
 
 def picture(
     pixels: np.ndarray | QImage, width: float, height: float | None = None, *, lossless: bool = True
 ) -> Picture:
     """Grey or RGB pixels, so many points wide. Without a height they stay square."""
-    image = pixels if isinstance(pixels, QImage) else _image(pixels)
+    image = pixels if isinstance(pixels, QImage) else image_of(pixels)
     return Picture(image, width, height or width * image.height() / image.width(), lossless)
 
 

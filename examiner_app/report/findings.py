@@ -7,7 +7,7 @@ import numpy as np
 
 from examiner_app.case.contents import Contents
 from examiner_app.case.records import Document
-from examiner_app.case.results import Ranked, RankingResult, Result, SeriesResult
+from examiner_app.case.results import Ranked, RankingResult, Result
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
 from examiner_app.case.snapshot import CaseSnapshot
@@ -15,7 +15,8 @@ from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import NEUTRAL, ratio_text, wording
 from examiner_app.report import figures
 from examiner_app.report.chart import Charts
-from examiner_app.report.named import FIRST_FEW, listed_candidates, unnamed_writers
+from examiner_app.report.named import FIRST_FEW, listed_candidates
+from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
     CELL,
     CELL_STRONG,
@@ -32,6 +33,7 @@ from examiner_app.report.typeset import (
     subheading,
     table,
     together,
+    when,
 )
 from examiner_app.text import counted
 
@@ -49,7 +51,7 @@ _STATUS = {
 }
 
 
-def propositions(contents: Contents) -> Iterator[Strip]:
+def _propositions(contents: Contents) -> Iterator[Strip]:
     details = contents.details
     yield from facts([("First proposition", details.same_writer), ("Second proposition", details.different_writer)])
     yield from paragraph(
@@ -67,24 +69,21 @@ def propositions(contents: Contents) -> Iterator[Strip]:
     yield from table([1, 3.6], rows, ["Ratio, either way", "The laboratory's wording" if details.scale else "Wording"])
 
 
-def findings(snapshot: CaseSnapshot, charts: Charts) -> Iterator[Strip]:
-    contents = snapshot.contents
-    if not contents.questioned:
-        yield from paragraph("The case has no questioned document.")
-    for document in contents.questioned:
-        if contents.writers or document.id in contents.rankings:
-            yield from subheading(contents.name(document.id))
-            yield from _ranking(snapshot, document)
-            yield from charts.chosen(document.id)
-    if contents.questioned and not contents.writers and not contents.series:
-        yield from paragraph("Nothing has been compared: the case has no known writer, and no series was linked.")
+def candidates(source: Source) -> Iterator[Strip]:
+    contents, snapshot = source.contents, source.snapshot
+    compared = [each for each in contents.questioned if contents.writers or each.id in contents.rankings]
+    if any(each.log10_lr is not None for result in contents.rankings.values() for each in result.candidates):
+        yield from subheading("The propositions")
+        yield from _propositions(contents)
+    charts = Charts(source.holdings, snapshot, source.checkpoint)
+    for document in compared:
+        yield from subheading(contents.name(document.id))
+        yield from _ranking(source, document)
+        yield from charts.chosen(document.id)
     if contents.known and contents.known.warnings:
         yield from subheading("The known writing")
         yield from _standing(snapshot, contents.known)
-        yield from _warnings(contents, contents.known)
-    if contents.series:
-        yield from subheading("The series")
-        yield from _series(snapshot, contents.series)
+        yield from _warnings(source, contents.known)
 
 
 def _standing(snapshot: CaseSnapshot, result: Result) -> Iterator[Strip]:
@@ -97,13 +96,9 @@ def _made(result: Result) -> Cell:
     return f"Computed {when(made.time)} with model {made.model[:12]} on the {made.devices}.", SMALL
 
 
-def when(time: str) -> str:
-    return f"{time[:10]} {time[11:19]} UTC"
-
-
-def _warnings(contents: Contents, result: Result) -> Iterator[Strip]:
+def _warnings(source: Source, result: Result) -> Iterator[Strip]:
     if result.warnings:
-        unnamed = unnamed_writers(contents)
+        contents, unnamed = source.contents, source.unnamed
         texts = [f"• {contents.explain(each, result)}" for each in result.warnings if each.writer not in unnamed]
         if more := len(result.warnings) - len(texts):
             texts.append(f"• {counted(more, 'warning')} about writers of a collection who are not named here.")
@@ -111,8 +106,8 @@ def _warnings(contents: Contents, result: Result) -> Iterator[Strip]:
         yield from panel((title, CELL_STRONG), *((text, CELL) for text in texts), alert=True)
 
 
-def _ranking(snapshot: CaseSnapshot, document: Document) -> Iterator[Strip]:
-    contents = snapshot.contents
+def _ranking(source: Source, document: Document) -> Iterator[Strip]:
+    contents, snapshot = source.contents, source.snapshot
     result = contents.rankings.get(document.id)
     if result is None:
         yield from paragraph("This document has not been compared with the known writers.")
@@ -126,7 +121,7 @@ def _ranking(snapshot: CaseSnapshot, document: Document) -> Iterator[Strip]:
     )
     summary = panel((outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), _made(result))
     yield from together(summary) if result.candidates else summary
-    yield from _warnings(contents, result)
+    yield from _warnings(source, result)
     if result.candidates:
         listed = listed_candidates(result)
         yield from table(
@@ -178,18 +173,20 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
     ]
 
 
-def _series(snapshot: CaseSnapshot, result: SeriesResult) -> Iterator[Strip]:
-    contents = snapshot.contents
+def series(source: Source) -> Iterator[Strip]:
+    contents, snapshot, result = source.contents, source.snapshot, source.contents.series
+    if result is None or len(contents.questioned) < 2:
+        return
     found, count = groups(contents), len(result.documents)
     yield from _standing(snapshot, result)
     alone = sum(len(group.documents) == 1 for group in found)
     yield from panel(
         (f"{counted(len(found) - alone, 'group')}, and {counted(alone, 'document')} standing alone", STRONG),
         f"{counted(count * (count - 1) // 2, 'pair')} compared. A group holds documents that are probably by one hand. "
-        "Groups are cautious, so documents in different groups may still share a writer.",
+        "Groups are cautious: documents in different groups, or standing alone, may still share a writer.",
         _made(result),
     )
-    yield from _warnings(contents, result)
+    yield from _warnings(source, result)
     index = {key: number for number, key in enumerate(result.documents)}
     members = [[index[key] for key in group.documents if key in index] for group in found]
     order = [number for each in members for number in each]

@@ -1,7 +1,5 @@
 """Which writers a report names. A laboratory's collection is full of people who have nothing to do with the case."""
 
-from functools import lru_cache
-
 from examiner_app.case.contents import Contents, is_borrowed
 from examiner_app.case.results import Ranked, RankingResult
 
@@ -14,10 +12,14 @@ def listed_candidates(result: RankingResult) -> list[tuple[int, Ranked]]:
     return [(rank, each) for rank, each in ranked if rank <= FIRST_FEW or not is_borrowed(each.writer)]
 
 
-@lru_cache(1)
 def unnamed_writers(contents: Contents) -> frozenset[str]:
-    """A collection's writers who are in no list of candidates, and of whom no word was pinned."""
+    """A collection's writers who are in no list of candidates, and in none of the examiner's records."""
+    borrowed = set(filter(is_borrowed, contents.writers))
+    if not borrowed:
+        return frozenset()
     named: set[str | None] = {each.writer for one in contents.rankings.values() for _, each in listed_candidates(one)}
-    pinned = (contents.documents.get(pin.known.document) for pin in contents.pins.values())
-    named |= {each.writer for each in pinned if each}
-    return frozenset(key for key in contents.writers if is_borrowed(key) and key not in named)
+    for signed in contents.signature_results.values():
+        named |= {each.writer for each in (*signed.candidates[:FIRST_FEW], *signed.copies)}
+    mentioned = {text for each in contents.records() if not each.neutral for text in each.texts()}
+    named |= mentioned | {contents.documents[key].writer for key in mentioned & contents.documents.keys()}
+    return frozenset(borrowed - named)

@@ -67,7 +67,11 @@ def _runs(found: Iterable[Band], tallest: float) -> Iterator[list[Band]]:
 
 
 def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
-    pages = paginate(band for strip in strips for band in bands(strip))
+    found: list[Band] = []
+    for strip in strips:
+        checkpoint()
+        found += bands(strip)
+    pages = paginate(found)
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

@@ -1,11 +1,19 @@
-"""What the sections of a report are written from."""
+"""What the sections of a report, and the exports, are written from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from examiner_app.case import blind
+from examiner_app.case.alterations import in_words
+from examiner_app.case.audit import Entry
 from examiner_app.case.contents import Contents
+from examiner_app.case.disclosure import disclosed_trail, without_removed_names
+from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.snapshot import CaseSnapshot
+from examiner_app.case.verify import Verdict, verify_and_record
+from examiner_app.report.named import unnamed_writers
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +24,34 @@ class Source:
     snapshot: CaseSnapshot
     checkpoint: Callable[[], None] = lambda: None
     """To be called often during slow work. It raises when the report is cancelled."""
+    trail: list[Entry] = field(default_factory=list)
+    """As far as it may be shown outside the case."""
+    verdict: Verdict = field(default_factory=lambda: Verdict((), 0, 0, ""))
 
     @property
     def contents(self) -> Contents:
         return self.snapshot.contents
+
+    @cached_property
+    def unnamed(self) -> frozenset[str]:
+        return unnamed_writers(self.contents)
+
+    @property
+    def alterations(self) -> list[str]:
+        return list(dict.fromkeys(in_words(each, self.contents, self.contents.name) for each in self.verdict.problems))
+
+    def without_reviewers_work(self) -> "Source":
+        """A report would print a reviewer's charts and measurements as the examiner's."""
+        theirs = {key for each in self.contents.reviews.values() for key in each.working}
+        contents = blind.without_records(self.contents, theirs) if theirs else self.contents
+        return replace(self, snapshot=replace(self.snapshot, contents=contents))
+
+
+def source_of(case: Case, checkpoint: Callable[[], None] = lambda: None, model: str | None = None) -> Source:
+    """Verifies the case. Results of another `model` than this SHA-256 count as out of date. Raises CaseError."""
+    blind.check_revealed(case.contents)
+    holdings, verdict = Holdings(case), verify_and_record(case, checkpoint)
+    with case.storage.mutex:  # so that the trail ends where the contents do
+        snapshot, own, trail = holdings.snapshot(), case.contents, case.trail()
+    snapshot = replace(snapshot, model=model, contents=without_removed_names(snapshot.contents))
+    return Source(holdings, snapshot, checkpoint, disclosed_trail(trail, own), verdict)

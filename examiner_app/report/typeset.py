@@ -162,6 +162,17 @@ def isolated(name: str) -> str:
     return f"\u2068{name}\u2069" if right_to_left_share(name) else name
 
 
+def listed(names: Iterable[str]) -> str:
+    """Such as "A, B and C". Semicolons part names that hold commas."""
+    *first, last = list(names) or [""]
+    separator = "; " if any("," in each for each in (*first, last)) else ", "
+    return f"{separator.join(first)} and {last}" if first else last
+
+
+def when(time: str) -> str:
+    return f"{time[:10]} {time[11:19]} UTC"
+
+
 def right_to_left_share(text: str) -> float:
     kinds = Counter(() if text.isascii() else map(unicodedata.bidirectional, text))
     backwards = kinds["R"] + kinds["AL"] + kinds["RLO"]

@@ -6,14 +6,34 @@ from typing import Any, cast
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListWidget, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QHeaderView,
+    QListWidget,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
-from examiner_app.actions.forms import Choice, Field, Form, Number, Remark, Several, Suggestion, Text, TextPair, Values
+from examiner_app.actions.forms import (
+    Choice,
+    Field,
+    Form,
+    Grid,
+    Number,
+    Remark,
+    Several,
+    Suggestion,
+    Text,
+    TextPair,
+    Values,
+)
 from examiner_app.ui import dialogs
 from examiner_app.ui.widgets import label
 
 WIDE = 600
-PICTURE = QSize(112, 84)
+PICTURE, GRID = QSize(112, 84), QSize(820, 200)
 TICKED, SMOOTH = Qt.CheckState.Checked, Qt.TransformationMode.SmoothTransformation
 
 
@@ -50,6 +70,7 @@ def _build(dialog: dialogs.Form, field: Field) -> tuple[QWidget, Callable[[], An
             return line, line.text
         case Text():
             paragraph = dialog.paragraph(field.title, field.text, field.lines)
+            paragraph.setPlaceholderText(field.hint)
             return paragraph, paragraph.toPlainText
         case TextPair():
             first, second = dialog.pair(field.title, field.first, field.second)
@@ -67,8 +88,29 @@ def _build(dialog: dialogs.Form, field: Field) -> tuple[QWidget, Callable[[], An
         case Number():
             number = dialog.number(field.title, field.value, *field.limits, field.unit)
             return number, number.value
+        case Grid():
+            return dialog.add(field.title, _table(field), whole_width=True), None
         case Remark():
             return dialog.add(field.title, label(field.text, "muted", wrap=True)), None
+
+
+def _table(field: Grid) -> QTableWidget:
+    table = QTableWidget(len(field.rows), len(field.header))
+    table.setHorizontalHeaderLabels(list(field.header))
+    for row, cells in enumerate(field.rows):
+        for column, text in enumerate(cells):
+            table.setItem(row, column, item := QTableWidgetItem(text))
+            item.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+    table.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+    table.setTabKeyNavigation(False)
+    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    table.horizontalHeader().sectionResized.connect(table.resizeRowsToContents, Qt.ConnectionType.QueuedConnection)
+    table.verticalHeader().hide()
+    table.setMinimumSize(GRID)
+    return table
 
 
 def _ticks(field: Several) -> QListWidget:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -80,12 +81,14 @@ class Form(QDialog):
         buttons.accepted.connect(self._try)
         buttons.rejected.connect(self.reject)
         notes = [label(note, "muted", wrap=True)] if note else []
+        for keys in ("Ctrl+Return", "Ctrl+Enter"):  # Enter alone starts a new line in a long field
+            QShortcut(QKeySequence(keys), self, self._try)
         self.setLayout(column(*notes, self._fields, self._problem, buttons, margins=(18, 16, 18, 14), spacing=12))
         self._problem.hide()
 
-    def add(self, title: str, field: W) -> W:
+    def add(self, title: str, field: W, *, whole_width: bool = False) -> W:
         field.setAccessibleName(title)
-        self._fields.addRow(label(title), field)
+        self._fields.addRow(field) if whole_width else self._fields.addRow(label(title), field)
         return field
 
     def line(self, title: str, text: str = "", hint: str = "") -> QLineEdit:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from examiner_app.case import edits, schema, unnamed
+from examiner_app.case import edits, opinions, schema, unnamed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, is_case_file
 from examiner_app.case.ledger import sha256
@@ -197,11 +197,11 @@ def test_a_second_examiner_s_opinion_stands_beside_the_first(case, add):
     for name, conclusion in (("Examiner 1", "Inconclusive"), ("Examiner 2", "Same writer"), ("Examiner 2", "Likely")):
         case.apply(edits.set_details(case.contents, examiner=name))
         case.apply(edits.write_opinion(case.contents, letter, conclusion, ""))
-    opinions = case.contents.opinions_on(letter)
-    assert [(each.examiner, each.conclusion) for each in opinions] == [
+    given = opinions.standing(case.contents, letter)
+    assert [(each.examiner, each.conclusion) for each in given] == [
         ("Examiner 1", "Inconclusive"),
         ("Examiner 2", "Likely"),
     ]
-    assert not any(map(case.contents.has_moved_on, opinions))
+    assert not any(opinions.has_moved_on(case.contents, each) for each in given)
     add(case, "known.tif", writer="Suspect 3")
-    assert all(map(case.contents.has_moved_on, opinions))
+    assert all(opinions.has_moved_on(case.contents, each) for each in given)

@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -7,7 +8,7 @@ from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, inputs_digest
 from examiner_app.case.results import KnownResult, Provenance, Reading
-from examiner_app.case.verify import verify
+from examiner_app.case.verify import verify, verify_and_record
 
 
 @pytest.fixture
@@ -167,3 +168,15 @@ def test_a_record_with_an_unknown_field_is_refused_not_trimmed(worked):
     tamper(worked, "UPDATE records SET body = json_set(body, '$.later', 1) WHERE kind = 'writers'")
     with pytest.raises(CaseError, match="cannot be understood"):
         Case.open(worked.path)
+
+
+def test_an_edit_goes_through_while_the_case_is_verified_and_is_no_alteration(worked, add):
+    """Each checkpoint is a moment at which the window's thread might edit."""
+    names = iter(range(6))
+
+    def edit():
+        if (number := next(names, None)) is not None:
+            with ThreadPoolExecutor(1) as window:
+                window.submit(add, worked, f"late {number}.tif").result(timeout=10)
+
+    assert not verify_and_record(worked, edit).problems and next(names, None) is None

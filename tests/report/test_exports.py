@@ -86,3 +86,15 @@ def test_refusals_name_the_cause_and_lose_nothing(case, tmp_path, write):
         write(case, tmp_path / "out")
     assert (tmp_path / "letter.png").read_bytes() == exhibit
     assert not [*tmp_path.glob("out*"), *tmp_path.glob("*.partial")]
+
+
+@pytest.mark.parametrize("number", ["1/2", "007", "3-12", "MAR-1", "2 Dec", "1.10", "3E5", "2a", "17", "Q-7", "AB/1"])
+def test_an_exhibit_number_that_a_spreadsheet_would_change_is_marked_as_text(case, number):
+    case.apply(edits.describe_exhibit(case.contents, case.contents.questioned[0].id, name="", style="", number=number))
+    assert rows_of(case)[0]["exhibit_number"] == (number if number in ("17", "Q-7", "AB/1") else f"'{number}")
+
+
+def test_a_row_has_the_opinion_on_its_own_writer(case):
+    writer = list(case.contents.writers)[2]
+    case.apply(edits.write_opinion(case.contents, case.contents.questioned[0].id, "Not this one", "", writer))
+    assert [row["examiner_opinion"] for row in rows_of(case)] == [*["Inconclusive"] * 2, "Not this one", "Inconclusive"]

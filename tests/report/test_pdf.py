@@ -56,7 +56,7 @@ def test_the_report_holds_everything_that_a_court_needs(case):
         case.trail()[-2].hash,  # the last entry is that of the report itself
     ]
     assert [each for each in expected if each not in text] == []
-    assert text.index("The loops agree") < text.index("The program's findings") < text.index("Lead:")
+    assert text.index("The loops agree") < text.rindex("The program's findings") < text.index("Lead:")
     assert not any(each in text for each in ("out of date", "has been altered", "Synthetic"))
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
+from examiner_app.case.blind import open_review
 from examiner_app.case.results import Ranked, RankingResult
 from examiner_app.case.scale import verbal_scale
 from examiner_app.evidence.results import Outcome
@@ -131,7 +132,9 @@ class Candidates(Panel):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         on_panel(self)
-        self.list.itemSelectionChanged.connect(self._choose)
+        # The lead is marked unasked, so choosing it changes no selection.
+        for signal in (self.list.itemSelectionChanged, self.list.itemClicked, self.list.itemActivated):
+            signal.connect(self._choose)
 
     def _choose(self) -> None:
         if rows := self.list.selectedIndexes():
@@ -147,7 +150,7 @@ class Candidates(Panel):
         self.stale.say("" if not stale else "Not final: work is under way." if busy else f"Out of date. {stale}")
         self.again.setText("Examine Again" if session.result else "Examine")
         self.again.setVisible(waiting and session.can_edit() and not busy)
-        self.record.setVisible(ready and session.concealed and session.can_edit())
+        self.record.setVisible(ready and session.concealed and session.can_edit() and not open_review(contents))
         self._say_outcome(result, bool(stale))
         if self.is_new((result, session.aliases, contents.writers, contents.details.scale, session.questioned)):
             if result:
@@ -169,7 +172,10 @@ class Candidates(Panel):
             title = TITLES[result.outcome]
             if result.outcome == Outcome.LEAD:
                 title = f"{title}: {session.name(result.candidates[0].writer)}"
-            self.card.say(title, result.reason, "" if stale else TONES.get(result.outcome, "too_little"))
+            if session.case.alterations:
+                self.card.say("Do not rely on this result", f"The case file has been altered. It says: {title}.")
+            else:
+                self.card.say(title, result.reason, "" if stale else TONES.get(result.outcome, "too_little"))
         elif session.questioned is None:
             self.card.say("No questioned document", "Add one, and the known writers are ranked for it here.")
         elif not contents.writers:
@@ -177,6 +183,8 @@ class Candidates(Panel):
                 " To group the questioned documents by writer, open Series." if len(contents.questioned) > 1 else ""
             )
             self.card.say("No known writers", f"Add exemplars, and their writers are ranked here.{series}")
+        elif open_review(contents):
+            self.card.say("Blind review", "Names, order and scores are hidden. Choose a hand, and go to Opinion.")
         elif session.concealed:
             self.card.say("Blind", "Names, order and scores are hidden. Compare the hands, then record your view.")
         elif session.jobs.busy:

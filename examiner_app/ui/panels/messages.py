@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication
 
+from examiner_app.case import blind, issuing, review
+from examiner_app.case.alterations import in_words
+from examiner_app.case.handover import hand_over_notice
+from examiner_app.case.schema import SUFFIX
 from examiner_app.text import counted, printable
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.warnings import Sentences
@@ -15,9 +19,13 @@ from examiner_app.ui.widgets import Banner, IconButton, button, column
 from examiner_app.workflow.task import Failure
 
 BLIND = "Their names are hidden in blind mode."
+BLIND_ALTERATION = "What differs is hidden with the names."
 
 
 class Messages(Panel):
+    asked = Signal(str)
+    """For the action of this name."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.failures: list[Failure] = []
@@ -33,7 +41,11 @@ class Messages(Panel):
         self.recover, self.discard = button("Open It", primary=True), button("Discard")
         self.recovery = Banner("note", "", self.recover, self.discard)
         self.unblinded = Banner("note", "Blind mode is on. Names are shown here, since your view of this is recorded.")
-        self.read_only = Banner("caution")
+        self.read_only, self.copy = Banner("caution"), Banner("note")
+        self.finish = button("Finish the Review…", lambda: self.asked.emit("finish-review"))
+        self.under_review = Banner("note", "", self.finish)
+        self.unsigned = Banner("note", "", button("Compare and Sign…", lambda: self.asked.emit("sign")))
+        self.overtaken = Banner("caution", "", button("Report…", lambda: self.asked.emit("preview")))
         self.synthetic = Banner(
             "note", "This is the sample case. Its handwriting is synthetic, so the ratios are only an illustration."
         )
@@ -42,6 +54,7 @@ class Messages(Panel):
         self.written = Banner("note", "", button("Open", lambda: QDesktopServices.openUrl(self._written)), dismiss)
         banners = [self.altered, self.problem, self.written, self.interrupted, self.passed_over]
         banners += [self.recovery, self.unblinded, self.read_only, self.synthetic]
+        banners += [self.copy, self.under_review, self.unsigned, self.overtaken]
         self.setLayout(column(*banners, spacing=1))
         for each in banners:
             each.hide()
@@ -55,14 +68,30 @@ class Messages(Panel):
         self.synthetic.setVisible(self.session.contents.details.synthetic)
         self.unblinded.setVisible(self.session.contents.details.blind and not self.session.concealed)
         self._list_failures()
+        self._say_standing()
         found = self.session.case.alterations
         more = f" And {len(found) - 1} more: see Audit Trail." if len(found) > 1 else ""
-        self.altered.say(f"This case has been altered outside Examiner. {found[0]}{more}" if found else "")
+        first = in_words(found[0], self.session.contents, self.session.name) if found else ""
+        first = BLIND_ALTERATION if self.session.concealed else first
+        self.altered.say(f"This case has been altered outside Examiner. {first}{more}" if found else "")
         waiting = 0 if self.session.jobs.busy else len(self.session.contents.waiting)
         text = f"An import was interrupted, with {counted(waiting, 'file')} still to add. The results lack them."
         self.interrupted.say(text if waiting else "")
         for each in (self.resume, self.leave_out):
             each.setEnabled(self.session.can_edit())
+
+    def _say_standing(self) -> None:
+        contents = self.session.case.contents
+        under_way, last = blind.open_review(contents), issuing.last_issued(contents)
+        text = f"Blind review by {under_way.reviewer}. Give your own conclusions under Opinion." if under_way else ""
+        self.under_review.say(text)
+        self.finish.setEnabled(self.session.can_edit())
+        reviewed = None if under_way else review.latest_review(contents)
+        waiting = " and ".join(review.unsigned(contents, reviewed)) if reviewed else ""
+        self.unsigned.say(f"The reviewed case, as it stands, is not signed by {waiting}." if waiting else "")
+        changed = last and not under_way and issuing.is_overtaken(contents, last)
+        self.overtaken.say(f"The case has changed since report {last.number} was issued." if last and changed else "")
+        self.copy.say(hand_over_notice(contents))
 
     def offer_recovery(self, cases: Sequence[Path]) -> None:
         self.abandoned = cases
@@ -71,7 +100,7 @@ class Messages(Panel):
         self.recovery.say(text if cases else "")
 
     def say_written(self, path: Path) -> None:
-        self._written = QUrl.fromLocalFile(path)
+        self._written = QUrl.fromLocalFile(path.parent if path.suffix == SUFFIX else path)
         self.written.say(f"{printable(path.name)} has been written.")
 
     def _add_failure(self, failure: Failure) -> None:

@@ -6,14 +6,15 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
 from examiner_app.case import blind
+from examiner_app.case.alterations import in_words
 from examiner_app.case.audit import Entry
 from examiner_app.case.verify import Verdict, verify_and_record
 from examiner_app.text import counted
 from examiner_app.ui.panel import Panel
+from examiner_app.ui.panels.messages import BLIND_ALTERATION
 from examiner_app.ui.panels.rows import Index
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, button, column, label, named, on_panel, plain_tip, row
-from examiner_app.workflow.task import Task
 
 COLUMNS = {"No.": 50, "Time (UTC)": 160, "Who": 150, "Action": 200, "Detail": 200}
 SHOWN_PROBLEMS = 8
@@ -76,22 +77,24 @@ class Trail(Panel):
     def refresh(self) -> None:
         case, hidden = self.session.case, bool(blind.awaiting_view(self.session.contents))
         about = "Who did what, and when. Entries are only ever added: undo adds one too."
-        self._about.setText("The trail names writers, so it is hidden in blind mode." if hidden else about)
+        self._about.setText(
+            "The trail names writers and opinions, so it is hidden while the case is blind." if hidden else about
+        )
+        if hidden:
+            self.entries.show([])
         self.session.jobs.look("trail", lambda task: [] if hidden else case.trail(), self.entries.show)
 
     def verify(self) -> None:
         case = self.session.case
         self._clear_verdict()
-
-        def check(task: Task) -> Verdict:
-            with case.storage.mutex:  # an edit then waits, where it would otherwise find the file busy
-                return verify_and_record(case, task.checkpoint)
-
-        self.session.jobs.work("Verifying", check, self._say)
+        self.session.jobs.work("Verifying", lambda task: verify_and_record(case, task.checkpoint), self._say)
 
     def _say(self, verdict: Verdict) -> None:
-        problems = list(verdict.problems[:SHOWN_PROBLEMS])
-        if len(verdict.problems) > SHOWN_PROBLEMS:
+        session = self.session
+        problems = [in_words(each, session.contents, session.name) for each in verdict.problems[:SHOWN_PROBLEMS]]
+        if problems and session.concealed:
+            problems = [BLIND_ALTERATION]
+        elif len(verdict.problems) > SHOWN_PROBLEMS:
             problems.append(f"And {len(verdict.problems) - SHOWN_PROBLEMS} more.")
         if problems:
             self.altered.say("\n".join(["This case has been altered outside Examiner.", *problems]))

@@ -1,0 +1,77 @@
+"""A copy of a case for someone else, without what was removed from it. It has a trail of its own, and verifies."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from examiner_app.case.contents import Change, Contents, Step, is_borrowed
+from examiner_app.case.disclosure import disclosed_trail, joined_ids, without_removed_names
+from examiner_app.case.errors import DamagedReading
+from examiner_app.case.file import Case
+from examiner_app.case.records import Details
+from examiner_app.case.results import Result
+from examiner_app.case.review_records import HandOver, TrailLine
+from examiner_app.text import counted
+
+Progress = Callable[[int, int], None]
+
+
+def hand_over_notice(contents: Contents) -> str:
+    """Empty unless the case is such a copy."""
+    copy = next(iter(contents.handovers.values()), None)
+    if copy is None:
+        return ""
+    by = f" by {copy.examiner}" if copy.examiner else ""
+    reports = "".join(f", and the text of report {number}" for number in copy.reports_left_out)
+    scans = f", with {counted(copy.originals_left_out, 'scan')} among that" if copy.originals_left_out else ""
+    return (
+        f"This is a hand-over copy, made on {copy.time[:10]}{by}. It lacks whatever had been removed or withdrawn "
+        f"from the case{scans}, all earlier results{reports}. The laboratory keeps the full case."
+    )
+
+
+def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: None) -> None:
+    """`path` must not exist. Raises CaseError."""
+    with case.storage.mutex:
+        contents, trail = without_removed_names(case.contents), case.trail()
+    material = contents.writers.keys() | contents.documents.keys() | joined_ids(contents)
+    withheld = [each for each in contents.issued.values() if not material.issuperset(each.material)]
+    records = [each for each in contents.records() if not isinstance(each, Details)]
+    stored = case.stored_originals()
+    originals = sorted(stored & {text for each in records if each not in withheld for text in each.texts()})
+    reports = {each.sha256 for each in contents.issued.values()}
+    inside = {each.sha256 for exhibit in contents.exhibits.values() for each in exhibit.joined}
+    lines = [asdict(each) for each in disclosed_trail(trail, contents)]
+    notice = HandOver(
+        examiner=contents.details.examiner,
+        trail=[TrailLine(**{name: each[name] for name in TrailLine.model_fields}) for each in lines],
+        originals_left_out=len(stored - reports - inside - set(originals)),
+        reports_left_out=[each.number for each in withheld],
+    )
+    readings = [each for each in contents.readings.values() if each.document in material or is_borrowed(each.document)]
+    total = len(originals) + len(readings)
+    with Case.create(path) as copy:
+        steps = Step(copy.contents.details, contents.details), *(Step(None, each) for each in (*records, notice))
+        summary = f"Of a case whose trail ended at entry {trail[-1].number}, with hash {trail[-1].hash}"
+        copy.apply(Change("Make hand-over copy", summary, steps))
+        pages = {each.sha256: range(len(each.sheets)) for each in contents.exhibits.values()}
+        for done, sha in enumerate(originals):
+            progress(done, total)
+            pictures = {(sha, page): jpeg for page in pages.get(sha, ()) if (jpeg := case.thumbnail(sha, page))}
+            copy.apply(Change("Copy file", f"SHA-256 {sha}", ()), originals=[case.original(sha)], thumbnails=pictures)
+        _copy_results(case, copy, contents.results)
+        for done, reading in enumerate(readings, len(originals)):
+            progress(done, total)
+            with suppress(DamagedReading):  # examining makes it again
+                parts = case.profile(reading.key), case.description(reading.key)
+                copy.store_reading(reading, *parts, "Copied from the full case", case.layout(reading.layout_key))
+        copy.record_alterations(case.alterations)  # or a copy would wash an altered case clean
+
+
+def _copy_results(case: Case, copy: Case, results: list[Result]) -> None:
+    alike: dict[tuple[str, str], list[Result]] = {}
+    for each in results:
+        alike.setdefault((each.inputs, each.provenance.reading_key("", "")), []).append(each)
+    for batch in alike.values():
+        copy.store_results(batch, case.inputs(batch[0]), "Copy results", counted(len(batch), "result"))

@@ -1,0 +1,123 @@
+"""Opinions: whose they are, the evidence that they were formed on, and the edits that write them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from examiner_app.case.blind import examiner_at_work, open_review
+from examiner_app.case.contents import Change, Contents, Step, is_borrowed
+from examiner_app.case.records import SERIES, Document, Opinion, digest, new_id, now
+from examiner_app.case.worksheet import SHORTCOMINGS
+
+MOVED_ON = "The documents or the program's findings have changed since this opinion was written."
+_WORDING = ("conclusion", "reasons", "limitations")
+
+
+def standing(contents: Contents, subject: str | None = None) -> list[Opinion]:
+    """Those that the case reports, on one subject or on all. A reviewer's are not among them."""
+    return [each for each in contents.opinions.values() if not each.review and subject in (None, each.subject)]
+
+
+def own_opinions(contents: Contents, subject: str) -> dict[str | None, Opinion]:
+    """By writer: those of the examiner at work, or else those that were written before anyone was named."""
+    if review := open_review(contents):
+        return {e.writer: e for e in contents.opinions.values() if (e.review, e.subject) == (review.id, subject)}
+    on_it = standing(contents, subject)
+    return {each.writer: each for name in ("", contents.details.examiner) for each in on_it if each.examiner == name}
+
+
+def wording_of(opinion: Opinion) -> tuple[str, ...]:
+    return tuple(getattr(opinion, name) for name in _WORDING)
+
+
+def limits_of(opinion: Opinion) -> list[str]:
+    """As the examiner wrote them, and as the worksheet implies."""
+    lacking = [
+        text for line, text in SHORTCOMINGS.items() if (seen := opinion.worksheet.get(line)) and seen.mark == "no"
+    ]
+    return [*filter(None, [opinion.limitations.strip()]), *lacking]
+
+
+def _material(contents: Contents, documents: Iterable[Document]) -> list[object]:
+    """As edited. A collection's exemplars are only in some views of the case, and the finding covers them."""
+    return [
+        [contents.input(each).model_dump(), [contents.page_size(each.id, page).set_dpi for page in each.pages]]
+        for each in documents
+        if not is_borrowed(each.id)
+    ]
+
+
+def _finding(contents: Contents, subject: str, writer: str | None = None) -> object:
+    if subject == SERIES:
+        decided = sorted(each.documents for each in contents.decisions.values() if each.action != "confirmed")
+        return [contents.series and [contents.series.documents, contents.series.groups], decided]
+    if subject in contents.documents and contents.documents[subject].is_signature:
+        return (signed := contents.signature_results.get(subject)) and signed.finding
+    result = contents.rankings.get(subject)
+    if result is None or not result.candidates:
+        return result and result.outcome
+    ratios = [(each.writer, each.log10_lr) for each in result.candidates if writer in (None, each.writer)]
+    return [result.outcome, writer == result.candidates[0].writer, ratios]
+
+
+def evidence_on(contents: Contents, subject: str, writer: str | None = None) -> str:
+    """A digest of what an opinion is formed on: the writing that is compared, and the program's finding on it."""
+    documents: Sequence[Document] = contents.questioned
+    if subject != SERIES:
+        documents = [
+            each
+            for each in contents.documents.values()
+            if each.id == subject or (each.writer and writer in (None, each.writer))
+        ]
+    return digest([_material(contents, documents), _finding(contents, subject, writer)])[:16]
+
+
+def has_moved_on(contents: Contents, opinion: Opinion) -> bool:
+    """Whether the evidence has changed since the opinion was written."""
+    return bool(opinion.evidence) and opinion.evidence != evidence_on(contents, opinion.subject, opinion.writer)
+
+
+def state_of(contents: Contents) -> str:
+    """A digest of all the evidence and every opinion: what a signature vouches for, and a report is issued on."""
+    findings = [_finding(contents, each) for each in (SERIES, *(each.id for each in contents.all_questioned))]
+    said = [each.model_dump(mode="json", exclude={"time"}) for each in contents.opinions.values()]
+    return digest([_material(contents, contents.documents.values()), findings, said])[:16]
+
+
+def subject_name(contents: Contents, subject: str) -> str:
+    return "The series" if subject == SERIES else contents.name(subject)
+
+
+def writer_name(contents: Contents, opinion: Opinion) -> str:
+    """Empty for an opinion on the subject as a whole."""
+    return contents.name(opinion.writer, contents.rankings.get(opinion.subject)) if opinion.writer else ""
+
+
+def _step(contents: Contents, subject: str, writer: str | None, fields: dict[str, Any], reaffirm: bool) -> Step:
+    before, review = own_opinions(contents, subject).get(writer), open_review(contents)
+    key = new_id() if writer or review or subject in contents.opinions else subject
+    after = (before or Opinion(id=key, subject=subject, writer=writer, review=review.id if review else "")).changed(
+        **fields
+    )
+    if not any(wording_of(after)) and not after.worksheet:
+        return Step(before, None)
+    if after != before or reaffirm:
+        after = after.changed(examiner=examiner_at_work(contents))
+    # A mark on the worksheet or a better sentence does not say that the conclusion holds for other evidence.
+    if reaffirm or before is None or not before.conclusion or after.conclusion != before.conclusion:
+        after = after.changed(evidence=evidence_on(contents, subject, writer))
+    return Step(before, after if after == before else after.changed(time=now()))
+
+
+def write(
+    contents: Contents, subject: str, writers: Sequence[str | None], *, reaffirm: bool = False, **fields: Any
+) -> Change:
+    """Set fields of the opinion on a questioned document, or `SERIES`, and each writer. One left empty is withdrawn.
+
+    Another examiner's opinion stays as it is. To `reaffirm` is to say that it holds for the evidence as it is now.
+    """
+    steps = [_step(contents, subject, writer, fields, reaffirm) for writer in writers]
+    steps = [each for each in steps if each.before != each.after]
+    about = ", ".join([subject_name(contents, subject), *map(contents.name, filter(None, writers))])
+    written = next((each.after for each in steps if isinstance(each.after, Opinion)), None)
+    action = "Reaffirm opinion" if reaffirm else "Write opinion" if written else "Withdraw opinion"
+    return Change(action, f"{about}: {written.conclusion}" if written and written.conclusion else about, tuple(steps))

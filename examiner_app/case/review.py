@@ -1,0 +1,206 @@
+"""Review by a second examiner: blind, then compared with the first opinion, then signed by both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from examiner_app.case import opinions
+from examiner_app.case.audit import Entry
+from examiner_app.case.blind import check_no_review, open_review, record_key
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import Opinion, now
+from examiner_app.case.review_records import Review, Signing
+from examiner_app.case.worksheet import LINES, grades
+from examiner_app.text import counted, same_name
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What the two examiners said of one subject and writer. At least one said something."""
+
+    first: Opinion | None
+    second: Opinion | None
+
+    @property
+    def either(self) -> Opinion:
+        opinion = self.first or self.second
+        assert opinion is not None
+        return opinion
+
+    @property
+    def conclusions(self) -> tuple[str, str]:
+        first, second = (each.conclusion.strip() if each else "" for each in (self.first, self.second))
+        return first, second
+
+    @property
+    def differs(self) -> bool:
+        first, second = self.conclusions
+        return bool(first and second) and first.casefold() != second.casefold()
+
+    def verdict(self, scale: Sequence[str]) -> str:
+        first, second = self.conclusions
+        if not (first and second):
+            return "Not compared"
+        if self.differs and first in scale and second in scale:
+            return f"Differ by {counted(abs(scale.index(first) - scale.index(second)), 'step')}"
+        return "Differ" if self.differs else "Agree"
+
+    @property
+    def marks(self) -> list[str]:
+        """The lines of the worksheet that both marked, and differently."""
+        ours, theirs = (each.worksheet if each else {} for each in (self.first, self.second))
+        pairs = (
+            (title, ours[key].mark, theirs[key].mark) for key, title in LINES.items() if key in ours.keys() & theirs
+        )
+        return [f"{title}: {one} against {other}" for title, one, other in pairs if one and other and one != other]
+
+
+def latest_review(contents: Contents) -> Review | None:
+    """The last that reached a comparison."""
+    return next((each for each in reversed(list(contents.reviews.values())) if each.ended and not each.abandoned), None)
+
+
+def second_opinions(contents: Contents, review: Review) -> list[Opinion]:
+    return [each for each in contents.opinions.values() if each.review == review.id]
+
+
+def comparisons(contents: Contents, review: Review) -> list[Comparison]:
+    """Those that differ come first."""
+    second = {(each.subject, each.writer): each for each in second_opinions(contents, review)}
+    found = [Comparison(each, second.get((each.subject, each.writer))) for each in review.compared]
+    found += [Comparison(None, each) for each in second.values() if all(pair.second is not each for pair in found)]
+    return sorted(found, key=lambda each: (not each.differs, not all(each.conclusions)))
+
+
+@dataclass(frozen=True)
+class Row:
+    """The comparisons on one subject that came out alike, for whichever writers."""
+
+    conclusions: tuple[str, str]
+    verdict: str
+    marks: tuple[str, ...]
+    members: list[Comparison]
+
+    @property
+    def opinions(self) -> list[Opinion]:
+        return [each.either for each in self.members]
+
+
+def summary(contents: Contents, review: Review) -> list[Row]:
+    rows: dict[object, Row] = {}
+    for each in comparisons(contents, review):
+        said = each.conclusions, each.verdict(grades(contents.details)), tuple(each.marks)
+        reasons = tuple(one and opinions.wording_of(one) for one in (each.first, each.second))
+        key = said, reasons, each.either.subject, bool(each.either.writer)
+        rows.setdefault(key, Row(*said, [])).members.append(each)
+    return list(rows.values())
+
+
+def outcome(contents: Contents, review: Review) -> str:
+    """How far the two agreed, in a sentence."""
+    found = [each for each in comparisons(contents, review) if any(each.conclusions)]
+    both, differing = sum(all(each.conclusions) for each in found), sum(each.differs for each in found)
+    if not both:
+        return "The two gave no conclusion on the same question, so none could be compared."
+    said = f"differ on {differing} of the" if differing else "agree on all" if both > 1 else "agree on the"
+    alone = f" On {len(found) - both} more, only one of them gave a conclusion." if len(found) > both else ""
+    return f"The two {said} {counted(both, 'conclusion')} that both gave.{alone}"
+
+
+def caveats(contents: Contents, review: Review) -> list[str]:
+    """What keeps a finished review from vouching for the opinions as they now stand."""
+
+    def said(found: Sequence[Opinion]) -> set[tuple[object, ...]]:
+        return {(each.subject, each.writer, each.conclusion) for each in found if each.conclusion}
+
+    checks = {
+        "The reviewer had worked on the case before, so the review may not have been blind.": review.informed,
+        "The evidence has changed since the review.": any(
+            opinions.has_moved_on(contents, each) for each in second_opinions(contents, review)
+        ),
+        "The examiner's conclusions have been revised since the comparison.": said(review.compared)
+        != said(opinions.standing(contents)),
+    }
+    return [text for text, holds in checks.items() if holds]
+
+
+def signing_of(review: Review, examiner: str) -> Signing | None:
+    return next((each for each in reversed(review.signings) if each.examiner == examiner), None)
+
+
+def unsigned(contents: Contents, review: Review) -> list[str]:
+    """Those of the two who have not signed the case as it now stands."""
+    state = opinions.state_of(contents)
+    return [
+        name
+        for name in (review.examiner, review.reviewer)
+        if (signing := signing_of(review, name)) is None or signing.signed != state
+    ]
+
+
+def signature_text(contents: Contents, review: Review, examiner: str) -> str:
+    signing = signing_of(review, examiner)
+    if signing is None:
+        return "Has not signed."
+    lapsed = examiner in unsigned(contents, review)
+    return f"Signed {signing.time[:10]}{', but the case has changed since' if lapsed else ''}."
+
+
+def check_reviewable(contents: Contents) -> None:
+    check_no_review(contents, "Finish that first.")
+    if not any(each.conclusion for each in opinions.standing(contents)):
+        raise CaseError("There is nothing to review yet: the case holds no conclusion.")
+    if not contents.details.examiner.strip():
+        raise CaseError("The case does not name its first examiner. Give the name under Case Details.")
+
+
+def start(contents: Contents, reviewer: str, trail: Sequence[Entry], author: str = "") -> Change:
+    """`author` is whoever starts it, if that is not the reviewer."""
+    check_reviewable(contents)
+    reviewer, first = reviewer.strip(), contents.details.examiner
+    if not reviewer:
+        raise CaseError("The reviewer needs a name.")
+    if same_name(reviewer.casefold(), first.strip().casefold()):
+        raise CaseError("The reviewer must be someone other than the first examiner.")
+    actors = {each.actor.rpartition(" (")[0].casefold() for each in trail}
+    hidden = [record_key(each) for each in contents.records() if not each.neutral]
+    review = Review(examiner=first, reviewer=reviewer, hidden=hidden, informed=reviewer.casefold() in actors)
+    return Change("Start blind review", f"Reviewer: {reviewer}", (Step(None, review),), author or reviewer)
+
+
+def _ended(contents: Contents, action: str, *, abandoned: bool) -> Change:
+    review = open_review(contents)
+    if review is None:
+        raise CaseError("No review is under way.")
+    if not abandoned and not any(each.conclusion for each in second_opinions(contents, review)):
+        raise CaseError("Record your own conclusion first, under Opinion.")
+    made = {record_key(each) for each in contents.records() if not each.neutral and not isinstance(each, Opinion)}
+    ended = review.changed(
+        ended=now(),
+        abandoned=abandoned,
+        compared=() if abandoned else opinions.standing(contents),
+        working=sorted(made.difference(review.hidden)),
+        hidden=(),
+    )
+    return Change(action, "" if abandoned else outcome(contents, ended), (Step(review, ended),), review.reviewer)
+
+
+def finish(contents: Contents) -> Change:
+    """From here on the reviewer's opinions cannot be changed, and everything is on show."""
+    return _ended(contents, "Finish blind review", abandoned=False)
+
+
+def abandon(contents: Contents) -> Change:
+    """The report says that it was."""
+    return _ended(contents, "Abandon review", abandoned=True)
+
+
+def sign(contents: Contents, examiner: str, remarks: str) -> Change:
+    review = latest_review(contents)
+    if review is None or open_review(contents) or examiner not in (review.examiner, review.reviewer):
+        raise CaseError("Only the two examiners of a finished review can sign it.")
+    if not remarks.strip() and any(each.differs for each in comparisons(contents, review)):
+        raise CaseError("The two opinions differ. Say how that was settled, or that it stands.")
+    signing = Signing(examiner=examiner, remarks=remarks.strip(), signed=opinions.state_of(contents))
+    signed = review.changed(signings=(*review.signings, signing))
+    return Change("Sign review", signing.remarks, (Step(review, signed),), examiner)

@@ -1,0 +1,73 @@
+"""The worksheet: whether the writing is suitable, and then each feature."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from examiner_app.case.records import Observation
+from examiner_app.case.worksheet import FEATURES, LINES, SUITABILITY, marks_for
+from examiner_app.ui.widgets import STRETCH, Scroller, column, heading, label, named, row
+
+
+class SteadyChoice(QComboBox):
+    """Scrolling past it does not change what an examiner has recorded."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Worksheet(Scroller):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.marks = {key: SteadyChoice(title) for key, title in LINES.items()}
+        self.notes = {key: named(QLineEdit(placeholderText="Note"), f"Note on {LINES[key]}") for key in LINES}
+        lines = column(margins=(0, 0, 4, 0), spacing=4)
+        for title, keys in (("Is the writing suitable?", SUITABILITY), ("Features", FEATURES)):
+            lines.addLayout(row(heading(title), margins=(0, 6, 0, 0)))
+            for key in keys:
+                lines.addLayout(row(label(LINES[key], wrap=True), self.marks[key]))
+                lines.addWidget(self.notes[key])
+        lines.addLayout(column(STRETCH))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.fill(lines)
+        for key, mark in self.marks.items():
+            for each in ("", *marks_for(key)):
+                mark.addItem(each.capitalize() or "–", each)
+            mark.setFixedWidth(mark.sizeHint().width())
+            mark.currentIndexChanged.connect(self._changed)
+            self.notes[key].textEdited.connect(self.edited)
+        self._offer_notes()
+
+    def _changed(self) -> None:
+        self._offer_notes()
+        self.edited.emit()
+
+    def _offer_notes(self) -> None:
+        for key, note in self.notes.items():
+            note.setVisible(bool(self.marks[key].currentIndex() or note.text()))
+
+    @property
+    def observations(self) -> dict[str, Observation]:
+        typed = {
+            key: Observation(mark=each.currentData(), note=self.notes[key].text()) for key, each in self.marks.items()
+        }
+        return {key: each for key, each in typed.items() if each.mark or each.note}
+
+    def show_observations(self, observations: Mapping[str, Observation], *, editable: bool) -> None:
+        for key, mark in self.marks.items():
+            seen, note = observations.get(key, Observation()), self.notes[key]
+            mark.setCurrentIndex(mark.findData(seen.mark))
+            mark.setEnabled(editable)
+            note.setReadOnly(not editable)
+            if note.text() != seen.note:
+                note.setText(seen.note)
+        self._offer_notes()

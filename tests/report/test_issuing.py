@@ -1,0 +1,100 @@
+"""The first page, the choice of sections, the review in print, and issued reports."""
+
+import base64
+import io
+
+import pypdfium2
+import pytest
+from PIL import Image
+
+from examiner_app.case import edits, issuing, opinions, page_edits, review
+from examiner_app.case.errors import CaseError
+from examiner_app.case.records import Measurement, Observation
+from examiner_app.case.verify import verify
+from examiner_app.case.worksheet import USUAL_GRADES
+from examiner_app.report.exports import write_csv, write_json
+from examiner_app.report.pdf import write_pdf, write_trail, write_word
+from examiner_app.report.saving import hand_over, save_issued_again
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def pages_of(case, name="report.pdf", write=write_pdf, **options):
+    write(case, path := case.path.with_name(name), **options)
+    with pypdfium2.PdfDocument(path.read_bytes()) as pdf:
+        return [" ".join(page.get_textpage().get_text_range().split()) for page in pdf]
+
+
+def test_the_first_page_has_the_question_the_opinion_and_its_limits_and_no_score(case):
+    letter, (first, *others) = case.contents.questioned[0].id, case.contents.writers
+    case.apply(
+        edits.set_details(case.contents, request="Who wrote the letter?", laboratory="The lab", address="1 Road")
+    )
+    sheet = {"contemporaneous": Observation(mark="no"), "slant": Observation(mark="different", note="More upright")}
+    said = {"conclusion": USUAL_GRADES[1], "limitations": "Two words are smudged.", "worksheet": sheet}
+    case.apply(opinions.write(case.contents, letter, [first], **said))
+    case.apply(opinions.write(case.contents, letter, others[:2], conclusion=USUAL_GRADES[6]))
+    front, *rest = pages_of(case)
+    expected = ["The lab 1 Road", "Who wrote the letter?", f"<b>Doe & Roe {USUAL_GRADES[1]}", "=SUM(A1) and Жуков"]
+    expected += ["Two words are smudged.", "not from the time of", "No second examiner has reviewed", "Not issued"]
+    assert [each for each in expected if each not in front] == []
+    assert "Lead" not in front and " to 1" not in front and "Slant Different More upright" in " ".join(rest)
+
+
+def test_a_logo_heads_the_first_page(case):
+    Image.new("RGB", (600, 100), "navy").save(file := io.BytesIO(), "PNG")
+    case.apply(edits.set_details(case.contents, logo=base64.b64encode(file.getvalue()).decode()))
+    pages_of(case)
+    with pypdfium2.PdfDocument(case.path.with_name("report.pdf").read_bytes()) as pdf:
+        (logo,) = pdf[0].get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+        assert logo.get_matrix().a == pytest.approx(150, abs=0.5)
+    assert case.trail()[-2].summary == "logo: a picture"
+
+
+def test_a_section_that_is_left_out_is_named_and_the_trail_can_be_a_file_of_its_own(case):
+    case.apply(edits.set_details(case.contents, left_out=["trail", "findings", "exhibits"]))
+    text = " ".join(pages_of(case))
+    assert (
+        "Mask region" not in text
+        and "Lead:" not in text
+        and "chose to leave out “Candidates” and “Audit trail”" in text
+    )
+    assert case.contents.exhibit_of(case.contents.questioned[0].id).sha256 in text and case.trail()[-2].hash in text
+    assert "Mask region" in " ".join(pages_of(case, "trail.pdf", write_trail))
+
+
+def test_a_review_is_printed_with_its_difference_and_credits_nobody_with_another_s_work(case):
+    letter = case.contents.questioned[0].id
+    case.apply(review.start(case.contents, "The reviewer", case.trail()))
+    for write in (write_pdf, write_word, write_trail, write_csv, write_json, hand_over):
+        with pytest.raises(CaseError, match="under blind review"):
+            write(case, case.path.with_name("out"))
+    case.apply(edits.write_opinion(case.contents, letter, "Same writer", "The g is telling."))
+    line = Measurement(document=letter, page=0, points=[(0, 0), (600, 0)])
+    case.apply(edits.add_measurement(case.contents, line))
+    case.apply(review.finish(case.contents))
+    case.apply(review.sign(case.contents, "The reviewer", "I keep my view."))
+    front, *rest = pages_of(case)
+    assert "differ on 1 of the 1" in front and "Same writer" not in front and "Has not signed." in front
+    text = " ".join(rest)
+    assert "Inconclusive Same writer Differ" in text and "I keep my view." in text and "The g is telling." in text
+    assert "50.8 mm" not in text and "not in this report: 1 measurement" in text
+
+
+def test_issued_reports_are_numbered_and_kept_and_a_later_one_says_what_it_replaces(case, tmp_path):
+    assert "Number 1, issued" in pages_of(case, "1.pdf", issue="")[0]
+    first = issuing.last_issued(case.contents)
+    assert not issuing.is_overtaken(case.contents, first)
+    assert "It does not replace report 1" in pages_of(case)[0]
+    case.apply(page_edits.mask_region(case.contents, case.contents.questioned[0].id, 0, (200, 200, 50, 50)))
+    assert issuing.is_overtaken(case.contents, first)
+    for name, reason, refusal in (("2.pdf", " ", "Say why"), ("1.pdf", "x", "overwrite an issued report")):
+        with pytest.raises(CaseError, match=refusal):
+            write_pdf(case, tmp_path / name, issue=reason, replace=True)
+    front = pages_of(case, "2.pdf", issue="A stamp was masked.")[0]
+    assert "Number 2" in front and "It replaces report 1" in front and "A stamp was masked." in front
+    assert opinions.MOVED_ON in front
+    save_issued_again(case, tmp_path / "again.pdf", first)
+    assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "1.pdf").read_bytes()
+    verdict = verify(case.path)
+    assert (verdict.problems, verdict.originals) == ((), 5)

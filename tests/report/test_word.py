@@ -1,0 +1,43 @@
+import docx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from examiner_app.report import typeset, word_file
+from examiner_app.report.pdf import Report, write_word
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def text_of(document):
+    return ["".join(each.xpath(".//w:t/text()")) for each in document.element.body.xpath(".//w:p")]
+
+
+def texts_in(cell):
+    for strip in typeset.strips_in(cell, typeset.BODY):
+        if isinstance(strip, typeset.Text | typeset.Heading):
+            yield from strip.text.splitlines()
+        elif isinstance(strip, typeset.Panel):
+            yield from texts_in(list(strip.cells))
+        elif isinstance(strip, typeset.Table):
+            yield from texts_in([list(row) for row in (strip.header, *strip.rows)])
+
+
+def test_the_word_file_says_what_the_pdf_says_under_real_headings_with_pictures_at_their_size(case, tmp_path):
+    expected = [text for strips in Report.of(case).written.values() for text in texts_in(strips) if text.isascii()]
+    write_word(case, tmp_path / "report.docx")
+    document = docx.Document(tmp_path / "report.docx")
+    found = iter(text_of(document))
+    assert len(expected) > 100 and [each for each in expected if each not in found] == []
+    assert "The program's findings" in [each.text for each in document.paragraphs if each.style.name == "Heading 1"]
+    assert any(each.width.pt == pytest.approx(116 / 300 * 72 * 1.5, 0.01) for each in document.inline_shapes)
+    assert "Editable copy" in document.sections[0].footer.paragraphs[0].text
+    assert case.trail()[-1].action == "Write Word report" and not case.contents.issued
+
+
+@settings(max_examples=15)
+@given(st.text(st.characters(codec="utf-8"), max_size=12).map("a{}z".format))
+def test_any_text_makes_a_file_that_opens_and_keeps_its_letters(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any.docx"
+    path.write_bytes(word_file.render([*typeset.paragraph(text), *typeset.panel(text)], text, text, lambda: None))
+    assert {each for each in text if each.isalnum()} <= set("".join(text_of(docx.Document(path))))
