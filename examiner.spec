@@ -16,7 +16,7 @@ import notices
 from icon import write_icon
 from slim import slim
 
-from examiner_app.provenance import PACKAGES
+from examiner_app.provenance import DIGESTED
 from examiner_app.workflow.self_check import installed_libraries
 
 full = editions.edition() == "full"
@@ -61,7 +61,7 @@ examining = analyse(
     datas=[
         *(each for name in installed_libraries() if name != "torch" for each in copy_metadata(name)),
         # A result's provenance is a digest of these.
-        *((str(root / "examiner_app" / name / "*.py"), f"examiner_app/{name}") for name in PACKAGES),
+        *((str(root / "examiner_app" / name / "*.py"), f"examiner_app/{name}") for name in DIGESTED),
     ],
     hiddenimports=["PySide6.QtSvg", "examiner_resources", *editions.TIFF_CODECS],
     excludes=editions.NEVER_IMPORTED + editions.ONLY_FOR_TRAINING,

@@ -7,7 +7,11 @@ from pathlib import Path
 from .model_file import packaged_network
 
 NETWORKS = ("sorter.onnx", "suitability.onnx", "ink.onnx")
+READER = "reader.onnx"
+"""It tells capitals for a ranking, and has no part in a calibration."""
 PACKAGES = ("scans", "layout", "engine", "evidence")
+"""What a ranking rests on."""
+DIGESTED = (*PACKAGES, "letters", "signatures")
 """The installers hold these as source files too."""
 
 
@@ -22,11 +26,19 @@ def network_digests() -> dict[str, str]:
 @cache
 def method() -> dict[str, str]:
     """The SHA-256 of each small network, and of each package's source, whatever its line ends."""
-    found = {name: _digest(packaged_network(name)) for name in NETWORKS}
-    for package in PACKAGES:
-        sources = sorted(Path(__file__).with_name(package).iterdir(), key=lambda path: path.name)
-        found[package] = _digest(*(path.read_text("utf-8").encode() for path in sources if path.suffix == ".py"))
-    return found
+    found = {name: _digest(packaged_network(name)) for name in (*NETWORKS, READER)}
+    return found | {package: source_digest(package) for package in PACKAGES}
+
+
+@cache
+def source_digest(package: str) -> str:
+    sources = sorted(Path(__file__).with_name(package).iterdir(), key=lambda path: path.name)
+    return _digest(*(path.read_text("utf-8").encode() for path in sources if path.suffix == ".py"))
+
+
+def text_method(layout: str) -> str:
+    """Stands for all that a transcript of a layout by that method depends on, but the reader."""
+    return _digest(layout.encode(), reading_method().encode(), source_digest("letters").encode())[:16]
 
 
 @cache
@@ -38,4 +50,4 @@ def layout_method() -> str:
 @cache
 def reading_method() -> str:
     """Stands for all that a reading depends on, but the model."""
-    return _digest(layout_method().encode(), method()["engine"].encode())[:16]
+    return _digest(layout_method().encode(), method()["engine"].encode(), method()[READER].encode())[:16]

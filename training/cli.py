@@ -13,6 +13,7 @@ from examiner_app.model_file import ModelError
 
 from .errors import TrainingError
 from .progress import Progress
+from .signatures import arguments as signatures
 
 STOPPED = 130
 EXTRA = {
@@ -99,7 +100,8 @@ def _parser() -> argparse.ArgumentParser:
     sorter = command("sorter", "train the layout's classifier of handwriting, print and clutter")
     suitability = command("suitability", "train the network that names a script and measures the damage of a copy")
     ink = command("ink", "train the network that finds handwriting among clutter")
-    for small in (sorter, suitability, ink):
+    signature_ink = command("signature-ink", "train the network that frees a signature from lines, print and stamps")
+    for small in (signature_ink, sorter, suitability, ink):
         small.add_argument("--fonts", type=Path, required=True, metavar="FOLDER", help="of .ttf and .otf files")
         small.add_argument("--minutes", type=_not_negative, default=10.0)
         small.add_argument("--from", dest="start", type=Path, metavar="NETWORK.onnx", help="go on from this one")
@@ -113,6 +115,21 @@ def _parser() -> argparse.ArgumentParser:
         help="the scans whose paths end like this are in that script; all others are Latin",
     )
     suitability.add_argument("--leave-out", nargs="+", default=[], metavar="KIND", help="flaws and scripts to test on")
+
+    signatures.add_arguments(command("signatures", signatures.PURPOSE), _not_negative)
+
+    reader = command("reader", "train the network that reads the writing; its transcripts are in tables or in cases")
+    reader.add_argument(
+        "--truth", type=Path, nargs="+", default=[], metavar="CSV", help="words' or lines' boxes and text"
+    )
+    reader.add_argument("--cases", type=Path, nargs="+", default=[], metavar="CASE", help="learn their corrections")
+    reader.add_argument("--minutes", type=_not_negative, default=30.0)
+    reader.add_argument("--from", dest="start", type=Path, metavar="READER.onnx", help="go on from this one")
+    reader.add_argument("--out", type=Path, required=True, metavar="READER.onnx")
+    reader.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+    reader.add_argument("--name", default="", help="the reader's name on its card")
+    reader.add_argument("--about", default="", help="what the collection is, for the card")
+    reader.add_argument("--terms", default="", help="the collection's terms of use, for the card")
 
     gaps = command("gaps", "fit the layout's weights for the gaps between words")
     gaps.add_argument(

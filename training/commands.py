@@ -15,16 +15,19 @@ from . import existing
 from .data.flaws import FLAWS
 from .data.split import split
 from .data.store import StoredPage
+from .data.truth import read_truth
 from .errors import TrainingError
-from .gaps import fit_gaps, read_truth
+from .gaps import fit_gaps
 from .ink.train import train_ink
 from .inventory import read_collection
 from .papers.grn_tables import grn_tables
 from .papers.rotation_grid import rotation_grid
 from .processes import distributed_context
 from .progress import Progress
+from .reader.command import reader
 from .recipes import OPTIONS, recipe_for
 from .run import Settings, run_training
+from .signatures.command import signature_ink, signatures
 from .small_networks import export_small_network
 from .suitability.lettering import typefaces_in
 from .suitability.train import train_suitability
@@ -127,6 +130,11 @@ def _suitability(options: Namespace, progress: Progress) -> None:
     progress.say("done", f"Wrote {options.out}.")
 
 
+def _reader(options: Namespace, progress: Progress) -> None:
+    with _words(options) as words:
+        reader(options, words, progress)
+
+
 def _gaps(options: Namespace, progress: Progress) -> None:
     truth = read_truth(options.truth)
     scans = [scan for scan in scans_in(options.collection) if scan.stem in truth]
@@ -144,4 +152,7 @@ COMMANDS: dict[str, Callable[[Namespace, Progress], None]] = {
     "suitability": _suitability,
     "ink": _ink,
     "gaps": _gaps,
+    "reader": _reader,
+    "signatures": signatures,
+    "signature-ink": signature_ink,
 }

@@ -55,26 +55,35 @@ def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
 
 
 def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
-    """The network's large weights are rounded to half precision first, in place, which halves the file."""
-    network = network.cpu().eval()
-    for weight in network.parameters():
-        if weight.dim() > 1:
-            weight.data = weight.data.half().float().contiguous()
     feed = example_inputs(recipe, 3, 2)
     with torch.no_grad():
-        features = network(*feed.values())
+        features = network.cpu().eval()(*feed.values())
     names = [f"map{i}" for i in range(len(features.maps))] + [f"mask{i}" for i in range(len(features.masks))]
     names.append("embedding0")
     items, pages = torch.export.Dim("items"), torch.export.Dim("pages")
+    shapes = (tuple({0: pages if name == "patches" else items} for name in feed),)
+    model = exported(_Outputs(network), (tuple(feed.values()),), list(feed), names, shapes)
+    _check_parity(model, network, recipe, names)
+    return model
+
+
+def exported(
+    wrapper: nn.Module, example: tuple, inputs: list[str], outputs: list[str], shapes: tuple | None = None
+) -> onnx.ModelProto:
+    """`wrapper.weights` is the network. Its large weights are rounded to half precision in place, to halve the file."""
+    network = wrapper.cpu().eval().get_submodule("weights")
+    for weight in network.parameters():
+        if weight.dim() > 1:
+            weight.data = weight.data.half().float().contiguous()
     for talkative in ("torch.onnx", "torch.utils.flop_counter"):
         logging.getLogger(talkative).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            _Outputs(network).eval(),
-            (tuple(feed.values()),),
-            input_names=list(feed),
-            output_names=names,
-            dynamic_shapes=(tuple({0: pages if name == "patches" else items} for name in feed),),
+            wrapper,
+            example,
+            input_names=inputs,
+            output_names=outputs,
+            dynamic_shapes=shapes,
             optimize=False,  # it would fold the batch norms away; onnxruntime does that when it loads the file
             verbose=False,
         )
@@ -83,7 +92,6 @@ def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
     model = program.model_proto
     without_source_notes(model)
     _keep_weights(model, network)
-    _check_parity(model, network, recipe, names)
     return model
 
 

@@ -1,7 +1,5 @@
 """Fitting the weights by which the layout tells the gaps between words from those inside them."""
 
-import csv
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,52 +13,23 @@ from examiner_app.layout.page import NO_EDITS
 from examiner_app.layout.upright import read_upright
 from examiner_app.scans.read import read_page
 
-from .errors import TrainingError
-
-NUMBERS = (*"xywh", "sure", "words")
-Truth = dict[str, list[dict[str, str]]]
+from .data.truth import Truth, TruthBox
 
 
-def read_truth(tables: list[Path]) -> Truth:
-    """Rows of page, x, y, w and h: one a word, or one a line with the count of its `words`."""
-    truth = defaultdict(list)
-    for table in tables:
-        try:
-            for row in _rows(table):
-                row |= {name: str(round(float(row[name].replace(",", ".")))) for name in NUMBERS if name in row}
-                if row.get("sure", "1") == "1" and any(letter.isalnum() for letter in row.get("text", "a")):
-                    truth[row["page"]].append(row)
-        except (OSError, ValueError, OverflowError, csv.Error) as error:
-            raise TrainingError(f"{table} cannot be read as a table of boxes: {error}") from error
-    return dict(truth)
-
-
-def _rows(table: Path) -> Iterator[dict[str, str]]:
-    """As any spreadsheet saves them."""
-    with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        header = file.readline().lower()
-        delimiter = max(",;\t", key=header.count)
-        names = [name.strip() for name in next(csv.reader([header], delimiter=delimiter), [])]
-        if missing := [name for name in ("page", *"xywh") if name not in names]:
-            raise ValueError(f"it has no column {missing[0]}.")
-        rows = csv.DictReader(file, names, restval="", delimiter=delimiter)
-        yield from (row for row in rows if row["page"])
-
-
-def labelled_gaps(data: bytes, rows: list[dict[str, str]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each line that the truth covers: its gaps' features, and whether each parts two words."""
     loose = loose_ink(read_page(data, 0), NO_EDITS)
     page = read_upright(loose.mask, None)
     lines, to_page = parted(page.lines, page.size), np.linalg.inv(page.from_loose @ loose.from_page)
-    boxes = np.array([[int(row[key]) for key in "xywh"] for row in rows])
+    boxes = np.array([row.box for row in rows])
     for line, features in zip(lines, gap_features(lines, page.size), strict=True):
         owners = _owners(line, to_page, boxes)
-        if "words" not in rows[0]:
+        if rows[0].words is None:
             known = (owners[1:] >= 0) & (owners[:-1] >= 0)
             yield features[known], (owners[1:] != owners[:-1])[known]
         elif (owner := int(np.median(owners))) >= 0 and (owners == owner).mean() > 0.9:
             # Only the count is known, so the likeliest gaps are taken to be the right ones.
-            yield features, np.argsort(np.argsort(-features @ WEIGHTS)) < int(rows[owner]["words"]) - 1
+            yield features, np.argsort(np.argsort(-features @ WEIGHTS)) < (rows[owner].words or 1) - 1
 
 
 def _owners(line: PartedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndarray:
@@ -73,6 +42,7 @@ def _owners(line: PartedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndar
 
 
 def fit_gaps(scans: list[Path], truth: Truth) -> np.ndarray:
-    found = [line for scan in scans for line in labelled_gaps(scan.read_bytes(), truth[scan.stem])]
+    sure = {scan: [row for row in truth[scan.stem] if row.sure] for scan in scans}
+    found = [line for scan, rows in sure.items() if rows for line in labelled_gaps(scan.read_bytes(), rows)]
     features, labels = (np.concatenate(part) for part in zip(*found, strict=True))
     return np.asarray(LogisticRegression(C=10, fit_intercept=False, max_iter=2000).fit(features, labels).coef_[0])

@@ -30,6 +30,11 @@ def apply(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     return moved[:, :2] / moved[:, 2:]
 
 
+def scale_of(matrix: np.ndarray) -> float:
+    """By how much lengths grow, near the origin."""
+    return float(np.sqrt(abs(np.linalg.det(matrix / matrix[2, 2]))))
+
+
 def corners(box: tuple[float, float, float, float]) -> np.ndarray:
     x, y, width, height = box
     return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], float)

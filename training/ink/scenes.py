@@ -53,15 +53,15 @@ def scene(
     )
     layers = [(own * np.maximum(grain, 0.25), pen)]
     for each in (each for each in CLUTTER if rng.random() < each.chance):
-        tint = _tint(rng) if rng.random() < each.coloured else np.ones(3)
+        tint = any_tint(rng) if rng.random() < each.coloured else np.ones(3)
         layers.append((each.draw(sheet), np.minimum(tint * depth * each.deepest * rng.uniform(0.25, 1), 0.95)))
     if rng.random() < (0.15 if ink.any() else 0.3):
         behind = cv2.GaussianBlur(_piece(back[:, ::-1], size, angle, rng), (0, 0), size * rng.uniform(0.025, 0.09))
         layers.append((behind, pen * rng.uniform(0.1, 0.45 if ink.any() else 0.25)))
-    picture = _on_paper(layers, rng)
+    picture = on_paper(layers, rng)
     if rng.random() < 0.12:
         truth = truth * (1 - _cover(picture, rng))
-    return _copied(picture * _light(rng)[..., None].astype(np.float32), depth, size, rng), cv2.convertScaleAbs(
+    return copied(picture * lighting(rng)[..., None].astype(np.float32), depth, size, rng), cv2.convertScaleAbs(
         truth, alpha=255
     )
 
@@ -74,12 +74,12 @@ def _piece(excerpt: np.ndarray, size: float, angle: float, rng: np.random.Genera
     return cv2.resize(doubled, (SIDE, SIDE), interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
 
 
-def _tint(rng: np.random.Generator) -> np.ndarray:
+def any_tint(rng: np.random.Generator) -> np.ndarray:
     tint = rng.random(3) ** 1.5
     return np.asarray(tint / tint.max() * rng.uniform(1, 1.5))
 
 
-def _on_paper(layers: list[tuple[np.ndarray, np.ndarray]], rng: np.random.Generator) -> np.ndarray:
+def on_paper(layers: list[tuple[np.ndarray, np.ndarray]], rng: np.random.Generator) -> np.ndarray:
     """Each layer absorbs its share of each colour. One page in fourteen is light on dark."""
     paper = rng.uniform(0.72, 1) * (1 - rng.choice([0.02, 0.06, 0.25], p=(0.5, 0.3, 0.2)) * rng.random(3))
     channels = [np.full((SIDE, SIDE), level, np.float32) for level in paper]
@@ -109,7 +109,7 @@ def _cover(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.asarray(covered)
 
 
-def _light(rng: np.random.Generator) -> np.ndarray:
+def lighting(rng: np.random.Generator) -> np.ndarray:
     """Even, or with soft and hard shadows."""
     if rng.random() < 0.7:
         return np.ones((1, 1), np.float32)
@@ -117,7 +117,7 @@ def _light(rng: np.random.Generator) -> np.ndarray:
     return np.asarray(1 - rng.uniform(0.1, 0.65) * shade)
 
 
-def _copied(picture: np.ndarray, depth: float, size: float, rng: np.random.Generator) -> np.ndarray:
+def copied(picture: np.ndarray, depth: float, size: float, rng: np.random.Generator) -> np.ndarray:
     """Through a scanner, a camera, a photocopier or a fax."""
     kind = rng.choice(["colour", "grey", "copier", "dither", "halftone"], p=(0.53, 0.26, 0.08, 0.11, 0.02))
     if kind != "colour":

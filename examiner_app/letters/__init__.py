@@ -1,0 +1,1 @@
+"""What the writing says, letter by letter: transcripts, search, and the comparison of like with like."""

@@ -1,0 +1,17 @@
+"""How much edge runs each way at each pixel, from which letter forms are described."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+
+def direction_planes(ink: np.ndarray, count: int, *, signed: bool = True) -> Iterator[np.ndarray]:
+    """Each edge is shared between the two nearest of `count` directions. Unless `signed`, opposite ones are one."""
+    soft = cv2.GaussianBlur(ink / np.float32(255), (0, 0), 0.7)
+    strength, angle = cv2.cartToPolar(cv2.Sobel(soft, cv2.CV_32F, 1, 0), cv2.Sobel(soft, cv2.CV_32F, 0, 1))
+    angle *= count / (2 * np.pi if signed else np.pi)
+    angle -= count * np.floor(angle / count)
+    for direction in range(count):
+        away = np.abs(angle - direction)
+        yield strength * np.maximum(1 - np.minimum(away, count - away), 0)

@@ -1,0 +1,58 @@
+"""Tables that say where the words or lines of some pages are, and what they read."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from examiner_app.layout.model import Box
+
+from ..errors import TrainingError
+
+
+@dataclass(frozen=True)
+class TruthBox:
+    box: Box
+    text: str = ""
+    words: int | None = None
+    """How many, if this is a line."""
+    sure: bool = True
+    """Whether the box is trusted to the letter."""
+
+
+Truth = dict[str, list[TruthBox]]
+"""By the name of the page's file, without its ending."""
+
+
+def read_truth(tables: Sequence[Path]) -> Truth:
+    """Rows of page, x, y, w and h: one a word, or one a line with the count of its `words`. Stops are passed over."""
+    truth = defaultdict(list)
+    for table in tables:
+        try:
+            for row in _rows(table):
+                x, y, width, height = (_number(row[name]) for name in "xywh")
+                words, sure = _number(row["words"]) if "words" in row else None, _number(row.get("sure", "1")) == 1
+                if any(letter.isalnum() for letter in row.get("text", "a")):
+                    truth[row["page"]].append(TruthBox((x, y, width, height), row.get("text", ""), words, sure))
+        except UnicodeDecodeError as error:
+            raise TrainingError(f"{table} is not UTF-8. Save it as “CSV UTF-8”.") from error
+        except (OSError, ValueError, OverflowError, csv.Error) as error:
+            raise TrainingError(f"{table} cannot be read as a table of boxes: {error}") from error
+    return dict(truth)
+
+
+def _number(text: str) -> int:
+    return round(float(text.replace(",", ".")))
+
+
+def _rows(table: Path) -> Iterator[dict[str, str]]:
+    """As any spreadsheet saves them."""
+    file = io.StringIO(table.read_bytes().decode("utf-8-sig"), newline="")
+    header = file.readline().lower()
+    delimiter = max(",;\t", key=header.count)
+    names = [name.strip() for name in next(csv.reader([header], delimiter=delimiter), [])]
+    if missing := [name for name in ("page", *"xywh") if name not in names]:
+        raise ValueError(f"it has no column {missing[0]}.")
+    return (row for row in csv.DictReader(file, names, restval="", delimiter=delimiter) if row["page"])

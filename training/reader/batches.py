@@ -1,0 +1,72 @@
+"""Lines, varied as hands and scanners vary them, and laid end to end as one image a batch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from examiner_app.engine.line_image import BETWEEN_LINES, ROWS
+from examiner_app.engine.reader import FRAME
+
+from .capitals import Capitals
+from .lines import TrainingLine
+
+WIDTH = 20_480
+"""Of a batch: about 250 words."""
+IN_CAPITALS = 0.07
+"""The share of lines that are set from cut-out capitals. Collections have few such lines."""
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    image: np.ndarray
+    frames: list[tuple[int, int]]
+    texts: list[str]
+
+
+def batches(lines: Sequence[TrainingLine], capitals: Capitals, rng: np.random.Generator) -> Iterator[Batch]:
+    image, frames, texts, left = np.zeros((ROWS, WIDTH), np.uint8), list[tuple[int, int]](), list[str](), 0
+    while True:
+        for index in rng.permutation(len(lines)):
+            line = capitals.set(lines[index], rng) if rng.random() < IN_CAPITALS else lines[index]
+            picture = _reshaped(line.image, rng)
+            if left + picture.shape[1] > WIDTH:
+                if texts:
+                    yield Batch(_worn(image, rng), frames, texts)
+                image, frames, texts, left = np.zeros_like(image), [], [], 0
+            if (right := left + picture.shape[1]) <= WIDTH:
+                image[:, left:right] = picture
+                frames.append((left // FRAME, right // FRAME))
+                texts.append(line.text)
+                left = right
+
+
+def _reshaped(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    size, stretch, shear, lift = np.clip(rng.normal(size=4), -2.2, 2.2) * (0.09, 0.11, 0.17, 1.2)
+    down, across = np.exp(size), np.exp(size + stretch)
+    matrix = np.array([[across, shear, BETWEEN_LINES / 2 - shear * ROWS / 2], [0, down, ROWS / 2 * (1 - down) + lift]])
+    return cv2.warpAffine(image, matrix, (round(image.shape[1] * across) + BETWEEN_LINES, ROWS))
+
+
+def _worn(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Bent, thickened, thinned, broken and specked, each differently from place to place."""
+
+    def field(down: int, across: int) -> np.ndarray:
+        cells = rng.standard_normal((ROWS // down + 1, WIDTH // across), np.float32)
+        return cv2.resize(cells, (WIDTH, ROWS), interpolation=cv2.INTER_LINEAR)
+
+    y, x = np.indices(image.shape, np.float32)
+    x += 0.8 * field(10, 10) + 1.5 * field(30, 28)
+    y += 0.7 * field(10, 10) + 1.1 * field(30, 40)
+    ink = cv2.remap(image, x, y, cv2.INTER_LINEAR).astype(np.float32)
+    soft = cv2.GaussianBlur(ink, (0, 0), 0.9)
+    ink = ink + np.clip(0.45 * field(80, 300) - 0.1, 0, 1) * (1.5 * soft - ink)
+    ink = 1.2 * ink + (soft > 20) * (22 * field(80, 200) + 35 * field(3, 3) * np.clip(field(80, 400), 0, 2) - 20)
+    worn = np.clip(ink, 0, 255).astype(np.uint8)
+    for _ in range(WIDTH // 110):
+        start = rng.integers((WIDTH, ROWS))
+        end = start + rng.normal(0, ((1, 1), (3, 3), (14, 1), (2, 10))[rng.integers(4)]).astype(int)
+        drawn = rng.random() < 0.35
+        cv2.line(worn, start.tolist(), end.tolist(), 255 * drawn, 1 if drawn else int(rng.integers(1, 5)), cv2.LINE_AA)
+    return worn

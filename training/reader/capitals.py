@@ -1,0 +1,74 @@
+"""Writing in capitals: finding pages that were transcribed without them, and setting lines from cut-out ones."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from examiner_app.engine.line_image import ROWS
+from examiner_app.engine.reader import FRAME, likeliest, share_of_capitals, text_of
+
+from .lines import TrainingLine
+
+MOSTLY = 0.4
+"""A page of which a half-trained reader takes this share for capitals is written in them."""
+SURE = 0.8
+WIDEST_LETTER = 34
+
+
+@dataclass(frozen=True)
+class Capitals:
+    """Capitals and digits that stood apart from their neighbours."""
+
+    cut: dict[str, list[np.ndarray]] = field(default_factory=dict)
+
+    def set(self, line: TrainingLine, rng: np.random.Generator) -> TrainingLine:
+        """The line's text in capitals, or the line itself where too few were found."""
+        text = " ".join("".join(each for each in line.text.upper() if each in self.cut or each == " ").split())
+        if 2 * len(text) < len(line.text) or not text:
+            return line
+        height, narrow, spacing, parts = rng.uniform(13, 23), rng.uniform(0.8, 1.25), rng.uniform(-1, 3.5), []
+        for previous, letter in zip(" " + text, text, strict=False):
+            if letter != " ":
+                ink = self.cut[letter][rng.integers(len(self.cut[letter]))]
+                tall = round(height * rng.uniform(0.9, 1.1) * (1.25 if previous == " " and rng.random() < 0.15 else 1))
+                ink = cv2.resize(ink, (max(3, round(narrow * ink.shape[1] * tall / len(ink))), tall), None, 0, 0, 3)
+                ink = np.maximum(ink, cv2.dilate(ink, np.ones((2, 2), np.uint8)) // 2)  # reducing thinned its strokes
+                parts.append((ink, round(spacing + rng.uniform(-1, 1) + (previous == " ") * rng.uniform(7, 20))))
+        image, left = np.zeros((ROWS, sum(ink.shape[1] + max(gap, 0) for ink, gap in parts)), np.uint8), 0
+        for ink, gap in parts:
+            top, left = max(0, round((ROWS + height) / 2 + rng.normal(0, 0.7)) - len(ink)), max(0, left + gap)
+            image[top : top + len(ink), left : left + ink.shape[1]] |= ink
+            left += ink.shape[1]
+        return replace(line, image=image, text=text)
+
+
+def with_true_case(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> list[TrainingLine]:
+    """Collections that were copied from print often keep the print's small letters for a page written in capitals."""
+    read: dict[str, str] = defaultdict(str)
+    for line, own in zip(lines, chances, strict=True):
+        read[line.page] += text_of(own, alphabet)
+    capitals = {page for page, text in read.items() if share_of_capitals(text) > MOSTLY}
+    return [replace(line, text=line.text.upper()) if line.page in capitals else line for line in lines]
+
+
+def cut_capitals(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> Capitals:
+    cut = defaultdict(list)
+    for line, own in zip(lines, chances, strict=True):
+        outputs, starts, ends = likeliest(own)
+        inked = np.flatnonzero(np.diff(line.image.max(0) > 90, prepend=False, append=False)).reshape(-1, 2)
+        centres, letters = (starts + ends) * FRAME / 2, [alphabet[output - 1] for output in outputs]
+        written = np.array([letter != " " for letter in letters], bool)
+        for left, right in inked:
+            inside = np.flatnonzero(written & (centres >= left - FRAME / 2) & (centres <= right + FRAME / 2))
+            if len(inside) != 1 or right - left > WIDEST_LETTER:
+                continue
+            letter, sure = letters[inside[0]], own[starts[inside[0]] : ends[inside[0]], outputs[inside[0]]].max() > SURE
+            apart = np.abs(centres[written] - centres[inside[0]]) < 2 * FRAME
+            if sure and apart.sum() == 1 and letter in line.text and (letter.isupper() or letter.isdigit()):
+                _, top, _, height = cv2.boundingRect((line.image[:, left:right] > 90).view(np.uint8))
+                if height > ROWS / 4 and (right - left > 0.4 * height or letter in "I1J"):
+                    cut[letter].append(line.image[top : top + height, left:right])
+    return Capitals(dict(cut))

@@ -1,0 +1,43 @@
+"""The words that examiners corrected in a case, as lines to learn from."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from examiner_app.case.errors import CaseError
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.letter_charts import corrections_of
+from examiner_app.engine.line_image import placed_lines
+from examiner_app.letters.corrections import WordText, place_among
+
+from ..errors import TrainingError
+from .lines import TrainingLine, training_line
+
+
+def corrected_lines(path: Path) -> list[TrainingLine]:
+    """Machine text is never learned from. Each questioned document counts as a writer."""
+    try:
+        with Case.open(path, read_only=True) as case:
+            return [line for line in _lines(Holdings(case, read_collections=False)) if line.text]
+    except CaseError as error:
+        raise TrainingError(f"{path}: {error}") from error
+
+
+def _lines(holdings: Holdings) -> Iterator[TrainingLine]:
+    contents = holdings.case.contents
+    for key, document in contents.documents.items():
+        corrections, reading = [each.for_transcript() for each in corrections_of(contents, key)], contents.reading(key)
+        described = holdings.description(reading) if corrections and reading else None
+        for page, crops in zip(described.pages, described.crops, strict=True) if described else ():
+            ids, boxes, texts = [crop.word for crop in crops], [crop.box for crop in crops], dict[str, WordText]()
+            for each in (each for each in corrections if each.page == page.index):
+                if (place := place_among(each, ids, boxes)) is not None:
+                    texts[ids[place]] = each
+            for line in placed_lines(page, crops):
+                marked = groupby(((word.crop.word in texts, word) for word in line), itemgetter(0))
+                for run in ([word for _, word in run] for is_given, run in marked if is_given):
+                    given = [texts[word.crop.word] for word in run]
+                    text = "".join(" " * (each.spaced is not False) + each.text for each in given)
+                    yield training_line(document.writer or key, f"{key} {page.index}", run, text)

@@ -1,0 +1,168 @@
+"""What is fitted once the network is trained: how far letters reach, and the axes and limits of letter forms."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from scipy.linalg import eigh
+
+from examiner_app.engine.reader import FRAME, likeliest, text_of
+from examiner_app.letters.cutting import letters_in, usual_extents
+from examiner_app.letters.forms import LEAST_KNOWN, UNIT, LetterForms, departure, described, summarised
+from examiner_app.letters.shared import letters_of, shared_pieces
+
+from .lines import TrainingLine
+
+AXES = 12
+BORROWED = 300
+"""A letter's variation is estimated as if it had so many more occurrences that vary as all letters do."""
+RIDGE = 0.1
+OWN_OUTSIDE = 0.05
+"""The share of a writer's own rows that the limits put outside the range."""
+LONGEST = 4
+LEAST_PAIRS = 40
+MOST_LETTERS, MOST_PAGES = 300_000, 3
+"""Of the reference population, and of each writer in calibrating and validating."""
+
+
+@dataclass(frozen=True, eq=False)
+class ReadPage:
+    writer: str
+    text: str
+    descriptions: np.ndarray
+    """For each letter of the text."""
+
+
+def letter_error(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> float:
+    """The share of letters and digits misread, whatever their case."""
+
+    def counted(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
+    pairs = [(counted(line.text), counted(text_of(own, alphabet))) for line, own in zip(lines, chances, strict=True)]
+    return sum(Levenshtein.distance(*pair) for pair in pairs) / max(sum(len(truth) for truth, _ in pairs), 1)
+
+
+def fit_extents(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> np.ndarray:
+    """From the letters that open or close a word, whose outer edge is plain to see."""
+    found: dict[tuple[int, int], list[float]] = defaultdict(list)
+    for line, own in zip(lines, chances, strict=True):
+        outputs, starts, ends = likeliest(own)
+        written = outputs != 1 + alphabet.index(" ")
+        outputs, centres = outputs[written], (starts + ends)[written] * FRAME / 2
+        word = np.searchsorted((line.spans[1:, 0] + line.spans[:-1, 1]) / 2, centres)
+        for side, edge in enumerate((np.diff(word, prepend=-1) > 0, np.diff(word, append=len(line.spans)) > 0)):
+            for output, reach in zip(outputs[edge], line.spans[word[edge], side] - centres[edge], strict=True):
+                found[output, side].append(reach if side else -reach)
+    extents = usual_extents(1 + len(alphabet))
+    for side in (0, 1):
+        # Letters at a word's edge have lead-in strokes, tails and stops, so the lower values are the letter's own.
+        if pooled := [value for key, values in found.items() if key[1] == side for value in values]:
+            usual = np.percentile(pooled, 35)
+            extents[:, side] = [
+                np.percentile([*found.get((output, side), ()), *[usual] * 5], 35) for output in range(len(extents))
+            ]
+    return extents
+
+
+def read_pages(
+    lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str, extents: np.ndarray
+) -> list[ReadPage]:
+    """As the reader reads them, errors and all. Only the first few pages of each writer."""
+    by_writer: dict[str, dict[str, list[tuple[str, np.ndarray]]]] = defaultdict(dict)
+    for line, own in zip(lines, chances, strict=True):
+        if line.page in by_writer[line.writer] or len(by_writer[line.writer]) < MOST_PAGES:
+            letters = letters_in(own.astype(np.float32), alphabet, extents, line.image, line.spans)
+            columns = np.vstack([letters.columns[letters.present], [0, 0]])
+            by_writer[line.writer].setdefault(line.page, []).append(
+                (letters.text + " ", described(line.image, columns))
+            )
+    return [
+        ReadPage(writer, "".join(text for text, _ in page), np.concatenate([each for _, each in page]))
+        for writer, pages in by_writer.items()
+        for page in pages.values()
+    ]
+
+
+def fit_forms(pages: Sequence[ReadPage], alphabet: str) -> LetterForms | None:
+    """None where too few writers have several pages."""
+    text, descriptions = "".join(page.text for page in pages), np.concatenate([page.descriptions for page in pages])
+    names = {name: number for number, name in enumerate(dict.fromkeys(page.writer for page in pages))}
+    writers = np.repeat([names[page.writer] for page in pages], [len(page.text) for page in pages]).astype(np.int32)
+    letters = np.array(list(text))
+    scatters = [_scatter(descriptions[letters == letter], writers[letters == letter]) for letter in alphabet]
+    scatters[alphabet.index(" ")] = _scatter(descriptions[:0], writers[:0])
+    pooled = [sum(parts) for parts in zip(*scatters, strict=True)]
+    if pooled[1] < BORROWED:
+        return None
+    axes = np.array([_axes(each, pooled) for each in (pooled, *scatters)])
+    means = [descriptions[letters == letter].sum(0) / max((letters == letter).sum(), 1) for letter in alphabet]
+    fitted = LetterForms(
+        alphabet, np.array([descriptions.mean(0), *means]), axes, np.zeros(0), "", writers[:0], letters[:0]
+    )
+    departures: dict[int, list[float]] = defaultdict(list)
+    for piece, value in _rows(fitted, _same_writer(pages)):
+        departures[min(len(piece), LONGEST)].append(value)
+    if len(departures[1]) + len(departures[2]) < LEAST_PAIRS:
+        return None
+    everything = [value for values in departures.values() for value in values]
+    limits = [
+        np.quantile(departures[length] if len(departures[length]) >= LEAST_PAIRS else everything, 1 - OWN_OUTSIDE)
+        for length in range(1, LONGEST + 1)
+    ]
+    rank = np.arange(len(text)) - np.searchsorted(writers, writers)
+    kept = rank <= np.sort(rank)[:MOST_LETTERS][-1]
+    letters[kept & ~np.append(kept[1:], False)] = " "  # so that no group runs from one writer into the next
+    forms = np.clip((fitted.projected(descriptions[kept], letters[kept].tolist()) * UNIT).round(), -127, 127)
+    forms = (forms * (letters[kept] != " ")[:, None]).astype(np.int8)
+    return replace(fitted, limits=np.array(limits), text="".join(letters[kept]), writers=writers[kept], forms=forms)
+
+
+def _scatter(descriptions: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, int, np.ndarray, int]:
+    """Within writers and in all, each with its degrees of freedom."""
+    _, which, counts = np.unique(writers, return_inverse=True, return_counts=True)
+    values = descriptions.astype(float)
+    sums = np.zeros((len(counts), values.shape[1]))
+    np.add.at(sums, which, values)
+    within, overall = values - (sums / counts[:, None])[which], values - sums.sum(0) / max(len(values), 1)
+    return within.T @ within, len(values) - len(counts), overall.T @ overall, max(len(values) - 1, 0)
+
+
+def _axes(own: Sequence, pooled: Sequence) -> np.ndarray:
+    """Linear discriminant analysis, with the writers as classes."""
+    within, overall = ((own[i] + BORROWED * pooled[i] / pooled[i + 1]) / (own[i + 1] + BORROWED) for i in (0, 2))
+    axes = eigh(overall, within + RIDGE * np.trace(within) / len(within) * np.eye(len(within)))[1][:, -AXES:]
+    return np.asarray(axes / np.sqrt(np.einsum("ia,ij,ja->a", axes, within, axes) + 1e-12), np.float32)
+
+
+def _same_writer(pages: Sequence[ReadPage]) -> list[tuple[ReadPage, ReadPage]]:
+    return [(first, second) for first, second in permutations(pages, 2) if first.writer == second.writer]
+
+
+def _rows(forms: LetterForms, pairs: Sequence[tuple[ReadPage, ReadPage]]) -> Iterator[tuple[str, float]]:
+    """The rows that the product would chart for each questioned and known page, and their departures."""
+    for pair in pairs:
+        for piece in shared_pieces(pair[0].text, pair[1].text):
+            questioned, known = (
+                forms.forms_of(piece.text, page.descriptions[letters_of(piece, page.text)]) for page in pair
+            )
+            if len(known) >= LEAST_KNOWN:
+                yield piece.text, float(departure(questioned, *summarised(known, np.zeros(len(known), int)))[0])
+
+
+def misleading_rates(forms: LetterForms, pages: Sequence[ReadPage]) -> dict[str, str]:
+    """On writers whom neither the network nor the forms were fitted to."""
+    own = _same_writer(pages)
+    strangers = [(first, second) for first, second in permutations(pages, 2) if first.writer != second.writer]
+    rates = {}
+    for name, pairs, misleading in (
+        ("Own rows outside the range", own, False),
+        ("Strangers' rows within it", strangers[:: 1 + len(strangers) // 600], True),
+    ):
+        if rows := [(value <= forms.limit(text)) == misleading for text, value in _rows(forms, pairs)]:
+            writers = len({page.writer for pair in pairs for page in pair})
+            rates[name] = f"{np.mean(rows):.0%} of {len(rows):,} rows, by {writers} unseen writers"
+    return rates

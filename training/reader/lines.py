@@ -1,0 +1,75 @@
+"""Transcribed pages as lines to learn from, found by the product's own layout."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from examiner_app.engine.crops import crops_of
+from examiner_app.engine.line_image import BETWEEN_LINES, PlacedWord, joined, placed_lines
+from examiner_app.layout.model import LAYOUT_VERSION, PageLayout
+from examiner_app.layout.stored import layouts_from_bytes, layouts_to_bytes
+from examiner_app.letters.transcript import as_read
+from examiner_app.scans.files import read_file
+from examiner_app.whole_file import write_whole
+from examiner_app.workflow.describe import lay_out_scan
+
+from ..data.truth import TruthBox
+
+SLACK = 0.8
+"""In heights of a box: how much of either end may lack ink, as a stop or a bracket does."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingLine:
+    writer: str
+    page: str
+    image: np.ndarray
+    spans: np.ndarray
+    """Of its words."""
+    text: str
+
+
+def first_page(scan: Path, folder: Path) -> PageLayout:
+    """Its layout is kept in `folder`, for later runs."""
+    data = read_file(scan)
+    kept = folder / f"{hashlib.sha256(data).hexdigest()[:24]}-{LAYOUT_VERSION}.layout"
+    if not kept.exists():
+        write_whole(kept, layouts_to_bytes(list(lay_out_scan(data, pages=[0]))))
+    return layouts_from_bytes(kept.read_bytes())[0]
+
+
+def training_line(writer: str, page: str, words: Sequence[PlacedWord], text: str) -> TrainingLine:
+    image, spans = joined(words)
+    return TrainingLine(writer, page, image[:, spans[0, 0] : -BETWEEN_LINES].copy(), spans - spans[0, 0], as_read(text))
+
+
+def transcribed_lines(writer: str, name: str, page: PageLayout, truth: Sequence[TruthBox]) -> Iterator[TrainingLine]:
+    """A box's text is used where one line's words fill the box, and words are used where all their text is."""
+    lines, boxes = list(placed_lines(page, crops_of(page))), np.array([each.box for each in truth])
+    shared = [_shared(np.array([word.crop.box for word in line]), boxes) for line in lines]
+    owner = np.argmax([part.sum(0) for part in shared], 0) if lines else []
+    for number, (line, areas) in enumerate(zip(lines, shared, strict=True)):
+        found, own = np.array([word.crop.box for word in line]), np.flatnonzero(np.equal(owner, number))
+        inside = areas[:, own] > 0.4 * np.minimum(found[:, 2:].prod(1)[:, None], boxes[own, 2:].prod(1))
+        filled = np.array([_fills(found[words], box) for words, box in zip(inside.T, boxes[own], strict=True)], bool)
+        kept = inside.any(1) & ~inside[:, ~filled].any(1)
+        texts = [truth[int(index)].text for index, words in zip(own, inside.T, strict=True) if kept[words].any()]
+        text = re.sub(r" (?='\w{1,2}\b)", "", " ".join(texts))  # tables of words give "'s" a box of its own
+        if kept.any() and as_read(text):
+            yield training_line(writer, name, [word for word, keep in zip(line, kept, strict=True) if keep], text)
+
+
+def _shared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    low = np.maximum(first[:, None, :2], second[:, :2])
+    high = np.minimum(first[:, None, :2] + first[:, None, 2:], second[:, :2] + second[:, 2:])
+    return np.asarray(np.maximum(high - low, 0).prod(2))
+
+
+def _fills(words: np.ndarray, box: np.ndarray) -> bool:
+    if not len(words):
+        return False
+    return bool(max(words[:, 0].min() - box[0], box[0] + box[2] - (words[:, 0] + words[:, 2]).max()) < SLACK * box[3])

@@ -1,0 +1,124 @@
+"""Training the reader's network with connectionist temporal classification (Graves and others, 2006)."""
+
+import math
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from examiner_app.engine.line_image import BETWEEN_LINES
+from examiner_app.engine.reader import FRAME
+
+from ..muon import Muon
+from ..processes import DistributedContext
+from ..progress import Progress
+from .alphabet import outputs_of
+from .batches import WIDTH, Batch, batches
+from .capitals import Capitals, cut_capitals, with_true_case
+from .lines import TrainingLine
+from .network import ReaderNetwork
+
+RATE, RATE_GOING_ON = 4e-3, 2.5e-3
+NARROW_VIEW = 0.25
+"""The weight of the loss on the view that sees little more than one letter. It ties a letter to its own place."""
+HALF_TRAINED = 0.4
+"""The share of a first run after which the network can tell capitals."""
+CAPITAL_FOR_SMALL = 0.4
+"""Until then, a capital earns this much of the credit where the transcript has a small letter."""
+
+
+def train_reader(
+    network: ReaderNetwork,
+    alphabet: str,
+    lines: Sequence[TrainingLine],
+    minutes: float,
+    seen: int,
+    processes: DistributedContext,
+    progress: Progress,
+) -> int:
+    """`seen` is the number of lines that the network has been shown, and so is the result."""
+    network.train().to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    weights = list(network.parameters())
+    inner = [weight for weight in weights[1:-2] if weight.dim() > 1]
+    rest = [weight for weight in weights if all(weight is not other for other in inner)]
+    optimisers = Muon(inner, 1.0, 0.1), torch.optim.AdamW(rest, 1.0, weight_decay=0)
+    rng, rate, review_at = np.random.default_rng(seen), *((RATE_GOING_ON, 0.0) if seen else (RATE, HALF_TRAINED))
+    source, began, step, recent = batches(lines, Capitals(), rng), time.monotonic(), 0, []
+    while (done := (time.monotonic() - began) / (60 * minutes)) < 1 and not processes.asked_to_stop():
+        if done >= review_at:
+            source, review_at = batches(*_reviewed(network, alphabet, lines, processes, progress), rng), math.inf
+        batch, step = next(source), step + 1
+        with processes.mixed_precision():
+            views = network(_tensor(batch.image, processes))
+        whole, narrow = (_loss(view[0].float(), batch, alphabet, lenient=review_at < math.inf) for view in views)
+        (whole + NARROW_VIEW * narrow).backward()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * min(1, step / 40, (1 - done) / 0.7)
+            optimiser.step()
+            optimiser.zero_grad()
+        seen += len(batch.texts)
+        recent.append(whole.item())
+        if step % 200 == 0:
+            progress.say("stage", f"{done:.0%} done, {seen:,} lines. Loss a letter: {np.mean(recent):.3f}")
+            recent = []
+    return seen
+
+
+def _tensor(image: np.ndarray, processes: DistributedContext) -> Tensor:
+    pixels = torch.from_numpy(image).to(processes.device)[None, :, :, None] / 255
+    return pixels.permute(0, 3, 1, 2)
+
+
+def _loss(logits: Tensor, batch: Batch, alphabet: str, *, lenient: bool) -> Tensor:
+    chances = logits.log_softmax(1)
+    if lenient:
+        capital = [0, *(1 + alphabet.find(each.upper()) if each.islower() else 0 for each in alphabet)]
+        credit = torch.tensor([math.log(CAPITAL_FOR_SMALL) if each else -1e4 for each in capital], device=logits.device)
+        chances = torch.logaddexp(chances, chances[:, capital] + credit)
+    lines, targets = [chances[a:b] for a, b in batch.frames], [outputs_of(text, alphabet) for text in batch.texts]
+    joined = torch.tensor([output for target in targets for output in target], device=logits.device)
+    lengths = [len(line) for line in lines], [len(target) for target in targets]
+    costs = functional.ctc_loss(pad_sequence(lines), joined, *lengths, reduction="none", zero_infinity=True)  # type: ignore[arg-type]
+    # torch's gradient has a term that only cancels when each frame's chances add up to one.
+    totals = torch.stack([line.exp().sum() for line in lines])
+    return (costs - (totals - totals.detach()) * (costs > 0)).sum() / max(len(joined), 1)
+
+
+def _reviewed(
+    network: ReaderNetwork,
+    alphabet: str,
+    lines: Sequence[TrainingLine],
+    processes: DistributedContext,
+    progress: Progress,
+) -> tuple[list[TrainingLine], Capitals]:
+    chances = chances_of(network, lines, processes)
+    network.train()
+    cased = with_true_case(lines, chances, alphabet)
+    capitals, pages = (
+        cut_capitals(cased, chances, alphabet),
+        {a.page for a, b in zip(lines, cased, strict=True) if a is not b},
+    )
+    cut = sum(map(len, capitals.cut.values()))
+    progress.say("stage", f"{len(pages)} pages are in capitals. {cut:,} capitals and digits were cut out.")
+    return cased, capitals
+
+
+@torch.no_grad()
+def chances_of(
+    network: ReaderNetwork, lines: Sequence[TrainingLine], processes: DistributedContext
+) -> list[np.ndarray]:
+    """For each line, (frames, outputs)."""
+    network.eval()
+    padded = [np.pad(each.image, ((0, 0), (0, BETWEEN_LINES + -each.image.shape[1] % FRAME))) for each in lines]
+    image, margin = np.concatenate(padded, 1), 4 * BETWEEN_LINES
+    image, found = np.pad(image, ((0, 0), (margin, -image.shape[1] % WIDTH + margin))), []
+    for left in range(0, image.shape[1] - 2 * margin, WIDTH):
+        with processes.mixed_precision():
+            logits = network(_tensor(image[:, left : left + WIDTH + 2 * margin].copy(), processes))[0][0]
+        found.append(logits[margin // FRAME : -margin // FRAME].float().softmax(1).half().cpu().numpy())
+    chances, ends = np.concatenate(found), np.cumsum([each.shape[1] // FRAME for each in padded])
+    return [part[: -BETWEEN_LINES // FRAME // 2] for part in np.split(chances, ends)[:-1]]
