@@ -8,6 +8,7 @@ import numpy as np
 from ..layout.model import PageLayout, Suitability
 from ..layout.suitability import combined, suitability_of_page
 from ..layout.tiles import AVERAGE_WORD, GAP
+from .capitals import glimpse, is_in_capitals
 from .crops import WordCrop, crops_of
 from .description import Description, Profile
 from .fingerprint import fingerprint_of
@@ -46,7 +47,7 @@ def describe_crops(
 ) -> tuple[Description, Passages | None]:
     """Also the passages, from which the check for two hands is calibrated."""
     back_end = model.back_end
-    pages, all_crops, attention, parts, judged, misfits = [], [], [], [], [], []
+    pages, all_crops, attention, parts, judged, misfits, text = [], [], [], [], [], [], ""
     of_word: list[np.ndarray] = []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
     for page, crops in cropped:
@@ -56,6 +57,7 @@ def describe_crops(
             continue
         inks = [crop.ink for crop in crops]
         judged.append(suitability_of_page(page, inks))
+        text += glimpse(page, crops, judged[-1])
         inputs = model.inputs(inks, [crop.origin for crop in crops])
         features, masks = run_network(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
@@ -87,6 +89,7 @@ def describe_crops(
         tuple(np.average(misfits, 0, by_page).tolist()),
         mirrored=any(region.mirrored for page in pages for region in page.regions),
         repeats=tuple(page.index for page in pages if page.is_repeat),
+        capitals=is_in_capitals(text),
         hands=_hands(model, suitability, passages, words, np.concatenate(of_word)),
     )
     return replace(description, profile=profile), passages

@@ -12,7 +12,7 @@ from .crops import WordCrop
 from .fingerprint import Fingerprint
 from .two_hands import HandRegion
 
-_FINDINGS = TypeAdapter(tuple[tuple[float, ...], bool, tuple[int, ...], tuple[HandRegion, ...]])
+_FINDINGS = TypeAdapter(tuple[tuple[float, ...], bool, tuple[int, ...], tuple[HandRegion, ...], bool | None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +33,15 @@ class Profile:
     """The pages that were left out as copies of others."""
     hands: tuple[HandRegion, ...] = ()
     """Empty unless the document seems to hold two."""
+    capitals: bool | None = None
+    """Whether it is written in capitals. None where that cannot be told, or it is partly so."""
 
     def to_bytes(self) -> bytes:
         figures = np.array([self.words, self.amount])
         marks = {"thumbnails": self.fingerprint.thumbnails, "places": self.fingerprint.places}
         judged = np.array([self.suitability.damage, *self.suitability.scripts])
         found = np.frombuffer(
-            _FINDINGS.dump_json((self.strangeness, self.mirrored, self.repeats, self.hands)), np.uint8
+            _FINDINGS.dump_json((self.strangeness, self.mirrored, self.repeats, self.hands, self.capitals)), np.uint8
         )
         arrays = {"vector": self.vector, "figures": figures, "suitability": judged, "findings": found}
         return pack(arrays | marks, compress=False)
@@ -51,7 +53,7 @@ class Profile:
         words, amount = arrays["figures"][:2].tolist()
         judged = arrays.get("suitability", np.zeros(1 + len(SCRIPTS)))
         marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[1:], judged[0])
-        found = _FINDINGS.validate_json(arrays["findings"].tobytes()) if "findings" in arrays else ((), False, (), ())
+        found = _FINDINGS.validate_json(arrays["findings"].tobytes()) if "findings" in arrays else ((),)
         return cls(arrays["vector"], int(words), amount, marks, suitability, *found)
 
 

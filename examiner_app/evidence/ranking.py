@@ -15,13 +15,13 @@ from .cautions import about_document, about_writer, own_scores
 from .duplicates import duplicate_pairs, worth_checking
 from .field import Field, field_of
 from .guard import Obstacle, standing_of
-from .outcome import candidates_of, decide, field_warnings
+from .outcome import KNOWN, candidates_of, decide, field_warnings
 from .results import Candidate, Caution, CautionKind, Outcome, Ranking, Verification
+from .styles import Style
 from .wording import reference_text
 
-OTHER_STYLE = Obstacle(
-    CautionKind.UNLIKE_STYLES, "is in another style, which was not validated", "Ask for exemplars in the same style."
-)
+Unlike = dict[str, dict[str, Obstacle]]
+"""The exemplars in another style than the questioned writing, by writer."""
 LARGEST_CROSS_CHECK = 2000
 """Beyond this many exemplars, copies are sought within each writer only: every pair would be too many."""
 
@@ -35,12 +35,15 @@ class KnownWriters:
         scope: Scope | None,
         styles: Mapping[str, str] | None = None,
     ) -> None:
-        self._scope, self._styles = scope, styles or {}
+        self._scope = scope
         self._notes: list[Caution] = []
         self._copies: dict[tuple[str, str], str] = {}
         self._all = [(w, key, p) for w, exemplars in known.items() for key, p in exemplars.items() if p is not None]
         self._exemplars = {writer: self._counted_once(writer, exemplars) for writer, exemplars in known.items()}
         self._standings = {profile: standing_of(profile, scope) for _, _, profile in self._all}
+        self._by_style: dict[Style, list[tuple[str, str]]] = {}
+        for writer, key, profile in self._all:
+            self._by_style.setdefault(Style.of(profile, (styles or {}).get(key)), []).append((writer, key))
         self._bases: dict[str | None, dict[str, Basis]] = {}
         """By the script of the questioned writing, then by writer."""
         self._vectors = np.array([profile.vector for _, _, profile in self._all])
@@ -104,18 +107,24 @@ class KnownWriters:
             self._bases[script] = {
                 writer: basis_of(own, self._standings, script, scope) for writer, own in self._exemplars.items() if own
             }
-        bases, (usable, warnings) = dict(self._bases[script]), self._usable(questioned, style)
+        unlike = self._unlike(Style.of(questioned, style))
+        bases, (usable, warnings) = dict(self._bases[script]), self._usable(questioned, unlike)
         for writer, own in usable.items():
             if not own:
                 del bases[writer]
                 continue
             bases[writer] = basis_of(own, self._standings, script, scope)
-            if self._unlike(own, style):
-                bases[writer] = replace(bases[writer], calibration=None, obstacle=OTHER_STYLE)
+            if obstacle := unlike.get(writer, {}).get(next(iter(own))):
+                bases[writer] = replace(bases[writer], calibration=None, obstacle=obstacle)
         return field_of(questioned, standing, bases, scope), warnings
 
-    def _unlike(self, exemplars: Mapping[str, Profile], style: str | None) -> tuple[str, ...]:
-        return tuple(key for key in exemplars if style and (self._styles.get(key) or style) != style)
+    def _unlike(self, questioned: Style) -> Unlike:
+        found: Unlike = {}
+        for style, exemplars in self._by_style.items():
+            if obstacle := questioned.obstacle(style):
+                for writer, key in exemplars:
+                    found.setdefault(writer, {})[key] = obstacle
+        return found
 
     def _counted_once(self, writer: str, exemplars: Mapping[str, Profile | None]) -> dict[str, Profile]:
         """Of copies, the one with most writing stands."""
@@ -134,7 +143,7 @@ class KnownWriters:
                 self._notes.append(Caution(CautionKind.DUPLICATE, message, writer, (keys[first], keys[second])))
         return {key: profile for key, profile in written.items() if (writer, key) not in self._copies}
 
-    def _usable(self, questioned: Profile, style: str | None) -> tuple[dict[str, dict[str, Profile]], list[Caution]]:
+    def _usable(self, questioned: Profile, unlike: Unlike) -> tuple[dict[str, dict[str, Profile]], list[Caution]]:
         """The exemplars of each writer who loses some or has only another style for this comparison, and why."""
         usable: dict[str, dict[str, Profile]] = {}
         warnings = []
@@ -148,13 +157,18 @@ class KnownWriters:
                 usable.setdefault(writer, dict(self._exemplars[writer])).pop(self._copies.get((writer, key), key), None)
                 message = "The questioned writing is a copy of this exemplar, which was left out of the comparison."
                 warnings.append(Caution(CautionKind.DUPLICATE, message, writer, (key,)))
-        for writer, exemplars in (self._exemplars | usable).items() if style else ():
-            unlike = self._unlike(exemplars, style)
-            if unlike and len(unlike) < len(exemplars):
-                usable[writer] = {key: profile for key, profile in exemplars.items() if key not in unlike}
+        hindered: dict[Obstacle, list[tuple[str, tuple[str, ...]]]] = {}
+        for writer, obstacles in unlike.items():
+            exemplars = usable.get(writer, self._exemplars[writer])
+            keys = tuple(key for key in exemplars if key in obstacles)
+            if keys and len(keys) < len(exemplars):
+                usable[writer] = {key: profile for key, profile in exemplars.items() if key not in keys}
                 message = "These exemplars are in another style than the questioned writing, and were left out."
-                warnings.append(Caution(CautionKind.UNLIKE_STYLES, message, writer, unlike))
-            elif unlike:
+                warnings.append(Caution(CautionKind.UNLIKE_STYLES, message, writer, keys))
+            elif keys:
                 usable[writer] = exemplars
-                warnings.append(OTHER_STYLE.caution("The known writing", writer, unlike))
+                hindered.setdefault(obstacles[keys[0]], []).append((writer, keys))
+        for obstacle, (first, *more) in hindered.items():
+            many = f"{KNOWN} of {len(more) + 1:,} writers"
+            warnings.append(obstacle.caution(many) if more else obstacle.caution(KNOWN, *first))
         return usable, warnings
