@@ -72,7 +72,7 @@ def page_shown(context: Context) -> bool:
 
 
 def zoomable(context: Context) -> bool:
-    return page_shown(context) or context.workspace == "series"
+    return page_shown(context) or context.workspace in ("series", "figures")
 
 
 def _editable_page(context: Context) -> FrontPage | None:

@@ -1,35 +1,25 @@
 """Every action of the window, as data: its words, keys, effect, and when it applies."""
 
-from examiner_app.actions import conditions, details, files, pages, reporting, reviewing, scans
-from examiner_app.actions.action import Action, Test
+from examiner_app.actions import (
+    bench,
+    conditions,
+    details,
+    files,
+    letters,
+    pages,
+    reporting,
+    reviewing,
+    scans,
+    signatures,
+)
+from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 
 
-def _tool(name: str, text: str, key: str) -> Action:
-    enabled = conditions.page_in_front if name == "select" else conditions.page_editable
-    return Action(text, lambda c: c.set_options(tool=name), key, name, enabled, lambda c: c.option("tool") == name)
-
-
-def _option(name: str, text: str, key: str, icon: str, enabled: Test = conditions.page_in_front) -> Action:
-    def is_on(context: Context) -> object:
-        return enabled(context) and context.option(name)
-
-    return Action(text, lambda c: c.set_options(**{name: not is_on(c)}), key, icon, enabled, is_on)
-
-
-def _overlay(name: str, text: str, key: str) -> Action:
-    def is_on(context: Context) -> bool:
-        return bool(context.option("overlay") == name)
-
-    return Action(
-        text, lambda c: c.set_options(overlay="" if is_on(c) else name), key, name, conditions.page_in_front, is_on
-    )
-
-
-def _workspace(name: str, text: str, number: int) -> Action:
-    return Action(
-        text, lambda c: c.go_to(name), f"Ctrl+{number}", "", conditions.has_contents, lambda c: c.workspace == name
-    )
+def _workspace(name: str, text: str) -> Action:
+    numbered = [each for each in WORKSPACES if each not in bench.WORKSPACE_KEYS]
+    key = bench.WORKSPACE_KEYS.get(name) or f"Ctrl+{numbered.index(name) + 1}"
+    return Action(text, lambda c: c.go_to(name), key, "", conditions.has_contents, lambda c: c.workspace == name)
 
 
 def _panel(name: str, text: str, key: str) -> Action:
@@ -50,7 +40,10 @@ WORKSPACES = {
     "pair": "Side by Side",
     "light-box": "Light Box",
     "chart": "Chart",
+    "letters": "Letters",
+    "signatures": "Signatures",
     "series": "Series",
+    **bench.WORKSPACES,
     "trail": "Audit Trail",
 }
 
@@ -60,8 +53,11 @@ ACTIONS: dict[str, Action] = {
     "sample": Action("Open the Sa&mple Case", files.open_sample),
     "save": Action("&Save", files.save, "Ctrl+S", enabled=conditions.editable),
     "save-as": Action("Save &As…", files.save_as, "Ctrl+Shift+S"),
+    **bench.ACTIONS,
     **reporting.ACTIONS,
     **reviewing.ACTIONS,
+    **letters.ACTIONS,
+    **signatures.ACTIONS,
     "quit": Action("&Quit", lambda c: c.close(), "Ctrl+Q"),
     "undo": Action("&Undo", lambda c: c.session.undo(), "Ctrl+Z", "undo", lambda c: c.session.history.undo_title),
     "redo": Action(
@@ -108,19 +104,8 @@ ACTIONS: dict[str, Action] = {
     "verify": Action("&Verify the Case", lambda c: c.open_tool("verify")),
     "models": Action("&Models…", lambda c: c.open_tool("models"), "Ctrl+M"),
     "train": Action("&Train a Model…", lambda c: c.open_tool("train")),
-    "select": _tool("select", "Select and &Pan", "V"),
-    "add-word": _tool("add-word", "&Add a Word Box", "W"),
-    "split": _tool("split", "&Split a Word Box", "S"),
-    "mask": _tool("mask", "&Mask a Region", "M"),
-    "keep": _tool("keep", "&Keep Only a Region", "K"),
-    "separate": _tool("separate", "Make a Region Its Own &Document", "D"),
-    "length": _tool("length", "Measure a &Length", "L"),
-    "angle": _tool("angle", "Measure an An&gle", "G"),
     "merge": Action("Merge &Word Boxes", pages.merge_words, "J", "merge", conditions.several_words),
     "delete": Action("D&elete", pages.delete_picked, "Del; Backspace", "delete", conditions.something_picked),
-    "name-measurement": Action(
-        "&Name the Measurement…", pages.annotate_measurement, enabled=conditions.measurement_picked
-    ),
     "reset-words": Action("&Find the Words Afresh", pages.reset_words, enabled=conditions.words_edited),
     "turn-left": Action("Turn Left", lambda c: pages.turn(c, 90), "[", enabled=conditions.page_editable),
     "turn-right": Action("Turn Right", lambda c: pages.turn(c, -90), "]", enabled=conditions.page_editable),
@@ -131,24 +116,14 @@ ACTIONS: dict[str, Action] = {
     "choose-scans": Action("Choose the Scans to E&xamine…", pages.choose_scans, enabled=conditions.several_scans),
     "previous": Action("Previous Page", lambda c: c.turn_page(-1), "PgUp", enabled=conditions.page_in_front),
     "next": Action("Next Page", lambda c: c.turn_page(1), "PgDown", enabled=conditions.page_in_front),
-    "boxes": _option("boxes", "Word &Boxes", "B", "boxes"),
-    "attention": _overlay("attention", "What the Model &Attends To", "A"),
-    "evidence": _overlay("evidence", "Strokes &For and Against the Candidate", "F"),
-    "cleaned": _option("cleaned", "&Cleaned Page, and What Was Left Out", "C", "cleaned"),
-    "labels": _option("labels", "Measurements' Labe&ls", "N", ""),
     "exhibits-panel": _panel("exhibits", "&Documents", "F6"),
     "results-panel": _panel("results", "&Candidates and Opinion", "F7"),
     "similar-panel": _panel("similar", "&Similar Words", "F8"),
-    "full-screen": Action("F&ull Screen", lambda c: c.open_tool("full-screen"), "F11"),
-    "linked": _option("linked", "&Link Zoom and Pan", "", "link", lambda c: c.workspace == "pair"),
-    "adjust": Action(
-        "Brightness, Contrast and C&hannels…", lambda c: c.open_tool("adjust"), "", "adjust", conditions.page_shown
-    ),
     "zoom-in": Action("Zoom &In", lambda c: c.zoom(1.4), "Ctrl++; Ctrl+=", "zoom-in", conditions.zoomable),
     "zoom-out": Action("Zoom &Out", lambda c: c.zoom(1 / 1.4), "Ctrl+-", "zoom-out", conditions.zoomable),
     "fit": Action("Fit the &Page", lambda c: c.fit(), "Ctrl+0", "fit", conditions.zoomable),
     "fit-width": Action("Fit the &Width", lambda c: c.fit(width=True), "Ctrl+9", enabled=conditions.page_in_front),
-    **{name: _workspace(name, text, number) for number, (name, text) in enumerate(WORKSPACES.items(), 1)},
+    **{name: _workspace(name, text) for name, text in WORKSPACES.items()},
     "system": _theme("system", "As the &System"),
     "light": _theme("light", "&Light"),
     "dark": _theme("dark", "&Dark"),

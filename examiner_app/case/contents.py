@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from examiner_app.case.bench_records import Alignment, Figure
 from examiner_app.case.errors import CaseError
+from examiner_app.case.letter_records import Correction, LetterChart, LetterRow
 from examiner_app.case.records import (
     RECORD_TYPES,
-    SERIES,
     BlindView,
     Collection,
     Decision,
@@ -23,7 +24,6 @@ from examiner_app.case.records import (
     Pin,
     Record,
     Writer,
-    digest,
 )
 from examiner_app.case.results import (
     Input,
@@ -35,10 +35,10 @@ from examiner_app.case.results import (
     SeriesResult,
 )
 from examiner_app.case.review_records import HandOver, IssuedReport, Review
+from examiner_app.case.signature_results import SignatureResult
 from examiner_app.engine.two_hands import HandRegion
 from examiner_app.text import same_name
 
-MOVED_ON = "The documents or the program's findings have changed since this opinion was written."
 SEPARATOR = "/"
 """A collection's writer or document goes by the collection's id, this, and its own id."""
 
@@ -90,6 +90,11 @@ class Contents:
     documents: Mapping[str, Document] = field(default_factory=dict)
     pins: Mapping[str, Pin] = field(default_factory=dict)
     measurements: Mapping[str, Measurement] = field(default_factory=dict)
+    alignments: Mapping[str, Alignment] = field(default_factory=dict)
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    corrections: Mapping[str, Correction] = field(default_factory=dict)
+    letter_charts: Mapping[str, LetterChart] = field(default_factory=dict)
+    letter_rows: Mapping[str, LetterRow] = field(default_factory=dict)
     opinions: Mapping[str, Opinion] = field(default_factory=dict)
     views: Mapping[str, BlindView] = field(default_factory=dict)
     decisions: Mapping[str, Decision] = field(default_factory=dict)
@@ -103,6 +108,8 @@ class Contents:
     """By `Reading.key`, oldest first."""
     rankings: Mapping[str, RankingResult] = field(default_factory=dict)
     """The latest for each questioned document. It may be out of date: see `holdings`."""
+    signature_results: Mapping[str, SignatureResult] = field(default_factory=dict)
+    """The same for each questioned signature."""
     known: KnownResult | None = None
     series: SeriesResult | None = None
 
@@ -118,7 +125,9 @@ class Contents:
     def results(self) -> list[Result]:
         """Those on show."""
         rankings = [self.rankings.get(each.id) for each in self.questioned]
-        return [each for each in (*rankings, self.known, self.series) if each]
+        signed = [self.signature_results.get(each.id) for each in self.signatures[None]]
+        handwriting = () if self.only_signatures else (*rankings, self.known, self.series)
+        return [each for each in (*handwriting, *signed) if each]
 
     @cached_property
     def waiting(self) -> list[Omission]:
@@ -126,31 +135,56 @@ class Contents:
         return [each for each in self.omissions.values() if not each.cause]
 
     @cached_property
-    def questioned(self) -> tuple[Document, ...]:
+    def all_questioned(self) -> tuple[Document, ...]:
         return tuple(each for each in self.documents.values() if each.writer is None)
 
     @cached_property
+    def questioned(self) -> tuple[Document, ...]:
+        """The handwriting, without the signatures."""
+        return tuple(each for each in self.all_questioned if not each.is_signature)
+
+    @cached_property
+    def signatures(self) -> Mapping[str | None, list[Document]]:
+        """For every writer, and under None the questioned ones."""
+        found: dict[str | None, list[Document]] = {writer: [] for writer in (None, *self.writers)}
+        for document in self.documents.values():
+            if document.is_signature:
+                found[document.writer].append(document)
+        return found
+
+    @cached_property
+    def only_signatures(self) -> bool:
+        return any(self.signatures.values()) and not self.questioned and not any(self.exemplars.values())
+
+    def known_of(self, writer: str) -> list[Document]:
+        """The exemplars, and then the signatures."""
+        return [*self.exemplars[writer], *self.signatures[writer]]
+
+    @cached_property
     def exemplars(self) -> Mapping[str, list[Document]]:
-        """For every writer, those with none included."""
+        """The known handwriting of every writer, those with none included."""
         found: dict[str, list[Document]] = {writer: [] for writer in self.writers}
         for document in self.documents.values():
-            if document.writer is not None:
+            if document.writer is not None and not document.is_signature:
                 found[document.writer].append(document)
         return found
 
     @cached_property
     def _latest_readings(self) -> Mapping[tuple[str, str], Reading]:
-        return {(each.document, each.revision): each for each in self.readings.values()}
+        return {(each.document, each.revision): each for each in self.readings.values() if each.job == "hand"}
 
     def reading(self, document: str) -> Reading | None:
         """Of the document as it now stands: by the model behind the result on show, or else the latest."""
+        if self.documents[document].is_signature:
+            return None
         revision, result = self.documents[document].revision, self.rankings.get(document) or self.known or self.series
         shown = self.readings.get(result.provenance.reading_key(document, revision)) if result else None
         return shown or self._latest_readings.get((document, revision))
 
     def latest_reading(self, document: str) -> Reading | None:
         """Of any revision."""
-        return next((each for each in reversed(list(self.readings.values())) if each.document == document), None)
+        own = [each for each in self.readings.values() if (each.document, each.job) == (document, "hand")]
+        return own[-1] if own else None
 
     def hands_in(self, document: str) -> tuple[HandRegion, ...]:
         """Where a result on show found two hands, if the document has not been edited since."""
@@ -161,31 +195,6 @@ class Contents:
                 if notice.regions and about == (document,) and notice.revision == self.documents[document].revision:
                     return notice.regions
         return ()
-
-    def opinions_on(self, subject: str) -> list[Opinion]:
-        return [each for each in self.opinions.values() if each.subject == subject]
-
-    def own_opinion(self, subject: str) -> Opinion | None:
-        """That of the examiner now named, or else one that was written before anyone was named."""
-        by_author = {each.examiner: each for each in self.opinions_on(subject)}
-        return by_author.get(self.details.examiner) or by_author.get("")
-
-    def evidence_on(self, subject: str) -> str:
-        """A digest of what an opinion is formed on: the case's own documents as edited, and the program's finding."""
-        if subject == SERIES:
-            documents = list(self.questioned)
-            finding: object = self.series and [self.series.documents, self.series.groups]
-        else:
-            documents = [each for each in self.documents.values() if each.id == subject or each.writer]
-            result = self.rankings.get(subject)
-            finding = result and [result.outcome, [(each.writer, each.log10_lr) for each in result.candidates]]
-        # A collection's exemplars are only in some views of the case, and the finding covers them.
-        own = [self.input(each).model_dump() for each in documents if not is_borrowed(each.id)]
-        return digest([own, finding])[:16]
-
-    def has_moved_on(self, opinion: Opinion) -> bool:
-        """Whether the evidence has changed since the opinion was written."""
-        return bool(opinion.evidence) and opinion.evidence != self.evidence_on(opinion.subject)
 
     def exhibit_of(self, document: str) -> Exhibit:
         return self.exhibits[self.documents[document].exhibit]
@@ -249,14 +258,17 @@ class Contents:
 
     def with_results(self, results: Iterable[Result]) -> "Contents":
         rankings, known, series = dict(self.rankings), self.known, self.series
+        signed = dict(self.signature_results)
         for result in results:
-            if isinstance(result, RankingResult):
+            if isinstance(result, SignatureResult):
+                signed[result.subject] = result
+            elif isinstance(result, RankingResult):
                 rankings[result.subject] = result
             elif isinstance(result, KnownResult):
                 known = result
             elif isinstance(result, SeriesResult):
                 series = result
-        return replace(self, rankings=rankings, known=known, series=series)
+        return replace(self, rankings=rankings, signature_results=signed, known=known, series=series)
 
     def _table(self, kind: str) -> Mapping[str, Record]:
         return {self.details.id: self.details} if kind == Details.kind else getattr(self, kind)

@@ -191,6 +191,7 @@ class Edits(Value):
 STYLES = {"cursive": "Cursive", "hand printing": "Hand printing", "capitals": "Capitals", "mixed": "Mixed"}
 STYLES |= {"signature": "Signature", "another script": "Another script", "disguised": "Disguise suspected"}
 """As stored, and as the examiner reads them."""
+SIGNATURE = "signature"
 
 
 class Document(Record):
@@ -206,6 +207,11 @@ class Document(Record):
     style: str = ""
     edits: dict[int, Edits] = Field(default_factory=dict)
     """By page. Untouched pages are absent."""
+
+    @property
+    def is_signature(self) -> bool:
+        """It is then compared with signatures alone, by their own model."""
+        return self.style == SIGNATURE
 
     def edits_on(self, page: int) -> Edits:
         return self.edits.get(page) or Edits()

@@ -1,38 +1,27 @@
 """The commands `segment`, `identify` and `link`."""
 
 import argparse
-import json
 import math
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
 
 from ..case.errors import CaseError
 from ..engine.description import Profile
-from ..engine.model import Model, ModelError
+from ..engine.model import Model
 from ..evidence.ranking import KnownWriters
-from ..evidence.results import Caution, CautionKind, Outcome
 from ..evidence.series import link
 from ..evidence.wording import DEFAULT_SCALE, VerbalScale, wording
 from ..provenance import method
 from ..scans.files import passed_over_in, writers_in
 from ..scans.page import ScanError
-from ..scans.read import unread_in
-from ..workflow.batch import for_each_file, workers
+from ..workflow.batch import workers
 from ..workflow.describe import describe_scan, lay_out_scan
 from . import tables
 from .cases import known_from_case
+from .running import Answer, ScanFiles, WrongCall, page_facts, run_command, unreadable
 
-Result = TypeVar("Result")
-Answer = dict[str, Any]
 Exemplars = dict[str, dict[str, Profile | None]]
-WRONG_CALL = 2
-
-
-class WrongCall(Exception):
-    """The arguments name something that cannot be used."""
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -51,81 +40,20 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
             command.add_argument("--model", type=Path, metavar="FILE", help="an ONNX model in place of the shipped one")
             command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
         command.add_argument("--json", action="store_true", help="print one JSON object")
-        command.set_defaults(run=_run, work=work, table=table)
+        command.set_defaults(run=run_command, work=work, table=table)
 
 
-class _Reader:
-    """Reads files, shows progress, and names those that fail."""
-
-    def __init__(self) -> None:
-        self.failures: list[Caution] = []
-
-    def fail(self, name: str, cause: str) -> None:
-        self.failures.append(Caution(CautionKind.UNREADABLE, cause, None, (name,)))
-        self.mention(name, cause)
-
-    def mention(self, name: str, cause: str) -> None:
-        print(tables.plain(f"{name}: {cause}"), file=sys.stderr)
-
-    def read(self, names: Sequence[str], work: Callable[[bytes], Result]) -> dict[str, Result | ScanError]:
-        results: dict[str, Result | ScanError] = {}
-        names = list(dict.fromkeys(names))
-        done = for_each_file([Path(name) for name in names], lambda data: (work(data), unread_in(data)))
-        for name, result in zip(names, done, strict=True):
-            if isinstance(result, ScanError):
-                results[name] = result
-                self.fail(name, str(result))
-            else:
-                results[name], unread = result
-                for each in unread:
-                    (self.mention if each.harmless else self.fail)(f"{name}/{each.name}", each.cause)
-            if sys.stderr.isatty():
-                print(
-                    f"Read {len(results)} of {len(names)}",
-                    end="\r" if len(results) < len(names) else "\n",
-                    file=sys.stderr,
-                )
-        return results
-
-    def profiles(self, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
-        return self.read(names, lambda data: describe_scan(model, data, overlay=False).profile)
+def _profiles(scans: ScanFiles, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
+    return scans.read(names, lambda data: describe_scan(model, data, overlay=False).profile)
 
 
-def _run(options: argparse.Namespace) -> int:
-    reader = _Reader()
-    try:
-        answer = options.work(options, reader)
-    except (WrongCall, ModelError) as error:
-        print(tables.plain(f"examiner: {error}"), file=sys.stderr)
-        return WRONG_CALL
-    print(json.dumps(answer, allow_nan=False) if options.json else "\n".join(map(tables.plain, options.table(answer))))
-    return 1 if reader.failures else 0
-
-
-def _unreadable(name: str, error: ScanError) -> Answer:
-    return {"file": name, "outcome": Outcome.UNREADABLE, "error": str(error)}
-
-
-def _segment(options: argparse.Namespace, reader: _Reader) -> Answer:
-    def pages(data: bytes) -> list[Answer]:
-        return [
-            {
-                "width": page.width,
-                "height": page.height,
-                "rotation": round(page.rotation, 2),
-                "mirrored": any(region.mirrored for region in page.regions),
-                "words": [{"box": word.box, "line": line} for line, _, word in page.numbered_words()],
-                "left_out": [asdict(part) for part in page.left_out],
-            }
-            for page in lay_out_scan(data)
-        ]
-
-    found = reader.read(options.scans, pages)
+def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
+    found = scan_files.read(options.scans, lambda data: list(map(page_facts, lay_out_scan(data))))
     results = []
     for name in options.scans:
         result = found[name]
         results.append(
-            _unreadable(name, result) | {"pages": []}
+            unreadable(name, result) | {"pages": []}
             if isinstance(result, ScanError)
             else {"file": name, "pages": result}
         )
@@ -141,18 +69,18 @@ def _provenance(model: Model) -> Answer:
     return {"model": about, "method": method(), "device": model.device.name, "device_reason": model.device.reason}
 
 
-def _known(options: argparse.Namespace, reader: _Reader) -> tuple[Model, Exemplars, VerbalScale]:
+def _known(options: argparse.Namespace, scan_files: ScanFiles) -> tuple[Model, Exemplars, VerbalScale]:
     try:
         if options.known.is_file():
             model = _model(options, len(options.scans))
-            known, scale = known_from_case(options.known, model, reader.fail)
+            known, scale = known_from_case(options.known, model, scan_files.fail)
         else:
             files = {writer: list(map(str, scans)) for writer, scans in writers_in(options.known).items()}
             names, scale = [name for scans in files.values() for name in scans], DEFAULT_SCALE
             for each in passed_over_in(options.known, set(map(Path, names))) if names else ():
-                (reader.mention if each.harmless else reader.fail)(str(each.path), each.cause)
+                (scan_files.mention if each.harmless else scan_files.fail)(str(each.path), each.cause)
             model = _model(options, len(names))
-            read = {name: p for name, p in reader.profiles(names, model).items() if not isinstance(p, ScanError)}
+            read = {name: p for name, p in _profiles(scan_files, names, model).items() if not isinstance(p, ScanError)}
             known = {writer: {name: read[name] for name in scans if name in read} for writer, scans in files.items()}
     except (ScanError, CaseError) as error:
         raise WrongCall(f"{options.known}: {error}") from error
@@ -161,15 +89,15 @@ def _known(options: argparse.Namespace, reader: _Reader) -> tuple[Model, Exempla
     return model, known, scale
 
 
-def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
-    model, exemplars, scale = _known(options, reader)
+def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
+    model, exemplars, scale = _known(options, scan_files)
     known = KnownWriters(exemplars, model.card.scope)
-    warnings = [asdict(warning) for warning in (*reader.failures, *known.warnings)]
-    profiles, results = reader.profiles(options.scans, model), []
+    warnings = [asdict(warning) for warning in (*scan_files.failures, *known.warnings)]
+    profiles, results = _profiles(scan_files, options.scans, model), []
     for name in options.scans:
         profile = profiles[name]
         if isinstance(profile, ScanError):
-            results.append(_unreadable(name, profile) | {"words": 0, "warnings": [], "candidates": []})
+            results.append(unreadable(name, profile) | {"words": 0, "warnings": [], "candidates": []})
             continue
         ranking = known.rank(profile)
         candidates = [
@@ -198,13 +126,13 @@ def _identify(options: argparse.Namespace, reader: _Reader) -> Answer:
     return _provenance(model) | {"warnings": warnings, "results": results}
 
 
-def _link(options: argparse.Namespace, reader: _Reader) -> Answer:
+def _link(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
     model = _model(options, len(options.scans))
-    profiles = reader.profiles(options.scans, model)
+    profiles = _profiles(scan_files, options.scans, model)
     # Keyed by position, since one path may be given twice.
     in_order = {str(index): profiles[name] for index, name in enumerate(options.scans)}
     series = link({key: None if isinstance(p, ScanError) else p for key, p in in_order.items()}, model.card.scope)
-    warnings = [asdict(failure) for failure in reader.failures]
+    warnings = [asdict(failure) for failure in scan_files.failures]
     for warning in series.warnings:
         if not isinstance(in_order[warning.documents[0]], ScanError):
             warnings.append(asdict(warning) | {"documents": [options.scans[int(key)] for key in warning.documents]})

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..case.errors import CaseError
-from . import cases, doctor, examining, tables
+from . import cases, doctor, examining, letters, signatures, tables
 
 UNFINISHED = 3
 """The system kept a command from finishing. It says nothing of the scans or the case."""
@@ -24,6 +24,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser.add_argument("--sample", action="store_true", help="open the window on the sample case")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="examiner")
     examining.add_commands(commands)
+    letters.add_commands(commands)
+    signatures.add_commands(commands)
     cases.add_commands(commands)
     doctor.add_commands(commands)
     return parser, list(commands.choices)

@@ -26,10 +26,12 @@ def segments(answer: dict[str, Any]) -> Iterator[str]:
 
 
 def rankings(answer: dict[str, Any]) -> Iterator[str]:
-    yield from _heading(answer)
+    yield from heading(answer)
     for result in answer["results"]:
         yield ""
         yield f"{result['file']}: {result['outcome']}. {result.get('error') or result['reason']}"
+        if result["outcome"] == "too-little-writing":
+            yield "  If it is a signature, compare it with `examiner signature`."
         candidates = result["candidates"]
         width = max([len("Writer"), *(len(plain(each["writer"])) for each in candidates[:SHOWN])])
         if candidates:
@@ -42,11 +44,11 @@ def rankings(answer: dict[str, Any]) -> Iterator[str]:
             yield f"        and {len(candidates) - SHOWN} more, which --json lists"
         for name, text in result.get("references", {}).items():
             yield f"  Reference population, {name}: {text}"
-        yield from _warnings(result)
+        yield from warning_lines(result)
 
 
 def series(answer: dict[str, Any]) -> Iterator[str]:
-    yield from _heading(answer)
+    yield from heading(answer)
     groups = [group for group in answer["groups"] if len(group) > 1]
     sections = [(f"Group {number}, probably one hand:", group) for number, group in enumerate(groups, 1)]
     sections.append(("Not linked:", [group[0] for group in answer["groups"] if len(group) == 1]))
@@ -55,12 +57,12 @@ def series(answer: dict[str, Any]) -> Iterator[str]:
             yield from ("", title, *(f"  {answer['files'][index]}" for index in members))
 
 
-def _heading(answer: dict[str, Any]) -> Iterator[str]:
+def heading(answer: dict[str, Any]) -> Iterator[str]:
     yield f"Model {answer['model']['name']}, on {answer['device'].upper()}. {answer['device_reason']}"
-    yield from _warnings(answer)
+    yield from warning_lines(answer)
 
 
-def _warnings(answer: dict[str, Any]) -> Iterator[str]:
+def warning_lines(answer: dict[str, Any]) -> Iterator[str]:
     for warning in answer["warnings"]:
         about = ", ".join(warning["documents"]) or warning["writer"]
         yield f"  Warning: {warning['message']}" + (f" ({about})" if about else "")

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCursor, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from examiner_app.actions import bench
 from examiner_app.actions.context import Context
 from examiner_app.actions.table import ACTIONS, WORKSPACES
 from examiner_app.case.errors import CaseError
@@ -15,34 +16,48 @@ from examiner_app.ui import icons
 
 # Names from the table. "|" is a separator, "~" pushes the rest to the right, and ">" opens a sub-menu.
 MENUS = {
-    "&File": "new open open-for-review sample | save save-as | csv json hand-over | quit",
-    "&Edit": "undo redo | exhibit move join rename merge-writers remove",
-    "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection resume | examine link | blind view "
+    "&File": "new open open-for-review sample | save save-as | csv json export-measurements hand-over | quit",
+    "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename merge-writers remove",
+    "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection resume "
+    "| add-signatures add-known-signatures | examine link | blind view "
     "| details scale-wording verify",
-    "&Page": "select | add-word split merge delete reset-words | mask keep separate separate-pages "
-    "separate-hands choose-scans "
-    "| turn-left turn-right rotate | length angle name-measurement set-scale | previous next",
-    "&View": f"{' '.join(WORKSPACES)} | boxes attention evidence cleaned labels adjust "
-    "| zoom-in zoom-out fit fit-width linked | >Pa&nels full-screen >&Theme",
-    "&Report": "opinion | send-for-review finish-review abandon-review sign | preview report word trail-file "
+    "&Page": "select | >&Word-Boxes delete | mask lasso brush keep | >Di&vide >S&ignatures | >&Turn set-scale "
+    "| length angle name-measurement excerpt | >Light-&Box | previous next",
+    "&View": f"{' '.join(WORKSPACES)} | >O&verlays adjust loupe >&Zoom | >Pa&nels full-screen own-window >&Theme",
+    "&Letters": "find find-alike | letter-chart | transcript paste-transcript",
+    "&Report": "opinion add-figure new-chart "
+    "| send-for-review finish-review abandon-review sign | preview report word trail-file "
     "| issue issued | letterhead grades",
-    "&Model": "models train",
+    "&Model": "models train | reader shipped-reader",
     "&Help": "manual self_check about",
 }
-SUB_MENUS = {"&Theme": "system light dark", "Pa&nels": "exhibits-panel results-panel similar-panel"}
-ONE_OF = ("select add-word split mask keep separate length angle", " ".join(WORKSPACES), SUB_MENUS["&Theme"])
+SUB_MENUS = {
+    "&Word-Boxes": "add-word split merge reset-words",
+    "Di&vide": "separate separate-pages separate-hands choose-scans",
+    "S&ignatures": "as-signature draw-signature each-signature",
+    "&Turn": "turn-left turn-right rotate",
+    "Light-&Box": "align points align-afresh",
+    "O&verlays": bench.OVERLAYS,
+    "&Zoom": "zoom-in zoom-out fit fit-width true-size linked | calibrate",
+    "Pa&nels": "exhibits-panel results-panel similar-panel",
+    "&Theme": "system light dark",
+}
+"""So that every menu fits a low screen. A hyphen in a title is a space."""
+ONE_OF = (bench.TOOLS, " ".join(WORKSPACES), SUB_MENUS["&Theme"])
 MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine preview"
-PAGE_BAR = (
-    "select | add-word split merge delete | mask keep separate rotate | length angle "
-    "~ boxes attention evidence cleaned adjust | linked zoom-out zoom-in fit"
+ON_QUESTIONED = "exhibit describe-many move join remove "
+ON_QUESTIONED += "| as-signature draw-signature each-signature | add-questioned add-folder"
+ON_KNOWN = (
+    "add-exemplars rename merge-writers | exhibit describe-many move join "
+    "| remove | as-signature draw-signature each-signature "
+    "| enrol add-writer collection"
 )
-ON_QUESTIONED = "exhibit move join remove | add-questioned add-folder"
-ON_KNOWN = "add-exemplars rename merge-writers | exhibit move join | remove | enrol add-writer collection"
 ON_PAGE = (
-    "merge name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words | fit fit-width"
+    "merge find-alike name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words "
+    "| add-figure copy-view | fit fit-width true-size"
 )
-ADD_QUESTIONED = "add-questioned add-folder"
-ADD_KNOWN = "enrol add-exemplars add-writer collection"
+ADD_QUESTIONED = "add-questioned add-folder add-signatures"
+ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer collection"
 
 
 class Actions:
@@ -64,7 +79,7 @@ class Actions:
             for name in names.split():
                 group.addAction(self.all[name])
         for title, names in MENUS.items():
-            self._fill(window.menuBar().addMenu(title), names.split())
+            self.fill_menu(window.menuBar().addMenu(title), names.split())
         self.recolour()
 
     def _triggered(self, name: str, checked: bool = False) -> None:
@@ -99,12 +114,12 @@ class Actions:
             self.all[name].setText(f"{ACTIONS[name].text} {title}".strip())
             self.all[name].setToolTip(f"{name.capitalize()}: {title}" if title else name.capitalize())
 
-    def _fill(self, menu: QMenu, names: Sequence[str]) -> None:
+    def fill_menu(self, menu: QMenu, names: Sequence[str]) -> None:
         for name in names:
             if name == "|":
                 menu.addSeparator()
             elif name.startswith(">"):
-                self._fill(menu.addMenu(name[1:]), SUB_MENUS[name[1:]].split())
+                self.fill_menu(menu.addMenu(name[1:].replace("-", " ")), SUB_MENUS[name[1:]].split())
             else:
                 menu.addAction(self.all[name])
 
@@ -113,7 +128,7 @@ class Actions:
         self.refresh()
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._fill(menu, [each for each in names.split() if each == "|" or self.all[each].isEnabled()])
+        self.fill_menu(menu, [each for each in names.split() if each == "|" or self.all[each].isEnabled()])
         menu.popup(QCursor.pos())
 
     def fill_toolbar(self, bar: QToolBar, names: str) -> None:

@@ -17,6 +17,7 @@ from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Document, Place
 from examiner_app.case.results import RankingResult, Result
+from examiner_app.case.signature_standing import signatures_due
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.ui.jobs import Jobs
 from examiner_app.workflow import examine, intake
@@ -96,7 +97,8 @@ class Session(QObject):
 
     @property
     def result(self) -> RankingResult | None:
-        return self.contents.rankings.get(self.questioned or "")
+        handwriting = self.questioned and not self.contents.documents[self.questioned].is_signature
+        return self.contents.rankings.get(self.questioned or "") if handwriting else None
 
     @property
     def front(self) -> Spot | None:
@@ -106,7 +108,7 @@ class Session(QObject):
         """What a writer or document is called on screen, which blind mode decides."""
         document = self.contents.documents.get(key)
         if self.concealed and document and document.writer:
-            return f"Exemplar {self.contents.exemplars[document.writer].index(document) + 1}"
+            return f"Exemplar {self.contents.known_of(document.writer).index(document) + 1}"
         if self.concealed and not document:
             return self.aliases.get(key, "(removed)")
         return self.contents.name(key, self.result)
@@ -125,12 +127,14 @@ class Session(QObject):
     def needs_examining(self) -> bool:
         contents, model = self.contents, self.model
         results: list[Result | None] = [contents.series] if contents.series else []
-        if contents.writers:
+        if contents.writers and not contents.only_signatures:
             results += [contents.known, *(contents.rankings.get(each.id) for each in contents.questioned)]
-        if any(each is None or self.out_of_date(each) for each in results):
+        if any(each is None or self.out_of_date(each) for each in results) or signatures_due(contents):
             return True
         readings = [
-            self.holdings.reading(key, model.sha256) if model else contents.reading(key) for key in contents.documents
+            self.holdings.reading(key, model.sha256) if model else contents.reading(key)
+            for key, each in contents.documents.items()
+            if not each.is_signature
         ]
         return not all(readings)
 
@@ -206,7 +210,9 @@ class Session(QObject):
             self.complained.emit(str(error))
             return False
         # The words follow an edit at once. The ranking does not: it is marked out of date, and waits to be asked.
-        edited = [step.after.id for step in change.steps if isinstance(step.after, Document)]
+        edited = [
+            step.after.id for step in change.steps if isinstance(step.after, Document) and not step.after.is_signature
+        ]
         unread = [key for key in edited if key in self.case.contents.documents and not self.case.contents.reading(key)]
         if unread and not self.model_error:
             self.jobs.work(

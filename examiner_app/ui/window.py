@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -19,7 +19,9 @@ from examiner_app.report.pdf import WRITERS
 from examiner_app.text import printable
 from examiner_app.ui import help, icons, menus, theme
 from examiner_app.ui.action_dialogs import ActionDialogs
+from examiner_app.ui.bench.bench import Bench
 from examiner_app.ui.drops import NOT_A_FILE, dropped_paths, is_unsaved_file, take_as_copy
+from examiner_app.ui.letters.workspace import LettersWorkspace
 from examiner_app.ui.models.library import ModelsDialog
 from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.light_box import LightBox
@@ -38,6 +40,10 @@ from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.report_preview import ReportPreview
 from examiner_app.ui.self_check import SelfCheck
 from examiner_app.ui.session import Session
+from examiner_app.ui.signatures.findings import SignatureFindings
+from examiner_app.ui.signatures.offer import SignatureOffer
+from examiner_app.ui.signatures.subject import signature_in_hand
+from examiner_app.ui.signatures.workspace import SignatureWorkspace
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import column, holding, on_panel, rule, tab_bar
 from examiner_app.workflow.task import Task
@@ -66,7 +72,7 @@ class Window(QMainWindow):
         self._build()
         self.commands = menus.Actions(self, self)
         self.commands.fill_toolbar(self.addToolBar("Case"), menus.MAIN_BAR)
-        self.commands.fill_toolbar(self.page_workspace.tools, menus.PAGE_BAR)
+        self.bench.attach(self, self, self.commands, self._columns, self._middle)
         self._connect()
         self.setWindowIcon(icons.application_icon())
         self.setAcceptDrops(True)
@@ -89,13 +95,37 @@ class Window(QMainWindow):
         self.candidates = Candidates(session, lambda: self.commands.run("view"))
         self.opinions = OpinionPanel(session), OpinionPanel(session, on_series=True)
         self.welcome = Welcome(lambda name: self.commands.run(name))
-        spaces = self.page_workspace, self.page_workspace, self.light_box, self.chart, self.series, self.trail
-        self._spaces: dict[str, QWidget] = dict(zip(WORKSPACES, spaces, strict=True))
+        self.letters = LettersWorkspace(
+            session, self.dialogs, Path(own) if (own := self.preferences.text("reader")) else None
+        )
+        self.signatures, self.signature_offer = (
+            SignatureWorkspace(session, self._attempt),
+            SignatureOffer(session, self._attempt),
+        )
+        self.signature_findings = SignatureFindings(session, lambda: self.commands.run("view"))
+        self.bench = Bench(self.page_workspace, self.light_box, self.preferences)
+        self._spaces: dict[str, QWidget] = {
+            **self.bench.workspaces,
+            "page": self.page_workspace,
+            "pair": self.page_workspace,
+            "light-box": self.light_box,
+            "chart": self.chart,
+            "letters": self.letters,
+            "signatures": self.signatures,
+            "series": self.series,
+            "trail": self.trail,
+        }
         self._middle, self._right = QStackedWidget(), QStackedWidget()
         each: QWidget
-        for each in (*spaces[1:], self.welcome):
+        for each in dict.fromkeys([*self._spaces.values(), self.welcome]):
             self._middle.addWidget(each)
-        for each in (self.candidates, self.opinions[0], self.series.groups_panel, self.opinions[1]):
+        for each in (
+            self.candidates,
+            self.opinions[0],
+            self.series.groups_panel,
+            self.opinions[1],
+            self.signature_findings,
+        ):
             self._right.addWidget(each)
         self.tabs, self.side_tabs = tab_bar(*WORKSPACES.values()), tab_bar("Candidates", "Opinion")
         self._tab_strip = holding(column(self.tabs, rule()))
@@ -103,8 +133,8 @@ class Window(QMainWindow):
         self._side.setMinimumWidth(270)
         for each in (self._tab_strip, self._side):
             on_panel(each)
-        centre = column(self._tab_strip, self.messages, self._middle)
-        centre.setStretch(2, 1)
+        centre = column(self._tab_strip, self.messages, self.signature_offer, self._middle)
+        centre.setStretch(3, 1)
         self._columns = QSplitter(childrenCollapsible=False, handleWidth=1)
         for each in (self.exhibits, holding(centre), self._side):
             self._columns.addWidget(each)
@@ -158,6 +188,9 @@ class Window(QMainWindow):
         self.series.compare.connect(self._compare)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
+    def _attempt(self, command: Callable[..., object], *arguments: Any) -> None:
+        self.commands.attempt(command, *arguments)
+
     def _soon(self, command: Callable[..., object], *arguments: Any) -> None:
         """After the drop has returned: a question asked during it would hold up the file manager too."""
         QTimer.singleShot(0, self, lambda: self.commands.attempt(command, *arguments))
@@ -168,9 +201,8 @@ class Window(QMainWindow):
 
     @property
     def canvas(self) -> Canvas:
-        return {"light-box": self.light_box.glass, "series": self.series.matrix}.get(
-            self.workspace, self.page_workspace.front.page
-        )
+        own = {"light-box": self.light_box.glass, "series": self.series.matrix, "figures": self.bench.figures.proof}
+        return own.get(self.workspace, self.page_workspace.front.page)
 
     @property
     def page(self) -> FrontPage | None:
@@ -203,11 +235,19 @@ class Window(QMainWindow):
         if workspace in ("page", "pair"):
             self.page_workspace.pair(workspace == "pair")
         self._tab_strip.setVisible(bool(workspace))
-        self._side.setVisible(workspace not in ("", "trail") and "results" not in self.folded)
+        self._side.setVisible(workspace not in ("", "trail", *self.bench.workspaces) and "results" not in self.folded)
         self.exhibits.setVisible(not workspace or "exhibits" not in self.folded)
         self.page_workspace.fold_similar_words("similar" in self.folded)
-        self.side_tabs.setTabText(0, "Groups" if workspace == "series" else "Candidates")
-        self._right.setCurrentIndex(self.side_tabs.currentIndex() + 2 * (workspace == "series"))
+        self.signature_offer.setVisible(workspace in ("page", "pair"))
+        findings: tuple[str, QWidget] = "Candidates", self.candidates
+        if workspace == "series":
+            findings = "Groups", self.series.groups_panel
+        elif workspace == "signatures" or signature_in_hand(self.session):
+            findings = "Findings", self.signature_findings
+        self.side_tabs.setTabText(0, findings[0])
+        self._right.setCurrentWidget(
+            self.opinions[workspace == "series"] if self.side_tabs.currentIndex() else findings[1]
+        )
         reference, name = case.contents.details.reference, "not yet named" if files.is_unnamed(self) else case.path.name
         title = f"{reference} ({name})" if reference else "New case" if files.is_unnamed(self) else name
         self.setWindowTitle(
@@ -218,7 +258,14 @@ class Window(QMainWindow):
     def _start_afresh(self) -> None:
         self.view.set(tool="select")
         self.side_tabs.setCurrentIndex(0)
-        self.go_to("series" if self.session.contents.series and not self.session.contents.writers else "page")
+        contents = self.session.contents
+        self.go_to(
+            "signatures"
+            if contents.only_signatures
+            else "series"
+            if contents.series and not contents.writers
+            else "page"
+        )
 
     def _reveal(self) -> None:
         if self.workspace not in ("page", "pair"):
@@ -278,20 +325,28 @@ class Window(QMainWindow):
     def open_tool(self, name: str) -> None:
         tools: dict[str, Callable[[], object]] = {
             "verify": self._verify,
+            "draw-signature": lambda: (self.go_to("signatures"), self.signatures.show_view("page")),  # type: ignore[func-returns-value]
             "opinion": self._show_opinion,
             "preview": lambda: ReportPreview(self, self.session, self.commands.run).run(),
-            "adjust": self._show_adjustments,
+            **self.bench.tools,
             "manual": self._show_manual,
             "models": self.show_models,
             "train": lambda: self.show_models(train=True),
             "self-check": lambda: self.self_check.run(),
-            "full-screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
             "about": lambda: help.show_about(self, self.session.model),
         }
         tools[name]()
 
+    def show_letters(self, job: str) -> None:
+        page = self.page
+        self.go_to("letters")
+        self.letters.start(job, page)
+
+    def use_reader(self, path: Path | None) -> None:
+        self.letters.texts.use(path, lambda: self.preferences.set("reader", str(path or "")))
+
     def _show_opinion(self) -> None:
-        if self.workspace == "trail":
+        if self.workspace in ("trail", *self.bench.workspaces):
             self.go_to("page")
         self.fold("results", False)
         self.side_tabs.setCurrentIndex(1)
@@ -301,9 +356,6 @@ class Window(QMainWindow):
         self.go_to("trail")
         self.trail.verify()
 
-    def _show_adjustments(self) -> None:
-        self.page_workspace.adjust.popup(self.canvas.mapToGlobal(QPoint(self.canvas.width() - 290, 6)))
-
     def set_theme(self, choice: str) -> None:
         self.theme = choice
         self.preferences.set("theme", choice)
@@ -312,6 +364,7 @@ class Window(QMainWindow):
     def _restyle(self) -> None:
         theme.apply(self.theme)
         self.commands.recolour()
+        self.bench.bars.recolour()
 
     def _show_manual(self) -> None:
         self.manual = self.manual or help.Manual(self)
@@ -343,6 +396,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self._closed = True
+        self.bench.shut_down()
         self.session.shut_down()
         if self.library:
             self.library.shut_down()

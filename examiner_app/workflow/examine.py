@@ -35,6 +35,7 @@ from examiner_app.provenance import method, reading_method
 from examiner_app.scans.page import Page
 from examiner_app.workflow.intake import Arrival, take_in
 from examiner_app.workflow.reading import Reader, read_documents
+from examiner_app.workflow.signatures import examine_signatures
 from examiner_app.workflow.task import Failure, Task
 
 RANK_EVERY = 4.0
@@ -68,6 +69,7 @@ def _examine(holdings: Holdings, model: Model, task: Task, series: bool | None) 
         series = contents.series is not None or (len(contents.questioned) > 1 and not contents.writers)
     if series:
         link_series(holdings, model, task)
+    examine_signatures(holdings, task)
 
 
 def import_and_examine(
@@ -122,7 +124,7 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
         return result is None or bool(snapshot.out_of_date(result, model.sha256))
 
     waiting = [each for each in snapshot.series_inputs if due(contents.rankings.get(each.document))]
-    if not contents.writers or not (waiting or due(contents.known)):
+    if not contents.writers or contents.only_signatures or not (waiting or due(contents.known)):
         return
     task.progress(0, 0, "Ranking")
     known = known_writers(holdings, model, snapshot)

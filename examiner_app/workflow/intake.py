@@ -11,6 +11,7 @@ from examiner_app.case.file import Case
 from examiner_app.case.ledger import sha256
 from examiner_app.case.pictures import THUMBNAIL_PIXELS, thumbnail
 from examiner_app.case.records import Exhibit, Omission, PageSize, encoded_path, new_id
+from examiner_app.case.signature_edits import added_as_signature
 from examiner_app.layout.page import WORKING_PIXELS
 from examiner_app.scans.files import PassedOver, passed_over_in, read_file, scans_in, writers_in
 from examiner_app.scans.page import Page, ScanError
@@ -30,6 +31,7 @@ class Arrival:
     """The name of the known writer, who is added if new. None for a questioned document."""
     passed_over: PassedOver | None = None
     """Set for a file that was found in a folder and cannot be taken, so that it is listed and not lost."""
+    signature: bool = False
 
 
 def arrivals(paths: Iterable[Path], writer: str | None = None) -> list[Arrival]:
@@ -144,6 +146,7 @@ def _take_one(case: Case, scan: Arrival, key: str, task: Task) -> tuple[Change, 
     exhibit = Exhibit(sha256=sha, file_name=name, size=len(data), sheets=tuple(sheets))
     with case.storage.mutex:  # so that the writer cannot be renamed between making the change and saving it
         change = edits.add_exhibit(case.contents, exhibit, scan.writer)
+        change = added_as_signature(change) if scan.signature else change
         # Undoing the change must not make the file wait again, so these steps are no part of it.
         arrived = [Step(listed, None)] if (listed := case.contents.omissions.get(key)) else []
         arrived += [Step(None, each) for each in omitted]

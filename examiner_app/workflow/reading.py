@@ -56,7 +56,8 @@ class Reader:
     def add(self, key: str, page: Page | None = None) -> None:
         """`page` is the document's only page, if that is decoded already."""
         contents = self._holdings.snapshot().contents
-        if key not in contents.documents:  # removed while the others were read
+        # It may have been removed while the others were read.
+        if key not in contents.documents or contents.documents[key].is_signature:
             return
         if self._pool is None:
             self._store(self._read(contents, key, page))

@@ -1,0 +1,103 @@
+"""What a letter chart rests on, and how its rows are put into words for the window and the report alike."""
+
+from collections.abc import Sequence
+
+from examiner_app.case.contents import Contents
+from examiner_app.case.letter_records import Correction, LetterChart, LetterRow, Occurrence, Side
+from examiner_app.case.pictures import CROP_MARGIN, pixel_aspect
+from examiner_app.case.records import digest
+from examiner_app.letters.forms import LEAST_POPULATION
+
+OUT_OF_DATE = "The writing, its text or the ranking has changed since this chart was filled."
+USUAL_SIZE = 0.1
+"""Of handwriting, in inches. A page of unknown resolution is shown as if its writing had this size."""
+CAVEAT = (
+    "The rows are not independent, and say nothing that the ratio does not cover. "
+    "They are never added up, or multiplied into it."
+)
+
+
+def corrections_of(contents: Contents, document: str) -> list[Correction]:
+    return [each for each in contents.corrections.values() if each.document == document]
+
+
+def chart_of(contents: Contents, document: str | None, writer: str | None) -> LetterChart | None:
+    return next((e for e in contents.letter_charts.values() if (e.document, e.writer) == (document, writer)), None)
+
+
+def rows_of(contents: Contents, chart: LetterChart) -> list[LetterRow]:
+    return [each for each in contents.letter_rows.values() if each.chart == chart.id]
+
+
+def compared_exemplars(contents: Contents, document: str, writer: str) -> list[str]:
+    """Those behind the writer's score, which leaves out copies of the questioned page and of one another."""
+    result, enrolled = contents.rankings.get(document), [each.id for each in contents.exemplars.get(writer, ())]
+    used = next((each.exemplars for each in (result.candidates if result else ()) if each.writer == writer), None)
+    return enrolled if used is None else [each for each in enrolled if each in used]
+
+
+def cause_of_no_findings(contents: Contents, document: str, writer: str) -> str:
+    """Letter forms are judged only where the guard lets a ratio through: a shared flaw makes forms alike too."""
+    result = contents.rankings.get(document)
+    ranked = next((each for each in (result.candidates if result else ()) if each.writer == writer), None)
+    if result is None or ranked is None:
+        return "The writer has not been ranked for this document."
+    return "" if ranked.log10_lr is not None else "The program gives no ratio for this pair, and so judges no forms."
+
+
+def basis(contents: Contents, document: str, writer: str) -> str:
+    documents = [document, *compared_exemplars(contents, document, writer)]
+    inputs = [contents.input(contents.documents[each]).model_dump() for each in documents]
+    texts = [each.model_dump(mode="json") for each in contents.corrections.values() if each.document in documents]
+    return digest([inputs, texts, cause_of_no_findings(contents, document, writer)])[:16]
+
+
+def is_current(contents: Contents, chart: LetterChart) -> bool:
+    return chart.basis == basis(contents, chart.document, chart.writer)
+
+
+def pixels_per_inch(contents: Contents, occurrence: Occurrence) -> tuple[float, bool]:
+    """And whether that is the page's own resolution."""
+    place = occurrence.place
+    dpi = contents.page_size(place.document, place.page).resolution if place.document in contents.documents else None
+    return (dpi[0], True) if dpi else (occurrence.size / USUAL_SIZE, False)
+
+
+def crop_inches(contents: Contents, occurrence: Occurrence) -> tuple[float, float]:
+    """The width and height on paper of an occurrence as `pictures.crop` cuts it out."""
+    place, across = occurrence.place, pixels_per_inch(contents, occurrence)[0]
+    dpi = contents.page_size(place.document, place.page).dpi if place.document in contents.documents else None
+    margin = 2 * max(CROP_MARGIN * min(place.box[2:]), 3)
+    size = (place.box[2] + margin) / across, (place.box[3] + margin) * pixel_aspect(dpi) / across
+    (left, top), (right, bottom) = place.quad[:2]
+    return size if abs(right - left) >= abs(bottom - top) else (size[1], size[0])
+
+
+def title(row: LetterRow) -> str:
+    return f"{row.text} (word)" if row.whole_word else row.text
+
+
+def count_text(side: Side) -> str:
+    struck = len(side.occurrences) - len(side.shown)
+    return f"{len(side.shown)} shown of {side.found} found" + (f", {struck} struck out" if struck else "")
+
+
+def finding_text(row: LetterRow) -> str:
+    if row.within is None:
+        return "Not judged"
+    return "Within the writer's range" if row.within else "Outside the writer's range"
+
+
+def commonness_text(row: LetterRow) -> str:
+    if row.within is None:
+        return row.unjudged
+    if row.population < LEAST_POPULATION:
+        return "Too few reference writers wrote this to say how common the form is."
+    return f"The questioned form is within the range of {row.sharing} of {row.population} reference writers."
+
+
+def summary(rows: Sequence[LetterRow]) -> list[tuple[str, list[LetterRow]]]:
+    """Differences come first, and are named even when there are none."""
+    kinds = (("Outside the writer's range", False), ("Within the writer's range", True), ("Not judged", None))
+    groups = [(name, [row for row in rows if row.within is within]) for name, within in kinds]
+    return groups if groups[2][1] else groups[:2]

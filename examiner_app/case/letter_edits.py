@@ -1,0 +1,59 @@
+"""Edits to transcripts and letter charts."""
+
+from collections.abc import Sequence
+
+from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits import alter, change
+from examiner_app.case.letter_charts import corrections_of, rows_of, title
+from examiner_app.case.letter_records import Correction, LetterChart, LetterRow
+from examiner_app.letters.corrections import WordText
+from examiner_app.text import counted
+
+
+def correct_words(contents: Contents, document: str, words: Sequence[WordText], action: str = "Correct word") -> Change:
+    earlier = {(each.page, each.word): each for each in corrections_of(contents, document)}
+    steps = [
+        alter(before, **vars(word))
+        if (before := earlier.get((word.page, word.word)))
+        else Step(None, Correction(document=document, **vars(word)))
+        for word in words
+    ]
+    what = f"page {words[0].page + 1}, “{words[0].text}”" if len(words) == 1 else counted(len(words), "word")
+    return change(action, f"{contents.name(document)}: {what}", *steps)
+
+
+def restore_words(contents: Contents, document: str, corrections: Sequence[Correction]) -> Change:
+    summary = f"{contents.name(document)}: {counted(len(corrections), 'word')}"
+    return change("Restore the reader's text", summary, *(Step(each, None) for each in corrections))
+
+
+def _about(contents: Contents, chart: LetterChart) -> str:
+    return f"{contents.name(chart.document)} beside {chart.writer_label}"
+
+
+def set_chart(contents: Contents, chart: LetterChart, rows: Sequence[LetterRow], action: str, what: str) -> Change:
+    steps = [Step(contents.letter_rows.get(row.id), row) for row in rows]
+    return change(
+        action, f"{_about(contents, chart)}: {what}", Step(contents.letter_charts.get(chart.id), chart), *steps
+    )
+
+
+def annotate_row(contents: Contents, row: str, note: str) -> Change:
+    record = contents.letter_rows[row]
+    return change("Annotate letters", f"{title(record)}: {note}", alter(record, note=note))
+
+
+def toggle_row(contents: Contents, row: str) -> Change:
+    """A row is left out, never deleted: one that is dropped for what it shows would be cherry-picking."""
+    record = contents.letter_rows[row]
+    chart = contents.letter_charts[record.chart]
+    summary = f"{_about(contents, chart)}: {title(record)}"
+    return change(
+        "Bring back row" if record.left_out else "Leave out row", summary, alter(record, left_out=not record.left_out)
+    )
+
+
+def remove_chart(contents: Contents, chart: str) -> Change:
+    record = contents.letter_charts[chart]
+    steps = [Step(each, None) for each in (*rows_of(contents, record), record)]
+    return change("Remove letter chart", _about(contents, record), *steps)

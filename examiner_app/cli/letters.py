@@ -1,0 +1,131 @@
+"""The commands `read` and `find`."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+from ..engine.crops import crops_of
+from ..engine.reader import Reader
+from ..layout.model import PageLayout
+from ..letters.read import transcribe
+from ..letters.search import LIKELY, Case, Position, Query, Searcher, SearchError, checked_text
+from ..letters.transcript import SPACE, Transcript
+from ..scans.page import ScanError
+from ..workflow.batch import workers
+from ..workflow.describe import lay_out_scan
+from .running import Answer, ScanFiles, WrongCall, page_facts, run_command, unreadable
+
+Read = tuple[list[PageLayout], Transcript]
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    read = commands.add_parser("read", help="give the text of each handwritten word, and the box of each letter")
+    read.set_defaults(run=run_command, work=_read, table=_text)
+    find = commands.add_parser("find", help="list every place where a word or some letters are probably written")
+    find.set_defaults(run=run_command, work=_find, table=_hits)
+    find.add_argument("--text", action="append", required=True, help="what to find; may be repeated")
+    find.add_argument("--case", choices=get_args(Case), default="any", help="of the first letter")
+    find.add_argument(
+        "--at", choices=get_args(Position), default="anywhere", help="the place in a word, or a whole word"
+    )
+    for command in (read, find):
+        command.add_argument("scans", nargs="+", metavar="SCAN")
+        command.add_argument("--reader", type=Path, metavar="FILE", help="an ONNX reader in place of the shipped one")
+        command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _transcripts(options: argparse.Namespace, files: ScanFiles) -> tuple[Answer, dict[str, Read | ScanError]]:
+    reader = Reader.load(options.reader, options.device, threads=max(1, workers() // len(options.scans)))
+
+    def read(data: bytes) -> Read:
+        pages = list(lay_out_scan(data))
+        return pages, transcribe(reader, ((page, crops_of(page)) for page in pages))
+
+    found = files.read(options.scans, read)
+    about = {"name": reader.card.name, "sha256": reader.sha256}
+    return {"reader": about, "device": reader.runtime.device.name}, found
+
+
+def _read(options: argparse.Namespace, files: ScanFiles) -> Answer:
+    about, found = _transcripts(options, files)
+    results = [
+        unreadable(name, each) | {"pages": []}
+        if isinstance(each := found[name], ScanError)
+        else {"file": name, "pages": _pages(*each)}
+        for name in options.scans
+    ]
+    return about | {"results": results}
+
+
+def _pages(pages: list[PageLayout], transcript: Transcript) -> list[Answer]:
+    listed: list[Answer] = [page_facts(page) | {"unread": transcript.unread.get(page.index)} for page in pages]
+    for index, word in enumerate(word for page in listed for word in page["words"]):
+        own = transcript.letters_of(index)
+        letters = [
+            {"text": chr(code), "box": transcript.box_of(*columns)}
+            for code, columns in zip(own.codes[:, 0].tolist(), own.columns.tolist(), strict=True)
+            if code != SPACE
+        ]
+        word |= {"text": own.text, "confidence": round(transcript.confidence(index), 4), "letters": letters}
+    return listed
+
+
+def _find(options: argparse.Namespace, files: ScanFiles) -> Answer:
+    try:
+        for text in options.text:
+            checked_text(text)
+    except SearchError as error:
+        raise WrongCall(str(error)) from error
+    about, found = _transcripts(options, files)
+    read = [(name, each[1]) for name, each in found.items() if not isinstance(each, ScanError)]
+    searcher, results = Searcher([transcript for _, transcript in read]), []
+    for text in options.text:
+        hits = []
+        for hit in searcher.find(Query(text, options.case, options.at)):
+            name, transcript = read[hit.source]
+            page = transcript.words[transcript.words_between(hit.left, hit.right)[0]].page
+            hits.append(
+                {
+                    "file": name,
+                    "page": page,
+                    "box": transcript.box_of(hit.left, hit.right),
+                    "score": round(hit.score, 6),
+                }
+            )
+        results.append({"text": text, "hits": hits})
+    unread = [
+        {"file": name, "page": page, "cause": cause} for name, each in read for page, cause in each.unread.items()
+    ]
+    unread += [
+        {"file": name, "page": None, "cause": str(each)} for name, each in found.items() if isinstance(each, ScanError)
+    ]
+    return about | {"results": results, "unread": unread}
+
+
+def _text(answer: Answer) -> Iterator[str]:
+    yield f"Machine text, by the reader {answer['reader']['name']}. It has errors: check it against the page."
+    for result in answer["results"]:
+        if "error" in result:
+            yield from ("", f"{result['file']}: unreadable. {result['error']}")
+        for number, page in enumerate(result["pages"], 1):
+            yield from ("", f"{result['file']}, page {number}" + ("" if page["words"] else ": no handwriting"))
+            lines: dict[int, list[str]] = {}
+            for word in filter(lambda word: word["text"], page["words"]):
+                lines.setdefault(word["line"], []).append(word["text"])
+            yield from (f"  {' '.join(words)}" for words in lines.values())
+            yield from [f"  Warning: {page['unread']}"] if page["unread"] else ()
+
+
+def _hits(answer: Answer) -> Iterator[str]:
+    for each in answer["unread"]:
+        page = "" if each["page"] is None else f", page {each['page'] + 1}"
+        yield f"Not searched: {each['file']}{page}. {each['cause']}"
+    for result in answer["results"]:
+        likely = sum(hit["score"] >= LIKELY for hit in result["hits"])
+        yield f"{result['text']}: {likely} likely, {len(result['hits']) - likely} doubtful"
+        if result["hits"]:
+            yield " score      x      y  width height  page  file"
+        for hit in result["hits"]:
+            yield f"{hit['score']:6.2f}{''.join(f'{value:7}' for value in hit['box'])}{hit['page'] + 1:6}  {hit['file']}"

@@ -1,0 +1,1 @@
+"""The Letters workspace: search, the letter chart and transcripts."""

@@ -1,0 +1,147 @@
+"""Filling a letter chart: every occurrence of what a questioned document and a writer's exemplars share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from examiner_app.case import letter_charts as charts
+from examiner_app.case.contents import Contents
+from examiner_app.case.errors import CaseError
+from examiner_app.case.letter_records import LetterChart, LetterRow, Occurrence, Side
+from examiner_app.case.records import Place
+from examiner_app.layout.geometry import overlaps
+from examiner_app.letters.forms import LEAST_KNOWN, LetterForms, described
+from examiner_app.letters.search import LIKELY, Hit, Query, Searcher
+from examiner_app.letters.shared import ROWS, lacking, shared_pieces
+from examiner_app.letters.transcript import Transcript
+from examiner_app.workflow.transcripts import Transcripts, occurrence_of
+
+MOST_LISTED = 120
+"""On one side of a row. Of more, so many are taken evenly from first to last."""
+SAME_CUT = 0.5
+"""The overlap from which an occurrence that is found again is one that was struck out."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Writing:
+    """One side of a chart."""
+
+    documents: list[str]
+    transcripts: list[Transcript]
+    searcher: Searcher
+
+    @property
+    def text(self) -> str:
+        return " ".join(each.letters.text for each in self.transcripts)
+
+
+class ChartMaker:
+    def __init__(
+        self, texts: Transcripts, contents: Contents, document: str, writer: str, checkpoint: Callable[[], None]
+    ) -> None:
+        self._contents, self._checkpoint, reader = contents, checkpoint, texts.reader
+        self._questioned = self._writing(texts, [document])
+        self._known = self._writing(texts, charts.compared_exemplars(contents, document, writer))
+        self._forms = LetterForms.of(reader.arrays)
+        self._unjudged = charts.cause_of_no_findings(contents, document, writer)
+        earlier = charts.chart_of(contents, document, writer)
+        self.rows = charts.rows_of(contents, earlier) if earlier else []
+        sides = self._questioned.transcripts + self._known.transcripts
+        self.chart = (earlier or LetterChart(document=document, writer=writer)).changed(
+            writer_label=contents.name(writer),
+            lacking=lacking(_sure_text(self._questioned.transcripts), self._known.text),
+            unread=dict.fromkeys(cause for each in sides for cause in each.unread.values()).keys(),
+            basis=charts.basis(contents, document, writer),
+            reader=reader.card.name,
+            reader_sha256=reader.sha256,
+            validation=reader.card.validation,
+        )
+
+    def _writing(self, texts: Transcripts, documents: Sequence[str]) -> _Writing:
+        read = {key: each for key in documents if (each := texts.of(self._contents, key, self._checkpoint))}
+        return _Writing(list(read), list(read.values()), Searcher(list(read.values())))
+
+    def filled(self) -> list[LetterRow]:
+        """The rows that there are, brought up to date, and more until the chart is full."""
+        rows = [self.row(each) for each in self.rows]
+        for piece in shared_pieces(self._questioned.text, self._known.text, 2 * ROWS):
+            blank = LetterRow(chart=self.chart.id, text=piece.text, whole_word=piece.position == "word")
+            if sum(each.chosen_by == "program" for each in rows) < ROWS and not _among(blank, rows):
+                row = self.row(blank)
+                rows += [row] * bool(row.questioned.found and row.known.found)
+        if not rows:
+            causes = " ".join(self.chart.unread) + " Give their text under Transcript." * bool(self.chart.unread)
+            raise CaseError(f"The questioned writing and these exemplars share no letters that were read. {causes}")
+        return rows
+
+    def with_row(self, text: str, whole_word: bool) -> list[LetterRow]:
+        blank = LetterRow(chart=self.chart.id, text=text, whole_word=whole_word, chosen_by="examiner")
+        if _among(blank, self.rows):
+            raise CaseError(f"The chart has a row for “{text}” already.")
+        if not (row := self.row(blank)).questioned.found:
+            raise CaseError(f"The questioned writing has no “{text}”. On a chart, capitals and small letters differ.")
+        return [*map(self.row, self.rows), row]
+
+    def with_strike(self, row: str, place: Place) -> list[LetterRow]:
+        """Strikes an occurrence out, or brings it back."""
+
+        def toggled(side: Side) -> Side:
+            listed = [each.changed(struck=each.struck != (each.place == place)) for each in side.occurrences]
+            return side.changed(occurrences=listed)
+
+        rows = [
+            e.changed(questioned=toggled(e.questioned), known=toggled(e.known)) if e.id == row else e for e in self.rows
+        ]
+        return list(map(self.row, rows))
+
+    def row(self, row: LetterRow) -> LetterRow:
+        self._checkpoint()
+        query = Query(row.text, position="word" if row.whole_word else "anywhere", exact=True)
+        (questioned, ours), (known, theirs) = (
+            self._side(writing, query, earlier)
+            for writing, earlier in ((self._questioned, row.questioned), (self._known, row.known))
+        )
+        row = row.changed(questioned=questioned, known=known, within=None, sharing=0, population=0, unjudged="")
+        forms = self._forms
+        if self._unjudged or forms is None:
+            return row.changed(unjudged=self._unjudged or "This reader was trained on too few writers to judge forms.")
+        if not set(row.text) <= set(forms.alphabet):
+            return row.changed(unjudged="The reader does not know these letters.")
+        found = forms.compare(row.text, forms.forms_of(row.text, ours), forms.forms_of(row.text, theirs))
+        if found is None:
+            return row.changed(unjudged=f"A range needs {LEAST_KNOWN} known occurrences, and a questioned one.")
+        return row.changed(**vars(found))
+
+    def _side(self, writing: _Writing, query: Query, earlier: Side) -> tuple[Side, np.ndarray]:
+        """Also the descriptions of the letters that are shown."""
+        hits = [each for each in writing.searcher.find(query) if each.score >= LIKELY]
+        hits.sort(key=lambda each: (each.source, each.left))
+        listed = (
+            [hits[index * len(hits) // MOST_LISTED] for index in range(MOST_LISTED)]
+            if len(hits) > MOST_LISTED
+            else hits
+        )
+        struck = [each.place for each in earlier.occurrences if each.struck]
+        occurrences, columns = [], {source: [np.zeros((0, 2))] for source in range(len(writing.transcripts))}
+        for hit in listed:
+            occurrence = self._occurrence(writing, hit, struck)
+            occurrences.append(occurrence)
+            if not occurrence.struck:
+                columns[hit.source].append(writing.transcripts[hit.source].letters.columns[list(hit.rows)])
+        parts = [described(writing.transcripts[source].image, np.vstack(own)) for source, own in columns.items()]
+        return Side(occurrences=tuple(occurrences), found=len(hits)), np.vstack([described(np.zeros(0), np.zeros(0)), *parts])
+
+    def _occurrence(self, writing: _Writing, hit: Hit, struck: Sequence[Place]) -> Occurrence:
+        found = occurrence_of(self._contents, writing.documents[hit.source], writing.transcripts[hit.source], hit)
+        near = [each.box for each in struck if (each.document, each.page) == (found.place.document, found.place.page)]
+        return found.changed(struck=bool((overlaps([found.place.box], near) >= SAME_CUT).any()))
+
+
+def _among(row: LetterRow, rows: Sequence[LetterRow]) -> bool:
+    return any((each.text, each.whole_word) == (row.text, row.whole_word) for each in rows)
+
+
+def _sure_text(transcripts: Sequence[Transcript]) -> str:
+    """A misread letter must not send anyone to ask for more exemplars."""
+    return "".join(each.letters[each.letters.chances[:, 0] > 0.9].text for each in transcripts)
