@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from examiner_app.actions import conditions, details
+from examiner_app.actions import conditions, details, files
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.files import suggested_path
@@ -83,6 +83,10 @@ def issue(context: Context) -> None:
     _check(context)
     if not _is_named(context):
         return
+    if files.is_unnamed(context):  # it might be discarded, and the report's number with it
+        detail = "An issued report is kept in its case, and this case has no file yet."
+        if not context.dialogs.ask("Save the case first?", detail, "Save…") or not files.save_as(context, wait=True):
+            return
     contents = context.session.case.contents
     last, number = issuing.last_issued(contents), issuing.next_report(contents, "to be given").number
     doubts = ["Some results are missing or out of date."] * context.session.needs_examining

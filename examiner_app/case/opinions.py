@@ -89,7 +89,8 @@ def subject_name(contents: Contents, subject: str) -> str:
 
 def writer_name(contents: Contents, opinion: Opinion) -> str:
     """Empty for an opinion on the subject as a whole."""
-    return contents.name(opinion.writer, contents.rankings.get(opinion.subject)) if opinion.writer else ""
+    result = contents.rankings.get(opinion.subject) or contents.signature_results.get(opinion.subject)
+    return contents.name(opinion.writer, result) if opinion.writer else ""
 
 
 def _step(contents: Contents, subject: str, writer: str | None, fields: dict[str, Any], reaffirm: bool) -> Step:

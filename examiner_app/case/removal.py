@@ -14,7 +14,8 @@ def dependants(records: Iterable[Record], gone: Iterable[str]) -> list[Step]:
     before, lost = list(records), set(gone)
     while True:
         steps = [Step(each, each.without(lost)) for each in before]
-        went = {step.record.id for step in steps if step.after is None}
+        # A record may borrow its document's id, and does not take the document with it.
+        went = {step.record.id for step in steps} - {step.record.id for step in steps if step.after}
         if went <= lost:
             return [step for step in steps if step.after != step.before]
         lost |= went

@@ -18,11 +18,12 @@ from examiner_app.case.measuring import measurement_text
 from examiner_app.case.records import RECORD_TYPES, SERIES, BlindView, Details, Document, Omission, Opinion, Record, now
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.case.scale import verbal_scale
-from examiner_app.case.series import groups
+from examiner_app.case.series import Group, groups
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.wording import wording
 from examiner_app.report.saving import check_export, save
 from examiner_app.report.source import source_of
+from examiner_app.signatures.wording import signature_wording
 
 COLUMNS = (
     "case",
@@ -52,7 +53,9 @@ COLUMNS = (
     "not_added",
     "at_limit",
     "hand_over_copy",
+    "kind",
 )
+Columns = dict[str, Any]
 
 # A spreadsheet set to semicolons or tabs starts a new cell after one, and after a line break, whatever the quotes say.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -191,42 +194,69 @@ def _series(snapshot: CaseSnapshot) -> dict[str, Any] | None:
 
 
 def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
-    contents, series = snapshot.contents, snapshot.contents.series
+    contents = snapshot.contents
     group_of = {each: group for group in groups(contents) for each in group.documents}
-    for document in contents.questioned:
-        exhibit, result = contents.exhibit_of(document.id), contents.rankings.get(document.id)
-        given = opinions.standing(contents, document.id) or ([] if result else opinions.standing(contents, SERIES))
-        reading = contents.reading(document.id)
-        sources = filter(None, (result, contents.known) if result else ())
-        warnings = [contents.explain(each, source) for source in sources for each in source.warnings]
-        row: dict[str, Any] = {
+    for document in contents.all_questioned:
+        exhibit, given = contents.exhibit_of(document.id), opinions.standing(contents, document.id)
+        if document.is_signature:
+            found, candidates = _signature_columns(snapshot, document)
+        else:
+            found, candidates = _handwriting_columns(snapshot, document, group_of[document.id])
+            given = given or ([] if document.id in contents.rankings else opinions.standing(contents, SERIES))
+        row = {
             "case": contents.details.reference,
             "document": document.name,
             "exhibit_number": exhibit.number,
             "sha256": " | ".join(each.sha256 for each in exhibit.joined) or exhibit.sha256,
-            "words": reading.words if reading else None,
             "synthetic": "yes" if contents.details.synthetic else "no",
+            "kind": "signature" if document.is_signature else "handwriting",
         }
-        if series:
-            warnings += [contents.explain(each, series) for each in series.warnings if document.id in each.documents]
-            row |= {
-                "series_group": group_of[document.id].number,
-                "series_group_status": group_of[document.id].status,
-                "series_out_of_date": snapshot.out_of_date(series),
-                "model_sha256": series.provenance.model,
-            }
-        if result:
-            row |= {
-                "words": result.words,
-                "outcome": result.outcome.value,
-                "reason": result.reason,
-                "out_of_date": snapshot.out_of_date(result),
-                "model_sha256": result.provenance.model,
-            }
-        row["warnings"] = " | ".join(dict.fromkeys(warnings))
-        for candidate in (_candidates(snapshot, result) if result else []) or [{}]:
+        for candidate in candidates or [{}]:
             said = _opinion_on(contents, given, candidate.get("writer_id"))
-            yield row | said | {key: value for key, value in candidate.items() if key in COLUMNS}
+            yield row | found | said | {key: value for key, value in candidate.items() if key in COLUMNS}
+
+
+def _result_columns(snapshot: CaseSnapshot, result: Result) -> Columns:
+    return {"out_of_date": snapshot.out_of_date(result), "model_sha256": result.provenance.model}
+
+
+def _handwriting_columns(snapshot: CaseSnapshot, document: Document, group: Group) -> tuple[Columns, list[Columns]]:
+    """Those of the document, and those of each candidate."""
+    contents, series = snapshot.contents, snapshot.contents.series
+    result, reading = contents.rankings.get(document.id), contents.reading(document.id)
+    sources = filter(None, (result, contents.known) if result else ())
+    warnings = [contents.explain(each, source) for source in sources for each in source.warnings]
+    found: Columns = {"words": reading.words if reading else None}
+    if series:
+        warnings += [contents.explain(each, series) for each in series.warnings if document.id in each.documents]
+        found |= {
+            "series_group": group.number,
+            "series_group_status": group.status,
+            "series_out_of_date": snapshot.out_of_date(series),
+            "model_sha256": series.provenance.model,
+        }
+    if result:
+        found |= {"words": result.words, "outcome": result.outcome.value, "reason": result.reason}
+        found |= _result_columns(snapshot, result)
+    return found | {"warnings": " | ".join(dict.fromkeys(warnings))}, _candidates(snapshot, result) if result else []
+
+
+def _signature_columns(snapshot: CaseSnapshot, document: Document) -> tuple[Columns, list[Columns]]:
+    contents, result = snapshot.contents, snapshot.contents.signature_results.get(document.id)
+    if result is None:
+        return {}, []
+    candidates = [
+        {
+            "rank": None if each.score is None else rank,
+            "writer": contents.name(each.writer, result),
+            "writer_id": each.writer,
+            "strength": signature_wording(each.log10_lr, verbal_scale(contents.details)),
+            **{name: getattr(each, name) for name in ("score", "log10_lr", "at_limit", "withheld")},
+        }
+        for rank, each in enumerate(result.candidates, 1)
+    ]
+    warnings = " | ".join(contents.explain(each, result) for each in result.warnings)
+    return _result_columns(snapshot, result) | {"warnings": warnings}, candidates
 
 
 def _opinion_on(contents: Contents, given: list[Opinion], writer: str | None) -> dict[str, str]:

@@ -125,7 +125,7 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
     if result.candidates:
         listed = listed_candidates(result)
         yield from table(
-            [24, 92, 48, 30, 96, 153],
+            [22, 84, 46, 28, 90, 178],
             (_candidate(contents, result, rank, each) for rank, each in listed),
             ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
             styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],

@@ -13,6 +13,7 @@ from examiner_app.case.handover import hand_over_notice
 from examiner_app.case.issuing import last_issued
 from examiner_app.case.records import SERIES, Details, Opinion, now
 from examiner_app.case.review_records import IssuedReport
+from examiner_app.case.worksheet import grades
 from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
     ACCENT,
@@ -142,10 +143,14 @@ def _usual_question(contents: Contents) -> str:
 
 
 def concluded(contents: Contents) -> list[Opinion]:
-    """In the order of the documents, and of the writers within each."""
+    """In the order of the documents, and within each from the strongest for a writer to the strongest against."""
     order = {key: place for place, key in enumerate((SERIES, *contents.documents, *contents.writers))}
     given = [each for each in opinions.standing(contents) if each.conclusion.strip()]
-    return sorted(given, key=lambda each: (order.get(each.subject, 0), order.get(each.writer or "", -1)))
+    scale = {grade: place for place, grade in enumerate(grades(contents.details))}
+    return sorted(
+        given,
+        key=lambda each: (order.get(each.subject, 0), scale.get(each.conclusion, -1), order.get(each.writer or "", -1)),
+    )
 
 
 def about(contents: Contents, alike: Sequence[Opinion]) -> str:
@@ -168,7 +173,7 @@ def _conclusions(contents: Contents) -> Iterator[Strip]:
         said: Cell = [(conclusion, _STRONG), (by, SMALL), (opinions.MOVED_ON * moved, _WARNING)]
         whole = "One another" if subject == SERIES else "The known writing as a whole" if contents.writers else "–"
         rows.append([opinions.subject_name(contents, subject), about(contents, those) or whole, said])
-    yield from table([1, 1.25, 1.75], rows, ["Questioned", "Compared with", "Opinion"], styles=[_TEXT] * 3)
+    yield from table([1, 1.7, 1.6], rows, ["Questioned", "Compared with", "Opinion"], styles=[_TEXT] * 3)
     subjects = {each.subject for each in given}
     if SERIES not in subjects and (without := [each.id for each in contents.all_questioned if each.id not in subjects]):
         yield from paragraph(f"No opinion has been recorded on {_some(contents, without, 'other document')}.", _TEXT)
@@ -223,8 +228,8 @@ def _signatures(contents: Contents) -> Iterator[Strip]:
             space(26),
             rule(MUTED),
             space(2),
-            (", ".join(filter(None, (isolated(name), role))), STRONG),
-            (signed, SMALL),
+            (isolated(name), STRONG),
+            (f"{role}. {signed}", SMALL),
         ]
 
     # The lines to sign on never stand on a page without some of what is signed.

@@ -24,6 +24,7 @@ from examiner_app.report.typeset import (
 from examiner_app.text import counted
 
 _TRAIL, _DIGEST = Style(7.5), Style(8.5, mono=True)
+_CLLR = "Cllr measures how well the ratios served on test writing: 0 is perfect, and 1 is no better than giving none."
 
 
 def method(source: Source) -> Iterator[Strip]:
@@ -53,14 +54,15 @@ def method(source: Source) -> Iterator[Strip]:
                 ("Terms", card.terms if card else ""),
             ]
         )
-        yield from caption("Validation")
-        if card and card.validation:
-            yield from table([1, 3], card.validation.items())
-        else:
-            yield from paragraph("This model carries no validation figures.")
         if card and card.limits:
             yield from caption("Limits")
             yield from bullets(card.limits)
+        yield from caption("Validation")
+        if card and card.validation:
+            yield from table([1, 3], card.validation.items())
+            yield from paragraph(_CLLR, SMALL) if any("Cllr" in "".join(e) for e in card.validation.items()) else ()
+        else:
+            yield from paragraph("This model carries no validation figures.")
 
 
 def integrity(source: Source) -> Iterator[Strip]:
@@ -81,6 +83,7 @@ def integrity(source: Source) -> Iterator[Strip]:
             ("Case file", source.holdings.case.path.name),
             ("Last entry", str(trail[-1].number) if trail else "The trail is empty."),
             ("Its hash", (trail[-1].hash, _DIGEST) if trail else ""),
+            *(("Copied at hash", (each.trail[-1].hash, _DIGEST)) for each in source.contents.handovers.values()),
             ("Earlier reports", "\n".join(issued)),
         ]
     )

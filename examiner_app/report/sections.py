@@ -48,7 +48,7 @@ def _pinned(source: Source) -> Iterable[Strip]:
 PARTS = (
     Part(
         "The examiner's examination",
-        "The observations and opinions in this part are people's. None is the program's.",
+        "The observations and opinions here are an examiner's. Where the program chose what is shown, that is said.",
         (
             Section("reasons", "Reasons and worksheets", examination.reasons, optional=False),
             Section("letters", "The letter chart", letter_charts),

@@ -14,11 +14,14 @@ from examiner_app.case import dividing, edits, page_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.pictures import blanked
+from examiner_app.case.records import Edits
 from examiner_app.case.results import Ranked
 from examiner_app.cli.cases import known_from_case
 from examiner_app.engine.model import Model
 from examiner_app.report.pdf import write_pdf
 from examiner_app.report.typeset import BODY
+from examiner_app.scans.page import Page
 from examiner_app.workflow.examine import examine
 from examiner_app.workflow.intake import Arrival, take_in
 
@@ -93,7 +96,8 @@ def test_what_is_masked_is_in_no_picture(case, tmp_path):
     take_in(case, [Arrival(tmp_path / "secret.png")])
     assert min(pixels.min() for pixels, _ in pictures_in(case)) < 50
     case.apply(page_edits.mask_region(case.contents, case.contents.questioned[-1].id, 0, (100, 100, 100, 60)))
-    assert min(pixels.min() for pixels, _ in pictures_in(case)) > 200
+    hatching = blanked(Page(page, 400, 300), Edits(masks=[(0, 0, 400, 300)])).pixels.min()
+    assert min(pixels.min() for pixels, _ in pictures_in(case)) > hatching - 30 > 150  # a JPEG rings a little
     assert "This word has since been masked." in text_of(case)
 
 

@@ -121,6 +121,8 @@ def conclude(user, conclusion, reasons, limitations="", **marks):
 
 
 def issue(user, name, fields=None):
+    with user.choosing(user.folder / "saved.examiner"):
+        user.do("save")
     with user.choosing(path := user.folder / name), user.answering("Issue", fields):
         user.do("issue")
     return pages_of(path)
@@ -205,7 +207,7 @@ def a_series(user, folder, late, look=lambda name, widget: None):
 
     with user.choosing(user.folder / "copy.examiner"), user.answering("Continue"):
         user.do("hand-over")
-    with user.choosing(user.folder / "copy.examiner"), user.answering("Discard"):
+    with user.choosing(user.folder / "copy.examiner"):
         user.do("open")
     assert user.window.messages.copy.isVisible() and not user.session.needs_examining
     assert len(user.contents.issued) == 2 and not verify(user.session.case.path).problems
@@ -273,7 +275,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
     with dialogs(enter, sign, sign):
         press("Alt+R", "F")
     user.wait()
-    assert user.ranked[0] == author and not review.unsigned(user.contents, review.latest_review(user.contents))
+    assert author in on_screen(user.window) and not review.unsigned(user.contents, review.latest_review(user.contents))
     assert not user.session.history.undo_title
 
     def read(preview):
@@ -285,7 +287,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
         press("Ctrl+Shift+P")
     user.wait()
     front, *rest = pages_of(user.folder / "review.pdf")
-    assert not missing(front, "Reviewed by Examiner 2", "differ on 1 of the 1", "Examiner 2, Reviewer Signed")
+    assert not missing(front, "Reviewed by Examiner 2", "differ on 1 of the 1", "Examiner 2 Reviewer. Signed")
     assert not missing(" ".join(rest), "Wider in the letter", "The difference stands.", "Finish blind review")
 
 
@@ -315,6 +317,7 @@ def test_a_will_in_two_files_gets_one_result(at_work, write, tmp_path):
 def test_a_laboratory_s_own_scale_is_offered_and_exported(at_work):
     with at_work.answering("Save", {"Grades": "Wrote it\nCannot say\nDid not write it"}):
         at_work.do("grades")
+    at_work.choose_candidate(0)
     conclude(at_work, "Cannot say", "")
     with at_work.choosing(path := at_work.folder / "out.json"):
         at_work.do("json")

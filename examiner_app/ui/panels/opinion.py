@@ -10,7 +10,7 @@ from examiner_app.case import opinions
 from examiner_app.case.contents import is_borrowed
 from examiner_app.case.records import SERIES, Opinion
 from examiner_app.case.worksheet import NO_OPINION, grades
-from examiner_app.report.named import listed_candidates
+from examiner_app.report.named import FIRST_FEW, listed_candidates
 from examiner_app.text import counted
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.worksheet import SteadyChoice, Worksheet
@@ -56,7 +56,7 @@ class OpinionPanel(Panel):
         for signal in (self.reasons.textChanged, self.limitations.textChanged, self.worksheet.edited):
             signal.connect(self._typed)
         self.conclusion.currentTextChanged.connect(self._typed)
-        self.conclusion.activated.connect(self._show_start_of_conclusion)
+        self.conclusion.currentIndexChanged.connect(self._show_start_of_conclusion)
         self.writers.activated.connect(self._choose_writer)
         session.opened.connect(self._forget)
 
@@ -164,7 +164,9 @@ class OpinionPanel(Panel):
         """The case's own writers, and those of a collection who are in play. Blind, their order must say nothing."""
         session = self.session
         ranked = [] if session.concealed or not session.result else listed_candidates(session.result)
+        signed = None if session.concealed else session.contents.signature_results.get(self._subject or "")
         in_play = {self._writer, *self._own(), *(each.writer for _, each in ranked)}
+        in_play.update(each.writer for each in (signed.candidates[:FIRST_FEW] if signed else ()))
         offered = [key for key in session.aliases or session.contents.writers if key in in_play or not is_borrowed(key)]
         return [] if self._on_series else offered + [key for key in self._own() if key and key not in offered]
 
@@ -196,7 +198,7 @@ class OpinionPanel(Panel):
         self.reaffirm.setEnabled(editable)
         self._list_writers(own)
         self._fill(opinion or Opinion(subject=""), editable)
-        rest = self._without_opinion() if editable and self._writer and opinion and opinion.conclusion else []
+        rest = self._without_opinion() if editable and self._writer and opinion and self._may_share(opinion) else []
         self.same_for_rest.setText(f"The Same for {counted(len(rest), 'Other Writer')}")
         self.same_for_rest.setVisible(bool(rest))
         saved = f"Saved {opinion.time[:16].replace('T', ' ')} UTC. " if opinion else ""
@@ -209,6 +211,11 @@ class OpinionPanel(Panel):
         self.state.setText(
             saved or ("For a graded opinion, choose a writer above." if self._is_about_nobody else usual)
         )
+
+    def _may_share(self, opinion: Opinion) -> bool:
+        """One click must not name everyone as the writer."""
+        scale = grades(self.session.contents.details)
+        return opinion.conclusion in (*scale[len(scale) // 2 :], NO_OPINION)
 
     def _list_writers(self, own: dict[str | None, Opinion]) -> None:
         contents, entries = self.session.case.contents, []
