@@ -60,7 +60,7 @@ def finish(context: Context) -> None:
     if not context.save_typing():
         return
     contents, under_way = session.case.contents, blind.open_review(session.case.contents)
-    change = review.finish(contents)
+    change = review.finish(contents, session.contents)
     assert under_way is not None
     given = {each.subject for each in review.second_opinions(contents, under_way) if each.conclusion}
     lacking = len({each.subject for each in opinions.standing(contents) if each.conclusion} - given)
@@ -75,7 +75,7 @@ def finish(context: Context) -> None:
 def abandon(context: Context) -> None:
     detail = "Everything is shown again, and no comparison is made. The report will say that a review was abandoned."
     if context.save_typing() and context.dialogs.ask("Abandon the review?", detail, "Abandon"):
-        _change_hands(context, review.abandon(context.session.case.contents))
+        _change_hands(context, review.abandon(context.session.case.contents, context.session.contents))
 
 
 def _said(opinion: Opinion | None) -> str:
@@ -86,8 +86,12 @@ def _comparison(contents: Contents, reviewed: Review) -> Grid:
     rows = []
     for row in review.summary(contents, reviewed):
         pair = row.members[0]
-        writers = ", ".join(opinions.writer_name(contents, each) for each in row.opinions)
-        about = "\n".join(filter(None, (opinions.subject_name(contents, pair.either.subject), writers)))
+        writers = ", ".join(
+            opinions.writer_name(contents, each.either) + (f" ({label})" if label else "")
+            for each in row.members
+            for label in [each.second and reviewed.labels.get(each.second.id)]
+        )
+        about = "\n".join(filter(None, (", ".join(opinions.subject_names(contents, pair.either)), writers)))
         rows.append([about, _said(pair.first), _said(pair.second), "\n".join((row.verdict, *row.marks))])
     return Grid("The two opinions", ["Question", reviewed.examiner, reviewed.reviewer, "Comparison"], rows)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from examiner_app.case import opinions, removal
 from examiner_app.case.blind import check_no_review
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import (
@@ -15,21 +16,11 @@ from examiner_app.case.records import (
     Exhibit,
     Measurement,
     Pin,
-    Record,
     Writer,
 )
 from examiner_app.text import counted
 
 remove = removal.remove
-
-
-def alter(record: Record, **fields: Any) -> Step:
-    return Step(record, record.changed(**fields))
-
-
-def change(action: str, summary: str, *steps: Step) -> Change:
-    """Steps that alter nothing are dropped, so a change may have none."""
-    return Change(action, summary, tuple(step for step in steps if step.before != step.after))
 
 
 def _value_text(name: str, value: object) -> str:

@@ -6,9 +6,12 @@ from typing import Any
 from examiner_app.case.blind import examiner_at_work, open_review
 from examiner_app.case.contents import Change, Contents, Step, is_borrowed
 from examiner_app.case.records import SERIES, Document, Opinion, digest, new_id, now
+from examiner_app.case.series import groups
 from examiner_app.case.worksheet import SHORTCOMINGS
 
 MOVED_ON = "The documents or the program's findings have changed since this opinion was written."
+Party = str | tuple[str, ...] | None
+"""Whom an opinion is on: a known writer, some documents of a series, or None for its subject as a whole."""
 _WORDING = ("conclusion", "reasons", "limitations")
 
 
@@ -17,12 +20,20 @@ def standing(contents: Contents, subject: str | None = None) -> list[Opinion]:
     return [each for each in contents.opinions.values() if not each.review and subject in (None, each.subject)]
 
 
-def own_opinions(contents: Contents, subject: str) -> dict[str | None, Opinion]:
-    """By writer: those of the examiner at work, or else those that were written before anyone was named."""
+def party_of(opinion: Opinion) -> Party:
+    return opinion.documents or opinion.writer
+
+
+def question_of(opinion: Opinion) -> tuple[str, Party]:
+    return opinion.subject, party_of(opinion)
+
+
+def own_opinions(contents: Contents, subject: str) -> dict[Party, Opinion]:
+    """Those of the examiner at work, or else those that were written before anyone was named."""
     if review := open_review(contents):
-        return {e.writer: e for e in contents.opinions.values() if (e.review, e.subject) == (review.id, subject)}
-    on_it = standing(contents, subject)
-    return {each.writer: each for name in ("", contents.details.examiner) for each in on_it if each.examiner == name}
+        return {party_of(e): e for e in contents.opinions.values() if (e.review, e.subject) == (review.id, subject)}
+    on_it, names = standing(contents, subject), ("", contents.details.examiner)
+    return {party_of(each): each for name in names for each in on_it if each.examiner == name}
 
 
 def wording_of(opinion: Opinion) -> tuple[str, ...]:
@@ -59,21 +70,26 @@ def _finding(contents: Contents, subject: str, writer: str | None = None) -> obj
     return [result.outcome, writer == result.candidates[0].writer, ratios]
 
 
-def evidence_on(contents: Contents, subject: str, writer: str | None = None) -> str:
+def evidence_on(contents: Contents, subject: str, party: Party = None) -> str:
     """A digest of what an opinion is formed on: the writing that is compared, and the program's finding on it."""
     documents: Sequence[Document] = contents.questioned
+    if isinstance(party, tuple):
+        documents = [each for each in documents if each.id in party]
+        finding: object = len({each.number for each in groups(contents) if set(party) & set(each.documents)})
+    else:
+        finding = _finding(contents, subject, party)
     if subject != SERIES:
         documents = [
             each
             for each in contents.documents.values()
-            if each.id == subject or (each.writer and writer in (None, each.writer))
+            if each.id == subject or (each.writer and party in (None, each.writer))
         ]
-    return digest([_material(contents, documents), _finding(contents, subject, writer)])[:16]
+    return digest([_material(contents, documents), finding])[:16]
 
 
 def has_moved_on(contents: Contents, opinion: Opinion) -> bool:
     """Whether the evidence has changed since the opinion was written."""
-    return bool(opinion.evidence) and opinion.evidence != evidence_on(contents, opinion.subject, opinion.writer)
+    return bool(opinion.evidence) and opinion.evidence != evidence_on(contents, *question_of(opinion))
 
 
 def state_of(contents: Contents) -> str:
@@ -83,8 +99,10 @@ def state_of(contents: Contents) -> str:
     return digest([_material(contents, contents.documents.values()), findings, said])[:16]
 
 
-def subject_name(contents: Contents, subject: str) -> str:
-    return "The series" if subject == SERIES else contents.name(subject)
+def subject_names(contents: Contents, opinion: Opinion) -> list[str]:
+    if opinion.subject != SERIES:
+        return [contents.name(opinion.subject)]
+    return list(map(contents.name, opinion.documents)) or ["The series"]
 
 
 def writer_name(contents: Contents, opinion: Opinion) -> str:
@@ -93,32 +111,32 @@ def writer_name(contents: Contents, opinion: Opinion) -> str:
     return contents.name(opinion.writer, result) if opinion.writer else ""
 
 
-def _step(contents: Contents, subject: str, writer: str | None, fields: dict[str, Any], reaffirm: bool) -> Step:
-    before, review = own_opinions(contents, subject).get(writer), open_review(contents)
-    key = new_id() if writer or review or subject in contents.opinions else subject
-    after = (before or Opinion(id=key, subject=subject, writer=writer, review=review.id if review else "")).changed(
-        **fields
-    )
+def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any], reaffirm: bool) -> Step:
+    before, review = own_opinions(contents, subject).get(party), open_review(contents)
+    key = new_id() if party or review or subject in contents.opinions else subject
+    about: dict[str, Any] = {"documents" if isinstance(party, tuple) else "writer": party}
+    after = (before or Opinion(id=key, subject=subject, review=review.id if review else "", **about)).changed(**fields)
     if not any(wording_of(after)) and not after.worksheet:
         return Step(before, None)
     if after != before or reaffirm:
         after = after.changed(examiner=examiner_at_work(contents))
     # A mark on the worksheet or a better sentence does not say that the conclusion holds for other evidence.
     if reaffirm or before is None or not before.conclusion or after.conclusion != before.conclusion:
-        after = after.changed(evidence=evidence_on(contents, subject, writer))
+        after = after.changed(evidence=evidence_on(contents, subject, party))
     return Step(before, after if after == before else after.changed(time=now()))
 
 
 def write(
-    contents: Contents, subject: str, writers: Sequence[str | None], *, reaffirm: bool = False, **fields: Any
+    contents: Contents, subject: str, parties: Sequence[Party], *, reaffirm: bool = False, **fields: Any
 ) -> Change:
-    """Set fields of the opinion on a questioned document, or `SERIES`, and each writer. One left empty is withdrawn.
+    """Set fields of the opinion on a questioned document, or `SERIES`, and each party. One left empty is withdrawn.
 
     Another examiner's opinion stays as it is. To `reaffirm` is to say that it holds for the evidence as it is now.
     """
-    steps = [_step(contents, subject, writer, fields, reaffirm) for writer in writers]
+    steps = [_step(contents, subject, party, fields, reaffirm) for party in parties]
     steps = [each for each in steps if each.before != each.after]
-    about = ", ".join([subject_name(contents, subject), *map(contents.name, filter(None, writers))])
+    keys = (key for party in parties if party for key in ([party] if isinstance(party, str) else party))
+    about = ", ".join(["The series" if subject == SERIES else contents.name(subject), *map(contents.name, keys)])
     written = next((each.after for each in steps if isinstance(each.after, Opinion)), None)
     action = "Reaffirm opinion" if reaffirm else "Write opinion" if written else "Withdraw opinion"
     return Change(action, f"{about}: {written.conclusion}" if written and written.conclusion else about, tuple(steps))

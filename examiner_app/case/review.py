@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from examiner_app.case import opinions
 from examiner_app.case.audit import Entry
-from examiner_app.case.blind import check_no_review, open_review, record_key
+from examiner_app.case.blind import aliases, check_no_review, open_review, record_key
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Opinion, now
@@ -66,8 +66,8 @@ def second_opinions(contents: Contents, review: Review) -> list[Opinion]:
 
 def comparisons(contents: Contents, review: Review) -> list[Comparison]:
     """Those that differ come first."""
-    second = {(each.subject, each.writer): each for each in second_opinions(contents, review)}
-    found = [Comparison(each, second.get((each.subject, each.writer))) for each in review.compared]
+    second = {opinions.question_of(each): each for each in second_opinions(contents, review)}
+    found = [Comparison(each, second.get(opinions.question_of(each))) for each in review.compared]
     found += [Comparison(None, each) for each in second.values() if all(pair.second is not each for pair in found)]
     return sorted(found, key=lambda each: (not each.differs, not all(each.conclusions)))
 
@@ -91,7 +91,7 @@ def summary(contents: Contents, review: Review) -> list[Row]:
     for each in comparisons(contents, review):
         said = each.conclusions, each.verdict(grades(contents.details)), tuple(each.marks)
         reasons = tuple(one and opinions.wording_of(one) for one in (each.first, each.second))
-        key = said, reasons, each.either.subject, bool(each.either.writer)
+        key = said, reasons, each.either.subject, each.either.documents, bool(each.either.writer)
         rows.setdefault(key, Row(*said, [])).members.append(each)
     return list(rows.values())
 
@@ -102,16 +102,17 @@ def outcome(contents: Contents, review: Review) -> str:
     both, differing = sum(all(each.conclusions) for each in found), sum(each.differs for each in found)
     if not both:
         return "The two gave no conclusion on the same question, so none could be compared."
-    said = f"differ on {differing} of the" if differing else "agree on all" if both > 1 else "agree on the"
+    count = "the one conclusion" if both == 1 else f"all {both} conclusions"
+    count = f"{differing} of the {both} conclusions" if 0 < differing < both else count
     alone = f" On {len(found) - both} more, only one of them gave a conclusion." if len(found) > both else ""
-    return f"The two {said} {counted(both, 'conclusion')} that both gave.{alone}"
+    return f"The two {'differ' if differing else 'agree'} on {count} that both gave.{alone}"
 
 
 def caveats(contents: Contents, review: Review) -> list[str]:
     """What keeps a finished review from vouching for the opinions as they now stand."""
 
     def said(found: Sequence[Opinion]) -> set[tuple[object, ...]]:
-        return {(each.subject, each.writer, each.conclusion) for each in found if each.conclusion}
+        return {(opinions.question_of(each), each.conclusion) for each in found if each.conclusion}
 
     checks = {
         "The reviewer had worked on the case before, so the review may not have been blind.": review.informed,
@@ -122,6 +123,13 @@ def caveats(contents: Contents, review: Review) -> list[str]:
         != said(opinions.standing(contents)),
     }
     return [text for text, holds in checks.items() if holds]
+
+
+def dissent(contents: Contents, review: Review) -> list[Opinion]:
+    """The reviewer's opinions that differ from the examiner's as these now stand."""
+    now_held = {opinions.question_of(each): each for each in opinions.standing(contents)}
+    theirs = second_opinions(contents, review)
+    return [each for each in theirs if Comparison(now_held.get(opinions.question_of(each)), each).differs]
 
 
 def signing_of(review: Review, examiner: str) -> Signing | None:
@@ -168,31 +176,37 @@ def start(contents: Contents, reviewer: str, trail: Sequence[Entry], author: str
     return Change("Start blind review", f"Reviewer: {reviewer}", (Step(None, review),), author or reviewer)
 
 
-def _ended(contents: Contents, action: str, *, abandoned: bool) -> Change:
+def _ended(contents: Contents, shown: Contents | None, action: str, *, abandoned: bool) -> Change:
     review = open_review(contents)
     if review is None:
         raise CaseError("No review is under way.")
     if not abandoned and not any(each.conclusion for each in second_opinions(contents, review)):
         raise CaseError("Record your own conclusion first, under Opinion.")
     made = {record_key(each) for each in contents.records() if not each.neutral and not isinstance(each, Opinion)}
+    theirs = second_opinions(contents, review)
+    labels = {each.id: aliases(shown or contents, each.subject).get(each.writer, "") for each in theirs if each.writer}
     ended = review.changed(
         ended=now(),
         abandoned=abandoned,
         compared=() if abandoned else opinions.standing(contents),
         working=sorted(made.difference(review.hidden)),
         hidden=(),
+        labels=labels,
     )
     return Change(action, "" if abandoned else outcome(contents, ended), (Step(review, ended),), review.reviewer)
 
 
-def finish(contents: Contents) -> Change:
-    """From here on the reviewer's opinions cannot be changed, and everything is on show."""
-    return _ended(contents, "Finish blind review", abandoned=False)
+def finish(contents: Contents, shown: Contents | None = None) -> Change:
+    """From here on the reviewer's opinions cannot be changed, and everything is on show.
+
+    `shown` has the writers of the collections too, who had labels on screen.
+    """
+    return _ended(contents, shown, "Finish blind review", abandoned=False)
 
 
-def abandon(contents: Contents) -> Change:
+def abandon(contents: Contents, shown: Contents | None = None) -> Change:
     """The report says that it was."""
-    return _ended(contents, "Abandon review", abandoned=True)
+    return _ended(contents, shown, "Abandon review", abandoned=True)
 
 
 def sign(contents: Contents, examiner: str, remarks: str) -> Change:

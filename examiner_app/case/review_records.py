@@ -36,6 +36,8 @@ class Review(Record):
     """The first examiner's opinions, as they stood when the two were compared."""
     working: tuple[str, ...] = ()
     """The kind and id of each chart, measurement and so on that the reviewer made."""
+    labels: dict[str, str] = Field(default_factory=dict)
+    """By the id of each of the reviewer's opinions, what its writer was called on screen."""
     signings: tuple[Signing, ...] = ()
 
     def without(self, gone: Set[str]) -> Self:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.edits import alter, change
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Decision
 

@@ -1,15 +1,16 @@
 """The examiner's own part of the report: the reasons for the opinion, the worksheets, and the review."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 from examiner_app.case import opinions, review
 from examiner_app.case.blind import record_key
 from examiner_app.case.contents import Contents
-from examiner_app.case.records import SERIES, Opinion
+from examiner_app.case.records import SERIES, Observation, Opinion
 from examiner_app.case.removal import tally
 from examiner_app.case.review_records import Review
-from examiner_app.case.worksheet import FEATURES, SUITABILITY, grades
-from examiner_app.report.front import about, concluded
+from examiner_app.case.worksheet import FEATURES, LINES, SUITABILITY, grades
+from examiner_app.report.front import concluded, grouped, title_of
 from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
     CELL,
@@ -21,6 +22,7 @@ from examiner_app.report.typeset import (
     caption,
     facts,
     isolated,
+    listed,
     panel,
     paragraph,
     subheading,
@@ -39,13 +41,8 @@ _VIEWS = {
 def reasons(source: Source) -> Iterator[Strip]:
     contents = source.contents
     for subject in (SERIES, *contents.documents):
-        # Writers of whom the very same is said are dealt with together.
-        alike: dict[object, list[Opinion]] = {}
-        for each in opinions.standing(contents, subject):
-            said = each.model_dump_json(include={"conclusion", "reasons", "limitations", "worksheet", "examiner"})
-            alike.setdefault((said, bool(each.writer), opinions.has_moved_on(contents, each)), []).append(each)
-        for those in alike.values():
-            yield from subheading(_title(contents, those))
+        for those in grouped(opinions.standing(contents, subject), partial(_all_that_it_says, contents)):
+            yield from subheading(title_of(contents, those))
             yield from _opinion(contents, max(those, key=lambda each: each.time))
         if view := contents.views.get(subject):
             yield from caption(f"{isolated(contents.name(subject))}. {_VIEWS[view.after_ranking]}")
@@ -58,9 +55,9 @@ def reasons(source: Source) -> Iterator[Strip]:
         yield from table([1], ([each] for each in scale), ruled=False)
 
 
-def _title(contents: Contents, alike: Sequence[Opinion]) -> str:
-    subject, writers = isolated(opinions.subject_name(contents, alike[0].subject)), about(contents, alike)
-    return f"{subject}, compared with {writers}" if writers else subject
+def _all_that_it_says(contents: Contents, opinion: Opinion) -> object:
+    said = opinion.model_dump_json(include={"conclusion", "reasons", "limitations", "worksheet", "examiner"})
+    return said, opinions.has_moved_on(contents, opinion)
 
 
 def _opinion(contents: Contents, opinion: Opinion) -> Iterator[Strip]:
@@ -71,16 +68,19 @@ def _opinion(contents: Contents, opinion: Opinion) -> Iterator[Strip]:
     if opinion.limitations:
         yield from paragraph(f"Limitations: {opinion.limitations}")
     for title, lines in (("Suitability", SUITABILITY), ("Feature", FEATURES)):
-        if lines.keys() & opinion.worksheet:
-            yield from table([1, 0.9, 3], (_line(opinion, *each) for each in lines.items()), [title, "Finding", "Note"])
-    yield from paragraph(_recorded(opinion.examiner, opinion.time), SMALL)
+        if rows := [_line(name, opinion.worksheet[key]) for key, name in lines.items() if key in opinion.worksheet]:
+            yield from table([1, 0.9, 3], rows, [title, "Finding", "Note"])
+    blank = listed(name.lower() for key, name in LINES.items() if key not in opinion.worksheet)
+    left = f"Left blank on the worksheet: {blank}. " if opinion.worksheet and blank else ""
+    yield from paragraph(left + _recorded(opinion.examiner, opinion.time), SMALL)
 
 
-def _line(opinion: Opinion, key: str, title: str) -> list[Cell]:
-    seen = opinion.worksheet.get(key)
-    if seen is None or not seen.mark:
-        return [title, ("Not recorded", SMALL), seen.note if seen else ""]
-    return [title, (seen.mark.capitalize(), CELL_STRONG if seen.mark in ("no", "different") else CELL), seen.note]
+def _line(title: str, seen: Observation) -> list[Cell]:
+    return [
+        title,
+        (seen.mark.capitalize() or "–", CELL_STRONG if seen.mark in ("no", "different") else CELL),
+        seen.note,
+    ]
 
 
 def _recorded(examiner: str, time: str) -> str:
@@ -92,7 +92,7 @@ def reviews(source: Source) -> Iterator[Strip]:
     contents = source.contents
     if contents.reviews:
         yield from paragraph(
-            "Until the reviewer had recorded an opinion, the program hid the writers' names, its own scores and "
+            "While a review was under way, the program hid the writers' names, its own scores and "
             "ranking, and the first examiner's opinion and working. It cannot know what the reviewer learnt elsewhere."
         )
     for each in reversed(list(contents.reviews.values())):
@@ -101,13 +101,16 @@ def reviews(source: Source) -> Iterator[Strip]:
             yield from paragraph(f"It was abandoned on {each.ended[:10]}, before the opinions were compared.")
         else:
             yield from _comparison(contents, each)
-        alike: dict[object, list[Opinion]] = {}
-        for second in review.second_opinions(contents, each):
-            if second.reasons or second.limitations or second.worksheet or each.abandoned:
-                said = second.model_dump_json(include={"subject", "conclusion", "reasons", "limitations", "worksheet"})
-                alike.setdefault((said, bool(second.writer)), []).append(second)
-        for those in alike.values():
-            yield from caption(f"The reviewer on {_title(contents, those)}")
+        reasoned = (
+            e
+            for e in review.second_opinions(contents, each)
+            if e.reasons or e.limitations or e.worksheet or each.abandoned
+        )
+        for those in grouped(reasoned, partial(_all_that_it_says, contents)):
+            labels = listed(filter(None, (each.labels.get(one.id) for one in those)))
+            yield from caption(
+                f"The reviewer on {title_of(contents, those)}{f' (shown as {labels})' if labels else ''}"
+            )
             yield from _opinion(contents, those[-1])
         own = source.holdings.case.contents.records() if each.working else ()
         if theirs := tally(record for record in own if record_key(record) in each.working):
@@ -116,12 +119,12 @@ def reviews(source: Source) -> Iterator[Strip]:
 
 def _comparison(contents: Contents, one: Review) -> Iterator[Strip]:
     latest = one is review.latest_review(contents)
-    caveats = review.caveats(contents, one) if latest else ["A later review follows this one in time."]
+    caveats = review.caveats(contents, one) if latest else ["The case was reviewed again afterwards."]
     differs = any(each.differs for each in review.comparisons(contents, one))
     yield from panel((review.outcome(contents, one), STRONG), *caveats, alert=differs or bool(caveats))
     rows = (
         [
-            _title(contents, row.opinions),
+            title_of(contents, row.opinions),
             *(each or "None given" for each in row.conclusions),
             [(row.verdict, CELL_STRONG), *((text, SMALL) for text in row.marks)],
         ]

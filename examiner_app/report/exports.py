@@ -202,7 +202,10 @@ def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
             found, candidates = _signature_columns(snapshot, document)
         else:
             found, candidates = _handwriting_columns(snapshot, document, group_of[document.id])
-            given = given or ([] if document.id in contents.rankings else opinions.standing(contents, SERIES))
+            if not given and document.id not in contents.rankings:
+                given = [
+                    e for e in opinions.standing(contents, SERIES) if document.id in (e.documents or [document.id])
+                ]
         row = {
             "case": contents.details.reference,
             "document": document.name,
@@ -265,11 +268,11 @@ def _opinion_on(contents: Contents, given: list[Opinion], writer: str | None) ->
     if writer:
         given = [each for each in given if each.writer == writer] or [each for each in given if not each.writer]
     several = len({each.examiner for each in given}) > 1
-    said = (
-        ": ".join(
-            filter(None, (e.examiner * several, "" if writer else opinions.writer_name(contents, e), e.conclusion))
+    said = []
+    for each in given:
+        about = opinions.subject_names(contents, each) if each.documents else [opinions.writer_name(contents, each)]
+        said.append(
+            ": ".join(filter(None, (each.examiner * several, "" if writer else ", ".join(about), each.conclusion)))
         )
-        for e in given
-    )
     moved = any(opinions.has_moved_on(contents, each) for each in given)
     return {"examiner_opinion": " | ".join(said), "opinion_out_of_date": opinions.MOVED_ON * moved}

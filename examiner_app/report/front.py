@@ -1,7 +1,7 @@
 """The first page: for a reader with no time, the question, the opinion and its limits."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
@@ -46,6 +46,8 @@ _LOGO = 150.0, 46.0
 _TEXT, _STRONG, _WARNING = Style(9), Style(9, True), Style(7.5, True, ALERT)
 _NAMED_AT_MOST = 12
 """Documents or writers in one list of the first page."""
+_ROWS_BEFORE_LIMITS = 6
+"""A longer table of opinions would push their limits off the first page."""
 _ALWAYS = (
     "A comparison of handwriting can support or oppose common authorship, and cannot prove it. The opinion is on the "
     "material listed in this report, and more material could change it."
@@ -61,10 +63,10 @@ def front(source: Source, issue: IssuedReport | None, edition: str) -> Iterator[
     yield from _notices(source)
     yield from subheading("The question")
     yield from paragraph(contents.details.request or _usual_question(contents))
-    yield from subheading("The examiner's opinion")
-    yield from _conclusions(contents)
-    yield from subheading("Its limits")
-    yield from bullets(_limits(contents), _TEXT)
+    rows = list(_conclusion_rows(contents))
+    opinion = [*subheading("The examiner's opinion"), *_conclusions(contents, rows)]
+    limits = [*subheading("The limits of the opinion"), *bullets(_limits(contents), _TEXT)]
+    yield from opinion + limits if len(rows) <= _ROWS_BEFORE_LIMITS else limits + opinion
     yield from _signatures(contents)
 
 
@@ -158,30 +160,51 @@ def about(contents: Contents, alike: Sequence[Opinion]) -> str:
     return listed(isolated(opinions.writer_name(contents, each)) for each in alike if each.writer)
 
 
-def _conclusions(contents: Contents) -> Iterator[Strip]:
+def subject_of(contents: Contents, opinion: Opinion) -> str:
+    return listed(map(isolated, opinions.subject_names(contents, opinion)))
+
+
+def title_of(contents: Contents, alike: Sequence[Opinion]) -> str:
+    """What some opinions on one subject are about."""
+    subject, writers = subject_of(contents, alike[0]), about(contents, alike)
+    against = "one another" if alike[0].documents else writers
+    return f"{subject}, compared with {against}" if against else subject
+
+
+def grouped(given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda each: None) -> list[list[Opinion]]:
+    """Opinions on one subject go together if only their writers, and not their `key`, set them apart."""
+    alike: dict[object, list[Opinion]] = {}
+    for each in given:
+        alike.setdefault((each.subject, each.documents, bool(each.writer), key(each)), []).append(each)
+    return list(alike.values())
+
+
+def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
+    for those in grouped(concluded(contents), lambda e: (e.conclusion, e.examiner, opinions.has_moved_on(contents, e))):
+        first = those[0]
+        by = f"Given by {isolated(first.examiner)}." if first.examiner not in ("", contents.details.examiner) else ""
+        moved = opinions.MOVED_ON * opinions.has_moved_on(contents, first)
+        whole = "The known writing as a whole" if contents.writers else "–"
+        against = "One another" if first.subject == SERIES else about(contents, those) or whole
+        yield [subject_of(contents, first), against, [(first.conclusion, _STRONG), (by, SMALL), (moved, _WARNING)]]
+
+
+def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[Strip]:
     given = concluded(contents)
     if not given:
         yield from paragraph("No opinion has been recorded. The program's findings are no opinion, and replace none.")
         return
-    alike: dict[tuple[str, str, str, bool, bool], list[Opinion]] = {}
-    for each in given:
-        key = each.subject, each.conclusion, each.examiner, opinions.has_moved_on(contents, each), bool(each.writer)
-        alike.setdefault(key, []).append(each)
-    rows: list[list[Cell]] = []
-    for (subject, conclusion, author, moved, _), those in alike.items():
-        by = f"Given by {isolated(author)}." if author not in ("", contents.details.examiner) else ""
-        said: Cell = [(conclusion, _STRONG), (by, SMALL), (opinions.MOVED_ON * moved, _WARNING)]
-        whole = "One another" if subject == SERIES else "The known writing as a whole" if contents.writers else "–"
-        rows.append([opinions.subject_name(contents, subject), about(contents, those) or whole, said])
-    yield from table([1, 1.7, 1.6], rows, ["Questioned", "Compared with", "Opinion"], styles=[_TEXT] * 3)
-    subjects = {each.subject for each in given}
-    if SERIES not in subjects and (without := [each.id for each in contents.all_questioned if each.id not in subjects]):
-        yield from paragraph(f"No opinion has been recorded on {_some(contents, without, 'other document')}.", _TEXT)
-    partial = (key for key in subjects if key != SERIES)
-    if any(
-        None not in (on := {e.writer for e in given if e.subject == key}) and contents.writers.keys() - on
-        for key in partial
-    ):
+    shares = [2, 0.9, 1.6] if any(each.documents for each in given) else [1, 1.7, 1.6]
+    yield from table(shares, rows, ["Questioned", "Compared with", "Opinion"], styles=[_TEXT] * 3)
+    covered = {key for each in given for key in each.documents or [each.subject]}
+    covered.update(each.id for each in contents.questioned if SERIES in covered)
+    if without := [each.id for each in contents.all_questioned if each.id not in covered]:
+        yield from paragraph(f"No opinion is given on {_some(contents, without, 'other document')}.", _TEXT)
+    named = [
+        {each.writer for each in given if each.subject == key}
+        for key in {each.subject for each in given if each.writer}
+    ]
+    if any(None not in writers and contents.writers.keys() - writers for writers in named):
         yield from paragraph("No opinion is given on a known writer who is not named above.", _TEXT)
 
 
@@ -191,17 +214,14 @@ def _limits(contents: Contents) -> Iterator[str]:
         for text in opinions.limits_of(opinion):
             where.setdefault(text, []).append(opinion)
     for text, those in where.items():
-        subjects = dict.fromkeys(each.subject for each in those)
-        scopes = (
-            " with ".join(filter(None, (isolated(opinions.subject_name(contents, key)), about(contents, on_it))))
-            for key in subjects
-            for on_it in [[each for each in those if each.subject == key]]
-        )
-        yield text if len(those) == len(given) else f"{text} ({'; '.join(scopes)})"
+        scope = "; ".join(title_of(contents, each) for each in grouped(those))
+        yield text if len(those) == len(given) else f"On {scope}: {text}"
     copies = [each.id for each in contents.all_questioned if contents.exhibit_of(each.id).form == "copy"]
     if copies:
         yield f"Only a copy was received of {_some(contents, copies, 'questioned document')}."
     if reviewed := review.latest_review(contents):
+        for those in grouped(review.dissent(contents, reviewed), lambda each: each.conclusion):
+            yield f"On {title_of(contents, those)}, the reviewer concluded otherwise: “{those[0].conclusion}”."
         yield from review.caveats(contents, reviewed)
     yield _ALWAYS
 
@@ -218,8 +238,8 @@ def _signatures(contents: Contents) -> Iterator[Strip]:
         signers += [(examiner, "Examiner")] * (examiner not in dict(signers))
     else:
         text = "No second examiner has reviewed this opinion."
-    if abandoned := sum(each.abandoned for each in contents.reviews.values()):
-        text += f" {counted(abandoned, 'review')} began and did not finish."
+    if others := len(contents.reviews) - bool(reviewed):
+        text += f" This report also records {counted(others, 'earlier or abandoned review')}."
 
     def block(name: str, role: str) -> Cell:
         in_review = reviewed and name in (reviewed.examiner, reviewed.reviewer)

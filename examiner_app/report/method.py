@@ -19,11 +19,12 @@ from examiner_app.report.typeset import (
     paragraph,
     subheading,
     table,
+    together,
     when,
 )
 from examiner_app.text import counted
 
-_TRAIL, _DIGEST = Style(7.5), Style(8.5, mono=True)
+_TRAIL, _DIGEST = Style(7.2), Style(8.5, mono=True)
 _CLLR = "Cllr measures how well the ratios served on test writing: 0 is perfect, and 1 is no better than giving none."
 
 
@@ -68,12 +69,13 @@ def method(source: Source) -> Iterator[Strip]:
 def integrity(source: Source) -> Iterator[Strip]:
     problems, trail = len(source.alterations), source.trail
     found = f"found {counted(problems, 'problem')}, listed at the start" if problems else "passed"
-    yield from paragraph(
+    text = (
         f"The check of {counted(source.verdict.originals, 'original')} and of the audit trail, made for this document, "
         f"{found}. Each entry's hash covers all those before it, so the last one, printed here, vouches for the case "
         "as reported. The trail cannot prove who was at the keyboard, that the computer's clock was right, or that the "
         "whole file was not rewritten beforehand."
     )
+    yield from together(paragraph(text))
     issued = [
         f"Number {each.number}, {each.time[:10]}, SHA-256 {each.sha256[:16]}…"
         for each in source.contents.issued.values()
@@ -102,10 +104,10 @@ def _entries(entries: Sequence[Entry | TrailLine]) -> Iterator[Strip]:
         [
             str(each.number),
             [when(each.time), (each.actor, SMALL)],
-            [(each.action, Style(7.5, bold=True)), each.summary],
+            [(each.action, Style(7.2, bold=True)), each.summary],
             each.hash[:8],
         ]
         for each in entries
     )
     header = ["No.", "When, and by whom", "Action", "Hash"]
-    yield from table([22, 104, 292, 41], rows, header, styles=[_TRAIL] * 3 + [HASH])
+    yield from table([20, 98, 303, 38], rows, header, styles=[_TRAIL] * 3 + [HASH])

@@ -48,7 +48,7 @@ def _pinned(source: Source) -> Iterable[Strip]:
 PARTS = (
     Part(
         "The examiner's examination",
-        "The observations and opinions here are an examiner's. Where the program chose what is shown, that is said.",
+        "The observations and opinions here are an examiner's. Any choice that the program made is marked.",
         (
             Section("reasons", "Reasons and worksheets", examination.reasons, optional=False),
             Section("letters", "The letter chart", letter_charts),

@@ -249,7 +249,7 @@ def table(
 ) -> Iterator[Strip]:
     """`shares` are the columns' relative widths."""
     styles = [*styles, *[CELL] * len(shares)][: len(shares)]
-    titles = [(text, Style(7.5, True, MUTED, align=style.align)) for text, style in zip(header, styles, strict=False)]
+    titles = [(text, Style(7.2, True, MUTED, align=style.align)) for text, style in zip(header, styles, strict=False)]
     yield Table(column_widths(shares), list(rows), titles, styles, ruled)
     yield space(7)
 

@@ -12,7 +12,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
-from docx.table import Table, _Cell
+from docx.table import Table, _Cell, _Row
 from docx.text.paragraph import Paragraph
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
@@ -31,6 +31,8 @@ _PIXELS_PER_POINT = 4
 """For drawings: 288 to the inch, which prints sharply."""
 _TWIPS = 20
 """To a point."""
+_LINE, _LONGEST_UNSPLIT = 30, 800
+"""In characters: what a paragraph or picture counts for, and the most in a row that stays on one page."""
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ISOLATES = {0x2068: "\u200e", 0x2069: "\u200e"}
 """Word draws Unicode's isolates as boxes. A left-to-right mark on either side of a name does their job."""
@@ -155,7 +157,8 @@ class _Writer:
         line.paragraph_format.space_after, line.paragraph_format.line_spacing = Pt(2), 1
         for number, each in enumerate(pictures):
             file = io.BytesIO(figures.encoded(each.image, lossless=each.lossless))
-            line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
+            shape = line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
+            shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
 
     def _grid(self, strip: Strip, widths: Iterable[float], padding: float, indent: float, *lines: Any) -> Table:
         if self._starts_page:
@@ -184,18 +187,27 @@ class _Writer:
     def _panel(self, panel: typeset.Panel) -> None:
         tint, bar = panel.colours
         row = self._grid(panel, [WIDTH], 6, 10, _line("left", bar, 2.5)).add_row()
-        row._tr.get_or_add_trPr().append(_element("cantSplit"))
         row.cells[0]._tc.get_or_add_tcPr().append(_element("shd", val="clear", color="auto", fill=tint[1:]))
         self._fill(row.cells[0], list(panel.cells), typeset.BODY, keep=panel.keep_with_next)
+        _hold_together(row)
 
     def _table(self, table: typeset.Table) -> None:
         lines = [_line(side, typeset.RULE, 0.5) for side in ("bottom", "insideH") if table.ruled]
         made = self._grid(table, [each + GUTTER for each in table.widths], 3 if table.ruled else 1, GUTTER / 2, *lines)
         for cells in filter(None, (table.header, *table.rows)):
             row, heads = made.add_row(), cells is table.header
-            row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit", *["tblHeader"] * heads]))
             for cell, content, style in zip(row.cells, cells, table.styles, strict=False):
                 self._fill(cell, content, style, keep=heads or table.keep_with_next)
+            _hold_together(row)
+            if heads:
+                row._tr.get_or_add_trPr().append(_element("tblHeader"))
+
+
+def _hold_together(row: _Row) -> None:
+    """Word cuts off a row that may not be split and is taller than a page, so a long one may be."""
+    parts = list(row._tr.iter(qn("w:t"), qn("w:p"), qn("w:drawing")))
+    if sum(len(each.text or "") if each.tag == qn("w:t") else _LINE for each in parts) < _LONGEST_UNSPLIT:
+        row._tr.get_or_add_trPr().append(_element("cantSplit"))
 
 
 def _picture_of(drawing: typeset.Drawing) -> typeset.Picture:

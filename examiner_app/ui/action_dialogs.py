@@ -33,7 +33,7 @@ from examiner_app.ui import dialogs
 from examiner_app.ui.widgets import label
 
 WIDE = 600
-PICTURE, GRID = QSize(112, 84), QSize(820, 200)
+PICTURE, GRID = QSize(112, 84), QSize(800, 180)
 TICKED, SMOOTH = Qt.CheckState.Checked, Qt.TransformationMode.SmoothTransformation
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
@@ -20,10 +20,13 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.case.errors import CaseError
+from examiner_app.ui.scrolling import scrolling
 from examiner_app.ui.widgets import column, holding, label, row
 
 W = TypeVar("W", bound=QWidget)
 T = TypeVar("T")
+FRAME = QSize(10, 40)
+"""What the system draws around a dialog, at most."""
 
 
 def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str | None:
@@ -83,7 +86,8 @@ class Form(QDialog):
         notes = [label(note, "muted", wrap=True)] if note else []
         for keys in ("Ctrl+Return", "Ctrl+Enter"):  # Enter alone starts a new line in a long field
             QShortcut(QKeySequence(keys), self, self._try)
-        self.setLayout(column(*notes, self._fields, self._problem, buttons, margins=(18, 16, 18, 14), spacing=12))
+        self._body = column(*notes, self._fields, self._problem, buttons, margins=(18, 16, 18, 14), spacing=12)
+        self.setLayout(self._body)
         self._problem.hide()
 
     def add(self, title: str, field: W, *, whole_width: bool = False) -> W:
@@ -131,9 +135,22 @@ class Form(QDialog):
     def run(self, submit: Callable[[], object] = lambda: None) -> bool:
         """If `submit` raises CaseError or returns False, the form stays open with what was typed."""
         self._submit = submit
+        self._fit_screen()
         accepted = self.exec() == QDialog.DialogCode.Accepted
         self.deleteLater()
         return accepted
+
+    def _fit_screen(self) -> None:
+        """On a screen too low for it, the fields scroll and the buttons stay in view."""
+        room, wanted = self.screen().availableSize() - FRAME, self.sizeHint().expandedTo(self.minimumSize())
+        if wanted.height() > room.height():
+            focus, place = self.focusWidget(), self._body.indexOf(self._fields)
+            self._body.removeItem(self._fields)
+            self._fields.setParent(None)
+            self._body.insertLayout(place, scrolling(self._fields, (8, 8, 8, 8)), 1)
+            self.resize(wanted.boundedTo(room))
+            if focus:
+                focus.setFocus()
 
     def _try(self) -> None:
         try:

@@ -48,6 +48,16 @@ def test_an_opinion_on_a_series_is_marked_when_the_examiner_regroups_it(case, ad
     assert moved(case) == {None: True}
 
 
+def test_an_opinion_on_a_group_outlasts_a_new_letter_but_not_a_split(case, add):
+    pair = add(case, "x"), add(case, "y")
+    case.apply(series.merge_groups(case.contents, series.groups(case.contents)))
+    case.apply(opinions.write(case.contents, SERIES, [pair], conclusion="One hand"))
+    add(case, "z")
+    assert moved(case) == {None: False}
+    case.apply(series.split_group(case.contents, series.groups(case.contents)[0], pair[:1]))
+    assert moved(case) == {None: True}
+
+
 def test_an_emptied_opinion_is_withdrawn_and_an_unchanged_one_writes_nothing(case, cast):
     letter, _, _, a, _ = cast
     case.apply(edits.write_opinion(case.contents, letter, "Inconclusive", "Short.", a))

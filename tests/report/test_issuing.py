@@ -75,7 +75,7 @@ def test_a_review_is_printed_with_its_difference_and_credits_nobody_with_another
     case.apply(review.finish(case.contents))
     case.apply(review.sign(case.contents, "The reviewer", "I keep my view."))
     front, *rest = pages_of(case)
-    assert "differ on 1 of the 1" in front and "Same writer" not in front and "Has not signed." in front
+    assert "differ on the one" in front and "concluded otherwise: “Same writer”" in front and "Has not signed." in front
     text = " ".join(rest)
     assert "Inconclusive Same writer Differ" in text and "I keep my view." in text and "The g is telling." in text
     assert "50.8 mm" not in text and "not in this report: 1 measurement" in text

@@ -13,9 +13,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QTableWidget, QWidget
 
-from examiner_app.case import edits, opinions, review
+from examiner_app.case import edits, opinions, page_edits, review
 from examiner_app.case.file import Case
-from examiner_app.case.records import SERIES
 from examiner_app.case.verify import verify
 from examiner_app.case.worksheet import USUAL_GRADES
 from examiner_app.cli.main import main
@@ -189,21 +188,27 @@ def a_series(user, folder, late, look=lambda name, widget: None):
         user.do("details")
     user.do("series")
     user.click(user.window.series.confirm)
+    user.do("opinion")
+    QTest.keyClick(user.window.opinions[1].parties, Qt.Key.Key_Down)
     panel = conclude(user, STRONGLY, "Group 1 is by one hand.", "I examined no other group.")
+    group = [user.session.name(key) for key in user.window.series.groups[0].documents]
     look("series", user.window)
     front, *rest = issue(user, "series 1.pdf")
-    assert not missing(front, "The series", STRONGLY, "no other group") and "Confirmed by the examiner" in " ".join(
-        rest
-    )
+    assert not missing(
+        front, *group, "One another", STRONGLY, "no other group", "No opinion is given on"
+    ) and "Confirmed by the examiner" in " ".join(rest)
 
     user.drop(user.window.exhibits.questioned, [late])
-    assert user.window.messages.overtaken.isVisible() and panel.moved_on.isVisible()
+    assert user.window.messages.overtaken.isVisible() and not panel.moved_on.isVisible()
+    user.session.edit(page_edits.mask_region, user.key_of(group[0]), 0, (0, 0, 20, 20))
+    user.wait()
+    user.do("examine")
     look("series changed", user.window)
     user.click(panel.reaffirm)
     front, *rest = issue(user, "series 2.pdf", {"Why it replaces report 1": "One more letter arrived."})
     assert not missing(front, "Number 2", "replaces report 1", "One more letter arrived.")
     assert opinions.MOVED_ON not in front and not user.window.messages.overtaken.isVisible()
-    assert user.contents.opinions[SERIES].reasons in " ".join(rest) and late.name in " ".join(rest)
+    assert "Group 1 is by one hand." in " ".join(rest) and late.name in " ".join(rest)
 
     with user.choosing(user.folder / "copy.examiner"), user.answering("Continue"):
         user.do("hand-over")
@@ -287,8 +292,12 @@ def a_review(user, path, author, look=lambda name, widget: None):
         press("Ctrl+Shift+P")
     user.wait()
     front, *rest = pages_of(user.folder / "review.pdf")
-    assert not missing(front, "Reviewed by Examiner 2", "differ on 1 of the 1", "Examiner 2 Reviewer. Signed")
-    assert not missing(" ".join(rest), "Wider in the letter", "The difference stands.", "Finish blind review")
+    assert not missing(
+        front, "Reviewed by Examiner 2", "concluded otherwise: “Inconclusive”", "Examiner 2 Reviewer. Signed"
+    )
+    assert not missing(
+        " ".join(rest), "(shown as Hand ", "Wider in the letter", "The difference stands.", "Finish blind review"
+    )
 
 
 def test_a_review_by_keyboard_alone(user, case_file):

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem
 
 from examiner_app.case.blind import open_review
 from examiner_app.case.results import Ranked, RankingResult
@@ -20,6 +20,7 @@ from examiner_app.ui.panels.outcome import TITLES, TONES, OutcomeCard
 from examiner_app.ui.panels.plot import ScorePlot
 from examiner_app.ui.panels.rows import Index, draw_ground, elided
 from examiner_app.ui.panels.warnings import Warnings
+from examiner_app.ui.scrolling import scrolling
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, Elided, button, column, label, on_panel, plain_tip, rule
 
@@ -85,7 +86,8 @@ class CandidateList(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_Painter(self))
-        self.setMinimumHeight(70)
+        self.setMinimumHeight(110)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     def show_lines(self, lines: list[Line]) -> None:
@@ -130,7 +132,7 @@ class Candidates(Panel):
         head = column(*parts, margins=(10, 10, 10, 6), spacing=8)
         layout = column(head, self.list, rule(), column(self.footnote, margins=(12, 7, 12, 8)))
         layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(scrolling(layout))
         on_panel(self)
         # The lead is marked unasked, so choosing it changes no selection.
         for signal in (self.list.itemSelectionChanged, self.list.itemClicked, self.list.itemActivated):

@@ -4,16 +4,22 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy, QStackedWidget
 
+from examiner_app.actions.forms import Form, Several, Values
 from examiner_app.case import opinions
+from examiner_app.case.blind import awaiting_view
 from examiner_app.case.contents import is_borrowed
+from examiner_app.case.errors import CaseError
 from examiner_app.case.records import SERIES, Opinion
+from examiner_app.case.series import groups
 from examiner_app.case.worksheet import NO_OPINION, grades
 from examiner_app.report.named import FIRST_FEW, listed_candidates
 from examiner_app.text import counted
+from examiner_app.ui.action_dialogs import ActionDialogs
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.worksheet import SteadyChoice, Worksheet
+from examiner_app.ui.scrolling import scrolling
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     Banner,
@@ -29,9 +35,10 @@ from examiner_app.ui.widgets import (
     tab_bar,
 )
 
+LEAST_ROOM = 230
+"""For the worksheet or the conclusion, in pixels. On a screen with less, the panel scrolls."""
 PAUSE_MS = 2000
 LONGEST_UNSAVED_MS = 20_000
-WHOLE = "The known writing as a whole"
 
 
 def _paragraph(name: str, hint: str) -> QPlainTextEdit:
@@ -45,8 +52,9 @@ class OpinionPanel(Panel):
         super().__init__(session)
         self._on_series = on_series
         self._subject: str | None = None
-        self._writer: str | None = None
+        self._party: opinions.Party = None
         self._followed: object = None
+        self._listed: list[tuple[str, opinions.Party]] = []
         self._unsaved = self._filling = False
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._overdue = QTimer(self, singleShot=True, interval=LONGEST_UNSAVED_MS)
@@ -57,7 +65,7 @@ class OpinionPanel(Panel):
             signal.connect(self._typed)
         self.conclusion.currentTextChanged.connect(self._typed)
         self.conclusion.currentIndexChanged.connect(self._show_start_of_conclusion)
-        self.writers.activated.connect(self._choose_writer)
+        self.parties.activated.connect(self._choose_party)
         session.opened.connect(self._forget)
 
     def _build(self) -> None:
@@ -65,11 +73,11 @@ class OpinionPanel(Panel):
         self._view, self.moved_on = Banner("note", rounded=True), Banner("caution", rounded=True)
         self.reaffirm = button("It Still Stands", self._reaffirm)
         self.moved_on.body.addLayout(row(self.reaffirm, margins=(8, 0, 8, 6)))
-        self.writers, self.conclusion = SteadyChoice("Compared with"), SteadyChoice("Conclusion")
+        self.parties, self.conclusion = SteadyChoice("Compared with"), SteadyChoice("Conclusion")
         self.conclusion.setEditable(True)
         self.conclusion.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.conclusion.setCompleter(None)  # type: ignore[arg-type]
-        for each in (self.writers, self.conclusion):
+        for each in (self.parties, self.conclusion):
             each.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             each.setMaxVisibleItems(16)
         self._in_full = label(wrap=True, bold=True)
@@ -88,12 +96,20 @@ class OpinionPanel(Panel):
         sheets.addWidget(holding(said))
         self.steps.currentChanged.connect(sheets.setCurrentIndex)
         self.steps.setCurrentIndex(1)
-        parts = self._about, self.writers, self._view, self.moved_on, self.steps, sheets, self.state
-        self.setLayout(column(*parts, margins=(12, 10, 12, 8), spacing=5))
+        self.others = button("Others…", self._choose_documents)
+        self.others.setToolTip("Give an opinion on documents that are no group")
+        whom = row(self.parties, self.others, spacing=4)
+        whom.setStretch(0, 1)
+        sheets.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        sheets.setMinimumHeight(LEAST_ROOM)
+        parts = column(self._about, whom, self._view, self.moved_on, self.steps, sheets, self.state, spacing=5)
+        parts.setStretchFactor(sheets, 1)
+        self.setLayout(scrolling(parts, margins=(12, 10, 12, 8)))
+        self.others.setVisible(self._on_series)
         on_panel(self)
 
     def take_focus(self) -> None:
-        (self.writers if self.writers.isVisible() else self.steps).setFocus(Qt.FocusReason.ShortcutFocusReason)
+        (self.parties if self.parties.isVisible() else self.steps).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _forget(self) -> None:
         self._unsaved, self._followed = False, None
@@ -132,59 +148,91 @@ class OpinionPanel(Panel):
         self._overdue.stop()
         if self._unsaved and self._subject:
             typed = self._wording() | {"worksheet": self.worksheet.observations}
-            self._unsaved = not self.session.edit(opinions.write, self._subject, [self._writer], **typed)
+            self._unsaved = not self.session.edit(opinions.write, self._subject, [self._party], **typed)
             self.refresh()
 
     def _reaffirm(self) -> None:
         self.save()
-        self.session.edit(opinions.write, self._subject, [self._writer], reaffirm=True)
+        self.session.edit(opinions.write, self._subject, [self._party], reaffirm=True)
 
     def _give_to_the_rest(self) -> None:
         self.save()
         self.session.edit(opinions.write, self._subject, self._without_opinion(), **self._wording())
 
-    def _choose_writer(self) -> None:
-        writer = self.writers.currentData()
+    def _choose_party(self, row: int) -> None:
+        party = self._listed[row][1]
+        self.save()
+        if self._unsaved:
+            return
+        if self._on_series:
+            self._party = party
+            self.refresh()
+        else:
+            self._party, self._followed = party, (self._subject, party)
+            self.session.look_at(chosen=party)
+
+    def _choose_documents(self) -> None:
+        keys = [each.id for each in self.session.contents.questioned]
+        field = Several("Documents", list(map(self.session.name, keys)), [])
+
+        def take(values: Values) -> None:
+            if len(values["documents"]) < 2:
+                raise CaseError("Choose two or more documents to compare with one another.")
+            self._party = tuple(keys[row] for row in values["documents"])
+
         self.save()
         if not self._unsaved:
-            self._writer, self._followed = writer, (self._subject, writer)
-            self.session.look_at(chosen=writer)
+            ActionDialogs(self).fill_in(Form("An opinion on some documents", {"documents": field}, "Choose"), take)
+            self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.save()
 
-    def _own(self) -> dict[str | None, Opinion]:
+    def _own(self) -> dict[opinions.Party, Opinion]:
         return opinions.own_opinions(self.session.case.contents, self._subject or "")
 
     def _without_opinion(self) -> list[str]:
         own = self._own()
-        return [key for key in self.session.case.contents.writers if key not in own and key != self._writer]
+        return [key for key in self.session.case.contents.writers if key not in own and key != self._party]
 
-    def _offered(self) -> list[str]:
-        """The case's own writers, and those of a collection who are in play. Blind, their order must say nothing."""
-        session = self.session
+    def _writers(self) -> dict[opinions.Party, str]:
+        """The case's own, and those of a collection who are in play. Blind, their order must say nothing."""
+        session, own = self.session, self._own()
         ranked = [] if session.concealed or not session.result else listed_candidates(session.result)
         signed = None if session.concealed else session.contents.signature_results.get(self._subject or "")
-        in_play = {self._writer, *self._own(), *(each.writer for _, each in ranked)}
+        in_play = {self._party, *own, *(each.writer for _, each in ranked)}
         in_play.update(each.writer for each in (signed.candidates[:FIRST_FEW] if signed else ()))
-        offered = [key for key in session.aliases or session.contents.writers if key in in_play or not is_borrowed(key)]
-        return [] if self._on_series else offered + [key for key in self._own() if key and key not in offered]
+        keys = [key for key in session.aliases or session.contents.writers if key in in_play or not is_borrowed(key)]
+        keys += [key for key in own if isinstance(key, str)]
+        return {None: "The known writing as a whole", **{key: session.name(key) for key in keys}}
+
+    def _groups(self) -> dict[opinions.Party, str]:
+        session = self.session
+        found = [] if awaiting_view(session.contents) else groups(session.contents)
+        offered: dict[opinions.Party, str] = {None: "The series as a whole"}
+        for each in (each for each in found if len(each.documents) > 1):
+            offered[tuple(sorted(each.documents))] = f"Group {each.number} ({len(each.documents)})"
+        for party in (each for each in (*self._own(), self._party) if isinstance(each, tuple)):
+            offered.setdefault(party, ", ".join(map(session.name, party)))
+        return offered
 
     def _follow(self) -> None:
         """The candidate whom the examiner chose, or the only writer. The program's lead is not put forward."""
-        session, writers = self.session, self.session.contents.writers
+        session, contents = self.session, self.session.contents
         self._subject = SERIES if self._on_series else session.questioned
         followed = self._subject, None if self._on_series else session.focus.chosen
-        if followed != self._followed or (self._writer not in writers and self._writer not in (None, *self._own())):
-            only = len(writers) == 1 and not self._on_series and None not in self._own()
-            self._followed, self._writer = followed, followed[1] or (next(iter(writers)) if only else None)
+        keys = [self._party] if isinstance(self._party, str) else self._party or ()
+        gone = any(key not in contents.writers and key not in contents.documents for key in keys)
+        if followed != self._followed or (gone and self._party not in self._own()):
+            only = len(contents.writers) == 1 and not self._on_series and None not in self._own()
+            self._followed, self._party = followed, followed[1] or (next(iter(contents.writers)) if only else None)
 
     def refresh(self) -> None:
         if self._unsaved:
             return
         self._follow()
         session, own = self.session, self._own()
-        opinion, view = own.get(self._writer), session.contents.views.get(self._subject or "")
+        opinion, view = own.get(self._party), session.contents.views.get(self._subject or "")
         about = "the series" if self._on_series else session.name(self._subject) if self._subject else ""
         self._about.show_text(f"Your opinion on {about}" if about else "Add a questioned document first.")
         chose = (
@@ -196,46 +244,48 @@ class OpinionPanel(Panel):
         )
         editable = bool(about) and session.can_edit()
         self.reaffirm.setEnabled(editable)
-        self._list_writers(own)
+        self._list_parties(own)
         self._fill(opinion or Opinion(subject=""), editable)
-        rest = self._without_opinion() if editable and self._writer and opinion and self._may_share(opinion) else []
+        shared = editable and opinion and opinion.writer and self._may_share(opinion)
+        rest = self._without_opinion() if shared else []
         self.same_for_rest.setText(f"The Same for {counted(len(rest), 'Other Writer')}")
         self.same_for_rest.setVisible(bool(rest))
-        saved = f"Saved {opinion.time[:16].replace('T', ' ')} UTC. " if opinion else ""
-        on_it = (
-            e for e in session.contents.opinions.values() if (e.subject, e.writer) == (self._subject, self._writer)
-        )
-        others = ", ".join(dict.fromkeys(each.examiner for each in on_it if each is not opinion and each.examiner))
-        saved += f"There is also an opinion by {others}." if others else ""
-        usual = "The report prints this apart from the program's findings."
-        self.state.setText(
-            saved or ("For a graded opinion, choose a writer above." if self._is_about_nobody else usual)
-        )
+        self.state.setText(self._state_of(opinion))
+
+    def _state_of(self, opinion: Opinion | None) -> str:
+        question, given = (self._subject, self._party), self.session.contents.opinions.values()
+        authors = (each.examiner for each in given if opinions.question_of(each) == question and each is not opinion)
+        others = ", ".join(filter(None, dict.fromkeys(authors)))
+        text = f"Saved {opinion.time[:16].replace('T', ' ')} UTC. " if opinion else ""
+        text += f"There is also an opinion by {others}. " if others else ""
+        if self._is_about_nobody:
+            text += f"For a graded opinion, choose a {'group' if self._on_series else 'writer'} above."
+        return text or "The report prints this apart from the program's findings."
 
     def _may_share(self, opinion: Opinion) -> bool:
         """One click must not name everyone as the writer."""
         scale = grades(self.session.contents.details)
         return opinion.conclusion in (*scale[len(scale) // 2 :], NO_OPINION)
 
-    def _list_writers(self, own: dict[str | None, Opinion]) -> None:
-        contents, entries = self.session.case.contents, []
-        for key in (None, *self._offered()):
-            name, opinion = self.session.name(key) if key else WHOLE, own.get(key)
-            if opinion:
-                changed = opinions.has_moved_on(contents, opinion)
+    def _list_parties(self, own: dict[opinions.Party, Opinion]) -> None:
+        entries = []
+        for party, name in (self._groups() if self._on_series else self._writers()).items():
+            if opinion := own.get(party):
+                changed = opinions.has_moved_on(self.session.case.contents, opinion)
                 name += " – evidence changed" if changed else " ✓" if opinion.conclusion else " – begun"
-            entries.append((name, key))
-        if entries != [(self.writers.itemText(row), self.writers.itemData(row)) for row in range(self.writers.count())]:
-            self.writers.clear()
-            for entry in entries:
-                self.writers.addItem(*entry)
-        self.writers.setCurrentIndex([key for _, key in entries].index(self._writer))
-        self.writers.setVisible(len(entries) > 1 and self._subject is not None)
+            entries.append((name, party))
+        if entries != self._listed:
+            self._listed = entries
+            self.parties.clear()
+            self.parties.addItems([name for name, _ in entries])
+        self.parties.setCurrentIndex([party for _, party in entries].index(self._party))
+        self.parties.setVisible(self._on_series or (len(entries) > 1 and self._subject is not None))
 
     @property
     def _is_about_nobody(self) -> bool:
-        """Among several writers, a grade says nothing until one is named."""
-        return self._writer is None and not self._on_series and len(self.session.contents.writers) > 1
+        """Among several writers or documents, a grade says nothing until it names them."""
+        contents = self.session.contents
+        return self._party is None and (len(contents.questioned) > 2 if self._on_series else len(contents.writers) > 1)
 
     def _fill(self, opinion: Opinion, editable: bool) -> None:
         self._filling = True
@@ -244,7 +294,7 @@ class OpinionPanel(Panel):
             self.conclusion.clear()
             self.conclusion.addItems(scale)
             self.conclusion.view().setMinimumWidth(self.conclusion.view().sizeHintForColumn(0) + 24)
-        another = self.is_new((self._subject, self._writer))
+        another = self.is_new((self._subject, self._party))
         if another or self.conclusion.currentText() != opinion.conclusion:
             self.conclusion.setCurrentIndex(max(self.conclusion.findText(opinion.conclusion), 0))
             self.conclusion.setCurrentText(opinion.conclusion)
