@@ -21,6 +21,7 @@ from examiner_app.case.file import Case
 from examiner_app.scans.files import writers_in
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
+from examiner_app.ui.window import Window
 from examiner_app.workflow.intake import Arrival
 from examiner_training.synthetic import write_page
 
@@ -49,6 +50,32 @@ def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
     window.close()
 
 
+def time_letters(window: Window) -> None:
+    started, search, settled = time.monotonic(), window.letters.search, lambda: window.session.settled
+    run_until(settled)
+    print(f"letters: all the text is at hand {time.monotonic() - started:.1f} s later")
+    window.show_letters("find")
+    for text in ("e", "th", "the", "government"):
+        started = time.monotonic()
+        search.text.setText(text)
+        search.gallery.show_items(())
+        search.refresh()
+        gaps = run_until(lambda: search.gallery.items or settled())
+        listed, gaps = time.monotonic() - started, gaps + run_until(settled)
+        times = f"listed in {listed:.2f} s, drawn in {time.monotonic() - started:.2f} s, stall {max(gaps):.0f} ms"
+        print(f"  {text}: {search.status.text().partition('.')[0]}, {times}")
+    if transcript := window.letters.texts.of(window.letters.texts.documents[0]):
+        started = time.monotonic()
+        search.gallery.show_items(())
+        search.find_like((transcript, *transcript.words[len(transcript.words) // 2].span))
+        run_until(lambda: search.gallery.items or settled())
+        print(f"  by example: listed in {time.monotonic() - started:.2f} s")
+    started = time.monotonic()
+    window.show_letters("fill")
+    run_until(settled)
+    print(f"  letter chart: filled and drawn in {time.monotonic() - started:.2f} s")
+
+
 def time_opening(case: Path, settings: Path) -> None:
     window = launch.open_window(Preferences(settings), [])
     run_until(lambda: window.session.settled)
@@ -56,6 +83,7 @@ def time_opening(case: Path, settings: Path) -> None:
     open_case(window, case)
     run_until(lambda: window.page_workspace.front.page.scan and window.candidates.list.lines)
     print(f"open: page and ranking shown after {time.monotonic() - started:.2f} s, in a window that was running")
+    time_letters(window)
     for name in WORKSPACES:
         window.go_to(name)
         run_until(lambda: window.session.settled)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from examiner_app.actions.context import Context, FrontPage
+from examiner_app.case.blind import open_review
 from examiner_app.case.dividing import free_pages
 
 
@@ -27,7 +28,7 @@ def linkable(context: Context) -> bool:
 
 
 def blind(context: Context) -> bool:
-    return context.session.contents.details.blind
+    return context.session.contents.details.blind or open_review(context.session.contents) is not None
 
 
 def view_due(context: Context) -> bool:

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 
 from examiner_app.case.contents import Contents
-from examiner_app.case.letter_records import Correction, LetterChart, LetterRow, Occurrence, Side
-from examiner_app.case.pictures import CROP_MARGIN, pixel_aspect
+from examiner_app.case.letter_records import Correction, LetterChart, LetterRow, Side
 from examiner_app.case.records import digest
 from examiner_app.letters.forms import LEAST_POPULATION
 
 OUT_OF_DATE = "The writing, its text or the ranking has changed since this chart was filled."
-USUAL_SIZE = 0.1
-"""Of handwriting, in inches. A page of unknown resolution is shown as if its writing had this size."""
 CAVEAT = (
     "The rows are not independent, and say nothing that the ratio does not cover. "
     "They are never added up, or multiplied into it."
@@ -54,23 +51,6 @@ def basis(contents: Contents, document: str, writer: str) -> str:
 
 def is_current(contents: Contents, chart: LetterChart) -> bool:
     return chart.basis == basis(contents, chart.document, chart.writer)
-
-
-def pixels_per_inch(contents: Contents, occurrence: Occurrence) -> tuple[float, bool]:
-    """And whether that is the page's own resolution."""
-    place = occurrence.place
-    dpi = contents.page_size(place.document, place.page).resolution if place.document in contents.documents else None
-    return (dpi[0], True) if dpi else (occurrence.size / USUAL_SIZE, False)
-
-
-def crop_inches(contents: Contents, occurrence: Occurrence) -> tuple[float, float]:
-    """The width and height on paper of an occurrence as `pictures.crop` cuts it out."""
-    place, across = occurrence.place, pixels_per_inch(contents, occurrence)[0]
-    dpi = contents.page_size(place.document, place.page).dpi if place.document in contents.documents else None
-    margin = 2 * max(CROP_MARGIN * min(place.box[2:]), 3)
-    size = (place.box[2] + margin) / across, (place.box[3] + margin) * pixel_aspect(dpi) / across
-    (left, top), (right, bottom) = place.quad[:2]
-    return size if abs(right - left) >= abs(bottom - top) else (size[1], size[0])
 
 
 def title(row: LetterRow) -> str:

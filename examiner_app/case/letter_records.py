@@ -52,6 +52,8 @@ class Occurrence(Value):
     place: Place
     size: float
     """Of the writing there, in the page's pixels."""
+    shear: float = 0
+    """The tangent of its slant."""
     corrected: bool = False
     """Its text is the examiner's, not the reader's."""
     struck: bool = False

@@ -270,6 +270,8 @@ class Opinion(Record):
     """A questioned document, or `SERIES`."""
     writer: str | None = None
     """None for an opinion on the subject as a whole."""
+    documents: tuple[str, ...] = ()
+    """In a series, those that it compares with one another. Empty for the series as a whole."""
     worksheet: dict[str, Observation] = Field(default_factory=dict)
     conclusion: str = ""
     reasons: str = ""

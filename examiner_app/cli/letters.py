@@ -128,4 +128,5 @@ def _hits(answer: Answer) -> Iterator[str]:
         if result["hits"]:
             yield " score      x      y  width height  page  file"
         for hit in result["hits"]:
-            yield f"{hit['score']:6.2f}{''.join(f'{value:7}' for value in hit['box'])}{hit['page'] + 1:6}  {hit['file']}"
+            box = "".join(f"{value:7}" for value in hit["box"])
+            yield f"{hit['score']:6.2f}{box}{hit['page'] + 1:6}  {hit['file']}"

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from ..engine.line_image import ROWS
 from ..layout.geometry import apply, overlaps
 from ..layout.model import Box
-from .transcript import Letters, Transcript, as_read, plain, tidied
+from .transcript import SPACE, Letters, Transcript, as_read, plain, tidied
 
 Point = tuple[float, float]
 LONGEST_WORD, LONGEST_TRANSCRIPT = 60, 100_000
@@ -22,6 +22,8 @@ SAME_TEXT, SAME_PLACE = 0.7, 0.8
 merged keeps its id, and no longer says what it did."""
 LEAST_AGREEMENT = 0.55
 """The share of a pasted transcript's letters that the reader must have read alike. Unrelated texts reach about 0.3."""
+POSSIBLE = 0.02
+"""With this chance of a space beside it, a corrected word is taken to be a whole one."""
 PART = 0.8
 """A transcript shorter than this share of the writing is taken for that of a passage."""
 SHARINGS = ((1, 1, 0.0), (1, 2, 0.35), (2, 1, 0.35), (1, 3, 0.7), (3, 1, 0.7))
@@ -67,8 +69,14 @@ def corrected(transcript: Transcript, corrections: Iterable[WordText]) -> Transc
     by_word = {index: each for each in corrections if (index := index_of(transcript, each)) is not None}
     if not by_word:
         return transcript
-    kept = transcript.letters[~np.isin(transcript.letters.word, list(by_word))]
-    letters = Letters.joined([kept, *(_letters(transcript, index, each) for index, each in by_word.items())])
+    machine = transcript.letters
+    kept, spaces = ~np.isin(machine.word, list(by_word)), []
+    for following in (index + 1 for index in by_word if index + 1 not in by_word and index + 1 < len(transcript.words)):
+        rows = transcript.rows_of(following)
+        if rows.start == rows.stop or _space_before(machine, rows.start) > POSSIBLE:
+            spaces.append(Letters.certain(" ", np.full((1, 2), transcript.words[following].span[0]), following))
+            kept[rows][:1] = False
+    letters = Letters.joined([*spaces, machine[kept], *(_letters(transcript, *each) for each in by_word.items())])
     words = tuple(
         replace(word, corrected=True) if index in by_word else word for index, word in enumerate(transcript.words)
     )
@@ -86,9 +94,15 @@ def _letters(transcript: Transcript, index: int, correction: WordText) -> Letter
         word.page,
         word.line,
     )
-    spaced = not own.text or own.text.startswith(" ") if correction.spaced is None else correction.spaced
+    spaced = correction.spaced
+    if spaced is None:
+        spaced = not own.text or _space_before(transcript.letters, transcript.rows_of(index).start) > POSSIBLE
     space = Letters.certain(" ", np.full((1, 2), word.span[0]), index)
     return Letters.joined([space] * (spaced or opens_line) + [Letters.certain(correction.text, columns, index)])
+
+
+def _space_before(letters: Letters, row: int) -> float:
+    return float(letters.chances[row, 0] * (letters.codes[row, 0] == SPACE)) if row < len(letters) else 1.0
 
 
 def _columns(text: str, read: Letters, span: tuple[int, int]) -> np.ndarray:

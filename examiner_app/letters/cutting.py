@@ -8,6 +8,8 @@ from .transcript import ALTERNATIVES, SPACE, Letters
 
 DOUBTFUL = 0.03
 """A frame that is read as no letter is still kept for searching if some letter has this chance there."""
+LAYOUT_ODDS = 8.0
+"""How much likelier a space is between two of the layout's words, and less likely inside one."""
 LEEWAY = 3
 """How many columns a cut may move to pass through less ink."""
 WIDEST = 1.5
@@ -42,6 +44,11 @@ def letters_in(
     word = np.searchsorted((spans[1:, 0] + spans[:-1, 1]) / 2, middles)
     written = (likely[:, 0] > absent) & ~is_space
     word = _spaces_with_the_next(np.maximum.accumulate(np.where(is_space, 0, word)), is_space)
+    # The layout parted the words by this writer's own gaps, which the network does not know.
+    trust = np.where(np.diff(word, prepend=-1) > 0, LAYOUT_ODDS, 1 / LAYOUT_ODDS).astype(np.float32)
+    likely[is_space, 0] *= trust[is_space]
+    total = likely.sum(1, where=is_space[:, None]) + np.where(is_space, absent, 1)
+    likely, absent = likely / total[:, None], absent / total
     columns = np.clip(centres[:, None] + reach * (-1, 1), spans[word, :1], spans[word, 1:])
     columns[written] = _cuts(centres[written], reach[written], word[written], image, spans)
     return Letters(codes, likely, absent, columns.astype(np.float32), word.astype(np.int32))

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from ..engine.line_image import ROWS
-from .strokes import direction_planes
+from .strokes import DIRECTIONS, direction_planes
 
 COLUMNS, MARGIN = 16, 3
 """A letter is stretched to the first, so its width is one number apart."""
-ACROSS, DOWN, DIRECTIONS = 3, 7, 8
+ACROSS, DOWN = 3, 7
 LEAST_KNOWN = 3
 """Fewer occurrences show no range."""
 PRIOR = 3
@@ -37,7 +37,7 @@ def described(image: np.ndarray, columns: np.ndarray) -> np.ndarray:
     ):
         left = min(max(left, 0), image.shape[1] - 1)
         strip[:, number, MARGIN:-MARGIN] = cv2.resize(image[:, left : left + width], (COLUMNS, ROWS))
-    planes = np.stack(list(direction_planes(strip.reshape(ROWS, -1), DIRECTIONS))).reshape(DIRECTIONS, *strip.shape)
+    planes = np.stack(list(direction_planes(strip.reshape(ROWS, -1)))).reshape(DIRECTIONS, *strip.shape)
     cells = np.einsum(
         "dylx,yr,xc->ldrc", planes, _cells(ROWS, DOWN, 3), _cells(strip.shape[2], ACROSS, 4.5), optimize=True
     )

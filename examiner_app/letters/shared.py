@@ -15,8 +15,9 @@ CROWDED = 24
 """More on one side than this are tiring to look through."""
 MOSTLY_SHOWN = 0.5
 """A row is not added if this share of its questioned letters is on the chart already."""
-WORTH = {1: 0.55, 2: 1.0, 3: 1.3}
-WORTH_OF_A_WORD, WORTH_OF_A_CAPITAL = 1.8, 1.3
+WORTH = {"word": 1.8, "triple": 1.15, "pair": 1.0, "letter": 0.75, "capital or digit": 1.3}
+ONE_MORE = 0.87
+"""Each row makes the next of its kind worth this much, so that a chart has some of every kind."""
 
 
 def _pieces(text: str) -> Iterator[tuple[Query, int]]:
@@ -36,22 +37,29 @@ def shared_pieces(questioned: str, known: str, rows: int = ROWS) -> list[Query]:
     theirs = Counter(piece for piece, _ in _pieces(known))
 
     def usefulness(piece: Query) -> tuple[bool, float]:
-        ours, text = len(places[piece]), piece.text
-        worth = (
-            WORTH_OF_A_WORD if piece.position == "word" else WORTH_OF_A_CAPITAL if text.isupper() else WORTH[len(text)]
-        )
+        ours, kind = len(places[piece]), _kind(piece)
         counts = min(ours, ENOUGH) * min(theirs[piece], ENOUGH) * min(1, CROWDED / max(ours, theirs[piece]))
-        return theirs[piece] >= LEAST_KNOWN, worth * counts**0.5
+        return theirs[piece] >= LEAST_KNOWN, WORTH[kind] * ONE_MORE ** kinds[kind] * counts**0.5
 
-    chosen, shown = list[Query](), set[int]()
-    for piece in sorted(
-        places.keys() & theirs.keys(), key=lambda each: (usefulness(each), each.text, each.position), reverse=True
-    ):
-        letters = {start + offset for start in places[piece] for offset in range(len(piece.text))}
-        if len(chosen) < rows and len(letters & shown) < MOSTLY_SHOWN * len(letters):
-            chosen.append(piece)
-            shown |= letters
+    chosen, shown, kinds = list[Query](), set[int](), Counter[str]()
+    waiting = sorted(places.keys() & theirs.keys(), key=lambda each: (each.text, each.position))
+    while waiting and len(chosen) < rows:
+        waiting.sort(key=usefulness)
+        while waiting:
+            letters = {start + offset for start in places[waiting[-1]] for offset in range(len(waiting[-1].text))}
+            piece = waiting.pop()
+            if len(letters & shown) < MOSTLY_SHOWN * len(letters):
+                chosen.append(piece)
+                kinds[_kind(piece)] += 1
+                shown |= letters
+                break
     return chosen
+
+
+def _kind(piece: Query) -> str:
+    if piece.position == "word" or len(piece.text) > 1:
+        return "word" if piece.position == "word" else "pair" if len(piece.text) == 2 else "triple"
+    return "letter" if piece.text.islower() else "capital or digit"
 
 
 def letters_of(piece: Query, text: str) -> list[int]:

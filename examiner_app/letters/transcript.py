@@ -160,6 +160,11 @@ class Transcript:
             found = apply(self.to_page[words[0]], corners((left, ROWS * 0.4, max(right - left, 1), ROWS * 0.2)))
         return bounding_box(found, UNBOUNDED, UNBOUNDED)
 
+    def shear_of(self, word: int) -> float:
+        """The tangent of the slant that was taken out of a word, to the right as the page is read."""
+        along, down = self.to_page[word][:2, :2].T
+        return float(along @ down / (along[1] * down[0] - along[0] * down[1]))
+
     def quad_of(self, left: float, right: float) -> np.ndarray:
         """A frame around these columns that lies along the line, clockwise from its top left as the page is read."""
         to_page = self.to_page[self.words_between(left, right)[0]]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from examiner_app.case import letter_charts as charts
 from examiner_app.case.contents import Contents
+from examiner_app.case.letter_pictures import crop_inches, pixels_per_inch, set_off
 from examiner_app.case.letter_records import LetterChart, LetterRow, Occurrence, Side
 from examiner_app.case.pictures import Crop, crops
 from examiner_app.case.records import Place
@@ -35,7 +36,7 @@ ENLARGEMENT, TALLEST = 1.5, 150.0
 HOW = (
     "Each row shows every place where the program's reader found its letters, in the order of writing, and not only "
     "those that look alike. Rows were chosen by how often both sides have them, except those marked as the examiner's. "
-    "The examiner struck out wrong cuts, which are counted."
+    "The examiner struck out wrong cuts, which are counted. The strokes to either side of the letters are printed paler."
 )
 HOW_JUDGED = (
     "For each row of the chart, the program compares the shapes of the questioned letters with the writer's own, "
@@ -63,7 +64,7 @@ def letter_charts(source: Source) -> Iterator[Strip]:
     for chart in contents.letter_charts.values():
         rows = charts.rows_of(contents, chart)
         shown, room = _shown(rows), (min(column_widths(SHARES)[1:]), TALLEST)
-        sizes = (zip(room, charts.crop_inches(contents, each), strict=True) for each in shown)
+        sizes = (zip(room, crop_inches(contents, each), strict=True) for each in shown)
         fits = [most / inches / figures.POINTS_PER_INCH for size in sizes for most, inches in size]
         enlargement = math.floor(min([ENLARGEMENT, *fits]) * 100) / 100
         yield from _title(contents, chart)
@@ -75,7 +76,7 @@ def letter_charts(source: Source) -> Iterator[Strip]:
         cells = (_row(contents, row, cut, enlargement) for row in rows)
         yield from table(SHARES, cells, ["Letters", "Questioned", "Known"])
         yield figures.scale_bar(enlargement)
-        unscaled = {each.place.document for each in shown if not charts.pixels_per_inch(contents, each)[1]}
+        unscaled = {each.place.document for each in shown if not pixels_per_inch(contents, each)[1]}
         if names := sorted(isolated(contents.name(key)) for key in unscaled):
             yield from paragraph(
                 f"Not to scale, for want of a resolution, but at a usual size: {listed(names)}.", SMALL
@@ -97,8 +98,10 @@ def _row(contents: Contents, row: LetterRow, cut: dict[Place, Crop], enlargement
             return [(f"{each.found} found. The examiner left this row out.", SMALL)]
         pictures = []
         for one in (one for one in each.shown if one.place in cut):
-            crop, dpi = cut[one.place], charts.pixels_per_inch(contents, one)[0]
-            pictures.append(figures.word(crop.pixels, enlargement * figures.POINTS_PER_INCH / dpi / crop.share))
+            crop, dpi = cut[one.place], pixels_per_inch(contents, one)[0]
+            pictures.append(
+                figures.word(set_off(crop.pixels, one), enlargement * figures.POINTS_PER_INCH / dpi / crop.share)
+            )
         missing = len(each.shown) - len(pictures)
         gone = f". Of those, {missing} cannot be printed: masked since, or not at hand" if missing else ""
         return [Gallery(pictures), (charts.count_text(each) + gone, SMALL)]

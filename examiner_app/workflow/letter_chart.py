@@ -130,7 +130,9 @@ class ChartMaker:
             if not occurrence.struck:
                 columns[hit.source].append(writing.transcripts[hit.source].letters.columns[list(hit.rows)])
         parts = [described(writing.transcripts[source].image, np.vstack(own)) for source, own in columns.items()]
-        return Side(occurrences=tuple(occurrences), found=len(hits)), np.vstack([described(np.zeros(0), np.zeros(0)), *parts])
+        return Side(occurrences=tuple(occurrences), found=len(hits)), np.vstack(
+            [described(np.zeros(0), np.zeros(0)), *parts]
+        )
 
     def _occurrence(self, writing: _Writing, hit: Hit, struck: Sequence[Place]) -> Occurrence:
         found = occurrence_of(self._contents, writing.documents[hit.source], writing.transcripts[hit.source], hit)

@@ -96,4 +96,5 @@ def occurrence_of(contents: Contents, document: str, transcript: Transcript, hit
         quad=transcript.quad_of(hit.left, hit.right).round(1).tolist(),
     )
     size = round(LINE_SIZE * scale_of(transcript.to_page[words[0]]), 1)
-    return Occurrence(place=place, size=size, corrected=all(transcript.words[each].corrected for each in words))
+    shear, given = round(transcript.shear_of(words[0]), 2), all(transcript.words[each].corrected for each in words)
+    return Occurrence(place=place, size=size, shear=shear, corrected=given)

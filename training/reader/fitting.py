@@ -36,14 +36,15 @@ class ReadPage:
     """For each letter of the text."""
 
 
+def letters_and_digits(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
 def letter_error(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> float:
     """The share of letters and digits misread, whatever their case."""
-
-    def counted(text: str) -> str:
-        return "".join(filter(str.isalnum, text.lower()))
-
-    pairs = [(counted(line.text), counted(text_of(own, alphabet))) for line, own in zip(lines, chances, strict=True)]
-    return sum(Levenshtein.distance(*pair) for pair in pairs) / max(sum(len(truth) for truth, _ in pairs), 1)
+    written = [letters_and_digits(line.text) for line in lines]
+    read = [letters_and_digits(text_of(own, alphabet)) for own in chances]
+    return sum(map(Levenshtein.distance, written, read)) / max(sum(map(len, written)), 1)
 
 
 def fit_extents(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> np.ndarray:

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from examiner_app.case.letter_charts import crop_inches
+from examiner_app.case.letter_pictures import crop_inches, set_off, share_above_middle
 from examiner_app.case.letter_records import Occurrence
 from examiner_app.case.records import Place
 from examiner_app.ui import theme
 from examiner_app.ui.page.raster import to_image
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import plain_tip
+from examiner_app.workflow.task import Task
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -95,7 +97,7 @@ class _Painter(QStyledItemDelegate):
         self._gallery = gallery
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return self._gallery.size_of(self._gallery.items[index.row()])
+        return self._gallery.size_of(index.row())
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         area, height = self._gallery.visualRect(index), editor.sizeHint().height()
@@ -108,17 +110,14 @@ class _Painter(QStyledItemDelegate):
         if isinstance(item, Heading):
             _paint_heading(painter, item, area, current)
         else:
-            self._paint_piece(painter, item, area, current)
+            self._paint_piece(painter, item, area, self._gallery.frame_of(index.row()), current)
         painter.restore()
 
-    def _paint_piece(self, painter: QPainter, item: Piece, area: QRect, current: bool) -> None:
+    def _paint_piece(self, painter: QPainter, item: Piece, area: QRect, target: QRect, current: bool) -> None:
         shades, line, found = theme.current(), self._gallery.fontMetrics().height(), item.occurrence
-        room = area.adjusted(0, 0, 0, -line * (item.caption is not None))
-        target = QRect(room.topLeft(), self._gallery.picture_size(found))
-        target.moveCenter(room.center())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.setOpacity(0.35 if found.struck else 1)
-        if image := self._gallery.picture(found.place):
+        if image := self._gallery.picture(found):
             painter.drawImage(target, image)
         painter.setOpacity(1)
         pen = QPen(
@@ -135,7 +134,7 @@ class _Painter(QStyledItemDelegate):
             font.setItalic(not found.corrected)
             painter.setFont(font)
             painter.setPen(QColor(shades.text if found.corrected else shades.muted))
-            painter.drawText(area.adjusted(0, room.height(), 0, 0), Qt.AlignmentFlag.AlignCenter, item.caption)
+            painter.drawText(area.adjusted(0, area.height() - line, 0, 0), Qt.AlignmentFlag.AlignCenter, item.caption)
 
 
 def _paint_heading(painter: QPainter, item: Heading, area: QRect, current: bool) -> None:
@@ -171,8 +170,10 @@ class Gallery(QListView):
         super().__init__()
         self.session, self.zoom, self.hint = session, zoom, ""
         self._pictures: dict[Place, QImage | None] = {}
-        self._wanted: list[Place] = []
-        self._fetching = False
+        self._wanted: list[Occurrence] = []
+        self._fetching: Place | None = None
+        self._frames: list[tuple[QRect, int]] = []
+        """For each item, its picture within it, and its height."""
         self._items = _Items(self)
         self.edited = self._items.edited
         self.setModel(self._items)
@@ -188,7 +189,6 @@ class Gallery(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().currentChanged.connect(self.moved)
         session.opened.connect(self._start_afresh)
-        session.jobs.busy_changed.connect(self._ask_again)
 
     @property
     def items(self) -> Sequence[Item]:
@@ -201,15 +201,16 @@ class Gallery(QListView):
     def show_items(self, items: Sequence[Item], hint: str = "", *, keep_place: bool = False) -> None:
         """`hint` stands in their place if there are none."""
         self.hint, row, scrolled = hint, self.currentIndex().row(), self.verticalScrollBar().value()
-        if keep_place and len(items) == len(self.items):  # an open editor stays open
-            self._items.items = items
-        else:
+        afresh = not keep_place or len(items) != len(self.items)  # otherwise an open editor stays open
+        if afresh:
             self._items.beginResetModel()
-            self._items.items = items
+        self._items.items = items
+        self._measure()
+        if afresh:
             self._items.endResetModel()
-            if keep_place and 0 <= row < len(items):
-                self.go_to(row)
         self.doItemsLayout()
+        if afresh and keep_place and 0 <= row < len(items):
+            self.go_to(row)
         self.verticalScrollBar().setValue(scrolled if keep_place else 0)
         self.verticalScrollBar().setSingleStep(24)
         self.moved.emit()
@@ -219,59 +220,80 @@ class Gallery(QListView):
 
     def zoom_by(self, steps: int) -> None:
         self.zoom = min(max(self.zoom + steps, 0), len(ZOOMS) - 1)
+        self._measure()
         self.doItemsLayout()
         self.viewport().update()
 
-    def picture_size(self, occurrence: Occurrence) -> QSize:
-        return QSize(
-            *(max(1, round(each * ZOOMS[self.zoom])) for each in crop_inches(self.session.contents, occurrence))
-        )
+    def _measure(self) -> None:
+        """The pieces under one heading stand on one line, as they would in writing."""
+        self._frames, scale = [], ZOOMS[self.zoom]
+        for is_piece, group in groupby(self.items, lambda item: isinstance(item, Piece)):
+            run = list(group)
+            if not is_piece:
+                self._frames += [(QRect(), 0)] * len(run)
+                continue
+            sizes = np.array([crop_inches(self.session.contents, each.occurrence) for each in run]) * scale  # type: ignore[union-attr]
+            above = sizes[:, 1] * [share_above_middle(each.occurrence.place) for each in run]  # type: ignore[union-attr]
+            most_above, most_below = (np.percentile(each, 90) for each in (above, sizes[:, 1] - above))
+            tops = np.maximum(most_above - above, 0)
+            for (width, height), top in zip(
+                sizes.round().astype(int).tolist(), tops.round().astype(int).tolist(), strict=True
+            ):
+                self._frames.append(
+                    (QRect(0, top, max(width, 1), max(height, 1)), max(top + height, round(most_above + most_below)))
+                )
 
-    def size_of(self, item: Item) -> QSize:
-        metrics = self.fontMetrics()
+    def frame_of(self, row: int) -> QRect:
+        """Where a piece's picture lies in the view."""
+        area, frame = self.visualRect(self._items.index(row)), self._frames[row][0]
+        return frame.translated(area.center().x() - frame.width() // 2, area.top() + PADDING)
+
+    def size_of(self, row: int) -> QSize:
+        item, metrics = self.items[row], self.fontMetrics()
         if isinstance(item, Heading):
             height = bool(item.title) * (metrics.height() * (1 + bool(item.remark)) + (18 if item.large else 4))
             return QSize(self.viewport().width() - 3 * self.spacing(), max(height, 1))
-        size = self.picture_size(item.occurrence) + QSize(2 * PADDING, 2 * PADDING)
+        width, height = (each + 2 * PADDING for each in (self._frames[row][0].width(), self._frames[row][1]))
         if item.caption is not None:
-            size = QSize(
-                max(size.width(), int(1.15 * metrics.horizontalAdvance(item.caption)) + 4),
-                size.height() + metrics.height(),
+            width, height = (
+                max(width, int(1.15 * metrics.horizontalAdvance(item.caption)) + 4),
+                height + metrics.height(),
             )
-        return size.expandedTo(QSize(SMALLEST, SMALLEST))
+        return QSize(max(width, SMALLEST), height)
 
-    def picture(self, place: Place) -> QImage | None:
-        """None until it has been cut out, which this starts."""
-        if place not in self._pictures:
-            if not self._wanted:
-                QTimer.singleShot(0, self, self._fetch)
-            self._wanted.append(place)
-        return self._pictures.get(place)
+    def picture(self, occurrence: Occurrence) -> QImage | None:
+        """None until it has been cut out. Painting asks for those in view."""
+        if occurrence.place not in self._pictures:
+            self._wanted.append(occurrence)
+        return self._pictures.get(occurrence.place)
 
     def _fetch(self) -> None:
-        """One page at a time, with all that the list has from it, so that each page shows as soon as it is decoded."""
-        wanted, self._wanted = self._wanted, []
-        if self._fetching or not wanted:
+        """One page at a time, with all that the list has from it, so that each shows as soon as it is decoded."""
+        wanted = [each for each in self._wanted if each.place not in self._pictures]
+        if not wanted or (first := wanted[0].place) == self._fetching:
             return
-        page, viewer = (wanted[0].document, wanted[0].page), self.session.viewer
-        listed = (each.occurrence.place for each in self.items if isinstance(each, Piece))
-        places = {wanted[0], *(each for each in listed if (each.document, each.page) == page)}
+        listed, viewer = (each.occurrence for each in self.items if isinstance(each, Piece)), self.session.viewer
+        found = {
+            e.place: e for e in (*wanted, *listed) if (e.place.document, e.place.page) == (first.document, first.page)
+        }
 
-        def show(crops: dict[Place, np.ndarray]) -> None:
+        def cut(task: Task) -> dict[Place, QImage | None]:
+            crops = viewer.crops(found, task.checkpoint)
+            return {key: to_image(set_off(crops[key], each)) if key in crops else None for key, each in found.items()}
+
+        def show(pictures: dict[Place, QImage | None]) -> None:
             if len(self._pictures) > MOST_KEPT:
                 self._pictures.clear()
-            self._pictures |= {place: to_image(crops[place]) if place in crops else None for place in places}
-            self._ask_again()
+            self._pictures |= pictures
+            self._fetching = None
+            self._fetch()
+            self.viewport().update()
 
-        self._fetching = True
-        self.session.jobs.look(("gallery", id(self)), lambda task: viewer.crops(places, task.checkpoint), show)
-
-    def _ask_again(self) -> None:
-        self._fetching = False
-        self.viewport().update()
+        self._fetching = first
+        self.session.jobs.look(("gallery", id(self)), cut, show)
 
     def _start_afresh(self) -> None:
-        self._pictures.clear()
+        self._pictures, self._wanted, self._fetching = {}, [], None
         self.show_items(())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -288,7 +310,9 @@ class Gallery(QListView):
         self.scheduleDelayedItemsLayout()
 
     def paintEvent(self, event: Any) -> None:
+        self._wanted = []
         super().paintEvent(event)
+        self._fetch()
         if not self.items:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(theme.current().muted))

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from examiner_app.engine.line_image import ROWS
-from examiner_app.layout.geometry import corners
+from examiner_app.layout.geometry import apply, corners
 from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.page import Page
 from examiner_app.ui import theme
@@ -55,8 +55,8 @@ class LetterBoxes(QWidget):
                 transcript.to_page[index],
                 np.divide(page.pixels.shape[1::-1], (page.width, page.height)),
             )
-            left, top = np.maximum((np.array(word.box[:2]) - min(word.box[2:]) / 4) * share, 0).astype(int)
-            right, bottom = ((np.add(word.box[:2], word.box[2:]) + min(word.box[2:]) / 4) * share).astype(int) + 1
+            around = apply(self._to_page, corners((word.span[0] - 8, -6, word.span[1] - word.span[0] + 16, ROWS + 10)))
+            (left, top), (right, bottom) = np.maximum([around.min(0), around.max(0)] * share, 0).astype(int)
             pixels = page.pixels[top:bottom, left:right]
             self._picture = QRectF(*(left, top) / share, *pixels.shape[1::-1] / share), to_image(pixels)
             if before != self._span:

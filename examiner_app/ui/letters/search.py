@@ -21,8 +21,9 @@ from examiner_app.workflow.transcripts import occurrence_of
 CASES = {"any": "Capital or small", "capital": "Capital", "small": "Small"}
 POSITIONS = {"anywhere": "Anywhere", "start": "Start of a word", "middle": "Middle", "end": "End of a word"}
 POSITIONS |= {"word": "Whole word"}
-AT_ONCE = 600
+AT_ONCE = 150
 """So many are laid out at first. More follow as the list is scrolled."""
+MACHINE_TEXT = "The search goes by machine text, except where you corrected it."
 HINT = "Type a word or some letters. To search by example, in any script, pick a word on a page or in the transcript."
 Example = tuple[Transcript, float, float]
 Group = tuple[str, list[tuple[str, Transcript, Hit]]]
@@ -101,7 +102,7 @@ class SearchView(Panel):
         self.add.setEnabled(
             bool(query.text.strip() and session.can_edit() and texts.writers and session.contents.questioned)
         )
-        for control in (self.case, self.position, self.doubtful):
+        for control in (self.case, self.position):
             control.setEnabled(example is None)
         if not self.is_new(
             (query, doubtful, example, list(read.items()), list(map(session.full_name, read)), texts.error)
@@ -117,9 +118,8 @@ class SearchView(Panel):
 
         def find(task: Task) -> list[Group] | str:
             try:
-                if example:
-                    return _grouped(contents, read, find_like(example[0], example[1], example[2], list(read.values())))
-                hits = transcripts.searcher(list(read.values())).find(query)
+                own = list(read.values())
+                hits = find_like(*example, transcripts=own) if example else transcripts.searcher(own).find(query)
             except SearchError as error:
                 return str(error)
             return _grouped(contents, read, [each for each in hits if doubtful or each.score >= LIKELY])
@@ -140,12 +140,8 @@ class SearchView(Panel):
     def _show(self, found: list[Group] | str, read: dict[str, Transcript]) -> None:
         self._waiting = [] if isinstance(found, str) else found
         count = sum(len(hits) for _, hits in self._waiting)
-        lead = (
-            f"The {count} pieces most like the example, by shape alone."
-            if self._example
-            else f"{count:,} found in machine text."
-        )
-        self.status.show_text(f"{lead} {self._coverage(read)}")
+        lead = f"{count:,} look like the example, by shape alone." if self._example else f"{count:,} found."
+        self.status.show_text(f"{lead} {self._coverage(read) or MACHINE_TEXT * (not self._example)}")
         self.gallery.show_items(self._next_items(), found if isinstance(found, str) else "It was not found.")
 
     def _next_items(self) -> list[Item]:
@@ -153,7 +149,7 @@ class SearchView(Panel):
         while self._waiting and len(items) < AT_ONCE:
             key, hits = self._waiting.pop(0)
             if key:
-                doubts = 0 if self._example else sum(hit.score < LIKELY for _, _, hit in hits)
+                doubts = sum(hit.score < LIKELY for _, _, hit in hits)
                 kind = "Known" if key in self.session.contents.writers else "Questioned"
                 detail = f"{kind}: {len(hits) - doubts}" + (f", and {doubts} doubtful" if doubts else "")
                 items.append(Heading(self.session.name(key), detail, "muted", large=True))
@@ -162,7 +158,7 @@ class SearchView(Panel):
             for document, transcript, hit in hits[:AT_ONCE]:
                 if document in self.session.contents.documents:
                     found = occurrence_of(self.session.contents, document, transcript, hit)
-                    items.append(Piece(found, doubtful=not self._example and hit.score < LIKELY))
+                    items.append(Piece(found, doubtful=hit.score < LIKELY))
         return items
 
     def _scrolled(self, value: int) -> None:

@@ -1,0 +1,62 @@
+"""Measures the reader on a folder of writers: its errors where tables give the text, and how often forms mislead."""
+
+import argparse
+import statistics
+import time
+from pathlib import Path
+
+import numpy as np
+from measuring import machine
+from rapidfuzz.distance import Levenshtein
+
+from examiner_app.engine.crops import crops_of
+from examiner_app.engine.reader import Reader
+from examiner_app.layout.geometry import overlaps
+from examiner_app.letters.forms import LetterForms, described
+from examiner_app.letters.read import transcribe
+from examiner_app.letters.transcript import Transcript
+from examiner_app.scans.files import writers_in
+from examiner_app.workflow.describe import lay_out_scan
+from examiner_training.data.truth import TruthBox, read_truth
+from examiner_training.reader.fitting import ReadPage, letters_and_digits, misleading_rates
+
+
+def misread(transcript: Transcript, truth: list[TruthBox]) -> tuple[int, int]:
+    """Of how many. Words that no box of the table touches were not transcribed."""
+    transcribed = overlaps([word.box for word in transcript.words], [each.box for each in truth]).any(1)
+    read = letters_and_digits("".join(transcript.letters_of(int(index)).text for index in np.flatnonzero(transcribed)))
+    written = letters_and_digits("".join(each.text for each in truth))
+    return Levenshtein.distance(read, written), len(written)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="one sub-folder of scans a writer")
+    parser.add_argument("--truth", type=Path, nargs="+", default=[], metavar="CSV")
+    parser.add_argument("--pages", type=int, default=2, help="of each writer")
+    parser.add_argument("--reader", type=Path)
+    arguments = parser.parse_args()
+    print(machine())
+    reader, truth, pages, errors, seconds = Reader.load(arguments.reader), read_truth(arguments.truth), [], [], []
+    for writer, scans in writers_in(arguments.data).items():
+        for scan in scans[: arguments.pages]:
+            started = time.perf_counter()
+            layouts = [(page, crops_of(page)) for page in lay_out_scan(scan.read_bytes())]
+            laid_out, transcript = time.perf_counter(), transcribe(reader, layouts)
+            seconds.append((time.perf_counter() - started, time.perf_counter() - laid_out))
+            errors += [misread(transcript, truth[scan.stem])] if scan.stem in truth else []
+            letters = transcript.letters
+            pages.append(ReadPage(writer, letters.text, described(transcript.image, letters.columns[letters.present])))
+    whole, reading = map(statistics.median, zip(*seconds, strict=True))
+    print(f"{len(pages)} pages: a median of {whole:.2f} s from file to text, of which {reading:.2f} s is reading")
+    print(f"{sum(not page.text.strip() for page in pages)} pages were not read")
+    if errors:
+        wrong, total = np.sum(errors, 0)
+        print(f"Letters misread: {wrong / total:.1%} of {total:,}")
+    if forms := LetterForms.of(reader.arrays):
+        for name, rate in misleading_rates(forms, pages).items():
+            print(f"{name}: {rate}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+import pytest
+
+from examiner_app.engine.crops import crops_of
+from examiner_app.engine.reader import shipped_reader
+from examiner_app.layout.page import lay_out
+from examiner_app.letters.read import transcribe
+from examiner_app.scans.page import Page
+from examiner_training.synthetic import write_page
+
+TEXT = "The other mother gave them another thick garden basket with the three green apples that they brought home"
+
+
+def _read(pixels):
+    page = lay_out(Page(pixels, pixels.shape[1], pixels.shape[0]))
+    return transcribe(shipped_reader(), [(page, crops_of(page))])
+
+
+@pytest.fixture(scope="session")
+def read():
+    return _read
+
+
+@pytest.fixture(scope="session")
+def page():
+    return write_page(2, 1, text=TEXT, width=1700)
+
+
+@pytest.fixture(scope="session")
+def transcript(page):
+    return _read(page.pixels)

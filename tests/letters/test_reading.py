@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+from examiner_app.engine.model import shipped_model
+from examiner_app.engine.reader import Reader
+from examiner_app.layout.geometry import overlaps
+from examiner_app.letters.by_example import find_like
+from examiner_app.letters.transcript import Transcript
+from examiner_app.model_file import ModelError, packaged_network
+from examiner_app.scans.read import read_page
+from examiner_training.synthetic import write_page
+
+
+def error(transcript, text):
+    return Levenshtein.normalized_distance(
+        transcript.letters.text.replace(" ", "").lower(), text.replace(" ", "").lower()
+    )
+
+
+def letter_boxes(transcript, word):
+    return [transcript.box_of(*each) for each in transcript.letters_of(word).columns]
+
+
+def test_a_page_is_read_and_each_letter_lies_in_its_word_in_order(page, transcript):
+    assert error(transcript, " ".join(page.words)) < 0.08
+    for index, word in enumerate(transcript.words):
+        boxes, (x, y, width, height) = np.array(letter_boxes(transcript, index)), word.box
+        assert (boxes[:, :2] >= (x - 6, y - 6)).all() and (
+            boxes[:, :2] + boxes[:, 2:] <= (x + width + 6, y + height + 6)
+        ).all()
+        assert (np.diff(transcript.letters_of(index).columns[:, 0]) >= 0).all()
+
+
+def test_letters_that_stand_apart_are_boxed_one_by_one(read):
+    page = write_page(2, 1, text="we all know that g and h come before k and p in the alphabet")
+    transcript = read(page.pixels)
+    found = {
+        each: box
+        for word in range(len(transcript.words))
+        for each, box in zip(transcript.letters_of(word).text, letter_boxes(transcript, word), strict=True)
+        if len(transcript.letters_of(word)) == 1
+    }
+    truth = {word: box for word, box in zip(page.words, page.boxes, strict=True) if len(word) == 1}
+    shared = found.keys() & truth.keys()
+    assert len(shared) >= 3 and all(overlaps([found[each]], [truth[each]])[0, 0] > 0.7 for each in shared)
+
+
+def test_a_sideways_page_reads_the_same_with_boxes_on_the_page_as_it_came(page, transcript, read):
+    turned = read(np.ascontiguousarray(np.rot90(page.pixels)))
+    assert error(turned, transcript.letters.text) < 0.04
+    x, y, width, height = letter_boxes(transcript, 0)[0]
+    assert overlaps([(y, page.pixels.shape[1] - x - width, height, width)], letter_boxes(turned, 0)[:1])[0, 0] > 0.7
+
+
+def test_a_stored_transcript_is_the_same(transcript):
+    again = Transcript.from_bytes(transcript.to_bytes())
+    assert (again.words, again.letters.text) == (transcript.words, transcript.letters.text)
+    assert letter_boxes(again, 3) == letter_boxes(transcript, 3)
+
+
+def test_a_blank_page_has_no_text(read):
+    blank = read(np.full((500, 400), 255, np.uint8))
+    assert Transcript.from_bytes(blank.to_bytes()).letters.text == "" and not blank.words
+
+
+def test_a_word_is_found_again_by_its_shape(read):
+    page = write_page(4, 1, text="my garden is near your house and our garden has a wall but her garden has only trees")
+    transcript = read(page.pixels)
+    gardens = [box for word, box in zip(page.words, page.boxes, strict=True) if word == "garden"]
+    first = transcript.words[int(overlaps(gardens[:1], [word.box for word in transcript.words]).argmax())]
+    hits = find_like(transcript, *first.span, [transcript])[:3]
+    assert (overlaps(gardens, [transcript.box_of(hit.left, hit.right) for hit in hits]).max(1) > 0.7).all()
+
+
+@pytest.mark.parametrize("scan", ["test/icdar/*/*_3.*", "test/qatar/*/*", "test/hebrew/*/*", "messy/*cyrillic*"])
+def test_no_text_is_invented_for_another_script(shared_data, read, scan):
+    transcript = read(read_page(sorted(shared_data.glob(scan))[0].read_bytes(), 0).pixels)
+    assert transcript.words and not transcript.letters.text.strip() and "script" in transcript.unread[0]
+
+
+def test_a_damaged_or_wrong_file_is_no_reader():
+    data = bytearray(packaged_network("reader.onnx"))
+    data[len(data) // 3] ^= 1
+    with pytest.raises(ModelError, match="damaged"):
+        Reader.from_bytes(bytes(data), "cpu")
+    with pytest.raises(ModelError, match="not an Examiner reader"):
+        Reader.load(shipped_model(), "cpu")

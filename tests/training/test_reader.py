@@ -1,0 +1,118 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from torch.nn import functional
+
+from examiner_app.case import letter_edits
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.engine.crops import crops_of
+from examiner_app.engine.model import Model
+from examiner_app.engine.reader import Reader, shipped_reader
+from examiner_app.letters.corrections import word_text
+from examiner_app.model_file import packaged_network
+from examiner_app.workflow import examine, intake
+from examiner_app.workflow.describe import lay_out_scan
+from examiner_app.workflow.transcripts import Transcripts
+from examiner_training.cli import main
+from examiner_training.data.truth import TruthBox
+from examiner_training.processes import DistributedContext
+from examiner_training.progress import Progress
+from examiner_training.reader import batches, train
+from examiner_training.reader.alphabet import alphabet_of
+from examiner_training.reader.corrected import corrected_lines
+from examiner_training.reader.fitting import letter_error
+from examiner_training.reader.lines import transcribed_lines
+from examiner_training.reader.network import ReaderNetwork
+from examiner_training.synthetic import write_page
+
+PAGE = write_page(2, 1, text="The garden gate, my friend, was open\nand nobody had seen them leave")
+
+
+@pytest.fixture(scope="module")
+def scan(tmp_path_factory):
+    path = tmp_path_factory.mktemp("collection") / "writer" / "page.png"
+    path.parent.mkdir()
+    Image.fromarray(PAGE.pixels).save(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def lines(scan):
+    (page,) = lay_out_scan(scan.read_bytes())
+    assert len(crops_of(page)) == len(PAGE.words)
+    truth = [TruthBox(box, word) for box, word in zip(PAGE.boxes, PAGE.words, strict=True) if word != "had"]
+    return list(transcribed_lines("writer", "page", page, truth))
+
+
+def test_a_word_without_text_is_left_out_of_its_line(lines):
+    assert [(each.text, len(each.spans)) for each in lines] == [
+        ("The garden gate my friend was open", 7),
+        ("and nobody seen them leave", 5),
+    ]
+
+
+def test_a_new_network_learns_its_lines(lines, monkeypatch):
+    monkeypatch.setattr(batches, "WIDTH", 1536)
+    clock = iter(range(10_000))
+    monkeypatch.setattr(train, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    torch.manual_seed(0)
+    alphabet, processes = alphabet_of(each.text for each in lines), DistributedContext()
+    network = ReaderNetwork(len(alphabet))
+    assert letter_error(lines, train.chances_of(network, lines, processes), alphabet) > 0.7
+    train.train_reader(network, alphabet, lines, 2, 1, processes, Progress(quiet=True))
+    assert letter_error(lines, train.chances_of(network, lines, processes), alphabet) < 0.3
+
+
+def test_the_lenient_loss_has_its_true_gradient():
+    logits = torch.randn(9, 4, generator=torch.Generator().manual_seed(0), dtype=torch.float64, requires_grad=True)
+    batch = batches.Batch(np.zeros(0), [(0, 9)], ["a Aa"])
+    assert torch.autograd.gradcheck(lambda each: train._loss(each, batch, " Aa", lenient=True), (logits,))
+    strict = functional.ctc_loss(logits.log_softmax(1), torch.tensor([3, 1, 2, 3]), (9,), (4,))
+    assert train._loss(logits, batch, " Aa", lenient=True) < strict
+
+
+def test_a_lab_goes_on_from_the_shipped_reader_with_a_table_and_a_case_s_corrections(scan, tmp_path):
+    with Case.create(tmp_path / "case.examiner") as case:
+        holdings = Holdings(case)
+        examine.import_and_examine(holdings, Model.load(device="cpu"), intake.arrivals([scan]))
+        (document,) = case.contents.documents
+        transcript = Transcripts(holdings, shipped_reader()).of(case.contents, document)
+        words = [
+            word_text(transcript, 1, "κήπος"),
+            replace(word_text(transcript, 2, "s"), spaced=False),
+            word_text(transcript, 5, "was"),
+        ]
+        case.apply(letter_edits.correct_words(case.contents, document, words))
+    assert [each.text for each in corrected_lines(case.path)] == ["κήποςs", "was"]
+    with (table := tmp_path / "words.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        rows = [["page", *box, word] for box, word in zip(PAGE.boxes, PAGE.words, strict=True)]
+        csv.writer(file, delimiter=";").writerows([["Page", *"XYWH", "Text"], *rows])
+    (start := tmp_path / "start.onnx").write_bytes(packaged_network("reader.onnx"))
+    options = [
+        "--truth",
+        table,
+        "--cases",
+        case.path,
+        "--from",
+        start,
+        "--minutes",
+        "0.01",
+        "--out",
+        tmp_path / "lab.onnx",
+    ]
+    assert main(["reader", *map(str, [scan.parents[1], *options])]) == 0
+    made, shipped = Reader.load(tmp_path / "lab.onnx", "cpu"), shipped_reader()
+    assert made.card.lines_seen > shipped.card.lines_seen and made.card.terms == shipped.card.terms
+    assert made.card.alphabet.startswith(shipped.card.alphabet) and "κ" in made.card.alphabet
+    with Case.open(case.path) as case:
+        assert "nobody" in Transcripts(Holdings(case), made).of(case.contents, document).letters.text
+
+
+def test_a_collection_without_text_is_refused(scan, tmp_path, capsys):
+    assert main(["reader", str(scan.parents[1]), "--out", str(tmp_path / "reader.onnx")]) == 2
+    assert "No transcribed writing" in capsys.readouterr().err
