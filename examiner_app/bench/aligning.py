@@ -10,7 +10,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from examiner_app.layout.geometry import apply, resize, scaling, shift, turning, warp
+from examiner_app.layout.geometry import apply, bounding_box, corners, resize, scaling, shift, turning, warp
 from examiner_app.layout.ink import darkness_of, grey_of
 from examiner_app.layout.model import Box
 
@@ -21,6 +21,8 @@ SIZES = 1.08 ** np.arange(-4, 5)
 """The degrees and factors that are tried around the way in which the upper picture lies already."""
 REACH = 0.35
 """How far the upper picture is shifted in the search, as a share of the area's longer side."""
+FAINTEST = 12
+"""Of 255, once blurred. What varies less than this is bare paper."""
 LEAST_MATCHES, DISTINCT = 10, 0.75
 """So many features must agree on one transform, each this much nearer to its match than to the next (Lowe's test)."""
 
@@ -57,21 +59,28 @@ def by_ink(
     start: np.ndarray,
     *,
     resizing: bool,
+    far: bool = True,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Fit | None:
     """The best overlap within an `area` of the lower picture. None if either has no ink there.
 
-    A copy of the same writing is found anywhere on the upper picture, by SIFT features. Other writing is sought near
-    where `start` lays it.
+    It is sought near where `start` lays the upper picture. If the search goes `far`, a copy of the same writing is also
+    found anywhere on that picture, by SIFT features.
     """
     x, y, width, height = area
-    below, above, to_area = darkness_of(lower[y : y + height, x : x + width]), darkness_of(upper), shift(-x, -y)
-    start = to_area @ start
-    found = [_searched(below, above, start, resizing, checkpoint)]
-    found.append(_matched(below, above, None if resizing else size_of(start)))
+    around = (x - width, y - height - width / 2, 3 * width, 3 * height + width)
+    near = bounding_box(apply(np.linalg.inv(start), corners(around)), upper.shape[1], upper.shape[0])
+    left, top, across, down = (0, 0, upper.shape[1], upper.shape[0]) if far else near
+    below = darkness_of(lower[y : y + height, x : x + width])
+    above = darkness_of(upper[top : top + down, left : left + across])
+    start = shift(-x, -y) @ start @ shift(left, top)
+    found: list[np.ndarray | None] = [_searched(below, above, start, resizing, checkpoint)]
+    found.append(_matched(below, above, None if resizing else size_of(start)) if far else None)
     fits = [_refined(below, above, each, resizing, checkpoint) for each in found if each is not None]
     best = max(fits, key=lambda each: each.agreement, default=None)
-    return Fit(np.linalg.inv(to_area) @ best.matrix, best.agreement) if best and best.agreement > 0 else None
+    if best is None or best.agreement <= 0:
+        return None
+    return Fit(shift(x, y) @ best.matrix @ shift(-left, -top), best.agreement)
 
 
 class _Pair:
@@ -92,7 +101,7 @@ class _Pair:
         rows, columns = self.below.shape
         laid = shift(reach, reach) @ self.to_below @ matrix @ self._from_above
         above = self._soft(warp(self._above, laid, (columns + 2 * reach, rows + 2 * reach)))
-        if not above.any() or not self.below.any():
+        if min(np.ptp(above), np.ptp(self.below)) < FAINTEST:
             return Fit(matrix, 0.0)
         # A faint grain keeps bare paper from correlating with anything through rounding.
         above[::2, ::2] += 1

@@ -3,6 +3,7 @@
 Heights run between the middles of strokes, so that they do not depend on the pen.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -42,6 +43,8 @@ TALL, DEEP, FURTHEST = 1.45, 0.45, 4.5
 """In letter heights from the baseline: above which a stroke is an ascender, below which a descender, and the limit."""
 WIDEST_GAP = 12.0
 """In letter heights. Anything wider is the gap between two columns or paragraphs."""
+BROAD_PEN = 0.25
+"""In letter heights: about a felt tip in small writing."""
 LEAST_SAMPLES = 3
 
 
@@ -62,6 +65,11 @@ class Habits:
 
     samples: dict[Habit, list[Sample]] = field(default_factory=lambda: defaultdict(list))
 
+    def typical(self, habit: Habit) -> float | None:
+        """With lengths in the page's pixels."""
+        samples = self.samples.get(habit, ())
+        return typical([math.dist(*each.span) if habit in LENGTHS else each.value for each in samples])
+
     def marks(self, habits: Iterable[Habit] = Habit) -> list[tuple[Habit, Segment]]:
         return [(habit, mark) for habit in habits for each in self.samples.get(habit, ()) for mark in each.marks]
 
@@ -70,7 +78,8 @@ def typical(values: Sequence[float]) -> float | None:
     """The mean of the middle half, which a few wrong samples do not move. None with too few."""
     if len(values) < LEAST_SAMPLES:
         return None
-    return float(np.sort(values)[len(values) // 4 : len(values) - len(values) // 4].mean())
+    outer = (len(values) + 1) // 4
+    return float(np.sort(values)[outer : len(values) - outer].mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +97,12 @@ class _Band:
         return self.word.corner[0], self.word.corner[0] + self.word.mask.shape[1]
 
 
-def habits_of(page: PageLayout, script: str | None) -> Habits:
-    """`script` is the document's, or None where that is not plain."""
+def habits_of(page: PageLayout, *, banded: bool = True) -> Habits:
+    """Writing is `banded` if it is in one of the `ALPHABETS`."""
     found = Habits()
     for region in page.regions:
         _Measurer(region, found).measure()
-    if script is not None and script not in ALPHABETS:
+    if not banded:
         return Habits({habit: found.samples[habit] for habit in (Habit.WORD_GAP, Habit.LINE_GAP)})
     return found
 
@@ -101,6 +110,8 @@ def habits_of(page: PageLayout, script: str | None) -> Habits:
 def _turns(word: Word, region: Region) -> tuple[np.ndarray, np.ndarray]:
     """The peaks and the troughs of a word's outline, moved to the middle of the stroke. Dots have none."""
     reach, peaks, troughs = max(2, round(region.size / 3)), [np.empty((0, 2))], [np.empty((0, 2))]
+    pen = max(1, round(0.6 * region.pen))
+    depth = cv2.distanceTransform(np.pad(word.mask, 1), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
     for contour in cv2.findContours(word.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         if cv2.boundingRect(contour)[3] < 0.5 * region.size + region.pen:
             continue
@@ -111,8 +122,10 @@ def _turns(word: Word, region: Region) -> tuple[np.ndarray, np.ndarray]:
         for turns, extreme, sense in ((peaks, near.min(1), -1), (troughs, near.max(1), 1)):
             at = np.flatnonzero((y == extreme) & (heading * sense > 0))
             runs = np.split(at, np.flatnonzero(np.diff(at) > reach) + 1) if len(at) else []
-            inward = 0.5 - sense * (region.pen - 1) / 2
-            turns += [np.array([[x[run].mean() + 0.5, y[run[0]] + inward]]) for run in runs]
+            for run in runs:
+                column, row = int(x[run[len(run) // 2]]), int(y[run[0]])
+                stroke = depth[max(row - pen, 0) : row + pen + 1, max(column - 1, 0) : column + 2]
+                turns.append(np.array([[column + 0.5, row + 0.5 - sense * (min(stroke.max(), pen) - 0.75)]]))
     return np.concatenate(peaks) + word.corner, np.concatenate(troughs) + word.corner
 
 
@@ -150,7 +163,7 @@ class _Measurer:
         for (above, left, right), (below, start, end) in pairwise(baselines):
             if (x := max(left, start)) < (last := min(right, end)):
                 x = (x + last) / 2
-                top, bottom = np.polyval(above, x), np.polyval(below, x)
+                top, bottom = float(np.polyval(above, x)), float(np.polyval(below, x))
                 if self._height < bottom - top < WIDEST_GAP * self._height:
                     self._add(Habit.LINE_GAP, [(x, top), (x, bottom)])
 
@@ -178,13 +191,19 @@ class _Measurer:
                 if least < (reach := sense * (y - band.bottom) / height) < FURTHEST:
                     tick = [(x - height / 3, y), (x + height / 3, y)]
                     self._add(habit, [(x, y), (x, band.bottom)], reach, tick)
-        middle = round((band.top + band.bottom) / 2) - band.word.corner[1]
-        rows = band.word.mask[max(middle - int(height / 6), 0) : middle + int(height / 6) + 1]
+        self._stroke_spacing(band)
+
+    def _stroke_spacing(self, band: _Band) -> None:
+        """Close strokes run together under a broad pen, so every pen is first made as broad."""
+        height, (left, top) = self._height, band.word.corner
+        pen = max(BROAD_PEN * height, self._region.pen)
+        paper = cv2.distanceTransform(1 - band.word.mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        middle, reach = round((band.top + band.bottom) / 2) - top, int(height / 6)
+        rows = (paper[max(middle - reach, 0) : middle + reach + 1] <= (pen - self._region.pen) / 2 + 0.5).view(np.uint8)
         strokes, inked = float(crossings(rows).mean()) if rows.size else 0.0, np.flatnonzero(rows.any(axis=0))
         if strokes > 2:
-            (start, end), y = inked[[0, -1]] + left, middle + band.word.corner[1]
-            pitch = (end - start - self._region.pen) / (strokes - 1)
-            self._add(Habit.WIDTH, [(start, y), (start + pitch, y)], pitch / height)
+            start, pitch = inked[0] + left + pen / 2, (np.ptp(inked) - pen) / (strokes - 1)
+            self._add(Habit.WIDTH, [(start, middle + top), (start + pitch, middle + top)], pitch / height)
 
     def _slant(self, first: _Band, shear: float, slope: float) -> None:
         x, y, reach = first.ends[0] - self._height, first.bottom, 2.5 * self._height
@@ -202,5 +221,5 @@ class _Measurer:
                 extents.append((along.min(), along.max() + 1))
         for (_, end), (start, _) in pairwise(sorted(extents)):
             if 0 < start - end < WIDEST_GAP * self._height:
-                y = np.polyval(baseline, end) - self._height / 2
-                self._add(Habit.WORD_GAP, [(end, y), (start, y)])
+                level = float(np.polyval(baseline, end)) - self._height / 2
+                self._add(Habit.WORD_GAP, [(end, level), (start, level)])

@@ -48,6 +48,8 @@ class Superimposed(Value):
     original: str
     page: int
     pose: Pose
+    box: Box | None = None
+    """The part of it that is shown, if that is not all."""
     blend: Blend = "tinted"
     opacity: Share = 1
     adjustment: Adjustment = Adjustment()

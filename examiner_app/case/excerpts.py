@@ -154,7 +154,8 @@ class Cutter:
         over = excerpt.over
         assert over is not None
         size = self._contents.page_size(over.document, over.page)
-        box = bounding_box(apply(np.linalg.inv(to_cut), corners((0, 0, *shape))), size.width, size.height)
+        under = corners(over.box) if over.box else apply(np.linalg.inv(to_cut), corners((0, 0, *shape)))
+        box = bounding_box(under, size.width, size.height)
         page = self._page(over.document, over.page, box)
         pixels, from_page = _region(page, box, 1.0)
         pixels = over.adjustment.apply(whitened(pixels, paper_gain(page.pixels)))

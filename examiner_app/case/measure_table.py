@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache, cached
 
-from examiner_app.bench.habits import LENGTHS, PROPORTIONS, Habit, Habits, habits_of, typical
+from examiner_app.bench.habits import ALPHABETS, LENGTHS, PROPORTIONS, Habit, Habits, habits_of, typical
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.measuring import angle_degrees, length_mm
 from examiner_app.case.records import Measurement, PageSize
 from examiner_app.case.results import Reading
+from examiner_app.layout.model import PLAIN_SHARE
 
 MILLIMETRES, DEGREES, HEIGHTS = "mm", "°", "×"
 METHODS = {
@@ -96,7 +97,8 @@ def page_habits(holdings: Holdings, reading: Reading) -> dict[int, Habits]:
     description = holdings.description(reading) if reading.method and reading.words else None
     if description is None or description.profile is None:
         return {}
-    return {page.index: habits_of(page, description.profile.suitability.script) for page in description.pages}
+    banded = description.profile.suitability.share_of(*ALPHABETS) >= PLAIN_SHARE
+    return {page.index: habits_of(page, banded=banded) for page in description.pages}
 
 
 @cached(LRUCache(4096), key=lambda holdings, reading, sizes: (reading.key, sizes), lock=threading.Lock())

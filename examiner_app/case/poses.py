@@ -62,10 +62,12 @@ def pose_by_ink(
     sizes: Sequence[PageSize],
     area: Box,
     start: Pose,
+    checkpoint: Callable[[], None] = lambda: None,
+    *,
     resizing: bool,
-    checkpoint: Callable[[], None],
+    far: bool,
 ) -> Pose:
-    """For the lower and the upper page, from a picture of each at any size. `area` is on the lower."""
+    """For the lower and the upper page, from a picture of each at any size. The rest is as in `by_ink`."""
     squared, to_squared = [], []
     for pixels, size in zip(pictures, sizes, strict=True):
         read = scaling(pixels.shape[1] / size.width, pixels.shape[0] / size.height)
@@ -76,7 +78,7 @@ def pose_by_ink(
         to_squared[0] @ matrix_of(start if resizing else start.changed(size=1), *sizes) @ np.linalg.inv(to_squared[1])
     )
     box = bounding_box(apply(to_squared[0], corners(area)), squared[0].shape[1], squared[0].shape[0])
-    fit = by_ink(squared[0], squared[1], box, laid, resizing=resizing, checkpoint=checkpoint)
+    fit = by_ink(squared[0], squared[1], box, laid, resizing=resizing, far=far, checkpoint=checkpoint)
     if fit is None:
         raise CaseError("There is no writing of both pages here to align. Bring them roughly together first.")
     x, y, width, height = area

@@ -34,14 +34,18 @@ def label_of(contents: Contents, name: Namer, excerpt: Excerpt) -> str:
 
 
 def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: Cut) -> str:
-    x, y, width, height = excerpt.box
-    where = f"page {excerpt.page + 1}, {width} by {height} pixels from {x}, {y}"
+    where = _where(excerpt)
     if cut.absent:
         return f"SHA-256 {excerpt.original[:HASH_DIGITS]}, {where}. {cut.absent}"
     size = contents.page_size(excerpt.document, excerpt.page)
     scale = scale_text(size) if size.resolution else "resolution unknown, so not to scale"
     sentences = [f"{_original(contents, name, excerpt)}, {where}, {scale}", *_processing(contents, name, excerpt)]
     return ". ".join(sentences + ["What is masked is hatched"] * cut.masked) + "."
+
+
+def _where(source: Excerpt | Superimposed) -> str:
+    region = ", {2} by {3} pixels from {0}, {1}".format(*source.box) if source.box else ""
+    return f"page {source.page + 1}{region}"
 
 
 def _original(contents: Contents, name: Namer, source: Excerpt | Superimposed) -> str:
@@ -59,7 +63,7 @@ def _processing(contents: Contents, name: Namer, excerpt: Excerpt) -> Iterator[s
         yield "Redrawn by the program: what it took for handwriting is black, and what it left out is coloured or grey"
     elif over := excerpt.over:
         sizes = contents.page_size(excerpt.document, excerpt.page), contents.page_size(over.document, over.page)
-        yield f"Over it lies {_original(contents, name, over)}, page {over.page + 1}, {pose_text(over.pose, *sizes)}"
+        yield f"Over it lies {_original(contents, name, over)}, {_where(over)}, {pose_text(over.pose, *sizes)}"
         faded = f", and the upper is at {over.opacity:.0%} strength" * (over.opacity < 1 and over.blend != "difference")
         yield f"Each paper is brightened to white. {_BLENDS[over.blend]}{faded}"
         yield from _adjusted(excerpt.adjustment, "Processing of the lower page")

@@ -5,10 +5,12 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from examiner_app.bench.habits import Habit
 from examiner_app.case.contents import Contents
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.measure_table import (
+    DEGREES,
     HEIGHTS,
     METHODS,
     RANGE_CAUTION,
@@ -27,8 +29,10 @@ from examiner_app.report.typeset import (
     CELL,
     CELL_STRONG,
     FIGURE,
+    GUTTER,
     MUTED,
     SMALL,
+    WIDTH,
     Cell,
     Strip,
     Style,
@@ -39,7 +43,9 @@ from examiner_app.report.typeset import (
 from examiner_app.text import counted
 
 _RANGE = Style(7, colour=MUTED, align=FIGURE.align)
-_COLUMNS = 7
+_WIDTHS: dict[Habit | None, int] = dict.fromkeys(Habit, 49) | {Habit.HEIGHT: 42, Habit.DESCENDERS: 54}
+_NAMED_WIDTH, _NAMED_COLUMNS = 78, 4
+_UNITS = {HEIGHTS: "× height", DEGREES: "degrees"}
 _OUTSIDE = "*"
 _HEADER = ("measured_by", "measure", "unit", "kind", "writer", "document", "count", "mean", "lowest", "highest")
 
@@ -76,18 +82,21 @@ def _table(contents: Contents, measures: Measures, quantities: Sequence[Quantity
         if any(theirs := spreads(exemplars)):
             measured = counted(sum(any(spreads([each])) for each in exemplars), "exemplar")
             rows.append([[contents.name(writer), (measured, SMALL)], *map(_cell, theirs, against)])
-    titles = [f"{each.name}\n{'× height' if each.unit == HEIGHTS else each.unit}" for each in quantities]
-    shares = [95, *[54] * len(quantities)]
-    return table(shares, rows, ["", *titles], styles=[CELL, *[FIGURE] * len(quantities)])
+    titles = [f"{each.name}\n{_UNITS.get(each.unit, each.unit)}" for each in quantities]
+    widths = [_WIDTHS.get(each.habit, _NAMED_WIDTH) for each in quantities]
+    names = WIDTH - sum(widths) - GUTTER * len(widths)
+    return table([names, *widths], rows, ["", *titles], styles=[CELL, *[FIGURE] * len(quantities)])
 
 
 def _compared(contents: Contents, measures: Measures) -> Iterator[Strip]:
-    for start in range(0, len(measures.quantities), _COLUMNS):
-        yield from _table(contents, measures, measures.quantities[start : start + _COLUMNS])
+    columns = len(Habit) if measures.quantities[0].habit else _NAMED_COLUMNS
+    for start in range(0, len(measures.quantities), columns):
+        yield from _table(contents, measures, measures.quantities[start : start + columns])
     key = "Under a mean is the range, where there is more than one value. A dash is what could not be measured."
-    if sum(bool(measures.values.get(each.id)) for each in contents.all_questioned) == 1 and contents.writers:
+    known = any(values and contents.documents[key].writer for key, values in measures.values.items())
+    if known and sum(bool(measures.values.get(each.id)) for each in contents.all_questioned) == 1:
         key += f" {_OUTSIDE} The questioned writing lies outside this range."
-    yield from paragraph(f"{key} {RANGE_CAUTION}" if contents.writers else key, SMALL)
+    yield from paragraph(f"{key} {RANGE_CAUTION}" if known else key, SMALL)
 
 
 def program_measurements(source: Source) -> Iterator[Strip]:
@@ -134,7 +143,7 @@ def write_measurements(case: Case, path: Path, checkpoint: Callable[[], None] = 
         subjects += [("exemplar", contents.name(writer), contents.name(each), [each]) for each in exemplars]
     rows.writerow(_HEADER)
     for quantity in measures.quantities:
-        unit = {HEIGHTS: "letter heights", "°": "degrees"}.get(quantity.unit, quantity.unit)
+        unit = (_UNITS | {HEIGHTS: "letter heights"}).get(quantity.unit, quantity.unit)
         for *names, documents in subjects:
             if spread := measures.spread(documents, quantity):
                 words = map(inert, ("program" if quantity.habit else "examiner", quantity.name, unit, *names))

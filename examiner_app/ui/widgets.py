@@ -6,7 +6,7 @@ from functools import reduce
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QTabBar,
     QToolBar,
     QToolButton,
+    QToolTip,
     QWidget,
 )
 
@@ -55,9 +56,28 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, size: float = 1
     return made
 
 
+class _Remark(QLabel):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        flags, words = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, self.text().split()
+        text = self.text()
+        while words and self.fontMetrics().boundingRect(self.rect(), flags, text).height() > self.height():
+            words.pop()
+            text = " ".join(words) + "…"
+        with QPainter(self) as painter:
+            painter.setPen(QColor(theme.current().muted))
+            painter.drawText(self.rect(), flags, text)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), plain_tip(self.text()) + self.toolTip(), self)
+            return True
+        return super().event(event)
+
+
 def small(text: str = "") -> QLabel:
-    """A remark in a bar. It takes the room that is left, and never asks for more."""
-    made = label(text, "muted", wrap=True, size=0.88)
+    """A remark in a bar. It takes the room that is left, and what does not fit is in its tooltip."""
+    made = _Remark(textFormat=Qt.TextFormat.PlainText, text=text)
+    made.setFont(theme.font(0.88))
     made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return made
 

@@ -63,13 +63,14 @@ def test_the_light_box_keeps_each_pair_s_alignment(at_work):
     at_work.choose_candidate(0)
     at_work.do("light-box")
     box, first = at_work.window.light_box, at_work.session.focus.other
-    box.glass.set(shift=QPointF(33, 44))
+    box.glass.slide(QPointF(33, 44))
     box.turn.setValue(2.5)
+    pose = box.glass.pose
     at_work.choose_candidate(1)
     assert box.turn.value() == 0
     at_work.session.show(first)
     at_work.wait()
-    assert (box.glass.shift, box.glass.degrees) == (QPointF(33, 44), 2.5)
+    assert box.glass.pose == pose and box.turn.value() == 2.5
 
 
 def test_panels_fold_away_and_stay_so(at_work, start):

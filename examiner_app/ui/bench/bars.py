@@ -1,4 +1,4 @@
-"""The bars of tools above the page, the light box and the figures."""
+"""The bars of tools above the page, the light box and the figures, and the switches that fold the panels."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from examiner_app.actions import bench
 from examiner_app.ui import icons, menus
+from examiner_app.ui.panels.status import Status
 from examiner_app.ui.widgets import show_overflow
 
 # As in `menus`. A name with a capital is a labelled menu.
@@ -20,7 +21,7 @@ DROP_DOWNS = {
 
 
 class Bars:
-    def __init__(self, commands: menus.Actions, bars: dict[QToolBar, str]) -> None:
+    def __init__(self, commands: menus.Actions, bars: dict[QToolBar, str], status: Status) -> None:
         self._bars, self._icons = list(bars), dict[QAction, str]()
         for bar, names in bars.items():
             for name in names.split():
@@ -28,6 +29,9 @@ class Bars:
                     self._add_menu(commands, bar, name)
                 else:
                     commands.fill_toolbar(bar, name)
+        for name in ("exhibits-panel", "similar-panel", "results-panel"):
+            status.add_switch(commands.all[name])
+            self._icons[commands.all[name]] = name
         self.recolour()
 
     def _add_menu(self, commands: menus.Actions, bar: QToolBar, title: str) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QSize
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QToolBar
 
@@ -30,6 +30,10 @@ from examiner_app.ui.panels.status import Status
 from examiner_app.ui.panels.welcome import Welcome
 from examiner_app.ui.preferences import Preferences
 
+SMALLEST_VIEW = QSize(320, 140)
+"""Whatever a panel would like, the window must fit a small screen at a large scaling."""
+SMALL_SCREEN = 600
+"""In pixels. On a lower one the documents start folded away, and the side panels at their narrowest."""
 _SWITCHES = ("boxes", "labels", "navigator", "linked")
 
 
@@ -59,8 +63,11 @@ class Bench:
         status, welcome, chart = window.statusBar(), middle.findChild(Welcome), middle.findChild(Chart)
         assert isinstance(status, Status) and welcome is not None and chart is not None
         specs = {pages.tools: bars.PAGE_BAR, light_box.tools: bars.LIGHT_BOX_BAR, self.figures.tools: bars.FIGURES_BAR}
-        self.bars = bars.Bars(commands, dict.fromkeys(window.findChildren(QToolBar), "") | specs)
+        self.bars = bars.Bars(commands, dict.fromkeys(window.findChildren(QToolBar), "") | specs, status)
         self.screens = screens.Screens(window, context, columns, self._view, self._preferences)
+        middle.setMinimumSize(SMALLEST_VIEW)
+        for side in filter(None, (columns.widget(0), columns.widget(2))):
+            side.setMinimumHeight(SMALLEST_VIEW.height())
         picturing = Picturing(self._session, middle.currentWidget, status.say)
         self.tools: dict[str, Callable[[], object]] = {
             "adjust": self._show_adjustments,
@@ -91,6 +98,9 @@ class Bench:
         for signal in (self._session.opened, self._session.jobs.busy_changed):
             signal.connect(self.recent.note)
         self._restore()
+        if window.screen().availableSize().height() < SMALL_SCREEN and self._preferences.layout("columns").isEmpty():
+            columns.setSizes([1, window.screen().size().width(), 1])
+            context.fold("exhibits", True)
 
     @property
     def canvas(self) -> PageCanvas | None:
@@ -120,7 +130,10 @@ class Bench:
 
     def _show_adjustments(self) -> None:
         if canvas := self.canvas:
-            self._pages.adjust.popup(canvas.mapToGlobal(QPoint(canvas.width() - 6, 6)))
+            window = canvas.window()  # at its edge, over the candidates and not the page
+            self._pages.adjust.popup(
+                window.mapToGlobal(QPoint(window.width() - 6, self._pages.mapTo(window, QPoint()).y()))
+            )
 
     def _export_measurements(self) -> None:
         case = self._session.case

@@ -32,13 +32,13 @@ class FigureForm(QWidget):
         self.caption.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 18)
         self.caption.installEventFilter(self)
         self.placement = named(QComboBox(), "In the report")
-        self.placement.addItems([each.split(",")[0] for each in PLACEMENTS.values()])
+        self.placement.addItems(["Figure", "Full-page plate", "Not printed"])
         self.placement.activated.connect(lambda at: self._describe(placement=list(PLACEMENTS)[at]))
         self.enlargement = named(QDoubleSpinBox(maximum=ENLARGEMENT_RANGE[1], singleStep=0.5, decimals=1), "Size")
         self.enlargement.setSuffix("× true size")
         self.enlargement.setSpecialValueText("As large as fits")
         self.enlargement.valueChanged.connect(lambda value: self._describe(enlargement=value or None))
-        self.columns = named(QSpinBox(maximum=MOST_COLUMNS, specialValueText="As suits the regions"), "Columns")
+        self.columns = named(QSpinBox(maximum=MOST_COLUMNS, specialValueText="Automatic"), "Columns")
         self.columns.valueChanged.connect(lambda value: self._describe(columns=value))
         self.reduced = label(role="caution", wrap=True, size=0.88)
         fields = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -102,6 +102,7 @@ class FigureForm(QWidget):
                 field.editingFinished.connect(self.save_typing)
                 field.returnPressed.connect(self.noted)
                 self._notes.insertRow(position, label(str(number), bold=True), field)
+                field.show()  # now, so that it can take the focus
             field, note = self.notes[number], figure.notes.get(number, "")
             if (other or not field.isModified()) and field.text() != note:
                 field.setText(note)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from examiner_app.case.contents import is_borrowed
 from examiner_app.case.measure_table import (
+    DEGREES,
     METHODS,
     PROGRAM,
     RANGE_CAUTION,
@@ -28,6 +29,8 @@ from examiner_app.ui.widgets import button, column, label, named, on_panel, plai
 NAME_WIDTH, COLUMN_WIDTH = 190, 112
 MOST_WRITERS = 40
 """Of a larger field, the first so many in the list of candidates are measured, and the chosen one."""
+LEAST_DEGREES, LEAST_SHARE = 30.0, 0.6
+"""The least span of an axis, about that of a few writers. A narrower one would make a gulf of a trifle."""
 HOW = "A bar is a writer's range, and the pink line the questioned value. Open a cell to see where it was measured."
 UNSCALED = "Some pages have no scale, and so no lengths: see Edit › Details of Several Exhibits."
 
@@ -61,7 +64,7 @@ class _Cells(QStyledItemDelegate):
             elided(painter, first, spread.quantity.text(spread.mean), shades.text, bold=spread == own)
             if not index.parent().isValid():
                 colour = shades.caution if outside else shades.muted
-                elided(painter, first.translated(0, line - 1), spread.range_text, colour, 0.88, bold=outside)
+                elided(painter, first.translated(0, line - 1), spread.range_text, colour, 0.88)
             self._bar(painter, QRectF(area.left(), area.bottom() - 4, area.width(), 4), spread, own)
         elif index.column():
             elided(painter, area, "–", shades.faint)
@@ -71,7 +74,7 @@ class _Cells(QStyledItemDelegate):
         low, high = self.axes[spread.quantity]
 
         def at(value: float) -> float:
-            return area.left() + area.width() * ((value - low) / (high - low) if high > low else 0.5)
+            return area.left() + area.width() * (value - low) / (high - low)
 
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(area.adjusted(0, 1.5, 0, -1.5), QColor(theme.current().border))
@@ -143,7 +146,7 @@ class Measurements(Panel):
         session, table, cells = self.session, self.table, self._cells
         self.measures, documents = measures, [*questioned, *(key for theirs in writers.values() for key in theirs)]
         spreads = [measures.spread(documents, each) for each in measures.quantities]
-        cells.axes = {each.quantity: (each.low, each.high) for each in spreads if each}
+        cells.axes = {each.quantity: _axis(each) for each in spreads if each}
         cells.questioned = {each: measures.spread(questioned[:1], each) for each in measures.quantities}
         cells.spreads = {}
         table.clear()
@@ -182,6 +185,12 @@ class Measurements(Panel):
             item.setExpanded(not item.isExpanded())
         elif item.data(0, KEY) in self.session.contents.documents:
             self.opened.emit(item.data(0, KEY), self.measures.quantities[column - 1] if column else None)
+
+
+def _axis(spread: Spread) -> tuple[float, float]:
+    least = LEAST_DEGREES if spread.quantity.unit == DEGREES else LEAST_SHARE * spread.mean
+    middle, span = (spread.low + spread.high) / 2, max(spread.high - spread.low, least, 0.1)
+    return middle - span / 2, middle + span / 2
 
 
 def _about(quantity: Quantity) -> str:

@@ -21,7 +21,7 @@ SAMPLE_WIDTH = 500
 
 
 class Histogram(QWidget):
-    """On a square-root scale, or the paper would dwarf the ink. What the levels cut off is shaded."""
+    """On a logarithmic scale, or the paper would dwarf the ink. What the levels cut off is shaded."""
 
     def __init__(self, view: View) -> None:
         super().__init__()
@@ -35,7 +35,7 @@ class Histogram(QWidget):
             painter.scale(self.width() / 256, self.height())
             kept = QRectF(adjustment.black, 0, adjustment.white - adjustment.black + 1, 1)
             painter.fillRect(kept, QColor(shades.panel))
-            for grey, height in enumerate(np.sqrt(self.counts / max(self.counts.max(), 1)).tolist()):
+            for grey, height in enumerate((np.log1p(self.counts) / np.log1p(max(self.counts.max(), 1))).tolist()):
                 painter.fillRect(QRectF(grey, 1 - height, 1, height), QColor(shades.muted))
 
 

@@ -24,6 +24,8 @@ from examiner_app.ui import theme
 
 MARGIN = 18
 LARGEST_ZOOM = 24.0
+THUMBNAIL = 0.5
+"""A page that would fill less of the view's width than this is too small to read."""
 ARROWS = {
     Qt.Key.Key_Left: QPointF(-1, 0),
     Qt.Key.Key_Right: QPointF(1, 0),
@@ -49,7 +51,7 @@ class Canvas(QWidget):
         self.page_size: PageSize | None = None
         self.hint = ""
         self.zoom, self.centre = 1.0, QPointF()
-        self.fitted, self._tabbed_to = True, False
+        self.fitted, self._opened_out, self._tabbed_to = True, False, False
         self.to_upright = QTransform()
         self._grip: QPointF | None = None
         self._owed, self._anchor = 0.0, QPointF()
@@ -64,7 +66,10 @@ class Canvas(QWidget):
         self.page_size, turned = page_size, to_upright != self.to_upright
         self.to_upright = to_upright
         if turned:
-            self.fit()
+            self._fit_again()
+
+    def _fit_again(self) -> None:
+        self.open_out() if self._opened_out else self.fit()
 
     @property
     def desk_to_view(self) -> QTransform:
@@ -100,16 +105,23 @@ class Canvas(QWidget):
         self.look(self.fitting_zoom(), QPointF())
         self.fitted = True
 
+    def _width_zoom(self) -> float:
+        return max(self.width() - 2 * MARGIN, 20) / self._bounds().width()
+
     def fit_width(self) -> None:
-        bounds = self._bounds()
-        zoom = max(self.width() - 2 * MARGIN, 20) / bounds.width()
-        self.look(zoom, QPointF(0, min(bounds.top() + (self.height() / 2 - MARGIN) / zoom, 0)))
+        zoom = min(self._width_zoom(), LARGEST_ZOOM)
+        self.look(zoom, QPointF(0, min(self._bounds().top() + (self.height() / 2 - MARGIN) / zoom, 0)))
+
+    def open_out(self) -> None:
+        """The whole page, unless that would be a thumbnail in a wide, low view. Then its top, at the view's width."""
+        self.fit_width() if self.fitting_zoom() < THUMBNAIL * min(self._width_zoom(), 2.0) else self.fit()
+        self.fitted = self._opened_out = True
 
     def look(self, zoom: float, centre: QPointF) -> None:
         bounds = self._bounds()
         x = min(max(centre.x(), bounds.left()), bounds.right())
         self.centre = QPointF(x, min(max(centre.y(), bounds.top()), bounds.bottom()))
-        self.zoom, self.fitted = zoom, False
+        self.zoom, self.fitted, self._opened_out = zoom, False, False
         self.looked.emit()
         self.update()
 
@@ -174,7 +186,7 @@ class Canvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.fitted:
-            self.fit()
+            self._fit_again()
 
     def from_middle(self, position: QPointF) -> QPointF:
         return position - QPointF(self.width() / 2, self.height() / 2)

@@ -1,4 +1,4 @@
-"""The line under a page: its scale bar, and its magnification with a menu of others."""
+"""The line under a page: its scale bar and resolution, and its magnification with a menu of others."""
 
 from functools import partial
 
@@ -7,12 +7,13 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from examiner_app.bench.enhancing import Adjustment
-from examiner_app.case.measuring import MM_PER_INCH, round_length
+from examiner_app.case.measuring import MM_PER_INCH, round_length, scale_text
 from examiner_app.ui import theme
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.widgets import STRETCH, label, named, on_panel, row
 
 LONGEST_BAR, LEFT_MARGIN = 110, 12
+RESOLUTION_ROOM = 140
 POWERS = (1, 2, 4, 8, 16)
 
 
@@ -65,4 +66,8 @@ class Gauge(QWidget):
                 painter.drawLines([QLineF(x, middle - 3, x, middle + 3) for x in ends])
                 painter.drawLine(QLineF(ends[0], middle, ends[1], middle))
                 left, text = ends[1] + 6, f"{bar[0]:g} mm"
-            painter.drawText(QRectF(left, 0, 100, self.height()), Qt.AlignmentFlag.AlignVCenter, text)
+            shown = [each for each in (self.repeated, self.adjusted, self.power) if each.isVisible()]
+            room = min((each.x() for each in shown), default=self.width()) - left
+            if bar and self._page.page_size and room > RESOLUTION_ROOM:
+                text += f"   ·   {scale_text(self._page.page_size)}"
+            painter.drawText(QRectF(left, 0, max(room, 50), self.height()), Qt.AlignmentFlag.AlignVCenter, text)

@@ -4,8 +4,18 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QShowEvent, QTransform
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QShowEvent,
+    QTransform,
+)
 
 from examiner_app.actions.focus import Spot
 from examiner_app.bench.superimposing import Blend, paper_gain, superimposed, whitened
@@ -35,6 +45,12 @@ class Sheet(Raster):
     def __init__(self, pixels: np.ndarray, spot: Spot, size: PageSize, quarter_turns: int) -> None:
         super().__init__(pixels, size.width, size.height)
         self.spot, self.size, self.quarter_turns, self.gain = spot, size, quarter_turns, paper_gain(pixels)
+        self.part: Box | None = None
+
+    def show_only(self, part: Box | None) -> None:
+        self.part = part
+        self.outline = QPainterPath()
+        self.outline.addRect(QRectF(*part) & self.area if part else self.area)
 
 
 class Glass(PageCanvas):
@@ -103,18 +119,19 @@ class Glass(PageCanvas):
         self.move_to(self.pose.changed(pivot=_point(pivot), onto=_point(middle), method="by hand", **fields))
 
     def excerpt(self, box: Box | None = None) -> Excerpt:
-        assert self.upper is not None
+        assert self.scan is not None and self.upper is not None
         spot = self.upper.spot
         over = Superimposed(
             document=spot.document,
             original=self.session.contents.exhibit_of(spot.document).sha256,
             page=spot.page,
             pose=self.pose,
+            box=self.upper.part,
             blend=self.blend,
             opacity=self.opacity,
             adjustment=self.view.options.adjustment_of(spot),
         )
-        return super().excerpt(box).changed(over=over)
+        return super().excerpt(box or self.scan.part).changed(over=over)
 
     def draw_page(self, painter: QPainter, to_view: QTransform) -> None:
         if not (self.scan and self.upper):
@@ -136,9 +153,10 @@ class Glass(PageCanvas):
             return superimposed(pictures[0], pictures[1], self.blend, self.opacity) if pictures[1:] else pictures[0]
 
         outlines = [laid.map(sheet.outline) for sheet, laid in layers.values()]
-        key = *((sheet, numbers_of(laid)) for sheet, laid in sheets), *adjustments, self.blend, self.opacity
+        key = *((sheet, sheet.part, numbers_of(laid)) for sheet, laid in sheets), *adjustments, self.blend, self.opacity
         self._rendered.draw(painter, outlines[0].united(outlines[1]), key, render)
-        painter.strokePath(outlines[1], QPen(QColor(Qt.GlobalColor.gray), 1))
+        for each in outlines:
+            painter.strokePath(each, QPen(QColor(Qt.GlobalColor.lightGray), 1))
 
     def draw_marks(self, painter: QPainter) -> None:
         for sheet, laid in ((self.scan, self.to_view), (self.upper, self.upper_to_view)) if self.upper else ():

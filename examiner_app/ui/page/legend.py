@@ -13,7 +13,7 @@ from examiner_app.ui.page.tool_advice import ToolAdvice
 from examiner_app.ui.page.tools import TOOLS
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import BAR_MARGINS, Flow, holding, label, named, on_panel, plain_tip, row, slider, small
+from examiner_app.ui.widgets import BAR_MARGINS, Flow, holding, label, named, on_panel, row, slider, small
 
 STAGE_NAMES = ("Fine", "Medium", "Coarse")
 PLAIN = "Overlays show the word boxes, what the program measured and left out, and what the model weighed."
@@ -113,4 +113,3 @@ class Legend(Panel):
                 f"{session.name(session.focus.candidate or '')}. Shades are relative to this document."
             )
         self.meaning.setText(meaning)
-        self.meaning.setToolTip(plain_tip(meaning))

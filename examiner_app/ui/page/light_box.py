@@ -100,10 +100,13 @@ class LightBox(Panel):
         self.scale.valueChanged.connect(lambda percent: glass.reshape(size=round(percent / 100, 4)))
         for each in (self.turn, self.scale):
             each.setKeyboardTracking(False)
-        self.resizing = QCheckBox("Aligning may resize")
+        self.resizing = QCheckBox("May resize")
+        self.resizing.setToolTip("Let aligning change the size of the upper page")
         self.resizing.toggled.connect(lambda on: glass.set(may_resize=on))
+        self.words_alone = QCheckBox("Only the words", checked=True)
+        self.words_alone.toggled.connect(lambda: self._describe())
         fields = labelled("Opacity", self.opacity), labelled("Turn", self.turn), labelled("Size", self.scale)
-        self._adjusters = self.blend, *fields, self.resizing
+        self._adjusters = self.blend, *fields, self.resizing, self.words_alone
         return Flow(*self._adjusters, margins=(12, 2, 10, 0))
 
     def _blend(self, title: str) -> None:
@@ -243,7 +246,9 @@ class LightBox(Panel):
         self.remark.setText("Aligning…")
         self.session.jobs.look(
             "aligning",
-            lambda task: poses.pose_by_ink(pictures, sizes, area, start, resizing, task.checkpoint),
+            lambda task: poses.pose_by_ink(
+                pictures, sizes, area, start, task.checkpoint, resizing=resizing, far=not on_word
+            ),
             self._adopt,
         )
 
@@ -258,6 +263,11 @@ class LightBox(Panel):
             field.blockSignals(False)
         for each in self._adjusters:
             each.setEnabled(glass.upper is not None)
+        words = self._words if glass.upper else None
+        self.words_alone.setVisible(words is not None)
+        for sheet in filter(None, (glass.scan, glass.upper)):
+            word = words and self.words_alone.isChecked() and sheet.spot.word
+            sheet.show_only(with_room(word) if word else None)
         unscaled = [sheet.spot for sheet in (glass.scan, glass.upper) if sheet and not sheet.size.resolution]
         names = " and ".join(self.session.name(each.document) for each in unscaled)
         self._unscaled = [each for each in unscaled if self.session.can_edit(each.document)]

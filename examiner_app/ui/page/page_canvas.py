@@ -128,9 +128,10 @@ class PageCanvas(ToolCanvas):
     def _navigator(self) -> tuple[QRectF, QTransform] | None:
         """Its place, and the transform to it from the page."""
         seen, side = self.in_view, min(NAVIGATOR_SIDE, self.height() // 3)
-        if not (self.view.options.navigator and self.scan) or self.tool.advice:
+        if not (self.view.options.navigator and self.scan) or self.tool.advice or self.fitted:
             return None
-        if seen.width() * seen.height() > MOSTLY_HIDDEN * self.scan.area.width() * self.scan.area.height():
+        shown = self.scan.outline.boundingRect()
+        if (seen & shown).width() * (seen & shown).height() > MOSTLY_HIDDEN * shown.width() * shown.height():
             return None
         page = self.to_upright.mapRect(self.scan.area)
         area = QRectF(QPointF(), page.size().scaled(QSizeF(side, side), Qt.AspectRatioMode.KeepAspectRatio))

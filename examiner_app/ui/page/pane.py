@@ -9,7 +9,6 @@ from examiner_app.actions.focus import Side, Spot
 from examiner_app.bench.habits import Habits
 from examiner_app.case.bench_records import ModelMap
 from examiner_app.case.measure_table import page_habits
-from examiner_app.case.measuring import scale_text
 from examiner_app.case.records import PageSize
 from examiner_app.case.results import Reading
 from examiner_app.layout.model import PageLayout
@@ -42,18 +41,14 @@ class Pane(Panel):
         self.gauge = Gauge(self.page)
         self._asked: dict[str, Hashable] = {}
         self._tool = "select"
-        self._kind, self._title, self._facts = (
-            label(role="heading", size=0.85, bold=True),
-            Elided(bold=True),
-            label(role="muted"),
-        )
+        self._kind, self._title = label(role="heading", size=0.85, bold=True), Elided(bold=True)
         self.back = button("Back to questioned", lambda: session.look_at(front="questioned"))
         self.back.setStyleSheet("padding: 2px 8px")
         self._number = label(role="muted")
         self._previous = IconButton("previous", "Previous page (Page Up)", lambda: self.turn(-1))
         self._next = IconButton("next", "Next page (Page Down)", lambda: self.turn(1))
         self.details = IconButton("details", "Exhibit details")
-        parts = self._kind, self._title, self._facts, self.details, self._previous, self._number, self._next, self.back
+        parts = self._kind, self._title, self.details, self._previous, self._number, self._next, self.back
         header = row(*parts, margins=(12, 2, 10, 2))
         header.setStretch(1, 1)
         header.addStrut(28)
@@ -121,7 +116,7 @@ class Pane(Panel):
             page.measurement = contents.measurements.get(page.measurement.id) if page.measurement else None
             self._lay()
             if moved:
-                page.fit()
+                page.open_out()
             self._fetch_layers(spot)
         if moved:
             self.loaded.emit()
@@ -138,7 +133,6 @@ class Pane(Panel):
         known = self.side == "other" if spot is None else contents.documents[spot.document].writer is not None
         self._kind.setText("KNOWN" if known else "QUESTIONED")
         self._title.show_text(self.session.full_name(spot.document) if spot else "")
-        self._facts.setText(scale_text(contents.page_size(spot.document, spot.page)) if spot else "")
         two_hands = spot is not None and bool(contents.hands_in(spot.document))
         self.hands.say("This document seems to hold two hands, which are outlined." if two_hands else "")
         self.separate.setEnabled(self.page.editable)

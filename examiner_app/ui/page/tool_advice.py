@@ -45,6 +45,7 @@ class ToolAdvice(QWidget):
         line_up = row(self.text, self._naming, self._brush, self.new_chart, self.open_chart, margins=BAR_MARGINS)
         line_up.setStretch(0, 1)
         self.setLayout(line_up)
+        self.advise("")
 
     def advise(self, advice: str) -> None:
         options, contents = self._view.options, self._session.contents

@@ -255,6 +255,15 @@ class Charting(_Rectangle):
         if change := session.edit(lambda _: add_excerpt(session.contents, view.options.chart, self.page.excerpt(box))):
             view.set(chart=change.steps[0].record.id)
 
+    def draw(self, painter: QPainter) -> None:
+        page, chart = self.page, self.page.session.contents.figures.get(self.page.view.options.chart or "")
+        painter.setPen(QPen(QColor(self.colour), 1.5, Qt.PenStyle.DashLine))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for each in chart.excerpts if chart else ():
+            if page.spot and (each.document, each.page) == (page.spot.document, page.spot.page):
+                painter.drawRect(page.to_view.mapRect(QRectF(*each.box)))
+        super().draw(painter)
+
 
 class PartInks(Tool):
     advice = "Click a stroke of the ink to keep, and then one of the ink to remove."

@@ -80,7 +80,10 @@ class PageWorkspace(Panel):
             self.paired = paired
             self.refresh()
             self._pair.setSizes([1000, 1000])
-            self.fit()
+            self._pair.refresh()
+            for pane in self.panes.values():
+                pane.page.open_out()
+            self.match_scale()
 
     def fit(self, *, width: bool = False) -> None:
         for pane in self.panes.values():

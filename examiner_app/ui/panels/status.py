@@ -1,7 +1,8 @@
 """The foot of the window: progress with its Cancel, where the case is saved, and what the model runs on."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from examiner_app.text import printable
 from examiner_app.ui.session import Session
@@ -20,7 +21,10 @@ class Status(QStatusBar):
         self.device.setMinimumWidth(1)
         self.cancel = button("Cancel", session.jobs.cancel)
         self.cancel.setStyleSheet("padding: 1px 10px")
-        line = row(self.bar, self.cancel, self.doing, self.saved, self.device, margins=(8, 0, 8, 0), spacing=14)
+        self._switches = row(spacing=2)
+        line = row(
+            self.bar, self.cancel, self.doing, self.saved, self.device, self._switches, margins=(8, 0, 8, 0), spacing=14
+        )
         line.setStretch(2, 1)
         line.addStrut(self.cancel.sizeHint().height())
         self.addPermanentWidget(holding(line), 1)
@@ -37,6 +41,12 @@ class Status(QStatusBar):
         self.bar.setValue(done)
         count = f", {done + 1} of {total}" if total > 1 else ""
         self.doing.show_text(f"{title}{count}: {step}" if step and not self._session.concealed else f"{title}{count}…")
+
+    def add_switch(self, action: QAction) -> None:
+        switch = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+        switch.setDefaultAction(action)
+        switch.setStyleSheet("padding: 1px")
+        self._switches.addWidget(switch)
 
     def say(self, text: str) -> None:
         """Until there is work to tell of, or a few seconds have passed."""

@@ -1,0 +1,87 @@
+"""How right the bench's measurements and alignments are. Give it a folder of writers, each with two pages or more."""
+
+import argparse
+import time
+from dataclasses import astuple
+from pathlib import Path
+
+import cv2
+import numpy as np
+from measuring import machine
+
+from examiner_app.bench.aligning import by_ink
+from examiner_app.bench.habits import LENGTHS, Habit, habits_of
+from examiner_app.layout.geometry import apply, corners, framed, scaling, shift, turning, warp
+from examiner_app.layout.ink import grey_of
+from examiner_app.layout.page import lay_out
+from examiner_app.scans.page import Page
+from examiner_app.scans.read import read_pages
+from examiner_training.synthetic.copybook import Copybook
+
+MM_PER_PIXEL = 25.4 / 300
+TO_MM = np.array([MM_PER_PIXEL if each in LENGTHS else 1 for each in Habit])
+seconds: list[float] = []
+
+
+def measured(pixels: np.ndarray, scale: float = 1.0) -> np.ndarray:
+    """Lengths in millimetres, of a page at `scale` times 300 dpi."""
+    layout = lay_out(Page(pixels, pixels.shape[1], pixels.shape[0]))
+    start = time.process_time()
+    habits = habits_of(layout)
+    seconds.append(time.process_time() - start)
+    return np.array([habits.typical(each) for each in Habit], float) * np.where(TO_MM < 1, TO_MM / scale, 1)
+
+
+def moved(pixels: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    matrix, size = framed(matrix, corners((0, 0, pixels.shape[1], pixels.shape[0])))
+    return 255 - warp(cv2.GaussianBlur(255 - pixels, (0, 0), 0.7), matrix, size), matrix
+
+
+def say(title: str, values: np.ndarray) -> None:
+    print(f"{title:48}", *(f"{each:7.2f}" for each in values))
+
+
+def errors(title: str, differences: list[np.ndarray]) -> None:
+    found = np.abs([each for each in differences if np.isfinite(each).all()])
+    say(f"{title}, {len(found)} of {len(differences)}: mean", found.mean(axis=0))
+    say("  worst", found.max(axis=0))
+
+
+def alignment(pages: list[np.ndarray]) -> None:
+    """Each page against a copy that is turned, resized and shifted by known amounts."""
+    rng, misses, took = np.random.default_rng(0), [], []
+    for pixels in pages:
+        copy, matrix = moved(pixels, turning(rng.uniform(-30, 30)) @ scaling(*[rng.uniform(0.6, 1.3)] * 2))
+        whole, start = (0, 0, pixels.shape[1], pixels.shape[0]), time.process_time()
+        fit = by_ink(pixels, copy, whole, shift(0, 0), resizing=True)
+        took.append(time.process_time() - start)
+        back = apply(fit.matrix @ matrix, corners(whole)) if fit else np.inf
+        misses.append(np.linalg.norm(back - corners(whole), axis=-1).max() * MM_PER_PIXEL)
+    print(f"Aligning {len(pages)} copies: the worst corner is off by {np.median(misses):.3f} mm (median),", end=" ")
+    print(f"{max(misses):.3f} mm at most. {np.median(took):.1f} s of processor each.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="one sub-folder of 300 dpi scans for each writer")
+    parser.add_argument("--pattern", default="*", help="which sub-folders")
+    parser.add_argument("--writers", type=int, default=40)
+    arguments = parser.parse_args()
+    print(machine(), "\n", " " * 47, *(f"{each[:7]:>7}" for each in Habit))
+    books = [Copybook.at_random(seed) for seed in range(arguments.writers)]
+    errors("Copybooks", [measured(e.page(seed, 8, 2200)) - astuple(e)[:7] * TO_MM for seed, e in enumerate(books)])
+    seconds.clear()
+    scans = [sorted(each.iterdir())[:2] for each in sorted(arguments.folder.glob(arguments.pattern)) if each.is_dir()]
+    scans = [each for each in scans if len(each) == 2][: arguments.writers]
+    pages = [[grey_of(next(read_pages(path.read_bytes())).pixels) for path in pair] for pair in scans]
+    values = np.array([[measured(each) for each in pair] for pair in pages])
+    print(f"Measuring a page takes {1000 * np.median(seconds):.0f} ms of processor.")
+    copies = [measured(moved(pair[0], turning(7) @ scaling(2 / 3, 2 / 3))[0], 2 / 3) for pair in pages]
+    errors("At 200 dpi and turned 7 degrees", list(copies - values[:, 0]))
+    say(f"Standard deviation within {len(pages)} writers", np.sqrt(np.nanmean(values.var(axis=1, ddof=1), axis=0)))
+    say("Standard deviation between their first pages", np.nanstd(values[:, 0], axis=0, ddof=1))
+    alignment([pair[0] for pair in pages[:20]])
+
+
+if __name__ == "__main__":
+    main()

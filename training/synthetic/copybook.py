@@ -1,0 +1,65 @@
+"""Writing drawn by rule and compass, so that its slant, heights and spacing are known exactly."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+_FINER = 4
+_TURN = np.linspace(0, math.pi, 12)
+
+
+@dataclass(frozen=True)
+class Copybook:
+    """Lengths are in pixels, between the middles of strokes. The word gap is from ink to ink."""
+
+    slant: float = 15
+    """In degrees to the right."""
+    height: float = 34
+    ascenders: float = 2.0
+    descenders: float = 1.0
+    stroke_spacing: float = 0.7
+    """These three are in letter heights."""
+    word_gap: float = 60
+    line_gap: float = 170
+    pen: float = 4
+
+    @classmethod
+    def at_random(cls, seed: int) -> "Copybook":
+        """Within what the hands of adults span, scanned at 300 dpi."""
+        low, high = (-20, 22, 1.7, 0.7, 0.55, 1.6, 4.4, 3), (40, 48, 2.6, 1.4, 0.9, 2.6, 5.5, 5.5)
+        slant, height, up, down, spacing, gap, pitch, pen = np.random.default_rng(seed).uniform(low, high).tolist()
+        return cls(slant, height, up, down, spacing, gap * height, pitch * height, pen)
+
+    def _letter(self, letter: str) -> list[np.ndarray]:
+        """Two stems and the turn that joins them, in letter heights, with y upwards."""
+        half = self.stroke_spacing / 2
+        arch = np.column_stack([half - half * np.cos(_TURN), 0.3 * np.sin(_TURN)])
+        top, foot = self.ascenders if letter == "h" else 1.0, -self.descenders if letter == "y" else 0.0
+        if letter in "nh":
+            return [np.array([(0, top), (0, 0)]), np.vstack([arch + np.array([0, 0.7]), (2 * half, 0)])]
+        return [np.vstack([(0, 1), arch * (1, -1) + (0, 0.3)]), np.array([(2 * half, 1), (2 * half, foot)])]
+
+    def page(self, seed: int = 0, lines: int = 5, width: int = 1700) -> np.ndarray:
+        """Grey pixels, of words made of n, u, h and y."""
+        rng, margin, shear = np.random.default_rng(seed), 4 * self.height, math.tan(math.radians(self.slant))
+        ink = np.zeros((round((2 * margin + (lines - 1) * self.line_gap) * _FINER), width * _FINER), np.uint8)
+        pitch = self.stroke_spacing * self.height
+        for line in range(lines):
+            x = margin
+            while True:
+                word = rng.choice(list("nnuuhy"), rng.integers(3, 7))
+                if x + 2 * pitch * len(word) > width - margin:
+                    break
+                for place, letter in enumerate(word):
+                    for path in self._letter(letter):
+                        points = path * self.height @ [(1, 0), (shear, -1)] + (
+                            x + 2 * pitch * place,
+                            margin + line * self.line_gap,
+                        )
+                        cv2.polylines(
+                            ink, [np.round(points * _FINER).astype(np.int32)], False, 220, round(self.pen * _FINER) - 1
+                        )
+                x += (2 * len(word) - 1) * pitch + self.pen + self.word_gap
+        return 255 - cv2.resize(ink, None, fx=1 / _FINER, fy=1 / _FINER, interpolation=cv2.INTER_AREA)
