@@ -133,7 +133,7 @@ def hand_over(context: Context) -> None:
     )
 
     def write(path: Path, task: Task, model: str | None) -> None:
-        saving.hand_over(case, path, lambda done, total: task.progress(done, total, ""))
+        saving.hand_over(case, path, lambda done, total: task.progress(done, total, ""), replace=True)
 
     if context.dialogs.ask("Write a copy to hand over?", detail, "Continue"):
         _export(context, "hand-over copy", suggested_path(context, f" hand-over{SUFFIX}"), write, of_results=False)

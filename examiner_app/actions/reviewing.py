@@ -69,6 +69,7 @@ def finish(context: Context) -> None:
         lacking
     )
     if context.dialogs.ask("Finish the review?", detail, "Finish and Compare") and _change_hands(context, change):
+        blind.check_revealed(session.contents)
         compare_and_sign(context)
 
 

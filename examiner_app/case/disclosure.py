@@ -43,7 +43,8 @@ def _names(record: Record) -> Iterator[str]:
     if isinstance(record, Writer | Document):
         yield record.name
     elif isinstance(record, Exhibit):
-        for each in (record, *record.joined):
+        yield from (record.file_name, record.sha256)
+        for each in record.joined:
             yield from (each.file_name, each.sha256)
 
 

@@ -23,11 +23,11 @@ def hand_over_notice(contents: Contents) -> str:
     if copy is None:
         return ""
     by = f" by {copy.examiner}" if copy.examiner else ""
-    reports = "".join(f", and the text of report {number}" for number in copy.reports_left_out)
-    scans = f", with {counted(copy.originals_left_out, 'scan')} among that" if copy.originals_left_out else ""
+    scans = f" ({counted(copy.originals_left_out, 'scan')} among it)" if copy.originals_left_out else ""
+    reports = "".join(f" Report {number} is left out, as it speaks of that." for number in copy.reports_left_out)
     return (
-        f"This is a hand-over copy, made on {copy.time[:10]}{by}. It lacks whatever had been removed or withdrawn "
-        f"from the case{scans}, all earlier results{reports}. The laboratory keeps the full case."
+        f"This is a hand-over copy, made on {copy.time[:10]}{by}. It lacks superseded results, and whatever had been "
+        f"removed or withdrawn from the case{scans}.{reports} The full case has all of these."
     )
 
 
@@ -45,9 +45,9 @@ def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: 
     lines = [asdict(each) for each in disclosed_trail(trail, contents)]
     notice = HandOver(
         examiner=contents.details.examiner,
-        trail=[TrailLine(**{name: each[name] for name in TrailLine.model_fields}) for each in lines],
+        trail=tuple(TrailLine(**{name: each[name] for name in TrailLine.model_fields}) for each in lines),
         originals_left_out=len(stored - reports - inside - set(originals)),
-        reports_left_out=[each.number for each in withheld],
+        reports_left_out=tuple(each.number for each in withheld),
     )
     readings = [each for each in contents.readings.values() if each.document in material or is_borrowed(each.document)]
     total = len(originals) + len(readings)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
+from examiner_app.case.blind import open_review
 from examiner_app.case.contents import SEPARATOR, Contents, is_borrowed
 from examiner_app.case.errors import CaseError, DamagedReading
 from examiner_app.case.file import Case, OpenedState
@@ -103,6 +104,8 @@ class Holdings:
         )
         try:
             with Case.open(path, read_only=True, earlier=same.state if same else None) as other:
+                if open_review(other.contents):
+                    return "It is under blind review, and a ranking would show its writers' names."
                 if other.alterations:
                     return f"It has been altered outside Examiner. {other.alterations[0]}"
                 return (

@@ -32,7 +32,7 @@ def next_report(contents: Contents, reason: str) -> IssuedReport:
         replaces=last.number if last else None,
         reason=reason.strip() if last else "",
         state=opinions.state_of(contents),
-        material=[key for key in (*contents.writers, *contents.documents) if not is_borrowed(key)],
+        material=tuple(key for key in (*contents.writers, *contents.documents) if not is_borrowed(key)),
     )
 
 
@@ -44,5 +44,4 @@ def reservations(contents: Contents) -> list[str]:
         found.append(f"The evidence has changed under {counted(moved, 'opinion')}.")
     if reviewed is None:
         return [*found, "No second examiner has reviewed the case."]
-    waiting = [f"{name} has not signed the case as it stands." for name in review.unsigned(contents, reviewed)]
-    return [*found, *review.caveats(contents, reviewed), *waiting]
+    return [*found, *review.caveats(contents, reviewed), *filter(None, [review.awaited(contents, reviewed)])]

@@ -67,11 +67,12 @@ def join(case: Case, keys: Sequence[str], name: str) -> Joined:
     described |= {field: _shared(exhibits, field) for field in ("form", "source")} | {
         "notes": _all(exhibits, "notes", "\n")
     }
-    whole = Exhibit(sha256=sha, file_name=f"{name}.zip", size=len(data), sheets=sheets, joined=files, **described)
+    whole = Exhibit(sha256=sha, file_name=f"{name}.zip", size=len(data), sheets=tuple(sheets), joined=tuple(files))
+    whole = whole.changed(**described)
     joined = Document(
         exhibit=whole.id,
         name=name,
-        pages=pages,
+        pages=tuple(pages),
         writer=documents[0].writer,
         style=_shared(documents, "style"),
         edits=edits,

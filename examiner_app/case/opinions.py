@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from examiner_app.case.blind import examiner_at_work, open_review
 from examiner_app.case.contents import Change, Contents, Step, is_borrowed
@@ -10,8 +11,10 @@ from examiner_app.case.series import groups
 from examiner_app.case.worksheet import SHORTCOMINGS
 
 MOVED_ON = "The documents or the program's findings have changed since this opinion was written."
+UNTIED = "This opinion dates from a version of the program that did not record the evidence it was formed on."
 Party = str | tuple[str, ...] | None
 """Whom an opinion is on: a known writer, some documents of a series, or None for its subject as a whole."""
+_states: WeakKeyDictionary[Contents, str] = WeakKeyDictionary()
 _WORDING = ("conclusion", "reasons", "limitations")
 
 
@@ -51,7 +54,10 @@ def limits_of(opinion: Opinion) -> list[str]:
 def _material(contents: Contents, documents: Iterable[Document]) -> list[object]:
     """As edited. A collection's exemplars are only in some views of the case, and the finding covers them."""
     return [
-        [contents.input(each).model_dump(), [contents.page_size(each.id, page).set_dpi for page in each.pages]]
+        [
+            contents.input(each).model_dump(exclude_defaults=True),
+            [contents.page_size(each.id, page).set_dpi for page in each.pages],
+        ]
         for each in documents
         if not is_borrowed(each.id)
     ]
@@ -93,10 +99,15 @@ def has_moved_on(contents: Contents, opinion: Opinion) -> bool:
 
 
 def state_of(contents: Contents) -> str:
-    """A digest of all the evidence and every opinion: what a signature vouches for, and a report is issued on."""
-    findings = [_finding(contents, each) for each in (SERIES, *(each.id for each in contents.all_questioned))]
-    said = [each.model_dump(mode="json", exclude={"time"}) for each in contents.opinions.values()]
-    return digest([_material(contents, contents.documents.values()), findings, said])[:16]
+    """A digest of all the evidence and every opinion: what a signature vouches for, and a report is issued on.
+
+    Defaults are left out, so that a field which a later format adds does not change it.
+    """
+    if contents not in _states:
+        findings = [_finding(contents, each) for each in (SERIES, *(each.id for each in contents.all_questioned))]
+        said = [e.model_dump(mode="json", exclude={"time"}, exclude_defaults=True) for e in contents.opinions.values()]
+        _states[contents] = digest([_material(contents, contents.documents.values()), findings, said])[:16]
+    return _states[contents]
 
 
 def subject_names(contents: Contents, opinion: Opinion) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from examiner_app.case import opinions
 from examiner_app.case.audit import Entry
-from examiner_app.case.blind import aliases, check_no_review, open_review, record_key
+from examiner_app.case.blind import aliases, check_no_review, check_revealed, open_review, record_key
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Opinion, now
@@ -146,6 +146,12 @@ def unsigned(contents: Contents, review: Review) -> list[str]:
     ]
 
 
+def awaited(contents: Contents, review: Review) -> str:
+    """Empty once both have signed."""
+    names = " or ".join(unsigned(contents, review))
+    return f"The case as it stands is not signed by {names}." if names else ""
+
+
 def signature_text(contents: Contents, review: Review, examiner: str) -> str:
     signing = signing_of(review, examiner)
     if signing is None:
@@ -156,6 +162,7 @@ def signature_text(contents: Contents, review: Review, examiner: str) -> str:
 
 def check_reviewable(contents: Contents) -> None:
     check_no_review(contents, "Finish that first.")
+    check_revealed(contents)
     if not any(each.conclusion for each in opinions.standing(contents)):
         raise CaseError("There is nothing to review yet: the case holds no conclusion.")
     if not contents.details.examiner.strip():
@@ -171,7 +178,7 @@ def start(contents: Contents, reviewer: str, trail: Sequence[Entry], author: str
     if same_name(reviewer.casefold(), first.strip().casefold()):
         raise CaseError("The reviewer must be someone other than the first examiner.")
     actors = {each.actor.rpartition(" (")[0].casefold() for each in trail}
-    hidden = [record_key(each) for each in contents.records() if not each.neutral]
+    hidden = tuple(record_key(each) for each in contents.records() if not each.neutral)
     review = Review(examiner=first, reviewer=reviewer, hidden=hidden, informed=reviewer.casefold() in actors)
     return Change("Start blind review", f"Reviewer: {reviewer}", (Step(None, review),), author or reviewer)
 

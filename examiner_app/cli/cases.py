@@ -58,6 +58,7 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     copy = subparsers.add_parser("hand-over", help="copy a case without what was removed from it")
     copy.add_argument("case", type=Path, metavar="CASE")
     copy.add_argument("out", type=Path, metavar="COPY")
+    copy.add_argument("--replace", action="store_true", help="replace COPY, unless it is a case file")
     copy.set_defaults(run=_hand_over)
 
     check = subparsers.add_parser("verify", help="check a case's originals and audit trail")
@@ -195,7 +196,7 @@ def _hand_over(args: argparse.Namespace) -> int:
         return _WRONG_CALL
     with case:
         try:
-            hand_over(case, args.out)
+            hand_over(case, args.out, replace=args.replace)
         except CaseError as error:
             _complain(args.out, error)
             return _WRONG_CALL

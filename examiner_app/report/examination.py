@@ -122,7 +122,7 @@ def _comparison(contents: Contents, one: Review) -> Iterator[Strip]:
     caveats = review.caveats(contents, one) if latest else ["The case was reviewed again afterwards."]
     differs = any(each.differs for each in review.comparisons(contents, one))
     yield from panel((review.outcome(contents, one), STRONG), *caveats, alert=differs or bool(caveats))
-    rows = (
+    rows: Iterator[list[Cell]] = (
         [
             title_of(contents, row.opinions),
             *(each or "None given" for each in row.conclusions),

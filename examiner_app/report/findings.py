@@ -193,11 +193,9 @@ def series(source: Source) -> Iterator[Strip]:
     if len(order) > 1:
         scores = np.array(result.scores, dtype=float)[np.ix_(order, order)]
         yield figures.matrix(scores, [(group.number, len(each)) for group, each in zip(found, members, strict=True)])
-        yield from paragraph(
-            "The similarity of every pair, in the order of the table below. Groups are outlined. A beige row is a "
-            "document with no handwriting.",
-            SMALL,
-        )
+        key = "The similarity of every pair, in the order of the table below. Groups are outlined."
+        beige = " Beige is a pair with no score: copies, or a document with no handwriting."
+        yield from paragraph(key + beige * bool(np.isnan(scores).any()), SMALL)
     rows = (
         [
             str(group.number),
@@ -206,4 +204,4 @@ def series(source: Source) -> Iterator[Strip]:
         ]
         for group in found
     )
-    yield from table([30, 115, 330], rows, ["Group", "Standing", "Documents"])
+    yield from table([30, 125, 320], rows, ["Group", "Standing", "Documents"])

@@ -98,7 +98,7 @@ def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> li
     return [
         ("Case", details.reference or "No reference given"),
         ("Report", standing),
-        ("Replaced because", issue.reason if issue else ""),
+        ("Reason", issue.reason if issue else ""),
         ("Written", "" if issue else when(now())),
         ("Examiner", details.examiner or "Not named"),
         ("Material", material),
@@ -122,7 +122,8 @@ def _notices(source: Source) -> Iterator[Strip]:
     if any(snapshot.out_of_date(each) for each in contents.results):
         notices.append(("Some results are out of date", "Each is marked where it appears."))
     if notices:
-        yield from panel(*([(title, _STRONG), (text, _TEXT)] for title, text in notices), alert=True)
+        cells: list[Cell] = [[(title, _STRONG), (text, _TEXT)] for title, text in notices]
+        yield from panel(cells, alert=True)
 
 
 def _some(contents: Contents, keys: Sequence[str], noun: str) -> str:
@@ -136,7 +137,9 @@ def _usual_question(contents: Contents) -> str:
     asked = "The request was not recorded."
     documents = _some(contents, [each.id for each in contents.all_questioned], "document")
     if contents.all_questioned and contents.writers:
-        who = isolated(contents.name(*contents.writers)) if len(contents.writers) == 1 else "any of the known writers"
+        who = (
+            isolated(contents.name(min(contents.writers))) if len(contents.writers) == 1 else "any of the known writers"
+        )
         verb = "signed" if not contents.questioned else "wrote or signed" if contents.signatures[None] else "wrote"
         return f"{asked} The material bears on whether {who} {verb} {documents}."
     if len(contents.questioned) > 1:
@@ -184,9 +187,14 @@ def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
         first = those[0]
         by = f"Given by {isolated(first.examiner)}." if first.examiner not in ("", contents.details.examiner) else ""
         moved = opinions.MOVED_ON * opinions.has_moved_on(contents, first)
+        by += "" if first.evidence else f" {opinions.UNTIED}"
         whole = "The known writing as a whole" if contents.writers else "–"
         against = "One another" if first.subject == SERIES else about(contents, those) or whole
-        yield [subject_of(contents, first), against, [(first.conclusion, _STRONG), (by, SMALL), (moved, _WARNING)]]
+        yield [
+            subject_of(contents, first),
+            against,
+            [(first.conclusion, _STRONG), (by.strip(), SMALL), (moved, _WARNING)],
+        ]
 
 
 def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[Strip]:

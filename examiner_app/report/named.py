@@ -19,7 +19,7 @@ def unnamed_writers(contents: Contents) -> frozenset[str]:
         return frozenset()
     named: set[str | None] = {each.writer for one in contents.rankings.values() for _, each in listed_candidates(one)}
     for signed in contents.signature_results.values():
-        named |= {each.writer for each in (*signed.candidates[:FIRST_FEW], *signed.copies)}
+        named |= {each.writer for each in signed.candidates[:FIRST_FEW]} | {each.writer for each in signed.copies}
     mentioned = {text for each in contents.records() if not each.neutral for text in each.texts()}
     named |= mentioned | {contents.documents[key].writer for key in mentioned & contents.documents.keys()}
     return frozenset(borrowed - named)

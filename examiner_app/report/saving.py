@@ -104,9 +104,9 @@ def save_issued_again(case: Case, path: Path, report: IssuedReport) -> None:
             partial.write_bytes(data)
 
 
-def hand_over(case: Case, path: Path, progress: Progress = lambda done, total: None) -> None:
+def hand_over(case: Case, path: Path, progress: Progress = lambda done, total: None, *, replace: bool = False) -> None:
     """Write a copy of the case without what was removed from it. It replaces no case file."""
-    check_export(case, path)
+    check_export(case, path, replace=replace)
     if case.contents.handovers:
         raise CaseError("This is a hand-over copy already. To pass it on, copy the file.")
     verify_and_record(case, lambda: progress(0, 0))

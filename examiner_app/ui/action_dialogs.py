@@ -91,7 +91,9 @@ def _build(dialog: dialogs.Form, field: Field) -> tuple[QWidget, Callable[[], An
         case Grid():
             return dialog.add(field.title, _table(field), whole_width=True), None
         case Remark():
-            return dialog.add(field.title, label(field.text, "muted", wrap=True)), None
+            remark = label(field.text, "muted", wrap=True)
+            remark.setAlignment(Qt.AlignmentFlag.AlignTop)
+            return dialog.add(field.title, remark), None
 
 
 def _table(field: Grid) -> QTableWidget:

@@ -142,15 +142,17 @@ class Form(QDialog):
 
     def _fit_screen(self) -> None:
         """On a screen too low for it, the fields scroll and the buttons stay in view."""
-        room, wanted = self.screen().availableSize() - FRAME, self.sizeHint().expandedTo(self.minimumSize())
+        room = self.screen().availableSize() - FRAME
+        width = min(max(self.sizeHint().width(), self.minimumWidth()), room.width())
+        wanted = QSize(width, max(self.heightForWidth(width), self._body.totalMinimumSize().height()))
         if wanted.height() > room.height():
             focus, place = self.focusWidget(), self._body.indexOf(self._fields)
             self._body.removeItem(self._fields)
             self._fields.setParent(None)
             self._body.insertLayout(place, scrolling(self._fields, (8, 8, 8, 8)), 1)
-            self.resize(wanted.boundedTo(room))
             if focus:
                 focus.setFocus()
+        self.resize(wanted.boundedTo(room))
 
     def _try(self) -> None:
         try:

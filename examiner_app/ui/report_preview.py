@@ -90,7 +90,9 @@ class ReportPreview(QDialog):
         self._report: Report | None = None
         self._left_out = set(session.contents.details.left_out)
         self.setWindowTitle("Report")
-        self.sheets, self.sections = Sheets(session), named(QListWidget(wordWrap=True, spacing=3), "Sections")
+        self.sheets, self.sections = Sheets(session), named(QListWidget(), "Sections")
+        self.sections.setWordWrap(True)
+        self.sections.setSpacing(3)
         self.sections.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.state, self.doubts = label(role="muted", wrap=True), Banner("caution", rounded=True)
         titles = {"report": "Draft PDF…", "word": "For Word…", "issue": "Issue…"}

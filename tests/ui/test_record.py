@@ -1,5 +1,6 @@
 """The record, the review and the report: three kinds of case from scans to an issued report, on a small screen."""
 
+import itertools
 import json
 import sqlite3
 from contextlib import closing, contextmanager
@@ -11,10 +12,14 @@ from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QTableWidget, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QTableView, QTreeView, QWidget
 
+from examiner_app.actions.table import WORKSPACES
 from examiner_app.case import edits, opinions, page_edits, review
+from examiner_app.case.bench_records import Excerpt, Figure
+from examiner_app.case.contents import Change, Step
 from examiner_app.case.file import Case
+from examiner_app.case.records import Measurement
 from examiner_app.case.verify import verify
 from examiner_app.case.worksheet import USUAL_GRADES
 from examiner_app.cli.main import main
@@ -100,7 +105,7 @@ def on_screen(widget):
         elif isinstance(each, QComboBox) and each.accessibleName() != "Conclusion":
             texts += map(each.itemText, range(each.count()))
         elif callable(getattr(each, "model", None)) and (model := each.model()) and not isinstance(each, QComboBox):
-            columns = model.columnCount() if isinstance(each, QTableWidget) else 1
+            columns = model.columnCount() if isinstance(each, QTableView | QTreeView) else 1
             texts += [str(model.index(r, c).data()) for r in range(model.rowCount()) for c in range(columns)]
     return "\n".join(texts)
 
@@ -248,10 +253,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
     with user.choosing(path), dialogs(name_the_reviewer):
         press("Alt+F", "V")
     user.wait()
-    for tab in range(user.window.tabs.count()):
-        press(f"Ctrl+{tab + 1}" if tab < 8 else "Ctrl+1")
-        user.wait()
-        assert [each for each in secrets if each in on_screen(user.window)] == []
+    assert [each for each in secrets if each in on_screen(user.window)] == []
     press("Ctrl+1", "Ctrl+P")
     assert "under blind review" in user.window.messages.problem.message.text()
     assert main(["identify", "--known", str(path), "letter.png"]) == 2
@@ -302,6 +304,52 @@ def a_review(user, path, author, look=lambda name, widget: None):
 
 def test_a_review_by_keyboard_alone(user, case_file):
     a_review(user, case_file, "Writer B")
+
+
+def test_no_workspace_shows_a_reviewer_the_first_examiner_s_work_or_the_program_s_result(at_work):
+    user, letter = at_work, at_work.session.questioned
+    user.session.edit(edits.set_details, examiner="Examiner 1")
+    user.session.edit(
+        edits.add_measurement, Measurement(document=letter, page=0, points=[(9, 9), (99, 9)], note="Telling")
+    )
+    excerpt = Excerpt(document=letter, original=user.contents.exhibit_of(letter).sha256, page=0, box=(9, 9, 300, 200))
+    user.session.commit(Change("Add figure", "Telling", (Step(None, Figure(excerpts=[excerpt], caption="Telling")),)))
+    user.session.edit(edits.describe_exhibit, letter, name="", style="", notes="Telling")
+    user.choose_candidate(0)
+    conclude(user, STRONGLY, "Telling")
+
+    def shown():
+        texts = []
+        for workspace, side in itertools.product(WORKSPACES, (0, 1)):
+            user.window.go_to(workspace)
+            user.window.side_tabs.setCurrentIndex(side)
+            user.wait()
+            texts.append(on_screen(user.window))
+        user.select("letter.png")
+        with user.answering(
+            "Cancel", look=lambda dialog: texts.extend(e.toPlainText() for e in dialog.findChildren(QPlainTextEdit))
+        ):
+            user.do("exhibit")
+        return [each for each in secrets if each in "\n".join(texts)]
+
+    secrets = [
+        "Telling",
+        STRONGLY,
+        "Writer B",
+        "B1.png",
+        "Lead",
+        f"score {user.session.result.candidates[0].score:.2f}",
+        "support for",
+    ]
+    assert shown() == secrets
+    with user.answering("Start the Review", {"Reviewer": "Examiner 2"}):
+        user.do("send-for-review")
+    assert user.session.focus.candidate is None and not user.session.history.undo_title
+    user.session.look_at(chosen=user.key_of("Writer B"))
+    assert shown() == []
+    with user.answering("Abandon"):
+        user.do("abandon-review")
+    assert "1 earlier or abandoned review" in user.report()
 
 
 def test_a_will_in_two_files_gets_one_result(at_work, write, tmp_path):

@@ -44,8 +44,9 @@ class Messages(Panel):
         self.read_only, self.copy = Banner("caution"), Banner("note")
         self.finish = button("Finish the Review…", lambda: self.asked.emit("finish-review"))
         self.under_review = Banner("note", "", self.finish)
-        self.unsigned = Banner("note", "", button("Compare and Sign…", lambda: self.asked.emit("sign")))
-        self.overtaken = Banner("caution", "", button("Report…", lambda: self.asked.emit("preview")))
+        self._dismissed: set[str] = set()
+        self.unsigned = self._reminder("note", "Compare and Sign…", "sign")
+        self.overtaken = self._reminder("caution", "Report…", "preview")
         self.synthetic = Banner(
             "note", "This is the sample case. Its handwriting is synthetic, so the ratios are only an illustration."
         )
@@ -61,6 +62,16 @@ class Messages(Panel):
         session.complained.connect(self.problem.say)
         session.passed_over.connect(self._add_failure)
         session.opened.connect(self._dismiss_all)
+
+    def _reminder(self, role: str, verb: str, action: str) -> Banner:
+        def dismiss() -> None:
+            self._dismissed.add(banner.message.text())
+            banner.hide()
+
+        banner = Banner(
+            role, "", button(verb, lambda: self.asked.emit(action)), IconButton("close", "Dismiss", dismiss)
+        )
+        return banner
 
     def refresh(self) -> None:
         cause = self.session.case.read_only
@@ -87,10 +98,14 @@ class Messages(Panel):
         self.under_review.say(text)
         self.finish.setEnabled(self.session.can_edit())
         reviewed = None if under_way else review.latest_review(contents)
-        waiting = " and ".join(review.unsigned(contents, reviewed)) if reviewed else ""
-        self.unsigned.say(f"The reviewed case, as it stands, is not signed by {waiting}." if waiting else "")
         changed = last and not under_way and issuing.is_overtaken(contents, last)
-        self.overtaken.say(f"The case has changed since report {last.number} was issued." if last and changed else "")
+        reminders = {
+            self.unsigned: review.awaited(contents, reviewed) if reviewed else "",
+            self.overtaken: f"The case has changed since report {last.number} was issued." if last and changed else "",
+        }
+        self._dismissed &= set(reminders.values())
+        for banner, text in reminders.items():
+            banner.say("" if text in self._dismissed else text)
         self.copy.say(hand_over_notice(contents))
 
     def offer_recovery(self, cases: Sequence[Path]) -> None:
@@ -130,6 +145,7 @@ class Messages(Panel):
 
     def _dismiss_all(self) -> None:
         self._dismiss_failures()
+        self._dismissed.clear()
         self.problem.say("")
         self.written.say("")
         for each in self.session.contents.omissions.values():

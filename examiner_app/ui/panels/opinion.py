@@ -43,7 +43,8 @@ LONGEST_UNSAVED_MS = 20_000
 
 def _paragraph(name: str, hint: str) -> QPlainTextEdit:
     field = named(QPlainTextEdit(placeholderText=hint, tabChangesFocus=True), name)
-    field.setMinimumHeight(2 * field.fontMetrics().lineSpacing())
+    field.setMinimumHeight(3 * field.fontMetrics().lineSpacing())
+    field.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
     return field
 
 
@@ -90,8 +91,8 @@ class OpinionPanel(Panel):
         self.worksheet, self.steps, sheets = Worksheet(), tab_bar("Worksheet", "Conclusion"), QStackedWidget()
         said = column(self.conclusion, self._in_full, heading("Reasons"), self.reasons, spacing=6, margins=(0, 6, 0, 0))
         said.setStretchFactor(self.reasons, 2)
-        for each, stretch in ((heading("Limitations"), 0), (self.limitations, 1), (self.same_for_rest, 0)):
-            said.addWidget(each, stretch)
+        for part, stretch in ((heading("Limitations"), 0), (self.limitations, 1), (self.same_for_rest, 0)):
+            said.addWidget(part, stretch)
         sheets.addWidget(self.worksheet)
         sheets.addWidget(holding(said))
         self.steps.currentChanged.connect(sheets.setCurrentIndex)
@@ -239,9 +240,8 @@ class OpinionPanel(Panel):
             f"{session.name(view.writer)} (shown as {view.alias})" if view and view.writer else "none of the writers"
         )
         self._view.say(f"Your blind view: {chose}. {view.text}" if view else "")
-        self.moved_on.say(
-            opinions.MOVED_ON if opinion and opinions.has_moved_on(session.case.contents, opinion) else ""
-        )
+        moved = opinion and opinions.has_moved_on(session.case.contents, opinion)
+        self.moved_on.say(opinions.MOVED_ON if moved else opinions.UNTIED if opinion and not opinion.evidence else "")
         editable = bool(about) and session.can_edit()
         self.reaffirm.setEnabled(editable)
         self._list_parties(own)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
 
 from examiner_app.case.records import Observation
 from examiner_app.case.worksheet import FEATURES, LINES, SUITABILITY, marks_for
@@ -47,6 +47,7 @@ class Worksheet(Scroller):
                 lines.addWidget(self.notes[key])
         lines.addLayout(column(STRETCH))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.fill(lines)
         for key, mark in self.marks.items():
             for each in ("", *marks_for(key)):
