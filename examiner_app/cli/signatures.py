@@ -22,7 +22,7 @@ from ..workflow.batch import worker_pool
 from ..workflow.signatures import by_signer, specimens_in_case, specimens_in_scan
 from ..workflow.task import Task
 from . import tables
-from .examining import Answer, WrongCall, _Reader, _run, _unreadable
+from .running import Answer, ScanFiles, WrongCall, run_command, unreadable
 
 Signers = dict[str, dict[str, list[Specimen]]]
 
@@ -34,19 +34,19 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     command.add_argument("--model", type=Path, metavar="FILE", help="a signature model in place of the shipped one")
     command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
     command.add_argument("--json", action="store_true", help="print one JSON object")
-    command.set_defaults(run=_run, work=_signature, table=_table)
+    command.set_defaults(run=run_command, work=_signature, table=_table)
 
 
 def _named(name: str, found: list[Specimen]) -> list[Specimen]:
     return [Specimen(name, each.signature, each.features, each.obstacle) for each in found]
 
 
-def _read(names: list[str], model: SignatureModel, reader: _Reader) -> dict[str, list[Specimen] | ScanError]:
-    found = reader.read(names, lambda data: specimens_in_scan(model, data))
+def _read(names: list[str], model: SignatureModel, scans: ScanFiles) -> dict[str, list[Specimen] | ScanError]:
+    found = scans.read(names, lambda data: specimens_in_scan(model, data))
     return {name: each if isinstance(each, ScanError) else _named(name, each) for name, each in found.items()}
 
 
-def _from_case(path: Path, model: SignatureModel, reader: _Reader) -> tuple[Signers, VerbalScale]:
+def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[Signers, VerbalScale]:
     with Case.open(path, read_only=True) as case:
         check_revealed(case.contents)
         if case.alterations:
@@ -55,8 +55,8 @@ def _from_case(path: Path, model: SignatureModel, reader: _Reader) -> tuple[Sign
         snapshot = holdings.snapshot()
         contents, name = snapshot.contents, snapshot.contents.name
         for key, cause in snapshot.unavailable.items():
-            reader.fail(contents.collections[key].name, cause)
-        found = specimens_in_case(holdings, contents, model, Task(), lambda key, cause: reader.fail(name(key), cause))
+            scans.fail(contents.collections[key].name, cause)
+        found = specimens_in_case(holdings, contents, model, Task(), lambda key, cause: scans.fail(name(key), cause))
     signers: Signers = {}
     for writer, documents in by_signer(contents, found).items():
         own = signers.setdefault(name(writer), {})
@@ -66,19 +66,19 @@ def _from_case(path: Path, model: SignatureModel, reader: _Reader) -> tuple[Sign
     return signers, verbal_scale(contents.details)
 
 
-def _from_folder(folder: Path, model: SignatureModel, reader: _Reader) -> tuple[Signers, VerbalScale]:
-    files = {writer: list(map(str, scans)) for writer, scans in writers_in(folder).items()}
-    names = [name for scans in files.values() for name in scans]
+def _from_folder(folder: Path, model: SignatureModel, scans: ScanFiles) -> tuple[Signers, VerbalScale]:
+    files = {writer: list(map(str, own)) for writer, own in writers_in(folder).items()}
+    names = [name for own in files.values() for name in own]
     for each in passed_over_in(folder, set(map(Path, names))) if names else ():
-        (reader.mention if each.harmless else reader.fail)(str(each.path), each.cause)
-    read = {name: each for name, each in _read(names, model, reader).items() if not isinstance(each, ScanError)}
+        (scans.mention if each.harmless else scans.fail)(str(each.path), each.cause)
+    read = {name: each for name, each in _read(names, model, scans).items() if not isinstance(each, ScanError)}
     return {writer: {name: read[name] for name in own if name in read} for writer, own in files.items()}, DEFAULT_SCALE
 
 
-def _signature(options: argparse.Namespace, reader: _Reader) -> Answer:
+def _signature(options: argparse.Namespace, scans: ScanFiles) -> Answer:
     model = SignatureModel.load(options.model, options.device)
     try:
-        signers, scale = (_from_case if options.known.is_file() else _from_folder)(options.known, model, reader)
+        signers, scale = (_from_case if options.known.is_file() else _from_folder)(options.known, model, scans)
     except (ScanError, CaseError) as error:
         raise WrongCall(f"{options.known}: {error}") from error
     if not signers:
@@ -86,15 +86,16 @@ def _signature(options: argparse.Namespace, reader: _Reader) -> Answer:
             f"{options.known} has no known signatures. It must be a case, or hold a folder for each signer."
         )
     known = KnownSignatures(model, signers)
-    warnings = [asdict(each) for each in reader.failures] + [asdict(each) for each in known.warnings]
-    found = _read(options.scans, model, reader)
+    warnings = [asdict(each) for each in scans.failures] + [asdict(each) for each in known.warnings]
+    found = _read(options.scans, model, scans)
     readable = {name: each for name, each in found.items() if not isinstance(each, ScanError)}
 
     def results_of(name: str) -> list[Answer]:
         if isinstance(each := found[name], ScanError):
-            return [_unreadable(name, each) | _result(name, Comparison(None), scale, [])]
+            return [unreadable(name, each) | _result(name, Comparison(None), scale, [])]
         rest = [other for other in each if all(other.signature.box != own.signature.box for own in picked[name])]
-        return [_result(name, known.compare(own, questioned), scale, rest) for own in picked[name] or [None]]
+        compared = [known.compare(own, questioned) for own in picked[name]] or [known.compare(None)]
+        return [_result(name, own, scale, rest) for own in compared]
 
     with worker_pool() as pool:
         picked = dict(zip(readable, pool.map(known.pick, readable.values()), strict=True))
@@ -142,7 +143,7 @@ def _result(name: str, compared: Comparison, scale: VerbalScale, passed_over: li
 
 
 def _table(answer: Answer) -> Iterator[str]:
-    yield from tables._heading(answer)
+    yield from tables.heading(answer)
     for result in answer["results"]:
         where = f", page {result['page'] + 1}, at {tuple(result['box'])}" if result["box"] else ""
         yield from ("", f"{result['file']}{where}" + (f": unreadable. {result['error']}" if "error" in result else ""))
@@ -156,6 +157,6 @@ def _table(answer: Answer) -> Iterator[str]:
             yield f"  {tables.plain(each['writer']):{width}}  {figures}  {each['wording']}"
         if more := len(result["candidates"]) - len(candidates):
             yield f"  and {more} more, which --json lists"
-        yield from tables._warnings(result)
+        yield from tables.warning_lines(result)
     if any(is_low(each["log10_lr"]) for result in answer["results"] for each in result["candidates"]):
         yield from ("", f"On a low ratio: {answer['caveat']}")

@@ -50,7 +50,7 @@ class _Known:
 
     @cached_property
     def references(self) -> References:
-        return References([each.features for each in self.specimens])
+        return References.of([each.features for each in self.specimens])
 
 
 def _closest(specimen: Specimen, others: Iterable[Specimen]) -> float:
@@ -170,7 +170,7 @@ class KnownSignatures:
             return Signer(known.writer, None, None, 0, NO_REFERENCE)
         features, references, calibration = specimen.features, known.references, self._model.card.calibration
         likeness, count = likeness_of(features, references.features), len(known.specimens)
-        score, differences = round(float(likeness.scores.mean()), 4), likeness.differences.astype(float).round(2)
+        score, differences = round(float(likeness.scores.mean()), 4), likeness.differences.round(2)
         signer = Signer(known.writer, score, None, count, withheld, differences=tuple(differences.tolist()))
         if withheld or calibration is None:
             return signer
@@ -182,14 +182,14 @@ class KnownSignatures:
 def odd_one_out(references: References, calibration: Calibration) -> Iterator[float]:
     """Each reference's unbounded log10 ratio against the others."""
     for index, features in enumerate(references.features):
-        rest = [other for other in range(len(references.features)) if other != index]
+        rest = references.others_than(index)
         others = references.some(rest)
         terms = others.terms(features, references.among[index].of(rest))
         yield calibration.unbounded(terms, len(rest), others.is_bilevel(features))
 
 
 def _with_references(signer: Signer, known: _Known) -> Signer:
-    scores = zip_longest(known.specimens, known.references.own_scores)
+    scores = zip_longest(known.specimens, (float(each.scores.mean()) for each in known.references.against_the_others))
     return replace(signer, references=tuple(each.measured(score) for each, score in scores))
 
 

@@ -6,17 +6,16 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..layout.geometry import apply, around, bounding_box, corners, framed, resize, shift, turning, warp
+from ..layout.geometry import apply, around, bounding_box, corners, framed, shift, turning, warp
 from ..layout.ink import FAINTEST, darkness_of, is_negative, square_pixels
-from ..layout.learned_ink import handwriting_in
 from ..layout.level import MOST_PIXELS, masked, pixels_of, region
 from ..layout.model import Box, PageEdits
 from ..layout.page import NO_EDITS
 from ..scans.page import Page
+from .freeing import freed, is_alone
 from .strokes import Strokes, strokes_in
 
-NETWORK = "signature-ink.onnx"
-USUAL_DPI, NETWORK_DPI = 300, 180
+USUAL_DPI = 300
 A4_INCHES, WHOLE_PAGE = 8.27, 2_500_000
 """A picture of so many pixels that states no resolution is taken for a sheet of A4."""
 CONTEXT = 60
@@ -24,10 +23,6 @@ CONTEXT = 60
 MARGIN = 6
 SPECK, SPECK_SHARE, SPECK_REACH = 40, 0.01, 25
 """Marks within the reach of one another are dust if together they have fewer pixels, or less of the ink, than this."""
-CLEAN = 0.9
-"""A cut-out of which the network takes this share for signature is left as it is."""
-WHOLE_MARK, SCRAP = 0.88, 0.05
-"""A mark of which the network takes more than the first share is kept whole, and less than the second, dropped."""
 LARGEST, SMALLEST = (6.5, 4.0), (0.3, 0.12)
 """Width and height of a signature, in inches."""
 GAP = (0.4, 0.13)
@@ -46,7 +41,7 @@ class Signature:
     dpi: float | None = None
     """Of `ink`, where the page has a scale."""
     crossed: float = 0.0
-    """The share of its strokes that touch something which was taken away."""
+    """The share of its strokes that touch something which was taken away, or may be something else."""
 
     @cached_property
     def strokes(self) -> Strokes:
@@ -82,13 +77,14 @@ def find_signatures(page: Page, edits: PageEdits = NO_EDITS, dpi: tuple[float, f
         marks &= region(edits.keep, from_page, darkness)
     if not marks.any():
         return []
-    own = _freed(pixels, marks, inch)
-    rest, small = marks & (1 - own), bool(np.all(np.divide(_box(marks)[2:], inch) < LARGEST))
-    if small and own.sum() >= CLEAN * marks.sum() and not _holds_a_line(rest, _box(marks)[2]):
-        own, rest = marks, np.zeros_like(marks)
+    small = darkness.size < WHOLE_PAGE * scale**2 and bool(np.all(np.divide(_box(marks)[2:], inch) < LARGEST))
+    own, cover = (
+        (marks, marks) if small and is_alone(pixels, darkness, marks, inch) else freed(pixels, darkness, marks, inch)
+    )
+    rest = marks & ~own
     if not (own := _without_dust(own)).any():
         return []
-    alone = edits.keep or (small and darkness.size < WHOLE_PAGE * scale**2 and rest.sum() < own.sum() / 2)
+    alone = edits.keep or (small and rest.sum() < own.sum() / 2)
     near_rest, found = cv2.dilate(rest, np.ones((5, 5), np.uint8)), []
     for x, y, width, height in [_box(own)] if alone else _groups(own, inch):
         area = np.s_[y : y + height, x : x + width]
@@ -99,7 +95,7 @@ def find_signatures(page: Page, edits: PageEdits = NO_EDITS, dpi: tuple[float, f
             page.index,
             bounding_box(outline, page.width, page.height),
             inch if dpi else None,
-            float(near_rest[area][own[area] > 0].mean()),
+            float((near_rest[area] | (cover[area] < 0.5))[own[area] > 0].mean()),
         )
         found += [signature] * (len(signature.strokes.centre_line) > SPECK)
     return found
@@ -140,7 +136,7 @@ def _box(mask: np.ndarray) -> Box:
 def _without_dust(strokes: np.ndarray) -> np.ndarray:
     count, labels = cv2.connectedComponents(cv2.dilate(strokes, np.ones((SPECK_REACH, SPECK_REACH), np.uint8)))
     mass = np.bincount(labels[strokes > 0], minlength=count)
-    return np.asarray(strokes & (mass > max(SPECK, SPECK_SHARE * mass.max()))[labels])
+    return np.asarray(strokes & (mass > max(SPECK, SPECK_SHARE * mass.max())).take(labels))
 
 
 def _lifted(darkness: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray:
@@ -150,26 +146,10 @@ def _lifted(darkness: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray:
     return np.pad(darkness[area] * cv2.dilate(strokes[area], np.ones((5, 5), np.uint8)), MARGIN)
 
 
-def _freed(pixels: np.ndarray, marks: np.ndarray, inch: float) -> np.ndarray:
-    """Those of the marks' pixels that belong to a signature. A mark that nothing crosses is judged as a whole."""
-    factor = min(NETWORK_DPI / inch, 1.0)
-    cover = cv2.resize(handwriting_in(resize(pixels, factor, factor)[0], NETWORK), marks.shape[::-1])
-    taken = marks & (cover > 70)
-    count, labels = cv2.connectedComponents(marks)
-    owners = labels[marks > 0]
-    shares = np.bincount(owners, taken[marks > 0], count) / np.maximum(np.bincount(owners, None, count), 1)
-    taken[marks > 0] = (shares > WHOLE_MARK)[owners] | (taken[marks > 0] & (shares > SCRAP)[owners])
-    return np.asarray(taken)
-
-
-def _holds_a_line(marks: np.ndarray, width: int) -> bool:
-    return bool(cv2.dilate(marks, np.ones((5, 1), np.uint8)).sum(1).max() > 0.6 * width)
-
-
 def _groups(strokes: np.ndarray, inch: float) -> list[Box]:
     """The boxes of the groups of marks that are of a signature's size. Tall, intricate and low ones come first."""
     near = cv2.dilate(strokes, np.ones((max(1, round(0.04 * inch)), max(1, round(0.1 * inch))), np.uint8))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(near)
+    stats = cv2.connectedComponentsWithStats(near)[2]
     boxes = [tuple(stats[label, :4]) for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_PARTS]]
     groups: list[Box] = []
     for box in boxes:

@@ -7,9 +7,10 @@ from ..layout.pen import FINE, standard_pen
 from .strokes import centre_and_spread, strokes_in, usual_darkness
 
 ROWS, COLUMNS = 128, 224
-CELL = 16
-"""The network describes each square of this many pixels."""
-GRID = ROWS // CELL, COLUMNS // CELL
+PART, STROKE = CELLS = 16, 8
+"""The network describes squares of two sizes, in pixels: the parts of a signature, and pieces of its strokes."""
+LEEWAY = 113
+"""Parts of a signature shift a little. Two cells so many pixels apart would have no likeness left."""
 SPREADS = np.array([4.5, 5.2])
 """The frame spans this many standard deviations of the ink across and down, which holds nearly all of it."""
 MOST_STRETCH = 2.5
@@ -38,7 +39,7 @@ def framed(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return np.stack([standard_pen(strokes_in(fine)), cv2.convertScaleAbs(grey, alpha=200 / usual_darkness(grey))])
 
 
-def nearness_penalty() -> np.ndarray:
-    """(cells, cells): what is taken off two cells' likeness for lying apart. Parts of a signature shift a little."""
-    places = np.indices(GRID).reshape(2, -1).T
-    return (0.02 * ((places[:, None] - places) ** 2).sum(2)).astype(np.float32)
+def cell_places(cell: int) -> np.ndarray:
+    """(cells, 2), scaled so that the square of two cells' distance is what it takes off their likeness."""
+    middles = (np.indices((ROWS // cell, COLUMNS // cell)).reshape(2, -1).T + 0.5) * cell - (ROWS / 2, COLUMNS / 2)
+    return np.asarray(middles / LEEWAY, np.float32)

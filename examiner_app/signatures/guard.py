@@ -48,7 +48,7 @@ def readings(signature: Signature, features: Features, forms: np.ndarray) -> dic
         "blur": strokes.scale * usual_darkness(ink) / usual_darkness(steps),
         "scraps": strokes.scraps,
         "turns": strokes.turns,
-        "strange": float(1 - (features.parts @ forms.T).max(1) @ features.shares),
+        "strange": float(1 - (features.strokes.vectors @ forms.T).max(1) @ features.strokes.shares),
     }
 
 

@@ -1,59 +1,88 @@
-"""How alike a signature is to a person's known ones, and how alike those are among themselves."""
+"""How alike a signature is to a person's known ones, and how alike those are among themselves.
+
+Each inked cell is matched to the most alike one near its place in the other signature, both ways round.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
-from .frame import nearness_penalty
+from .frame import COLUMNS, ROWS, STROKE, cell_places
 
-TERMS = (
-    "one",
-    "whole",
-    "parts",
-    "closest",
-    "best parts",
-    "directions",
-    "proportion",
-    "own",
-    "imitated",
-    "own imitated",
-)
+TERMS = ("one", "whole", "parts", "parts back", "strokes", "strokes back", "proportion", "own parts", "own strokes")
 """What a log likelihood ratio is linear in."""
-USUAL_SCORE = 0.75
-"""Stands in for the references' likeness to one another where there is only one."""
-_PENALTY = nearness_penalty()
+MOST_DISPROPORTION = 0.5
+"""Beyond this difference in log proportion, more says no more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The inked cells of one size."""
+
+    numbers: np.ndarray
+    """Which of the frame's cells they are."""
+    vectors: np.ndarray
+    shares: np.ndarray
+    """Their weights, by their ink."""
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, vectors: np.ndarray, shares: np.ndarray, size: int) -> "Cells":
+        inked = np.flatnonzero(shares >= min(shares.max(), 1e-9))
+        return cls(inked, vectors[inked], shares[inked], cell_places(size)[inked])
+
+    def extended(self, *, asking: bool) -> np.ndarray:
+        """So that one product of matrices gives the cosines less the squared distances."""
+        square, one = -np.square(self.places).sum(1, keepdims=True), np.ones_like(self.places[:, :1])
+        return np.hstack([self.vectors, *((2 * self.places, square, one) if asking else (self.places, one, square))])
+
+    @cached_property
+    def as_known(self) -> np.ndarray:
+        return self.extended(asking=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     whole: np.ndarray
-    parts: np.ndarray
-    """(cells, length): a unit vector for each cell of the frame."""
-    shares: np.ndarray
-    """Each cell's weight, by its ink."""
-    imitated: float
-    """The log odds that the line is a drawn one, judged without any reference."""
-    directions: np.ndarray
+    parts: Cells
+    strokes: Cells
     proportion: float
     """The logarithm of its width over its height."""
     bilevel: bool
 
 
-def directions_in(frame: np.ndarray) -> np.ndarray:
-    """The classical description: how much edge runs in each of eight directions, in 4 by 8 cells."""
-    soft = cv2.GaussianBlur(cv2.pyrDown(frame).astype(np.float32), (0, 0), 0.8)
-    strength, angle = cv2.cartToPolar(cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1))
-    apart = np.abs((angle[..., None] * np.float32(4 / np.pi) - np.arange(8, dtype=np.float32) + 4) % 8 - 4)
-    planes = (strength[..., None] * np.maximum(1 - apart, 0)).reshape(16, soft.shape[0] // 16, 16, -1, 8).mean((1, 3))
-    cells = [
-        cv2.resize(cv2.GaussianBlur(planes[..., k], (0, 0), 1.0), (8, 4), interpolation=cv2.INTER_AREA)
-        for k in range(8)
-    ]
-    roots = np.sqrt(np.ravel(cells))
-    return np.asarray(roots / (np.linalg.norm(roots) + 1e-9))
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """Of one signature's cells of one size, with those of each of several references."""
+
+    cells: Cells
+    forward: np.ndarray
+    """(references, cells): how well each cell is matched in each reference."""
+    backward: np.ndarray
+    """How well each reference's cells are matched in the signature, on average."""
+
+    @classmethod
+    def between(cls, cells: Cells, known: Sequence[Cells]) -> "Matches":
+        asking, forward, backward = cells.extended(asking=True).T.copy(), [], []
+        for each in known:
+            table = each.as_known @ asking
+            forward.append(table.max(0))
+            backward.append(table.max(1) @ each.shares)
+        return cls(cells, np.array(forward), np.array(backward))
+
+    @property
+    def scores(self) -> np.ndarray:
+        return np.asarray((self.forward @ self.cells.shares + self.backward) / 2)
+
+    @property
+    def terms(self) -> tuple[float, float]:
+        """Each cell may find its match in any reference: a signer has several ways of making each part."""
+        return float(self.forward.max(0) @ self.cells.shares), float(self.backward.mean())
+
+    def of(self, chosen: list[int]) -> "Matches":
+        return Matches(self.cells, self.forward[chosen], self.backward[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,32 +90,31 @@ class Likeness:
     """Of one signature to each of several."""
 
     whole: np.ndarray
-    parts: np.ndarray
-    directions: np.ndarray
-    cells: np.ndarray
-    """(references, cells): how well each cell of the signature is matched near its place in each reference."""
+    parts: Matches
+    strokes: Matches
 
     @property
     def scores(self) -> np.ndarray:
-        """1 for the very same picture, and about 0.2 for another name."""
-        return np.asarray(0.25 * self.whole + 0.75 * self.parts)
+        """1 for the very same picture."""
+        return np.asarray((self.parts.scores + self.strokes.scores) / 2)
 
     @property
     def differences(self) -> np.ndarray:
-        """For each cell, how far it is from its best match in any of them."""
-        return np.asarray(1 - self.cells.max(0))
+        """For each of the frame's small cells, how far it is from its best match. 0 where there is no ink."""
+        found = np.zeros(ROWS * COLUMNS // STROKE**2)
+        found[self.strokes.cells.numbers] = np.maximum(1 - self.strokes.forward.max(0), 0.01)
+        return found
 
     def of(self, chosen: Sequence[int]) -> "Likeness":
-        return Likeness(*(each[list(chosen)] for each in (self.whole, self.parts, self.directions, self.cells)))
+        return Likeness(self.whole[own := list(chosen)], self.parts.of(own), self.strokes.of(own))
 
 
 def likeness_of(questioned: Features, known: Sequence[Features]) -> Likeness:
-    """Each cell is matched to the best one near it in the other signature, both ways round."""
-    table = np.stack([each.parts for each in known]) @ questioned.parts.T - _PENALTY
-    cells, backward = table.max(1), (table.max(2) * [each.shares for each in known]).sum(1)
-    whole = np.array([each.whole @ questioned.whole for each in known])
-    directions = np.array([each.directions @ questioned.directions for each in known])
-    return Likeness(whole, (cells @ questioned.shares + backward) / 2, directions, cells)
+    return Likeness(
+        np.array([each.whole @ questioned.whole for each in known]),
+        Matches.between(questioned.parts, [each.parts for each in known]),
+        Matches.between(questioned.strokes, [each.strokes for each in known]),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,39 +122,38 @@ class References:
     """One person's known signatures."""
 
     features: Sequence[Features]
+    among: Sequence[Likeness]
+    """Each against all of them, itself included."""
 
-    @cached_property
-    def among(self) -> list[Likeness]:
-        """Each against all of them, itself included."""
-        return [likeness_of(each, self.features) for each in self.features]
-
-    @cached_property
-    def own_scores(self) -> list[float]:
-        """Each against the others. Empty for a single one."""
-        return [float(np.delete(each.scores, i).mean()) for i, each in enumerate(self.among) if len(self.features) > 1]
+    @classmethod
+    def of(cls, features: Sequence[Features]) -> "References":
+        return cls(features, [likeness_of(each, features) for each in features])
 
     def some(self, chosen: Sequence[int]) -> "References":
-        fewer = References([self.features[i] for i in chosen])
-        vars(fewer)["among"] = [self.among[i].of(chosen) for i in chosen]
-        return fewer
+        return References([self.features[i] for i in chosen], [self.among[i].of(chosen) for i in chosen])
+
+    def others_than(self, index: int) -> list[int]:
+        return [other for other in range(len(self.features)) if other != index]
+
+    @cached_property
+    def against_the_others(self) -> list[Likeness]:
+        """Empty for a single one."""
+        return [each.of(self.others_than(index)) for index, each in enumerate(self.among) if len(self.among) > 1]
+
+    @cached_property
+    def _variation(self) -> np.ndarray:
+        own = [(sum(each.parts.terms), sum(each.strokes.terms)) for each in self.against_the_others]
+        return np.asarray(np.mean(own or [(0, 0)], 0))
+
+    @cached_property
+    def _proportion(self) -> float:
+        return float(np.median([each.proportion for each in self.features]))
 
     def is_bilevel(self, questioned: Features) -> bool:
         return questioned.bilevel or 2 * sum(each.bilevel for each in self.features) > len(self.features)
 
     def terms(self, questioned: Features, likeness: Likeness) -> np.ndarray:
         """In the order of `TERMS`."""
-        proportion = abs(questioned.proportion - np.median([each.proportion for each in self.features]))
-        return np.array(
-            [
-                1,
-                likeness.whole.mean(),
-                likeness.parts.mean(),
-                likeness.scores.max(),
-                likeness.cells.max(0) @ questioned.shares,
-                likeness.directions.mean(),
-                min(proportion, 0.5),
-                np.mean(self.own_scores or USUAL_SCORE),
-                questioned.imitated,
-                np.mean([each.imitated for each in self.features]),
-            ]
-        )
+        proportion = min(abs(questioned.proportion - self._proportion), MOST_DISPROPORTION)
+        matches = *likeness.parts.terms, *likeness.strokes.terms
+        return np.array([1, likeness.whole.mean(), *matches, proportion, *self._variation])

@@ -14,13 +14,14 @@ import numpy as np
 from ..arrays import unpack
 from ..engine.runtime import Device, DeviceChoice, Runtime
 from ..model_file import DAMAGED, ModelError, is_sealed, packaged_network, read_model_file
-from ..provenance import method
+from ..provenance import method, source_digest
 from .card import CARD_KEY, FORMAT, FORMS_KEY, SignatureCard
-from .finding import NETWORK, Signature
-from .frame import COLUMNS, ROWS, framed, placing
-from .likeness import TERMS, Features, directions_in
+from .finding import Signature
+from .frame import COLUMNS, PART, ROWS, STROKE, framed, placing
+from .freeing import NETWORK
+from .likeness import TERMS, Cells, Features
 
-OUTPUTS = ["whole", "parts", "shares", "imitated"]
+OUTPUTS = ["whole", "parts", "part_shares", "strokes", "stroke_shares"]
 CHOICE = "EXAMINER_SIGNATURE_MODEL"
 """The environment variable that names a laboratory's own model."""
 
@@ -45,10 +46,8 @@ def _digest_of(path: Path, changed: int) -> str:
 @cache
 def signature_method() -> dict[str, str]:
     """The SHA-256 of all but the model that goes into a comparison of signatures."""
-    sources = (path.read_text("utf-8").encode() for path in sorted(Path(__file__).parent.glob("*.py")))
-    own = {NETWORK: packaged_network(NETWORK), "signatures": b"\0".join(sources)}
-    shared = {name: method()[name] for name in ("scans", "layout")}
-    return shared | {name: hashlib.sha256(data).hexdigest() for name, data in own.items()}
+    own = {NETWORK: hashlib.sha256(packaged_network(NETWORK)).hexdigest(), "signatures": source_digest("signatures")}
+    return {name: method()[name] for name in ("scans", "layout")} | own
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +89,6 @@ class SignatureModel:
         """`matrix` overrules the signature's own placing in the frame."""
         frame = framed(signature.ink, placing(signature.ink) if matrix is None else matrix)
         feed = {"frames": frame[None] * np.float32(1 / 255)}
-        whole, parts, shares, imitated = (each[0] for each in self.runtime.run(OUTPUTS, feed))
-        proportion = float(np.log(np.divide(*signature.strokes.spread)))
-        return Features(
-            whole, parts, shares, float(imitated), directions_in(frame[0]), proportion, signature.is_bilevel
-        )
+        whole, parts, part_shares, strokes, stroke_shares = (each[0] for each in self.runtime.run(OUTPUTS, feed))
+        cells = Cells.of(parts, part_shares, PART), Cells.of(strokes, stroke_shares, STROKE)
+        return Features(whole, *cells, float(np.log(np.divide(*signature.strokes.spread))), signature.is_bilevel)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .copies import FAR, Fit, Trace, fits
 from .finding import Signature
-from .frame import CELL, COLUMNS, GRID, ROWS, placing
+from .frame import COLUMNS, ROWS, STROKE, placing
 from .specimen import MM_PER_INCH
 from .strokes import usual_darkness
 
@@ -35,8 +35,11 @@ def plain(signature: Signature) -> np.ndarray:
 
 def difference_map(signature: Signature, differences: Sequence[float]) -> np.ndarray:
     """The cells' differences, spread over the signature's own pixels."""
-    cells = np.reshape(np.array(differences, np.float32), GRID)
-    frame = cv2.GaussianBlur(cv2.resize(cells, (COLUMNS, ROWS)), (0, 0), CELL / 4)
+    cells = np.reshape(np.array(differences, np.float32), (ROWS // STROKE, -1))
+    total, inked = (
+        cv2.GaussianBlur(cv2.resize(each, (COLUMNS, ROWS)), (0, 0), STROKE) for each in (cells, np.sign(cells))
+    )
+    frame = total / (inked + 1e-6)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(frame, placing(signature.ink), signature.ink.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
 

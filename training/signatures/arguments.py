@@ -11,7 +11,10 @@ def add_arguments(parser: ArgumentParser, not_negative: Callable[[str], float]) 
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL.onnx")
     parser.add_argument("--minutes", type=not_negative, default=30.0, help="of training; 0 only calibrates")
     parser.add_argument(
-        "--from", dest="start", metavar="FILE|imagenet|none", help="a signature model or a ResNet-18 .safetensors"
+        "--from",
+        dest="start",
+        metavar="FILE|imagenet|none",
+        help="a signature model (by default the shipped one), or a ResNet-18",
     )
     parser.add_argument(
         "--leave-out", nargs="+", default=[], metavar="SOURCE", help="only measure on signers named SOURCE-..."

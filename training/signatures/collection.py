@@ -1,5 +1,6 @@
 """A collection of signatures: a folder for each signer, holding `genuine`, and perhaps `forged` and `disguised`."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,11 @@ class Signer:
     """Each is a signature's ink."""
     forged: list[np.ndarray]
     disguised: list[np.ndarray]
+
+    @property
+    def digest(self) -> str:
+        """Of the folder's name, so that it holds when more signatures are added."""
+        return hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:12]
 
     @property
     def source(self) -> str:

@@ -49,7 +49,7 @@ def _inked(cover: np.ndarray, colour: tuple[int, int, int]) -> np.ndarray:
 
 
 def _stamp(shape: tuple[int, ...], centre: tuple[float, float]) -> np.ndarray:
-    stamp = Image.new("L", shape[::-1])
+    stamp = Image.new("L", (shape[1], shape[0]))
     pen = ImageDraw.Draw(stamp)
     for radius in (190, 165):
         pen.circle(centre, radius, outline=190, width=6)

@@ -22,7 +22,7 @@ from ..ink.clutter import (
     stains,
     watermark,
 )
-from ..ink.scenes import PENS, SIDE, _copied, _light, _on_paper, _tint
+from ..ink.scenes import PENS, SIDE, copied, lighting, on_paper, any_tint
 from ..ink.train import InkNet, losses
 from ..progress import Progress
 from ..small_networks import Example, train_small_network
@@ -66,7 +66,7 @@ def _placed(ink: np.ndarray, scale: float, rng: np.random.Generator) -> np.ndarr
     ink = cv2.resize(in_another_pen(ink, rng), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     centre = rng.uniform(0.15, 0.85, 2) * ink.shape[::-1]
     matrix = cv2.getRotationMatrix2D(centre.tolist(), rng.normal(0, 5), 1)
-    matrix[:, 2] += SIDE / 2 - centre
+    matrix = matrix + np.column_stack([np.zeros((2, 2)), SIDE / 2 - centre])
     return cv2.warpAffine(ink, matrix, (SIDE, SIDE)) * np.float32(1 / max(ink.max(), 1))
 
 
@@ -75,19 +75,19 @@ def scenes(inks: Sequence[np.ndarray], fonts: Sequence[Path]) -> Iterator[Exampl
     typesetter, middle = Typesetter(fonts, rng), np.s_[(SIDE - PATCH) // 2 : (SIDE + PATCH) // 2]
     while True:
         scale, depth = float(np.exp(rng.uniform(*np.log(SCALES)))), rng.uniform(0.3, 1) ** 0.5
-        ink = _placed(inks[rng.integers(len(inks))], scale, rng) * np.float32(rng.random() > 0.12)
+        ink = _placed(inks[int(rng.integers(len(inks)))], scale, rng) * np.float32(rng.random() > 0.12)
         sheet = Sheet(ink, LETTERS * scale, rng.choice([0.002, 0.02]) * rng.normal(), typesetter, rng)
         layers = [(ink, depth * PENS[rng.integers(len(PENS))])]
         for each in (each for each in CLUTTER if rng.random() < each.chance):
-            tint = _tint(rng) if rng.random() < each.coloured else np.ones(3)
+            tint = any_tint(rng) if rng.random() < each.coloured else np.ones(3)
             layers.append((each.draw(sheet), np.minimum(tint * depth * each.deepest * rng.uniform(0.3, 1), 0.95)))
         if rng.random() < 0.3:
             picture = _photocopied(
                 np.max([marks * absorbed.max() for marks, absorbed in layers], 0) / depth, scale, rng
             )
         else:
-            paper = _on_paper(layers, rng) * _light(rng)[..., None].astype(np.float32)
-            picture = _copied(paper, depth, 0.6 * sheet.size, rng)
+            paper = on_paper(layers, rng) * lighting(rng)[..., None].astype(np.float32)
+            picture = copied(paper, depth, 0.6 * sheet.size, rng)
         yield picture[middle, middle].copy(), cv2.convertScaleAbs(ink[middle, middle], alpha=2 * 255)
 
 

@@ -1,45 +1,44 @@
-"""The signature network: three stages of a ResNet-18, and three heads."""
+"""The signature network: three stages of a ResNet-18, which describe the whole, its parts and its strokes."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models import resnet18
 
-from examiner_app.signatures.frame import CELL, nearness_penalty
+from examiner_app.signatures.frame import CELLS
 
-WHOLE, PART = 192, 96
-"""The lengths of the vectors for a whole signature and for one cell."""
+WHOLE_LENGTH, PART_LENGTH, STROKE_LENGTH = 192, 96, 64
 
 
 class SignatureNetwork(nn.Module):
-    """It gives a vector for the whole, one for each cell, each cell's share of the ink, and a logit for "imitated"."""
+    """It gives a vector for the whole. Then, for either size of cell, each one's vector and its share of the ink.
+
+    The strokes' vectors come from the early stages alone, which see little but the line and cannot learn names.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         body = resnet18()
         self.conv1, self.bn1 = nn.Conv2d(2, 64, 7, 2, 3, bias=False), body.bn1
         self.layer1, self.layer2, self.layer3 = body.layer1, body.layer2, body.layer3
-        self.parts = nn.Sequential(nn.Conv2d(256 + 128, PART, 1, bias=False), nn.BatchNorm2d(PART))
-        self.pooled = nn.BatchNorm1d(256 + 128)
-        self.whole = nn.Linear(256 + 128, WHOLE, bias=False)
-        self.imitated = nn.Linear(256 + 128, 1)
-
-    def forward(self, frames: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        fine = self.layer2(self.layer1(self.bn1(functional.max_pool2d(self.conv1(frames), 3, 2, 1)).relu()))
-        features = torch.cat([self.layer3(fine), functional.avg_pool2d(fine, 2)], 1)
-        # The root keeps a thin flourish from counting for nothing beside a dense knot.
-        shares = functional.avg_pool2d(frames[:, :1].float(), CELL).sqrt()
-        shares = shares / (shares.sum((2, 3), keepdim=True) + 1e-6)
-        pooled = self.pooled((features * shares).sum((2, 3)))
-        return (
-            functional.normalize(self.whole(pooled).float()),
-            functional.normalize(self.parts(features).float()).flatten(2).transpose(1, 2),
-            shares.flatten(1),
-            self.imitated(pooled).float()[:, 0],
+        self.parts = nn.Sequential(nn.Conv2d(256 + 128, PART_LENGTH, 1, bias=False), nn.BatchNorm2d(PART_LENGTH))
+        self.strokes = nn.Sequential(
+            nn.BatchNorm2d(128 + 64), nn.Conv2d(128 + 64, STROKE_LENGTH, 1, bias=False), nn.BatchNorm2d(STROKE_LENGTH)
         )
+        self.pooled = nn.BatchNorm1d(256 + 128)
+        self.whole = nn.Linear(256 + 128, WHOLE_LENGTH, bias=False)
 
-
-def cell_likeness(questioned: Tensor, known: Tensor) -> Tensor:
-    """(groups, questioned, known, cells, cells), from the cells' vectors as (groups, signatures, cells, length)."""
-    penalty = torch.from_numpy(nearness_penalty()).to(questioned.device)
-    return torch.einsum("gqid,gkjd->gqkij", questioned, known) - penalty
+    def forward(self, frames: Tensor) -> tuple[Tensor, ...]:
+        first = self.layer1(self.bn1(functional.max_pool2d(self.conv1(frames), 3, 2, 1)).relu())
+        second = self.layer2(first)
+        coarse = torch.cat([self.layer3(second), functional.avg_pool2d(second, 2)], 1)
+        fine = torch.cat([second, functional.avg_pool2d(first, 4, 2, 1)], 1)
+        # The root keeps a thin flourish from counting for nothing beside a dense knot.
+        roots = [functional.avg_pool2d(frames[:, :1].float(), cell).sqrt() for cell in CELLS]
+        part_shares, stroke_shares = (each / (each.sum((2, 3), keepdim=True) + 1e-6) for each in roots)
+        whole = functional.normalize(self.whole(self.pooled((coarse * part_shares).sum((2, 3)))).float())
+        parts, strokes = (
+            functional.normalize(each.float()).flatten(2).transpose(1, 2)
+            for each in (self.parts(coarse), self.strokes(fine))
+        )
+        return whole, parts, part_shares.flatten(1), strokes, stroke_shares.flatten(1)

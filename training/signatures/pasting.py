@@ -17,7 +17,7 @@ def pasted(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Scaled by 0.6 to 1.5, stretched by up to a tenth, turned by up to 20 degrees, then compressed or photocopied."""
     scale = float(np.exp(rng.uniform(np.log(0.6), np.log(1.5))))
     matrix = turning(rng.uniform(-20, 20)) @ scaling(scale * rng.uniform(0.9, 1.1), scale)
-    ink = warp(cv2.GaussianBlur(ink, (0, 0), 0.4 / scale), *framed(matrix, corners((0, 0, *ink.shape[::-1])), 8))
+    ink = warp(cv2.GaussianBlur(ink, (0, 0), 0.4 / scale), *framed(matrix, corners((0, 0, ink.shape[1], len(ink))), 8))
     for _ in range(rng.integers(3)):
         ink = photocopied(ink, rng)
     jpeg = cv2.imencode(".jpg", 255 - ink, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))])[1]

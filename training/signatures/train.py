@@ -9,12 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import DataLoader, IterableDataset
 
+from examiner_app.signatures.frame import PART, STROKE, cell_places
+
 from ..muon import Muon
 from ..processes import DistributedContext
 from ..progress import Progress
 from .augment import distortion, varied_frame
 from .collection import Signer
-from .network import WHOLE, SignatureNetwork, cell_likeness
+from .network import WHOLE_LENGTH, SignatureNetwork
 
 GROUPS, GENUINE, IMITATED = 6, 4, 3
 """A batch holds this many signers, each with so many signatures of either kind."""
@@ -22,6 +24,8 @@ MIRRORS = ((), (2,), (1,), (1, 2))
 """The axes that are reversed. A signer's mirror images count as other signers."""
 SHARPNESS, MARGIN = 20.0, 0.1
 """Of the cosine softmax."""
+MOST_CELLS = {PART: 72, STROKE: 200}
+"""Few signatures have ink in more."""
 RATE = 1.2e-3
 
 
@@ -36,7 +40,7 @@ class Batches(IterableDataset):
         rng = np.random.default_rng([self.seed, worker.id if worker else 0])
         sources = [signer.source for signer in self.signers]
         # A large source must not drown the others, and a signer without imitations teaches less.
-        chances = np.array([sources.count(s.source) ** -0.3 * (1 if s.forged else 0.25) for s in self.signers])
+        chances = np.array([sources.count(s.source) ** -0.6 * (1 if s.forged else 0.25) for s in self.signers])
         while True:
             chosen = rng.choice(len(chances), GROUPS, replace=len(chances) < GROUPS, p=chances / chances.sum())
             frames, classes, imitated = zip(*(row for index in chosen for row in self._group(index, rng)), strict=True)
@@ -55,27 +59,37 @@ class Batches(IterableDataset):
 class Losses(nn.Module):
     def __init__(self, signers: int) -> None:
         super().__init__()
-        self.proxies = nn.Parameter(torch.zeros(2 * len(MIRRORS) * signers, WHOLE))
+        self.proxies = nn.Parameter(torch.zeros(2 * len(MIRRORS) * signers, WHOLE_LENGTH))
         self.met = nn.Buffer(torch.zeros(len(self.proxies), dtype=torch.bool))
 
     def forward(self, outputs: tuple[Tensor, ...], classes: Tensor, imitated: Tensor) -> dict[str, Tensor]:
-        whole, parts, shares, logit = outputs
+        whole, *cells = outputs
         with torch.no_grad():  # a class starts where it is first met, so a run can go on without its proxies
             new = ~self.met[classes]
             self.proxies.index_add_(0, classes[new], whole[new] / GENUINE)
             self.met[classes] = True
         cosines = whole @ functional.normalize(self.proxies, eps=1e-3).T
         cosines = cosines - MARGIN * functional.one_hot(classes, len(self.proxies))
-        whole, parts, shares, fake = (each.unflatten(0, (GROUPS, -1)) for each in (whole, parts, shares, imitated))
-        likeness = cell_likeness(parts, parts[:, :GENUINE])
-        forward = (likeness.max(4).values * shares[:, :, None]).sum(3)
-        backward = (likeness.max(3).values * shares[:, None, :GENUINE]).sum(3)
+        whole, fake, *cells = (each.unflatten(0, (GROUPS, -1)) for each in (whole, imitated, *cells))
         return {
-            "signer": 0.3 * functional.cross_entropy(SHARPNESS * cosines, classes),
-            "whole": 0.5 * _ranking_loss(8 * whole @ whole[:, :GENUINE].transpose(1, 2), fake),
-            "parts": 1.5 * _ranking_loss(10 * (forward + backward), fake),
-            "imitated": 0.5 * functional.binary_cross_entropy_with_logits(logit, 0.05 + 0.9 * imitated),
+            "signer": 0.2 * functional.cross_entropy(SHARPNESS * cosines, classes),
+            "whole": 0.3 * _ranking_loss(8 * whole @ whole[:, :GENUINE].transpose(1, 2), fake),
+            "parts": _ranking_loss(20 * _matching(cells[0], cells[1], PART), fake),
+            "strokes": 1.5 * _ranking_loss(30 * _matching(cells[2], cells[3], STROKE), fake),
         }
+
+
+def _matching(vectors: Tensor, shares: Tensor, cell: int) -> Tensor:
+    """(groups, signatures, genuine): the scores of `likeness.Matches`, over the cells with the most ink."""
+    shares, inked = shares.topk(MOST_CELLS[cell])
+    shares = shares / (shares.sum(2, keepdim=True) + 1e-6)
+    vectors, places = vectors.take_along_dim(inked[..., None], 2), torch.from_numpy(cell_places(cell)).to(shares)[inked]
+    square = -places.square().sum(3, keepdim=True) - (shares == 0)[..., None].float()  # bare paper matches nothing
+    asking = torch.cat([vectors, 2 * places, square, torch.ones_like(square)], 3)
+    known = torch.cat([vectors, places, torch.ones_like(square), square], 3)[:, :GENUINE]
+    table = (asking.flatten(1, 2) @ known.flatten(1, 2).mT).view(*asking.shape[:3], *known.shape[1:3])
+    forward = (table.max(4).values * shares[..., None]).sum(2)
+    return (forward + (table.max(2).values * shares[:, None, :GENUINE]).sum(3)) / 2
 
 
 def _ranking_loss(scores: Tensor, imitated: Tensor) -> Tensor:

@@ -59,7 +59,7 @@ def write_page(
             for path in paths:
                 path[:, 1] += slope * path[:, 0] + 0.12 * freedom * np.sin(wave * path[:, 0] + phase)
             placed = [start + path * (x_height, -x_height) for path in paths]
-            boxes.append(_ink_word(ink, placed, pen * hand.pen, hand.shading, rng))
+            boxes.append(ink_word(ink, placed, pen * hand.pen, hand.shading, rng))
             spellings.append(word)
             numbers.append(number)
     return SyntheticPage(255 - ink, tuple(boxes), tuple(spellings), tuple(numbers))
@@ -90,7 +90,7 @@ def _lines(
         yield line
 
 
-def _ink_word(
+def ink_word(
     ink: np.ndarray, paths: list[np.ndarray], pen: float, shading: float, rng: np.random.Generator
 ) -> tuple[int, int, int, int]:
     points = np.concatenate(paths)

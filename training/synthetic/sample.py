@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from .page import write_page
+from .signed_pages import signed_pages
 
 Colour = tuple[int, int, int]
 
@@ -79,10 +80,11 @@ def draw(sample: SamplePage) -> Image.Image:
 def make_sample(folder: Path) -> None:
     notes = PngImagePlugin.PngInfo()
     notes.add_text("Description", _NOTICE)
-    for sample in sample_pages():
-        path = folder / sample.path
+    pages = [(folder / sample.path, draw(sample)) for sample in sample_pages()]
+    pages += [(folder / "signatures" / path, page) for path, page in signed_pages(_KNOWN["C"], "Synthetic writer C")]
+    for path, page in pages:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draw(sample).save(path, dpi=(300, 300), pnginfo=notes, optimize=True)
+        page.save(path, dpi=(300, 300), pnginfo=notes, optimize=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QToolButt
 
 from examiner_app.actions import signatures
 from examiner_app.actions.focus import Spot
+from examiner_app.case.bench_records import Excerpt
+from examiner_app.case.excerpts import excerpt_of, with_room
 from examiner_app.case.signature_sheet import Card, current_result, sheet_of, signature_at, signatures_in
 from examiner_app.layout.model import Box
 from examiner_app.layout.page import WORKING_PIXELS
@@ -21,7 +24,7 @@ from examiner_app.ui.signatures.sheet import Sheet
 from examiner_app.ui.signatures.subject import result_on_show, signature_in_hand, signer_in_hand
 from examiner_app.ui.signatures.views import DrawingView, PictureView
 from examiner_app.ui.widgets import (
-    STRETCH,
+    Flow,
     IconButton,
     button,
     column,
@@ -42,6 +45,7 @@ EMPTY = (
     "Scans that are dropped on the lists while this is open are taken as signatures."
 )
 DRAW = "Drag round a signature to mend what was found, or to take a further one. The middle button pans."
+IN_A_ROW = 3
 Attempt = Callable[..., object]
 
 
@@ -64,8 +68,7 @@ class SignatureWorkspace(Panel):
         self.add_questioned = button("Add Questioned Signatures…", lambda: attempt(signatures.add_questioned))
         self.add_known = button("Add Known Signatures…", lambda: attempt(signatures.add_known))
         self._turners = [
-            IconButton(n, f"{n.capitalize()} page", lambda s=s: self._turn(s))
-            for n, s in (("previous", -1), ("next", 1))
+            IconButton(n, f"{n.capitalize()} page", partial(self._turn, s)) for n, s in (("previous", -1), ("next", 1))
         ]
         self._views, self._controls = QStackedWidget(), list[QWidget]()
         for view, controls in (
@@ -80,11 +83,10 @@ class SignatureWorkspace(Panel):
         for each in self.tools.values():
             group.addButton(each)
         self.tools["box"].setChecked(True)
-        adding = row(self.add_questioned, self.add_known, STRETCH)
+        adding = Flow(self.add_questioned, self.add_known, spacing=8)
         foot = column(self.note, adding, margins=(12, 7, 12, 8), spacing=6)
-        layout = column(
-            row(self.tabs, STRETCH, *self._controls, margins=(0, 0, 10, 0)), rule(), self._views, rule(), foot
-        )
+        head = Flow(self.tabs, *self._controls, margins=(0, 0, 10, 0), spacing=24)
+        layout = column(head, rule(), self._views, rule(), foot)
         layout.setStretch(2, 1)
         self.setLayout(layout)
         on_panel(self)
@@ -95,7 +97,9 @@ class SignatureWorkspace(Panel):
         self.page.drawn.connect(lambda outline: attempt(signatures.draw, outline))
 
     def _tool(self, name: str) -> QToolButton:
-        made = QToolButton(text=name.capitalize(), checkable=True)
+        made = QToolButton()
+        made.setText(name.capitalize())
+        made.setCheckable(True)
         made.toggled.connect(self.refresh_if_shown)
         return made
 
@@ -105,6 +109,14 @@ class SignatureWorkspace(Panel):
 
     def show_view(self, name: str) -> None:
         self.tabs.setCurrentIndex(list(VIEWS).index(name))
+
+    def excerpts(self) -> list[list[Excerpt]]:
+        """The signatures of the sheet, as they lie on their pages. The other views are pictures of their own."""
+        contents = self.session.contents
+        entries = self.sheet.entries if self.view == "sheet" else []
+        cards = [each.card for each in entries if each.card.document in contents.documents]
+        shown = [excerpt_of(contents, e.document, e.signature.page, with_room(e.signature.box)) for e in cards]
+        return [shown[start : start + IN_A_ROW] for start in range(0, len(shown), IN_A_ROW)]
 
     def _enlarge(self, quarters: int) -> None:
         self._size.setText("True size" if quarters == 4 else f"{quarters / 4:g} times true size")
@@ -230,7 +242,9 @@ class SignatureWorkspace(Panel):
 
         def fetch(task: Task) -> tuple[np.ndarray, str] | None:
             signature = signature_at(holdings, contents, key, result.questioned, task.checkpoint)
-            return signature and (pictures.with_differences(signature, signer.differences), pictures.DIFFERENCES)
+            return (
+                (pictures.with_differences(signature, signer.differences), pictures.DIFFERENCES) if signature else None
+            )
 
         self.differences.say(" ")
         self._look(fetch, lambda found: self._show(self.differences, found))

@@ -1,0 +1,99 @@
+"""From trials to likelihood ratios, and the limits beyond which none is given."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.cluster import KMeans
+
+from examiner_app.signatures.card import Calibration, Curve
+from examiner_app.signatures.guard import readings
+from examiner_app.signatures.likeness import TERMS
+
+from .trials import COUNTS, Described, Trial
+
+LEAST_SIGNERS = 10
+"""With imitations, and unseen by the network. Fewer say too little of how signers differ."""
+FOR, AGAINST = (0.0, None), (None, 0.0)
+SIGNS = {"one": (None, None), "proportion": AGAINST, "own parts": AGAINST, "own strokes": AGAINST}
+"""Every other term is a likeness, which may never count against the signer."""
+PENALTY = 2e-3
+CAUTION = 0.85
+"""Every log ratio is shrunk by this, since a case is never quite like the collections that were measured."""
+FORMS = 128
+HEADROOM = {"coarse": 1.3, "pen": 1.15, "blur": 1.15, "scraps": 1.25, "turns": 1.6, "strange": 1.05}
+"""Each limit of the guard is so many times what nearly all validated signatures stay below."""
+FOLDS = 6
+
+
+def _curve(trials: Sequence[Trial], references: int, bilevel: bool) -> Curve | None:
+    """Logistic regression in which both kinds weigh the same, and so does each signer of a source."""
+    chosen = [e for e in trials if (e.references, e.bilevel) == (references, bilevel) and e.kind != "disguised"]
+    if len({each.signer for each in chosen if each.kind == "genuine"}) < LEAST_SIGNERS / 2:
+        return None
+    terms, sign = np.array([e.terms for e in chosen]), np.array([1 if e.kind == "genuine" else -1 for e in chosen])
+    own = Counter((each.signer, each.kind) for each in chosen)
+    sources = Counter(signer.source for signer in {each.signer for each in chosen})
+    weights = np.array([1 / own[e.signer, e.kind] / sources[e.signer.source] ** 0.5 for e in chosen])
+    weights /= np.where(sign > 0, weights[sign > 0].sum(), weights[sign < 0].sum()) * 2
+    centre, spread = terms.mean(0), terms.std(0) + 1e-6
+    centre[0], spread[0] = 0, 1
+    signed = (terms - centre) / spread * sign[:, None]
+
+    def cost(slopes: np.ndarray) -> tuple[float, np.ndarray]:
+        margins = signed @ slopes
+        loss = weights @ np.logaddexp(0, -margins) + PENALTY * slopes @ slopes
+        return float(loss), 2 * PENALTY * slopes - (weights * expit(-margins)) @ signed
+
+    bounds = [SIGNS.get(name, FOR) for name in TERMS]
+    slopes = minimize(cost, np.zeros(len(TERMS)), jac=True, bounds=bounds).x / spread
+    slopes[0] -= slopes @ centre
+    return Curve(references=references, bilevel=bilevel, weights=tuple(CAUTION * slopes / np.log(10)))
+
+
+def calibrate(trials: Sequence[Trial], limits: dict[str, float]) -> Calibration | None:
+    signers = {each.signer for each in trials}
+    curves = {(n, bilevel): _curve(trials, n, bilevel) for bilevel in (False, True) for n in COUNTS}
+    # A collection that is all black and white has no other kind of comparison to learn from.
+    filled = [
+        curve.model_copy(update={"bilevel": bilevel})
+        for n, bilevel in curves
+        if (curve := curves[n, bilevel] or curves[n, not bilevel])
+    ]
+    if not filled:
+        return None
+    # One signer's signatures are not independent, so it is the number of signers that bounds a ratio.
+    bound = float(np.log10(2 * len(signers)))
+    sources = tuple(sorted({signer.source for signer in signers} - {""}))
+    return Calibration(
+        curves=tuple(filled), lowest=-bound, highest=bound, limits=limits, signers=len(signers), sources=sources
+    )
+
+
+def ratios(calibration: Calibration, trials: Sequence[Trial]) -> np.ndarray:
+    unbounded = [calibration.unbounded(each.terms, each.references, each.bilevel) for each in trials]
+    return np.clip(unbounded, calibration.lowest, calibration.highest)
+
+
+def cross_validated(trials: Sequence[Trial], whole: Calibration) -> np.ndarray:
+    """Each trial's log10 ratio by a calibration that was fitted without its signer."""
+    order = {signer: index % FOLDS for index, signer in enumerate(dict.fromkeys(each.signer for each in trials))}
+    folds, found = np.array([order[each.signer] for each in trials]), np.zeros(len(trials))
+    for fold in set(folds):
+        fitted = calibrate(list(compress(trials, folds != fold)), {}) or whole
+        bounded = whole.model_copy(update={"curves": fitted.curves})
+        found[folds == fold] = ratios(bounded, list(compress(trials, folds == fold)))
+    return found
+
+
+def typical_forms(parts: np.ndarray) -> np.ndarray:
+    centres = KMeans(min(FORMS, len(parts)), n_init=1, max_iter=30, random_state=0).fit(parts).cluster_centers_
+    return np.asarray(centres / np.linalg.norm(centres, axis=1, keepdims=True), np.float16)
+
+
+def guard_limits(described: Sequence[Described], forms: np.ndarray) -> dict[str, float]:
+    found = [readings(*each, forms) for own in described for kind in own.signatures.values() for each in kind]
+    return {name: room * float(np.quantile([each[name] for each in found], 0.998)) for name, room in HEADROOM.items()}
