@@ -10,7 +10,8 @@ from examiner_app.workflow.intake import Arrival, arrivals, enrolments
 
 FOLDER = Path(str(resources.files("examiner_resources") / "sample"))
 _SETTING_UP = {"Create case", "Receive files", "Add exemplar", "Add questioned document", "Read document", "Use model"}
-_SETTING_UP |= {"Rank writers", "Check exemplars", "Link series"}
+_SETTING_UP |= {"Rank writers", "Check exemplars", "Link series", "Read the text"}
+_SETTING_UP |= {"Add known signature", "Add questioned signature", "Compare signatures"}
 
 
 def start_sample(case: Case) -> list[Arrival]:
