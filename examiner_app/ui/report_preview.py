@@ -86,7 +86,7 @@ class ReportPreview(QDialog):
 
     def __init__(self, parent: QWidget, session: Session, run: Callable[[str], object]) -> None:
         super().__init__(parent)
-        self._session, self._run, self._then = session, run, ""
+        self._session, self._run, self._then = session, run, list[str]()
         self._report: Report | None = None
         self._left_out = set(session.contents.details.left_out)
         self.setWindowTitle("Report")
@@ -97,7 +97,7 @@ class ReportPreview(QDialog):
         self.state, self.doubts = label(role="muted", wrap=True), Banner("caution", rounded=True)
         titles = {"report": "Draft PDF…", "word": "For Word…", "issue": "Issue…"}
         writes = [button(text, partial(self._leave, name), primary=name == "issue") for name, text in titles.items()]
-        letterhead = button("Letterhead…", self._edit_letterhead)
+        letterhead = button("Letterhead…", partial(self._leave, "letterhead", "preview"))
         for each in (*writes, letterhead):
             each.setEnabled(session.can_edit())
         buttons = row(letterhead, button("Close", self.reject)), row(*writes[:2]), writes[2]
@@ -118,21 +118,16 @@ class ReportPreview(QDialog):
         self.deleteLater()
         if self._session.can_edit():
             self._session.edit(edits.set_details, left_out=sorted(self._left_out))
-        if self._then:
-            self._run(self._then)
+        for action in self._then:
+            self._run(action)
 
-    def _leave(self, action: str) -> None:
-        self._then = action
+    def _leave(self, *actions: str) -> None:
+        self._then = list(actions)
         self.accept()
 
     def _failed(self, cause: str) -> None:
         if cause:
             self.state.setText(cause)
-
-    def _edit_letterhead(self) -> None:
-        self._run("letterhead")
-        self._report = None
-        self._write()
 
     def _write(self) -> None:
         session, known, left_out = self._session, self._report, set(self._left_out)

@@ -3,6 +3,7 @@ import pytest
 from examiner_app.case import blind, edits, opinions, page_edits, review
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Measurement, Observation
 from examiner_app.case.worksheet import USUAL_GRADES
 
@@ -106,3 +107,11 @@ def test_a_reviewer_who_has_seen_the_case_is_not_called_blind(case):
     assert review.latest_review(case.contents) is None
     start(case), conclude(case, "A", FOR), case.apply(review.finish(case.contents))
     assert "may not have been blind" in review.caveats(case.contents, review.latest_review(case.contents))[0]
+
+
+def test_a_case_under_review_is_not_searched_as_a_collection(case, tmp_path):
+    start(case)
+    with Case.create(tmp_path / "other.examiner") as other:
+        other.apply(edits.add_collection(other.contents, case.path))
+        snapshot = Holdings(other).snapshot()
+    assert not snapshot.contents.writers and "under blind review" in str(snapshot.unavailable)

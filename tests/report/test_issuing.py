@@ -2,6 +2,8 @@
 
 import base64
 import io
+import shutil
+from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -9,6 +11,7 @@ from PIL import Image
 
 from examiner_app.case import edits, issuing, opinions, page_edits, review
 from examiner_app.case.errors import CaseError
+from examiner_app.case.file import Case
 from examiner_app.case.records import Measurement, Observation
 from examiner_app.case.verify import verify
 from examiner_app.case.worksheet import USUAL_GRADES
@@ -98,3 +101,38 @@ def test_issued_reports_are_numbered_and_kept_and_a_later_one_says_what_it_repla
     assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "1.pdf").read_bytes()
     verdict = verify(case.path)
     assert (verdict.problems, verdict.originals) == ((), 5)
+
+
+def test_an_opinion_from_format_1_is_printed_and_said_to_have_no_record_of_its_evidence(tmp_path):
+    released = Path(__file__).parents[1] / "released" / "format-1.examiner"
+    with Case.open(shutil.copyfile(released, tmp_path / "old.examiner")) as case:
+        case.apply(edits.set_blind(case.contents, False))
+        front, *rest = pages_of(case)
+        assert "Inconclusive" in front and opinions.UNTIED in front and "Образец" in " ".join(rest)
+        case.apply(opinions.write(case.contents, case.contents.questioned[0].id, [None], reaffirm=True))
+        assert opinions.UNTIED not in pages_of(case)[0]
+        hand_over(case, tmp_path / "copy.examiner")
+    assert not verify(tmp_path / "copy.examiner").problems
+
+
+def test_an_opinion_on_a_signature_is_reported_and_marked_when_a_known_one_is_added(empty, make):
+    def signature(name, writer=None):
+        key = make.add(empty, name, writer)
+        empty.apply(edits.describe_exhibit(empty.contents, key, name="", style="signature"))
+        return key
+
+    signature("cheque.png", "Signer")
+    contract = signature("contract.png")
+    empty.apply(opinions.write(empty.contents, contract, [*empty.contents.writers], conclusion="Genuine"))
+    front = pages_of(empty)[0]
+    assert "whether Signer signed contract.png" in front and "contract.png Signer Genuine" in front
+    write_csv(empty, path := empty.path.with_name("out.csv"))
+    assert "Signer: Genuine" in path.read_text(encoding="utf-8") and opinions.MOVED_ON not in front
+    signature("letter.png", "Signer")
+    assert opinions.MOVED_ON in pages_of(empty)[0]
+
+
+def test_the_limits_are_on_the_first_page_however_many_opinions_there_are(case, make):
+    for number in range(20):
+        case.apply(edits.write_opinion(case.contents, make.add(case, f"{number}.png"), f"Opinion {number}", ""))
+    assert "cannot prove it" in pages_of(case)[0]

@@ -3,6 +3,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import numpy as np
 import pypdfium2 as pdfium
 import pytest
 from hypothesis import given
@@ -12,8 +13,9 @@ from examiner_app.case import edits, page_edits, series
 from examiner_app.case.file import Case
 from examiner_app.case.results import Plot
 from examiner_app.evidence.wording import ratio_text, wording
+from examiner_app.report import figures, typeset
 from examiner_app.report.bands import Band, height_of
-from examiner_app.report.pages import paginate
+from examiner_app.report.pages import paginate, render
 from examiner_app.report.pdf import write_pdf
 from examiner_app.workflow.task import Cancelled
 
@@ -149,3 +151,13 @@ def test_pages_keep_every_strip_in_order_and_never_overflow(shapes):
     assert all(height_of(page) <= 722 for page in pages)
     assert all(page[0].draw for page in pages if page)
     assert [each for page in pages for each in page if each.draw] == [each for each in strips if each.draw]
+
+
+def test_a_plate_has_a_page_of_its_own_and_takes_its_heading_with_it():
+    plate = typeset.plate(
+        figures.picture(np.zeros((8, 8), np.uint8), 400, typeset.PLATE_HEIGHT), *typeset.paragraph("Key")
+    )
+    strips = [*typeset.paragraph("Before"), *typeset.heading("Plates"), *plate, *plate, *typeset.paragraph("After")]
+    with pdfium.PdfDocument(render(strips, "", "", lambda: None)) as pdf:
+        texts = [page.get_textpage().get_text_range().partition("Page")[0].split() for page in pdf]
+    assert texts == [["Before"], ["Plates", "Key"], ["Key"], ["After"]]

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from examiner_app.case.file import Case
+from examiner_app.cli.main import main
 from examiner_app.report import typeset, word_file
 from examiner_app.report.pdf import Report, write_word
 
@@ -41,3 +43,12 @@ def test_any_text_makes_a_file_that_opens_and_keeps_its_letters(tmp_path_factory
     path = tmp_path_factory.getbasetemp() / "any.docx"
     path.write_bytes(word_file.render([*typeset.paragraph(text), *typeset.panel(text)], text, text, lambda: None))
     assert {each for each in text if each.isalnum()} <= set("".join(text_of(docx.Document(path))))
+
+
+def test_the_command_writes_a_word_file_and_the_trail_by_itself(empty, tmp_path):
+    empty.close()
+    calls = [("r.docx",), ("t.pdf", "--trail"), ("t.csv", "--trail")]
+    assert [main(["report", str(empty.path), str(tmp_path / name), *more]) for name, *more in calls] == [0, 0, 2]
+    assert "The question" in text_of(docx.Document(tmp_path / "r.docx"))
+    with Case.open(empty.path) as case:
+        assert [each.action for each in case.trail()[-2:]] == ["Write Word report", "Write audit trail"]
