@@ -12,6 +12,7 @@ from examiner_app.case.contents import is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, is_case_file
 from examiner_app.case.removal import work_lost
+from examiner_app.case.volumes import is_large
 from examiner_app.text import printable
 from examiner_app.workflow.intake import Arrival, arrivals, enrolments, unfinished
 
@@ -125,11 +126,12 @@ def search_collection(context: Context, path: Path | None = None) -> None:
     ):
         if each.resolve() == session.case.path:
             raise CaseError("That is this case itself.")
-        with Case.open(each, read_only=True) as other:
-            if other.alterations:
-                raise CaseError(f"{printable(each.name)} has been altered outside Examiner. {other.alterations[0]}")
-            if not other.contents.writers:
-                raise CaseError(f"{printable(each.name)} holds no known writers.")
+        if not is_large(each):  # that is checked as it is indexed, off the window's thread
+            with Case.open(each, read_only=True) as other:
+                if other.alterations:
+                    raise CaseError(f"{printable(each.name)} has been altered outside Examiner. {other.alterations[0]}")
+                if not other.contents.writers:
+                    raise CaseError(f"{printable(each.name)} holds no known writers.")
         if session.edit(edits.add_collection, each.resolve()):
             session.examine()
 
