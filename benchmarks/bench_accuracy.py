@@ -43,7 +43,7 @@ def say(title: str, values: np.ndarray) -> None:
 
 def errors(title: str, differences: list[np.ndarray]) -> None:
     found = np.abs([each for each in differences if np.isfinite(each).all()])
-    say(f"{title}, {len(found)} of {len(differences)}: mean", found.mean(axis=0))
+    say(f"{title}, {len(found)} of {len(differences)}: median", np.median(found, axis=0))
     say("  worst", found.max(axis=0))
 
 

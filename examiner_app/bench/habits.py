@@ -45,6 +45,8 @@ WIDEST_GAP = 12.0
 """In letter heights. Anything wider is the gap between two columns or paragraphs."""
 BROAD_PEN = 0.25
 """In letter heights: about a felt tip in small writing."""
+SHEARS = np.linspace(-1.0, 1.6, 53)
+"""The tangents of the slants that are tried: from 45 degrees backward to 58 forward."""
 LEAST_SAMPLES = 3
 
 
@@ -154,7 +156,7 @@ class _Measurer:
         for line, bands in zip(self._region.lines, self._bands, strict=True):
             if not bands:
                 continue
-            baseline, shear = self._baseline(bands), shear_of([word.mask for word in line.words])
+            baseline, shear = self._baseline(bands), self._shear(line)
             for band in bands:
                 self._word(band, shear)
             self._slant(bands[0], shear, baseline[0])
@@ -172,6 +174,12 @@ class _Measurer:
         points = apply(self._region.to_page, np.array([span, *marks], float)).round(2).tolist()
         first, *others = ((tuple(start), tuple(end)) for start, end in zip(points[::2], points[1::2], strict=True))
         self._found.samples[habit].append(Sample(tuple(others) or (first,), first, value))
+
+    def _shear(self, line: Line) -> float:
+        """A dozen rows to the letter height show it as well as all do."""
+        step = max(1, int(min(self._height / 12, self._region.pen / 1.5)))
+        masks = [word.mask[::step, ::step] for word in line.words]
+        return shear_of(masks, SHEARS) if any(each.any() for each in masks) else 0.0
 
     @staticmethod
     def _baseline(bands: list[_Band]) -> np.ndarray:

@@ -14,6 +14,7 @@ SIZE_RANGE = (0.05, 20.0)
 ENLARGEMENT_RANGE = (0.1, 40.0)
 MOST_EXCERPTS = 60
 """In one figure. More would make a chart of several pages that nobody can take in."""
+Method = Literal["by hand", "by points", "by the program"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -28,7 +29,7 @@ class Pose(Value):
     """Anticlockwise."""
     size: float = Field(default=1, ge=SIZE_RANGE[0], le=SIZE_RANGE[1])
     """1 is true scale or, where a resolution is unknown, pixel for pixel."""
-    method: Literal["by hand", "by points", "by the program"] = "by hand"
+    method: Method = "by hand"
 
 
 class Alignment(Record):
@@ -93,6 +94,11 @@ class Excerpt(Value):
     habits: tuple[Habit, ...] = ()
     """Whether the examiner's measurements are drawn on it, and which of the program's."""
     arrows: tuple[Arrow, ...] = ()
+
+    @property
+    def pages(self) -> list[tuple[str, int]]:
+        """Each document and page that it shows."""
+        return [(self.document, self.page), *([(self.over.document, self.over.page)] if self.over else [])]
 
 
 class Figure(Record):

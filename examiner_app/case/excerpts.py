@@ -4,6 +4,7 @@ import base64
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -51,7 +52,7 @@ class Cut:
     """Why it is blank."""
 
 
-def excerpt_of(contents: Contents, document: str, page: int, box: Box, **fields: object) -> Excerpt:
+def excerpt_of(contents: Contents, document: str, page: int, box: Box, **fields: Any) -> Excerpt:
     original = contents.exhibit_of(document).sha256
     return Excerpt(
         document=document, original=original, page=page, box=on_page(contents, document, page, box), **fields
@@ -73,15 +74,13 @@ def packed_map(values: np.ndarray, to_values: np.ndarray, box: Box) -> str:
     factor = min(MAP_SIDE / max(box[2:]), float(to_values[0, 0]))
     size = max(1, round(box[2] * factor)), max(1, round(box[3] * factor))
     to_part = scaling(size[0] / box[2], size[1] / box[3]) @ shift(-box[0], -box[1]) @ np.linalg.inv(to_values)
-    return base64.b64encode(
-        cv2.imencode(".png", warp((values * 254 + 0.5).astype(np.uint8), to_part, size))[1]
-    ).decode()
+    part = warp((values * 254 + 0.5).astype(np.uint8), to_part, size)
+    return base64.b64encode(cv2.imencode(".png", part)[1].tobytes()).decode()
 
 
 def sources_of(contents: Contents, excerpt: Excerpt) -> object:
     """All that its cut depends on."""
-    pages = [(each.document, each.page) for each in (excerpt, excerpt.over) if each]
-    held = [(key, page) for key, page in pages if key in contents.documents]
+    held = [(key, page) for key, page in excerpt.pages if key in contents.documents]
     state = [(contents.documents[key].revision, contents.page_size(key, page)) for key, page in held]
     reading = contents.reading(excerpt.document) if excerpt.habits and excerpt.document in contents.documents else None
     return excerpt.changed(arrows=()), tuple(state), reading and reading.key
@@ -103,9 +102,9 @@ class Cutter:
 
     def cut(self, excerpt: Excerpt) -> Cut:
         """Without its document there is no knowing what was masked, so nothing is shown."""
-        for each in filter(None, (excerpt, excerpt.over)):
-            document = self._contents.documents.get(each.document)
-            if document is None or each.page not in document.pages:
+        for key, page in excerpt.pages:
+            document = self._contents.documents.get(key)
+            if document is None or page not in document.pages:
                 return _blank(excerpt, NOT_IN_DOCUMENT if document else NOT_AT_HAND)
         try:
             return self._cut(excerpt)

@@ -58,10 +58,10 @@ def hatched(pixels: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     """In the pixels themselves, since whatever is only drawn over can be lifted out of a PDF."""
     if not hidden.any():
         return pixels
-    (y, x), pitch, pixels = np.nonzero(hidden), max(6, max(hidden.shape) // 90), pixels.copy()
-    greys = np.where((x + y) % pitch < pitch / 5, HATCH[1], HATCH[0])
-    pixels[y, x] = greys[:, None] if pixels.ndim == 3 else greys
-    return pixels
+    (rows, columns), pitch = hidden.shape, max(6, max(hidden.shape) // 90)
+    line = np.where(np.arange(rows + columns) % pitch < pitch / 5, HATCH[1], HATCH[0]).astype(np.uint8)
+    stripes = np.ascontiguousarray(np.lib.stride_tricks.sliding_window_view(line, columns)[:rows])
+    return cv2.copyTo(cv2.merge([stripes] * 3) if pixels.ndim == 3 else stripes, hidden, pixels.copy())
 
 
 def blanked(page: Page, edits: Edits) -> Page:

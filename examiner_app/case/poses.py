@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from examiner_app.bench.aligning import by_ink, by_points, degrees_of, size_of
-from examiner_app.case.bench_records import SIZE_RANGE, Alignment, Pose
+from examiner_app.case.bench_records import SIZE_RANGE, Alignment, Method, Pose
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.edits import change
 from examiner_app.case.errors import CaseError
@@ -35,7 +35,7 @@ def matrix_of(pose: Pose, lower: PageSize, upper: PageSize) -> np.ndarray:
     return shift(*pose.onto) @ laid @ shift(-pose.pivot[0], -pose.pivot[1])
 
 
-def pose_of(matrix: np.ndarray, lower: PageSize, upper: PageSize, onto: Point, method: str) -> Pose:
+def pose_of(matrix: np.ndarray, lower: PageSize, upper: PageSize, onto: Point, method: Method) -> Pose:
     """The reverse of `matrix_of`, turning about the point that lies `onto` the lower page."""
     square = squaring(lower) @ matrix @ np.linalg.inv(squaring(upper))
     size = round(size_of(square) / (true_scale(lower, upper) or 1), 4)

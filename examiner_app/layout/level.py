@@ -8,7 +8,7 @@ import numpy as np
 
 from ..scans.page import WHOLE, Page
 from .direction import ink_points, line_angle
-from .geometry import apply, corners, framed, resize, scaling, shift, turned_mask, warp
+from .geometry import apply, bounding_box, corners, framed, resize, scaling, shift, turned_mask, warp
 from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
 from .learned_ink import handwriting_in
 from .model import Box, PageEdits, Reason
@@ -133,7 +133,9 @@ def masked(edits: PageEdits, from_page: np.ndarray, like: np.ndarray) -> np.ndar
             cv2.polylines(own, [np.concatenate([points[:1], points])], False, 1, max(1, round(shape.brush * factor)))
         else:
             cv2.fillPoly(own, [points], 1)
-        inside |= warp(own, from_page @ np.linalg.inv(to_own), (like.shape[1], like.shape[0]), smooth=False)
+        left, top, across, down = bounding_box(apply(from_page, corners(shape.box)), like.shape[1], like.shape[0])
+        to_part = shift(-left, -top) @ from_page @ np.linalg.inv(to_own)
+        inside[top : top + down, left : left + across] |= warp(own, to_part, (across, down), smooth=False)
     return inside
 
 

@@ -43,7 +43,7 @@ from examiner_app.report.typeset import (
 from examiner_app.text import counted
 
 _RANGE = Style(7, colour=MUTED, align=FIGURE.align)
-_WIDTHS: dict[Habit | None, int] = dict.fromkeys(Habit, 49) | {Habit.HEIGHT: 42, Habit.DESCENDERS: 54}
+_WIDTHS: dict[Habit | None, int] = {**dict.fromkeys(Habit, 49), Habit.HEIGHT: 42, Habit.DESCENDERS: 54}
 _NAMED_WIDTH, _NAMED_COLUMNS = 78, 4
 _UNITS = {HEIGHTS: "× height", DEGREES: "degrees"}
 _OUTSIDE = "*"

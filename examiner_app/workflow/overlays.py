@@ -12,7 +12,7 @@ from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description
 from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model
-from examiner_app.workflow.examine import known_writers
+from examiner_app.workflow.examine import known_writer
 
 OVERLAY_PIXELS = 2_500_000
 
@@ -52,7 +52,7 @@ def for_and_against(
     holdings: Holdings, model: Model, description: Description, style: str, writer: str, page: int, page_size: PageSize
 ) -> np.ndarray | None:
     """From -1, against the writer, to 1, for. None when there is nothing of that writer to compare with."""
-    known = known_writers(holdings, model)
+    known = known_writer(holdings, model, writer)
     reference = known.reference(writer, description.profile, style or None) if known and description.profile else None
     if reference is None:
         return None

@@ -22,6 +22,7 @@ from examiner_app.ui.bench.figures import Figures
 from examiner_app.ui.bench.measurements import Measurements
 from examiner_app.ui.bench.picturing import Picturing
 from examiner_app.ui.bench.recent import RecentCases
+from examiner_app.ui.focus_ring import FocusRing
 from examiner_app.ui.page.light_box import LightBox
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.page.workspace import PageWorkspace
@@ -64,16 +65,17 @@ class Bench:
         assert isinstance(status, Status) and welcome is not None and chart is not None
         specs = {pages.tools: bars.PAGE_BAR, light_box.tools: bars.LIGHT_BOX_BAR, self.figures.tools: bars.FIGURES_BAR}
         self.bars = bars.Bars(commands, dict.fromkeys(window.findChildren(QToolBar), "") | specs, status)
+        FocusRing(window)
         self.screens = screens.Screens(window, context, columns, self._view, self._preferences)
         middle.setMinimumSize(SMALLEST_VIEW)
         for side in filter(None, (columns.widget(0), columns.widget(2))):
             side.setMinimumHeight(SMALLEST_VIEW.height())
-        picturing = Picturing(self._session, middle.currentWidget, status.say)
+        picturing = Picturing(self._session, lambda: middle.currentWidget() or middle, status.say)
         self.tools: dict[str, Callable[[], object]] = {
             "adjust": self._show_adjustments,
             "align": light_box.align,
             "align-afresh": light_box.start_again,
-            "true-size": lambda: self.canvas and self.canvas.magnify(1),
+            "true-size": lambda: self.canvas.magnify(1) if self.canvas else None,
             "calibrate": lambda: screens.calibrate(middle, self._view),
             "full-screen": self.screens.toggle_full_screen,
             "copy-view": partial(picturing.copy, context),

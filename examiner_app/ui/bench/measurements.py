@@ -1,6 +1,7 @@
 """The Measurements workspace: the questioned document against each writer's mean and range."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -25,6 +26,7 @@ from examiner_app.ui.panel import Panel
 from examiner_app.ui.panels.rows import KEY, Index, elided
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import button, column, label, named, on_panel, plain_tip, row, rule
+from examiner_app.workflow.task import Task
 
 NAME_WIDTH, COLUMN_WIDTH = 190, 112
 MOST_WRITERS = 40
@@ -58,7 +60,7 @@ class _Cells(QStyledItemDelegate):
         painter.save()
         if not index.parent().isValid():
             painter.fillRect(QRect(option.rect.topLeft(), QSize(option.rect.width(), 1)), QColor(shades.border))
-        if spread := self.spreads.get((index.siblingAtColumn(0).data(KEY), index.column())):
+        if spread := self.spreads.get((index.sibling(index.row(), 0).data(KEY), index.column())):
             own, first = self.questioned.get(spread.quantity), QRect(area.topLeft(), QSize(area.width(), line))
             outside = spread.holds(own) is False
             elided(painter, first, spread.quantity.text(spread.mean), shades.text, bold=spread == own)
@@ -94,12 +96,14 @@ class Measurements(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.measures = Measures((), {})
-        self.table = named(QTreeWidget(frameShape=QTreeWidget.Shape.NoFrame, indentation=14), "Measurements")
+        self.table = named(QTreeWidget(), "Measurements")
+        self.table.setFrameShape(QTreeWidget.Shape.NoFrame)
+        self.table.setIndentation(14)
         self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.table.setExpandsOnDoubleClick(False)
         self.table.setHorizontalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
-        self.table.setItemDelegate(cells := _Cells(self.table))
-        self._cells = cells
+        self._cells = _Cells(self.table)
+        self.table.setItemDelegate(self._cells)
         self.table.header().setSectionsMovable(False)
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
@@ -133,14 +137,18 @@ class Measurements(Panel):
             (session.full_name(key), contents.reading(key), contents.exhibit_of(key).sheets) for key in documents
         ]
         if self.is_new((documents, drawn_from, contents.measurements)):
-            holdings = session.holdings
+            holdings, counter = session.holdings, count(1)
+
+            def measure(task: Task) -> Measures:
+                def next_document() -> None:
+                    task.checkpoint()
+                    text = f"Measuring document {next(counter)} of {len(documents)}…"
+                    session.jobs.post(lambda: None if task.stop.is_set() else self.remark.setText(text))
+
+                return by_the_program(holdings, contents, documents, next_document) | by_the_examiner(contents)
+
             self.table.clear()
-            self.remark.setText("Measuring…")
-            session.jobs.look(
-                "measurements",
-                lambda task: by_the_program(holdings, contents, documents, task.checkpoint) | by_the_examiner(contents),
-                lambda measures: self._fill(measures, questioned, writers),
-            )
+            session.jobs.look("measurements", measure, lambda measures: self._fill(measures, questioned, writers))
 
     def _fill(self, measures: Measures, questioned: list[str], writers: dict[str, list[str]]) -> None:
         session, table, cells = self.session, self.table, self._cells

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from examiner_app.actions import figures as figure_actions
 from examiner_app.actions.context import Context
-from examiner_app.case.bench_records import Excerpt, Figure
+from examiner_app.case.bench_records import MOST_EXCERPTS, Excerpt, Figure
 from examiner_app.case.errors import CaseError
 from examiner_app.case.excerpts import Cutter
 from examiner_app.case.figure_edits import figure_names, printed_names
@@ -37,10 +37,10 @@ class Picturing:
         shown = self._shown()
         if isinstance(shown, Figures):
             return shown.figure
-        if not isinstance(shown, ShowsPages):
+        if not isinstance(shown, ShowsPages) or not (rows := [each for each in shown.excerpts() if each]):
             return None
-        if not (rows := [each for each in shown.excerpts() if each]):
-            raise CaseError("There is no writing in view to make a picture of.")
+        if sum(map(len, rows)) > MOST_EXCERPTS:
+            raise CaseError(f"A picture holds at most {MOST_EXCERPTS} regions. Chart those that you need.")
         return Figure(excerpts=tuple(each for row in rows for each in row), columns=len(rows[0]))
 
     def _painter(self) -> Callable[[Task], QImage]:
@@ -81,6 +81,7 @@ class Picturing:
 
     def add(self, context: Context) -> None:
         self._session.leaving.emit()
-        figure = self._figure()
-        if figure and (key := figure_actions.add_figure(context, figure.excerpts, figure.columns)):
+        if (figure := self._figure()) is None:
+            raise CaseError("A figure is cut from pages, and none is in view. This view can still be copied or saved.")
+        if key := figure_actions.add_figure(context, figure.excerpts, figure.columns):
             self._say(f"Added: {figure_names(self._session.contents)[key]}. Arrows and notes go on it under Figures.")

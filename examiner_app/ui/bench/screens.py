@@ -1,5 +1,7 @@
 """Giving the view the whole screen, or a second one, and measuring a screen so that true size is true."""
 
+from typing import cast
+
 from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QWidget
@@ -30,7 +32,7 @@ class Screens(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._display, self._columns, self._view = window, display, columns, view
-        self._preferences = preferences
+        self._preferences, self._middle = preferences, cast(QWidget, columns.widget(1))
         self.second: _SecondWindow | None = None
         self._column_sizes = columns.sizes()
         self._unfolded: list[str] = []
@@ -60,11 +62,13 @@ class Screens(QObject):
     def _leave(self) -> None:
         if self._window.isFullScreen():
             self.toggle_full_screen()
-        middle, self._column_sizes = self._columns.widget(1), self._columns.sizes()
-        second = self.second = _SecondWindow(windowTitle="Examiner: the view", windowIcon=self._window.windowIcon())
+        self._column_sizes = self._columns.sizes()
+        second = self.second = _SecondWindow()
+        second.setWindowTitle("Examiner: the view")
+        second.setWindowIcon(self._window.windowIcon())
         second.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         second.menuBar().addActions(self._window.menuBar().actions())
-        second.setCentralWidget(middle)
+        second.setCentralWidget(self._middle)
         second.closed.connect(lambda: self._view.set(own_window=False), Qt.ConnectionType.QueuedConnection)
         others = [each for each in QGuiApplication.screens() if each is not self._window.screen()]
         if not second.restoreGeometry(self._preferences.layout("second window")):
@@ -78,8 +82,9 @@ class Screens(QObject):
     def _come_back(self, second: QMainWindow) -> None:
         self.second = None
         self._preferences.set("second window", second.saveGeometry())
-        self._columns.insertWidget(1, middle := second.takeCentralWidget())
-        middle.show()
+        second.takeCentralWidget()
+        self._columns.insertWidget(1, self._middle)
+        self._middle.show()
         self._columns.setSizes(self._column_sizes)
         second.hide()
         second.deleteLater()

@@ -25,7 +25,7 @@ class Histogram(QWidget):
 
     def __init__(self, view: View) -> None:
         super().__init__()
-        self._view, self.counts = view, np.zeros(256)
+        self._view, self.counts = view, np.zeros(256).astype(np.intp)
         self.setFixedHeight(38)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -104,8 +104,8 @@ class Adjustments(QDialog):
         self.inverted.setChecked(adjustment.inverted)
         for each in controls:
             each.blockSignals(False)
-        for each in (self.swap, self.rejoin):
-            each.setEnabled(adjustment.inks is not None)
+        for choice in (self.swap, self.rejoin):
+            choice.setEnabled(adjustment.inks is not None)
         self.pick.setEnabled(canvas is not None and canvas.has_tool("inks"))
         if self.isVisible():
             self.histogram.counts = np.bincount(self._greys().ravel(), minlength=256)

@@ -5,13 +5,11 @@ import math
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
-    QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
-    QPen,
     QResizeEvent,
     QTransform,
     QWheelEvent,
@@ -51,7 +49,7 @@ class Canvas(QWidget):
         self.page_size: PageSize | None = None
         self.hint = ""
         self.zoom, self.centre = 1.0, QPointF()
-        self.fitted, self._opened_out, self._tabbed_to = True, False, False
+        self.fitted, self._opened_out = True, False
         self.to_upright = QTransform()
         self._grip: QPointF | None = None
         self._owed, self._anchor = 0.0, QPointF()
@@ -175,14 +173,6 @@ class Canvas(QWidget):
                 painter.fillRect(page.adjusted(-spread, 1 - spread, spread, spread + 1), QColor(0, 0, 0, 14))
             painter.fillRect(page, Qt.GlobalColor.white)
             self.draw(painter)
-            if self._tabbed_to and self.hasFocus():
-                painter.setPen(QPen(QColor(theme.current().accent), 3))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRect(self.rect())
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
-        super().focusInEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.fitted:

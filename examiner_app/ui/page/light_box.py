@@ -93,7 +93,8 @@ class LightBox(Panel):
         self.blend.currentTextChanged.connect(self._blend)
         self.opacity = slider(0, 100, 80, "Opacity of the upper page", lambda value: glass.set(opacity=value / 100))
         self.opacity.setFixedWidth(70)
-        self.turn = QDoubleSpinBox(decimals=1, minimum=-180, maximum=180, singleStep=0.5, suffix="°", wrapping=True)
+        self.turn = QDoubleSpinBox(decimals=1, minimum=-180, maximum=180, singleStep=0.5, suffix="°")
+        self.turn.setWrapping(True)
         self.turn.valueChanged.connect(lambda degrees: glass.reshape(degrees=degrees + self._upright_turn))
         low, high = (100 * each for each in SIZE_RANGE)
         self.scale = QDoubleSpinBox(decimals=1, minimum=low, maximum=high, singleStep=0.5, suffix="%")
@@ -103,7 +104,8 @@ class LightBox(Panel):
         self.resizing = QCheckBox("May resize")
         self.resizing.setToolTip("Let aligning change the size of the upper page")
         self.resizing.toggled.connect(lambda on: glass.set(may_resize=on))
-        self.words_alone = QCheckBox("Only the words", checked=True)
+        self.words_alone = QCheckBox("Only the words")
+        self.words_alone.setChecked(True)
         self.words_alone.toggled.connect(lambda: self._describe())
         fields = labelled("Opacity", self.opacity), labelled("Turn", self.turn), labelled("Size", self.scale)
         self._adjusters = self.blend, *fields, self.resizing, self.words_alone
@@ -213,7 +215,7 @@ class LightBox(Panel):
 
     def _save(self) -> None:
         self._saver.stop()
-        if not self.session.can_edit():
+        if not self.session.can_edit() or any(e.document not in self.session.contents.documents for e in self._spots):
             self._unsaved[self._spots] = self.glass.pose
             return
         lower, upper = ((each.document, each.page) for each in self._spots)

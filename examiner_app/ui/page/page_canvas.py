@@ -79,8 +79,8 @@ class PageCanvas(ToolCanvas):
         assert self.spot is not None
         where = self.spot.document, self.spot.page, box or box_of(self.in_view)
         shown = self.shows_measurements and bool(self.measurements)
-        fields = {"quarter_turns": self.quarter_turns, "adjustment": self.adjustment, "measurements": shown}
-        return excerpt_of(self.session.contents, *where, **fields)
+        plain = excerpt_of(self.session.contents, *where)
+        return plain.changed(quarter_turns=self.quarter_turns, adjustment=self.adjustment, measurements=shown)
 
     def draw_page(self, painter: QPainter, to_view: QTransform) -> None:
         """The picture alone, as the loupe and the navigator show it too."""

@@ -104,7 +104,7 @@ class WordCard(QAbstractButton):
         group = self.parentWidget()
         while group and not isinstance(group, QScrollArea):
             group = group.parentWidget()
-        if group:
+        if isinstance(group, QScrollArea):
             group.ensureWidgetVisible(self, 40, 10)
         super().focusInEvent(event)
 

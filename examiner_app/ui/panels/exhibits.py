@@ -103,7 +103,7 @@ class Exhibits(Panel):
                     self._warnings.setdefault(key, []).append(notice.message)
         self.questioned.set_rows([self._questioned(each) for each in contents.all_questioned])
         self.known.set_rows(self._writers())
-        titles = ("QUESTIONED", len(contents.all_questioned)), ("KNOWN WRITERS", len(contents.writers))
+        titles = ("QUESTIONED", len(contents.all_questioned)), ("KNOWN WRITERS", self.session.snapshot.known.writers)
         for each, (title, number) in zip(self._headings, titles, strict=True):
             each.setText(f"{title}  ·  {number}" if number else title)
         self.enrol_zone.setVisible(bool(self.known.rows))
@@ -158,7 +158,9 @@ class Exhibits(Panel):
         warnings = {key: texts for key, texts in self._warnings.items() if is_borrowed(key)}
         readings = [key for key in session.case.contents.readings if is_borrowed(key)]
         unread = any(child.detail in (WAITING, UNEXAMINED) for each in rows for child in each.children)
-        if (sources := (session.snapshot.known, warnings, readings)) != drawn_from or unread:
+        if (
+            sources := (session.snapshot.known, session.contents.writers.keys(), warnings, readings)
+        ) != drawn_from or unread:
             self._kept = sources, [self._writer(key) for key in session.contents.writers if is_borrowed(key)]
         return self._kept[1]
 
@@ -171,5 +173,7 @@ class Exhibits(Panel):
             theirs = tuple(each for each in self._borrowed() if each.key.startswith(key + SEPARATOR))
             cause = session.snapshot.unavailable.get(key, "") if session.holdings.is_current else ""
             detail = "Cannot be opened" if cause else f"Collection · {counted(len(theirs), 'writer')}"
+            if large := session.snapshot.known.large.get(key):
+                detail = f"{counted(large[1], 'writer')} · {len(theirs)} shortlisted"
             rows.append(Row(key, collection.name, detail, icon="collection", warning=cause, children=theirs))
         return rows

@@ -43,7 +43,7 @@ class Status(QStatusBar):
         self.doing.show_text(f"{title}{count}: {step}" if step and not self._session.concealed else f"{title}{count}…")
 
     def add_switch(self, action: QAction) -> None:
-        switch = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+        switch = QToolButton()
         switch.setDefaultAction(action)
         switch.setStyleSheet("padding: 1px")
         self._switches.addWidget(switch)
