@@ -10,64 +10,84 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from measuring import machine, peak_megabytes, run_until
+from generated_collection import repeat, vectors_in, write_volume
+from measuring import EXAMINER, machine, peak_megabytes, run, run_until
 from PIL import Image
 
 from examiner_app.case import edits
-from examiner_app.case.contents import Change, Step
 from examiner_app.case.file import Case
-from examiner_app.case.records import Document, Exhibit, PageSize, Record, Writer
-from examiner_app.case.results import Reading
+from examiner_app.case.large_collection import LargeCollection
+from examiner_app.case.records import Collection
+from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
-from examiner_app.engine.pooling import unit
-from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.provenance import reading_method
+from examiner_app.engine.pooling import scores_of, unit
+from examiner_app.evidence.guard import standing_of
+from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.evidence.shortlist import LISTED
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow import examine
+from examiner_app.workflow.collecting import WRITERS_A_FILE, collect
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.intake import Arrival, take_in
 from examiner_app.workflow.reading import read_documents
+from examiner_app.workflow.shortlists import shortlists
 from examiner_app.workflow.task import Task
 from examiner_training.synthetic import write_page
 
-QUERIES = 6
+QUERIES, AGREEMENT_QUERIES, NEW_WRITERS = 6, 100, 10
 
 
-def make(folder: Path, writers: int) -> None:
-    """Each writer is a blend of three of the model's reference writers, with a page's worth of word thumbnails."""
-    for number in range(QUERIES):
+def make(folder: Path, volumes: int, times: int) -> None:
+    for number in range(QUERIES + NEW_WRITERS):
         Image.fromarray(write_page(number, number).pixels).save(folder / f"{number}.png")
-    model, rng = Model.load(), np.random.default_rng(0)
+    model, path = Model.load(), folder / "collection"
     pattern = describe_scan(model, (folder / "0.png").read_bytes()).profile
     assert pattern
-    cohort, rows = model.back_end.cohort, []
-    records: list[Record] = []
-    for number in range(writers):
-        writer = Writer(name=f"Generated {number}")
-        exhibit = Exhibit(sha256=f"{number:064x}", file_name="page.png", size=1, sheets=(PageSize(width=9, height=9),))
-        document = Document(exhibit=exhibit.id, name=exhibit.file_name, pages=(0,), writer=writer.id)
-        records += [writer, exhibit, document]
-        vector = np.append(unit(cohort[rng.integers(len(cohort), size=3)].sum(0)), np.float32(0))
-        thumbnails = rng.integers(256, size=(60, pattern.fingerprint.thumbnails.shape[1]), dtype=np.uint8)
-        marks = replace(pattern.fingerprint, thumbnails=thumbnails, places=np.ones((60, 4), np.float32))
-        reading = Reading(
-            document=document.id,
-            revision=document.revision,
-            model=model.sha256,
-            layout_version=LAYOUT_VERSION,
-            words=60,
-            amount=60,
-            method=reading_method(),
-        )
-        profile = replace(pattern, vector=vector, words=60, amount=60, fingerprint=marks)
-        rows.append((reading, profile.to_bytes()))
-    with Case.create(folder / "collection.examiner") as case:
-        case.apply(Change("Generate writers", "", tuple(Step(None, each) for each in records)))
-        for reading, stored in rows:
-            case.store_reading(reading, stored, None, "")
+    if not path.exists():
+        path.mkdir()
+        for volume in range(volumes):
+            write_volume(path, volume, model, pattern)
+    started, collection = time.monotonic(), LargeCollection(path)
+    collection.update(model)
+    print(f"Bringing the index up to date: {time.monotonic() - started:.1f} s")
+    if len(collection.volumes) < 2 * volumes:
+        check_agreement(collection, volumes, model, pattern)
+        repeat(path, times)
+    (folder / "case.examiner").unlink(missing_ok=True)
     with Case.create(folder / "case.examiner") as case:
-        case.apply(edits.add_collection(case.contents, folder / "collection.examiner"))
+        case.apply(edits.add_collection(case.contents, path))
+
+
+def check_agreement(collection: LargeCollection, volumes: int, model: Model, pattern: Profile) -> None:
+    """With every writer scored exactly. Each query is a noisy copy of one of them."""
+    scope = model.card.scope
+    assert scope
+    vectors, amounts = map(np.concatenate, zip(*(vectors_in(volume, model) for volume in range(volumes)), strict=True))
+    rng, cohort = np.random.default_rng(0), model.back_end.cohort
+    noisy = unit(vectors[rng.integers(len(vectors), size=AGREEMENT_QUERIES), :-1] + cohort[:AGREEMENT_QUERIES])
+    queries, agreeing = [replace(pattern, vector=np.append(each, np.float32(0))) for each in noisy], 0
+    for query, shortlist in zip(
+        queries, shortlists({Collection(name="", path=""): collection}, model, queries), strict=True
+    ):
+        names = {key: each.name for loan in shortlist.loans for key, each in loan.contents.writers.items()}
+        listed = shortlist.beside(KnownWriters({}, scope)).rank(query, None, shortlist.rest).candidates
+        oddness, calibration = standing_of(query, scope).oddness, scope.nearest_calibration(query.suitability)
+        exact = calibration.unbounded(scores_of(vectors, query.vector), query.amount, amounts, oddness)
+        agreeing += {int(names[each.writer]) for each in listed} == set(np.argsort(-exact)[:LISTED].tolist())
+    print(f"The first {LISTED} are those of an exhaustive search in {agreeing} of {len(queries)} queries")
+
+
+def time_adding(folder: Path) -> None:
+    model, scans = Model.load(threads=1), [folder / f"{QUERIES + number}.png" for number in range(NEW_WRITERS)]
+    with tempfile.TemporaryDirectory() as small:
+        for name, path in (("a new collection", Path(small)), ("this one", folder / "collection")):
+            started = time.monotonic()
+            collect(path, model, [Arrival(each, f"{each.stem} {started}") for each in scans])
+            print(f"Adding a writer to {name}: {(time.monotonic() - started) / NEW_WRITERS:.2f} s")
+    started = time.monotonic()
+    with Case.open(folder / "collection" / "00001.examiner", read_only=True) as case:
+        print(f"Opening a file of {len(case.contents.writers)} writers: {time.monotonic() - started:.2f} s")
 
 
 def measure(folder: Path) -> None:
@@ -82,7 +102,7 @@ def measure(folder: Path) -> None:
         examine.examine(session.holdings, session.model)
         times.append(time.monotonic() - started)
         run_until(lambda: session.settled)
-    print(f"From a described page to its stored ranking: {median(times[1:]):.2f} s; the first time, {times[0]:.1f} s")
+    print(f"From a described page to its stored ranking: {median(times[1:]):.2f} s; the first time, {times[0]:.2f} s")
     started = time.monotonic()
     session.bring_in(lambda task: [Arrival(folder / f"{QUERIES - 1}.png")])
     stall = max(run_until(lambda: session.settled))
@@ -93,16 +113,21 @@ def measure(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--writers", type=int, default=10_000)
-    writers = parser.parse_args().writers
+    parser.add_argument("--writers", type=int, default=100_000)
+    parser.add_argument("--times", type=int, default=1, help="have each writer so many times, to save making more")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="make the collection here, or use the one there")
+    options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    print(f"{writers} writers; {machine()}")
+    print(f"{options.writers * options.times} writers; {machine()}", flush=True)
     with tempfile.TemporaryDirectory() as name:
+        folder = options.keep or Path(name)
         with ProcessPoolExecutor(1) as pool:
-            pool.submit(make, Path(name), writers).result()
+            pool.submit(make, folder, options.writers // WRITERS_A_FILE, options.times).result()
+        print(f"identify: {run(EXAMINER, 'identify', '--known', folder / 'collection', folder / '1.png')}")
         application = launch.make_application()
-        measure(Path(name))
+        measure(folder)
         application.quit()
+        time_adding(folder)
 
 
 if __name__ == "__main__":

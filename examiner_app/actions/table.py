@@ -2,6 +2,7 @@
 
 from examiner_app.actions import (
     bench,
+    collections,
     conditions,
     details,
     files,
@@ -57,6 +58,7 @@ ACTIONS: dict[str, Action] = {
     **reporting.ACTIONS,
     **reviewing.ACTIONS,
     **letters.ACTIONS,
+    **collections.ACTIONS,
     **signatures.ACTIONS,
     "quit": Action("&Quit", lambda c: c.close(), "Ctrl+Q"),
     "undo": Action("&Undo", lambda c: c.session.undo(), "Ctrl+Z", "undo", lambda c: c.session.history.undo_title),

@@ -1,18 +1,19 @@
 """A case together with the standing collections that it searches."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from examiner_app.case.blind import open_review
 from examiner_app.case.contents import SEPARATOR, Contents, is_borrowed
-from examiner_app.case.errors import CaseError, DamagedReading
-from examiner_app.case.file import Case, OpenedState
+from examiner_app.case.errors import CaseError
+from examiner_app.case.file import Case
+from examiner_app.case.large_collection import LargeCollection, refusal
+from examiner_app.case.loans import Loan, profile_in, with_loans
 from examiner_app.case.records import Collection
 from examiner_app.case.results import Reading, reading_key
 from examiner_app.case.snapshot import CaseSnapshot, KnownWriting
+from examiner_app.case.volumes import is_large
 from examiner_app.engine.description import Description, Profile
 from examiner_app.engine.format_1 import description_from_format_1
 from examiner_app.layout.model import PageLayout
@@ -30,45 +31,23 @@ def _share_of(path: str) -> str:
     return drive if drive.startswith("\\\\") else ""
 
 
-@dataclass(frozen=True, eq=False)
-class _OpenedCollection:
-    """A collection as it was when last read. Its file is opened only for the moment of each look."""
-
-    collection: Collection
-    path: Path
-    state: OpenedState
-
-    @cached_property
-    def borrowed(self) -> Contents:
-        """Its writers, exemplars and readings, under the ids that they have in the case."""
-        prefix, theirs = self.collection.id + SEPARATOR, self.state.contents
-        writers, exhibits, documents = {}, {}, {}
-        for writer in theirs.writers.values():
-            name = f"{writer.name} ({self.collection.name})"
-            writers[prefix + writer.id] = writer.changed(id=prefix + writer.id, name=name)
-            for each in theirs.known_of(writer.id):
-                exhibits[prefix + each.exhibit] = theirs.exhibits[each.exhibit]
-                documents[prefix + each.id] = each.model_copy(
-                    update={"id": prefix + each.id, "exhibit": prefix + each.exhibit, "writer": prefix + writer.id}
-                )
-        readings = {
-            prefix + key: each.model_copy(update={"document": prefix + each.document})
-            for key, each in theirs.readings.items()
-        }
-        return Contents(writers=writers, exhibits=exhibits, documents=documents, readings=readings)
-
-
 def _known_part(contents: Contents) -> object:
     return list(contents.writers), list(contents.collections), contents.exemplars
 
 
 class Holdings:
-    """Reads a document, its original or its description, wherever it is kept. Safe on any thread."""
+    """Reads a document, its original or its description, wherever it is kept. Safe on any thread.
+
+    A collection is lent whole, unless it is large. Then only the writers whom the case names are.
+    """
 
     def __init__(self, case: Case, *, read_collections: bool = True) -> None:
         self.case = case
-        self._collections: dict[str, _OpenedCollection | str] = {}
-        self._latest: tuple[Contents, object, CaseSnapshot] | None = None
+        self._collections: dict[str, Loan | LargeCollection | str] = {}
+        self._shortlisted: list[Loan] = []
+        self._states: dict[str, tuple[str, int]] = {}
+        """Of the large collections when those were lent, each with the number of its writers."""
+        self._latest: tuple[Contents, tuple[object, ...], CaseSnapshot] | None = None
         if read_collections:
             self.refresh()
 
@@ -78,6 +57,7 @@ class Holdings:
         Unless the user `asked`, no share is contacted but the case's own: a case from elsewhere can name any server.
         """
         collections = {key: self._read_collection(each, asked) for key, each in self.case.contents.collections.items()}
+        self._borrow(collections, ())
         if collections != self._collections:
             self._collections = collections
 
@@ -85,58 +65,75 @@ class Holdings:
     def is_current(self) -> bool:
         return self.case.contents.collections.keys() <= self._collections.keys()
 
-    def _read_collection(self, collection: Collection, asked: bool) -> _OpenedCollection | str:
+    @property
+    def large(self) -> dict[Collection, LargeCollection]:
+        return self._large_among(self._collections)
+
+    def _large_among(self, collections: Mapping[str, object]) -> dict[Collection, LargeCollection]:
+        pairs = ((each, collections.get(key)) for key, each in self.case.contents.collections.items())
+        return {record: opened for record, opened in pairs if isinstance(opened, LargeCollection)}
+
+    def _read_collection(self, collection: Collection, asked: bool) -> Loan | LargeCollection | str:
         path, before = Path(collection.path), self._collections.get(collection.id)
-        allowed = asked or isinstance(before, _OpenedCollection)
+        allowed = asked or isinstance(before, Loan | LargeCollection)
         if not allowed and _share_of(collection.path) not in ("", _share_of(str(self.case.path))):
             return NOT_ASKED
         try:
-            if not path.is_file():  # the two may have travelled together, perhaps from another system
+            if not path.exists():  # the two may have travelled together, perhaps from another system
                 path = self.case.path.with_name(collection.path.replace("\\", "/").rsplit("/", 1)[-1])
-            if path.resolve() == self.case.path:
-                return "It is this case itself."
+            if path.resolve() in (self.case.path, self.case.path.parent):
+                return "It is this case itself, or holds it."
         except (OSError, ValueError, RuntimeError) as error:
             return f"Its path cannot be followed: {getattr(error, 'strerror', None) or error}."
-        same = (
-            before
-            if isinstance(before, _OpenedCollection) and (before.collection, before.path) == (collection, path)
-            else None
-        )
         try:
+            if isinstance(before, LargeCollection) and before.path == path:
+                before.look()
+                return before
+            if is_large(path):
+                return LargeCollection(path)
+            same = (
+                before if isinstance(before, Loan) and (before.collection, before.path) == (collection, path) else None
+            )
             with Case.open(path, read_only=True, earlier=same.state if same else None) as other:
-                if open_review(other.contents):
-                    return "It is under blind review, and a ranking would show its writers' names."
-                if other.alterations:
-                    return f"It has been altered outside Examiner. {other.alterations[0]}"
-                return (
-                    same if same and other.opened is same.state else _OpenedCollection(collection, path, other.opened)
+                return refusal(other) or (
+                    same if same and other.opened is same.state else Loan(collection, path, other.opened)
                 )
         except CaseError as error:
             return str(error)
 
+    def borrow(self, at_hand: Sequence[Loan] = ()) -> None:
+        """Have the large collections lend those whom the case names, and no others. `at_hand` spares reading some."""
+        self._borrow(self._collections, at_hand)
+
+    def _borrow(self, collections: Mapping[str, object], at_hand: Sequence[Loan]) -> None:
+        large, own, loans = self._large_among(collections), self.case.contents, []
+        states = {record.id: (each.state, each.writers) for record, each in large.items()}
+        named = {each.writer for result in own.rankings.values() for each in result.candidates} if large else set()
+        named |= {text for each in (own.records() if large else ()) if not each.neutral for text in each.texts()}
+        for loan in (*(self._shortlisted if states == self._states else ()), *at_hand):
+            theirs = loan.contents
+            if wanted := {key for key, its in theirs.exemplars.items() if named & {key, *(each.id for each in its)}}:
+                loans.append(loan if wanted == theirs.writers.keys() else replace(loan, only=wanted))
+                named -= {*theirs.writers, *theirs.documents}
+        for record, collection in large.items():
+            keys = (key.removeprefix(record.id + SEPARATOR) for key in named if key.startswith(record.id + SEPARATOR))
+            with suppress(CaseError):  # their names are in the results
+                loans += collection.loans(record, (key.rpartition(SEPARATOR)[::2] for key in keys))
+        self._shortlisted, self._states = loans, states
+
     def snapshot(self) -> CaseSnapshot:
-        own, collections, earlier = self.case.contents, self._collections, self._latest
-        if earlier and earlier[0] is own and earlier[1] is collections:
+        own, earlier = self.case.contents, self._latest
+        sources = collections, states, shortlisted = self._collections, self._states, self._shortlisted
+        if earlier and earlier[0] is own and earlier[1] == sources:
             return earlier[2]
-        merged, unavailable = own, {}
-        for key in own.collections:
-            opened = collections.get(key, "It has not been read yet.")
-            if isinstance(opened, str):
-                unavailable[key] = opened
-                continue
-            theirs = opened.borrowed
-            merged = replace(
-                merged,
-                writers={**merged.writers, **theirs.writers},
-                exhibits={**merged.exhibits, **theirs.exhibits},
-                documents={**merged.documents, **theirs.documents},
-                readings={**theirs.readings, **merged.readings},
-            )
-        known = KnownWriting(merged)
-        if earlier and earlier[1] is collections and _known_part(earlier[0]) == _known_part(own):
+        opened = {key: collections.get(key, "It has not been read yet.") for key in own.collections}
+        whole = with_loans(own, [each for each in opened.values() if isinstance(each, Loan)])
+        known = KnownWriting(whole, {key: states[key] for key in opened if key in states})
+        if earlier and earlier[1][:2] == sources[:2] and _known_part(earlier[0]) == _known_part(own):
             known = earlier[2].known
-        snapshot = CaseSnapshot(merged, unavailable, known)
-        self._latest = own, collections, snapshot
+        merged = with_loans(whole, [each for each in shortlisted if each.collection.id in known.large])
+        snapshot = CaseSnapshot(merged, {key: each for key, each in opened.items() if isinstance(each, str)}, known)
+        self._latest = own, sources, snapshot
         return snapshot
 
     def reading(self, document: str, model: str) -> Reading | None:
@@ -151,7 +148,7 @@ class Holdings:
     def original(self, document: str, sha: str) -> bytes:
         if not is_borrowed(document) or self.case.has_original(sha):
             return self.case.original(sha)
-        with self._open(document.partition(SEPARATOR)[0]) as other:
+        with self._loan_of(document).opened() as other:
             return other.original(sha)
 
     def pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
@@ -165,23 +162,21 @@ class Holdings:
     def thumbnail(self, document: str, sha: str, page: int) -> bytes | None:
         if not is_borrowed(document):
             return self.case.thumbnail(sha, page)
-        with self._open(document.partition(SEPARATOR)[0]) as other:
+        with self._loan_of(document).opened() as other:
             return other.thumbnail(sha, page)
 
     def description(self, reading: Reading) -> Description | None:
         if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
             return _description(self.case, reading)
-        collection, _, document = reading.document.partition(SEPARATOR)
-        with self._open(collection) as other:
-            return _description(other, reading.changed(document=document))
+        with (loan := self._loan_of(reading.document)).opened() as other:
+            return _description(other, loan.own(reading))
 
     def output(self, reading: Reading) -> bytes | None:
         """A reading's `description` as it is stored."""
         if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
             return self.case.description(reading.key)
-        collection, _, key = reading.key.partition(SEPARATOR)
-        with self._open(collection) as other:
-            return other.description(key)
+        with (loan := self._loan_of(reading.document)).opened() as other:
+            return other.description(loan.own(reading).key)
 
     def layout(self, reading: Reading) -> tuple[PageLayout, ...]:
         """The layout that a reading in the case itself was made of. Empty if that is not stored."""
@@ -190,37 +185,24 @@ class Holdings:
 
     def profiles(self, readings: list[Reading]) -> dict[str, Profile | None]:
         """By document."""
-        own = self.case.contents.readings
-        borrowed: dict[str, list[Reading]] = {}
-        found: dict[str, Profile | None] = {}
-
-        def fetch(case: Case, reading: Reading, key: str) -> None:
-            data = case.profile(key)
-            if reading.amount and not data:
-                raise CaseError("A collection was changed while it was being searched. Examine again.")
-            found[reading.document] = Profile.from_bytes(data) if data else None
-
+        own, borrowed, found = self.case.contents.readings, dict[Loan, list[Reading]](), {}
         for each in readings:
             if each.key in own or not is_borrowed(each.key):
-                fetch(self.case, each, each.key)
+                found[each.document] = profile_in(self.case, each)
             else:
-                borrowed.setdefault(each.key.partition(SEPARATOR)[0], []).append(each)
-        for collection, theirs in borrowed.items():
-            with self._open(collection) as other:
-                for each in theirs:
-                    fetch(other, each, each.key.partition(SEPARATOR)[2])
+                borrowed.setdefault(self._loan_of(each.document), []).append(each)
+        for loan, theirs in borrowed.items():
+            found |= loan.profiles(theirs)
         return {each.document: found[each.document] for each in readings}
 
-    @contextmanager
-    def _open(self, collection: str) -> Iterator[Case]:
-        opened = self._collections.get(collection)
-        if not isinstance(opened, _OpenedCollection):
+    def _loan_of(self, document: str) -> Loan:
+        whole = self._collections.get(document.partition(SEPARATOR)[0])
+        loans = (
+            [whole] if isinstance(whole, Loan) else [e for e in self._shortlisted if document in e.contents.documents]
+        )
+        if not loans:
             raise CaseError("The collection that holds this exemplar cannot be opened.")
-        try:
-            with Case.open(opened.path, read_only=True, earlier=opened.state) as other:
-                yield other
-        except DamagedReading as error:
-            raise CaseError(f"The collection {opened.collection.name} is damaged. Restore it from a copy.") from error
+        return loans[0]
 
 
 def _description(case: Case, reading: Reading) -> Description | None:

@@ -111,6 +111,7 @@ class Ranked(Value):
     withheld: str = ""
     """Why there is no ratio."""
     at_limit: bool = False
+    by_chance: float | None = None
 
 
 class Plot(Value):
@@ -134,6 +135,8 @@ class RankingResult(Result):
     candidates: tuple[Ranked, ...]
     references: dict[str, str] = Field(default_factory=dict)
     """Who each reference population is, by name."""
+    unlisted: int = 0
+    """How many more writers of large collections were searched."""
     plot: Plot | None = None
     """Present when there is exactly one known writer."""
 

@@ -1,9 +1,10 @@
 """A case's holdings at one moment, and whether its results still hold."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from examiner_app.case.contents import Contents
+from examiner_app.case.contents import SEPARATOR, Contents
 from examiner_app.case.file import inputs_digest
 from examiner_app.case.results import Input, RankingResult, Result, SeriesResult
 from examiner_app.case.signature_results import SignatureResult
@@ -12,6 +13,7 @@ from examiner_app.provenance import method
 
 NOT_SEARCHED = "collection-not-searched"
 """The kind of warning that a result has for each collection that was out of reach."""
+PARTLY_SEARCHED = "collection-partly-searched"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,18 @@ class KnownWriting:
     """The known writing. One object serves for as long as that stays the same, so what it costs is paid once."""
 
     contents: Contents
+    """Without the large collections."""
+    large: Mapping[str, tuple[str, int]] = field(default_factory=dict)
+    """The state of each of those, and the number of its writers."""
+
+    @property
+    def writers(self) -> int:
+        return len(self.contents.writers) + sum(count for _, count in self.large.values())
+
+    @cached_property
+    def searched(self) -> list[Input]:
+        """The inputs, and one for each large collection."""
+        return [*self.inputs, *(Input(document=key, original=each[0], revision="") for key, each in self.large.items())]
 
     @cached_property
     def inputs(self) -> list[Input]:
@@ -27,7 +41,7 @@ class KnownWriting:
 
     @cached_property
     def digest(self) -> str:
-        return inputs_digest(self.inputs)
+        return inputs_digest(self.searched)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,4 +101,7 @@ class CaseSnapshot:
         """A writer with no exemplar is no input, and yet is listed."""
         if not isinstance(result, RankingResult) or not result.candidates:
             return False
-        return {each.writer for each in result.candidates} != self.contents.writers.keys()
+        listed = (
+            each.writer for each in result.candidates if each.writer.partition(SEPARATOR)[0] not in self.known.large
+        )
+        return set(listed) != self.known.contents.writers.keys()

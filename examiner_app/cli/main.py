@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..case.errors import CaseError
-from . import cases, doctor, examining, letters, signatures, tables
+from . import cases, collect, doctor, examining, letters, signatures, tables
 
 UNFINISHED = 3
 """The system kept a command from finishing. It says nothing of the scans or the case."""
@@ -27,6 +27,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     letters.add_commands(commands)
     signatures.add_commands(commands)
     cases.add_commands(commands)
+    collect.add_commands(commands)
     doctor.add_commands(commands)
     return parser, list(commands.choices)
 

@@ -14,6 +14,7 @@ from ..model_file import ModelError
 from ..scans.page import ScanError
 from ..scans.read import unread_in
 from ..workflow.batch import for_each_file
+from ..workflow.task import Task
 from . import tables
 
 Result = TypeVar("Result")
@@ -83,3 +84,13 @@ def page_facts(page: PageLayout) -> Answer:
         "words": [{"box": word.box, "line": line} for line, _, word in page.numbered_words()],
         "left_out": [asdict(part) for part in page.left_out],
     }
+
+
+def terminal_task() -> Task:
+    """It shows progress on a terminal, and names each file that is passed over."""
+
+    def show(done: int, total: int, text: str) -> None:
+        if sys.stderr.isatty() and (total > 1 or not done):
+            print(tables.plain(f"[{done + 1}/{total}] {text}" if total else text), file=sys.stderr)
+
+    return Task(show, lambda failure: ScanFiles().mention(str(failure.path), failure.cause))

@@ -42,6 +42,8 @@ def rankings(answer: dict[str, Any]) -> Iterator[str]:
             yield f"{rank:6}  {plain(each['writer']):{width}}  {score:>6}  {ratio:18}  {each['wording']}"
         if len(candidates) > SHOWN:
             yield f"        and {len(candidates) - SHOWN} more, which --json lists"
+        if result.get("unlisted"):
+            yield f"        and {result['unlisted']:,} more, who were searched and are not listed"
         for name, text in result.get("references", {}).items():
             yield f"  Reference population, {name}: {text}"
         yield from warning_lines(result)

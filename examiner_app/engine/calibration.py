@@ -80,9 +80,18 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
         `words` is the amount of writing on the shorter side. However light the fitted tail, a ratio of less than ten,
         or than half the number searched, leaves the others together much the likelier source.
         """
-        start, count = np.interp(np.log(words), np.log(TAIL_WORDS), self.tail_starts), max(comparisons, 1)
+        start, count = self._tail_start(words), max(comparisons, 1)
         fitted = start + self.tail_slope * np.log10(1e-3 * count / self.false_lead)
         return np.asarray(np.maximum(np.log10(max(10, count / 2)), fitted))
+
+    def stranger_rate(self, log10_lr: float, words: float) -> float:
+        """The share of wrong writers who reach this unbounded ratio. It is never put lower than the number of pairs of
+        writers behind the calibration can show (the rule of three)."""
+        rate = 1e-3 * 10 ** ((self._tail_start(words) - log10_lr) / self.tail_slope)
+        return float(np.clip(rate, min(6 / max(self.writers * (self.writers - 1), 1), 1), 1))
+
+    def _tail_start(self, words: Numbers) -> np.ndarray:
+        return np.asarray(np.interp(np.log(words), np.log(TAIL_WORDS), self.tail_starts))
 
     def spread(self, first: float, second: float, *, same: bool) -> tuple[float, float]:
         """The mean and standard deviation of scores between documents of these amounts."""

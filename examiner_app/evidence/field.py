@@ -12,6 +12,7 @@ from ..engine.pooling import scores_against
 from ..engine.scope import Scope
 from .basis import Basis
 from .guard import Standing
+from .shortlist import Rest
 
 LEAST_WORDS = 4.5
 """No model gives a ratio for less, whatever its calibration found: three long words may be a signature."""
@@ -31,6 +32,12 @@ class Field:
     """Unbounded log10 ratios, or the scores if the model has no scope."""
     floors: np.ndarray
     """The least that may be reported for each."""
+    rest: Rest | None = None
+    """In the search of a large collection."""
+
+    @property
+    def searched(self) -> int:
+        return len(self.bases) + (self.rest.count if self.rest else 0)
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -46,7 +53,7 @@ class Field:
         thresholds = np.full(len(self.bases), np.inf)
         for calibration in _calibrations(self.bases):
             own = self.under(calibration)
-            thresholds[own] = calibration.threshold(len(self.bases), np.minimum(self.amount, self.known[own]))
+            thresholds[own] = calibration.threshold(self.searched, np.minimum(self.amount, self.known[own]))
         return thresholds
 
     @cached_property
@@ -60,13 +67,18 @@ class Field:
         if calibration is None or (own := self.under(calibration)).sum() < 2:
             return 0.0
         log10_lrs, amount = self.log10_lrs[own], float(np.median(self.known[own]))
+        if self.rest and len(self.rest.scores) > 1:  # a shortlist is crowded by its making
+            log10_lrs = -np.sort(-calibration.unbounded(self.rest.scores, self.amount, self.rest.amounts))
+            amount = float(np.median(self.rest.amounts))
         mean, deviation = calibration.spread(self.amount, amount, same=False)
         usual, spread = calibration.unbounded(np.array([mean, mean + deviation]), self.amount, amount)
         ordinary = log10_lrs[max(1, len(log10_lrs) // 4) :]
         return max(0.0, float(np.median(ordinary) - usual - (spread - usual) * (0.5 + 2 / np.sqrt(len(ordinary)))))
 
 
-def field_of(questioned: Profile, standing: Standing, bases: Mapping[str, Basis], scope: Scope | None) -> Field:
+def field_of(
+    questioned: Profile, standing: Standing, bases: Mapping[str, Basis], scope: Scope | None, rest: Rest | None = None
+) -> Field:
     """A score from a scrap and a score from a page mean different things, so the ratio sets the order."""
     writers, each = list(bases), list(bases.values())
     log10_lrs = scores = scores_against([basis.pooled.vector for basis in each], questioned.vector)
@@ -83,7 +95,7 @@ def field_of(questioned: Profile, standing: Standing, bases: Mapping[str, Basis]
             floors[own] = calibration.floor(odder[own])
     order = np.argsort(-log10_lrs, kind="stable").tolist()
     ordered = [writers[index] for index in order], [each[index] for index in order], scores[order], log10_lrs[order]
-    return Field(questioned.amount, standing, *ordered, floors[order])
+    return Field(questioned.amount, standing, *ordered, floors[order], rest)
 
 
 def least_words(calibration: Calibration | None) -> float:

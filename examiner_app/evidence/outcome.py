@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from .field import LEAST_WORDS, Field, least_words
 from .guard import Obstacle
 from .results import Candidate, Caution, CautionKind, Outcome
+from .wording import chance_text
 
 MARGIN = 0.5
 """A lead's ratio is at least three times its nearest rival's."""
+MOST_FOR_A_LEAD = 1000
+"""The threshold for a lead rests on a fitted tail, which for a shortlist from more writers would be a guess."""
 CROWDED = 2.0
 """The crowding from which the candidates are plainly not of the reference population."""
 UNUSUAL = Obstacle(
@@ -42,7 +45,9 @@ def candidates_of(field: Field) -> Iterator[Candidate]:
             withheld = basis.obstacle.sentence(KNOWN) if basis.obstacle else UNCALIBRATED
         else:
             ratio = min(max(log10_lr, floor), calibration.highest)
-            yield Candidate(writer, score, ratio, exemplars, calibration.name, at_limit=ratio != log10_lr)
+            words = min(field.amount, basis.pooled.amount)
+            chance = field.searched * calibration.stranger_rate(log10_lr, words) if field.rest else None
+            yield Candidate(writer, score, ratio, exemplars, calibration.name, "", ratio != log10_lr, chance)
             continue
         yield Candidate(writer, score, None, exemplars, "", withheld)
 
@@ -72,10 +77,15 @@ def decide(field: Field, candidates: Sequence[Candidate], warnings: Sequence[Cau
         )
     if not field.bases:
         return Outcome.NO_LEAD, "There is no known writing to compare it with."
-    first, log10_lrs, count = candidates[0], field.log10_lrs, len(field.bases)
+    first, log10_lrs, count = candidates[0], field.log10_lrs, field.searched
     if first.withheld:
         about_all = first.withheld == UNCALIBRATED or _common_obstacle(field) or count == 1
         return Outcome.NO_LEAD, first.withheld if about_all else f"The first candidate has no ratio. {first.withheld}"
+    if first.by_chance is not None and count > MOST_FOR_A_LEAD:
+        return Outcome.NO_LEAD, (
+            f"This is a shortlist from {count:,} writers, among whom no threshold for a lead was measured. "
+            f"{chance_text(first.by_chance, 'as high as the first')}"
+        )
     searched = "the one writer" if count == 1 else f"the {count:,} writers"
     if log10_lrs[0] < field.thresholds[0]:
         unweighed = sum(bool(each.withheld) for each in candidates)
@@ -86,7 +96,7 @@ def decide(field: Field, candidates: Sequence[Candidate], warnings: Sequence[Cau
         )
     if log10_lrs[0] < field.thresholds[0] + field.crowding:
         return Outcome.NO_LEAD, "The other candidates resemble this writing too, and the first does not stand out."
-    if count > 1 and log10_lrs[0] - log10_lrs[1] < MARGIN:
+    if len(log10_lrs) > 1 and log10_lrs[0] - log10_lrs[1] < MARGIN:
         return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."
     if any(each.kind is CautionKind.DUPLICATE and each.writer != first.writer for each in warnings):
         return Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."

@@ -17,6 +17,7 @@ from .field import Field, field_of
 from .guard import Obstacle, standing_of
 from .outcome import KNOWN, candidates_of, decide, field_warnings
 from .results import Candidate, Caution, CautionKind, Outcome, Ranking, Verification
+from .shortlist import LISTED, Rest
 from .styles import Style
 from .wording import reference_text
 
@@ -35,7 +36,7 @@ class KnownWriters:
         scope: Scope | None,
         styles: Mapping[str, str] | None = None,
     ) -> None:
-        self._scope = scope
+        self._scope, self._given = scope, (known, styles or {})
         self._notes: list[Caution] = []
         self._copies: dict[tuple[str, str], str] = {}
         self._all = [(w, key, p) for w, exemplars in known.items() for key, p in exemplars.items() if p is not None]
@@ -48,6 +49,9 @@ class KnownWriters:
         """By the script of the questioned writing, then by writer."""
         self._vectors = np.array([profile.vector for _, _, profile in self._all])
         self._amounts = np.array([profile.amount for _, _, profile in self._all])
+
+    def with_more(self, known: Mapping[str, Mapping[str, Profile | None]], styles: Mapping[str, str]) -> "KnownWriters":
+        return KnownWriters({**self._given[0], **known}, self._scope, {**self._given[1], **styles})
 
     @cached_property
     def warnings(self) -> tuple[Caution, ...]:
@@ -64,18 +68,24 @@ class KnownWriters:
                 )
         return tuple(notes)
 
-    def rank(self, questioned: Profile | None, style: str | None = None) -> Ranking:
+    def rank(self, questioned: Profile | None, style: str | None = None, rest: Rest | None = None) -> Ranking:
         if questioned is None:
             return Ranking(Outcome.TOO_LITTLE_WRITING, (), (), "No handwriting was found.")
-        field, warnings = self._field(questioned, style)
+        field, warnings = self._field(questioned, style, rest)
         warnings += [*about_document(questioned), *field_warnings(field)]
         candidates, compared = list(candidates_of(field)), set(field.writers)
         candidates += [Candidate(writer, None, None, ()) for writer in self._exemplars if writer not in compared]
         outcome, reason = decide(field, candidates, warnings)
+        dropped = {*[each.writer for each in candidates if rest and each.writer in rest.picked][LISTED:]}
+        dropped -= {each.writer for each in warnings if each.kind is CautionKind.DUPLICATE}
+        candidates = [each for each in candidates if each.writer not in dropped]
+        warnings = [each for each in warnings if each.writer not in dropped]
         named = {candidate.reference for candidate in candidates}
         calibrations = self._scope.calibrations if self._scope else ()
         references = {each.name: reference_text(each) for each in calibrations if each.name in named}
-        return Ranking(outcome, tuple(candidates), tuple(warnings), reason, references)
+        return Ranking(
+            outcome, tuple(candidates), tuple(warnings), reason, references, rest.count + len(dropped) if rest else 0
+        )
 
     def reference(self, writer: str, questioned: Profile, style: str | None = None) -> np.ndarray | None:
         """The vector that `questioned` is scored against for this writer."""
@@ -101,7 +111,7 @@ class KnownWriters:
         ]
         return Verification(score, ratio, own, axis, *(densities or [np.zeros(0)] * 2))
 
-    def _field(self, questioned: Profile, style: str | None) -> tuple[Field, list[Caution]]:
+    def _field(self, questioned: Profile, style: str | None, rest: Rest | None = None) -> tuple[Field, list[Caution]]:
         standing, scope = standing_of(questioned, self._scope), self._scope
         if (script := standing.script) not in self._bases:
             self._bases[script] = {
@@ -116,7 +126,7 @@ class KnownWriters:
             bases[writer] = basis_of(own, self._standings, script, scope)
             if obstacle := unlike.get(writer, {}).get(next(iter(own))):
                 bases[writer] = replace(bases[writer], calibration=None, obstacle=obstacle)
-        return field_of(questioned, standing, bases, scope), warnings
+        return field_of(questioned, standing, bases, scope, rest), warnings
 
     def _unlike(self, questioned: Style) -> Unlike:
         found: Unlike = {}

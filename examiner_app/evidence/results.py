@@ -61,18 +61,22 @@ class Candidate:
     """Why there is no ratio, as a sentence."""
     at_limit: bool = False
     """Whether the ratio was cut off at what the validation can support."""
+    by_chance: float | None = None
+    """On a shortlist: up to how many of the writers searched would be this high though none of them wrote it."""
 
 
 @dataclass(frozen=True)
 class Ranking:
     outcome: Outcome
     candidates: tuple[Candidate, ...]
-    """Every known writer, best first. Empty when no handwriting was found."""
+    """Every known writer but the unlisted, best first. Empty when no handwriting was found."""
     warnings: tuple[Caution, ...]
     reason: str
     """One sentence on why the outcome is what it is."""
     references: Mapping[str, str] = field(default_factory=dict)
     """Who each of the candidates' reference populations is, by name."""
+    unlisted: int = 0
+    """How many more writers of a large collection were searched."""
 
 
 @dataclass(frozen=True, eq=False)

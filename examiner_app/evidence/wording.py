@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..engine.calibration import Calibration
+from ..text import counted
 
 NEUTRAL = 0.3
 """Ratios between a half and two are given as no support for either proposition."""
@@ -46,5 +47,14 @@ def reference_text(calibration: Calibration) -> str:
     sources = f", from the collections {', '.join(calibration.sources)}" if calibration.sources else ""
     return (
         f"{calibration.writers:,} writers whom the network never saw{sources}. So many can support no ratio beyond "
-        f"{ratio_text(calibration.lowest)} or {ratio_text(calibration.highest)}: those are limits, not measurements."
+        f"{ratio_text(calibration.lowest)} or {ratio_text(calibration.highest)}: those are limits, not measurements. "
+        "The first is drawn nearer to 1 for unusual writing or copies."
+    )
+
+
+def chance_text(strangers: float, how_high: str = "this high") -> str:
+    """For `Candidate.by_chance`."""
+    count = f"up to about {counted(round(float(f'{strangers:.1g}')), 'stranger')}"
+    return (
+        f"Chance alone would put {count if strangers >= 0.95 else 'fewer than one stranger, on average,'} {how_high}."
     )

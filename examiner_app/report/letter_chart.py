@@ -36,7 +36,7 @@ ENLARGEMENT, TALLEST = 1.5, 150.0
 HOW = (
     "Each row shows every place where the program's reader found its letters, in the order of writing, and not only "
     "those that look alike. Rows were chosen by how often both sides have them, except those marked as the examiner's. "
-    "The examiner struck out wrong cuts, which are counted. The strokes to either side of the letters are printed paler."
+    "Cuts that the examiner struck out are counted. The strokes beside the letters are printed paler."
 )
 HOW_JUDGED = (
     "For each row of the chart, the program compares the shapes of the questioned letters with the writer's own, "

@@ -18,7 +18,7 @@ from examiner_app.ui import icons
 MENUS = {
     "&File": "new open open-for-review sample | save save-as | csv json export-measurements hand-over | quit",
     "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename merge-writers remove",
-    "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection resume "
+    "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection collection-folder resume "
     "| add-signatures add-known-signatures | examine link | blind view "
     "| details scale-wording verify",
     "&Page": "select | >&Word-Boxes delete | mask lasso brush keep | >Di&vide >S&ignatures | >&Turn set-scale "
@@ -50,14 +50,14 @@ ON_QUESTIONED += "| as-signature draw-signature each-signature | add-questioned 
 ON_KNOWN = (
     "add-exemplars rename merge-writers | exhibit describe-many move join "
     "| remove | as-signature draw-signature each-signature "
-    "| enrol add-writer collection"
+    "| enrol add-writer collection collection-folder"
 )
 ON_PAGE = (
     "merge find-alike name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words "
     "| add-figure copy-view | fit fit-width true-size"
 )
 ADD_QUESTIONED = "add-questioned add-folder add-signatures"
-ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer collection"
+ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer collection collection-folder"
 
 
 class Actions:

@@ -2,15 +2,19 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from weakref import WeakKeyDictionary
 
 from examiner_app import __version__
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import DamagedReading
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import ModelNote
+from examiner_app.case.index import IndexOutdated
+from examiner_app.case.large_collection import LargeCollection
+from examiner_app.case.loans import with_loans
+from examiner_app.case.records import Collection, ModelNote
 from examiner_app.case.results import (
     Input,
     KnownResult,
@@ -24,7 +28,7 @@ from examiner_app.case.results import (
     SeriesResult,
     reading_key,
 )
-from examiner_app.case.snapshot import NOT_SEARCHED, CaseSnapshot, KnownWriting
+from examiner_app.case.snapshot import NOT_SEARCHED, PARTLY_SEARCHED, CaseSnapshot, KnownWriting
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
@@ -33,11 +37,15 @@ from examiner_app.evidence.series import link
 from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.provenance import method, reading_method
 from examiner_app.scans.page import Page
+from examiner_app.text import counted
 from examiner_app.workflow.intake import Arrival, take_in
 from examiner_app.workflow.reading import Reader, read_documents
+from examiner_app.workflow.shortlists import Shortlist, shortlists
 from examiner_app.workflow.signatures import examine_signatures
 from examiner_app.workflow.task import Failure, Task
 
+MOST_REPAIRS = 20
+"""Of an index in one search. Each checks one of a collection's files again."""
 RANK_EVERY = 4.0
 """Seconds before the first interim ranking of an import. The wait doubles, as each one stays in the file."""
 _prepared: WeakKeyDictionary[KnownWriting, dict[str, KnownWriters]] = WeakKeyDictionary()
@@ -52,9 +60,12 @@ def examine(holdings: Holdings, model: Model, task: Task | None = None, *, serie
     """
     task = task or Task()
     holdings.refresh()
-    while True:
+    for attempt in count():
         try:
             return _examine(holdings, model, task, series)
+        except IndexOutdated:
+            if attempt > MOST_REPAIRS:
+                raise
         except DamagedReading:
             if holdings.case.read_only:
                 raise
@@ -62,11 +73,12 @@ def examine(holdings: Holdings, model: Model, task: Task | None = None, *, serie
 
 
 def _examine(holdings: Holdings, model: Model, task: Task, series: bool | None) -> None:
-    read_documents(holdings, model, list(holdings.snapshot().contents.documents), task)
+    borrowed = (each.document for each in holdings.snapshot().known_inputs)
+    read_documents(holdings, model, [*holdings.case.contents.documents, *borrowed], task)
     rank(holdings, model, task)
     contents = holdings.snapshot().contents
     if series is None:
-        series = contents.series is not None or (len(contents.questioned) > 1 and not contents.writers)
+        series = contents.series is not None or (len(contents.questioned) > 1 and not holdings.snapshot().known.writers)
     if series:
         link_series(holdings, model, task)
     examine_signatures(holdings, task)
@@ -89,7 +101,7 @@ def import_and_examine(
         reader.add(document, page)
         if time.monotonic() - ranked > wait:
             reader.catch_up()
-            with suppress(DamagedReading):  # the last ranking makes it again
+            with suppress(DamagedReading, IndexOutdated):  # the last ranking makes it again
                 rank(holdings, model, quiet)
             wait, ranked = wait * 2, time.monotonic()
 
@@ -108,7 +120,7 @@ def known_writers(holdings: Holdings, model: Model, snapshot: CaseSnapshot | Non
         readings = _readings(snapshot, snapshot.known_inputs, model)
         if readings is None:
             return None
-        profiles, exemplars = holdings.profiles(readings), snapshot.contents.exemplars
+        profiles, exemplars = holdings.profiles(readings), snapshot.known.contents.exemplars
         known = {writer: {each.id: profiles[each.id] for each in theirs} for writer, theirs in exemplars.items()}
         styles = {each.document: each.style for each in snapshot.known_inputs if each.style}
         prepared[model.sha256] = KnownWriters(known, model.card.scope, styles)
@@ -117,6 +129,10 @@ def known_writers(holdings: Holdings, model: Model, snapshot: CaseSnapshot | Non
 
 def rank(holdings: Holdings, model: Model, task: Task) -> None:
     """Rank the writers for each questioned document that has been read and has no current result."""
+    if large := holdings.large:
+        for collection in large.values():
+            collection.update(model, task.progress)
+        holdings.borrow()
     snapshot = holdings.snapshot()
     contents = snapshot.contents
 
@@ -124,7 +140,7 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
         return result is None or bool(snapshot.out_of_date(result, model.sha256))
 
     waiting = [each for each in snapshot.series_inputs if due(contents.rankings.get(each.document))]
-    if not contents.writers or contents.only_signatures or not (waiting or due(contents.known)):
+    if not (contents.writers or large) or contents.only_signatures or not (waiting or due(contents.known)):
         return
     task.progress(0, 0, "Ranking")
     known = known_writers(holdings, model, snapshot)
@@ -132,28 +148,32 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
         return
     exemplars = _readings(snapshot, snapshot.known_inputs, model) or []
     made, results = _provenance(holdings, model, exemplars), list[Result]()
-    standing = [*_unreadable(exemplars), *_unsearched(snapshot)]
+    standing = [*_unreadable(exemplars), *_unsearched(snapshot), *_partly_searched(large)]
     if due(contents.known):
         warnings = (*_notices(contents, known.warnings), *standing)
         names = _names(contents, warnings)
         results.append(KnownResult(provenance=made, inputs=snapshot.known_digest, warnings=warnings, names=names))
-    for done, questioned in enumerate(waiting):
-        task.progress(done, len(waiting), "Ranking")
-        for reading in _readings(snapshot, [questioned], model) or []:
-            profile = holdings.profiles([reading])[reading.document]
-            own = made.changed(read_on=sorted({*made.read_on, *_devices([reading])}))
-            results.append(_rank_one(snapshot, known, questioned, reading, profile, own, standing))
+    read = [(each, reading) for each in waiting for reading in _readings(snapshot, [each], model) or []]
+    profiles, loans = holdings.profiles([reading for _, reading in read]), []
+    for done, shortlist in enumerate(shortlists(large, model, list(profiles.values()))):
+        task.progress(done, len(read), "Ranking")
+        questioned, reading = read[done]
+        own, profile = made.changed(read_on=sorted({*made.read_on, *_devices([reading])})), profiles[reading.document]
+        results.append(_rank_one(snapshot, known, shortlist, questioned, reading, profile, own, standing))
+        loans += shortlist.loans
     if results:
         ranked = [each.subject for each in results if isinstance(each, RankingResult)]
         what = contents.name(ranked[0]) if len(ranked) == 1 else f"{len(ranked)} questioned documents"
-        against = f"{len(contents.writers)} known writer{'s' * (len(contents.writers) != 1)}, model {model.sha256[:12]}"
+        against = f"{counted(snapshot.known.writers, 'known writer')}, model {model.sha256[:12]}"
         action, summary = ("Rank writers", f"{what} against {against}") if ranked else ("Check exemplars", against)
-        holdings.case.store_results(results, snapshot.known_inputs, action, summary)
+        holdings.case.store_results(results, snapshot.known.searched, action, summary)
+        holdings.borrow(loans)
 
 
 def _rank_one(
     snapshot: CaseSnapshot,
     known: KnownWriters,
+    shortlist: Shortlist,
     questioned: Input,
     reading: Reading,
     profile: Profile | None,
@@ -161,8 +181,10 @@ def _rank_one(
     standing: Sequence[Notice],
 ) -> RankingResult:
     style = questioned.style or None
-    ranking, writers, plot = known.rank(profile, style), snapshot.contents.writers, None
-    if profile is not None and len(writers) == 1 and (found := known.verify(profile, next(iter(writers)), style)):
+    known, plot, contents = shortlist.beside(known), None, with_loans(snapshot.contents, shortlist.loans)
+    ranking = known.rank(profile, style, shortlist.rest)
+    writers = [each.writer for each in ranking.candidates]
+    if profile is not None and len(writers) == 1 and (found := known.verify(profile, writers[0], style)):
         plot = Plot(
             score=found.score,
             own_scores=found.own_scores,
@@ -185,9 +207,10 @@ def _rank_one(
         reason=reading.error or ranking.reason,
         candidates=tuple(Ranked(**vars(each)) for each in ranking.candidates),
         references=dict(ranking.references),
+        unlisted=ranking.unlisted,
         plot=plot,
         warnings=warnings,
-        names=_names(snapshot.contents, warnings, writers),
+        names=_names(contents, warnings, writers),
     )
 
 
@@ -285,6 +308,22 @@ def _unsearched(snapshot: CaseSnapshot) -> list[Notice]:
     ]
 
 
+def _partly_searched(large: Mapping[Collection, LargeCollection]) -> Iterator[Notice]:
+    for record, collection in large.items():
+        for text in collection.shortcomings():
+            yield Notice(kind=PARTLY_SEARCHED, message=f"The collection {record.name}: {text}")
+
+
 def _names(contents: Contents, warnings: Iterable[Notice], more: Iterable[str] = ()) -> dict[str, str]:
     keys = [*more, *(key for each in warnings for key in (each.writer, *each.documents) if key)]
     return {key: contents.name(key) for key in keys}
+
+
+def known_writer(holdings: Holdings, model: Model, writer: str) -> KnownWriters | None:
+    """One alone, who may be a large collection's. None while an exemplar has yet to be read."""
+    snapshot = holdings.snapshot()
+    theirs = snapshot.contents.exemplars.get(writer, ())
+    readings = [reading for each in theirs if (reading := holdings.reading(each.id, model.sha256))]
+    if not readings or len(readings) < len(theirs):
+        return None
+    return KnownWriters({writer: holdings.profiles(readings)}, model.card.scope, {e.id: e.style for e in theirs})

@@ -131,7 +131,7 @@ def describe_document(
 
 def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:
     """Run the model on those of the documents that it has not read as they now stand."""
-    waiting = [each for each in documents if holdings.reading(each, model.sha256) is None]
+    waiting = [each for each in dict.fromkeys(documents) if holdings.reading(each, model.sha256) is None]
     with Reader(holdings, model, task, len(waiting)) as reader:
         for done, key in enumerate(waiting):
             task.progress(done, len(waiting), holdings.snapshot().contents.name(key))

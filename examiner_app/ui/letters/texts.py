@@ -1,5 +1,6 @@
 """Reading the case's text in the background, whenever nothing that the examiner waits for is running."""
 
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -29,7 +30,7 @@ class Texts(QObject):
         self.transcripts: Transcripts | None = None
         self.error = ""
         self._failed: set[str] = set()
-        self._running = False
+        self._running, self._loading = False, threading.Lock()
         session.changed.connect(self._go_on)
         session.jobs.busy_changed.connect(self._give_way)
         session.opened.connect(self._start_afresh)
@@ -53,16 +54,21 @@ class Texts(QObject):
     @property
     def waiting(self) -> list[str]:
         contents, documents = self._session.contents, [key for key in self.documents if key not in self._failed]
+        if self.error:
+            return []
         if self.transcripts:
             return self.transcripts.waiting(contents, documents)
-        return [] if self.error else [key for key in documents if contents.reading(key)]
+        return [key for key in documents if contents.reading(key)]
 
     def of(self, document: str) -> Transcript | None:
         return self.transcripts.at_hand(self._session.contents, document) if self.transcripts else None
 
     def ready(self) -> Transcripts:
-        """On a worker, for work that cannot wait its turn in the background."""
-        return self.transcripts or Transcripts(self._session.holdings, _load(self._path))
+        """On a worker. Raises ModelError."""
+        with self._loading:
+            if self.transcripts is None:
+                self.transcripts = Transcripts(self._session.holdings, _load(self._path))
+            return self.transcripts
 
     def use(self, path: Path | None, accepted: Callable[[], object]) -> None:
         """A file that is no reader is refused, and the present one stays."""
@@ -77,7 +83,8 @@ class Texts(QObject):
     def _start_afresh(self, reader: Reader | None = None) -> None:
         reader = reader or (self.transcripts.reader if self.transcripts else None)
         self._session.jobs.forget(LOOK)
-        self.transcripts = Transcripts(self._session.holdings, reader) if reader else None
+        with self._loading:
+            self.transcripts = Transcripts(self._session.holdings, reader) if reader else None
         self.error, self._failed, self._running = "", set(), False
         self.changed.emit()
         self._go_on()
@@ -88,30 +95,26 @@ class Texts(QObject):
             self._running = False
 
     def _go_on(self) -> None:
-        session, path, transcripts = self._session, self._path, self.transcripts
+        session, transcripts = self._session, self.transcripts
         if self._running or session.jobs.busy or (transcripts and transcripts.holdings is not session.holdings):
             return
         if not (waiting := self.waiting):
             return
-        contents, holdings, key = session.contents, session.holdings, waiting[0]
+        contents, key = session.contents, waiting[0]
 
-        def read(task: Task) -> tuple[Transcripts | None, str]:
+        def read(task: Task) -> ModelError | CaseError | None:
             try:
-                texts = transcripts or Transcripts(holdings, _load(path))
-            except ModelError as error:
-                return None, f"The reader cannot be used. {error} Choose one in the Model menu."
-            try:
-                if transcript := texts.of(contents, key, task.checkpoint):
+                if transcript := self.ready().of(contents, key, task.checkpoint):
                     slices_of(transcript)
-            except CaseError as error:
-                return texts, str(error)
-            return texts, ""
+            except (ModelError, CaseError) as error:
+                return error
+            return None
 
-        def done(result: tuple[Transcripts | None, str]) -> None:
-            self._running, self.transcripts = False, result[0]
-            if result[0] is None:
-                self.error = result[1]
-            elif result[1]:
+        def done(error: ModelError | CaseError | None) -> None:
+            self._running = False
+            if isinstance(error, ModelError):
+                self.error = f"The reader cannot be used. {error} Choose one in the Model menu."
+            elif error:
                 self._failed.add(key)
             self.changed.emit()
             self._go_on()

@@ -1,0 +1,88 @@
+"""A collection's writers as a case sees them: under ids of its own, and read from the collection when needed."""
+
+from collections.abc import Iterable, Iterator, Set
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from examiner_app.case.contents import SEPARATOR, Contents
+from examiner_app.case.errors import CaseError, DamagedReading
+from examiner_app.case.file import Case, OpenedState
+from examiner_app.case.records import Collection
+from examiner_app.case.results import Reading
+from examiner_app.engine.description import Profile
+
+
+class DamagedCollection(CaseError):
+    """A part of a collection differs from its audit trail."""
+
+
+@dataclass(frozen=True, eq=False)
+class Loan:
+    """One file of a collection as it was when last read. It is opened only for the moment of each look."""
+
+    collection: Collection
+    path: Path
+    state: OpenedState
+    volume: str = ""
+    only: Set[str] | None = None
+    """The writers who are lent, by their ids in the case. None is all in `state`."""
+
+    @property
+    def prefix(self) -> str:
+        return "".join(part + SEPARATOR for part in (self.collection.id, self.volume) if part)
+
+    @cached_property
+    def contents(self) -> Contents:
+        prefix, theirs = self.prefix, self.state.contents
+        writers, exhibits, documents = {}, {}, {}
+        for writer in (e for e in theirs.writers.values() if self.only is None or prefix + e.id in self.only):
+            name = f"{writer.name} ({self.collection.name})" if self.collection.name else writer.name
+            writers[prefix + writer.id] = writer.changed(id=prefix + writer.id, name=name)
+            for each in theirs.known_of(writer.id):
+                exhibits[prefix + each.exhibit] = theirs.exhibits[each.exhibit]
+                documents[prefix + each.id] = each.model_copy(
+                    update={"id": prefix + each.id, "exhibit": prefix + each.exhibit, "writer": prefix + writer.id}
+                )
+        readings = {
+            prefix + key: each.model_copy(update={"document": prefix + each.document})
+            for key, each in theirs.readings.items()
+        }
+        return Contents(writers=writers, exhibits=exhibits, documents=documents, readings=readings)
+
+    def own(self, reading: Reading) -> Reading:
+        """As the collection has it."""
+        return reading.model_copy(update={"document": reading.document.removeprefix(self.prefix)})
+
+    @contextmanager
+    def opened(self) -> Iterator[Case]:
+        try:
+            with Case.open(self.path, read_only=True, earlier=self.state) as other:
+                yield other
+        except DamagedReading as error:
+            raise DamagedCollection(f"The collection {self.path.name} is damaged. Restore it from a copy.") from error
+
+    def profiles(self, readings: Iterable[Reading]) -> dict[str, Profile | None]:
+        with self.opened() as other:
+            return {each.document: profile_in(other, self.own(each)) for each in readings}
+
+
+def profile_in(case: Case, reading: Reading) -> Profile | None:
+    data = case.profile(reading.key)
+    if reading.amount and not data:
+        raise CaseError("A collection was changed while it was being searched. Examine again.")
+    return Profile.from_bytes(data) if data else None
+
+
+def with_loans(contents: Contents, loans: Iterable[Loan]) -> Contents:
+    """A case's own reading of a borrowed exemplar counts as the later."""
+    if not (lent := [each.contents for each in loans]):
+        return contents
+    return replace(
+        contents,
+        writers={key: each for part in (contents, *lent) for key, each in part.writers.items()},
+        exhibits={key: each for part in (contents, *lent) for key, each in part.exhibits.items()},
+        documents={key: each for part in (contents, *lent) for key, each in part.documents.items()},
+        readings={key: each for part in (*lent, contents) for key, each in part.readings.items()},
+    )

@@ -1,0 +1,117 @@
+"""A large collection's case files, and reading a few of their writers without reading all."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from examiner_app.case import audit
+from examiner_app.case.contents import Contents
+from examiner_app.case.file import OpenedState
+from examiner_app.case.ledger import Ledger, is_sound_summary, sha256, thumbnail_key
+from examiner_app.case.records import RECORD_TYPES, Record, Writer
+from examiner_app.case.results import Reading
+from examiner_app.case.schema import SUFFIX
+from examiner_app.case.storage import Storage, plain_errors
+
+MOST_READ_WHOLE = 1000
+"""A collection file with more writers than this is searched through an index, as a folder of files always is."""
+Voucher = dict[str, Any]
+"""What the audit trail said of one writer when all of it was last checked: the hash of each of their parts."""
+
+
+@dataclass(frozen=True)
+class Volume:
+    name: str
+    """Empty where the collection is this one file."""
+    path: Path
+    stamp: str
+    """Changes with every write to the file."""
+
+
+def is_large(path: Path) -> bool:
+    if path.is_dir():
+        return True
+    storage = Storage(path, read_only=True)
+    try:
+        with storage.reading() as connection:
+            beyond = "SELECT 1 FROM records WHERE kind = ? LIMIT 1 OFFSET ?"
+            return connection.execute(beyond, (Writer.kind, MOST_READ_WHOLE)).fetchone() is not None
+    finally:
+        storage.close()
+
+
+def volumes_of(path: Path) -> dict[str, Volume]:
+    """By name, in order."""
+    with plain_errors():
+        if not path.is_dir():
+            return {"": Volume("", path, _stamp(path.stat()))}
+        with os.scandir(path) as entries:
+            files = sorted(
+                (e for e in entries if e.name.lower().endswith(SUFFIX) and e.name[0] != "." and e.is_file()),
+                key=lambda e: e.name,
+            )
+        names = (quote(os.fsencode(each.name[: -len(SUFFIX)]), safe="") for each in files)
+        return {
+            name: Volume(name, Path(each.path), _stamp(each.stat())) for name, each in zip(names, files, strict=True)
+        }
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def vouchers_in(state: OpenedState) -> Iterator[tuple[Writer, Voucher]]:
+    contents, ledger, readings = state.contents, state.ledger, dict[str, list[Reading]]()
+    for reading in contents.readings.values():
+        readings.setdefault(reading.document, []).append(reading)
+    for writer in contents.writers.values():
+        documents = contents.exemplars[writer.id]
+        exhibits = [contents.exhibits[key] for key in dict.fromkeys(each.exhibit for each in documents)]
+        own = [reading for each in documents for reading in readings.get(each.id, ())]
+        pages = [thumbnail_key(each.sha256, page) for each in exhibits for page in range(len(each.sheets))]
+        keys = [(each.kind, each.id) for each in (writer, *exhibits, *documents)]
+        yield (
+            writer,
+            {
+                "records": keys,
+                "digest": sha256(*(ledger.records[key] for key in keys)),
+                "readings": _among(ledger.readings, (each.key for each in own)),
+                "layouts": _among(ledger.layouts, (each.layout_key for each in own)),
+                "thumbnails": _among(ledger.thumbnails, pages),
+            },
+        )
+
+
+def _among(hashes: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: hashes[key] for key in keys if key in hashes}
+
+
+def excerpt(storage: Storage, seal: str, vouchers: Iterable[Voucher]) -> OpenedState | None:
+    """A file's state with these writers alone. None unless each matches their voucher."""
+    ledger, records, readings = Ledger(), list[Record](), dict[str, Reading]()
+    with storage.reading() as connection:
+        if audit.last(connection)[1] != seal:
+            return None
+        for voucher in vouchers:
+            bodies = [_one(connection, "records WHERE kind = ? AND id = ?", *key) for key in voucher["records"]]
+            ledger.play({name: voucher[name] for name in ("readings", "layouts", "thumbnails")})
+            summaries = {key: _one(connection, "readings WHERE key = ?", key) for key in voucher["readings"]}
+            if sha256(*bodies) != voucher["digest"] or not all(
+                is_sound_summary(ledger, *each) for each in summaries.items()
+            ):
+                return None
+            records += (
+                RECORD_TYPES[kind].model_validate_json(body)
+                for (kind, _), body in zip(voucher["records"], bodies, strict=True)
+            )
+            readings |= {key: Reading.model_validate_json(body) for key, body in summaries.items()}
+    return OpenedState(Contents(readings=readings).with_records(records), ledger, [], seal)
+
+
+def _one(connection: sqlite3.Connection, rows: str, *values: str) -> str:
+    row = connection.execute(f"SELECT body FROM {rows}", values).fetchone()
+    return str(row[0]) if row else ""

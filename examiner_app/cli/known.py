@@ -1,0 +1,149 @@
+"""The known writers that `identify` is given: a folder of scans, a case file, or a folder of case files."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..case.blind import awaiting_view, check_no_review
+from ..case.contents import Contents
+from ..case.errors import CaseError
+from ..case.file import Case
+from ..case.holdings import Holdings
+from ..case.index import IndexOutdated
+from ..case.large_collection import LargeCollection
+from ..case.loans import with_loans
+from ..case.records import Collection
+from ..case.scale import verbal_scale
+from ..case.volumes import volumes_of
+from ..engine.description import Profile
+from ..engine.model import Model
+from ..evidence.ranking import KnownWriters
+from ..evidence.results import Ranking
+from ..evidence.wording import DEFAULT_SCALE, VerbalScale
+from ..scans.files import passed_over_in, writers_in
+from ..scans.page import ScanError
+from ..workflow.describe import describe_scan
+from ..workflow.reading import describe_document
+from ..workflow.shortlists import Exemplars, shortlists
+from .running import ScanFiles, WrongCall, terminal_task
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    model: Model
+    writers: KnownWriters
+    contents: Contents = field(default_factory=Contents)
+    """For the names, where the writers go by ids."""
+    scale: VerbalScale = DEFAULT_SCALE
+    large: dict[Collection, LargeCollection] = field(default_factory=dict)
+
+    def rankings(self, questioned: Sequence[Profile | None], files: ScanFiles) -> list[tuple[Ranking, "Names"]]:
+        for attempt in (1, 2):
+            try:
+                for collection in self.large.values():
+                    collection.update(self.model, terminal_task().progress)
+                found = list(self._rankings(questioned))
+                break
+            except IndexOutdated:
+                if attempt == 2:
+                    raise
+        for collection in self.large.values():
+            for text in collection.shortcomings():
+                files.fail(str(collection.path), text)
+        return found
+
+    def _rankings(self, questioned: Sequence[Profile | None]) -> Iterator[tuple[Ranking, "Names"]]:
+        names = Names(self.contents)
+        for profile, each in zip(questioned, shortlists(self.large, self.model, questioned), strict=True):
+            own = Names(with_loans(self.contents, each.loans)) if each.loans else names
+            yield each.beside(self.writers).rank(profile, None, each.rest), own
+
+
+class Names:
+    """A name for each id, which no other writer or document has. What is no id is its own name."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._names: dict[str, str] = {}
+        for keys in (contents.writers, [each.id for own in contents.exemplars.values() for each in own]):
+            counts: dict[str, int] = {}
+            for key in keys:
+                name = base = contents.name(key)
+                while name in counts:
+                    counts[base] += 1
+                    name = f"{base} ({counts[base]})"
+                counts[name], self._names[key] = 1, name
+
+    def __call__(self, key: str) -> str:
+        return self._names.get(key, key)
+
+
+def profiles_of(files: ScanFiles, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
+    return files.read(names, lambda data: describe_scan(model, data, overlay=False).profile)
+
+
+def known_in(path: Path, load: Callable[[int], Model], questioned: int, files: ScanFiles) -> Known:
+    """`load` gives the model for reading so many files."""
+    try:
+        if path.is_file():
+            return _from_case(path, load(questioned), files)
+        if scans := writers_in(path):
+            return _from_scans(path, {writer: list(map(str, own)) for writer, own in scans.items()}, load, files)
+        if volumes_of(path):
+            model, large = load(questioned), {Collection(name="", path=str(path)): LargeCollection(path)}
+            return Known(model, KnownWriters({}, model.card.scope), large=large)
+    except (ScanError, CaseError) as error:
+        raise WrongCall(f"{path}: {error}") from error
+    raise _no_writers(path)
+
+
+def _no_writers(path: Path) -> WrongCall:
+    return WrongCall(
+        f"{path} has no known writers. It must be a case or a collection, or hold a folder of scans for each."
+    )
+
+
+def _from_scans(path: Path, scans: dict[str, list[str]], load: Callable[[int], Model], files: ScanFiles) -> Known:
+    names = [name for own in scans.values() for name in own]
+    for each in passed_over_in(path, set(map(Path, names))) if names else ():
+        (files.mention if each.harmless else files.fail)(str(each.path), each.cause)
+    model = load(len(names))
+    read = {name: each for name, each in profiles_of(files, names, model).items() if not isinstance(each, ScanError)}
+    known = {writer: {name: read[name] for name in own if name in read} for writer, own in scans.items()}
+    return Known(model, KnownWriters(known, model.card.scope))
+
+
+def _from_case(path: Path, model: Model, files: ScanFiles) -> Known:
+    """Its known writers and its collections', with the examiner's edits. The file is not changed."""
+    with Case.open(path, read_only=True) as case:
+        check_usable_as_known(case)
+        holdings = Holdings(case)
+        snapshot = holdings.snapshot()
+        contents = snapshot.known.contents
+        for absent in (each for each in contents.waiting if each.writer is not None):
+            files.fail(absent.label, absent.explanation)
+        for key, cause in snapshot.unavailable.items():
+            files.fail(f"Collection {contents.collections[key].name}", cause)
+        readings = {each.document: holdings.reading(each.document, model.sha256) for each in snapshot.known_inputs}
+        profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
+        for key in (key for key in readings if key not in profiles):
+            try:
+                profiles[key] = describe_document(holdings, contents, model, key).profile
+            except (ScanError, CaseError) as error:
+                files.fail(contents.name(key), str(error))
+    if not (contents.writers or holdings.large):
+        raise _no_writers(path)
+    known: Exemplars = {
+        writer: {each.id: profiles[each.id] for each in theirs if each.id in profiles}
+        for writer, theirs in contents.exemplars.items()
+    }
+    styles = {each.document: each.style for each in snapshot.known_inputs}
+    writers = KnownWriters(known, model.card.scope, styles)
+    return Known(model, writers, contents, verbal_scale(contents.details), holdings.large)
+
+
+def check_usable_as_known(case: Case) -> None:
+    if case.alterations:
+        raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
+    check_no_review(case.contents, "A ranking would show its writers' names. Finish the review first.")
+    if awaiting_view(case.contents):
+        raise CaseError("Blind mode is on, and a ranking would show its writers' names. Record the views first.")

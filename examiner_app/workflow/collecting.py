@@ -1,0 +1,112 @@
+"""Adding writers to a standing collection. In a folder, each case file takes so many that all stay quick to open."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from examiner_app.case.errors import CaseError
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.large_collection import LargeCollection, refusal
+from examiner_app.case.records import Collection
+from examiner_app.case.schema import SUFFIX
+from examiner_app.case.storage import plain_errors
+from examiner_app.engine.description import Profile
+from examiner_app.engine.fingerprint import are_duplicates
+from examiner_app.engine.model import Model
+from examiner_app.scans.page import Page
+from examiner_app.text import same_name
+from examiner_app.workflow.intake import Arrival, take_in, unfinished
+from examiner_app.workflow.reading import Reader, read_documents
+from examiner_app.workflow.shortlists import exemplars_in
+from examiner_app.workflow.task import Failure, Task
+
+WRITERS_A_FILE = 250
+NEAREST = 4
+"""A new exemplar is compared word for word with the exemplars of so many of the writers most like it."""
+Copy = Callable[[str, str], None]
+"""Gets the names of a new exemplar and of another writer's that holds the same writing."""
+
+
+def collect(
+    path: Path, model: Model, scans: Sequence[Arrival], task: Task | None = None, on_copy: Copy = lambda new, old: None
+) -> tuple[LargeCollection, list[Failure]]:
+    """Also finishes an interrupted import, reads what the model has yet to, and brings the index up to date.
+
+    A path that does not exist becomes a folder, unless it is named as a case file is.
+    """
+    task, failures = task or Task(), []
+    if not path.exists():
+        with plain_errors():
+            Case.create(path).close() if path.suffix == SUFFIX else path.mkdir(mode=0o770)
+    collection = LargeCollection(path)
+    collection.update(model, task.progress)
+    work = {collection.volumes[name].path: list[Arrival]() for name in collection.unread}
+    for file, arrival in _shared_out(collection, scans):
+        work.setdefault(file, []).append(arrival)
+    for file, arrivals in work.items():
+        with Case.open(file) if file.exists() else Case.create(file) as case:
+            if cause := case.read_only or refusal(case):
+                raise CaseError(f"{file.name} cannot be added to. {cause}")
+            failed, added = _fill(case, model, arrivals, task)
+        failures += failed
+        collection.update(model, task.progress)
+        _find_copies(collection, model, added, on_copy)
+    return collection, failures
+
+
+def _shared_out(collection: LargeCollection, scans: Sequence[Arrival]) -> Iterator[tuple[Path, Arrival]]:
+    """A writer's scans go where that writer is already. New writers fill the last file, and then new ones."""
+    if not collection.path.is_dir():
+        yield from ((collection.path, each) for each in scans)
+        return
+    known = collection.index.volumes_with({each.writer for each in scans if each.writer})
+    places: dict[str | None, Path] = {writer: collection.volumes[name].path for writer, name in known.items()}
+    numbered = [name for name in collection.entered if name.isdecimal()]
+    last = collection.entered[max(numbered, key=int)] if numbered else None
+    names = (f"{number:05}" for number in count(int(last.name) + 1 if last else 1))
+    fresh = (collection.path / f"{name}{SUFFIX}" for name in names if name not in collection.volumes)
+    room = WRITERS_A_FILE - last.writers if last and not last.fault else 0
+    file = collection.volumes[last.name].path if last and room > 0 else None
+    for scan in scans:
+        if scan.writer not in places:
+            if file is None or (room <= 0 and scan.writer):
+                file, room = next(fresh), WRITERS_A_FILE
+            places[scan.writer], room = file, room - bool(scan.writer)
+        yield places[scan.writer], scan
+
+
+def _fill(
+    case: Case, model: Model, scans: Sequence[Arrival], task: Task
+) -> tuple[list[Failure], list[tuple[str, str, Profile]]]:
+    """Also each exemplar that was read now: its writer's name, its own, and its profile."""
+    holdings, given = Holdings(case, read_collections=False), {(each.path.absolute(), each.writer) for each in scans}
+    scans = [*(each for each in unfinished(case.contents) if (each.path, each.writer) not in given), *scans]
+    before = set(case.contents.documents)
+
+    def arrived(_: object, document: str, page: Page | None) -> None:
+        reader.add(document, page)
+
+    with Reader(holdings, model, Task(stop=task.stop), len(scans)) as reader:
+        failures = take_in(case, scans, task, arrived)
+    contents = case.contents
+    read_documents(holdings, model, [each.id for own in contents.exemplars.values() for each in own], task)
+    readings = [holdings.reading(key, model.sha256) for key in contents.documents if key not in before]
+    profiles = holdings.profiles([each for each in readings if each and not each.error])
+    writers = {key: contents.name(contents.documents[key].writer or "") for key in profiles}
+    return failures, [(writers[key], contents.name(key), each) for key, each in profiles.items() if each]
+
+
+def _find_copies(
+    collection: LargeCollection, model: Model, added: list[tuple[str, str, Profile]], on_copy: Copy
+) -> None:
+    found, record = (
+        collection.closest(model, [profile for _, _, profile in added], NEAREST),
+        Collection(name="", path=""),
+    )
+    for (writer, name, profile), closest in zip(added, found, strict=True):
+        for loan in collection.loans(record, closest.writers):
+            for owner, exemplars in exemplars_in(loan, model).items():
+                for key, other in () if same_name(loan.contents.name(owner), writer) else exemplars.items():
+                    if other and are_duplicates(profile.fingerprint, other.fingerprint):
+                        on_copy(f"{writer}: {name}", f"{loan.contents.name(owner)}: {loan.contents.name(key)}")

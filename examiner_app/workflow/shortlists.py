@@ -1,0 +1,61 @@
+"""For each questioned document, the closest writers of the large collections, ready to be ranked exactly."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from examiner_app.case.large_collection import LargeCollection
+from examiner_app.case.loans import DamagedCollection, Loan
+from examiner_app.case.records import Collection
+from examiner_app.case.results import reading_key
+from examiner_app.engine.description import Profile
+from examiner_app.engine.model import Model
+from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.evidence.shortlist import Rest
+from examiner_app.provenance import reading_method
+
+Exemplars = dict[str, dict[str, Profile | None]]
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """Empty where there is no large collection, or no handwriting to search for."""
+
+    loans: list[Loan] = field(default_factory=list)
+    exemplars: Exemplars = field(default_factory=dict)
+    rest: Rest | None = None
+
+    def beside(self, known: KnownWriters) -> KnownWriters:
+        styles = {key: each.style for loan in self.loans for key, each in loan.contents.documents.items()}
+        return known.with_more(self.exemplars, styles) if self.exemplars else known
+
+
+def exemplars_in(loan: Loan, model: Model) -> Exemplars:
+    """Those that the model has read."""
+    contents = loan.contents
+    keys = (reading_key(key, each.revision, model.sha256, reading_method()) for key, each in contents.documents.items())
+    profiles = loan.profiles(contents.readings[key] for key in keys if key in contents.readings)
+    return {key: {e.id: profiles[e.id] for e in own if e.id in profiles} for key, own in contents.exemplars.items()}
+
+
+def shortlists(
+    collections: Mapping[Collection, LargeCollection], model: Model, questioned: Sequence[Profile | None]
+) -> Iterator[Shortlist]:
+    """The collections have been brought up to date for the model. Raises IndexOutdated, after which they are not."""
+    searches = [each.closest(model, list(filter(None, questioned))) for each in collections.values()]
+    for profile in questioned:
+        if profile is None or not collections:
+            yield Shortlist()
+            continue
+        found, loans, exemplars = list(map(next, searches)), [], Exemplars()
+        for (record, collection), closest in zip(collections.items(), found, strict=True):
+            for loan in collection.loans(record, closest.writers):
+                try:
+                    exemplars |= exemplars_in(loan, model)
+                except DamagedCollection:
+                    collection.distrust(loan.volume)
+                loans.append(loan)
+        count = sum(each.writers for each in collections.values()) - len(exemplars)
+        scores, amounts = (np.concatenate([getattr(each, name) for each in found]) for name in ("scores", "amounts"))
+        yield Shortlist(loans, exemplars, Rest(count, frozenset(exemplars), scores, amounts) if count else None)
