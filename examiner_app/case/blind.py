@@ -43,7 +43,7 @@ def check_revealed(contents: Contents) -> None:
     if waiting := awaiting_view(contents):
         raise CaseError(
             f"Blind mode is on, and {contents.name(waiting[0])} has no view recorded yet. "
-            "Record a view of each questioned document, or turn blind mode off."
+            "Record your view of each questioned document, or turn blind mode off."
         )
 
 

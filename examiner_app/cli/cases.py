@@ -3,30 +3,25 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from examiner_app.case import edits
-from examiner_app.case.blind import awaiting_view, check_no_review
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.scale import verbal_scale
 from examiner_app.case.verify import verify
+from examiner_app.cli.running import terminal_task
 from examiner_app.cli.tables import plain
-from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.engine.runtime import DeviceChoice
-from examiner_app.evidence.wording import VerbalScale
 from examiner_app.report import exports
 from examiner_app.report.saving import check_export, hand_over
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
 from examiner_app.workflow.examine import examine
 from examiner_app.workflow.intake import Arrival, arrivals, enrolments, take_in, unfinished
-from examiner_app.workflow.reading import describe_document
-from examiner_app.workflow.task import Task
 
 _FAILED, _WRONG_CALL = 1, 2
 
@@ -71,14 +66,6 @@ def _complain(about: object, cause: object) -> None:
     print(plain(f"{about}: {cause}"), file=sys.stderr)
 
 
-def _task() -> Task:
-    def show(done: int, total: int, text: str) -> None:
-        if sys.stderr.isatty() and (total > 1 or not done):
-            print(plain(f"[{done + 1}/{total}] {text}" if total else text), file=sys.stderr)
-
-    return Task(on_progress=show, on_failure=lambda failure: _complain(failure.path, failure.cause))
-
-
 def _new(args: argparse.Namespace) -> int:
     try:
         known = enrolments(args.known) if args.known else []
@@ -111,7 +98,7 @@ def _resume(args: argparse.Namespace) -> int:
 
 def _take_in(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
     try:
-        failures = take_in(case, scans, _task())
+        failures = take_in(case, scans, terminal_task())
     except CaseError as error:
         _complain(name, error)
         return _FAILED
@@ -158,7 +145,7 @@ def _report(args: argparse.Namespace) -> int:
         try:
             holdings = Holdings(case)
             if model and not args.trail:
-                examine(holdings, model, _task())
+                examine(holdings, model, terminal_task())
             _write(case, args.out, model.sha256 if model else None, args.replace, args.trail)
         except (CaseError, ScanError, ModelError) as error:
             _complain(args.case, error)
@@ -178,6 +165,7 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
     contents = snapshot.contents
     found = [(contents.collections[key].name, cause) for key, cause in snapshot.unavailable.items()]
     found += [(each.label, f"{each.explanation} `examiner resume` goes on.") for each in contents.waiting]
+    found += [(record.name, text) for record, each in holdings.large.items() for text in each.shortcomings()]
     readings = {key: contents.reading(key) for key in contents.documents}
     found += [(contents.name(key), each.error) for key, each in readings.items() if each and each.error]
     unranked = contents.writers and any(each.id not in contents.rankings for each in contents.questioned)
@@ -227,51 +215,3 @@ def _verify(args: argparse.Namespace) -> int:
         if verdict.hand_over_copy:
             print("This is a hand-over copy. It lacks what had been removed from the case.")
     return _FAILED if verdict.problems else 0
-
-
-def known_from_case(
-    path: Path, model: Model, on_failure: Callable[[str, str], None] = _complain
-) -> tuple[dict[str, dict[str, Profile | None]], VerbalScale]:
-    """A case's known writers and its collections', with the examiner's edits, and its scale. The file is not changed.
-
-    Documents' names are unique across all writers. `on_failure` gets the name and the cause for each exemplar or
-    collection that cannot be read. Raises CaseError.
-    """
-    with Case.open(path, read_only=True) as case:
-        if case.alterations:
-            raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
-        check_no_review(case.contents, "A ranking would show its writers' names. Finish the review first.")
-        if awaiting_view(case.contents):
-            raise CaseError("Blind mode is on, and a ranking would show its writers' names. Record the views first.")
-        holdings = Holdings(case)
-        snapshot = holdings.snapshot()
-        contents = snapshot.contents
-        for absent in (each for each in contents.waiting if each.writer is not None):
-            on_failure(absent.label, absent.explanation)
-        for key, cause in snapshot.unavailable.items():
-            on_failure(f"Collection {contents.collections[key].name}", cause)
-        readings = {each.document: holdings.reading(each.document, model.sha256) for each in snapshot.known_inputs}
-        profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
-        for key in (key for key in readings if key not in profiles):
-            try:
-                profiles[key] = describe_document(holdings, contents, model, key).profile
-            except (ScanError, CaseError) as error:
-                on_failure(contents.name(key), str(error))
-    writers: set[str] = set()
-    documents: set[str] = set()
-    known = {
-        _unique(contents.name(writer), writers): {
-            _unique(contents.name(each.id), documents): profiles[each.id] for each in theirs if each.id in profiles
-        }
-        for writer, theirs in contents.exemplars.items()
-    }
-    return known, verbal_scale(contents.details)
-
-
-def _unique(name: str, taken: set[str]) -> str:
-    found, number = name, 1
-    while found in taken:
-        number += 1
-        found = f"{name} ({number})"
-    taken.add(found)
-    return found

@@ -43,8 +43,8 @@ def exhibits(source: Source) -> Iterator[Strip]:
         if writer.notes and not is_borrowed(key):
             yield from paragraph(writer.notes)
         yield from _listed(case, contents, contents.known_of(key))
-    if unnamed:
-        yield from paragraph(f"Also searched, and not listed: {counted(len(unnamed), 'writer')} of a collection.")
+    if more := source.snapshot.known.writers - len(contents.writers) + len(unnamed):
+        yield from paragraph(f"Also searched, and not listed: {counted(more, 'writer')} of a collection.")
     if contents.omissions:
         yield from subheading("Files that were handed over and are not in the case")
         yield from table([1, 1.5], ([each.label, each.explanation] for each in contents.omissions.values()))

@@ -54,6 +54,7 @@ COLUMNS = (
     "at_limit",
     "hand_over_copy",
     "kind",
+    "by_chance",
 )
 Columns = dict[str, Any]
 
@@ -161,6 +162,7 @@ def _candidates(snapshot: CaseSnapshot, result: RankingResult) -> list[dict[str,
             "log10_lr": each.log10_lr,
             "strength": wording(each.log10_lr, scale),
             "at_limit": each.at_limit,
+            "by_chance": each.by_chance,
             "reference": each.reference or None,
             "withheld": each.withheld or None,
             "exemplars": each.exemplars,
@@ -179,6 +181,7 @@ def _finding(snapshot: CaseSnapshot, document: Document) -> dict[str, Any]:
         "outcome": result.outcome.value,
         "reason": result.reason,
         "references": result.references,
+        "unlisted": result.unlisted,
         "candidates": _candidates(snapshot, result),
         "plot": result.plot.model_dump(mode="json") if result.plot else None,
         **_common(snapshot, result),

@@ -12,7 +12,7 @@ from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.results import Outcome
-from examiner_app.evidence.wording import NEUTRAL, ratio_text, wording
+from examiner_app.evidence.wording import NEUTRAL, chance_text, ratio_text, wording
 from examiner_app.report import figures
 from examiner_app.report.chart import Charts
 from examiner_app.report.named import FIRST_FEW, listed_candidates
@@ -116,9 +116,8 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
     outcome = _OUTCOMES[result.outcome]
     if result.outcome is Outcome.LEAD:
         outcome += f": {isolated(contents.name(result.candidates[0].writer, result))}"
-    searched = (
-        f"{counted(result.words, 'handwritten word')}, against {counted(len(result.candidates), 'known writer')}."
-    )
+    writers = counted(len(result.candidates) + result.unlisted, "known writer")
+    searched = f"{counted(result.words, 'handwritten word')}, against {writers}."
     summary = panel((outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), _made(result))
     yield from together(summary) if result.candidates else summary
     yield from _warnings(source, result)
@@ -130,10 +129,10 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
             ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
             styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],
         )
-        if more := len(result.candidates) - len(listed):
+        if more := len(result.candidates) + result.unlisted - len(listed):
             yield from paragraph(
                 f"Not named: {counted(more, 'writer')} of a collection, who ranked below the first {FIRST_FEW}. "
-                "The CSV export lists them all.",
+                f"The CSV export lists {'the closest' if result.unlisted else 'them all'}.",
                 SMALL,
             )
         for name, text in result.references.items():
@@ -169,7 +168,9 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
         str(len(candidate.exemplars)),
         f"{candidate.score:z.2f}",
         "–" if ratio is None else ratio_text(ratio, candidate.at_limit),
-        own_cause or wording(ratio, verbal_scale(contents.details)),
+        [own_cause or wording(ratio, verbal_scale(contents.details)), (chance_text(candidate.by_chance), SMALL)]
+        if candidate.by_chance is not None
+        else own_cause or wording(ratio, verbal_scale(contents.details)),
     ]
 
 

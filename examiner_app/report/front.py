@@ -92,9 +92,9 @@ def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> li
     elif last:
         standing += f" It does not replace report {last.number} of {last.time[:10]}."
     material = counted(len(contents.all_questioned), "questioned document")
-    if contents.writers:
-        exemplars = len(contents.documents) - len(contents.all_questioned)
-        material += f"; {counted(exemplars, 'exemplar')} from {counted(len(contents.writers), 'known writer')}"
+    if known := source.snapshot.known.writers:
+        exemplars = counted(len(contents.documents) - len(contents.all_questioned), "exemplar")
+        material += f"; {'' if source.snapshot.known.large else f'{exemplars} from '}{counted(known, 'known writer')}"
     return [
         ("Case", details.reference or "No reference given"),
         ("Report", standing),

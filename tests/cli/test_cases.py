@@ -13,8 +13,9 @@ from PIL import Image
 
 from examiner_app.case import page_edits
 from examiner_app.case.file import Case
-from examiner_app.cli.cases import add_commands, known_from_case
-from examiner_app.engine.model import Model
+from examiner_app.cli.cases import add_commands
+from examiner_app.cli.known import Names
+from examiner_app.cli.main import main
 from examiner_training.synthetic import write_page
 
 
@@ -85,7 +86,7 @@ def test_wrong_calls_change_nothing(scans, path, tmp_path):
     before = path.read_bytes()
     assert examiner("new", path, "--known", scans / "known") == 2
     assert examiner("new", tmp_path / "other.examiner", "--known", tmp_path / "missing") == 2
-    assert examiner("report", path, tmp_path / "out.docx") == 2
+    assert examiner("report", path, tmp_path / "out.odt") == 2
     assert examiner("report", scans / "letter.png", tmp_path / "out.pdf") == 2
     assert examiner("report", path, tmp_path / "out.pdf", "--model", scans / "letter.png") == 2
     assert examiner("verify", tmp_path / "missing.examiner") == 2
@@ -103,13 +104,17 @@ def test_verify_notices_an_altered_original(path, capsys):
     assert json.loads(capsys.readouterr().out)["problems"] == ["The original a.png has been altered."]
 
 
-def test_known_writers_come_from_a_case_with_its_edits_and_leave_it_unchanged(path):
+def test_known_writers_come_from_a_case_with_its_edits_and_leave_it_unchanged(path, scans, capsys):
     with Case.open(path) as case:
         first = next(iter(case.contents.documents))
         page_size = case.contents.page_size(first, 0)
         case.apply(page_edits.mask_region(case.contents, first, 0, (0, 0, page_size.width, page_size.height)))
     before = path.read_bytes()
-    known, _ = known_from_case(path, Model.load(device="cpu"))
-    assert known["=B"] == {"a.png": None}
-    assert known["Жуков"]["a.png (2)"].words > 20
+    assert main(["identify", "--known", str(path), str(scans / "letter.png"), "--json", "--device", "cpu"]) == 0
+    candidates = json.loads(capsys.readouterr().out)["results"][0]["candidates"]
+    assert [(each["writer"], each["score"] is None) for each in candidates] == [("Жуков", False), ("=B", True)]
+    assert sorted(map(Names(case.contents), (each.id for each in case.contents.documents.values() if each.writer))) == [
+        "a.png",
+        "a.png (2)",
+    ]
     assert path.read_bytes() == before

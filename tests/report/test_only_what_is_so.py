@@ -17,7 +17,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import blanked
 from examiner_app.case.records import Edits
 from examiner_app.case.results import Ranked
-from examiner_app.cli.cases import known_from_case
+from examiner_app.cli.known import check_usable_as_known
 from examiner_app.engine.model import Model
 from examiner_app.report.pdf import write_pdf
 from examiner_app.report.typeset import BODY
@@ -51,7 +51,7 @@ def test_a_view_is_called_blind_only_if_no_ranking_had_been_on_show(empty, make,
     for step in steps if ranked_first else reversed(steps):
         step()
     with pytest.raises(CaseError, match="Blind mode"):
-        known_from_case(empty.path, None)
+        check_usable_as_known(empty)
     empty.apply(edits.record_view(empty.contents, letter, None, "", ""))
     text = text_of(empty)
     assert ("it is not blind" in text, "View recorded blind" in text) == (ranked_first, not ranked_first)

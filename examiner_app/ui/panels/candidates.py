@@ -12,7 +12,7 @@ from examiner_app.case.blind import open_review
 from examiner_app.case.results import Ranked, RankingResult
 from examiner_app.case.scale import verbal_scale
 from examiner_app.evidence.results import Outcome
-from examiner_app.evidence.wording import VerbalScale, ratio_text, wording
+from examiner_app.evidence.wording import VerbalScale, chance_text, ratio_text, wording
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.panel import Panel
@@ -204,6 +204,7 @@ class Candidates(Panel):
         strength = result.own_cause(candidate) or _strength(
             ratio, candidate.at_limit, verbal_scale(self.session.contents.details)
         )
+        strength += "" if candidate.by_chance is None else f". {chance_text(candidate.by_chance)}"
         place = str(number) if len(result.candidates) > 1 else ""
         return Line(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 
