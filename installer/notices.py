@@ -22,6 +22,8 @@ Qt, PySide6, libheif, libde265 and some system libraries are used under the LGPL
 _internal, and you may replace them. The LGPL is written as additions to the GPL, so both texts are in this folder. The
 compiler's run-time libraries carry the GCC Runtime Library Exception. Where a part offers a choice of licences, it is
 used under one that is not the GPL. OpenCV's notices name video codecs, which are left out of this package.
+The folders named within-... have the notices of libraries that are built into others. NVIDIA's CUDA and cuDNN, where they
+are present, are used under the terms in the folder nvidia.
 
 Sources: Qt and PySide6 at https://download.qt.io, each Python package at its home page, and each system library in the
 source package of the same name and version.
@@ -49,7 +51,8 @@ def gather(sources: Iterable[str], folder: Path) -> None:
     ):
         sys.exit(f"These GPL libraries must not be packaged: {', '.join(gpl)}")
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(HERE / "licences", folder)
+    has_cuda = any(re.match(r"(lib)?(cudnn|cublas|cudart)", file.name) for file in files)
+    shutil.copytree(HERE / "licences", folder, ignore=None if has_cuda else shutil.ignore_patterns("nvidia"))
     lines = [_copy("Python", sys.version.split()[0], "", [_python_licence()], folder)]
     for package in metadata.distributions():
         own = {Path(str(file.locate())).resolve(): file for file in package.files or []}
@@ -63,6 +66,10 @@ def gather(sources: Iterable[str], folder: Path) -> None:
             for path, file in own.items()
             if LICENCE_FILE.search(file.as_posix()) and path.suffix not in (".py", ".pyc", ".h") and path.is_file()
         ]
+        if package.name.lower().startswith(
+            ("pyside6", "shiboken6")
+        ):  # their wheels may hold only Qt's commercial terms
+            texts.append(HERE / "licences" / "LGPL-3.0.txt")
         home = next(iter(package.metadata.get_all("Home-page") or package.metadata.get_all("Project-URL") or [""]))
         about = [path for path in own if path.name == "METADATA" or path.parent.name == "sboms"]
         lines.append(_copy(package.name, package.version, home.rpartition(" ")[2], texts or about, folder))

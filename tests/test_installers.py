@@ -115,3 +115,12 @@ def test_a_gpl_library_stops_the_build(tmp_path):
 
     with pytest.raises(SystemExit, match="libreadline"):
         gather([str(tmp_path / "libreadline.so.8")], tmp_path / "licences")
+
+
+def test_the_notices_have_what_is_built_into_other_libraries_and_nvidia_s_terms_only_with_cuda(tmp_path):
+    from notices import gather
+
+    for name, has_cuda in (("Qt6Core.dll", False), ("cudnn64_9.dll", True)):
+        gather([str(tmp_path / name)], folder := tmp_path / "licences")
+        assert {"PCRE2.txt", "md4c.txt", "winpthreads.txt"} <= {each.name for each in folder.rglob("*")}
+        assert (folder / "nvidia" / "cuDNN.txt").exists() is has_cuda

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from examiner_app.model_file import ModelError
 
-from .errors import TrainingError
+from .errors import GpuError, TrainingError
 from .progress import Progress
 from .signatures import arguments as signatures
 
@@ -155,7 +155,14 @@ def main(arguments: list[str] | None = None) -> int:
 
         if options.watch_input:
             threading.Thread(target=_stop_when_input_closes, daemon=True).start()
-        COMMANDS[options.command](options, progress)
+        try:
+            COMMANDS[options.command](options, progress)
+        except GpuError as error:
+            if options.device != "auto" or int(os.environ.get("WORLD_SIZE", 1)) > 1:
+                raise
+            progress.say("device", f"{error} The work goes on on the CPU, which is slower.")
+            options.device = "cpu"
+            COMMANDS[options.command](options, progress)
     except ModuleNotFoundError as error:
         if error.name not in EXTRA:
             raise

@@ -3,3 +3,7 @@
 
 class TrainingError(Exception):
     """The message names the cause, and what to do about it."""
+
+
+class GpuError(TrainingError):
+    """The same work can be done on the CPU."""

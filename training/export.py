@@ -15,10 +15,10 @@ from examiner_app.arrays import pack
 from examiner_app.engine.card import BACK_END_KEY, CARD_KEY, ModelCard
 from examiner_app.engine.inputs import PIECE
 from examiner_app.engine.pooling import BackEnd
-from examiner_app.engine.runtime import Runtime
 from examiner_app.engine.strokes import WINDOW
 from examiner_app.layout.tiles import HEIGHT, WIDTH
 from examiner_app.model_file import BLANK_SEAL, SEAL_KEY, sealed
+from examiner_app.runtime import Runtime
 
 from .errors import TrainingError
 from .recipes import Recipe

@@ -1,7 +1,9 @@
 """The processes that train together: one, or those that torchrun started."""
 
 import os
+import re
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +15,11 @@ from torch import distributed
 
 from examiner_app.workflow.batch import workers
 
-from .errors import TrainingError
+from .errors import GpuError, TrainingError
+
+LEAST_FREE_MEMORY = 2_000_000_000
+MOST_LOADERS, MOST_LOADERS_ON_WINDOWS = 16, 3
+"""On Windows each loader commits gigabytes for CUDA's libraries, and many exhaust the paging file."""
 
 
 @dataclass(frozen=True)
@@ -64,23 +70,62 @@ class DistributedContext:
                 signal.signal(number, handler)
 
 
+def gpu_obstacle(place: torch.device) -> str:
+    """Why a card that torch counts cannot train, or "" if a step of training runs on it."""
+    try:
+        if (free := torch.cuda.mem_get_info(place)[0]) < LEAST_FREE_MEMORY:
+            return f"It has {free / 1e9:.1f} GB of memory free, and training needs {LEAST_FREE_MEMORY / 1e9:.0f}."
+        layer = torch.nn.Conv2d(8, 8, 3, device=place)
+        with torch.autocast(place.type):
+            layer(torch.ones(2, 8, 16, 16, device=place)).sum().backward()
+        torch.cuda.synchronize(place)
+    except RuntimeError as error:
+        return first_line(error)
+    return ""
+
+
+def first_line(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+
+
 @contextmanager
 def distributed_context(device: str) -> Iterator[DistributedContext]:
+    """Raises GpuError for a card that cannot train, at the start or later."""
     if device == "cuda" and not torch.cuda.is_available():
         raise TrainingError("CUDA was asked for, and torch finds no usable GPU.")
-    on_gpu = device != "cpu" and torch.cuda.is_available()
-    place = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))) if on_gpu else torch.device("cpu")
-    if on_gpu:
-        torch.cuda.set_device(place)
-        torch.backends.cudnn.benchmark = True
+    if device == "cpu" or not torch.cuda.is_available():
+        with _processes(torch.device("cpu")) as processes:
+            yield processes
+        return
+    if obstacle := gpu_obstacle(place := torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))):
+        raise GpuError(f"The GPU cannot train. {obstacle}")
+    torch.cuda.set_device(place)
+    torch.backends.cudnn.benchmark = True
+    try:
+        with _processes(place) as processes:
+            yield processes
+    except RuntimeError as error:
+        if isinstance(error, torch.OutOfMemoryError | torch.AcceleratorError) or re.search(
+            "CUDA|cuDNN|CUBLAS", str(error)
+        ):
+            raise GpuError(f"The GPU failed. {first_line(error)}") from error
+        raise
+
+
+@contextmanager
+def _processes(place: torch.device) -> Iterator[DistributedContext]:
+    on_gpu = place.type == "cuda"
     cores = ((os.cpu_count() or 1) if on_gpu else workers()) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    loaders = max(1, cores - 1) if on_gpu else int(cores > torch.get_num_threads())
+    most = MOST_LOADERS_ON_WINDOWS if sys.platform == "win32" else MOST_LOADERS
+    loaders = min(max(1, cores - 1), most) if on_gpu else int(cores > torch.get_num_threads())
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield DistributedContext(place, loaders=min(loaders, 16))
+        yield DistributedContext(place, loaders=loaders)
         return
     backend = "nccl" if on_gpu and distributed.is_nccl_available() else "gloo"
+    if sys.platform == "win32":
+        os.environ.setdefault("USE_LIBUV", "0")  # torch's builds for Windows may lack it
     distributed.init_process_group(backend, timeout=timedelta(hours=24))  # reading a collection can take hours
     try:
-        yield DistributedContext(place, distributed.get_rank(), distributed.get_world_size(), min(loaders, 16))
+        yield DistributedContext(place, distributed.get_rank(), distributed.get_world_size(), loaders)
     finally:
         distributed.destroy_process_group()

@@ -11,11 +11,11 @@ from torch import nn
 
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model
-from examiner_app.engine.runtime import Runtime
 from examiner_app.engine.strokes import WINDOW
 from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.layout.tiles import AVERAGE_WORD, WIDTH
 from examiner_app.provenance import network_digests
+from examiner_app.runtime import Runtime
 from examiner_app.whole_file import write_whole
 
 from .classifier import Classifier
@@ -133,7 +133,11 @@ def _card(settings: Settings, start: Start, parts: Split, seen: int) -> ModelCar
     about = f"{len(parts.training):,} pages by {len(by_writer(parts.training)):,} writers"
     about += f" from {settings.about}." if settings.about else "."
     terms = settings.terms or "The terms of the collection that it was trained on apply."
-    if earlier and not earlier.training_data.startswith(about):
+    if earlier and settings.about and settings.about in earlier.training_data:  # the same collection again
+        about += "".join(
+            f" Before that: {e}" for e in earlier.training_data.split(" Before that: ") if settings.about not in e
+        )
+    elif earlier and not earlier.training_data.startswith(about):
         about += f" Before that: {earlier.training_data}"
     elif earlier:
         about = earlier.training_data

@@ -1,4 +1,4 @@
-"""Training and exporting the layout's small networks. OpenCV runs them in the product."""
+"""Training and exporting the layout's small networks."""
 
 import time
 from collections.abc import Callable, Iterator

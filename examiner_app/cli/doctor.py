@@ -1,18 +1,25 @@
 """The command `doctor`."""
 
 import argparse
+import json
 
 from ..workflow.self_check import self_check
+from ..workflow.timing import time_networks
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     command = commands.add_parser("doctor", help="report the versions and the device, and check a built-in example")
     command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+    command.add_argument("--time", action="store_true", help="also time each network on each device")
     command.add_argument("--json", action="store_true", help="print one JSON object")
     command.set_defaults(run=_run)
 
 
 def _run(options: argparse.Namespace) -> int:
     check = self_check(options.device)
-    print(check.model_dump_json() if options.json else "\n".join([*check.facts(), "", *check.verdict()]))
+    timings = time_networks(options.device) if options.time and not check.problems else []
+    if options.json:
+        print(json.dumps(check.model_dump() | {"timings": [each.model_dump() for each in timings]}))
+    else:
+        print(*check.facts(), "", *timings, *[""] * bool(timings), *check.verdict(), sep="\n")
     return 1 if check.problems else 0

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..case.errors import CaseError
+from ..runtime import set_usual_device
 from . import cases, collect, doctor, examining, letters, signatures, tables
 
 UNFINISHED = 3
@@ -51,6 +52,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         if arguments and (arguments[0] in commands or arguments[0] in ("-h", "--help", "--version")):
             options = parser.parse_args(arguments)
+            set_usual_device(getattr(options, "device", "auto"))
             status = int(options.run(options))
             if sys.stdout:
                 sys.stdout.flush()  # so that a full disk is reported here

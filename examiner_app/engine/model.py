@@ -14,11 +14,11 @@ from ..arrays import unpack
 from ..layout.model import LAYOUT_VERSION
 from ..model_file import DAMAGED, ModelError, is_sealed, read_model_file
 from ..provenance import network_digests
+from ..runtime import Device, DeviceChoice, Runtime
 from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
 from .inputs import Inputs, Origins, inputs_of
 from .network import feed_of, run_network
 from .pooling import BackEnd, coded_by, sums_of
-from .runtime import Device, DeviceChoice, Runtime
 
 __all__ = ["Model", "ModelError", "shipped_model"]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..runtime import Runtime
 from .inputs import Inputs
-from .runtime import Runtime
 
 CPU_BATCH_PIXELS = 160_000
 """Small batches stay in the processor's cache."""

@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 from ..arrays import unpack
 from ..model_file import DAMAGED, ModelError, is_sealed, packaged_network, read_model_file
 from ..provenance import READER
+from ..runtime import DeviceChoice, Runtime
 from .line_image import ROWS
-from .runtime import DeviceChoice, Runtime
 
 FORMAT = 1
 CARD_KEY, ARRAYS_KEY = "examiner.reader", "examiner.reader.arrays"

@@ -1,6 +1,7 @@
 """Which gaps in a line part words, judged by this writer's own spacing."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -79,21 +80,19 @@ def _measures(part: PartedLine, size: float) -> np.ndarray:
     line, runs = part.line, part.runs
     rows = np.clip(line.rise / size * 5 + ROWS / 2, 0, ROWS - 1).astype(int)
     left, right = np.full((len(runs), ROWS), np.inf), np.full((len(runs), ROWS), -np.inf)
-    owner, pixels = (
-        np.repeat(np.arange(len(runs)), [len(r.pixels) for r in runs]),
-        np.concatenate([r.pixels for r in runs]),
-    )
-    np.minimum.at(left.reshape(-1), owner * ROWS + rows[pixels], line.x[pixels].astype(float))
-    np.maximum.at(right.reshape(-1), owner * ROWS + rows[pixels], line.x[pixels].astype(float))
+    counts, pixels = [len(run.pixels) for run in runs], np.concatenate([run.pixels for run in runs])
+    cells, x = np.repeat(np.arange(len(runs)) * ROWS, counts) + rows[pixels], line.x[pixels].astype(float)
+    np.minimum.at(left.reshape(-1), cells, x)
+    np.maximum.at(right.reshape(-1), cells, x)
     across = np.maximum(left[1:, :, None] - right[:-1, None, :], 0) / size
     shortest = np.hypot(across, np.subtract.outer(np.arange(ROWS), np.arange(ROWS)) / 5).min((1, 2))
     starts, ends = np.array([(run.start, run.end) for run in runs]).T
-    low, high = np.zeros((2, len(runs) - 1))
-    for mark in part.floating:
-        inside = (ends[:-1] < (mark.start + mark.end) / 2) & ((mark.start + mark.end) / 2 < starts[1:])
-        if len(mark.pixels) > 0.012 * size**2:
-            (low if line.rise[mark.pixels].mean() < -0.25 * size else high)[inside] = 1
-    tops = np.array([line.rise[run.pixels].max() for run in runs]) / size
+    marks = [mark for mark in part.floating if len(mark.pixels) > 0.012 * size**2]
+    middles = np.array([(mark.start + mark.end) / 2 for mark in marks])[:, None]
+    is_low = np.array([line.rise[mark.pixels].mean() < -0.25 * size for mark in marks], bool)
+    inside = (ends[:-1] < middles) & (middles < starts[1:])
+    low, high = inside[is_low].any(0), inside[~is_low].any(0)
+    tops = np.maximum.reduceat(line.rise[pixels], np.cumsum([0, *counts[:-1]])) / size
     return np.stack(
         [(starts[1:] - ends[:-1]) / size, shortest, low, high, np.minimum(tops[:-1], 2), np.minimum(tops[1:], 2)], 1
     )
@@ -126,7 +125,8 @@ def _parted(line: LinePixels, slant: float, size: float) -> PartedLine:
         for reduce, values in ((np.minimum, values), (np.maximum, beside))
     ]
     solid, floating = [], []
-    for pixels, low, high, left, right, start, end in zip(np.split(order, firsts[1:]), *extents, strict=True):
+    marks = (order[first:last] for first, last in pairwise([*firsts.tolist(), len(order)]))
+    for pixels, low, high, left, right, start, end in zip(marks, *extents, strict=True):
         width = (right - left) / size
         speck, stop = high - low < 0.35 and width < 0.45, high < -0.1 and width < 0.6
         if start > end or low > 0.45 or speck or stop:

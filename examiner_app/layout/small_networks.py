@@ -1,24 +1,32 @@
-"""Running the layout's small networks with OpenCV."""
+"""Running the layout's small networks."""
 
-import threading
+from functools import cache
 
-import cv2
 import numpy as np
 
 from ..model_file import packaged_network
+from ..runtime import Runtime
 from .tiles import WIDTH
 
 STRIDE = 8
-_networks = threading.local()
+LARGE = 100_000
+"""The pixels from which a picture is worth several threads, or the journey to a GPU."""
+
+
+@cache
+def small_network(network: str, shape: tuple[int, ...]) -> Runtime:
+    """`network` is a file among the resources."""
+    large = shape[-2] * shape[-1] >= LARGE
+    runtime = Runtime(packaged_network(network), threads=0 if large else 1)
+    runtime.choose("auto" if large else "cpu", {runtime.inputs[0]: np.zeros((1, *shape), np.float32)})
+    return runtime
 
 
 def run_small_network(network: str, picture: np.ndarray) -> np.ndarray:
-    """`network` is a file among the resources, and `picture` is uint8: (channels, rows, columns)."""
-    loaded = vars(_networks)  # OpenCV's networks cannot be shared between threads
-    if network not in loaded:
-        loaded[network] = cv2.dnn.readNetFromONNX(np.frombuffer(packaged_network(network), np.uint8))
-    loaded[network].setInput(np.ascontiguousarray(picture[None], np.float32) / 255)
-    return np.array(loaded[network].forward()[0])
+    """`picture` is uint8: (channels, rows, columns)."""
+    runtime = small_network(network, picture.shape)
+    pixels = np.multiply(picture[None], np.float32(1 / 255), order="C")
+    return np.asarray(runtime.run(runtime.outputs, {runtime.inputs[0]: pixels})[0][0])
 
 
 def judge_columns(network: str, tiles: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A small network that says what each word is, and how large its writing is. OpenCV runs it."""
+"""A small network that says what each word is, and how large its writing is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -52,10 +52,10 @@ class Faults(QObject):
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def watch(self) -> None:
-        """From now on, on every thread. A crash in native code leaves its stack in the log too."""
+        """From now on, on every thread. A crash in native code leaves its stack in the log too, except on Windows."""
         sys.excepthook = lambda kind, error, trace: self.report(error)
         threading.excepthook = lambda caught: self.report(caught.exc_value or caught.exc_type())
-        if self._file:
+        if self._file and sys.platform != "win32":  # there it would also log what Windows raises and handles itself
             faulthandler.enable(self._file)
 
     def report(self, error: BaseException) -> None:

@@ -26,6 +26,7 @@ class TrainingRequest(BaseModel, frozen=True):
     arch: str = "grn"
     preset: str = "compact"
     minutes: float = 30
+    device: Literal["auto", "cpu"] = "auto"
     about: str = ""
     terms: str = ""
 
@@ -36,7 +37,7 @@ class TrainingRequest(BaseModel, frozen=True):
             options["name"] = self.name
         if self.command == "train":
             options |= {"arch": self.arch, "preset": self.preset, "minutes": f"{self.minutes:g}", "from": self.model}
-            options |= {"about": self.about, "terms": self.terms}
+            options |= {"about": self.about, "terms": self.terms, "device": self.device}
         files = [self.collection] if self.command == "train" else [self.model, self.collection]
         given = [f"--{name}={value}" for name, value in options.items() if value]
         return [self.command, *given, "--json", "--watch-input", "--", *files]

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from examiner_app import __version__
 from examiner_app.engine.model import Model, ModelError
-from examiner_app.engine.runtime import DeviceChoice
 from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
 from examiner_app.workflow.batch import for_each_file
 from examiner_app.workflow.describe import describe_scan
@@ -24,6 +24,7 @@ TOLERANCE = 0.005
 LIBRARIES = (
     *("onnxruntime-gpu", "onnxruntime", "opencv-python-headless", "numpy"),
     *("pillow", "pi-heif", "simplejpeg", "pypdfium2", "pikepdf", "tifffile", "imagecodecs", "olefile"),
+    *("python-docx", "rapidfuzz"),
     *("PySide6-Essentials", "torch"),
 )
 

@@ -38,3 +38,10 @@ def test_the_small_edition_names_the_full_one_which_trains_with_its_own_program(
     assert "full edition" in installation.why_no_training()
     (trainer := tmp_path / f"examiner-train{suffix}").touch()
     assert installation.why_no_training() == "" and installation.training_command() == [str(trainer)]
+
+
+def test_every_network_can_be_timed(capsys):
+    assert main(["doctor", "--time", "--device", "cpu", "--json"]) == 0
+    timings = json.loads(capsys.readouterr().out)["timings"]
+    assert {"grn-compact.onnx", "ink.onnx", "reader.onnx"} < {each["network"] for each in timings}
+    assert all(each["device"] == "cpu" and each["milliseconds"] > 0 for each in timings)

@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from examiner_app.engine import runtime
+from examiner_app import runtime
 from examiner_app.engine.card import CARD_KEY
 from examiner_app.engine.describe import describe, describe_crops
 from examiner_app.engine.description import Description, Profile

@@ -12,10 +12,10 @@ from examiner_app.engine.crops import crops_of
 from examiner_app.engine.inputs import Origins, inputs_of
 from examiner_app.engine.network import LocalFeatures, run_network
 from examiner_app.engine.pooling import BackEnd, Level, coded_by, joined, rooted, sums_of, unit
-from examiner_app.engine.runtime import Runtime
 from examiner_app.layout.page import lay_out
 from examiner_app.layout.pen import standard_pen
 from examiner_app.layout.suitability import suitability_of
+from examiner_app.runtime import Runtime
 from examiner_app.workflow.batch import worker_pool
 
 from ..data.augment import as_seen, random_conditions

@@ -53,6 +53,7 @@ def ask_training(parent: QWidget, models: Sequence[LibraryEntry], out: Path) -> 
     collection, name = _collection(form), _name(form, "Laboratory model")
     network, start = form.choice("Network", NETWORKS), form.choice("Start from", {"none": ""})
     minutes = form.number("Time to train", 30, 0.1, 100_000, " minutes")
+    device = form.choice("Train on", {"auto": "The GPU, if there is one that works", "cpu": "The CPU"})
     about = form.line("The collection is", hint="For the model's card, such as: request writings, 2019 to 2024")
     terms = form.line("Its terms of use", hint="Those of the starting model apply as well")
 
@@ -77,6 +78,7 @@ def ask_training(parent: QWidget, models: Sequence[LibraryEntry], out: Path) -> 
         arch=arch,
         preset=preset,
         minutes=minutes.value(),
+        device=device.currentData(),
         about=about.text(),
         terms=terms.text(),
     )

@@ -96,7 +96,7 @@ class RunWindow(QDialog):
             self.problem.say(text)
         elif kind != "stopped":
             self.log.appendPlainText(text)
-        if kind == "enough" and not event.get("calibrates", True):
+        if kind == "device" or (kind == "enough" and not event.get("calibrates", True)):
             self.caution.say(text)
         if kind == "done":
             self.caution.say("" if event.get("calibrated", True) else UNCALIBRATED)

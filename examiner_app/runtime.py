@@ -1,0 +1,132 @@
+"""The ONNX session, on CUDA when that really works and on the CPU otherwise."""
+
+import contextlib
+import ctypes
+import io
+import os
+import re
+import sys
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import onnxruntime
+
+from .model_file import ModelError
+
+DeviceChoice = Literal["auto", "cuda", "cpu"]
+CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
+
+onnxruntime.disable_telemetry_events()
+onnxruntime.set_default_logger_severity(4)
+
+
+_usual: DeviceChoice = "auto"
+
+
+def set_usual_device(choice: DeviceChoice) -> None:
+    """What "auto" means from now on in this process. It is how the networks that nobody loads by name are told."""
+    global _usual
+    _usual = "cpu" if choice == "cpu" else "auto"
+
+
+@dataclass(frozen=True)
+class Device:
+    name: Literal["cuda", "cpu"]
+    reason: str
+
+
+class Runtime:
+    """Safe to call from several threads. If the GPU fails during a job, the job goes on on the CPU."""
+
+    def __init__(self, model: bytes, threads: int = 0) -> None:
+        self._model, self._threads, self._lock = model, threads, threading.Lock()
+        try:
+            self._cpu = self._session = self._open([CPU])
+        except Exception as error:  # onnxruntime's errors share no base class of their own
+            raise ModelError("The file is not an ONNX model, or it is damaged.") from error
+        self.metadata: dict[str, str] = self._cpu.get_modelmeta().custom_metadata_map
+        self.inputs = [entry.name for entry in self._cpu.get_inputs()]
+        self.input_shapes = [entry.shape for entry in self._cpu.get_inputs()]
+        self.outputs = [entry.name for entry in self._cpu.get_outputs()]
+        self.device = Device("cpu", "The CPU was asked for.")
+
+    def choose(self, choice: DeviceChoice, warm_up: dict[str, np.ndarray]) -> None:
+        if (_usual if choice == "auto" else choice) == "cpu":
+            return
+        obstacle = _cuda_obstacle() or self._start_cuda(warm_up)
+        if obstacle and choice == "cuda":
+            raise ModelError(f"CUDA was asked for and cannot be used. {obstacle}")
+        self.device = Device("cpu", obstacle) if obstacle else Device("cuda", "A test run on the GPU succeeded.")
+
+    def run(self, outputs: list[str], feed: dict[str, np.ndarray]) -> list[np.ndarray]:
+        session = self._session
+        try:
+            return list(session.run(outputs, feed))
+        except Exception as error:
+            if session is self._cpu:
+                raise ModelError(f"The model's network cannot be run: {_cause(error)}") from error
+            with self._lock:
+                self._session = self._cpu
+                self.device = Device("cpu", f"The GPU failed, so the work went on on the CPU: {_cause(error)}")
+            return list(self._cpu.run(outputs, feed))
+
+    def _start_cuda(self, warm_up: dict[str, np.ndarray]) -> str:
+        # onnxruntime prints its failures, and standard output may be reserved for JSON.
+        with contextlib.redirect_stdout(io.StringIO()):
+            try:
+                _load_cuda()
+                session = self._open([(CUDA, CUDA_OPTIONS), CPU])
+                session.run(None, warm_up)
+            except Exception as error:
+                return f"CUDA did not start: {_cause(error)}"
+        if CUDA not in session.get_providers():
+            return "CUDA 13 or cuDNN 9 is missing (the gpu extra installs them), or the driver is older than 580."
+        self._session = session
+        return ""
+
+    def _open(self, providers: list) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._threads
+        options.log_severity_level = 4
+        # Spinning threads would take the cores that the layout of the next page needs.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        session = onnxruntime.InferenceSession(self._model, options, providers, enable_fallback=False)
+        session.disable_fallback()
+        return session
+
+
+def _load_cuda() -> None:
+    """The full edition for Windows keeps its one copy of CUDA's libraries where torch wants them.
+
+    There, onnxruntime loads only some parts of cuDNN, which looks for its others on the path.
+    """
+    packages, own = Path(onnxruntime.__file__).parents[1], None
+    if sys.platform == "win32":
+        found = [*packages.glob("torch/lib/cudnn64*.dll"), *packages.glob("nvidia/cudnn/**/cudnn64*.dll")]
+        if found and str(folder := found[0].parent) not in os.environ.get("PATH", "").split(os.pathsep):
+            os.environ["PATH"] = os.pathsep.join([str(folder), os.environ.get("PATH", "")])
+        own = str(found[0].parent) if found and found[0].parent.name == "lib" else None
+    onnxruntime.preload_dlls(directory=own)
+
+
+def _cuda_obstacle() -> str:
+    if CUDA not in onnxruntime.get_available_providers():
+        return "This build of onnxruntime has no CUDA support."
+    if not any(Path(onnxruntime.__file__).with_name("capi").glob("*providers_cuda.*")):
+        return "Only the full edition uses a GPU."
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return "No NVIDIA driver was found."
+    return ""
+
+
+def _cause(error: Exception) -> str:
+    """onnxruntime puts a source file and a C++ signature before what went wrong."""
+    text = str(error).strip() or type(error).__name__
+    telling = re.search(r"(CU\w+ failure|Failed to (allocate|load)|Available memory)[^;\n]*", text)
+    return (telling[0] if telling else text.splitlines()[0]).strip()[:200]

@@ -1,0 +1,52 @@
+"""How long each shipped network takes on each device."""
+
+import time
+from statistics import median
+
+import numpy as np
+from pydantic import BaseModel
+
+from examiner_app.layout.tiles import PATCH
+from examiner_app.model_file import ModelError, packaged_network
+from examiner_app.runtime import DeviceChoice, Runtime
+from examiner_app.workflow.self_check import RESOURCES
+
+ITEMS, RUNS = 16, 7
+"""The size of a batch, where a network takes several at once, and how often it is run."""
+
+
+class Timing(BaseModel, frozen=True):
+    network: str
+    device: str
+    input: list[int]
+    milliseconds: float
+
+    def __str__(self) -> str:
+        return f"{self.network:20}{self.device.upper():6}{self.milliseconds:8.2f} ms for {' by '.join(map(str, self.input))}"
+
+
+def time_networks(choice: DeviceChoice) -> list[Timing]:
+    """On every core of the CPU and, where it works and is not ruled out, on the GPU."""
+    devices: list[DeviceChoice] = ["cpu"] if choice == "cpu" else ["cpu", "cuda"]
+    names = sorted(path.name for path in RESOURCES.glob("*.onnx"))
+    return [timing for name in names for device in devices if (timing := _time(name, device))]
+
+
+def _time(network: str, device: DeviceChoice) -> Timing | None:
+    runtime, rng, feed = Runtime(packaged_network(network)), np.random.default_rng(0), {}
+    for name, shape in zip(runtime.inputs, runtime.input_shapes, strict=True):
+        sizes = [each if isinstance(each, int) else 1 if shape[-1] == PATCH else ITEMS for each in shape]
+        feed[name] = rng.random(sizes, np.float32) if len(sizes) > 1 else np.zeros(sizes, np.int64)
+    try:
+        runtime.choose(device, feed)
+    except ModelError:
+        return None
+    seconds = []
+    for _ in range(RUNS):
+        started = time.perf_counter()
+        runtime.run(runtime.outputs, feed)
+        seconds.append(time.perf_counter() - started)
+    shape = max(feed.values(), key=np.size).shape
+    return Timing(
+        network=network, device=runtime.device.name, input=list(shape), milliseconds=round(1000 * median(seconds), 3)
+    )
