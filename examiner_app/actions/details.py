@@ -4,7 +4,6 @@ import base64
 import io
 import math
 import re
-from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -23,7 +22,6 @@ from examiner_app.scans.files import read_file
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import read_page
 from examiner_app.text import counted, printable
-from examiner_app.workflow.task import Task
 
 FORMS = {"": "Not recorded", "original": "Original", "copy": "Copy"}
 SOURCES = {
@@ -185,19 +183,13 @@ def join_files(context: Context) -> None:
         "files": Remark("In this order", "\n".join(map(session.name, keys[:LISTED])) + "\n…" * (len(keys) > LISTED)),
     }
 
-    def join(name: str, task: Task) -> Change:
-        joined = joining.join(case, keys, name)
-        case.apply(joined.change, originals=[joined.original], thumbnails=joined.thumbnails)
-        return joined.change
-
     def joined(change: Change) -> None:
-        session.history.record(change)
-        session.look_at()
-        session.show(first_page(session.contents, change.steps[-1].record.id))
-        session.examine()
+        if session.commit(change):
+            session.show(first_page(session.contents, change.steps[-1].record.id))
+            session.examine()
 
     if values := context.dialogs.fill_in(Form("Make one document", fields, "Join", note)):
-        session.jobs.work("Joining the files", partial(join, values["name"]), joined)
+        session.jobs.work("Joining the files", lambda task: joining.join(case, keys, values["name"]), joined)
 
 
 def toggle_blind(context: Context) -> None:

@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
@@ -18,15 +17,6 @@ _NO_DATE = (1980, 1, 1, 0, 0, 0)
 """So that the same files always make the same ZIP."""
 
 
-@dataclass(frozen=True)
-class Joined:
-    """All that `Case.apply` needs."""
-
-    change: Change
-    original: bytes
-    thumbnails: dict[tuple[str, int], bytes]
-
-
 def removal_of_parts(contents: Contents, keys: Sequence[str]) -> Change:
     """What joining these documents takes out of the case. Raises CaseError if they cannot be joined."""
     documents = [contents.documents[key] for key in keys]
@@ -37,8 +27,11 @@ def removal_of_parts(contents: Contents, keys: Sequence[str]) -> Change:
     return remove(contents, keys)
 
 
-def join(case: Case, keys: Sequence[str], name: str) -> Joined:
-    """The files go unaltered into a ZIP, which becomes the exhibit. Edits and scales go with their pages."""
+def join(case: Case, keys: Sequence[str], name: str) -> Change:
+    """The files go unaltered into a ZIP, which becomes the exhibit. Edits and scales go with their pages.
+
+    This stores the ZIP, which is slow for large files. The change that it gives is still to be applied.
+    """
     contents = case.contents
     removal, documents = removal_of_parts(contents, keys), [contents.documents[key] for key in keys]
     exhibits = [contents.exhibit_of(key) for key in keys]
@@ -79,7 +72,8 @@ def join(case: Case, keys: Sequence[str], name: str) -> Joined:
     )
     steps = *removal.steps, Step(None, whole), Step(None, joined)
     thumbnails = {(sha, page): jpeg for page, jpeg in enumerate(pictures) if jpeg}
-    return Joined(Change("Join files", f"{removal.summary} as {name}", steps), data, thumbnails)
+    case.apply(Change("Pack files", f"SHA-256 {sha}", ()), originals=[data], thumbnails=thumbnails)
+    return Change("Join files", f"{removal.summary} as {name}", steps)
 
 
 def _values(records: Sequence[Exhibit | Document], field: str) -> list[str]:

@@ -109,6 +109,7 @@ def _hashes(exhibit: Exhibit) -> Iterator[Cell]:
     for each in exhibit.joined:
         yield " · ".join(filter(None, (isolated(each.number), isolated(each.file_name), f"{each.size:,} bytes")))
         yield f"SHA-256 {each.sha256}", HASH
+    yield f"Packed together by the program, they have SHA-256 {exhibit.sha256[:16]}…, which figures cite.", SMALL
 
 
 def _pages(pages: Sequence[int]) -> str:

@@ -105,7 +105,7 @@ def scale_bar(enlargement: float, text: str = "") -> Strip:
         painter.fillRect(QRectF(0, 4, length, 2), QColor(MUTED))
         place(painter, lines(label, SMALL, room), length + 6)
 
-    return Drawing(height_of(lines(label, SMALL, room)) + 5, draw)
+    return Drawing(height_of(lines(label, SMALL, room)) + 5, draw, keep_with_previous=True)
 
 
 def verification(plot: Plot) -> Strip:

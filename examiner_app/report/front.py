@@ -221,12 +221,15 @@ def _limits(contents: Contents) -> Iterator[str]:
     for opinion in given:
         for text in opinions.limits_of(opinion):
             where.setdefault(text, []).append(opinion)
+    by_scope: dict[str, list[str]] = {}
     for text, those in where.items():
-        scope = "; ".join(title_of(contents, each) for each in grouped(those))
-        yield text if len(those) == len(given) else f"On {scope}: {text}"
+        scope = "" if len(those) == len(given) else "; ".join(title_of(contents, each) for each in grouped(those))
+        by_scope.setdefault(scope, []).append(text)
+    for scope, texts in by_scope.items():
+        yield from [f"On {scope}:\n" + "\n".join(texts)] if scope else texts
     copies = [each.id for each in contents.all_questioned if contents.exhibit_of(each.id).form == "copy"]
     if copies:
-        yield f"Only a copy was received of {_some(contents, copies, 'questioned document')}."
+        yield f"Received as a copy, in whole or in part: {_some(contents, copies, 'questioned document')}."
     if reviewed := review.latest_review(contents):
         for those in grouped(review.dissent(contents, reviewed), lambda each: each.conclusion):
             yield f"On {title_of(contents, those)}, the reviewer concluded otherwise: “{those[0].conclusion}”."

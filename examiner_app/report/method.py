@@ -41,7 +41,7 @@ def method(source: Source) -> Iterator[Strip]:
         runs.setdefault(result.provenance.model, []).append(result.provenance)
     for sha, made in runs.items():
         card = contents.models.get(sha)
-        yield from subheading(f"Model {card.name}" if card else "A model whose card is not in the case")
+        yield from subheading(f"Model: {card.name}" if card else "A model whose card is not in the case")
         programs = {f"Examiner {each.program}, page layout version {each.layout_version}" for each in made}
         devices = {f"{each.devices}. {each.device_reason * (each.devices == each.device.upper())}" for each in made}
         parts = sorted({f"{name} {digest[:16]}" for each in made for name, digest in each.method.items()})

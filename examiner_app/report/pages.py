@@ -66,10 +66,20 @@ def _runs(found: Iterable[Band], tallest: float) -> Iterator[list[Band]]:
         yield run
 
 
+def _hold_end(found: list[Band]) -> None:
+    """The last band that is drawn, and any space after it, go with what comes next."""
+    for index in reversed(range(len(found))):
+        found[index] = replace(found[index], keep_with_next=True)
+        if found[index].draw:
+            return
+
+
 def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
     found: list[Band] = []
     for strip in strips:
         checkpoint()
+        if strip.keep_with_previous:
+            _hold_end(found)
         found += bands(strip)
     pages = paginate(found)
     buffer = QBuffer()

@@ -64,6 +64,7 @@ class Strip:
     """One piece of a report. Each stands below the last, on the page or in a cell."""
 
     keep_with_next: bool = field(default=False, kw_only=True)
+    keep_with_previous: bool = field(default=False, kw_only=True)
 
 
 Cell = str | tuple[str, Style] | Strip | list["Cell"]

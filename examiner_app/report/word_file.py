@@ -9,8 +9,8 @@ from typing import Any
 import docx
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
-from docx.oxml import OxmlElement
-from docx.oxml.ns import qn
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import Table, _Cell, _Row
 from docx.text.paragraph import Paragraph
@@ -33,6 +33,7 @@ _TWIPS = 20
 """To a point."""
 _LINE, _LONGEST_UNSPLIT = 30, 800
 """In characters: what a paragraph or picture counts for, and the most in a row that stays on one page."""
+_OUTLINE = f'<a:ln {nsdecls("a")} w="{Pt(0.4)}"><a:solidFill><a:srgbClr val="{typeset.RULE[1:]}"/></a:solidFill></a:ln>'
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ISOLATES = {0x2068: "\u200e", 0x2069: "\u200e"}
 """Word draws Unicode's isolates as boxes. A left-to-right mark on either side of a name does their job."""
@@ -159,6 +160,8 @@ class _Writer:
             file = io.BytesIO(figures.encoded(each.image, lossless=each.lossless))
             shape = line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
             shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
+            if each.outlined:  # or neighbouring crops would read as one word
+                shape._inline.graphic.graphicData.pic.spPr.append(parse_xml(_OUTLINE))
 
     def _grid(self, strip: Strip, widths: Iterable[float], padding: float, indent: float, *lines: Any) -> Table:
         if self._starts_page:
@@ -218,4 +221,4 @@ def _picture_of(drawing: typeset.Drawing) -> typeset.Picture:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         painter.scale(_PIXELS_PER_POINT, _PIXELS_PER_POINT)
         drawing.draw(painter)
-    return typeset.Picture(image, drawing.width, drawing.height)
+    return typeset.Picture(image, drawing.width, drawing.height, outlined=False)

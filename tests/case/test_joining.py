@@ -21,8 +21,7 @@ def add_file(case, name, shades, writer=None):
 
 
 def join(case, keys):
-    joined = joining.join(case, keys, "will")
-    case.apply(joined.change, originals=[joined.original], thumbnails=joined.thumbnails)
+    case.apply(joining.join(case, keys, "will"))
     return list(case.contents.documents)[-1]
 
 
