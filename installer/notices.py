@@ -22,8 +22,8 @@ Qt, PySide6, libheif, libde265 and some system libraries are used under the LGPL
 _internal, and you may replace them. The LGPL is written as additions to the GPL, so both texts are in this folder. The
 compiler's run-time libraries carry the GCC Runtime Library Exception. Where a part offers a choice of licences, it is
 used under one that is not the GPL. OpenCV's notices name video codecs, which are left out of this package.
-The folders named within-... have the notices of libraries that are built into others. NVIDIA's CUDA and cuDNN, where they
-are present, are used under the terms in the folder nvidia.
+The folders named within-... have the notices of libraries that are built into others. NVIDIA's CUDA and cuDNN, where
+they are present, are used under the terms in the folder nvidia.
 
 Sources: Qt and PySide6 at https://download.qt.io, each Python package at its home page, and each system library in the
 source package of the same name and version.

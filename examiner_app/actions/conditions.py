@@ -113,7 +113,7 @@ def several_pages(context: Context) -> bool:
 
 def several_scans(context: Context) -> bool:
     page = _editable_page(context)
-    return page is not None and len(free_pages(context.session.case.contents, page.spot.document)) > 1
+    return page is not None and len(free_pages(context.session.contents, page.spot.document)) > 1
 
 
 def two_hands(context: Context) -> bool:

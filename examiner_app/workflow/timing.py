@@ -22,7 +22,8 @@ class Timing(BaseModel, frozen=True):
     milliseconds: float
 
     def __str__(self) -> str:
-        return f"{self.network:20}{self.device.upper():6}{self.milliseconds:8.2f} ms for {' by '.join(map(str, self.input))}"
+        size = " by ".join(map(str, self.input))
+        return f"{self.network:20}{self.device.upper():6}{self.milliseconds:8.2f} ms for {size}"
 
 
 def time_networks(choice: DeviceChoice) -> list[Timing]:

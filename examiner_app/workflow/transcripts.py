@@ -32,6 +32,7 @@ class Transcripts:
         self._reading = threading.Lock()
         self._machine: dict[str, tuple[Reading, Transcript]] = {}
         self._corrected: dict[str, tuple[Transcript, list[Correction], Transcript]] = {}
+        self._unstored: dict[str, Reading] = {}
         self._searcher: tuple[list[Transcript], Searcher] | None = None
 
     def at_hand(self, contents: Contents, document: str) -> Transcript | None:
@@ -69,21 +70,34 @@ class Transcripts:
     def _read(self, contents: Contents, source: Reading, checkpoint: Checkpoint) -> Transcript:
         reading = source.changed(job="text", model=self.reader.sha256, method=text_method(source.layout_method))
         reading = reading.changed(layout_method="", amount=0, device=self.reader.runtime.device.name)
+        self._unstored.pop(source.document, None)
         if stored := self.holdings.snapshot().contents.readings.get(reading.key):
             with suppress(DamagedReading):
                 if data := self.holdings.output(stored):
                     return Transcript.from_bytes(data)
         described = self.holdings.description(source)
         pages = zip(described.pages, described.crops, strict=True) if described else ()
-        transcript, case = transcribe(self.reader, pages, checkpoint), self.holdings.case
+        transcript = transcribe(self.reader, pages, checkpoint)
+        self._unstored[source.document] = reading
+        return transcript
+
+    @property
+    def to_store(self) -> list[str]:
+        """A case that is only looked at stays as it is, byte for byte. Its text is stored once it has changed anyway."""
+        case = self.holdings.case
+        return [] if case.read_only or case.contents is case.opened.contents else list(self._unstored)
+
+    def store(self, document: str) -> None:
+        with self._reading:
+            if (reading := self._unstored.pop(document, None)) is None:
+                return
+            case, transcript = self.holdings.case, self.machine_text(document)
+        data, read = transcript.to_bytes(), counted(sum(word.read for word in transcript.words), "word")
         # The document may have been edited or removed meanwhile, and a full disk must not keep the text from use.
         with case.storage.mutex, suppress(CaseError):
-            own = case.contents.documents.get(source.document)
-            if own and own.revision == source.revision and not case.read_only:
-                read = counted(sum(word.read for word in transcript.words), "word")
-                summary = f"{contents.name(own.id)}: {read}, reader {self.reader.sha256[:12]}"
-                case.store_reading(reading, None, transcript.to_bytes(), summary)
-        return transcript
+            if (own := case.contents.documents.get(document)) and own.revision == reading.revision:
+                summary = f"{case.contents.name(document)}: {read}, reader {self.reader.sha256[:12]}"
+                case.store_reading(reading, None, data, summary)
 
 
 def occurrence_of(contents: Contents, document: str, transcript: Transcript, hit: Hit) -> Occurrence:

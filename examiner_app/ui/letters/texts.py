@@ -98,14 +98,17 @@ class Texts(QObject):
         session, transcripts = self._session, self.transcripts
         if self._running or session.jobs.busy or (transcripts and transcripts.holdings is not session.holdings):
             return
-        if not (waiting := self.waiting):
+        if not (waiting := self.waiting or (transcripts.to_store if transcripts else [])):
             return
         contents, key = session.contents, waiting[0]
 
         def read(task: Task) -> ModelError | CaseError | None:
             try:
-                if transcript := self.ready().of(contents, key, task.checkpoint):
+                texts = self.ready()
+                if transcript := texts.of(contents, key, task.checkpoint):
                     slices_of(transcript)
+                if key in texts.to_store:
+                    texts.store(key)
             except (ModelError, CaseError) as error:
                 return error
             return None
