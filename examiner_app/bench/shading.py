@@ -12,15 +12,16 @@ WORD = "#00a37a"
 MASK = "#5b6470"
 MEASURE = "#c2410c"
 LEFT_OUT = {Reason.PRINT: "#d55e00", Reason.RULING: "#3a9bd5", Reason.NOT_WRITING: "#b566a0", Reason.MASKED: "#8f969f"}
-HABITS = {
-    Habit.SLANT: "#8a2be2",
-    Habit.HEIGHT: "#0891b2",
-    Habit.ASCENDERS: "#d81b7a",
-    Habit.DESCENDERS: "#d55e00",
-    Habit.WIDTH: "#b91c1c",
-    Habit.WORD_GAP: "#15803d",
-    Habit.LINE_GAP: "#8f6a00",
+HABIT_COLOURS = {
+    Habit.SLANT: ("violet", "#8a2be2"),
+    Habit.HEIGHT: ("light blue", "#0891b2"),
+    Habit.ASCENDERS: ("pink", "#d81b7a"),
+    Habit.DESCENDERS: ("orange", "#d55e00"),
+    Habit.WIDTH: ("red", "#b91c1c"),
+    Habit.WORD_GAP: ("green", "#15803d"),
+    Habit.LINE_GAP: ("brown", "#8f6a00"),
 }
+"""Each in words, and as it is drawn."""
 
 ATTENTION: Stops = ((255, 236, 130, 0), (255, 214, 70, 130), (250, 140, 40, 220), (215, 35, 60, 255))
 EVIDENCE: Stops = ((225, 85, 0, 255), (245, 150, 60, 170), (255, 255, 255, 0), (70, 150, 245, 170), (10, 85, 220, 255))

@@ -94,6 +94,12 @@ class Excerpt(Value):
     habits: tuple[Habit, ...] = ()
     """Whether the examiner's measurements are drawn on it, and which of the program's."""
     arrows: tuple[Arrow, ...] = ()
+    offered: bool = False
+    """The program put it forward, as one of a writer's most similar words."""
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.cleaned or self.over or self.adjustment.steps())
 
     @property
     def pages(self) -> list[tuple[str, int]]:

@@ -66,7 +66,9 @@ def with_room(word: Box) -> Box:
 
 
 def word_excerpt(contents: Contents, place: Place) -> Excerpt:
-    return excerpt_of(contents, place.document, place.page, with_room(place.box), quarter_turns=quarter_turns(place))
+    """Of a word in the comparison chart, whose known words are the program's choice."""
+    offered, box = contents.documents[place.document].writer is not None, with_room(place.box)
+    return excerpt_of(contents, place.document, place.page, box, quarter_turns=quarter_turns(place), offered=offered)
 
 
 def packed_map(values: np.ndarray, to_values: np.ndarray, box: Box) -> str:

@@ -82,7 +82,7 @@ def draw_guides(painter: QPainter, to_view: QTransform, guides: Iterable[tuple[H
     for habit, (start, end) in guides:
         by_habit.setdefault(habit, []).append(to_view.map(QLineF(*start, *end)))
     for habit, lines in by_habit.items():
-        painter.setPen(QPen(QColor(shading.HABITS[habit]), weight * (1 if habit is Habit.HEIGHT else 1.6)))
+        painter.setPen(QPen(QColor(shading.HABIT_COLOURS[habit][1]), weight * (1 if habit is Habit.HEIGHT else 1.6)))
         painter.drawLines(lines)
 
 

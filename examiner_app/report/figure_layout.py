@@ -12,8 +12,8 @@ from examiner_app.report.typeset import GUTTER, PLATE_HEIGHT, WIDTH
 
 LARGEST = 4.0
 """The enlargement beyond which a scan of 300 dpi shows its pixels, and which is not passed unasked."""
-FIGURE_HEIGHT, ROW_HEIGHT = 380.0, 80.0
-"""A figure among the text takes about half a page, or more if it has many rows."""
+FIGURE_HEIGHT, ROW_HEIGHT = 270.0, 80.0
+"""A figure among the text takes no more than half a page, or more if it has many rows."""
 LABEL_ROOM, NARROWEST = 28.0, 72.0
 """The height for a row's labels and the gap below it, and the width that a label needs."""
 MOST_COLUMNS = int((WIDTH + GUTTER) // (NARROWEST + GUTTER))

@@ -1,8 +1,9 @@
 """What a figure says of itself: for each excerpt its original, region, scale and processing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from examiner_app.bench.enhancing import Adjustment
+from examiner_app.bench.shading import HABIT_COLOURS
 from examiner_app.case.bench_records import Excerpt, ModelMap, Superimposed
 from examiner_app.case.contents import Contents
 from examiner_app.case.excerpts import Cut
@@ -13,6 +14,7 @@ from examiner_app.report.typeset import isolated
 Namer = Callable[[str], str]
 """What a writer or document is called, which on screen blind mode decides."""
 HASH_DIGITS = 16
+_CLOSEST = "The closest of many words looks alike even for the wrong writer."
 _BLENDS = {
     "tinted": "The lower page is tinted blue and the upper red",
     "plain": "Both keep their own colours",
@@ -43,6 +45,20 @@ def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: Cut) -
     return ". ".join(sentences + ["What is masked is hatched"] * cut.masked) + "."
 
 
+def remarks_on(excerpts: Sequence[Excerpt], letters: Sequence[str]) -> str:
+    """What is said once of several excerpts."""
+
+    def which(chosen: list[bool]) -> str:
+        return ", ".join(letter for letter, each in zip(letters, chosen, strict=True) if each)
+
+    plain, offered, remarks = [each.is_plain for each in excerpts], [each.offered for each in excerpts], []
+    if any(plain):
+        remarks.append("No enhancement." if all(plain) else f"Not enhanced: {which(plain)}.")
+    if any(offered):
+        remarks.append(f"The program offered {which(offered) or 'this'} as most similar. {_CLOSEST}")
+    return " ".join(remarks)
+
+
 def _where(source: Excerpt | Superimposed) -> str:
     region = ", {2} by {3} pixels from {0}, {1}".format(*source.box) if source.box else ""
     return f"page {source.page + 1}{region}"
@@ -69,13 +85,14 @@ def _processing(contents: Contents, name: Namer, excerpt: Excerpt) -> Iterator[s
         yield from _adjusted(excerpt.adjustment, "Processing of the lower page")
         yield from _adjusted(over.adjustment, "Processing of the upper page")
     else:
-        yield from _adjusted(excerpt.adjustment, "Processing") or ["No enhancement"]
+        yield from _adjusted(excerpt.adjustment, "Processing")
     if excerpt.map:
         yield _map(contents, name, excerpt.map, excerpt.document)
     if excerpt.word_boxes:
         yield "Green boxes are the words that were examined when the figure was made"
     if excerpt.habits:
-        yield f"Coloured lines are where the program measured: {', '.join(excerpt.habits).lower()}"
+        keys = ", ".join(f"{each.lower()} in {HABIT_COLOURS[each][0]}" for each in excerpt.habits)
+        yield f"Lines show where the program measured: {keys}"
 
 
 def _map(contents: Contents, name: Namer, kept: ModelMap, document: str) -> str:

@@ -20,7 +20,7 @@ from examiner_app.case.measuring import MM_PER_INCH, measurement_label, round_le
 from examiner_app.report import annotations, figures
 from examiner_app.report.bands import Band, bands, height_of, lines, place
 from examiner_app.report.figure_layout import arranged
-from examiner_app.report.figure_sources import Namer, label_of, provenance_of
+from examiner_app.report.figure_sources import Namer, label_of, provenance_of, remarks_on
 from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
     CELL,
@@ -51,8 +51,9 @@ _NUMBER = Style(7, bold=True, colour=ARROW, align=Qt.AlignmentFlag.AlignHCenter)
 _MEASURED = Style(7, bold=True, colour=shading.MEASURE)
 _ROW_GAP, _BAR_HEIGHT, _LONGEST_BAR = 7.0, 15.0, 120.0
 _INTRODUCTION = (
-    "The examiner chose these regions, and wrote the captions and notes. Each picture is drawn from the original as "
-    "the line beneath it states. The stated sizes hold when this report is printed on A4 at 100%; the bars always do."
+    "The captions, arrows and notes are the examiner's, and so is the choice of regions unless the lines beneath a "
+    "picture say otherwise. Each is drawn from the original as those lines state. The stated sizes hold when this "
+    "report is printed on A4 at 100%; the scale bars always do."
 )
 
 
@@ -137,6 +138,8 @@ class SetFigure:
             yield from table([1, 40], notes, styles=[Style(CELL_STRONG.size, True, ARROW), CELL], ruled=False)
         for index, (excerpt, cut) in enumerate(zip(figure.excerpts, self._cuts, strict=True)):
             yield Text(self._letter(index) + provenance_of(self._contents, self._name, excerpt, cut), SMALL)
+        if remarks := remarks_on(figure.excerpts, [self._letter(at).strip() for at in range(len(self._cuts))]):
+            yield Text(remarks, SMALL)
 
     def _rows(self) -> Iterator[Strip]:
         excerpts, widths, top = self.figure.excerpts, self.grid.widths, 0.0

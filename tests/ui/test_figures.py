@@ -189,6 +189,7 @@ def test_blind_mode_holds_in_figures_and_measurements(at_work, tmp_path):
     user.do("blind")
     user.do("figures")
     words = " ".join(getattr(each, "text", "") for each in bench.figures.proof.shown.strips)
+    assert "The program offered (b), (c), (d), (e), (g)" in words
     assert "Hand A" in words and "Writer" not in words and "B1.png" not in words
     user.do("measurements")
     table = bench.measurements.table

@@ -70,7 +70,7 @@ class Legend(Panel):
         line.setStretch(3, 1)
         left_out = {reason.value.capitalize(): colour for reason, colour in colours.LEFT_OUT.items()}
         self._cleaned = _keys({"Handwriting": colours.INK} | left_out)
-        self._habits = _keys({str(habit): colour for habit, colour in shading.HABITS.items()})
+        self._habits = _keys({str(habit): colour for habit, (_, colour) in shading.HABIT_COLOURS.items()})
         self._plain = holding(row(small(PLAIN), margins=BAR_MARGINS))
         self._stack = QStackedLayout(self)
         for each in (self._plain, self._overlay, self._cleaned, self._habits, self.advice):
