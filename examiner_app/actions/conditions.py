@@ -76,6 +76,10 @@ def zoomable(context: Context) -> bool:
     return page_shown(context) or context.workspace in ("series", "figures")
 
 
+def enlargeable(context: Context) -> bool:
+    return zoomable(context) or context.workspace == "letters"
+
+
 def _editable_page(context: Context) -> FrontPage | None:
     page = context.page
     return page if page and page.editable else None

@@ -295,7 +295,10 @@ class Window(QMainWindow):
         self.view.set(**options)
 
     def zoom(self, factor: float) -> None:
-        self.canvas.glide(factor)
+        if self.workspace == "letters":
+            self.letters.gallery.zoom_by(1 if factor > 1 else -1)
+        else:
+            self.canvas.glide(factor)
 
     def fit(self, *, width: bool = False) -> None:
         self.page_workspace.fit(width=width) if self.workspace in ("page", "pair") else self.canvas.fit()

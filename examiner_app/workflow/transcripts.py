@@ -83,7 +83,7 @@ class Transcripts:
 
     @property
     def to_store(self) -> list[str]:
-        """A case that is only looked at stays as it is, byte for byte. Its text is stored once it has changed anyway."""
+        """A case that is only looked at stays as it is, byte for byte. Its text is stored once it changes anyway."""
         case = self.holdings.case
         return [] if case.read_only or case.contents is case.opened.contents else list(self._unstored)
 

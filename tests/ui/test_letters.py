@@ -92,7 +92,8 @@ def test_corrections_are_audited_undone_and_kept(start, case_file):
     user.do("transcript")
     machine = pieces(view.gallery)[1][1].caption
     correct(user, 1, "<b>Quiz")
-    assert user.session.case.trail()[-1].action == "Correct word"
+    (entry,) = [each for each in user.session.case.trail() if each.action == "Correct word"]
+    assert "<b>Quiz" in entry.summary
     assert [each.occurrence.corrected for _, each in pieces(view.gallery)[:3]] == [False, True, False]
     before, edge = view.boxes.columns.copy(), view.boxes.to_view.map(QPointF(view.boxes.columns[3, 0], 20)).toPoint()
     user.drag(view.boxes, edge, edge + QPointF(9, 0).toPoint())
@@ -143,3 +144,15 @@ def test_a_file_that_is_no_reader_is_refused(at_work, scans):
     with at_work.choosing(scans / "letter.png"):
         at_work.do("reader")
     assert not at_work.window.preferences.text("reader") and pieces(search(at_work, "e"))
+
+
+def test_what_the_chart_shows_becomes_a_figure_that_can_take_arrows(at_work):
+    at_work.do("letter-chart")
+    with at_work.answering("Add"):
+        at_work.do("add-figure")
+    (figure,) = at_work.contents.figures.values()
+    first = rows(at_work)[0]
+    assert {each.document for each in figure.excerpts} >= {
+        first.questioned.shown[0].place.document,
+        first.known.shown[0].place.document,
+    }

@@ -215,6 +215,18 @@ class Gallery(QListView):
         self.verticalScrollBar().setSingleStep(24)
         self.moved.emit()
 
+    def in_view(self) -> list[list[Place]]:
+        """The places of the pieces that are wholly on screen and not struck out, by heading."""
+        rows: list[list[Place]] = [[]]
+        for row, item in enumerate(self.items):
+            if isinstance(item, Heading):
+                rows.append([])
+            elif not item.occurrence.struck and self.viewport().rect().contains(self.frame_of(row)):
+                rows[-1] += [item.occurrence.place] * (
+                    item.occurrence.place.document in self.session.contents.documents
+                )
+        return [each for each in rows if each]
+
     def go_to(self, row: int) -> None:
         self.setCurrentIndex(self._items.index(row))
 

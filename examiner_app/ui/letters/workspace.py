@@ -6,6 +6,8 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from examiner_app.actions.context import Dialogs, FrontPage
+from examiner_app.case.bench_records import MOST_EXCERPTS, Excerpt
+from examiner_app.case.excerpts import word_excerpt
 from examiner_app.ui.letters.chart import ChartView
 from examiner_app.ui.letters.gallery import Gallery, Piece
 from examiner_app.ui.letters.search import Example, SearchView
@@ -13,6 +15,8 @@ from examiner_app.ui.letters.texts import Texts
 from examiner_app.ui.letters.transcript import TranscriptView
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import STRETCH, IconButton, column, on_panel, row, rule, tab_bar
+
+IN_A_ROW = 10
 
 
 class LettersWorkspace(QWidget):
@@ -38,6 +42,12 @@ class LettersWorkspace(QWidget):
     @property
     def gallery(self) -> Gallery:
         return self._views[self.tabs.currentIndex()].gallery
+
+    def excerpts(self) -> list[list[Excerpt]]:
+        """For a figure: the pieces in view, a row for each heading."""
+        contents = self._session.contents
+        rows = ([word_excerpt(contents, each).changed(offered=False) for each in row] for row in self.gallery.in_view())
+        return [row[:IN_A_ROW] for row in rows][: MOST_EXCERPTS // IN_A_ROW]
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.gallery.setFocus()
