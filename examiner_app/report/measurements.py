@@ -39,6 +39,7 @@ from examiner_app.report.typeset import (
     caption,
     paragraph,
     table,
+    together,
 )
 from examiner_app.text import counted
 
@@ -46,6 +47,10 @@ _RANGE = Style(7, colour=MUTED, align=FIGURE.align)
 _WIDTHS: dict[Habit | None, int] = {**dict.fromkeys(Habit, 49), Habit.HEIGHT: 42, Habit.DESCENDERS: 54}
 _NAMED_WIDTH, _NAMED_COLUMNS = 78, 4
 _UNITS = {HEIGHTS: "× height", DEGREES: "degrees"}
+_INTRODUCTION = (
+    "The program measured the words that it examined, and gives one typical value for each document. These values take "
+    "no part in its scores or ratios. Lengths rest on the resolution given under Exhibits."
+)
 _OUTSIDE = "*"
 _HEADER = ("measured_by", "measure", "unit", "kind", "writer", "document", "count", "mean", "lowest", "highest")
 
@@ -102,10 +107,7 @@ def _compared(contents: Contents, measures: Measures) -> Iterator[Strip]:
 def program_measurements(source: Source) -> Iterator[Strip]:
     measures = _program(source.holdings, source.contents, source.checkpoint)
     if any(measures.values.values()):
-        yield from paragraph(
-            "The program measured every word that it examined, and gives one typical value for each document. These "
-            "values take no part in its scores or ratios. Lengths rest on the resolution given under Exhibits."
-        )
+        yield from together(paragraph(_INTRODUCTION))
         yield from _compared(source.contents, measures)
         yield from table([1, 5], ([str(key), text] for key, text in METHODS.items()), styles=[SMALL] * 2, ruled=False)
 

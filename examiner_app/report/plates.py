@@ -243,7 +243,7 @@ def figures_and_plates(source: Source) -> Iterator[Strip]:
     names = printed_names(contents)
     printed = [contents.figures[key] for key in names]
     if printed:
-        yield from paragraph(_INTRODUCTION, SMALL)
+        yield from together(paragraph(_INTRODUCTION, SMALL))
     cutter = Cutter(source.holdings, contents)
     for figure in printed:
         cuts = cutter.cut_all(figure.excerpts, source.checkpoint)

@@ -33,7 +33,10 @@ MOST_WRITERS = 40
 """Of a larger field, the first so many in the list of candidates are measured, and the chosen one."""
 LEAST_DEGREES, LEAST_SHARE = 30.0, 0.6
 """The least span of an axis, about that of a few writers. A narrower one would make a gulf of a trifle."""
-HOW = "A bar is a writer's range, and the pink line the questioned value. Open a cell to see where it was measured."
+HOW = (
+    "The pink line is the questioned value, and a bar is a writer's range, in amber figures where the value lies "
+    "outside it. Double-click a document's cell to see where it was measured."
+)
 UNSCALED = "Some pages have no scale, and so no lengths: see Edit › Details of Several Exhibits."
 
 

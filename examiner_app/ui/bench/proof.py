@@ -17,7 +17,7 @@ from examiner_app.ui.page.tool_canvas import DRAG, BaseTool, ToolCanvas
 
 UNIT, MARGIN = 4, 14
 """The canvas's pixels to a point, and the points of paper around the figure."""
-SHAFT = 13.0
+SHAFT = 10.0
 """Points between what an arrow points at and its number, where a click leaves that to the program."""
 
 
@@ -136,7 +136,7 @@ class Arrows(BaseTool):
         tail, tip = proof.on_paper(start), proof.on_paper(self.now)
         for index, placed in enumerate(proof.shown.placed if proof.shown else ()):
             if placed.area.contains(tip) and not placed.cut.absent:
-                tail = tail if dragged else placed.labels().place(QSizeF(2 * RING, 2 * RING), [tip], SHAFT).center()
+                tail = tail if dragged else placed.labels().place(QSizeF(3 * RING, 3 * RING), [tip], SHAFT).center()
                 to_page = placed.from_page.inverted()[0]
                 proof.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
 
