@@ -66,6 +66,14 @@ def _complain(about: object, cause: object) -> None:
     print(plain(f"{about}: {cause}"), file=sys.stderr)
 
 
+def _opened(path: Path) -> Case | None:
+    try:
+        return Case.open(path)
+    except CaseError as error:
+        _complain(path, error)
+        return None
+
+
 def _new(args: argparse.Namespace) -> int:
     try:
         known = enrolments(args.known) if args.known else []
@@ -87,10 +95,7 @@ def _new(args: argparse.Namespace) -> int:
 
 
 def _resume(args: argparse.Namespace) -> int:
-    try:
-        case = Case.open(args.case)
-    except CaseError as error:
-        _complain(args.case, error)
+    if (case := _opened(args.case)) is None:
         return _WRONG_CALL
     with case:
         return _take_in(case, args.case, unfinished(case.contents))
@@ -130,10 +135,7 @@ def _report(args: argparse.Namespace) -> int:
     if args.out.suffix.lower() not in ((".pdf",) if args.trail else (".pdf", ".docx", ".csv", ".json")):
         _complain(args.out, f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.")
         return _WRONG_CALL
-    try:
-        case = Case.open(args.case)
-    except CaseError as error:
-        _complain(args.case, error)
+    if (case := _opened(args.case)) is None:
         return _WRONG_CALL
     with case:
         try:
@@ -177,10 +179,7 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
 
 
 def _hand_over(args: argparse.Namespace) -> int:
-    try:
-        case = Case.open(args.case)
-    except CaseError as error:
-        _complain(args.case, error)
+    if (case := _opened(args.case)) is None:
         return _WRONG_CALL
     with case:
         try:

@@ -52,7 +52,7 @@ def reasons(source: Source) -> Iterator[Strip]:
     scale = grades(contents.details)
     if any(each.conclusion in scale for each in concluded(contents)):
         yield from caption("The scale of opinions")
-        yield from table([1], ([each] for each in scale), ruled=False)
+        yield from paragraph(" · ".join(f"{place}. {grade}" for place, grade in enumerate(scale, 1)), SMALL)
 
 
 def _all_that_it_says(contents: Contents, opinion: Opinion) -> object:
