@@ -38,6 +38,7 @@ class Suggestion:
 
     title: str
     options: Sequence[str]
+    text: str = ""
 
 
 @dataclass(frozen=True)

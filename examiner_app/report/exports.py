@@ -112,7 +112,7 @@ def write_json(case: Case, path: Path, *, model: str | None = None, replace: boo
         **records,
         "exhibits": [_plain(each) | {"id": key} for key, each in contents.exhibits.items()],
         "results": [_finding(snapshot, each) for each in contents.questioned],
-        "known": _common(snapshot, contents.known) if contents.known else None,
+        "known": _common(snapshot, contents.known) if contents.known and not contents.only_signatures else None,
         "series": _series(snapshot),
         "signatures": [
             result.model_dump(mode="json", exclude={"inputs"}) | _common(snapshot, result)

@@ -80,7 +80,7 @@ def candidates(source: Source) -> Iterator[Strip]:
         yield from subheading(contents.name(document.id))
         yield from _ranking(source, document)
         yield from charts.chosen(document.id)
-    if contents.known and contents.known.warnings:
+    if contents.known and contents.known.warnings and not contents.only_signatures:
         yield from subheading("The known writing")
         yield from _standing(snapshot, contents.known)
         yield from _warnings(source, contents.known)

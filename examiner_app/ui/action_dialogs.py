@@ -79,7 +79,7 @@ def _build(dialog: dialogs.Form, field: Field) -> tuple[QWidget, Callable[[], An
             choice = dialog.choice(field.title, field.options, field.current)
             return choice, choice.currentData
         case Suggestion():
-            suggestion = dialog.suggestion(field.title, field.options)
+            suggestion = dialog.suggestion(field.title, field.options, field.text)
             suggestion.setCompleter(None)  # type: ignore[arg-type]  # or "Suspect 1" would become "Suspect 12"
             return suggestion, suggestion.currentText
         case Several():
