@@ -103,16 +103,16 @@ class Canvas(QWidget):
         self.look(self.fitting_zoom(), QPointF())
         self.fitted = True
 
-    def _width_zoom(self) -> float:
+    def width_zoom(self) -> float:
         return max(self.width() - 2 * MARGIN, 20) / self._bounds().width()
 
     def fit_width(self) -> None:
-        zoom = min(self._width_zoom(), LARGEST_ZOOM)
+        zoom = min(self.width_zoom(), LARGEST_ZOOM)
         self.look(zoom, QPointF(0, min(self._bounds().top() + (self.height() / 2 - MARGIN) / zoom, 0)))
 
     def open_out(self) -> None:
         """The whole page, unless that would be a thumbnail in a wide, low view. Then its top, at the view's width."""
-        self.fit_width() if self.fitting_zoom() < THUMBNAIL * min(self._width_zoom(), 2.0) else self.fit()
+        self.fit_width() if self.fitting_zoom() < THUMBNAIL * min(self.width_zoom(), 2.0) else self.fit()
         self.fitted = self._opened_out = True
 
     def look(self, zoom: float, centre: QPointF) -> None:

@@ -207,7 +207,7 @@ class LightBox(Panel):
 
     def _look(self) -> None:
         words = self._words or (self._kept and self._kept.words)
-        self.glass.bring_into_view(QRectF(*words[0]), 110) if words else self.glass.fit()
+        self.glass.bring_into_view(QRectF(*words[0]), 110) if words else self.glass.open_out()
 
     def _save_if_moved(self) -> None:
         if self._saver.isActive():

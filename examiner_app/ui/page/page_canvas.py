@@ -20,8 +20,8 @@ from examiner_app.ui.session import Session
 
 LOUPE_RADIUS, LOUPE_POWER = 110, 3
 NAVIGATOR_SIDE, NAVIGATOR_MARGIN = 110, 8
-MOSTLY_HIDDEN = 0.6
-"""The navigator appears once less than this share of the page is in view."""
+MOSTLY_HIDDEN, WIDER = 0.6, 1.1
+"""The navigator appears once less than this share of the page is in view, and the page is so much wider than that."""
 LABELLING_WIDTH = 900
 """Pixels across the page at which its ink is sought, to keep labels off it."""
 
@@ -128,7 +128,7 @@ class PageCanvas(ToolCanvas):
     def _navigator(self) -> tuple[QRectF, QTransform] | None:
         """Its place, and the transform to it from the page."""
         seen, side = self.in_view, min(NAVIGATOR_SIDE, self.height() // 3)
-        if not (self.view.options.navigator and self.scan) or self.tool.advice or self.fitted:
+        if not (self.view.options.navigator and self.scan) or self.tool.advice or self.zoom < WIDER * self.width_zoom():
             return None
         shown = self.scan.outline.boundingRect()
         if (seen & shown).width() * (seen & shown).height() > MOSTLY_HIDDEN * shown.width() * shown.height():
