@@ -30,12 +30,12 @@ def method() -> dict[str, str]:
     return found | {package: source_digest(package) for package in PACKAGES}
 
 
-@cache
 def source_digest(package: str) -> str:
     sources = sorted(Path(__file__).with_name(package).iterdir(), key=lambda path: path.name)
     return _digest(*(path.read_text("utf-8").encode() for path in sources if path.suffix == ".py"))
 
 
+@cache
 def text_method(layout: str) -> str:
     """Stands for all that a transcript of a layout by that method depends on, but the reader."""
     return _digest(layout.encode(), reading_method().encode(), source_digest("letters").encode())[:16]

@@ -20,7 +20,7 @@ from examiner_app.case.volumes import Volume, excerpt, volumes_of, vouchers_in
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.shortlist import SCORED, best_first, entries_of, sample_of
-from examiner_app.provenance import reading_method, source_digest
+from examiner_app.provenance import method, reading_method
 from examiner_app.text import counted, printable
 
 Progress = Callable[[int, int, str], None]
@@ -36,7 +36,7 @@ def refusal(collection: Case) -> str:
 
 
 def _key(model: Model) -> str:
-    return digest([model.sha256, reading_method(), source_digest("evidence")])[:24]
+    return digest([model.sha256, reading_method(), method()["evidence"]])[:24]
 
 
 @dataclass(frozen=True, eq=False)
