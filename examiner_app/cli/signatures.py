@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from ..case.blind import check_revealed
 from ..case.errors import CaseError
 from ..case.file import Case
 from ..case.holdings import Holdings
@@ -22,6 +21,7 @@ from ..workflow.batch import worker_pool
 from ..workflow.signatures import by_signer, specimens_in_case, specimens_in_scan
 from ..workflow.task import Task
 from . import tables
+from .known import check_usable_as_known
 from .running import Answer, ScanFiles, WrongCall, run_command, unreadable
 
 Signers = dict[str, dict[str, list[Specimen]]]
@@ -48,9 +48,7 @@ def _read(names: list[str], model: SignatureModel, scans: ScanFiles) -> dict[str
 
 def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[Signers, VerbalScale]:
     with Case.open(path, read_only=True) as case:
-        check_revealed(case.contents)
-        if case.alterations:
-            raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
+        check_usable_as_known(case)
         holdings = Holdings(case)
         snapshot = holdings.snapshot()
         contents, name = snapshot.contents, snapshot.contents.name

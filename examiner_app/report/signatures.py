@@ -174,7 +174,7 @@ def _laid_out(source: Source, result: SignatureResult, signer: Signer) -> Iterat
 def _sheet(contents: Contents, cards: Sequence[Card]) -> Iterator[Strip]:
     """At true size, unless one is larger than the page allows."""
     largest = max(max(each.inches) for each in cards) * figures.POINTS_PER_INCH
-    columns = max((count for count in (1, 2, 3) if largest <= column_widths([1] * count)[0]), default=1)
+    columns = max((count for count in (1, 2, 3, 4) if largest <= column_widths([1] * count)[0]), default=1)
     enlargement = min(1, float(np.floor(20 * WIDTH / largest)) / 20)
 
     def cell(card: Card) -> Cell:

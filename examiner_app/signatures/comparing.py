@@ -1,5 +1,6 @@
 """Setting questioned signatures against each person's known ones."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,8 @@ import numpy as np
 
 from ..text import counted
 from .card import Calibration
-from .copies import Fit, fits, is_copy
+from .copies import LEAST_RIVALS, Fit, copies_among
+from .guard import MUCH_CROSSED, OVERLAID, is_overlaid
 from .likeness import References, likeness_of
 from .model import SignatureModel
 from .results import Comparison, Copy, Remark, Signer
@@ -18,9 +20,10 @@ from .specimen import Specimen
 Found = Sequence[Specimen]
 """What may be the signature in one document, the likeliest first."""
 
-SAME_FORM = 0.5
-"""The score that nearly all imitations reach, and hardly any signature of another name."""
-PLAINLY_SAME_FORM = 0.6
+SAME_FORM, PLAINLY_SAME_FORM = 0.5, 0.58
+"""Scores. 95% of signatures of another name stay under the first, and more genuine ones pass the second."""
+HEAD_START = 0.04
+"""In score, for the find that looks most like a signature, and for the way up that it was scanned."""
 ODD = -1.6
 """A reference is odd when its unbounded log10 ratio against the person's others is below this."""
 REPEAT = 0.88
@@ -39,7 +42,9 @@ TOO_EXACT = (
 NOTHING_FOUND = "No signature was found."
 UNCALIBRATED = "This model is not calibrated, so it gives no ratio."
 NO_REFERENCE = "There is no usable known signature of this person."
-COPIED = "The signature is a copy of another, or the original of one, so its likeness says nothing of who signed."
+COPIED = (
+    "It seems to be a copy of another signature, or the original of one. Its likeness then says nothing of who signed."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +106,7 @@ class KnownSignatures:
             if obstacle := specimen.obstacle:
                 message = f"This known signature {obstacle.fault}. It is left out. {obstacle.remedy}"
                 self.warnings.append(Remark(obstacle.kind, message, writer, (specimen.document,)))
-            elif same := next(_copies(specimen, alike), None):
+            elif same := next(_copies(specimen, dict.fromkeys(alike)), None):
                 message = "These known signatures are copies of one signature. It counts once."
                 self.warnings.append(Remark("duplicate", message, writer, (same[0].document, specimen.document)))
             else:
@@ -126,17 +131,19 @@ class KnownSignatures:
             yield Remark(ODD_REFERENCE, f"This known signature is unlike the others. {advice}", known.writer, (key,))
 
     def pick(self, found: Found) -> list[Specimen]:
-        """Of a questioned document's finds, those in the form of a known signature. Failing that, the likeliest.
+        """Of a questioned document's finds, the most like a known signature, and any others plainly in such a form.
 
-        A signature that is only in such a form when it is turned was scanned sideways or upside down.
+        One that is only in such a form when it is turned was scanned sideways or upside down.
         """
         if not found or not self._owners:
             return list(found[:1])
-        if alike := [each for each in found if _closest(each, self._owners) > SAME_FORM]:
-            return alike
-        turned = [Specimen.of(found[0].document, found[0].signature, self._model, quarters) for quarters in (1, 2, 3)]
-        best = max(turned, key=lambda each: _closest(each, self._owners))
-        return [best if _closest(best, self._owners) > PLAINLY_SAME_FORM else found[0]]
+        scores = {each: _closest(each, self._owners) for each in found}
+        best = max(found, key=lambda each: scores[each] + HEAD_START * (each is found[0]))
+        if scores[best] < SAME_FORM + HEAD_START:
+            turned = [Specimen.of(best.document, best.signature, self._model, quarters) for quarters in (1, 2, 3)]
+            upright = max(turned, key=lambda each: _closest(each, self._owners))
+            return [upright if _closest(upright, self._owners) > PLAINLY_SAME_FORM + HEAD_START else best]
+        return [best, *(each for each in found if each is not best and scores[each] > PLAINLY_SAME_FORM)]
 
     def compare(self, specimen: Specimen | None, questioned: Iterable[Specimen] = ()) -> Comparison:
         """`questioned` are the other questioned signatures, of which this one might be a copy."""
@@ -145,7 +152,7 @@ class KnownSignatures:
                 None, warnings=(Remark("no-signature", f"{NOTHING_FOUND} If there is one, draw round it."),)
             )
         width, copies, warnings = specimen.signature.strokes.mask.shape[1], [], []
-        for other, fit in _copies(specimen, [*self._owners, *(each for each in questioned if each is not specimen)]):
+        for other, fit in _copies(specimen, self._owners | {each: None for each in questioned if each is not specimen}):
             writer, figures = (
                 self._owners.get(other),
                 (round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1)),
@@ -157,6 +164,9 @@ class KnownSignatures:
             sentence = f"The questioned signature {obstacle.fault}, so no ratio can be given."
             warnings.append(Remark(obstacle.kind, f"{sentence} {obstacle.remedy}"))
             withheld = COPIED if copies else sentence
+        elif specimen.signature.crossed > MUCH_CROSSED:
+            message = "Print or a stamp crosses much of it. Gaps and scraps from removing that can lower the ratio."
+            warnings.append(Remark("crossed", message))
         if specimen.quarters:
             warnings.append(Remark("turned", f"It was turned by {90 * specimen.quarters}° to set it upright."))
         weighed = [(self._weigh(specimen, known, withheld), known) for known in self._signers]
@@ -175,6 +185,8 @@ class KnownSignatures:
         if withheld or calibration is None:
             return signer
         unbounded = calibration.unbounded(references.terms(features, likeness), count, references.is_bilevel(features))
+        if unbounded < 0 and is_overlaid(specimen.signature, [each.signature for each in known.specimens]):
+            return replace(signer, withheld=OVERLAID)
         ratio = min(max(unbounded, calibration.lowest), calibration.highest)
         return replace(signer, log10_lr=round(ratio, 3), at_limit=ratio != unbounded)
 
@@ -193,11 +205,15 @@ def _with_references(signer: Signer, known: _Known) -> Signer:
     return replace(signer, references=tuple(each.measured(score) for each, score in scores))
 
 
-def _copies(specimen: Specimen, others: Sequence[Specimen]) -> Iterator[tuple[Specimen, Fit]]:
+def _copies(specimen: Specimen, owners: Mapping[Specimen, str | None]) -> Iterator[tuple[Specimen, Fit]]:
+    others, groups = list(owners), dict[str | None, list[Specimen]]()
     if len(others) > 2 * LIKELIEST:
         by_looks = np.argsort(np.array([each.features.whole for each in others]) @ -specimen.features.whole)
         by_spread = np.argsort(np.abs([each.trace.radii for each in others] - specimen.trace.radii).sum(1))
         others = [others[index] for index in sorted({*by_looks[:LIKELIEST], *by_spread[:LIKELIEST]})]
-    for other, fit in zip(others, fits(specimen.trace, [each.trace for each in others]), strict=True):
-        if is_copy(fit, specimen.trace):
-            yield other, fit
+    counts = Counter(owners[each] for each in others)
+    for each in others:
+        groups.setdefault(owners[each] if counts[owners[each]] >= LEAST_RIVALS else None, []).append(each)
+    for owner, own in groups.items():
+        found = copies_among(specimen.trace, [each.trace for each in own], one_signer=owner is not None)
+        yield from ((own[index], fit) for index, fit in found.items())

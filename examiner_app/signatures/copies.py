@@ -23,6 +23,9 @@ HOPELESS = 4.6
 """The misfit at the start from which no copy was seen to be reached. Such pairs are not refined."""
 TURNS, TOO_EXACT = (2.0, 3.0, 12.0), (0.0, 0.7, 1.25)
 """The misfit below which a signature of so many turns is taken for a copy. Plain marks fit closely by chance."""
+TRACED, STANDS_OUT, LEAST_RIVALS = 1.55, 0.64, 5
+"""A tracing strays more than a paste-up. It may misfit so many times as much, if that is under this share of the next
+best misfit among so many signatures of one person."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +109,7 @@ def _fit(trace: Trace, distances: np.ndarray, other: Trace, thorough: bool) -> F
     if thorough or misfit < HOPELESS:
         refined = [_refined(distances, points, starts[best]) for best in np.argsort(costs)[:2]]
         misfit, matrix = min(refined, key=lambda each: each[0])
-        if misfit < TOO_EXACT[-1] * 1.5:  # a small signature fits inside any dense one, so the way back counts too
+        if misfit < TOO_EXACT[-1] * 2:  # a small signature fits inside any dense one, so the way back counts too
             back = cv2.transform(trace.points[None], cv2.invertAffineTransform(matrix))[0]
             misfit = (misfit + float(np.minimum(_at(other.distances(), back), FAR).mean())) / 2
     return Fit(misfit, matrix * [other.strokes.scale, other.strokes.scale, 1] / trace.strokes.scale)
@@ -124,5 +127,10 @@ def _refined(distances: np.ndarray, points: np.ndarray, matrix: np.ndarray) -> t
     return float(np.minimum(_at(distances, points @ matrix.T), FAR).mean()), matrix
 
 
-def is_copy(fit: Fit, trace: Trace) -> bool:
-    return bool(fit.misfit < np.interp(trace.strokes.turns, TURNS, TOO_EXACT))
+def copies_among(trace: Trace, others: list[Trace], *, one_signer: bool) -> dict[int, Fit]:
+    """Those that fit too exactly, by position. Of one signer's, so does one that fits far better than the rest."""
+    found, limit = fits(trace, others), float(np.interp(trace.strokes.turns, TURNS, TOO_EXACT))
+    if one_signer and len(found) >= LEAST_RIVALS:
+        second = sorted(each.misfit for each in found)[1]
+        limit = max(limit, min(TRACED * limit, STANDS_OUT * second))
+    return {index: fit for index, fit in enumerate(found) if fit.misfit < limit}

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..layout.geometry import apply, around, bounding_box, corners, framed, shift, turning, warp
-from ..layout.ink import FAINTEST, darkness_of, is_negative, square_pixels
+from ..layout.ink import FAINTEST, darkness_of, is_negative, pen_width, square_pixels
 from ..layout.level import MOST_PIXELS, masked, pixels_of, region
 from ..layout.model import Box, PageEdits
 from ..layout.page import NO_EDITS
@@ -18,6 +18,9 @@ from .strokes import Strokes, strokes_in
 USUAL_DPI = 300
 A4_INCHES, WHOLE_PAGE = 8.27, 2_500_000
 """A picture of so many pixels that states no resolution is taken for a sheet of A4."""
+PLAUSIBLE_DPI = (60, 1200)
+BROADEST_PEN, CUT_OUT = 0.022, 25
+"""In inches, and in square inches: a smaller picture may be a signature that was cut out already."""
 CONTEXT = 60
 """Pixels around a drawn region that the network sees too, so that it knows a line for one."""
 MARGIN = 6
@@ -27,8 +30,10 @@ LARGEST, SMALLEST = (6.5, 4.0), (0.3, 0.12)
 """Width and height of a signature, in inches."""
 GAP = (0.4, 0.13)
 """Across and down, in inches: parts that lie nearer are one signature. The gap grows with the parts' height."""
+PIECE = (1.0, 0.25)
+"""In inches. What is narrower or lower than this may be a detached piece of a signature."""
 MOST_PARTS, MOST_FOUND = 400, 24
-FAINT_RIVAL = 0.2
+FAINT_RIVAL = 0.1
 """Of the most prominent find. Anything less is taken for a date, a tick or a scrap."""
 
 
@@ -69,15 +74,14 @@ def find_signatures(page: Page, edits: PageEdits = NO_EDITS, dpi: tuple[float, f
     dpi = dpi or page.dpi
     pixels, from_page = _working_pixels(page, edits, dpi)
     scale = float(np.hypot(*from_page[:2, 0]))
-    likely = min(page.width, page.height) / A4_INCHES if page.width * page.height > WHOLE_PAGE else USUAL_DPI
-    inch = scale * (dpi[0] if dpi else likely)
     darkness = darkness_of(pixels)
     marks = _strokes(darkness) & (1 - masked(edits, from_page, darkness))
     if edits.keep:
         marks &= region(edits.keep, from_page, darkness)
     if not marks.any():
         return []
-    small = darkness.size < WHOLE_PAGE * scale**2 and bool(np.all(np.divide(_box(marks)[2:], inch) < LARGEST))
+    inch = float(np.clip(scale * dpi[0] if dpi else _likely_inch(page, scale, marks), *PLAUSIBLE_DPI))
+    small = darkness.size < CUT_OUT * max(inch, USUAL_DPI) ** 2
     own, cover = (
         (marks, marks) if small and is_alone(pixels, darkness, marks, inch) else freed(pixels, darkness, marks, inch)
     )
@@ -94,11 +98,18 @@ def find_signatures(page: Page, edits: PageEdits = NO_EDITS, dpi: tuple[float, f
             _lifted(darkness, own, (x, y, width, height)) if ink is None else ink,
             page.index,
             bounding_box(outline, page.width, page.height),
-            inch if dpi else None,
+            scale * dpi[0] if dpi else None,
             float((near_rest[area] | (cover[area] < 0.5))[own[area] > 0].mean()),
         )
         found += [signature] * (len(signature.strokes.centre_line) > SPECK)
     return found
+
+
+def _likely_inch(page: Page, scale: float, marks: np.ndarray) -> float:
+    """In working pixels, where the file does not say. A large picture is a sheet of A4 unless its pen is too broad."""
+    if page.width * page.height < WHOLE_PAGE:
+        return scale * USUAL_DPI
+    return max(scale * min(page.width, page.height) / A4_INCHES, pen_width(marks) / BROADEST_PEN)
 
 
 def _working_pixels(page: Page, edits: PageEdits, dpi: tuple[float, float] | None) -> tuple[np.ndarray, np.ndarray]:
@@ -153,8 +164,9 @@ def _groups(strokes: np.ndarray, inch: float) -> list[Box]:
     boxes = [tuple(stats[label, :4]) for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_PARTS]]
     groups: list[Box] = []
     for box in boxes:
-        while joined := [each for each in groups if _belong_together(each, box, inch)]:
-            groups, box = [each for each in groups if each not in joined], around([box, *joined])
+        while joined := next((each for each in groups if _belong_together(each, box, inch)), None):
+            groups.remove(joined)
+            box = around([box, joined])
         groups.append(box)
     weights = {}
     for x, y, width, height in groups:
@@ -171,4 +183,7 @@ def _groups(strokes: np.ndarray, inch: float) -> list[Box]:
 def _belong_together(first: Box, second: Box, inch: float) -> bool:
     across, down = (max(first[i] - second[i] - second[i + 2], second[i] - first[i] - first[i + 2]) for i in (0, 1))
     tall = min(max(first[3], second[3]), 1.5 * inch)
-    return across < max(GAP[0] * inch, 0.5 * tall) and down < max(GAP[1] * inch, 0.25 * tall) - 0.04 * inch
+    # A dot, an underlining or a few small letters may stand above or below. Anything larger is another line.
+    lesser = any(box[2] < PIECE[0] * inch or box[3] < PIECE[1] * inch for box in (first, second))
+    reach = max(GAP[1] * inch, 0.25 * tall) - 0.04 * inch if lesser else -0.3 * min(first[3], second[3])
+    return across < max(GAP[0] * inch, 0.5 * tall) and down < reach

@@ -11,6 +11,7 @@ from ..layout.geometry import resize
 from ..layout.ink import Ink
 from ..layout.learned_ink import handwriting_in
 from ..layout.ruling import find_ruling
+from .strokes import usual_darkness
 
 NETWORK = "signature-ink.onnx"
 NETWORK_DPI = 170
@@ -24,6 +25,8 @@ DENSE = 0.12
 """The least share of its surroundings that a word of print covers."""
 OTHER_COLOUR = 0.2
 """The distance between two inks' shares of red, green and blue absorbed, from which they are not one pen."""
+MOST_AT_THE_EDGE = 7
+"""Strokes that may run off a closely cut signature."""
 ALIGNED = 4
 """So many small marks whose feet and heads agree are taken to be print, which makes a picture more than a cut-out."""
 
@@ -70,7 +73,10 @@ def _ruling(darkness: np.ndarray, marks: np.ndarray, inch: float) -> np.ndarray:
 
 
 def is_alone(pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, inch: float) -> bool:
-    """Whether a small picture shows no sign of a line, of print or of a second ink."""
+    """Whether a small picture shows no sign of a line, of print, of a pattern or of a second ink."""
+    border = np.concatenate([marks[0], marks[:, -1], marks[-1, ::-1], marks[::-1, 0]])
+    if np.count_nonzero(border[1:] > border[:-1]) > MOST_AT_THE_EDGE:
+        return False
     if pixels.ndim == 3:
         hues = _hues(pixels, marks)
         if np.mean(np.linalg.norm(hues - np.median(hues, 0), axis=1) > 2 * OTHER_COLOUR) > 0.08:
@@ -96,6 +102,7 @@ def freed(pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, inch: flo
     ruling = _ruling(darkness, marks, inch)
     ruling &= (_means(_spread(ruling, inch / 2, 5), ruling, cover) < SURE) & (cover < 0.97)
     own = marks & ~ruling & ~(_level_runs(marks, inch) & (cover < 0.5))
+    own &= ~_smears(darkness, own, cover, inch)
     if pixels.ndim == 3:
         own = _in_the_pens_colour(pixels, darkness, own, cover, inch)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(own)
@@ -109,6 +116,13 @@ def freed(pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, inch: flo
     strays = printed & (_means(printed, printed, _spread(large & ~clutter, inch / 6, inch / 6)) == 0)
     near = _spread(clutter, 2 * PRINT_REACH * inch, LETTER * inch / 2)
     return own & ~clutter & ~strays & ~(near & (cover < 0.5)), cover
+
+
+def _smears(darkness: np.ndarray, marks: np.ndarray, cover: np.ndarray, inch: float) -> np.ndarray:
+    """Creases and shadows: broader than any pen, and paler than the one that signed."""
+    pale = (darkness < 0.6 * usual_darkness(darkness * (marks & (cover > SURE)))).view(np.uint8)
+    broad = cv2.morphologyEx(marks & pale, cv2.MORPH_OPEN, np.ones((int(inch / 32) | 1,) * 2, np.uint8))
+    return np.asarray(_spread(broad, inch / 16, inch / 16) & pale)
 
 
 def _level_runs(marks: np.ndarray, inch: float) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Whether a signature lies within what the model was validated on. Outside that there is no ratio, either way."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -10,8 +12,14 @@ from .strokes import usual_darkness
 
 LEAST_TURNS = 2.8
 """A cross makes 2.6, a ring 1, and the plainest real signatures a little over 3."""
-MOST_CROSSED = 0.45
-"""A signing line touches up to a third of a signature."""
+MUCH_CROSSED, MOST_CROSSED = 0.15, 0.4
+"""Shares of a signature. A signing line usually touches less than the first."""
+MOST_LENGTH, MOST_TURNS = 1.4, 1.8
+"""Against the most that any reference has, at one size."""
+OVERLAID = (
+    "The questioned signature has far more line than any of this person's. It is in another form, or other marks are "
+    "mixed with it, so no ratio can be given."
+)
 TOO_SIMPLE = Obstacle(
     "too-simple", "is too simple a mark: anyone could make it", "If part of it is missing, draw round the whole of it."
 )
@@ -21,7 +29,7 @@ CROSSED = Obstacle(
 POOR_COPY = Obstacle(
     "poor-copy",
     "is a poorer copy than the model was validated on (coarse, blurred, broken or blotted)",
-    "Scan the original at 300 dpi or more.",
+    "Scan the original at 300 dpi, or at 600 if the signature is small.",
 )
 STRANGE = Obstacle(
     "strange-signature",
@@ -64,3 +72,10 @@ def obstacle_of(
         if signature.strokes.turns < LEAST_TURNS and found["scraps"] <= limits.get("scraps", np.inf)
         else beyond
     )
+
+
+def is_overlaid(questioned: Signature, known: Sequence[Signature]) -> bool:
+    """Boxes, stains and writing from the back lower a genuine signature's score, and show only as too much line."""
+    own, theirs = questioned.strokes, [each.strokes for each in known]
+    longer = len(own.centre_line) > MOST_LENGTH * max(len(each.centre_line) for each in theirs)
+    return longer or own.turns > MOST_TURNS * max(each.turns for each in theirs)

@@ -12,9 +12,9 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ..arrays import unpack
-from ..engine.runtime import Device, DeviceChoice, Runtime
 from ..model_file import DAMAGED, ModelError, is_sealed, packaged_network, read_model_file
 from ..provenance import method, source_digest
+from ..runtime import Device, DeviceChoice, Runtime
 from .card import CARD_KEY, FORMAT, FORMS_KEY, SignatureCard
 from .finding import Signature
 from .frame import COLUMNS, PART, ROWS, STROKE, framed, placing

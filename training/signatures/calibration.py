@@ -24,7 +24,7 @@ PENALTY = 2e-3
 CAUTION = 0.85
 """Every log ratio is shrunk by this, since a case is never quite like the collections that were measured."""
 FORMS = 128
-HEADROOM = {"coarse": 1.3, "pen": 1.15, "blur": 1.15, "scraps": 1.25, "turns": 1.6, "strange": 1.05}
+HEADROOM = {"coarse": 1.1, "pen": 1.1, "blur": 1.05, "scraps": 1.1, "turns": 1.6, "strange": 1.05}
 """Each limit of the guard is so many times what nearly all validated signatures stay below."""
 FOLDS = 6
 
@@ -66,7 +66,7 @@ def calibrate(trials: Sequence[Trial], limits: dict[str, float]) -> Calibration 
     if not filled:
         return None
     # One signer's signatures are not independent, so it is the number of signers that bounds a ratio.
-    bound = float(np.log10(2 * len(signers)))
+    bound = float(np.log10(2 * len(signers) // 10 * 10 or 2))
     sources = tuple(sorted({signer.source for signer in signers} - {""}))
     return Calibration(
         curves=tuple(filled), lowest=-bound, highest=bound, limits=limits, signers=len(signers), sources=sources

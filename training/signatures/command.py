@@ -42,7 +42,8 @@ LIMITS = (
     "score as low as imitations, so a low ratio never says who signed.",
     "The imitations were made by volunteers after some practice. A skilled forger may do better.",
     "The known signatures of a collection were written at a few sittings. Over years, a signature varies more.",
-    "Paste-ups and tracings were simulated, and one is only found if its model is among the signatures compared.",
+    "Paste-ups and tracings were simulated, and one is only found if its model is among the signatures compared. One "
+    "that is not found can get a high ratio, since it has the shape of a genuine signature.",
     "The model sees a scan. It knows nothing of the order of strokes, indentations or guide lines.",
 )
 TOO_FEW = f"It gives no ratios: that needs {LEAST_SIGNERS} signers with imitations whom the network never saw."
@@ -162,7 +163,8 @@ def _calibrated(
     rows = [
         (
             "Signers",
-            f"{len(fresh)} whom the network never saw. Each is measured by a calibration fitted on the others, except on pages and flaws.",
+            f"{len(fresh)} whom the network never saw. Each is measured by a calibration fitted on the others, except "
+            "on printed pages and flaws.",
         )
     ]
     rows += [*validation.error_rows(trials, found), *validation.page_rows(model, described, rng)]

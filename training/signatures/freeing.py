@@ -22,7 +22,7 @@ from ..ink.clutter import (
     stains,
     watermark,
 )
-from ..ink.scenes import PENS, SIDE, copied, lighting, on_paper, any_tint
+from ..ink.scenes import PENS, SIDE, any_tint, copied, lighting, on_paper
 from ..ink.train import InkNet, losses
 from ..progress import Progress
 from ..small_networks import Example, train_small_network

@@ -75,7 +75,7 @@ class Losses(nn.Module):
             "signer": 0.2 * functional.cross_entropy(SHARPNESS * cosines, classes),
             "whole": 0.3 * _ranking_loss(8 * whole @ whole[:, :GENUINE].transpose(1, 2), fake),
             "parts": _ranking_loss(20 * _matching(cells[0], cells[1], PART), fake),
-            "strokes": 1.5 * _ranking_loss(30 * _matching(cells[2], cells[3], STROKE), fake),
+            "strokes": 2 * _ranking_loss(30 * _matching(cells[2], cells[3], STROKE), fake),
         }
 
 

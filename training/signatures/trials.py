@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from examiner_app.layout.geometry import resize
 from examiner_app.signatures.finding import Signature
 from examiner_app.signatures.likeness import Features, References, likeness_of
 from examiner_app.signatures.model import SignatureModel
@@ -15,6 +16,8 @@ from .collection import KINDS, Signer
 COUNTS = (1, 2, 3, 4, 6, 9)
 """The numbers of references that are tried."""
 DRAWS = 4
+COARSEST = 0.5
+"""A quarter of the altered signatures are also reduced, to no less than this."""
 MOST = 14
 """Of each kind, for one signer."""
 AS_SCANNED, OTHER_PEN, COPIED = CONDITIONS = "as scanned", "in another pen", "photocopied"
@@ -44,6 +47,8 @@ class Trial:
 def _under(condition: str, ink: np.ndarray, rng: np.random.Generator) -> Signature:
     if condition != AS_SCANNED:
         ink = in_another_pen(ink, rng)
+        scale = rng.choice([1, 1, 1, rng.uniform(COARSEST, 1)])
+        ink = resize(ink, scale, scale)[0]
     if condition == COPIED:
         ink = photocopied(with_remnants(ink, rng) if rng.random() < 0.3 else ink, rng)
     return Signature(ink)

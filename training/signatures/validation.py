@@ -7,8 +7,8 @@ import numpy as np
 
 from examiner_app.scans.page import Page
 from examiner_app.signatures.card import Calibration
-from examiner_app.signatures.comparing import ODD, odd_one_out
-from examiner_app.signatures.copies import Trace, fits, is_copy
+from examiner_app.signatures.comparing import ODD, KnownSignatures, odd_one_out
+from examiner_app.signatures.copies import Trace, copies_among
 from examiner_app.signatures.finding import Signature, cut_out, find_signatures
 from examiner_app.signatures.frame import placing
 from examiner_app.signatures.likeness import References, likeness_of
@@ -71,17 +71,23 @@ def _page(pixels: np.ndarray) -> Page:
 
 
 def copy_rows(signers: Sequence[Signer], rng: np.random.Generator) -> Iterator[Row]:
-    flagged, caught = list[bool](), {pasted: list[bool](), traced: list[bool]()}
+    """Each is set against six known signatures, its model among them."""
+    flags, pairs, caught = 0, 0, {pasted: list[bool](), traced: list[bool]()}
     for signer in signers:
-        traces = [Trace(Strokes.of(ink)) for ink in signer.genuine[:12]]
-        flagged += [is_copy(fit, own) for index, own in enumerate(traces) for fit in fits(own, traces[:index])]
+        traces = [Trace(Strokes.of(ink)) for ink in signer.genuine[: 2 * USUAL]]
+        known, rest = traces[:USUAL], traces[USUAL:]
+        for asked, others in ((known, rest), (rest, known)):
+            flags += sum(len(copies_among(each, others, one_signer=True)) for each in asked)
+        pairs += len(known) * len(rest)
         for make, found in caught.items():
-            for ink, original in zip(signer.genuine[: 2 * EACH], traces, strict=False):
+            for index, ink in enumerate(signer.genuine[: 2 * EACH]):
                 copy = cut_out(_page(255 - make(ink, rng)))
-                found.append(copy is not None and is_copy(fits(trace := Trace(Strokes.of(copy)), [original])[0], trace))
+                found.append(
+                    copy is not None and index in copies_among(Trace(Strokes.of(copy)), known, one_signer=True)
+                )
     yield "Paste-ups", (
-        f"{np.mean(caught[pasted]):.1%} of {len(caught[pasted]):,} simulated paste-ups were flagged, and "
-        f"{sum(flagged)} of {len(flagged):,} pairs of genuine signatures."
+        f"{np.mean(caught[pasted]):.1%} of {len(caught[pasted]):,} simulated paste-ups were flagged. So were "
+        f"{flags} of {2 * pairs:,} comparisons of one genuine signature with another."
     )  # fmt: skip
     yield "Tracings", f"{np.mean(caught[traced]):.0%} of {len(caught[traced]):,} simulated tracings were flagged."
 
@@ -91,14 +97,10 @@ def _asked(own: Described) -> Iterator[tuple[str, np.ndarray]]:
     yield from (("forged", ink) for ink in own.signer.forged[:EACH])
 
 
-def _ratio(model: SignatureModel, pixels: np.ndarray, references: References) -> float | None:
+def _ratio(model: SignatureModel, pixels: np.ndarray, known: KnownSignatures) -> float | None:
     """From the picture on, as in a case. None where it is withheld."""
-    calibration, found = model.card.calibration, find_signatures(_page(pixels))
-    if calibration is None or not found or (specimen := Specimen.of("", found[0], model)).obstacle:
-        return None
-    terms = references.terms(specimen.features, likeness_of(specimen.features, references.features))
-    unbounded = calibration.unbounded(terms, len(references.features), references.is_bilevel(specimen.features))
-    return min(max(unbounded, calibration.lowest), calibration.highest)
+    picked = known.pick([Specimen.of("", each, model) for each in find_signatures(_page(pixels))])
+    return known.compare(picked[0]).candidates[0].log10_lr if picked else None
 
 
 def page_rows(model: SignatureModel, described: Sequence[Described], rng: np.random.Generator) -> Iterator[Row]:
@@ -116,9 +118,10 @@ def page_rows(model: SignatureModel, described: Sequence[Described], rng: np.ran
     ):
         found: dict[str, list[float | None]] = {"genuine": [], "forged": []}
         for own in (each for each in described if len(each.signer.genuine) > USUAL):
-            references = References.of(own.features("genuine")[:USUAL])
+            first = enumerate(own.signatures["genuine", AS_SCANNED][:USUAL])
+            known = KnownSignatures(model, {"": {str(n): [Specimen(str(n), *each, None)] for n, each in first}})
             for kind, ink in _asked(own):
-                found[kind].append(_ratio(model, make(ink), references))
+                found[kind].append(_ratio(model, make(ink), known))
         if all(found.values()):
             withheld = np.mean([each is None for own in found.values() for each in own])
             yield (
@@ -159,6 +162,6 @@ def deletion_rows(model: SignatureModel, described: Sequence[Described], rng: np
     marked, random = np.array(falls).T
     passed = np.mean(random - marked) > 3 * np.std(random - marked) / np.sqrt(len(falls))
     yield "The strokes that differ most", (
-        f"Deleting them from {len(falls)} imitations lowered the score by {marked.mean():.3f}, and deleting as much ink "
-        f"elsewhere by {random.mean():.3f}. The overlay {'passes' if passed else 'fails'} this test."
+        f"Deleting them from {len(falls)} imitations changed the score by {-marked.mean():+.3f}, and deleting as much "
+        f"ink elsewhere by {-random.mean():+.3f}. The overlay {'passes' if passed else 'fails'} this test."
     )  # fmt: skip

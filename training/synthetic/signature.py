@@ -13,26 +13,26 @@ VARIATION, SLIPS = 0.085, 0.14
 TREMOR = 0.02
 
 
-def _habit(writer: int) -> list[np.ndarray]:
-    """The pen's paths, in x-heights and with y up."""
+def _habit(writer: int, letters: np.random.Generator | None = None) -> list[np.ndarray]:
+    """The pen's paths, in x-heights and with y up. `letters` redraws the letters with other proportions."""
     hand, rng = hand_of(writer), np.random.default_rng([writer, 5])
     name = NAMES[writer % len(NAMES)]
-    initial, rest = (word_paths(hand, part, rng) for part in (name[0], name[1:]))
+    initial, rest = (word_paths(hand, part, letters or rng) for part in (name[0], name[1:]))
     paths = [(path - (0, 0.2)) * 1.5 for path in initial]
-    paths += [path + (np.concatenate(paths)[:, 0].max() + 0.1, 0) for path in rest]
+    paths += [path + np.array([np.concatenate(paths)[:, 0].max() + 0.1, 0]) for path in rest]
     right, along = np.concatenate(paths)[:, 0].max(), np.linspace(0, 1, 90)
-    depth, swing = rng.uniform(1.1, 1.7), rng.uniform(0.75, 1.0)
+    depth, swing = np.random.default_rng([writer, 7]).uniform((1.1, 0.75), (1.7, 1.0))
     x = right * (1 - swing * np.sin(along * 0.8 * np.pi) ** 2) + 0.9 * np.sin(np.minimum(along * 5, 1) * np.pi)
     return [*paths, np.column_stack([x, 0.4 - depth * along**0.45 + 0.3 * np.sin(along * 2 * np.pi)])]
 
 
 def sign(writer: int, seed: int, *, imitated: bool = False) -> np.ndarray:
-    """Grey, at 300 dpi. An imitation is out of shape, and drawn slowly with a tremor."""
+    """Grey, at 300 dpi. An imitation has the signer's letters out of shape, and is drawn slowly with a tremor."""
     rng, paths = np.random.default_rng([writer, seed, 6, imitated]), []
     stray = SLIPS if imitated else VARIATION
     waves, phases, pushes = rng.normal(0, 1.1, (2, 5)), rng.uniform(0, 7, 5), rng.normal(0, stray, (5, 2))
     shear = np.eye(2) + rng.normal(0, stray / 3, (2, 2)) * [[1, 0.4], [2, 1.5]] + [[0, 0.07], [0, 0]]
-    for path in _habit(writer):
+    for path in _habit(writer, rng if imitated else None):
         path = path + np.sin(path @ waves + phases) @ pushes + rng.normal(0, stray / 2, 2)
         if imitated:
             path = cv2.resize(path, (2, 3 * len(path)))

@@ -14,7 +14,7 @@ from examiner_app.ui.page.raster import to_image
 from examiner_app.ui.panels.rows import Index, elided
 from examiner_app.ui.widgets import plain_tip
 
-PADDING, NARROWEST = 8, 170
+PADDING, NARROWEST = 8, 150
 
 
 @dataclass(eq=False)
