@@ -9,7 +9,7 @@ WORKSPACES = {"measurements": "Measurements", "figures": "Figures"}
 WORKSPACE_KEYS = {"measurements": "Ctrl+Shift+M", "figures": "Ctrl+G"}
 TOOLS = "select add-word split mask lasso brush keep separate length angle excerpt points"
 OVERLAYS = "boxes own-measurements labels | habits cleaned | attention evidence | navigator"
-_WITH_EXCERPTS = ("page", "pair", "light-box", "chart", "signatures")
+_WITH_EXCERPTS = ("page", "pair", "light-box", "chart", "letters", "signatures")
 
 
 def _tool(name: str, text: str, key: str, enabled: Test, short: str = "") -> Action:

@@ -41,7 +41,7 @@ def annotate_measurement(context: Context) -> None:
     measurement = _front(context)[0].measurement
     assert measurement is not None
     used = names_in_use(context.session.contents, len(measurement.points))
-    name = Suggestion("Name", list(dict.fromkeys([measurement.note, *used])))
+    name = Suggestion("Name", used, measurement.note)
     form = Form("Name the measurement", {"note": name}, note="Those of one name are compared under Measurements.")
     if values := context.dialogs.fill_in(form):
         context.session.edit(edits.annotate_measurement, measurement.id, values["note"])

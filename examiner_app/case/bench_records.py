@@ -94,6 +94,7 @@ class Excerpt(Value):
     habits: tuple[Habit, ...] = ()
     """Whether the examiner's measurements are drawn on it, and which of the program's."""
     arrows: tuple[Arrow, ...] = ()
+    starts_row: bool = False
     offered: bool = False
     """The program put it forward, as one of a writer's most similar words."""
 

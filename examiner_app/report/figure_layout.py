@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 from examiner_app.case.bench_records import Figure
@@ -28,6 +29,7 @@ class Grid:
     """Of the pictures."""
     widths: Sequence[float]
     """Of the columns."""
+    rows: Sequence[range]
 
 
 def two_figures(value: float) -> float:
@@ -41,26 +43,36 @@ def arranged(figure: Figure, cuts: Sequence[Cut], plate_height: float) -> Grid:
     sizes = _true_sizes(cuts)
 
     def fitting(columns: int) -> float:
-        heights = [max(height for _, height in sizes[at : at + columns]) for at in range(0, len(sizes), columns)]
+        rows = _rows(figure, columns)
+        heights = [max(sizes[at][1] for at in row) for row in rows]
         if figure.placement == "plate":
             upright = max(plate_height - LABEL_ROOM * len(heights), plate_height / 3) / sum(heights)
         else:
             room = math.inf if figure.enlargement else max(FIGURE_HEIGHT, ROW_HEIGHT * len(heights))
             upright = min(room / sum(heights), PLATE_HEIGHT / max(heights))
-        return min(_widest(_column_widths(sizes, columns)), upright, figure.enlargement or LARGEST)
+        return min(_widest(_column_widths(sizes, rows)), upright, figure.enlargement or LARGEST)
 
     most = min(len(sizes), MOST_COLUMNS)
     columns = min(figure.columns, most) or max(range(most, 0, -1), key=fitting)
     fits = fitting(columns)
     enlargement = fits if fits == figure.enlargement else two_figures(fits)
-    widths = [max(each * enlargement, NARROWEST) for each in _column_widths(sizes, columns)]
-    spare = (WIDTH - sum(widths) - GUTTER * (columns - 1)) / columns
+    rows = _rows(figure, columns)
+    widths = [max(each * enlargement, NARROWEST) for each in _column_widths(sizes, rows)]
+    spare = (WIDTH - sum(widths) - GUTTER * (len(widths) - 1)) / len(widths)
     shown = [(width * enlargement, height * enlargement) for width, height in sizes]
-    return Grid(enlargement, shown, [each + spare for each in widths])
+    return Grid(enlargement, shown, [each + spare for each in widths], rows)
 
 
-def _column_widths(sizes: Sequence[Size], columns: int) -> list[float]:
-    return [max(width for width, _ in sizes[column::columns]) for column in range(columns)]
+def _rows(figure: Figure, columns: int) -> list[range]:
+    starts = [0]
+    for at, excerpt in enumerate(figure.excerpts):
+        if at and (excerpt.starts_row or at - starts[-1] == columns):
+            starts.append(at)
+    return [range(*each) for each in pairwise([*starts, len(figure.excerpts)])]
+
+
+def _column_widths(sizes: Sequence[Size], rows: Sequence[range]) -> list[float]:
+    return [max(sizes[row[at]][0] for row in rows if at < len(row)) for at in range(max(map(len, rows)))]
 
 
 def _widest(widths: Sequence[float]) -> float:

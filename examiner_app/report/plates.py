@@ -143,8 +143,7 @@ class SetFigure:
 
     def _rows(self) -> Iterator[Strip]:
         excerpts, widths, top = self.figure.excerpts, self.grid.widths, 0.0
-        for first in range(0, len(excerpts), len(widths)):
-            row = range(first, min(first + len(widths), len(excerpts)))
+        for row in self.grid.rows:
             labels = [
                 lines(self._letter(at) + label_of(self._contents, self._name, excerpts[at]), _LABEL, width)[:3]
                 for at, width in zip(row, widths, strict=False)

@@ -12,7 +12,7 @@ from PIL import Image
 
 from examiner_app.bench.enhancing import Adjustment
 from examiner_app.case import dividing, edits, figure_edits, page_edits
-from examiner_app.case.bench_records import MOST_EXCERPTS, Figure, Pose, Superimposed
+from examiner_app.case.bench_records import MOST_EXCERPTS, Excerpt, Figure, Pose, Superimposed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.excerpts import NOT_IN_DOCUMENT, Cut, Cutter, excerpt_of
 from examiner_app.case.file import Case
@@ -187,11 +187,14 @@ SIDES = st.integers(3, 4000)
 )
 def test_any_regions_fit_the_page_at_one_scale(shapes, enlargement, columns, placement):
     cuts = [Cut(np.broadcast_to(np.uint8(0), shape), np.eye(3), dpi) for *shape, dpi in shapes]
-    figure = Figure.model_construct(enlargement=enlargement, columns=columns, placement=placement)
+    excerpts = [Excerpt(document="", original="", page=0, box=(0, 0, 9, 9), starts_row=e[0] % 4 == 0) for e in shapes]
+    figure = Figure(excerpts=excerpts, enlargement=enlargement, columns=columns, placement=placement)
     grid = arranged(figure, cuts, PLATE_HEIGHT)
     assert sum(grid.widths) + GUTTER * (len(grid.widths) - 1) == pytest.approx(WIDTH)
-    for number, ((width, height), each) in enumerate(zip(grid.sizes, cuts, strict=True)):
-        assert width <= grid.widths[number % len(grid.widths)] + 1e-6 and height <= PLATE_HEIGHT + 1e-6
+    places = [column for row in grid.rows for column in range(len(row))]
+    assert not any(column and each.starts_row for column, each in zip(places, excerpts, strict=True))
+    for column, (width, height), each in zip(places, grid.sizes, cuts, strict=True):
+        assert width <= grid.widths[column] + 1e-6 and height <= PLATE_HEIGHT + 1e-6
         assert not each.dpi or width == pytest.approx(each.pixels.shape[1] / each.dpi * 72 * grid.enlargement)
 
 

@@ -126,7 +126,12 @@ def test_masking_measuring_and_charting_need_no_mouse(at_work):
         press(user, space)
     assert len(user.page.edits.shapes) == 1
     press(user, Key.Key_Escape)
-    press(user, Key.Key_Left, Key.Key_Left, modifier=Modifier.ControlModifier)
+    press(user, Key.Key_Left, modifier=Modifier.ControlModifier)
+    for fields in ({"Name": "Gap"}, {}):
+        with user.answering("Save", fields):
+            user.do("name-measurement")
+    assert user.page.measurements[0].note == "Gap"
+    press(user, Key.Key_Left, modifier=Modifier.ControlModifier)
     user.do("delete")
     assert not user.page.edits.shapes and user.page.measurements
     press(user, right, modifier=Modifier.ControlModifier)

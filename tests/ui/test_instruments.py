@@ -201,3 +201,13 @@ def test_the_arrow_keys_move_among_the_charts_words_and_tab_leaves_them(at_work)
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_P):
         QTest.keyClick(at_work.window.focusWidget(), key)
     assert [each.known for each in at_work.contents.pins.values()] == [chart.matches.cards[5].place]
+
+
+def test_whatever_the_tab_key_reaches_is_ringed(at_work):
+    window, rows = at_work.window, at_work.window.exhibits.questioned
+    window.exhibits.add_questioned.setFocus()
+    before = pixels(rows)
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+    assert rows.hasFocus() and (pixels(rows)[-1] != before[-1]).any(axis=1).mean() > 0.9
+    QTest.keyClick(rows, Qt.Key.Key_Tab)
+    assert (pixels(rows)[-1] == before[-1]).all()

@@ -41,7 +41,10 @@ class Picturing:
             return None
         if sum(map(len, rows)) > MOST_EXCERPTS:
             raise CaseError(f"A picture holds at most {MOST_EXCERPTS} regions. Chart those that you need.")
-        return Figure(excerpts=tuple(each for row in rows for each in row), columns=len(rows[0]))
+        columns = max(map(len, rows))
+        ragged = any(len(row) < columns for row in rows[:-1])
+        excerpts = (each.changed(starts_row=ragged and not at) for row in rows for at, each in enumerate(row))
+        return Figure(excerpts=tuple(excerpts), columns=columns)
 
     def _painter(self) -> Callable[[Task], QImage]:
         """Fixes what is in view now. The picture can then be made on a worker."""
