@@ -99,7 +99,7 @@ def find_signatures(page: Page, edits: PageEdits = NO_EDITS, dpi: tuple[float, f
             page.index,
             bounding_box(outline, page.width, page.height),
             scale * dpi[0] if dpi else None,
-            float((near_rest[area] | (cover[area] < 0.5))[own[area] > 0].mean()),
+            float(((near_rest[area] > 0) | (cover[area] < 0.5))[own[area] > 0].mean()),
         )
         found += [signature] * (len(signature.strokes.centre_line) > SPECK)
     return found
@@ -147,7 +147,7 @@ def _box(mask: np.ndarray) -> Box:
 def _without_dust(strokes: np.ndarray) -> np.ndarray:
     count, labels = cv2.connectedComponents(cv2.dilate(strokes, np.ones((SPECK_REACH, SPECK_REACH), np.uint8)))
     mass = np.bincount(labels[strokes > 0], minlength=count)
-    return np.asarray(strokes & (mass > max(SPECK, SPECK_SHARE * mass.max())).take(labels))
+    return np.asarray(strokes & (mass > max(SPECK, SPECK_SHARE * mass.max())).take(labels.astype(np.int32, copy=False)))
 
 
 def _lifted(darkness: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray:

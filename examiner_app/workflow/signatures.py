@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import lru_cache
 
-from examiner_app import __version__
-from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.contents import Contents
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import Document, ModelNote
-from examiner_app.case.results import Notice, Provenance
+from examiner_app.case.records import Document
+from examiner_app.case.results import Notice
 from examiner_app.case.signature_results import SignatureResult
 from examiner_app.case.signature_sheet import signatures_in
 from examiner_app.case.signature_standing import signature_inputs, signatures_digest, signatures_due
-from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.layout.page import WORKING_PIXELS
 from examiner_app.model_file import ModelError
 from examiner_app.scans.page import OutOfMemory, ScanError
@@ -24,6 +22,7 @@ from examiner_app.signatures.specimen import Specimen
 from examiner_app.signatures.wording import caveat, reference_text
 from examiner_app.text import counted
 from examiner_app.workflow.batch import worker_pool
+from examiner_app.workflow.model_notes import made_by
 from examiner_app.workflow.task import Task
 
 
@@ -78,7 +77,7 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     found = specimens_in_case(holdings, contents, model, task, unreadable.__setitem__)
     known = KnownSignatures(model, by_signer(contents, found))
     picked = {each.id: known.pick(found[each.id]) for each in contents.signatures[None]}
-    made, results, calibration = _provenance(holdings, model), [], model.card.calibration
+    made, results, calibration = made_by(holdings.case, model, signature_method()), [], model.card.calibration
     standing = [Notice(**asdict(each)) for each in known.warnings]
     standing += [
         Notice(kind="unreadable", message=cause, documents=(key,)) for key, cause in sorted(unreadable.items())
@@ -111,18 +110,3 @@ def _several(count: int) -> Iterator[Notice]:
     if count > 1:
         message = f"{count} things in this document may be signatures. Check that the right one was taken."
         yield Notice(kind="several-signatures", message=message)
-
-
-def _provenance(holdings: Holdings, model: SignatureModel) -> Provenance:
-    """Also copies the model's card into the case, so that a report can be written without the model."""
-    if model.sha256 not in holdings.case.contents.models:
-        note = ModelNote(id=model.sha256, **model.card.model_dump(include=set(ModelNote.model_fields)))
-        holdings.case.apply(Change("Use model", f"{note.name}, SHA-256 {note.id}", (Step(None, note),)))
-    return Provenance(
-        model=model.sha256,
-        layout_version=LAYOUT_VERSION,
-        program=__version__,
-        device=model.device.name,
-        device_reason=model.device.reason,
-        method=signature_method(),
-    )
