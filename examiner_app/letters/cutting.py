@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ..engine.line_image import LINE_SIZE
+from ..engine.line_image import BETWEEN_LINES, LINE_SIZE
 from ..engine.reader import FRAME, likeliest
+from .spelling import Spelling
 from .transcript import ALTERNATIVES, SPACE, Letters
 
 DOUBTFUL = 0.03
 """A frame that is read as no letter is still kept for searching if some letter has this chance there."""
-LAYOUT_ODDS = 8.0
-"""How much likelier a space is between two of the layout's words, and less likely inside one."""
+LAYOUT_ODDS, LEAST_SPACE = 8.0, 0.05
+"""How much likelier a space is between two of the layout's words and less likely inside one, and its least chance."""
 LEEWAY = 3
 """How many columns a cut may move to pass through less ink."""
 WIDEST = 1.5
@@ -24,34 +25,65 @@ def usual_extents(outputs: int) -> np.ndarray:
 
 
 def letters_in(
-    chances: np.ndarray, alphabet: str, extents: np.ndarray, image: np.ndarray, spans: np.ndarray
+    chances: np.ndarray,
+    alphabet: str,
+    extents: np.ndarray,
+    image: np.ndarray,
+    spans: np.ndarray,
+    spelling: Spelling | None = None,
 ) -> Letters:
     """`spans` are the columns of the image's words."""
+    outputs, likely, absent, centres = _alternatives(_with_gaps(chances, 1 + alphabet.index(" "), spans))
+    if not len(centres):
+        return Letters.joined([])
+    code_of = np.array([0, *map(ord, alphabet), *[0] * ALTERNATIVES], np.int32)
+    extents = np.pad(extents, ((0, ALTERNATIVES), (0, 0)))
+
+    def placed() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """By each one's likeliest reading: its extents, whether it is a space, and its word."""
+        reach, is_space = extents[outputs[:, 0]], code_of[outputs[:, 0]] == SPACE
+        word = np.searchsorted((spans[1:, 0] + spans[:-1, 1]) / 2, centres + (reach[:, 1] - reach[:, 0]) / 2)
+        return reach, is_space, _spaces_with_the_next(np.maximum.accumulate(np.where(is_space, 0, word)), is_space)
+
+    reach, is_space, word = placed()
+    # The layout parted the words by this writer's own gaps, which the network does not know.
+    opens_word = np.diff(word, prepend=-1) > 0
+    likely[is_space, 0] *= np.where(opens_word, LAYOUT_ODDS, 1 / LAYOUT_ODDS)[is_space]
+    total = likely.sum(1) + absent
+    likely, absent = likely / total[:, None], absent / total
+    if spelling:
+        opens_line = opens_word & (spans[:, 0] - np.roll(spans[:, 1], 1) >= BETWEEN_LINES)[word]
+        likely, absent = spelling.in_context(code_of[outputs], likely, absent, opens_line)
+    order = np.argsort(-likely, 1, kind="stable")
+    outputs, likely = (np.take_along_axis(each, order, 1) for each in (outputs, likely))
+    reach, is_space, word = placed()
+    written = (likely[:, 0] > absent) & ~is_space
+    columns = np.clip(centres[:, None] + reach * (-1, 1), spans[word, :1], spans[word, 1:])
+    columns[written] = _cuts(centres[written], reach[written], word[written], image, spans)
+    return Letters(code_of[outputs], likely, absent, columns.astype(np.float32), word.astype(np.int32))
+
+
+def _with_gaps(chances: np.ndarray, space: int, spans: np.ndarray) -> np.ndarray:
+    """A space is possible between any two of the layout's words."""
+    frames = np.minimum((spans[1:, 0] + spans[:-1, 1]) // 2 // FRAME, len(chances) - 1)
+    nearby = chances[np.clip(frames[:, None] + np.arange(-3, 4), 0, len(chances) - 1), space].max(1, initial=0)
+    frames, chances = frames[(nearby < LEAST_SPACE) & (chances[frames, 0] > 0.8)], chances.copy()
+    chances[frames] *= 1 - LEAST_SPACE
+    chances[frames, space] += LEAST_SPACE
+    return chances
+
+
+def _alternatives(chances: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For each letter or doubtful mark: the likeliest outputs, their chances, the chance of none, and its column."""
     _, starts, ends = likeliest(chances)
     doubtful = _doubtful(chances)
     order = np.argsort(np.concatenate([starts, doubtful]), kind="stable")
     starts, ends = np.concatenate([starts, doubtful])[order], np.concatenate([ends, doubtful + 1])[order]
-    if not len(starts):
-        return Letters.joined([])
-    bounds, padded = np.stack([starts, ends], 1).ravel(), np.pad(chances, ((0, 1), (0, 0)))
+    bounds, padded = np.stack([starts, ends], 1).ravel(), np.pad(chances, ((0, 1), (0, ALTERNATIVES)))
     best, absent = np.maximum.reduceat(padded, bounds)[::2, 1:], np.minimum.reduceat(padded[:, 0], bounds)[::2]
     best *= ((1 - absent) / best.sum(1))[:, None]
-    ranked = np.argsort(-np.pad(best, ((0, 0), (0, ALTERNATIVES))), 1, kind="stable")[:, :ALTERNATIVES]
-    codes = np.array([*map(ord, alphabet), *[0] * ALTERNATIVES], np.int32)[ranked]
-    likely = np.take_along_axis(np.pad(best, ((0, 0), (0, ALTERNATIVES))), ranked, 1)
-    centres, reach = (starts + ends) * FRAME / 2, extents[1 + ranked[:, 0]]
-    middles, is_space = centres + (reach[:, 1] - reach[:, 0]) / 2, codes[:, 0] == SPACE
-    word = np.searchsorted((spans[1:, 0] + spans[:-1, 1]) / 2, middles)
-    written = (likely[:, 0] > absent) & ~is_space
-    word = _spaces_with_the_next(np.maximum.accumulate(np.where(is_space, 0, word)), is_space)
-    # The layout parted the words by this writer's own gaps, which the network does not know.
-    trust = np.where(np.diff(word, prepend=-1) > 0, LAYOUT_ODDS, 1 / LAYOUT_ODDS).astype(np.float32)
-    likely[is_space, 0] *= trust[is_space]
-    total = likely.sum(1, where=is_space[:, None]) + np.where(is_space, absent, 1)
-    likely, absent = likely / total[:, None], absent / total
-    columns = np.clip(centres[:, None] + reach * (-1, 1), spans[word, :1], spans[word, 1:])
-    columns[written] = _cuts(centres[written], reach[written], word[written], image, spans)
-    return Letters(codes, likely, absent, columns.astype(np.float32), word.astype(np.int32))
+    ranked = np.argsort(-best, 1, kind="stable")[:, :ALTERNATIVES]
+    return ranked + 1, np.take_along_axis(best, ranked, 1), absent, (starts + ends) * FRAME / 2
 
 
 def _doubtful(chances: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..layout.geometry import shift
 from ..layout.model import MIRRORED, TURNED, PageLayout, Suitability
 from ..layout.suitability import combined, suitability_of
 from .cutting import letters_in
+from .spelling import spelling_of
 from .transcript import SPACE, Letters, Transcript, TranscriptWord
 
 THROUGHOUT = 0.85
@@ -22,9 +24,10 @@ PLAIN_LINE = 0.8
 """A line with this share is read even on a page in another script."""
 SHORTEST_LINE = 4
 """In words. The script of a shorter line cannot be told by itself."""
-LEAST_CONFIDENCE, FOR_A_STRANGE_SCRIPT = 0.62, 0.3
-"""The mean chance of the likeliest letters below which the reader is guessing, and how much more it needs for writing
-that looks nothing like its scripts. Neither network alone tells every other script from a hard hand."""
+LEAST_CONFIDENCE, FOR_A_STRANGE_SCRIPT = 0.74, 0.15
+"""The mean chance of the likeliest letters, with and without their spelling, below which the reader is guessing, and
+how much more it needs for writing that looks nothing like its scripts. No one of these tells another script from a hard
+hand."""
 NAMED = 0.7
 
 
@@ -67,14 +70,18 @@ def _read_page(
     known, share, cause = _known_lines(reader, lines)
     read, letters = np.repeat(known, [len(line) for line in lines]), Letters.joined([])
     if read.any():
-        letters = letters_in(reader.chances(image), reader.card.alphabet, reader.arrays["extents"], image, spans)
-        letters = letters[read[letters.word]]
-        written = letters.present[letters.codes[letters.present, 0] != SPACE]
-        if len(written) and letters.chances[written, 0].mean() < LEAST_CONFIDENCE + FOR_A_STRANGE_SCRIPT * (1 - share):
+        cut = partial(letters_in, reader.chances(image), reader.card.alphabet, reader.arrays["extents"], image, spans)
+        alone, letters = (each[read[each.word]] for each in (cut(), cut(spelling_of(reader))))
+        if (_confidence(alone) + _confidence(letters)) / 2 < LEAST_CONFIDENCE + FOR_A_STRANGE_SCRIPT * (1 - share):
             cause = "The reader cannot make out this writing. It may be in another script, or too poor a copy."
             return Letters.joined([]), np.zeros_like(read), cause
     firsts = np.cumsum([0, *map(len, lines)])[:-1]
     return _with_line_breaks(letters, firsts[known], spans), read, cause
+
+
+def _confidence(letters: Letters) -> float:
+    written = letters.present[letters.codes[letters.present, 0] != SPACE]
+    return float(letters.chances[written, 0].mean()) if len(written) else 0.0
 
 
 def _known_lines(reader: Reader, lines: list[list[PlacedWord]]) -> tuple[np.ndarray, float, str]:

@@ -11,14 +11,20 @@ from .transcript import SPACE, Letters, Transcript, as_read, plain
 Case = Literal["any", "capital", "small"]
 Position = Literal["anywhere", "start", "middle", "end", "word"]
 LONGEST_TEXT = 60
-UNLISTED, UNREAD, STRAY = 5e-4, 2e-3, 2e-3
-"""The chance of a letter that is not among the alternatives, of one that the reader missed, and of one it made up."""
+UNLISTED, WHERE_UNSURE = 1.5e-3, 0.05
+"""The chance of a letter that is not among the alternatives, and its share of any doubt about the best."""
+UNREAD, STRAY = 1e-3, 2e-3
+"""The chance of a letter that the reader missed, and of one that it made up."""
 STRAY_SPACE = 0.1
 """Writers leave gaps inside words, and the reader takes some for spaces."""
 MOST_PASSED = 2
 """Rows that may be passed over between two letters."""
-FLOOR, EACH_LETTER = 0.06, 0.33
-"""A hit needs the first chance for one letter, and the second as much again for each further one."""
+FLOOR, LONG_SHOTS = 0.05, 25
+"""Every hit with this score is given. For three letters or more, so are the next best few."""
+EACH_LETTER, FAINTEST = 0.03, 1e-9
+"""A long shot needs the first as much again for each letter after the second, but never more than the second."""
+INSIDE_A_WORD = 0.2
+"""The odds of a doubtful word for each of its ends that lies inside another."""
 LIKELY = 0.5
 """A hit is more likely right than wrong from this score."""
 
@@ -76,9 +82,9 @@ class Searcher:
         spaces = self._chance(self._codes == SPACE)
         lines = [[1 + each.words[word].line for word in each.letters.word.tolist()] + [0] for each in transcripts]
         new_line = np.diff(np.concatenate([[0], *lines])[1:] if lines else [0], prepend=-1) != 0
-        self._passable = np.where(new_line, 0, np.maximum(letters.absent + STRAY_SPACE * spaces, STRAY)).astype(
-            np.float32
-        )
+        machine, doubt = (self._chances[0] < 1).astype(np.float32), 1 - self._chances[0] - letters.absent
+        self._passable = np.maximum(letters.absent + STRAY_SPACE * spaces, STRAY) * machine * ~new_line
+        self._unlisted, self._unread = (UNLISTED + WHERE_UNSURE * doubt) * (1 - spaces) * machine, UNREAD * machine
         self._new_line = new_line
 
     def _chance(self, which: np.ndarray) -> np.ndarray:
@@ -88,11 +94,18 @@ class Searcher:
         """Best first. No two share a letter."""
         text = checked_text(query.text)
         scores, steps = self._best_paths(text, query)
-        ends = np.flatnonzero(scores >= FLOOR * EACH_LETTER ** min(len(text) - 1, 7))
-        rows, scores = _traced(steps, ends), scores[ends]
-        scores = scores * self._placed(rows[:, 0], ends, query.position)
-        kept = np.flatnonzero(scores >= FLOOR * EACH_LETTER ** min(len(text) - 1, 7))
-        kept = kept[np.argsort(-scores[kept], kind="stable")]
+        least = max(FLOOR * EACH_LETTER ** max(len(text) - 2, 0), FAINTEST)
+        ends = np.flatnonzero(scores >= least)
+        rows, scores = _traced(steps, ends), np.minimum(scores[ends], 1)
+        opens, closes = self._parted(rows[:, 0], -1), self._parted(ends, 1)
+        if len(text) > 2:
+            odds = scores * np.prod([INSIDE_A_WORD + (1 - INSIDE_A_WORD) * each for each in (opens, closes)], 0)
+            scores = np.where(scores < LIKELY, odds, scores)
+        placed = {"start": opens, "end": closes, "word": opens * closes, "middle": (1 - opens) * (1 - closes)}
+        scores = scores * placed.get(query.position, 1)
+        kept = np.argsort(-scores, kind="stable")[
+            : min(np.sum(scores >= least), np.sum(scores >= FLOOR) * 4 + 4 * LONG_SHOTS)
+        ]
         sources = np.searchsorted(self._starts, ends[kept], "right") - 1
         left, right = self._letters.columns[rows[kept, 0], 0], self._letters.columns[ends[kept], 1]
         hits, taken = [], set[int]()
@@ -102,13 +115,13 @@ class Searcher:
             if taken.isdisjoint(path) and b > a:
                 taken.update(path)
                 start = int(self._starts[source])
-                hits.append(Hit(source, min(score, 1.0), a, b, tuple(row - start for row in dict.fromkeys(path))))
-        return hits
+                hits.append(Hit(source, score, a, b, tuple(row - start for row in dict.fromkeys(path))))
+        return hits[: sum(hit.score >= FLOOR for hit in hits) + LONG_SHOTS]
 
     def _best_paths(self, text: str, query: Query) -> tuple[np.ndarray, list[np.ndarray]]:
         """For each row, the chance of the best reading that ends there (Viterbi), and each letter's step back."""
         scores, steps = self._emitted(text[0], query, first=True), []
-        for letter in text[1:]:
+        for number, letter in enumerate(text[1:]):
             emitted, arriving = self._emitted(letter, query, first=False), _moved(scores)
             best, step = arriving, np.ones(len(scores), np.int8)
             for passed in range(MOST_PASSED):
@@ -116,7 +129,7 @@ class Searcher:
                 step[arriving > best] = 2 + passed
                 best = np.maximum(best, arriving)
             best = best * emitted * ~self._new_line
-            missed = scores * UNREAD
+            missed = self._unread * (np.maximum(scores, emitted) if number == 0 and query.case == "any" else scores)
             step[missed > best] = 0
             scores = np.maximum(best, missed)
             steps.append(step)
@@ -131,14 +144,7 @@ class Searcher:
             which = np.isin(self._codes, [ord(each) for each in (letter.lower(), letter.upper()) if len(each) == 1])
         if first and query.case != "any":
             return self._chance(which & (self._capitals == (query.case == "capital")))
-        unlisted = UNLISTED * (self._codes[0] != SPACE) * (self._chances[0] < 1)
-        return np.maximum(self._chance(which), unlisted, dtype=np.float32)
-
-    def _placed(self, firsts: np.ndarray, lasts: np.ndarray, position: Position) -> np.ndarray:
-        """The chance that each hit is at that place in its word."""
-        starts, ends = self._parted(firsts, -1), self._parted(lasts, 1)
-        chances = {"start": starts, "end": ends, "word": starts * ends, "middle": (1 - starts) * (1 - ends)}
-        return chances.get(position, np.ones(len(firsts)))
+        return np.maximum(self._chance(which), self._unlisted)
 
     def _parted(self, rows: np.ndarray, way: int) -> np.ndarray:
         chance, reached = np.zeros(len(rows)), np.ones(len(rows))

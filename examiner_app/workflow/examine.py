@@ -7,14 +7,13 @@ from contextlib import suppress
 from itertools import count
 from weakref import WeakKeyDictionary
 
-from examiner_app import __version__
-from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.contents import Change, Contents
 from examiner_app.case.errors import DamagedReading
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.index import IndexOutdated
 from examiner_app.case.large_collection import LargeCollection
 from examiner_app.case.loans import with_loans
-from examiner_app.case.records import Collection, ModelNote
+from examiner_app.case.records import Collection
 from examiner_app.case.results import (
     Input,
     KnownResult,
@@ -34,11 +33,11 @@ from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import Caution, Outcome
 from examiner_app.evidence.series import link
-from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.provenance import method, reading_method
 from examiner_app.scans.page import Page
 from examiner_app.text import counted
 from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.workflow.model_notes import made_by
 from examiner_app.workflow.reading import Reader, read_documents
 from examiner_app.workflow.shortlists import Shortlist, shortlists
 from examiner_app.workflow.signatures import examine_signatures
@@ -250,28 +249,8 @@ def _devices(readings: Iterable[Reading]) -> tuple[str, ...]:
 
 
 def _provenance(holdings: Holdings, model: Model, readings: Iterable[Reading]) -> Provenance:
-    """Also copies the model's card into the case, so that a report can be written without the model."""
-    if model.sha256 not in holdings.case.contents.models:
-        card = model.card
-        note = ModelNote(
-            id=model.sha256,
-            name=card.name,
-            training_data=card.training_data,
-            terms=card.terms,
-            limits=card.limits,
-            validation=card.validation,
-        )
-        holdings.case.apply(Change("Use model", f"{card.name}, SHA-256 {model.sha256}", (Step(None, note),)))
-    return Provenance(
-        model=model.sha256,
-        layout_version=LAYOUT_VERSION,
-        program=__version__,
-        device=model.device.name,
-        device_reason=model.device.reason,
-        method=method(),
-        reading_method=reading_method(),
-        read_on=_devices(readings),
-    )
+    made = made_by(holdings.case, model, method())
+    return made.changed(reading_method=reading_method(), read_on=_devices(readings))
 
 
 def _notices(contents: Contents, cautions: Iterable[Caution], subject: str = "") -> Iterator[Notice]:

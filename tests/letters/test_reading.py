@@ -3,9 +3,10 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from examiner_app.engine.model import shipped_model
-from examiner_app.engine.reader import Reader
+from examiner_app.engine.reader import Reader, shipped_reader
 from examiner_app.layout.geometry import overlaps
 from examiner_app.letters.by_example import find_like
+from examiner_app.letters.spelling import spelling_of
 from examiner_app.letters.transcript import Transcript
 from examiner_app.model_file import ModelError, packaged_network
 from examiner_app.scans.read import read_page
@@ -86,3 +87,24 @@ def test_a_damaged_or_wrong_file_is_no_reader():
         Reader.from_bytes(bytes(data), "cpu")
     with pytest.raises(ModelError, match="not an Examiner reader"):
         Reader.load(shipped_model(), "cpu")
+
+
+def spelled(*choices):
+    """The likeliest text, where each choice is a letter, or two with the chance of the first."""
+    rows = [(each + "\0", 1 - 1e-4) if isinstance(each, str) else each for each in choices]
+    codes, chances = np.array([list(map(ord, pair)) for pair, _ in rows]), np.array([(p, 1 - p) for _, p in rows])
+    after, _ = spelling_of(shipped_reader()).in_context(codes, chances, np.zeros(len(rows)), np.zeros(len(rows), bool))
+    return "".join(chr(row[best]) for row, best in zip(codes, after.argmax(1), strict=True))
+
+
+def test_spelling_settles_a_doubt_and_leaves_a_clear_misspelling_a_capital_and_a_figure():
+    assert spelled(*"the gover", ("mn", 0.6), *"ment") == "the government"
+    assert spelled(*"the gover", "m", *"ment") == "the govermment"
+    assert spelled(("Tt", 0.55), *"he year 19", ("76", 0.55), "1") == "The year 1971"
+    assert spelled(*"in 19", ("67", 0.55), "1") == "in 1961"
+
+
+def test_a_misspelt_page_is_read_as_it_is_spelt(read):
+    text = "I beleive you will recieve the parcell tommorow and untill then you must not tel anyone"
+    found = read(write_page(2, 1, text=text).pixels).letters.text.split()
+    assert {"beleive", "recieve", "tommorow", "untill"} <= set(found)

@@ -12,8 +12,9 @@ from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.engine.crops import crops_of
 from examiner_app.engine.model import Model
-from examiner_app.engine.reader import Reader, shipped_reader
+from examiner_app.engine.reader import Reader, shipped_reader, text_of
 from examiner_app.letters.corrections import word_text
+from examiner_app.letters.spelling import BITS, STEPS_TO_A_NAT, Spelling
 from examiner_app.model_file import packaged_network
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.describe import lay_out_scan
@@ -28,6 +29,7 @@ from examiner_training.reader.corrected import corrected_lines
 from examiner_training.reader.fitting import letter_error
 from examiner_training.reader.lines import transcribed_lines
 from examiner_training.reader.network import ReaderNetwork
+from examiner_training.reader.spelling import fit_spelling
 from examiner_training.synthetic import write_page
 
 PAGE = write_page(2, 1, text="The garden gate, my friend, was open\nand nobody had seen them leave")
@@ -63,9 +65,13 @@ def test_a_new_network_learns_its_lines(lines, monkeypatch):
     torch.manual_seed(0)
     alphabet, processes = alphabet_of(each.text for each in lines), DistributedContext()
     network = ReaderNetwork(len(alphabet))
-    assert letter_error(lines, train.chances_of(network, lines, processes), alphabet) > 0.7
+
+    def error():
+        return letter_error(lines, (text_of(each, alphabet) for each in train.chances_of(network, lines, processes)))
+
+    assert error() > 0.7
     train.train_reader(network, alphabet, lines, 2, 1, processes, Progress(quiet=True))
-    assert letter_error(lines, train.chances_of(network, lines, processes), alphabet) < 0.3
+    assert error() < 0.3
 
 
 def test_the_lenient_loss_has_its_true_gradient():
@@ -116,3 +122,11 @@ def test_a_lab_goes_on_from_the_shipped_reader_with_a_table_and_a_case_s_correct
 def test_a_collection_without_text_is_refused(scan, tmp_path, capsys):
     assert main(["reader", str(scan.parents[1]), "--out", str(tmp_path / "reader.onnx")]) == 2
     assert "No transcribed writing" in capsys.readouterr().err
+
+
+def test_after_any_letters_the_chances_of_the_next_add_up_to_one():
+    rng = np.random.default_rng(0)
+    spelling = Spelling(fit_spelling(" ".join(rng.choice(["abba", "Cab", "bad", "dàb", "12"], 40)) for _ in range(200)))
+    for history in [0, *(int(rng.integers(1, 7, length) @ 256 ** np.arange(length)) for length in (1, 2, 3, 4, 5) * 8)]:
+        costs = np.array([spelling._cost(history << BITS | number) for number in range(1, 7)])
+        assert np.exp(-costs / STEPS_TO_A_NAT).sum() == pytest.approx(1, abs=0.12)

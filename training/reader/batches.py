@@ -9,13 +9,13 @@ import numpy as np
 from examiner_app.engine.line_image import BETWEEN_LINES, ROWS
 from examiner_app.engine.reader import FRAME
 
-from .capitals import Capitals
+from .cut_letters import CutLetters
 from .lines import TrainingLine
 
 WIDTH = 20_480
 """Of a batch: about 250 words."""
-IN_CAPITALS = 0.07
-"""The share of lines that are set from cut-out capitals. Collections have few such lines."""
+IN_CAPITALS, AT_RANDOM = 0.07, 0.07
+"""The shares of lines that are set from cut-out letters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +25,23 @@ class Batch:
     texts: list[str]
 
 
-def batches(lines: Sequence[TrainingLine], capitals: Capitals, rng: np.random.Generator) -> Iterator[Batch]:
+def shares_of(lines: Sequence[TrainingLine], misread: Sequence[float] | None = None) -> np.ndarray:
+    """How often each line is shown. A prolific writer's come up less, and those of a hand that is hard to read more."""
+    _, writers, counts = np.unique([line.writer for line in lines], return_inverse=True, return_counts=True)
+    hardness = np.bincount(writers, np.ones(len(lines)) if misread is None else np.array(misread)) / counts + 1e-6
+    shares = (counts**-0.5 * np.sqrt(np.clip(hardness / hardness.mean(), 0.3, 4)))[writers]
+    return np.asarray(shares / shares.sum())
+
+
+def batches(
+    lines: Sequence[TrainingLine], shares: np.ndarray, cut: CutLetters, rng: np.random.Generator
+) -> Iterator[Batch]:
     image, frames, texts, left = np.zeros((ROWS, WIDTH), np.uint8), list[tuple[int, int]](), list[str](), 0
     while True:
-        for index in rng.permutation(len(lines)):
-            line = capitals.set(lines[index], rng) if rng.random() < IN_CAPITALS else lines[index]
+        for index in rng.choice(len(lines), 1000, p=shares):
+            kind, line = rng.random(), lines[index]
+            if kind < IN_CAPITALS + AT_RANDOM:
+                line = cut.in_capitals(line, rng) if kind < IN_CAPITALS else cut.at_random(line, rng)
             picture = _reshaped(line.image, rng)
             if left + picture.shape[1] > WIDTH:
                 if texts:
@@ -43,7 +55,7 @@ def batches(lines: Sequence[TrainingLine], capitals: Capitals, rng: np.random.Ge
 
 
 def _reshaped(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    size, stretch, shear, lift = np.clip(rng.normal(size=4), -2.2, 2.2) * (0.09, 0.11, 0.17, 1.2)
+    size, stretch, shear, lift = np.clip(rng.normal(size=4), -2.2, 2.2) * (0.1, 0.14, 0.19, 1.2)
     down, across = np.exp(size), np.exp(size + stretch)
     matrix = np.array([[across, shear, BETWEEN_LINES / 2 - shear * ROWS / 2], [0, down, ROWS / 2 * (1 - down) + lift]])
     return cv2.warpAffine(image, matrix, (round(image.shape[1] * across) + BETWEEN_LINES, ROWS))

@@ -28,15 +28,16 @@ from ..processes import distributed_context
 from ..progress import Progress
 from .alphabet import alphabet_of, scripts_of
 from .corrected import corrected_lines
-from .fitting import fit_extents, fit_forms, letter_error, misleading_rates, read_pages
+from .fitting import fit_extents, fit_forms, letter_error, letters_of_lines, misleading_rates, read_pages
 from .lines import TrainingLine, first_page, transcribed_lines
 from .network import Chances, ReaderNetwork
+from .spelling import fit_spelling
 from .train import chances_of, train_reader
 
 HELD_OUT = 0.06
 """The share of writers that the network never learns from."""
 LEAST_TO_FIT = 1000
-"""With fewer lines, a reader keeps the letters' extents and forms of the one that it went on from."""
+"""With fewer lines, a reader keeps the letters' extents, forms and spelling of the one that it went on from."""
 MISREAD = "Letters misread"
 
 
@@ -104,23 +105,22 @@ def _fitted(
     start: Reader | None,
 ) -> tuple[dict[str, str], dict[str, np.ndarray]]:
     """The validation figures, and what is kept beside the network."""
-    validation, arrays, extents, forms = {}, {}, usual_extents(1 + len(alphabet)), None
-    if start:
-        validation, arrays = (
-            {name: text for name, text in start.card.validation.items() if name != MISREAD},
-            start.arrays,
-        )
-        extents[: len(arrays.get("extents", ()))] = arrays.get("extents", extents[:0])
+    validation = {name: text for name, text in start.card.validation.items() if name != MISREAD} if start else {}
+    arrays, extents, forms = dict(start.arrays if start else {}), usual_extents(1 + len(alphabet)), None
+    arrays["extents"] = np.vstack([earlier := arrays.get("extents", extents), extents[len(earlier) :]])
     if not start or len(training) >= LEAST_TO_FIT:
         chances = chances_for(training)
-        extents = fit_extents(training, chances, alphabet)
-        if forms := fit_forms(read_pages(training, chances, alphabet, extents), alphabet):
-            validation, arrays = {}, forms.arrays()
+        fitted = {"extents": fit_extents(training, chances, alphabet)}
+        # Without the spelling, which knows these very lines and would leave them with fewer errors than others have.
+        if forms := fit_forms(read_pages(training, letters_of_lines(training, chances, alphabet, fitted)), alphabet):
+            validation, fitted = {}, fitted | forms.arrays()
+        arrays |= fitted | fit_spelling(line.text for line in training)
     if held_out:
-        chances, writers = chances_for(held_out), counted(len({line.writer for line in held_out}), "unseen writer")
-        validation = {MISREAD: f"{letter_error(held_out, chances, alphabet):.1%}, by {writers}"} | validation
-        validation |= misleading_rates(forms, read_pages(held_out, chances, alphabet, extents)) if forms else {}
-    return validation, arrays | {"extents": extents}
+        read = letters_of_lines(held_out, chances_for(held_out), alphabet, arrays)
+        writers = counted(len({line.writer for line in held_out}), "unseen writer")
+        validation = {MISREAD: f"{letter_error(held_out, (each.text for each in read)):.1%}, by {writers}"} | validation
+        validation |= misleading_rates(forms, read_pages(held_out, read)) if forms else {}
+    return validation, arrays
 
 
 def _all_lines(options: Namespace, words: Path, progress: Progress) -> list[TrainingLine]:

@@ -1,7 +1,8 @@
 """What is fitted once the network is trained: how far letters reach, and the axes and limits of letter forms."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
@@ -9,10 +10,12 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy.linalg import eigh
 
-from examiner_app.engine.reader import FRAME, likeliest, text_of
+from examiner_app.engine.reader import FRAME, likeliest
 from examiner_app.letters.cutting import letters_in, usual_extents
 from examiner_app.letters.forms import LEAST_KNOWN, UNIT, LetterForms, departure, described, summarised
 from examiner_app.letters.shared import letters_of, shared_pieces
+from examiner_app.letters.spelling import Spelling
+from examiner_app.letters.transcript import Letters
 
 from .lines import TrainingLine
 
@@ -40,11 +43,10 @@ def letters_and_digits(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
-def letter_error(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> float:
+def letter_error(lines: Sequence[TrainingLine], read: Iterable[str]) -> float:
     """The share of letters and digits misread, whatever their case."""
     written = [letters_and_digits(line.text) for line in lines]
-    read = [letters_and_digits(text_of(own, alphabet)) for own in chances]
-    return sum(map(Levenshtein.distance, written, read)) / max(sum(map(len, written)), 1)
+    return sum(map(Levenshtein.distance, written, map(letters_and_digits, read))) / max(sum(map(len, written)), 1)
 
 
 def fit_extents(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> np.ndarray:
@@ -69,27 +71,35 @@ def fit_extents(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], al
     return extents
 
 
-def read_pages(
-    lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str, extents: np.ndarray
-) -> list[ReadPage]:
-    """As the reader reads them, errors and all. Only the first few pages of each writer."""
+def letters_of_lines(
+    lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str, arrays: Mapping[str, np.ndarray]
+) -> list[Letters]:
+    """As a reader with these arrays reads them, errors and all."""
+    extents, spelling = arrays["extents"], Spelling(arrays) if "symbols" in arrays else None
+    pairs = zip(lines, chances, strict=True)
+    return [letters_in(own.astype(np.float32), alphabet, extents, e.image, e.spans, spelling) for e, own in pairs]
+
+
+def read_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> list[ReadPage]:
+    """The first few of each writer. The words are shuffled, so that a reader holds no sentence of anyone's."""
     by_writer: dict[str, dict[str, list[tuple[str, np.ndarray]]]] = defaultdict(dict)
-    for line, own in zip(lines, chances, strict=True):
+    for line, letters in zip(lines, read, strict=True):
         if line.page in by_writer[line.writer] or len(by_writer[line.writer]) < MOST_PAGES:
-            letters = letters_in(own.astype(np.float32), alphabet, extents, line.image, line.spans)
-            columns = np.vstack([letters.columns[letters.present], [0, 0]])
-            by_writer[line.writer].setdefault(line.page, []).append(
-                (letters.text + " ", described(line.image, columns))
-            )
-    return [
-        ReadPage(writer, "".join(text for text, _ in page), np.concatenate([each for _, each in page]))
-        for writer, pages in by_writer.items()
-        for page in pages.values()
-    ]
+            text, words = letters.text + " ", by_writer[line.writer].setdefault(line.page, [])
+            descriptions = described(line.image, np.vstack([letters.columns[letters.present], [0, 0]]))
+            words += [(found[0], descriptions[slice(*found.span())]) for found in re.finditer("[^ ]+ ", text)]
+    rng, pages = np.random.default_rng(0), []
+    for writer, own in by_writer.items():
+        for words in filter(None, own.values()):
+            texts, parts = zip(*(words[index] for index in rng.permutation(len(words))), strict=True)
+            pages.append(ReadPage(writer, "".join(texts), np.concatenate(parts)))
+    return pages
 
 
 def fit_forms(pages: Sequence[ReadPage], alphabet: str) -> LetterForms | None:
     """None where too few writers have several pages."""
+    if not pages:
+        return None
     text, descriptions = "".join(page.text for page in pages), np.concatenate([page.descriptions for page in pages])
     names = {name: number for number, name in enumerate(dict.fromkeys(page.writer for page in pages))}
     writers = np.repeat([names[page.writer] for page in pages], [len(page.text) for page in pages]).astype(np.int32)

@@ -11,18 +11,19 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from examiner_app.engine.line_image import BETWEEN_LINES
-from examiner_app.engine.reader import FRAME
+from examiner_app.engine.reader import FRAME, text_of
 
 from ..muon import Muon
 from ..processes import DistributedContext
 from ..progress import Progress
 from .alphabet import outputs_of
-from .batches import WIDTH, Batch, batches
-from .capitals import Capitals, cut_capitals, with_true_case
+from .batches import WIDTH, Batch, batches, shares_of
+from .cut_letters import CutLetters, cut_letters, with_true_case
+from .fitting import letter_error
 from .lines import TrainingLine
 from .network import ReaderNetwork
 
-RATE, RATE_GOING_ON = 4e-3, 2.5e-3
+RATE, RATE_GOING_ON = 4e-3, 2e-3
 NARROW_VIEW = 0.25
 """The weight of the loss on the view that sees little more than one letter. It ties a letter to its own place."""
 HALF_TRAINED = 0.4
@@ -47,7 +48,7 @@ def train_reader(
     rest = [weight for weight in weights if all(weight is not other for other in inner)]
     optimisers = Muon(inner, 1.0, 0.1), torch.optim.AdamW(rest, 1.0, weight_decay=0)
     rng, rate, review_at = np.random.default_rng(seen), *((RATE_GOING_ON, 0.0) if seen else (RATE, HALF_TRAINED))
-    source, began, step, recent = batches(lines, Capitals(), rng), time.monotonic(), 0, []
+    source, began, step, recent = batches(lines, shares_of(lines), CutLetters(), rng), time.monotonic(), 0, []
     while (done := (time.monotonic() - began) / (60 * minutes)) < 1 and not processes.asked_to_stop():
         if done >= review_at:
             source, review_at = batches(*_reviewed(network, alphabet, lines, processes, progress), rng), math.inf
@@ -94,17 +95,21 @@ def _reviewed(
     lines: Sequence[TrainingLine],
     processes: DistributedContext,
     progress: Progress,
-) -> tuple[list[TrainingLine], Capitals]:
+) -> tuple[list[TrainingLine], np.ndarray, CutLetters]:
     chances = chances_of(network, lines, processes)
     network.train()
     cased = with_true_case(lines, chances, alphabet)
-    capitals, pages = (
-        cut_capitals(cased, chances, alphabet),
+    cut, pages = (
+        cut_letters(cased, chances, alphabet),
         {a.page for a, b in zip(lines, cased, strict=True) if a is not b},
     )
-    cut = sum(map(len, capitals.cut.values()))
-    progress.say("stage", f"{len(pages)} pages are in capitals. {cut:,} capitals and digits were cut out.")
-    return cased, capitals
+    progress.say(
+        "stage", f"{len(pages)} pages are in capitals. {sum(map(len, cut.cut.values())):,} letters were cut out."
+    )
+    misread = [
+        min(letter_error([line], [text_of(own, alphabet)]), 0.5) for line, own in zip(lines, chances, strict=True)
+    ]
+    return cased, shares_of(lines, misread), cut
 
 
 @torch.no_grad()

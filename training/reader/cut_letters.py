@@ -1,4 +1,4 @@
-"""Writing in capitals: finding pages that were transcribed without them, and setting lines from cut-out ones."""
+"""What collections have too little of, set from cut-out letters: capitals, and letters that spell no word."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,16 +15,17 @@ from .lines import TrainingLine
 MOSTLY = 0.4
 """A page of which a half-trained reader takes this share for capitals is written in them."""
 SURE = 0.8
-WIDEST_LETTER = 34
+WIDEST_LETTER, LEAST_CUT = 34, 10
+INK = 90
 
 
 @dataclass(frozen=True)
-class Capitals:
-    """Capitals and digits that stood apart from their neighbours."""
+class CutLetters:
+    """Letters and digits that stood apart from their neighbours, each with all the rows of its line."""
 
     cut: dict[str, list[np.ndarray]] = field(default_factory=dict)
 
-    def set(self, line: TrainingLine, rng: np.random.Generator) -> TrainingLine:
+    def in_capitals(self, line: TrainingLine, rng: np.random.Generator) -> TrainingLine:
         """The line's text in capitals, or the line itself where too few were found."""
         text = " ".join("".join(each for each in line.text.upper() if each in self.cut or each == " ").split())
         if 2 * len(text) < len(line.text) or not text:
@@ -32,7 +33,8 @@ class Capitals:
         height, narrow, spacing, parts = rng.uniform(13, 23), rng.uniform(0.8, 1.25), rng.uniform(-1, 3.5), []
         for previous, letter in zip(" " + text, text, strict=False):
             if letter != " ":
-                ink = self.cut[letter][rng.integers(len(self.cut[letter]))]
+                ink = self._any(letter, rng)
+                ink = ink[slice(*np.flatnonzero(ink.max(1) > INK)[[0, -1]] + (0, 1))]
                 tall = round(height * rng.uniform(0.9, 1.1) * (1.25 if previous == " " and rng.random() < 0.15 else 1))
                 ink = cv2.resize(ink, (max(3, round(narrow * ink.shape[1] * tall / len(ink))), tall), None, 0, 0, 3)
                 ink = np.maximum(ink, cv2.dilate(ink, np.ones((2, 2), np.uint8)) // 2)  # reducing thinned its strokes
@@ -44,6 +46,21 @@ class Capitals:
             left += ink.shape[1]
         return replace(line, image=image, text=text)
 
+    def at_random(self, line: TrainingLine, rng: np.random.Generator) -> TrainingLine:
+        """Lone letters and short strings, as in an alphabet or a code. They must be read by their shapes alone."""
+        if not (letters := [letter for letter, own in self.cut.items() if len(own) >= LEAST_CUT]):
+            return line
+        chances = np.array([3.0 if letter.islower() else 1.0 for letter in letters])
+        words = ["".join(rng.choice(letters, length, p=chances / chances.sum())) for length in rng.geometric(0.4, 10)]
+        text, parts = " ".join(words), []
+        for letter in text:
+            gap = np.zeros((ROWS, rng.integers(10, 20) if letter == " " else rng.integers(4)), np.uint8)
+            parts += [gap] if letter == " " else [self._any(letter, rng), gap]
+        return replace(line, image=np.hstack(parts), text=text)
+
+    def _any(self, letter: str, rng: np.random.Generator) -> np.ndarray:
+        return self.cut[letter][rng.integers(len(self.cut[letter]))]
+
 
 def with_true_case(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> list[TrainingLine]:
     """Collections that were copied from print often keep the print's small letters for a page written in capitals."""
@@ -54,11 +71,11 @@ def with_true_case(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray],
     return [replace(line, text=line.text.upper()) if line.page in capitals else line for line in lines]
 
 
-def cut_capitals(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> Capitals:
+def cut_letters(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> CutLetters:
     cut = defaultdict(list)
     for line, own in zip(lines, chances, strict=True):
         outputs, starts, ends = likeliest(own)
-        inked = np.flatnonzero(np.diff(line.image.max(0) > 90, prepend=False, append=False)).reshape(-1, 2)
+        inked = np.flatnonzero(np.diff(line.image.max(0) > INK, prepend=False, append=False)).reshape(-1, 2)
         centres, letters = (starts + ends) * FRAME / 2, [alphabet[output - 1] for output in outputs]
         written = np.array([letter != " " for letter in letters], bool)
         for left, right in inked:
@@ -67,8 +84,10 @@ def cut_capitals(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], a
                 continue
             letter, sure = letters[inside[0]], own[starts[inside[0]] : ends[inside[0]], outputs[inside[0]]].max() > SURE
             apart = np.abs(centres[written] - centres[inside[0]]) < 2 * FRAME
-            if sure and apart.sum() == 1 and letter in line.text and (letter.isupper() or letter.isdigit()):
-                _, top, _, height = cv2.boundingRect((line.image[:, left:right] > 90).view(np.uint8))
-                if height > ROWS / 4 and (right - left > 0.4 * height or letter in "I1J"):
-                    cut[letter].append(line.image[top : top + height, left:right])
-    return Capitals(dict(cut))
+            if sure and apart.sum() == 1 and letter in line.text and letter.isalnum():
+                height = cv2.boundingRect((line.image[:, left:right] > INK).view(np.uint8))[3]
+                if height > ROWS / (6 if letter.islower() else 4) and (
+                    right - left > 0.35 * height or letter in "I1Jilj"
+                ):
+                    cut[letter].append(line.image[:, left:right])
+    return CutLetters(dict(cut))

@@ -1,1 +1,0 @@
-from ..runtime import Device, DeviceChoice, Runtime  # noqa: F401
