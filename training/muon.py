@@ -37,3 +37,13 @@ def orthogonalised(matrix: Tensor) -> Tensor:
         step = 3.4445 * identity - 4.775 * gram + 2.0315 * gram @ gram
         total, gram = step @ total, step @ gram @ step
     return total @ matrix
+
+
+def muon_inside(
+    network: torch.nn.Module, rate: float, weight_decay: float
+) -> list[tuple[torch.optim.Optimizer, float]]:
+    """For `TimedRun`: Muon for all the convolutions but the first and the last, and AdamW for the rest."""
+    weights = list(network.parameters())
+    inner = [weight for weight in weights[1:-2] if weight.dim() > 1]
+    rest = [weight for weight in weights if all(weight is not other for other in inner)]
+    return [(Muon(inner, rate, weight_decay), rate), (torch.optim.AdamW(rest, rate, weight_decay=0), rate)]

@@ -1,6 +1,5 @@
 """Training and exporting the layout's small networks."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -19,10 +18,11 @@ from examiner_app.whole_file import write_whole
 
 from .errors import TrainingError
 from .export import sealed_file, without_source_notes
-from .muon import Muon
+from .muon import muon_inside
 from .networks.compact import conv_unit
 from .processes import DistributedContext
 from .progress import Progress
+from .timed import TimedRun
 
 Example = tuple[np.ndarray, np.ndarray]
 """A picture, grey or RGB, and its targets."""
@@ -64,29 +64,15 @@ def train_small_network(
     if start:
         _load_exported(network, start, _tensors(pool[: 4 * batch])[0])
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    parameters = list(network.parameters())
-    inner = [weight for weight in parameters[1:-2] if weight.dim() > 1]
-    rest = [weight for weight in parameters if all(weight is not other for other in inner)]
-    optimisers = Muon(inner, 1.0, 0.05), torch.optim.AdamW(rest, 1.0, weight_decay=0)
-    began, step, recent = time.monotonic(), 0, []
-    while (done := (time.monotonic() - began) / (60 * minutes)) < 1:
+    processes = DistributedContext()
+    run = TimedRun(muon_inside(network, 2e-3 if start else 5e-3, 0.05), minutes, processes, progress)
+    for _ in run:
         pool += islice(examples, batch // 4)
         del pool[:-most]
         tiles, targets = _tensors([pool[index] for index in rng.integers(len(pool), size=batch)])
-        with DistributedContext().mixed_precision():
+        with processes.mixed_precision():
             outputs = network(tiles)
-        parts = losses(outputs.squeeze(2).float(), targets)
-        torch.stack(list(parts.values())).sum().backward()
-        step += 1
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = (2e-3 if start else 5e-3) * min(1, step / 50, (1 - done) / 0.7)
-            optimiser.step()
-            optimiser.zero_grad()
-        recent.append([part.item() for part in parts.values()])
-        if step % 500 == 0:
-            means = ", ".join(f"{name} {value:.3f}" for name, value in zip(parts, np.mean(recent, 0), strict=True))
-            progress.say("stage", f"{done:.0%} done. Losses: {means}")
-            recent = []
+        run.learn(losses(outputs.squeeze(2).float(), targets))
 
 
 def export_small_network(network: nn.Module, out: Path, shape: tuple[int, int, int] = (1, HEIGHT, WIDTH)) -> None:

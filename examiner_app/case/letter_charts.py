@@ -8,10 +8,7 @@ from examiner_app.case.records import digest
 from examiner_app.letters.forms import LEAST_POPULATION
 
 OUT_OF_DATE = "The writing, its text or the ranking has changed since this chart was filled."
-CAVEAT = (
-    "The rows are not independent, and say nothing that the ratio does not cover. "
-    "They are never added up, or multiplied into it."
-)
+CAVEAT = "The rows are not independent of one another or of the score, and are never added up."
 
 
 def corrections_of(contents: Contents, document: str) -> list[Correction]:

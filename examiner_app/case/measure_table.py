@@ -14,6 +14,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.measuring import angle_degrees, length_mm
 from examiner_app.case.records import Measurement, PageSize
 from examiner_app.case.results import Reading
+from examiner_app.evidence.results import CautionKind
 from examiner_app.layout.model import PLAIN_SHARE
 
 MILLIMETRES, DEGREES, HEIGHTS = "mm", "°", "×"
@@ -90,6 +91,18 @@ class Measures:
         keys = {**self.values, **other.values}
         values = {key: {**self.values.get(key, {}), **other.values.get(key, {})} for key in keys}
         return Measures(self.quantities + other.quantities, values)
+
+
+def comparable(contents: Contents, writers: Iterable[str], questioned: Sequence[str]) -> dict[str, list[str]]:
+    """Each writer's documents of the same kind as some of the questioned ones, without those known to be copies."""
+    kinds = {contents.documents[key].is_signature for key in questioned} or {False, True}
+    results = filter(None, [contents.known, *map(contents.rankings.get, questioned)])
+    copies = {e.documents[-1] for one in results for e in one.warnings if e.kind == CautionKind.DUPLICATE}
+    return {
+        key: [each.id for each in contents.known_of(key) if each.is_signature in kinds and each.id not in copies]
+        for key in writers
+        if key in contents.writers
+    }
 
 
 def page_habits(holdings: Holdings, reading: Reading) -> dict[int, Habits]:

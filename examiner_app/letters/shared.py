@@ -15,7 +15,7 @@ CROWDED = 24
 """More on one side than this are tiring to look through."""
 MOSTLY_SHOWN = 0.5
 """A row is not added if this share of its questioned letters is on the chart already."""
-WORTH = {"word": 1.8, "triple": 1.15, "pair": 1.0, "letter": 0.75, "capital or digit": 1.3}
+WORTH = {"word": 1.8, "triple": 1.15, "pair": 1.0, "letter": 0.75, "capital or digit": 1.3, "stroke": 0.3}
 ONE_MORE = 0.87
 """Each row makes the next of its kind worth this much, so that a chart has some of every kind."""
 
@@ -59,6 +59,8 @@ def shared_pieces(questioned: str, known: str, rows: int = ROWS) -> list[Query]:
 def _kind(piece: Query) -> str:
     if piece.position == "word" or len(piece.text) > 1:
         return "word" if piece.position == "word" else "pair" if len(piece.text) == 2 else "triple"
+    if piece.text in "ilı1I":
+        return "stroke"
     return "letter" if piece.text.islower() else "capital or digit"
 
 

@@ -56,10 +56,11 @@ class Charts:
                 return None
 
         self._chosen: dict[str, _Chosen] = {}
+        charted = {*self._pins, *(each.document for each in contents.letter_charts.values())}
         for document in contents.questioned:
             checkpoint()
             result = contents.rankings.get(document.id)
-            if document.id in self._pins or result is None or snapshot.out_of_date(result):
+            if document.id in charted or result is None or snapshot.out_of_date(result):
                 continue
             if result.outcome in (Outcome.LEAD, Outcome.NO_LEAD) and (chosen := _choose(contents, result, described)):
                 self._chosen[document.id] = chosen

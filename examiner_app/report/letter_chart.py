@@ -82,7 +82,9 @@ def letter_charts(source: Source) -> Iterator[Strip]:
                 f"Not to scale, for want of a resolution, but at a usual size: {listed(names)}.", SMALL
             )
         lacking = (
-            f"{' '.join(chart.lacking)}. Exemplars with these would let them be compared." if chart.lacking else ""
+            f"{' '.join(chart.lacking)}, by the text as it was read. Exemplars with these would let them be compared."
+            if chart.lacking
+            else ""
         )
         yield from facts([("The exemplars lack", lacking), ("Not read", " ".join(chart.unread))])
 

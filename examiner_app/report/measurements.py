@@ -19,6 +19,7 @@ from examiner_app.case.measure_table import (
     Spread,
     by_the_examiner,
     by_the_program,
+    comparable,
 )
 from examiner_app.case.measuring import measurement_text
 from examiner_app.report.exports import inert
@@ -58,7 +59,8 @@ _HEADER = ("measured_by", "measure", "unit", "kind", "writer", "document", "coun
 def _writers(contents: Contents) -> dict[str, list[str]]:
     """Those that the report names, with their exemplars."""
     unnamed = unnamed_writers(contents)
-    return {key: [each.id for each in contents.known_of(key)] for key in contents.writers if key not in unnamed}
+    named = (key for key in contents.writers if key not in unnamed)
+    return comparable(contents, named, [each.id for each in contents.all_questioned])
 
 
 def _program(holdings: Holdings, contents: Contents, checkpoint: Callable[[], None]) -> Measures:

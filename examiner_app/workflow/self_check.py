@@ -13,6 +13,7 @@ from examiner_app.engine.model import Model, ModelError
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
+from examiner_app.signatures.model import SignatureModel, signature_method
 from examiner_app.workflow.batch import for_each_file
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.installation import edition, why_no_training
@@ -90,6 +91,8 @@ def self_check(device: DeviceChoice = "auto") -> Check:
     model, difference = None, None
     try:
         model = Model.load(None, device, threads=1)
+        SignatureModel.load()
+        signature_method()  # like the line above, it raises if a network's file is damaged
         difference, problems = _compare(run_example(model), Example.model_validate_json(STORED.read_bytes()))
     except (ModelError, ScanError, OSError, ValueError) as error:
         problems = [f"The built-in example could not be run. {error}"]

@@ -19,6 +19,7 @@ from examiner_app.model_file import packaged_network
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.describe import lay_out_scan
 from examiner_app.workflow.transcripts import Transcripts
+from examiner_training import timed
 from examiner_training.cli import main
 from examiner_training.data.truth import TruthBox
 from examiner_training.processes import DistributedContext
@@ -61,7 +62,7 @@ def test_a_word_without_text_is_left_out_of_its_line(lines):
 def test_a_new_network_learns_its_lines(lines, monkeypatch):
     monkeypatch.setattr(batches, "WIDTH", 1536)
     clock = iter(range(10_000))
-    monkeypatch.setattr(train, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    monkeypatch.setattr(timed, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
     torch.manual_seed(0)
     alphabet, processes = alphabet_of(each.text for each in lines), DistributedContext()
     network = ReaderNetwork(len(alphabet))

@@ -1,7 +1,6 @@
 """Training the reader's network with connectionist temporal classification (Graves and others, 2006)."""
 
 import math
-import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,9 +12,10 @@ from torch.nn.utils.rnn import pad_sequence
 from examiner_app.engine.line_image import BETWEEN_LINES
 from examiner_app.engine.reader import FRAME, text_of
 
-from ..muon import Muon
+from ..muon import muon_inside
 from ..processes import DistributedContext
 from ..progress import Progress
+from ..timed import TimedRun
 from .alphabet import outputs_of
 from .batches import WIDTH, Batch, batches, shares_of
 from .cut_letters import CutLetters, cut_letters, with_true_case
@@ -43,29 +43,18 @@ def train_reader(
 ) -> int:
     """`seen` is the number of lines that the network has been shown, and so is the result."""
     network.train().to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    weights = list(network.parameters())
-    inner = [weight for weight in weights[1:-2] if weight.dim() > 1]
-    rest = [weight for weight in weights if all(weight is not other for other in inner)]
-    optimisers = Muon(inner, 1.0, 0.1), torch.optim.AdamW(rest, 1.0, weight_decay=0)
     rng, rate, review_at = np.random.default_rng(seen), *((RATE_GOING_ON, 0.0) if seen else (RATE, HALF_TRAINED))
-    source, began, step, recent = batches(lines, shares_of(lines), CutLetters(), rng), time.monotonic(), 0, []
-    while (done := (time.monotonic() - began) / (60 * minutes)) < 1 and not processes.asked_to_stop():
+    source = batches(lines, shares_of(lines), CutLetters(), rng)
+    run = TimedRun(muon_inside(network, rate, 0.1), minutes, processes, progress)
+    for done in run:
         if done >= review_at:
             source, review_at = batches(*_reviewed(network, alphabet, lines, processes, progress), rng), math.inf
-        batch, step = next(source), step + 1
+        batch = next(source)
         with processes.mixed_precision():
             views = network(_tensor(batch.image, processes))
         whole, narrow = (_loss(view[0].float(), batch, alphabet, lenient=review_at < math.inf) for view in views)
-        (whole + NARROW_VIEW * narrow).backward()
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(1, step / 40, (1 - done) / 0.7)
-            optimiser.step()
-            optimiser.zero_grad()
+        run.learn({"letters": whole, "narrow view": NARROW_VIEW * narrow})
         seen += len(batch.texts)
-        recent.append(whole.item())
-        if step % 200 == 0:
-            progress.say("stage", f"{done:.0%} done, {seen:,} lines. Loss a letter: {np.mean(recent):.3f}")
-            recent = []
     return seen
 
 

@@ -18,6 +18,7 @@ from examiner_app.case.measure_table import (
     Spread,
     by_the_examiner,
     by_the_program,
+    comparable,
 )
 from examiner_app.text import counted
 from examiner_app.ui import theme
@@ -129,7 +130,7 @@ class Measurements(Panel):
         own = [each for each in contents.writers if not is_borrowed(each)]
         order = dict.fromkeys(session.aliases or [*ranked[:MOST_WRITERS], *own])
         listed = [*list(order)[: max(MOST_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
-        return {key: [each.id for each in contents.known_of(key)] for key in listed if key in contents.writers}
+        return comparable(contents, listed, [session.questioned] if session.questioned else [])
 
     def refresh(self) -> None:
         session, contents, writers = self.session, self.session.contents, self._writers()
