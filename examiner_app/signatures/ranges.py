@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from .results import Measured, Signer
 
 TRAITS = {
-    "width": ("Width", "{:.0f} mm"),
-    "height": ("Height", "{:.0f} mm"),
-    "proportion": ("Width to height", "{:.2f}"),
-    "slant": ("Slant", "{:z.0f}°"),
-    "rise": ("Rise", "{:z.0f}°"),
-    "score": ("Score", "{:z.2f}"),
+    "width": ("Width", 1, " mm"),
+    "height": ("Height", 1, " mm"),
+    "proportion": ("Width to height", 2, ""),
+    "slant": ("Slant", 0, "°"),
+    "rise": ("Rise", 0, "°"),
+    "score": ("Score", 2, ""),
 }
+"""Each one's title, decimals and unit."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Range:
 
     @property
     def is_outside(self) -> bool:
-        """As the figures are shown. A score can only be too low."""
-        if len(self.known) < 2 or self.value_text in map(self.pattern.format, self.known):
+        """A score can only be too low."""
+        if len(self.known) < 2:
             return False
         return self.questioned < min(self.known) or (self.questioned > max(self.known) and self.title != "Score")
 
@@ -44,12 +45,12 @@ class Range:
 
 
 def ranges(questioned: Measured, signer: Signer) -> Iterator[Range]:
-    """For each trait that was measured on both sides."""
-    for trait, (title, pattern) in TRAITS.items():
+    """For each trait that was measured on both sides, rounded as it is shown so that plot and figures agree."""
+    for trait, (title, decimals, unit) in TRAITS.items():
         value = signer.score if trait == "score" else getattr(questioned, trait)
-        known = tuple(own for each in signer.references if (own := getattr(each, trait)) is not None)
+        known = tuple(round(own, decimals) for each in signer.references if (own := getattr(each, trait)) is not None)
         if value is not None and known:
-            yield Range(title, pattern, known, value)
+            yield Range(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals))
 
 
 def chance_outside(references: int) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..layout.geometry import resize
 from ..layout.ink import pen_width
-from ..layout.slant import shear_of
 
 FAINT = 0.12
 """A mark with less than this share of the pen's usual darkness is not a stroke."""
@@ -104,8 +103,18 @@ class Strokes:
 
     @cached_property
     def slant(self) -> float:
-        """Degrees to the right of upright."""
-        return float(np.degrees(np.arctan(shear_of([self.mask]))))
+        """Degrees to the right of upright: the mean lean of the strokes' edges, in which flat strokes count for little.
+
+        A signature has too few stems for the layout's sharpest shear, which one flourish can capture.
+        """
+        soft = cv2.GaussianBlur(self.mask.astype(np.float32), (0, 0), 2)
+        across, down = (cv2.Sobel(soft, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+        strength = np.hypot(across, down)
+        lean, slant = np.arctan2(down * np.sign(across), np.abs(across))[strength > 0.1], 0.0
+        for _ in range(3):  # the window follows the slant, or it would draw that toward upright
+            weights = strength[strength > 0.1] * np.maximum(np.cos(1.5 * np.minimum(np.abs(lean - slant), 2)), 0)
+            slant = float(weights @ lean / max(weights.sum(), 1e-9))
+        return float(np.degrees(slant))
 
     @property
     def rise(self) -> float:

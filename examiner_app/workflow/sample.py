@@ -1,5 +1,6 @@
 """The sample case: handwriting that the project generated, and that is nobody's."""
 
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 
@@ -16,9 +17,11 @@ _SETTING_UP |= {"Add known signature", "Add questioned signature", "Compare sign
 
 def start_sample(case: Case) -> list[Arrival]:
     """Mark an empty case as the sample, and list the scans to bring into it."""
-    request = "Which known writer, if any, wrote each questioned document? All of this handwriting is synthetic."
+    request = "Which known writer, if any, wrote or signed each questioned document? All of it is synthetic."
     case.apply(edits.set_details(case.contents, reference="Sample case", request=request, synthetic=True))
-    return [*arrivals([FOLDER / "questioned"]), *enrolments(FOLDER / "known")]
+    signatures = [*enrolments(FOLDER / "signatures" / "known"), *arrivals([FOLDER / "signatures" / "questioned"])]
+    handwriting = [*arrivals([FOLDER / "questioned"]), *enrolments(FOLDER / "known")]
+    return [*handwriting, *(replace(each, signature=True) for each in signatures)]
 
 
 def is_untouched_sample(case: Case) -> bool:

@@ -1,6 +1,5 @@
 """Teaching the network to tell a signer's own signatures from imitations, and from other people's."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,6 +13,7 @@ from examiner_app.signatures.frame import PART, STROKE, cell_places
 from ..muon import Muon
 from ..processes import DistributedContext
 from ..progress import Progress
+from ..timed import TimedRun
 from .augment import distortion, varied_frame
 from .collection import Signer
 from .network import WHOLE_LENGTH, SignatureNetwork
@@ -121,24 +121,12 @@ def train_signatures(
         (torch.optim.AdamW(rest, 1.0, weight_decay=0.02), RATE),
         (torch.optim.SGD(losses.parameters(), 1.0), 0.5),
     )
-    began, shown, recent = time.monotonic(), 0, []
+    run, shown = TimedRun(optimisers, minutes, processes, progress), 0
     batches = DataLoader(Batches(signers, seed), None, num_workers=processes.loaders * (processes.device.type != "cpu"))
-    for step, batch in enumerate(batches, 1):
-        if (done := (time.monotonic() - began) / (60 * minutes)) >= 1 or processes.asked_to_stop():
-            break
+    for _, batch in zip(run, batches, strict=False):
         frames, classes, imitated = (part.to(processes.device) for part in batch)
         with processes.mixed_precision():
             outputs = network((frames / 255).contiguous(memory_format=torch.channels_last))
-        parts = losses(outputs, classes, imitated)
-        torch.stack(list(parts.values())).sum().backward()
-        for optimiser, rate in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(1, step / 40, (1 - done) / 0.8)
-            optimiser.step()
-            optimiser.zero_grad()
+        run.learn(losses(outputs, classes, imitated))
         shown += len(frames)
-        recent.append([part.item() for part in parts.values()])
-        if step % 100 == 0:
-            means = ", ".join(f"{name} {value:.3f}" for name, value in zip(parts, np.mean(recent, 0), strict=True))
-            progress.say("stage", f"{done:.0%} done, {shown} signatures. Losses: {means}")
-            recent = []
     return shown

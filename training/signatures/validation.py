@@ -104,8 +104,6 @@ def _ratio(model: SignatureModel, pixels: np.ndarray, known: KnownSignatures) ->
 
 
 def page_rows(model: SignatureModel, described: Sequence[Described], rng: np.random.Generator) -> Iterator[Row]:
-    """A withheld ratio counts as 1 to 1."""
-
     def flawed(ink: np.ndarray) -> np.ndarray:
         flaw = list(FLAWS.values())[rng.integers(len(FLAWS))]
         return np.uint8(255) - np.clip(255 * flaw(np.pad(ink, 40) / np.float32(255), rng.random(), rng), 0, 255).astype(
@@ -122,12 +120,10 @@ def page_rows(model: SignatureModel, described: Sequence[Described], rng: np.ran
             known = KnownSignatures(model, {"": {str(n): [Specimen(str(n), *each, None)] for n, each in first}})
             for kind, ink in _asked(own):
                 found[kind].append(_ratio(model, make(ink), known))
-        if all(found.values()):
+        genuine, imitated = ([each for each in own if each is not None] for own in found.values())
+        if genuine and imitated:
             withheld = np.mean([each is None for own in found.values() for each in own])
-            yield (
-                title,
-                f"{_figures(*([each or 0.0 for each in own] for own in found.values()))} {withheld:.0%} got no ratio.",
-            )
+            yield title, f"{withheld:.0%} got no ratio. The rest: {_figures(genuine, imitated)}"
 
 
 def odd_rows(calibration: Calibration, described: Sequence[Described]) -> Iterator[Row]:

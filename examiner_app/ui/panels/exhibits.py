@@ -7,7 +7,9 @@ from examiner_app.case.blind import is_concealed
 from examiner_app.case.contents import is_borrowed
 from examiner_app.case.holdings import SEPARATOR
 from examiner_app.case.records import Document
+from examiner_app.case.scale import verbal_scale
 from examiner_app.evidence.results import Outcome
+from examiner_app.signatures.wording import headline
 from examiner_app.text import counted
 from examiner_app.ui.drops import DropZone
 from examiner_app.ui.panel import Panel
@@ -134,6 +136,17 @@ class Exhibits(Panel):
                 detail, tone = f"Lead: {contents.name(result.candidates[0].writer, result)}", "accent"
             else:
                 detail, tone = TITLES[result.outcome], "text"
+        signed = contents.signature_results.get(document.id) if document.is_signature else None
+        if signed and not session.concealed and not is_concealed(contents, document.id):
+            if session.out_of_date(signed):
+                detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
+            elif signed.candidates:
+                detail, tone = (
+                    headline(signed.candidates[0], bool(signed.copies), verbal_scale(contents.details))[0],
+                    "text",
+                )
+            elif signed.questioned is None:
+                detail, tone = "No signature was found", "text"
         key = document.id
         in_hand = key == session.questioned
         return Row(key, session.name(key), detail, tone, (key,), warning=self._warning(key), in_hand=in_hand)

@@ -50,7 +50,7 @@ class RangePlot(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, metrics = theme.current(), self.fontMetrics()
-        line, left, right = metrics.height() + 6, *map(metrics.horizontalAdvance, ("Width to height ", " 000 mm"))
+        line, left, right = metrics.height() + 6, *map(metrics.horizontalAdvance, ("Width to height ", " 000.0 mm"))
         with QPainter(self) as painter:
             for number, each in enumerate(self.ranges):
                 area = QRectF(0, number * line, self.width(), line)
