@@ -56,9 +56,28 @@ def try_package(folder: Path, work: Path) -> None:
     expect((folder / "licences" / "README.txt").is_file(), "the licences are there")
     run("examiner", "new", case, "--known", known, letter)
     run("examiner", "report", case, work / "report.pdf")
+    run("examiner", "report", case, work / "report.docx")
     run("examiner", "verify", case)
     expect((work / "report.pdf").stat().st_size > 50_000, "a case is made, reported on and verified")
     expect(first_writer() == max(scores, key=scores.get), "the letter's writer comes first")
+    expect(zipfile.is_zipfile(work / "report.docx"), "the report is written for Word too")
+    hits = json.loads(run("examiner", "find", "--json", "--text", "basket", letter))["results"][0]["hits"]
+    expect(hits and hits[0]["score"] > 0.5, "a word of the letter is read")
+    signatures = SAMPLE / "signatures"
+    signed = json.loads(
+        run(
+            "examiner",
+            "signature",
+            "--json",
+            "--known",
+            signatures / "known",
+            min((signatures / "questioned").iterdir()),
+        )
+    )
+    expect(signed["results"][0]["candidates"][0]["log10_lr"] > 0, "a genuine signature is found and compared")
+    run("examiner", "collect", work / "collection", "--known", known)
+    found = json.loads(run("examiner", "identify", "--json", "--known", work / "collection", letter))["results"][0]
+    expect(found["candidates"][0]["writer"] == first_writer(), "a collection is made and searched")
     found = json.loads(run("examiner", "segment", "--json", packed(letter, work)))["results"][0]["pages"]
     expect(len(found) == 2 and all(page["words"] for page in found), "a PDF and a rare TIFF are read from a ZIP")
 

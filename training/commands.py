@@ -136,7 +136,7 @@ def _reader(options: Namespace, progress: Progress) -> None:
 
 
 def _gaps(options: Namespace, progress: Progress) -> None:
-    truth = read_truth(options.truth)
+    truth = read_truth(options.truth, text_matters=False)
     scans = [scan for scan in scans_in(options.collection) if scan.stem in truth]
     if not scans:
         raise TrainingError("The tables name none of the collection's scans.")

@@ -13,7 +13,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.index import IndexOutdated
 from examiner_app.case.large_collection import LargeCollection
 from examiner_app.case.loans import with_loans
-from examiner_app.case.records import Collection
+from examiner_app.case.records import Collection, Document
 from examiner_app.case.results import (
     Input,
     KnownResult,
@@ -92,17 +92,19 @@ def import_and_examine(
 ) -> list[Failure]:
     """Take scans in and read each as it arrives, with interim rankings along the way."""
     running, wait, ranked = task or Task(), RANK_EVERY, time.monotonic()
-    quiet = Task(stop=running.stop)
+    quiet, unranked = Task(stop=running.stop), False
 
     def arrived(change: Change, document: str, page: Page | None) -> None:
-        nonlocal wait, ranked
+        nonlocal wait, ranked, unranked
         added(change, document)
         reader.add(document, page)
-        if time.monotonic() - ranked > wait:
+        is_signature = any(isinstance(step.after, Document) and step.after.is_signature for step in change.steps)
+        unranked |= not is_signature
+        if unranked and (is_signature or time.monotonic() - ranked > wait):  # handwriting does not wait for signatures
             reader.catch_up()
             with suppress(DamagedReading, IndexOutdated):  # the last ranking makes it again
                 rank(holdings, model, quiet)
-            wait, ranked = wait * 2, time.monotonic()
+            wait, ranked, unranked = wait * 2, time.monotonic(), False
 
     before = holdings.case.contents
     with Reader(holdings, model, quiet, len(scans)) as reader:

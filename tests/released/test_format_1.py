@@ -31,7 +31,7 @@ def test_a_format_1_case_opens_verifies_and_knows_what_its_results_rest_on(tmp_p
     with Case.open(path) as case:
         contents = case.contents
         kinds = "details writers exhibits documents pins measurements opinions views decisions collections models"
-    assert {kind for kind in RECORD_TYPES if getattr(contents, kind)} == set(kinds.split())
+        assert {kind for kind in RECORD_TYPES if getattr(contents, kind)} == set(kinds.split())
         (letter,), (writer,) = contents.questioned, contents.writers
         result = contents.rankings[letter.id]
         assert (contents.name(result.candidates[0].writer), result.outcome) == ("Suspect 3", "lead")

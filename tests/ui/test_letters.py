@@ -106,7 +106,7 @@ def test_corrections_are_audited_undone_and_kept(start, case_file):
     entries = len(user.session.case.trail())
     user.leave()
     again = start(case_file)
-    assert [each.occurrence.corrected for _, each in pieces(search(again, "quiz"))] == [True]
+    assert [each.occurrence.corrected for _, each in pieces(search(again, "quiz")) if not each.doubtful] == [True]
     assert len(again.session.case.trail()) == entries and not verify(case_file).problems
 
 

@@ -26,12 +26,12 @@ Truth = dict[str, list[TruthBox]]
 """By the name of the page's file, without its ending."""
 
 
-def read_truth(tables: Sequence[Path]) -> Truth:
+def read_truth(tables: Sequence[Path], *, text_matters: bool = True) -> Truth:
     """Rows of page, x, y, w and h: one a word, or one a line with the count of its `words`. Stops are passed over."""
     truth = defaultdict(list)
     for table in tables:
         try:
-            for row in _rows(table):
+            for row in _rows(table, "strict" if text_matters else "replace"):
                 x, y, width, height = (_number(row[name]) for name in "xywh")
                 words, sure = _number(row["words"]) if "words" in row else None, _number(row.get("sure", "1")) == 1
                 if any(letter.isalnum() for letter in row.get("text", "a")):
@@ -47,9 +47,9 @@ def _number(text: str) -> int:
     return round(float(text.replace(",", ".")))
 
 
-def _rows(table: Path) -> Iterator[dict[str, str]]:
+def _rows(table: Path, errors: str) -> Iterator[dict[str, str]]:
     """As any spreadsheet saves them."""
-    file = io.StringIO(table.read_bytes().decode("utf-8-sig"), newline="")
+    file = io.StringIO(table.read_bytes().decode("utf-8-sig", errors), newline="")
     header = file.readline().lower()
     delimiter = max(",;\t", key=header.count)
     names = [name.strip() for name in next(csv.reader([header], delimiter=delimiter), [])]
