@@ -1,6 +1,6 @@
 """Which letters tend to follow which (an n-gram model), to decide among those that the ink leaves open.
 
-It knows no case, accent or digit's value, and it overrules no letter that the network is sure of.
+It knows no case or digit's value, and it overrules no letter that the network is sure of.
 """
 
 import heapq
@@ -21,15 +21,24 @@ BITS = 8
 STEPS_TO_A_NAT = 16
 WEIGHT, FOR_A_LETTER = 0.7, 1.65
 """Of the model's log chance beside the network's, and what each letter gets back so that none is dropped to save it."""
-BEAM, FAINTEST = 12, 0.01
+BEAM, FAINTEST = 16, 0.002
 """So many readings are followed at once. A letter with less than this chance is not tried."""
 INK_ALONE = 0.05
 """The share of each chance that stays the network's own, so that an odd spelling can still be searched for."""
+ACCENTED, ACCENTS_ALLOWED = 0.02, 0.2
+"""A language with accents has them on this share of its letters or more. Any page is taken to have the second number."""
 _HISTORY = (1 << BITS * (ORDER - 1)) - 1
 
 
 def symbol_of(letter: str) -> str:
     return "0" if letter.isdigit() else plain_letter(letter)
+
+
+def _accent_weights(chances: np.ndarray, accented: np.ndarray) -> np.ndarray:
+    """An accent needs clearer ink, the fewer there are on the rest of the page."""
+    seen = (chances * accented).sum(1, keepdims=True)
+    odds = (seen.sum() - seen + ACCENTS_ALLOWED) / (ACCENTED * len(chances) + ACCENTS_ALLOWED)
+    return np.where(accented, np.minimum(odds, 1), 1)
 
 
 class Spelling:
@@ -62,7 +71,8 @@ class Spelling:
         kinds, where = np.unique(codes, return_inverse=True)
         numbers = np.array([self._numbers.get(symbol_of(chr(code)), self._unknown) for code in kinds.tolist()])[where]
         numbers, own = np.hstack([numbers, np.zeros((len(codes), 1), int)]), np.hstack([chances, absent[:, None]])
-        together = np.einsum("nij,nj->ni", numbers[:, :, None] == numbers[:, None], own)
+        alike = numbers[:, :, None] == numbers[:, None]
+        together = np.einsum("nij,nj->ni", alike, own)
         rows: list[dict[int, float]] = []
         for row, totals, opens in zip(numbers.tolist(), together.tolist(), opens_line.tolist(), strict=True):
             rows += [{self._space: 1.0}] * opens
@@ -72,7 +82,10 @@ class Spelling:
         after = np.array(
             [[found[place].get(n, 0) for n in row] for place, row in zip(places, numbers.tolist(), strict=True)]
         )
-        mixed = own * (INK_ALONE + (1 - INK_ALONE) * after / np.maximum(together, 1e-9))
+        accented = np.array([symbol_of(chr(code)) not in ("0", chr(code).lower()) for code in kinds.tolist()])[where]
+        own[:, :-1] *= _accent_weights(chances, accented)
+        weighed = np.einsum("nij,nj->ni", alike, own)
+        mixed = own * (INK_ALONE * together + (1 - INK_ALONE) * after) / np.maximum(weighed, 1e-12)
         return mixed[:, :-1].astype(np.float32), mixed[:, -1].astype(np.float32)
 
     def _posteriors(self, rows: Sequence[Mapping[int, float]]) -> list[dict[int, float]]:

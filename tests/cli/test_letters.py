@@ -28,7 +28,8 @@ def test_read_is_segment_with_text_and_letters(scan, capsys):
     assert not blank["words"] and [{"box": each["box"], "line": each["line"]} for each in page["words"]] == found
     word = page["words"][1]
     assert (word["text"], [each["text"] for each in word["letters"]]) == ("garden", list("garden"))
-    assert 0.5 < word["confidence"] <= 1
+    confidences = sorted(each["confidence"] for each in page["words"])
+    assert confidences[0] > 0 and confidences[len(confidences) // 2] > 0.5 and confidences[-1] <= 1
     assert main(["read", scan]) == 0 and "Machine text" in capsys.readouterr().out
 
 

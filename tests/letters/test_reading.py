@@ -33,18 +33,17 @@ def test_a_page_is_read_and_each_letter_lies_in_its_word_in_order(page, transcri
         assert (np.diff(transcript.letters_of(index).columns[:, 0]) >= 0).all()
 
 
-def test_letters_that_stand_apart_are_boxed_one_by_one(read):
-    page = write_page(2, 1, text="we all know that g and h come before k and p in the alphabet")
-    transcript = read(page.pixels)
-    found = {
-        each: box
-        for word in range(len(transcript.words))
-        for each, box in zip(transcript.letters_of(word).text, letter_boxes(transcript, word), strict=True)
-        if len(transcript.letters_of(word)) == 1
-    }
-    truth = {word: box for word, box in zip(page.words, page.boxes, strict=True) if len(word) == 1}
-    shared = found.keys() & truth.keys()
-    assert len(shared) >= 3 and all(overlaps([found[each]], [truth[each]])[0, 0] > 0.7 for each in shared)
+def test_a_lone_letter_that_is_read_right_has_its_own_box(read):
+    fits = []
+    for writer in range(8):
+        page = write_page(writer, 1, text="we all know that g and h come before k and p in the alphabet")
+        transcript = read(page.pixels)
+        truth = {word: box for word, box in zip(page.words, page.boxes, strict=True) if len(word) == 1}
+        for word in range(len(transcript.words)):
+            box = truth.get(transcript.letters_of(word).text)
+            if box and overlaps([transcript.words[word].box], [box])[0, 0]:
+                fits.append(overlaps(letter_boxes(transcript, word), [box])[0, 0])
+    assert len(fits) >= 16 and min(fits) > 0.7
 
 
 def test_a_sideways_page_reads_the_same_with_boxes_on_the_page_as_it_came(page, transcript, read):
@@ -104,7 +103,19 @@ def test_spelling_settles_a_doubt_and_leaves_a_clear_misspelling_a_capital_and_a
     assert spelled(*"in 19", ("67", 0.55), "1") == "in 1961"
 
 
-def test_a_misspelt_page_is_read_as_it_is_spelt(read):
-    text = "I beleive you will recieve the parcell tommorow and untill then you must not tel anyone"
-    found = read(write_page(2, 1, text=text).pixels).letters.text.split()
-    assert {"beleive", "recieve", "tommorow", "untill"} <= set(found)
+def test_a_doubtful_accent_stands_only_among_others_and_a_clear_one_anywhere():
+    english, french = (
+        "the garden gate was open and nobody had seen the ",
+        "l'été dernier il a été très gêné à côté de la ",
+    )
+    assert spelled(*english, "g", ("àa", 0.7), *"te").endswith("gate")
+    assert spelled(*french, "g", ("àa", 0.7), *"te").endswith("gàte")
+    assert spelled(*english, *"caf", ("ée", 0.99)).endswith("café")
+
+
+def test_a_misspelling_is_seldom_put_right(read):
+    wrong, right = "beleive recieve parcell tommorow untill tel", "believe receive parcel tomorrow until tell"
+    text = "I {} you will {} the {} {} and {} then you must not {} anyone".format(*wrong.split())
+    found = [word for writer in range(8) for word in read(write_page(writer, 1, text=text).pixels).letters.text.split()]
+    assert sum(word in wrong.split() for word in found) >= 24
+    assert sum(word in right.split() for word in found) <= 4

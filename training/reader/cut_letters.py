@@ -52,7 +52,7 @@ class CutLetters:
             return line
         chances = np.array([3.0 if letter.islower() else 1.0 for letter in letters])
         words = ["".join(rng.choice(letters, length, p=chances / chances.sum())) for length in rng.geometric(0.4, 10)]
-        text, parts = " ".join(words), []
+        text, parts = " ".join(words), list[np.ndarray]()
         for letter in text:
             gap = np.zeros((ROWS, rng.integers(10, 20) if letter == " " else rng.integers(4)), np.uint8)
             parts += [gap] if letter == " " else [self._any(letter, rng), gap]
