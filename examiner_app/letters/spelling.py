@@ -26,7 +26,7 @@ BEAM, FAINTEST = 16, 0.002
 INK_ALONE = 0.05
 """The share of each chance that stays the network's own, so that an odd spelling can still be searched for."""
 ACCENTED, ACCENTS_ALLOWED = 0.02, 0.2
-"""A language with accents has them on this share of its letters or more. Any page is taken to have the second number."""
+"""A language with accents has them on at least this share of its letters. Any page is allowed the second number."""
 _HISTORY = (1 << BITS * (ORDER - 1)) - 1
 
 
