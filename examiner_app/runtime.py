@@ -15,6 +15,7 @@ import numpy as np
 import onnxruntime
 
 from .model_file import ModelError
+from .shared_batches import SharedBatches
 
 DeviceChoice = Literal["auto", "cuda", "cpu"]
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
@@ -53,16 +54,24 @@ class Runtime:
         self.input_shapes = [entry.shape for entry in self._cpu.get_inputs()]
         self.outputs = [entry.name for entry in self._cpu.get_outputs()]
         self.device = Device("cpu", "The CPU was asked for.")
+        self._shared = SharedBatches(self._run)
 
     def choose(self, choice: DeviceChoice, warm_up: dict[str, np.ndarray]) -> None:
-        if (_usual if choice == "auto" else choice) == "cpu":
+        """Once only: the file is let go of afterwards."""
+        on_cpu = (_usual if choice == "auto" else choice) == "cpu"
+        obstacle, self._model = "" if on_cpu else _cuda_obstacle() or self._start_cuda(warm_up), b""
+        if on_cpu:
             return
-        obstacle = _cuda_obstacle() or self._start_cuda(warm_up)
         if obstacle and choice == "cuda":
             raise ModelError(f"CUDA was asked for and cannot be used. {obstacle}")
         self.device = Device("cpu", obstacle) if obstacle else Device("cuda", "A test run on the GPU succeeded.")
 
     def run(self, outputs: list[str], feed: dict[str, np.ndarray]) -> list[np.ndarray]:
+        """On a GPU, a network that takes any number of items shares its batches among all who call."""
+        shared = self.device.name == "cuda" and not isinstance(self.input_shapes[0][0], int)
+        return self._shared.run(outputs, feed) if shared else self._run(outputs, feed)
+
+    def _run(self, outputs: list[str], feed: dict[str, np.ndarray]) -> list[np.ndarray]:
         session = self._session
         try:
             return list(session.run(outputs, feed))
@@ -92,6 +101,7 @@ class Runtime:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
         options.log_severity_level = 4
+        options.enable_mem_pattern = False  # it would keep a block for each size of batch
         # Spinning threads would take the cores that the layout of the next page needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         session = onnxruntime.InferenceSession(self._model, options, providers, enable_fallback=False)

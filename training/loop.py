@@ -18,6 +18,7 @@ from examiner_app.whole_file import write_whole
 
 from .classifier import Classifier
 from .data.batches import Batches
+from .data.echo import echoed
 from .errors import TrainingError
 from .muon import Muon
 from .processes import DistributedContext
@@ -119,9 +120,10 @@ def train(
 
     batches.first = step
     fresh = "spawn" if processes.loaders else None  # a forked process hangs in OpenCV's inherited thread pool
-    stream = iter(
+    loaded = iter(
         DataLoader(batches, None, num_workers=processes.loaders, pin_memory=on_gpu, multiprocessing_context=fresh)
     )
+    stream = echoed(loaded, processes.device) if on_gpu else (each.on(processes.device) for each in loaded)
     shared = DistributedDataParallel(model) if processes.size > 1 else model
     model.train()
     recent: list[Tensor] = []
@@ -129,7 +131,7 @@ def train(
     reported, saved_at = budget.done(step, seconds), seconds
     while (done := processes.agree(budget.done(step, seconds))) < 1:
         torch.manual_seed(hash((*batches.seed, step)) % 2**63)
-        arguments, labels = next(stream).on(processes.device)
+        arguments, labels = next(stream)
         with processes.mixed_precision():
             logits = shared(*arguments)
         scaler.scale(model.loss(logits, labels, done)).backward()

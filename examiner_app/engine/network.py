@@ -1,6 +1,6 @@
 """Running a network over a page's inputs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,8 @@ from .inputs import Inputs
 
 CPU_BATCH_PIXELS = 160_000
 """Small batches stay in the processor's cache."""
-CUDA_BATCH_PIXELS = 400_000
-"""On CUDA every batch is filled up to this, as each new shape would be tuned afresh."""
+CUDA_BATCH_PIXELS = 3_000_000
+"""A GPU is handed a page or so at once, and packs its own batches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +48,10 @@ def run_network(
     """The feature maps named by `sources`, and every attention mask as (items, rows, columns)."""
     masks = [name for name in runtime.outputs if name.startswith("mask")]
     names = [f"map{source}" for source in sources] + masks
-    parts = []
-    for batch, count in _batches(inputs.items, runtime.device.name == "cuda"):
+    pixels, parts = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS, []
+    for batch in np.array_split(inputs.items, -(-len(inputs.items) // max(2, pixels // inputs.items[0].size))):
         checkpoint()
-        parts.append(
-            [part[:count] for part in runtime.run(names, feed_of(runtime.inputs, batch, inputs.patch, page_branch))]
-        )
+        parts.append(runtime.run(names, feed_of(runtime.inputs, batch, inputs.patch, page_branch)))
     outputs = [np.concatenate(part) for part in zip(*parts, strict=True)]
     features, attention = {}, outputs[len(sources) :]
     for source, values in zip(sources, outputs, strict=False):
@@ -61,10 +59,3 @@ def run_network(
         mask = next((each for each in attention if each.shape == owners.shape), np.ones(owners.shape, np.float32))
         features[source] = LocalFeatures(values[owners >= 0], owners, mask[owners >= 0])
     return features, attention
-
-
-def _batches(items: np.ndarray, on_cuda: bool) -> Iterator[tuple[np.ndarray, int]]:
-    size = int(np.clip((CUDA_BATCH_PIXELS if on_cuda else CPU_BATCH_PIXELS) // items[0].size, 2, 64))
-    for start in range(0, len(items), size):
-        batch = items[start : start + size]
-        yield (np.resize(batch, (size, *batch.shape[1:])) if on_cuda else batch), len(batch)
