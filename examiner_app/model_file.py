@@ -19,18 +19,26 @@ class ModelError(Exception):
 
 def sealed(data: bytes) -> bytes:
     """The file with its digest written into its seal."""
-    start = data.rindex(_OPENING) + len(_OPENING)
-    digest = hashlib.sha256(data[:start] + 64 * b"0" + data[start + 64 :]).hexdigest()
-    return data[:start] + digest.encode() + data[start + 64 :]
+    start, digest = _seal_of(data)
+    return data[:start] + digest + data[start + 64 :]
 
 
 def is_sealed(data: bytes) -> bool:
     """Whether the file has a seal. Raises ModelError if that is broken."""
-    if _OPENING not in data:
+    if data.rfind(_OPENING) < 0:
         return False
-    if sealed(data) != data:
+    start, digest = _seal_of(data)
+    if data[start : start + 64] != digest:
         raise ModelError(DAMAGED)
     return True
+
+
+def _seal_of(data: bytes) -> tuple[int, bytes]:
+    """Where the digest belongs, and what it should be."""
+    start, digest = data.rindex(_OPENING) + len(_OPENING), hashlib.sha256()
+    for part in (memoryview(data)[:start], 64 * b"0", memoryview(data)[start + 64 :]):
+        digest.update(part)
+    return start, digest.hexdigest().encode()
 
 
 def read_model_file(path: Path) -> bytes:

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,8 +15,7 @@ from ..scans.page import ScanError
 from ..workflow.batch import workers
 from ..workflow.describe import lay_out_scan
 from . import tables
-from .known import Names, known_in, profiles_of
-from .running import Answer, ScanFiles, page_facts, run_command, unreadable
+from .running import Answer, ScanFiles, page_facts, profiles_of, run_command, unreadable
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -61,6 +60,8 @@ def _provenance(model: Model) -> Answer:
 
 
 def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
+    from .known import Names, known_in  # only this command reads case files
+
     known = known_in(options.known, lambda files: _model(options, files), len(options.scans), scan_files)
     failures = list(scan_files.failures)
     profiles = profiles_of(scan_files, options.scans, known.model)
@@ -78,14 +79,14 @@ def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
     return _provenance(known.model) | {"warnings": warnings, "results": results}
 
 
-def _warnings(cautions: Sequence[Caution], name: Names) -> list[Answer]:
+def _warnings(cautions: Sequence[Caution], name: Callable[[str], str]) -> list[Answer]:
     return [
         asdict(each) | {"writer": each.writer and name(each.writer), "documents": list(map(name, each.documents))}
         for each in cautions
     ]
 
 
-def _ranked(ranking: Ranking, name: Names, scale: VerbalScale) -> Answer:
+def _ranked(ranking: Ranking, name: Callable[[str], str], scale: VerbalScale) -> Answer:
     candidates = [
         {
             "writer": name(each.writer),

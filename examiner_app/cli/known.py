@@ -22,10 +22,9 @@ from ..evidence.results import Ranking
 from ..evidence.wording import DEFAULT_SCALE, VerbalScale
 from ..scans.files import passed_over_in, writers_in
 from ..scans.page import ScanError
-from ..workflow.describe import describe_scan
 from ..workflow.reading import describe_document
 from ..workflow.shortlists import Exemplars, shortlists
-from .running import ScanFiles, WrongCall, terminal_task
+from .running import ScanFiles, WrongCall, profiles_of, terminal_task
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +74,6 @@ class Names:
 
     def __call__(self, key: str) -> str:
         return self._names.get(key, key)
-
-
-def profiles_of(files: ScanFiles, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
-    return files.read(names, lambda data: describe_scan(model, data, overlay=False).profile)
 
 
 def known_in(path: Path, load: Callable[[int], Model], questioned: int, files: ScanFiles) -> Known:

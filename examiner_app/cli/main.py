@@ -9,13 +9,13 @@ from pathlib import Path
 from .. import __version__
 from ..case.errors import CaseError
 from ..runtime import set_usual_device
-from . import cases, collect, doctor, examining, letters, signatures, tables
+from . import examining, tables
 
 UNFINISHED = 3
 """The system kept a command from finishing. It says nothing of the scans or the case."""
 
 
-def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+def _parser(command: str) -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="examiner",
         usage="examiner [FILE...] | examiner --sample | examiner COMMAND ...",
@@ -25,11 +25,11 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser.add_argument("--sample", action="store_true", help="open the window on the sample case")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="examiner")
     examining.add_commands(commands)
-    letters.add_commands(commands)
-    signatures.add_commands(commands)
-    cases.add_commands(commands)
-    collect.add_commands(commands)
-    doctor.add_commands(commands)
+    if command not in commands.choices:  # the others bring the case file's code, which takes a while to import
+        from . import cases, collect, doctor, letters, signatures
+
+        for module in (letters, signatures, cases, collect, doctor):
+            module.add_commands(commands)
     return parser, list(commands.choices)
 
 
@@ -48,7 +48,7 @@ def main(arguments: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console's code page may lack a name's letters
-    parser, commands = _parser()
+    parser, commands = _parser(next(iter(arguments), ""))
     try:
         if arguments and (arguments[0] in commands or arguments[0] in ("-h", "--help", "--version")):
             options = parser.parse_args(arguments)

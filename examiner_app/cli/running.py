@@ -8,12 +8,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..engine.description import Profile
+from ..engine.model import Model
 from ..evidence.results import Caution, CautionKind, Outcome
 from ..layout.model import PageLayout
 from ..model_file import ModelError
 from ..scans.page import ScanError
 from ..scans.read import unread_in
 from ..workflow.batch import for_each_file
+from ..workflow.describe import describe_scan
 from ..workflow.task import Task
 from . import tables
 
@@ -58,6 +61,10 @@ class ScanFiles:
                     file=sys.stderr,
                 )
         return results
+
+
+def profiles_of(files: ScanFiles, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
+    return files.read(names, lambda data: describe_scan(model, data, overlay=False).profile)
 
 
 def run_command(options: argparse.Namespace) -> int:

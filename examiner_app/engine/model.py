@@ -58,7 +58,7 @@ class Model:
             card = card.model_copy(update={"scope": None, "limits": (RECALIBRATE, *card.limits)})
         probe = inputs_of(card.inputs, [np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)], card.side)
         try:
-            back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata[BACK_END_KEY])))
+            back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata.pop(BACK_END_KEY))))
             features, _ = run_network(runtime, probe, back_end.sources)
             sums = sums_of(back_end.levels, coded_by(back_end.levels, features), np.zeros(1, int), 1)
             sound = np.isfinite(back_end.profile_vector([part[0] for part in sums])).all()

@@ -56,7 +56,7 @@ class Reader:
             raise ModelError("This ONNX file is not an Examiner reader.")
         try:
             card = ReaderCard.model_validate_json(runtime.metadata[CARD_KEY])
-            arrays = unpack(base64.b64decode(runtime.metadata[ARRAYS_KEY]))
+            arrays = unpack(base64.b64decode(runtime.metadata.pop(ARRAYS_KEY)))
         except (ValidationError, KeyError, ValueError, BadZipFile) as error:
             raise ModelError("The reader is damaged, or was made by a newer version of Examiner.") from error
         if card.format > FORMAT:

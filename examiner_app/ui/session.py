@@ -19,6 +19,7 @@ from examiner_app.case.records import Document, Place
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.case.signature_standing import signatures_due
 from examiner_app.engine.model import Model, ModelError
+from examiner_app.engine.reader import shipped_reader
 from examiner_app.ui.jobs import Jobs
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.intake import Arrival
@@ -68,7 +69,7 @@ class Session(QObject):
         """Go on with another case. The caller has closed the last one."""
         self._adopt(case)
         self.opened.emit()
-        self.jobs.work("Loading the model", self._loaded)  # leaving the last case may have cancelled this
+        self.await_model()  # leaving the last case may have cancelled this
 
     def shut_down(self) -> None:
         self.jobs.shut_down()
@@ -222,8 +223,15 @@ class Session(QObject):
         return True
 
     def load_model(self, path: Path | None = None) -> None:
-        """On a thread of its own, so that opening or leaving a case never waits for it."""
+        self.start_loading(path)
+        self.await_model()
+
+    def start_loading(self, path: Path | None) -> None:
+        """On a thread of its own, so that building the window or leaving a case never waits for it."""
         self._loading = self._loader.submit(Model.load, path)
+        self._loader.submit(shipped_reader)  # every description needs it. A failure shows then
+
+    def await_model(self) -> None:
         self.jobs.work("Loading the model", self._loaded)
 
     def _loaded(self, task: Task) -> Model:

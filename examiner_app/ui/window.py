@@ -63,6 +63,7 @@ class Window(QMainWindow):
         self.preferences, self.theme = preferences, preferences.text("theme", "system")
         theme.apply(self.theme)
         self.session, self.view = Session(self, files.start_case(preferences)), View(self)
+        self.session.start_loading(Path(chosen) if (chosen := preferences.text("model")) else None)
         self.dialogs = ActionDialogs(self)
         self.manual: help.Manual | None = None
         self.library: ModelsDialog | None = None
@@ -81,7 +82,7 @@ class Window(QMainWindow):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1560, 980)))
         self.session.refresh()
         files.offer_recovery(self)
-        self.session.load_model(Path(chosen) if (chosen := preferences.text("model")) else None)
+        self.session.await_model()
 
     def _build(self) -> None:
         session, thumbnails = self.session, Thumbnails(self.session)
