@@ -13,6 +13,7 @@ from examiner_app.bench.aligning import by_ink
 from examiner_app.bench.habits import LENGTHS, Habit, habits_of
 from examiner_app.layout.geometry import apply, corners, framed, scaling, shift, turning, warp
 from examiner_app.layout.ink import grey_of
+from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import lay_out
 from examiner_app.scans.page import Page
 from examiner_app.scans.read import read_pages
@@ -25,7 +26,10 @@ seconds: list[float] = []
 
 def measured(pixels: np.ndarray, scale: float = 1.0) -> np.ndarray:
     """Lengths in millimetres, of a page at `scale` times 300 dpi."""
-    layout = lay_out(Page(pixels, pixels.shape[1], pixels.shape[0]))
+    return measures_of(lay_out(Page(pixels, pixels.shape[1], pixels.shape[0])), scale)
+
+
+def measures_of(layout: PageLayout, scale: float = 1.0) -> np.ndarray:
     start = time.process_time()
     habits = habits_of(layout)
     seconds.append(time.process_time() - start)
@@ -69,7 +73,9 @@ def main() -> None:
     arguments = parser.parse_args()
     print(machine(), "\n", " " * 47, *(f"{each[:7]:>7}" for each in Habit))
     books = [Copybook.at_random(seed) for seed in range(arguments.writers)]
-    errors("Copybooks", [measured(e.page(seed, 8, 2200)) - astuple(e)[:7] * TO_MM for seed, e in enumerate(books)])
+    errors(
+        "Copybooks", [measures_of(e.laid_out(seed, 8, 2200)) - astuple(e)[:7] * TO_MM for seed, e in enumerate(books)]
+    )
     seconds.clear()
     scans = [sorted(each.iterdir())[:2] for each in sorted(arguments.folder.glob(arguments.pattern)) if each.is_dir()]
     scans = [each for each in scans if len(each) == 2][: arguments.writers]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .model_file import packaged_network
 
-NETWORKS = ("sorter.onnx", "suitability.onnx", "ink.onnx")
+NETWORKS = ("sorter.onnx", "suitability.onnx", "ink.onnx", "gaps.onnx")
 READER = "reader.onnx"
 """It tells capitals for a ranking, and has no part in a calibration."""
 PACKAGES = ("scans", "layout", "engine", "evidence")

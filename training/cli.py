@@ -131,10 +131,12 @@ def _parser() -> argparse.ArgumentParser:
     reader.add_argument("--about", default="", help="what the collection is, for the card")
     reader.add_argument("--terms", default="", help="the collection's terms of use, for the card")
 
-    gaps = command("gaps", "fit the layout's weights for the gaps between words")
+    gaps = command("gaps", "fit the weights for the gaps between words or, with --out, train their network")
     gaps.add_argument(
         "--truth", type=Path, nargs="+", required=True, metavar="CSV", help="word boxes, or lines' word counts"
     )
+    gaps.add_argument("--out", type=Path, metavar="NETWORK.onnx")
+    gaps.add_argument("--minutes", type=_not_negative, default=8.0)
     return parser
 
 

@@ -57,8 +57,12 @@ def train_small_network(
     start: Path | None,
     progress: Progress,
     batch: int = 64,
+    fresh: float = 0.25,
 ) -> None:
-    """The losses are added up. `start` is an exported network of the same shape, from which training goes on."""
+    """The losses are added up. `start` is an exported network of the same shape, from which training goes on.
+
+    Each step makes new examples for the `fresh` share of a batch.
+    """
     rng, pool = np.random.default_rng(0), list(islice(examples, 16 * batch))
     most = POOL_BYTES // sum(part.nbytes for part in pool[0])
     if start:
@@ -67,7 +71,7 @@ def train_small_network(
     processes = DistributedContext()
     run = TimedRun(muon_inside(network, 2e-3 if start else 5e-3, 0.05), minutes, processes, progress)
     for _ in run:
-        pool += islice(examples, batch // 4)
+        pool += islice(examples, round(fresh * batch))
         del pool[:-most]
         tiles, targets = _tensors([pool[index] for index in rng.integers(len(pool), size=batch)])
         with processes.mixed_precision():

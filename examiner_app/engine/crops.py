@@ -1,6 +1,7 @@
 """Words as the handwriting networks take them: cut from the layout's masks, at a standard size and pen."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -29,12 +30,18 @@ def fine_masks(page: PageLayout) -> list[np.ndarray]:
     return [at_fine_size(word.mask, region.size, region.pen) for _, region, word in page.numbered_words()]
 
 
+def _tops(page: PageLayout) -> dict[str, int]:
+    """Each region has a frame of its own. At the standard size they are set one below the other."""
+    heights = (max(w.corner[1] + len(w.mask) for w in each.words) * SIZE / each.size for each in page.regions)
+    return dict(zip((each.id for each in page.regions), map(round, accumulate(heights, initial=0.0)), strict=False))
+
+
 def crops_of(page: PageLayout) -> tuple[WordCrop, ...]:
-    crops = []
+    crops, tops = [], _tops(page)
     for (line, region, word), fine in zip(page.numbered_words(), fine_masks(page), strict=True):
         ink, (left, top) = standard_pen(fine), word.corner
         down, across = np.array(word.mask.shape) / (np.array(fine.shape) - 2 * MARGIN)
         place = left - MARGIN * across, top - MARGIN * down, ink.shape[1] * FINE * across, ink.shape[0] * FINE * down
-        origin = round(left * SIZE / region.size), round(top * SIZE / region.size)
+        origin = round(left * SIZE / region.size), tops[region.id] + round(top * SIZE / region.size)
         crops.append(WordCrop(word.id, word.box, line, ink, apply(region.to_page, corners(place)), origin))
     return tuple(crops)

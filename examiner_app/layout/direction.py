@@ -3,7 +3,13 @@
 import cv2
 import numpy as np
 
-MOST_POINTS = 10_000
+MOST_POINTS, COARSE_POINTS, LEAST_POINTS = 10_000, 2500, 20
+ONE_ROW, LONGISH = 5, 2
+"""Ink that spreads so many times further along than across is one row. The second is enough if it is a letter high."""
+FEW_WORDS, ONE_WORD = 5, 1.5
+"""Spreads along the line, in letter heights."""
+CLEAR_TILT, CLEARLY_BETTER, STEEP = 8, 1.45, 60
+"""Degrees, a ratio of banding, and degrees."""
 
 
 def ink_points(mask: np.ndarray) -> np.ndarray:
@@ -32,24 +38,24 @@ def banding(points: np.ndarray, angles: np.ndarray, band: float, wide: int) -> n
 
 def line_angle(points: np.ndarray, size: float) -> float:
     """The turn, from about -90 to 90 degrees, that makes the lines level. `size` is roughly the height of a letter."""
-    if len(points) < 20 or size <= 0:
+    if len(points) < LEAST_POINTS or size <= 0:
         return 0.0
     points = points - points.mean(0)
     variances, axes = np.linalg.eigh(np.cov(points.T))
     breadth, length = np.sqrt(np.maximum(variances, 0.1))
     axis = float(np.degrees(np.arctan2(axes[1, 1], axes[0, 1])) + 90) % 180 - 90
     coarse = np.arange(-90, 90, 2.0)
-    if length > 5 * breadth or (length > 2 * breadth and breadth < size):
+    if length > ONE_ROW * breadth or (length > LONGISH * breadth and breadth < size):
         # One row of writing, whose slanted strokes would band more strongly than the row itself.
         size, coarse = max(size, breadth), round(axis) + np.arange(-1, 1.01, 0.125) * 45 * breadth / length
-    best = coarse[banding(points[:: len(points) // 2500 + 1], coarse, size / 2, 11).argmax()]
+    best = coarse[banding(points[:: len(points) // COARSE_POINTS + 1], coarse, size / 2, 11).argmax()]
     fine = round(best) + np.arange(-2, 2.01, 0.25)
     angle = float(fine[banding(points, fine, size / 4, 21).argmax()])
-    if length > 5 * size:
+    if length > FEW_WORDS * size:
         return angle
     # A few words: tall letters tilt them by several degrees, so only a clear tilt is believed.
     square = 90.0 * round(angle / 90)
     tilted, level = banding(points, np.array([angle, square]), size / 2, 11)
-    if abs(angle - square) > 8 and tilted > 1.45 * level and length > 1.5 * size:
+    if abs(angle - square) > CLEAR_TILT and tilted > CLEARLY_BETTER * level and length > ONE_WORD * size:
         return angle
-    return 90.0 if abs(axis) > 60 and length > 2 * breadth and breadth < size else 0.0
+    return 90.0 if abs(axis) > STEEP and length > LONGISH * breadth and breadth < size else 0.0

@@ -9,6 +9,8 @@ from .model import Box, Region, Word
 
 COVERED = 118
 """Of 255: how much of a turned pixel ink must cover. Just under half, so that hairlines do not break."""
+NEARLY_HALF, OF_A_HAIRLINE = 0.48, 0.3
+"""A scaled pixel is ink if it is so far covered, or holds this much of a stroke that is narrower than it."""
 
 
 def scaling(x: float, y: float) -> np.ndarray:
@@ -66,11 +68,17 @@ def resize(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarra
     return image, scaling(size[0] / width, size[1] / height)
 
 
+def scaled_mask(mask: np.ndarray, factor: float, pen: float) -> tuple[np.ndarray, np.ndarray]:
+    """The mask scaled so that strokes of this width do not break, and the transform."""
+    scaled, matrix = resize(mask * np.uint8(255), factor, factor)
+    return (scaled > 255 * min(NEARLY_HALF, OF_A_HAIRLINE * pen * factor)).view(np.uint8), matrix
+
+
 def bounding_box(points: np.ndarray, width: int, height: int) -> Box:
     """The box around pixel centres, kept inside the page."""
-    low = np.clip(np.floor(points.min(0)), 0, [width - 1, height - 1]).astype(int)
-    high = np.clip(np.floor(points.max(0)) + 1, low + 1, [width, height]).astype(int)
-    return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
+    (left, top), (right, bottom) = np.floor(points.min(0)).tolist(), np.floor(points.max(0)).tolist()
+    x, y = int(min(max(left, 0), width - 1)), int(min(max(top, 0), height - 1))
+    return x, y, int(min(max(right, x) + 1, width)) - x, int(min(max(bottom, y) + 1, height)) - y
 
 
 def around(boxes: Sequence[Box]) -> Box:
@@ -102,3 +110,9 @@ def overlaps(first: Sequence[Box], second: Sequence[Box]) -> np.ndarray:
 def outline(word: Word, region: Region) -> np.ndarray:
     """The corners of the word's mask on the untouched page, clockwise from its top left."""
     return apply(region.to_page, corners((*word.corner, word.mask.shape[1], word.mask.shape[0])))
+
+
+def distances(first: Sequence[Box], second: Sequence[Box] | np.ndarray) -> np.ndarray:
+    """For each pair, the paper between them across and down. Each is given by its left, top, right and bottom."""
+    a, b = np.reshape(first, (-1, 1, 4)), np.reshape(second, (1, -1, 4))
+    return np.asarray(np.maximum(a[..., :2] - b[..., 2:], b[..., :2] - a[..., 2:]))

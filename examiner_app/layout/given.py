@@ -10,6 +10,10 @@ from .size import rough_size
 from .upright import SMALLEST_BODY, Upright
 from .words import BODY_IN_SIZES, WordPixels
 
+OF_THE_MARK, OF_THE_WORD = 0.3, 0.15
+"""A mark belongs to a box that holds this share of it, or of whose ink it is this share."""
+LEAST_PIXELS = 8
+
 
 def given_words(
     page: Upright, boxes: tuple[Box, ...], found: dict[Box, WordPixels], to_page: np.ndarray, from_the_right: bool
@@ -28,8 +32,8 @@ def given_words(
         inside = np.flatnonzero((x >= box[0]) & (x <= box[0] + box[2]) & (y >= box[1]) & (y <= box[1] + box[3]))
         within = np.bincount(marks[inside], minlength=len(areas))
         # The tip of a neighbour's stroke that pokes into the box is not part of the word.
-        inside = inside[((within > 0.3 * areas) | (within > 0.15 * len(inside)))[marks[inside]]]
-        if len(inside) > 8:
+        inside = inside[((within > OF_THE_MARK * areas) | (within > OF_THE_WORD * len(inside)))[marks[inside]]]
+        if len(inside) > LEAST_PIXELS:
             words[box] = WordPixels(xs[inside], ys[inside], 0)
     return _in_reading_order(words, page, -1 if from_the_right else 1)
 

@@ -9,6 +9,16 @@ from .geometry import resize
 
 FAINTEST = 26
 """Of 255: a mark that darkens the paper less than this is not taken for ink."""
+LIGHTER, MORE_LIGHT_MARKS = 1.3, 2.5
+"""In a negative the marks are so much lighter than the ground, and outweigh the dark ones so many times."""
+WHITE, UNLIT = 250, 0.25
+"""Paper that needs no evening out, and the share of the paper's light below which there is no paper."""
+LEAST_NOISE, NOISE_SPREADS, MOST_NOISE = 6, 3.5, 40
+EDGE = 0.42
+"""The share of a stroke's own depth, and of the depth of the writing near it, at which it is cut or dropped."""
+FAINT_PART, SURE_PART = (0.6, 1.0, 0.16), (1.0, 1.4, 0.28)
+"""Multiples of `FAINTEST`, the noise and the pen's depth: all of a mark passes the first, and some of it the second."""
+SURE_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +51,12 @@ def is_negative(pixels: np.ndarray) -> bool:
     step = max(1, max(pixels.shape[:2]) // 600)
     small = grey_of(np.ascontiguousarray(pixels[::step, ::step]))
     usual = float(np.median(small))
-    if small.max() <= 1.3 * usual:
+    if small.max() <= LIGHTER * usual:
         return False
     difference = small.astype(np.float32) - cv2.medianBlur(small, 41)
-    return float((np.maximum(difference, 0) ** 3).sum()) > 2.5 * float((np.maximum(-difference, 0) ** 3).sum()) and (
-        float(np.median(small[difference > 0.5 * difference.max()])) > 1.3 * usual
+    light, dark = (float((np.maximum(each, 0) ** 3).sum()) for each in (difference, -difference))
+    return light > MORE_LIGHT_MARKS * dark and bool(
+        np.median(small[2 * difference > difference.max()]) > LIGHTER * usual
     )
 
 
@@ -54,7 +65,7 @@ def darkness_of(pixels: np.ndarray) -> np.ndarray:
     reach = max(11, max(pixels.shape[:2]) // 240) | 1
     paper = cv2.morphologyEx(reduced(pixels, 4), cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
     light = grey_of(paper)
-    if light.min() >= 250 and pixels.ndim == 2:
+    if light.min() >= WHITE and pixels.ndim == 2:
         return cv2.bitwise_not(pixels)
     flat = cv2.divide(pixels, enlarged(np.maximum(paper, 1), 4, pixels), scale=255)
     if flat.ndim == 3:
@@ -62,7 +73,7 @@ def darkness_of(pixels: np.ndarray) -> np.ndarray:
         red, green, blue = cv2.split(flat)
         flat = cv2.addWeighted(grey_of(flat), 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0)
     darkness = cv2.bitwise_not(flat)
-    unlit = (light < 0.25 * np.percentile(light, 95) + 1).astype(np.uint8)
+    unlit = (light < UNLIT * np.percentile(light, 95) + 1).astype(np.uint8)
     if unlit.any():
         darkness[enlarged(cv2.dilate(unlit, np.ones((5, 5), np.uint8)), 4, darkness) > 0] = 0
     return darkness
@@ -71,13 +82,13 @@ def darkness_of(pixels: np.ndarray) -> np.ndarray:
 def separate(darkness: np.ndarray) -> Ink:
     """Cut each stroke at about half its own depth, and keep the strokes that stand out from their surroundings."""
     sample = darkness[::3, ::3]
-    counts = np.bincount(sample.ravel(), minlength=256)
+    counts = cv2.calcHist([np.ascontiguousarray(sample)], [0], None, [256], [0, 256]).ravel().astype(int)
     if not counts[1:255].any():
-        return Ink(darkness, (darkness > 0).astype(np.uint8), 0.0)
+        return Ink(darkness, (darkness > 0).view(np.uint8), 0.0)
     share = np.cumsum(counts[1:]) + counts[0]
     floor, upper = (int(np.searchsorted(share, q * sample.size)) for q in (0.5, 0.7))
     darkness = cv2.subtract(cv2.GaussianBlur(darkness, (3, 3), 0.7), floor)  # type: ignore[call-overload]
-    noise = float(min(6 + 3.5 * (upper - floor), 40))
+    noise = float(min(LEAST_NOISE + NOISE_SPREADS * (upper - floor), MOST_NOISE))
     peak = cv2.dilate(darkness, np.ones((7, 7), np.uint8))
     coarse = np.ascontiguousarray(peak[::4, ::4])
     marked = coarse[coarse > max(FAINTEST, noise)]
@@ -85,15 +96,15 @@ def separate(darkness: np.ndarray) -> Ink:
         return Ink(darkness, np.zeros_like(darkness), noise)
     level = float(np.percentile(marked, 80))
     nearby = cv2.dilate(cv2.blur(coarse, (3, 3)), np.ones((21, 21), np.uint8))
-    least = max(0.6 * FAINTEST, noise, 0.16 * level)
-    mask = ((darkness > cv2.convertScaleAbs(peak, alpha=0.42)) & (darkness > least)).view(np.uint8)
+    least, sure_from = np.multiply([FAINT_PART, SURE_PART], (FAINTEST, noise, level)).max(1).tolist()
+    mask = ((darkness > cv2.convertScaleAbs(peak, alpha=EDGE)) & (darkness > least)).view(np.uint8)
     # Writing that shows through from the back is much fainter than the writing near it.
     count, labels = cv2.connectedComponents(mask)
     ys, xs = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
-    needed = np.maximum(0.42 * nearby[ys // 4, xs // 4], max(FAINTEST, 1.4 * noise, 0.28 * level))
+    needed = np.maximum(EDGE * nearby[ys // 4, xs // 4], sure_from)
     owners = labels[ys, xs]
     sure = np.bincount(owners, darkness[ys, xs] > needed, count) >= np.maximum(
-        2, 0.05 * np.bincount(owners, None, count)
+        2, SURE_SHARE * np.bincount(owners, None, count)
     )
     mask[ys, xs] = sure[owners]
     return Ink(darkness, mask, noise)

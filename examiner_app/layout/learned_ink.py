@@ -2,7 +2,9 @@
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from .ink import grey_of
 from .small_networks import run_small_network
 
 NETWORK = "ink.onnx"
@@ -11,20 +13,36 @@ CELL = 4
 TILE, OVERLAP = 768, 32
 BLANK = 20
 """A tile whose greys differ by less is bare paper."""
+HALF_COVERED = 115
+EDGE_POINTS, EDGE_REACH = 1000, 12
 
 
 def handwriting_in(pixels: np.ndarray, network: str = NETWORK) -> np.ndarray:
     """For each pixel, how much of it handwriting covers: 0 to 255."""
     step, (rows, columns) = TILE - 2 * OVERLAP, pixels.shape[:2]
     spare = OVERLAP + -rows % step, OVERLAP + -columns % step
-    padded = cv2.copyMakeBorder(pixels, OVERLAP, spare[0], OVERLAP, spare[1], cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(pixels, OVERLAP, spare[0], OVERLAP, spare[1], cv2.BORDER_REFLECT)
     found = np.zeros((rows + -rows % step, columns + -columns % step), np.uint8)
     for y in range(0, rows, step):
         for x in range(0, columns, step):
             tile = np.atleast_3d(padded[y : y + TILE, x : x + TILE]).transpose(2, 0, 1)
-            if max(np.ptp(channel[::2, ::2]) for channel in tile) >= BLANK:
+            own = np.atleast_3d(pixels[y : y + step : 2, x : x + step : 2])
+            if max(np.ptp(own[..., channel]) for channel in range(own.shape[2])) >= BLANK:
                 logits = run_small_network(network, np.broadcast_to(tile, (3, TILE, TILE)))
                 logits = logits.reshape(CELL, CELL, TILE // CELL, -1).transpose(2, 0, 3, 1).reshape(TILE, TILE)
                 inner = logits[OVERLAP:-OVERLAP, OVERLAP:-OVERLAP]
                 found[y : y + step, x : x + step] = 127.5 * (1 + np.tanh(inner / 2))
     return np.ascontiguousarray(found[:rows, :columns])
+
+
+def edge_width(pixels: np.ndarray, cover: np.ndarray) -> float:
+    """The pixels over which the picture goes from paper to ink at the edges of this handwriting: 2 if it is sharp."""
+    inner = (cover > HALF_COVERED)[EDGE_REACH:-EDGE_REACH:3, EDGE_REACH:-EDGE_REACH]
+    ys, xs = np.nonzero(inner[:, 1:] != inner[:, :-1])
+    if not len(ys):
+        return 0.0
+    step, grey = len(ys) // EDGE_POINTS + 1, grey_of(pixels)
+    near = sliding_window_view(grey, (2 * EDGE_REACH + 1,) * 2)[3 * ys[::step], xs[::step]].astype(np.float32)
+    middle = near[:, EDGE_REACH - 1 : EDGE_REACH + 2, EDGE_REACH - 1 : EDGE_REACH + 2]
+    slopes = np.hypot((middle[:, 2] - middle[:, 0]).mean(1), (middle[..., 2] - middle[..., 0]).mean(1)) / 2
+    return float(np.median(np.ptp(near, axis=(1, 2)) / (slopes + 1e-3)))

@@ -10,7 +10,7 @@ from ..scans.page import WHOLE, Page
 from .direction import ink_points, line_angle
 from .geometry import apply, bounding_box, corners, framed, resize, scaling, shift, turned_mask, warp
 from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
-from .learned_ink import handwriting_in
+from .learned_ink import HALF_COVERED, edge_width, handwriting_in
 from .model import Box, PageEdits, Reason
 from .ruling import find_ruling
 from .sheet import find_sheet, flattening
@@ -21,8 +21,9 @@ MOST_PIXELS = 9_500_000
 SHORT_SIDE = 1700
 COARSE_PEN = 3.2
 """In pixels. A scan whose strokes are narrower is enlarged."""
-HALF_COVERED = 115
 ON_THE_SHEET = 0.85
+LINE_LONG, RULED_LONG, LEVEL, MARGIN = 16, 500, 2, 24
+"""Ink so many sizes long, or ruling of so many pixels, is levelled if it tilts by so many degrees."""
 SHAPE_SIDE = 3000
 """A freehand mask is drawn at no more than this many pixels a side, which bounds its memory."""
 
@@ -40,11 +41,18 @@ class LooseInk:
     """The share of the paper's light that the darker strokes take away."""
     beyond: int = 0
     """Roughly, the pixels of ink that were cut off with the desk. They may be another sheet's."""
+    rough: float | None = None
+    """The `rough_size` of this very mask, if that has been measured."""
+    blur: float = 0.0
+    """For the network's ink: how wide the edges of the strokes were, in the untouched page's pixels."""
 
     @property
     def sense(self) -> int:
         """-1 in a mirror, where turns go the other way."""
         return 1 if np.linalg.det(self.from_page) > 0 else -1
+
+    def only(self, mask: np.ndarray) -> "LooseInk":
+        return replace(self, mask=mask, rough=None)
 
     def mirrored(self) -> "LooseInk":
         mirror = shift(self.mask.shape[1], 0) @ scaling(-1, 1)
@@ -68,7 +76,9 @@ def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
     ink, finer = _finely(darkness, separate)
     size = rough_size(ink.mask)
     ink, level, turn = _levelled(ink, size)
-    return replace(_edited(ink, find_ruling(ink, size), level @ finer @ step @ matrix, turn, edits), beyond=beyond)
+    loose = _edited(ink, find_ruling(ink, size), level @ finer @ step @ matrix, turn, edits)
+    untouched = not turn and not any(map(cv2.countNonZero, loose.removed.values()))
+    return replace(loose, beyond=beyond, rough=size if untouched else None)
 
 
 def learned_ink(page: Page, edits: PageEdits, scale: float | None = None) -> tuple[LooseInk, float]:
@@ -81,10 +91,12 @@ def learned_ink(page: Page, edits: PageEdits, scale: float | None = None) -> tup
     factor = min(1.0, SHORT_SIDE / min(pixels.shape[:2])) if scale is None else scale / own
     factor = min(factor, float(np.sqrt(MOST_PIXELS / (pixels.shape[0] * pixels.shape[1]))))
     pixels, step = resize(pixels, factor, factor)
-    cover, flat = _flattened(handwriting_in(pixels), pixels)
+    blur = edge_width(pixels, cover := handwriting_in(pixels)) / (factor * own)
+    cover, flat = _flattened(cover, pixels)
     ink, finer = _finely(cover, lambda each: Ink(each, (each > HALF_COVERED).view(np.uint8), 0.0))
     ink, level, turn = _levelled(ink, rough_size(ink.mask))
-    return _edited(ink, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, turn, edits), factor * own
+    loose = _edited(ink, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, turn, edits)
+    return replace(loose, blur=blur), factor * own
 
 
 def _working_pixels(page: Page) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +109,7 @@ def _working_pixels(page: Page) -> tuple[np.ndarray, np.ndarray]:
 def _finely(darkness: np.ndarray, cut: Callable[[np.ndarray], Ink]) -> tuple[Ink, np.ndarray]:
     """The greys of a coarse scan hold the edges of its strokes more finely than its pixels do."""
     ink = cut(darkness)
-    if 0 < pen_width(ink.mask) < COARSE_PEN and darkness.size * 2.25 < MOST_PIXELS:
+    if darkness.size * 2.25 < MOST_PIXELS and 0 < pen_width(ink.mask) < COARSE_PEN:
         darkness, step = resize(darkness, *[2.0 if darkness.size * 4 < MOST_PIXELS else 1.5] * 2)
         return cut(darkness), step
     return ink, np.eye(3)
@@ -166,7 +178,7 @@ def _flattened(cover: np.ndarray, pixels: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _is_ruled_through(ink: Ink) -> bool:
-    return bool(ink.mask[:, :2].any() and ink.mask[:, -2:].any() and max(ink.mask.shape) > 500)
+    return bool(ink.mask[:, :2].any() and ink.mask[:, -2:].any() and max(ink.mask.shape) > RULED_LONG)
 
 
 def _levelled(ink: Ink, size: float) -> tuple[Ink, np.ndarray, float]:
@@ -176,11 +188,13 @@ def _levelled(ink: Ink, size: float) -> tuple[Ink, np.ndarray, float]:
         return ink, np.eye(3), 0.0
     x, y, width, height = cv2.boundingRect(ink.mask)
     turn = (
-        (line_angle(points, size) + 45) % 90 - 45 if max(width, height) > 16 * size or _is_ruled_through(ink) else 0.0
+        (line_angle(points, size) + 45) % 90 - 45
+        if max(width, height) > LINE_LONG * size or _is_ruled_through(ink)
+        else 0.0
     )
-    if abs(turn) < 2:
-        x, y = max(0, x - 24), max(0, y - 24)
-        crop = np.s_[y : y + height + 48, x : x + width + 48]
+    if abs(turn) < LEVEL:
+        x, y = max(0, x - MARGIN), max(0, y - MARGIN)
+        crop = np.s_[y : y + height + 2 * MARGIN, x : x + width + 2 * MARGIN]
         return Ink(ink.darkness[crop].copy(), ink.mask[crop].copy(), ink.noise), shift(-x, -y), 0.0
-    mask, matrix = turned_mask(ink.mask, turn, 24)
+    mask, matrix = turned_mask(ink.mask, turn, MARGIN)
     return Ink(warp(ink.darkness, matrix, mask.shape[::-1]), mask, ink.noise), matrix, turn

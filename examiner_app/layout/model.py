@@ -8,7 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-LAYOUT_VERSION = 2
+LAYOUT_VERSION = 3
 """Raised when a change alters the words enough that a model needs calibrating again. A test says when that is.
 
 It decides nothing about stored results, whose provenance is computed.
@@ -119,6 +119,8 @@ class Region:
     lines: tuple[Line, ...]
     learned: bool = False
     """Whether the masks are the ink network's."""
+    blur: float = 0.0
+    """If so, how wide the edges of the strokes are on the untouched page, in its pixels."""
 
     @property
     def size_on_page(self) -> float:

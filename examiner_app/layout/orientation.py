@@ -5,12 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..scans.page import Page
-from .ink import pen_width
 from .level import LooseInk
 from .model import MIRRORED, TURNED, Reason, Suitability
 from .suitability import look_at
-from .tint import tint_reader
 from .upright import Upright, read_upright
 
 LEAST_WORDS = 4
@@ -21,8 +18,8 @@ SURE = 0.8
 """The share of one script that shows a mirror to be right. An unknown script seldom has it."""
 SHOWING_THROUGH = 0.35
 """Mirrored writing that is no deeper than this is on the other side of the paper."""
-OVER = 135
-"""In degrees: a greater turn has set the page on its head."""
+OVER, STILL_TURNED = 135, 0.5
+"""A greater turn, in degrees, has set the page on its head. It stands if this share looks turned as the page came."""
 
 
 class Oriented(NamedTuple):
@@ -31,6 +28,8 @@ class Oriented(NamedTuple):
     looks: Suitability | None
     shows_through: bool = False
     """All that was found is on the other side of the paper."""
+    read_again: bool = False
+    """What it took for clutter was read again for the next region."""
 
     @property
     def is_plain(self) -> bool:
@@ -44,13 +43,13 @@ class Oriented(NamedTuple):
         return self.looks.share_of(*scripts) if self.looks else 0.0
 
 
-def right_way_round(page: Page, loose: LooseInk, given: float | None) -> Oriented:
+def right_way_round(loose: LooseInk, given: float | None) -> Oriented:
     """`given` is the rotation that the examiner set."""
 
     def read(loose: LooseInk, rotation: float | None) -> Oriented:
         turn = None if rotation is None else loose.sense * (rotation - loose.turn)
-        upright = read_upright(loose.mask, turn, tint_reader(page, loose.from_page))
-        looks = look_at(upright.words, upright.size, pen_width(upright.mask)) if upright.words else None
+        upright = read_upright(loose.mask, turn, loose.rough)
+        looks = look_at(upright.words, upright.size, upright.pen) if upright.words else None
         return Oriented(loose, upright, looks)
 
     loose, upright, *_ = found = read(loose, given)
@@ -63,5 +62,5 @@ def right_way_round(page: Page, loose: LooseInk, given: float | None) -> Oriente
         return Oriented(loose, replace(upright, words=[], rejected=rejected), None, True)
     if given is None and 180 - abs(upright.turn % 360 - 180) > OVER:
         as_given = read(loose, loose.turn + upright.turn - 180)
-        return found if as_given.share_of(TURNED) >= 0.5 else as_given
+        return found if as_given.share_of(TURNED) >= STILL_TURNED else as_given
     return found

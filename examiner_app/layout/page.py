@@ -9,7 +9,7 @@ from ..scans.page import Page
 from .geometry import apply, bounding_box, corners, overlaps, scaling, warp
 from .given import given_words
 from .ids import new_id
-from .ink import grey_of, pen_width
+from .ink import grey_of
 from .level import MOST_PIXELS, LooseInk, region
 from .model import Box, LeftOut, Line, PageEdits, PageLayout, Reason, Region, Word
 from .orientation import Oriented
@@ -22,6 +22,8 @@ from .words import WordPixels
 WORKING_PIXELS = 4 * MOST_PIXELS
 """Pages may be read reduced to this many pixels: the layout would reduce them anyway."""
 NO_EDITS = PageEdits()
+LEAST_RULING = 200
+"""In pixels. Less is not worth a mention."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class _Analysis:
     to_page: np.ndarray
     words: dict[Box, WordPixels]
     right_to_left: bool
+    read_again: bool
 
 
 def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
@@ -84,8 +87,17 @@ def _analyse(page: Page, found: Regions, edits: PageEdits) -> list[_Analysis]:
         return analyses
     given: list[list[Box]] = [[] for _ in analyses]
     for box in filter(edits.counts, edits.words):
-        given[int(np.argmax([overlaps([box], list(each.words)).max(initial=0) for each in analyses]))].append(box)
+        given[_holder(analyses, box)].append(box)
     return [_as_given(each, tuple(boxes), found.dark) for each, boxes in zip(analyses, given, strict=True)]
+
+
+def _holder(analyses: list[_Analysis], box: Box) -> int:
+    """The region that found such a word or, failing that, the first with most of the ink there."""
+    shared = [overlaps([box], list(each.words)).max(initial=0) for each in analyses]
+    if any(shared) or len(analyses) == 1:
+        return int(np.argmax(shared))
+    masks = ((each.loose.mask, each.loose.from_page) for each in analyses)
+    return int(np.argmax([cv2.countNonZero(mask & region((box,), from_page, mask)) for mask, from_page in masks]))
 
 
 def _as_found(page: Page, part: Oriented) -> _Analysis:
@@ -93,7 +105,7 @@ def _as_found(page: Page, part: Oriented) -> _Analysis:
     if right_to_left := part.looks is not None and runs_from_the_right(upright.words, part.looks):
         upright = upright.read_from_the_right()
     words = {_box(word, to_page, page): word for word in upright.words}
-    return _Analysis(part.loose, upright, to_page, words, right_to_left)
+    return _Analysis(part.loose, upright, to_page, words, right_to_left, part.read_again)
 
 
 def _as_given(analysis: _Analysis, boxes: tuple[Box, ...], dark: LooseInk | None) -> _Analysis:
@@ -114,29 +126,30 @@ def _region(page: int, analysis: _Analysis, learned: bool) -> Region:
     for box, word in analysis.words.items():
         by_line.setdefault(word.line, []).append(Word(new_id("word", page, box), box, word.image, word.corner))
     lines = tuple(Line(new_id("line", page, words[0].box), tuple(words)) for words in by_line.values())
-    key, pen = new_id("region", page, lines[0].words[0].box), pen_width(upright.mask)
-    return Region(key, analysis.to_page, size, pen, analysis.right_to_left, lines, learned)
+    key, pen = new_id("region", page, lines[0].words[0].box), upright.pen
+    return Region(key, analysis.to_page, size, pen, analysis.right_to_left, lines, learned, analysis.loose.blur)
 
 
 def _box(word: WordPixels, to_page: np.ndarray, page: Page) -> Box:
-    contours, _ = cv2.findContours(word.image, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=word.corner)
-    outline = cv2.convexHull(np.concatenate(contours))
+    outline = np.reshape(word.bounds, (2, 2))
+    if to_page[0, 1] or to_page[1, 0] or to_page[2, :2].any():
+        contours, _ = cv2.findContours(word.image, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=word.corner)
+        outline = cv2.convexHull(np.concatenate(contours))
     return bounding_box(apply(to_page, outline + 0.5), page.width, page.height)
 
 
 def _left_out(page: Page, analyses: list[_Analysis], edits: PageEdits) -> tuple[LeftOut, ...]:
-    """What a region took for clutter was read again for the next."""
     analysis, words = analyses[0], {box for each in analyses for box in each.words}
     rejected = [
         LeftOut(_box(word, each.to_page, page), reason)
         for each in analyses
         for word, reason in each.upright.rejected
-        if reason is Reason.PRINT or each is analyses[-1]
+        if reason is Reason.PRINT or not each.read_again
     ]
     parts = [part for part in rejected if part.box not in words]
     parts += [LeftOut(box, Reason.PRINT) for box in _typed(page, page.width, page.height)[:MOST_WORDS]]
     ruling = analysis.loose.removed[Reason.RULING]
-    if cv2.countNonZero(ruling) > 200:
+    if cv2.countNonZero(ruling) > LEAST_RULING:
         outline = apply(np.linalg.inv(analysis.loose.from_page), corners(tuple(cv2.boundingRect(ruling))))  # type: ignore[arg-type]
         parts.append(LeftOut(bounding_box(outline, page.width, page.height), Reason.RULING))
     masks = (*edits.masks, *(each.box for each in edits.shapes))

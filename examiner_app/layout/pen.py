@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .geometry import resize
+from .geometry import scaled_mask
 
 SIZE = 15
 """The size of the writing in a tile, in pixels. An average hand has this size at 150 dpi."""
@@ -13,13 +13,13 @@ STROKE = 2.3
 """The mean stroke width in a tile."""
 MARGIN = 4
 """The paper around a word at the fine resolution, for strokes to grow into."""
+HAIRLINE, LEAST_GROWTH, MOST_GROWTH = 1.3, 0.3, 2.0
+"""In fine pixels. No stroke is thinned below the first depth, and the edges of a finer one move out by the second."""
 
 
 def at_fine_size(mask: np.ndarray, size: float, pen: float) -> np.ndarray:
     """A word whose writing has this size and pen width, scaled to the fine resolution and given its margin."""
-    factor = SIZE * FINE / size
-    scaled, _ = resize(mask * np.uint8(255), factor, factor)
-    fine = (scaled > 255 * min(0.48, 0.3 * pen * factor)).view(np.uint8)
+    fine, _ = scaled_mask(mask, SIZE * FINE / size, pen)
     return cv2.copyMakeBorder(fine, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
 
 
@@ -32,11 +32,11 @@ def standard_pen(mask: np.ndarray) -> np.ndarray:
     depth = depth_in_ink(mask)
     width = _width(mask.astype(np.float32))
     spare = (width - STROKE * FINE) / 2
-    ridge = np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 1.3, -0.3 * mask.astype(np.float32))
+    ridge = np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - HAIRLINE, -LEAST_GROWTH * mask.astype(np.float32))
     drawn = np.clip(depth - np.minimum(ridge, spare) + 0.5, 0, 1)
     # Junctions and closed loops make the first guess a little off.
     spare += float(np.clip((_width(drawn) - STROKE * FINE) / 2, -1, 1))
-    drawn = np.clip(depth - np.minimum(ridge, max(spare, -2.0)) + 0.5, 0, 1)
+    drawn = np.clip(depth - np.minimum(ridge, max(spare, -MOST_GROWTH)) + 0.5, 0, 1)
     return cv2.convertScaleAbs(
         cv2.resize(drawn, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA), alpha=255
     )

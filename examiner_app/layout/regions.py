@@ -4,35 +4,44 @@ Ink is first told from paper by its darkness, which is quick and exact on a plai
 or much that is not writing, the ink network looks too.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from ..scans.page import Page
-from .geometry import warp
-from .ink import pen_width
+from .blocks import blocks_of
+from .geometry import distances, warp
 from .level import LooseInk, learned_ink, loose_ink
 from .model import PageEdits, Reason
 from .orientation import Oriented, right_way_round
-from .suitability import look_at
+from .suitability import look_at, runs_from_the_right
+from .upright import Upright
 
 SOUND, RUINED = 0.14, 0.45
 """The damage up to which words need no second look, and that at which they are worth nothing."""
 CLUTTERED = 0.1
 """Other ink, as a share of the words' own, from which a page gets a second look."""
-SPECK, SPECKS_A_WORD = 0.05, 3.5
-"""The area of a dot, in squares of the writing's size, and more of them than any script has."""
-FAR_MORE, AS_MUCH = 1.3, 0.8
-"""The network's ink is taken if it gives so much more sound writing, or this share of it with less damage."""
+SPECK, SPECKS_A_WORD = 0.05, 3
+"""The area of a dot, in squares of the writing's size, and more of them than any script sets clear of its letters."""
+RULED = 0.05
+"""Ruling, as a share of the words' ink."""
+CROSSED, MUCH_PRINT = 0.04, 0.3
+"""The share of the words that print may touch, and print among their lines as a share of their ink. A stamp swallows
+the words that it covers, and a letterhead does neither."""
+MORE_DAMAGE, WRITING_NEEDED = (-0.015, 0, 0.02), (0.8, 0.97, 1.3)
+"""The network's ink is taken if it gives so many times the sound writing, for so much more damage."""
 MANY_WORDS = 25
 """Fewer in the network's ink must be sound and in a plain script, or they may be scraps of print or of a picture."""
 CLOSER_LOOK = 40
 """Words, by which the two are compared."""
-BEST_SIZE, SIZES = 22, (13, 40)
-"""Of the writing, in the network's pixels. Outside that range it looks again at the best."""
+BEST_SIZE, SIZES, GRAINY_SIZE = 22, (13, 40), 14
+"""Of the writing, in the network's pixels. Outside that range it looks again at the best. If the words are still
+damaged it looks again at the last, where grain averages out."""
 MOST_REGIONS, LEAST_WORDS, LEAST_INK, MOST_DAMAGE = 4, 3, 0.04, 0.2
 """A further region has so many words in a plain script, this share of the first one's ink, and no more damage."""
+KEPT_APART = 0.9
+"""Blocks are read apart if that keeps this share of the writing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +54,26 @@ class Regions:
 
 def find_regions(page: Page, edits: PageEdits) -> Regions:
     dark = loose_ink(page, edits)
-    parts = _parts(page, dark, edits)
-    if _needs_second_look(parts) and _is_better(learned := _learned(page, edits), parts):
-        return Regions(learned, dark)
-    return Regions(parts, None)
+    parts = _parts(dark, edits)
+    overruled = edits.words is not None and _is_all_print(parts[0].upright)
+    if not overruled and _needs_second_look(parts) and _is_better(learned := _learned(page, edits), parts):
+        return Regions(_in_blocks(learned, edits), dark)
+    return Regions(_in_blocks(parts, edits), None)
+
+
+def _is_all_print(page: Upright) -> bool:
+    """Very regular lettering may pass for it. Its ink is sound, so the examiner's boxes take that."""
+    printed = sum(len(word.x) for word, reason in page.rejected if reason is Reason.PRINT)
+    return not page.words and printed > (1 - CLUTTERED) * cv2.countNonZero(page.mask)
+
+
+def _in_blocks(parts: list[Oriented], edits: PageEdits) -> list[Oriented]:
+    loose, upright, looks, *_ = parts[0]
+    if looks is None:
+        return parts
+    blocks = blocks_of(upright, loose.mask, from_the_right=runs_from_the_right(upright.words, looks))
+    apart = [part for mask in blocks for part in _parts(loose.only(mask), edits)]
+    return apart if sum(map(_written, apart)) >= KEPT_APART * sum(map(_written, parts)) else parts
 
 
 def _is_better(learned: list[Oriented], parts: list[Oriented]) -> bool:
@@ -60,21 +85,21 @@ def _is_better(learned: list[Oriented], parts: list[Oriented]) -> bool:
     if parts[0].looks is None:
         return True
     (more, damage), (before, earlier_damage) = _sound_writing(learned), _sound_writing(parts)
-    return more > (AS_MUCH if damage < earlier_damage else FAR_MORE) * before
+    return bool(more > np.interp(damage - earlier_damage, MORE_DAMAGE, WRITING_NEEDED) * before)
 
 
-def _parts(page: Page, loose: LooseInk, edits: PageEdits) -> list[Oriented]:
+def _parts(loose: LooseInk, edits: PageEdits) -> list[Oriented]:
     """What one reading leaves over is read again, since it may be writing that runs another way."""
-    parts = [right_way_round(page, loose, edits.rotation)]
+    parts = [right_way_round(loose, edits.rotation)]
     while len(parts) < MOST_REGIONS and parts[-1].upright.words and edits.rotation is None:
         if _clutter(parts[-1]) < LEAST_INK * _written(parts[0]):
             break
-        more = right_way_round(page, replace(parts[-1].loose, mask=_left_over(parts[-1])), None)
+        more = right_way_round(parts[-1].loose.only(_left_over(parts[-1])), None)
         if not (more.looks and more.is_plain and more.looks.damage < MOST_DAMAGE):
             break
         if len(more.upright.words) < LEAST_WORDS or more.loose.sense != parts[0].loose.sense:
             break
-        parts.append(more)
+        parts[-1:] = parts[-1]._replace(read_again=True), more
     return parts
 
 
@@ -99,38 +124,52 @@ def _needs_second_look(parts: list[Oriented]) -> bool:
     looks = parts[0].looks
     if looks is None:
         return bool(parts[0].loose.mask.any()) and not parts[0].shows_through
-    others = _clutter(parts[-1]) + _print_among_words(parts[0]) + parts[0].loose.beyond
-    return looks.damage > SOUND or _is_speckled(parts[0]) or others > CLUTTERED * sum(map(_written, parts))
+    cluttered = _clutter(parts[-1]) + parts[0].loose.beyond > CLUTTERED * sum(map(_written, parts))
+    return looks.damage > SOUND or cluttered or _is_speckled(parts[0]) or _is_overprinted(parts[0].upright)
 
 
 def _is_speckled(part: Oriented) -> bool:
-    """Dots that cling to the words change a hand's looks, and hardly its ink."""
-    areas = np.bincount(np.concatenate([line.marks for line in part.upright.lines]))
-    specks = np.count_nonzero((areas > 0) & (areas < SPECK * part.upright.size**2))
-    return bool(specks > SPECKS_A_WORD * len(part.upright.words))
+    """Dots that cling to the words change a hand's looks, and hardly its ink.
+
+    Those beside a stroke are taken for a dry pen's crumbs, unless they may be what is left of some ruling.
+    """
+    page = part.upright
+    ruled = cv2.countNonZero(part.loose.removed[Reason.RULING]) > RULED * _written(part)
+    x, y, marks = (np.concatenate([getattr(line.edges, name) for line in page.lines]) for name in ("x", "y", "marks"))
+    areas = np.bincount(np.concatenate([line.marks for line in page.lines]))
+    small, cells = areas[marks] < SPECK * page.size**2, tuple((np.array([y, x]) * 3 / page.size).astype(int))
+    solid = np.zeros([each.max() + 1 for each in cells], np.uint8)
+    solid[cells[0][~small], cells[1][~small]] = 1
+    clear = small & (cv2.dilate(solid, np.ones((3, 3), np.uint8))[cells] == 0)
+    return len(np.unique(marks[small if ruled else clear])) > SPECKS_A_WORD * len(page.words)
 
 
-def _print_among_words(part: Oriented) -> int:
-    """As a stamp is, and a letterhead is not."""
-    corners = np.array([word.corner for word in part.upright.words])
-    printed = (word for word, reason in part.upright.rejected if reason is Reason.PRINT)
-    return sum(len(word.x) for word in printed if corners[:, 1].min() < word.y.mean() < corners[:, 1].max())
+def _is_overprinted(page: Upright) -> bool:
+    printed, written = [word for word, reason in page.rejected if reason is Reason.PRINT], page.words
+    apart = distances([word.bounds for word in written], [word.bounds for word in printed])
+    top, bottom = min(word.bounds[1] for word in written), max(word.bounds[3] for word in written)
+    among = sum(len(word.x) for word in printed if word.bounds[3] > top and word.bounds[1] < bottom)
+    touched = np.any(apart.max(2) < page.size / 2, 1)
+    return bool(touched.mean() > CROSSED) or among > MUCH_PRINT * sum(len(word.x) for word in written)
 
 
 def _learned(page: Page, edits: PageEdits) -> list[Oriented]:
     loose, scale = learned_ink(page, edits)
-    parts = _parts(page, loose, edits)
+    parts = _parts(loose, edits)
     first = parts[0]
     size = first.upright.size * np.sqrt(abs(np.linalg.det(first.to_page))) * scale if first.looks else 0
-    if SIZES[0] <= size <= SIZES[1] or not loose.mask.any():
+    fitting = SIZES[0] <= size <= SIZES[1]
+    grainy = fitting and first.looks and first.looks.damage > SOUND and size > (GRAINY_SIZE + BEST_SIZE) / 2
+    if (fitting and not grainy) or not loose.mask.any():
         return parts
-    again = _parts(page, learned_ink(page, edits, scale * (BEST_SIZE / size if size else 2))[0], edits)
+    wanted = GRAINY_SIZE if grainy else BEST_SIZE
+    again = _parts(learned_ink(page, edits, scale * (wanted / size if size else 2))[0], edits)
     return max(parts, again, key=lambda each: _sound_writing(each)[0])
 
 
 def _sound_writing(parts: list[Oriented]) -> tuple[float, float]:
     """Its length in letters less its damage, and the damage of its first part."""
     written = [part.upright for part in parts if part.looks]
-    damage = [look_at(each.words, each.size, pen_width(each.mask), CLOSER_LOOK).damage for each in written]
+    damage = [look_at(each.words, each.size, each.pen, CLOSER_LOOK).damage for each in written]
     lengths = [sum(word.image.shape[1] for word in each.words) / each.size for each in written]
     return float(np.dot(lengths, np.maximum(0, 1 - np.array(damage) / RUINED))), next(iter(damage), 1.0)

@@ -8,6 +8,21 @@ from .ink import Ink, pen_width
 CELLS = 11
 """A line is followed through this many cells at a time, so it may bend over greater lengths."""
 STEEPEST = 0.075
+SPAN_IN_PENS, WIDEST_PEN, SPANS_A_PAGE, LEAST_SPAN = 26, 7, 17, 66
+"""The length of those cells together, in pixels."""
+SHORTEST_IN_SPANS, SHORTEST_IN_SIZES = 1.7, 4.5
+PLAINLY_LONG, PLAINLY_TALL = 2.5, 1.3
+"""Multiples of the shortest line. Below them a line must also be even."""
+TRACE, LEAST_TRACE = 0.7, 10
+"""The share of the paper's noise, and the darkness, from which a faint line is followed."""
+RULED = 0.05
+"""The share of the ink in level lines from which a page may have a grid."""
+UNBROKEN, BESIDE = 0.9, 0.45
+"""The cover along a line, and the most on its freer side."""
+LEAST_FREE, SOME_FREE, MOSTLY_FREE, MOST_WAVER = 0.3, 0.4, 0.75, 0.6
+"""Shares of a short line that touch nothing, and the pixels by which it may leave its course."""
+DARKER, DARKER_BY, DARKEST_BY = 1.45, 12, (25, 55)
+"""Ink on a line is a stroke's where it is so much darker than the line."""
 
 
 def find_ruling(ink: Ink, size: float) -> np.ndarray:
@@ -16,16 +31,16 @@ def find_ruling(ink: Ink, size: float) -> np.ndarray:
     `size` is roughly that of the letters, whose own stems and bars are shorter than any line taken.
     """
     pen = pen_width(ink.mask)
-    span = max(26 * min(pen, 7), max(ink.mask.shape) / 17, 66)
-    shortest = max(1.7 * span, min(4.5 * size, max(ink.mask.shape) / 2))
-    trace = (ink.darkness > max(0.7 * ink.noise, 10)).view(np.uint8) if ink.noise else ink.mask
+    span = max(SPAN_IN_PENS * min(pen, WIDEST_PEN), max(ink.mask.shape) / SPANS_A_PAGE, LEAST_SPAN)
+    shortest = max(SHORTEST_IN_SPANS * span, min(SHORTEST_IN_SIZES * size, max(ink.mask.shape) / 2))
+    trace = (ink.darkness > max(TRACE * ink.noise, LEAST_TRACE)).view(np.uint8) if ink.noise else ink.mask
     # A ruling too faint to be ink is still followed, since its darker stretches are.
     traces = [ink.mask] if trace is ink.mask else [trace, ink.mask]
     left = ink.mask.copy()
     for image in traces:
         _erase_level_lines(left, image, ink.darkness, span, shortest, short_too=True)
     # On a narrow strip an upright line is no longer than a tall letter, so it is taken only as part of a grid.
-    ruled = cv2.countNonZero(left) < 0.95 * cv2.countNonZero(ink.mask)
+    ruled = cv2.countNonZero(left) < (1 - RULED) * cv2.countNonZero(ink.mask)
     left, darkness = cv2.transpose(left), cv2.transpose(ink.darkness)
     for image in traces:
         _erase_level_lines(left, cv2.transpose(image), darkness, span, shortest, short_too=ruled, upright=True)
@@ -44,7 +59,7 @@ def _erase_level_lines(
 ) -> None:
     height, width = mask.shape
     cell = max(3, round(min(span, 0.9 * width) / CELLS))
-    if width < 66 or height < 8:
+    if width < LEAST_SPAN or height < 8:
         return
     on_line = _line_cells(trace, cell, span)
     if on_line is None:
@@ -58,7 +73,8 @@ def _erase_level_lines(
         top, bottom = max(0, y - 12), min(height, y + h + 12)
         band = cv2.dilate((labels[top:bottom] == label).view(np.uint8), np.ones((3, 3), np.uint8))
         band = cv2.resize(band, (width, bottom - top), interpolation=cv2.INTER_NEAREST)
-        if w * cell > (1.3 if upright else 2.5) * shortest or from_side_to_side or _is_even(trace[top:bottom], band):
+        plain = w * cell > (PLAINLY_TALL if upright else PLAINLY_LONG) * shortest
+        if plain or from_side_to_side or _is_even(trace[top:bottom], band):
             _erase_line(mask[top:bottom], trace[top:bottom], darkness[top:bottom], band)
 
 
@@ -70,6 +86,9 @@ def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
     cover = cv2.resize(thick, (columns, trace.shape[0]), interpolation=cv2.INTER_AREA)
     half, aside = CELLS // 2, max(5, round(span / 20))
     rise = int(STEEPEST * cell * half) + 1
+    # Even the best cells within reach of a place seldom add up to a line, on a page that has none.
+    if cv2.blur(cv2.dilate(cover, np.ones((2 * rise + 1, 1), np.uint8)), (CELLS, 1)).max() < UNBROKEN * 255 - 1:
+        return None
     wide = cv2.copyMakeBorder(cover, rise + aside, rise + aside, half, half, cv2.BORDER_CONSTANT).astype(np.uint16)
     rows = len(cover) + 2 * aside
     found = np.zeros((len(cover) + 2 * rise, columns + 2 * half), np.uint8)
@@ -79,9 +98,9 @@ def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
         for dy, dx in steps:
             total += wide[dy : dy + rows, dx : dx + columns]
         middle = total[aside:-aside]
-        centres = middle > 0.9 * 255 * CELLS
+        centres = middle > UNBROKEN * 255 * CELLS
         if centres.any():
-            centres &= np.minimum(total[: -2 * aside], total[2 * aside :]) < 0.45 * 255 * CELLS
+            centres &= np.minimum(total[: -2 * aside], total[2 * aside :]) < BESIDE * 255 * CELLS
             ys, xs = np.divmod(np.flatnonzero(centres), columns)
             for dy, dx in steps:
                 found[ys + dy, xs + dx] = 1
@@ -96,13 +115,12 @@ def _is_even(trace: np.ndarray, band: np.ndarray) -> bool:
     beyond = (trace & cv2.dilate(band, np.ones((7, 1), np.uint8))).sum(0)[columns]
     thickness = inked.sum(0)[columns]
     free = (thickness > 0) & (beyond == thickness)
-    if free.mean() < 0.3:
+    if free.mean() < LEAST_FREE:
         return False
     middles = (np.arange(len(band)) @ inked[:, columns[free]]) / thickness[free]
     course = np.polynomial.Polynomial.fit(columns[free], middles, 5)
-    return bool(np.percentile(np.abs(middles - course(columns[free])), 80) < 0.6 and free.mean() > 0.4) or bool(
-        free.mean() > 0.75
-    )
+    steady = np.percentile(np.abs(middles - course(columns[free])), 80) < MOST_WAVER
+    return bool(free.mean() > (SOME_FREE if steady else MOSTLY_FREE))
 
 
 def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band: np.ndarray) -> None:
@@ -124,5 +142,5 @@ def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band:
     sums = np.stack([rows @ (trace & band), thickness]).astype(np.float32) * alone
     moment, weight = cv2.blur(sums, (61, 1))
     on_course = (np.abs(rows[:, None] - moment / np.maximum(weight, 1e-6)) <= usual / 2 + 1) | (weight < 0.3)
-    darkest = level + np.clip(4 * (level - np.percentile(depth[present], 15)), 25, 55)
-    mask[(band > crossing) & on_course & (darkness <= min(1.45 * level + 12, darkest))] = 0
+    darkest = level + np.clip(4 * (level - np.percentile(depth[present], 15)), *DARKEST_BY)
+    mask[(band > crossing) & on_course & (darkness <= min(DARKER * level + DARKER_BY, darkest))] = 0

@@ -7,7 +7,16 @@ import numpy as np
 
 from .geometry import corners, resize
 
-SIDE = 320
+SIDE, LEAST_SIDE = 320, 60
+LEAST_CONTRAST, SHARP = 0.25, 0.2
+"""In log light: across the picture, and across a sheet's edge."""
+FOUR_SIDED, CONVEX, MOSTLY_SHARP = 0.93, 0.9, 0.5
+LARGE, LEAST_SHEET = 0.04, 0.2
+"""Shares of the picture. A sheet is the only large region of its kind."""
+SAME_COLOUR = 0.06, 0.1, 0.16, 0.25
+OTHER_COLOUR, FAR_DARKER = 0.45, 1.1
+"""In log light. More than a shadow does."""
+INSET = 2.5
 
 
 def find_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None] | None:
@@ -15,28 +24,28 @@ def find_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None] | Non
     step = max(1, max(pixels.shape[:2]) // (2 * SIDE))
     factor = min(1.0, SIDE * step / max(pixels.shape[:2]))
     small, _ = resize(np.ascontiguousarray(pixels[::step, ::step]), factor, factor)
-    if min(small.shape[:2]) < 60:
+    if min(small.shape[:2]) < LEAST_SIDE:
         return None
     bare = cv2.medianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 5)
     light = np.log(np.atleast_3d(bare).astype(np.float32) + 12)
-    if np.ptp(np.percentile(light, [3, 97], axis=(0, 1)), axis=0).max() < 0.25:
+    if np.ptp(np.percentile(light, [3, 97], axis=(0, 1)), axis=0).max() < LEAST_CONTRAST:
         return None
     best, best_score = None, 0.0
     for outline in _outlines(light):
         quad = cv2.approxPolyN(outline, 4).reshape(-1, 2).astype(float)
-        if len(quad) != 4 or cv2.contourArea(outline) < 0.93 * cv2.contourArea(quad.astype(np.float32)):
+        if len(quad) != 4 or cv2.contourArea(outline) < FOUR_SIDED * cv2.contourArea(quad.astype(np.float32)):
             continue
         sides = [_edge(light, quad[i - 1], quad[i], quad.mean(0)) for i in range(4)]
         seen = [side for side in sides if side is not None]
         score = float(np.mean(seen)) * len(seen) * cv2.contourArea(outline) if seen else 0.0
-        if seen and min(seen) > 0.5 and score > best_score and _lies_on_something(light, outline, len(seen)):
+        if seen and min(seen) > MOSTLY_SHARP and score > best_score and _lies_on_something(light, outline, len(seen)):
             best, best_score = (outline.reshape(-1, 2), quad if len(seen) == 4 else None), score
     if best is None:
         return None
     back = np.array(pixels.shape[1::-1]) / small.shape[1::-1]
     outline, whole = best
     centre = outline.mean(0)
-    inset = outline + 0.5 - 2.5 * np.sign(outline - centre) * _inside(light, outline, 2)[:, None]
+    inset = outline + 0.5 - INSET * np.sign(outline - centre) * _inside(light, outline, 2)[:, None]
     return inset * back, None if whole is None else (whole + 0.5) * back
 
 
@@ -58,14 +67,16 @@ def _outlines(light: np.ndarray) -> Iterator[np.ndarray]:
     if light.shape[2] == 3:
         tint = light - brightness[..., None]
         middle = np.median(tint[height // 3 : -height // 3, width // 3 : -width // 3], axis=(0, 1))
-        regions += [np.linalg.norm(tint - middle, axis=2) < reach for reach in (0.06, 0.1, 0.16, 0.25)]
+        regions += [np.linalg.norm(tint - middle, axis=2) < reach for reach in SAME_COLOUR]
     for region in regions:
         opened = cv2.morphologyEx(region.astype(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
         contours, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        large = [contour for contour in contours if cv2.contourArea(contour) > 0.04 * height * width]
+        large = [contour for contour in contours if cv2.contourArea(contour) > LARGE * height * width]
         if len(large) == 1:
             hull = cv2.convexHull(large[0])
-            if len(hull) >= 4 and cv2.contourArea(large[0]) > max(0.2 * height * width, 0.9 * cv2.contourArea(hull)):
+            if len(hull) >= 4 and cv2.contourArea(large[0]) > max(
+                LEAST_SHEET * height * width, CONVEX * cv2.contourArea(hull)
+            ):
                 yield hull
 
 
@@ -75,7 +86,7 @@ def _lies_on_something(light: np.ndarray, outline: np.ndarray, sides: int) -> bo
     if sides >= 3 or inside.all():
         return sides >= 3
     change = np.median(light[inside], axis=0) - np.median(light[~inside], axis=0)
-    return bool(np.ptp(change) > 0.45 or change.mean() > 1.1)
+    return bool(np.ptp(change) > OTHER_COLOUR or change.mean() > FAR_DARKER)
 
 
 def _inside(light: np.ndarray, points: np.ndarray, margin: int) -> np.ndarray:
@@ -95,4 +106,4 @@ def _edge(light: np.ndarray, start: np.ndarray, end: np.ndarray, centre: np.ndar
         x, y = np.clip(np.round(along + distance * normal), 0, np.array(light.shape[1::-1]) - 1).astype(int).T
         return np.asarray(light[y, x])
 
-    return float(np.mean(np.abs(at(5) - at(-5)).max(1) > 0.2))
+    return float(np.mean(np.abs(at(5) - at(-5)).max(1) > SHARP))

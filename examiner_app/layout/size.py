@@ -1,6 +1,7 @@
 """The size of the writing, measured from the writing itself, since a file's resolution cannot be trusted."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -68,5 +69,11 @@ def writing_size(words: Sequence[np.ndarray], rough: float) -> float:
 
 def middle_row(mask: np.ndarray, size: float) -> float:
     """The centre of a word's body band."""
-    profile = cv2.GaussianBlur(crossings(mask)[:, None], (0, 0), size / 3, borderType=cv2.BORDER_CONSTANT).ravel() ** 3
-    return float(profile @ (np.arange(len(profile)) + 0.5) / max(float(profile.sum()), 1e-9))
+    bell = _bell(size / 3)
+    profile = np.convolve(crossings(mask), bell)[len(bell) // 2 :][: len(mask)] ** 3
+    return float(profile @ np.arange(0.5, len(profile)) / max(float(profile.sum()), 1e-9))
+
+
+@lru_cache(16)
+def _bell(sigma: float) -> np.ndarray:
+    return cv2.getGaussianKernel(round(8 * sigma + 1) | 1, sigma, cv2.CV_32F).ravel()

@@ -17,8 +17,8 @@ MOST_TILES = 32
 FROM_THE_RIGHT, FROM_THE_LEFT = ("Arabic", "Syriac"), ("Latin", "Greek", "Cyrillic")
 FIRST_LOOK = 14
 """Enough words to tell the direction of a script, and whether a copy is sound."""
-UNSEEN = 1.6
-"""The damage of writing whose small letters are one pixel high. It falls as they grow."""
+UNSEEN, BLURRED = 1.6, 0.5
+"""The damage of writing whose small letters are as high as one pixel, or as the edge of a stroke is wide."""
 RAGGED = 3
 """The lines' free ends are at least this many times as uneven as their starts."""
 
@@ -26,7 +26,10 @@ RAGGED = 3
 def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
     """`words` are at the standard size and pen."""
     tiles = ribbon_of(words).tiles
-    tiles = tiles[np.linspace(0, len(tiles) - 1, min(len(tiles), MOST_TILES)).round().astype(int)]
+    return suitability_of_tiles(tiles[np.linspace(0, len(tiles) - 1, min(len(tiles), MOST_TILES)).round().astype(int)])
+
+
+def suitability_of_tiles(tiles: np.ndarray) -> Suitability:
     columns = judge_columns(NETWORK, tiles)
     ink = tiles.reshape(len(tiles), HEIGHT, -1, STRIDE).sum((1, 3)).ravel() + 1e-6
     logits = columns[:, :-1]
@@ -35,9 +38,10 @@ def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
 
 
 def suitability_of_page(page: PageLayout, words: Sequence[np.ndarray]) -> Suitability:
-    """The ink network draws smooth strokes from very few pixels, so there the pixels set the least damage."""
+    """The ink network draws smooth strokes from few or blurred pixels, so there the pixels set the least damage."""
     judged = suitability_of(words)
-    least = max((UNSEEN / region.size_on_page for region in page.regions if region.learned), default=0.0)
+    learned = (region for region in page.regions if region.learned)
+    least = max((max(UNSEEN, BLURRED * each.blur) / each.size_on_page for each in learned), default=0.0)
     return replace(judged, damage=max(judged.damage, least))
 
 

@@ -1,25 +1,38 @@
 """Turning the loose ink upright, and parting its handwriting from print and clutter."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from .direction import ink_points, line_angle
-from .geometry import resize, turned_mask
+from .geometry import scaled_mask, turned_mask
 from .ink import pen_width
 from .lines import LinePixels, find_lines
 from .model import Reason
 from .non_handwriting import chances, doubts, is_convincing, reasons_to_leave_out
 from .size import page_body_height, rough_size, writing_size
-from .tint import Tint, print_by_tint
 from .word_classifier import Kind, WordClasses, classify_words
 from .words import BODY_IN_SIZES, WordPixels, find_words, find_words_from_the_right
 
 LARGEST_BODY = 64
 """Larger writing is reduced first: it gains nothing from its pixels, and blurring them is slow."""
 SMALLEST_BODY = 5
-FEW_TILES = 3
+REDUCED_BODY = 48
+FEW_TILES, SHORT = 3, 8
+"""In tiles: a word or two, and less than a line."""
+GOOD_GUESS, HARDLY_ANY = (0.85, 1.75), 0.02
+"""One reading is enough if its body height was so many sizes, and it left out no more than this share of the ink."""
+SIZE_IN_BODIES = 0.45, 1.6
+LEVEL, TILTED = 0.3, 2.0
+"""In degrees. A page is not turned by less than the first."""
+FLAT, FLATTER = 2.0, 1.5
+"""A few words are turned only into a row so many times as long as it is high, and so much flatter than it was."""
+MAYBE_SIDEWAYS, MAYBE_SIDEWAYS_PRINT, MAYBE_UPSIDE_DOWN = 0.3, 0.05, 0.5
+"""The support, against that for level writing, for print and for upright writing, from which another turn is tried."""
+USUAL_WAY, TO_TURN_OVER = 2.0, 0.6
+"""Most pages arrive the right way up, which multiplies their support. Turning one over takes so many tiles more."""
 MOST_WORDS = 6000
 """A page with more marks than this is a picture or a pattern."""
 
@@ -36,6 +49,10 @@ class Upright:
     lines: list[LinePixels]
     words: list[WordPixels]
     rejected: list[tuple[WordPixels, Reason]]
+
+    @cached_property
+    def pen(self) -> float:
+        return pen_width(self.mask)
 
     def read_from_the_right(self) -> "Upright":
         kept = self.mask.copy()
@@ -62,9 +79,10 @@ class _Attempt:
         return float(self.classes.lengths @ chances(self.classes.evidence)[:, kind])
 
 
-def read_upright(mask: np.ndarray, turn: float | None, tint: Tint | None = None) -> Upright:
+def read_upright(mask: np.ndarray, turn: float | None, rough: float | None = None, *, by_shape: bool = True) -> Upright:
     """The page turned by `turn` degrees, or else by whatever sets it upright."""
-    page = _best_turn(mask) if turn is None else _turned(mask, turn, rough_size(mask))
+    rough = rough_size(mask) if rough is None else rough
+    page = _best_turn(mask, rough) if turn is None else _turned(mask, turn, rough)
     rest, rejected = page.mask.copy(), list[tuple[WordPixels, Reason]]()
     for last in (False, True):
         reasons = reasons_to_leave_out(page.words, page.classes, page.body, page.mask)
@@ -76,22 +94,17 @@ def read_upright(mask: np.ndarray, turn: float | None, tint: Tint | None = None)
         if not kept:
             return Upright(page.mask, page.from_loose, page.turn, 0.0, [], [], rejected)
         size = page.classes.size(kept)
-        if tint and not last:
-            for word in print_by_tint([page.words[i] for i in kept], left_out, tint, page.from_loose, size):
-                rest[word.y, word.x] = 0
-                rejected.append((word, Reason.PRINT))
-        if last or (
-            0.85 < page.body / size < 1.75 and sum(len(b.x) for b, _ in rejected) < 0.02 * cv2.countNonZero(rest)
-        ):
+        hardly_any = sum(len(word.x) for word, _ in rejected) < HARDLY_ANY * cv2.countNonZero(rest)
+        if last or (GOOD_GUESS[0] < page.body / size < GOOD_GUESS[1] and hardly_any):
             break
         # The first guess at the size was off, or print had a say in it, so what is left is read again.
         page = _Attempt(page.mask, page.from_loose, page.turn, *_read(rest, BODY_IN_SIZES * size))
-    if page.classes.lengths[kept].sum() < 8:
+    if page.classes.lengths[kept].sum() < SHORT:
         # The first guess is poor for a few words, and the classifier leans toward its guess.
         size = classify_words([page.words[index].image for index in kept] * (3 if len(kept) < 3 else 1), size).size()
     lines = [line.within(rest) for line in page.lines]
     lines = [line for line in lines if len(line.x)]
-    words = find_words(lines, size)
+    words = find_words(lines, size, by_shape=by_shape)
     if words and not is_convincing(page.classes, kept):
         looks = classify_words([word.image for word in words], size)
         if not is_convincing(looks):
@@ -103,25 +116,25 @@ def read_upright(mask: np.ndarray, turn: float | None, tint: Tint | None = None)
     return Upright(page.mask, page.from_loose, page.turn, size, lines, words, rejected)
 
 
-def _best_turn(mask: np.ndarray) -> _Attempt:
-    rough = rough_size(mask)
+def _best_turn(mask: np.ndarray, rough: float) -> _Attempt:
     angle = line_angle(ink_points(mask), rough)
-    first = _turned(mask, angle if abs(angle) > 0.3 else 0.0, rough)
-    if abs(first.turn) > 2 and first.classes.lengths.sum() < FEW_TILES:
-        # Tall letters tilt a word or two, so these are turned only if that makes a far flatter row of them.
+    first = _turned(mask, angle if abs(angle) > LEVEL else 0.0, rough)
+    if abs(first.turn) > TILTED and first.classes.lengths.sum() < FEW_TILES:
+        # Tall letters tilt a word or two.
         unturned = _turned(mask, 0.0, rough)
-        if _flatness(first) < max(2.0, 1.5 * _flatness(unturned)):
+        if _flatness(first) < max(FLAT, FLATTER * _flatness(unturned)):
             first = unturned
     tries = [first]
     level = first.support(Kind.UPRIGHT) + first.support(Kind.UPSIDE_DOWN)
-    if first.support(Kind.SIDEWAYS) > 0.3 * level + 0.05 * first.support(Kind.PRINT):
+    if first.support(Kind.SIDEWAYS) > MAYBE_SIDEWAYS * level + MAYBE_SIDEWAYS_PRINT * first.support(Kind.PRINT):
         tries.append(_turned(mask, first.turn + 90, rough))
     best = max(tries, key=lambda page: _usual(page.turn) * _legible(page))
-    if _usual(best.turn + 180) * best.support(Kind.UPSIDE_DOWN) > 0.5 * _usual(best.turn) * best.support(Kind.UPRIGHT):
+    upright = _usual(best.turn) * best.support(Kind.UPRIGHT)
+    if _usual(best.turn + 180) * best.support(Kind.UPSIDE_DOWN) > MAYBE_UPSIDE_DOWN * upright:
         flipped = _turned(mask, best.turn + 180, rough)
         kept = best.support(Kind.UPRIGHT) + flipped.support(Kind.UPSIDE_DOWN)
         turned = best.support(Kind.UPSIDE_DOWN) + flipped.support(Kind.UPRIGHT)
-        if _usual(flipped.turn) * turned > _usual(best.turn) * (kept + 0.6):
+        if _usual(flipped.turn) * turned > _usual(best.turn) * (kept + TO_TURN_OVER):
             return flipped
     return best
 
@@ -132,8 +145,7 @@ def _flatness(page: _Attempt) -> float:
 
 
 def _usual(turn: float) -> float:
-    """Most pages arrive the right way up, which decides when a word or two leave doubt."""
-    return 2.0 if abs((turn + 180) % 360 - 180) <= 45 else 1.0
+    return USUAL_WAY if abs((turn + 180) % 360 - 180) <= 45 else 1.0
 
 
 def _legible(page: _Attempt) -> float:
@@ -148,9 +160,8 @@ def _turned(mask: np.ndarray, turn: float, rough: float) -> _Attempt:
         mask, matrix = turned_mask(mask, turn, 4)
     body = page_body_height(mask, rough) if rough else 0.0
     if body > LARGEST_BODY:
-        factor = 0.75 * LARGEST_BODY / body
-        small, step = resize(mask * np.uint8(255), factor, factor)
-        mask = (small > 255 * min(0.48, 0.3 * pen_width(mask) * factor)).view(np.uint8)
+        factor = REDUCED_BODY / body
+        mask, step = scaled_mask(mask, factor, pen_width(mask))
         matrix, body = step @ matrix, body * factor
     return _Attempt(mask, matrix, turn, *_read(mask, body))
 
@@ -165,4 +176,5 @@ def _read(mask: np.ndarray, body: float) -> tuple[float, list[LinePixels], list[
 
 def classify_pixels(words: list[WordPixels], body: float) -> WordClasses:
     images = [word.image for word in words]
-    return classify_words(images, float(np.clip(writing_size(images, body), 0.45 * body, 1.6 * body)) if words else 1.0)
+    size = np.clip(writing_size(images, body), *np.multiply(SIZE_IN_BODIES, body)) if words else 1.0
+    return classify_words(images, float(size))

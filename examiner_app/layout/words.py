@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .gaps import WEIGHTS, PartedLine, gap_features, parted
-from .lines import LinePixels
+from .gaps import gap_odds
+from .lines import LinePixels, order_of
+from .runs import PartedLine, Run, numbered, parted
 
 BODY_IN_SIZES = 1.15
 """The usual body height of writing of size 1."""
@@ -15,6 +16,12 @@ LONGEST_WORD = 20
 """In sizes of the writing: about 16 letters. Anything longer is words that stand too close to be told apart."""
 LONGEST_PIECE = 8
 """What such words are cut down to, at their likeliest gaps. Arabic words are hardly ever longer."""
+DOT_REACH, LETTER_REACH = 0.6, 1.5
+"""How far beyond a word's end its dot or accent may lie, and in Arabic a low letter that stands alone like a comma."""
+WIDEST_SIGN, SIGN_FOOT = 0.9, -0.1
+"""A lone mark no wider than this is punctuation if it stands over a dot, or does not come down to that height."""
+LEAST_HEIGHT, LEAST_EXTENT, LEAST_LETTER = 0.42, 0.7, 0.27
+"""Of a word, and of such a letter. Anything smaller is a dash, a stop or a speck."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,30 +33,53 @@ class WordPixels:
     line: int
 
     @cached_property
+    def bounds(self) -> tuple[int, int, int, int]:
+        """Its leftmost, topmost, rightmost and lowest pixel."""
+        return int(self.x.min()), int(self.y.min()), int(self.x.max()), int(self.y.max())
+
+    @property
     def corner(self) -> tuple[int, int]:
         """Where the top left of `image` lies."""
-        return int(self.x.min()), int(self.y.min())
+        return self.bounds[:2]
+
+    @property
+    def height(self) -> int:
+        return self.bounds[3] - self.bounds[1]
+
+    @property
+    def extent(self) -> int:
+        return max(self.height, self.bounds[2] - self.bounds[0])
 
     @cached_property
     def image(self) -> np.ndarray:
         """The word alone."""
-        left, top = self.corner
-        image = np.zeros((self.y.max() - top + 1, self.x.max() - left + 1), np.uint8)
+        left, top, right, bottom = self.bounds
+        image = np.zeros((bottom - top + 1, right - left + 1), np.uint8)
         image.ravel()[(self.y - top) * image.shape[1] + self.x - left] = 1
         return image
 
 
-def find_words(lines: list[LinePixels], size: float, longest: float = LONGEST_WORD) -> list[WordPixels]:
+def find_words(
+    lines: list[LinePixels], size: float, *, by_shape: bool = False, reversed_: bool = False
+) -> list[WordPixels]:
+    """`by_shape` has the letters beside a doubtful gap looked at. They must be upright and run from the left.
+
+    `reversed_` lines are a mirror image of writing that runs from the right.
+    """
     if not lines:
         return []
     parts = parted(lines, size)
     words: list[WordPixels] = []
-    for part, features in zip(parts, gap_features(parts, size), strict=True):
-        number = words[-1].line + 1 if words else 0
-        for pixels in _grouped(part, _breaks(part, features @ WEIGHTS, size, longest), size):
-            word = WordPixels(part.line.x[pixels], part.line.y[pixels], number)
-            if _is_word(word.x, word.y, size):
-                words.append(word)
+    for part, odds in zip(parts, gap_odds(parts, size, by_shape=by_shape), strict=True):
+        number, line = words[-1].line + 1 if words else 0, part.line
+        grouped = _runs_of_words(part, _breaks(part, odds, size, LONGEST_PIECE if reversed_ else LONGEST_WORD))
+        if by_shape:
+            grouped[1:] = [word for word in grouped[1:] if len(word) > 1 or not _is_sign(word[0], part.floating, size)]
+        word_of = numbered(line, _with_dots(grouped, part.floating, size, reversed_))[line.marks] + 1
+        order, ends = order_of(word_of), np.cumsum(np.bincount(word_of)).tolist()
+        x, y = line.x[order], line.y[order]
+        found = (WordPixels(x[first:last], y[first:last], number) for first, last in pairwise(ends))
+        words += [word for word in found if word.height > LEAST_HEIGHT * size and word.extent > LEAST_EXTENT * size]
     return words
 
 
@@ -59,7 +89,7 @@ def find_words_from_the_right(lines: list[LinePixels], size: float) -> list[Word
     Arabic leaves gaps inside its words as wide as those between them, so length has more of a say.
     """
     edge = max((int(line.x.max()) for line in lines), default=0)
-    mirrored = find_words([replace(line, x=edge - line.x) for line in lines], size, LONGEST_PIECE)
+    mirrored = find_words([replace(line, x=edge - line.x) for line in lines], size, reversed_=True)
     return [replace(word, x=edge - word.x) for word in mirrored]
 
 
@@ -76,20 +106,25 @@ def _breaks(part: PartedLine, odds: np.ndarray, size: float, longest: float) -> 
     return breaks
 
 
-def _grouped(part: PartedLine, breaks: np.ndarray, size: float) -> list[np.ndarray]:
-    """The pixels of each word, with its dots and accents. A stop or comma after it is not part of it."""
-    words = [part.runs[first:last] for first, last in pairwise([0, *(np.flatnonzero(breaks) + 1), len(part.runs)])]
-    pixels = [[run.pixels for run in word] for word in words]
+def _runs_of_words(part: PartedLine, breaks: np.ndarray) -> list[list[Run]]:
+    return [part.runs[first:last] for first, last in pairwise([0, *(np.flatnonzero(breaks) + 1), len(part.runs)])]
+
+
+def _with_dots(words: list[list[Run]], floating: list[Run], size: float, low_letters: bool) -> list[list[int]]:
+    """The marks of each word, with its dots and accents. A stop or comma after it is not part of it."""
+    marks = [[mark for run in word for mark in run.marks] for word in words]
     starts, ends = np.array([[word[0].start, word[-1].end] for word in words]).T
-    for mark in part.floating:
-        away = np.maximum(starts - mark.end, mark.start - ends)
-        reach = 0.0 if part.line.rise[mark.pixels].max() < 0 else 0.6 * size
-        if away.min() < reach:
-            pixels[int(away.argmin())].append(mark.pixels)
-    return [np.concatenate(parts) for parts in pixels]
+    lefts, rights = np.array([(each.start, each.end) for each in floating]).reshape(-1, 2, 1).swapaxes(0, 1)
+    away = np.maximum(starts - rights, lefts - ends) / size
+    for mark, nearest, distance in zip(floating, away.argmin(1), away.min(1), strict=True):
+        is_letter = low_letters and max(mark.high - mark.low, (mark.end - mark.start) / size) > LEAST_LETTER
+        if distance < (LETTER_REACH if is_letter else 0.0 if mark.high < 0 else DOT_REACH):
+            marks[nearest] += mark.marks
+    return marks
 
 
-def _is_word(x: np.ndarray, y: np.ndarray, size: float) -> bool:
-    """Whether the ink is more than a dash, a stop or a speck."""
-    height, width = np.ptp(y) / size, np.ptp(x) / size
-    return bool(height > 0.42 and max(height, width) > 0.7)
+def _is_sign(run: Run, floating: list[Run], size: float) -> bool:
+    reach = DOT_REACH * size / 2
+    under = (each for each in floating if each.start < run.end + reach and each.end > run.start - reach)
+    raised = run.low > SIGN_FOOT or any(each.high < min(run.low, 0) for each in under)
+    return raised and run.end - run.start < WIDEST_SIGN * size

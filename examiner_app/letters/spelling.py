@@ -27,6 +27,8 @@ INK_ALONE = 0.05
 """The share of each chance that stays the network's own, so that an odd spelling can still be searched for."""
 ACCENTED, ACCENTS_ALLOWED = 0.02, 0.2
 """A language with accents has them on at least this share of its letters. Any page is allowed the second number."""
+CAPITAL_WITHIN = 0.1
+"""A capital that follows a small letter in one word needs so much clearer ink."""
 _HISTORY = (1 << BITS * (ORDER - 1)) - 1
 
 
@@ -39,6 +41,12 @@ def _accent_weights(chances: np.ndarray, accented: np.ndarray) -> np.ndarray:
     seen = (chances * accented).sum(1, keepdims=True)
     odds = (seen.sum() - seen + ACCENTS_ALLOWED) / (ACCENTED * len(chances) + ACCENTS_ALLOWED)
     return np.where(accented, np.minimum(odds, 1), 1)
+
+
+def _capital_weights(chances: np.ndarray, letters: list[str], where: np.ndarray, opens_line: np.ndarray) -> np.ndarray:
+    small, capital = (np.array(list(map(test, letters)), bool)[where] for test in (str.islower, str.isupper))
+    after_small = np.roll((chances * small).sum(1) > 0.5, 1) & ~opens_line.astype(bool)
+    return np.where(capital & after_small[:, None], CAPITAL_WITHIN, 1)
 
 
 class Spelling:
@@ -84,6 +92,7 @@ class Spelling:
         )
         accented = np.array([symbol_of(chr(code)) not in ("0", chr(code).lower()) for code in kinds.tolist()])[where]
         own[:, :-1] *= _accent_weights(chances, accented)
+        own[:, :-1] *= _capital_weights(chances, [chr(code) for code in kinds.tolist()], where, opens_line)
         weighed = np.einsum("nij,nj->ni", alike, own)
         mixed = own * (INK_ALONE * together + (1 - INK_ALONE) * after) / np.maximum(weighed, 1e-12)
         return mixed[:, :-1].astype(np.float32), mixed[:, -1].astype(np.float32)

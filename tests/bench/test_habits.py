@@ -28,7 +28,7 @@ def assert_measures(found, book, scale=1.0):
 @pytest.mark.parametrize("seed", [2, 3, 6, 7])
 def test_a_copybook_is_measured_as_it_was_drawn(seed):
     book = Copybook.at_random(seed)
-    assert_measures(habits(book.page(seed)), book)
+    assert_measures(habits_of(book.laid_out(seed)), book)
 
 
 @pytest.mark.parametrize(("degrees", "scale"), [(8, 1.0), (-1.2, 0.7), (90, 1.0)])
@@ -59,7 +59,7 @@ def test_a_free_hand_is_measured_near_its_habits(writer):
 
 def test_the_marks_lie_where_the_writing_was_measured():
     book = Copybook.at_random(3)
-    found, first_baseline = habits(book.page(3)), 4 * book.height
+    found, first_baseline = habits_of(book.laid_out(3)), 4 * book.height
     for habit, levels in (
         (Habit.HEIGHT, [0, 1]),
         (Habit.ASCENDERS, [book.ascenders]),
@@ -71,7 +71,7 @@ def test_the_marks_lie_where_the_writing_was_measured():
 
 
 def test_another_script_gets_only_its_spacing():
-    found = habits(Copybook().page(), banded=False)
+    found = habits_of(Copybook().laid_out(), banded=False)
     assert [each for each in Habit if found.typical(each) is not None] == [Habit.WORD_GAP, Habit.LINE_GAP]
 
 

@@ -71,3 +71,22 @@ def test_a_note_up_the_margin_is_a_region_of_its_own(page_of):
     assert [len(each.words) for each in layout.regions] == pytest.approx([len(body.boxes), len(note.boxes)], abs=2)
     edited = lay_out(page_of(np.hstack(parts)), PageEdits(words=tuple(word.box for word in layout.words[:-1])))
     assert [word.box for word in edited.words] == [word.box for word in layout.words[:-1]]
+
+
+def test_dotted_lines_get_a_second_look_and_a_dry_pen_does_not(written, page_of):
+    dotted, rng = written.pixels.copy(), np.random.default_rng(0)
+    for _, y, _, height in written.boxes[::5]:
+        for x in range(20, dotted.shape[1], 18):
+            cv2.circle(dotted, (x, y + height - 20), 2, 0, -1)
+    crumbs = (rng.random(dotted.shape) < 0.002) & (cv2.erode(written.pixels, np.ones((11, 11), np.uint8)) < 100)
+    looked_at = [lay_out(page_of(each)) for each in (dotted, np.where(crumbs, np.uint8(0), written.pixels))]
+    assert [each.regions[0].learned for each in looked_at] == [True, False]
+
+
+def test_a_stamp_across_the_words_is_left_out(written, page_of, found_share):
+    stamp = np.zeros(written.pixels.shape, np.uint8)
+    for y in range(200, len(stamp) - 100, 170):
+        cv2.putText(stamp, "RECEIVED 12 MARCH REGISTRY", (150, y), cv2.FONT_HERSHEY_DUPLEX, 2.2, 255, 3, cv2.LINE_AA)
+    page = page_of((written.pixels[..., None] * (1 - stamp[..., None] / 255 * [0.15, 0.7, 0.7])).astype(np.uint8))
+    assert found_share(written.boxes, lay_out(page)) > 0.8
+    assert (cleaned_page(page)[(stamp > 200) & (written.pixels > 250)] == 1).mean() < 0.1

@@ -12,9 +12,9 @@ from examiner_training.data.copies import flawed
 from examiner_training.synthetic import write_page
 
 RECORDED = {
-    2: [
+    3: [
         *((12, 1202, 7179), (12, 1208, 7232), (12, 1202, 7179), (12, 1190, 6801)),
-        *((12, 1062, 5248), (13, 1168, 6888), (14, 1220, 7237)),
+        *((12, 1062, 5248), (12, 1203, 7160), (12, 1220, 7154)),
     ]
 }
 """For each probe page: its words, their length and their ink. On a change, raise the version and recalibrate."""

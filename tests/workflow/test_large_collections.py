@@ -21,7 +21,7 @@ from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.engine.model import Model
 from examiner_app.engine.pooling import unit
-from examiner_app.evidence import ranking
+from examiner_app.evidence import outcome, ranking
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.shortlist import FIGURES, best_first, entries_of, rough_scores
 from examiner_app.workflow import collecting, examine, intake
@@ -58,6 +58,7 @@ def lab(made, tmp_path, monkeypatch):
     monkeypatch.setattr(collecting, "WRITERS_A_FILE", 3)
     monkeypatch.setattr(LargeCollection.closest, "__defaults__", (4,))
     monkeypatch.setattr(ranking, "LISTED", 3)
+    monkeypatch.setattr(outcome, "CROWDED", np.inf)  # drawn hands share their letters, which that guard notices
     return shutil.copytree(made / "lab", tmp_path / "lab")
 
 

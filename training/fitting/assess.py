@@ -16,7 +16,7 @@ from .specimens import describe_specimens
 from .two_hands import TwoHands, measure_two_hands
 
 LIMITS = (
-    "Not validated for signatures, disguise, forgery, or capitals against cursive.",
+    "Not validated for disguise, forgery, or capitals against cursive.",
     "It gives no ratio for a script or a copy that it can tell lies outside its validation. It cannot always tell.",
     "Pens, papers, scanners and flaws were varied by simulation.",
 )

@@ -29,7 +29,9 @@ class Typesetter:
             self._lines.append(np.asarray(image))
 
     def line(self, rng: np.random.Generator) -> np.ndarray:
-        return np.asarray(self._lines[rng.integers(len(self._lines))])
+        """One in three is bolder, as a stamp or a worn typewriter leaves it."""
+        line, nib = self._lines[rng.integers(len(self._lines))], rng.choice([1, 1, 1, 1, 3, 4])
+        return np.asarray(cv2.dilate(line, np.ones((nib, nib), np.uint8)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,7 @@ def ruling(sheet: Sheet) -> np.ndarray:
 def print_(sheet: Sheet) -> np.ndarray:
     """A paragraph, or a few labels."""
     rng, marks, side = sheet.rng, sheet.blank(), len(sheet.ink)
-    scale, at = max(sheet.size * sheet.between(0.45, 2.2), 9) / TEXT_SIZE, rng.uniform(0, side, 2)
+    scale, at = max(sheet.size * sheet.between(0.45, 4), 9) / TEXT_SIZE, rng.uniform(0, side, 2)
     angle = sheet.angle + rng.normal(0, 0.02) + np.pi / 2 * (rng.random() < 0.08)
     step = TEXT_SIZE * scale * sheet.between(1.15, 3) * np.array([-np.sin(angle), np.cos(angle)])
     for row in range(-(rows := int(rng.integers(0, 4))), rows + 1):
@@ -120,7 +122,7 @@ def watermark(sheet: Sheet) -> np.ndarray:
 def rubber_stamp(sheet: Sheet) -> np.ndarray:
     rng, marks, at = sheet.rng, sheet.blank(), sheet.on_a_word() + sheet.rng.normal(0, 60, 2)
     reach, angle, pen = sheet.size * sheet.between(2.5, 8), rng.normal(0, 0.5), int(sheet.between(2, 9))
-    scale = sheet.size * sheet.between(0.9, 2.8) / TEXT_SIZE
+    scale = sheet.size * sheet.between(0.9, 3.5) / TEXT_SIZE
     for inset in (1, 0.8)[: rng.integers(1, 3)]:
         if rng.random() < 0.6:
             cv2.circle(marks, at.astype(int).tolist(), int(inset * reach), 255, pen, cv2.LINE_AA)
@@ -206,9 +208,9 @@ CLUTTER = (
     Clutter(lambda sheet: _turned(sheet, speckled), 0.07, 1.1, 0.2),
     Clutter(lambda sheet: _turned(sheet, patterned), 0.04, 0.6, 0.7),
     Clutter(guilloche, 0.12, 0.6, 0.8),
-    Clutter(print_, 0.3, 1.4, 0.25),
+    Clutter(print_, 0.42, 1.4, 0.25),
     Clutter(watermark, 0.07, 0.5, 0.5),
-    Clutter(rubber_stamp, 0.12, 1.0, 0.9),
+    Clutter(rubber_stamp, 0.22, 1.2, 0.85),
     Clutter(highlighter, 0.16, 0.6, 0.8),
     Clutter(stains, 0.1, 0.5, 0.7),
 )

@@ -19,6 +19,8 @@ PENS = np.array(
     [(1, 1, 1), (1, 1, 1), (1, 0.97, 0.8), (0.95, 0.8, 0.3), (1, 0.85, 0.5), (0.25, 0.95, 0.9), (1, 0.5, 0.8)]
 )
 """The shares of red, green and blue that they absorb."""
+SPREAD, OUT_OF_FOCUS, ENLARGED = 0.13, 0.14, 0.1
+"""The shares of scenes whose ink has spread, that are badly blurred, and that were enlarged from a thumbnail."""
 EXCERPTS, EXCERPT_WORDS, SCENES_AN_EXCERPT = 150, 40, 8
 
 
@@ -48,10 +50,7 @@ def scene(
     if rng.random() < 0.12:
         own = np.maximum(own, marks := scratching_out(sheet))
         truth = ink * (cv2.dilate(marks, np.ones((int(size / 2),) * 2, np.uint8)) < 0.5)
-    grain = 1 - float(rng.choice([0.05, 0.12, 0.3])) * np.abs(
-        smooth_noise(rng, ink.shape, *[sheet.between(1.3, 25)] * 2)
-    )
-    layers = [(own * np.maximum(grain, 0.25), pen)]
+    layers = [(_deposited(own, sheet), pen)]
     for each in (each for each in CLUTTER if rng.random() < each.chance):
         tint = any_tint(rng) if rng.random() < each.coloured else np.ones(3)
         layers.append((each.draw(sheet), np.minimum(tint * depth * each.deepest * rng.uniform(0.25, 1), 0.95)))
@@ -64,6 +63,17 @@ def scene(
     return copied(picture * lighting(rng)[..., None].astype(np.float32), depth, size, rng), cv2.convertScaleAbs(
         truth, alpha=255
     )
+
+
+def _deposited(ink: np.ndarray, sheet: Sheet) -> np.ndarray:
+    """Never quite evenly. Through a carbon, or on blotting paper, it also spreads."""
+    rng = sheet.rng
+    if rng.random() < SPREAD:
+        grain = smooth_noise(rng, ink.shape, *[sheet.between(1.2, 5)] * 2)
+        spread = cv2.GaussianBlur(ink, (0, 0), sheet.size * rng.uniform(0.02, 0.11))
+        return np.asarray(spread * np.clip(rng.uniform(0.6, 1.1) + rng.uniform(0.1, 0.55) * grain, 0, 1))
+    grain = np.abs(smooth_noise(rng, ink.shape, *[sheet.between(1.3, 25)] * 2))
+    return np.asarray(ink * np.maximum(1 - float(rng.choice([0.05, 0.12, 0.3])) * grain, 0.25))
 
 
 def _piece(excerpt: np.ndarray, size: float, angle: float, rng: np.random.Generator) -> np.ndarray:
@@ -122,7 +132,11 @@ def copied(picture: np.ndarray, depth: float, size: float, rng: np.random.Genera
     kind = rng.choice(["colour", "grey", "copier", "dither", "halftone"], p=(0.53, 0.26, 0.08, 0.11, 0.02))
     if kind != "colour":
         picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    picture = cv2.GaussianBlur(picture, (0, 0), 0.3 + size / FINE_SIZE * rng.choice([0.5, 1, 2]) * rng.random())
+    ruinous = rng.random() if kind in ("colour", "grey") and depth > 0.6 else 1.0
+    if ruinous < ENLARGED:
+        return _through_a_thumbnail(picture, min(1.0, rng.uniform(4, 11) / size), rng)
+    blur = rng.uniform(2, 5.5) if ruinous < ENLARGED + OUT_OF_FOCUS else rng.choice([0.5, 1, 2]) * rng.random()
+    picture = cv2.GaussianBlur(picture, (0, 0), 0.3 + size / FINE_SIZE * blur)
     noise = float(rng.uniform(0, 0.035) * depth) * smooth_noise(rng, (SIDE, SIDE), *[rng.uniform(1, 2.5)] * 2)
     pixels = cv2.convertScaleAbs(np.maximum(picture + (noise[..., None] if kind == "colour" else noise), 0), alpha=255)
     if kind == "copier":
@@ -131,9 +145,24 @@ def copied(picture: np.ndarray, depth: float, size: float, rng: np.random.Genera
     elif kind != "colour" and kind != "grey":
         pixels = _screened(pixels, min(1.0, rng.uniform(16, 40) / size), kind == "halftone", rng)
     if rng.random() < 0.55 and kind != "dither":
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 92))]
-        pixels = np.asarray(cv2.imdecode(cv2.imencode(".jpg", pixels, quality)[1], cv2.IMREAD_UNCHANGED))
-    return pixels if kind == "colour" else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+        pixels = _compressed(pixels, rng.uniform(25, 92))
+    return _in_colour(pixels)
+
+
+def _through_a_thumbnail(picture: np.ndarray, scale: float, rng: np.random.Generator) -> np.ndarray:
+    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    small = small + rng.uniform(0, 0.015) * rng.standard_normal(small.shape, np.float32)
+    small = _compressed(cv2.convertScaleAbs(np.maximum(small, 0), alpha=255), rng.uniform(55, 95))
+    return _in_colour(cv2.resize(small, (SIDE, SIDE)))
+
+
+def _compressed(pixels: np.ndarray, quality: float) -> np.ndarray:
+    data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, round(quality)])[1]
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_UNCHANGED))
+
+
+def _in_colour(pixels: np.ndarray) -> np.ndarray:
+    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
 
 
 def _screened(grey: np.ndarray, scale: float, halftone: bool, rng: np.random.Generator) -> np.ndarray:

@@ -52,7 +52,16 @@ def losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
     truth = functional.pixel_unshuffle(targets[:, None] / 255, CELL)
     chance = outputs.sigmoid()
     overlap = 2 * (chance * truth).sum() / (chance.square().sum() + truth.square().sum() + 1)
-    return {"pixels": 5 * functional.binary_cross_entropy_with_logits(outputs, truth), "overlap": 1 - overlap}
+    pixels = functional.binary_cross_entropy_with_logits(outputs, truth)
+    return {"pixels": 5 * pixels, "overlap": 1 - overlap, "marks": 3 * _whole_marks(outputs, truth)}
+
+
+def _whole_marks(outputs: Tensor, truth: Tensor) -> Tensor:
+    """Most wrong pixels lie at the edges of strokes, and do no harm. This counts only ink that is invented or lost."""
+    found, written = outputs.amax(1), truth.amax(1)
+    invented = functional.softplus(found) * (functional.max_pool2d(written, 3, 1, 1) == 0)
+    lost = functional.softplus(-functional.max_pool2d(found, 3, 1, 1)) * (written > 0.5)
+    return (invented + lost).mean()
 
 
 def train_ink(

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from examiner_app.layout.geometry import bounding_box
+from examiner_app.layout.model import Box, PageEdits, PageLayout
+from examiner_app.layout.page import lay_out
+from examiner_app.scans.page import Page
+
 _FINER = 4
 _TURN = np.linspace(0, math.pi, 12)
 
@@ -41,25 +46,33 @@ class Copybook:
             return [np.array([(0, top), (0, 0)]), np.vstack([arch + np.array([0, 0.7]), (2 * half, 0)])]
         return [np.vstack([(0, 1), arch * (1, -1) + (0, 0.3)]), np.array([(2 * half, 1), (2 * half, foot)])]
 
-    def page(self, seed: int = 0, lines: int = 5, width: int = 1700) -> np.ndarray:
-        """Grey pixels, of words made of n, u, h and y."""
+    def laid_out(self, seed: int = 0, lines: int = 5, width: int = 1700) -> PageLayout:
+        """Letters so regular are taken for print, so their words are boxed, as an examiner would."""
+        pixels, boxes = self._page(seed, lines, width)
+        return lay_out(Page(pixels, width, len(pixels)), PageEdits(words=tuple(boxes)))
+
+    def _page(self, seed: int, lines: int, width: int) -> tuple[np.ndarray, list[Box]]:
+        """Grey pixels, of words made of n, u, h and y, and their boxes."""
         rng, margin, shear = np.random.default_rng(seed), 4 * self.height, math.tan(math.radians(self.slant))
         ink = np.zeros((round((2 * margin + (lines - 1) * self.line_gap) * _FINER), width * _FINER), np.uint8)
-        pitch = self.stroke_spacing * self.height
+        pitch, boxes = self.stroke_spacing * self.height, []
         for line in range(lines):
             x = margin
             while True:
                 word = rng.choice(list("nnuuhy"), rng.integers(3, 7))
                 if x + 2 * pitch * len(word) > width - margin:
                     break
+                drawn = []
                 for place, letter in enumerate(word):
                     for path in self._letter(letter):
                         points = path * self.height @ [(1, 0), (shear, -1)] + (
                             x + 2 * pitch * place,
                             margin + line * self.line_gap,
                         )
+                        drawn += [points - self.pen, points + self.pen]
                         cv2.polylines(
                             ink, [np.round(points * _FINER).astype(np.int32)], False, 220, round(self.pen * _FINER) - 1
                         )
+                boxes.append(bounding_box(np.concatenate(drawn), width, len(ink) // _FINER))
                 x += (2 * len(word) - 1) * pitch + self.pen + self.word_gap
-        return 255 - cv2.resize(ink, None, fx=1 / _FINER, fy=1 / _FINER, interpolation=cv2.INTER_AREA)
+        return 255 - cv2.resize(ink, None, fx=1 / _FINER, fy=1 / _FINER, interpolation=cv2.INTER_AREA), boxes
