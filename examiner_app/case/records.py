@@ -341,6 +341,7 @@ class Omission(Record):
     path: str
     """Percent-encoded, since a file's name need not be text."""
     writer: str | None = None
+    signature: bool = False
     cause: str = ""
     """Why it was passed over. Empty while it waits its turn, and so after an import that was interrupted."""
     harmless: bool = False

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from examiner_app.case import edits
@@ -33,6 +33,7 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     # Not "*": before Python 3.12 that matches nothing straight after CASE, and the scans after --known are refused.
     scans = new.add_argument("scans", type=Path, nargs="+", default=[], metavar="SCAN", help="files or folders, if any")
     scans.required = False
+    new.add_argument("--signatures", action="store_true", help="all of them are signatures, known and questioned")
     new.add_argument("--reference", default="", help="the laboratory's name or number for the case")
     new.add_argument("--examiner", default="", help="the examiner's name, for the audit trail and the report")
     new.set_defaults(run=_new)
@@ -91,7 +92,8 @@ def _new(args: argparse.Namespace) -> int:
         if args.reference or args.examiner:
             reference, examiner = printable(args.reference), printable(args.examiner)
             case.apply(edits.set_details(case.contents, reference=reference, examiner=examiner))
-        return _take_in(case, args.case, [*known, *arrivals(args.scans)])
+        scans = [replace(each, signature=args.signatures) for each in (*known, *arrivals(args.scans))]
+        return _take_in(case, args.case, scans)
 
 
 def _resume(args: argparse.Namespace) -> int:

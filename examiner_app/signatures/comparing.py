@@ -11,7 +11,7 @@ import numpy as np
 from ..text import counted
 from .card import Calibration
 from .copies import LEAST_RIVALS, Fit, copies_among
-from .guard import MUCH_CROSSED, OVERLAID, is_overlaid
+from .guard import MORE_WEAR, MUCH_CROSSED, OVERLAID, WORN, WORN_FLOOR, is_overlaid
 from .likeness import References, likeness_of
 from .model import SignatureModel
 from .results import Comparison, Copy, Remark, Signer
@@ -56,6 +56,9 @@ class _Known:
     @cached_property
     def references(self) -> References:
         return References.of([each.features for each in self.specimens])
+
+    def is_sounder_than(self, specimen: Specimen) -> bool:
+        return bool((specimen.wear > np.max([each.wear for each in self.specimens], 0) + MORE_WEAR).any())
 
 
 def _closest(specimen: Specimen, others: Iterable[Specimen]) -> float:
@@ -171,6 +174,8 @@ class KnownSignatures:
             warnings.append(Remark("turned", f"It was turned by {90 * specimen.quarters}° to set it upright."))
         weighed = [(self._weigh(specimen, known, withheld), known) for known in self._signers]
         weighed.sort(key=lambda pair: np.inf if pair[0].score is None else -pair[0].score)
+        if weighed and (first := weighed[0][0]).at_limit and first.log10_lr == WORN_FLOOR:
+            warnings.append(Remark("worn-copy", WORN, first.writer))
         candidates = [_with_references(*pair) for pair in weighed[:DETAILED]]
         candidates += [replace(each, differences=()) for each, _ in weighed[DETAILED:]]
         return Comparison(specimen.measured(), tuple(candidates), tuple(copies), tuple(warnings))
@@ -187,7 +192,8 @@ class KnownSignatures:
         unbounded = calibration.unbounded(references.terms(features, likeness), count, references.is_bilevel(features))
         if unbounded < 0 and is_overlaid(specimen.signature, [each.signature for each in known.specimens]):
             return replace(signer, withheld=OVERLAID)
-        ratio = min(max(unbounded, calibration.lowest), calibration.highest)
+        lowest = WORN_FLOOR if unbounded < WORN_FLOOR and known.is_sounder_than(specimen) else calibration.lowest
+        ratio = min(max(unbounded, lowest), calibration.highest)
         return replace(signer, log10_lr=round(ratio, 3), at_limit=ratio != unbounded)
 
 

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ..layout.suitability import suitability_of_tiles
+from ..layout.tiles import HEIGHT, WIDTH
 from .finding import Signature
+from .frame import COLUMNS, framed, placing
 from .likeness import Features
 from .results import Obstacle
 from .strokes import usual_darkness
@@ -20,6 +23,12 @@ OVERLAID = (
     "The questioned signature has far more line than any of this person's. It is in another form, or other marks are "
     "mixed with it, so no ratio can be given."
 )
+MORE_WEAR = np.array([0.11, 0.3, 0.5])
+"""Of `wear`, beyond the most that any reference has. About one clean imitation in a hundred passes each."""
+WORN_FLOOR = -0.5
+"""The lowest log10 ratio for such a copy, since its flaws alone make a genuine signature look unlike the others."""
+WORN = "This copy is poorer than any known signature of this person, so the ratio is limited. Scan the original."
+TILE_TOPS = 8, 40, 72
 TOO_SIMPLE = Obstacle(
     "too-simple", "is too simple a mark: anyone could make it", "If part of it is missing, draw round the whole of it."
 )
@@ -48,16 +57,28 @@ FAULTS = {
 
 def readings(signature: Signature, features: Features, forms: np.ndarray) -> dict[str, float]:
     """Each grows as the signature gets less like those that were validated."""
-    strokes, ink = signature.strokes, signature.ink
-    steps = cv2.morphologyEx(ink, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    strokes = signature.strokes
     return {
         "coarse": strokes.scale,
         "pen": strokes.pen,
-        "blur": strokes.scale * usual_darkness(ink) / usual_darkness(steps),
+        "blur": _blur(signature),
         "scraps": strokes.scraps,
         "turns": strokes.turns,
         "strange": float(1 - (features.strokes.vectors @ forms.T).max(1) @ features.strokes.shares),
     }
+
+
+def wear(signature: Signature) -> np.ndarray:
+    """The damage as the layout's network judges it, and the logarithms of the blur and of the count of outlines."""
+    drawn = framed(signature.ink, placing(signature.ink))[0]
+    tiles = np.array([drawn[y : y + HEIGHT, x : x + WIDTH] for y in TILE_TOPS for x in (0, COLUMNS - WIDTH)])
+    pieces = len(signature.strokes.outlines) + 2
+    return np.array([suitability_of_tiles(tiles).damage, np.log(_blur(signature)), np.log(pieces)])
+
+
+def _blur(signature: Signature) -> float:
+    steps = cv2.morphologyEx(signature.ink, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return signature.strokes.scale * usual_darkness(signature.ink) / usual_darkness(steps)
 
 
 def obstacle_of(

@@ -6,15 +6,25 @@ Each inked cell is matched to the most alike one near its place in the other sig
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import exp, hypot, log
 
 import numpy as np
 
 from .frame import COLUMNS, ROWS, STROKE, cell_places
 
-TERMS = ("one", "whole", "parts", "parts back", "strokes", "strokes back", "proportion", "own parts", "own strokes")
+TERMS = (
+    *("one", "whole", "parts", "parts back", "strokes", "strokes back", "steady strokes"),
+    *("proportion", "size", "own parts", "own strokes", "own steady strokes"),
+)
 """What a log likelihood ratio is linear in."""
 MOST_DISPROPORTION = 0.5
 """Beyond this difference in log proportion, more says no more."""
+STEADINESS = 6
+"""How sharply a stroke counts for more where the signer repeats it closely."""
+USUAL_SPREAD, USUAL_WEIGHT, IMITATED_SPREAD = 0.07, 3, 0.18
+"""In log size: that of one person's signatures, which weighs as much as so many references, and an imitator's error."""
+OTHER_SCALE, OTHER_SCALE_SPREAD = 0.35, 0.5
+"""The chance allowed that a copy was enlarged or reduced. So a great difference in size says nothing either way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +60,8 @@ class Features:
     strokes: Cells
     proportion: float
     """The logarithm of its width over its height."""
+    size: float
+    """The logarithm of its ink's spread, in inches."""
     bilevel: bool
 
 
@@ -60,17 +72,20 @@ class Matches:
     cells: Cells
     forward: np.ndarray
     """(references, cells): how well each cell is matched in each reference."""
+    theirs: list[np.ndarray]
+    """How well each cell of each reference is matched in the signature."""
     backward: np.ndarray
-    """How well each reference's cells are matched in the signature, on average."""
+    """The means of those."""
 
     @classmethod
     def between(cls, cells: Cells, known: Sequence[Cells]) -> "Matches":
-        asking, forward, backward = cells.extended(asking=True).T.copy(), [], []
+        asking, forward, theirs = cells.extended(asking=True).T.copy(), [], []
         for each in known:
             table = each.as_known @ asking
             forward.append(table.max(0))
-            backward.append(table.max(1) @ each.shares)
-        return cls(cells, np.array(forward), np.array(backward))
+            theirs.append(table.max(1))
+        backward = [own @ each.shares for own, each in zip(theirs, known, strict=True)]
+        return cls(cells, np.array(forward), theirs, np.array(backward))
 
     @property
     def scores(self) -> np.ndarray:
@@ -82,7 +97,7 @@ class Matches:
         return float(self.forward.max(0) @ self.cells.shares), float(self.backward.mean())
 
     def of(self, chosen: list[int]) -> "Matches":
-        return Matches(self.cells, self.forward[chosen], self.backward[chosen])
+        return Matches(self.cells, self.forward[chosen], [self.theirs[i] for i in chosen], self.backward[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,9 +156,38 @@ class References:
         return [each.of(self.others_than(index)) for index, each in enumerate(self.among) if len(self.among) > 1]
 
     @cached_property
+    def _steady(self) -> list[tuple[np.ndarray, float]]:
+        """For each, weights that favour the strokes which the others repeat, and how well they then do."""
+        found = []
+        for index, features in enumerate(self.features):
+            others = [self.among[other].strokes.theirs[index] for other in self.others_than(index)]
+            repeated = np.mean(others or [0 * features.strokes.shares], 0)
+            weights = features.strokes.shares * np.exp(STEADINESS * repeated)
+            weights /= weights.sum() + 1e-9
+            found.append((weights, float(weights @ repeated)))
+        return found
+
+    @cached_property
     def _variation(self) -> np.ndarray:
         own = [(sum(each.parts.terms), sum(each.strokes.terms)) for each in self.against_the_others]
-        return np.asarray(np.mean(own or [(0, 0)], 0))
+        return np.append(np.mean(own or [(0, 0)], 0), np.mean([each for _, each in self._steady]))
+
+    @cached_property
+    def _sizes(self) -> tuple[float, float]:
+        """Their middle, and how far another of this person's would lie from it."""
+        sizes = np.array([each.size for each in self.features])
+        squares = len(sizes) * sizes.var() + USUAL_WEIGHT * USUAL_SPREAD**2
+        return float(np.median(sizes)), float(np.sqrt(squares / (len(sizes) - 1 + USUAL_WEIGHT)))
+
+    def _by_size(self, size: float) -> float:
+        """The log ratio that the size alone would give."""
+        middle, spread = self._sizes
+        own, imitated, rescaled = (
+            exp(-(((size - middle) / each) ** 2) / 2) / each
+            for each in (spread, hypot(spread, IMITATED_SPREAD), hypot(spread, OTHER_SCALE_SPREAD))
+        )
+        doubt = OTHER_SCALE / (1 - OTHER_SCALE) * rescaled + 1e-9
+        return log((own + doubt) / (imitated + doubt))
 
     @cached_property
     def _proportion(self) -> float:
@@ -156,4 +200,6 @@ class References:
         """In the order of `TERMS`."""
         proportion = min(abs(questioned.proportion - self._proportion), MOST_DISPROPORTION)
         matches = *likeness.parts.terms, *likeness.strokes.terms
-        return np.array([1, likeness.whole.mean(), *matches, proportion, *self._variation])
+        steady = sum(weights @ own for (weights, _), own in zip(self._steady, likeness.strokes.theirs, strict=True))
+        shape = proportion, self._by_size(questioned.size)
+        return np.array([1, likeness.whole.mean(), *matches, steady / len(self.features), *shape, *self._variation])

@@ -16,7 +16,7 @@ from ..model_file import DAMAGED, ModelError, is_sealed, packaged_network, read_
 from ..provenance import method, source_digest
 from ..runtime import Device, DeviceChoice, Runtime
 from .card import CARD_KEY, FORMAT, FORMS_KEY, SignatureCard
-from .finding import Signature
+from .finding import USUAL_DPI, Signature
 from .frame import COLUMNS, PART, ROWS, STROKE, framed, placing
 from .freeing import NETWORK
 from .likeness import TERMS, Cells, Features
@@ -24,6 +24,7 @@ from .likeness import TERMS, Cells, Features
 OUTPUTS = ["whole", "parts", "part_shares", "strokes", "stroke_shares"]
 CHOICE = "EXAMINER_SIGNATURE_MODEL"
 """The environment variable that names a laboratory's own model."""
+RECALIBRATE = "Its ratios are withheld: it was calibrated with another version of Examiner. Calibrate it again."
 
 
 def model_in_use() -> Path:
@@ -47,7 +48,7 @@ def _digest_of(path: Path, changed: int) -> str:
 def signature_method() -> dict[str, str]:
     """The SHA-256 of all but the model that goes into a comparison of signatures."""
     own = {NETWORK: hashlib.sha256(packaged_network(NETWORK)).hexdigest(), "signatures": source_digest("signatures")}
-    return {name: method()[name] for name in ("scans", "layout")} | own
+    return {name: method()[name] for name in ("scans", "layout", "suitability.onnx")} | own
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +80,10 @@ class SignatureModel:
             forms = unpack(base64.b64decode(runtime.metadata[FORMS_KEY]))["forms"].astype(np.float32)
         except (KeyError, ValueError, BadZipFile) as error:
             raise ModelError("The signature model is damaged: its card cannot be read.") from error
-        curves = card.calibration.curves if card.calibration else ()
-        if card.format != FORMAT or any(len(each.weights) != len(TERMS) for each in curves):
+        if card.format != FORMAT:
             raise ModelError("The signature model was made by another version of Examiner.")
+        if card.calibration and any(len(each.weights) != len(TERMS) for each in card.calibration.curves):
+            card = card.model_copy(update={"calibration": None, "validation": {}, "limits": (RECALIBRATE,)})
         runtime.choose(device, {"frames": np.zeros((1, 2, ROWS, COLUMNS), np.float32)})
         return cls(card, forms, runtime, hashlib.sha256(data).hexdigest())
 
@@ -91,4 +93,5 @@ class SignatureModel:
         feed = {"frames": frame[None] * np.float32(1 / 255)}
         whole, parts, part_shares, strokes, stroke_shares = (each[0] for each in self.runtime.run(OUTPUTS, feed))
         cells = Cells.of(parts, part_shares, PART), Cells.of(strokes, stroke_shares, STROKE)
-        return Features(whole, *cells, float(np.log(np.divide(*signature.strokes.spread))), signature.is_bilevel)
+        across, down = np.log(signature.strokes.spread / signature.strokes.scale / (signature.dpi or USUAL_DPI))
+        return Features(whole, *cells, float(across - down), float(across + down) / 2, signature.is_bilevel)

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from .copies import Trace
 from .finding import Signature
-from .guard import obstacle_of
+from .guard import obstacle_of, wear
 from .likeness import Features
 from .model import SignatureModel
 from .results import Measured, Obstacle
@@ -31,6 +33,10 @@ class Specimen:
     @cached_property
     def trace(self) -> Trace:
         return Trace(self.signature.strokes)
+
+    @cached_property
+    def wear(self) -> np.ndarray:
+        return wear(self.signature)
 
     def measured(self, score: float | None = None) -> Measured:
         signature, strokes = self.signature, self.signature.strokes

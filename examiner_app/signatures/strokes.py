@@ -70,13 +70,13 @@ class Strokes:
         return np.column_stack([x, y])[crests >= 2].astype(np.float32) + 1
 
     @cached_property
-    def _outlines(self) -> list[np.ndarray]:
+    def outlines(self) -> list[np.ndarray]:
         return [each[:, 0] for each in cv2.findContours(self.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]]
 
     @property
     def scraps(self) -> float:
         """The share of all outline that belongs to tiny marks and holes, as in a dithered or broken copy."""
-        lengths = np.array([len(each) for each in self._outlines])
+        lengths = np.array([len(each) for each in self.outlines])
         return float(lengths[lengths < SCRAP].sum() / max(lengths.sum(), 1))
 
     @property
@@ -88,7 +88,7 @@ class Strokes:
         """How many full turns the outlines make: 1 for a dash, 2 for a ring, about 3 for a cross."""
         total, reach = 0.0, int(3 * BEND)
         kernel = cv2.getGaussianKernel(2 * reach + 1, BEND).ravel()
-        for outline in (each for each in self._outlines if len(each) > 4 * reach):
+        for outline in (each for each in self.outlines if len(each) > 4 * reach):
             path = np.pad(outline[:, 0] + 1j * outline[:, 1], (reach, reach + 8), "wrap")
             steps = np.diff(np.convolve(path, kernel, "valid")[::4])
             bends = np.abs(np.angle(steps[1:] * steps[:-1].conj()))

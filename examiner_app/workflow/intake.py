@@ -60,7 +60,7 @@ def _with_the_rest(folder: Path, taken: list[Arrival], writer: str | None) -> li
 
 def unfinished(contents: Contents) -> list[Arrival]:
     """What an interrupted import had yet to add."""
-    return [Arrival(each.file, each.writer) for each in contents.waiting]
+    return [Arrival(each.file, each.writer, signature=each.signature) for each in contents.waiting]
 
 
 def take_in(
@@ -100,11 +100,9 @@ def _list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
     with case.storage.mutex:
         before = {(each.path, each.writer): each for each in case.contents.omissions.values()}
         places, steps = [(encoded_path(scan.path), scan.writer) for scan in scans], {}
-        for path, writer in dict.fromkeys(places):
-            earlier = before.get((path, writer))
-            steps[path, writer] = Step(
-                earlier, Omission(id=earlier.id if earlier else new_id(), path=path, writer=writer)
-            )
+        for (path, writer), scan in zip(places, scans, strict=True):
+            key = earlier.id if (earlier := before.get((path, writer))) else new_id()
+            steps[path, writer] = Step(earlier, Omission(id=key, path=path, writer=writer, signature=scan.signature))
         if (change := edits.change("Receive files", counted(len(steps), "file"), *steps.values())).steps:
             case.apply(change)
     return [steps[place].record.id for place in places]

@@ -1,5 +1,6 @@
 """What is said of a questioned signature, and when nothing is."""
 
+import itertools
 import json
 from dataclasses import asdict
 
@@ -13,6 +14,7 @@ from examiner_app.model_file import ModelError
 from examiner_app.signatures import pictures
 from examiner_app.signatures.comparing import KnownSignatures
 from examiner_app.signatures.finding import find_signatures
+from examiner_app.signatures.likeness import TERMS, likeness_of
 from examiner_app.signatures.model import SignatureModel, model_in_use
 from examiner_app.signatures.ranges import Range
 from examiner_app.signatures.specimen import Specimen
@@ -43,6 +45,30 @@ def test_pen_paper_and_copying_do_not_decide(compare):
         tinted = ((255 - ink // 2)[..., None] * np.array([0.95, 0.9, 0.7])).astype(np.uint8)
         for pixels in (255 - broad, 255 - copied, tinted):
             assert (compare(pixels).candidates[0].log10_lr < 0) == imitated
+
+
+def test_another_size_counts_a_little_against_and_an_enlargement_for_nothing(model, page, references):
+    known = KnownSignatures(model, references)
+
+    def ratio(factor, dpi):
+        pixels = cv2.resize(sign(0, 52, imitated=True), None, fx=factor, fy=factor)
+        specimen = Specimen.of("q", find_signatures(page(pixels, (dpi, dpi)))[0], model)
+        features, references = specimen.features, known._signers[0].references
+        terms = references.terms(features, likeness_of(features, references.features))
+        return model.card.calibration.unbounded(terms, 6, False), terms[TERMS.index("size")]
+
+    usual, finer, larger, enlarged = ratio(1, 300), ratio(1.3, 390), ratio(1.3, 300), ratio(2.5, 300)
+    assert finer[1] == pytest.approx(usual[1], abs=0.05) and enlarged[1] == pytest.approx(0, abs=0.01)
+    assert 0 < finer[0] - larger[0] < 1
+
+
+def test_a_flaw_that_passes_the_guard_does_not_speak_strongly_against_the_signer(compare):
+    results = []
+    for flaw, seed in itertools.product(("banded", "streaked", "feathered"), range(50, 54)):
+        ink = FLAWS[flaw](np.pad(1 - sign(0, seed) / np.float32(255), 40), 0.6, np.random.default_rng(seed))
+        results.append(compare(255 - cv2.convertScaleAbs(ink, alpha=255)))
+    own = [next(each for each in result.candidates if each.writer == "A").log10_lr or 0 for result in results]
+    assert min(own) > -1 and any("worn-copy" in kinds(result.warnings) for result in results)
 
 
 def test_a_signer_who_varies_is_allowed_more(compare, found):

@@ -148,3 +148,16 @@ def test_a_lasso_keeps_only_what_it_encloses_and_drawing_again_replaces_it(case)
     half = ink_after([(0, 0), (size.width, 0), (0, size.height)])
     assert 0.25 < half / ink_after([(0, 0), (size.width, size.height)]) < 0.75
     assert len(case.contents.signatures[None]) == 1 and not case.contents.documents[key].edits[0].shapes
+
+
+def test_a_case_of_signatures_is_made_on_the_command_line_and_stays_one_when_resumed(files, tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    path = str(tmp_path / "signed.examiner")
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "_take_one", interrupted)
+        assert main(["new", path, "--signatures", "--known", str(files / "known"), str(files / "genuine.png")]) == 130
+    assert main(["resume", path]) == 0
+    with Case.open(tmp_path / "signed.examiner") as case:
+        assert [each.is_signature for each in case.contents.documents.values()] == [True] * 9

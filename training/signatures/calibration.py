@@ -18,7 +18,7 @@ from .trials import COUNTS, Described, Trial
 LEAST_SIGNERS = 10
 """With imitations, and unseen by the network. Fewer say too little of how signers differ."""
 FOR, AGAINST = (0.0, None), (None, 0.0)
-SIGNS = {"one": (None, None), "proportion": AGAINST, "own parts": AGAINST, "own strokes": AGAINST}
+SIGNS = {"one": (None, None), "proportion": AGAINST} | {name: AGAINST for name in TERMS if name.startswith("own")}
 """Every other term is a likeness, which may never count against the signer."""
 PENALTY = 2e-3
 CAUTION = 0.85

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from torch import Tensor, nn
 
 from examiner_app.arrays import pack
 from examiner_app.layout.learned_ink import TILE
@@ -33,7 +32,7 @@ from . import validation
 from .calibration import LEAST_SIGNERS, calibrate, cross_validated, guard_limits, ratios, typical_forms
 from .collection import Signer, held_out, read_signers
 from .freeing import train_freeing
-from .network import STROKE_LENGTH, SignatureNetwork
+from .network import STROKE_LENGTH, BothWaysUp, SignatureNetwork
 from .train import train_signatures
 from .trials import Described, describe, trials_of
 
@@ -48,15 +47,6 @@ LIMITS = (
 )
 TOO_FEW = f"It gives no ratios: that needs {LEAST_SIGNERS} signers with imitations whom the network never saw."
 FORM_SIGNATURES = 400
-
-
-class _Named(nn.Module):
-    def __init__(self, network: nn.Module) -> None:
-        super().__init__()
-        self.weights = network
-
-    def forward(self, frames: Tensor) -> tuple[Tensor, ...]:
-        return self.weights(frames)  # type: ignore[no-any-return]
 
 
 def _check_target(out: Path) -> None:
@@ -108,9 +98,9 @@ def signatures(options: Namespace, progress: Progress) -> None:
     card = card.model_copy(update={"name": options.name, "terms": terms, "calibration": None, "validation": {}})
     card = card.model_copy(update={"limits": (TOO_FEW, *LIMITS)})
     items = ({0: torch.export.Dim("items")},)
-    graph = exported(_Named(network), (torch.rand(3, 2, ROWS, COLUMNS),), ["frames"], OUTPUTS, items)
+    graph = exported(BothWaysUp(network), (torch.rand(3, 2, ROWS, COLUMNS),), ["frames"], OUTPUTS, items)
     # Written now, so that the training is kept whatever happens to the rest.
-    write_whole(options.out, data := _file(graph, card, np.eye(1, STROKE_LENGTH)))
+    write_whole(options.out, data := _file(graph, card, np.eye(1, 2 * STROKE_LENGTH)))
     if len(fresh) >= LEAST_SIGNERS:
         model = _calibrated(SignatureModel.from_bytes(data, options.device), signers, fresh, apart, progress)
         write_whole(options.out, _file(graph, card := model.card, model.forms.astype(np.float16)))

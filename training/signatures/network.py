@@ -42,3 +42,17 @@ class SignatureNetwork(nn.Module):
             for each in (self.parts(coarse), self.strokes(fine))
         )
         return whole, parts, part_shares.flatten(1), strokes, stroke_shares.flatten(1)
+
+
+class BothWaysUp(nn.Module):
+    """What is exported. A frame is described as it is and on its head, and the two descriptions err differently."""
+
+    def __init__(self, network: SignatureNetwork) -> None:
+        super().__init__()
+        self.weights = network
+
+    def forward(self, frames: Tensor) -> tuple[Tensor, ...]:
+        outputs = self.weights(torch.cat([frames, frames.flip(2, 3)]))
+        whole, parts, part_shares, strokes, stroke_shares = (each.unflatten(0, (2, -1)) for each in outputs)
+        parts, strokes = (torch.cat([each[0], each[1].flip(1)], 2) / 2**0.5 for each in (parts, strokes))
+        return torch.cat([whole[0], whole[1]], 1) / 2**0.5, parts, part_shares[0], strokes, stroke_shares[0]
