@@ -36,12 +36,13 @@ build_main.find_binary_dependencies = lambda binaries, *rest, **options: trace(
 )
 
 
-def analyse(script, *, datas=(), **options):
+def analyse(script, *, datas=(), sourced=(), **options):
     analysis = Analysis(
         [str(root / "installer" / script)],
         pathex=[str(root), str(stage)],
         datas=[(str(stage / "examiner_resources"), "examiner_resources"), *datas],
-        module_collection_mode={"docx": "pyz+py"},  # it opens its templates by a path through its own folders
+        # docx opens its templates by a path through its own folders.
+        module_collection_mode=dict.fromkeys(("docx", *sourced), "pyz+py"),
         **options,
     )
     for part in ("binaries", "datas"):
@@ -81,7 +82,7 @@ if full:
         hiddenimports=[*collect_submodules("onnxscript.function_libs"), "examiner_resources", *editions.TIFF_CODECS],
         excludes=[*editions.NEVER_IMPORTED, "PySide6", "shiboken6"],
         hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
-        module_collection_mode=dict.fromkeys(sourced, "pyz+py"),
+        sourced=sourced,
     )
     analyses.append(training)
     executables += programs(training, "examiner-train")
