@@ -3,11 +3,18 @@
 import io
 import threading
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
+Record = TypeVar("Record")
 # NumPy parses each header with the `ast` module, which two threads cannot use at once in Python 3.11.
 _parsing = threading.Lock()
+
+
+def concatenated(parts: Sequence[Record]) -> Record:
+    """Dataclasses whose fields are all arrays, joined field by field."""
+    return type(parts[0])(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 def pack(arrays: Mapping[str, np.ndarray], *, compress: bool = True) -> bytes:

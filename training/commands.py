@@ -17,7 +17,7 @@ from .data.split import split
 from .data.store import StoredPage
 from .data.truth import read_truth
 from .errors import TrainingError
-from .gaps import Gaps, fit_weights, read_gaps, train_gaps
+from .gaps import fit_weights, read_gaps, train_gaps
 from .ink.train import train_ink
 from .inventory import read_collection
 from .papers.grn_tables import grn_tables
@@ -147,7 +147,7 @@ def _gaps(options: Namespace, progress: Progress) -> None:
         export_small_network(train_gaps(training, held, options.minutes, progress), options.out)
         progress.say("done", f"Wrote {options.out}.")
     else:
-        progress.say("done", f"WEIGHTS = np.array({fit_weights(Gaps.joined([training, held])).round(2).tolist()})")
+        progress.say("done", f"WEIGHTS = np.array({fit_weights([*training, *held]).round(2).tolist()})")
 
 
 COMMANDS: dict[str, Callable[[Namespace, Progress], None]] = {

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn import functional
 
+from examiner_app.arrays import concatenated
 from examiner_app.layout.gaps import DOUBT, WEIGHTS, gap_features, gap_tiles
 from examiner_app.layout.geometry import apply
 from examiner_app.layout.level import loose_ink
@@ -43,10 +44,6 @@ class Gaps:
     parting: np.ndarray
     """Whether each parts two words."""
 
-    @classmethod
-    def joined(cls, parts: Sequence["Gaps"]) -> "Gaps":
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
-
 
 def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[Gaps]:
     """Those of each line that the truth covers."""
@@ -75,7 +72,7 @@ def _owners(line: PartedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndar
     return np.where(shares.max(1) > WITHIN, shares.argmax(1), -1)
 
 
-def read_gaps(scans: list[Path], truth: Truth, progress: Progress) -> tuple[Gaps, Gaps]:
+def read_gaps(scans: list[Path], truth: Truth, progress: Progress) -> tuple[list[Gaps], list[Gaps]]:
     """Those that train the network, and those of the writers who are held out."""
     sure = {scan: rows for scan in scans if (rows := [row for row in truth[scan.stem] if row.sure])}
     held = set(shuffled({scan.parent.name for scan in sure})[::HELD_OUT])
@@ -85,12 +82,13 @@ def read_gaps(scans: list[Path], truth: Truth, progress: Progress) -> tuple[Gaps
         for done, (scan, lines) in enumerate(zip(sure, found, strict=True), 1):
             parts[scan.parent.name in held].extend(lines)
             progress.count("Finding gaps", done, len(sure))
-    if not all(parts):
-        raise TrainingError("This needs the words of several writers, each in a folder.")
-    return Gaps.joined(parts[0]), Gaps.joined(parts[1])
+    if not any(parts):
+        raise TrainingError("The tables' boxes cover no gap between words.")
+    return parts
 
 
-def fit_weights(gaps: Gaps) -> np.ndarray:
+def fit_weights(lines: Sequence[Gaps]) -> np.ndarray:
+    gaps = concatenated(lines)
     regression = LogisticRegression(C=10, fit_intercept=False, max_iter=2000)
     return np.asarray(regression.fit(gaps.features, gaps.parting).coef_[0])
 
@@ -126,8 +124,11 @@ def _losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
     return {"parting": functional.binary_cross_entropy_with_logits(outputs.flatten(), targets.flatten())}
 
 
-def train_gaps(training: Gaps, held: Gaps, minutes: float, progress: Progress) -> nn.Module:
+def train_gaps(lines: Sequence[Gaps], held_lines: Sequence[Gaps], minutes: float, progress: Progress) -> nn.Module:
     """Its output is what to add to the log odds that `WEIGHTS` give."""
+    if not (lines and held_lines):
+        raise TrainingError("This needs the words of several writers, each in a folder.")
+    training, held = concatenated(lines), concatenated(held_lines)
     torch.manual_seed(0)
     network = gap_network()
     train_small_network(network, _examples(training), _losses, minutes, None, progress, fresh=1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import concatenated
 from ..layout.geometry import around
 from ..layout.model import Box
 from ..layout.tiles import AVERAGE_WORD
@@ -42,7 +43,7 @@ class Passages:
 
     @classmethod
     def joined(cls, parts: Sequence["Passages"]) -> "Passages":
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+        return concatenated(parts)
 
 
 def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -39,3 +39,8 @@ def test_the_network_is_written_and_tells_tiles_apart(arguments, tmp_path, monke
     tiles = (np.full((1, 1, 48, 128), level, np.float32) for level in (0, 1))
     blank, black = (runtime.run(runtime.outputs, {runtime.inputs[0]: tile})[0].item() for tile in tiles)
     assert np.isfinite([blank, black]).all() and blank != black
+
+
+def test_one_writer_is_enough_for_the_weights(arguments, capsys):
+    assert main(["gaps", f"{arguments[1]}/writer 0", *arguments[2:]]) == 0
+    assert "WEIGHTS" in capsys.readouterr().out

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from examiner_app.arrays import concatenated
 from examiner_app.engine.pooling import scores_of
 from examiner_app.engine.scope import Population
 from examiner_app.evidence.basis import together
@@ -41,7 +42,7 @@ class Trials:
 
 
 def joined(parts: list[Trials]) -> Trials:
-    return Trials(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    return concatenated(parts)
 
 
 @dataclass(frozen=True, eq=False)
