@@ -13,7 +13,6 @@ from ..evidence.wording import VerbalScale, wording
 from ..provenance import method
 from ..scans.page import ScanError
 from ..workflow.batch import workers
-from ..workflow.describe import lay_out_scan
 from . import tables
 from .running import Answer, ScanFiles, page_facts, profiles_of, run_command, unreadable
 
@@ -38,7 +37,8 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
-    found = scan_files.read(options.scans, lambda data: list(map(page_facts, lay_out_scan(data))))
+    scan_files.layouts.expect(len(options.scans))
+    found = scan_files.read(options.scans, lambda data: list(map(page_facts, scan_files.layouts.lay_out(data))))
     results = []
     for name in options.scans:
         result = found[name]
@@ -62,6 +62,7 @@ def _provenance(model: Model) -> Answer:
 def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
     from .known import Names, known_in  # only this command reads case files
 
+    scan_files.layouts.expect(len(options.scans))
     known = known_in(options.known, lambda files: _model(options, files), len(options.scans), scan_files)
     failures = list(scan_files.failures)
     profiles = profiles_of(scan_files, options.scans, known.model)
@@ -111,6 +112,7 @@ def _ranked(ranking: Ranking, name: Callable[[str], str], scale: VerbalScale) ->
 
 
 def _link(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
+    scan_files.layouts.expect(len(options.scans))
     model = _model(options, len(options.scans))
     profiles = profiles_of(scan_files, options.scans, model)
     # Keyed by position, since one path may be given twice.

@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +17,8 @@ from ..model_file import ModelError
 from ..scans.page import ScanError
 from ..scans.read import unread_in
 from ..workflow.batch import for_each_file
-from ..workflow.describe import describe_scan
+from ..workflow.describe import describe_layouts
+from ..workflow.layout_processes import LayoutProcesses
 from ..workflow.task import Task
 from . import tables
 
@@ -34,6 +36,7 @@ class ScanFiles:
 
     def __init__(self) -> None:
         self.failures: list[Caution] = []
+        self.layouts = LayoutProcesses()
 
     def fail(self, name: str, cause: str) -> None:
         self.failures.append(Caution(CautionKind.UNREADABLE, cause, None, (name,)))
@@ -64,13 +67,14 @@ class ScanFiles:
 
 
 def profiles_of(files: ScanFiles, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
-    return files.read(names, lambda data: describe_scan(model, data, overlay=False).profile)
+    return files.read(names, lambda data: describe_layouts(model, files.layouts.lay_out(data), overlay=False).profile)
 
 
 def run_command(options: argparse.Namespace) -> int:
     files = ScanFiles()
     try:
-        answer = options.work(options, files)
+        with closing(files.layouts):
+            answer = options.work(options, files)
     except (WrongCall, ModelError) as error:
         print(tables.plain(f"examiner: {error}"), file=sys.stderr)
         return WRONG_CALL

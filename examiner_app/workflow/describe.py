@@ -63,8 +63,14 @@ def describe_scan(
         scan, pages=pages, edits_for=lambda page: edits.get(page.index, NO_EDITS), checkpoint=checkpoint
     )
     layouts = (with_earlier_ids(page, before[page.index]) if page.index in before else page for page in found)
+    return describe_layouts(model, layouts, checkpoint, overlay=overlay)
+
+
+def describe_layouts(
+    model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
+) -> Description:
     with ThreadPoolExecutor(1, "examiner-layout") as helper:
-        return describe(model, _one_ahead(layouts, helper), checkpoint, overlay=overlay)
+        return describe(model, _one_ahead(iter(layouts), helper), checkpoint, overlay=overlay)
 
 
 def _one_ahead(layouts: Iterator[PageLayout], helper: ThreadPoolExecutor) -> Iterator[PageLayout]:
