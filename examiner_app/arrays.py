@@ -17,6 +17,11 @@ def concatenated(parts: Sequence[Record]) -> Record:
     return type(parts[0])(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
+def order_of(labels: np.ndarray) -> np.ndarray:
+    """NumPy sorts short integers by radix, which is several times quicker."""
+    return np.argsort(labels.astype(np.min_scalar_type(labels.max(initial=0))), kind="stable")
+
+
 def pack(arrays: Mapping[str, np.ndarray], *, compress: bool = True) -> bytes:
     out = io.BytesIO()
     (np.savez_compressed if compress else np.savez)(out, allow_pickle=False, **arrays)

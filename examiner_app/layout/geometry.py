@@ -14,7 +14,7 @@ NEARLY_HALF, OF_A_HAIRLINE = 0.48, 0.3
 
 
 def scaling(x: float, y: float) -> np.ndarray:
-    return np.diag([x, y, 1.0])
+    return np.array([[x, 0, 0], [0, y, 0], [0, 0, 1.0]])
 
 
 def shift(x: float, y: float) -> np.ndarray:

@@ -39,7 +39,9 @@ def reduced(image: np.ndarray, factor: int) -> np.ndarray:
     """Means over whole blocks, which OpenCV does many times faster than other ratios."""
     rows, columns = -image.shape[0] % factor, -image.shape[1] % factor
     padded = cv2.copyMakeBorder(image, 0, rows, 0, columns, cv2.BORDER_REPLICATE)
-    return cv2.resize(padded, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+    for step in (2, 2) if factor == 4 else (factor,):  # only halving has a vectorised form
+        padded = cv2.resize(padded, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+    return padded
 
 
 def enlarged(small: np.ndarray, factor: int, like: np.ndarray) -> np.ndarray:

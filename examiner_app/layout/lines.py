@@ -6,6 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from ..arrays import order_of
 from .ink import reduced
 
 STEP = 4
@@ -72,11 +73,6 @@ def find_lines(mask: np.ndarray, size: float) -> list[LinePixels]:
         x, y = xs[part].astype(int), ys[part].astype(int)
         lines.append(LinePixels(x, y, marks[part], middles[owner[part[0]]][columns[part]] - y))
     return lines
-
-
-def order_of(labels: np.ndarray) -> np.ndarray:
-    """NumPy sorts short integers by radix, which is several times quicker."""
-    return np.argsort(labels.astype(np.min_scalar_type(labels.max(initial=0))), kind="stable")
 
 
 def _density(mask: np.ndarray, unit: float) -> np.ndarray:

@@ -137,11 +137,13 @@ def _is_speckled(part: Oriented) -> bool:
     ruled = cv2.countNonZero(part.loose.removed[Reason.RULING]) > RULED * _written(part)
     x, y, marks = (np.concatenate([getattr(line.edges, name) for line in page.lines]) for name in ("x", "y", "marks"))
     areas = np.bincount(np.concatenate([line.marks for line in page.lines]))
-    small, cells = areas[marks] < SPECK * page.size**2, tuple((np.array([y, x]) * 3 / page.size).astype(int))
-    solid = np.zeros([each.max() + 1 for each in cells], np.uint8)
-    solid[cells[0][~small], cells[1][~small]] = 1
-    clear = small & (cv2.dilate(solid, np.ones((3, 3), np.uint8))[cells] == 0)
-    return len(np.unique(marks[small if ruled else clear])) > SPECKS_A_WORD * len(page.words)
+    specks = areas[marks] < SPECK * page.size**2
+    if not ruled:
+        rows, columns = (np.array([y, x]) * 3 / page.size).astype(int)
+        solid = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
+        solid[rows[~specks], columns[~specks]] = 1
+        specks &= cv2.dilate(solid, np.ones((3, 3), np.uint8))[rows, columns] == 0
+    return len(np.unique(marks[specks])) > SPECKS_A_WORD * len(page.words)
 
 
 def _is_overprinted(page: Upright) -> bool:

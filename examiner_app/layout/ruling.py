@@ -36,20 +36,21 @@ def find_ruling(ink: Ink, size: float) -> np.ndarray:
     trace = (ink.darkness > max(TRACE * ink.noise, LEAST_TRACE)).view(np.uint8) if ink.noise else ink.mask
     # A ruling too faint to be ink is still followed, since its darker stretches are.
     traces = [ink.mask] if trace is ink.mask else [trace, ink.mask]
-    left = ink.mask.copy()
-    for image in traces:
-        _erase_level_lines(left, image, ink.darkness, span, shortest, short_too=True)
+    left, pairs = ink.mask.copy(), [(image, cv2.transpose(image)) for image in traces]
+    for image, turned in pairs:
+        _erase_level_lines(left, image, turned, ink.darkness, span, shortest, short_too=True)
     # On a narrow strip an upright line is no longer than a tall letter, so it is taken only as part of a grid.
     ruled = cv2.countNonZero(left) < (1 - RULED) * cv2.countNonZero(ink.mask)
     left, darkness = cv2.transpose(left), cv2.transpose(ink.darkness)
-    for image in traces:
-        _erase_level_lines(left, cv2.transpose(image), darkness, span, shortest, short_too=ruled, upright=True)
+    for image, turned in pairs:
+        _erase_level_lines(left, turned, image, darkness, span, shortest, short_too=ruled, upright=True)
     return cv2.subtract(ink.mask, cv2.transpose(left))
 
 
 def _erase_level_lines(
     mask: np.ndarray,
     trace: np.ndarray,
+    transposed: np.ndarray,
     darkness: np.ndarray,
     span: float,
     shortest: float,
@@ -61,7 +62,7 @@ def _erase_level_lines(
     cell = max(3, round(min(span, 0.9 * width) / CELLS))
     if width < LEAST_SPAN or height < 8:
         return
-    on_line = _line_cells(trace, cell, span)
+    on_line = _line_cells(_cover(transposed, cell), cell, span)
     if on_line is None:
         return
     count, labels, stats, _ = cv2.connectedComponentsWithStats(on_line)
@@ -78,12 +79,17 @@ def _erase_level_lines(
             _erase_line(mask[top:bottom], trace[top:bottom], darkness[top:bottom], band)
 
 
-def _line_cells(trace: np.ndarray, cell: int, span: float) -> np.ndarray | None:
+def _cover(transposed: np.ndarray, cell: int) -> np.ndarray:
+    """Of 255, for each row and cell of a trace. Whole rows add up many times faster than short runs of one row."""
+    thick = cv2.dilate(transposed, np.ones((1, 3), np.uint8))
+    thick = cv2.copyMakeBorder(thick, 0, -len(thick) % cell, 0, 0, cv2.BORDER_REPLICATE)
+    sums = np.add.reduce(thick.reshape(-1, cell, thick.shape[1]), 1, np.min_scalar_type(cell))
+    return cv2.convertScaleAbs(cv2.transpose(sums), alpha=255 / cell)
+
+
+def _line_cells(cover: np.ndarray, cell: int, span: float) -> np.ndarray | None:
     """One column a cell: 1 where the trace runs on almost unbroken, with paper to at least one side of it."""
-    columns = -(-trace.shape[1] // cell)
-    thick: np.ndarray = cv2.dilate(trace, np.ones((3, 1), np.uint8)) * np.uint8(255)
-    thick = cv2.copyMakeBorder(thick, 0, 0, 0, columns * cell - trace.shape[1], cv2.BORDER_REPLICATE)
-    cover = cv2.resize(thick, (columns, trace.shape[0]), interpolation=cv2.INTER_AREA)
+    columns = cover.shape[1]
     half, aside = CELLS // 2, max(5, round(span / 20))
     rise = int(STEEPEST * cell * half) + 1
     # Even the best cells within reach of a place seldom add up to a line, on a page that has none.

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..arrays import order_of
 from .gaps import gap_odds
-from .lines import LinePixels, order_of
+from .lines import LinePixels
 from .runs import PartedLine, Run, numbered, parted
 
 BODY_IN_SIZES = 1.15
