@@ -104,6 +104,8 @@ class Runtime:
         options.enable_mem_pattern = False  # it would keep a block for each size of batch
         # Spinning threads would take the cores that the layout of the next page needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if providers != [CPU]:  # a GPU runs a network's integer layers in floating point, rounded in the same way
+            options.add_session_config_entry("session.disable_quant_qdq", "1")
         session = onnxruntime.InferenceSession(self._model, options, providers, enable_fallback=False)
         session.disable_fallback()
         return session

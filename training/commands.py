@@ -3,8 +3,11 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from examiner_app.engine.model import Model
 from examiner_app.layout.learned_ink import TILE
@@ -18,7 +21,7 @@ from .data.store import StoredPage
 from .data.truth import read_truth
 from .errors import TrainingError
 from .gaps import fit_weights, read_gaps, train_gaps
-from .ink.train import train_ink
+from .ink.train import patches, train_ink
 from .inventory import read_collection
 from .papers.grn_tables import grn_tables
 from .papers.rotation_grid import rotation_grid
@@ -28,9 +31,9 @@ from .reader.command import reader
 from .recipes import OPTIONS, recipe_for
 from .run import Settings, run_training
 from .signatures.command import signature_ink, signatures
-from .small_networks import export_small_network
+from .small_networks import SAMPLES, export_small_network
 from .suitability.lettering import typefaces_in
-from .suitability.train import train_suitability
+from .suitability.train import examples, train_suitability
 from .word_classifier.train import train_word_classifier
 
 
@@ -88,7 +91,7 @@ def _tables(options: Namespace, progress: Progress) -> None:
 
 def _pages_and_fonts(options: Namespace, words: Path, progress: Progress) -> tuple[list[StoredPage], list[Path]]:
     fonts = sorted(file for file in options.fonts.rglob("*") if file.suffix.lower() in (".ttf", ".otf"))
-    pages = read_collection(options.collection, words, progress) if fonts and options.minutes else []
+    pages = read_collection(options.collection, words, progress) if fonts and (options.minutes or options.start) else []
     if not pages:
         raise TrainingError("This needs some fonts, some handwriting and some minutes.")
     return pages, fonts
@@ -109,8 +112,9 @@ def _not_for_calibrating(pages: list[StoredPage]) -> list[StoredPage]:
 def _ink(options: Namespace, progress: Progress) -> None:
     with _words(options) as words:
         pages, fonts = _pages_and_fonts(options, words, progress)
-        network = train_ink(_not_for_calibrating(pages), fonts, options.minutes, options.start, progress)
-    export_small_network(network, options.out, (3, TILE, TILE))
+        pages = _not_for_calibrating(pages)
+        network = train_ink(pages, fonts, options.minutes, options.start, progress)
+        export_small_network(network, options.out, (3, TILE, TILE), list(islice(patches(pages, fonts), SAMPLES)))
     progress.say("done", f"Wrote {options.out}.")
 
 
@@ -126,7 +130,8 @@ def _suitability(options: Namespace, progress: Progress) -> None:
         faces = {name: own for name, own in typefaces_in(fonts).items() if name not in options.leave_out}
         flaws = [name for name in FLAWS if name not in options.leave_out]
         network = train_suitability(by_script, faces, flaws, options.minutes, options.start, progress)
-    export_small_network(network, options.out)
+        samples = list(islice(examples(by_script, faces, flaws, np.random.default_rng(0)), SAMPLES))
+    export_small_network(network, options.out, samples=samples)
     progress.say("done", f"Wrote {options.out}.")
 
 

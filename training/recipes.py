@@ -67,7 +67,7 @@ class Recipe:
 PRESETS = {
     (recipe.arch, recipe.preset): recipe
     for recipe in (
-        Recipe("grn", "compact", "tiles", width=64, batch=128, rate=2.5e-3, optimiser="muon", epochs=4, side=PATCH),
+        Recipe("grn", "compact", "tiles", width=64, batch=128, rate=1.8e-3, optimiser="muon", epochs=4, side=PATCH),
         Recipe("grn", "paper", "squares", width=64, batch=32, rate=1e-3, epochs=120, side=256),
         Recipe("cnn", "paper", "pieces", width=16, batch=16, rate=3e-3),
         Recipe("cnn", "deep", "pieces", width=16, batch=16, rate=1e-3),

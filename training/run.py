@@ -24,10 +24,12 @@ from .data.split import Split, by_writer, split
 from .errors import TrainingError
 from .export import export_network, model_file
 from .fitting.assess import LIMITS, assess
-from .fitting.back_end import fit_back_end
+from .fitting.back_end import fit_back_end, sample_feeds
 from .fitting.report import write_report
+from .integers import in_integers
 from .inventory import judge, read_collection
 from .loop import Budget, imprint, train
+from .networks.compact import CELLS
 from .networks.vlad import VladHead
 from .processes import DistributedContext
 from .progress import Progress
@@ -88,6 +90,8 @@ def run_training(settings: Settings, processes: DistributedContext, progress: Pr
 def finish(network: nn.Module, card: ModelCard, parts: Split, settings: Settings, progress: Progress) -> None:
     progress.count("Exporting", 0, 1)
     exported = export_network(network, settings.recipe)
+    if card.inputs == "tiles":
+        exported = in_integers(exported, sample_feeds(card, parts.training))
     learned = [head.projection() for head in network.modules() if isinstance(head, VladHead)]
     back_end = fit_back_end(Runtime(exported.SerializeToString(), 1), card, learned, parts.training, progress)
     model = Model.from_bytes(model_file(exported, card, back_end), threads=1)
@@ -150,6 +154,7 @@ def _card(settings: Settings, start: Start, parts: Split, seen: int) -> ModelCar
         options=recipe.options(),
         inputs=recipe.inputs,
         side=recipe.side,
+        cells=CELLS,
         layout_version=LAYOUT_VERSION,
         networks=network_digests(),
         started_from=earlier.started_from if earlier and earlier.name == settings.name else start.name,

@@ -1,6 +1,6 @@
 """Training and exporting the layout's small networks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
 from torch import Tensor, nn
 
 from examiner_app.layout.small_networks import STRIDE
@@ -18,6 +17,7 @@ from examiner_app.whole_file import write_whole
 
 from .errors import TrainingError
 from .export import sealed_file, without_source_notes
+from .integers import in_integers, weights_of
 from .muon import muon_inside
 from .networks.compact import conv_unit
 from .processes import DistributedContext
@@ -29,6 +29,8 @@ Example = tuple[np.ndarray, np.ndarray]
 Losses = Callable[[Tensor, Tensor], dict[str, Tensor]]
 POOL_BYTES = 1_000_000_000
 """Making an example costs more than learning from it, so each is kept for a while and used a few times."""
+SAMPLES = 1024
+"""The examples that an export in integers takes."""
 
 
 def column_network(width: int, outputs: int) -> nn.Sequential:
@@ -79,15 +81,31 @@ def train_small_network(
         run.learn(losses(outputs.squeeze(2).float(), targets))
 
 
-def export_small_network(network: nn.Module, out: Path, shape: tuple[int, int, int] = (1, HEIGHT, WIDTH)) -> None:
+def export_small_network(
+    network: nn.Module, out: Path, shape: tuple[int, int, int] = (1, HEIGHT, WIDTH), samples: Sequence[Example] = ()
+) -> None:
+    """With `samples`, which set the range of its values, it is exported in integers."""
     program = torch.onnx.export(network.eval(), (torch.zeros(1, *shape),), verbose=False)
     assert program is not None
     model = program.model_proto
     without_source_notes(model)
+    if samples:
+        feeds = [{model.graph.input[0].name: sheet[None]} for sheet in _sheets(samples, *shape[1:])]
+        model = in_integers(model, feeds)
     write_whole(out, sealed_file(model, {}))
 
 
-def _tensors(examples: list[Example]) -> tuple[Tensor, Tensor]:
+def _sheets(samples: Sequence[Example], rows: int, columns: int) -> np.ndarray:
+    """Their pictures, side by side on sheets of this size."""
+    pictures = _tensors(samples)[0].numpy()
+    _, channels, height, width = pictures.shape
+    down, across = rows // height, columns // width
+    sheets = pictures.reshape(-1, down, across, channels, height, width).transpose(0, 3, 1, 4, 2, 5)
+    sheets = sheets.reshape(-1, channels, down * height, across * width)
+    return np.pad(sheets, ((0, 0), (0, 0), (0, rows % height), (0, columns % width)), "reflect")
+
+
+def _tensors(examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
     tiles, targets = (torch.from_numpy(np.stack(part)) for part in zip(*examples, strict=True))
     return (tiles.reshape(*tiles.shape[:3], -1).permute(0, 3, 1, 2).float() / 255).contiguous(
         memory_format=torch.channels_last
@@ -98,7 +116,7 @@ def _tensors(examples: list[Example]) -> tuple[Tensor, Tensor]:
 def _load_exported(network: nn.Module, file: Path, tiles: Tensor) -> None:
     """Export folds each batch norm into its convolution. Each is set here so that it changes nothing on these tiles."""
     graph = onnx.load(file).graph
-    stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    stored = {name: torch.tensor(weight) for name, weight in weights_of(graph).items()}
     folded = [[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"]
     if [weight.shape for weight, _ in folded] != [each.shape for each in network.parameters() if each.dim() > 1]:
         raise TrainingError(f"The weights of {file} do not fit this network.")

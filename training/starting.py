@@ -15,7 +15,6 @@ from examiner_app.model_file import read_model_file
 
 from .errors import TrainingError
 from .export import weights_in
-from .networks.compact import CompactGrn
 from .recipes import Recipe
 
 IMAGENET = "timm/resnet18.a1_in1k"
@@ -41,9 +40,6 @@ class Start:
         network.load_state_dict(weights, strict=False)
         if self.card is None:
             _even_out(network)
-        elif isinstance(network, CompactGrn):  # its first filters are settled, and cost a fifth of each step
-            network.conv1.requires_grad_(False)
-            network.bn1.requires_grad_(False)
 
 
 def choose_start(choice: str | None, recipe: Recipe) -> Start:

@@ -32,9 +32,9 @@ class TimedRun:
 
     def __iter__(self) -> Iterator[float]:
         began = time.monotonic()
-        while (done := (time.monotonic() - began) / self._seconds) < 1 and not self._processes.asked_to_stop():
-            self._done = done
-            yield done
+        while (spent := time.monotonic() - began) < self._seconds and not self._processes.asked_to_stop():
+            self._done = spent / self._seconds
+            yield self._done
 
     def learn(self, losses: Mapping[str, Tensor]) -> None:
         """One step on their sum."""

@@ -32,7 +32,7 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
         pages.append((inputs, compact, [features[level.source].owners >= 0 for level in back_end.levels]))
     if not pages:
         return []
-    pull = np.split(back_end.projection @ reference[:-1], np.cumsum([len(total) for total in totals])[:-1])
+    pull = np.split(back_end.projection.pull(reference[:-1]), np.cumsum([len(total) for total in totals])[:-1])
     # The reference population's mean is taken off every document; each feature bears an even part of that.
     offsets = [
         float(part @ mean)

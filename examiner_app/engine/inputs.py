@@ -18,7 +18,9 @@ VIEWS = (1.0, 0.93, 1.075, 0.965, 1.035)
 """A few words are shown several times, at these sizes and in shifting places, which steadies their description."""
 PIECE = 96, 384
 INKED = 12
-"""Of 255: the mean ink from which a cell of four pixels by four is more than bare paper."""
+"""Of 255: the mean ink from which a cell of the finest feature map is more than bare paper."""
+CELLS = 12, 32
+"""That map's rows and columns for a tile, unless a model's card gives others."""
 PAGE_SCALE = 1 / 3
 """Of the page in the compact GRN's patch, which then holds about eight lines of five words."""
 
@@ -51,9 +53,10 @@ class Inputs:
                 np.bincount(owners, None, len(sizes) + 1), 1
             )
             return [np.full(size[::-1], mean, np.float32) for size, mean in zip(sizes, means[1:], strict=True)]
-        joined, stride = np.concatenate(list(maps), axis=1).astype(np.float32), self.items.shape[3] / maps.shape[2]
+        joined = np.concatenate(list(maps), axis=1).astype(np.float32)
+        down, across = np.divide(self.items.shape[2:], maps.shape[1:])
         cut: list[list[np.ndarray]] = [[] for _ in sizes]
-        for index, (x, y, width, height) in enumerate(self.places / stride):
+        for index, (x, y, width, height) in enumerate(self.places / (across, down, across, down)):
             columns, rows = sizes[index % len(sizes)]
             dx, dy, first = width / columns, height / rows, max(0, int(x) - 1)
             matrix = np.array([[dx, 0, x - first + dx / 2 - 0.5], [0, dy, y + dy / 2 - 0.5]])
@@ -63,10 +66,12 @@ class Inputs:
         return [np.mean(showings, axis=0) for showings in cut]
 
 
-def inputs_of(kind: InputKind, words: Sequence[np.ndarray], origins: Origins, side: int) -> Inputs:
+def inputs_of(
+    kind: InputKind, words: Sequence[np.ndarray], origins: Origins, side: int, cells: tuple[int, int] = CELLS
+) -> Inputs:
     """`side` is the size of the page branch's square. Tiles with a side of 0 come with a mosaic instead."""
     makers: dict[InputKind, Callable[[], Inputs]] = {
-        "tiles": lambda: _tiles(words, origins, side),
+        "tiles": lambda: _tiles(words, origins, side, *cells),
         "squares": lambda: _squares(words, origins, side),
         "pieces": lambda: _pieces(words, origins),
         "strokes": lambda: _strokes(words),
@@ -74,16 +79,17 @@ def inputs_of(kind: InputKind, words: Sequence[np.ndarray], origins: Origins, si
     return makers[kind]()
 
 
-def _tiles(words: Sequence[np.ndarray], origins: Origins, side: int) -> Inputs:
+def _tiles(words: Sequence[np.ndarray], origins: Origins, side: int, rows: int, columns: int) -> Inputs:
     views = min(-(-LEAST_TILES * WIDTH // sum(word.shape[1] + GAP for word in words)), 2 * len(VIEWS))
     shown = [
         resize(word, VIEWS[view % len(VIEWS)], VIEWS[view % len(VIEWS)])[0] for view in range(views) for word in words
     ]
     ribbon = ribbon_of(shown, [(0, 1, -1)[view % 3] for view in range(views) for _ in words])
-    count, rows, columns = ribbon.tiles.shape
-    inked = cv2.resize(ribbon.tiles.reshape(-1, columns), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) > INKED
-    under = (np.searchsorted(ribbon.places[:, 0], np.arange(2, count * columns, 4), "right") - 1) % len(words)
-    owners = np.where(inked.reshape(count, rows // 4, -1), under.reshape(count, 1, -1), -1)
+    count = len(ribbon.tiles)
+    inked = cv2.resize(ribbon.tiles.reshape(-1, WIDTH), (columns, count * rows), interpolation=cv2.INTER_AREA) > INKED
+    middles = np.arange(0.5, count * columns) * WIDTH / columns
+    under = (np.searchsorted(ribbon.places[:, 0], middles, "right") - 1) % len(words)
+    owners = np.where(inked.reshape(count, rows, columns), under.reshape(count, 1, columns), -1)
     patch = page_patch(list(map(for_patch, words)), origins, side) if side else mosaic(ribbon.tiles)
     return Inputs(ribbon.tiles[:, None], owners, [word.shape for word in words], patch, ribbon.places)
 

@@ -16,7 +16,7 @@ from ..model_file import DAMAGED, ModelError, is_sealed, read_model_file
 from ..provenance import network_digests
 from ..runtime import Device, DeviceChoice, Runtime
 from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
-from .inputs import Inputs, Origins, inputs_of
+from .inputs import Inputs, Origins
 from .network import feed_of, run_network
 from .pooling import BackEnd, coded_by, sums_of
 
@@ -41,7 +41,7 @@ class Model:
         return self.runtime.device
 
     def inputs(self, words: list[np.ndarray], origins: Origins) -> Inputs:
-        return inputs_of(self.card.inputs, words, origins, self.card.side)
+        return self.card.inputs_of(words, origins)
 
     @classmethod
     def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":
@@ -56,7 +56,7 @@ class Model:
             raise ModelError(DAMAGED)
         if card.layout_version != LAYOUT_VERSION or card.networks != network_digests():
             card = card.model_copy(update={"scope": None, "limits": (RECALIBRATE, *card.limits)})
-        probe = inputs_of(card.inputs, [np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)], card.side)
+        probe = card.inputs_of([np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)])
         try:
             back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata.pop(BACK_END_KEY))))
             features, _ = run_network(runtime, probe, back_end.sources)

@@ -8,7 +8,7 @@ import numpy as np
 from ..runtime import Runtime
 from .inputs import Inputs
 
-CPU_BATCH_PIXELS = 160_000
+CPU_BATCH_PIXELS = 80_000
 """Small batches stay in the processor's cache."""
 CUDA_BATCH_PIXELS = 3_000_000
 """A GPU is handed a page or so at once, and packs its own batches."""

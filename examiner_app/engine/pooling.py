@@ -7,12 +7,18 @@ Last, the vector is set against a fixed cohort of writers (adaptive score normal
 and must score less.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import order_of
 from .network import LocalFeatures
+
+STEP = 0.5
+"""Of the projection's whole numbers, in root mean squares. Its thousands of rounding errors all but cancel."""
+BLOCK = 128
+"""So many of its rows stay in the processor's cache."""
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -74,8 +80,11 @@ class Level:
     def code(self, features: LocalFeatures) -> Coded:
         values = features.values if self.learned or not self.is_vlad else rooted(features.values)
         local = unit(values @ self.whitening - self.mean @ self.whitening)
-        nearest = (local @ self.centres.T - (self.centres**2).sum(1) / 2).argmax(1)
-        residual = local - self.centres[nearest]
+        nearest, residual = np.zeros(len(local), int), local
+        if self.is_vlad:
+            closeness = local @ self.centres.T
+            closeness -= (self.centres**2).sum(1) / 2
+            residual -= self.centres.take(nearest := closeness.argmax(1), 0)
         misfit = float(np.vdot(residual, residual)) / max(len(residual), 1)
         if self.attentive:
             residual *= features.attention[:, None]
@@ -84,11 +93,11 @@ class Level:
     def sums(self, coded: Coded, groups: np.ndarray, count: int) -> np.ndarray:
         """(groups, centres x dimensions): the residuals of each group of features, summed."""
         cells = groups * len(self.centres) + coded.centre
-        order = np.argsort(cells, kind="stable")
+        order = order_of(cells)
         starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
         sums = np.zeros((count * len(self.centres), self.centres.shape[1]), np.float32)
         if len(starts):
-            sums[cells[order][starts]] = np.add.reduceat(coded.residual[order], starts)
+            sums[cells[order][starts]] = np.add.reduceat(coded.residual.take(order, 0), starts)
         return sums.reshape(count, -1)
 
     def gains(self, sums: np.ndarray) -> np.ndarray:
@@ -100,10 +109,35 @@ class Level:
 
 
 @dataclass(frozen=True, eq=False)
+class Projection:
+    """A matrix in small whole numbers, as it is stored. It takes a quarter of the memory, and is no slower."""
+
+    codes: np.ndarray
+    steps: np.ndarray
+    """For each column, what 1 stands for."""
+
+    @classmethod
+    def of(cls, matrix: np.ndarray) -> "Projection":
+        steps = np.maximum(STEP * np.sqrt(np.square(matrix).mean(0)), np.abs(matrix).max(0) / 127) + 1e-12
+        return cls(np.round(matrix / steps).astype(np.int8), steps.astype(np.float32))
+
+    def apply(self, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(sum(rows[..., span] @ block for span, block in self._blocks()) * self.steps)
+
+    def pull(self, vector: np.ndarray) -> np.ndarray:
+        """How much each input adds to the product of the result with `vector`."""
+        return np.concatenate([block @ (vector * self.steps) for _, block in self._blocks()])
+
+    def _blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        spans = (slice(start, start + BLOCK) for start in range(0, len(self.codes), BLOCK))
+        return ((span, self.codes[span].astype(np.float32)) for span in spans)
+
+
+@dataclass(frozen=True, eq=False)
 class BackEnd:
     levels: tuple[Level, ...]
     mean: np.ndarray
-    projection: np.ndarray
+    projection: Projection
     cohort: np.ndarray
     """A unit vector for each reference writer. With too few writers it is empty, and a score is a plain cosine."""
     usual: np.ndarray
@@ -114,7 +148,7 @@ class BackEnd:
         return sorted({level.source for level in self.levels})
 
     def vectors(self, sums: Sequence[np.ndarray]) -> np.ndarray:
-        return unit((joined(self.levels, sums) - self.mean) @ self.projection)
+        return unit(self.projection.apply(joined(self.levels, sums) - self.mean))
 
     def profile_vector(self, sums: Sequence[np.ndarray]) -> np.ndarray:
         """Scaled and offset so that `scores_of` is the cosine, normalised on both sides against the cohort."""
@@ -127,12 +161,8 @@ class BackEnd:
         return np.append(gain * vector, offset).astype(np.float32)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        steps = np.abs(self.projection).max(0) / 127 + 1e-12
-        arrays = {"mean": self.mean, "steps": steps, "projection": np.round(self.projection / steps).astype(np.int8)}
-        arrays |= {
-            "cohort": np.round(self.cohort * 127 / np.abs(self.cohort).max(initial=1e-9)).astype(np.int8),
-            "usual": self.usual,
-        }
+        arrays = {"mean": self.mean, "steps": self.projection.steps, "projection": self.projection.codes}
+        arrays |= {"cohort": Projection.of(self.cohort.T).codes.T, "usual": self.usual}
         arrays["levels"] = np.array([(e.source, e.power, e.weight, e.attentive, e.learned) for e in self.levels])
         for index, level in enumerate(self.levels):
             arrays |= {
@@ -148,7 +178,7 @@ class BackEnd:
             Level(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], *settings)
             for i, (source, *settings) in enumerate(arrays["levels"].tolist())
         )
-        projection = arrays["projection"] * arrays["steps"].astype(np.float32)
+        projection = Projection(arrays["projection"], arrays["steps"].astype(np.float32))
         return cls(levels, arrays["mean"], projection, unit(arrays["cohort"].astype(np.float32)), arrays["usual"])
 
 

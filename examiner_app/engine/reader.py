@@ -8,6 +8,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import BaseModel, ValidationError
 
 from ..arrays import unpack
@@ -68,12 +69,17 @@ class Reader:
 
     def chances(self, image: np.ndarray) -> np.ndarray:
         """(frames, 1 + letters) for an image from `line_image.joined`."""
-        width = image.shape[1]
-        padded = np.pad(image, ((0, 0), (OVERLAP, -width % PIECE + OVERLAP))) / np.float32(255)
-        pieces = (padded[None, None, :, x : x + PIECE + 2 * OVERLAP].copy() for x in range(0, width, PIECE))
-        inner = slice(OVERLAP // FRAME, -OVERLAP // FRAME)
-        found = [self.runtime.run(["chances"], {"line": piece})[0][0, inner] for piece in pieces]
-        return np.concatenate(found)[: width // FRAME]
+        pieces, inner = pieces_of(image), slice(OVERLAP // FRAME, -OVERLAP // FRAME)
+        step = len(pieces) if self.runtime.device.name == "cuda" else 1
+        batches = ({"line": np.ascontiguousarray(pieces[at : at + step])} for at in range(0, len(pieces), step))
+        found = [piece for batch in batches for piece in self.runtime.run(["chances"], batch)[0][:, inner]]
+        return np.concatenate(found)[: image.shape[1] // FRAME]
+
+
+def pieces_of(image: np.ndarray) -> np.ndarray:
+    """(pieces, 1, rows, columns), as the network takes them."""
+    padded = np.pad(image, ((0, 0), (OVERLAP, -image.shape[1] % PIECE + OVERLAP))) / np.float32(255)
+    return sliding_window_view(padded, PIECE + 2 * OVERLAP, 1)[:, ::PIECE].swapaxes(0, 1)[:, None]
 
 
 @cache

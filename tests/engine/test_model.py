@@ -200,6 +200,15 @@ def test_a_gpu_gives_the_same_scores():
     assert loaded.device.name == "cuda" and on_gpu.scores == pytest.approx(on_cpu.scores, abs=TOLERANCE)
 
 
+def test_the_integer_layers_give_the_same_scores_in_floating_point_as_a_gpu_runs_them(monkeypatch, model):
+    on_cpu, real = run_example(model), runtime.Runtime._open
+    session = onnxruntime.InferenceSession
+    monkeypatch.setattr(onnxruntime, "InferenceSession", lambda *a, **k: session(*a[:2], [runtime.CPU], **k))
+    monkeypatch.setattr(runtime.Runtime, "_open", lambda self, asked: real(self, [runtime.CUDA]))
+    simulated = run_example(Model.load(device="cpu"))
+    assert simulated.scores != on_cpu.scores and simulated.scores == pytest.approx(on_cpu.scores, abs=TOLERANCE)
+
+
 def test_on_cuda_every_batch_has_one_shape(monkeypatch, described):
     loaded, session = load_with_pretend_cuda(monkeypatch, [runtime.CUDA, runtime.CPU])
     shapes, run = set(), session.run

@@ -14,10 +14,11 @@ from examiner_training.synthetic import write_page
 RECORDED = {
     3: [
         *((12, 1202, 7179), (12, 1208, 7232), (12, 1202, 7179), (12, 1190, 6801)),
-        *((12, 1062, 5248), (12, 1203, 7160), (12, 1220, 7154)),
+        *((12, 1062, 5248), (12, 1195, 7121), (12, 1223, 7230)),
     ]
 }
-"""For each probe page: its words, their length and their ink. On a change, raise the version and recalibrate."""
+"""For each probe page: its words, their length and their ink. On a change, recalibrate, and raise the version unless
+only a small network changed: a model's card has their digests."""
 
 
 def probes():

@@ -14,6 +14,7 @@ from examiner_app.engine.model import shipped_model  # noqa: E402
 from examiner_app.layout.page import lay_out  # noqa: E402
 from examiner_app.layout.tiles import ribbon_of  # noqa: E402
 from examiner_app.model_file import is_sealed  # noqa: E402
+from examiner_app.runtime import Runtime  # noqa: E402
 from examiner_training.cli import main  # noqa: E402
 from examiner_training.data.copies import flawed  # noqa: E402
 from examiner_training.data.flaws import FLAWS  # noqa: E402
@@ -48,7 +49,7 @@ def test_training_goes_on_from_a_shipped_small_network(name, collection, words, 
     picture = tile[:1, None] if name != "ink" else np.broadcast_to(255 - cv2.resize(INK, (768, 768)), (1, 3, 768, 768))
     outputs = []
     for path in (start, out):
-        network = cv2.dnn.readNetFromONNX(np.frombuffer(path.read_bytes(), np.uint8))
-        network.setInput(np.ascontiguousarray(picture, np.float32) / 255)
-        outputs.append(network.forward().ravel())
+        network = Runtime(path.read_bytes())
+        feed = {network.inputs[0]: np.ascontiguousarray(picture, np.float32) / 255}
+        outputs.append(network.run(network.outputs, feed)[0].ravel())
     assert is_sealed(out.read_bytes()) and 0.9 < np.corrcoef(outputs)[0, 1] < 1

@@ -9,8 +9,8 @@ from sklearn.cluster import MiniBatchKMeans
 
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.crops import crops_of
-from examiner_app.engine.inputs import Origins, inputs_of
-from examiner_app.engine.network import LocalFeatures, run_network
+from examiner_app.engine.inputs import Origins
+from examiner_app.engine.network import LocalFeatures, feed_of, run_network
 from examiner_app.engine.pooling import BackEnd, Level, coded_by, joined, rooted, sums_of, unit
 from examiner_app.layout.page import lay_out
 from examiner_app.layout.pen import standard_pen
@@ -28,7 +28,7 @@ from .projection import Samples, fit_projection
 
 MOST_SAMPLES = 3600
 SAMPLE_WORDS = 22
-CODEBOOK_SAMPLES = 300
+CODEBOOK_SAMPLES, FEEDS = 300, 40
 COPIES_A_FLAW, PAGES_A_COPY = 24, 50
 """A smaller collection gives fewer flawed copies, and a very small one none."""
 Features = dict[int, LocalFeatures]
@@ -69,8 +69,7 @@ def fit_back_end(
     sources, rng = sorted({level.source for level in plan}), np.random.default_rng(0)
 
     def network(words: Sequence[np.ndarray], origins: Origins) -> Features:
-        inputs = inputs_of(card.inputs, words, origins, card.side)
-        return run_network(runtime, inputs, sources, page_branch=card.page_branch)[0]
+        return run_network(runtime, card.inputs_of(words, origins), sources, page_branch=card.page_branch)[0]
 
     local: dict[int, list[np.ndarray]] = {source: [] for source in sources}
     numbers = range(0, len(chosen), -(-len(chosen) // CODEBOOK_SAMPLES))
@@ -90,9 +89,8 @@ def fit_back_end(
     wholes, scraps, scripts = map(np.array, zip(*found, strict=True))
     writers, parts = np.array([(page.writer, page.source) for page in chosen]).T
     shifts = flaw_shifts(levels, network, pages, progress).reshape(-1, wholes.shape[1])
-    return BackEnd.from_arrays(
-        fit_projection(levels, Samples(wholes, scraps, writers, scripts, parts), shifts).to_arrays()
-    )
+    fitted = fit_projection(levels, Samples(wholes, scraps, writers, scripts, parts), shifts)
+    return BackEnd.from_arrays(fitted.to_arrays())
 
 
 def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
@@ -116,6 +114,14 @@ def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.nd
     picks = (number * count + np.arange(count)) % len(words)
     conditions = random_conditions(rng, size_spread=0.06)
     return [as_seen(words[index], conditions, rng) for index in picks], words.origins[picks]
+
+
+def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.ndarray]]:
+    """What the compact GRN is fed for a few writers' samples."""
+    chosen = choose_samples(pages)
+    samples = (sample_words(chosen[number], number) for number in range(0, len(chosen), -(-len(chosen) // FEEDS)))
+    inputs = (card.inputs_of(*sample) for sample in samples)
+    return [feed_of(["items", "patches", "page_index"], each.items, each.patch, card.page_branch) for each in inputs]
 
 
 def sample_vectors(levels: tuple[Level, ...], features: Features, scraps: int = 4) -> tuple[np.ndarray, np.ndarray]:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
-from examiner_app.engine.pooling import BackEnd, Level, nearest_of_cohort, unit
+from examiner_app.engine.pooling import BackEnd, Level, Projection, nearest_of_cohort, unit
 
-DIMENSIONS = 1000
+DIMENSIONS = 1536
+"""More tell single words better still, but would slow the search of a very large collection."""
 LEAST_COHORT = 100
 LEAST_GROUP = 20
 """Writers. The mean of fewer is too much their own hands to be taken out."""
@@ -33,13 +35,9 @@ def fit_projection(levels: tuple[Level, ...], samples: Samples, flaw_shifts: np.
     """`flaw_shifts` has the mean move of a vector under each kind of flaw."""
     mean, writers = samples.wholes.mean(0), _numbered(samples.writers)
     nuisance = _axes(np.vstack([*_known_directions(samples), _axes(flaw_shifts)[:FLAW_AXES]]))
-    wholes = samples.wholes - mean
-    wholes -= wholes @ nuisance.T @ nuisance
-    variances, axes = np.linalg.eigh(wholes @ wholes.T)
-    count = min(DIMENSIONS, int((variances > 1e-5 * variances[-1]).sum()), wholes.shape[1])
-    basis = wholes.T @ (axes[:, -count:] / np.sqrt(variances[-count:]))
-    wholes, scraps = wholes @ basis, samples.scraps @ basis
-    texts = (scraps - scraps.mean(1, keepdims=True)).reshape(-1, count)
+    basis = _basis(samples.wholes, samples.scraps.reshape(-1, len(mean)), nuisance)
+    wholes, scraps = (samples.wholes - mean) @ basis, samples.scraps @ basis
+    texts = (scraps - scraps.mean(1, keepdims=True)).reshape(-1, basis.shape[1])
     kinds = ((WITHIN_WRITER, wholes - _means(wholes, writers)[writers]), (BETWEEN_WORDS, texts), (AMONG_ALL, wholes))
     variances, axes = np.linalg.eigh(np.sum([share * x.T @ x / (np.square(x).sum() + 1e-9) for share, x in kinds], 0))
     whitening = axes / np.sqrt(np.maximum(variances, 0) + RIDGE * variances.mean())
@@ -48,8 +46,19 @@ def fit_projection(levels: tuple[Level, ...], samples: Samples, flaw_shifts: np.
     if len(cohort) >= LEAST_COHORT:
         own = writers[:, None] == writers[np.unique(hands, return_index=True)[1]]
         usual = np.median(nearest_of_cohort(np.where(own, -1, unit(wholes @ whitening) @ cohort.T)), axis=1)
-    projection = (basis @ whitening).astype(np.float32)
+    projection = Projection.of(basis @ whitening)
     return BackEnd(levels, mean, projection, cohort[: len(cohort) * bool(usual.any())], usual)
+
+
+def _basis(wholes: np.ndarray, scraps: np.ndarray, nuisance: np.ndarray) -> np.ndarray:
+    """The main axes of both, each counting the same. Single words show rare forms that a whole sample averages away."""
+    rows = np.vstack([wholes, scraps], dtype=np.float32)
+    for part in np.split(rows, [len(wholes)]):
+        part -= wholes.mean(0)
+        part -= part @ nuisance.T @ nuisance
+        part /= np.linalg.norm(part) + 1e-9
+    _, strengths, axes = randomized_svd(rows, min(DIMENSIONS, *rows.shape), n_oversamples=200, n_iter=4, random_state=0)
+    return np.asarray(axes[strengths > 3e-3 * strengths[0]].T)
 
 
 def _known_directions(samples: Samples) -> list[np.ndarray]:

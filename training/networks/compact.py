@@ -11,6 +11,9 @@ from .features import Features
 from .vlad import VladHead
 
 EMBEDDING = 256
+ENLARGED = 64, 160
+"""A tile's rows and columns inside the network. Finer maps tell single words better, and cost in proportion."""
+CELLS = ENLARGED[0] // 4, ENLARGED[1] // 4
 
 
 def conv_unit(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
@@ -57,10 +60,9 @@ class PageBranch(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, patches: Tensor) -> list[Tensor]:
-        features, gates = self.stem(patches), []
+        features, written, gates = self.stem(patches), functional.avg_pool2d(patches, 4), []
         for stage, gate in zip(self.stages, self.gates, strict=True):
-            features = stage(features)
-            written = functional.avg_pool2d(patches, patches.shape[3] // features.shape[3])
+            features, written = stage(features), functional.avg_pool2d(written, 2)
             gates.append(0.5 * torch.tanh(gate(weighted_mean(features, written))))
         return gates
 
@@ -93,6 +95,7 @@ class CompactGrn(nn.Module):
     def forward(self, patches: Tensor, tiles: Tensor, page_index: Tensor) -> Features:
         """`page_index` is each tile's patch. At -1 the page branch is off for that tile."""
         gates = [gate_of_each(gate, page_index)[:, :, None, None] for gate in self.page(patches)]
+        tiles = functional.interpolate(tiles, ENLARGED, mode="bilinear")
         local = torch.relu(functional.max_pool2d(self.bn1(self.conv1(tiles)), 3, 2, 1))
         maps, masks = [], []
         for stage, soft_mask, gate in zip((self.layer1, self.layer2, self.layer3), self.masks, gates, strict=False):

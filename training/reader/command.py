@@ -12,7 +12,7 @@ import torch
 
 from examiner_app.arrays import pack
 from examiner_app.engine.line_image import ROWS
-from examiner_app.engine.reader import ARRAYS_KEY, CARD_KEY, OVERLAP, PIECE, Reader, ReaderCard
+from examiner_app.engine.reader import ARRAYS_KEY, CARD_KEY, OVERLAP, PIECE, Reader, ReaderCard, pieces_of
 from examiner_app.letters.cutting import usual_extents
 from examiner_app.scans.files import writers_in
 from examiner_app.scans.page import ScanError
@@ -24,6 +24,7 @@ from ..data.split import shuffled
 from ..data.truth import Truth, read_truth
 from ..errors import TrainingError
 from ..export import exported, sealed_file, weights_in
+from ..integers import in_integers
 from ..processes import distributed_context
 from ..progress import Progress
 from .alphabet import alphabet_of, scripts_of
@@ -38,6 +39,8 @@ HELD_OUT = 0.06
 """The share of writers that the network never learns from."""
 LEAST_TO_FIT = 1000
 """With fewer lines, a reader keeps the letters' extents, forms and spelling of the one that it went on from."""
+SAMPLE_LINES = 200
+"""So many set the range of the network's values, for its export in integers."""
 MISREAD = "Letters misread"
 
 
@@ -63,7 +66,7 @@ def reader(options: Namespace, words: Path, progress: Progress) -> None:
             training_data=_together(start.card.training_data if start else "", options.about),
             terms=_together(start.card.terms if start else "", options.terms),
         )
-        model = exported(Chances(network), (torch.zeros(1, 1, ROWS, PIECE + 2 * OVERLAP),), ["line"], ["chances"])
+        model = _exported(network, training)
         _write(options.out, model, card, {"extents": usual_extents(1 + len(alphabet))})  # in case the rest is stopped
         progress.say("stage", "Fitting the letters' extents and forms.")
         chances_for = partial(chances_of, network.to(processes.device), processes=processes)
@@ -71,6 +74,13 @@ def reader(options: Namespace, words: Path, progress: Progress) -> None:
     _write(options.out, model, card.model_copy(update={"validation": validation}), arrays)
     figures = " ".join(f"{name}: {text}." for name, text in validation.items())
     progress.say("done", f"Wrote {options.out}. {figures}")
+
+
+def _exported(network: ReaderNetwork, lines: Sequence[TrainingLine]) -> onnx.ModelProto:
+    example, pieces = torch.zeros(2, 1, ROWS, PIECE + 2 * OVERLAP), torch.export.Dim("pieces")
+    model = exported(Chances(network), (example,), ["line"], ["chances"], ({0: pieces},))
+    chosen = lines[:: len(lines) // SAMPLE_LINES + 1]
+    return in_integers(model, [{"line": pieces_of(line.image)[:1].copy()} for line in chosen])
 
 
 def _write(out: Path, model: onnx.ModelProto, card: ReaderCard, arrays: dict[str, np.ndarray]) -> None:
