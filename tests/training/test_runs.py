@@ -179,4 +179,5 @@ def test_every_convolution_of_the_shipped_model_has_weights_that_onnxruntime_can
     """A computed bias keeps a convolution off the fast kernels, which nearly doubles the network's time."""
     graph = onnx.load(shipped_model()).graph
     stored = {"", *(each.name for each in graph.initializer)}
+    stored |= {n.output[0] for n in graph.node if n.op_type == "DequantizeLinear" and stored.issuperset(n.input)}
     assert {name for node in graph.node if node.op_type == "Conv" for name in node.input[2:]} <= stored

@@ -108,12 +108,18 @@ def test_a_case_keeps_only_its_shortlist_at_hand_and_stays_current(case, model):
     assert len(case.trail()) == entries and not verify(case.path).problems
 
 
-def test_a_very_large_search_names_no_lead_and_says_what_chance_would_give(lab, made, capsys, monkeypatch):
+def test_a_very_large_search_names_no_lead_and_says_what_chance_would_give(lab, made, model, capsys, monkeypatch):
     monkeypatch.setattr(LargeCollection, "writers", 1_000_000)
     result = identify(capsys, lab, made / "letter.png")
     assert result["outcome"] == "no-lead" and "shortlist from 1,000,000 writers" in result["reason"]
     chances = [each["by_chance"] for each in result["candidates"]]
-    assert chances == sorted(chances) and 100 < chances[0] < 1000 < chances[2]
+    assert chances == sorted(chances) and 100 < chances[0] < 1000
+    third, latin = result["candidates"][2], model.card.scope.between("Latin", "Latin")
+    amount = min(
+        describe_scan(model, each.read_bytes()).profile.amount
+        for each in (made / "letter.png", made / "known" / third["writer"] / "page.png")
+    )
+    assert chances[0] < chances[2] == pytest.approx(1_000_000 * latin.stranger_rate(third["log10_lr"], amount))
 
 
 def test_a_writer_s_new_page_goes_to_that_writer_and_a_copy_is_found(lab, made, tmp_path, case, model, capsys):

@@ -57,7 +57,9 @@ def _basis(wholes: np.ndarray, scraps: np.ndarray, nuisance: np.ndarray) -> np.n
         part -= wholes.mean(0)
         part -= part @ nuisance.T @ nuisance
         part /= np.linalg.norm(part) + 1e-9
-    _, strengths, axes = randomized_svd(rows, min(DIMENSIONS, *rows.shape), n_oversamples=200, n_iter=4, random_state=0)
+    _, strengths, axes = randomized_svd(
+        rows, min(DIMENSIONS, *wholes.shape), n_oversamples=200, n_iter=4, random_state=0
+    )
     return np.asarray(axes[strengths > 3e-3 * strengths[0]].T)
 
 

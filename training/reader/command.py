@@ -79,6 +79,8 @@ def reader(options: Namespace, words: Path, progress: Progress) -> None:
 def _exported(network: ReaderNetwork, lines: Sequence[TrainingLine]) -> onnx.ModelProto:
     example, pieces = torch.zeros(2, 1, ROWS, PIECE + 2 * OVERLAP), torch.export.Dim("pieces")
     model = exported(Chances(network), (example,), ["line"], ["chances"], ({0: pieces},))
+    if len(lines) < SAMPLE_LINES:  # other writing would go beyond their ranges
+        return model
     chosen = lines[:: len(lines) // SAMPLE_LINES + 1]
     return in_integers(model, [{"line": pieces_of(line.image)[:1].copy()} for line in chosen])
 

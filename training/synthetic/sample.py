@@ -22,7 +22,7 @@ _BLUE, _NAVY, _BLACK = (22, 48, 150), (18, 28, 84), (24, 24, 30)
 _CREAM, _IVORY, _WHITE = (249, 243, 226), (252, 249, 240), (252, 252, 250)
 
 _KNOWN = {"A": 6, "B": 4, "C": 0, "D": 1, "E": 7}  # picked for being unlike one another
-_STRANGER = 11  # picked for being plainly unlike the five
+_STRANGER = 9  # picked for being plainly unlike the five
 
 _LETTER = """Dear neighbour,
 I am the one who has been leaving plums on your doorstep every Friday. Our tree gave far more this year than one \
