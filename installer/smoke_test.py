@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ import tifffile
 from PIL import Image
 
 SAMPLE = Path(__file__).resolve().parents[1] / "resources" / "sample"
+MANY_SCANS = 32
 PATIENCE = 120
 
 
@@ -80,6 +82,9 @@ def try_package(folder: Path, work: Path) -> None:
     expect(found["candidates"][0]["writer"] == first_writer(), "a collection is made and searched")
     found = json.loads(run("examiner", "segment", "--json", packed(letter, work)))["results"][0]["pages"]
     expect(len(found) == 2 and all(page["words"] for page in found), "a PDF and a rare TIFF are read from a ZIP")
+    copies = [shutil.copy(letter, work / f"copy {number}.png") for number in range(MANY_SCANS)]
+    laid_out = [each["pages"] for each in json.loads(run("examiner", "segment", "--json", *copies))["results"]]
+    expect(laid_out[0] and laid_out == MANY_SCANS * laid_out[:1], "many scans are laid out in further processes")
 
     with subprocess.Popen([folder / "examiner-gui", case]) as window:
         end = time.monotonic() + PATIENCE
