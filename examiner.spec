@@ -73,7 +73,13 @@ if full:
     sourced = ("examiner_training", "onnxscript", "onnx_ir", "torchvision")
     training = analyse(
         "training_main.py",
-        datas=[*copy_metadata("torch"), *copy_metadata("onnxscript"), *collect_data_files("onnxscript")],
+        datas=[
+            *copy_metadata("torch"),
+            *copy_metadata("onnxscript"),
+            *collect_data_files("onnxscript"),
+            # onnxruntime's quantiser imports these by bare name, through a path of its own.
+            *collect_data_files("onnxruntime", include_py_files=True, includes=["transformers/*.py", "tools/*.py"]),
+        ],
         binaries=[
             *collect_dynamic_libs("torchvision", search_patterns=["_C*.so", "_C*.pyd"]),
             # In the wheels' own layout, where both torch and onnxruntime look for them.
