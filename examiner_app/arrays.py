@@ -22,6 +22,12 @@ def order_of(labels: np.ndarray) -> np.ndarray:
     return np.argsort(labels.astype(np.min_scalar_type(labels.max(initial=0))), kind="stable")
 
 
+def members_of(labels: np.ndarray) -> list[np.ndarray]:
+    """For each label that occurs, from the lowest, the places that have it."""
+    order = order_of(labels)
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []
+
+
 def pack(arrays: Mapping[str, np.ndarray], *, compress: bool = True) -> bytes:
     out = io.BytesIO()
     (np.savez_compressed if compress else np.savez)(out, allow_pickle=False, **arrays)

@@ -29,7 +29,7 @@ ONLY_FOR_TRAINING = [
 TIFF_CODECS = [
     f"imagecodecs._{name}"
     for name in (
-        *("shared", "shared_cython", "imcd", "ccitt", "deflate", "zlib", "lzma", "zstd", "pixarlog"),
+        *("shared", "shared_cython", "imcd", "ccitt", "deflate", "zlib", "lzma", "zstd", "pixarlog", "tiff"),
         *("jpeg8", "jpegsof3", "ljpeg", "jpeg2k", "jpegxl", "png", "webp", "lerc"),
     )
 ]

@@ -48,7 +48,7 @@ class Gaps:
 def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[Gaps]:
     """Those of each line that the truth covers."""
     loose = loose_ink(read_page(data, 0), NO_EDITS)
-    page = read_upright(loose.mask, None, by_shape=False)
+    page = read_upright(loose.ink, None, by_shape=False)
     lines, to_page = parted(page.lines, page.size), np.linalg.inv(page.from_loose @ loose.from_page)
     boxes = np.array([row.box for row in rows])
     for line, features in zip(lines, gap_features(lines, page.size), strict=True):
@@ -64,10 +64,9 @@ def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[Gaps]:
 
 def _owners(line: PartedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """For each run, the box that holds it, or -1."""
-    edges = line.line.edges
-    points = apply(to_page, np.stack([edges.x, edges.y], 1)[::3])[:, None]
+    points, marks = apply(to_page, line.line.spans.ends()[::3])[:, None], line.line.marks.repeat(2)[::3]
     inside = ((points >= boxes[:, :2]) & (points <= boxes[:, :2] + boxes[:, 2:])).all(2)
-    own = numbered(line.line, [run.marks for run in line.runs])[edges.marks[::3]] == np.arange(len(line.runs))[:, None]
+    own = numbered(line.line, [run.marks for run in line.runs])[marks] == np.arange(len(line.runs))[:, None]
     shares = own.astype(np.float32) @ inside / np.maximum(own.sum(1, keepdims=True), 1)
     return np.where(shares.max(1) > WITHIN, shares.argmax(1), -1)
 

@@ -14,12 +14,14 @@ from .description import Description, Profile
 from .fingerprint import fingerprint_of
 from .model import Model
 from .network import run_network
-from .pooling import coded_by, sums_of
+from .pooling import BackEnd, coded_by, sums_of
 from .repeats import repeated_pages
 from .two_hands import HandRegion, Passages, least_coherent, passages_of, regions_of
 
 LONGEST_WORDS = 1.4
 """However long they are, words count for no more than this each: a flourished name is not a sentence."""
+PROJECTED_TOGETHER = 8
+"""Pages. Going through the projection's matrix takes a while, however few passages go with it."""
 
 
 def amounts_of(words: Sequence[np.ndarray]) -> np.ndarray:
@@ -48,7 +50,7 @@ def describe_crops(
     """Also the passages, from which the check for two hands is calibrated."""
     back_end = model.back_end
     pages, all_crops, attention, parts, judged, misfits, text = [], [], [], [], [], [], ""
-    of_word: list[np.ndarray] = []
+    of_word, vectors, waiting = list[np.ndarray](), list[np.ndarray](), list[list[np.ndarray]]()
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
     for page, crops in cropped:
         pages.append(page)
@@ -58,7 +60,7 @@ def describe_crops(
         inks = [crop.ink for crop in crops]
         judged.append(suitability_of_page(page, inks))
         text += glimpse(page, crops, judged[-1])
-        inputs = model.inputs(inks, [crop.origin for crop in crops])
+        inputs = model.card.inputs_of(inks, [crop.origin for crop in crops])
         features, masks = run_network(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
         )
@@ -71,17 +73,22 @@ def describe_crops(
         showings = 1 if inputs.places is None else len(inputs.places) // len(inks)
         totals = [total + part.sum(0) / showings for total, part in zip(totals, sums, strict=True)]
         of_word.append(passage + (of_word[-1][-1] + 1 if of_word else 0))
-        parts.append(Passages(back_end.vectors(sums), np.bincount(passage, amounts), places))
+        parts.append((np.bincount(passage, amounts), places))
+        if len(waiting) == PROJECTED_TOGETHER:
+            vectors.append(_projected(back_end, waiting))
+            waiting = []
+        waiting.append(sums)
         stages = [inputs.per_word(255 * mask, 4) for mask in masks] if overlay else []
         attention += [tuple(stage[index].astype(np.uint8) for stage in stages) for index in range(len(inks))]
     description = Description(tuple(pages), tuple(all_crops), None, tuple(attention))
     if not parts:
         return description, None
-    words, passages = description.words, Passages.joined(parts)
-    by_page = [part.amounts.sum() for part in parts]
+    last = _projected(back_end, [*waiting, [total[None] for total in totals]])
+    passages = Passages(np.concatenate([*vectors, last[:-1]]), *map(np.concatenate, zip(*parts, strict=True)))
+    words, by_page = description.words, [amounts.sum() for amounts, _ in parts]
     suitability = combined(judged, by_page)
     profile = Profile(
-        back_end.profile_vector(totals),
+        back_end.profile_vector(last[-1]),
         len(words),
         min(float(sum(by_page)), LONGEST_WORDS * len(words)),
         fingerprint_of([crop for _, crop in words]),
@@ -93,6 +100,10 @@ def describe_crops(
         hands=_hands(model, suitability, passages, words, np.concatenate(of_word)),
     )
     return replace(description, profile=profile), passages
+
+
+def _projected(back_end: BackEnd, sums: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
+    return back_end.vectors([np.concatenate(level) for level in zip(*sums, strict=True)])
 
 
 def _hands(

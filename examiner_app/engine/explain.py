@@ -20,7 +20,7 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
     pages = []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
     for crops in filter(None, questioned.crops):
-        inputs = model.inputs([crop.ink for crop in crops], [crop.origin for crop in crops])
+        inputs = model.card.inputs_of([crop.ink for crop in crops], [crop.origin for crop in crops])
         features, _ = run_network(model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch)
         coded = coded_by(back_end.levels, features)
         for total, level, part in zip(totals, back_end.levels, coded, strict=True):

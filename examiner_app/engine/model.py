@@ -16,7 +16,6 @@ from ..model_file import DAMAGED, ModelError, is_sealed, read_model_file
 from ..provenance import network_digests
 from ..runtime import Device, DeviceChoice, Runtime
 from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
-from .inputs import Inputs, Origins
 from .network import feed_of, run_network
 from .pooling import BackEnd, coded_by, sums_of
 
@@ -40,9 +39,6 @@ class Model:
     def device(self) -> Device:
         return self.runtime.device
 
-    def inputs(self, words: list[np.ndarray], origins: Origins) -> Inputs:
-        return self.card.inputs_of(words, origins)
-
     @classmethod
     def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":
         """The shipped model, unless `path` names another. `threads` is for one run of the network; 0 is every core."""
@@ -61,7 +57,7 @@ class Model:
             back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata.pop(BACK_END_KEY))))
             features, _ = run_network(runtime, probe, back_end.sources)
             sums = sums_of(back_end.levels, coded_by(back_end.levels, features), np.zeros(1, int), 1)
-            sound = np.isfinite(back_end.profile_vector([part[0] for part in sums])).all()
+            sound = np.isfinite(back_end.profile_vector(back_end.vectors(sums)[0])).all()
         except (KeyError, ValueError, IndexError, BadZipFile) as error:
             raise ModelError("The model is damaged: its back end is missing or does not fit its network.") from error
         if not sound:

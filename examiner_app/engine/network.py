@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class LocalFeatures:
     attention: np.ndarray
     """For each row of `values`, the soft mask of the same size as the map. Ones if there is none."""
 
-    @property
+    @cached_property
     def words(self) -> np.ndarray:
         return np.asarray(self.owners[self.owners >= 0])
 
@@ -48,14 +49,18 @@ def run_network(
     """The feature maps named by `sources`, and every attention mask as (items, rows, columns)."""
     masks = [name for name in runtime.outputs if name.startswith("mask")]
     names = [f"map{source}" for source in sources] + masks
-    pixels, parts = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS, []
-    for batch in np.array_split(inputs.items, -(-len(inputs.items) // max(2, pixels // inputs.items[0].size))):
+    pixels = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS
+    owners_of, inked, attention = cache(inputs.owners_of), [], []
+    count = len(inputs.items)
+    for batch in np.array_split(np.arange(count), -(-count // max(2, pixels // inputs.items[0].size))):
         checkpoint()
-        parts.append(runtime.run(names, feed_of(runtime.inputs, batch, inputs.patch, page_branch)))
-    outputs = [np.concatenate(part) for part in zip(*parts, strict=True)]
-    features, attention = {}, outputs[len(sources) :]
-    for source, values in zip(sources, outputs, strict=False):
-        owners = inputs.owners_of(*values.shape[1:3])
-        mask = next((each for each in attention if each.shape == owners.shape), np.ones(owners.shape, np.float32))
-        features[source] = LocalFeatures(values[owners >= 0], owners, mask[owners >= 0])
-    return features, attention
+        outputs = runtime.run(names, feed_of(runtime.inputs, inputs.items[batch], inputs.patch, page_branch))
+        owners = [owners_of(*each.shape[1:3]) for each in outputs[: len(sources)]]
+        cells = (np.flatnonzero(each[batch] >= 0) for each in owners)
+        inked.append([each.reshape(-1, each.shape[3]).take(own, 0) for own, each in zip(cells, outputs, strict=False)])
+        attention.append(outputs[len(sources) :])
+    features, joined = {}, [np.concatenate(part) for part in zip(*attention, strict=True)]
+    for source, own, values in zip(sources, owners, zip(*inked, strict=True), strict=True):
+        mask = next((each for each in joined if each.shape == own.shape), np.ones(own.shape, np.float32))
+        features[source] = LocalFeatures(np.concatenate(values), own, mask[own >= 0])
+    return features, joined

@@ -17,8 +17,10 @@ from .network import LocalFeatures
 
 STEP = 0.5
 """Of the projection's whole numbers, in root mean squares. Its thousands of rounding errors all but cancel."""
-BLOCK = 128
+BLOCK = 256
 """So many of its rows stay in the processor's cache."""
+FEW_GROUPS = 40
+"""Up to so many, a product sums them faster than sorting does."""
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -79,7 +81,9 @@ class Level:
 
     def code(self, features: LocalFeatures) -> Coded:
         values = features.values if self.learned or not self.is_vlad else rooted(features.values)
-        local = unit(values @ self.whitening - self.mean @ self.whitening)
+        local = values @ self.whitening
+        local -= self.mean @ self.whitening
+        local = unit(local)
         nearest, residual = np.zeros(len(local), int), local
         if self.is_vlad:
             closeness = local @ self.centres.T
@@ -92,6 +96,8 @@ class Level:
 
     def sums(self, coded: Coded, groups: np.ndarray, count: int) -> np.ndarray:
         """(groups, centres x dimensions): the residuals of each group of features, summed."""
+        if not self.is_vlad and count <= FEW_GROUPS:
+            return np.asarray((groups == np.arange(count)[:, None]).astype(np.float32) @ coded.residual)
         cells = groups * len(self.centres) + coded.centre
         order = order_of(cells)
         starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
@@ -150,9 +156,9 @@ class BackEnd:
     def vectors(self, sums: Sequence[np.ndarray]) -> np.ndarray:
         return unit(self.projection.apply(joined(self.levels, sums) - self.mean))
 
-    def profile_vector(self, sums: Sequence[np.ndarray]) -> np.ndarray:
-        """Scaled and offset so that `scores_of` is the cosine, normalised on both sides against the cohort."""
-        vector, gain, offset = self.vectors(sums), 1.0, 0.0
+    def profile_vector(self, vector: np.ndarray) -> np.ndarray:
+        """One of `vectors`, scaled and offset so that `scores_of` is the cosine, normalised against the cohort."""
+        gain, offset = 1.0, 0.0
         if len(self.cohort):
             (mean, spread), (usual_mean, usual_spread) = nearest_of_cohort(self.cohort @ vector), self.usual
             # Writing far from every reference writer is foreign, not rare, so the credit for distance is limited.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import concatenated
+from ..arrays import order_of
 from ..layout.geometry import around
 from ..layout.model import Box
 from ..layout.tiles import AVERAGE_WORD
@@ -41,10 +41,6 @@ class Passages:
     places: np.ndarray
     """(passages, 4): the page, the line, and the left and right edges on the upright page."""
 
-    @classmethod
-    def joined(cls, parts: Sequence["Passages"]) -> "Passages":
-        return concatenated(parts)
-
 
 def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The number of each word's passage, and the passages' places."""
@@ -75,9 +71,9 @@ def least_coherent(passages: Passages) -> tuple[float, np.ndarray]:
     rows = np.column_stack([amounts, amounts**2, passages.vectors * amounts[:, None]])
     total, lowest, part = rows.sum(0), np.inf, np.zeros(0, int)
     for members, groups in _groupings(passages):
-        sums = np.zeros((groups.max() + 2, rows.shape[1]))
-        np.add.at(sums, groups + 1, rows[members])
-        coherence = _of_stretches(sums.cumsum(0), total)
+        order = order_of(groups)
+        running = np.cumsum(np.vstack([np.zeros_like(total), rows[members[order]]]), 0)
+        coherence = _of_stretches(running[np.searchsorted(groups[order], np.arange(groups.max() + 2))], total)
         first, last = np.unravel_index(coherence.argmin(), coherence.shape)
         if coherence[first, last] < lowest:
             lowest, part = float(coherence[first, last]), members[(groups >= first) & (groups < last)]

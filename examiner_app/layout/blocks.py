@@ -11,7 +11,7 @@ from .direction import line_angle
 from .geometry import scaling, warp
 from .size import writing_size
 from .upright import Upright
-from .words import WordPixels
+from .words import WordInk
 
 GUTTER, LEADING = 5, 5
 """In sizes of the writing: the bare paper that parts two blocks, across and down."""
@@ -25,7 +25,7 @@ OTHER_SIZE, OTHER_TILT = 1.5, 5.0
 @dataclass(frozen=True, eq=False)
 class _Block:
     label: int
-    words: list[WordPixels]
+    words: list[WordInk]
     low: np.ndarray
     high: np.ndarray
     """Its corners."""
@@ -39,8 +39,8 @@ class _Block:
         return writing_size([word.image for word in self.words], guess)
 
     def tilt(self, size: float) -> float:
-        points = np.concatenate([np.stack([word.x[::20], word.y[::20]], 1) for word in self.words])
-        return line_angle(points.astype(np.float32), size)
+        points = np.concatenate([word.spans.points(slice(None, None, 20)) for word in self.words])
+        return line_angle(points, size)
 
 
 def blocks_of(page: Upright, loose: np.ndarray, *, from_the_right: bool) -> list[np.ndarray]:

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from .spans import Spans
+
 MOST_POINTS, COARSE_POINTS, LEAST_POINTS = 10_000, 2500, 20
 ONE_ROW, LONGISH = 5, 2
 """Ink that spreads so many times further along than across is one row. The second is enough if it is a letter high."""
@@ -12,12 +14,11 @@ CLEAR_TILT, CLEARLY_BETTER, STEEP = 8, 1.45, 60
 """Degrees, a ratio of banding, and degrees."""
 
 
-def ink_points(mask: np.ndarray) -> np.ndarray:
+def ink_points(ink: Spans) -> np.ndarray:
     """An even, repeatable sample of the ink's x and y."""
-    found = np.flatnonzero(mask.view(bool))
-    if len(found) > MOST_POINTS:
-        found = found[np.random.default_rng(0).integers(len(found), size=MOST_POINTS)]
-    return np.stack(np.divmod(found, mask.shape[1])[::-1], 1).astype(np.float32)
+    if ink.area <= MOST_POINTS:
+        return ink.points()
+    return ink.points(np.random.default_rng(0).integers(ink.area, size=MOST_POINTS))
 
 
 def banding(points: np.ndarray, angles: np.ndarray, band: float, wide: int) -> np.ndarray:
@@ -32,7 +33,8 @@ def banding(points: np.ndarray, angles: np.ndarray, band: float, wide: int) -> n
     whole = rows.astype(np.int32)
     part, cells = (rows - whole).ravel(), (whole + length * np.arange(len(angles), dtype=np.int32)[:, None]).ravel()
     total = length * len(angles)
-    profiles = (np.bincount(cells, 1 - part, total) + np.bincount(cells + 1, part, total)).reshape(-1, length)
+    shared = np.bincount(cells, part, total)
+    profiles = (np.bincount(cells, None, total) - np.diff(shared, prepend=0)).reshape(-1, length)
     return np.asarray(np.square(profiles - cv2.blur(profiles, (wide, 1))).sum(1))
 
 
@@ -40,7 +42,8 @@ def line_angle(points: np.ndarray, size: float) -> float:
     """The turn, from about -90 to 90 degrees, that makes the lines level. `size` is roughly the height of a letter."""
     if len(points) < LEAST_POINTS or size <= 0:
         return 0.0
-    points = points - points.mean(0)
+    points = np.ascontiguousarray(points.T)
+    points = (points - points.mean(1, keepdims=True)).T
     variances, axes = np.linalg.eigh(np.cov(points.T))
     breadth, length = np.sqrt(np.maximum(variances, 0.1))
     axis = float(np.degrees(np.arctan2(axes[1, 1], axes[0, 1])) + 90) % 180 - 90

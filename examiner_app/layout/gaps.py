@@ -1,5 +1,7 @@
 """Which gaps in a line part words: by this writer's own spacing and, in doubt, by the letters beside them."""
 
+from statistics import median
+
 import numpy as np
 
 from .geometry import resize
@@ -26,6 +28,7 @@ NO_WIDE_GAP, A_WIDE_GAP, LEAST_CONTRAST = 0.7, 1.1, 0.1
 """Where even the widest gap is narrow, the writer's own tell nothing."""
 JOIN, JOIN_EVERY = 0.4, 5
 """A writer who joins every letter leaves no narrow gaps to learn from, so such a gap stands in for each few letters."""
+_DOWN = np.subtract.outer(np.arange(ROWS), np.arange(ROWS)) / ROWS_A_SIZE
 
 
 def gap_odds(lines: list[PartedLine], size: float, *, by_shape: bool) -> list[np.ndarray]:
@@ -40,10 +43,11 @@ def gap_odds(lines: list[PartedLine], size: float, *, by_shape: bool) -> list[np
 def gap_tiles(part: PartedLine, size: float, gaps: np.ndarray) -> np.ndarray:
     """The writing on both sides of each of these gaps, set upright and pushed together at the middle of a tile."""
     line, factor = part.line, SIZE / size
-    along, margin = line.x - part.slant * line.rise, WIDTH / 2 / factor
+    spans, x = line.spans.pixels()
+    along, margin = x - (part.slant * line.rise)[spans], WIDTH / 2 / factor
     left, rows = along.min() - margin, round(HEIGHT / factor)
     drawn = np.zeros((rows + 2, int(along.max() + margin - left) + 2), np.uint8)
-    drawn[np.clip(rows / 2 + 1 - line.rise, 0, rows + 1).astype(int), (along - left).astype(int)] = 255
+    drawn[np.clip(rows / 2 + 1 - line.rise, 0, rows + 1).astype(int)[spans], (along - left).astype(int)] = 255
     strip, matrix = resize(drawn[1:-1], factor, HEIGHT / rows)
     sides = np.array([(part.runs[gap].end, part.runs[gap + 1].start) for gap in gaps])
     ends, starts = np.rint((sides - left) * matrix[0, 0]).astype(int).T
@@ -62,13 +66,14 @@ def gap_features(lines: list[PartedLine], size: float) -> list[np.ndarray]:
     for line, rows, width in zip(lines, measured, widths, strict=True):
         lengths = np.log(np.array([run.end - run.start for run in line.runs]) / size + 0.5)
         padded = np.concatenate([[wide], width, [wide]])
+        ones = np.ones(len(width))
         columns = [
-            np.ones_like(width),
+            ones,
             *np.sqrt(np.minimum(rows[:, :2], WIDEST)).T,
-            np.full_like(width, narrow),
-            np.full_like(width, wide),
-            np.clip((width - split) / (wide - narrow), -1, 1),
-            np.full_like(width, np.median(lengths)),
+            ones * narrow,
+            ones * wide,
+            ((width - split) / (wide - narrow)).clip(-1, 1),
+            ones * median(lengths.tolist()),
             lengths[:-1],
             lengths[1:],
             np.maximum(padded[:-2], padded[2:]),
@@ -95,18 +100,18 @@ def _own_spacing(widths: np.ndarray) -> tuple[float, float, float]:
 
 def _measures(part: PartedLine, size: float) -> np.ndarray:
     """The clear width and the shortest distance, a stop and a dash in the gap, and the heights on either side."""
-    edges, runs = part.line.edges, part.runs
-    rows = np.clip(edges.rise * (ROWS_A_SIZE / size) + ROWS / 2, 0, ROWS - 1).astype(int)
+    line, runs = part.line, part.runs
+    rows = (line.rise * (ROWS_A_SIZE / size) + ROWS / 2).clip(0, ROWS - 1).astype(int)
     # A last row takes the marks of no run.
     left, right = np.full((len(runs) + 1, ROWS), np.inf), np.full((len(runs) + 1, ROWS), -np.inf)
-    cells = numbered(part.line, [run.marks for run in runs])[edges.marks].astype(int) * ROWS + rows
-    np.minimum.at(left.reshape(-1), cells, edges.x)
-    np.maximum.at(right.reshape(-1), cells, edges.x)
+    cells = numbered(line, [run.marks for run in runs])[line.marks].astype(int) * ROWS + rows
+    np.minimum.at(left.reshape(-1), cells, line.spans.start.astype(float))
+    np.maximum.at(right.reshape(-1), cells, line.spans.stop - 1.0)
     across = np.maximum(left[1:-1, :, None] - right[:-2, None, :], 0) / size
-    down = np.subtract.outer(np.arange(ROWS), np.arange(ROWS)) / ROWS_A_SIZE
-    shortest = np.sqrt((across**2 + down**2).min((1, 2)))
+    shortest = np.sqrt((across**2 + _DOWN**2).min((1, 2)))
     starts, ends, tops = np.array([(run.start, run.end, min(run.high, TALLEST)) for run in runs]).T
-    marks = [mark for mark in part.floating if part.line.areas[mark.marks[0]] > LEAST_STOP * size**2]
+    large = (line.areas > LEAST_STOP * size**2).tolist()
+    marks = [mark for mark in part.floating if large[mark.marks[0]]]
     middles = np.array([(mark.start + mark.end) / 2 for mark in marks])[:, None]
     is_low = np.array([(mark.low + mark.high) / 2 < STOP_BELOW for mark in marks], bool)
     inside = (ends[:-1] < middles) & (middles < starts[1:])

@@ -11,6 +11,8 @@ COVERED = 118
 """Of 255: how much of a turned pixel ink must cover. Just under half, so that hairlines do not break."""
 NEARLY_HALF, OF_A_HAIRLINE = 0.48, 0.3
 """A scaled pixel is ink if it is so far covered, or holds this much of a stroke that is narrower than it."""
+SLIGHTLY, MANY_PIXELS = 0.8, 4_000_000
+"""A whole page that is reduced to no less than this is interpolated. Averaging gives the same, ten times as slowly."""
 
 
 def scaling(x: float, y: float) -> np.ndarray:
@@ -64,7 +66,8 @@ def resize(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarra
     height, width = image.shape[:2]
     size = max(1, round(width * x)), max(1, round(height * y))
     if size != (width, height):
-        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if max(x, y) <= 1 else cv2.INTER_LINEAR)
+        averaged = max(x, y) <= 1 and (min(x, y) < SLIGHTLY or image.size < MANY_PIXELS)
+        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR)
     return image, scaling(size[0] / width, size[1] / height)
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from .geometry import resize
+from .spans import Spans
 
 FAINTEST = 26
 """Of 255: a mark that darkens the paper less than this is not taken for ink."""
@@ -101,14 +102,11 @@ def separate(darkness: np.ndarray) -> Ink:
     least, sure_from = np.multiply([FAINT_PART, SURE_PART], (FAINTEST, noise, level)).max(1).tolist()
     mask = ((darkness > cv2.convertScaleAbs(peak, alpha=EDGE)) & (darkness > least)).view(np.uint8)
     # Writing that shows through from the back is much fainter than the writing near it.
-    count, labels = cv2.connectedComponents(mask)
-    ys, xs = np.divmod(np.flatnonzero(mask.view(bool)), mask.shape[1])
-    needed = np.maximum(EDGE * nearby[ys // 4, xs // 4], sure_from)
-    owners = labels[ys, xs]
-    sure = np.bincount(owners, darkness[ys, xs] > needed, count) >= np.maximum(
-        2, SURE_SHARE * np.bincount(owners, None, count)
-    )
-    mask[ys, xs] = sure[owners]
+    spans = Spans.of(mask)
+    needed, marks = np.maximum(EDGE * nearby[spans.y // 4, spans.middles // 4], sure_from), spans.marks()
+    deep = darkness[mask.view(bool)] > np.repeat(needed.astype(np.uint8), spans.lengths)
+    sure = np.bincount(marks, np.add.reduceat(deep, np.cumsum(spans.lengths) - spans.lengths, dtype=int))
+    spans[(sure < np.maximum(2, SURE_SHARE * np.bincount(marks, spans.lengths)))[marks]].paint(mask, 0)
     return Ink(darkness, mask, noise)
 
 
@@ -117,8 +115,9 @@ def pen_width(mask: np.ndarray) -> float:
     area = cv2.countNonZero(mask)
     if area == 0:
         return 0.0
-    padded = cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    steps = np.count_nonzero(padded[1:] != padded[:-1]) + np.count_nonzero(padded[:, 1:] != padded[:, :-1])
+    pairs = ((mask[1:], mask[:-1]), (mask[:, 1:], mask[:, :-1]))
+    steps = sum(cv2.norm(first, second, cv2.NORM_L1) for first, second in pairs if first.size)
+    steps += sum(map(np.count_nonzero, (mask[0], mask[-1], mask[:, 0], mask[:, -1])))
     return float(2 * area / (steps * np.pi / 4))
 
 

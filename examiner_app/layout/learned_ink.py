@@ -25,13 +25,13 @@ def handwriting_in(pixels: np.ndarray, network: str = NETWORK) -> np.ndarray:
     found = np.zeros((rows + -rows % step, columns + -columns % step), np.uint8)
     for y in range(0, rows, step):
         for x in range(0, columns, step):
-            tile = np.atleast_3d(padded[y : y + TILE, x : x + TILE]).transpose(2, 0, 1)
-            own = np.atleast_3d(pixels[y : y + step : 2, x : x + step : 2])
-            if max(np.ptp(own[..., channel]) for channel in range(own.shape[2])) >= BLANK:
-                logits = run_small_network(network, np.broadcast_to(tile, (3, TILE, TILE)))
-                logits = logits.reshape(CELL, CELL, TILE // CELL, -1).transpose(2, 0, 3, 1).reshape(TILE, TILE)
-                inner = logits[OVERLAP:-OVERLAP, OVERLAP:-OVERLAP]
-                found[y : y + step, x : x + step] = 127.5 * (1 + np.tanh(inner / 2))
+            own = cv2.split(pixels[y : y + step, x : x + step])
+            if max(np.ptp(channel[::2]) for channel in own) >= BLANK:
+                tile = np.broadcast_to(cv2.split(padded[y : y + TILE, x : x + TILE]), (3, TILE, TILE))
+                logits = run_small_network(network, tile)[:, OVERLAP // CELL : -OVERLAP // CELL]
+                cover = (127.5 + 127.5 * np.tanh(logits / 2)).astype(np.uint8)[..., OVERLAP // CELL : -OVERLAP // CELL]
+                for place, part in enumerate(cover):
+                    found[y + place // CELL : y + step : CELL, x + place % CELL : x + step : CELL] = part
     return np.ascontiguousarray(found[:rows, :columns])
 
 

@@ -7,14 +7,13 @@ import cv2
 import numpy as np
 
 from ..scans.page import WHOLE, Page
-from .direction import ink_points, line_angle
 from .geometry import apply, bounding_box, corners, framed, resize, scaling, shift, turned_mask, warp
 from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
 from .learned_ink import HALF_COVERED, edge_width, handwriting_in
+from .measured import Measured
 from .model import Box, PageEdits, Reason
 from .ruling import find_ruling
 from .sheet import find_sheet, flattening
-from .size import rough_size
 
 MOST_PIXELS = 9_500_000
 """The layout works on no more pixels than this: A4 at a little over 300 dpi."""
@@ -30,8 +29,8 @@ SHAPE_SIDE = 3000
 
 @dataclass(frozen=True, eq=False)
 class LooseInk:
-    mask: np.ndarray
-    """1 where there is ink that may be writing."""
+    ink: Measured
+    """What may be writing."""
     removed: dict[Reason, np.ndarray]
     from_page: np.ndarray
     """The transform from the untouched page to these masks."""
@@ -41,10 +40,12 @@ class LooseInk:
     """The share of the paper's light that the darker strokes take away."""
     beyond: int = 0
     """Roughly, the pixels of ink that were cut off with the desk. They may be another sheet's."""
-    rough: float | None = None
-    """The `rough_size` of this very mask, if that has been measured."""
     blur: float = 0.0
     """For the network's ink: how wide the edges of the strokes were, in the untouched page's pixels."""
+
+    @property
+    def mask(self) -> np.ndarray:
+        return self.ink.mask
 
     @property
     def sense(self) -> int:
@@ -52,12 +53,12 @@ class LooseInk:
         return 1 if np.linalg.det(self.from_page) > 0 else -1
 
     def only(self, mask: np.ndarray) -> "LooseInk":
-        return replace(self, mask=mask, rough=None)
+        return replace(self, ink=Measured(mask))
 
     def mirrored(self) -> "LooseInk":
         mirror = shift(self.mask.shape[1], 0) @ scaling(-1, 1)
         removed = {reason: cv2.flip(mask, 1) for reason, mask in self.removed.items()}
-        return replace(self, mask=cv2.flip(self.mask, 1), removed=removed, from_page=mirror @ self.from_page)
+        return replace(self.only(cv2.flip(self.mask, 1)), removed=removed, from_page=mirror @ self.from_page)
 
 
 def pixels_of(page: Page) -> tuple[np.ndarray, np.ndarray]:
@@ -74,11 +75,9 @@ def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
         pixels = cv2.bitwise_not(pixels)
     darkness, step, beyond = _on_sheet(pixels)
     ink, finer = _finely(darkness, separate)
-    size = rough_size(ink.mask)
-    ink, level, turn = _levelled(ink, size)
-    loose = _edited(ink, find_ruling(ink, size), level @ finer @ step @ matrix, turn, edits)
-    untouched = not turn and not any(map(cv2.countNonZero, loose.removed.values()))
-    return replace(loose, beyond=beyond, rough=size if untouched else None)
+    ink, level, turn, measured = _levelled(ink)
+    loose = _edited(ink, measured, find_ruling(ink, measured.rough), level @ finer @ step @ matrix, turn, edits)
+    return replace(loose, beyond=beyond)
 
 
 def learned_ink(page: Page, edits: PageEdits, scale: float | None = None) -> tuple[LooseInk, float]:
@@ -94,8 +93,8 @@ def learned_ink(page: Page, edits: PageEdits, scale: float | None = None) -> tup
     blur = edge_width(pixels, cover := handwriting_in(pixels)) / (factor * own)
     cover, flat = _flattened(cover, pixels)
     ink, finer = _finely(cover, lambda each: Ink(each, (each > HALF_COVERED).view(np.uint8), 0.0))
-    ink, level, turn = _levelled(ink, rough_size(ink.mask))
-    loose = _edited(ink, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, turn, edits)
+    ink, level, turn, measured = _levelled(ink)
+    loose = _edited(ink, measured, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, turn, edits)
     return replace(loose, blur=blur), factor * own
 
 
@@ -115,14 +114,18 @@ def _finely(darkness: np.ndarray, cut: Callable[[np.ndarray], Ink]) -> tuple[Ink
     return ink, np.eye(3)
 
 
-def _edited(ink: Ink, ruling: np.ndarray, matrix: np.ndarray, turn: float, edits: PageEdits) -> LooseInk:
+def _edited(
+    ink: Ink, measured: Measured, ruling: np.ndarray, matrix: np.ndarray, turn: float, edits: PageEdits
+) -> LooseInk:
     mask, removed = cv2.subtract(ink.mask, ruling), {Reason.RULING: ruling}
     if edits.masks or edits.shapes or edits.keep:
         wanted = region(edits.keep, matrix, mask) if edits.keep else np.ones_like(mask)
         wanted &= 1 - masked(edits, matrix, mask)
         removed[Reason.MASKED], mask = mask & (1 - wanted), mask & wanted
     inked = ink.darkness[::4, ::4][mask[::4, ::4] > 0]
-    return LooseInk(mask, removed, matrix, turn, float(np.percentile(inked, 90)) / 255 if inked.size else 0.0)
+    if turn or any(map(cv2.countNonZero, removed.values())):
+        measured = Measured(mask)
+    return LooseInk(measured, removed, matrix, turn, float(np.percentile(inked, 90)) / 255 if inked.size else 0.0)
 
 
 def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> np.ndarray:
@@ -181,20 +184,17 @@ def _is_ruled_through(ink: Ink) -> bool:
     return bool(ink.mask[:, :2].any() and ink.mask[:, -2:].any() and max(ink.mask.shape) > RULED_LONG)
 
 
-def _levelled(ink: Ink, size: float) -> tuple[Ink, np.ndarray, float]:
-    """The ink cropped, and turned so that its lines and ruling are level or upright."""
-    points = ink_points(ink.mask)
-    if len(points) == 0:
-        return ink, np.eye(3), 0.0
+def _levelled(ink: Ink) -> tuple[Ink, np.ndarray, float, Measured]:
+    """The ink cropped, and turned so that its lines and ruling are level or upright. Last, its mask before the turn."""
     x, y, width, height = cv2.boundingRect(ink.mask)
-    turn = (
-        (line_angle(points, size) + 45) % 90 - 45
-        if max(width, height) > LINE_LONG * size or _is_ruled_through(ink)
-        else 0.0
-    )
+    if not width:
+        return ink, np.eye(3), 0.0, Measured(ink.mask)
+    x, y = max(0, x - MARGIN), max(0, y - MARGIN)
+    crop = np.s_[y : y + height + 2 * MARGIN, x : x + width + 2 * MARGIN]
+    measured = Measured(ink.mask[crop].copy())
+    long = max(width, height) > LINE_LONG * measured.rough or _is_ruled_through(ink)
+    turn = (measured.angle + 45) % 90 - 45 if long else 0.0
     if abs(turn) < LEVEL:
-        x, y = max(0, x - MARGIN), max(0, y - MARGIN)
-        crop = np.s_[y : y + height + 2 * MARGIN, x : x + width + 2 * MARGIN]
-        return Ink(ink.darkness[crop].copy(), ink.mask[crop].copy(), ink.noise), shift(-x, -y), 0.0
+        return Ink(ink.darkness[crop], measured.mask, ink.noise), shift(-x, -y), 0.0, measured
     mask, matrix = turned_mask(ink.mask, turn, MARGIN)
-    return Ink(warp(ink.darkness, matrix, mask.shape[::-1]), mask, ink.noise), matrix, turn
+    return Ink(warp(ink.darkness, matrix, mask.shape[::-1]), mask, ink.noise), matrix, turn, measured

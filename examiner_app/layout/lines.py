@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import cv2
 import numpy as np
 
-from ..arrays import order_of
-from .ink import reduced
+from ..arrays import members_of
+from .spans import Spans
 
 STEP = 4
 """Ridges are sought on a page reduced so many times. The lengths below are in body heights."""
 SMEAR = 2.0, 0.5
 """Along the line and across it."""
+LEAST_SMEAR = 4
+"""A smear over so many cells hides their width, so a longer one is made on wider cells."""
 BARE, FAINT_CREST, STRONG_CREST = 0.5, 0.2, 0.33
 """The density of bare paper. Then shares of the high crests: all of a ridge passes one, and its top the other."""
 SHORTEST_RIDGE, TAIL = 2.5, 5
@@ -24,63 +27,57 @@ BODY, LETTER, PART_OF_A_LETTER, RIVAL = 0.4, 0.16, 0.09, 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class LinePixels:
-    x: np.ndarray
-    y: np.ndarray
-    """The line's ink pixels."""
+class LineInk:
+    spans: Spans
     marks: np.ndarray
-    """For each pixel, the connected mark that it belongs to."""
+    """For each span, the connected mark that it belongs to. Each line numbers its own."""
     rise: np.ndarray
-    """For each pixel, how far above the middle of the line it lies."""
+    """For each span, how far above the middle of the line it lies."""
 
-    def within(self, mask: np.ndarray) -> "LinePixels":
-        kept = mask[self.y, self.x] > 0
-        return self if kept.all() else LinePixels(self.x[kept], self.y[kept], self.marks[kept], self.rise[kept])
+    def within(self, mask: np.ndarray) -> "LineInk":
+        """`mask` holds each span whole or not at all."""
+        kept = mask[self.spans.y, self.spans.start] > 0
+        return self if kept.all() else LineInk(self.spans[kept], self.marks[kept], self.rise[kept])
 
-    @cached_property
-    def edges(self) -> "LinePixels":
-        """The first and last pixel of each stroke in each row, mark by mark. They bound the ink, and are far fewer."""
-        parts = (np.abs(np.diff(self.x, prepend=-2, append=-2)) != 1) | (np.diff(self.marks, prepend=0, append=0) != 0)
-        ends = np.flatnonzero(parts[1:] | parts[:-1])
-        ends = ends[order_of(self.marks[ends])]
-        return LinePixels(self.x[ends].astype(float), self.y[ends], self.marks[ends], self.rise[ends])
+    def mirrored(self, width: int) -> "LineInk":
+        spans, order = self.spans.mirrored(width)
+        return LineInk(spans, self.marks[order], self.rise[order])
 
     @cached_property
     def areas(self) -> np.ndarray:
         """For each mark's number, its pixels in this line."""
-        return np.bincount(self.marks)
+        return np.bincount(self.marks, self.spans.lengths)
 
 
-def find_lines(mask: np.ndarray, size: float) -> list[LinePixels]:
+def find_lines(ink: Spans, shape: tuple[int, ...], size: float) -> list[LineInk]:
     """From top to bottom. A mark goes whole to one line, unless it runs through the bodies of several."""
-    inked = np.flatnonzero(mask.view(bool))
-    ys, xs = np.divmod(inked.astype(np.int32), np.int32(mask.shape[1]))
-    density = _density(mask, size / STEP)
+    shape = (-(-shape[0] // STEP), -(-shape[1] // STEP))
+    density = _density(ink, shape, size / STEP)
     tracks = _without_spurs(_join(_ridges(density, size / STEP), size / STEP), density, size / STEP)
     if not tracks:
         return []
-    shape = (-(-mask.shape[0] // STEP), -(-mask.shape[1] // STEP))
     middles = np.array([np.interp(np.arange(shape[1]), *track.T) for track in tracks])
-    middles, columns = (middles.astype(np.float32) + 0.5) * STEP - 0.5, xs // STEP
-    nearest = _nearest_track(tracks, shape).take(ys // STEP * shape[1] + columns)
-    count, labels = cv2.connectedComponents(mask)
-    marks = labels.ravel()[inked]
-    distance = np.abs(ys.astype(np.float32) - middles.take(nearest * shape[1] + columns)) / np.float32(size)
-    owner = _owners(marks, nearest, distance, size, count)
-    order = order_of(owner)
-    lines = []
-    for part in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
-        x, y = xs[part].astype(int), ys[part].astype(int)
-        lines.append(LinePixels(x, y, marks[part], middles[owner[part[0]]][columns[part]] - y))
-    return lines
+    middles, columns = (middles + 0.5) * STEP - 0.5, ink.middles // STEP
+    nearest, marks = _nearest_track(tracks, ink.y // STEP, columns, shape), ink.marks()
+    owner = _owners(marks, nearest, np.abs(ink.y - middles[nearest, columns]) / size, ink.lengths / size**2)
+    rise = middles[owner, columns] - ink.y
+    return [LineInk(ink[part], _renumbered(marks[part]), rise[part]) for part in members_of(owner)]
 
 
-def _density(mask: np.ndarray, unit: float) -> np.ndarray:
+def _renumbered(marks: np.ndarray) -> np.ndarray:
+    marks = marks - marks.min()
+    return np.asarray((np.cumsum(np.bincount(marks) > 0) - 1)[marks])
+
+
+def _density(ink: Spans, shape: tuple[int, int], unit: float) -> np.ndarray:
     """Stroke crossings, smeared along the line, on the reduced page. There the body height is `unit`."""
-    edges = cv2.compare(mask[:, 1:], mask[:, :-1], cv2.CMP_NE) if mask.shape[1] > 1 else mask
     along, across = np.multiply(SMEAR, unit)
-    small = reduced(edges, STEP).astype(np.float32)
-    return cv2.GaussianBlur(small, (0, 0), along, sigmaY=across, borderType=cv2.BORDER_CONSTANT)
+    wide = max(1, int(along / LEAST_SMEAR))
+    rows, columns = shape[0], shape[1] // wide + 1
+    cells = np.concatenate([ink.y // STEP * columns + (x - 1).clip(0) // (STEP * wide) for x in (ink.start, ink.stop)])
+    edges = np.bincount(cells, None, rows * columns).reshape(rows, columns).astype(np.float32) * (255 / STEP**2 / wide)
+    smeared = cv2.GaussianBlur(edges, (0, 0), along / wide, sigmaY=across, borderType=cv2.BORDER_CONSTANT)
+    return cv2.resize(smeared, None, fx=wide, fy=1)[:, : shape[1]]
 
 
 def _ridges(blurred: np.ndarray, unit: float) -> list[np.ndarray]:
@@ -89,10 +86,10 @@ def _ridges(blurred: np.ndarray, unit: float) -> list[np.ndarray]:
     if not crest.any():
         return []
     crest &= blurred > FAINT_CREST * np.percentile(blurred[crest], 80)
-    _, labels = cv2.connectedComponents(crest.view(np.uint8))
-    xs, ys = np.nonzero(crest.T)
-    order = np.argsort(labels[ys, xs], kind="stable")
-    runs = np.split(np.stack([xs, ys], 1)[order], np.flatnonzero(np.diff(labels[ys, xs][order])) + 1)
+    spans = Spans.of(crest.view(np.uint8))
+    own, xs = spans.pixels()
+    order = np.lexsort((xs, labels := spans.marks()[own]))
+    runs = np.split(np.stack([xs, spans.y[own]], 1)[order], np.flatnonzero(np.diff(labels[order])) + 1)
     strong = STRONG_CREST * np.percentile(blurred[crest], 80)
     return [
         run.astype(float)
@@ -108,7 +105,7 @@ def _join(runs: list[np.ndarray], unit: float) -> list[np.ndarray]:
     ends = np.zeros((len(runs), 2))
     for run in sorted(runs, key=lambda run: run[0, 0]):
         gap = run[0, 0] - ends[: len(tracks), 0]
-        step = np.abs(np.median(run[:tail, 1]) - ends[: len(tracks), 1])
+        step = np.abs(median(run[:tail, 1].tolist()) - ends[: len(tracks), 1])
         fits = (gap > -MOST_OVERLAP * unit) & (
             step < MOST_STEP * unit + MOST_SLOPE * np.clip(gap, 0, SLOPING_FOR * unit)
         )
@@ -118,8 +115,8 @@ def _join(runs: list[np.ndarray], unit: float) -> list[np.ndarray]:
         else:
             index = len(tracks)
             tracks.append(run)
-        ends[index] = tracks[index][-1, 0], np.median(tracks[index][-tail:, 1])
-    return sorted(tracks, key=lambda track: float(np.median(track[:, 1])))
+        ends[index] = tracks[index][-1, 0], median(tracks[index][-tail:, 1].tolist())
+    return sorted(tracks, key=lambda track: median(track[:, 1].tolist()))
 
 
 def _without_spurs(tracks: list[np.ndarray], density: np.ndarray, unit: float) -> list[np.ndarray]:
@@ -129,7 +126,7 @@ def _without_spurs(tracks: list[np.ndarray], density: np.ndarray, unit: float) -
     usual = np.median(density[tuple(np.concatenate(tracks).astype(int).T[::-1])]) if tracks else 0
     kept = []
     for track, length in zip(tracks, lengths, strict=True):
-        x, y = np.median(track, axis=0)
+        x, y = map(median, track.T.tolist())
         faint = density[track[:, 1].astype(int), track[:, 0].astype(int)].max() < FAINT_SPUR * usual
         reach = (FAINT_SPUR_REACH if faint else SPUR_REACH) * unit
         near = (lengths > length) & (spans[:, 0] < x) & (x < spans[:, 1])
@@ -139,31 +136,26 @@ def _without_spurs(tracks: list[np.ndarray], density: np.ndarray, unit: float) -
     return kept
 
 
-def _nearest_track(tracks: list[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
-    drawn = np.zeros(shape, np.int32)
-    for number, track in enumerate(tracks, 1):
+def _nearest_track(tracks: list[np.ndarray], ys: np.ndarray, xs: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """For each of these places."""
+    drawn, paper = np.zeros(shape, np.int32), np.ones(shape, np.uint8)
+    for number, track in enumerate(tracks):
         columns = np.arange(int(track[0, 0]), int(track[-1, 0]) + 1)
-        drawn[np.round(np.interp(columns, *track.T)).astype(int), columns] = number
-    _, seeds = cv2.distanceTransformWithLabels(
-        (drawn == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    track_of = np.zeros(seeds.max() + 1, np.int32)
-    track_of[seeds[drawn > 0]] = drawn[drawn > 0] - 1
-    return np.asarray(track_of[seeds])
+        rows = np.round(np.interp(columns, *track.T)).astype(int)
+        drawn[rows, columns], paper[rows, columns] = number, 0
+    _, seeds = cv2.distanceTransformWithLabels(paper, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    return np.asarray(drawn[paper == 0][seeds[ys, xs] - 1])
 
 
-def _owners(marks: np.ndarray, nearest: np.ndarray, distance: np.ndarray, size: float, count: int) -> np.ndarray:
-    """The line of each pixel."""
-    tracks = int(nearest.max()) + 1
-    keys = marks.astype(np.int64) * tracks + nearest
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))  # a row of one stroke shares a key
-    pairs, pair_of = np.unique(keys[starts], return_inverse=True)
-    pair_of = np.repeat(pair_of, np.diff(starts, append=len(keys)))
-    pull = np.bincount(pair_of, np.exp(-2 * distance**2) + 1e-4)
-    in_body = np.bincount(pair_of, distance < BODY)
+def _owners(marks: np.ndarray, nearest: np.ndarray, distance: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """The line of each span."""
+    tracks, count = int(nearest.max()) + 1, int(marks.max()) + 1
+    pairs, pair_of = np.unique(marks * tracks + nearest, return_inverse=True)
+    pull = np.bincount(pair_of, areas * (np.exp(-2 * distance**2) + 1e-4))
+    in_body = np.bincount(pair_of, areas * (distance < BODY))
     main, strongest = np.zeros(count, int), np.zeros(count)
     order = np.argsort(pull)
     main[pairs[order] // tracks], strongest[pairs[order] // tracks] = pairs[order] % tracks, pull[order]
     # A share of a mark stays with another line only if it is a letter's worth of that line's body.
-    own_share = in_body > np.where(pull > RIVAL * strongest[pairs // tracks], PART_OF_A_LETTER, LETTER) * size**2
+    own_share = in_body > np.where(pull > RIVAL * strongest[pairs // tracks], PART_OF_A_LETTER, LETTER)
     return np.where(own_share[pair_of], nearest, main[marks])

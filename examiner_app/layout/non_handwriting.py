@@ -1,5 +1,7 @@
 """Which words are print or clutter. Each is judged by its own looks and its neighbours': a short word says little."""
 
+from itertools import compress
+
 import cv2
 import numpy as np
 
@@ -7,7 +9,7 @@ from .geometry import distances, weighted_median
 from .ink import pen_width
 from .model import Reason
 from .word_classifier import Kind, WordClasses
-from .words import WordPixels
+from .words import WordInk, paint
 
 VERDICTS = (None, Reason.PRINT, Reason.NOT_WRITING)
 CHANGE = 4.5
@@ -41,7 +43,7 @@ def chances(evidence: np.ndarray) -> np.ndarray:
 
 
 def reasons_to_leave_out(
-    words: list[WordPixels], classes: WordClasses, body: float, mask: np.ndarray
+    words: list[WordInk], classes: WordClasses, body: float, mask: np.ndarray
 ) -> list[Reason | None]:
     if not words:
         return []
@@ -81,9 +83,9 @@ def is_convincing(classes: WordClasses, words: list[int] | slice = slice(None)) 
     return bool(lengths @ (np.exp(classes.evidence[words, Kind.UPRIGHT]) > BEYOND_DOUBT) > FAIR_PART * lengths.sum())
 
 
-def doubts(words: list[WordPixels], classes: WordClasses, printed: int, clutter: int) -> list[Reason | None]:
+def doubts(words: list[WordInk], classes: WordClasses, printed: int, clutter: int) -> list[Reason | None]:
     """For a page with no convincing handwriting, given the pixels of print and clutter that it holds besides."""
-    own = sum(len(word.x) for word in words)
+    own = sum(word.area for word in words)
     reasons: list[Reason | None] = []
     for word, looks in zip(words, np.exp(classes.evidence), strict=True):
         image = word.image
@@ -102,11 +104,10 @@ def doubts(words: list[WordPixels], classes: WordClasses, printed: int, clutter:
     return reasons
 
 
-def _clutter_around(words: list[WordPixels], verdicts: np.ndarray, body: float, mask: np.ndarray) -> np.ndarray:
+def _clutter_around(words: list[WordInk], verdicts: np.ndarray, body: float, mask: np.ndarray) -> np.ndarray:
     """For each word, the share of the ink near it that is neither handwriting nor print."""
     clutter = mask.copy()
-    for word in (word for word, verdict in zip(words, verdicts, strict=True) if verdict != 2):
-        clutter[word.y, word.x] = 0
+    paint(clutter, compress(words, verdicts != 2), 0)
     reach, shares = round(AROUND * body), []
     for left, top, right, bottom in (word.bounds for word in words):
         near = np.s_[max(0, top - reach) : bottom + reach, max(0, left - reach) : right + reach]
@@ -114,18 +115,18 @@ def _clutter_around(words: list[WordPixels], verdicts: np.ndarray, body: float, 
     return np.array(shares)
 
 
-def _lone_marks(words: list[WordPixels], lengths: np.ndarray, body: float) -> list[int]:
+def _lone_marks(words: list[WordInk], lengths: np.ndarray, body: float) -> list[int]:
     """Marks of a letter's length with nothing near them, on a page that has more to show."""
     longer = np.array([word.bounds for word in words])[lengths >= LETTER]
     short = np.flatnonzero(lengths < LETTER).tolist() if lengths.sum() > LEAST_PAGE else []
     return [each for each in short if not (distances([words[each].bounds], longer) / body < NEAR).all(2).any()]
 
 
-def _smoothed(scores: np.ndarray, words: list[WordPixels], body: float) -> list[int]:
-    total, choices = scores[0], []
+def _smoothed(scores: np.ndarray, words: list[WordInk], body: float) -> list[int]:
+    total, choices, changes = scores[0], [], CHANGE * (1 - np.eye(len(VERDICTS)))
     for score, before, word in zip(scores[1:], words, words[1:], strict=False):
         close = word.line == before.line and word.bounds[0] - before.bounds[2] < CLOSE * body
-        paths = total[:, None] - close * CHANGE * (1 - np.eye(len(VERDICTS)))
+        paths = total[:, None] - close * changes
         choices.append(paths.argmax(0))
         total = paths.max(0) + score
     verdicts = [int(total.argmax())]

@@ -48,7 +48,7 @@ def right_way_round(loose: LooseInk, given: float | None) -> Oriented:
 
     def read(loose: LooseInk, rotation: float | None) -> Oriented:
         turn = None if rotation is None else loose.sense * (rotation - loose.turn)
-        upright = read_upright(loose.mask, turn, loose.rough)
+        upright = read_upright(loose.ink, turn)
         looks = look_at(upright.words, upright.size, upright.pen) if upright.words else None
         return Oriented(loose, upright, looks)
 

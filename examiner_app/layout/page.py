@@ -17,7 +17,7 @@ from .regions import Regions, find_regions
 from .size import rough_size
 from .suitability import runs_from_the_right
 from .upright import MOST_WORDS, Upright, classify_pixels
-from .words import WordPixels
+from .words import WordInk, paint
 
 WORKING_PIXELS = 4 * MOST_PIXELS
 """Pages may be read reduced to this many pixels: the layout would reduce them anyway."""
@@ -33,7 +33,7 @@ class _Analysis:
     loose: LooseInk
     upright: Upright
     to_page: np.ndarray
-    words: dict[Box, WordPixels]
+    words: dict[Box, WordInk]
     right_to_left: bool
     read_again: bool
 
@@ -59,11 +59,10 @@ def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
     for analysis in reversed(analyses):
         labels = analysis.upright.mask * np.uint8(code[Reason.NOT_WRITING])
         for word, reason in analysis.upright.rejected:
-            labels[word.y, word.x] = code[reason]
-        for word in analysis.upright.words if edits.words is not None else ():
-            labels[word.y, word.x] = code[Reason.MASKED]
-        for word in analysis.words.values():
-            labels[word.y, word.x] = 1
+            paint(labels, [word], code[reason])
+        if edits.words is not None:
+            paint(labels, analysis.upright.words, code[Reason.MASKED])
+        paint(labels, analysis.words.values(), 1)
         lay_under(labels, analysis.to_page)
     for loose in filter(None, (analyses[0].loose, found.dark)):
         for reason, mask in (loose.removed | ({Reason.NOT_WRITING: loose.mask} if loose is found.dark else {})).items():
@@ -130,11 +129,10 @@ def _region(page: int, analysis: _Analysis, learned: bool) -> Region:
     return Region(key, analysis.to_page, size, pen, analysis.right_to_left, lines, learned, analysis.loose.blur)
 
 
-def _box(word: WordPixels, to_page: np.ndarray, page: Page) -> Box:
+def _box(word: WordInk, to_page: np.ndarray, page: Page) -> Box:
     outline = np.reshape(word.bounds, (2, 2))
     if to_page[0, 1] or to_page[1, 0] or to_page[2, :2].any():
-        contours, _ = cv2.findContours(word.image, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=word.corner)
-        outline = cv2.convexHull(np.concatenate(contours))
+        outline = cv2.convexHull(word.spans.ends().astype(np.int32))
     return bounding_box(apply(to_page, outline + 0.5), page.width, page.height)
 
 

@@ -5,6 +5,7 @@ or much that is not writing, the ink network looks too.
 """
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from .model import PageEdits, Reason
 from .orientation import Oriented, right_way_round
 from .suitability import look_at, runs_from_the_right
 from .upright import Upright
+from .words import paint
 
 SOUND, RUINED = 0.14, 0.45
 """The damage up to which words need no second look, and that at which they are worth nothing."""
@@ -63,7 +65,7 @@ def find_regions(page: Page, edits: PageEdits) -> Regions:
 
 def _is_all_print(page: Upright) -> bool:
     """Very regular lettering may pass for it. Its ink is sound, so the examiner's boxes take that."""
-    printed = sum(len(word.x) for word, reason in page.rejected if reason is Reason.PRINT)
+    printed = sum(word.area for word, reason in page.rejected if reason is Reason.PRINT)
     return not page.words and printed > (1 - CLUTTERED) * cv2.countNonZero(page.mask)
 
 
@@ -104,17 +106,16 @@ def _parts(loose: LooseInk, edits: PageEdits) -> list[Oriented]:
 
 
 def _written(part: Oriented) -> int:
-    return sum(len(word.x) for word in part.upright.words)
+    return sum(word.area for word in part.upright.words)
 
 
 def _clutter(part: Oriented) -> int:
-    return sum(len(word.x) for word, reason in part.upright.rejected if reason is Reason.NOT_WRITING)
+    return sum(word.area for word, reason in part.upright.rejected if reason is Reason.NOT_WRITING)
 
 
 def _left_over(part: Oriented) -> np.ndarray:
     taken = np.zeros_like(part.upright.mask)
-    for word in (*part.upright.words, *(word for word, reason in part.upright.rejected if reason is Reason.PRINT)):
-        taken[word.y, word.x] = 1
+    paint(taken, [*part.upright.words, *(word for word, reason in part.upright.rejected if reason is Reason.PRINT)], 1)
     taken = cv2.dilate(taken, np.ones((5, 5), np.uint8))
     back = warp(taken, np.linalg.inv(part.upright.from_loose), part.loose.mask.shape[::-1], smooth=False)  # type: ignore[arg-type]
     return cv2.subtract(part.loose.mask, back)
@@ -135,11 +136,11 @@ def _is_speckled(part: Oriented) -> bool:
     """
     page = part.upright
     ruled = cv2.countNonZero(part.loose.removed[Reason.RULING]) > RULED * _written(part)
-    x, y, marks = (np.concatenate([getattr(line.edges, name) for line in page.lines]) for name in ("x", "y", "marks"))
-    areas = np.bincount(np.concatenate([line.marks for line in page.lines]))
-    specks = areas[marks] < SPECK * page.size**2
+    firsts = accumulate((len(line.areas) for line in page.lines), initial=0)
+    marks = np.concatenate([line.marks + first for line, first in zip(page.lines, firsts, strict=False)]).repeat(2)
+    specks = np.concatenate([line.areas for line in page.lines])[marks] < SPECK * page.size**2
     if not ruled:
-        rows, columns = (np.array([y, x]) * 3 / page.size).astype(int)
+        columns, rows = (np.concatenate([line.spans.ends() for line in page.lines]).T * 3 / page.size).astype(int)
         solid = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
         solid[rows[~specks], columns[~specks]] = 1
         specks &= cv2.dilate(solid, np.ones((3, 3), np.uint8))[rows, columns] == 0
@@ -150,9 +151,9 @@ def _is_overprinted(page: Upright) -> bool:
     printed, written = [word for word, reason in page.rejected if reason is Reason.PRINT], page.words
     apart = distances([word.bounds for word in written], [word.bounds for word in printed])
     top, bottom = min(word.bounds[1] for word in written), max(word.bounds[3] for word in written)
-    among = sum(len(word.x) for word in printed if word.bounds[3] > top and word.bounds[1] < bottom)
+    among = sum(word.area for word in printed if word.bounds[3] > top and word.bounds[1] < bottom)
     touched = np.any(apart.max(2) < page.size / 2, 1)
-    return bool(touched.mean() > CROSSED) or among > MUCH_PRINT * sum(len(word.x) for word in written)
+    return bool(touched.mean() > CROSSED) or among > MUCH_PRINT * sum(word.area for word in written)
 
 
 def _learned(page: Page, edits: PageEdits) -> list[Oriented]:

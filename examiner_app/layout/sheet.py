@@ -28,7 +28,7 @@ def find_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None] | Non
         return None
     bare = cv2.medianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 5)
     light = np.log(np.atleast_3d(bare).astype(np.float32) + 12)
-    if np.ptp(np.percentile(light, [3, 97], axis=(0, 1)), axis=0).max() < LEAST_CONTRAST:
+    if max(np.ptp(np.percentile(channel, [3, 97])) for channel in cv2.split(light)) < LEAST_CONTRAST:
         return None
     best, best_score = None, 0.0
     for outline in _outlines(light):
@@ -61,13 +61,14 @@ def flattening(quad: np.ndarray) -> np.ndarray:
 def _outlines(light: np.ndarray) -> Iterator[np.ndarray]:
     """Convex outlines of large regions that are brighter than the rest, or coloured like the picture's middle."""
     height, width = light.shape[:2]
-    brightness = light.mean(2)
+    brightness = light @ np.full(light.shape[2], 1 / light.shape[2], np.float32)
     darkest, lightest = np.percentile(brightness, [2, 98])
     regions = [brightness > level for level in np.linspace(darkest, lightest, 8)[1:-1]]
     if light.shape[2] == 3:
         tint = light - brightness[..., None]
         middle = np.median(tint[height // 3 : -height // 3, width // 3 : -width // 3], axis=(0, 1))
-        regions += [np.linalg.norm(tint - middle, axis=2) < reach for reach in SAME_COLOUR]
+        apart = np.sqrt(np.square(tint - middle) @ np.ones(3, np.float32))
+        regions += [apart < reach for reach in SAME_COLOUR]
     for region in regions:
         opened = cv2.morphologyEx(region.astype(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
         contours, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from statistics import fmean
 
 import cv2
 import numpy as np
 
 from .geometry import weighted_median
+from .spans import Spans
 
 
 def rough_size(mask: np.ndarray) -> float:
     """The breadth of the typical connected mark, whichever way it lies. Within a factor of two of the body height."""
     # Widening mends broken strokes, whose crumbs would pass for tiny letters.
-    mended = np.ascontiguousarray(cv2.dilate(mask, np.ones((4, 4), np.uint8))[::2, ::2])
+    whole = cv2.copyMakeBorder(mask, 0, mask.shape[0] % 2, 0, mask.shape[1] % 2, cv2.BORDER_CONSTANT)
+    mended = cv2.dilate(((whole[::2] | whole[1::2]).view(np.uint16) > 0).view(np.uint8), np.ones((2, 2), np.uint8))
     contours, _ = cv2.findContours(mended, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     contours = [contour for contour in contours if len(contour) > 4]
     if not contours:
@@ -26,20 +29,19 @@ def rough_size(mask: np.ndarray) -> float:
 
 def crossings(mask: np.ndarray) -> np.ndarray:
     """How many strokes each row crosses. Unlike the amount of ink, this does not depend on the pen."""
-    return np.add.reduce(mask[:, 1:] > mask[:, :-1], 1, np.int16).astype(np.float32) + mask[:, 0]
+    padded = cv2.copyMakeBorder(mask.view(np.uint8), 0, 0, 1, 0, cv2.BORDER_CONSTANT)
+    return cv2.reduce(cv2.subtract(padded[:, 1:], padded[:, :-1]), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32F).ravel()
 
 
-def body_height(pieces: Iterable[np.ndarray], longest: int) -> float:
+def body_height(profiles: Iterable[np.ndarray], longest: int) -> float:
     """The height of the band in which level writing crosses most strokes: about that of a small letter.
 
-    The crossings of a band of height h stay correlated over a shift of h, and half so over h / 2.
+    `profiles` are the `crossings` of pieces of it. Those of a band of height h stay correlated over a shift of h, and
+    half so over h / 2.
     """
-    correlation = np.zeros(longest)
-    for piece in pieces:
-        profile = crossings(piece)
-        correlation += np.correlate(np.concatenate([profile, np.zeros(longest - 1, np.float32)]), profile) / max(
-            float(profile.max()), 1.0
-        )
+    correlation, paper = np.zeros(longest), np.zeros(longest - 1, np.float32)
+    for profile in profiles:
+        correlation += np.correlate(np.concatenate([profile, paper]), profile) / max(float(profile.max()), 1.0)
     if correlation[1] <= 0:
         return 0.0
     falling = np.minimum.accumulate(correlation[1:])
@@ -47,13 +49,15 @@ def body_height(pieces: Iterable[np.ndarray], longest: int) -> float:
     return 2 * float(np.interp(-half, -falling, np.arange(1, longest)))
 
 
-def page_body_height(mask: np.ndarray, rough: float) -> float:
+def page_body_height(ink: Spans, rough: float) -> float:
     """The body height on a level page, before its lines are known."""
-    size = rough
+    size, rows = rough, int(ink.y[-1]) + 1
     for _ in range(2):
         step = max(8, round(4 * size))
-        strips = (mask[:, x : x + step] for x in range(0, mask.shape[1], step))
-        size = float(np.clip(body_height(strips, round(3 * size) + 3), size / 2.5, size * 2.5))
+        entered, left = ink.start // step * rows + ink.y, ((ink.stop - 1) // step + 1) * rows + ink.y
+        cells = (int(left.max()) // rows + 1) * rows
+        strips = (np.bincount(entered, None, cells) - np.bincount(left, None, cells)).reshape(-1, rows).cumsum(0)
+        size = float(np.clip(body_height(strips.astype(np.float32), round(3 * size) + 3), size / 2.5, size * 2.5))
     return size
 
 
@@ -62,16 +66,18 @@ def writing_size(words: Sequence[np.ndarray], rough: float) -> float:
 
     Together they vary less between one writer's pages than either does alone.
     """
-    height = body_height(words, round(3 * rough) + 3) or rough
-    busiest = sum(float(np.sort(crossings(word))[-int(height / 3) - 1 :].mean()) for word in words)
+    profiles = [crossings(word) for word in words]
+    height = body_height(profiles, round(3 * rough) + 3) or rough
+    busiest = sum(fmean(sorted(profile.tolist())[-int(height / 3) - 1 :]) for profile in profiles)
     return float(np.sqrt(height * sum(word.shape[1] for word in words) / max(busiest, 1.0)))
 
 
 def middle_row(mask: np.ndarray, size: float) -> float:
     """The centre of a word's body band."""
     bell = _bell(size / 3)
-    profile = np.convolve(crossings(mask), bell)[len(bell) // 2 :][: len(mask)] ** 3
-    return float(profile @ np.arange(0.5, len(profile)) / max(float(profile.sum()), 1e-9))
+    profile = np.correlate(crossings(mask), bell, "full")[len(bell) // 2 :][: len(mask)]
+    squares = profile * profile
+    return float((squares * profile).dot(np.arange(0.5, len(profile)))) / max(float(squares.dot(profile)), 1e-9)
 
 
 @lru_cache(16)

@@ -25,7 +25,8 @@ def small_network(network: str, shape: tuple[int, ...]) -> Runtime:
 def run_small_network(network: str, picture: np.ndarray) -> np.ndarray:
     """`picture` is uint8: (channels, rows, columns)."""
     runtime = small_network(network, picture.shape)
-    pixels = np.multiply(picture[None], np.float32(1 / 255), order="C")
+    pixels = np.ascontiguousarray(picture[None], np.float32)
+    pixels *= np.float32(1 / 255)
     return np.asarray(runtime.run(runtime.outputs, {runtime.inputs[0]: pixels})[0][0])
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from .model import PageLayout, Suitability
 from .pen import at_fine_size, standard_pen
 from .small_networks import STRIDE, judge_columns
-from .tiles import HEIGHT, ribbon_of
-from .words import WordPixels
+from .tiles import ribbon_of
+from .words import WordInk
 
 NETWORK = "suitability.onnx"
 MOST_TILES = 32
@@ -31,7 +31,7 @@ def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
 
 def suitability_of_tiles(tiles: np.ndarray) -> Suitability:
     columns = judge_columns(NETWORK, tiles)
-    ink = tiles.reshape(len(tiles), HEIGHT, -1, STRIDE).sum((1, 3)).ravel() + 1e-6
+    ink = tiles.sum(1, np.uint16).reshape(-1, STRIDE).sum(1) + 1e-6
     logits = columns[:, :-1]
     shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
     return Suitability(np.average(shares, 0, ink), float(np.average(np.clip(columns[:, -1], 0, 1), weights=ink)))
@@ -51,13 +51,13 @@ def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitabil
     return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
 
 
-def look_at(words: Sequence[WordPixels], size: float, pen: float, count: int = FIRST_LOOK) -> Suitability:
+def look_at(words: Sequence[WordInk], size: float, pen: float, count: int = FIRST_LOOK) -> Suitability:
     """At about so many words from all over the page."""
     sample = words[:: max(1, len(words) // count)]
     return suitability_of([standard_pen(at_fine_size(word.image, size, pen)) for word in sample])
 
 
-def runs_from_the_right(words: Sequence[WordPixels], suitability: Suitability) -> bool:
+def runs_from_the_right(words: Sequence[WordInk], suitability: Suitability) -> bool:
     """By the script. In one that the network does not know, lines start on the side where they are flush."""
     if suitability.script in FROM_THE_RIGHT:
         return True

@@ -36,9 +36,8 @@ class WordClasses:
 
 
 def for_classifier(mask: np.ndarray, size: float) -> np.ndarray:
-    return resize(cv2.copyMakeBorder(mask * np.uint8(255), 2, 2, 2, 2, cv2.BORDER_CONSTANT), SIZE / size, SIZE / size)[
-        0
-    ]
+    padded = cv2.copyMakeBorder(mask * np.uint8(255), 2, 2, 2, 2, cv2.BORDER_CONSTANT)
+    return resize(padded, SIZE / size, SIZE / size)[0]
 
 
 def classify_words(words: Sequence[np.ndarray], size: float) -> WordClasses:
@@ -52,5 +51,6 @@ def classify_words(words: Sequence[np.ndarray], size: float) -> WordClasses:
     np.maximum(logits, -7, out=logits)
     first = ribbon.places[:, 0] // STRIDE
     last = -(-(ribbon.places[:, 0] + ribbon.places[:, 2]) // STRIDE)
-    means = np.array([columns[a:b].mean(0) for a, b in zip(first, last, strict=True)])
+    running = np.cumsum(np.vstack([np.zeros(columns.shape[1]), columns]), 0)
+    means = (running[last] - running[first]) / (last - first)[:, None]
     return WordClasses(means[:, :-1], ribbon.places[:, 2] / WIDTH, size * np.exp(means[:, -1]))

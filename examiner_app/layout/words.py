@@ -1,6 +1,7 @@
 """Words in lines: marks are joined across the gaps that are small for this writer."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from ..arrays import order_of
 from .gaps import gap_odds
-from .lines import LinePixels
+from .lines import LineInk
 from .runs import PartedLine, Run, numbered, parted
+from .spans import Spans
 
 BODY_IN_SIZES = 1.15
 """The usual body height of writing of size 1."""
@@ -26,17 +28,21 @@ LEAST_HEIGHT, LEAST_EXTENT, LEAST_LETTER = 0.42, 0.7, 0.27
 
 
 @dataclass(frozen=True, eq=False)
-class WordPixels:
+class WordInk:
     """A word's ink on the level page."""
 
-    x: np.ndarray
-    y: np.ndarray
+    spans: Spans
     line: int
 
     @cached_property
     def bounds(self) -> tuple[int, int, int, int]:
         """Its leftmost, topmost, rightmost and lowest pixel."""
-        return int(self.x.min()), int(self.y.min()), int(self.x.max()), int(self.y.max())
+        spans = self.spans
+        return int(spans.start.min()), int(spans.y[0]), int(spans.stop.max()) - 1, int(spans.y[-1])
+
+    @property
+    def area(self) -> int:
+        return self.spans.area
 
     @property
     def corner(self) -> tuple[int, int]:
@@ -55,14 +61,10 @@ class WordPixels:
     def image(self) -> np.ndarray:
         """The word alone."""
         left, top, right, bottom = self.bounds
-        image = np.zeros((bottom - top + 1, right - left + 1), np.uint8)
-        image.ravel()[(self.y - top) * image.shape[1] + self.x - left] = 1
-        return image
+        return self.spans.drawn(left, top, right - left + 1, bottom - top + 1)
 
 
-def find_words(
-    lines: list[LinePixels], size: float, *, by_shape: bool = False, reversed_: bool = False
-) -> list[WordPixels]:
+def find_words(lines: list[LineInk], size: float, *, by_shape: bool = False, reversed_: bool = False) -> list[WordInk]:
     """`by_shape` has the letters beside a doubtful gap looked at. They must be upright and run from the left.
 
     `reversed_` lines are a mirror image of writing that runs from the right.
@@ -70,7 +72,7 @@ def find_words(
     if not lines:
         return []
     parts = parted(lines, size)
-    words: list[WordPixels] = []
+    words: list[WordInk] = []
     for part, odds in zip(parts, gap_odds(parts, size, by_shape=by_shape), strict=True):
         number, line = words[-1].line + 1 if words else 0, part.line
         grouped = _runs_of_words(part, _breaks(part, odds, size, LONGEST_PIECE if reversed_ else LONGEST_WORD))
@@ -78,20 +80,26 @@ def find_words(
             grouped[1:] = [word for word in grouped[1:] if len(word) > 1 or not _is_sign(word[0], part.floating, size)]
         word_of = numbered(line, _with_dots(grouped, part.floating, size, reversed_))[line.marks] + 1
         order, ends = order_of(word_of), np.cumsum(np.bincount(word_of)).tolist()
-        x, y = line.x[order], line.y[order]
-        found = (WordPixels(x[first:last], y[first:last], number) for first, last in pairwise(ends))
+        spans = line.spans[order]
+        found = (WordInk(spans[first:last], number) for first, last in pairwise(ends))
         words += [word for word in found if word.height > LEAST_HEIGHT * size and word.extent > LEAST_EXTENT * size]
     return words
 
 
-def find_words_from_the_right(lines: list[LinePixels], size: float) -> list[WordPixels]:
+def find_words_from_the_right(lines: list[LineInk], size: float) -> list[WordInk]:
     """As in a mirror, which gives the reading order and puts the stops after their words.
 
     Arabic leaves gaps inside its words as wide as those between them, so length has more of a say.
     """
-    edge = max((int(line.x.max()) for line in lines), default=0)
-    mirrored = find_words([replace(line, x=edge - line.x) for line in lines], size, reversed_=True)
-    return [replace(word, x=edge - word.x) for word in mirrored]
+    width = max((int(line.spans.stop.max()) for line in lines), default=0)
+    mirrored = find_words([line.mirrored(width) for line in lines], size, reversed_=True)
+    return [WordInk(word.spans.mirrored(width)[0], word.line) for word in mirrored]
+
+
+def paint(image: np.ndarray, words: Iterable[WordInk], value: int) -> None:
+    for word in words:
+        left, top, right, bottom = word.bounds
+        image[top : bottom + 1, left : right + 1][word.image.view(bool)] = value
 
 
 def _breaks(part: PartedLine, odds: np.ndarray, size: float, longest: float) -> np.ndarray:

@@ -3,8 +3,9 @@
 import io
 import re
 
+import numpy as np
 import simplejpeg
-from PIL import ExifTags, Image, ImageChops, TiffImagePlugin
+from PIL import ExifTags, Image, TiffImagePlugin
 
 Tag = ExifTags.Base
 _JPEG_DAMAGE = re.compile(
@@ -48,12 +49,14 @@ def _fax_is_damaged(image: TiffImagePlugin.TiffImageFile, data: bytes) -> bool:
     tags = dict(image.tag_v2)
     if Tag.StripOffsets not in tags or Tag.StripByteCounts not in tags or tags.get(Tag.Orientation, 1) != 1:
         return False
-    bits = ImageChops.invert(image) if tags.get(Tag.PhotometricInterpretation, 0) == 0 else image.copy()
-    out = io.BytesIO()
-    settings = {Tag.RowsPerStrip: tags.get(Tag.RowsPerStrip, image.height)}
-    bits.save(out, "TIFF", compression="group4", tiffinfo=settings)
-    with TiffImagePlugin.TiffImageFile(io.BytesIO(out.getvalue())) as again:
-        pairs = zip(_strip_lengths(tags, data), _strip_lengths(dict(again.tag_v2), out.getvalue()), strict=False)
+    import imagecodecs  # slow to import, and several times as fast as Pillow at this
+
+    white = np.asarray(image).view(np.uint8) > 0
+    bits = ~white if tags.get(Tag.PhotometricInterpretation, 0) == 0 else white
+    rows = min(tags.get(Tag.RowsPerStrip, image.height), image.height)
+    out = bytes(imagecodecs.tiff_encode(bits, compression="ccittfax4", rowsperstrip=rows))
+    with TiffImagePlugin.TiffImageFile(io.BytesIO(out)) as again:
+        pairs = zip(_strip_lengths(tags, data), _strip_lengths(dict(again.tag_v2), out), strict=False)
         return any(abs(stored - coded) > FAX_LEEWAY * coded + FAX_TAIL for stored, coded in pairs)
 
 

@@ -161,12 +161,12 @@ def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None)
         check_page_size(width, height)
     factor = reduction(width, height, max_pixels)
     remaining = factor // _draft(image, factor)
-    pixels = to_pixels(
-        _loaded(image, data),
-        remaining,
-        profile=image.info.get("icc_profile") if tags is None else tags.get(Tag.InterColorProfile),
-        min_is_white=tags is not None and tags.get(Tag.PhotometricInterpretation) == 0,
-    )
+    profile = image.info.get("icc_profile") if tags is None else tags.get(Tag.InterColorProfile)
+    if _is_still_webp(image) and image.mode == "RGB" and remaining == 1 and not profile:
+        pixels = grey_if_colourless(_webp(data))
+    else:
+        min_is_white = tags is not None and tags.get(Tag.PhotometricInterpretation) == 0
+        pixels = to_pixels(_loaded(image, data), remaining, profile=profile, min_is_white=min_is_white)
     pixels = (pixels.swapaxes(0, 1) if swap else pixels)[::row_step, ::column_step]
 
     size = math.ceil(width / factor), math.ceil(height / factor)
@@ -177,15 +177,21 @@ def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None)
     return Page(np.ascontiguousarray(pixels), width, height, resolution.dpi, index)
 
 
+def _is_still_webp(image: Image.Image) -> bool:
+    return isinstance(image, WebPImagePlugin.WebPImageFile) and not image.is_animated
+
+
+def _webp(data: bytes) -> np.ndarray:
+    """Pillow's WebP decoder holds Python's lock throughout, which would freeze the window."""
+    decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    if decoded is None:
+        raise damaged("WEBP")
+    return cv2.cvtColor(decoded, cv2.COLOR_BGRA2RGBA if decoded.shape[2] == 4 else cv2.COLOR_BGR2RGB, decoded)
+
+
 def _loaded(image: Image.Image, data: bytes) -> Image.Image:
-    if isinstance(image, WebPImagePlugin.WebPImageFile) and not image.is_animated:
-        # Pillow's WebP decoder holds Python's lock throughout, which would freeze the window.
-        decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-        if decoded is None:
-            raise damaged("WEBP")
-        return Image.fromarray(
-            cv2.cvtColor(decoded, cv2.COLOR_BGRA2RGBA if decoded.shape[2] == 4 else cv2.COLOR_BGR2RGB)
-        )
+    if _is_still_webp(image):
+        return Image.fromarray(_webp(data))
     image.load()
     if isinstance(image, TiffImagePlugin.TiffImageFile) and image.mode == "P":
         colours = image.tag_v2[Tag.ColorMap]

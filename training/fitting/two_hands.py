@@ -6,6 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from examiner_app.arrays import concatenated
 from examiner_app.engine.describe import describe
 from examiner_app.engine.inputs import composed
 from examiner_app.engine.model import Model
@@ -45,7 +46,7 @@ def two_hands_limits(specimens: list[Described]) -> tuple[float, float]:
 
 
 def _as_two_pages(first: Passages, second: Passages) -> Passages:
-    return Passages.joined([first, replace(second, places=second.places + np.array([1, 0, 0, 0]))])
+    return concatenated([first, replace(second, places=second.places + np.array([1, 0, 0, 0]))])
 
 
 def _limit(documents: list[Passages]) -> float:
