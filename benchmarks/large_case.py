@@ -23,6 +23,7 @@ from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.window import Window
 from examiner_app.workflow.intake import Arrival
+from examiner_app.workflow.processes import processes
 from examiner_training.synthetic import write_page
 
 
@@ -99,7 +100,7 @@ def main() -> None:
     parser.add_argument("--open", type=Path, metavar="CASE", help="only time opening this case")
     arguments = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application = launch.make_application()
+    application, processes.allowed = launch.make_application(), True
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if arguments.open:

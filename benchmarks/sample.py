@@ -14,7 +14,10 @@ ROUNDS = 5
 
 
 def open_sample(started: float) -> None:
-    from examiner_app.ui import launch  # importing is part of what is timed
+    from examiner_app.cli.main import allow_processes  # importing is part of what is timed
+
+    allow_processes(["--sample"])
+    from examiner_app.ui import launch
     from examiner_app.ui.preferences import Preferences
 
     application = launch.make_application()
@@ -36,7 +39,7 @@ def main() -> None:
     print(machine())
     runs = [subprocess.check_output([sys.executable, __file__, str(time.time())]).split() for _ in range(ROUNDS)]
     shown, ranked, finished, stall = (median(map(float, each)) for each in zip(*runs, strict=True))
-    print(f"Window {shown:.1f} s, ranking {ranked:.1f} s, all done {finished:.1f} s. Longest stall {stall:.0f} ms")
+    print(f"Window {shown:.1f} s, ranking {ranked:.2f} s, all done {finished:.1f} s. Longest stall {stall:.0f} ms")
 
 
 if __name__ == "__main__":

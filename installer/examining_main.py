@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    multiprocessing.freeze_support()  # where this is one of the layout's processes
+    multiprocessing.freeze_support()  # where this is one of the processes that read scans
     if Path(sys.argv[0]).stem.endswith("-gui"):
         from examiner_app.ui import launch
 

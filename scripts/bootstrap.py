@@ -89,6 +89,8 @@ def main() -> None:
     install_system_packages()
     packaging = "[freeze]" if os.environ.get("EXAMINER_EDITION") == "cpu" else FULL_EDITION
     install_project({"sample": "", "build": packaging}.get(arguments.job, "[dev,train,freeze]"))
+    # pip does this for every package but an editable one.
+    run(PROGRAMS / "python", "-m", "compileall", "-q", "examiner_app", "training")
     if arguments.job == "sample":
         run(PROGRAMS / "examiner", "--sample", *arguments.options)
     elif arguments.job == "test":

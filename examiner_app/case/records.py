@@ -47,7 +47,7 @@ def digest(value: object) -> str:
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", defer_build=True)
 
     def changed(self, **fields: Any) -> Self:
         """A validated copy with other values for some fields."""

@@ -4,15 +4,17 @@ import argparse
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
-from ..engine.model import Model
+from ..engine.model import Model, shipped_model
 from ..evidence.results import Caution, Ranking
 from ..evidence.series import link
 from ..evidence.wording import VerbalScale, wording
 from ..provenance import method
 from ..scans.page import ScanError
 from ..workflow.batch import workers
+from ..workflow.processes import processes
 from . import tables
 from .running import Answer, ScanFiles, page_facts, profiles_of, run_command, unreadable
 
@@ -37,8 +39,8 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
-    scan_files.layouts.expect(len(options.scans))
-    found = scan_files.read(options.scans, lambda data: list(map(page_facts, scan_files.layouts.lay_out(data))))
+    processes.expect(len(options.scans))
+    found = scan_files.read(options.scans, lambda data: list(map(page_facts, processes.lay_out(data))))
     results = []
     for name in options.scans:
         result = found[name]
@@ -51,6 +53,7 @@ def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
 
 
 def _model(options: argparse.Namespace, files: int) -> Model:
+    processes.expect(max(files, len(options.scans)), options.model or shipped_model())
     return Model.load(options.model, options.device, threads=max(1, workers() // max(files, 1)))
 
 
@@ -62,8 +65,7 @@ def _provenance(model: Model) -> Answer:
 def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
     from .known import Names, known_in  # only this command reads case files
 
-    scan_files.layouts.expect(len(options.scans))
-    known = known_in(options.known, lambda files: _model(options, files), len(options.scans), scan_files)
+    known = known_in(options.known, partial(_model, options), len(options.scans), scan_files)
     failures = list(scan_files.failures)
     profiles = profiles_of(scan_files, options.scans, known.model)
     read = {name: each for name, each in profiles.items() if not isinstance(each, ScanError)}
@@ -112,7 +114,6 @@ def _ranked(ranking: Ranking, name: Callable[[str], str], scale: VerbalScale) ->
 
 
 def _link(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
-    scan_files.layouts.expect(len(options.scans))
     model = _model(options, len(options.scans))
     profiles = profiles_of(scan_files, options.scans, model)
     # Keyed by position, since one path may be given twice.

@@ -101,7 +101,6 @@ def _from_scans(path: Path, scans: dict[str, list[str]], load: Callable[[int], M
     names = [name for own in scans.values() for name in own]
     for each in passed_over_in(path, set(map(Path, names))) if names else ():
         (files.mention if each.harmless else files.fail)(str(each.path), each.cause)
-    files.layouts.expect(len(names))
     model = load(len(names))
     read = {name: each for name, each in profiles_of(files, names, model).items() if not isinstance(each, ScanError)}
     known = {writer: {name: read[name] for name in own if name in read} for writer, own in scans.items()}

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from .. import __version__
 from ..case.errors import CaseError
+from ..engine.model import shipped_model
 from ..runtime import set_usual_device
+from ..workflow.processes import LEAST_FILES, keep_freed_memory, processes
 from . import examining, tables
 
 UNFINISHED = 3
@@ -43,15 +45,24 @@ def _cause(error: Exception) -> str:
     return "There is not enough free memory." if isinstance(error, MemoryError) else str(error)
 
 
+def allow_processes(arguments: list[str]) -> None:
+    """For the sample, they get ready on the other cores while the window is built."""
+    processes.allowed = True
+    if arguments == ["--sample"]:
+        processes.expect(LEAST_FILES, shipped_model())
+
+
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console's code page may lack a name's letters
+    allow_processes(arguments)
     parser, commands = _parser(next(iter(arguments), ""))
     try:
         if arguments and (arguments[0] in commands or arguments[0] in ("-h", "--help", "--version")):
             options = parser.parse_args(arguments)
+            keep_freed_memory()
             set_usual_device(getattr(options, "device", "auto"))
             status = int(options.run(options))
             if sys.stdout:

@@ -17,8 +17,7 @@ from ..model_file import ModelError
 from ..scans.page import ScanError
 from ..scans.read import unread_in
 from ..workflow.batch import for_each_file
-from ..workflow.describe import describe_layouts
-from ..workflow.layout_processes import LayoutProcesses
+from ..workflow.processes import processes
 from ..workflow.task import Task
 from . import tables
 
@@ -36,7 +35,6 @@ class ScanFiles:
 
     def __init__(self) -> None:
         self.failures: list[Caution] = []
-        self.layouts = LayoutProcesses()
 
     def fail(self, name: str, cause: str) -> None:
         self.failures.append(Caution(CautionKind.UNREADABLE, cause, None, (name,)))
@@ -67,13 +65,13 @@ class ScanFiles:
 
 
 def profiles_of(files: ScanFiles, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
-    return files.read(names, lambda data: describe_layouts(model, files.layouts.lay_out(data), overlay=False).profile)
+    return files.read(names, lambda data: processes.profile(model, data))
 
 
 def run_command(options: argparse.Namespace) -> int:
     files = ScanFiles()
     try:
-        with closing(files.layouts):
+        with closing(processes):
             answer = options.work(options, files)
     except (WrongCall, ModelError) as error:
         print(tables.plain(f"examiner: {error}"), file=sys.stderr)

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from zipfile import BadZipFile
@@ -34,6 +34,7 @@ class Model:
     back_end: BackEnd
     runtime: Runtime
     sha256: str
+    path: Path | None = None
 
     @property
     def device(self) -> Device:
@@ -42,7 +43,8 @@ class Model:
     @classmethod
     def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":
         """The shipped model, unless `path` names another. `threads` is for one run of the network; 0 is every core."""
-        return cls.from_bytes(read_model_file(path or shipped_model()), device, threads=threads)
+        path = path or shipped_model()
+        return replace(cls.from_bytes(read_model_file(path), device, threads=threads), path=path)
 
     @classmethod
     def from_bytes(cls, data: bytes, device: DeviceChoice = "auto", *, threads: int = 0) -> "Model":

@@ -15,7 +15,8 @@ def rough_size(mask: np.ndarray) -> float:
     """The breadth of the typical connected mark, whichever way it lies. Within a factor of two of the body height."""
     # Widening mends broken strokes, whose crumbs would pass for tiny letters.
     whole = cv2.copyMakeBorder(mask, 0, mask.shape[0] % 2, 0, mask.shape[1] % 2, cv2.BORDER_CONSTANT)
-    mended = cv2.dilate(((whole[::2] | whole[1::2]).view(np.uint16) > 0).view(np.uint8), np.ones((2, 2), np.uint8))
+    halved = (np.maximum(whole[::2], whole[1::2]).view(np.uint16) > 0).view(np.uint8)
+    mended = cv2.dilate(halved, np.ones((2, 2), np.uint8))
     contours, _ = cv2.findContours(mended, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     contours = [contour for contour in contours if len(contour) > 4]
     if not contours:

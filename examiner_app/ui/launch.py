@@ -16,6 +16,7 @@ from examiner_app.case.schema import SUFFIX
 from examiner_app.ui.faults import Faults
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.window import Window
+from examiner_app.workflow.processes import processes
 
 SWITCH_INTERVAL = 0.0005
 """Seconds. A call into Qt gives up Python's lock, and by default a busy worker then keeps it ten times as long."""
@@ -64,5 +65,5 @@ def run(files: list[Path], sample: bool = False) -> int:
 
 
 def main() -> int:
-    arguments = sys.argv[1:]
+    arguments, processes.allowed = sys.argv[1:], True
     return run([Path(each) for each in arguments if each != "--sample"], sample="--sample" in arguments)

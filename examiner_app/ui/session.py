@@ -1,11 +1,13 @@
 """The open case and what is being looked at: the one object that every panel reads and acts through."""
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from examiner_app.actions.focus import Focus, Side, Spot, first_page
@@ -27,8 +29,8 @@ from examiner_app.workflow.reading import read_documents
 from examiner_app.workflow.task import Failure, Task
 from examiner_app.workflow.viewing import Viewer
 
-REFRESH_MS = 120
-"""Changes from a worker are shown together, at most this often."""
+REFRESH_MS, REFRESH_SHARE = (30, 120), 0.1
+"""Changes from a worker are shown together: within these waits, so that showing them takes that share of the time."""
 
 
 class Session(QObject):
@@ -82,10 +84,11 @@ class Session(QObject):
 
     def _refresh_soon(self) -> None:
         if not self.jobs.busy or not self._timer.isActive():
-            self._timer.start(REFRESH_MS if self.jobs.busy else 0)
+            self._timer.start(self._wait if self.jobs.busy else 0)
 
     def refresh(self) -> None:
         self._timer.stop()
+        started = time.perf_counter()
         if not self.holdings.is_current and not self.jobs.busy:
             self.jobs.work("Opening the collections", lambda task: self.holdings.refresh(asked=False))
         self.snapshot = self.holdings.snapshot()
@@ -95,6 +98,7 @@ class Session(QObject):
         self.concealed = blind.is_concealed(self.contents, self.questioned)
         self.aliases = blind.aliases(self.contents, self.questioned) if self.concealed else {}
         self.changed.emit()
+        self._wait = int(np.clip(1000 * (time.perf_counter() - started) / REFRESH_SHARE, *REFRESH_MS))
 
     @property
     def result(self) -> RankingResult | None:

@@ -1,5 +1,6 @@
 """Light and dark colours, and the style sheet made from them."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 from PySide6.QtCore import Qt
@@ -134,19 +135,24 @@ def current() -> Theme:
     return _current
 
 
-def apply(choice: str) -> None:
-    """`choice` is "light", "dark" or "system"."""
+def apply(choice: str, build: Callable[[], object] = lambda: None) -> None:
+    """`choice` is "light", "dark" or "system".
+
+    `build` makes widgets before the style sheet is set, as Qt would style them again at each level of nesting.
+    """
     global _current
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = DARK if choice == "dark" or (choice != "light" and system_is_dark) else LIGHT
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     if theme is _current and application.styleSheet():
+        build()
         return
     _current = theme
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setPalette(_palette(theme))
+    build()
     application.setStyleSheet(_SHEET.format(**asdict(theme)))
 
 

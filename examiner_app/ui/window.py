@@ -61,7 +61,6 @@ class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.preferences, self.theme = preferences, preferences.text("theme", "system")
-        theme.apply(self.theme)
         self.session, self.view = Session(self, files.start_case(preferences)), View(self)
         self.session.start_loading(Path(chosen) if (chosen := preferences.text("model")) else None)
         self.dialogs = ActionDialogs(self)
@@ -70,7 +69,7 @@ class Window(QMainWindow):
         self._closed = False
         low = self.screen().availableSize().height() < LOW_SCREEN
         self.folded = set(preferences.text("folded", "similar" if low else "").split())
-        self._build()
+        theme.apply(self.theme, self._build)
         self.commands = menus.Actions(self, self)
         self.commands.fill_toolbar(self.addToolBar("Case"), menus.MAIN_BAR)
         self.bench.attach(self, self, self.commands, self._columns, self._middle)

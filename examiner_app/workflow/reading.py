@@ -21,6 +21,7 @@ from examiner_app.scans.page import OutOfMemory, Page, ScanError
 from examiner_app.text import counted
 from examiner_app.workflow.batch import worker_pool, workers
 from examiner_app.workflow.describe import describe_scan
+from examiner_app.workflow.processes import processes
 from examiner_app.workflow.task import Task
 
 _Stored = tuple[Reading, bytes | None, bytes | None, str, bytes | None]
@@ -37,6 +38,7 @@ class Reader:
 
     def __enter__(self) -> Self:
         if self._expected > 1:
+            self._stack.callback(processes.close)
             self._pool = self._stack.enter_context(worker_pool())
         return self
 
@@ -62,6 +64,8 @@ class Reader:
         if self._pool is None:
             self._store(self._read(contents, key, page))
             return
+        if page:
+            processes.expect(self._expected, self._model.path)
         self._waiting.append(self._pool.submit(self._read, contents, key, page))
         while len(self._waiting) > workers() or (self._waiting and self._waiting[0].done()):
             self._store(self._waiting.popleft().result())
@@ -104,6 +108,9 @@ class Reader:
             return describe(self._model, pages, checkpoint)
         latest = self._holdings.case.contents.latest_reading(key)
         earlier = self._stored_layout(latest) if latest else ()
+        if page and not earlier and not contents.documents[key].edits:
+            checkpoint()
+            return processes.description(self._model, page)
         return describe_document(self._holdings, contents, self._model, key, page, checkpoint, earlier)
 
     def _stored_layout(self, reading: Reading) -> tuple[PageLayout, ...]:

@@ -72,8 +72,9 @@ def fit_back_end(
         return run_network(runtime, card.inputs_of(words, origins), sources, page_branch=card.page_branch)[0]
 
     local: dict[int, list[np.ndarray]] = {source: [] for source in sources}
-    numbers = range(0, len(chosen), -(-len(chosen) // CODEBOOK_SAMPLES))
-    for features in _each(numbers, lambda number: network(*sample_words(chosen[number], number))):
+    for features in _each(
+        _some(chosen, CODEBOOK_SAMPLES), lambda number: network(*sample_words(chosen[number], number))
+    ):
         for source, part in features.items():
             local[source].append(rng.permutation(part.values)[:200])
     levels = tuple(fit_level(level, np.concatenate(local[level.source]), bool(learned)) for level in plan)
@@ -91,6 +92,10 @@ def fit_back_end(
     shifts = flaw_shifts(levels, network, pages, progress).reshape(-1, wholes.shape[1])
     fitted = fit_projection(levels, Samples(wholes, scraps, writers, scripts, parts), shifts)
     return BackEnd.from_arrays(fitted.to_arrays())
+
+
+def _some(chosen: list[StoredPage], most: int) -> range:
+    return range(0, len(chosen), -(-len(chosen) // most))
 
 
 def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
@@ -119,7 +124,7 @@ def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.nd
 def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.ndarray]]:
     """What the compact GRN is fed for a few writers' samples."""
     chosen = choose_samples(pages)
-    samples = (sample_words(chosen[number], number) for number in range(0, len(chosen), -(-len(chosen) // FEEDS)))
+    samples = (sample_words(chosen[number], number) for number in _some(chosen, FEEDS))
     inputs = (card.inputs_of(*sample) for sample in samples)
     return [feed_of(["items", "patches", "page_index"], each.items, each.patch, card.page_branch) for each in inputs]
 

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from examiner_app.arrays import concatenated
 from examiner_app.engine.calibration import TAIL_WORDS, Calibration, calibration_terms
 from examiner_app.evidence.field import LEAST_WORDS
 
 from ..data.split import LEAST_TO_CALIBRATE
-from .trials import Trials, joined
+from .trials import Trials
 
 FALSE_LEAD = 0.0075
 SEARCHED = 100
@@ -36,7 +37,7 @@ def calibrate(trials: Mapping[Scripts, Trials]) -> list[Calibration]:
 
     A few dozen writers say little by themselves, so each is drawn toward what all the pairings give together.
     """
-    everything = joined([each for (first, second), each in trials.items() if first == second])
+    everything = concatenated([each for (first, second), each in trials.items() if first == second])
     shared = _shared_oddness(everything)
     common = _fit(everything, -2.0, np.zeros(len(PENALTY)), PENALTY)
     curves = [curve for scripts, own in trials.items() if (curve := _curve(own, scripts, shared, common))]
@@ -44,7 +45,7 @@ def calibrate(trials: Mapping[Scripts, Trials]) -> list[Calibration]:
         return []
     parts = [trials[curve.scripts] for curve in curves]
     log10_lrs = [_log10_lrs(curve, own) for curve, own in zip(curves, parts, strict=True)]
-    usual_starts, slope = _tail(np.concatenate(log10_lrs), joined(parts))
+    usual_starts, slope = _tail(np.concatenate(log10_lrs), concatenated(parts))
     calibrations = []
     for curve, own, values in zip(curves, parts, log10_lrs, strict=True):
         trust = _stranger_pairs(own) / (_stranger_pairs(own) + TAIL_PAIRS)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from examiner_app.arrays import concatenated
 from examiner_app.engine.pooling import scores_of
 from examiner_app.engine.scope import Population
 from examiner_app.evidence.basis import together
@@ -39,10 +38,6 @@ class Trials:
 
     def where(self, chosen: np.ndarray) -> "Trials":
         return Trials(*(part[chosen] for part in vars(self).values()))
-
-
-def joined(parts: list[Trials]) -> Trials:
-    return concatenated(parts)
 
 
 @dataclass(frozen=True, eq=False)

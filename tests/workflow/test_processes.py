@@ -1,0 +1,114 @@
+import multiprocessing
+import shutil
+from contextlib import closing
+from dataclasses import replace
+
+import cv2
+import pytest
+
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.engine.model import Model, shipped_model
+from examiner_app.layout.stored import layouts_to_bytes
+from examiner_app.scans.page import OutOfMemory, ScanError
+from examiner_app.scans.read import read_page
+from examiner_app.workflow import processes as module
+from examiner_app.workflow import reading
+from examiner_app.workflow.describe import describe_scan, lay_out_scan
+from examiner_app.workflow.examine import import_and_examine
+from examiner_app.workflow.intake import arrivals
+from examiner_app.workflow.processes import LEAST_FILES, Processes
+from examiner_training.synthetic import write_page
+
+SCAN = cv2.imencode(".png", write_page(1, 1, lines=2).pixels)[1].tobytes()
+
+
+def stored(layouts):
+    return layouts_to_bytes(tuple(layouts))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Model.load(device="cpu", threads=1)
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    monkeypatch.setattr(module, "workers", lambda: 2)
+    with closing(Processes()) as made:
+        made.allowed = True
+        yield made
+    assert not multiprocessing.active_children()
+
+
+@pytest.fixture
+def ready(processes):
+    processes.expect(LEAST_FILES)
+    assert processes._free.acquire(timeout=120)
+    processes._free.release()
+    return processes
+
+
+def test_a_few_files_start_no_process(processes):
+    processes.expect(LEAST_FILES - 1)
+    assert stored(processes.lay_out(SCAN)) == stored(lay_out_scan(SCAN)) and not multiprocessing.active_children()
+
+
+def test_a_program_that_imports_examiner_is_never_run_again(processes):
+    processes.allowed = Processes().allowed
+    processes.expect(10 * LEAST_FILES)
+    assert not multiprocessing.active_children()
+
+
+def test_a_process_finds_what_this_one_does(ready, model, monkeypatch):
+    monkeypatch.setattr(module, "lay_out_scan", None)
+    here, there = describe_scan(model, SCAN), ready.description(model, read_page(SCAN, 0))
+    assert stored(ready.lay_out(SCAN)) == stored(there.pages) == stored(here.pages)
+    assert there.output_bytes() == here.output_bytes()
+    for profile in (there.profile, ready.profile(model, SCAN)):
+        assert profile.vector == pytest.approx(here.profile.vector, abs=1e-5)
+
+
+def test_a_refusal_keeps_its_words_and_its_kind(ready, monkeypatch):
+    with pytest.raises(ScanError) as here:
+        list(lay_out_scan(SCAN[:900]))
+    with pytest.raises(ScanError) as there:
+        ready.lay_out(SCAN[:900])
+    assert str(there.value) == str(here.value)
+
+    def starved(scan):
+        raise OutOfMemory(0)
+
+    monkeypatch.setattr(module, "lay_out_scan", starved)
+    with pytest.raises(OutOfMemory):
+        ready.lay_out(SCAN[:900])
+
+
+@pytest.mark.parametrize("fate", ["deleted", "replaced"])
+def test_a_process_never_uses_another_model_than_the_one_loaded(ready, model, tmp_path, fate):
+    if fate == "replaced":
+        shutil.copy(shipped_model(), tmp_path / "lab.onnx")
+    other = replace(model.back_end, mean=model.back_end.mean + 0.01)
+    own = replace(model, back_end=other, sha256="0" * 64, path=tmp_path / "lab.onnx")
+    expected = describe_scan(own, SCAN).profile.vector
+    assert expected != pytest.approx(describe_scan(model, SCAN).profile.vector, abs=1e-3)
+    assert ready.profile(own, SCAN).vector == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_work_goes_on_when_the_system_ends_the_processes(ready):
+    (child,) = multiprocessing.active_children()
+    child.kill()
+    assert stored(ready.lay_out(SCAN)) == stored(lay_out_scan(SCAN))
+
+
+def test_an_import_uses_them_and_ends_them(ready, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "processes", ready)
+    here, lay_out = [], module.lay_out_scan
+    monkeypatch.setattr(module, "lay_out_scan", lambda scan: here.append(scan) or lay_out(scan))
+    for number in range(3):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), write_page(number, 1, lines=2).pixels)
+    scans = arrivals([tmp_path])
+    with Case.create(tmp_path / "case.examiner") as case:
+        assert import_and_examine(Holdings(case), model, scans) == []
+        assert [case.contents.reading(key).words > 4 for key in case.contents.documents] == [True] * 3
+    assert len(here) < 3 and not multiprocessing.active_children()
