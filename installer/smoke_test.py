@@ -39,7 +39,8 @@ def packed(scan: Path, work: Path) -> Path:
     with Image.open(scan) as image, zipfile.ZipFile(work / "scans.zip", "w") as archive:
         image.convert("L").save(work / "scan.pdf")
         tifffile.imwrite(work / "scan.tif", np.asarray(image.convert("L")), compression="jpeg2000")
-        for name in ("scan.pdf", "scan.tif"):
+        image.convert("L").point(lambda grey: 255 * (grey > 150), "1").save(work / "fax.tif", compression="group4")
+        for name in ("scan.pdf", "scan.tif", "fax.tif"):
             archive.write(work / name, name)
     return work / "scans.zip"
 
@@ -81,7 +82,7 @@ def try_package(folder: Path, work: Path) -> None:
     found = json.loads(run("examiner", "identify", "--json", "--known", work / "collection", letter))["results"][0]
     expect(found["candidates"][0]["writer"] == first_writer(), "a collection is made and searched")
     found = json.loads(run("examiner", "segment", "--json", packed(letter, work)))["results"][0]["pages"]
-    expect(len(found) == 2 and all(page["words"] for page in found), "a PDF and a rare TIFF are read from a ZIP")
+    expect(len(found) == 3 and all(page["words"] for page in found), "a PDF, a rare TIFF and a fax are read")
     copies = [shutil.copy(letter, work / f"copy {number}.png") for number in range(MANY_SCANS)]
     laid_out = [each["pages"] for each in json.loads(run("examiner", "segment", "--json", *copies))["results"]]
     expect(laid_out[0] and laid_out == MANY_SCANS * laid_out[:1], "many scans are laid out in further processes")

@@ -18,6 +18,7 @@ class Spans:
 
     @classmethod
     def of(cls, mask: np.ndarray) -> "Spans":
+        """`mask` holds 0 and 1."""
         flat = cv2.copyMakeBorder(mask, 0, 0, 1, 1, cv2.BORDER_CONSTANT).ravel()
         starts, stops = np.flatnonzero(flat[1:] != flat[:-1]).reshape(-1, 2).T
         y = starts // (mask.shape[1] + 2)
@@ -26,7 +27,7 @@ class Spans:
 
     @classmethod
     def of_pixels(cls, x: np.ndarray, y: np.ndarray) -> "Spans":
-        """They are in the same order."""
+        """The pixels too are row by row, and from left to right."""
         parted = np.flatnonzero((np.diff(x) != 1) | (np.diff(y) != 0))
         first, last = np.append(0, parted + 1), np.append(parted, len(x) - 1)
         return cls(y[first], x[first], x[last] + 1)
@@ -70,13 +71,8 @@ class Spans:
 
     def drawn(self, left: int, top: int, width: int, height: int) -> np.ndarray:
         """The mask of a box that holds them all."""
-        rows, changes = (self.y - top) * width - left, np.empty(2 * len(self) + 2, int)
-        changes[0], changes[1:-1:2], changes[2:-1:2], changes[-1] = (
-            0,
-            rows + self.start,
-            rows + self.stop,
-            width * height,
-        )
+        rows, changes = (self.y - top) * width - left, np.zeros(2 * len(self) + 2, int)
+        changes[1:-1:2], changes[2:-1:2], changes[-1] = rows + self.start, rows + self.stop, width * height
         values = np.zeros(len(changes) - 1, np.uint8)
         values[1::2] = 1
         return np.repeat(values, changes[1:] - changes[:-1]).reshape(height, width)
@@ -94,9 +90,9 @@ class Spans:
         # Each hangs on the first span that it touches in the row above. Where it touches more, their trees are joined.
         own = np.arange(len(self))
         parents = _roots(np.where(first < last, first, own))
-        depth = np.cumsum(np.bincount(first, last > first + 1, len(self) + 1))
-        depth -= np.cumsum(np.bincount(np.maximum(last - 1, 0), last > first + 1, len(self) + 1))
-        pairs = parents[np.flatnonzero(depth) + np.array([[0], [1]])]
+        several = last > first + 1
+        opened, closed = (np.bincount(each[several], None, len(self)) for each in (first, last - 1))
+        pairs = parents[np.flatnonzero(np.cumsum(opened - closed)) + np.array([[0], [1]])]
         while (pairs := pairs[:, pairs[0] != pairs[1]]).size:
             np.minimum.at(parents, pairs.max(0), pairs.min(0))
             parents = _roots(parents)

@@ -15,7 +15,6 @@ from examiner_app.actions.focus import Side, first_page
 from examiner_app.actions.table import WORKSPACES
 from examiner_app.case import edits
 from examiner_app.case.file import Case
-from examiner_app.report.pdf import WRITERS
 from examiner_app.text import printable
 from examiner_app.ui import help, icons, menus, theme
 from examiner_app.ui.action_dialogs import ActionDialogs
@@ -37,7 +36,6 @@ from examiner_app.ui.panels.status import Status
 from examiner_app.ui.panels.trail import Trail
 from examiner_app.ui.panels.welcome import Welcome
 from examiner_app.ui.preferences import Preferences
-from examiner_app.ui.report_preview import ReportPreview
 from examiner_app.ui.self_check import SelfCheck
 from examiner_app.ui.session import Session
 from examiner_app.ui.signatures.findings import SignatureFindings
@@ -323,14 +321,21 @@ class Window(QMainWindow):
         return not any(each.unsaved for each in self.opinions)
 
     def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
+        from examiner_app.report.pdf import WRITERS  # the window starts sooner without the report's code
+
         WRITERS[kind](case, path, task.checkpoint, replace=True, **options)
+
+    def _preview(self) -> None:
+        from examiner_app.ui.report_preview import ReportPreview
+
+        ReportPreview(self, self.session, self.commands.run).run()
 
     def open_tool(self, name: str) -> None:
         tools: dict[str, Callable[[], object]] = {
             "verify": self._verify,
             "draw-signature": lambda: (self.go_to("signatures"), self.signatures.show_view("page")),  # type: ignore[func-returns-value]
             "opinion": self._show_opinion,
-            "preview": lambda: ReportPreview(self, self.session, self.commands.run).run(),
+            "preview": self._preview,
             **self.bench.tools,
             "manual": self._show_manual,
             "models": self.show_models,

@@ -76,8 +76,9 @@ class Processes:
         if pool and free.acquire(blocking=False):
             try:
                 with suppress(BrokenExecutor, OSError):
-                    for result in pool.submit(_attempt, there, *arguments).result():
-                        return result
+                    found: list[Result] = pool.submit(_attempt, there, *arguments).result()
+                    if found:
+                        return found[0]
             finally:
                 free.release()
         return here()
