@@ -34,7 +34,6 @@ from .signatures.command import signature_ink, signatures
 from .small_networks import SAMPLES, export_small_network
 from .suitability.lettering import typefaces_in
 from .suitability.train import examples, train_suitability
-from .word_classifier.train import examples as sorter_examples
 from .word_classifier.train import train_word_classifier
 
 
@@ -101,8 +100,7 @@ def _pages_and_fonts(options: Namespace, words: Path, progress: Progress) -> tup
 def _sorter(options: Namespace, progress: Progress) -> None:
     with _words(options) as words:
         pages, fonts = _pages_and_fonts(options, words, progress)
-        network = train_word_classifier(pages, fonts, options.minutes, options.start, progress)
-        export_small_network(network, options.out, samples=list(islice(sorter_examples(pages, fonts), SAMPLES)))
+        export_small_network(train_word_classifier(pages, fonts, options.minutes, options.start, progress), options.out)
     progress.say("done", f"Wrote {options.out}.")
 
 

@@ -11,6 +11,7 @@ from examiner_app.engine.crops import crops_of, fine_masks
 from examiner_app.engine.fingerprint import ALIKE, are_duplicates
 from examiner_app.layout.model import LAYOUT_VERSION, PageEdits
 from examiner_app.layout.page import NO_EDITS
+from examiner_app.provenance import network_digests
 from examiner_app.scans.page import Page, ScanError
 from examiner_app.whole_file import write_whole
 from examiner_app.workflow.batch import worker_pool
@@ -51,7 +52,7 @@ def _extract(scan: Scan, folder: Path) -> Extracted:
         data = scan.read()
         digest = hashlib.sha256(data).hexdigest()[:12]
         key = hashlib.sha256(
-            repr((digest, LAYOUT_VERSION, scan.pages, scan.edits, scan.upper_share)).encode()
+            repr((digest, LAYOUT_VERSION, network_digests(), scan.pages, scan.edits, scan.upper_share)).encode()
         ).hexdigest()[:24]
         index = folder / f"{key}.json"
         if not index.exists():

@@ -1,6 +1,6 @@
 """Train the word classifier on a collection's words, turned every way, and on rendered print and clutter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
@@ -64,11 +64,6 @@ def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[P
     return np.concatenate(list(ribbon.tiles), axis=1)[:, start : start + WIDTH], targets
 
 
-def examples(pages: Sequence[StoredPage], fonts: list[Path]) -> Iterator[Example]:
-    rng = np.random.default_rng(0)
-    return (example(rng, pages, fonts) for _ in count())
-
-
 def losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
     sizes = targets[..., 1]
     kinds = functional.cross_entropy(outputs[:, :-1], targets[..., 0].long(), ignore_index=-1, label_smoothing=0.01)
@@ -79,7 +74,8 @@ def train_word_classifier(
     pages: Sequence[StoredPage], fonts: list[Path], minutes: float, start: Path | None, progress: Progress
 ) -> nn.Sequential:
     """For every eighth column of a tile, it gives a logit for each kind and the log of the writing's size."""
+    rng = np.random.default_rng(0)
     torch.manual_seed(0)
     network = column_network(16, len(Kind) + 1)
-    train_small_network(network, examples(pages, fonts), losses, minutes, start, progress)
+    train_small_network(network, (example(rng, pages, fonts) for _ in count()), losses, minutes, start, progress)
     return network
