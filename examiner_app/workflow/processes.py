@@ -9,9 +9,9 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -57,7 +57,7 @@ class Processes:
                 self._pool.submit(int).add_done_callback(lambda _: free.release())
 
     def lay_out(self, scan: bytes | Page) -> list[PageLayout]:
-        return self._anywhere(lambda: _lay_out(scan), _lay_out, scan)
+        return self._anywhere(partial(_lay_out, scan), partial(_lay_out, scan))
 
     def profile(self, model: Model, data: bytes) -> Profile | None:
         return self._described(_profile, model, data)
@@ -69,14 +69,15 @@ class Processes:
         """Only this process uses a GPU, and then the others lay out for it."""
         if model.device.name == "cuda":
             return work(model, self.lay_out(scan) if self._pool else lay_out_scan(scan))
-        return self._anywhere(lambda: work(model, lay_out_scan(scan)), _describe, work, model.path, model.sha256, scan)
+        there = partial(_describe, work, model.path, model.sha256, scan)
+        return self._anywhere(lambda: work(model, lay_out_scan(scan)), there)
 
-    def _anywhere(self, here: Callable[[], Result], there: Callable[..., Result], *arguments: Any) -> Result:
+    def _anywhere(self, here: Callable[[], Result], there: Callable[[], Result]) -> Result:
         pool, free = self._pool, self._free
         if pool and free.acquire(blocking=False):
             try:
                 with suppress(BrokenExecutor, OSError):
-                    found: list[Result] = pool.submit(_attempt, there, *arguments).result()
+                    found: list[Result] = pool.submit(_attempt, there).result()
                     if found:
                         return found[0]
             finally:
@@ -107,7 +108,7 @@ def _prepare(model: Path | None) -> None:
     keep_freed_memory()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if model:
-        _attempt(_model, model)
+        _attempt(partial(_model, model))
         _attempt(shipped_reader)
 
 
@@ -117,10 +118,10 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _attempt(work: Callable[..., Result], *arguments: Any) -> list[Result]:
+def _attempt(work: Callable[[], Result]) -> list[Result]:
     """Nothing on a failure. The caller then tries too, and meets the error with its kind, which pickling may lose."""
     try:
-        return [work(*arguments)]
+        return [work()]
     except (ScanError, ModelError, MemoryError):
         return []
 

@@ -10,6 +10,7 @@ from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.engine.model import Model, shipped_model
 from examiner_app.layout.stored import layouts_to_bytes
+from examiner_app.runtime import Device
 from examiner_app.scans.page import OutOfMemory, ScanError
 from examiner_app.scans.read import read_page
 from examiner_app.workflow import processes as module
@@ -112,3 +113,11 @@ def test_an_import_uses_them_and_ends_them(ready, model, tmp_path, monkeypatch):
         assert import_and_examine(Holdings(case), model, scans) == []
         assert [case.contents.reading(key).words > 4 for key in case.contents.documents] == [True] * 3
     assert len(here) < 3 and not multiprocessing.active_children()
+
+
+def test_with_a_gpu_they_only_lay_out(ready, model, monkeypatch):
+    expected, ran, run = describe_scan(model, SCAN).profile.vector, [], model.runtime.run
+    monkeypatch.setattr(model.runtime, "device", Device("cuda", "A stand-in."))
+    monkeypatch.setattr(model.runtime, "run", lambda *arguments: ran.append(arguments) or run(*arguments))
+    monkeypatch.setattr(module, "lay_out_scan", None)
+    assert ready.profile(model, SCAN).vector == pytest.approx(expected, abs=1e-3) and ran
