@@ -21,6 +21,7 @@ from ..engine.model import Model
 from ..engine.reader import shipped_reader
 from ..layout.model import PageLayout
 from ..model_file import ModelError
+from ..provenance import reading_method
 from ..runtime import set_usual_device
 from ..scans.page import Page, ScanError
 from .batch import workers
@@ -77,7 +78,7 @@ class Processes:
         if pool and free.acquire(blocking=False):
             try:
                 with suppress(BrokenExecutor, OSError):
-                    found: list[Result] = pool.submit(_attempt, there).result()
+                    found: list[Result] = pool.submit(_by_method, reading_method(), there).result()
                     if found:
                         return found[0]
             finally:
@@ -116,6 +117,11 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
+
+
+def _by_method(method: str, work: Callable[[], Result]) -> list[Result]:
+    """A process that started after an upgrade has other code than the caller would record."""
+    return _attempt(work) if _attempt(reading_method) == [method] else []
 
 
 def _attempt(work: Callable[[], Result]) -> list[Result]:

@@ -121,3 +121,10 @@ def test_with_a_gpu_they_only_lay_out(ready, model, monkeypatch):
     monkeypatch.setattr(model.runtime, "run", lambda *arguments: ran.append(arguments) or run(*arguments))
     monkeypatch.setattr(module, "lay_out_scan", None)
     assert ready.profile(model, SCAN).vector == pytest.approx(expected, abs=1e-3) and ran
+
+
+def test_a_process_with_other_code_is_not_used(ready, monkeypatch):
+    monkeypatch.setattr(module, "lay_out_scan", lambda scan: ["laid out here"])
+    assert ready.lay_out(SCAN) != ["laid out here"]
+    monkeypatch.setattr(module, "reading_method", lambda: "before the upgrade")
+    assert ready.lay_out(SCAN) == ["laid out here"]
