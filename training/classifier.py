@@ -13,9 +13,7 @@ class Classifier(nn.Module):
     def __init__(self, network: nn.Module, recipe: Recipe, writers: int) -> None:
         super().__init__()
         self.network, self.shares, self.cosine = network, recipe.heads, recipe.optimiser == "muon"
-        self.heads = nn.ModuleList(
-            nn.Linear(recipe.embedding, writers * recipe.variants, bias=not self.cosine) for _ in self.shares
-        )
+        self.heads = nn.ModuleList(nn.Linear(recipe.embedding, writers, bias=not self.cosine) for _ in self.shares)
         self.dropout = nn.Dropout(DROPOUT if recipe.inputs == "squares" else 0.0)
 
     def forward(self, *arguments: Tensor) -> list[Tensor]:

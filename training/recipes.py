@@ -39,11 +39,6 @@ class Recipe:
         return (1 - self.k, self.k) if self.fusion == "none" else (1.0,)
 
     @property
-    def variants(self) -> int:
-        """Hands made of each writer: the real one, and slanted and stretched copies that count as other people."""
-        return 3 if self.inputs == "tiles" else 1
-
-    @property
     def embedding(self) -> int:
         return {"tiles": 256, "squares": 8 * self.width, "pieces": 8 * self.width, "strokes": 2 * self.width}[
             self.inputs

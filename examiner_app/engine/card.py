@@ -1,15 +1,17 @@
 """What a model file says about itself."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from .inputs import CELLS, InputKind, Inputs, Origins, inputs_of
+from .inputs import CELLS, InputKind, Inputs, Origins, inputs_of, normalized_inputs
+from .normalization import measure_proportions
 from .scope import Scope
 
-FORMAT = 2
+FORMAT = 3
 CARD_KEY, BACK_END_KEY = "examiner.card", "examiner.back_end"
 _Count = Annotated[int, Field(gt=0, le=128)]
 
@@ -26,6 +28,8 @@ class ModelCard(BaseModel, frozen=True, allow_inf_nan=False):
     """The size of the page branch's square, and of the words' where those are square."""
     cells: tuple[_Count, _Count] = CELLS
     """The rows and columns of a tile's finest feature map."""
+    normalizes: bool = False
+    """Whether the network was trained on writing with its slant and width normalised."""
     layout_version: int
     networks: dict[str, str] = {}
     """The SHA-256 of each of the layout's networks that it was calibrated with."""
@@ -44,4 +48,8 @@ class ModelCard(BaseModel, frozen=True, allow_inf_nan=False):
     """None for a model that gives no ratios. Format 1 had a calibration that knew no scope, which is not read."""
 
     def inputs_of(self, words: Sequence[np.ndarray], origins: Origins) -> Inputs:
-        return inputs_of(self.inputs, words, origins, self.side, self.cells)
+        """Return what this model's network is fed for the words of one page, which lie at `origins` on it."""
+        make = partial(inputs_of, self.inputs, side=self.side, cells=self.cells)
+        if self.normalizes:
+            return normalized_inputs(words, origins, measure_proportions(words).correction(), make)
+        return make(words, origins)

@@ -70,7 +70,7 @@ def describe_crops(
         misfits.append([each.misfit for each, level in zip(coded, back_end.levels, strict=True) if level.is_vlad])
         sums = sums_of(back_end.levels, coded, passage, passage[-1] + 1)
         # A few words are shown to the network several times, which must not add to their weight.
-        showings = 1 if inputs.places is None else len(inputs.places) // len(inks)
+        showings = 1 if inputs.placements is None else len(inputs.placements) // len(inks)
         totals = [total + part.sum(0) / showings for total, part in zip(totals, sums, strict=True)]
         of_word.append(passage + (of_word[-1][-1] + 1 if of_word else 0))
         parts.append((np.bincount(passage, amounts), places))

@@ -1,14 +1,16 @@
 """A page's words as each kind of network takes them, and the way back from a network's maps to the words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Literal
 
 import cv2
 import numpy as np
 
-from ..layout.geometry import resize
+from ..layout.geometry import apply, corners, resize, scaling, shift
 from ..layout.tiles import GAP, WIDTH, mosaic, ribbon_of
+from .normalization import transform_word
 from .strokes import WINDOW, trace
 
 InputKind = Literal["tiles", "squares", "pieces", "strokes"]
@@ -34,8 +36,9 @@ class Inputs:
     shapes: Sequence[tuple[int, ...]]
     """Of the words' images."""
     patch: np.ndarray | None = None
-    places: np.ndarray | None = None
-    """x, y, width and height of every showing of a word, with the items side by side. None if words are cut apart."""
+    placements: np.ndarray | None = None
+    """(showings, 3, 3): the transform from a word's image to the items laid side by side, for each time that the word
+    is shown. None if the words are cut apart."""
 
     def owners_of(self, rows: int, columns: int) -> np.ndarray:
         """The word under each cell of a feature map of this size, or -1 where the cell has no ink."""
@@ -47,23 +50,28 @@ class Inputs:
     def per_word(self, maps: np.ndarray, reduction: int) -> list[np.ndarray]:
         """Turn one map an item into one map a word, which covers its image at 1 / `reduction` of the size."""
         sizes = [(max(1, round(w / reduction)), max(1, round(h / reduction))) for h, w in self.shapes]
-        if self.places is None:
+        if self.placements is None:
             owners = self.owners_of(*maps.shape[1:]).ravel() + 1
             means = np.bincount(owners, maps.ravel(), len(sizes) + 1) / np.maximum(
                 np.bincount(owners, None, len(sizes) + 1), 1
             )
             return [np.full(size[::-1], mean, np.float32) for size, mean in zip(sizes, means[1:], strict=True)]
         joined = np.concatenate(list(maps), axis=1).astype(np.float32)
-        down, across = np.divide(self.items.shape[2:], maps.shape[1:])
+        to_maps = shift(-0.5, -0.5) @ scaling(*np.divide(maps.shape[:0:-1], self.items.shape[:1:-1]))
         cut: list[list[np.ndarray]] = [[] for _ in sizes]
-        for index, (x, y, width, height) in enumerate(self.places / (across, down, across, down)):
-            columns, rows = sizes[index % len(sizes)]
-            dx, dy, first = width / columns, height / rows, max(0, int(x) - 1)
-            matrix = np.array([[dx, 0, x - first + dx / 2 - 0.5], [0, dy, y + dy / 2 - 0.5]])
-            near, flags = joined[:, first : int(x + width) + 2], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        for index, placement in enumerate(self.placements):
+            (height, width), (columns, rows) = self.shapes[index % len(sizes)], sizes[index % len(sizes)]
+            matrix = to_maps @ placement @ scaling(width / columns, height / rows) @ shift(0.5, 0.5)
+            across = apply(matrix, corners((0, 0, columns, rows)))[:, 0]
+            first = min(max(0, int(across.min()) - 1), joined.shape[1] - 1)  # OpenCV cannot warp a very long image.
+            near, flags = joined[:, first : int(across.max()) + 2], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            matrix = (shift(-first, 0) @ matrix)[:2]
             showing = cv2.warpAffine(near, matrix, (columns, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
             cut[index % len(sizes)].append(showing)
         return [np.mean(showings, axis=0) for showings in cut]
+
+
+Maker = Callable[[Sequence[np.ndarray], Origins], Inputs]
 
 
 def inputs_of(
@@ -79,6 +87,25 @@ def inputs_of(
     return makers[kind]()
 
 
+def normalized_inputs(words: Sequence[np.ndarray], origins: Origins, correction: np.ndarray, make: Maker) -> Inputs:
+    """Make the inputs from words with corrected proportions. Their maps still come back onto the words as written."""
+    corrected, transforms = zip(*(transform_word(word, correction) for word in words), strict=True)
+    inputs = make(corrected, np.asarray(origins) * correction.diagonal()[:2])
+    if inputs.placements is not None:
+        inputs = replace(inputs, placements=inputs.placements @ np.resize(transforms, inputs.placements.shape))
+    return replace(inputs, shapes=[word.shape for word in words])
+
+
+def _placed(words: Sequence[np.ndarray], boxes: np.ndarray) -> np.ndarray:
+    """Return the transforms that put the words, in turn and repeatedly, into these boxes of x, y, width and height."""
+    return np.array(
+        [
+            shift(x, y) @ scaling(width / word.shape[1], height / word.shape[0])
+            for word, (x, y, width, height) in zip(cycle(words), boxes.tolist(), strict=False)
+        ]
+    )
+
+
 def _tiles(words: Sequence[np.ndarray], origins: Origins, side: int, rows: int, columns: int) -> Inputs:
     views = min(-(-LEAST_TILES * WIDTH // sum(word.shape[1] + GAP for word in words)), 2 * len(VIEWS))
     shown = [
@@ -91,7 +118,7 @@ def _tiles(words: Sequence[np.ndarray], origins: Origins, side: int, rows: int, 
     under = (np.searchsorted(ribbon.places[:, 0], middles, "right") - 1) % len(words)
     owners = np.where(inked.reshape(count, rows, columns), under.reshape(count, 1, columns), -1)
     patch = page_patch(list(map(for_patch, words)), origins, side) if side else mosaic(ribbon.tiles)
-    return Inputs(ribbon.tiles[:, None], owners, [word.shape for word in words], patch, ribbon.places)
+    return Inputs(ribbon.tiles[:, None], owners, [word.shape for word in words], patch, _placed(words, ribbon.places))
 
 
 def for_patch(word: np.ndarray) -> np.ndarray:
@@ -100,15 +127,15 @@ def for_patch(word: np.ndarray) -> np.ndarray:
 
 def page_patch(small_words: Sequence[np.ndarray], origins: Origins, side: int, middle: int | None = None) -> np.ndarray:
     """A square of the page with its spacing and arrangement, around the most central word unless one is named."""
-    corners = np.round(np.asarray(origins) * PAGE_SCALE).astype(int)
+    top_lefts = np.round(np.asarray(origins) * PAGE_SCALE).astype(int)
     sizes = np.array([word.shape[::-1] for word in small_words])
-    centres = corners + sizes // 2
+    centres = top_lefts + sizes // 2
     if middle is None:
         middle = int(np.abs(centres - np.median(centres, axis=0)).sum(1).argmin())
-    corners += side // 2 - centres[middle]
+    top_lefts += side // 2 - centres[middle]
     patch = np.zeros((side, side), np.uint8)
-    for index in np.flatnonzero(((corners < side) & (corners + sizes > 0)).all(1)).tolist():
-        (x, y), word = corners[index], small_words[index]
+    for index in np.flatnonzero(((top_lefts < side) & (top_lefts + sizes > 0)).all(1)).tolist():
+        (x, y), word = top_lefts[index], small_words[index]
         shown = word[max(0, -y) : side - y, max(0, -x) : side - x]
         there = patch[max(0, y) :, max(0, x) :][: shown.shape[0], : shown.shape[1]]
         np.maximum(there, shown, out=there)
@@ -125,10 +152,10 @@ def square_of(word: np.ndarray, side: int) -> tuple[np.ndarray, tuple[int, int, 
 
 def composed(words: Sequence[np.ndarray], origins: Origins) -> tuple[np.ndarray, np.ndarray]:
     """The upright page trimmed to its writing, and the word that owns each pixel."""
-    corners = np.asarray(origins) - np.min(origins, axis=0)
-    width, height = (corners + [word.shape[::-1] for word in words]).max(0)
+    top_lefts = np.asarray(origins) - np.min(origins, axis=0)
+    width, height = (top_lefts + [word.shape[::-1] for word in words]).max(0)
     page, owners = np.zeros((height, width), np.uint8), np.full((height, width), -1, np.int16)
-    for index, (word, (x, y)) in enumerate(zip(words, corners, strict=True)):
+    for index, (word, (x, y)) in enumerate(zip(words, top_lefts, strict=True)):
         place = np.s_[y : y + word.shape[0], x : x + word.shape[1]]
         page[place] = np.maximum(page[place], word)
         owners[place][word > 60] = index
@@ -148,9 +175,8 @@ def _squares(words: Sequence[np.ndarray], origins: Origins, side: int) -> Inputs
     items, places = np.stack(squares), np.array(boxes)
     places[:, 0] += side * np.arange(len(words))
     owners = np.where(items[:, ::2, ::2] > 60, np.arange(len(words), dtype=np.int16)[:, None, None], -1)
-    return Inputs(
-        items[:, None], owners, [w.shape for w in words], page_square(composed(words, origins)[0], side), places
-    )
+    patch = page_square(composed(words, origins)[0], side)
+    return Inputs(items[:, None], owners, [word.shape for word in words], patch, _placed(words, places))
 
 
 def page_to_cut(page: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) ->
         stretch=float(np.exp(rng.normal(0, 0.025))),
         turn=float(rng.normal(0, 1.0)),
         widen=sometimes(0.6, -1.0, 2.2),
-        nib=sometimes(0.1, 2, 4.5),
+        nib=sometimes(0.2, 1.5, 4.5),
         nib_angle=float(rng.uniform(0, np.pi)),
         flow=sometimes(0.25, 0.15, 0.7),
         grain=sometimes(0.25, 0.1, 0.45),
@@ -64,14 +64,6 @@ def on_a_poor_copy(conditions: Conditions, rng: np.random.Generator) -> Conditio
     if kind == 1:
         return replace(conditions, flow=rng.uniform(0.5, 1.1), grain=rng.uniform(0.3, 0.8), blur=rng.uniform(0, 1.5))
     return replace(conditions, litter=rng.uniform(0.5, 4))
-
-
-def as_another_hand(conditions: Conditions, writer: int, variant: int) -> Conditions:
-    """Variant 0 is the writer's own. The others lean and spread in opposite ways, further than one hand varies."""
-    if variant == 0:
-        return conditions
-    way = 1 if variant == 1 else -1
-    return replace(conditions, slant=0.24 * way, stretch=conditions.stretch * 1.11 ** (way * (-1) ** writer))
 
 
 def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Training batches for each kind of input. A batch follows from the seed and its number, so a run can resume."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
 
@@ -12,13 +12,14 @@ from torch import Tensor
 from torch.utils.data import IterableDataset, get_worker_info
 
 from examiner_app.engine.inputs import PIECE, composed, for_patch, page_patch, page_square, page_to_cut, square_of
+from examiner_app.engine.normalization import Proportions, measure_proportions, transform_word
 from examiner_app.engine.strokes import WINDOW, trace
 from examiner_app.layout.geometry import shift, warp
 from examiner_app.layout.pen import FINE, standard_pen
 from examiner_app.layout.tiles import GAP, HEIGHT, PATCH, WIDTH, ribbon_of
 
 from ..recipes import Recipe
-from .augment import Conditions, as_another_hand, as_seen, on_a_poor_copy, random_conditions
+from .augment import Conditions, as_seen, on_a_poor_copy, random_conditions
 from .split import by_writer
 from .store import StoredPage
 
@@ -26,8 +27,10 @@ TILES_A_PAGE = 2
 WITH_PAGE_BRANCH = 4
 """One page in this many shows the compact GRN its patch. Shown always, the patch would name the writer by itself."""
 POOR_COPIES = 0.12
-OWN_HAND = 0.5
-"""The share of pages shown as their writer wrote them, and not as a variant."""
+SLANT_ERROR, WIDTH_ERROR = 0.07, 0.11
+"""The standard deviations by which normalisation misses in training: about half of what it does for a single word."""
+DISGUISED_SLANT, DISGUISED_STRETCH = 0.2, 0.1
+"""The standard deviations of a change made before normalising, so that traces of resampling name no writer."""
 NINE_SQUARES = np.random.default_rng(9).random((9, 2))
 
 
@@ -74,9 +77,7 @@ class Batches(IterableDataset):
         pages = [self._page_of(label, rng) for label in labels]
         arrays: tuple[np.ndarray, ...]
         if self.recipe.inputs == "tiles":
-            variants = rng.integers(1, self.recipe.variants, len(pages)) * (rng.random(len(pages)) > OWN_HAND)
-            hands = [as_another_hand(_conditions(rng), *pair) for pair in zip(labels, variants, strict=True)]
-            arrays, labels = _tile_batch(pages, hands, rng), labels + variants * len(self.writers)
+            arrays = _tile_batch(pages, [_conditions(rng) for _ in pages], rng)
         elif self.recipe.inputs == "squares":
             sources = [self._page_of(label, rng) for label in labels] if self.by_label else pages
             patches = [
@@ -112,7 +113,8 @@ def _patch(page: StoredPage, conditions: Conditions, rng: np.random.Generator) -
     """Of a word, a line or the page. The lines move apart or together, since the paper often sets their spacing."""
     words, lines, middle = _patch_words(page), page.words().lines, int(rng.integers(len(page.words())))
     shown = ([middle], np.flatnonzero(lines == lines[middle]).tolist(), list(range(len(words))))[rng.integers(3)]
-    origins = page.words().origins[shown] + np.outer(lines[shown], (0, rng.normal(0, 6)))
+    origins = page.words().origins[shown] * _correction(page).diagonal()[:2]
+    origins += np.outer(lines[shown], (0, rng.normal(0, 6)))
     patch = page_patch([words[index] for index in shown], origins, PATCH, shown.index(middle))
     about_middle = shift(PATCH / 2, PATCH / 2) @ conditions.shape_change() @ shift(-PATCH / 2, -PATCH / 2)
     return warp(patch, about_middle, (PATCH, PATCH))
@@ -120,13 +122,18 @@ def _patch(page: StoredPage, conditions: Conditions, rng: np.random.Generator) -
 
 def _tiles(page: StoredPage, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
     words = page.words()
+    disguise = Conditions(slant=rng.normal(0, DISGUISED_SLANT), stretch=np.exp(rng.normal(0, DISGUISED_STRETCH)))
+    conditions = replace(conditions, slant=disguise.slant, stretch=disguise.stretch)
+    error = Proportions(*rng.normal(0, (SLANT_ERROR, WIDTH_ERROR)) * rng.choice((0.4, 1.4))).to_isotropic()
+    correction = error @ _correction(page) @ np.linalg.inv(disguise.shape_change())
     length, start = TILES_A_PAGE * WIDTH, int(rng.integers(24))
     drawn: list[np.ndarray] = []
     while (room := start + length - sum(word.shape[1] + GAP for word in drawn)) > 0:
         word = words[rng.integers(len(words))]
-        wanted = min(400, FINE * room + 40)  # rewriting is slow, so little is drawn beyond the last tile's end
+        wanted = min(400, round(1.2 * FINE * room) + 40)  # Rewriting is slow, so little is drawn beyond the last tile.
         left = rng.integers(max(1, word.shape[1] - 400))
-        drawn.append(as_seen(np.ascontiguousarray(word[:, left : left + wanted]), conditions, rng))
+        seen = as_seen(np.ascontiguousarray(word[:, left : left + wanted]), conditions, rng)
+        drawn.append(transform_word(seen, correction)[0])
     strip = np.concatenate(list(ribbon_of(drawn, list(rng.integers(-2, 3, len(drawn)))).tiles), axis=1)
     return strip[:, start : start + length].reshape(HEIGHT, TILES_A_PAGE, WIDTH).swapaxes(0, 1)
 
@@ -142,9 +149,14 @@ def _window(page: StoredPage, rng: np.random.Generator) -> np.ndarray:
     return np.asarray(steps[(rng.integers(len(steps)) + np.arange(WINDOW)) % len(steps)].T)
 
 
+@lru_cache(maxsize=100_000)
+def _correction(page: StoredPage) -> np.ndarray:
+    return measure_proportions(drawn_words(page)).correction()
+
+
 @lru_cache(maxsize=2000)
 def _patch_words(page: StoredPage) -> list[np.ndarray]:
-    return [for_patch(standard_pen(word)) for word in page.words()]
+    return [for_patch(transform_word(word, _correction(page))[0]) for word in drawn_words(page)]
 
 
 @lru_cache(maxsize=500)

@@ -16,7 +16,7 @@ Fed = tuple[list[Tensor], Tensor]
 KEPT, MOST_ECHOES = 200, 4
 """Batches on the device, and how many are repeated before a new one is waited for."""
 SHIFT, TURN, SCALE, WOBBLE = 2.0, 0.015, 0.04, 0.35
-"""Standard deviations: pixels, radians, a ratio and pixels. There is no shear, since slant belongs to the hand."""
+"""Standard deviations: pixels, radians, a ratio and pixels."""
 CONTRAST, GRAIN = 0.25, 0.08
 
 

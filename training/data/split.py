@@ -1,16 +1,17 @@
 """Which writers the network learns from, and which are kept for calibrating and validating it."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from .collection import source_of
 from .store import StoredPage
 
 LEAST_TO_TRAIN = 2
 LEAST_TO_CALIBRATE = 20
 """Unseen writers with two scans or more. Fewer say too little about how a hand varies."""
-MOST_HELD_OUT = 250
+MOST_HELD_OUT = 300
 """Of each sort: writers with several scans, and with one."""
 
 
@@ -51,6 +52,15 @@ def split(pages: list[StoredPage], seen: Collection[str]) -> Split:
     several = set(with_several(pages))
     enough = len(several & set(fresh)) >= LEAST_TO_CALIBRATE and len(writers) >= 2 * LEAST_TO_CALIBRATE
     wanted = max(len(several) // 2, LEAST_TO_CALIBRATE) if enough else len(several) // 5
-    held = set(shuffled(several & set(fresh))[: min(wanted, MOST_HELD_OUT)])
-    held |= set(shuffled(set(fresh) - several)[: min((len(writers) - len(several)) // 10, MOST_HELD_OUT)])
+    held = _stratified_sample(several, fresh, min(wanted, MOST_HELD_OUT))
+    held |= _stratified_sample(set(writers) - several, fresh, min((len(writers) - len(several)) // 10, MOST_HELD_OUT))
     return Split([page for page in pages if page.writer not in held], [page for page in pages if page.writer in held])
+
+
+def _stratified_sample(writers: set[str], eligible: Collection[str], count: int) -> set[str]:
+    """Choose `count` eligible writers, taking as nearly as possible the same share of the writers of every source."""
+    sizes, taken, shares = Counter(map(source_of, writers)), Counter[str](), {}
+    for writer in shuffled(writers.intersection(eligible)):
+        taken[source := source_of(writer)] += 1
+        shares[writer] = (taken[source] - 0.5) / sizes[source]
+    return set(sorted(shares, key=shares.__getitem__)[:count])
