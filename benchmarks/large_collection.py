@@ -71,7 +71,7 @@ def check_agreement(collection: LargeCollection, volumes: int, model: Model, pat
         queries, shortlists({Collection(name="", path=""): collection}, model, queries), strict=True
     ):
         names = {key: each.name for loan in shortlist.loans for key, each in loan.contents.writers.items()}
-        listed = shortlist.beside(KnownWriters({}, scope)).rank(query, None, shortlist.rest).candidates
+        listed = shortlist.beside(KnownWriters({}, scope)).rank(query, shortlist.rest).candidates
         oddness, calibration = standing_of(query, scope).oddness, scope.nearest_calibration(query.suitability)
         exact = calibration.unbounded(scores_of(vectors, query.vector), query.amount, amounts, oddness)
         agreeing += {int(names[each.writer]) for each in listed} == set(np.argsort(-exact)[:LISTED].tolist())

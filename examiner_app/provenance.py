@@ -1,11 +1,18 @@
-"""Digests of the code and the small networks that make a result. They are computed, so no change can go unrecorded."""
+"""What made a result: digests of the source for the record, and keys of the behaviour for deciding what is current.
+
+Stored output is keyed on what the code does, not on its text, so a new comment or name outdates nothing. Each stage has
+a version in `STAGE_VERSIONS`. `tests/test_stage_versions.py` runs built-in probes through every stage and fails when
+the output has changed while the version has not.
+"""
 
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from .model_file import packaged_network
 
+STAGE_VERSIONS = {"layout": 1, "description": 1, "evidence": 1, "text": 1, "signatures": 1}
+"""Raise one whenever its stage gives another result for some input. That outdates the later stages' output too."""
 NETWORKS = ("sorter.onnx", "suitability.onnx", "ink.onnx", "gaps.onnx")
 READER = "reader.onnx"
 """It tells capitals for a ranking, and has no part in a calibration."""
@@ -19,35 +26,59 @@ def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
+@cache
+def _network_digest(name: str) -> str:
+    return _digest(packaged_network(name))
+
+
 def network_digests() -> dict[str, str]:
-    return {name: digest for name, digest in method().items() if name in NETWORKS}
+    """Return the SHA-256 of each of the layout's networks. A calibration holds only for these very networks."""
+    return {name: _network_digest(name) for name in NETWORKS}
 
 
 @cache
 def method() -> dict[str, str]:
     """The SHA-256 of each small network, and of each package's source, whatever its line ends."""
-    found = {name: _digest(packaged_network(name)) for name in (*NETWORKS, READER)}
+    found = {name: _network_digest(name) for name in (*NETWORKS, READER)}
     return found | {package: source_digest(package) for package in PACKAGES}
 
 
 def source_digest(package: str) -> str:
-    sources = sorted(Path(__file__).with_name(package).iterdir(), key=lambda path: path.name)
-    return _digest(*(path.read_text("utf-8").encode() for path in sources if path.suffix == ".py"))
+    """Return the SHA-256 of the Python source of one package of the program."""
+    sources = sorted(Path(__file__).with_name(package).rglob("*.py"), key=Path.as_posix)
+    return _digest(*(path.read_text("utf-8").encode() for path in sources))
 
 
-@cache
-def text_method(layout: str) -> str:
-    """Stands for all that a transcript of a layout by that method depends on, but the reader."""
-    return _digest(layout.encode(), reading_method().encode(), source_digest("letters").encode())[:16]
+def _key(earlier: str, stage: str, *networks: str) -> str:
+    """Return the key of a stage, from that of the stage before it and the packaged networks that it runs."""
+    return _short_digest(earlier, f"{stage} {STAGE_VERSIONS[stage]}", *map(_network_digest, networks))
 
 
-@cache
+@lru_cache(64)
+def _short_digest(*parts: str) -> str:
+    return _digest(*map(str.encode, parts))[:16]
+
+
 def layout_method() -> str:
-    """Stands for all that a page's layout depends on."""
-    return _digest(*(method()[name].encode() for name in (*NETWORKS, "scans", "layout")))[:16]
+    """Return the key of everything that the layout of a page depends on."""
+    return _key("", "layout", *NETWORKS)
 
 
-@cache
 def reading_method() -> str:
-    """Stands for all that a reading depends on, but the model."""
-    return _digest(layout_method().encode(), method()["engine"].encode(), method()[READER].encode())[:16]
+    """Return the key of everything that a document's description depends on, except the handwriting model."""
+    return _key(layout_method(), "description", READER)
+
+
+def ranking_key() -> str:
+    """Return the key of everything that a ranking or a series depends on, except the handwriting model."""
+    return _key(reading_method(), "evidence")
+
+
+def text_method(layout: str) -> str:
+    """Return the key of everything that the transcript of a layout with that key depends on, except the reader."""
+    return _key(layout, "text")
+
+
+def signature_key() -> str:
+    """Return the key of everything that a comparison of signatures depends on, except the signature model."""
+    return _key(layout_method(), "signatures", "signature-ink.onnx")

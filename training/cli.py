@@ -89,6 +89,15 @@ def _parser() -> argparse.ArgumentParser:
     recalibrate.add_argument("--out", type=Path, required=True, metavar="MODEL.onnx")
     recalibrate.add_argument("--name", default="")
 
+    recalibrate.add_argument("--seed", type=_count, default=0, help="for the simulated pens, papers and flaws")
+    for calibrating in (train, recalibrate):
+        calibrating.add_argument(
+            "--other-populations",
+            type=Path,
+            metavar="FOLDER",
+            help="writers of other backgrounds, who are used only to calibrate the ratios",
+        )
+
     tables = command("tables", "reproduce the tables of one of the two papers")
     tables.add_argument("--paper", choices=["grn", "cnn-rnn"], required=True)
     tables.add_argument("--steps", type=_count, required=True, help="for each network alike")

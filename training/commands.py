@@ -53,7 +53,19 @@ def _network_options(options: Namespace) -> dict[str, str]:
 
 def _train(options: Namespace, progress: Progress) -> None:
     recipe = recipe_for(options.arch, options.preset, _network_options(options))
-    names = ("collection", "out", "start", "minutes", "steps", "seed", "name", "about", "terms", "words")
+    names = (
+        "collection",
+        "out",
+        "start",
+        "minutes",
+        "steps",
+        "seed",
+        "name",
+        "about",
+        "terms",
+        "words",
+        "other_populations",
+    )
     with distributed_context(options.device) as processes:
         run_training(Settings(recipe=recipe, **{name: getattr(options, name) for name in names}), processes, progress)
 
@@ -69,7 +81,16 @@ def _validate(options: Namespace, progress: Progress) -> None:
 
 def _recalibrate(options: Namespace, progress: Progress) -> None:
     with _words(options) as words:
-        existing.recalibrate(options.model, options.collection, options.out, words, options.name, progress)
+        existing.recalibrate(
+            options.model,
+            options.collection,
+            options.out,
+            words,
+            options.name,
+            progress,
+            options.other_populations,
+            options.seed,
+        )
 
 
 def _tables(options: Namespace, progress: Progress) -> None:

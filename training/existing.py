@@ -42,7 +42,16 @@ def validate(path: Path, collection: Path, report: Path, words: Path, progress: 
     )
 
 
-def recalibrate(path: Path, collection: Path, out: Path, words: Path, name: str, progress: Progress) -> None:
+def recalibrate(
+    path: Path,
+    collection: Path,
+    out: Path,
+    words: Path,
+    name: str,
+    progress: Progress,
+    other_populations: Path | None = None,
+    seed: int = 0,
+) -> None:
     data = read_model_file(path)
     model = Model.from_bytes(data, threads=1)
     assessment = assess(

@@ -53,6 +53,8 @@ class Settings:
     terms: str = ""
     words: Path | None = None
     """Where the words are kept between runs. Otherwise they are deleted when the run ends."""
+    other_populations: Path | None = None
+    """A collection of writers of other backgrounds. They calibrate the ratios, and train nothing."""
 
     @property
     def folder(self) -> Path:
@@ -155,6 +157,7 @@ def _card(settings: Settings, start: Start, parts: Split, seen: int) -> ModelCar
         inputs=recipe.inputs,
         side=recipe.side,
         cells=CELLS,
+        normalizes=recipe.inputs == "tiles",
         layout_version=LAYOUT_VERSION,
         networks=network_digests(),
         started_from=earlier.started_from if earlier and earlier.name == settings.name else start.name,

@@ -55,6 +55,14 @@ def one_named_writer(context: Context) -> bool:
     return alone and _all_selected_among(context, context.session.case.contents.writers)
 
 
+def named_writers(context: Context) -> bool:
+    return not context.session.concealed and _all_selected_among(context, context.session.case.contents.writers)
+
+
+def background_selected(context: Context) -> bool:
+    return _all_selected_among(context, context.session.case.contents.background_writers)
+
+
 def writer_to_merge(context: Context) -> bool:
     return one_named_writer(context) and len(context.session.case.contents.writers) > 1
 

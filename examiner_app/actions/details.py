@@ -18,6 +18,7 @@ from examiner_app.case.pictures import THUMBNAIL_PIXELS
 from examiner_app.case.records import STYLES, Details
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.worksheet import USUAL_GRADES, grades
+from examiner_app.engine.scope import STATABLE_SCRIPTS
 from examiner_app.scans.files import read_file
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import read_page
@@ -29,6 +30,7 @@ SOURCES = {
     "requested": "Requested (written on request)",
     "collected": "Collected (course of business)",
 }
+SCRIPT_CHOICES = {"": "Let the program judge it"} | {script: script for script in STATABLE_SCRIPTS}
 SCALE_STEPS = 6
 LISTED = 10
 LOGO_FILES = "Pictures (*.png *.jpg *.jpeg *.tif *.tiff *.bmp *.webp);;All files (*)"
@@ -77,6 +79,7 @@ def edit_exhibit(context: Context) -> None:
         "form": Choice("Original or copy", FORMS, exhibit.form),
         "source": Choice("Obtained", SOURCES, exhibit.source),
         "style": Choice("Style", styles, document.style),
+        "script": Choice("Script", {document.script: document.script} | SCRIPT_CHOICES, document.script),
         "notes": Text("Notes", exhibit.notes, lines=3),
         "file": Remark("File", f"{exhibit.file_name}, {counted(exhibit.size, 'byte')}"),
         "hash": Remark("SHA-256", f"{exhibit.sha256[:32]}\n{exhibit.sha256[32:]}"),

@@ -67,8 +67,8 @@ def _valid(spot: Spot | None, contents: Contents) -> Spot | None:
 
 
 def _put_forward(contents: Contents, questioned: Spot | None) -> str | None:
-    if len(contents.writers) == 1:
-        return next(iter(contents.writers))
+    if len(contents.candidate_writers) == 1:
+        return next(iter(contents.candidate_writers))
     result = contents.rankings.get(questioned.document) if questioned else None
     if result is None or result.outcome != Outcome.LEAD or is_concealed(contents, result.subject):
         return None

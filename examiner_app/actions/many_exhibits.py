@@ -3,7 +3,7 @@
 import re
 
 from examiner_app.actions.context import Context
-from examiner_app.actions.details import FORMS, SOURCES
+from examiner_app.actions.details import FORMS, SCRIPT_CHOICES, SOURCES
 from examiner_app.actions.forms import Choice, Field, Form, Number, Text, Values
 from examiner_app.case.errors import CaseError
 from examiner_app.case.many_exhibits import describe_many
@@ -30,7 +30,7 @@ def can_describe(context: Context) -> bool:
 
 
 def _wanted(values: Values) -> Values:
-    wanted = {key: values[key] for key in ("form", "source", "style") if values[key] != UNCHANGED}
+    wanted = {key: values[key] for key in ("form", "source", "style", "script") if values[key] != UNCHANGED}
     wanted |= {key: values[key] for key in ("date", "notes") if values.get(key, "").strip()}
     if values["resolution"] != UNCHANGED:
         wanted["dpi"] = (values["dpi"], values["dpi"]) if values["resolution"] == "given" else None
@@ -49,6 +49,7 @@ def edit_many(context: Context) -> None:
         "form": Choice("Original or copy", _LEAVE | FORMS),
         "source": Choice("Obtained", _LEAVE | SOURCES),
         "style": Choice("Style", _LEAVE | {"": "Not recorded"} | STYLES),
+        "script": Choice("Script", _LEAVE | SCRIPT_CHOICES),
         "resolution": Choice("Resolution", _RESOLUTIONS),
         "dpi": Number("Dots to the inch", 300, DPI_RANGE, " dpi", chooses=("resolution", "given")),
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from examiner_app.actions import files
+from examiner_app.actions import conditions, files
 from examiner_app.actions.context import Context
 from examiner_app.actions.forms import Choice, Form, Suggestion, Text, Values
 from examiner_app.case import edits
@@ -14,7 +14,7 @@ from examiner_app.case.file import Case, is_case_file
 from examiner_app.case.removal import work_lost
 from examiner_app.case.volumes import is_large
 from examiner_app.text import printable
-from examiner_app.workflow.intake import Arrival, arrivals, enrolments, unfinished
+from examiner_app.workflow.intake import Arrival, arrivals, background_enrolments, enrolments, unfinished
 
 SIGNATURES = "signatures"
 """The workspace."""
@@ -102,6 +102,18 @@ def add_questioned_folder(context: Context) -> None:
 
 def enrol(context: Context) -> None:
     take_known(context, context.dialogs.choose_folder("Choose a folder with one sub-folder for each writer"))
+
+
+def add_background_writers(context: Context) -> None:
+    """Ask for a folder of people who learned to write as the suspects did, and add them as the reference population."""
+    for folder in context.dialogs.choose_folder("Choose a folder with one sub-folder for each background writer"):
+        context.session.bring_in(lambda task, chosen=folder: background_enrolments(chosen))  # type: ignore[misc]
+
+
+def toggle_background(context: Context) -> None:
+    """Make the selected writers background writers or, if they all are, candidates."""
+    if context.session.edit(edits.set_background, context.selected, not conditions.background_selected(context)):
+        context.session.examine()
 
 
 def add_exemplars(context: Context) -> None:

@@ -84,6 +84,13 @@ ACTIONS: dict[str, Action] = {
     ),
     "add-exemplars": Action("Add E&xemplars…", scans.add_exemplars, "Ctrl+Shift+I", enabled=conditions.editable),
     "add-writer": Action("&Add a Writer…", scans.add_writer, enabled=conditions.editable),
+    "add-background": Action("Add Back&ground Writers…", scans.add_background_writers, enabled=conditions.editable),
+    "background": Action(
+        "Use as &Background Writer",
+        scans.toggle_background,
+        enabled=conditions.named_writers,
+        checked=conditions.background_selected,
+    ),
     "collection": Action("Search a &Collection…", scans.search_collection, enabled=conditions.editable),
     "resume": Action("Res&ume the Import", scans.resume_import, enabled=conditions.import_unfinished),
     "details": Action(

@@ -76,7 +76,7 @@ def aliases(contents: Contents, document: str | None) -> dict[str, str]:
     """A label for each writer, in the labels' order. Each questioned document has its own shuffle."""
     review = open_review(contents)  # and each review, or a label that the first examiner mentioned would tell
     salt = [review.id] if review else []
-    shuffled = sorted(contents.writers, key=lambda writer: digest([document, writer, *salt]))
+    shuffled = sorted(contents.candidate_writers, key=lambda writer: digest([document, writer, *salt]))
     return {writer: f"Hand {_letters(number)}" for number, writer in enumerate(shuffled)}
 
 

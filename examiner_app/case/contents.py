@@ -135,6 +135,16 @@ class Contents:
         return [each for each in self.omissions.values() if not each.cause]
 
     @cached_property
+    def background_writers(self) -> Mapping[str, Writer]:
+        """The people whose writing only serves as the reference population."""
+        return {key: each for key, each in self.writers.items() if each.background}
+
+    @cached_property
+    def candidate_writers(self) -> Mapping[str, Writer]:
+        """The known writers who are compared with the questioned documents: all but the background writers."""
+        return {key: each for key, each in self.writers.items() if not each.background}
+
+    @cached_property
     def all_questioned(self) -> tuple[Document, ...]:
         return tuple(each for each in self.documents.values() if each.writer is None)
 
@@ -209,6 +219,8 @@ class Contents:
             revision=document.revision,
             writer=document.writer,
             style=document.style,
+            script=document.script,
+            background=document.writer in self.background_writers,
         )
 
     def writer_named(self, name: str) -> Writer | None:

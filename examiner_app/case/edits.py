@@ -73,6 +73,16 @@ def rename_writer(contents: Contents, writer: str, name: str) -> Change:
     return change("Rename writer", f"{record.name} to {name}", alter(record, name=_free_name(contents, name, writer)))
 
 
+def set_background(contents: Contents, writers: Sequence[str], background: bool) -> Change:
+    """Make these writers part of the reference population, or make them candidates again."""
+    check_no_review(contents, "The role of a writer can be changed once that is finished.")
+    if background and any(each.writer in writers for each in opinions.standing(contents)):
+        raise CaseError("There is an opinion on that writer. Withdraw it before you make them a background writer.")
+    steps = (alter(contents.writers[each], background=background) for each in writers)
+    action = "Make background writer" if background else "Make candidate"
+    return change(action, ", ".join(map(contents.name, writers)), *steps)
+
+
 def merge_writers(contents: Contents, writer: str, into: str) -> Change:
     if writer == into:
         raise CaseError("Choose another writer to merge into.")
@@ -85,13 +95,15 @@ def merge_writers(contents: Contents, writer: str, into: str) -> Change:
     return change("Merge writers", summary, *moves, *removal.dependants(others, [writer]))
 
 
-def add_exhibit(contents: Contents, exhibit: Exhibit, writer_name: str | None = None) -> Change:
+def add_exhibit(
+    contents: Contents, exhibit: Exhibit, writer_name: str | None = None, *, background: bool = False
+) -> Change:
     """Register a file as a questioned document, or as an exemplar of the named writer, who is added if new."""
     steps, writer = [], None
     if writer_name is not None:
         writer = contents.writer_named(writer_name)
         if writer is None:
-            writer = Writer(name=_free_name(contents, writer_name))
+            writer = Writer(name=_free_name(contents, writer_name), background=background)
             steps.append(Step(None, writer))
     pages = tuple(range(len(exhibit.sheets)))
     document = Document(exhibit=exhibit.id, name=exhibit.file_name, pages=pages, writer=writer.id if writer else None)
@@ -100,10 +112,13 @@ def add_exhibit(contents: Contents, exhibit: Exhibit, writer_name: str | None = 
     return change(action, summary, *steps, Step(None, exhibit), Step(None, document))
 
 
-def describe_exhibit(contents: Contents, document: str, *, name: str, style: str, **exhibit: Any) -> Change:
-    """Set a document's name and style, and its exhibit's number, date, form, source and notes."""
+def describe_exhibit(
+    contents: Contents, document: str, *, name: str, style: str, script: str | None = None, **exhibit: Any
+) -> Change:
+    """Set a document's name, style and script, and its exhibit's number, date, form, source and notes."""
     record = contents.documents[document]
-    steps = alter(record, name=name or record.name, style=style), alter(contents.exhibit_of(document), **exhibit)
+    stated = {"name": name or record.name, "style": style, "script": record.script if script is None else script}
+    steps = alter(record, **stated), alter(contents.exhibit_of(document), **exhibit)
     return change("Edit exhibit details", f"{contents.name(document)}: {_differences(*steps)}", *steps)
 
 

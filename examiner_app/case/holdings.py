@@ -9,7 +9,7 @@ from examiner_app.case.contents import SEPARATOR, Contents, is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.large_collection import LargeCollection, refusal
-from examiner_app.case.loans import Loan, profile_in, with_loans
+from examiner_app.case.loans import Loan, as_stated, profile_in, with_loans
 from examiner_app.case.records import Collection
 from examiner_app.case.results import Reading, reading_key
 from examiner_app.case.snapshot import CaseSnapshot, KnownWriting
@@ -32,7 +32,7 @@ def _share_of(path: str) -> str:
 
 
 def _known_part(contents: Contents) -> object:
-    return list(contents.writers), list(contents.collections), contents.exemplars
+    return list(contents.writers), list(contents.background_writers), list(contents.collections), contents.exemplars
 
 
 class Holdings:
@@ -184,7 +184,7 @@ class Holdings:
         return layouts_from_bytes(data) if data else ()
 
     def profiles(self, readings: list[Reading]) -> dict[str, Profile | None]:
-        """By document."""
+        """Return the profile of each reading by its document, with the style and script that the examiner stated."""
         own, borrowed, found = self.case.contents.readings, dict[Loan, list[Reading]](), {}
         for each in readings:
             if each.key in own or not is_borrowed(each.key):
@@ -193,7 +193,8 @@ class Holdings:
                 borrowed.setdefault(self._loan_of(each.document), []).append(each)
         for loan, theirs in borrowed.items():
             found |= loan.profiles(theirs)
-        return {each.document: found[each.document] for each in readings}
+        documents = self.snapshot().contents.documents
+        return {each.document: as_stated(found[each.document], documents.get(each.document)) for each in readings}
 
     def _loan_of(self, document: str) -> Loan:
         whole = self._collections.get(document.partition(SEPARATOR)[0])

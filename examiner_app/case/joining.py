@@ -68,6 +68,7 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
         pages=tuple(pages),
         writer=documents[0].writer,
         style=_shared(documents, "style"),
+        script=_shared(documents, "script"),
         edits=edits,
     )
     steps = *removal.steps, Step(None, whole), Step(None, joined)

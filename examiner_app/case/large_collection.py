@@ -12,7 +12,7 @@ from examiner_app.case.blind import open_review
 from examiner_app.case.errors import CaseError, DamagedReading
 from examiner_app.case.file import Case
 from examiner_app.case.index import Entered, Index, IndexOutdated
-from examiner_app.case.loans import Loan
+from examiner_app.case.loans import Loan, as_stated
 from examiner_app.case.records import Collection, digest
 from examiner_app.case.results import reading_key
 from examiner_app.case.storage import Storage
@@ -20,7 +20,7 @@ from examiner_app.case.volumes import Volume, excerpt, volumes_of, vouchers_in
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.shortlist import SCORED, best_first, entries_of, sample_of
-from examiner_app.provenance import method, reading_method
+from examiner_app.provenance import ranking_key, reading_method
 from examiner_app.text import counted, printable
 
 Progress = Callable[[int, int, str], None]
@@ -36,7 +36,7 @@ def refusal(collection: Case) -> str:
 
 
 def _key(model: Model) -> str:
-    return digest([model.sha256, reading_method(), method()["evidence"]])[:24]
+    return digest([model.sha256, ranking_key()])[:24]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +122,13 @@ class LargeCollection:
             with Case.open(volume.path, read_only=True) as case:
                 contents, entered = case.contents, replace(entered, seal=case.opened.seal)
                 for number, (writer, voucher) in enumerate(() if refusal(case) else vouchers_in(case.opened)):
-                    keys = [
-                        reading_key(e.id, e.revision, model.sha256, reading_method())
+                    keys = {
+                        reading_key(e.id, e.revision, model.sha256, reading_method()): e
                         for e in contents.exemplars[writer.id]
-                    ]
+                    }
                     with suppress(DamagedReading):  # which is an alteration
-                        profiles = {key: Profile.from_bytes(data) for key in keys if (data := case.profile(key))}
+                        stored = ((data, each) for key, each in keys.items() if (data := case.profile(key)))
+                        profiles = list(filter(None, (as_stated(Profile.from_bytes(d), each) for d, each in stored)))
                         entries += entries_of(number, profiles, model.card.scope)
                     unread += sum(key not in contents.readings for key in keys)
                     writers.append((writer.id, writer.name, voucher))

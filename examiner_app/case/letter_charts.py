@@ -10,6 +10,9 @@ from examiner_app.letters.forms import LEAST_POPULATION
 OUT_OF_DATE = "The writing, its text or the ranking has changed since this chart was filled."
 CAVEAT = "The rows are not independent of one another or of the score, and are never added up."
 
+_CHARTED_INPUT = {"document", "original", "revision", "writer", "style"}
+"""The fields of an `Input` that a chart depends on. Stored charts hold a digest of exactly these."""
+
 
 def corrections_of(contents: Contents, document: str) -> list[Correction]:
     return [each for each in contents.corrections.values() if each.document == document]
@@ -41,7 +44,7 @@ def cause_of_no_findings(contents: Contents, document: str, writer: str) -> str:
 
 def basis(contents: Contents, document: str, writer: str) -> str:
     documents = [document, *compared_exemplars(contents, document, writer)]
-    inputs = [contents.input(contents.documents[each]).model_dump() for each in documents]
+    inputs = [contents.input(contents.documents[each]).model_dump(include=_CHARTED_INPUT) for each in documents]
     texts = [each.model_dump(mode="json") for each in contents.corrections.values() if each.document in documents]
     return digest([inputs, texts, cause_of_no_findings(contents, document, writer)])[:16]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from examiner_app.case.contents import SEPARATOR, Contents
 from examiner_app.case.errors import CaseError, DamagedReading
 from examiner_app.case.file import Case, OpenedState
-from examiner_app.case.records import Collection
+from examiner_app.case.records import Collection, Document
 from examiner_app.case.results import Reading
 from examiner_app.engine.description import Profile
 
@@ -37,7 +37,7 @@ class Loan:
     def contents(self) -> Contents:
         prefix, theirs = self.prefix, self.state.contents
         writers, exhibits, documents = {}, {}, {}
-        for writer in (e for e in theirs.writers.values() if self.only is None or prefix + e.id in self.only):
+        for writer in (e for e in theirs.candidate_writers.values() if self.only is None or prefix + e.id in self.only):
             name = f"{writer.name} ({self.collection.name})" if self.collection.name else writer.name
             writers[prefix + writer.id] = writer.changed(id=prefix + writer.id, name=name)
             for each in theirs.known_of(writer.id):
@@ -65,7 +65,13 @@ class Loan:
 
     def profiles(self, readings: Iterable[Reading]) -> dict[str, Profile | None]:
         with self.opened() as other:
-            return {each.document: profile_in(other, self.own(each)) for each in readings}
+            found = {each.document: profile_in(other, self.own(each)) for each in readings}
+        return {key: as_stated(profile, self.contents.documents.get(key)) for key, profile in found.items()}
+
+
+def as_stated(profile: Profile | None, document: Document | None) -> Profile | None:
+    """Return the profile with the style and script that the examiner recorded for its document."""
+    return replace(profile, style=document.style, script=document.script) if profile and document else profile
 
 
 def profile_in(case: Case, reading: Reading) -> Profile | None:

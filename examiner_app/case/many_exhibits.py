@@ -9,13 +9,15 @@ from examiner_app.case.page_edits import check_resolution, with_resolution
 
 
 def describe_many(contents: Contents, documents: Sequence[str], **wanted: Any) -> Change:
-    """Only what is given changes: an exhibit's own fields, `style`, `dpi` (None is the file's own), and `numbering`.
+    """Only what is given changes: an exhibit's own fields, `style`, `script`, `dpi` and `numbering`.
 
-    That is a prefix and a first number, from which the exhibits are numbered in the order of `documents`.
+    A `dpi` of None restores the resolution that the file states. `numbering` is a prefix and a first number, from which
+    the exhibits are numbered in the order of `documents`.
     """
     records, said = [contents.documents[key] for key in documents], dict(wanted)
-    style, numbering = wanted.pop("style", None), wanted.pop("numbering", None)
-    steps = [alter(each, style=style) for each in records if style is not None]
+    stated = {name: wanted.pop(name) for name in ("style", "script") if name in wanted}
+    numbering = wanted.pop("numbering", None)
+    steps = [alter(each, **stated) for each in records]
     rescaled, dpi = "dpi" in wanted, wanted.pop("dpi", None)
     check_resolution(dpi)
     for place, key in enumerate(dict.fromkeys(each.exhibit for each in records)):

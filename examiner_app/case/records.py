@@ -124,6 +124,8 @@ class Writer(Record):
     neutral = True
     name: str
     notes: str = ""
+    background: bool = False
+    """Whether this person only stands for the suspects' background. Such a writer is never a candidate."""
 
 
 class PageSize(Value):
@@ -205,6 +207,8 @@ class Document(Record):
     writer: str | None = None
     """None for a questioned document."""
     style: str = ""
+    script: str = ""
+    """The writing system, such as "Latin", if the examiner has stated it. Otherwise the program judges it."""
     edits: dict[int, Edits] = Field(default_factory=dict)
     """By page. Untouched pages are absent."""
 
@@ -342,6 +346,7 @@ class Omission(Record):
     """Percent-encoded, since a file's name need not be text."""
     writer: str | None = None
     signature: bool = False
+    background: bool = False
     cause: str = ""
     """Why it was passed over. Empty while it waits its turn, and so after an import that was interrupted."""
     harmless: bool = False

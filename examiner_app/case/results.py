@@ -53,6 +53,8 @@ class Input(Value):
     revision: str
     writer: str | None = None
     style: str = ""
+    script: str = ""
+    background: bool = False
 
 
 class Provenance(Value):
@@ -65,6 +67,8 @@ class Provenance(Value):
     time: str = Field(default_factory=now)
     method: dict[str, str] = Field(default_factory=dict)
     """The SHA-256 of each small network and each part of the program that went into it. Empty in format 1."""
+    method_key: str = ""
+    """The key of the method's behaviour, by which a result is found to be out of date. Empty before format 3."""
     reading_method: str = ""
     read_on: tuple[str, ...] = ()
     """The devices that ran the network. `device` is the one that was in use when the result was stored."""
@@ -122,6 +126,9 @@ class Plot(Value):
     axis: tuple[float, ...]
     same_writer: tuple[float, ...]
     different_writer: tuple[float, ...]
+    """The densities of real scores over `axis`, as the outlines of two histograms. Empty where there is no ratio."""
+    background_scores: tuple[float, ...] = ()
+    """The score of the questioned writing against each background writer."""
 
 
 class RankingResult(Result):

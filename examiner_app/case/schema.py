@@ -39,6 +39,7 @@ MIGRATIONS: tuple[str, ...] = (
     """
     + _append_only("originals", "inputs", "results", "audit"),
     "CREATE TABLE layouts (key TEXT PRIMARY KEY, data BLOB NOT NULL);",
+    "",  # Format 3 adds fields to records, and no table.
 )
 """Script n turns format n into format n + 1. One that has been released is never edited.
 

@@ -7,7 +7,8 @@ from examiner_app.case.file import inputs_digest
 from examiner_app.case.records import Document, digest
 from examiner_app.case.results import Input
 from examiner_app.case.signature_results import SignatureResult
-from examiner_app.signatures.model import digest_in_use, signature_method
+from examiner_app.provenance import signature_key
+from examiner_app.signatures.model import digest_in_use
 
 
 def signature_input(contents: Contents, document: Document) -> Input:
@@ -31,7 +32,7 @@ def signature_out_of_date(contents: Contents, result: SignatureResult) -> str:
         return "The signatures have changed since."
     if digest_in_use() not in (None, result.provenance.model):
         return "It was made with another signature model than the one in use."
-    if result.provenance.method != signature_method():
+    if result.provenance.method_key != signature_key():
         return "It was made with another version of the program."
     return ""
 

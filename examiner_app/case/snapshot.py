@@ -9,7 +9,7 @@ from examiner_app.case.file import inputs_digest
 from examiner_app.case.results import Input, RankingResult, Result, SeriesResult
 from examiner_app.case.signature_results import SignatureResult
 from examiner_app.case.signature_standing import signature_out_of_date
-from examiner_app.provenance import method
+from examiner_app.provenance import ranking_key
 
 NOT_SEARCHED = "collection-not-searched"
 """The kind of warning that a result has for each collection that was out of reach."""
@@ -27,7 +27,7 @@ class KnownWriting:
 
     @property
     def writers(self) -> int:
-        return len(self.contents.writers) + sum(count for _, count in self.large.values())
+        return len(self.contents.candidate_writers) + sum(count for _, count in self.large.values())
 
     @cached_property
     def searched(self) -> list[Input]:
@@ -64,13 +64,18 @@ class CaseSnapshot:
     def series_inputs(self) -> list[Input]:
         return [self.contents.input(each) for each in self.contents.questioned]
 
+    @cached_property
+    def linked_inputs(self) -> list[Input]:
+        """All that linking the series depends on: the questioned documents and the background writing."""
+        return [*self.series_inputs, *(each for each in self.known_inputs if each.background)]
+
     @property
     def known_digest(self) -> str:
         return self.known.digest
 
     @cached_property
     def series_digest(self) -> str:
-        return inputs_digest(self.series_inputs)
+        return inputs_digest(self.linked_inputs)
 
     def out_of_date(self, result: Result, model: str | None = None) -> str:
         """Why the result no longer holds, or "" if it does. `model` is the SHA-256 of the model now in use."""
@@ -83,14 +88,14 @@ class CaseSnapshot:
                 return "The questioned document has been edited since."
         if isinstance(result, SeriesResult):
             if result.inputs != self.series_digest:
-                return "The questioned documents have changed since."
+                return "The questioned documents or the background writers have changed since."
         elif result.inputs != self.known_digest or self._other_writers(result) or self._other_collections(result):
             if self.unavailable:
                 return "A collection that this case searches cannot be opened."
             return "The known writing has changed since."
         if model not in (None, made.model):
             return "It was made with another model than the one in use."
-        if made.method != method():
+        if made.method_key != ranking_key():
             return "It was made with another version of the program."
         return ""
 
@@ -104,4 +109,4 @@ class CaseSnapshot:
         listed = (
             each.writer for each in result.candidates if each.writer.partition(SEPARATOR)[0] not in self.known.large
         )
-        return set(listed) != self.known.contents.writers.keys()
+        return set(listed) != self.known.contents.candidate_writers.keys()

@@ -68,7 +68,7 @@ def vouchers_in(state: OpenedState) -> Iterator[tuple[Writer, Voucher]]:
     contents, ledger, readings = state.contents, state.ledger, dict[str, list[Reading]]()
     for reading in contents.readings.values():
         readings.setdefault(reading.document, []).append(reading)
-    for writer in contents.writers.values():
+    for writer in contents.candidate_writers.values():
         documents = contents.exemplars[writer.id]
         exhibits = [contents.exhibits[key] for key in dict.fromkeys(each.exhibit for each in documents)]
         own = [reading for each in documents for reading in readings.get(each.id, ())]

@@ -21,7 +21,7 @@ from examiner_app.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
 from examiner_app.workflow.examine import examine
-from examiner_app.workflow.intake import Arrival, arrivals, enrolments, take_in, unfinished
+from examiner_app.workflow.intake import Arrival, arrivals, background_enrolments, enrolments, take_in, unfinished
 
 _FAILED, _WRONG_CALL = 1, 2
 
@@ -30,6 +30,7 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     new = subparsers.add_parser("new", help="make a case file from known writers and questioned scans")
     new.add_argument("case", type=Path, metavar="CASE")
     new.add_argument("--known", type=Path, metavar="FOLDER", help="one sub-folder of scans for each writer")
+    new.add_argument("--background", type=Path, metavar="FOLDER", help="one sub-folder for each background writer")
     # Not "*": before Python 3.12 that matches nothing straight after CASE, and the scans after --known are refused.
     scans = new.add_argument("scans", type=Path, nargs="+", default=[], metavar="SCAN", help="files or folders, if any")
     scans.required = False
@@ -76,13 +77,15 @@ def _opened(path: Path) -> Case | None:
 
 
 def _new(args: argparse.Namespace) -> int:
-    try:
-        known = enrolments(args.known) if args.known else []
-        if args.known and all(each.passed_over for each in known):
-            raise ScanError("The folder holds no scans.")
-    except ScanError as error:
-        _complain(args.known, error)
-        return _WRONG_CALL
+    known: list[Arrival] = []
+    for folder, enrol in ((args.known, enrolments), (args.background, background_enrolments)):
+        try:
+            known += (found := enrol(folder) if folder else [])
+            if folder and all(each.passed_over for each in found):
+                raise ScanError("The folder holds no scans.")
+        except ScanError as error:
+            _complain(folder, error)
+            return _WRONG_CALL
     try:
         case = Case.create(args.case)
     except CaseError as error:
@@ -92,7 +95,9 @@ def _new(args: argparse.Namespace) -> int:
         if args.reference or args.examiner:
             reference, examiner = printable(args.reference), printable(args.examiner)
             case.apply(edits.set_details(case.contents, reference=reference, examiner=examiner))
-        scans = [replace(each, signature=args.signatures) for each in (*known, *arrivals(args.scans))]
+        scans = [
+            replace(each, signature=args.signatures and not each.background) for each in (*known, *arrivals(args.scans))
+        ]
         return _take_in(case, args.case, scans)
 
 
@@ -172,8 +177,8 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
     found += [(record.name, text) for record, each in holdings.large.items() for text in each.shortcomings()]
     readings = {key: contents.reading(key) for key in contents.documents}
     found += [(contents.name(key), each.error) for key, each in readings.items() if each and each.error]
-    unranked = contents.writers and any(each.id not in contents.rankings for each in contents.questioned)
-    checked = [each for each in contents.results if contents.writers or each is contents.series]
+    unranked = contents.candidate_writers and any(each.id not in contents.rankings for each in contents.questioned)
+    checked = [each for each in contents.results if contents.candidate_writers or each is contents.series]
     if unranked or any(map(snapshot.out_of_date, checked)):
         advice = "Give --model with its file, or --model shipped, to examine again."
         found.append((case.path.name, f"Another model made its results, and some are missing or out of date. {advice}"))

@@ -55,7 +55,7 @@ class Known:
         names = Names(self.contents)
         for profile, each in zip(questioned, shortlists(self.large, self.model, questioned), strict=True):
             own = Names(with_loans(self.contents, each.loans)) if each.loans else names
-            yield each.beside(self.writers).rank(profile, None, each.rest), own
+            yield each.beside(self.writers).rank(profile, each.rest), own
 
 
 class Names:
@@ -131,8 +131,7 @@ def _from_case(path: Path, model: Model, files: ScanFiles) -> Known:
         writer: {each.id: profiles[each.id] for each in theirs if each.id in profiles}
         for writer, theirs in contents.exemplars.items()
     }
-    styles = {each.document: each.style for each in snapshot.known_inputs}
-    writers = KnownWriters(known, model.card.scope, styles)
+    writers = KnownWriters(known, model.card.scope)
     return Known(model, writers, contents, verbal_scale(contents.details), holdings.large)
 
 

@@ -38,7 +38,7 @@ def rankings(answer: dict[str, Any]) -> Iterator[str]:
             yield f"  Rank  {'Writer':{width}}   Score  {'Likelihood ratio':18}  Strength of evidence"
         for rank, each in enumerate(candidates[:SHOWN], 1):
             score = "none" if each["score"] is None else f"{each['score']:z.3f}"
-            ratio = ratio_text(each["log10_lr"])
+            ratio = ratio_text(each["log10_lr"], each["at_limit"])
             yield f"{rank:6}  {plain(each['writer']):{width}}  {score:>6}  {ratio:18}  {each['wording']}"
         if len(candidates) > SHOWN:
             yield f"        and {len(candidates) - SHOWN} more, which --json lists"

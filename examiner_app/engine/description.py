@@ -35,6 +35,9 @@ class Profile:
     """Empty unless the document seems to hold two."""
     capitals: bool | None = None
     """Whether it is written in capitals. None where that cannot be told, or it is partly so."""
+    style: str = ""
+    script: str = ""
+    """What the examiner has recorded about the document, if anything. These two are not part of the stored profile."""
 
     def to_bytes(self) -> bytes:
         figures = np.array([self.words, self.amount])

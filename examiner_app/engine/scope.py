@@ -3,9 +3,11 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ..layout.model import SCRIPTS, Suitability
+from ..layout.model import MIRRORED, SCRIPTS, TURNED, Suitability
 from .calibration import Calibration, shortness
 
+STATABLE_SCRIPTS = (*sorted({*SCRIPTS, "Hebrew"} - {MIRRORED, TURNED}), "Other")
+"""The scripts that an examiner can state for a document."""
 SHORTEST_JUDGED = 4.5
 """In average words. Less writing is held to the limits of this much, or scraps of anything would pass."""
 

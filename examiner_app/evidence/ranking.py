@@ -34,9 +34,9 @@ class KnownWriters:
         self,
         known: Mapping[str, Mapping[str, Profile | None]],
         scope: Scope | None,
-        styles: Mapping[str, str] | None = None,
+        background: Mapping[str, Mapping[str, Profile | None]] | None = None,
     ) -> None:
-        self._scope, self._given = scope, (known, styles or {})
+        self._scope, self._given = scope, (known, background or {})
         self._notes: list[Caution] = []
         self._copies: dict[tuple[str, str], str] = {}
         self._all = [(w, key, p) for w, exemplars in known.items() for key, p in exemplars.items() if p is not None]
@@ -44,14 +44,14 @@ class KnownWriters:
         self._standings = {profile: standing_of(profile, scope) for _, _, profile in self._all}
         self._by_style: dict[Style, list[tuple[str, str]]] = {}
         for writer, key, profile in self._all:
-            self._by_style.setdefault(Style.of(profile, (styles or {}).get(key)), []).append((writer, key))
+            self._by_style.setdefault(Style.of(profile, profile.style), []).append((writer, key))
         self._bases: dict[str | None, dict[str, Basis]] = {}
         """By the script of the questioned writing, then by writer."""
         self._vectors = np.array([profile.vector for _, _, profile in self._all])
         self._amounts = np.array([profile.amount for _, _, profile in self._all])
 
-    def with_more(self, known: Mapping[str, Mapping[str, Profile | None]], styles: Mapping[str, str]) -> "KnownWriters":
-        return KnownWriters({**self._given[0], **known}, self._scope, {**self._given[1], **styles})
+    def with_more(self, known: Mapping[str, Mapping[str, Profile | None]]) -> "KnownWriters":
+        return KnownWriters({**self._given[0], **known}, self._scope, self._given[1])
 
     @cached_property
     def warnings(self) -> tuple[Caution, ...]:
@@ -68,10 +68,10 @@ class KnownWriters:
                 )
         return tuple(notes)
 
-    def rank(self, questioned: Profile | None, style: str | None = None, rest: Rest | None = None) -> Ranking:
+    def rank(self, questioned: Profile | None, rest: Rest | None = None) -> Ranking:
         if questioned is None:
             return Ranking(Outcome.TOO_LITTLE_WRITING, (), (), "No handwriting was found.")
-        field, warnings = self._field(questioned, style, rest)
+        field, warnings = self._field(questioned, rest)
         warnings += [*about_document(questioned), *field_warnings(field)]
         candidates, compared = list(candidates_of(field)), set(field.writers)
         candidates += [Candidate(writer, None, None, ()) for writer in self._exemplars if writer not in compared]
@@ -87,13 +87,13 @@ class KnownWriters:
             outcome, tuple(candidates), tuple(warnings), reason, references, rest.count + len(dropped) if rest else 0
         )
 
-    def reference(self, writer: str, questioned: Profile, style: str | None = None) -> np.ndarray | None:
+    def reference(self, writer: str, questioned: Profile) -> np.ndarray | None:
         """The vector that `questioned` is scored against for this writer."""
-        field, _ = self._field(questioned, style)
+        field, _ = self._field(questioned)
         return field.bases[field.writers.index(writer)].pooled.vector if writer in field.writers else None
 
-    def verify(self, questioned: Profile, writer: str, style: str | None = None) -> Verification | None:
-        field, _ = self._field(questioned, style)
+    def verify(self, questioned: Profile, writer: str) -> Verification | None:
+        field, _ = self._field(questioned)
         if writer not in field.writers:
             return None
         place = field.writers.index(writer)
@@ -111,13 +111,13 @@ class KnownWriters:
         ]
         return Verification(score, ratio, own, axis, *(densities or [np.zeros(0)] * 2))
 
-    def _field(self, questioned: Profile, style: str | None, rest: Rest | None = None) -> tuple[Field, list[Caution]]:
+    def _field(self, questioned: Profile, rest: Rest | None = None) -> tuple[Field, list[Caution]]:
         standing, scope = standing_of(questioned, self._scope), self._scope
         if (script := standing.script) not in self._bases:
             self._bases[script] = {
                 writer: basis_of(own, self._standings, script, scope) for writer, own in self._exemplars.items() if own
             }
-        unlike = self._unlike(Style.of(questioned, style))
+        unlike = self._unlike(Style.of(questioned, questioned.style))
         bases, (usable, warnings) = dict(self._bases[script]), self._usable(questioned, unlike)
         for writer, own in usable.items():
             if not own:

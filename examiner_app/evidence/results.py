@@ -100,3 +100,4 @@ class Verification:
     same_writer: np.ndarray
     different_writer: np.ndarray
     """Densities over `axis` in the reference population, for this amount of writing. Empty with no ratio."""
+    background_scores: tuple[float, ...] = ()

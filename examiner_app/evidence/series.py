@@ -23,7 +23,7 @@ MOST_CROWDING = 1.0
 """A document may resemble much of the series because one hand wrote it all, so the bar rises tenfold at most."""
 
 
-def link(profiles: Mapping[str, Profile | None], scope: Scope | None) -> Series:
+def link(profiles: Mapping[str, Profile | None], scope: Scope | None, background: object = None) -> Series:
     keys = tuple(profiles)
     written = {index: profile for index, profile in enumerate(profiles.values()) if profile is not None}
     places, found = list(written), list(written.values())

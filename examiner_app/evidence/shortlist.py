@@ -1,6 +1,6 @@
 """A search of very many writers: a quick look at all of them picks the few who are then scored exactly."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,14 +33,12 @@ class Rest:
     """Of a sample of all that were searched. They show whether the questioned writing resembles everyone."""
 
 
-def entries_of(
-    writer: int, exemplars: Mapping[str, Profile], scope: Scope | None
-) -> Iterator[tuple[np.ndarray, tuple]]:
+def entries_of(writer: int, exemplars: Sequence[Profile], scope: Scope | None) -> Iterator[tuple[np.ndarray, tuple]]:
     """Vectors in whole numbers, each with its `FIGURES`: a writer's exemplars of one script together, and alone.
 
     An exemplar is scored alone where the others are in another style, and is how a copy of it is found.
     """
-    standings = {profile: standing_of(profile, scope) for profile in exemplars.values()}
+    standings = {profile: standing_of(profile, scope) for profile in exemplars}
     scripts, by_script = [each.script for each in scope.populations] if scope else [], dict[int, list[Profile]]()
     for profile, standing in standings.items():
         by_script.setdefault(scripts.index(standing.script) if standing.script else NO_SCRIPT, []).append(profile)

@@ -32,14 +32,17 @@ def wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:
 
 
 def ratio_text(log10_lr: float | None, at_limit: bool = False) -> str:
-    """Rounded toward 1, to no more figures than a calibration can carry."""
+    """Word a likelihood ratio as one number, such as "about 1,900", "about 1/40" or "at least 1,900".
+
+    It is rounded toward 1, to two significant figures. `at_limit` says that it was cut off at a validated bound.
+    """
     if log10_lr is None:
         return "none"
     ratio = 10 ** abs(log10_lr) * (1 + 1e-9)
     step = 10 ** max(0, math.floor(math.log10(ratio)) - 1)
     rounded = f"{int(ratio // step * step):,}"
-    odds = f"{rounded} to 1" if log10_lr >= 0 else f"1 to {rounded}"
-    return f"limited to {odds}" if at_limit else f"about {odds}"
+    number = rounded if log10_lr >= 0 or rounded == "1" else f"1/{rounded}"
+    return f"{'at least' if log10_lr >= 0 else 'at most'} {number}" if at_limit else f"about {number}"
 
 
 def reference_text(calibration: Calibration) -> str:

@@ -39,11 +39,11 @@ def exhibits(source: Source) -> Iterator[Strip]:
     yield from subheading("Questioned documents")
     yield from _listed(case, contents, contents.all_questioned)
     for key, writer in (each for each in contents.writers.items() if each[0] not in unnamed):
-        yield from subheading(f"Known writer: {isolated(writer.name)}")
+        yield from subheading(f"{'Background' if writer.background else 'Known'} writer: {isolated(writer.name)}")
         if writer.notes and not is_borrowed(key):
             yield from paragraph(writer.notes)
         yield from _listed(case, contents, contents.known_of(key))
-    if more := source.snapshot.known.writers - len(contents.writers) + len(unnamed):
+    if more := source.snapshot.known.writers - len(contents.candidate_writers) + len(unnamed):
         yield from paragraph(f"Also searched, and not listed: {counted(more, 'writer')} of a collection.")
     if contents.omissions:
         yield from subheading("Files that were handed over and are not in the case")
@@ -75,6 +75,7 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         "Form": exhibit.form,
         "Source": exhibit.source,
         "Style": STYLES.get(document.style, document.style),
+        "Script, as the examiner stated it": document.script,
     }
     alike: dict[str, list[int]] = {}
     for page in document.pages:

@@ -71,7 +71,7 @@ def _propositions(contents: Contents) -> Iterator[Strip]:
 
 def candidates(source: Source) -> Iterator[Strip]:
     contents, snapshot = source.contents, source.snapshot
-    compared = [each for each in contents.questioned if contents.writers or each.id in contents.rankings]
+    compared = [each for each in contents.questioned if contents.candidate_writers or each.id in contents.rankings]
     if any(each.log10_lr is not None for result in contents.rankings.values() for each in result.candidates):
         yield from subheading("The propositions")
         yield from _propositions(contents)

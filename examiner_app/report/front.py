@@ -93,8 +93,10 @@ def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> li
         standing += f" It does not replace report {last.number} of {last.time[:10]}."
     material = counted(len(contents.all_questioned), "questioned document")
     if known := source.snapshot.known.writers:
-        exemplars = counted(len(contents.documents) - len(contents.all_questioned), "exemplar")
+        exemplars = counted(sum(len(contents.known_of(key)) for key in contents.candidate_writers), "exemplar")
         material += f"; {'' if source.snapshot.known.large else f'{exemplars} from '}{counted(known, 'known writer')}"
+    if contents.background_writers:
+        material += f"; writing by {counted(len(contents.background_writers), 'background writer')}"
     return [
         ("Case", details.reference or "No reference given"),
         ("Report", standing),
@@ -136,9 +138,11 @@ def _usual_question(contents: Contents) -> str:
     """Where the request was not recorded, what the material allows."""
     asked = "The request was not recorded."
     documents = _some(contents, [each.id for each in contents.all_questioned], "document")
-    if contents.all_questioned and contents.writers:
+    if contents.all_questioned and contents.candidate_writers:
         who = (
-            isolated(contents.name(min(contents.writers))) if len(contents.writers) == 1 else "any of the known writers"
+            isolated(contents.name(min(contents.candidate_writers)))
+            if len(contents.candidate_writers) == 1
+            else "any of the known writers"
         )
         verb = "signed" if not contents.questioned else "wrote or signed" if contents.signatures[None] else "wrote"
         return f"{asked} The material bears on whether {who} {verb} {documents}."
@@ -149,7 +153,7 @@ def _usual_question(contents: Contents) -> str:
 
 def concluded(contents: Contents) -> list[Opinion]:
     """In the order of the documents, and within each from the strongest for a writer to the strongest against."""
-    order = {key: place for place, key in enumerate((SERIES, *contents.documents, *contents.writers))}
+    order = {key: place for place, key in enumerate((SERIES, *contents.documents, *contents.candidate_writers))}
     given = [each for each in opinions.standing(contents) if each.conclusion.strip()]
     scale = {grade: place for place, grade in enumerate(grades(contents.details))}
     return sorted(
@@ -188,7 +192,7 @@ def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
         by = f"Given by {isolated(first.examiner)}." if first.examiner not in ("", contents.details.examiner) else ""
         moved = opinions.MOVED_ON * opinions.has_moved_on(contents, first)
         by += "" if first.evidence else f" {opinions.UNTIED}"
-        whole = "The known writing as a whole" if contents.writers else "–"
+        whole = "The known writing as a whole" if contents.candidate_writers else "–"
         against = "One another" if first.subject == SERIES else about(contents, those) or whole
         yield [
             subject_of(contents, first),
@@ -212,7 +216,7 @@ def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[Strip]:
         {each.writer for each in given if each.subject == key}
         for key in {each.subject for each in given if each.writer}
     ]
-    if any(None not in writers and contents.writers.keys() - writers for writers in named):
+    if any(None not in writers and contents.candidate_writers.keys() - writers for writers in named):
         yield from paragraph("No opinion is given on a known writer who is not named above.", _TEXT)
 
 

@@ -29,20 +29,24 @@ class PlotColours:
 def _keys(plot: Plot, colours: PlotColours) -> list[tuple[str, str]]:
     keys = [(colours.different, "Different writers"), (colours.same, "Same writer")] if plot.same_writer else []
     own = "This writer's exemplars against each other" if plot.own_scores else "Own variation needs a second exemplar"
-    return [*((colour, f"{text}, in the reference population") for colour, text in keys), (colours.own, own)]
+    keys = [(colour, f"{text}, as measured in validation") for colour, text in keys]
+    if plot.background_scores:
+        keys.append((colours.text, "The questioned writing against each background writer"))
+    return [*keys, (colours.own, own)]
 
 
 def plot_lines(plot: Plot) -> float:
     """Its height, in lines of text."""
-    return CURVE_LINES + 6.2 if plot.same_writer else 6.2
+    return (CURVE_LINES + 6.2 if plot.same_writer else 6.2) + bool(plot.background_scores)
 
 
 def draw_plot(painter: QPainter, plot: Plot, width: float, line: float, colours: PlotColours) -> None:
     """From the painter's origin and in its font, a line of which is `line` high."""
     curves = [(plot.different_writer, colours.different), (plot.same_writer, colours.same)] if plot.same_writer else []
     peak = max((max(density) for density, _ in curves), default=0) or 1
-    seen = [x for density, _ in curves for x, y in zip(plot.axis, density, strict=True) if y > peak / 500] or [0, 1]
-    low, high = min(*seen, plot.score, *plot.own_scores), max(*seen, plot.score, *plot.own_scores)
+    seen = [x for density, _ in curves for x, y in zip(plot.axis, density, strict=True) if y > 0] or [0, 1]
+    marked = (*seen, plot.score, *plot.own_scores, *plot.background_scores)
+    low, high = min(marked), max(marked)
     low, high = low - (high - low) * 0.04 - 1e-6, high + (high - low) * 0.04
     top, floor = 1.4 * line, (1.4 + (CURVE_LINES if curves else 2)) * line
 
@@ -63,9 +67,10 @@ def draw_plot(painter: QPainter, plot: Plot, width: float, line: float, colours:
         painter.drawLine(QLineF(across(tick), floor, across(tick), floor + line / 4))
         painter.drawText(QRectF(across(tick) - 2 * line, floor + line / 3, 4 * line, line), CENTRED, f"{tick:g}")
     painter.setPen(QPen(QColor(colours.paper), line / 18))
-    painter.setBrush(QColor(colours.own))
-    for score in plot.own_scores:
-        painter.drawEllipse(QPointF(across(score), floor - line / 2), 0.3 * line, 0.3 * line)
+    for scores, colour in ((plot.background_scores, colours.text), (plot.own_scores, colours.own)):
+        painter.setBrush(QColor(colour))
+        for score in scores:
+            painter.drawEllipse(QPointF(across(score), floor - line / 2), 0.3 * line, 0.3 * line)
     painter.setPen(QPen(QColor(colours.questioned), line / 8))
     painter.drawLine(QLineF(across(plot.score), 1.1 * line, across(plot.score), floor))
     left = min(max(across(plot.score) - 5 * line, 0), width - 10 * line)

@@ -17,9 +17,9 @@ from examiner_app.ui import icons
 # Names from the table. "|" is a separator, "~" pushes the rest to the right, and ">" opens a sub-menu.
 MENUS = {
     "&File": "new open open-for-review sample | save save-as | csv json export-measurements hand-over | quit",
-    "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename merge-writers remove",
-    "&Case": "add-questioned add-folder | enrol add-exemplars add-writer collection collection-folder resume "
-    "| add-signatures add-known-signatures | examine link | blind view "
+    "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename background merge-writers remove",
+    "&Case": "add-questioned add-folder | enrol add-exemplars add-writer add-background "
+    "collection collection-folder resume | add-signatures add-known-signatures | examine link | blind view "
     "| details scale-wording verify",
     "&Page": "select | >&Word-Boxes delete | mask lasso brush keep | >Di&vide >S&ignatures | >&Turn set-scale "
     "| length angle name-measurement excerpt | >Light-&Box | previous next",
@@ -48,16 +48,16 @@ MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine preview"
 ON_QUESTIONED = "exhibit describe-many move join remove "
 ON_QUESTIONED += "| as-signature draw-signature each-signature | add-questioned add-folder"
 ON_KNOWN = (
-    "add-exemplars rename merge-writers | exhibit describe-many move join "
+    "add-exemplars rename background merge-writers | exhibit describe-many move join "
     "| remove | as-signature draw-signature each-signature "
-    "| enrol add-writer collection collection-folder"
+    "| enrol add-writer add-background collection collection-folder"
 )
 ON_PAGE = (
     "merge find-alike name-measurement delete | add-word split mask keep separate | rotate set-scale reset-words "
     "| add-figure copy-view | fit fit-width true-size"
 )
 ADD_QUESTIONED = "add-questioned add-folder add-signatures"
-ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer collection collection-folder"
+ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer add-background collection collection-folder"
 
 
 class Actions:

@@ -132,7 +132,7 @@ class Session(QObject):
     def needs_examining(self) -> bool:
         contents, model = self.contents, self.model
         results: list[Result | None] = [contents.series] if contents.series else []
-        if (contents.writers or self.snapshot.known.large) and not contents.only_signatures:
+        if (contents.candidate_writers or self.snapshot.known.large) and not contents.only_signatures:
             results += [contents.known, *(contents.rankings.get(each.id) for each in contents.questioned)]
         if any(each is None or self.out_of_date(each) for each in results) or signatures_due(contents):
             return True

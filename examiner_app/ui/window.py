@@ -261,7 +261,7 @@ class Window(QMainWindow):
             "signatures"
             if contents.only_signatures
             else "series"
-            if contents.series and not contents.writers
+            if contents.series and not contents.candidate_writers
             else "page"
         )
 

@@ -33,13 +33,13 @@ from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import Caution, Outcome
 from examiner_app.evidence.series import link
-from examiner_app.provenance import method, reading_method
+from examiner_app.provenance import method, ranking_key, reading_method
 from examiner_app.scans.page import Page
 from examiner_app.text import counted
 from examiner_app.workflow.intake import Arrival, take_in
 from examiner_app.workflow.model_notes import made_by
 from examiner_app.workflow.reading import Reader, read_documents
-from examiner_app.workflow.shortlists import Shortlist, shortlists
+from examiner_app.workflow.shortlists import Exemplars, Shortlist, shortlists
 from examiner_app.workflow.signatures import examine_signatures
 from examiner_app.workflow.task import Failure, Task
 
@@ -118,14 +118,26 @@ def known_writers(holdings: Holdings, model: Model, snapshot: CaseSnapshot | Non
     """The known writers by id, ready to rank against. None while an exemplar has yet to be read."""
     snapshot = snapshot or holdings.snapshot()
     if model.sha256 not in (prepared := _prepared.setdefault(snapshot.known, {})):
-        readings = _readings(snapshot, snapshot.known_inputs, model)
-        if readings is None:
+        contents = snapshot.known.contents
+        known = _profiles_by_writer(holdings, snapshot, contents.candidate_writers, model)
+        background = _profiles_by_writer(holdings, snapshot, contents.background_writers, model)
+        if known is None or background is None:
             return None
-        profiles, exemplars = holdings.profiles(readings), snapshot.known.contents.exemplars
-        known = {writer: {each.id: profiles[each.id] for each in theirs} for writer, theirs in exemplars.items()}
-        styles = {each.document: each.style for each in snapshot.known_inputs if each.style}
-        prepared[model.sha256] = KnownWriters(known, model.card.scope, styles)
+        prepared[model.sha256] = KnownWriters(known, model.card.scope, background)
     return prepared[model.sha256]
+
+
+def _profiles_by_writer(
+    holdings: Holdings, snapshot: CaseSnapshot, writers: Iterable[str], model: Model
+) -> Exemplars | None:
+    """Return the profiles of these writers' exemplars, or None while one of them has yet to be read."""
+    contents = snapshot.contents
+    exemplars = {writer: contents.exemplars.get(writer, ()) for writer in writers}
+    readings = _readings(snapshot, [contents.input(each) for own in exemplars.values() for each in own], model)
+    if readings is None:
+        return None
+    profiles = holdings.profiles(readings)
+    return {writer: {each.id: profiles[each.id] for each in own} for writer, own in exemplars.items()}
 
 
 def rank(holdings: Holdings, model: Model, task: Task) -> None:
@@ -141,7 +153,7 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
         return result is None or bool(snapshot.out_of_date(result, model.sha256))
 
     waiting = [each for each in snapshot.series_inputs if due(contents.rankings.get(each.document))]
-    if not (contents.writers or large) or contents.only_signatures or not (waiting or due(contents.known)):
+    if not (contents.candidate_writers or large) or contents.only_signatures or not (waiting or due(contents.known)):
         return
     task.progress(0, 0, "Ranking")
     known = known_writers(holdings, model, snapshot)
@@ -181,17 +193,17 @@ def _rank_one(
     made: Provenance,
     standing: Sequence[Notice],
 ) -> RankingResult:
-    style = questioned.style or None
     known, plot, contents = shortlist.beside(known), None, with_loans(snapshot.contents, shortlist.loans)
-    ranking = known.rank(profile, style, shortlist.rest)
+    ranking = known.rank(profile, shortlist.rest)
     writers = [each.writer for each in ranking.candidates]
-    if profile is not None and len(writers) == 1 and (found := known.verify(profile, writers[0], style)):
+    if profile is not None and len(writers) == 1 and (found := known.verify(profile, writers[0])):
         plot = Plot(
             score=found.score,
             own_scores=found.own_scores,
             axis=found.axis.tolist(),
             same_writer=found.same_writer.tolist(),
             different_writer=found.different_writer.tolist(),
+            background_scores=found.background_scores,
         )
     warnings = (
         *_notices(snapshot.contents, ranking.warnings, questioned.document),
@@ -220,10 +232,15 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     snapshot = holdings.snapshot()
     contents, inputs = snapshot.contents, snapshot.series_inputs
     readings = _readings(snapshot, inputs, model)
-    if not readings or (contents.series and not snapshot.out_of_date(contents.series, model.sha256)):
+    background = _profiles_by_writer(holdings, snapshot, contents.background_writers, model)
+    if (
+        not readings
+        or background is None
+        or (contents.series and not snapshot.out_of_date(contents.series, model.sha256))
+    ):
         return
     task.progress(0, 0, "Linking the series")
-    series = link(holdings.profiles(readings), model.card.scope)
+    series = link(holdings.profiles(readings), model.card.scope, background)
     task.checkpoint()
     warnings = (*_notices(contents, series.warnings), *_unreadable(readings))
     result = SeriesResult(
@@ -237,7 +254,8 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
         warnings=warnings,
         names=_names(contents, warnings, series.documents),
     )
-    holdings.case.store_results([result], inputs, "Link series", f"{len(inputs)} documents, model {model.sha256[:12]}")
+    summary = f"{len(inputs)} documents, model {model.sha256[:12]}"
+    holdings.case.store_results([result], snapshot.linked_inputs, "Link series", summary)
 
 
 def _readings(snapshot: CaseSnapshot, inputs: Sequence[Input], model: Model) -> list[Reading] | None:
@@ -251,7 +269,7 @@ def _devices(readings: Iterable[Reading]) -> tuple[str, ...]:
 
 
 def _provenance(holdings: Holdings, model: Model, readings: Iterable[Reading]) -> Provenance:
-    made = made_by(holdings.case, model, method())
+    made = made_by(holdings.case, model, method(), ranking_key())
     return made.changed(reading_method=reading_method(), read_on=_devices(readings))
 
 
@@ -303,8 +321,6 @@ def _names(contents: Contents, warnings: Iterable[Notice], more: Iterable[str] =
 def known_writer(holdings: Holdings, model: Model, writer: str) -> KnownWriters | None:
     """One alone, who may be a large collection's. None while an exemplar has yet to be read."""
     snapshot = holdings.snapshot()
-    theirs = snapshot.contents.exemplars.get(writer, ())
-    readings = [reading for each in theirs if (reading := holdings.reading(each.id, model.sha256))]
-    if not readings or len(readings) < len(theirs):
-        return None
-    return KnownWriters({writer: holdings.profiles(readings)}, model.card.scope, {e.id: e.style for e in theirs})
+    known = _profiles_by_writer(holdings, snapshot, [writer], model)
+    background = _profiles_by_writer(holdings, snapshot, snapshot.contents.background_writers, model)
+    return KnownWriters(known, model.card.scope, background) if known and known[writer] else None

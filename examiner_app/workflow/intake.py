@@ -32,6 +32,8 @@ class Arrival:
     passed_over: PassedOver | None = None
     """Set for a file that was found in a folder and cannot be taken, so that it is listed and not lost."""
     signature: bool = False
+    background: bool = False
+    """Whether the writer, if new, is added as a background writer."""
 
 
 def arrivals(paths: Iterable[Path], writer: str | None = None) -> list[Arrival]:
@@ -51,6 +53,17 @@ def enrolments(folder: Path) -> list[Arrival]:
     return _with_the_rest(folder, [Arrival(path, name) for name, paths in found.items() for path in paths], None)
 
 
+def background_enrolments(folder: Path) -> list[Arrival]:
+    """Return the scans of a folder with one sub-folder for each background writer.
+
+    The names are marked, so that a sub-folder which is named like a suspect can never add to that suspect's exemplars.
+    """
+    return [
+        replace(each, writer=each.writer and f"{each.writer} (background)", background=True)
+        for each in enrolments(folder)
+    ]
+
+
 def _with_the_rest(folder: Path, taken: list[Arrival], writer: str | None) -> list[Arrival]:
     rest = passed_over_in(folder, {each.path for each in taken})
     if not taken and not rest:
@@ -60,7 +73,10 @@ def _with_the_rest(folder: Path, taken: list[Arrival], writer: str | None) -> li
 
 def unfinished(contents: Contents) -> list[Arrival]:
     """What an interrupted import had yet to add."""
-    return [Arrival(each.file, each.writer, signature=each.signature) for each in contents.waiting]
+    return [
+        Arrival(each.file, each.writer, signature=each.signature, background=each.background)
+        for each in contents.waiting
+    ]
 
 
 def take_in(
@@ -102,7 +118,8 @@ def _list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
         places, steps = [(encoded_path(scan.path), scan.writer) for scan in scans], {}
         for (path, writer), scan in zip(places, scans, strict=True):
             key = earlier.id if (earlier := before.get((path, writer))) else new_id()
-            steps[path, writer] = Step(earlier, Omission(id=key, path=path, writer=writer, signature=scan.signature))
+            listed = Omission(id=key, path=path, writer=writer, signature=scan.signature, background=scan.background)
+            steps[path, writer] = Step(earlier, listed)
         if (change := edits.change("Receive files", counted(len(steps), "file"), *steps.values())).steps:
             case.apply(change)
     return [steps[place].record.id for place in places]
@@ -143,7 +160,7 @@ def _take_one(case: Case, scan: Arrival, key: str, task: Task) -> tuple[Change, 
     ]
     exhibit = Exhibit(sha256=sha, file_name=name, size=len(data), sheets=tuple(sheets))
     with case.storage.mutex:  # so that the writer cannot be renamed between making the change and saving it
-        change = edits.add_exhibit(case.contents, exhibit, scan.writer)
+        change = edits.add_exhibit(case.contents, exhibit, scan.writer, background=scan.background)
         change = added_as_signature(change) if scan.signature else change
         # Undoing the change must not make the file wait again, so these steps are no part of it.
         arrived = [Step(listed, None)] if (listed := case.contents.omissions.get(key)) else []

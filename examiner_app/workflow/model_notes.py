@@ -10,7 +10,7 @@ from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.signatures.model import SignatureModel
 
 
-def made_by(case: Case, model: Model | SignatureModel, method: dict[str, str]) -> Provenance:
+def made_by(case: Case, model: Model | SignatureModel, method: dict[str, str], method_key: str) -> Provenance:
     """Also copies the model's card into the case, so that a report can be written without the model."""
     if model.sha256 not in case.contents.models:
         note = ModelNote(id=model.sha256, **model.card.model_dump(include=set(ModelNote.model_fields)))
@@ -22,4 +22,5 @@ def made_by(case: Case, model: Model | SignatureModel, method: dict[str, str]) -
         device=model.device.name,
         device_reason=model.device.reason,
         method=method,
+        method_key=method_key,
     )

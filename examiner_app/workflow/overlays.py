@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.loans import as_stated
 from examiner_app.case.records import PageSize
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description
@@ -49,11 +50,18 @@ def attention(description: Description, page: int, page_size: PageSize, stage: i
 
 
 def for_and_against(
-    holdings: Holdings, model: Model, description: Description, style: str, writer: str, page: int, page_size: PageSize
+    holdings: Holdings,
+    model: Model,
+    description: Description,
+    document: str,
+    writer: str,
+    page: int,
+    page_size: PageSize,
 ) -> np.ndarray | None:
     """From -1, against the writer, to 1, for. None when there is nothing of that writer to compare with."""
     known = known_writer(holdings, model, writer)
-    reference = known.reference(writer, description.profile, style or None) if known and description.profile else None
+    profile = as_stated(description.profile, holdings.snapshot().contents.documents.get(document))
+    reference = known.reference(writer, profile) if known and profile else None
     if reference is None:
         return None
     weights = weigh_ink(model, description, reference)

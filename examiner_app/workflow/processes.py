@@ -21,7 +21,7 @@ from ..engine.model import Model
 from ..engine.reader import shipped_reader
 from ..layout.model import PageLayout
 from ..model_file import ModelError
-from ..provenance import reading_method
+from ..provenance import method
 from ..runtime import set_usual_device
 from ..scans.page import Page, ScanError
 from .batch import workers
@@ -78,7 +78,7 @@ class Processes:
         if pool and free.acquire(blocking=False):
             try:
                 with suppress(BrokenExecutor, OSError):
-                    found: list[Result] = pool.submit(_by_method, reading_method(), there).result()
+                    found: list[Result] = pool.submit(_by_method, method(), there).result()
                     if found:
                         return found[0]
             finally:
@@ -119,9 +119,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _by_method(method: str, work: Callable[[], Result]) -> list[Result]:
+def _by_method(expected: dict[str, str], work: Callable[[], Result]) -> list[Result]:
     """A process that started after an upgrade has other code than the caller would record."""
-    return _attempt(work) if _attempt(reading_method) == [method] else []
+    return _attempt(work) if _attempt(method) == [expected] else []
 
 
 def _attempt(work: Callable[[], Result]) -> list[Result]:

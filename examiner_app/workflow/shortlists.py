@@ -27,8 +27,7 @@ class Shortlist:
     rest: Rest | None = None
 
     def beside(self, known: KnownWriters) -> KnownWriters:
-        styles = {key: each.style for loan in self.loans for key, each in loan.contents.documents.items()}
-        return known.with_more(self.exemplars, styles) if self.exemplars else known
+        return known.with_more(self.exemplars) if self.exemplars else known
 
 
 def exemplars_in(loan: Loan, model: Model) -> Exemplars:

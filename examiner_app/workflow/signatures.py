@@ -13,6 +13,7 @@ from examiner_app.case.signature_sheet import signatures_in
 from examiner_app.case.signature_standing import signature_inputs, signatures_digest, signatures_due
 from examiner_app.layout.page import WORKING_PIXELS
 from examiner_app.model_file import ModelError
+from examiner_app.provenance import signature_key
 from examiner_app.scans.page import OutOfMemory, ScanError
 from examiner_app.scans.read import read_pages
 from examiner_app.signatures.comparing import KnownSignatures
@@ -77,7 +78,8 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     found = specimens_in_case(holdings, contents, model, task, unreadable.__setitem__)
     known = KnownSignatures(model, by_signer(contents, found))
     picked = {each.id: known.pick(found[each.id]) for each in contents.signatures[None]}
-    made, results, calibration = made_by(holdings.case, model, signature_method()), [], model.card.calibration
+    made = made_by(holdings.case, model, signature_method(), signature_key())
+    results, calibration = [], model.card.calibration
     standing = [Notice(**asdict(each)) for each in known.warnings]
     standing += [
         Notice(kind="unreadable", message=cause, documents=(key,)) for key, cause in sorted(unreadable.items())

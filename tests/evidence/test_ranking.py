@@ -190,7 +190,7 @@ def test_odd_short_and_two_handed_exemplars_are_flagged():
 
 
 def test_unlike_styles_are_flagged_and_never_a_lead():
-    ranking = KnownWriters(known([0, 1]), SCOPE, {"0.0": "capitals"}).rank(page(0, 9), "cursive")
+    ranking = KnownWriters(known([0, 1]), SCOPE).rank(page(0, 9, style="cursive"))
     assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.UNLIKE_STYLES])
     assert [each.log10_lr is None for each in ranking.candidates] == [True, False]
 

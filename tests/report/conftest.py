@@ -13,7 +13,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Measurement, ModelNote, Pin, Place
 from examiner_app.case.results import Notice, Provenance, Ranked, RankingResult, SeriesResult
 from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.provenance import method
+from examiner_app.provenance import method, ranking_key
 from examiner_app.workflow.intake import Arrival, take_in
 
 NAMES = ["<b>Doe & Roe", "=SUM(A1)", "Жуков", "سعيد"]
@@ -24,6 +24,7 @@ MADE = Provenance(
     device="cpu",
     device_reason="No card was found.",
     method=method(),
+    method_key=ranking_key(),
 )
 
 

@@ -222,7 +222,9 @@ def test_the_quick_look_keeps_the_exact_order_s_first_few(model, pattern, seed):
     questioned = replace(
         questioned, fingerprint=replace(pattern.fingerprint, thumbnails=pattern.fingerprint.thumbnails[:, ::-1].copy())
     )
-    codes, figures = zip(*(entry for n, own in known.items() for entry in entries_of(n, own, scope)), strict=True)
+    codes, figures = zip(
+        *(entry for n, own in known.items() for entry in entries_of(n, list(own.values()), scope)), strict=True
+    )
     figures = np.array(list(figures), FIGURES)
     scores = rough_scores(np.array(codes), figures, questioned.vector[None])[:, 0]
     picked = list(dict.fromkeys(figures["writer"][best_first(scores, figures, questioned, scope)].tolist()))[:12]

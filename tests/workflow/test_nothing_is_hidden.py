@@ -245,13 +245,24 @@ def test_masked_word_boxes_are_out_of_use_and_the_others_keep_their_ids(path, mo
     ]
 
 
-@pytest.mark.parametrize("part", [*provenance.NETWORKS, *provenance.PACKAGES])
+@pytest.mark.parametrize("part", [*provenance.NETWORKS, provenance.READER, "layout", "description", "evidence"])
 def test_a_change_to_anything_that_made_a_result_dates_it(path, monkeypatch, part):
     with Case.open(path) as case:
         result, snapshot = case.contents.results[0], Holdings(case).snapshot()
         assert not snapshot.out_of_date(result)
-        monkeypatch.setitem(provenance.method(), part, "changed")
+        digest = provenance._network_digest
+        monkeypatch.setattr(provenance, "_network_digest", lambda name: "changed" if name == part else digest(name))
+        monkeypatch.setitem(provenance.STAGE_VERSIONS, part, 0)
         assert "another version" in snapshot.out_of_date(result)
+
+
+def test_a_change_to_the_text_of_the_source_dates_nothing(path, monkeypatch):
+    with Case.open(path) as case:
+        keys = provenance.reading_method(), provenance.ranking_key(), provenance.signature_key()
+        for package in provenance.PACKAGES:
+            monkeypatch.setitem(provenance.method(), package, "changed")
+        assert not Holdings(case).snapshot().out_of_date(case.contents.results[0])
+        assert keys == (provenance.reading_method(), provenance.ranking_key(), provenance.signature_key())
 
 
 def test_a_changed_line_of_source_changes_the_digest(tmp_path, monkeypatch):

@@ -126,5 +126,5 @@ def test_with_a_gpu_they_only_lay_out(ready, model, monkeypatch):
 def test_a_process_with_other_code_is_not_used(ready, monkeypatch):
     monkeypatch.setattr(module, "lay_out_scan", lambda scan: ["laid out here"])
     assert ready.lay_out(SCAN) != ["laid out here"]
-    monkeypatch.setattr(module, "reading_method", lambda: "before the upgrade")
+    monkeypatch.setattr(module, "method", lambda: {"layout": "before the upgrade"})
     assert ready.lay_out(SCAN) == ["laid out here"]

@@ -195,12 +195,12 @@ class Pane(Panel):
     def _fetch_overlay(self, spot: Spot, page_size: PageSize, reading: Reading | None) -> None:
         session, options = self.session, self.view.options
         viewer, holdings, model, writer = session.viewer, session.holdings, session.model, session.focus.candidate
-        style = session.contents.documents[spot.document].style
+        document = session.contents.documents[spot.document]
         key: Hashable = None
         if reading and reading.words and options.overlay == "attention":
             key = reading.key, spot.page, options.stage
         elif reading and options.overlay == "evidence" and self.side == "questioned" and not no_evidence(session):
-            key = reading.key, spot.page, writer, style, session.snapshot.known_digest
+            key = reading.key, spot.page, writer, document.style, document.script, session.snapshot.known_digest
 
         def overlay(task: Task) -> Shading | None:
             if not (reading and (description := viewer.description(reading))):
@@ -210,7 +210,9 @@ class Pane(Panel):
                 values = overlays.attention(description, spot.page, page_size, options.stage)
                 about = about.changed(stage=options.stage)
             elif model and writer:
-                weights = overlays.for_and_against(holdings, model, description, style, writer, spot.page, page_size)
+                weights = overlays.for_and_against(
+                    holdings, model, description, document.id, writer, spot.page, page_size
+                )
                 values, about = (
                     None if weights is None else (weights + 1) / 2,
                     about.changed(kind="evidence", writer=writer),

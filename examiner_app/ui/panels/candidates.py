@@ -147,9 +147,11 @@ class Candidates(Panel):
 
     def refresh(self) -> None:
         session, contents = self.session, self.session.contents
-        result = session.result if (contents.writers or contents.collections) and not session.concealed else None
+        result = (
+            session.result if (contents.candidate_writers or contents.collections) and not session.concealed else None
+        )
         stale = session.out_of_date(result) if result else ""
-        ready, busy = bool(session.questioned and contents.writers), session.jobs.busy
+        ready, busy = bool(session.questioned and contents.candidate_writers), session.jobs.busy
         waiting = ready and (session.result is None or bool(session.out_of_date(session.result)))
         self.subject.show_text(f"For {session.name(session.questioned)}" if session.questioned else "")
         self.stale.say("" if not stale else "Not final: work is under way." if busy else f"Out of date. {stale}")
@@ -183,7 +185,7 @@ class Candidates(Panel):
                 self.card.say(title, result.reason, "" if stale else TONES.get(result.outcome, "too_little"))
         elif session.questioned is None:
             self.card.say("No questioned document", "Add one, and the known writers are ranked for it here.")
-        elif not contents.writers:
+        elif not contents.candidate_writers:
             series = (
                 " To group the questioned documents by writer, open Series." if len(contents.questioned) > 1 else ""
             )

@@ -119,7 +119,9 @@ class Matches(Panel):
         session = self.session
         ranked = [each.writer for each in session.result.candidates] if session.result else []
         order = [
-            each for each in session.aliases or ranked or session.contents.writers if each in session.contents.writers
+            each
+            for each in session.aliases or ranked or session.contents.candidate_writers
+            if each in session.contents.writers
         ]
         return [each for number, each in enumerate(order) if number < CANDIDATES or each == session.focus.candidate]
 
@@ -172,7 +174,7 @@ class Matches(Panel):
             for number, place in enumerate(each.known, 3):
                 self.cards.append(WordCard(session, place, crops.get(place), CARD, beside=each.questioned))
                 grid.addWidget(self.cards[-1], line, number)
-        if len(session.contents.writers) > CANDIDATES:
+        if len(session.contents.candidate_writers) > CANDIDATES:
             more = f"The first {CANDIDATES} are shown. Choose any other candidate to add them."
             grid.addWidget(label(more, "muted"), len(found) + 1, 0, 1, MATCHES + 3)
         grid.setColumnMinimumWidth(0, 110)

@@ -129,7 +129,12 @@ class Exhibits(Panel):
     def _questioned(self, document: Document) -> Row:
         session, contents = self.session, self.session.contents
         result, detail, tone = contents.rankings.get(document.id), self._words(document), "muted"
-        if result and contents.writers and not document.is_signature and not is_concealed(contents, document.id):
+        if (
+            result
+            and contents.candidate_writers
+            and not document.is_signature
+            and not is_concealed(contents, document.id)
+        ):
             if session.out_of_date(result):
                 detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
             elif result.outcome == Outcome.LEAD and not session.concealed:
@@ -162,6 +167,8 @@ class Exhibits(Panel):
         detail = f"{counted(len(theirs), 'exemplar')} · {counted(words, 'word')}" if theirs else "No exemplars yet"
         if signatures := len(contents.signatures[key]):
             detail = f"{counted(len(theirs), 'exemplar')} · " * bool(theirs) + counted(signatures, "signature")
+        if key in contents.background_writers:
+            detail = f"Background · {detail}"
         warning = self._warning(key) or next((each.warning for each in children if each.warning), "")
         return Row(key, session.name(key), detail, icon="writer", warning=warning, children=children)
 
@@ -181,7 +188,8 @@ class Exhibits(Panel):
         session, contents = self.session, self.session.contents
         if session.concealed:
             return [self._writer(key) for key in session.aliases]
-        rows = [self._writer(key) for key in contents.writers if not is_borrowed(key)]
+        own = (key for key in (*contents.candidate_writers, *contents.background_writers) if not is_borrowed(key))
+        rows = [self._writer(key) for key in own]
         for key, collection in contents.collections.items():
             theirs = tuple(each for each in self._borrowed() if each.key.startswith(key + SEPARATOR))
             cause = session.snapshot.unavailable.get(key, "") if session.holdings.is_current else ""

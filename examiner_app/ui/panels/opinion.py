@@ -194,7 +194,7 @@ class OpinionPanel(Panel):
 
     def _without_opinion(self) -> list[str]:
         own = self._own()
-        return [key for key in self.session.case.contents.writers if key not in own and key != self._party]
+        return [key for key in self.session.case.contents.candidate_writers if key not in own and key != self._party]
 
     def _writers(self) -> dict[opinions.Party, str]:
         """The case's own, and those of a collection who are in play. Blind, their order must say nothing."""
@@ -203,7 +203,11 @@ class OpinionPanel(Panel):
         signed = None if session.concealed else session.contents.signature_results.get(self._subject or "")
         in_play = {self._party, *own, *(each.writer for _, each in ranked)}
         in_play.update(each.writer for each in (signed.candidates[:FIRST_FEW] if signed else ()))
-        keys = [key for key in session.aliases or session.contents.writers if key in in_play or not is_borrowed(key)]
+        keys = [
+            key
+            for key in session.aliases or session.contents.candidate_writers
+            if key in in_play or not is_borrowed(key)
+        ]
         keys += [key for key in own if isinstance(key, str)]
         return {None: "The known writing as a whole", **{key: session.name(key) for key in keys}}
 
@@ -225,8 +229,11 @@ class OpinionPanel(Panel):
         keys = [self._party] if isinstance(self._party, str) else self._party or ()
         gone = any(key not in contents.writers and key not in contents.documents for key in keys)
         if followed != self._followed or (gone and self._party not in self._own()):
-            only = len(contents.writers) == 1 and not self._on_series and None not in self._own()
-            self._followed, self._party = followed, followed[1] or (next(iter(contents.writers)) if only else None)
+            only = len(contents.candidate_writers) == 1 and not self._on_series and None not in self._own()
+            self._followed, self._party = (
+                followed,
+                followed[1] or (next(iter(contents.candidate_writers)) if only else None),
+            )
 
     def refresh(self) -> None:
         if self._unsaved:
@@ -285,7 +292,9 @@ class OpinionPanel(Panel):
     def _is_about_nobody(self) -> bool:
         """Among several writers or documents, a grade says nothing until it names them."""
         contents = self.session.contents
-        return self._party is None and (len(contents.questioned) > 2 if self._on_series else len(contents.writers) > 1)
+        return self._party is None and (
+            len(contents.questioned) > 2 if self._on_series else len(contents.candidate_writers) > 1
+        )
 
     def _fill(self, opinion: Opinion, editable: bool) -> None:
         self._filling = True
