@@ -1,4 +1,4 @@
-"""How much of some writing is in capitals, from a quick reading of a few of its words."""
+"""Decides whether writing is in capitals, by recognising a small sample of its words."""
 
 from collections.abc import Sequence
 
@@ -7,29 +7,32 @@ from .crops import WordCrop
 from .line_image import joined, placed_lines
 from .reader import share_of_capitals, shipped_reader, text_of
 
-RUNS, WORDS = 3, 3
-"""So many runs of so many words are read, from all over the page."""
-LEAST_LETTERS = 8
-"""Fewer may be a name or an abbreviation."""
+SAMPLE_RUNS, WORDS_PER_RUN = 3, 3
+"""The sample is this many runs of this many words each, spread over the page."""
+MIN_LETTERS = 8
+"""A sample with fewer letters may be only a name or an abbreviation, so it decides nothing."""
 IN_CAPITALS, IN_SMALL_LETTERS = 0.55, 0.3
-"""The shares of capitals above and below which writing is plainly one or the other. Many letters look alike in both."""
+"""Writing is in capitals above the first fraction of capitals, and in small letters below the second.
+
+The fractions are far from 1 and 0 because many letters look alike in both cases.
+"""
 
 
 def glimpse(page: PageLayout, crops: Sequence[WordCrop], suitability: Suitability) -> str:
-    """Machine text. None of a script that the reader does not know."""
+    """Return the machine text of a few words of the page, or "" if the recognizer does not know its script."""
     reader = shipped_reader()
     if suitability.share_of(*reader.card.scripts) < PLAIN_SHARE / 2:
         return ""
-    starts = (max(len(crops) - WORDS, 0) * (2 * run + 1) // (2 * RUNS) for run in range(RUNS))
-    chosen = {start + step for start in starts for step in range(WORDS)}
-    sample = [crop for index, crop in enumerate(crops) if index in chosen or len(crops) <= RUNS * WORDS]
+    starts = (max(len(crops) - WORDS_PER_RUN, 0) * (2 * run + 1) // (2 * SAMPLE_RUNS) for run in range(SAMPLE_RUNS))
+    chosen = {start + step for start in starts for step in range(WORDS_PER_RUN)}
+    sample = [crop for index, crop in enumerate(crops) if index in chosen or len(crops) <= SAMPLE_RUNS * WORDS_PER_RUN]
     image, _ = joined(word for line in placed_lines(page, sample) for word in line)
-    return text_of(reader.chances(image), reader.card.alphabet)
+    return text_of(reader.predict(image), reader.card.alphabet)
 
 
 def is_in_capitals(text: str) -> bool | None:
-    """None for too few letters, or a mixture."""
+    """Return whether the text is mostly in capitals, or None if it is too short or mixed to tell."""
     share = share_of_capitals(text)
-    if sum(map(str.isalpha, text)) < LEAST_LETTERS or IN_SMALL_LETTERS <= share <= IN_CAPITALS:
+    if sum(map(str.isalpha, text)) < MIN_LETTERS or IN_SMALL_LETTERS <= share <= IN_CAPITALS:
         return None
     return share > IN_CAPITALS

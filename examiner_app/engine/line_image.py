@@ -1,4 +1,4 @@
-"""Lines of writing as the reader takes them: straightened, upright, at one size, and laid end to end."""
+"""Builds the text recognizer's input: lines that are levelled, deslanted, scaled to one size and joined end to end."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,66 +15,77 @@ from ..layout.slant import shear_of
 from .crops import WordCrop
 
 ROWS = 40
+"""The height of a line image, in pixels."""
 LINE_SIZE = 12
-"""The size of the writing, in pixels."""
-NARROWEST_GAP, WIDEST_GAP = 2, 22
+"""The size to which the writing is scaled in a line image, in pixels."""
+MIN_WORD_GAP, MAX_WORD_GAP = 2, 22
+"""The gap between two words is clamped to this range, in columns."""
 BETWEEN_LINES = 32
-FAINTEST = 40
-"""Of 255: the least that counts as ink."""
-SMOOTHING = 4 * SIZE
-"""A short word's own middle row misleads, so it follows its neighbours within about this reach."""
+"""The gap between the end of one line and the start of the next, in columns."""
+INK_THRESHOLD = 40
+"""A pixel counts as ink above this darkness, out of 255."""
+MIDLINE_SMOOTHING = 4 * SIZE
+"""The distance in crop pixels over which a line's middle row is smoothed. A short word's own is unreliable."""
 
 
 @dataclass(frozen=True, eq=False)
 class PlacedWord:
+    """One word as it appears in a line image, with the transform back to its page."""
+
     crop: WordCrop
     ink: np.ndarray
-    """`ROWS` high, and mirrored if it is read from the right."""
+    """The word's darkness as uint8, `LINE_HEIGHT` rows high. Right-to-left writing is mirrored."""
     reach: np.ndarray
-    """(2, columns): the first row of ink and the one after the last, which may lie beyond `ink`. Equal on paper."""
+    """(2, columns): each column's first row of ink and the row after its last.
+
+    These rows may lie outside `ink`. They are equal in a column without ink.
+    """
     to_page: np.ndarray
-    """From `ink` to the untouched page."""
+    """The 3 by 3 transform from `ink` to the original page."""
     gap: int
-    """The paper before it."""
+    """The number of blank columns before the word."""
 
 
 def placed_lines(page: PageLayout, crops: Sequence[WordCrop]) -> Iterator[list[PlacedWord]]:
-    """`crops` are the page's, or some of them in their order."""
+    """Yield the normalised words of each line. `crops` are all or some of the page's words, in reading order."""
     region_of = {word.id: region for _, region, word in page.numbered_words()}
     for region, group in groupby(crops, lambda crop: region_of[crop.word]):
         words = list(group)
         shear = shear_of([word.ink > 127 for word in words])
         for _, line in groupby(words, lambda crop: crop.line):
-            yield _placed(list(line), shear, -1 if region.right_to_left else 1)
+            yield _normalize_line(list(line), shear, -1 if region.right_to_left else 1)
 
 
-def _placed(line: list[WordCrop], shear: float, way: int) -> list[PlacedWord]:
+def _normalize_line(line: list[WordCrop], shear: float, direction: int) -> list[PlacedWord]:
     origins, widths = np.array([word.origin for word in line]), np.array([word.ink.shape[1] for word in line])
     middles = origins[:, 1] + [middle_row((word.ink > 100).view(np.uint8), 1.2 * SIZE) for word in line]
     centres = origins[:, 0] + widths / 2
-    weights = widths**2 * np.exp(-0.5 * ((centres[:, None] - centres) / SMOOTHING) ** 2)
+    weights = widths**2 * np.exp(-0.5 * ((centres[:, None] - centres) / MIDLINE_SMOOTHING) ** 2)
     placed, end, scale = list[PlacedWord](), -np.inf, LINE_SIZE / SIZE
     for word, middle in zip(line, weights @ middles / weights.sum(1), strict=True):
         upright = np.array([[1, shear, 0], [0, 1, 0], [0, 0, 1]]) @ shift(word.origin[0], word.origin[1] - middle)
-        to_line = shift(0, ROWS / 2) @ scaling(way * scale, scale) @ upright
+        to_line = shift(0, ROWS / 2) @ scaling(direction * scale, scale) @ upright
         frame = corners((0, 0, word.ink.shape[1], word.ink.shape[0]))
         across = apply(to_line, frame)[:, 0]
         left = int(np.floor(across.min()))
         ink = warp(word.ink, shift(-left, ROWS) @ to_line, (int(across.max()) + 1 - left, 3 * ROWS))
-        first, _, width, _ = cv2.boundingRect((ink > FAINTEST).view(np.uint8))
+        first, _, width, _ = cv2.boundingRect((ink > INK_THRESHOLD).view(np.uint8))
         left, ink = left + first, ink[:, first : first + max(width, 1)]
-        inked = ink > FAINTEST
+        inked = ink > INK_THRESHOLD
         reach = np.array([inked.argmax(0) - ROWS, 2 * ROWS - inked[::-1].argmax(0)], np.int8) * inked.any(0)
         to_page = cv2.getPerspectiveTransform(frame.astype(np.float32), word.quad.astype(np.float32))
         to_page = to_page @ np.linalg.inv(shift(-left, 0) @ to_line)
-        gap = int(np.clip(left - end, NARROWEST_GAP, WIDEST_GAP)) if placed else BETWEEN_LINES
+        gap = int(np.clip(left - end, MIN_WORD_GAP, MAX_WORD_GAP)) if placed else BETWEEN_LINES
         placed.append(PlacedWord(word, ink[ROWS:-ROWS], reach, to_page, gap))
         end = left + width
     return placed
 
 
 def joined(words: Iterable[PlacedWord]) -> tuple[np.ndarray, np.ndarray]:
-    """One image of them all, and each word's first column and the one after its last."""
+    """Join words into one uint8 line image, and return it with their spans.
+
+    The spans have shape (words, 2), and hold each word's first column and the column after its last.
+    """
     parts = [part for word in words for part in (np.zeros((ROWS, word.gap), np.uint8), word.ink)]
     spans = np.cumsum([part.shape[1] for part in parts], dtype=int).reshape(-1, 2)
     return np.concatenate([*parts, np.zeros((ROWS, BETWEEN_LINES), np.uint8)], 1), spans

@@ -1,4 +1,4 @@
-"""The reader: a network that gives, for every few columns of a line, the chance of each letter (CTC)."""
+"""The text recognizer, called the reader in the window: a CTC network that gives letter probabilities along a line."""
 
 import base64
 import hashlib
@@ -20,16 +20,20 @@ from .line_image import ROWS
 FORMAT = 1
 CARD_KEY, ARRAYS_KEY = "examiner.reader", "examiner.reader.arrays"
 FRAME = 4
-"""The columns that one output stands for."""
-PIECE, OVERLAP = 1024, 64
-"""Columns. A long image is read in pieces of one shape, each with a margin as wide as the network sees."""
+"""The number of image columns that one output frame covers."""
+PIECE = 1024
+"""A long image is read in chunks of this many columns, so that the network's input always has one shape."""
+OVERLAP = 64
+"""The margin on each side of a chunk, in columns. It is as wide as the network's field of view."""
 
 
 class ReaderCard(BaseModel, frozen=True, allow_inf_nan=False):
+    """The metadata that is stored in a text recognizer's model file."""
+
     format: int = FORMAT
     name: str
     alphabet: str
-    """Output 0 is no letter, and output n is the nth of these."""
+    """The characters that the network knows. Output 0 is the CTC blank, and output n is the nth character."""
     scripts: tuple[str, ...]
     lines_seen: int
     training_data: str = ""
@@ -39,19 +43,22 @@ class ReaderCard(BaseModel, frozen=True, allow_inf_nan=False):
 
 @dataclass(frozen=True, eq=False)
 class Reader:
+    """A loaded text recognition network with its card and the parameters that were fitted after training."""
+
     card: ReaderCard
     runtime: Runtime
     arrays: dict[str, np.ndarray]
-    """What was fitted after the network: the letters' extents, and the reference population's letter forms."""
+    """The fitted parameters: letter extents, the spelling model and the reference population's letter forms."""
     sha256: str
 
     @classmethod
     def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 0) -> "Reader":
-        """The shipped reader, unless `path` names another."""
+        """Load the model file at `path`, or the shipped one if there is no path."""
         return cls.from_bytes(read_model_file(path) if path else packaged_network(READER), device, threads=threads)
 
     @classmethod
     def from_bytes(cls, data: bytes, device: DeviceChoice = "auto", *, threads: int = 0) -> "Reader":
+        """Load the contents of a model file. Raises ModelError if it is damaged, too new or of another kind."""
         intact, runtime = is_sealed(data), Runtime(data, threads)
         if CARD_KEY not in runtime.metadata:
             raise ModelError("This ONNX file is not an Examiner reader.")
@@ -67,38 +74,45 @@ class Reader:
         runtime.choose(device, {"line": np.zeros((1, 1, ROWS, PIECE + 2 * OVERLAP), np.float32)})
         return cls(card, runtime, arrays, hashlib.sha256(data).hexdigest())
 
-    def chances(self, image: np.ndarray) -> np.ndarray:
-        """(frames, 1 + letters) for an image from `line_image.joined`."""
-        pieces, inner = pieces_of(image), slice(OVERLAP // FRAME, -OVERLAP // FRAME)
-        step = len(pieces) if self.runtime.device.name == "cuda" else 1
-        batches = ({"line": np.ascontiguousarray(pieces[at : at + step])} for at in range(0, len(pieces), step))
+    def predict(self, image: np.ndarray) -> np.ndarray:
+        """Return the (frames, 1 + alphabet size) probabilities for a line image from `join_words`."""
+        chunks, inner = pieces_of(image), slice(OVERLAP // FRAME, -OVERLAP // FRAME)
+        step = len(chunks) if self.runtime.device.name == "cuda" else 1
+        batches = ({"line": np.ascontiguousarray(chunks[at : at + step])} for at in range(0, len(chunks), step))
         found = [piece for batch in batches for piece in self.runtime.run(["chances"], batch)[0][:, inner]]
         return np.concatenate(found)[: image.shape[1] // FRAME]
 
 
 def pieces_of(image: np.ndarray) -> np.ndarray:
-    """(pieces, 1, rows, columns), as the network takes them."""
+    """Cut a line image into overlapping network inputs of shape (chunks, 1, rows, columns), with values 0 to 1."""
     padded = np.pad(image, ((0, 0), (OVERLAP, -image.shape[1] % PIECE + OVERLAP))) / np.float32(255)
     return sliding_window_view(padded, PIECE + 2 * OVERLAP, 1)[:, ::PIECE].swapaxes(0, 1)[:, None]
 
 
 @cache
 def shipped_reader() -> Reader:
+    """Return the text recognizer that ships with the program. It is loaded once and uses one thread."""
     return Reader.load(threads=1)
 
 
-def likeliest(chances: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The best path's letters as outputs of the network, the first frame of each, and the one after its last."""
-    best = chances.argmax(1)
+def likeliest(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Decode (frames, outputs) probabilities greedily, dropping blanks and merging repeats.
+
+    Returns three arrays with an entry for each character: its output index, its first frame, and the frame after its
+    last.
+    """
+    best = probabilities.argmax(1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     ends, written = np.append(starts[1:], len(best)), best[starts] > 0
     return best[starts][written], starts[written], ends[written]
 
 
-def text_of(chances: np.ndarray, alphabet: str) -> str:
-    return "".join(alphabet[output - 1] for output in likeliest(chances)[0])
+def text_of(probabilities: np.ndarray, alphabet: str) -> str:
+    """Return the text of the most probable path through (frames, outputs) probabilities."""
+    return "".join(alphabet[output - 1] for output in likeliest(probabilities)[0])
 
 
 def share_of_capitals(text: str) -> float:
+    """Return the fraction of the cased letters in `text` that are capitals, or 0 if there are none."""
     capitals = sum(map(str.isupper, text))
     return capitals / max(capitals + sum(map(str.islower, text)), 1)

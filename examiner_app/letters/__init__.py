@@ -1,1 +1,1 @@
-"""What the writing says, letter by letter: transcripts, search, and the comparison of like with like."""
+"""Handwriting recognition and what is built on it: transcripts, search, and the comparison of letter forms."""

@@ -1,4 +1,4 @@
-"""Letter forms as numbers, and whether some lie within the range of a writer's own."""
+"""Describes letter forms as vectors, and tests whether questioned forms lie within a writer's range of variation."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,62 +8,69 @@ import cv2
 import numpy as np
 
 from ..engine.line_image import ROWS
-from .strokes import DIRECTIONS, direction_planes
+from .stroke_directions import DIRECTIONS, direction_planes
 
-COLUMNS, MARGIN = 16, 3
-"""A letter is stretched to the first, so its width is one number apart."""
-ACROSS, DOWN = 3, 7
+LETTER_WIDTH, MARGIN = 16, 3
+"""Each letter is resized to this width and padded by this margin, in pixels. Its true width is a separate feature."""
+GRID_COLUMNS, GRID_ROWS = 3, 7
+"""The size of the grid on which a letter's stroke directions are pooled."""
 LEAST_KNOWN = 3
-"""Fewer occurrences show no range."""
-PRIOR = 3
-"""A writer's own variation is judged as if so many more occurrences varied as much as is usual."""
-BETWEEN_PAGES = 0.12
-"""How much the mean form moves from one page to another, as a share of the variation on one."""
+"""The fewest known occurrences from which a writer's range is estimated."""
+PRIOR_COUNT = 3
+"""A writer's variance is shrunk toward the usual variance, as if this many usual occurrences were added."""
+BETWEEN_PAGE_VARIANCE = 0.12
+"""The variance of a writer's mean form between pages, as a fraction of the variance within one page."""
 LEAST_POPULATION = 20
+"""The fewest reference writers from which the program says how common a form is."""
 UNIT = 16
-"""The reference population's forms are stored as whole numbers of this many to a usual deviation."""
+"""The reference population's forms are stored as integers, with this many steps to one standard deviation."""
 
 
 def described(image: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """For each letter between these columns: its stroke directions on a grid, and the log of its width."""
+    """Return a descriptor for each letter of a line image, given their (letters, 2) columns.
+
+    A descriptor holds the letter's stroke directions on a grid, followed by the logarithm of its width.
+    """
     if not len(columns):
-        return np.zeros((0, ACROSS * DOWN * DIRECTIONS + 1), np.float32)
-    widths, strip = (
-        np.maximum(columns[:, 1] - columns[:, 0], 2),
-        np.zeros((ROWS, len(columns), COLUMNS + 2 * MARGIN), np.uint8),
-    )
-    for number, (left, width) in enumerate(
-        zip(columns[:, 0].round().astype(int), widths.round().astype(int), strict=True)
-    ):
+        return np.zeros((0, GRID_COLUMNS * GRID_ROWS * DIRECTIONS + 1), np.float32)
+    widths = np.maximum(columns[:, 1] - columns[:, 0], 2)
+    strip = np.zeros((ROWS, len(columns), LETTER_WIDTH + 2 * MARGIN), np.uint8)
+    for number, (left, width) in enumerate(np.stack([columns[:, 0], widths], 1).round().astype(int)):
         left = min(max(left, 0), image.shape[1] - 1)
-        strip[:, number, MARGIN:-MARGIN] = cv2.resize(image[:, left : left + width], (COLUMNS, ROWS))
+        strip[:, number, MARGIN:-MARGIN] = cv2.resize(image[:, left : left + width], (LETTER_WIDTH, ROWS))
     planes = np.stack(list(direction_planes(strip.reshape(ROWS, -1)))).reshape(DIRECTIONS, *strip.shape)
     cells = np.einsum(
-        "dylx,yr,xc->ldrc", planes, _cells(ROWS, DOWN, 3), _cells(strip.shape[2], ACROSS, 4.5), optimize=True
+        "dylx,yr,xc->ldrc",
+        planes,
+        _pooling_weights(ROWS, GRID_ROWS, 3),
+        _pooling_weights(strip.shape[2], GRID_COLUMNS, 4.5),
+        optimize=True,
     )
-    return np.hstack([np.sqrt(np.maximum(cells, 0)).reshape(len(columns), -1), np.log(widths)[:, None]]).astype(
-        np.float32
-    )
+    directions = np.sqrt(np.maximum(cells, 0)).reshape(len(columns), -1)
+    return np.hstack([directions, np.log(widths)[:, None]]).astype(np.float32)
 
 
-def _cells(length: int, count: int, inset: float) -> np.ndarray:
+def _pooling_weights(length: int, count: int, inset: float) -> np.ndarray:
     centres, step = np.linspace(inset, length - inset, count, retstep=True)
     weights = np.exp(-0.5 * ((np.arange(length)[:, None] + 0.5 - centres) / (0.5 * step)) ** 2)
     return np.asarray(weights / weights.sum(0), np.float32)
 
 
 def departure(questioned: np.ndarray, count: np.ndarray, mean: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """How far the questioned forms' mean is from each writer's, in that writer's own variation. It is an F statistic.
+    """Return, for each writer, an F statistic for the distance from the mean questioned form to the writer's mean.
 
-    A writer has `count` occurrences with this `mean`, and `squares` is the sum of their mean squared deviations.
+    `questioned` has shape (occurrences, dimensions). The other arguments come from `writer_statistics`.
     """
-    variation = (squares + PRIOR) / (count - 1 + PRIOR)
-    chance = 1 / len(questioned) + 1 / count + BETWEEN_PAGES
-    return np.asarray(np.square(questioned.mean(0) - mean).mean(-1) / (variation * chance))
+    variation = (squares + PRIOR_COUNT) / (count - 1 + PRIOR_COUNT)
+    sampling_variance = 1 / len(questioned) + 1 / count + BETWEEN_PAGE_VARIANCE
+    return np.asarray(np.square(questioned.mean(0) - mean).mean(-1) / (variation * sampling_variance))
 
 
 def summarised(forms: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`count`, `mean` and `squares` for each writer who has enough. The writers come in order."""
+    """Return the count, mean form and sum of mean squared deviations of each writer who has enough occurrences.
+
+    `forms` has shape (occurrences, dimensions), and `writers` numbers their writers in ascending order.
+    """
     starts = np.flatnonzero(np.diff(writers, prepend=-1))
     if not len(starts):
         return np.zeros(0), np.zeros((0, forms.shape[1])), np.zeros(0)
@@ -75,32 +82,38 @@ def summarised(forms: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 @dataclass(frozen=True)
-class Comparison:
+class FormComparison:
+    """The result of comparing the questioned forms of some letters with one writer's forms."""
+
     within: bool
     """Whether the questioned forms lie within the writer's range."""
     sharing: int
+    """The number of reference writers whose range also contains the questioned forms."""
     population: int
-    """Of so many reference writers who wrote it often enough, `sharing` have a range that holds them too."""
+    """The number of reference writers who wrote these letters often enough to have a range."""
 
 
 @dataclass(frozen=True, eq=False)
 class LetterForms:
-    """What training fits. Each letter has its own discriminant axes, on which a writer's usual variation is 1."""
+    """The fitted model of letter forms, with the forms of the reference population.
+
+    Each letter has its own discriminant axes, scaled so that a writer's usual variance along them is 1.
+    """
 
     alphabet: str
     means: np.ndarray
     axes: np.ndarray
-    """For any letter that is not in the alphabet, and then for each that is."""
+    """(1 + alphabet size, descriptor size, dimensions). Entry 0, as in `means`, is for any unknown letter."""
     limits: np.ndarray
-    """The departure that ends a writer's range, for one letter, two, three, and more."""
+    """The F statistic at which a writer's range ends, for texts of one, two, three and more letters."""
     text: str
     writers: np.ndarray
     forms: np.ndarray
-    """The reference population's writing, and the writer and form of each of its letters."""
+    """The form of each character of `text`, the reference population's writing. `writers` says who wrote each."""
 
     @classmethod
     def of(cls, arrays: Mapping[str, np.ndarray]) -> "LetterForms | None":
-        """None for a reader that was trained on too few writers."""
+        """Read the model from a recognizer's arrays. Returns None if it was trained on too few writers to have one."""
         if "limits" not in arrays:
             return None
         alphabet, text = (arrays[name].tobytes().decode() for name in ("alphabet", "text"))
@@ -108,27 +121,26 @@ class LetterForms:
         return cls(alphabet, arrays["means"], axes, arrays["limits"], text, arrays["writers"], arrays["forms"])
 
     def arrays(self) -> dict[str, np.ndarray]:
+        """Return the model as the arrays that a recognizer's file stores."""
         texts = {name: np.frombuffer(getattr(self, name).encode(), np.uint8) for name in ("alphabet", "text")}
-        return (
-            {name: getattr(self, name) for name in ("means", "limits", "writers", "forms")}
-            | texts
-            | {"axes": self.axes.astype(np.float16)}
-        )
+        numbers = {name: getattr(self, name) for name in ("means", "limits", "writers", "forms")}
+        return numbers | texts | {"axes": self.axes.astype(np.float16)}
 
-    def projected(self, descriptions: np.ndarray, letters: Sequence[str]) -> np.ndarray:
+    def projected(self, descriptors: np.ndarray, letters: Sequence[str]) -> np.ndarray:
+        """Project each letter's descriptor onto that letter's axes, giving (letters, dimensions) forms."""
         kinds = np.array([1 + self.alphabet.find(letter) for letter in letters], int)
         forms = np.zeros((len(kinds), self.axes.shape[2]), np.float32)
         for kind in np.unique(kinds):
-            forms[kinds == kind] = (descriptions[kinds == kind] - self.means[kind]) @ self.axes[kind]
+            forms[kinds == kind] = (descriptors[kinds == kind] - self.means[kind]) @ self.axes[kind]
         return forms
 
-    def forms_of(self, text: str, descriptions: np.ndarray) -> np.ndarray:
-        """A row for each occurrence of the text, from the descriptions of all their letters."""
-        return self.projected(descriptions, text * (len(descriptions) // len(text))).reshape(
-            -1, len(text) * self.axes.shape[2]
-        )
+    def forms_of(self, text: str, descriptors: np.ndarray) -> np.ndarray:
+        """Return one row for each occurrence of `text`, given the descriptors of all their letters in order."""
+        forms = self.projected(descriptors, text * (len(descriptors) // len(text)))
+        return forms.reshape(-1, len(text) * self.axes.shape[2])
 
     def limit(self, text: str) -> float:
+        """Return the F statistic above which `text` is outside a writer's range."""
         return float(self.limits[min(len(text), len(self.limits)) - 1])
 
     @cached_property
@@ -136,17 +148,17 @@ class LetterForms:
         return np.frombuffer(self.text.encode("utf-32-le"), np.int32)
 
     def occurrences(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """In the reference population: their forms and their writers."""
+        """Return the forms and the writers of all occurrences of `text` in the reference population."""
         starts = np.flatnonzero(self._codes[: max(len(self._codes) - len(text) + 1, 0)] == ord(text[0]))
         for offset, letter in enumerate(text[1:], 1):
             starts = starts[self._codes[starts + offset] == ord(letter)]
         forms = self.forms[starts[:, None] + np.arange(len(text))].reshape(-1, len(text) * self.forms.shape[1])
         return forms / np.float32(UNIT), self.writers[starts]
 
-    def compare(self, text: str, questioned: np.ndarray, known: np.ndarray) -> Comparison | None:
-        """None where either side has too few occurrences."""
+    def compare(self, text: str, questioned: np.ndarray, known: np.ndarray) -> FormComparison | None:
+        """Compare questioned and known forms of `text`. Returns None if either side has too few occurrences."""
         if not len(questioned) or len(known) < LEAST_KNOWN:
             return None
         own = departure(questioned, *summarised(known, np.zeros(len(known), int)))[0]
         others = departure(questioned, *summarised(*self.occurrences(text))) <= self.limit(text)
-        return Comparison(bool(own <= self.limit(text)), int(others.sum()), len(others))
+        return FormComparison(bool(own <= self.limit(text)), int(others.sum()), len(others))

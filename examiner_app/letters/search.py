@@ -1,4 +1,4 @@
-"""Finding letters and words by the reader's chances, so that a misread word is still found."""
+"""Keyword search over the recognizer's letter probabilities, which also finds words that were misread."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,106 +6,117 @@ from typing import Literal
 
 import numpy as np
 
-from .transcript import SPACE, Letters, Transcript, as_read, plain
+from .transcript import SPACE, Letters, Transcript, as_read, fold_text
 
 Case = Literal["any", "capital", "small"]
 Position = Literal["anywhere", "start", "middle", "end", "word"]
-LONGEST_TEXT = 60
-UNLISTED, WHERE_UNSURE = 1.5e-3, 0.05
-"""The chance of a letter that is not among the alternatives, and its share of any doubt about the best."""
-UNREAD, STRAY = 1e-3, 2e-3
-"""The chance of a letter that the reader missed, and of one that it made up."""
-STRAY_SPACE = 0.1
-"""Writers leave gaps inside words, and the reader takes some for spaces."""
-MOST_PASSED = 2
-"""Rows that may be passed over between two letters."""
-FLOOR, LONG_SHOTS = 0.05, 25
-"""Every hit with this score is given. For three letters or more, so are the next best few."""
-EACH_LETTER, FAINTEST = 0.03, 1e-9
-"""A long shot needs the first as much again for each letter after the second, but never more than the second."""
-INSIDE_A_WORD = 0.2
-"""The odds of a doubtful word for each of its ends that lies inside another."""
+MAX_QUERY_LENGTH = 60
+UNLISTED_PROBABILITY = 1.5e-3
+"""The probability given to a letter that is not among the alternatives."""
+UNLISTED_SHARE = 0.05
+"""Such a letter also gets this fraction of the probability that the best alternative does not have."""
+DELETION_PROBABILITY, INSERTION_PROBABILITY = 1e-3, 2e-3
+"""The probability that the recognizer missed a letter, and that it inserted one that is not there."""
+FALSE_SPACE_PROBABILITY = 0.1
+"""The probability that a recognised space is only a gap inside a word."""
+MAX_SKIPPED = 2
+"""The most rows of `Letters` that a match may skip between two of its letters."""
+MIN_SCORE = 0.05
+"""Every hit with at least this score is returned."""
+EXTRA_HITS = 25
+"""For queries of three letters or more, up to this many lower-scoring hits are returned too."""
+EXTRA_HIT_DECAY, MIN_EXTRA_SCORE = 0.03, 1e-9
+"""The lowest score of those extra hits is multiplied by the first for each letter after two, down to the second."""
+INSIDE_WORD_PENALTY = 0.2
+"""A doubtful hit's score is multiplied by this for each of its ends that lies inside a longer word."""
 LIKELY = 0.5
-"""A hit is more likely right than wrong from this score."""
+"""A hit with at least this score is more likely to be right than wrong."""
 
 
 class SearchError(ValueError):
-    """The message says what is wrong with the text."""
+    """A search cannot be made. The message tells the examiner why."""
 
 
 @dataclass(frozen=True)
 class Query:
+    """The text to search for, and the conditions on its case and its position in a word."""
+
     text: str
     case: Case = "any"
-    """Of its first letter. A capital in the text does not ask for one."""
+    """The case that the first letter must have. A capital in `text` does not by itself require one."""
     position: Position = "anywhere"
     exact: bool = False
-    """Each letter must have the case and accent that it has in `text`. Otherwise only a typed accent counts."""
+    """Whether every letter must have the case and accent that it has in `text`. If not, only typed accents count."""
 
 
 @dataclass(frozen=True)
 class Hit:
+    """One place that matches a search, with a score from 0 to 1."""
+
     source: int
-    """Which of the transcripts."""
+    """The index of the transcript among those that were searched."""
     score: float
     left: float
     right: float
-    """Its columns on the transcript's image."""
+    """The hit lies between the columns `left` and `right` of the transcript's line image."""
     rows: tuple[int, ...] = ()
-    """Among the transcript's letters, one for each letter of the text that the reader saw."""
+    """The matched rows of the transcript's `Letters`. A letter that the recognizer missed has no row."""
 
 
 def checked_text(text: str) -> str:
-    """As a transcript would hold it. Stops around words are not read, and so are not sought."""
-    if len(text) > 2 * LONGEST_TEXT or len(text := as_read(text)) > LONGEST_TEXT:
-        raise SearchError(f"Search for at most {LONGEST_TEXT} letters at a time.")
+    """Return a query's text without the punctuation around words. Raises SearchError if it is empty or too long."""
+    if len(text) > 2 * MAX_QUERY_LENGTH or len(text := as_read(text)) > MAX_QUERY_LENGTH:
+        raise SearchError(f"The search text may have at most {MAX_QUERY_LENGTH} characters.")
     if not text:
-        raise SearchError("Give a letter or a digit to search for.")
+        raise SearchError("The search text must contain a letter or a digit.")
     return text
 
 
 class Searcher:
-    """Many transcripts, searched as one."""
+    """An index that searches several transcripts at once."""
 
     def __init__(self, transcripts: Sequence[Transcript]) -> None:
         end = Letters.certain(" ", np.zeros((1, 2)), 0)
-        self._letters = letters = Letters.joined(
-            [part for each in transcripts for part in (each.letters, end)] or [end]
-        )
+        parts = [part for each in transcripts for part in (each.letters, end)]
+        self._letters = letters = Letters.joined(parts or [end])
         self._starts = np.cumsum([0, *(len(each.letters) + 1 for each in transcripts)])
-        self._codes, self._plain, self._chances = (
-            np.ascontiguousarray(each.T) for each in (letters.codes, letters.plain_codes, letters.chances)
+        self._codes, self._folded, self._probabilities = (
+            np.ascontiguousarray(each.T) for each in (letters.codes, letters.folded_codes, letters.chances)
         )
         kinds = np.unique(self._codes).tolist()
         self._capitals = np.isin(self._codes, [code for code in kinds if chr(code).isupper()])
-        self._parting = self._chance(np.isin(self._codes, [code for code in kinds if not chr(code).isalnum()]))
-        spaces = self._chance(self._codes == SPACE)
+        self._boundary = self._probability_of(np.isin(self._codes, [code for code in kinds if not chr(code).isalnum()]))
+        spaces = self._probability_of(self._codes == SPACE)
         lines = [[1 + each.words[word].line for word in each.letters.word.tolist()] + [0] for each in transcripts]
         new_line = np.diff(np.concatenate([[0], *lines])[1:] if lines else [0], prepend=-1) != 0
-        machine, doubt = (self._chances[0] < 1).astype(np.float32), 1 - self._chances[0] - letters.absent
-        self._passable = np.maximum(letters.absent + STRAY_SPACE * spaces, STRAY) * machine * ~new_line
-        self._unlisted, self._unread = (UNLISTED + WHERE_UNSURE * doubt) * (1 - spaces) * machine, UNREAD * machine
+        machine, doubt = (self._probabilities[0] < 1).astype(np.float32), 1 - self._probabilities[0] - letters.absent
+        self._skip = (
+            np.maximum(letters.absent + FALSE_SPACE_PROBABILITY * spaces, INSERTION_PROBABILITY) * machine * ~new_line
+        )
+        self._unlisted = (UNLISTED_PROBABILITY + UNLISTED_SHARE * doubt) * (1 - spaces) * machine
+        self._deletion = DELETION_PROBABILITY * machine
         self._new_line = new_line
 
-    def _chance(self, which: np.ndarray) -> np.ndarray:
-        return np.asarray(np.einsum("ij,ij->j", self._chances, which))
+    def _probability_of(self, which: np.ndarray) -> np.ndarray:
+        return np.asarray(np.einsum("ij,ij->j", self._probabilities, which))
 
     def find(self, query: Query) -> list[Hit]:
-        """Best first. No two share a letter."""
+        """Return the hits for a query, best first. No two hits share a letter."""
         text = checked_text(query.text)
         scores, steps = self._best_paths(text, query)
-        least = max(FLOOR * EACH_LETTER ** max(len(text) - 2, 0), FAINTEST)
+        least = max(MIN_SCORE * EXTRA_HIT_DECAY ** max(len(text) - 2, 0), MIN_EXTRA_SCORE)
         ends = np.flatnonzero(scores >= least)
-        rows, scores = _traced(steps, ends), np.minimum(scores[ends], 1)
-        opens, closes = self._parted(rows[:, 0], -1), self._parted(ends, 1)
+        rows, scores = _backtrack(steps, ends), np.minimum(scores[ends], 1)
+        opens, closes = self._boundary_probability(rows[:, 0], -1), self._boundary_probability(ends, 1)
         if len(text) > 2:
-            odds = scores * np.prod([INSIDE_A_WORD + (1 - INSIDE_A_WORD) * each for each in (opens, closes)], 0)
+            odds = scores * np.prod(
+                [INSIDE_WORD_PENALTY + (1 - INSIDE_WORD_PENALTY) * each for each in (opens, closes)], 0
+            )
             scores = np.where(scores < LIKELY, odds, scores)
         placed = {"start": opens, "end": closes, "word": opens * closes, "middle": (1 - opens) * (1 - closes)}
         scores = scores * placed.get(query.position, 1)
-        kept = np.argsort(-scores, kind="stable")[
-            : min(np.sum(scores >= least), np.sum(scores >= FLOOR) * 4 + 4 * LONG_SHOTS)
-        ]
+        count = min(np.sum(scores >= least), np.sum(scores >= MIN_SCORE) * 4 + 4 * EXTRA_HITS)
+        kept = np.argsort(-scores, kind="stable")[:count]
         sources = np.searchsorted(self._starts, ends[kept], "right") - 1
         left, right = self._letters.columns[rows[kept, 0], 0], self._letters.columns[ends[kept], 1]
         hits, taken = [], set[int]()
@@ -116,51 +127,52 @@ class Searcher:
                 taken.update(path)
                 start = int(self._starts[source])
                 hits.append(Hit(source, score, a, b, tuple(row - start for row in dict.fromkeys(path))))
-        return hits[: sum(hit.score >= FLOOR for hit in hits) + LONG_SHOTS]
+        return hits[: sum(hit.score >= MIN_SCORE for hit in hits) + EXTRA_HITS]
 
     def _best_paths(self, text: str, query: Query) -> tuple[np.ndarray, list[np.ndarray]]:
-        """For each row, the chance of the best reading that ends there (Viterbi), and each letter's step back."""
-        scores, steps = self._emitted(text[0], query, first=True), []
+        """Run the Viterbi algorithm. Return the best score that ends at each row, and each letter's back pointers."""
+        scores, steps = self._emission(text[0], query, first=True), []
         for number, letter in enumerate(text[1:]):
-            emitted, arriving = self._emitted(letter, query, first=False), _moved(scores)
+            emitted, arriving = self._emission(letter, query, first=False), _shift_right(scores)
             best, step = arriving, np.ones(len(scores), np.int8)
-            for passed in range(MOST_PASSED):
-                arriving = _moved(arriving * self._passable)
-                step[arriving > best] = 2 + passed
+            for skipped in range(MAX_SKIPPED):
+                arriving = _shift_right(arriving * self._skip)
+                step[arriving > best] = 2 + skipped
                 best = np.maximum(best, arriving)
             best = best * emitted * ~self._new_line
-            missed = self._unread * (np.maximum(scores, emitted) if number == 0 and query.case == "any" else scores)
+            missed = self._deletion * (np.maximum(scores, emitted) if number == 0 and query.case == "any" else scores)
             step[missed > best] = 0
             scores = np.maximum(best, missed)
             steps.append(step)
         return scores, steps
 
-    def _emitted(self, letter: str, query: Query, *, first: bool) -> np.ndarray:
+    def _emission(self, letter: str, query: Query, *, first: bool) -> np.ndarray:
         if query.exact:
             which = self._codes == ord(letter)
-        elif plain(letter) == letter.casefold():
-            which = self._plain == ord(plain(letter))
+        elif fold_text(letter) == letter.casefold():
+            which = self._folded == ord(fold_text(letter))
         else:
             which = np.isin(self._codes, [ord(each) for each in (letter.lower(), letter.upper()) if len(each) == 1])
         if first and query.case != "any":
-            return self._chance(which & (self._capitals == (query.case == "capital")))
-        return np.maximum(self._chance(which), self._unlisted)
+            return self._probability_of(which & (self._capitals == (query.case == "capital")))
+        return np.maximum(self._probability_of(which), self._unlisted)
 
-    def _parted(self, rows: np.ndarray, way: int) -> np.ndarray:
-        chance, reached = np.zeros(len(rows)), np.ones(len(rows))
-        for step in range(1, MOST_PASSED + 2):
-            next_rows = np.clip(rows + way * step, -1, len(self._letters) - 1)
-            chance += reached * self._parting[next_rows]
+    def _boundary_probability(self, rows: np.ndarray, direction: int) -> np.ndarray:
+        """Return the probability of a word boundary before (direction -1) or after (direction 1) each row."""
+        total, reached = np.zeros(len(rows)), np.ones(len(rows))
+        for step in range(1, MAX_SKIPPED + 2):
+            next_rows = np.clip(rows + direction * step, -1, len(self._letters) - 1)
+            total += reached * self._boundary[next_rows]
             reached = reached * self._letters.absent[next_rows]
-        return np.minimum(chance, 1)
+        return np.minimum(total, 1)
 
 
-def _moved(values: np.ndarray) -> np.ndarray:
+def _shift_right(values: np.ndarray) -> np.ndarray:
     return np.concatenate([np.zeros(1, np.float32), values[:-1]])
 
 
-def _traced(steps: list[np.ndarray], ends: np.ndarray) -> np.ndarray:
-    """(hits, letters): the row of each letter."""
+def _backtrack(steps: list[np.ndarray], ends: np.ndarray) -> np.ndarray:
+    """Follow the back pointers, and return the row of each letter of each hit, with shape (hits, letters)."""
     rows = [ends]
     for step in reversed(steps):
         rows.append(rows[-1] - step[rows[-1]])

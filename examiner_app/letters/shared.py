@@ -1,4 +1,7 @@
-"""Which words and letter groups two pieces of writing share. Only counts decide, never how alike they look."""
+"""Chooses a letter chart's rows from the words and letter groups that two texts share.
+
+The choice depends only on how often they occur, never on how alike they look.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -8,38 +11,47 @@ from .forms import LEAST_KNOWN
 from .search import Query
 
 ROWS = 12
-LONGEST_GROUP = 3
-ENOUGH = 6
-"""More occurrences than this make a row no more useful."""
-CROWDED = 24
-"""More on one side than this are tiring to look through."""
-MOSTLY_SHOWN = 0.5
-"""A row is not added if this share of its questioned letters is on the chart already."""
-WORTH = {"word": 1.8, "triple": 1.15, "pair": 1.0, "letter": 0.75, "capital or digit": 1.3, "stroke": 0.3}
-ONE_MORE = 0.87
-"""Each row makes the next of its kind worth this much, so that a chart has some of every kind."""
+"""The number of rows that the program chooses for a chart."""
+MAX_GROUP_LENGTH = 3
+USEFUL_COUNT = 6
+"""Occurrences beyond this number do not make a row more useful."""
+CROWDED_COUNT = 24
+"""A row with more occurrences than this on one side is tiring to look through, so it is less useful."""
+MAX_SHOWN_FRACTION = 0.5
+"""A row is not added if this fraction of its questioned letters is already on the chart."""
+KIND_WEIGHTS = {"word": 1.8, "triple": 1.15, "pair": 1.0, "letter": 0.75, "capital or digit": 1.3, "stroke": 0.3}
+"""The usefulness of each kind of row. A "stroke" is a letter as simple as i or l."""
+KIND_DECAY = 0.87
+"""Each chosen row multiplies the usefulness of its kind by this, so that a chart has rows of every kind."""
 
 
-def _pieces(text: str) -> Iterator[tuple[Query, int]]:
+def _queries_in(text: str) -> Iterator[tuple[Query, int]]:
     for word in re.finditer(r"[^\W_]+", text):
         if len(word[0]) > 1:
             yield Query(word[0], position="word", exact=True), word.start()
-        for length in range(1, LONGEST_GROUP + 1):
+        for length in range(1, MAX_GROUP_LENGTH + 1):
             for start in range(word.start(), word.end() - length + 1):
                 yield Query(text[start : start + length], exact=True), start
 
 
 def shared_pieces(questioned: str, known: str, rows: int = ROWS) -> list[Query]:
-    """The most useful first. Those with too few known occurrences to show a range only fill up a short chart."""
-    places = defaultdict(list)
-    for piece, start in _pieces(questioned):
-        places[piece].append(start)
-    theirs = Counter(piece for piece, _ in _pieces(known))
+    """Return up to `rows` queries for words and letter groups that occur in both texts, the most useful first.
 
-    def usefulness(piece: Query) -> tuple[bool, float]:
-        ours, kind = len(places[piece]), _kind(piece)
-        counts = min(ours, ENOUGH) * min(theirs[piece], ENOUGH) * min(1, CROWDED / max(ours, theirs[piece]))
-        return theirs[piece] >= LEAST_KNOWN, WORTH[kind] * ONE_MORE ** kinds[kind] * counts**0.5
+    Those with too few known occurrences to show a range come last, and only fill a chart that would be short.
+    """
+    places = defaultdict(list)
+    for query, start in _queries_in(questioned):
+        places[query].append(start)
+    theirs = Counter(query for query, _ in _queries_in(known))
+
+    def usefulness(query: Query) -> tuple[bool, float]:
+        ours, kind = len(places[query]), _kind(query)
+        counts = (
+            min(ours, USEFUL_COUNT)
+            * min(theirs[query], USEFUL_COUNT)
+            * min(1, CROWDED_COUNT / max(ours, theirs[query]))
+        )
+        return theirs[query] >= LEAST_KNOWN, KIND_WEIGHTS[kind] * KIND_DECAY ** kinds[kind] * counts**0.5
 
     chosen, shown, kinds = list[Query](), set[int](), Counter[str]()
     waiting = sorted(places.keys() & theirs.keys(), key=lambda each: (each.text, each.position))
@@ -47,30 +59,33 @@ def shared_pieces(questioned: str, known: str, rows: int = ROWS) -> list[Query]:
         waiting.sort(key=usefulness)
         while waiting:
             letters = {start + offset for start in places[waiting[-1]] for offset in range(len(waiting[-1].text))}
-            piece = waiting.pop()
-            if len(letters & shown) < MOSTLY_SHOWN * len(letters):
-                chosen.append(piece)
-                kinds[_kind(piece)] += 1
+            query = waiting.pop()
+            if len(letters & shown) < MAX_SHOWN_FRACTION * len(letters):
+                chosen.append(query)
+                kinds[_kind(query)] += 1
                 shown |= letters
                 break
     return chosen
 
 
-def _kind(piece: Query) -> str:
-    if piece.position == "word" or len(piece.text) > 1:
-        return "word" if piece.position == "word" else "pair" if len(piece.text) == 2 else "triple"
-    if piece.text in "ilı1I":
+def _kind(query: Query) -> str:
+    if query.position == "word" or len(query.text) > 1:
+        return "word" if query.position == "word" else "pair" if len(query.text) == 2 else "triple"
+    if query.text in "ilı1I":
         return "stroke"
-    return "letter" if piece.text.islower() else "capital or digit"
+    return "letter" if query.text.islower() else "capital or digit"
 
 
-def letters_of(piece: Query, text: str) -> list[int]:
-    """The index of every letter of every occurrence."""
-    pattern = rf"(?<![^\W_]){re.escape(piece.text)}(?![^\W_])" if piece.position == "word" else re.escape(piece.text)
+def letters_of(query: Query, text: str) -> list[int]:
+    """Return the index in `text` of every letter of every occurrence of the query."""
+    pattern = rf"(?<![^\W_]){re.escape(query.text)}(?![^\W_])" if query.position == "word" else re.escape(query.text)
     return [index for found in re.finditer(pattern, text) for index in range(*found.span())]
 
 
 def lacking(questioned: str, known: str) -> str:
-    """The questioned letters and digits that the known writing does not have: capitals, small letters, digits."""
+    """Return the letters and digits of `questioned` that are not in `known`: capitals, small letters, then digits.
+
+    With machine text, a misread letter or case on either side makes this wrong, so it must not be stated as a fact.
+    """
     missing = {letter for letter in questioned if letter.isalnum()} - set(known)
     return "".join(sorted(missing, key=lambda letter: (letter.isdigit(), letter.islower(), letter)))

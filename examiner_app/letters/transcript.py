@@ -1,4 +1,4 @@
-"""A document's text, letter by letter, with each letter's place and what else it might be."""
+"""A document's text, letter by letter, with each letter's position and its alternative readings."""
 
 import json
 import re
@@ -15,23 +15,29 @@ from ..layout.geometry import apply, bounding_box, corners
 from ..layout.model import Box
 
 ALTERNATIVES = 6
+"""The number of alternative readings that are kept for each letter."""
 SPACE = ord(" ")
-UNBOUNDED = 1 << 30
+_UNBOUNDED = 1 << 30
+_STORED_KEYS = ("codes", "chances", "absent", "columns", "word")
 
 
 @dataclass(frozen=True, eq=False)
 class Letters:
-    """A row for each letter and space, in reading order. A mark that is probably no letter has a row too."""
+    """Parallel arrays with one row for each letter and space, in reading order.
+
+    A mark that is probably not a letter has a row too, so that a search can still match it.
+    """
 
     codes: np.ndarray
-    """(letters, ALTERNATIVES): what each may be, as code points, the likeliest first."""
+    """(rows, ALTERNATIVES): the code points of each row's alternatives, the most probable first."""
     chances: np.ndarray
+    """(rows, ALTERNATIVES): the probability of each alternative."""
     absent: np.ndarray
-    """The chance that there is no letter here."""
+    """The probability that the row is not a letter at all."""
     columns: np.ndarray
-    """(letters, 2): the left and right edge on the transcript's image."""
+    """(rows, 2): the left and right edge in the transcript's line image."""
     word: np.ndarray
-    """The index of the word that each is in. A space between words goes with the next."""
+    """The index of each row's word. A space between two words belongs to the second."""
 
     def __len__(self) -> int:
         return len(self.word)
@@ -40,48 +46,54 @@ class Letters:
         return Letters(*(part[rows] for part in self.arrays().values()))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        """Return the arrays in field order, under the keys with which a transcript stores them."""
+        return {key: getattr(self, each.name) for key, each in zip(_STORED_KEYS, fields(self), strict=True)}
 
     @classmethod
     def joined(cls, parts: Sequence["Letters"]) -> "Letters":
+        """Concatenate the rows of several parts. With no parts the result is empty."""
         parts = [cls.certain("", np.zeros((0, 2)), 0), *parts]
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
     @classmethod
     def certain(cls, text: str, columns: np.ndarray, word: int) -> "Letters":
-        codes, chances = np.zeros((len(text), ALTERNATIVES), np.int32), np.zeros((len(text), ALTERNATIVES), np.float32)
-        codes[:, 0], chances[:, 0] = [ord(letter) for letter in text], 1
+        """Make rows of probability 1 for `text`, at the given (letters, 2) columns and all in one word."""
+        codes = np.zeros((len(text), ALTERNATIVES), np.int32)
+        probabilities = np.zeros((len(text), ALTERNATIVES), np.float32)
+        codes[:, 0], probabilities[:, 0] = [ord(letter) for letter in text], 1
         absent = np.zeros(len(text), np.float32)
-        return cls(codes, chances, absent, columns.astype(np.float32), np.full(len(text), word, np.int32))
+        return cls(codes, probabilities, absent, columns.astype(np.float32), np.full(len(text), word, np.int32))
 
     @cached_property
     def present(self) -> np.ndarray:
-        """The rows that make up the likeliest text."""
+        """The indices of the rows that are more probably a letter than not."""
         return np.flatnonzero(self.chances[:, 0] > self.absent)
 
     @cached_property
     def text(self) -> str:
+        """The most probable text."""
         return "".join(map(chr, self.codes[self.present, 0].tolist()))
 
     @cached_property
-    def plain_codes(self) -> np.ndarray:
-        """In small letters without accents."""
+    def folded_codes(self) -> np.ndarray:
+        """The same as `codes`, but in small letters without accents."""
         kinds, where = np.unique(self.codes, return_inverse=True)
-        return np.array([ord(plain_letter(chr(code))) for code in kinds.tolist()], np.int32)[where]
+        return np.array([ord(fold_letter(chr(code))) for code in kinds.tolist()], np.int32)[where]
 
 
 @cache
-def plain_letter(letter: str) -> str:
+def fold_letter(letter: str) -> str:
+    """Return one character in lower case and without its accent."""
     return unicodedata.normalize("NFD", letter.casefold() if len(letter.casefold()) == 1 else letter)[0]
 
 
-def plain(text: str) -> str:
-    """In small letters without accents, and as long as it was."""
-    return "".join(map(plain_letter, text))
+def fold_text(text: str) -> str:
+    """Return the text in lower case and without accents. Its length does not change."""
+    return "".join(map(fold_letter, text))
 
 
-def tidied(text: str) -> str:
-    """Typed text as a transcript holds it: composed, with single spaces and no hidden characters."""
+def normalize_text(text: str) -> str:
+    """Return typed text in composed Unicode form, with single spaces and no invisible characters."""
     shown = (
         each for each in unicodedata.normalize("NFC", text).replace("’", "'") if each.isprintable() or each.isspace()
     )
@@ -89,65 +101,73 @@ def tidied(text: str) -> str:
 
 
 def as_read(text: str) -> str:
-    """Without the stops and brackets around words, which the layout leaves out."""
+    """Return normalised text without the punctuation around words, which the layout leaves out of word boxes."""
     marks = "".join(each for each in set(text) if unicodedata.category(each).startswith("M"))
     letters = rf"(?:[^\W_]|[{marks}])+" if marks else r"[^\W_]+"
-    return " ".join(re.findall(rf"{letters}(?:[-'.,/:]{letters})*", tidied(text)))
+    return " ".join(re.findall(rf"{letters}(?:[-'.,/:]{letters})*", normalize_text(text)))
 
 
 @dataclass(frozen=True)
 class TranscriptWord:
+    """One word box of a transcript: its id and position in the layout, and its columns in the line image."""
+
     id: str
     page: int
     line: int
     box: Box
     span: tuple[int, int]
-    """Its first column on the transcript's image, and the one after its last."""
+    """The word's first column in the transcript's line image, and the column after its last."""
     read: bool = True
-    """False in a script that the reader does not know."""
+    """False if the recognizer did not read the word, for example because it does not know the script."""
     corrected: bool = False
+    """Whether the examiner supplied the word's text."""
 
 
 @dataclass(frozen=True, eq=False)
 class Transcript:
+    """The words and letters of one document, with the line image from which they were read."""
+
     words: tuple[TranscriptWord, ...]
     letters: Letters
     image: np.ndarray
-    """All the words, from `line_image.joined`."""
+    """The uint8 line image of all the words, from `join_words`."""
     reach: np.ndarray
-    """(2, columns), as in `PlacedWord`."""
+    """(2, columns): the first row of ink in each column of the image, and the row after the last."""
     to_page: np.ndarray
-    """(words, 3, 3): from the image to each word's page."""
+    """(words, 3, 3): the transform from the line image to each word's page."""
     unread: dict[int, str] = field(default_factory=dict)
-    """Why some words of a page have no text, by page."""
+    """For each page index that has unread words, a message that says why."""
 
     def rows_of(self, word: int) -> slice:
+        """Return the rows of `letters` that belong to the word with this index."""
         return slice(*np.searchsorted(self.letters.word, [word, word + 1]).tolist())
 
     def letters_of(self, word: int) -> Letters:
-        """Those that are read, without the space before the word."""
+        """Return a word's most probable letters, without spaces at either end."""
         own = self.letters[self.rows_of(word)]
         present = own.present
         written = np.flatnonzero(own.codes[present, 0] != SPACE)
         return own[present[written[0] : written[-1] + 1] if len(written) else written]
 
     def confidence(self, word: int) -> float:
-        """The chance that every letter is as read, if they are taken to be independent."""
+        """Return the probability that every letter of a word is right, assuming that they are independent."""
         own = self.letters[self.rows_of(word)]
         sure = np.maximum(own.chances[:, 0], own.absent)[own.codes[:, 0] != SPACE]
         return float(sure.prod()) if len(sure) else 0.0
 
     def words_between(self, left: float, right: float) -> range:
+        """Return the indices of the words that overlap these columns. The range is never empty."""
         spans = self.spans
         last = max(int(np.searchsorted(spans[:, 0], right)) - 1, 0)
         return range(min(int(np.searchsorted(spans[:, 1], left, "right")), last), last + 1)
 
     @cached_property
     def spans(self) -> np.ndarray:
+        """(words, 2): the span of each word in the line image."""
         return np.array([word.span for word in self.words]).reshape(-1, 2)
 
     def box_of(self, left: float, right: float) -> Box:
-        """Around the ink between these columns, on its page."""
+        """Return the box in page pixels around the ink between two columns of the line image."""
         points, words = [], self.words_between(left, right)
         for word in words:
             start, end = self.words[word].span
@@ -158,37 +178,40 @@ class Transcript:
         found = np.concatenate(points)
         if not len(found):
             found = apply(self.to_page[words[0]], corners((left, ROWS * 0.4, max(right - left, 1), ROWS * 0.2)))
-        return bounding_box(found, UNBOUNDED, UNBOUNDED)
+        return bounding_box(found, _UNBOUNDED, _UNBOUNDED)
 
     def shear_of(self, word: int) -> float:
-        """The tangent of the slant that was taken out of a word, to the right as the page is read."""
+        """Return the tangent of the slant that was removed from a word. A slant to the right is positive."""
         along, down = self.to_page[word][:2, :2].T
         return float(along @ down / (along[1] * down[0] - along[0] * down[1]))
 
     def quad_of(self, left: float, right: float) -> np.ndarray:
-        """A frame around these columns that lies along the line, clockwise from its top left as the page is read."""
+        """Return the (4, 2) page coordinates of a rectangle around these columns that is aligned with the line.
+
+        The corners run clockwise from the top left, as seen with the page upright.
+        """
         to_page = self.to_page[self.words_between(left, right)[0]]
         ends = apply(to_page, np.array([[left, ROWS / 2], [right + 1e-3, ROWS / 2], [left, ROWS]]))
         along = (ends[1] - ends[0]) / np.linalg.norm(ends[1] - ends[0])
         down = np.array([-along[1], along[0]])
         if (depth := (ends[2] - ends[0]) @ down) < 0:  # read from the right
             ends = ends[[1, 0]]
-        return np.array(
-            [ends[0] - depth * down, ends[1] - depth * down, ends[1] + depth * down, ends[0] + depth * down]
-        )
+        return np.concatenate([ends[:2] - depth * down, ends[1::-1] + depth * down])
 
     def to_bytes(self) -> bytes:
+        """Serialise the transcript for storage in a case."""
         facts = json.dumps([[list(vars(word).values()) for word in self.words], list(self.unread.items())])
         arrays = {"image": self.image, "reach": self.reach, "to_page": self.to_page}
         return pack(self.letters.arrays() | arrays | {"facts": np.frombuffer(facts.encode(), np.uint8)})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Transcript":
+        """Restore a transcript that `to_bytes` serialised."""
         arrays = unpack(data)
         listed, unread = json.loads(arrays["facts"].tobytes())
         words = tuple(
             TranscriptWord(key, page, line, tuple(box), tuple(span), *rest)
             for key, page, line, box, span, *rest in listed
         )
-        letters = Letters(*(arrays[each.name] for each in fields(Letters)))
+        letters = Letters(*(arrays[key] for key in _STORED_KEYS))
         return cls(words, letters, arrays["image"], arrays["reach"], arrays["to_page"], dict(unread))

@@ -1,1 +1,1 @@
-"""Signatures: finding one on a page, and setting it against a person's known ones."""
+"""Signature verification: finds a signature on a page and compares it with each person's known signatures."""

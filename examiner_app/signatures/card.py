@@ -1,4 +1,4 @@
-"""What a signature model says about itself, and its calibration."""
+"""The metadata that is stored in a signature model's file, including its calibration."""
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -8,45 +8,58 @@ CARD_KEY, FORMS_KEY = "examiner.signature_card", "examiner.signature_forms"
 
 
 class Curve(BaseModel, frozen=True, allow_inf_nan=False):
-    """The log10 ratio as a linear function of `likeness.terms`, for so many references and one kind of copy."""
+    """Logistic regression weights that turn the `REGRESSION_TERMS` into a log10 likelihood ratio.
+
+    Each set of weights is fitted for one number of references and one kind of copy.
+    """
 
     references: int = Field(ge=1)
     bilevel: bool
-    """Whether it is for comparisons in which either side has lost its greys."""
+    """Whether the weights are for comparisons in which either side is a black-and-white copy."""
     weights: tuple[float, ...]
 
 
 class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
-    """Against imitations, on signers whom the network never saw."""
+    """The function from similarity to a likelihood ratio, and the limits within which it was validated.
+
+    It is fitted to genuine signatures and imitations of signers who took no part in training the network.
+    """
 
     curves: tuple[Curve, ...] = Field(min_length=1)
     lowest: float = Field(le=0)
     highest: float = Field(ge=0)
+    """Reported log10 ratios are clamped to the range from `lowest` to `highest`."""
     limits: dict[str, float]
-    """The most of each of `guard.readings` that was validated."""
+    """The largest validated value of each measure in `scope_measures`."""
     signers: int
     sources: tuple[str, ...] = ()
     disguised: int = 0
     disguised_low: float = 0.0
-    """How many disguised signatures were measured, and the share of them that got 1 to 10 or less."""
+    """The fraction of the `disguised` signatures measured that got a log10 ratio of -1 or less."""
 
     def unbounded(self, terms: np.ndarray, references: int, bilevel: bool) -> float:
-        """Between the numbers of references that were fitted, it is interpolated. Beyond them, more add nothing."""
+        """Return the log10 likelihood ratio for the regression terms, before it is clamped.
+
+        The ratio is interpolated between the fitted numbers of references. More references than the largest add
+        nothing.
+        """
         curves = [each for each in self.curves if each.bilevel == bilevel]
         return float(np.interp(references, [each.references for each in curves], [terms @ e.weights for e in curves]))
 
 
 class SignatureCard(BaseModel, frozen=True, allow_inf_nan=False):
+    """A signature model's name, training history, terms of use, validation and calibration."""
+
     format: int = FORMAT
     name: str
     started_from: str
     signatures_seen: int
-    """Over every run that led to these weights."""
+    """The number of training examples, summed over every run that led to these weights."""
     trained_on: tuple[str, ...] = ()
-    """Short digests of the signers whom the network has seen, so that they never calibrate it."""
+    """Short digests of the signers in the training data, so that they are never used for calibration."""
     training_data: str = ""
     terms: str = ""
     limits: tuple[str, ...] = ()
     validation: dict[str, str] = {}
     calibration: Calibration | None = None
-    """None for a model that gives no ratios."""
+    """None if the model is not calibrated, in which case it gives no ratios."""

@@ -1,4 +1,4 @@
-"""Setting questioned signatures against each person's known ones."""
+"""Compares questioned signatures with each person's known signatures, which are called references."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,177 +10,215 @@ import numpy as np
 
 from ..text import counted
 from .card import Calibration
-from .copies import LEAST_RIVALS, Fit, copies_among
-from .guard import MORE_WEAR, MUCH_CROSSED, OVERLAID, WORN, WORN_FLOOR, is_overlaid
+from .copies import MIN_TRACING_REFERENCES, AffineFit, copies_among
+from .guard import (
+    CROSSED_WARNING_FRACTION,
+    DEGRADATION_MARGINS,
+    DEGRADED_MIN_LOG10_LR,
+    DEGRADED_WARNING,
+    WITHHELD_FOR_EXCESS_STROKES,
+    has_excess_strokes,
+)
 from .likeness import References, likeness_of
 from .model import SignatureModel
-from .results import Comparison, Copy, Remark, Signer
+from .results import Comparison, Copy, SignatureWarning, Signer
 from .specimen import Specimen
 
-Found = Sequence[Specimen]
-"""What may be the signature in one document, the likeliest first."""
+Detections = Sequence[Specimen]
+"""The possible signatures that were detected in one document, the most prominent first."""
 
-SAME_FORM, PLAINLY_SAME_FORM = 0.5, 0.58
-"""Scores. 95% of signatures of another name stay under the first, and more genuine ones pass the second."""
-HEAD_START = 0.04
-"""In score, for the find that looks most like a signature, and for the way up that it was scanned."""
+SAME_NAME_SCORE = 0.5
+"""The score from which two signatures are taken to be of the same name. 95% of other names score lower."""
+CLEAR_SAME_NAME_SCORE = 0.58
+"""The stricter score from which a second signature on a questioned page is compared too."""
+DEFAULT_CHOICE_BONUS = 0.04
+"""A score bonus for the most prominent detection on a page, and for the orientation in which it was scanned."""
 ODD = -1.6
-"""A reference is odd when its unbounded log10 ratio against the person's others is below this."""
-REPEAT = 0.88
-"""References that score less against each other are no copies, and are not fitted."""
-AMPLE = 6
-"""References. Fewer say little of how a person's signature varies."""
-DETAILED = 12
-"""The candidates whose references and differences are listed."""
-LIKELIEST = 16
-"""A copy is sought among this many of the most alike, and as many with the most alike spread of ink."""
+"""A reference is an outlier if its unclamped log10 ratio against the person's other references is below this."""
+DUPLICATE_COSINE = 0.88
+"""Two references are tested for being copies only if their whole-image vectors have a larger cosine than this."""
+RECOMMENDED_REFERENCES = 6
+"""Fewer references than this say little about how a person's signature varies."""
+DETAILED_CANDIDATES = 12
+"""The number of top candidates for which the references and the differences are recorded."""
+SHORTLIST_SIZE = 16
+"""The number of signatures that are shortlisted by a cheap measure before a costly comparison."""
 ODD_REFERENCE = "odd-reference"
-TOO_EXACT = (
-    "The questioned signature fits this one more exactly than two acts of signing do. One was pasted or traced from "
-    "the other, or both from a third, or one signature was scanned twice."
+COPY_WARNING = (
+    "The questioned signature matches this one more exactly than two separately written signatures do. One was pasted "
+    "or traced from the other, both were copied from a third, or the same signature was scanned twice."
 )
 NOTHING_FOUND = "No signature was found."
 UNCALIBRATED = "This model is not calibrated, so it gives no ratio."
 NO_REFERENCE = "There is no usable known signature of this person."
-COPIED = (
-    "It seems to be a copy of another signature, or the original of one. Its likeness then says nothing of who signed."
+WITHHELD_AS_COPY = (
+    "The questioned signature seems to be a copy of another signature, or the original of a copy. Its similarity to "
+    "the known signatures therefore does not show who signed the document."
+)
+CROSSED_WARNING = (
+    "Print or a stamp crosses much of the questioned signature. Removing it can leave gaps and fragments, which can "
+    "lower the ratio."
 )
 
 
 @dataclass(frozen=True, eq=False)
-class _Known:
+class _KnownSigner:
+    """One person's references."""
+
     writer: str
     specimens: list[Specimen]
-    """Those that count."""
+    """The references that are used: those without a defect, with copies counted once."""
 
     @cached_property
     def references(self) -> References:
         return References.of([each.features for each in self.specimens])
 
-    def is_sounder_than(self, specimen: Specimen) -> bool:
-        return bool((specimen.wear > np.max([each.wear for each in self.specimens], 0) + MORE_WEAR).any())
+    def is_clearer_than(self, specimen: Specimen) -> bool:
+        """Return whether the specimen is a clearly poorer copy than every reference."""
+        return bool(
+            (
+                specimen.degradation > np.max([each.degradation for each in self.specimens], 0) + DEGRADATION_MARGINS
+            ).any()
+        )
 
 
-def _closest(specimen: Specimen, others: Iterable[Specimen]) -> float:
-    """Its score against the most alike of the others."""
+def _best_score(specimen: Specimen, others: Iterable[Specimen]) -> float:
+    """Return the specimen's score against the most similar of the others."""
     known = sorted((each.features for each in others), key=lambda each: -float(each.whole @ specimen.features.whole))
-    return float(likeness_of(specimen.features, known[:LIKELIEST]).scores.max()) if known else 0.0
+    return float(likeness_of(specimen.features, known[:SHORTLIST_SIZE]).scores.max()) if known else 0.0
 
 
 class KnownSignatures:
-    """Safe to use from several threads."""
+    """Every known signer's references, ready to be compared. It is safe to use from several threads."""
 
-    def __init__(self, model: SignatureModel, signers: Mapping[str, Mapping[str, Found]]) -> None:
-        self._model, self._signers = model, list[_Known]()
+    def __init__(self, model: SignatureModel, signers: Mapping[str, Mapping[str, Detections]]) -> None:
+        """`signers` maps each person's key to their documents' keys, and those to what was detected there."""
+        self._model, self._signers = model, list[_KnownSigner]()
         self._owners: dict[Specimen, str] = {}
-        self.warnings: list[Remark] = []
+        self.warnings: list[SignatureWarning] = []
+        """The warnings about the references themselves."""
         for writer, documents in signers.items():
-            chosen = list(self._chosen(writer, documents))
+            chosen = list(self._select_references(writer, documents))
             self._owners |= dict.fromkeys(chosen, writer)
-            self._signers.append(known := _Known(writer, self._counted(writer, chosen)))
-            self.warnings += self._about(known)
+            self._signers.append(known := _KnownSigner(writer, self._usable_references(writer, chosen)))
+            self.warnings += self._reference_warnings(known)
 
-    def _chosen(self, writer: str, documents: Mapping[str, Found]) -> Iterator[Specimen]:
-        """Of several finds on a page, those in the form of the person's other signatures.
+    def _select_references(self, writer: str, documents: Mapping[str, Detections]) -> Iterator[Specimen]:
+        """Yield each document's signatures. Of several, only those that resemble the person's others are used.
 
-        On a cheque that is one, and on a sheet of specimens all.
+        On a cheque that is one signature, and on a sheet of specimens it is all of them.
         """
         for key, found in documents.items():
             if not found:
-                self.warnings.append(Remark("no-signature", NOTHING_FOUND, writer, (key,)))
+                self.warnings.append(SignatureWarning("no-signature", NOTHING_FOUND, writer, (key,)))
             elif len(found) == 1:
                 yield found[0]
             else:
                 others = [own for name, own in documents.items() if name != key and own]
                 patterns = [own[0] for own in others if len(own) == 1] or [own[0] for own in others] or found[:1]
-                scores = [_closest(each, patterns) for each in found]
-                taken = [
-                    each for each, score in zip(found, scores, strict=True) if score >= min(SAME_FORM, max(scores))
-                ]
-                message = f"{len(found)} things on this page may be signatures. Check the {len(taken)} taken."
-                self.warnings.append(Remark("several-signatures", message, writer, (key,)))
+                scores = [_best_score(each, patterns) for each in found]
+                threshold = min(SAME_NAME_SCORE, max(scores))
+                taken = [each for each, score in zip(found, scores, strict=True) if score >= threshold]
+                message = f"The program found {len(found)} possible signatures here, and used {len(taken)} of them."
+                self.warnings.append(
+                    SignatureWarning("several-signatures", f"{message} Check its choice.", writer, (key,))
+                )
                 yield from taken
 
-    def _counted(self, writer: str, chosen: Sequence[Specimen]) -> list[Specimen]:
-        """Without those that cannot be weighed, and with a copy of another counted once."""
-        counting: list[Specimen] = []
+    def _usable_references(self, writer: str, chosen: Sequence[Specimen]) -> list[Specimen]:
+        """Return the references without those that have a defect, and with copies counted once."""
+        usable: list[Specimen] = []
         for specimen in chosen:
-            alike = [each for each in counting if each.features.whole @ specimen.features.whole > REPEAT]
+            alike = [each for each in usable if each.features.whole @ specimen.features.whole > DUPLICATE_COSINE]
             if obstacle := specimen.obstacle:
-                message = f"This known signature {obstacle.fault}. It is left out. {obstacle.remedy}"
-                self.warnings.append(Remark(obstacle.kind, message, writer, (specimen.document,)))
-            elif same := next(_copies(specimen, dict.fromkeys(alike)), None):
-                message = "These known signatures are copies of one signature. It counts once."
-                self.warnings.append(Remark("duplicate", message, writer, (same[0].document, specimen.document)))
+                message = f"This known signature {obstacle.fault}, so it was not used. {obstacle.remedy}"
+                self.warnings.append(SignatureWarning(obstacle.kind, message, writer, (specimen.document,)))
+            elif same := next(_copies_of(specimen, dict.fromkeys(alike)), None):
+                message = "These known signatures are copies of one signature, which is counted only once."
+                self.warnings.append(
+                    SignatureWarning("duplicate", message, writer, (same[0].document, specimen.document))
+                )
             else:
-                counting.append(specimen)
-        return counting
+                usable.append(specimen)
+        return usable
 
-    def _about(self, known: _Known) -> Iterator[Remark]:
+    def _reference_warnings(self, known: _KnownSigner) -> Iterator[SignatureWarning]:
         count, calibration = len(known.specimens), self._model.card.calibration
-        if 0 < count < AMPLE:
-            message = f"{counted(count, 'known signature')} cannot show how much a signature varies."
-            yield Remark("few-references", f"{message} {AMPLE} or more are wanted.", known.writer)
+        if 0 < count < RECOMMENDED_REFERENCES:
+            message = f"{counted(count, 'known signature')} cannot show how much this person's signature varies."
+            yield SignatureWarning(
+                "few-references", f"{message} At least {RECOMMENDED_REFERENCES} are recommended.", known.writer
+            )
         if calibration is None or count < 2:
             return
         ratios = odd_one_out(known.references, calibration)
         odd = [each.document for each, ratio in zip(known.specimens, ratios, strict=True) if ratio < ODD]
-        advice = "Check who signed, when, and in what state."
+        advice = "Check who signed, when, and under what conditions."
         if odd and count == 2:
             both = tuple(each.document for each in known.specimens)
-            yield Remark(ODD_REFERENCE, f"The two known signatures are unlike each other. {advice}", known.writer, both)
+            yield SignatureWarning(
+                ODD_REFERENCE, f"The two known signatures are unlike each other. {advice}", known.writer, both
+            )
             return
         for key in odd:
-            yield Remark(ODD_REFERENCE, f"This known signature is unlike the others. {advice}", known.writer, (key,))
+            yield SignatureWarning(
+                ODD_REFERENCE, f"This known signature is unlike the others. {advice}", known.writer, (key,)
+            )
 
-    def pick(self, found: Found) -> list[Specimen]:
-        """Of a questioned document's finds, the most like a known signature, and any others plainly in such a form.
+    def pick(self, found: Detections) -> list[Specimen]:
+        """Choose which of a questioned document's detections to compare.
 
-        One that is only in such a form when it is turned was scanned sideways or upside down.
+        Returns the one most similar to any reference, followed by any others that clearly resemble a reference. If the
+        best resembles one only when it is rotated, it was scanned sideways or upside down, and is returned upright.
         """
         if not found or not self._owners:
             return list(found[:1])
-        scores = {each: _closest(each, self._owners) for each in found}
-        best = max(found, key=lambda each: scores[each] + HEAD_START * (each is found[0]))
-        if scores[best] < SAME_FORM + HEAD_START:
+        scores = {each: _best_score(each, self._owners) for each in found}
+        best = max(found, key=lambda each: scores[each] + DEFAULT_CHOICE_BONUS * (each is found[0]))
+        if scores[best] < SAME_NAME_SCORE + DEFAULT_CHOICE_BONUS:
             turned = [Specimen.of(best.document, best.signature, self._model, quarters) for quarters in (1, 2, 3)]
-            upright = max(turned, key=lambda each: _closest(each, self._owners))
-            return [upright if _closest(upright, self._owners) > PLAINLY_SAME_FORM + HEAD_START else best]
-        return [best, *(each for each in found if each is not best and scores[each] > PLAINLY_SAME_FORM)]
+            upright = max(turned, key=lambda each: _best_score(each, self._owners))
+            return [
+                upright if _best_score(upright, self._owners) > CLEAR_SAME_NAME_SCORE + DEFAULT_CHOICE_BONUS else best
+            ]
+        return [best, *(each for each in found if each is not best and scores[each] > CLEAR_SAME_NAME_SCORE)]
 
     def compare(self, specimen: Specimen | None, questioned: Iterable[Specimen] = ()) -> Comparison:
-        """`questioned` are the other questioned signatures, of which this one might be a copy."""
+        """Compare a questioned signature with every known signer. `specimen` is None if none was found.
+
+        `questioned` holds the other questioned signatures, because this one might be a copy of one of them.
+        """
         if specimen is None:
-            return Comparison(
-                None, warnings=(Remark("no-signature", f"{NOTHING_FOUND} If there is one, draw round it."),)
-            )
+            message = f"{NOTHING_FOUND} If the document has one, draw around it."
+            return Comparison(None, warnings=(SignatureWarning("no-signature", message),))
         width, copies, warnings = specimen.signature.strokes.mask.shape[1], [], []
-        for other, fit in _copies(specimen, self._owners | {each: None for each in questioned if each is not specimen}):
-            writer, figures = (
-                self._owners.get(other),
-                (round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1)),
-            )
+        for other, fit in _copies_of(
+            specimen, self._owners | {each: None for each in questioned if each is not specimen}
+        ):
+            writer = self._owners.get(other)
+            figures = (round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1))
             copies.append(Copy(other.measured(), writer, *figures))
-            warnings.append(Remark("copied", TOO_EXACT, writer, (other.document,)))
-        withheld = COPIED if copies else "" if self._model.card.calibration else UNCALIBRATED
+            warnings.append(SignatureWarning("copied", COPY_WARNING, writer, (other.document,)))
+        withheld = WITHHELD_AS_COPY if copies else "" if self._model.card.calibration else UNCALIBRATED
         if obstacle := specimen.obstacle:
             sentence = f"The questioned signature {obstacle.fault}, so no ratio can be given."
-            warnings.append(Remark(obstacle.kind, f"{sentence} {obstacle.remedy}"))
-            withheld = COPIED if copies else sentence
-        elif specimen.signature.crossed > MUCH_CROSSED:
-            message = "Print or a stamp crosses much of it. Gaps and scraps from removing that can lower the ratio."
-            warnings.append(Remark("crossed", message))
+            warnings.append(SignatureWarning(obstacle.kind, f"{sentence} {obstacle.remedy}"))
+            withheld = WITHHELD_AS_COPY if copies else sentence
+        elif specimen.signature.crossed > CROSSED_WARNING_FRACTION:
+            warnings.append(SignatureWarning("crossed", CROSSED_WARNING))
         if specimen.quarters:
-            warnings.append(Remark("turned", f"It was turned by {90 * specimen.quarters}° to set it upright."))
-        weighed = [(self._weigh(specimen, known, withheld), known) for known in self._signers]
-        weighed.sort(key=lambda pair: np.inf if pair[0].score is None else -pair[0].score)
-        if weighed and (first := weighed[0][0]).at_limit and first.log10_lr == WORN_FLOOR:
-            warnings.append(Remark("worn-copy", WORN, first.writer))
-        candidates = [_with_references(*pair) for pair in weighed[:DETAILED]]
-        candidates += [replace(each, differences=()) for each, _ in weighed[DETAILED:]]
+            warnings.append(
+                SignatureWarning("turned", f"The signature was rotated by {90 * specimen.quarters}° to be upright.")
+            )
+        compared = [(self._compare_with(specimen, known, withheld), known) for known in self._signers]
+        compared.sort(key=lambda pair: np.inf if pair[0].score is None else -pair[0].score)
+        if compared and (first := compared[0][0]).at_limit and first.log10_lr == DEGRADED_MIN_LOG10_LR:
+            warnings.append(SignatureWarning("worn-copy", DEGRADED_WARNING, first.writer))
+        candidates = [_with_references(*pair) for pair in compared[:DETAILED_CANDIDATES]]
+        candidates += [replace(each, differences=()) for each, _ in compared[DETAILED_CANDIDATES:]]
         return Comparison(specimen.measured(), tuple(candidates), tuple(copies), tuple(warnings))
 
-    def _weigh(self, specimen: Specimen, known: _Known, withheld: str) -> Signer:
+    def _compare_with(self, specimen: Specimen, known: _KnownSigner, withheld: str) -> Signer:
         if not known.specimens:
             return Signer(known.writer, None, None, 0, NO_REFERENCE)
         features, references, calibration = specimen.features, known.references, self._model.card.calibration
@@ -190,15 +228,19 @@ class KnownSignatures:
         if withheld or calibration is None:
             return signer
         unbounded = calibration.unbounded(references.terms(features, likeness), count, references.is_bilevel(features))
-        if unbounded < 0 and is_overlaid(specimen.signature, [each.signature for each in known.specimens]):
-            return replace(signer, withheld=OVERLAID)
-        lowest = WORN_FLOOR if unbounded < WORN_FLOOR and known.is_sounder_than(specimen) else calibration.lowest
+        if unbounded < 0 and has_excess_strokes(specimen.signature, [each.signature for each in known.specimens]):
+            return replace(signer, withheld=WITHHELD_FOR_EXCESS_STROKES)
+        lowest = (
+            DEGRADED_MIN_LOG10_LR
+            if unbounded < DEGRADED_MIN_LOG10_LR and known.is_clearer_than(specimen)
+            else calibration.lowest
+        )
         ratio = min(max(unbounded, lowest), calibration.highest)
         return replace(signer, log10_lr=round(ratio, 3), at_limit=ratio != unbounded)
 
 
 def odd_one_out(references: References, calibration: Calibration) -> Iterator[float]:
-    """Each reference's unbounded log10 ratio against the others."""
+    """Yield each reference's unclamped log10 ratio against the person's other references."""
     for index, features in enumerate(references.features):
         rest = references.others_than(index)
         others = references.some(rest)
@@ -206,20 +248,24 @@ def odd_one_out(references: References, calibration: Calibration) -> Iterator[fl
         yield calibration.unbounded(terms, len(rest), others.is_bilevel(features))
 
 
-def _with_references(signer: Signer, known: _Known) -> Signer:
-    scores = zip_longest(known.specimens, (float(each.scores.mean()) for each in known.references.against_the_others))
+def _with_references(signer: Signer, known: _KnownSigner) -> Signer:
+    scores = zip_longest(known.specimens, (float(each.scores.mean()) for each in known.references.leave_one_out))
     return replace(signer, references=tuple(each.measured(score) for each, score in scores))
 
 
-def _copies(specimen: Specimen, owners: Mapping[Specimen, str | None]) -> Iterator[tuple[Specimen, Fit]]:
+def _copies_of(specimen: Specimen, owners: Mapping[Specimen, str | None]) -> Iterator[tuple[Specimen, AffineFit]]:
+    """Yield each signature in `owners` that the specimen fits too exactly, with the fit.
+
+    A long list is first reduced to the most similar in appearance and the most similar in distribution of ink.
+    """
     others, groups = list(owners), dict[str | None, list[Specimen]]()
-    if len(others) > 2 * LIKELIEST:
+    if len(others) > 2 * SHORTLIST_SIZE:
         by_looks = np.argsort(np.array([each.features.whole for each in others]) @ -specimen.features.whole)
-        by_spread = np.argsort(np.abs([each.trace.radii for each in others] - specimen.trace.radii).sum(1))
-        others = [others[index] for index in sorted({*by_looks[:LIKELIEST], *by_spread[:LIKELIEST]})]
+        by_spread = np.argsort(np.abs([each.centre_line.radii for each in others] - specimen.centre_line.radii).sum(1))
+        others = [others[index] for index in sorted({*by_looks[:SHORTLIST_SIZE], *by_spread[:SHORTLIST_SIZE]})]
     counts = Counter(owners[each] for each in others)
     for each in others:
-        groups.setdefault(owners[each] if counts[owners[each]] >= LEAST_RIVALS else None, []).append(each)
+        groups.setdefault(owners[each] if counts[owners[each]] >= MIN_TRACING_REFERENCES else None, []).append(each)
     for owner, own in groups.items():
-        found = copies_among(specimen.trace, [each.trace for each in own], one_signer=owner is not None)
+        found = copies_among(specimen.centre_line, [each.centre_line for each in own], one_signer=owner is not None)
         yield from ((own[index], fit) for index, fit in found.items())

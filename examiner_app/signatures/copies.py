@@ -1,7 +1,7 @@
-"""Whether one signature is a copy of another. Nobody signs twice alike, so too exact a fit means pasted or traced.
+"""Detects that one signature is a copy of another. Nobody signs exactly alike twice, so a close fit means a copy.
 
-One centre line is laid over the other by the affine map that fits best (chamfer matching), so the pen's width, the
-size, a turn and a stretch make no difference.
+One centre line is laid over the other by the best-fitting affine transform (chamfer matching), so pen width, size,
+rotation and stretching make no difference. Distances are in pixels at the standard size of `SignatureStrokes`.
 """
 
 from dataclasses import dataclass
@@ -12,58 +12,68 @@ import numpy as np
 
 from .strokes import Strokes
 
-POINTS = 240
-ROOM = 30
-"""Pixels of the distance map around the strokes."""
-ANGLES = np.radians(np.arange(0, 360, 4))
-STEPS = 12
-FAR = 6.0
-"""Pixels at the standard size. A point that is farther from the other signature counts as this far."""
-HOPELESS = 4.6
-"""The misfit at the start from which no copy was seen to be reached. Such pairs are not refined."""
-TURNS, TOO_EXACT = (2.0, 3.0, 12.0), (0.0, 0.7, 1.25)
-"""The misfit below which a signature of so many turns is taken for a copy. Plain marks fit closely by chance."""
-TRACED, STANDS_OUT, LEAST_RIVALS = 1.55, 0.64, 5
-"""A tracing strays more than a paste-up. It may misfit so many times as much, if that is under this share of the next
-best misfit among so many signatures of one person."""
+SAMPLED_POINTS = 240
+"""The number of points that are sampled from a centre line for fitting."""
+MAP_MARGIN = 30
+"""The margin of the distance map around the strokes, in pixels."""
+START_ANGLES = np.radians(np.arange(0, 360, 4))
+"""The rotations from which a fit is started, in radians."""
+REFINEMENT_STEPS = 12
+"""The number of Gauss-Newton steps in a refinement."""
+MAX_DISTANCE = 6.0
+"""A point's distance from the other signature is capped at this many pixels."""
+MAX_START_MISFIT = 4.6
+"""A pair whose starting misfit is above this is not refined. No copy was seen to start so far off."""
+LIMIT_TURNS, MISFIT_LIMITS = (2.0, 3.0, 12.0), (0.0, 0.7, 1.25)
+"""A signature with these numbers of turns is taken for a copy below these misfits, with interpolation between.
+
+The limit is lower for a simple mark, because simple marks fit closely by chance.
+"""
+TRACING_FACTOR = 1.55
+"""A tracing strays more than a pasted copy, so it may have this multiple of the misfit limit."""
+TRACING_CONTRAST = 0.64
+"""That applies only if its misfit is below this fraction of the second best among one person's references."""
+MIN_TRACING_REFERENCES = 5
+"""It also requires at least this many references of that person."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """What fitting needs of one signature."""
+    """A signature's centre line, prepared for fitting to another."""
 
     strokes: Strokes
 
     @cached_property
     def points(self) -> np.ndarray:
+        """(points, 2): a repeatable random sample of the centre line."""
         line = self.strokes.centre_line
-        return line[np.random.default_rng(0).permutation(len(line))[:POINTS]]
+        return line[np.random.default_rng(0).permutation(len(line))[:SAMPLED_POINTS]]
 
     @cached_property
     def _moments(self) -> tuple[np.ndarray, np.ndarray]:
-        """The centre, and the square root of the covariance."""
+        """The centroid of the centre line, and the square root of its covariance."""
         line = self.strokes.centre_line
         values, axes = np.linalg.eigh(np.cov(line.T) + np.eye(2))
         return line.mean(0), axes * np.sqrt(values) @ axes.T
 
     @cached_property
     def radii(self) -> np.ndarray:
-        """Quantiles of the ink's distance from its centre, which no affine map changes. They pick likely copies."""
+        """Quantiles of the ink's whitened distance from its centroid. No affine transform changes them."""
         centre, root = self._moments
         radii = np.linalg.norm((self.strokes.centre_line - centre) @ np.linalg.inv(root), axis=1)
         return np.asarray(np.quantile(radii, np.linspace(0.04, 0.96, 24)))
 
     def distances(self) -> np.ndarray:
-        """From each pixel to the centre line. It is large, so it is not kept."""
-        paper = np.ones(np.add(self.strokes.mask.shape, 2 * ROOM), np.uint8)
-        x, y = self.strokes.centre_line.astype(int).T + ROOM
+        """Return each pixel's distance to the centre line, with a margin. The map is large, so it is not cached."""
+        paper = np.ones(np.add(self.strokes.mask.shape, 2 * MAP_MARGIN), np.uint8)
+        x, y = self.strokes.centre_line.astype(int).T + MAP_MARGIN
         paper[y, x] = 0
         return cv2.distanceTransform(paper, cv2.DIST_L2, 5)
 
     def starts(self, other: "Trace") -> np.ndarray:
-        """(starts, 2, 3): maps from the other's points to these, at every turn, with and without a stretch."""
+        """Return (starts, 2, 3) transforms from `other` to this line, at every angle, with and without stretching."""
         (centre, root), (its_centre, its_root) = self._moments, other._moments
-        cos, sin = np.cos(ANGLES), np.sin(ANGLES)
+        cos, sin = np.cos(START_ANGLES), np.sin(START_ANGLES)
         turns = np.moveaxis(np.array([[cos, -sin], [sin, cos]]), 2, 0)
         size = np.linalg.norm(root) / np.linalg.norm(its_root)
         linear = np.concatenate([size * turns, root @ turns @ np.linalg.inv(its_root)])
@@ -71,66 +81,74 @@ class Trace:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class AffineFit:
+    """The affine transform that lays one signature over another, and how well they then coincide."""
+
     misfit: float
     """The mean distance between the two centre lines, in pixels at the standard size."""
     matrix: np.ndarray
-    """2 by 3, from the other signature's own pixels to this one's."""
+    """The 2 by 3 transform from the original pixels of the moved signature to those of the fixed one."""
 
     @property
     def scale(self) -> float:
+        """The factor by which the transform enlarges the moved signature."""
         return float(np.sqrt(abs(np.linalg.det(self.matrix[:, :2]))))
 
     @property
     def turn(self) -> float:
-        """Degrees anticlockwise."""
+        """The transform's rotation, in degrees anticlockwise."""
         (a, b, _), (c, d, _) = self.matrix
         return float(np.degrees(np.arctan2(b - c, a + d)))
 
 
-def _at(distances: np.ndarray, points: np.ndarray) -> np.ndarray:
-    places = (points + ROOM).astype(np.float32).reshape(-1, points.shape[-2], 2)
-    found = cv2.remap(distances, places, None, cv2.INTER_LINEAR, borderValue=ROOM)  # type: ignore[call-overload]
+def _sample(distances: np.ndarray, points: np.ndarray) -> np.ndarray:
+    places = (points + MAP_MARGIN).astype(np.float32).reshape(-1, points.shape[-2], 2)
+    found = cv2.remap(distances, places, None, cv2.INTER_LINEAR, borderValue=MAP_MARGIN)  # type: ignore[call-overload]
     return np.asarray(found.reshape(points.shape[:-1]))
 
 
-def fits(trace: Trace, others: list[Trace], *, thorough: bool = False) -> list[Fit]:
-    """Each of the others laid over this one. Unless `thorough`, a pair that is plainly no copy is fitted roughly."""
+def fit_all(line: Trace, others: list[Trace], *, thorough: bool = False) -> list[AffineFit]:
+    """Fit each of `others` onto `line`. Unless `thorough` is set, a pair that is clearly no copy gets a rough fit."""
     if not others:
         return []
-    distances = trace.distances()
-    return [_fit(trace, distances, other, thorough) for other in others]
+    distances = line.distances()
+    return [_fit(line, distances, other, thorough) for other in others]
 
 
-def _fit(trace: Trace, distances: np.ndarray, other: Trace, thorough: bool) -> Fit:
-    points, starts = np.column_stack([other.points, np.ones(len(other.points))]), trace.starts(other)
-    costs = np.minimum(_at(distances, points[: POINTS // 3] @ starts.transpose(0, 2, 1)), 2 * FAR).mean(1)
+def _fit(line: Trace, distances: np.ndarray, other: Trace, thorough: bool) -> AffineFit:
+    points, starts = np.column_stack([other.points, np.ones(len(other.points))]), line.starts(other)
+    costs = np.minimum(
+        _sample(distances, points[: SAMPLED_POINTS // 3] @ starts.transpose(0, 2, 1)), 2 * MAX_DISTANCE
+    ).mean(1)
     matrix, misfit = starts[costs.argmin()], float(costs.min())
-    if thorough or misfit < HOPELESS:
+    if thorough or misfit < MAX_START_MISFIT:
         refined = [_refined(distances, points, starts[best]) for best in np.argsort(costs)[:2]]
         misfit, matrix = min(refined, key=lambda each: each[0])
-        if misfit < TOO_EXACT[-1] * 2:  # a small signature fits inside any dense one, so the way back counts too
-            back = cv2.transform(trace.points[None], cv2.invertAffineTransform(matrix))[0]
-            misfit = (misfit + float(np.minimum(_at(other.distances(), back), FAR).mean())) / 2
-    return Fit(misfit, matrix * [other.strokes.scale, other.strokes.scale, 1] / trace.strokes.scale)
+        if misfit < MISFIT_LIMITS[-1] * 2:  # a small signature fits inside any dense one, so measure both ways
+            back = cv2.transform(line.points[None], cv2.invertAffineTransform(matrix))[0]
+            misfit = (misfit + float(np.minimum(_sample(other.distances(), back), MAX_DISTANCE).mean())) / 2
+    return AffineFit(misfit, matrix * [other.strokes.scale, other.strokes.scale, 1] / line.strokes.scale)
 
 
 def _refined(distances: np.ndarray, points: np.ndarray, matrix: np.ndarray) -> tuple[float, np.ndarray]:
-    """Gauss-Newton steps, with less and less weight on the points that lie far off."""
+    """Return the misfit and the transform after Gauss-Newton steps that give distant points less and less weight."""
     around = np.array([[0, 0], [0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5]])[:, None]
     damping = 0.02 * np.kron(np.eye(2), points.T @ points) + 1e-6 * np.eye(6)
-    for reach in np.geomspace(FAR, 1.5, STEPS):
-        here, right, left, below, above = _at(distances, points @ matrix.T + around)
+    for reach in np.geomspace(MAX_DISTANCE, 1.5, REFINEMENT_STEPS):
+        here, right, left, below, above = _sample(distances, points @ matrix.T + around)
         slopes = np.hstack([(right - left)[:, None] * points, (below - above)[:, None] * points])
         weighted = slopes.T / (1 + (here / reach) ** 2)
         matrix = matrix - np.linalg.solve(weighted @ slopes + damping, weighted @ here).reshape(2, 3)
-    return float(np.minimum(_at(distances, points @ matrix.T), FAR).mean()), matrix
+    return float(np.minimum(_sample(distances, points @ matrix.T), MAX_DISTANCE).mean()), matrix
 
 
-def copies_among(trace: Trace, others: list[Trace], *, one_signer: bool) -> dict[int, Fit]:
-    """Those that fit too exactly, by position. Of one signer's, so does one that fits far better than the rest."""
-    found, limit = fits(trace, others), float(np.interp(trace.strokes.turns, TURNS, TOO_EXACT))
-    if one_signer and len(found) >= LEAST_RIVALS:
+def copies_among(line: Trace, others: list[Trace], *, one_signer: bool) -> dict[int, AffineFit]:
+    """Return the fit of each of `others` that matches `line` too exactly, keyed by its index.
+
+    If they are all of `one_signer`, one that fits far better than the rest also counts, as a possible tracing.
+    """
+    found, limit = fit_all(line, others), float(np.interp(line.strokes.turns, LIMIT_TURNS, MISFIT_LIMITS))
+    if one_signer and len(found) >= MIN_TRACING_REFERENCES:
         second = sorted(each.misfit for each in found)[1]
-        limit = max(limit, min(TRACED * limit, STANDS_OUT * second))
+        limit = max(limit, min(TRACING_FACTOR * limit, TRACING_CONTRAST * second))
     return {index: fit for index, fit in enumerate(found) if fit.misfit < limit}

@@ -1,4 +1,4 @@
-"""Finding the signatures on a page, and freeing each from the line, print and stamps that cross it."""
+"""Detects the signatures on a page, and cuts each out without the lines, print and stamps that cross it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,113 +12,134 @@ from ..layout.level import MOST_PIXELS, masked, pixels_of, region
 from ..layout.model import Box, PageEdits
 from ..layout.page import NO_EDITS
 from ..scans.page import Page
-from .freeing import freed, is_alone
-from .strokes import Strokes, strokes_in
+from .freeing import is_clean_cut_out, remove_background
+from .strokes import Strokes, stroke_mask
 
 USUAL_DPI = 300
-A4_INCHES, WHOLE_PAGE = 8.27, 2_500_000
-"""A picture of so many pixels that states no resolution is taken for a sheet of A4."""
+"""The resolution that is assumed for a small image that does not state one."""
+A4_INCHES = 8.27
+"""The width of an A4 sheet, in inches."""
+WHOLE_PAGE_PIXELS = 2_500_000
+"""An image with at least this many pixels and no stated resolution is assumed to be an A4 sheet."""
 PLAUSIBLE_DPI = (60, 1200)
-BROADEST_PEN, CUT_OUT = 0.022, 25
-"""In inches, and in square inches: a smaller picture may be a signature that was cut out already."""
-CONTEXT = 60
-"""Pixels around a drawn region that the network sees too, so that it knows a line for one."""
+MAX_PEN_INCHES = 0.022
+"""The widest plausible pen stroke, in inches."""
+MAX_CUT_OUT_AREA = 25
+"""An image smaller than this many square inches may be a signature that is already cut out."""
+CONTEXT_PIXELS = 60
+"""The network also sees this many pixels around a drawn region, so that it can recognise a printed line."""
 MARGIN = 6
-SPECK, SPECK_SHARE, SPECK_REACH = 40, 0.01, 25
-"""Marks within the reach of one another are dust if together they have fewer pixels, or less of the ink, than this."""
-LARGEST, SMALLEST = (6.5, 4.0), (0.3, 0.12)
-"""Width and height of a signature, in inches."""
-GAP = (0.4, 0.13)
-"""Across and down, in inches: parts that lie nearer are one signature. The gap grows with the parts' height."""
-PIECE = (1.0, 0.25)
-"""In inches. What is narrower or lower than this may be a detached piece of a signature."""
-MOST_PARTS, MOST_FOUND = 400, 24
-FAINT_RIVAL = 0.1
-"""Of the most prominent find. Anything less is taken for a date, a tick or a scrap."""
+"""The blank margin around a signature that is cut out, in pixels."""
+DUST_PIXELS = 40
+"""A cluster of marks with fewer pixels than this is dust."""
+DUST_FRACTION = 0.01
+"""A cluster with less than this fraction of the largest cluster's ink is dust too."""
+DUST_DISTANCE = 25
+"""Marks within this many pixels of one another form one cluster."""
+MAX_INCHES, MIN_INCHES = (6.5, 4.0), (0.3, 0.12)
+"""The largest and smallest (width, height) of a signature, in inches."""
+MAX_GAP_INCHES = (0.4, 0.13)
+"""Parts closer than this (across, down), in inches, belong to one signature. Taller parts may be further apart."""
+FRAGMENT_INCHES = (1.0, 0.25)
+"""A part narrower or lower than this (width, height), in inches, may be a detached piece of a signature."""
+MAX_PARTS, MAX_DETECTIONS = 400, 24
+MIN_PROMINENCE = 0.1
+"""A detection with less than this fraction of the best one's prominence is taken for a date, a tick or a scrap."""
 
 
 @dataclass(frozen=True, eq=False)
 class Signature:
+    """The ink of one signature, cut out of its page."""
+
     ink: np.ndarray
-    """uint8: the darkness of its strokes, and 0 elsewhere. Its pixels are square."""
+    """The darkness of the strokes as uint8, and 0 elsewhere. The pixels are square."""
     page: int = 0
     box: Box = (0, 0, 0, 0)
+    """The signature's position on its page, in the page's pixels."""
     dpi: float | None = None
-    """Of `ink`, where the page has a scale."""
+    """The resolution of `ink`, or None if the page has no scale."""
     crossed: float = 0.0
-    """The share of its strokes that touch something which was taken away, or may be something else."""
+    """The fraction of the strokes that touch something that was removed, or that may not be handwriting."""
 
     @cached_property
     def strokes(self) -> Strokes:
+        """The strokes at a standard size, with their measurements."""
         return Strokes.of(self.ink)
 
     @cached_property
     def is_bilevel(self) -> bool:
-        """Whether the copy has lost the greys that show the pen's pressure."""
+        """Whether this is a black-and-white copy, which has lost the grey levels that show pen pressure."""
         inked = self.ink[self.ink > FAINTEST]
         return bool(np.mean(inked > 0.9 * inked.max()) > 0.8)
 
     def turned(self, quarters: int) -> "Signature":
+        """Return the signature rotated anticlockwise by this many quarter turns."""
         return replace(self, ink=np.ascontiguousarray(np.rot90(self.ink, quarters)))
 
 
 def cut_out(page: Page) -> np.ndarray | None:
-    """The ink of a page that is known to hold one signature and nothing else."""
+    """Return the ink of a page that is known to hold one signature and nothing else, or None if it is blank."""
     darkness = darkness_of(page.pixels)
-    strokes = _without_dust(_strokes(darkness))
-    return _lifted(darkness, strokes, _box(strokes)) if strokes.any() else None
+    strokes = _without_dust(_stroke_mask(darkness))
+    return _crop_ink(darkness, strokes, _box(strokes)) if strokes.any() else None
 
 
 def find_signatures(page: Page, edits: PageEdits = NO_EDITS, dpi: tuple[float, float] | None = None) -> list[Signature]:
-    """The likeliest first. All that lies in the regions that the examiner kept is one. `dpi` overrules the page's."""
+    """Return the possible signatures on a page, the most prominent first.
+
+    If the examiner kept regions in `edits`, all the writing in them is one signature. `dpi` overrides the page's
+    resolution.
+    """
     dpi = dpi or page.dpi
     pixels, from_page = _working_pixels(page, edits, dpi)
     scale = float(np.hypot(*from_page[:2, 0]))
     darkness = darkness_of(pixels)
-    marks = _strokes(darkness) & (1 - masked(edits, from_page, darkness))
+    marks = _stroke_mask(darkness) & (1 - masked(edits, from_page, darkness))
     if edits.keep:
         marks &= region(edits.keep, from_page, darkness)
     if not marks.any():
         return []
-    inch = float(np.clip(scale * dpi[0] if dpi else _likely_inch(page, scale, marks), *PLAUSIBLE_DPI))
-    small = darkness.size < CUT_OUT * max(inch, USUAL_DPI) ** 2
-    own, cover = (
-        (marks, marks) if small and is_alone(pixels, darkness, marks, inch) else freed(pixels, darkness, marks, inch)
-    )
+    working_dpi = float(np.clip(scale * dpi[0] if dpi else _estimate_dpi(page, scale, marks), *PLAUSIBLE_DPI))
+    small = darkness.size < MAX_CUT_OUT_AREA * max(working_dpi, USUAL_DPI) ** 2
+    is_clean = small and is_clean_cut_out(pixels, darkness, marks, working_dpi)
+    own, handwriting = (marks, marks) if is_clean else remove_background(pixels, darkness, marks, working_dpi)
     rest = marks & ~own
     if not (own := _without_dust(own)).any():
         return []
     alone = edits.keep or (small and rest.sum() < own.sum() / 2)
     near_rest, found = cv2.dilate(rest, np.ones((5, 5), np.uint8)), []
-    for x, y, width, height in [_box(own)] if alone else _groups(own, inch):
+    for x, y, width, height in [_box(own)] if alone else _signature_boxes(own, working_dpi):
         area = np.s_[y : y + height, x : x + width]
         outline = apply(np.linalg.inv(from_page), corners((x + 0.5, y + 0.5, width - 1, height - 1)))
-        ink = _lifted(darkness[area] * (1 - rest[area]), own[area], (0, 0, width, height)) if rest.any() else None
+        ink = _crop_ink(darkness[area] * (1 - rest[area]), own[area], (0, 0, width, height)) if rest.any() else None
         signature = Signature(
-            _lifted(darkness, own, (x, y, width, height)) if ink is None else ink,
+            _crop_ink(darkness, own, (x, y, width, height)) if ink is None else ink,
             page.index,
             bounding_box(outline, page.width, page.height),
             scale * dpi[0] if dpi else None,
-            float(((near_rest[area] > 0) | (cover[area] < 0.5))[own[area] > 0].mean()),
+            float(((near_rest[area] > 0) | (handwriting[area] < 0.5))[own[area] > 0].mean()),
         )
-        found += [signature] * (len(signature.strokes.centre_line) > SPECK)
+        if len(signature.strokes.centre_line) > DUST_PIXELS:
+            found.append(signature)
     return found
 
 
-def _likely_inch(page: Page, scale: float, marks: np.ndarray) -> float:
-    """In working pixels, where the file does not say. A large picture is a sheet of A4 unless its pen is too broad."""
-    if page.width * page.height < WHOLE_PAGE:
+def _estimate_dpi(page: Page, scale: float, marks: np.ndarray) -> float:
+    """Estimate the working pixels per inch. A large image is an A4 sheet, unless its pen would then be too broad."""
+    if page.width * page.height < WHOLE_PAGE_PIXELS:
         return scale * USUAL_DPI
-    return max(scale * min(page.width, page.height) / A4_INCHES, pen_width(marks) / BROADEST_PEN)
+    return max(scale * min(page.width, page.height) / A4_INCHES, pen_width(marks) / MAX_PEN_INCHES)
 
 
 def _working_pixels(page: Page, edits: PageEdits, dpi: tuple[float, float] | None) -> tuple[np.ndarray, np.ndarray]:
-    """Dark on light, square, cut to what is kept and turned as the examiner said. And the transform to them."""
+    """Return the page as dark on light, with square pixels, cropped and rotated as edited, and the transform to it."""
     pixels, matrix = pixels_of(page)
     if is_negative(pixels):
         pixels = cv2.bitwise_not(pixels)
     if edits.keep:
-        kept = apply(matrix, corners(around(edits.keep))) + CONTEXT * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+        kept = apply(matrix, corners(around(edits.keep))) + CONTEXT_PIXELS * np.array(
+            [[-1, -1], [1, -1], [1, 1], [-1, 1]]
+        )
         x, y, width, height = bounding_box(kept, pixels.shape[1], pixels.shape[0])
         pixels, matrix = pixels[y : y + height, x : x + width], shift(-x, -y) @ matrix
     pixels, step = square_pixels(pixels, dpi[0] / dpi[1] if dpi else 1.0, MOST_PIXELS)
@@ -130,13 +151,13 @@ def _working_pixels(page: Page, edits: PageEdits, dpi: tuple[float, float] | Non
     return pixels, step @ matrix
 
 
-def _strokes(darkness: np.ndarray) -> np.ndarray:
-    """Above the grain of the paper."""
+def _stroke_mask(darkness: np.ndarray) -> np.ndarray:
+    """Return a mask of the strokes that are darker than the grain of the paper."""
     sample = darkness[::3, ::3]
     floor, upper = np.percentile(sample, [50, 70])
     if darkness.max() < floor + FAINTEST:
         return np.zeros_like(darkness)
-    return np.asarray(strokes_in(darkness) & (darkness > min(floor + 5 * (upper - floor), floor + 40)))
+    return np.asarray(stroke_mask(darkness) & (darkness > min(floor + 5 * (upper - floor), floor + 40)))
 
 
 def _box(mask: np.ndarray) -> Box:
@@ -145,26 +166,30 @@ def _box(mask: np.ndarray) -> Box:
 
 
 def _without_dust(strokes: np.ndarray) -> np.ndarray:
-    count, labels = cv2.connectedComponents(cv2.dilate(strokes, np.ones((SPECK_REACH, SPECK_REACH), np.uint8)))
+    count, labels = cv2.connectedComponents(cv2.dilate(strokes, np.ones((DUST_DISTANCE, DUST_DISTANCE), np.uint8)))
     mass = np.bincount(labels[strokes > 0], minlength=count)
-    return np.asarray(strokes & (mass > max(SPECK, SPECK_SHARE * mass.max())).take(labels.astype(np.int32, copy=False)))
+    return np.asarray(
+        strokes & (mass > max(DUST_PIXELS, DUST_FRACTION * mass.max())).take(labels.astype(np.int32, copy=False))
+    )
 
 
-def _lifted(darkness: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray:
-    """The strokes with their soft edges, on bare paper."""
+def _crop_ink(darkness: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray:
+    """Return the darkness of the strokes in `box`, with their soft edges, on a blank background with a margin."""
     x, y, width, height = box
     area = np.s_[y : y + height, x : x + width]
     return np.pad(darkness[area] * cv2.dilate(strokes[area], np.ones((5, 5), np.uint8)), MARGIN)
 
 
-def _groups(strokes: np.ndarray, inch: float) -> list[Box]:
-    """The boxes of the groups of marks that are of a signature's size. Tall, intricate and low ones come first."""
-    near = cv2.dilate(strokes, np.ones((max(1, round(0.04 * inch)), max(1, round(0.1 * inch))), np.uint8))
+def _signature_boxes(strokes: np.ndarray, working_dpi: float) -> list[Box]:
+    """Return the boxes of signature-sized groups of marks. Those that are tall, intricate and low on the page are
+    first.
+    """
+    near = cv2.dilate(strokes, np.ones((max(1, round(0.04 * working_dpi)), max(1, round(0.1 * working_dpi))), np.uint8))
     stats = cv2.connectedComponentsWithStats(near)[2]
-    boxes = [tuple(stats[label, :4]) for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_PARTS]]
+    boxes = [tuple(stats[label, :4]) for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MAX_PARTS]]
     groups: list[Box] = []
     for box in boxes:
-        while joined := next((each for each in groups if _belong_together(each, box, inch)), None):
+        while joined := next((each for each in groups if _belong_together(each, box, working_dpi)), None):
             groups.remove(joined)
             box = around([box, joined])
         groups.append(box)
@@ -172,18 +197,24 @@ def _groups(strokes: np.ndarray, inch: float) -> list[Box]:
     for x, y, width, height in groups:
         own = strokes[y : y + height, x : x + width]
         left, top, width, height = _box(own)
-        if np.all(
-            np.greater((width / inch, height / inch), SMALLEST) & np.less((width / inch, height / inch), LARGEST)
-        ):
+        inches = width / working_dpi, height / working_dpi
+        if np.all(np.greater(inches, MIN_INCHES) & np.less(inches, MAX_INCHES)):
             weights[x + left, y + top, width, height] = np.sqrt(own.sum()) * height * (1 + y / len(strokes))
-    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:MOST_FOUND]
-    return [box for box in ranked if weights[box] > FAINT_RIVAL * weights[ranked[0]]]
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_DETECTIONS]
+    return [box for box in ranked if weights[box] > MIN_PROMINENCE * weights[ranked[0]]]
 
 
-def _belong_together(first: Box, second: Box, inch: float) -> bool:
+def _belong_together(first: Box, second: Box, working_dpi: float) -> bool:
     across, down = (max(first[i] - second[i] - second[i + 2], second[i] - first[i] - first[i + 2]) for i in (0, 1))
-    tall = min(max(first[3], second[3]), 1.5 * inch)
+    tall = min(max(first[3], second[3]), 1.5 * working_dpi)
     # A dot, an underlining or a few small letters may stand above or below. Anything larger is another line.
-    lesser = any(box[2] < PIECE[0] * inch or box[3] < PIECE[1] * inch for box in (first, second))
-    reach = max(GAP[1] * inch, 0.25 * tall) - 0.04 * inch if lesser else -0.3 * min(first[3], second[3])
-    return across < max(GAP[0] * inch, 0.5 * tall) and down < reach
+    lesser = any(
+        box[2] < FRAGMENT_INCHES[0] * working_dpi or box[3] < FRAGMENT_INCHES[1] * working_dpi
+        for box in (first, second)
+    )
+    reach = (
+        max(MAX_GAP_INCHES[1] * working_dpi, 0.25 * tall) - 0.04 * working_dpi
+        if lesser
+        else -0.3 * min(first[3], second[3])
+    )
+    return across < max(MAX_GAP_INCHES[0] * working_dpi, 0.5 * tall) and down < reach

@@ -1,33 +1,38 @@
-"""What the network sees of a signature: centred, scaled by its spread, and redrawn with a standard pen."""
+"""Normalises a signature for the network: it is centred, scaled by the spread of its ink and redrawn with one pen."""
 
 import cv2
 import numpy as np
 
 from ..layout.pen import FINE, standard_pen
-from .strokes import centre_and_spread, strokes_in, usual_darkness
+from .strokes import centre_and_spread, stroke_mask, usual_darkness
 
 ROWS, COLUMNS = 128, 224
+"""The size of the frame, which is the network's input image, in pixels."""
 PART, STROKE = CELLS = 16, 8
-"""The network describes squares of two sizes, in pixels: the parts of a signature, and pieces of its strokes."""
-LEEWAY = 113
-"""Parts of a signature shift a little. Two cells so many pixels apart would have no likeness left."""
-SPREADS = np.array([4.5, 5.2])
-"""The frame spans this many standard deviations of the ink across and down, which holds nearly all of it."""
-MOST_STRETCH = 2.5
-"""One direction is enlarged at most this much more than the other, or a flat signature would be all tremor."""
+"""The network describes square cells of two sizes, in pixels: parts of a signature, and pieces of strokes."""
+DISPLACEMENT_SCALE = 113
+"""Matching cells may be displaced a little. At this distance in pixels, the penalty cancels a perfect match."""
+FRAME_DEVIATIONS = np.array([4.5, 5.2])
+"""The frame spans this many standard deviations of the ink (across, down), which holds nearly all of it."""
+MAX_STRETCH = 2.5
+"""One axis is enlarged at most this many times more than the other, or a flat signature would be all tremor."""
 
 
 def placing(ink: np.ndarray) -> np.ndarray:
-    """The 2 by 3 matrix from a signature's pixels to the frame's."""
-    centre, spread = centre_and_spread(strokes_in(ink))
+    """Return the 2 by 3 transform from a signature's pixels to the frame."""
+    centre, spread = centre_and_spread(stroke_mask(ink))
     size = np.array([COLUMNS, ROWS])
-    scale = size / (SPREADS * spread)
-    scale = np.minimum(scale, MOST_STRETCH * scale.min())
+    scale = size / (FRAME_DEVIATIONS * spread)
+    scale = np.minimum(scale, MAX_STRETCH * scale.min())
     return np.column_stack([np.diag(scale), size / 2 - scale * centre])
 
 
 def framed(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """uint8, (2, ROWS, COLUMNS): the strokes in the standard pen, and their darkness against the pen's usual."""
+    """Draw a signature into the frame with a 2 by 3 transform, as uint8 of shape (2, rows, columns).
+
+    The first channel has the strokes redrawn with the standard pen. The second has their darkness relative to the pen's
+    typical darkness.
+    """
     matrix = matrix * FINE
     shrink = np.minimum(1, 1.3 * np.linalg.norm(matrix[:, :2], axis=0))
     if shrink.min() < 1:  # warping alone would skip over thin strokes
@@ -36,10 +41,10 @@ def framed(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         ink = cv2.resize(ink, tuple(size), interpolation=cv2.INTER_AREA)
     fine = cv2.warpAffine(ink, matrix, (FINE * COLUMNS, FINE * ROWS))
     grey = cv2.resize(fine, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
-    return np.stack([standard_pen(strokes_in(fine)), cv2.convertScaleAbs(grey, alpha=200 / usual_darkness(grey))])
+    return np.stack([standard_pen(stroke_mask(fine)), cv2.convertScaleAbs(grey, alpha=200 / usual_darkness(grey))])
 
 
 def cell_places(cell: int) -> np.ndarray:
-    """(cells, 2), scaled so that the square of two cells' distance is what it takes off their likeness."""
+    """Return the (cells, 2) centres of the cells of one size, scaled so that squared distance is the match penalty."""
     middles = (np.indices((ROWS // cell, COLUMNS // cell)).reshape(2, -1).T + 0.5) * cell - (ROWS / 2, COLUMNS / 2)
-    return np.asarray(middles / LEEWAY, np.float32)
+    return np.asarray(middles / DISPLACEMENT_SCALE, np.float32)

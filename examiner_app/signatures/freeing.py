@@ -1,7 +1,7 @@
-"""Which of a page's marks are a signature's, and which are the line, print and stamps around and across it.
+"""Separates a signature's strokes from the lines, print and stamps around and across it.
 
-Lines are told by their straightness, stamps by their colour, and print by a small network. Only where print touches a
-stroke does the network cut it pixel by pixel, since it sometimes doubts a long flourish.
+Lines are recognised by their straightness, stamps by their colour, and print by a small segmentation network. The
+network decides pixel by pixel only where print touches a stroke, because it sometimes rejects a long flourish.
 """
 
 import cv2
@@ -15,28 +15,35 @@ from .strokes import usual_darkness
 
 NETWORK = "signature-ink.onnx"
 NETWORK_DPI = 170
-LETTER, LETTER_GAP, PRINT_REACH = 0.2, 0.075, 0.22
-"""In inches: the tallest letter of ordinary print, the widest gap in a word, and how far print may run on unseen."""
-LONGEST_FLOURISH, STRAIGHT = 3.6, 0.002
-"""In inches. A printed line strays from its course by less than the second."""
+"""The resolution at which the network sees the page."""
+PRINT_HEIGHT = 0.2
+"""The height of the tallest letter of ordinary print, in inches."""
+PRINT_GAP = 0.075
+"""The widest gap inside a printed word, in inches."""
+PRINT_REACH = 0.22
+"""How far undetected print may continue beside detected print, in inches."""
+MAX_FLOURISH = 3.6
+"""A line longer than this many inches is never a flourish."""
+MAX_LINE_DEVIATION = 0.002
+"""A printed line deviates from straight by less than this many inches."""
 SURE, LIKELY, DOUBTFUL = 0.85, 0.62, 0.12
-"""Of the network's cover."""
-DENSE = 0.12
-"""The least share of its surroundings that a word of print covers."""
-OTHER_COLOUR = 0.2
-"""The distance between two inks' shares of red, green and blue absorbed, from which they are not one pen."""
-MOST_AT_THE_EDGE = 7
-"""Strokes that may run off a closely cut signature."""
-ALIGNED = 4
-"""So many small marks whose feet and heads agree are taken to be print, which makes a picture more than a cut-out."""
+"""Thresholds on the network's probability that a mark is handwriting."""
+MIN_PRINT_DENSITY = 0.12
+"""A printed word covers at least this fraction of its surroundings."""
+INK_COLOUR_DISTANCE = 0.2
+"""Two inks are different if their relative absorptions of red, green and blue are further apart than this."""
+MAX_EDGE_STROKES = 7
+"""At most this many strokes may cross the edge of a tightly cropped signature."""
+MIN_ALIGNED_MARKS = 4
+"""This many small marks with the same top and bottom row are taken to be print."""
 
 
-def _spread(mask: np.ndarray, across: float, down: float = 1) -> np.ndarray:
+def _dilate(mask: np.ndarray, across: float, down: float = 1) -> np.ndarray:
     return cv2.dilate(mask, np.ones((int(down) | 1, int(across) | 1), np.uint8))
 
 
-def _means(groups: np.ndarray, marks: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For each pixel of the marks, the mean value over the marks in its connected part of `groups`."""
+def _component_means(groups: np.ndarray, marks: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return, at each marked pixel, the mean of `values` over the marks in its connected component of `groups`."""
     inked, found = marks > 0, np.zeros(marks.shape, np.float32)
     owners = cv2.connectedComponents(groups)[1][inked].astype(np.intp)
     found[inked] = (np.bincount(owners, values[inked]) / np.maximum(np.bincount(owners), 1))[owners]
@@ -44,111 +51,125 @@ def _means(groups: np.ndarray, marks: np.ndarray, values: np.ndarray) -> np.ndar
 
 
 def _hues(pixels: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    """For each of the marks' pixels, how much of each colour its ink absorbs, against the colour absorbed most."""
+    """Return each marked pixel's absorption of red, green and blue, relative to the colour that it absorbs most."""
     paper = np.percentile(pixels[::4, ::4], 80, (0, 1))
     absorbed = np.maximum(1 - cv2.blur(pixels, (3, 3))[marks > 0] / np.maximum(paper, 1), 1e-3)
     return np.asarray(absorbed / absorbed.max(1, keepdims=True))
 
 
-def _ruling(darkness: np.ndarray, marks: np.ndarray, inch: float) -> np.ndarray:
-    """The layout's ruling, less what wavers and is short enough to be a flourish."""
-    ruling = find_ruling(Ink(darkness, marks, 0.0), LETTER * inch)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(_spread(ruling, inch, 3))
+def _ruling(darkness: np.ndarray, marks: np.ndarray, dpi: float) -> np.ndarray:
+    """Return a mask of the ruled lines, without those that waver and are short enough to be a flourish."""
+    ruling = find_ruling(Ink(darkness, marks, 0.0), PRINT_HEIGHT * dpi)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(_dilate(ruling, dpi, 3))
     for label in range(1, count):
         x, y, width, height, _ = stats[label]
-        if max(width - inch, height) < LONGEST_FLOURISH * inch:
+        if max(width - dpi, height) < MAX_FLOURISH * dpi:
             area = np.s_[y : y + height, x : x + width]
             own = labels[area] == label
             down, along = np.nonzero(ruling[area] & own)
-            along, down = (along, down) if width - inch >= height else (down, along)
+            along, down = (along, down) if width - dpi >= height else (down, along)
             counts = np.bincount(along)
             columns = np.flatnonzero(counts)
             middles = np.bincount(along, down)[columns] / counts[columns]
-            strays = (
-                np.abs(middles - np.polyval(np.polyfit(columns, middles, 1), columns)) if len(columns) > 9 else inch
-            )
-            if np.percentile(strays, 85) > max(STRAIGHT * inch, 0.6) or np.ptp(columns) < inch:
+            straight = np.polyval(np.polyfit(columns, middles, 1), columns) if len(columns) > 9 else middles + dpi
+            if (
+                np.percentile(np.abs(middles - straight), 85) > max(MAX_LINE_DEVIATION * dpi, 0.6)
+                or np.ptp(columns) < dpi
+            ):
                 ruling[area][own] = 0
     return ruling
 
 
-def is_alone(pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, inch: float) -> bool:
-    """Whether a small picture shows no sign of a line, of print, of a pattern or of a second ink."""
+def is_clean_cut_out(pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, dpi: float) -> bool:
+    """Return whether a small image shows no sign of a line, print, a pattern or a second ink.
+
+    The arguments are as for `remove_background`.
+    """
     border = np.concatenate([marks[0], marks[:, -1], marks[-1, ::-1], marks[::-1, 0]])
-    if np.count_nonzero(border[1:] > border[:-1]) > MOST_AT_THE_EDGE:
+    if np.count_nonzero(border[1:] > border[:-1]) > MAX_EDGE_STROKES:
         return False
     if pixels.ndim == 3:
         hues = _hues(pixels, marks)
-        if np.mean(np.linalg.norm(hues - np.median(hues, 0), axis=1) > 2 * OTHER_COLOUR) > 0.08:
+        if np.mean(np.linalg.norm(hues - np.median(hues, 0), axis=1) > 2 * INK_COLOUR_DISTANCE) > 0.08:
             return False
     _, top, _, height, _ = cv2.connectedComponentsWithStats(marks)[2][1:].T
-    small = (height < LETTER * inch) & (height > LETTER * inch / 5)
+    small = (height < PRINT_HEIGHT * dpi) & (height > PRINT_HEIGHT * dpi / 5)
     top, foot = top[small][:300], (top + height)[small][:300]
-    if ((np.abs(top - top[:, None]) <= 1) & (np.abs(foot - foot[:, None]) <= 1)).sum(1).max(initial=0) >= ALIGNED:
+    if ((np.abs(top - top[:, None]) <= 1) & (np.abs(foot - foot[:, None]) <= 1)).sum(1).max(
+        initial=0
+    ) >= MIN_ALIGNED_MARKS:
         return False
-    if _spread(marks, 1, 0.06 * inch).sum(1).max() < 0.8 * cv2.boundingRect(marks)[2]:
+    if _dilate(marks, 1, 0.06 * dpi).sum(1).max() < 0.8 * cv2.boundingRect(marks)[2]:
         return True
-    ruling = _ruling(darkness, marks, inch)
+    ruling = _ruling(darkness, marks, dpi)
     left, _, length, _ = cv2.boundingRect(ruling)
     runs_off = min(left, marks.shape[1] - left - length) < 3
-    return not length or not (runs_off or length > 1.1 * cv2.boundingRect(marks & ~_spread(ruling, 9, 9))[2])
+    return not length or not (runs_off or length > 1.1 * cv2.boundingRect(marks & ~_dilate(ruling, 9, 9))[2])
 
 
-def freed(pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, inch: float) -> tuple[np.ndarray, np.ndarray]:
-    """1 on the marks that are written, and the network's cover from 0 to 1. `inch` is in pixels."""
-    factor = min(NETWORK_DPI / inch, 1.0)
-    cover = cv2.resize(handwriting_in(resize(pixels, factor, factor)[0], NETWORK), marks.shape[::-1])
-    cover = cv2.dilate(cover, np.ones((3, 3), np.uint8)) * np.float32(1 / 255)
-    ruling = _ruling(darkness, marks, inch)
-    ruling &= (_means(_spread(ruling, inch / 2, 5), ruling, cover) < SURE) & (cover < 0.97)
-    own = marks & ~ruling & ~(_level_runs(marks, inch) & (cover < 0.5))
-    own &= ~_smears(darkness, own, cover, inch)
+def remove_background(
+    pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, dpi: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a mask of the handwritten marks, and the network's probability of handwriting at each pixel.
+
+    `pixels` is the grey or RGB page, `darkness` its uint8 ink darkness, and `marks` a mask of all its ink.
+    """
+    factor = min(NETWORK_DPI / dpi, 1.0)
+    handwriting = cv2.resize(handwriting_in(resize(pixels, factor, factor)[0], NETWORK), marks.shape[::-1])
+    handwriting = cv2.dilate(handwriting, np.ones((3, 3), np.uint8)) * np.float32(1 / 255)
+    ruling = _ruling(darkness, marks, dpi)
+    ruling &= (_component_means(_dilate(ruling, dpi / 2, 5), ruling, handwriting) < SURE) & (handwriting < 0.97)
+    own = marks & ~ruling & ~(_horizontal_lines(marks, dpi) & (handwriting < 0.5))
+    own &= ~_smears(darkness, own, handwriting, dpi)
     if pixels.ndim == 3:
-        own = _in_the_pens_colour(pixels, darkness, own, cover, inch)
+        own = _without_other_inks(pixels, darkness, own, handwriting, dpi)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(own)
-    small = own & (stats[:, cv2.CC_STAT_HEIGHT] < LETTER * inch).take(labels)
+    small = own & (stats[:, cv2.CC_STAT_HEIGHT] < PRINT_HEIGHT * dpi).take(labels)
     large = own & ~small
-    printed = small & (_means(_spread(small, LETTER_GAP * inch), small, cover) < LIKELY)
-    # Letters fill their rows. The crumbs of a faint stroke lie thinly, and next to the rest of it.
-    crowded = cv2.blur(printed * np.uint8(255), (int(LETTER * inch), int(LETTER * inch / 2))) > 255 * DENSE
-    letters = printed & (_means(_spread(printed, LETTER_GAP * inch), printed, crowded) > 0.3)
-    clutter = letters | (large & (_means(large, large, cover) < DOUBTFUL))
-    strays = printed & (_means(printed, printed, _spread(large & ~clutter, inch / 6, inch / 6)) == 0)
-    near = _spread(clutter, 2 * PRINT_REACH * inch, LETTER * inch / 2)
-    return own & ~clutter & ~strays & ~(near & (cover < 0.5)), cover
+    printed = small & (_component_means(_dilate(small, PRINT_GAP * dpi), small, handwriting) < LIKELY)
+    # Printed letters are dense. The fragments of a faint stroke are sparse, and lie next to the rest of it.
+    crowded = (
+        cv2.blur(printed * np.uint8(255), (int(PRINT_HEIGHT * dpi), int(PRINT_HEIGHT * dpi / 2)))
+        > 255 * MIN_PRINT_DENSITY
+    )
+    letters = printed & (_component_means(_dilate(printed, PRINT_GAP * dpi), printed, crowded) > 0.3)
+    clutter = letters | (large & (_component_means(large, large, handwriting) < DOUBTFUL))
+    strays = printed & (_component_means(printed, printed, _dilate(large & ~clutter, dpi / 6, dpi / 6)) == 0)
+    near = _dilate(clutter, 2 * PRINT_REACH * dpi, PRINT_HEIGHT * dpi / 2)
+    return own & ~clutter & ~strays & ~(near & (handwriting < 0.5)), handwriting
 
 
-def _smears(darkness: np.ndarray, marks: np.ndarray, cover: np.ndarray, inch: float) -> np.ndarray:
-    """Creases and shadows: broader than any pen, and paler than the one that signed."""
-    pale = (darkness < 0.6 * usual_darkness(darkness * (marks & (cover > SURE)))).view(np.uint8)
-    broad = cv2.morphologyEx(marks & pale, cv2.MORPH_OPEN, np.ones((int(inch / 32) | 1,) * 2, np.uint8))
-    return np.asarray(_spread(broad, inch / 16, inch / 16) & pale)
+def _smears(darkness: np.ndarray, marks: np.ndarray, handwriting: np.ndarray, dpi: float) -> np.ndarray:
+    """Return a mask of creases and shadows, which are broader than any pen and paler than the signature."""
+    pale = (darkness < 0.6 * usual_darkness(darkness * (marks & (handwriting > SURE)))).view(np.uint8)
+    broad = cv2.morphologyEx(marks & pale, cv2.MORPH_OPEN, np.ones((int(dpi / 32) | 1,) * 2, np.uint8))
+    return np.asarray(_dilate(broad, dpi / 16, dpi / 16) & pale)
 
 
-def _level_runs(marks: np.ndarray, inch: float) -> np.ndarray:
-    """Level lines of an inch and a half or more, even if they are dotted or lie under the letters' own bars."""
-    joined = cv2.morphologyEx(_spread(marks, 1, 3), cv2.MORPH_CLOSE, np.ones((1, int(inch / 16) | 1), np.uint8))
-    return _spread((cv2.blur(joined * np.uint8(255), (int(1.5 * inch) | 1, 1)) > 253).view(np.uint8), 1.5 * inch)
+def _horizontal_lines(marks: np.ndarray, dpi: float) -> np.ndarray:
+    """Return a mask of horizontal lines of at least 1.5 inches, even if they are dotted or lie under letters."""
+    joined = cv2.morphologyEx(_dilate(marks, 1, 3), cv2.MORPH_CLOSE, np.ones((1, int(dpi / 16) | 1), np.uint8))
+    return _dilate((cv2.blur(joined * np.uint8(255), (int(1.5 * dpi) | 1, 1)) > 253).view(np.uint8), 1.5 * dpi)
 
 
-def _in_the_pens_colour(
-    pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, cover: np.ndarray, inch: float
+def _without_other_inks(
+    pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, handwriting: np.ndarray, dpi: float
 ) -> np.ndarray:
-    """Without inks of another colour than that which the network is surest of. A page may have several pens."""
-    hues, trust = _hues(pixels, marks), cover[marks > 0]
+    """Return the marks without inks of another colour than the handwriting's. A page may have several pens."""
+    hues, trust = _hues(pixels, marks), handwriting[marks > 0]
     if len(sample := hues[trust > LIKELY]) < 50:
         return marks
     sample = sample[:: len(sample) // 400 + 1]
     red, green, blue = sample.T
     # A stamp's ring can pass for a flourish, but most pens are black or blue, and most stamps are not.
     usual = np.where((red > 0.9) & (green > blue - 0.06), 1, 0.1)
-    pen = sample[(usual * (np.linalg.norm(sample - sample[:, None], axis=2) < OTHER_COLOUR / 2).sum(1)).argmax()]
+    pen = sample[(usual * (np.linalg.norm(sample - sample[:, None], axis=2) < INK_COLOUR_DISTANCE / 2).sum(1)).argmax()]
     other = np.zeros_like(marks)
-    other[marks > 0] = np.linalg.norm(hues - pen, axis=1) > OTHER_COLOUR
-    other &= _means(_spread(other, inch / 5, inch / 5), other, cover) < SURE
+    other[marks > 0] = np.linalg.norm(hues - pen, axis=1) > INK_COLOUR_DISTANCE
+    other &= _component_means(_dilate(other, dpi / 5, dpi / 5), other, handwriting) < SURE
     # Where the pen crosses the other ink the colours mix, and such places lie between strokes of the pen's own.
     own = cv2.morphologyEx(marks & ~other, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
-    reach = int(inch / 28) | 1
+    reach = int(dpi / 28) | 1
     bridged = cv2.morphologyEx(own, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach)))
     darker = darkness > np.percentile(darkness[other > 0], 85) if other.any() else False
-    return np.asarray(marks & (_spread(bridged, 3, 3) | (_spread(own, reach, reach) & darker & (cover > LIKELY))))
+    return np.asarray(marks & (_dilate(bridged, 3, 3) | (_dilate(own, reach, reach) & darker & (handwriting > LIKELY))))

@@ -1,4 +1,4 @@
-"""Whether a signature lies within what the model was validated on. Outside that there is no ratio, either way."""
+"""Checks that a signature is of a kind on which the model was validated. Otherwise no ratio is given, high or low."""
 
 from collections.abc import Sequence
 
@@ -10,53 +10,59 @@ from ..layout.tiles import HEIGHT, WIDTH
 from .finding import Signature
 from .frame import COLUMNS, framed, placing
 from .likeness import Features
-from .results import Obstacle
+from .results import SignatureDefect
 from .strokes import usual_darkness
 
-LEAST_TURNS = 2.8
-"""A cross makes 2.6, a ring 1, and the plainest real signatures a little over 3."""
-MUCH_CROSSED, MOST_CROSSED = 0.15, 0.4
-"""Shares of a signature. A signing line usually touches less than the first."""
-MOST_LENGTH, MOST_TURNS = 1.4, 1.8
-"""Against the most that any reference has, at one size."""
-OVERLAID = (
-    "The questioned signature has far more line than any of this person's. It is in another form, or other marks are "
-    "mixed with it, so no ratio can be given."
+MIN_TURNS = 2.8
+"""A mark with fewer turns is too simple. A ring has 1, a cross 2.6, and the plainest real signatures just over 3."""
+CROSSED_WARNING_FRACTION = 0.15
+"""There is a warning if more than this fraction of a signature is crossed. A signing line usually crosses less."""
+MAX_CROSSED_FRACTION = 0.4
+"""There is no ratio if more than this fraction is crossed."""
+MAX_LENGTH_RATIO, MAX_TURNS_RATIO = 1.4, 1.8
+"""A signature has excess strokes above these multiples of the greatest length or turns among the references."""
+WITHHELD_FOR_EXCESS_STROKES = (
+    "The questioned signature has far more strokes than any known signature of this person. It is a different form of "
+    "signature, or other marks are mixed with it, so no ratio can be given."
 )
-MORE_WEAR = np.array([0.11, 0.3, 0.5])
-"""Of `wear`, beyond the most that any reference has. About one clean imitation in a hundred passes each."""
-WORN_FLOOR = -0.5
-"""The lowest log10 ratio for such a copy, since its flaws alone make a genuine signature look unlike the others."""
-WORN = "This copy is poorer than any known signature of this person, so the ratio is limited. Scan the original."
+DEGRADATION_MARGINS = np.array([0.11, 0.3, 0.5])
+"""A copy is poorer than the references if any of its `degradation_measures` exceeds all of theirs by this much.
+
+About one clean imitation in a hundred exceeds each margin.
+"""
+DEGRADED_MIN_LOG10_LR = -0.5
+"""The lowest log10 ratio for a poorer copy, because its flaws alone make a genuine signature look different."""
+DEGRADED_WARNING = (
+    "The questioned signature is a poorer copy than any known signature of this person. A poor copy can make a genuine "
+    "signature look different, so the ratio is not allowed to go lower. Scan the original if you can."
+)
 TILE_TOPS = 8, 40, 72
-TOO_SIMPLE = Obstacle(
-    "too-simple", "is too simple a mark: anyone could make it", "If part of it is missing, draw round the whole of it."
+"""The rows of the frame at which tiles are cut for the network that estimates damage."""
+TOO_SIMPLE = SignatureDefect(
+    "too-simple", "is so simple that anyone could make it", "If part of it is missing, draw around the whole signature."
 )
-CROSSED = Obstacle(
-    "poor-copy", "is too much covered by print or a stamp to be freed", "Scan the original in colour, if there is one."
+CROSSED = SignatureDefect(
+    "poor-copy", "is too heavily covered by print or a stamp", "Scan the original in colour, if it is available."
 )
-POOR_COPY = Obstacle(
+POOR_COPY = SignatureDefect(
     "poor-copy",
-    "is a poorer copy than the model was validated on (coarse, blurred, broken or blotted)",
-    "Scan the original at 300 dpi, or at 600 if the signature is small.",
+    "is more coarse, blurred, broken or blotted than the signatures on which the model was validated",
+    "Scan the original at 300 dpi, or at 600 dpi if the signature is small.",
 )
-STRANGE = Obstacle(
+UNFAMILIAR = SignatureDefect(
     "strange-signature",
-    "is unlike any signature that the model was validated on",
-    "Look at what was cut out, and draw round the signature alone.",
+    "is unlike any signature on which the model was validated",
+    "Check what the program cut out, and draw around the signature alone.",
 )
-FAULTS = {
-    "coarse": POOR_COPY,
-    "pen": POOR_COPY,
-    "blur": POOR_COPY,
-    "scraps": POOR_COPY,
-    "turns": STRANGE,
-    "strange": STRANGE,
-}
+DEFECTS = dict.fromkeys(("coarse", "pen", "blur", "scraps"), POOR_COPY) | {"turns": UNFAMILIAR, "strange": UNFAMILIAR}
+"""The defect that is reported when each of the `scope_measures` is beyond its limit."""
 
 
 def readings(signature: Signature, features: Features, forms: np.ndarray) -> dict[str, float]:
-    """Each grows as the signature gets less like those that were validated."""
+    """Return measures that grow as a signature becomes less like those on which the model was validated.
+
+    `forms` holds the model's typical stroke vectors. The keys are stored in the calibration's limits.
+    """
     strokes = signature.strokes
     return {
         "coarse": strokes.scale,
@@ -68,8 +74,8 @@ def readings(signature: Signature, features: Features, forms: np.ndarray) -> dic
     }
 
 
-def wear(signature: Signature) -> np.ndarray:
-    """The damage as the layout's network judges it, and the logarithms of the blur and of the count of outlines."""
+def degradation_measures(signature: Signature) -> np.ndarray:
+    """Return three measures of a copy's quality: the network's damage estimate, log blur and log count of outlines."""
     drawn = framed(signature.ink, placing(signature.ink))[0]
     tiles = np.array([drawn[y : y + HEIGHT, x : x + WIDTH] for y in TILE_TOPS for x in (0, COLUMNS - WIDTH)])
     pieces = len(signature.strokes.outlines) + 2
@@ -81,22 +87,23 @@ def _blur(signature: Signature) -> float:
     return signature.strokes.scale * usual_darkness(signature.ink) / usual_darkness(steps)
 
 
-def obstacle_of(
+def find_defect(
     signature: Signature, features: Features, forms: np.ndarray, limits: dict[str, float]
-) -> Obstacle | None:
-    if signature.crossed > MOST_CROSSED:
+) -> SignatureDefect | None:
+    """Return the defect that prevents a ratio for this signature, or None if it is within the validated `limits`."""
+    if signature.crossed > MAX_CROSSED_FRACTION:
         return CROSSED
     found = readings(signature, features, forms)
-    beyond = next((FAULTS[name] for name, limit in limits.items() if not found[name] <= limit), None)
-    return (
-        TOO_SIMPLE
-        if signature.strokes.turns < LEAST_TURNS and found["scraps"] <= limits.get("scraps", np.inf)
-        else beyond
-    )
+    if signature.strokes.turns < MIN_TURNS and found["scraps"] <= limits.get("scraps", np.inf):
+        return TOO_SIMPLE
+    return next((DEFECTS[name] for name, limit in limits.items() if not found[name] <= limit), None)
 
 
-def is_overlaid(questioned: Signature, known: Sequence[Signature]) -> bool:
-    """Boxes, stains and writing from the back lower a genuine signature's score, and show only as too much line."""
+def has_excess_strokes(questioned: Signature, known: Sequence[Signature]) -> bool:
+    """Return whether a signature has far more strokes than any reference.
+
+    Boxes, stains and writing that shows through lower a genuine signature's score, and this is the only sign of them.
+    """
     own, theirs = questioned.strokes, [each.strokes for each in known]
-    longer = len(own.centre_line) > MOST_LENGTH * max(len(each.centre_line) for each in theirs)
-    return longer or own.turns > MOST_TURNS * max(each.turns for each in theirs)
+    longer = len(own.centre_line) > MAX_LENGTH_RATIO * max(len(each.centre_line) for each in theirs)
+    return longer or own.turns > MAX_TURNS_RATIO * max(each.turns for each in theirs)

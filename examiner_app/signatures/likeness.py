@@ -1,6 +1,7 @@
-"""How alike a signature is to a person's known ones, and how alike those are among themselves.
+"""Measures how similar a signature is to a person's references, and how similar those are to one another.
 
-Each inked cell is matched to the most alike one near its place in the other signature, both ways round.
+Each cell that contains ink is matched with the most similar cell near the same position in the other signature, in both
+directions.
 """
 
 from collections.abc import Sequence
@@ -16,177 +17,211 @@ TERMS = (
     *("one", "whole", "parts", "parts back", "strokes", "strokes back", "steady strokes"),
     *("proportion", "size", "own parts", "own strokes", "own steady strokes"),
 )
-"""What a log likelihood ratio is linear in."""
-MOST_DISPROPORTION = 0.5
-"""Beyond this difference in log proportion, more says no more."""
-STEADINESS = 6
-"""How sharply a stroke counts for more where the signer repeats it closely."""
-USUAL_SPREAD, USUAL_WEIGHT, IMITATED_SPREAD = 0.07, 3, 0.18
-"""In log size: that of one person's signatures, which weighs as much as so many references, and an imitator's error."""
-OTHER_SCALE, OTHER_SCALE_SPREAD = 0.35, 0.5
-"""The chance allowed that a copy was enlarged or reduced. So a great difference in size says nothing either way."""
+"""The names of the terms of which the log likelihood ratio is a linear function."""
+MAX_ASPECT_DIFFERENCE = 0.5
+"""The difference in log aspect ratio is capped at this value."""
+STABILITY_GAIN = 6
+"""A reference's stroke is weighted by exp(this times how well the other references repeat it)."""
+PRIOR_SIZE_DEVIATION = 0.07
+"""The typical standard deviation of the log size of one person's signatures."""
+PRIOR_SIZE_COUNT = 3
+"""That typical value counts as much as this many references."""
+IMITATION_SIZE_DEVIATION = 0.18
+"""The standard deviation of an imitator's error in log size."""
+RESCALED_PROBABILITY, RESCALED_DEVIATION = 0.35, 0.5
+"""The probability that a copy was enlarged or reduced, and the standard deviation of that change in log size.
+
+Because of this allowance, a very large difference in size is no evidence either way.
+"""
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """The inked cells of one size."""
+    """The feature vectors of those cells of one size that contain ink."""
 
-    numbers: np.ndarray
-    """Which of the frame's cells they are."""
+    indices: np.ndarray
+    """The index of each cell in the frame's grid, counted row by row."""
     vectors: np.ndarray
+    """(cells, dimensions): the network's unit vector for each cell."""
     shares: np.ndarray
-    """Their weights, by their ink."""
-    places: np.ndarray
+    """The weight of each cell, according to its amount of ink."""
+    positions: np.ndarray
+    """(cells, 2): the position of each cell, from `cell_positions`."""
 
     @classmethod
     def of(cls, vectors: np.ndarray, shares: np.ndarray, size: int) -> "Cells":
+        """Keep the cells that contain ink, given the network's output for all the cells of `size` pixels."""
         inked = np.flatnonzero(shares >= min(shares.max(), 1e-9))
         return cls(inked, vectors[inked], shares[inked], cell_places(size)[inked])
 
-    def extended(self, *, asking: bool) -> np.ndarray:
-        """So that one product of matrices gives the cosines less the squared distances."""
-        square, one = -np.square(self.places).sum(1, keepdims=True), np.ones_like(self.places[:, :1])
-        return np.hstack([self.vectors, *((2 * self.places, square, one) if asking else (self.places, one, square))])
+    def augmented(self, *, query: bool) -> np.ndarray:
+        """Append position terms to the vectors, so that one matrix product gives cosine minus squared distance.
+
+        One side of the product must be made with `query` set, and the other without.
+        """
+        square, one = -np.square(self.positions).sum(1, keepdims=True), np.ones_like(self.positions[:, :1])
+        return np.hstack(
+            [self.vectors, *((2 * self.positions, square, one) if query else (self.positions, one, square))]
+        )
 
     @cached_property
-    def as_known(self) -> np.ndarray:
-        return self.extended(asking=False)
+    def as_reference(self) -> np.ndarray:
+        """The augmented vectors for use as a reference."""
+        return self.augmented(query=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """Everything about one signature that its similarity to another is computed from."""
+
     whole: np.ndarray
+    """The network's unit vector for the whole signature."""
     parts: Cells
     strokes: Cells
     proportion: float
-    """The logarithm of its width over its height."""
+    """The logarithm of the signature's width divided by its height."""
     size: float
-    """The logarithm of its ink's spread, in inches."""
+    """The logarithm of the spread of its ink, in inches."""
     bilevel: bool
+    """Whether it is a black-and-white copy."""
 
 
 @dataclass(frozen=True, eq=False)
-class Matches:
-    """Of one signature's cells of one size, with those of each of several references."""
+class CellMatches:
+    """How well one signature's cells of one size match those of each of several references."""
 
     cells: Cells
     forward: np.ndarray
-    """(references, cells): how well each cell is matched in each reference."""
-    theirs: list[np.ndarray]
-    """How well each cell of each reference is matched in the signature."""
+    """(references, cells): the best match of each of the signature's cells in each reference."""
+    per_reference: list[np.ndarray]
+    """For each reference, the best match of each of its cells in the signature."""
     backward: np.ndarray
-    """The means of those."""
+    """For each reference, the ink-weighted mean of `per_reference`."""
 
     @classmethod
-    def between(cls, cells: Cells, known: Sequence[Cells]) -> "Matches":
-        asking, forward, theirs = cells.extended(asking=True).T.copy(), [], []
+    def between(cls, cells: Cells, known: Sequence[Cells]) -> "CellMatches":
+        """Match a signature's cells with those of each reference, in both directions."""
+        query, forward, per_reference = cells.augmented(query=True).T.copy(), [], []
         for each in known:
-            table = each.as_known @ asking
+            table = each.as_reference @ query
             forward.append(table.max(0))
-            theirs.append(table.max(1))
-        backward = [own @ each.shares for own, each in zip(theirs, known, strict=True)]
-        return cls(cells, np.array(forward), theirs, np.array(backward))
+            per_reference.append(table.max(1))
+        backward = [own @ each.shares for own, each in zip(per_reference, known, strict=True)]
+        return cls(cells, np.array(forward), per_reference, np.array(backward))
 
     @property
     def scores(self) -> np.ndarray:
+        """For each reference, the mean of the forward and the backward match."""
         return np.asarray((self.forward @ self.cells.shares + self.backward) / 2)
 
     @property
     def terms(self) -> tuple[float, float]:
-        """Each cell may find its match in any reference: a signer has several ways of making each part."""
+        """The forward and backward regression terms.
+
+        Going forward, each cell may find its match in any reference, because a signer has several ways of making each
+        part.
+        """
         return float(self.forward.max(0) @ self.cells.shares), float(self.backward.mean())
 
-    def of(self, chosen: list[int]) -> "Matches":
-        return Matches(self.cells, self.forward[chosen], [self.theirs[i] for i in chosen], self.backward[chosen])
+    def of(self, chosen: list[int]) -> "CellMatches":
+        """Return the matches with only the references at these indices."""
+        return CellMatches(
+            self.cells, self.forward[chosen], [self.per_reference[i] for i in chosen], self.backward[chosen]
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
-    """Of one signature to each of several."""
+class SignatureSimilarity:
+    """The similarity of one signature to each of several references, at the three scales of the network."""
 
     whole: np.ndarray
-    parts: Matches
-    strokes: Matches
+    parts: CellMatches
+    strokes: CellMatches
 
     @property
     def scores(self) -> np.ndarray:
-        """1 for the very same picture."""
+        """The score against each reference. Identical images score 1."""
         return np.asarray((self.parts.scores + self.strokes.scores) / 2)
 
     @property
     def differences(self) -> np.ndarray:
-        """For each of the frame's small cells, how far it is from its best match. 0 where there is no ink."""
+        """For each small cell of the frame, 1 minus its best match in any reference, or 0 if it has no ink."""
         found = np.zeros(ROWS * COLUMNS // STROKE**2)
-        found[self.strokes.cells.numbers] = np.maximum(1 - self.strokes.forward.max(0), 0.01)
+        found[self.strokes.cells.indices] = np.maximum(1 - self.strokes.forward.max(0), 0.01)
         return found
 
-    def of(self, chosen: Sequence[int]) -> "Likeness":
-        return Likeness(self.whole[own := list(chosen)], self.parts.of(own), self.strokes.of(own))
+    def of(self, chosen: Sequence[int]) -> "SignatureSimilarity":
+        """Return the similarity to only the references at these indices."""
+        return SignatureSimilarity(self.whole[own := list(chosen)], self.parts.of(own), self.strokes.of(own))
 
 
-def likeness_of(questioned: Features, known: Sequence[Features]) -> Likeness:
-    return Likeness(
+def likeness_of(questioned: Features, known: Sequence[Features]) -> SignatureSimilarity:
+    """Compare a questioned signature with each of several references."""
+    return SignatureSimilarity(
         np.array([each.whole @ questioned.whole for each in known]),
-        Matches.between(questioned.parts, [each.parts for each in known]),
-        Matches.between(questioned.strokes, [each.strokes for each in known]),
+        CellMatches.between(questioned.parts, [each.parts for each in known]),
+        CellMatches.between(questioned.strokes, [each.strokes for each in known]),
     )
 
 
 @dataclass(frozen=True, eq=False)
 class References:
-    """One person's known signatures."""
+    """One person's known signatures, with the statistics of their natural variation."""
 
     features: Sequence[Features]
-    among: Sequence[Likeness]
-    """Each against all of them, itself included."""
+    among: Sequence[SignatureSimilarity]
+    """The similarity of each reference to all the references, including itself."""
 
     @classmethod
     def of(cls, features: Sequence[Features]) -> "References":
+        """Build the set by comparing every reference with every other."""
         return cls(features, [likeness_of(each, features) for each in features])
 
     def some(self, chosen: Sequence[int]) -> "References":
+        """Return the set of only the references at these indices, without comparing them again."""
         return References([self.features[i] for i in chosen], [self.among[i].of(chosen) for i in chosen])
 
     def others_than(self, index: int) -> list[int]:
+        """Return the indices of all the references except one."""
         return [other for other in range(len(self.features)) if other != index]
 
     @cached_property
-    def against_the_others(self) -> list[Likeness]:
-        """Empty for a single one."""
+    def leave_one_out(self) -> list[SignatureSimilarity]:
+        """The similarity of each reference to the others. It is empty if there is only one."""
         return [each.of(self.others_than(index)) for index, each in enumerate(self.among) if len(self.among) > 1]
 
     @cached_property
-    def _steady(self) -> list[tuple[np.ndarray, float]]:
-        """For each, weights that favour the strokes which the others repeat, and how well they then do."""
+    def _stable_strokes(self) -> list[tuple[np.ndarray, float]]:
+        """For each reference, weights that favour the strokes that the others repeat, and their weighted match."""
         found = []
         for index, features in enumerate(self.features):
-            others = [self.among[other].strokes.theirs[index] for other in self.others_than(index)]
+            others = [self.among[other].strokes.per_reference[index] for other in self.others_than(index)]
             repeated = np.mean(others or [0 * features.strokes.shares], 0)
-            weights = features.strokes.shares * np.exp(STEADINESS * repeated)
+            weights = features.strokes.shares * np.exp(STABILITY_GAIN * repeated)
             weights /= weights.sum() + 1e-9
             found.append((weights, float(weights @ repeated)))
         return found
 
     @cached_property
     def _variation(self) -> np.ndarray:
-        own = [(sum(each.parts.terms), sum(each.strokes.terms)) for each in self.against_the_others]
-        return np.append(np.mean(own or [(0, 0)], 0), np.mean([each for _, each in self._steady]))
+        own = [(sum(each.parts.terms), sum(each.strokes.terms)) for each in self.leave_one_out]
+        return np.append(np.mean(own or [(0, 0)], 0), np.mean([each for _, each in self._stable_strokes]))
 
     @cached_property
     def _sizes(self) -> tuple[float, float]:
-        """Their middle, and how far another of this person's would lie from it."""
+        """The median log size, and the standard deviation that is expected of another genuine signature."""
         sizes = np.array([each.size for each in self.features])
-        squares = len(sizes) * sizes.var() + USUAL_WEIGHT * USUAL_SPREAD**2
-        return float(np.median(sizes)), float(np.sqrt(squares / (len(sizes) - 1 + USUAL_WEIGHT)))
+        squares = len(sizes) * sizes.var() + PRIOR_SIZE_COUNT * PRIOR_SIZE_DEVIATION**2
+        return float(np.median(sizes)), float(np.sqrt(squares / (len(sizes) - 1 + PRIOR_SIZE_COUNT)))
 
-    def _by_size(self, size: float) -> float:
-        """The log ratio that the size alone would give."""
+    def _size_log_ratio(self, size: float) -> float:
+        """Return the natural log of the likelihood ratio that a log size would give by itself."""
         middle, spread = self._sizes
         own, imitated, rescaled = (
             exp(-(((size - middle) / each) ** 2) / 2) / each
-            for each in (spread, hypot(spread, IMITATED_SPREAD), hypot(spread, OTHER_SCALE_SPREAD))
+            for each in (spread, hypot(spread, IMITATION_SIZE_DEVIATION), hypot(spread, RESCALED_DEVIATION))
         )
-        doubt = OTHER_SCALE / (1 - OTHER_SCALE) * rescaled + 1e-9
+        doubt = RESCALED_PROBABILITY / (1 - RESCALED_PROBABILITY) * rescaled + 1e-9
         return log((own + doubt) / (imitated + doubt))
 
     @cached_property
@@ -194,12 +229,16 @@ class References:
         return float(np.median([each.proportion for each in self.features]))
 
     def is_bilevel(self, questioned: Features) -> bool:
+        """Return whether the questioned signature or most of the references are black-and-white copies."""
         return questioned.bilevel or 2 * sum(each.bilevel for each in self.features) > len(self.features)
 
-    def terms(self, questioned: Features, likeness: Likeness) -> np.ndarray:
-        """In the order of `TERMS`."""
-        proportion = min(abs(questioned.proportion - self._proportion), MOST_DISPROPORTION)
-        matches = *likeness.parts.terms, *likeness.strokes.terms
-        steady = sum(weights @ own for (weights, _), own in zip(self._steady, likeness.strokes.theirs, strict=True))
-        shape = proportion, self._by_size(questioned.size)
-        return np.array([1, likeness.whole.mean(), *matches, steady / len(self.features), *shape, *self._variation])
+    def terms(self, questioned: Features, similarity: SignatureSimilarity) -> np.ndarray:
+        """Return the regression terms for a questioned signature, in the order of `REGRESSION_TERMS`."""
+        proportion = min(abs(questioned.proportion - self._proportion), MAX_ASPECT_DIFFERENCE)
+        matches = *similarity.parts.terms, *similarity.strokes.terms
+        steady = sum(
+            weights @ own
+            for (weights, _), own in zip(self._stable_strokes, similarity.strokes.per_reference, strict=True)
+        )
+        shape = proportion, self._size_log_ratio(questioned.size)
+        return np.array([1, similarity.whole.mean(), *matches, steady / len(self.features), *shape, *self._variation])

@@ -1,40 +1,40 @@
-"""Signatures as pictures to look at: plain, with the strokes that differ most, and one over another."""
+"""Renders signatures for the examiner: as scanned, with the most different strokes marked, and one over another."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from .copies import FAR, Fit, Trace, fits
+from .copies import MAX_DISTANCE, AffineFit, Trace, fit_all
 from .finding import Signature
 from .frame import COLUMNS, ROWS, STROKE, placing
 from .specimen import MM_PER_INCH
 from .strokes import usual_darkness
 
-MARKED_SHARE = 0.2
-"""Of the ink."""
-INK, PALE, DIFFERENT = (20, 24, 32), (135, 142, 152), (214, 60, 10)
+MARKED_FRACTION = 0.2
+"""The fraction of the ink that is marked as most different."""
+PALE, DIFFERENT = (135, 142, 152), (214, 60, 10)
 QUESTIONED, OTHER = (225, 70, 20), (10, 120, 225)
-"""Orange and blue, which every eye tells apart. Where both lie, they make near black."""
+"""Orange and blue, which people with colour blindness can tell apart. Where they overlap they are almost black."""
 DIFFERENCES = (
-    "In orange, the fifth of the ink that the model finds least like any of the known signatures at that place. It "
-    "shows what the model weighed. Every signature has such a fifth, a genuine one too."
+    "Orange marks the fifth of the ink that the model finds least similar to the same part of any known signature. "
+    "A fifth of the ink is always marked, even in a genuine signature."
 )
 
 
-def _inked(ink: np.ndarray, colour: np.ndarray | tuple[int, int, int]) -> np.ndarray:
-    """The share of each colour of light that is left."""
+def _transmittance(ink: np.ndarray, colour: np.ndarray | tuple[int, int, int]) -> np.ndarray:
+    """Return the fraction of red, green and blue light that remains when the ink is drawn in this colour."""
     cover = np.minimum(ink / np.float32(usual_darkness(ink)), 1)[..., None]
     return np.asarray(1 - cover * (1 - np.asarray(colour, np.float32) / 255))
 
 
 def plain(signature: Signature) -> np.ndarray:
-    """Grey, as dark as it is on its page."""
+    """Return a grey image of the signature on white, as dark as it is on its page."""
     return cv2.bitwise_not(signature.ink)
 
 
 def difference_map(signature: Signature, differences: Sequence[float]) -> np.ndarray:
-    """The cells' differences, spread over the signature's own pixels."""
+    """Interpolate the differences of the frame's small cells to an array with the shape of `signature.ink`."""
     cells = np.reshape(np.array(differences, np.float32), (ROWS // STROKE, -1))
     total, inked = (
         cv2.GaussianBlur(cv2.resize(each, (COLUMNS, ROWS)), (0, 0), STROKE) for each in (cells, np.sign(cells))
@@ -45,33 +45,39 @@ def difference_map(signature: Signature, differences: Sequence[float]) -> np.nda
 
 
 def highest_share(values: np.ndarray, ink: np.ndarray) -> np.ndarray:
-    """True on the fifth of the ink where the values are highest."""
-    return np.asarray((ink > 0) & (values >= np.quantile(values[ink > 0], 1 - MARKED_SHARE)))
+    """Return a mask of the fifth of the ink at which `values` is highest."""
+    return np.asarray((ink > 0) & (values >= np.quantile(values[ink > 0], 1 - MARKED_FRACTION)))
 
 
 def with_differences(signature: Signature, differences: Sequence[float]) -> np.ndarray:
+    """Return an RGB image of the signature in grey, with the most different fifth of its ink in orange."""
     marked = highest_share(difference_map(signature, differences), signature.ink)
-    return (255 * _inked(signature.ink, np.where(marked[..., None], DIFFERENT, PALE))).astype(np.uint8)
+    return (255 * _transmittance(signature.ink, np.where(marked[..., None], DIFFERENT, PALE))).astype(np.uint8)
 
 
-def overlay(questioned: Signature, other: Signature) -> tuple[np.ndarray, Fit]:
-    """RGB: the other signature moved, turned, scaled and stretched to lie on the questioned one as well as it can."""
-    (fit,) = fits(Trace(questioned.strokes), [Trace(other.strokes)], thorough=True)
+def overlay(questioned: Signature, other: Signature) -> tuple[np.ndarray, AffineFit]:
+    """Return an RGB image of `other` laid over `questioned` by the best affine transform, and that fit."""
+    (fit,) = fit_all(Trace(questioned.strokes), [Trace(other.strokes)], thorough=True)
     room = max(questioned.ink.shape) // 16
     ink = np.pad(questioned.ink, room)
     source = cv2.GaussianBlur(other.ink, (0, 0), 0.4 / fit.scale) if 0.05 < fit.scale < 0.7 else other.ink
     laid = cv2.warpAffine(source, fit.matrix + np.array([0, 0, room]), ink.shape[::-1])
-    return (255 * _inked(ink, QUESTIONED) * _inked(laid, OTHER)).astype(np.uint8), fit
+    return (255 * _transmittance(ink, QUESTIONED) * _transmittance(laid, OTHER)).astype(np.uint8), fit
 
 
-def overlay_text(fit: Fit, questioned: Signature, other: Signature) -> str:
+def overlay_text(fit: AffineFit, questioned: Signature, other: Signature) -> str:
+    """Return the caption of an overlay, which says what was done to the other signature and how well it fits."""
     gap = fit.misfit / questioned.strokes.scale
     apart = f"{gap / questioned.dpi * MM_PER_INCH:.2f} mm" if questioned.dpi else f"{gap:.1f} pixels"
-    size = (
-        f"{fit.scale * other.dpi / questioned.dpi:.0%} of its size" if questioned.dpi and other.dpi else "the same size"
+    size = "the same size"
+    if questioned.dpi and other.dpi:
+        size = f"{fit.scale * other.dpi / questioned.dpi:.0%} of its true size"
+    distance = (
+        f"Their centre lines lie {apart} apart on average."
+        if fit.misfit < MAX_DISTANCE / 2
+        else "They do not coincide."
     )
-    distance = f"Their centre lines lie {apart} apart on average." if fit.misfit < FAR / 2 else "They do not coincide."
     return (
-        f"The questioned signature is orange, the other blue, and where both lie it is dark. The blue one was brought "
-        f"to {size}, turned by {fit.turn:z.0f}° and stretched to fit. {distance}"
+        "The questioned signature is orange and the other is blue. Where they overlap, the ink is dark. The blue "
+        f"signature was scaled to {size}, rotated by {fit.turn:z.0f}° and stretched to fit. {distance}"
     )

@@ -1,11 +1,12 @@
-"""Where a questioned signature falls within the range of a person's known ones."""
+"""Compares the measurements of a questioned signature with their range in a person's known signatures."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..text import counted
 from .results import Measured, Signer
 
-TRAITS = {
+MEASUREMENT_FORMATS = {
     "width": ("Width", 1, " mm"),
     "height": ("Height", 1, " mm"),
     "proportion": ("Width to height", 2, ""),
@@ -13,49 +14,59 @@ TRAITS = {
     "rise": ("Rise", 0, "°"),
     "score": ("Score", 2, ""),
 }
-"""Each one's title, decimals and unit."""
+"""The title, number of decimals and unit of each field of `SignatureMeasurements` that is shown."""
 
 
 @dataclass(frozen=True)
 class Range:
+    """One measurement of the questioned signature, and the same measurement of each known signature."""
+
     title: str
     pattern: str
+    """The format string for a value, including its unit."""
     known: tuple[float, ...]
     questioned: float
+    has_upper_limit: bool = True
+    """False for the score, which can only be too low."""
 
     @property
     def is_outside(self) -> bool:
-        """A score can only be too low."""
+        """Whether the questioned value lies outside the known values. One known value is not a range."""
         if len(self.known) < 2:
             return False
-        return self.questioned < min(self.known) or (self.questioned > max(self.known) and self.title != "Score")
+        return self.questioned < min(self.known) or (self.questioned > max(self.known) and self.has_upper_limit)
 
     @property
     def value_text(self) -> str:
+        """The questioned value with its unit."""
         return self.pattern.format(self.questioned)
 
     @property
     def span_text(self) -> str:
+        """The lowest and highest known values, such as "41.0 mm to 52.5 mm"."""
         return " to ".join(dict.fromkeys(self.pattern.format(each) for each in (min(self.known), max(self.known))))
 
     def share(self, value: float) -> float:
-        """Its place on an axis from 0 to 1 that holds all the values."""
+        """Return the position of a value, from 0 to 1, on an axis that just holds all the values."""
         low, high = min(*self.known, self.questioned), max(*self.known, self.questioned)
         return (value - low) / (high - low) if high > low else 0.5
 
 
 def ranges(questioned: Measured, signer: Signer) -> Iterator[Range]:
-    """For each trait that was measured on both sides, rounded as it is shown so that plot and figures agree."""
-    for trait, (title, decimals, unit) in TRAITS.items():
+    """Yield a range for each measurement that both sides have. Values are rounded as shown, so plot and text agree."""
+    for trait, (title, decimals, unit) in MEASUREMENT_FORMATS.items():
         value = signer.score if trait == "score" else getattr(questioned, trait)
         known = tuple(round(own, decimals) for each in signer.references if (own := getattr(each, trait)) is not None)
         if value is not None and known:
-            yield Range(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals))
+            yield Range(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals), trait != "score")
 
 
 def chance_outside(references: int) -> str:
-    """A further genuine signature is as likely as any other to be the least or the greatest."""
+    """Return a sentence on how often a genuine signature falls outside the range of this many references.
+
+    One more genuine signature is as likely as any of the others to be the smallest or the largest.
+    """
     return (
-        f"With {references} known signatures, a genuine one falls outside their range on any one measure about "
-        f"2 times in {references + 1}."
+        f"With {counted(references, 'known signature')}, a genuine signature falls outside their range on any one "
+        f"measurement in about 2 of every {references + 1} cases."
     )

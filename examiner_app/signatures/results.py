@@ -1,4 +1,7 @@
-"""What comparing signatures gives. Signers and signatures go by whatever keys the caller used. Cases store these."""
+"""The results of comparing signatures. Cases store these records, so their field names must not change.
+
+Signers and documents are identified by whatever keys the caller supplied.
+"""
 
 from dataclasses import dataclass
 
@@ -6,16 +9,18 @@ from ..layout.model import Box
 
 
 @dataclass(frozen=True)
-class Obstacle:
+class SignatureDefect:
+    """A reason why a signature cannot be given a ratio, with what the examiner can do about it."""
+
     kind: str
     fault: str
-    """What is wrong, worded to follow "The signature"."""
+    """What is wrong, worded to continue a sentence that begins "The signature"."""
     remedy: str
 
 
 @dataclass(frozen=True)
-class Remark:
-    """A warning. Its message names nobody."""
+class SignatureWarning:
+    """A warning about a comparison. The message names nobody: `writer` and `documents` say whom it concerns."""
 
     kind: str
     message: str
@@ -25,62 +30,68 @@ class Remark:
 
 @dataclass(frozen=True)
 class Measured:
-    """One signature: where it is, and what an examiner would measure of it."""
+    """The position of one signature on its page, and its measurements."""
 
     document: str
     page: int
     box: Box
     width: float | None
     height: float | None
-    """In millimetres. None where the page has no scale."""
+    """The width and height are in millimetres, or None if the page has no scale."""
     proportion: float
-    """Width over height."""
+    """The width divided by the height."""
     slant: float
+    """The lean of the strokes, in degrees to the right of upright."""
     rise: float
+    """The angle at which the signature climbs from left to right, in degrees."""
     score: float | None = None
-    """Of a reference: against the signer's other references."""
+    """For a reference, its mean score against the signer's other references."""
     quarters: int = 0
-    """Anticlockwise quarter turns by which it was set upright."""
+    """The number of anticlockwise quarter turns by which it was made upright."""
 
 
 @dataclass(frozen=True)
 class Copy:
-    """Another signature that fits the questioned one too exactly."""
+    """Another signature that fits the questioned one too exactly to have been written separately."""
 
     other: Measured
     writer: str | None
-    """None if that one is questioned too."""
+    """The person whose reference it is, or None if it is another questioned signature."""
     misfit: float
-    """The mean distance between their centre lines, as a share of the questioned one's width."""
+    """The mean distance between the two centre lines, as a fraction of the questioned signature's width."""
     scale: float
+    """The factor by which the other signature's pixels were enlarged to fit."""
     turn: float
-    """By which the other is enlarged, in pixels, and turned anticlockwise, to fit."""
+    """The angle by which it was rotated to fit, in degrees anticlockwise."""
 
 
 @dataclass(frozen=True)
 class Signer:
-    """The questioned signature against one person's known ones."""
+    """The result of comparing the questioned signature with one person's references."""
 
     writer: str
     score: float | None
-    """None for a person with no usable reference."""
+    """The mean similarity to the references, or None if the person has no usable reference."""
     log10_lr: float | None
     compared: int
+    """The number of references that were used."""
     withheld: str = ""
+    """The reason why `log10_lr` is None, as a sentence."""
     at_limit: bool = False
+    """Whether the ratio was clamped to a limit."""
     references: tuple[Measured, ...] = ()
+    """The references' measurements. This field and the next are filled only for the top candidates."""
     differences: tuple[float, ...] = ()
-    """For each cell of the frame, how far it is from the best match in any reference.
-
-    These two are given for the first candidates only.
-    """
+    """For each small cell of the frame, how far it is from its best match in any reference."""
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The result of comparing one questioned signature with every known signer."""
+
     questioned: Measured | None
     """None if no signature was found."""
     candidates: tuple[Signer, ...] = ()
-    """Every known signer, the most alike first."""
+    """Every known signer, the most similar first."""
     copies: tuple[Copy, ...] = ()
-    warnings: tuple[Remark, ...] = ()
+    warnings: tuple[SignatureWarning, ...] = ()

@@ -1,4 +1,4 @@
-"""A signature with all that comparing needs of it."""
+"""A detected signature together with everything that is needed to compare it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,50 +7,49 @@ import numpy as np
 
 from .copies import Trace
 from .finding import Signature
-from .guard import obstacle_of, wear
+from .guard import degradation_measures, find_defect
 from .likeness import Features
 from .model import SignatureModel
-from .results import Measured, Obstacle
+from .results import Measured, SignatureDefect
 
 MM_PER_INCH = 25.4
 
 
 @dataclass(frozen=True, eq=False)
 class Specimen:
+    """A signature with its document's key, its features, and any defect that prevents a ratio."""
+
     document: str
     signature: Signature
     features: Features
-    obstacle: Obstacle | None
+    obstacle: SignatureDefect | None
     quarters: int = 0
+    """The number of anticlockwise quarter turns that were applied to the signature."""
 
     @classmethod
     def of(cls, document: str, signature: Signature, model: SignatureModel, quarters: int = 0) -> "Specimen":
+        """Rotate a signature by `quarters`, compute its features and check it for defects."""
         signature = signature.turned(quarters) if quarters else signature
         features, calibration = model.describe(signature), model.card.calibration
-        obstacle = obstacle_of(signature, features, model.forms, calibration.limits if calibration else {})
+        obstacle = find_defect(signature, features, model.forms, calibration.limits if calibration else {})
         return cls(document, signature, features, obstacle, quarters)
 
     @cached_property
-    def trace(self) -> Trace:
+    def centre_line(self) -> Trace:
+        """The centre line, for detecting copies."""
         return Trace(self.signature.strokes)
 
     @cached_property
-    def wear(self) -> np.ndarray:
-        return wear(self.signature)
+    def degradation(self) -> np.ndarray:
+        """The `degradation_measures` of the signature."""
+        return degradation_measures(self.signature)
 
     def measured(self, score: float | None = None) -> Measured:
+        """Return the signature's position and measurements, with `score` if it is a reference."""
         signature, strokes = self.signature, self.signature.strokes
         width, height = (
             round(each / signature.dpi * MM_PER_INCH, 1) if signature.dpi else None for each in strokes.extent
         )
         figures = round(strokes.extent[0] / strokes.extent[1], 2), round(strokes.slant, 1), round(strokes.rise, 1)
-        return Measured(
-            self.document,
-            signature.page,
-            signature.box,
-            width,
-            height,
-            *figures,
-            score and round(score, 3),
-            self.quarters,
-        )
+        place = self.document, signature.page, signature.box
+        return Measured(*place, width, height, *figures, score and round(score, 3), self.quarters)

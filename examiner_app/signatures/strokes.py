@@ -1,4 +1,4 @@
-"""A signature's ink as strokes: where they are, their centre lines, and what an examiner would measure."""
+"""Analyses a signature's strokes: their mask, centre line and outlines, and the measurements that examiners use."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,31 +9,33 @@ import numpy as np
 from ..layout.geometry import resize
 from ..layout.ink import pen_width
 
-FAINT = 0.12
-"""A mark with less than this share of the pen's usual darkness is not a stroke."""
-RADIUS = 110
-"""Strokes are studied at the size at which the ink lies this many pixels from its centre, as a root mean square."""
-BEND = 3.0
-"""At that size, outlines are smoothed over so many pixels before their turns are counted."""
-SCRAP = 24
-"""At that size, the length of a dot's outline."""
+MIN_RELATIVE_DARKNESS = 0.12
+"""A mark with less than this fraction of the pen's typical darkness is not a stroke."""
+STANDARD_RADIUS = 110
+"""At the standard size, the root mean square distance of the ink from its centroid is this many pixels."""
+OUTLINE_SMOOTHING = 3.0
+"""Outlines are smoothed over this many pixels, at the standard size, before their turns are counted."""
+FRAGMENT_OUTLINE = 24
+"""An outline shorter than this many pixels, at the standard size, is a dot or a fragment."""
 
 
 def usual_darkness(ink: np.ndarray) -> float:
-    """Of the middle of a firm stroke."""
+    """Return the typical darkness of the middle of a firm stroke, from 20 to 255, in a uint8 image of ink."""
     counts = np.cumsum(cv2.calcHist([ink], [0], None, [256], [0, 256]).ravel()[20:])
     return 20.0 + float(np.searchsorted(counts, 0.9 * counts[-1]))
 
 
-def strokes_in(ink: np.ndarray) -> np.ndarray:
-    """1 on the strokes, each cut at about half its own darkness so that faint ones are kept."""
+def stroke_mask(ink: np.ndarray) -> np.ndarray:
+    """Return a 0/1 mask of the strokes. Each is thresholded at half its own darkness, so faint strokes are kept."""
     soft = cv2.GaussianBlur(ink, (3, 3), 0.7)
     peak = cv2.dilate(soft, np.ones((5, 5), np.uint8))
-    return ((soft > cv2.convertScaleAbs(peak, alpha=0.5)) & (soft > FAINT * usual_darkness(ink))).view(np.uint8)
+    return ((soft > cv2.convertScaleAbs(peak, alpha=0.5)) & (soft > MIN_RELATIVE_DARKNESS * usual_darkness(ink))).view(
+        np.uint8
+    )
 
 
 def centre_and_spread(strokes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The ink's centre of mass and its standard deviations, as (x, y)."""
+    """Return the centroid and the standard deviations of a mask, each as (x, y) in pixels."""
     moments = cv2.moments(strokes, binaryImage=True)
     mass = max(moments["m00"], 1)
     spread = np.sqrt(np.array([moments["mu20"], moments["mu02"]]) / mass)
@@ -42,26 +44,30 @@ def centre_and_spread(strokes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """At the standard size."""
+    """A signature's stroke mask, scaled to a standard size so that its measurements do not depend on resolution."""
 
     mask: np.ndarray
     scale: float
-    """From the signature's own pixels to these."""
+    """The factor from the signature's original pixels to those of `mask`."""
 
     @classmethod
     def of(cls, ink: np.ndarray) -> "Strokes":
-        mask = strokes_in(ink)
+        """Find the strokes in a uint8 image of ink darkness, and scale them to the standard size."""
+        mask = stroke_mask(ink)
         # The cap bounds the memory that a few marks far from a dense one can take.
-        scale = min(RADIUS / float(np.hypot(*centre_and_spread(mask)[1])), 16 * RADIUS / max(ink.shape))
+        scale = min(
+            STANDARD_RADIUS / float(np.hypot(*centre_and_spread(mask)[1])), 16 * STANDARD_RADIUS / max(ink.shape)
+        )
         return cls((resize(mask * np.uint8(255), scale, scale)[0] > 80).view(np.uint8), scale)
 
     @cached_property
     def pen(self) -> float:
+        """The width of the strokes, in pixels at the standard size."""
         return pen_width(self.mask)
 
     @cached_property
     def centre_line(self) -> np.ndarray:
-        """(points, 2): x and y along the middle of the strokes, whatever the pen's width."""
+        """(points, 2): the x and y of the pixels along the middle of the strokes, whatever their width."""
         depth = cv2.GaussianBlur(cv2.distanceTransform(self.mask, cv2.DIST_L2, 3), (0, 0), 1.0)
         y, x = np.nonzero(self.mask[1:-1, 1:-1])
         here, crests = depth[y + 1, x + 1], np.zeros(len(y), int)
@@ -71,23 +77,25 @@ class Strokes:
 
     @cached_property
     def outlines(self) -> list[np.ndarray]:
+        """The (points, 2) contour of each mark and each hole."""
         return [each[:, 0] for each in cv2.findContours(self.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]]
 
     @property
     def scraps(self) -> float:
-        """The share of all outline that belongs to tiny marks and holes, as in a dithered or broken copy."""
+        """The fraction of the outlines' length that is in tiny marks and holes, as in a dithered or broken copy."""
         lengths = np.array([len(each) for each in self.outlines])
-        return float(lengths[lengths < SCRAP].sum() / max(lengths.sum(), 1))
+        return float(lengths[lengths < FRAGMENT_OUTLINE].sum() / max(lengths.sum(), 1))
 
     @property
     def spread(self) -> np.ndarray:
+        """The standard deviations of the ink across and down, in pixels at the standard size."""
         return centre_and_spread(self.mask)[1]
 
     @cached_property
     def turns(self) -> float:
-        """How many full turns the outlines make: 1 for a dash, 2 for a ring, about 3 for a cross."""
-        total, reach = 0.0, int(3 * BEND)
-        kernel = cv2.getGaussianKernel(2 * reach + 1, BEND).ravel()
+        """The total turning of the outlines, in full turns. A dash has 1, a ring 2, and a cross about 3."""
+        total, reach = 0.0, int(3 * OUTLINE_SMOOTHING)
+        kernel = cv2.getGaussianKernel(2 * reach + 1, OUTLINE_SMOOTHING).ravel()
         for outline in (each for each in self.outlines if len(each) > 4 * reach):
             path = np.pad(outline[:, 0] + 1j * outline[:, 1], (reach, reach + 8), "wrap")
             steps = np.diff(np.convolve(path, kernel, "valid")[::4])
@@ -97,15 +105,16 @@ class Strokes:
 
     @property
     def extent(self) -> tuple[float, float]:
-        """Width and height, in the signature's own pixels."""
+        """The width and height, in the signature's original pixels."""
         width, height = cv2.boundingRect(self.mask)[2:]
         return width / self.scale, height / self.scale
 
     @cached_property
     def slant(self) -> float:
-        """Degrees to the right of upright: the mean lean of the strokes' edges, in which flat strokes count for little.
+        """The mean lean of the strokes' edges in degrees to the right of upright. Flat strokes count for little.
 
-        A signature has too few stems for the layout's sharpest shear, which one flourish can capture.
+        The layout's method of finding the sharpest shear is not used, because a signature has few stems and one
+        flourish can dominate it.
         """
         soft = cv2.GaussianBlur(self.mask.astype(np.float32), (0, 0), 2)
         across, down = (cv2.Sobel(soft, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
@@ -118,6 +127,6 @@ class Strokes:
 
     @property
     def rise(self) -> float:
-        """Degrees by which the ink climbs from left to right."""
+        """The angle at which the ink climbs from left to right, in degrees."""
         moments = cv2.moments(self.mask, binaryImage=True)
         return float(np.degrees(np.arctan2(-moments["mu11"], moments["mu20"])))

@@ -1,52 +1,65 @@
-"""A signature's ratio in words. A low one says that the signature is unusual for the person, never who made it."""
+"""Puts a signature's likelihood ratio into words.
+
+A low ratio is worded as a signature that is unusual for the person. It never says who made the signature.
+"""
 
 from ..evidence.wording import DEFAULT_SCALE, NEUTRAL, VerbalScale, ratio_text, wording
 from ..text import counted
 from .card import Calibration
 from .results import Signer
 
-PROPOSITIONS = "This person signed, in the usual way.", "Someone else imitated the signature."
+PROPOSITIONS = "This person signed in their usual way.", "Someone else imitated the signature."
 UNLIKE = "unlike this person's usual signature"
-NOT_WHO = "That does not say that someone else signed: disguise, illness, age and an awkward position score as low."
+LOW_RATIO_CAUTION = (
+    "A low ratio does not show that someone else signed, because a person who disguises their own signature can get a "
+    "low ratio too. The effects of illness, age and an awkward writing position have not been measured."
+)
 
 
 def is_low(log10_lr: float | None) -> bool:
+    """Return whether a log10 ratio is low enough to count against the person's usual signature."""
     return log10_lr is not None and log10_lr <= -NEUTRAL
 
 
 def signature_wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:
+    """Return the verbal equivalent of a log10 ratio, as a phrase that can follow a colon."""
     if is_low(log10_lr):
         return UNLIKE
-    return wording(log10_lr, scale).replace("the same writer", "this person's own signature over an imitation")
+    return wording(log10_lr, scale).replace("the same writer", "a genuine signature rather than an imitation")
 
 
 def caveat(calibration: Calibration | None) -> str:
-    """What goes beside every low ratio."""
+    """Return the caution that is shown beside every low ratio, with the measured rate for disguised signatures."""
     if calibration is None or not calibration.disguised:
-        return f"{NOT_WHO} This model was not measured on disguised signatures."
+        return f"{LOW_RATIO_CAUTION} This model was not measured on disguised signatures."
     return (
-        f"{NOT_WHO} Of {calibration.disguised} signatures that their own signers disguised, "
-        f"{calibration.disguised_low:.0%} got 1 to 10 or less."
+        f"{LOW_RATIO_CAUTION} In a test of {calibration.disguised} signatures that their own signers disguised, "
+        f"{calibration.disguised_low:.0%} got a ratio of {ratio_text(-1)} or lower."
     )
 
 
 def reference_text(calibration: Calibration | None) -> str:
+    """Describe the reference population and the limits that its size puts on a ratio. Returns "" if there is none."""
     if calibration is None:
         return ""
     sources = f", from the collections {', '.join(calibration.sources)}" if calibration.sources else ""
     return (
-        f"The genuine and imitated signatures of {calibration.signers:,} signers whom the network never saw{sources}. "
-        f"So many can support no ratio beyond {ratio_text(calibration.lowest)} or {ratio_text(calibration.highest)}."
+        f"The ratios were calibrated on genuine and imitated signatures of {calibration.signers:,} people who were not "
+        f"used to train the model{sources}. With this number of people, ratios lower than "
+        f"{ratio_text(calibration.lowest)} or higher than {ratio_text(calibration.highest)} cannot be validated, so "
+        "none is reported."
     )
 
 
 def headline(signer: Signer, copied: bool, scale: VerbalScale) -> tuple[str, str]:
-    """The finding on one person in a few words, and then in a sentence."""
+    """Return a short title and a full statement of the finding for one person.
+
+    `copied` says whether the questioned signature fits another too exactly.
+    """
     if signer.log10_lr is None:
-        return "Too exact a fit: pasted or traced?" if copied else "No ratio", signer.withheld
-    ratio = ratio_text(signer.log10_lr, signer.at_limit)
-    basis = f"The ratio is {ratio}, on {counted(signer.compared, 'known signature')}"
-    if is_low(signer.log10_lr):
-        return "Unlike the usual signature", f"{basis}: it is {UNLIKE}."
+        return "Possibly pasted or traced" if copied else "No ratio", signer.withheld
     title = "Like the usual signature" if signer.log10_lr >= NEUTRAL else "No support either way"
-    return title, f"{basis}: {signature_wording(signer.log10_lr, scale)}."
+    basis, ratio = counted(signer.compared, "known signature"), ratio_text(signer.log10_lr, signer.at_limit)
+    verb = "The questioned signature is" if is_low(signer.log10_lr) else "This gives"
+    text = f"Based on {basis}, the likelihood ratio is {ratio}. {verb} {signature_wording(signer.log10_lr, scale)}."
+    return "Unlike the usual signature" if is_low(signer.log10_lr) else title, text

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examiner_app.letters.corrections import TranscriptError, aligned, corrected, edges_on_page, word_text
+from examiner_app.letters.corrections import TranscriptError, align_transcript, corrected, edges_on_page, word_text
 from examiner_app.letters.search import Query, Searcher
 from examiner_app.letters.transcript import Letters, as_read
 
@@ -55,12 +55,12 @@ def test_a_correction_does_not_stay_on_half_of_its_word(transcript):
     "saved", [str, lambda text: "\ufeff“" + text.replace(" ", ",\u00a0", 3).replace(" th", "\r\nth") + ".”\n"]
 )
 def test_a_pasted_transcript_goes_to_its_words(page, transcript, saved):
-    after = corrected(transcript, aligned(transcript, saved(" ".join(page.words))))
+    after = corrected(transcript, align_transcript(transcript, saved(" ".join(page.words))))
     assert after.letters.text.split() == list(page.words) and all(word.corrected for word in after.words)
 
 
 def test_a_pasted_passage_leaves_the_rest_as_machine_text(page, transcript):
-    given_words = aligned(transcript, "thick garden basket")
+    given_words = align_transcript(transcript, "thick garden basket")
     assert [(each.text, each.box[0]) for each in given_words] == [
         (word, pytest.approx(box[0], abs=5)) for word, box in zip(page.words[6:9], page.boxes[6:9], strict=True)
     ]
@@ -68,11 +68,11 @@ def test_a_pasted_passage_leaves_the_rest_as_machine_text(page, transcript):
 
 def test_another_document_s_text_is_refused(transcript):
     with pytest.raises(TranscriptError, match="too unlike"):
-        aligned(
+        align_transcript(
             transcript, "Nous avons reçu votre lettre du douze janvier, qui nous a fait grand plaisir à tous, merci"
         )
     with pytest.raises(TranscriptError, match="at most"):
-        aligned(transcript, "word " * 30_000)
+        align_transcript(transcript, "word " * 30_000)
 
 
 def test_text_in_an_unread_script_is_aligned_by_the_words_lengths(page, transcript):
@@ -82,7 +82,7 @@ def test_text_in_an_unread_script_is_aligned_by_the_words_lengths(page, transcri
     greek = [
         word.lower().translate(str.maketrans("abcdefghiklmnoprstuvwy", "αβψδεφγηικλμνοπρστθωςυ")) for word in page.words
     ]
-    after = corrected(unread, aligned(unread, " ".join(greek)))
+    after = corrected(unread, align_transcript(unread, " ".join(greek)))
     assert texts(after) == greek
     assert len(Searcher([after]).find(Query("γαρδεν"))) == 1
 

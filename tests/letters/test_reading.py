@@ -5,8 +5,8 @@ from rapidfuzz.distance import Levenshtein
 from examiner_app.engine.model import shipped_model
 from examiner_app.engine.reader import Reader, shipped_reader
 from examiner_app.layout.geometry import overlaps
-from examiner_app.letters.by_example import find_like
-from examiner_app.letters.spelling import spelling_of
+from examiner_app.letters.by_example import find_by_example
+from examiner_app.letters.spelling import Spelling, spelling_model_of
 from examiner_app.letters.transcript import Transcript
 from examiner_app.model_file import ModelError, packaged_network
 from examiner_app.scans.read import read_page
@@ -69,7 +69,7 @@ def test_a_word_is_found_again_by_its_shape(read):
     transcript = read(page.pixels)
     gardens = [box for word, box in zip(page.words, page.boxes, strict=True) if word == "garden"]
     first = transcript.words[int(overlaps(gardens[:1], [word.box for word in transcript.words]).argmax())]
-    hits = find_like(transcript, *first.span, [transcript])[:3]
+    hits = find_by_example(transcript, *first.span, [transcript])[:3]
     assert (overlaps(gardens, [transcript.box_of(hit.left, hit.right) for hit in hits]).max(1) > 0.7).all()
 
 
@@ -89,10 +89,12 @@ def test_a_damaged_or_wrong_file_is_no_reader():
 
 
 def spelled(*choices):
-    """The likeliest text, where each choice is a letter, or two with the chance of the first."""
+    """Return the text after rescoring. Each choice is a letter, or two letters and the probability of the first."""
     rows = [(each + "\0", 1 - 1e-4) if isinstance(each, str) else each for each in choices]
     codes, chances = np.array([list(map(ord, pair)) for pair, _ in rows]), np.array([(p, 1 - p) for _, p in rows])
-    after, _ = spelling_of(shipped_reader()).in_context(codes, chances, np.zeros(len(rows)), np.zeros(len(rows), bool))
+    after, _ = spelling_model_of(shipped_reader()).rescore(
+        codes, chances, np.zeros(len(rows)), np.zeros(len(rows), bool)
+    )
     return "".join(chr(row[best]) for row, best in zip(codes, after.argmax(1), strict=True))
 
 
@@ -113,9 +115,41 @@ def test_a_doubtful_accent_stands_only_among_others_and_a_clear_one_anywhere():
     assert spelled(*english, *"caf", ("ée", 0.99)).endswith("café")
 
 
-def test_a_misspelling_is_seldom_put_right(read):
-    wrong, right = "beleive recieve parcell tommorow untill tel", "believe receive parcel tomorrow until tell"
-    text = "I {} you will {} the {} {} and {} then you must not {} anyone".format(*wrong.split())
+CLEAR = 0.998
+"""The probability above which docs/letters.md promises that the spelling model leaves a letter alone."""
+MISSPELT = "beleive recieve parcell tommorow untill tel"
+CORRECT = "believe receive parcel tomorrow until tell"
+
+
+@pytest.mark.parametrize(("wrong", "right"), [("govermment", "government"), ("thx", "the"), ("qxestion", "question")])
+def test_a_clear_letter_is_kept_even_if_its_only_rival_would_spell_a_common_word(wrong, right):
+    def with_probability(probability):
+        letters = (a if a == b else (a + b, probability) for a, b in zip(wrong, right, strict=True))
+        return spelled(*"and ", *letters, *" of")
+
+    assert with_probability(0.6) == f"and {right} of"
+    assert with_probability(CLEAR + 1e-4) == f"and {wrong} of"
+
+
+def test_a_clear_accent_and_a_clear_capital_are_kept_on_a_long_page_that_has_no_others():
+    page = "the garden gate was open and nobody had seen the cat " * 130
+    assert spelled(*page, *"caf", ("ée", CLEAR + 1e-4), *" Mc", ("Dd", CLEAR + 1e-4)).endswith("café McD")
+
+
+def test_the_spelling_model_never_overrules_a_clear_letter_of_a_misspelt_page(read, monkeypatch):
+    rescore, clear_letters = Spelling.rescore, []
+
+    def checked(model, codes, probabilities, absent, opens_line):
+        after, absent_after = rescore(model, codes, probabilities, absent, opens_line)
+        clear = probabilities.max(1) > CLEAR
+        assert np.array_equal(after[clear].argmax(1), probabilities[clear].argmax(1))
+        assert (after[clear].max(1) > absent_after[clear]).all()
+        clear_letters.extend(clear)
+        return after, absent_after
+
+    monkeypatch.setattr(Spelling, "rescore", checked)
+    text = "I {} you will {} the {} {} and {} then you must not {} anyone".format(*MISSPELT.split())
     found = [word for writer in range(8) for word in read(write_page(writer, 1, text=text).pixels).letters.text.split()]
-    assert sum(word in wrong.split() for word in found) >= 24
-    assert sum(word in right.split() for word in found) <= 4
+    assert sum(clear_letters) > 100
+    assert sum(word in MISSPELT.split() for word in found) >= 24
+    assert sum(word in CORRECT.split() for word in found) <= 4

@@ -160,11 +160,13 @@ def test_a_low_ratio_never_says_that_someone_else_signed(log10_lr):
     text = signature_wording(log10_lr)
     assert (text == UNLIKE) == (log10_lr <= -0.3)
     assert "different" not in text and "someone" not in text
+    assert ("genuine signature rather than an imitation" in text) == (log10_lr >= 0.3)
 
 
 def test_the_rate_for_disguise_is_measured_and_stated(model):
     calibration = model.card.calibration
     assert calibration.disguised > 20 and f"{calibration.disguised_low:.0%}" in caveat(calibration)
+    assert "illness, age and an awkward writing position have not been measured" in caveat(calibration)
 
 
 @given(st.lists(st.integers(1, 99), min_size=2, max_size=9), st.integers(1, 99))

@@ -1,4 +1,4 @@
-"""Signatures are found on pages, and freed from what crosses them."""
+"""Signatures are found on pages, and separated from the lines, print and stamps that cross them."""
 
 import cv2
 import numpy as np
@@ -7,7 +7,7 @@ import pytest
 from examiner_app.layout.geometry import overlaps
 from examiner_app.layout.model import PageEdits
 from examiner_app.scans.read import read_page
-from examiner_app.signatures.copies import Trace, fits
+from examiner_app.signatures.copies import Trace, fit_all
 from examiner_app.signatures.finding import cut_out, find_signatures
 from examiner_app.signatures.strokes import Strokes
 from examiner_training.signatures.forms import on_a_page
@@ -21,12 +21,12 @@ def test_a_cut_out_is_taken_whole_and_untouched(page):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_it_is_freed_from_the_line_the_print_and_a_stamp(page, seed):
+def test_it_is_separated_from_the_line_the_print_and_a_stamp(page, seed):
     ink = 255 - sign(seed, 0)
     pixels, box = on_a_page(ink, np.random.default_rng(seed), stamped=seed == 3)
     signature, *_ = find_signatures(page(pixels))
     assert overlaps([signature.box], [box]).item() > 0.8
-    assert fits(Trace(signature.strokes), [Trace(Strokes.of(ink))])[0].misfit < 1
+    assert fit_all(Trace(signature.strokes), [Trace(Strokes.of(ink))])[0].misfit < 1
 
 
 def test_print_and_bare_paper_hold_none(page):

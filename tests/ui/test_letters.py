@@ -6,15 +6,15 @@ from PySide6.QtTest import QTest
 
 from examiner_app.case import letter_charts as charts
 from examiner_app.case.verify import verify
-from examiner_app.ui.letters.gallery import Heading, Piece
+from examiner_app.ui.letters.gallery import GalleryHeading, GalleryPiece
 
 
 def pieces(gallery):
-    return [(row, each) for row, each in enumerate(gallery.items) if isinstance(each, Piece)]
+    return [(row, each) for row, each in enumerate(gallery.items) if isinstance(each, GalleryPiece)]
 
 
 def headings(gallery):
-    return [each for each in gallery.items if isinstance(each, Heading) and each.large]
+    return [each for each in gallery.items if isinstance(each, GalleryHeading) and each.large]
 
 
 def rows(user):

@@ -1,1 +1,1 @@
-"""Figures, measurements and the second window: the parts of the bench that are not a page."""
+"""The examiner's tools other than the page itself: figures, measurements, toolbars and the second window."""

@@ -1,4 +1,4 @@
-"""The bars of tools above the page, the light box and the figures, and the switches that fold the panels."""
+"""The toolbars above the page, the light box and the figures, and the status bar's buttons that hide panels."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -9,7 +9,7 @@ from examiner_app.ui import icons, menus
 from examiner_app.ui.panels.status import Status
 from examiner_app.ui.widgets import show_overflow
 
-# As in `menus`. A name with a capital is a labelled menu.
+# The notation is that of `menus`. A name that starts with a capital is one of the DROP_DOWNS.
 PAGE_BAR = "select | add-word split merge delete | mask lasso brush keep separate | length angle excerpt "
 PAGE_BAR += "~ Overlays Figure | adjust loupe linked fit"
 LIGHT_BOX_BAR = "select | align points align-afresh | length angle ~ Figure | adjust loupe fit"
@@ -20,8 +20,11 @@ DROP_DOWNS = {
 }
 
 
-class Bars:
+class ToolBars:
+    """Fills toolbars with actions, and keeps their icons in the theme's colours."""
+
     def __init__(self, commands: menus.Actions, bars: dict[QToolBar, str], status: Status) -> None:
+        """`bars` maps each toolbar to its action names, which are separated by spaces."""
         self._bars, self._icons = list(bars), dict[QAction, str]()
         for bar, names in bars.items():
             for name in names.split():
@@ -45,6 +48,7 @@ class Bars:
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
     def recolour(self) -> None:
+        """Redraw the icons after a change of theme."""
         for action, icon in self._icons.items():
             action.setIcon(icons.icon(icon))
         for bar in self._bars:

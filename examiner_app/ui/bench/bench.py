@@ -1,8 +1,9 @@
-"""The bench's part of the window: its workspaces, its bars, what its actions do, and the layout that it remembers."""
+"""Connects the viewing and measuring tools to the main window, and saves their settings between sessions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
@@ -18,10 +19,10 @@ from examiner_app.case.measure_table import Quantity
 from examiner_app.report.measurements import write_measurements
 from examiner_app.ui import menus
 from examiner_app.ui.bench import bars, screens
-from examiner_app.ui.bench.figures import Figures
-from examiner_app.ui.bench.measurements import Measurements
-from examiner_app.ui.bench.picturing import Picturing
+from examiner_app.ui.bench.figures import FiguresWorkspace
+from examiner_app.ui.bench.measurements import MeasurementsWorkspace
 from examiner_app.ui.bench.recent import RecentCases
+from examiner_app.ui.bench.view_export import ViewExporter
 from examiner_app.ui.focus_ring import FocusRing
 from examiner_app.ui.page.light_box import LightBox
 from examiner_app.ui.page.page_canvas import PageCanvas
@@ -30,57 +31,62 @@ from examiner_app.ui.panels.chart import Chart
 from examiner_app.ui.panels.status import Status
 from examiner_app.ui.panels.welcome import Welcome
 from examiner_app.ui.preferences import Preferences
+from examiner_app.workflow.task import Task
 
-SMALLEST_VIEW = QSize(320, 140)
-"""Whatever a panel would like, the window must fit a small screen at a large scaling."""
-SMALL_SCREEN = 600
-"""In pixels. On a lower one the documents start folded away, and the side panels at their narrowest."""
+MIN_VIEW_SIZE = QSize(320, 140)
+"""The minimum size of the central view. The window must fit a small screen at a large display scaling."""
+SMALL_SCREEN_HEIGHT = 600
+"""On a screen lower than this many pixels, the exhibit list starts hidden and the side panels start narrow."""
 _SWITCHES = ("boxes", "labels", "navigator", "linked")
 
 
 @dataclass
-class Remembered:
+class SavedViewSettings:
+    """The view settings that are saved in the preferences. `screens` holds each screen's scale correction."""
+
     switches: dict[str, bool] = field(default_factory=dict)
     no_overlay: bool = False
     own_window: bool = False
     screens: dict[str, Annotated[float, Field(gt=0.01, lt=100)]] = field(default_factory=dict)
 
 
-_REMEMBERED = TypeAdapter(Remembered)
+_SAVED_SETTINGS = TypeAdapter(SavedViewSettings)
 
 
 class Bench:
+    """Owns the Measurements and Figures workspaces, the toolbars, and the commands that act on the view."""
+
     def __init__(self, pages: PageWorkspace, light_box: LightBox, preferences: Preferences) -> None:
         self._pages, self._light_box, self._preferences = pages, light_box, preferences
         self._session, self._view = pages.session, pages.view
-        self.measurements, self.figures = Measurements(self._session), Figures(self._session)
+        self.measurements, self.figures = MeasurementsWorkspace(self._session), FiguresWorkspace(self._session)
         self.workspaces = {"measurements": self.measurements, "figures": self.figures}
 
     def attach(
         self, window: QMainWindow, context: Context, commands: menus.Actions, columns: QSplitter, middle: QStackedWidget
     ) -> None:
-        """Once the window has its actions. `middle` holds the workspaces, and lies in the second of the `columns`."""
+        """Connect to the window once its actions exist. `middle` holds the workspaces, in the second column."""
         self._context, pages, light_box = context, self._pages, self._light_box
         status, welcome, chart = window.statusBar(), middle.findChild(Welcome), middle.findChild(Chart)
         assert isinstance(status, Status) and welcome is not None and chart is not None
         specs = {pages.tools: bars.PAGE_BAR, light_box.tools: bars.LIGHT_BOX_BAR, self.figures.tools: bars.FIGURES_BAR}
-        self.bars = bars.Bars(commands, dict.fromkeys(window.findChildren(QToolBar), "") | specs, status)
+        self.bars = bars.ToolBars(commands, dict.fromkeys(window.findChildren(QToolBar), "") | specs, status)
         FocusRing(window)
-        self.screens = screens.Screens(window, context, columns, self._view, self._preferences)
-        middle.setMinimumSize(SMALLEST_VIEW)
+        self.screens = screens.ScreenManager(window, context, columns, self._view, self._preferences)
+        middle.setMinimumSize(MIN_VIEW_SIZE)
         for side in filter(None, (columns.widget(0), columns.widget(2))):
-            side.setMinimumHeight(SMALLEST_VIEW.height())
-        picturing = Picturing(self._session, lambda: middle.currentWidget() or middle, status.say)
+            side.setMinimumHeight(MIN_VIEW_SIZE.height())
+        exporter = ViewExporter(self._session, lambda: middle.currentWidget() or middle, status.say)
         self.tools: dict[str, Callable[[], object]] = {
             "adjust": self._show_adjustments,
             "align": light_box.align,
             "align-afresh": light_box.start_again,
             "true-size": lambda: self.canvas.magnify(1) if self.canvas else None,
-            "calibrate": lambda: screens.calibrate(middle, self._view),
+            "calibrate": lambda: screens.calibrate_screen(middle, self._view),
             "full-screen": self.screens.toggle_full_screen,
-            "copy-view": partial(picturing.copy, context),
-            "save-view": partial(picturing.save, context),
-            "add-figure": partial(picturing.add, context),
+            "copy-view": exporter.copy,
+            "save-view": partial(exporter.save, context),
+            "add-figure": partial(exporter.add, context),
             "export-measurements": self._export_measurements,
         }
         self.recent = RecentCases(window, self._preferences, lambda path: commands.attempt(files.open_case, path))
@@ -95,27 +101,28 @@ class Bench:
         self.figures.regions_asked.connect(self._add_regions)
         self.measurements.opened.connect(self._show_measured)
         self.measurements.export.clicked.connect(lambda: commands.run("export-measurements"))
-        middle.currentChanged.connect(self._put_tool_down)
-        self._session.opened.connect(self._start_afresh)
+        middle.currentChanged.connect(self._reset_tool)
+        self._session.opened.connect(self._reset)
         for signal in (self._session.opened, self._session.jobs.busy_changed):
             signal.connect(self.recent.note)
         self._restore()
-        if window.screen().availableSize().height() < SMALL_SCREEN and self._preferences.layout("columns").isEmpty():
+        if (
+            window.screen().availableSize().height() < SMALL_SCREEN_HEIGHT
+            and self._preferences.layout("columns").isEmpty()
+        ):
             columns.setSizes([1, window.screen().size().width(), 1])
             context.fold("exhibits", True)
 
     @property
     def canvas(self) -> PageCanvas | None:
+        """The page or light box that is in front, or None if the open workspace has neither."""
         workspace = self._context.workspace
-        return (
-            self._pages.front.page
-            if workspace in ("page", "pair")
-            else self._light_box.glass
-            if workspace == "light-box"
-            else None
-        )
+        if workspace in ("page", "pair"):
+            return self._pages.front.page
+        return self._light_box.glass if workspace == "light-box" else None
 
     def show_figure(self, figure: str) -> None:
+        """Open the Figures workspace at the figure with this id."""
         self._context.go_to("figures")
         self.figures.choose(figure)
 
@@ -132,43 +139,42 @@ class Bench:
 
     def _show_adjustments(self) -> None:
         if canvas := self.canvas:
-            window = canvas.window()  # at its edge, over the candidates and not the page
-            self._pages.adjust.popup(
-                window.mapToGlobal(QPoint(window.width() - 6, self._pages.mapTo(window, QPoint()).y()))
-            )
+            window = canvas.window()  # open at its right edge, so as to cover the candidates and not the page
+            corner = QPoint(window.width() - 6, self._pages.mapTo(window, QPoint()).y())
+            self._pages.adjust.popup(window.mapToGlobal(corner))
 
     def _export_measurements(self) -> None:
         case = self._session.case
-        figure_actions.write_out(
-            self._context,
-            "measurements",
-            "measurements.csv",
-            lambda path, task: write_measurements(case, path, task.checkpoint),
-        )
 
-    def _put_tool_down(self) -> None:
-        """The page's tools are not the light box's."""
+        def write(path: Path, task: Task) -> None:
+            write_measurements(case, path, task.checkpoint)
+
+        figure_actions.write_out(self._context, "measurements", "measurements.csv", write)
+
+    def _reset_tool(self) -> None:
+        """Return to the Select tool when the workspace changes, because each workspace has its own tools."""
         self._view.set(tool="select")
         if self.canvas is None:
             self._pages.adjust.hide()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self._view.set(chart=None, measuring="", habits=())
         self._pages.adjust.reset()
 
     def _restore(self) -> None:
-        kept = self._preferences.value("bench", _REMEMBERED) or Remembered()
-        self._view.screen_corrections = kept.screens
+        saved = self._preferences.value("bench", _SAVED_SETTINGS) or SavedViewSettings()
+        self._view.screen_corrections = saved.screens
         self._pages.split.restoreState(self._preferences.layout("similar words"))
-        switches = {name: on for name, on in kept.switches.items() if name in _SWITCHES}
-        own_window = kept.own_window and len(QGuiApplication.screens()) > 1
-        self._view.set(**switches, overlay="" if kept.no_overlay else "attention", own_window=own_window)
+        switches = {name: on for name, on in saved.switches.items() if name in _SWITCHES}
+        own_window = saved.own_window and len(QGuiApplication.screens()) > 1
+        self._view.set(**switches, overlay="" if saved.no_overlay else "attention", own_window=own_window)
 
     def shut_down(self) -> None:
+        """Save the view settings and close the extra windows."""
         options = self._view.options
         switches = {name: getattr(options, name) for name in _SWITCHES}
-        kept = Remembered(switches, not options.overlay, options.own_window, self._view.screen_corrections)
-        self._preferences.set("bench", _REMEMBERED.dump_json(kept).decode())
+        saved = SavedViewSettings(switches, not options.overlay, options.own_window, self._view.screen_corrections)
+        self._preferences.set("bench", _SAVED_SETTINGS.dump_json(saved).decode())
         self._preferences.set("similar words", self._pages.split.saveState())
         self._pages.adjust.hide()
-        self.screens.gather()
+        self.screens.restore_window()

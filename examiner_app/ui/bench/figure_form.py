@@ -1,9 +1,9 @@
-"""A figure's caption, size and place in the report, and the notes of its arrows."""
+"""The form beside a figure, for its caption, size, placement in the report and the notes on its arrows."""
 
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from examiner_app.actions.figures import PLACEMENTS
@@ -16,14 +16,19 @@ from examiner_app.ui.widgets import STRETCH, column, heading, label, named
 
 
 def edit_figure(session: Session, make: Callable[..., Change], figure: str, *arguments: Any, **fields: Any) -> bool:
-    """With the names that the collections add."""
+    """Apply the edit `make` to a figure. Returns False if it was refused, and True if it worked or the figure is gone.
+
+    The edit receives the session's contents, which include the names from collections.
+    """
     gone = figure not in session.contents.figures
     return gone or session.edit(lambda _: make(session.contents, figure, *arguments, **fields)) is not None
 
 
 class FigureForm(QWidget):
+    """Edits the properties of one figure. Typed text is saved when its field loses the focus."""
+
     noted = Signal()
-    """Enter was pressed in a note."""
+    """Emitted when Enter is pressed in a note."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -62,7 +67,7 @@ class FigureForm(QWidget):
         return edit_figure(self._session, figure_edits.describe_figure, self._figure, **fields)
 
     def save_typing(self) -> None:
-        """What could not be saved stays in its field, to be tried again."""
+        """Save the caption and notes that were edited. Text that cannot be saved stays in its field for a retry."""
         typed = self.caption.document()
         if typed.isModified():
             typed.setModified(False)
@@ -70,27 +75,24 @@ class FigureForm(QWidget):
         for number, field in list(self.notes.items()):
             if field.isModified():
                 field.setModified(False)
-                field.setModified(
-                    not edit_figure(self._session, figure_edits.write_note, self._figure, number, field.text())
-                )
+                saved = edit_figure(self._session, figure_edits.write_note, self._figure, number, field.text())
+                field.setModified(not saved)
 
     def show_figure(self, figure: Figure) -> None:
+        """Fill the form from a figure, without overwriting text that is still being typed."""
         other, self._figure = figure.id != self._figure, figure.id
         self.setEnabled(self._session.can_edit())
         if other or not (self.caption.document().isModified() or self.caption.toPlainText().strip() == figure.caption):
             self.caption.setPlainText(figure.caption)
         self.placement.setCurrentIndex(list(PLACEMENTS).index(figure.placement))
-        for each in (self.enlargement, self.columns):
-            each.blockSignals(True)
-        self.enlargement.setValue(figure.enlargement or 0)
-        self.columns.setValue(figure.columns)
-        for each in (self.enlargement, self.columns):
-            each.blockSignals(False)
+        with QSignalBlocker(self.enlargement), QSignalBlocker(self.columns):
+            self.enlargement.setValue(figure.enlargement or 0)
+            self.columns.setValue(figure.columns)
         self.columns.setEnabled(len(figure.excerpts) > 1)
         self._list_notes(figure, other)
 
     def _list_notes(self, figure: Figure, other: bool) -> None:
-        """A field stays for as long as its number does, since it may be the one that is being typed in."""
+        """Keep one field for each arrow number. Existing fields are kept, because one may have the focus."""
         for number in [each for each in self.notes if each not in figure.numbers]:
             taken = self._notes.takeRow(self.notes.pop(number))
             for item in (taken.labelItem, taken.fieldItem):

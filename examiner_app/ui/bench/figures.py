@@ -1,7 +1,7 @@
-"""The Figures workspace: each figure as it will be printed, with its arrows, caption and notes."""
+"""The Figures workspace, which shows each figure as it will be printed, with its arrows, caption and notes."""
 
 from cachetools import LRUCache
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QSpinBox, QToolBar
 
@@ -13,7 +13,7 @@ from examiner_app.report.plates import SetFigure
 from examiner_app.text import counted
 from examiner_app.ui import icons
 from examiner_app.ui.bench.figure_form import FigureForm, edit_figure
-from examiner_app.ui.bench.proof import Pick, Proof
+from examiner_app.ui.bench.figure_preview import FigurePreview, FigureSelection
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
@@ -32,23 +32,26 @@ from examiner_app.ui.widgets import (
     small,
 )
 
-EMPTY = (
-    "Figures and charts for the report are gathered here.\n\nFor a chart, press New Chart, and click words or drag "
-    "around regions on any pages.\n"
-    "For a figure or a plate, set up any view and choose Figure › Add the View to the Report."
+EMPTY_HINT = (
+    "This workspace holds the figures and charts for the report.\n\nTo make a chart, press New Chart, and then click "
+    "words or drag around regions on any page.\n"
+    "To make a figure or a plate, set up any view and choose Figure › Add the View to the Report."
 )
-HOW = "Click a region or an arrow's number to pick it, or use Ctrl with the left and right keys. A draws arrows."
-SIDE_WIDTH, KEPT_BYTES = 262, 150_000_000
+USAGE_HINT = "To select a region or an arrow, click it or press Ctrl+Left or Ctrl+Right. Press A to draw arrows."
+SIDE_WIDTH, CACHE_BYTES = 262, 150_000_000
 
 
-class Figures(Panel):
+class FiguresWorkspace(Panel):
+    """Lists the case's figures, and lets the examiner arrange their regions and draw numbered arrows."""
+
     regions_asked = Signal(str)
+    """Emitted with a figure's id when the examiner wants to add regions to it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._chosen, self._listed = "", list[str]()
-        self._cuts: LRUCache[object, Cut] = LRUCache(KEPT_BYTES, getsizeof=lambda cut: cut.pixels.nbytes)
-        self.proof, self.form, self.advice = Proof(), FigureForm(session), small()
+        self._cuts: LRUCache[object, Cut] = LRUCache(CACHE_BYTES, getsizeof=lambda cut: cut.pixels.nbytes)
+        self.proof, self.form, self.advice = FigurePreview(), FigureForm(session), small()
         self.number = named(QSpinBox(minimum=1, maximum=99), "Number of the next arrow")
         self._numbering = labelled("Number", self.number)
         self._build_tools()
@@ -60,7 +63,7 @@ class Figures(Panel):
         self.setLayout(column(self.tools, rule(), row(middle, self._build_side(), spacing=0)))
         on_panel(self)
         self.setFocusProxy(self.proof)
-        self.proof.picked.connect(self._offer)
+        self.proof.picked.connect(self._update_buttons)
         self.proof.arrow_drawn.connect(self._add_arrow)
         self.proof.delete_pressed.connect(self.remove.trigger)
         self.proof.move_pressed.connect(lambda step: (self.later if step > 0 else self.earlier).trigger())
@@ -83,12 +86,12 @@ class Figures(Panel):
         self.more.triggered.connect(lambda: self.regions_asked.emit(self._chosen))
         self.arrows = tool("arrow", "Arrows", "Draw numbered arrows (A)")
         self.arrows.setCheckable(True)
-        self.arrows.toggled.connect(self._take_arrows)
-        self.earlier = tool("previous", "", "Move the picked region earlier (Alt+Left)")
+        self.arrows.toggled.connect(self._toggle_arrows)
+        self.earlier = tool("previous", "", "Move the selected region earlier (Alt+Left)")
         self.earlier.triggered.connect(lambda: self._move(-1))
-        self.later = tool("next", "", "Move the picked region later (Alt+Right)")
+        self.later = tool("next", "", "Move the selected region later (Alt+Right)")
         self.later.triggered.connect(lambda: self._move(1))
-        self.remove = tool("delete", "", "Remove the picked region or arrow (Delete)")
+        self.remove = tool("delete", "", "Remove the selected region or arrow (Delete)")
         self.remove.triggered.connect(self._remove_picked)
 
     def _build_side(self) -> Scroller:
@@ -96,8 +99,8 @@ class Figures(Panel):
         self.list.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(lambda at: self.choose(self._listed[at]))
-        self.up = IconButton("up", "Earlier in the report", lambda: self._reorder(-1))
-        self.down = IconButton("collapse", "Later in the report", lambda: self._reorder(1))
+        self.up = IconButton("up", "Move this figure earlier in the report", lambda: self._reorder(-1))
+        self.down = IconButton("collapse", "Move this figure later in the report", lambda: self._reorder(1))
         self.discard = IconButton("delete", "Remove this figure", self._discard)
         head = row(heading("Figures"), STRETCH, self.up, self.down, self.discard, spacing=0)
         side = self._side = Scroller()
@@ -107,15 +110,18 @@ class Figures(Panel):
 
     @property
     def figure(self) -> Figure | None:
+        """The selected figure, if there is one."""
         return self.session.contents.figures.get(self._chosen)
 
     def choose(self, figure: str) -> None:
+        """Select the figure with this id."""
         self.form.save_typing()
         self._chosen = figure
         self.number.setValue(max(self.figure.numbers, default=1) if self.figure else 1)
         self.refresh_if_shown()
 
     def refresh(self) -> None:
+        """Update the list and the preview. A figure that was just added becomes the selected one."""
         contents = self.session.contents
         listed, self._listed = self._listed, list(contents.figures)
         fresh = [key for key in self._listed if key not in listed]
@@ -125,11 +131,11 @@ class Figures(Panel):
         self._side.setVisible(self.figure is not None)
         if figure := self.figure:
             self.form.show_figure(figure)
-            self._set(figure)
+            self._typeset(figure)
         elif self.is_new(None):
             self.session.jobs.forget("figure")
-            self.proof.show_figure(None, EMPTY)
-        self._offer()
+            self.proof.show_figure(None, EMPTY_HINT)
+        self._update_buttons()
 
     def _list(self) -> None:
         figures, names = self.session.contents.figures, figure_names(self.session.contents)
@@ -137,31 +143,18 @@ class Figures(Panel):
             f"{names[key]}: {' '.join(each.caption.split()) or counted(len(each.excerpts), 'region')}"
             for key, each in figures.items()
         ]
-        self.list.blockSignals(True)
-        if titles != [self.list.item(at).text() for at in range(self.list.count())]:
-            self.list.clear()
-            self.list.addItems(titles)
-        self.list.setCurrentRow(self._listed.index(self._chosen) if figures else -1)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            if titles != [self.list.item(at).text() for at in range(self.list.count())]:
+                self.list.clear()
+                self.list.addItems(titles)
+            self.list.setCurrentRow(self._listed.index(self._chosen) if figures else -1)
 
-    def _set(self, figure: Figure) -> None:
+    def _typeset(self, figure: Figure) -> None:
         session, contents = self.session, self.session.contents
-        keys, title = (
-            [sources_of(contents, each) for each in figure.excerpts],
-            printed_names(contents).get(figure.id, ""),
-        )
-        if not self.is_new(
-            (
-                figure,
-                keys,
-                title,
-                contents.measurements,
-                contents.exhibits,
-                contents.writers,
-                session.aliases,
-                contents.documents,
-            )
-        ):
+        keys = [sources_of(contents, each) for each in figure.excerpts]
+        title = printed_names(contents).get(figure.id, "")
+        records = contents.measurements, contents.exhibits, contents.writers, contents.documents
+        if not self.is_new((figure, keys, title, records, session.aliases)):
             return
         held = {each: self._cuts[key] for each, key in zip(figure.excerpts, keys, strict=True) if key in self._cuts}
 
@@ -170,18 +163,18 @@ class Figures(Panel):
             self._cuts.update({key: cut for key, cut in zip(keys, cuts, strict=True) if not cut.absent})
             self.proof.show_figure(shown := SetFigure(contents, session.name, figure, cuts, title))
             reduced = figure.enlargement and shown.grid.enlargement < figure.enlargement
-            self.form.reduced.setText(f"Only {shown.grid.enlargement:g}× fits on the page.")
+            self.form.reduced.setText(f"The figure fits on the page only at {shown.grid.enlargement:g}× true size.")
             self.form.reduced.setVisible(bool(reduced))
 
         session.jobs.forget("figure")
         if missing := [each for each in figure.excerpts if each not in held]:
-            self.proof.show_figure(None, "Drawing it from the originals…")
+            self.proof.show_figure(None, "Drawing the figure from the original scans…")
             cutter = Cutter(session.holdings, contents)
             session.jobs.look("figure", lambda task: cutter.cut_all(missing, task.checkpoint), show)
         else:
             show({})
 
-    def _offer(self) -> None:
+    def _update_buttons(self) -> None:
         figure, pick, editable = self.figure, self.proof.pick, self.session.can_edit()
         region = pick.excerpt if pick and pick.arrow is None else None
         at = self._listed.index(self._chosen) if self._chosen in self._listed else 0
@@ -198,16 +191,18 @@ class Figures(Panel):
         for each, possible in ((self.up, at > 0), (self.down, at < len(self._listed) - 1), (self.discard, True)):
             each.setEnabled(editable and possible)
         drawing = self.proof.tool.advice
-        self.advice.setText(f"{drawing} Esc to stop." if drawing else HOW if figure and editable else "")
+        self.advice.setText(f"{drawing} Press Esc to stop." if drawing else USAGE_HINT if figure and editable else "")
         self._numbering.setVisible(bool(drawing))
 
-    def _take_arrows(self, on: bool) -> None:
+    def _toggle_arrows(self, on: bool) -> None:
         self.proof.draw_arrows(on)
         self.proof.setFocus()
         self.proof.choose(None)
 
     def _add_arrow(self, index: int, tail: QPointF, tip: QPointF) -> None:
-        """A feature has one number in every region, so a second arrow in one region starts the next."""
+        """Add an arrow. A feature keeps its number in every region, so a second arrow in a region takes the next
+        number.
+        """
         self.form.save_typing()
         if (figure := self.figure) is None:
             return
@@ -228,11 +223,10 @@ class Figures(Panel):
             edit_figure(self.session, figure_edits.remove_excerpt, self._chosen, pick.excerpt)
 
     def _move(self, step: int) -> None:
-        pick = self.proof.pick
-        if pick and edit_figure(
-            self.session, figure_edits.move_excerpt, self._chosen, pick.excerpt, pick.excerpt + step
-        ):
-            self.proof.choose(Pick(pick.excerpt + step) if self.proof.shown else None)
+        if (pick := self.proof.pick) is None:
+            return
+        if edit_figure(self.session, figure_edits.move_excerpt, self._chosen, pick.excerpt, pick.excerpt + step):
+            self.proof.choose(FigureSelection(pick.excerpt + step) if self.proof.shown else None)
 
     def _reorder(self, step: int) -> None:
         self.form.save_typing()

@@ -1,4 +1,4 @@
-"""The Measurements workspace: the questioned document against each writer's mean and range."""
+"""The Measurements workspace, which compares the questioned document with each writer's mean and range."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -30,19 +30,22 @@ from examiner_app.ui.widgets import button, column, label, named, on_panel, plai
 from examiner_app.workflow.task import Task
 
 NAME_WIDTH, COLUMN_WIDTH = 190, 112
-MOST_WRITERS = 40
-"""Of a larger field, the first so many in the list of candidates are measured, and the chosen one."""
-LEAST_DEGREES, LEAST_SHARE = 30.0, 0.6
-"""The least span of an axis, about that of a few writers. A narrower one would make a gulf of a trifle."""
-HOW = (
-    "The pink line is the questioned value, and a bar is a writer's range, in amber figures where the value lies "
-    "outside it. Double-click a document's cell to see where it was measured."
+MAX_WRITERS = 40
+"""If there are more candidates, only this many from the top of the list are measured, and the selected one."""
+MIN_AXIS_DEGREES, MIN_AXIS_FRACTION = 30.0, 0.6
+"""The minimum span of an axis: in degrees for an angle, and otherwise as a fraction of the mean.
+
+This is about the variation among a few writers. A narrower axis would make a trivial difference look large.
+"""
+USAGE_HINT = (
+    "The pink line is the questioned value, and each bar is a writer's range. A range is written in amber if the "
+    "questioned value lies outside it. Double-click a document's cell to see where it was measured."
 )
-UNSCALED = "Some pages have no scale, and so no lengths: see Edit › Details of Several Exhibits."
+NO_SCALE_HINT = "Lengths are missing for pages that have no scale. Set it under Edit › Details of Several Exhibits."
 
 
-class _Cells(QStyledItemDelegate):
-    """A mean over its range, and under them that range as a bar on an axis that the column shares."""
+class _RangeDelegate(QStyledItemDelegate):
+    """Paints a cell as a mean, its range, and a bar for that range on an axis that the whole column shares."""
 
     def __init__(self, table: QTreeWidget) -> None:
         super().__init__(table)
@@ -93,9 +96,11 @@ class _Cells(QStyledItemDelegate):
             painter.drawLine(QLineF(at(own.mean), area.top() - 2, at(own.mean), area.bottom() + 2))
 
 
-class Measurements(Panel):
+class MeasurementsWorkspace(Panel):
+    """A table with a row for each document and writer, and a column for each measured quantity."""
+
     opened = Signal(str, object)
-    """A document, and the `Quantity` to show on it, or None for all."""
+    """Emitted with a document's key and the `Quantity` to show on its page, or None to show all."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -106,14 +111,14 @@ class Measurements(Panel):
         self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.table.setExpandsOnDoubleClick(False)
         self.table.setHorizontalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
-        self._cells = _Cells(self.table)
+        self._cells = _RangeDelegate(self.table)
         self.table.setItemDelegate(self._cells)
         self.table.header().setSectionsMovable(False)
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.table.itemActivated.connect(self._open)
         self.export = button("Export…")
-        self.remark = label(HOW, "muted", wrap=True, size=0.88)
+        self.remark = label(USAGE_HINT, "muted", wrap=True, size=0.88)
         head = row(self.remark, self.export, margins=(12, 6, 10, 6))
         head.setStretch(0, 1)
         self.caution = label(RANGE_CAUTION, "muted", wrap=True, size=0.88)
@@ -124,15 +129,16 @@ class Measurements(Panel):
         on_panel(self)
 
     def _writers(self) -> dict[str, list[str]]:
-        """In an order that blind mode decides, with their documents."""
+        """Return the documents of each writer to measure. In blind mode the order is that of the labels."""
         session, contents = self.session, self.session.contents
         ranked = [each.writer for each in session.result.candidates] if session.result else []
         own = [each for each in contents.writers if not is_borrowed(each)]
-        order = dict.fromkeys(session.aliases or [*ranked[:MOST_WRITERS], *own])
-        listed = [*list(order)[: max(MOST_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
+        order = dict.fromkeys(session.aliases or [*ranked[:MAX_WRITERS], *own])
+        listed = [*list(order)[: max(MAX_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
         return comparable(contents, listed, [session.questioned] if session.questioned else [])
 
     def refresh(self) -> None:
+        """Measure the documents in the background if any of them has changed."""
         session, contents, writers = self.session, self.session.contents, self._writers()
         questioned = [session.questioned] if session.questioned else []
         questioned += [each.id for each in contents.all_questioned if not writers and each.id != session.questioned]
@@ -163,7 +169,7 @@ class Measurements(Panel):
         cells.spreads = {}
         table.clear()
         table.setColumnCount(1 + len(measures.quantities))
-        table.setHeaderLabels(["", *(f"{each.name}\n{_about(each)}" for each in measures.quantities)])
+        table.setHeaderLabels(["", *(f"{each.name}\n{_measured_by(each)}" for each in measures.quantities)])
         table.setColumnWidth(0, NAME_WIDTH)
         for number, each in enumerate(measures.quantities, 1):
             table.setColumnWidth(number, COLUMN_WIDTH)
@@ -177,7 +183,7 @@ class Measurements(Panel):
             item.setExpanded(len(writers) == 1 or writer == session.focus.candidate)
         held = [session.contents.documents[key] for key in documents if key in session.contents.documents]
         unscaled = not all(session.contents.page_size(each.id, page).resolution for each in held for page in each.pages)
-        self.remark.setText(f"{HOW} {UNSCALED}" if unscaled else HOW)
+        self.remark.setText(f"{USAGE_HINT} {NO_SCALE_HINT}" if unscaled else USAGE_HINT)
 
     def _add(self, parent: QTreeWidgetItem, key: str, documents: Sequence[str], detail: str = "") -> QTreeWidgetItem:
         item = QTreeWidgetItem(parent, ["\u2028".join(filter(None, (self.session.name(key), detail)))])
@@ -200,10 +206,10 @@ class Measurements(Panel):
 
 
 def _axis(spread: Spread) -> tuple[float, float]:
-    least = LEAST_DEGREES if spread.quantity.unit == DEGREES else LEAST_SHARE * spread.mean
+    least = MIN_AXIS_DEGREES if spread.quantity.unit == DEGREES else MIN_AXIS_FRACTION * spread.mean
     middle, span = (spread.low + spread.high) / 2, max(spread.high - spread.low, least, 0.1)
     return middle - span / 2, middle + span / 2
 
 
-def _about(quantity: Quantity) -> str:
+def _measured_by(quantity: Quantity) -> str:
     return "by you" if quantity not in PROGRAM else "by the program"

@@ -1,4 +1,4 @@
-"""The list of recent cases. A laboratory may want no trace of them, so none is kept until it is asked for."""
+"""The menu of recent cases. A laboratory may not want them recorded, so the list is off until it is switched on."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,19 +11,22 @@ from examiner_app.ui.preferences import Preferences
 
 
 class RecentCases(QMenu):
+    """Lists the recently opened cases, with a switch that keeps or erases the list."""
+
     def __init__(self, parent: QWidget, preferences: Preferences, open_case: Callable[[Path], object]) -> None:
         super().__init__("R&ecent Cases", parent)
         self._preferences, self._open = preferences, open_case
         self.aboutToShow.connect(self.refresh)
         self.current: Callable[[], Path | None] = lambda: None
-        """The open case, if it has a name."""
+        """Returns the path of the open case, or None if it has not been named yet."""
 
     def note(self) -> None:
+        """Record the open case as recent, if a list is being kept."""
         if path := self.current():
             self._preferences.note_case(path)
 
     def refresh(self) -> None:
-        """No file is looked at before it is chosen: it may be on a share that is out of reach."""
+        """Rebuild the menu. The files are not checked, because one may be on a network share that is unreachable."""
         self.clear()
         for path in self._preferences.recent_cases() or ():
             title = printable(f"{path.stem}  ({path.parent.name})").replace("&", "&&")

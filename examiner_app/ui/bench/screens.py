@@ -1,4 +1,4 @@
-"""Giving the view the whole screen, or a second one, and measuring a screen so that true size is true."""
+"""Shows the view full screen or in a second window, and calibrates a screen so that true size is accurate."""
 
 from typing import cast
 
@@ -15,6 +15,7 @@ from examiner_app.ui.preferences import Preferences
 
 PANELS = ("exhibits", "results", "similar")
 BAR_PIXELS = 380
+"""The length of the bar that the examiner measures to calibrate a screen."""
 
 
 class _SecondWindow(QMainWindow):
@@ -24,8 +25,8 @@ class _SecondWindow(QMainWindow):
         self.closed.emit()
 
 
-class Screens(QObject):
-    """The middle of the window is the view. The lists and the opinion stay behind when it leaves."""
+class ScreenManager(QObject):
+    """Moves the central view to a second window or to full screen. The lists and the opinion stay behind."""
 
     def __init__(
         self, window: QMainWindow, display: Display, columns: QSplitter, view: View, preferences: Preferences
@@ -39,13 +40,14 @@ class Screens(QObject):
         view.changed.connect(self._follow)
 
     def toggle_full_screen(self) -> None:
+        """Switch the window that holds the view into or out of full screen."""
         window = self.second or self._window
         if window is self._window:
             self._clear_window(not window.isFullScreen())
         window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _clear_window(self, clear: bool) -> None:
-        """Of all but the menus and the view. Afterwards the panels are as they were."""
+        """Hide everything except the menus and the view, or restore the panels as they were."""
         if clear:
             self._unfolded = [each for each in PANELS if each not in self._display.folded]
         for panel in self._unfolded:
@@ -55,16 +57,16 @@ class Screens(QObject):
 
     def _follow(self) -> None:
         if self._view.options.own_window and self.second is None:
-            self._leave()
+            self._open_second()
         elif self.second and not self._view.options.own_window:
-            self._come_back(self.second)
+            self._close_second(self.second)
 
-    def _leave(self) -> None:
+    def _open_second(self) -> None:
         if self._window.isFullScreen():
             self.toggle_full_screen()
         self._column_sizes = self._columns.sizes()
         second = self.second = _SecondWindow()
-        second.setWindowTitle("Examiner: the view")
+        second.setWindowTitle("Examiner: second window")
         second.setWindowIcon(self._window.windowIcon())
         second.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         second.menuBar().addActions(self._window.menuBar().actions())
@@ -79,7 +81,7 @@ class Screens(QObject):
         second.show()
         second.activateWindow()
 
-    def _come_back(self, second: QMainWindow) -> None:
+    def _close_second(self, second: QMainWindow) -> None:
         self.second = None
         self._preferences.set("second window", second.saveGeometry())
         second.takeCentralWidget()
@@ -90,8 +92,8 @@ class Screens(QObject):
         second.deleteLater()
         self._window.activateWindow()
 
-    def gather(self) -> None:
-        """Before the window closes, so that what it remembers is its usual layout."""
+    def restore_window(self) -> None:
+        """Return to one normal window. Call it before closing, so that the saved layout is the usual one."""
         self._view.set(own_window=False)
         if self._window.isFullScreen():
             self.toggle_full_screen()
@@ -103,11 +105,11 @@ class _Bar(QWidget):
             painter.fillRect(QRectF(self.rect()), QColor(theme.current().accent))
 
 
-def calibrate(parent: QWidget, view: View) -> None:
-    """Screens often state their size wrongly."""
+def calibrate_screen(parent: QWidget, view: View) -> None:
+    """Ask the examiner to measure a bar with a ruler, and store the correction. Screens often misreport their size."""
     screen, bar = parent.screen(), _Bar()
     believed = BAR_PIXELS / view.pixels_per_inch(screen) * MM_PER_INCH
-    form = Form(parent, "Calibrate this screen", note="Hold a ruler to the blue bar, and give its length.")
+    form = Form(parent, "Calibrate this screen", note="Measure the blue bar with a ruler, and enter its length.")
     bar.setFixedSize(BAR_PIXELS, 10)
     form.add("", bar)
     length = form.number("Length", believed, 20, 1000, " mm")

@@ -1,1 +1,1 @@
-"""The Letters workspace: search, the letter chart and transcripts."""
+"""The Letters workspace, which has the letter chart, the search and the transcript."""

@@ -1,11 +1,9 @@
-"""The letter chart of the questioned document in hand and one writer."""
+"""The Letter Chart tab, which compares the current questioned document with one writer, letter by letter."""
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtWidgets import QComboBox
-
 from examiner_app.actions.context import Dialogs
-from examiner_app.actions.forms import Form, Text
+from examiner_app.actions.forms import Form, Text, Values
 from examiner_app.case import letter_charts as charts
 from examiner_app.case import letter_edits
 from examiner_app.case.contents import Change, is_borrowed
@@ -13,35 +11,36 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.letter_records import LetterChart, LetterRow
 from examiner_app.letters.search import SearchError, checked_text
 from examiner_app.text import counted
-from examiner_app.ui.letters.gallery import Gallery, Heading, Item, Piece
-from examiner_app.ui.letters.texts import Texts
+from examiner_app.ui.letters.combo_box import KeyedComboBox
+from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
+from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, IconButton, button, column, label, named, row
+from examiner_app.ui.widgets import Banner, IconButton, button, column, label, row
 from examiner_app.workflow.letter_chart import ChartMaker
 from examiner_app.workflow.task import Task
 
 HINT = (
-    "Fill the chart with the words and letter groups that the questioned document shares with this writer, each with "
-    "all its occurrences. The rows are chosen by their counts, never by how alike they look."
+    "Press Fill the Chart to list the words and letter groups that the questioned document shares with this writer, "
+    "with all their occurrences. The program chooses them by how often they occur, never by how alike they look."
 )
-COLOURS = {True: "accent", False: "caution", None: "muted"}
+FINDING_COLOURS = {True: "accent", False: "caution", None: "muted"}
+"""The theme colour of a row's finding, by whether it is within the writer's range."""
 
 
-class ChartView(Panel):
-    def __init__(self, session: Session, texts: Texts, dialogs: Dialogs) -> None:
+class LetterChartView(Panel):
+    """Shows a letter chart, and lets the examiner fill it, strike out wrong cuts and write notes on its rows."""
+
+    def __init__(self, session: Session, texts: TranscriptLoader, dialogs: Dialogs) -> None:
         super().__init__(session)
         self._texts, self._dialogs = texts, dialogs
-        self.writer = named(QComboBox(minimumContentsLength=8), "Writer")
-        self.writer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.writer = KeyedComboBox("Writer")
         self.fill_button = button("Fill the Chart", self.fill, primary=True)
-        self.strike, self.note = (
-            button("Strike Out", lambda: self._strike(self.gallery.current)),
-            button("Note…", self._annotate),
-        )
+        self.strike = button("Strike Out", lambda: self._strike(self.gallery.current))
+        self.note = button("Note…", self._annotate)
         self.remove = IconButton("delete", "Remove this chart", self._remove)
         self.stale, self.summary = Banner("caution"), label(wrap=True)
-        self.gallery = Gallery(session, "Letter chart")
+        self.gallery = OccurrenceGallery(session, "Letter chart")
         controls = row(
             self.writer, self.fill_button, self.strike, self.note, self.remove, margins=(12, 8, 12, 4), spacing=6
         )
@@ -51,19 +50,19 @@ class ChartView(Panel):
         self.gallery.opened.connect(lambda piece: session.reveal(piece.occurrence.place))
         self.gallery.doubleClicked.connect(self._double_clicked)
         self.gallery.deleted.connect(self._strike)
-        self.gallery.moved.connect(self._offer)
+        self.gallery.moved.connect(self._update_buttons)
 
     @property
     def chosen(self) -> str | None:
-        """The candidate in hand or, failing that, the first writer who has a chart."""
+        """The key of the writer to show: the selected candidate, the first writer with a chart, or the first."""
         session, writers = self.session, self._texts.writers
         charted = (key for key in writers if charts.chart_of(session.contents, session.questioned, key))
-        return (
-            session.focus.candidate if session.focus.candidate in writers else next(charted, next(iter(writers), None))
-        )
+        candidate = session.focus.candidate
+        return candidate if candidate in writers else next(charted, next(iter(writers), None))
 
     @property
     def chart(self) -> LetterChart | None:
+        """The chart of the current questioned document and the chosen writer, if one has been made."""
         return charts.chart_of(self.session.contents, self.session.questioned, self.chosen)
 
     @property
@@ -72,79 +71,83 @@ class ChartView(Panel):
         return bool(self.chosen and session.can_edit() and session.questioned in self._texts.documents)
 
     def refresh(self) -> None:
+        """Show the current chart, and say if it is out of date."""
         session, chart = self.session, self.chart
-        rows, names = (
-            charts.rows_of(session.contents, chart) if chart else [],
-            {e: session.name(e) for e in self._texts.writers},
-        )
+        rows = charts.rows_of(session.contents, chart) if chart else []
+        names = {e: session.name(e) for e in self._texts.writers}
         self.stale.say(charts.OUT_OF_DATE if chart and not charts.is_current(session.contents, chart) else "")
         self.fill_button.setEnabled(self._can_fill)
         self.fill_button.setText("Fill Again" if chart else "Fill the Chart")
         if self.is_new((chart, rows, names, self.chosen, session.concealed, session.contents.exhibits, self._can_fill)):
-            self.writer.clear()
-            for key, name in names.items():
-                self.writer.addItem(name, key)
-            self.writer.setCurrentIndex(self.writer.findData(self.chosen))
+            self.writer.show_names(names, self.chosen)
             self.summary.setText(self._summary(chart, rows) if chart else "")
             self.summary.setVisible(bool(chart))
             same = bool(rows and self.gallery.items) and self.gallery.items[0].key == rows[0].id
-            hint = HINT if self._can_fill else "The chart needs questioned handwriting and a known writer."
+            hint = HINT if self._can_fill else "A letter chart needs questioned handwriting and a known writer."
             self.gallery.show_items([item for each in rows for item in self._items(each)], hint, keep_place=same)
-        self._offer()
+        self._update_buttons()
 
     def _summary(self, chart: LetterChart, rows: list[LetterRow]) -> str:
         lines = [f"{name}: {', '.join(map(charts.title, own)) or 'none'}." for name, own in charts.summary(rows)]
-        lines = ["The program's findings are hidden, as the scores are."] if self.session.concealed else lines
+        lines = ["The program's findings are hidden in blind mode."] if self.session.concealed else lines
         if chart.lacking:
-            lines.append(f"The exemplars lack: {' '.join(chart.lacking)}")
+            lines.append(
+                f"The program read these characters in the questioned writing but not in the exemplars: "
+                f"{' '.join(chart.lacking)}. It can misread a letter or its case, so check this on the pages."
+            )
         return "\n".join([*lines, *chart.unread])
 
-    def _items(self, each: LetterRow) -> Iterator[Item]:
+    def _items(self, each: LetterRow) -> Iterator[GalleryItem]:
         hidden = self.session.concealed
-        remark = " ".join(
-            filter(None, ("" if hidden else charts.commonness_text(each), each.note and f"Note: {each.note}"))
+        commonness, finding = ("", "") if hidden else (charts.commonness_text(each), charts.finding_text(each))
+        remark = " ".join(filter(None, (commonness, each.note and f"Note: {each.note}")))
+        detail = ". ".join(filter(None, (finding, "Left out of the report" * each.left_out)))
+        yield GalleryHeading(
+            charts.title(each), detail, "muted" if hidden else FINDING_COLOURS[each.within], True, remark, each.id
         )
-        detail = ". ".join(
-            filter(None, ("" if hidden else charts.finding_text(each), "Left out of the report" * each.left_out))
-        )
-        yield Heading(charts.title(each), detail, "muted" if hidden else COLOURS[each.within], True, remark, each.id)
         for name, side in () if each.left_out else (("Questioned", each.questioned), ("Known", each.known)):
-            yield Heading(name, charts.count_text(side), "muted")
-            yield from (Piece(occurrence, each.id) for occurrence in side.occurrences)
+            yield GalleryHeading(name, charts.count_text(side), "muted")
+            yield from (GalleryPiece(occurrence, each.id) for occurrence in side.occurrences)
 
-    def _offer(self) -> None:
+    def _update_buttons(self) -> None:
         item, editable = self.gallery.current, self.session.can_edit()
         known = self.session.contents.letter_rows.get(item.key) if item else None
-        back = item.occurrence.struck if isinstance(item, Piece) else bool(known and known.left_out)
-        self.strike.setText("Bring Back" if back else "Leave Row Out" if isinstance(item, Heading) else "Strike Out")
-        self.strike.setToolTip("Strike out a wrong cut (Del). The report counts it.")
+        struck = item.occurrence.struck if isinstance(item, GalleryPiece) else bool(known and known.left_out)
+        self.strike.setText(
+            "Restore" if struck else "Leave Row Out" if isinstance(item, GalleryHeading) else "Strike Out"
+        )
+        self.strike.setToolTip("Strike out letters that were cut wrongly (Del). The report says how many there were.")
         for each in (self.strike, self.note):
             each.setEnabled(editable and known is not None)
         self.remove.setEnabled(editable and self.chart is not None)
 
     def fill(self) -> None:
-        self._make(ChartMaker.filled, "Fill letter chart", lambda rows: counted(len(rows), "row"))
+        """Choose the chart's rows and find their occurrences, in the background."""
+        self._rebuild_chart(ChartMaker.filled, "Fill letter chart", lambda rows: counted(len(rows), "row"))
 
     def add_row(self, text: str, whole_word: bool) -> None:
+        """Add a row for letters or a whole word that the examiner chose."""
         try:
             text = checked_text(text)
         except SearchError as error:
             self.session.complained.emit(str(error))
             return
-        self._make(lambda maker: maker.with_row(text, whole_word), "Add row", lambda rows: charts.title(rows[-1]))
+        self._rebuild_chart(
+            lambda maker: maker.with_row(text, whole_word), "Add row", lambda rows: charts.title(rows[-1])
+        )
 
-    def _strike(self, item: Item | None) -> None:
+    def _strike(self, item: GalleryItem | None) -> None:
         if item is None or item.key not in self.session.contents.letter_rows or not self.session.can_edit():
             return
-        if isinstance(item, Heading):
+        if isinstance(item, GalleryHeading):
             self.session.edit(letter_edits.toggle_row, item.key)
             return
         place, text = item.occurrence.place, self.session.contents.letter_rows[item.key].text
         what = f"{text} on page {place.page + 1} of {self.session.contents.name(place.document)}, at {place.box[:2]}"
         action = "Bring back letters" if item.occurrence.struck else "Strike out letters"
-        self._make(lambda maker: maker.with_strike(item.key, place), action, lambda rows: what)
+        self._rebuild_chart(lambda maker: maker.with_strike(item.key, place), action, lambda rows: what)
 
-    def _make(
+    def _rebuild_chart(
         self, rows_of: Callable[[ChartMaker], list[LetterRow]], action: str, what: Callable[[list[LetterRow]], str]
     ) -> None:
         session, document, writer, texts = self.session, self.session.questioned, self.chosen, self._texts
@@ -157,7 +160,7 @@ class ChartView(Panel):
                 raise CaseError("The document or the writer has been removed.")
             maker = ChartMaker(texts.ready(), contents, document, writer, task.checkpoint)
             rows = rows_of(maker)
-            # The chart must still print when a collection is not at hand.
+            # Copy a collection's scans into the case, so that the chart prints when the collection is unavailable.
             places = {each.place.original: each.place for one in rows for each in one.known.occurrences}
             borrowed = [
                 e for sha, e in places.items() if is_borrowed(e.document) and not session.case.has_original(sha)
@@ -168,7 +171,7 @@ class ChartView(Panel):
         session.jobs.work("Filling the letter chart", make, lambda made: session.commit(made[0], originals=made[1]))
 
     def _double_clicked(self) -> None:
-        if isinstance(item := self.gallery.current, Piece):
+        if isinstance(item := self.gallery.current, GalleryPiece):
             self.session.reveal(item.occurrence.place)
         else:
             self._annotate()
@@ -177,12 +180,12 @@ class ChartView(Panel):
         known = self.session.contents.letter_rows.get(item.key) if (item := self.gallery.current) else None
         if known and self.session.can_edit():
             form = Form(f"Note on {charts.title(known)}", {"note": Text("What do you see?", known.note, lines=4)})
-            self._dialogs.fill_in(
-                form,
-                lambda values: self.session.commit(
-                    letter_edits.annotate_row(self.session.case.contents, known.id, values["note"])
-                ),
-            )
+
+            def save(values: Values) -> bool:
+                contents = self.session.case.contents
+                return self.session.commit(letter_edits.annotate_row(contents, known.id, values["note"]))
+
+            (self._dialogs.fill_in(form, save))
 
     def _remove(self) -> None:
         if chart := self.chart:

@@ -1,4 +1,4 @@
-"""Pieces of writing under headings, all at one scale. Only those in view are cut from their pages."""
+"""A list of word and letter images under headings, all at one scale. Images are cut out only when they are in view."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from examiner_app.case.letter_pictures import crop_inches, set_off, share_above_middle
@@ -15,33 +15,37 @@ from examiner_app.case.letter_records import Occurrence
 from examiner_app.case.records import Place
 from examiner_app.ui import theme
 from examiner_app.ui.page.raster import to_image
+from examiner_app.ui.panels.rows import Index
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import plain_tip
 from examiner_app.workflow.task import Task
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-PADDING, SMALLEST = 3, 26
+PADDING, MIN_WIDTH = 3, 26
 ZOOMS = (110, 150, 200, 270, 360, 480)
-"""Pixels of the screen to an inch of the paper."""
-MOST_KEPT = 4000
+"""The zoom levels, in screen pixels per inch of paper."""
+MAX_CACHED_IMAGES = 4000
+"""The cache of images is emptied when it grows beyond this many."""
 
 
 @dataclass(frozen=True)
-class Heading:
-    """It has a line to itself. One without a title only starts a new line."""
+class GalleryHeading:
+    """A heading on a line of its own. One without a title only starts a new line."""
 
     title: str = ""
     detail: str = ""
     colour: str = "text"
-    """Of the detail: a field of the theme."""
+    """The colour of the detail text, as the name of a field of the theme."""
     large: bool = False
     remark: str = ""
     key: Any = None
+    """What the heading stands for. A heading without a key cannot be selected."""
 
 
 @dataclass(frozen=True)
-class Piece:
+class GalleryPiece:
+    """The image of one occurrence, with an optional caption that may be editable."""
+
     occurrence: Occurrence
     key: Any = None
     caption: str | None = None
@@ -49,38 +53,38 @@ class Piece:
     editable: bool = False
 
 
-Item = Heading | Piece
+GalleryItem = GalleryHeading | GalleryPiece
 
 
-class _Items(QAbstractListModel):
+class _GalleryModel(QAbstractListModel):
     edited = Signal(object, str)
 
-    def __init__(self, gallery: "Gallery") -> None:
+    def __init__(self, gallery: "OccurrenceGallery") -> None:
         super().__init__(gallery)
-        self.items: Sequence[Item] = ()
+        self.items: Sequence[GalleryItem] = ()
         self._session = gallery.session
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.items)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        item = self.items[index.row()] if index.isValid() else Heading()
-        if isinstance(item, Heading) and item.key is None:
+        item = self.items[index.row()] if index.isValid() else GalleryHeading()
+        if isinstance(item, GalleryHeading) and item.key is None:
             return Qt.ItemFlag.NoItemFlags
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return usual | Qt.ItemFlag.ItemIsEditable if isinstance(item, Piece) and item.editable else usual
+        return usual | Qt.ItemFlag.ItemIsEditable if isinstance(item, GalleryPiece) and item.editable else usual
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         item = self.items[index.row()]
-        if role == Role.EditRole and isinstance(item, Piece):
+        if role == Role.EditRole and isinstance(item, GalleryPiece):
             return item.caption
         if role not in (Role.AccessibleTextRole, Role.ToolTipRole):
             return None
-        if isinstance(item, Heading):
+        if isinstance(item, GalleryHeading):
             text = "\n".join(filter(None, (item.title, item.detail, item.remark)))
         else:
             found, place = item.occurrence, item.occurrence.place
-            notes = ["Text by the examiner" if found.corrected else "Machine text"]
+            notes = ["Text entered by the examiner" if found.corrected else "Machine text"]
             notes += ["doubtful"] * item.doubtful + ["struck out"] * found.struck
             text = f"{self._session.full_name(place.document)}, page {place.page + 1}\n{', '.join(notes)}"
             text += f": {item.caption}" if item.caption else ""
@@ -91,8 +95,8 @@ class _Items(QAbstractListModel):
         return True
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, gallery: "Gallery") -> None:
+class _GalleryDelegate(QStyledItemDelegate):
+    def __init__(self, gallery: "OccurrenceGallery") -> None:
         super().__init__(gallery)
         self._gallery = gallery
 
@@ -107,22 +111,21 @@ class _Painter(QStyledItemDelegate):
         item, area = self._gallery.items[index.row()], self._gallery.visualRect(index)
         current = bool(option.state & QStyle.StateFlag.State_Selected)  # type: ignore[attr-defined]
         painter.save()
-        if isinstance(item, Heading):
+        if isinstance(item, GalleryHeading):
             _paint_heading(painter, item, area, current)
         else:
             self._paint_piece(painter, item, area, self._gallery.frame_of(index.row()), current)
         painter.restore()
 
-    def _paint_piece(self, painter: QPainter, item: Piece, area: QRect, target: QRect, current: bool) -> None:
+    def _paint_piece(self, painter: QPainter, item: GalleryPiece, area: QRect, target: QRect, current: bool) -> None:
         shades, line, found = theme.current(), self._gallery.fontMetrics().height(), item.occurrence
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.setOpacity(0.35 if found.struck else 1)
         if image := self._gallery.picture(found):
             painter.drawImage(target, image)
         painter.setOpacity(1)
-        pen = QPen(
-            QColor(shades.accent if current else shades.caution if item.doubtful else shades.border), 1 + current
-        )
+        colour = shades.accent if current else shades.caution if item.doubtful else shades.border
+        pen = QPen(QColor(colour), 1 + current)
         pen.setStyle(Qt.PenStyle.DashLine if item.doubtful and not current else Qt.PenStyle.SolidLine)
         painter.setPen(pen)
         painter.drawRect(target.adjusted(-1, -1, 0, 0))
@@ -137,7 +140,7 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(area.adjusted(0, area.height() - line, 0, 0), Qt.AlignmentFlag.AlignCenter, item.caption)
 
 
-def _paint_heading(painter: QPainter, item: Heading, area: QRect, current: bool) -> None:
+def _paint_heading(painter: QPainter, item: GalleryHeading, area: QRect, current: bool) -> None:
     shades = theme.current()
     if item.large:
         area = area.adjusted(0, 8, 0, 0)
@@ -152,7 +155,7 @@ def _paint_heading(painter: QPainter, item: Heading, area: QRect, current: bool)
     _write(painter, area.adjusted(0, line.height(), 0, 0), item.remark, theme.font(0.95), shades.muted)
 
 
-def _write(painter: QPainter, area: QRect, text: str, font: Any, colour: str) -> int:
+def _write(painter: QPainter, area: QRect, text: str, font: QFont, colour: str) -> int:
     painter.setFont(font)
     painter.setPen(QColor(colour))
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
@@ -160,11 +163,15 @@ def _write(painter: QPainter, area: QRect, text: str, font: Any, colour: str) ->
     return painter.fontMetrics().horizontalAdvance(text)
 
 
-class Gallery(QListView):
+class OccurrenceGallery(QListView):
+    """Shows headings and pieces of writing in wrapping rows, and fetches the images in the background."""
+
     opened = Signal(object)
-    """A piece should be shown on its page."""
+    """Emitted with a piece that should be shown on its page."""
     deleted = Signal(object)
+    """Emitted with the current item when Delete or Backspace is pressed."""
     moved = Signal()
+    """Emitted when the current item may have changed."""
 
     def __init__(self, session: Session, name: str, zoom: int = 2) -> None:
         super().__init__()
@@ -173,11 +180,11 @@ class Gallery(QListView):
         self._wanted: list[Occurrence] = []
         self._fetching: Place | None = None
         self._frames: list[tuple[QRect, int]] = []
-        """For each item, its picture within it, and its height."""
-        self._items = _Items(self)
+        """For each item, its image's rectangle within the item, and the item's height."""
+        self._items = _GalleryModel(self)
         self.edited = self._items.edited
         self.setModel(self._items)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_GalleryDelegate(self))
         self.setAccessibleName(name)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
@@ -188,58 +195,61 @@ class Gallery(QListView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().currentChanged.connect(self.moved)
-        session.opened.connect(self._start_afresh)
+        session.opened.connect(self._reset)
 
     @property
-    def items(self) -> Sequence[Item]:
+    def items(self) -> Sequence[GalleryItem]:
+        """The headings and pieces, in order."""
         return self._items.items
 
     @property
-    def current(self) -> Item | None:
+    def current(self) -> GalleryItem | None:
+        """The item that has the keyboard cursor, if any."""
         return self.items[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
-    def show_items(self, items: Sequence[Item], hint: str = "", *, keep_place: bool = False) -> None:
-        """`hint` stands in their place if there are none."""
+    def show_items(self, items: Sequence[GalleryItem], hint: str = "", *, keep_place: bool = False) -> None:
+        """Replace the items. `hint` is shown if there are none, and `keep_place` keeps the selection and scrolling."""
         self.hint, row, scrolled = hint, self.currentIndex().row(), self.verticalScrollBar().value()
-        afresh = not keep_place or len(items) != len(self.items)  # otherwise an open editor stays open
-        if afresh:
+        reset = not keep_place or len(items) != len(self.items)  # otherwise an open editor stays open
+        if reset:
             self._items.beginResetModel()
         self._items.items = items
         self._measure()
-        if afresh:
+        if reset:
             self._items.endResetModel()
         self.doItemsLayout()
-        if afresh and keep_place and 0 <= row < len(items):
+        if reset and keep_place and 0 <= row < len(items):
             self.go_to(row)
         self.verticalScrollBar().setValue(scrolled if keep_place else 0)
         self.verticalScrollBar().setSingleStep(24)
         self.moved.emit()
 
     def in_view(self) -> list[list[Place]]:
-        """The places of the pieces that are wholly on screen and not struck out, by heading."""
+        """Return the places of the pieces that are fully visible and not struck out, grouped by heading."""
         rows: list[list[Place]] = [[]]
         for row, item in enumerate(self.items):
-            if isinstance(item, Heading):
+            if isinstance(item, GalleryHeading):
                 rows.append([])
             elif not item.occurrence.struck and self.viewport().rect().contains(self.frame_of(row)):
-                rows[-1] += [item.occurrence.place] * (
-                    item.occurrence.place.document in self.session.contents.documents
-                )
+                place = item.occurrence.place
+                rows[-1] += [place] if place.document in self.session.contents.documents else []
         return [each for each in rows if each]
 
     def go_to(self, row: int) -> None:
+        """Make the item at this index the current one."""
         self.setCurrentIndex(self._items.index(row))
 
     def zoom_by(self, steps: int) -> None:
+        """Move up or down by this many zoom levels."""
         self.zoom = min(max(self.zoom + steps, 0), len(ZOOMS) - 1)
         self._measure()
         self.doItemsLayout()
         self.viewport().update()
 
     def _measure(self) -> None:
-        """The pieces under one heading stand on one line, as they would in writing."""
+        """Lay out the images so that those under one heading share a middle line, as they would in writing."""
         self._frames, scale = [], ZOOMS[self.zoom]
-        for is_piece, group in groupby(self.items, lambda item: isinstance(item, Piece)):
+        for is_piece, group in groupby(self.items, lambda item: isinstance(item, GalleryPiece)):
             run = list(group)
             if not is_piece:
                 self._frames += [(QRect(), 0)] * len(run)
@@ -248,43 +258,39 @@ class Gallery(QListView):
             above = sizes[:, 1] * [share_above_middle(each.occurrence.place) for each in run]  # type: ignore[union-attr]
             most_above, most_below = (np.percentile(each, 90) for each in (above, sizes[:, 1] - above))
             tops = np.maximum(most_above - above, 0)
-            for (width, height), top in zip(
-                sizes.round().astype(int).tolist(), tops.round().astype(int).tolist(), strict=True
-            ):
-                self._frames.append(
-                    (QRect(0, top, max(width, 1), max(height, 1)), max(top + height, round(most_above + most_below)))
-                )
+            row_height = round(most_above + most_below)
+            for width, height, top in np.column_stack([sizes, tops]).round().astype(int).tolist():
+                self._frames.append((QRect(0, top, max(width, 1), max(height, 1)), max(top + height, row_height)))
 
     def frame_of(self, row: int) -> QRect:
-        """Where a piece's picture lies in the view."""
+        """Return the rectangle of a piece's image, in viewport coordinates."""
         area, frame = self.visualRect(self._items.index(row)), self._frames[row][0]
         return frame.translated(area.center().x() - frame.width() // 2, area.top() + PADDING)
 
     def size_of(self, row: int) -> QSize:
+        """Return the size that the item at this index needs."""
         item, metrics = self.items[row], self.fontMetrics()
-        if isinstance(item, Heading):
+        if isinstance(item, GalleryHeading):
             height = bool(item.title) * (metrics.height() * (1 + bool(item.remark)) + (18 if item.large else 4))
             return QSize(self.viewport().width() - 3 * self.spacing(), max(height, 1))
         width, height = (each + 2 * PADDING for each in (self._frames[row][0].width(), self._frames[row][1]))
         if item.caption is not None:
-            width, height = (
-                max(width, int(1.15 * metrics.horizontalAdvance(item.caption)) + 4),
-                height + metrics.height(),
-            )
-        return QSize(max(width, SMALLEST), height)
+            width = max(width, int(1.15 * metrics.horizontalAdvance(item.caption)) + 4)
+            height = height + metrics.height()
+        return QSize(max(width, MIN_WIDTH), height)
 
     def picture(self, occurrence: Occurrence) -> QImage | None:
-        """None until it has been cut out. Painting asks for those in view."""
+        """Return an occurrence's image, or None and a request for it if it has not been cut out yet."""
         if occurrence.place not in self._pictures:
             self._wanted.append(occurrence)
         return self._pictures.get(occurrence.place)
 
     def _fetch(self) -> None:
-        """One page at a time, with all that the list has from it, so that each shows as soon as it is decoded."""
+        """Cut out all the listed images of one page at a time, so that each page appears as soon as it is decoded."""
         wanted = [each for each in self._wanted if each.place not in self._pictures]
         if not wanted or (first := wanted[0].place) == self._fetching:
             return
-        listed, viewer = (each.occurrence for each in self.items if isinstance(each, Piece)), self.session.viewer
+        listed, viewer = (each.occurrence for each in self.items if isinstance(each, GalleryPiece)), self.session.viewer
         found = {
             e.place: e for e in (*wanted, *listed) if (e.place.document, e.place.page) == (first.document, first.page)
         }
@@ -294,7 +300,7 @@ class Gallery(QListView):
             return {key: to_image(set_off(crops[key], each)) if key in crops else None for key, each in found.items()}
 
         def show(pictures: dict[Place, QImage | None]) -> None:
-            if len(self._pictures) > MOST_KEPT:
+            if len(self._pictures) > MAX_CACHED_IMAGES:
                 self._pictures.clear()
             self._pictures |= pictures
             self._fetching = None
@@ -304,13 +310,17 @@ class Gallery(QListView):
         self._fetching = first
         self.session.jobs.look(("gallery", id(self)), cut, show)
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self._pictures, self._wanted, self._fetching = {}, [], None
         self.show_items(())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         item = self.current
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(item, Piece) and not item.editable:
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and isinstance(item, GalleryPiece)
+            and not item.editable
+        ):
             self.opened.emit(item)
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and item:
             self.deleted.emit(item)
@@ -321,7 +331,7 @@ class Gallery(QListView):
         super().resizeEvent(event)
         self.scheduleDelayedItemsLayout()
 
-    def paintEvent(self, event: Any) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         self._wanted = []
         super().paintEvent(event)
         self._fetch()

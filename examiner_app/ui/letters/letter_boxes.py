@@ -1,4 +1,4 @@
-"""One word, enlarged, with a box on each letter that can be dragged."""
+"""An editor that shows one word enlarged, with a box on each letter that the examiner can drag."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -13,11 +13,12 @@ from examiner_app.ui import theme
 from examiner_app.ui.page.raster import to_image
 
 HEIGHT, GRIP = 150, 5
-NARROWEST = 2.0
-"""Of a letter, in columns of the transcript's image."""
+"""The widget's height, and the distance within which the pointer grabs an edge, in screen pixels."""
+MIN_LETTER_WIDTH = 2.0
+"""The minimum width of a letter, in columns of the transcript's line image."""
 HELP = (
-    "Drag a letter's box or one of its edges. By keyboard: ← → choose a letter, Ctrl moves its left edge and Shift its "
-    "right. Drag below the boxes to choose a piece to search for."
+    "Drag a letter's box or one of its edges to correct it. Drag below the boxes to select a part to search for. With "
+    "the keyboard, ← and → select a letter. Hold Ctrl to move its left edge, or Shift to move its right edge."
 )
 
 
@@ -25,11 +26,11 @@ def _transform(matrix: np.ndarray) -> QTransform:
     return QTransform(*(matrix / matrix[2, 2]).T.ravel().tolist())
 
 
-class LetterBoxes(QWidget):
-    """The word is shown level, with its own slant. Everything else is in the columns of the transcript's image."""
+class LetterBoxEditor(QWidget):
+    """Shows a word level but with its own slant. All positions are in columns of the transcript's line image."""
 
     dragged = Signal(object)
-    """The letters' new columns."""
+    """Emitted with the letters' new (letters, 2) columns when the examiner has moved a box."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,25 +41,24 @@ class LetterBoxes(QWidget):
         self.setToolTip(f"<qt>{HELP}</qt>")
         self.editable, self.letter = False, 0
         self.piece: tuple[float, float] | None = None
-        """What is chosen to search for."""
+        """The left and right column of the part that is selected for a search by example, if any."""
         self.columns, self._text, self._span = np.zeros((0, 2)), "", (0, 1)
         self._to_page = np.eye(3)
         self._picture: tuple[QRectF, QImage] | None = None
         self._drag: tuple[float, np.ndarray, np.ndarray] | None = None
 
     def show_word(self, transcript: Transcript | None, index: int = 0, page: Page | None = None) -> None:
+        """Show word `index` of a transcript, cut from its page. Without a transcript or a page, show nothing."""
         self._picture, self._drag, before = None, None, self._span
         if transcript and page:
             letters, word = transcript.letters_of(index), transcript.words[index]
             self.columns, self._text, self._span = letters.columns.astype(float), letters.text, word.span
-            self._to_page, share = (
-                transcript.to_page[index],
-                np.divide(page.pixels.shape[1::-1], (page.width, page.height)),
-            )
+            self._to_page = transcript.to_page[index]
+            ratio = np.divide(page.pixels.shape[1::-1], (page.width, page.height))
             around = apply(self._to_page, corners((word.span[0] - 8, -6, word.span[1] - word.span[0] + 16, ROWS + 10)))
-            (left, top), (right, bottom) = np.maximum([around.min(0), around.max(0)] * share, 0).astype(int)
+            (left, top), (right, bottom) = np.maximum([around.min(0), around.max(0)] * ratio, 0).astype(int)
             pixels = page.pixels[top:bottom, left:right]
-            self._picture = QRectF(*(left, top) / share, *pixels.shape[1::-1] / share), to_image(pixels)
+            self._picture = QRectF(*(left, top) / ratio, *pixels.shape[1::-1] / ratio), to_image(pixels)
             if before != self._span:
                 self.letter, self.piece = 0, None
             self.letter = min(self.letter, max(len(self.columns) - 1, 0))
@@ -66,12 +66,12 @@ class LetterBoxes(QWidget):
 
     @property
     def to_view(self) -> QTransform:
-        """From columns and rows."""
+        """The transform from the line image's columns and rows to the widget."""
         along, down = self._to_page[:2, 0], self._to_page[:2, 1]
-        way = 1 if along[0] * down[1] > along[1] * down[0] else -1
-        shear, (left, right) = way * float(along @ down / (along @ along)), self._span
+        direction = 1 if along[0] * down[1] > along[1] * down[0] else -1
+        shear, (left, right) = direction * float(along @ down / (along @ along)), self._span
         scale = min((HEIGHT - 34) / ROWS / 1.1, (self.width() - 20) / (right - left + ROWS * abs(shear)))
-        view = QTransform(way * scale, 0, shear * scale, scale, self.width() / 2, HEIGHT / 2 - 2)
+        view = QTransform(direction * scale, 0, shear * scale, scale, self.width() / 2, HEIGHT / 2 - 2)
         return QTransform.fromTranslate(-(left + right) / 2, -ROWS / 2) * view
 
     def _frame(self, left: float, right: float) -> QPolygonF:
@@ -83,7 +83,7 @@ class LetterBoxes(QWidget):
             painter.fillRect(self.rect(), QColor(shades.window))
             if self._picture is None:
                 painter.setPen(QColor(shades.muted))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Pick a word to see its letters.")
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Select a word to see its letters.")
                 return
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.setTransform(_transform(np.linalg.inv(self._to_page)) * self.to_view)
@@ -106,7 +106,9 @@ class LetterBoxes(QWidget):
                     painter.drawText(QRectF(foot.x() - 15, HEIGHT - 20, 30, 18), Qt.AlignmentFlag.AlignCenter, letter)
 
     def _held(self, event: QMouseEvent) -> tuple[float, np.ndarray]:
-        """The column under the pointer, and which edges a drag from there moves. Neighbours' edges move together."""
+        """Return the column under the pointer, and a mask of the edges that a drag would move. Shared edges move
+        together.
+        """
         at, none = self.to_view.inverted()[0].map(event.position()), np.zeros(self.columns.shape, bool)
         if not self.editable or not 0 <= at.y() <= ROWS or not len(self.columns):
             return at.x(), none
@@ -138,8 +140,8 @@ class LetterBoxes(QWidget):
         self.update()
 
     def _moved(self, columns: np.ndarray, edges: np.ndarray, step: float) -> np.ndarray:
-        """No further than the word's ends, or than leaves each letter some width."""
-        spare = np.maximum(columns[:, 1] - columns[:, 0] - NARROWEST, 0)
+        """Return the columns with `edges` moved by `step`, within the word and leaving each letter some width."""
+        spare = np.maximum(columns[:, 1] - columns[:, 0] - MIN_LETTER_WIDTH, 0)
         least = max(self._span[0] - columns[edges].min(), -spare[edges[:, 1] & ~edges[:, 0]].min(initial=np.inf))
         most = min(self._span[1] - columns[edges].max(), spare[edges[:, 0] & ~edges[:, 1]].min(initial=np.inf))
         return np.asarray(columns + edges * np.clip(step, least, most))

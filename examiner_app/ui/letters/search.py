@@ -1,4 +1,4 @@
-"""Every occurrence of some letters, or of writing like a chosen piece, by questioned document and writer."""
+"""The Search tab, which lists every occurrence of some text or of a chosen shape, by document and writer."""
 
 from collections.abc import Callable
 
@@ -6,12 +6,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
 from examiner_app.case.contents import Contents
-from examiner_app.letters.by_example import find_like
-from examiner_app.letters.search import LIKELY, LONGEST_TEXT, Hit, Query, SearchError
+from examiner_app.letters.by_example import find_by_example
+from examiner_app.letters.search import LIKELY, MAX_QUERY_LENGTH, Hit, Query, SearchError
 from examiner_app.letters.transcript import Transcript
 from examiner_app.text import counted
-from examiner_app.ui.letters.gallery import Gallery, Heading, Item, Piece
-from examiner_app.ui.letters.texts import Texts
+from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
+from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Elided, button, column, named, row
@@ -19,15 +19,16 @@ from examiner_app.workflow.task import Task
 from examiner_app.workflow.transcripts import occurrence_of
 
 CASES = {"any": "Capital or small", "capital": "Capital", "small": "Small"}
-POSITIONS = {"anywhere": "Anywhere", "start": "Start of a word", "middle": "Middle", "end": "End of a word"}
+POSITIONS = {"anywhere": "Anywhere", "start": "Start of a word", "middle": "Middle of a word", "end": "End of a word"}
 POSITIONS |= {"word": "Whole word"}
-AT_ONCE = 150
-"""So many are laid out at first. More follow as the list is scrolled."""
-MACHINE_TEXT = "The search goes by machine text, except where you corrected it."
-HINT = "Type a word or some letters. To search by example, in any script, pick a word on a page or in the transcript."
-Example = tuple[Transcript, float, float]
-Group = tuple[str, list[tuple[str, Transcript, Hit]]]
-"""A questioned document or a writer, and each hit with its document."""
+BATCH_SIZE = 150
+"""The number of hits that are laid out at a time. More are added as the list is scrolled."""
+MACHINE_TEXT = "The search uses the machine text, with your corrections."
+HINT = "Type a word or some letters. To search by shape in any script, select a word on a page or in the transcript."
+SearchExample = tuple[Transcript, float, float]
+"""A piece of writing to search for: its transcript, and its left and right column."""
+HitGroup = tuple[str, list[tuple[str, Transcript, Hit]]]
+"""The key of a questioned document or a writer, and its hits, each with its document's key and transcript."""
 
 
 def _choice(options: dict[str, str], name: str, changed: Callable[[], object]) -> QComboBox:
@@ -39,23 +40,28 @@ def _choice(options: dict[str, str], name: str, changed: Callable[[], object]) -
 
 
 class SearchView(Panel):
-    charted = Signal(str, bool)
-    """The examiner wants a row for this text, as a whole word or not."""
+    """Searches the case's transcripts as the examiner types, and shows the hits as images."""
 
-    def __init__(self, session: Session, texts: Texts) -> None:
+    charted = Signal(str, bool)
+    """Emitted with the text, and whether it is a whole word, when the examiner asks for a chart row."""
+
+    def __init__(self, session: Session, texts: TranscriptLoader) -> None:
         super().__init__(session)
         self._texts = texts
-        self._example: Example | None = None
-        self._waiting: list[Group] = []
-        self.text = named(QLineEdit(placeholderText="Letters or a word", maxLength=LONGEST_TEXT), "Letters or a word")
+        self._example: SearchExample | None = None
+        self._pending: list[HitGroup] = []
+        self.text = named(
+            QLineEdit(placeholderText="Letters or a word", maxLength=MAX_QUERY_LENGTH), "Letters or a word"
+        )
         self.text.setClearButtonEnabled(True)
-        self.case, self.position = _choice(CASES, "Case", self.refresh), _choice(POSITIONS, "Place", self.refresh)
-        self.doubtful = QCheckBox("Doubtful too")
+        self.case = _choice(CASES, "Case", self.refresh)
+        self.position = _choice(POSITIONS, "Position in the word", self.refresh)
+        self.doubtful = QCheckBox("Include doubtful matches")
         self.doubtful.setChecked(True)
         self.add = button(
             "Add to Chart", lambda: self.charted.emit(self.text.text(), self.position.currentData() == "word")
         )
-        self.status, self.gallery = Elided(muted=True), Gallery(session, "Occurrences")
+        self.status, self.gallery = Elided(muted=True), OccurrenceGallery(session, "Occurrences")
         controls = row(self.text, self.case, self.position, self.add, margins=(12, 8, 12, 4), spacing=6)
         controls.setStretch(0, 1)
         below = row(self.status, self.doubtful, margins=(12, 0, 12, 4))
@@ -67,12 +73,13 @@ class SearchView(Panel):
         self.gallery.opened.connect(self._open)
         self.gallery.clicked.connect(lambda: self._open(self.gallery.current))
         self.gallery.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self._later = QTimer(self, singleShot=True, interval=400)
-        self._later.timeout.connect(self.refresh_if_shown)
+        self._delay = QTimer(self, singleShot=True, interval=400)
+        self._delay.timeout.connect(self.refresh_if_shown)
         texts.changed.connect(self._more_was_read)
         session.opened.connect(self._typed)
 
-    def find_like(self, example: Example) -> None:
+    def find_like(self, example: SearchExample) -> None:
+        """Search for writing that looks like the example, instead of for text."""
         self._example = example
         self.text.clear()
         self.refresh()
@@ -83,43 +90,40 @@ class SearchView(Panel):
 
     def _more_was_read(self) -> None:
         if not self._texts.waiting:
-            self._later.stop()
+            self._delay.stop()
             self.refresh_if_shown()
-        elif not self._later.isActive():
-            self._later.start()
+        elif not self._delay.isActive():
+            self._delay.start()
 
-    def _open(self, item: Item | None) -> None:
-        if isinstance(item, Piece):
+    def _open(self, item: GalleryItem | None) -> None:
+        if isinstance(item, GalleryPiece):
             self.session.reveal(item.occurrence.place)
 
     def refresh(self) -> None:
+        """Search again in the background if the query or the transcripts have changed."""
         session, texts, example, transcripts = self.session, self._texts, self._example, self._texts.transcripts
-        query, doubtful = (
-            Query(self.text.text(), self.case.currentData(), self.position.currentData()),
-            self.doubtful.isChecked(),
-        )
+        query = Query(self.text.text(), self.case.currentData(), self.position.currentData())
+        doubtful = self.doubtful.isChecked()
         read = {key: each for key in texts.documents if (each := texts.of(key))}
-        self.add.setEnabled(
-            bool(query.text.strip() and session.can_edit() and texts.writers and session.contents.questioned)
-        )
+        can_chart = session.can_edit() and texts.writers and session.contents.questioned
+        self.add.setEnabled(bool(query.text.strip() and can_chart))
         for control in (self.case, self.position):
             control.setEnabled(example is None)
-        if not self.is_new(
-            (query, doubtful, example, list(read.items()), list(map(session.full_name, read)), texts.error)
-        ):
+        names = list(map(session.full_name, read))
+        if not self.is_new((query, doubtful, example, list(read.items()), names, texts.error)):
             return
         session.jobs.forget("search")
         if not (example or query.text.strip()) or transcripts is None:
-            self._waiting = []
+            self._pending = []
             self.status.show_text(self._coverage(read))
             self.gallery.show_items((), texts.error or HINT)
             return
         contents = session.contents
 
-        def find(task: Task) -> list[Group] | str:
+        def find(task: Task) -> list[HitGroup] | str:
             try:
                 own = list(read.values())
-                hits = find_like(*example, transcripts=own) if example else transcripts.searcher(own).find(query)
+                hits = find_by_example(*example, transcripts=own) if example else transcripts.searcher(own).find(query)
             except SearchError as error:
                 return str(error)
             return _grouped(contents, read, [each for each in hits if doubtful or each.score >= LIKELY])
@@ -131,42 +135,42 @@ class SearchView(Panel):
         unread = sum(
             any(not (word.read or word.corrected) for word in each.words) for each in read.values() if each.unread
         )
-        notes = [f"Still reading {counted(waiting, 'document')}."] * bool(waiting)
-        notes += [f"Some writing in {counted(unread, 'document')} has no text: see Transcript."] * bool(unread)
+        notes = [f"The program is still reading {counted(waiting, 'document')}."] * bool(waiting)
+        notes += [f"Some writing in {counted(unread, 'document')} has no text. See the Transcript tab."] * bool(unread)
         if others := len(self._texts.documents) - len(read) - waiting:
-            notes.append(f"Not searched: {counted(others, 'document')} with no words, or not yet examined.")
+            notes.append(f"The search left out {counted(others, 'document')} with no words or not yet examined.")
         return " ".join(notes)
 
-    def _show(self, found: list[Group] | str, read: dict[str, Transcript]) -> None:
-        self._waiting = [] if isinstance(found, str) else found
-        count = sum(len(hits) for _, hits in self._waiting)
-        lead = f"{count:,} look like the example, by shape alone." if self._example else f"{count:,} found."
+    def _show(self, found: list[HitGroup] | str, read: dict[str, Transcript]) -> None:
+        self._pending = [] if isinstance(found, str) else found
+        count = sum(len(hits) for _, hits in self._pending)
+        lead = f"The search found {counted(count, 'place')}{' with a similar shape' if self._example else ''}."
         self.status.show_text(f"{lead} {self._coverage(read) or MACHINE_TEXT * (not self._example)}")
-        self.gallery.show_items(self._next_items(), found if isinstance(found, str) else "It was not found.")
+        self.gallery.show_items(self._next_items(), found if isinstance(found, str) else "Nothing was found.")
 
-    def _next_items(self) -> list[Item]:
-        items: list[Item] = []
-        while self._waiting and len(items) < AT_ONCE:
-            key, hits = self._waiting.pop(0)
+    def _next_items(self) -> list[GalleryItem]:
+        items: list[GalleryItem] = []
+        while self._pending and len(items) < BATCH_SIZE:
+            key, hits = self._pending.pop(0)
             if key:
                 doubts = sum(hit.score < LIKELY for _, _, hit in hits)
                 kind = "Known" if key in self.session.contents.writers else "Questioned"
                 detail = f"{kind}: {len(hits) - doubts}" + (f", and {doubts} doubtful" if doubts else "")
-                items.append(Heading(self.session.name(key), detail, "muted", large=True))
-            if hits[AT_ONCE:]:
-                self._waiting.insert(0, ("", hits[AT_ONCE:]))
-            for document, transcript, hit in hits[:AT_ONCE]:
+                items.append(GalleryHeading(self.session.name(key), detail, "muted", large=True))
+            if hits[BATCH_SIZE:]:
+                self._pending.insert(0, ("", hits[BATCH_SIZE:]))
+            for document, transcript, hit in hits[:BATCH_SIZE]:
                 if document in self.session.contents.documents:
                     found = occurrence_of(self.session.contents, document, transcript, hit)
-                    items.append(Piece(found, doubtful=hit.score < LIKELY))
+                    items.append(GalleryPiece(found, doubtful=hit.score < LIKELY))
         return items
 
     def _scrolled(self, value: int) -> None:
-        if self._waiting and value > self.gallery.verticalScrollBar().maximum() - self.gallery.height():
+        if self._pending and value > self.gallery.verticalScrollBar().maximum() - self.gallery.height():
             self.gallery.show_items([*self.gallery.items, *self._next_items()], keep_place=True)
 
 
-def _grouped(contents: Contents, read: dict[str, Transcript], hits: list[Hit]) -> list[Group]:
+def _grouped(contents: Contents, read: dict[str, Transcript], hits: list[Hit]) -> list[HitGroup]:
     documents = list(read)
     owners = [contents.documents[key].writer or key for key in documents]
     groups: dict[str, list[tuple[str, Transcript, Hit]]] = {owner: [] for owner in owners}

@@ -1,11 +1,11 @@
-"""A document's words above their text, which the examiner corrects in place or pastes whole."""
+"""The Transcript tab, which shows each word above its text so that the examiner can correct it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QAbstractItemView, QComboBox
+from PySide6.QtWidgets import QAbstractItemView
 
 from examiner_app.actions.context import Dialogs
 from examiner_app.actions.forms import Form, Text, Values
@@ -14,40 +14,49 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.letter_charts import corrections_of
 from examiner_app.case.letter_records import Correction
 from examiner_app.case.pictures import CROP_PIXELS
-from examiner_app.letters.corrections import TranscriptError, aligned, edges_on_page, index_of, word_text
+from examiner_app.letters.corrections import (
+    TranscriptError,
+    align_transcript,
+    corrected_word_index,
+    edges_on_page,
+    word_text,
+)
 from examiner_app.letters.search import LIKELY, Hit
 from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.page import Page
-from examiner_app.ui.letters.gallery import Gallery, Heading, Item, Piece
-from examiner_app.ui.letters.letter_boxes import LetterBoxes
-from examiner_app.ui.letters.texts import Texts
+from examiner_app.ui.letters.combo_box import KeyedComboBox
+from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
+from examiner_app.ui.letters.letter_boxes import LetterBoxEditor
+from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, Elided, button, column, named, row, rule
+from examiner_app.ui.widgets import Banner, Elided, button, column, row, rule
 from examiner_app.workflow.transcripts import occurrence_of
 
-LEGEND = "Grey italics are machine text, and bold is the examiner's. Type on a word to correct it."
+LEGEND = "Machine text is in grey italics, and the examiner's text is in bold. Select a word and type to correct it."
 Trigger = QAbstractItemView.EditTrigger
 
 
 class TranscriptView(Panel):
-    example = Signal(object)
-    """The examiner wants writing like this piece."""
+    """Shows one document's transcript. The examiner can type over a word, move letter boxes or paste a whole text."""
 
-    def __init__(self, session: Session, texts: Texts, dialogs: Dialogs) -> None:
+    example = Signal(object)
+    """Emitted with a `SearchExample` when the examiner asks for writing that looks like it."""
+
+    def __init__(self, session: Session, texts: TranscriptLoader, dialogs: Dialogs) -> None:
         super().__init__(session)
         self._texts, self._dialogs = texts, dialogs
         self._page: tuple[tuple[str, int], Page] | None = None
         self._shown: str | None = None
-        self._pieces: dict[int, tuple[object, Piece]] = {}
-        self.documents = named(QComboBox(minimumContentsLength=8), "Document")
-        self.documents.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._pieces: dict[int, tuple[object, GalleryPiece]] = {}
+        self.documents = KeyedComboBox("Document")
         self.paste_button = button("Paste a Transcript…", self.paste)
-        self.alike, self.restore = button("Find Like This", self._find_like), button("Reader's Text", self._restore)
+        self.alike = button("Find Like This", self._search_by_example)
+        self.restore = button("Restore Machine Text", self._restore)
         self.on_page = button("Show on Page", self._reveal)
-        self.unread, legend, self.boxes = Banner("note"), Elided(muted=True), LetterBoxes()
+        self.unread, legend, self.boxes = Banner("note"), Elided(muted=True), LetterBoxEditor()
         legend.show_text(LEGEND)
-        self.gallery = Gallery(session, "Transcript", zoom=0)
+        self.gallery = OccurrenceGallery(session, "Transcript", zoom=0)
         self.gallery.setEditTriggers(Trigger.AnyKeyPressed | Trigger.DoubleClicked | Trigger.EditKeyPressed)
         self.gallery.setTabKeyNavigation(False)
         controls = row(self.documents, self.paste_button, margins=(12, 8, 12, 4), spacing=6)
@@ -66,10 +75,12 @@ class TranscriptView(Panel):
 
     @property
     def document(self) -> str | None:
+        """The key of the document that is in front, if any."""
         return self.session.front.document if self.session.front else None
 
     @property
     def transcript(self) -> Transcript | None:
+        """That document's transcript, if it is ready."""
         return self._texts.of(self.document) if self.document else None
 
     @property
@@ -77,15 +88,13 @@ class TranscriptView(Panel):
         return item.key if (item := self.gallery.current) and self.transcript else None
 
     def refresh(self) -> None:
+        """Show the words of the document that is in front."""
         session, document, transcript = self.session, self.document, self.transcript
         names = {key: session.full_name(key) for key in self._texts.documents}
         editable = bool(transcript) and session.can_edit(document)
         if not self.is_new((document, transcript, names, editable, self._texts.error, document in self._texts.waiting)):
             return
-        self.documents.clear()
-        for key, name in names.items():
-            self.documents.addItem(name, key)
-        self.documents.setCurrentIndex(self.documents.findData(document))
+        self.documents.show_names(names, document)
         self.paste_button.setEnabled(editable)
         self.boxes.editable = editable
         self.unread.say(" ".join(dict.fromkeys(transcript.unread.values())) if transcript else "")
@@ -94,19 +103,19 @@ class TranscriptView(Panel):
         same, self._shown = self._shown == document, document
         self.gallery.show_items(items, hint, keep_place=same)
 
-    def _items(self, document: str, transcript: Transcript, editable: bool) -> Iterator[Item]:
+    def _items(self, document: str, transcript: Transcript, editable: bool) -> Iterator[GalleryItem]:
         several = len({word.page for word in transcript.words}) > 1
         for index, word in enumerate(transcript.words):
             before = transcript.words[index - 1] if index else None
             if several and (before is None or before.page != word.page):
-                yield Heading(f"Page {word.page + 1}", large=True)
+                yield GalleryHeading(f"Page {word.page + 1}", large=True)
             elif before and before.line != word.line:
-                yield Heading()
+                yield GalleryHeading()
             source, piece = self._pieces.get(index, (None, None))
             if piece is None or word.corrected or source != (document, word, editable, self._texts.transcripts):
                 found = occurrence_of(self.session.contents, document, transcript, Hit(0, 1, *word.span))
                 doubtful = word.read and not word.corrected and transcript.confidence(index) < LIKELY
-                piece = Piece(found, index, transcript.letters_of(index).text, doubtful, editable)
+                piece = GalleryPiece(found, index, transcript.letters_of(index).text, doubtful, editable)
                 self._pieces[index] = (document, word, editable, self._texts.transcripts), piece
             yield piece
 
@@ -132,17 +141,14 @@ class TranscriptView(Panel):
         self.session.jobs.look("word", lambda task: viewer.page(document, original, key[1], CROP_PIXELS), arrived)
 
     def _corrections(self) -> list[Correction]:
-        """Of the word in hand."""
+        """Return the stored corrections of the current word."""
         transcript, index = self.transcript, self._word
-        if (
-            transcript is None
-            or index is None
-            or index >= len(transcript.words)
-            or not transcript.words[index].corrected
-        ):
+        if transcript is None or index is None or index >= len(transcript.words):
+            return []
+        if not transcript.words[index].corrected:
             return []
         own = corrections_of(self.session.contents, self.document or "")
-        return [each for each in own if index_of(transcript, each.for_transcript()) == index]
+        return [each for each in own if corrected_word_index(transcript, each.for_transcript()) == index]
 
     def _correct(self, index: int | None, text: str, columns: np.ndarray | None = None) -> None:
         if (transcript := self.transcript) is None or index is None or not self.boxes.editable:
@@ -159,37 +165,37 @@ class TranscriptView(Panel):
         self.session.edit(letter_edits.correct_words, self.document, [word], action)
 
     def _move_letters(self, columns: np.ndarray) -> None:
-        if isinstance(item := self.gallery.current, Piece):
+        if isinstance(item := self.gallery.current, GalleryPiece):
             self._correct(item.key, item.caption or "", columns)
 
     def _restore(self) -> None:
         self.session.edit(letter_edits.restore_words, self.document, self._corrections())
 
     def _reveal(self) -> None:
-        if isinstance(item := self.gallery.current, Piece):
+        if isinstance(item := self.gallery.current, GalleryPiece):
             self.session.reveal(item.occurrence.place)
 
-    def _find_like(self) -> None:
+    def _search_by_example(self) -> None:
         if (transcript := self.transcript) and (index := self._word) is not None:
             self.example.emit((transcript, *(self.boxes.piece or transcript.words[index].span)))
 
     def paste(self) -> None:
+        """Ask for a text, and align it with the document's words."""
         document, texts = self.document, self._texts.transcripts
         if not (document and texts and self.transcript and self.session.can_edit(document)):
-            self.session.complained.emit("Choose one of this case's documents, once its words have been found.")
+            self.session.complained.emit("First choose a document of this case that has been examined.")
             return
 
         def align(values: Values) -> None:
             try:
-                words = aligned(texts.machine_text(document), values["text"])
+                words = align_transcript(texts.machine_text(document), values["text"])
             except TranscriptError as error:
                 raise CaseError(str(error)) from error
             self.session.commit(
                 letter_edits.correct_words(self.session.case.contents, document, words, "Paste transcript")
             )
 
-        note = "Keep the writer's own spelling and capitals. The text is shared out among the words."
+        note = "Keep the writer's own spelling and capitals. The program matches the text to the words on the page."
         field = Text("Transcript", hint="The whole text, or one passage", lines=12)
-        self._dialogs.fill_in(
-            Form(f"Transcript of {self.session.name(document)}", {"text": field}, "Align", note, True), align
-        )
+        title = f"Transcript of {self.session.name(document)}"
+        self._dialogs.fill_in(Form(title, {"text": field}, "Align", note, True), align)

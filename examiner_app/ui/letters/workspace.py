@@ -1,4 +1,4 @@
-"""The Letters workspace, and what the menus ask of it."""
+"""The Letters workspace, and the entry point for the menu commands that use it."""
 
 from pathlib import Path
 
@@ -8,22 +8,25 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from examiner_app.actions.context import Dialogs, FrontPage
 from examiner_app.case.bench_records import MOST_EXCERPTS, Excerpt
 from examiner_app.case.excerpts import word_excerpt
-from examiner_app.ui.letters.chart import ChartView
-from examiner_app.ui.letters.gallery import Gallery, Piece
-from examiner_app.ui.letters.search import Example, SearchView
-from examiner_app.ui.letters.texts import Texts
+from examiner_app.ui.letters.chart import LetterChartView
+from examiner_app.ui.letters.gallery import GalleryPiece, OccurrenceGallery
+from examiner_app.ui.letters.search import SearchExample, SearchView
 from examiner_app.ui.letters.transcript import TranscriptView
+from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import STRETCH, IconButton, column, on_panel, row, rule, tab_bar
 
-IN_A_ROW = 10
+MAX_PER_ROW = 10
+"""The most pieces in one row of a figure that is made from this workspace."""
 
 
 class LettersWorkspace(QWidget):
+    """Holds the Letter Chart, Search and Transcript tabs."""
+
     def __init__(self, session: Session, dialogs: Dialogs, reader: Path | None) -> None:
         super().__init__()
-        self._session, self.texts = session, Texts(self, session, reader)
-        self.chart, self.search = ChartView(session, self.texts, dialogs), SearchView(session, self.texts)
+        self._session, self.texts = session, TranscriptLoader(self, session, reader)
+        self.chart, self.search = LetterChartView(session, self.texts, dialogs), SearchView(session, self.texts)
         self.transcript = TranscriptView(session, self.texts, dialogs)
         self._views = self.chart, self.search, self.transcript
         self.tabs, stack = tab_bar("Letter Chart", "Search", "Transcript"), QStackedWidget()
@@ -37,17 +40,18 @@ class LettersWorkspace(QWidget):
         on_panel(self)
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
         self.search.charted.connect(self._add_row)
-        self.transcript.example.connect(self._find_like)
+        self.transcript.example.connect(self._search_by_example)
 
     @property
-    def gallery(self) -> Gallery:
+    def gallery(self) -> OccurrenceGallery:
+        """The gallery of the open tab."""
         return self._views[self.tabs.currentIndex()].gallery
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """For a figure: the pieces in view, a row for each heading."""
+        """Return the visible pieces as the regions of a figure, with one row for each heading."""
         contents = self._session.contents
         rows = ([word_excerpt(contents, each).changed(offered=False) for each in row] for row in self.gallery.in_view())
-        return [row[:IN_A_ROW] for row in rows][: MOST_EXCERPTS // IN_A_ROW]
+        return [row[:MAX_PER_ROW] for row in rows][: MOST_EXCERPTS // MAX_PER_ROW]
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.gallery.setFocus()
@@ -57,7 +61,10 @@ class LettersWorkspace(QWidget):
         self.gallery.setFocus()
 
     def start(self, job: str, page: FrontPage | None) -> None:
-        """`page` is what was in front when the examiner asked."""
+        """Carry out a menu command: "fill", "find", "alike" or "paste". Any other shows the transcript.
+
+        `page` is the page that was in front when the examiner gave the command.
+        """
         self._show({"fill": self.chart, "find": self.search, "alike": self.search}.get(job, self.transcript))
         if job == "fill":
             self.chart.fill()
@@ -74,14 +81,16 @@ class LettersWorkspace(QWidget):
         words = enumerate(transcript.words if transcript else ())
         picked = [index for index, word in words if word.page == spot.page and word.box in page.words]
         if search and transcript and picked:
-            self._find_like((transcript, transcript.words[picked[0]].span[0], transcript.words[picked[-1]].span[1]))
+            self._search_by_example(
+                (transcript, transcript.words[picked[0]].span[0], transcript.words[picked[-1]].span[1])
+            )
         elif search:
             self._session.complained.emit("That page is still being read. Try again in a moment.")
         for number, item in enumerate(self.gallery.items if picked and not search else ()):
-            if isinstance(item, Piece) and item.key == picked[0]:
+            if isinstance(item, GalleryPiece) and item.key == picked[0]:
                 self.gallery.go_to(number)
 
-    def _find_like(self, example: Example) -> None:
+    def _search_by_example(self, example: SearchExample) -> None:
         self._show(self.search)
         self.search.find_like(example)
 

@@ -1,1 +1,1 @@
-"""Showing, marking and measuring pages."""
+"""The page view and the light box, with their tools."""

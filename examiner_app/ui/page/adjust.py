@@ -1,10 +1,11 @@
-"""The controls for viewing: channels, two inks, levels, brightness and contrast. They stay open beside the page."""
+"""The dialog that adjusts how a page is displayed: colour channel, ink separation, levels, brightness and contrast."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
 
@@ -16,12 +17,13 @@ from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.widgets import STRETCH, button, column, holding, label, named, row, slider
 
 GAMMA_STEPS = 50
-"""Of the slider, for each doubling."""
+"""The number of slider steps that double the gamma."""
 SAMPLE_WIDTH = 500
+"""The histogram is computed from about this many pixels across the visible area."""
 
 
 class Histogram(QWidget):
-    """On a logarithmic scale, or the paper would dwarf the ink. What the levels cut off is shaded."""
+    """Shows the grey levels on a logarithmic scale, so that paper does not dwarf ink. Clipped levels are shaded."""
 
     def __init__(self, view: View) -> None:
         super().__init__()
@@ -39,18 +41,20 @@ class Histogram(QWidget):
                 painter.fillRect(QRectF(grey, 1 - height, 1, height), QColor(shades.muted))
 
 
-class Adjustments(QDialog):
+class AdjustmentDialog(QDialog):
+    """A dialog that stays open beside the page. It changes only the display, never the scan or a result."""
+
     def __init__(self, parent: QWidget, view: View) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
         self._view = view
         self.canvas: Callable[[], PageCanvas | None] = lambda: None
-        """The one in front."""
+        """Returns the canvas that is in front, if any."""
         self.setWindowTitle("Adjust for viewing")
         self.channel = named(QComboBox(), "Channel")
         self.channel.addItems(CHANNELS)
         self.channel.currentTextChanged.connect(lambda name: view.adjust(channel=name, inks=None))
         self.pick = button("Pick…", self._pick_inks)
-        self.pick.setToolTip("Lift writing from a stamp or another ink, by colour deconvolution")
+        self.pick.setToolTip("Separate writing from a stamp or another ink by its colour (colour deconvolution)")
         self.swap, self.rejoin = button("Swap", self._swap), button("Off", lambda: view.adjust(inks=None))
         self.histogram = Histogram(view)
         self.black = slider(
@@ -74,13 +78,13 @@ class Adjustments(QDialog):
             fields.addRow(field.accessibleName(), field)
         self.automatic = button("Auto Levels", self._stretch)
         last = row(self.inverted, STRETCH, self.automatic, button("Reset", self.reset), spacing=4)
-        note = label("The scan and the results stay as they are.", "muted", size=0.88)
+        note = label("These settings do not change the scan or the results.", "muted", size=0.88)
         self.setLayout(column(fields, last, note, margins=(12, 12, 12, 10), spacing=8))
         view.changed.connect(self.refresh)
         self.refresh()
 
     def popup(self, corner: QPoint) -> None:
-        """With its top right there, unless it is open already."""
+        """Show the dialog with its top right corner at `corner`. If it is already open, it stays where it is."""
         if not self.isVisible():
             self.move(corner - QPoint(self.sizeHint().width(), 0))
         self.show()
@@ -88,22 +92,22 @@ class Adjustments(QDialog):
         self.refresh()
 
     def reset(self) -> None:
+        """Remove every adjustment."""
         self._view.set(adjustment=Adjustment())
 
     def refresh(self) -> None:
+        """Set the controls and the histogram from the current adjustment."""
         adjustment, canvas = self._view.options.adjustment, self.canvas()
         sliders = (self.black, self.white, self.brightness, self.contrast)
-        controls = (*sliders, self.gamma, self.channel, self.inverted)
-        for each in controls:
-            each.blockSignals(True)
-        for each, name in zip(sliders, ("black", "white", "brightness", "contrast"), strict=True):
-            each.setValue(getattr(adjustment, name))
-        if round(2 ** (self.gamma.value() / GAMMA_STEPS), 2) != adjustment.gamma:
-            self.gamma.setValue(round(GAMMA_STEPS * np.log2(adjustment.gamma)))
-        self.channel.setCurrentText(adjustment.channel)
-        self.inverted.setChecked(adjustment.inverted)
-        for each in controls:
-            each.blockSignals(False)
+        with ExitStack() as blocked:
+            for each in (*sliders, self.gamma, self.channel, self.inverted):
+                blocked.enter_context(QSignalBlocker(each))
+            for each, name in zip(sliders, ("black", "white", "brightness", "contrast"), strict=True):
+                each.setValue(getattr(adjustment, name))
+            if round(2 ** (self.gamma.value() / GAMMA_STEPS), 2) != adjustment.gamma:
+                self.gamma.setValue(round(GAMMA_STEPS * np.log2(adjustment.gamma)))
+            self.channel.setCurrentText(adjustment.channel)
+            self.inverted.setChecked(adjustment.inverted)
         for choice in (self.swap, self.rejoin):
             choice.setEnabled(adjustment.inks is not None)
         self.pick.setEnabled(canvas is not None and canvas.has_tool("inks"))
@@ -112,15 +116,14 @@ class Adjustments(QDialog):
             self.histogram.update()
 
     def _greys(self) -> np.ndarray:
-        """Of what is in view, before the levels."""
+        """Return the grey values of the visible area, before the levels are applied."""
         canvas = self.canvas()
         if canvas is None or canvas.scan is None or canvas.in_view.isEmpty():
             return np.zeros(0, np.uint8)
         pixels, to_pixels = canvas.scan.level(SAMPLE_WIDTH * canvas.scan.area.width() / canvas.in_view.width())
         part = to_pixels.mapRect(canvas.in_view).toAlignedRect()
-        return grey_of(
-            canvas.adjustment.channel_of(pixels[part.top() : part.bottom() + 1, part.left() : part.right() + 1])
-        )
+        visible = pixels[part.top() : part.bottom() + 1, part.left() : part.right() + 1]
+        return grey_of(canvas.adjustment.channel_of(visible))
 
     def _level(self, black: int, white: int) -> None:
         self._view.adjust(black=black, white=white)
@@ -134,7 +137,7 @@ class Adjustments(QDialog):
             self._view.adjust(inks=inks.swapped())
 
     def _pick_inks(self) -> None:
-        """The inks are shown in their colours again, to pick from."""
+        """Start the tool that picks two inks, with the page back in its own colours."""
         adjustment = replace(self._view.options.adjustment, inks=None, channel=CHANNELS[0])
         self._view.set(tool="inks", adjustment=adjustment)
         if canvas := self.canvas():

@@ -1,4 +1,8 @@
-"""A page to zoom and pan."""
+"""The base widget for a page that can be zoomed and panned.
+
+There are three coordinate systems. Page coordinates are the scan's pixels. Upright coordinates have square pixels, are
+rotated so that the page can be read, and have their origin at its centre. View coordinates are the widget's pixels.
+"""
 
 import math
 
@@ -21,142 +25,159 @@ from examiner_app.case.records import PageSize
 from examiner_app.ui import theme
 
 MARGIN = 18
-LARGEST_ZOOM = 24.0
-THUMBNAIL = 0.5
-"""A page that would fill less of the view's width than this is too small to read."""
-ARROWS = {
+MAX_ZOOM = 24.0
+MIN_READABLE_WIDTH = 0.5
+"""A page that would fill less than this fraction of the view's width is too small to read."""
+ARROW_KEYS = {
     Qt.Key.Key_Left: QPointF(-1, 0),
     Qt.Key.Key_Right: QPointF(1, 0),
     Qt.Key.Key_Up: QPointF(0, -1),
     Qt.Key.Key_Down: QPointF(0, 1),
 }
+"""The direction of each arrow key."""
 
 
-def upright(page_size: PageSize, degrees: float) -> QTransform:
-    """From a page's pixels to the upright page: square pixels, turned anticlockwise about the page's middle."""
+def upright_transform(page_size: PageSize, degrees: float) -> QTransform:
+    """Return the transform from page to upright coordinates, for an anticlockwise rotation by `degrees`."""
     centred = QTransform.fromTranslate(-page_size.width / 2, -page_size.height / 2)
     return centred * QTransform.fromScale(1, pixel_aspect(page_size.resolution)) * QTransform().rotate(-degrees)
 
 
 class Canvas(QWidget):
+    """Handles zooming and panning by mouse, touchpad and keyboard. A subclass paints the content in `draw`."""
+
     zoomed = Signal(float, QPointF)
     panned = Signal(QPointF)
-    """Both only for the examiner's own movements, which a linked canvas repeats."""
-    looked = Signal()
+    """This and `zoomed` are emitted only for the examiner's own movements, so that a linked canvas can follow."""
+    view_changed = Signal()
+    """Emitted after any change of zoom or position."""
 
     def __init__(self) -> None:
         super().__init__()
         self.page_size: PageSize | None = None
         self.hint = ""
         self.zoom, self.centre = 1.0, QPointF()
-        self.fitted, self._opened_out = True, False
+        self.fitted, self._fitted_readably = True, False
         self.to_upright = QTransform()
-        self._grip: QPointF | None = None
-        self._owed, self._anchor = 0.0, QPointF()
-        self._glide = QTimer(self, interval=15)
-        self._glide.timeout.connect(self._glide_on)
+        self._drag_origin: QPointF | None = None
+        self._pending_zoom, self._anchor = 0.0, QPointF()
+        self._zoom_timer = QTimer(self, interval=15)
+        self._zoom_timer.timeout.connect(self._step_zoom)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(160, 80)
 
     def lay(self, page_size: PageSize | None, degrees: float = 0) -> None:
-        to_upright = upright(page_size, degrees) if page_size else QTransform()
+        """Set the page's size and anticlockwise rotation. With None there is no page, and the hint is shown."""
+        to_upright = upright_transform(page_size, degrees) if page_size else QTransform()
         self.page_size, turned = page_size, to_upright != self.to_upright
         self.to_upright = to_upright
         if turned:
             self._fit_again()
 
     def _fit_again(self) -> None:
-        self.open_out() if self._opened_out else self.fit()
+        self.fit_readably() if self._fitted_readably else self.fit()
 
     @property
-    def desk_to_view(self) -> QTransform:
+    def upright_to_view(self) -> QTransform:
+        """The transform from upright to view coordinates."""
         view = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(self.zoom, self.zoom)
         return view.translate(-self.centre.x(), -self.centre.y())
 
     @property
     def to_view(self) -> QTransform:
-        return self.to_upright * self.desk_to_view
+        """The transform from page to view coordinates."""
+        return self.to_upright * self.upright_to_view
 
     def to_page(self, position: QPointF) -> QPointF:
+        """Convert a position from view to page coordinates."""
         return self.to_view.inverted()[0].map(position)
 
     def _bounds(self) -> QRectF:
-        return (
-            self.to_upright.mapRect(QRectF(0, 0, self.page_size.width, self.page_size.height))
-            if self.page_size
-            else QRectF(0, 0, 1, 1)
-        )
+        size = self.page_size
+        return self.to_upright.mapRect(QRectF(0, 0, size.width, size.height)) if size else QRectF(0, 0, 1, 1)
 
     @property
     def in_view(self) -> QRectF:
-        """The part of the page that is on screen."""
+        """The visible part of the page, in page coordinates."""
         page = QRectF(0, 0, self.page_size.width, self.page_size.height) if self.page_size else QRectF()
         return self.to_view.inverted()[0].mapRect(QRectF(self.rect())) & page
 
     def fitting_zoom(self) -> float:
+        """Return the zoom at which the whole page is visible, up to 2."""
         bounds = self._bounds()
         room = max(self.width() - 2 * MARGIN, 20), max(self.height() - 2 * MARGIN, 20)
         return min(room[0] / bounds.width(), room[1] / bounds.height(), 2.0)
 
     def fit(self) -> None:
+        """Show the whole page, and keep it fitted when the widget is resized."""
         self.look(self.fitting_zoom(), QPointF())
         self.fitted = True
 
     def width_zoom(self) -> float:
+        """Return the zoom at which the page fills the widget's width."""
         return max(self.width() - 2 * MARGIN, 20) / self._bounds().width()
 
     def fit_width(self) -> None:
-        zoom = min(self.width_zoom(), LARGEST_ZOOM)
+        """Show the top of the page at the widget's full width."""
+        zoom = min(self.width_zoom(), MAX_ZOOM)
         self.look(zoom, QPointF(0, min(self._bounds().top() + (self.height() / 2 - MARGIN) / zoom, 0)))
 
-    def open_out(self) -> None:
-        """The whole page, unless that would be a thumbnail in a wide, low view. Then its top, at the view's width."""
-        self.fit_width() if self.fitting_zoom() < THUMBNAIL * min(self.width_zoom(), 2.0) else self.fit()
-        self.fitted = self._opened_out = True
+    def fit_readably(self) -> None:
+        """Show the whole page or, if it would be too small to read in a wide view, its top at full width."""
+        self.fit_width() if self.fitting_zoom() < MIN_READABLE_WIDTH * min(self.width_zoom(), 2.0) else self.fit()
+        self.fitted = self._fitted_readably = True
 
     def look(self, zoom: float, centre: QPointF) -> None:
+        """Set the zoom, and the point in upright coordinates that is at the centre of the view."""
         bounds = self._bounds()
         x = min(max(centre.x(), bounds.left()), bounds.right())
         self.centre = QPointF(x, min(max(centre.y(), bounds.top()), bounds.bottom()))
-        self.zoom, self.fitted, self._opened_out = zoom, False, False
-        self.looked.emit()
+        self.zoom, self.fitted, self._fitted_readably = zoom, False, False
+        self.view_changed.emit()
         self.update()
 
-    def bring_into_view(self, area: QRectF, least: float = 48) -> None:
-        """Centre on part of the page, so near that its shorter side is at `least` so many pixels on screen."""
+    def bring_into_view(self, area: QRectF, min_pixels: float = 48) -> None:
+        """Centre on an area of the page, and zoom in until its shorter side is `min_pixels` on screen, if it fits."""
         there = self.to_upright.mapRect(area)
         widest = 0.7 * min(self.width() / there.width(), self.height() / there.height())
-        self.look(min(max(self.zoom, least / min(there.width(), there.height())), widest, LARGEST_ZOOM), there.center())
+        self.look(
+            min(max(self.zoom, min_pixels / min(there.width(), there.height())), widest, MAX_ZOOM), there.center()
+        )
 
-    def zoom_by(self, factor: float, anchor: QPointF | None = None, *, own: bool = True) -> None:
-        """`anchor`, measured from the middle of the widget, stays where it is."""
+    def zoom_by(self, factor: float, anchor: QPointF | None = None, *, by_user: bool = True) -> None:
+        """Multiply the zoom, keeping fixed the point `anchor`, which is measured from the widget's centre.
+
+        `by_user` is False when following a linked canvas. The zoom is then not limited, and no signal is emitted.
+        """
         anchor = anchor or QPointF()
         smallest = min(self.fitting_zoom() / 3, self.zoom)
-        zoom = min(max(self.zoom * factor, smallest), LARGEST_ZOOM) if own else self.zoom * factor
+        zoom = min(max(self.zoom * factor, smallest), MAX_ZOOM) if by_user else self.zoom * factor
         factor = zoom / self.zoom
         self.look(zoom, self.centre + anchor / self.zoom - anchor / zoom)
-        if own:
+        if by_user:
             self.zoomed.emit(factor, anchor)
 
-    def pan_by(self, shift: QPointF, *, own: bool = True) -> None:
+    def pan_by(self, shift: QPointF, *, by_user: bool = True) -> None:
+        """Move the page by `shift` screen pixels. `by_user` is False when following a linked canvas."""
         self.look(self.zoom, self.centre - shift / self.zoom)
-        if own:
+        if by_user:
             self.panned.emit(shift)
 
     def glide(self, factor: float, anchor: QPointF | None = None) -> None:
-        """Zoom over a few frames."""
-        self._owed, self._anchor = self._owed + math.log(factor), anchor or QPointF()
-        self._glide.start()
+        """Multiply the zoom smoothly, over a few frames."""
+        self._pending_zoom, self._anchor = self._pending_zoom + math.log(factor), anchor or QPointF()
+        self._zoom_timer.start()
 
-    def _glide_on(self) -> None:
-        step = self._owed if abs(self._owed) < 0.02 else self._owed * 0.45
-        self._owed -= step
+    def _step_zoom(self) -> None:
+        step = self._pending_zoom if abs(self._pending_zoom) < 0.02 else self._pending_zoom * 0.45
+        self._pending_zoom -= step
         self.zoom_by(math.exp(step), self._anchor)
-        if not self._owed:
-            self._glide.stop()
+        if not self._pending_zoom:
+            self._zoom_timer.stop()
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the content over the blank page, in view coordinates."""
         raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -179,6 +200,7 @@ class Canvas(QWidget):
             self._fit_again()
 
     def from_middle(self, position: QPointF) -> QPointF:
+        """Return a position in the view relative to the widget's centre."""
         return position - QPointF(self.width() / 2, self.height() / 2)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -195,19 +217,19 @@ class Canvas(QWidget):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in ARROWS:
-            self.pan_by(ARROWS[Qt.Key(event.key())] * -60)
+        if event.key() in ARROW_KEYS:
+            self.pan_by(ARROW_KEYS[Qt.Key(event.key())] * -60)
         else:
             super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
-            self._grip = event.position()
+            self._drag_origin = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grip is not None:
-            self.pan_by(event.position() - self._grip)
-            self._grip = event.position()
+        if self._drag_origin is not None:
+            self.pan_by(event.position() - self._drag_origin)
+            self._drag_origin = event.position()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._grip = None
+        self._drag_origin = None

@@ -1,4 +1,4 @@
-"""The colours of what is drawn on a page. Paper is light in either theme, so they do not change with it."""
+"""The colours of marks on a page. Paper is light in both themes, so these colours do not depend on the theme."""
 
 from examiner_app.bench.shading import ATTENTION, EVIDENCE, INK, LEFT_OUT, MASK, MEASURE, WORD, Stops, cleaned, coloured
 

@@ -1,4 +1,4 @@
-"""A page with the tool in hand."""
+"""A page view that the examiner can edit with the current tool."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -6,27 +6,32 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from examiner_app.actions.focus import Side
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.page_view import PageView
-from examiner_app.ui.page.tools import TOOLS
+from examiner_app.ui.page.tools import PAGE_TOOLS
 from examiner_app.ui.session import Session
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class EditablePage(PageView):
+    """Adds the editing tools and their mouse and keyboard handling to a page view."""
+
     fit_asked = Signal()
 
     def __init__(self, session: Session, view: View, side: Side) -> None:
         super().__init__(session, view, side)
-        self.take_tool("select")
+        self.activate_tool("select")
 
-    def take_tool(self, name: str) -> None:
-        self.hold(TOOLS.get(name, TOOLS["select"])(self))
+    def activate_tool(self, name: str) -> None:
+        """Activate the tool with this name, or the Select tool if a page has no such tool."""
+        self.set_tool(PAGE_TOOLS.get(name, PAGE_TOOLS["select"])(self))
 
     def has_tool(self, name: str) -> bool:
-        return name in TOOLS
+        """Return whether a page has a tool with this name."""
+        return name in PAGE_TOOLS
 
     @property
     def shows_boxes(self) -> bool:
+        """Whether word boxes are drawn. A tool that works on them always shows them."""
         return super().shows_boxes or self.tool.needs_boxes
 
     def _come_to_front(self) -> None:
@@ -53,7 +58,7 @@ class EditablePage(PageView):
         self._come_to_front()
         if key == Qt.Key.Key_Escape:
             self.view.set(tool="select", loupe=self.view.options.loupe and self.view.options.tool != "select")
-            self.take_tool("select")
+            self.activate_tool("select")
             self.pick()
         elif key in _STEPS and modifiers & Qt.KeyboardModifier.ControlModifier and not self.has_crosshair:
             self.pick_next(_STEPS[key], add=bool(modifiers & Qt.KeyboardModifier.ShiftModifier))

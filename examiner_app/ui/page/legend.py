@@ -1,4 +1,4 @@
-"""The bar under the page: how to use the tool in hand or, with none, what the colours on the page mean."""
+"""The bar under the page, which explains the current tool or, if there is none, the colours on the page."""
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
@@ -8,18 +8,22 @@ from examiner_app.bench import shading
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.options import View
-from examiner_app.ui.page.pane import no_evidence
+from examiner_app.ui.page.pane import evidence_overlay_problem
 from examiner_app.ui.page.tool_advice import ToolAdvice
-from examiner_app.ui.page.tools import TOOLS
+from examiner_app.ui.page.tools import PAGE_TOOLS
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import BAR_MARGINS, Flow, holding, label, named, on_panel, row, slider, small
 
 STAGE_NAMES = ("Fine", "Medium", "Coarse")
-PLAIN = "Overlays show the word boxes, what the program measured and left out, and what the model weighed."
+NO_OVERLAY_HINT = (
+    "Use Overlays to see word boxes, measurements, ink that was left out, and the strokes that count most."
+)
 
 
 class Swatch(QWidget):
+    """A small sample of a colour or of a gradient, given as RGBA stops."""
+
     def __init__(self, stops: colours.Stops, width: int) -> None:
         super().__init__()
         self.stops = stops
@@ -39,6 +43,7 @@ class Swatch(QWidget):
 
 
 def colour_key(colour: str, text: str) -> QWidget:
+    """Return a widget with a swatch of the colour "#rrggbb" and its label."""
     red, green, blue = bytes.fromhex(colour[1:])
     return holding(row(Swatch(((red, green, blue, 255),), 11), label(text, "muted", size=0.88), spacing=4))
 
@@ -48,16 +53,16 @@ def _keys(named_colours: dict[str, str]) -> QWidget:
     return holding(Flow(*keys, margins=BAR_MARGINS, spacing=9))
 
 
-class Legend(Panel):
-    """It keeps its height, so that the page does not jump as a tool or an overlay is switched."""
+class PageLegend(Panel):
+    """Shows tool advice or a colour key. Its height is fixed, so the page does not jump when the content changes."""
 
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session)
         self._view, self.advice = view, ToolAdvice(session, view)
         self._low, self._high = label(role="muted", size=0.88), label(role="muted", size=0.88)
         self._ramp = Swatch(colours.ATTENTION, 50)
-        self.stage = named(QComboBox(), "Stage of the network")
-        self.stage.setToolTip("Stage of the network")
+        self.stage = named(QComboBox(), "Level of detail")
+        self.stage.setToolTip("Level of detail")
         self.stage.addItems(STAGE_NAMES)
         self.stage.currentIndexChanged.connect(lambda stage: view.set(stage=stage))
         self.opacity = slider(
@@ -71,7 +76,7 @@ class Legend(Panel):
         left_out = {reason.value.capitalize(): colour for reason, colour in colours.LEFT_OUT.items()}
         self._cleaned = _keys({"Handwriting": colours.INK} | left_out)
         self._habits = _keys({str(habit): colour for habit, (_, colour) in shading.HABIT_COLOURS.items()})
-        self._plain = holding(row(small(PLAIN), margins=BAR_MARGINS))
+        self._plain = holding(row(small(NO_OVERLAY_HINT), margins=BAR_MARGINS))
         self._stack = QStackedLayout(self)
         for each in (self._plain, self._overlay, self._cleaned, self._habits, self.advice):
             self._stack.addWidget(each)
@@ -83,7 +88,8 @@ class Legend(Panel):
         return QSize(100, self.height())
 
     def refresh(self) -> None:
-        options, tool = self._view.options, TOOLS.get(self._view.options.tool)
+        """Show whichever explanation applies to the current tool and overlays."""
+        options, tool = self._view.options, PAGE_TOOLS.get(self._view.options.tool)
         self.advice.advise(tool.advice if tool else "")
         if options.overlay:
             self._explain(options.overlay == "attention")
@@ -104,12 +110,12 @@ class Legend(Panel):
         self._high.setText("more" if attention else "for")
         if attention:
             model = session.model
-            meaning = model.card.attention_label if model else "The writing that the model heeds most."
+            meaning = model.card.attention_label if model else "Strokes that count most in the score."
             if model and not any(name.startswith("mask") for name in model.runtime.outputs):
-                meaning = "This model's network cannot show what it heeds."
+                meaning = "This model cannot show which strokes count most in the score."
         else:
-            meaning = no_evidence(session) or (
-                f"What in the questioned writing raised and lowered the model's score for "
-                f"{session.name(session.focus.candidate or '')}. Shades are relative to this document."
+            meaning = evidence_overlay_problem(session) or (
+                f"The colours show which questioned strokes raise or lower the score for "
+                f"{session.name(session.focus.candidate or '')}. They can be compared only within this document."
             )
         self.meaning.setText(meaning)

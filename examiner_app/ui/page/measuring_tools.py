@@ -1,4 +1,4 @@
-"""The tools that measure, on a page or on the light box."""
+"""The tools that measure lengths and angles and set the scale, on a page or on the light box."""
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -13,8 +13,10 @@ from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.page.tool_canvas import BaseTool
 
 
-class Length(BaseTool):
-    advice = "Drag from one point to the other, or click each."
+class LengthTool(BaseTool):
+    """Measures the distance between two points."""
+
+    advice = "Drag from one point to the other, or click the two points."
     needed = 2
     page: PageCanvas
 
@@ -36,6 +38,7 @@ class Length(BaseTool):
             self.use(points)
 
     def use(self, points: list[Point]) -> None:
+        """Record a measurement through these points, which are in page coordinates."""
         spot, name = self.page.spot, self.page.view.options.measuring.strip()
         assert spot is not None
         measurement = Measurement(document=spot.document, page=spot.page, points=tuple(points), note=name)
@@ -46,18 +49,25 @@ class Length(BaseTool):
         if points and self.page.page_size:
             points = [*points, (self.now.x(), self.now.y())]
             labels = Labels(lambda area: 0, QRectF(self.page.rect()))
-            marks.measurement(painter, self.page.to_view, points, measurement_text(points, self.page.page_size), labels)
+            marks.draw_measurement(
+                painter, self.page.to_view, points, measurement_text(points, self.page.page_size), labels
+            )
 
 
-class Angle(Length):
-    advice = "Click the end of one arm, the corner, and the end of the other."
+class AngleTool(LengthTool):
+    """Measures the angle at the second of three points."""
+
+    advice = "Click the end of one arm of the angle, then its corner, then the end of the other arm."
     needed = 3
 
 
-class Scale(Length):
+class ScaleTool(LengthTool):
+    """Sets a page's resolution from a line of known length."""
+
     advice = "Drag along something of known length, such as a ruler or the sheet's edge."
 
     def use(self, points: list[Point]) -> None:
+        """Ask for the true length of the line between the two points, and set the scale from it."""
         spot, page_size, session = self.page.spot, self.page.page_size, self.page.session
         assert spot is not None and page_size is not None
         form = Form(self.page, "Set the scale", note="How long is the line that you drew?")
@@ -71,4 +81,4 @@ class Scale(Length):
             self.page.view.set(tool="select")
 
 
-MEASURING: dict[str, type[Length]] = {"length": Length, "angle": Angle, "scale": Scale}
+MEASURING_TOOLS: dict[str, type[LengthTool]] = {"length": LengthTool, "angle": AngleTool, "scale": ScaleTool}

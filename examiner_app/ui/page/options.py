@@ -1,4 +1,4 @@
-"""How pages are shown, and the tool in hand."""
+"""The settings for how pages are displayed, including the current tool. All page views share them."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -10,64 +10,76 @@ from examiner_app.actions.focus import Spot
 from examiner_app.bench.enhancing import Adjustment
 from examiner_app.bench.habits import Habit
 
-BELIEVABLE_SCREEN = (45.0, 400.0)
-"""In pixels to the inch. Projectors and remote desktops state no size, or a false one."""
+PLAUSIBLE_SCREEN_DPI = (45.0, 400.0)
+"""The plausible range of a screen's pixels per inch. Projectors and remote desktops report none, or a false one."""
 
 
 @dataclass(frozen=True)
-class Options:
+class ViewOptions:
+    """One immutable state of the display settings."""
+
     tool: str = "select"
     boxes: bool = True
     overlay: Literal["", "attention", "evidence"] = "attention"
     stage: int = 0
+    """The stage of the network whose attention is shown, from 0 for the finest."""
     opacity: float = 0.7
     cleaned: bool = False
+    """Whether the page is shown as classified ink, instead of as scanned."""
     linked: bool = True
+    """Whether two pages side by side zoom and pan together."""
     measurements: bool = True
     labels: bool = True
-    """Those of measurements."""
+    """Whether measurements are labelled."""
     habits: tuple[Habit, ...] = ()
-    """The program's measurements that are drawn."""
+    """The program's own measurements that are drawn on the page."""
     loupe: bool = False
     navigator: bool = True
     own_window: bool = False
-    """Whether the view has left the main window, for another screen."""
+    """Whether the view is in a second window."""
     brush: int = 14
-    """In screen pixels."""
+    """The width of the masking brush, in screen pixels."""
     measuring: str = ""
-    """The name that new measurements get."""
+    """The name that is given to new measurements."""
     chart: str | None = None
-    """The figure that charted regions are added to."""
+    """The id of the figure to which selected regions are added."""
     adjustment: Adjustment = field(default_factory=Adjustment)
     inks_of: tuple[str, int] | None = None
-    """The document and page whose inks the adjustment parts. They mean nothing on another."""
+    """The document and page on which the adjustment's two inks were picked. They apply to no other page."""
 
     def adjustment_of(self, spot: Spot | None) -> Adjustment:
+        """Return the adjustment for a page, without an ink separation that belongs to another page."""
         own = spot is not None and (spot.document, spot.page) == self.inks_of
         return self.adjustment if own or not self.adjustment.inks else replace(self.adjustment, inks=None)
 
 
 class View(QObject):
+    """Holds the current display settings, and emits `changed` when they change."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.options = Options()
+        self.options = ViewOptions()
         self.screen_corrections: dict[str, float] = {}
-        """By `screen_key`: its measured pixels to the inch over those that it states."""
+        """For each `screen_key`, the screen's measured pixels per inch divided by what it reports."""
 
     def set(self, **fields: Any) -> None:
+        """Change the given fields of the options."""
         self.options = replace(self.options, **fields)
         self.changed.emit()
 
     def adjust(self, **fields: Any) -> None:
+        """Change the given fields of the image adjustment."""
         self.set(adjustment=replace(self.options.adjustment, **fields))
 
     def pixels_per_inch(self, screen: QScreen) -> float:
+        """Return a screen's pixel density, corrected by the examiner's calibration."""
         stated = screen.physicalDotsPerInch()
-        believed = stated if BELIEVABLE_SCREEN[0] < stated < BELIEVABLE_SCREEN[1] else screen.logicalDotsPerInch()
+        believed = stated if PLAUSIBLE_SCREEN_DPI[0] < stated < PLAUSIBLE_SCREEN_DPI[1] else screen.logicalDotsPerInch()
         return believed * self.screen_corrections.get(screen_key(screen), 1.0)
 
 
 def screen_key(screen: QScreen) -> str:
+    """Return a text that identifies a screen from one session to the next."""
     return f"{screen.name()} {screen.model()} {screen.serialNumber()}"

@@ -1,4 +1,4 @@
-"""One side of the comparison: a page under its title, with its layers fetched in the background."""
+"""One side of the comparison: a page with its title bar, whose image layers are loaded in the background."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -15,10 +15,10 @@ from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import WORKING_PIXELS, cleaned_page
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.editable_page import EditablePage
-from examiner_app.ui.page.gauge import Gauge
+from examiner_app.ui.page.heat_map import HeatMapOverlay
 from examiner_app.ui.page.options import View
-from examiner_app.ui.page.raster import Raster
-from examiner_app.ui.page.shading import Shading
+from examiner_app.ui.page.raster import ImagePyramid
+from examiner_app.ui.page.scale_strip import ScaleStrip
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, Elided, IconButton, button, column, label, on_panel, row
@@ -30,16 +30,21 @@ HINTS = {
     "other": "Choose a candidate, or an exemplar on the left, to see known writing here.",
 }
 
+TWO_HANDS = "This document seems to contain the writing of two people. Each part is outlined."
 
-class Pane(Panel):
+
+class PagePane(Panel):
+    """Shows the page that is in focus on the questioned or the known side."""
+
     loaded = Signal()
+    """Emitted when the pane has changed to another page."""
 
     def __init__(self, session: Session, view: View, side: Side) -> None:
         super().__init__(session)
         self.view, self.side = view, side
         self.page = EditablePage(session, view, side)
-        self.gauge = Gauge(self.page)
-        self._asked: dict[str, Hashable] = {}
+        self.gauge = ScaleStrip(self.page)
+        self._layer_keys: dict[str, Hashable] = {}
         self._tool = "select"
         self._kind, self._title = label(role="heading", size=0.85, bold=True), Elided(bold=True)
         self.back = button("Back to questioned", lambda: session.look_at(front="questioned"))
@@ -64,11 +69,11 @@ class Pane(Panel):
         session.opened.connect(self._forget)
 
     def _forget(self) -> None:
-        self._asked.clear()
+        self._layer_keys.clear()
         self.refresh_if_shown()
 
     def _pages(self) -> list[Spot]:
-        """Those to leaf through: for an exemplar, all of its writer's."""
+        """Return the pages to turn through. For an exemplar, these are all the pages of its writer."""
         spot, contents = self.session.focus.spot(self.side), self.session.contents
         if spot is None:
             return []
@@ -77,34 +82,37 @@ class Pane(Panel):
         return [Spot(each.id, page) for each in documents for page in each.pages]
 
     def turn(self, step: int) -> None:
+        """Go forward or back by `step` pages, if there is such a page."""
         pages, spot = self._pages(), self.session.focus.spot(self.side)
         if spot and 0 <= (number := pages.index(Spot(spot.document, spot.page)) + step) < len(pages):
             self.session.show(pages[number], self.side)
 
     def reveal(self) -> None:
+        """Bring the word in focus into view."""
         if self.page.spot and self.page.spot.word:
             self.page.bring_into_view(QRectF(*self.page.spot.word))
 
     def refresh(self) -> None:
+        """Show the page in focus, and request any of its layers that are out of date."""
         page, spot, contents = self.page, self.session.focus.spot(self.side), self.session.contents
         before, page.spot = page.spot, spot
         moved = not (before and spot and (before.document, before.page) == (spot.document, spot.page))
         if moved or self._tool != self.view.options.tool:
             self._tool = self.view.options.tool
-            page.take_tool(self._tool)
+            page.activate_tool(self._tool)
             if self._tool != "select" and self.side == self.session.focus.front:
                 page.setFocus()  # for Esc
         if moved:
             page.found = page.region = page.measurement = None
             page.words = []
             self.gauge.repeated.hide()
-            self._asked.pop("found", None)
-        self._describe(spot)
+            self._layer_keys.pop("found", None)
+        self._update_header(spot)
         page.hint = "" if spot else HINTS[self.side]
         if spot is None:
             page.lay(None)
             page.scan = page.cleaned = page.overlay = page.guides = None
-            self._asked.clear()
+            self._layer_keys.clear()
         else:
             edits, page.edits = page.edits, contents.documents[spot.document].edits_on(spot.page)
             if page.words[:1] != ([spot.word] if spot.word else []):
@@ -114,27 +122,27 @@ class Pane(Panel):
             if page.region not in page.regions:
                 page.region = None
             page.measurement = contents.measurements.get(page.measurement.id) if page.measurement else None
-            self._lay()
+            self._orient()
             if moved:
-                page.open_out()
+                page.fit_readably()
             self._fetch_layers(spot)
         if moved:
             self.loaded.emit()
         self.gauge.refresh()
         page.update()
 
-    def _lay(self) -> None:
+    def _orient(self) -> None:
         if spot := self.page.spot:
             turns = self.page.quarter_turns = round(self.page.rotation / 90)
             self.page.lay(self.session.contents.page_size(spot.document, spot.page), 90 * turns)
 
-    def _describe(self, spot: Spot | None) -> None:
+    def _update_header(self, spot: Spot | None) -> None:
         contents, pages = self.session.contents, self._pages()
         known = self.side == "other" if spot is None else contents.documents[spot.document].writer is not None
         self._kind.setText("KNOWN" if known else "QUESTIONED")
         self._title.show_text(self.session.full_name(spot.document) if spot else "")
         two_hands = spot is not None and bool(contents.hands_in(spot.document))
-        self.hands.say("This document seems to hold two hands, which are outlined." if two_hands else "")
+        self.hands.say(TWO_HANDS if two_hands else "")
         self.separate.setEnabled(self.page.editable)
         self.details.setVisible(self.page.editable and not (known and self.session.concealed))
         for each in (self._previous, self._number, self._next):
@@ -146,10 +154,10 @@ class Pane(Panel):
             self._next.setEnabled(number < len(pages) - 1)
 
     def _fetch(self, layer: str, key: Hashable, run: Callable[[Task], Any]) -> None:
-        """Keep one of the page's layers in step with `key`. With None there is no such layer."""
-        if layer in self._asked and self._asked[layer] == key:
+        """Reload the page attribute named `layer` with `run` if `key` has changed. A key of None removes the layer."""
+        if layer in self._layer_keys and self._layer_keys[layer] == key:
             return
-        self._asked[layer] = key
+        self._layer_keys[layer] = key
         self.session.jobs.forget((self.side, layer))
         if layer != "found":  # the old words stay until the new are found, so that the boxes do not blink
             setattr(self.page, layer, None)
@@ -161,7 +169,7 @@ class Pane(Panel):
         if layer == "found":
             self.gauge.repeated.setVisible(bool(self.page.found and self.page.found.is_repeat))
             was_fitted = self.page.fitted
-            self._lay()
+            self._orient()
             if self.page.fitted and not was_fitted:
                 self.reveal()
             self.page.picked.emit()
@@ -172,16 +180,16 @@ class Pane(Panel):
         page_size, reading = contents.page_size(spot.document, spot.page), contents.reading(spot.document)
         source = spot.document, contents.exhibit_of(spot.document).sha256, spot.page
 
-        def scan(task: Task) -> Raster:
-            return Raster(viewer.page(*source).pixels, page_size.width, page_size.height)
+        def scan(task: Task) -> ImagePyramid:
+            return ImagePyramid(viewer.page(*source).pixels, page_size.width, page_size.height)
 
         def found(task: Task) -> PageLayout | None:
             description = viewer.description(reading) if reading else None
             return next((each for each in description.pages if each.index == spot.page), None) if description else None
 
-        def cleaned(task: Task) -> Raster:
+        def cleaned(task: Task) -> ImagePyramid:
             labels = cleaned_page(viewer.page(*source, WORKING_PIXELS), edits.for_layout())
-            return Raster(colours.cleaned(labels), page_size.width, page_size.height)
+            return ImagePyramid(colours.cleaned(labels), page_size.width, page_size.height)
 
         def guides(task: Task) -> Habits | None:
             return page_habits(viewer.holdings, reading).get(spot.page) if reading else None
@@ -199,10 +207,15 @@ class Pane(Panel):
         key: Hashable = None
         if reading and reading.words and options.overlay == "attention":
             key = reading.key, spot.page, options.stage
-        elif reading and options.overlay == "evidence" and self.side == "questioned" and not no_evidence(session):
+        elif (
+            reading
+            and options.overlay == "evidence"
+            and self.side == "questioned"
+            and not evidence_overlay_problem(session)
+        ):
             key = reading.key, spot.page, writer, style, session.snapshot.known_digest
 
-        def overlay(task: Task) -> Shading | None:
+        def overlay(task: Task) -> HeatMapOverlay | None:
             if not (reading and (description := viewer.description(reading))):
                 return None
             values, about = None, ModelMap(kind="attention", model=reading.model, revision=reading.revision, values="")
@@ -211,24 +224,22 @@ class Pane(Panel):
                 about = about.changed(stage=options.stage)
             elif model and writer:
                 weights = overlays.for_and_against(holdings, model, description, style, writer, spot.page, page_size)
-                values, about = (
-                    None if weights is None else (weights + 1) / 2,
-                    about.changed(kind="evidence", writer=writer),
-                )
-            return None if values is None else Shading(values, page_size, about)
+                values = None if weights is None else (weights + 1) / 2
+                about = about.changed(kind="evidence", writer=writer)
+            return None if values is None else HeatMapOverlay(values, page_size, about)
 
         self._fetch("overlay", key, overlay)
 
 
-def no_evidence(session: Session) -> str:
-    """Why the ink cannot be shown for and against a candidate now. Empty if it can."""
+def evidence_overlay_problem(session: Session) -> str:
+    """Return why the strokes for and against a candidate cannot be shown now, or "" if they can."""
     result, writer = session.result, session.focus.candidate
     if session.concealed:
-        return "Hidden in blind mode."
+        return "This overlay is hidden in blind mode."
     if result is None or writer is None:
-        return "Choose a candidate to see which strokes speak for and against that writer."
+        return "Choose a candidate to see which strokes raise or lower that writer's score."
     if session.model is None or session.out_of_date(result):
-        return "Examine again to see this."
+        return "Press Examine to bring this overlay up to date."
     if not any(each.writer == writer and each.score is not None for each in result.candidates):
-        return "There is nothing of this writer to compare with."
+        return "This writer has no usable exemplar to compare with."
     return ""

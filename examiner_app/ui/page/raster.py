@@ -1,4 +1,4 @@
-"""Pictures of any size on screen. Only the part in view is ever handed to Qt."""
+"""Draws images of any size on screen. Only the visible part is ever passed to Qt."""
 
 import math
 from collections.abc import Callable, Hashable
@@ -19,6 +19,7 @@ _FORMATS = {
 
 
 def to_image(pixels: np.ndarray) -> QImage:
+    """Copy a uint8 array to a QImage. It may be grey, RGB or premultiplied RGBA."""
     pixels = np.ascontiguousarray(pixels)
     rows, columns = pixels.shape[:2]
     layout = _FORMATS[pixels.shape[2] if pixels.ndim == 3 else 1]
@@ -26,13 +27,14 @@ def to_image(pixels: np.ndarray) -> QImage:
 
 
 def fit_into(picture: QRectF, area: QRectF, largest: float) -> QTransform:
+    """Return the transform that centres `picture` in `area`, as large as fits but enlarged at most `largest` times."""
     scale = min(area.width() / picture.width(), area.height() / picture.height(), largest)
     corner = area.center() - picture.center() * scale
     return QTransform.fromTranslate(corner.x(), corner.y()).scale(scale, scale)
 
 
-class Rendered:
-    """The last few pictures that were made for a widget: its page, its loupe and its navigator."""
+class RenderCache:
+    """Caches the last few images that were rendered for a widget, such as its page, loupe and navigator."""
 
     def __init__(self) -> None:
         self._images: LRUCache[Hashable, QImage] = LRUCache(4)
@@ -40,7 +42,10 @@ class Rendered:
     def draw(
         self, painter: QPainter, outline: QPainterPath, key: Hashable, render: Callable[[QTransform, QRect], np.ndarray]
     ) -> None:
-        """Within the outline. `render` gets the transform to the device's pixels, and those that are wanted."""
+        """Paint the image for `key` inside `outline`, and render it first if it is not cached.
+
+        `render` receives the transform to device pixels, and the rectangle of those pixels to return.
+        """
         device, density = painter.device(), painter.device().devicePixelRatioF()
         to_device = QTransform.fromScale(density, density)
         room = painter.clipBoundingRect() if painter.hasClipping() else QRectF(0, 0, device.width(), device.height())
@@ -57,12 +62,16 @@ class Rendered:
         painter.restore()
 
 
-def numbers_of(transform: QTransform) -> tuple[float, ...]:
+def transform_key(transform: QTransform) -> tuple[float, ...]:
+    """Return the six coefficients of an affine transform, for use in a cache key."""
     return transform.m11(), transform.m12(), transform.m21(), transform.m22(), transform.dx(), transform.dy()
 
 
-class Raster:
-    """A picture that covers a page of the given size, with its halvings. Slow to make: do it on a worker."""
+class ImagePyramid:
+    """An image that covers a page of `width` by `height`, with copies at successively halved sizes.
+
+    It is slow to build, so build it on a worker thread.
+    """
 
     def __init__(self, pixels: np.ndarray, width: int, height: int, smallest: int = 400) -> None:
         self.area = QRectF(0, 0, width, height)
@@ -71,21 +80,23 @@ class Raster:
         self.levels = [pixels]
         while max(self.levels[-1].shape[:2]) > smallest and min(self.levels[-1].shape[:2]) > 1:
             self.levels.append(cv2.resize(self.levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        self._rendered = Rendered()
+        self._rendered = RenderCache()
 
     def draw(self, painter: QPainter, to_view: QTransform, adjustment: Adjustment | None = None) -> None:
+        """Paint the image with a transform from page to view coordinates, and an optional display adjustment."""
+
         def render(to_device: QTransform, seen: QRect) -> np.ndarray:
             return (adjustment or Adjustment()).apply(self.render(to_view * to_device, seen))
 
-        self._rendered.draw(painter, to_view.map(self.outline), (numbers_of(to_view), adjustment), render)
+        self._rendered.draw(painter, to_view.map(self.outline), (transform_key(to_view), adjustment), render)
 
     def level(self, width: float) -> tuple[np.ndarray, QTransform]:
-        """The smallest halving that is so wide, and the transform to it from the page."""
+        """Return the smallest copy that is at least `width` pixels wide, and the transform from the page to it."""
         level = next((each for each in reversed(self.levels) if each.shape[1] >= width), self.levels[0])
         return level, QTransform.fromScale(level.shape[1] / self.area.width(), level.shape[0] / self.area.height())
 
     def render(self, to_device: QTransform, seen: QRect) -> np.ndarray:
-        """Beyond the page its edge is repeated."""
+        """Return the device pixels in the rectangle `seen`. Outside the page, its edge pixels are repeated."""
         shown = math.sqrt(abs(to_device.determinant())) * self.area.width()
         level, to_level = self.level(shown * 0.8)
         (rows, columns), to_level = level.shape[:2], to_device.inverted()[0] * to_level

@@ -1,4 +1,4 @@
-"""Under the page: questioned words, each above the chosen candidate's most similar words."""
+"""The strip under the page, which shows questioned words above the selected candidate's most similar words."""
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
@@ -12,20 +12,24 @@ from examiner_app.ui.widgets import Elided, Scroller, column, heading, label, on
 from examiner_app.workflow.compare import Likeness, likenesses
 from examiner_app.workflow.task import Task
 
-CARD = QSize(132, 54)
-WORDS, MATCHES = 12, 3
+CARD_SIZE = QSize(132, 54)
+SHOWN_WORDS, SHOWN_MATCHES = 12, 3
+"""The number of questioned words that are shown, and of known words for each."""
 Found = tuple[list[Likeness], dict[Place, np.ndarray]]
+"""The similar words that were found, and the image of each word."""
 
 
 def comparison_sources(session: Session, writers: list[str]) -> object:
-    """Everything that the similar words of these writers depend on."""
+    """Return a value that changes whenever the similar words of these writers may have changed."""
     contents, result = session.contents, session.result
     documents = [session.questioned, *(each.id for writer in writers for each in contents.exemplars[writer])]
     compared = [each.exemplars for each in (result.candidates if result else ()) if each.writer in writers]
     return writers, compared, [(contents.reading(each), session.full_name(each)) for each in documents if each]
 
 
-class SimilarWords(Panel):
+class SimilarWordsStrip(Panel):
+    """Shows a column for each questioned word, with the candidate's most similar words under it."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
@@ -37,10 +41,11 @@ class SimilarWords(Panel):
         on_panel(self)
 
     def sizeHint(self) -> QSize:
-        """Room for the closest word of each. Dragging the strip taller shows the next."""
-        return QSize(400, 2 * CARD.height() + 48)
+        """Leave room for one known word under each. The examiner can drag the strip taller to see more."""
+        return QSize(400, 2 * CARD_SIZE.height() + 48)
 
     def refresh(self) -> None:
+        """Find the words again if the candidate has changed, or a word was selected that is not shown."""
         session, spot, writer = self.session, self.session.focus.questioned, self.session.focus.candidate
         shown = [each.place for each in self.cards if each.beside is None]
         chosen = (spot.page, spot.word) if spot and spot.word else None
@@ -59,18 +64,17 @@ class SimilarWords(Panel):
                     spot.document,
                     [writer],
                     chosen=chosen,
-                    words=WORDS,
-                    matches=MATCHES,
+                    words=SHOWN_WORDS,
+                    matches=SHOWN_MATCHES,
                     checkpoint=task.checkpoint,
                 )
-                return found, viewer.crops(
-                    [place for each in found for place in (each.questioned, *each.known)], task.checkpoint
-                )
+                places = [place for each in found for place in (each.questioned, *each.known)]
+                return found, viewer.crops(places, task.checkpoint)
 
-            if new:  # one writer's words never stand under another's name
-                self._say("Looking…")
+            if new:  # never leave one writer's words under another writer's name
+                self._say("Searching…")
             session.jobs.look("similar words", find, self._fill)
-        self._mark()
+        mark_cards(self.session, self.cards)
 
     def _say(self, text: str) -> None:
         self.session.jobs.forget("similar words")
@@ -91,21 +95,17 @@ class SimilarWords(Panel):
         grid.addWidget(label("Known", "muted", size=0.88, bold=True), 1, 0)
         for number, each in enumerate(found, 1):
             for line, place in enumerate((each.questioned, *each.known)):
-                self.cards.append(
-                    WordCard(session, place, crops.get(place), CARD, beside=each.questioned if line else None)
-                )
+                beside = each.questioned if line else None
+                self.cards.append(WordCard(session, place, crops.get(place), CARD_SIZE, beside=beside))
                 grid.addWidget(self.cards[-1], line, number, Qt.AlignmentFlag.AlignTop)
-        grid.setRowStretch(MATCHES + 1, 1)
+        grid.setRowStretch(SHOWN_MATCHES + 1, 1)
         grid.setColumnStretch(len(found) + 1, 1)
         self._area.fill(grid)
-        self._mark()
-
-    def _mark(self) -> None:
         mark_cards(self.session, self.cards)
 
 
 def mark_cards(session: Session, cards: list[WordCard]) -> None:
-    """Light the words in focus, and show which are pinned."""
+    """Highlight the cards of the words in focus, and show which cards are pinned."""
     spots = {(each.document, each.page, each.word) for each in (session.focus.questioned, session.focus.other) if each}
     for card in cards:
         lit = (card.place.document, card.place.page, card.place.box) in spots

@@ -1,6 +1,6 @@
-"""How to use the tool in hand, with its one or two settings."""
+"""The bar that explains how to use the current tool, and holds its settings."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from examiner_app.case.figure_edits import figure_names
@@ -10,26 +10,29 @@ from examiner_app.ui.page.options import View
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import BAR_MARGINS, button, labelled, plain_tip, row, slider, small
 
-BY_KEYBOARD = (
-    "By keyboard: the arrow keys move a crosshair, finely with Shift and far with Ctrl. "
+KEYBOARD_HINT = (
+    "The arrow keys move a crosshair. Hold Shift for small steps, or Ctrl for large steps. "
     "The space bar clicks, or starts and ends a drag."
 )
 _POINTS = {"length": 2, "angle": 3}
 
 
 class ToolAdvice(QWidget):
+    """Shows a tool's instructions, with the measurement name, brush width or chart buttons if they apply."""
+
     chart_asked = Signal(str)
+    """Emitted with a figure's id when the examiner asks to open the chart that is being built."""
     named = Signal()
-    """The name has been typed, so the keys should go back to the page."""
+    """Emitted when a measurement's name has been entered, so that the keyboard focus can return to the page."""
 
     def __init__(self, session: Session, view: View) -> None:
         super().__init__()
         self._session, self._view = session, view
         self.text = small()
-        self.text.setToolTip(plain_tip(BY_KEYBOARD))
+        self.text.setToolTip(plain_tip(KEYBOARD_HINT))
         self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.name.setFixedWidth(190)
-        self.name.setToolTip("Measurements of one name are compared under Measurements")
+        self.name.setToolTip("Measurements with the same name are compared in the Measurements workspace")
         self.name.currentTextChanged.connect(lambda text: view.set(measuring=text))
         self.name.activated.connect(self.named)
         if line := self.name.lineEdit():
@@ -39,7 +42,7 @@ class ToolAdvice(QWidget):
         brush.setFixedWidth(120)
         self._naming, self._brush = labelled("Name", self.name), labelled("Width", brush)
         self.open_chart = button("Open the Chart", lambda: self.chart_asked.emit(view.options.chart))
-        self.new_chart = button("Start Another", lambda: view.set(chart=None))
+        self.new_chart = button("Start Another Chart", lambda: view.set(chart=None))
         for each in (self.open_chart, self.new_chart):
             each.setStyleSheet("padding: 3px 9px")
         line_up = row(self.text, self._naming, self._brush, self.new_chart, self.open_chart, margins=BAR_MARGINS)
@@ -48,21 +51,21 @@ class ToolAdvice(QWidget):
         self.advise("")
 
     def advise(self, advice: str) -> None:
+        """Show these instructions, and the settings of the current tool."""
         options, contents = self._view.options, self._session.contents
         chart = contents.figures.get(options.chart or "") if options.tool == "excerpt" else None
         if chart:
             advice += f" {figure_names(contents)[chart.id]} has {counted(len(chart.excerpts), 'region')}."
-        self.text.setText(f"{advice} Esc to stop.")
+        self.text.setText(f"{advice} Press Esc to stop.")
         self._brush.setVisible(options.tool == "brush")
         self._naming.setVisible(options.tool in _POINTS)
         for each in (self.open_chart, self.new_chart):
             each.setVisible(chart is not None)
         if options.tool in _POINTS:
             names = names_in_use(contents, _POINTS[options.tool])
-            self.name.blockSignals(True)
-            if names != [self.name.itemText(at) for at in range(self.name.count())]:
-                self.name.clear()
-                self.name.addItems(names)
-            if self.name.currentText() != options.measuring:
-                self.name.setCurrentText(options.measuring)
-            self.name.blockSignals(False)
+            with QSignalBlocker(self.name):
+                if names != [self.name.itemText(at) for at in range(self.name.count())]:
+                    self.name.clear()
+                    self.name.addItems(names)
+                if self.name.currentText() != options.measuring:
+                    self.name.setCurrentText(options.measuring)

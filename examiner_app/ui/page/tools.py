@@ -1,4 +1,4 @@
-"""What the mouse does on a page: one class a tool."""
+"""The tools that select and edit things on a page, with one class for each tool. `BaseTool` documents their methods."""
 
 import math
 from collections.abc import Callable
@@ -17,21 +17,17 @@ from examiner_app.case.excerpts import with_room
 from examiner_app.case.figure_edits import add_excerpt
 from examiner_app.layout.model import Box, Shape
 from examiner_app.ui.page import colours, marks
-from examiner_app.ui.page.measuring_tools import MEASURING
-from examiner_app.ui.page.page_canvas import box_of
+from examiner_app.ui.page.measuring_tools import MEASURING_TOOLS
+from examiner_app.ui.page.page_canvas import rect_to_box
 from examiner_app.ui.page.page_view import PageView
-from examiner_app.ui.page.tool_canvas import DRAG, BaseTool
+from examiner_app.ui.page.tool_canvas import DRAG_THRESHOLD, BaseTool
 
 SMOOTHING = 0.7
-"""Screen pixels by which a freehand line may be straightened."""
-_GRIP_CURSORS = {
-    1: Qt.CursorShape.SizeFDiagCursor,
-    -1: Qt.CursorShape.SizeBDiagCursor,
-}
+"""A freehand line may be simplified by up to this many screen pixels."""
 
 
-class Tool(BaseTool):
-    """One that edits a page."""
+class PageTool(BaseTool):
+    """The base of the tools that work on a `PageView` and need an editable page."""
 
     page: PageView
 
@@ -40,11 +36,14 @@ class Tool(BaseTool):
         return self.page.editable
 
     def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
+        """Apply the edit `make` to this page, and return the change, or None if it was refused."""
         assert self.page.spot is not None
         return self.page.session.edit(make, self.page.spot.document, self.page.spot.page, *arguments, **keywords)
 
 
-class Select(Tool):
+class SelectTool(PageTool):
+    """Selects words, regions and measurements, and resizes a word box by its handles."""
+
     cursor = Qt.CursorShape.ArrowCursor
     _pressed = QPointF()
     _grip: tuple[int, int] | None = None
@@ -67,18 +66,20 @@ class Select(Tool):
         elif event.buttons():
             self.page.setCursor(Qt.CursorShape.ClosedHandCursor)
         elif self._grip_at(event.position()):
-            way = event.position() - self.page.to_view.map(QRectF(*self.page.words[0]).center())
+            offset = event.position() - self.page.to_view.map(QRectF(*self.page.words[0]).center())
             x, y = (
-                round(each / (marks.HANDLE + 3)) if abs(each) > marks.HANDLE + 3 else 0 for each in (way.x(), way.y())
+                round(each / (marks.HANDLE + 3)) if abs(each) > marks.HANDLE + 3 else 0
+                for each in (offset.x(), offset.y())
             )
             straight = Qt.CursorShape.SizeHorCursor if x else Qt.CursorShape.SizeVerCursor
-            self.page.setCursor(_GRIP_CURSORS[1 if x * y > 0 else -1] if x and y else straight)
+            diagonal = Qt.CursorShape.SizeFDiagCursor if x * y > 0 else Qt.CursorShape.SizeBDiagCursor
+            self.page.setCursor(diagonal if x and y else straight)
         else:
             self.page.setCursor(self.cursor)
 
     def release(self, event: QMouseEvent) -> None:
         self.page.setCursor(self.cursor)
-        if QLineF(self._pressed, event.position()).length() < DRAG:
+        if QLineF(self._pressed, event.position()).length() < DRAG_THRESHOLD:
             self.start = None
             more = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
             self.page.pick_at(event.position(), add=bool(event.modifiers() & more))
@@ -88,7 +89,7 @@ class Select(Tool):
         assert self._grip is not None
         (x, y), shift = self._grip, self.now - start
         sides = shift.x() * (x < 0), shift.y() * (y < 0), shift.x() * (x > 0), shift.y() * (y > 0)
-        return box_of(QRectF(*self.page.words[0]).adjusted(*sides))
+        return rect_to_box(QRectF(*self.page.words[0]).adjusted(*sides))
 
     def finish(self, start: QPointF, dragged: bool) -> None:
         if self.page.words:
@@ -98,27 +99,32 @@ class Select(Tool):
 
     def draw(self, painter: QPainter) -> None:
         if self.start is not None and self.page.words:
-            marks.chosen(painter, self.page.to_view, self._resized(self.start), grips=False)
+            marks.draw_selection(painter, self.page.to_view, self._resized(self.start), grips=False)
 
 
-class _Rectangle(Tool):
+class _RectangleTool(PageTool):
+    """The base of the tools that drag out a rectangle."""
+
     colour, drags = colours.WORD, True
 
     def finish(self, start: QPointF, dragged: bool) -> None:
         if dragged:
-            self.use(box_of(QRectF(start, self.now)))
+            self.use(rect_to_box(QRectF(start, self.now)))
 
     def use(self, box: Box) -> None:
+        """Act on the box that was dragged out, in page coordinates."""
         raise NotImplementedError
 
     def draw(self, painter: QPainter) -> None:
         if self.start is not None:
             painter.setPen(QPen(QColor(self.colour), 1.5, Qt.PenStyle.DashLine))
-            painter.setBrush(marks.faded(self.colour, 40))
+            painter.setBrush(marks.with_alpha(self.colour, 40))
             painter.drawRect(self.page.to_view.mapRect(QRectF(self.start, self.now).normalized()))
 
 
-class AddWord(_Rectangle):
+class AddWordTool(_RectangleTool):
+    """Adds a word box."""
+
     needs_boxes = True
     advice = "Drag a box around the word."
 
@@ -129,15 +135,19 @@ class AddWord(_Rectangle):
             self.edit(page_edits.add_word, self.page.all_boxes, box)
 
 
-class Mask(_Rectangle):
+class MaskTool(_RectangleTool):
+    """Masks a rectangle, so that its ink is not examined."""
+
     colour = colours.MASK
-    advice = "Drag over what is to be left out."
+    advice = "Drag over the area that should not be examined."
 
     def use(self, box: Box) -> None:
         self.edit(page_edits.mask_region, box)
 
 
-class Keep(_Rectangle):
+class KeepTool(_RectangleTool):
+    """Keeps a rectangle, so that the ink outside it is not examined."""
+
     colour = colours.KEEP
     advice = "Drag around the writing to examine. The rest of this page is left out."
 
@@ -145,16 +155,20 @@ class Keep(_Rectangle):
         self.edit(page_edits.keep_region, box)
 
 
-class Separate(_Rectangle):
+class SeparateTool(_RectangleTool):
+    """Makes a rectangle into a document of its own."""
+
     colour = colours.KEEP
-    advice = "Drag around writing that is to be a document of its own."
+    advice = "Drag around the writing that should become a separate document."
 
     def use(self, box: Box) -> None:
         if self.edit(dividing.separate_region, box):
             self.page.view.set(tool="select")
 
 
-class Split(Tool):
+class SplitWordTool(PageTool):
+    """Splits a word box in two at the point that is clicked."""
+
     needs_boxes = True
     advice = "Click a word box where it should be cut in two."
 
@@ -176,15 +190,16 @@ class Split(Tool):
             painter.drawLine(self.page.to_view.map(line))
 
 
-class Lasso(Tool):
-    """Gives `use` the outline that was drawn."""
+class LassoTool(PageTool):
+    """Masks the area inside a freehand outline."""
 
-    advice = "Draw around what is to be left out."
+    advice = "Draw around the area that should not be examined."
     colour, drags = colours.MASK, True
     _path: list[QPointF]
 
     @property
     def brush(self) -> int:
+        """The width of the stroke in page pixels, or 0 for a closed outline."""
         return 0
 
     def press(self, event: QMouseEvent) -> bool:
@@ -197,30 +212,28 @@ class Lasso(Tool):
             self._path.append(self.now)
 
     def _shape(self) -> Shape:
-        """Without the points that would not show."""
+        """Return the drawn shape, without points that make no visible difference."""
         points = np.array([(each.x(), each.y()) for each in (*self._path, self.now)], np.float32)
         kept = cv2.approxPolyDP(points, SMOOTHING / self.page.zoom, closed=not self.brush)[:, 0].round().astype(int)
-        return Shape(
-            tuple(dict.fromkeys(map(tuple, kept.tolist())) if len(kept) < 3 else map(tuple, kept.tolist())), self.brush
-        )
+        corners = list(map(tuple, kept.tolist()))
+        return Shape(tuple(dict.fromkeys(corners) if len(corners) < 3 else corners), self.brush)
 
     def finish(self, start: QPointF, dragged: bool) -> None:
-        if (shape := self._shape()).brush or max(shape.box[2:]) * self.page.zoom >= DRAG:
-            self.use(shape)
-
-    def use(self, shape: Shape) -> None:
-        self.edit(page_edits.mask_shape, shape)
+        if (shape := self._shape()).brush or max(shape.box[2:]) * self.page.zoom >= DRAG_THRESHOLD:
+            self.edit(page_edits.mask_shape, shape)
 
     def draw(self, painter: QPainter) -> None:
         if self.start is not None:
             path = self.page.to_view.map(marks.shape_path(self._shape()))
-            painter.fillPath(path, marks.faded(self.colour, 70))
+            painter.fillPath(path, marks.with_alpha(self.colour, 70))
             if not self.brush:
                 painter.strokePath(path, QPen(QColor(self.colour), 1.5, Qt.PenStyle.DashLine))
 
 
-class Brush(Lasso):
-    advice = "Paint over what is to be left out."
+class BrushTool(LassoTool):
+    """Masks the area that is painted over."""
+
+    advice = "Paint over the area that should not be examined."
 
     @property
     def brush(self) -> int:
@@ -234,14 +247,16 @@ class Brush(Lasso):
             painter.drawEllipse(self.page.to_view.map(self.page.pointer), *[self.brush * self.page.zoom / 2] * 2)
 
 
-class Charting(_Rectangle):
+class ChartRegionTool(_RectangleTool):
+    """Adds a word or a region to a chart."""
+
     colour = colours.CHOSEN
     needs_boxes = True
     advice = "Click a word, or drag around any region, to add it to the chart."
 
     @property
     def usable(self) -> bool:
-        """A collection's exemplar can be charted too."""
+        """Whether the case can be edited. The page need not be, so that a collection's exemplar can be charted."""
         return self.page.session.can_edit()
 
     def finish(self, start: QPointF, dragged: bool) -> None:
@@ -265,7 +280,9 @@ class Charting(_Rectangle):
         super().draw(painter)
 
 
-class PartInks(Tool):
+class SeparateInksTool(PageTool):
+    """Separates two inks for viewing, from one click on each."""
+
     advice = "Click a stroke of the ink to keep, and then one of the ink to remove."
     _kept: QPointF | None = None
 
@@ -281,7 +298,7 @@ class PartInks(Tool):
             pixels, to_pixels = page.scan.level(math.inf)
             first, second = ((each.x(), each.y()) for each in map(to_pixels.map, (kept, self.now)))
             try:
-                inks = inks_at(pixels, first, second, max(2, round(DRAG / page.zoom * to_pixels.m11())))
+                inks = inks_at(pixels, first, second, max(2, round(DRAG_THRESHOLD / page.zoom * to_pixels.m11())))
             except InkError as error:
                 page.session.complained.emit(str(error))
                 return
@@ -293,19 +310,19 @@ class PartInks(Tool):
 
     def draw(self, painter: QPainter) -> None:
         if self._kept is not None:
-            marks.tag(painter, self.page.to_view.map(self._kept) + QPointF(8, -8), "Keep", colours.KEEP)
+            marks.draw_tag(painter, self.page.to_view.map(self._kept) + QPointF(8, -8), "Keep", colours.KEEP)
 
 
-TOOLS: dict[str, type[BaseTool]] = {
-    "select": Select,
-    "add-word": AddWord,
-    "split": Split,
-    "mask": Mask,
-    "keep": Keep,
-    "separate": Separate,
-    "lasso": Lasso,
-    "brush": Brush,
-    "excerpt": Charting,
-    "inks": PartInks,
-    **MEASURING,
+PAGE_TOOLS: dict[str, type[BaseTool]] = {
+    "select": SelectTool,
+    "add-word": AddWordTool,
+    "split": SplitWordTool,
+    "mask": MaskTool,
+    "keep": KeepTool,
+    "separate": SeparateTool,
+    "lasso": LassoTool,
+    "brush": BrushTool,
+    "excerpt": ChartRegionTool,
+    "inks": SeparateInksTool,
+    **MEASURING_TOOLS,
 }

@@ -1,4 +1,4 @@
-"""One word cut from its page. Clicking it leads back there."""
+"""A button that shows one word cut from its page. Clicking it shows the word on that page."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
@@ -11,28 +11,28 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Pin, Place
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
-from examiner_app.ui.page.canvas import ARROWS
-from examiner_app.ui.page.raster import Raster, fit_into
+from examiner_app.ui.page.canvas import ARROW_KEYS
+from examiner_app.ui.page.raster import ImagePyramid, fit_into
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import IconButton, plain_tip
 
 
 def find_pin(session: Session, questioned: Place, known: Place) -> Pin | None:
-    return next(
-        (each for each in session.contents.pins.values() if (each.questioned, each.known) == (questioned, known)), None
-    )
+    """Return the pin that pairs these two words in the comparison chart, if there is one."""
+    pins = session.contents.pins.values()
+    return next((each for each in pins if (each.questioned, each.known) == (questioned, known)), None)
 
 
 def toggle_pin(session: Session, questioned: Place, known: Place) -> None:
+    """Pin a pair of words to the comparison chart, or unpin them if they are pinned."""
     if pin := find_pin(session, questioned, known):
         session.edit(edits.unpin_words, pin.id)
         return
     contents = session.contents
     writer = contents.documents[known.document].writer or ""
-    pin = Pin(
-        questioned=questioned, known=known, known_label=f"{contents.name(writer)} · {contents.name(known.document)}"
-    )
-    try:  # the chart must still print when the collection is not at hand
+    known_label = f"{contents.name(writer)} · {contents.name(known.document)}"
+    pin = Pin(questioned=questioned, known=known, known_label=known_label)
+    try:  # copy a collection's scan into the case, so that the chart prints without the collection
         originals = [session.holdings.original(known.document, known.original)] if is_borrowed(known.document) else []
     except CaseError as error:
         session.complained.emit(str(error))
@@ -41,20 +41,16 @@ def toggle_pin(session: Session, questioned: Place, known: Place) -> None:
 
 
 class WordCard(QAbstractButton):
+    """The image of one word, which can be reached with the arrow keys and pinned to the comparison chart."""
+
     def __init__(
-        self,
-        session: Session,
-        place: Place,
-        pixels: np.ndarray | None,
-        size: QSize,
-        *,
-        beside: Place | None = None,
+        self, session: Session, place: Place, pixels: np.ndarray | None, size: QSize, *, beside: Place | None = None
     ) -> None:
-        """A known word that is `beside` a questioned one can be pinned with it."""
+        """If this is a known word, `beside` is the questioned word with which it can be pinned."""
         super().__init__()
         self.session, self.place, self.beside, self.lit = session, place, beside, False
         self._pixels = pixels
-        self._picture: Raster | None = None
+        self._picture: ImagePyramid | None = None
         self.setFixedSize(size)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -62,17 +58,18 @@ class WordCard(QAbstractButton):
         self.setAccessibleName(f"Word in {where}")
         self.setToolTip(plain_tip(f"{where}\nClick to see it on its page."))
         self.pin: IconButton | None = None
-        self.clicked.connect(self.lead_back)
+        self.clicked.connect(self.show_on_page)
         self.show_pin()
 
-    def lead_back(self) -> None:
+    def show_on_page(self) -> None:
+        """Show the word on its page, beside its questioned word if it has one."""
         if self.beside:
             self.session.compare(self.beside, self.place)
         else:
             self.session.reveal(self.place)
 
     def show_pin(self, offered: bool = False) -> None:
-        """The button is made only when first needed: a chart has many cards."""
+        """Show or hide the pin button. It is created only when first needed, because a chart has many cards."""
         beside = self.beside
         if beside is None:
             return
@@ -96,7 +93,7 @@ class WordCard(QAbstractButton):
         self.update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        """Tab stops at one card of a group, since there may be hundreds: the one that was last in focus."""
+        """Make this the only card of its group at which Tab stops, because there may be hundreds."""
         self.show_pin(offered=True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for each in self._others():
@@ -115,8 +112,8 @@ class WordCard(QAbstractButton):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_P and self.beside and self.session.can_edit():
             toggle_pin(self.session, self.beside, self.place)
-        elif event.key() in ARROWS:
-            self._step(ARROWS[Qt.Key(event.key())].toPoint())
+        elif event.key() in ARROW_KEYS:
+            self._step(ARROW_KEYS[Qt.Key(event.key())].toPoint())
         else:
             super().keyPressEvent(event)
 
@@ -124,11 +121,13 @@ class WordCard(QAbstractButton):
         group = self.parentWidget()
         return [each for each in group.findChildren(WordCard) if each is not self] if group else []
 
-    def _step(self, way: QPoint) -> None:
-        """To the nearest card that way."""
+    def _step(self, direction: QPoint) -> None:
+        """Move the focus to the nearest card in this direction."""
         offsets = {each: each.geometry().center() - self.geometry().center() for each in self._others()}
         ahead = [
-            each for each, offset in offsets.items() if 2 * QPoint.dotProduct(offset, way) > offset.manhattanLength()
+            each
+            for each, offset in offsets.items()
+            if 2 * QPoint.dotProduct(offset, direction) > offset.manhattanLength()
         ]
         if ahead:
             min(ahead, key=lambda each: offsets[each].manhattanLength()).setFocus(Qt.FocusReason.TabFocusReason)
@@ -147,9 +146,8 @@ class WordCard(QAbstractButton):
         area = QRectF(self.rect()).adjusted(1, 1, -1, -1)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            edge = (
-                colours.CHOSEN if self.lit else shades.accent if self.underMouse() or self.hasFocus() else shades.border
-            )
+            active = self.underMouse() or self.hasFocus()
+            edge = colours.CHOSEN if self.lit else shades.accent if active else shades.border
             painter.setPen(QPen(QColor(edge), 2 if self.lit or self.hasFocus() else 1))
             painter.setBrush(self._paper())
             painter.drawRoundedRect(area, 5, 5)
@@ -158,5 +156,5 @@ class WordCard(QAbstractButton):
                 painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Not available")
             else:
                 rows, columns = self._pixels.shape[:2]
-                self._picture = self._picture or Raster(self._pixels, columns, rows, smallest=40)
+                self._picture = self._picture or ImagePyramid(self._pixels, columns, rows, smallest=40)
                 self._picture.draw(painter, fit_into(self._picture.area, area.adjusted(4, 4, -4, -4), largest=0.9))

@@ -1,4 +1,4 @@
-"""The middle of the window: one page or two side by side, their tools, and the similar words below."""
+"""The Page and Side by Side workspaces: one or two pages, their toolbar, and the similar words below."""
 
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtWidgets import QSplitter, QToolBar
@@ -6,37 +6,39 @@ from PySide6.QtWidgets import QSplitter, QToolBar
 from examiner_app.actions.focus import Side
 from examiner_app.case.bench_records import Excerpt
 from examiner_app.ui import icons
-from examiner_app.ui.page.adjust import Adjustments
+from examiner_app.ui.page.adjust import AdjustmentDialog
 from examiner_app.ui.page.editable_page import EditablePage
-from examiner_app.ui.page.legend import Legend
+from examiner_app.ui.page.legend import PageLegend
 from examiner_app.ui.page.options import View
-from examiner_app.ui.page.pane import Pane
-from examiner_app.ui.page.similar_words import SimilarWords
+from examiner_app.ui.page.pane import PagePane
+from examiner_app.ui.page.similar_words import SimilarWordsStrip
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, column, holding, rule
 
 
 class PageWorkspace(Panel):
+    """Shows the page in front, or the questioned and the known page side by side."""
+
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session)
         self.view, self.paired, self._similar_folded = view, False, False
         self.tools = QToolBar()
         self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
-        self.adjust = Adjustments(self, view)
-        self.panes: dict[Side, Pane] = {
-            "questioned": Pane(session, view, "questioned"),
-            "other": Pane(session, view, "other"),
+        self.adjust = AdjustmentDialog(self, view)
+        self.panes: dict[Side, PagePane] = {
+            "questioned": PagePane(session, view, "questioned"),
+            "other": PagePane(session, view, "other"),
         }
-        self.legend, self.similar = Legend(session, view), SimilarWords(session)
+        self.legend, self.similar = PageLegend(session, view), SimilarWordsStrip(session)
         self._pair = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane, twin in zip(self.panes.values(), reversed(self.panes.values()), strict=True):
             self._pair.addWidget(pane)
-            self._tie(pane.page, twin.page)
+            self._link(pane.page, twin.page)
         self.panes["other"].hide()
         self.panes["other"].loaded.connect(self.match_scale)
         self.panes["questioned"].loaded.connect(self.match_scale)
-        self.unscaled = Banner("caution", "These pages are not at one scale, because a resolution is unknown.")
+        self.unscaled = Banner("caution", "The scales of these pages may differ, because a resolution is unknown.")
         self.unscaled.hide()
         upper = column(self.tools, rule(), self.unscaled, self._pair, self.legend)
         upper.setStretch(3, 1)
@@ -50,48 +52,54 @@ class PageWorkspace(Panel):
         self.legend.advice.named.connect(lambda: self.front.page.setFocus())
 
     @property
-    def front(self) -> Pane:
+    def front(self) -> PagePane:
+        """The pane that the examiner is working in."""
         return self.panes[self.session.focus.front]
 
     @property
     def _linked(self) -> bool:
         return self.paired and self.view.options.linked
 
-    def _tie(self, page: EditablePage, twin: EditablePage) -> None:
+    def _link(self, page: EditablePage, twin: EditablePage) -> None:
         def zoom(factor: float, anchor: QPointF) -> None:
             if self._linked:
-                twin.zoom_by(factor, anchor, own=False)
+                twin.zoom_by(factor, anchor, by_user=False)
 
         def pan(shift: QPointF) -> None:
             if self._linked:
-                twin.pan_by(shift, own=False)
+                twin.pan_by(shift, by_user=False)
 
         page.fit_asked.connect(self.fit)
         page.zoomed.connect(zoom)
         page.panned.connect(pan)
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """What is in view, of one page or of both."""
+        """Return the visible area of each page that is shown, as one row of a figure."""
         pages = [pane.page for pane in self.panes.values() if self.paired or pane is self.front]
         return [[page.excerpt() for page in pages if page.spot]]
 
     def pair(self, paired: bool) -> None:
+        """Show both pages side by side, or only the one in front."""
         if paired != self.paired:
             self.paired = paired
             self.refresh()
             self._pair.setSizes([1000, 1000])
             self._pair.refresh()
             for pane in self.panes.values():
-                pane.page.open_out()
+                pane.page.fit_readably()
             self.match_scale()
 
     def fit(self, *, width: bool = False) -> None:
+        """Fit each page to its pane, either whole or by its `width`."""
         for pane in self.panes.values():
             pane.page.fit_width() if width else pane.page.fit()
         self.match_scale()
 
     def match_scale(self, leader: EditablePage | None = None) -> None:
-        """Show both pages at one true scale, where both have one: the leader's, or one that fits both."""
+        """Bring linked pages to the same physical scale: that of `leader`, or else one at which both fit.
+
+        It does nothing unless both pages have a resolution.
+        """
         pages = [pane.page for pane in self.panes.values()]
         dpis = [page.page_size.resolution[0] for page in pages if page.page_size and page.page_size.resolution]
         if not self._linked or len(dpis) < 2:
@@ -103,13 +111,14 @@ class PageWorkspace(Panel):
             page.look(scale / dpi, page.centre)
 
     def reveal(self, side: Side) -> None:
-        """Bring the word in focus into view, and beside it the other side's."""
+        """Bring this side's selected word into view, and the other side's too if both are shown."""
         for pane in self.panes.values():
             if pane.side == side or self.paired:
                 pane.reveal()
         self.match_scale(self.panes[side].page)
 
     def refresh(self) -> None:
+        """Show the panes, the similar words and the scale warning that apply now."""
         focus = self.session.focus
         for side, pane in sorted(self.panes.items(), key=lambda each: each[0] == focus.front):
             pane.setVisible(self.paired or side == focus.front)
@@ -121,6 +130,7 @@ class PageWorkspace(Panel):
         self.unscaled.setVisible(self.paired and len(spots) == 2 and unscaled)
 
     def fold_similar_words(self, folded: bool) -> None:
+        """Hide or show the strip of similar words."""
         if folded != self._similar_folded:
             self._similar_folded = folded
             self.refresh()

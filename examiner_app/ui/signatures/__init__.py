@@ -1,1 +1,1 @@
-"""The Signatures workspace, and the findings on a signature."""
+"""The Signatures workspace, and the panel that shows the findings on a signature."""

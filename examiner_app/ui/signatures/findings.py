@@ -1,4 +1,4 @@
-"""The right of the window for a questioned signature: the finding, the ranges, the warnings and the signers."""
+"""The right-hand panel for a questioned signature: the finding, the measurements, the warnings and the signers."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ from examiner_app.ui.panels.candidates import CandidateList, Line
 from examiner_app.ui.panels.outcome import OutcomeCard
 from examiner_app.ui.panels.warnings import Warnings
 from examiner_app.ui.session import Session
-from examiner_app.ui.signatures.subject import result_on_show, signature_in_hand, signer_in_hand, signers
+from examiner_app.ui.signatures.subject import current_signer, listed_signers, signature_in_hand, visible_result
 from examiner_app.ui.widgets import (
     STRETCH,
     Banner,
@@ -35,12 +35,15 @@ from examiner_app.ui.widgets import (
 
 
 class RangePlot(QWidget):
+    """Plots each measurement of the questioned signature against the range of the known signatures."""
+
     def __init__(self) -> None:
         super().__init__()
         self.ranges: list[Range] = []
         self.setFont(theme.font(0.9))
 
     def show_ranges(self, shown: list[Range]) -> None:
+        """Show one line for each range."""
         self.ranges = shown
         text = "\n".join(f"{each.title}: {each.value_text}. Known: {each.span_text}." for each in shown)
         self.setAccessibleName(text)
@@ -62,11 +65,13 @@ class RangePlot(QWidget):
 
 
 class SignatureFindings(Panel):
+    """Shows the result of comparing the current questioned signature with the selected signer."""
+
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
         super().__init__(session)
         self.card, self.plot, self.list, self.warnings = OutcomeCard(), RangePlot(), CandidateList(), Warnings(2000)
         self.subject, self.stale = Elided(muted=True), Banner("caution", rounded=True)
-        self.caveat, self._ranges = label(wrap=True, size=0.92), heading("Within the known range?")
+        self.caveat, self._ranges = label(wrap=True, size=0.92), heading("Range of the known signatures")
         self._chance, self.footnote = (label(role="muted", wrap=True, size=0.85) for _ in range(2))
         self.again = button("Examine", session.examine, primary=True)
         self.record = button("Record My View…", record_view, primary=True)
@@ -83,50 +88,49 @@ class SignatureFindings(Panel):
             self.session.look_at(chosen=self.list.lines[rows[0].row()].writer, front="questioned")
 
     def refresh(self) -> None:
+        """Show the current result, or why there is none."""
         session, busy = self.session, self.session.jobs.busy
-        key, writer, result = signature_in_hand(session), signer_in_hand(session), result_on_show(session)
+        key, writer, result = signature_in_hand(session), current_signer(session), visible_result(session)
         signer, stale = result.candidate(writer) if result else None, session.out_of_date(result) if result else ""
-        against = f", against {session.name(writer)}" if writer else ""
+        against = f", compared with {session.name(writer)}" if writer else ""
         self.subject.show_text(f"{session.name(key)}{against}" if key else "")
-        self.stale.say("" if not stale else "Not final: work is under way." if busy else f"Out of date. {stale}")
+        notice = "This result is not final. The program is still working." if busy else f"Out of date. {stale}"
+        self.stale.say(notice if stale else "")
         self.again.setVisible(bool(key) and session.can_edit() and not busy and session.needs_examining)
         self.record.setVisible(bool(key) and session.concealed and session.can_edit())
         self.card.say(*self._finding(key, result, signer, bool(stale)))
         self.caveat.setText(result.caveat if result else "")
         self.caveat.setVisible(signer is not None and is_low(signer.log10_lr))
-        self.list.show_lines([self._line(each, result) for each in signers(session)])
+        self.list.show_lines([self._line(each, result) for each in listed_signers(session)])
         self.list.mark(writer)
         self.list.setFixedHeight(min(len(self.list.lines), 4) * (max(self.list.sizeHintForRow(0), 0) + 1))
         self.list.setVisible(len(self.list.lines) > 1)
-        self.plot.show_ranges(
-            list(ranges(result.questioned, signer)) if result and result.questioned and signer else []
-        )
+        questioned = result.questioned if result else None
+        self.plot.show_ranges(list(ranges(questioned, signer)) if questioned and signer else [])
         self._chance.setText(chance_outside(signer.compared) if signer else "")
         for each in (self._ranges, self.plot, self._chance):
             each.setVisible(bool(self.plot.ranges))
         self.warnings.show_for(session.contents, result)
-        self.footnote.setText(
-            f"The ratio sets “{PROPOSITIONS[0][:-1]}” against “{PROPOSITIONS[1][:-1]}”. The opinion is the examiner's."
-        )
+        first, second = (each.removesuffix(".") for each in PROPOSITIONS)
+        self.footnote.setText(f"The ratio compares “{first}” with “{second}”. Only the examiner gives an opinion.")
         self.footnote.setToolTip(plain_tip(result.reference if result else ""))
 
     def _finding(
         self, key: str | None, result: SignatureResult | None, signer: Signer | None, stale: bool
     ) -> tuple[str, ...]:
-        """The card's title, sentence and tone."""
+        """Return the title, text and tone of the outcome card."""
         session = self.session
         if key is None:
-            return "No questioned signature", "Add one, or choose one on the left."
+            return "No questioned signature", "Add a questioned signature, or choose one from the list on the left."
         if session.concealed:
             return "Blind", "Names and scores are hidden. Compare the signatures, then record your view."
         if result and result.questioned is None:
-            return "No signature was found", "If there is one, draw round it under On the Page.", "too_little"
-        if not signers(session):
-            return "No known signatures", "With no reference there is no ratio. Add a dozen of the person's signatures."
+            return "No signature was found", "If there is one, open On the Page and draw around it.", "too_little"
+        if not listed_signers(session):
+            return "No known signatures", "A ratio needs known signatures. Add about twelve of this person's."
         if result is None or signer is None:
-            return (
-                ("Examining…", "") if session.jobs.busy else ("Not examined", "This signature has not been compared.")
-            )
+            idle = "Not examined", "This signature has not been compared."
+            return ("Examining…", "") if session.jobs.busy else idle
         tone = "too_little" if signer.log10_lr is None else "lead" if signer.log10_lr >= NEUTRAL else "no_lead"
         return *headline(signer, bool(result.copies), verbal_scale(session.contents.details)), "" if stale else tone
 

@@ -1,4 +1,4 @@
-"""The way from a page to the Signatures workspace, offered when the page in front seems to hold a signature."""
+"""A banner that leads to the Signatures workspace when the page in front seems to hold a signature."""
 
 from collections.abc import Callable
 
@@ -12,11 +12,15 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, button, column
 from examiner_app.workflow.task import Task
 
-MAYBE = "This may be a signature. It is too short to compare as handwriting, and signatures have a model of their own."
-IS_ONE = "This is a signature, so it takes no part in comparing handwriting."
+POSSIBLE_SIGNATURE = (
+    "This document may be a signature. It is too short to compare as handwriting, so examine it as a signature."
+)
+IS_SIGNATURE = "This document is a signature, so it is not used when handwriting is compared."
 
 
 class SignatureOffer(Panel):
+    """Offers to examine a very short document as a signature, or to open the workspace if it already is one."""
+
     def __init__(self, session: Session, attempt: Callable[..., object]) -> None:
         super().__init__(session)
         self.accept = button("Examine as a Signature", lambda: attempt(signatures.accept_offer), primary=True)
@@ -26,21 +30,22 @@ class SignatureOffer(Panel):
         self.setLayout(column(self.banner))
 
     def refresh(self) -> None:
+        """Look for a signature in the background if the document is short, and show the banner if there is one."""
         session, holdings, contents = self.session, self.session.holdings, self.session.contents
         document = contents.documents[session.front.document] if session.front else None
         short = document is not None and session.can_edit(document.id) and may_be_signature(contents, document)
         if not self.is_new((document, short)):
             return
         session.jobs.forget(self)
-        self.banner.say(IS_ONE if document and document.is_signature else "")
+        self.banner.say(IS_SIGNATURE if document and document.is_signature else "")
         self.accept.setVisible(short)
         self.go.setVisible(not short)
 
         def holds_one(task: Task) -> bool:
             try:
                 return document is not None and bool(signatures_in(holdings, contents, document.id, task.checkpoint))
-            except (CaseError, ScanError):  # the page itself says why
+            except (CaseError, ScanError):  # the page view reports the error
                 return False
 
         if short:
-            session.jobs.look(self, holds_one, lambda found: self.banner.say(MAYBE if found else ""))
+            session.jobs.look(self, holds_one, lambda found: self.banner.say(POSSIBLE_SIGNATURE if found else ""))

@@ -1,4 +1,4 @@
-"""A person's known signatures in date order and at true size, with the questioned one among them."""
+"""The comparison sheet: a person's known signatures and the questioned one, in date order and at true size."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from examiner_app.ui.page.raster import to_image
 from examiner_app.ui.panels.rows import Index, elided
 from examiner_app.ui.widgets import plain_tip
 
-PADDING, NARROWEST = 8, 150
+PADDING, MIN_CARD_WIDTH = 8, 150
 
 
 @dataclass(eq=False)
@@ -22,11 +22,11 @@ class _Entry:
     card: Card
     name: str
     image: QImage | None = None
-    """As it was last drawn."""
+    """The scaled image that was last drawn."""
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, view: "Sheet") -> None:
+class _CardDelegate(QStyledItemDelegate):
+    def __init__(self, view: "SignatureSheet") -> None:
         super().__init__(view)
         self._view = view
 
@@ -58,15 +58,17 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
     def _image(self, entry: _Entry, size: QSize) -> QImage:
-        """Reduced by averaging, since Qt's own scaling drops thin strokes."""
+        """Return the signature at this size. It is reduced by averaging, because Qt's scaling drops thin strokes."""
         if entry.image is None or entry.image.size() != size:
             pixels = plain(entry.card.signature)
-            way = cv2.INTER_AREA if size.width() < pixels.shape[1] else cv2.INTER_LINEAR
-            entry.image = to_image(cv2.resize(pixels, (size.width(), size.height()), interpolation=way))
+            interpolation = cv2.INTER_AREA if size.width() < pixels.shape[1] else cv2.INTER_LINEAR
+            entry.image = to_image(cv2.resize(pixels, (size.width(), size.height()), interpolation=interpolation))
         return entry.image
 
 
-class Sheet(QListWidget):
+class SignatureSheet(QListWidget):
+    """Shows signatures as a grid of equal cards, all at the same enlargement."""
+
     def __init__(self) -> None:
         super().__init__()
         self.entries: list[_Entry] = []
@@ -78,16 +80,17 @@ class Sheet(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setFrameShape(QListWidget.Shape.NoFrame)
         self.setSpacing(5)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_CardDelegate(self))
 
     def size_of(self, card: Card) -> QSize:
-        """True as far as the screen reports its own size truly."""
+        """Return a signature's size on screen. It is accurate only if the screen reports its own size correctly."""
         width, height = (
             max(1, round(each * self.screen().physicalDotsPerInch() * self.enlargement)) for each in card.inches
         )
         return QSize(width, height)
 
     def show_cards(self, cards: list[tuple[Card, str]]) -> None:
+        """Replace the cards. Each comes with the name to show under it."""
         self.clear()
         self.entries = [_Entry(*each) for each in cards]
         for card, name in cards:
@@ -96,12 +99,14 @@ class Sheet(QListWidget):
         self.enlarge(self.enlargement)
 
     def enlarge(self, enlargement: float) -> None:
-        self.enlargement, largest = enlargement, QSize(NARROWEST, 0)
+        """Show the signatures at this multiple of their true size."""
+        self.enlargement, largest = enlargement, QSize(MIN_CARD_WIDTH, 0)
         for each in self.entries:
             largest = largest.expandedTo(self.size_of(each.card))
         self.cell = largest + QSize(2 * PADDING, 2 * QFontMetrics(self.font()).height() + 3 * PADDING)
         self.doItemsLayout()
 
     def mark(self, document: str | None) -> None:
-        if not (row := self.currentRow()) >= 0 or self.entries[row].card.document != document:
+        """Select the card of this document, or no card."""
+        if (row := self.currentRow()) < 0 or self.entries[row].card.document != document:
             self.setCurrentRow(next((n for n, each in enumerate(self.entries) if each.card.document == document), -1))

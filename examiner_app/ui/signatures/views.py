@@ -1,4 +1,4 @@
-"""A picture to zoom and pan, and a page on which the examiner draws round a signature."""
+"""The canvases of the Signatures workspace: a plain image, and a page on which the examiner outlines a signature."""
 
 from collections.abc import Sequence
 
@@ -10,41 +10,49 @@ from examiner_app.case.records import PageSize
 from examiner_app.layout.model import Box
 from examiner_app.ui import theme
 from examiner_app.ui.page.canvas import Canvas
-from examiner_app.ui.page.raster import Raster
+from examiner_app.ui.page.raster import ImagePyramid
 
-SLIP = 8
-"""Pixels on screen. A shorter drag is a click."""
-STEP = 4
-"""Pixels on screen between the points of a lasso."""
+MIN_DRAG = 8
+"""An outline that is not larger than this many screen pixels is taken for a click."""
+LASSO_STEP = 4
+"""The distance between the points of a lasso, in screen pixels."""
 
 
-class PictureView(Canvas):
+class ImageCanvas(Canvas):
+    """An image that can be zoomed and panned."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.raster: Raster | None = None
+        self.raster: ImagePyramid | None = None
         self.setAccessibleName(name)
 
     def say(self, hint: str) -> None:
+        """Show a message instead of an image."""
         self.raster, self.hint = None, hint
         self.update()
 
-    def show_raster(self, raster: Raster, size: PageSize, degrees: float = 0) -> None:
+    def show_raster(self, raster: ImagePyramid, size: PageSize, degrees: float = 0) -> None:
+        """Show a page's image, rotated anticlockwise by `degrees`."""
         self.raster, self.hint = raster, ""
         self.lay(size, degrees)
         self.update()
 
     def show_pixels(self, pixels: np.ndarray) -> None:
+        """Show a grey or RGB array."""
         rows, columns = pixels.shape[:2]
-        self.show_raster(Raster(pixels, columns, rows), PageSize(width=columns, height=rows))
+        self.show_raster(ImagePyramid(pixels, columns, rows), PageSize(width=columns, height=rows))
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the image."""
         if self.raster:
             self.raster.draw(painter, self.to_view)
 
 
-class DrawingView(PictureView):
+class OutlineCanvas(ImageCanvas):
+    """A page with its detected signatures boxed, on which the examiner can draw a box or a lasso."""
+
     drawn = Signal(list)
-    """A lasso's points or a box's two corners, in the page's pixels."""
+    """Emitted with a lasso's points or a box's two corners, in the page's pixels."""
 
     def __init__(self) -> None:
         super().__init__("The signature on its page")
@@ -53,11 +61,12 @@ class DrawingView(PictureView):
         self._path: list[QPointF] = []
 
     def use(self, tool: str) -> None:
-        """ "box", "lasso", or "" for none."""
+        """Choose the tool: "box", "lasso", or "" for none."""
         self.tool, self._path = tool, []
         self.setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the page, the boxes and the outline that is being drawn."""
         super().draw(painter)
         painter.setPen(QPen(QColor(theme.LIGHT.accent), 2))
         for box in self.boxes:
@@ -77,7 +86,7 @@ class DrawingView(PictureView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not self._path:
             super().mouseMoveEvent(event)
-        elif (event.position() - self.to_view.map(self._path[-1])).manhattanLength() >= STEP:
+        elif (event.position() - self.to_view.map(self._path[-1])).manhattanLength() >= LASSO_STEP:
             self._path.append(self.to_page(event.position()))
             self.update()
 
@@ -88,7 +97,7 @@ class DrawingView(PictureView):
             path = [path[0], path[-1]] if self.tool == "box" else path
             extent = self.to_view.map(QPolygonF(path)).boundingRect()
             self.update()
-            if min(extent.width(), extent.height()) > SLIP:
+            if min(extent.width(), extent.height()) > MIN_DRAG:
                 self.drawn.emit([(round(each.x()), round(each.y())) for each in path])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

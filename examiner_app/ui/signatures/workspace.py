@@ -1,9 +1,8 @@
-"""The middle of the window for signatures: the sheet, the overlay, the differences, and the page they came from."""
+"""The Signatures workspace, with tabs for the sheet, the overlay, the differences and the original page."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QToolButton, QWidget
@@ -17,12 +16,12 @@ from examiner_app.layout.model import Box
 from examiner_app.layout.page import WORKING_PIXELS
 from examiner_app.signatures import pictures
 from examiner_app.signatures.results import Measured
-from examiner_app.ui.page.raster import Raster
+from examiner_app.ui.page.raster import ImagePyramid
 from examiner_app.ui.panel import Panel
 from examiner_app.ui.session import Session
-from examiner_app.ui.signatures.sheet import Sheet
-from examiner_app.ui.signatures.subject import result_on_show, signature_in_hand, signer_in_hand
-from examiner_app.ui.signatures.views import DrawingView, PictureView
+from examiner_app.ui.signatures.sheet import SignatureSheet
+from examiner_app.ui.signatures.subject import current_signer, signature_in_hand, visible_result
+from examiner_app.ui.signatures.views import ImageCanvas, OutlineCanvas
 from examiner_app.ui.widgets import (
     Flow,
     IconButton,
@@ -39,24 +38,32 @@ from examiner_app.ui.widgets import (
 )
 from examiner_app.workflow.task import Task
 
-VIEWS = {"sheet": "Sheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
-EMPTY = (
-    "Add a questioned signature, and a dozen known ones of the person. They may be cut out, or on whole pages. "
-    "Scans that are dropped on the lists while this is open are taken as signatures."
+VIEWS = {"sheet": "SignatureSheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
+EMPTY_HINT = (
+    "Add a questioned signature and about twelve known signatures of the person. They may be cut out or on whole "
+    "pages. While this workspace is open, scans that you drop on the lists are added as signatures."
 )
-DRAW = "Drag round a signature to mend what was found, or to take a further one. The middle button pans."
-IN_A_ROW = 3
+DRAW_HINT = (
+    "Draw around a signature to correct its outline or to add another. Drag with the middle button to move the page."
+)
+SHEET_HINT = (
+    "These are the known signatures of {}, in date order. Double-click one to overlay the questioned signature."
+)
+PER_ROW = 3
+"""The number of signatures in one row of a figure that is made from the sheet."""
 Attempt = Callable[..., object]
 
 
 class SignatureWorkspace(Panel):
+    """Shows the current questioned signature with the selected person's known signatures."""
+
     def __init__(self, session: Session, attempt: Attempt) -> None:
-        """`attempt` runs a function of the actions' context."""
+        """`attempt` calls a function with the actions' context, and shows any error to the examiner."""
         super().__init__(session)
-        self.tabs, self.sheet, self.page = tab_bar(*VIEWS.values()), Sheet(), DrawingView()
-        self.overlay, self.differences = PictureView("Overlay"), PictureView("The strokes that differ most")
+        self.tabs, self.sheet, self.page = tab_bar(*VIEWS.values()), SignatureSheet(), OutlineCanvas()
+        self.overlay, self.differences = ImageCanvas("Overlay"), ImageCanvas("The strokes that differ most")
         self.note, self._size = label(role="muted", wrap=True, size=0.9), label("True size", "muted")
-        self.others = named(QComboBox(), "The signature to lay it over")
+        self.others = named(QComboBox(), "Signature to compare with")
         self.others.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.others.setMinimumContentsLength(22)
         self._others: list[tuple[str, Measured | None]] = []
@@ -67,15 +74,15 @@ class SignatureWorkspace(Panel):
         self.tools = {name: self._tool(name) for name in ("box", "lasso")}
         self.add_questioned = button("Add Questioned Signatures…", lambda: attempt(signatures.add_questioned))
         self.add_known = button("Add Known Signatures…", lambda: attempt(signatures.add_known))
-        self._turners = [
+        self._page_buttons = [
             IconButton(n, f"{n.capitalize()} page", partial(self._turn, s)) for n, s in (("previous", -1), ("next", 1))
         ]
         self._views, self._controls = QStackedWidget(), list[QWidget]()
         for view, controls in (
             (self.sheet, (self._size, self.enlarger)),
-            (self.overlay, (label("Over", "muted"), self.others)),
+            (self.overlay, (label("Compare with", "muted"), self.others)),
             (self.differences, ()),
-            (self.page, (*self._turners, label("Draw", "muted"), *self.tools.values())),
+            (self.page, (*self._page_buttons, label("Draw", "muted"), *self.tools.values())),
         ):
             self._views.addWidget(view)
             self._controls.append(holding(row(*controls, spacing=6)))
@@ -93,7 +100,7 @@ class SignatureWorkspace(Panel):
         self.tabs.currentChanged.connect(self.refresh)
         self.others.activated.connect(self.refresh)
         self.sheet.itemClicked.connect(self._choose)
-        self.sheet.itemActivated.connect(self._lay_over)
+        self.sheet.itemActivated.connect(self._open_overlay)
         self.page.drawn.connect(lambda outline: attempt(signatures.draw, outline))
 
     def _tool(self, name: str) -> QToolButton:
@@ -105,18 +112,20 @@ class SignatureWorkspace(Panel):
 
     @property
     def view(self) -> str:
+        """The key in `VIEWS` of the open tab."""
         return list(VIEWS)[self.tabs.currentIndex()]
 
     def show_view(self, name: str) -> None:
+        """Open the tab that has this key in `VIEWS`."""
         self.tabs.setCurrentIndex(list(VIEWS).index(name))
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """The signatures of the sheet, as they lie on their pages. The other views are pictures of their own."""
+        """Return the sheet's signatures as regions of their pages, in rows. The other tabs give no regions."""
         contents = self.session.contents
         entries = self.sheet.entries if self.view == "sheet" else []
         cards = [each.card for each in entries if each.card.document in contents.documents]
         shown = [excerpt_of(contents, e.document, e.signature.page, with_room(e.signature.box)) for e in cards]
-        return [shown[start : start + IN_A_ROW] for start in range(0, len(shown), IN_A_ROW)]
+        return [shown[start : start + PER_ROW] for start in range(0, len(shown), PER_ROW)]
 
     def _enlarge(self, quarters: int) -> None:
         self._size.setText("True size" if quarters == 4 else f"{quarters / 4:g} times true size")
@@ -126,7 +135,7 @@ class SignatureWorkspace(Panel):
         card = self.sheet.entries[self.sheet.currentRow()].card
         self.session.show(Spot(card.document, card.signature.page))
 
-    def _lay_over(self) -> None:
+    def _open_overlay(self) -> None:
         self._choose()
         self.show_view("overlay")
 
@@ -136,13 +145,14 @@ class SignatureWorkspace(Panel):
             self.session.show(Spot(spot.document, pages[(pages.index(spot.page) + step) % len(pages)]))
 
     def refresh(self) -> None:
+        """Bring the open tab up to date. Its images are fetched in the background."""
         session, contents = self.session, self.session.contents
         self._views.setCurrentIndex(self.tabs.currentIndex())
         for index, each in enumerate(self._controls):
             each.setVisible(index == self.tabs.currentIndex())
         for adding in (self.add_questioned, self.add_known):
             adding.setVisible(session.can_edit() and self.view == "sheet")
-        front, key, writer = session.front, signature_in_hand(session), signer_in_hand(session)
+        front, key, writer = session.front, signature_in_hand(session), current_signer(session)
         tool = next(name for name, each in self.tools.items() if each.isChecked())
         self.page.use(tool if front and session.can_edit(front.document) else "")
         if self.view == "overlay":
@@ -150,26 +160,14 @@ class SignatureWorkspace(Panel):
         about = {"overlay": (self._listed, self.others.currentIndex()), "page": front}.get(self.view)
         sources = contents.documents, contents.exhibits, contents.signature_results, session.aliases
         if self.is_new((self.view, key, writer, about, *sources)):
-            show = {
-                "sheet": self._sheet,
-                "overlay": self._overlay,
-                "differences": self._differences,
-                "page": self._page,
-            }
             session.jobs.forget(self)
-            show[self.view](key, writer)
+            (self._sheet, self._overlay, self._differences, self._page)[self.tabs.currentIndex()](key, writer)
         self.sheet.mark(front.document if front else None)
-
-    def _look(self, fetch: Callable[[Task], Any], show: Callable[[Any], object]) -> None:
-        self.session.jobs.look(self, fetch, show)
 
     def _sheet(self, key: str | None, writer: str | None) -> None:
         session, holdings, contents = self.session, self.session.holdings, self.session.contents
-        whose = f"The known signatures of {session.name(writer)}" if writer else ""
-        self.note.setText(
-            f"{whose}, in date order. Double-click one to lay the questioned one over it." if key and writer else EMPTY
-        )
-        if session.concealed:  # what was on show would give a new label away
+        self.note.setText(SHEET_HINT.format(session.name(writer)) if key and writer else EMPTY_HINT)
+        if session.concealed:  # the old cards would reveal whose the new label is
             self.sheet.show_cards([])
 
         def show(cards: list[Card]) -> None:
@@ -177,10 +175,10 @@ class SignatureWorkspace(Panel):
             self.sheet.show_cards([(each, session.name(each.document)) for each in hidden])
             self.sheet.mark(session.front.document if session.front else None)
 
-        self._look(lambda task: sheet_of(holdings, contents, key, writer, task.checkpoint), show)
+        self.session.jobs.look(self, lambda task: sheet_of(holdings, contents, key, writer, task.checkpoint), show)
 
     def _list_others(self, key: str | None, writer: str | None) -> None:
-        """Copies come first. The choice follows a known signature that is brought to the front."""
+        """List the signatures that can be overlaid, with suspected copies first, and select the one in front."""
         session, contents = self.session, self.session.contents
         result = None if session.concealed else current_result(contents, key)
         signer = result.candidate(writer) if result else None
@@ -204,9 +202,7 @@ class SignatureWorkspace(Panel):
     def _overlay(self, key: str | None, writer: str | None) -> None:
         holdings, contents = self.session.holdings, self.session.contents
         self.note.setText("")
-        self.overlay.say(
-            " " if key and self._others else "This needs a questioned signature and another to lay it over."
-        )
+        self.overlay.say(" " if key and self._others else "An overlay needs a questioned signature and one other.")
         if key is None or not self._others:
             return
         (other, place), result = self._others[self.others.currentIndex()], current_result(contents, key)
@@ -219,35 +215,33 @@ class SignatureWorkspace(Panel):
             pixels, fit = pictures.overlay(first, second)
             return pixels, pictures.overlay_text(fit, first, second)
 
-        self._look(fetch, lambda found: self._show(self.overlay, found))
+        self.session.jobs.look(self, fetch, lambda found: self._show(self.overlay, found))
 
-    def _show(self, view: PictureView, found: tuple[np.ndarray, str] | None) -> None:
+    def _show(self, view: ImageCanvas, found: tuple[np.ndarray, str] | None) -> None:
         if found is None:
-            view.say("No signature was found. Draw round it under On the Page.")
+            view.say("No signature was found. Open On the Page and draw around it.")
         else:
             view.show_pixels(found[0])
             self.note.setText(found[1])
 
     def _differences(self, key: str | None, writer: str | None) -> None:
         session, holdings, contents = self.session, self.session.holdings, self.session.contents
-        result = result_on_show(session) and current_result(contents, key)
+        result = visible_result(session) and current_result(contents, key)
         signer = result.candidate(writer) if result else None
         self.note.setText("")
         if not (key and result and signer and signer.differences and signer.log10_lr is not None):
-            cause = signer.withheld if signer else "This is hidden in blind mode." * session.concealed
-            self.differences.say(
-                cause or "This is shown for the most alike signers, once a signature has been compared."
-            )
+            cause = signer.withheld if signer else "The differences are hidden in blind mode." * session.concealed
+            self.differences.say(cause or "Differences are shown after a comparison, for the most similar signers.")
             return
 
         def fetch(task: Task) -> tuple[np.ndarray, str] | None:
             signature = signature_at(holdings, contents, key, result.questioned, task.checkpoint)
-            return (
-                (pictures.with_differences(signature, signer.differences), pictures.DIFFERENCES) if signature else None
-            )
+            if signature is None:
+                return None
+            return pictures.with_differences(signature, signer.differences), pictures.DIFFERENCES
 
         self.differences.say(" ")
-        self._look(fetch, lambda found: self._show(self.differences, found))
+        self.session.jobs.look(self, fetch, lambda found: self._show(self.differences, found))
 
     def _page(self, key: str | None, writer: str | None) -> None:
         session, contents, viewer = self.session, self.session.contents, self.session.viewer
@@ -256,8 +250,8 @@ class SignatureWorkspace(Panel):
             return
         document, size = contents.documents[spot.document], contents.page_size(spot.document, spot.page)
         where = f"{session.full_name(document.id)}, page {spot.page + 1}."
-        self.note.setText(f"{where} {DRAW}" if session.can_edit(document.id) else where)
-        for each in self._turners:
+        self.note.setText(f"{where} {DRAW_HINT}" if session.can_edit(document.id) else where)
+        for each in self._page_buttons:
             each.setVisible(len(document.pages) > 1)
         source = contents.exhibit_of(document.id).sha256, spot.page
         raster = self.page.raster if source == self._page_shown else None
@@ -267,15 +261,17 @@ class SignatureWorkspace(Panel):
         taken = [result.questioned, *(e for own in result.candidates for e in own.references)] if result else []
         places = [each for each in taken if each and each.document == document.id]
 
-        def fetch(task: Task) -> tuple[Raster, list[Box]]:
+        def fetch(task: Task) -> tuple[ImagePyramid, list[Box]]:
             found = places or (
                 signatures_in(viewer.holdings, contents, document.id)[:1] if document.is_signature else []
             )
-            page = raster or Raster(viewer.page(document.id, *source, WORKING_PIXELS).pixels, size.width, size.height)
+            page = raster or ImagePyramid(
+                viewer.page(document.id, *source, WORKING_PIXELS).pixels, size.width, size.height
+            )
             return page, [each.box for each in found if each.page == spot.page]
 
-        def show(found: tuple[Raster, list[Box]]) -> None:
+        def show(found: tuple[ImagePyramid, list[Box]]) -> None:
             self._page_shown, self.page.boxes = source, found[1]
             self.page.show_raster(found[0], size, document.edits_on(spot.page).rotation or 0)
 
-        self._look(fetch, show)
+        self.session.jobs.look(self, fetch, show)

@@ -1,4 +1,4 @@
-"""The light box's canvas: the questioned page lies still, and another is moved over it."""
+"""The light box's canvas and tools. The questioned page is fixed below, and another page is moved over it."""
 
 from typing import Literal
 
@@ -26,21 +26,21 @@ from examiner_app.case.records import PageSize, Point
 from examiner_app.layout.model import Box
 from examiner_app.report.plates import transform_of
 from examiner_app.ui.page import colours, marks
-from examiner_app.ui.page.canvas import ARROWS
-from examiner_app.ui.page.measuring_tools import MEASURING
+from examiner_app.ui.page.canvas import ARROW_KEYS
+from examiner_app.ui.page.measuring_tools import MEASURING_TOOLS
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.page_canvas import PageCanvas
-from examiner_app.ui.page.raster import Raster, Rendered, numbers_of
-from examiner_app.ui.page.tool_canvas import BaseTool, step_of
+from examiner_app.ui.page.raster import ImagePyramid, RenderCache, transform_key
+from examiner_app.ui.page.tool_canvas import BaseTool, key_step
 from examiner_app.ui.session import Session
 
 FLICKER_MS = 400
-"""Each page is shown so long, which keeps under the three flashes a second that can bring on a seizure."""
+"""How long each page is shown when flickering. It keeps below the three flashes a second that can cause a seizure."""
 Layer = Literal["lower", "upper"]
 
 
-class Sheet(Raster):
-    """A page on the light box."""
+class LightBoxLayer(ImagePyramid):
+    """The image of one of the two pages on the light box."""
 
     def __init__(self, pixels: np.ndarray, spot: Spot, size: PageSize, quarter_turns: int) -> None:
         super().__init__(pixels, size.width, size.height)
@@ -48,77 +48,89 @@ class Sheet(Raster):
         self.part: Box | None = None
 
     def show_only(self, part: Box | None) -> None:
+        """Show only this box of the page, or all of the page for None."""
         self.part = part
         self.outline = QPainterPath()
         self.outline.addRect(QRectF(*part) & self.area if part else self.area)
 
 
-class Glass(PageCanvas):
-    posed = Signal()
-    """The examiner has moved the upper page."""
-    let_go = Signal()
-    scan: Sheet | None
+class LightBoxCanvas(PageCanvas):
+    """Draws two pages superimposed, and lets the examiner move the upper one."""
+
+    pose_changed = Signal()
+    """Emitted whenever the upper page moves."""
+    move_finished = Signal()
+    """Emitted when the examiner has finished a movement."""
+    scan: LightBoxLayer | None
 
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session, view)
-        self.upper: Sheet | None = None
+        self.upper: LightBoxLayer | None = None
         self.pose = Pose(pivot=(0, 0), onto=(0, 0))
         self.blend: Blend = "tinted"
         self.opacity, self.flickers, self.may_resize = 0.8, False, False
         self.flashed: Layer = "lower"
-        self._rendered, self._flicker = Rendered(), QTimer(self, interval=FLICKER_MS)
+        self._rendered, self._flicker = RenderCache(), QTimer(self, interval=FLICKER_MS)
         self._flicker.timeout.connect(self._flash)
         self.setAccessibleName("Light box")
-        self.take_tool("select")
+        self.activate_tool("select")
 
-    def take_tool(self, name: str) -> None:
-        self.hold(TOOLS.get(name, Move)(self))
+    def activate_tool(self, name: str) -> None:
+        """Activate the tool with this name, or the one that moves the upper page if the light box has no such tool."""
+        self.set_tool(LIGHT_BOX_TOOLS.get(name, MoveLayerTool)(self))
 
     @property
     def sizes(self) -> tuple[PageSize, PageSize]:
+        """The sizes of the lower and the upper page. Both pages must be loaded."""
         assert self.scan is not None and self.upper is not None
         return self.scan.size, self.upper.size
 
     @property
     def true_scale(self) -> float | None:
+        """The factor that brings the upper page to the lower page's scale, or None if that is unknown."""
         return poses.true_scale(*self.sizes) if self.upper else None
 
     @property
     def upper_to_lower(self) -> QTransform:
+        """The transform from the upper page's pixels to the lower page's."""
         return transform_of(poses.matrix_of(self.pose, *self.sizes))
 
     @property
     def upper_to_view(self) -> QTransform:
+        """The transform from the upper page's pixels to the widget."""
         return self.upper_to_lower * self.to_view
 
     @property
     def alone(self) -> Layer | None:
-        """The page that is shown by itself."""
-        return self.tool.wanted if isinstance(self.tool, Points) else self.flashed if self.flickers else None
+        """The layer that is shown by itself while flickering or picking points, or None if both are shown."""
+        return self.tool.wanted if isinstance(self.tool, AlignByPointsTool) else self.flashed if self.flickers else None
 
     def set(self, **fields: object) -> None:
+        """Set the given attributes, start or stop the flicker, and repaint."""
         for name, value in fields.items():
             setattr(self, name, value)
         self._flicker.start() if self.flickers and self.isVisible() else self._flicker.stop()
         self.update()
 
     def move_to(self, pose: Pose) -> None:
+        """Give the upper page a new position, rotation and size."""
         self.pose = pose
-        self.posed.emit()
+        self.pose_changed.emit()
         self.update()
 
     def slide(self, by: QPointF) -> None:
-        """`by` is on the lower page."""
+        """Move the upper page by a distance in the lower page's pixels."""
         onto = round(self.pose.onto[0] + by.x(), 2), round(self.pose.onto[1] + by.y(), 2)
         self.move_to(self.pose.changed(onto=onto, method="by hand"))
 
     def reshape(self, **fields: float) -> None:
-        """Turn or resize the upper page about the middle of the view."""
+        """Set the upper page's `degrees` or `size`, keeping fixed the point at the centre of the view."""
         middle = self.in_view.center()
         pivot = self.upper_to_lower.inverted()[0].map(middle)
         self.move_to(self.pose.changed(pivot=_point(pivot), onto=_point(middle), method="by hand", **fields))
 
     def excerpt(self, box: Box | None = None) -> Excerpt:
+        """Return a region of the lower page, with the upper page superimposed, for a figure."""
         assert self.scan is not None and self.upper is not None
         spot = self.upper.spot
         over = Superimposed(
@@ -134,40 +146,42 @@ class Glass(PageCanvas):
         return super().excerpt(box or self.scan.part).changed(over=over)
 
     def draw_page(self, painter: QPainter, to_view: QTransform) -> None:
+        """Paint the two pages blended, or the one that is shown alone."""
         if not (self.scan and self.upper):
             return
         layers = {"lower": (self.scan, to_view), "upper": (self.upper, self.upper_to_lower * to_view)}
-        sheets = [layers[self.alone]] if self.alone else list(layers.values())
-        adjustments = [self.view.options.adjustment_of(sheet.spot) for sheet, _ in sheets]
+        visible = [layers[self.alone]] if self.alone else list(layers.values())
+        adjustments = [self.view.options.adjustment_of(layer.spot) for layer, _ in visible]
 
         def render(to_device: QTransform, seen: QRect) -> np.ndarray:
-            pictures = [
-                _cut_out(
-                    each.apply(whitened(sheet.render(laid * to_device, seen), sheet.gain)),
-                    sheet,
-                    laid * to_device,
-                    seen,
-                )
-                for (sheet, laid), each in zip(sheets, adjustments, strict=True)
-            ]
+            pictures = []
+            for (layer, transform), adjustment in zip(visible, adjustments, strict=True):
+                pixels = adjustment.apply(whitened(layer.render(transform * to_device, seen), layer.gain))
+                pictures.append(_clip_to_outline(pixels, layer, transform * to_device, seen))
             return superimposed(pictures[0], pictures[1], self.blend, self.opacity) if pictures[1:] else pictures[0]
 
-        outlines = [laid.map(sheet.outline) for sheet, laid in layers.values()]
-        key = *((sheet, sheet.part, numbers_of(laid)) for sheet, laid in sheets), *adjustments, self.blend, self.opacity
+        outlines = [transform.map(layer.outline) for layer, transform in layers.values()]
+        key = (
+            *((layer, layer.part, transform_key(transform)) for layer, transform in visible),
+            *adjustments,
+            self.blend,
+            self.opacity,
+        )
         self._rendered.draw(painter, outlines[0].united(outlines[1]), key, render)
         for each in outlines:
             painter.strokePath(each, QPen(QColor(Qt.GlobalColor.lightGray), 1))
 
     def draw_marks(self, painter: QPainter) -> None:
-        for sheet, laid in ((self.scan, self.to_view), (self.upper, self.upper_to_view)) if self.upper else ():
-            document = sheet and self.session.contents.documents.get(sheet.spot.document)
-            if sheet and document:
-                marks.masks(painter, laid, document.edits_on(sheet.spot.page))
+        """Paint both pages' masks, and the measurements."""
+        for layer, transform in ((self.scan, self.to_view), (self.upper, self.upper_to_view)) if self.upper else ():
+            document = layer and self.session.contents.documents.get(layer.spot.document)
+            if layer and document:
+                marks.draw_masks(painter, transform, document.edits_on(layer.spot.page))
         self.draw_measurements(painter)
 
     def _flash(self) -> None:
         self.flashed = "upper" if self.flashed == "lower" else "lower"
-        self.looked.emit()
+        self.view_changed.emit()
         self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -177,16 +191,11 @@ class Glass(PageCanvas):
         self._flicker.stop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key(event.key())
+        key, alt = Qt.Key(event.key()), event.modifiers() & Qt.KeyboardModifier.AltModifier
         if key == Qt.Key.Key_Escape:
             self.view.set(tool="select", loupe=False)
-        elif (
-            key in ARROWS
-            and self.upper
-            and not self.has_crosshair
-            and not event.modifiers() & Qt.KeyboardModifier.AltModifier
-        ):
-            self.slide(self.to_page(ARROWS[key] * step_of(event, usual=2)) - self.to_page(QPointF()))
+        elif key in ARROW_KEYS and self.upper and not self.has_crosshair and not alt:
+            self.slide(self.to_page(ARROW_KEYS[key] * key_step(event, usual=2)) - self.to_page(QPointF()))
         else:
             super().keyPressEvent(event)
 
@@ -195,19 +204,19 @@ def _point(point: QPointF) -> Point:
     return round(point.x(), 2), round(point.y(), 2)
 
 
-def _cut_out(pixels: np.ndarray, sheet: Sheet, to_device: QTransform, seen: QRect) -> np.ndarray:
-    """White beyond the page's edge."""
-    corners = to_device.map(sheet.outline).toFillPolygon().translated(-QPointF(seen.topLeft()))
-    inside = np.zeros(pixels.shape[:2], np.uint8)
-    cv2.fillConvexPoly(
-        inside, np.array([(each.x(), each.y()) for each in corners.toList()]).round().astype(np.int32), 1
-    )
+def _clip_to_outline(pixels: np.ndarray, layer: LightBoxLayer, to_device: QTransform, seen: QRect) -> np.ndarray:
+    """Return the pixels with everything outside the layer's outline made white."""
+    corners = to_device.map(layer.outline).toFillPolygon().translated(-QPointF(seen.topLeft()))
+    inside, points = np.zeros(pixels.shape[:2], np.uint8), [(each.x(), each.y()) for each in corners.toList()]
+    cv2.fillConvexPoly(inside, np.round(points).astype(np.int32), 1)
     return cv2.copyTo(pixels, inside, np.full_like(pixels, 255))
 
 
-class Move(BaseTool):
+class MoveLayerTool(BaseTool):
+    """Drags the upper page over the lower one."""
+
     cursor = Qt.CursorShape.SizeAllCursor
-    page: Glass
+    page: LightBoxCanvas
 
     @property
     def usable(self) -> bool:
@@ -223,14 +232,16 @@ class Move(BaseTool):
             self.page.slide(self.now - before)
 
     def finish(self, start: QPointF, dragged: bool) -> None:
-        self.page.let_go.emit()
+        self.page.move_finished.emit()
 
 
-class Points(BaseTool):
-    advice = "Click a point of the lower page, and the same point of the upper. Then do so for a second, far from it."
-    page: Glass
+class AlignByPointsTool(BaseTool):
+    """Aligns the pages by two pairs of corresponding points."""
 
-    def __init__(self, page: Glass) -> None:
+    advice = "Click a point on the lower page, then the same point on the upper page. Repeat with a distant point."
+    page: LightBoxCanvas
+
+    def __init__(self, page: LightBoxCanvas) -> None:
         super().__init__(page)
         self._points: list[Point] = []
 
@@ -240,30 +251,30 @@ class Points(BaseTool):
 
     @property
     def wanted(self) -> Layer:
+        """The layer on which the next point is to be clicked."""
         return "upper" if len(self._points) % 2 else "lower"
 
     def finish(self, start: QPointF, dragged: bool) -> None:
-        glass = self.page
-        self._points.append(
-            _point(glass.upper_to_lower.inverted()[0].map(self.now) if self.wanted == "upper" else self.now)
-        )
-        glass.looked.emit()
+        canvas = self.page
+        at = canvas.upper_to_lower.inverted()[0].map(self.now) if self.wanted == "upper" else self.now
+        self._points.append(_point(at))
+        canvas.view_changed.emit()
         if len(self._points) == 4:
             pairs, self._points = list(zip(self._points[::2], self._points[1::2], strict=True)), []
             try:
-                glass.move_to(poses.pose_by_points(pairs, *glass.sizes, glass.may_resize))
+                canvas.move_to(poses.pose_by_points(pairs, *canvas.sizes, canvas.may_resize))
             except CaseError as error:
-                glass.session.complained.emit(str(error))
+                canvas.session.complained.emit(str(error))
             else:
-                glass.let_go.emit()
-                glass.view.set(tool="select")
+                canvas.move_finished.emit()
+                canvas.view.set(tool="select")
 
     def draw(self, painter: QPainter) -> None:
         upper = self.wanted == "upper"
         for number, point in enumerate(self._points[upper::2] if self.usable else (), 1):
             at = (self.page.upper_to_view if upper else self.page.to_view).map(QPointF(*point))
-            marks.chosen(painter, QTransform(), (round(at.x()) - 4, round(at.y()) - 4, 8, 8), grips=False)
-            marks.tag(painter, at + QPointF(7, -5), str(number), colours.CHOSEN)
+            marks.draw_selection(painter, QTransform(), (round(at.x()) - 4, round(at.y()) - 4, 8, 8), grips=False)
+            marks.draw_tag(painter, at + QPointF(7, -5), str(number), colours.CHOSEN)
 
 
-TOOLS: dict[str, type[BaseTool]] = {"points": Points, **MEASURING}
+LIGHT_BOX_TOOLS: dict[str, type[BaseTool]] = {"points": AlignByPointsTool, **MEASURING_TOOLS}

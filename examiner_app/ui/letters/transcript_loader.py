@@ -1,4 +1,4 @@
-"""Reading the case's text in the background, whenever nothing that the examiner waits for is running."""
+"""Transcribes the case's documents in the background, whenever no other job is running."""
 
 import threading
 from collections.abc import Callable
@@ -9,20 +9,24 @@ from PySide6.QtCore import QObject, Signal
 from examiner_app.case.contents import is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.engine.reader import Reader, shipped_reader
-from examiner_app.letters.by_example import slices_of
+from examiner_app.letters.by_example import slice_features
 from examiner_app.letters.transcript import Transcript
 from examiner_app.model_file import ModelError
 from examiner_app.ui.session import Session
 from examiner_app.workflow.task import Task
 from examiner_app.workflow.transcripts import Transcripts
 
-LOOK = "reading the text"
-FIRST_FEW = 10
-"""Of a collection's writers, those who rank this high are read and searched."""
+JOB_NAME = "reading the text"
+"""The name of the background job."""
+COLLECTION_CANDIDATES = 10
+"""Of a collection's writers, only this many top candidates are transcribed and searched."""
 
 
-class Texts(QObject):
+class TranscriptLoader(QObject):
+    """Loads the text recognizer, and transcribes one document after another while the window is idle."""
+
     changed = Signal()
+    """Emitted when a document has been transcribed, or the recognizer has changed."""
 
     def __init__(self, parent: QObject, session: Session, path: Path | None) -> None:
         super().__init__(parent)
@@ -31,28 +35,29 @@ class Texts(QObject):
         self.error = ""
         self._failed: set[str] = set()
         self._running, self._loading = False, threading.Lock()
-        session.changed.connect(self._go_on)
-        session.jobs.busy_changed.connect(self._give_way)
-        session.opened.connect(self._start_afresh)
+        session.changed.connect(self._read_next)
+        session.jobs.busy_changed.connect(self._yield_to_job)
+        session.opened.connect(self._reset)
 
     @property
     def documents(self) -> list[str]:
-        """Those that are searched: the questioned ones, that in hand first, and then each writer's."""
+        """The keys of the documents to search: the current one, the other questioned ones, and then the exemplars."""
         contents, in_hand = self._session.contents, self._session.questioned
         questioned = sorted((each.id for each in contents.questioned), key=lambda key: key != in_hand)
         return [*questioned, *(each.id for writer in self.writers for each in contents.exemplars[writer])]
 
     @property
     def writers(self) -> list[str]:
-        """In the order of the ranking or, where that is hidden, of their labels."""
+        """The keys of the writers to search, in ranking order or, in blind mode, in the order of their labels."""
         session = self._session
         ranked = [each.writer for each in session.result.candidates] if session.result else []
-        wanted = {*ranked[:FIRST_FEW], session.focus.candidate}
+        wanted = {*ranked[:COLLECTION_CANDIDATES], session.focus.candidate}
         order = dict.fromkeys(session.aliases if session.concealed else [*ranked, *session.contents.writers])
         return [key for key in order if session.contents.exemplars.get(key) and (not is_borrowed(key) or key in wanted)]
 
     @property
     def waiting(self) -> list[str]:
+        """The keys of the documents that are still to be transcribed."""
         contents, documents = self._session.contents, [key for key in self.documents if key not in self._failed]
         if self.error:
             return []
@@ -61,40 +66,44 @@ class Texts(QObject):
         return [key for key in documents if contents.reading(key)]
 
     def of(self, document: str) -> Transcript | None:
+        """Return a document's transcript if it is ready, without waiting for it."""
         return self.transcripts.at_hand(self._session.contents, document) if self.transcripts else None
 
     def ready(self) -> Transcripts:
-        """On a worker. Raises ModelError."""
+        """Return the store of transcripts, loading the recognizer if needed. Call it on a worker thread.
+
+        Raises ModelError if the recognizer cannot be loaded.
+        """
         with self._loading:
             if self.transcripts is None:
                 self.transcripts = Transcripts(self._session.holdings, _load(self._path))
             return self.transcripts
 
     def use(self, path: Path | None, accepted: Callable[[], object]) -> None:
-        """A file that is no reader is refused, and the present one stays."""
+        """Switch to the recognizer at `path`, or the shipped one, and call `accepted`. A bad file changes nothing."""
 
         def loaded(reader: Reader) -> None:
             self._path = path
             accepted()
-            self._start_afresh(reader)
+            self._reset(reader)
 
         self._session.jobs.work("Loading the reader", lambda task: _load(path), loaded)
 
-    def _start_afresh(self, reader: Reader | None = None) -> None:
+    def _reset(self, reader: Reader | None = None) -> None:
         reader = reader or (self.transcripts.reader if self.transcripts else None)
-        self._session.jobs.forget(LOOK)
+        self._session.jobs.forget(JOB_NAME)
         with self._loading:
             self.transcripts = Transcripts(self._session.holdings, reader) if reader else None
         self.error, self._failed, self._running = "", set(), False
         self.changed.emit()
-        self._go_on()
+        self._read_next()
 
-    def _give_way(self) -> None:
+    def _yield_to_job(self) -> None:
         if self._running:
-            self._session.jobs.forget(LOOK)
+            self._session.jobs.forget(JOB_NAME)
             self._running = False
 
-    def _go_on(self) -> None:
+    def _read_next(self) -> None:
         session, transcripts = self._session, self.transcripts
         if self._running or session.jobs.busy or (transcripts and transcripts.holdings is not session.holdings):
             return
@@ -106,7 +115,7 @@ class Texts(QObject):
             try:
                 texts = self.ready()
                 if transcript := texts.of(contents, key, task.checkpoint):
-                    slices_of(transcript)
+                    slice_features(transcript)
                 if key in texts.to_store:
                     texts.store(key)
             except (ModelError, CaseError) as error:
@@ -116,14 +125,14 @@ class Texts(QObject):
         def done(error: ModelError | CaseError | None) -> None:
             self._running = False
             if isinstance(error, ModelError):
-                self.error = f"The reader cannot be used. {error} Choose one in the Model menu."
+                self.error = f"The reader cannot be used. {error} Choose another in the Model menu."
             elif error:
                 self._failed.add(key)
             self.changed.emit()
-            self._go_on()
+            self._read_next()
 
         self._running = True
-        session.jobs.look(LOOK, read, done)
+        session.jobs.look(JOB_NAME, read, done)
 
 
 def _load(path: Path | None) -> Reader:

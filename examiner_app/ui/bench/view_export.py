@@ -1,4 +1,7 @@
-"""Copying and saving what is in view. Where it shows pages, the picture is drawn from the originals as a figure is."""
+"""Copies or saves the current view as an image, or adds it to the report as a figure.
+
+A view of pages is drawn from the original scans, as a figure is. Any other view is captured from the screen.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,38 +19,42 @@ from examiner_app.case.figure_edits import figure_names, printed_names
 from examiner_app.report.figures import encoded
 from examiner_app.report.plates import SetFigure
 from examiner_app.report.saving import check_export, save
-from examiner_app.ui.bench.figures import Figures
+from examiner_app.ui.bench.figures import FiguresWorkspace
 from examiner_app.ui.session import Session
 from examiner_app.workflow.task import Task
 
 
 @runtime_checkable
 class ShowsPages(Protocol):
+    """A workspace whose view can be turned into a figure."""
+
     def excerpts(self) -> Sequence[Sequence[Excerpt]]:
-        """What is in view, in rows."""
+        """Return the page regions that are in view, in rows."""
 
 
-class Picturing:
+class ViewExporter:
+    """Carries out the commands that copy, save or report the current view."""
+
     def __init__(self, session: Session, shown: Callable[[], QWidget], say: Callable[[str], object]) -> None:
-        """`shown` gives the workspace that is open."""
+        """`shown` returns the open workspace, and `say` shows a message in the status bar."""
         self._session, self._shown, self._say = session, shown, say
 
     def _figure(self) -> Figure | None:
-        """None for a view of something other than pages."""
+        """Return the view as a figure, or None if it does not show pages."""
         shown = self._shown()
-        if isinstance(shown, Figures):
+        if isinstance(shown, FiguresWorkspace):
             return shown.figure
         if not isinstance(shown, ShowsPages) or not (rows := [each for each in shown.excerpts() if each]):
             return None
         if sum(map(len, rows)) > MOST_EXCERPTS:
-            raise CaseError(f"A picture holds at most {MOST_EXCERPTS} regions. Chart those that you need.")
+            raise CaseError(f"A figure holds at most {MOST_EXCERPTS} regions. Make a chart of those that you need.")
         columns = max(map(len, rows))
         ragged = any(len(row) < columns for row in rows[:-1])
         excerpts = (each.changed(starts_row=ragged and not at) for row in rows for at, each in enumerate(row))
         return Figure(excerpts=tuple(excerpts), columns=columns)
 
     def _painter(self) -> Callable[[Task], QImage]:
-        """Fixes what is in view now. The picture can then be made on a worker."""
+        """Capture what is in view now, and return a function that can draw it on a worker thread."""
         session = self._session
         session.leaving.emit()
         if (figure := self._figure()) is None:
@@ -60,13 +67,14 @@ class Picturing:
 
         def paint(task: Task) -> QImage:
             cuts = Cutter(holdings, contents).cut_all(figure.excerpts, task.checkpoint)
-            return SetFigure(
-                contents, lambda key: names.get(key, ""), figure, [cuts[e] for e in figure.excerpts], title
-            ).image()
+            ordered = [cuts[each] for each in figure.excerpts]
+            return SetFigure(contents, lambda key: names.get(key, ""), figure, ordered, title).image()
 
         return paint
 
-    def copy(self, context: Context) -> None:
+    def copy(self) -> None:
+        """Put an image of the view on the clipboard."""
+
         def done(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
             self._say("The view has been copied as a picture.")
@@ -74,6 +82,7 @@ class Picturing:
         self._session.jobs.look("copy", self._painter(), done)
 
     def save(self, context: Context) -> None:
+        """Ask for a file name, and save an image of the view there."""
         paint, case = self._painter(), self._session.case
 
         def write(path: Path, task: Task) -> None:
@@ -83,8 +92,9 @@ class Picturing:
         figure_actions.write_out(context, "image", "view.png", write)
 
     def add(self, context: Context) -> None:
+        """Add the view to the report as a figure. Raises CaseError if it does not show pages."""
         self._session.leaving.emit()
         if (figure := self._figure()) is None:
-            raise CaseError("A figure is cut from pages, and none is in view. This view can still be copied or saved.")
+            raise CaseError("This view shows no page, so it cannot become a figure. You can still copy or save it.")
         if key := figure_actions.add_figure(context, figure.excerpts, figure.columns):
-            self._say(f"Added: {figure_names(self._session.contents)[key]}. Arrows and notes go on it under Figures.")
+            self._say(f"{figure_names(self._session.contents)[key]} was added. Open Figures to add arrows and notes.")

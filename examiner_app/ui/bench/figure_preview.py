@@ -1,4 +1,4 @@
-"""A figure as it will be printed, on which regions and arrows are picked and arrows drawn."""
+"""The preview of a figure as it will be printed, on which the examiner selects regions and draws arrows."""
 
 from dataclasses import dataclass
 
@@ -12,24 +12,30 @@ from examiner_app.report.bands import place
 from examiner_app.report.plates import ARROW, RING, SetFigure
 from examiner_app.report.typeset import WIDTH
 from examiner_app.ui.page import colours
-from examiner_app.ui.page.canvas import ARROWS
-from examiner_app.ui.page.tool_canvas import DRAG, BaseTool, ToolCanvas
+from examiner_app.ui.page.canvas import ARROW_KEYS
+from examiner_app.ui.page.tool_canvas import DRAG_THRESHOLD, BaseTool, ToolCanvas
 
-UNIT, MARGIN = 4, 14
-"""The canvas's pixels to a point, and the points of paper around the figure."""
-SHAFT = 10.0
-"""Points between what an arrow points at and its number, where a click leaves that to the program."""
+PIXELS_PER_POINT = 4
+"""The canvas's pixels per typographic point."""
+MARGIN = 14
+"""The margin around the figure, in points."""
+SHAFT_LENGTH = 10.0
+"""The distance in points from an arrow's tip to its number, when the arrow is placed with a single click."""
 
 
 @dataclass(frozen=True)
-class Pick:
+class FigureSelection:
+    """The selection in a figure: a region by its index, or one of that region's arrows."""
+
     excerpt: int
     arrow: Arrow | None = None
 
 
-class Proof(ToolCanvas):
+class FigurePreview(ToolCanvas):
+    """A zoomable preview of one figure."""
+
     arrow_drawn = Signal(int, QPointF, QPointF)
-    """An excerpt's position, and the arrow's tail and tip on its page."""
+    """Emitted with a region's index, and the new arrow's tail and tip in the pixels of its page."""
     picked = Signal()
     delete_pressed = Signal()
     move_pressed = Signal(int)
@@ -38,40 +44,46 @@ class Proof(ToolCanvas):
     def __init__(self) -> None:
         super().__init__()
         self.shown: SetFigure | None = None
-        self.pick: Pick | None = None
+        self.pick: FigureSelection | None = None
         self.setAccessibleName("Figure")
         self.draw_arrows(False)
 
     def draw_arrows(self, on: bool) -> None:
-        self.hold(Arrows(self) if on else Picking(self))
+        """Switch between the tool that draws arrows and the tool that selects."""
+        self.set_tool(ArrowTool(self) if on else FigureSelectTool(self))
 
     def show_figure(self, shown: SetFigure | None, hint: str = "") -> None:
-        """An edit to the figure on show leaves the view where it is."""
+        """Show a typeset figure, or `hint` if there is none. An edit of the same figure keeps the zoom and position."""
         same = bool(shown and self.shown and shown.figure.id == self.shown.figure.id)
         stays, zoom, middle = same and not self.fitted, self.zoom, self.to_page(QRectF(self.rect()).center())
         self.shown, self.hint = shown, hint
-        size = QSizeF(WIDTH + 2 * MARGIN, shown.height + 2 * MARGIN) * UNIT if shown else None
+        size = QSizeF(WIDTH + 2 * MARGIN, shown.height + 2 * MARGIN) * PIXELS_PER_POINT if shown else None
         self.lay(PageSize(width=round(size.width()), height=round(size.height())) if size else None)
         self.look(zoom, self.to_upright.map(middle)) if stays else self.fit()
         self.choose(self.pick if same and self.pick in self.picks() else None)
 
-    def picks(self) -> list[Pick]:
+    def picks(self) -> list[FigureSelection]:
+        """Return everything that can be selected, in keyboard order."""
         excerpts = self.shown.figure.excerpts if self.shown else ()
-        return [Pick(at, arrow) for at, each in enumerate(excerpts) for arrow in (None, *each.arrows)]
+        return [FigureSelection(at, arrow) for at, each in enumerate(excerpts) for arrow in (None, *each.arrows)]
 
-    def choose(self, pick: Pick | None) -> None:
+    def choose(self, pick: FigureSelection | None) -> None:
+        """Select a region or an arrow, or nothing."""
         self.pick = pick
         self.picked.emit()
         self.update()
 
     @property
     def paper_to_view(self) -> QTransform:
-        return QTransform.fromScale(UNIT, UNIT).translate(MARGIN, MARGIN) * self.to_view
+        """The transform from the figure's points to the widget."""
+        return QTransform.fromScale(PIXELS_PER_POINT, PIXELS_PER_POINT).translate(MARGIN, MARGIN) * self.to_view
 
     def on_paper(self, point: QPointF) -> QPointF:
-        return point / UNIT - QPointF(MARGIN, MARGIN)
+        """Convert a position from the canvas's pixels to the figure's points."""
+        return point / PIXELS_PER_POINT - QPointF(MARGIN, MARGIN)
 
-    def area_of(self, pick: Pick) -> QRectF:
+    def area_of(self, pick: FigureSelection) -> QRectF:
+        """Return the rectangle of a region or of an arrow's number, in points."""
         assert self.shown is not None
         placed = self.shown.placed[pick.excerpt]
         if pick.arrow is None:
@@ -80,6 +92,7 @@ class Proof(ToolCanvas):
         return QRectF(ring, ring).adjusted(-RING, -RING, RING, RING)
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the figure and the selection."""
         if self.shown is None:
             return
         painter.save()
@@ -94,7 +107,7 @@ class Proof(ToolCanvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, modifiers, picks = Qt.Key(event.key()), event.modifiers(), self.picks()
-        step = 0 if self.has_crosshair or key not in ARROWS else round(ARROWS[key].x())
+        step = 0 if self.has_crosshair or key not in ARROW_KEYS else round(ARROW_KEYS[key].x())
         if key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.delete_pressed.emit()
         elif key in (Qt.Key.Key_A, Qt.Key.Key_Escape):
@@ -107,9 +120,11 @@ class Proof(ToolCanvas):
             super().keyPressEvent(event)
 
 
-class Picking(BaseTool):
+class FigureSelectTool(BaseTool):
+    """Selects the region or arrow under a click. A drag pans."""
+
     cursor = Qt.CursorShape.ArrowCursor
-    page: Proof
+    page: FigurePreview
     _pressed = QPointF()
 
     def press(self, event: QMouseEvent) -> bool:
@@ -118,14 +133,16 @@ class Picking(BaseTool):
 
     def release(self, event: QMouseEvent) -> None:
         proof = self.page
-        if QLineF(self._pressed, event.position()).length() < DRAG:
+        if QLineF(self._pressed, event.position()).length() < DRAG_THRESHOLD:
             at = proof.on_paper(proof.to_page(event.position()))
             proof.choose(next((each for each in reversed(proof.picks()) if proof.area_of(each).contains(at)), None))
 
 
-class Arrows(BaseTool):
-    advice = "Click a feature, or drag to it from where its number should stand."
-    page: Proof
+class ArrowTool(BaseTool):
+    """Draws a numbered arrow on a region."""
+
+    advice = "Click a feature to add an arrow, or drag to the feature from where its number should be."
+    page: FigurePreview
 
     @property
     def usable(self) -> bool:
@@ -136,11 +153,13 @@ class Arrows(BaseTool):
         tail, tip = proof.on_paper(start), proof.on_paper(self.now)
         for index, placed in enumerate(proof.shown.placed if proof.shown else ()):
             if placed.area.contains(tip) and not placed.cut.absent:
-                tail = tail if dragged else placed.labels().place(QSizeF(3 * RING, 3 * RING), [tip], SHAFT).center()
+                tail = (
+                    tail if dragged else placed.labels().place(QSizeF(3 * RING, 3 * RING), [tip], SHAFT_LENGTH).center()
+                )
                 to_page = placed.from_page.inverted()[0]
                 proof.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
 
     def draw(self, painter: QPainter) -> None:
         if self.start is not None:
             ends = map(self.page.to_view.map, (self.start, self.now))
-            draw_arrow(painter, next(ends), next(ends), RING * UNIT * self.page.zoom, ARROW)
+            draw_arrow(painter, next(ends), next(ends), RING * PIXELS_PER_POINT * self.page.zoom, ARROW)

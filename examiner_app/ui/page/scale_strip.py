@@ -1,4 +1,4 @@
-"""The line under a page: its scale bar and resolution, and its magnification with a menu of others."""
+"""The strip under a page, with its scale bar, its resolution and a menu of magnifications."""
 
 from functools import partial
 
@@ -12,44 +12,48 @@ from examiner_app.ui import theme
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.widgets import STRETCH, label, named, on_panel, row
 
-LONGEST_BAR, LEFT_MARGIN = 110, 12
+MAX_BAR_LENGTH, LEFT_MARGIN = 110, 12
 RESOLUTION_ROOM = 140
-POWERS = (1, 2, 4, 8, 16)
+"""The resolution is shown only if this many screen pixels are free for it."""
+MAGNIFICATIONS = (1, 2, 4, 8, 16)
 
 
-class Gauge(QWidget):
+class ScaleStrip(QWidget):
+    """Shows the scale of a canvas, and notes when the page is adjusted for viewing or repeats another page."""
+
     def __init__(self, page: PageCanvas) -> None:
         super().__init__()
         self._page = page
         self.adjusted = label("Adjusted for viewing", "caution", size=0.88)
-        self.repeated = label("A copy of another page, and not compared", "caution", size=0.88)
+        self.repeated = label("This page repeats another, so it is not compared", "caution", size=0.88)
         self.repeated.hide()
         self.power = named(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "Magnification")
         self.power.setStyleSheet("padding: 1px 5px")
         self.power.setFont(theme.font(0.88))
         self.power.setMenu(menu := QMenu(self))
-        for times in POWERS:
+        for times in MAGNIFICATIONS:
             menu.addAction("True Size" if times == 1 else f"{times} Times", partial(page.magnify, times))
         self.setLayout(row(STRETCH, self.repeated, self.adjusted, self.power, margins=(0, 1, 6, 1)))
         self.setMinimumWidth(60)
         on_panel(self)
-        page.looked.connect(self.refresh)
+        page.view_changed.connect(self.refresh)
         page.view.changed.connect(self.refresh)
         self.refresh()
 
     @property
     def bar(self) -> tuple[float, float] | None:
-        """Its length on the paper in millimetres, and on screen in pixels."""
+        """The scale bar's length in millimetres on paper and in pixels on screen, or None if the page has no scale."""
         page = self._page
         if not (page.page_size and page.page_size.resolution):
             return None
         per_millimetre = page.zoom * page.page_size.resolution[0] / MM_PER_INCH
-        return (length := round_length(LONGEST_BAR / per_millimetre)), length * per_millimetre
+        return (length := round_length(MAX_BAR_LENGTH / per_millimetre)), length * per_millimetre
 
     def refresh(self) -> None:
+        """Show the canvas's current magnification."""
         page, times = self._page, self._page.magnification
         if times is None:
-            self.power.setText(f"{page.zoom:.0%} of its pixels" if page.page_size else "")
+            self.power.setText(f"{page.zoom:.0%} zoom" if page.page_size else "")
         else:
             self.power.setText("True size ▾" if abs(times - 1) < 0.005 else f"{times:.{1 if times >= 2 else 2}f}× ▾")
         self.power.setEnabled(times is not None)
