@@ -66,11 +66,8 @@ def find_by_example(example: Transcript, left: float, right: float, transcripts:
     usual = np.median(found[:, 1])
     deviations = (usual - best[:, 1]) / (1.48 * np.median(np.abs(found[:, 1] - usual)) + 1e-6)
     rows = zip(best.tolist(), deviations.tolist(), strict=True)
-    return [
-        Hit(int(row[0]), float(1 / (1 + np.exp(LIKELY_DEVIATIONS - each))), *row[2:])
-        for row, each in rows
-        if each > LISTED_DEVIATIONS
-    ]
+    listed = ((row, LIKELY_DEVIATIONS - each) for row, each in rows if each > LISTED_DEVIATIONS)
+    return [Hit(int(row[0]), float(1 / (1 + np.exp(shortfall))), *row[2:]) for row, shortfall in listed]
 
 
 def _local_matches(pattern: np.ndarray, transcript: Transcript, source: int) -> np.ndarray:

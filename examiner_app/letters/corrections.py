@@ -83,9 +83,8 @@ def corrected(transcript: Transcript, corrections: Iterable[WordText]) -> Transc
         if rows.start == rows.stop or _space_before(machine, rows.start) > SPACE_THRESHOLD:
             spaces.append(Letters.certain(" ", np.full((1, 2), transcript.words[following].span[0]), following))
             kept[rows][:1] = False
-    letters = Letters.joined(
-        [*spaces, machine[kept], *(_corrected_letters(transcript, *each) for each in by_word.items())]
-    )
+    typed = [_corrected_letters(transcript, *each) for each in by_word.items()]
+    letters = Letters.joined([*spaces, machine[kept], *typed])
     words = tuple(
         replace(word, corrected=True) if index in by_word else word for index, word in enumerate(transcript.words)
     )
@@ -154,14 +153,12 @@ def align_transcript(transcript: Transcript, pasted: str) -> list[WordText]:
     if not text or not transcript.words:
         raise TranscriptError("There is no text to align." if transcript.words else "The document has no words.")
     mostly_read = 2 * sum(word.read for word in transcript.words) > len(transcript.words)
-    word_indices = (
+    indices = (
         _align_by_characters(transcript.letters, text) if mostly_read else _align_by_lengths(transcript.spans, text)
     )
-    starts = np.flatnonzero(np.diff(word_indices, prepend=-2)).tolist()
-    pieces = [
-        (int(word_indices[a]), text[a:b], a == 0 or " " in text[a - 1 : a + 1])
-        for a, b in zip(starts, [*starts[1:], None], strict=True)
-    ]
+    starts = np.flatnonzero(np.diff(indices, prepend=-2)).tolist()
+    bounds = zip(starts, [*starts[1:], None], strict=True)
+    pieces = [(int(indices[a]), text[a:b], a == 0 or " " in text[a - 1 : a + 1]) for a, b in bounds]
     return [word_text(transcript, *piece) for piece in pieces if piece[0] >= 0 and piece[1].strip()]
 
 
@@ -203,9 +200,8 @@ def _align_by_lengths(spans: np.ndarray, text: str) -> np.ndarray:
         tried = np.full((len(ALIGNMENT_STEPS), len(widths)), np.inf)
         for kind, (words, boxes, cost) in enumerate(ALIGNMENT_STEPS):
             if words <= row and boxes < len(widths):
-                misfit = np.log(
-                    (widths[boxes:] - widths[:-boxes] + scale) / (scale * (written[row] - written[row - words] + 1))
-                )
+                expected = scale * (written[row] - written[row - words] + 1)
+                misfit = np.log((widths[boxes:] - widths[:-boxes] + scale) / expected)
                 tried[kind, boxes:] = totals[-words][:-boxes] + cost + 3 * misfit**2
         choices[row], totals = tried.argmin(0), [*totals[-2:], tried.min(0)]
     if not np.isfinite(totals[-1][-1]):

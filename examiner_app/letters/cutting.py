@@ -72,9 +72,8 @@ def letters_in(
 def _with_gaps(probabilities: np.ndarray, space: int, spans: np.ndarray) -> np.ndarray:
     """Return the probabilities with a space made possible between every two word boxes."""
     frames = np.minimum((spans[1:, 0] + spans[:-1, 1]) // 2 // FRAME, len(probabilities) - 1)
-    nearby = probabilities[np.clip(frames[:, None] + np.arange(-3, 4), 0, len(probabilities) - 1), space].max(
-        1, initial=0
-    )
+    window = np.clip(frames[:, None] + np.arange(-3, 4), 0, len(probabilities) - 1)
+    nearby = probabilities[window, space].max(1, initial=0)
     frames = frames[(nearby < MIN_SPACE_PROBABILITY) & (probabilities[frames, 0] > 0.8)]
     probabilities = probabilities.copy()
     probabilities[frames] *= 1 - MIN_SPACE_PROBABILITY
@@ -119,9 +118,8 @@ def _cuts(centres: np.ndarray, reach: np.ndarray, word: np.ndarray, image: np.nd
     cuts = tried[np.arange(len(tried)), costs.argmin(1)] if len(tried) else np.zeros(0)
     together = word[1:] == word[:-1]
     # Punctuation at either end of a word must not become part of the nearest letter.
-    left, right = (
-        centres + way * (MAX_EXTENT_RATIO * reach[:, side] + LINE_SIZE / 2) for side, way in enumerate((-1, 1))
-    )
+    widest = MAX_EXTENT_RATIO * reach + LINE_SIZE / 2
+    left, right = centres - widest[:, 0], centres + widest[:, 1]
     left[1:], right[:-1] = np.where(together, cuts, left[1:]), np.where(together, cuts, right[:-1])
     left = np.clip(left, spans[word, 0], spans[word, 1] - 1)
     return np.stack([left, np.clip(right, left + 1, spans[word, 1])], 1)

@@ -39,13 +39,8 @@ def described(image: np.ndarray, columns: np.ndarray) -> np.ndarray:
         left = min(max(left, 0), image.shape[1] - 1)
         strip[:, number, MARGIN:-MARGIN] = cv2.resize(image[:, left : left + width], (LETTER_WIDTH, ROWS))
     planes = np.stack(list(direction_planes(strip.reshape(ROWS, -1)))).reshape(DIRECTIONS, *strip.shape)
-    cells = np.einsum(
-        "dylx,yr,xc->ldrc",
-        planes,
-        _pooling_weights(ROWS, GRID_ROWS, 3),
-        _pooling_weights(strip.shape[2], GRID_COLUMNS, 4.5),
-        optimize=True,
-    )
+    down, across = _pooling_weights(ROWS, GRID_ROWS, 3), _pooling_weights(strip.shape[2], GRID_COLUMNS, 4.5)
+    cells = np.einsum("dylx,yr,xc->ldrc", planes, down, across, optimize=True)
     directions = np.sqrt(np.maximum(cells, 0)).reshape(len(columns), -1)
     return np.hstack([directions, np.log(widths)[:, None]]).astype(np.float32)
 

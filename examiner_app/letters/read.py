@@ -59,9 +59,8 @@ def transcribe(
         reach = np.zeros((2, image.shape[1]), np.int8)
         for word, (start, end), was_read in zip(placed, spans.tolist(), read.tolist(), strict=True):
             crop, reach[:, start:end] = word.crop, word.reach
-            words.append(
-                TranscriptWord(crop.word, page.index, crop.line, crop.box, (left + start, left + end), was_read)
-            )
+            span = left + start, left + end
+            words.append(TranscriptWord(crop.word, page.index, crop.line, crop.box, span, was_read))
             to_page.append(word.to_page @ shift(-left - start, 0))
         images.append(image)
         reaches.append(reach)
@@ -77,9 +76,8 @@ def _read_page(
     known, share, cause = _known_lines(recognizer, lines)
     read, letters = np.repeat(known, [len(line) for line in lines]), Letters.joined([])
     if read.any():
-        cut = partial(
-            letters_in, recognizer.predict(image), recognizer.card.alphabet, recognizer.arrays["extents"], image, spans
-        )
+        alphabet, extents = recognizer.card.alphabet, recognizer.arrays["extents"]
+        cut = partial(letters_in, recognizer.predict(image), alphabet, extents, image, spans)
         alone, letters = (each[read[each.word]] for each in (cut(), cut(spelling_model_of(recognizer))))
         if (_confidence(alone) + _confidence(letters)) / 2 < MIN_CONFIDENCE + UNKNOWN_SCRIPT_MARGIN * (1 - share):
             cause = "The program cannot read this writing. It may be in another script, or the copy may be too poor."
@@ -116,11 +114,8 @@ def _unread_message(suitability: Suitability, scripts: Sequence[str], *, some: b
     subject, name = "Some of this writing" if some else "This writing", suitability.script
     if name in (MIRRORED, TURNED):
         return f"{subject} seems to be {name}, and was not read."
-    seems = (
-        f"seems to be in {name}"
-        if name and suitability.scripts.max() >= NAMED_SCRIPT_FRACTION
-        else "is not clearly in a known"
-    )
+    is_clear = name and suitability.scripts.max() >= NAMED_SCRIPT_FRACTION
+    seems = f"seems to be in {name}" if is_clear else "is not clearly in a known"
     return f"{subject} {seems} script, and was not read. The program can read {' and '.join(scripts)} script."
 
 

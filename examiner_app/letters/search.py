@@ -80,9 +80,8 @@ class Searcher:
         parts = [part for each in transcripts for part in (each.letters, end)]
         self._letters = letters = Letters.joined(parts or [end])
         self._starts = np.cumsum([0, *(len(each.letters) + 1 for each in transcripts)])
-        self._codes, self._folded, self._probabilities = (
-            np.ascontiguousarray(each.T) for each in (letters.codes, letters.folded_codes, letters.chances)
-        )
+        arrays = letters.codes, letters.folded_codes, letters.chances
+        self._codes, self._folded, self._probabilities = (np.ascontiguousarray(each.T) for each in arrays)
         kinds = np.unique(self._codes).tolist()
         self._capitals = np.isin(self._codes, [code for code in kinds if chr(code).isupper()])
         self._boundary = self._probability_of(np.isin(self._codes, [code for code in kinds if not chr(code).isalnum()]))
@@ -90,9 +89,8 @@ class Searcher:
         lines = [[1 + each.words[word].line for word in each.letters.word.tolist()] + [0] for each in transcripts]
         new_line = np.diff(np.concatenate([[0], *lines])[1:] if lines else [0], prepend=-1) != 0
         machine, doubt = (self._probabilities[0] < 1).astype(np.float32), 1 - self._probabilities[0] - letters.absent
-        self._skip = (
-            np.maximum(letters.absent + FALSE_SPACE_PROBABILITY * spaces, INSERTION_PROBABILITY) * machine * ~new_line
-        )
+        spurious = np.maximum(letters.absent + FALSE_SPACE_PROBABILITY * spaces, INSERTION_PROBABILITY)
+        self._skip = spurious * machine * ~new_line
         self._unlisted = (UNLISTED_PROBABILITY + UNLISTED_SHARE * doubt) * (1 - spaces) * machine
         self._deletion = DELETION_PROBABILITY * machine
         self._new_line = new_line
@@ -109,9 +107,8 @@ class Searcher:
         rows, scores = _backtrack(steps, ends), np.minimum(scores[ends], 1)
         opens, closes = self._boundary_probability(rows[:, 0], -1), self._boundary_probability(ends, 1)
         if len(text) > 2:
-            odds = scores * np.prod(
-                [INSIDE_WORD_PENALTY + (1 - INSIDE_WORD_PENALTY) * each for each in (opens, closes)], 0
-            )
+            penalties = [INSIDE_WORD_PENALTY + (1 - INSIDE_WORD_PENALTY) * each for each in (opens, closes)]
+            odds = scores * np.prod(penalties, 0)
             scores = np.where(scores < LIKELY, odds, scores)
         placed = {"start": opens, "end": closes, "word": opens * closes, "middle": (1 - opens) * (1 - closes)}
         scores = scores * placed.get(query.position, 1)

@@ -46,11 +46,8 @@ def shared_pieces(questioned: str, known: str, rows: int = ROWS) -> list[Query]:
 
     def usefulness(query: Query) -> tuple[bool, float]:
         ours, kind = len(places[query]), _kind(query)
-        counts = (
-            min(ours, USEFUL_COUNT)
-            * min(theirs[query], USEFUL_COUNT)
-            * min(1, CROWDED_COUNT / max(ours, theirs[query]))
-        )
+        crowding = min(1, CROWDED_COUNT / max(ours, theirs[query]))
+        counts = min(ours, USEFUL_COUNT) * min(theirs[query], USEFUL_COUNT) * crowding
         return theirs[query] >= LEAST_KNOWN, KIND_WEIGHTS[kind] * KIND_DECAY ** kinds[kind] * counts**0.5
 
     chosen, shown, kinds = list[Query](), set[int](), Counter[str]()

@@ -104,14 +104,10 @@ class Spelling:
         rows: list[dict[int, float]] = []
         for row, totals, opens in zip(numbers.tolist(), together.tolist(), opens_line.tolist(), strict=True):
             rows += [{self._space: 1.0}] * opens
-            rows.append(
-                {number: total for number, total in zip(row, totals, strict=True) if total >= PRUNING_THRESHOLD}
-            )
+            rows.append({n: total for n, total in zip(row, totals, strict=True) if total >= PRUNING_THRESHOLD})
         found = self._posteriors([*rows, {self._space: 1.0}])
         places = np.arange(len(codes)) + np.cumsum(opens_line)
-        after = np.array(
-            [[found[place].get(n, 0) for n in row] for place, row in zip(places, numbers.tolist(), strict=True)]
-        )
+        after = np.array([[found[at].get(n, 0) for n in row] for at, row in zip(places, numbers.tolist(), strict=True)])
         accented = np.array([symbol_of(chr(code)) not in ("0", chr(code).lower()) for code in kinds.tolist()])[where]
         network = own.copy()
         own[:, :-1] *= _accent_weights(probabilities, accented)

@@ -94,9 +94,8 @@ def fold_text(text: str) -> str:
 
 def normalize_text(text: str) -> str:
     """Return typed text in composed Unicode form, with single spaces and no invisible characters."""
-    shown = (
-        each for each in unicodedata.normalize("NFC", text).replace("’", "'") if each.isprintable() or each.isspace()
-    )
+    composed = unicodedata.normalize("NFC", text).replace("’", "'")
+    shown = (each for each in composed if each.isprintable() or each.isspace())
     return " ".join("".join(shown).split())
 
 

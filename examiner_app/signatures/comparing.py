@@ -14,7 +14,7 @@ from .copies import MIN_TRACING_REFERENCES, AffineFit, copies_among
 from .guard import (
     CROSSED_WARNING_FRACTION,
     DEGRADATION_MARGINS,
-    DEGRADED_MIN_LOG10_LR,
+    DEGRADED_FLOOR,
     DEGRADED_WARNING,
     WITHHELD_FOR_EXCESS_STROKES,
     has_excess_strokes,
@@ -75,11 +75,8 @@ class _KnownSigner:
 
     def is_clearer_than(self, specimen: Specimen) -> bool:
         """Return whether the specimen is a clearly poorer copy than every reference."""
-        return bool(
-            (
-                specimen.degradation > np.max([each.degradation for each in self.specimens], 0) + DEGRADATION_MARGINS
-            ).any()
-        )
+        worst = np.max([each.degradation for each in self.specimens], 0)
+        return bool((specimen.degradation > worst + DEGRADATION_MARGINS).any())
 
 
 def _best_score(specimen: Specimen, others: Iterable[Specimen]) -> float:
@@ -120,9 +117,8 @@ class KnownSignatures:
                 threshold = min(SAME_NAME_SCORE, max(scores))
                 taken = [each for each, score in zip(found, scores, strict=True) if score >= threshold]
                 message = f"The program found {len(found)} possible signatures here, and used {len(taken)} of them."
-                self.warnings.append(
-                    SignatureWarning("several-signatures", f"{message} Check its choice.", writer, (key,))
-                )
+                message += " Check its choice."
+                self.warnings.append(SignatureWarning("several-signatures", message, writer, (key,)))
                 yield from taken
 
     def _usable_references(self, writer: str, chosen: Sequence[Specimen]) -> list[Specimen]:
@@ -135,9 +131,8 @@ class KnownSignatures:
                 self.warnings.append(SignatureWarning(obstacle.kind, message, writer, (specimen.document,)))
             elif same := next(_copies_of(specimen, dict.fromkeys(alike)), None):
                 message = "These known signatures are copies of one signature, which is counted only once."
-                self.warnings.append(
-                    SignatureWarning("duplicate", message, writer, (same[0].document, specimen.document))
-                )
+                documents = same[0].document, specimen.document
+                self.warnings.append(SignatureWarning("duplicate", message, writer, documents))
             else:
                 usable.append(specimen)
         return usable
@@ -146,9 +141,8 @@ class KnownSignatures:
         count, calibration = len(known.specimens), self._model.card.calibration
         if 0 < count < RECOMMENDED_REFERENCES:
             message = f"{counted(count, 'known signature')} cannot show how much this person's signature varies."
-            yield SignatureWarning(
-                "few-references", f"{message} At least {RECOMMENDED_REFERENCES} are recommended.", known.writer
-            )
+            message += f" At least {RECOMMENDED_REFERENCES} are recommended."
+            yield SignatureWarning("few-references", message, known.writer)
         if calibration is None or count < 2:
             return
         ratios = odd_one_out(known.references, calibration)
@@ -156,14 +150,12 @@ class KnownSignatures:
         advice = "Check who signed, when, and under what conditions."
         if odd and count == 2:
             both = tuple(each.document for each in known.specimens)
-            yield SignatureWarning(
-                ODD_REFERENCE, f"The two known signatures are unlike each other. {advice}", known.writer, both
-            )
+            message = f"The two known signatures are unlike each other. {advice}"
+            yield SignatureWarning(ODD_REFERENCE, message, known.writer, both)
             return
         for key in odd:
-            yield SignatureWarning(
-                ODD_REFERENCE, f"This known signature is unlike the others. {advice}", known.writer, (key,)
-            )
+            message = f"This known signature is unlike the others. {advice}"
+            yield SignatureWarning(ODD_REFERENCE, message, known.writer, (key,))
 
     def pick(self, found: Detections) -> list[Specimen]:
         """Choose which of a questioned document's detections to compare.
@@ -178,9 +170,8 @@ class KnownSignatures:
         if scores[best] < SAME_NAME_SCORE + DEFAULT_CHOICE_BONUS:
             turned = [Specimen.of(best.document, best.signature, self._model, quarters) for quarters in (1, 2, 3)]
             upright = max(turned, key=lambda each: _best_score(each, self._owners))
-            return [
-                upright if _best_score(upright, self._owners) > CLEAR_SAME_NAME_SCORE + DEFAULT_CHOICE_BONUS else best
-            ]
+            was_turned = _best_score(upright, self._owners) > CLEAR_SAME_NAME_SCORE + DEFAULT_CHOICE_BONUS
+            return [upright if was_turned else best]
         return [best, *(each for each in found if each is not best and scores[each] > CLEAR_SAME_NAME_SCORE)]
 
     def compare(self, specimen: Specimen | None, questioned: Iterable[Specimen] = ()) -> Comparison:
@@ -207,12 +198,11 @@ class KnownSignatures:
         elif specimen.signature.crossed > CROSSED_WARNING_FRACTION:
             warnings.append(SignatureWarning("crossed", CROSSED_WARNING))
         if specimen.quarters:
-            warnings.append(
-                SignatureWarning("turned", f"The signature was rotated by {90 * specimen.quarters}° to be upright.")
-            )
+            message = f"The signature was rotated by {90 * specimen.quarters}° to make it upright."
+            warnings.append(SignatureWarning("turned", message))
         compared = [(self._compare_with(specimen, known, withheld), known) for known in self._signers]
         compared.sort(key=lambda pair: np.inf if pair[0].score is None else -pair[0].score)
-        if compared and (first := compared[0][0]).at_limit and first.log10_lr == DEGRADED_MIN_LOG10_LR:
+        if compared and (first := compared[0][0]).at_limit and first.log10_lr == DEGRADED_FLOOR:
             warnings.append(SignatureWarning("worn-copy", DEGRADED_WARNING, first.writer))
         candidates = [_with_references(*pair) for pair in compared[:DETAILED_CANDIDATES]]
         candidates += [replace(each, differences=()) for each, _ in compared[DETAILED_CANDIDATES:]]
@@ -231,9 +221,7 @@ class KnownSignatures:
         if unbounded < 0 and has_excess_strokes(specimen.signature, [each.signature for each in known.specimens]):
             return replace(signer, withheld=WITHHELD_FOR_EXCESS_STROKES)
         lowest = (
-            DEGRADED_MIN_LOG10_LR
-            if unbounded < DEGRADED_MIN_LOG10_LR and known.is_clearer_than(specimen)
-            else calibration.lowest
+            DEGRADED_FLOOR if unbounded < DEGRADED_FLOOR and known.is_clearer_than(specimen) else calibration.lowest
         )
         ratio = min(max(unbounded, lowest), calibration.highest)
         return replace(signer, log10_lr=round(ratio, 3), at_limit=ratio != unbounded)

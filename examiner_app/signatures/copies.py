@@ -117,9 +117,8 @@ def fit_all(line: Trace, others: list[Trace], *, thorough: bool = False) -> list
 
 def _fit(line: Trace, distances: np.ndarray, other: Trace, thorough: bool) -> AffineFit:
     points, starts = np.column_stack([other.points, np.ones(len(other.points))]), line.starts(other)
-    costs = np.minimum(
-        _sample(distances, points[: SAMPLED_POINTS // 3] @ starts.transpose(0, 2, 1)), 2 * MAX_DISTANCE
-    ).mean(1)
+    moved = points[: SAMPLED_POINTS // 3] @ starts.transpose(0, 2, 1)
+    costs = np.minimum(_sample(distances, moved), 2 * MAX_DISTANCE).mean(1)
     matrix, misfit = starts[costs.argmin()], float(costs.min())
     if thorough or misfit < MAX_START_MISFIT:
         refined = [_refined(distances, points, starts[best]) for best in np.argsort(costs)[:2]]

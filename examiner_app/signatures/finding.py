@@ -1,4 +1,7 @@
-"""Detects the signatures on a page, and cuts each out without the lines, print and stamps that cross it."""
+"""Detects the signatures on a page, and cuts each out without the lines, print and stamps that cross it.
+
+Throughout this module, `inch` is the length of one inch of paper in working pixels.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -99,16 +102,16 @@ def find_signatures(page: Page, edits: PageEdits = NO_EDITS, dpi: tuple[float, f
         marks &= region(edits.keep, from_page, darkness)
     if not marks.any():
         return []
-    working_dpi = float(np.clip(scale * dpi[0] if dpi else _estimate_dpi(page, scale, marks), *PLAUSIBLE_DPI))
-    small = darkness.size < MAX_CUT_OUT_AREA * max(working_dpi, USUAL_DPI) ** 2
-    is_clean = small and is_clean_cut_out(pixels, darkness, marks, working_dpi)
-    own, handwriting = (marks, marks) if is_clean else remove_background(pixels, darkness, marks, working_dpi)
+    inch = float(np.clip(scale * dpi[0] if dpi else _estimate_dpi(page, scale, marks), *PLAUSIBLE_DPI))
+    small = darkness.size < MAX_CUT_OUT_AREA * max(inch, USUAL_DPI) ** 2
+    is_clean = small and is_clean_cut_out(pixels, darkness, marks, inch)
+    own, handwriting = (marks, marks) if is_clean else remove_background(pixels, darkness, marks, inch)
     rest = marks & ~own
     if not (own := _without_dust(own)).any():
         return []
     alone = edits.keep or (small and rest.sum() < own.sum() / 2)
     near_rest, found = cv2.dilate(rest, np.ones((5, 5), np.uint8)), []
-    for x, y, width, height in [_box(own)] if alone else _signature_boxes(own, working_dpi):
+    for x, y, width, height in [_box(own)] if alone else _signature_boxes(own, inch):
         area = np.s_[y : y + height, x : x + width]
         outline = apply(np.linalg.inv(from_page), corners((x + 0.5, y + 0.5, width - 1, height - 1)))
         ink = _crop_ink(darkness[area] * (1 - rest[area]), own[area], (0, 0, width, height)) if rest.any() else None
@@ -137,9 +140,8 @@ def _working_pixels(page: Page, edits: PageEdits, dpi: tuple[float, float] | Non
     if is_negative(pixels):
         pixels = cv2.bitwise_not(pixels)
     if edits.keep:
-        kept = apply(matrix, corners(around(edits.keep))) + CONTEXT_PIXELS * np.array(
-            [[-1, -1], [1, -1], [1, 1], [-1, 1]]
-        )
+        outward = CONTEXT_PIXELS * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+        kept = apply(matrix, corners(around(edits.keep))) + outward
         x, y, width, height = bounding_box(kept, pixels.shape[1], pixels.shape[0])
         pixels, matrix = pixels[y : y + height, x : x + width], shift(-x, -y) @ matrix
     pixels, step = square_pixels(pixels, dpi[0] / dpi[1] if dpi else 1.0, MOST_PIXELS)
@@ -168,9 +170,8 @@ def _box(mask: np.ndarray) -> Box:
 def _without_dust(strokes: np.ndarray) -> np.ndarray:
     count, labels = cv2.connectedComponents(cv2.dilate(strokes, np.ones((DUST_DISTANCE, DUST_DISTANCE), np.uint8)))
     mass = np.bincount(labels[strokes > 0], minlength=count)
-    return np.asarray(
-        strokes & (mass > max(DUST_PIXELS, DUST_FRACTION * mass.max())).take(labels.astype(np.int32, copy=False))
-    )
+    is_kept = mass > max(DUST_PIXELS, DUST_FRACTION * mass.max())
+    return np.asarray(strokes & is_kept.take(labels.astype(np.int32, copy=False)))
 
 
 def _crop_ink(darkness: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray:
@@ -180,16 +181,16 @@ def _crop_ink(darkness: np.ndarray, strokes: np.ndarray, box: Box) -> np.ndarray
     return np.pad(darkness[area] * cv2.dilate(strokes[area], np.ones((5, 5), np.uint8)), MARGIN)
 
 
-def _signature_boxes(strokes: np.ndarray, working_dpi: float) -> list[Box]:
+def _signature_boxes(strokes: np.ndarray, inch: float) -> list[Box]:
     """Return the boxes of signature-sized groups of marks. Those that are tall, intricate and low on the page are
     first.
     """
-    near = cv2.dilate(strokes, np.ones((max(1, round(0.04 * working_dpi)), max(1, round(0.1 * working_dpi))), np.uint8))
+    near = cv2.dilate(strokes, np.ones((max(1, round(0.04 * inch)), max(1, round(0.1 * inch))), np.uint8))
     stats = cv2.connectedComponentsWithStats(near)[2]
     boxes = [tuple(stats[label, :4]) for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MAX_PARTS]]
     groups: list[Box] = []
     for box in boxes:
-        while joined := next((each for each in groups if _belong_together(each, box, working_dpi)), None):
+        while joined := next((each for each in groups if _belong_together(each, box, inch)), None):
             groups.remove(joined)
             box = around([box, joined])
         groups.append(box)
@@ -197,24 +198,17 @@ def _signature_boxes(strokes: np.ndarray, working_dpi: float) -> list[Box]:
     for x, y, width, height in groups:
         own = strokes[y : y + height, x : x + width]
         left, top, width, height = _box(own)
-        inches = width / working_dpi, height / working_dpi
+        inches = width / inch, height / inch
         if np.all(np.greater(inches, MIN_INCHES) & np.less(inches, MAX_INCHES)):
             weights[x + left, y + top, width, height] = np.sqrt(own.sum()) * height * (1 + y / len(strokes))
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_DETECTIONS]
     return [box for box in ranked if weights[box] > MIN_PROMINENCE * weights[ranked[0]]]
 
 
-def _belong_together(first: Box, second: Box, working_dpi: float) -> bool:
+def _belong_together(first: Box, second: Box, inch: float) -> bool:
     across, down = (max(first[i] - second[i] - second[i + 2], second[i] - first[i] - first[i + 2]) for i in (0, 1))
-    tall = min(max(first[3], second[3]), 1.5 * working_dpi)
+    tall = min(max(first[3], second[3]), 1.5 * inch)
     # A dot, an underlining or a few small letters may stand above or below. Anything larger is another line.
-    lesser = any(
-        box[2] < FRAGMENT_INCHES[0] * working_dpi or box[3] < FRAGMENT_INCHES[1] * working_dpi
-        for box in (first, second)
-    )
-    reach = (
-        max(MAX_GAP_INCHES[1] * working_dpi, 0.25 * tall) - 0.04 * working_dpi
-        if lesser
-        else -0.3 * min(first[3], second[3])
-    )
-    return across < max(MAX_GAP_INCHES[0] * working_dpi, 0.5 * tall) and down < reach
+    lesser = any(box[2] < FRAGMENT_INCHES[0] * inch or box[3] < FRAGMENT_INCHES[1] * inch for box in (first, second))
+    reach = max(MAX_GAP_INCHES[1] * inch, 0.25 * tall) - 0.04 * inch if lesser else -0.3 * min(first[3], second[3])
+    return across < max(MAX_GAP_INCHES[0] * inch, 0.5 * tall) and down < reach

@@ -128,10 +128,8 @@ def remove_background(
     large = own & ~small
     printed = small & (_component_means(_dilate(small, PRINT_GAP * dpi), small, handwriting) < LIKELY)
     # Printed letters are dense. The fragments of a faint stroke are sparse, and lie next to the rest of it.
-    crowded = (
-        cv2.blur(printed * np.uint8(255), (int(PRINT_HEIGHT * dpi), int(PRINT_HEIGHT * dpi / 2)))
-        > 255 * MIN_PRINT_DENSITY
-    )
+    density = cv2.blur(printed * np.uint8(255), (int(PRINT_HEIGHT * dpi), int(PRINT_HEIGHT * dpi / 2)))
+    crowded = density > 255 * MIN_PRINT_DENSITY
     letters = printed & (_component_means(_dilate(printed, PRINT_GAP * dpi), printed, crowded) > 0.3)
     clutter = letters | (large & (_component_means(large, large, handwriting) < DOUBTFUL))
     strays = printed & (_component_means(printed, printed, _dilate(large & ~clutter, dpi / 6, dpi / 6)) == 0)

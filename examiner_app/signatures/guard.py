@@ -30,7 +30,7 @@ DEGRADATION_MARGINS = np.array([0.11, 0.3, 0.5])
 
 About one clean imitation in a hundred exceeds each margin.
 """
-DEGRADED_MIN_LOG10_LR = -0.5
+DEGRADED_FLOOR = -0.5
 """The lowest log10 ratio for a poorer copy, because its flaws alone make a genuine signature look different."""
 DEGRADED_WARNING = (
     "The questioned signature is a poorer copy than any known signature of this person. A poor copy can make a genuine "

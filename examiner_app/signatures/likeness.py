@@ -60,9 +60,8 @@ class Cells:
         One side of the product must be made with `query` set, and the other without.
         """
         square, one = -np.square(self.positions).sum(1, keepdims=True), np.ones_like(self.positions[:, :1])
-        return np.hstack(
-            [self.vectors, *((2 * self.positions, square, one) if query else (self.positions, one, square))]
-        )
+        extra = (2 * self.positions, square, one) if query else (self.positions, one, square)
+        return np.hstack([self.vectors, *extra])
 
     @cached_property
     def as_reference(self) -> np.ndarray:
@@ -125,9 +124,8 @@ class CellMatches:
 
     def of(self, chosen: list[int]) -> "CellMatches":
         """Return the matches with only the references at these indices."""
-        return CellMatches(
-            self.cells, self.forward[chosen], [self.per_reference[i] for i in chosen], self.backward[chosen]
-        )
+        per_reference = [self.per_reference[i] for i in chosen]
+        return CellMatches(self.cells, self.forward[chosen], per_reference, self.backward[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,10 +215,8 @@ class References:
     def _size_log_ratio(self, size: float) -> float:
         """Return the natural log of the likelihood ratio that a log size would give by itself."""
         middle, spread = self._sizes
-        own, imitated, rescaled = (
-            exp(-(((size - middle) / each) ** 2) / 2) / each
-            for each in (spread, hypot(spread, IMITATION_SIZE_DEVIATION), hypot(spread, RESCALED_DEVIATION))
-        )
+        deviations = spread, hypot(spread, IMITATION_SIZE_DEVIATION), hypot(spread, RESCALED_DEVIATION)
+        own, imitated, rescaled = (exp(-(((size - middle) / each) ** 2) / 2) / each for each in deviations)
         doubt = RESCALED_PROBABILITY / (1 - RESCALED_PROBABILITY) * rescaled + 1e-9
         return log((own + doubt) / (imitated + doubt))
 
@@ -236,9 +232,7 @@ class References:
         """Return the regression terms for a questioned signature, in the order of `REGRESSION_TERMS`."""
         proportion = min(abs(questioned.proportion - self._proportion), MAX_ASPECT_DIFFERENCE)
         matches = *similarity.parts.terms, *similarity.strokes.terms
-        steady = sum(
-            weights @ own
-            for (weights, _), own in zip(self._stable_strokes, similarity.strokes.per_reference, strict=True)
-        )
+        pairs = zip(self._stable_strokes, similarity.strokes.per_reference, strict=True)
+        steady = sum(weights @ own for (weights, _), own in pairs)
         shape = proportion, self._size_log_ratio(questioned.size)
         return np.array([1, similarity.whole.mean(), *matches, steady / len(self.features), *shape, *self._variation])

@@ -36,9 +36,8 @@ def plain(signature: Signature) -> np.ndarray:
 def difference_map(signature: Signature, differences: Sequence[float]) -> np.ndarray:
     """Interpolate the differences of the frame's small cells to an array with the shape of `signature.ink`."""
     cells = np.reshape(np.array(differences, np.float32), (ROWS // STROKE, -1))
-    total, inked = (
-        cv2.GaussianBlur(cv2.resize(each, (COLUMNS, ROWS)), (0, 0), STROKE) for each in (cells, np.sign(cells))
-    )
+    resized = (cv2.resize(each, (COLUMNS, ROWS)) for each in (cells, np.sign(cells)))
+    total, inked = (cv2.GaussianBlur(each, (0, 0), STROKE) for each in resized)
     frame = total / (inked + 1e-6)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(frame, placing(signature.ink), signature.ink.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
@@ -72,11 +71,8 @@ def overlay_text(fit: AffineFit, questioned: Signature, other: Signature) -> str
     size = "the same size"
     if questioned.dpi and other.dpi:
         size = f"{fit.scale * other.dpi / questioned.dpi:.0%} of its true size"
-    distance = (
-        f"Their centre lines lie {apart} apart on average."
-        if fit.misfit < MAX_DISTANCE / 2
-        else "They do not coincide."
-    )
+    close = fit.misfit < MAX_DISTANCE / 2
+    distance = f"Their centre lines lie {apart} apart on average." if close else "They do not coincide."
     return (
         "The questioned signature is orange and the other is blue. Where they overlap, the ink is dark. The blue "
         f"signature was scaled to {size}, rotated by {fit.turn:z.0f}° and stretched to fit. {distance}"

@@ -29,9 +29,8 @@ def stroke_mask(ink: np.ndarray) -> np.ndarray:
     """Return a 0/1 mask of the strokes. Each is thresholded at half its own darkness, so faint strokes are kept."""
     soft = cv2.GaussianBlur(ink, (3, 3), 0.7)
     peak = cv2.dilate(soft, np.ones((5, 5), np.uint8))
-    return ((soft > cv2.convertScaleAbs(peak, alpha=0.5)) & (soft > MIN_RELATIVE_DARKNESS * usual_darkness(ink))).view(
-        np.uint8
-    )
+    is_dark = soft > MIN_RELATIVE_DARKNESS * usual_darkness(ink)
+    return ((soft > cv2.convertScaleAbs(peak, alpha=0.5)) & is_dark).view(np.uint8)
 
 
 def centre_and_spread(strokes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -55,9 +54,8 @@ class Strokes:
         """Find the strokes in a uint8 image of ink darkness, and scale them to the standard size."""
         mask = stroke_mask(ink)
         # The cap bounds the memory that a few marks far from a dense one can take.
-        scale = min(
-            STANDARD_RADIUS / float(np.hypot(*centre_and_spread(mask)[1])), 16 * STANDARD_RADIUS / max(ink.shape)
-        )
+        radius = float(np.hypot(*centre_and_spread(mask)[1]))
+        scale = min(STANDARD_RADIUS / radius, 16 * STANDARD_RADIUS / max(ink.shape))
         return cls((resize(mask * np.uint8(255), scale, scale)[0] > 80).view(np.uint8), scale)
 
     @cached_property

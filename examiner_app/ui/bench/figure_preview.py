@@ -153,9 +153,8 @@ class ArrowTool(BaseTool):
         tail, tip = proof.on_paper(start), proof.on_paper(self.now)
         for index, placed in enumerate(proof.shown.placed if proof.shown else ()):
             if placed.area.contains(tip) and not placed.cut.absent:
-                tail = (
-                    tail if dragged else placed.labels().place(QSizeF(3 * RING, 3 * RING), [tip], SHAFT_LENGTH).center()
-                )
+                if not dragged:
+                    tail = placed.labels().place(QSizeF(3 * RING, 3 * RING), [tip], SHAFT_LENGTH).center()
                 to_page = placed.from_page.inverted()[0]
                 proof.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
 

@@ -41,9 +41,8 @@ class LetterChartView(Panel):
         self.remove = IconButton("delete", "Remove this chart", self._remove)
         self.stale, self.summary = Banner("caution"), label(wrap=True)
         self.gallery = OccurrenceGallery(session, "Letter chart")
-        controls = row(
-            self.writer, self.fill_button, self.strike, self.note, self.remove, margins=(12, 8, 12, 4), spacing=6
-        )
+        buttons = self.fill_button, self.strike, self.note, self.remove
+        controls = row(self.writer, *buttons, margins=(12, 8, 12, 4), spacing=6)
         controls.setStretch(0, 1)
         self.setLayout(column(controls, self.stale, row(self.summary, margins=(12, 2, 12, 2)), self.gallery))
         self.writer.activated.connect(lambda: session.look_at(chosen=self.writer.currentData()))
@@ -102,9 +101,8 @@ class LetterChartView(Panel):
         commonness, finding = ("", "") if hidden else (charts.commonness_text(each), charts.finding_text(each))
         remark = " ".join(filter(None, (commonness, each.note and f"Note: {each.note}")))
         detail = ". ".join(filter(None, (finding, "Left out of the report" * each.left_out)))
-        yield GalleryHeading(
-            charts.title(each), detail, "muted" if hidden else FINDING_COLOURS[each.within], True, remark, each.id
-        )
+        colour = "muted" if hidden else FINDING_COLOURS[each.within]
+        yield GalleryHeading(charts.title(each), detail, colour, True, remark, each.id)
         for name, side in () if each.left_out else (("Questioned", each.questioned), ("Known", each.known)):
             yield GalleryHeading(name, charts.count_text(side), "muted")
             yield from (GalleryPiece(occurrence, each.id) for occurrence in side.occurrences)
@@ -113,9 +111,8 @@ class LetterChartView(Panel):
         item, editable = self.gallery.current, self.session.can_edit()
         known = self.session.contents.letter_rows.get(item.key) if item else None
         struck = item.occurrence.struck if isinstance(item, GalleryPiece) else bool(known and known.left_out)
-        self.strike.setText(
-            "Restore" if struck else "Leave Row Out" if isinstance(item, GalleryHeading) else "Strike Out"
-        )
+        removal = "Leave Row Out" if isinstance(item, GalleryHeading) else "Strike Out"
+        self.strike.setText("Restore" if struck else removal)
         self.strike.setToolTip("Strike out letters that were cut wrongly (Del). The report says how many there were.")
         for each in (self.strike, self.note):
             each.setEnabled(editable and known is not None)

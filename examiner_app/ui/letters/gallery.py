@@ -291,9 +291,8 @@ class OccurrenceGallery(QListView):
         if not wanted or (first := wanted[0].place) == self._fetching:
             return
         listed, viewer = (each.occurrence for each in self.items if isinstance(each, GalleryPiece)), self.session.viewer
-        found = {
-            e.place: e for e in (*wanted, *listed) if (e.place.document, e.place.page) == (first.document, first.page)
-        }
+        page = first.document, first.page
+        found = {e.place: e for e in (*wanted, *listed) if (e.place.document, e.place.page) == page}
 
         def cut(task: Task) -> dict[Place, QImage | None]:
             crops = viewer.crops(found, task.checkpoint)

@@ -50,9 +50,8 @@ class SearchView(Panel):
         self._texts = texts
         self._example: SearchExample | None = None
         self._pending: list[HitGroup] = []
-        self.text = named(
-            QLineEdit(placeholderText="Letters or a word", maxLength=MAX_QUERY_LENGTH), "Letters or a word"
-        )
+        prompt = "Letters or a word"
+        self.text = named(QLineEdit(placeholderText=prompt, maxLength=MAX_QUERY_LENGTH), prompt)
         self.text.setClearButtonEnabled(True)
         self.case = _choice(CASES, "Case", self.refresh)
         self.position = _choice(POSITIONS, "Position in the word", self.refresh)
@@ -132,9 +131,8 @@ class SearchView(Panel):
 
     def _coverage(self, read: dict[str, Transcript]) -> str:
         waiting = len(self._texts.waiting)
-        unread = sum(
-            any(not (word.read or word.corrected) for word in each.words) for each in read.values() if each.unread
-        )
+        incomplete = [each.words for each in read.values() if each.unread]
+        unread = sum(not all(word.read or word.corrected for word in words) for words in incomplete)
         notes = [f"The program is still reading {counted(waiting, 'document')}."] * bool(waiting)
         notes += [f"Some writing in {counted(unread, 'document')} has no text. See the Transcript tab."] * bool(unread)
         if others := len(self._texts.documents) - len(read) - waiting:

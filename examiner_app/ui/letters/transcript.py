@@ -191,9 +191,8 @@ class TranscriptView(Panel):
                 words = align_transcript(texts.machine_text(document), values["text"])
             except TranscriptError as error:
                 raise CaseError(str(error)) from error
-            self.session.commit(
-                letter_edits.correct_words(self.session.case.contents, document, words, "Paste transcript")
-            )
+            contents = self.session.case.contents
+            self.session.commit(letter_edits.correct_words(contents, document, words, "Paste transcript"))
 
         note = "Keep the writer's own spelling and capitals. The program matches the text to the words on the page."
         field = Text("Transcript", hint="The whole text, or one passage", lines=12)

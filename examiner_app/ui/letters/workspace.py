@@ -81,9 +81,8 @@ class LettersWorkspace(QWidget):
         words = enumerate(transcript.words if transcript else ())
         picked = [index for index, word in words if word.page == spot.page and word.box in page.words]
         if search and transcript and picked:
-            self._search_by_example(
-                (transcript, transcript.words[picked[0]].span[0], transcript.words[picked[-1]].span[1])
-            )
+            first, last = transcript.words[picked[0]], transcript.words[picked[-1]]
+            self._search_by_example((transcript, first.span[0], last.span[1]))
         elif search:
             self._session.complained.emit("That page is still being read. Try again in a moment.")
         for number, item in enumerate(self.gallery.items if picked and not search else ()):

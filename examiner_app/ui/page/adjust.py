@@ -57,12 +57,8 @@ class AdjustmentDialog(QDialog):
         self.pick.setToolTip("Separate writing from a stamp or another ink by its colour (colour deconvolution)")
         self.swap, self.rejoin = button("Swap", self._swap), button("Off", lambda: view.adjust(inks=None))
         self.histogram = Histogram(view)
-        self.black = slider(
-            0, 254, 0, "Black point", lambda value: self._level(value, max(self.white.value(), value + 1))
-        )
-        self.white = slider(
-            1, 255, 255, "White point", lambda value: self._level(min(self.black.value(), value - 1), value)
-        )
+        self.black = slider(0, 254, 0, "Black point", lambda at: self._level(at, max(self.white.value(), at + 1)))
+        self.white = slider(1, 255, 255, "White point", lambda at: self._level(min(self.black.value(), at - 1), at))
         self.gamma = slider(
             -100, 100, 0, "Middle tones", lambda at: view.adjust(gamma=round(2 ** (at / GAMMA_STEPS), 2))
         )

@@ -141,9 +141,8 @@ class Canvas(QWidget):
         """Centre on an area of the page, and zoom in until its shorter side is `min_pixels` on screen, if it fits."""
         there = self.to_upright.mapRect(area)
         widest = 0.7 * min(self.width() / there.width(), self.height() / there.height())
-        self.look(
-            min(max(self.zoom, min_pixels / min(there.width(), there.height())), widest, MAX_ZOOM), there.center()
-        )
+        nearest = max(self.zoom, min_pixels / min(there.width(), there.height()))
+        self.look(min(nearest, widest, MAX_ZOOM), there.center())
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None, *, by_user: bool = True) -> None:
         """Multiply the zoom, keeping fixed the point `anchor`, which is measured from the widget's centre.

@@ -65,9 +65,8 @@ class PageLegend(Panel):
         self.stage.setToolTip("Level of detail")
         self.stage.addItems(STAGE_NAMES)
         self.stage.currentIndexChanged.connect(lambda stage: view.set(stage=stage))
-        self.opacity = slider(
-            5, 100, round(view.options.opacity * 100), "Opacity", lambda value: view.set(opacity=value / 100)
-        )
+        percent = round(view.options.opacity * 100)
+        self.opacity = slider(5, 100, percent, "Opacity", lambda value: view.set(opacity=value / 100))
         self.opacity.setFixedWidth(60)
         self.meaning = small()
         parts = self._low, self._ramp, self._high, self.meaning, self.stage, self.opacity

@@ -168,9 +168,8 @@ class LightBox(Panel):
             page = viewer.page(spot.document, contents.exhibit_of(spot.document).sha256, spot.page)
             description = viewer.description(reading) if (reading := contents.reading(spot.document)) else None
             turns = [each.rotation for each in (description.pages if description else ()) if each.index == spot.page]
-            return LightBoxLayer(
-                page.pixels, spot, contents.page_size(spot.document, spot.page), round(sum(turns) / 90)
-            )
+            size = contents.page_size(spot.document, spot.page)
+            return LightBoxLayer(page.pixels, spot, size, round(sum(turns) / 90))
 
         def lay(layers: list[LightBoxLayer]) -> None:
             lower, upper = layers
@@ -204,9 +203,8 @@ class LightBox(Panel):
 
     def _first_pose(self) -> Pose:
         """Return the starting alignment: on the two selected words if there are two, or else on the pages' centres."""
-        onto, pivot = (
-            QRectF(*each).center() for each in self._words or [(0, 0, e.width, e.height) for e in self.glass.sizes]
-        )
+        boxes = self._words or [(0, 0, each.width, each.height) for each in self.glass.sizes]
+        onto, pivot = (QRectF(*each).center() for each in boxes)
         return Pose(pivot=(pivot.x(), pivot.y()), onto=(onto.x(), onto.y()), degrees=self._upright_turn)
 
     def _load_pose(self) -> None:
@@ -251,9 +249,8 @@ class LightBox(Panel):
         area = with_room(words[0]) if words and on_word else rect_to_box(canvas.in_view)
         enlarged = ALIGNING_WIDTH / max(area[2:])
         upper = enlarged * math.sqrt(abs(canvas.upper_to_lower.determinant()))
-        pictures = [
-            e.level(times * e.area.width() / 2)[0] for e, times in ((canvas.scan, enlarged), (canvas.upper, upper))
-        ]
+        layers = (canvas.scan, enlarged), (canvas.upper, upper)
+        pictures = [layer.level(times * layer.area.width() / 2)[0] for layer, times in layers]
         sizes, start, resizing = canvas.sizes, canvas.pose, canvas.may_resize
         self.remark.setText("Aligning…")
 

@@ -161,12 +161,8 @@ class LightBoxCanvas(PageCanvas):
             return superimposed(pictures[0], pictures[1], self.blend, self.opacity) if pictures[1:] else pictures[0]
 
         outlines = [transform.map(layer.outline) for layer, transform in layers.values()]
-        key = (
-            *((layer, layer.part, transform_key(transform)) for layer, transform in visible),
-            *adjustments,
-            self.blend,
-            self.opacity,
-        )
+        placements = tuple((layer, layer.part, transform_key(transform)) for layer, transform in visible)
+        key = placements, *adjustments, self.blend, self.opacity
         self._rendered.draw(painter, outlines[0].united(outlines[1]), key, render)
         for each in outlines:
             painter.strokePath(each, QPen(QColor(Qt.GlobalColor.lightGray), 1))

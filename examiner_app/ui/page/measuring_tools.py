@@ -49,9 +49,8 @@ class LengthTool(BaseTool):
         if points and self.page.page_size:
             points = [*points, (self.now.x(), self.now.y())]
             labels = Labels(lambda area: 0, QRectF(self.page.rect()))
-            marks.draw_measurement(
-                painter, self.page.to_view, points, measurement_text(points, self.page.page_size), labels
-            )
+            text = measurement_text(points, self.page.page_size)
+            marks.draw_measurement(painter, self.page.to_view, points, text, labels)
 
 
 class AngleTool(LengthTool):

@@ -58,10 +58,10 @@ class WordCard(QAbstractButton):
         self.setAccessibleName(f"Word in {where}")
         self.setToolTip(plain_tip(f"{where}\nClick to see it on its page."))
         self.pin: IconButton | None = None
-        self.clicked.connect(self.show_on_page)
+        self.clicked.connect(self.lead_back)
         self.show_pin()
 
-    def show_on_page(self) -> None:
+    def lead_back(self) -> None:
         """Show the word on its page, beside its questioned word if it has one."""
         if self.beside:
             self.session.compare(self.beside, self.place)
@@ -124,11 +124,7 @@ class WordCard(QAbstractButton):
     def _step(self, direction: QPoint) -> None:
         """Move the focus to the nearest card in this direction."""
         offsets = {each: each.geometry().center() - self.geometry().center() for each in self._others()}
-        ahead = [
-            each
-            for each, offset in offsets.items()
-            if 2 * QPoint.dotProduct(offset, direction) > offset.manhattanLength()
-        ]
+        ahead = [each for each, by in offsets.items() if 2 * QPoint.dotProduct(by, direction) > by.manhattanLength()]
         if ahead:
             min(ahead, key=lambda each: offsets[each].manhattanLength()).setFocus(Qt.FocusReason.TabFocusReason)
 
