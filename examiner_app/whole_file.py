@@ -1,4 +1,4 @@
-"""Writing a file so that a crash or a full disk leaves the old one or the new one, and harms no other."""
+"""Writes files atomically, so that a crash or a full disk leaves either the old file or the complete new one."""
 
 import os
 from collections.abc import Iterator
@@ -7,12 +7,15 @@ from pathlib import Path
 from uuid import uuid4
 
 CONFIDENTIAL = 0o660
-"""For cases and reports: the owner and, as far as the umask allows, the group, but never every account."""
+"""The permissions of cases and reports: the owner and, if the umask allows, the group, but no other account."""
 
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
-    """A new name beside `path` to write to. When the block ends, that file is flushed to disk and renamed to `path`."""
+    """Yield a temporary path beside `path` to write to, created with the permissions `mode`.
+
+    If the block ends normally, that file is flushed to disk and renamed to `path`. Otherwise it is deleted.
+    """
     partial = path.with_name(f"{uuid4().hex}.partial")
     try:
         partial.touch(mode, exist_ok=False)
@@ -27,12 +30,13 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    """Write `data` to `path` atomically."""
     with replacing(path) as partial:
         partial.write_bytes(data)
 
 
 def _flush_folder(folder: Path) -> None:
-    """Makes the rename last. Windows and some shares cannot open or flush a folder."""
+    """Flush the folder so that a rename survives a power cut. Windows and some network shares cannot do this."""
     with suppress(OSError):
         handle = os.open(folder, os.O_RDONLY)
         try:

@@ -1,1 +1,1 @@
-"""What the examiner does to pictures of writing: enhancing, superimposing, aligning and measuring. No Qt here."""
+"""The examiner's tools for enhancing, superimposing, aligning and measuring pictures of writing, without Qt."""

@@ -1,4 +1,4 @@
-"""Adjustments for viewing: levels, colour channels and colour deconvolution. Nothing examined passes through them."""
+"""Adjustments for viewing a scan: levels, colour channels and colour deconvolution. They never affect a score."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
@@ -17,16 +17,16 @@ Channel = Literal[
 ]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 _RGB, _LAB = CHANNELS[2:5], CHANNELS[5:]
-LAB_GAIN = 3
-"""Inks differ by a few tens of units in a and b, which would hardly show as greys."""
-LEAST_ANGLE = 3.0
-"""In degrees, between two inks' optical densities. Any closer, and parting them multiplies the noise twentyfold."""
-LEAST_DENSITY = 0.15
-"""An ink takes at least this much of the light, which the grain of paper does not."""
+_LAB_GAIN = 3
+"""The amplification of Lab's a and b. Inks differ there by a few tens of units, which would hardly show as greys."""
+_MIN_INK_ANGLE = 3.0
+"""The least angle, in degrees, between two inks' optical densities. Separating closer inks multiplies noise by 20."""
+_MIN_INK_DENSITY = 0.15
+"""An ink has at least this optical density in some channel, which the grain of paper does not reach."""
 
 
 class InkError(ValueError):
-    """Two inks cannot be parted. The message says why."""
+    """Two inks cannot be separated. The message tells the examiner why."""
 
 
 def _density(pixels: np.ndarray | Colour, paper: Colour) -> np.ndarray:
@@ -34,8 +34,11 @@ def _density(pixels: np.ndarray | Colour, paper: Colour) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Inks:
-    """Two inks to part by colour deconvolution (Ruifrok and Johnston): densities add where inks lie on each other."""
+class InkPair:
+    """The RGB colours of the paper and of two inks to separate by colour deconvolution (Ruifrok and Johnston).
+
+    The method assumes that optical densities add where inks overlap. Inks that cannot be separated raise `InkError`.
+    """
 
     paper: Colour
     kept: Colour
@@ -43,17 +46,18 @@ class Inks:
 
     def __post_init__(self) -> None:
         kept, removed = _density(self.kept, self.paper), _density(self.removed, self.paper)
-        if min(kept.max(), removed.max()) < LEAST_DENSITY:
-            raise InkError("That is bare paper. Zoom in, and click on a stroke of each ink.")
+        if min(kept.max(), removed.max()) < _MIN_INK_DENSITY:
+            raise InkError("There is no ink at that point. Zoom in, and click on a stroke of each ink.")
         cosine = kept @ removed / (np.linalg.norm(kept) * np.linalg.norm(removed))
-        if cosine > np.cos(np.radians(LEAST_ANGLE)):
-            raise InkError("These inks are too alike in this scan to be parted by colour. They may still be two inks.")
+        if cosine > np.cos(np.radians(_MIN_INK_ANGLE)):
+            raise InkError("The two colours are too alike in this scan to be separated. The inks may still differ.")
 
-    def swapped(self) -> "Inks":
-        return Inks(self.paper, self.removed, self.kept)
+    def swapped(self) -> "InkPair":
+        """Return the pair with the kept and the removed ink exchanged."""
+        return InkPair(self.paper, self.removed, self.kept)
 
-    def parted(self, pixels: np.ndarray) -> np.ndarray:
-        """The kept ink alone, in grey on white."""
+    def separate(self, pixels: np.ndarray) -> np.ndarray:
+        """Return the kept ink of an RGB image as grey on white, with shape (rows, columns)."""
         kept, removed = _density(self.kept, self.paper), _density(self.removed, self.paper)
         weights = np.linalg.pinv(np.stack([kept, removed], axis=1))[0] * kept.max()
         table = _density(np.arange(256)[:, None], self.paper) * weights
@@ -61,28 +65,34 @@ class Inks:
         return (255 * np.exp(-np.maximum(amount, 0))).round().astype(np.uint8)
 
 
-def inks_at(pixels: np.ndarray, kept: tuple[float, float], removed: tuple[float, float], reach: int) -> Inks:
-    """From a point on each ink, in `pixels`. A point may miss its stroke by `reach`."""
+def inks_at(pixels: np.ndarray, kept: tuple[float, float], removed: tuple[float, float], reach: int) -> InkPair:
+    """Sample two inks and their paper from an RGB image, given the x and y of a point on each ink.
+
+    A point may miss its stroke by `reach` pixels.
+    """
     if pixels.ndim == 2:
-        raise InkError("This scan has no colour, so its inks cannot be parted. Scan the original in colour.")
+        raise InkError("This scan has no colour, so its inks cannot be separated. Scan the original in colour.")
 
     def around(point: tuple[float, float], radius: int) -> np.ndarray:
         x, y = np.clip(np.floor(point), 0, np.array(pixels.shape[1::-1]) - 1).astype(int)
         return pixels[max(y - radius, 0) : y + radius + 1, max(x - radius, 0) : x + radius + 1].reshape(-1, 3)
 
-    def among(near: np.ndarray, low: float, high: float) -> Colour:
-        """The mean of the pixels between two quantiles of lightness."""
+    def mean_colour(near: np.ndarray, low: float, high: float) -> Colour:
+        """Return the mean colour of the pixels that lie between two quantiles of brightness."""
         ordered = near[np.argsort(near.sum(axis=1, dtype=int))]
         red, green, blue = ordered[int(low * len(near)) : int(high * len(near)) + 1].mean(axis=0).round().tolist()
         return int(red), int(green), int(blue)
 
-    paper = among(around(kept, 20 * reach), 0.6, 0.9)
-    return Inks(paper, among(around(kept, reach), 0, 0.15), among(around(removed, reach), 0, 0.15))
+    paper = mean_colour(around(kept, 20 * reach), 0.6, 0.9)
+    return InkPair(paper, mean_colour(around(kept, reach), 0, 0.15), mean_colour(around(removed, reach), 0, 0.15))
 
 
 @dataclass(frozen=True)
 class Adjustment:
-    """Applied in this order: inks or channel, levels, brightness and contrast, negative."""
+    """The settings with which a scan is shown.
+
+    They are applied in this order: ink separation or channel, levels, brightness and contrast, and inversion.
+    """
 
     brightness: Percent = 0
     contrast: Percent = 0
@@ -91,9 +101,10 @@ class Adjustment:
     black: Level = 0
     white: Level = 255
     gamma: Annotated[float, Field(ge=0.1, le=10)] = 1.0
-    inks: Inks | None = None
+    inks: InkPair | None = None
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
+        """Return the adjusted version of a grey or RGB uint8 image."""
         if self == Adjustment():
             return pixels
         levels = np.clip((np.arange(256) - self.black) / max(self.white - self.black, 1), 0, 1) ** (1 / self.gamma)
@@ -101,25 +112,26 @@ class Adjustment:
         return cv2.LUT(self.channel_of(pixels), (255 - levels if self.inverted else levels).round().astype(np.uint8))
 
     def channel_of(self, pixels: np.ndarray) -> np.ndarray:
+        """Return the image after only the first step, which separates the inks or selects a channel."""
         if self.inks and pixels.ndim == 3:
-            return self.inks.parted(pixels)
+            return self.inks.separate(pixels)
         if self.channel in _LAB:
             lab = cv2.cvtColor(in_colour(pixels), cv2.COLOR_RGB2Lab)[..., _LAB.index(self.channel)]
-            gain = 1 if self.channel == _LAB[0] else LAB_GAIN
+            gain = 1 if self.channel == _LAB[0] else _LAB_GAIN
             return cv2.LUT(lab, np.clip(128 + gain * (np.arange(256) - 128), 0, 255).astype(np.uint8))
         if pixels.ndim == 3 and self.channel in _RGB:
             return np.ascontiguousarray(pixels[..., _RGB.index(self.channel)])
         return grey_of(pixels) if self.channel == "Grey" else pixels
 
     def steps(self) -> list[str]:
-        """In words, with all that is needed to do it again."""
+        """Return a phrase for each step that changes the image, with the values needed to repeat it."""
         if self.inks:
-            first = f"colour deconvolution, keeping RGB {self.inks.kept} and removing {self.inks.removed}"
-            first += f" on paper {self.inks.paper}"
+            first = f"colour deconvolution, keeping RGB {self.inks.kept} and removing RGB {self.inks.removed}"
+            first += f", with paper colour {self.inks.paper}"
         else:
-            gain = f", {LAB_GAIN} times as strong" * (self.channel in _LAB[1:])
+            gain = f", amplified {_LAB_GAIN} times" * (self.channel in _LAB[1:])
             first = "" if self.channel == CHANNELS[0] else f"channel {self.channel}{gain}"
-        said = [
+        steps = [
             first,
             f"levels {self.black} to {self.white}" * ((self.black, self.white) != (0, 255)),
             f"gamma {self.gamma:.2f}" * (self.gamma != 1),
@@ -127,14 +139,15 @@ class Adjustment:
             f"contrast {self.contrast:+d}" * bool(self.contrast),
             "negative" * self.inverted,
         ]
-        return [each for each in said if each]
+        return [each for each in steps if each]
 
 
 def in_colour(pixels: np.ndarray) -> np.ndarray:
+    """Return a grey image as RGB, with shape (rows, columns, 3). An RGB image is returned unchanged."""
     return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
 
 
 def full_range(pixels: np.ndarray) -> tuple[int, int]:
-    """The black and white points that use every grey, and clip a thousandth of the pixels at either end."""
+    """Return the black and white points that use all grey levels and clip 0.1% of the pixels at each end."""
     black, white = np.percentile(pixels, (0.1, 99.9))
     return (int(black), int(white)) if white > black else (0, 255)

@@ -1,6 +1,7 @@
-"""Slant, letter height, proportions and spacing, measured from a page's layout, with the marks that show how.
+"""Measures slant, letter height, proportions and spacing from a page's layout, with guide lines that show how.
 
-Heights run between the middles of strokes, so that they do not depend on the pen.
+Heights run between the centres of strokes, so that they do not depend on the pen. The *band* of a word is the strip
+that its small letters fill.
 """
 
 import math
@@ -15,14 +16,16 @@ import numpy as np
 
 from examiner_app.layout.geometry import apply
 from examiner_app.layout.model import Line, PageLayout, Region, Word
-from examiner_app.layout.size import crossings, middle_row
+from examiner_app.layout.size import middle_row, stroke_crossings
 from examiner_app.layout.slant import shear_of
 
 Segment = tuple[tuple[float, float], tuple[float, float]]
-"""In the pixels of the untouched page."""
+"""The two ends of a straight line, in the pixels of the original page."""
 
 
 class Habit(StrEnum):
+    """A feature of handwriting that the program measures. The values are shown to the examiner and stored in cases."""
+
     SLANT = "Slant"
     HEIGHT = "Letter height"
     ASCENDERS = "Ascenders"
@@ -33,52 +36,69 @@ class Habit(StrEnum):
 
 
 LENGTHS = (Habit.HEIGHT, Habit.WORD_GAP, Habit.LINE_GAP)
+"""The habits that are lengths on the page."""
 PROPORTIONS = (Habit.ASCENDERS, Habit.DESCENDERS, Habit.WIDTH)
-"""Given in letter heights."""
+"""The habits that are given as multiples of the letter height."""
 ALPHABETS = ("Latin", "Greek", "Cyrillic")
-"""The scripts whose small letters fill a band between two lines. In any other only the spacing is measured."""
-SHORTEST_WORD = 3.0
-"""In sizes of the writing. A shorter word has too few turns of the pen to show its band."""
-TALL, DEEP, FURTHEST = 1.45, 0.45, 4.5
-"""In letter heights from the baseline: above which a stroke is an ascender, below which a descender, and the limit."""
-WIDEST_GAP = 12.0
-"""In letter heights. Anything wider is the gap between two columns or paragraphs."""
-BROAD_PEN = 0.25
-"""In letter heights: about a felt tip in small writing."""
-SHEARS = np.linspace(-1.0, 1.6, 53)
-"""The tangents of the slants that are tried: from 45 degrees backward to 58 forward."""
-LEAST_SAMPLES = 3
+"""The scripts whose small letters fill a band between two lines. In other scripts only spacing is measured."""
+_SHEARS = np.linspace(-1.0, 1.6, 53)
+"""The tangents of the slants that are tried, from 45 degrees backward to 58 degrees forward."""
 
 
 @dataclass(frozen=True)
-class Sample:
-    """One stroke, word, gap or line that was measured."""
+class MeasuringParameters:
+    """Thresholds for measuring habits. Lengths are in letter heights unless another unit is given."""
+
+    min_word_width: float = 3.0
+    """A word that is narrower than this many writing sizes has too few peaks and troughs to show its band."""
+    min_ascender: float = 1.45
+    """A peak that is higher than this above the baseline is an ascender."""
+    min_descender: float = 0.45
+    """A trough that is deeper than this below the baseline is a descender."""
+    max_extender: float = 4.5
+    """A stroke that reaches further than this from the baseline is ignored."""
+    max_gap: float = 12.0
+    """A wider gap separates two columns or paragraphs, and not two words or lines."""
+    broad_pen: float = 0.25
+    """Strokes are widened to this before their spacing is measured. It is about a felt-tip pen in small writing."""
+    min_samples: int = 3
+    """No value is given for a habit with fewer samples."""
+
+
+MEASURING = MeasuringParameters()
+
+
+@dataclass(frozen=True)
+class HabitSample:
+    """One measurement of a stroke, a word, a gap or a line."""
 
     marks: tuple[Segment, ...]
+    """The guide lines that show the measurement on the page."""
     span: Segment
-    """What was measured. For a slant it leans as the writing does."""
+    """The distance that was measured. For a slant, it is a line that leans as the writing does."""
     value: float
-    """Degrees to the right of the baseline's perpendicular for a slant, and letter heights for a proportion."""
+    """For a slant, the degrees to the right of the baseline's perpendicular. For a proportion, the letter heights."""
 
 
 @dataclass(frozen=True, eq=False)
 class Habits:
-    """Of one page."""
+    """All the measurements of one page, by habit."""
 
-    samples: dict[Habit, list[Sample]] = field(default_factory=lambda: defaultdict(list))
+    samples: dict[Habit, list[HabitSample]] = field(default_factory=lambda: defaultdict(list))
 
     def typical(self, habit: Habit) -> float | None:
-        """With lengths in the page's pixels."""
+        """Return the page's value for a habit, with lengths in the page's pixels, or None with too few samples."""
         samples = self.samples.get(habit, ())
         return typical([math.dist(*each.span) if habit in LENGTHS else each.value for each in samples])
 
     def marks(self, habits: Iterable[Habit] = Habit) -> list[tuple[Habit, Segment]]:
+        """Return the guide lines of these habits, each with its habit."""
         return [(habit, mark) for habit in habits for each in self.samples.get(habit, ()) for mark in each.marks]
 
 
 def typical(values: Sequence[float]) -> float | None:
-    """The mean of the middle half, which a few wrong samples do not move. None with too few."""
-    if len(values) < LEAST_SAMPLES:
+    """Return the mean of the middle half of the values, which resists a few wrong ones, or None with too few."""
+    if len(values) < MEASURING.min_samples:
         return None
     outer = (len(values) + 1) // 4
     return float(np.sort(values)[outer : len(values) - outer].mean())
@@ -86,7 +106,7 @@ def typical(values: Sequence[float]) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class _Band:
-    """The small letters of one word, in its upright region."""
+    """The band of one word's small letters, with the peaks and troughs of its outline, in the upright region."""
 
     word: Word
     top: float
@@ -100,7 +120,10 @@ class _Band:
 
 
 def habits_of(page: PageLayout, *, banded: bool = True) -> Habits:
-    """Writing is `banded` if it is in one of the `ALPHABETS`."""
+    """Measure the handwriting on a page.
+
+    Set `banded` to false for a script that is not in `ALPHABETS`, so that only word and line spacing are returned.
+    """
     found = Habits()
     for region in page.regions:
         _Measurer(region, found).measure()
@@ -109,8 +132,8 @@ def habits_of(page: PageLayout, *, banded: bool = True) -> Habits:
     return found
 
 
-def _turns(word: Word, region: Region) -> tuple[np.ndarray, np.ndarray]:
-    """The peaks and the troughs of a word's outline, moved to the middle of the stroke. Dots have none."""
+def _extrema(word: Word, region: Region) -> tuple[np.ndarray, np.ndarray]:
+    """Return the x and y of the peaks and of the troughs of a word's outline, at the stroke's centre, ignoring dots."""
     reach, peaks, troughs = max(2, round(region.size / 3)), [np.empty((0, 2))], [np.empty((0, 2))]
     pen = max(1, round(0.6 * region.pen))
     depth = cv2.distanceTransform(np.pad(word.mask, 1), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
@@ -132,9 +155,9 @@ def _turns(word: Word, region: Region) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _band(word: Word, region: Region) -> _Band | None:
-    if word.mask.shape[1] < SHORTEST_WORD * region.size:
+    if word.mask.shape[1] < MEASURING.min_word_width * region.size:
         return None
-    peaks, troughs = _turns(word, region)
+    peaks, troughs = _extrema(word, region)
     middle, levels = word.corner[1] + middle_row(word.mask, region.size), []
     for distances in (middle - peaks[:, 1], troughs[:, 1] - middle):
         inside = distances[(distances > 0.1 * region.size) & (distances < region.size)]
@@ -166,24 +189,24 @@ class _Measurer:
             if (x := max(left, start)) < (last := min(right, end)):
                 x = (x + last) / 2
                 top, bottom = float(np.polyval(above, x)), float(np.polyval(below, x))
-                if self._height < bottom - top < WIDEST_GAP * self._height:
+                if self._height < bottom - top < MEASURING.max_gap * self._height:
                     self._add(Habit.LINE_GAP, [(x, top), (x, bottom)])
 
     def _add(self, habit: Habit, span: Sequence[Sequence[float]], value: float = 0.0, *marks: object) -> None:
-        """It is drawn as its span, unless other marks are given."""
+        """Record a sample. It is drawn as its span, unless other guide lines are given."""
         points = apply(self._region.to_page, np.array([span, *marks], float)).round(2).tolist()
         first, *others = ((tuple(start), tuple(end)) for start, end in zip(points[::2], points[1::2], strict=True))
-        self._found.samples[habit].append(Sample(tuple(others) or (first,), first, value))
+        self._found.samples[habit].append(HabitSample(tuple(others) or (first,), first, value))
 
     def _shear(self, line: Line) -> float:
-        """A dozen rows to the letter height show it as well as all do."""
+        """Return the tangent of the line's slant. About twelve rows for each letter height are enough to measure it."""
         step = max(1, int(min(self._height / 12, self._region.pen / 1.5)))
         masks = [word.mask[::step, ::step] for word in line.words]
-        return shear_of(masks, SHEARS) if any(each.any() for each in masks) else 0.0
+        return shear_of(masks, _SHEARS) if any(each.any() for each in masks) else 0.0
 
     @staticmethod
     def _baseline(bands: list[_Band]) -> np.ndarray:
-        """Slope and offset. One or two words are too few to give a slope."""
+        """Return the slope and offset of the baseline. With one or two words, the slope is taken to be 0."""
         x, y = np.array([(np.mean(each.ends), each.bottom) for each in bands]).T
         return np.polyfit(x, y, 1) if len(bands) > 2 and np.ptp(x) else np.array([0.0, y.mean()])
 
@@ -192,23 +215,26 @@ class _Measurer:
         rules = ([(left, level), (right, level)] for level in (band.top, band.bottom))
         self._add(Habit.HEIGHT, [(left, band.top), (left, band.bottom)], 0.0, *rules)
         for habit, turns, sense, least in (
-            (Habit.ASCENDERS, band.peaks, -1, TALL),
-            (Habit.DESCENDERS, band.troughs, 1, DEEP),
+            (Habit.ASCENDERS, band.peaks, -1, MEASURING.min_ascender),
+            (Habit.DESCENDERS, band.troughs, 1, MEASURING.min_descender),
         ):
             for x, y in turns.tolist():
-                if least < (reach := sense * (y - band.bottom) / height) < FURTHEST:
+                if least < (reach := sense * (y - band.bottom) / height) < MEASURING.max_extender:
                     tick = [(x - height / 3, y), (x + height / 3, y)]
                     self._add(habit, [(x, y), (x, band.bottom)], reach, tick)
         self._stroke_spacing(band)
 
     def _stroke_spacing(self, band: _Band) -> None:
-        """Close strokes run together under a broad pen, so every pen is first made as broad."""
+        """Measure the distance between strokes.
+
+        A broad pen merges close strokes, so all pens are first made equally broad.
+        """
         height, (left, top) = self._height, band.word.corner
-        pen = max(BROAD_PEN * height, self._region.pen)
+        pen = max(MEASURING.broad_pen * height, self._region.pen)
         paper = cv2.distanceTransform(1 - band.word.mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
         middle, reach = round((band.top + band.bottom) / 2) - top, int(height / 6)
         rows = (paper[max(middle - reach, 0) : middle + reach + 1] <= (pen - self._region.pen) / 2 + 0.5).view(np.uint8)
-        strokes, inked = float(crossings(rows).mean()) if rows.size else 0.0, np.flatnonzero(rows.any(axis=0))
+        strokes, inked = float(stroke_crossings(rows).mean()) if rows.size else 0.0, np.flatnonzero(rows.any(axis=0))
         if strokes > 2:
             start, pitch = inked[0] + left + pen / 2, (np.ptp(inked) - pen) / (strokes - 1)
             self._add(Habit.WIDTH, [(start, middle + top), (start + pitch, middle + top)], pitch / height)
@@ -219,7 +245,9 @@ class _Measurer:
         self._add(Habit.SLANT, span, float(np.degrees(np.arctan(shear) - np.arctan(slope))))
 
     def _word_gaps(self, line: Line, shear: float, baseline: np.ndarray) -> None:
-        """Along the baseline once the slant is taken out, between the ink that lies in the band of small letters."""
+        """Measure the gaps along the baseline, with the slant removed, between the ink near the band of
+        small letters.
+        """
         extents = []
         for word in line.words:
             y, x = np.nonzero(word.mask)
@@ -228,6 +256,6 @@ class _Measurer:
             if len(along := (x - shear * rise)[abs(rise) < self._height]):
                 extents.append((along.min(), along.max() + 1))
         for (_, end), (start, _) in pairwise(sorted(extents)):
-            if 0 < start - end < WIDEST_GAP * self._height:
+            if 0 < start - end < MEASURING.max_gap * self._height:
                 level = float(np.polyval(baseline, end)) - self._height / 2
                 self._add(Habit.WORD_GAP, [(end, level), (start, level)])

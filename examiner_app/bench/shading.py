@@ -1,17 +1,28 @@
-"""The colours that a page has both on screen and in a figure. Paper is light in either theme."""
+"""The colours of the overlays on a page, on screen and in figures. They assume light paper in both themes."""
 
 import numpy as np
 
 from examiner_app.bench.habits import Habit
-from examiner_app.layout.model import Reason
+from examiner_app.layout.model import ExclusionReason
 
 Stops = tuple[tuple[int, int, int, int], ...]
+"""The RGBA colours of a gradient, evenly spaced from the value 0 to the value 1."""
 
 INK = "#14181f"
+"""The colour of handwriting on the cleaned page."""
 WORD = "#00a37a"
+"""The colour of word boxes."""
 MASK = "#5b6470"
+"""The colour of masked areas."""
 MEASURE = "#c2410c"
-LEFT_OUT = {Reason.PRINT: "#d55e00", Reason.RULING: "#3a9bd5", Reason.NOT_WRITING: "#b566a0", Reason.MASKED: "#8f969f"}
+"""The colour of the examiner's own measurements."""
+LEFT_OUT = {
+    ExclusionReason.PRINT: "#d55e00",
+    ExclusionReason.RULING: "#3a9bd5",
+    ExclusionReason.NOT_WRITING: "#b566a0",
+    ExclusionReason.MASKED: "#8f969f",
+}
+"""The colour of excluded ink, by the reason for excluding it."""
 HABIT_COLOURS = {
     Habit.SLANT: ("violet", "#8a2be2"),
     Habit.HEIGHT: ("light blue", "#0891b2"),
@@ -21,16 +32,17 @@ HABIT_COLOURS = {
     Habit.WORD_GAP: ("green", "#15803d"),
     Habit.LINE_GAP: ("brown", "#8f6a00"),
 }
-"""Each in words, and as it is drawn."""
+"""For each habit, the name of its colour for use in text, and the colour itself."""
 
 ATTENTION: Stops = ((255, 236, 130, 0), (255, 214, 70, 130), (250, 140, 40, 220), (215, 35, 60, 255))
+"""The gradient that shows how much each stroke counts in the score."""
 EVIDENCE: Stops = ((225, 85, 0, 255), (245, 150, 60, 170), (255, 255, 255, 0), (70, 150, 245, 170), (10, 85, 220, 255))
-"""Orange against and blue for, which stay apart for colour-blind eyes."""
+"""Orange counts against a writer and blue counts for the writer. Colour-blind people can tell the two apart."""
 RAMPS = {"attention": ATTENTION, "evidence": EVIDENCE}
 
 
 def coloured(values: np.ndarray, stops: Stops) -> np.ndarray:
-    """Values from 0 to 1 as premultiplied RGBA."""
+    """Map values from 0 to 1 through a gradient, and return premultiplied uint8 RGBA along a new last axis."""
     steps, at = np.linspace(0, 1, 255), np.linspace(0, 1, len(stops))
     table = np.stack([np.interp(steps, at, channel) for channel in zip(*stops, strict=True)], axis=1)
     table[:, :3] *= table[:, 3:] / 255
@@ -39,12 +51,12 @@ def coloured(values: np.ndarray, stops: Stops) -> np.ndarray:
 
 
 def cleaned(labels: np.ndarray) -> np.ndarray:
-    """The layout's labels as a picture: handwriting black on white, and what was left out in its reason's colour."""
-    names = ["#ffffff", INK, *(LEFT_OUT.get(reason, MASK) for reason in Reason)]
+    """Return an RGB picture of a page's pixel labels: handwriting in black, and excluded ink in its reason's colour."""
+    names = ["#ffffff", INK, *(LEFT_OUT.get(reason, MASK) for reason in ExclusionReason)]
     return np.array([list(bytes.fromhex(name[1:])) for name in names], np.uint8)[labels]
 
 
 def highlighted(pixels: np.ndarray, values: np.ndarray, stops: Stops, opacity: float) -> np.ndarray:
-    """RGB pixels under a map, as under a highlighter: the ink stays dark."""
+    """Return RGB pixels tinted by a map of values from 0 to 1, as by a highlighter, so that the ink stays dark."""
     colours = coloured(values, stops).astype(np.float32) * (opacity / 255)
     return (pixels * (1 - colours[..., 3:] + colours[..., :3])).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Two pictures of the same size made into one, as on a light box."""
+"""Combines two pictures of the same size into one, as on a light box."""
 
 from typing import Literal
 
@@ -9,12 +9,16 @@ from examiner_app.bench.enhancing import in_colour
 from examiner_app.layout.ink import grey_of
 
 Blend = Literal["tinted", "plain", "difference"]
+"""The ways of combining two pictures: each in its own tint, in their own colours, or only where they differ."""
 TINTS = (0, 90, 215), (225, 40, 30)
-"""Of the lower page's ink, and of the upper's."""
+"""The RGB colours of the lower page's ink and of the upper page's ink."""
 
 
 def superimposed(lower: np.ndarray, upper: np.ndarray, blend: Blend, opacity: float) -> np.ndarray:
-    """RGB. In a difference, ink that both have vanishes, and the rest keeps its page's tint."""
+    """Return the two pictures blended into one RGB image, with the upper one's `opacity` from 0 to 1.
+
+    In a "difference" blend, ink that both pictures have disappears, and the rest keeps its page's tint.
+    """
     if blend == "difference":
         first, second, opacity = grey_of(lower), grey_of(upper), 1.0
         lower, upper = (cv2.bitwise_not(cv2.subtract(*pair)) for pair in ((second, first), (first, second)))
@@ -30,10 +34,11 @@ def _tinted(pixels: np.ndarray, tint: tuple[int, int, int]) -> np.ndarray:
 
 
 def paper_gain(pixels: np.ndarray) -> float:
-    """The factor that makes a page's paper white, so that two papers do not show as a difference."""
+    """Return the factor that makes a page's paper white, so that two papers do not show as a difference."""
     step = max(1, max(pixels.shape[:2]) // 400)
     return 255 / max(float(np.percentile(grey_of(np.ascontiguousarray(pixels[::step, ::step])), 60)), 64.0)
 
 
 def whitened(pixels: np.ndarray, gain: float) -> np.ndarray:
+    """Return the image with its brightness multiplied by `gain`, and clipped to white."""
     return cv2.convertScaleAbs(pixels, alpha=gain)

@@ -1,4 +1,4 @@
-"""Blocks of writing that stand apart and must be read apart: columns, two sheets, or a note in another size."""
+"""Finds blocks of writing that must be analysed separately, such as columns, two sheets or a note in another size."""
 
 from dataclasses import dataclass
 from functools import cmp_to_key
@@ -7,19 +7,36 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from .direction import line_angle
 from .geometry import scaling, warp
 from .size import writing_size
-from .upright import Upright
+from .skew import estimate_skew
+from .upright import UprightPage
 from .words import WordInk
 
-GUTTER, LEADING = 5, 5
-"""In sizes of the writing: the bare paper that parts two blocks, across and down."""
-LEAST_WORDS, LEAST_LINES, MOST_BLOCKS = 8, 3, 8
-BESIDE = 0.5
-"""Two blocks are columns if this share of the shorter lies beside the other."""
-OTHER_SIZE, OTHER_TILT = 1.5, 5.0
-"""A ratio, and degrees. Paragraphs that differ less are one region."""
+
+@dataclass(frozen=True)
+class BlockParameters:
+    """Thresholds for splitting a page into blocks."""
+
+    min_horizontal_gap: int = 5
+    """The blank width that separates two blocks, in writing sizes. It must exceed any gap between words."""
+    min_vertical_gap: int = 5
+    """The blank height that separates two blocks, in writing sizes. It must exceed any gap between lines."""
+    min_words: int = 8
+    """A group with fewer words is too small to be measured alone, and joins the nearest block."""
+    min_lines: int = 3
+    """A group with fewer lines also joins the nearest block."""
+    max_blocks: int = 8
+    """A page with more blocks is analysed whole."""
+    column_overlap: float = 0.5
+    """Two blocks are columns if this share of the shorter one lies beside the other."""
+    max_size_ratio: float = 1.5
+    """Paragraphs whose writing sizes differ by no more than this factor stay in one region."""
+    max_skew_difference: float = 5.0
+    """Paragraphs whose line angles differ by no more than this many degrees stay in one region."""
+
+
+BLOCKS = BlockParameters()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,58 +45,65 @@ class _Block:
     words: list[WordInk]
     low: np.ndarray
     high: np.ndarray
-    """Its corners."""
+    """`low` and `high` are the x and y of the top left and bottom right corners, in grid cells."""
 
-    def shares(self, other: "_Block") -> np.ndarray:
-        """Across and down: how much of the smaller one's extent is also the other's."""
+    def overlap_shares(self, other: "_Block") -> np.ndarray:
+        """Return the share of the smaller block's extent that the other block also covers, in x and in y."""
         shared = np.minimum(self.high, other.high) - np.maximum(self.low, other.low)
         return np.asarray(shared / np.minimum(self.high - self.low, other.high - other.low))
 
     def size(self, guess: float) -> float:
         return writing_size([word.image for word in self.words], guess)
 
-    def tilt(self, size: float) -> float:
+    def skew(self, size: float) -> float:
         points = np.concatenate([word.spans.points(slice(None, None, 20)) for word in self.words])
-        return line_angle(points, size)
+        return estimate_skew(points, size)
 
 
-def blocks_of(page: Upright, loose: np.ndarray, *, from_the_right: bool) -> list[np.ndarray]:
-    """The `loose` ink, shared out among the blocks in reading order. Empty where the page is best read whole."""
-    labels, blocks = _found(page)
-    if len(blocks) > MOST_BLOCKS or not any(_differ(*pair, page.size) for pair in combinations(blocks, 2)):
+def split_into_blocks(page: UprightPage, binarized: np.ndarray, *, right_to_left: bool) -> list[np.ndarray]:
+    """Divide the mask `binarized` among the page's blocks, and return one mask for each block in reading order.
+
+    The list is empty if the page is best analysed whole.
+    """
+    labels, blocks = _find_blocks(page)
+    if len(blocks) > BLOCKS.max_blocks or not any(_differ(*pair, page.size) for pair in combinations(blocks, 2)):
         return []
 
     def order(first: _Block, second: _Block) -> int:
         across, down = first.low - second.low
-        return int(down if first.shares(second)[0] > BESIDE else -across if from_the_right else across)
+        return int(
+            down if first.overlap_shares(second)[0] > BLOCKS.column_overlap else -across if right_to_left else across
+        )
 
     inside = np.isin(labels, [block.label for block in blocks])
     seeds = cv2.distanceTransformWithLabels((~inside).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
     nearest = labels[inside].astype(np.float32)[seeds.astype(int) - 1]
-    to_loose = np.linalg.inv(page.from_loose) @ scaling(page.size, page.size)
-    owners = warp(nearest, to_loose, (loose.shape[1], loose.shape[0]), smooth=False)
-    return [loose & (owners == block.label) for block in sorted(blocks, key=cmp_to_key(order))]
+    to_binarized = np.linalg.inv(page.from_binarized) @ scaling(page.size, page.size)
+    owners = warp(nearest, to_binarized, (binarized.shape[1], binarized.shape[0]), smooth=False)
+    return [binarized & (owners == block.label) for block in sorted(blocks, key=cmp_to_key(order))]
 
 
-def _found(page: Upright) -> tuple[np.ndarray, list[_Block]]:
-    """On a grid whose cells are one size of the writing."""
+def _find_blocks(page: UprightPage) -> tuple[np.ndarray, list[_Block]]:
+    """Return a grid of block labels, whose cells are one writing size wide, and the blocks that are large enough."""
     boxes = (np.array([word.bounds for word in page.words]) / page.size).astype(int)
     grid = np.zeros((np.array(page.mask.shape) / page.size).astype(int) + 1, np.uint8)
     for left, top, right, bottom in boxes.tolist():
         grid[top : bottom + 1, left : right + 1] = 1
-    count, labels = cv2.connectedComponents(cv2.dilate(grid, np.ones((LEADING, GUTTER), np.uint8)))
+    count, labels = cv2.connectedComponents(
+        cv2.dilate(grid, np.ones((BLOCKS.min_vertical_gap, BLOCKS.min_horizontal_gap), np.uint8))
+    )
     label_of, blocks = labels[boxes[:, 1], boxes[:, 0]], []
-    for label in np.flatnonzero(np.bincount(label_of, minlength=count) >= LEAST_WORDS).tolist():
+    for label in np.flatnonzero(np.bincount(label_of, minlength=count) >= BLOCKS.min_words).tolist():
         own = np.flatnonzero(label_of == label)
         words = [page.words[index] for index in own]
-        if len({word.line for word in words}) >= LEAST_LINES:
+        if len({word.line for word in words}) >= BLOCKS.min_lines:
             blocks.append(_Block(label, words, boxes[own, :2].min(0), boxes[own, 2:].max(0) + 1))
     return labels, blocks
 
 
 def _differ(first: _Block, second: _Block, size: float) -> bool:
     return bool(
-        first.shares(second)[1] > BESIDE
-        or abs(np.log(first.size(size) / second.size(size))) > np.log(OTHER_SIZE)
-        or abs(first.tilt(size) - second.tilt(size)) > OTHER_TILT
+        first.overlap_shares(second)[1] > BLOCKS.column_overlap
+        or abs(np.log(first.size(size) / second.size(size))) > np.log(BLOCKS.max_size_ratio)
+        or abs(first.skew(size) - second.skew(size)) > BLOCKS.max_skew_difference
     )

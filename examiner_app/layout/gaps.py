@@ -1,47 +1,100 @@
-"""Which gaps in a line part words: by this writer's own spacing and, in doubt, by the letters beside them."""
+"""Decides which gaps in a line separate words.
 
+A logistic regression judges each gap against the writer's own spacing. Where it is uncertain, a small network also
+looks at the letters on either side.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from statistics import median
 
 import numpy as np
 
+from ..model_file import ModelError
 from .geometry import resize
 from .pen import SIZE
 from .runs import PartedLine, numbered
 from .small_networks import run_small_network
 from .tiles import HEIGHT, WIDTH
 
-NETWORK = "gaps.onnx"
-WEIGHTS = np.array([-5.69, 4.6, 4.35, -10.28, 0.79, 5.62, 0.16, 1.05, 0.84, -1.45, -0.57, -1.42, -2.24, 0.47, 0.6])
-"""Of `gap_features`, for the log odds that a gap parts two words. `examiner-train gaps` fits them."""
+GAP_NETWORK = "gaps.onnx"
+GAP_WEIGHTS_FILE = "gap-weights.json"
 DOUBT = 4.0
-"""Log odds nearer to 0 than this are put to the network."""
-SEAM = 2
-"""The pixels of paper that the network sees on either side of a gap, however wide that is."""
-ROWS, ROWS_A_SIZE = 17, 5
-"""The bands in which the facing edges of two runs are compared."""
-WIDEST, TALLEST, LEAST_STOP = 3.0, 2.0, 0.012
-"""In sizes of the writing, and the last in their squares. A gap or a letter that is larger says no more."""
-STOP_BELOW = -0.25
-USUAL_SPACING, USUAL_WEIGHT = (0.92, 0.55, 1.25), 5
-"""The split, the narrow gaps and the wide ones, as roots of widths. They weigh as much as so many of a writer's own."""
-NO_WIDE_GAP, A_WIDE_GAP, LEAST_CONTRAST = 0.7, 1.1, 0.1
-"""Where even the widest gap is narrow, the writer's own tell nothing."""
-JOIN, JOIN_EVERY = 0.4, 5
-"""A writer who joins every letter leaves no narrow gaps to learn from, so such a gap stands in for each few letters."""
-_DOWN = np.subtract.outer(np.arange(ROWS), np.arange(ROWS)) / ROWS_A_SIZE
+"""A gap whose log odds are nearer to 0 than this is also shown to the gap network."""
 
 
-def gap_odds(lines: list[PartedLine], size: float, *, by_shape: bool) -> list[np.ndarray]:
-    """For each line, the log odds that each gap between neighbouring runs parts two words."""
-    odds = [features @ WEIGHTS for features in gap_features(lines, size)]
-    for line, own in zip(lines, odds, strict=True) if by_shape else ():
-        if len(doubtful := np.flatnonzero(np.abs(own) < DOUBT)):
-            own[doubtful] += [run_small_network(NETWORK, tile[None]).item() for tile in gap_tiles(line, size, doubtful)]
-    return odds
+@dataclass(frozen=True)
+class GapParameters:
+    """Settings of the gap features. The regression weights and the network must be fitted again if one changes.
+
+    A *root width* is the square root of a gap's width in writing sizes.
+    """
+
+    tile_gap_margin: int = 2
+    """The pixels of paper that the network sees on each side of a gap, however wide the gap is."""
+    bands: int = 17
+    """The number of horizontal bands in which the facing edges of two groups are compared."""
+    bands_per_size: int = 5
+    """The number of those bands in one writing size."""
+    max_gap_width: float = 3.0
+    """Gap widths are capped at this many writing sizes, because a wider gap gives no more information."""
+    max_letter_height: float = 2.0
+    """Letter heights are capped at this many writing sizes, for the same reason."""
+    min_punctuation_area: float = 0.012
+    """A mark in a gap with less area than this, in squared writing sizes, is dust and not punctuation."""
+    full_stop_height: float = -0.25
+    """Punctuation centred below this height is a full stop or comma. It is in writing sizes from the line's centre."""
+    prior_spacing: tuple[float, float, float] = (0.92, 0.55, 1.25)
+    """A typical writer's threshold between gaps, mean narrow gap and mean wide gap, as root widths."""
+    prior_weight: int = 5
+    """The typical spacing counts as much as this many of the writer's own gaps, which steadies short texts."""
+    trust_range: tuple[float, float] = (0.7, 1.1)
+    """Trust in the writer's own spacing rises from 0 to 1 as the widest gap's root width crosses this range.
+
+    If even the widest gap is narrow, there may be no gap between words to learn from.
+    """
+    min_contrast: float = 0.1
+    """The least difference between the mean wide and narrow root widths. A feature is divided by that difference."""
+    virtual_gap_width: float = 0.4
+    """The root width of the narrow gaps that are added for writers who join every letter and so leave none."""
+    virtual_gap_interval: float = 5
+    """One such gap is added for each stretch of writing that is this many writing sizes long."""
+
+
+GAPS = GapParameters()
+_BAND_DISTANCES = np.subtract.outer(np.arange(GAPS.bands), np.arange(GAPS.bands)) / GAPS.bands_per_size
+
+
+@cache
+def gap_weights() -> np.ndarray:
+    """Return the regression weights that turn a row of gap features into the log odds of a word boundary.
+
+    `examiner-train gaps` fits them, and they are stored among the program's resources.
+    """
+    try:
+        return np.array(json.loads((files("examiner_resources") / GAP_WEIGHTS_FILE).read_bytes())["weights"], float)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ModelError(f"The program's file {GAP_WEIGHTS_FILE} is missing or damaged. Reinstall Examiner.") from error
+
+
+def gap_log_odds(lines: list[PartedLine], size: float, *, use_gap_network: bool) -> list[np.ndarray]:
+    """Return, for each line, the log odds that each gap between neighbouring groups separates two words."""
+    log_odds = [features @ gap_weights() for features in gap_features(lines, size)]
+    for line, own in zip(lines, log_odds, strict=True) if use_gap_network else ():
+        if len(uncertain := np.flatnonzero(np.abs(own) < DOUBT)):
+            own[uncertain] += [
+                run_small_network(GAP_NETWORK, tile[None]).item() for tile in gap_tiles(line, size, uncertain)
+            ]
+    return log_odds
 
 
 def gap_tiles(part: PartedLine, size: float, gaps: np.ndarray) -> np.ndarray:
-    """The writing on both sides of each of these gaps, set upright and pushed together at the middle of a tile."""
+    """Return the gap network's input for the gaps with these indices, as uint8 with shape (gaps, rows, columns).
+
+    Each tile shows the writing on both sides of a gap, with the slant removed and the gap closed at the tile's centre.
+    """
     line, factor = part.line, SIZE / size
     spans, x = line.spans.pixels()
     along, margin = x - (part.slant * line.rise)[spans], WIDTH / 2 / factor
@@ -49,27 +102,32 @@ def gap_tiles(part: PartedLine, size: float, gaps: np.ndarray) -> np.ndarray:
     drawn = np.zeros((rows + 2, int(along.max() + margin - left) + 2), np.uint8)
     drawn[np.clip(rows / 2 + 1 - line.rise, 0, rows + 1).astype(int)[spans], (along - left).astype(int)] = 255
     strip, matrix = resize(drawn[1:-1], factor, HEIGHT / rows)
-    sides = np.array([(part.runs[gap].end, part.runs[gap + 1].start) for gap in gaps])
+    sides = np.array([(part.groups[gap].end, part.groups[gap + 1].start) for gap in gaps])
     ends, starts = np.rint((sides - left) * matrix[0, 0]).astype(int).T
     half = np.arange(WIDTH // 2)
-    columns = np.hstack([ends[:, None] + SEAM - half[::-1], starts[:, None] - SEAM + half])
+    columns = np.hstack(
+        [ends[:, None] + GAPS.tile_gap_margin - half[::-1], starts[:, None] - GAPS.tile_gap_margin + half]
+    )
     return np.ascontiguousarray(strip.take(columns, 1, mode="clip").swapaxes(0, 1))
 
 
 def gap_features(lines: list[PartedLine], size: float) -> list[np.ndarray]:
-    """For each line, a row for each gap between neighbouring runs."""
-    measured = [_measures(line, size) for line in lines]
-    widths = [np.sqrt(np.minimum(rows[:, :2].mean(1), WIDEST)) for rows in measured]
-    joins = np.full(int(sum(run.end - run.start for line in lines for run in line.runs) / size / JOIN_EVERY), JOIN)
-    split, narrow, wide = _own_spacing(np.concatenate([joins, *widths]))
+    """Return, for each line, an array of shape (gaps, 15) that describes the gaps between neighbouring groups."""
+    measured = [_gap_measurements(line, size) for line in lines]
+    widths = [np.sqrt(np.minimum(rows[:, :2].mean(1), GAPS.max_gap_width)) for rows in measured]
+    joins = np.full(
+        int(sum(group.end - group.start for line in lines for group in line.groups) / size / GAPS.virtual_gap_interval),
+        GAPS.virtual_gap_width,
+    )
+    split, narrow, wide = _writer_spacing(np.concatenate([joins, *widths]))
     features = []
     for line, rows, width in zip(lines, measured, widths, strict=True):
-        lengths = np.log(np.array([run.end - run.start for run in line.runs]) / size + 0.5)
+        lengths = np.log(np.array([group.end - group.start for group in line.groups]) / size + 0.5)
         padded = np.concatenate([[wide], width, [wide]])
         ones = np.ones(len(width))
         columns = [
             ones,
-            *np.sqrt(np.minimum(rows[:, :2], WIDEST)).T,
+            *np.sqrt(np.minimum(rows[:, :2], GAPS.max_gap_width)).T,
             ones * narrow,
             ones * wide,
             ((width - split) / (wide - narrow)).clip(-1, 1),
@@ -84,36 +142,45 @@ def gap_features(lines: list[PartedLine], size: float) -> list[np.ndarray]:
     return features
 
 
-def _own_spacing(widths: np.ndarray) -> tuple[float, float, float]:
-    """The split that best parts the gaps, and the means on either side; near the usual ones when gaps are few."""
-    usual, values = np.array(USUAL_SPACING), np.sort(widths)
-    if len(values) >= USUAL_WEIGHT - 1:
+def _writer_spacing(widths: np.ndarray) -> tuple[float, float, float]:
+    """Return the root width that best separates narrow from wide gaps (Otsu's method), and the mean of each kind.
+
+    With few gaps, the result stays near the typical spacing.
+    """
+    usual, values = np.array(GAPS.prior_spacing), np.sort(widths)
+    if len(values) >= GAPS.prior_weight - 1:
         below = np.arange(1, len(values))
         low = np.cumsum(values)[:-1] / below
         high = (values.sum() - low * below) / below[::-1]
         best = int((below * below[::-1] * (high - low) ** 2).argmax())
         own = np.array([(low[best] + high[best]) / 2, low[best], high[best]])
-        trust = np.interp(values[-1], (NO_WIDE_GAP, A_WIDE_GAP), (0, 1))
-        usual += (own - usual) * trust * len(values) / (len(values) + USUAL_WEIGHT)
-    return float(usual[0]), float(usual[1]), float(max(usual[2], usual[1] + LEAST_CONTRAST))
+        trust = np.interp(values[-1], GAPS.trust_range, (0, 1))
+        usual += (own - usual) * trust * len(values) / (len(values) + GAPS.prior_weight)
+    return float(usual[0]), float(usual[1]), float(max(usual[2], usual[1] + GAPS.min_contrast))
 
 
-def _measures(part: PartedLine, size: float) -> np.ndarray:
-    """The clear width and the shortest distance, a stop and a dash in the gap, and the heights on either side."""
-    line, runs = part.line, part.runs
-    rows = (line.rise * (ROWS_A_SIZE / size) + ROWS / 2).clip(0, ROWS - 1).astype(int)
-    # A last row takes the marks of no run.
-    left, right = np.full((len(runs) + 1, ROWS), np.inf), np.full((len(runs) + 1, ROWS), -np.inf)
-    cells = numbered(line, [run.marks for run in runs])[line.marks].astype(int) * ROWS + rows
+def _gap_measurements(part: PartedLine, size: float) -> np.ndarray:
+    """Return an array of shape (gaps, 6), with lengths in writing sizes.
+
+    Its columns are the horizontal width, the shortest distance, whether the gap holds low punctuation, whether it holds
+    higher punctuation, and the heights of the groups before and after it.
+    """
+    line, groups = part.line, part.groups
+    rows = (line.rise * (GAPS.bands_per_size / size) + GAPS.bands / 2).clip(0, GAPS.bands - 1).astype(int)
+    # The extra last row collects the components that belong to no group.
+    left, right = np.full((len(groups) + 1, GAPS.bands), np.inf), np.full((len(groups) + 1, GAPS.bands), -np.inf)
+    cells = numbered(line, [group.components for group in groups])[line.components].astype(int) * GAPS.bands + rows
     np.minimum.at(left.reshape(-1), cells, line.spans.start.astype(float))
     np.maximum.at(right.reshape(-1), cells, line.spans.stop - 1.0)
     across = np.maximum(left[1:-1, :, None] - right[:-2, None, :], 0) / size
-    shortest = np.sqrt((across**2 + _DOWN**2).min((1, 2)))
-    starts, ends, tops = np.array([(run.start, run.end, min(run.high, TALLEST)) for run in runs]).T
-    large = (line.areas > LEAST_STOP * size**2).tolist()
-    marks = [mark for mark in part.floating if large[mark.marks[0]]]
-    middles = np.array([(mark.start + mark.end) / 2 for mark in marks])[:, None]
-    is_low = np.array([(mark.low + mark.high) / 2 < STOP_BELOW for mark in marks], bool)
+    shortest = np.sqrt((across**2 + _BAND_DISTANCES**2).min((1, 2)))
+    starts, ends, tops = np.array(
+        [(group.start, group.end, min(group.high, GAPS.max_letter_height)) for group in groups]
+    ).T
+    large = (line.areas > GAPS.min_punctuation_area * size**2).tolist()
+    components = [component for component in part.small_marks if large[component.components[0]]]
+    middles = np.array([(component.start + component.end) / 2 for component in components])[:, None]
+    is_low = np.array([(component.low + component.high) / 2 < GAPS.full_stop_height for component in components], bool)
     inside = (ends[:-1] < middles) & (middles < starts[1:])
     low, high = inside[is_low].any(0), inside[~is_low].any(0)
     return np.array([(starts[1:] - ends[:-1]) / size, shortest, low, high, tops[:-1], tops[1:]]).T

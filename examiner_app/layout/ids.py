@@ -1,4 +1,4 @@
-"""Ids for words, lines and regions that survive an examiner's edits."""
+"""Identifiers for words, lines and regions that stay the same when an examiner edits a page."""
 
 import hashlib
 from collections import Counter
@@ -10,25 +10,32 @@ import numpy as np
 from .geometry import overlaps
 from .model import Box, Line, PageLayout, Region
 
-SAME_WORD = 0.3
-"""The overlap from which a box that was resized, split or found again is the same word."""
+SAME_WORD_IOU = 0.3
+"""A box that was resized, split or detected again is the same word from this intersection over union."""
 
 
 def new_id(kind: str, page: int, box: Box) -> str:
-    """From the first word's place, so that finding a word again gives it the same id."""
+    """Return the id of a "word", "line" or "region" on the page with this index.
+
+    It is a hash of the (first) word's box, so detecting the same word again gives the same id.
+    """
     return kind[0] + hashlib.sha256(repr((page, tuple(box))).encode()).hexdigest()[:10]
 
 
 def with_earlier_ids(layout: PageLayout, earlier: PageLayout) -> PageLayout:
-    """A word takes the id of the one that it overlaps most, and a line or region that of its words' old one."""
+    """Return `layout` with the ids of an earlier layout of the same page.
+
+    A word takes the id of the earlier word that it overlaps most. A line or region takes the id of the earlier one that
+    held most of its words.
+    """
     if not layout.words or not earlier.words:
         return layout
     shared = overlaps([word.box for word in layout.words], [word.box for word in earlier.words])
-    pairs = sorted(np.argwhere(shared >= SAME_WORD).tolist(), key=lambda pair: -shared[tuple(pair)])
+    pairs = sorted(np.argwhere(shared >= SAME_WORD_IOU).tolist(), key=lambda pair: -shared[tuple(pair)])
     words = _one_to_one((layout.words[new].id, earlier.words[old].id) for new, old in pairs)
     words = _unique([word.id for word in layout.words], words)
     lines, regions = (
-        _by_their_words(new, old, words)
+        _match_by_words(new, old, words)
         for new, old in ((layout.lines, earlier.lines), (layout.regions, earlier.regions))
     )
 
@@ -39,7 +46,7 @@ def with_earlier_ids(layout: PageLayout, earlier: PageLayout) -> PageLayout:
     return replace(layout, regions=tuple(kept))
 
 
-def _by_their_words(
+def _match_by_words(
     new: Sequence[Line | Region], old: Sequence[Line | Region], words: Mapping[str, str]
 ) -> dict[str, str]:
     was_in = {word.id: each.id for each in old for word in each.words}
@@ -48,7 +55,7 @@ def _by_their_words(
 
 
 def _one_to_one(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """The earlier pairs win."""
+    """Match new ids to old ids, using each at most once. Pairs that come first take priority."""
     matched, taken = dict[str, str](), set[str]()
     for new, old in pairs:
         if new not in matched and old not in taken:
@@ -58,7 +65,7 @@ def _one_to_one(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 def _unique(ids: Sequence[str], matched: Mapping[str, str]) -> dict[str, str]:
-    """An id for each. One with no match keeps its own, unless another has inherited that."""
+    """Map every id to a unique one. An id without a match is kept, unless another element has inherited it."""
     found, taken = dict(matched), set(matched.values())
     for key in (key for key in ids if key not in matched):
         found[key] = key

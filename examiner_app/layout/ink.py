@@ -1,4 +1,4 @@
-"""Ink from paper, whatever the light, the tint and the strength of the pen."""
+"""Separates ink from paper by its darkness, whatever the lighting, the paper's colour and the strength of the pen."""
 
 from dataclasses import dataclass
 
@@ -9,81 +9,117 @@ from .geometry import resize
 from .spans import Spans
 
 FAINTEST = 26
-"""Of 255: a mark that darkens the paper less than this is not taken for ink."""
-LIGHTER, MORE_LIGHT_MARKS = 1.3, 2.5
-"""In a negative the marks are so much lighter than the ground, and outweigh the dark ones so many times."""
-WHITE, UNLIT = 250, 0.25
-"""Paper that needs no evening out, and the share of the paper's light below which there is no paper."""
-LEAST_NOISE, NOISE_SPREADS, MOST_NOISE = 6, 3.5, 40
-EDGE = 0.42
-"""The share of a stroke's own depth, and of the depth of the writing near it, at which it is cut or dropped."""
-FAINT_PART, SURE_PART = (0.6, 1.0, 0.16), (1.0, 1.4, 0.28)
-"""Multiples of `FAINTEST`, the noise and the pen's depth: all of a mark passes the first, and some of it the second."""
-SURE_SHARE = 0.05
+"""A mark that darkens the paper by less than this, out of 255, is not taken for ink."""
+
+
+@dataclass(frozen=True)
+class ThresholdParameters:
+    """Thresholds for separating ink from paper. Brightness and darkness run from 0 to 255."""
+
+    negative_brightness_ratio: float = 1.3
+    """In a negative, the marks are brighter than the background by more than this factor."""
+    negative_mark_ratio: float = 2.5
+    """In a negative, light marks also outweigh dark marks by more than this factor."""
+    white_paper: int = 250
+    """A grey scan whose paper is at least this bright everywhere needs no correction of its lighting."""
+    min_paper_brightness: float = 0.25
+    """An area with less than this share of the paper's brightness is not paper, and so has no ink."""
+    min_noise: int = 6
+    """The noise level of perfectly even paper, as a darkness."""
+    noise_per_spread: float = 3.5
+    """The noise level rises by this multiple of the spread between the page's 50th and 70th darkness percentiles."""
+    max_noise: int = 40
+    """The highest noise level, so that rough paper cannot hide the writing."""
+    edge_share: float = 0.42
+    """A stroke's edge lies at this share of its own peak darkness.
+
+    A stroke that stays below this share of the darkness of nearby writing is dropped as show-through.
+    """
+    weak_threshold: tuple[float, float, float] = (0.6, 1.0, 0.16)
+    """The low hysteresis threshold, which every ink pixel must pass.
+
+    It is the largest of these multiples of the faintest ink, the noise level and the pen's darkness.
+    """
+    strong_threshold: tuple[float, float, float] = (1.0, 1.4, 0.28)
+    """The high hysteresis threshold, in the same form, which part of each component must pass."""
+    min_strong_share: float = 0.05
+    """The share of a component's pixels that must pass the high threshold."""
+
+
+THRESHOLDING = ThresholdParameters()
 
 
 @dataclass(frozen=True, eq=False)
 class Ink:
+    """The darkness of a picture and the ink that was found in it. Both arrays have shape (rows, columns)."""
+
     darkness: np.ndarray
-    """How much darker than the paper around it each pixel is, 0 to 255."""
+    """How much darker each pixel is than the paper around it, from 0 to 255."""
     mask: np.ndarray
-    """1 where there is ink."""
+    """The mask, which is 1 where there is ink."""
     noise: float
-    """The darkness that bare paper reaches."""
+    """The darkness that blank paper reaches."""
 
 
 def grey_of(pixels: np.ndarray) -> np.ndarray:
+    """Return an RGB image as grey, with shape (rows, columns). A grey image is returned unchanged."""
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
 def reduced(image: np.ndarray, factor: int) -> np.ndarray:
-    """Means over whole blocks, which OpenCV does many times faster than other ratios."""
+    """Return the image reduced by a whole factor, which OpenCV averages many times faster than other factors."""
     rows, columns = -image.shape[0] % factor, -image.shape[1] % factor
     padded = cv2.copyMakeBorder(image, 0, rows, 0, columns, cv2.BORDER_REPLICATE)
-    for step in (2, 2) if factor == 4 else (factor,):  # only halving has a vectorised form
+    for step in (2, 2) if factor == 4 else (factor,):  # OpenCV vectorises only halving.
         padded = cv2.resize(padded, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
     return padded
 
 
-def enlarged(small: np.ndarray, factor: int, like: np.ndarray) -> np.ndarray:
+def _upsample(small: np.ndarray, factor: int, like: np.ndarray) -> np.ndarray:
     return cv2.resize(small, None, fx=factor, fy=factor)[: like.shape[0], : like.shape[1]]
 
 
 def is_negative(pixels: np.ndarray) -> bool:
-    """Whether the thin marks are lighter than what surrounds them, as on microfilm."""
+    """Return whether the thin marks are lighter than their surroundings, as on microfilm."""
     step = max(1, max(pixels.shape[:2]) // 600)
     small = grey_of(np.ascontiguousarray(pixels[::step, ::step]))
     usual = float(np.median(small))
-    if small.max() <= LIGHTER * usual:
+    if small.max() <= THRESHOLDING.negative_brightness_ratio * usual:
         return False
     difference = small.astype(np.float32) - cv2.medianBlur(small, 41)
     light, dark = (float((np.maximum(each, 0) ** 3).sum()) for each in (difference, -difference))
-    return light > MORE_LIGHT_MARKS * dark and bool(
-        np.median(small[2 * difference > difference.max()]) > LIGHTER * usual
+    return light > THRESHOLDING.negative_mark_ratio * dark and bool(
+        np.median(small[2 * difference > difference.max()]) > THRESHOLDING.negative_brightness_ratio * usual
     )
 
 
 def darkness_of(pixels: np.ndarray) -> np.ndarray:
-    """The share of the paper's light that each pixel takes away. A closing gives the paper, shadows included."""
+    """Return the share of the paper's light that each pixel absorbs, as uint8 with shape (rows, columns).
+
+    The paper's local brightness, including shadows, is estimated by a morphological closing.
+    """
     reach = max(11, max(pixels.shape[:2]) // 240) | 1
     paper = cv2.morphologyEx(reduced(pixels, 4), cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
     light = grey_of(paper)
-    if light.min() >= WHITE and pixels.ndim == 2:
+    if light.min() >= THRESHOLDING.white_paper and pixels.ndim == 2:
         return cv2.bitwise_not(pixels)
-    flat = cv2.divide(pixels, enlarged(np.maximum(paper, 1), 4, pixels), scale=255)
+    flat = cv2.divide(pixels, _upsample(np.maximum(paper, 1), 4, pixels), scale=255)
     if flat.ndim == 3:
-        # A coloured ink shows best in the channel it absorbs; brightness alone has the finer detail.
+        # Coloured ink shows best in the channel that it absorbs, but brightness has finer detail, so mix the two.
         red, green, blue = cv2.split(flat)
         flat = cv2.addWeighted(grey_of(flat), 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0)
     darkness = cv2.bitwise_not(flat)
-    unlit = (light < UNLIT * np.percentile(light, 95) + 1).astype(np.uint8)
+    unlit = (light < THRESHOLDING.min_paper_brightness * np.percentile(light, 95) + 1).astype(np.uint8)
     if unlit.any():
-        darkness[enlarged(cv2.dilate(unlit, np.ones((5, 5), np.uint8)), 4, darkness) > 0] = 0
+        darkness[_upsample(cv2.dilate(unlit, np.ones((5, 5), np.uint8)), 4, darkness) > 0] = 0
     return darkness
 
 
 def separate(darkness: np.ndarray) -> Ink:
-    """Cut each stroke at about half its own depth, and keep the strokes that stand out from their surroundings."""
+    """Find the ink in a darkness image.
+
+    Each stroke is thresholded at about half its own darkness, and kept if it stands out from its surroundings.
+    """
     sample = darkness[::3, ::3]
     counts = cv2.calcHist([np.ascontiguousarray(sample)], [0], None, [256], [0, 256]).ravel().astype(int)
     if not counts[1:255].any():
@@ -91,7 +127,7 @@ def separate(darkness: np.ndarray) -> Ink:
     share = np.cumsum(counts[1:]) + counts[0]
     floor, upper = (int(np.searchsorted(share, q * sample.size)) for q in (0.5, 0.7))
     darkness = cv2.subtract(cv2.GaussianBlur(darkness, (3, 3), 0.7), floor)  # type: ignore[call-overload]
-    noise = float(min(LEAST_NOISE + NOISE_SPREADS * (upper - floor), MOST_NOISE))
+    noise = float(min(THRESHOLDING.min_noise + THRESHOLDING.noise_per_spread * (upper - floor), THRESHOLDING.max_noise))
     peak = cv2.dilate(darkness, np.ones((7, 7), np.uint8))
     coarse = np.ascontiguousarray(peak[::4, ::4])
     marked = coarse[coarse > max(FAINTEST, noise)]
@@ -99,19 +135,28 @@ def separate(darkness: np.ndarray) -> Ink:
         return Ink(darkness, np.zeros_like(darkness), noise)
     level = float(np.percentile(marked, 80))
     nearby = cv2.dilate(cv2.blur(coarse, (3, 3)), np.ones((21, 21), np.uint8))
-    least, sure_from = np.multiply([FAINT_PART, SURE_PART], (FAINTEST, noise, level)).max(1).tolist()
-    mask = ((darkness > cv2.convertScaleAbs(peak, alpha=EDGE)) & (darkness > least)).view(np.uint8)
+    least, sure_from = (
+        np.multiply([THRESHOLDING.weak_threshold, THRESHOLDING.strong_threshold], (FAINTEST, noise, level))
+        .max(1)
+        .tolist()
+    )
+    mask = ((darkness > cv2.convertScaleAbs(peak, alpha=THRESHOLDING.edge_share)) & (darkness > least)).view(np.uint8)
     # Writing that shows through from the back is much fainter than the writing near it.
-    spans = Spans.of(mask)
-    needed, marks = np.maximum(EDGE * nearby[spans.y // 4, spans.middles // 4], sure_from), spans.marks()
+    spans = Spans.from_mask(mask)
+    needed, components = (
+        np.maximum(THRESHOLDING.edge_share * nearby[spans.y // 4, spans.middles // 4], sure_from),
+        spans.label_components(),
+    )
     deep = darkness[mask.view(bool)] > np.repeat(needed.astype(np.uint8), spans.lengths)
-    sure = np.bincount(marks, np.add.reduceat(deep, np.cumsum(spans.lengths) - spans.lengths, dtype=int))
-    spans[(sure < np.maximum(2, SURE_SHARE * np.bincount(marks, spans.lengths)))[marks]].paint(mask, 0)
+    sure = np.bincount(components, np.add.reduceat(deep, np.cumsum(spans.lengths) - spans.lengths, dtype=int))
+    spans[
+        (sure < np.maximum(2, THRESHOLDING.min_strong_share * np.bincount(components, spans.lengths)))[components]
+    ].paint(mask, 0)
     return Ink(darkness, mask, noise)
 
 
 def pen_width(mask: np.ndarray) -> float:
-    """The mean width of the strokes: twice their area over the length of their outline."""
+    """Return the mean stroke width in pixels, which is twice the ink's area divided by the length of its outline."""
     area = cv2.countNonZero(mask)
     if area == 0:
         return 0.0
@@ -122,7 +167,10 @@ def pen_width(mask: np.ndarray) -> float:
 
 
 def square_pixels(pixels: np.ndarray, aspect: float, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The image with pixels as wide as they are high, and about `most` of them at most."""
+    """Return the image resampled to square pixels, and the transform.
+
+    `aspect` is a pixel's height divided by its width. The result has at most about `most` pixels.
+    """
     x, y = (1.0, aspect) if aspect >= 1 else (1 / aspect, 1.0)
     factor = min(1.0, float(np.sqrt(most / (pixels.shape[0] * y * pixels.shape[1] * x))))
     return resize(pixels, x * factor, y * factor)

@@ -1,4 +1,4 @@
-"""From a page to its loose ink: cut from the desk, flattened, levelled, with ruling and masked regions taken out."""
+"""Binarizes a page: crops it to the sheet, corrects perspective and skew, and removes ruling and masked areas."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,96 +6,127 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..scans.page import WHOLE, Page
-from .geometry import apply, bounding_box, corners, framed, resize, scaling, shift, turned_mask, warp
+from ..scans.page import WHOLE_PAGE, Page
+from .geometry import apply, bounding_box, corners, framed, resize, rotate_mask, scaling, shift, warp
 from .ink import Ink, darkness_of, is_negative, pen_width, separate, square_pixels
-from .learned_ink import HALF_COVERED, edge_width, handwriting_in
-from .measured import Measured
-from .model import Box, PageEdits, Reason
+from .ink_mask import InkMask
+from .learned_ink import COVERAGE_THRESHOLD, edge_width, handwriting_in
+from .model import Box, ExclusionReason, PageEdits
 from .ruling import find_ruling
-from .sheet import find_sheet, flattening
+from .sheet import find_sheet, perspective_correction
 
 MOST_PIXELS = 9_500_000
-"""The layout works on no more pixels than this: A4 at a little over 300 dpi."""
-SHORT_SIDE = 1700
-COARSE_PEN = 3.2
-"""In pixels. A scan whose strokes are narrower is enlarged."""
-ON_THE_SHEET = 0.85
-LINE_LONG, RULED_LONG, LEVEL, MARGIN = 16, 500, 2, 24
-"""Ink so many sizes long, or ruling of so many pixels, is levelled if it tilts by so many degrees."""
-SHAPE_SIDE = 3000
-"""A freehand mask is drawn at no more than this many pixels a side, which bounds its memory."""
+"""Layout analysis works on at most this many pixels, which is A4 at a little over 300 dpi."""
+
+
+@dataclass(frozen=True)
+class BinarizationParameters:
+    """Settings for preparing a page's ink."""
+
+    network_short_side: int = 1700
+    """The ink network first sees a page with at most this many pixels on its short side: about 200 dpi for A4."""
+    min_pen_width: float = 3.2
+    """A scan whose strokes are narrower than this many pixels is enlarged before it is thresholded."""
+    min_share_on_sheet: float = 0.85
+    """The network's ink is cropped to a detected sheet only if this share of it lies on the sheet."""
+    min_deskew_length: float = 16
+    """Ink is deskewed at this stage only if it is longer than this many letter sizes, so that its angle is reliable."""
+    min_ruled_length: int = 500
+    """Ink that reaches both side edges, as ruling does, is deskewed if the picture is longer than this, in pixels."""
+    min_skew: float = 2
+    """A skew of fewer degrees than this is not corrected at this stage."""
+    margin: int = 24
+    """The blank paper that is kept around the ink, in pixels."""
+    max_shape_side: int = 3000
+    """A freehand mask is drawn with at most this many pixels a side, which bounds its memory."""
+
+
+BINARIZATION = BinarizationParameters()
 
 
 @dataclass(frozen=True, eq=False)
-class LooseInk:
-    ink: Measured
-    """What may be writing."""
-    removed: dict[Reason, np.ndarray]
+class BinarizedPage:
+    """A page's ink after binarization, before it is divided into words, print and clutter."""
+
+    ink: InkMask
+    """The ink that may be writing."""
+    removed: dict[ExclusionReason, np.ndarray]
+    """Masks of the ink that has already been removed, by the reason for removing it."""
     from_page: np.ndarray
-    """The transform from the untouched page to these masks."""
-    turn: float
-    """The degrees by which that transform turns the page."""
-    depth: float
-    """The share of the paper's light that the darker strokes take away."""
-    beyond: int = 0
-    """Roughly, the pixels of ink that were cut off with the desk. They may be another sheet's."""
+    """The transform from the original page to these masks."""
+    rotation: float
+    """The degrees by which that transform rotates the page anticlockwise."""
+    stroke_darkness: float
+    """The share of the paper's light that the darker strokes absorb, from 0 to 1."""
+    ink_off_sheet: int = 0
+    """The approximate number of ink pixels that were cropped away with the desk. They may belong to another sheet."""
     blur: float = 0.0
-    """For the network's ink: how wide the edges of the strokes were, in the untouched page's pixels."""
+    """The width of the strokes' edges in the original page's pixels. It is measured only for the network's ink."""
 
     @property
     def mask(self) -> np.ndarray:
+        """The mask of the ink that may be writing."""
         return self.ink.mask
 
     @property
-    def sense(self) -> int:
-        """-1 in a mirror, where turns go the other way."""
+    def mirror_sign(self) -> int:
+        """-1 if the masks are a mirror image of the page, which reverses rotations, and otherwise 1."""
         return 1 if np.linalg.det(self.from_page) > 0 else -1
 
-    def only(self, mask: np.ndarray) -> "LooseInk":
-        return replace(self, ink=Measured(mask))
+    def with_mask(self, mask: np.ndarray) -> "BinarizedPage":
+        """Return the same page with another mask as its ink."""
+        return replace(self, ink=InkMask(mask))
 
-    def mirrored(self) -> "LooseInk":
+    def mirrored(self) -> "BinarizedPage":
+        """Return the same page flipped from left to right."""
         mirror = shift(self.mask.shape[1], 0) @ scaling(-1, 1)
         removed = {reason: cv2.flip(mask, 1) for reason, mask in self.removed.items()}
-        return replace(self.only(cv2.flip(self.mask, 1)), removed=removed, from_page=mirror @ self.from_page)
+        return replace(self.with_mask(cv2.flip(self.mask, 1)), removed=removed, from_page=mirror @ self.from_page)
 
 
 def pixels_of(page: Page) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels in which handwriting is sought, and the transform to them from the untouched page."""
-    pixels, (x, y, width, height) = (page.untyped.pixels, page.untyped.area) if page.untyped else (page.pixels, WHOLE)
+    """Return the pixels in which handwriting is searched for, and the transform to them from the original page."""
+    pixels, (x, y, width, height) = (
+        (page.handwriting_layer.pixels, page.handwriting_layer.area)
+        if page.handwriting_layer
+        else (page.pixels, WHOLE_PAGE)
+    )
     across, down = pixels.shape[1] / (width * page.width), pixels.shape[0] / (height * page.height)
     return pixels, scaling(across, down) @ shift(-x * page.width, -y * page.height)
 
 
-def loose_ink(page: Page, edits: PageEdits) -> LooseInk:
-    """Whatever is darker than its paper, less the ruling."""
+def loose_ink(page: Page, edits: PageEdits) -> BinarizedPage:
+    """Return everything that is darker than the paper around it, without ruling and the areas that `edits` exclude."""
     pixels, matrix = _working_pixels(page)
     if is_negative(pixels):
         pixels = cv2.bitwise_not(pixels)
-    darkness, step, beyond = _on_sheet(pixels)
-    ink, finer = _finely(darkness, separate)
-    ink, level, turn, measured = _levelled(ink)
-    loose = _edited(ink, measured, find_ruling(ink, measured.rough), level @ finer @ step @ matrix, turn, edits)
-    return replace(loose, beyond=beyond)
+    darkness, step, ink_off_sheet = _darkness_on_sheet(pixels)
+    ink, finer = _threshold_finely(darkness, separate)
+    ink, level, rotation, ink_mask = _deskew(ink)
+    binarized = _apply_edits(
+        ink, ink_mask, find_ruling(ink, ink_mask.rough_size), level @ finer @ step @ matrix, rotation, edits
+    )
+    return replace(binarized, ink_off_sheet=ink_off_sheet)
 
 
-def learned_ink(page: Page, edits: PageEdits, scale: float | None = None) -> tuple[LooseInk, float]:
-    """What the ink network takes for handwriting, and the scale at which it saw the page.
+def binarize_with_network(page: Page, edits: PageEdits, scale: float | None = None) -> tuple[BinarizedPage, float]:
+    """Return the ink that the ink network takes for handwriting, and the scale at which the network saw the page.
 
-    Unless that is given, a page is brought to about 200 dpi if it is A4.
+    `scale` is in network pixels for each original pixel. By default, an A4 page is reduced to about 200 dpi.
     """
     pixels, matrix = _working_pixels(page)
     own = float(np.sqrt(np.linalg.det(matrix)))
-    factor = min(1.0, SHORT_SIDE / min(pixels.shape[:2])) if scale is None else scale / own
+    factor = min(1.0, BINARIZATION.network_short_side / min(pixels.shape[:2])) if scale is None else scale / own
     factor = min(factor, float(np.sqrt(MOST_PIXELS / (pixels.shape[0] * pixels.shape[1]))))
     pixels, step = resize(pixels, factor, factor)
-    blur = edge_width(pixels, cover := handwriting_in(pixels)) / (factor * own)
-    cover, flat = _flattened(cover, pixels)
-    ink, finer = _finely(cover, lambda each: Ink(each, (each > HALF_COVERED).view(np.uint8), 0.0))
-    ink, level, turn, measured = _levelled(ink)
-    loose = _edited(ink, measured, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, turn, edits)
-    return replace(loose, blur=blur), factor * own
+    blur = edge_width(pixels, coverage := handwriting_in(pixels)) / (factor * own)
+    coverage, flat = _correct_perspective(coverage, pixels)
+    ink, finer = _threshold_finely(coverage, lambda each: Ink(each, (each > COVERAGE_THRESHOLD).view(np.uint8), 0.0))
+    ink, level, rotation, ink_mask = _deskew(ink)
+    binarized = _apply_edits(
+        ink, ink_mask, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, rotation, edits
+    )
+    return replace(binarized, blur=blur), factor * own
 
 
 def _working_pixels(page: Page) -> tuple[np.ndarray, np.ndarray]:
@@ -105,30 +136,39 @@ def _working_pixels(page: Page) -> tuple[np.ndarray, np.ndarray]:
     return pixels, step @ matrix
 
 
-def _finely(darkness: np.ndarray, cut: Callable[[np.ndarray], Ink]) -> tuple[Ink, np.ndarray]:
-    """The greys of a coarse scan hold the edges of its strokes more finely than its pixels do."""
-    ink = cut(darkness)
-    if darkness.size * 2.25 < MOST_PIXELS and 0 < pen_width(ink.mask) < COARSE_PEN:
+def _threshold_finely(darkness: np.ndarray, threshold: Callable[[np.ndarray], Ink]) -> tuple[Ink, np.ndarray]:
+    """Threshold the image, enlarged if its strokes are narrow, and return the ink and the transform.
+
+    The grey levels of a coarse scan locate the edges of its strokes more finely than its pixels do.
+    """
+    ink = threshold(darkness)
+    if darkness.size * 2.25 < MOST_PIXELS and 0 < pen_width(ink.mask) < BINARIZATION.min_pen_width:
         darkness, step = resize(darkness, *[2.0 if darkness.size * 4 < MOST_PIXELS else 1.5] * 2)
-        return cut(darkness), step
+        return threshold(darkness), step
     return ink, np.eye(3)
 
 
-def _edited(
-    ink: Ink, measured: Measured, ruling: np.ndarray, matrix: np.ndarray, turn: float, edits: PageEdits
-) -> LooseInk:
-    mask, removed = cv2.subtract(ink.mask, ruling), {Reason.RULING: ruling}
+def _apply_edits(
+    ink: Ink, ink_mask: InkMask, ruling: np.ndarray, matrix: np.ndarray, rotation: float, edits: PageEdits
+) -> BinarizedPage:
+    mask, removed = cv2.subtract(ink.mask, ruling), {ExclusionReason.RULING: ruling}
     if edits.masks or edits.shapes or edits.keep:
         wanted = region(edits.keep, matrix, mask) if edits.keep else np.ones_like(mask)
         wanted &= 1 - masked(edits, matrix, mask)
-        removed[Reason.MASKED], mask = mask & (1 - wanted), mask & wanted
+        removed[ExclusionReason.MASKED], mask = mask & (1 - wanted), mask & wanted
     inked = ink.darkness[::4, ::4][mask[::4, ::4] > 0]
-    if turn or any(map(cv2.countNonZero, removed.values())):
-        measured = Measured(mask)
-    return LooseInk(measured, removed, matrix, turn, float(np.percentile(inked, 90)) / 255 if inked.size else 0.0)
+    if rotation or any(map(cv2.countNonZero, removed.values())):
+        ink_mask = InkMask(mask)
+    return BinarizedPage(
+        ink_mask, removed, matrix, rotation, float(np.percentile(inked, 90)) / 255 if inked.size else 0.0
+    )
 
 
 def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """Return a mask with the shape of `like` that is 1 inside the boxes.
+
+    The boxes are in the original page's pixels, and `from_page` transforms those to the mask's.
+    """
     inside = np.zeros_like(like)
     for box in boxes:
         cv2.fillConvexPoly(inside, np.round(apply(from_page, corners(box)) - 0.5).astype(np.int32), 1)
@@ -136,11 +176,14 @@ def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> n
 
 
 def masked(edits: PageEdits, from_page: np.ndarray, like: np.ndarray) -> np.ndarray:
-    """1 under the boxes, lassos and brush strokes that leave something out."""
+    """Return a mask with the shape of `like` that is 1 under the examiner's masking boxes, lassos and brush strokes.
+
+    `from_page` is the transform from the original page to the mask.
+    """
     inside = region(edits.masks, from_page, like)
     for shape in edits.shapes:
         x, y, width, height = shape.box
-        factor = min(1.0, SHAPE_SIDE / max(width, height))
+        factor = min(1.0, BINARIZATION.max_shape_side / max(width, height))
         to_own = scaling(factor, factor) @ shift(-x, -y)
         own = np.zeros((int(height * factor) + 1, int(width * factor) + 1), np.uint8)
         points = np.round(apply(to_own, np.array(shape.points))).astype(np.int32)
@@ -158,43 +201,51 @@ def _within(outline: np.ndarray, ink: np.ndarray) -> np.ndarray:
     return np.asarray(ink * cv2.fillPoly(np.zeros_like(ink), [np.round(outline).astype(np.int32)], 1))
 
 
-def _on_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+def _darkness_on_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     darkness, sheet = darkness_of(pixels), find_sheet(pixels)
     if sheet is None:
         return darkness, np.eye(3), 0
-    (outline, quad), inked = sheet, np.count_nonzero(darkness > HALF_COVERED)
+    (outline, quad), inked = sheet, np.count_nonzero(darkness > COVERAGE_THRESHOLD)
     darkness = _within(outline, darkness)
-    matrix, size = framed(np.eye(3) if quad is None else flattening(quad), outline)
-    return warp(darkness, matrix, size), matrix, int(inked - np.count_nonzero(darkness > HALF_COVERED))
+    matrix, size = framed(np.eye(3) if quad is None else perspective_correction(quad), outline)
+    return warp(darkness, matrix, size), matrix, int(inked - np.count_nonzero(darkness > COVERAGE_THRESHOLD))
 
 
-def _flattened(cover: np.ndarray, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As seen from straight above, if a whole sheet is in view and the writing is on it."""
+def _correct_perspective(coverage: np.ndarray, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the coverage as seen from straight above, and the transform.
+
+    Nothing changes unless a whole sheet is in view and the writing lies on it.
+    """
     outline, quad = find_sheet(pixels) or (None, None)
     if outline is None or quad is None:
-        return cover, np.eye(3)
-    on_sheet = _within(outline, cover)
-    if on_sheet.sum() < ON_THE_SHEET * cover.sum():
-        return cover, np.eye(3)
-    matrix, size = framed(flattening(quad), outline)
+        return coverage, np.eye(3)
+    on_sheet = _within(outline, coverage)
+    if on_sheet.sum() < BINARIZATION.min_share_on_sheet * coverage.sum():
+        return coverage, np.eye(3)
+    matrix, size = framed(perspective_correction(quad), outline)
     return warp(on_sheet, matrix, size), matrix
 
 
 def _is_ruled_through(ink: Ink) -> bool:
-    return bool(ink.mask[:, :2].any() and ink.mask[:, -2:].any() and max(ink.mask.shape) > RULED_LONG)
+    return bool(
+        ink.mask[:, :2].any() and ink.mask[:, -2:].any() and max(ink.mask.shape) > BINARIZATION.min_ruled_length
+    )
 
 
-def _levelled(ink: Ink) -> tuple[Ink, np.ndarray, float, Measured]:
-    """The ink cropped, and turned so that its lines and ruling are level or upright. Last, its mask before the turn."""
+def _deskew(ink: Ink) -> tuple[Ink, np.ndarray, float, InkMask]:
+    """Crop the ink, and rotate it so that its lines and ruling are horizontal or vertical.
+
+    Return the new ink, the transform, the rotation in degrees, and the cropped mask as it was before the rotation.
+    """
     x, y, width, height = cv2.boundingRect(ink.mask)
     if not width:
-        return ink, np.eye(3), 0.0, Measured(ink.mask)
-    x, y = max(0, x - MARGIN), max(0, y - MARGIN)
-    crop = np.s_[y : y + height + 2 * MARGIN, x : x + width + 2 * MARGIN]
-    measured = Measured(ink.mask[crop].copy())
-    long = max(width, height) > LINE_LONG * measured.rough or _is_ruled_through(ink)
-    turn = (measured.angle + 45) % 90 - 45 if long else 0.0
-    if abs(turn) < LEVEL:
-        return Ink(ink.darkness[crop], measured.mask, ink.noise), shift(-x, -y), 0.0, measured
-    mask, matrix = turned_mask(ink.mask, turn, MARGIN)
-    return Ink(warp(ink.darkness, matrix, mask.shape[::-1]), mask, ink.noise), matrix, turn, measured
+        return ink, np.eye(3), 0.0, InkMask(ink.mask)
+    x, y = max(0, x - BINARIZATION.margin), max(0, y - BINARIZATION.margin)
+    crop = np.s_[y : y + height + 2 * BINARIZATION.margin, x : x + width + 2 * BINARIZATION.margin]
+    ink_mask = InkMask(ink.mask[crop].copy())
+    long = max(width, height) > BINARIZATION.min_deskew_length * ink_mask.rough_size or _is_ruled_through(ink)
+    rotation = (ink_mask.angle + 45) % 90 - 45 if long else 0.0
+    if abs(rotation) < BINARIZATION.min_skew:
+        return Ink(ink.darkness[crop], ink_mask.mask, ink.noise), shift(-x, -y), 0.0, ink_mask
+    mask, matrix = rotate_mask(ink.mask, rotation, BINARIZATION.margin)
+    return Ink(warp(ink.darkness, matrix, mask.shape[::-1]), mask, ink.noise), matrix, rotation, ink_mask

@@ -1,4 +1,4 @@
-"""Lines of writing on a level page: ridges in the blurred ink, which may slope and bend."""
+"""Finds the text lines on a deskewed page as ridges in the blurred ink. A line may slope and bend."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,125 +10,185 @@ import numpy as np
 from ..arrays import members_of
 from .spans import Spans
 
-STEP = 4
-"""Ridges are sought on a page reduced so many times. The lengths below are in body heights."""
-SMEAR = 2.0, 0.5
-"""Along the line and across it."""
-LEAST_SMEAR = 4
-"""A smear over so many cells hides their width, so a longer one is made on wider cells."""
-BARE, FAINT_CREST, STRONG_CREST = 0.5, 0.2, 0.33
-"""The density of bare paper. Then shares of the high crests: all of a ridge passes one, and its top the other."""
-SHORTEST_RIDGE, TAIL = 2.5, 5
-MOST_OVERLAP, MOST_STEP, MOST_SLOPE, SLOPING_FOR, BY_THE_GAP = 3, 1.15, 0.03, 20, 0.02
-"""A ridge continues a line if it starts after the line's end and about level with its tail."""
-FAINT_SPUR, FAINT_SPUR_REACH, SPUR_REACH = 0.55, 2.2, 1.2
-BODY, LETTER, PART_OF_A_LETTER, RIVAL = 0.4, 0.16, 0.09, 0.5
-"""A line's body, two areas of it, and the share of a mark's own line's pull from which the smaller is enough."""
+
+@dataclass(frozen=True)
+class LineParameters:
+    """Thresholds for finding text lines. Lengths are in x-heights unless another unit is given.
+
+    A *ridge* is a chain of points at which the blurred ink is densest from top to bottom. A *track* is a chain of
+    ridges that follows one line. A *spur* is a false ridge that loops or bars make beside a line.
+    """
+
+    downsampling: int = 4
+    """Ridges are found on a page that is reduced by this factor, for speed."""
+    blur: tuple[float, float] = (2.0, 0.5)
+    """The Gaussian's standard deviation along and across the line. It merges letters but keeps lines apart."""
+    min_blur_cells: int = 4
+    """A blur over this many cells hides their width, so a longer blur is computed on wider cells, for speed."""
+    blank_density: float = 0.5
+    """A density up to this, on a scale of 255, is blank paper."""
+    weak_ridge_share: float = 0.2
+    """Every point of a ridge exceeds this share of the page's high ridge density (its 80th percentile)."""
+    strong_ridge_share: float = 0.33
+    """The densest point of a ridge also exceeds this share."""
+    min_ridge_length: float = 2.5
+    """A shorter ridge is ignored, unless it spans half the page."""
+    end_length: float = 5
+    """The height of the end of a ridge or track is its median over this length."""
+    max_overlap: float = 3
+    """A ridge continues a track only if it starts no more than this far before the track's end."""
+    max_step: float = 1.15
+    """A ridge continues a track only if their heights differ by less than this, plus an allowance for slope."""
+    max_slope: float = 0.03
+    """The allowance for slope, as a share of the gap between the track and the ridge."""
+    max_sloping_gap: float = 20
+    """The allowance stops growing at this gap, so that a distant ridge cannot join the next line."""
+    gap_cost: float = 0.02
+    """The weight of the gap against the difference in height, when a ridge could continue several tracks."""
+    spur_distance: float = 1.2
+    """A track this close above or below a longer one is a spur."""
+    faint_spur_share: float = 0.55
+    """A track is faint if it stays below this share of the median density of all tracks."""
+    faint_spur_distance: float = 2.2
+    """A faint track is a spur up to this greater distance."""
+    core_half_height: float = 0.4
+    """The core of a line reaches this far above and below its track."""
+    min_split_area: float = 0.16
+    """A component is split if a second line's core holds this much of it: about a letter, in squared x-heights."""
+    min_rival_split_area: float = 0.09
+    """This smaller area is enough if the second line is a rival for the whole component."""
+    rival_share: float = 0.5
+    """A line is a rival if its attraction for the component exceeds this share of the strongest line's."""
+
+
+LINES = LineParameters()
 
 
 @dataclass(frozen=True, eq=False)
 class LineInk:
+    """The ink of one text line."""
+
     spans: Spans
-    marks: np.ndarray
-    """For each span, the connected mark that it belongs to. Each line numbers its own."""
+    components: np.ndarray
+    """For each span, the number of its connected component. Each line numbers its own components from 0."""
     rise: np.ndarray
-    """For each span, how far above the middle of the line it lies."""
+    """For each span, its height above the centre of the line, in pixels."""
 
     def within(self, mask: np.ndarray) -> "LineInk":
-        """`mask` holds each span whole or not at all."""
+        """Return the part of the line that lies in `mask`, which must contain each span wholly or not at all."""
         kept = mask[self.spans.y, self.spans.start] > 0
-        return self if kept.all() else LineInk(self.spans[kept], self.marks[kept], self.rise[kept])
+        return self if kept.all() else LineInk(self.spans[kept], self.components[kept], self.rise[kept])
 
     def mirrored(self, width: int) -> "LineInk":
+        """Return the line flipped from left to right on a page that is `width` pixels wide."""
         spans, order = self.spans.mirrored(width)
-        return LineInk(spans, self.marks[order], self.rise[order])
+        return LineInk(spans, self.components[order], self.rise[order])
 
     @cached_property
     def areas(self) -> np.ndarray:
-        """For each mark's number, its pixels in this line."""
-        return np.bincount(self.marks, self.spans.lengths)
+        """The number of pixels that each component has in this line."""
+        return np.bincount(self.components, self.spans.lengths)
 
 
-def find_lines(ink: Spans, shape: tuple[int, ...], size: float) -> list[LineInk]:
-    """From top to bottom. A mark goes whole to one line, unless it runs through the bodies of several."""
-    shape = (-(-shape[0] // STEP), -(-shape[1] // STEP))
-    density = _density(ink, shape, size / STEP)
-    tracks = _without_spurs(_join(_ridges(density, size / STEP), size / STEP), density, size / STEP)
+def find_lines(ink: Spans, shape: tuple[int, ...], x_height: float) -> list[LineInk]:
+    """Return the lines from top to bottom, given the page's (rows, columns) and the x-height in pixels.
+
+    A component goes whole to one line, unless it runs through the cores of several.
+    """
+    shape = (-(-shape[0] // LINES.downsampling), -(-shape[1] // LINES.downsampling))
+    density = _density(ink, shape, x_height / LINES.downsampling)
+    tracks = _without_spurs(
+        _join(_ridges(density, x_height / LINES.downsampling), x_height / LINES.downsampling),
+        density,
+        x_height / LINES.downsampling,
+    )
     if not tracks:
         return []
     middles = np.array([np.interp(np.arange(shape[1]), *track.T) for track in tracks])
-    middles, columns = (middles + 0.5) * STEP - 0.5, ink.middles // STEP
-    nearest, marks = _nearest_track(tracks, ink.y // STEP, columns, shape), ink.marks()
-    owner = _owners(marks, nearest, np.abs(ink.y - middles[nearest, columns]) / size, ink.lengths / size**2)
+    middles, columns = (middles + 0.5) * LINES.downsampling - 0.5, ink.middles // LINES.downsampling
+    nearest, components = _nearest_track(tracks, ink.y // LINES.downsampling, columns, shape), ink.label_components()
+    owner = _assign_to_lines(
+        components, nearest, np.abs(ink.y - middles[nearest, columns]) / x_height, ink.lengths / x_height**2
+    )
     rise = middles[owner, columns] - ink.y
-    return [LineInk(ink[part], _renumbered(marks[part]), rise[part]) for part in members_of(owner)]
+    return [LineInk(ink[part], _renumbered(components[part]), rise[part]) for part in members_of(owner)]
 
 
-def _renumbered(marks: np.ndarray) -> np.ndarray:
-    marks = marks - marks.min()
-    return np.asarray((np.cumsum(np.bincount(marks) > 0) - 1)[marks])
+def _renumbered(components: np.ndarray) -> np.ndarray:
+    components = components - components.min()
+    return np.asarray((np.cumsum(np.bincount(components) > 0) - 1)[components])
 
 
 def _density(ink: Spans, shape: tuple[int, int], unit: float) -> np.ndarray:
-    """Stroke crossings, smeared along the line, on the reduced page. There the body height is `unit`."""
-    along, across = np.multiply(SMEAR, unit)
-    wide = max(1, int(along / LEAST_SMEAR))
+    """Return the blurred density of stroke edges on the reduced page, where the x-height is `unit` cells."""
+    along, across = np.multiply(LINES.blur, unit)
+    wide = max(1, int(along / LINES.min_blur_cells))
     rows, columns = shape[0], shape[1] // wide + 1
-    cells = np.concatenate([ink.y // STEP * columns + (x - 1).clip(0) // (STEP * wide) for x in (ink.start, ink.stop)])
-    edges = np.bincount(cells, None, rows * columns).reshape(rows, columns).astype(np.float32) * (255 / STEP**2 / wide)
+    cells = np.concatenate(
+        [
+            ink.y // LINES.downsampling * columns + (x - 1).clip(0) // (LINES.downsampling * wide)
+            for x in (ink.start, ink.stop)
+        ]
+    )
+    edges = np.bincount(cells, None, rows * columns).reshape(rows, columns).astype(np.float32) * (
+        255 / LINES.downsampling**2 / wide
+    )
     smeared = cv2.GaussianBlur(edges, (0, 0), along / wide, sigmaY=across, borderType=cv2.BORDER_CONSTANT)
     return cv2.resize(smeared, None, fx=wide, fy=1)[:, : shape[1]]
 
 
 def _ridges(blurred: np.ndarray, unit: float) -> list[np.ndarray]:
-    """Runs of x and y, one point a column, where the ink is densest from top to bottom."""
-    crest = (blurred >= cv2.dilate(blurred, np.ones((int(2 * unit) | 1, 1), np.uint8))) & (blurred > BARE)
+    """Return each ridge as an array of x and y, with one point for each column."""
+    crest = (blurred >= cv2.dilate(blurred, np.ones((int(2 * unit) | 1, 1), np.uint8))) & (
+        blurred > LINES.blank_density
+    )
     if not crest.any():
         return []
-    crest &= blurred > FAINT_CREST * np.percentile(blurred[crest], 80)
-    spans = Spans.of(crest.view(np.uint8))
+    crest &= blurred > LINES.weak_ridge_share * np.percentile(blurred[crest], 80)
+    spans = Spans.from_mask(crest.view(np.uint8))
     own, xs = spans.pixels()
-    order = np.lexsort((xs, labels := spans.marks()[own]))
-    runs = np.split(np.stack([xs, spans.y[own]], 1)[order], np.flatnonzero(np.diff(labels[order])) + 1)
-    strong = STRONG_CREST * np.percentile(blurred[crest], 80)
+    order = np.lexsort((xs, labels := spans.label_components()[own]))
+    ridges = np.split(np.stack([xs, spans.y[own]], 1)[order], np.flatnonzero(np.diff(labels[order])) + 1)
+    strong = LINES.strong_ridge_share * np.percentile(blurred[crest], 80)
     return [
-        run.astype(float)
-        for run in runs
-        if len(run) >= min(SHORTEST_RIDGE * unit, crest.shape[1] / 2) and blurred[run[:, 1], run[:, 0]].max() > strong
+        ridge.astype(float)
+        for ridge in ridges
+        if len(ridge) >= min(LINES.min_ridge_length * unit, crest.shape[1] / 2)
+        and blurred[ridge[:, 1], ridge[:, 0]].max() > strong
     ]
 
 
-def _join(runs: list[np.ndarray], unit: float) -> list[np.ndarray]:
-    """Chain the runs that continue one another, and order the chains from the top."""
+def _join(ridges: list[np.ndarray], unit: float) -> list[np.ndarray]:
+    """Chain the ridges that continue one another into tracks, and order the tracks from the top."""
     tracks: list[np.ndarray] = []
-    tail = max(2, int(TAIL * unit))
-    ends = np.zeros((len(runs), 2))
-    for run in sorted(runs, key=lambda run: run[0, 0]):
-        gap = run[0, 0] - ends[: len(tracks), 0]
-        step = np.abs(median(run[:tail, 1].tolist()) - ends[: len(tracks), 1])
-        fits = (gap > -MOST_OVERLAP * unit) & (
-            step < MOST_STEP * unit + MOST_SLOPE * np.clip(gap, 0, SLOPING_FOR * unit)
+    tail = max(2, int(LINES.end_length * unit))
+    ends = np.zeros((len(ridges), 2))
+    for ridge in sorted(ridges, key=lambda ridge: ridge[0, 0]):
+        gap = ridge[0, 0] - ends[: len(tracks), 0]
+        step = np.abs(median(ridge[:tail, 1].tolist()) - ends[: len(tracks), 1])
+        fits = (gap > -LINES.max_overlap * unit) & (
+            step < LINES.max_step * unit + LINES.max_slope * np.clip(gap, 0, LINES.max_sloping_gap * unit)
         )
         if fits.any():
-            index = int(np.where(fits, step + BY_THE_GAP * gap, np.inf).argmin())
-            tracks[index] = np.concatenate([tracks[index], run[run[:, 0] > ends[index, 0]]])
+            index = int(np.where(fits, step + LINES.gap_cost * gap, np.inf).argmin())
+            tracks[index] = np.concatenate([tracks[index], ridge[ridge[:, 0] > ends[index, 0]]])
         else:
             index = len(tracks)
-            tracks.append(run)
+            tracks.append(ridge)
         ends[index] = tracks[index][-1, 0], median(tracks[index][-tail:, 1].tolist())
     return sorted(tracks, key=lambda track: median(track[:, 1].tolist()))
 
 
 def _without_spurs(tracks: list[np.ndarray], density: np.ndarray, unit: float) -> list[np.ndarray]:
-    """Drop the short ridges that loops and bars make just above or below a real line."""
+    """Drop the short tracks that loops and bars make just above or below a real line."""
     spans = np.array([[t[0, 0], t[-1, 0], t[:, 1].min(), t[:, 1].max()] for t in tracks]).reshape(-1, 4)
     lengths = spans[:, 1] - spans[:, 0]
     usual = np.median(density[tuple(np.concatenate(tracks).astype(int).T[::-1])]) if tracks else 0
     kept = []
     for track, length in zip(tracks, lengths, strict=True):
         x, y = map(median, track.T.tolist())
-        faint = density[track[:, 1].astype(int), track[:, 0].astype(int)].max() < FAINT_SPUR * usual
-        reach = (FAINT_SPUR_REACH if faint else SPUR_REACH) * unit
+        faint = density[track[:, 1].astype(int), track[:, 0].astype(int)].max() < LINES.faint_spur_share * usual
+        reach = (LINES.faint_spur_distance if faint else LINES.spur_distance) * unit
         near = (lengths > length) & (spans[:, 0] < x) & (x < spans[:, 1])
         near &= (spans[:, 2] - reach < y) & (y < spans[:, 3] + reach)
         if all(abs(np.interp(x, *tracks[other].T) - y) > reach for other in np.flatnonzero(near)):
@@ -137,7 +197,7 @@ def _without_spurs(tracks: list[np.ndarray], density: np.ndarray, unit: float) -
 
 
 def _nearest_track(tracks: list[np.ndarray], ys: np.ndarray, xs: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """For each of these places."""
+    """Return the index of the track that is nearest to each of the cells (`ys`, `xs`)."""
     drawn, paper = np.zeros(shape, np.int32), np.ones(shape, np.uint8)
     for number, track in enumerate(tracks):
         columns = np.arange(int(track[0, 0]), int(track[-1, 0]) + 1)
@@ -147,15 +207,19 @@ def _nearest_track(tracks: list[np.ndarray], ys: np.ndarray, xs: np.ndarray, sha
     return np.asarray(drawn[paper == 0][seeds[ys, xs] - 1])
 
 
-def _owners(marks: np.ndarray, nearest: np.ndarray, distance: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    """The line of each span."""
-    tracks, count = int(nearest.max()) + 1, int(marks.max()) + 1
-    pairs, pair_of = np.unique(marks * tracks + nearest, return_inverse=True)
+def _assign_to_lines(
+    components: np.ndarray, nearest: np.ndarray, distance: np.ndarray, areas: np.ndarray
+) -> np.ndarray:
+    """Return the index of the line to which each span belongs."""
+    tracks, count = int(nearest.max()) + 1, int(components.max()) + 1
+    pairs, pair_of = np.unique(components * tracks + nearest, return_inverse=True)
     pull = np.bincount(pair_of, areas * (np.exp(-2 * distance**2) + 1e-4))
-    in_body = np.bincount(pair_of, areas * (distance < BODY))
+    in_core = np.bincount(pair_of, areas * (distance < LINES.core_half_height))
     main, strongest = np.zeros(count, int), np.zeros(count)
     order = np.argsort(pull)
     main[pairs[order] // tracks], strongest[pairs[order] // tracks] = pairs[order] % tracks, pull[order]
-    # A share of a mark stays with another line only if it is a letter's worth of that line's body.
-    own_share = in_body > np.where(pull > RIVAL * strongest[pairs // tracks], PART_OF_A_LETTER, LETTER)
-    return np.where(own_share[pair_of], nearest, main[marks])
+    # Part of a component goes to another line only if about a letter's worth of it lies in that line's core.
+    own_share = in_core > np.where(
+        pull > LINES.rival_share * strongest[pairs // tracks], LINES.min_rival_split_area, LINES.min_split_area
+    )
+    return np.where(own_share[pair_of], nearest, main[components])

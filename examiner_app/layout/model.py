@@ -1,4 +1,4 @@
-"""What the layout finds on a page, and what an examiner may overrule."""
+"""The results of layout analysis, and the edits with which an examiner can overrule them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,58 +9,69 @@ import cv2
 import numpy as np
 
 LAYOUT_VERSION = 3
-"""Raised when a change alters the words enough that a model needs calibrating again. A test says when that is.
+"""Raise this when a change alters the words so much that models must be calibrated again.
 
-It decides nothing about stored results, whose provenance is computed.
+`tests/layout/test_version.py` fails when that is needed. The version does not decide whether stored results are out of
+date.
 """
 
 Box = tuple[int, int, int, int]
-"""x, y, width, height, in the pixels of the untouched page."""
+"""The x, y, width and height of a rectangle, in the pixels of the original page."""
 
-MIRRORED, TURNED = "mirrored", "turned"
+MIRRORED = "mirrored"
+"""The suitability class of writing that is a mirror image."""
+TURNED = "turned"
+"""The suitability class of writing that is upside down."""
 SCRIPTS = (
     *("Latin", "Greek", "Arabic", "Cyrillic", "Armenian", "Georgian", "Syriac", "Ethiopic", "Devanagari", "Bengali"),
     *("Gujarati", "Tamil", "Kannada", "Malayalam", "Thai", "Khmer", "Myanmar", "Chinese", "Japanese", "Korean"),
     *(MIRRORED, TURNED),
 )
-"""What the suitability network tells apart. Any other script shows as a mixture of these."""
+"""The classes of the suitability network. Any other script appears as a mixture of these."""
 PLAIN_SHARE = 0.6
-"""Writing is plainly in one of the scripts when that has this share of it."""
+"""Writing is assigned to a script when at least this share of it looks like that script."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    """A region drawn freehand, in the pixels of the untouched page."""
+    """An area drawn freehand, in the pixels of the original page."""
 
     points: tuple[tuple[int, int], ...]
     brush: int = 0
-    """The width of the brush that followed the points. With 0 they are a lasso, and the region is what they enclose."""
+    """The width of the brush that followed the points. If it is 0, the area is the polygon that they enclose."""
 
     @property
     def box(self) -> Box:
+        """The bounding box of the area, including the brush's width."""
         x, y, width, height = cv2.boundingRect(np.array(self.points, np.int32))
         reach = (self.brush + 1) // 2
         return x - reach, y - reach, width + 2 * reach, height + 2 * reach
 
     def encloses(self, x: float, y: float) -> bool:
+        """Return whether the shape is a lasso that contains the point. A brush stroke contains no points."""
         return not self.brush and cv2.pointPolygonTest(np.array(self.points, np.int32), (x, y), False) >= 0
 
 
 @dataclass(frozen=True)
 class PageEdits:
+    """An examiner's corrections to the layout of one page."""
+
     masks: tuple[Box, ...] = ()
-    """Regions to leave out."""
+    """Rectangles to leave out."""
     keep: tuple[Box, ...] = ()
-    """When not empty, everything outside these regions is left out."""
+    """If there are any of these rectangles, everything outside them is left out."""
     rotation: float | None = None
-    """Degrees anticlockwise that turn the page upright. None lets the layout decide."""
+    """The anticlockwise rotation, in degrees, that makes the page upright. With None it is detected."""
     words: tuple[Box, ...] | None = None
-    """The complete list of word boxes. None lets the layout find them."""
+    """The complete list of word boxes. With None they are detected."""
     shapes: tuple[Shape, ...] = ()
-    """Further regions to leave out."""
+    """Freehand areas to leave out."""
 
     def counts(self, box: Box) -> bool:
-        """Whether a word box is in use: its middle is not masked, and is kept. A brush takes ink, and no word."""
+        """Return whether a word box is in use, which it is if its centre is kept and not masked.
+
+        A brush stroke removes ink, but never a whole word.
+        """
         x, y = box[0] + box[2] / 2, box[1] + box[3] / 2
 
         def holds(regions: tuple[Box, ...]) -> bool:
@@ -70,8 +81,8 @@ class PageEdits:
         return not masked and (not self.keep or holds(self.keep))
 
 
-class Reason(StrEnum):
-    """Why ink was left out."""
+class ExclusionReason(StrEnum):
+    """The reason why some ink was left out. Stored layouts hold the names, and JSON output shows the values."""
 
     PRINT = "machine print"
     RULING = "ruling or border"
@@ -81,106 +92,125 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True)
-class LeftOut:
+class ExcludedArea:
+    """An area of the page whose ink was left out, with the reason."""
+
     box: Box
-    reason: Reason
+    reason: ExclusionReason
 
 
 @dataclass(frozen=True, eq=False)
 class Word:
-    """What a model makes of a word, such as its crop or its text, is kept apart under the word's id."""
+    """One handwritten word. Model outputs for it, such as its text, are stored separately under its id."""
 
     id: str
     box: Box
     mask: np.ndarray
-    """1 for the word's own ink, with its region upright."""
+    """The word's own ink as a mask of shape (rows, columns), in the orientation of the upright region."""
     corner: tuple[int, int]
-    """Where the top left of `mask` lies in the upright region."""
+    """The x and y of the top left corner of `mask` in the upright region."""
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
+    """One line of handwriting."""
+
     id: str
     words: tuple[Word, ...]
-    """In reading order."""
+    """The words in reading order."""
 
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """Lines of writing that share a size and a direction."""
+    """Lines of writing that share a size and a direction. Stored layouts use the field names as keys."""
 
     id: str
     to_page: np.ndarray
-    """The transform from the upright region to the untouched page."""
+    """The 3 by 3 transform from the upright region to the original page."""
     size: float
+    """The writing size, in the upright region's pixels."""
     pen: float
-    """The size of the writing and the width of its strokes, in the upright region's pixels."""
+    """The mean stroke width, in the upright region's pixels."""
     right_to_left: bool
     lines: tuple[Line, ...]
     learned: bool = False
-    """Whether the masks are the ink network's."""
+    """Whether the word masks come from the ink network and not from thresholding."""
     blur: float = 0.0
-    """If so, how wide the edges of the strokes are on the untouched page, in its pixels."""
+    """The width of the strokes' edges in the original page's pixels. It is 0 unless `learned` is true."""
 
     @property
     def size_on_page(self) -> float:
+        """The writing size, in the original page's pixels."""
         return self.size * float(np.sqrt(abs(np.linalg.det(self.to_page / self.to_page[2, 2]))))
 
     @property
     def words(self) -> tuple[Word, ...]:
+        """The words of all lines, in reading order."""
         return tuple(word for line in self.lines for word in line.words)
 
     @property
     def mirrored(self) -> bool:
-        """Whether the writing is a mirror image on the page. Its masks are the right way round."""
+        """Whether the writing is a mirror image on the page. The word masks are always the right way round."""
         return bool(np.linalg.det(self.to_page) < 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Suitability:
-    """The script of some writing, and the state of its copy."""
+    """The script of some writing and the quality of its copy, which decide whether it can be compared."""
 
     scripts: np.ndarray
     """The share of the writing that looks like each of `SCRIPTS`."""
     damage: float
-    """The estimated difference between the ink as found and the strokes as written: 0 is none, and 1 is total."""
+    """The estimated difference between the detected ink and the strokes as written, from 0 (none) to 1 (total)."""
 
     @property
     def script(self) -> str | None:
+        """The script that most of the writing is in, or None if no script has a large enough share."""
         return SCRIPTS[self.scripts.argmax()] if self.scripts.max() >= PLAIN_SHARE else None
 
     def share_of(self, *scripts: str) -> float:
+        """Return the share of the writing, from 0 to 1, that looks like any of the named scripts."""
         return float(sum(self.scripts[SCRIPTS.index(name)] for name in scripts))
 
 
 @dataclass(frozen=True, eq=False)
 class PageLayout:
+    """The handwriting that was found on one page, and the areas that were left out.
+
+    `index`, `width`, `height` and `dpi` are those of the original page.
+    """
+
     index: int
     width: int
     height: int
     dpi: tuple[float, float] | None
     rotation: float
-    """Degrees anticlockwise by which the page was turned."""
+    """The degrees by which the page was rotated anticlockwise to make it upright."""
     regions: tuple[Region, ...]
-    left_out: tuple[LeftOut, ...]
+    left_out: tuple[ExcludedArea, ...]
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:
+        """The lines of all regions, in reading order."""
         return tuple(line for region in self.regions for line in region.lines)
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
-        """In reading order."""
+        """The words of all regions, in reading order."""
         return tuple(word for line in self.lines for word in line.words)
 
     @property
     def is_repeat(self) -> bool:
-        return any(part.reason is Reason.REPEATED for part in self.left_out)
+        """Whether the page was left out because it duplicates another page of its document."""
+        return any(part.reason is ExclusionReason.REPEATED for part in self.left_out)
 
     def as_repeat(self) -> "PageLayout":
-        return replace(self, regions=(), left_out=(LeftOut((0, 0, self.width, self.height), Reason.REPEATED),))
+        """Return the layout with no words, and with the whole page marked as a duplicate."""
+        return replace(
+            self, regions=(), left_out=(ExcludedArea((0, 0, self.width, self.height), ExclusionReason.REPEATED),)
+        )
 
     def numbered_words(self) -> Iterator[tuple[int, Region, Word]]:
-        """Each with its line's number on the page, and its region."""
+        """Yield the line number on the page, the region and the word, for each word in reading order."""
         lines = ((region, line) for region in self.regions for line in region.lines)
         return ((number, region, word) for number, (region, line) in enumerate(lines) for word in line.words)

@@ -1,4 +1,4 @@
-"""A page's handwritten words, placed on the untouched original each with the mask of its ink."""
+"""The entry point of layout analysis, which finds a page's words and places them on the original page."""
 
 from dataclasses import dataclass, replace
 
@@ -7,48 +7,55 @@ import numpy as np
 
 from ..scans.page import Page
 from .geometry import apply, bounding_box, corners, overlaps, scaling, warp
-from .given import given_words
 from .ids import new_id
 from .ink import grey_of
-from .level import MOST_PIXELS, LooseInk, region
-from .model import Box, LeftOut, Line, PageEdits, PageLayout, Reason, Region, Word
-from .orientation import Oriented
-from .regions import Regions, find_regions
-from .size import rough_size
-from .suitability import runs_from_the_right
-from .upright import MOST_WORDS, Upright, classify_pixels
-from .words import WordInk, paint
+from .level import MOST_PIXELS, BinarizedPage, region
+from .manual_words import words_in_boxes
+from .model import Box, ExcludedArea, ExclusionReason, Line, PageEdits, PageLayout, Region, Word
+from .orientation import OrientedRegion
+from .regions import PageRegions, find_regions
+from .size import estimate_rough_size
+from .suitability import is_right_to_left
+from .upright import UPRIGHT, UprightPage, classify_word_ink
+from .words import WordInk, paint_words
 
 WORKING_PIXELS = 4 * MOST_PIXELS
-"""Pages may be read reduced to this many pixels: the layout would reduce them anyway."""
+"""A page may be decoded at this reduced number of pixels, because layout analysis would reduce it anyway."""
 NO_EDITS = PageEdits()
-LEAST_RULING = 200
-"""In pixels. Less is not worth a mention."""
+"""The edits of a page that the examiner has not corrected."""
+_MIN_RULING_PIXELS = 200
+"""Ruling with no more pixels than this is not listed among the excluded areas."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Analysis:
-    """Of one region."""
+class _RegionAnalysis:
+    """One region with its final words, which are keyed by their boxes on the original page."""
 
-    loose: LooseInk
-    upright: Upright
+    binarized: BinarizedPage
+    upright: UprightPage
     to_page: np.ndarray
     words: dict[Box, WordInk]
     right_to_left: bool
-    read_again: bool
+    leftover_reanalysed: bool
 
 
 def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
+    """Find the handwritten regions, lines and words on a page, following the examiner's edits."""
     found = find_regions(page, edits)
     first, *_ = analyses = _analyse(page, found, edits)
-    turn = (first.loose.turn + first.loose.sense * first.upright.turn + 180) % 360 - 180
-    regions = tuple(_region(page.index, each, found.dark is not None) for each in analyses if each.words)
-    return PageLayout(page.index, page.width, page.height, page.dpi, turn, regions, _left_out(page, analyses, edits))
+    rotation = (first.binarized.rotation + first.binarized.mirror_sign * first.upright.rotation + 180) % 360 - 180
+    regions = tuple(_region(page.index, each, found.thresholded is not None) for each in analyses if each.words)
+    return PageLayout(
+        page.index, page.width, page.height, page.dpi, rotation, regions, _excluded_areas(page, analyses, edits)
+    )
 
 
 def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
-    """For each of `page.pixels`: 0 for paper, 1 for handwriting, or 2 plus the index of its `Reason`."""
-    found, code = find_regions(page, edits), {reason: 2 + index for index, reason in enumerate(Reason)}
+    """Return a label for each of `page.pixels`, as uint8 with shape (rows, columns).
+
+    The label is 0 for paper and 1 for handwriting. For excluded ink it is 2 plus the index of its `ExclusionReason`.
+    """
+    found, code = find_regions(page, edits), {reason: 2 + index for index, reason in enumerate(ExclusionReason)}
     rows, columns = page.pixels.shape[:2]
     cleaned, to_pixels = np.zeros((rows, columns), np.uint8), scaling(columns / page.width, rows / page.height)
 
@@ -57,76 +64,90 @@ def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
 
     analyses = _analyse(page, found, edits)
     for analysis in reversed(analyses):
-        labels = analysis.upright.mask * np.uint8(code[Reason.NOT_WRITING])
+        labels = analysis.upright.mask * np.uint8(code[ExclusionReason.NOT_WRITING])
         for word, reason in analysis.upright.rejected:
-            paint(labels, [word], code[reason])
+            paint_words(labels, [word], code[reason])
         if edits.words is not None:
-            paint(labels, analysis.upright.words, code[Reason.MASKED])
-        paint(labels, analysis.words.values(), 1)
+            paint_words(labels, analysis.upright.words, code[ExclusionReason.MASKED])
+        paint_words(labels, analysis.words.values(), 1)
         lay_under(labels, analysis.to_page)
-    for loose in filter(None, (analyses[0].loose, found.dark)):
-        for reason, mask in (loose.removed | ({Reason.NOT_WRITING: loose.mask} if loose is found.dark else {})).items():
-            lay_under(mask * np.uint8(code[reason]), np.linalg.inv(loose.from_page))
-    for x, y, width, height in _typed(page, columns, rows):
+    for binarized in filter(None, (analyses[0].binarized, found.thresholded)):
+        for reason, mask in (
+            binarized.removed
+            | ({ExclusionReason.NOT_WRITING: binarized.mask} if binarized is found.thresholded else {})
+        ).items():
+            lay_under(mask * np.uint8(code[reason]), np.linalg.inv(binarized.from_page))
+    for x, y, width, height in _pdf_text_boxes(page, columns, rows):
         area = np.s_[y : y + height, x : x + width]
         grey = grey_of(page.pixels[area])
-        cleaned[area][(cleaned[area] == 0) & (grey < (int(grey.min()) + int(grey.max())) / 2)] = code[Reason.PRINT]
+        cleaned[area][(cleaned[area] == 0) & (grey < (int(grey.min()) + int(grey.max())) / 2)] = code[
+            ExclusionReason.PRINT
+        ]
     return cleaned
 
 
-def _typed(page: Page, width: int, height: int) -> list[Box]:
-    """The boxes of a PDF's own text, on a picture of this size."""
-    areas = page.untyped.typed if page.untyped else ()
+def _pdf_text_boxes(page: Page, width: int, height: int) -> list[Box]:
+    """Return the boxes of a PDF's own text, on a picture of the page with this width and height."""
+    areas = page.handwriting_layer.text_areas if page.handwriting_layer else ()
     return [bounding_box(corners(area) * (width, height), width, height) for area in areas]
 
 
-def _analyse(page: Page, found: Regions, edits: PageEdits) -> list[_Analysis]:
-    analyses = [_as_found(page, part) for part in found.parts]
+def _analyse(page: Page, found: PageRegions, edits: PageEdits) -> list[_RegionAnalysis]:
+    analyses = [_with_detected_words(page, part) for part in found.parts]
     if edits.words is None:
         return analyses
     given: list[list[Box]] = [[] for _ in analyses]
     for box in filter(edits.counts, edits.words):
-        given[_holder(analyses, box)].append(box)
-    return [_as_given(each, tuple(boxes), found.dark) for each, boxes in zip(analyses, given, strict=True)]
+        given[_region_holding(analyses, box)].append(box)
+    return [
+        _with_manual_words(each, tuple(boxes), found.thresholded) for each, boxes in zip(analyses, given, strict=True)
+    ]
 
 
-def _holder(analyses: list[_Analysis], box: Box) -> int:
-    """The region that found such a word or, failing that, the first with most of the ink there."""
+def _region_holding(analyses: list[_RegionAnalysis], box: Box) -> int:
+    """Return the index of the region that detected a word at this box, or else of the one with most ink in it."""
     shared = [overlaps([box], list(each.words)).max(initial=0) for each in analyses]
     if any(shared) or len(analyses) == 1:
         return int(np.argmax(shared))
-    masks = ((each.loose.mask, each.loose.from_page) for each in analyses)
+    masks = ((each.binarized.mask, each.binarized.from_page) for each in analyses)
     return int(np.argmax([cv2.countNonZero(mask & region((box,), from_page, mask)) for mask, from_page in masks]))
 
 
-def _as_found(page: Page, part: Oriented) -> _Analysis:
+def _with_detected_words(page: Page, part: OrientedRegion) -> _RegionAnalysis:
     upright, to_page = part.upright, part.to_page
-    if right_to_left := part.looks is not None and runs_from_the_right(upright.words, part.looks):
-        upright = upright.read_from_the_right()
+    if right_to_left := part.suitability is not None and is_right_to_left(upright.words, part.suitability):
+        upright = upright.as_right_to_left()
     words = {_box(word, to_page, page): word for word in upright.words}
-    return _Analysis(part.loose, upright, to_page, words, right_to_left, part.read_again)
+    return _RegionAnalysis(part.binarized, upright, to_page, words, right_to_left, part.leftover_reanalysed)
 
 
-def _as_given(analysis: _Analysis, boxes: tuple[Box, ...], dark: LooseInk | None) -> _Analysis:
-    """A box drawn where the ink network saw no writing brings back whatever is dark there."""
+def _with_manual_words(
+    analysis: _RegionAnalysis, boxes: tuple[Box, ...], thresholded: BinarizedPage | None
+) -> _RegionAnalysis:
+    """Replace the region's words with the examiner's boxes.
+
+    A box drawn where the ink network saw no writing gets the ink that thresholding found there.
+    """
     upright, from_page = analysis.upright, np.linalg.inv(analysis.to_page)
-    if dark and (new := tuple(box for box in boxes if not overlaps([box], list(analysis.words)).any())):
-        darker = warp(dark.mask, from_page @ np.linalg.inv(dark.from_page), upright.mask.shape[::-1], smooth=False)  # type: ignore[arg-type]
+    if thresholded and (new := tuple(box for box in boxes if not overlaps([box], list(analysis.words)).any())):
+        darker = warp(
+            thresholded.mask, from_page @ np.linalg.inv(thresholded.from_page), upright.mask.shape[::-1], smooth=False
+        )  # type: ignore[arg-type]
         upright = replace(upright, mask=upright.mask | (darker & region(new, from_page, darker)))
-    words = given_words(upright, boxes, analysis.words, analysis.to_page, analysis.right_to_left)
+    words = words_in_boxes(upright, boxes, analysis.words, analysis.to_page, analysis.right_to_left)
     return replace(analysis, words=words)
 
 
-def _region(page: int, analysis: _Analysis, learned: bool) -> Region:
+def _region(page: int, analysis: _RegionAnalysis, learned: bool) -> Region:
     upright, size = analysis.upright, analysis.upright.size
     if not size or not upright.words:
-        size = classify_pixels(list(analysis.words.values()), rough_size(upright.mask) + 5).size()
+        size = classify_word_ink(list(analysis.words.values()), estimate_rough_size(upright.mask) + 5).size()
     by_line: dict[int, list[Word]] = {}
     for box, word in analysis.words.items():
         by_line.setdefault(word.line, []).append(Word(new_id("word", page, box), box, word.image, word.corner))
     lines = tuple(Line(new_id("line", page, words[0].box), tuple(words)) for words in by_line.values())
     key, pen = new_id("region", page, lines[0].words[0].box), upright.pen
-    return Region(key, analysis.to_page, size, pen, analysis.right_to_left, lines, learned, analysis.loose.blur)
+    return Region(key, analysis.to_page, size, pen, analysis.right_to_left, lines, learned, analysis.binarized.blur)
 
 
 def _box(word: WordInk, to_page: np.ndarray, page: Page) -> Box:
@@ -136,19 +157,22 @@ def _box(word: WordInk, to_page: np.ndarray, page: Page) -> Box:
     return bounding_box(apply(to_page, outline + 0.5), page.width, page.height)
 
 
-def _left_out(page: Page, analyses: list[_Analysis], edits: PageEdits) -> tuple[LeftOut, ...]:
+def _excluded_areas(page: Page, analyses: list[_RegionAnalysis], edits: PageEdits) -> tuple[ExcludedArea, ...]:
     analysis, words = analyses[0], {box for each in analyses for box in each.words}
     rejected = [
-        LeftOut(_box(word, each.to_page, page), reason)
+        ExcludedArea(_box(word, each.to_page, page), reason)
         for each in analyses
         for word, reason in each.upright.rejected
-        if reason is Reason.PRINT or not each.read_again
+        if reason is ExclusionReason.PRINT or not each.leftover_reanalysed
     ]
     parts = [part for part in rejected if part.box not in words]
-    parts += [LeftOut(box, Reason.PRINT) for box in _typed(page, page.width, page.height)[:MOST_WORDS]]
-    ruling = analysis.loose.removed[Reason.RULING]
-    if cv2.countNonZero(ruling) > LEAST_RULING:
-        outline = apply(np.linalg.inv(analysis.loose.from_page), corners(tuple(cv2.boundingRect(ruling))))  # type: ignore[arg-type]
-        parts.append(LeftOut(bounding_box(outline, page.width, page.height), Reason.RULING))
+    parts += [
+        ExcludedArea(box, ExclusionReason.PRINT)
+        for box in _pdf_text_boxes(page, page.width, page.height)[: UPRIGHT.max_words]
+    ]
+    ruling = analysis.binarized.removed[ExclusionReason.RULING]
+    if cv2.countNonZero(ruling) > _MIN_RULING_PIXELS:
+        outline = apply(np.linalg.inv(analysis.binarized.from_page), corners(tuple(cv2.boundingRect(ruling))))  # type: ignore[arg-type]
+        parts.append(ExcludedArea(bounding_box(outline, page.width, page.height), ExclusionReason.RULING))
     masks = (*edits.masks, *(each.box for each in edits.shapes))
-    return (*parts, *(LeftOut(box, Reason.MASKED) for box in masks))
+    return (*parts, *(ExcludedArea(box, ExclusionReason.MASKED) for box in masks))

@@ -1,7 +1,7 @@
-"""A page's regions of writing, each upright at its own size, from whichever ink shows them best.
+"""Finds a page's regions of writing, each with its own size and direction.
 
-Ink is first told from paper by its darkness, which is quick and exact on a plain page. Where that leaves damaged words
-or much that is not writing, the ink network looks too.
+Ink is first separated from paper by thresholding, which is fast and exact on a plain page. If that leaves damaged words
+or much that is not writing, the ink network is tried too, and the better result is used.
 """
 
 from dataclasses import dataclass
@@ -11,168 +11,240 @@ import cv2
 import numpy as np
 
 from ..scans.page import Page
-from .blocks import blocks_of
-from .geometry import distances, warp
-from .level import LooseInk, learned_ink, loose_ink
-from .model import PageEdits, Reason
-from .orientation import Oriented, right_way_round
-from .suitability import look_at, runs_from_the_right
-from .upright import Upright
-from .words import paint
+from .blocks import split_into_blocks
+from .geometry import box_gaps, warp
+from .level import BinarizedPage, binarize_with_network, loose_ink
+from .model import ExclusionReason, PageEdits
+from .orientation import OrientedRegion, orient
+from .suitability import is_right_to_left, sample_suitability
+from .upright import UprightPage
+from .words import paint_words
 
-SOUND, RUINED = 0.14, 0.45
-"""The damage up to which words need no second look, and that at which they are worth nothing."""
-CLUTTERED = 0.1
-"""Other ink, as a share of the words' own, from which a page gets a second look."""
-SPECK, SPECKS_A_WORD = 0.05, 3
-"""The area of a dot, in squares of the writing's size, and more of them than any script sets clear of its letters."""
-RULED = 0.05
-"""Ruling, as a share of the words' ink."""
-CROSSED, MUCH_PRINT = 0.04, 0.3
-"""The share of the words that print may touch, and print among their lines as a share of their ink. A stamp swallows
-the words that it covers, and a letterhead does neither."""
-MORE_DAMAGE, WRITING_NEEDED = (-0.015, 0, 0.02), (0.8, 0.97, 1.3)
-"""The network's ink is taken if it gives so many times the sound writing, for so much more damage."""
-MANY_WORDS = 25
-"""Fewer in the network's ink must be sound and in a plain script, or they may be scraps of print or of a picture."""
-CLOSER_LOOK = 40
-"""Words, by which the two are compared."""
-BEST_SIZE, SIZES, GRAINY_SIZE = 22, (13, 40), 14
-"""Of the writing, in the network's pixels. Outside that range it looks again at the best. If the words are still
-damaged it looks again at the last, where grain averages out."""
-MOST_REGIONS, LEAST_WORDS, LEAST_INK, MOST_DAMAGE = 4, 3, 0.04, 0.2
-"""A further region has so many words in a plain script, this share of the first one's ink, and no more damage."""
-KEPT_APART = 0.9
-"""Blocks are read apart if that keeps this share of the writing."""
+
+@dataclass(frozen=True)
+class InkChoiceParameters:
+    """Thresholds for trying the ink network and for preferring its ink. Damage runs from 0 to 1."""
+
+    max_good_damage: float = 0.14
+    """Words with no more damage than this are good enough without the network."""
+    worthless_damage: float = 0.45
+    """Words with this much damage count for nothing when two results are compared."""
+    max_clutter_ratio: float = 0.1
+    """The network is tried if other ink exceeds this share of the words' ink."""
+    speck_area: float = 0.05
+    """A component with less area than this, in squared writing sizes, is a speck."""
+    max_specks_per_word: float = 3
+    """The network is tried above this number of specks, which is more than the detached dots of any script."""
+    ruled_page_ratio: float = 0.05
+    """A page is ruled if its ruling exceeds this share of the words' ink. Its specks may be remains of the ruling."""
+    max_overprinted_share: float = 0.04
+    """The network is tried if print touches more than this share of the words."""
+    max_print_ratio: float = 0.3
+    """The network is tried if print among the lines exceeds this share of the words' ink. A stamp merges with the words
+    that it covers, so they count as print. A letterhead trips neither this limit nor the previous one.
+    """
+    damage_increases: tuple[float, float, float] = (-0.015, 0, 0.02)
+    """The x values of a curve: how much more damage the network's ink has than the thresholded ink."""
+    required_writing_ratios: tuple[float, float, float] = (0.8, 0.97, 1.3)
+    """The y values of that curve: the network's ink is used if it gives this multiple of the usable writing."""
+    min_trusted_words: int = 25
+    """Fewer words from the network may be scraps of print or a picture, so they need low damage and a clear script."""
+    comparison_words: int = 40
+    """The number of words that are sampled to compare the damage of two results."""
+    best_size: float = 22
+    """The writing size, in the network's pixels, at which the network works best."""
+    size_range: tuple[float, float] = (13, 40)
+    """If the writing size was outside this range, the network runs again at the best size."""
+    grainy_size: float = 14
+    """If the words are still damaged, the network runs again at this smaller size, where grain averages out."""
+
+
+INK_CHOICE = InkChoiceParameters()
+
+
+@dataclass(frozen=True)
+class RegionParameters:
+    """Thresholds for accepting further regions on a page, which keep clutter from becoming a region."""
+
+    max_regions: int = 4
+    """The most regions that are found by analysing leftover ink again."""
+    min_words: int = 3
+    """A further region needs this many words, in a clear script."""
+    min_ink_ratio: float = 0.04
+    """Leftover ink is analysed only if it amounts to this share of the first region's ink."""
+    max_damage: float = 0.2
+    """A further region must have less damage than this, on the scale from 0 to 1."""
+    min_kept_share: float = 0.9
+    """Blocks are analysed separately only if that keeps this share of the words' ink."""
+
+
+REGIONS = RegionParameters()
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
-    parts: list[Oriented]
-    """In the order in which they were found. The first may have no words."""
-    dark: LooseInk | None
-    """All that is darker than the paper, where the parts are in the network's ink instead."""
+class PageRegions:
+    """The regions that were found on a page."""
+
+    parts: list[OrientedRegion]
+    """The regions in the order in which they were found. The first may have no words."""
+    thresholded: BinarizedPage | None
+    """The ink that thresholding found, if the regions use the ink network's ink instead. Otherwise it is None."""
 
 
-def find_regions(page: Page, edits: PageEdits) -> Regions:
-    dark = loose_ink(page, edits)
-    parts = _parts(dark, edits)
+def find_regions(page: Page, edits: PageEdits) -> PageRegions:
+    """Find the page's regions, in the thresholded ink or in the ink network's, whichever shows them better."""
+    thresholded = loose_ink(page, edits)
+    parts = _regions_in(thresholded, edits)
     overruled = edits.words is not None and _is_all_print(parts[0].upright)
-    if not overruled and _needs_second_look(parts) and _is_better(learned := _learned(page, edits), parts):
-        return Regions(_in_blocks(learned, edits), dark)
-    return Regions(_in_blocks(parts, edits), None)
+    if not overruled and _needs_ink_network(parts) and _is_better(learned := _regions_from_network(page, edits), parts):
+        return PageRegions(_split_blocks(learned, edits), thresholded)
+    return PageRegions(_split_blocks(parts, edits), None)
 
 
-def _is_all_print(page: Upright) -> bool:
-    """Very regular lettering may pass for it. Its ink is sound, so the examiner's boxes take that."""
-    printed = sum(word.area for word, reason in page.rejected if reason is Reason.PRINT)
-    return not page.words and printed > (1 - CLUTTERED) * cv2.countNonZero(page.mask)
+def _is_all_print(page: UprightPage) -> bool:
+    """Return whether nearly all the ink was taken for print.
+
+    That can happen to very regular lettering. Its thresholded ink is good, so the examiner's word boxes use that ink.
+    """
+    printed = sum(word.area for word, reason in page.rejected if reason is ExclusionReason.PRINT)
+    return not page.words and printed > (1 - INK_CHOICE.max_clutter_ratio) * cv2.countNonZero(page.mask)
 
 
-def _in_blocks(parts: list[Oriented], edits: PageEdits) -> list[Oriented]:
-    loose, upright, looks, *_ = parts[0]
-    if looks is None:
+def _split_blocks(parts: list[OrientedRegion], edits: PageEdits) -> list[OrientedRegion]:
+    binarized, upright, suitability, *_ = parts[0]
+    if suitability is None:
         return parts
-    blocks = blocks_of(upright, loose.mask, from_the_right=runs_from_the_right(upright.words, looks))
-    apart = [part for mask in blocks for part in _parts(loose.only(mask), edits)]
-    return apart if sum(map(_written, apart)) >= KEPT_APART * sum(map(_written, parts)) else parts
+    blocks = split_into_blocks(upright, binarized.mask, right_to_left=is_right_to_left(upright.words, suitability))
+    apart = [part for mask in blocks for part in _regions_in(binarized.with_mask(mask), edits)]
+    return apart if sum(map(_word_area, apart)) >= REGIONS.min_kept_share * sum(map(_word_area, parts)) else parts
 
 
-def _is_better(learned: list[Oriented], parts: list[Oriented]) -> bool:
-    if (looks := learned[0].looks) is None:
+def _is_better(learned: list[OrientedRegion], parts: list[OrientedRegion]) -> bool:
+    if (suitability := learned[0].suitability) is None:
         return False
-    many = len(learned[0].upright.words) >= MANY_WORDS and sum(map(_written, learned)) > _clutter(learned[-1])
-    if not many and not (learned[0].is_plain and looks.damage < SOUND):
+    many = len(learned[0].upright.words) >= INK_CHOICE.min_trusted_words and sum(
+        map(_word_area, learned)
+    ) > _clutter_area(learned[-1])
+    if not many and not (learned[0].has_clear_script and suitability.damage < INK_CHOICE.max_good_damage):
         return False
-    if parts[0].looks is None:
+    if parts[0].suitability is None:
         return True
-    (more, damage), (before, earlier_damage) = _sound_writing(learned), _sound_writing(parts)
-    return bool(more > np.interp(damage - earlier_damage, MORE_DAMAGE, WRITING_NEEDED) * before)
+    (more, damage), (before, earlier_damage) = _usable_writing(learned), _usable_writing(parts)
+    return bool(
+        more
+        > np.interp(damage - earlier_damage, INK_CHOICE.damage_increases, INK_CHOICE.required_writing_ratios) * before
+    )
 
 
-def _parts(loose: LooseInk, edits: PageEdits) -> list[Oriented]:
-    """What one reading leaves over is read again, since it may be writing that runs another way."""
-    parts = [right_way_round(loose, edits.rotation)]
-    while len(parts) < MOST_REGIONS and parts[-1].upright.words and edits.rotation is None:
-        if _clutter(parts[-1]) < LEAST_INK * _written(parts[0]):
+def _regions_in(binarized: BinarizedPage, edits: PageEdits) -> list[OrientedRegion]:
+    """Find the main region, and then further ones in the leftover ink, which may be writing in another direction."""
+    parts = [orient(binarized, edits.rotation)]
+    while len(parts) < REGIONS.max_regions and parts[-1].upright.words and edits.rotation is None:
+        if _clutter_area(parts[-1]) < REGIONS.min_ink_ratio * _word_area(parts[0]):
             break
-        more = right_way_round(parts[-1].loose.only(_left_over(parts[-1])), None)
-        if not (more.looks and more.is_plain and more.looks.damage < MOST_DAMAGE):
+        more = orient(parts[-1].binarized.with_mask(_leftover_ink(parts[-1])), None)
+        if not (more.suitability and more.has_clear_script and more.suitability.damage < REGIONS.max_damage):
             break
-        if len(more.upright.words) < LEAST_WORDS or more.loose.sense != parts[0].loose.sense:
+        if len(more.upright.words) < REGIONS.min_words or more.binarized.mirror_sign != parts[0].binarized.mirror_sign:
             break
-        parts[-1:] = parts[-1]._replace(read_again=True), more
+        parts[-1:] = parts[-1]._replace(leftover_reanalysed=True), more
     return parts
 
 
-def _written(part: Oriented) -> int:
+def _word_area(part: OrientedRegion) -> int:
     return sum(word.area for word in part.upright.words)
 
 
-def _clutter(part: Oriented) -> int:
-    return sum(word.area for word, reason in part.upright.rejected if reason is Reason.NOT_WRITING)
+def _clutter_area(part: OrientedRegion) -> int:
+    return sum(word.area for word, reason in part.upright.rejected if reason is ExclusionReason.NOT_WRITING)
 
 
-def _left_over(part: Oriented) -> np.ndarray:
+def _leftover_ink(part: OrientedRegion) -> np.ndarray:
     taken = np.zeros_like(part.upright.mask)
-    paint(taken, [*part.upright.words, *(word for word, reason in part.upright.rejected if reason is Reason.PRINT)], 1)
+    paint_words(
+        taken,
+        [*part.upright.words, *(word for word, reason in part.upright.rejected if reason is ExclusionReason.PRINT)],
+        1,
+    )
     taken = cv2.dilate(taken, np.ones((5, 5), np.uint8))
-    back = warp(taken, np.linalg.inv(part.upright.from_loose), part.loose.mask.shape[::-1], smooth=False)  # type: ignore[arg-type]
-    return cv2.subtract(part.loose.mask, back)
+    back = warp(taken, np.linalg.inv(part.upright.from_binarized), part.binarized.mask.shape[::-1], smooth=False)  # type: ignore[arg-type]
+    return cv2.subtract(part.binarized.mask, back)
 
 
-def _needs_second_look(parts: list[Oriented]) -> bool:
-    looks = parts[0].looks
-    if looks is None:
-        return bool(parts[0].loose.mask.any()) and not parts[0].shows_through
-    cluttered = _clutter(parts[-1]) + parts[0].loose.beyond > CLUTTERED * sum(map(_written, parts))
-    return looks.damage > SOUND or cluttered or _is_speckled(parts[0]) or _is_overprinted(parts[0].upright)
+def _needs_ink_network(parts: list[OrientedRegion]) -> bool:
+    suitability = parts[0].suitability
+    if suitability is None:
+        return bool(parts[0].binarized.mask.any()) and not parts[0].shows_through
+    cluttered = _clutter_area(parts[-1]) + parts[0].binarized.ink_off_sheet > INK_CHOICE.max_clutter_ratio * sum(
+        map(_word_area, parts)
+    )
+    return (
+        suitability.damage > INK_CHOICE.max_good_damage
+        or cluttered
+        or _is_speckled(parts[0])
+        or _is_overprinted(parts[0].upright)
+    )
 
 
-def _is_speckled(part: Oriented) -> bool:
-    """Dots that cling to the words change a hand's looks, and hardly its ink.
+def _is_speckled(part: OrientedRegion) -> bool:
+    """Return whether the words have many specks, which change how the writing looks although they add little ink.
 
-    Those beside a stroke are taken for a dry pen's crumbs, unless they may be what is left of some ruling.
+    Specks beside a stroke are ignored as the crumbs of a dry pen, unless they may be remains of ruling.
     """
     page = part.upright
-    ruled = cv2.countNonZero(part.loose.removed[Reason.RULING]) > RULED * _written(part)
+    ruled = cv2.countNonZero(part.binarized.removed[ExclusionReason.RULING]) > INK_CHOICE.ruled_page_ratio * _word_area(
+        part
+    )
     firsts = accumulate((len(line.areas) for line in page.lines), initial=0)
-    marks = np.concatenate([line.marks + first for line, first in zip(page.lines, firsts, strict=False)]).repeat(2)
-    specks = np.concatenate([line.areas for line in page.lines])[marks] < SPECK * page.size**2
+    components = np.concatenate(
+        [line.components + first for line, first in zip(page.lines, firsts, strict=False)]
+    ).repeat(2)
+    specks = np.concatenate([line.areas for line in page.lines])[components] < INK_CHOICE.speck_area * page.size**2
     if not ruled:
         columns, rows = (np.concatenate([line.spans.ends() for line in page.lines]).T * 3 / page.size).astype(int)
         solid = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
         solid[rows[~specks], columns[~specks]] = 1
         specks &= cv2.dilate(solid, np.ones((3, 3), np.uint8))[rows, columns] == 0
-    return len(np.unique(marks[specks])) > SPECKS_A_WORD * len(page.words)
+    return len(np.unique(components[specks])) > INK_CHOICE.max_specks_per_word * len(page.words)
 
 
-def _is_overprinted(page: Upright) -> bool:
-    printed, written = [word for word, reason in page.rejected if reason is Reason.PRINT], page.words
-    apart = distances([word.bounds for word in written], [word.bounds for word in printed])
+def _is_overprinted(page: UprightPage) -> bool:
+    printed, written = [word for word, reason in page.rejected if reason is ExclusionReason.PRINT], page.words
+    apart = box_gaps([word.bounds for word in written], [word.bounds for word in printed])
     top, bottom = min(word.bounds[1] for word in written), max(word.bounds[3] for word in written)
     among = sum(word.area for word in printed if word.bounds[3] > top and word.bounds[1] < bottom)
     touched = np.any(apart.max(2) < page.size / 2, 1)
-    return bool(touched.mean() > CROSSED) or among > MUCH_PRINT * sum(word.area for word in written)
+    return bool(touched.mean() > INK_CHOICE.max_overprinted_share) or among > INK_CHOICE.max_print_ratio * sum(
+        word.area for word in written
+    )
 
 
-def _learned(page: Page, edits: PageEdits) -> list[Oriented]:
-    loose, scale = learned_ink(page, edits)
-    parts = _parts(loose, edits)
+def _regions_from_network(page: Page, edits: PageEdits) -> list[OrientedRegion]:
+    binarized, scale = binarize_with_network(page, edits)
+    parts = _regions_in(binarized, edits)
     first = parts[0]
-    size = first.upright.size * np.sqrt(abs(np.linalg.det(first.to_page))) * scale if first.looks else 0
-    fitting = SIZES[0] <= size <= SIZES[1]
-    grainy = fitting and first.looks and first.looks.damage > SOUND and size > (GRAINY_SIZE + BEST_SIZE) / 2
-    if (fitting and not grainy) or not loose.mask.any():
+    size = first.upright.size * np.sqrt(abs(np.linalg.det(first.to_page))) * scale if first.suitability else 0
+    fitting = INK_CHOICE.size_range[0] <= size <= INK_CHOICE.size_range[1]
+    grainy = (
+        fitting
+        and first.suitability
+        and first.suitability.damage > INK_CHOICE.max_good_damage
+        and size > (INK_CHOICE.grainy_size + INK_CHOICE.best_size) / 2
+    )
+    if (fitting and not grainy) or not binarized.mask.any():
         return parts
-    wanted = GRAINY_SIZE if grainy else BEST_SIZE
-    again = _parts(learned_ink(page, edits, scale * (wanted / size if size else 2))[0], edits)
-    return max(parts, again, key=lambda each: _sound_writing(each)[0])
+    wanted = INK_CHOICE.grainy_size if grainy else INK_CHOICE.best_size
+    again = _regions_in(binarize_with_network(page, edits, scale * (wanted / size if size else 2))[0], edits)
+    return max(parts, again, key=lambda each: _usable_writing(each)[0])
 
 
-def _sound_writing(parts: list[Oriented]) -> tuple[float, float]:
-    """Its length in letters less its damage, and the damage of its first part."""
-    written = [part.upright for part in parts if part.looks]
-    damage = [look_at(each.words, each.size, each.pen, CLOSER_LOOK).damage for each in written]
+def _usable_writing(parts: list[OrientedRegion]) -> tuple[float, float]:
+    """Return the length of the writing in writing sizes, discounted for damage, and the first region's damage."""
+    written = [part.upright for part in parts if part.suitability]
+    damage = [
+        sample_suitability(each.words, each.size, each.pen, INK_CHOICE.comparison_words).damage for each in written
+    ]
     lengths = [sum(word.image.shape[1] for word in each.words) / each.size for each in written]
-    return float(np.dot(lengths, np.maximum(0, 1 - np.array(damage) / RUINED))), next(iter(damage), 1.0)
+    return float(np.dot(lengths, np.maximum(0, 1 - np.array(damage) / INK_CHOICE.worthless_damage))), next(
+        iter(damage), 1.0
+    )

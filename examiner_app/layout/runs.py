@@ -1,4 +1,4 @@
-"""A line's marks, sorted into runs that may be words or parts of words, and the dots and stops among them."""
+"""Groups a line's connected components into candidates for words, and sets dots and punctuation aside."""
 
 from dataclasses import dataclass
 from itertools import chain
@@ -8,84 +8,120 @@ import numpy as np
 
 from .lines import LineInk
 
-SHEARS = np.linspace(-0.7, 1.2, 14)
-SLANT_LINES, SLANT_STEP = 4, 5
-"""The slant is measured on every fifth pixel of the four fullest lines."""
-BODY = 0.85
-"""Like every length here, in sizes of the writing. Only ink this near the middle of the line bounds a gap."""
-SPECK_HEIGHT, SPECK_WIDTH = 0.35, 0.45
-STOP_TOP, STOP_WIDTH = -0.1, 0.6
-ACCENT_FOOT = 0.45
-HIGHEST, LOWEST = 2.5, -1.8
-"""A floating mark beyond these belongs to no word."""
+_SHEARS = np.linspace(-0.7, 1.2, 14)
+"""The tangents of the slants that are tried."""
 
 
-class Run(NamedTuple):
-    """Marks that overlap along the line, and so cannot be in different words."""
+@dataclass(frozen=True)
+class GroupingParameters:
+    """Thresholds for grouping components. Lengths are in writing sizes, and heights are above the line's centre."""
 
-    marks: list[int]
+    slant_lines: int = 4
+    """The slant is measured on this many lines, those with most ink, for speed."""
+    slant_pixel_step: int = 5
+    """The slant is measured on one in this many of their pixels."""
+    core_half_height: float = 0.85
+    """Only ink this near the line's centre bounds a gap, because ascenders and descenders overhang gaps."""
+    max_dot_height: float = 0.35
+    """A component is a dot if it is less tall than this and narrower than `max_dot_width`."""
+    max_dot_width: float = 0.45
+    """The width below which a component can be a dot."""
+    max_punctuation_top: float = -0.1
+    """A component is a full stop or comma if its top is below this and it is narrower than `max_punctuation_width`."""
+    max_punctuation_width: float = 0.6
+    """The width below which a component can be a full stop or comma."""
+    min_accent_bottom: float = 0.45
+    """A component that lies wholly above this height is an accent or a bar."""
+    max_small_mark_height: float = 2.5
+    """A small mark that lies wholly above this height belongs to no word."""
+    min_small_mark_height: float = -1.8
+    """A small mark that lies wholly below this height belongs to no word."""
+
+
+GROUPING = GroupingParameters()
+
+
+class ComponentGroup(NamedTuple):
+    """Components that overlap along the line, and so cannot belong to different words."""
+
+    components: list[int]
     start: float
     end: float
-    """In pixels along the line, once its slant is taken out."""
+    """`start` and `end` are positions along the line in pixels, after its slant has been removed."""
     low: float
     high: float
-    """Above the middle of the line, in sizes."""
+    """`low` and `high` are the group's bottom and top, in writing sizes above the line's centre."""
 
 
 @dataclass(frozen=True, eq=False)
 class PartedLine:
+    """A text line whose components have been grouped."""
+
     line: LineInk
     slant: float
-    runs: list[Run]
-    floating: list[Run]
-    """Dots, accents, bars and punctuation."""
+    """The tangent of the strokes' lean to the right."""
+    groups: list[ComponentGroup]
+    """The groups of letters, from left to right."""
+    small_marks: list[ComponentGroup]
+    """Dots, accents, bars and punctuation, each as a group of one component."""
 
 
 def parted(lines: list[LineInk], size: float) -> list[PartedLine]:
+    """Group the components of each line, given the writing size in pixels. Lines without letters are dropped."""
     slant = _slant(lines)
-    return [part for line in lines if (part := _parted(line, slant, size)).runs]
+    return [part for line in lines if (part := _group_line(line, slant, size)).groups]
 
 
-def numbered(line: LineInk, groups: list[list[int]]) -> np.ndarray:
-    """For each mark's number, the group that holds it, or -1."""
+def numbered(line: LineInk, members: list[list[int]]) -> np.ndarray:
+    """Return, for each of the line's components, the index of the list in `members` that holds it, or -1."""
     group_of = np.full(len(line.areas), -1, np.int16)
-    group_of[list(chain(*groups))] = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    group_of[list(chain(*members))] = np.repeat(np.arange(len(members)), list(map(len, members)))
     return group_of
 
 
 def _slant(lines: list[LineInk]) -> float:
-    """The shear that stacks the strokes most sharply. It serves to measure gaps; the words keep their slant."""
-    fullest = sorted(lines, key=lambda line: -line.spans.area)[:SLANT_LINES]
-    scores = np.zeros(len(SHEARS))
+    """Return the shear that makes the strokes most nearly vertical.
+
+    It is used only to measure gaps. The words keep their slant.
+    """
+    fullest = sorted(lines, key=lambda line: -line.spans.area)[: GROUPING.slant_lines]
+    scores = np.zeros(len(_SHEARS))
     for line in fullest:
-        spans, x = line.spans.pixels(slice(None, None, SLANT_STEP))
-        columns = (x / 2).astype(np.float32) - np.outer(SHEARS / 2, line.rise[spans]).astype(np.float32)
+        spans, x = line.spans.pixels(slice(None, None, GROUPING.slant_pixel_step))
+        columns = (x / 2).astype(np.float32) - np.outer(_SHEARS / 2, line.rise[spans]).astype(np.float32)
         bins = (columns - columns.min(1, keepdims=True)).astype(int)
         scores += [np.square(np.bincount(row)).sum() for row in bins]
-    return float(SHEARS[scores.argmax()])
+    return float(_SHEARS[scores.argmax()])
 
 
-def _parted(line: LineInk, slant: float, size: float) -> PartedLine:
+def _group_line(line: LineInk, slant: float, size: float) -> PartedLine:
     rise, lean = line.rise / size, slant * line.rise
-    lefts, rights, outside = line.spans.start - lean, line.spans.stop - 1 - lean, np.where(abs(rise) < BODY, 0, np.inf)
+    lefts, rights, outside = (
+        line.spans.start - lean,
+        line.spans.stop - 1 - lean,
+        np.where(abs(rise) < GROUPING.core_half_height, 0, np.inf),
+    )
     least, most = np.full((3, len(line.areas)), np.inf), np.full((3, len(line.areas)), -np.inf)
     for row, values in zip(least, (rise, lefts, lefts + outside), strict=True):
-        np.minimum.at(row, line.marks, values)
+        np.minimum.at(row, line.components, values)
     for row, values in zip(most, (rise, rights, rights - outside), strict=True):
-        np.maximum.at(row, line.marks, values)
-    solid, floating = [], []
-    for mark, (low, left, start, high, right, end) in enumerate(zip(*least.tolist(), *most.tolist(), strict=True)):
+        np.maximum.at(row, line.components, values)
+    solid, small_marks = [], []
+    for component, (low, left, start, high, right, end) in enumerate(zip(*least.tolist(), *most.tolist(), strict=True)):
         width = (right - left) / size
-        speck, stop = high - low < SPECK_HEIGHT and width < SPECK_WIDTH, high < STOP_TOP and width < STOP_WIDTH
-        if not (start > end or low > ACCENT_FOOT or speck or stop):
-            solid.append(Run([mark], start, end, low, high))
-        elif low < HIGHEST and high > LOWEST:
-            floating.append(Run([mark], left, right, low, high))
-    runs: list[Run] = []
-    for run in sorted(solid, key=lambda each: each.start):
-        if runs and run.start <= runs[-1].end:
-            last = runs.pop()
-            extent = max(last.end, run.end), min(last.low, run.low), max(last.high, run.high)
-            run = Run(last.marks + run.marks, last.start, *extent)
-        runs.append(run)
-    return PartedLine(line, slant, runs, floating)
+        speck, stop = (
+            high - low < GROUPING.max_dot_height and width < GROUPING.max_dot_width,
+            high < GROUPING.max_punctuation_top and width < GROUPING.max_punctuation_width,
+        )
+        if not (start > end or low > GROUPING.min_accent_bottom or speck or stop):
+            solid.append(ComponentGroup([component], start, end, low, high))
+        elif low < GROUPING.max_small_mark_height and high > GROUPING.min_small_mark_height:
+            small_marks.append(ComponentGroup([component], left, right, low, high))
+    groups: list[ComponentGroup] = []
+    for group in sorted(solid, key=lambda each: each.start):
+        if groups and group.start <= groups[-1].end:
+            last = groups.pop()
+            extent = max(last.end, group.end), min(last.low, group.low), max(last.high, group.high)
+            group = ComponentGroup(last.components + group.components, last.start, *extent)
+        groups.append(group)
+    return PartedLine(line, slant, groups, small_marks)

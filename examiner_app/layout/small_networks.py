@@ -1,4 +1,4 @@
-"""Running the layout's small networks."""
+"""Loads and runs the small networks that layout analysis uses."""
 
 from functools import cache
 
@@ -9,27 +9,30 @@ from ..runtime import Runtime
 from .tiles import WIDTH
 
 STRIDE = 8
-LARGE = 100_000
-"""The pixels from which a picture is worth several threads, or the journey to a GPU."""
+"""The word classifier and the suitability network give one output for each strip of this many pixel columns."""
+_LARGE_INPUT_PIXELS = 100_000
+"""An input with this many pixels is worth several threads, or the transfer to a GPU."""
 
 
 @cache
-def small_network(network: str, shape: tuple[int, ...]) -> Runtime:
-    """`network` is a file among the resources."""
-    large = shape[-2] * shape[-1] >= LARGE
+def _runtime_for(network: str, shape: tuple[int, ...]) -> Runtime:
+    """Load the network with this file name from the program's resources, for inputs of this shape."""
+    large = shape[-2] * shape[-1] >= _LARGE_INPUT_PIXELS
     runtime = Runtime(packaged_network(network), threads=0 if large else 1)
     runtime.choose("auto" if large else "cpu", {runtime.inputs[0]: np.zeros((1, *shape), np.float32)})
     return runtime
 
 
 def run_small_network(network: str, picture: np.ndarray) -> np.ndarray:
-    """`picture` is uint8: (channels, rows, columns)."""
-    runtime = small_network(network, picture.shape)
+    """Return a network's first output for one uint8 picture of shape (channels, rows, columns), without
+    a batch axis.
+    """
+    runtime = _runtime_for(network, picture.shape)
     pixels = np.ascontiguousarray(picture[None], np.float32)
     pixels *= np.float32(1 / 255)
     return np.asarray(runtime.run(runtime.outputs, {runtime.inputs[0]: pixels})[0][0])
 
 
-def judge_columns(network: str, tiles: np.ndarray) -> np.ndarray:
-    """(columns, outputs) for every eighth column, with the tiles end to end."""
+def predict_columns(network: str, tiles: np.ndarray) -> np.ndarray:
+    """Run a network on uint8 tiles laid end to end, and return its outputs with shape (column strips, outputs)."""
     return np.concatenate([run_small_network(network, tile[None]).reshape(-1, WIDTH // STRIDE).T for tile in tiles])

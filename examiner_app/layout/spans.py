@@ -1,4 +1,4 @@
-"""Ink as run-length code: a span is the unbroken ink of one row. Writing has far fewer spans than pixels."""
+"""Run-length encoding of ink. It speeds up layout analysis, because writing has far fewer spans than pixels."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,16 +9,18 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Spans:
-    """Row by row, and from left to right."""
+    """The spans of a mask, ordered by row and then from left to right. A span is an unbroken run of ink in one row."""
 
     y: np.ndarray
+    """The row of each span."""
     start: np.ndarray
+    """The first column of each span."""
     stop: np.ndarray
-    """The first column of each, and the one after its last."""
+    """The column after the last one of each span."""
 
     @classmethod
-    def of(cls, mask: np.ndarray) -> "Spans":
-        """`mask` holds 0 and 1."""
+    def from_mask(cls, mask: np.ndarray) -> "Spans":
+        """Encode a uint8 mask of shape (rows, columns) that holds only 0 and 1."""
         flat = cv2.copyMakeBorder(mask, 0, 0, 1, 1, cv2.BORDER_CONSTANT).ravel()
         starts, stops = np.flatnonzero(flat[1:] != flat[:-1]).reshape(-1, 2).T
         y = starts // (mask.shape[1] + 2)
@@ -26,10 +28,10 @@ class Spans:
         return cls(y, starts - rows, stops - rows)
 
     @classmethod
-    def of_pixels(cls, x: np.ndarray, y: np.ndarray) -> "Spans":
-        """The pixels too are row by row, and from left to right."""
-        parted = np.flatnonzero((np.diff(x) != 1) | (np.diff(y) != 0))
-        first, last = np.append(0, parted + 1), np.append(parted, len(x) - 1)
+    def from_pixels(cls, x: np.ndarray, y: np.ndarray) -> "Spans":
+        """Encode the pixels at these coordinates, which must be ordered by row and then from left to right."""
+        breaks = np.flatnonzero((np.diff(x) != 1) | (np.diff(y) != 0))
+        first, last = np.append(0, breaks + 1), np.append(breaks, len(x) - 1)
         return cls(y[first], x[first], x[last] + 1)
 
     def __len__(self) -> int:
@@ -40,37 +42,41 @@ class Spans:
 
     @cached_property
     def lengths(self) -> np.ndarray:
+        """The number of pixels in each span."""
         return np.asarray(self.stop - self.start)
 
     @cached_property
     def area(self) -> int:
+        """The total number of ink pixels."""
         return int(self.lengths.sum())
 
     @property
     def middles(self) -> np.ndarray:
+        """The middle column of each span."""
         return np.asarray((self.start + self.stop - 1) >> 1)
 
     def ends(self) -> np.ndarray:
-        """x and y of each span's first pixel, and then of its last."""
+        """Return the x and y of each span's first pixel followed by its last, with shape (2 * spans, 2)."""
         return np.stack([self.start, self.y, self.stop - 1, self.y], 1).reshape(-1, 2)
 
     def pixels(self, chosen: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
-        """The span and the column of each pixel, or of those with these numbers."""
+        """Return the span index and the column of every ink pixel, or of the pixels with the `chosen` indices."""
         ends = np.cumsum(self.lengths)
         spans = np.repeat(np.arange(len(self)), self.lengths)[chosen]
         return spans, np.arange(self.area)[chosen] + (self.stop - ends)[spans]
 
     def points(self, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """x and y of those pixels."""
+        """Return the x and y of every ink pixel, or of the `chosen` ones, as float32 with shape (pixels, 2)."""
         spans, x = self.pixels(chosen)
         return np.stack([x, self.y[spans]], 1).astype(np.float32)
 
     def paint(self, image: np.ndarray, value: int) -> None:
+        """Set the ink pixels in `image` to `value`."""
         spans, x = self.pixels()
         image[self.y[spans], x] = value
 
-    def drawn(self, left: int, top: int, width: int, height: int) -> np.ndarray:
-        """The mask of a box that holds them all."""
+    def to_mask(self, left: int, top: int, width: int, height: int) -> np.ndarray:
+        """Return the mask of a box, which must contain all the spans, with shape (height, width)."""
         rows, changes = (self.y - top) * width - left, np.zeros(2 * len(self) + 2, int)
         changes[1:-1:2], changes[2:-1:2], changes[-1] = rows + self.start, rows + self.stop, width * height
         values = np.zeros(len(changes) - 1, np.uint8)
@@ -78,16 +84,19 @@ class Spans:
         return np.repeat(values, changes[1:] - changes[:-1]).reshape(height, width)
 
     def mirrored(self, width: int) -> tuple["Spans", np.ndarray]:
-        """Also which of these spans each of the new ones is."""
+        """Return the spans flipped in an image of this width, and the original index of each flipped span."""
         order = np.argsort(self.y * width - self.start)
         return Spans(self.y, width - self.stop, width - self.start)[order], order
 
-    def marks(self) -> np.ndarray:
-        """For each span, the number of its connected mark. Several times as fast as labelling the pixels."""
+    def label_components(self) -> np.ndarray:
+        """Return the number of each span's 8-connected component. This is several times faster than
+        labelling pixels.
+        """
         width = int(self.stop.max(initial=0)) + 2
         starts, stops = self.y * width + self.start, self.y * width + self.stop
         first, last = np.searchsorted(stops, starts - width), np.searchsorted(starts, stops - width, "right")
-        # Each hangs on the first span that it touches in the row above. Where it touches more, their trees are joined.
+        # Union-find: a span's parent is the first span that it touches in the row above. If it touches several, their
+        # trees are merged.
         own = np.arange(len(self))
         parents = _roots(np.where(first < last, first, own))
         several = last > first + 1

@@ -1,36 +1,53 @@
-"""What script the writing is in, and how much the copy has damaged it, as a small network judges them."""
+"""Runs the suitability network, which estimates the script of writing and how much copying has damaged it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .model import PageLayout, Suitability
 from .pen import at_fine_size, standard_pen
-from .small_networks import STRIDE, judge_columns
+from .small_networks import STRIDE, predict_columns
 from .tiles import ribbon_of
 from .words import WordInk
 
-NETWORK = "suitability.onnx"
-MOST_TILES = 32
-"""Of one page. More would not change the means."""
-FROM_THE_RIGHT, FROM_THE_LEFT = ("Arabic", "Syriac"), ("Latin", "Greek", "Cyrillic")
-FIRST_LOOK = 14
-"""Enough words to tell the direction of a script, and whether a copy is sound."""
-UNSEEN, BLURRED = 1.6, 0.5
-"""The damage of writing whose small letters are as high as one pixel, or as the edge of a stroke is wide."""
-RAGGED = 3
-"""The lines' free ends are at least this many times as uneven as their starts."""
+SUITABILITY_NETWORK = "suitability.onnx"
+
+
+@dataclass(frozen=True)
+class SuitabilityParameters:
+    """Settings for estimating script, damage and reading direction."""
+
+    max_tiles: int = 32
+    """The most tiles of one page that are judged. More would not change the means."""
+    sample_words: int = 14
+    """This many words are enough to tell the direction of a script and whether a copy is good."""
+    low_resolution_damage: float = 1.6
+    """The network's ink has at least this damage, divided by the writing size in the original's pixels."""
+    blur_damage: float = 0.5
+    """It also has at least this damage, multiplied by the width of the strokes' edges in writing sizes."""
+    right_to_left_scripts: tuple[str, ...] = ("Arabic", "Syriac")
+    """The scripts that are always read from the right."""
+    left_to_right_scripts: tuple[str, ...] = ("Latin", "Greek", "Cyrillic")
+    """The scripts that are always read from the left."""
+    ragged_edge_ratio: float = 3
+    """Other writing is read from the right if its left margin is this many times as uneven as its right margin."""
+
+
+SUITABILITY = SuitabilityParameters()
 
 
 def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
-    """`words` are at the standard size and pen."""
+    """Estimate the suitability of word images that have the standard size and stroke width."""
     tiles = ribbon_of(words).tiles
-    return suitability_of_tiles(tiles[np.linspace(0, len(tiles) - 1, min(len(tiles), MOST_TILES)).round().astype(int)])
+    return suitability_of_tiles(
+        tiles[np.linspace(0, len(tiles) - 1, min(len(tiles), SUITABILITY.max_tiles)).round().astype(int)]
+    )
 
 
 def suitability_of_tiles(tiles: np.ndarray) -> Suitability:
-    columns = judge_columns(NETWORK, tiles)
+    """Estimate the suitability of uint8 tiles of shape (tiles, rows, columns), weighting each column by its ink."""
+    columns = predict_columns(SUITABILITY_NETWORK, tiles)
     ink = tiles.sum(1, np.uint16).reshape(-1, STRIDE).sum(1) + 1e-6
     logits = columns[:, :-1]
     shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
@@ -38,33 +55,48 @@ def suitability_of_tiles(tiles: np.ndarray) -> Suitability:
 
 
 def suitability_of_page(page: PageLayout, words: Sequence[np.ndarray]) -> Suitability:
-    """The ink network draws smooth strokes from few or blurred pixels, so there the pixels set the least damage."""
+    """Estimate the suitability of a page from its word images, which have the standard size and stroke width.
+
+    The ink network draws smooth strokes even from few or blurred pixels. Where it was used, the original's resolution
+    and blur therefore set a lower bound on the damage.
+    """
     judged = suitability_of(words)
     learned = (region for region in page.regions if region.learned)
-    least = max((max(UNSEEN, BLURRED * each.blur) / each.size_on_page for each in learned), default=0.0)
+    least = max(
+        (
+            max(SUITABILITY.low_resolution_damage, SUITABILITY.blur_damage * each.blur) / each.size_on_page
+            for each in learned
+        ),
+        default=0.0,
+    )
     return replace(judged, damage=max(judged.damage, least))
 
 
 def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitability:
-    """Of a document, from its pages and their amounts of writing."""
+    """Return a document's suitability as the mean of its parts, weighted by their amounts of writing."""
     scripts = np.average([part.scripts for part in parts], 0, amounts)
     return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
 
 
-def look_at(words: Sequence[WordInk], size: float, pen: float, count: int = FIRST_LOOK) -> Suitability:
-    """At about so many words from all over the page."""
+def sample_suitability(
+    words: Sequence[WordInk], size: float, pen: float, count: int = SUITABILITY.sample_words
+) -> Suitability:
+    """Estimate the suitability from about `count` words spread over the page. `size` and `pen` are in pixels."""
     sample = words[:: max(1, len(words) // count)]
     return suitability_of([standard_pen(at_fine_size(word.image, size, pen)) for word in sample])
 
 
-def runs_from_the_right(words: Sequence[WordInk], suitability: Suitability) -> bool:
-    """By the script. In one that the network does not know, lines start on the side where they are flush."""
-    if suitability.script in FROM_THE_RIGHT:
+def is_right_to_left(words: Sequence[WordInk], suitability: Suitability) -> bool:
+    """Return whether the writing is read from right to left.
+
+    A script with a known direction decides this. Otherwise, the lines are taken to start at the straighter margin.
+    """
+    if suitability.script in SUITABILITY.right_to_left_scripts:
         return True
-    if suitability.script in FROM_THE_LEFT:
+    if suitability.script in SUITABILITY.left_to_right_scripts:
         return False
     lines: dict[int, list[int]] = {}
     for word in words:
         lines.setdefault(word.line, []).extend((word.corner[0], word.corner[0] + word.image.shape[1]))
     left, right = np.std([(min(edges), max(edges)) for edges in lines.values()], axis=0)
-    return bool(left > RAGGED * right)
+    return bool(left > SUITABILITY.ragged_edge_ratio * right)

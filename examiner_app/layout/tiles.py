@@ -1,4 +1,4 @@
-"""Words laid end to end on a ribbon, and cut into tiles."""
+"""Lays word images end to end on a ribbon, and cuts the ribbon into the tiles that the networks take."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,23 +9,33 @@ import numpy as np
 from .pen import SIZE
 from .size import middle_row
 
-HEIGHT, WIDTH = 48, 128
+HEIGHT = 48
+"""The height of a tile, in pixels."""
+WIDTH = 128
+"""The width of a tile, in pixels."""
 GAP = 3
+"""The blank pixels after each word on the ribbon."""
 PATCH = 192
+"""The side of a mosaic, in pixels."""
 AVERAGE_WORD = 85
-"""The length of ribbon that counts as one word of writing."""
+"""The length of ribbon, in pixels, that counts as one word when the amount of writing is stated."""
 
 
 @dataclass(frozen=True, eq=False)
 class Ribbon:
+    """Words laid end to end in one long strip, which is cut into tiles."""
+
     tiles: np.ndarray
-    """(tiles, HEIGHT, WIDTH), uint8."""
+    """The tiles, as uint8 with shape (tiles, rows, columns)."""
     places: np.ndarray
-    """x, y, width and height of each word on the ribbon. Long ascenders and descenders reach beyond it."""
+    """The x, y, width and height of each word on the ribbon. Long ascenders and descenders reach beyond its edges."""
 
 
 def ribbon_of(words: Sequence[np.ndarray], lifts: Sequence[int] | None = None) -> Ribbon:
-    """Each word is centred on its body band, then raised by its lift."""
+    """Lay uint8 word images end to end, with their small letters centred vertically.
+
+    `lifts` optionally raises each word by a number of pixels.
+    """
     places = np.zeros((len(words), 4), int)
     strip = np.zeros((HEIGHT, -(-sum(word.shape[1] + GAP for word in words) // WIDTH) * WIDTH), np.uint8)
     x = 0
@@ -40,7 +50,10 @@ def ribbon_of(words: Sequence[np.ndarray], lifts: Sequence[int] | None = None) -
 
 
 def mosaic(tiles: np.ndarray) -> np.ndarray:
-    """What the page branch of a format-1 model sees: tiles from all over the page, at half size, repeated if few."""
+    """Return a square picture of tiles from all over a page, at half size. Tiles are repeated if there are too few.
+
+    This is the input to the page branch of a format-1 model.
+    """
     rows, columns = 2 * PATCH // HEIGHT, 2 * PATCH // WIDTH
     count = rows * columns
     picks = np.arange(count) * len(tiles) // count if len(tiles) > count else np.arange(count) % len(tiles)

@@ -1,4 +1,4 @@
-"""Turning the loose ink upright, and parting its handwriting from print and clutter."""
+"""Rotates binarized ink upright, finds its words, and separates the handwriting from print and clutter."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,132 +6,175 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from .geometry import scaled_mask, turned_mask
+from .geometry import rotate_mask, scale_mask
 from .ink import pen_width
+from .ink_mask import InkMask
 from .lines import LineInk, find_lines
-from .measured import Measured
-from .model import Reason
-from .non_handwriting import chances, doubts, is_convincing, reasons_to_leave_out
-from .size import page_body_height, writing_size
+from .model import ExclusionReason
+from .size import estimate_page_x_height, writing_size
 from .spans import Spans
-from .word_classifier import Kind, WordClasses, classify_words
-from .words import BODY_IN_SIZES, WordInk, find_words, find_words_from_the_right, paint
+from .word_classifier import Kind, WordPredictions, classify_words
+from .word_filter import classify_exclusions, doubtful_page_exclusions, is_clearly_handwriting, softmax
+from .words import X_HEIGHT_PER_SIZE, WordInk, find_words, find_words_right_to_left, paint_words
 
-LARGEST_BODY = 64
-"""Larger writing is reduced first: it gains nothing from its pixels, and blurring them is slow."""
-SMALLEST_BODY = 5
-REDUCED_BODY = 48
-FEW_TILES, SHORT = 3, 8
-"""In tiles: a word or two, and less than a line."""
-GOOD_GUESS, HARDLY_ANY = (0.85, 1.75), 0.02
-"""One reading is enough if its body height was so many sizes, and it left out no more than this share of the ink."""
-SIZE_IN_BODIES = 0.45, 1.6
-LEVEL, TILTED = 0.3, 2.0
-"""In degrees. A page is not turned by less than the first."""
-FLAT, FLATTER = 2.0, 1.5
-"""A few words are turned only into a row so many times as long as it is high, and so much flatter than it was."""
-MAYBE_SIDEWAYS, MAYBE_SIDEWAYS_PRINT, MAYBE_UPSIDE_DOWN = 0.3, 0.05, 0.5
-"""The support, against that for level writing, for print and for upright writing, from which another turn is tried."""
-USUAL_WAY, TO_TURN_OVER = 2.0, 0.6
-"""Most pages arrive the right way up, which multiplies their support. Turning one over takes so many tiles more."""
-MOST_WORDS = 6000
-"""A page with more marks than this is a picture or a pattern."""
+
+@dataclass(frozen=True)
+class UprightParameters:
+    """Thresholds for choosing a page's rotation and writing size.
+
+    The *support* for a class is the length of the words, in tiles, weighted by their probability of that class.
+    """
+
+    min_x_height: int = 5
+    """No lines are searched for in writing whose x-height is less than this many pixels."""
+    max_x_height: int = 64
+    """Writing with a greater x-height, in pixels, is reduced. Its extra pixels add nothing and are slow to blur."""
+    reduced_x_height: int = 48
+    """The x-height to which such writing is reduced, in pixels."""
+    max_words: int = 6000
+    """A page with more word-like marks than this is a picture or a pattern."""
+    few_words_length: float = 3
+    """Writing that is shorter than this many tiles is only a word or two, and its angle is unreliable."""
+    short_text_length: float = 8
+    """Writing that is shorter than this many tiles is less than a line, and its size is estimated again."""
+    good_x_height_range: tuple[float, float] = (0.85, 1.75)
+    """The words are segmented again unless the first x-height lay in this range, in writing sizes."""
+    max_rejected_ratio: float = 0.02
+    """They are also segmented again if the rejected ink, which biased the size, reaches this share of the rest."""
+    size_range: tuple[float, float] = (0.45, 1.6)
+    """The first estimate of the writing size is clipped to this range, in x-heights."""
+    min_rotation: float = 0.3
+    """A page is not rotated by this many degrees or fewer."""
+    doubtful_rotation: float = 2.0
+    """A word or two are rotated by more degrees than this only if they become clearly flatter."""
+    min_flatness: float = 2.0
+    """The rotated words must be at least this many times as wide as they are high."""
+    min_flatness_gain: float = 1.5
+    """The rotation must also raise that ratio by this factor."""
+    sideways_ratio: float = 0.3
+    """A quarter turn is tried if the support for sideways writing exceeds this share of that for level writing."""
+    sideways_print_ratio: float = 0.05
+    """This share of the support for print is added to that threshold."""
+    upside_down_ratio: float = 0.5
+    """A half turn is tried if the support for upside-down writing exceeds this share of that for upright writing."""
+    upright_prior: float = 2.0
+    """Most pages arrive the right way up, so the support for that orientation is multiplied by this."""
+    half_turn_margin: float = 0.6
+    """A half turn needs this much extra support, in tiles, so that a word or two are left as they are."""
+
+
+UPRIGHT = UprightParameters()
 
 
 @dataclass(frozen=True, eq=False)
-class Upright:
-    """The page's ink with its lines level, and its handwritten words."""
+class UprightPage:
+    """A page's ink with its lines level, and the words that were found in it."""
 
     mask: np.ndarray
-    from_loose: np.ndarray
-    turn: float
+    from_binarized: np.ndarray
+    """The transform from the binarized page to `mask`."""
+    rotation: float
+    """The degrees by which that transform rotates anticlockwise."""
     size: float
-    """Of the writing, in this mask's pixels."""
+    """The writing size in the pixels of `mask`, or 0 if no handwriting was found."""
     lines: list[LineInk]
     words: list[WordInk]
-    rejected: list[tuple[WordInk, Reason]]
+    rejected: list[tuple[WordInk, ExclusionReason]]
 
     @cached_property
     def pen(self) -> float:
+        """The mean stroke width, in the pixels of `mask`."""
         return pen_width(self.mask)
 
-    def read_from_the_right(self) -> "Upright":
+    def as_right_to_left(self) -> "UprightPage":
+        """Return the page with its words segmented again for a script that is read from the right."""
         kept = self.mask.copy()
-        paint(kept, (word for word, _ in self.rejected), 0)
+        paint_words(kept, (word for word, _ in self.rejected), 0)
         lines = [part for line in self.lines if (part := line.within(kept)).spans]
-        return replace(self, words=find_words_from_the_right(lines, self.size))
+        return replace(self, words=find_words_right_to_left(lines, self.size))
 
 
 @dataclass(frozen=True, eq=False)
 class _Attempt:
-    """The page read at one turn and one guess at its body height."""
+    """The page segmented at one rotation and with one estimate of its x-height."""
 
     mask: np.ndarray
-    from_loose: np.ndarray
-    turn: float
-    body: float
+    from_binarized: np.ndarray
+    rotation: float
+    x_height: float
     lines: list[LineInk]
     words: list[WordInk]
-    classes: WordClasses
+    predictions: WordPredictions
 
     def support(self, kind: Kind) -> float:
-        """The length of writing, in tiles, that looks like this kind."""
-        return float(self.classes.lengths @ chances(self.classes.evidence)[:, kind])
+        """Return the length of the writing, in tiles, that looks like this class."""
+        return float(self.predictions.lengths @ softmax(self.predictions.log_probabilities)[:, kind])
 
 
-def read_upright(ink: Measured, turn: float | None, *, by_shape: bool = True) -> Upright:
-    """The page turned by `turn` degrees, or else by whatever sets it upright."""
-    page = _best_turn(ink) if turn is None else _turned(ink, turn)
-    rest, rejected = page.mask.copy(), list[tuple[WordInk, Reason]]()
+def read_upright(ink: InkMask, rotation: float | None, *, use_gap_network: bool = True) -> UprightPage:
+    """Rotate the ink anticlockwise by `rotation` degrees and find its words. With None, the rotation is detected."""
+    page = _best_rotation(ink) if rotation is None else _attempt_at(ink, rotation)
+    rest, rejected = page.mask.copy(), list[tuple[WordInk, ExclusionReason]]()
     for last in (False, True):
-        reasons = reasons_to_leave_out(page.words, page.classes, page.body, page.mask)
+        reasons = classify_exclusions(page.words, page.predictions, page.x_height, page.mask)
         left_out = [(word, reason) for word, reason in zip(page.words, reasons, strict=True) if reason]
         rejected += left_out
-        paint(rest, (word for word, _ in left_out), 0)
+        paint_words(rest, (word for word, _ in left_out), 0)
         kept = [index for index, reason in enumerate(reasons) if not reason]
         if not kept:
-            return Upright(page.mask, page.from_loose, page.turn, 0.0, [], [], rejected)
-        size = page.classes.size(kept)
-        hardly_any = sum(word.area for word, _ in rejected) < HARDLY_ANY * cv2.countNonZero(rest)
-        if last or (GOOD_GUESS[0] < page.body / size < GOOD_GUESS[1] and hardly_any):
+            return UprightPage(page.mask, page.from_binarized, page.rotation, 0.0, [], [], rejected)
+        size = page.predictions.size(kept)
+        hardly_any = sum(word.area for word, _ in rejected) < UPRIGHT.max_rejected_ratio * cv2.countNonZero(rest)
+        if last or (
+            UPRIGHT.good_x_height_range[0] < page.x_height / size < UPRIGHT.good_x_height_range[1] and hardly_any
+        ):
             break
-        # The first guess at the size was off, or print had a say in it, so what is left is read again.
-        page = _Attempt(page.mask, page.from_loose, page.turn, *_read(Spans.of(rest), rest.shape, BODY_IN_SIZES * size))
-    if page.classes.lengths[kept].sum() < SHORT:
-        # The first guess is poor for a few words, and the classifier leans toward its guess.
+        # The first estimate of the size was wrong or influenced by print, so the remaining ink is segmented again.
+        page = _Attempt(
+            page.mask,
+            page.from_binarized,
+            page.rotation,
+            *_segment(Spans.from_mask(rest), rest.shape, X_HEIGHT_PER_SIZE * size),
+        )
+    if page.predictions.lengths[kept].sum() < UPRIGHT.short_text_length:
+        # With few words the first estimate is poor, and the classifier is biased toward it, so it runs again.
         size = classify_words([page.words[index].image for index in kept] * (3 if len(kept) < 3 else 1), size).size()
     lines = [line.within(rest) for line in page.lines]
     lines = [line for line in lines if line.spans]
-    words = find_words(lines, size, by_shape=by_shape)
-    if words and not is_convincing(page.classes, kept):
-        looks = classify_words([word.image for word in words], size)
-        if not is_convincing(looks):
-            printed = sum(word.area for word, reason in rejected if reason is Reason.PRINT)
+    words = find_words(lines, size, use_gap_network=use_gap_network)
+    if words and not is_clearly_handwriting(page.predictions, kept):
+        rechecked = classify_words([word.image for word in words], size)
+        if not is_clearly_handwriting(rechecked):
+            printed = sum(word.area for word, reason in rejected if reason is ExclusionReason.PRINT)
             clutter = cv2.countNonZero(page.mask) - printed - sum(word.area for word in words)
-            verdicts = list(zip(words, doubts(words, looks, printed, clutter), strict=True))
+            verdicts = list(zip(words, doubtful_page_exclusions(words, rechecked, printed, clutter), strict=True))
             words = [word for word, reason in verdicts if not reason]
             rejected += [(word, reason) for word, reason in verdicts if reason]
-    return Upright(page.mask, page.from_loose, page.turn, size, lines, words, rejected)
+    return UprightPage(page.mask, page.from_binarized, page.rotation, size, lines, words, rejected)
 
 
-def _best_turn(ink: Measured) -> _Attempt:
-    first = _turned(ink, ink.angle if abs(ink.angle) > LEVEL else 0.0)
-    if abs(first.turn) > TILTED and first.classes.lengths.sum() < FEW_TILES:
-        # Tall letters tilt a word or two.
-        unturned = _turned(ink, 0.0)
-        if _flatness(first) < max(FLAT, FLATTER * _flatness(unturned)):
+def _best_rotation(ink: InkMask) -> _Attempt:
+    first = _attempt_at(ink, ink.angle if abs(ink.angle) > UPRIGHT.min_rotation else 0.0)
+    if abs(first.rotation) > UPRIGHT.doubtful_rotation and first.predictions.lengths.sum() < UPRIGHT.few_words_length:
+        # Tall letters make a word or two seem tilted.
+        unturned = _attempt_at(ink, 0.0)
+        if _flatness(first) < max(UPRIGHT.min_flatness, UPRIGHT.min_flatness_gain * _flatness(unturned)):
             first = unturned
     tries = [first]
     level = first.support(Kind.UPRIGHT) + first.support(Kind.UPSIDE_DOWN)
-    if first.support(Kind.SIDEWAYS) > MAYBE_SIDEWAYS * level + MAYBE_SIDEWAYS_PRINT * first.support(Kind.PRINT):
-        tries.append(_turned(ink, first.turn + 90))
-    best = max(tries, key=lambda page: _usual(page.turn) * _legible(page))
-    upright = _usual(best.turn) * best.support(Kind.UPRIGHT)
-    if _usual(best.turn + 180) * best.support(Kind.UPSIDE_DOWN) > MAYBE_UPSIDE_DOWN * upright:
-        flipped = _turned(ink, best.turn + 180)
+    if first.support(Kind.SIDEWAYS) > UPRIGHT.sideways_ratio * level + UPRIGHT.sideways_print_ratio * first.support(
+        Kind.PRINT
+    ):
+        tries.append(_attempt_at(ink, first.rotation + 90))
+    best = max(tries, key=lambda page: _rotation_prior(page.rotation) * _legible_share(page))
+    upright = _rotation_prior(best.rotation) * best.support(Kind.UPRIGHT)
+    if _rotation_prior(best.rotation + 180) * best.support(Kind.UPSIDE_DOWN) > UPRIGHT.upside_down_ratio * upright:
+        flipped = _attempt_at(ink, best.rotation + 180)
         kept = best.support(Kind.UPRIGHT) + flipped.support(Kind.UPSIDE_DOWN)
         turned = best.support(Kind.UPSIDE_DOWN) + flipped.support(Kind.UPRIGHT)
-        if _usual(flipped.turn) * turned > _usual(best.turn) * (kept + TO_TURN_OVER):
+        if _rotation_prior(flipped.rotation) * turned > _rotation_prior(best.rotation) * (
+            kept + UPRIGHT.half_turn_margin
+        ):
             return flipped
     return best
 
@@ -141,38 +184,41 @@ def _flatness(page: _Attempt) -> float:
     return width / max(height, 1)
 
 
-def _usual(turn: float) -> float:
-    return USUAL_WAY if abs((turn + 180) % 360 - 180) <= 45 else 1.0
+def _rotation_prior(rotation: float) -> float:
+    return UPRIGHT.upright_prior if abs((rotation + 180) % 360 - 180) <= 45 else 1.0
 
 
-def _legible(page: _Attempt) -> float:
+def _legible_share(page: _Attempt) -> float:
     return sum(page.support(kind) for kind in (Kind.UPRIGHT, Kind.UPSIDE_DOWN, Kind.PRINT)) / (
-        page.classes.lengths.sum() + 1e-9
+        page.predictions.lengths.sum() + 1e-9
     )
 
 
-def _turned(ink: Measured, turn: float) -> _Attempt:
+def _attempt_at(ink: InkMask, rotation: float) -> _Attempt:
     mask, spans, matrix = ink.mask, ink.spans, np.eye(3)
-    if turn % 360 and spans:
-        mask, matrix = turned_mask(mask, turn, 4)
-        spans = Spans.of(mask)
-    body = page_body_height(spans, ink.rough) if spans and ink.rough else 0.0
-    if body > LARGEST_BODY:
-        factor = REDUCED_BODY / body
-        mask, step = scaled_mask(mask, factor, pen_width(mask))
-        spans, matrix, body = Spans.of(mask), step @ matrix, body * factor
-    return _Attempt(mask, matrix, turn, *_read(spans, mask.shape, body))
+    if rotation % 360 and spans:
+        mask, matrix = rotate_mask(mask, rotation, 4)
+        spans = Spans.from_mask(mask)
+    x_height = estimate_page_x_height(spans, ink.rough_size) if spans and ink.rough_size else 0.0
+    if x_height > UPRIGHT.max_x_height:
+        factor = UPRIGHT.reduced_x_height / x_height
+        mask, step = scale_mask(mask, factor, pen_width(mask))
+        spans, matrix, x_height = Spans.from_mask(mask), step @ matrix, x_height * factor
+    return _Attempt(mask, matrix, rotation, *_segment(spans, mask.shape, x_height))
 
 
-def _read(ink: Spans, shape: tuple[int, ...], body: float) -> tuple[float, list[LineInk], list[WordInk], WordClasses]:
-    lines = find_lines(ink, shape, body) if body >= SMALLEST_BODY else []
-    words = find_words(lines, body / BODY_IN_SIZES)
-    if len(words) > MOST_WORDS:
+def _segment(
+    ink: Spans, shape: tuple[int, ...], x_height: float
+) -> tuple[float, list[LineInk], list[WordInk], WordPredictions]:
+    lines = find_lines(ink, shape, x_height) if x_height >= UPRIGHT.min_x_height else []
+    words = find_words(lines, x_height / X_HEIGHT_PER_SIZE)
+    if len(words) > UPRIGHT.max_words:
         lines, words = [], []
-    return body, lines, words, classify_pixels(words, body)
+    return x_height, lines, words, classify_word_ink(words, x_height)
 
 
-def classify_pixels(words: list[WordInk], body: float) -> WordClasses:
+def classify_word_ink(words: list[WordInk], x_height: float) -> WordPredictions:
+    """Run the word classifier on words whose writing size is not yet known, given their rough x-height in pixels."""
     images = [word.image for word in words]
-    size = np.clip(writing_size(images, body), *np.multiply(SIZE_IN_BODIES, body)) if words else 1.0
+    size = np.clip(writing_size(images, x_height), *np.multiply(UPRIGHT.size_range, x_height)) if words else 1.0
     return classify_words(images, float(size))

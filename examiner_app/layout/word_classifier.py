@@ -1,4 +1,4 @@
-"""A small network that says what each word is, and how large its writing is."""
+"""Runs the word classifier, a small network that estimates the class and the writing size of each word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ import numpy as np
 
 from .geometry import resize
 from .pen import SIZE
-from .small_networks import STRIDE, judge_columns
+from .small_networks import STRIDE, predict_columns
 from .tiles import WIDTH, ribbon_of
 
 
 class Kind(IntEnum):
+    """The classes of the word classifier, in the order of its outputs. The first three are handwriting."""
+
     UPRIGHT = 0
     UPSIDE_DOWN = 1
     SIDEWAYS = 2
@@ -22,30 +24,34 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class WordClasses:
-    evidence: np.ndarray
-    """(words, kinds): the mean log-probability over each word."""
+class WordPredictions:
+    """The word classifier's output for a sequence of words."""
+
+    log_probabilities: np.ndarray
+    """The log probability of each class, averaged along each word, with shape (words, classes)."""
     lengths: np.ndarray
     """The length of each word, in tiles."""
     sizes: np.ndarray
-    """The size of the writing, as each word suggests it."""
+    """The writing size that each word suggests, in the pixels of its mask."""
 
     def size(self, words: Sequence[int] | slice = slice(None)) -> float:
-        weights = self.lengths * (np.exp(self.evidence[:, Kind.UPRIGHT]) + 0.1)
+        """Return the mean writing size of the selected words, in which long, upright words count most."""
+        weights = self.lengths * (np.exp(self.log_probabilities[:, Kind.UPRIGHT]) + 0.1)
         return float(np.exp(np.average(np.log(self.sizes[words]), weights=weights[words])))
 
 
 def for_classifier(mask: np.ndarray, size: float) -> np.ndarray:
+    """Return a word's mask as a uint8 image at the standard size, given its writing size in pixels."""
     padded = cv2.copyMakeBorder(mask * np.uint8(255), 2, 2, 2, 2, cv2.BORDER_CONSTANT)
     return resize(padded, SIZE / size, SIZE / size)[0]
 
 
-def classify_words(words: Sequence[np.ndarray], size: float) -> WordClasses:
-    """`words` are masks in reading order, and `size` is a first guess at the size of their writing."""
+def classify_words(words: Sequence[np.ndarray], size: float) -> WordPredictions:
+    """Classify word masks that are in reading order. `size` is a first estimate of their writing size in pixels."""
     if not words:
-        return WordClasses(np.zeros((0, len(Kind))), np.zeros(0), np.zeros(0))
+        return WordPredictions(np.zeros((0, len(Kind))), np.zeros(0), np.zeros(0))
     ribbon = ribbon_of([for_classifier(word, size) for word in words])
-    columns = judge_columns("sorter.onnx", ribbon.tiles)
+    columns = predict_columns("sorter.onnx", ribbon.tiles)
     logits = columns[:, :-1]
     logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
     np.maximum(logits, -7, out=logits)
@@ -53,4 +59,4 @@ def classify_words(words: Sequence[np.ndarray], size: float) -> WordClasses:
     last = -(-(ribbon.places[:, 0] + ribbon.places[:, 2]) // STRIDE)
     running = np.cumsum(np.vstack([np.zeros(columns.shape[1]), columns]), 0)
     means = (running[last] - running[first]) / (last - first)[:, None]
-    return WordClasses(means[:, :-1], ribbon.places[:, 2] / WIDTH, size * np.exp(means[:, -1]))
+    return WordPredictions(means[:, :-1], ribbon.places[:, 2] / WIDTH, size * np.exp(means[:, -1]))

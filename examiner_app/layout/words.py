@@ -1,4 +1,4 @@
-"""Words in lines: marks are joined across the gaps that are small for this writer."""
+"""Segments lines into words, by joining components across the gaps that are narrow for this writer."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,132 +8,169 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import order_of
-from .gaps import gap_odds
+from .gaps import gap_log_odds
 from .lines import LineInk
-from .runs import PartedLine, Run, numbered, parted
+from .runs import ComponentGroup, PartedLine, numbered, parted
 from .spans import Spans
 
-BODY_IN_SIZES = 1.15
-"""The usual body height of writing of size 1."""
-LONGEST_WORD = 20
-"""In sizes of the writing: about 16 letters. Anything longer is words that stand too close to be told apart."""
-LONGEST_PIECE = 8
-"""What such words are cut down to, at their likeliest gaps. Arabic words are hardly ever longer."""
-DOT_REACH, LETTER_REACH = 0.6, 1.5
-"""How far beyond a word's end its dot or accent may lie, and in Arabic a low letter that stands alone like a comma."""
-WIDEST_SIGN, SIGN_FOOT = 0.9, -0.1
-"""A lone mark no wider than this is punctuation if it stands over a dot, or does not come down to that height."""
-LEAST_HEIGHT, LEAST_EXTENT, LEAST_LETTER = 0.42, 0.7, 0.27
-"""Of a word, and of such a letter. Anything smaller is a dash, a stop or a speck."""
+X_HEIGHT_PER_SIZE = 1.15
+"""The usual x-height, in writing sizes."""
+
+
+@dataclass(frozen=True)
+class WordParameters:
+    """Thresholds for segmenting words. Lengths are in writing sizes, and heights are above the line's centre."""
+
+    max_word_length: float = 20
+    """Anything longer than this, about 16 letters, is several words that stand too close to be told apart."""
+    max_piece_length: float = 8
+    """Such words are cut at their likeliest gaps to at most this length. Arabic words are hardly ever longer."""
+    dot_distance: float = 0.6
+    """A dot or accent belongs to a word if it lies within this distance of the word's end."""
+    low_letter_distance: float = 1.5
+    """The same distance for a low Arabic letter that stands alone and looks like a comma."""
+    min_low_letter_extent: float = 0.27
+    """A small mark can be such a letter only if it is longer or taller than this."""
+    max_punctuation_width: float = 0.9
+    """A lone group that is narrower than this is punctuation if it stands over a dot or is raised."""
+    raised_bottom: float = -0.1
+    """A group is raised if its bottom is above this height."""
+    min_word_height: float = 0.42
+    """A word is taller than this. Anything lower is a dash, a full stop or a speck."""
+    min_word_extent: float = 0.7
+    """A word is also longer or taller than this."""
+
+
+WORDS = WordParameters()
 
 
 @dataclass(frozen=True, eq=False)
 class WordInk:
-    """A word's ink on the level page."""
+    """A word's ink on the upright page, with the number of its line. All its measurements are in pixels."""
 
     spans: Spans
     line: int
 
     @cached_property
     def bounds(self) -> tuple[int, int, int, int]:
-        """Its leftmost, topmost, rightmost and lowest pixel."""
+        """The leftmost column, top row, rightmost column and bottom row that hold ink."""
         spans = self.spans
         return int(spans.start.min()), int(spans.y[0]), int(spans.stop.max()) - 1, int(spans.y[-1])
 
     @property
     def area(self) -> int:
+        """The number of ink pixels."""
         return self.spans.area
 
     @property
     def corner(self) -> tuple[int, int]:
-        """Where the top left of `image` lies."""
+        """The x and y of the top left corner of `image` on the upright page."""
         return self.bounds[:2]
 
     @property
     def height(self) -> int:
+        """The distance from the top row to the bottom row."""
         return self.bounds[3] - self.bounds[1]
 
     @property
     def extent(self) -> int:
+        """The height or the width, whichever is greater."""
         return max(self.height, self.bounds[2] - self.bounds[0])
 
     @cached_property
     def image(self) -> np.ndarray:
-        """The word alone."""
+        """The mask of this word alone, cropped to its ink."""
         left, top, right, bottom = self.bounds
-        return self.spans.drawn(left, top, right - left + 1, bottom - top + 1)
+        return self.spans.to_mask(left, top, right - left + 1, bottom - top + 1)
 
 
-def find_words(lines: list[LineInk], size: float, *, by_shape: bool = False, reversed_: bool = False) -> list[WordInk]:
-    """`by_shape` has the letters beside a doubtful gap looked at. They must be upright and run from the left.
+def find_words(
+    lines: list[LineInk], size: float, *, use_gap_network: bool = False, right_to_left: bool = False
+) -> list[WordInk]:
+    """Return the words of the lines from left to right, given the writing size in pixels.
 
-    `reversed_` lines are a mirror image of writing that runs from the right.
+    With `use_gap_network`, the letters beside an uncertain gap are looked at, so they must be upright and read from the
+    left. With `right_to_left`, the lines must be a mirror image of writing that is read from the right.
     """
     if not lines:
         return []
     parts = parted(lines, size)
     words: list[WordInk] = []
-    for part, odds in zip(parts, gap_odds(parts, size, by_shape=by_shape), strict=True):
+    for part, log_odds in zip(parts, gap_log_odds(parts, size, use_gap_network=use_gap_network), strict=True):
         number, line = words[-1].line + 1 if words else 0, part.line
-        grouped = _runs_of_words(part, _breaks(part, odds, size, LONGEST_PIECE if reversed_ else LONGEST_WORD))
-        if by_shape:
-            grouped[1:] = [word for word in grouped[1:] if len(word) > 1 or not _is_sign(word[0], part.floating, size)]
-        word_of = numbered(line, _with_dots(grouped, part.floating, size, reversed_))[line.marks] + 1
+        grouped = _split_into_words(
+            part, log_odds, size, WORDS.max_piece_length if right_to_left else WORDS.max_word_length
+        )
+        if use_gap_network:
+            grouped[1:] = [
+                word for word in grouped[1:] if len(word) > 1 or not _is_punctuation(word[0], part.small_marks, size)
+            ]
+        word_of = numbered(line, _with_small_marks(grouped, part.small_marks, size, right_to_left))[line.components] + 1
         order, ends = order_of(word_of), np.cumsum(np.bincount(word_of)).tolist()
         spans = line.spans[order]
         found = (WordInk(spans[first:last], number) for first, last in pairwise(ends))
-        words += [word for word in found if word.height > LEAST_HEIGHT * size and word.extent > LEAST_EXTENT * size]
+        words += [
+            word
+            for word in found
+            if word.height > WORDS.min_word_height * size and word.extent > WORDS.min_word_extent * size
+        ]
     return words
 
 
-def find_words_from_the_right(lines: list[LineInk], size: float) -> list[WordInk]:
-    """As in a mirror, which gives the reading order and puts the stops after their words.
+def find_words_right_to_left(lines: list[LineInk], size: float) -> list[WordInk]:
+    """Return the words of lines that are read from the right, in reading order.
 
-    Arabic leaves gaps inside its words as wide as those between them, so length has more of a say.
+    The lines are segmented in mirror image, which also puts punctuation after its word. Arabic leaves gaps inside words
+    that are as wide as those between them, so a stricter limit on a word's length applies.
     """
     width = max((int(line.spans.stop.max()) for line in lines), default=0)
-    mirrored = find_words([line.mirrored(width) for line in lines], size, reversed_=True)
+    mirrored = find_words([line.mirrored(width) for line in lines], size, right_to_left=True)
     return [WordInk(word.spans.mirrored(width)[0], word.line) for word in mirrored]
 
 
-def paint(image: np.ndarray, words: Iterable[WordInk], value: int) -> None:
+def paint_words(image: np.ndarray, words: Iterable[WordInk], value: int) -> None:
+    """Set the pixels of the words' ink in `image` to `value`."""
     for word in words:
         left, top, right, bottom = word.bounds
         image[top : bottom + 1, left : right + 1][word.image.view(bool)] = value
 
 
-def _breaks(part: PartedLine, odds: np.ndarray, size: float, longest: float) -> np.ndarray:
-    """Which gaps part words, given the log odds that each does."""
-    breaks = odds > 0
-    waiting = [(*span, longest) for span in pairwise([0, *(np.flatnonzero(breaks) + 1), len(part.runs)])]
+def _split_into_words(
+    part: PartedLine, log_odds: np.ndarray, size: float, longest: float
+) -> list[list[ComponentGroup]]:
+    """Return the groups of each word, given the log odds that each gap separates two words."""
+    breaks = log_odds > 0
+    waiting = [(*span, longest) for span in pairwise([0, *(np.flatnonzero(breaks) + 1), len(part.groups)])]
     while waiting:
         first, last, limit = waiting.pop()
-        if last - first > 1 and part.runs[last - 1].end - part.runs[first].start > limit * size:
-            gap = first + int(odds[first : last - 1].argmax())
+        if last - first > 1 and part.groups[last - 1].end - part.groups[first].start > limit * size:
+            gap = first + int(log_odds[first : last - 1].argmax())
             breaks[gap] = True
-            waiting += [(first, gap + 1, LONGEST_PIECE), (gap + 1, last, LONGEST_PIECE)]
-    return breaks
+            waiting += [(first, gap + 1, WORDS.max_piece_length), (gap + 1, last, WORDS.max_piece_length)]
+    return [part.groups[first:last] for first, last in pairwise([0, *(np.flatnonzero(breaks) + 1), len(part.groups)])]
 
 
-def _runs_of_words(part: PartedLine, breaks: np.ndarray) -> list[list[Run]]:
-    return [part.runs[first:last] for first, last in pairwise([0, *(np.flatnonzero(breaks) + 1), len(part.runs)])]
-
-
-def _with_dots(words: list[list[Run]], floating: list[Run], size: float, low_letters: bool) -> list[list[int]]:
-    """The marks of each word, with its dots and accents. A stop or comma after it is not part of it."""
-    marks = [[mark for run in word for mark in run.marks] for word in words]
+def _with_small_marks(
+    words: list[list[ComponentGroup]], small_marks: list[ComponentGroup], size: float, low_letters: bool
+) -> list[list[int]]:
+    """Return the components of each word, with its dots and accents but without the punctuation that follows it."""
+    components = [[component for group in word for component in group.components] for word in words]
     starts, ends = np.array([[word[0].start, word[-1].end] for word in words]).T
-    lefts, rights = np.array([(each.start, each.end) for each in floating]).reshape(-1, 2, 1).swapaxes(0, 1)
+    lefts, rights = np.array([(each.start, each.end) for each in small_marks]).reshape(-1, 2, 1).swapaxes(0, 1)
     away = np.maximum(starts - rights, lefts - ends) / size
-    for mark, nearest, distance in zip(floating, away.argmin(1), away.min(1), strict=True):
-        is_letter = low_letters and max(mark.high - mark.low, (mark.end - mark.start) / size) > LEAST_LETTER
-        if distance < (LETTER_REACH if is_letter else 0.0 if mark.high < 0 else DOT_REACH):
-            marks[nearest] += mark.marks
-    return marks
+    for component, nearest, distance in zip(small_marks, away.argmin(1), away.min(1), strict=True):
+        is_letter = (
+            low_letters
+            and max(component.high - component.low, (component.end - component.start) / size)
+            > WORDS.min_low_letter_extent
+        )
+        if distance < (WORDS.low_letter_distance if is_letter else 0.0 if component.high < 0 else WORDS.dot_distance):
+            components[nearest] += component.components
+    return components
 
 
-def _is_sign(run: Run, floating: list[Run], size: float) -> bool:
-    reach = DOT_REACH * size / 2
-    under = (each for each in floating if each.start < run.end + reach and each.end > run.start - reach)
-    raised = run.low > SIGN_FOOT or any(each.high < min(run.low, 0) for each in under)
-    return raised and run.end - run.start < WIDEST_SIGN * size
+def _is_punctuation(group: ComponentGroup, small_marks: list[ComponentGroup], size: float) -> bool:
+    reach = WORDS.dot_distance * size / 2
+    under = (each for each in small_marks if each.start < group.end + reach and each.end > group.start - reach)
+    raised = group.low > WORDS.raised_bottom or any(each.high < min(group.low, 0) for each in under)
+    return raised and group.end - group.start < WORDS.max_punctuation_width * size

@@ -1,1 +1,1 @@
-"""From files to pages."""
+"""Reads scan files, and the scans inside archives, e-mails and documents, into pages of pixels."""

@@ -1,4 +1,4 @@
-"""Scans on disk: reading one, and finding them in a lab's folders."""
+"""Reads scan files from disk, and finds them in a laboratory's folders."""
 
 import io
 import os
@@ -7,21 +7,22 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from examiner_app.scans.kinds import HEAD, readable_kind, why_unreadable
+from examiner_app.scans.formats import HEADER_BYTES, readable_format, unreadable_cause
 from examiner_app.scans.limits import check_file_size
 from examiner_app.scans.names import is_named_like_a_scan, is_plain_text, is_system_file, natural_order
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
 
-HIDDEN = "Its name or its folder's starts with a dot, which hides it. Rename that to have it read."
-LOOSE = "It lies beside the writers' folders, so its writer is unknown."
+_HIDDEN = "The file is hidden because its name or its folder's name starts with a dot. Rename it to have it read."
+_NO_WRITER = "The file is not inside a writer's folder, so its writer is unknown."
 
 
 def read_file(path: Path) -> bytes:
+    """Return a file's bytes, or raise `ScanError` if it is missing, too large or cannot be opened."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            os.scandir(path).close()  # for a folder that may not be listed, that is the cause to name
+            os.scandir(path).close()  # If the folder may not be listed, report that cause instead.
             raise ScanError("This is a folder, not a file.")
         if not stat.S_ISREG(status.st_mode):
             raise ScanError("This is not an ordinary file.")
@@ -30,29 +31,41 @@ def read_file(path: Path) -> bytes:
     except FileNotFoundError as error:
         raise ScanError("The file does not exist.") from error
     except OSError as error:
-        raise ScanError(f"The file cannot be opened: {error.strerror}.") from error
+        raise ScanError(_cannot_open(error)) from error
+
+
+def _cannot_open(error: OSError) -> str:
+    return f"The file cannot be opened: {error.strerror}."
 
 
 @dataclass(frozen=True)
 class PassedOver:
+    """A file in a folder that is not imported, with the cause to show to the examiner."""
+
     path: Path
     cause: str
     harmless: bool = False
-    """It is plain text, and so holds no scan."""
+    """Whether the file is plain text, and so cannot hold a scan."""
 
 
 def scans_in(folder: Path) -> list[Path]:
-    """Every scan at any depth, page 2 before page 10. What cannot be looked into is listed, for `read_file` to name."""
-    return [path for path in _files_in(folder, _is_clutter) if _may_be_scan(path)]
+    """Return every scan in the folder and its sub-folders, with page 2 before page 10.
+
+    Files and folders that cannot be opened are included, so that reading them reports the cause.
+    """
+    return [path for path in _files_in(folder, _is_hidden) if _may_be_scan(path)]
 
 
 def passed_over_in(folder: Path, taken: Collection[Path]) -> list[PassedOver]:
-    """Each other file at any depth, and why it is not among those `taken`. Only the system's own go unmentioned."""
+    """Return every file in the folder and its sub-folders that is not in `taken`, with the cause.
+
+    The operating system's own files, and hidden files that are not scans, are not listed.
+    """
     found = []
     for path in (path for path in _files_in(folder, is_system_file) if path not in taken):
-        hidden = any(map(_is_clutter, path.relative_to(folder).parts))
+        hidden = any(map(_is_hidden, path.relative_to(folder).parts))
         if _may_be_scan(path):
-            found.append(PassedOver(path, HIDDEN if hidden else LOOSE))
+            found.append(PassedOver(path, _HIDDEN if hidden else _NO_WRITER))
         elif not hidden:
             found.append(_not_a_scan(path))
     return found
@@ -61,10 +74,10 @@ def passed_over_in(folder: Path, taken: Collection[Path]) -> list[PassedOver]:
 def _not_a_scan(path: Path) -> PassedOver:
     try:
         with path.open("rb") if path.is_file() else io.BytesIO(b"\0") as file:
-            head = file.read(HEAD)
+            header = file.read(HEADER_BYTES)
     except OSError as error:
-        return PassedOver(path, f"The file cannot be opened: {error.strerror}.")
-    return PassedOver(path, why_unreadable(head), is_plain_text(path.name))
+        return PassedOver(path, _cannot_open(error))
+    return PassedOver(path, unreadable_cause(header), is_plain_text(path.name))
 
 
 def _files_in(folder: Path, skipped: Callable[[str], bool]) -> list[Path]:
@@ -83,9 +96,9 @@ def _files_in(folder: Path, skipped: Callable[[str], bool]) -> list[Path]:
 
 
 def writers_in(folder: Path) -> dict[str, list[Path]]:
-    """Each sub-folder that holds scans, by its name."""
+    """Return the scans in each sub-folder that has any, by the sub-folder's name, which is the writer's."""
     try:
-        folders = [path for path in folder.iterdir() if path.is_dir() and not _is_clutter(path.name)]
+        folders = [path for path in folder.iterdir() if path.is_dir() and not _is_hidden(path.name)]
     except OSError as error:
         raise ScanError(f"The folder cannot be opened: {error.strerror}.") from error
     writers: dict[str, list[Path]] = {}
@@ -95,7 +108,7 @@ def writers_in(folder: Path) -> dict[str, list[Path]]:
     return writers
 
 
-def _is_clutter(name: str) -> bool:
+def _is_hidden(name: str) -> bool:
     return name.startswith(".") or is_system_file(name)
 
 
@@ -106,6 +119,6 @@ def _may_be_scan(path: Path) -> bool:
         if not path.is_file():
             return path.is_dir()
         with path.open("rb") as file:
-            return readable_kind(file.read(HEAD)) is not None
+            return readable_format(file.read(HEADER_BYTES)) is not None
     except OSError:
         return True

@@ -1,46 +1,47 @@
-"""One decoded page of a scan."""
+"""A decoded page of a scan, and the errors that reading a scan can raise."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-Area = tuple[float, float, float, float]
-"""x, y, width and height, as shares of a page's."""
-WHOLE: Area = (0, 0, 1, 1)
+RelativeBox = tuple[float, float, float, float]
+"""The x, y, width and height of a rectangle, as shares of the page's width and height."""
+WHOLE_PAGE: RelativeBox = (0, 0, 1, 1)
 
 
 class ScanError(Exception):
-    """A file cannot be read. The message names the cause in an examiner's words, and not the file."""
+    """A file cannot be read. The message tells the examiner the cause, and the caller adds the file's name."""
 
 
 @dataclass(frozen=True, eq=False)
-class Untyped:
-    """The part of a PDF's page that can hold handwriting, drawn without the file's own text and mark-up."""
+class HandwritingLayer:
+    """The part of a PDF page that can hold handwriting, drawn without the PDF's own text and mark-up."""
 
     pixels: np.ndarray
-    area: Area
-    typed: tuple[Area, ...]
-    """Where the text is."""
+    area: RelativeBox
+    """The part of the page that `pixels` shows."""
+    text_areas: tuple[RelativeBox, ...]
+    """The places where the PDF's own text lies on the page."""
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """A page as a viewer shows it: EXIF rotation applied, transparency laid on white."""
+    """A page as a viewer shows it, with EXIF rotation applied and transparent areas made white."""
 
     pixels: np.ndarray
-    """uint8, grey (rows, columns) or RGB (rows, columns, 3). Smaller than the page when it was read reduced."""
+    """The image as uint8, grey (rows, columns) or RGB (rows, columns, 3). It may be smaller than the full size."""
     width: int
     height: int
-    """The full size. Every box in the program is in these pixels."""
+    """`width` and `height` are the full size in pixels. Every box in the program is in these pixels."""
     dpi: tuple[float, float] | None = None
-    """Across and down, at full size. None when the file gives no believable resolution."""
+    """The horizontal and vertical resolution at full size, or None if the file gives no plausible one."""
     index: int = 0
     part: str = ""
-    """The name of the file that the page is in, where that lies inside another."""
-    untyped: Untyped | None = None
+    """The name of the embedded file that holds this page, such as an e-mail's attachment. It is otherwise empty."""
+    handwriting_layer: HandwritingLayer | None = None
 
     def sized(self, width: int, height: int) -> "Page":
-        """The same picture, with boxes measured as on a page of this size."""
+        """Return the same picture with another full size, so that boxes are measured as on a page of that size."""
         dpi = self.dpi and (self.dpi[0] * width / self.width, self.dpi[1] * height / self.height)
         return (
             self if (width, height) == (self.width, self.height) else replace(self, width=width, height=height, dpi=dpi)
@@ -48,7 +49,7 @@ class Page:
 
 
 class OutOfMemory(ScanError):
-    """Says nothing against the file: another try may succeed."""
+    """There was too little memory for a page. The file may be intact, and another attempt may succeed."""
 
     def __init__(self, index: int) -> None:
         super().__init__(f"There is not enough free memory for page {index + 1}. Close other programs and try again.")

@@ -1,4 +1,4 @@
-"""Pages of PDF files, drawn as a viewer draws them, at the resolution of the scan inside."""
+"""Draws the pages of PDF files as a viewer does, at the resolution of the scan inside them."""
 
 import math
 import threading
@@ -11,25 +11,47 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from examiner_app.scans.kinds import damaged
+from examiner_app.scans.formats import damage_error
 from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_size
-from examiner_app.scans.page import WHOLE, Area, Page, ScanError, Untyped
-from examiner_app.scans.pdf_structure import Structure
-from examiner_app.scans.pixels import grey_if_colourless, reduction
-from examiner_app.scans.resolution import judge
+from examiner_app.scans.page import WHOLE_PAGE, HandwritingLayer, Page, RelativeBox, ScanError
+from examiner_app.scans.pdf_structure import PdfStructure
+from examiner_app.scans.pixels import grey_if_colourless, reduction_factor
+from examiner_app.scans.resolution import plausible_resolution
 
 # PDFium may not be entered from two threads, even for different documents. Everything opened is also closed under
-# the lock, since the garbage collector would do it on any thread. Re-entrant: it may close an abandoned reader.
+# the lock, because the garbage collector would close it on any thread. The lock is re-entrant because the collector
+# may close an abandoned reader while the lock is held.
 _PDFIUM = threading.RLock()
 
 _POINTS_PER_INCH = 72
-_DRAWING_DPI = 300
-_DRAWING_LONG_SIDE = 5000  # some programs make a page of one point for each pixel of a photograph
-_SCAN_COVERAGE, _SCAN_PIXELS = 0.05, 200_000  # a picture with less of the page and fewer pixels is a logo
-_FRAMED_PAGE_PIXELS, _FRAME_TO_PICTURE = 40_000_000, 80  # how far a small, dense picture may enlarge its page
-_RECTANGLE = 5  # segments; a path with no more is a rule or a background
-_SMALL_PART, _SLIVER = 0.5, 0.01  # of the page's area, and of its side
-_COVERING = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_REDACT)
+_RECTANGLE_SEGMENTS = 5
+"""A path with no more segments than this is a rule or a background, and not a pen stroke."""
+_COVERING_ANNOTATIONS = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_REDACT)
+
+
+@dataclass(frozen=True)
+class PdfRenderingParameters:
+    """Thresholds for choosing the resolution and the area at which a PDF page is drawn."""
+
+    drawing_dpi: int = 300
+    """The resolution for a page with vector drawings, which is enough for pen strokes."""
+    max_drawing_side: int = 5000
+    """The limit on such a page's longer side, in pixels. Some programs use one point for each pixel of a photograph."""
+    min_scan_coverage: float = 0.05
+    """A picture that covers less of the page than this, and has few pixels, is a logo and not a scan."""
+    min_scan_pixels: int = 200_000
+    """A picture with this many pixels is a scan however little of the page it covers."""
+    enlarged_page_pixels: int = 40_000_000
+    """A small, dense picture may always enlarge its page to this many pixels."""
+    max_page_to_picture_ratio: int = 80
+    """Beyond that, the page may have at most this multiple of its pictures' pixels, which bounds the memory."""
+    max_cropped_share: float = 0.5
+    """Handwriting is drawn by itself if it takes up no more than this share of the page's area."""
+    min_cropped_side: float = 0.01
+    """It must also span this share of the page's width and height."""
+
+
+PDF_RENDERING = PdfRenderingParameters()
 
 
 @dataclass(frozen=True)
@@ -38,11 +60,13 @@ class _Picture:
     rows: int
     area: float
     scale: float
-    """Pixels to a point, along the finer axis."""
+    """The pixels per point, along the axis with the finer resolution."""
 
 
 class PdfPages:
-    def __init__(self, structure: Structure) -> None:
+    """The pages of a PDF file."""
+
+    def __init__(self, structure: PdfStructure) -> None:
         self._structure = structure
         with _pdfium():
             self._document = pdfium.PdfDocument(structure.data)
@@ -52,22 +76,30 @@ class PdfPages:
         return self._count
 
     def close(self) -> None:
+        """Close the document."""
         with _PDFIUM:
             self._document.close()
 
     def page(self, index: int, max_pixels: int | None) -> Page:
+        """Draw one page, reduced by a whole factor if it has more than `max_pixels`."""
         unit = self._structure.units.get(index, 1.0)
         unit = unit if unit > 0 else 1.0
         with _pdfium(index), closing(self._document[index]) as page:
             items = list(page.get_objects())
             pictures = [_measure(each, self._structure) for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE]
             drawn_on = raw.FPDFPage_GetAnnotCount(page) > 0 or any(map(_is_stroke, items))
-            width, height = _size(page, pictures, drawn_on, unit)
+            width, height = _pixel_size(page, pictures, drawn_on, unit)
             check_page_size(width, height)
             dpi = width / (page.get_width() * unit) * _POINTS_PER_INCH
-            pixels = _draw(page, width, height, WHOLE, max_pixels)
-            untyped = _untyped(page, items, width, height, max_pixels)
-        return Page(pixels, width, height, judge(dpi, dpi, (width, height)).dpi, untyped=untyped)
+            pixels = _draw(page, width, height, WHOLE_PAGE, max_pixels)
+            handwriting_layer = _handwriting_layer(page, items, width, height, max_pixels)
+        return Page(
+            pixels,
+            width,
+            height,
+            plausible_resolution(dpi, dpi, (width, height)).dpi,
+            handwriting_layer=handwriting_layer,
+        )
 
 
 @contextmanager
@@ -79,17 +111,17 @@ def _pdfium(index: int | None = None) -> Iterator[None]:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 raise ScanError("The PDF is password-protected. Save a copy without the password.") from error
             if error.err_code == raw.FPDF_ERR_SECURITY:
-                raise ScanError("The PDF is encrypted for certain readers only. Ask for an open copy.") from error
-            raise damaged("PDF", index) from error
+                raise ScanError("The PDF is encrypted for certain recipients. Ask for an unencrypted copy.") from error
+            raise damage_error("PDF", index) from error
 
 
 def _is_stroke(item: pdfium.PdfObject) -> bool:
-    return bool(item.type == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(item) > _RECTANGLE)
+    return bool(item.type == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(item) > _RECTANGLE_SEGMENTS)
 
 
-def _size(page: pdfium.PdfPage, pictures: list[_Picture], drawn_on: bool, unit: float) -> tuple[int, int]:
-    """In pixels."""
-    scale = _scale(page.get_width(), page.get_height(), pictures, drawn_on, unit)
+def _pixel_size(page: pdfium.PdfPage, pictures: list[_Picture], drawn_on: bool, unit: float) -> tuple[int, int]:
+    """Return the width and height, in pixels, at which to draw the page."""
+    scale = _pixels_per_point(page.get_width(), page.get_height(), pictures, drawn_on, unit)
     width, height = (max(1, round(side * scale)) for side in page.get_size())
     # A page's size is often rounded to whole points, and a scan stretched by one pixel is blurred throughout.
     for picture in pictures:
@@ -99,94 +131,105 @@ def _size(page: pdfium.PdfPage, pictures: list[_Picture], drawn_on: bool, unit: 
     return width, height
 
 
-def _scale(width: float, height: float, pictures: list[_Picture], drawn_on: bool, unit: float) -> float:
-    """Pixels to a point: the scan's own where the page is one scan, and enough for pen strokes where it is more."""
+def _pixels_per_point(width: float, height: float, pictures: list[_Picture], drawn_on: bool, unit: float) -> float:
+    """Return the scan's own resolution if the page is one scan, and otherwise at least enough for pen strokes."""
     # The finest resolution at which a fair part of the page is held, be it in one picture or in many strips.
     covered = scan = 0.0
     for picture in sorted(pictures, key=lambda picture: -picture.scale):
         covered += picture.area / (width * height)
-        if not scan and (covered >= _SCAN_COVERAGE or picture.columns * picture.rows >= _SCAN_PIXELS):
+        if not scan and (
+            covered >= PDF_RENDERING.min_scan_coverage
+            or picture.columns * picture.rows >= PDF_RENDERING.min_scan_pixels
+        ):
             scan = picture.scale
     held = sum(picture.columns * picture.rows for picture in pictures)
-    allowed = min(max(_FRAMED_PAGE_PIXELS, _FRAME_TO_PICTURE * held), 0.999 * MAX_PAGE_PIXELS)
+    allowed = min(
+        max(PDF_RENDERING.enlarged_page_pixels, PDF_RENDERING.max_page_to_picture_ratio * held), 0.999 * MAX_PAGE_PIXELS
+    )
     scan = min(scan, math.sqrt(allowed / (width * height)))
 
     # A copier's compact PDF lays coarse colour layers over each other, with the sharp strokes in an unlisted mask.
     layered = len(pictures) > 1 and covered > 1.2
     if scan and not drawn_on and not layered:
         return scan
-    return max(scan, min(unit * _DRAWING_DPI / _POINTS_PER_INCH, _DRAWING_LONG_SIDE / max(width, height)))
+    return max(
+        scan,
+        min(unit * PDF_RENDERING.drawing_dpi / _POINTS_PER_INCH, PDF_RENDERING.max_drawing_side / max(width, height)),
+    )
 
 
 def _to_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
-    """From the form that holds the object, if any."""
+    """Return the transform to the page from the form that contains the object, if there is one."""
     matrix, form = pdfium.PdfMatrix(), item.container
     while form is not None:
         matrix, form = matrix.multiply(form.get_matrix()), form.container
     return matrix
 
 
-def _measure(image: pdfium.PdfImage, structure: Structure) -> _Picture:
+def _measure(image: pdfium.PdfImage, structure: PdfStructure) -> _Picture:
     check_page_size(*(size := image.get_px_size()))
     (columns, rows), matrix = structure.masks.get(size, size), image.get_matrix().multiply(_to_page(image))
     across, down = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
     return _Picture(columns, rows, across * down, max(columns / across, rows / down) if across * down else 0.0)
 
 
-def _area(page: pdfium.PdfPage, rectangle: tuple[float, float, float, float]) -> Area:
+def _area(page: pdfium.PdfPage, rectangle: tuple[float, float, float, float]) -> RelativeBox:
     fine = 100_000
     shown = pdfium.PdfPosConv(page, (0, 0, fine, fine, 0))
     corners = np.clip([shown.to_bitmap(*rectangle[:2]), shown.to_bitmap(*rectangle[2:])], 0, fine) / fine
     return (*corners.min(0).tolist(), *np.ptp(corners, axis=0).tolist())
 
 
-def _area_of(page: pdfium.PdfPage, item: pdfium.PdfObject) -> Area:
+def _area_of(page: pdfium.PdfPage, item: pdfium.PdfObject) -> RelativeBox:
     return _area(page, _to_page(item).on_rect(*item.get_bounds()))
 
 
-def _untyped(
+def _handwriting_layer(
     page: pdfium.PdfPage, items: list[pdfium.PdfObject], width: int, height: int, max_pixels: int | None
-) -> Untyped | None:
-    """None where that is the page as shown. What covers writing, as a redaction does, still covers it."""
+) -> HandwritingLayer | None:
+    """Draw the page without its text and mark-up, or return None if that would not change it.
+
+    Anything that covers writing, such as a redaction, still covers it.
+    """
     texts = [
         each
         for each in items
         if each.type == raw.FPDF_PAGEOBJ_TEXT
         and raw.FPDFTextObj_GetTextRenderMode(each) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
     ]
-    typed = [_area_of(page, each) for each in texts]
+    text_areas = [_area_of(page, each) for each in texts]
     kept = [_area_of(page, each) for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE or _is_stroke(each)]
     marked_up = False
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)
         if (kind := raw.FPDFAnnot_GetSubtype(annotation)) == raw.FPDF_ANNOT_INK:
-            kept.append(WHOLE)
-        elif kind not in _COVERING:
+            kept.append(WHOLE_PAGE)
+        elif kind not in _COVERING_ANNOTATIONS:
             marked_up |= bool(raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN))
         raw.FPDFPage_CloseAnnot(annotation)
-    area = _around(kept)
-    if not typed and not marked_up and area == WHOLE:
+    area = _area_to_draw(kept)
+    if not text_areas and not marked_up and area == WHOLE_PAGE:
         return None
     for each in texts:
         raw.FPDFPageObj_SetIsActive(each, False)
-    return Untyped(_draw(page, width, height, area, max_pixels), area, tuple(typed))
+    return HandwritingLayer(_draw(page, width, height, area, max_pixels), area, tuple(text_areas))
 
 
-def _around(areas: list[Area]) -> Area:
-    """A small scan on a large page is drawn by itself, so that it keeps its resolution."""
+def _area_to_draw(areas: list[RelativeBox]) -> RelativeBox:
+    """Return the part of the page to draw. A small scan on a large page is drawn alone, to keep its resolution."""
     if not areas:
-        return WHOLE
+        return WHOLE_PAGE
     boxes = np.array(areas)
     low, high = boxes[:, :2].min(0), (boxes[:, :2] + boxes[:, 2:]).max(0)
-    if (high - low).prod() > _SMALL_PART or (high - low).min() < _SLIVER:
-        return WHOLE
+    if (high - low).prod() > PDF_RENDERING.max_cropped_share or (high - low).min() < PDF_RENDERING.min_cropped_side:
+        return WHOLE_PAGE
     return (*low.tolist(), *(high - low).tolist())
 
 
-def _draw(page: pdfium.PdfPage, width: int, height: int, area: Area, max_pixels: int | None) -> np.ndarray:
-    """`width` and `height` are the whole page's, at full size."""
+def _draw(page: pdfium.PdfPage, width: int, height: int, area: RelativeBox, max_pixels: int | None) -> np.ndarray:
+    """Draw an area of the page. `width` and `height` are the whole page's full size in pixels."""
     columns, rows = max(1, round(width * area[2])), max(1, round(height * area[3]))
-    factor = reduction(columns, rows, max_pixels)
+    factor = reduction_factor(columns, rows, max_pixels)
     columns, rows = math.ceil(columns / factor), math.ceil(rows / factor)
     # PDFium rounds outwards: without the inset, a scan that fills the page may land on one pixel more than it has.
     inset = 0.02

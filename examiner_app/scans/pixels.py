@@ -1,4 +1,4 @@
-"""From any of Pillow's modes to 8-bit grey or sRGB on white, a band at a time so that no second full copy is made."""
+"""Converts any of Pillow's modes to 8-bit grey or sRGB on white. It works in bands, to avoid a second full copy."""
 
 import io
 import math
@@ -11,8 +11,8 @@ _BAND_PIXELS = 2_000_000
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 
 
-def reduction(width: int, height: int, max_pixels: int | None) -> int:
-    """The smallest whole factor that brings a page within `max_pixels`."""
+def reduction_factor(width: int, height: int, max_pixels: int | None) -> int:
+    """Return the smallest whole factor that reduces a page to at most `max_pixels`."""
     if max_pixels is None:
         return 1
     factor = max(1, math.isqrt(width * height // max_pixels))
@@ -22,22 +22,29 @@ def reduction(width: int, height: int, max_pixels: int | None) -> int:
 
 
 def grey_if_colourless(pixels: np.ndarray) -> np.ndarray:
+    """Return a single channel of an RGB image whose three channels are equal, and any other image unchanged."""
     if pixels.ndim == 2:
         return pixels
-    for rows in (pixels[::61], pixels):  # the sample spares most colour pages the full comparison
+    for rows in (pixels[::61], pixels):  # The sample saves most colour pages the full comparison.
         if not (np.array_equal(rows[..., 0], rows[..., 1]) and np.array_equal(rows[..., 0], rows[..., 2])):
             return pixels
     return pixels[..., 0]
 
 
 def white_level(brightest: float, *, fractional: bool = False) -> float:
-    """Scanners and cameras store 10, 12 or 14 bits in 16 and seldom say so: the data tells which."""
+    """Return the sample value that means white, given the brightest value in the image.
+
+    Scanners and cameras store 10, 12 or 14 bits in 16 and seldom say so. With `fractional`, white may also be 1.0.
+    """
     levels = [1] * fractional + [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
     return next((level for level in levels if brightest <= level * (1.25 if fractional else 1)), brightest)
 
 
-def to_pixels(image: Image.Image, factor: int, *, profile: bytes | None, min_is_white: bool) -> np.ndarray:
-    """`min_is_white` matters above 8 bits only: Pillow has already turned the others round."""
+def to_8_bit_pixels(image: Image.Image, factor: int, *, profile: bytes | None, min_is_white: bool) -> np.ndarray:
+    """Return the image reduced by `factor`, as uint8 with shape (rows, columns) or (rows, columns, 3).
+
+    `profile` is its ICC profile. `min_is_white` matters only above 8 bits, as Pillow has already inverted the others.
+    """
     if image.mode in _DEEP_MODES:
         flatten = _deep_to_grey(image, min_is_white)
     else:
@@ -97,7 +104,10 @@ def _deep_to_grey(image: Image.Image, min_is_white: bool) -> Callable[[Image.Ima
 
 
 def _colour_conversion(mode: str, profile: bytes | None) -> Callable[[Image.Image], Image.Image]:
-    """Applies to flattened bands. A profile that is broken or for another colour space is ignored, as viewers do."""
+    """Return a function that converts an opaque band to sRGB.
+
+    A profile that is broken or meant for another colour space is ignored, as it is by viewers.
+    """
     grey = mode in ("L", "LA", *_DEEP_MODES)
     if profile and mode not in ("1", "LAB"):
         try:

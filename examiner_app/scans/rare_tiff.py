@@ -1,4 +1,4 @@
-"""The TIFFs that Pillow cannot decode. tifffile turns each page into a plain one, which is then read as usual."""
+"""Reads the TIFF files that Pillow cannot decode. tifffile converts each page to a plain TIFF, which Pillow reads."""
 
 import io
 import logging
@@ -10,13 +10,13 @@ import numpy as np
 import tifffile
 from tifffile import PHOTOMETRIC
 
+from examiner_app.scans.formats import damage_error
 from examiner_app.scans.images import PILLOW_COMPRESSIONS, ImagePages
-from examiner_app.scans.kinds import damaged
 from examiner_app.scans.limits import check_page_count, check_page_size
 from examiner_app.scans.page import Page, ScanError
 from examiner_app.scans.pixels import white_level
 
-logging.getLogger("tifffile").disabled = True  # whatever matters becomes a ScanError here
+logging.getLogger("tifffile").disabled = True  # Every problem that matters becomes a ScanError here.
 
 _COLOURS = {PHOTOMETRIC.MINISWHITE: 1, PHOTOMETRIC.MINISBLACK: 1, PHOTOMETRIC.PALETTE: 3, PHOTOMETRIC.RGB: 3}
 _COLOURS |= {PHOTOMETRIC.YCBCR: 3, PHOTOMETRIC.SEPARATED: 4}
@@ -26,6 +26,8 @@ _CONVERT = "Save it as PNG, or as a TIFF with LZW compression."
 
 
 class RareTiffPages:
+    """The pages of a TIFF file with a compression, bit depth or channel layout that Pillow cannot decode."""
+
     def __init__(self, data: bytes) -> None:
         with _decoding():
             self._file = tifffile.TiffFile(io.BytesIO(data))
@@ -37,7 +39,7 @@ class RareTiffPages:
             cut = not end or any(data[end : end + 4])
             cut |= any(sum(at) > len(data) for each in frames for at in zip(each.dataoffsets, each.databytecounts))  # noqa: B905
             if cut or not any(map(_is_rare, frames)):
-                raise damaged("TIFF")
+                raise damage_error("TIFF")
             self._pages = [each for each in frames if not each.is_reduced and not each.is_mask] or frames
             for each in self._pages:
                 _check(each)
@@ -46,9 +48,11 @@ class RareTiffPages:
         return len(self._pages)
 
     def close(self) -> None:
+        """Close the file."""
         self._file.close()
 
     def page(self, index: int, max_pixels: int | None) -> Page:
+        """Decode one page, reduced by a whole factor if it has more than `max_pixels`."""
         page, plain = self._pages[index], io.BytesIO()
         with _decoding(index):
             samples = np.atleast_3d(page.asarray(maxworkers=1))
@@ -77,11 +81,11 @@ def _check(page: tifffile.TiffPage) -> None:
         name = getattr(page.compression, "name", page.compression)
         raise ScanError(f"The TIFF file's compression ({name}) cannot be read. {_CONVERT}")
     if page.photometric not in _COLOURS or page.samplesperpixel > _MOST_SAMPLES or page.imagedepth > 1:
-        raise ScanError(f"The TIFF file's channels cannot be read as a picture. {_CONVERT}")
+        raise ScanError(f"The TIFF file's colour channels cannot be read as a picture. {_CONVERT}")
 
 
 def _eight_bits(page: tifffile.TiffPage, samples: np.ndarray) -> np.ndarray:
-    """(rows, columns, channels), with any alpha last."""
+    """Return the samples as uint8 with shape (rows, columns, channels), with any alpha channel last."""
     if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
         return _scaled(page.colormap.T[samples[..., 0]], 16)
     colours = _COLOURS[PHOTOMETRIC(page.photometric)]
@@ -106,4 +110,4 @@ def _decoding(index: int | None = None) -> Iterator[None]:
     except (ImportError, NotImplementedError) as error:
         raise ScanError(f"The TIFF file's compression cannot be read. {_CONVERT}") from error
     except (ValueError, RuntimeError, LookupError, TypeError, OSError, ArithmeticError, struct.error) as error:
-        raise damaged("TIFF", index) from error
+        raise damage_error("TIFF", index) from error

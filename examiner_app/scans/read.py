@@ -1,53 +1,62 @@
-"""From the bytes of a file to its pages, one at a time. Safe to call from several threads."""
+"""Decodes the bytes of a file into pages, one at a time. The functions are safe to call from several threads."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from examiner_app.scans.containers import CONTAINERS, Member
-from examiner_app.scans.images import BeyondPillow, ImagePages
-from examiner_app.scans.kinds import HEAD, kind_of, readable_kind, why_unreadable
-from examiner_app.scans.limits import Allowance, check_file_size, check_nesting, check_page_count
+from examiner_app.scans.containers import CONTAINER_READERS, EmbeddedFile
+from examiner_app.scans.formats import HEADER_BYTES, detect_format, readable_format, unreadable_cause
+from examiner_app.scans.images import ImagePages, UnsupportedTiffError
+from examiner_app.scans.limits import UnpackBudget, check_file_size, check_nesting, check_page_count
 from examiner_app.scans.names import is_named_like_a_scan, is_plain_text
 from examiner_app.scans.page import OutOfMemory, Page, ScanError
 from examiner_app.text import printable
 
 
-class Pages(Protocol):
+class PageSource(Protocol):
+    """An open file of one format, whose pages can be counted and decoded."""
+
     def __len__(self) -> int: ...
-    def page(self, index: int, max_pixels: int | None) -> Page: ...
-    def close(self) -> None: ...
+    def page(self, index: int, max_pixels: int | None) -> Page:
+        """Decode one page, reduced by a whole factor if it has more than `max_pixels`."""
+
+    def close(self) -> None:
+        """Release the file."""
 
 
 @dataclass(frozen=True)
-class Unread:
-    """A file inside another that is no scan."""
+class SkippedEmbeddedFile:
+    """A file inside another file that is not a scan, with the cause to show to the examiner."""
 
     name: str
     cause: str
     harmless: bool
+    """Whether it is plain text, and so cannot hold a scan."""
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
-    pages: list[tuple[str, Pages, int]] = field(default_factory=list)
-    """For each page: the name of the enclosed file that it is in, if any, that file, and its index there.
+class _Contents:
+    pages: list[tuple[str, PageSource, int]] = field(default_factory=list)
+    """For each page, the name of the embedded file that holds it (if any), that file, and the page's index in it.
 
-    Cases refer to pages by this order, so it must never change.
+    Cases refer to pages by their position in this list, so the order must never change.
     """
-    unread: list[Unread] = field(default_factory=list)
+    skipped: list[SkippedEmbeddedFile] = field(default_factory=list)
 
 
 def read_pages(data: bytes, *, pages: Sequence[int] | None = None, max_pixels: int | None = None) -> Iterator[Page]:
-    """All of them, or those with these indices. A page of more than `max_pixels` is reduced by a whole factor."""
-    with _opened(data) as listing:
-        for index in range(len(listing.pages)) if pages is None else pages:
-            if not 0 <= index < len(listing.pages):
+    """Yield all pages of a file, or those with the indices in `pages`.
+
+    A page with more than `max_pixels` is reduced by a whole factor. A file that cannot be read raises `ScanError`.
+    """
+    with _opened(data) as contents:
+        for index in range(len(contents.pages)) if pages is None else pages:
+            if not 0 <= index < len(contents.pages):
                 raise ScanError(f"The file has no page {index + 1}.")
-            name, file, number = listing.pages[index]
+            name, file, number = contents.pages[index]
             try:
-                with _inside(name):
+                with _naming_errors(name):
                     page = file.page(number, max_pixels)
             except MemoryError as error:
                 raise OutOfMemory(index) from error
@@ -55,79 +64,85 @@ def read_pages(data: bytes, *, pages: Sequence[int] | None = None, max_pixels: i
 
 
 def read_page(data: bytes, index: int, *, max_pixels: int | None = None) -> Page:
+    """Return the page with this index, counted from 0, reduced by a whole factor if it has more than `max_pixels`."""
     (page,) = read_pages(data, pages=[index], max_pixels=max_pixels)
     return page
 
 
 def count_pages(data: bytes) -> int:
-    """Decodes nothing, so a file that passes may still prove damaged."""
-    with _opened(data) as listing:
-        return len(listing.pages)
+    """Return the number of pages without decoding them, so a file that passes may still prove to be damaged."""
+    with _opened(data) as contents:
+        return len(contents.pages)
 
 
-def unread_in(data: bytes) -> list[Unread]:
-    if kind_of(data) not in ("PDF", *CONTAINERS):
+def unread_in(data: bytes) -> list[SkippedEmbeddedFile]:
+    """Return the files inside this file that are not read as scans."""
+    if detect_format(data) not in ("PDF", *CONTAINER_READERS):
         return []
-    with _opened(data) as listing:
-        return listing.unread
+    with _opened(data) as contents:
+        return contents.skipped
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[Listing]:
+def _opened(data: bytes) -> Iterator[_Contents]:
     check_file_size(len(data))
-    listing, allowance = Listing(), Allowance()
+    contents, budget = _Contents(), UnpackBudget()
 
     def enter(data: bytes, names: tuple[str, ...]) -> None:
         name = "/".join(names)
-        with _inside(name):
-            file, members = _open(data, allowance)
+        with _naming_errors(name):
+            file, members = _open(data, budget)
         if file is not None:
             stack.enter_context(closing(file))
-            listing.pages.extend((name, file, index) for index in range(len(file)))
-            check_page_count(len(listing.pages))
+            contents.pages.extend((name, file, index) for index in range(len(file)))
+            check_page_count(len(contents.pages))
         for member in members:
             within = *names, printable(member.name)
             check_nesting(len(within))
-            if readable_kind(head := member.data[:HEAD]) or is_named_like_a_scan(member.name):
+            if readable_format(header := member.data[:HEADER_BYTES]) or is_named_like_a_scan(member.name):
                 enter(member.data, within)
             else:
-                listing.unread.append(Unread("/".join(within), why_unreadable(head), is_plain_text(member.name)))
+                contents.skipped.append(
+                    SkippedEmbeddedFile("/".join(within), unreadable_cause(header), is_plain_text(member.name))
+                )
 
     with ExitStack() as stack:
         try:
             enter(data, ())
         except MemoryError as error:
             raise OutOfMemory(0) from error
-        if not listing.pages:
-            first = f" {listing.unread[0].name}: {listing.unread[0].cause}" if listing.unread else ""
+        if not contents.pages:
+            first = "".join(f" It contains {each.name}. {each.cause}" for each in contents.skipped[:1])
             raise ScanError(f"There is no scan in this file.{first}")
-        yield listing
+        yield contents
 
 
-def _open(data: bytes, allowance: Allowance) -> tuple[Pages | None, list[Member]]:
-    """A file's own pages, and the files in it. The rarer readers are slow to import."""
-    kind = kind_of(data)
-    if kind in CONTAINERS:
-        return None, CONTAINERS[kind](data, allowance)
+def _open(data: bytes, budget: UnpackBudget) -> tuple[PageSource | None, list[EmbeddedFile]]:
+    """Return a file's own pages and the files embedded in it. The rarer readers are imported late
+    because that is slow.
+    """
+    kind = detect_format(data)
+    if kind in CONTAINER_READERS:
+        return None, CONTAINER_READERS[kind](data, budget)
     if kind == "PDF":
         from examiner_app.scans.pdf import PdfPages
-        from examiner_app.scans.pdf_structure import structure_of
+        from examiner_app.scans.pdf_structure import read_pdf_structure
 
-        structure = structure_of(data, allowance)
+        structure = read_pdf_structure(data, budget)
         return PdfPages(structure), structure.attachments
     try:
         return ImagePages(data, kind), []
-    except BeyondPillow:
+    except UnsupportedTiffError:
         from examiner_app.scans.rare_tiff import RareTiffPages
 
         return RareTiffPages(data), []
 
 
 @contextmanager
-def _inside(name: str) -> Iterator[None]:
+def _naming_errors(name: str) -> Iterator[None]:
     try:
         yield
     except ScanError as error:
         if not name:
             raise
-        raise ScanError(f"{name}, inside it: {error}") from error
+        raise ScanError(f"The file contains {name}, which cannot be read. {error}") from error

@@ -1,47 +1,69 @@
-"""Which of the resolutions that files claim deserve belief."""
+"""Decides whether the resolution that a file states is plausible."""
 
 import math
 from dataclasses import dataclass
 
 from PIL import ExifTags, Image
 
-Dpi = tuple[float, float]
-
-_LOWEST, _HIGHEST = 100, 9600  # programs write 1, 72 or 96 when they do not know
-_LOWEST_UNEQUAL = 50  # nobody writes unequal axes by default, and a standard fax is 204 by 98
-_LONGEST_PAGE_INCHES = 48
-_MOST_UNEQUAL = 4
-_PER_INCH = {2: 1.0, 3: 2.54}  # TIFF and EXIF units; 1 means that only the ratio is known
+_Dpi = tuple[float, float]
+_PER_INCH = {2: 1.0, 3: 2.54}
+"""The number of each TIFF and EXIF unit in an inch. Unit 1 means that only the ratio of the axes is known."""
 _EXPOSURE_TAGS = {ExifTags.Base.FocalLength, ExifTags.Base.FNumber}
 
 
 @dataclass(frozen=True)
-class Resolution:
-    dpi: Dpi | None = None
-    aspect: float = 1.0
-    """A pixel's height over its width, where the file gives that and no believable dpi."""
+class ResolutionLimits:
+    """The range in which a stated resolution is believed."""
 
-    def turned(self) -> "Resolution":
+    min_dpi: int = 100
+    """Programs write 1, 72 or 96 dpi when they do not know the resolution."""
+    max_dpi: int = 9600
+    """Scanners do not go higher."""
+    min_unequal_dpi: int = 50
+    """The lower limit for unequal axes, which no program writes by default. A standard fax is 204 by 98 dpi."""
+    max_axis_ratio: int = 4
+    """Axes that differ by a greater factor are ignored."""
+    max_page_inches: int = 48
+    """A resolution that would make the page longer than this is a default and not a measurement."""
+
+
+PLAUSIBLE = ResolutionLimits()
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """What is reliably known about the physical size of a page's pixels."""
+
+    dpi: _Dpi | None = None
+    """The horizontal and vertical dots per inch, or None if the file gives no plausible values."""
+    aspect: float = 1.0
+    """A pixel's height divided by its width, if the file gives that but no plausible dpi."""
+
+    def transposed(self) -> "Resolution":
+        """Return the resolution with its two axes swapped."""
         return Resolution(self.dpi and (self.dpi[1], self.dpi[0]), 1 / self.aspect)
 
 
-def judge(across: float, down: float, size: tuple[int, int], *, measured: bool = True) -> Resolution:
-    """`measured` is false for numbers that have no unit."""
+def plausible_resolution(across: float, down: float, size: tuple[int, int], *, measured: bool = True) -> Resolution:
+    """Return as much as can be believed of a stated resolution, for an image of this width and height in pixels.
+
+    `measured` is false if the numbers have no unit, in which case only their ratio is used.
+    """
     if not all(math.isfinite(value) and value > 0 for value in (across, down)):
         return Resolution()
     low, high = sorted((round(across, 1), round(down, 1)))
-    if low == 0 or high / low > _MOST_UNEQUAL:
+    if low == 0 or high / low > PLAUSIBLE.max_axis_ratio:
         return Resolution()
     unequal = high / low > 1.02
     inches = max(size[0] / across, size[1] / down)
-    plausible = low >= (_LOWEST_UNEQUAL if unequal else _LOWEST) and high <= _HIGHEST
-    if measured and plausible and inches <= _LONGEST_PAGE_INCHES:
+    plausible = low >= (PLAUSIBLE.min_unequal_dpi if unequal else PLAUSIBLE.min_dpi) and high <= PLAUSIBLE.max_dpi
+    if measured and plausible and inches <= PLAUSIBLE.max_page_inches:
         return Resolution((round(across, 1), round(down, 1)))
     return Resolution(aspect=across / down if unequal else 1.0)
 
 
 def resolution_of(image: Image.Image, size: tuple[int, int]) -> Resolution:
-    """Of the current frame as it is stored, before any EXIF rotation."""
+    """Return the resolution of the image's current frame as it is stored, before any EXIF rotation."""
     exif = image.getexif()
     # A camera writes 180, 300 or 350 dpi however far it stood from the page.
     if _EXPOSURE_TAGS & exif.get_ifd(ExifTags.IFD.Exif).keys():
@@ -63,5 +85,5 @@ def resolution_of(image: Image.Image, size: tuple[int, int]) -> Resolution:
             across, down = (float(value) * (per_inch or 1.0) for value in pair)
         except (TypeError, ValueError, ZeroDivisionError):
             continue
-        judged.append(judge(across, down, size, measured=per_inch is not None))
+        judged.append(plausible_resolution(across, down, size, measured=per_inch is not None))
     return max(judged, key=lambda found: (found.dpi is not None, found.aspect != 1), default=Resolution())

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from examiner_app.engine.crops import crops_of
 from examiner_app.layout.geometry import apply, bounding_box, corners, framed, turning, warp
 from examiner_app.layout.ink import pen_width
-from examiner_app.layout.model import PageEdits, Reason
+from examiner_app.layout.model import ExclusionReason, PageEdits
 from examiner_app.layout.page import cleaned_page, lay_out
 from examiner_app.layout.pen import STROKE, standard_pen
 from examiner_training.synthetic import write_page
@@ -95,7 +95,7 @@ def test_print_is_left_out_and_said_to_be(written, page_of, found_share):
     layout = lay_out(page_of(np.vstack([header, written.pixels])))
     assert min(word.box[1] for word in layout.words) >= len(header)
     assert found_share(np.array(written.boxes) + np.array([0, len(header), 0, 0]), layout) >= 0.88
-    assert any(part.reason is Reason.PRINT for part in layout.left_out)
+    assert any(part.reason is ExclusionReason.PRINT for part in layout.left_out)
 
 
 def test_print_pictures_and_blank_paper_hold_no_words(page_of):

@@ -95,8 +95,11 @@ def test_an_outlook_message_gives_its_attachment():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (archive({"1.png": png(1), "2.png": png(2)[:50]}), "2.png, inside it: The PNG file is truncated"),
-        (archive({"1.png": png(1), "2.jpg": b""}), "2.jpg, inside it: The file is empty"),
+        (
+            archive({"1.png": png(1), "2.png": png(2)[:50]}),
+            "contains 2.png, which cannot be read. The PNG file is truncated",
+        ),
+        (archive({"1.png": png(1), "2.jpg": b""}), "contains 2.jpg, which cannot be read. The file is empty"),
         (archive({"1.png": png(1)})[:-30], "ZIP file is truncated"),
         (bytes(mail({"1.png": png(1), "2.png": png(2)}))[:-250], "e-mail file is truncated"),
         (archive({"1.png": png(1)}).replace(b"\x14\x00\x00\x00\x08", b"\x14\x00\x01\x00\x08"), "password"),
@@ -114,7 +117,7 @@ def test_nesting_and_unpacked_size_are_limited():
     for _ in range(5):
         data = archive({"in": data})
     assert read_page(data, 0).part == "in/in/in/in/in"
-    with pytest.raises(ScanError, match="5 deep"):
+    with pytest.raises(ScanError, match="more than 5 levels"):
         count_pages(archive({"in": data}))
     plain = archive({"1.png": png(1)})
     with pytest.raises(ScanError, match="1,000 MB"):

@@ -7,7 +7,7 @@ import numpy as np
 import pikepdf
 import pytest
 
-from examiner_app.layout.model import Reason
+from examiner_app.layout.model import ExclusionReason
 from examiner_app.layout.page import lay_out
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import count_pages, read_page, read_pages, unread_in
@@ -174,7 +174,7 @@ def test_a_pdf_s_own_text_and_mark_up_are_shown_and_never_taken_for_writing(turn
     marker += "/QuadPoints [20 128 380 128 20 20 380 20] >>]"
     page, layout = written(HAND + "BT /F 22 Tf 40 85 Td (typed across the writing) Tj ET", page=marker + turn)
     assert len(alone.words) > 5 and [word.box for word in layout.words] == [word.box for word in alone.words]
-    assert page.pixels.ndim == 3 and Reason.PRINT in [part.reason for part in layout.left_out]
+    assert page.pixels.ndim == 3 and ExclusionReason.PRINT in [part.reason for part in layout.left_out]
 
 
 def test_redacted_writing_stays_covered():

@@ -66,5 +66,5 @@ def test_a_png_with_a_long_history_is_read():
 def test_a_sliver_of_endless_length_is_refused():
     file = io.BytesIO()
     Image.new("1", (1, 3_000_000)).save(file, "PNG")
-    with pytest.raises(ScanError, match="pixels a side"):
+    with pytest.raises(ScanError, match="pixels in width or height"):
         count_pages(file.getvalue())
