@@ -47,16 +47,14 @@ class SharedBatches:
 
     def run(self, outputs: list[str], feed: _Feed) -> list[np.ndarray]:
         """Return the named outputs for the inputs of one page, each with one row for each item."""
-        own = _Request(
-            outputs, {name: each for name, each in feed.items() if name != _PAGE_INPUT}, feed.get(_PAGE_INPUT)
-        )
+        items = {name: each for name, each in feed.items() if name != _PAGE_INPUT}
+        own = _Request(outputs, items, feed.get(_PAGE_INPUT))
         self._waiting.append(own)
         with self._turn:
             try:
                 while own.remaining:
-                    self._serve(
-                        [own, *(e for e in self._waiting[:] if e is not own and e.remaining and e.kind == own.kind)]
-                    )
+                    others = (each for each in self._waiting[:] if each is not own and each.remaining)
+                    self._serve([own, *(each for each in others if each.kind == own.kind)])
             finally:
                 self._waiting.remove(own)
         return [np.concatenate(each) for each in zip(*own.parts, strict=True)]

@@ -7,7 +7,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from .geometry import scaling, warp
+from .geometry import scaling, warp_labels
 from .size import writing_size
 from .skew import estimate_skew
 from .upright import UprightPage
@@ -71,15 +71,14 @@ def split_into_blocks(page: UprightPage, binarized: np.ndarray, *, right_to_left
 
     def order(first: _Block, second: _Block) -> int:
         across, down = first.low - second.low
-        return int(
-            down if first.overlap_shares(second)[0] > BLOCKS.column_overlap else -across if right_to_left else across
-        )
+        stacked = first.overlap_shares(second)[0] > BLOCKS.column_overlap
+        return int(down if stacked else -across if right_to_left else across)
 
     inside = np.isin(labels, [block.label for block in blocks])
     seeds = cv2.distanceTransformWithLabels((~inside).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
     nearest = labels[inside].astype(np.float32)[seeds.astype(int) - 1]
     to_binarized = np.linalg.inv(page.from_binarized) @ scaling(page.size, page.size)
-    owners = warp(nearest, to_binarized, (binarized.shape[1], binarized.shape[0]), smooth=False)
+    owners = warp_labels(nearest, to_binarized, binarized)
     return [binarized & (owners == block.label) for block in sorted(blocks, key=cmp_to_key(order))]
 
 
@@ -89,9 +88,8 @@ def _find_blocks(page: UprightPage) -> tuple[np.ndarray, list[_Block]]:
     grid = np.zeros((np.array(page.mask.shape) / page.size).astype(int) + 1, np.uint8)
     for left, top, right, bottom in boxes.tolist():
         grid[top : bottom + 1, left : right + 1] = 1
-    count, labels = cv2.connectedComponents(
-        cv2.dilate(grid, np.ones((BLOCKS.min_vertical_gap, BLOCKS.min_horizontal_gap), np.uint8))
-    )
+    kernel = np.ones((BLOCKS.min_vertical_gap, BLOCKS.min_horizontal_gap), np.uint8)
+    count, labels = cv2.connectedComponents(cv2.dilate(grid, kernel))
     label_of, blocks = labels[boxes[:, 1], boxes[:, 0]], []
     for label in np.flatnonzero(np.bincount(label_of, minlength=count) >= BLOCKS.min_words).tolist():
         own = np.flatnonzero(label_of == label)

@@ -84,9 +84,8 @@ def gap_log_odds(lines: list[PartedLine], size: float, *, use_gap_network: bool)
     log_odds = [features @ gap_weights() for features in gap_features(lines, size)]
     for line, own in zip(lines, log_odds, strict=True) if use_gap_network else ():
         if len(uncertain := np.flatnonzero(np.abs(own) < DOUBT)):
-            own[uncertain] += [
-                run_small_network(GAP_NETWORK, tile[None]).item() for tile in gap_tiles(line, size, uncertain)
-            ]
+            tiles = gap_tiles(line, size, uncertain)
+            own[uncertain] += [run_small_network(GAP_NETWORK, tile[None]).item() for tile in tiles]
     return log_odds
 
 
@@ -104,10 +103,8 @@ def gap_tiles(part: PartedLine, size: float, gaps: np.ndarray) -> np.ndarray:
     strip, matrix = resize(drawn[1:-1], factor, HEIGHT / rows)
     sides = np.array([(part.groups[gap].end, part.groups[gap + 1].start) for gap in gaps])
     ends, starts = np.rint((sides - left) * matrix[0, 0]).astype(int).T
-    half = np.arange(WIDTH // 2)
-    columns = np.hstack(
-        [ends[:, None] + GAPS.tile_gap_margin - half[::-1], starts[:, None] - GAPS.tile_gap_margin + half]
-    )
+    offsets = np.arange(WIDTH // 2) - GAPS.tile_gap_margin
+    columns = np.hstack([ends[:, None] - offsets[::-1], starts[:, None] + offsets])
     return np.ascontiguousarray(strip.take(columns, 1, mode="clip").swapaxes(0, 1))
 
 
@@ -115,10 +112,8 @@ def gap_features(lines: list[PartedLine], size: float) -> list[np.ndarray]:
     """Return, for each line, an array of shape (gaps, 15) that describes the gaps between neighbouring groups."""
     measured = [_gap_measurements(line, size) for line in lines]
     widths = [np.sqrt(np.minimum(rows[:, :2].mean(1), GAPS.max_gap_width)) for rows in measured]
-    joins = np.full(
-        int(sum(group.end - group.start for line in lines for group in line.groups) / size / GAPS.virtual_gap_interval),
-        GAPS.virtual_gap_width,
-    )
+    written = sum(group.end - group.start for line in lines for group in line.groups) / size
+    joins = np.full(int(written / GAPS.virtual_gap_interval), GAPS.virtual_gap_width)
     split, narrow, wide = _writer_spacing(np.concatenate([joins, *widths]))
     features = []
     for line, rows, width in zip(lines, measured, widths, strict=True):
@@ -174,9 +169,8 @@ def _gap_measurements(part: PartedLine, size: float) -> np.ndarray:
     np.maximum.at(right.reshape(-1), cells, line.spans.stop - 1.0)
     across = np.maximum(left[1:-1, :, None] - right[:-2, None, :], 0) / size
     shortest = np.sqrt((across**2 + _BAND_DISTANCES**2).min((1, 2)))
-    starts, ends, tops = np.array(
-        [(group.start, group.end, min(group.high, GAPS.max_letter_height)) for group in groups]
-    ).T
+    starts, ends, tops = np.array([(group.start, group.end, group.high) for group in groups]).T
+    tops = np.minimum(tops, GAPS.max_letter_height)
     large = (line.areas > GAPS.min_punctuation_area * size**2).tolist()
     components = [component for component in part.small_marks if large[component.components[0]]]
     middles = np.array([(component.start + component.end) / 2 for component in components])[:, None]

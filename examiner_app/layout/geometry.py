@@ -58,7 +58,7 @@ def scale_of(matrix: np.ndarray) -> float:
     return float(np.sqrt(abs(np.linalg.det(matrix / matrix[2, 2]))))
 
 
-def corners(box: tuple[float, float, float, float]) -> np.ndarray:
+def corners(box: Sequence[float]) -> np.ndarray:
     """Return the four corners of an (x, y, width, height) box, clockwise from the top left, with shape (4, 2)."""
     x, y, width, height = box
     return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], float)
@@ -87,14 +87,18 @@ def warp(image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], *, smooth
     return cv2.warpPerspective(image, centred, size, flags=flags)
 
 
+def warp_labels(labels: np.ndarray, matrix: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """Return a mask or label image transformed without interpolation, with the rows and columns of `like`."""
+    return warp(labels, matrix, (like.shape[1], like.shape[0]), smooth=False)
+
+
 def resize(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the image scaled by about `x` and `y`, and the exact transform after rounding to whole pixels."""
     height, width = image.shape[:2]
     size = max(1, round(width * x)), max(1, round(height * y))
     if size != (width, height):
-        averaged = max(x, y) <= 1 and (
-            min(x, y) < RESAMPLING.min_interpolated_scale or image.size < RESAMPLING.large_image_pixels
-        )
+        large = image.size >= RESAMPLING.large_image_pixels
+        averaged = max(x, y) <= 1 and (min(x, y) < RESAMPLING.min_interpolated_scale or not large)
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR)
     return image, scaling(size[0] / width, size[1] / height)
 
@@ -102,9 +106,8 @@ def resize(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarra
 def scale_mask(mask: np.ndarray, factor: float, pen: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the mask scaled without breaking strokes that are `pen` pixels wide, and the exact transform."""
     scaled, matrix = resize(mask * np.uint8(255), factor, factor)
-    return (scaled > 255 * min(RESAMPLING.scaled_ink_threshold, RESAMPLING.hairline_share * pen * factor)).view(
-        np.uint8
-    ), matrix
+    threshold = min(RESAMPLING.scaled_ink_threshold, RESAMPLING.hairline_share * pen * factor)
+    return (scaled > 255 * threshold).view(np.uint8), matrix
 
 
 def bounding_box(points: np.ndarray, width: int, height: int) -> Box:

@@ -88,9 +88,9 @@ def is_negative(pixels: np.ndarray) -> bool:
         return False
     difference = small.astype(np.float32) - cv2.medianBlur(small, 41)
     light, dark = (float((np.maximum(each, 0) ** 3).sum()) for each in (difference, -difference))
-    return light > THRESHOLDING.negative_mark_ratio * dark and bool(
-        np.median(small[2 * difference > difference.max()]) > THRESHOLDING.negative_brightness_ratio * usual
-    )
+    if light <= THRESHOLDING.negative_mark_ratio * dark:
+        return False
+    return bool(np.median(small[2 * difference > difference.max()]) > THRESHOLDING.negative_brightness_ratio * usual)
 
 
 def darkness_of(pixels: np.ndarray) -> np.ndarray:
@@ -135,23 +135,17 @@ def separate(darkness: np.ndarray) -> Ink:
         return Ink(darkness, np.zeros_like(darkness), noise)
     level = float(np.percentile(marked, 80))
     nearby = cv2.dilate(cv2.blur(coarse, (3, 3)), np.ones((21, 21), np.uint8))
-    least, sure_from = (
-        np.multiply([THRESHOLDING.weak_threshold, THRESHOLDING.strong_threshold], (FAINTEST, noise, level))
-        .max(1)
-        .tolist()
-    )
-    mask = ((darkness > cv2.convertScaleAbs(peak, alpha=THRESHOLDING.edge_share)) & (darkness > least)).view(np.uint8)
+    multiples = [THRESHOLDING.weak_threshold, THRESHOLDING.strong_threshold]
+    weak, strong = np.multiply(multiples, (FAINTEST, noise, level)).max(1).tolist()
+    mask = ((darkness > cv2.convertScaleAbs(peak, alpha=THRESHOLDING.edge_share)) & (darkness > weak)).view(np.uint8)
     # Writing that shows through from the back is much fainter than the writing near it.
     spans = Spans.from_mask(mask)
-    needed, components = (
-        np.maximum(THRESHOLDING.edge_share * nearby[spans.y // 4, spans.middles // 4], sure_from),
-        spans.label_components(),
-    )
+    needed = np.maximum(THRESHOLDING.edge_share * nearby[spans.y // 4, spans.middles // 4], strong)
+    components = spans.label_components()
     deep = darkness[mask.view(bool)] > np.repeat(needed.astype(np.uint8), spans.lengths)
     sure = np.bincount(components, np.add.reduceat(deep, np.cumsum(spans.lengths) - spans.lengths, dtype=int))
-    spans[
-        (sure < np.maximum(2, THRESHOLDING.min_strong_share * np.bincount(components, spans.lengths)))[components]
-    ].paint(mask, 0)
+    faint = sure < np.maximum(2, THRESHOLDING.min_strong_share * np.bincount(components, spans.lengths))
+    spans[faint[components]].paint(mask, 0)
     return Ink(darkness, mask, noise)
 
 

@@ -33,15 +33,14 @@ def handwriting_in(pixels: np.ndarray, network: str = INK_NETWORK) -> np.ndarray
     spare = _TILE_OVERLAP + -rows % step, _TILE_OVERLAP + -columns % step
     padded = cv2.copyMakeBorder(pixels, _TILE_OVERLAP, spare[0], _TILE_OVERLAP, spare[1], cv2.BORDER_REFLECT)
     found = np.zeros((rows + -rows % step, columns + -columns % step), np.uint8)
+    inner = slice(_TILE_OVERLAP // CELL, -_TILE_OVERLAP // CELL)
     for y in range(0, rows, step):
         for x in range(0, columns, step):
             own = cv2.split(pixels[y : y + step, x : x + step])
             if max(np.ptp(channel[::2]) for channel in own) >= _BLANK_TILE_RANGE:
                 tile = np.broadcast_to(cv2.split(padded[y : y + TILE, x : x + TILE]), (3, TILE, TILE))
-                logits = run_small_network(network, tile)[:, _TILE_OVERLAP // CELL : -_TILE_OVERLAP // CELL]
-                coverage = (127.5 + 127.5 * np.tanh(logits / 2)).astype(np.uint8)[
-                    ..., _TILE_OVERLAP // CELL : -_TILE_OVERLAP // CELL
-                ]
+                logits = run_small_network(network, tile)[:, inner]
+                coverage = (127.5 + 127.5 * np.tanh(logits / 2)).astype(np.uint8)[..., inner]
                 for place, part in enumerate(coverage):
                     found[y + place // CELL : y + step : CELL, x + place % CELL : x + step : CELL] = part
     return np.ascontiguousarray(found[:rows, :columns])

@@ -86,11 +86,8 @@ class BinarizedPage:
 
 def pixels_of(page: Page) -> tuple[np.ndarray, np.ndarray]:
     """Return the pixels in which handwriting is searched for, and the transform to them from the original page."""
-    pixels, (x, y, width, height) = (
-        (page.handwriting_layer.pixels, page.handwriting_layer.area)
-        if page.handwriting_layer
-        else (page.pixels, WHOLE_PAGE)
-    )
+    layer = page.untyped
+    pixels, (x, y, width, height) = (layer.pixels, layer.area) if layer else (page.pixels, WHOLE_PAGE)
     across, down = pixels.shape[1] / (width * page.width), pixels.shape[0] / (height * page.height)
     return pixels, scaling(across, down) @ shift(-x * page.width, -y * page.height)
 
@@ -103,10 +100,8 @@ def loose_ink(page: Page, edits: PageEdits) -> BinarizedPage:
     darkness, step, ink_off_sheet = _darkness_on_sheet(pixels)
     ink, finer = _threshold_finely(darkness, separate)
     ink, level, rotation, ink_mask = _deskew(ink)
-    binarized = _apply_edits(
-        ink, ink_mask, find_ruling(ink, ink_mask.rough_size), level @ finer @ step @ matrix, rotation, edits
-    )
-    return replace(binarized, ink_off_sheet=ink_off_sheet)
+    ruling, matrix = find_ruling(ink, ink_mask.rough_size), level @ finer @ step @ matrix
+    return replace(_apply_edits(ink, ink_mask, ruling, matrix, rotation, edits), ink_off_sheet=ink_off_sheet)
 
 
 def binarize_with_network(page: Page, edits: PageEdits, scale: float | None = None) -> tuple[BinarizedPage, float]:
@@ -123,10 +118,8 @@ def binarize_with_network(page: Page, edits: PageEdits, scale: float | None = No
     coverage, flat = _correct_perspective(coverage, pixels)
     ink, finer = _threshold_finely(coverage, lambda each: Ink(each, (each > COVERAGE_THRESHOLD).view(np.uint8), 0.0))
     ink, level, rotation, ink_mask = _deskew(ink)
-    binarized = _apply_edits(
-        ink, ink_mask, np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix, rotation, edits
-    )
-    return replace(binarized, blur=blur), factor * own
+    no_ruling, matrix = np.zeros_like(ink.mask), level @ finer @ flat @ step @ matrix
+    return replace(_apply_edits(ink, ink_mask, no_ruling, matrix, rotation, edits), blur=blur), factor * own
 
 
 def _working_pixels(page: Page) -> tuple[np.ndarray, np.ndarray]:
@@ -159,9 +152,8 @@ def _apply_edits(
     inked = ink.darkness[::4, ::4][mask[::4, ::4] > 0]
     if rotation or any(map(cv2.countNonZero, removed.values())):
         ink_mask = InkMask(mask)
-    return BinarizedPage(
-        ink_mask, removed, matrix, rotation, float(np.percentile(inked, 90)) / 255 if inked.size else 0.0
-    )
+    stroke_darkness = float(np.percentile(inked, 90)) / 255 if inked.size else 0.0
+    return BinarizedPage(ink_mask, removed, matrix, rotation, stroke_darkness)
 
 
 def region(boxes: tuple[Box, ...], from_page: np.ndarray, like: np.ndarray) -> np.ndarray:
@@ -227,9 +219,8 @@ def _correct_perspective(coverage: np.ndarray, pixels: np.ndarray) -> tuple[np.n
 
 
 def _is_ruled_through(ink: Ink) -> bool:
-    return bool(
-        ink.mask[:, :2].any() and ink.mask[:, -2:].any() and max(ink.mask.shape) > BINARIZATION.min_ruled_length
-    )
+    reaches_both_sides = ink.mask[:, :2].any() and ink.mask[:, -2:].any()
+    return bool(reaches_both_sides and max(ink.mask.shape) > BINARIZATION.min_ruled_length)
 
 
 def _deskew(ink: Ink) -> tuple[Ink, np.ndarray, float, InkMask]:

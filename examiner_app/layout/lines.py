@@ -96,20 +96,16 @@ def find_lines(ink: Spans, shape: tuple[int, ...], x_height: float) -> list[Line
     A component goes whole to one line, unless it runs through the cores of several.
     """
     shape = (-(-shape[0] // LINES.downsampling), -(-shape[1] // LINES.downsampling))
-    density = _density(ink, shape, x_height / LINES.downsampling)
-    tracks = _without_spurs(
-        _join(_ridges(density, x_height / LINES.downsampling), x_height / LINES.downsampling),
-        density,
-        x_height / LINES.downsampling,
-    )
+    unit = x_height / LINES.downsampling
+    density = _density(ink, shape, unit)
+    tracks = _without_spurs(_join(_ridges(density, unit), unit), density, unit)
     if not tracks:
         return []
     middles = np.array([np.interp(np.arange(shape[1]), *track.T) for track in tracks])
     middles, columns = (middles + 0.5) * LINES.downsampling - 0.5, ink.middles // LINES.downsampling
     nearest, components = _nearest_track(tracks, ink.y // LINES.downsampling, columns, shape), ink.label_components()
-    owner = _assign_to_lines(
-        components, nearest, np.abs(ink.y - middles[nearest, columns]) / x_height, ink.lengths / x_height**2
-    )
+    distance = np.abs(ink.y - middles[nearest, columns]) / x_height
+    owner = _assign_to_lines(components, nearest, distance, ink.lengths / x_height**2)
     rise = middles[owner, columns] - ink.y
     return [LineInk(ink[part], _renumbered(components[part]), rise[part]) for part in members_of(owner)]
 
@@ -124,24 +120,17 @@ def _density(ink: Spans, shape: tuple[int, int], unit: float) -> np.ndarray:
     along, across = np.multiply(LINES.blur, unit)
     wide = max(1, int(along / LINES.min_blur_cells))
     rows, columns = shape[0], shape[1] // wide + 1
-    cells = np.concatenate(
-        [
-            ink.y // LINES.downsampling * columns + (x - 1).clip(0) // (LINES.downsampling * wide)
-            for x in (ink.start, ink.stop)
-        ]
-    )
-    edges = np.bincount(cells, None, rows * columns).reshape(rows, columns).astype(np.float32) * (
-        255 / LINES.downsampling**2 / wide
-    )
+    step = LINES.downsampling
+    cells = np.concatenate([ink.y // step * columns + (x - 1).clip(0) // (step * wide) for x in (ink.start, ink.stop)])
+    edges = np.bincount(cells, None, rows * columns).reshape(rows, columns).astype(np.float32) * (255 / step**2 / wide)
     smeared = cv2.GaussianBlur(edges, (0, 0), along / wide, sigmaY=across, borderType=cv2.BORDER_CONSTANT)
     return cv2.resize(smeared, None, fx=wide, fy=1)[:, : shape[1]]
 
 
 def _ridges(blurred: np.ndarray, unit: float) -> list[np.ndarray]:
     """Return each ridge as an array of x and y, with one point for each column."""
-    crest = (blurred >= cv2.dilate(blurred, np.ones((int(2 * unit) | 1, 1), np.uint8))) & (
-        blurred > LINES.blank_density
-    )
+    crest = blurred >= cv2.dilate(blurred, np.ones((int(2 * unit) | 1, 1), np.uint8))
+    crest &= blurred > LINES.blank_density
     if not crest.any():
         return []
     crest &= blurred > LINES.weak_ridge_share * np.percentile(blurred[crest], 80)
@@ -166,9 +155,8 @@ def _join(ridges: list[np.ndarray], unit: float) -> list[np.ndarray]:
     for ridge in sorted(ridges, key=lambda ridge: ridge[0, 0]):
         gap = ridge[0, 0] - ends[: len(tracks), 0]
         step = np.abs(median(ridge[:tail, 1].tolist()) - ends[: len(tracks), 1])
-        fits = (gap > -LINES.max_overlap * unit) & (
-            step < LINES.max_step * unit + LINES.max_slope * np.clip(gap, 0, LINES.max_sloping_gap * unit)
-        )
+        max_step = LINES.max_step * unit + LINES.max_slope * np.clip(gap, 0, LINES.max_sloping_gap * unit)
+        fits = (gap > -LINES.max_overlap * unit) & (step < max_step)
         if fits.any():
             index = int(np.where(fits, step + LINES.gap_cost * gap, np.inf).argmin())
             tracks[index] = np.concatenate([tracks[index], ridge[ridge[:, 0] > ends[index, 0]]])
@@ -219,7 +207,6 @@ def _assign_to_lines(
     order = np.argsort(pull)
     main[pairs[order] // tracks], strongest[pairs[order] // tracks] = pairs[order] % tracks, pull[order]
     # Part of a component goes to another line only if about a letter's worth of it lies in that line's core.
-    own_share = in_core > np.where(
-        pull > LINES.rival_share * strongest[pairs // tracks], LINES.min_rival_split_area, LINES.min_split_area
-    )
+    is_rival = pull > LINES.rival_share * strongest[pairs // tracks]
+    own_share = in_core > np.where(is_rival, LINES.min_rival_split_area, LINES.min_split_area)
     return np.where(own_share[pair_of], nearest, main[components])

@@ -48,9 +48,8 @@ def words_in_boxes(
     for box in drawn:
         inside = np.flatnonzero((x >= box[0]) & (x <= box[0] + box[2]) & (y >= box[1]) & (y <= box[1] + box[3]))
         within = np.bincount(components[inside], minlength=len(areas))
-        belongs = within > np.minimum(
-            MANUAL_WORDS.min_component_share * areas, MANUAL_WORDS.min_box_share * len(inside)
-        )
+        belongs = within > MANUAL_WORDS.min_component_share * areas
+        belongs |= within > MANUAL_WORDS.min_box_share * len(inside)
         inside = inside[belongs[components[inside]]]
         if len(inside) > MANUAL_WORDS.max_empty_pixels:
             words[box] = WordInk(Spans.from_pixels(xs[inside], ys[inside]), 0)

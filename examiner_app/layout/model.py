@@ -206,9 +206,8 @@ class PageLayout:
 
     def as_repeat(self) -> "PageLayout":
         """Return the layout with no words, and with the whole page marked as a duplicate."""
-        return replace(
-            self, regions=(), left_out=(ExcludedArea((0, 0, self.width, self.height), ExclusionReason.REPEATED),)
-        )
+        whole_page = ExcludedArea((0, 0, self.width, self.height), ExclusionReason.REPEATED)
+        return replace(self, regions=(), left_out=(whole_page,))
 
     def numbered_words(self) -> Iterator[tuple[int, Region, Word]]:
         """Yield the line number on the page, the region and the word, for each word in reading order."""

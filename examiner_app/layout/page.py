@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..scans.page import Page
-from .geometry import apply, bounding_box, corners, overlaps, scaling, warp
+from .geometry import apply, bounding_box, corners, overlaps, scaling, warp_labels
 from .ids import new_id
 from .ink import grey_of
 from .level import MOST_PIXELS, BinarizedPage, region
@@ -45,9 +45,8 @@ def lay_out(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
     first, *_ = analyses = _analyse(page, found, edits)
     rotation = (first.binarized.rotation + first.binarized.mirror_sign * first.upright.rotation + 180) % 360 - 180
     regions = tuple(_region(page.index, each, found.thresholded is not None) for each in analyses if each.words)
-    return PageLayout(
-        page.index, page.width, page.height, page.dpi, rotation, regions, _excluded_areas(page, analyses, edits)
-    )
+    excluded = _excluded_areas(page, analyses, edits)
+    return PageLayout(page.index, page.width, page.height, page.dpi, rotation, regions, excluded)
 
 
 def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
@@ -60,7 +59,7 @@ def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
     cleaned, to_pixels = np.zeros((rows, columns), np.uint8), scaling(columns / page.width, rows / page.height)
 
     def lay_under(labels: np.ndarray, to_page: np.ndarray) -> None:
-        np.copyto(cleaned, warp(labels, to_pixels @ to_page, (columns, rows), smooth=False), where=cleaned == 0)
+        np.copyto(cleaned, warp_labels(labels, to_pixels @ to_page, cleaned), where=cleaned == 0)
 
     analyses = _analyse(page, found, edits)
     for analysis in reversed(analyses):
@@ -80,15 +79,14 @@ def cleaned_page(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
     for x, y, width, height in _pdf_text_boxes(page, columns, rows):
         area = np.s_[y : y + height, x : x + width]
         grey = grey_of(page.pixels[area])
-        cleaned[area][(cleaned[area] == 0) & (grey < (int(grey.min()) + int(grey.max())) / 2)] = code[
-            ExclusionReason.PRINT
-        ]
+        is_text = (cleaned[area] == 0) & (grey < (int(grey.min()) + int(grey.max())) / 2)
+        cleaned[area][is_text] = code[ExclusionReason.PRINT]
     return cleaned
 
 
 def _pdf_text_boxes(page: Page, width: int, height: int) -> list[Box]:
     """Return the boxes of a PDF's own text, on a picture of the page with this width and height."""
-    areas = page.handwriting_layer.text_areas if page.handwriting_layer else ()
+    areas = page.untyped.text_areas if page.untyped else ()
     return [bounding_box(corners(area) * (width, height), width, height) for area in areas]
 
 
@@ -130,9 +128,7 @@ def _with_manual_words(
     """
     upright, from_page = analysis.upright, np.linalg.inv(analysis.to_page)
     if thresholded and (new := tuple(box for box in boxes if not overlaps([box], list(analysis.words)).any())):
-        darker = warp(
-            thresholded.mask, from_page @ np.linalg.inv(thresholded.from_page), upright.mask.shape[::-1], smooth=False
-        )  # type: ignore[arg-type]
+        darker = warp_labels(thresholded.mask, from_page @ np.linalg.inv(thresholded.from_page), upright.mask)
         upright = replace(upright, mask=upright.mask | (darker & region(new, from_page, darker)))
     words = words_in_boxes(upright, boxes, analysis.words, analysis.to_page, analysis.right_to_left)
     return replace(analysis, words=words)
@@ -166,13 +162,11 @@ def _excluded_areas(page: Page, analyses: list[_RegionAnalysis], edits: PageEdit
         if reason is ExclusionReason.PRINT or not each.leftover_reanalysed
     ]
     parts = [part for part in rejected if part.box not in words]
-    parts += [
-        ExcludedArea(box, ExclusionReason.PRINT)
-        for box in _pdf_text_boxes(page, page.width, page.height)[: UPRIGHT.max_words]
-    ]
+    text_boxes = _pdf_text_boxes(page, page.width, page.height)
+    parts += [ExcludedArea(box, ExclusionReason.PRINT) for box in text_boxes[: UPRIGHT.max_words]]
     ruling = analysis.binarized.removed[ExclusionReason.RULING]
     if cv2.countNonZero(ruling) > _MIN_RULING_PIXELS:
-        outline = apply(np.linalg.inv(analysis.binarized.from_page), corners(tuple(cv2.boundingRect(ruling))))  # type: ignore[arg-type]
+        outline = apply(np.linalg.inv(analysis.binarized.from_page), corners(cv2.boundingRect(ruling)))
         parts.append(ExcludedArea(bounding_box(outline, page.width, page.height), ExclusionReason.RULING))
     masks = (*edits.masks, *(each.box for each in edits.shapes))
     return (*parts, *(ExcludedArea(box, ExclusionReason.MASKED) for box in masks))

@@ -12,13 +12,13 @@ import numpy as np
 
 from ..scans.page import Page
 from .blocks import split_into_blocks
-from .geometry import box_gaps, warp
+from .geometry import box_gaps, warp_labels
 from .level import BinarizedPage, binarize_with_network, loose_ink
 from .model import ExclusionReason, PageEdits
 from .orientation import OrientedRegion, orient
 from .suitability import is_right_to_left, sample_suitability
 from .upright import UprightPage
-from .words import paint_words
+from .words import ink_area, paint_words
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _is_all_print(page: UprightPage) -> bool:
 
     That can happen to very regular lettering. Its thresholded ink is good, so the examiner's word boxes use that ink.
     """
-    printed = sum(word.area for word, reason in page.rejected if reason is ExclusionReason.PRINT)
+    printed = ink_area(page.rejected_as(ExclusionReason.PRINT))
     return not page.words and printed > (1 - INK_CHOICE.max_clutter_ratio) * cv2.countNonZero(page.mask)
 
 
@@ -116,24 +116,21 @@ def _split_blocks(parts: list[OrientedRegion], edits: PageEdits) -> list[Oriente
         return parts
     blocks = split_into_blocks(upright, binarized.mask, right_to_left=is_right_to_left(upright.words, suitability))
     apart = [part for mask in blocks for part in _regions_in(binarized.with_mask(mask), edits)]
-    return apart if sum(map(_word_area, apart)) >= REGIONS.min_kept_share * sum(map(_word_area, parts)) else parts
+    return apart if _word_area(*apart) >= REGIONS.min_kept_share * _word_area(*parts) else parts
 
 
 def _is_better(learned: list[OrientedRegion], parts: list[OrientedRegion]) -> bool:
     if (suitability := learned[0].suitability) is None:
         return False
-    many = len(learned[0].upright.words) >= INK_CHOICE.min_trusted_words and sum(
-        map(_word_area, learned)
-    ) > _clutter_area(learned[-1])
-    if not many and not (learned[0].has_clear_script and suitability.damage < INK_CHOICE.max_good_damage):
+    many = len(learned[0].upright.words) >= INK_CHOICE.min_trusted_words
+    trusted = many and _word_area(*learned) > _clutter_area(learned[-1])
+    if not trusted and not (learned[0].has_clear_script and suitability.damage < INK_CHOICE.max_good_damage):
         return False
     if parts[0].suitability is None:
         return True
     (more, damage), (before, earlier_damage) = _usable_writing(learned), _usable_writing(parts)
-    return bool(
-        more
-        > np.interp(damage - earlier_damage, INK_CHOICE.damage_increases, INK_CHOICE.required_writing_ratios) * before
-    )
+    required = np.interp(damage - earlier_damage, INK_CHOICE.damage_increases, INK_CHOICE.required_writing_ratios)
+    return bool(more > required * before)
 
 
 def _regions_in(binarized: BinarizedPage, edits: PageEdits) -> list[OrientedRegion]:
@@ -151,23 +148,19 @@ def _regions_in(binarized: BinarizedPage, edits: PageEdits) -> list[OrientedRegi
     return parts
 
 
-def _word_area(part: OrientedRegion) -> int:
-    return sum(word.area for word in part.upright.words)
+def _word_area(*parts: OrientedRegion) -> int:
+    return sum(ink_area(part.upright.words) for part in parts)
 
 
 def _clutter_area(part: OrientedRegion) -> int:
-    return sum(word.area for word, reason in part.upright.rejected if reason is ExclusionReason.NOT_WRITING)
+    return ink_area(part.upright.rejected_as(ExclusionReason.NOT_WRITING))
 
 
 def _leftover_ink(part: OrientedRegion) -> np.ndarray:
     taken = np.zeros_like(part.upright.mask)
-    paint_words(
-        taken,
-        [*part.upright.words, *(word for word, reason in part.upright.rejected if reason is ExclusionReason.PRINT)],
-        1,
-    )
+    paint_words(taken, [*part.upright.words, *part.upright.rejected_as(ExclusionReason.PRINT)], 1)
     taken = cv2.dilate(taken, np.ones((5, 5), np.uint8))
-    back = warp(taken, np.linalg.inv(part.upright.from_binarized), part.binarized.mask.shape[::-1], smooth=False)  # type: ignore[arg-type]
+    back = warp_labels(taken, np.linalg.inv(part.upright.from_binarized), part.binarized.mask)
     return cv2.subtract(part.binarized.mask, back)
 
 
@@ -175,12 +168,10 @@ def _needs_ink_network(parts: list[OrientedRegion]) -> bool:
     suitability = parts[0].suitability
     if suitability is None:
         return bool(parts[0].binarized.mask.any()) and not parts[0].shows_through
-    cluttered = _clutter_area(parts[-1]) + parts[0].binarized.ink_off_sheet > INK_CHOICE.max_clutter_ratio * sum(
-        map(_word_area, parts)
-    )
+    clutter = _clutter_area(parts[-1]) + parts[0].binarized.ink_off_sheet
     return (
         suitability.damage > INK_CHOICE.max_good_damage
-        or cluttered
+        or clutter > INK_CHOICE.max_clutter_ratio * _word_area(*parts)
         or _is_speckled(parts[0])
         or _is_overprinted(parts[0].upright)
     )
@@ -191,14 +182,11 @@ def _is_speckled(part: OrientedRegion) -> bool:
 
     Specks beside a stroke are ignored as the crumbs of a dry pen, unless they may be remains of ruling.
     """
-    page = part.upright
-    ruled = cv2.countNonZero(part.binarized.removed[ExclusionReason.RULING]) > INK_CHOICE.ruled_page_ratio * _word_area(
-        part
-    )
+    page, ruling = part.upright, part.binarized.removed[ExclusionReason.RULING]
+    ruled = cv2.countNonZero(ruling) > INK_CHOICE.ruled_page_ratio * _word_area(part)
     firsts = accumulate((len(line.areas) for line in page.lines), initial=0)
-    components = np.concatenate(
-        [line.components + first for line, first in zip(page.lines, firsts, strict=False)]
-    ).repeat(2)
+    numbers = [line.components + first for line, first in zip(page.lines, firsts, strict=False)]
+    components = np.concatenate(numbers).repeat(2)  # One entry for each end of each span.
     specks = np.concatenate([line.areas for line in page.lines])[components] < INK_CHOICE.speck_area * page.size**2
     if not ruled:
         columns, rows = (np.concatenate([line.spans.ends() for line in page.lines]).T * 3 / page.size).astype(int)
@@ -209,14 +197,12 @@ def _is_speckled(part: OrientedRegion) -> bool:
 
 
 def _is_overprinted(page: UprightPage) -> bool:
-    printed, written = [word for word, reason in page.rejected if reason is ExclusionReason.PRINT], page.words
+    printed, written = page.rejected_as(ExclusionReason.PRINT), page.words
     apart = box_gaps([word.bounds for word in written], [word.bounds for word in printed])
     top, bottom = min(word.bounds[1] for word in written), max(word.bounds[3] for word in written)
     among = sum(word.area for word in printed if word.bounds[3] > top and word.bounds[1] < bottom)
-    touched = np.any(apart.max(2) < page.size / 2, 1)
-    return bool(touched.mean() > INK_CHOICE.max_overprinted_share) or among > INK_CHOICE.max_print_ratio * sum(
-        word.area for word in written
-    )
+    touched = float(np.any(apart.max(2) < page.size / 2, 1).mean())
+    return touched > INK_CHOICE.max_overprinted_share or among > INK_CHOICE.max_print_ratio * ink_area(written)
 
 
 def _regions_from_network(page: Page, edits: PageEdits) -> list[OrientedRegion]:
@@ -225,12 +211,8 @@ def _regions_from_network(page: Page, edits: PageEdits) -> list[OrientedRegion]:
     first = parts[0]
     size = first.upright.size * np.sqrt(abs(np.linalg.det(first.to_page))) * scale if first.suitability else 0
     fitting = INK_CHOICE.size_range[0] <= size <= INK_CHOICE.size_range[1]
-    grainy = (
-        fitting
-        and first.suitability
-        and first.suitability.damage > INK_CHOICE.max_good_damage
-        and size > (INK_CHOICE.grainy_size + INK_CHOICE.best_size) / 2
-    )
+    damaged = first.suitability and first.suitability.damage > INK_CHOICE.max_good_damage
+    grainy = fitting and damaged and size > (INK_CHOICE.grainy_size + INK_CHOICE.best_size) / 2
     if (fitting and not grainy) or not binarized.mask.any():
         return parts
     wanted = INK_CHOICE.grainy_size if grainy else INK_CHOICE.best_size
@@ -241,10 +223,8 @@ def _regions_from_network(page: Page, edits: PageEdits) -> list[OrientedRegion]:
 def _usable_writing(parts: list[OrientedRegion]) -> tuple[float, float]:
     """Return the length of the writing in writing sizes, discounted for damage, and the first region's damage."""
     written = [part.upright for part in parts if part.suitability]
-    damage = [
-        sample_suitability(each.words, each.size, each.pen, INK_CHOICE.comparison_words).damage for each in written
-    ]
+    count = INK_CHOICE.comparison_words
+    damage = [sample_suitability(each.words, each.size, each.pen, count).damage for each in written]
     lengths = [sum(word.image.shape[1] for word in each.words) / each.size for each in written]
-    return float(np.dot(lengths, np.maximum(0, 1 - np.array(damage) / INK_CHOICE.worthless_damage))), next(
-        iter(damage), 1.0
-    )
+    worth = np.maximum(0, 1 - np.array(damage) / INK_CHOICE.worthless_damage)
+    return float(np.dot(lengths, worth)), next(iter(damage), 1.0)

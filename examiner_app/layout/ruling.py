@@ -75,20 +75,11 @@ def find_ruling(ink: Ink, size: float) -> np.ndarray:
 
     `size` is the approximate letter size in pixels. The letters' own stems and bars are shorter than any line found.
     """
-    pen = pen_width(ink.mask)
-    window = max(
-        RULING.window_in_pens * min(pen, RULING.max_pen_width),
-        max(ink.mask.shape) / RULING.max_windows_per_page,
-        RULING.min_window,
-    )
-    shortest = max(
-        RULING.min_length_in_windows * window, min(RULING.min_length_in_sizes * size, max(ink.mask.shape) / 2)
-    )
-    trace = (
-        (ink.darkness > max(RULING.trace_noise_share * ink.noise, RULING.min_trace_darkness)).view(np.uint8)
-        if ink.noise
-        else ink.mask
-    )
+    pen, side = min(pen_width(ink.mask), RULING.max_pen_width), max(ink.mask.shape)
+    window = max(RULING.window_in_pens * pen, side / RULING.max_windows_per_page, RULING.min_window)
+    shortest = max(RULING.min_length_in_windows * window, min(RULING.min_length_in_sizes * size, side / 2))
+    faintest = max(RULING.trace_noise_share * ink.noise, RULING.min_trace_darkness)
+    trace = (ink.darkness > faintest).view(np.uint8) if ink.noise else ink.mask
     # Ruling that is too faint to be ink is followed too, because its darker stretches do count as ink.
     traces = [ink.mask] if trace is ink.mask else [trace, ink.mask]
     left = ink.mask.copy()
@@ -163,9 +154,8 @@ def _line_cells(coverage: np.ndarray, cell: int, window: float) -> list[Spans]:
         for dx, dy in enumerate(steps):
             total += near[dy][dx : dx + len(total)]
         ys, xs = np.divmod(np.flatnonzero(total > int(RULING.min_coverage * 255 * RULING.window_cells)), stride)
-        paths = np.add.outer(
-            np.array(steps) * stride + np.arange(RULING.window_cells), (rows[ys] * stride + xs)[xs < coverage.shape[1]]
-        )
+        starts = (rows[ys] * stride + xs)[xs < coverage.shape[1]]
+        paths = np.add.outer(np.array(steps) * stride + np.arange(RULING.window_cells), starts)
         above, below = (wide.take(paths + way * aside * stride).sum(0, np.uint16) for way in (-1, 1))
         found.ravel()[paths[:, np.minimum(above, below) < RULING.max_side_coverage * 255 * RULING.window_cells]] = 1
     on_line = Spans.from_mask(found[rise + aside : -rise - aside, half:-half])
@@ -211,8 +201,5 @@ def _erase_line(mask: np.ndarray, trace: np.ndarray, darkness: np.ndarray, band:
     moment, weight = cv2.blur(sums, (61, 1))
     on_course = (np.abs(rows[:, None] - moment / np.maximum(weight, 1e-6)) <= usual / 2 + 1) | (weight < 0.3)
     darkest = level + np.clip(4 * (level - np.percentile(depth[present], 15)), *RULING.stroke_darkness_margin_range)
-    mask[
-        (band > crossing)
-        & on_course
-        & (darkness <= min(RULING.stroke_darkness_ratio * level + RULING.stroke_darkness_offset, darkest))
-    ] = 0
+    darkest = min(RULING.stroke_darkness_ratio * level + RULING.stroke_darkness_offset, darkest)
+    mask[(band > crossing) & on_course & (darkness <= darkest)] = 0

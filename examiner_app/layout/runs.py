@@ -96,11 +96,8 @@ def _slant(lines: list[LineInk]) -> float:
 
 def _group_line(line: LineInk, slant: float, size: float) -> PartedLine:
     rise, lean = line.rise / size, slant * line.rise
-    lefts, rights, outside = (
-        line.spans.start - lean,
-        line.spans.stop - 1 - lean,
-        np.where(abs(rise) < GROUPING.core_half_height, 0, np.inf),
-    )
+    lefts, rights = line.spans.start - lean, line.spans.stop - 1 - lean
+    outside = np.where(abs(rise) < GROUPING.core_half_height, 0, np.inf)
     least, most = np.full((3, len(line.areas)), np.inf), np.full((3, len(line.areas)), -np.inf)
     for row, values in zip(least, (rise, lefts, lefts + outside), strict=True):
         np.minimum.at(row, line.components, values)
@@ -109,10 +106,8 @@ def _group_line(line: LineInk, slant: float, size: float) -> PartedLine:
     solid, small_marks = [], []
     for component, (low, left, start, high, right, end) in enumerate(zip(*least.tolist(), *most.tolist(), strict=True)):
         width = (right - left) / size
-        speck, stop = (
-            high - low < GROUPING.max_dot_height and width < GROUPING.max_dot_width,
-            high < GROUPING.max_punctuation_top and width < GROUPING.max_punctuation_width,
-        )
+        speck = high - low < GROUPING.max_dot_height and width < GROUPING.max_dot_width
+        stop = high < GROUPING.max_punctuation_top and width < GROUPING.max_punctuation_width
         if not (start > end or low > GROUPING.min_accent_bottom or speck or stop):
             solid.append(ComponentGroup([component], start, end, low, high))
         elif low < GROUPING.max_small_mark_height and high > GROUPING.min_small_mark_height:

@@ -61,19 +61,15 @@ def find_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None] | Non
     best, best_score = None, 0.0
     for outline in _outlines(light):
         quad = cv2.approxPolyN(outline, 4).reshape(-1, 2).astype(float)
-        if len(quad) != 4 or cv2.contourArea(outline) < SHEET.min_quadrilateral_fill * cv2.contourArea(
-            quad.astype(np.float32)
-        ):
+        area = cv2.contourArea(outline)
+        if len(quad) != 4 or area < SHEET.min_quadrilateral_fill * cv2.contourArea(quad.astype(np.float32)):
             continue
         sides = [_sharp_share(light, quad[i - 1], quad[i], quad.mean(0)) for i in range(4)]
         seen = [side for side in sides if side is not None]
-        score = float(np.mean(seen)) * len(seen) * cv2.contourArea(outline) if seen else 0.0
-        if (
-            seen
-            and min(seen) > SHEET.min_sharp_share
-            and score > best_score
-            and _lies_on_something(light, outline, len(seen))
-        ):
+        if not seen or min(seen) <= SHEET.min_sharp_share:
+            continue
+        score = float(np.mean(seen)) * len(seen) * area
+        if score > best_score and _lies_on_something(light, outline, len(seen)):
             best, best_score = (outline.reshape(-1, 2), quad if len(seen) == 4 else None), score
     if best is None:
         return None
@@ -110,9 +106,8 @@ def _outlines(light: np.ndarray) -> Iterator[np.ndarray]:
         large = [contour for contour in contours if cv2.contourArea(contour) > SHEET.large_area_share * height * width]
         if len(large) == 1:
             hull = cv2.convexHull(large[0])
-            if len(hull) >= 4 and cv2.contourArea(large[0]) > max(
-                SHEET.min_sheet_share * height * width, SHEET.min_hull_fill * cv2.contourArea(hull)
-            ):
+            min_area = max(SHEET.min_sheet_share * height * width, SHEET.min_hull_fill * cv2.contourArea(hull))
+            if len(hull) >= 4 and cv2.contourArea(large[0]) > min_area:
                 yield hull
 
 

@@ -65,6 +65,10 @@ def _profile_sharpness(points: np.ndarray, angles: np.ndarray, band: float, wide
     return np.asarray(np.square(profiles - cv2.blur(profiles, (wide, 1))).sum(1))
 
 
+def _is_thin_line(length: float, breadth: float, size: float) -> bool:
+    return length > SKEW.thin_line_elongation * breadth and breadth < size
+
+
 def estimate_skew(points: np.ndarray, size: float) -> float:
     """Return the anticlockwise rotation, from about -90 to 90 degrees, that makes the lines level.
 
@@ -78,9 +82,7 @@ def estimate_skew(points: np.ndarray, size: float) -> float:
     breadth, length = np.sqrt(np.maximum(variances, 0.1))
     axis = float(np.degrees(np.arctan2(axes[1, 1], axes[0, 1])) + 90) % 180 - 90
     coarse = np.arange(-90, 90, 2.0)
-    if length > SKEW.single_line_elongation * breadth or (
-        length > SKEW.thin_line_elongation * breadth and breadth < size
-    ):
+    if length > SKEW.single_line_elongation * breadth or _is_thin_line(length, breadth, size):
         # In a single line the slanted strokes would give a sharper profile than the line, so search near its axis.
         size, coarse = max(size, breadth), round(axis) + np.arange(-1, 1.01, 0.125) * 45 * breadth / length
     best = coarse[_profile_sharpness(points[:: len(points) // SKEW.coarse_points + 1], coarse, size / 2, 11).argmax()]
@@ -91,14 +93,7 @@ def estimate_skew(points: np.ndarray, size: float) -> float:
     # With only a few words, tall letters bias the angle by several degrees, so only a clear tilt is accepted.
     square = 90.0 * round(angle / 90)
     tilted, level = _profile_sharpness(points, np.array([angle, square]), size / 2, 11)
-    if (
-        abs(angle - square) > SKEW.clear_tilt
-        and tilted > SKEW.clear_tilt_gain * level
-        and length > SKEW.one_word_spread * size
-    ):
+    is_clear = abs(angle - square) > SKEW.clear_tilt and tilted > SKEW.clear_tilt_gain * level
+    if is_clear and length > SKEW.one_word_spread * size:
         return angle
-    return (
-        90.0
-        if abs(axis) > SKEW.vertical_angle and length > SKEW.thin_line_elongation * breadth and breadth < size
-        else 0.0
-    )
+    return 90.0 if abs(axis) > SKEW.vertical_angle and _is_thin_line(length, breadth, size) else 0.0

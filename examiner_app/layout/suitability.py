@@ -40,9 +40,8 @@ SUITABILITY = SuitabilityParameters()
 def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
     """Estimate the suitability of word images that have the standard size and stroke width."""
     tiles = ribbon_of(words).tiles
-    return suitability_of_tiles(
-        tiles[np.linspace(0, len(tiles) - 1, min(len(tiles), SUITABILITY.max_tiles)).round().astype(int)]
-    )
+    sample = np.linspace(0, len(tiles) - 1, min(len(tiles), SUITABILITY.max_tiles)).round().astype(int)
+    return suitability_of_tiles(tiles[sample])
 
 
 def suitability_of_tiles(tiles: np.ndarray) -> Suitability:
@@ -61,15 +60,12 @@ def suitability_of_page(page: PageLayout, words: Sequence[np.ndarray]) -> Suitab
     and blur therefore set a lower bound on the damage.
     """
     judged = suitability_of(words)
-    learned = (region for region in page.regions if region.learned)
-    least = max(
-        (
-            max(SUITABILITY.low_resolution_damage, SUITABILITY.blur_damage * each.blur) / each.size_on_page
-            for each in learned
-        ),
-        default=0.0,
-    )
-    return replace(judged, damage=max(judged.damage, least))
+    bounds = [
+        max(SUITABILITY.low_resolution_damage, SUITABILITY.blur_damage * region.blur) / region.size_on_page
+        for region in page.regions
+        if region.learned
+    ]
+    return replace(judged, damage=max([judged.damage, *bounds]))
 
 
 def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitability:

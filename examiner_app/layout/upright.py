@@ -15,7 +15,7 @@ from .size import estimate_page_x_height, writing_size
 from .spans import Spans
 from .word_classifier import Kind, WordPredictions, classify_words
 from .word_filter import classify_exclusions, doubtful_page_exclusions, is_clearly_handwriting, softmax
-from .words import X_HEIGHT_PER_SIZE, WordInk, find_words, find_words_right_to_left, paint_words
+from .words import X_HEIGHT_PER_SIZE, WordInk, find_words, find_words_right_to_left, ink_area, paint_words
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,10 @@ class UprightPage:
         """The mean stroke width, in the pixels of `mask`."""
         return pen_width(self.mask)
 
+    def rejected_as(self, reason: ExclusionReason) -> list[WordInk]:
+        """Return the words that were left out for this reason."""
+        return [word for word, own in self.rejected if own is reason]
+
     def as_right_to_left(self) -> "UprightPage":
         """Return the page with its words segmented again for a script that is read from the right."""
         kept = self.mask.copy()
@@ -125,17 +129,12 @@ def read_upright(ink: InkMask, rotation: float | None, *, use_gap_network: bool 
             return UprightPage(page.mask, page.from_binarized, page.rotation, 0.0, [], [], rejected)
         size = page.predictions.size(kept)
         hardly_any = sum(word.area for word, _ in rejected) < UPRIGHT.max_rejected_ratio * cv2.countNonZero(rest)
-        if last or (
-            UPRIGHT.good_x_height_range[0] < page.x_height / size < UPRIGHT.good_x_height_range[1] and hardly_any
-        ):
+        low, high = UPRIGHT.good_x_height_range
+        if last or (low < page.x_height / size < high and hardly_any):
             break
         # The first estimate of the size was wrong or influenced by print, so the remaining ink is segmented again.
-        page = _Attempt(
-            page.mask,
-            page.from_binarized,
-            page.rotation,
-            *_segment(Spans.from_mask(rest), rest.shape, X_HEIGHT_PER_SIZE * size),
-        )
+        segmented = _segment(Spans.from_mask(rest), rest.shape, X_HEIGHT_PER_SIZE * size)
+        page = _Attempt(page.mask, page.from_binarized, page.rotation, *segmented)
     if page.predictions.lengths[kept].sum() < UPRIGHT.short_text_length:
         # With few words the first estimate is poor, and the classifier is biased toward it, so it runs again.
         size = classify_words([page.words[index].image for index in kept] * (3 if len(kept) < 3 else 1), size).size()
@@ -146,7 +145,7 @@ def read_upright(ink: InkMask, rotation: float | None, *, use_gap_network: bool 
         rechecked = classify_words([word.image for word in words], size)
         if not is_clearly_handwriting(rechecked):
             printed = sum(word.area for word, reason in rejected if reason is ExclusionReason.PRINT)
-            clutter = cv2.countNonZero(page.mask) - printed - sum(word.area for word in words)
+            clutter = cv2.countNonZero(page.mask) - printed - ink_area(words)
             verdicts = list(zip(words, doubtful_page_exclusions(words, rechecked, printed, clutter), strict=True))
             words = [word for word, reason in verdicts if not reason]
             rejected += [(word, reason) for word, reason in verdicts if reason]
@@ -162,19 +161,16 @@ def _best_rotation(ink: InkMask) -> _Attempt:
             first = unturned
     tries = [first]
     level = first.support(Kind.UPRIGHT) + first.support(Kind.UPSIDE_DOWN)
-    if first.support(Kind.SIDEWAYS) > UPRIGHT.sideways_ratio * level + UPRIGHT.sideways_print_ratio * first.support(
-        Kind.PRINT
-    ):
+    threshold = UPRIGHT.sideways_ratio * level + UPRIGHT.sideways_print_ratio * first.support(Kind.PRINT)
+    if first.support(Kind.SIDEWAYS) > threshold:
         tries.append(_attempt_at(ink, first.rotation + 90))
     best = max(tries, key=lambda page: _rotation_prior(page.rotation) * _legible_share(page))
     upright = _rotation_prior(best.rotation) * best.support(Kind.UPRIGHT)
     if _rotation_prior(best.rotation + 180) * best.support(Kind.UPSIDE_DOWN) > UPRIGHT.upside_down_ratio * upright:
         flipped = _attempt_at(ink, best.rotation + 180)
-        kept = best.support(Kind.UPRIGHT) + flipped.support(Kind.UPSIDE_DOWN)
+        kept = best.support(Kind.UPRIGHT) + flipped.support(Kind.UPSIDE_DOWN) + UPRIGHT.half_turn_margin
         turned = best.support(Kind.UPSIDE_DOWN) + flipped.support(Kind.UPRIGHT)
-        if _rotation_prior(flipped.rotation) * turned > _rotation_prior(best.rotation) * (
-            kept + UPRIGHT.half_turn_margin
-        ):
+        if _rotation_prior(flipped.rotation) * turned > _rotation_prior(best.rotation) * kept:
             return flipped
     return best
 
@@ -189,9 +185,8 @@ def _rotation_prior(rotation: float) -> float:
 
 
 def _legible_share(page: _Attempt) -> float:
-    return sum(page.support(kind) for kind in (Kind.UPRIGHT, Kind.UPSIDE_DOWN, Kind.PRINT)) / (
-        page.predictions.lengths.sum() + 1e-9
-    )
+    legible = sum(page.support(kind) for kind in (Kind.UPRIGHT, Kind.UPSIDE_DOWN, Kind.PRINT))
+    return legible / (page.predictions.lengths.sum() + 1e-9)
 
 
 def _attempt_at(ink: InkMask, rotation: float) -> _Attempt:

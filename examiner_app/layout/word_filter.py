@@ -13,7 +13,7 @@ from .geometry import box_gaps, weighted_median
 from .ink import pen_width
 from .model import ExclusionReason
 from .word_classifier import Kind, WordPredictions
-from .words import WordInk, paint_words
+from .words import WordInk, ink_area, paint_words
 
 _VERDICTS = (None, ExclusionReason.PRINT, ExclusionReason.NOT_WRITING)
 _HANDWRITING, _CLUTTER = 0, 2
@@ -114,26 +114,20 @@ def classify_exclusions(
     log_probabilities, lengths = predictions.log_probabilities.T, predictions.lengths
     hand = np.logaddexp(log_probabilities[Kind.UPRIGHT], log_probabilities[Kind.UPSIDE_DOWN])
     clutter = np.logaddexp(log_probabilities[Kind.NOT_WRITING], log_probabilities[Kind.SIDEWAYS])
-    printed = log_probabilities[Kind.PRINT] - WORD_FILTER.print_log_odds * _is_hand_lettered(
-        log_probabilities[Kind.PRINT] - hand, lengths
-    )
+    is_lettered = _is_hand_lettered(log_probabilities[Kind.PRINT] - hand, lengths)
+    printed = log_probabilities[Kind.PRINT] - WORD_FILTER.print_log_odds * is_lettered
     scores = np.stack([hand, printed, clutter], 1) * np.clip(2 * lengths, *WORD_FILTER.length_weight_range)[:, None]
     # An uncertain word is probably of the same class as most of the page.
     scores += WORD_FILTER.page_prior_weight * np.log((lengths @ softmax(scores) + 0.05) / lengths.sum() + 0.02)
     pens = np.array([pen_width(word.image) for word in words])
     usual = weighted_median(pens, lengths * np.exp(hand))
     # Shadows, holes and staples are much broader than the pen, and dust and grain are much finer.
-    broader = np.log(pens / usual) - np.where(
-        lengths < WORD_FILTER.short_word_length,
-        WORD_FILTER.max_short_log_stroke_ratio,
-        WORD_FILTER.max_log_stroke_ratio,
-    )
-    scores[:, _HANDWRITING] -= (
-        WORD_FILTER.broad_stroke_penalty * np.maximum(broader, 0) * (pens > WORD_FILTER.min_broad_stroke * x_height)
-    )
-    scores[:, _HANDWRITING] -= WORD_FILTER.fine_stroke_penalty * np.maximum(
-        np.log(usual / pens) - WORD_FILTER.max_log_fine_ratio, 0
-    )
+    is_short = lengths < WORD_FILTER.short_word_length
+    limits = np.where(is_short, WORD_FILTER.max_short_log_stroke_ratio, WORD_FILTER.max_log_stroke_ratio)
+    too_broad = np.maximum(np.log(pens / usual) - limits, 0) * (pens > WORD_FILTER.min_broad_stroke * x_height)
+    too_fine = np.maximum(np.log(usual / pens) - WORD_FILTER.max_log_fine_ratio, 0)
+    scores[:, _HANDWRITING] -= WORD_FILTER.broad_stroke_penalty * too_broad
+    scores[:, _HANDWRITING] -= WORD_FILTER.fine_stroke_penalty * too_fine
     scores[_isolated_marks(words, lengths, x_height), _HANDWRITING] -= WORD_FILTER.isolated_penalty
     verdicts = np.array(_viterbi(scores, words, x_height))
     if lengths[verdicts == _CLUTTER].sum() > WORD_FILTER.cluttered_page_ratio * lengths[verdicts == _HANDWRITING].sum():
@@ -151,19 +145,15 @@ def _is_hand_lettered(odds: np.ndarray, lengths: np.ndarray) -> bool:
     leaning = odds > 0
     if not leaning.any() or lengths @ (odds < -1) < WORD_FILTER.lettering_handwriting_share * lengths.sum():
         return False
-    return (
-        weighted_median(odds[leaning], lengths[leaning])
-        < WORD_FILTER.lettering_print_share * WORD_FILTER.print_log_odds
-    )
+    limit = WORD_FILTER.lettering_print_share * WORD_FILTER.print_log_odds
+    return weighted_median(odds[leaning], lengths[leaning]) < limit
 
 
 def is_clearly_handwriting(predictions: WordPredictions, words: list[int] | slice = slice(None)) -> bool:
     """Return whether as much of the selected words is clearly handwritten as is usual on a written page."""
     lengths = predictions.lengths[words]
-    return bool(
-        lengths @ (np.exp(predictions.log_probabilities[words, Kind.UPRIGHT]) > DOUBTFUL_PAGE.clear_probability)
-        > DOUBTFUL_PAGE.min_clear_share * lengths.sum()
-    )
+    is_clear = np.exp(predictions.log_probabilities[words, Kind.UPRIGHT]) > DOUBTFUL_PAGE.clear_probability
+    return bool(lengths @ is_clear > DOUBTFUL_PAGE.min_clear_share * lengths.sum())
 
 
 def doubtful_page_exclusions(
@@ -173,7 +163,7 @@ def doubtful_page_exclusions(
 
     `printed` and `clutter` are the numbers of pixels of print and of clutter on the rest of the page.
     """
-    own = sum(word.area for word in words)
+    own = ink_area(words)
     reasons: list[ExclusionReason | None] = []
     for word, probabilities in zip(words, np.exp(predictions.log_probabilities), strict=True):
         image = word.image
@@ -206,17 +196,11 @@ def _clutter_around(words: list[WordInk], verdicts: np.ndarray, x_height: float,
 
 def _isolated_marks(words: list[WordInk], lengths: np.ndarray, x_height: float) -> list[int]:
     """Return the indices of the words that are as short as a letter and have no longer word near them."""
-    longer = np.array([word.bounds for word in words])[lengths >= WORD_FILTER.letter_length]
-    short = (
-        np.flatnonzero(lengths < WORD_FILTER.letter_length).tolist()
-        if lengths.sum() > WORD_FILTER.min_page_length
-        else []
-    )
-    return [
-        each
-        for each in short
-        if not (box_gaps([words[each].bounds], longer) / x_height < WORD_FILTER.neighbour_distance).all(2).any()
-    ]
+    if lengths.sum() <= WORD_FILTER.min_page_length:
+        return []
+    bounds, is_short = np.array([word.bounds for word in words]), lengths < WORD_FILTER.letter_length
+    is_near = box_gaps(bounds[is_short].tolist(), bounds[~is_short]) / x_height < WORD_FILTER.neighbour_distance
+    return np.flatnonzero(is_short)[~is_near.all(2).any(1)].tolist()
 
 
 def _viterbi(scores: np.ndarray, words: list[WordInk], x_height: float) -> list[int]:

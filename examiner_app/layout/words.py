@@ -94,13 +94,12 @@ def find_words(
     """
     if not lines:
         return []
-    parts = parted(lines, size)
+    parts, longest = parted(lines, size), WORDS.max_piece_length if right_to_left else WORDS.max_word_length
+    min_height, min_extent = WORDS.min_word_height * size, WORDS.min_word_extent * size
     words: list[WordInk] = []
     for part, log_odds in zip(parts, gap_log_odds(parts, size, use_gap_network=use_gap_network), strict=True):
         number, line = words[-1].line + 1 if words else 0, part.line
-        grouped = _split_into_words(
-            part, log_odds, size, WORDS.max_piece_length if right_to_left else WORDS.max_word_length
-        )
+        grouped = _split_into_words(part, log_odds, size, longest)
         if use_gap_network:
             grouped[1:] = [
                 word for word in grouped[1:] if len(word) > 1 or not _is_punctuation(word[0], part.small_marks, size)
@@ -109,11 +108,7 @@ def find_words(
         order, ends = order_of(word_of), np.cumsum(np.bincount(word_of)).tolist()
         spans = line.spans[order]
         found = (WordInk(spans[first:last], number) for first, last in pairwise(ends))
-        words += [
-            word
-            for word in found
-            if word.height > WORDS.min_word_height * size and word.extent > WORDS.min_word_extent * size
-        ]
+        words += [word for word in found if word.height > min_height and word.extent > min_extent]
     return words
 
 
@@ -126,6 +121,11 @@ def find_words_right_to_left(lines: list[LineInk], size: float) -> list[WordInk]
     width = max((int(line.spans.stop.max()) for line in lines), default=0)
     mirrored = find_words([line.mirrored(width) for line in lines], size, right_to_left=True)
     return [WordInk(word.spans.mirrored(width)[0], word.line) for word in mirrored]
+
+
+def ink_area(words: Iterable[WordInk]) -> int:
+    """Return the total number of ink pixels in the words."""
+    return sum(word.area for word in words)
 
 
 def paint_words(image: np.ndarray, words: Iterable[WordInk], value: int) -> None:
@@ -159,11 +159,8 @@ def _with_small_marks(
     lefts, rights = np.array([(each.start, each.end) for each in small_marks]).reshape(-1, 2, 1).swapaxes(0, 1)
     away = np.maximum(starts - rights, lefts - ends) / size
     for component, nearest, distance in zip(small_marks, away.argmin(1), away.min(1), strict=True):
-        is_letter = (
-            low_letters
-            and max(component.high - component.low, (component.end - component.start) / size)
-            > WORDS.min_low_letter_extent
-        )
+        extent = max(component.high - component.low, (component.end - component.start) / size)
+        is_letter = low_letters and extent > WORDS.min_low_letter_extent
         if distance < (WORDS.low_letter_distance if is_letter else 0.0 if component.high < 0 else WORDS.dot_distance):
             components[nearest] += component.components
     return components

@@ -45,9 +45,8 @@ def readable_format(header: bytes) -> str | None:
     """Return Pillow's name for the format, "PDF", "ZIP", "OLE" or "e-mail", or None if it cannot be read."""
     if _refusal(header):
         return None
-    return next(
-        (kind for kind, pattern in _READABLE.items() if re.match(pattern, header[:HEADER_BYTES], re.DOTALL)), None
-    )
+    header = header[:HEADER_BYTES]
+    return next((kind for kind, pattern in _READABLE.items() if re.match(pattern, header, re.DOTALL)), None)
 
 
 def detect_format(data: bytes) -> str:

@@ -151,7 +151,7 @@ def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None)
         orientation, resolution = 1, Resolution()
     swap, row_step, column_step = _UPRIGHT.get(orientation, (False, 1, 1))
     if swap:
-        resolution = resolution.turned()
+        resolution = resolution.transposed()
     if tags is not None:  # Pillow rotates a TIFF while loading it.
         swap, row_step, column_step = False, 1, 1
     if swap:

@@ -38,7 +38,7 @@ class Page:
     index: int = 0
     part: str = ""
     """The name of the embedded file that holds this page, such as an e-mail's attachment. It is otherwise empty."""
-    handwriting_layer: HandwritingLayer | None = None
+    untyped: HandwritingLayer | None = None
 
     def sized(self, width: int, height: int) -> "Page":
         """Return the same picture with another full size, so that boxes are measured as on a page of that size."""

@@ -92,14 +92,9 @@ class PdfPages:
             check_page_size(width, height)
             dpi = width / (page.get_width() * unit) * _POINTS_PER_INCH
             pixels = _draw(page, width, height, WHOLE_PAGE, max_pixels)
-            handwriting_layer = _handwriting_layer(page, items, width, height, max_pixels)
-        return Page(
-            pixels,
-            width,
-            height,
-            plausible_resolution(dpi, dpi, (width, height)).dpi,
-            handwriting_layer=handwriting_layer,
-        )
+            layer = _handwriting_layer(page, items, width, height, max_pixels)
+        resolution = plausible_resolution(dpi, dpi, (width, height))
+        return Page(pixels, width, height, resolution.dpi, untyped=layer)
 
 
 @contextmanager
@@ -137,16 +132,13 @@ def _pixels_per_point(width: float, height: float, pictures: list[_Picture], dra
     covered = scan = 0.0
     for picture in sorted(pictures, key=lambda picture: -picture.scale):
         covered += picture.area / (width * height)
-        if not scan and (
-            covered >= PDF_RENDERING.min_scan_coverage
-            or picture.columns * picture.rows >= PDF_RENDERING.min_scan_pixels
-        ):
+        is_large = picture.columns * picture.rows >= PDF_RENDERING.min_scan_pixels
+        if not scan and (covered >= PDF_RENDERING.min_scan_coverage or is_large):
             scan = picture.scale
     held = sum(picture.columns * picture.rows for picture in pictures)
-    allowed = min(
-        max(PDF_RENDERING.enlarged_page_pixels, PDF_RENDERING.max_page_to_picture_ratio * held), 0.999 * MAX_PAGE_PIXELS
-    )
-    scan = min(scan, math.sqrt(allowed / (width * height)))
+    allowed = max(PDF_RENDERING.enlarged_page_pixels, PDF_RENDERING.max_page_to_picture_ratio * held)
+    allowed_scale = math.sqrt(min(allowed, 0.999 * MAX_PAGE_PIXELS) / (width * height))
+    scan = min(scan, allowed_scale)
 
     # A copier's compact PDF lays coarse colour layers over each other, with the sharp strokes in an unlisted mask.
     layered = len(pictures) > 1 and covered > 1.2

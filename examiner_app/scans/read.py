@@ -118,9 +118,7 @@ def _opened(data: bytes) -> Iterator[_Contents]:
 
 
 def _open(data: bytes, budget: UnpackBudget) -> tuple[PageSource | None, list[EmbeddedFile]]:
-    """Return a file's own pages and the files embedded in it. The rarer readers are imported late
-    because that is slow.
-    """
+    """Return a file's own pages and the files embedded in it. The rarer readers are slow to import."""
     kind = detect_format(data)
     if kind in CONTAINER_READERS:
         return None, CONTAINER_READERS[kind](data, budget)

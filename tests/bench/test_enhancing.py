@@ -37,7 +37,7 @@ def test_writing_is_lifted_from_under_a_stamp_and_the_stamp_from_the_writing():
 @pytest.mark.parametrize(
     ("pixels", "second", "why"),
     [
-        (crossed(), BARE, "bare paper"),
+        (crossed(), BARE, "no ink at that point"),
         (crossed(BLUE, BLUE**0.5), STAMP, "too alike"),
         (crossed()[..., 0], STAMP, "no colour"),
     ],
