@@ -26,6 +26,7 @@ _READABLE = {
 }
 
 _CONVERT = "Save the page as PNG, TIFF or PDF."
+PASSWORD_CAUSE = "The file is password-protected. Save a copy without the password."
 RAW_CAMERA_CAUSE = f"Raw camera files cannot be read. {_CONVERT}"
 _UNREADABLE = {
     rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|.{257}ustar": "Examiner reads only ZIP archives. Unpack this one first.",
@@ -46,7 +47,11 @@ def readable_format(header: bytes) -> str | None:
     if _refusal(header):
         return None
     header = header[:HEADER_BYTES]
-    return next((kind for kind, pattern in _READABLE.items() if re.match(pattern, header, re.DOTALL)), None)
+    kinds = [kind for kind, pattern in _READABLE.items() if re.match(pattern, header, re.DOTALL)]
+    # A short e-mail can show an attached PDF's header within these bytes. Its other attachments must be read too.
+    if kinds == ["PDF", "e-mail"] and re.search(rb"(?im)^Content-Type:\s*multipart/", header):
+        return "e-mail"
+    return next(iter(kinds), None)
 
 
 def detect_format(data: bytes) -> str:

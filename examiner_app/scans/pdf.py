@@ -11,7 +11,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from examiner_app.scans.formats import damage_error
+from examiner_app.scans.formats import PASSWORD_CAUSE, damage_error
 from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_size
 from examiner_app.scans.page import WHOLE_PAGE, HandwritingLayer, Page, RelativeBox, ScanError
 from examiner_app.scans.pdf_structure import PdfStructure
@@ -104,7 +104,7 @@ def _pdfium(index: int | None = None) -> Iterator[None]:
             yield
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
-                raise ScanError("The PDF is password-protected. Save a copy without the password.") from error
+                raise ScanError(PASSWORD_CAUSE) from error
             if error.err_code == raw.FPDF_ERR_SECURITY:
                 raise ScanError("The PDF is encrypted for certain recipients. Ask for an unencrypted copy.") from error
             raise damage_error("PDF", index) from error

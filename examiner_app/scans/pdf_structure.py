@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pikepdf
 
-from examiner_app.scans.containers import EmbeddedFile
+from examiner_app.scans.embedded import EmbeddedFile
 from examiner_app.scans.formats import damage_error
 from examiner_app.scans.limits import MAX_FILE_BYTES, UnpackBudget, check_page_count, check_page_size
 

@@ -5,13 +5,17 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from examiner_app.scans.containers import CONTAINER_READERS, EmbeddedFile
+from examiner_app.scans.archives import files_in_archive
+from examiner_app.scans.embedded import EmbeddedFile
 from examiner_app.scans.formats import HEADER_BYTES, detect_format, readable_format, unreadable_cause
 from examiner_app.scans.images import ImagePages, UnsupportedTiffError
 from examiner_app.scans.limits import UnpackBudget, check_file_size, check_nesting, check_page_count
+from examiner_app.scans.mail import files_in_mail, files_in_outlook_message
 from examiner_app.scans.names import is_named_like_a_scan, is_plain_text
 from examiner_app.scans.page import OutOfMemory, Page, ScanError
 from examiner_app.text import printable
+
+_CONTAINER_READERS = {"ZIP": files_in_archive, "e-mail": files_in_mail, "OLE": files_in_outlook_message}
 
 
 class PageSource(Protocol):
@@ -77,7 +81,7 @@ def count_pages(data: bytes) -> int:
 
 def unread_in(data: bytes) -> list[SkippedEmbeddedFile]:
     """Return the files inside this file that are not read as scans."""
-    if detect_format(data) not in ("PDF", *CONTAINER_READERS):
+    if detect_format(data) not in ("PDF", *_CONTAINER_READERS):
         return []
     with _opened(data) as contents:
         return contents.skipped
@@ -87,6 +91,7 @@ def unread_in(data: bytes) -> list[SkippedEmbeddedFile]:
 def _opened(data: bytes) -> Iterator[_Contents]:
     check_file_size(len(data))
     contents, budget = _Contents(), UnpackBudget()
+    waiting: list[tuple[bytes, tuple[str, ...]]] = [(data, ())]
 
     def enter(data: bytes, names: tuple[str, ...]) -> None:
         name = "/".join(names)
@@ -99,16 +104,18 @@ def _opened(data: bytes) -> Iterator[_Contents]:
         for member in members:
             within = *names, printable(member.name)
             check_nesting(len(within))
-            if readable_format(header := member.data[:HEADER_BYTES]) or is_named_like_a_scan(member.name):
-                enter(member.data, within)
+            if not readable_format(header := member.data[:HEADER_BYTES]) and not is_named_like_a_scan(member.name):
+                cause = unreadable_cause(header)
+                contents.skipped.append(SkippedEmbeddedFile("/".join(within), cause, is_plain_text(member.name)))
+            elif member.listed_last:
+                waiting.append((member.data, within))
             else:
-                contents.skipped.append(
-                    SkippedEmbeddedFile("/".join(within), unreadable_cause(header), is_plain_text(member.name))
-                )
+                enter(member.data, within)
 
     with ExitStack() as stack:
         try:
-            enter(data, ())
+            while waiting:
+                enter(*waiting.pop(0))
         except MemoryError as error:
             raise OutOfMemory(0) from error
         if not contents.pages:
@@ -120,8 +127,8 @@ def _opened(data: bytes) -> Iterator[_Contents]:
 def _open(data: bytes, budget: UnpackBudget) -> tuple[PageSource | None, list[EmbeddedFile]]:
     """Return a file's own pages and the files embedded in it. The rarer readers are slow to import."""
     kind = detect_format(data)
-    if kind in CONTAINER_READERS:
-        return None, CONTAINER_READERS[kind](data, budget)
+    if kind in _CONTAINER_READERS:
+        return None, _CONTAINER_READERS[kind](data, budget)
     if kind == "PDF":
         from examiner_app.scans.pdf import PdfPages
         from examiner_app.scans.pdf_structure import read_pdf_structure

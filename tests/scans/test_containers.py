@@ -1,12 +1,15 @@
 """Scans inside archives, e-mails and office documents."""
 
+import base64
+import binascii
 import io
+import quopri
 import struct
 import zipfile
 from email.message import EmailMessage
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -37,7 +40,7 @@ def mail(files):
     return message
 
 
-def outlook(name, data):
+def outlook(name, data, stream="37010102"):
     """A compound file with one attachment. Its streams are padded, so that it needs no table of small ones."""
     none, end = 0xFFFFFFFF, 0xFFFFFFFE
 
@@ -49,7 +52,7 @@ def outlook(name, data):
         entry("Root Entry", 5, child=1),
         entry("__properties_version1.0", 2, right=2),
         entry("__attach_version1.0_#00000000", 1, child=3),
-        entry("__substg1.0_37010102", 2, right=4, start=3, size=4096),
+        entry(f"__substg1.0_{stream}", 2, right=4, start=3, size=4096),
         entry("__substg1.0_3707001F", 2, start=11, size=4096),
     ]
     table = [0xFFFFFFFD, 2, end, *range(4, 11), end, *range(12, 19), end]
@@ -86,6 +89,71 @@ def test_an_e_mail_gives_its_attachments_however_they_were_forwarded():
         ("1.png", 4),
         ("1.png", 5),
     ]
+
+
+def multipart(*parts):
+    """An e-mail of these parts, each given as its headers and its body."""
+    text = b"".join(b"--part\n%s\n\n%s\n" % part for part in parts)
+    return b"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=part\n\n%s--part--\n" % text
+
+
+def uuencoded(data):
+    lines = (binascii.b2a_uu(data[start : start + 45]) for start in range(0, len(data), 45))
+    return b"See below.\n\nbegin 644 letter.png\n" + b"".join(lines) + b"`\nend\nRegards"
+
+
+BASE64 = b"Content-Transfer-Encoding: base64"
+ATTACHED = b"Content-Type: image/png\n" + BASE64, base64.encodebytes(png(1))
+INLINE = b'<img src="data:image/png;base64,' + base64.encodebytes(png(2)).replace(b"+", b"&#43;") + b'">'
+FORWARDED = bytes(mail({"2.png": png(2)}))
+ENCODED_SCANS = {
+    "forwarded in base64": (b"Content-Type: message/rfc822\n" + BASE64, base64.encodebytes(FORWARDED)),
+    "forwarded in quoted-printable": (
+        b"Content-Type: message/rfc822\nContent-Transfer-Encoding: quoted-printable",
+        quopri.encodestring(FORWARDED),
+    ),
+    "data address": (b"Content-Type: text/html", INLINE),
+    "data address in UTF-16": (
+        b"Content-Type: text/html; charset=utf-16\n" + BASE64,
+        base64.encodebytes(INLINE.decode().encode("utf-16")),
+    ),
+    "uuencoded": (b"Content-Type: text/plain; charset=unknown", uuencoded(png(2))),
+    "labelled as text": (b"Content-Type: text/plain\n" + BASE64, base64.encodebytes(png(2))),
+}
+
+
+@pytest.mark.parametrize("part", ENCODED_SCANS.values(), ids=ENCODED_SCANS)
+def test_a_scan_encoded_in_an_e_mail_is_read_and_moves_no_other_page(part):
+    message = multipart(part, ATTACHED)
+    for data in (message, message.replace(b"\n", b"\r\n")):
+        assert [grey for _, grey in found(data)] == [1, 2] and not unread_in(data)
+    assert [grey for _, grey in found(archive({"a.eml": message, "b.png": png(3)}))] == [1, 3, 2]
+
+
+def test_an_encoded_scan_that_cannot_be_read_is_reported():
+    for body in (uuencoded(png(2))[:-20], INLINE[:101]):
+        with pytest.raises(ScanError, match="truncated"):
+            found(multipart((b"Content-Type: text/html", body), ATTACHED))
+    drawing = b"Content-Type: text/html", b'<img src="data:image/svg+xml,%3Csvg/%3E">'
+    assert [each.harmless for each in unread_in(multipart(drawing, ATTACHED))] == [False]
+
+
+def test_ordinary_text_is_not_taken_for_a_file():
+    text = b"P1 2 of the data:1,2 in %PDF-1.4\nbegin 100 days\nMORE\nurl(data:font/woff;base64,d09GRg==)"
+    data = multipart((b"Content-Type: text/plain", text), ATTACHED)
+    assert found(data) == [("attachment 1", 1)] and not unread_in(data)
+
+
+@given(st.lists(st.sampled_from([b"filename", b"*", b"*0", b"=", b";", b" ", b'"', b"'", b"%", b"=?", b"(", b"\xff"])))
+@example([b"filename*"])
+@example([b"filename*=a; filename*0=b; filename*"])
+def test_an_attachment_is_read_whatever_its_name_header_holds(pieces):
+    headers = ATTACHED[0] + b"\nContent-Disposition: attachment; " + b"".join(pieces)
+    assert [grey for _, grey in found(multipart((headers, ATTACHED[1])))] == [1]
+
+
+def test_a_picture_in_an_outlook_message_s_text_is_read():
+    assert found(outlook("", INLINE, stream="10130102")) == [("attachment 1", 2)]
 
 
 def test_an_outlook_message_gives_its_attachment():

@@ -1,0 +1,50 @@
+"""Extracts the files inside a ZIP archive or an office document. Nothing is unpacked to disk."""
+
+import io
+import lzma
+import re
+import struct
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+
+from examiner_app.scans.embedded import EmbeddedFile
+from examiner_app.scans.formats import PASSWORD_CAUSE, damage_error
+from examiner_app.scans.limits import UnpackBudget
+from examiner_app.scans.names import is_system_file, natural_order
+from examiner_app.scans.page import ScanError
+
+_OFFICE_MARKS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+_OFFICE_PARTS = re.compile(r"(.*/)?(media|embeddings|Pictures)/")
+"""The folders in which an office document keeps inserted files. The rest is its own text and previews."""
+_ENCRYPTED = 0x1
+
+
+def files_in_archive(data: bytes, budget: UnpackBudget) -> list[EmbeddedFile]:
+    """Return an archive's files in the order of their names. Of an office document, return only the inserted files."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            office = not _OFFICE_MARKS.isdisjoint(archive.namelist())
+            entries = [
+                each
+                for each in archive.infolist()
+                if not each.is_dir()
+                and not any(map(is_system_file, each.filename.split("/")))
+                and (not office or _OFFICE_PARTS.match(each.filename))
+            ]
+            for each in entries:
+                budget.spend(each.file_size)
+                if each.flag_bits & _ENCRYPTED:
+                    raise ScanError(PASSWORD_CAUSE)
+            entries.sort(key=lambda each: natural_order(PurePosixPath(each.filename)))
+            return [EmbeddedFile(each.filename, _inflated(archive, each)) for each in entries]
+    except NotImplementedError as error:
+        raise ScanError("The ZIP file uses a compression method that cannot be read. Unpack it first.") from error
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, struct.error) as error:
+        raise damage_error("ZIP") from error
+
+
+def _inflated(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """Decompress an entry in pieces, so that one that understates its size cannot fill the memory."""
+    with archive.open(entry) as file:
+        return b"".join(iter(lambda: file.read(1 << 20), b""))

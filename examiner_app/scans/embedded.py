@@ -1,0 +1,17 @@
+"""A file that lies inside another file, as the readers of archives, e-mails and PDFs return it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddedFile:
+    """A file that was found inside another file."""
+
+    name: str
+    data: bytes
+    listed_last: bool = False
+    """Whether its pages come after those of all the other files, at every level.
+
+    Cases refer to pages by position. This is set for the kinds of file that earlier releases did not find, so that the
+    pages which those releases did find keep their positions.
+    """
