@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from examiner_app.scans.page import RelativeBox
+
 
 @dataclass(frozen=True, eq=False)
 class EmbeddedFile:
@@ -15,3 +17,5 @@ class EmbeddedFile:
     Cases refer to pages by position. This is set for the kinds of file that earlier releases did not find, so that the
     pages which those releases did find keep their positions.
     """
+    visible_areas: tuple[RelativeBox, ...] = ()
+    """The only parts of a picture that its document shows. It is empty for a picture that is not cropped."""

@@ -8,6 +8,8 @@ MAX_PAGE_PIXELS = 300_000_000
 """A3 at 1200 dpi is 278 megapixels."""
 MAX_PAGE_SIDE = 100_000
 """The limit on a page's width and height in pixels. A receipt of two metres at 1200 dpi has 94,000."""
+MAX_XML_BYTES = 100_000_000
+"""The limit on one XML part of an office document, which takes many times its size in memory once it is parsed."""
 MAX_PAGES = 1000
 MAX_EMBEDDED_FILES = 5000
 MAX_NESTING = 5

@@ -6,16 +6,21 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from examiner_app.scans.archives import files_in_archive
+from examiner_app.scans.cropping import cropped_page
 from examiner_app.scans.embedded import EmbeddedFile
 from examiner_app.scans.formats import HEADER_BYTES, detect_format, readable_format, unreadable_cause
 from examiner_app.scans.images import ImagePages, UnsupportedTiffError
 from examiner_app.scans.limits import UnpackBudget, check_file_size, check_nesting, check_page_count
 from examiner_app.scans.mail import files_in_mail, files_in_outlook_message
 from examiner_app.scans.names import is_named_like_a_scan, is_plain_text
-from examiner_app.scans.page import OutOfMemory, Page, ScanError
+from examiner_app.scans.page import OutOfMemory, Page, RelativeBox, ScanError
 from examiner_app.text import printable
 
 _CONTAINER_READERS = {"ZIP": files_in_archive, "e-mail": files_in_mail, "OLE": files_in_outlook_message}
+_CROPPED = (
+    "The document crops this picture, so a part of it is hidden. The hidden part was not examined. "
+    "To see it, remove the cropping in a copy of the document."
+)
 
 
 class PageSource(Protocol):
@@ -31,7 +36,7 @@ class PageSource(Protocol):
 
 @dataclass(frozen=True)
 class SkippedEmbeddedFile:
-    """A file inside another file that is not a scan, with the cause to show to the examiner."""
+    """A file inside another file that is not read, or a hidden part of one, with the cause to show to the examiner."""
 
     name: str
     cause: str
@@ -41,8 +46,8 @@ class SkippedEmbeddedFile:
 
 @dataclass(frozen=True, eq=False)
 class _Contents:
-    pages: list[tuple[str, PageSource, int]] = field(default_factory=list)
-    """For each page, the name of the embedded file that holds it (if any), that file, and the page's index in it.
+    pages: list[tuple[str, PageSource, int, tuple[RelativeBox, ...]]] = field(default_factory=list)
+    """For each page, the embedded file's name (if any), the file, the page's index in it, and its visible areas.
 
     Cases refer to pages by their position in this list, so the order must never change.
     """
@@ -58,10 +63,11 @@ def read_pages(data: bytes, *, pages: Sequence[int] | None = None, max_pixels: i
         for index in range(len(contents.pages)) if pages is None else pages:
             if not 0 <= index < len(contents.pages):
                 raise ScanError(f"The file has no page {index + 1}.")
-            name, file, number = contents.pages[index]
+            name, file, number, visible = contents.pages[index]
             try:
                 with _naming_errors(name):
                     page = file.page(number, max_pixels)
+                page = cropped_page(page, visible) if visible else page
             except MemoryError as error:
                 raise OutOfMemory(index) from error
             yield replace(page, index=index, part=name)
@@ -80,7 +86,7 @@ def count_pages(data: bytes) -> int:
 
 
 def unread_in(data: bytes) -> list[SkippedEmbeddedFile]:
-    """Return the files inside this file that are not read as scans."""
+    """Return the files inside this file that are not read as scans, and the pictures that are read only in part."""
     if detect_format(data) not in ("PDF", *_CONTAINER_READERS):
         return []
     with _opened(data) as contents:
@@ -91,16 +97,18 @@ def unread_in(data: bytes) -> list[SkippedEmbeddedFile]:
 def _opened(data: bytes) -> Iterator[_Contents]:
     check_file_size(len(data))
     contents, budget = _Contents(), UnpackBudget()
-    waiting: list[tuple[bytes, tuple[str, ...]]] = [(data, ())]
+    waiting: list[tuple[EmbeddedFile, tuple[str, ...]]] = [(EmbeddedFile("", data), ())]
 
-    def enter(data: bytes, names: tuple[str, ...]) -> None:
+    def enter(entered: EmbeddedFile, names: tuple[str, ...]) -> None:
         name = "/".join(names)
         with _naming_errors(name):
-            file, members = _open(data, budget)
+            file, members = _open(entered.data, budget)
         if file is not None:
             stack.enter_context(closing(file))
-            contents.pages.extend((name, file, index) for index in range(len(file)))
+            contents.pages.extend((name, file, index, entered.visible_areas) for index in range(len(file)))
             check_page_count(len(contents.pages))
+        if entered.visible_areas:
+            contents.skipped.append(SkippedEmbeddedFile(f"{name} (hidden part)", _CROPPED, harmless=False))
         for member in members:
             within = *names, printable(member.name)
             check_nesting(len(within))
@@ -108,9 +116,9 @@ def _opened(data: bytes) -> Iterator[_Contents]:
                 cause = unreadable_cause(header)
                 contents.skipped.append(SkippedEmbeddedFile("/".join(within), cause, is_plain_text(member.name)))
             elif member.listed_last:
-                waiting.append((member.data, within))
+                waiting.append((member, within))
             else:
-                enter(member.data, within)
+                enter(member, within)
 
     with ExitStack() as stack:
         try:
