@@ -1,20 +1,14 @@
 """Detects damage inside an image's data, which Pillow would silently decode into wrong pixels."""
 
 import io
-import re
+from collections.abc import Iterator
 
 import numpy as np
-import simplejpeg
 from PIL import ExifTags, Image, TiffImagePlugin
 
+from examiner_app.scans.jpeg_damage import jpeg_is_damaged
+
 Tag = ExifTags.Base
-_JPEG_DAMAGE = re.compile(
-    r"bad (Huffman|arithmetic) code|premature end|instead of RST"
-    r"|(?P<extra>\d+) extraneous bytes before marker 0xd[0-79]",
-    re.IGNORECASE,
-)
-_JPEG_PADDING_BYTES = 8
-"""The number of bytes that a correct encoder may leave after the image data."""
 _FAX_LENGTH_TOLERANCE, _FAX_EXTRA_BYTES = 0.04, 16
 """The fax strips of two correct encoders may differ in length by this share plus this many bytes."""
 
@@ -22,28 +16,19 @@ _FAX_LENGTH_TOLERANCE, _FAX_EXTRA_BYTES = 0.04, 16
 def is_damaged(image: Image.Image, data: bytes) -> bool:
     """Return whether `image`, a frame of the file `data` that is not yet loaded, is damaged.
 
-    PNG, JPEG and Group 4 TIFF can be checked. WebP, BMP and GIF offer no check.
+    PNG, JPEG, and TIFF with JPEG or Group 4 compression can be checked. WebP, BMP and GIF offer no check.
     """
     if image.format == "PNG":
         with Image.open(io.BytesIO(data), formats=["PNG"]) as again:
             again.verify()  # This reads the checksums, and raises the same errors as a decoder.
     if image.format in ("JPEG", "MPO"):
-        return _jpeg_is_damaged(data)
+        return bool(jpeg_is_damaged(data))
     if isinstance(image, TiffImagePlugin.TiffImageFile) and image.info.get("compression") == "group4":
         return _fax_is_damaged(image, data)
-    return False
-
-
-def _jpeg_is_damaged(data: bytes) -> bool:
-    """Return whether libjpeg warns of lost data while it decodes the image at an eighth of its size."""
-    try:
-        simplejpeg.decode_jpeg(data, "GRAY", min_height=1, min_width=1, strict=True)
-    except ValueError as error:
-        found = _JPEG_DAMAGE.search(str(error))
-        if found and found["extra"]:
-            end = data.find(b"\xff\xd9", data.rfind(b"\xff\xda"))
-            return int(found["extra"]) > _JPEG_PADDING_BYTES and len(set(data[end - _JPEG_PADDING_BYTES : end])) > 1
-        return bool(found)
+    if isinstance(image, TiffImagePlugin.TiffImageFile) and image.info.get("compression") == "jpeg":
+        # The strips share one set of tables, which replaces each strip's start marker to make it a whole JPEG.
+        tables = image.tag_v2.get(Tag.JPEGTables, b"")[:-2] or b"\xff\xd8"
+        return any(jpeg_is_damaged(tables + piece[2:]) for piece in _pieces(dict(image.tag_v2), data) if piece)
     return False
 
 
@@ -68,5 +53,11 @@ def _fax_is_damaged(image: TiffImagePlugin.TiffImageFile, data: bytes) -> bool:
 
 def _strip_lengths(tags: dict, data: bytes) -> list[int]:
     """Return the length of each strip in bytes, without padding."""
-    places = zip(tags[Tag.StripOffsets], tags[Tag.StripByteCounts], strict=False)
-    return [len(data[start : start + length].rstrip(b"\0\xff")) for start, length in places]
+    return [len(strip.rstrip(b"\0\xff")) for strip in _pieces(tags, data)]
+
+
+def _pieces(tags: dict, data: bytes) -> Iterator[bytes]:
+    """Yield the encoded strips or tiles of a TIFF frame."""
+    starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
+    lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+    return (data[start : start + length] for start, length in zip(starts, lengths, strict=False))

@@ -12,6 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from examiner_app.scans.formats import PASSWORD_CAUSE, damage_error
+from examiner_app.scans.jpeg_damage import jpeg_is_damaged
 from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_size
 from examiner_app.scans.page import WHOLE_PAGE, HandwritingLayer, Page, RelativeBox, ScanError
 from examiner_app.scans.pdf_structure import PdfStructure
@@ -86,7 +87,10 @@ class PdfPages:
         unit = unit if unit > 0 else 1.0
         with _pdfium(index), closing(self._document[index]) as page:
             items = list(page.get_objects())
-            pictures = [_measure(each, self._structure) for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE]
+            images = [each for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE]
+            pictures = [_measure(each, self._structure) for each in images]
+            if any(map(_is_damaged_jpeg, images)):
+                raise damage_error("PDF", index)
             drawn_on = raw.FPDFPage_GetAnnotCount(page) > 0 or any(map(_is_stroke, items))
             width, height = _pixel_size(page, pictures, drawn_on, unit)
             check_page_size(width, height)
@@ -108,6 +112,17 @@ def _pdfium(index: int | None = None) -> Iterator[None]:
             if error.err_code == raw.FPDF_ERR_SECURITY:
                 raise ScanError("The PDF is encrypted for certain recipients. Ask for an unencrypted copy.") from error
             raise damage_error("PDF", index) from error
+
+
+def _is_damaged_jpeg(image: pdfium.PdfImage) -> bool:
+    """Return whether the image is a damaged JPEG, which PDFium would draw with wrong or missing pixels."""
+    if image.get_filters(skip_simple=True) not in (["DCTDecode"], ["DCT"]):
+        return False
+    if (is_damaged := jpeg_is_damaged(bytes(image.get_data(decode_simple=True)))) is not None:
+        return is_damaged
+    bitmap = raw.FPDFImageObj_GetBitmap(image)
+    raw.FPDFBitmap_Destroy(bitmap)
+    return not bitmap
 
 
 def _is_stroke(item: pdfium.PdfObject) -> bool:
