@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 
 from examiner_app.scans.formats import PASSWORD_CAUSE, damage_error
 from examiner_app.scans.jpeg_damage import jpeg_is_damaged
-from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_size
+from examiner_app.scans.limits import MAX_PAGE_PIXELS, MAX_PAGE_SIDE, check_page_size
 from examiner_app.scans.page import WHOLE_PAGE, HandwritingLayer, Page, RelativeBox, ScanError
 from examiner_app.scans.pdf_structure import PdfStructure
 from examiner_app.scans.pixels import grey_if_colourless, reduction_factor
@@ -36,8 +36,13 @@ class PdfRenderingParameters:
 
     drawing_dpi: int = 300
     """The resolution for a page with vector drawings, which is enough for pen strokes."""
-    max_drawing_side: int = 5000
-    """The limit on such a page's longer side, in pixels. Some programs use one point for each pixel of a photograph."""
+    enough_drawing_pixels: tuple[int, int] = (3530, 5000)
+    """Content that has this many pixels on both its shorter and its longer side is not enlarged further.
+
+    Some programs use one point for each pixel of a photograph, and 300 dpi would make such a page enormous.
+    """
+    max_drawing_pixels: int = 100_000_000
+    """The most pixels to which a drawing is enlarged, which bounds the memory for a tablet's endless page."""
     min_scan_coverage: float = 0.05
     """A picture that covers less of the page than this, and has few pixels, is a logo and not a scan."""
     min_scan_pixels: int = 200_000
@@ -48,8 +53,8 @@ class PdfRenderingParameters:
     """Beyond that, the page may have at most this multiple of its pictures' pixels, which bounds the memory."""
     max_cropped_share: float = 0.5
     """Handwriting is drawn by itself if it takes up no more than this share of the page's area."""
-    min_cropped_side: float = 0.01
-    """It must also span this share of the page's width and height."""
+    min_cropped_side: float = 7.0
+    """It must also be this many points wide and high, which is about the height of one letter."""
 
 
 PDF_RENDERING = PdfRenderingParameters()
@@ -92,11 +97,16 @@ class PdfPages:
             if any(map(_is_damaged_jpeg, images)):
                 raise damage_error("PDF", index)
             drawn_on = raw.FPDFPage_GetAnnotCount(page) > 0 or any(map(_is_stroke, items))
-            width, height = _pixel_size(page, pictures, drawn_on, unit)
+            area, points = _handwriting_area(page, items), page.get_size()
+            content = points[0] * area[2], points[1] * area[3]
+            page_scale, content_scale = (_drawing_scale(content, canvas, unit) for canvas in (points, content))
+            width, height = _pixel_size(page, pictures, drawn_on, page_scale)
             check_page_size(width, height)
             dpi = width / (page.get_width() * unit) * _POINTS_PER_INCH
             pixels = _draw(page, width, height, WHOLE_PAGE, max_pixels)
-            layer = _handwriting_layer(page, items, width, height, max_pixels)
+            # On a page too large to be drawn finely as a whole, the part with the writing still can be.
+            zoom = max(1.0, content_scale * points[0] / width) if drawn_on and content_scale > page_scale else 1.0
+            layer = _handwriting_layer(page, items, area, (round(zoom * width), round(zoom * height)), max_pixels)
         resolution = plausible_resolution(dpi, dpi, (width, height))
         return Page(pixels, width, height, resolution.dpi, untyped=layer)
 
@@ -129,9 +139,9 @@ def _is_stroke(item: pdfium.PdfObject) -> bool:
     return bool(item.type == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(item) > _RECTANGLE_SEGMENTS)
 
 
-def _pixel_size(page: pdfium.PdfPage, pictures: list[_Picture], drawn_on: bool, unit: float) -> tuple[int, int]:
-    """Return the width and height, in pixels, at which to draw the page."""
-    scale = _pixels_per_point(page.get_width(), page.get_height(), pictures, drawn_on, unit)
+def _pixel_size(page: pdfium.PdfPage, pictures: list[_Picture], drawn_on: bool, drawing: float) -> tuple[int, int]:
+    """Return the width and height, in pixels, at which to draw the page, given the scale for a drawing."""
+    scale = _pixels_per_point(page.get_width(), page.get_height(), pictures, drawn_on, drawing)
     width, height = (max(1, round(side * scale)) for side in page.get_size())
     # A page's size is often rounded to whole points, and a scan stretched by one pixel is blurred throughout.
     for picture in pictures:
@@ -141,7 +151,7 @@ def _pixel_size(page: pdfium.PdfPage, pictures: list[_Picture], drawn_on: bool, 
     return width, height
 
 
-def _pixels_per_point(width: float, height: float, pictures: list[_Picture], drawn_on: bool, unit: float) -> float:
+def _pixels_per_point(width: float, height: float, pictures: list[_Picture], drawn_on: bool, drawing: float) -> float:
     """Return the scan's own resolution if the page is one scan, and otherwise at least enough for pen strokes."""
     # The finest resolution at which a fair part of the page is held, be it in one picture or in many strips.
     covered = scan = 0.0
@@ -159,9 +169,17 @@ def _pixels_per_point(width: float, height: float, pictures: list[_Picture], dra
     layered = len(pictures) > 1 and covered > 1.2
     if scan and not drawn_on and not layered:
         return scan
-    return max(
-        scan,
-        min(unit * PDF_RENDERING.drawing_dpi / _POINTS_PER_INCH, PDF_RENDERING.max_drawing_side / max(width, height)),
+    return max(scan, drawing)
+
+
+def _drawing_scale(content: tuple[float, float], canvas: tuple[float, float], unit: float) -> float:
+    """Return the pixels per point for vector content of this width and height, when all of `canvas` is drawn."""
+    short_side, long_side = PDF_RENDERING.enough_drawing_pixels
+    return min(
+        unit * PDF_RENDERING.drawing_dpi / _POINTS_PER_INCH,
+        max(short_side / min(content), long_side / max(content)),
+        math.sqrt(PDF_RENDERING.max_drawing_pixels / math.prod(canvas)),
+        MAX_PAGE_SIDE / max(canvas),
     )
 
 
@@ -192,11 +210,15 @@ def _area_of(page: pdfium.PdfPage, item: pdfium.PdfObject) -> RelativeBox:
 
 
 def _handwriting_layer(
-    page: pdfium.PdfPage, items: list[pdfium.PdfObject], width: int, height: int, max_pixels: int | None
+    page: pdfium.PdfPage,
+    items: list[pdfium.PdfObject],
+    area: RelativeBox,
+    size: tuple[int, int],
+    max_pixels: int | None,
 ) -> HandwritingLayer | None:
-    """Draw the page without its text and mark-up, or return None if that would not change it.
+    """Draw an area of the page without its text and mark-up, or return None if that is the page as it is shown.
 
-    Anything that covers writing, such as a redaction, still covers it.
+    `size` is the whole page's in pixels. Anything that covers writing, such as a redaction, still covers it.
     """
     texts = [
         each
@@ -205,30 +227,37 @@ def _handwriting_layer(
         and raw.FPDFTextObj_GetTextRenderMode(each) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
     ]
     text_areas = [_area_of(page, each) for each in texts]
-    kept = [_area_of(page, each) for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE or _is_stroke(each)]
     marked_up = False
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, number)
-        if (kind := raw.FPDFAnnot_GetSubtype(annotation)) == raw.FPDF_ANNOT_INK:
-            kept.append(WHOLE_PAGE)
-        elif kind not in _COVERING_ANNOTATIONS:
+    for kind, annotation in _annotations(page):
+        if kind != raw.FPDF_ANNOT_INK and kind not in _COVERING_ANNOTATIONS:
             marked_up |= bool(raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN))
-        raw.FPDFPage_CloseAnnot(annotation)
-    area = _area_to_draw(kept)
     if not text_areas and not marked_up and area == WHOLE_PAGE:
         return None
     for each in texts:
         raw.FPDFPageObj_SetIsActive(each, False)
-    return HandwritingLayer(_draw(page, width, height, area, max_pixels), area, tuple(text_areas))
+    return HandwritingLayer(_draw(page, *size, area, max_pixels), area, tuple(text_areas))
 
 
-def _area_to_draw(areas: list[RelativeBox]) -> RelativeBox:
-    """Return the part of the page to draw. A small scan on a large page is drawn alone, to keep its resolution."""
-    if not areas:
+def _annotations(page: pdfium.PdfPage) -> Iterator[tuple[int, raw.FPDF_ANNOTATION]]:
+    """Yield the kind and the handle of each annotation. A handle is valid only until the next one is yielded."""
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        yield raw.FPDFAnnot_GetSubtype(annotation), annotation
+        raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _handwriting_area(page: pdfium.PdfPage, items: list[pdfium.PdfObject]) -> RelativeBox:
+    """Return the part of the page that holds its pictures and strokes, or the whole page unless that part is small.
+
+    A small part is drawn by itself, so that it keeps its resolution.
+    """
+    areas = [_area_of(page, each) for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE or _is_stroke(each)]
+    if not areas or raw.FPDF_ANNOT_INK in [kind for kind, _ in _annotations(page)]:
         return WHOLE_PAGE
     boxes = np.array(areas)
     low, high = boxes[:, :2].min(0), (boxes[:, :2] + boxes[:, 2:]).max(0)
-    if (high - low).prod() > PDF_RENDERING.max_cropped_share or (high - low).min() < PDF_RENDERING.min_cropped_side:
+    is_sliver = ((high - low) * page.get_size()).min() < PDF_RENDERING.min_cropped_side
+    if is_sliver or (high - low).prod() > PDF_RENDERING.max_cropped_share:
         return WHOLE_PAGE
     return (*low.tolist(), *(high - low).tolist())
 

@@ -188,6 +188,27 @@ def test_a_small_photograph_on_a_large_page_keeps_its_resolution():
     assert page.dpi == (1200, 1200) and len(small.words) == len(full.words)
 
 
+SCRIBBLE = "1 w 20 20 m 40 60 l 60 20 l 80 60 l 100 20 l 120 60 l 140 20 l S"
+
+
+@pytest.mark.parametrize("size", [(595, 9000), (9000, 595), (9000, 9000)], ids=str)
+def test_a_tablet_s_endless_page_keeps_the_resolution_of_its_strokes(size):
+    usual, endless = (read_page(pdf(SCRIBBLE, size=each), 0, max_pixels=10**6) for each in ((595, 842), size))
+    assert endless.untyped.pixels.shape == pytest.approx(usual.untyped.pixels.shape, abs=2)
+    assert endless.width / size[0] * 72 == pytest.approx(300 if 595 in size else 80, abs=1)
+
+
+def test_a_drawing_that_fills_a_huge_page_is_not_enlarged_without_need():
+    page = read_page(pdf("20 0 0 60 0 0 cm " + SCRIBBLE, size=(3000, 4000)), 0, max_pixels=10**5)
+    assert page.width * page.height < 60e6
+
+
+@pytest.mark.parametrize(("writer", "count"), [("016", 65), ("025", 55)])
+def test_a_real_endless_page_gives_its_words(shared_data, writer, count):
+    data = (shared_data / "digital" / f"tablet-endless-page-writer-{writer}.pdf").read_bytes()
+    assert len(lay_out(read_page(data, 0, max_pixels=10**7)).words) == pytest.approx(count, rel=0.1)
+
+
 def test_many_threads_read_at_once_and_may_abandon_a_file():
     data = pdf(pages=6)
 
