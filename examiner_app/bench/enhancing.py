@@ -37,7 +37,7 @@ def _density(pixels: np.ndarray | Colour, paper: Colour) -> np.ndarray:
 class InkPair:
     """The RGB colours of the paper and of two inks to separate by colour deconvolution (Ruifrok and Johnston).
 
-    The method assumes that optical densities add where inks overlap. Inks that are too alike raise `InkError`.
+    The method assumes that optical densities add where inks overlap. Very similar inks raise `InkError`.
     """
 
     paper: Colour

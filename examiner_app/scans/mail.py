@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from email.errors import CloseBoundaryNotFoundDefect, MessageError
-from email.message import EmailMessage
+from email.message import EmailMessage, Message
 from urllib.parse import unquote_to_bytes
 
 import olefile
@@ -94,13 +94,13 @@ def _files_in_message(message: bytes, budget: UnpackBudget, depth: int) -> Itera
             yield from _files_in_text(_text_of(part, content), budget)
 
 
-def _file_name(part: EmailMessage) -> str:
+def _file_name(part: Message) -> str:
     with suppress(*_HEADER_ERRORS):
         return part.get_filename() or ""
     return ""
 
 
-def _text_of(part: EmailMessage, content: bytes) -> str:
+def _text_of(part: Message, content: bytes) -> str:
     with suppress(*_HEADER_ERRORS):
         return content.decode(part.get_content_charset() or "latin-1", "replace")
     return content.decode("latin-1")
