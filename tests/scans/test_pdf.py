@@ -7,7 +7,7 @@ import numpy as np
 import pikepdf
 import pytest
 
-from examiner_app.layout.model import Reason
+from examiner_app.layout.model import ExclusionReason
 from examiner_app.layout.page import lay_out
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import count_pages, read_page, read_pages, unread_in
@@ -174,7 +174,7 @@ def test_a_pdf_s_own_text_and_mark_up_are_shown_and_never_taken_for_writing(turn
     marker += "/QuadPoints [20 128 380 128 20 20 380 20] >>]"
     page, layout = written(HAND + "BT /F 22 Tf 40 85 Td (typed across the writing) Tj ET", page=marker + turn)
     assert len(alone.words) > 5 and [word.box for word in layout.words] == [word.box for word in alone.words]
-    assert page.pixels.ndim == 3 and Reason.PRINT in [part.reason for part in layout.left_out]
+    assert page.pixels.ndim == 3 and ExclusionReason.PRINT in [part.reason for part in layout.left_out]
 
 
 def test_redacted_writing_stays_covered():
@@ -186,6 +186,27 @@ def test_a_small_photograph_on_a_large_page_keeps_its_resolution():
     _, full = written(HAND)
     page, small = written("q 90 0 0 27 20 20 cm /I0 Do Q")
     assert page.dpi == (1200, 1200) and len(small.words) == len(full.words)
+
+
+SCRIBBLE = "1 w 20 20 m 40 60 l 60 20 l 80 60 l 100 20 l 120 60 l 140 20 l S"
+
+
+@pytest.mark.parametrize("size", [(595, 9000), (9000, 595), (9000, 9000)], ids=str)
+def test_a_tablet_s_endless_page_keeps_the_resolution_of_its_strokes(size):
+    usual, endless = (read_page(pdf(SCRIBBLE, size=each), 0, max_pixels=10**6) for each in ((595, 842), size))
+    assert endless.untyped.pixels.shape == pytest.approx(usual.untyped.pixels.shape, abs=2)
+    assert endless.width / size[0] * 72 == pytest.approx(300 if 595 in size else 80, abs=1)
+
+
+def test_a_drawing_that_fills_a_huge_page_is_not_enlarged_without_need():
+    page = read_page(pdf("20 0 0 60 0 0 cm " + SCRIBBLE, size=(3000, 4000)), 0, max_pixels=10**5)
+    assert page.width * page.height < 60e6
+
+
+@pytest.mark.parametrize(("writer", "count"), [("016", 65), ("025", 55)])
+def test_a_real_endless_page_gives_its_words(shared_data, writer, count):
+    data = (shared_data / "digital" / f"tablet-endless-page-writer-{writer}.pdf").read_bytes()
+    assert len(lay_out(read_page(data, 0, max_pixels=10**7)).words) == pytest.approx(count, rel=0.1)
 
 
 def test_many_threads_read_at_once_and_may_abandon_a_file():
