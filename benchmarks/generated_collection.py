@@ -1,4 +1,4 @@
-"""A large collection of made-up profiles. Each writer is a blend of three of the model's reference writers."""
+"""A large collection of made-up profiles. Each writer is a random direction among the model's axes."""
 
 import os
 import sqlite3
@@ -15,6 +15,7 @@ from examiner_app.case.large_collection import LargeCollection
 from examiner_app.case.records import Document, Exhibit, PageSize, Writer
 from examiner_app.case.results import Reading
 from examiner_app.engine.description import Profile
+from examiner_app.engine.embedding import PROPORTION_DIMENSIONS
 from examiner_app.engine.model import Model
 from examiner_app.engine.pooling import unit
 from examiner_app.layout.model import LAYOUT_VERSION
@@ -27,9 +28,11 @@ WORDS = 20
 
 def vectors_in(volume: int, model: Model) -> tuple[np.ndarray, np.ndarray]:
     """And the amounts of writing: most are a page, and some a line or two."""
-    rng, cohort = np.random.default_rng(volume), model.back_end.cohort
-    blends = unit(cohort[rng.integers(len(cohort), size=(WRITERS_A_FILE, 3))].sum(1))
-    return np.pad(blends, ((0, 0), (0, 1))), np.minimum(rng.uniform(8, 200, WRITERS_A_FILE), 60)
+    rng, axes = np.random.default_rng(volume), len(model.back_end.projection.steps)
+    hands = unit(
+        rng.standard_normal((WRITERS_A_FILE, axes), np.float32) / np.sqrt(np.arange(axes, dtype=np.float32) + 50)
+    )
+    return np.pad(hands, ((0, 0), (0, PROPORTION_DIMENSIONS))), np.minimum(rng.uniform(8, 200, WRITERS_A_FILE), 60)
 
 
 def write_volume(folder: Path, volume: int, model: Model, pattern: Profile) -> None:

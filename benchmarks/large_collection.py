@@ -20,10 +20,11 @@ from examiner_app.case.large_collection import LargeCollection
 from examiner_app.case.records import Collection
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
-from examiner_app.engine.pooling import scores_of, unit
-from examiner_app.evidence.guard import standing_of
+from examiner_app.engine.pooling import unit
+from examiner_app.evidence.gallery import Gallery
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.shortlist import LISTED
+from examiner_app.evidence.writing import Writing
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow import examine
@@ -64,16 +65,18 @@ def check_agreement(collection: LargeCollection, volumes: int, model: Model, pat
     scope = model.card.scope
     assert scope
     vectors, amounts = map(np.concatenate, zip(*(vectors_in(volume, model) for volume in range(volumes)), strict=True))
-    rng, cohort = np.random.default_rng(0), model.back_end.cohort
-    noisy = unit(vectors[rng.integers(len(vectors), size=AGREEMENT_QUERIES), :-1] + cohort[:AGREEMENT_QUERIES])
-    queries, agreeing = [replace(pattern, vector=np.append(each, np.float32(0))) for each in noisy], 0
+    picks = np.random.default_rng(0).integers(len(vectors), size=AGREEMENT_QUERIES)
+    noisy = unit(vectors[picks] + vectors_in(volumes, model)[0][:AGREEMENT_QUERIES])
+    queries, agreeing = [replace(pattern, vector=each) for each in noisy], 0
+    everyone = Gallery(
+        [Writing.of(replace(pattern, vector=v, amount=a), scope) for v, a in zip(vectors, amounts, strict=True)], scope
+    )
     for query, shortlist in zip(
         queries, shortlists({Collection(name="", path=""): collection}, model, queries), strict=True
     ):
         names = {key: each.name for loan in shortlist.loans for key, each in loan.contents.writers.items()}
-        listed = shortlist.beside(KnownWriters({}, scope)).rank(query, shortlist.rest).candidates
-        oddness, calibration = standing_of(query, scope).oddness, scope.nearest_calibration(query.suitability)
-        exact = calibration.unbounded(scores_of(vectors, query.vector), query.amount, amounts, oddness)
+        listed = shortlist.beside(KnownWriters({}, scope)).rank(query, shortlist.unscored).candidates
+        exact = everyone.compare(Writing.of(query, scope)).strengths
         agreeing += {int(names[each.writer]) for each in listed} == set(np.argsort(-exact)[:LISTED].tolist())
     print(f"The first {LISTED} are those of an exhaustive search in {agreeing} of {len(queries)} queries")
 

@@ -7,6 +7,7 @@ the output has changed while the version has not.
 
 import hashlib
 from functools import cache, lru_cache
+from importlib.resources import files
 from pathlib import Path
 
 from .model_file import packaged_network
@@ -14,6 +15,7 @@ from .model_file import packaged_network
 STAGE_VERSIONS = {"layout": 1, "description": 1, "evidence": 1, "text": 1, "signatures": 1}
 """Raise one whenever its stage gives another result for some input. That outdates the later stages' output too."""
 NETWORKS = ("sorter.onnx", "suitability.onnx", "ink.onnx", "gaps.onnx")
+GAP_WEIGHTS = "gap-weights.json"
 READER = "reader.onnx"
 """It tells capitals for a ranking, and has no part in a calibration."""
 PACKAGES = ("scans", "layout", "engine", "evidence")
@@ -40,6 +42,7 @@ def network_digests() -> dict[str, str]:
 def method() -> dict[str, str]:
     """The SHA-256 of each small network, and of each package's source, whatever its line ends."""
     found = {name: _network_digest(name) for name in (*NETWORKS, READER)}
+    found[GAP_WEIGHTS] = _digest((files("examiner_resources") / GAP_WEIGHTS).read_text("utf-8").encode())
     return found | {package: source_digest(package) for package in PACKAGES}
 
 

@@ -1,13 +1,17 @@
 """Validating or recalibrating a finished model on a collection, with no training."""
 
+import base64
 import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import onnx
 
-from examiner_app.engine.card import FORMAT
+from examiner_app.arrays import unpack
+from examiner_app.engine.card import BACK_END_KEY, FORMAT
 from examiner_app.engine.model import Model
+from examiner_app.engine.pooling import BackEnd, Projection
 from examiner_app.layout.model import LAYOUT_VERSION
 from examiner_app.model_file import read_model_file
 from examiner_app.provenance import network_digests
@@ -18,6 +22,7 @@ from .data.store import StoredPage
 from .errors import TrainingError
 from .export import model_file
 from .fitting.assess import LIMITS, assess
+from .fitting.projection import principal_axes
 from .fitting.report import write_report
 from .fitting.scope import merged
 from .inventory import read_collection
@@ -52,16 +57,19 @@ def recalibrate(
     other_populations: Path | None = None,
     seed: int = 0,
 ) -> None:
+    """Write a copy of the model with its ratios fitted to a collection. Scripts that it lacks keep their
+    calibration."""
     data = read_model_file(path)
-    model = Model.from_bytes(data, threads=1)
-    assessment = assess(
-        model, _unseen_pages(model, collection, words, LEAST_TO_CALIBRATE, progress), progress, recalibrate=True
-    )
+    network, model = onnx.load_from_string(data), Model.from_bytes(data, threads=1)
+    model = replace(model, back_end=_with_reference_axes(model.back_end, network))
+    pages = _unseen_pages(model, collection, words, LEAST_TO_CALIBRATE, progress)
+    foreign = read_other_populations(other_populations, words, pages, progress)
+    assessment = assess(model, pages, progress, recalibrate=True, foreign_pages=foreign, seed=seed)
     if assessment.scope is None:
         raise TrainingError(
             f"No script has {LEAST_TO_CALIBRATE} writers with several pages whom the model tells apart well enough."
         )
-    card = assessment.on_card(model.card, "the collection that it was recalibrated on")
+    card = assessment.on_card(model.card, "its calibration collection" + " and of other populations" * bool(foreign))
     scope = merged(assessment.scope, model.card.scope)
     kept = [each.name for each in scope.calibrations if each not in assessment.scope.calibrations]
     earlier = {
@@ -72,11 +80,32 @@ def recalibrate(
     renewed = {"format": FORMAT, "layout_version": LAYOUT_VERSION, "networks": network_digests()}
     renewed |= {"limits": LIMITS, "scope": scope}
     card = card.model_copy(update=renewed | {"name": name or out.stem, "validation": card.validation | earlier})
-    write_whole(out, data := model_file(onnx.load_from_string(data), card, model.back_end))
+    write_whole(out, data := model_file(network, card, model.back_end))
     (folder := out.with_name(f"{out.name}.run")).mkdir(exist_ok=True)
     write_report(assessment, card, hashlib.sha256(data).hexdigest(), folder / "validation.html")
     lines = [f"Wrote {out}.", *(f"{label}: {value}" for label, value in card.validation.items())]
     progress.say("done", "\n".join(lines), model=str(out), calibrated=True)
+
+
+def read_other_populations(
+    collection: Path | None, words: Path, own_pages: list[StoredPage], progress: Progress
+) -> list[StoredPage]:
+    """Return the pages of a collection of other populations, or none if there is no such collection."""
+    pages = read_collection(collection, words, progress) if collection else []
+    if both := sorted(by_writer(pages).keys() & by_writer(own_pages).keys()):
+        raise TrainingError(f"The writer {both[0]} is in both collections. Rename the folder if these are two people.")
+    return pages
+
+
+def _with_reference_axes(back_end: BackEnd, network: onnx.ModelProto) -> BackEnd:
+    """Return the back end with its axes ordered. A model from before format 3 stores its training writers for that."""
+    metadata = {each.key: each.value for each in network.metadata_props}
+    cohort = unpack(base64.b64decode(metadata[BACK_END_KEY])).get("cohort", ())
+    if not len(cohort):
+        return back_end
+    rotation, reference_axes = principal_axes(np.asarray(cohort, np.float32))
+    projection = Projection.of(back_end.projection.codes * back_end.projection.steps @ rotation)
+    return replace(back_end, projection=projection, reference_axes=reference_axes)
 
 
 def _unseen_pages(model: Model, collection: Path, words: Path, least: int, progress: Progress) -> list[StoredPage]:

@@ -21,7 +21,9 @@ from examiner_app.whole_file import write_whole
 from .classifier import Classifier
 from .data.batches import Batches
 from .data.split import Split, by_writer, split
+from .data.store import StoredPage
 from .errors import TrainingError
+from .existing import read_other_populations
 from .export import export_network, model_file
 from .fitting.assess import LIMITS, assess
 from .fitting.back_end import fit_back_end, sample_feeds
@@ -74,6 +76,9 @@ def run_training(settings: Settings, processes: DistributedContext, progress: Pr
         parts = split(pages, set(start.card.trained_on if start.card else ()))
         judge(parts, progress)
         _note_settings(settings, parts)
+        foreign = read_other_populations(
+            settings.other_populations, settings.words or folder / "words", pages, progress
+        )
     seen_before = start.card.inputs_seen if start.card else 0
     batches = Batches(parts.training, recipe, (settings.seed, seen_before, processes.rank))
     model = Classifier(network, recipe, len(batches.writers)).to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -86,10 +91,13 @@ def run_training(settings: Settings, processes: DistributedContext, progress: Pr
             seen = train(model, batches, budget, folder, processes, progress)
     if processes.rank == 0:
         card = _card(settings, start, parts, seen_before + seen)
-        finish(network, card, parts, settings, progress)
+        finish(network, card, parts, foreign, settings, progress)
 
 
-def finish(network: nn.Module, card: ModelCard, parts: Split, settings: Settings, progress: Progress) -> None:
+def finish(
+    network: nn.Module, card: ModelCard, parts: Split, foreign: list[StoredPage], settings: Settings, progress: Progress
+) -> None:
+    """Export the trained network, fit its back end and ratios, and write the model file with its validation."""
     progress.count("Exporting", 0, 1)
     exported = export_network(network, settings.recipe)
     if card.inputs == "tiles":
@@ -97,8 +105,8 @@ def finish(network: nn.Module, card: ModelCard, parts: Split, settings: Settings
     learned = [head.projection() for head in network.modules() if isinstance(head, VladHead)]
     back_end = fit_back_end(Runtime(exported.SerializeToString(), 1), card, learned, parts.training, progress)
     model = Model.from_bytes(model_file(exported, card, back_end), threads=1)
-    assessment = assess(model, parts.held_out, progress, recalibrate=True)
-    card = assessment.on_card(card, "its training collection")
+    assessment = assess(model, parts.held_out, progress, recalibrate=True, foreign_pages=foreign, seed=settings.seed)
+    card = assessment.on_card(card, "its training collection" + " and of other populations" * bool(foreign))
     data = model_file(exported, card, back_end)
     write_whole(settings.out, data)
     if assessment.searches:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -19,7 +19,7 @@ from examiner_app.case.storage import Storage
 from examiner_app.case.volumes import Volume, excerpt, volumes_of, vouchers_in
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
-from examiner_app.evidence.shortlist import SCORED, best_first, entries_of, sample_of
+from examiner_app.evidence.shortlist import SCORED, best_first, entries_of
 from examiner_app.provenance import ranking_key, reading_method
 from examiner_app.text import counted, printable
 
@@ -37,15 +37,6 @@ def refusal(collection: Case) -> str:
 
 def _key(model: Model) -> str:
     return digest([model.sha256, ranking_key()])[:24]
-
-
-@dataclass(frozen=True, eq=False)
-class Closest:
-    writers: list[tuple[str, str]]
-    """Each one's volume and id, best first."""
-    scores: np.ndarray
-    amounts: np.ndarray
-    """Of a sample of the whole collection."""
 
 
 class LargeCollection:
@@ -144,8 +135,10 @@ class LargeCollection:
         holds = digest([[voucher["digest"] for _, _, voucher in writers], read])[:16]
         self.index.enter(replace(entered, holds=holds, writers=len(writers)), writers, _key(model), entries, unread)
 
-    def closest(self, model: Model, questioned: Sequence[Profile], count: int = SCORED) -> Iterator[Closest]:
-        """For each questioned document. `update` comes first."""
+    def closest(
+        self, model: Model, questioned: Sequence[Profile], count: int = SCORED
+    ) -> Iterator[list[tuple[str, str]]]:
+        """Yield for each document the volume and id of its closest writers, best first. Call `update` before."""
         for start in range(0, len(questioned), AT_ONCE):
             some = questioned[start : start + AT_ONCE]
             scan = self.index.scan(_key(model), np.array([each.vector for each in some]))
@@ -155,8 +148,7 @@ class LargeCollection:
                     if len(writers) == count:
                         break
                     writers[scan.writer_of(entry)] = None
-                keys = [(volume, key) for (volume, _), key in zip(writers, self.index.ids(writers), strict=True)]
-                yield Closest(keys, *sample_of(scores, scan.figures))
+                yield [(volume, key) for (volume, _), key in zip(writers, self.index.ids(writers), strict=True)]
 
     def loans(self, record: Collection, writers: Iterable[tuple[str, str]]) -> list[Loan]:
         """These writers as the collection itself has them, by volume and id. Those of a changed file are absent."""

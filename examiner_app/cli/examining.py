@@ -7,7 +7,10 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ..engine.model import Model, shipped_model
+from ..engine.scope import STATABLE_SCRIPTS
 from ..evidence.results import Caution, Ranking
 from ..evidence.series import link
 from ..evidence.wording import VerbalScale, wording
@@ -16,7 +19,8 @@ from ..scans.page import ScanError
 from ..workflow.batch import workers
 from ..workflow.processes import processes
 from . import tables
-from .running import Answer, ScanFiles, page_facts, profiles_of, run_command, unreadable
+from .running import Answer, ScanFiles, page_facts, run_command, unreadable
+from .writer_folders import background_in, stated_profiles
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -32,6 +36,19 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
                 "--known", type=Path, required=True, help="a case, a collection, or a folder of writers' folders"
             )
         if name != "segment":
+            command.add_argument(
+                "--background",
+                type=Path,
+                metavar="FOLDER",
+                help="a sub-folder for each of about ten people who are not suspects, but learned to write as they did",
+            )
+            command.add_argument(
+                "--script",
+                choices=STATABLE_SCRIPTS,
+                default="",
+                metavar="NAME",
+                help="the script of the scans, such as Latin",
+            )
             command.add_argument("--model", type=Path, metavar="FILE", help="an ONNX model in place of the shipped one")
             command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
         command.add_argument("--json", action="store_true", help="print one JSON object")
@@ -65,9 +82,9 @@ def _provenance(model: Model) -> Answer:
 def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
     from .known import Names, known_in  # only this command reads case files
 
-    known = known_in(options.known, partial(_model, options), len(options.scans), scan_files)
+    known = known_in(options, partial(_model, options), scan_files)
     failures = list(scan_files.failures)
-    profiles = profiles_of(scan_files, options.scans, known.model)
+    profiles = stated_profiles(scan_files, options.scans, known.model, options.script)
     read = {name: each for name, each in profiles.items() if not isinstance(each, ScanError)}
     before = len(scan_files.failures)
     rankings, results = dict(zip(read, known.rankings(list(read.values()), scan_files), strict=True)), []
@@ -115,18 +132,24 @@ def _ranked(ranking: Ranking, name: Callable[[str], str], scale: VerbalScale) ->
 
 def _link(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
     model = _model(options, len(options.scans))
-    profiles = profiles_of(scan_files, options.scans, model)
-    # Keyed by position, since one path may be given twice.
+    background = background_in(options, model, scan_files)
+    profiles = stated_profiles(scan_files, options.scans, model, options.script)
+    # The keys are positions, since one path may be given twice.
     in_order = {str(index): profiles[name] for index, name in enumerate(options.scans)}
-    series = link({key: None if isinstance(p, ScanError) else p for key, p in in_order.items()}, model.card.scope)
+    readable = {key: None if isinstance(each, ScanError) else each for key, each in in_order.items()}
+    series = link(readable, model.card.scope, background)
     warnings = [asdict(failure) for failure in scan_files.failures]
     for warning in series.warnings:
-        if not isinstance(in_order[warning.documents[0]], ScanError):
+        if not any(isinstance(in_order[key], ScanError) for key in warning.documents):
             warnings.append(asdict(warning) | {"documents": [options.scans[int(key)] for key in warning.documents]})
-    scores = [[None if math.isnan(score) else round(score, 6) for score in row] for row in series.scores.tolist()]
     return _provenance(model) | {
         "files": options.scans,
-        "scores": scores,
+        "scores": _matrix(series.scores),
+        "log10_lrs": _matrix(series.log10_lrs),
         "groups": series.groups,
         "warnings": warnings,
     }
+
+
+def _matrix(values: np.ndarray) -> list[list[float | None]]:
+    return [[None if math.isnan(value) else round(value, 6) for value in row] for row in values.tolist()]

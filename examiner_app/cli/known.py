@@ -1,5 +1,6 @@
 """The known writers that `identify` is given: a folder of scans, a case file, or a folder of case files."""
 
+import argparse
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,20 +12,22 @@ from ..case.file import Case
 from ..case.holdings import Holdings
 from ..case.index import IndexOutdated
 from ..case.large_collection import LargeCollection
-from ..case.loans import with_loans
+from ..case.loans import as_stated, with_loans
 from ..case.records import Collection
 from ..case.scale import verbal_scale
 from ..case.volumes import volumes_of
 from ..engine.description import Profile
 from ..engine.model import Model
+from ..evidence.background import Exemplars
 from ..evidence.ranking import KnownWriters
 from ..evidence.results import Ranking
 from ..evidence.wording import DEFAULT_SCALE, VerbalScale
-from ..scans.files import passed_over_in, writers_in
+from ..scans.files import writers_in
 from ..scans.page import ScanError
 from ..workflow.reading import describe_document
-from ..workflow.shortlists import Exemplars, shortlists
-from .running import ScanFiles, WrongCall, profiles_of, terminal_task
+from ..workflow.shortlists import shortlists
+from .running import ScanFiles, WrongCall, terminal_task
+from .writer_folders import background_in, exemplars_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,7 @@ class Known:
         names = Names(self.contents)
         for profile, each in zip(questioned, shortlists(self.large, self.model, questioned), strict=True):
             own = Names(with_loans(self.contents, each.loans)) if each.loans else names
-            yield each.beside(self.writers).rank(profile, each.rest), own
+            yield each.beside(self.writers).rank(profile, each.unscored), own
 
 
 class Names:
@@ -76,19 +79,22 @@ class Names:
         return self._names.get(key, key)
 
 
-def known_in(path: Path, load: Callable[[int], Model], questioned: int, files: ScanFiles) -> Known:
-    """`load` gives the model for reading so many files."""
+def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: ScanFiles) -> Known:
+    """Return the writers that `--known` names, with any `--background`. `load` gives the model for so many files."""
+    path = options.known
     try:
+        scans = {} if path.is_file() else writers_in(path)
+        if not (scans or path.is_file() or volumes_of(path)):
+            raise _no_writers(path)
+        model = load(sum(map(len, scans.values())) or len(options.scans))
+        background = background_in(options, model, files)
         if path.is_file():
-            return _from_case(path, load(questioned), files)
-        if scans := writers_in(path):
-            return _from_scans(path, {writer: list(map(str, own)) for writer, own in scans.items()}, load, files)
-        if volumes_of(path):
-            model, large = load(questioned), {Collection(name="", path=str(path)): LargeCollection(path)}
-            return Known(model, KnownWriters({}, model.card.scope), large=large)
+            return _from_case(path, model, background, files)
+        known = exemplars_in(path, scans, model, options.script, files)
+        large = {} if scans else {Collection(name="", path=str(path)): LargeCollection(path)}
+        return Known(model, KnownWriters(known, model.card.scope, background), large=large)
     except (ScanError, CaseError) as error:
         raise WrongCall(f"{path}: {error}") from error
-    raise _no_writers(path)
 
 
 def _no_writers(path: Path) -> WrongCall:
@@ -97,17 +103,7 @@ def _no_writers(path: Path) -> WrongCall:
     )
 
 
-def _from_scans(path: Path, scans: dict[str, list[str]], load: Callable[[int], Model], files: ScanFiles) -> Known:
-    names = [name for own in scans.values() for name in own]
-    for each in passed_over_in(path, set(map(Path, names))) if names else ():
-        (files.mention if each.harmless else files.fail)(str(each.path), each.cause)
-    model = load(len(names))
-    read = {name: each for name, each in profiles_of(files, names, model).items() if not isinstance(each, ScanError)}
-    known = {writer: {name: read[name] for name in own if name in read} for writer, own in scans.items()}
-    return Known(model, KnownWriters(known, model.card.scope))
-
-
-def _from_case(path: Path, model: Model, files: ScanFiles) -> Known:
+def _from_case(path: Path, model: Model, background: Exemplars, files: ScanFiles) -> Known:
     """Its known writers and its collections', with the examiner's edits. The file is not changed."""
     with Case.open(path, read_only=True) as case:
         check_usable_as_known(case)
@@ -122,16 +118,20 @@ def _from_case(path: Path, model: Model, files: ScanFiles) -> Known:
         profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
         for key in (key for key in readings if key not in profiles):
             try:
-                profiles[key] = describe_document(holdings, contents, model, key).profile
+                profiles[key] = as_stated(
+                    describe_document(holdings, contents, model, key).profile, contents.documents[key]
+                )
             except (ScanError, CaseError) as error:
                 files.fail(contents.name(key), str(error))
-    if not (contents.writers or holdings.large):
+    if not (contents.candidate_writers or holdings.large):
         raise _no_writers(path)
-    known: Exemplars = {
+    profiles_by_writer = {
         writer: {each.id: profiles[each.id] for each in theirs if each.id in profiles}
         for writer, theirs in contents.exemplars.items()
     }
-    writers = KnownWriters(known, model.card.scope)
+    known = {key: profiles_by_writer[key] for key in contents.candidate_writers}
+    background = {**{key: profiles_by_writer[key] for key in contents.background_writers}, **background}
+    writers = KnownWriters(known, model.card.scope, background)
     return Known(model, writers, contents, verbal_scale(contents.details), holdings.large)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from .inputs import CELLS, InputKind, Inputs, Origins, inputs_of, normalized_inputs
-from .normalization import measure_proportions
+from .normalization import Proportions, measure_proportions
 from .scope import Scope
 
 FORMAT = 3
@@ -43,13 +43,15 @@ class ModelCard(BaseModel, frozen=True, allow_inf_nan=False):
     terms: str
     limits: tuple[str, ...] = ()
     validation: dict[str, str] = {}
-    attention_label: str = "The writing that the model heeds most. Not tested as an explanation of the score."
+    attention_label: str = "Strokes that the model gives most weight. This has not been tested as an explanation."
     scope: Scope | None = None
-    """None for a model that gives no ratios. Format 1 had a calibration that knew no scope, which is not read."""
+    """What the model was validated on, or None if it gives no ratios."""
 
-    def inputs_of(self, words: Sequence[np.ndarray], origins: Origins) -> Inputs:
+    def inputs_of(
+        self, words: Sequence[np.ndarray], origins: Origins, proportions: Proportions | None = None
+    ) -> Inputs:
         """Return what this model's network is fed for the words of one page, which lie at `origins` on it."""
         make = partial(inputs_of, self.inputs, side=self.side, cells=self.cells)
         if self.normalizes:
-            return normalized_inputs(words, origins, measure_proportions(words).correction(), make)
+            return normalized_inputs(words, origins, (proportions or measure_proportions(words)).correction(), make)
         return make(words, origins)

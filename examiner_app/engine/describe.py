@@ -1,7 +1,7 @@
 """From a document's words to its description."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from ..layout.tiles import AVERAGE_WORD, GAP
 from .capitals import glimpse, is_in_capitals
 from .crops import WordCrop, crops_of
 from .description import Description, Profile
+from .embedding import embed
 from .fingerprint import fingerprint_of
 from .model import Model
 from .network import run_network
-from .pooling import BackEnd, coded_by, sums_of
+from .normalization import Proportions, measure_proportions
+from .pooling import BackEnd, coded_by, sums_of, unit
 from .repeats import repeated_pages
 from .two_hands import HandRegion, Passages, least_coherent, passages_of, regions_of
 
@@ -51,6 +53,7 @@ def describe_crops(
     back_end = model.back_end
     pages, all_crops, attention, parts, judged, misfits, text = [], [], [], [], [], [], ""
     of_word, vectors, waiting = list[np.ndarray](), list[np.ndarray](), list[list[np.ndarray]]()
+    measured: list[Proportions] = []
     totals = [np.zeros(level.centres.size, np.float32) for level in back_end.levels]
     for page, crops in cropped:
         pages.append(page)
@@ -60,7 +63,8 @@ def describe_crops(
         inks = [crop.ink for crop in crops]
         judged.append(suitability_of_page(page, inks))
         text += glimpse(page, crops, judged[-1])
-        inputs = model.card.inputs_of(inks, [crop.origin for crop in crops])
+        measured.append(measure_proportions(inks))
+        inputs = model.card.inputs_of(inks, [crop.origin for crop in crops], measured[-1])
         features, masks = run_network(
             model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch, checkpoint=checkpoint
         )
@@ -84,16 +88,21 @@ def describe_crops(
     if not parts:
         return description, None
     last = _projected(back_end, [*waiting, [total[None] for total in totals]])
-    passages = Passages(np.concatenate([*vectors, last[:-1]]), *map(np.concatenate, zip(*parts, strict=True)))
+    passages = Passages(unit(np.concatenate([*vectors, last[:-1]])), *map(np.concatenate, zip(*parts, strict=True)))
     words, by_page = description.words, [amounts.sum() for amounts, _ in parts]
     suitability = combined(judged, by_page)
+    proportions = Proportions(*np.average([astuple(each) for each in measured], 0, by_page).tolist())
+    vector, novelty = embed(
+        last[-1], back_end.reference_axes, proportions, float(np.average(misfits, 0, by_page).mean())
+    )
     profile = Profile(
-        back_end.profile_vector(last[-1]),
+        vector,
         len(words),
         min(float(sum(by_page)), LONGEST_WORDS * len(words)),
         fingerprint_of([crop for _, crop in words]),
         suitability,
-        tuple(np.average(misfits, 0, by_page).tolist()),
+        novelty,
+        proportions,
         mirrored=any(region.mirrored for page in pages for region in page.regions),
         repeats=tuple(page.index for page in pages if page.is_repeat),
         capitals=is_in_capitals(text),
@@ -103,7 +112,7 @@ def describe_crops(
 
 
 def _projected(back_end: BackEnd, sums: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
-    return back_end.vectors([np.concatenate(level) for level in zip(*sums, strict=True)])
+    return back_end.whiten([np.concatenate(level) for level in zip(*sums, strict=True)])
 
 
 def _hands(
@@ -112,6 +121,7 @@ def _hands(
     if model.card.scope is None:
         return ()
     coherence, part = least_coherent(passages)
-    if coherence >= model.card.scope.nearest_calibration(suitability).two_hands[words[0][0] != words[-1][0]]:
+    scope = model.card.scope
+    if coherence >= scope.within(scope.nearest(suitability).script).two_hands[words[0][0] != words[-1][0]]:
         return ()
     return regions_of(words, (part ^ (2 * passages.amounts @ part > passages.amounts.sum()))[of_word])

@@ -9,7 +9,9 @@ from pydantic import TypeAdapter
 from ..arrays import pack, pack_images, unpack, unpack_images
 from ..layout.model import SCRIPTS, PageLayout, Suitability
 from .crops import WordCrop
+from .embedding import Novelty
 from .fingerprint import Fingerprint
+from .normalization import STANDARD, Proportions
 from .two_hands import HandRegion
 
 _FINDINGS = TypeAdapter(tuple[tuple[float, ...], bool, tuple[int, ...], tuple[HandRegion, ...], bool | None])
@@ -17,17 +19,17 @@ _FINDINGS = TypeAdapter(tuple[tuple[float, ...], bool, tuple[int, ...], tuple[Ha
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """All that comparing needs."""
+    """The part of a document's description that is needed to compare it with others."""
 
     vector: np.ndarray
-    """Compared by `pooling.scores_of`."""
+    """The embedding. The score of two documents is the dot product of theirs."""
     words: int
     amount: float
     """The amount of writing, in average words."""
     fingerprint: Fingerprint
     suitability: Suitability
-    strangeness: tuple[float, ...]
-    """How far the network's features lie from those of the writing that it was trained on, at each level."""
+    novelty: Novelty
+    proportions: Proportions
     mirrored: bool = False
     repeats: tuple[int, ...] = ()
     """The pages that were left out as copies of others."""
@@ -41,23 +43,33 @@ class Profile:
 
     def to_bytes(self) -> bytes:
         figures = np.array([self.words, self.amount])
+        measures = np.array([*self.novelty, self.proportions.slant, self.proportions.width])
         marks = {"thumbnails": self.fingerprint.thumbnails, "places": self.fingerprint.places}
         judged = np.array([self.suitability.damage, *self.suitability.scripts])
         found = np.frombuffer(
-            _FINDINGS.dump_json((self.strangeness, self.mirrored, self.repeats, self.hands, self.capitals)), np.uint8
+            _FINDINGS.dump_json(((), self.mirrored, self.repeats, self.hands, self.capitals)), np.uint8
         )
-        arrays = {"vector": self.vector, "figures": figures, "suitability": judged, "findings": found}
+        arrays = {
+            "vector": self.vector,
+            "figures": figures,
+            "suitability": judged,
+            "findings": found,
+            "measures": measures,
+        }
         return pack(arrays | marks, compress=False)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
-        """One from a format-1 case is in no known script."""
+        """Return a stored profile. What an earlier release did not measure gets a neutral value, and is never
+        compared."""
         arrays = unpack(data)
         words, amount = arrays["figures"][:2].tolist()
         judged = arrays.get("suitability", np.zeros(1 + len(SCRIPTS)))
         marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[1:], judged[0])
         found = _FINDINGS.validate_json(arrays["findings"].tobytes()) if "findings" in arrays else ((),)
-        return cls(arrays["vector"], int(words), amount, marks, suitability, *found)
+        *novelty, slant, width = arrays.get("measures", np.array([0, 0, 0, STANDARD.slant, STANDARD.width])).tolist()
+        measures = Novelty(*novelty), Proportions(slant, width)
+        return cls(arrays["vector"], int(words), amount, marks, suitability, *measures, *found[1:])
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .description import Description
+from .embedding import PROPORTION_DIMENSIONS, axis_scales
 from .model import Model
 from .network import run_network
 from .pooling import coded_by
@@ -32,7 +33,9 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
         pages.append((inputs, compact, [features[level.source].owners >= 0 for level in back_end.levels]))
     if not pages:
         return []
-    pull = np.split(back_end.projection.pull(reference[:-1]), np.cumsum([len(total) for total in totals])[:-1])
+    direction = reference[:-PROPORTION_DIMENSIONS]
+    direction = direction * axis_scales(len(direction), back_end.reference_axes)
+    pull = np.split(back_end.projection.pull(direction), np.cumsum([len(total) for total in totals])[:-1])
     # The reference population's mean is taken off every document; each feature bears an even part of that.
     offsets = [
         float(part @ mean)

@@ -21,7 +21,7 @@ from .pooling import BackEnd, coded_by, sums_of
 
 __all__ = ["Model", "ModelError", "shipped_model"]
 
-RECALIBRATE = "Its ratios are withheld: it was calibrated with another version of Examiner. Recalibrate it."
+RECALIBRATE = "This model gives no likelihood ratios until it is recalibrated for this version of Examiner."
 
 
 def shipped_model() -> Path:
@@ -52,14 +52,14 @@ class Model:
         card = read_card(runtime.metadata)
         if card.format > 1 and not intact:  # format 1 has no seal, and gives no ratios
             raise ModelError(DAMAGED)
-        if card.layout_version != LAYOUT_VERSION or card.networks != network_digests():
+        if card.format < FORMAT or card.layout_version != LAYOUT_VERSION or card.networks != network_digests():
             card = card.model_copy(update={"scope": None, "limits": (RECALIBRATE, *card.limits)})
         probe = card.inputs_of([np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)])
         try:
             back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata.pop(BACK_END_KEY))))
             features, _ = run_network(runtime, probe, back_end.sources)
             sums = sums_of(back_end.levels, coded_by(back_end.levels, features), np.zeros(1, int), 1)
-            sound = np.isfinite(back_end.profile_vector(back_end.vectors(sums)[0])).all()
+            sound = np.isfinite(back_end.whiten(sums)).all()
         except (KeyError, ValueError, IndexError, BadZipFile) as error:
             raise ModelError("The model is damaged: its back end is missing or does not fit its network.") from error
         if not sound:
@@ -75,6 +75,7 @@ def read_card(metadata: dict[str, str]) -> ModelCard:
         fields = json.loads(metadata[CARD_KEY])
         if fields["format"] > FORMAT:
             raise ModelError("The model was made by a newer version of Examiner.")
-        return ModelCard.model_validate(fields)
+        # Earlier formats calibrated another score, which mistook a shared background for a shared hand.
+        return ModelCard.model_validate(fields if fields["format"] == FORMAT else fields | {"scope": None})
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError("The model is damaged: its card cannot be read.") from error

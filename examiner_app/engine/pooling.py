@@ -3,12 +3,10 @@
 Each level whitens one feature map, sums its residuals from the nearest of a few centres (VLAD; with one centre, a plain
 mean) and takes signed roots. The levels are joined and projected so that variation within a writer counts for little
 (within-class covariance normalisation, after nuisance attribute projection).
-Last, the vector is set against a fixed cohort of writers (adaptive score normalisation): a common hand resembles many,
-and must score less.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from .network import LocalFeatures
 STEP = 0.5
 """Of the projection's whole numbers, in root mean squares. Its thousands of rounding errors all but cancel."""
 BLOCK = 256
-"""So many of its rows stay in the processor's cache."""
+"""The number of the projection's rows that are converted to floats at once, so that they fit the processor's cache."""
 FEW_GROUPS = 40
 """Up to so many, a product sums them faster than sorting does."""
 
@@ -27,26 +25,17 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return np.asarray(vectors / (np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None] + np.float32(1e-9)))
 
 
-def scores_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Between profile vectors, or rows of them. A vector's last entry is taken off each of its scores."""
-    return np.asarray(first[..., :-1] @ second[..., :-1].T - np.add.outer(first[..., -1], second[..., -1]))
-
-
 def scores_against(rows: Sequence[np.ndarray], vector: np.ndarray) -> np.ndarray:
-    """Row by row, so that no score depends on the other rows even in its last bit, as a matrix product's can."""
-    signed = np.append(vector[:-1], np.float32(-1))
-    return np.fromiter(map(signed.dot, rows), float, len(rows)) - vector[-1]
+    """Return the dot product of each row with the vector.
+
+    It is taken row by row, so that no score depends on the other rows even in its last bit, as a matrix product's can.
+    """
+    return np.fromiter(map(vector.dot, rows), float, len(rows))
 
 
 def rooted(features: np.ndarray) -> np.ndarray:
     """Signed roots keep a few strong channels from deciding which centre is nearest."""
     return np.asarray(np.copysign(np.sqrt(np.abs(features)), features))
-
-
-def nearest_of_cohort(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the spread of the highest cosines with the cohort."""
-    nearest = np.sort(cosines)[..., -min(100, cosines.shape[-1] // 3) :]
-    return nearest.mean(-1), nearest.std(-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,34 +130,33 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class BackEnd:
+    """All that turns a network's feature maps into a whitened vector."""
+
     levels: tuple[Level, ...]
     mean: np.ndarray
+    """The mean of the training writers' joined levels."""
     projection: Projection
-    cohort: np.ndarray
-    """A unit vector for each reference writer. With too few writers it is empty, and a score is a plain cosine."""
-    usual: np.ndarray
-    """`nearest_of_cohort` for an ordinary document."""
+    reference_axes: int = 0
+    """How many of the first axes are those along which the training writers differ most. With too few writers, 0."""
+    source_shifts: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """For each source of the training writers, their mean whitened vector under a back end that was fitted without
+    them. It shows how a population that the back end has never seen is displaced."""
 
     @property
     def sources(self) -> list[int]:
+        """The numbers of the network's feature maps that are pooled."""
         return sorted({level.source for level in self.levels})
 
-    def vectors(self, sums: Sequence[np.ndarray]) -> np.ndarray:
-        return unit(self.projection.apply(joined(self.levels, sums) - self.mean))
-
-    def profile_vector(self, vector: np.ndarray) -> np.ndarray:
-        """One of `vectors`, scaled and offset so that `scores_of` is the cosine, normalised against the cohort."""
-        gain, offset = 1.0, 0.0
-        if len(self.cohort):
-            (mean, spread), (usual_mean, usual_spread) = nearest_of_cohort(self.cohort @ vector), self.usual
-            # Writing far from every reference writer is foreign, not rare, so the credit for distance is limited.
-            ratio = usual_spread / max(spread, 0.8 * usual_spread)
-            gain, offset = np.sqrt(ratio), max(ratio * mean - usual_mean, -0.25 * usual_mean) / 2
-        return np.append(gain * vector, offset).astype(np.float32)
+    def whiten(self, sums: Sequence[np.ndarray]) -> np.ndarray:
+        """Return the (groups, dimensions) whitened vectors, from each level's sums for some groups of words."""
+        return self.projection.apply(joined(self.levels, sums) - self.mean)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
+        """Return the arrays that a model file stores."""
         arrays = {"mean": self.mean, "steps": self.projection.steps, "projection": self.projection.codes}
-        arrays |= {"cohort": Projection.of(self.cohort.T).codes.T, "usual": self.usual}
+        arrays["reference_axes"] = np.array(self.reference_axes)
+        arrays |= {"source_names": np.array([*self.source_shifts], str)}
+        arrays |= {"source_shifts": np.array([*self.source_shifts.values()], np.float32)}
         arrays["levels"] = np.array([(e.source, e.power, e.weight, e.attentive, e.learned) for e in self.levels])
         for index, level in enumerate(self.levels):
             arrays |= {
@@ -180,12 +168,14 @@ class BackEnd:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "BackEnd":
+        """Return the back end that a model file stores. One from before format 3 has no reference axes."""
         levels = tuple(
             Level(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], *settings)
             for i, (source, *settings) in enumerate(arrays["levels"].tolist())
         )
         projection = Projection(arrays["projection"], arrays["steps"].astype(np.float32))
-        return cls(levels, arrays["mean"], projection, unit(arrays["cohort"].astype(np.float32)), arrays["usual"])
+        shifts = dict(zip(map(str, arrays.get("source_names", ())), arrays.get("source_shifts", ()), strict=True))
+        return cls(levels, arrays["mean"], projection, int(arrays.get("reference_axes", 0)), shifts)
 
 
 def joined(levels: Sequence[Level], sums: Sequence[np.ndarray]) -> np.ndarray:

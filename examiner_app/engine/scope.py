@@ -1,28 +1,17 @@
-"""What a model was validated on: its scripts, how far a document may stray from them, and a calibration for each."""
+"""What a model was validated on: a reference population for each script, and the calibrations between them."""
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from ..layout.model import MIRRORED, SCRIPTS, TURNED, Suitability
 from .calibration import Calibration, shortness
+from .embedding import Novelty
 
 STATABLE_SCRIPTS = (*sorted({*SCRIPTS, "Hebrew"} - {MIRRORED, TURNED}), "Other")
 """The scripts that an examiner can state for a document."""
-SHORTEST_JUDGED = 4.5
-"""In average words. Less writing is held to the limits of this much, or scraps of anything would pass."""
-
-
-class Limit(BaseModel, frozen=True, allow_inf_nan=False):
-    """The most that some measure of a document may be. Short writing is measured roughly, so it is allowed more."""
-
-    usual: float
-    page: float
-    scrap: float = Field(ge=0)
-
-    def excess(self, value: float, amount: float) -> float:
-        """0 up to what is usual, and 1 at the limit."""
-        allowance = self.scrap * float(shortness(max(amount, SHORTEST_JUDGED)))
-        return float(np.maximum(value - allowance - self.usual, 0)) / max(self.page - self.usual, 1e-6)
+PENALTY_RANGE = -1.0, 4.0
+"""The limits of one document's novelty penalty, in units of strength. Beyond them nothing was measured."""
+_PerMeasure = tuple[float, float, float]
 
 
 class Population(BaseModel, frozen=True, allow_inf_nan=False):
@@ -30,34 +19,53 @@ class Population(BaseModel, frozen=True, allow_inf_nan=False):
 
     script: str
     centre: tuple[float, ...] = Field(min_length=len(SCRIPTS), max_length=len(SCRIPTS))
-    """The mean of the roots of its documents' shares of `SCRIPTS`."""
-    reach: Limit
-    """On `distance`."""
-    damage: Limit
-    strangeness: tuple[Limit, ...]
+    """The mean, over its documents, of the square roots of the shares that look like each of `SCRIPTS`."""
+    novelty_mean: _PerMeasure
+    novelty_slope: _PerMeasure
+    novelty_spread: _PerMeasure
+    """For each measure of `Novelty`: its mean on a full page, its change with `shortness`, and its standard
+    deviation."""
+    penalty_weights: _PerMeasure = (0, 0, 0)
+    """The strength that a comparison loses for each standard deviation of each measure, on either side."""
 
-    def distance(self, suitability: Suitability) -> float:
-        """The Hellinger distance from the centre, without its factor: at most the root of 2."""
+    def script_distance(self, suitability: Suitability) -> float:
+        """Return the Hellinger distance of a document's script shares from the centre, scaled to at most root 2."""
         return float(np.linalg.norm(np.sqrt(suitability.scripts) - self.centre))
+
+    def standard_scores(self, novelty: Novelty, amount: float) -> np.ndarray:
+        """Return by how many standard deviations each measure differs from what is usual for this amount of writing."""
+        usual = self.novelty_mean + shortness(amount) * self.novelty_slope
+        return np.asarray((np.array(novelty) - usual) / self.novelty_spread)
+
+    def penalty(self, novelty: Novelty, amount: float) -> float:
+        """Return the strength that every comparison with this document loses, because strangers resemble it more."""
+        return float(
+            np.clip(np.nan_to_num(self.standard_scores(novelty, amount) @ self.penalty_weights), *PENALTY_RANGE)
+        )
 
 
 class Scope(BaseModel, frozen=True, allow_inf_nan=False):
+    """All that a model was validated on."""
+
     populations: tuple[Population, ...] = Field(min_length=1)
     calibrations: tuple[Calibration, ...] = Field(min_length=1)
     """One for each script, the best founded first, then one for each pair of scripts that enough people wrote."""
 
     @property
     def general(self) -> Calibration:
-        """Orders the candidates where no calibration is valid. It gives no ratio there."""
+        """The best founded calibration. It orders the candidates where none is valid, and gives no ratio there."""
         return self.calibrations[0]
 
     def nearest(self, suitability: Suitability) -> Population:
-        return min(self.populations, key=lambda population: population.distance(suitability))
+        """Return the population whose mean script shares point most nearly the same way as this document's."""
+        shares = np.square([each.centre for each in self.populations])
+        return self.populations[int(np.argmax(shares @ suitability.scripts / np.linalg.norm(shares, axis=1)))]
 
     def between(self, first: str, second: str) -> Calibration | None:
+        """Return the calibration for comparing these two scripts, or None if that was not validated."""
         wanted = tuple(sorted((first, second)))
         return next((each for each in self.calibrations if each.scripts == wanted), None)
 
-    def nearest_calibration(self, suitability: Suitability) -> Calibration:
-        script = self.nearest(suitability).script
+    def within(self, script: str) -> Calibration:
+        """Return the calibration of this script, or the general one if it has none."""
         return self.between(script, script) or self.general

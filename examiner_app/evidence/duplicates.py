@@ -1,25 +1,25 @@
-"""Copies of one piece of writing: rescanned, cropped, turned or recompressed."""
+"""Finding copies of one piece of writing, however they were rescanned, cropped, turned or recompressed."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..engine.calibration import Numbers
 from ..engine.description import Profile
 from ..engine.fingerprint import are_duplicates
-from ..engine.pooling import scores_of
-from ..engine.scope import Scope
+
+MIN_COPY_SCORE = 0.15
+"""A copy looks like the same hand, even if it is only a line of its page. Pairs with a lower score are not examined."""
 
 
-def worth_checking(scores: np.ndarray, first: Numbers, second: Numbers, scope: Scope | None) -> np.ndarray:
-    """A copy looks like the same hand, so only pairs that are not plainly unlike have their words compared."""
-    return scores > 0.05 if scope is None else scope.general.unbounded(scores, first, second) > -0.7
+def copies_of(profile: Profile, others: Sequence[Profile], vectors: np.ndarray) -> Iterator[int]:
+    """Yield the index of each of `others` that is a copy of this writing. `vectors` has a row for each of them."""
+    for index in np.flatnonzero(vectors @ profile.vector > MIN_COPY_SCORE).tolist() if others else ():
+        if are_duplicates(others[index].fingerprint, profile.fingerprint):
+            yield index
 
 
-def duplicate_pairs(profiles: Sequence[Profile], scope: Scope | None) -> Iterator[tuple[int, int]]:
-    vectors, amounts = np.array([p.vector for p in profiles]), np.array([p.amount for p in profiles])
-    for index in range(1, len(profiles)):
-        scores = scores_of(vectors[:index], vectors[index])
-        for other in np.flatnonzero(worth_checking(scores, amounts[:index], amounts[index], scope)).tolist():
-            if are_duplicates(profiles[other].fingerprint, profiles[index].fingerprint):
-                yield other, index
+def duplicate_pairs(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
+    """Yield the indices of every two documents that are copies of one another, the smaller index first."""
+    vectors = np.array([profile.vector for profile in profiles])
+    for index, profile in enumerate(profiles):
+        yield from ((other, index) for other in copies_of(profile, profiles[:index], vectors[:index]))

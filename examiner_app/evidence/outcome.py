@@ -1,108 +1,81 @@
-"""Which ratios may be reported, and whether a ranking deserves an examiner's time."""
+"""What is reported of each candidate, and whether the first is a lead: a writer who deserves an examiner's time."""
 
-from collections.abc import Iterator, Sequence
+import numpy as np
 
-from .field import LEAST_WORDS, Field, least_words
-from .guard import Obstacle
-from .results import Candidate, Caution, CautionKind, Outcome
-from .wording import chance_text
+from ..engine.calibration import Calibration
+from .gallery import Comparisons
+from .results import Candidate, Outcome
+from .scope_check import KNOWN, MIN_WORDS, QUESTIONED
+from .wording import chance_text, reference_name
+from .writing import Writing
 
-MARGIN = 0.5
-"""A lead's ratio is at least three times its nearest rival's."""
+FALSE_LEAD_RATE = 0.0075
+"""The share of searches without the true writer that may give a lead."""
+MIN_LEAD_LOG10_LR = 1.0
+MARGIN = 1.0
+"""The strength by which a lead must be ahead of the second candidate."""
+NEAR_BOUND = 0.05
+"""A log10 ratio this close to a bound of its calibration is reported as being at that limit."""
 MOST_FOR_A_LEAD = 1000
 """The threshold for a lead rests on a fitted tail, which for a shortlist from more writers would be a guess."""
-CROWDED = 2.0
-"""The crowding from which the candidates are plainly not of the reference population."""
-UNUSUAL = Obstacle(
-    CautionKind.UNUSUAL_POPULATION,
-    "resembles most of the known writers more than strangers in the reference population do",
-    "Unless one person is enrolled many times, recalibrate the model on writing of this kind.",
-)
-SEVERAL = Caution(
-    CautionKind.SEVERAL_MATCHES,
-    "More than one candidate matches closely. Unless one person is enrolled twice, some of these ratios mislead: each "
-    "sets its writer against the reference population, not against the other candidates.",
-)
-QUESTIONED, KNOWN = "The questioned writing", "The known writing"
-UNCALIBRATED = "This model is not calibrated, so it gives no ratio and no lead."
-TOO_SHORT = "There is too little questioned writing for a ratio."
-TOO_LITTLE_KNOWN = "There is too little known writing for a ratio."
 
 
-def candidates_of(field: Field) -> Iterator[Candidate]:
-    """No ratio is given outside what was validated, and none beyond what was measured."""
-    obstacle = _common_obstacle(field)
-    figures = (each.tolist() for each in (field.scores, field.log10_lrs, field.floors))
-    for writer, basis, score, log10_lr, floor in zip(field.writers, field.bases, *figures, strict=True):
-        calibration, exemplars = basis.calibration, tuple(basis.exemplars)
-        if field.amount < least_words(calibration):
-            withheld = TOO_SHORT
-        elif obstacle:
-            withheld = obstacle.sentence(QUESTIONED)
-        elif basis.pooled.amount < least_words(calibration):
-            withheld = TOO_LITTLE_KNOWN
-        elif calibration is None:
-            withheld = basis.obstacle.sentence(KNOWN) if basis.obstacle else UNCALIBRATED
-        else:
-            ratio = min(max(log10_lr, floor), calibration.highest)
-            words = min(field.amount, basis.pooled.amount)
-            chance = field.searched * calibration.stranger_rate(log10_lr, words) if field.rest else None
-            yield Candidate(writer, score, ratio, exemplars, calibration.name, "", ratio != log10_lr, chance)
-            continue
-        yield Candidate(writer, score, None, exemplars, "", withheld)
+def lead_threshold(calibration: Calibration, searched: int) -> float:
+    """Return the strength that the best of so many wrong writers reaches in only `FALSE_LEAD_RATE` of searches."""
+    return calibration.strength_at_rate(FALSE_LEAD_RATE / max(searched, 1))
 
 
-def field_warnings(field: Field) -> Iterator[Caution]:
-    """Why ratios are withheld, and signs that those given cannot all be believed."""
-    if field.amount < LEAST_WORDS:
-        return
-    if obstacle := _common_obstacle(field):
-        yield obstacle.caution(QUESTIONED)
-        return
-    hindered: dict[Obstacle, list[str]] = {}
-    for writer, basis in zip(field.writers, field.bases, strict=True):
-        if basis.obstacle and basis.obstacle.kind is not CautionKind.UNLIKE_STYLES:
-            hindered.setdefault(basis.obstacle, []).append(writer)
-    for obstacle, (first, *more) in hindered.items():
-        yield obstacle.caution(f"{KNOWN} of {len(more) + 1:,} writers") if more else obstacle.caution(KNOWN, first)
-    if (field.log10_lrs >= field.thresholds).sum() > 1:
-        yield SEVERAL
+def surplus_over_threshold(comparisons: Comparisons, searched: int) -> np.ndarray:
+    """Return by how much each comparison's strength exceeds the threshold for a lead, or -inf where it has no ratio."""
+    calibrations = {id(each): each for each in comparisons.calibrations if each}
+    thresholds = {key: lead_threshold(each, searched) for key, each in calibrations.items()}
+    surplus = comparisons.strengths - [thresholds.get(id(each), np.inf) for each in comparisons.calibrations]
+    return np.where(comparisons.log10_lrs >= MIN_LEAD_LOG10_LR, surplus, np.minimum(surplus, -1e-9))
 
 
-def decide(field: Field, candidates: Sequence[Candidate], warnings: Sequence[Caution]) -> tuple[Outcome, str]:
-    least = least_words(field.bases[0].calibration if field.bases else None)
-    if field.amount < least:
+def candidate_of(
+    questioned: Writing, writer: str, known: Writing, found: Comparisons, index: int, chance_among: int | None = None
+) -> Candidate:
+    """Return one member of a gallery as a candidate. On a shortlist, `chance_among` is the number of writers
+    searched."""
+    score, log10_lr, calibration = float(found.scores[index]), float(found.log10_lrs[index]), found.calibrations[index]
+    if calibration is None:
+        withheld = questioned.reason.sentence(QUESTIONED) if questioned.reason else found.reasons[index].sentence(KNOWN)
+        return Candidate(writer, score, None, known.documents, "", withheld)
+    at_limit = not calibration.lowest + NEAR_BOUND < log10_lr < calibration.highest - NEAR_BOUND
+    chance = chance_among and chance_among * calibration.stranger_rate(found.strengths[index])
+    reference = reference_name(calibration, found.with_background[index])
+    return Candidate(writer, score, log10_lr, known.documents, reference, "", at_limit, chance)
+
+
+def decide(
+    questioned: Writing, comparisons: Comparisons, first: Candidate | None, searched: int
+) -> tuple[Outcome, str]:
+    """Return the outcome of a search among so many writers, and a sentence that says why."""
+    if questioned.amount < MIN_WORDS:
         return Outcome.TOO_LITTLE_WRITING, (
-            f"The writing is as long as {field.amount:.1f} average words, and at least {least:g} are needed."
+            f"The writing is as long as {questioned.amount:.1f} average words, and at least {MIN_WORDS:g} are needed."
         )
-    if not field.bases:
+    if first is None:
         return Outcome.NO_LEAD, "There is no known writing to compare it with."
-    first, log10_lrs, count = candidates[0], field.log10_lrs, field.searched
+    order = np.argsort(-comparisons.strengths, kind="stable")
     if first.withheld:
-        about_all = first.withheld == UNCALIBRATED or _common_obstacle(field) or count == 1
-        return Outcome.NO_LEAD, first.withheld if about_all else f"The first candidate has no ratio. {first.withheld}"
-    if first.by_chance is not None and count > MOST_FOR_A_LEAD:
+        opening = "" if questioned.reason or searched == 1 else "The first candidate has no ratio. "
+        return Outcome.NO_LEAD, opening + first.withheld
+    if first.by_chance is not None and searched > MOST_FOR_A_LEAD:
         return Outcome.NO_LEAD, (
-            f"This is a shortlist from {count:,} writers, among whom no threshold for a lead was measured. "
-            f"{chance_text(first.by_chance, 'as high as the first')}"
+            f"This is a shortlist from {searched:,} writers, and no threshold for a lead has been measured among so "
+            f"many. {chance_text(first.by_chance, 'as high as the first candidate')}"
         )
-    searched = "the one writer" if count == 1 else f"the {count:,} writers"
-    if log10_lrs[0] < field.thresholds[0]:
-        unweighed = sum(bool(each.withheld) for each in candidates)
-        doubt = f"be one of the {unweighed:,} with no ratio, or " if unweighed > 1 else ""
-        doubt = "be the one with no ratio, or " if unweighed == 1 else doubt
+    among = "" if searched == 1 else f", even when {searched:,} writers are searched"
+    if surplus_over_threshold(comparisons, searched)[order[0]] < 0:
+        unweighed = " or may be a candidate who has no ratio," * bool(np.isnan(comparisons.log10_lrs).any())
+        if searched == 1:
+            return Outcome.NO_LEAD, "The writing is not similar enough to this person's to rule out a chance likeness."
         return Outcome.NO_LEAD, (
-            f"No match is closer than chance would give among {searched} searched. The writer may {doubt}not be known."
+            f"No candidate's writing is similar enough to rule out a chance likeness among {searched:,} writers. "
+            f"The true writer may not be in the case,{unweighed} or may have written differently."
         )
-    if log10_lrs[0] < field.thresholds[0] + field.crowding:
-        return Outcome.NO_LEAD, "The other candidates resemble this writing too, and the first does not stand out."
-    if len(log10_lrs) > 1 and log10_lrs[0] - log10_lrs[1] < MARGIN:
+    if len(order) > 1 and comparisons.strengths[order[0]] - comparisons.strengths[order[1]] < MARGIN:
         return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."
-    if any(each.kind is CautionKind.DUPLICATE and each.writer != first.writer for each in warnings):
-        return Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."
-    return Outcome.LEAD, f"The first candidate matches more closely than chance would give among {searched} searched."
-
-
-def _common_obstacle(field: Field) -> Obstacle | None:
-    """What keeps every candidate from a ratio."""
-    return field.standing.obstacle or (UNUSUAL if field.crowding > CROWDED else None)
+    return Outcome.LEAD, f"The writing is more similar to this person's than is usual between different writers{among}."

@@ -1,184 +1,218 @@
-"""Ranking known writers for a questioned document."""
+"""Ranking the known writers for a questioned document."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from ..engine.calibration import SCORE_BINS
 from ..engine.description import Profile
-from ..engine.fingerprint import are_duplicates
-from ..engine.pooling import scores_of
 from ..engine.scope import Scope
-from .basis import Basis, basis_of
-from .cautions import about_document, about_writer, own_scores
-from .duplicates import duplicate_pairs, worth_checking
-from .field import Field, field_of
-from .guard import Obstacle, standing_of
-from .outcome import KNOWN, candidates_of, decide, field_warnings
+from . import cautions
+from .background import Exemplars, backgrounds_of
+from .duplicates import copies_of, duplicate_pairs
+from .gallery import Comparisons, Gallery
+from .outcome import candidate_of, decide, surplus_over_threshold
 from .results import Candidate, Caution, CautionKind, Outcome, Ranking, Verification
-from .shortlist import LISTED, Rest
-from .styles import Style
-from .wording import reference_text
+from .scope_check import KNOWN, QUESTIONED, WithholdReason
+from .shortlist import LISTED, UnscoredWriters
+from .wording import reference_name, reference_text
+from .writing import Writing, comparable_exemplars, pool, writings_of
 
-Unlike = dict[str, dict[str, Obstacle]]
-"""The exemplars in another style than the questioned writing, by writer."""
 LARGEST_CROSS_CHECK = 2000
-"""Beyond this many exemplars, copies are sought within each writer only: every pair would be too many."""
+"""Beyond this many exemplars, copies are sought within each writer only, because every pair would be too many."""
+UNUSUAL_PENALTY, UNUSUAL_SCORE = 1.0, 0.17
+"""Background writers are advised when both sides have such a novelty penalty, or most candidates reach such a score."""
 
 
 class KnownWriters:
-    """A writer's score and ratio depend on that writer's exemplars, the questioned document and the model alone."""
+    """The candidates of a case, made ready to be ranked against any number of questioned documents.
 
-    def __init__(
-        self,
-        known: Mapping[str, Mapping[str, Profile | None]],
-        scope: Scope | None,
-        background: Mapping[str, Mapping[str, Profile | None]] | None = None,
-    ) -> None:
-        self._scope, self._given = scope, (known, background or {})
-        self._notes: list[Caution] = []
-        self._copies: dict[tuple[str, str], str] = {}
-        self._all = [(w, key, p) for w, exemplars in known.items() for key, p in exemplars.items() if p is not None]
-        self._exemplars = {writer: self._counted_once(writer, exemplars) for writer, exemplars in known.items()}
-        self._standings = {profile: standing_of(profile, scope) for _, _, profile in self._all}
-        self._by_style: dict[Style, list[tuple[str, str]]] = {}
-        for writer, key, profile in self._all:
-            self._by_style.setdefault(Style.of(profile, profile.style), []).append((writer, key))
-        self._bases: dict[str | None, dict[str, Basis]] = {}
-        """By the script of the questioned writing, then by writer."""
-        self._vectors = np.array([profile.vector for _, _, profile in self._all])
-        self._amounts = np.array([profile.amount for _, _, profile in self._all])
+    A writer's score and ratio depend only on that writer's exemplars, the questioned document, the background writers
+    and the model. They never depend on the other candidates.
+    """
 
-    def with_more(self, known: Mapping[str, Mapping[str, Profile | None]]) -> "KnownWriters":
-        return KnownWriters({**self._given[0], **known}, self._scope, self._given[1])
+    def __init__(self, known: Exemplars, scope: Scope | None, background: Exemplars | None = None) -> None:
+        self._known, self._scope, self._background_writers = known, scope, background or {}
+        self._backgrounds = backgrounds_of(self._background_writers, scope)
+        self._owners = [(w, key) for w, own in known.items() for key, profile in own.items() if profile is not None]
+        self._profiles = [profile for own in known.values() for profile in own.values() if profile is not None]
+        self._vectors = np.array([profile.vector for profile in self._profiles])
+        self._originals: dict[tuple[str, str], str] = {}
+        """For a writer's exemplar that is a copy of another of theirs, the key of the one that counts."""
+        self._exemplars = {writer: self._counted_once(writer, own) for writer, own in known.items()}
+        self._galleries: dict[object, tuple[list[str], Gallery]] = {}
+
+    def with_more(self, known: Exemplars) -> "KnownWriters":
+        """Return these writers together with some more."""
+        return KnownWriters({**self._known, **known}, self._scope, self._background_writers)
 
     @cached_property
     def warnings(self) -> tuple[Caution, ...]:
-        """About the exemplars alone."""
-        notes = list(self._notes)
-        for writer, exemplars in self._exemplars.items():
-            notes += about_writer(writer, exemplars, self._standings, self._scope)
-        kept = [(w, key, profile) for w, exemplars in self._exemplars.items() for key, profile in exemplars.items()]
-        if len(kept) <= LARGEST_CROSS_CHECK:
+        """The warnings about the exemplars and the background writers alone."""
+        found = []
+        for writer, profiles in self._known.items():
+            for key, profile in profiles.items():
+                if profile is None:
+                    message = "No handwriting was found in this exemplar."
+                    found.append(Caution(CautionKind.NO_HANDWRITING, message, writer, (key,)))
+                elif original := self._originals.get((writer, key)):
+                    message = "These exemplars are copies of the same writing, and count as one."
+                    found.append(Caution(CautionKind.DUPLICATE, message, writer, (original, key)))
+                else:
+                    found += cautions.about_document(profile, writer, (key,))
+            found += cautions.about_exemplars(writer, self._exemplars[writer], self._scope)
+        kept = [index for index, owner in enumerate(self._owners) if owner not in self._originals]
+        for pair in duplicate_pairs([self._profiles[i] for i in kept]) if len(kept) <= LARGEST_CROSS_CHECK else ():
+            (_, first), (writer, second) = (self._owners[kept[each]] for each in pair)
             message = "The same writing is enrolled under two writers. At least one of them is wrong."
-            for first, second in duplicate_pairs([profile for _, _, profile in kept], self._scope):
-                notes.append(
-                    Caution(CautionKind.DUPLICATE, message, kept[second][0], (kept[first][1], kept[second][1]))
-                )
-        return tuple(notes)
+            found.append(Caution(CautionKind.DUPLICATE, message, writer, (first, second)))
+        return (*found, *cautions.about_background(self._background_writers, self._backgrounds))
 
-    def rank(self, questioned: Profile | None, rest: Rest | None = None) -> Ranking:
-        if questioned is None:
+    def rank(self, profile: Profile | None, unscored: UnscoredWriters | None = None) -> Ranking:
+        """Rank the writers for a questioned document. `unscored` are those whom a large collection did not
+        shortlist."""
+        if profile is None:
             return Ranking(Outcome.TOO_LITTLE_WRITING, (), (), "No handwriting was found.")
-        field, warnings = self._field(questioned, rest)
-        warnings += [*about_document(questioned), *field_warnings(field)]
-        candidates, compared = list(candidates_of(field)), set(field.writers)
-        candidates += [Candidate(writer, None, None, ()) for writer in self._exemplars if writer not in compared]
-        outcome, reason = decide(field, candidates, warnings)
-        dropped = {*[each.writer for each in candidates if rest and each.writer in rest.picked][LISTED:]}
-        dropped -= {each.writer for each in warnings if each.kind is CautionKind.DUPLICATE}
-        candidates = [each for each in candidates if each.writer not in dropped]
-        warnings = [each for each in warnings if each.writer not in dropped]
-        named = {candidate.reference for candidate in candidates}
-        calibrations = self._scope.calibrations if self._scope else ()
-        references = {each.name: reference_text(each) for each in calibrations if each.name in named}
-        return Ranking(
-            outcome, tuple(candidates), tuple(warnings), reason, references, rest.count + len(dropped) if rest else 0
-        )
+        questioned, copies = Writing.of(profile, self._scope), self._copies(profile)
+        writers, gallery = self._gallery(questioned, copies)
+        found, searched = gallery.compare(questioned), len(writers) + (unscored.count if unscored else 0)
+        order = np.argsort(-found.strengths, kind="stable").tolist()
+        chance_among = searched if unscored else None
+        candidates = [candidate_of(questioned, writers[i], gallery.members[i], found, i, chance_among) for i in order]
+        outcome, reason = decide(questioned, found, next(iter(candidates), None), searched)
+        if outcome is Outcome.LEAD and any(writer != candidates[0].writer for writer, _ in copies):
+            outcome, reason = Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."
+        message = "The questioned writing is a copy of this exemplar, which was left out of the comparison."
+        warnings = [Caution(CautionKind.DUPLICATE, message, writer, (key,)) for writer, key in copies]
+        warnings += cautions.about_document(profile)
+        warnings += self._comparison_warnings(questioned, writers, gallery, found, searched)
+        compared = set(writers)
+        candidates += [Candidate(writer, None, None, ()) for writer in self._known if writer not in compared]
+        ranking = Ranking(outcome, tuple(candidates), tuple(warnings), reason, self._references(questioned, found))
+        return _shortened(ranking, unscored) if unscored else ranking
 
-    def reference(self, writer: str, questioned: Profile) -> np.ndarray | None:
-        """The vector that `questioned` is scored against for this writer."""
-        field, _ = self._field(questioned)
-        return field.bases[field.writers.index(writer)].pooled.vector if writer in field.writers else None
-
-    def verify(self, questioned: Profile, writer: str) -> Verification | None:
-        field, _ = self._field(questioned)
-        if writer not in field.writers:
+    def reference(self, writer: str, profile: Profile) -> np.ndarray | None:
+        """Return the vector whose dot product with the questioned document's is proportional to this writer's score."""
+        questioned = Writing.of(profile, self._scope)
+        writers, gallery = self._gallery(questioned, self._copies(profile))
+        if writer not in writers:
             return None
-        place = field.writers.index(writer)
-        basis, score = field.bases[place], float(field.scores[place])
-        ratio, calibration = list(candidates_of(field))[place].log10_lr, basis.calibration
-        own = tuple(value for _, value, _ in own_scores(basis.exemplars))
-        spreads = []
-        if calibration and ratio is not None:
-            spreads = [calibration.spread(questioned.amount, basis.pooled.amount, same=same) for same in (True, False)]
-        marks = [0, score, *own, *(mean + side * 3.5 * deviation for mean, deviation in spreads for side in (-1, 1))]
-        axis = np.linspace(min(marks) - 0.03, max(marks) + 0.03, 201)
-        densities = [
-            np.exp(-0.5 * ((axis - mean) / deviation) ** 2) / (deviation * np.sqrt(2 * np.pi))
-            for mean, deviation in spreads
-        ]
-        return Verification(score, ratio, own, axis, *(densities or [np.zeros(0)] * 2))
+        known, background = gallery.members[writers.index(writer)], self._backgrounds.get(questioned.check.script)
+        same_script = known.check.script == questioned.check.script
+        return background.remove_from(known.vector)[0] if background and same_script else known.vector
 
-    def _field(self, questioned: Profile, rest: Rest | None = None) -> tuple[Field, list[Caution]]:
-        standing, scope = standing_of(questioned, self._scope), self._scope
-        if (script := standing.script) not in self._bases:
-            self._bases[script] = {
-                writer: basis_of(own, self._standings, script, scope) for writer, own in self._exemplars.items() if own
-            }
-        unlike = self._unlike(Style.of(questioned, questioned.style))
-        bases, (usable, warnings) = dict(self._bases[script]), self._usable(questioned, unlike)
-        for writer, own in usable.items():
-            if not own:
-                del bases[writer]
-                continue
-            bases[writer] = basis_of(own, self._standings, script, scope)
-            if obstacle := unlike.get(writer, {}).get(next(iter(own))):
-                bases[writer] = replace(bases[writer], calibration=None, obstacle=obstacle)
-        return field_of(questioned, standing, bases, scope, rest), warnings
-
-    def _unlike(self, questioned: Style) -> Unlike:
-        found: Unlike = {}
-        for style, exemplars in self._by_style.items():
-            if obstacle := questioned.obstacle(style):
-                for writer, key in exemplars:
-                    found.setdefault(writer, {})[key] = obstacle
-        return found
-
-    def _counted_once(self, writer: str, exemplars: Mapping[str, Profile | None]) -> dict[str, Profile]:
-        """Of copies, the one with most writing stands."""
-        written = {key: profile for key, profile in exemplars.items() if profile is not None}
-        for key in (key for key in exemplars if key not in written):
-            self._notes.append(
-                Caution(CautionKind.NO_HANDWRITING, "No handwriting was found in this exemplar.", writer, (key,))
-            )
-        if len(written) < 2:
-            return written
-        keys = sorted(written, key=lambda key: -written[key].amount)
-        for first, second in duplicate_pairs([written[key] for key in keys], self._scope):
-            if (writer, keys[second]) not in self._copies and (writer, keys[first]) not in self._copies:
-                self._copies[writer, keys[second]] = keys[first]
-                message = "These exemplars are copies of the same writing, and count as one."
-                self._notes.append(Caution(CautionKind.DUPLICATE, message, writer, (keys[first], keys[second])))
-        return {key: profile for key, profile in written.items() if (writer, key) not in self._copies}
-
-    def _usable(self, questioned: Profile, unlike: Unlike) -> tuple[dict[str, dict[str, Profile]], list[Caution]]:
-        """The exemplars of each writer who loses some or has only another style for this comparison, and why."""
-        usable: dict[str, dict[str, Profile]] = {}
-        warnings = []
-        if not self._all:
-            return usable, []
-        near = worth_checking(
-            scores_of(self._vectors, questioned.vector), questioned.amount, self._amounts, self._scope
+    def verify(self, profile: Profile, writer: str) -> Verification | None:
+        """Return the score against one writer beside the scores that it can be judged by, or None with no exemplar."""
+        questioned = Writing.of(profile, self._scope)
+        writers, gallery = self._gallery(questioned, self._copies(profile))
+        if writer not in writers:
+            return None
+        found, index = gallery.compare(questioned), writers.index(writer)
+        known, calibration = gallery.members[index], found.calibrations[index]
+        used = [each for each in self._exemplars[writer] if each.documents[0] in known.documents]
+        own = tuple(
+            float(Gallery([others], self._scope, self._backgrounds).compare(each).scores[0])
+            for each, others in cautions.leave_one_out(used)
         )
-        for writer, key, profile in (self._all[index] for index in np.flatnonzero(near)):
-            if are_duplicates(questioned.fingerprint, profile.fingerprint):
-                usable.setdefault(writer, dict(self._exemplars[writer])).pop(self._copies.get((writer, key), key), None)
-                message = "The questioned writing is a copy of this exemplar, which was left out of the comparison."
-                warnings.append(Caution(CautionKind.DUPLICATE, message, writer, (key,)))
-        hindered: dict[Obstacle, list[tuple[str, tuple[str, ...]]]] = {}
-        for writer, obstacles in unlike.items():
-            exemplars = usable.get(writer, self._exemplars[writer])
-            keys = tuple(key for key in exemplars if key in obstacles)
-            if keys and len(keys) < len(exemplars):
-                usable[writer] = {key: profile for key, profile in exemplars.items() if key not in keys}
+        if calibration is None:
+            return Verification(float(found.scores[index]), None, own, *np.zeros((3, 0)))
+        measured = calibration.histogram(min(questioned.amount, known.amount))
+        outlines = (
+            np.repeat(each, 2) / np.diff(SCORE_BINS)[0] for each in (measured.same_writer, measured.different_writer)
+        )
+        background = self._backgrounds[known.check.script] if found.with_background[index] else None
+        return Verification(
+            float(found.scores[index]),
+            float(found.log10_lrs[index]),
+            own,
+            np.repeat(SCORE_BINS, 2)[1:-1],
+            next(outlines),
+            next(outlines),
+            background.held_out_scores(questioned.vector) if background else (),
+        )
+
+    def _counted_once(self, writer: str, profiles: Mapping[str, Profile | None]) -> list[Writing]:
+        """Return a writer's exemplars without the copies among them. Of copies, the one with most writing counts."""
+        written = sorted(((key, each) for key, each in profiles.items() if each), key=lambda pair: -pair[1].amount)
+        for pair in duplicate_pairs([profile for _, profile in written]) if len(written) > 1 else ():
+            original, copy = (written[index][0] for index in pair)
+            if (writer, copy) not in self._originals and (writer, original) not in self._originals:
+                self._originals[writer, copy] = original
+        return writings_of({k: each for k, each in profiles.items() if (writer, k) not in self._originals}, self._scope)
+
+    def _copies(self, profile: Profile) -> list[tuple[str, str]]:
+        """Return the writer and the key of each exemplar that is a copy of the questioned writing."""
+        return [self._owners[index] for index in copies_of(profile, self._profiles, self._vectors)]
+
+    def _gallery(self, questioned: Writing, copies: Sequence[tuple[str, str]]) -> tuple[list[str], Gallery]:
+        """Return the writers who can be compared, and their exemplars as they are pooled for this kind of document."""
+        left_out = frozenset((writer, self._originals.get((writer, key), key)) for writer, key in copies)
+        kind = questioned.check.script, questioned.style
+        if not left_out and kind in self._galleries:
+            return self._galleries[kind]
+        members = {}
+        for writer, exemplars in self._exemplars.items():
+            if usable := [each for each in exemplars if (writer, each.documents[0]) not in left_out]:
+                members[writer] = pool(comparable_exemplars(usable, questioned, self._scope))
+        made = list(members), Gallery(list(members.values()), self._scope, self._backgrounds)
+        return made if left_out else self._galleries.setdefault(kind, made)
+
+    def _comparison_warnings(
+        self, questioned: Writing, writers: list[str], gallery: Gallery, found: Comparisons, searched: int
+    ) -> Iterator[Caution]:
+        if reason := questioned.reason:
+            yield from [reason.caution(QUESTIONED)] if reason.kind else ()
+            return
+        yield from cautions.about_reliability(questioned, QUESTIONED)
+        yield from cautions.about_look_alikes(questioned, self._backgrounds, "the questioned writing")
+        hindered: dict[WithholdReason, list[str]] = {}
+        for writer, reason in zip(writers, found.reasons, strict=True):
+            if reason and reason.kind:
+                hindered.setdefault(reason, []).append(writer)
+            elif others := [e.documents[0] for e in self._exemplars[writer] if questioned.style.mismatch(e.style)]:
                 message = "These exemplars are in another style than the questioned writing, and were left out."
-                warnings.append(Caution(CautionKind.UNLIKE_STYLES, message, writer, keys))
-            elif keys:
-                usable[writer] = exemplars
-                hindered.setdefault(obstacles[keys[0]], []).append((writer, keys))
-        for obstacle, (first, *more) in hindered.items():
-            many = f"{KNOWN} of {len(more) + 1:,} writers"
-            warnings.append(obstacle.caution(many) if more else obstacle.caution(KNOWN, *first))
-        return usable, warnings
+                yield Caution(CautionKind.UNLIKE_STYLES, message, writer, tuple(others))
+        for reason, (first, *more) in hindered.items():
+            yield reason.caution(f"{KNOWN} of {len(more) + 1:,} writers") if more else reason.caution(KNOWN, first)
+        if (surplus_over_threshold(found, searched) >= 0).sum() > 1:
+            yield cautions.SEVERAL_MATCHES
+        for index in np.flatnonzero(found.log10_lrs >= 1).tolist():
+            yield from cautions.about_proportions(questioned, gallery.members[index], writers[index])
+        if _needs_background(questioned, gallery, found, is_shortlist=searched > len(writers)):
+            yield cautions.ADVISE_BACKGROUND
+
+    def _references(self, questioned: Writing, found: Comparisons) -> dict[str, str]:
+        """Return the description of each reference population that is behind a ratio, by its name."""
+        background = self._backgrounds.get(questioned.check.script)
+        count = len(background.writers) if background else 0
+        used = {
+            (id(each), own): each for each, own in zip(found.calibrations, found.with_background, strict=True) if each
+        }
+        return {reference_name(each, own): reference_text(each, count * own) for (_, own), each in used.items()}
+
+
+def _needs_background(questioned: Writing, gallery: Gallery, found: Comparisons, *, is_shortlist: bool) -> bool:
+    """Return whether the likeness between the writings may come from a background that the model does not know."""
+    weighed = np.isfinite(found.log10_lrs) & ~found.with_background
+    if not weighed.any():
+        return False
+    first = int(np.where(weighed, found.strengths, -np.inf).argmax())
+    both_novel = min(questioned.check.penalty, gallery.members[first].check.penalty) > UNUSUAL_PENALTY
+    crowded = not is_shortlist and weighed.sum() >= 3 and np.median(found.scores[weighed]) > UNUSUAL_SCORE
+    undecided = found.scores[first] > UNUSUAL_SCORE and abs(found.log10_lrs[first]) < 1 and weighed.sum() < 3
+    return bool(crowded or undecided or (both_novel and found.scores[first] > UNUSUAL_SCORE))
+
+
+def _shortened(ranking: Ranking, unscored: UnscoredWriters) -> Ranking:
+    """Return the ranking with only the first `LISTED` of a large collection's writers, and any whose exemplar is a
+    copy."""
+    dropped = {*[each.writer for each in ranking.candidates if each.writer in unscored.shortlisted][LISTED:]}
+    dropped -= {each.writer for each in ranking.warnings if each.kind is CautionKind.DUPLICATE}
+    return replace(
+        ranking,
+        candidates=tuple(each for each in ranking.candidates if each.writer not in dropped),
+        warnings=tuple(each for each in ranking.warnings if each.writer not in dropped),
+        unlisted=unscored.count + len(dropped),
+    )

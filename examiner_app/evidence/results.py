@@ -10,6 +10,8 @@ from ..engine.two_hands import HandRegion
 
 
 class Outcome(StrEnum):
+    """What a ranking comes to. The values are stored in cases and printed in JSON."""
+
     LEAD = "lead"
     NO_LEAD = "no-lead"
     TOO_LITTLE_WRITING = "too-little-writing"
@@ -17,6 +19,8 @@ class Outcome(StrEnum):
 
 
 class CautionKind(StrEnum):
+    """The kinds of warning. The values are stored in cases and printed in JSON."""
+
     DUPLICATE = "duplicate"
     REPEATED_PAGE = "repeated-page"
     ODD_EXEMPLAR = "odd-exemplar"
@@ -29,6 +33,9 @@ class CautionKind(StrEnum):
     MIRRORED = "mirrored"
     POOR_COPY = "poor-copy"
     STRANGE_WRITING = "strange-writing"
+    DISGUISE = "disguise"
+    SLANT_OR_WIDTH = "slant-or-width"
+    BACKGROUND = "background"
     SEVERAL_MATCHES = "several-matches"
     NO_HANDWRITING = "no-handwriting"
     UNREADABLE = "unreadable"
@@ -48,6 +55,8 @@ class Caution:
 
 @dataclass(frozen=True)
 class Candidate:
+    """The result of comparing a questioned document with one known writer."""
+
     writer: str
     score: float | None
     """None for a writer who is left with no usable exemplar."""
@@ -60,13 +69,15 @@ class Candidate:
     withheld: str = ""
     """Why there is no ratio, as a sentence."""
     at_limit: bool = False
-    """Whether the ratio was cut off at what the validation can support."""
+    """Whether the ratio has reached the most that the validation can support."""
     by_chance: float | None = None
     """On a shortlist: up to how many of the writers searched would be this high though none of them wrote it."""
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """The result of comparing a questioned document with all the known writers."""
+
     outcome: Outcome
     candidates: tuple[Candidate, ...]
     """Every known writer but the unlisted, best first. Empty when no handwriting was found."""
@@ -81,10 +92,15 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """The result of comparing several documents with one another."""
+
     documents: tuple[str, ...]
     scores: np.ndarray
     """Square, in the order of `documents`; NaN for a document with no handwriting."""
+    log10_lrs: np.ndarray
+    """Square: the ratio of each row's document with the column's as the only exemplar, or NaN where there is none."""
     groups: tuple[tuple[int, ...], ...]
+    """The indices of the documents that are probably by one hand."""
     warnings: tuple[Caution, ...]
 
 
@@ -99,5 +115,6 @@ class Verification:
     axis: np.ndarray
     same_writer: np.ndarray
     different_writer: np.ndarray
-    """Densities over `axis` in the reference population, for this amount of writing. Empty with no ratio."""
+    """The outlines over `axis` of the histograms of real scores, for this amount of writing. Empty with no ratio."""
     background_scores: tuple[float, ...] = ()
+    """The questioned document against each background writer."""

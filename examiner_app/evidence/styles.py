@@ -1,31 +1,38 @@
-"""Like with like: capitals are never weighed against small letters, nor one recorded style against another."""
+"""Like is compared with like: capitals are never weighed against small letters, nor one recorded style against
+another."""
 
 from dataclasses import dataclass
 
 from ..engine.description import Profile
-from .guard import Obstacle
 from .results import CautionKind
+from .scope_check import DISGUISED_STYLE, FOREIGN_STYLE, WithholdReason
 
 _REMEDY = "Ask for exemplars in the same style."
-OTHER_STYLE = Obstacle(CautionKind.UNLIKE_STYLES, "is in another style, which was not validated", _REMEDY)
-IN_CAPITALS = Obstacle(CautionKind.UNLIKE_STYLES, "is in capitals and the questioned writing is not", _REMEDY)
-NOT_IN_CAPITALS = Obstacle(CautionKind.UNLIKE_STYLES, "is not in capitals, as the questioned writing is", _REMEDY)
+OTHER_STYLE = WithholdReason(CautionKind.UNLIKE_STYLES, "is in another style than the questioned writing", _REMEDY)
+IN_CAPITALS = WithholdReason(CautionKind.UNLIKE_STYLES, "is in capitals and the questioned writing is not", _REMEDY)
+NOT_IN_CAPITALS = WithholdReason(
+    CautionKind.UNLIKE_STYLES, "is in small letters and the questioned writing is in capitals", _REMEDY
+)
 _CAPITALS = {"capitals": True, "cursive": False, "mixed": None}
-"""What a recorded style settles. For any other, what the program noticed stands."""
+"""What each recorded style says about capitals. For any other style, the program's own finding stands."""
 
 
 @dataclass(frozen=True)
-class Style:
+class WritingStyle:
+    """The style of a document, from the examiner's record and from what the program noticed."""
+
     recorded: str
-    """By the examiner, or empty."""
+    """The style that the examiner recorded, or an empty string."""
     capitals: bool | None
 
     @classmethod
-    def of(cls, profile: Profile, recorded: str | None) -> "Style":
-        return cls(recorded or "", _CAPITALS.get(recorded or "", profile.capitals))
+    def of(cls, profile: Profile) -> "WritingStyle":
+        """Return the style of a document. A suspected disguise or another script says nothing about its style."""
+        recorded = "" if profile.style in (DISGUISED_STYLE, FOREIGN_STYLE) else profile.style
+        return cls(recorded, _CAPITALS.get(recorded, profile.capitals))
 
-    def obstacle(self, known: "Style") -> Obstacle | None:
-        """To comparing questioned writing in this style with known writing in that."""
+    def mismatch(self, known: "WritingStyle") -> WithholdReason | None:
+        """Return why questioned writing in this style cannot be weighed against known writing in that one, if so."""
         if self.recorded and known.recorded:
             return OTHER_STYLE if self.recorded != known.recorded else None
         if {self.capitals, known.capitals} == {True, False}:

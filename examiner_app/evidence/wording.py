@@ -12,6 +12,8 @@ NEUTRAL = 0.3
 
 @dataclass(frozen=True)
 class VerbalScale:
+    """The phrases in which a laboratory words the strength of a likelihood ratio."""
+
     steps: tuple[tuple[float, str], ...]
     """Each phrase with the log10 ratio up to which it is used, weakest first."""
 
@@ -22,6 +24,7 @@ DEFAULT_SCALE = VerbalScale(
 
 
 def wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:
+    """Word a log10 likelihood ratio on a verbal scale, such as "moderate support for the same writer"."""
     if log10_lr is None:
         return "no validated ratio"
     if abs(log10_lr) < NEUTRAL:
@@ -45,19 +48,29 @@ def ratio_text(log10_lr: float | None, at_limit: bool = False) -> str:
     return f"{'at least' if log10_lr >= 0 else 'at most'} {number}" if at_limit else f"about {number}"
 
 
-def reference_text(calibration: Calibration) -> str:
-    """Who the reference population is, and the limits that its size puts on a ratio."""
-    sources = f", from the collections {', '.join(calibration.sources)}" if calibration.sources else ""
-    return (
-        f"{calibration.writers:,} writers whom the network never saw{sources}. So many can support no ratio beyond "
-        f"{ratio_text(calibration.lowest)} or {ratio_text(calibration.highest)}: those are limits, not measurements. "
-        "The first is drawn nearer to 1 for unusual writing or copies."
-    )
+def reference_name(calibration: Calibration, with_background: bool) -> str:
+    """Return the short name of the reference population behind a ratio."""
+    return f"{calibration.name}, background writers" if with_background else calibration.name
+
+
+def reference_text(calibration: Calibration, background_writers: int = 0) -> str:
+    """Describe the reference population, and the limits that the size of the calibration puts on a ratio."""
+    sources = f" from the collections {', '.join(calibration.sources)}," if calibration.sources else ""
+    writers = f"{calibration.writers:,} writers{sources} whose writing was not used to train the model."
+    if background_writers:
+        writers = (
+            f"The {background_writers} background writers that the examiner supplied. What their writing explains is "
+            f"removed from each score. The ratios were calibrated on {writers}"
+        )
+    low, high = (ratio_text(each).removeprefix("about ") for each in (calibration.lowest, calibration.highest))
+    return f"{writers} With this many writers, ratios below {low} or above {high} cannot be validated, "
+
+
+"so none is reported."
 
 
 def chance_text(strangers: float, how_high: str = "this high") -> str:
-    """For `Candidate.by_chance`."""
-    count = f"up to about {counted(round(float(f'{strangers:.1g}')), 'stranger')}"
-    return (
-        f"Chance alone would put {count if strangers >= 0.95 else 'fewer than one stranger, on average,'} {how_high}."
-    )
+    """Say how many of the writers searched would rank so high by chance, as `Candidate.by_chance` gives it."""
+    count = f"up to about {counted(round(float(f'{strangers:.1g}')), 'unrelated writer')}"
+    few = "fewer than one unrelated writer, on average,"
+    return f"Chance alone would put {count if strangers >= 0.95 else few} {how_high}."

@@ -105,7 +105,7 @@ def _find_copies(
         Collection(name="", path=""),
     )
     for (writer, name, profile), closest in zip(added, found, strict=True):
-        for loan in collection.loans(record, closest.writers):
+        for loan in collection.loans(record, closest):
             for owner, exemplars in exemplars_in(loan, model).items():
                 for key, other in () if same_name(loan.contents.name(owner), writer) else exemplars.items():
                     if other and are_duplicates(profile.fingerprint, other.fingerprint):

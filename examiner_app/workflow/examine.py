@@ -30,6 +30,7 @@ from examiner_app.case.results import (
 from examiner_app.case.snapshot import NOT_SEARCHED, PARTLY_SEARCHED, CaseSnapshot, KnownWriting
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
+from examiner_app.evidence.background import Exemplars
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.results import Caution, Outcome
 from examiner_app.evidence.series import link
@@ -39,7 +40,7 @@ from examiner_app.text import counted
 from examiner_app.workflow.intake import Arrival, take_in
 from examiner_app.workflow.model_notes import made_by
 from examiner_app.workflow.reading import Reader, read_documents
-from examiner_app.workflow.shortlists import Exemplars, Shortlist, shortlists
+from examiner_app.workflow.shortlists import Shortlist, shortlists
 from examiner_app.workflow.signatures import examine_signatures
 from examiner_app.workflow.task import Failure, Task
 
@@ -194,7 +195,7 @@ def _rank_one(
     standing: Sequence[Notice],
 ) -> RankingResult:
     known, plot, contents = shortlist.beside(known), None, with_loans(snapshot.contents, shortlist.loans)
-    ranking = known.rank(profile, shortlist.rest)
+    ranking = known.rank(profile, shortlist.unscored)
     writers = [each.writer for each in ranking.candidates]
     if profile is not None and len(writers) == 1 and (found := known.verify(profile, writers[0])):
         plot = Plot(

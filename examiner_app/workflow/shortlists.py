@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from examiner_app.case.large_collection import LargeCollection
 from examiner_app.case.loans import DamagedCollection, Loan
 from examiner_app.case.records import Collection
 from examiner_app.case.results import reading_key
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
+from examiner_app.evidence.background import Exemplars
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.evidence.shortlist import Rest
+from examiner_app.evidence.shortlist import UnscoredWriters
 from examiner_app.provenance import reading_method
-
-Exemplars = dict[str, dict[str, Profile | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +21,7 @@ class Shortlist:
 
     loans: list[Loan] = field(default_factory=list)
     exemplars: Exemplars = field(default_factory=dict)
-    rest: Rest | None = None
+    unscored: UnscoredWriters | None = None
 
     def beside(self, known: KnownWriters) -> KnownWriters:
         return known.with_more(self.exemplars) if self.exemplars else known
@@ -47,14 +44,13 @@ def shortlists(
         if profile is None or not collections:
             yield Shortlist()
             continue
-        found, loans, exemplars = list(map(next, searches)), [], Exemplars()
+        found, loans, exemplars = list(map(next, searches)), [], dict[str, Mapping[str, Profile | None]]()
         for (record, collection), closest in zip(collections.items(), found, strict=True):
-            for loan in collection.loans(record, closest.writers):
+            for loan in collection.loans(record, closest):
                 try:
                     exemplars |= exemplars_in(loan, model)
                 except DamagedCollection:
                     collection.distrust(loan.volume)
                 loans.append(loan)
         count = sum(each.writers for each in collections.values()) - len(exemplars)
-        scores, amounts = (np.concatenate([getattr(each, name) for each in found]) for name in ("scores", "amounts"))
-        yield Shortlist(loans, exemplars, Rest(count, frozenset(exemplars), scores, amounts) if count else None)
+        yield Shortlist(loans, exemplars, UnscoredWriters(count, frozenset(exemplars)) if count else None)

@@ -1,29 +1,38 @@
 """Calibrating a model and measuring it on unseen writers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model
 from examiner_app.engine.scope import Scope
+from examiner_app.workflow.batch import worker_pool
 
+from ..data.split import by_writer
 from ..data.store import StoredPage
 from ..progress import Progress
 from .deletion import Deletion, attention_label, deletion_test
 from .measures import Rows, figures, searches_by_script
 from .scope import fit_scope
-from .specimens import describe_specimens
+from .specimen_cache import SpecimenCache
+from .specimens import DescribedSpecimen, describe_writer
 from .two_hands import TwoHands, measure_two_hands
 
 LIMITS = (
-    "Not validated for disguise, forgery, or capitals against cursive.",
-    "It gives no ratio for a script or a copy that it can tell lies outside its validation. It cannot always tell.",
-    "Pens, papers, scanners and flaws were varied by simulation.",
+    "The model has not been validated for disguise, for forgery, or for comparing capitals with cursive writing.",
+    "It weakens or withholds the ratio for a script or a copy that it recognises as outside its validation. It does "
+    "not always recognise that.",
+    "People who learned to write in one school can resemble each other more than the calibration allows for. "
+    "Background writers from that school give a better founded ratio.",
+    "In its validation, changes of pen, paper, scanner and day, and the flaws of copies, were simulated.",
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
+    """All that was measured of a model on one set of unseen writers."""
+
     scope: Scope | None
     fitted_here: bool
     """Whether the scope was fitted on these same writers."""
@@ -48,7 +57,7 @@ class Assessment:
                 "with varied pens, papers, scanners and flaws"
             )
             if self.scope and self.fitted_here:
-                lines["Measured on"] += "; the ratios were calibrated on the same writers"
+                lines["Measured on"] += ". The ratios were calibrated on these same writers."
         for script, rows in self.tables.items():
             lines |= {f"{script}: {name.lower()}": _line(row) for name, row in rows.items()}
         if result := self.deletions.get("For and against"):
@@ -72,10 +81,38 @@ def _line(row: dict[str, float]) -> str:
     return text
 
 
-def assess(model: Model, pages: list[StoredPage], progress: Progress, *, recalibrate: bool) -> Assessment:
-    specimens = describe_specimens(model, pages, progress)
-    scope = fit_scope(specimens) if recalibrate else model.card.scope
+def describe_specimens(model: Model, pages: list[StoredPage], seed: int, progress: Progress) -> list[DescribedSpecimen]:
+    """Draw and describe the specimens of these pages, on every core. The model's present calibration plays no part."""
+    model = replace(model, card=model.card.model_copy(update={"scope": None}))
+    writers, stored, found = list(by_writer(pages).values()), SpecimenCache(model, seed), []
+    with worker_pool() as pool:
+        parts = pool.map(lambda own: stored.get(own, partial(describe_writer, model, own, seed)), writers)
+        for done, part in enumerate(parts, 1):
+            found += part
+            progress.count("Examining unseen writers", done, len(writers))
+    return found
+
+
+def assess(
+    model: Model,
+    pages: list[StoredPage],
+    progress: Progress,
+    *,
+    recalibrate: bool,
+    foreign_pages: Sequence[StoredPage] = (),
+    seed: int = 0,
+) -> Assessment:
+    """Measure the model on these unseen pages, after fitting its scope to them if `recalibrate` is true.
+
+    `foreign_pages` are by writers of populations that nothing in the model was trained on.
+    """
+    specimens = describe_specimens(model, pages, seed, progress)
+    foreign = [replace(each, foreign=True) for each in describe_specimens(model, [*foreign_pages], seed, progress)]
+    scope = fit_scope(specimens + foreign, model.back_end) if recalibrate else model.card.scope
     model = replace(model, card=model.card.model_copy(update={"scope": scope}))
-    writers, searches = len({each.page.writer for each in specimens}), searches_by_script(specimens, scope)
+    writers, searches = (
+        len({each.page.writer for each in specimens + foreign}),
+        searches_by_script(specimens + foreign, scope),
+    )
     deletions = deletion_test(model, specimens, progress)
     return Assessment(scope, recalibrate, writers, searches, deletions, measure_two_hands(model, specimens))

@@ -1,174 +1,176 @@
-"""From scores to bounded likelihood ratios and thresholds, measured on writers that the network never saw."""
+"""Fitting the function from scores to likelihood ratios, on writers whom the network never saw."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
 from examiner_app.arrays import concatenated
-from examiner_app.engine.calibration import TAIL_WORDS, Calibration, calibration_terms
-from examiner_app.evidence.field import LEAST_WORDS
+from examiner_app.engine.calibration import (
+    SCORE_BINS,
+    TAIL_RATE,
+    Calibration,
+    ScoreHistogram,
+    calibration_terms,
+    saturated,
+)
+from examiner_app.engine.scope import PENALTY_RANGE
+from examiner_app.evidence.scope_check import MIN_WORDS
 
 from ..data.split import LEAST_TO_CALIBRATE
 from .trials import Trials
 
-FALSE_LEAD = 0.0075
-SEARCHED = 100
-"""The minimum amounts of writing are measured for a search among this many writers."""
-AMOUNTS = (LEAST_WORDS, 6, 8, 10, 15, 20, 30, 45)
-PENALTY = 1e-5 * np.array([0, 1, 1, 1, 0, 0.1, 0.1, 0.1])
-"""On the square of each weight. It only keeps rare amounts from getting wild ones."""
-LEEWAY = np.array([2, 0.5, 0.5, 0.5, 8, 2, 2, 2])
-"""How far one script's weights, for natural logs, are expected to lie from those of all scripts together."""
-TAIL_PAIRS = 2000
-"""With so many pairs of strangers, a script's own tail counts as much as that of all scripts together."""
-MARKED, LEAST_MARKED = 0.25, 30
-"""The oddness from which a flaw counts as marked, and the pairs with one that it takes to fit anything on them."""
-USUAL_SHARED_ODDNESS = 0.2
-"""For a collection with fewer. It is also the least, because flaws that training drew mislead less than others."""
-DOUBT = 2.0
-"""From a third of the way to a limit, no ratio is then below 1 to 10. It is not fitted, for the same reason."""
+OTHER_DAY_FACTOR = 0.88
+"""Nearly all of a writer's pages in a collection come from one sitting, and those of a case never do. Writers who came
+back on a later day scored this share of their same-day score, so every same-writer trial is also counted so reduced."""
+TERM_LEEWAY = np.array([6, 3, 3, 20, 10, 10.0])
+PENALTY_LEEWAY = 0.3
+"""How far a fitted weight is expected to lie from its prior, for the calibration terms and for the novelty
+penalties."""
+USUAL_PENALTIES = (0.4, 0.3, 0.5)
+"""The prior weights of the novelty measures, for a collection that holds no unfamiliar population to fit them on."""
+AMOUNT_EDGES = (3.5, 12, 24, 45)
+HISTOGRAM_WORDS = (6.0, 16.0, 32.0, 60.0)
+MIN_HISTOGRAM_PAIRS = 20
 Scripts = tuple[str, str]
 
 
-def calibrate(trials: Mapping[Scripts, Trials]) -> list[Calibration]:
-    """One for each pairing of scripts in which enough writers have two pages, and scores say something.
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The fitted weights of the calibration terms, and of the three novelty measures of each side."""
 
-    A few dozen writers say little by themselves, so each is drawn toward what all the pairings give together.
+    weights: np.ndarray
+    penalties: np.ndarray
+    """(2, 3)."""
+
+    def strengths(self, trials: Trials, background_credit: float = 0.0) -> np.ndarray:
+        """Return the strength of every trial."""
+        terms = calibration_terms(trials.scores + background_credit * trials.shared, trials.first, trials.second)
+        return np.asarray(
+            terms @ self.weights - np.clip((trials.novelty * self.penalties).sum(2), *PENALTY_RANGE).sum(1)
+        )
+
+
+def bounds_of(trials: Trials) -> tuple[float, float] | None:
+    """Return the bounds on a log10 ratio that these trials can support, or None if too few writers wrote twice.
+
+    A ratio of n claims that misleading evidence is rarer than one in n, which takes n cases to see. Pairs that share a
+    writer are not independent cases, so only a third of them count.
     """
-    everything = concatenated([each for (first, second), each in trials.items() if first == second])
-    shared = _shared_oddness(everything)
-    common = _fit(everything, -2.0, np.zeros(len(PENALTY)), PENALTY)
-    curves = [curve for scripts, own in trials.items() if (curve := _curve(own, scripts, shared, common))]
-    if not curves:
-        return []
-    parts = [trials[curve.scripts] for curve in curves]
-    log10_lrs = [_log10_lrs(curve, own) for curve, own in zip(curves, parts, strict=True)]
-    usual_starts, slope = _tail(np.concatenate(log10_lrs), concatenated(parts))
-    calibrations = []
-    for curve, own, values in zip(curves, parts, log10_lrs, strict=True):
-        trust = _stranger_pairs(own) / (_stranger_pairs(own) + TAIL_PAIRS)
-        starts = tuple(trust * np.array(_tail(values, own)[0]) + (1 - trust) * np.array(usual_starts))
-        whole = curve.model_copy(update={"tail_starts": starts, "tail_slope": slope})
-        calibrations.append(whole.model_copy(update=_amounts_needed(whole)))
-    return calibrations
-
-
-def _curve(trials: Trials, scripts: Scripts, shared: float, common: np.ndarray) -> Calibration | None:
-    """A calibration whose thresholds are yet to be set."""
     repeated = len(np.unique(trials.writers[trials.same]))
-    if repeated < LEAST_TO_CALIBRATE:
+    pairs = len(np.unique(np.sort(trials.writers[~trials.same], axis=1) @ (1, trials.writers.max() + 1)))
+    if repeated < LEAST_TO_CALIBRATE or pairs < 30:
         return None
-    # A ratio of n to 1 claims that misleading evidence is rarer than one in n, which takes n cases to see. Pairs that
-    # share a writer are not independent cases, so only a third of them count.
-    lowest, highest = -np.log10(repeated), min(np.log10(_stranger_pairs(trials) / 3), 4.0)
-    weights = _fit(trials, lowest, common, 1 / (2 * repeated * LEEWAY**2))
+    return -float(np.log10(repeated)), float(min(np.log10(pairs / 3), 4.0))
+
+
+def fit_curve(
+    trials: Trials, bounds: tuple[float, float], prior: Curve | None, *, fixed_penalties: bool = False
+) -> Curve:
+    """Fit a logistic regression through the saturation that reported ratios have, drawn toward `prior` if there is one.
+
+    A few dozen writers say little by themselves, so a small population is drawn toward the best founded one.
+    """
+    own = trials.where(trials.same)
+    trials = concatenated([trials, replace(own, scores=own.scores * OTHER_DAY_FACTOR)])
+    terms, weights = calibration_terms(trials.scores, trials.first, trials.second), _balanced_weights(trials)
+    expected = np.concatenate([prior.weights, prior.penalties[0]] if prior else [np.zeros(6), USUAL_PENALTIES])
+    leeway = np.concatenate([TERM_LEEWAY * (1 if prior else 10), np.full(3, PENALTY_LEEWAY)])
+    stiffness = 1 / (2 * len(np.unique(own.writers)) * leeway**2)
+
+    def curve(parameters: np.ndarray) -> Curve:
+        return Curve(parameters[:6], prior.penalties if prior and fixed_penalties else np.tile(parameters[6:], (2, 1)))
+
+    def cost(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        penalties = (trials.novelty * curve(parameters).penalties).sum(2)
+        limited = np.clip(penalties, *PENALTY_RANGE)
+        loss, slopes = _log_loss(trials, terms @ parameters[:6] - limited.sum(1), bounds, weights)
+        by_penalty = -np.einsum("i,ij,ijk->k", slopes, (limited == penalties) * (not fixed_penalties), trials.novelty)
+        pull = stiffness * (parameters - expected)
+        return loss + pull @ (parameters - expected), np.concatenate([slopes @ terms, by_penalty]) + 2 * pull
+
+    return curve(minimize(cost, expected, jac=True, method="BFGS", options={"gtol": 1e-6}).x)
+
+
+def fit_background_credit(trials: Trials, curve: Curve, bounds: tuple[float, float]) -> float:
+    """Return the share of the removed likeness that is best given back, from trials with background writers."""
+    weights = _balanced_weights(trials)
+
+    def cost(credit: float) -> float:
+        return _log_loss(trials, curve.strengths(trials, credit), bounds, weights)[0] + 0.01 * credit**2
+
+    return float(minimize_scalar(cost, bounds=(0, 1), method="bounded").x)
+
+
+def calibration_of(scripts: Scripts, trials: Trials, curve: Curve, bounds: tuple[float, float]) -> Calibration | None:
+    """Return the calibration with its tail and histograms, or None if a higher score would not mean stronger
+    evidence."""
     grid = np.array([1, 5, 20, 60.0])
-    if ((calibration_terms(1, grid[:, None], grid) - calibration_terms(0, grid[:, None], grid)) @ weights <= 0).any():
+    if (
+        (calibration_terms(1, grid[:, None], grid) - calibration_terms(0, grid[:, None], grid)) @ curve.weights <= 0
+    ).any():
         return None
-    clean = trials.where(trials.flawed == 0)
+    weighed = trials.where(np.minimum(trials.first, trials.second) >= MIN_WORDS)
+    if not (histograms := tuple(_histograms(weighed.where(weighed.clean)))):
+        return None
+    strangers = weighed.where(~weighed.same)
+    shares = 1 / np.bincount(strangers.group)[strangers.group] * strangers.importance.clip(max=1)
+    rates = [1 - 20 * TAIL_RATE, 1 - 2 * TAIL_RATE]
+    low, high = np.quantile(curve.strengths(strangers), rates, weights=shares, method="inverted_cdf")
+    slope = max(float(high - low), 0.3)
     return Calibration(
         scripts=scripts,
-        weights=tuple(weights),
-        shared_oddness=shared,
-        doubt=DOUBT,
-        lowest=lowest,
-        highest=highest,
-        same_writer=_spread(clean.where(clean.same)),
-        different_writer=_spread(clean.where(~clean.same)),
-        tail_starts=(0,) * len(TAIL_WORDS),
-        tail_slope=1,
-        false_lead=FALSE_LEAD,
-        least_words=AMOUNTS[0],
-        ample_words=AMOUNTS[-1],
+        weights=tuple(curve.weights),
+        lowest=bounds[0],
+        highest=bounds[1],
+        tail_start=high + slope * np.log10(2),
+        tail_slope=slope,
+        histograms=histograms,
         writers=len(np.unique(trials.writers)),
     )
 
 
-def _stranger_pairs(trials: Trials) -> int:
-    return len(np.unique(np.sort(trials.writers[~trials.same], axis=1) @ (1, trials.writers.max() + 1)))
+def _log_loss(
+    trials: Trials, strengths: np.ndarray, bounds: tuple[float, float], weights: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Return the weighted logistic loss of the ratios as they would be reported, and its slope in each strength."""
+    scale = np.where(trials.same, 1, -1) * trials.reliability * np.log(10)
+    margins = scale * saturated(strengths, *bounds)
+    steepness = np.hypot(1, strengths / np.where(strengths > 0, bounds[1], bounds[0])) ** -3
+    return float(weights @ np.logaddexp(0, -margins)), -weights * expit(-margins) * scale * steepness
 
 
-def _log10_lrs(curve: Calibration, trials: Trials) -> np.ndarray:
-    return curve.unbounded(trials.scores, trials.first, trials.second, trials.oddness.min(1))
+def _balanced_weights(trials: Trials) -> np.ndarray:
+    """Return weights under which neither an amount of writing nor the size of a group is evidence by itself.
 
-
-def _shared_oddness(trials: Trials) -> float:
-    """The discount that brings the upper tail of strangers who share a flaw down to that of clean strangers."""
-    both, strangers = trials.oddness.min(1), ~trials.same & (np.minimum(trials.first, trials.second) > 10)
-    marked, clean = strangers & (trials.flawed == 2) & (both > MARKED), strangers & (trials.flawed == 0)
-    if min(marked.sum(), clean.sum()) < LEAST_MARKED:
-        return USUAL_SHARED_ODDNESS
-    excess = np.quantile(trials.scores[marked], 0.9) - np.quantile(trials.scores[clean], 0.9)
-    return max(USUAL_SHARED_ODDNESS, float(excess / both[marked].mean()))
-
-
-def _fit(trials: Trials, lowest: float, expected: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
-    """Logistic regression with a floor under the ratio, as reported ratios have, drawn toward the `expected` weights.
-
-    A few writers change their hand between pages. The floor answers for them, so they do not flatten the whole curve.
+    Both propositions weigh the same for every pairing of amounts. Within those, each group weighs its importance.
     """
-    trials = trials.where(trials.flawed == 0)
-    terms = calibration_terms(trials.scores, trials.first, trials.second)
-    sign, importance, start = np.where(trials.same, 1.0, -1.0), _balancing(trials), expected * np.log(10)
-
-    def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = terms @ weights
-        floored = np.logaddexp(odds, lowest * np.log(10))
-        slopes = -sign * expit(-sign * floored) * np.exp(odds - floored)
-        pull = stiffness * (weights - start)
-        loss = importance @ np.logaddexp(0, -sign * floored) + pull @ (weights - start)
-        return loss, (importance * slopes) @ terms + 2 * pull
-
-    return np.asarray(minimize(cost, start, jac=True, method="BFGS").x / np.log(10))
-
-
-def _balancing(trials: Trials) -> np.ndarray:
-    """Both propositions weigh the same for every pairing of amounts, so that an amount by itself is no evidence."""
-    bins = np.sort(np.digitize([trials.first, trials.second], [2.5, 6, 14, 30]), axis=0)
-    cell = (bins[0] * 5 + bins[1]) * 2 + trials.same
-    counts = np.bincount(cell, minlength=50)
-    # Pages against pages are few among the trials and most of casework.
-    casework = np.where(np.arange(25) % 5 == 4, 1.0, 0.15) + 2 * (np.arange(25) == 24)
-    importance = np.repeat(casework * np.minimum(np.minimum(counts[0::2], counts[1::2]) / 30, 1), 2)
-    # The pairs of a source grow with the square of its writers, which would let the largest speak for all.
-    shares = np.where(trials.same, 1.0, np.bincount(trials.source)[trials.source] ** -0.5)
-    weights = importance[cell] * shares / np.bincount(cell, shares)[cell]
+    size = len(AMOUNT_EDGES) + 1
+    shorter, longer = np.sort(np.digitize([trials.first, trials.second], AMOUNT_EDGES), axis=0)
+    cell = (shorter * size + longer) * 2 + trials.same
+    part = cell * (trials.group.max() + 1) + trials.group
+    shares = trials.importance / np.maximum(np.bincount(part)[part], 20)
+    counts = np.bincount(cell, minlength=2 * size * size)
+    # Most cases compare a page or a few lines with a page, and a scrap is only ever ranked.
+    casework = np.where(longer >= 3, 1.0, 0.3) * np.where(shorter == 0, 0.2, 1) * np.where(shorter >= 3, 2, 1)
+    weights = casework * np.minimum(np.minimum(counts[0::2], counts[1::2]) / 30, 1)[cell // 2] * shares
+    weights /= np.bincount(cell, shares)[cell]
     return np.asarray(weights / weights.sum())
 
 
-def _spread(trials: Trials) -> tuple[float, ...]:
-    terms, scores = calibration_terms(0, trials.first, trials.second)[:, :4], trials.scores
-    mean = np.linalg.lstsq(terms, scores)[0]
-    deviation = np.linalg.lstsq(terms, np.abs(scores - terms @ mean) * np.sqrt(np.pi / 2))[0]
-    return (*mean.tolist(), *deviation.tolist())
-
-
-def _tail(log10_lrs: np.ndarray, trials: Trials) -> tuple[tuple[float, ...], float]:
-    """An exponential tail through the highest of the wrong writers' ratios, with one slope for every amount."""
-    nearest = np.abs(np.log(np.minimum(trials.first, trials.second)[:, None] / TAIL_WORDS)).argmin(1)
-    usable = ~trials.same & (trials.flawed == 0) & trials.against_page & (np.minimum(trials.first, trials.second) >= 3)
-    bands = [log10_lrs[usable & (nearest == band)] for band in range(len(TAIL_WORDS))]
-    bands = [band if len(band) >= 150 else log10_lrs[~trials.same] for band in bands]
-    tops = [np.sort(band)[-max(30, len(band) // 200) :] for band in bands]
-    slope = max(float(np.concatenate([top - top[0] for top in tops]).mean() * np.log(10)), 0.3)
-    starts = (
-        top.mean() + slope * (np.log10(1e3 * len(top) / len(band)) - 1 / np.log(10))
-        for top, band in zip(tops, bands, strict=True)
-    )
-    return tuple(map(float, starts)), slope
-
-
-def _amounts_needed(calibration: Calibration) -> dict[str, float]:
-    """Against a page, a true writer is a lead half the time with the least, and four times in five with ample."""
-
-    def first_with(margin: float) -> float:
-        for amount in AMOUNTS:
-            mean, deviation = calibration.spread(amount, 60, same=True)
-            if calibration.unbounded(mean - margin * deviation, amount, 60) >= calibration.threshold(SEARCHED, amount):
-                return amount
-        return AMOUNTS[-1]
-
-    least = min(first_with(0.0), 10)
-    return {"least_words": least, "ample_words": max(first_with(0.84), 4 * least)}
+def _histograms(trials: Trials) -> list[ScoreHistogram]:
+    """Return the real scores for each amount of writing that has enough of both kinds, with the groups weighed as in
+    the fit."""
+    nearest = np.abs(np.log(np.minimum(trials.first, trials.second)[:, None] / HISTOGRAM_WORDS)).argmin(1)
+    found = []
+    for band, words in enumerate(HISTOGRAM_WORDS):
+        kinds = [trials.where((nearest == band) & (trials.same == same)) for same in (True, False)]
+        if min(len(each.scores) for each in kinds) >= MIN_HISTOGRAM_PAIRS:
+            shares = []
+            for each in kinds:
+                weights = each.importance / np.maximum(np.bincount(each.group)[each.group], 20)
+                counts = np.histogram(each.scores.clip(*SCORE_BINS[[0, -1]]), SCORE_BINS, weights=weights)[0]
+                shares.append(tuple((counts / counts.sum()).round(5)))
+            found.append(ScoreHistogram(words=words, same_writer=shares[0], different_writer=shares[1]))
+    return found

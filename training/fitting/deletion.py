@@ -10,11 +10,10 @@ from examiner_app.engine.describe import describe_crops
 from examiner_app.engine.description import Description
 from examiner_app.engine.explain import weigh_ink
 from examiner_app.engine.model import Model
-from examiner_app.engine.pooling import scores_of
 
 from ..data.split import by_writer
 from ..progress import Progress
-from .specimens import Described, whole_specimen
+from .specimens import DescribedSpecimen, whole_specimen
 
 SHARE = 0.2
 DOCUMENTS = 24
@@ -35,7 +34,7 @@ class Deletion:
         return self.marked - self.random > 3 * self.error
 
 
-def deletion_test(model: Model, specimens: list[Described], progress: Progress) -> dict[str, Deletion]:
+def deletion_test(model: Model, specimens: list[DescribedSpecimen], progress: Progress) -> dict[str, Deletion]:
     pages = {each.page: each.profile for each in specimens if each.whole}
     pairs = [own[:2] for own in by_writer(pages).values() if len(own) > 1][:DOCUMENTS]
     falls: dict[str, list[tuple[float, float]]] = {}
@@ -72,15 +71,15 @@ def attention_label(results: dict[str, Deletion]) -> str | None:
     passed = [str(number) for number, result in enumerate(stages, 1) if result.faithful]
     if not stages:
         return None
-    opening = "The writing that the model heeds most, whoever the candidate. In trials, erasing it changed the score"
+    opening = "Strokes that count most in the score, whoever the candidate is. In tests, erasing them changed the score"
     if not passed:
-        return f"{opening} no more than erasing other ink: it does not explain the score."
+        return f"{opening} no more than erasing other ink did, so they do not explain the score."
     where = "" if len(passed) == len(stages) else f", at stage {' and '.join(passed)} only"
-    return f"{opening} more than erasing other ink{where}."
+    return f"{opening} more than erasing other ink did{where}."
 
 
 def _score(description: Description, reference: np.ndarray) -> float:
-    return float(scores_of(description.profile.vector, reference)) if description.profile else 0.0
+    return float(description.profile.vector @ reference) if description.profile else 0.0
 
 
 def _without(crops: tuple[WordCrop, ...], maps: list[np.ndarray]) -> tuple[WordCrop, ...]:

@@ -6,14 +6,14 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from examiner_app.engine.scope import Scope
-from examiner_app.evidence.field import LEAST_WORDS
+from examiner_app.evidence.scope_check import MIN_WORDS
 
 from .searches import Search, lineups, search
-from .specimens import Described
+from .specimens import DescribedSpecimen
 
 BANDS = {
-    "Up to 4 words": (0, LEAST_WORDS),
-    "5 to 7 words": (LEAST_WORDS, 7.5),
+    "Up to 4 words": (0, MIN_WORDS),
+    "5 to 7 words": (MIN_WORDS, 7.5),
     "8 to 20 words": (7.5, 20),
     "A page": (20, np.inf),
 }
@@ -21,12 +21,18 @@ SEVERAL, POOR = "A page, against two", "A poor copy"
 Rows = dict[str, list[Search]]
 
 
-def searches_by_script(specimens: list[Described], scope: Scope | None) -> dict[str, Rows]:
-    """For each script, the searches of each row of its table. Then pages across each validated pair of scripts."""
+def searches_by_script(specimens: list[DescribedSpecimen], scope: Scope | None) -> dict[str, Rows]:
+    """For each script, the searches of each row of its table.
+
+    Each population that nothing was trained on has a table of its own, and so has each validated pair of scripts.
+    """
     wholes = {each.page: each.profile.suitability for each in specimens if each.whole}
-    scripts: dict[str, list[Described]] = {}
+    scripts: dict[str, list[DescribedSpecimen]] = {}
     for each in (each for each in specimens if each.page in wholes):
-        scripts.setdefault(scope.nearest(wholes[each.page]).script if scope else "All writing", []).append(each)
+        script = scope.nearest(wholes[each.page]).script if scope else "All writing"
+        scripts.setdefault(f"{script}, {each.page.source or 'other writers'}" if each.foreign else script, []).append(
+            each
+        )
     found = {}
     for name, own in sorted(scripts.items(), key=lambda item: -len(item[1])):
         clean = [each for each in own if not each.flaw]
@@ -37,7 +43,7 @@ def searches_by_script(specimens: list[Described], scope: Scope | None) -> dict[
         found[name] = {row: search(list(each), scope) for row, each in chosen.items()}
     for calibration in scope.calibrations if scope else ():
         first, second = (scripts.get(name, []) for name in calibration.scripts)
-        if first is not second:
+        if len(set(calibration.scripts)) == 2:
             found[calibration.name] = {"A page": search(list(lineups([e for e in first if e.whole], second)), scope)}
     tables = {name: {row: each for row, each in rows.items() if each} for name, rows in found.items()}
     return {name: rows for name, rows in tables.items() if rows}
@@ -64,7 +70,7 @@ def least_cllr(same: np.ndarray, different: np.ndarray) -> float:
 
 
 def reported(searches: Sequence[Search]) -> tuple[np.ndarray, np.ndarray]:
-    """The log10 ratios of the true writers and of the strangers. One that is withheld counts as 1 to 1."""
+    """The log10 ratios of the true writers and of the strangers. One that is withheld counts as 1."""
     same, different = [each.own for each in searches], np.concatenate([each.strangers for each in searches])
     return np.nan_to_num(same), np.nan_to_num(different)
 
@@ -73,7 +79,7 @@ def figures(searches: Sequence[Search], *, with_ratios: bool) -> dict[str, float
     ranks, leads = np.array([each.rank for each in searches]), np.array([each.lead for each in searches])
     found = {"searches": len(searches), "top1": (ranks == 1).mean(), "top5": (ranks <= 5).mean()}
     same, different = reported(searches)
-    if with_ratios and len(different) and any(each.questioned.profile.amount >= LEAST_WORDS for each in searches):
+    if with_ratios and len(different) and any(each.questioned.profile.amount >= MIN_WORDS for each in searches):
         found |= {
             "withheld": np.isnan([each.own for each in searches]).mean(),
             "right_lead": (leads & (ranks == 1)).mean(),

@@ -1,29 +1,26 @@
-"""Finding the scripts of a collection, and the range within which each was validated."""
+"""Finding the scripts of a collection, and what is usual for the writing of each."""
 
 from collections import Counter
 
 import numpy as np
 
 from examiner_app.engine.calibration import shortness
-from examiner_app.engine.scope import SHORTEST_JUDGED, Limit, Population
+from examiner_app.engine.scope import Population
+from examiner_app.evidence.scope_check import MIN_WORDS
 from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED
 
 from ..data.split import LEAST_TO_CALIBRATE, with_several
 from ..data.store import StoredPage
-from .specimens import Described
+from .specimens import DescribedSpecimen
 
 ONE_SCRIPT = 0.65
 """Pages of one script lie within this distance of their centre. Two scripts lie about twice as far apart."""
 NAMED = 2 / 3
 """The mean share from which a population takes a script's name. An unknown script has less of any."""
 UNNAMED = "the laboratory's own"
-IN_SCRIPT, SOUND, FAMILIAR = 0.985, 0.993, 0.997
-"""The share of clean specimens that the limits on script, damage and each strangeness let through."""
-USUAL = 0.9
-"""The share of clean specimens that are not odd at all by any one measure."""
 
 
-def scripts_of(specimens: list[Described]) -> dict[StoredPage, str]:
+def scripts_of(specimens: list[DescribedSpecimen]) -> dict[StoredPage, str]:
     """The script of each page, for the scripts that enough people wrote twice. They are found by mean shift."""
     pages = [each for each in specimens if each.whole]
     points = np.sqrt([each.profile.suitability.scripts for each in pages])
@@ -54,45 +51,25 @@ def _name(shares: np.ndarray, taken: set[str]) -> str:
     return f"{UNNAMED} no. {others + 1}" if others else UNNAMED
 
 
-def populations_of(specimens: list[Described], scripts: dict[StoredPage, str]) -> tuple[Population, ...]:
-    """The commonest script first."""
-    clean = [each for each in specimens if not each.flaw and each.profile.amount >= SHORTEST_JUDGED]
-    names = [script for script, _ in Counter(scripts.values()).most_common()]
-    found = [_population(name, [each for each in clean if scripts.get(each.page) == name]) for name in names]
-    return tuple(_as_wide_as(each, found[0]) for each in found)
+def populations_of(specimens: list[DescribedSpecimen], scripts: dict[StoredPage, str]) -> tuple[Population, ...]:
+    """Return a population for each script, that of the most writers first."""
+    clean = [each for each in specimens if not each.flaw and each.profile.amount >= MIN_WORDS]
+    writers = Counter(script for _, script in {(page.writer, script) for page, script in scripts.items()})
+    names = sorted(writers, key=lambda name: (-writers[name], name))
+    return tuple(_population(name, [each for each in clean if scripts.get(each.page) == name]) for name in names)
 
 
-def _as_wide_as(population: Population, commonest: Population) -> Population:
-    """A small population has met too few of its own rare cases to set narrower limits."""
-
-    def widened(limit: Limit, model: Limit) -> Limit:
-        return limit.model_copy(update={"page": max(limit.page, limit.usual + model.page - model.usual)})
-
-    strangeness = tuple(map(widened, population.strangeness, commonest.strangeness))
-    limits = {name: widened(getattr(population, name), getattr(commonest, name)) for name in ("reach", "damage")}
-    return population.model_copy(update=limits | {"strangeness": strangeness})
-
-
-def _population(script: str, specimens: list[Described]) -> Population:
-    profiles = [each.profile for each in specimens]
-    amounts = np.array([each.amount for each in profiles])
-    points = np.sqrt([each.suitability.scripts for each in profiles])
-    damage, centre = np.array([each.suitability.damage for each in profiles]), np.average(points, 0, amounts)
-    strangeness = np.transpose([each.strangeness for each in profiles])
+def _population(script: str, specimens: list[DescribedSpecimen]) -> Population:
+    """What is usual is measured on the kinds of writing that the model was trained on, if there are any."""
+    profiles = [each.profile for each in [one for one in specimens if not one.foreign] or specimens]
+    amounts, novelty = np.array([each.amount for each in profiles]), np.array([each.novelty for each in profiles])
+    centre = np.average(np.sqrt([each.suitability.scripts for each in profiles]), 0, amounts)
+    terms = np.stack([np.ones(len(amounts)), shortness(amounts)], 1)
+    usual = np.linalg.lstsq(terms, novelty)[0]
     return Population(
         script=script,
         centre=tuple(centre.round(4)),
-        reach=_limit(np.linalg.norm(points - centre, axis=1), amounts, IN_SCRIPT),
-        damage=_limit(damage, amounts, SOUND),
-        strangeness=tuple(_limit(level, amounts, FAMILIAR) for level in strangeness),
+        novelty_mean=tuple(usual[0]),
+        novelty_slope=tuple(usual[1]),
+        novelty_spread=tuple(np.maximum((novelty - terms @ usual).std(0), 1e-3)),
     )
-
-
-def _limit(values: np.ndarray, amounts: np.ndarray, inside: float) -> Limit:
-    """It rises with shortness as the upper tenth of the values does, and lies above nearly all of them."""
-    short = shortness(amounts)
-    ends = short <= np.median(short), short >= np.median(short)
-    (low, high), (long, brief) = [np.quantile(values[end], 0.9) for end in ends], [short[end].mean() for end in ends]
-    slope = max(0.0, float((high - low) / max(brief - long, 0.1)))
-    usual, page = np.quantile(values - slope * short, [USUAL, inside]).tolist()
-    return Limit(usual=usual, page=page, scrap=slope)

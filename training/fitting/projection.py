@@ -1,86 +1,114 @@
-"""The back end's last step: take out what is known not to be the hand, then whiten the rest (NAP, then WCCN)."""
+"""The back end's last step: remove what is known not to be the hand, whiten the rest, and order the axes.
 
-from dataclasses import dataclass
+That is nuisance attribute projection, within-class covariance normalisation, and a rotation onto the principal axes of
+the training writers.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import null_space
 from sklearn.utils.extmath import randomized_svd
 
-from examiner_app.engine.pooling import BackEnd, Level, Projection, nearest_of_cohort, unit
+from examiner_app.engine.pooling import BackEnd, Level, Projection, unit
 
 DIMENSIONS = 1536
-"""More tell single words better still, but would slow the search of a very large collection."""
-LEAST_COHORT = 100
-LEAST_GROUP = 20
-"""Writers. The mean of fewer is too much their own hands to be taken out."""
+"""More would tell single words better still, but would slow the search of a very large collection."""
+REFERENCE_AXES = 300
+MIN_REFERENCE_WRITERS = 100
+"""With fewer training writers their principal axes say little, and all axes count alike."""
+MIN_GROUP = 20
+"""The mean of a smaller group of writers is too much their own hands to be removed."""
 SCRIPT_AXES, FLAW_AXES = 15, 16
-WITHIN_WRITER, BETWEEN_WORDS, AMONG_ALL = 1.0, 0.7, 0.4
-"""The shares of the variation that is whitened. The last keeps slant and the other traits that many writers share from
-outweighing the rarer ones; more of it would make all writing in an unfamiliar script look alike."""
-RIDGE = 0.15
+WITHIN_WRITER, BETWEEN_WORDS, AMONG_ALL = 1.0, 0.7, 0.2
+"""The shares of the variation that is whitened. The last keeps the traits that many writers share from outweighing the
+rarer ones. More of it would make all writing of an unfamiliar kind look alike."""
+RIDGE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Each is some words of one page."""
+    """Pooled features of the training writers. Each sample is some words of one page."""
 
     wholes: np.ndarray
+    """(samples, dimensions)."""
     scraps: np.ndarray
-    """(samples, scraps, dimensions): a word or two each."""
+    """(samples, scraps, dimensions): a word or two of each sample."""
     writers: np.ndarray
     scripts: np.ndarray
     sources: np.ndarray
 
+    def where(self, chosen: np.ndarray) -> "Samples":
+        """Return the samples that a boolean mask chooses."""
+        return Samples(*(part[chosen] for part in vars(self).values()))
+
 
 def fit_projection(levels: tuple[Level, ...], samples: Samples, flaw_shifts: np.ndarray) -> BackEnd:
-    """`flaw_shifts` has the mean move of a vector under each kind of flaw."""
-    mean, writers = samples.wholes.mean(0), _numbered(samples.writers)
-    nuisance = _axes(np.vstack([*_known_directions(samples), _axes(flaw_shifts)[:FLAW_AXES]]))
-    basis = _basis(samples.wholes, samples.scraps.reshape(-1, len(mean)), nuisance)
-    wholes, scraps = (samples.wholes - mean) @ basis, samples.scraps @ basis
-    texts = (scraps - scraps.mean(1, keepdims=True)).reshape(-1, basis.shape[1])
+    """Fit the projection. `flaw_shifts` is (kinds, dimensions): the mean move of a vector under each kind of flaw."""
+    mean, nuisance = samples.wholes.mean(0), _nuisance_axes(samples, flaw_shifts)
+    basis = np.hstack([_main_axes(samples, nuisance), nuisance.T], dtype=np.float32)
+    samples = replace(samples, wholes=samples.wholes @ basis, scraps=samples.scraps @ basis)
+    whitening, reference_axes = _whitening(samples, flaw_shifts @ basis)
+    shifts = {}
+    for source in np.unique(samples.sources).tolist() if reference_axes else ():
+        own, others = samples.where(samples.sources == source), samples.where(samples.sources != source)
+        if len(set(own.writers)) >= MIN_GROUP and len(set(others.writers)) >= MIN_REFERENCE_WRITERS:
+            shift = (own.wholes.mean(0) - others.wholes.mean(0)) @ _whitening(others, flaw_shifts @ basis)[0]
+            shifts[source] = np.pad(shift, (0, whitening.shape[1]))[: whitening.shape[1]]
+    return BackEnd(levels, mean, Projection.of(basis @ whitening), reference_axes, shifts)
+
+
+def principal_axes(writers: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return the rotation onto the principal axes of (writers, dimensions) vectors, and how many are reference axes."""
+    if len(writers) < MIN_REFERENCE_WRITERS:
+        return np.eye(writers.shape[1], dtype=np.float32), 0
+    return np.linalg.eigh(unit(writers).T @ unit(writers))[1][:, ::-1], min(REFERENCE_AXES, len(writers) // 3)
+
+
+def _whitening(samples: Samples, flaw_shifts: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return the matrix that takes a centred sample to its whitened vector, and the number of reference axes."""
+    kept, writers = null_space(_nuisance_axes(samples, flaw_shifts)).astype(np.float32), _numbered(samples.writers)
+    wholes = (samples.wholes - samples.wholes.mean(0)) @ kept
+    texts = (samples.scraps - samples.scraps.mean(1, keepdims=True)).reshape(-1, len(kept)) @ kept
     kinds = ((WITHIN_WRITER, wholes - _means(wholes, writers)[writers]), (BETWEEN_WORDS, texts), (AMONG_ALL, wholes))
-    variances, axes = np.linalg.eigh(np.sum([share * x.T @ x / (np.square(x).sum() + 1e-9) for share, x in kinds], 0))
+    variances, axes = np.linalg.eigh(np.sum([share / (np.square(x).sum() + 1e-9) * (x.T @ x) for share, x in kinds], 0))
     whitening = axes / np.sqrt(np.maximum(variances, 0) + RIDGE * variances.mean())
-    hands = _numbered(writers, samples.scripts)
-    cohort, usual = unit(_means(wholes, hands) @ whitening), np.zeros(2)
-    if len(cohort) >= LEAST_COHORT:
-        own = writers[:, None] == writers[np.unique(hands, return_index=True)[1]]
-        usual = np.median(nearest_of_cohort(np.where(own, -1, unit(wholes @ whitening) @ cohort.T)), axis=1)
-    projection = Projection.of(basis @ whitening)
-    return BackEnd(levels, mean, projection, cohort[: len(cohort) * bool(usual.any())], usual)
+    rotation, reference_axes = principal_axes(_means(wholes, _numbered(writers, samples.scripts)) @ whitening)
+    return kept @ whitening @ rotation, reference_axes
 
 
-def _basis(wholes: np.ndarray, scraps: np.ndarray, nuisance: np.ndarray) -> np.ndarray:
-    """The main axes of both, each counting the same. Single words show rare forms that a whole sample averages away."""
-    rows = np.vstack([wholes, scraps], dtype=np.float32)
+def _main_axes(samples: Samples, nuisance: np.ndarray) -> np.ndarray:
+    """Return the main axes of samples and scraps together. Single words show rare forms that a sample averages away."""
+    wholes = samples.wholes
+    rows = np.vstack([wholes, samples.scraps.reshape(-1, wholes.shape[1])], dtype=np.float32)
     for part in np.split(rows, [len(wholes)]):
         part -= wholes.mean(0)
         part -= part @ nuisance.T @ nuisance
         part /= np.linalg.norm(part) + 1e-9
     _, strengths, axes = randomized_svd(
-        rows, min(DIMENSIONS, *wholes.shape), n_oversamples=200, n_iter=4, random_state=0
+        rows, min(DIMENSIONS, *wholes.shape), n_oversamples=200, n_iter=3, random_state=0
     )
     return np.asarray(axes[strengths > 3e-3 * strengths[0]].T)
 
 
-def _known_directions(samples: Samples) -> list[np.ndarray]:
-    """The mean of each source in each script, that of short writing, and how one hand differs between two scripts."""
+def _nuisance_axes(samples: Samples, flaw_shifts: np.ndarray) -> np.ndarray:
+    """Return orthonormal rows that span the means of sources and scripts, a change of script, and the flaws."""
     directions = [samples.wholes.mean(0), samples.scraps.mean((0, 1))]
     groups, plain = _numbered(samples.sources, samples.scripts), samples.scripts != ""
     for members in (groups == group for group in range(groups.max() + 1)):
-        if len(set(samples.writers[members])) >= LEAST_GROUP:
+        if len(set(samples.writers[members])) >= MIN_GROUP:
             directions.append(samples.wholes[members].mean(0))
     changes = []
     for own in (plain & (samples.writers == writer) for writer in np.unique(samples.writers)):
         if len(set(samples.scripts[own])) > 1:
             changes += list(np.diff(_means(samples.wholes[own], _numbered(samples.scripts[own])), axis=0))
-    if len(changes) >= LEAST_GROUP:
-        directions += list(_axes(np.array(changes))[: min(SCRIPT_AXES, len(changes) // 2)])
-    return directions
+    if len(changes) >= MIN_GROUP:
+        directions += list(_orthonormal(np.array(changes))[: min(SCRIPT_AXES, len(changes) // 2)])
+    return _orthonormal(np.vstack([*directions, _orthonormal(flaw_shifts)[:FLAW_AXES]]))
 
 
-def _axes(directions: np.ndarray) -> np.ndarray:
-    """Orthonormal rows that span these, the strongest first."""
+def _orthonormal(directions: np.ndarray) -> np.ndarray:
+    """Return orthonormal rows that span these rows, the strongest first."""
     _, strengths, axes = np.linalg.svd(directions, full_matrices=False)
     return np.asarray(axes[strengths > 1e-4])
 

@@ -26,9 +26,9 @@ COLUMNS = {
     "false_lead": ("Lead, writer absent", ".1%"),
     "cllr": ("Cllr", ".3f"),
     "least_cllr": ("Least Cllr", ".3f"),
-    "own_tenth": ("True writer at 1 to 10 or less", ".1%"),
-    "strangers10": ("Stranger at 10 to 1 or more", ".1%"),
-    "strangers100": ("At 100 to 1 or more", ".2%"),
+    "own_tenth": ("True writer at 1/10 or less", ".1%"),
+    "strangers10": ("Stranger at 10 or more", ".1%"),
+    "strangers100": ("Stranger at 100 or more", ".2%"),
 }
 STYLE = """
 body { font: 15px sans-serif; max-width: 70em; margin: 2em auto }
@@ -60,7 +60,7 @@ def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path
         f"<h1>Validation of {escape(card.name)}</h1><p>SHA-256 {sha256}</p>",
         f"<p>The network never saw these {assessment.writers} writers. Each search sets writing from one page against "
         "a page of every writer of its script. Pens, papers, scanners and flaws are varied by simulation. For a poor "
-        f"copy, the strangers counted have the very same flaw. A withheld ratio counts as 1 to 1. {ratios}</p>",
+        f"copy, the strangers counted have the very same flaw. A withheld ratio counts as 1. {ratios}</p>",
         *(f"<h2>{escape(script)}</h2>{_figures(rows)}" for script, rows in assessment.tables.items()),
         f'<p><img alt="Plots" src="data:image/png;base64,{base64.b64encode(picture).decode()}"></p>',
         "<h2>Overlays</h2><p>The fall in the score on deleting the fifth of the ink that is marked most.</p>",

@@ -2,70 +2,63 @@
 
 from itertools import combinations
 
-from scipy.stats import binom
+import numpy as np
 
-from examiner_app.engine.calibration import Calibration
-from examiner_app.engine.scope import Population, Scope
-from examiner_app.evidence.guard import standing_in
+from examiner_app.arrays import concatenated
+from examiner_app.engine.pooling import BackEnd
+from examiner_app.engine.scope import Scope
+from examiner_app.evidence.scope_check import check_scope
 
-from .calibration import calibrate
+from .calibration import Curve, bounds_of, calibration_of, fit_background_credit, fit_curve
 from .populations import populations_of, scripts_of
-from .searches import lineups, search
-from .specimens import Described
-from .trials import sides_of, trials_between
+from .specimens import DescribedSpecimen
+from .trials import TrialMaker
 from .two_hands import two_hands_limits
 
-STEP, MOST_STEPS = 0.15, 20
-"""By which a threshold is raised, in log10 ratios."""
-MOST_SOURCES = 8
-"""More are writers' own names that happen to have a hyphen."""
+MOST_SOURCES = 10
+"""With more sources than this, they are writers' own names that happen to have a hyphen, and are not listed."""
 
 
-def fit_scope(specimens: list[Described]) -> Scope | None:
-    scripts = scripts_of(specimens)
-    populations = populations_of(specimens, scripts)
-    if not populations:
-        return None
-    own = {each.script: [one for one in specimens if scripts.get(one.page) == each.script] for each in populations}
-    inside = {
-        each.script: [one for one in own[each.script] if standing_in(one.profile, each).script] for each in populations
-    }
-    sides = {each.script: sides_of(inside[each.script], each) for each in populations}
-    trials = {(name, name): trials_between(own, own) for name, own in sides.items()}
-    trials |= {(a, b): trials_between(sides[a], sides[b]) for a, b in combinations(sorted(sides), 2)}
-    calibrations = []
-    for calibration in calibrate(trials):
-        first, second = (inside[name] for name in calibration.scripts)
-        calibration = _with_rare_false_leads(calibration, populations, first, second)
-        sources = {each.page.source for each in first} & {each.page.source for each in second} - {""}
-        named = {"sources": tuple(sorted(sources)) if len(sources) <= MOST_SOURCES else ()}
-        calibrations.append(calibration.model_copy(update=named | {"two_hands": two_hands_limits(first)}))
-    populations = tuple(each for each in populations if any(each.script == one.name for one in calibrations))
-    return Scope(populations=populations, calibrations=tuple(calibrations)) if populations else None
+def fit_scope(specimens: list[DescribedSpecimen], back_end: BackEnd | None = None) -> Scope | None:
+    """Return the scope that these specimens support, or None if no script has enough writers with two pages.
 
-
-def _with_rare_false_leads(
-    calibration: Calibration, populations: tuple[Population, ...], questioned: list[Described], known: list[Described]
-) -> Calibration:
-    """The threshold comes from a fitted tail. It is raised while the product's own rule clearly breaks its promise.
-
-    One writer's specimens are not independent searches, so each writer with a false lead counts once. Two strangers
-    who write alike count twice, and a few such are to be expected.
+    With the `back_end`, each source is also calibrated as it would lie if the back end had never seen it.
     """
-    suspect = [each for each in lineups(questioned, known) if each[0].profile.amount >= calibration.least_words]
-    pages = len({each.page for each, _ in suspect})
-    allowed = max(2, binom.ppf(0.9, pages, calibration.false_lead))
-    for _ in range(MOST_STEPS):
-        found = search(suspect, Scope(populations=populations, calibrations=(calibration,)))
-        suspect = [lineup for lineup, each in zip(suspect, found, strict=True) if each.false_lead]
-        if len({each.page.writer for each, _ in suspect}) <= allowed:
-            break
-        calibration = calibration.model_copy(update={"tail_starts": tuple(s + STEP for s in calibration.tail_starts)})
-    return calibration
+    scripts = scripts_of(specimens)
+    populations = {each.script: each for each in populations_of(specimens, scripts)}
+    provisional = Scope.model_construct(populations=tuple(populations.values()), calibrations=())
+    inside = {
+        name: [e for e in specimens if scripts.get(e.page) == name and not check_scope(e.profile, provisional).reason]
+        for name in populations
+    }
+    maker, curves, calibrations = TrialMaker(inside, provisional, back_end), dict[str, Curve](), []
+    for first, second in [*((name, name) for name in populations), *combinations(sorted(populations), 2)]:
+        if first != second and not {first, second} <= curves.keys():
+            continue
+        if not (trials := maker.between(first, second)) or not (bounds := bounds_of(trials)):
+            continue
+        prior = next(iter(curves.values()), None)
+        if prior and first != second:
+            prior = Curve(prior.weights, np.array([curves[name].penalties[0] for name in (first, second)]))
+        curve = fit_curve(trials, bounds, prior, fixed_penalties=first != second)
+        if not (calibration := calibration_of((first, second), trials, curve, bounds)):
+            continue
+        sources = {each.page.source for each in inside[first]} & {each.page.source for each in inside[second]} - {""}
+        more: dict[str, object] = {"sources": tuple(sorted(sources)) if len(sources) <= MOST_SOURCES else ()}
+        if first == second:
+            curves[first], more["two_hands"] = curve, two_hands_limits(inside[first])
+            if with_backgrounds := list(maker.with_backgrounds(first)):
+                more["background_credit"] = fit_background_credit(concatenated(with_backgrounds), curve, bounds)
+        calibrations.append(calibration.model_copy(update=more))
+    fitted = tuple(
+        populations[name].model_copy(update={"penalty_weights": tuple(curve.penalties[0].tolist())})
+        for name, curve in curves.items()
+    )
+    return Scope(populations=fitted, calibrations=tuple(calibrations)) if fitted else None
 
 
 def merged(new: Scope, earlier: Scope | None) -> Scope:
-    """The scripts that a recalibration did not meet keep what they had."""
+    """Return the new scope, with the earlier one's calibrations for the scripts that a recalibration did not meet."""
     renewed = {each.script for each in new.populations}
     kept = [each for each in earlier.populations if each.script not in renewed] if earlier else []
     theirs = [each for each in earlier.calibrations if renewed.isdisjoint(each.scripts)] if earlier else []

@@ -7,22 +7,23 @@ from functools import cache
 import numpy as np
 
 from examiner_app.engine.scope import Scope
-from examiner_app.evidence.basis import Basis, basis_of
-from examiner_app.evidence.field import field_of
-from examiner_app.evidence.guard import standing_of
-from examiner_app.evidence.outcome import candidates_of, decide
+from examiner_app.evidence.gallery import Gallery
+from examiner_app.evidence.outcome import candidate_of, decide
 from examiner_app.evidence.results import Outcome
+from examiner_app.evidence.writing import Writing, comparable_exemplars, pool
 
-from .specimens import Described
+from .specimens import DescribedSpecimen
 
-Exemplars = tuple[Described, ...]
-Lineup = tuple[Described, Mapping[str, Exemplars]]
+Exemplars = tuple[DescribedSpecimen, ...]
+Lineup = tuple[DescribedSpecimen, Mapping[str, Exemplars]]
 """A questioned specimen, and the exemplars of each known writer, its own among them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    questioned: Described
+    """The result of searching for the writer of one specimen."""
+
+    questioned: DescribedSpecimen
     rank: int
     """Of the true writer, from 1."""
     lead: bool
@@ -33,9 +34,11 @@ class Search:
     """The reported log10 ratios, NaN where withheld. For a flawed copy, only of the strangers who share its flaw."""
 
 
-def lineups(questioned: Sequence[Described], known: Sequence[Described], exemplars: int = 1) -> Iterator[Lineup]:
+def lineups(
+    questioned: Sequence[DescribedSpecimen], known: Sequence[DescribedSpecimen], exemplars: int = 1
+) -> Iterator[Lineup]:
     """So many whole pages of every writer. A stranger with a copy that shares the questioned flaw is known by it."""
-    pages: dict[str, list[Described]] = {}
+    pages: dict[str, list[DescribedSpecimen]] = {}
     copies: dict[tuple[str, float] | None, dict[str, Exemplars]] = {}
     for each in known:
         if each.whole:
@@ -50,25 +53,29 @@ def lineups(questioned: Sequence[Described], known: Sequence[Described], exempla
 
 
 def search(chosen: Sequence[Lineup], scope: Scope | None) -> list[Search]:
+    """Run each search twice: with the true writer among the known, and without."""
+
     @cache
-    def basis(exemplars: Exemplars, script: str | None) -> Basis:
-        standings = {each.profile: standing_of(each.profile, scope) for each in exemplars}
-        return basis_of({str(number): each for number, each in enumerate(standings)}, standings, script, scope)
+    def writing(specimen: DescribedSpecimen) -> Writing:
+        return Writing.of(specimen.profile, scope)
 
-    found = []
-    for questioned, known in chosen:
-        profile, writer = questioned.profile, questioned.page.writer
-        standing = standing_of(profile, scope)
-        bases = {name: basis(own, standing.script) for name, own in known.items()}
-        fields = [field_of(profile, standing, each, scope) for each in (bases, _without(bases, writer))]
-        ranked = [list(candidates_of(field)) for field in fields]
-        lead, false_lead = (decide(*pair, ())[0] is Outcome.LEAD for pair in zip(fields, ranked, strict=True))
-        ratios = {each.writer: np.nan if each.log10_lr is None else each.log10_lr for each in ranked[0]}
-        strangers = [ratios[name] for name, own in known.items() if name != writer and own[0].flaw == questioned.flaw]
-        rank = fields[0].writers.index(writer) + 1
-        found.append(Search(questioned, rank, lead, false_lead, ratios[writer], np.array(strangers)))
-    return found
+    def is_lead(questioned: Writing, members: list[Writing]) -> tuple[bool, np.ndarray, np.ndarray]:
+        found = Gallery(members, scope).compare(questioned)
+        first = candidate_of(questioned, "", members[best := int(found.strengths.argmax())], found, best)
+        return decide(questioned, found, first, len(members))[0] is Outcome.LEAD, found.strengths, found.log10_lrs
 
-
-def _without(bases: Mapping[str, Basis], writer: str) -> dict[str, Basis]:
-    return {name: basis for name, basis in bases.items() if name != writer}
+    searches = []
+    for specimen, known in chosen:
+        questioned, own = writing(specimen), list(known).index(specimen.page.writer)
+        members = [
+            writing(each[0])
+            if len(each) == 1
+            else pool(comparable_exemplars(list(map(writing, each)), questioned, scope))
+            for each in known.values()
+        ]
+        lead, strengths, log10_lrs = is_lead(questioned, members)
+        false_lead = is_lead(questioned, members[:own] + members[own + 1 :])[0]
+        counted = [index != own and each[0].flaw == specimen.flaw for index, each in enumerate(known.values())]
+        rank = int((strengths >= strengths[own]).sum())
+        searches.append(Search(specimen, rank, lead, false_lead, log10_lrs[own], log10_lrs[counted]))
+    return searches

@@ -17,19 +17,18 @@ from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
 from examiner_app.layout.model import PageLayout
 from examiner_app.layout.page import lay_out
 from examiner_app.scans.page import Page
-from examiner_app.workflow.batch import worker_pool
 
 from ..data.copies import drawn, excerpt_of, flawed
 from ..data.flaws import FLAWS
-from ..data.split import by_writer
 from ..data.store import StoredPage
-from ..progress import Progress
 
+SPECIMEN_VERSION = 1
+"""Raise it when specimens are drawn in another way, so that stored ones are not used again."""
 PAGES_A_WRITER = 4
 """Enough for two in each of two scripts."""
-EXCERPTS = (1, 2, 5, 8, 16)
+EXCERPTS = (1.5, 5, 8, 16, 32)
 """The amounts, in average words, of the excerpts from a page."""
-MOST_WORDS = 100
+MOST_WORDS = 80
 FLAWED_WORDS = 24
 SEVERITIES = (0.15, 0.4, 0.75)
 """So few that many strangers share a flaw exactly, as if their pages had been through one copier."""
@@ -37,6 +36,8 @@ SEVERITIES = (0.15, 0.4, 0.75)
 
 @dataclass(frozen=True, eq=False)
 class Specimen:
+    """Some of a page's writing, drawn again and laid out."""
+
     page: StoredPage
     whole: bool
     layout: PageLayout
@@ -45,53 +46,57 @@ class Specimen:
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
+class DescribedSpecimen:
+    """What the model made of one specimen."""
+
     page: StoredPage
-    whole: bool
     profile: Profile
-    passages: Passages
+    passages: Passages | None = None
+    """Kept for whole pages only, on which the check for two hands is calibrated."""
     flaw: tuple[str, float] | None = None
+    foreign: bool = False
+    """Whether it comes from a population that nothing in the model was trained on."""
+
+    @property
+    def whole(self) -> bool:
+        """Whether it is a whole page, and not an excerpt or a flawed copy."""
+        return self.passages is not None
 
 
-def whole_specimen(page: StoredPage) -> Specimen:
-    return Specimen(page, True, lay_out(_scanned(page, range(min(len(page.words()), MOST_WORDS)), _chance(page, 0))))
+def whole_specimen(page: StoredPage, seed: int = 0) -> Specimen:
+    """Return the page, up to `MOST_WORDS` of it, as if it had been scanned again."""
+    span = range(min(len(page.words()), MOST_WORDS))
+    return Specimen(page, True, lay_out(_scanned(page, span, _chance(page, 2 * seed))))
 
 
-def parts_of(page: StoredPage, *, with_excerpts: bool) -> list[Specimen]:
-    """One flawed copy of a part of the page, and perhaps its excerpts."""
-    rng = _chance(page, 1)
+def parts_of(page: StoredPage, seed: int) -> list[Specimen]:
+    """Return one flawed copy of a part of the page, and excerpts of several lengths."""
+    rng = _chance(page, 2 * seed + 1)
     kind, level = int(rng.integers(len(FLAWS))), int(rng.integers(len(SEVERITIES)))
     flaw = list(FLAWS)[kind], SEVERITIES[level]
     copy = flawed(drawn(page, excerpt_of(page, FLAWED_WORDS, rng), rng), *flaw, np.random.default_rng([kind, level]))
-    spans = [excerpt_of(page, amount, rng) for amount in EXCERPTS if with_excerpts and amount < 0.7 * page.amount]
+    spans = [excerpt_of(page, amount, rng) for amount in EXCERPTS if amount < 0.7 * page.amount]
     excerpts = (Specimen(page, False, lay_out(_scanned(page, span, rng))) for span in spans)
     return [Specimen(page, False, lay_out(copy), flaw), *excerpts]
 
 
-def describe_specimen(model: Model, specimen: Specimen) -> Described | None:
+def describe_specimen(model: Model, specimen: Specimen) -> DescribedSpecimen | None:
+    """Return what the model makes of a specimen, or None if no handwriting was found in it."""
     found, passages = describe_crops(model, [(specimen.layout, crops_of(specimen.layout))], overlay=False)
-    profile = found.profile
-    return Described(specimen.page, specimen.whole, profile, passages, specimen.flaw) if profile and passages else None
+    kept = passages if specimen.whole else None
+    return DescribedSpecimen(specimen.page, found.profile, kept, specimen.flaw) if found.profile else None
 
 
-def describe_writer(model: Model, pages: list[StoredPage]) -> list[Described]:
-    """Up to three pages in each script, with excerpts of two."""
-    found, scripts = [], []
+def describe_writer(model: Model, pages: list[StoredPage], seed: int) -> list[DescribedSpecimen]:
+    """Return up to three of a writer's pages in each script, with flawed copies and excerpts of the first two."""
+    found, scripts = [], list[str | None]()
     for page in pages[:PAGES_A_WRITER]:
-        if whole := describe_specimen(model, whole_specimen(page)):
+        if len(scripts) == 3 and len(set(scripts)) == 1:
+            break
+        if whole := describe_specimen(model, whole_specimen(page, seed)):
             scripts.append(whole.profile.suitability.script)
-            if (number := scripts.count(scripts[-1])) <= 3:
-                parts = (describe_specimen(model, each) for each in parts_of(page, with_excerpts=number <= 2))
-                found += [whole, *filter(None, parts)]
-    return found
-
-
-def describe_specimens(model: Model, pages: list[StoredPage], progress: Progress) -> list[Described]:
-    writers, found = list(by_writer(pages).values()), []
-    with worker_pool() as pool:
-        for done, part in enumerate(pool.map(lambda own: describe_writer(model, own), writers), 1):
-            found += part
-            progress.count("Examining unseen writers", done, len(writers))
+            parts = parts_of(page, seed) if scripts.count(scripts[-1]) <= 2 else []
+            found += [whole, *filter(None, (describe_specimen(model, each) for each in parts))]
     return found
 
 

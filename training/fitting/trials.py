@@ -1,110 +1,185 @@
-"""Every comparison between specimens from different pages that the product would give a ratio for."""
+"""The comparisons on which ratios are calibrated: pairs of specimens from different pages, grouped by population."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from examiner_app.engine.pooling import scores_of
-from examiner_app.engine.scope import Population
-from examiner_app.evidence.basis import together
-from examiner_app.evidence.guard import standing_in
-from examiner_app.evidence.pooled import Pooled
+from examiner_app.arrays import concatenated
+from examiner_app.engine.embedding import embed, whitened_vector
+from examiner_app.engine.pooling import BackEnd
+from examiner_app.engine.scope import Scope
+from examiner_app.evidence.background import ADVISED_WRITERS, Background
+from examiner_app.evidence.writing import Writing
 
-from ..data.store import StoredPage
-from .specimens import Described
+from .specimens import DescribedSpecimen
 
-MOST_DIFFERENT = 200_000
+FAMILIAR_WEIGHT, LEFT_OUT_WEIGHT, FOREIGN_WEIGHT, FLAWED_WEIGHT = 0.5, 0.5, 3.0, 1.0
+"""The importance of a group of strangers: of a training source, of that source as a back end without it would see it,
+of a population that nothing was trained on, and of strangers who share a flaw. Real cases are mostly of the third
+kind."""
+FULL_WEIGHT_WRITERS = 60
+"""A group of fewer writers counts for less, in proportion."""
+MOST_DIFFERENT = 40_000
+"""The most pairs of different writers that are kept from one group."""
+BACKGROUND_DRAWS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """One entry for each pair."""
+    """Comparisons between specimens. Each array has one entry for each pair."""
 
     scores: np.ndarray
     first: np.ndarray
     second: np.ndarray
-    """The two amounts of writing."""
+    """The two amounts of writing, in average words."""
     same: np.ndarray
-    against_page: np.ndarray
-    """Whether one side at least is a whole page, as known writing mostly is."""
+    """Whether one person wrote both."""
+    novelty: np.ndarray
+    """(pairs, 2, 3): the standard scores of each side's `Novelty`."""
+    reliability: np.ndarray
+    shared: np.ndarray
+    """The likeness to background writers that was removed from the score, or 0."""
     writers: np.ndarray
     """(pairs, 2): the writers' numbers."""
-    oddness: np.ndarray
-    """(pairs, 2)."""
-    flawed: np.ndarray
-    """How many of the two are flawed copies. Two strangers who both are have the very same flaw."""
-    source: np.ndarray
-    """A number for the part of the collection."""
+    group: np.ndarray
+    """The number of the population that the pair comes from."""
+    importance: np.ndarray
+    """The weight of the pair's whole group in a fit."""
+    clean: np.ndarray
+    """Whether both sides are real writing, neither flawed nor displaced."""
 
     def where(self, chosen: np.ndarray) -> "Trials":
+        """Return the trials that a boolean mask chooses."""
         return Trials(*(part[chosen] for part in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
-    """A specimen, or several of one writer pooled as exemplars are."""
-
-    pooled: Pooled
-    pages: frozenset[StoredPage]
-    writer: str
-    source: str
-    whole: bool
-    flaw: tuple[str, float] | None
-    oddness: float
+class _Group:
+    specimens: Sequence[DescribedSpecimen]
+    importance: float
+    clean: bool = True
 
 
-def sides_of(specimens: list[Described], population: Population) -> list[Side]:
-    """Each specimen, each two whole pages of a writer together, and each page's short excerpts together."""
-    wholes: dict[str, list[Described]] = {}
-    excerpts: dict[StoredPage, list[Described]] = {}
-    for each in specimens:
-        if each.whole:
-            wholes.setdefault(each.page.writer, []).append(each)
-        elif not each.flaw and each.profile.amount < 10:
-            excerpts.setdefault(each.page, []).append(each)
-    groups = [[each] for each in specimens] + [own for own in excerpts.values() if len(own) > 2]
-    groups += [[own[index - 1], own[index]] for own in wholes.values() if len(own) > 2 for index in range(len(own))]
-    sides, standings = [], {each.profile: standing_in(each.profile, population) for each in specimens}
-    for group in groups:
-        pool, oddness = together([each.profile for each in group], standings)
-        pages, first = frozenset(each.page for each in group), group[0]
-        sides.append(Side(pool, pages, first.page.writer, first.page.source, first.whole, first.flaw, oddness))
-    return sides
+class TrialMaker:
+    """Makes the trials of each script and pair of scripts. Its scope needs populations, and no calibrations yet."""
 
+    def __init__(self, specimens: dict[str, list[DescribedSpecimen]], scope: Scope, back_end: BackEnd | None) -> None:
+        self._scope, self._back_end, self._specimens = scope, back_end, specimens
+        writers = sorted({each.page.writer for own in specimens.values() for each in own})
+        self._numbers = {writer: number for number, writer in enumerate(writers)}
 
-def trials_between(rows: list[Side], columns: list[Side]) -> Trials:
-    """Strangers are paired within a source, where they share a language, a scanner and often a text, or by their flaw.
+    def between(self, first: str, second: str) -> Trials | None:
+        """Return the trials between two scripts, or within one.
 
-    Any others are too easy to tell apart. `rows` and `columns` are the same list for trials within one script.
-    """
-    sides, count = rows + columns, len(rows)
-    writers, sources, flaws = (
-        np.unique([str(getattr(side, name)) for side in sides], return_inverse=True)[1]
-        for name in ("writer", "source", "flaw")
-    )
-    whole, flawed = np.array([(side.whole, bool(side.flaw)) for side in sides]).T
-    same = writers[:count, None] == writers[count:]
-    alike = sources[:count, None] == sources[count:]
-    if (alike & ~same).mean() < 0.1:
-        alike[:], sources[:] = True, 0  # the names only look as if they gave sources
-    both_flawed = flawed[:count, None] & flawed[count:]
-    wanted = same | np.where(both_flawed, flaws[:count, None] == flaws[count:], alike)
-    a, b = np.nonzero(np.triu(wanted, 1) if rows is columns else wanted)
-    chance = np.random.default_rng(0).random(len(a)) * len(a) / MOST_DIFFERENT
-    kept = both_flawed[a, b] | (whole[a] & whole[count + b]) | (chance < np.where(whole[a] | whole[count + b], 2, 0.5))
-    kept[same[a, b]] = [rows[i].pages.isdisjoint(columns[j].pages) for i, j in np.stack([a, b], 1)[same[a, b]]]
-    a, b = a[kept], b[kept]
-    vectors = np.array([side.pooled.vector for side in sides])
-    amounts, oddness = np.array([(side.pooled.amount, side.oddness) for side in sides]).T
-    pairs = np.stack([a, count + b], 1)
-    return Trials(
-        scores_of(vectors[:count], vectors[count:])[a, b].astype(float),
-        amounts[a],
-        amounts[count + b],
-        same[a, b],
-        whole[pairs].any(1),
-        writers[pairs],
-        oddness[pairs],
-        flawed[pairs].sum(1),
-        sources[a],
-    )
+        Strangers are paired within a source, where they share a language, a scanner and often a text, or by a flaw that
+        they share. Any others are too easy to tell apart.
+        """
+        rows, columns = self._groups(first), self._groups(second)
+        parts = [
+            self._pairs(number, rows[name], first, columns[name], second)
+            for number, name in enumerate(sorted(rows.keys() & columns.keys()))
+        ]
+        if first == second:
+            parts.append(
+                self._pairs(
+                    len(parts),
+                    flawed := _Group(self._specimens[first], FLAWED_WEIGHT, False),
+                    first,
+                    flawed,
+                    first,
+                    flawed=True,
+                )
+            )
+        found = concatenated(parts) if parts else None
+        return found if found and found.same.any() and not found.same.all() else None
+
+    def with_backgrounds(self, script: str) -> Iterator[Trials]:
+        """Yield the trials of each population, with some of its own writers drawn as the background."""
+        rng = np.random.default_rng(0)
+        for number, group in enumerate(self._groups(script).values()):
+            pages = {each.page.writer: each for each in group.specimens if each.whole}
+            for _ in range(BACKGROUND_DRAWS if len(pages) >= 2 * ADVISED_WRITERS else 0):
+                drawn = rng.choice(sorted(pages), ADVISED_WRITERS, replace=False).tolist()
+                background = Background({writer: Writing.of(pages[writer].profile, self._scope) for writer in drawn})
+                rest = replace(group, specimens=[e for e in group.specimens if e.page.writer not in drawn])
+                yield self._pairs(number, rest, script, rest, script, background=background)
+
+    def _groups(self, script: str) -> dict[str, _Group]:
+        by_source: dict[str, list[DescribedSpecimen]] = {}
+        for each in (each for each in self._specimens[script] if not each.flaw):
+            by_source.setdefault(each.page.source, []).append(each)
+        for source in [name for name, own in by_source.items() if len({e.page.writer for e in own}) < 3 and name]:
+            by_source.setdefault("", []).extend(by_source.pop(source))  # These names only happen to have a hyphen.
+        groups, shifts = {}, self._back_end.source_shifts if self._back_end else {}
+        for source, own in by_source.items():
+            groups[source] = _Group(own, FOREIGN_WEIGHT if own[0].foreign else FAMILIAR_WEIGHT)
+            if shifts and not own[0].foreign:
+                shift = shifts.get(source, max(shifts.values(), key=np.linalg.norm))  # type: ignore[arg-type]
+                groups[f"{source}, left out"] = _Group([self._displaced(e, shift) for e in own], LEFT_OUT_WEIGHT, False)
+        return groups
+
+    def _displaced(self, specimen: DescribedSpecimen, shift: np.ndarray) -> DescribedSpecimen:
+        """Return the specimen as it would lie if the back end had been fitted without its source."""
+        assert self._back_end
+        profile, axes = specimen.profile, self._back_end.reference_axes
+        moved = whitened_vector(profile.vector, profile.novelty, axes) + shift
+        vector, novelty = embed(moved, axes, profile.proportions, profile.novelty.quantization_error)
+        return replace(specimen, profile=replace(profile, vector=vector, novelty=novelty))
+
+    def _pairs(
+        self,
+        number: int,
+        rows: _Group,
+        row_script: str,
+        columns: _Group,
+        column_script: str,
+        *,
+        flawed: bool = False,
+        background: Background | None = None,
+    ) -> Trials:
+        """With `flawed`, a flawed copy is paired with its writer's pages and with strangers' copies that share the
+        flaw."""
+        specimens, count = [*rows.specimens, *columns.specimens], len(rows.specimens)
+        scripts = [row_script] * count + [column_script] * len(columns.specimens)
+        populations = {each.script: each for each in self._scope.populations}
+        writings = [Writing.of(each.profile, self._scope) for each in specimens]
+        writers = np.array([self._numbers[each.page.writer] for each in specimens])
+        pages, flaws = (
+            np.unique([str(getattr(e, name)) for e in specimens], return_inverse=True)[1] for name in ("page", "flaw")
+        )
+        whole, has_flaw = np.array([(each.whole, bool(each.flaw)) for each in specimens]).T
+        same = writers[:count, None] == writers[count:]
+        if flawed:
+            wanted = has_flaw[:count, None] & np.where(same, whole[count:], flaws[:count, None] == flaws[count:])
+        else:
+            wanted = np.triu(np.ones_like(same), 1) if row_script == column_script else np.ones_like(same)
+        a, b = np.nonzero(wanted & (pages[:count, None] != pages[count:]))
+        chance = np.random.default_rng(number).random(len(a)) * len(a) / MOST_DIFFERENT
+        kept = same[a, b] | (
+            chance < np.where(whole[a] & whole[count + b], 8, np.where(whole[a] | whole[count + b], 2, 0.5))
+        )
+        a, b = a[kept], b[kept]
+        removed = [background.remove_from(e.vector) if background else (e.vector, 0.0) for e in writings]
+        vectors, likeness = (np.array(each) for each in zip(*removed, strict=True))
+        amounts, reliability = np.array([(each.amount, each.check.reliability) for each in writings]).T
+        novelty = np.array(
+            [
+                populations[name].standard_scores(e.profile.novelty, e.profile.amount)
+                for name, e in zip(scripts, specimens, strict=True)
+            ]
+        )
+        pairs, size = np.stack([a, count + b], 1), min(len(set(writers)) / FULL_WEIGHT_WRITERS, 1)
+        return Trials(
+            scores=(vectors[:count] @ vectors[count:].T)[a, b].astype(float),
+            first=amounts[a],
+            second=amounts[count + b],
+            same=same[a, b],
+            novelty=novelty[pairs],
+            reliability=reliability[pairs].min(1),
+            shared=likeness[pairs].min(1),
+            writers=writers[pairs],
+            group=np.full(len(a), number),
+            importance=np.where(same[a, b], 1.0, rows.importance) * size,
+            clean=np.full(len(a), rows.clean),
+        )

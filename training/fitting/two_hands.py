@@ -18,7 +18,7 @@ from examiner_app.workflow.batch import worker_pool
 
 from ..data.split import LEAST_TO_CALIBRATE
 from ..data.store import StoredPage
-from .specimens import Described
+from .specimens import DescribedSpecimen
 
 FALSE_ALARMS = 0.01
 LIMITS = 0.3, 0.55
@@ -38,11 +38,11 @@ class TwoHands:
     false_alarms: float
 
 
-def two_hands_limits(specimens: list[Described]) -> tuple[float, float]:
+def two_hands_limits(specimens: list[DescribedSpecimen]) -> tuple[float, float]:
     """For one page, and for several, from writing that is all by one hand."""
-    pages = [each for each in specimens if each.whole]
-    pairs = [_as_two_pages(a.passages, b.passages) for a, b in pairwise(pages) if a.page.writer == b.page.writer]
-    return _limit([each.passages for each in pages]), _limit(pairs)
+    pages = [(each.page.writer, each.passages) for each in specimens if each.passages]
+    pairs = [_as_two_pages(a, b) for (writer, a), (other, b) in pairwise(pages) if writer == other]
+    return _limit([passages for _, passages in pages]), _limit(pairs)
 
 
 def _as_two_pages(first: Passages, second: Passages) -> Passages:
@@ -56,7 +56,7 @@ def _limit(documents: list[Passages]) -> float:
     return float(np.clip(np.quantile(measured, FALSE_ALARMS, method="lower"), *LIMITS))
 
 
-def measure_two_hands(model: Model, specimens: list[Described]) -> TwoHands | None:
+def measure_two_hands(model: Model, specimens: list[DescribedSpecimen]) -> TwoHands | None:
     """Two lines by the next writer of the same source and script go into a page, at the same size."""
     scope, wholes = model.card.scope, [each for each in specimens if each.whole]
     if scope is None:
@@ -72,8 +72,9 @@ def measure_two_hands(model: Model, specimens: list[Described]) -> TwoHands | No
     with worker_pool() as pool:
         found = list(pool.map(lambda pair: _is_found(model, *pair), pairs[:: -(-len(pairs) // MOST_INSERTIONS)]))
     alarms = [
-        least_coherent(each.passages)[0] < scope.nearest_calibration(each.profile.suitability).two_hands[0]
+        least_coherent(each.passages)[0] < scope.within(scope.nearest(each.profile.suitability).script).two_hands[0]
         for each in wholes
+        if each.passages
     ]
     return TwoHands(len(found), float(np.mean(found)), len(alarms), float(np.mean(alarms)))
 

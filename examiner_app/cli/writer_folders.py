@@ -1,0 +1,49 @@
+"""Reading folders that hold a sub-folder of scans for each writer, as `--known` and `--background` name them."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..engine.description import Profile
+from ..engine.model import Model
+from ..evidence.background import Exemplars
+from ..scans.files import passed_over_in, writers_in
+from ..scans.page import ScanError
+from .running import ScanFiles, WrongCall, profiles_of
+
+
+def stated_profiles(
+    files: ScanFiles, names: Sequence[str], model: Model, script: str
+) -> dict[str, Profile | ScanError | None]:
+    """Return the profile of each scan by its name, marked with the script that the examiner stated, if any."""
+    read = profiles_of(files, names, model)
+    return {name: replace(each, script=script) if isinstance(each, Profile) else each for name, each in read.items()}
+
+
+def exemplars_in(
+    folder: Path, scans: Mapping[str, Sequence[Path]], model: Model, script: str, files: ScanFiles
+) -> Exemplars:
+    """Return the profiles of the scans that were found in a folder, by writer. Every other file in it is reported."""
+    paths = [path for own in scans.values() for path in own]
+    for skipped in passed_over_in(folder, set(paths)) if paths else ():
+        (files.mention if skipped.harmless else files.fail)(str(skipped.path), skipped.cause)
+    read = stated_profiles(files, list(map(str, paths)), model, script)
+    return {
+        writer: {str(path): each for path in own if not isinstance(each := read[str(path)], ScanError)}
+        for writer, own in scans.items()
+    }
+
+
+def background_in(options: argparse.Namespace, model: Model, files: ScanFiles) -> Exemplars:
+    """Return the writers of the `--background` folder, or none if that option is not given."""
+    if options.background is None:
+        return {}
+    try:
+        scans = writers_in(options.background)
+    except ScanError as error:
+        raise WrongCall(f"{options.background}: {error}") from error
+    if not scans:
+        raise WrongCall(f"{options.background} has no background writers. It must hold a folder of scans for each.")
+    found = exemplars_in(options.background, scans, model, options.script, files)
+    return {f"{writer} (background)": own for writer, own in found.items()}

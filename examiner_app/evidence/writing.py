@@ -1,0 +1,87 @@
+"""One side of a comparison: a document, or several of one writer's exemplars pooled."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..engine.calibration import FULL_PAGE
+from ..engine.description import Profile
+from ..engine.normalization import Proportions
+from ..engine.scope import Scope
+from .scope_check import MIN_WORDS, TOO_SHORT, ScopeCheck, WithholdReason, check_scope, two_scripts
+from .styles import WritingStyle
+
+
+@dataclass(frozen=True, eq=False)
+class Writing:
+    """All that is needed to compare a document, or several documents that are taken together."""
+
+    documents: tuple[str, ...]
+    """The caller's keys of the documents."""
+    vector: np.ndarray
+    amount: float
+    """In average words."""
+    proportions: Proportions
+    style: WritingStyle
+    check: ScopeCheck
+
+    @classmethod
+    def of(cls, profile: Profile, scope: Scope | None, key: str = "") -> "Writing":
+        """Return one document as a side of a comparison."""
+        style, check = WritingStyle.of(profile), check_scope(profile, scope)
+        return cls((key,), profile.vector, profile.amount, profile.proportions, style, check)
+
+    @property
+    def reason(self) -> WithholdReason | None:
+        """Why this writing gets no ratio against anything."""
+        return TOO_SHORT if self.amount < MIN_WORDS else self.check.reason
+
+    def mismatch(self, known: "Writing", scope: Scope | None) -> WithholdReason | None:
+        """Return why this questioned writing and that known writing cannot be compared, if their kinds differ."""
+        scripts = self.check.script, known.check.script
+        if scope and not scope.between(*scripts):
+            return two_scripts(*scripts)
+        return self.style.mismatch(known.style)
+
+
+def writings_of(profiles: Mapping[str, Profile | None], scope: Scope | None) -> list[Writing]:
+    """Return each document that holds handwriting, under its key."""
+    return [Writing.of(profile, scope, key) for key, profile in profiles.items() if profile is not None]
+
+
+def pool(exemplars: Sequence[Writing]) -> Writing:
+    """Return the exemplars as one. A score against it is the mean of the scores against them, weighted by their
+    writing.
+
+    Averaging takes out each exemplar's accidents, yet no number of pages can lift the score above the best single one.
+    Scraps are different. Each is faint evidence by itself, so their mean is lengthened toward what one document that
+    held them all would give.
+    """
+    if len(exemplars) == 1:
+        return exemplars[0]
+    amounts, vectors = np.array([each.amount for each in exemplars]), np.array([each.vector for each in exemplars])
+    weights = np.minimum(amounts, FULL_PAGE) * np.maximum([each.check.reliability for each in exemplars], 1e-3)
+    shares = (weights / weights.sum()).astype(np.float32)
+    mean = shares @ vectors
+    scrappiness = float(np.clip(2 - shares @ np.minimum(amounts, FULL_PAGE) / (FULL_PAGE / 4), 0, 1))
+    shrinkage = np.linalg.norm(mean) / (shares @ np.linalg.norm(vectors, axis=1) + 1e-9)
+    mean /= max(float(shrinkage), 0.3) ** (0.8 * scrappiness)
+    measures = [(e.proportions.slant, e.proportions.width, e.check.reliability, e.check.penalty) for e in exemplars]
+    slant, width, reliability, penalty = np.average(measures, 0, weights).tolist()
+    main = exemplars[int(shares.argmax())]
+    check = replace(main.check, reliability=reliability, penalty=penalty)
+    keys = tuple(key for each in exemplars for key in each.documents)
+    return Writing(keys, mean, float(amounts.sum()), Proportions(slant, width), main.style, check)
+
+
+def comparable_exemplars(exemplars: Sequence[Writing], questioned: Writing, scope: Scope | None) -> list[Writing]:
+    """Return the exemplars on which a writer's ratio rests, or all of them if none can give a ratio.
+
+    They are in the questioned style and within the scope. They are in the questioned script or, failing that, in one
+    script that was validated against it.
+    """
+    alike = [each for each in exemplars if not questioned.style.mismatch(each.style)] or list(exemplars)
+    valid = [each for each in alike if not (each.check.reason or questioned.mismatch(each, scope))]
+    scripts = sorted({each.check.script for each in valid}, key=lambda name: (name != questioned.check.script, name))
+    return [each for each in valid if each.check.script == scripts[0]] or alike

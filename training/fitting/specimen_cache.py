@@ -1,0 +1,54 @@
+"""Keeping described specimens beside a collection's words, so that an interrupted or repeated calibration reuses
+them."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from examiner_app.arrays import pack, unpack
+from examiner_app.engine.description import Profile
+from examiner_app.engine.model import Model
+from examiner_app.engine.two_hands import Passages
+from examiner_app.provenance import reading_method
+from examiner_app.whole_file import write_whole
+
+from ..data.store import StoredPage
+from .specimens import SPECIMEN_VERSION, DescribedSpecimen
+
+
+class SpecimenCache:
+    """The specimens that one network and back end described with one seed, in a file for each writer."""
+
+    def __init__(self, model: Model, seed: int) -> None:
+        # The back end is fitted to its network's features, so it identifies both.
+        settings = SPECIMEN_VERSION, reading_method(), seed, model.card.page_branch, model.back_end.reference_axes
+        self._key = hashlib.sha256(model.back_end.projection.codes.tobytes() + repr(settings).encode()).hexdigest()
+
+    def get(self, pages: list[StoredPage], describe: Callable[[], list[DescribedSpecimen]]) -> list[DescribedSpecimen]:
+        """Return the stored specimens of one writer's pages, or else describe them now and store them."""
+        name = hashlib.sha256(repr((self._key, [page.file.name for page in pages])).encode()).hexdigest()[:24]
+        file = pages[0].file.with_name(f"{name}.specimens")
+        if not file.exists():
+            _write(file, pages, describe())
+        return _read(file, pages)
+
+
+def _write(file: Path, pages: list[StoredPage], specimens: list[DescribedSpecimen]) -> None:
+    index = json.dumps([(pages.index(each.page), each.flaw) for each in specimens])
+    arrays = {"index": np.frombuffer(index.encode(), np.uint8)}
+    for number, each in enumerate(specimens):
+        arrays[f"profile{number}"] = np.frombuffer(each.profile.to_bytes(), np.uint8)
+        arrays |= {f"{name}{number}": part for name, part in vars(each.passages).items()} if each.passages else {}
+    write_whole(file, pack(arrays, compress=False))
+
+
+def _read(file: Path, pages: list[StoredPage]) -> list[DescribedSpecimen]:
+    arrays, found = unpack(file.read_bytes()), []
+    for number, (page, flaw) in enumerate(json.loads(arrays["index"].tobytes())):
+        parts = [arrays[key] for name in ("vectors", "amounts", "places") if (key := f"{name}{number}") in arrays]
+        profile = Profile.from_bytes(arrays[f"profile{number}"].tobytes())
+        found.append(DescribedSpecimen(pages[page], profile, Passages(*parts) if parts else None, flaw and tuple(flaw)))
+    return found
