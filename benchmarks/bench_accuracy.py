@@ -1,4 +1,4 @@
-"""How right the bench's measurements and alignments are. Give it a folder of writers, each with two pages or more."""
+"""Measures the accuracy of the bench's measurements and alignments, on writers with two pages or more each."""
 
 import argparse
 import time
@@ -25,11 +25,12 @@ seconds: list[float] = []
 
 
 def measured(pixels: np.ndarray, scale: float = 1.0) -> np.ndarray:
-    """Lengths in millimetres, of a page at `scale` times 300 dpi."""
+    """Lay out a page at `scale` times 300 dpi, and return its typical habits, with lengths in millimetres."""
     return measures_of(lay_out(Page(pixels, pixels.shape[1], pixels.shape[0])), scale)
 
 
 def measures_of(layout: PageLayout, scale: float = 1.0) -> np.ndarray:
+    """Return a layout's typical habits, with lengths in millimetres, and record the time that measuring took."""
     start = time.process_time()
     habits = habits_of(layout)
     seconds.append(time.process_time() - start)
@@ -37,22 +38,25 @@ def measures_of(layout: PageLayout, scale: float = 1.0) -> np.ndarray:
 
 
 def moved(pixels: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Transform a grey page by `matrix`, and return the copy and the matrix from the page to the copy."""
     matrix, size = framed(matrix, corners((0, 0, pixels.shape[1], pixels.shape[0])))
     return 255 - warp(cv2.GaussianBlur(255 - pixels, (0, 0), 0.7), matrix, size), matrix
 
 
 def say(title: str, values: np.ndarray) -> None:
+    """Print a titled row with one value for each habit."""
     print(f"{title:48}", *(f"{each:7.2f}" for each in values))
 
 
 def errors(title: str, differences: list[np.ndarray]) -> None:
+    """Print the median and the worst absolute error of each habit, over the pages that could be measured."""
     found = np.abs([each for each in differences if np.isfinite(each).all()])
     say(f"{title}, {len(found)} of {len(differences)}: median", np.median(found, axis=0))
     say("  worst", found.max(axis=0))
 
 
 def alignment(pages: list[np.ndarray]) -> None:
-    """Each page against a copy that is turned, resized and shifted by known amounts."""
+    """Align each page with a copy that is rotated, resized and shifted by known amounts, and print the errors."""
     rng, misses, took = np.random.default_rng(0), [], []
     for pixels in pages:
         copy, matrix = moved(pixels, turning(rng.uniform(-30, 30)) @ scaling(*[rng.uniform(0.6, 1.3)] * 2))
@@ -66,6 +70,7 @@ def alignment(pages: list[np.ndarray]) -> None:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="one sub-folder of 300 dpi scans for each writer")
     parser.add_argument("--pattern", default="*", help="which sub-folders")

@@ -1,4 +1,4 @@
-"""Times a scan dropped on the window until its ranking and overlay show, against the sample case's writers."""
+"""Times how long a scan dropped on the window takes to show its ranking and overlay, in the sample case."""
 
 import argparse
 import os
@@ -16,6 +16,7 @@ from examiner_app.ui.window import Window
 
 
 def time_drop(window: Window, scan: Path) -> float:
+    """Drop a scan on the window, and return the seconds until its ranking and overlay are shown."""
     session, before, started = window.session, window.session.questioned, time.monotonic()
     take_files(window, [scan])
     run_until(lambda: session.questioned != before and session.result and window.page_workspace.front.page.overlay)
@@ -26,6 +27,7 @@ def time_drop(window: Window, scan: Path) -> float:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scans", nargs="+", type=Path)
     scans = parser.parse_args().scans

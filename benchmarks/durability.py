@@ -1,6 +1,6 @@
-"""Kills a writing process at random moments, and changes stored bytes at random, and counts what goes wrong.
+"""Kills a writing process at random moments, changes stored bytes at random, and counts what goes wrong.
 
-It needs `fork`, so not Windows.
+It needs `fork`, so it does not run on Windows.
 """
 
 import argparse
@@ -31,10 +31,11 @@ from examiner_training.synthetic import write_page
 
 PAGE = 4096
 TREE_PAGES = (2, 5, 10, 13)
-"""The first byte of SQLite's pages of rows and indexes. The others hold the rest of large values."""
+"""The first bytes of SQLite's pages of rows and indexes. The other pages hold the overflow of large values."""
 
 
 def make_case(folder: Path) -> Path:
+    """Create a small examined case in `folder`, and return its path."""
     scans = []
     for number, writer in enumerate(("A", "B", None, None)):
         Image.fromarray(write_page(number % 2, number, lines=3, width=1400).pixels > 150).save(folder / f"{number}.png")
@@ -46,6 +47,7 @@ def make_case(folder: Path) -> Path:
 
 
 def work_until_killed(path: Path, told: int) -> None:
+    """Add exhibits and model output to a case, writing a byte to the descriptor `told` after each is stored."""
     with Case.open(path) as case:
         for number in range(1000):
             data = os.urandom(random.choice([100, 300_000]))
@@ -61,6 +63,7 @@ def work_until_killed(path: Path, told: int) -> None:
 
 
 def after_a_kill(path: Path, rng: random.Random) -> str:
+    """Kill a process while it writes to the case, and return whether all its finished work survived."""
     listen, told = os.pipe()
     if (child := os.fork()) == 0:
         try:
@@ -82,7 +85,7 @@ def after_a_kill(path: Path, rng: random.Random) -> str:
 
 
 def shown(path: Path) -> tuple[object, bool]:
-    """All that a window or report could show of the case, and whether the case says that it was altered."""
+    """Return everything that a window or report could show of the case, and whether the case reports an alteration."""
     with Case.open(path, read_only=True) as case:
         contents = case.contents
         large = [
@@ -95,6 +98,7 @@ def shown(path: Path) -> tuple[object, bool]:
 
 
 def after_a_changed_byte(path: Path, sound: object, rng: random.Random) -> str:
+    """Change one byte of the case, and return whether that was noticed. `sound` is what the intact case shows."""
     data = bytearray(path.read_bytes())
     trees = [start for start in range(0, len(data), PAGE) if start == 0 or data[start] in TREE_PAGES]
     place = rng.choice(trees) + rng.randrange(PAGE) if rng.random() < 0.7 else rng.randrange(len(data))
@@ -110,6 +114,7 @@ def after_a_changed_byte(path: Path, sound: object, rng: random.Random) -> str:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=1000)
     parser.add_argument("--changes", type=int, default=500)

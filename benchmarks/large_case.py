@@ -28,6 +28,7 @@ from examiner_training.synthetic import write_page
 
 
 def choose_scans(data: Path | None, count: int, folder: Path) -> list[Arrival]:
+    """Take `count` scans from `data`, or write synthetic ones into `folder`. Every fourth is an exemplar."""
     if data:
         pages = [(writer, path) for writer, paths in writers_in(data).items() for path in paths[:4]][:count]
     else:
@@ -38,6 +39,7 @@ def choose_scans(data: Path | None, count: int, folder: Path) -> list[Arrival]:
 
 
 def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
+    """Import and examine the scans in a window, and print the time, the event loop's stalls and the peak memory."""
     Case.create(case).close()
     window = launch.open_window(Preferences(settings), [case])
     run_until(lambda: window.session.settled)
@@ -52,6 +54,7 @@ def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
 
 
 def time_letters(window: Window) -> None:
+    """Print how long the open case takes to search for letters and to fill a letter chart."""
     started, search, settled = time.monotonic(), window.letters.search, lambda: window.session.settled
     run_until(settled)
     print(f"letters: all the text is at hand {time.monotonic() - started:.1f} s later")
@@ -78,6 +81,7 @@ def time_letters(window: Window) -> None:
 
 
 def time_opening(case: Path, settings: Path) -> None:
+    """Print how long the case takes to open, and the peak memory after every workspace has been shown."""
     window = launch.open_window(Preferences(settings), [])
     run_until(lambda: window.session.settled)
     started = time.monotonic()
@@ -93,6 +97,7 @@ def time_opening(case: Path, settings: Path) -> None:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, help="one sub-folder of scans a writer; default: synthetic pages")
     parser.add_argument("--documents", type=int, default=200)

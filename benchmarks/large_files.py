@@ -1,4 +1,4 @@
-"""Times `examiner identify` on colour A4 of up to 1200 dpi and on long PDFs, from start to exit. Linux only."""
+"""Times `examiner identify` from start to exit, on colour A4 scans of up to 1200 dpi and on long PDFs. Linux only."""
 
 import argparse
 import io
@@ -18,12 +18,14 @@ FILES = ("300-dpi.jpg", "950-dpi.jpg", "1200-dpi.jpg", "1200-dpi.tif", "20-pages
 
 
 def page_size(seed: int, lines: int) -> Image.Image:
+    """Return a grey A4 page at 300 dpi with this many lines of synthetic writing."""
     page = Image.new("L", A4_AT_300, 255)
     page.paste(Image.fromarray(write_page(0, seed, lines=lines, width=A4_AT_300[0]).pixels))
     return page
 
 
 def make(folder: Path, names: list[str]) -> None:
+    """Write two writers' exemplars and the named questioned files into `folder`."""
     for writer in range(2):
         (folder / "known" / str(writer)).mkdir(parents=True)
         Image.fromarray(write_page(writer, 999).pixels).save(folder / "known" / str(writer) / "exemplar.png")
@@ -39,7 +41,7 @@ def make(folder: Path, names: list[str]) -> None:
 
 
 def make_pdf(path: Path, pages: int) -> None:
-    """Ten different pages, over and over."""
+    """Write a PDF of `pages` pages, which repeats ten different ones."""
     ten = io.BytesIO()
     first, *rest = (page_size(seed, lines=10) for seed in range(10))
     first.save(ten, "PDF", save_all=True, append_images=rest, resolution=300)
@@ -50,6 +52,7 @@ def make_pdf(path: Path, pages: int) -> None:
 
 
 def measure(folder: Path, name: str) -> None:
+    """Identify the writer of one file, and print the time, the memory and whether the right writer came first."""
     done = run(EXAMINER, "identify", "--json", "--known", folder / "known", folder / name)
     (result,) = json.loads(done.output)["results"]
     first = result["candidates"][0]["writer"] if result["candidates"] else None
@@ -57,6 +60,7 @@ def measure(folder: Path, name: str) -> None:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=FILES, action="append")
     names = parser.parse_args().only or list(FILES)

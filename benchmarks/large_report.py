@@ -1,6 +1,6 @@
-"""Reporting on a large case: `python benchmarks/large_report.py [--letters 200]`.
+"""Times the reports of a large case: `python benchmarks/large_report.py [--letters 200]`.
 
-The pages are blank and unread, so this times the record and the typesetting, and no measuring of handwriting.
+The pages are blank and are not examined, so this times only the case record and the typesetting.
 """
 
 import argparse
@@ -26,12 +26,14 @@ WRITERS, LARGE_ORIGINAL = 12, 300_000_000
 
 
 def timed(title: str, work: Callable[[], object]) -> None:
+    """Run `work`, and print how many seconds it took."""
     start = time.perf_counter()
     work()
     print(f"{title}: {time.perf_counter() - start:.2f} s")
 
 
 def fill(case: Case, letters: int) -> None:
+    """Add blank exemplars and `letters` blank questioned documents, with an opinion on every pair."""
     scans = []
     for number in range(letters + WRITERS):
         Image.new("L", (400 + number, 560), 250).save(path := case.path.with_name(f"{number}.png"))
@@ -42,6 +44,7 @@ def fill(case: Case, letters: int) -> None:
 
 
 def longest_edit_during_verify(case: Case) -> float:
+    """Return the longest time, in seconds, that an edit waits while a case with a large original is verified."""
     case.apply(Change("Add a large file", "", ()), originals=[os.urandom(LARGE_ORIGINAL)])
     waits: list[float] = []
     with ThreadPoolExecutor(1) as worker:
@@ -56,6 +59,7 @@ def longest_edit_during_verify(case: Case) -> float:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--letters", type=int, default=200)
     start_qt()

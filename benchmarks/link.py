@@ -9,6 +9,7 @@ from measuring import EXAMINER, machine, run
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="one sub-folder of scans a writer; each writer's first is taken")
     parser.add_argument("--peer", type=shlex.split, required=True, metavar="COMMAND")

@@ -14,6 +14,8 @@ TICK_MS = 5
 
 @dataclass(frozen=True)
 class Run:
+    """A finished process's output, its wall-clock and processor time in seconds, and its peak memory."""
+
     output: bytes
     seconds: float
     processor: float
@@ -24,7 +26,10 @@ class Run:
 
 
 def run(*command: str | Path) -> Run:
-    """From start to exit. A child's peak memory starts from its parent's, so call this from a small process."""
+    """Run a command and measure it.
+
+    A child's peak memory starts from its parent's, so call this from a small process.
+    """
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
@@ -36,16 +41,17 @@ def run(*command: str | Path) -> Run:
 
 
 def peak_megabytes() -> float:
-    """Not from getrusage, whose figure a process inherits from its parent."""
+    """Return this process's peak memory. getrusage is not used, because its figure is inherited from the parent."""
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 def machine() -> str:
+    """Describe the number of cores and their present load."""
     return f"{len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f} at the start"
 
 
 def run_until(done: Callable[[], object]) -> list[float]:
-    """The milliseconds between one turn of the event loop and the next."""
+    """Run Qt's event loop until `done` returns something true, and return the milliseconds between its turns."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
     loop, timer = QEventLoop(), QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)

@@ -1,4 +1,4 @@
-"""Measures the reader on a folder of writers: its errors where tables give the text, and how often forms mislead."""
+"""Measures the text recogniser on a folder of writers: its error rate, and how often letter charts mislead."""
 
 import argparse
 import statistics
@@ -18,11 +18,11 @@ from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.files import writers_in
 from examiner_app.workflow.describe import lay_out_scan
 from examiner_training.data.truth import TruthBox, read_truth
-from examiner_training.reader.fitting import ReadPage, letters_and_digits, misleading_rates
+from examiner_training.reader.fitting import RecognizedPage, letters_and_digits, misleading_rates
 
 
 def misread(transcript: Transcript, truth: list[TruthBox]) -> tuple[int, int]:
-    """Of how many. Words that no box of the table touches were not transcribed."""
+    """Return the number of letters misread and the number written. Words outside the truth boxes are left out."""
     transcribed = overlaps([word.box for word in transcript.words], [each.box for each in truth]).any(1)
     read = letters_and_digits("".join(transcript.letters_of(int(index)).text for index in np.flatnonzero(transcribed)))
     written = letters_and_digits("".join(each.text for each in truth))
@@ -30,6 +30,7 @@ def misread(transcript: Transcript, truth: list[TruthBox]) -> tuple[int, int]:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="one sub-folder of scans a writer")
     parser.add_argument("--truth", type=Path, nargs="+", default=[], metavar="CSV")
@@ -46,7 +47,9 @@ def main() -> None:
             seconds.append((time.perf_counter() - started, time.perf_counter() - laid_out))
             errors += [misread(transcript, truth[scan.stem])] if scan.stem in truth else []
             letters = transcript.letters
-            pages.append(ReadPage(writer, letters.text, described(transcript.image, letters.columns[letters.present])))
+            pages.append(
+                RecognizedPage(writer, letters.text, described(transcript.image, letters.columns[letters.present]))
+            )
     whole, reading = map(statistics.median, zip(*seconds, strict=True))
     print(f"{len(pages)} pages: a median of {whole:.2f} s from file to text, of which {reading:.2f} s is reading")
     print(f"{sum(not page.text.strip() for page in pages)} pages were not read")

@@ -14,6 +14,7 @@ ROUNDS = 5
 
 
 def open_sample(started: float) -> None:
+    """Open the sample, and print the seconds from `started` to the window, the ranking and the end, and the stall."""
     from examiner_app.cli.main import allow_processes  # importing is part of what is timed
 
     allow_processes(["--sample"])
@@ -32,6 +33,7 @@ def open_sample(started: float) -> None:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     if sys.argv[1:]:
         open_sample(float(sys.argv[1]))

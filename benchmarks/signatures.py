@@ -15,7 +15,10 @@ from examiner_app.workflow.signatures import specimens_in_scan
 
 
 def seconds(model: SignatureModel, scans: list[bytes]) -> tuple[float, float, float]:
-    """For all of it, on the clock and of the processor. Then on the clock for a further questioned signature."""
+    """Time the comparison of the first scan with the others.
+
+    Return the wall-clock seconds, the processor seconds, and the wall-clock seconds for one more questioned signature.
+    """
     start, processor = time.perf_counter(), time.process_time()
     with worker_pool() as pool:
         questioned, *found = pool.map(lambda data: specimens_in_scan(model, data), scans)
@@ -27,6 +30,7 @@ def seconds(model: SignatureModel, scans: list[bytes]) -> tuple[float, float, fl
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("signers", nargs="+", type=Path, help="folders, each of one person's signatures")
     parser.add_argument("--known", type=int, default=12)

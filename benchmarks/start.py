@@ -12,10 +12,12 @@ from measuring import machine
 
 
 def xdotool(*arguments: str) -> str:
+    """Run xdotool, and return its output."""
     return subprocess.run(["xdotool", *arguments], capture_output=True, text=True, check=False).stdout.strip()
 
 
 def wait_for(title: str) -> str:
+    """Wait up to a minute for a visible window with this title, and return its id."""
     end = time.monotonic() + 60
     while not (window := xdotool("search", "--onlyvisible", "--name", title)):
         if time.monotonic() > end:
@@ -25,7 +27,7 @@ def wait_for(title: str) -> str:
 
 
 def time_start(program: Path) -> tuple[float, float]:
-    """Until the window shows, and until F1 has opened the manual."""
+    """Start the program, and return the seconds until its window shows and until F1 has opened the manual."""
     with tempfile.TemporaryDirectory() as home:
         started = time.monotonic()
         process = subprocess.Popen([program], env=os.environ | {"XDG_DATA_HOME": home})
@@ -41,6 +43,7 @@ def time_start(program: Path) -> tuple[float, float]:
 
 
 def main() -> None:
+    """Run the benchmark, and print its results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     program = parser.parse_args().program

@@ -1,3 +1,3 @@
-"""Makes, calibrates and validates the models that Examiner runs."""
+"""Training, calibrating and validating the models that Examiner runs."""
 
 import examiner_app  # noqa: F401  (turns telemetry off before onnxruntime loads)

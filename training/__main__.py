@@ -1,4 +1,4 @@
-"""`python -m examiner_training`, which is how torchrun and the window start training."""
+"""The entry point for `python -m examiner_training`, with which torchrun and the window start training."""
 
 import sys
 

@@ -1,9 +1,9 @@
-"""The error that training reports to its user."""
+"""The errors that training reports to its user."""
 
 
 class TrainingError(Exception):
-    """The message names the cause, and what to do about it."""
+    """Training cannot continue. The message gives the cause and what to do about it."""
 
 
 class GpuError(TrainingError):
-    """The same work can be done on the CPU."""
+    """The GPU cannot be used or has failed. The same work can be done on the CPU."""

@@ -1,4 +1,4 @@
-"""A network as an ONNX file that also keeps every trained weight, so that training can go on from it."""
+"""Exporting a network to ONNX. The file keeps every trained weight, so that training can continue from it."""
 
 import base64
 import logging
@@ -23,13 +23,17 @@ from examiner_app.runtime import Runtime
 from .errors import TrainingError
 from .recipes import Recipe
 
-PREFIX = "weights."
-TOLERANCE = 2e-3
-"""The largest difference from torch, as a share of an output's range."""
+WEIGHT_PREFIX = "weights."
+"""The start of the name of every trained weight in an exported file."""
+EXPORT_TOLERANCE = 2e-3
+"""The largest allowed difference between the outputs of ONNX and torch, as a share of the largest output."""
 
 
 class _Outputs(nn.Module):
-    """Feature maps with channels last, then the masks, then the first embedding. Others only serve training."""
+    """Returns the feature maps with channels last, the masks, and the first embedding.
+
+    The others only serve training.
+    """
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -45,6 +49,7 @@ class _Outputs(nn.Module):
 
 
 def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
+    """Make random inputs for a recipe's network, keyed by their ONNX names, with `items` items and `pages` patches."""
     generator, side = torch.Generator().manual_seed(items), recipe.side
     shape = {"tiles": (1, HEIGHT, WIDTH), "squares": (1, side, side), "pieces": (1, *PIECE), "strokes": (3, 1, WINDOW)}
     feed = {"items": (torch.rand(items, *shape[recipe.inputs], generator=generator) > 0.85).float()}
@@ -55,6 +60,7 @@ def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
 
 
 def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
+    """Export a handwriting network, and check that it gives torch's outputs at two other batch sizes."""
     feed = example_inputs(recipe, 3, 2)
     with torch.no_grad():
         features = network.cpu().eval()(*feed.values())
@@ -62,15 +68,19 @@ def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
     names.append("embedding0")
     items, pages = torch.export.Dim("items"), torch.export.Dim("pages")
     shapes = (tuple({0: pages if name == "patches" else items} for name in feed),)
-    model = exported(_Outputs(network), (tuple(feed.values()),), list(feed), names, shapes)
+    model = export_with_weights(_Outputs(network), (tuple(feed.values()),), list(feed), names, shapes)
     _check_parity(model, network, recipe, names)
     return model
 
 
-def exported(
+def export_with_weights(
     wrapper: nn.Module, example: tuple, inputs: list[str], outputs: list[str], shapes: tuple | None = None
 ) -> onnx.ModelProto:
-    """`wrapper.weights` is the network. Its large weights are rounded to half precision in place, to halve the file."""
+    """Export `wrapper`, whose attribute `weights` is the network, and keep the weights under their training names.
+
+    The network's matrices and kernels are rounded to half precision in place, which halves the size of the file.
+    `shapes` gives the dynamic dimensions of the inputs, as `torch.onnx.export` takes them.
+    """
     network = wrapper.cpu().eval().get_submodule("weights")
     for weight in network.parameters():
         if weight.dim() > 1:
@@ -84,19 +94,22 @@ def exported(
             input_names=inputs,
             output_names=outputs,
             dynamic_shapes=shapes,
-            optimize=False,  # it would fold the batch norms away; onnxruntime does that when it loads the file
+            optimize=False,  # Optimising would fold the batch norms away. onnxruntime does that on loading.
             verbose=False,
         )
     assert program is not None
     _drop_empty_biases(program.model)
     model = program.model_proto
-    without_source_notes(model)
+    strip_source_paths(model)
     _keep_weights(model, network)
     return model
 
 
 def _drop_empty_biases(model: ir.Model) -> None:
-    """The exporter computes a bias of zeros for each convolution, which keeps onnxruntime from its fast kernels."""
+    """Remove the zero biases that the exporter computes for convolutions.
+
+    They keep onnxruntime from its fast kernels.
+    """
     for node in model.graph:
         bias = node.inputs[-1] if node.op_type == "Conv" else None
         if bias is not None and (source := bias.producer()) and source.op_type == "Expand":
@@ -104,8 +117,8 @@ def _drop_empty_biases(model: ir.Model) -> None:
     optimizer.remove_unused_nodes(model)
 
 
-def without_source_notes(model: onnx.ModelProto) -> None:
-    """The exporter notes on every node the path of the source file that made it."""
+def strip_source_paths(model: onnx.ModelProto) -> None:
+    """Remove the exporter's notes from a model, in place. They hold the path of the source file behind each node."""
     graph = model.graph
     del graph.value_info[:]
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
@@ -113,13 +126,13 @@ def without_source_notes(model: onnx.ModelProto) -> None:
 
 
 def _keep_weights(model: onnx.ModelProto, network: nn.Module) -> None:
-    """Also those of the heads that only training runs, which onnxruntime passes over."""
+    """Store the matrices in half precision, and add the weights of training-only heads, which onnxruntime ignores."""
     casts, used = [], {tensor.name for tensor in model.graph.initializer}
     for name, weight in network.state_dict().items():
-        if PREFIX + name not in used and weight.is_floating_point():
+        if WEIGHT_PREFIX + name not in used and weight.is_floating_point():
             stored = weight.half() if weight.dim() > 1 else weight
-            model.graph.initializer.append(numpy_helper.from_array(stored.numpy(), PREFIX + name))
-    matrices = {PREFIX + name for name, weight in network.named_parameters() if weight.dim() > 1} & used
+            model.graph.initializer.append(numpy_helper.from_array(stored.numpy(), WEIGHT_PREFIX + name))
+    matrices = {WEIGHT_PREFIX + name for name, weight in network.named_parameters() if weight.dim() > 1} & used
     for tensor in model.graph.initializer:
         if (name := tensor.name) in matrices:
             tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + ".half"))
@@ -137,25 +150,39 @@ def _check_parity(model: onnx.ModelProto, network: nn.Module, recipe: Recipe, na
             expected = _Outputs(network)(tuple(feed.values()))
         found = runtime.run(names, {name: value.numpy() for name, value in feed.items() if name in runtime.inputs})
         for name, ours, theirs in zip(names, expected, found, strict=True):
-            if not np.abs(ours.numpy() - theirs).max() <= TOLERANCE * max(float(ours.abs().max()), 1e-3):
+            if not np.abs(ours.numpy() - theirs).max() <= EXPORT_TOLERANCE * max(float(ours.abs().max()), 1e-3):
                 raise TrainingError(f"The exported network differs from the trained one in its output {name}.")
 
 
 def model_file(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:
-    encoded = base64.b64encode(pack(back_end.to_arrays())).decode()
-    return sealed_file(network, {CARD_KEY: card.model_dump_json(), BACK_END_KEY: encoded})
+    """Return the bytes of a sealed handwriting model file that holds this network, card and back end."""
+    return serialize_sealed(
+        network, {CARD_KEY: card.model_dump_json(), BACK_END_KEY: encode_arrays(back_end.to_arrays())}
+    )
 
 
-def sealed_file(network: onnx.ModelProto, metadata: dict[str, str]) -> bytes:
+def encode_arrays(arrays: dict[str, np.ndarray]) -> str:
+    """Encode named arrays as a NumPy archive in base64, for a model file's metadata."""
+    return base64.b64encode(pack(arrays)).decode()
+
+
+def append_text(earlier: str, new: str) -> str:
+    """Add `new` to a model card's text, unless that already contains it."""
+    return earlier if new in earlier else f"{earlier} {new}".strip()
+
+
+def serialize_sealed(network: onnx.ModelProto, metadata: dict[str, str]) -> bytes:
+    """Set a network's metadata, and return its bytes with the seal by which damage to the file is detected."""
     helper.set_model_props(network, metadata | {SEAL_KEY: BLANK_SEAL})
     return sealed(network.SerializeToString())
 
 
 def weights_in(model: onnx.ModelProto) -> dict[str, Tensor]:
+    """Read the trained weights from an exported model, as float32 tensors keyed by their names in the torch network."""
     return {
-        tensor.name.removeprefix(PREFIX).removesuffix(".half"): torch.tensor(
+        tensor.name.removeprefix(WEIGHT_PREFIX).removesuffix(".half"): torch.tensor(
             numpy_helper.to_array(tensor).astype(np.float32)
         )
         for tensor in model.graph.initializer
-        if tensor.name.startswith(PREFIX)
+        if tensor.name.startswith(WEIGHT_PREFIX)
     }

@@ -1,7 +1,8 @@
-"""Learning which gaps part words: the weights of their measures, and the network that sees the letters."""
+"""Learning which gaps separate words: a logistic regression on their measurements, and a network on their images."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -27,26 +28,28 @@ from .data.truth import Truth, TruthBox
 from .errors import TrainingError
 from .networks.compact import conv_unit
 from .progress import Progress
-from .small_networks import Example, train_small_network
+from .small_networks import Example, SmallNetworkTask
 
-WITHIN = 0.7
-"""The share of a run's ink that a box must hold to own it."""
-HELD_OUT = 8
-"""One writer in so many is kept from the network, and says how far it is to be trusted."""
-SURE_SHARE = 0.2
-"""How often a gap that its measures settle is shown, against a doubtful one."""
+MIN_SHARE_IN_BOX = 0.7
+"""The share of a run's ink that must lie in a truth box for the run to belong to that box."""
+HOLD_OUT_EVERY = 8
+"""One writer in this many is held out of training, to measure how far the network can be trusted."""
+EASY_GAP_WEIGHT = 0.2
+"""How often a gap that the measurements already decide is shown to the network, relative to a doubtful gap."""
 
 
 @dataclass(frozen=True, eq=False)
-class Gaps:
+class LabelledGaps:
+    """Some gaps, with their measurements as (gaps, features) and their images as (gaps, rows, columns)."""
+
     features: np.ndarray
     tiles: np.ndarray
     parting: np.ndarray
-    """Whether each parts two words."""
+    """Whether each gap separates two words."""
 
 
-def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[Gaps]:
-    """Those of each line that the truth covers."""
+def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[LabelledGaps]:
+    """Yield the labelled gaps of each line on a scan's first page that the truth boxes in `rows` cover."""
     loose = loose_ink(read_page(data, 0), NO_EDITS)
     page = read_upright(loose.ink, None, by_shape=False)
     lines, to_page = parted(page.lines, page.size), np.linalg.inv(page.from_loose @ loose.from_page)
@@ -56,43 +59,45 @@ def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[Gaps]:
         known, parting = (owners[1:] >= 0) & (owners[:-1] >= 0), owners[1:] != owners[:-1]
         if count := rows[owner := int(np.median(owners))].words:
             # Only the count is known, so the likeliest gaps are taken to be the right ones.
-            known &= owner >= 0 and (owners == owner).mean() > WITHIN
+            known &= owner >= 0 and (owners == owner).mean() > MIN_SHARE_IN_BOX
             parting = np.argsort(np.argsort(-features @ WEIGHTS)) < count - 1
         if known.any():
-            yield Gaps(features[known], gap_tiles(line, page.size, np.flatnonzero(known)), parting[known])
+            yield LabelledGaps(features[known], gap_tiles(line, page.size, np.flatnonzero(known)), parting[known])
 
 
 def _owners(line: PartedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """For each run, the box that holds it, or -1."""
+    """Return for each run of the line the index of the box that holds it, or -1."""
     points, marks = apply(to_page, line.line.spans.ends()[::3])[:, None], line.line.marks.repeat(2)[::3]
     inside = ((points >= boxes[:, :2]) & (points <= boxes[:, :2] + boxes[:, 2:])).all(2)
     own = numbered(line.line, [run.marks for run in line.runs])[marks] == np.arange(len(line.runs))[:, None]
     shares = own.astype(np.float32) @ inside / np.maximum(own.sum(1, keepdims=True), 1)
-    return np.where(shares.max(1) > WITHIN, shares.argmax(1), -1)
+    return np.where(shares.max(1) > MIN_SHARE_IN_BOX, shares.argmax(1), -1)
 
 
-def read_gaps(scans: list[Path], truth: Truth, progress: Progress) -> tuple[list[Gaps], list[Gaps]]:
-    """Those that train the network, and those of the writers who are held out."""
+def read_gaps(scans: list[Path], truth: Truth, progress: Progress) -> tuple[list[LabelledGaps], list[LabelledGaps]]:
+    """Label the gaps in the scans, and return those for training and those of the held-out writers, line by line."""
     sure = {scan: rows for scan in scans if (rows := [row for row in truth[scan.stem] if row.sure])}
-    held = set(shuffled({scan.parent.name for scan in sure})[::HELD_OUT])
-    parts: tuple[list[Gaps], list[Gaps]] = [], []
+    held = set(shuffled({scan.parent.name for scan in sure})[::HOLD_OUT_EVERY])
+    parts: tuple[list[LabelledGaps], list[LabelledGaps]] = [], []
     with worker_pool() as pool:
         found = pool.map(lambda scan: list(labelled_gaps(scan.read_bytes(), sure[scan])), sure)
         for done, (scan, lines) in enumerate(zip(sure, found, strict=True), 1):
             parts[scan.parent.name in held].extend(lines)
             progress.count("Finding gaps", done, len(sure))
     if not any(parts):
-        raise TrainingError("The tables' boxes cover no gap between words.")
+        raise TrainingError("The boxes in the tables do not cover any gap between words.")
     return parts
 
 
-def fit_weights(lines: Sequence[Gaps]) -> np.ndarray:
+def fit_gap_weights(lines: Sequence[LabelledGaps]) -> np.ndarray:
+    """Fit the weights that turn a gap's measurements into the log odds that it separates two words."""
     gaps = concatenated(lines)
     regression = LogisticRegression(C=10, fit_intercept=False, max_iter=2000)
     return np.asarray(regression.fit(gaps.features, gaps.parting).coef_[0])
 
 
 def gap_network() -> nn.Sequential:
+    """Build the untrained network that maps a tile centred on a gap to one logit."""
     return nn.Sequential(
         conv_unit(1, 16, 5, 2),
         conv_unit(16, 32, 3, 2),
@@ -106,12 +111,12 @@ def gap_network() -> nn.Sequential:
     )
 
 
-def _examples(gaps: Gaps) -> Iterator[Example]:
-    """In other pens, sizes and slants."""
-    rng, middle = np.random.default_rng(0), np.array([WIDTH, HEIGHT]) / 2
-    chances = np.where(np.abs(gaps.features @ WEIGHTS) < 2 * DOUBT, 1, SURE_SHARE)
+def _examples(gaps: LabelledGaps, rng: np.random.Generator) -> Iterator[Example]:
+    """Yield tiles in random pens, sizes and slants, with their labels. Doubtful gaps are chosen most often."""
+    middle = np.array([WIDTH, HEIGHT]) / 2
+    probabilities = np.where(np.abs(gaps.features @ WEIGHTS) < 2 * DOUBT, 1, EASY_GAP_WEIGHT)
     while True:
-        for index in rng.choice(len(chances), 10_000, p=chances / chances.sum()):
+        for index in rng.choice(len(probabilities), 10_000, p=probabilities / probabilities.sum()):
             linear = np.eye(2) + rng.normal(0, [[0.1, 0.12], [0.03, 0.1]])
             matrix = np.column_stack([linear, middle - linear @ middle + rng.normal(0, (0.4, 1.5))])
             tile = cv2.warpAffine(gaps.tiles[index], matrix, (WIDTH, HEIGHT))
@@ -123,24 +128,25 @@ def _losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
     return {"parting": functional.binary_cross_entropy_with_logits(outputs.flatten(), targets.flatten())}
 
 
-def train_gaps(lines: Sequence[Gaps], held_lines: Sequence[Gaps], minutes: float, progress: Progress) -> nn.Module:
-    """Its output is what to add to the log odds that `WEIGHTS` give."""
-    if not (lines and held_lines):
-        raise TrainingError("This needs the words of several writers, each in a folder.")
-    training, held = concatenated(lines), concatenated(held_lines)
+def gap_task(lines: Sequence[LabelledGaps]) -> SmallNetworkTask:
+    """Create the task that trains the gap network to tell from the letters beside a gap whether it separates words."""
     torch.manual_seed(0)
-    network = gap_network()
-    train_small_network(network, _examples(training), _losses, minutes, None, progress, fresh=1)
+    return SmallNetworkTask(gap_network(), partial(_examples, concatenated(lines)), _losses, fresh=1)
+
+
+def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps], progress: Progress) -> None:
+    """Rescale the last layer on held-out writers, so that the output can be added to the gap weights' log odds."""
+    held = concatenated(held_lines)
     doubtful = np.abs(odds := held.features @ WEIGHTS) < DOUBT
     odds, parting = odds[doubtful], held.parting[doubtful]
     if len(set(parting)) < 2:
-        raise TrainingError("The held-out writers have too few doubtful gaps.")
+        raise TrainingError("The held-out writers have too few doubtful gaps to calibrate the network.")
     with torch.no_grad():
         looks = network.eval()(torch.from_numpy(held.tiles[doubtful][:, None]) / 255).flatten().numpy()
         both = LogisticRegression().fit(pairs := np.stack([odds, looks], 1), parting)
-        (by_odds, by_looks), weight, bias = both.coef_[0], *network[-1].parameters()
+        (by_odds, by_looks), weight, bias = both.coef_[0], *list(network.parameters())[-2:]
         weight.mul_(by_looks / by_odds)
         bias.mul_(by_looks / by_odds).add_(both.intercept_[0] / by_odds)
     before, after = ((guess != parting).sum() for guess in (odds > 0, both.predict(pairs)))
-    progress.say("stage", f"Of {len(odds)} doubtful held-out gaps, {before} were misjudged, and now {after} are.")
-    return network
+    errors = f"the weights alone misjudge {before}, and with the network {after}"
+    progress.say("stage", f"Of {len(odds)} doubtful gaps in the held-out writing, {errors}.")

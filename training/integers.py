@@ -1,4 +1,4 @@
-"""An exported network's wide convolutions in 8-bit integers, which a CPU runs two or three times as fast."""
+"""Converting an exported network's wide convolutions to 8-bit integers, which a CPU runs two or three times as fast."""
 
 import logging
 import tempfile
@@ -12,13 +12,13 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from examiner_app.runtime import CPU, Runtime
 
-from .export import PREFIX
+from .export import WEIGHT_PREFIX
 
 Feed = dict[str, np.ndarray]
-LEAST_CHANNELS = 16
-"""A convolution over fewer gains nothing."""
-TOLERANCE = 0.15
-"""The largest root mean square error of an output, as a share of its own root mean square."""
+MIN_QUANTIZED_CHANNELS = 16
+"""A convolution with fewer input channels is no faster in integers."""
+QUANTIZATION_TOLERANCE = 0.15
+"""The largest allowed root mean square error of an output, as a share of its own root mean square."""
 
 
 class _Feeds(CalibrationDataReader):
@@ -30,18 +30,19 @@ class _Feeds(CalibrationDataReader):
 
 
 def in_integers(network: onnx.ModelProto, feeds: list[Feed]) -> onnx.ModelProto:
-    """`feeds` set the range of each layer's values. Weights under their training names stay in the file.
+    """Return the network with its wide convolutions in 8-bit integers, or unchanged if that would distort its outputs.
 
-    A network that integers would distort is left as it is.
+    `feeds` are sample inputs, which set the range of each layer's activations. The weights that are stored under their
+    training names stay in the file.
     """
     with tempfile.TemporaryDirectory() as folder:
         plain, integers = Path(folder, "plain.onnx"), Path(folder, "integers.onnx")
         _fold_batch_norms(network, plain)
         if not (nodes := _chains(onnx.load(plain).graph)):
             return network
-        logging.disable(logging.WARNING)  # it advises the folding that was just done
+        logging.disable(logging.WARNING)  # The quantiser advises the folding that was just done.
         try:
-            # With weights of seven bits, processors without VNNI cannot overflow, so all give the same sums.
+            # With 7-bit weights, processors without VNNI cannot overflow, so all processors give the same sums.
             quantize_static(
                 plain,
                 integers,
@@ -56,13 +57,13 @@ def in_integers(network: onnx.ModelProto, feeds: list[Feed]) -> onnx.ModelProto:
         model = onnx.load(integers)
     del model.graph.value_info[:]
     there = {tensor.name for tensor in model.graph.initializer}
-    trained = (tensor for tensor in network.graph.initializer if tensor.name.startswith(PREFIX))
+    trained = (tensor for tensor in network.graph.initializer if tensor.name.startswith(WEIGHT_PREFIX))
     model.graph.initializer.extend(tensor for tensor in trained if tensor.name.removesuffix(".half") not in there)
     return model if _agree(model, network, feeds[0]) else network
 
 
-def weights_of(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
-    """By the names under which the graph's layers take them, in floating point."""
+def dequantized_weights(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
+    """Return a graph's weights in floating point, keyed by the names under which its layers take them."""
     stored = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
     for node in graph.node:
         if node.op_type == "DequantizeLinear" and node.input[0] in stored:
@@ -79,15 +80,15 @@ def _fold_batch_norms(network: onnx.ModelProto, out: Path) -> None:
 
 
 def _chains(graph: onnx.GraphProto) -> list[str]:
-    """The wide convolutions, with the sums and activations after them. Any other step would break the chain.
+    """Name the nodes to quantise: the wide convolutions, and the additions and activations that directly follow them.
 
-    One that gives a small network's answers stays exact, as does one with a bias that training goes on from.
+    A convolution stays exact if it gives the network's output, or if it has a bias that training continues from.
     """
     shapes, names, made = {tensor.name: tensor.dims for tensor in graph.initializer}, [], set[str]()
     answers = {each.name for each in graph.output}
     for node in graph.node:
-        exact = node.output[0] in answers or any(name.startswith(PREFIX) for name in node.input[2:])
-        wide = node.op_type == "Conv" and shapes[node.input[1]][1] >= LEAST_CHANNELS and not exact
+        exact = node.output[0] in answers or any(name.startswith(WEIGHT_PREFIX) for name in node.input[2:])
+        wide = node.op_type == "Conv" and shapes[node.input[1]][1] >= MIN_QUANTIZED_CHANNELS and not exact
         if wide or (node.op_type in ("Add", "Relu") and made.intersection(node.input)):
             names.append(node.name)
             made.update(node.output if node.op_type != "Relu" else ())
@@ -97,4 +98,7 @@ def _chains(graph: onnx.GraphProto) -> list[str]:
 def _agree(model: onnx.ModelProto, network: onnx.ModelProto, feed: Feed) -> bool:
     names = [each.name for each in network.graph.output]
     pairs = zip(*(Runtime(each.SerializeToString()).run(names, feed) for each in (model, network)), strict=True)
-    return all(np.linalg.norm(found - expected) <= TOLERANCE * np.linalg.norm(expected) for found, expected in pairs)
+    return all(
+        np.linalg.norm(found - expected) <= QUANTIZATION_TOLERANCE * np.linalg.norm(expected)
+        for found, expected in pairs
+    )

@@ -1,16 +1,19 @@
-"""Reading a collection, and saying what was found, what was skipped, and whether it is enough."""
+"""Reading a collection, and reporting what was found, what was skipped, and whether there is enough."""
 
 from pathlib import Path
 
+from examiner_app.engine.model import Model
+
 from .data.collection import find_collection
-from .data.extract import extract
-from .data.split import LEAST_TO_CALIBRATE, LEAST_TO_TRAIN, Split, by_writer, with_several
+from .data.extract import extract_words
+from .data.split import LEAST_TO_CALIBRATE, LEAST_TO_TRAIN, Split, by_writer, split, with_several
 from .data.store import StoredPage
 from .errors import TrainingError
 from .progress import Progress
 
 
 def read_collection(path: Path, folder: Path, progress: Progress) -> list[StoredPage]:
+    """Extract the words of the collection at `path` into `folder`, report what was read, and return its pages."""
     collection = find_collection(path)
     writers = len({scan.writer for scan in collection.scans})
     progress.say(
@@ -19,7 +22,7 @@ def read_collection(path: Path, folder: Path, progress: Progress) -> list[Stored
         scans=len(collection.scans),
         writers=writers,
     )
-    extracted = extract(collection.scans, folder, progress)
+    extracted = extract_words(collection.scans, folder, progress)
     for name, cause in extracted.skipped:
         progress.say("skipped", f"Skipped {name}: {cause}", name=name, cause=cause)
     pages = extracted.pages
@@ -33,20 +36,32 @@ def read_collection(path: Path, folder: Path, progress: Progress) -> list[Stored
     return pages
 
 
-def judge(split: Split, progress: Progress) -> None:
-    training, repeated = len(by_writer(split.training)), len(with_several(split.held_out))
+def read_handwriting(path: Path, folder: Path, progress: Progress) -> list[StoredPage]:
+    """Read a collection as `read_collection` does, and refuse one that has no usable page."""
+    if not (pages := read_collection(path, folder, progress)):
+        raise TrainingError(f"No handwriting was found in {path}.")
+    return pages
+
+
+def without_calibration_writers(pages: list[StoredPage]) -> list[StoredPage]:
+    """Leave out the writers who calibrate the shipped model. They must be new to the layout's networks too."""
+    return split(pages, set(Model.load(device="cpu").card.trained_on)).training
+
+
+def judge(parts: Split, progress: Progress) -> None:
+    """Refuse a split with too few writers to train on, and report whether there are enough to calibrate."""
+    training, repeated = len(by_writer(parts.training)), len(with_several(parts.held_out))
     if training < LEAST_TO_TRAIN:
         raise TrainingError(
-            f"Training needs handwriting by at least {LEAST_TO_TRAIN} writers, and {training} can be used."
+            f"Training needs handwriting by at least {LEAST_TO_TRAIN} writers, but only {training} can be used."
         )
-    text = f"{training} writers train the network, and {len(by_writer(split.held_out))} are held out. "
+    text = f"{training} writers train the network, and {len(by_writer(parts.held_out))} are held out. "
     if repeated >= LEAST_TO_CALIBRATE:
         text += "That is enough to calibrate likelihood ratios."
     else:
         text += (
-            f"That is too few to calibrate: the model will rank writers but show no ratios and no leads. "
-            "Calibrating takes "
-            f"{2 * LEAST_TO_CALIBRATE} writers, {LEAST_TO_CALIBRATE} of them with several pages "
-            "and new to the starting model."
+            "That is too few to calibrate, so the model will rank writers but show no likelihood ratios or leads. "
+            f"Calibration needs {2 * LEAST_TO_CALIBRATE} writers, of whom {LEAST_TO_CALIBRATE} have several pages "
+            "and were not used to train the starting model."
         )
     progress.say("enough", text, calibrates=repeated >= LEAST_TO_CALIBRATE)

@@ -1,4 +1,4 @@
-"""Telling a person, or the window, how a run is going."""
+"""Reporting the progress of a command to a person or to the window."""
 
 import json
 import sys
@@ -10,13 +10,14 @@ from examiner_app.cli.tables import plain
 
 @dataclass
 class Progress:
-    """With `as_json`, every event is one line of JSON on standard output, with at least `event` and `text`."""
+    """Prints events as text, or with `as_json` as lines of JSON that each have at least `event` and `text`."""
 
     as_json: bool = False
     quiet: bool = False
     _last: float = field(default=0.0, repr=False)
 
     def say(self, event: str, text: str, **fields: object) -> None:
+        """Report one event. `fields` appear only in JSON. As text, an event of the kind "error" goes to stderr."""
         if self.quiet:
             return
         if self.as_json:
@@ -27,6 +28,7 @@ class Progress:
             )
 
     def count(self, stage: str, done: int, total: int) -> None:
+        """Report that `done` of `total` items of a stage are finished, unless that was reported very recently."""
         if done in (0, total) or time.monotonic() - self._last > (0.5 if self.as_json else 20):
             self._last = time.monotonic()
             self.say("stage", f"{stage}: {done} of {total}", stage=stage, done=done, total=total)

@@ -1,4 +1,4 @@
-"""The networks that can be trained, each with its inputs, optimiser and back end."""
+"""The handwriting networks that can be trained, each with its inputs and its optimiser."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -16,6 +16,8 @@ from .networks.plain import PlainCnn, StrokeLstm
 
 @dataclass(frozen=True)
 class Recipe:
+    """A handwriting network's architecture and training settings. `rate` is the peak learning rate."""
+
     arch: str
     preset: str
     inputs: InputKind
@@ -23,9 +25,10 @@ class Recipe:
     batch: int
     rate: float
     optimiser: Literal["muon", "adam"] = "adam"
-    """Muon goes with a cosine softmax and a linear decay; Adam with a plain softmax and a rate halved three times."""
+    """Muon is used with a cosine softmax and linear decay, and Adam with a plain softmax and a rate halved three times.
+    """
     epochs: int = 70
-    """The length of a run that is given no budget."""
+    """The length of a run for which neither minutes nor steps are given."""
     side: int = 0
     fusion: Fusion = "all"
     attention: bool = True
@@ -33,18 +36,20 @@ class Recipe:
 
     @property
     def heads(self) -> tuple[float, ...]:
-        """Each embedding's share of the loss."""
+        """The weight of each embedding's classifier in the loss."""
         if self.inputs == "tiles":
             return 0.3, 0.35, 0.35
         return (1 - self.k, self.k) if self.fusion == "none" else (1.0,)
 
     @property
     def embedding(self) -> int:
+        """The length of each embedding."""
         return {"tiles": 256, "squares": 8 * self.width, "pieces": 8 * self.width, "strokes": 2 * self.width}[
             self.inputs
         ]
 
     def network(self) -> nn.Module:
+        """Build the network with random weights."""
         if self.inputs == "tiles":
             return CompactGrn(self.width)
         if self.inputs == "squares":
@@ -54,7 +59,7 @@ class Recipe:
         return StrokeLstm(self.width)
 
     def options(self) -> dict[str, str]:
-        """What differs from the preset, as `recipe_for` takes it."""
+        """Return the options that differ from the preset, in the form that `recipe_for` takes."""
         preset = PRESETS[self.arch, self.preset]
         return {name: str(getattr(self, name)) for name in OPTIONS if getattr(self, name) != getattr(preset, name)}
 
@@ -70,9 +75,16 @@ PRESETS = {
     )
 }
 OPTIONS = {"width": int, "side": int, "fusion": str, "attention": lambda text: text == "True", "k": float}
+"""The options that can change a preset, each with the function that parses its text."""
+
+
+def network_options(arguments: dict[str, object]) -> dict[str, str]:
+    """Pick the network options that were given among a command's arguments, in the form that `recipe_for` takes."""
+    return {name: str(value) for name in OPTIONS if (value := arguments.get(name)) is not None}
 
 
 def recipe_for(arch: str, preset: str | None, options: dict[str, str]) -> Recipe:
+    """Return an architecture's preset, or its first if none is named, with the options checked and applied."""
     presets = [name for kind, name in PRESETS if kind == arch]
     if not presets or (preset or presets[0]) not in presets:
         raise TrainingError(f"There is no preset {preset} for {arch}. Its presets are: {', '.join(presets) or 'none'}.")
@@ -85,5 +97,8 @@ def recipe_for(arch: str, preset: str | None, options: dict[str, str]) -> Recipe
         or not 0 <= recipe.k <= 1
         or (recipe.side and not (recipe.side % 32 == 0 and 64 <= recipe.side <= 512))
     ):
-        raise TrainingError("The width must be 4 (compact: 16) to 512, k 0 to 1, and the side 64, 96, ... or 512.")
+        raise TrainingError(
+            "--width must be from 4 to 512 (from 16 for the compact preset), --k from 0 to 1, "
+            "and --side a multiple of 32 from 64 to 512."
+        )
     return recipe

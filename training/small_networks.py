@@ -1,7 +1,8 @@
-"""Training and exporting the layout's small networks."""
+"""Training and exporting the small networks that find ink, classify words, and judge gaps and suitability."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,25 +17,25 @@ from examiner_app.layout.tiles import HEIGHT, WIDTH
 from examiner_app.whole_file import write_whole
 
 from .errors import TrainingError
-from .export import sealed_file, without_source_notes
-from .integers import in_integers, weights_of
-from .muon import muon_inside
+from .export import serialize_sealed, strip_source_paths
+from .integers import dequantized_weights, in_integers
+from .muon import muon_and_adamw
 from .networks.compact import conv_unit
 from .processes import DistributedContext
 from .progress import Progress
-from .timed import TimedRun
+from .run_folder import remove_checkpoint
+from .trainer import BatchLoss, TrainingTask
 
 Example = tuple[np.ndarray, np.ndarray]
-"""A picture, grey or RGB, and its targets."""
-Losses = Callable[[Tensor, Tensor], dict[str, Tensor]]
+"""A uint8 picture, of shape (rows, columns) or (rows, columns, 3), and the network's targets for it."""
 POOL_BYTES = 1_000_000_000
-"""Making an example costs more than learning from it, so each is kept for a while and used a few times."""
-SAMPLES = 1024
-"""The examples that an export in integers takes."""
+"""The size of the pool of examples. Making one costs more than learning from it, so each is used several times."""
+QUANTIZATION_SAMPLES = 1024
+"""How many examples set the ranges of a network's activations when it is quantised."""
 
 
 def column_network(width: int, outputs: int) -> nn.Sequential:
-    """It judges every eighth column of a tile."""
+    """Build a network that gives `outputs` values for every eighth column of a tile. `width` scales its channels."""
     return nn.Sequential(
         conv_unit(1, width, 5, 2),
         conv_unit(width, 2 * width, 3, 2),
@@ -51,52 +52,73 @@ def column_network(width: int, outputs: int) -> nn.Sequential:
     )
 
 
-def train_small_network(
-    network: nn.Module,
-    examples: Iterator[Example],
-    losses: Losses,
-    minutes: float,
-    start: Path | None,
-    progress: Progress,
-    batch: int = 64,
-    fresh: float = 0.25,
-) -> None:
-    """The losses are added up. `start` is an exported network of the same shape, from which training goes on.
+@dataclass
+class SmallNetworkTask(TrainingTask):
+    """Trains a small network on the CPU, on batches that are drawn from a pool of recently generated examples."""
 
-    Each step makes new examples for the `fresh` share of a batch.
-    """
-    rng, pool = np.random.default_rng(0), list(islice(examples, 16 * batch))
-    most = POOL_BYTES // sum(part.nbytes for part in pool[0])
-    if start:
-        _load_exported(network, start, _tensors(pool[: 4 * batch])[0])
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    processes = DistributedContext()
-    run = TimedRun(muon_inside(network, 2e-3 if start else 5e-3, 0.05), minutes, processes, progress)
-    for _ in run:
-        pool += islice(examples, round(fresh * batch))
-        del pool[:-most]
-        tiles, targets = _tensors([pool[index] for index in rng.integers(len(pool), size=batch)])
-        with processes.mixed_precision():
-            outputs = network(tiles)
-        run.learn(losses(outputs.squeeze(2).float(), targets))
+    model: nn.Module
+    examples: Callable[[np.random.Generator], Iterator[Example]]
+    """Makes an endless stream of examples from a random generator."""
+    losses: Callable[[Tensor, Tensor], dict[str, Tensor]]
+    """Computes the named terms of the loss from the network's outputs and the targets."""
+    start: Path | None = None
+    """An exported network of the same shape, whose weights training starts from."""
+    seed: int | None = 0
+    """The seed of the examples. With None, every run sees different examples."""
+    batch: int = 64
+    fresh: float = 0.25
+    """How many new examples each step adds to the pool, as a share of a batch."""
+    processes: DistributedContext = field(default_factory=DistributedContext)
+
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        """Create Muon and AdamW, with a lower rate for a network that is already trained."""
+        return muon_and_adamw(self.model, 2e-3 if self.start else 5e-3, 0.05)
+
+    def begin(self, step: int) -> None:
+        """Fill the pool, with other examples for a resumed run. A new run also loads its starting weights."""
+        self._rng = np.random.default_rng([0, step])
+        self._stream = self.examples(np.random.default_rng(None if self.seed is None else [self.seed, step]))
+        self._pool = list(islice(self._stream, 16 * self.batch))
+        if self.start and not step:
+            _load_exported(self.model, self.start, _tensors(self._pool[: 4 * self.batch])[0])
+
+    def next_loss(self, done: float) -> BatchLoss:
+        """Add new examples to the pool, drop the oldest, and run the network on a random batch from it."""
+        pool = self._pool
+        pool += islice(self._stream, round(self.fresh * self.batch))
+        del pool[: -(POOL_BYTES // sum(part.nbytes for part in pool[0]))]
+        tiles, targets = _tensors([pool[index] for index in self._rng.integers(len(pool), size=self.batch)])
+        with self.processes.mixed_precision():
+            outputs = self.model(tiles)
+        return BatchLoss.sum_of(self.losses(outputs.squeeze(2).float(), targets), self.batch)
 
 
 def export_small_network(
-    network: nn.Module, out: Path, shape: tuple[int, int, int] = (1, HEIGHT, WIDTH), samples: Sequence[Example] = ()
+    task: SmallNetworkTask,
+    out: Path,
+    progress: Progress,
+    shape: tuple[int, int, int] = (1, HEIGHT, WIDTH),
+    quantize: bool = False,
 ) -> None:
-    """With `samples`, which set the range of its values, it is exported in integers."""
-    program = torch.onnx.export(network.eval(), (torch.zeros(1, *shape),), verbose=False)
+    """Write the task's network to `out` as a sealed ONNX file, and remove the run's checkpoint.
+
+    `shape` is the channels, rows and columns of one input. With `quantize`, the network is converted to 8-bit
+    integers, and the task's examples set the ranges of its activations.
+    """
+    program = torch.onnx.export(task.model.eval(), (torch.zeros(1, *shape),), verbose=False)
     assert program is not None
     model = program.model_proto
-    without_source_notes(model)
-    if samples:
-        feeds = [{model.graph.input[0].name: sheet[None]} for sheet in _sheets(samples, *shape[1:])]
-        model = in_integers(model, feeds)
-    write_whole(out, sealed_file(model, {}))
+    strip_source_paths(model)
+    if quantize:
+        samples = list(islice(task.examples(np.random.default_rng(0)), QUANTIZATION_SAMPLES))
+        model = in_integers(model, [{model.graph.input[0].name: each[None]} for each in _sheets(samples, *shape[1:])])
+    write_whole(out, serialize_sealed(model, {}))
+    remove_checkpoint(out)
+    progress.say("done", f"Wrote {out}.")
 
 
 def _sheets(samples: Sequence[Example], rows: int, columns: int) -> np.ndarray:
-    """Their pictures, side by side on sheets of this size."""
+    """Arrange the examples' pictures side by side, in an array of shape (sheets, channels, rows, columns)."""
     pictures = _tensors(samples)[0].numpy()
     _, channels, height, width = pictures.shape
     down, across = rows // height, columns // width
@@ -114,9 +136,12 @@ def _tensors(examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
 
 @torch.no_grad()
 def _load_exported(network: nn.Module, file: Path, tiles: Tensor) -> None:
-    """Export folds each batch norm into its convolution. Each is set here so that it changes nothing on these tiles."""
+    """Load the weights of an exported small network, in which each batch norm was folded into its convolution.
+
+    Each batch norm is set so that the network gives the same outputs as the exported one on `tiles`.
+    """
     graph = onnx.load(file).graph
-    stored = {name: torch.tensor(weight) for name, weight in weights_of(graph).items()}
+    stored = {name: torch.tensor(weight) for name, weight in dequantized_weights(graph).items()}
     folded = [[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"]
     if [weight.shape for weight, _ in folded] != [each.shape for each in network.parameters() if each.dim() > 1]:
         raise TrainingError(f"The weights of {file} do not fit this network.")

@@ -1,4 +1,4 @@
-"""The weights that a run starts from, and the terms that come with them."""
+"""The weights that a run starts from, and the terms of use that come with them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,13 +22,16 @@ IMAGENET = "timm/resnet18.a1_in1k"
 
 @dataclass(frozen=True, eq=False)
 class Start:
+    """The weights that a run starts from, with their name and terms of use. `weights` is None for random weights."""
+
     name: str
     terms: str = ""
     weights: dict[str, Tensor] | None = None
     card: ModelCard | None = None
-    """Of the Examiner model that the weights come from."""
+    """The card of the Examiner model that the weights come from, if they come from one."""
 
     def load_into(self, network: nn.Module) -> None:
+        """Copy the weights into `network`, or raise TrainingError if they do not fit it."""
         if self.weights is None:
             return
         own = network.state_dict()
@@ -39,11 +42,14 @@ class Start:
             raise TrainingError(f"The weights of {self.name} do not fit this network. Use --from none.")
         network.load_state_dict(weights, strict=False)
         if self.card is None:
-            _even_out(network)
+            _normalize_filters(network)
 
 
 def choose_start(choice: str | None, recipe: Recipe) -> Start:
-    """`choice` is a file, "imagenet" or "none". Unchosen, the compact GRN starts from the shipped model."""
+    """Load the weights that `choice` names: a file, "imagenet" or "none".
+
+    Without a choice, the compact GRN starts from the shipped model, and other networks from random weights.
+    """
     if choice is None:
         choice = str(shipped_model()) if recipe.inputs == "tiles" and not recipe.options() else "none"
     if choice == "none":
@@ -53,7 +59,7 @@ def choose_start(choice: str | None, recipe: Recipe) -> Start:
             file = Path(hf_hub_download(IMAGENET, "model.safetensors"))
         except Exception as error:  # the hub's client raises errors of several libraries
             raise TrainingError(
-                f"{IMAGENET} could not be fetched. Give its model.safetensors to --from instead."
+                f"{IMAGENET} could not be downloaded. Give a copy of its model.safetensors to --from instead."
             ) from error
         return Start(IMAGENET, f"Its first weights are {IMAGENET} (Apache 2.0), trained on ImageNet.", _resnet(file))
     path = Path(choice)
@@ -64,7 +70,9 @@ def choose_start(choice: str | None, recipe: Recipe) -> Start:
     except ModelError as error:
         raise TrainingError(f"{path}: {error}") from error
     if (card.arch, card.preset, card.options) != (recipe.arch, recipe.preset, recipe.options()):
-        raise TrainingError(f"{path} is a {card.arch} in the {card.preset} preset with other options than this run's.")
+        raise TrainingError(
+            f"{path} is a {card.arch} with the {card.preset} preset. Its settings differ from this run's."
+        )
     return Start(card.name, card.terms, weights_in(onnx.load_from_string(read_model_file(path))), card)
 
 
@@ -78,8 +86,8 @@ def _resnet(file: Path) -> dict[str, Tensor]:
 
 
 @torch.no_grad()
-def _even_out(network: nn.Module) -> None:
-    """Batch norm makes a convolution's scale arbitrary. Unit filters give every layer the same effective rate."""
+def _normalize_filters(network: nn.Module) -> None:
+    """Scale filters to unit length, so that all layers learn equally fast. Batch norm makes their scale arbitrary."""
     for module in network.modules():
         if isinstance(module, nn.Conv2d) and module.bias is None:
             module.weight.mul_(len(module.weight) ** 0.5 / module.weight.norm())

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 from PIL import Image
 
+from examiner_training.cli import main
 from examiner_training.synthetic import write_page
 
 
@@ -19,3 +22,21 @@ def collection(tmp_path_factory):
 @pytest.fixture(scope="session")
 def words(tmp_path_factory):
     return tmp_path_factory.mktemp("words")
+
+
+@pytest.fixture
+def stop_and_resume(monkeypatch, capsys):
+    """Runs a command, stops it after its first step of training, and checks that repeating it resumes and finishes."""
+
+    def run(*arguments, out):
+        command = [*map(str, arguments), "--out", str(out), "--json"]
+        with monkeypatch.context() as patch:
+            patch.setattr("examiner_training.processes.DistributedContext.asked_to_stop", lambda _: True)
+            assert main(command) == 130 and not out.exists()
+        assert "resume" in capsys.readouterr().out.splitlines()[-1]
+        assert main(command) == 0
+        events = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+        assert [each["step"] for each in events if each["event"] == "resumed"] == [1]
+        assert not out.with_name(f"{out.name}.run").exists()
+
+    return run

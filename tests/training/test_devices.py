@@ -19,7 +19,7 @@ def devices(monkeypatch):
             if context.device.type == "cuda":
                 raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB\nSee the documentation")
 
-    monkeypatch.setitem(commands.COMMANDS, "train", command)
+    monkeypatch.setattr(commands.train, "run", command)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "set_device", lambda place: None)
     return used
@@ -46,6 +46,6 @@ def test_a_card_that_cannot_train_is_passed_over_aloud_unless_it_was_asked_for(
 
 
 def test_a_run_whose_card_fills_up_goes_on_on_the_cpu(devices, monkeypatch, capsys):
-    monkeypatch.setattr(processes, "gpu_obstacle", lambda place: "")
+    monkeypatch.setattr(processes, "gpu_problem", lambda place: "")
     status, (said,) = train(capsys)
     assert (status, devices) == (0, ["cuda", "cpu"]) and "out of memory" in said["text"]

@@ -1,4 +1,8 @@
 import csv
+import io
+import json
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,9 +10,14 @@ from PIL import Image
 
 pytest.importorskip("torch", reason="needs the train extra")
 
+from sklearn.metrics import roc_auc_score
+
+from examiner_app.arrays import concatenated
 from examiner_app.layout.gaps import WEIGHTS
 from examiner_app.runtime import Runtime
 from examiner_training.cli import main
+from examiner_training.data.truth import TruthBox
+from examiner_training.gaps import labelled_gaps
 from examiner_training.synthetic import write_page
 
 
@@ -27,20 +36,32 @@ def arguments(tmp_path_factory):
 
 def test_the_weights_say_that_wide_gaps_part_words(arguments, capsys):
     assert main(arguments) == 0
-    weights = np.array(capsys.readouterr().out.split("[")[-1].split("]")[0].split(","), float)
+    weights = np.array(json.loads(capsys.readouterr().out.splitlines()[-1])["weights"])
     assert weights.shape == WEIGHTS.shape and weights[1] + weights[2] > 0
 
 
+def unseen_gaps(writer):
+    written, scan = write_page(writer, writer, lines=7, width=1300, x_height=20, pen=3), io.BytesIO()
+    Image.fromarray(written.pixels).save(scan, "PNG")
+    return labelled_gaps(scan.getvalue(), [TruthBox(box) for box in written.boxes])
+
+
 def test_the_network_is_written_and_tells_tiles_apart(arguments, tmp_path, monkeypatch):
+    """A tile hides the width of its gap, so only a network that has learned from the letters can rank these gaps."""
     monkeypatch.setattr("examiner_training.gaps.DOUBT", 12)  # drawn words stand well apart
+    # A clock that gains a second at each step gives the same 120 steps on any machine.
+    monkeypatch.setattr("examiner_training.trainer.time", SimpleNamespace(monotonic=count().__next__))
     out = tmp_path / "gaps.onnx"
-    assert main([*arguments, "--minutes", "0.03", "--out", str(out)]) == 0
-    runtime = Runtime(out.read_bytes())
-    tiles = (np.full((1, 1, 48, 128), level, np.float32) for level in (0, 1))
-    blank, black = (runtime.run(runtime.outputs, {runtime.inputs[0]: tile})[0].item() for tile in tiles)
-    assert np.isfinite([blank, black]).all() and blank != black
+    assert main([*arguments, "--minutes", "2", "--out", str(out)]) == 0
+    runtime, gaps = (
+        Runtime(out.read_bytes()),
+        concatenated([e for writer in range(20, 24) for e in unseen_gaps(writer)]),
+    )
+    feeds = ({runtime.inputs[0]: tile[None, None] / np.float32(255)} for tile in gaps.tiles)
+    scores = [runtime.run(runtime.outputs, feed)[0].item() for feed in feeds]
+    assert roc_auc_score(gaps.parting, scores) > 0.8
 
 
 def test_one_writer_is_enough_for_the_weights(arguments, capsys):
     assert main(["gaps", f"{arguments[1]}/writer 0", *arguments[2:]]) == 0
-    assert "WEIGHTS" in capsys.readouterr().out
+    assert json.loads(capsys.readouterr().out.splitlines()[-1]).keys() == {"weights"}

@@ -4,7 +4,7 @@ import pytest
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from examiner_app.runtime import Runtime  # noqa: E402
-from examiner_training.export import exported, weights_in  # noqa: E402
+from examiner_training.export import export_with_weights, weights_in  # noqa: E402
 from examiner_training.integers import in_integers  # noqa: E402
 from examiner_training.networks.compact import conv_unit, residual_units  # noqa: E402
 
@@ -23,7 +23,7 @@ class Wrapped(torch.nn.Module):
 @pytest.fixture(scope="module")
 def network():
     torch.manual_seed(0)
-    return exported(Wrapped(), (torch.zeros(1, 1, 16, 16),), ["in"], ["out"])
+    return export_with_weights(Wrapped(), (torch.zeros(1, 1, 16, 16),), ["in"], ["out"])
 
 
 def test_integers_answer_nearly_the_same_and_keep_the_trained_weights(network):

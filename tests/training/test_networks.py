@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from examiner_training.loop import rate_share  # noqa: E402
-from examiner_training.muon import orthogonalised  # noqa: E402
+from examiner_training.loop import WriterTask  # noqa: E402
+from examiner_training.muon import orthogonalize  # noqa: E402
 from examiner_training.recipes import recipe_for  # noqa: E402
 
 
@@ -43,7 +45,8 @@ def test_the_paper_preset_has_the_shapes_of_its_table():
 
 def test_the_paper_s_rate_halves_every_30_epochs():
     recipe = recipe_for("grn", "paper", {})
-    rates = [recipe.rate * rate_share(recipe, 0, epoch / recipe.epochs) for epoch in (0, 29, 30, 60, 119)]
+    task = WriterTask(None, SimpleNamespace(recipe=recipe), None)
+    rates = [recipe.rate * task.rate_factor(0, epoch / recipe.epochs) for epoch in (0, 29, 30, 60, 119)]
     assert rates == [1e-3, 1e-3, 5e-4, 2.5e-4, 1.25e-4]
 
 
@@ -87,5 +90,5 @@ def test_the_compact_grn_gates_each_tile_by_its_own_page():
 
 def test_muon_s_update_is_nearly_orthogonal():
     torch.manual_seed(0)
-    values = torch.linalg.svdvals(orthogonalised(torch.randn(32, 200) * torch.logspace(0, -1, 32)[:, None]))
+    values = torch.linalg.svdvals(orthogonalize(torch.randn(32, 200) * torch.logspace(0, -1, 32)[:, None]))
     assert values.min() > 0.6 and values.max() < 1.25

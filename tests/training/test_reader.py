@@ -19,19 +19,19 @@ from examiner_app.model_file import packaged_network
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.describe import lay_out_scan
 from examiner_app.workflow.transcripts import Transcripts
-from examiner_training import timed
 from examiner_training.cli import main
 from examiner_training.data.truth import TruthBox
 from examiner_training.processes import DistributedContext
 from examiner_training.progress import Progress
 from examiner_training.reader import batches, train
-from examiner_training.reader.alphabet import alphabet_of
+from examiner_training.reader.alphabet import build_alphabet
 from examiner_training.reader.corrected import corrected_lines
-from examiner_training.reader.fitting import letter_error
+from examiner_training.reader.fitting import character_error_rate
 from examiner_training.reader.lines import transcribed_lines
-from examiner_training.reader.network import ReaderNetwork
+from examiner_training.reader.network import RecognizerNetwork
 from examiner_training.reader.spelling import fit_spelling
 from examiner_training.synthetic import write_page
+from examiner_training.trainer import Budget, train_task
 
 PAGE = write_page(2, 1, text="The garden gate, my friend, was open\nand nobody had seen them leave")
 
@@ -60,30 +60,31 @@ def test_a_word_without_text_is_left_out_of_its_line(lines):
 
 
 def test_a_new_network_learns_its_lines(lines, monkeypatch):
-    monkeypatch.setattr(batches, "WIDTH", 1536)
-    clock = iter(range(10_000))
-    monkeypatch.setattr(timed, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    monkeypatch.setattr(batches, "BATCH_WIDTH", 1536)
     torch.manual_seed(0)
-    alphabet, processes = alphabet_of(each.text for each in lines), DistributedContext()
-    network = ReaderNetwork(len(alphabet))
+    alphabet, processes = build_alphabet(each.text for each in lines), DistributedContext()
+    network = RecognizerNetwork(len(alphabet))
 
     def error():
-        return letter_error(lines, (text_of(each, alphabet) for each in train.chances_of(network, lines, processes)))
+        return character_error_rate(
+            lines, (text_of(each, alphabet) for each in train.line_probabilities(network, lines, processes))
+        )
 
     assert error() > 0.7
-    train.train_reader(network, alphabet, lines, 2, 1, processes, Progress(quiet=True))
+    quiet = Progress(quiet=True)
+    train_task(train.RecognizerTask(network, alphabet, lines, 1, processes, quiet), Budget(steps=119), None, quiet)
     assert error() < 0.3
 
 
 def test_the_lenient_loss_has_its_true_gradient():
     logits = torch.randn(9, 4, generator=torch.Generator().manual_seed(0), dtype=torch.float64, requires_grad=True)
-    batch = batches.Batch(np.zeros(0), [(0, 9)], ["a Aa"])
+    batch = batches.LineBatch(np.zeros(0), [(0, 9)], ["a Aa"])
     assert torch.autograd.gradcheck(lambda each: train._loss(each, batch, " Aa", lenient=True), (logits,))
     strict = functional.ctc_loss(logits.log_softmax(1), torch.tensor([3, 1, 2, 3]), (9,), (4,))
     assert train._loss(logits, batch, " Aa", lenient=True) < strict
 
 
-def test_a_lab_goes_on_from_the_shipped_reader_with_a_table_and_a_case_s_corrections(scan, tmp_path):
+def test_a_lab_goes_on_from_the_shipped_reader_with_a_table_and_a_case_s_corrections(scan, tmp_path, stop_and_resume):
     with Case.create(tmp_path / "case.examiner") as case:
         holdings = Holdings(case)
         examine.import_and_examine(holdings, Model.load(device="cpu"), intake.arrivals([scan]))
@@ -100,19 +101,8 @@ def test_a_lab_goes_on_from_the_shipped_reader_with_a_table_and_a_case_s_correct
         rows = [["page", *box, word] for box, word in zip(PAGE.boxes, PAGE.words, strict=True)]
         csv.writer(file, delimiter=";").writerows([["Page", *"XYWH", "Text"], *rows])
     (start := tmp_path / "start.onnx").write_bytes(packaged_network("reader.onnx"))
-    options = [
-        "--truth",
-        table,
-        "--cases",
-        case.path,
-        "--from",
-        start,
-        "--minutes",
-        "0.01",
-        "--out",
-        tmp_path / "lab.onnx",
-    ]
-    assert main(["reader", *map(str, [scan.parents[1], *options])]) == 0
+    options = ["--truth", table, "--cases", case.path, "--from", start, "--minutes", 0.01]
+    stop_and_resume("reader", scan.parents[1], *options, out=tmp_path / "lab.onnx")
     made, shipped = Reader.load(tmp_path / "lab.onnx", "cpu"), shipped_reader()
     assert made.card.lines_seen > shipped.card.lines_seen and made.card.terms == shipped.card.terms
     assert made.card.alphabet.startswith(shipped.card.alphabet) and "κ" in made.card.alphabet

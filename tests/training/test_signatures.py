@@ -5,8 +5,8 @@ from PIL import Image
 
 from examiner_app.signatures.model import SignatureModel
 from examiner_training.cli import main
-from examiner_training.signatures import calibration, command, validation
-from examiner_training.signatures.trials import equal_error
+from examiner_training.signatures import calibration, pipeline, validation
+from examiner_training.signatures.trials import equal_error_rate
 from examiner_training.synthetic import sign
 
 
@@ -21,17 +21,19 @@ def collection(tmp_path_factory):
     return folder
 
 
-def test_training_goes_on_from_the_shipped_model_and_too_few_signers_give_no_ratios(collection, tmp_path):
-    assert main(["signatures", str(collection), "--minutes", "0.02", "--out", str(tmp_path / "own.onnx")]) == 0
+def test_training_goes_on_from_the_shipped_model_and_too_few_signers_give_no_ratios(
+    collection, tmp_path, stop_and_resume
+):
+    stop_and_resume("signatures", collection, "--minutes", 0.02, out=tmp_path / "own.onnx")
     before, after = SignatureModel.load().card, SignatureModel.load(tmp_path / "own.onnx").card
     assert after.signatures_seen > before.signatures_seen and len(after.trained_on) == len(before.trained_on) + 4
     assert after.calibration is None and after.terms == before.terms
 
 
 def test_calibrating_alone_uses_every_unseen_signer(collection, tmp_path, monkeypatch):
-    for module in (calibration, command):
-        monkeypatch.setattr(module, "LEAST_SIGNERS", 4)
-    monkeypatch.setattr(validation, "EACH", 1)
+    for module in (calibration, pipeline):
+        monkeypatch.setattr(module, "MIN_CALIBRATION_SIGNERS", 4)
+    monkeypatch.setattr(validation, "SLOW_TEST_SIGNATURES", 1)
     assert main(["signatures", str(collection), "--minutes", "0", "--out", str(tmp_path / "own.onnx")]) == 0
     card = SignatureModel.load(tmp_path / "own.onnx").card
     assert (card.calibration.signers, card.calibration.highest) == (5, pytest.approx(1))
@@ -44,5 +46,5 @@ def test_a_folder_without_signers_is_refused(tmp_path, capsys):
 
 
 def test_equal_error():
-    assert equal_error([2, 3], [0, 1]) == 0
-    assert equal_error([0, 2, 3, 4], [-2, -1, 1, 2.5]) == 0.25
+    assert equal_error_rate([2, 3], [0, 1]) == 0
+    assert equal_error_rate([0, 2, 3, 4], [-2, -1, 1, 2.5]) == 0.25

@@ -4,6 +4,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
@@ -15,11 +16,10 @@ from examiner_app.layout.page import lay_out  # noqa: E402
 from examiner_app.layout.tiles import ribbon_of  # noqa: E402
 from examiner_app.model_file import is_sealed  # noqa: E402
 from examiner_app.runtime import Runtime  # noqa: E402
-from examiner_training.cli import main  # noqa: E402
 from examiner_training.data.copies import flawed  # noqa: E402
 from examiner_training.data.flaws import FLAWS  # noqa: E402
-from examiner_training.suitability.damage import damage_along  # noqa: E402
-from examiner_training.synthetic import write_page  # noqa: E402
+from examiner_training.suitability.damage import column_damage  # noqa: E402
+from examiner_training.synthetic import sign, write_page  # noqa: E402
 
 INK = 255 - write_page(1, 1, lines=2, width=1000, x_height=28).pixels
 
@@ -34,17 +34,17 @@ def test_each_flaw_changes_a_page_and_keeps_its_size(flaw):
 def test_damage_is_measured_against_the_strokes_as_written():
     def damage(flaw, severity):
         crops = crops_of(lay_out(flawed(INK, flaw, severity, np.random.default_rng(0))))
-        return np.concatenate([damage_along(crop, INK) for crop in crops]).mean()
+        return np.concatenate([column_damage(crop, INK) for crop in crops]).mean()
 
     assert damage("out-of-focus", 0) < 0.15 < 0.25 < min(damage("out-of-focus", 0.8), damage("doubled", 0.5))
 
 
 @pytest.mark.parametrize("name", ["sorter", "suitability", "ink"])
-def test_training_goes_on_from_a_shipped_small_network(name, collection, words, tmp_path):
+def test_training_goes_on_from_a_shipped_small_network(name, collection, words, tmp_path, stop_and_resume):
     shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), tmp_path)
     start, out = shipped_model().with_name(f"{name}.onnx"), tmp_path / "new.onnx"
-    options = ["--fonts", tmp_path, "--minutes", 0.005, "--from", start, "--out", out, "--words", words]
-    assert main([name, str(collection), *map(str, options)]) == 0
+    options = ["--fonts", tmp_path, "--minutes", 0.005, "--from", start, "--words", words]
+    stop_and_resume(name, collection, *options, out=out)
     tile = ribbon_of([crop.ink for crop in crops_of(lay_out(flawed(INK, "shaken", 0, np.random.default_rng(0))))]).tiles
     picture = tile[:1, None] if name != "ink" else np.broadcast_to(255 - cv2.resize(INK, (768, 768)), (1, 3, 768, 768))
     outputs = []
@@ -53,3 +53,12 @@ def test_training_goes_on_from_a_shipped_small_network(name, collection, words, 
         feed = {network.inputs[0]: np.ascontiguousarray(picture, np.float32) / 255}
         outputs.append(network.run(network.outputs, feed)[0].ravel())
     assert is_sealed(out.read_bytes()) and 0.9 < np.corrcoef(outputs)[0, 1] < 1
+
+
+def test_the_signature_ink_network_is_trained_and_written(tmp_path, stop_and_resume):
+    shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), tmp_path)
+    (own := tmp_path / "signer" / "genuine").mkdir(parents=True)
+    for seed in range(3):
+        Image.fromarray(sign(0, seed)).save(own / f"{seed}.png")
+    stop_and_resume("signature-ink", tmp_path, "--fonts", tmp_path, "--minutes", 0.005, out=tmp_path / "new.onnx")
+    assert is_sealed((tmp_path / "new.onnx").read_bytes())

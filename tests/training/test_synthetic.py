@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from examiner_app.scans.read import read_page
 from examiner_training.synthetic import write_page
-from examiner_training.synthetic.letters import FORMS
-from examiner_training.synthetic.sample import draw, sample_pages
+from examiner_training.synthetic.letters import ALLOGRAPHS
+from examiner_training.synthetic.sample import draw_sample_page, sample_pages
 
 
 def test_a_page_depends_on_its_writer_and_seed_alone():
@@ -35,7 +35,7 @@ def test_boxes_hold_all_the_ink_tightly_and_in_reading_order(writer, seed):
 
 
 def test_every_character_can_be_written_and_others_are_refused():
-    assert write_page(0, 0, text=" ".join(FORMS)).words == tuple(FORMS)
+    assert write_page(0, 0, text=" ".join(ALLOGRAPHS)).words == tuple(ALLOGRAPHS)
     with pytest.raises(ValueError, match="ж"):
         write_page(0, 0, text="ж")
 
@@ -43,4 +43,4 @@ def test_every_character_can_be_written_and_others_are_refused():
 def test_the_shipped_sample_is_what_the_generator_makes():
     letter = sample_pages()[0]
     shipped = read_page((files("examiner_resources") / "sample" / letter.path).read_bytes(), 0)
-    assert np.abs(shipped.pixels - np.asarray(draw(letter).convert("RGB"), int)).mean() < 0.1
+    assert np.abs(shipped.pixels - np.asarray(draw_sample_page(letter).convert("RGB"), int)).mean() < 0.1

@@ -1,1 +1,1 @@
-"""Collections of scans, the words cut from them, and the batches made of those."""
+"""Collections of scans, the words extracted from them, augmentation, and training batches."""

@@ -1,4 +1,4 @@
-"""Other pens, scanners and sizes for a word, so that none of them can stand in for its writer."""
+"""Augmenting a word with other pens, scanners and sizes, so that a network cannot use those to identify the writer."""
 
 from dataclasses import dataclass, replace
 
@@ -11,37 +11,41 @@ from examiner_app.layout.pen import depth_in_ink, standard_pen
 
 @dataclass(frozen=True)
 class Conditions:
-    """One pen, scanner and size, shared by the words of one document. Lengths are pixels at the fine resolution."""
+    """The pen, scanner and size that the words of one document share. Lengths are in pixels at the fine resolution."""
 
     scale: float = 1.0
     stretch: float = 1.0
     slant: float = 0.0
-    """A shear along the line."""
+    """The horizontal shear, as a shift for each pixel of height."""
     turn: float = 0.0
+    """The rotation, in degrees."""
     widen: float = 0.0
-    """How far every edge of a stroke moves outward; negative for a finer pen."""
+    """How far every edge of a stroke moves outward. It is negative for a finer pen."""
     nib: float = 0.0
-    """The length of a broad nib's edge."""
+    """The length of a broad nib's edge. `nib_angle` is its direction, in radians."""
     nib_angle: float = 0.0
     flow: float = 0.0
-    """How unevenly the ink flows: much of it breaks and blots the strokes."""
+    """How unevenly the ink flows. High values break and blot the strokes."""
     grain: float = 0.0
-    """Roughness of the edges, as from a pencil or a copier."""
+    """The roughness of the strokes' edges, as from a pencil or a copier."""
     coarseness: tuple[float, float] = (1.0, 1.0)
-    """The size of a scanner's pixel, across and down."""
+    """The width and height of the simulated scanner's pixel."""
     blur: float = 0.0
-    """As of a thumbnail or a photograph out of focus. It fills small loops and joins near strokes."""
+    """The sigma of a blur, as in a thumbnail or an unfocused photograph. It fills loops and joins nearby strokes."""
     litter: float = 0.0
-    """Specks, scraps of ruling and cuts through the strokes, for every hundred pixels of length."""
+    """The mean number of specks, scraps of ruling and cuts for every hundred pixels of a word's length."""
 
     def shape_change(self) -> np.ndarray:
+        """Return the 3 by 3 matrix that applies the slant, stretch, scale and rotation."""
         sheared = np.array([[1, -self.slant, 0], [0, 1, 0], [0, 0, 1]])
         return turning(self.turn) @ scaling(self.scale * self.stretch, self.scale / self.stretch) @ sheared
 
 
 def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) -> Conditions:
-    def sometimes(chance: float, low: float, high: float) -> float:
-        return float(rng.uniform(low, high)) if rng.random() < chance else 0.0
+    """Draw an ordinary pen, scanner and size. `size_spread` is the standard deviation of the log of the scale."""
+
+    def sometimes(probability: float, low: float, high: float) -> float:
+        return float(rng.uniform(low, high)) if rng.random() < probability else 0.0
 
     coarse = 1 + sometimes(0.2, 0.3, 1.3)
     return Conditions(
@@ -58,6 +62,7 @@ def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) ->
 
 
 def on_a_poor_copy(conditions: Conditions, rng: np.random.Generator) -> Conditions:
+    """Add one kind of poor reproduction to the conditions: blur, broken strokes or litter."""
     kind = rng.integers(3)
     if kind == 0:
         return replace(conditions, blur=rng.uniform(1.2, 4.0))
@@ -67,7 +72,7 @@ def on_a_poor_copy(conditions: Conditions, rng: np.random.Generator) -> Conditio
 
 
 def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
-    """A word at the fine resolution as it would have come out under these conditions."""
+    """Redraw a word's binary mask, which is at the fine resolution, as it would look under these conditions."""
     ink = cv2.copyMakeBorder(word, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
     if conditions.nib:
         reach = np.array([np.cos(conditions.nib_angle), np.sin(conditions.nib_angle)]) * conditions.nib / 2
@@ -106,5 +111,5 @@ def _litter(cover: np.ndarray, count: int, rng: np.random.Generator) -> None:
 
 
 def as_seen(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
-    """The rewritten word after the layout has given it the standard pen."""
+    """Augment a word's mask, and then redraw it with the standard pen, as the layout does."""
     return standard_pen(rewritten(word, conditions, rng))

@@ -1,4 +1,4 @@
-"""Finding the scans of a collection: writers' folders, a collection file, or IAM's or CVL's own layout."""
+"""Finding the scans of a collection: one folder for each writer, a collection file, or the layout of IAM or CVL."""
 
 import re
 from collections.abc import Callable
@@ -16,27 +16,33 @@ from examiner_app.scans.page import ScanError
 from ..errors import TrainingError
 
 CVL_PAGE = re.compile(r"(\d{4})-(\d)(-cropped)?")
-IAM_WRITING = 0.80
-"""The share of an IAM form's height above its name field, which not every writer filled in."""
+IAM_WRITING_SHARE = 0.80
+"""The share of an IAM form's height that lies above its name field, which not every writer filled in."""
 
 
 @dataclass(frozen=True, eq=False)
-class Scan:
+class TrainingScan:
+    """One scan of a collection. `read` returns its bytes, and `pages` lists the pages to use, or is None for all."""
+
     writer: str
     name: str
     read: Callable[[], bytes]
     pages: tuple[int, ...] | None = None
     edits: dict[int, PageEdits] = field(default_factory=dict)
     upper_share: float = 1.0
+    """The share of a portrait page's height, from the top, in which words are sought."""
 
 
 @dataclass(frozen=True)
-class Collection:
+class TrainingCollection:
+    """A collection's scans, and a phrase for messages that says how they are arranged."""
+
     layout: str
-    scans: list[Scan]
+    scans: list[TrainingScan]
 
 
-def find_collection(path: Path) -> Collection:
+def find_collection(path: Path) -> TrainingCollection:
+    """List the scans in a folder or collection file, or raise TrainingError if it has no writers."""
     try:
         found = _from_case(path) if path.is_file() else _from_folder(path)
     except (ScanError, CaseError) as error:
@@ -46,42 +52,42 @@ def find_collection(path: Path) -> Collection:
     return found
 
 
-def source_of(writer: str) -> str:
-    """Writers named like `letters-017` belong to the source `letters`."""
+def writer_source(writer: str) -> str:
+    """Return a writer's source, which is `letters` for a writer named `letters-017`, or an empty string."""
     return writer.partition("-")[0] if "-" in writer else ""
 
 
-def _from_folder(folder: Path) -> Collection:
+def _from_folder(folder: Path) -> TrainingCollection:
     writers = writers_in(folder)
     files = [file for scans in writers.values() for file in scans]
     for index in (folder / "forms.txt", folder / "ascii" / "forms.txt"):
         if index.is_file():
-            return Collection("IAM's layout", _iam(index, scans_in(folder)))
+            return TrainingCollection("IAM's layout", _iam(index, scans_in(folder)))
     cvl = [file for file in (scans_in(folder) if folder.name == "pages" else files) if file.parent.name == "pages"]
     if not cvl and not writers:
         cvl = scans_in(folder)
     if cvl and all(CVL_PAGE.fullmatch(file.stem) for file in cvl):
         pages = {file.stem[:6]: file for file in sorted(cvl, key=lambda file: len(file.stem))}
-        return Collection("CVL's layout", [_scan(key[:4], file) for key, file in sorted(pages.items())])
-    return Collection(
+        return TrainingCollection("CVL's layout", [_scan(key[:4], file) for key, file in sorted(pages.items())])
+    return TrainingCollection(
         "one folder for each writer", [_scan(writer, file) for writer, scans in writers.items() for file in scans]
     )
 
 
-def _scan(writer: str, file: Path, upper_share: float = 1.0) -> Scan:
-    return Scan(writer, str(file), partial(read_file, file), upper_share=upper_share)
+def _scan(writer: str, file: Path, upper_share: float = 1.0) -> TrainingScan:
+    return TrainingScan(writer, str(file), partial(read_file, file), upper_share=upper_share)
 
 
-def _iam(index: Path, files: list[Path]) -> list[Scan]:
+def _iam(index: Path, files: list[Path]) -> list[TrainingScan]:
     rows = (
         line.split() for line in index.read_text("utf-8-sig", errors="replace").splitlines() if not line.startswith("#")
     )
     writer_of = {row[0]: row[1] for row in rows if len(row) > 1}
-    return [_scan(writer_of[file.stem], file, IAM_WRITING) for file in files if file.stem in writer_of]
+    return [_scan(writer_of[file.stem], file, IAM_WRITING_SHARE) for file in files if file.stem in writer_of]
 
 
-def _from_case(path: Path) -> Collection:
-    """The examiner's masks and word boxes apply."""
+def _from_case(path: Path) -> TrainingCollection:
+    """List the exemplars of a case or collection file, with the examiner's masks and word boxes."""
 
     def original(document: str, sha256: str) -> bytes:
         try:
@@ -98,5 +104,5 @@ def _from_case(path: Path) -> Collection:
             read = partial(original, document.id, contents.exhibit_of(document.id).sha256)
             edits = {page: each.for_layout() for page, each in document.edits.items()}
             name = f"{contents.name(writer)}: {contents.name(document.id)}"
-            scans.append(Scan(f"writer {number}", name, read, document.pages, edits))
-    return Collection("a collection file", scans)
+            scans.append(TrainingScan(f"writer {number}", name, read, document.pages, edits))
+    return TrainingCollection("a collection file", scans)

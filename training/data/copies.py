@@ -1,4 +1,4 @@
-"""Stored words drawn as a page again, flawed or not, to go through the product's layout like any scan."""
+"""Redrawing stored words as a page, with or without a flaw, so that they can go through the layout like a scan."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,12 +11,12 @@ from examiner_app.layout.pen import FINE
 from examiner_app.scans.page import Page
 
 from .augment import random_conditions, rewritten
-from .flaws import FLAWS, as_scanned
+from .flaws import FLAWS, simulate_scan
 from .store import StoredPage
 
 
 def excerpt_of(page: StoredPage, amount: float, rng: np.random.Generator) -> range:
-    """Successive words that are together about `amount` average words long, or all of a shorter page."""
+    """Choose the indices of consecutive words that are about `amount` average words long, or all of a shorter page."""
     widths = page.words().table[:, 2]
     lengths = widths * page.amount / widths.sum()
     long_enough = np.flatnonzero((lengths > 0.7) & (np.cumsum(lengths[::-1])[::-1] >= amount))
@@ -25,7 +25,7 @@ def excerpt_of(page: StoredPage, amount: float, rng: np.random.Generator) -> ran
 
 
 def drawn(page: StoredPage, span: Sequence[int], rng: np.random.Generator) -> np.ndarray:
-    """These words in their places, 255 for ink. Half the time they are in another pen."""
+    """Draw the words numbered in `span` in their places, as uint8 with 255 for ink, in another pen half of the time."""
     words = page.words()
     masks = [words[index] for index in span]
     if rng.random() < 0.5:
@@ -35,5 +35,6 @@ def drawn(page: StoredPage, span: Sequence[int], rng: np.random.Generator) -> np
 
 
 def flawed(ink: np.ndarray, flaw: str, severity: float, rng: np.random.Generator) -> Page:
+    """Simulate a scan of `ink` (uint8, 255 for ink) with the flaw of this name, at a severity from 0 to 1."""
     page = FLAWS[flaw](cv2.GaussianBlur(ink, (0, 0), 0.6) / np.float32(255), severity, rng)
-    return Page(as_scanned(page, rng), ink.shape[1], ink.shape[0])
+    return Page(simulate_scan(page, rng), ink.shape[1], ink.shape[0])

@@ -1,4 +1,4 @@
-"""Keeping a GPU fed: when the loaders have no batch ready, a recent one is varied anew on the device."""
+"""Data echoing: when the loaders have no batch ready for the GPU, a recent batch is augmented again on the device."""
 
 import queue
 import threading
@@ -9,19 +9,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .batches import Batch
+from .batches import WriterBatch
 
-Fed = tuple[list[Tensor], Tensor]
+DeviceBatch = tuple[list[Tensor], Tensor]
 """A network's arguments and the labels, on the device."""
-KEPT, MOST_ECHOES = 200, 4
-"""Batches on the device, and how many are repeated before a new one is waited for."""
+RECENT_BATCHES, MAX_ECHOES = 200, 4
+"""How many batches are kept on the device, and how many repeats are allowed before a new batch is waited for."""
 SHIFT, TURN, SCALE, WOBBLE = 2.0, 0.015, 0.04, 0.35
-"""Standard deviations: pixels, radians, a ratio and pixels."""
+"""The standard deviations of the shift in pixels, the rotation in radians, the log scale and the wobble in pixels."""
 CONTRAST, GRAIN = 0.25, 0.08
 
 
-def varied(images: Tensor) -> Tensor:
-    """Each in a slightly other place, size and pen. `images` is (items, 1, rows, columns), with 1 for ink."""
+def jitter_images(images: Tensor) -> Tensor:
+    """Slightly move, scale, bend and re-ink each image. The shape is (items, 1, rows, columns), with 1 for ink."""
     count, _, rows, columns = images.shape
 
     def noise(spread: float, *shape: int) -> Tensor:
@@ -37,9 +37,9 @@ def varied(images: Tensor) -> Tensor:
     return inked.clamp(0, 1).contiguous(memory_format=torch.channels_last)
 
 
-def echoed(batches: Iterator[Batch], device: torch.device) -> Generator[Fed, None, None]:
-    """Its loading ends when it is closed or dropped."""
-    ready, over = queue.Queue[Batch | Exception](2), threading.Event()
+def echo_batches(batches: Iterator[WriterBatch], device: torch.device) -> Generator[DeviceBatch, None, None]:
+    """Yield batches on `device`, repeating recent ones while a thread loads the next. Closing it ends the loading."""
+    ready, over = queue.Queue[WriterBatch | Exception](2), threading.Event()
 
     def load() -> None:
         try:
@@ -49,12 +49,15 @@ def echoed(batches: Iterator[Batch], device: torch.device) -> Generator[Fed, Non
             ready.put(error)
 
     threading.Thread(target=load, name="examiner-batches", daemon=True).start()
-    recent, echoes = deque[Fed](maxlen=KEPT), MOST_ECHOES
+    recent, echoes = deque[DeviceBatch](maxlen=RECENT_BATCHES), MAX_ECHOES
     try:
         while True:
-            if ready.empty() and echoes < MOST_ECHOES:
+            if ready.empty() and echoes < MAX_ECHOES:
                 (arguments, labels), echoes = recent[int(torch.randint(len(recent), ()))], echoes + 1
-                yield [varied(each) if each.dim() == 4 and each.shape[1] == 1 else each for each in arguments], labels
+                yield (
+                    [jitter_images(each) if each.dim() == 4 and each.shape[1] == 1 else each for each in arguments],
+                    labels,
+                )
                 continue
             if isinstance(batch := ready.get(), Exception):
                 raise batch
@@ -63,5 +66,5 @@ def echoed(batches: Iterator[Batch], device: torch.device) -> Generator[Fed, Non
             yield recent[-1]
     finally:
         over.set()
-        while not ready.empty():  # or the thread would wait for room for ever
+        while not ready.empty():  # Otherwise the thread would wait for ever for room in the queue.
             ready.get()

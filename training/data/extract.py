@@ -1,4 +1,4 @@
-"""Cutting the words out of a collection's scans with the product's own layout, and counting copies once."""
+"""Extracting the words from a collection's scans with the product's own layout, and leaving out duplicate pages."""
 
 import hashlib
 import json
@@ -18,23 +18,26 @@ from examiner_app.workflow.batch import worker_pool
 from examiner_app.workflow.describe import lay_out_scan
 
 from ..progress import Progress
-from .collection import Scan, source_of
-from .store import StoredPage, amount_in, save_words
+from .collection import TrainingScan, writer_source
+from .store import StoredPage, save_words, stored_amount
 
-LEAST_WORDS = 3
+MIN_PAGE_WORDS = 3
 PROBES = 3
+"""How many long words of each page are sought in the other pages, to find duplicates."""
 PROBES_AT_ONCE = 6000
 
 
 @dataclass(frozen=True)
-class Extracted:
+class Extraction:
+    """The pages whose words were extracted, and the scans or pages that were skipped."""
+
     pages: list[StoredPage]
     skipped: list[tuple[str, str]]
-    """Each name, and why."""
+    """The name of each skipped scan or page, and the reason."""
 
 
-def extract(scans: list[Scan], folder: Path, progress: Progress) -> Extracted:
-    """Words already in `folder` are not cut again."""
+def extract_words(scans: list[TrainingScan], folder: Path, progress: Progress) -> Extraction:
+    """Store the words of each scan in `folder`, unless they are already there, and leave out duplicate pages."""
     folder.mkdir(parents=True, exist_ok=True)
     pages, skipped = [], []
     with worker_pool() as pool:
@@ -44,10 +47,10 @@ def extract(scans: list[Scan], folder: Path, progress: Progress) -> Extracted:
             progress.count("Finding words", done, len(scans))
     copies = _copies(pages)
     skipped += [(pages[copy].name, f"It is a copy of {pages[first].name}.") for copy, first in sorted(copies.items())]
-    return Extracted([page for index, page in enumerate(pages) if index not in copies], skipped)
+    return Extraction([page for index, page in enumerate(pages) if index not in copies], skipped)
 
 
-def _extract(scan: Scan, folder: Path) -> Extracted:
+def _extract(scan: TrainingScan, folder: Path) -> Extraction:
     try:
         data = scan.read()
         digest = hashlib.sha256(data).hexdigest()[:12]
@@ -58,15 +61,15 @@ def _extract(scan: Scan, folder: Path) -> Extracted:
         if not index.exists():
             write_whole(index, json.dumps(_cut(scan, data, folder, key)).encode())
     except ScanError as error:
-        return Extracted([], [(scan.name, str(error))])
+        return Extraction([], [(scan.name, str(error))])
     pages = []
     for number in (numbers := json.loads(index.read_bytes())):
         file, name = folder / f"{key}-{number}.npz", scan.name if numbers == [0] else f"{scan.name}, page {number + 1}"
-        pages.append(StoredPage(scan.writer, name, digest, file, amount_in(file), source_of(scan.writer)))
-    return Extracted(pages, [] if pages else [(scan.name, f"No page has {LEAST_WORDS} handwritten words or more.")])
+        pages.append(StoredPage(scan.writer, name, digest, file, stored_amount(file), writer_source(scan.writer)))
+    return Extraction(pages, [] if pages else [(scan.name, f"No page has {MIN_PAGE_WORDS} handwritten words or more.")])
 
 
-def _cut(scan: Scan, data: bytes, folder: Path, key: str) -> list[int]:
+def _cut(scan: TrainingScan, data: bytes, folder: Path, key: str) -> list[int]:
     def edits_for(page: Page) -> PageEdits:
         edits = scan.edits.get(page.index, NO_EDITS)
         if scan.upper_share < 1 and page.height > 1.35 * page.width:
@@ -75,14 +78,14 @@ def _cut(scan: Scan, data: bytes, folder: Path, key: str) -> list[int]:
 
     written = []
     for layout in lay_out_scan(data, pages=scan.pages, edits_for=edits_for):
-        if len(layout.words) >= LEAST_WORDS:
+        if len(layout.words) >= MIN_PAGE_WORDS:
             save_words(folder / f"{key}-{layout.index}.npz", fine_masks(layout), crops_of(layout))
             written.append(layout.index)
     return written
 
 
 def _copies(pages: list[StoredPage]) -> dict[int, int]:
-    """Each copy, and the fuller page that it repeats. A few long words of each page are sought in all the others."""
+    """Map the index of each duplicate to that of the fuller page which it repeats."""
     copies: dict[int, int] = {}
     for start in range(0, len(pages), PROBES_AT_ONCE // PROBES):
         probes = np.concatenate([_probes(page) for page in pages[start : start + PROBES_AT_ONCE // PROBES]])

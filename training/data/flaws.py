@@ -1,6 +1,7 @@
-"""What a poor copy, a form or a careless hand does to a page. Each kind ranges from harmless to ruinous.
+"""Simulated flaws of poor copies, forms and careless writing. Each ranges from harmless to ruinous with its severity.
 
-A page is float32, 1 for ink, at the layout's fine resolution, where a small letter is about 30 pixels high.
+A page is a float32 array with 1 for ink, at the layout's fine resolution, where a small letter is about 30 pixels high.
+The names of the functions in `FLAWS` are also the names that `suitability --leave-out` takes.
 """
 
 import string
@@ -13,16 +14,17 @@ from PIL import Image
 from examiner_app.layout.geometry import shift, warp
 
 Flaw = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
-"""From a page and a severity between 0 and 1 to the flawed page. The writing stays where it is."""
+"""A function from a page and a severity between 0 and 1 to the flawed page. The writing stays where it is."""
 
 
 def smooth_noise(rng: np.random.Generator, shape: tuple[int, ...], across: float, down: float) -> np.ndarray:
+    """Return smooth Gaussian noise of this shape, with blobs about `across` pixels wide and `down` pixels high."""
     cells = int(shape[0] / down) + 2, int(shape[1] / across) + 2
     return cv2.resize(rng.standard_normal(cells, np.float32), (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC)
 
 
-def as_scanned(page: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Grey pixels with a sensor's grain, on paper that is not quite white."""
+def simulate_scan(page: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Convert a page to uint8 grey pixels, with off-white paper and a sensor's noise."""
     grey = rng.uniform(215, 255) * (1 - rng.uniform(0.7, 0.95) * np.clip(page, 0, 1))
     return np.clip(grey + rng.uniform(0, 4) * rng.standard_normal(page.shape, np.float32), 0, 255).astype(np.uint8)
 
@@ -46,7 +48,7 @@ def _compressed(page: np.ndarray, quality: float) -> np.ndarray:
 
 
 def _places_on_ink(page: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """x and y of about one place for each word, or of this share of them."""
+    """Return random (x, y) points on the ink: about one for each word, multiplied by `share`."""
     ys, xs = np.nonzero(page[::4, ::4] > 0.5)
     return 4 * np.stack([xs, ys], 1)[rng.integers(len(xs), size=1 + int(share * len(xs) / 110))] if len(xs) else xs
 
@@ -56,10 +58,12 @@ def _stroke(marks: np.ndarray, points: np.ndarray, pen: int) -> None:
 
 
 def out_of_focus(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Blur the page, as an unfocused camera does."""
     return _soft(page, 1 + 6 * severity)
 
 
 def shaken(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Blur the page in one direction, as a moving camera does."""
     path = np.zeros((31, 31), np.float32)
     reach = np.exp(1j * rng.uniform(0, np.pi)) * (2 + 12 * severity)
     _stroke(path, 15 + np.outer([-1, 1], [reach.real, reach.imag]), 1)
@@ -67,18 +71,23 @@ def shaken(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.nd
 
 
 def thumbnail(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Reduce the page to a small JPEG, and enlarge it again."""
     return _at_resolution(page, 2 + 6 * severity, lambda small: _compressed(small, rng.uniform(40, 95)))
 
 
 def recompressed(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Reduce the page's contrast and resolution, and compress it as a JPEG of very low quality."""
     return _at_resolution(page, 1 + 2.5 * severity, lambda small: _compressed(0.6 * small, 22 - 20 * severity))
 
 
 def coarse_fax(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Threshold the page to black and white at a low resolution."""
     return _at_resolution(page, 1.5 + 4 * severity, lambda small: small > rng.uniform(0.25, 0.6))
 
 
 def dithered(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Convert the page to black and white by error diffusion."""
+
     def dither(small: np.ndarray) -> np.ndarray:
         grey = cv2.convertScaleAbs(small, alpha=rng.uniform(110, 230), beta=45 * severity**2)
         return np.asarray(Image.fromarray(grey).convert("1"))
@@ -87,26 +96,28 @@ def dithered(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.
 
 
 def halftone(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Print the page through a halftone screen of dots."""
     ys, xs = np.indices(page.shape, np.float32) * np.float32(2 * np.pi / (4 + 8 * severity))
     screen = 0.5 + 0.25 * (np.cos(xs + ys) + np.cos(xs - ys))
     return (0.8 * _soft(page, 1 + severity) + rng.uniform(-0.03, 0.08) > screen).astype(np.float32)
 
 
 def broken(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Pencil or a dry pen through a black-and-white scanner."""
+    """Break up the strokes, as a black-and-white scanner does with pencil or a dry pen."""
     grain = rng.uniform(1.2, 9)
     faint = _soft(page, 1) * (1 + 0.5 * smooth_noise(rng, page.shape, grain, grain))
     return (faint > 0.35 + 0.8 * severity).astype(np.float32)
 
 
 def feathered(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Ink that ran into the fibres, or a carbon's smear."""
+    """Spread the ink, as when it runs into the paper's fibres or a carbon copy smears."""
     grain = rng.uniform(1.5, 7)
     spread = _soft(page, 1 + 3.5 * severity) * rng.uniform(1, 3)
     return np.clip(spread * (1 + (0.15 + 0.5 * severity) * smooth_noise(rng, page.shape, grain, grain)), 0, 1)
 
 
 def recopied(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Photocopy the page in black and white up to five times in succession."""
     level = rng.uniform(0.3, 0.52)
     for _ in range(1 + int(4 * severity)):
         page = (_soft(page, 1.5) + 0.09 * smooth_noise(rng, page.shape, 2.5, 2.5) > level).astype(np.float32)
@@ -114,20 +125,20 @@ def recopied(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.
 
 
 def streaked(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Rows or columns that a scanner or printer dropped, or filled."""
+    """Drop or fill some rows or columns, as a faulty scanner or printer does."""
     reach = rng.permutation([rng.uniform(2, 12), rng.uniform(300, 3000)])
     streaks = smooth_noise(rng, page.shape, *reach) > 2 - 1.7 * severity
     return np.where(streaks, np.float32(rng.random() < 0.35), page)
 
 
 def doubled(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Retraced strokes, or a copy that slipped."""
+    """Add a shifted second image of the writing, as from retraced strokes or a copy that slipped."""
     offset = np.exp(1j * rng.uniform(0, 2 * np.pi)) * (3 + 12 * severity)
     return _under(page, warp(page, shift(offset.real, offset.imag), page.shape[::-1]), rng.uniform(0.5, 1))
 
 
 def rippled(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """A slipping feed, or crumpled paper."""
+    """Displace the pixels unevenly, as a slipping feed or crumpled paper does."""
     ys, xs = np.indices(page.shape, np.float32)
     reach = (rng.uniform(5, 14),) * 2 if rng.random() < 0.5 else (2000.0, rng.uniform(1.5, 6))
     dx, dy = (np.float32(0.5 + 3 * severity) * smooth_noise(rng, page.shape, *reach) for _ in range(2))
@@ -135,7 +146,7 @@ def rippled(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.n
 
 
 def boxed(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """A form's boxes or comb."""
+    """Add the boxes or comb fields of a form."""
     marks, pen = np.zeros_like(page), int(rng.integers(2, 5))
     width, height, gap = int(160 - 120 * severity), int(rng.integers(20, 110)), int(rng.choice([0, 0, 8]))
     outline = np.array([(0, 0), (0, height), (width, height), (width, 0), (0, 0)])[: rng.choice([4, 5])]
@@ -146,7 +157,7 @@ def boxed(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.nda
 
 
 def dashed(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Ruling of dots or dashes."""
+    """Add ruled lines of dots or dashes."""
     marks, dash, pen = np.zeros_like(page), int(rng.choice([0, 0, 1, 6, 14])), int(rng.integers(2, 6))
     step = dash + pen + int(rng.integers(5, 22))
     for y in range(int(rng.integers(50)), len(page), int(160 - 125 * severity)):
@@ -156,7 +167,7 @@ def dashed(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.nd
 
 
 def struck_out(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Lines, zigzags and loops through the words."""
+    """Draw lines, zigzags and loops through the words."""
     marks, pen = np.zeros_like(page), int(rng.integers(2, 7))
     for place in _places_on_ink(page, 0.1 + 0.6 * severity, rng):
         along = np.linspace(-1, 1, 120)
@@ -168,7 +179,7 @@ def struck_out(page: np.ndarray, severity: float, rng: np.random.Generator) -> n
 
 
 def banded(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """A marker or tape over the words."""
+    """Lay bands of marker or tape over the words."""
     marks = np.zeros_like(page)
     for place in _places_on_ink(page, 0.3, rng):
         _stroke(marks, place + np.outer([-1, 1], [rng.uniform(60, 500), rng.normal(0, 5)]), int(rng.integers(12, 60)))
@@ -176,7 +187,7 @@ def banded(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.nd
 
 
 def patterned(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Hatching, or the wavy ground of security paper."""
+    """Add hatching, or the wavy background of security paper."""
     ys, xs = np.indices(page.shape, np.float32)
     for _ in range(rng.integers(1, 3)):
         angle, period, reach = rng.uniform(0, np.pi), rng.uniform(9, 60), rng.uniform(40, 200)
@@ -189,12 +200,13 @@ def patterned(page: np.ndarray, severity: float, rng: np.random.Generator) -> np
 
 
 def speckled(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Scatter specks of dirt or toner over the page."""
     grain = rng.uniform(1.5, 8)
     return _under(page, smooth_noise(rng, page.shape, grain, grain) > 2.8 - 1.6 * severity, rng.uniform(0.5, 1))
 
 
 def stained(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Blots and mould, or patches that have flaked away."""
+    """Add blots and mould, or remove patches as if they had flaked away."""
     reach = rng.uniform(10, 60)
     field = smooth_noise(rng, page.shape, reach, reach) + 0.25 * smooth_noise(rng, page.shape, 4, 4)
     patches = np.clip((field - 1.9 + 1.6 * severity) * rng.uniform(1, 8), 0, 1)
@@ -202,7 +214,7 @@ def stained(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.n
 
 
 def overprinted(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
-    """Print and stamps across the writing."""
+    """Print text and stamps across the writing."""
     marks, letters = np.zeros(page.shape, np.uint8), list(string.ascii_letters + "     0123456789")
     for x, y in _places_on_ink(page, 0.05 + 0.3 * severity, rng).tolist():
         text = "".join(rng.choice(letters, 24))
@@ -213,6 +225,7 @@ def overprinted(page: np.ndarray, severity: float, rng: np.random.Generator) -> 
 
 
 def shown_through(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
+    """Add a mirrored image of the writing, as if it showed through from the back of the sheet."""
     back = np.roll(page[:, ::-1], int(rng.integers(-60, 60)), axis=0)
     return _under(page, _soft(back, rng.uniform(0.8, 2.5)), 0.2 + 0.7 * severity)
 

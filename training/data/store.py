@@ -1,7 +1,7 @@
-"""The words of a collection, kept on disk one page a file, so that memory does not grow with the collection."""
+"""The words of a collection, stored on disk in one file for each page, so that memory does not grow with its size."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,11 +17,11 @@ from examiner_app.whole_file import write_whole
 
 @dataclass(frozen=True, eq=False)
 class PageWords(Sequence[np.ndarray]):
-    """Word masks at the layout's fine resolution, before the standard pen."""
+    """The binary masks of a page's words, at the layout's fine resolution and before the standard pen is applied."""
 
     bits: np.ndarray
     table: np.ndarray
-    """For each word: where its bits start, its height, its width, its line, and its x and y on the standard page."""
+    """One row for each word: its offset in `bits`, its height, width and line, and its x and y on the standard page."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -34,34 +34,42 @@ class PageWords(Sequence[np.ndarray]):
 
     @property
     def lines(self) -> np.ndarray:
+        """The line number of each word."""
         return self.table[:, 3]
 
     @property
     def origins(self) -> np.ndarray:
+        """The x and y of each word on the standard page, of shape (words, 2)."""
         return self.table[:, 4:]
 
 
 @dataclass(frozen=True)
 class StoredPage:
+    """A page of a collection whose words have been extracted to a file."""
+
     writer: str
     name: str
     digest: str
-    """Of the scan that it came from."""
-    file: Path
+    """The first 12 hexadecimal digits of the SHA-256 of the scan that the page came from."""
+    file: Path = field(repr=False)
+    """Where the words are stored. The `repr` identifies the page in checkpoints, and this may be a temporary path."""
     amount: float
-    """Of writing, in average words."""
+    """The length of the page's writing, in average words."""
     source: str = ""
-    """The part of the collection that it belongs to. Writers of one source share a language and a scanner."""
+    """The part of the collection that the page belongs to. The writers of one source share a language and a scanner."""
 
     def words(self) -> PageWords:
+        """Load the page's word masks. Recently used pages are cached."""
         return _load(self.file)
 
     def fingerprint(self) -> Fingerprint:
+        """Load the word thumbnails by which duplicates of the page are found."""
         arrays = unpack(self.file.read_bytes())
         return Fingerprint(arrays["thumbnails"], arrays["places"])
 
 
 def save_words(file: Path, masks: Sequence[np.ndarray], words: Sequence[WordCrop]) -> None:
+    """Write a page's word masks, with the words' positions and fingerprint, to a file that `StoredPage` can read."""
     packed = [np.packbits(mask) for mask in masks]
     starts = np.cumsum([0, *map(len, packed)])
     table = [(start, *mask.shape, w.line, *w.origin) for start, mask, w in zip(starts, masks, words, strict=False)]
@@ -75,7 +83,8 @@ def save_words(file: Path, masks: Sequence[np.ndarray], words: Sequence[WordCrop
     write_whole(file, pack(arrays, compress=False))
 
 
-def amount_in(file: Path) -> float:
+def stored_amount(file: Path) -> float:
+    """Return the length of the writing in a file from `save_words`, in average words."""
     return float((_load(file).table[:, 2] / FINE + GAP).sum() / AVERAGE_WORD)
 
 

@@ -1,4 +1,4 @@
-"""Tables that say where the words or lines of some pages are, and what they read."""
+"""Ground truth tables, which give the boxes of the words or lines on some pages, and their text."""
 
 import csv
 import io
@@ -14,20 +14,26 @@ from ..errors import TrainingError
 
 @dataclass(frozen=True)
 class TruthBox:
+    """The box of one word or line on a page, in pixels, and its text."""
+
     box: Box
     text: str = ""
     words: int | None = None
-    """How many, if this is a line."""
+    """The number of words if the box holds a line, and otherwise None."""
     sure: bool = True
-    """Whether the box is trusted to the letter."""
+    """Whether the box is known to be accurate to within a letter."""
 
 
 Truth = dict[str, list[TruthBox]]
-"""By the name of the page's file, without its ending."""
+"""The boxes of each page, keyed by the name of the page's file without its extension."""
 
 
 def read_truth(tables: Sequence[Path], *, text_matters: bool = True) -> Truth:
-    """Rows of page, x, y, w and h: one a word, or one a line with the count of its `words`. Stops are passed over."""
+    """Read CSV tables with the columns page, x, y, w and h, and optionally text, words and sure.
+
+    A row is one word, or one line if `words` gives its word count. Rows of only punctuation are skipped. Unless
+    `text_matters`, bytes that are not UTF-8 are tolerated.
+    """
     truth = defaultdict(list)
     for table in tables:
         try:
@@ -48,7 +54,7 @@ def _number(text: str) -> int:
 
 
 def _rows(table: Path, errors: str) -> Iterator[dict[str, str]]:
-    """As any spreadsheet saves them."""
+    """Read a table's rows, whether a spreadsheet separated them with commas, semicolons or tabs."""
     file = io.StringIO(table.read_bytes().decode("utf-8-sig", errors), newline="")
     header = file.readline().lower()
     delimiter = max(",;\t", key=header.count)

@@ -1,1 +1,1 @@
-"""Training the network that tells which pixels are handwriting."""
+"""Training the network that finds which pixels are handwriting."""

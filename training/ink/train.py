@@ -1,6 +1,7 @@
-"""A small U-Net that marks the handwriting among a page's pixels."""
+"""The ink network, a small U-Net that marks which pixels of a page are handwriting, and its training."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,20 +9,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from examiner_app.layout.learned_ink import CELL
+from examiner_app.layout.learned_ink import CELL, TILE
 
 from ..data.store import StoredPage
 from ..networks.compact import conv_unit
-from ..progress import Progress
-from ..small_networks import Example, train_small_network
-from .clutter import Typesetter
-from .scenes import SIDE, scenes
+from ..small_networks import Example, SmallNetworkTask
+from .clutter import PrintSampler
+from .scenes import SCENE_SIDE, handwriting_scenes
 
-BATCH, PATCH = 16, SIDE // 2
+BATCH, PATCH = 16, SCENE_SIDE // 2
+INPUT_SHAPE = 3, TILE, TILE
+"""The channels, rows and columns that an exported ink network takes."""
 
 
 class InkNet(nn.Module):
-    """From RGB to a logit for each pixel. The pixels of each square cell come out as that cell's channels."""
+    """A U-Net that gives a logit for each pixel. The pixels of each square cell come out as that cell's channels."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,40 +36,39 @@ class InkNet(nn.Module):
         self.fine_up = nn.Sequential(conv_unit(32, 32, 3), nn.Conv2d(32, CELL**2, 3, padding=1))
 
     def forward(self, pixels: Tensor) -> Tensor:
+        """Map RGB of shape (pictures, 3, rows, columns) to logits of (pictures, CELL², rows / CELL, columns / CELL)."""
         fine = self.fine(functional.pixel_unshuffle(4 * pixels - 3, CELL))
         middle = self.middle(fine)
         middle = self.middle_up(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
         return self.fine_up(fine + functional.interpolate(middle, scale_factor=2))  # type: ignore[no-any-return]
 
 
-def patches(pages: Sequence[StoredPage], fonts: Sequence[Path]) -> Iterator[Example]:
-    rng = np.random.default_rng()
-    for picture, truth in scenes(pages, Typesetter(fonts, rng), rng):
+def ink_examples(pages: Sequence[StoredPage], fonts: Sequence[Path], rng: np.random.Generator) -> Iterator[Example]:
+    """Yield the four quarters of each scene, each with its mask of handwriting."""
+    for picture, truth in handwriting_scenes(pages, PrintSampler(fonts, rng), rng):
         for y, x in np.ndindex(2, 2):
             quarter = np.s_[y * PATCH : (y + 1) * PATCH, x * PATCH : (x + 1) * PATCH]
             yield picture[quarter].copy(), truth[quarter].copy()
 
 
-def losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+def ink_losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+    """Return the cross-entropy of the pixels, the Dice loss, and the loss on whole marks that are invented or lost."""
     truth = functional.pixel_unshuffle(targets[:, None] / 255, CELL)
-    chance = outputs.sigmoid()
-    overlap = 2 * (chance * truth).sum() / (chance.square().sum() + truth.square().sum() + 1)
+    probability = outputs.sigmoid()
+    overlap = 2 * (probability * truth).sum() / (probability.square().sum() + truth.square().sum() + 1)
     pixels = functional.binary_cross_entropy_with_logits(outputs, truth)
     return {"pixels": 5 * pixels, "overlap": 1 - overlap, "marks": 3 * _whole_marks(outputs, truth)}
 
 
 def _whole_marks(outputs: Tensor, truth: Tensor) -> Tensor:
-    """Most wrong pixels lie at the edges of strokes, and do no harm. This counts only ink that is invented or lost."""
+    """Penalise only invented or lost ink. Most wrong pixels lie at the edges of strokes, where they do no harm."""
     found, written = outputs.amax(1), truth.amax(1)
     invented = functional.softplus(found) * (functional.max_pool2d(written, 3, 1, 1) == 0)
     lost = functional.softplus(-functional.max_pool2d(found, 3, 1, 1)) * (written > 0.5)
     return (invented + lost).mean()
 
 
-def train_ink(
-    pages: Sequence[StoredPage], fonts: list[Path], minutes: float, start: Path | None, progress: Progress
-) -> nn.Module:
+def ink_task(pages: Sequence[StoredPage], fonts: list[Path], start: Path | None) -> SmallNetworkTask:
+    """Create the task that trains the ink network on these pages' words among generated clutter."""
     torch.manual_seed(0)
-    network = InkNet()
-    train_small_network(network, patches(pages, fonts), losses, minutes, start, progress, BATCH)
-    return network
+    return SmallNetworkTask(InkNet(), partial(ink_examples, pages, fonts), ink_losses, start, seed=None, batch=BATCH)

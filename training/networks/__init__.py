@@ -1,1 +1,1 @@
-"""The networks. Each maps its inputs to `Features`."""
+"""The handwriting networks. Each maps its inputs to `Features`."""

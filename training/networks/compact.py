@@ -1,4 +1,4 @@
-"""The Global Regular Network in the compact preset, which two cores can train and run."""
+"""The compact preset of the Global Regular Network (GRN), which two CPU cores can train and run."""
 
 import torch
 from torch import Tensor, nn
@@ -7,21 +7,24 @@ from torchvision.models.resnet import BasicBlock
 
 from examiner_app.engine.inputs import INKED
 
-from .features import Features
+from .features import NetworkFeatures
 from .vlad import VladHead
 
 EMBEDDING = 256
-ENLARGED = 64, 160
-"""A tile's rows and columns inside the network. Finer maps tell single words better, and cost in proportion."""
-CELLS = ENLARGED[0] // 4, ENLARGED[1] // 4
+ENLARGED_TILE = 64, 160
+"""A tile's rows and columns inside the network. Finer maps identify single words better, and cost more time."""
+CELLS = ENLARGED_TILE[0] // 4, ENLARGED_TILE[1] // 4
+"""The rows and columns of the finest feature map."""
 
 
 def conv_unit(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
+    """Build a convolution, a batch norm and a ReLU. `inputs` and `outputs` are numbers of channels."""
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 def residual_units(inputs: int, outputs: int, stride: int, count: int) -> nn.Sequential:
+    """Build `count` basic ResNet blocks, of which the first has the stride and changes the number of channels."""
     shortcut = None
     if stride != 1 or inputs != outputs:
         shortcut = nn.Sequential(nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs))
@@ -30,7 +33,7 @@ def residual_units(inputs: int, outputs: int, stride: int, count: int) -> nn.Seq
 
 
 class SoftMask(nn.Module):
-    """Bottom-up, top-down, two convolutions and a sigmoid. It pools once, as the maps are too small for more."""
+    """Computes an attention mask by a bottom-up, top-down pass. It pools once, as the maps are too small for more."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -39,15 +42,16 @@ class SoftMask(nn.Module):
         self.out = nn.Sequential(conv_unit(16, 8, 1), nn.Conv2d(8, 1, 1))
 
     def forward(self, trunk: Tensor) -> Tensor:
+        """Map features of shape (inputs, channels, rows, columns) to a mask from 0 to 1 with one channel."""
         fine = self.narrow(trunk)
         coarse = self.coarse(functional.max_pool2d(fine, 3, 2, 1))
         return torch.sigmoid(self.out(fine + functional.interpolate(coarse, fine.shape[2:], mode="bilinear")))
 
 
 class PageBranch(nn.Module):
-    """One gate a channel for each stage of the word branch. The gates start at zero and stay within a half.
+    """Computes a gate for each channel of each stage of the word branch. Gates start at 0 and stay within ±0.5.
 
-    Only the written part of the patch is pooled, so that a lone word opens the gates as far as a page does.
+    Only the written part of the patch is pooled, so that a single word opens the gates as far as a whole page does.
     """
 
     def __init__(self, channels: tuple[int, ...]) -> None:
@@ -60,6 +64,7 @@ class PageBranch(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, patches: Tensor) -> list[Tensor]:
+        """Map patches of shape (pages, 1, side, side) to the gates of each stage, of shape (pages, channels)."""
         features, written, gates = self.stem(patches), functional.avg_pool2d(patches, 4), []
         for stage, gate in zip(self.stages, self.gates, strict=True):
             features, written = stage(features), functional.avg_pool2d(written, 2)
@@ -68,14 +73,16 @@ class PageBranch(nn.Module):
 
 
 def weighted_mean(features: Tensor, weights: Tensor) -> Tensor:
+    """Average (inputs, channels, rows, columns) over rows and columns, with weights of (inputs, 1, rows, columns)."""
     weights = weights.flatten(2)
     return (weights @ features.permute(0, 2, 3, 1).flatten(1, 2))[:, 0] / (weights.sum(2) + 1e-4)
 
 
 class CompactGrn(nn.Module):
-    """The word branch is the stem and five blocks of a ResNet-18, whose names it keeps, and a light fourth stage.
+    """The compact GRN. Its word branch is a ResNet-18's stem and first five blocks, and a light fourth stage.
 
-    Each stage's soft mask also weighs its cells in the pooling, as it does in the back end.
+    The layers keep the ResNet's names, so that its weights can be loaded. Each stage's soft mask also weights the cells
+    in the pooling, as it does in the back end.
     """
 
     def __init__(self, width: int = 64) -> None:
@@ -92,10 +99,10 @@ class CompactGrn(nn.Module):
         self.embed = nn.Sequential(nn.Linear(channels[3], EMBEDDING, bias=False), nn.BatchNorm1d(EMBEDDING))
         self.vlad = nn.ModuleList([VladHead(channels[0], 32, 48, EMBEDDING), VladHead(channels[1], 64, 24, EMBEDDING)])
 
-    def forward(self, patches: Tensor, tiles: Tensor, page_index: Tensor) -> Features:
-        """`page_index` is each tile's patch. At -1 the page branch is off for that tile."""
-        gates = [gate_of_each(gate, page_index)[:, :, None, None] for gate in self.page(patches)]
-        tiles = functional.interpolate(tiles, ENLARGED, mode="bilinear")
+    def forward(self, patches: Tensor, tiles: Tensor, page_index: Tensor) -> NetworkFeatures:
+        """Describe tiles of shape (tiles, 1, rows, columns). `page_index` gives each tile's patch, or -1 for none."""
+        gates = [gates_for_items(gate, page_index)[:, :, None, None] for gate in self.page(patches)]
+        tiles = functional.interpolate(tiles, ENLARGED_TILE, mode="bilinear")
         local = torch.relu(functional.max_pool2d(self.bn1(self.conv1(tiles)), 3, 2, 1))
         maps, masks = [], []
         for stage, soft_mask, gate in zip((self.layer1, self.layer2, self.layer3), self.masks, gates, strict=False):
@@ -108,9 +115,13 @@ class CompactGrn(nn.Module):
         weights = [mask * functional.max_pool2d(ink.to(mask.dtype), 2**stage) for stage, mask in enumerate(masks)]
         embeddings = [self.embed(weighted_mean(local, weights[2]))]
         embeddings += [head(*pair) for head, *pair in zip(self.vlad, maps, weights, strict=False)]
-        return Features(embeddings, [*maps, local], masks)
+        return NetworkFeatures(embeddings, [*maps, local], masks)
 
 
-def gate_of_each(gates: Tensor, page_index: Tensor) -> Tensor:
+def gates_for_items(gates: Tensor, page_index: Tensor) -> Tensor:
+    """Select each item's gates by the index of its page.
+
+    An index of -1 gives zeros, which turns the page branch off.
+    """
     on = (page_index >= 0).to(gates.dtype).reshape(-1, *[1] * (gates.dim() - 1))
     return gates.index_select(0, page_index.clamp(min=0)) * on

@@ -1,14 +1,16 @@
-"""What every network gives."""
+"""The output that all the handwriting networks share."""
 
 from typing import NamedTuple
 
 from torch import Tensor
 
 
-class Features(NamedTuple):
+class NetworkFeatures(NamedTuple):
+    """The embeddings, feature maps and attention masks that a network computes for a batch."""
+
     embeddings: list[Tensor]
-    """One vector an input for each head that has a loss of its own."""
+    """One array of shape (inputs, length) for each head that has a loss of its own."""
     maps: list[Tensor]
-    """Local features, (inputs, channels, rows, columns), which the back end pools."""
+    """The local features that the back end pools, each of shape (inputs, channels, rows, columns)."""
     masks: list[Tensor]
-    """Soft attention masks, (inputs, 1, rows, columns), finest first."""
+    """The soft attention masks, finest first, each of shape (inputs, 1, rows, columns)."""

@@ -7,11 +7,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .compact import conv_unit
-from .features import Features
+from .features import NetworkFeatures
 
 
 class PlainCnn(nn.Module):
-    """Four blocks of 3x3 convolution, batch norm, ReLU and 2x2 max-pool. A depth of 4 makes 16 layers."""
+    """Four blocks of `depth` 3x3 convolutions with batch norm and ReLU, each block followed by a 2x2 max-pool."""
 
     def __init__(self, width: int = 16, depth: int = 1) -> None:
         super().__init__()
@@ -21,20 +21,23 @@ class PlainCnn(nn.Module):
             for before, after in pairwise(channels)
         )
 
-    def forward(self, pieces: Tensor) -> Features:
+    def forward(self, pieces: Tensor) -> NetworkFeatures:
+        """Describe pieces of a page, of shape (pieces, 1, rows, columns)."""
         maps = [pieces]
         for block in self.blocks:
             maps.append(functional.max_pool2d(block(maps[-1]), 2))
-        return Features([maps[-1].mean((2, 3))], maps[2:], [])
+        return NetworkFeatures([maps[-1].mean((2, 3))], maps[2:], [])
 
 
 class StrokeLstm(nn.Module):
+    """A bidirectional LSTM over pen steps, with `width` units in each direction."""
+
     def __init__(self, width: int = 128) -> None:
         super().__init__()
         self.lstm = nn.LSTM(3, width, bidirectional=True)
 
-    def forward(self, windows: Tensor) -> Features:
-        """`windows` is (windows, 3, 1, steps)."""
+    def forward(self, windows: Tensor) -> NetworkFeatures:
+        """Describe windows of pen steps, of shape (windows, 3, 1, steps)."""
         states, _ = self.lstm(windows[:, :, 0].permute(2, 0, 1))
         both = torch.permute(states, (1, 2, 0))[:, :, None]
-        return Features([both.mean((2, 3))], [both], [])
+        return NetworkFeatures([both.mean((2, 3))], [both], [])

@@ -1,1 +1,1 @@
-"""The experiments of the two papers, on writers that the networks were trained to classify."""
+"""The experiments of the two papers, in which networks classify the same writers that they were trained on."""

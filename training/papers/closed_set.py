@@ -1,4 +1,4 @@
-"""What both papers' experiments share: known writers split by page, and a classifier trained on them."""
+"""What the experiments of both papers share: known writers split by page, and a classifier trained on them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,35 +7,39 @@ import torch
 
 from ..classifier import Classifier
 from ..data.batches import Batches
-from ..data.collection import Scan, find_collection
-from ..data.extract import extract
+from ..data.collection import TrainingScan, find_collection
+from ..data.extract import extract_words
 from ..data.split import by_writer, shuffled
 from ..data.store import StoredPage
 from ..errors import TrainingError
-from ..loop import Budget, train
+from ..loop import WriterTask
 from ..processes import DistributedContext
 from ..progress import Progress
 from ..recipes import Recipe
+from ..trainer import Budget, train_task
 
-MOST_PAGES = 5
-"""For each writer, so that the most prolific do not fill the experiment."""
+MAX_PAGES_PER_WRITER = 5
+"""This limit keeps the most prolific writers from dominating the experiment."""
 
 
 @dataclass(frozen=True)
 class ClosedSet:
+    """Training and test pages by the same writers, and the scans that they came from, keyed by name."""
+
     training: list[StoredPage]
     test: list[StoredPage]
-    """Each writer's last page, in the order of the classifier's labels."""
-    scans: dict[str, Scan]
+    """The last page of each writer, in the order of the classifier's labels."""
+    scans: dict[str, TrainingScan]
 
 
 def closed_set(collection: Path, words: Path, writers: int, progress: Progress) -> ClosedSet:
-    scans: dict[str, list[Scan]] = {}
+    """Choose up to `writers` writers with several scans, extract their words, and keep one page of each for testing."""
+    scans: dict[str, list[TrainingScan]] = {}
     for scan in find_collection(collection).scans:
         scans.setdefault(scan.writer, []).append(scan)
     names = shuffled(name for name, own in scans.items() if len(own) > 1)[:writers]
-    chosen = [scan for name in names for scan in scans[name][:MOST_PAGES]]
-    pages = [own for _, own in sorted(by_writer(extract(chosen, words, progress).pages).items()) if len(own) > 1]
+    chosen = [scan for name in names for scan in scans[name][:MAX_PAGES_PER_WRITER]]
+    pages = [own for _, own in sorted(by_writer(extract_words(chosen, words, progress).pages).items()) if len(own) > 1]
     if len(pages) < 2:
         raise TrainingError("The tables need at least two writers with several scans each.")
     return ClosedSet(
@@ -52,13 +56,14 @@ def trained(
     *,
     by_label: bool = False,
 ) -> tuple[Classifier, Batches]:
-    """From scratch, with the same seed for every network."""
+    """Train a recipe's network from scratch, always with the same seed, and return the classifier and its batches."""
     torch.manual_seed(0)
     batches = Batches(data.training, recipe, (0, processes.rank), by_label=by_label)
-    model = Classifier(recipe.network(), recipe, len(data.test)).to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    train(model, batches, Budget(steps=steps), None, processes, progress)
+    model = Classifier(recipe.network(), recipe, len(data.test))
+    train_task(WriterTask(model, batches, processes), Budget(steps=steps), None, progress)
     return model.eval(), batches
 
 
-def markdown(heads: list[str], rows: list[list[str]]) -> str:
+def markdown_table(heads: list[str], rows: list[list[str]]) -> str:
+    """Format column headings and rows of cells as a Markdown table."""
     return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))

@@ -1,6 +1,4 @@
-"""The GRN paper's Tables III and IV."""
-
-from pathlib import Path
+"""Reproducing Tables III and IV of the GRN's paper."""
 
 import numpy as np
 import torch
@@ -8,12 +6,12 @@ import torch
 from examiner_app.engine.inputs import page_square, square_of
 
 from ..classifier import Classifier
-from ..data.batches import NINE_SQUARES, Batch, drawn_words, whole_page
+from ..data.batches import NINE_SQUARES, WriterBatch, composed_page, standard_pen_words
 from ..data.store import StoredPage
 from ..processes import DistributedContext
 from ..progress import Progress
 from ..recipes import recipe_for
-from .closed_set import closed_set, markdown, trained
+from .closed_set import ClosedSet, markdown_table, trained
 
 STRUCTURES = {
     "Net1, word (k = 0)": {"fusion": "none", "k": "0"},
@@ -24,20 +22,17 @@ STRUCTURES = {
     "GRN without attention": {"attention": "False"},
 }
 TRAINING_WORDS = 12
-"""From each training page, for the training loss."""
+"""How many words of each training page are used to measure the training loss."""
 
 
 def grn_tables(
-    collection: Path,
-    words: Path,
-    writers: int,
-    steps: int,
-    size: dict[str, str],
-    processes: DistributedContext,
-    progress: Progress,
+    data: ClosedSet, steps: int, size: dict[str, str], processes: DistributedContext, progress: Progress
 ) -> str:
-    """Each network is trained with the paper's pairing, and tested on single words with both."""
-    data = closed_set(collection, words, writers, progress)
+    """Train and test each structure, and return a Markdown table. `size` holds the options for width and side.
+
+    In training, a word is paired with a page that its label selects, as in the paper. Single words are then tested with
+    that pairing and with their own page.
+    """
     label = {page.writer: number for number, page in enumerate(data.test)}
     rows = []
     for name, options in STRUCTURES.items():
@@ -63,25 +58,23 @@ def grn_tables(
     heads = ["Structure", "Train loss"] + [
         f"{pairing}: {figure}" for pairing in ("Own page", "By label") for figure in ("test loss", "top-1", "top-5")
     ]
-    return (
-        f"{len(data.test)} writers, {len(data.training)} training pages, {steps} steps each.\n\n{markdown(heads, rows)}"
-    )
+    return markdown_table(heads, rows)
 
 
 def _batch(
     page: StoredPage, sources: list[StoredPage], most: int | None, label: int, side: int, rng: np.random.Generator
-) -> Batch:
-    """The page's words, each with one of nine squares from `sources`."""
-    squares = np.stack([square_of(word, side)[0] for word in drawn_words(page)[:most]])
+) -> WriterBatch:
+    """Make a batch of the page's words, each paired with one of nine squares from the pages in `sources`."""
+    squares = np.stack([square_of(word, side)[0] for word in standard_pen_words(page)[:most]])
     patches = np.stack(
-        [page_square(whole_page(sources[rng.integers(len(sources))]), side, where) for where in NINE_SQUARES]
+        [page_square(composed_page(sources[rng.integers(len(sources))]), side, where) for where in NINE_SQUARES]
     )
     arrays = patches[:, None], squares[:, None], rng.integers(len(patches), size=len(squares))
-    return Batch(tuple(map(torch.from_numpy, arrays)), torch.full((len(squares),), label))
+    return WriterBatch(tuple(map(torch.from_numpy, arrays)), torch.full((len(squares),), label))
 
 
 @torch.no_grad()
-def _measure(model: Classifier, batch: Batch, processes: DistributedContext) -> tuple[int, float, float, float]:
+def _measure(model: Classifier, batch: WriterBatch, processes: DistributedContext) -> tuple[int, float, float, float]:
     arguments, labels = batch.on(processes.device)
     logits = model(*arguments)
     posteriors = model.posteriors(logits)

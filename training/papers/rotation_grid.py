@@ -1,7 +1,6 @@
-"""The second paper's grid: the CNN's and the RNN's accuracy at five rotations and four scales."""
+"""Reproducing the second paper's grid: the accuracy of the CNN and the RNN at five rotations and four scales."""
 
 from itertools import product
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -18,20 +17,20 @@ from examiner_app.scans.read import read_page
 from examiner_app.workflow.batch import worker_pool
 
 from ..classifier import Classifier
-from ..data.batches import Batch
+from ..data.batches import WriterBatch
 from ..processes import DistributedContext
 from ..progress import Progress
 from ..recipes import recipe_for
-from .closed_set import closed_set, markdown, trained
+from .closed_set import ClosedSet, markdown_table, trained
 
 ROTATIONS, SCALES = (0, 10, 20, 30, 40), (0.5, 0.75, 1.5, 2.0)
 
 
-def rotation_grid(
-    collection: Path, words: Path, writers: int, steps: int, processes: DistributedContext, progress: Progress
-) -> str:
-    """Each test page is turned and scaled, and goes through the product's layout. Its posteriors are averaged."""
-    data = closed_set(collection, words, writers, progress)
+def rotation_grid(data: ClosedSet, steps: int, processes: DistributedContext, progress: Progress) -> str:
+    """Train both networks, and return their accuracy on rotated and scaled test pages as Markdown tables.
+
+    Each test page goes through the product's layout, and the probabilities of its pieces are averaged.
+    """
     recipes = {arch.upper(): recipe_for(arch, None, {}) for arch in ("cnn", "rnn")}
     models = {name: trained(recipe, data, steps, processes, progress)[0] for name, recipe in recipes.items()}
     cells = [(1.0, 0), *product(SCALES, ROTATIONS)]
@@ -44,7 +43,7 @@ def rotation_grid(
         for name, model in models.items():
             right[name] += [_writer_of(layout, model, recipes[name].inputs, processes) == label for layout in layouts]
         progress.count("Turning and scaling", label + 1, len(data.test))
-    parts = [f"{len(data.test)} writers, {len(data.training)} training pages, {steps} steps each."]
+    parts = []
     for name, counts in right.items():
         plain, *grid = 100 * counts / len(data.test)
         rows = [
@@ -54,7 +53,7 @@ def rotation_grid(
         parts.append(
             f"{name}: {plain:.1f}% unchanged; mean {np.mean(grid):.1f}%, standard deviation {np.std(grid):.1f}."
         )
-        parts.append(markdown(["Scale", *(f"{angle}°" for angle in ROTATIONS)], rows))
+        parts.append(markdown_table(["Scale", *(f"{angle}°" for angle in ROTATIONS)], rows))
     return "\n\n".join(parts)
 
 
@@ -72,5 +71,5 @@ def _writer_of(layout: PageLayout, model: Classifier, kind: InputKind, processes
         return -1
     crops = crops_of(layout)
     items = inputs_of(kind, [crop.ink for crop in crops], [crop.origin for crop in crops], 0).items
-    arguments, _ = Batch((torch.from_numpy(items),), torch.zeros(0)).on(processes.device)
+    arguments, _ = WriterBatch((torch.from_numpy(items),), torch.zeros(0)).on(processes.device)
     return int(model.posteriors(model(*arguments)).mean(0).argmax())

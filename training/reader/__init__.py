@@ -1,1 +1,1 @@
-"""Training the reader."""
+"""Training the text recogniser."""

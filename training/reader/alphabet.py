@@ -1,4 +1,4 @@
-"""The letters that a reader tells apart."""
+"""The characters that a text recogniser distinguishes."""
 
 import unicodedata
 from collections import Counter
@@ -6,28 +6,33 @@ from collections.abc import Iterable
 
 from examiner_app.layout.model import SCRIPTS
 
-LEAST_EXAMPLES = 8
-"""A rarer accented letter is taught as the plain one."""
-LEAST_SHARE = 0.05
-"""Of the letters, for their script to be one that the reader knows."""
+MIN_LETTER_EXAMPLES = 8
+"""An accented letter with fewer examples is taught as the letter without its accent."""
+MIN_SCRIPT_SHARE = 0.05
+"""The recogniser counts as knowing a script if more than this share of its training letters are in it."""
 
 
-def alphabet_of(texts: Iterable[str]) -> str:
+def build_alphabet(texts: Iterable[str]) -> str:
+    """Return the sorted characters to recognise: the space, the common characters, and the base of every character."""
     counts = Counter(letter for text in texts for letter in text)
-    common = {letter for letter, count in counts.items() if count >= LEAST_EXAMPLES}
+    common = {letter for letter, count in counts.items() if count >= MIN_LETTER_EXAMPLES}
     plain = {unicodedata.normalize("NFD", letter)[0] for letter in counts}
     return "".join(sorted({" "} | common | plain))
 
 
-def outputs_of(text: str, alphabet: str) -> list[int]:
-    """A letter that the alphabet lacks even without its accent is left out."""
+def encode_text(text: str, alphabet: str) -> list[int]:
+    """Convert text to class indices, in which 0 is the CTC blank.
+
+    A character that the alphabet lacks is replaced by its unaccented form, or left out if that is lacking too.
+    """
     found = (1 + alphabet.find(each) or 1 + alphabet.find(unicodedata.normalize("NFD", each)[0]) for each in text)
     return [output for output in found if output]
 
 
-def scripts_of(texts: Iterable[str]) -> tuple[str, ...]:
+def scripts_in_texts(texts: Iterable[str]) -> tuple[str, ...]:
+    """Return the names of the scripts that make up a substantial share of the letters in `texts`."""
     letters = Counter(letter for text in texts for letter in text if letter.isalpha())
     counts: Counter[str] = Counter()
     for letter, count in letters.items():
         counts[unicodedata.name(letter, "?").split()[0].capitalize()] += count
-    return tuple(script for script in SCRIPTS if counts[script] > LEAST_SHARE * letters.total())
+    return tuple(script for script in SCRIPTS if counts[script] > MIN_SCRIPT_SHARE * letters.total())

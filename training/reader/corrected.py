@@ -1,4 +1,4 @@
-"""The words that examiners corrected in a case, as lines to learn from."""
+"""Turning the words that examiners corrected in a case into training lines."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -17,7 +17,10 @@ from .lines import TrainingLine, training_line
 
 
 def corrected_lines(path: Path) -> list[TrainingLine]:
-    """Machine text is never learned from. Each questioned document counts as a writer."""
+    """Return the runs of corrected words in a case file. Text that only the machine read is never used.
+
+    Each questioned document counts as a writer of its own.
+    """
     try:
         with Case.open(path, read_only=True) as case:
             return [line for line in _lines(Holdings(case, read_collections=False)) if line.text]

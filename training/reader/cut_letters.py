@@ -1,4 +1,4 @@
-"""What collections have too little of, set from cut-out letters: capitals, and letters that spell no word."""
+"""Composing lines from cut-out letters, to supply what collections lack: capitals, and strings that are not words."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,21 +12,23 @@ from examiner_app.engine.reader import FRAME, likeliest, share_of_capitals, text
 
 from .lines import TrainingLine
 
-MOSTLY = 0.4
-"""A page of which a half-trained reader takes this share for capitals is written in them."""
-SURE = 0.8
-WIDEST_LETTER, LEAST_CUT = 34, 10
-INK = 90
+CAPITALS_THRESHOLD = 0.4
+"""A page counts as written in capitals if a half-trained recogniser reads more than this share as capitals."""
+MIN_LETTER_PROBABILITY = 0.8
+"""A letter is cut out only if the recogniser gives it a higher probability than this."""
+WIDEST_LETTER, MIN_CUT_EXAMPLES = 34, 10
+"""The greatest width of a cut-out letter in pixels, and how many examples a letter needs for random strings."""
+INK_THRESHOLD = 90
 
 
 @dataclass(frozen=True)
-class CutLetters:
-    """Letters and digits that stood apart from their neighbours, each with all the rows of its line."""
+class LetterBank:
+    """Images of letters and digits that stood apart from their neighbours, each with the full height of its line."""
 
     cut: dict[str, list[np.ndarray]] = field(default_factory=dict)
 
     def in_capitals(self, line: TrainingLine, rng: np.random.Generator) -> TrainingLine:
-        """The line's text in capitals, or the line itself where too few were found."""
+        """Compose the line's text in capitals. If too few of the capitals are available, return the line unchanged."""
         text = " ".join("".join(each for each in line.text.upper() if each in self.cut or each == " ").split())
         if 2 * len(text) < len(line.text) or not text:
             return line
@@ -34,7 +36,7 @@ class CutLetters:
         for previous, letter in zip(" " + text, text, strict=False):
             if letter != " ":
                 ink = self._any(letter, rng)
-                ink = ink[slice(*np.flatnonzero(ink.max(1) > INK)[[0, -1]] + (0, 1))]
+                ink = ink[slice(*np.flatnonzero(ink.max(1) > INK_THRESHOLD)[[0, -1]] + (0, 1))]
                 tall = round(height * rng.uniform(0.9, 1.1) * (1.25 if previous == " " and rng.random() < 0.15 else 1))
                 ink = cv2.resize(ink, (max(3, round(narrow * ink.shape[1] * tall / len(ink))), tall), None, 0, 0, 3)
                 ink = np.maximum(ink, cv2.dilate(ink, np.ones((2, 2), np.uint8)) // 2)  # reducing thinned its strokes
@@ -47,11 +49,14 @@ class CutLetters:
         return replace(line, image=image, text=text)
 
     def at_random(self, line: TrainingLine, rng: np.random.Generator) -> TrainingLine:
-        """Lone letters and short strings, as in an alphabet or a code. They must be read by their shapes alone."""
-        if not (letters := [letter for letter, own in self.cut.items() if len(own) >= LEAST_CUT]):
+        """Compose random letters and short strings, as in a code, which must be read by their shapes alone."""
+        if not (letters := [letter for letter, own in self.cut.items() if len(own) >= MIN_CUT_EXAMPLES]):
             return line
-        chances = np.array([3.0 if letter.islower() else 1.0 for letter in letters])
-        words = ["".join(rng.choice(letters, length, p=chances / chances.sum())) for length in rng.geometric(0.4, 10)]
+        probabilities = np.array([3.0 if letter.islower() else 1.0 for letter in letters])
+        words = [
+            "".join(rng.choice(letters, length, p=probabilities / probabilities.sum()))
+            for length in rng.geometric(0.4, 10)
+        ]
         text, parts = " ".join(words), list[np.ndarray]()
         for letter in text:
             gap = np.zeros((ROWS, rng.integers(10, 20) if letter == " " else rng.integers(4)), np.uint8)
@@ -62,32 +67,41 @@ class CutLetters:
         return self.cut[letter][rng.integers(len(self.cut[letter]))]
 
 
-def with_true_case(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> list[TrainingLine]:
-    """Collections that were copied from print often keep the print's small letters for a page written in capitals."""
+def correct_case(
+    lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarray], alphabet: str
+) -> list[TrainingLine]:
+    """Convert to capitals the transcripts of the pages that the recogniser finds to be written in capitals.
+
+    Where writers copied a printed text, the transcript often keeps the lower case of the print.
+    """
     read: dict[str, str] = defaultdict(str)
-    for line, own in zip(lines, chances, strict=True):
+    for line, own in zip(lines, probabilities, strict=True):
         read[line.page] += text_of(own, alphabet)
-    capitals = {page for page, text in read.items() if share_of_capitals(text) > MOSTLY}
+    capitals = {page for page, text in read.items() if share_of_capitals(text) > CAPITALS_THRESHOLD}
     return [replace(line, text=line.text.upper()) if line.page in capitals else line for line in lines]
 
 
-def cut_letters(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> CutLetters:
+def collect_letters(lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarray], alphabet: str) -> LetterBank:
+    """Cut out the isolated letters that were read with confidence. Each line's probabilities are (frames, classes)."""
     cut = defaultdict(list)
-    for line, own in zip(lines, chances, strict=True):
+    for line, own in zip(lines, probabilities, strict=True):
         outputs, starts, ends = likeliest(own)
-        inked = np.flatnonzero(np.diff(line.image.max(0) > INK, prepend=False, append=False)).reshape(-1, 2)
+        inked = np.flatnonzero(np.diff(line.image.max(0) > INK_THRESHOLD, prepend=False, append=False)).reshape(-1, 2)
         centres, letters = (starts + ends) * FRAME / 2, [alphabet[output - 1] for output in outputs]
         written = np.array([letter != " " for letter in letters], bool)
         for left, right in inked:
             inside = np.flatnonzero(written & (centres >= left - FRAME / 2) & (centres <= right + FRAME / 2))
             if len(inside) != 1 or right - left > WIDEST_LETTER:
                 continue
-            letter, sure = letters[inside[0]], own[starts[inside[0]] : ends[inside[0]], outputs[inside[0]]].max() > SURE
+            letter, sure = (
+                letters[inside[0]],
+                own[starts[inside[0]] : ends[inside[0]], outputs[inside[0]]].max() > MIN_LETTER_PROBABILITY,
+            )
             apart = np.abs(centres[written] - centres[inside[0]]) < 2 * FRAME
             if sure and apart.sum() == 1 and letter in line.text and letter.isalnum():
-                height = cv2.boundingRect((line.image[:, left:right] > INK).view(np.uint8))[3]
+                height = cv2.boundingRect((line.image[:, left:right] > INK_THRESHOLD).view(np.uint8))[3]
                 if height > ROWS / (6 if letter.islower() else 4) and (
                     right - left > 0.35 * height or letter in "I1Jilj"
                 ):
                     cut[letter].append(line.image[:, left:right])
-    return CutLetters(dict(cut))
+    return LetterBank(dict(cut))

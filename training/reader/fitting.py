@@ -1,4 +1,4 @@
-"""What is fitted once the network is trained: how far letters reach, and the axes and limits of letter forms."""
+"""What is fitted after the recogniser is trained: the extents of letters, and the axes and limits of letter forms."""
 
 import re
 from collections import defaultdict
@@ -19,40 +19,48 @@ from examiner_app.letters.transcript import Letters
 
 from .lines import TrainingLine
 
-AXES = 12
-BORROWED = 300
-"""A letter's variation is estimated as if it had so many more occurrences that vary as all letters do."""
+FORM_AXES = 12
+"""How many discriminant axes describe the form of a letter."""
+PRIOR_OCCURRENCES = 300
+"""Each letter's covariance is estimated as if it had this many more occurrences that vary as all letters do."""
 RIDGE = 0.1
-OWN_OUTSIDE = 0.05
-"""The share of a writer's own rows that the limits put outside the range."""
-LONGEST = 4
-LEAST_PAIRS = 40
-MOST_LETTERS, MOST_PAGES = 300_000, 3
-"""Of the reference population, and of each writer in calibrating and validating."""
+FALSE_DIFFERENCE_RATE = 0.05
+"""The limits are set so that this share of a writer's own chart rows falls outside the writer's range."""
+LONGEST_GROUP = 4
+"""Groups of more letters than this share one limit."""
+MIN_FORM_PAIRS = 40
+MAX_REFERENCE_LETTERS, MAX_FORM_PAGES = 300_000, 3
+"""The most letters in the reference population, and the most pages of each writer in calibration and validation."""
 
 
 @dataclass(frozen=True, eq=False)
-class ReadPage:
+class RecognizedPage:
+    """The text that the recogniser read on one page, with a descriptor of each character's shape."""
+
     writer: str
     text: str
     descriptions: np.ndarray
-    """For each letter of the text."""
+    """The descriptors, of shape (characters in the text, features)."""
 
 
 def letters_and_digits(text: str) -> str:
+    """Return the text in lower case, without spaces or punctuation."""
     return "".join(filter(str.isalnum, text.lower()))
 
 
-def letter_error(lines: Sequence[TrainingLine], read: Iterable[str]) -> float:
-    """The share of letters and digits misread, whatever their case."""
+def character_error_rate(lines: Sequence[TrainingLine], read: Iterable[str]) -> float:
+    """Return the edit distance between the true and the read text, per letter or digit and ignoring case."""
     written = [letters_and_digits(line.text) for line in lines]
     return sum(map(Levenshtein.distance, written, map(letters_and_digits, read))) / max(sum(map(len, written)), 1)
 
 
-def fit_extents(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str) -> np.ndarray:
-    """From the letters that open or close a word, whose outer edge is plain to see."""
+def fit_extents(lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarray], alphabet: str) -> np.ndarray:
+    """Estimate how many pixels each character reaches to the left and right of its centre, as (classes, 2).
+
+    Only the first and last letters of words are measured, because their outer edges are easy to find.
+    """
     found: dict[tuple[int, int], list[float]] = defaultdict(list)
-    for line, own in zip(lines, chances, strict=True):
+    for line, own in zip(lines, probabilities, strict=True):
         outputs, starts, ends = likeliest(own)
         written = outputs != 1 + alphabet.index(" ")
         outputs, centres = outputs[written], (starts + ends)[written] * FRAME / 2
@@ -71,20 +79,23 @@ def fit_extents(lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], al
     return extents
 
 
-def letters_of_lines(
-    lines: Sequence[TrainingLine], chances: Sequence[np.ndarray], alphabet: str, arrays: Mapping[str, np.ndarray]
+def decode_lines(
+    lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarray], alphabet: str, arrays: Mapping[str, np.ndarray]
 ) -> list[Letters]:
-    """As a reader with these arrays reads them, errors and all."""
+    """Decode each line's probabilities into letters, as a recogniser with these arrays would, including its errors."""
     extents, spelling = arrays["extents"], Spelling(arrays) if "symbols" in arrays else None
-    pairs = zip(lines, chances, strict=True)
+    pairs = zip(lines, probabilities, strict=True)
     return [letters_in(own.astype(np.float32), alphabet, extents, e.image, e.spans, spelling) for e, own in pairs]
 
 
-def read_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> list[ReadPage]:
-    """The first few of each writer. The words are shuffled, so that a reader holds no sentence of anyone's."""
+def recognized_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> list[RecognizedPage]:
+    """Describe the letters on each writer's first few pages.
+
+    The words are shuffled, so that the model file holds nobody's sentences.
+    """
     by_writer: dict[str, dict[str, list[tuple[str, np.ndarray]]]] = defaultdict(dict)
     for line, letters in zip(lines, read, strict=True):
-        if line.page in by_writer[line.writer] or len(by_writer[line.writer]) < MOST_PAGES:
+        if line.page in by_writer[line.writer] or len(by_writer[line.writer]) < MAX_FORM_PAGES:
             text, words = letters.text + " ", by_writer[line.writer].setdefault(line.page, [])
             descriptions = described(line.image, np.vstack([letters.columns[letters.present], [0, 0]]))
             words += [(found[0], descriptions[slice(*found.span())]) for found in re.finditer("[^ ]+ ", text)]
@@ -92,12 +103,15 @@ def read_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> list[R
     for writer, own in by_writer.items():
         for words in filter(None, own.values()):
             texts, parts = zip(*(words[index] for index in rng.permutation(len(words))), strict=True)
-            pages.append(ReadPage(writer, "".join(texts), np.concatenate(parts)))
+            pages.append(RecognizedPage(writer, "".join(texts), np.concatenate(parts)))
     return pages
 
 
-def fit_forms(pages: Sequence[ReadPage], alphabet: str) -> LetterForms | None:
-    """None where too few writers have several pages."""
+def fit_forms(pages: Sequence[RecognizedPage], alphabet: str) -> LetterForms | None:
+    """Fit the axes, limits and reference population of letter forms.
+
+    Return None if too few writers have several pages.
+    """
     if not pages:
         return None
     text, descriptions = "".join(page.text for page in pages), np.concatenate([page.descriptions for page in pages])
@@ -107,7 +121,7 @@ def fit_forms(pages: Sequence[ReadPage], alphabet: str) -> LetterForms | None:
     scatters = [_scatter(descriptions[letters == letter], writers[letters == letter]) for letter in alphabet]
     scatters[alphabet.index(" ")] = _scatter(descriptions[:0], writers[:0])
     pooled = [sum(parts) for parts in zip(*scatters, strict=True)]
-    if pooled[1] < BORROWED:
+    if pooled[1] < PRIOR_OCCURRENCES:
         return None
     axes = np.array([_axes(each, pooled) for each in (pooled, *scatters)])
     means = [descriptions[letters == letter].sum(0) / max((letters == letter).sum(), 1) for letter in alphabet]
@@ -116,16 +130,18 @@ def fit_forms(pages: Sequence[ReadPage], alphabet: str) -> LetterForms | None:
     )
     departures: dict[int, list[float]] = defaultdict(list)
     for piece, value in _rows(fitted, _same_writer(pages)):
-        departures[min(len(piece), LONGEST)].append(value)
-    if len(departures[1]) + len(departures[2]) < LEAST_PAIRS:
+        departures[min(len(piece), LONGEST_GROUP)].append(value)
+    if len(departures[1]) + len(departures[2]) < MIN_FORM_PAIRS:
         return None
     everything = [value for values in departures.values() for value in values]
     limits = [
-        np.quantile(departures[length] if len(departures[length]) >= LEAST_PAIRS else everything, 1 - OWN_OUTSIDE)
-        for length in range(1, LONGEST + 1)
+        np.quantile(
+            departures[length] if len(departures[length]) >= MIN_FORM_PAIRS else everything, 1 - FALSE_DIFFERENCE_RATE
+        )
+        for length in range(1, LONGEST_GROUP + 1)
     ]
     rank = np.arange(len(text)) - np.searchsorted(writers, writers)
-    kept = rank <= np.sort(rank)[:MOST_LETTERS][-1]
+    kept = rank <= np.sort(rank)[:MAX_REFERENCE_LETTERS][-1]
     letters[kept & ~np.append(kept[1:], False)] = " "  # so that no group runs from one writer into the next
     forms = np.clip((fitted.projected(descriptions[kept], letters[kept].tolist()) * UNIT).round(), -127, 127)
     forms = (forms * (letters[kept] != " ")[:, None]).astype(np.int8)
@@ -133,7 +149,7 @@ def fit_forms(pages: Sequence[ReadPage], alphabet: str) -> LetterForms | None:
 
 
 def _scatter(descriptions: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, int, np.ndarray, int]:
-    """Within writers and in all, each with its degrees of freedom."""
+    """Return the within-writer scatter matrix and the total scatter matrix, each followed by its degrees of freedom."""
     _, which, counts = np.unique(writers, return_inverse=True, return_counts=True)
     values = descriptions.astype(float)
     sums = np.zeros((len(counts), values.shape[1]))
@@ -143,18 +159,20 @@ def _scatter(descriptions: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray,
 
 
 def _axes(own: Sequence, pooled: Sequence) -> np.ndarray:
-    """Linear discriminant analysis, with the writers as classes."""
-    within, overall = ((own[i] + BORROWED * pooled[i] / pooled[i + 1]) / (own[i + 1] + BORROWED) for i in (0, 2))
-    axes = eigh(overall, within + RIDGE * np.trace(within) / len(within) * np.eye(len(within)))[1][:, -AXES:]
+    """Find the axes by linear discriminant analysis, with the writers as classes."""
+    within, overall = (
+        (own[i] + PRIOR_OCCURRENCES * pooled[i] / pooled[i + 1]) / (own[i + 1] + PRIOR_OCCURRENCES) for i in (0, 2)
+    )
+    axes = eigh(overall, within + RIDGE * np.trace(within) / len(within) * np.eye(len(within)))[1][:, -FORM_AXES:]
     return np.asarray(axes / np.sqrt(np.einsum("ia,ij,ja->a", axes, within, axes) + 1e-12), np.float32)
 
 
-def _same_writer(pages: Sequence[ReadPage]) -> list[tuple[ReadPage, ReadPage]]:
+def _same_writer(pages: Sequence[RecognizedPage]) -> list[tuple[RecognizedPage, RecognizedPage]]:
     return [(first, second) for first, second in permutations(pages, 2) if first.writer == second.writer]
 
 
-def _rows(forms: LetterForms, pairs: Sequence[tuple[ReadPage, ReadPage]]) -> Iterator[tuple[str, float]]:
-    """The rows that the product would chart for each questioned and known page, and their departures."""
+def _rows(forms: LetterForms, pairs: Sequence[tuple[RecognizedPage, RecognizedPage]]) -> Iterator[tuple[str, float]]:
+    """Yield the text and the departure of each row that a letter chart would show for these pairs of pages."""
     for pair in pairs:
         for piece in shared_pieces(pair[0].text, pair[1].text):
             questioned, known = (
@@ -164,8 +182,11 @@ def _rows(forms: LetterForms, pairs: Sequence[tuple[ReadPage, ReadPage]]) -> Ite
                 yield piece.text, float(departure(questioned, *summarised(known, np.zeros(len(known), int)))[0])
 
 
-def misleading_rates(forms: LetterForms, pages: Sequence[ReadPage]) -> dict[str, str]:
-    """On writers whom neither the network nor the forms were fitted to."""
+def misleading_rates(forms: LetterForms, pages: Sequence[RecognizedPage]) -> dict[str, str]:
+    """Measure how often the rows of a letter chart mislead, and return the figures as text for the card.
+
+    The pages must be by writers to whom neither the network nor the forms were fitted.
+    """
     own = _same_writer(pages)
     strangers = [(first, second) for first, second in permutations(pages, 2) if first.writer != second.writer]
     rates = {}
@@ -175,5 +196,5 @@ def misleading_rates(forms: LetterForms, pages: Sequence[ReadPage]) -> dict[str,
     ):
         if rows := [(value <= forms.limit(text)) == misleading for text, value in _rows(forms, pairs)]:
             writers = len({page.writer for pair in pairs for page in pair})
-            rates[name] = f"{np.mean(rows):.0%} of {len(rows):,} rows, by {writers} unseen writers"
+            rates[name] = f"{np.mean(rows):.0%} of {len(rows):,} rows, for {writers} unseen writers"
     return rates

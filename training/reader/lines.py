@@ -1,4 +1,4 @@
-"""Transcribed pages as lines to learn from, found by the product's own layout."""
+"""Turning transcribed pages into training lines, which the product's own layout finds."""
 
 import hashlib
 import re
@@ -19,22 +19,24 @@ from examiner_app.workflow.describe import lay_out_scan
 
 from ..data.truth import TruthBox
 
-SLACK = 0.8
-"""In heights of a box: how much of either end may lack ink, as a stop or a bracket does."""
+BOX_END_TOLERANCE = 0.8
+"""How much of either end of a truth box may lack ink, in box heights. Punctuation leaves such spaces."""
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingLine:
+    """The uint8 image of a line of writing and its text, with the names of its writer and page."""
+
     writer: str
     page: str
     image: np.ndarray
     spans: np.ndarray
-    """Of its words."""
+    """The left and right columns of each word in the image, of shape (words, 2)."""
     text: str
 
 
-def first_page(scan: Path, folder: Path) -> PageLayout:
-    """Its layout is kept in `folder`, for later runs."""
+def cached_first_page(scan: Path, folder: Path) -> PageLayout:
+    """Return the layout of a scan's first page, which is cached in `folder` for later runs."""
     data = read_file(scan)
     kept = folder / f"{hashlib.sha256(data).hexdigest()[:24]}-{LAYOUT_VERSION}.layout"
     if not kept.exists():
@@ -43,12 +45,16 @@ def first_page(scan: Path, folder: Path) -> PageLayout:
 
 
 def training_line(writer: str, page: str, words: Sequence[PlacedWord], text: str) -> TrainingLine:
+    """Join placed words into one training line with this text."""
     image, spans = joined(words)
     return TrainingLine(writer, page, image[:, spans[0, 0] : -BETWEEN_LINES].copy(), spans - spans[0, 0], as_read(text))
 
 
 def transcribed_lines(writer: str, name: str, page: PageLayout, truth: Sequence[TruthBox]) -> Iterator[TrainingLine]:
-    """A box's text is used where one line's words fill the box, and words are used where all their text is."""
+    """Yield the page's lines, with the text of the truth boxes that they cover.
+
+    A box is used only if the words of one line fill it, and a word only if all the boxes that it overlaps are used.
+    """
     lines, boxes = list(placed_lines(page, crops_of(page))), np.array([each.box for each in truth])
     shared = [_shared(np.array([word.crop.box for word in line]), boxes) for line in lines]
     owner = np.argmax([part.sum(0) for part in shared], 0) if lines else []
@@ -72,4 +78,7 @@ def _shared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _fills(words: np.ndarray, box: np.ndarray) -> bool:
     if not len(words):
         return False
-    return bool(max(words[:, 0].min() - box[0], box[0] + box[2] - (words[:, 0] + words[:, 2]).max()) < SLACK * box[3])
+    return bool(
+        max(words[:, 0].min() - box[0], box[0] + box[2] - (words[:, 0] + words[:, 2]).max())
+        < BOX_END_TOLERANCE * box[3]
+    )

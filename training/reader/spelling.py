@@ -1,4 +1,4 @@
-"""Counting which letters follow which, with interpolated Kneser-Ney smoothing."""
+"""Fitting a character n-gram model with interpolated Kneser-Ney smoothing."""
 
 from collections.abc import Iterable
 
@@ -7,28 +7,33 @@ import numpy as np
 from examiner_app.letters.spelling import BITS, ORDER, STEPS_TO_A_NAT, symbol_of
 
 DISCOUNT = 0.85
-LEAST_LETTERS = 20_000
-"""Less text would teach the reader its own few words."""
+MIN_SPELLING_LETTERS = 20_000
+"""With less text, the model would only teach the recogniser the few words in it."""
 
 
 def fit_spelling(lines: Iterable[str]) -> dict[str, np.ndarray]:
-    """The arrays for `Spelling`. A line that several people copied counts once."""
+    """Return the arrays for `Spelling`, or none if there is too little text or there are too many symbols.
+
+    A line that several people copied counts once.
+    """
     text = " ".join(["", *dict.fromkeys("".join(map(symbol_of, line)) for line in lines), ""])
     symbols, numbers = np.unique(list(text), return_inverse=True)
-    if len(text) < LEAST_LETTERS or len(symbols) > 2**BITS - 2:
+    if len(text) < MIN_SPELLING_LETTERS or len(symbols) > 2**BITS - 2:
         return {}
     windows = np.lib.stride_tricks.sliding_window_view(numbers.astype(np.int64) + 1, ORDER)
     orders = [np.unique(windows @ (1 << BITS * np.arange(ORDER)[::-1]), return_counts=True)]
     for length in range(ORDER - 1, 0, -1):  # a shorter gram counts once for each symbol that it has followed
         orders.insert(0, np.unique(orders[0][0] % (1 << BITS * length), return_counts=True))
     grams = np.concatenate([each for each, _ in orders])
-    chances, back_offs = np.ones(len(grams)), np.ones(len(grams))
+    probabilities, back_offs = np.ones(len(grams)), np.ones(len(grams))
     for length, (own, counts) in enumerate(orders, 1):
         histories, which = np.unique(own >> BITS, return_inverse=True)
         totals = np.bincount(which, counts)
         spare = DISCOUNT * np.bincount(which) / totals
-        shorter = chances[np.searchsorted(grams, own % (1 << BITS * (length - 1)))] if length > 1 else 1 / len(symbols)
-        chances[np.searchsorted(grams, own)] = (counts - DISCOUNT) / totals[which] + spare[which] * shorter
+        shorter = (
+            probabilities[np.searchsorted(grams, own % (1 << BITS * (length - 1)))] if length > 1 else 1 / len(symbols)
+        )
+        probabilities[np.searchsorted(grams, own)] = (counts - DISCOUNT) / totals[which] + spare[which] * shorter
         places = np.searchsorted(grams, histories)
         back_offs[places[grams[places] == histories]] = spare[grams[places] == histories]
 
@@ -39,6 +44,6 @@ def fit_spelling(lines: Iterable[str]) -> dict[str, np.ndarray]:
     return {
         "symbols": listed,
         "gram_steps": np.diff(grams, prepend=0),
-        "costs": costs(chances),
+        "costs": costs(probabilities),
         "back_offs": costs(back_offs),
     }

@@ -1,7 +1,8 @@
-"""Training the reader's network with connectionist temporal classification (Graves and others, 2006)."""
+"""Training the text recogniser with connectionist temporal classification (CTC; Graves and others, 2006)."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -12,50 +13,78 @@ from torch.nn.utils.rnn import pad_sequence
 from examiner_app.engine.line_image import BETWEEN_LINES
 from examiner_app.engine.reader import FRAME, text_of
 
-from ..muon import muon_inside
+from ..muon import muon_and_adamw
 from ..processes import DistributedContext
 from ..progress import Progress
-from ..timed import TimedRun
-from .alphabet import outputs_of
-from .batches import WIDTH, Batch, batches, shares_of
-from .cut_letters import CutLetters, cut_letters, with_true_case
-from .fitting import letter_error
+from ..trainer import BatchLoss, TrainingTask
+from .alphabet import encode_text
+from .batches import BATCH_WIDTH, LineBatch, line_batches, sampling_probabilities
+from .cut_letters import LetterBank, collect_letters, correct_case
+from .fitting import character_error_rate
 from .lines import TrainingLine
-from .network import ReaderNetwork
+from .network import RecognizerNetwork
 
-RATE, RATE_GOING_ON = 4e-3, 2e-3
-NARROW_VIEW = 0.25
-"""The weight of the loss on the view that sees little more than one letter. It ties a letter to its own place."""
-HALF_TRAINED = 0.4
-"""The share of a first run after which the network can tell capitals."""
-CAPITAL_FOR_SMALL = 0.4
-"""Until then, a capital earns this much of the credit where the transcript has a small letter."""
+RATE, FINE_TUNING_RATE = 4e-3, 2e-3
+NARROW_VIEW_WEIGHT = 0.25
+"""The weight of the loss on the view that sees little more than one letter. It ties each letter to its position."""
+REVIEW_AT = 0.4
+"""The share of a new network's run after which it can recognise capitals, and reviews the training lines."""
+CAPITAL_CREDIT = 0.4
+"""Before the review, a capital earns this share of the credit where the transcript has a lower-case letter."""
 
 
-def train_reader(
-    network: ReaderNetwork,
-    alphabet: str,
-    lines: Sequence[TrainingLine],
-    minutes: float,
-    seen: int,
-    processes: DistributedContext,
-    progress: Progress,
-) -> int:
-    """`seen` is the number of lines that the network has been shown, and so is the result."""
-    network.train().to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    rng, rate, review_at = np.random.default_rng(seen), *((RATE_GOING_ON, 0.0) if seen else (RATE, HALF_TRAINED))
-    source = batches(lines, shares_of(lines), CutLetters(), rng)
-    run = TimedRun(muon_inside(network, rate, 0.1), minutes, processes, progress)
-    for done in run:
-        if done >= review_at:
-            source, review_at = batches(*_reviewed(network, alphabet, lines, processes, progress), rng), math.inf
-        batch = next(source)
-        with processes.mixed_precision():
-            views = network(_tensor(batch.image, processes))
-        whole, narrow = (_loss(view[0].float(), batch, alphabet, lenient=review_at < math.inf) for view in views)
-        run.learn({"letters": whole, "narrow view": NARROW_VIEW * narrow})
-        seen += len(batch.texts)
-    return seen
+@dataclass
+class RecognizerTask(TrainingTask):
+    """Trains the text recogniser. Once it can read a little, it reviews the training lines to improve its batches."""
+
+    model: RecognizerNetwork
+    alphabet: str
+    lines: Sequence[TrainingLine]
+    seen_before: int
+    """How many lines the starting network was shown in earlier runs. It is 0 for a new network."""
+    processes: DistributedContext
+    progress: Progress
+
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        """Create Muon and AdamW, with a lower rate for a network that is already trained."""
+        return muon_and_adamw(self.model, FINE_TUNING_RATE if self.seen_before else RATE, 0.1)
+
+    def begin(self, step: int) -> None:
+        """Start with the lines as they were transcribed. A resumed run repeats the review if it is due."""
+        self._rng, self._reviewed = np.random.default_rng([self.seen_before, step]), False
+        self._batches = line_batches(self.lines, sampling_probabilities(self.lines), LetterBank(), self._rng)
+
+    def next_loss(self, done: float) -> BatchLoss:
+        """Compute the CTC loss of the network's full view and of its narrow view on the next batch."""
+        if not self._reviewed and (self.seen_before or done >= REVIEW_AT):
+            self._review()
+        batch = next(self._batches)
+        with self.processes.mixed_precision():
+            views = self.model(_tensor(batch.image, self.processes))
+        whole, narrow = (_loss(view[0].float(), batch, self.alphabet, lenient=not self._reviewed) for view in views)
+        return BatchLoss.sum_of({"letters": whole, "narrow view": NARROW_VIEW_WEIGHT * narrow}, len(batch.texts))
+
+    def _review(self) -> None:
+        """Read all the lines, to correct their case, cut out letters, and show difficult writers more often."""
+        lines, alphabet, probabilities = (
+            self.lines,
+            self.alphabet,
+            line_probabilities(self.model, self.lines, self.processes),
+        )
+        self.model.train()
+        cased = correct_case(lines, probabilities, alphabet)
+        cut = collect_letters(cased, probabilities, alphabet)
+        pages = {a.page for a, b in zip(lines, cased, strict=True) if a is not b}
+        letters = sum(map(len, cut.cut.values()))
+        self.progress.say("stage", f"{len(pages)} pages are written in capitals. {letters:,} letters were cut out.")
+        misread = [
+            min(character_error_rate([line], [text_of(own, alphabet)]), 0.5)
+            for line, own in zip(lines, probabilities, strict=True)
+        ]
+        self._batches, self._reviewed = (
+            line_batches(cased, sampling_probabilities(lines, misread), cut, self._rng),
+            True,
+        )
 
 
 def _tensor(image: np.ndarray, processes: DistributedContext) -> Tensor:
@@ -63,56 +92,37 @@ def _tensor(image: np.ndarray, processes: DistributedContext) -> Tensor:
     return pixels.permute(0, 3, 1, 2)
 
 
-def _loss(logits: Tensor, batch: Batch, alphabet: str, *, lenient: bool) -> Tensor:
-    chances = logits.log_softmax(1)
+def _loss(logits: Tensor, batch: LineBatch, alphabet: str, *, lenient: bool) -> Tensor:
+    """Return the CTC loss per character. If `lenient`, a capital partly counts for its lower-case letter."""
+    probabilities = logits.log_softmax(1)
     if lenient:
         capital = [0, *(1 + alphabet.find(each.upper()) if each.islower() else 0 for each in alphabet)]
-        credit = torch.tensor([math.log(CAPITAL_FOR_SMALL) if each else -1e4 for each in capital], device=logits.device)
-        chances = torch.logaddexp(chances, chances[:, capital] + credit)
-    lines, targets = [chances[a:b] for a, b in batch.frames], [outputs_of(text, alphabet) for text in batch.texts]
+        credit = torch.tensor([math.log(CAPITAL_CREDIT) if each else -1e4 for each in capital], device=logits.device)
+        probabilities = torch.logaddexp(probabilities, probabilities[:, capital] + credit)
+    lines, targets = (
+        [probabilities[a:b] for a, b in batch.frames],
+        [encode_text(text, alphabet) for text in batch.texts],
+    )
     joined = torch.tensor([output for target in targets for output in target], device=logits.device)
     lengths = [len(line) for line in lines], [len(target) for target in targets]
     costs = functional.ctc_loss(pad_sequence(lines), joined, *lengths, reduction="none", zero_infinity=True)  # type: ignore[arg-type]
-    # torch's gradient has a term that only cancels when each frame's chances add up to one.
+    # torch's gradient has a term that only cancels when each frame's probabilities add up to one.
     totals = torch.stack([line.exp().sum() for line in lines])
     return (costs - (totals - totals.detach()) * (costs > 0)).sum() / max(len(joined), 1)
 
 
-def _reviewed(
-    network: ReaderNetwork,
-    alphabet: str,
-    lines: Sequence[TrainingLine],
-    processes: DistributedContext,
-    progress: Progress,
-) -> tuple[list[TrainingLine], np.ndarray, CutLetters]:
-    chances = chances_of(network, lines, processes)
-    network.train()
-    cased = with_true_case(lines, chances, alphabet)
-    cut, pages = (
-        cut_letters(cased, chances, alphabet),
-        {a.page for a, b in zip(lines, cased, strict=True) if a is not b},
-    )
-    progress.say(
-        "stage", f"{len(pages)} pages are in capitals. {sum(map(len, cut.cut.values())):,} letters were cut out."
-    )
-    misread = [
-        min(letter_error([line], [text_of(own, alphabet)]), 0.5) for line, own in zip(lines, chances, strict=True)
-    ]
-    return cased, shares_of(lines, misread), cut
-
-
 @torch.no_grad()
-def chances_of(
-    network: ReaderNetwork, lines: Sequence[TrainingLine], processes: DistributedContext
+def line_probabilities(
+    network: RecognizerNetwork, lines: Sequence[TrainingLine], processes: DistributedContext
 ) -> list[np.ndarray]:
-    """For each line, (frames, outputs)."""
+    """Run the network in evaluation mode, and return each line's probabilities, of shape (frames, classes)."""
     network.eval()
     padded = [np.pad(each.image, ((0, 0), (0, BETWEEN_LINES + -each.image.shape[1] % FRAME))) for each in lines]
     image, margin = np.concatenate(padded, 1), 4 * BETWEEN_LINES
-    image, found = np.pad(image, ((0, 0), (margin, -image.shape[1] % WIDTH + margin))), []
-    for left in range(0, image.shape[1] - 2 * margin, WIDTH):
+    image, found = np.pad(image, ((0, 0), (margin, -image.shape[1] % BATCH_WIDTH + margin))), []
+    for left in range(0, image.shape[1] - 2 * margin, BATCH_WIDTH):
         with processes.mixed_precision():
-            logits = network(_tensor(image[:, left : left + WIDTH + 2 * margin].copy(), processes))[0][0]
+            logits = network(_tensor(image[:, left : left + BATCH_WIDTH + 2 * margin].copy(), processes))[0][0]
         found.append(logits[margin // FRAME : -margin // FRAME].float().softmax(1).half().cpu().numpy())
-    chances, ends = np.concatenate(found), np.cumsum([each.shape[1] // FRAME for each in padded])
-    return [part[: -BETWEEN_LINES // FRAME // 2] for part in np.split(chances, ends)[:-1]]
+    probabilities, ends = np.concatenate(found), np.cumsum([each.shape[1] // FRAME for each in padded])
+    return [part[: -BETWEEN_LINES // FRAME // 2] for part in np.split(probabilities, ends)[:-1]]

@@ -1,4 +1,7 @@
-"""Other pens, copiers and slips, so that none of them can tell one signer from another."""
+"""Augmenting signatures with other pens, copiers and distortions, so that those cannot identify a signer.
+
+The ink of a signature is a uint8 image in which 0 is paper.
+"""
 
 import cv2
 import numpy as np
@@ -7,8 +10,8 @@ from examiner_app.signatures.frame import COLUMNS, ROWS, framed, placing
 from examiner_app.signatures.strokes import usual_darkness
 
 
-def in_another_pen(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Broader or finer, and fainter or firmer."""
+def change_pen(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Redraw a signature's ink with a pen that may be broader, and is fainter or firmer."""
     if (nib := rng.choice([1, 1, 2, 3, 4])) > 1:
         ink = cv2.dilate(
             ink, cv2.getStructuringElement(int(rng.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE])), (nib, nib))
@@ -18,13 +21,13 @@ def in_another_pen(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def photocopied(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Blurred, then black or white."""
+    """Blur a signature's ink and threshold it to black and white."""
     soft = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 1.3))
     return (soft > rng.uniform(0.15, 0.55) * usual_darkness(soft)).view(np.uint8) * np.uint8(255)
 
 
-def with_remnants(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """What is left when a line or print has been taken away: stubs, and gaps in the strokes."""
+def add_line_remnants(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Add what is left when a printed line has been removed: stubs of the line, and gaps in the strokes."""
     ink, (rows, columns) = ink.copy(), ink.shape
     y, thickness = int(rng.uniform(0.4, 0.95) * rows), int(rng.integers(2, 6))
     for _ in range(rng.integers(1, 6)):
@@ -33,20 +36,26 @@ def with_remnants(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return ink
 
 
-def distortion(rng: np.random.Generator, amount: float) -> np.ndarray:
-    """A 3 by 3 matrix about the frame's centre. An `amount` of 1 is how one person's signatures differ."""
+def random_distortion(rng: np.random.Generator, amount: float) -> np.ndarray:
+    """Return a random 3 by 3 affine matrix about the frame's centre.
+
+    An `amount` of 1 matches one signer's variation.
+    """
     turn, shear, wide, tall = amount * rng.normal(0, [0.03, 0.03, 0.035, 0.035])
     linear = np.array([[np.exp(wide), shear - turn], [turn, np.exp(tall)]])
     centre = np.array([COLUMNS, ROWS]) / 2
     return np.vstack([np.column_stack([linear, centre - linear @ centre + rng.normal(0, 3, 2)]), [0, 0, 1]])
 
 
-def varied_frame(ink: np.ndarray, shared: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """`shared` distorts all of one signer's signatures alike, which makes a new signer of them."""
+def augmented_frame(ink: np.ndarray, shared: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Augment a signature and place it in the network's frame.
+
+    `shared` is a distortion that is applied to all of one signer's signatures alike, which simulates a new signer.
+    """
     if rng.random() < 0.65:
-        ink = in_another_pen(ink, rng)
+        ink = change_pen(ink, rng)
     if rng.random() < 0.15:
-        ink = with_remnants(ink, rng)
+        ink = add_line_remnants(ink, rng)
     if rng.random() < 0.3:
         ink = photocopied(ink, rng)
-    return framed(ink, (distortion(rng, 1) @ shared)[:2] @ np.vstack([placing(ink), [0, 0, 1]]))
+    return framed(ink, (random_distortion(rng, 1) @ shared)[:2] @ np.vstack([placing(ink), [0, 0, 1]]))

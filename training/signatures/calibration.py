@@ -1,4 +1,4 @@
-"""From trials to likelihood ratios, and the limits beyond which none is given."""
+"""Fitting the signature model's likelihood ratios to trials, and the limits beyond which no ratio is given."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,26 +13,31 @@ from examiner_app.signatures.card import Calibration, Curve
 from examiner_app.signatures.guard import readings
 from examiner_app.signatures.likeness import TERMS
 
-from .trials import COUNTS, Described, Trial
+from .trials import REFERENCE_COUNTS, DescribedSigner, SignatureTrial
 
-LEAST_SIGNERS = 10
-"""With imitations, and unseen by the network. Fewer say too little of how signers differ."""
-FOR, AGAINST = (0.0, None), (None, 0.0)
-SIGNS = {"one": (None, None), "proportion": AGAINST} | {name: AGAINST for name in TERMS if name.startswith("own")}
-"""Every other term is a likeness, which may never count against the signer."""
+MIN_CALIBRATION_SIGNERS = 10
+"""Calibration needs this many unseen signers with imitations. Fewer say too little about how signers differ."""
+NON_NEGATIVE, NON_POSITIVE = (0.0, None), (None, 0.0)
+WEIGHT_BOUNDS = {"one": (None, None), "proportion": NON_POSITIVE} | {
+    name: NON_POSITIVE for name in TERMS if name.startswith("own")
+}
+"""The bounds on the weights of these terms.
+
+Every other term is a similarity, which may not count against the signer.
+"""
 PENALTY = 2e-3
-CAUTION = 0.85
-"""Every log ratio is shrunk by this, since a case is never quite like the collections that were measured."""
-FORMS = 128
+SHRINKAGE = 0.85
+"""Every log ratio is multiplied by this, because a case is never quite like the collections that were measured."""
+TYPICAL_FORMS = 128
 HEADROOM = {"coarse": 1.1, "pen": 1.1, "blur": 1.05, "scraps": 1.1, "turns": 1.6, "strange": 1.05}
-"""Each limit of the guard is so many times what nearly all validated signatures stay below."""
+"""Each limit of the guard is this multiple of the value that nearly all the validated signatures stay below."""
 FOLDS = 6
 
 
-def _curve(trials: Sequence[Trial], references: int, bilevel: bool) -> Curve | None:
-    """Logistic regression in which both kinds weigh the same, and so does each signer of a source."""
+def _curve(trials: Sequence[SignatureTrial], references: int, bilevel: bool) -> Curve | None:
+    """Fit a logistic regression in which genuine and imitated trials weigh the same, as do the signers of a source."""
     chosen = [e for e in trials if (e.references, e.bilevel) == (references, bilevel) and e.kind != "disguised"]
-    if len({each.signer for each in chosen if each.kind == "genuine"}) < LEAST_SIGNERS / 2:
+    if len({each.signer for each in chosen if each.kind == "genuine"}) < MIN_CALIBRATION_SIGNERS / 2:
         return None
     terms, sign = np.array([e.terms for e in chosen]), np.array([1 if e.kind == "genuine" else -1 for e in chosen])
     own = Counter((each.signer, each.kind) for each in chosen)
@@ -48,15 +53,16 @@ def _curve(trials: Sequence[Trial], references: int, bilevel: bool) -> Curve | N
         loss = weights @ np.logaddexp(0, -margins) + PENALTY * slopes @ slopes
         return float(loss), 2 * PENALTY * slopes - (weights * expit(-margins)) @ signed
 
-    bounds = [SIGNS.get(name, FOR) for name in TERMS]
+    bounds = [WEIGHT_BOUNDS.get(name, NON_NEGATIVE) for name in TERMS]
     slopes = minimize(cost, np.zeros(len(TERMS)), jac=True, bounds=bounds).x / spread
     slopes[0] -= slopes @ centre
-    return Curve(references=references, bilevel=bilevel, weights=tuple(CAUTION * slopes / np.log(10)))
+    return Curve(references=references, bilevel=bilevel, weights=tuple(SHRINKAGE * slopes / np.log(10)))
 
 
-def calibrate(trials: Sequence[Trial], limits: dict[str, float]) -> Calibration | None:
+def calibrate_signatures(trials: Sequence[SignatureTrial], limits: dict[str, float]) -> Calibration | None:
+    """Fit a curve for each number of references and kind of scan, or return None if there are too few signers."""
     signers = {each.signer for each in trials}
-    curves = {(n, bilevel): _curve(trials, n, bilevel) for bilevel in (False, True) for n in COUNTS}
+    curves = {(n, bilevel): _curve(trials, n, bilevel) for bilevel in (False, True) for n in REFERENCE_COUNTS}
     # A collection that is all black and white has no other kind of comparison to learn from.
     filled = [
         curve.model_copy(update={"bilevel": bilevel})
@@ -73,27 +79,30 @@ def calibrate(trials: Sequence[Trial], limits: dict[str, float]) -> Calibration 
     )
 
 
-def ratios(calibration: Calibration, trials: Sequence[Trial]) -> np.ndarray:
+def trial_log_ratios(calibration: Calibration, trials: Sequence[SignatureTrial]) -> np.ndarray:
+    """Return the log10 likelihood ratio of each trial, limited to the calibration's bounds."""
     unbounded = [calibration.unbounded(each.terms, each.references, each.bilevel) for each in trials]
     return np.clip(unbounded, calibration.lowest, calibration.highest)
 
 
-def cross_validated(trials: Sequence[Trial], whole: Calibration) -> np.ndarray:
-    """Each trial's log10 ratio by a calibration that was fitted without its signer."""
+def cross_validated_log_ratios(trials: Sequence[SignatureTrial], whole: Calibration) -> np.ndarray:
+    """Return the log10 likelihood ratio of each trial, from a calibration that was fitted without its signer."""
     order = {signer: index % FOLDS for index, signer in enumerate(dict.fromkeys(each.signer for each in trials))}
     folds, found = np.array([order[each.signer] for each in trials]), np.zeros(len(trials))
     for fold in set(folds):
-        fitted = calibrate(list(compress(trials, folds != fold)), {}) or whole
+        fitted = calibrate_signatures(list(compress(trials, folds != fold)), {}) or whole
         bounded = whole.model_copy(update={"curves": fitted.curves})
-        found[folds == fold] = ratios(bounded, list(compress(trials, folds == fold)))
+        found[folds == fold] = trial_log_ratios(bounded, list(compress(trials, folds == fold)))
     return found
 
 
 def typical_forms(parts: np.ndarray) -> np.ndarray:
-    centres = KMeans(min(FORMS, len(parts)), n_init=1, max_iter=30, random_state=0).fit(parts).cluster_centers_
+    """Cluster stroke descriptors of shape (cells, length), and return the centres as float16 unit vectors."""
+    centres = KMeans(min(TYPICAL_FORMS, len(parts)), n_init=1, max_iter=30, random_state=0).fit(parts).cluster_centers_
     return np.asarray(centres / np.linalg.norm(centres, axis=1, keepdims=True), np.float16)
 
 
-def guard_limits(described: Sequence[Described], forms: np.ndarray) -> dict[str, float]:
+def guard_limits(described: Sequence[DescribedSigner], forms: np.ndarray) -> dict[str, float]:
+    """Return the limit of each of the guard's measurements, from the range that these signatures cover."""
     found = [readings(*each, forms) for own in described for kind in own.signatures.values() for each in kind]
     return {name: room * float(np.quantile([each[name] for each in found], 0.998)) for name, room in HEADROOM.items()}

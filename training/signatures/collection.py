@@ -1,7 +1,7 @@
-"""A collection of signatures: a folder for each signer, holding `genuine`, and perhaps `forged` and `disguised`."""
+"""Reading a collection of signatures. Each signer's folder holds `genuine`, and perhaps `forged` and `disguised`."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -16,32 +16,34 @@ from ..errors import TrainingError
 from ..progress import Progress
 
 KINDS = ("genuine", "forged", "disguised")
-LEAST_GENUINE = 3
-"""Two references and a questioned one."""
-HELD_OUT = 0.2
-"""The share of each source's imitated signers that the network never sees. They calibrate it."""
+MIN_GENUINE = 3
+"""A signer needs two signatures as references and one as the questioned signature."""
+HELD_OUT_SIGNER_SHARE = 0.2
+"""The share of each source's imitated signers who are held out of training, to calibrate the model."""
 
 
 @dataclass(frozen=True, eq=False)
-class Signer:
+class SignerSamples:
+    """One person's genuine signatures, imitations of them and disguised ones, each as a uint8 image of its ink."""
+
     name: str
-    genuine: list[np.ndarray]
-    """Each is a signature's ink."""
-    forged: list[np.ndarray]
-    disguised: list[np.ndarray]
+    genuine: list[np.ndarray] = field(repr=False)
+    forged: list[np.ndarray] = field(repr=False)
+    disguised: list[np.ndarray] = field(repr=False)
 
     @property
     def digest(self) -> str:
-        """Of the folder's name, so that it holds when more signatures are added."""
+        """A short hash of the folder's name, which stays the same when more signatures are added."""
         return hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:12]
 
     @property
     def source(self) -> str:
-        """The part of the name before a hyphen, if there is one."""
+        """The part of the name before the first hyphen, or an empty string if there is no hyphen."""
         return self.name.rpartition("-")[0].partition("-")[0]
 
 
-def read_signers(folder: Path, progress: Progress) -> list[Signer]:
+def read_signers(folder: Path, progress: Progress) -> list[SignerSamples]:
+    """Read each signer's folder, and return the signers who have enough genuine signatures."""
     folders = sorted(each for each in folder.iterdir() if (each / "genuine").is_dir())
     files = [(own, kind, file) for own in folders for kind in KINDS for file in _scans(own / kind)]
     inks: dict[Path, dict[str, list[np.ndarray]]] = {own: {kind: [] for kind in KINDS} for own in folders}
@@ -52,9 +54,9 @@ def read_signers(folder: Path, progress: Progress) -> list[Signer]:
             inks[own][kind].append(ink)
         else:
             progress.say("warning", f"{file} was left out. {ink or 'It is blank.'}")
-    signers = [Signer(own.name, **kinds) for own, kinds in inks.items() if len(kinds["genuine"]) >= LEAST_GENUINE]
+    signers = [SignerSamples(own.name, **kinds) for own, kinds in inks.items() if len(kinds["genuine"]) >= MIN_GENUINE]
     if not signers:
-        raise TrainingError(f"{folder} holds no signer's folder with {LEAST_GENUINE} signatures in `genuine`.")
+        raise TrainingError(f"{folder} has no signer's folder with {MIN_GENUINE} or more signatures in `genuine`.")
     return signers
 
 
@@ -62,10 +64,10 @@ def _scans(folder: Path) -> list[Path]:
     return scans_in(folder) if folder.is_dir() else []
 
 
-def held_out(signers: list[Signer]) -> list[Signer]:
-    """The same ones from run to run, so that a run which goes on from another has not seen them either."""
+def held_out_signers(signers: list[SignerSamples]) -> list[SignerSamples]:
+    """Choose the signers who calibrate the model. The choice is the same in every run, so no run trains on them."""
     chosen: set[str] = set()
     for source in {signer.source for signer in signers}:
         names = shuffled(signer.name for signer in signers if signer.source == source and signer.forged)
-        chosen |= set(names[: round(HELD_OUT * len(names))])
+        chosen |= set(names[: round(HELD_OUT_SIGNER_SHARE * len(names))])
     return [signer for signer in signers if signer.name in chosen]

@@ -1,4 +1,4 @@
-"""A signature put on a printed page, for measuring how well it is found and freed."""
+"""Placing a signature on a printed page, to measure how well it is found and separated from the print."""
 
 import cv2
 import numpy as np
@@ -13,7 +13,10 @@ STAMPS = ((200, 40, 50), (110, 50, 170), (30, 130, 80))
 
 
 def on_a_page(ink: np.ndarray, rng: np.random.Generator, *, stamped: bool = False) -> tuple[np.ndarray, Box]:
-    """RGB pixels at about 300 dpi, and where the signature is. It crosses a solid or dotted line, and often a label."""
+    """Return RGB pixels at about 300 dpi and the signature's box.
+
+    It crosses a solid or dotted line, and often a label.
+    """
     rows, columns = ink.shape
     left, top = int(rng.integers(450, 800)), int(rng.integers(480, 600))
     sheet = Image.new("RGB", (max(2200, left + columns + 400), top + rows + 320), "white")

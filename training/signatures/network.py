@@ -1,4 +1,4 @@
-"""The signature network: three stages of a ResNet-18, which describe the whole, its parts and its strokes."""
+"""The signature network: three stages of a ResNet-18 that describe a whole signature, its parts and its strokes."""
 
 import torch
 from torch import Tensor, nn
@@ -11,9 +11,9 @@ WHOLE_LENGTH, PART_LENGTH, STROKE_LENGTH = 192, 96, 64
 
 
 class SignatureNetwork(nn.Module):
-    """It gives a vector for the whole. Then, for either size of cell, each one's vector and its share of the ink.
+    """Describes a whole signature, its parts on a coarse grid of cells, and its strokes on a fine grid.
 
-    The strokes' vectors come from the early stages alone, which see little but the line and cannot learn names.
+    The stroke vectors come from the early stages alone, which see little but the line and so cannot learn names.
     """
 
     def __init__(self) -> None:
@@ -29,6 +29,11 @@ class SignatureNetwork(nn.Module):
         self.whole = nn.Linear(256 + 128, WHOLE_LENGTH, bias=False)
 
     def forward(self, frames: Tensor) -> tuple[Tensor, ...]:
+        """Describe frames of shape (frames, 2, rows, columns).
+
+        The first result is the unit vector of each whole signature. Then follow, for the parts and for the strokes,
+        unit vectors of shape (frames, cells, length) and each cell's share of the ink, of shape (frames, cells).
+        """
         first = self.layer1(self.bn1(functional.max_pool2d(self.conv1(frames), 3, 2, 1)).relu())
         second = self.layer2(first)
         coarse = torch.cat([self.layer3(second), functional.avg_pool2d(second, 2)], 1)
@@ -44,14 +49,18 @@ class SignatureNetwork(nn.Module):
         return whole, parts, part_shares.flatten(1), strokes, stroke_shares.flatten(1)
 
 
-class BothWaysUp(nn.Module):
-    """What is exported. A frame is described as it is and on its head, and the two descriptions err differently."""
+class SignatureExport(nn.Module):
+    """The network as it is exported.
+
+    It describes each frame upright and upside down, as the two views err differently.
+    """
 
     def __init__(self, network: SignatureNetwork) -> None:
         super().__init__()
         self.weights = network
 
     def forward(self, frames: Tensor) -> tuple[Tensor, ...]:
+        """Return the outputs of `SignatureNetwork`, with the vectors of both views joined into ones twice as long."""
         outputs = self.weights(torch.cat([frames, frames.flip(2, 3)]))
         whole, parts, part_shares, strokes, stroke_shares = (each.unflatten(0, (2, -1)) for each in outputs)
         parts, strokes = (torch.cat([each[0], each[1].flip(1)], 2) / 2**0.5 for each in (parts, strokes))

@@ -1,4 +1,4 @@
-"""Simulated paste-ups and tracings, for measuring how many are caught."""
+"""Simulated paste-ups and tracings, for measuring how many of them are detected."""
 
 import cv2
 import numpy as np
@@ -7,14 +7,17 @@ from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
 from examiner_app.signatures.strokes import Strokes
 
 from ..data.flaws import smooth_noise
-from .augment import in_another_pen, photocopied
+from .augment import change_pen, photocopied
 
 DRIFT, TREMOR = 3.0, 0.6
-"""Standard deviations, in pixels at 300 dpi, of a tracing pen's slow and quick departures from its model."""
+"""The standard deviations of a tracing pen's slow and quick departures from its model, in pixels at 300 dpi."""
 
 
 def pasted(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Scaled by 0.6 to 1.5, stretched by up to a tenth, turned by up to 20 degrees, then compressed or photocopied."""
+    """Simulate a signature that was copied and pasted.
+
+    It is scaled by 0.6 to 1.5, stretched by up to 10%, rotated by up to 20°, photocopied up to twice, and compressed.
+    """
     scale = float(np.exp(rng.uniform(np.log(0.6), np.log(1.5))))
     matrix = turning(rng.uniform(-20, 20)) @ scaling(scale * rng.uniform(0.9, 1.1), scale)
     ink = warp(cv2.GaussianBlur(ink, (0, 0), 0.4 / scale), *framed(matrix, corners((0, 0, ink.shape[1], len(ink))), 8))
@@ -24,8 +27,8 @@ def pasted(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return 255 - np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
 
 
-def traced(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The centre line drawn again with an even pen that strays from it by about a quarter of a millimetre."""
+def simulate_tracing(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Redraw a signature's centre line with an even pen that strays from it by about a quarter of a millimetre."""
     strokes, line = Strokes.of(ink), np.zeros_like(ink)
     x, y = np.minimum(strokes.centre_line / strokes.scale, np.subtract(ink.shape[::-1], 1)).astype(int).T
     line[y, x] = 230
@@ -34,4 +37,4 @@ def traced(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         (places + DRIFT * smooth_noise(rng, ink.shape, 50, 50) + TREMOR * smooth_noise(rng, ink.shape, 8, 8))
         for places in np.indices(ink.shape)
     )
-    return in_another_pen(cv2.remap(line, columns.astype(np.float32), rows.astype(np.float32), cv2.INTER_LINEAR), rng)
+    return change_pen(cv2.remap(line, columns.astype(np.float32), rows.astype(np.float32), cv2.INTER_LINEAR), rng)

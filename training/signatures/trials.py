@@ -1,4 +1,4 @@
-"""Comparisons whose answer is known: each signer's genuine, imitated and disguised signatures against some genuine."""
+"""Comparisons whose answer is known: genuine, imitated and disguised signatures against genuine references."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,35 +10,41 @@ from examiner_app.signatures.finding import Signature
 from examiner_app.signatures.likeness import Features, References, likeness_of
 from examiner_app.signatures.model import SignatureModel
 
-from .augment import in_another_pen, photocopied, with_remnants
-from .collection import KINDS, Signer
+from .augment import add_line_remnants, change_pen, photocopied
+from .collection import KINDS, SignerSamples
 
-COUNTS = (1, 2, 3, 4, 6, 9)
-"""The numbers of references that are tried."""
+REFERENCE_COUNTS = (1, 2, 3, 4, 6, 9)
+"""The numbers of reference signatures that are tried."""
 DRAWS = 4
-COARSEST = 0.5
-"""A quarter of the altered signatures are also reduced, to no less than this."""
-MOST = 14
-"""Of each kind, for one signer."""
+"""How many different sets of references are tried for each number."""
+MIN_TRIAL_SCALE = 0.5
+"""A quarter of the altered signatures are also reduced, to no less than this scale."""
+MAX_PER_KIND = 14
+"""The most signatures of each kind that are used for one signer."""
 AS_SCANNED, OTHER_PEN, COPIED = CONDITIONS = "as scanned", "in another pen", "photocopied"
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
-    signer: Signer
+class DescribedSigner:
+    """A signer's signatures under each simulated condition, with the model's features for each."""
+
+    signer: SignerSamples
     signatures: dict[tuple[str, str], list[tuple[Signature, Features]]]
-    """By kind and condition."""
+    """The signatures and their features, keyed by kind and condition."""
 
     def features(self, kind: str, condition: str = AS_SCANNED) -> list[Features]:
+        """Return the features of the signatures of one kind, under one condition."""
         return [features for _, features in self.signatures[kind, condition]]
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    signer: Signer
+class SignatureTrial:
+    """One questioned signature compared with some `references`. `terms` are the inputs of the calibration."""
+
+    signer: SignerSamples
     kind: str
     condition: str
-    """Of the questioned signature."""
+    """The simulated condition of the questioned signature."""
     references: int
     bilevel: bool
     terms: np.ndarray
@@ -46,26 +52,27 @@ class Trial:
 
 def _under(condition: str, ink: np.ndarray, rng: np.random.Generator) -> Signature:
     if condition != AS_SCANNED:
-        ink = in_another_pen(ink, rng)
-        scale = rng.choice([1, 1, 1, rng.uniform(COARSEST, 1)])
+        ink = change_pen(ink, rng)
+        scale = rng.choice([1, 1, 1, rng.uniform(MIN_TRIAL_SCALE, 1)])
         ink = resize(ink, scale, scale)[0]
     if condition == COPIED:
-        ink = photocopied(with_remnants(ink, rng) if rng.random() < 0.3 else ink, rng)
+        ink = photocopied(add_line_remnants(ink, rng) if rng.random() < 0.3 else ink, rng)
     return Signature(ink)
 
 
-def describe(model: SignatureModel, signer: Signer) -> Described:
+def describe_signer(model: SignatureModel, signer: SignerSamples) -> DescribedSigner:
+    """Compute the features of a signer's signatures as they were scanned, in another pen, and photocopied."""
     rng, signatures = np.random.default_rng(list(signer.name.encode(errors="replace"))), {}
     for kind in KINDS:
         for condition in CONDITIONS:
-            own = [_under(condition, ink, rng) for ink in getattr(signer, kind)[:MOST]]
+            own = [_under(condition, ink, rng) for ink in getattr(signer, kind)[:MAX_PER_KIND]]
             signatures[kind, condition] = [(each, model.describe(each)) for each in own]
-    return Described(signer, signatures)
+    return DescribedSigner(signer, signatures)
 
 
-def trials_of(described: Described) -> Iterator[Trial]:
-    """The references of a draw follow one another, as those of one sitting would, and the rest are questioned."""
-    genuine = len(described.signer.genuine[:MOST])
+def signer_trials(described: DescribedSigner) -> Iterator[SignatureTrial]:
+    """Yield a signer's trials. The references are consecutive, as if from one sitting, and the rest are questioned."""
+    genuine = len(described.signer.genuine[:MAX_PER_KIND])
     sides = [(AS_SCANNED, each, range(DRAWS)) for each in CONDITIONS] + [
         (COPIED, COPIED, range(1)),
         (COPIED, AS_SCANNED, range(1, 2)),
@@ -78,17 +85,17 @@ def trials_of(described: Described) -> Iterator[Trial]:
             for number, each in enumerate(described.features(kind, asked_as))
         ]
         condition = asked_as if known_as == AS_SCANNED else "against photocopies"
-        for count, draw in ((count, draw) for count in COUNTS if count < genuine for draw in draws):
+        for count, draw in ((count, draw) for count in REFERENCE_COUNTS if count < genuine for draw in draws):
             chosen = [(draw * genuine // DRAWS + step) % genuine for step in range(count)]
             references = everything.some(chosen)
             for kind, number, each, likeness in asked:
                 if kind != "genuine" or number not in chosen:
                     terms = references.terms(each, likeness.of(chosen))
-                    yield Trial(described.signer, kind, condition, count, references.is_bilevel(each), terms)
+                    yield SignatureTrial(described.signer, kind, condition, count, references.is_bilevel(each), terms)
 
 
-def equal_error(genuine: Sequence[float], imitated: Sequence[float]) -> float:
-    """With one threshold for every signer."""
+def equal_error_rate(genuine: Sequence[float], imitated: Sequence[float]) -> float:
+    """Return the equal error rate of these scores, with one threshold for all signers."""
     cuts = np.unique([*genuine, *imitated, np.inf])
     missed = np.searchsorted(np.sort(genuine), cuts) / len(genuine)
     return float(np.maximum(missed, 1 - np.searchsorted(np.sort(imitated), cuts) / len(imitated)).min())

@@ -1,4 +1,4 @@
-"""The figures on a signature model's card. All are measured on signers whom the network never saw."""
+"""The figures on a signature model's card. All are measured on signers whom the network was not trained on."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,46 +19,52 @@ from examiner_app.signatures.strokes import Strokes
 
 from ..data.flaws import FLAWS, smooth_noise
 from ..fitting.measures import cllr
-from .collection import Signer
+from .collection import SignerSamples
 from .forms import on_a_page
-from .pasting import pasted, traced
-from .trials import AS_SCANNED, COPIED, OTHER_PEN, Described, Trial, equal_error
+from .pasting import pasted, simulate_tracing
+from .trials import AS_SCANNED, COPIED, OTHER_PEN, DescribedSigner, SignatureTrial, equal_error_rate
 
-USUAL = 6
-"""References, where a row does not say."""
-EACH = 2
-"""Signatures of each kind and signer, in the slower tests."""
-Row = tuple[str, str]
+USUAL_REFERENCES = 6
+"""The number of reference signatures, unless a row gives another."""
+SLOW_TEST_SIGNATURES = 2
+"""How many signatures of each kind and signer the slower tests use."""
+CardRow = tuple[str, str]
+"""The title and the text of one row of the card's validation table."""
 
 
 def _figures(genuine: Sequence[float], imitated: Sequence[float]) -> str:
     own, other = np.array(genuine), np.array(imitated)
     return (
-        f"Equal error {equal_error(genuine, imitated):.1%}, Cllr {cllr(own, other):.2f}. {np.mean(other >= 1):.1%} of "
-        f"imitations got 10 to 1 or more, and {np.mean(own <= -1):.1%} of genuine signatures 1 to 10 or less."
+        f"The equal error rate was {equal_error_rate(genuine, imitated):.1%}, and Cllr was {cllr(own, other):.2f}. "
+        f"The likelihood ratio was 10 or more for {np.mean(other >= 1):.1%} of imitations, "
+        f"and 1/10 or less for {np.mean(own <= -1):.1%} of genuine signatures."
     )
 
 
-def _of(trials: Sequence[Trial], ratios: np.ndarray, kind: str, references: int, condition: str) -> list[float]:
+def _of(
+    trials: Sequence[SignatureTrial], ratios: np.ndarray, kind: str, references: int, condition: str
+) -> list[float]:
     wanted = kind, references, condition
     return [ratio for e, ratio in zip(trials, ratios, strict=True) if (e.kind, e.references, e.condition) == wanted]
 
 
-def error_rows(trials: Sequence[Trial], ratios: np.ndarray, prefix: str = "") -> Iterator[Row]:
+def error_rows(trials: Sequence[SignatureTrial], ratios: np.ndarray, prefix: str = "") -> Iterator[CardRow]:
+    """Yield the card's rows of error rates, given each trial's log10 ratio. With a `prefix`, only two are yielded."""
     for title, references, condition in (
-        ("Six known signatures", USUAL, AS_SCANNED),
+        ("Six known signatures", USUAL_REFERENCES, AS_SCANNED),
         ("Two known signatures", 2, AS_SCANNED),
         ("One known signature", 1, AS_SCANNED),
-        ("Six, the questioned one in another pen", USUAL, OTHER_PEN),
-        ("Six, the questioned one photocopied", USUAL, COPIED),
+        ("Six known signatures, questioned signature in another pen", USUAL_REFERENCES, OTHER_PEN),
+        ("Six known signatures, questioned signature photocopied", USUAL_REFERENCES, COPIED),
     )[: 2 if prefix else None]:
         genuine, imitated = (_of(trials, ratios, kind, references, condition) for kind in ("genuine", "forged"))
         if genuine and imitated:
             yield prefix + title, _figures(genuine, imitated)
 
 
-def with_disguise(calibration: Calibration, trials: Sequence[Trial], ratios: np.ndarray) -> Calibration:
-    if not (found := _of(trials, ratios, "disguised", USUAL, AS_SCANNED)):
+def with_disguise_rate(calibration: Calibration, trials: Sequence[SignatureTrial], ratios: np.ndarray) -> Calibration:
+    """Add to the calibration how many disguised signatures were tested, and how often they got 1/10 or less."""
+    if not (found := _of(trials, ratios, "disguised", USUAL_REFERENCES, AS_SCANNED)):
         return calibration
     count = sum(len(signer.disguised) for signer in {each.signer for each in trials})
     return calibration.model_copy(
@@ -70,40 +76,48 @@ def _page(pixels: np.ndarray) -> Page:
     return Page(pixels, pixels.shape[1], pixels.shape[0])
 
 
-def copy_rows(signers: Sequence[Signer], rng: np.random.Generator) -> Iterator[Row]:
-    """Each is set against six known signatures, its model among them."""
-    flags, pairs, caught = 0, 0, {pasted: list[bool](), traced: list[bool]()}
+def copy_rows(signers: Sequence[SignerSamples], rng: np.random.Generator) -> Iterator[CardRow]:
+    """Yield the card's rows on paste-ups and tracings. Each is compared with six references that include its model."""
+    flags, pairs, caught = 0, 0, {pasted: list[bool](), simulate_tracing: list[bool]()}
     for signer in signers:
-        traces = [Trace(Strokes.of(ink)) for ink in signer.genuine[: 2 * USUAL]]
-        known, rest = traces[:USUAL], traces[USUAL:]
+        traces = [Trace(Strokes.of(ink)) for ink in signer.genuine[: 2 * USUAL_REFERENCES]]
+        known, rest = traces[:USUAL_REFERENCES], traces[USUAL_REFERENCES:]
         for asked, others in ((known, rest), (rest, known)):
             flags += sum(len(copies_among(each, others, one_signer=True)) for each in asked)
         pairs += len(known) * len(rest)
         for make, found in caught.items():
-            for index, ink in enumerate(signer.genuine[: 2 * EACH]):
+            for index, ink in enumerate(signer.genuine[: 2 * SLOW_TEST_SIGNATURES]):
                 copy = cut_out(_page(255 - make(ink, rng)))
                 found.append(
                     copy is not None and index in copies_among(Trace(Strokes.of(copy)), known, one_signer=True)
                 )
+    paste_ups, tracings = caught.values()
     yield "Paste-ups", (
-        f"{np.mean(caught[pasted]):.1%} of {len(caught[pasted]):,} simulated paste-ups were flagged. So were "
+        f"{np.mean(paste_ups):.1%} of {len(paste_ups):,} simulated paste-ups were flagged. So were "
         f"{flags} of {2 * pairs:,} comparisons of one genuine signature with another."
     )  # fmt: skip
-    yield "Tracings", f"{np.mean(caught[traced]):.0%} of {len(caught[traced]):,} simulated tracings were flagged."
+    yield "Tracings", f"{np.mean(tracings):.0%} of {len(tracings):,} simulated tracings were flagged."
 
 
-def _asked(own: Described) -> Iterator[tuple[str, np.ndarray]]:
-    yield from (("genuine", ink) for ink in own.signer.genuine[USUAL:][:EACH])
-    yield from (("forged", ink) for ink in own.signer.forged[:EACH])
+def _asked(own: DescribedSigner) -> Iterator[tuple[str, np.ndarray]]:
+    yield from (("genuine", ink) for ink in own.signer.genuine[USUAL_REFERENCES:][:SLOW_TEST_SIGNATURES])
+    yield from (("forged", ink) for ink in own.signer.forged[:SLOW_TEST_SIGNATURES])
 
 
 def _ratio(model: SignatureModel, pixels: np.ndarray, known: KnownSignatures) -> float | None:
-    """From the picture on, as in a case. None where it is withheld."""
+    """Find and compare the signature in a picture, as in a case.
+
+    Return its log10 ratio, or None if that is withheld.
+    """
     picked = known.pick([Specimen.of("", each, model) for each in find_signatures(_page(pixels))])
     return known.compare(picked[0]).candidates[0].log10_lr if picked else None
 
 
-def page_rows(model: SignatureModel, described: Sequence[Described], rng: np.random.Generator) -> Iterator[Row]:
+def page_rows(
+    model: SignatureModel, described: Sequence[DescribedSigner], rng: np.random.Generator
+) -> Iterator[CardRow]:
+    """Yield the card's rows for questioned signatures that lie on a printed page or have a flaw."""
+
     def flawed(ink: np.ndarray) -> np.ndarray:
         flaw = list(FLAWS.values())[rng.integers(len(FLAWS))]
         return np.uint8(255) - np.clip(255 * flaw(np.pad(ink, 40) / np.float32(255), rng.random(), rng), 0, 255).astype(
@@ -111,42 +125,50 @@ def page_rows(model: SignatureModel, described: Sequence[Described], rng: np.ran
         )
 
     for title, make in (
-        ("Six, the questioned one on a printed page", lambda ink: on_a_page(ink, rng, stamped=rng.random() < 0.3)[0]),
-        ("Six, the questioned one with a flaw", flawed),
+        ("on a printed page", lambda ink: on_a_page(ink, rng, stamped=rng.random() < 0.3)[0]),
+        ("on a poor copy", flawed),
     ):
         found: dict[str, list[float | None]] = {"genuine": [], "forged": []}
-        for own in (each for each in described if len(each.signer.genuine) > USUAL):
-            first = enumerate(own.signatures["genuine", AS_SCANNED][:USUAL])
+        for own in (each for each in described if len(each.signer.genuine) > USUAL_REFERENCES):
+            first = enumerate(own.signatures["genuine", AS_SCANNED][:USUAL_REFERENCES])
             known = KnownSignatures(model, {"": {str(n): [Specimen(str(n), *each, None)] for n, each in first}})
             for kind, ink in _asked(own):
                 found[kind].append(_ratio(model, make(ink), known))
         genuine, imitated = ([each for each in own if each is not None] for own in found.values())
         if genuine and imitated:
             withheld = np.mean([each is None for own in found.values() for each in own])
-            yield title, f"{withheld:.0%} got no ratio. The rest: {_figures(genuine, imitated)}"
+            text = f"No ratio was given for {withheld:.0%}, and the figures are for the rest. "
+            yield f"Six known signatures, questioned signature {title}", text + _figures(genuine, imitated)
 
 
-def odd_rows(calibration: Calibration, described: Sequence[Described]) -> Iterator[Row]:
+def outlier_rows(calibration: Calibration, described: Sequence[DescribedSigner]) -> Iterator[CardRow]:
+    """Yield the card's row on how often imitations and genuine signatures among the references are flagged."""
     genuine, planted = list[float](), list[float]()
-    for own in (each for each in described if len(each.signer.genuine) >= USUAL):
-        known = own.features("genuine")[:USUAL]
+    for own in (each for each in described if len(each.signer.genuine) >= USUAL_REFERENCES):
+        known = own.features("genuine")[:USUAL_REFERENCES]
         genuine += odd_one_out(References.of(known), calibration)
         planted += [
-            next(odd_one_out(References.of([each, *known[1:]]), calibration)) for each in own.features("forged")[:EACH]
+            next(odd_one_out(References.of([each, *known[1:]]), calibration))
+            for each in own.features("forged")[:SLOW_TEST_SIGNATURES]
         ]
     if planted:
-        yield "Odd references", (
-            f"Among six known signatures, {np.mean(np.less(planted, ODD)):.0%} of planted imitations were flagged, and "
-            f"{np.mean(np.less(genuine, ODD)):.1%} of genuine ones."
+        yield "Imitations among the known signatures", (
+            f"Among six known signatures, {np.mean(np.less(planted, ODD)):.0%} of planted imitations were flagged. So "
+            f"were {np.mean(np.less(genuine, ODD)):.1%} of the genuine signatures."
         )  # fmt: skip
 
 
-def deletion_rows(model: SignatureModel, described: Sequence[Described], rng: np.random.Generator) -> Iterator[Row]:
-    """Deleting the strokes that differ most must cost the score less than deleting as much ink elsewhere."""
+def deletion_rows(
+    model: SignatureModel, described: Sequence[DescribedSigner], rng: np.random.Generator
+) -> Iterator[CardRow]:
+    """Yield the card's row on the overlay of differences.
+
+    The overlay passes if deleting the strokes that differ most lowers the score less than deleting as much other ink.
+    """
     falls = []
     for own in described:
-        known = own.features("genuine")[:USUAL]
-        for signature, features in own.signatures["forged", AS_SCANNED][:EACH]:
+        known = own.features("genuine")[:USUAL_REFERENCES]
+        for signature, features in own.signatures["forged", AS_SCANNED][:SLOW_TEST_SIGNATURES]:
             ink, before = signature.ink, likeness_of(features, known)
             maps = (
                 difference_map(signature, before.differences.tolist()),

@@ -1,1 +1,1 @@
-"""Training the small network that names a script and measures the damage of a copy."""
+"""Training the small network that identifies the script and measures the damage of a copy."""

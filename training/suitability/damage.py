@@ -1,4 +1,4 @@
-"""How far the words that the layout found on a flawed copy are from the strokes that were written."""
+"""Measuring how far the words that the layout found on a flawed copy differ from the strokes that were written."""
 
 import cv2
 import numpy as np
@@ -7,17 +7,17 @@ from examiner_app.engine.crops import WordCrop
 from examiner_app.layout.geometry import corners
 from examiner_app.layout.pen import FINE, standard_pen
 
-FREE_SCALING = 0.25
-"""The log of the error in size that costs nothing: the network is trained on as much."""
-FREE_TURN = 20
-"""In degrees. Beyond it the layout has mistaken the direction of the lines."""
+TOLERATED_LOG_SCALE = 0.25
+"""An error in the log of the size up to this is not damage, because the handwriting network is trained on as much."""
+TOLERATED_DEGREES = 20
+"""If a word is rotated further, the layout has mistaken the direction of the lines."""
 
 
-def damage_along(word: WordCrop, clean: np.ndarray) -> np.ndarray:
-    """For each column of the word, from 0 to 1. `clean` is the page before its flaw, at the fine resolution."""
+def column_damage(word: WordCrop, clean: np.ndarray) -> np.ndarray:
+    """Return the damage in each column of a word, from 0 to 1. `clean` is the unflawed page at the fine resolution."""
     rows, columns = word.ink.shape
     along = word.quad[1] - word.quad[0]
-    if abs(np.degrees(np.arctan2(along[1], along[0]))) > FREE_TURN:
+    if abs(np.degrees(np.arctan2(along[1], along[0]))) > TOLERATED_DEGREES:
         return np.ones(columns, np.float32)
     frame = corners((0, 0, columns * FINE, rows * FINE)).astype(np.float32)
     to_word = cv2.getPerspectiveTransform(word.quad.astype(np.float32) - 0.5, frame - 0.5)
@@ -32,5 +32,5 @@ def damage_along(word: WordCrop, clean: np.ndarray) -> np.ndarray:
     )
     sums = np.stack([np.square(a - b).sum(0), (a * a + b * b).sum(0)])
     difference, total = cv2.GaussianBlur(sums, (0, 1), 7)
-    scaling = max(0.0, abs(np.log(np.hypot(*along) / (columns * FINE))) - FREE_SCALING)
+    scaling = max(0.0, abs(np.log(np.hypot(*along) / (columns * FINE))) - TOLERATED_LOG_SCALE)
     return np.asarray(np.minimum(np.sqrt(difference / (total + 1) + scaling**2), 1), np.float32)

@@ -1,4 +1,4 @@
-"""Words in many scripts, set in fonts and then bent and redrawn until they pass for lettering by hand."""
+"""Words in many scripts, rendered in fonts and then bent and thinned so that they resemble hand lettering."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from examiner_app.layout.size import writing_size
 from ..data.flaws import smooth_noise
 
 EM = 64
+"""The font size, in pixels."""
 
 
 def _block(first: int, last: int, category: str = "Lo") -> str:
@@ -60,12 +61,14 @@ VOWEL_SIGNS = {
 
 @dataclass(frozen=True)
 class Typeface:
+    """A font file, and one script that it has all the letters of."""
+
     file: Path
     script: str
 
 
 def typefaces_in(fonts: list[Path]) -> dict[str, list[Typeface]]:
-    """For each script, the fonts that have all its letters."""
+    """Return for each script the fonts that have all its letters."""
     found: dict[str, list[Typeface]] = {}
     for file in fonts:
         with TTFont(file, lazy=True) as font:
@@ -81,8 +84,8 @@ def _font(file: Path) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, EM)
 
 
-def lettered(face: Typeface, rng: np.random.Generator) -> list[np.ndarray]:
-    """A few words in one made-up hand, as masks at the layout's fine resolution."""
+def render_lettering(face: Typeface, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return a few random words in imitation hand lettering, as binary masks at the layout's fine resolution."""
     words = [mask for _ in range(4) if (mask := _by_hand(_set(face, rng), rng)).any()]
     factor = SIZE * FINE / float(np.clip(writing_size(words, EM / 2), EM / 4, EM)) if words else 1.0
     return [
@@ -103,7 +106,7 @@ def _set(face: Typeface, rng: np.random.Generator) -> np.ndarray:
 
 
 def _by_hand(word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each letter is bent differently, and every stroke is thinned to one width."""
+    """Bend each letter differently, and thin every stroke to the same width."""
     ys, xs = np.indices(word.shape, np.float32)
     dx, dy = (
         np.float32(rng.uniform(1.2, 3.2)) * smooth_noise(rng, word.shape, 38, 38)

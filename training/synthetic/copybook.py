@@ -1,4 +1,4 @@
-"""Writing drawn by rule and compass, so that its slant, heights and spacing are known exactly."""
+"""Geometrically drawn writing, whose slant, heights and spacing are known exactly."""
 
 import math
 from dataclasses import dataclass
@@ -17,28 +17,31 @@ _TURN = np.linspace(0, math.pi, 12)
 
 @dataclass(frozen=True)
 class Copybook:
-    """Lengths are in pixels, between the middles of strokes. The word gap is from ink to ink."""
+    """The measurements of a geometric hand.
+
+    Lengths are in pixels between stroke centres; the word gap is ink to ink.
+    """
 
     slant: float = 15
-    """In degrees to the right."""
+    """The slant, in degrees to the right."""
     height: float = 34
     ascenders: float = 2.0
     descenders: float = 1.0
     stroke_spacing: float = 0.7
-    """These three are in letter heights."""
+    """The ascenders, descenders and stroke spacing are in letter heights."""
     word_gap: float = 60
     line_gap: float = 170
     pen: float = 4
 
     @classmethod
     def at_random(cls, seed: int) -> "Copybook":
-        """Within what the hands of adults span, scanned at 300 dpi."""
+        """Draw measurements from the range of adults' handwriting, scanned at 300 dpi."""
         low, high = (-20, 22, 1.7, 0.7, 0.55, 1.6, 4.4, 3), (40, 48, 2.6, 1.4, 0.9, 2.6, 5.5, 5.5)
         slant, height, up, down, spacing, gap, pitch, pen = np.random.default_rng(seed).uniform(low, high).tolist()
         return cls(slant, height, up, down, spacing, gap * height, pitch * height, pen)
 
     def _letter(self, letter: str) -> list[np.ndarray]:
-        """Two stems and the turn that joins them, in letter heights, with y upwards."""
+        """Return a letter's two stems and the curve that joins them, in letter heights and with y upwards."""
         half = self.stroke_spacing / 2
         arch = np.column_stack([half - half * np.cos(_TURN), 0.3 * np.sin(_TURN)])
         top, foot = self.ascenders if letter == "h" else 1.0, -self.descenders if letter == "y" else 0.0
@@ -47,12 +50,12 @@ class Copybook:
         return [np.vstack([(0, 1), arch * (1, -1) + (0, 0.3)]), np.array([(2 * half, 1), (2 * half, foot)])]
 
     def laid_out(self, seed: int = 0, lines: int = 5, width: int = 1700) -> PageLayout:
-        """Letters so regular are taken for print, so their words are boxed, as an examiner would."""
+        """Draw a page and return its layout. Such regular letters are taken for print, so the word boxes are given."""
         pixels, boxes = self._page(seed, lines, width)
         return lay_out(Page(pixels, width, len(pixels)), PageEdits(words=tuple(boxes)))
 
     def _page(self, seed: int, lines: int, width: int) -> tuple[np.ndarray, list[Box]]:
-        """Grey pixels, of words made of n, u, h and y, and their boxes."""
+        """Return the grey pixels of a page of words made of n, u, h and y, and the words' boxes."""
         rng, margin, shear = np.random.default_rng(seed), 4 * self.height, math.tan(math.radians(self.slant))
         ink = np.zeros((round((2 * margin + (lines - 1) * self.line_gap) * _FINER), width * _FINER), np.uint8)
         pitch, boxes = self.stroke_spacing * self.height, []

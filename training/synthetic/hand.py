@@ -6,19 +6,21 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from .letters import FORMS, Form, Stroke
+from .letters import ALLOGRAPHS, Allograph, PenStroke
 
 _STEPS = np.linspace(0, 1, 8)[1:, None]
 
 
 @dataclass(frozen=True)
-class Hand:
+class SyntheticHand:
+    """The habits of one synthetic writer. Lengths are in x-heights."""
+
     slant: float
     width: float
     ascent: float
     descent: float
     roundness: float
-    """0 draws straight lines between a form's points, and 1 full curves."""
+    """At 0 the pen draws straight lines between a form's points, and at 1 it draws full curves."""
     ease: float
     """How far corners are cut."""
     joining: float
@@ -33,13 +35,14 @@ class Hand:
     pen: float
     shading: float
     """How much heavier the downstrokes are."""
-    forms: dict[str, tuple[Form, Form]]
-    """For each character, the usual form and the occasional one."""
+    forms: dict[str, tuple[Allograph, Allograph]]
+    """The usual form and the occasional form of each character."""
     lifts: frozenset[str]
-    """Letters before which the pen is always lifted."""
+    """The letters before which the pen is always lifted."""
 
 
-def hand_of(writer: int) -> Hand:
+def hand_of(writer: int) -> SyntheticHand:
+    """Return the habits of the synthetic writer with this number, which are the same in every run."""
     rng = np.random.default_rng([writer, 1])
 
     def habit(low: float, high: float, stride: float) -> float:
@@ -48,11 +51,11 @@ def hand_of(writer: int) -> Hand:
 
     loops = habit(0, 1, 2**0.5)
     forms = {}
-    for character, choices in FORMS.items():
+    for character, choices in ALLOGRAPHS.items():
         weights = np.array([loops**2 * 3 if form.looped else 1 - loops * 0.8 for form in choices]) + 0.01
         usual, occasional = (choices[i] for i in rng.choice(len(choices), 2, p=weights / weights.sum()))
         forms[character] = (_warp(usual, rng, 0.075), _warp(occasional, rng, 0.075))
-    return Hand(
+    return SyntheticHand(
         slant=habit(-0.3, 0.7, 0.618034),
         width=habit(0.8, 1.35, 3**0.5),
         ascent=rng.uniform(0.65, 1.3),
@@ -74,8 +77,8 @@ def hand_of(writer: int) -> Hand:
     )
 
 
-def word_paths(hand: Hand, word: str, rng: np.random.Generator) -> list[np.ndarray]:
-    """One (n, 2) array for each time the pen is put down. The word starts near x = 0, and y points up."""
+def word_paths(hand: SyntheticHand, word: str, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return a word's pen paths, as one (points, 2) array for each stroke. It starts near x = 0, and y points up."""
     paths: list[np.ndarray] = []
     marks: list[np.ndarray] = []
     x, y, size = 0.0, 0.0, rng.normal(1.03, 0.045)
@@ -115,18 +118,18 @@ def word_paths(hand: Hand, word: str, rng: np.random.Generator) -> list[np.ndarr
     return [_eased(path, hand, rng) @ shear for path in paths + marks]
 
 
-def _warp(form: Form, rng: np.random.Generator, amount: float) -> Form:
-    """Bends a form smoothly, so that strokes which met still meet, and then shakes each point a little."""
+def _warp(form: Allograph, rng: np.random.Generator, amount: float) -> Allograph:
+    """Bend a form smoothly, so that strokes which met still meet, and then move each point a little."""
     waves, phases, pushes = rng.normal(0, 2.2, (2, 3)), rng.uniform(0, 7, 3), rng.normal(0, amount * 0.8, (3, 2))
 
     def moved(points: np.ndarray) -> np.ndarray:
         return points + np.sin(points @ waves + phases) @ pushes + rng.normal(0, amount * 0.35, points.shape)
 
-    strokes = tuple(Stroke(moved(stroke.points), stroke.corners, stroke.mark) for stroke in form.strokes)
-    return Form(strokes, form.looped, form.joins_on)
+    strokes = tuple(PenStroke(moved(stroke.points), stroke.corners, stroke.mark) for stroke in form.strokes)
+    return Allograph(strokes, form.looped, form.joins_on)
 
 
-def _proportioned(stroke: Stroke, hand: Hand) -> np.ndarray:
+def _proportioned(stroke: PenStroke, hand: SyntheticHand) -> np.ndarray:
     x, y = stroke.points.T
     return np.column_stack([x, np.clip(y, 0, 1) + np.maximum(y - 1, 0) * hand.ascent + np.minimum(y, 0) * hand.descent])
 
@@ -154,7 +157,7 @@ def _direction(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 
 def _ligature(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """The pen's way from one letter into the next. Where that starts downwards or backwards, it turns on the spot."""
+    """Return the path from one letter to the next. If the next starts downwards or backwards, the pen turns sharply."""
     leaving, arriving = _direction(before[-2], before[-1]), _direction(after[0], after[2])
     reach = float(np.linalg.norm(after[0] - before[-1]))
     if arriving[1] < -0.6:
@@ -164,7 +167,7 @@ def _ligature(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return _hermite(before[-1], after[0], leaving * min(reach, 0.7), arriving * reach)[:-1]
 
 
-def _eased(path: np.ndarray, hand: Hand, rng: np.random.Generator) -> np.ndarray:
-    """A hand has mass, so it cuts corners; and it is never quite steady."""
+def _eased(path: np.ndarray, hand: SyntheticHand, rng: np.random.Generator) -> np.ndarray:
+    """Round a path's corners, as the inertia of a hand does, and add a slight tremor."""
     tremor = cv2.GaussianBlur(rng.normal(0, 0.03 * hand.unsteadiness, path.shape), (1, 13), 0, sigmaY=2.5)
     return cv2.GaussianBlur(path, (1, 9), 0, sigmaY=hand.ease, borderType=cv2.BORDER_REPLICATE) + tremor

@@ -93,29 +93,33 @@ _FORMS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Stroke:
+class PenStroke:
+    """One pen path of a letter. `corners` indexes its sharp points, and `mark` is true for a dot or bar added later."""
+
     points: np.ndarray
-    """(n, 2), in x-heights."""
+    """The points of the path, of shape (points, 2), in x-heights."""
     corners: tuple[int, ...]
     mark: bool
 
 
 @dataclass(frozen=True)
-class Form:
-    strokes: tuple[Stroke, ...]
+class Allograph:
+    """One way to write a character: its strokes, whether it has a loop, and whether it can join the next letter."""
+
+    strokes: tuple[PenStroke, ...]
     looped: bool
     joins_on: bool
 
 
-def _parse(text: str) -> Form:
+def _parse(text: str) -> Allograph:
     strokes = []
     for number, part in enumerate(text.strip("~ .").split("+")):
         for path in part.split("|"):
             tokens = path.split()
             points = np.array([token.rstrip("!").split(",") for token in tokens], float) / 10
             corners = tuple(i for i, token in enumerate(tokens) if token.endswith("!"))
-            strokes.append(Stroke(points, corners, mark=number > 0))
-    return Form(tuple(strokes), looped=text.startswith("~"), joins_on=not text.endswith("."))
+            strokes.append(PenStroke(points, corners, mark=number > 0))
+    return Allograph(tuple(strokes), looped=text.startswith("~"), joins_on=not text.endswith("."))
 
 
-FORMS = {character: tuple(_parse(text) for text in texts) for character, texts in _FORMS.items()}
+ALLOGRAPHS = {character: tuple(_parse(text) for text in texts) for character, texts in _FORMS.items()}

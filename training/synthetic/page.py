@@ -1,4 +1,4 @@
-"""Lays words out in lines and inks them."""
+"""Arranging synthetic words in lines, and drawing them in ink."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from .hand import Hand, hand_of, word_paths
+from .hand import SyntheticHand, hand_of, word_paths
 from .text import endless_words
 
 _FINER = 3  # strokes are drawn this much larger, and then averaged down
@@ -15,10 +15,12 @@ _FINER = 3  # strokes are drawn this much larger, and then averaged down
 
 @dataclass(frozen=True, eq=False)
 class SyntheticPage:
+    """A page of synthetic handwriting, with the box, text and line number of each word."""
+
     pixels: np.ndarray
-    """uint8 grey: dark ink on white."""
+    """The page as uint8 grey pixels, with dark ink on white."""
     boxes: tuple[tuple[int, int, int, int], ...]
-    """x, y, width and height of each word with its punctuation, in reading order."""
+    """The x, y, width and height of each word with its punctuation, in reading order."""
     words: tuple[str, ...]
     line_numbers: tuple[int, ...]
 
@@ -35,10 +37,10 @@ def write_page(
     pen: float = 5,
     line_height: int | None = None,
 ) -> SyntheticPage:
-    """The same arguments always give the same page.
+    """Write a page in the hand of a numbered synthetic writer. The same arguments always give the same page.
 
-    `words` stops the writing early. `text` replaces the made-up sentences and takes as many lines as it needs.
-    `line_height` makes the writer follow ruled lines, which lie at its multiples. Lengths are in pixels.
+    `words` limits the number of words. `text` replaces the generated sentences, and takes as many lines as it needs.
+    `line_height` makes the writer follow ruled lines at that spacing. Lengths are in pixels.
     """
     hand = hand_of(writer)
     rng = np.random.default_rng([writer, text_seed, 3])
@@ -66,7 +68,7 @@ def write_page(
 
 
 def _lines(
-    hand: Hand, words: Iterable[str], length: float, rng: np.random.Generator
+    hand: SyntheticHand, words: Iterable[str], length: float, rng: np.random.Generator
 ) -> Iterator[list[tuple[str, list[np.ndarray]]]]:
     line: list[tuple[str, list[np.ndarray]]] = []
     x = 0.0
@@ -93,6 +95,7 @@ def _lines(
 def ink_word(
     ink: np.ndarray, paths: list[np.ndarray], pen: float, shading: float, rng: np.random.Generator
 ) -> tuple[int, int, int, int]:
+    """Draw paths onto the uint8 image `ink` with a pen of width `pen`, and return their box. Lengths are in pixels."""
     points = np.concatenate(paths)
     left, top = np.maximum(np.floor(points.min(axis=0) - 2 * pen), 0).astype(int)
     right, bottom = np.ceil(points.max(axis=0) + 2 * pen).astype(int)

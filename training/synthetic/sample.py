@@ -37,6 +37,8 @@ for as long as you like. There will be tulip bulbs waiting in the same place whe
 
 @dataclass(frozen=True)
 class SamplePage:
+    """The description of one scan of the sample case: its path, writer, text, and colours of ink and paper."""
+
     path: str
     writer: int
     seed: int
@@ -47,7 +49,7 @@ class SamplePage:
 
 
 def sample_pages() -> list[SamplePage]:
-    """The letter is by writer C, with another pen and paper than C's exemplars. The note is by nobody known."""
+    """List the sample's pages. Writer C wrote the letter, with another pen and paper, and a stranger wrote the note."""
     found = [
         SamplePage("questioned/Q1 letter.png", _KNOWN["C"], 100, _BLUE, _CREAM, text=_LETTER),
         SamplePage("questioned/Q2 note.png", _STRANGER, 101, _BLACK, _IVORY, text=_NOTE),
@@ -59,7 +61,8 @@ def sample_pages() -> list[SamplePage]:
     return found
 
 
-def draw(sample: SamplePage) -> Image.Image:
+def draw_sample_page(sample: SamplePage) -> Image.Image:
+    """Draw one page of the sample as a palette image, with a notice that it is synthetic."""
     page = write_page(
         sample.writer,
         sample.seed,
@@ -85,9 +88,10 @@ def draw(sample: SamplePage) -> Image.Image:
 
 
 def make_sample(folder: Path) -> None:
+    """Write all the scans of the sample case, including its signatures, into `folder`."""
     notes = PngImagePlugin.PngInfo()
     notes.add_text("Description", _NOTICE)
-    pages = [(folder / sample.path, draw(sample), _DPI) for sample in sample_pages()]
+    pages = [(folder / sample.path, draw_sample_page(sample), _DPI) for sample in sample_pages()]
     pages += [
         (folder / "signatures" / path, page, 300) for path, page in signed_pages(_KNOWN["C"], "Synthetic writer C")
     ]

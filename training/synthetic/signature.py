@@ -9,12 +9,12 @@ from .page import ink_word
 NAMES = ("Sample", "Signer", "Specimen", "Example", "Maker", "Holder")
 X_HEIGHT, PEN = 42, 4.2
 VARIATION, SLIPS = 0.085, 0.14
-"""In x-heights: how far a signer's strokes stray from their habit, and how far an imitator's do."""
+"""How far a signer's strokes stray from their habit, and how far an imitator's do, in x-heights."""
 TREMOR = 0.02
 
 
 def _habit(writer: int, letters: np.random.Generator | None = None) -> list[np.ndarray]:
-    """The pen's paths, in x-heights and with y up. `letters` redraws the letters with other proportions."""
+    """Return the signature's pen paths, in x-heights with y up. With `letters`, the letters get other proportions."""
     hand, rng = hand_of(writer), np.random.default_rng([writer, 5])
     name = NAMES[writer % len(NAMES)]
     initial, rest = (word_paths(hand, part, letters or rng) for part in (name[0], name[1:]))
@@ -27,7 +27,10 @@ def _habit(writer: int, letters: np.random.Generator | None = None) -> list[np.n
 
 
 def sign(writer: int, seed: int, *, imitated: bool = False) -> np.ndarray:
-    """Grey, at 300 dpi. An imitation has the signer's letters out of shape, and is drawn slowly with a tremor."""
+    """Draw a synthetic writer's signature as grey pixels at 300 dpi.
+
+    An imitation has misshapen letters and a tremor.
+    """
     rng, paths = np.random.default_rng([writer, seed, 6, imitated]), []
     stray = SLIPS if imitated else VARIATION
     waves, phases, pushes = rng.normal(0, 1.1, (2, 5)), rng.uniform(0, 7, 5), rng.normal(0, stray, (5, 2))

@@ -37,6 +37,7 @@ def _signed(title: str, lines: tuple[str, ...], signature: np.ndarray, width: in
 
 
 def signed_pages(writer: int, name: str) -> Pages:
+    """Yield the relative path and image of each signed page. The questioned ones are genuine, imitated and pasted."""
     for number, date in enumerate(DATES):
         yield (
             f"known/{name}/{date} receipt.png",

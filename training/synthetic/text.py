@@ -1,4 +1,4 @@
-"""Endless harmless sentences."""
+"""Harmless random sentences for synthetic writers to write."""
 
 from collections.abc import Iterator
 
@@ -24,6 +24,7 @@ _WHERE = (
 
 
 def endless_words(seed: int) -> Iterator[str]:
+    """Yield the words of endless random sentences, which depend only on the seed."""
     rng = np.random.default_rng([seed, 2])
     while True:
         yield from (" ".join(rng.choice(part.split(", ")) for part in (_WHO, _DID, _WHAT, _WHERE)) + ".").split()

@@ -1,1 +1,1 @@
-"""Training the small classifier with which the layout tells handwriting from print, and up from down."""
+"""Training the small classifier with which the layout tells handwriting from print, and finds which way is up."""

@@ -1,4 +1,4 @@
-"""Machine print and things that are not writing, rendered as word masks at the layout's fine resolution."""
+"""Machine print and marks that are not writing, rendered as word masks at the layout's fine resolution."""
 
 import string
 from functools import lru_cache
@@ -25,7 +25,8 @@ def _font(file: Path, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
 
 
-def made_up_text(rng: np.random.Generator, words: int) -> str:
+def random_text(rng: np.random.Generator, words: int) -> str:
+    """Return `words` random words of Latin, Cyrillic or Greek letters, or of digits."""
     alphabet = list(string.digits * 2 + "-/." if rng.random() < 0.08 else ALPHABETS[rng.integers(len(ALPHABETS))])
     made = ["".join(rng.choice(alphabet, rng.integers(1, 10))) for _ in range(words)]
     text = " ".join(
@@ -34,8 +35,11 @@ def made_up_text(rng: np.random.Generator, words: int) -> str:
     return text.upper() if rng.random() < 0.2 else text
 
 
-def printed(rng: np.random.Generator, fonts: list[Path]) -> np.ndarray:
-    """A few printed or typed words; when they are small, often several lines of them, as the layout would cut them."""
+def render_print(rng: np.random.Generator, fonts: list[Path]) -> np.ndarray:
+    """Return a binary mask of a few printed or typed words.
+
+    Small print often has several lines, because the layout would take those for one word.
+    """
     size = int(rng.choice([20, 26, 32, 40, 48, 54, 60, 68, 78, 92]))
     font = _font(fonts[rng.integers(len(fonts))], size)
     rows = int(rng.integers(1, 4)) if size < 45 else 1
@@ -43,7 +47,7 @@ def printed(rng: np.random.Generator, fonts: list[Path]) -> np.ndarray:
     draw = ImageDraw.Draw(image)
     typed, spacing = rng.random() < 0.4, rng.uniform(-0.03, 0.12) * size
     for row in range(rows):
-        x, text = 4.0, made_up_text(rng, int(rng.integers(1, 3)) if size > 45 else 5)
+        x, text = 4.0, random_text(rng, int(rng.integers(1, 3)) if size > 45 else 5)
         if not typed:
             draw.text((x, row * size * 1.2), text, 255, font)
             continue
@@ -58,8 +62,8 @@ def printed(rng: np.random.Generator, fonts: list[Path]) -> np.ndarray:
     return _trimmed(mask)
 
 
-def not_writing(rng: np.random.Generator) -> np.ndarray:
-    """A scrap of a picture, wood grain, dirt, a paper's edge or what is left of a ruling."""
+def render_non_writing(rng: np.random.Generator) -> np.ndarray:
+    """Return a binary mask of a scrap of a picture, wood grain, dirt, a paper's edge or the remains of ruling."""
     shape = int(rng.integers(30, 110)), int(rng.integers(25, 260))
     if rng.random() < 0.5:
         return _trimmed(_geometry(rng, shape))
@@ -75,7 +79,7 @@ def _texture(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
 
 
 def _leaves(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
-    """Overlapping shapes of all sizes, whose statistics are those of a photograph."""
+    """Draw overlapping shapes of all sizes. This "dead leaves" model has the statistics of a photograph."""
     picture = np.full(shape, 200, np.uint8)
     for _ in range(rng.integers(4, 70)):
         centre, reach = rng.uniform(0, shape[::-1]), 4 / rng.uniform(0.05, 1)

@@ -1,4 +1,4 @@
-"""Train the word classifier on a collection's words, turned every way, and on rendered print and clutter."""
+"""Training the word classifier on a collection's words in every orientation, and on rendered print and clutter."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from examiner_app.layout.pen import FINE, SIZE
@@ -20,11 +20,11 @@ from examiner_app.layout.word_classifier import Kind, for_classifier
 
 from ..data.augment import random_conditions, rewritten
 from ..data.store import StoredPage
-from ..progress import Progress
-from ..small_networks import Example, column_network, train_small_network
-from .rendered import not_writing, printed
+from ..small_networks import Example, SmallNetworkTask, column_network
+from .rendered import render_non_writing, render_print
 
-SHARES = (0.42, 0.16, 0.07, 0.23, 0.12)
+KIND_SHARES = (0.42, 0.16, 0.07, 0.23, 0.12)
+"""How often each `Kind` is drawn, in the order of its members."""
 
 
 @lru_cache(maxsize=4096)
@@ -32,20 +32,22 @@ def _measured_size(page: StoredPage) -> float:
     return writing_size([word[4:-4, 4:-4] for word in page.words()], SIZE * FINE)
 
 
-def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[Path]) -> Example:
-    """A tile, and for each of its columns the kind (-1 for paper) and the log size (NaN where it has none)."""
+def word_classifier_example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[Path]) -> Example:
+    """Return a tile, and targets of shape (columns, 2): the kind, or -1 for paper, and the log size, or NaN."""
     words: list[np.ndarray] = []
     labels = []
     while sum(word.shape[1] + GAP for word in words) < WIDTH + 16 and not (words and rng.random() < 0.1):
         if not words or rng.random() < 0.25:
-            kind, page = Kind(rng.choice(len(Kind), p=SHARES)), pages[int(rng.integers(len(pages)))]
+            kind, page = Kind(rng.choice(len(Kind), p=KIND_SHARES)), pages[int(rng.integers(len(pages)))]
             conditions = random_conditions(rng, size_spread=0.22)
         log_size = np.nan
         if kind == Kind.PRINT:
-            mask = rewritten(printed(rng, fonts), replace(conditions, scale=1, nib=0, widen=conditions.widen / 2), rng)
+            mask = rewritten(
+                render_print(rng, fonts), replace(conditions, scale=1, nib=0, widen=conditions.widen / 2), rng
+            )
             mask = np.rot90(mask, rng.choice(4, p=(0.8, 0.02, 0.16, 0.02)))
         elif kind == Kind.NOT_WRITING:
-            mask = not_writing(rng)
+            mask = render_non_writing(rng)
         else:
             word, odd = page.words()[rng.integers(len(page.words()))][:, :440].copy(), rng.random() < 0.08
             mask = rewritten(word, replace(conditions, scale=rng.uniform(0.5, 2.4)) if odd else conditions, rng)
@@ -64,18 +66,20 @@ def example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[P
     return np.concatenate(list(ribbon.tiles), axis=1)[:, start : start + WIDTH], targets
 
 
-def losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+def word_classifier_losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+    """Return the cross-entropy of the kinds and the squared error of the log sizes."""
     sizes = targets[..., 1]
     kinds = functional.cross_entropy(outputs[:, :-1], targets[..., 0].long(), ignore_index=-1, label_smoothing=0.01)
     return {"kind": kinds, "size": 12 * (outputs[:, -1] - sizes.nan_to_num())[sizes.isfinite()].square().mean()}
 
 
-def train_word_classifier(
-    pages: Sequence[StoredPage], fonts: list[Path], minutes: float, start: Path | None, progress: Progress
-) -> nn.Sequential:
-    """For every eighth column of a tile, it gives a logit for each kind and the log of the writing's size."""
-    rng = np.random.default_rng(0)
+def word_classifier_task(pages: Sequence[StoredPage], fonts: list[Path], start: Path | None) -> SmallNetworkTask:
+    """Create the task for a network that gives, for every eighth column, a logit for each `Kind` and the log size."""
     torch.manual_seed(0)
     network = column_network(16, len(Kind) + 1)
-    train_small_network(network, (example(rng, pages, fonts) for _ in count()), losses, minutes, start, progress)
-    return network
+    return SmallNetworkTask(
+        network,
+        lambda rng: (word_classifier_example(rng, pages, fonts) for _ in count()),
+        word_classifier_losses,
+        start,
+    )

@@ -1,6 +1,5 @@
-"""`examiner-train signatures` and `examiner-train signature-ink`."""
+"""Making a signature model: training, exporting, calibrating and validating it."""
 
-import base64
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,8 +9,6 @@ import numpy as np
 import onnx
 import torch
 
-from examiner_app.arrays import pack
-from examiner_app.layout.learned_ink import TILE
 from examiner_app.model_file import read_model_file
 from examiner_app.signatures.card import CARD_KEY, FORMS_KEY, SignatureCard
 from examiner_app.signatures.finding import Signature
@@ -22,40 +19,50 @@ from examiner_app.whole_file import write_whole
 from examiner_app.workflow.batch import worker_pool
 
 from ..errors import TrainingError
-from ..export import exported, sealed_file, weights_in
+from ..export import append_text, encode_arrays, export_with_weights, serialize_sealed, weights_in
 from ..processes import distributed_context
 from ..progress import Progress
 from ..recipes import recipe_for
-from ..small_networks import export_small_network
+from ..run_folder import remove_checkpoint
 from ..starting import choose_start
+from ..trainer import train_for_minutes
 from . import validation
-from .calibration import LEAST_SIGNERS, calibrate, cross_validated, guard_limits, ratios, typical_forms
-from .collection import Signer, held_out, read_signers
-from .freeing import train_freeing
-from .network import STROKE_LENGTH, BothWaysUp, SignatureNetwork
-from .train import train_signatures
-from .trials import Described, describe, trials_of
-
-LIMITS = (
-    "The ratio weighs the person's usual signature against a freehand imitation. Disguised, ill and hurried signatures "
-    "score as low as imitations, so a low ratio never says who signed.",
-    "The imitations were made by volunteers after some practice. A skilled forger may do better.",
-    "The known signatures of a collection were written at a few sittings. Over years, a signature varies more.",
-    "Paste-ups and tracings were simulated, and one is only found if its model is among the signatures compared. One "
-    "that is not found can get a high ratio, since it has the shape of a genuine signature.",
-    "The model sees a scan. It knows nothing of the order of strokes, indentations or guide lines.",
+from .calibration import (
+    MIN_CALIBRATION_SIGNERS,
+    calibrate_signatures,
+    cross_validated_log_ratios,
+    guard_limits,
+    trial_log_ratios,
+    typical_forms,
 )
-TOO_FEW = f"It gives no ratios: that needs {LEAST_SIGNERS} signers with imitations whom the network never saw."
+from .collection import SignerSamples, held_out_signers, read_signers
+from .network import STROKE_LENGTH, SignatureExport, SignatureNetwork
+from .train import SignatureTask
+from .trials import DescribedSigner, describe_signer, signer_trials
+
+SIGNATURE_LIMITATIONS = (
+    "The likelihood ratio compares two possibilities: the person's usual signature, and a freehand imitation of it. A "
+    "disguised signature can score as low as an imitation, and so may one written in illness or haste. A low ratio "
+    "therefore does not show who signed.",
+    "The imitations used for validation were made by volunteers after some practice. A skilled forger may do better.",
+    "The known signatures used for validation were written at a few sittings. A signature varies more over the years.",
+    "Paste-ups and tracings were simulated. They are detected only if the signature that was copied is among those "
+    "compared. An undetected copy can get a high ratio, because it has the shape of a genuine signature.",
+    "The model examines only a scan. It cannot assess the order of strokes, indentations or guide lines.",
+)
+UNCALIBRATED_NOTE = (
+    f"This model gives no likelihood ratios. Calibrating it needs {MIN_CALIBRATION_SIGNERS} signers who have "
+    "imitations and were not used in training."
+)
 FORM_SIGNATURES = 400
-
-
-def _check_target(out: Path) -> None:
-    if out.is_dir() or not out.parent.is_dir():
-        raise TrainingError(f"{out} cannot be written: it must name a file in a folder that exists.")
+"""The typical stroke forms are clustered from one signature each of at most this many signers."""
 
 
 def _start(choice: str | None) -> tuple[SignatureNetwork, SignatureCard]:
-    """Unchosen, it is the model in use."""
+    """Return the network and the card that training starts from.
+
+    Without a choice, they are those of the model in use.
+    """
     torch.manual_seed(0)
     network = SignatureNetwork()
     if choice in ("none", "imagenet") or (choice or "").endswith(".safetensors"):
@@ -71,44 +78,52 @@ def _start(choice: str | None) -> tuple[SignatureNetwork, SignatureCard]:
 
 
 def _file(network: onnx.ModelProto, card: SignatureCard, forms: np.ndarray) -> bytes:
-    return sealed_file(
-        network, {CARD_KEY: card.model_dump_json(), FORMS_KEY: base64.b64encode(pack({"forms": forms})).decode()}
-    )
+    return serialize_sealed(network, {CARD_KEY: card.model_dump_json(), FORMS_KEY: encode_arrays({"forms": forms})})
 
 
-def signatures(options: Namespace, progress: Progress) -> None:
-    _check_target(options.out)
+def build_signature_model(options: Namespace, progress: Progress) -> None:
+    """Train, calibrate and write the model that the `signatures` command's options describe."""
     network, card = _start(options.start)
     signers, seen = read_signers(options.collection, progress), set(card.trained_on)
     if unknown := set(options.leave_out) - {each.source for each in signers}:
-        raise TrainingError(f"No signer's folder is named {min(unknown)}-...")
+        raise TrainingError(f"No signer's folder has a name that starts with “{min(unknown)}-”.")
     apart = [each for each in signers if each.source in options.leave_out]
     if any(each.digest in seen for each in apart):
         raise TrainingError("The starting model was trained on signers that are to be left out.")
     rest = [each for each in signers if each not in apart]
-    fresh = [each for each in (held_out(rest) if options.minutes else rest) if each.forged and each.digest not in seen]
+    fresh = [
+        each
+        for each in (held_out_signers(rest) if options.minutes else rest)
+        if each.forged and each.digest not in seen
+    ]
     if options.minutes:
         if not (training := [each for each in rest if each not in fresh]):
             raise TrainingError("No signer is left to train on.")
         progress.say("read", f"{counted(len(training), 'signer')} train the network, and {len(fresh)} are held out.")
-        with distributed_context(options.device) as processes, processes.stopping_gently():
-            shown = train_signatures(network, training, options.minutes, card.signatures_seen, processes, progress)
+        with distributed_context(options.device) as processes:
+            task = SignatureTask(network, training, card.signatures_seen, processes)
+            inputs = options.start, card.signatures_seen, training
+            shown = train_for_minutes(task, options.minutes, options.out, progress, inputs)
         card = _trained(card, training, shown)
-    terms = card.terms if options.terms in card.terms else f"{card.terms} {options.terms}".strip()
+    terms = append_text(card.terms, options.terms)
     card = card.model_copy(update={"name": options.name, "terms": terms, "calibration": None, "validation": {}})
-    card = card.model_copy(update={"limits": (TOO_FEW, *LIMITS)})
+    card = card.model_copy(update={"limits": (UNCALIBRATED_NOTE, *SIGNATURE_LIMITATIONS)})
     items = ({0: torch.export.Dim("items")},)
-    graph = exported(BothWaysUp(network), (torch.rand(3, 2, ROWS, COLUMNS),), ["frames"], OUTPUTS, items)
-    # Written now, so that the training is kept whatever happens to the rest.
+    graph = export_with_weights(
+        SignatureExport(network), (torch.rand(3, 2, ROWS, COLUMNS),), ["frames"], OUTPUTS, items
+    )
+    # The file is written now too, so that the training is kept if calibration is stopped or fails.
     write_whole(options.out, data := _file(graph, card, np.eye(1, 2 * STROKE_LENGTH)))
-    if len(fresh) >= LEAST_SIGNERS:
+    if options.minutes:
+        remove_checkpoint(options.out)
+    if len(fresh) >= MIN_CALIBRATION_SIGNERS:
         model = _calibrated(SignatureModel.from_bytes(data, options.device), signers, fresh, apart, progress)
         write_whole(options.out, _file(graph, card := model.card, model.forms.astype(np.float16)))
-    lines = [f"{title}: {text}" for title, text in card.validation.items()] or [TOO_FEW]
+    lines = [f"{title}: {text}" for title, text in card.validation.items()] or [UNCALIBRATED_NOTE]
     progress.say("done", "\n".join([*lines, f"Wrote {options.out}."]))
 
 
-def _trained(card: SignatureCard, training: Sequence[Signer], shown: int) -> SignatureCard:
+def _trained(card: SignatureCard, training: Sequence[SignerSamples], shown: int) -> SignatureCard:
     genuine, forged = (sum(len(getattr(each, kind)) for each in training) for kind in ("genuine", "forged"))
     sources = ", ".join(sorted({each.source for each in training} - {""}))
     data = f"{genuine:,} genuine and {forged:,} imitated signatures of {counted(len(training), 'signer')}"
@@ -122,10 +137,10 @@ def _trained(card: SignatureCard, training: Sequence[Signer], shown: int) -> Sig
     )
 
 
-def _described(model: SignatureModel, signers: Sequence[Signer], progress: Progress) -> list[Described]:
+def _described(model: SignatureModel, signers: Sequence[SignerSamples], progress: Progress) -> list[DescribedSigner]:
     found = []
     with worker_pool() as pool:
-        for each in pool.map(lambda signer: describe(model, signer), signers):
+        for each in pool.map(lambda signer: describe_signer(model, signer), signers):
             found.append(each)
             progress.count("Describing unseen signers", len(found), len(signers))
     return found
@@ -133,49 +148,37 @@ def _described(model: SignatureModel, signers: Sequence[Signer], progress: Progr
 
 def _calibrated(
     model: SignatureModel,
-    signers: Sequence[Signer],
-    fresh: Sequence[Signer],
-    apart: Sequence[Signer],
+    signers: Sequence[SignerSamples],
+    fresh: Sequence[SignerSamples],
+    apart: Sequence[SignerSamples],
     progress: Progress,
 ) -> SignatureModel:
-    """`fresh` signers calibrate it. Those `apart` only measure it."""
+    """Calibrate and validate the model on the `fresh` signers. The signers in `apart` are used only for validation."""
     rng, described = np.random.default_rng(0), _described(model, fresh, progress)
     usual = [each for each in signers if each not in apart][:FORM_SIGNATURES]
     looks = [model.describe(Signature(each.genuine[0])) for each in usual]
     forms = typical_forms(np.concatenate([each.strokes.vectors[::2] for each in looks])).astype(np.float32)
-    trials = [trial for each in described for trial in trials_of(each)]
-    if (calibration := calibrate(trials, guard_limits(described, forms))) is None:
+    trials = [trial for each in described for trial in signer_trials(each)]
+    if (calibration := calibrate_signatures(trials, guard_limits(described, forms))) is None:
         return model
     progress.say("stage", "Validating")
-    found = cross_validated(trials, calibration)
-    calibration = validation.with_disguise(calibration, trials, found)
+    found = cross_validated_log_ratios(trials, calibration)
+    calibration = validation.with_disguise_rate(calibration, trials, found)
     model = replace(model, card=model.card.model_copy(update={"calibration": calibration}), forms=forms)
     rows = [
         (
             "Signers",
-            f"{len(fresh)} whom the network never saw. Each is measured by a calibration fitted on the others, except "
-            "on printed pages and flaws.",
+            f"The figures come from {len(fresh)} signers who were not used in training. Except in the tests of printed "
+            "pages and flaws, each signer was tested with a calibration fitted to other signers.",
         )
     ]
     rows += [*validation.error_rows(trials, found), *validation.page_rows(model, described, rng)]
     for source in sorted({each.source for each in apart}):
         theirs = _described(model, [each for each in apart if each.source == source], progress)
-        own = [trial for each in theirs for trial in trials_of(each)]
-        rows += validation.error_rows(own, ratios(calibration, own), f"The collection {source}, never seen. ")
-    rows += [*validation.copy_rows([*fresh, *apart], rng), *validation.odd_rows(calibration, described)]
+        own = [trial for each in theirs for trial in signer_trials(each)]
+        rows += validation.error_rows(own, trial_log_ratios(calibration, own), f"Unseen collection {source}: ")
+    rows += [*validation.copy_rows([*fresh, *apart], rng), *validation.outlier_rows(calibration, described)]
     rows += validation.deletion_rows(model, described, rng)
-    return replace(model, card=model.card.model_copy(update={"validation": dict(rows), "limits": LIMITS}))
-
-
-def signature_ink(options: Namespace, progress: Progress) -> None:
-    _check_target(options.out)
-    fonts = sorted(file for file in options.fonts.rglob("*") if file.suffix.lower() in (".ttf", ".otf"))
-    if not fonts or not options.minutes:
-        raise TrainingError("This needs some fonts and some minutes.")
-    signers = read_signers(options.collection, progress)
-    apart = held_out(signers)
-    inks = [ink for signer in signers if signer not in apart for ink in (*signer.genuine, *signer.forged)]
-    export_small_network(
-        train_freeing(inks, fonts, options.minutes, options.start, progress), options.out, (3, TILE, TILE)
+    return replace(
+        model, card=model.card.model_copy(update={"validation": dict(rows), "limits": SIGNATURE_LIMITATIONS})
     )
-    progress.say("done", f"Wrote {options.out}.")
