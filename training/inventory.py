@@ -61,7 +61,7 @@ def judge(parts: Split, progress: Progress) -> None:
     else:
         text += (
             "That is too few to calibrate, so the model will rank writers but show no likelihood ratios or leads. "
-            f"Calibration needs {2 * LEAST_TO_CALIBRATE} writers, of whom {LEAST_TO_CALIBRATE} have several pages "
-            "and were not used to train the starting model."
+            f"Calibration needs {2 * LEAST_TO_CALIBRATE} writers, of whom {LEAST_TO_CALIBRATE} "
+            "have several pages and were not used to train the starting model."
         )
     progress.say("enough", text, calibrates=repeated >= LEAST_TO_CALIBRATE)

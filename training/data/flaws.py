@@ -42,9 +42,14 @@ def _at_resolution(page: np.ndarray, factor: float, change: Callable[[np.ndarray
     return cv2.resize(change(small).astype(np.float32), page.shape[::-1])
 
 
+def jpeg_round_trip(pixels: np.ndarray, quality: float) -> np.ndarray:
+    """Compress uint8 pixels as a JPEG of this quality, from 0 to 100, and decode them again."""
+    data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, round(quality)])[1]
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_UNCHANGED))
+
+
 def _compressed(page: np.ndarray, quality: float) -> np.ndarray:
-    data = cv2.imencode(".jpg", cv2.convertScaleAbs(page, alpha=220), [cv2.IMWRITE_JPEG_QUALITY, round(quality)])[1]
-    return np.asarray(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE), np.float32) / 220
+    return jpeg_round_trip(cv2.convertScaleAbs(page, alpha=220), quality).astype(np.float32) / 220
 
 
 def _places_on_ink(page: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:

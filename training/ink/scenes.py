@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..data.copies import drawn, excerpt_of
-from ..data.flaws import smooth_noise
+from ..data.flaws import jpeg_round_trip, smooth_noise
 from ..data.store import StoredPage
 from .clutter import CLUTTER, ClutterCanvas, PrintSampler, draw_scratching_out, draw_underlining
 
@@ -157,20 +157,15 @@ def simulate_copy(picture: np.ndarray, depth: float, size: float, rng: np.random
     elif kind != "colour" and kind != "grey":
         pixels = _screened(pixels, min(1.0, rng.uniform(16, 40) / size), kind == "halftone", rng)
     if rng.random() < 0.55 and kind != "dither":
-        pixels = _compressed(pixels, rng.uniform(25, 92))
+        pixels = jpeg_round_trip(pixels, rng.uniform(25, 92))
     return _in_colour(pixels)
 
 
 def _through_a_thumbnail(picture: np.ndarray, scale: float, rng: np.random.Generator) -> np.ndarray:
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     small = small + rng.uniform(0, 0.015) * rng.standard_normal(small.shape, np.float32)
-    small = _compressed(cv2.convertScaleAbs(np.maximum(small, 0), alpha=255), rng.uniform(55, 95))
+    small = jpeg_round_trip(cv2.convertScaleAbs(np.maximum(small, 0), alpha=255), rng.uniform(55, 95))
     return _in_colour(cv2.resize(small, (SCENE_SIDE, SCENE_SIDE)))
-
-
-def _compressed(pixels: np.ndarray, quality: float) -> np.ndarray:
-    data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, round(quality)])[1]
-    return np.asarray(cv2.imdecode(data, cv2.IMREAD_UNCHANGED))
 
 
 def _in_colour(pixels: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
 from examiner_app.signatures.strokes import Strokes
 
-from ..data.flaws import smooth_noise
+from ..data.flaws import jpeg_round_trip, smooth_noise
 from .augment import change_pen, photocopied
 
 DRIFT, TREMOR = 3.0, 0.6
@@ -23,8 +23,7 @@ def pasted(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     ink = warp(cv2.GaussianBlur(ink, (0, 0), 0.4 / scale), *framed(matrix, corners((0, 0, ink.shape[1], len(ink))), 8))
     for _ in range(rng.integers(3)):
         ink = photocopied(ink, rng)
-    jpeg = cv2.imencode(".jpg", 255 - ink, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))])[1]
-    return 255 - np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+    return 255 - jpeg_round_trip(255 - ink, int(rng.integers(25, 90)))
 
 
 def simulate_tracing(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -14,6 +14,7 @@ from examiner_app.layout.pen import FINE, SIZE, depth_in_ink
 from examiner_app.layout.size import writing_size
 
 from ..data.flaws import smooth_noise
+from ..word_classifier.rendered import LATIN, crop_to_ink
 
 EM = 64
 """The font size, in pixels."""
@@ -24,7 +25,7 @@ def _block(first: int, last: int, category: str = "Lo") -> str:
 
 
 ALPHABETS = {
-    "Latin": "eeeeeeetttttaaaaoooonnnniiiissssrrrhhhlllddccuummwwffggyyppbvkxjqz",
+    "Latin": LATIN,
     "Greek": "ααάοοόιιίεεέττσςννηυρπκμλωδγχθφβξ",
     "Arabic": "ااااللللييممووننرتبعهدسفقكحجةشصطخذضزثغظ",
     "Cyrillic": "оооееааииннттссррввллккммддппууяыьгзбчйхжшюцщэф",
@@ -102,7 +103,7 @@ def _set(face: Typeface, rng: np.random.Generator) -> np.ndarray:
     image = Image.new("L", (7 * EM, 2 * EM + 16))
     cased = text.title() if rng.random() < 0.15 else text.upper() if rng.random() < 0.08 else text
     ImageDraw.Draw(image).text((12, 1.4 * EM), cased, 255, _font(face.file), anchor="ls")
-    return _trimmed(np.asarray(image), 10)
+    return crop_to_ink(np.asarray(image), 10)
 
 
 def _by_hand(word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -115,9 +116,4 @@ def _by_hand(word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     )
     bent = cv2.GaussianBlur(cv2.remap(word, xs + dx, ys + dy, cv2.INTER_LINEAR), (0, 0), 1.0)
     depth = depth_in_ink((bent > 90).view(np.uint8))
-    return _trimmed((depth > np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 2, -0.5)).view(np.uint8), 0)
-
-
-def _trimmed(image: np.ndarray, margin: int) -> np.ndarray:
-    x, y, width, height = cv2.boundingRect(image)
-    return np.pad(image[y : y + max(height, 1), x : x + max(width, 1)], margin)
+    return crop_to_ink((depth > np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 2, -0.5)).view(np.uint8), 0)

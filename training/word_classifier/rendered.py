@@ -108,6 +108,11 @@ def _geometry(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
     return mask
 
 
+def crop_to_ink(image: np.ndarray, margin: int) -> np.ndarray:
+    """Crop a uint8 image to its non-zero pixels, or to one pixel if it has none, and pad it by `margin` pixels."""
+    x, y, width, height = cv2.boundingRect(image)
+    return np.pad(image[y : y + max(height, 1), x : x + max(width, 1)], margin)
+
+
 def _trimmed(mask: np.ndarray) -> np.ndarray:
-    x, y, width, height = cv2.boundingRect(mask)
-    return np.pad(mask[y : y + height, x : x + width], 4) if width else np.ones((30, 30), np.uint8)
+    return crop_to_ink(mask, 4) if mask.any() else np.ones((30, 30), np.uint8)
