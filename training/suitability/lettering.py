@@ -1,4 +1,4 @@
-"""Words in many scripts, set in fonts and then bent and redrawn until they pass for lettering by hand."""
+"""Words in many scripts, rendered in fonts and then bent and thinned so that they resemble hand lettering."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -14,8 +14,10 @@ from examiner_app.layout.pen import FINE, SIZE, depth_in_ink
 from examiner_app.layout.size import writing_size
 
 from ..data.flaws import smooth_noise
+from ..word_classifier.rendered import LATIN, crop_to_ink
 
 EM = 64
+"""The font size, in pixels."""
 
 
 def _block(first: int, last: int, category: str = "Lo") -> str:
@@ -23,7 +25,7 @@ def _block(first: int, last: int, category: str = "Lo") -> str:
 
 
 ALPHABETS = {
-    "Latin": "eeeeeeetttttaaaaoooonnnniiiissssrrrhhhlllddccuummwwffggyyppbvkxjqz",
+    "Latin": LATIN,
     "Greek": "ααάοοόιιίεεέττσςννηυρπκμλωδγχθφβξ",
     "Arabic": "ااااللللييممووننرتبعهدسفقكحجةشصطخذضزثغظ",
     "Cyrillic": "оооееааииннттссррввллккммддппууяыьгзбчйхжшюцщэф",
@@ -60,12 +62,14 @@ VOWEL_SIGNS = {
 
 @dataclass(frozen=True)
 class Typeface:
+    """A font file, and one script that it has all the letters of."""
+
     file: Path
     script: str
 
 
 def typefaces_in(fonts: list[Path]) -> dict[str, list[Typeface]]:
-    """For each script, the fonts that have all its letters."""
+    """Return for each script the fonts that have all its letters."""
     found: dict[str, list[Typeface]] = {}
     for file in fonts:
         with TTFont(file, lazy=True) as font:
@@ -81,8 +85,8 @@ def _font(file: Path) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, EM)
 
 
-def lettered(face: Typeface, rng: np.random.Generator) -> list[np.ndarray]:
-    """A few words in one made-up hand, as masks at the layout's fine resolution."""
+def render_lettering(face: Typeface, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return a few random words in imitation hand lettering, as binary masks at the layout's fine resolution."""
     words = [mask for _ in range(4) if (mask := _by_hand(_set(face, rng), rng)).any()]
     factor = SIZE * FINE / float(np.clip(writing_size(words, EM / 2), EM / 4, EM)) if words else 1.0
     return [
@@ -99,11 +103,11 @@ def _set(face: Typeface, rng: np.random.Generator) -> np.ndarray:
     image = Image.new("L", (7 * EM, 2 * EM + 16))
     cased = text.title() if rng.random() < 0.15 else text.upper() if rng.random() < 0.08 else text
     ImageDraw.Draw(image).text((12, 1.4 * EM), cased, 255, _font(face.file), anchor="ls")
-    return _trimmed(np.asarray(image), 10)
+    return crop_to_ink(np.asarray(image), 10)
 
 
 def _by_hand(word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each letter is bent differently, and every stroke is thinned to one width."""
+    """Bend each letter differently, and thin every stroke to the same width."""
     ys, xs = np.indices(word.shape, np.float32)
     dx, dy = (
         np.float32(rng.uniform(1.2, 3.2)) * smooth_noise(rng, word.shape, 38, 38)
@@ -112,9 +116,4 @@ def _by_hand(word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     )
     bent = cv2.GaussianBlur(cv2.remap(word, xs + dx, ys + dy, cv2.INTER_LINEAR), (0, 0), 1.0)
     depth = depth_in_ink((bent > 90).view(np.uint8))
-    return _trimmed((depth > np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 2, -0.5)).view(np.uint8), 0)
-
-
-def _trimmed(image: np.ndarray, margin: int) -> np.ndarray:
-    x, y, width, height = cv2.boundingRect(image)
-    return np.pad(image[y : y + max(height, 1), x : x + max(width, 1)], margin)
+    return crop_to_ink((depth > np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 2, -0.5)).view(np.uint8), 0)
