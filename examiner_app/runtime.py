@@ -1,4 +1,4 @@
-"""The ONNX session, on CUDA when that really works and on the CPU otherwise."""
+"""Runs an ONNX network, on a CUDA GPU if a test run there succeeds and on the CPU otherwise."""
 
 import contextlib
 import ctypes
@@ -26,28 +26,37 @@ onnxruntime.set_default_logger_severity(4)
 
 
 _usual: DeviceChoice = "auto"
+_cuda_start_lock = threading.Lock()
+_OUT_OF_MEMORY = re.compile(r"bad.alloc|Failed to allocate|Cannot allocate|pthread_create failed", re.IGNORECASE)
+
+
+class ModelMemoryError(ModelError, MemoryError):
+    """There is too little memory to load or run a model. The model itself may be sound."""
 
 
 def set_usual_device(choice: DeviceChoice) -> None:
-    """What "auto" means from now on in this process. It is how the networks that nobody loads by name are told."""
+    """Set what "auto" means in this process from now on. This also reaches networks that are loaded implicitly."""
     global _usual
     _usual = "cpu" if choice == "cpu" else "auto"
 
 
 @dataclass(frozen=True)
 class Device:
+    """The device that a network runs on, with a sentence that explains why."""
+
     name: Literal["cuda", "cpu"]
     reason: str
 
 
 class Runtime:
-    """Safe to call from several threads. If the GPU fails during a job, the job goes on on the CPU."""
+    """An ONNX inference session that several threads may share. If the GPU fails, the work continues on the CPU."""
 
     def __init__(self, model: bytes, threads: int = 0) -> None:
         self._model, self._threads, self._lock = model, threads, threading.Lock()
         try:
             self._cpu = self._session = self._open([CPU])
         except Exception as error:  # onnxruntime's errors share no base class of their own
+            _check_memory(error)
             raise ModelError("The file is not an ONNX model, or it is damaged.") from error
         self.metadata: dict[str, str] = self._cpu.get_modelmeta().custom_metadata_map
         self.inputs = [entry.name for entry in self._cpu.get_inputs()]
@@ -57,7 +66,10 @@ class Runtime:
         self._shared = SharedBatches(self._run)
 
     def choose(self, choice: DeviceChoice, warm_up: dict[str, np.ndarray]) -> None:
-        """Once only: the file is let go of afterwards."""
+        """Select the device, using the `warm_up` inputs for a test run on the GPU.
+
+        Call this only once, because it releases the model's bytes. It raises `ModelError` if "cuda" cannot be used.
+        """
         on_cpu = (_usual if choice == "auto" else choice) == "cpu"
         obstacle, self._model = "" if on_cpu else _cuda_obstacle() or self._start_cuda(warm_up), b""
         if on_cpu:
@@ -67,7 +79,10 @@ class Runtime:
         self.device = Device("cpu", obstacle) if obstacle else Device("cuda", "A test run on the GPU succeeded.")
 
     def run(self, outputs: list[str], feed: dict[str, np.ndarray]) -> list[np.ndarray]:
-        """On a GPU, a network that takes any number of items shares its batches among all who call."""
+        """Return the named outputs for the inputs in `feed`.
+
+        On a GPU, a network with a variable batch size combines the inputs of concurrent callers into shared batches.
+        """
         shared = self.device.name == "cuda" and not isinstance(self.input_shapes[0][0], int)
         return self._shared.run(outputs, feed) if shared else self._run(outputs, feed)
 
@@ -77,15 +92,17 @@ class Runtime:
             return list(session.run(outputs, feed))
         except Exception as error:
             if session is self._cpu:
+                _check_memory(error)
                 raise ModelError(f"The model's network cannot be run: {_cause(error)}") from error
             with self._lock:
                 self._session = self._cpu
-                self.device = Device("cpu", f"The GPU failed, so the work went on on the CPU: {_cause(error)}")
+                self.device = Device("cpu", f"The GPU failed, so the work continued on the CPU: {_cause(error)}")
             return list(self._cpu.run(outputs, feed))
 
     def _start_cuda(self, warm_up: dict[str, np.ndarray]) -> str:
-        # onnxruntime prints its failures, and standard output may be reserved for JSON.
-        with contextlib.redirect_stdout(io.StringIO()):
+        # onnxruntime prints its failures, and standard output may be reserved for JSON. The redirection is global:
+        # two overlapping ones would restore each other's buffer and silence the process for good.
+        with _cuda_start_lock, contextlib.redirect_stdout(io.StringIO()):
             try:
                 _load_cuda()
                 session = self._open([(CUDA, CUDA_OPTIONS), CPU])
@@ -101,7 +118,7 @@ class Runtime:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
         options.log_severity_level = 4
-        options.enable_mem_pattern = False  # it would keep a block for each size of batch
+        options.enable_mem_pattern = False  # it would keep a block of memory for each batch size
         # Spinning threads would take the cores that the layout of the next page needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if providers != [CPU]:  # a GPU runs a network's integer layers in floating point, rounded in the same way
@@ -112,9 +129,9 @@ class Runtime:
 
 
 def _load_cuda() -> None:
-    """The full edition for Windows keeps its one copy of CUDA's libraries where torch wants them.
+    """Load CUDA's libraries, which the full edition for Windows keeps in torch's folder.
 
-    There, onnxruntime loads only some parts of cuDNN, which looks for its others on the path.
+    onnxruntime loads only some parts of cuDNN from there. cuDNN looks for its other parts on the PATH.
     """
     packages, own = Path(onnxruntime.__file__).parents[1], None
     if sys.platform == "win32":
@@ -137,8 +154,16 @@ def _cuda_obstacle() -> str:
     return ""
 
 
+def _check_memory(error: Exception) -> None:
+    """Raise `ModelMemoryError` if onnxruntime failed for lack of memory."""
+    if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
+        raise ModelMemoryError(
+            "There is not enough free memory for the model. Close other programs and try again."
+        ) from error
+
+
 def _cause(error: Exception) -> str:
-    """onnxruntime puts a source file and a C++ signature before what went wrong."""
+    """Return the useful part of an error message, without onnxruntime's source file and C++ signature."""
     text = str(error).strip() or type(error).__name__
     telling = re.search(r"(CU\w+ failure|Failed to (allocate|load)|Available memory)[^;\n]*", text)
     return (telling[0] if telling else text.splitlines()[0]).strip()[:200]

@@ -1,4 +1,4 @@
-"""The two editions, and what each leaves out of all that PyInstaller would collect."""
+"""Defines the two editions, and the files that each leaves out of what PyInstaller would collect."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import sys
 from pathlib import PurePath
 
 Entry = tuple[str, str, str]
-"""PyInstaller's: the name in the package, the source, and the kind."""
+"""One of PyInstaller's entries: the name in the package, the source path and the kind."""
 SMALL_LIMIT = 500_000_000
 
 NEVER_IMPORTED = [
@@ -33,7 +33,7 @@ TIFF_CODECS = [
         *("jpeg8", "jpegsof3", "ljpeg", "jpeg2k", "jpegxl", "png", "webp", "lerc"),
     )
 ]
-"""imagecodecs loads each by name. Its others are for scientific data."""
+"""The codecs that imagecodecs loads by name for TIFF files. Its other codecs are for scientific data."""
 QT_PLUGINS = re.compile(
     r"(lib)?q(xcb|wayland|windows|offscreen|svg|svgicon|jpeg|ico|modernwindowsstyle|xdgdesktopportal)\."
     r"|(lib)?(xdg-shell|bradient|composeplatform|ibusplatform)"
@@ -47,6 +47,7 @@ _UNUSED = re.compile(
 
 
 def edition() -> str:
+    """Return the edition to build, "full" or "cpu", from the `EXAMINER_EDITION` environment variable."""
     name = os.environ.get("EXAMINER_EDITION") or "full"
     if name not in ("full", "cpu"):
         sys.exit(f"EXAMINER_EDITION must be full or cpu, not {name}.")
@@ -54,6 +55,7 @@ def edition() -> str:
 
 
 def is_shipped(name: str) -> bool:
+    """Return whether the file with this path in the package belongs in the edition that is being built."""
     path = PurePath(name).as_posix()
     if _UNUSED.search(path) or (edition() == "cpu" and "providers_cuda" in path):
         return False
@@ -61,7 +63,7 @@ def is_shipped(name: str) -> bool:
 
 
 def check_cuda() -> None:
-    """Both libraries use torch's copy of CUDA, so they must be built for the same one."""
+    """Stop the build unless onnxruntime and torch need the same CUDA version, since they share torch's copy."""
     import onnxruntime
     import torch
 

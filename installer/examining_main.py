@@ -1,11 +1,11 @@
-"""What the packaged `examiner` and `examiner-gui` run. They differ in name, and in having a console."""
+"""The entry point of the packaged `examiner` and `examiner-gui`. Only the first has a console."""
 
 import multiprocessing
 import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    multiprocessing.freeze_support()  # where this is one of the processes that read scans
+    multiprocessing.freeze_support()  # a worker process starts here too
     if Path(sys.argv[0]).stem.endswith("-gui"):
         from examiner_app.ui import launch
 

@@ -1,4 +1,4 @@
-"""The program's icon as Windows wants it."""
+"""Converts the program's icon to the Windows format."""
 
 from pathlib import Path
 
@@ -12,6 +12,7 @@ SIDE = 256
 
 
 def write_icon(path: Path) -> Path:
+    """Render the icon to an image file, and return its path."""
     image = QImage(SIDE, SIDE, QImage.Format.Format_RGBA8888)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:

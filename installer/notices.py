@@ -1,4 +1,4 @@
-"""The licences of everything in a package, gathered into a folder. A GPL library stops the build."""
+"""Gathers the licences of everything in a package into one folder. A GPL library stops the build."""
 
 import re
 import shutil
@@ -33,7 +33,7 @@ The models are for non-commercial use only. Their card, under Model > Models, gi
 
 
 def is_gpl(package: metadata.Distribution) -> bool:
-    """Whether the package offers nothing but the GPL, by its own account."""
+    """Return whether a package's metadata offers no licence other than the GPL."""
     fields = package.metadata
     stated = fields.get_all("License-Expression") or [
         *(each for each in fields.get_all("Classifier") or [] if each.startswith("License ::")),
@@ -44,7 +44,7 @@ def is_gpl(package: metadata.Distribution) -> bool:
 
 
 def gather(sources: Iterable[str], folder: Path) -> None:
-    """`sources` are the files that go into the package."""
+    """Write into `folder` the licences of the files in `sources`, which are the files that go into the package."""
     files = {Path(each).resolve() for each in sources if each and Path(each).is_absolute()}
     if gpl := sorted(
         file.name for file in files if re.search(r"\.(so|dll)", file.name) and GPL_LIBRARY.search(file.name)
@@ -59,7 +59,7 @@ def gather(sources: Iterable[str], folder: Path) -> None:
         if package.name == "examiner" or not files & own.keys():
             continue
         files -= own.keys()
-        if is_gpl(package) and package.name != "pyinstaller":  # whose launcher may go into any program
+        if is_gpl(package) and package.name != "pyinstaller":  # its launcher may be part of any program
             sys.exit(f"{package.name} is under the GPL, and must not be packaged.")
         texts = [
             path

@@ -1,4 +1,4 @@
-"""Takes about 80 MB that is never used out of a Linux package. It needs gcc and binutils."""
+"""Removes about 80 MB of unused code from a Linux package. It needs gcc and binutils."""
 
 import re
 import subprocess
@@ -10,18 +10,19 @@ UNSTRIPPED = ("libpython*", "python3*/lib-dynload/*.so")
 
 
 def slim(folder: Path) -> None:
+    """Strip the Python libraries in PyInstaller's output folder, and replace the video codecs with stubs."""
     internal = folder / "_internal"
     subprocess.run(["strip", *(file for pattern in UNSTRIPPED for file in internal.glob(pattern))], check=True)
     for library in (internal / "opencv_python_headless.libs").iterdir():
         if VIDEO.match(library.name):
-            _hollow(library)
+            _replace_with_stub(library)
     # The two programs differ only on Windows.
     (folder / "examiner-gui").unlink()
     (folder / "examiner-gui").symlink_to("examiner")
 
 
-def _hollow(library: Path) -> None:
-    """OpenCV will not load without its video codecs, which nothing here calls. Their names alone satisfy it."""
+def _replace_with_stub(library: Path) -> None:
+    """Replace a video codec with a library of empty functions. OpenCV needs their names to load, but calls none."""
     listed = subprocess.run(["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True).stdout
     symbols = re.findall(r" [TDRB] ([a-z]\w+)(?:@@(\w+))?$", listed, re.MULTILINE)
     version = next((version for _, version in symbols if version), "")

@@ -1,4 +1,4 @@
-"""Uses a packaged Examiner as a laboratory would: self-check, ranking, a case, its report, the window and training."""
+"""Tests a packaged Examiner as a laboratory would use it: self-check, ranking, a case, reports, window and training."""
 
 import argparse
 import json
@@ -17,16 +17,18 @@ from PIL import Image
 
 SAMPLE = Path(__file__).resolve().parents[1] / "resources" / "sample"
 MANY_SCANS = 32
-PATIENCE = 120
+WINDOW_TIMEOUT_SECONDS = 120
 
 
 def expect(condition: object, claim: str) -> None:
+    """Print the result of one check, and exit if it failed."""
     print("ok    " if condition else "FAILED", claim, flush=True)
     if not condition:
         sys.exit(1)
 
 
 def window_is_open(process: subprocess.Popen[bytes], title: str) -> bool:
+    """Return whether a visible window has `title` in its title."""
     if sys.platform == "win32":
         query = ["powershell", "-Command", f"(Get-Process -Id {process.pid}).MainWindowTitle"]
     else:
@@ -35,7 +37,7 @@ def window_is_open(process: subprocess.Popen[bytes], title: str) -> bool:
 
 
 def packed(scan: Path, work: Path) -> Path:
-    """The readers of these are loaded only when they are needed, so a package can lack them unnoticed."""
+    """Write a ZIP of a scan in rare formats. Their decoders load lazily, so a missing one would go unnoticed."""
     with Image.open(scan) as image, zipfile.ZipFile(work / "scans.zip", "w") as archive:
         image.convert("L").save(work / "scan.pdf")
         tifffile.imwrite(work / "scan.tif", np.asarray(image.convert("L")), compression="jpeg2000")
@@ -46,6 +48,8 @@ def packed(scan: Path, work: Path) -> Path:
 
 
 def try_package(folder: Path, work: Path) -> None:
+    """Run every check on the programs in `folder`, writing temporary files to `work`."""
+
     def run(program: str, *arguments: str | Path) -> bytes:
         return subprocess.run([folder / program, *arguments], stdout=subprocess.PIPE, check=True).stdout
 
@@ -85,10 +89,10 @@ def try_package(folder: Path, work: Path) -> None:
     expect(len(found) == 3 and all(page["words"] for page in found), "a PDF, a rare TIFF and a fax are read")
     copies = [shutil.copy(letter, work / f"copy {number}.png") for number in range(MANY_SCANS)]
     laid_out = [each["pages"] for each in json.loads(run("examiner", "segment", "--json", *copies))["results"]]
-    expect(laid_out[0] and laid_out == MANY_SCANS * laid_out[:1], "many scans are laid out in further processes")
+    expect(laid_out[0] and laid_out == MANY_SCANS * laid_out[:1], "many scans are laid out in worker processes")
 
     with subprocess.Popen([folder / "examiner-gui", case]) as window:
-        end = time.monotonic() + PATIENCE
+        end = time.monotonic() + WINDOW_TIMEOUT_SECONDS
         while not (shown := window_is_open(window, ".examiner")) and window.poll() is None and time.monotonic() < end:
             time.sleep(0.5)
         time.sleep(4)
@@ -103,6 +107,7 @@ def try_package(folder: Path, work: Path) -> None:
 
 
 def main() -> None:
+    """Test the package in the folder that the command line names."""
     parser = argparse.ArgumentParser(description=f"{__doc__} On Linux it needs a display and xdotool.")
     parser.add_argument("folder", type=Path, help="where the programs are")
     folder = parser.parse_args().folder.resolve()

@@ -1,4 +1,4 @@
-"""What the packaged `examiner-train` runs."""
+"""The entry point of the packaged `examiner-train`."""
 
 import multiprocessing
 import sys

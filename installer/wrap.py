@@ -1,4 +1,4 @@
-"""Wraps PyInstaller's folder for delivery: an archive with `install.sh` on Linux, an installer on Windows."""
+"""Packs PyInstaller's output for delivery: as an archive with `install.sh` on Linux, or an installer on Windows."""
 
 import argparse
 import shutil
@@ -17,10 +17,13 @@ HERE = Path(__file__).resolve().parent
 
 
 def unpacked_size(folder: Path) -> int:
+    """Return the total size of the files in a folder, in bytes."""
     return sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir())
 
 
 def linux_archive(folder: Path, name: str) -> Path:
+    """Write the `.tar.gz` archive beside `folder`, and return its path."""
+
     def unowned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
         entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
         return entry
@@ -35,7 +38,10 @@ def linux_archive(folder: Path, name: str) -> Path:
 
 
 def windows_installer(folder: Path, name: str, *, full: bool) -> Path:
-    """NSIS holds 2 GB at most, so the full edition's folder stays beside its installer."""
+    """Build the NSIS installer beside `folder`, and return its path.
+
+    An NSIS installer holds at most 2 GB, so the full edition's files stay in a folder beside it.
+    """
     path = folder.with_name(f"{name}-setup.exe")
     removals = [
         "{} `$INSTDIR\\{}`".format(
@@ -57,8 +63,9 @@ def windows_installer(folder: Path, name: str, *, full: bool) -> Path:
 
 
 def main() -> None:
+    """Pack the folder that the command line names, after checking the small edition's size limit."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="as PyInstaller left it")
+    parser.add_argument("folder", type=Path, help="PyInstaller's output folder")
     parser.add_argument(
         "--system", choices=["linux", "windows"], default="windows" if sys.platform == "win32" else "linux"
     )

@@ -1,1 +1,1 @@
-"""The command line: arguments and printing."""
+"""The command line: argument parsing and printing."""

@@ -1,8 +1,7 @@
-"""The commands on case files: `new`, `resume`, `report`, `hand-over` and `verify`."""
+"""The commands that work on case files: `new`, `resume`, `report`, `hand-over` and `verify`."""
 
 import argparse
 import json
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
-from examiner_app.cli.running import terminal_task
+from examiner_app.cli.running import FAILED, WRONG_CALL, add_device_option, print_error, terminal_task
 from examiner_app.cli.tables import plain
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.report import exports
@@ -23,18 +22,19 @@ from examiner_app.text import printable
 from examiner_app.workflow.examine import examine
 from examiner_app.workflow.intake import Arrival, arrivals, background_enrolments, enrolments, take_in, unfinished
 
-_FAILED, _WRONG_CALL = 1, 2
-
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the commands that work on case files to the parser."""
     new = subparsers.add_parser("new", help="make a case file from known writers and questioned scans")
     new.add_argument("case", type=Path, metavar="CASE")
     new.add_argument("--known", type=Path, metavar="FOLDER", help="one sub-folder of scans for each writer")
     new.add_argument("--background", type=Path, metavar="FOLDER", help="one sub-folder for each background writer")
     # Not "*": before Python 3.12 that matches nothing straight after CASE, and the scans after --known are refused.
-    scans = new.add_argument("scans", type=Path, nargs="+", default=[], metavar="SCAN", help="files or folders, if any")
+    scans = new.add_argument(
+        "scans", type=Path, nargs="+", default=[], metavar="SCAN", help="the questioned files or folders, if any"
+    )
     scans.required = False
-    new.add_argument("--signatures", action="store_true", help="all of them are signatures, known and questioned")
+    new.add_argument("--signatures", action="store_true", help="treat all known and questioned scans as signatures")
     new.add_argument("--reference", default="", help="the laboratory's name or number for the case")
     new.add_argument("--examiner", default="", help="the examiner's name, for the audit trail and the report")
     new.set_defaults(run=_new)
@@ -45,14 +45,23 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
 
     report = subparsers.add_parser("report", help="examine what is not yet examined, and write the report")
     report.add_argument("case", type=Path, metavar="CASE")
-    report.add_argument("out", type=Path, metavar="OUT", help="ends in .pdf or .docx, or .csv or .json for an export")
+    report.add_argument(
+        "out",
+        type=Path,
+        metavar="OUT",
+        help="a .pdf or .docx file for the report, or a .csv or .json file for an export",
+    )
     report.add_argument("--trail", action="store_true", help="write the audit trail alone, as a PDF")
-    report.add_argument("--model", metavar="FILE|shipped", help="needed to examine again what another model examined")
-    report.add_argument("--replace", action="store_true", help="replace OUT even if it is no report of this case")
-    report.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+    report.add_argument(
+        "--model",
+        metavar="FILE|shipped",
+        help="the model to use; required to re-examine a case that another model examined",
+    )
+    report.add_argument("--replace", action="store_true", help="replace OUT even if it is not a report of this case")
+    add_device_option(report)
     report.set_defaults(run=_report)
 
-    copy = subparsers.add_parser("hand-over", help="copy a case without what was removed from it")
+    copy = subparsers.add_parser("hand-over", help="write a copy of a case without anything that was removed from it")
     copy.add_argument("case", type=Path, metavar="CASE")
     copy.add_argument("out", type=Path, metavar="COPY")
     copy.add_argument("--replace", action="store_true", help="replace COPY, unless it is a case file")
@@ -64,15 +73,11 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     check.set_defaults(run=_verify)
 
 
-def _complain(about: object, cause: object) -> None:
-    print(plain(f"{about}: {cause}"), file=sys.stderr)
-
-
 def _opened(path: Path) -> Case | None:
     try:
         return Case.open(path)
     except CaseError as error:
-        _complain(path, error)
+        print_error(path, error)
         return None
 
 
@@ -84,13 +89,13 @@ def _new(args: argparse.Namespace) -> int:
             if folder and all(each.passed_over for each in found):
                 raise ScanError("The folder holds no scans.")
         except ScanError as error:
-            _complain(folder, error)
-            return _WRONG_CALL
+            print_error(folder, error)
+            return WRONG_CALL
     try:
         case = Case.create(args.case)
     except CaseError as error:
-        _complain(args.case, error)
-        return _WRONG_CALL
+        print_error(args.case, error)
+        return WRONG_CALL
     with case:
         if args.reference or args.examiner:
             reference, examiner = printable(args.reference), printable(args.examiner)
@@ -98,27 +103,27 @@ def _new(args: argparse.Namespace) -> int:
         scans = [
             replace(each, signature=args.signatures and not each.background) for each in (*known, *arrivals(args.scans))
         ]
-        return _take_in(case, args.case, scans)
+        return _import_scans(case, args.case, scans)
 
 
 def _resume(args: argparse.Namespace) -> int:
     if (case := _opened(args.case)) is None:
-        return _WRONG_CALL
+        return WRONG_CALL
     with case:
-        return _take_in(case, args.case, unfinished(case.contents))
+        return _import_scans(case, args.case, unfinished(case.contents))
 
 
-def _take_in(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
+def _import_scans(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
     try:
         failures = take_in(case, scans, terminal_task())
     except CaseError as error:
-        _complain(name, error)
-        return _FAILED
+        print_error(name, error)
+        return FAILED
     contents = case.contents
     questioned = len(contents.all_questioned)
     counts = f"known writers {len(contents.writers)}, exemplars {len(contents.documents) - questioned}"
     print(plain(f"{name}: {counts}, questioned documents {questioned}"))
-    return 0 if all(each.harmless for each in failures) else _FAILED
+    return 0 if all(each.harmless for each in failures) else FAILED
 
 
 def _write(case: Case, path: Path, model: str | None, replace: bool, trail: bool) -> None:
@@ -133,47 +138,51 @@ def _write(case: Case, path: Path, model: str | None, replace: bool, trail: bool
 
 
 def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | None:
-    """Unless one is named, the shipped model, and that only if no other made the case's results."""
+    """Load the chosen model. With no choice, load the shipped one, or return None if another made the results."""
     model = Model.load(Path(choice) if choice and choice != "shipped" else None, device)
     return model if choice or all(each.provenance.model == model.sha256 for each in case.contents.results) else None
 
 
 def _report(args: argparse.Namespace) -> int:
     if args.out.suffix.lower() not in ((".pdf",) if args.trail else (".pdf", ".docx", ".csv", ".json")):
-        _complain(args.out, f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.")
-        return _WRONG_CALL
+        print_error(args.out, f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.")
+        return WRONG_CALL
     if (case := _opened(args.case)) is None:
-        return _WRONG_CALL
+        return WRONG_CALL
     with case:
         try:
             check_export(case, args.out, replace=args.replace)
             model = _model_for(case, args.model, args.device)
+        except MemoryError:  # also a ModelError if the model ran out of memory, but no fault of the arguments
+            raise
         except (CaseError, ModelError) as error:
-            _complain(args.out if isinstance(error, CaseError) else "Model", error)
-            return _WRONG_CALL
+            print_error(args.out if isinstance(error, CaseError) else "Model", error)
+            return WRONG_CALL
         try:
             holdings = Holdings(case)
             if model and not args.trail:
                 examine(holdings, model, terminal_task())
             _write(case, args.out, model.sha256 if model else None, args.replace, args.trail)
         except (CaseError, ScanError, ModelError) as error:
-            _complain(args.case, error)
-            return _FAILED
+            print_error(args.case, error)
+            return FAILED
         problems = [(case.path.name, each) for each in case.alterations] + (
             [] if args.trail else _shortcomings(holdings)
         )
     for problem in problems:
-        _complain(*problem)
+        print_error(*problem)
     print(plain(f"Wrote {args.out}"))
-    return _FAILED if problems else 0
+    return FAILED if problems else 0
 
 
 def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
-    """What a script should not take for a complete report."""
+    """Return the subject and description of each problem that makes a report incomplete."""
     case, snapshot = holdings.case, holdings.snapshot()
     contents = snapshot.contents
     found = [(contents.collections[key].name, cause) for key, cause in snapshot.unavailable.items()]
-    found += [(each.label, f"{each.explanation} `examiner resume` goes on.") for each in contents.waiting]
+    found += [
+        (each.label, f"{each.explanation} Run `examiner resume` to continue the import.") for each in contents.waiting
+    ]
     found += [(record.name, text) for record, each in holdings.large.items() for text in each.shortcomings()]
     readings = {key: contents.reading(key) for key in contents.documents}
     found += [(contents.name(key), each.error) for key, each in readings.items() if each and each.error]
@@ -181,36 +190,38 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
     checked = [each for each in contents.results if contents.candidate_writers or each is contents.series]
     if unranked or any(map(snapshot.out_of_date, checked)):
         advice = "Give --model with its file, or --model shipped, to examine again."
-        found.append((case.path.name, f"Another model made its results, and some are missing or out of date. {advice}"))
+        found.append(
+            (case.path.name, f"Another model made this case's results, and some are missing or out of date. {advice}")
+        )
     return found
 
 
 def _hand_over(args: argparse.Namespace) -> int:
     if (case := _opened(args.case)) is None:
-        return _WRONG_CALL
+        return WRONG_CALL
     with case:
         try:
             hand_over(case, args.out, replace=args.replace)
         except CaseError as error:
-            _complain(args.out, error)
-            return _WRONG_CALL
+            print_error(args.out, error)
+            return WRONG_CALL
         for problem in case.alterations:
-            _complain(args.case, problem)
+            print_error(args.case, problem)
     print(plain(f"Wrote {args.out}"))
-    return _FAILED if case.alterations else 0
+    return FAILED if case.alterations else 0
 
 
 def _verify(args: argparse.Namespace) -> int:
     if not args.case.is_file():
-        _complain(args.case, "There is no such case file.")
-        return _WRONG_CALL
+        print_error(args.case, "There is no such case file.")
+        return WRONG_CALL
     try:
         verdict = verify(args.case)
-    except CaseError as error:  # damage that keeps the file from opening is an alteration too
-        _complain(args.case, error)
+    except CaseError as error:  # damage that prevents the file from opening also counts as an alteration
+        print_error(args.case, error)
         if args.json:
             print(json.dumps({"intact": False, "problems": [str(error)]}))
-        return _FAILED
+        return FAILED
     if args.json:
         print(json.dumps({"intact": not verdict.problems, **asdict(verdict)}))
     elif verdict.problems:
@@ -220,4 +231,4 @@ def _verify(args: argparse.Namespace) -> int:
         print(f"Last entry's hash: {verdict.head}")
         if verdict.hand_over_copy:
             print("This is a hand-over copy. It lacks what had been removed from the case.")
-    return _FAILED if verdict.problems else 0
+    return FAILED if verdict.problems else 0

@@ -1,4 +1,4 @@
-"""The commands `read` and `find`."""
+"""The `read` and `find` commands, which transcribe handwriting and search it for text."""
 
 import argparse
 from collections.abc import Iterator
@@ -14,32 +14,35 @@ from ..letters.transcript import SPACE, Transcript
 from ..scans.page import ScanError
 from ..workflow.batch import workers
 from ..workflow.describe import lay_out_scan
-from .running import Answer, ScanFiles, WrongCall, page_facts, run_command, unreadable
+from .running import Answer, ScanFiles, WrongCall, add_device_option, page_facts, run_command, unreadable
 
-Read = tuple[list[PageLayout], Transcript]
+_Transcribed = tuple[list[PageLayout], Transcript]
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the `read` and `find` commands to the parser."""
     read = commands.add_parser("read", help="give the text of each handwritten word, and the box of each letter")
     read.set_defaults(run=run_command, work=_read, table=_text)
     find = commands.add_parser("find", help="list every place where a word or some letters are probably written")
     find.set_defaults(run=run_command, work=_find, table=_hits)
     find.add_argument("--text", action="append", required=True, help="what to find; may be repeated")
-    find.add_argument("--case", choices=get_args(Case), default="any", help="of the first letter")
+    find.add_argument("--case", choices=get_args(Case), default="any", help="whether the first letter is a capital")
     find.add_argument(
-        "--at", choices=get_args(Position), default="anywhere", help="the place in a word, or a whole word"
+        "--at", choices=get_args(Position), default="anywhere", help="the position within a word, or a whole word"
     )
     for command in (read, find):
         command.add_argument("scans", nargs="+", metavar="SCAN")
-        command.add_argument("--reader", type=Path, metavar="FILE", help="an ONNX reader in place of the shipped one")
-        command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+        command.add_argument(
+            "--reader", type=Path, metavar="FILE", help="a text recognition model in place of the shipped one"
+        )
+        add_device_option(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def _transcripts(options: argparse.Namespace, files: ScanFiles) -> tuple[Answer, dict[str, Read | ScanError]]:
+def _transcripts(options: argparse.Namespace, files: ScanFiles) -> tuple[Answer, dict[str, _Transcribed | ScanError]]:
     reader = Reader.load(options.reader, options.device, threads=max(1, workers() // len(options.scans)))
 
-    def read(data: bytes) -> Read:
+    def read(data: bytes) -> _Transcribed:
         pages = list(lay_out_scan(data))
         return pages, transcribe(reader, ((page, crops_of(page)) for page in pages))
 
@@ -105,7 +108,10 @@ def _find(options: argparse.Namespace, files: ScanFiles) -> Answer:
 
 
 def _text(answer: Answer) -> Iterator[str]:
-    yield f"Machine text, by the reader {answer['reader']['name']}. It has errors: check it against the page."
+    yield (
+        f"Machine text, recognised by the model {answer['reader']['name']}. It contains errors, so check it against "
+        "the page."
+    )
     for result in answer["results"]:
         if "error" in result:
             yield from ("", f"{result['file']}: unreadable. {result['error']}")

@@ -1,4 +1,4 @@
-"""The `examiner` command: the window, or one of the commands that need no display."""
+"""The `examiner` command, which opens the window or runs a command that needs no display."""
 
 import argparse
 import io
@@ -14,20 +14,20 @@ from ..workflow.processes import LEAST_FILES, keep_freed_memory, processes
 from . import examining, tables
 
 UNFINISHED = 3
-"""The system kept a command from finishing. It says nothing of the scans or the case."""
+"""The exit status when the system, for example a full disk, kept a command from finishing."""
 
 
 def _parser(command: str) -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="examiner",
         usage="examiner [FILE...] | examiner --sample | examiner COMMAND ...",
-        description="Offline writer identification. With no command, opens the window on a case file or on scans.",
+        description="Offline writer identification. Without a command, this opens a case file or scans in the window.",
     )
     parser.add_argument("--version", action="version", version=f"Examiner {__version__}")
     parser.add_argument("--sample", action="store_true", help="open the window on the sample case")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="examiner")
     examining.add_commands(commands)
-    if command not in commands.choices:  # the others bring the case file's code, which takes a while to import
+    if command not in commands.choices:  # the other commands need the case file code, which is slow to import
         from . import cases, collect, doctor, letters, signatures
 
         for module in (letters, signatures, cases, collect, doctor):
@@ -46,13 +46,14 @@ def _cause(error: Exception) -> str:
 
 
 def allow_processes(arguments: list[str]) -> None:
-    """For the sample, they get ready on the other cores while the window is built."""
+    """Allow worker processes. For the sample case, start them now so that they load while the window is built."""
     processes.allowed = True
     if arguments == ["--sample"]:
         processes.expect(LEAST_FILES, shipped_model())
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Run the command in `arguments`, or open the window, and return the exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -75,7 +76,7 @@ def main(arguments: list[str] | None = None) -> int:
         from ..ui.launch import run  # the commands must work where Qt's system libraries are missing
 
         return run(files, sample="--sample" in arguments)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except BrokenPipeError:  # the receiving program, such as `head`, has closed the pipe
         _silence_output()
         return 141
     except (OSError, MemoryError, CaseError) as error:

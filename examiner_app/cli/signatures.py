@@ -1,4 +1,4 @@
-"""The command `signature`."""
+"""The `signature` command, which compares questioned signatures with known ones."""
 
 import argparse
 from collections.abc import Iterator
@@ -22,17 +22,20 @@ from ..workflow.signatures import by_signer, specimens_in_case, specimens_in_sca
 from ..workflow.task import Task
 from . import tables
 from .known import check_usable_as_known
-from .running import Answer, ScanFiles, WrongCall, run_command, unreadable
+from .running import Answer, ScanFiles, WrongCall, add_device_option, run_command, unreadable
 
-Signers = dict[str, dict[str, list[Specimen]]]
+_SpecimensBySigner = dict[str, dict[str, list[Specimen]]]
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the `signature` command to the parser."""
     command = commands.add_parser("signature", help="compare each questioned signature with each person's known ones")
     command.add_argument("scans", nargs="+", metavar="SCAN")
-    command.add_argument("--known", type=Path, required=True, help="a case file, or a folder of signers' folders")
+    command.add_argument(
+        "--known", type=Path, required=True, help="a case file, or a folder with one sub-folder for each signer"
+    )
     command.add_argument("--model", type=Path, metavar="FILE", help="a signature model in place of the shipped one")
-    command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
+    add_device_option(command)
     command.add_argument("--json", action="store_true", help="print one JSON object")
     command.set_defaults(run=run_command, work=_signature, table=_table)
 
@@ -46,7 +49,7 @@ def _read(names: list[str], model: SignatureModel, scans: ScanFiles) -> dict[str
     return {name: each if isinstance(each, ScanError) else _named(name, each) for name, each in found.items()}
 
 
-def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[Signers, VerbalScale]:
+def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[_SpecimensBySigner, VerbalScale]:
     with Case.open(path, read_only=True) as case:
         check_usable_as_known(case)
         holdings = Holdings(case)
@@ -55,7 +58,7 @@ def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[Sig
         for key, cause in snapshot.unavailable.items():
             scans.fail(contents.collections[key].name, cause)
         found = specimens_in_case(holdings, contents, model, Task(), lambda key, cause: scans.fail(name(key), cause))
-    signers: Signers = {}
+    signers: _SpecimensBySigner = {}
     for writer, documents in by_signer(contents, found).items():
         own = signers.setdefault(name(writer), {})
         for key, specimens in documents.items():
@@ -64,7 +67,7 @@ def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[Sig
     return signers, verbal_scale(contents.details)
 
 
-def _from_folder(folder: Path, model: SignatureModel, scans: ScanFiles) -> tuple[Signers, VerbalScale]:
+def _from_folder(folder: Path, model: SignatureModel, scans: ScanFiles) -> tuple[_SpecimensBySigner, VerbalScale]:
     files = {writer: list(map(str, own)) for writer, own in writers_in(folder).items()}
     names = [name for own in files.values() for name in own]
     for each in passed_over_in(folder, set(map(Path, names))) if names else ():
@@ -157,4 +160,4 @@ def _table(answer: Answer) -> Iterator[str]:
             yield f"  and {more} more, which --json lists"
         yield from tables.warning_lines(result)
     if any(is_low(each["log10_lr"]) for result in answer["results"] for each in result["candidates"]):
-        yield from ("", f"On a low ratio: {answer['caveat']}")
+        yield from ("", f"A note on low ratios: {answer['caveat']}")

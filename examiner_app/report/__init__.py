@@ -1,1 +1,1 @@
-"""The PDF report and the exports."""
+"""The report, as a PDF or Word file, and the CSV and JSON exports."""

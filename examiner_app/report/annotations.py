@@ -1,4 +1,4 @@
-"""Measurements and arrows, drawn alike on screen and on paper, and where their labels hide no ink."""
+"""Draws measurements and arrows for the window and the report, and places their labels where they hide no ink."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -12,14 +12,18 @@ from examiner_app.bench import shading
 from examiner_app.bench.habits import Habit, Segment
 
 Inkiness = Callable[[QRectF], float]
-"""How much there is to hide in an area: 0 on bare paper, and about 50 on writing."""
+"""Measures the ink in an area as the standard deviation of its grey levels: 0 on blank paper, about 50 on writing."""
 _DIRECTIONS = [QPointF(math.cos(turn), -math.sin(turn)) for turn in np.radians([0, 180, 90, 270, 45, 135, 315, 225])]
 _FAR = 2.5
-"""The inkiness that is worth moving a label one step further from its mark."""
+"""The cost of moving a label one step further from its mark, in the units of `Inkiness`."""
 _BARRED = 1000.0
 
 
 def inkiness(pixels: np.ndarray, to_pixels: QTransform) -> Inkiness:
+    """Return a function that measures the ink in an area of `pixels`.
+
+    `to_pixels` maps the area to pixel coordinates.
+    """
     whole = QRect(0, 0, pixels.shape[1], pixels.shape[0])
 
     def within(area: QRectF) -> float:
@@ -32,12 +36,14 @@ def inkiness(pixels: np.ndarray, to_pixels: QTransform) -> Inkiness:
 
 
 class Labels:
-    """Finds each label the clearest place near its mark: inside the bounds, and off the ink and the other labels."""
+    """Places each label near its mark, inside the bounds and away from the ink and the other labels."""
 
     def __init__(self, ink: Inkiness, bounds: QRectF) -> None:
         self._ink, self._bounds, self.taken = ink, bounds, list[QRectF]()
 
     def place(self, size: QSizeF, anchors: Sequence[QPointF], gap: float) -> QRectF:
+        """Choose and reserve the best rectangle for a label, at least `gap` away from one of the `anchors`."""
+
         def cost(option: tuple[int, QRectF]) -> float:
             step, area = option
             barred = (not self._bounds.contains(area)) + any(area.intersects(each) for each in self.taken)
@@ -53,7 +59,7 @@ class Labels:
 
 
 def measurement_path(points: Sequence[QPointF], tick: float) -> QPainterPath:
-    """A length with a cross-stroke at each end, or an angle with its arc."""
+    """Return the path of a length (two points) with a tick at each end, or of an angle (three points) with an arc."""
     path = QPainterPath()
     path.addPolygon(QPolygonF(list(points)))
     if len(points) == 3:
@@ -71,13 +77,14 @@ def measurement_path(points: Sequence[QPointF], tick: float) -> QPainterPath:
 
 
 def leader(area: QRectF, anchors: Sequence[QPointF]) -> QLineF:
-    """From a label's edge to the nearest point of its mark."""
+    """Return the line from a label's edge to the nearest of its mark's points."""
     anchor = min(anchors, key=lambda each: QLineF(each, area.center()).length())
     x, y = min(max(anchor.x(), area.left()), area.right()), min(max(anchor.y(), area.top()), area.bottom())
     return QLineF(QPointF(x, y), anchor)
 
 
 def draw_guides(painter: QPainter, to_view: QTransform, guides: Iterable[tuple[Habit, Segment]], weight: float) -> None:
+    """Draw the lines along which the program measured each handwriting feature, in that feature's colour."""
     by_habit: dict[Habit, list[QLineF]] = {}
     for habit, (start, end) in guides:
         by_habit.setdefault(habit, []).append(to_view.map(QLineF(*start, *end)))
@@ -87,7 +94,7 @@ def draw_guides(painter: QPainter, to_view: QTransform, guides: Iterable[tuple[H
 
 
 def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, radius: float, colour: str) -> None:
-    """From a ring for its number to just short of what it points at."""
+    """Draw an arrow that ends just short of `tip`, with an empty ring at its tail for its number."""
     shaft = QLineF(tail, tip)
     way = QLineF.fromPolar(1, shaft.angle()).p2()
     painter.setPen(QPen(QColor(colour), radius / 6))

@@ -1,4 +1,4 @@
-"""Sets a report's strips as bands of known height, which `pages` then deals onto paper. Lengths are in points."""
+"""Lays out a report's elements as bands: horizontal slices that a page break never divides. Lengths are in points."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,23 +20,24 @@ _TALLEST_UNBROKEN_TABLE = 160.0
 
 @dataclass(frozen=True)
 class Band:
-    """A piece of the page that is never broken. It is drawn with its top left at the origin."""
+    """A slice of a page that is never divided. It is drawn with its top left corner at the origin."""
 
     height: float
     draw: Draw | None = None
-    """None is white space, which is dropped at the top of a page."""
+    """None for white space, which is dropped at the top of a page."""
     keep_with_next: bool = False
     header: Sequence["Band"] = ()
-    """Repeated above it when it starts a page."""
+    """The table header to repeat above this band if it starts a page."""
     starts_page: bool = False
 
 
 def bands(strip: Strip, width: float = WIDTH) -> list[Band]:
-    found = _set(strip, width)
+    """Lay out one element in the given width."""
+    found = _lay_out(strip, width)
     return _together(found) if strip.keep_with_next else found
 
 
-def _set(strip: Strip, width: float) -> list[Band]:
+def _lay_out(strip: Strip, width: float) -> list[Band]:
     match strip:
         case typeset.Text():
             found = lines(strip.text, strip.style, width)
@@ -79,7 +80,7 @@ def _rule(colour: str, weight: float, width: float) -> Band:
 
 
 def _drawable(text: str, style: Style) -> str:
-    """A character that no font has is written as its code, where a box would hide what it was."""
+    """Replace each character that no font has with its code, since an empty box would hide what it was."""
     if text.isascii():
         return text
     fonts = QFontMetrics(style.font())
@@ -90,6 +91,7 @@ def _drawable(text: str, style: Style) -> str:
 
 
 def lines(text: str, style: Style, width: float) -> list[Band]:
+    """Wrap text to the given width, and return one band for each line."""
     option = QTextOption(style.align | Qt.AlignmentFlag.AlignAbsolute)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setUseDesignMetrics(True)
@@ -115,7 +117,7 @@ def lines(text: str, style: Style, width: float) -> list[Band]:
 
 
 def place(painter: QPainter, bands: Iterable[Band], x: float = 0, y: float = 0) -> None:
-    """Draws bands one below the other."""
+    """Draw bands one below the other, starting at (x, y)."""
     for band in bands:
         if band.draw:
             painter.save()
@@ -126,6 +128,7 @@ def place(painter: QPainter, bands: Iterable[Band], x: float = 0, y: float = 0) 
 
 
 def height_of(bands: Iterable[Band]) -> float:
+    """Return the total height of the bands."""
     return sum(band.height for band in bands)
 
 
@@ -175,11 +178,11 @@ def _table(table: typeset.Table) -> list[Band]:
 
 def _cell(cell: Cell, style: Style, width: float) -> Iterator[Band]:
     for strip in typeset.strips_in(cell, style):
-        yield from _set(strip, width)
+        yield from _lay_out(strip, width)
 
 
 def _unbroken(found: Iterable[Band]) -> list[Band]:
-    """Joins bands into one, or into several where one would be too tall to place well."""
+    """Join bands into one, or into several if one would be too tall to place well."""
     parts: list[list[Band]] = [[]]
     for band in found:
         if band.draw and parts[-1] and height_of(parts[-1]) + band.height > _TALLEST_UNBROKEN_ROW:

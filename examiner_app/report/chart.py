@@ -1,4 +1,4 @@
-"""The comparison chart: the examiner's pinned words or, where there are none, the program's own choice."""
+"""The word comparison chart, which shows the examiner's pinned words or, if there are none, the program's choice."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from functools import lru_cache
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masks import display_edits
 from examiner_app.case.pictures import Crop, crops, place_of
 from examiner_app.case.records import Edits, Pin, Place
 from examiner_app.case.results import RankingResult
@@ -25,21 +26,25 @@ _WRITERS = 2  # the first candidate and the nearest rival
 _COLUMN, _TALLEST, _UNSCALED_HEIGHT = 155.0, 110.0, 36.0
 _ENLARGEMENT = 1.5
 _CHOSEN = (
-    "Beside each questioned word is each candidate's most similar word, which need not be the same word. The closest "
-    "of many words looks alike even for the wrong writer, so this chart adds nothing to the strength of the evidence."
+    "Each row shows a questioned word and the most similar word in each candidate's exemplars, which may be a "
+    "different word. Even a person who did not write the document will have some similar-looking words, so this "
+    "chart adds nothing to the strength of the evidence."
 )
-_PINNED = "The examiner picked these pairs from the few most similar words that the program offered for each."
+_PINNED = (
+    "For each questioned word, the program offered a few of the most similar known words. The examiner chose these "
+    "pairs from among them."
+)
 
 
 @dataclass(frozen=True)
 class _Chosen:
     writers: list[str]
     rows: list[list[Place | None]]
-    """A questioned word, and then each writer's most similar."""
+    """Each row holds a questioned word, followed by each writer's most similar word."""
 
 
 class Charts:
-    """Cuts out the words for all charts at the start, so that each page is decoded once."""
+    """Builds a report's word comparison charts. All words are cropped at the start, so each page is decoded once."""
 
     def __init__(self, holdings: Holdings, snapshot: CaseSnapshot, checkpoint: Callable[[], None]) -> None:
         contents = self._contents = snapshot.contents
@@ -52,7 +57,7 @@ class Charts:
             reading = holdings.reading(document, model)
             try:
                 return holdings.description(reading) if reading else None
-            except CaseError:  # its collection has gone since the snapshot
+            except CaseError:  # the document's collection became unavailable after the snapshot
                 return None
 
         self._chosen: dict[str, _Chosen] = {}
@@ -69,6 +74,7 @@ class Charts:
         self._crops: dict[Place, Crop] = crops(holdings, places, checkpoint)
 
     def pinned(self) -> Iterator[Strip]:
+        """Yield the charts of the word pairs that the examiner pinned."""
         for document, pins in self._pins.items():
             moved = ", which is now an exemplar" if self._contents.documents[document].writer else ""
             yield from subheading(f"{isolated(self._contents.name(document))}{moved}")
@@ -79,6 +85,7 @@ class Charts:
             yield figures.scale_bar(size)
 
     def chosen(self, document: str) -> Iterator[Strip]:
+        """Yield the chart of the words that the program chose for a questioned document, if it has one."""
         if chosen := self._chosen.get(document):
             yield from caption("Comparison chart: words chosen by the program")
             yield from together(paragraph(_CHOSEN, SMALL))
@@ -89,13 +96,13 @@ class Charts:
             yield figures.scale_bar(size)
 
     def _points(self, place: Place) -> float | None:
-        """To a pixel of the crop, at true size. None where the page's resolution is not known."""
+        """Return the points per crop pixel at true size, or None if the page's resolution is unknown."""
         known = place.document in self._contents.documents and place in self._crops
         dpi = self._contents.page_size(place.document, place.page).resolution if known else None
         return figures.POINTS_PER_INCH / dpi[0] / self._crops[place].share if dpi else None
 
     def _enlargement(self, places: list[Place]) -> float:
-        """One for the whole chart: the greatest at which every word fits, rounded down to two figures."""
+        """Return the largest enlargement at which every word fits, rounded down to two significant figures."""
         fits = [_fit(self._crops[each]) / points for each in places if (points := self._points(each))]
         return two_figures(min([_ENLARGEMENT, *fits]))
 
@@ -106,24 +113,27 @@ class Charts:
         if document:
             owner = [self._contents.name(document.writer)] if label and document.writer else []
             label = ", ".join(map(isolated, [*owner, self._contents.name(document.id)]))
-        where = f"{label}, page {place.page + 1}, at {place.box[0]}, {place.box[1]}"
-        if document and _is_masked(place, document.edits_on(place.page)):
+        where = f"{label}, page {place.page + 1}, at pixel ({place.box[0]}, {place.box[1]})"
+        if document and _is_masked(place, display_edits(self._contents, document.id, place.page)):
             return ["This word has since been masked.", (where, SMALL)]
         if crop is None:
-            return ["The original is not at hand.", (where, SMALL)]
+            return ["The original file is not available.", (where, SMALL)]
         if points := self._points(place):
             return [figures.word(crop.pixels, points * enlargement), (where, SMALL)]
         unscaled = min(_fit(crop), _UNSCALED_HEIGHT / len(crop.pixels), 1.0)
-        return [figures.word(crop.pixels, unscaled), (f"{where}. Not to scale: its resolution is unknown", SMALL)]
+        return [
+            figures.word(crop.pixels, unscaled),
+            (f"{where}. This word is not to scale, because the scan's resolution is unknown.", SMALL),
+        ]
 
 
 def _is_masked(place: Place, edits: Edits) -> bool:
-    """Of a word that a lasso or a brush only touches, the rest is shown."""
+    """Return whether the whole word must be withheld. If a freehand mask only touches it, the rest is shown."""
     return bool(overlaps([place.box], edits.masks).any()) or not PageEdits(shapes=edits.shapes).counts(place.box)
 
 
 def _fit(crop: Crop) -> float:
-    """The most points that a pixel can have within a cell."""
+    """Return the largest number of points per pixel at which a crop fits into a table cell."""
     return float(min(_COLUMN / crop.pixels.shape[1], _TALLEST / crop.pixels.shape[0]))
 
 
@@ -144,7 +154,7 @@ def _choose(
         page, word = description.words[number]
         return place_of(contents, document, page, word)
 
-    # Chosen against both writers' exemplars, so that the choice favours neither.
+    # The words are chosen against both writers' exemplars, so that the choice favours neither writer.
     pooled = {key: each for exemplars in known.values() for key, each in exemplars.items()}
     rows = []
     for number in telling_words(questioned, pooled, _WORDS):

@@ -1,4 +1,4 @@
-"""The examiner's own part of the report: the reasons for the opinion, the worksheets, and the review."""
+"""The examiner's part of the report: the reasons for each opinion, the worksheets and the reviews."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -32,13 +32,15 @@ from examiner_app.report.typeset import (
 )
 
 _VIEWS = {
-    False: "View recorded blind, before names and scores were shown",
-    True: "View recorded with names and scores hidden, but after the ranking had been on show: it is not blind",
-    None: "View recorded with names and scores hidden. Whether they had been on show before was not recorded",
+    False: "This view was recorded blind, before the program showed any names or scores",
+    True: "This view was recorded with names and scores hidden. The ranking had been shown earlier, so it is not blind",
+    None: "This view was recorded with names and scores hidden. The case does not record whether they were shown "
+    "earlier",
 }
 
 
 def reasons(source: Source) -> Iterator[Strip]:
+    """Yield the section with each opinion's reasons and worksheet, and any view that was recorded in blind mode."""
     contents = source.contents
     for subject in (SERIES, *contents.documents):
         for those in grouped(opinions.standing(contents, subject), partial(_all_that_it_says, contents)):
@@ -47,7 +49,7 @@ def reasons(source: Source) -> Iterator[Strip]:
         if view := contents.views.get(subject):
             yield from caption(f"{isolated(contents.name(subject))}. {_VIEWS[view.after_ranking]}")
             closest = f"{isolated(contents.name(view.writer))}, shown as {view.alias}" if view.writer else "None"
-            yield from facts([("Closest writer", closest), ("Remarks", view.text)])
+            yield from facts([("Most similar writer", closest), ("Remarks", view.text)])
             yield from paragraph(_recorded(view.examiner, view.time), SMALL)
     scale = grades(contents.details)
     if any(each.conclusion in scale for each in concluded(contents)):
@@ -71,7 +73,7 @@ def _opinion(contents: Contents, opinion: Opinion) -> Iterator[Strip]:
         if rows := [_line(name, opinion.worksheet[key]) for key, name in lines.items() if key in opinion.worksheet]:
             yield from table([1, 0.9, 3], rows, [title, "Finding", "Note"])
     blank = listed(name.lower() for key, name in LINES.items() if key not in opinion.worksheet)
-    left = f"Left blank on the worksheet: {blank}. " if opinion.worksheet and blank else ""
+    left = f"These lines of the worksheet were left blank: {blank}. " if opinion.worksheet and blank else ""
     yield from paragraph(left + _recorded(opinion.examiner, opinion.time), SMALL)
 
 
@@ -88,17 +90,18 @@ def _recorded(examiner: str, time: str) -> str:
 
 
 def reviews(source: Source) -> Iterator[Strip]:
-    """Every one, the latest first: to print only a review that agreed would mislead."""
+    """Yield every review, the latest first. To print only a review that agreed would be misleading."""
     contents = source.contents
     if contents.reviews:
         yield from paragraph(
-            "While a review was under way, the program hid the writers' names, its own scores and "
-            "ranking, and the first examiner's opinion and working. It cannot know what the reviewer learnt elsewhere."
+            "During each review, the program hid the writers' names, its own scores and ranking, and the first "
+            "examiner's opinions and working notes from the reviewer. The program cannot know what the reviewer "
+            "learned in other ways."
         )
     for each in reversed(list(contents.reviews.values())):
         yield from subheading(f"Review by {isolated(each.reviewer)}, begun {each.started[:10]}")
         if each.abandoned:
-            yield from paragraph(f"It was abandoned on {each.ended[:10]}, before the opinions were compared.")
+            yield from paragraph(f"This review was abandoned on {each.ended[:10]}, before the opinions were compared.")
         else:
             yield from _comparison(contents, each)
         reasoned = (
@@ -109,12 +112,14 @@ def reviews(source: Source) -> Iterator[Strip]:
         for those in grouped(reasoned, partial(_all_that_it_says, contents)):
             labels = listed(filter(None, (each.labels.get(one.id) for one in those)))
             yield from caption(
-                f"The reviewer on {title_of(contents, those)}{f' (shown as {labels})' if labels else ''}"
+                f"The reviewer's opinion on {title_of(contents, those)}{f' (shown as {labels})' if labels else ''}"
             )
             yield from _opinion(contents, those[-1])
         own = source.holdings.case.contents.records() if each.working else ()
         if theirs := tally(record for record in own if record_key(record) in each.working):
-            yield from paragraph(f"The reviewer's own working is in the case, and not in this report: {theirs}.", SMALL)
+            yield from paragraph(
+                f"The case file also holds this work by the reviewer, which is not in this report: {theirs}.", SMALL
+            )
 
 
 def _comparison(contents: Contents, one: Review) -> Iterator[Strip]:
@@ -130,11 +135,14 @@ def _comparison(contents: Contents, one: Review) -> Iterator[Strip]:
         ]
         for row in review.summary(contents, one)
     )
-    header = ["Question", f"{isolated(one.examiner)}, at the time", isolated(one.reviewer), "Comparison"]
+    header = ["Question", f"{isolated(one.examiner)}, at the time of the review", isolated(one.reviewer), "Comparison"]
     yield from table([1.1, 1, 1, 1], rows, header)
     signed: list[tuple[str, Cell]] = [
         (each.examiner, [f"Signed {when(each.time)}.", each.remarks]) for each in one.signings
     ]
     if latest:
-        signed += [(name, "Has not signed the case as it now stands.") for name in review.unsigned(contents, one)]
+        signed += [
+            (name, "This person has not signed the current version of the case.")
+            for name in review.unsigned(contents, one)
+        ]
     yield from facts(signed)

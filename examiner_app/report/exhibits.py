@@ -1,9 +1,10 @@
-"""The report's list of exhibits, with what the examiner masked or edited."""
+"""The report's list of exhibits, with the regions that the examiner masked or edited."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from examiner_app.case.contents import Contents, is_borrowed
 from examiner_app.case.file import Case
+from examiner_app.case.masks import display_edits
 from examiner_app.case.records import STYLES, Document, Edits, Exhibit, PageSize
 from examiner_app.layout.model import Box
 from examiner_app.report import figures
@@ -25,6 +26,7 @@ _THUMBNAIL = 84.0
 
 
 def exhibits(source: Source) -> Iterator[Strip]:
+    """Yield the section that lists every document, and every submitted file that is not in the case."""
     case, contents, unnamed = source.holdings.case, source.contents, source.unnamed
     if any(
         each.masks or each.shapes or each.keep
@@ -32,8 +34,10 @@ def exhibits(source: Source) -> Iterator[Strip]:
         for each in document.edits.values()
     ):
         yield from paragraph(
-            "The originals are kept unaltered. On the thumbnails, masked regions are blanked, and regions "
-            "kept on their own are outlined green. A region is given as x, y, width and height in pixels.",
+            "The original files are stored unaltered. A masked region is a part of a page that the examiner excluded "
+            "from the examination. On the thumbnails, masked regions are covered, and a green outline marks a region "
+            "that was examined by itself. A region is given in pixels, as its distance from the left edge, its "
+            "distance from the top edge, its width and its height.",
             SMALL,
         )
     yield from subheading("Questioned documents")
@@ -44,9 +48,9 @@ def exhibits(source: Source) -> Iterator[Strip]:
             yield from paragraph(writer.notes)
         yield from _listed(case, contents, contents.known_of(key))
     if more := source.snapshot.known.writers - len(contents.candidate_writers) + len(unnamed):
-        yield from paragraph(f"Also searched, and not listed: {counted(more, 'writer')} of a collection.")
+        yield from paragraph(f"The search also included {counted(more, 'writer')} from a collection, not listed here.")
     if contents.omissions:
-        yield from subheading("Files that were handed over and are not in the case")
+        yield from subheading("Files that were submitted but not examined")
         yield from table([1, 1.5], ([each.label, each.explanation] for each in contents.omissions.values()))
 
 
@@ -57,7 +61,7 @@ def _listed(case: Case, contents: Contents, documents: Sequence[Document]) -> It
 
 
 def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[Cell]]:
-    """One for the document's first page, and one for each later page that was edited."""
+    """Yield a table row for the document's first page, and one for each later page that was edited."""
     exhibit, reading = contents.exhibit_of(document.id), contents.reading(document.id)
     whole = len(document.pages) == len(exhibit.sheets)
     extent = [
@@ -86,19 +90,21 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         *(text if len(alike) == 1 else f"{_pages(pages)}: {text}" for text, pages in alike.items()),
         " · ".join(f"{label}: {isolated(value)}" for label, value in described.items() if value),
         "" if is_borrowed(document.id) else exhibit.notes,
-        f"Could not be read. {reading.error}" if reading and reading.error else "",
+        f"This document could not be read. {reading.error}" if reading and reading.error else "",
         *_hashes(exhibit),
     ]
     for page in document.pages:
         edits, first = document.edits_on(page), page == document.pages[0]
         changes: list[Cell] = [f"Page {page + 1}: {each}" for each in _edits(edits)]
         if first and not document.edits:
-            changes = [("Nothing masked or edited.", SMALL)]
+            changes = [("Nothing was masked or edited in this document.", SMALL)]
         if first or changes:
             jpeg = case.thumbnail(exhibit.sha256, page)
             picture: Cell = ("In the collection" if is_borrowed(document.id) else "No thumbnail", SMALL)
             if jpeg:
-                picture = figures.thumbnail(jpeg, exhibit.sheets[page], edits, _THUMBNAIL, _THUMBNAIL)
+                picture = figures.thumbnail(
+                    jpeg, exhibit.sheets[page], display_edits(contents, document.id, page), _THUMBNAIL
+                )
             yield [picture, [*(about if first else ()), *changes]]
 
 
@@ -110,7 +116,7 @@ def _hashes(exhibit: Exhibit) -> Iterator[Cell]:
     for each in exhibit.joined:
         yield " · ".join(filter(None, (isolated(each.number), isolated(each.file_name), f"{each.size:,} bytes")))
         yield f"SHA-256 {each.sha256}", HASH
-    yield f"Packed together by the program, they have SHA-256 {exhibit.sha256[:16]}…, which figures cite.", SMALL
+    yield f"The program packed these files into one archive. Figures cite its SHA-256, {exhibit.sha256[:16]}….", SMALL
 
 
 def _pages(pages: Sequence[int]) -> str:
@@ -129,7 +135,9 @@ def _dpi(dpi: tuple[float, float]) -> str:
 
 
 def _size_text(page_size: PageSize) -> str:
-    stated = f"{_dpi(page_size.dpi)} according to the file" if page_size.dpi else "no believable resolution in the file"
+    stated = (
+        f"{_dpi(page_size.dpi)} according to the file" if page_size.dpi else "the file states no plausible resolution"
+    )
     corrected = f", set to {_dpi(page_size.set_dpi)} by the examiner" if page_size.set_dpi else ""
     return f"{page_size.width:,} by {page_size.height:,} pixels, {stated}{corrected}"
 
@@ -139,12 +147,13 @@ def _edits(edits: Edits) -> Iterator[str]:
         return f"{counted(len(boxes), 'region')} {', '.join(map(str, boxes))}."
 
     if edits.masks:
-        yield f"masked {regions(edits.masks)}"
+        yield f"the examiner masked {regions(edits.masks)}"
     if edits.shapes:
-        yield f"masked freehand, within {regions([each.box for each in edits.shapes])}"
+        yield f"the examiner drew a freehand mask within {regions([each.box for each in edits.shapes])}"
     if edits.keep:
-        yield f"kept only {regions(edits.keep)}"
+        yield f"the examination was limited to {regions(edits.keep)}"
     if edits.rotation is not None:
-        yield f"rotation set to {edits.rotation:g}° anticlockwise."
+        yield f"the examiner set the rotation to {edits.rotation:g}° anticlockwise."
     if edits.words is not None:
-        yield f"word boxes set or accepted by the examiner, leaving {sum(map(edits.for_layout().counts, edits.words))}."
+        words = counted(sum(map(edits.for_layout().counts, edits.words)), "word")
+        yield f"an edit by the examiner changed which words are examined, leaving {words}."

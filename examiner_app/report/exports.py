@@ -1,4 +1,4 @@
-"""A case's results for spreadsheets and scripts."""
+"""Exports a case's results as CSV for spreadsheets and as JSON for scripts."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from examiner_app import __version__
@@ -15,7 +15,18 @@ from examiner_app.case.contents import Contents
 from examiner_app.case.file import Case
 from examiner_app.case.handover import hand_over_notice
 from examiner_app.case.measuring import measurement_text
-from examiner_app.case.records import RECORD_TYPES, SERIES, BlindView, Details, Document, Omission, Opinion, Record, now
+from examiner_app.case.records import (
+    RECORD_TYPES,
+    SERIES,
+    BlindView,
+    Collection,
+    Details,
+    Document,
+    Omission,
+    Opinion,
+    Record,
+    now,
+)
 from examiner_app.case.results import RankingResult, Result
 from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import Group, groups
@@ -65,11 +76,11 @@ _CHANGED_AS_NUMBER = re.compile(
     rf"0\d+|\d{{12,}}|\d+e\d+|\d+([-/.,: ]+\d+)+|\d+ ?[ap]m?|{_MONTH}[-/. ]*\d[-/., \d]*|\d+[-/. ]*{_MONTH}[-/. \d]*",
     re.IGNORECASE,
 )
-"""What a spreadsheet would show as something else: 007 as 7, 1/2 as a date, 3E5 as 300000, 2a as two o'clock."""
+"""Matches text that a spreadsheet would convert: 007 to 7, 1/2 to a date, 3E5 to 300000, or 2a to a time."""
 
 
 def write_csv(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
-    """One row for each candidate of each questioned document, and one for a document with no candidates."""
+    """Write a CSV file with a row for each candidate of each questioned document, or one row if it has none."""
     check_export(case, path, replace=replace)
     source, text = source_of(case, model=model), io.StringIO()
     table = csv.DictWriter(text, COLUMNS)
@@ -82,7 +93,7 @@ def write_csv(case: Case, path: Path, *, model: str | None = None, replace: bool
     }
     for row in _rows(source.snapshot):
         table.writerow({key: _cell(key, value) for key, value in (row | about_case).items()})
-    # Without the mark, Excel takes the file for a legacy code page.
+    # Without a byte order mark, Excel reads the file in a legacy code page.
     save(case, path, "CSV export", text.getvalue().encode("utf-8-sig"))
 
 
@@ -94,6 +105,7 @@ def _cell(column: str, value: object) -> object:
 
 
 def write_json(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
+    """Write the case's records, results and audit trail as one JSON object, without the scans."""
     check_export(case, path, replace=replace)
     source = source_of(case, model=model)
     contents, snapshot = source.contents, source.snapshot
@@ -132,12 +144,14 @@ def write_json(case: Case, path: Path, *, model: str | None = None, replace: boo
 
 
 def inert(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     return _FORMULA.sub(r"\1'", text)
 
 
 def _plain(record: Record) -> dict[str, Any]:
-    return record.model_dump(mode="json")
+    """Return a record's fields for JSON. A collection's folders are left out, since they can reveal people's names."""
+    fields = record.model_dump(mode="json")
+    return fields | {"path": PureWindowsPath(record.path).name} if isinstance(record, Collection) else fields
 
 
 def _common(snapshot: CaseSnapshot, result: Result) -> dict[str, Any]:
@@ -227,7 +241,7 @@ def _result_columns(snapshot: CaseSnapshot, result: Result) -> Columns:
 
 
 def _handwriting_columns(snapshot: CaseSnapshot, document: Document, group: Group) -> tuple[Columns, list[Columns]]:
-    """Those of the document, and those of each candidate."""
+    """Return the CSV values that describe the document, and those that describe each of its candidates."""
     contents, series = snapshot.contents, snapshot.contents.series
     result, reading = contents.rankings.get(document.id), contents.reading(document.id)
     sources = filter(None, (result, contents.known) if result else ())
@@ -266,7 +280,10 @@ def _signature_columns(snapshot: CaseSnapshot, document: Document) -> tuple[Colu
 
 
 def _opinion_on(contents: Contents, given: list[Opinion], writer: str | None) -> dict[str, str]:
-    """Those on this row's writer, or else those on the document as a whole. A row with no writer has them all."""
+    """Return the CSV values for the opinions on this writer, or else for those on the document as a whole.
+
+    A row without a writer gets all the opinions.
+    """
     given = [each for each in given if each.conclusion]
     if writer:
         given = [each for each in given if each.writer == writer] or [each for each in given if not each.writer]

@@ -1,4 +1,4 @@
-"""How a figure's excerpts are arranged on paper, all at one scale. Lengths are in points."""
+"""Arranges a figure's excerpts in a grid, all at one scale. Lengths are in points."""
 
 import math
 from collections.abc import Sequence
@@ -12,34 +12,36 @@ from examiner_app.report.figures import POINTS_PER_INCH
 from examiner_app.report.typeset import GUTTER, PLATE_HEIGHT, WIDTH
 
 LARGEST = 4.0
-"""The enlargement beyond which a scan of 300 dpi shows its pixels, and which is not passed unasked."""
+"""The largest automatic enlargement. Beyond it, the pixels of a 300 dpi scan become visible."""
 FIGURE_HEIGHT, ROW_HEIGHT = 270.0, 80.0
-"""A figure among the text takes no more than half a page, or more if it has many rows."""
+"""A figure within the text may be `FIGURE_HEIGHT` high, or `ROW_HEIGHT` for each row if that is more."""
 LABEL_ROOM, NARROWEST = 28.0, 72.0
-"""The height for a row's labels and the gap below it, and the width that a label needs."""
+"""The height of a row's labels with the gap below the row, and the width that a label needs."""
 MOST_COLUMNS = int((WIDTH + GUTTER) // (NARROWEST + GUTTER))
-USUAL_DPI = 300
-Size = tuple[float, float]
+_ASSUMED_DPI = 300
+_Size = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The arrangement of a figure's excerpts. Each of the `rows` is a range of excerpt indices."""
+
     enlargement: float
-    sizes: Sequence[Size]
-    """Of the pictures."""
+    sizes: Sequence[_Size]
+    """The width and height of each picture."""
     widths: Sequence[float]
-    """Of the columns."""
+    """The width of each column."""
     rows: Sequence[range]
 
 
 def two_figures(value: float) -> float:
-    """Rounded down, so that what fitted still does."""
+    """Round down to two significant figures, so that whatever fitted at the exact value still fits."""
     step = 10.0 ** (math.floor(math.log10(value)) - 1)
     return round(math.floor(value / step + 1e-9) * step, 6)
 
 
 def arranged(figure: Figure, cuts: Sequence[Cut], plate_height: float) -> Grid:
-    """An enlargement that was asked for and does not fit is reduced."""
+    """Choose the columns and the enlargement for a figure. A requested enlargement is reduced if it does not fit."""
     sizes = _true_sizes(cuts)
 
     def fitting(columns: int) -> float:
@@ -71,22 +73,22 @@ def _rows(figure: Figure, columns: int) -> list[range]:
     return [range(*each) for each in pairwise([*starts, len(figure.excerpts)])]
 
 
-def _column_widths(sizes: Sequence[Size], rows: Sequence[range]) -> list[float]:
+def _column_widths(sizes: Sequence[_Size], rows: Sequence[range]) -> list[float]:
     return [max(sizes[row[at]][0] for row in rows if at < len(row)) for at in range(max(map(len, rows)))]
 
 
 def _widest(widths: Sequence[float]) -> float:
-    """The enlargement at which these columns fill the page, however many of the narrowest are widened for labels."""
+    """Return the enlargement at which the columns fill the page, allowing for narrow ones being widened for labels."""
     room, ordered = WIDTH - GUTTER * (len(widths) - 1), sorted(widths)
     return min((room - NARROWEST * narrow) / sum(ordered[narrow:]) for narrow in range(len(ordered)))
 
 
-def _true_sizes(cuts: Sequence[Cut]) -> list[Size]:
-    """One whose resolution is unknown is made as tall as the others."""
+def _true_sizes(cuts: Sequence[Cut]) -> list[_Size]:
+    """Return each excerpt's true size. An excerpt of unknown resolution gets the median height of the others."""
     heights = [len(each.pixels) / each.dpi for each in cuts if each.dpi]
     sizes = []
     for each in cuts:
         rows, columns = each.pixels.shape[:2]
-        dpi = each.dpi or (rows / median(heights) if heights else USUAL_DPI * abs(each.from_page[0, :2]).max())
+        dpi = each.dpi or (rows / median(heights) if heights else _ASSUMED_DPI * abs(each.from_page[0, :2]).max())
         sizes.append((columns / dpi * POINTS_PER_INCH, rows / dpi * POINTS_PER_INCH))
     return sizes

@@ -1,4 +1,4 @@
-"""What a figure says of itself: for each excerpt its original, region, scale and processing."""
+"""Writes the text below a figure, which gives each excerpt's original file, region, scale and processing."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -12,22 +12,24 @@ from examiner_app.case.poses import pose_text
 from examiner_app.report.typeset import isolated
 
 Namer = Callable[[str], str]
-"""What a writer or document is called, which on screen blind mode decides."""
+"""Returns the name to show for a writer or document id. In blind mode this is an alias."""
 HASH_DIGITS = 16
-_CLOSEST = "The closest of many words looks alike even for the wrong writer."
+_CLOSEST = "Even a person who did not write the document will have some similar-looking words."
 _BLENDS = {
     "tinted": "The lower page is tinted blue and the upper red",
-    "plain": "Both keep their own colours",
-    "difference": "Their difference is shown: ink of the lower page alone in blue, and of the upper alone in red",
+    "plain": "Both pages keep their own colours",
+    "difference": "Ink that is only on the lower page is blue, and ink that is only on the upper page is red",
 }
 
 
 def full_name(contents: Contents, name: Namer, document: str) -> str:
+    """Return a document's name, preceded by its writer's name if it is an exemplar."""
     record = contents.documents.get(document)
     return ", ".join(isolated(name(each)) for each in (record and record.writer, document) if each)
 
 
 def label_of(contents: Contents, name: Namer, excerpt: Excerpt) -> str:
+    """Return the short label that is printed above an excerpt."""
     document = contents.documents.get(excerpt.document)
     if document is None:
         return "From a collection"
@@ -36,24 +38,27 @@ def label_of(contents: Contents, name: Namer, excerpt: Excerpt) -> str:
 
 
 def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: Cut) -> str:
+    """Return the sentences that state where an excerpt comes from and how it was processed."""
     where = _where(excerpt)
     if cut.absent:
         return f"SHA-256 {excerpt.original[:HASH_DIGITS]}, {where}. {cut.absent}"
     size = contents.page_size(excerpt.document, excerpt.page)
     scale = scale_text(size) if size.resolution else "resolution unknown, so not to scale"
     sentences = [f"{_original(contents, name, excerpt)}, {where}, {scale}", *_processing(contents, name, excerpt)]
-    return ". ".join(sentences + ["What is masked is hatched"] * cut.masked) + "."
+    return ". ".join(sentences + ["Masked regions are hatched"] * cut.masked) + "."
 
 
 def remarks_on(excerpts: Sequence[Excerpt], letters: Sequence[str]) -> str:
-    """What is said once of several excerpts."""
+    """Return the remarks that several excerpts share. `letters` holds their labels, such as "(a)"."""
 
     def which(chosen: list[bool]) -> str:
         return ", ".join(letter for letter, each in zip(letters, chosen, strict=True) if each)
 
     plain, offered, remarks = [each.is_plain for each in excerpts], [each.offered for each in excerpts], []
     if any(plain):
-        remarks.append("No enhancement." if all(plain) else f"Not enhanced: {which(plain)}.")
+        remarks.append(
+            "No enhancement was applied." if all(plain) else f"No enhancement was applied to {which(plain)}."
+        )
     if any(offered):
         remarks.append(f"The program offered {which(offered) or 'this'} as most similar. {_CLOSEST}")
     return " ".join(remarks)
@@ -74,14 +79,19 @@ def _adjusted(adjustment: Adjustment, title: str) -> list[str]:
 
 def _processing(contents: Contents, name: Namer, excerpt: Excerpt) -> Iterator[str]:
     if turns := excerpt.quarter_turns % 4:
-        yield f"Turned {90 * turns}° anticlockwise"
+        yield f"The picture is turned {90 * turns}° anticlockwise"
     if excerpt.cleaned:
-        yield "Redrawn by the program: what it took for handwriting is black, and what it left out is coloured or grey"
+        yield (
+            "The program redrew this picture. Ink that it treated as handwriting is black, and ink that it left out "
+            "is coloured or grey"
+        )
     elif over := excerpt.over:
         sizes = contents.page_size(excerpt.document, excerpt.page), contents.page_size(over.document, over.page)
-        yield f"Over it lies {_original(contents, name, over)}, {_where(over)}, {pose_text(over.pose, *sizes)}"
-        faded = f", and the upper is at {over.opacity:.0%} strength" * (over.opacity < 1 and over.blend != "difference")
-        yield f"Each paper is brightened to white. {_BLENDS[over.blend]}{faded}"
+        yield f"Superimposed on it is {_original(contents, name, over)}, {_where(over)}, {pose_text(over.pose, *sizes)}"
+        faded = f". The upper page is shown at {over.opacity:.0%} opacity" * (
+            over.opacity < 1 and over.blend != "difference"
+        )
+        yield f"The paper of both pages is brightened to white. {_BLENDS[over.blend]}{faded}"
         yield from _adjusted(excerpt.adjustment, "Processing of the lower page")
         yield from _adjusted(over.adjustment, "Processing of the upper page")
     else:
@@ -89,7 +99,7 @@ def _processing(contents: Contents, name: Namer, excerpt: Excerpt) -> Iterator[s
     if excerpt.map:
         yield _map(contents, name, excerpt.map, excerpt.document)
     if excerpt.word_boxes:
-        yield "Green boxes are the words that were examined when the figure was made"
+        yield "Green boxes mark the words that were examined when the figure was made"
     if excerpt.habits:
         keys = ", ".join(f"{each.lower()} in {HABIT_COLOURS[each][0]}" for each in excerpt.habits)
         yield f"Lines show where the program measured: {keys}"
@@ -97,8 +107,14 @@ def _processing(contents: Contents, name: Namer, excerpt: Excerpt) -> Iterator[s
 
 def _map(contents: Contents, name: Namer, kept: ModelMap, document: str) -> str:
     if kept.writer:
-        what = f"Blue marks ink that raised the score for {isolated(name(kept.writer))}, and orange what lowered it"
+        what = (
+            f"Blue marks ink that raised the score for {isolated(name(kept.writer))}, and orange marks ink that "
+            "lowered it"
+        )
     else:
-        what = f"Yellow to red marks the writing that the model heeded most, at its stage {kept.stage + 1}"
-    stale = ", before the document was last edited" * (kept.revision != contents.documents[document].revision)
-    return f"{what}. This is what model {kept.model[:HASH_DIGITS]} weighed{stale}, and no evidence in itself"
+        what = f"Yellow and red mark the strokes that count most at stage {kept.stage + 1} of the model"
+    stale = " before the document was last edited" * (kept.revision != contents.documents[document].revision)
+    return (
+        f"{what}. The colours show how model {kept.model[:HASH_DIGITS]} responded{stale}. They are not evidence in "
+        "themselves"
+    )

@@ -1,4 +1,4 @@
-"""The report's pictures and plots, each as one strip."""
+"""Builds the report's pictures and plots, each as one report element."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,13 +26,14 @@ _MATRIX_LIGHT, _MATRIX_DARK, _MATRIX_NONE = (250, 251, 253), (20, 48, 96), (238,
 
 
 def image_of(pixels: np.ndarray) -> QImage:
+    """Copy a uint8 array of shape (rows, columns) or (rows, columns, 3) into a `QImage`."""
     pixels = np.ascontiguousarray(pixels)
     kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
 
 
 def encoded(image: QImage, *, lossless: bool = True) -> bytes:
-    """As a PNG, or else a JPEG."""
+    """Encode an image as PNG, or as JPEG if it need not be lossless."""
     buffer = QBuffer()
     image.save(buffer, "PNG" if lossless else "JPEG", -1 if lossless else _JPEG_QUALITY)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
@@ -55,11 +56,11 @@ def _faint(colour: str, alpha: int) -> QColor:
     return faint
 
 
-def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, width: float, height: float) -> Strip:
-    """A page, with masked regions in orange and kept regions in green."""
+def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, side: float) -> Strip:
+    """Return a page thumbnail that fits a square of `side` points, with masks in orange and kept regions in green."""
     across, down = page_size.dpi or (1, 1)
     shape = page_size.height * across / down / page_size.width
-    width = min(width, height / shape)
+    width = min(side, side / shape)
     area = QRectF(0, 0, width, width * shape)
 
     def draw(painter: QPainter) -> None:
@@ -74,7 +75,7 @@ def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, width: float, heig
 
 
 def _blanked(jpeg: bytes, page_size: PageSize, edits: Edits) -> QImage:
-    """In the picture itself, since whatever is only drawn over can be lifted out of a PDF."""
+    """Remove masked regions from the pixels, because anything that is only drawn over can be extracted from a PDF."""
     pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
     if pixels is None:
         return QImage()
@@ -84,21 +85,21 @@ def _blanked(jpeg: bytes, page_size: PageSize, edits: Edits) -> QImage:
 def picture(
     pixels: np.ndarray | QImage, width: float, height: float | None = None, *, lossless: bool = True
 ) -> Picture:
-    """Grey or RGB pixels, so many points wide. Without a height they stay square."""
+    """Return a grey or RGB picture that is `width` points wide. Without a `height`, it keeps its aspect ratio."""
     image = pixels if isinstance(pixels, QImage) else image_of(pixels)
     return Picture(image, width, height or width * image.height() / image.width(), lossless)
 
 
 def word(pixels: np.ndarray, scale: float) -> Picture:
-    """A crop, at so many points to a pixel."""
+    """Return the picture of a cropped word, at `scale` points per pixel."""
     return picture(pixels, pixels.shape[1] * scale)
 
 
 def scale_bar(enlargement: float, text: str = "") -> Strip:
-    """Ten millimetres of the paper, and `text` or else a sentence on the words above it."""
+    """Return a bar for 10 mm on the original page, followed by `text` or by a sentence about the words above it."""
     length = 10 / MM_PER_INCH * POINTS_PER_INCH * enlargement
     size = "their true size" if enlargement == 1 else f"{enlargement:.2g} times their true size"
-    label = f"10 mm. {text or f'The words are as they lie on their pages, at {size}.'}"
+    label = f"The bar represents 10 mm. {text or f'The words are shown as they appear on their pages, at {size}.'}"
     room = max(WIDTH - length - 6, 1)
 
     def draw(painter: QPainter) -> None:
@@ -109,7 +110,7 @@ def scale_bar(enlargement: float, text: str = "") -> Strip:
 
 
 def verification(plot: Plot) -> Strip:
-    """Where the questioned score falls among the reference population's, and among the writer's own."""
+    """Return the plot of the questioned score among the reference population's scores and the writer's own."""
     colours = PlotColours(MUTED, "white", MUTED, ACCENT, _KEPT, ALERT)
 
     def draw(painter: QPainter) -> None:
@@ -121,11 +122,14 @@ def verification(plot: Plot) -> Strip:
 
 
 def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
-    """`blocks` are each group's number and size, in the order of the rows. NaN is a document with no handwriting."""
+    """Return a heat map of an (n, n) score matrix, in which NaN marks a pair without a score.
+
+    `blocks` holds each group's number and size, in the order of the rows.
+    """
     count = len(scores)
     pairs = scores[~np.eye(count, dtype=bool) & np.isfinite(scores)]
     low, high = (float(pairs.min()), float(pairs.max())) if pairs.size else (0.0, 1.0)
-    # A fixed least span keeps a handful of unrelated documents from being stretched into looking alike.
+    # The colour scale always spans 0 to 1, so that a few unrelated documents are not made to look similar.
     low, high = min(low, 0.0), max(high, 1.0)
     side = min(_MATRIX_SIDE, 30.0 * count + 40)
     cell, left = side / count, (WIDTH - side) / 2
@@ -152,7 +156,7 @@ def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
         bar = QRectF(left + side + 14, 0, 8, min(side, 110))
         _lossless(painter, bar, shaded(np.linspace(high, low, 128)[:, None]))
         _outline(painter, bar)
-        place(painter, lines(f"{high:z.2f} alike", SMALL, 65), bar.right() + 4, -2)
-        place(painter, lines(f"{low:z.2f} unlike", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
+        place(painter, lines(f"{high:z.2f} similar", SMALL, 65), bar.right() + 4, -2)
+        place(painter, lines(f"{low:z.2f} dissimilar", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
 
     return Drawing(side + 8, draw, keep_with_next=True)

@@ -1,6 +1,5 @@
-"""The report's account of what the program found."""
+"""The report's sections on the handwriting rankings and on the grouping of a series."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,10 +11,11 @@ from examiner_app.case.scale import verbal_scale
 from examiner_app.case.series import groups
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.results import Outcome
-from examiner_app.evidence.wording import NEUTRAL, chance_text, ratio_text, wording
+from examiner_app.evidence.wording import chance_text, ratio_text, wording
 from examiner_app.report import figures
 from examiner_app.report.chart import Charts
 from examiner_app.report.named import FIRST_FEW, listed_candidates
+from examiner_app.report.ratio_guide import propositions
 from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
     CELL,
@@ -26,7 +26,6 @@ from examiner_app.report.typeset import (
     Cell,
     Strip,
     caption,
-    facts,
     isolated,
     panel,
     paragraph,
@@ -43,6 +42,12 @@ _OUTCOMES = {
     Outcome.TOO_LITTLE_WRITING: "Too little writing",
     Outcome.UNREADABLE: "Unreadable",
 }
+_SCORES = (
+    "Each known writer is a candidate. A candidate's score measures how similar that person's exemplars (samples of "
+    "known writing) are to the questioned writing. A low score does not exclude a writer, and a high score does not "
+    "identify one. A “lead” means only that the first candidate is similar enough to deserve an examiner's "
+    "attention, given the number of writers searched."
+)
 _STATUS = {
     "proposed": "Proposed by the program",
     "confirmed": "Confirmed by the examiner",
@@ -51,30 +56,15 @@ _STATUS = {
 }
 
 
-def _propositions(contents: Contents) -> Iterator[Strip]:
-    details = contents.details
-    yield from facts([("First proposition", details.same_writer), ("Second proposition", details.different_writer)])
-    yield from paragraph(
-        "A likelihood ratio says how many times more probable the measured similarity is under one proposition than "
-        "under the other. It is support for a proposition, and not the probability that the proposition is true. A low "
-        "score does not exclude a writer, and a high one does not identify them. A lead means only that the first "
-        "candidate deserves an examiner's attention, given how many writers were searched."
-    )
-    lower = f"{10**NEUTRAL:.0f}"
-    rows = [[f"1 to {lower}", wording(0.0)]]
-    for bound, phrase in verbal_scale(details).steps:
-        upper = "" if math.isinf(bound) else f"{10**bound:,.0f}"
-        rows.append([f"{lower} to {upper}" if upper else f"Over {lower}", phrase])
-        lower = upper
-    yield from table([1, 3.6], rows, ["Ratio, either way", "The laboratory's wording" if details.scale else "Wording"])
-
-
 def candidates(source: Source) -> Iterator[Strip]:
+    """Yield the section that ranks the known writers for each questioned document."""
     contents, snapshot = source.contents, source.snapshot
     compared = [each for each in contents.questioned if contents.candidate_writers or each.id in contents.rankings]
     if any(each.log10_lr is not None for result in contents.rankings.values() for each in result.candidates):
         yield from subheading("The propositions")
-        yield from _propositions(contents)
+        yield from propositions(contents.details.same_writer, contents.details.different_writer)
+    if any(result.candidates for result in contents.rankings.values()):
+        yield from paragraph(_SCORES)
     charts = Charts(source.holdings, snapshot, source.checkpoint)
     for document in compared:
         yield from subheading(contents.name(document.id))
@@ -82,18 +72,20 @@ def candidates(source: Source) -> Iterator[Strip]:
         yield from charts.chosen(document.id)
     if contents.known and contents.known.warnings and not contents.only_signatures:
         yield from subheading("The known writing")
-        yield from _standing(snapshot, contents.known)
+        yield from stale_result_panel(snapshot, contents.known)
         yield from _warnings(source, contents.known)
 
 
-def _standing(snapshot: CaseSnapshot, result: Result) -> Iterator[Strip]:
+def stale_result_panel(snapshot: CaseSnapshot, result: Result) -> Iterator[Strip]:
+    """Yield a warning if the result is out of date, and nothing otherwise."""
     if reason := snapshot.out_of_date(result):
         yield from together(panel(("Out of date: do not rely on this result", STRONG), reason, alert=True))
 
 
-def _made(result: Result) -> Cell:
+def provenance_line(result: Result) -> Cell:
+    """Return the sentence that says when, with which model and on which device a result was computed."""
     made = result.provenance
-    return f"Computed {when(made.time)} with model {made.model[:12]} on the {made.devices}.", SMALL
+    return f"This result was computed on {when(made.time)}, with model {made.model[:12]} on the {made.devices}.", SMALL
 
 
 def _warnings(source: Source, result: Result) -> Iterator[Strip]:
@@ -101,7 +93,9 @@ def _warnings(source: Source, result: Result) -> Iterator[Strip]:
         contents, unnamed = source.contents, source.unnamed
         texts = [f"• {contents.explain(each, result)}" for each in result.warnings if each.writer not in unnamed]
         if more := len(result.warnings) - len(texts):
-            texts.append(f"• {counted(more, 'warning')} about writers of a collection who are not named here.")
+            texts.append(
+                f"• This report omits {counted(more, 'warning')} about collection writers whom it does not name."
+            )
         title = counted(len(result.warnings), "warning")
         yield from panel((title, CELL_STRONG), *((text, CELL) for text in texts), alert=True)
 
@@ -112,47 +106,55 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
     if result is None:
         yield from paragraph("This document has not been compared with the known writers.")
         return
-    yield from _standing(snapshot, result)
+    yield from stale_result_panel(snapshot, result)
     outcome = _OUTCOMES[result.outcome]
     if result.outcome is Outcome.LEAD:
         outcome += f": {isolated(contents.name(result.candidates[0].writer, result))}"
     writers = counted(len(result.candidates) + result.unlisted, "known writer")
-    searched = f"{counted(result.words, 'handwritten word')}, against {writers}."
-    summary = panel((outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), _made(result))
+    searched = f"The program compared {counted(result.words, 'handwritten word')} with the writing of {writers}."
+    summary = panel(
+        (outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), provenance_line(result)
+    )
     yield from together(summary) if result.candidates else summary
     yield from _warnings(source, result)
     if result.candidates:
         listed = listed_candidates(result)
         yield from table(
-            [22, 84, 46, 28, 90, 178],
+            [22, 100, 46, 28, 74, 178],
             (_candidate(contents, result, rank, each) for rank, each in listed),
             ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
             styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],
         )
         if more := len(result.candidates) + result.unlisted - len(listed):
             yield from paragraph(
-                f"Not named: {counted(more, 'writer')} of a collection, who ranked below the first {FIRST_FEW}. "
-                f"The CSV export lists {'the closest' if result.unlisted else 'them all'}.",
+                f"This table omits {counted(more, 'writer')} from a collection who ranked below the first "
+                f"{FIRST_FEW}. The CSV export lists {'the most similar of them' if result.unlisted else 'them all'}.",
                 SMALL,
             )
         for name, text in result.references.items():
-            yield from paragraph(f"Reference population, {name}: {text}", SMALL)
+            yield from paragraph(f"Reference population ({name}): {text}", SMALL)
         if result.outcome is Outcome.TOO_LITTLE_WRITING:
-            yield from paragraph("On so little writing, these scores and their order are not to be relied on.", SMALL)
+            yield from paragraph(
+                "There is too little questioned writing for these scores or their order to be reliable.", SMALL
+            )
         elif sum(each.log10_lr is not None for each in result.candidates) > 1:
             yield from paragraph(
-                "Each ratio weighs that candidate alone. The more writers are searched, the likelier a high ratio by "
-                "chance: the outcome allows for this, and the ratios do not.",
+                "Each ratio concerns one candidate, as if nobody else had been searched. The more writers are "
+                "searched, the more likely it is that someone gets a high ratio by chance. The decision on a lead "
+                "allows for this, but the ratios do not.",
                 SMALL,
             )
         elif all(each.log10_lr is None for each in result.candidates):
-            yield from paragraph("With no ratio, a score neither supports nor excludes a writer.", SMALL)
+            yield from paragraph("Without a likelihood ratio, a score neither supports nor excludes a writer.", SMALL)
     if result.plot:
         yield from caption(
-            f"{isolated(contents.name(document.id))} against the variation of "
-            f"{isolated(contents.name(result.candidates[0].writer, result))}, and against other people"
+            f"The score of {isolated(contents.name(document.id))} for "
+            f"{isolated(contents.name(result.candidates[0].writer, result))}, beside other scores"
         )
         yield figures.verification(result.plot)
+        key = "The horizontal axis shows the score: the further to the right, the more similar the writing."
+        key += " The height of a shaded area shows how often such a score occurred." * bool(result.plot.same_writer)
+        yield from paragraph(key, SMALL)
         if not result.plot.same_writer:
             yield from paragraph("The model has no reference population for this comparison.", SMALL)
 
@@ -161,31 +163,32 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
     name = contents.name(candidate.writer, result)
     if candidate.score is None:
         return ["–", name, "0", "–", "–", "Not compared: no usable exemplar"]
-    ratio, own_cause = candidate.log10_lr, result.own_cause(candidate)
+    ratio = candidate.log10_lr
+    strength = result.own_cause(candidate) or wording(ratio, verbal_scale(contents.details))
     return [
-        str(rank) if len(result.candidates) > 1 else "–",  # first of one means nothing
+        str(rank) if len(result.candidates) > 1 else "–",  # a rank means nothing for a single candidate
         (name, CELL_STRONG if rank == 1 and result.outcome is Outcome.LEAD else CELL),
         str(len(candidate.exemplars)),
         f"{candidate.score:z.2f}",
         "–" if ratio is None else ratio_text(ratio, candidate.at_limit),
-        [own_cause or wording(ratio, verbal_scale(contents.details)), (chance_text(candidate.by_chance), SMALL)]
-        if candidate.by_chance is not None
-        else own_cause or wording(ratio, verbal_scale(contents.details)),
+        strength if candidate.by_chance is None else [strength, (chance_text(candidate.by_chance), SMALL)],
     ]
 
 
 def series(source: Source) -> Iterator[Strip]:
+    """Yield the section that groups the questioned documents by probable writer."""
     contents, snapshot, result = source.contents, source.snapshot, source.contents.series
     if result is None or len(contents.questioned) < 2:
         return
     found, count = groups(contents), len(result.documents)
-    yield from _standing(snapshot, result)
+    yield from stale_result_panel(snapshot, result)
     alone = sum(len(group.documents) == 1 for group in found)
     yield from panel(
-        (f"{counted(len(found) - alone, 'group')}, and {counted(alone, 'document')} standing alone", STRONG),
-        f"{counted(count * (count - 1) // 2, 'pair')} compared. A group holds documents that are probably by one hand. "
-        "Groups are cautious: documents in different groups, or standing alone, may still share a writer.",
-        _made(result),
+        (f"{counted(len(found) - alone, 'group')}, and {counted(alone, 'document')} not in any group", STRONG),
+        f"The program compared {counted(count * (count - 1) // 2, 'pair')} of documents. The documents in a group "
+        "probably have the same writer. The program groups cautiously, so documents that are not grouped together "
+        "may also have the same writer.",
+        provenance_line(result),
     )
     yield from _warnings(source, result)
     index = {key: number for number, key in enumerate(result.documents)}
@@ -194,15 +197,18 @@ def series(source: Source) -> Iterator[Strip]:
     if len(order) > 1:
         scores = np.array(result.scores, dtype=float)[np.ix_(order, order)]
         yield figures.matrix(scores, [(group.number, len(each)) for group, each in zip(found, members, strict=True)])
-        key = "The similarity of every pair, in the order of the table below. Groups are outlined."
-        beige = " Beige is a pair with no score: copies, or a document with no handwriting."
+        key = (
+            "Each square shows how similar two documents are: the darker, the more similar. The documents are in the "
+            "order of the table below, and each group is outlined."
+        )
+        beige = " A beige square has no score, because the two documents are copies or one of them has no handwriting."
         yield from paragraph(key + beige * bool(np.isnan(scores).any()), SMALL)
     rows = (
         [
             str(group.number),
-            "Stands alone" if len(group.documents) == 1 and group.status == "proposed" else _STATUS[group.status],
+            "Not grouped" if len(group.documents) == 1 and group.status == "proposed" else _STATUS[group.status],
             "; ".join(isolated(contents.name(key)) for key in group.documents),
         ]
         for group in found
     )
-    yield from table([30, 125, 320], rows, ["Group", "Standing", "Documents"])
+    yield from table([30, 125, 320], rows, ["Group", "Status", "Documents"])

@@ -1,4 +1,4 @@
-"""The first page: for a reader with no time, the question, the opinion and its limits."""
+"""The report's first page: the question, the opinion, its limits and the lines to sign on."""
 
 import base64
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,6 +23,8 @@ from examiner_app.report.typeset import (
     STRONG,
     Cell,
     Picture,
+    Rule,
+    Space,
     Strip,
     Style,
     bullets,
@@ -32,8 +34,6 @@ from examiner_app.report.typeset import (
     listed,
     panel,
     paragraph,
-    rule,
-    space,
     subheading,
     table,
     together,
@@ -45,17 +45,17 @@ TITLE = "Handwriting examination report"
 _LOGO = 150.0, 46.0
 _TEXT, _STRONG, _WARNING = Style(9), Style(9, True), Style(7.5, True, ALERT)
 _NAMED_AT_MOST = 12
-"""Documents or writers in one list of the first page."""
+"""The largest number of documents or writers that one list on the first page names."""
 _ROWS_BEFORE_LIMITS = 6
 """A longer table of opinions would push their limits off the first page."""
 _ALWAYS = (
-    "A comparison of handwriting can support or oppose common authorship, and cannot prove it. The opinion is on the "
-    "material listed in this report, and more material could change it."
+    "A comparison of handwriting can support or oppose the view that two writings are by the same person, but it "
+    "cannot prove it. The opinion is based on the material listed in this report, and more material could change it."
 )
 
 
 def front(source: Source, issue: IssuedReport | None, edition: str) -> Iterator[Strip]:
-    """`edition` says what this is where it is not being issued."""
+    """Yield the first page. `edition` describes a report that is not being issued, such as a draft."""
     contents = source.contents
     yield from letterhead(contents.details)
     yield from heading(TITLE, 0)
@@ -71,6 +71,7 @@ def front(source: Source, issue: IssuedReport | None, edition: str) -> Iterator[
 
 
 def letterhead(details: Details) -> Iterator[Strip]:
+    """Yield the laboratory's logo, name and address, if the case has any of them."""
     logo: Cell = ""
     if not (image := QImage.fromData(base64.b64decode(details.logo))).isNull():
         scale = min(_LOGO[0] / image.width(), _LOGO[1] / image.height())
@@ -79,7 +80,7 @@ def letterhead(details: Details) -> Iterator[Strip]:
     name: Cell = [(details.laboratory, Style(12, True, align=side)), (details.address, replace(SMALL, align=side))]
     if logo or details.laboratory or details.address:
         yield from table([1, 2], [[logo, name]], ruled=False) if logo else table([1], [[name]], ruled=False)
-        yield from (rule(ACCENT, 0.8), space(12))
+        yield from (Rule(ACCENT, 0.8), Space(12))
 
 
 def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> list[tuple[str, Cell]]:
@@ -100,7 +101,7 @@ def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> li
     return [
         ("Case", details.reference or "No reference given"),
         ("Report", standing),
-        ("Reason", issue.reason if issue else ""),
+        ("Reason for reissue", issue.reason if issue else ""),
         ("Written", "" if issue else when(now())),
         ("Examiner", details.examiner or "Not named"),
         ("Material", material),
@@ -111,18 +112,32 @@ def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> li
 def _notices(source: Source) -> Iterator[Strip]:
     contents, snapshot, notices = source.contents, source.snapshot, list[tuple[str, str]]()
     if contents.details.synthetic:
-        notices.append(("Synthetic handwriting", "A program drew these pages. No person wrote them."))
+        notices.append(
+            ("Synthetic handwriting", "A computer program generated the handwriting in this case. No person wrote it.")
+        )
     if source.alterations:
         notices.append(("The case file has been altered", "\n".join(source.alterations)))
     if notice := hand_over_notice(contents):
-        notices.append(("Written from a hand-over copy", notice))
+        notices.append(("This report was written from a hand-over copy", notice))
     if missing := [each for each in contents.omissions.values() if not each.harmless]:
         title = "An import was interrupted" if contents.waiting else "Some files could not be added"
-        notices.append((title, f"{counted(len(missing), 'file')} handed over took no part: see the exhibits."))
+        notices.append(
+            (
+                title,
+                f"The examination does not include {counted(len(missing), 'submitted file')}. The section “Exhibits” "
+                "gives the details.",
+            )
+        )
     for key, cause in snapshot.unavailable.items():
         notices.append((f"The collection {isolated(contents.collections[key].name)} cannot be opened", cause))
     if any(snapshot.out_of_date(each) for each in contents.results):
-        notices.append(("Some results are out of date", "Each is marked where it appears."))
+        notices.append(
+            (
+                "Some results are out of date",
+                "The case or the program changed after they were computed. Each such result is marked where it "
+                "appears.",
+            )
+        )
     if notices:
         cells: list[Cell] = [[(title, _STRONG), (text, _TEXT)] for title, text in notices]
         yield from panel(cells, alert=True)
@@ -135,7 +150,7 @@ def _some(contents: Contents, keys: Sequence[str], noun: str) -> str:
 
 
 def _usual_question(contents: Contents) -> str:
-    """Where the request was not recorded, what the material allows."""
+    """Return the question that the material can answer, for a case whose request was not recorded."""
     asked = "The request was not recorded."
     documents = _some(contents, [each.id for each in contents.all_questioned], "document")
     if contents.all_questioned and contents.candidate_writers:
@@ -145,14 +160,19 @@ def _usual_question(contents: Contents) -> str:
             else "any of the known writers"
         )
         verb = "signed" if not contents.questioned else "wrote or signed" if contents.signatures[None] else "wrote"
-        return f"{asked} The material bears on whether {who} {verb} {documents}."
+        return f"{asked} The material was examined to assess whether {who} {verb} {documents}."
     if len(contents.questioned) > 1:
-        return f"{asked} The material bears on which of these share a writer: {documents}."
+        return (
+            f"{asked} The material was examined to assess which of these documents have the same writer: {documents}."
+        )
     return asked
 
 
 def concluded(contents: Contents) -> list[Opinion]:
-    """In the order of the documents, and within each from the strongest for a writer to the strongest against."""
+    """Return the current opinions that have a conclusion.
+
+    They are ordered by document, and then from the strongest support for a writer to the strongest support against one.
+    """
     order = {key: place for place, key in enumerate((SERIES, *contents.documents, *contents.candidate_writers))}
     given = [each for each in opinions.standing(contents) if each.conclusion.strip()]
     scale = {grade: place for place, grade in enumerate(grades(contents.details))}
@@ -163,23 +183,24 @@ def concluded(contents: Contents) -> list[Opinion]:
 
 
 def about(contents: Contents, alike: Sequence[Opinion]) -> str:
-    """The writers of some opinions on one subject. Empty where they are on the subject as a whole."""
+    """List the writers that these opinions concern. The text is empty for an opinion on a document as a whole."""
     return listed(isolated(opinions.writer_name(contents, each)) for each in alike if each.writer)
 
 
 def subject_of(contents: Contents, opinion: Opinion) -> str:
+    """List the questioned documents that an opinion concerns."""
     return listed(map(isolated, opinions.subject_names(contents, opinion)))
 
 
 def title_of(contents: Contents, alike: Sequence[Opinion]) -> str:
-    """What some opinions on one subject are about."""
+    """Return a title for opinions on one subject, such as "Q1, compared with A and B"."""
     subject, writers = subject_of(contents, alike[0]), about(contents, alike)
     against = "one another" if alike[0].documents else writers
     return f"{subject}, compared with {against}" if against else subject
 
 
 def grouped(given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda each: None) -> list[list[Opinion]]:
-    """Opinions on one subject go together if only their writers, and not their `key`, set them apart."""
+    """Group the opinions that have the same subject and the same `key`, and so differ only in their writers."""
     alike: dict[object, list[Opinion]] = {}
     for each in given:
         alike.setdefault((each.subject, each.documents, bool(each.writer), key(each)), []).append(each)
@@ -204,7 +225,9 @@ def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
 def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[Strip]:
     given = concluded(contents)
     if not given:
-        yield from paragraph("No opinion has been recorded. The program's findings are no opinion, and replace none.")
+        yield from paragraph(
+            "No opinion has been recorded. The program's findings are not an opinion and cannot replace one."
+        )
         return
     shares = [2, 0.9, 1.6] if any(each.documents for each in given) else [1, 1.7, 1.6]
     yield from table(shares, rows, ["Questioned", "Compared with", "Opinion"], styles=[_TEXT] * 3)
@@ -217,7 +240,7 @@ def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[Strip]:
         for key in {each.subject for each in given if each.writer}
     ]
     if any(None not in writers and contents.candidate_writers.keys() - writers for writers in named):
-        yield from paragraph("No opinion is given on a known writer who is not named above.", _TEXT)
+        yield from paragraph("No opinion is given on any known writer who is not named above.", _TEXT)
 
 
 def _limits(contents: Contents) -> Iterator[str]:
@@ -233,10 +256,15 @@ def _limits(contents: Contents) -> Iterator[str]:
         yield from [f"On {scope}:\n" + "\n".join(texts)] if scope else texts
     copies = [each.id for each in contents.all_questioned if contents.exhibit_of(each.id).form == "copy"]
     if copies:
-        yield f"Received as a copy, in whole or in part: {_some(contents, copies, 'questioned document')}."
+        yield (
+            "The examiner received a copy, and not the original, of all or part of "
+            f"{_some(contents, copies, 'questioned document')}."
+        )
     if reviewed := review.latest_review(contents):
         for those in grouped(review.dissent(contents, reviewed), lambda each: each.conclusion):
-            yield f"On {title_of(contents, those)}, the reviewer concluded otherwise: “{those[0].conclusion}”."
+            yield (
+                f"On {title_of(contents, those)}, the reviewer reached a different conclusion: “{those[0].conclusion}”."
+            )
         yield from review.caveats(contents, reviewed)
     yield _ALWAYS
 
@@ -260,13 +288,13 @@ def _signatures(contents: Contents) -> Iterator[Strip]:
         in_review = reviewed and name in (reviewed.examiner, reviewed.reviewer)
         signed = review.signature_text(contents, reviewed, name) if reviewed and in_review else "Signature and date"
         return [
-            space(26),
-            rule(MUTED),
-            space(2),
+            Space(26),
+            Rule(MUTED),
+            Space(2),
             (isolated(name), STRONG),
             (f"{role}. {signed}", SMALL),
         ]
 
-    # The lines to sign on never stand on a page without some of what is signed.
+    # The signature lines must never be alone on a page, apart from the text that is signed.
     yield from together(paragraph(text, _TEXT))
     yield from table([1] * max(len(signers), 2), [[block(*each) for each in signers]], ruled=False)

@@ -1,4 +1,4 @@
-"""Measurements in the report and for a spreadsheet: each questioned document against each writer's mean and range."""
+"""Compares each questioned document's measurements with each writer's mean and range, in the report and as CSV."""
 
 import csv
 import io
@@ -49,15 +49,16 @@ _WIDTHS: dict[Habit | None, int] = {**dict.fromkeys(Habit, 49), Habit.HEIGHT: 42
 _NAMED_WIDTH, _NAMED_COLUMNS = 78, 4
 _UNITS = {HEIGHTS: "× height", DEGREES: "degrees"}
 _INTRODUCTION = (
-    "The program measured the words that it examined, and gives one typical value for each document. These values take "
-    "no part in its scores or ratios. Lengths rest on the resolution given under Exhibits."
+    "The program measured the words that it examined, and gives one typical value for each document. These values "
+    "are not used in the scores or likelihood ratios. Lengths in millimetres depend on the scan resolutions listed "
+    "in the section “Exhibits”. The unit “× height” means a multiple of the letter height."
 )
 _OUTSIDE = "*"
 _HEADER = ("measured_by", "measure", "unit", "kind", "writer", "document", "count", "mean", "lowest", "highest")
 
 
 def _writers(contents: Contents) -> dict[str, list[str]]:
-    """Those that the report names, with their exemplars."""
+    """Return the exemplar ids of each writer whom the report names."""
     unnamed = unnamed_writers(contents)
     named = (key for key in contents.writers if key not in unnamed)
     return comparable(contents, named, [each.id for each in contents.all_questioned])
@@ -99,14 +100,18 @@ def _compared(contents: Contents, measures: Measures) -> Iterator[Strip]:
     columns = len(Habit) if measures.quantities[0].habit else _NAMED_COLUMNS
     for start in range(0, len(measures.quantities), columns):
         yield from _table(contents, measures, measures.quantities[start : start + columns])
-    key = "Under a mean is the range, where there is more than one value. A dash is what could not be measured."
+    key = (
+        "Where there are several values, the table gives their mean, with the lowest and highest below it. A dash "
+        "means that no measurement was possible."
+    )
     known = any(values and contents.documents[key].writer for key, values in measures.values.items())
     if known and sum(bool(measures.values.get(each.id)) for each in contents.all_questioned) == 1:
-        key += f" {_OUTSIDE} The questioned writing lies outside this range."
+        key += f" An asterisk ({_OUTSIDE}) means that the questioned writing lies outside that writer's range."
     yield from paragraph(f"{key} {RANGE_CAUTION}" if known else key, SMALL)
 
 
 def program_measurements(source: Source) -> Iterator[Strip]:
+    """Yield the section with the slant, size, proportions and spacing that the program measured."""
     measures = _program(source.holdings, source.contents, source.checkpoint)
     if any(measures.values.values()):
         yield from together(paragraph(_INTRODUCTION))
@@ -115,9 +120,10 @@ def program_measurements(source: Source) -> Iterator[Strip]:
 
 
 def examiner_measurements(source: Source) -> Iterator[Strip]:
+    """Yield the section with the lengths and angles that the examiner measured."""
     contents, measures = source.contents, by_the_examiner(source.contents)
     if measures.quantities:
-        yield from caption("By name, with the number of measurements in brackets")
+        yield from caption("Measurements grouped by name, with their number in brackets")
         yield from _compared(contents, measures)
         yield from caption("Each measurement")
     rows = [
@@ -136,7 +142,7 @@ def examiner_measurements(source: Source) -> Iterator[Strip]:
 
 
 def write_measurements(case: Case, path: Path, checkpoint: Callable[[], None] = lambda: None) -> None:
-    """A row for each measure of each document, and of each writer over all of that writer's exemplars."""
+    """Write a CSV file with a row for each quantity of each document, and of each writer's exemplars together."""
     check_export(case, path, replace=True)
     holdings, text = Holdings(case), io.StringIO()
     contents, rows = holdings.snapshot().contents, csv.writer(text)

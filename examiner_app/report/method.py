@@ -1,4 +1,4 @@
-"""The report's account of how it was made: the program, the model and the audit trail."""
+"""The report's sections on the program and its models, the integrity of the case file, and the audit trail."""
 
 from collections.abc import Iterator, Sequence
 
@@ -25,34 +25,39 @@ from examiner_app.report.typeset import (
 from examiner_app.text import counted
 
 _TRAIL, _DIGEST = Style(7.2), Style(8.5, mono=True)
-_CLLR = "Cllr measures how well the ratios served on test writing: 0 is perfect, and 1 is no better than giving none."
+_CLLR = (
+    "Cllr (the log-likelihood-ratio cost) measures the quality of the likelihood ratios on test material whose "
+    "writers are known. A value of 0 is perfect, and a value of 1 is no more useful than giving no ratio."
+)
 
 
 def method(source: Source) -> Iterator[Strip]:
+    """Yield the section that describes the program and each model used, with its limits and validation results."""
     contents = source.contents
     yield from paragraph(
-        "The program finds the handwritten words or signatures on each page, describes them with a neural network, "
-        "and scores how "
-        "alike two descriptions are. It finds leads and lays out evidence. It forms no opinion."
+        "The program finds the handwritten words or signatures on each page. A neural network, called the model, "
+        "converts them into a numerical description, and the program scores how similar two descriptions are. The "
+        "program suggests leads and presents evidence, but it does not form an opinion. The hashes below are digital "
+        "fingerprints that identify exactly which model and program were used."
     )
-    yield from facts([("Report written by", f"Examiner {__version__}")])
+    yield from facts([("Program", f"Examiner, version {__version__}, wrote this report.")])
     runs: dict[str, list[Provenance]] = {}
     for result in contents.results:
         runs.setdefault(result.provenance.model, []).append(result.provenance)
     for sha, made in runs.items():
         card = contents.models.get(sha)
-        yield from subheading(f"Model: {card.name}" if card else "A model whose card is not in the case")
+        yield from subheading(f"Model: {card.name}" if card else "A model whose description is not stored in the case")
         programs = {f"Examiner {each.program}, page layout version {each.layout_version}" for each in made}
         devices = {f"{each.devices}. {each.device_reason * (each.devices == each.device.upper())}" for each in made}
         parts = sorted({f"{name} {digest[:16]}" for each in made for name, digest in each.method.items()})
         yield from facts(
             [
                 ("SHA-256", (sha, _DIGEST)),
-                ("Run by", "\n".join(sorted(programs))),
-                ("Its parts", ("\n".join(parts), _DIGEST) if parts else ""),
-                ("Device", "\n".join(sorted(devices))),
+                ("Program version", "\n".join(sorted(programs))),
+                ("Hashes of the program's parts", ("\n".join(parts), _DIGEST) if parts else ""),
+                ("Computed on", "\n".join(sorted(devices))),
                 ("Trained on", card.training_data if card else ""),
-                ("Terms", card.terms if card else ""),
+                ("Terms of use", card.terms if card else ""),
             ]
         )
         if card and card.limits:
@@ -63,17 +68,22 @@ def method(source: Source) -> Iterator[Strip]:
             yield from table([1, 3], card.validation.items())
             yield from paragraph(_CLLR, SMALL) if any("Cllr" in "".join(e) for e in card.validation.items()) else ()
         else:
-            yield from paragraph("This model carries no validation figures.")
+            yield from paragraph("No validation results are recorded for this model.")
 
 
 def integrity(source: Source) -> Iterator[Strip]:
+    """Yield the section that gives the result of verifying the case file, and the audit trail's last hash."""
     problems, trail = len(source.alterations), source.trail
-    found = f"found {counted(problems, 'problem')}, listed at the start" if problems else "passed"
+    found = (
+        f"The check found {counted(problems, 'problem')}, listed on the first page" if problems else "The check passed"
+    )
     text = (
-        f"The check of {counted(source.verdict.originals, 'original')} and of the audit trail, made for this document, "
-        f"{found}. Each entry's hash covers all those before it, so the last one, printed here, vouches for the case "
-        "as reported. The trail cannot prove who was at the keyboard, that the computer's clock was right, or that the "
-        "whole file was not rewritten beforehand."
+        f"Before writing this document, the program checked {counted(source.verdict.originals, 'original file')} and "
+        f"the audit trail for alterations. {found}. The audit trail lists every change to the case. Each entry has a "
+        "hash (a digital fingerprint) that depends on all earlier entries, so the last hash, printed below, can be "
+        "used to detect any later alteration of those entries. The audit trail cannot prove who used the computer or "
+        "that its clock was correct. It also cannot show whether the whole case file was rewritten before this "
+        "document was made."
     )
     yield from together(paragraph(text))
     issued = [
@@ -83,15 +93,19 @@ def integrity(source: Source) -> Iterator[Strip]:
     yield from facts(
         [
             ("Case file", source.holdings.case.path.name),
-            ("Last entry", str(trail[-1].number) if trail else "The trail is empty."),
-            ("Its hash", (trail[-1].hash, _DIGEST) if trail else ""),
-            *(("Copied at hash", (each.trail[-1].hash, _DIGEST)) for each in source.contents.handovers.values()),
+            ("Last entry's number", str(trail[-1].number) if trail else "The trail is empty."),
+            ("Last entry's hash", (trail[-1].hash, _DIGEST) if trail else ""),
+            *(
+                ("Last hash of the full case", (each.trail[-1].hash, _DIGEST))
+                for each in source.contents.handovers.values()
+            ),
             ("Earlier reports", "\n".join(issued)),
         ]
     )
 
 
 def trail(source: Source) -> Iterator[Strip]:
+    """Yield the audit trail. For a hand-over copy, the trail of the full case comes first."""
     for copy in source.contents.handovers.values():
         yield from subheading("The full case, until this copy was made")
         yield from _entries(copy.trail)

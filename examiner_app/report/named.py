@@ -1,19 +1,20 @@
-"""Which writers a report names. A laboratory's collection is full of people who have nothing to do with the case."""
+"""Decides which writers a report names, since most people in a collection have nothing to do with the case."""
 
 from examiner_app.case.contents import Contents, is_borrowed
 from examiner_app.case.results import Ranked, RankingResult
 
 FIRST_FEW = 10
+"""A writer from a collection is named in a ranking down to this rank."""
 
 
 def listed_candidates(result: RankingResult) -> list[tuple[int, Ranked]]:
-    """With their ranks: the case's own writers, and a collection's among the first few."""
+    """Return the rank and entry of each candidate to print: the case's own writers, and a collection's best few."""
     ranked = enumerate(result.candidates, 1)
     return [(rank, each) for rank, each in ranked if rank <= FIRST_FEW or not is_borrowed(each.writer)]
 
 
 def unnamed_writers(contents: Contents) -> frozenset[str]:
-    """A collection's writers who are in no list of candidates, and in none of the examiner's records."""
+    """Return the ids of the collection writers who are in no printed ranking and in none of the examiner's records."""
     borrowed = set(filter(is_borrowed, contents.writers))
     if not borrowed:
         return frozenset()

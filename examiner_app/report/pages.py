@@ -1,4 +1,4 @@
-"""Deals a report's bands onto A4 pages, and makes the PDF in memory."""
+"""Breaks a report into A4 pages and renders it as a PDF in memory."""
 
 import math
 import sys
@@ -12,16 +12,16 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication, QPageSize, QPainter, Q
 from examiner_app import __version__
 from examiner_app.case.errors import CaseError
 from examiner_app.report.bands import Band, bands, height_of, lines, place
-from examiner_app.report.typeset import HEIGHT, MARGIN, SMALL, WIDTH, Strip, rule
+from examiner_app.report.typeset import HEIGHT, MARGIN, SMALL, WIDTH, Rule, Strip
 
 _FOOT = 794.0
 _RESOLUTION = 720
 _HEADINGS_HEIGHT = 100.0
-"""Of the headings of a part and a section, one above the other."""
+"""The height, in points, of a part's heading with a section's heading below it."""
 
 
 def start_qt() -> None:
-    """Text needs an application, which the command line does not have. It needs no display."""
+    """Create the Qt application that text layout needs, unless one exists. No display is required."""
     if QGuiApplication.instance() is None:
         # Only on Linux does the offscreen platform see the system's fonts.
         QGuiApplication(["examiner", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
@@ -30,6 +30,7 @@ def start_qt() -> None:
 
 
 def paginate(found: Iterable[Band], height: float = HEIGHT) -> list[list[Band]]:
+    """Divide bands into pages of at most `height` points, repeating a table's header on each page."""
     pages: list[list[Band]] = [[]]
     used = 0.0
     for run in _runs(found, height):
@@ -49,7 +50,7 @@ def paginate(found: Iterable[Band], height: float = HEIGHT) -> list[list[Band]]:
 
 
 def _runs(found: Iterable[Band], tallest: float) -> Iterator[list[Band]]:
-    """Bands that go on one page together. A heading goes with the page that follows it."""
+    """Yield groups of bands that must share a page. A heading just before a page break moves to the new page."""
     run: list[Band] = []
     for band in found:
         if band.starts_page and any(each.draw for each in run) and height_of(run) < _HEADINGS_HEIGHT:
@@ -67,7 +68,7 @@ def _runs(found: Iterable[Band], tallest: float) -> Iterator[list[Band]]:
 
 
 def _hold_end(found: list[Band]) -> None:
-    """The last band that is drawn, and any space after it, go with what comes next."""
+    """Mark the last visible band, and any space after it, to stay with the next band."""
     for index in reversed(range(len(found))):
         found[index] = replace(found[index], keep_with_next=True)
         if found[index].draw:
@@ -75,6 +76,7 @@ def _hold_end(found: list[Band]) -> None:
 
 
 def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
+    """Return the bytes of a PDF with these elements. `checkpoint` may raise an exception to cancel."""
     found: list[Band] = []
     for strip in strips:
         checkpoint()
@@ -98,7 +100,7 @@ def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callabl
             if number > 1:
                 writer.newPage()
             place(painter, page, MARGIN, MARGIN)
-            place(painter, [*bands(rule()), Band(3), *lines(footer, SMALL, WIDTH - 80)[:2]], MARGIN, _FOOT)
+            place(painter, [*bands(Rule()), Band(3), *lines(footer, SMALL, WIDTH - 80)[:2]], MARGIN, _FOOT)
             count = lines(f"Page {number} of {len(pages)}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), WIDTH)
             place(painter, count, MARGIN, _FOOT + 3.4)
     finally:

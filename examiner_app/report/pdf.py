@@ -1,7 +1,8 @@
-"""Writing the report: as a draft or issued, as PDF or for Word, and the audit trail by itself.
+"""Writes the report as a draft PDF, an issued PDF or a Word file, and the audit trail as a PDF of its own.
 
-Each reports the case as it stands, and examines nothing. `checkpoint` is called often: raise from it to cancel. Results
-of another `model` than this SHA-256 are marked out of date. On a worker thread, the Qt application must exist already.
+These functions report the case as it is, and examine nothing. They call `checkpoint` often, which may raise an
+exception to cancel. If `model` gives a SHA-256, the results of any other model are marked as out of date. The Qt
+application must already exist when they are called on a worker thread.
 """
 
 from collections.abc import Callable, Iterable
@@ -13,26 +14,27 @@ from examiner_app.case.file import Case
 from examiner_app.case.issuing import next_report
 from examiner_app.case.records import now
 from examiner_app.case.review_records import IssuedReport
+from examiner_app.case.verify import Checkpoint
 from examiner_app.report import method, pages, sections
 from examiner_app.report.front import TITLE, letterhead
 from examiner_app.report.saving import check_export, save, save_issued
 from examiner_app.report.source import Source, source_of
 from examiner_app.report.typeset import facts, heading, isolated, panel, when
 
-Checkpoint = Callable[[], None]
-_DRAFT = "Not issued", "Not issued, and so without a number."
-_EDITABLE = "Editable copy", "An editable copy, which may have been changed since the program wrote it."
+_DRAFT = "Not issued", "This is a draft. It has not been issued and has no number."
+_EDITABLE = "Editable copy", "This is an editable copy. It may have been changed since the program wrote it."
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """A case's sections, written once and ready to be set in any selection."""
+    """The sections of a case's report, computed once so that any selection of them can be rendered quickly."""
 
     source: Source
     written: sections.Written
 
     @classmethod
     def of(cls, case: Case, checkpoint: Checkpoint = lambda: None, model: str | None = None) -> Self:
+        """Verify the case and compute all its sections."""
         pages.start_qt()
         source = source_of(case, checkpoint, model).without_reviewers_work()
         return cls(source, sections.write_sections(source))
@@ -40,12 +42,13 @@ class Report:
     def pdf(
         self, checkpoint: Checkpoint, left_out: Iterable[str] | None = None, issue: IssuedReport | None = None
     ) -> bytes:
-        """Without the sections that the case's details leave out, unless others are named."""
+        """Return the bytes of the PDF without the sections in `left_out`. None uses the choice stored in the case."""
         footer, edition = (f"Number {issue.number}", "") if issue else _DRAFT
         strips = sections.whole(self.source, self.written, left_out, issue, edition)
         return pages.render(strips, *_titles(self.source, TITLE, footer), checkpoint)
 
     def word(self, checkpoint: Checkpoint) -> bytes:
+        """Return the bytes of the Word file."""
         from examiner_app.report.word_file import render  # slow to import
 
         strips = sections.whole(self.source, self.written, None, None, _EDITABLE[1])
@@ -53,7 +56,7 @@ class Report:
 
 
 def _titles(source: Source, title: str, edition: str = "") -> tuple[str, str]:
-    """The file's own, and the one at the foot of each page."""
+    """Return the title for the file's metadata, and the text for the foot of each page."""
     details = source.contents.details
     footer = ["SYNTHETIC HANDWRITING" * details.synthetic, title, isolated(details.reference), edition]
     return f"{title}: {details.reference}" if details.reference else title, " · ".join(filter(None, footer))
@@ -68,7 +71,11 @@ def write_pdf(
     replace: bool = False,
     issue: str | None = None,
 ) -> None:
-    """With `issue`, it gets the next number and is kept in the case: the text says why it replaces any earlier one."""
+    """Write the report as a PDF.
+
+    If `issue` is not None, the report gets the next number and is stored in the case. `issue` is then the reason why it
+    replaces the previous report, if there is one.
+    """
     check_export(case, path, replace=replace)
     report = Report.of(case, checkpoint, model)
     if issue is None:
@@ -81,6 +88,7 @@ def write_pdf(
 def write_word(
     case: Case, path: Path, checkpoint: Checkpoint = lambda: None, *, model: str | None = None, replace: bool = False
 ) -> None:
+    """Write the report as an editable Word file."""
     check_export(case, path, replace=replace)
     save(case, path, "Word report", Report.of(case, checkpoint, model).word(checkpoint))
 
@@ -88,7 +96,7 @@ def write_word(
 def write_trail(
     case: Case, path: Path, checkpoint: Checkpoint = lambda: None, *, model: str | None = None, replace: bool = False
 ) -> None:
-    """As a PDF of its own."""
+    """Write the audit trail as a PDF of its own."""
     check_export(case, path, replace=replace)
     pages.start_qt()
     source, title = source_of(case, checkpoint, model), "Audit trail"

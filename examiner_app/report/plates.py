@@ -1,4 +1,4 @@
-"""The examiner's figures and plates. The window shows, copies and saves the very strips that the report prints."""
+"""Lays out the examiner's figures and plates. The window shows and saves the same drawing that the report prints."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -34,12 +34,12 @@ from examiner_app.report.typeset import (
     SMALL,
     WIDTH,
     Drawing,
+    Space,
     Strip,
     Style,
     Text,
     paragraph,
     plate,
-    space,
     table,
     together,
 )
@@ -51,19 +51,21 @@ _NUMBER = Style(7, bold=True, colour=ARROW, align=Qt.AlignmentFlag.AlignHCenter)
 _MEASURED = Style(7, bold=True, colour=shading.MEASURE)
 _ROW_GAP, _BAR_HEIGHT, _LONGEST_BAR = 7.0, 15.0, 120.0
 _INTRODUCTION = (
-    "The captions, arrows and notes are the examiner's, and so is the choice of regions unless the lines beneath a "
-    "picture say otherwise. Each is drawn from the original as those lines state. The stated sizes hold when this "
-    "report is printed on A4 at 100%; the scale bars always do."
+    "The examiner wrote the captions and notes and placed the arrows. The examiner also chose the regions, unless "
+    "the text below a picture says otherwise. That text states how each picture was made from the original. The "
+    "stated sizes are correct when this report is printed on A4 paper at 100%. The scale bars are correct at any "
+    "print size."
 )
 
 
 def transform_of(matrix: np.ndarray) -> QTransform:
+    """Convert a 3 by 3 transform matrix for column vectors to a `QTransform`."""
     return QTransform(*matrix.T.ravel().tolist())
 
 
 @dataclass(frozen=True, eq=False)
 class Placed:
-    """An excerpt on the paper, measured from the top left of its figure."""
+    """An excerpt with its position on the paper. `area` is in points from the top left corner of its figure."""
 
     excerpt: Excerpt
     cut: Cut
@@ -71,22 +73,24 @@ class Placed:
 
     @property
     def from_pixels(self) -> QTransform:
+        """The transform from the excerpt's pixels to the figure's points."""
         rows, columns = self.cut.pixels.shape[:2]
         moved = QTransform.fromTranslate(self.area.x(), self.area.y())
         return moved.scale(self.area.width() / columns, self.area.height() / rows)
 
     @property
     def from_page(self) -> QTransform:
+        """The transform from the scanned page's pixels to the figure's points."""
         return transform_of(self.cut.from_page) * self.from_pixels
 
     def ring_at(self, tail: QPointF) -> QPointF:
-        """An arrow's number stays inside the picture."""
+        """Return the centre of an arrow's number: the arrow's tail, moved inside the picture if necessary."""
         reach = min(RING + 1, self.area.width() / 2, self.area.height() / 2)
         inner = self.area.adjusted(reach, reach, -reach, -reach)
         return QPointF(min(max(tail.x(), inner.left()), inner.right()), min(max(tail.y(), inner.top()), inner.bottom()))
 
     def labels(self) -> annotations.Labels:
-        """With the places of the arrows' numbers taken."""
+        """Return a label placer for this excerpt that avoids the arrows' numbers."""
         labels = annotations.Labels(annotations.inkiness(self.cut.pixels, self.from_pixels.inverted()[0]), self.area)
         for arrow in self.excerpt.arrows:
             ring = self.ring_at(self.from_page.map(QPointF(*arrow.tail)))
@@ -95,7 +99,7 @@ class Placed:
 
 
 class SetFigure:
-    """A figure with its cuts, set for the page: pictures, scale bar, caption, notes and sources."""
+    """A figure laid out for the page, with its pictures, scale bar, caption, notes and sources."""
 
     def __init__(self, contents: Contents, name: Namer, figure: Figure, cuts: Sequence[Cut], title: str = "") -> None:
         self._contents, self._name, self.figure, self._cuts = contents, name, figure, cuts
@@ -108,10 +112,11 @@ class SetFigure:
 
     @property
     def height(self) -> float:
+        """The height of the whole figure, in points."""
         return height_of(self.bands)
 
     def image(self) -> QImage:
-        """It states its resolution, so that it prints at the size that it says."""
+        """Render the figure as an image that records its resolution, so that it prints at the stated size."""
         size = QSizeF(WIDTH, self.height) + QSizeF(2, 2) * IMAGE_MARGIN
         scale = min(IMAGE_DPI / figures.POINTS_PER_INCH, LONGEST_IMAGE / size.height())
         image = QImage((size * scale).toSize(), QImage.Format.Format_RGB888)
@@ -126,14 +131,14 @@ class SetFigure:
         return image
 
     def _letter(self, index: int) -> str:
-        """By which the sources, and the examiner's text, refer to one of several excerpts."""
+        """Return an excerpt's label, such as "(a) ", or nothing if the figure has only one excerpt."""
         repeats, letter = divmod(index, len(ascii_lowercase))
         return f"({ascii_lowercase[letter] * (repeats + 1)}) " * (len(self._cuts) > 1)
 
     def _text(self, title: str) -> Iterator[Strip]:
         figure = self.figure
         if caption := ". ".join(filter(None, (title, figure.caption))):
-            yield from together([Text(caption, _CAPTION), space(3)])
+            yield from together([Text(caption, _CAPTION), Space(3)])
         if notes := [[str(number), note] for number, note in sorted(figure.notes.items())]:
             yield from table([1, 40], notes, styles=[Style(CELL_STRONG.size, True, ARROW), CELL], ruled=False)
         for index, (excerpt, cut) in enumerate(zip(figure.excerpts, self._cuts, strict=True)):
@@ -195,7 +200,7 @@ class SetFigure:
             painter.restore()
 
     def _picture(self, at: int, shown: float) -> QImage:
-        """Halved until it is about as wide as it is shown, or Qt's reduction would break fine strokes."""
+        """Return an excerpt halved until it is about `shown` pixels wide. Qt's scaling would break thin strokes."""
         pixels = self._cuts[at].pixels
         halvings = max(0, min(int(math.log2(pixels.shape[1] / max(shown, 1))), min(pixels.shape[:2]).bit_length() - 1))
         if self._reduced.get(at, (None,))[0] != halvings:
@@ -238,6 +243,7 @@ def _bands_of(strips: Sequence[Strip]) -> list[Band]:
 
 
 def figures_and_plates(source: Source) -> Iterator[Strip]:
+    """Yield the section with the examiner's figures and full-page plates."""
     contents = source.contents
     names = printed_names(contents)
     printed = [contents.figures[key] for key in names]
@@ -247,4 +253,4 @@ def figures_and_plates(source: Source) -> Iterator[Strip]:
     for figure in printed:
         cuts = cutter.cut_all(figure.excerpts, source.checkpoint)
         strips = SetFigure(contents, contents.name, figure, [cuts[e] for e in figure.excerpts], names[figure.id]).strips
-        yield from plate(*strips) if figure.placement == "plate" else [space(6), *strips, space(12)]
+        yield from plate(*strips) if figure.placement == "plate" else [Space(6), *strips, Space(12)]

@@ -1,7 +1,7 @@
-"""What the report and the exports share: when they are refused, and how they reach the disk and the trail."""
+"""Checks whether a report or export may be written, saves it atomically, and records it in the audit trail."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,19 +17,23 @@ from examiner_app.text import printable
 from examiner_app.whole_file import CONFIDENTIAL, replacing
 
 LARGEST_OWN = 1 << 30
-"""A larger file is neither a report nor an exhibit, and is not read to find out."""
+"""A file of more bytes than this cannot be a report or an exhibit, so it is not read to find out."""
 
 
 def check_recordable(case: Case) -> None:
+    """Raise `CaseError` if the case is read-only, because every export must be recorded in its audit trail."""
     if case.read_only:
         raise CaseError(
-            f"Every report goes into the audit trail, and this case is read-only. {case.read_only} "
-            "Close it there, or write the report from a copy."
+            f"Every report must be recorded in the audit trail, but this case is read-only. {case.read_only} If it is "
+            "open elsewhere, close it there. Otherwise, write the report from a copy of the case."
         )
 
 
 def check_export(case: Case, path: Path, *, replace: bool = False) -> None:
-    """Raises CaseError before any work is spent. Only an earlier report of this case is replaced unasked."""
+    """Raise `CaseError` if the case may not be exported to `path`.
+
+    Without `replace`, the only file that may be overwritten is an earlier draft or export of this case.
+    """
     check_revealed(case.contents)
     check_recordable(case)
     _check_target(case, path, replace)
@@ -51,7 +55,7 @@ def _check_replaceable(case: Case, path: Path, replace: bool) -> None:
     if is_case_file(path):
         raise CaseError("That would overwrite a case file. Choose another name.")
     if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
-        raise CaseError("A write-protected file has that name. Choose another.")
+        raise CaseError("A write-protected file has that name. Choose another name.")
     data = path.read_bytes() if path.stat().st_size < LARGEST_OWN else b""
     if any(each.sha256 == sha256(data) for each in case.contents.issued.values()):
         raise CaseError("That would overwrite an issued report. Choose another name.")
@@ -59,44 +63,51 @@ def _check_replaceable(case: Case, path: Path, replace: bool) -> None:
         raise CaseError("That would overwrite one of this case's exhibits. Choose another name.")
     if not replace and path.stat().st_size and not case.has_written(data):
         raise CaseError(
-            "A file of that name is there, and is no report of this case. Choose another, or use --replace."
+            "A file with that name exists, and it is not a report of this case. Choose another name, or use --replace."
         )
 
 
 @contextmanager
-def _new_file(case: Case, path: Path, what: str) -> Iterator[Path]:
-    """The block writes the file and puts it into the trail. Only then does it get its name."""
-    noted = False
+def _new_file(case: Case, path: Path, what: str, undo: Sequence[Step] = ()) -> Iterator[Path]:
+    """Yield a temporary path for the block to write and record in the audit trail, and then rename it to `path`.
+
+    If the rename fails, the trail records that too, and the `undo` steps take back what the block stored.
+    """
+    recorded = False
     try:
         with replacing(path, CONFIDENTIAL) as partial:
             yield partial
-            noted = True
+            recorded = True
     except OSError as error:
-        if noted:
-            case.note(f"Fail to write {what}", f"{printable(path.name)}: {error.strerror}")
+        if recorded:
+            case.apply(Change(f"Fail to write {what}", f"{printable(path.name)}: {error.strerror}", tuple(undo)))
         raise CaseError(f"The file cannot be written: {error.strerror}.") from error
 
 
 def save(case: Case, path: Path, what: str, data: bytes) -> None:
+    """Write `data` to `path`, and record its hash in the audit trail. `what` names the kind of file there."""
     with _new_file(case, path, what) as partial:
         partial.write_bytes(data)
         case.note(f"Write {what}", f"{printable(path.name)}, SHA-256 {sha256(data)}", reports=[sha256(data)])
 
 
 def save_issued(case: Case, path: Path, report: IssuedReport, data: bytes) -> None:
-    """The case keeps it too."""
+    """Write an issued report and store it in the case. If the file cannot be written, the report is not issued."""
     report = report.changed(sha256=sha256(data))
-    with _new_file(case, path, "report") as partial:
+    with _new_file(case, path, "report", undo=[Step(report, None)]) as partial:
         partial.write_bytes(data)
         summary = f"Number {report.number}, as {printable(path.name)}, SHA-256 {report.sha256}"
         case.apply(Change("Issue report", summary, (Step(None, report),)), originals=[data])
 
 
 def save_issued_again(case: Case, path: Path, report: IssuedReport) -> None:
-    """Byte for byte as it was issued. The trail knows it already, so a read-only case gives it too."""
+    """Write an exact copy of an issued report. This needs no new audit entry, so it works on a read-only case."""
     check_revealed(case.contents)
     if not case.has_original(report.sha256):
-        raise CaseError(f"This hand-over copy lacks report {report.number}, which speaks of something since removed.")
+        raise CaseError(
+            f"This hand-over copy lacks report {report.number}, because that report mentions something that was later "
+            "removed."
+        )
     data = case.original(report.sha256)
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
         _check_target(case, path, replace=True)
@@ -105,10 +116,10 @@ def save_issued_again(case: Case, path: Path, report: IssuedReport) -> None:
 
 
 def hand_over(case: Case, path: Path, progress: Progress = lambda done, total: None, *, replace: bool = False) -> None:
-    """Write a copy of the case without what was removed from it. It replaces no case file."""
+    """Write a copy of the case without anything that was removed from it. A case file is never overwritten."""
     check_export(case, path, replace=replace)
     if case.contents.handovers:
-        raise CaseError("This is a hand-over copy already. To pass it on, copy the file.")
+        raise CaseError("This case is already a hand-over copy. To pass it on, copy the file.")
     verify_and_record(case, lambda: progress(0, 0))
     with _new_file(case, path, "hand-over copy") as partial:
         partial.unlink()

@@ -1,6 +1,6 @@
-"""With one known writer: where the score falls among same-writer and different-writer scores.
+"""Plots the score for a single known writer among same-writer and different-writer scores.
 
-The window and the report draw it alike, each in its own colours and font.
+The window and the report both use this plot, each with its own colours and font.
 """
 
 from dataclasses import dataclass
@@ -13,11 +13,13 @@ from examiner_app.case.results import Plot
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 CURVE_LINES = 9
-"""The height of the curves, in lines of text."""
+"""The height of the histograms, in lines of text."""
 
 
 @dataclass(frozen=True)
 class PlotColours:
+    """The colours of the score plot, as names that `QColor` accepts."""
+
     text: str
     paper: str
     different: str
@@ -27,21 +29,27 @@ class PlotColours:
 
 
 def _keys(plot: Plot, colours: PlotColours) -> list[tuple[str, str]]:
-    keys = [(colours.different, "Different writers"), (colours.same, "Same writer")] if plot.same_writer else []
-    own = "This writer's exemplars against each other" if plot.own_scores else "Own variation needs a second exemplar"
-    keys = [(colour, f"{text}, as measured in validation") for colour, text in keys]
+    keys = []
+    if plot.same_writer:
+        keys.append((colours.different, "Reference scores between different writers"))
+        keys.append((colours.same, "Reference scores between samples by one writer"))
+    own = (
+        "Scores between this writer's own exemplars"
+        if plot.own_scores
+        else "This writer's variation needs a second exemplar"
+    )
     if plot.background_scores:
-        keys.append((colours.text, "The questioned writing against each background writer"))
+        keys.append((colours.text, "Scores of the background writers"))
     return [*keys, (colours.own, own)]
 
 
 def plot_lines(plot: Plot) -> float:
-    """Its height, in lines of text."""
+    """Return the height of the whole plot, in lines of text."""
     return (CURVE_LINES + 6.2 if plot.same_writer else 6.2) + bool(plot.background_scores)
 
 
 def draw_plot(painter: QPainter, plot: Plot, width: float, line: float, colours: PlotColours) -> None:
-    """From the painter's origin and in its font, a line of which is `line` high."""
+    """Draw the plot at the painter's origin in the painter's font. `line` is the height of one line of text."""
     curves = [(plot.different_writer, colours.different), (plot.same_writer, colours.same)] if plot.same_writer else []
     peak = max((max(density) for density, _ in curves), default=0) or 1
     seen = [x for density, _ in curves for x, y in zip(plot.axis, density, strict=True) if y > 0] or [0, 1]

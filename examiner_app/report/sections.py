@@ -1,4 +1,4 @@
-"""The report's parts and sections, in their order. The examiner's work and the program's findings stay apart."""
+"""Lists the report's parts and sections in order, keeping the examiner's work apart from the program's findings."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from examiner_app.report.chart import Charts
 from examiner_app.report.exhibits import exhibits
 from examiner_app.report.front import front
 from examiner_app.report.letter_chart import letter_charts, letter_findings
+from examiner_app.report.ratio_guide import ratio_guide
 from examiner_app.report.signatures import signature_findings
 from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
@@ -26,16 +27,22 @@ from examiner_app.report.typeset import (
 
 @dataclass(frozen=True)
 class Section:
+    """One numbered section of the report."""
+
     key: str
-    """As `Details.left_out` has it."""
+    """The identifier that `Details.left_out` stores."""
     title: str
     write: Callable[[Source], Iterable[Strip]]
-    """A section that yields nothing is not listed."""
+    """Produces the section's content. A section with no content is not listed."""
     optional: bool = True
+    states_ratios: bool = False
+    """Whether the section needs the explanation of likelihood ratios, which is printed once before such sections."""
 
 
 @dataclass(frozen=True)
 class Part:
+    """A group of sections under one title and preface."""
+
     title: str
     preface: str
     sections: tuple[Section, ...]
@@ -48,7 +55,8 @@ def _pinned(source: Source) -> Iterable[Strip]:
 PARTS = (
     Part(
         "The examiner's examination",
-        "The observations and opinions here are an examiner's. Any choice that the program made is marked.",
+        "This part contains the examiner's observations and opinions. Wherever the program made a choice, the text "
+        "says so.",
         (
             Section("reasons", "Reasons and worksheets", examination.reasons, optional=False),
             Section("letters", "The letter chart", letter_charts),
@@ -60,11 +68,12 @@ PARTS = (
     ),
     Part(
         "The program's findings",
-        "This part was computed, except where it says otherwise. It is no opinion, and does not bind the examiner.",
+        "The program computed this part, except where the text says otherwise. These findings are not an expert "
+        "opinion, and the examiner is free to disagree with them.",
         (
-            Section("findings", "Candidates", findings.candidates),
+            Section("findings", "Candidates", findings.candidates, states_ratios=True),
             Section("letter-forms", "Letter forms: what differs and what agrees", letter_findings),
-            Section("signatures", "Signatures", signature_findings),
+            Section("signatures", "Signatures", signature_findings, states_ratios=True),
             Section("series", "The series", findings.series),
             Section("habits", "Slant, size, proportions and spacing", measurements.program_measurements),
             Section("method", "Method, validation and limits", method.method, optional=False),
@@ -85,7 +94,7 @@ _PREFACE = Style(9, colour=MUTED)
 
 
 def write_sections(source: Source) -> Written:
-    """All that have something to say, whether or not they are left out."""
+    """Return the content of every section that has any, including the sections that the examiner left out."""
     written: Written = {}
     for section in (each for part in PARTS for each in part.sections):
         source.checkpoint()
@@ -96,6 +105,11 @@ def write_sections(source: Source) -> Written:
 def whole(
     source: Source, written: Written, left_out: Iterable[str] | None, issue: IssuedReport | None, edition: str
 ) -> Iterator[Strip]:
+    """Yield the whole report: the first page, the table of contents and the chosen sections.
+
+    `left_out` holds section keys, and None uses the choice stored in the case. `edition` describes a report that is not
+    being issued.
+    """
     left_out = set(source.contents.details.left_out if left_out is None else left_out)
     omitted = [each for each in written if each.optional and each.key in left_out]
     parts = [(part, [each for each in part.sections if each in written and each not in omitted]) for part in PARTS]
@@ -108,12 +122,16 @@ def whole(
     yield from table([1, 2], rows)
     if omitted:
         titles = listed(f"“{each.title}”" for each in omitted)
-        yield from paragraph(f"The examiner chose to leave out {titles}. The case file holds all.", _PREFACE)
+        yield from paragraph(
+            f"The examiner chose to leave out {titles}. Their content remains in the case file.", _PREFACE
+        )
     for place, (part, chosen) in enumerate(parts):
         if place:
             yield PageBreak()
         yield from heading(part.title, 1)
         yield from together(paragraph(part.preface, _PREFACE))
+        if any(section.states_ratios for section in chosen):
+            yield from ratio_guide(source.contents)
         for section in chosen:
             yield from heading(f"{numbers[section]}  {section.title}")
             yield from written[section]

@@ -1,4 +1,4 @@
-"""One measure of a person's signatures, with the questioned one's among them. The window draws it too."""
+"""Draws one measurement of a questioned signature among the known signatures, for the report and the window."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
@@ -7,7 +7,7 @@ from examiner_app.signatures.ranges import Range
 
 
 def draw_range(painter: QPainter, area: QRectF, values: Range, known: str, questioned: str) -> None:
-    """The known signatures are ticks on a band, and the questioned one is a diamond."""
+    """Draw the known signatures as ticks on a band, and the questioned one as a diamond, in the two given colours."""
     reach, middle = area.height() / 2, area.center().y()
 
     def x(value: float) -> float:

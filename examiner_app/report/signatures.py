@@ -1,4 +1,4 @@
-"""The report's account of the questioned signatures."""
+"""The report's section on the questioned signatures."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -13,6 +13,8 @@ from examiner_app.case.signature_results import SignatureResult
 from examiner_app.case.signature_sheet import Card, current_result, sheet_of, signature_at
 from examiner_app.evidence.wording import ratio_text
 from examiner_app.report import figures
+from examiner_app.report.findings import provenance_line, stale_result_panel
+from examiner_app.report.ratio_guide import propositions
 from examiner_app.report.signature_range import draw_range
 from examiner_app.report.source import Source
 from examiner_app.report.typeset import (
@@ -30,14 +32,12 @@ from examiner_app.report.typeset import (
     Style,
     caption,
     column_widths,
-    facts,
     isolated,
     panel,
     paragraph,
     subheading,
     table,
     together,
-    when,
 )
 from examiner_app.signatures import pictures
 from examiner_app.signatures.ranges import chance_outside, ranges
@@ -52,13 +52,13 @@ _RANGE_COLUMNS = (85, 60, 100, 160, 55)
 
 
 def signature_findings(source: Source) -> Iterator[Strip]:
+    """Yield the section that compares each questioned signature with the known signatures."""
     if not (questioned := source.contents.signatures[None]):
         return
-    yield from facts(zip(("First proposition", "Second proposition"), PROPOSITIONS, strict=True))
+    yield from propositions(*PROPOSITIONS)
     yield from paragraph(
-        "A likelihood ratio says how many times more probable what was measured is under the first proposition than "
-        "under the second. It is not the probability that either is true. It allows for the number of known signatures "
-        "and for how much they vary. A signature that fits another too exactly gets no ratio."
+        "The likelihood ratio for a signature allows for the number of known signatures and for how much they vary. "
+        "If a signature matches another one so exactly that it may be a copy or a tracing, no ratio is given."
     )
     for document in questioned:
         yield from subheading(source.contents.name(document.id))
@@ -70,8 +70,7 @@ def _signature(source: Source, document: Document) -> Iterator[Strip]:
     if (result := contents.signature_results.get(document.id)) is None:
         yield from paragraph("This signature has not been compared.")
         return
-    if reason := source.snapshot.out_of_date(result):
-        yield from together(panel(("Out of date: do not rely on this result", STRONG), reason, alert=True))
+    yield from stale_result_panel(source.snapshot, result)
     named = [each for each in result.candidates if each.writer not in source.unnamed]
     yield from _summary(contents, result)
     listed = {None, *(each.writer for each in named)}
@@ -81,19 +80,18 @@ def _signature(source: Source, document: Document) -> Iterator[Strip]:
         yield from _candidates(contents, result, named)
     if current_result(contents, document.id):
         yield from _copies(source, result)
-        # The most alike, and whomever the examiner has an opinion on.
+        # Details are shown for the most similar signer, and for every signer on whom the examiner gave an opinion.
         judged = {each.writer for each in contents.opinions.values() if each.subject == document.id}
         for signer in (each for each in named if each is named[0] or each.writer in judged):
             yield from _laid_out(source, result, signer)
     if any(each.log10_lr is not None for each in named):
-        yield from paragraph(f"Reference population. {result.reference}", SMALL)
+        yield from paragraph(f"Reference population: {result.reference}", SMALL)
 
 
 def _summary(contents: Contents, result: SignatureResult) -> list[Strip]:
-    made = result.provenance
-    computed = f"Computed {when(made.time)} with model {made.model[:12]} on the {made.devices}.", SMALL
+    computed = provenance_line(result)
     if result.questioned is None or not result.candidates:
-        cause = "The case has no known signatures." if result.questioned else "No signature was found in it."
+        cause = "The case has no known signatures." if result.questioned else "No signature was found in this document."
         return panel(("Not compared", STRONG), cause, computed)
     first, place = result.candidates[0], result.questioned
     title, text = headline(first, bool(result.copies), verbal_scale(contents.details))
@@ -101,7 +99,7 @@ def _summary(contents: Contents, result: SignatureResult) -> list[Strip]:
         (f"{isolated(contents.name(first.writer, result))}: {title[0].lower()}{title[1:]}", STRONG),
         text,
         *[result.caveat] * any(is_low(each.log10_lr) for each in result.candidates),
-        (f"The signature is on page {place.page + 1}, at {place.box}: x, y, width and height in pixels.", SMALL),
+        (f"The signature is on page {place.page + 1}, at {place.box} (left, top, width and height in pixels).", SMALL),
         computed,
     )
 
@@ -120,7 +118,7 @@ def _candidates(contents: Contents, result: SignatureResult, named: Sequence[Sig
     header = ["Known signer", "Signatures", "Score", "Likelihood ratio", "Finding"]
     yield from table([100, 48, 30, 96, 170], rows, header, styles=[CELL, FIGURE, FIGURE, FIGURE])
     if more := len(result.candidates) - len(named):
-        yield from paragraph(f"Also compared, and not named: {counted(more, 'signer')} of a collection.", SMALL)
+        yield from paragraph(f"This table omits {counted(more, 'signer')} from a collection, with lower scores.", SMALL)
 
 
 def _fitted(pixels: np.ndarray) -> Strip:
@@ -133,19 +131,24 @@ def _copies(source: Source, result: SignatureResult) -> Iterator[Strip]:
         questioned, other = cut(result.subject, result.questioned), cut(copy.other.document, copy.other)
         if questioned and other:
             pixels, fit = pictures.overlay(questioned, other)
-            yield from caption(f"Laid over {isolated(source.contents.name(copy.other.document, result))}")
+            yield from caption(
+                "The questioned signature superimposed on "
+                f"{isolated(source.contents.name(copy.other.document, result))}"
+            )
             yield from together([_fitted(pixels)])
-            yield from paragraph(f"{pictures.overlay_text(fit, questioned, other)} Not at true size.", SMALL)
+            yield from paragraph(
+                f"{pictures.overlay_text(fit, questioned, other)} The picture is not at true size.", SMALL
+            )
 
 
 def _laid_out(source: Source, result: SignatureResult, signer: Signer) -> Iterator[Strip]:
     contents, name = source.contents, isolated(source.contents.name(signer.writer, result))
     if not (cards := sheet_of(source.holdings, contents, result.subject, signer.writer, source.checkpoint)):
         return
-    yield from caption(f"Among the known signatures of {name}, in date order")
+    yield from caption(f"The questioned signature among the known signatures of {name}, in date order")
     yield from _sheet(contents, cards)
     if result.questioned and signer.references:
-        yield from caption("Within their range?")
+        yield from caption("Measurements compared with the range of the known signatures")
         bar = column_widths(_RANGE_COLUMNS)[3]
         rows: list[list[Cell]] = [
             [
@@ -162,17 +165,17 @@ def _laid_out(source: Source, result: SignatureResult, signer: Signer) -> Iterat
         yield from table(
             _RANGE_COLUMNS, rows, ["Measure", "Questioned", "Known", "", ""], styles=[CELL, FIGURE, FIGURE]
         )
-        note = "Ticks are the known signatures, and the diamond is the questioned one."
+        note = "Each tick marks a known signature, and the diamond marks the questioned signature."
         yield from paragraph(f"{note} {chance_outside(signer.compared)}", SMALL)
     questioned = next((each.signature for each in cards if each.questioned), None)
     if questioned and signer.differences and signer.log10_lr is not None:
         yield from caption("The strokes that differ most")
         yield from together([_fitted(pictures.with_differences(questioned, signer.differences))])
-        yield from paragraph(f"{pictures.DIFFERENCES} Not at true size.", SMALL)
+        yield from paragraph(f"{pictures.DIFFERENCES} The picture is not at true size.", SMALL)
 
 
 def _sheet(contents: Contents, cards: Sequence[Card]) -> Iterator[Strip]:
-    """At true size, unless one is larger than the page allows."""
+    """Yield the signatures at true size, or all reduced alike if one of them is wider than the page."""
     largest = max(max(each.inches) for each in cards) * figures.POINTS_PER_INCH
     columns = max((count for count in (1, 2, 3, 4) if largest <= column_widths([1] * count)[0]), default=1)
     enlargement = min(1, float(np.floor(20 * WIDTH / largest)) / 20)
@@ -189,7 +192,11 @@ def _sheet(contents: Contents, cards: Sequence[Card]) -> Iterator[Strip]:
     cells = [*map(cell, cards), *[""] * (-len(cards) % columns)]
     yield from table([1] * columns, (cells[start : start + columns] for start in range(0, len(cells), columns)))
     size = "true size" if enlargement == 1 else f"{enlargement:.0%} of true size"
-    unscaled = " Those with no scale are shown as if scanned at 300 dpi." * any(
+    unscaled = " Where the resolution is unknown, a signature is shown as if it were scanned at 300 dpi." * any(
         not each.signature.dpi for each in cards
     )
-    yield figures.scale_bar(enlargement, f"At {size}, in grey, and freed from what crosses them.{unscaled}")
+    yield figures.scale_bar(
+        enlargement,
+        f"The signatures are shown in grey at {size}. The program removed what it took for print, lines or "
+        f"stamps.{unscaled}",
+    )

@@ -1,4 +1,4 @@
-"""What the sections of a report, and the exports, are written from."""
+"""Collects the data that the report's sections and the exports are written from."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -18,37 +18,43 @@ from examiner_app.report.named import unnamed_writers
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A case at the moment of its report."""
+    """The state of a case at the moment when a report or export is written."""
 
     holdings: Holdings
     snapshot: CaseSnapshot
     checkpoint: Callable[[], None] = lambda: None
-    """To be called often during slow work. It raises when the report is cancelled."""
+    """Slow work calls this often. It raises an exception when the report is cancelled."""
     trail: list[Entry] = field(default_factory=list)
-    """As far as it may be shown outside the case."""
+    """The audit trail, without the parts that may not be shown outside the case."""
     verdict: Verdict = field(default_factory=lambda: Verdict((), 0, 0, ""))
 
     @property
     def contents(self) -> Contents:
+        """The case's records and results, including those of the collections that it searches."""
         return self.snapshot.contents
 
     @cached_property
     def unnamed(self) -> frozenset[str]:
+        """The ids of the collection writers whom the report must not name."""
         return unnamed_writers(self.contents)
 
     @property
     def alterations(self) -> list[str]:
+        """One sentence for each problem that verifying the case file found."""
         return list(dict.fromkeys(in_words(each, self.contents, self.contents.name) for each in self.verdict.problems))
 
     def without_reviewers_work(self) -> "Source":
-        """A report would print a reviewer's charts and measurements as the examiner's."""
+        """Return a copy without the reviewer's charts and measurements, which would be printed as the examiner's."""
         theirs = {key for each in self.contents.reviews.values() for key in each.working}
         contents = blind.without_records(self.contents, theirs) if theirs else self.contents
         return replace(self, snapshot=replace(self.snapshot, contents=contents))
 
 
 def source_of(case: Case, checkpoint: Callable[[], None] = lambda: None, model: str | None = None) -> Source:
-    """Verifies the case. Results of another `model` than this SHA-256 count as out of date. Raises CaseError."""
+    """Verify a case and collect its data for a report, or raise `CaseError`.
+
+    `model` is a SHA-256. If it is given, the results of any other model count as out of date.
+    """
     blind.check_revealed(case.contents)
     holdings, verdict = Holdings(case), verify_and_record(case, checkpoint)
     with case.storage.mutex:  # so that the trail ends where the contents do

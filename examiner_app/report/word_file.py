@@ -1,4 +1,4 @@
-"""Sets a report's strips as a Word file, with real headings, tables and pictures, for a laboratory to edit."""
+"""Renders a report as an editable Word file, with real headings, tables and pictures."""
 
 import io
 import re
@@ -27,19 +27,28 @@ _ALIGNMENTS = {
     Qt.AlignmentFlag.AlignRight: WD_ALIGN_PARAGRAPH.RIGHT,
     Qt.AlignmentFlag.AlignHCenter: WD_ALIGN_PARAGRAPH.CENTER,
 }
+_MIRRORED_ALIGNMENTS = {
+    Qt.AlignmentFlag.AlignLeft: WD_ALIGN_PARAGRAPH.RIGHT,
+    Qt.AlignmentFlag.AlignRight: WD_ALIGN_PARAGRAPH.LEFT,
+}
+"""Word swaps left and right in a right-to-left paragraph. These values put it on the same side as in the PDF."""
 _PIXELS_PER_POINT = 4
-"""For drawings: 288 to the inch, which prints sharply."""
+"""The resolution of drawings. It equals 288 dpi, which prints sharply."""
 _TWIPS = 20
-"""To a point."""
+"""The number of twips, Word's unit of length, in one point."""
 _LINE, _LONGEST_UNSPLIT = 30, 800
-"""In characters: what a paragraph or picture counts for, and the most in a row that stays on one page."""
+"""The characters that a paragraph or picture counts for, and the most characters in a row that is kept on one page."""
 _OUTLINE = f'<a:ln {nsdecls("a")} w="{Pt(0.4)}"><a:solidFill><a:srgbClr val="{typeset.RULE[1:]}"/></a:solidFill></a:ln>'
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_RIGHT_TO_LEFT_RUN = re.compile(rf"([{_RIGHT_TO_LEFT}](?:(?:[^\w\u200e]|[\d{_RIGHT_TO_LEFT}])*[{_RIGHT_TO_LEFT}])?)")
+"""Matches Hebrew or Arabic text, with the spaces, digits and punctuation inside it."""
 _ISOLATES = {0x2068: "\u200e", 0x2069: "\u200e"}
-"""Word draws Unicode's isolates as boxes. A left-to-right mark on either side of a name does their job."""
+"""Word draws Unicode's isolate characters as boxes. A left-to-right mark on each side of a name has the same effect."""
 
 
 def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
+    """Return the bytes of a Word file with these elements. `checkpoint` may raise an exception to cancel."""
     writer = _Writer(title, footer)
     for strip in strips:
         checkpoint()
@@ -63,12 +72,16 @@ def _line(side: str, colour: str, weight: float) -> Any:
     return _element(side, val="single", sz=round(weight * 8), space=0, color=colour[1:])
 
 
-def _dress(named: Any, style: Style, above: float = 0, below: float = 0) -> None:
-    """Gives one of Word's styles our look, in place of the template's."""
+def _apply_style(named: Any, style: Style, above: float = 0, below: float = 0) -> None:
+    """Give a named Word style the report's appearance in place of the template's."""
     for old in named.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
         old.getparent().remove(old)
     font, form = named.font, named.paragraph_format
     font.name, font.size, font.bold = _MONO if style.mono else _SANS, Pt(style.size), style.bold
+    # Word takes the font, size and weight of Arabic and Hebrew text from separate complex-script properties.
+    named.element.rPr.rFonts.set(qn("w:cs"), font.name)
+    named.element.rPr.sz.addnext(_element("szCs", val=named.element.rPr.sz.get(qn("w:val"))))
+    font.cs_bold = style.bold
     font.color.rgb = RGBColor.from_string(style.colour[1:].upper())
     form.space_before, form.space_after, form.line_spacing = Pt(above), Pt(below), 1.1
     form.alignment = _ALIGNMENTS.get(style.align)
@@ -81,10 +94,10 @@ class _Writer:
         about.title, about.author, about.comments = _safe(title)[:255], f"Examiner {__version__}", ""
         about.created = about.modified = datetime.now(UTC)
         for name, look in zip(("Normal", *_HEADINGS), ((typeset.BODY, 0, 0), *typeset.HEADINGS), strict=True):
-            _dress(self.document.styles[name], *look)
+            _apply_style(self.document.styles[name], *look)
         self._styles = {typeset.BODY: "Normal"}
         self._last: Paragraph | None = None
-        """The paragraph that the body ends in, unless it ends in a table."""
+        """The last paragraph of the body, or None if the body ends in a table."""
         self._starts_page = False
         page = self.document.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
@@ -100,11 +113,11 @@ class _Writer:
             line._p.append(_element("fldSimple", line.add_run("1")._r, instr=field))
 
     def _style(self, style: Style) -> str:
-        """The id of a named style, so that a laboratory can change all such text at once."""
+        """Return the id of a named Word style, with which a laboratory can restyle all such text at once."""
         if style not in self._styles:
             name = f"Report {style.size:g} pt {len(self._styles)}"
             named = self.document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-            _dress(named, style)
+            _apply_style(named, style)
             self._styles[style] = named.style_id
         return self._styles[style]
 
@@ -118,9 +131,10 @@ class _Writer:
         return made
 
     def add(self, strip: Strip, cell: _Cell | None = None) -> None:
+        """Append an element to the document, or to a table cell."""
         match strip:
             case typeset.Text():
-                self._text(strip, strip.text, self._style(strip.style), cell)
+                self._text(strip, strip.text, self._style(strip.style), cell, strip.style.align)
             case typeset.Heading():
                 self._text(strip, strip.text, _HEADINGS[strip.level].replace(" ", ""), cell)
             case typeset.Space() if self._last and not cell:
@@ -146,13 +160,25 @@ class _Writer:
             case typeset.Table() if strip.rows:
                 self._table(strip)
 
-    def _text(self, strip: Strip, text: str, style: str, cell: _Cell | None) -> None:
-        for each, backwards in typeset.paragraphs_of(text):
+    def _text(
+        self,
+        strip: Strip,
+        text: str,
+        style: str,
+        cell: _Cell | None,
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+    ) -> None:
+        for each, right_to_left in typeset.paragraphs_of(text):
             made = self._paragraph(strip, cell)
             made._p.style = style
-            run = made.add_run(_safe(each))
-            if backwards:
-                run.font.rtl = True
+            if right_to_left:
+                made._p.pPr.append(_element("bidi"))
+                made.alignment = _MIRRORED_ALIGNMENTS.get(align)
+            for index, piece in enumerate(_RIGHT_TO_LEFT_RUN.split(_safe(each))):
+                if piece:
+                    run = made.add_run(piece)
+                    if index % 2 or (right_to_left and not any(map(str.isalpha, piece))):
+                        run.font.rtl = True
 
     def _pictures(self, line: Paragraph, pictures: Iterable[typeset.Picture]) -> None:
         line.paragraph_format.space_after, line.paragraph_format.line_spacing = Pt(2), 1
@@ -160,7 +186,7 @@ class _Writer:
             file = io.BytesIO(figures.encoded(each.image, lossless=each.lossless))
             shape = line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
             shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
-            if each.outlined:  # or neighbouring crops would read as one word
+            if each.outlined:  # without an outline, neighbouring crops would look like one word
                 shape._inline.graphic.graphicData.pic.spPr.append(parse_xml(_OUTLINE))
 
     def _grid(self, strip: Strip, widths: Iterable[float], padding: float, indent: float, *lines: Any) -> Table:
@@ -207,7 +233,7 @@ class _Writer:
 
 
 def _hold_together(row: _Row) -> None:
-    """Word cuts off a row that may not be split and is taller than a page, so a long one may be."""
+    """Keep a short table row on one page. Word would cut off an unsplittable row that is taller than a page."""
     parts = list(row._tr.iter(qn("w:t"), qn("w:p"), qn("w:drawing")))
     if sum(len(each.text or "") if each.tag == qn("w:t") else _LINE for each in parts) < _LONGEST_UNSPLIT:
         row._tr.get_or_add_trPr().append(_element("cantSplit"))

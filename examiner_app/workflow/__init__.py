@@ -1,1 +1,1 @@
-"""What the window and the command line both do."""
+"""The operations that the window and the command line share, such as importing and examining scans."""

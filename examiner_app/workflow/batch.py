@@ -1,4 +1,4 @@
-"""Many files at once, one to a core. A file that cannot be read never stops the rest."""
+"""Processes many files in parallel, one per core. A file that cannot be read never stops the others."""
 
 import os
 import threading
@@ -14,18 +14,19 @@ from threadpoolctl import threadpool_limits
 from ..scans.files import read_file
 from ..scans.page import ScanError
 
-Result = TypeVar("Result")
-MOST_WORKERS = 8
-"""Each holds a decoded page, so memory sets the limit on a machine with many cores."""
+_T = TypeVar("_T")
+_MAX_WORKERS = 8
+"""Each worker holds a decoded page, so memory sets this limit on a machine with many cores."""
 
 
 def workers() -> int:
+    """Return the number of files to process at once."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MOST_WORKERS)
+    return min(cores, _MAX_WORKERS)
 
 
 class _OneThread:
-    """OpenCV's and NumPy's own pools are set for the whole process, so the last of several users puts them back."""
+    """Limits OpenCV and NumPy to one thread each. The limits are global, so the last user to leave restores them."""
 
     def __init__(self) -> None:
         self._mutex, self._users, self._restore = threading.Lock(), 0, ExitStack()
@@ -49,26 +50,36 @@ _one_thread = _OneThread()
 
 
 @contextmanager
-def worker_pool() -> Iterator[ThreadPoolExecutor]:
-    """One worker a core, with the libraries' own pools kept from fighting them. Leaving drops waiting work."""
+def worker_pool(on_abort: Callable[[], None] = lambda: None) -> Iterator[ThreadPoolExecutor]:
+    """Provide a pool with one thread per core, while OpenCV and NumPy are limited to one thread each.
+
+    Leaving the block drops the jobs that have not started and waits for the others. If an exception ends the block,
+    `on_abort` is called before that wait, to release any thread that is blocked on a worker process.
+    """
     pool = ThreadPoolExecutor(workers())
     with _one_thread:
         try:
             yield pool
+        except (Exception, KeyboardInterrupt):
+            pool.shutdown(wait=False, cancel_futures=True)
+            on_abort()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def for_each_file(paths: Sequence[Path], work: Callable[[bytes], Result]) -> Iterator[Result | ScanError]:
-    """The results, in the order of `paths`."""
+def for_each_file(
+    paths: Sequence[Path], work: Callable[[bytes], _T], on_abort: Callable[[], None] = lambda: None
+) -> Iterator[_T | ScanError]:
+    """Apply `work` to the bytes of each file, and yield the results or errors in the order of `paths`."""
 
-    def attempt(path: Path) -> Result | ScanError:
+    def attempt(path: Path) -> _T | ScanError:
         try:
             return work(read_file(path))
         except ScanError as error:
             return ScanError(str(error))  # without the traceback, which holds the file's bytes
         except MemoryError:
-            return ScanError("There was not enough memory to read it.")
+            return ScanError("There was not enough memory to read this file.")
 
-    with worker_pool() as pool:
+    with worker_pool(on_abort) as pool:
         yield from pool.map(attempt, paths)

@@ -1,4 +1,4 @@
-"""Adding writers to a standing collection. In a folder, each case file takes so many that all stay quick to open."""
+"""Adds writers to a collection. A collection folder is split into case files that are small enough to open quickly."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
@@ -22,18 +22,23 @@ from examiner_app.workflow.shortlists import exemplars_in
 from examiner_app.workflow.task import Failure, Task
 
 WRITERS_A_FILE = 250
-NEAREST = 4
-"""A new exemplar is compared word for word with the exemplars of so many of the writers most like it."""
-Copy = Callable[[str, str], None]
-"""Gets the names of a new exemplar and of another writer's that holds the same writing."""
+_NEAREST_WRITERS = 4
+"""A new exemplar is checked for duplicates among the exemplars of this many of the most similar writers."""
+_DuplicateHandler = Callable[[str, str], None]
+"""Receives the names of a new exemplar and of another writer's exemplar that contains the same writing."""
 
 
 def collect(
-    path: Path, model: Model, scans: Sequence[Arrival], task: Task | None = None, on_copy: Copy = lambda new, old: None
+    path: Path,
+    model: Model,
+    scans: Sequence[Arrival],
+    task: Task | None = None,
+    on_copy: _DuplicateHandler = lambda new, old: None,
 ) -> tuple[LargeCollection, list[Failure]]:
-    """Also finishes an interrupted import, reads what the model has yet to, and brings the index up to date.
+    """Add scans to the collection at `path`, and return the collection and the files that were skipped.
 
-    A path that does not exist becomes a folder, unless it is named as a case file is.
+    This also finishes an interrupted import, describes whatever the model has not yet described, and updates the index.
+    A path that does not exist is created as a folder, or as a case file if it has that suffix.
     """
     task, failures = task or Task(), []
     if not path.exists():
@@ -42,12 +47,12 @@ def collect(
     collection = LargeCollection(path)
     collection.update(model, task.progress)
     work = {collection.volumes[name].path: list[Arrival]() for name in collection.unread}
-    for file, arrival in _shared_out(collection, scans):
+    for file, arrival in _assign_to_files(collection, scans):
         work.setdefault(file, []).append(arrival)
     for file, arrivals in work.items():
         with Case.open(file) if file.exists() else Case.create(file) as case:
             if cause := case.read_only or refusal(case):
-                raise CaseError(f"{file.name} cannot be added to. {cause}")
+                raise CaseError(f"Nothing can be added to {file.name}. {cause}")
             failed, added = _fill(case, model, arrivals, task)
         failures += failed
         collection.update(model, task.progress)
@@ -55,8 +60,8 @@ def collect(
     return collection, failures
 
 
-def _shared_out(collection: LargeCollection, scans: Sequence[Arrival]) -> Iterator[tuple[Path, Arrival]]:
-    """A writer's scans go where that writer is already. New writers fill the last file, and then new ones."""
+def _assign_to_files(collection: LargeCollection, scans: Sequence[Arrival]) -> Iterator[tuple[Path, Arrival]]:
+    """Choose a case file for each scan: the writer's present file, or else the last file until it is full."""
     if not collection.path.is_dir():
         yield from ((collection.path, each) for each in scans)
         return
@@ -79,7 +84,7 @@ def _shared_out(collection: LargeCollection, scans: Sequence[Arrival]) -> Iterat
 def _fill(
     case: Case, model: Model, scans: Sequence[Arrival], task: Task
 ) -> tuple[list[Failure], list[tuple[str, str, Profile]]]:
-    """Also each exemplar that was read now: its writer's name, its own, and its profile."""
+    """Import and describe scans. Return the skipped files, and each new exemplar's writer name, name and profile."""
     holdings, given = Holdings(case, read_collections=False), {(each.path.absolute(), each.writer) for each in scans}
     scans = [*(each for each in unfinished(case.contents) if (each.path, each.writer) not in given), *scans]
     before = set(case.contents.documents)
@@ -98,10 +103,10 @@ def _fill(
 
 
 def _find_copies(
-    collection: LargeCollection, model: Model, added: list[tuple[str, str, Profile]], on_copy: Copy
+    collection: LargeCollection, model: Model, added: list[tuple[str, str, Profile]], on_copy: _DuplicateHandler
 ) -> None:
     found, record = (
-        collection.closest(model, [profile for _, _, profile in added], NEAREST),
+        collection.closest(model, [profile for _, _, profile in added], _NEAREST_WRITERS),
         Collection(name="", path=""),
     )
     for (writer, name, profile), closest in zip(added, found, strict=True):

@@ -1,9 +1,10 @@
-"""Questioned words beside a known writer's most similar words."""
+"""Finds a known writer's most similar words for the words of a questioned document."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from examiner_app.case.contents import Contents
+from examiner_app.case.letter_charts import compared_exemplars
 from examiner_app.case.pictures import place_of
 from examiner_app.case.records import Place
 from examiner_app.engine.description import Description
@@ -15,29 +16,22 @@ from examiner_app.workflow.viewing import Viewer
 
 @dataclass(frozen=True)
 class Likeness:
+    """A questioned word with one writer's most similar words."""
+
     questioned: Place
     writer: str
     known: tuple[Place, ...]
-    """Most similar first."""
-
-
-def compared_exemplars(contents: Contents, document: str, writer: str) -> list[str]:
-    """The writer's exemplars, less those that the ranking found to be copies of the document or of each other."""
-    theirs = [each.id for each in contents.exemplars.get(writer, ())]
-    result = contents.rankings.get(document)
-    for candidate in result.candidates if result else ():
-        if candidate.writer == writer:
-            return [each for each in theirs if each in candidate.exemplars]
-    return theirs
+    """The writer's words, with the most similar first."""
 
 
 def words_of(viewer: Viewer, contents: Contents, document: str) -> list[Place]:
+    """Return the place of every word that the model examined in a document."""
     description = _description(viewer, contents, document)
     return [place_of(contents, document, page, word) for page, word in description.words] if description else []
 
 
 def word_at(description: Description, page: int, box: Box) -> int | None:
-    """The number of the word that shares most of its area with the box."""
+    """Return the index of the word that overlaps a box most, or None if no word overlaps it."""
     shared = overlaps([box], [word.box for _, word in description.words])[0] * [
         on == page for on, _ in description.words
     ]
@@ -55,7 +49,10 @@ def likenesses(
     matches: int,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> list[Likeness]:
-    """For each writer, up to `words` questioned words with that writer's closest. The `chosen` one comes first."""
+    """Match up to `words` questioned words with each writer's `matches` most similar words.
+
+    `chosen` is the page and box of a questioned word that must come first.
+    """
     questioned, reading = _description(viewer, contents, document), contents.reading(document)
     if questioned is None or reading is None or not questioned.words:
         return []
@@ -65,7 +62,7 @@ def likenesses(
         checkpoint()
         exemplars = {}
         for key in compared_exemplars(contents, document, writer):
-            # Words are comparable only as read by one and the same model.
+            # Words can be compared only if the same model described them.
             stored = reading.changed(document=key, revision=contents.documents[key].revision).key
             description = viewer.description(contents.readings[stored]) if stored in contents.readings else None
             if description and description.words:

@@ -1,4 +1,4 @@
-"""From a scan to its layout and description."""
+"""Runs page layout and the handwriting model on a scan."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,18 +15,18 @@ from ..layout.page import NO_EDITS, WORKING_PIXELS, lay_out
 from ..scans.page import OutOfMemory, Page, ScanError
 from ..scans.read import read_pages
 
-Scan = bytes | Page | Iterable[Page]
-"""A file, or pages that were read at `WORKING_PIXELS`."""
+_Pages = bytes | Page | Iterable[Page]
+"""The bytes of a file, or pages that were decoded at `WORKING_PIXELS`."""
 
 
 def lay_out_scan(
-    scan: Scan,
+    scan: _Pages,
     *,
     pages: Sequence[int] | None = None,
     edits_for: Callable[[Page], PageEdits] = lambda page: NO_EDITS,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Iterator[PageLayout]:
-    """One page at a time. `pages` chooses among a file's, and `checkpoint` may raise to cancel."""
+    """Yield the layout of each page. `pages` selects pages of a file, and `checkpoint` may raise to cancel."""
     if isinstance(scan, bytes):
         scan = read_pages(scan, pages=pages, max_pixels=WORKING_PIXELS)
     for page in [scan] if isinstance(scan, Page) else scan:
@@ -38,7 +38,7 @@ def lay_out_scan(
 
 @contextmanager
 def _layout_errors(page: Page) -> Iterator[None]:
-    """OpenCV's own limits and lack of memory must not end a batch."""
+    """Convert OpenCV's errors and lack of memory to a `ScanError`, so that they do not end a batch."""
     try:
         yield
     except (cv2.error, MemoryError) as error:
@@ -49,7 +49,7 @@ def _layout_errors(page: Page) -> Iterator[None]:
 
 def describe_scan(
     model: Model,
-    scan: Scan,
+    scan: _Pages,
     *,
     pages: Sequence[int] | None = None,
     edits: Mapping[int, PageEdits] | None = None,
@@ -57,7 +57,10 @@ def describe_scan(
     overlay: bool = True,
     earlier: Sequence[PageLayout] = (),
 ) -> Description:
-    """Words, lines and regions keep the ids that they have in the `earlier` layouts of the same pages."""
+    """Lay out a scan and describe its handwriting. `edits` holds the examiner's edits by page index.
+
+    Words, lines and regions keep the ids that they have in the `earlier` layouts of the same pages.
+    """
     before, edits = {page.index: page for page in earlier}, edits or {}
     found = lay_out_scan(
         scan, pages=pages, edits_for=lambda page: edits.get(page.index, NO_EDITS), checkpoint=checkpoint
@@ -69,12 +72,13 @@ def describe_scan(
 def describe_layouts(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
+    """Describe the handwriting in page layouts, which may be produced lazily."""
     with ThreadPoolExecutor(1, "examiner-layout") as helper:
         return describe(model, _one_ahead(iter(layouts), helper), checkpoint, overlay=overlay)
 
 
 def _one_ahead(layouts: Iterator[PageLayout], helper: ThreadPoolExecutor) -> Iterator[PageLayout]:
-    """The next page is laid out while the network reads this one."""
+    """Yield the layouts, computing the next page's while the network processes the current one."""
     layout = next(layouts, None)
     while layout is not None:
         coming = helper.submit(next, layouts, None)

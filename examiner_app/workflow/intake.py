@@ -1,4 +1,4 @@
-"""Bringing scans into a case."""
+"""Imports scans into a case."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -20,37 +20,42 @@ from examiner_app.text import counted, printable
 from examiner_app.workflow.task import Failure, Task
 
 LARGEST_ORIGINAL = 999_000_000
-"""SQLite keeps no more in one row."""
+"""The size in bytes of the largest file that SQLite can store in one row."""
 NO_SCANS = "There are no scans in this folder."
 
 
 @dataclass(frozen=True)
 class Arrival:
+    """A file to import, with its role in the case."""
+
     path: Path
     writer: str | None = None
-    """The name of the known writer, who is added if new. None for a questioned document."""
+    """The name of the known writer, who is added to the case if new, or None for a questioned document."""
     passed_over: PassedOver | None = None
-    """Set for a file that was found in a folder and cannot be taken, so that it is listed and not lost."""
+    """Set for a file in a folder that cannot be imported, so that the case lists it and it is not overlooked."""
     signature: bool = False
     background: bool = False
     """Whether the writer, if new, is added as a background writer."""
 
 
 def arrivals(paths: Iterable[Path], writer: str | None = None) -> list[Arrival]:
-    """Files, and all that is in folders, all questioned or all by one writer."""
+    """List files, and all files in folders, for import as questioned documents or as exemplars of one writer."""
     found = []
     for path in paths:
         if not os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where the folder above may not be entered)
             found.append(Arrival(path, writer))
             continue
-        found += _with_the_rest(path, [Arrival(each, writer) for each in scans_in(path)], writer)
+        found += _with_skipped_files(path, [Arrival(each, writer) for each in scans_in(path)], writer)
     return found
 
 
 def enrolments(folder: Path) -> list[Arrival]:
-    """A folder with one sub-folder a writer. A folder that holds only scans is one writer, named after it."""
+    """List for import the scans of a folder with one sub-folder for each known writer.
+
+    A folder that holds only scans is treated as one writer, who is named after the folder.
+    """
     found = writers_in(folder) or {printable(folder.resolve().name): scans_in(folder)}
-    return _with_the_rest(folder, [Arrival(path, name) for name, paths in found.items() for path in paths], None)
+    return _with_skipped_files(folder, [Arrival(path, name) for name, paths in found.items() for path in paths], None)
 
 
 def background_enrolments(folder: Path) -> list[Arrival]:
@@ -64,7 +69,7 @@ def background_enrolments(folder: Path) -> list[Arrival]:
     ]
 
 
-def _with_the_rest(folder: Path, taken: list[Arrival], writer: str | None) -> list[Arrival]:
+def _with_skipped_files(folder: Path, taken: list[Arrival], writer: str | None) -> list[Arrival]:
     rest = passed_over_in(folder, {each.path for each in taken})
     if not taken and not rest:
         rest = [PassedOver(folder, NO_SCANS)]
@@ -72,7 +77,7 @@ def _with_the_rest(folder: Path, taken: list[Arrival], writer: str | None) -> li
 
 
 def unfinished(contents: Contents) -> list[Arrival]:
-    """What an interrupted import had yet to add."""
+    """Return the files that an interrupted import did not reach."""
     return [
         Arrival(each.file, each.writer, signature=each.signature, background=each.background)
         for each in contents.waiting
@@ -85,22 +90,23 @@ def take_in(
     task: Task | None = None,
     added: Callable[[Change, str, Page | None], None] = lambda change, document, page: None,
 ) -> list[Failure]:
-    """Add each scan in a step of its own, and call `added` with its change, its document's id and any only page.
+    """Import the scans, each in its own transaction, and return the files that were skipped. Nothing is examined.
 
-    All are first listed in the case as waiting, so that an interruption shows. A file that cannot be read is passed
-    over, stays listed, and is returned. Nothing is examined: see `examine`.
+    All files are first listed in the case as waiting, so that an interruption is visible. A file that cannot be read
+    stays listed with the reason. `added` receives each import's change, the new document's id, and the decoded page if
+    the file has only one.
     """
     task, failures = task or Task(), []
     listed = _list_as_waiting(case, scans)
     for done, (scan, key) in enumerate(zip(scans, listed, strict=True)):
         task.progress(done, len(scans), printable(scan.path.name))
         try:
-            outcome = _take_one(case, scan, key, task)
+            outcome = _import_file(case, scan, key, task)
         except ScanError as error:
             outcome = Failure(scan.path, str(error))
         if isinstance(outcome, Failure):
             failures.append(outcome)
-            _pass_over(case, key, outcome)
+            _record_skipped(case, key, outcome)
             task.on_failure(outcome)
         else:
             change, page, unread = outcome
@@ -112,7 +118,7 @@ def take_in(
 
 
 def _list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
-    """The id of each one's `Omission`. A file that is handed over again takes the place that it had."""
+    """Record each file as an `Omission` and return their ids. A file that is submitted again keeps its record."""
     with case.storage.mutex:
         before = {(each.path, each.writer): each for each in case.contents.omissions.values()}
         places, steps = [(encoded_path(scan.path), scan.writer) for scan in scans], {}
@@ -125,29 +131,31 @@ def _list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
     return [steps[place].record.id for place in places]
 
 
-def _pass_over(case: Case, key: str, failure: Failure) -> None:
+def _record_skipped(case: Case, key: str, failure: Failure) -> None:
     with case.storage.mutex:
         if listed := case.contents.omissions.get(key):
             after = None if failure.repeated else listed.changed(cause=failure.cause, harmless=failure.harmless)
             summary = f"{printable(failure.path.name)}: {failure.cause}"
-            case.apply(Change("Pass over file", summary, (Step(listed, after),)))
+            case.apply(Change("Skip file", summary, (Step(listed, after),)))
 
 
-def _take_one(case: Case, scan: Arrival, key: str, task: Task) -> tuple[Change, Page | None, list[Failure]] | Failure:
-    """Also the only page, if there is one, and the files inside it that are no scans."""
+def _import_file(
+    case: Case, scan: Arrival, key: str, task: Task
+) -> tuple[Change, Page | None, list[Failure]] | Failure:
+    """Import one file, and return the change, its page if it has only one, and any files skipped inside it."""
     if scan.passed_over:
         return Failure(scan.path, scan.passed_over.cause, harmless=scan.passed_over.harmless)
     data = read_file(scan.path)
     if len(data) > LARGEST_ORIGINAL:
         return Failure(scan.path, "A case cannot hold a single file of more than 1 GB.")
     if scan.writer is not None and not scan.writer.strip():
-        return Failure(scan.path, "Its folder has no name to give the writer.")
+        return Failure(scan.path, "The writer has no name, because the name of this file's folder is blank.")
     sha, name, contents = sha256(data), printable(scan.path.name), case.contents
     for document in contents.documents.values():
         exhibit = contents.exhibits[document.exhibit]
         owner = contents.writers[document.writer].name if document.writer else None
         if (exhibit.sha256, exhibit.file_name, owner) == (sha, name, scan.writer):
-            return Failure(scan.path, "This very file is there already.", repeated=True, harmless=True)
+            return Failure(scan.path, "An identical file is there already.", repeated=True, harmless=True)
     sheets: list[PageSize] = []
     thumbnails, single = {}, count_pages(data) == 1
     for page in read_pages(data, max_pixels=WORKING_PIXELS if single else THUMBNAIL_PIXELS):

@@ -1,4 +1,4 @@
-"""Filling a letter chart: every occurrence of what a questioned document and a writer's exemplars share."""
+"""Fills a letter chart with every occurrence of the letters that a questioned document and exemplars share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,15 +17,15 @@ from examiner_app.letters.shared import ROWS, lacking, shared_pieces
 from examiner_app.letters.transcript import Transcript
 from examiner_app.workflow.transcripts import Transcripts, occurrence_of
 
-MOST_LISTED = 120
-"""On one side of a row. Of more, so many are taken evenly from first to last."""
-SAME_CUT = 0.5
-"""The overlap from which an occurrence that is found again is one that was struck out."""
+_MAX_LISTED = 120
+"""The most occurrences on one side of a row. If there are more, this many are sampled evenly."""
+_SAME_OCCURRENCE_IOU = 0.5
+"""A newly found occurrence stays struck out if it overlaps a struck-out one by this intersection over union."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Writing:
-    """One side of a chart."""
+    """One side of a chart: the questioned document, or the writer's exemplars."""
 
     documents: list[str]
     transcripts: list[Transcript]
@@ -37,6 +37,8 @@ class _Writing:
 
 
 class ChartMaker:
+    """Computes the rows of the letter chart for one questioned document and one writer. It saves nothing."""
+
     def __init__(
         self, texts: Transcripts, contents: Contents, document: str, writer: str, checkpoint: Callable[[], None]
     ) -> None:
@@ -63,7 +65,7 @@ class ChartMaker:
         return _Writing(list(read), list(read.values()), Searcher(list(read.values())))
 
     def filled(self) -> list[LetterRow]:
-        """The rows that there are, brought up to date, and more until the chart is full."""
+        """Return the existing rows brought up to date, followed by new rows until the chart is full."""
         rows = [self.row(each) for each in self.rows]
         for piece in shared_pieces(self._questioned.text, self._known.text, 2 * ROWS):
             blank = LetterRow(chart=self.chart.id, text=piece.text, whole_word=piece.position == "word")
@@ -71,20 +73,26 @@ class ChartMaker:
                 row = self.row(blank)
                 rows += [row] * bool(row.questioned.found and row.known.found)
         if not rows:
-            causes = " ".join(self.chart.unread) + " Give their text under Transcript." * bool(self.chart.unread)
-            raise CaseError(f"The questioned writing and these exemplars share no letters that were read. {causes}")
+            causes = " ".join(self.chart.unread) + " You can type the text under Transcript." * bool(self.chart.unread)
+            raise CaseError(
+                "The questioned writing and these exemplars share no letters that the program could recognise. "
+                f"{causes}"
+            )
         return rows
 
     def with_row(self, text: str, whole_word: bool) -> list[LetterRow]:
+        """Return the rows with a new one, chosen by the examiner, for the given letters or word."""
         blank = LetterRow(chart=self.chart.id, text=text, whole_word=whole_word, chosen_by="examiner")
         if _among(blank, self.rows):
             raise CaseError(f"The chart has a row for “{text}” already.")
         if not (row := self.row(blank)).questioned.found:
-            raise CaseError(f"The questioned writing has no “{text}”. On a chart, capitals and small letters differ.")
+            raise CaseError(
+                f"The questioned writing has no “{text}”. A chart treats capitals and small letters as different."
+            )
         return [*map(self.row, self.rows), row]
 
     def with_strike(self, row: str, place: Place) -> list[LetterRow]:
-        """Strikes an occurrence out, or brings it back."""
+        """Return the rows with one occurrence struck out, or restored if it was struck out."""
 
         def toggled(side: Side) -> Side:
             listed = [each.changed(struck=each.struck != (each.place == place)) for each in side.occurrences]
@@ -96,6 +104,7 @@ class ChartMaker:
         return list(map(self.row, rows))
 
     def row(self, row: LetterRow) -> LetterRow:
+        """Return a row with its occurrences found again and its letter forms compared."""
         self._checkpoint()
         query = Query(row.text, position="word" if row.whole_word else "anywhere", exact=True)
         (questioned, ours), (known, theirs) = (
@@ -105,21 +114,26 @@ class ChartMaker:
         row = row.changed(questioned=questioned, known=known, within=None, sharing=0, population=0, unjudged="")
         forms = self._forms
         if self._unjudged or forms is None:
-            return row.changed(unjudged=self._unjudged or "This reader was trained on too few writers to judge forms.")
+            return row.changed(
+                unjudged=self._unjudged
+                or "The text recognition model was trained on too few writers to judge letter forms."
+            )
         if not set(row.text) <= set(forms.alphabet):
-            return row.changed(unjudged="The reader does not know these letters.")
+            return row.changed(unjudged="The text recognition model does not know these letters.")
         found = forms.compare(row.text, forms.forms_of(row.text, ours), forms.forms_of(row.text, theirs))
         if found is None:
-            return row.changed(unjudged=f"A range needs {LEAST_KNOWN} known occurrences, and a questioned one.")
+            return row.changed(
+                unjudged=f"A comparison needs at least {LEAST_KNOWN} known occurrences and one questioned occurrence."
+            )
         return row.changed(**vars(found))
 
     def _side(self, writing: _Writing, query: Query, earlier: Side) -> tuple[Side, np.ndarray]:
-        """Also the descriptions of the letters that are shown."""
+        """Return one side of a row, and the feature vectors of its letters that are not struck out."""
         hits = [each for each in writing.searcher.find(query) if each.score >= LIKELY]
         hits.sort(key=lambda each: (each.source, each.left))
         listed = (
-            [hits[index * len(hits) // MOST_LISTED] for index in range(MOST_LISTED)]
-            if len(hits) > MOST_LISTED
+            [hits[index * len(hits) // _MAX_LISTED] for index in range(_MAX_LISTED)]
+            if len(hits) > _MAX_LISTED
             else hits
         )
         struck = [each.place for each in earlier.occurrences if each.struck]
@@ -137,7 +151,7 @@ class ChartMaker:
     def _occurrence(self, writing: _Writing, hit: Hit, struck: Sequence[Place]) -> Occurrence:
         found = occurrence_of(self._contents, writing.documents[hit.source], writing.transcripts[hit.source], hit)
         near = [each.box for each in struck if (each.document, each.page) == (found.place.document, found.place.page)]
-        return found.changed(struck=bool((overlaps([found.place.box], near) >= SAME_CUT).any()))
+        return found.changed(struck=bool((overlaps([found.place.box], near) >= _SAME_OCCURRENCE_IOU).any()))
 
 
 def _among(row: LetterRow, rows: Sequence[LetterRow]) -> bool:
@@ -145,5 +159,5 @@ def _among(row: LetterRow, rows: Sequence[LetterRow]) -> bool:
 
 
 def _sure_text(transcripts: Sequence[Transcript]) -> str:
-    """A misread letter must not send anyone to ask for more exemplars."""
+    """Return only the confidently recognised letters, so that a misreading never prompts a request for exemplars."""
     return "".join(each.letters[each.letters.chances[:, 0] > 0.9].text for each in transcripts)

@@ -1,4 +1,4 @@
-"""The lab's own models, and the training runs that make them: one folder each."""
+"""Manages the laboratory's own models and the training runs that make them, each in a folder of its own."""
 
 import shutil
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ MODEL, REQUEST = "model.onnx", "order.json"
 
 
 class TrainingRequest(BaseModel, frozen=True):
-    """What `examiner-train` is asked to do. Kept beside its output, so that a stopped run can be resumed."""
+    """The settings for a run of `examiner-train`. They are saved beside its output so that it can be resumed."""
 
     command: Literal["train", "recalibrate", "validate"]
     collection: str
@@ -31,7 +31,7 @@ class TrainingRequest(BaseModel, frozen=True):
     terms: str = ""
 
     def arguments(self) -> list[str]:
-        """Values are joined to their options, so that none can be taken for an option itself."""
+        """Return the command's arguments. Each value is joined to its option, so it cannot be mistaken for one."""
         options = {"out": self.out}
         if self.command != "validate":
             options["name"] = self.name
@@ -45,6 +45,8 @@ class TrainingRequest(BaseModel, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class LibraryEntry:
+    """A model in the library, or an unfinished training run."""
+
     path: Path
     name: str
     card: ModelCard | None = None
@@ -55,6 +57,7 @@ class LibraryEntry:
 
     @property
     def is_shipped(self) -> bool:
+        """Whether this is the model that comes with the program."""
         return self.path == shipped_model()
 
 
@@ -67,11 +70,13 @@ def _inspect(path: Path) -> LibraryEntry:
 
 
 class ModelLibrary:
+    """The folder that holds the models that were added or trained on this computer."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def listed(self) -> list[LibraryEntry]:
-        """The shipped model, then the others in the order that they came. Loads each, so it is slow."""
+        """Return the shipped model, then the others in the order they were added. This is slow, as it loads each."""
         found = [_inspect(shipped_model())]
         for folder in sorted(self.folder.glob("*/")):
             if (folder / MODEL).exists():
@@ -85,10 +90,11 @@ class ModelLibrary:
         return found
 
     def new_place(self) -> Path:
+        """Return an unused path for a new model's file."""
         return self.folder / new_id() / MODEL
 
     def add(self, source: Path) -> Path:
-        """Copy a model in, unless it is here already. Raises ModelError for what is no Examiner model."""
+        """Copy a model in unless it is already there, and return its path. An invalid file raises `ModelError`."""
         sha256 = Model.load(source, "cpu", threads=1).sha256
         for each in self.listed():
             if each.sha256 == sha256:
@@ -103,15 +109,16 @@ class ModelLibrary:
         return place
 
     def keep(self, request: TrainingRequest) -> None:
-        """Make room for the model that a request will give, and note the request there."""
+        """Create the folder for a training run's model, and save the request in it."""
         folder = Path(request.out).parent
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (folder / REQUEST).write_text(request.model_dump_json(), encoding="utf-8")
         except OSError as error:
-            raise ModelError(f"There is no room for the new model: {error.strerror}.") from error
+            raise ModelError(f"The folder for the new model could not be written: {error.strerror}.") from error
 
     def remove(self, path: Path) -> None:
+        """Delete a model of this library, with its folder."""
         if path.parent.parent != self.folder:
             raise ModelError("Only a model that was added or trained here can be removed.")
         try:

@@ -1,4 +1,4 @@
-"""Reading many scans in further processes. Threads alone would spend much of the time waiting for Python's lock."""
+"""Analyses scans in worker processes, because threads alone would spend much of their time waiting for the GIL."""
 
 import ctypes
 import multiprocessing
@@ -7,9 +7,9 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from functools import lru_cache, partial
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,128 +23,150 @@ from ..layout.model import PageLayout
 from ..model_file import ModelError
 from ..provenance import method
 from ..runtime import set_usual_device
-from ..scans.page import Page, ScanError
+from ..scans.page import Page
 from .batch import workers
 from .describe import describe_layouts, lay_out_scan
 
-Result = TypeVar("Result")
-Work = Callable[[Model, Iterable[PageLayout]], Result]
+_T = TypeVar("_T")
+_Analysis = Callable[[Iterable[PageLayout]], _T]
+_ModelAnalysis = Callable[[Model, Iterable[PageLayout]], _T]
 LEAST_FILES = 16
-"""With fewer, starting the processes costs more than they save."""
-MALLOC_SETTINGS = {-1: 128 << 20, -3: 32 << 20}
-"""glibc's `M_TRIM_THRESHOLD` and `M_MMAP_THRESHOLD`. It then keeps one page's freed pictures for the next page."""
+"""With fewer files than this, starting worker processes takes more time than it saves."""
+_STALL_SECONDS = 60.0
+"""A worker that spends longer on one page is taken to be stuck, which happens to libraries that run out of memory."""
+_MALLOC_SETTINGS = {-1: 128 << 20, -3: 32 << 20}
+"""The values of glibc's `M_TRIM_THRESHOLD` and `M_MMAP_THRESHOLD`, in bytes."""
+
+
+class _Worker:
+    """One worker process with a pipe of its own, so that its death or stall affects only the thread that uses it.
+
+    The worker sends None when it has started and before each page. It answers a job with a list that holds the result,
+    or with an empty list if the job failed.
+    """
+
+    def __init__(self, model: Path | None) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, other_end = context.Pipe()
+        self._lock, self._started = threading.Lock(), False
+        with other_end:
+            self.process = context.Process(target=_serve, args=(other_end, model), daemon=True)
+            self.process.start()
+
+    def run(self, analyse: _Analysis[_T], scan: bytes | Page) -> list[_T] | None:
+        """Return the worker's answer to a job, or None if the worker is busy, is still starting or is dead."""
+        if self.pipe.closed or not self._lock.acquire(blocking=False):
+            return None
+        try:
+            with suppress(OSError, EOFError, MemoryError):
+                self._started = self._started or self.pipe.poll()
+                if not self._started:
+                    return None
+                self.pipe.send((method(), analyse, scan))
+                while self.pipe.poll(_STALL_SECONDS):
+                    if (answer := self.pipe.recv()) is not None:
+                        return list(answer)
+            self.process.kill()
+            self.pipe.close()
+            return []
+        finally:
+            self._lock.release()
 
 
 class Processes:
-    """One for each core but this process's, for one calling thread a core.
+    """A pool with a worker process for each core but one. It is meant to be called from one thread per core.
 
-    What they cannot do, because none is free or the system refuses or ends them, is done in the calling thread.
+    If no worker is free, or a worker fails, stalls or is killed, the calling thread does the work itself.
     """
 
     def __init__(self) -> None:
         self.allowed = False
-        """Examiner's own entry points set it. Each process would run an unprepared caller's script again."""
-        self._pool: ProcessPoolExecutor | None = None
-        self._free = threading.Semaphore(0)
+        """Only Examiner's entry points set this. Each worker would rerun a script that has no `__main__` guard."""
+        self._workers: list[_Worker] = []
 
     def expect(self, files: int, model: Path | None = None) -> None:
-        """Starts them if that pays, and does not wait. They load the `model` at once."""
-        if self._pool or not self.allowed or workers() == 1 or files < LEAST_FILES:
-            return
-        self._free = free = threading.Semaphore(0)
-        with suppress(OSError, NotImplementedError, BrokenExecutor):
-            self._pool = ProcessPoolExecutor(workers() - 1, multiprocessing.get_context("spawn"), _prepare, (model,))
-            for _ in range(workers() - 1):
-                self._pool.submit(int).add_done_callback(lambda _: free.release())
+        """Start the workers in the background if there are enough files. They load `model` immediately."""
+        if self.allowed and not self._workers and files >= LEAST_FILES:
+            with suppress(OSError):
+                for _ in range(workers() - 1):
+                    self._workers.append(_Worker(model))
 
     def lay_out(self, scan: bytes | Page) -> list[PageLayout]:
-        return self._anywhere(partial(_lay_out, scan), partial(_lay_out, scan))
+        """Return the layout of each page of a file, or of one decoded page."""
+        return self._run(list, list, scan)
 
     def profile(self, model: Model, data: bytes) -> Profile | None:
-        return self._described(_profile, model, data)
+        """Return the profile of the handwriting in a file, or None if it has no handwriting."""
+        return self._run_model(_profile, model, data)
 
     def description(self, model: Model, page: Page) -> Description:
-        return self._described(describe_layouts, model, page)
+        """Return the model's full description of one decoded page."""
+        return self._run_model(describe_layouts, model, page)
 
-    def _described(self, work: Work[Result], model: Model, scan: bytes | Page) -> Result:
-        """Only this process uses a GPU, and then the others lay out for it."""
+    def _run_model(self, analyse: _ModelAnalysis[_T], model: Model, scan: bytes | Page) -> _T:
+        """Only the main process uses a GPU. The workers then do just the page layout."""
         if model.device.name == "cuda":
-            return work(model, self.lay_out(scan) if self._pool else lay_out_scan(scan))
-        there = partial(_describe, work, model.path, model.sha256, scan)
-        return self._anywhere(lambda: work(model, lay_out_scan(scan)), there)
+            return analyse(model, self.lay_out(scan) if self._workers else lay_out_scan(scan))
+        return self._run(partial(analyse, model), partial(_with_own_model, analyse, model.path, model.sha256), scan)
 
-    def _anywhere(self, here: Callable[[], Result], there: Callable[[], Result]) -> Result:
-        pool, free = self._pool, self._free
-        if pool and free.acquire(blocking=False):
-            try:
-                with suppress(BrokenExecutor, OSError):
-                    found: list[Result] = pool.submit(_by_method, method(), there).result()
-                    if found:
-                        return found[0]
-            finally:
-                free.release()
-        return here()
+    def _run(self, here: _Analysis[_T], in_worker: _Analysis[_T], scan: bytes | Page) -> _T:
+        answers = (worker.run(in_worker, scan) for worker in self._workers)
+        found = next((each for each in answers if each is not None), [])
+        return found[0] if found else here(lay_out_scan(scan))
 
     def close(self) -> None:
-        """They can be started again."""
-        pool, self._pool = self._pool, None
-        if pool:
-            pool.shutdown(cancel_futures=True)
+        """Kill the workers without waiting for their jobs. `expect` can start new ones."""
+        running, self._workers = self._workers, []
+        for worker in running:
+            worker.process.kill()
+            worker.process.join()
 
 
 processes = Processes()
 
 
 def keep_freed_memory() -> None:
+    """Make glibc keep the memory that one page's images freed, so that the next page can reuse it."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for setting in MALLOC_SETTINGS.items():
+        for setting in _MALLOC_SETTINGS.items():
             mallopt(*setting)
 
 
-def _prepare(model: Path | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    set_usual_device("cpu")  # each process would take a share of the GPU's memory
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
-    keep_freed_memory()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    if model:
-        _attempt(partial(_model, model))
-        _attempt(shipped_reader)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _by_method(expected: dict[str, str], work: Callable[[], Result]) -> list[Result]:
-    """A process that started after an upgrade has other code than the caller would record."""
-    return _attempt(work) if _attempt(method) == [expected] else []
-
-
-def _attempt(work: Callable[[], Result]) -> list[Result]:
-    """Nothing on a failure. The caller then tries too, and meets the error with its kind, which pickling may lose."""
+def _serve(pipe: Connection, model: Path | None) -> None:
+    """Answer jobs in a worker process until the pipe closes, as it does when the main process ends."""
     try:
-        return [work()]
-    except (ScanError, ModelError, MemoryError):
-        return []
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        set_usual_device("cpu")  # otherwise each worker would take a share of the GPU's memory
+        cv2.setNumThreads(1)
+        threadpool_limits(1)
+        keep_freed_memory()
+        if model:
+            with suppress(ModelError):
+                _load_model(model)
+                shipped_reader()
+        report_progress = partial(pipe.send, None)
+        report_progress()
+        while True:
+            expected_method, analyse, scan = pipe.recv()
+            answer = []
+            # On failure the caller repeats the job and gets the exception itself, whose type pickling could lose.
+            with suppress(Exception):
+                if method() == expected_method:  # a worker started after an upgrade has different code
+                    answer = [analyse(lay_out_scan(scan, checkpoint=report_progress))]
+            pipe.send(answer)
+    finally:
+        os._exit(0)  # the libraries' exit handlers can deadlock after a failed allocation
 
 
-def _describe(work: Work[Result], path: Path | None, sha256: str, scan: bytes | Page) -> Result:
-    if path is None or (model := _model(path)).sha256 != sha256:
-        raise ModelError("The model is not in its file.")
-    return work(model, lay_out_scan(scan))
+def _with_own_model(analyse: _ModelAnalysis[_T], path: Path | None, sha256: str, layouts: Iterable[PageLayout]) -> _T:
+    if path is None or (model := _load_model(path)).sha256 != sha256:
+        raise ModelError("The model's file has changed since the model was loaded.")
+    return analyse(model, layouts)
 
 
 @lru_cache(1)
-def _model(path: Path) -> Model:
+def _load_model(path: Path) -> Model:
     return Model.load(path, threads=1)
-
-
-def _lay_out(scan: bytes | Page) -> list[PageLayout]:
-    return list(lay_out_scan(scan))
 
 
 def _profile(model: Model, layouts: Iterable[PageLayout]) -> Profile | None:

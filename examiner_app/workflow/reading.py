@@ -1,4 +1,4 @@
-"""Running the model on a case's documents, one to a core, and storing what it found in their order."""
+"""Runs the model on a case's documents in parallel, and stores its output in the order of the documents."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -28,7 +28,10 @@ _Stored = tuple[Reading, bytes | None, bytes | None, str, bytes | None]
 
 
 class Reader:
-    """All that was added is stored by the end of the `with` block. A lone document has every core to itself."""
+    """A context manager that runs the model on queued documents, and has stored all output when its block ends.
+
+    `expected` is the number of documents. A single document is processed directly, using all cores.
+    """
 
     def __init__(self, holdings: Holdings, model: Model, task: Task, expected: int) -> None:
         self._holdings, self._model, self._task, self._expected = holdings, model, task, expected
@@ -38,25 +41,25 @@ class Reader:
 
     def __enter__(self) -> Self:
         if self._expected > 1:
-            self._stack.callback(processes.close)
             self._pool = self._stack.enter_context(worker_pool())
+            self._stack.callback(processes.close)  # this runs first, so that no thread is left waiting for a worker
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._stack:
             if kind is None:
                 self.catch_up()
-            for future in self._waiting:  # what a cancelled job had finished stays
+            for future in self._waiting:  # keep what a cancelled job had finished
                 if future.done() and not future.exception():
                     self._store(future.result())
 
     def catch_up(self) -> None:
-        """Wait until all that was added is stored."""
+        """Wait until the output for every queued document is stored."""
         while self._waiting:
             self._store(self._waiting.popleft().result())
 
     def add(self, key: str, page: Page | None = None) -> None:
-        """`page` is the document's only page, if that is decoded already."""
+        """Queue the document with this id. `page` is its only page, if that has already been decoded."""
         contents = self._holdings.snapshot().contents
         # It may have been removed while the others were read.
         if key not in contents.documents or contents.documents[key].is_signature:
@@ -71,7 +74,7 @@ class Reader:
             self._store(self._waiting.popleft().result())
 
     def _store(self, found: _Stored) -> None:
-        """Unless the document has been edited meanwhile: the trail would then count the words of an earlier state."""
+        """Store the output unless the document was edited meanwhile, as the trail would then describe an old state."""
         document = self._holdings.snapshot().contents.documents.get(found[0].document)
         if document is None or document.revision == found[0].revision:
             self._holdings.case.store_reading(*found)
@@ -90,7 +93,7 @@ class Reader:
         )
         try:
             found = self._describe(contents, blank, page)
-        except OutOfMemory as error:  # it says nothing of the document, so it is not stored
+        except OutOfMemory as error:  # this is not the document's fault, so it is not stored as its result
             raise ScanError(f"{name}: {error}") from error
         except ScanError as error:
             return blank.changed(error=str(error)), None, None, f"{name}: {error}", None
@@ -102,7 +105,7 @@ class Reader:
         return reading, *stored, f"{name}: {counted(reading.words, 'word')}", layouts_to_bytes(found.pages)
 
     def _describe(self, contents: Contents, reading: Reading, page: Page | None) -> Description:
-        """From the stored layout, if another model has read the document as it stands."""
+        """Describe a document, reusing its layout if one is stored for the current revision."""
         key, checkpoint = reading.document, self._task.checkpoint
         if pages := self._stored_layout(reading):
             return describe(self._model, pages, checkpoint)
@@ -129,7 +132,7 @@ def describe_document(
     checkpoint: Callable[[], None] = lambda: None,
     earlier: Sequence[PageLayout] = (),
 ) -> Description:
-    """From the original, with the examiner's edits."""
+    """Describe a document from its original file, with the examiner's edits applied."""
     document = contents.documents[key]
     scan = page or holdings.pages(key, contents.exhibit_of(key).sha256, document.pages, WORKING_PIXELS)
     edits = {index: each.for_layout() for index, each in document.edits.items()}
@@ -137,7 +140,7 @@ def describe_document(
 
 
 def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:
-    """Run the model on those of the documents that it has not read as they now stand."""
+    """Run the model on those documents whose current revision it has not yet described."""
     waiting = [each for each in dict.fromkeys(documents) if holdings.reading(each, model.sha256) is None]
     with Reader(holdings, model, task, len(waiting)) as reader:
         for done, key in enumerate(waiting):

@@ -1,4 +1,4 @@
-"""Bringing a case's results on its signatures up to date."""
+"""Brings a case's signature comparisons up to date."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
@@ -28,6 +28,7 @@ from examiner_app.workflow.task import Task
 
 
 def specimens_in_scan(model: SignatureModel, data: bytes, name: str = "") -> list[Specimen]:
+    """Find and describe every possible signature in a file."""
     pages = read_pages(data, max_pixels=WORKING_PIXELS)
     return [Specimen.of(name, each, model) for page in pages for each in find_signatures(page)]
 
@@ -35,7 +36,10 @@ def specimens_in_scan(model: SignatureModel, data: bytes, name: str = "") -> lis
 def specimens_in_case(
     holdings: Holdings, contents: Contents, model: SignatureModel, task: Task, failed: Callable[[str, str], None]
 ) -> dict[str, list[Specimen]]:
-    """By document. `failed` gets each that cannot be read, and why."""
+    """Find and describe the signatures of each signature document, and return them by document id.
+
+    `failed` receives the id of each document that cannot be read, and the reason.
+    """
 
     def read(document: Document) -> list[Specimen]:
         try:
@@ -43,7 +47,7 @@ def specimens_in_case(
                 Specimen.of(document.id, e, model)
                 for e in signatures_in(holdings, contents, document.id, task.checkpoint)
             ]
-        except OutOfMemory:  # it says nothing of the document, so no result may rest on it
+        except OutOfMemory:  # this is not the document's fault, so no result may be based on it
             raise
         except ScanError as error:
             failed(document.id, str(error))
@@ -58,6 +62,7 @@ def specimens_in_case(
 
 
 def by_signer(contents: Contents, found: dict[str, list[Specimen]]) -> dict[str, dict[str, list[Specimen]]]:
+    """Group the known signatures by writer id, and then by document id."""
     return {key: {each.id: found[each.id] for each in own} for key, own in contents.signatures.items() if key and own}
 
 
@@ -110,5 +115,7 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
 
 def _several(count: int) -> Iterator[Notice]:
     if count > 1:
-        message = f"{count} things in this document may be signatures. Check that the right one was taken."
+        message = (
+            f"The program found {count} possible signatures in this document. Check that it compared the right one."
+        )
         yield Notice(kind="several-signatures", message=message)

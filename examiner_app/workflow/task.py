@@ -1,4 +1,4 @@
-"""How long work on a case says where it is, and is asked to stop."""
+"""Progress reporting and cancellation for long-running work."""
 
 import threading
 from collections.abc import Callable
@@ -7,32 +7,36 @@ from pathlib import Path
 
 
 class Cancelled(Exception):
-    """The work was asked to stop. What it had finished is saved."""
+    """Raised when work is asked to stop. Whatever it had already finished is saved."""
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A file that was passed over, and why."""
+    """A file that an import skipped, with the reason."""
 
     path: Path
     cause: str
     repeated: bool = False
-    """Nothing is wrong with it: the very same file is in that place already."""
+    """True if the file was skipped only because an identical one is already in the same place in the case."""
     harmless: bool = False
-    """No writing is missing for want of it."""
+    """True if skipping the file loses no handwriting."""
 
 
 @dataclass
 class Task:
+    """The callbacks and the stop flag of one piece of long-running work."""
+
     on_progress: Callable[[int, int, str], None] = lambda done, total, text: None
-    """Gets the steps done, their total (0 if unknown) and what is being done."""
+    """Receives the number of steps done, the total (0 if unknown) and a description of the current step."""
     on_failure: Callable[[Failure], None] = lambda failure: None
     stop: threading.Event = field(default_factory=threading.Event)
 
     def checkpoint(self) -> None:
+        """Raise `Cancelled` if the work has been asked to stop."""
         if self.stop.is_set():
             raise Cancelled
 
     def progress(self, done: int, total: int, text: str) -> None:
+        """Report progress, or raise `Cancelled` if the work has been asked to stop."""
         self.checkpoint()
         self.on_progress(done, total, text)

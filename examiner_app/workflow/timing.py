@@ -1,4 +1,4 @@
-"""How long each shipped network takes on each device."""
+"""Measures how long each shipped network takes on each device."""
 
 import time
 from statistics import median
@@ -11,11 +11,13 @@ from examiner_app.model_file import ModelError, packaged_network
 from examiner_app.runtime import DeviceChoice, Runtime
 from examiner_app.workflow.self_check import RESOURCES
 
-ITEMS, RUNS = 16, 7
-"""The size of a batch, where a network takes several at once, and how often it is run."""
+_BATCH_SIZE, _RUNS = 16, 7
+"""The batch size for networks that take batches, and the number of timed runs."""
 
 
 class Timing(BaseModel, frozen=True):
+    """The median time of one network on one device. `input` is the shape of its largest input."""
+
     network: str
     device: str
     input: list[int]
@@ -27,7 +29,7 @@ class Timing(BaseModel, frozen=True):
 
 
 def time_networks(choice: DeviceChoice) -> list[Timing]:
-    """On every core of the CPU and, where it works and is not ruled out, on the GPU."""
+    """Time each network on all cores of the CPU, and on the GPU if that works and `choice` allows it."""
     devices: list[DeviceChoice] = ["cpu"] if choice == "cpu" else ["cpu", "cuda"]
     names = sorted(path.name for path in RESOURCES.glob("*.onnx"))
     return [timing for name in names for device in devices if (timing := _time(name, device))]
@@ -36,14 +38,14 @@ def time_networks(choice: DeviceChoice) -> list[Timing]:
 def _time(network: str, device: DeviceChoice) -> Timing | None:
     runtime, rng, feed = Runtime(packaged_network(network)), np.random.default_rng(0), {}
     for name, shape in zip(runtime.inputs, runtime.input_shapes, strict=True):
-        sizes = [each if isinstance(each, int) else 1 if shape[-1] == PATCH else ITEMS for each in shape]
+        sizes = [each if isinstance(each, int) else 1 if shape[-1] == PATCH else _BATCH_SIZE for each in shape]
         feed[name] = rng.random(sizes, np.float32) if len(sizes) > 1 else np.zeros(sizes, np.int64)
     try:
         runtime.choose(device, feed)
     except ModelError:
         return None
     seconds = []
-    for _ in range(RUNS):
+    for _ in range(_RUNS):
         started = time.perf_counter()
         runtime.run(runtime.outputs, feed)
         seconds.append(time.perf_counter() - started)

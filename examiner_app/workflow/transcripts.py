@@ -1,7 +1,7 @@
-"""The text of a case's documents: read once, stored with the case, and kept at hand with the examiner's corrections."""
+"""Recognises the text of a case's documents once, stores it in the case, and caches it with any corrections."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from examiner_app.case.contents import Contents
@@ -11,6 +11,7 @@ from examiner_app.case.letter_charts import corrections_of
 from examiner_app.case.letter_records import Correction, Occurrence
 from examiner_app.case.records import Place
 from examiner_app.case.results import Reading
+from examiner_app.case.verify import Checkpoint
 from examiner_app.engine.line_image import LINE_SIZE
 from examiner_app.engine.reader import Reader
 from examiner_app.layout.geometry import scale_of
@@ -21,11 +22,9 @@ from examiner_app.letters.transcript import Transcript
 from examiner_app.provenance import text_method
 from examiner_app.text import counted
 
-Checkpoint = Callable[[], None]
-
 
 class Transcripts:
-    """Safe on any thread. A document that has yet to be examined has no transcript."""
+    """A thread-safe cache of transcripts. A document that has not been examined has no transcript."""
 
     def __init__(self, holdings: Holdings, reader: Reader) -> None:
         self.holdings, self.reader = holdings, reader
@@ -36,7 +35,7 @@ class Transcripts:
         self._searcher: tuple[list[Transcript], Searcher] | None = None
 
     def at_hand(self, contents: Contents, document: str) -> Transcript | None:
-        """Without waiting for the reader or the disk."""
+        """Return a document's corrected transcript if it is cached, without running the model or reading the disk."""
         source, machine = self._machine.get(document, (None, None))
         if machine is None or document not in contents.documents or source != contents.reading(document):
             return None
@@ -47,15 +46,16 @@ class Transcripts:
         return kept[2]
 
     def machine_text(self, document: str) -> Transcript:
-        """Of a document that is at hand."""
+        """Return the uncorrected transcript of a document that is in the cache."""
         return self._machine[document][1]
 
     def waiting(self, contents: Contents, documents: Sequence[str]) -> list[str]:
-        """Those that can be read, and are not at hand."""
+        """Return the documents that have words to recognise and no current transcript in the cache."""
         readings = ((key, contents.reading(key)) for key in documents if key in contents.documents)
         return [key for key, each in readings if each and each.words and self._machine.get(key, (None,))[0] != each]
 
     def of(self, contents: Contents, document: str, checkpoint: Checkpoint = lambda: None) -> Transcript | None:
+        """Return a document's corrected transcript, loading or recognising it first if necessary."""
         with self._reading:
             checkpoint()
             if self.waiting(contents, [document]) and (source := contents.reading(document)):
@@ -63,6 +63,7 @@ class Transcripts:
         return self.at_hand(contents, document)
 
     def searcher(self, transcripts: list[Transcript]) -> Searcher:
+        """Return a search index over these transcripts, reusing the last one if they are unchanged."""
         if (kept := self._searcher) is None or kept[0] != transcripts:
             kept = self._searcher = transcripts, Searcher(transcripts)
         return kept[1]
@@ -83,11 +84,15 @@ class Transcripts:
 
     @property
     def to_store(self) -> list[str]:
-        """A case that is only looked at stays as it is, byte for byte. Its text is stored once it changes anyway."""
+        """The documents whose transcripts should now be saved.
+
+        The list is empty until the case changes for another reason, so that viewing a case never alters its file.
+        """
         case = self.holdings.case
         return [] if case.read_only or case.contents is case.opened.contents else list(self._unstored)
 
     def store(self, document: str) -> None:
+        """Save a newly recognised transcript in the case."""
         with self._reading:
             if (reading := self._unstored.pop(document, None)) is None:
                 return
@@ -101,6 +106,7 @@ class Transcripts:
 
 
 def occurrence_of(contents: Contents, document: str, transcript: Transcript, hit: Hit) -> Occurrence:
+    """Convert a search hit to an occurrence, with its place on the page, its size and its slant."""
     words = transcript.words_between(hit.left, hit.right)
     place = Place(
         document=document,

@@ -1,4 +1,4 @@
-"""What the window looks at again and again, kept in memory only: pages, descriptions and words."""
+"""Loads pages for the window, and caches the descriptions and word images that it shows repeatedly."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -6,19 +6,21 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from cachetools import LRUCache
 
+from examiner_app.case.contents import Contents
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masks import display_edits
 from examiner_app.case.pictures import crops
-from examiner_app.case.records import Document, Place
+from examiner_app.case.records import Place
 from examiner_app.case.results import Reading
 from examiner_app.engine.description import Description
 from examiner_app.scans.page import Page
 
 SHOWN_PIXELS = 150_000_000
-"""Up to A4 at 1200 dpi, a page is shown with every pixel that it has."""
+"""A page with up to this many pixels, which is A4 at 1200 dpi, is shown at full resolution."""
 
 
 class Viewer:
-    """Safe on any thread."""
+    """A thread-safe source of pages, descriptions and word images. Its caches are in memory only."""
 
     def __init__(self, holdings: Holdings) -> None:
         self.holdings = holdings
@@ -29,10 +31,12 @@ class Viewer:
         )
 
     def page(self, document: str, original: str, index: int, max_pixels: int = SHOWN_PIXELS) -> Page:
+        """Decode one page of a document. `original` is the SHA-256 of its file."""
         (page,) = self.holdings.pages(document, original, [index], max_pixels)
         return page
 
     def description(self, reading: Reading) -> Description | None:
+        """Return the description that a stored model output holds, or None if it has none."""
         with self._mutex:
             found = self._descriptions.get(reading.key)
         if found is None and (found := self.holdings.description(reading)) is not None:
@@ -41,8 +45,9 @@ class Viewer:
         return found
 
     def crops(self, places: Iterable[Place], checkpoint: Callable[[], None]) -> dict[Place, np.ndarray]:
-        documents = self.holdings.snapshot().contents.documents
-        keys = {place: (place, _masks(documents.get(place.document), place.page)) for place in places}
+        """Return the image of each word, with masked regions hidden. Words that cannot be read are left out."""
+        contents = self.holdings.snapshot().contents
+        keys = {place: (place, _masks(contents, place)) for place in places}
         with self._mutex:
             kept = {place: self._crops[key] for place, key in keys.items() if key in self._crops}
         cut = crops(self.holdings, keys.keys() - kept.keys(), checkpoint)
@@ -51,5 +56,6 @@ class Viewer:
         return kept | {place: each.pixels for place, each in cut.items()}
 
 
-def _masks(document: Document | None, page: int) -> object:
-    return document and (document.edits_on(page).masks, document.edits_on(page).shapes)
+def _masks(contents: Contents, place: Place) -> object:
+    edits = display_edits(contents, place.document, place.page) if place.document in contents.documents else None
+    return edits and (edits.masks, edits.shapes)

@@ -1,9 +1,12 @@
 """The first page, the choice of sections, the review in print, and issued reports."""
 
 import base64
+import errno
 import io
+import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pypdfium2
 import pytest
@@ -41,7 +44,7 @@ def test_the_first_page_has_the_question_the_opinion_and_its_limits_and_no_score
     expected = ["The lab 1 Road", "Who wrote the letter?", f"<b>Doe & Roe {USUAL_GRADES[1]}", "=SUM(A1) and Жуков"]
     expected += ["Two words are smudged.", "not from the time of", "No second examiner has reviewed", "Not issued"]
     assert [each for each in expected if each not in front] == []
-    assert "Lead" not in front and " to 1" not in front and "Slant Different More upright" in " ".join(rest)
+    assert "Lead" not in front and "ratio" not in front.lower() and "Slant Different More upright" in " ".join(rest)
 
 
 def test_a_logo_heads_the_first_page(case):
@@ -78,7 +81,9 @@ def test_a_review_is_printed_with_its_difference_and_credits_nobody_with_another
     case.apply(review.finish(case.contents))
     case.apply(review.sign(case.contents, "The reviewer", "I keep my view."))
     front, *rest = pages_of(case)
-    assert "differ on the one" in front and "concluded otherwise: “Same writer”" in front and "Has not signed." in front
+    assert (
+        "differ on the one" in front and "a different conclusion: “Same writer”" in front and "Has not signed." in front
+    )
     text = " ".join(rest)
     assert "Inconclusive Same writer Differ" in text and "I keep my view." in text and "The g is telling." in text
     assert "50.8 mm" not in text and "not in this report: 1 measurement" in text
@@ -101,6 +106,16 @@ def test_issued_reports_are_numbered_and_kept_and_a_later_one_says_what_it_repla
     assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "1.pdf").read_bytes()
     verdict = verify(case.path)
     assert (verdict.problems, verdict.originals) == ((), 5)
+
+
+def test_a_report_whose_file_cannot_be_renamed_is_not_issued(case, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(CaseError, match="held by a viewer"):
+        for owner in (Path, os):
+            patch.setattr(owner, "replace", mock.Mock(side_effect=OSError(errno.EBUSY, "held by a viewer")))
+        write_pdf(case, tmp_path / "1.pdf", issue="")
+    assert not case.contents.issued and not (tmp_path / "1.pdf").exists()
+    assert case.trail()[-1].action == "Fail to write report"
+    assert "Number 1, issued" in pages_of(case, "1.pdf", issue="")[0] and not verify(case.path).problems
 
 
 def test_an_opinion_from_format_1_is_printed_and_said_to_have_no_record_of_its_evidence(tmp_path):

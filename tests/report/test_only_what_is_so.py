@@ -54,7 +54,7 @@ def test_a_view_is_called_blind_only_if_no_ranking_had_been_on_show(empty, make,
         check_usable_as_known(empty)
     empty.apply(edits.record_view(empty.contents, letter, None, "", ""))
     text = text_of(empty)
-    assert ("it is not blind" in text, "View recorded blind" in text) == (ranked_first, not ranked_first)
+    assert ("it is not blind" in text, "was recorded blind" in text) == (ranked_first, not ranked_first)
 
 
 def test_a_suspicion_a_limit_and_a_missing_letter_are_printed_as_what_they_are(case, make):
@@ -62,7 +62,7 @@ def test_a_suspicion_a_limit_and_a_missing_letter_are_printed_as_what_they_are(c
     case.apply(edits.describe_exhibit(case.contents, letter.id, name="a\U00013000b", style="disguised"))
     make.rank(case, letter.id, candidates=[Ranked(writer=writer, score=1, log10_lr=3, exemplars=[], at_limit=True)])
     text = text_of(case)
-    assert "Style: Disguise suspected" in text and "limited to 1,000 to 1" in text
+    assert "Style: Disguise suspected" in text and "at least 1,000" in text
     assert ("a[U+13000]b" in text) != QFontMetrics(BODY.font()).inFontUcs4(0x13000)
 
 
@@ -74,7 +74,7 @@ def test_a_collection_s_unrelated_writers_are_counted_and_not_named(empty, make,
     empty.apply(edits.add_collection(empty.contents, collection.path))
     make.rank(empty, letter)
     text = text_of(empty)
-    assert "Person 09" in text and "Person 10" not in text and "Not named: 4 writers" in text
+    assert "Person 09" in text and "Person 10" not in text and "omits 4 writers" in text
 
 
 def test_the_chart_has_one_scale_whatever_the_resolutions(case):
@@ -99,6 +99,35 @@ def test_what_is_masked_is_in_no_picture(case, tmp_path):
     hatching = blanked(Page(page, 400, 300), Edits(masks=[(0, 0, 400, 300)])).pixels.min()
     assert min(pixels.min() for pixels, _ in pictures_in(case)) > hatching - 30 > 150  # a JPEG rings a little
     assert "This word has since been masked." in text_of(case)
+
+
+@pytest.fixture
+def secret(empty, tmp_path):
+    """The id of a document with a black block at (110, 110, 80, 40) on a white page."""
+    page = np.full((300, 400), 255, np.uint8)
+    page[110:150, 110:190] = 0
+    Image.fromarray(page).save(tmp_path / "secret.png", dpi=(300, 300))
+    take_in(empty, [Arrival(tmp_path / "secret.png")])
+    return empty.contents.questioned[0].id
+
+
+def darkest(case):
+    return min(pixels.min() for pixels, _ in pictures_in(case))
+
+
+@pytest.mark.parametrize("other", ["region", "second import"])
+def test_a_mask_also_covers_other_documents_pictures_of_the_page(empty, secret, tmp_path, other):
+    if other == "region":
+        empty.apply(dividing.separate_region(empty.contents, secret, 0, (250, 0, 100, 100)))
+    else:
+        take_in(empty, [Arrival(tmp_path / "secret.png", "W")])
+    empty.apply(page_edits.mask_region(empty.contents, secret, 0, (100, 100, 100, 60)))
+    assert darkest(empty) > 150
+
+
+def test_a_separated_region_is_not_hidden_by_its_own_mask_in_the_parent(empty, secret):
+    empty.apply(dividing.separate_region(empty.contents, secret, 0, (100, 100, 100, 60)))
+    assert darkest(empty) < 50
 
 
 def test_an_exemplar_cut_from_the_questioned_document_is_pointed_out(empty, make):

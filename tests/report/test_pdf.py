@@ -1,4 +1,6 @@
+import math
 import os
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -62,6 +64,17 @@ def test_the_report_holds_everything_that_a_court_needs(case):
     assert not any(each in text for each in ("out of date", "has been altered", "Synthetic"))
 
 
+def test_ratios_are_explained_once_and_no_step_of_the_scale_reads_as_odds(case):
+    text = report(case)
+    assert text.count("How to read a likelihood ratio") == 1 and not re.search(r"\b1 to \d|\d to 1\b", text)
+    assert "Below 2 Above 1/2" in text and "Above 10, up to 100 Below 1/10, down to 1/100 moderate" in text
+    case.apply(edits.set_details(case.contents, scale=[(math.log10(2), "unused"), (None, "some")], left_out=["trail"]))
+    text = report(case)
+    assert "Above 2 Below 1/2 some" in text and "unused" not in text
+    case.apply(edits.set_details(case.contents, left_out=["findings"]))
+    assert "How to read" not in report(case)
+
+
 def test_names_show_as_typed(case, make):
     text = report(case)
     for name in make.names[:3]:
@@ -83,7 +96,7 @@ def test_an_altered_original_is_announced_at_the_front(case):
     with Case.open(case.path) as reopened:
         text = report(reopened)
     assert text.index("The original letter.png has been altered.") < text.index("The examiner's opinion")
-    assert "The original is not at hand." in text
+    assert "The original file is not available." in text
 
 
 def test_one_known_writer_gets_a_plot_and_no_rank(empty, make):
@@ -103,7 +116,7 @@ def test_a_series_lists_its_groups_and_who_decided_them(empty, make):
     text = report(empty)
     assert "Confirmed by the examiner letter1.png; letter3.png" in text
     assert "Proposed by the program letter0.png; letter2.png" in text
-    assert "Stands alone letter4.png" in text
+    assert "Not grouped letter4.png" in text
 
 
 def test_an_empty_synthetic_case_says_so(empty):

@@ -1,3 +1,5 @@
+import io
+
 import docx
 import pytest
 from hypothesis import given, settings
@@ -35,6 +37,15 @@ def test_the_word_file_says_what_the_pdf_says_under_real_headings_with_pictures_
     assert any(each.width.pt == pytest.approx(116 / 300 * 72 * 1.5, 0.01) for each in document.inline_shapes)
     assert "Editable copy" in document.sections[0].footer.paragraphs[0].text
     assert case.trail()[-1].action == "Write Word report" and not case.contents.issued
+
+
+def test_arabic_and_hebrew_have_their_direction_font_size_and_weight():
+    strips = [typeset.Text("שלום עולם.", typeset.STRONG), typeset.Text(f"Lead: {typeset.isolated('سعيد علي')}, page 1")]
+    hebrew, mixed = docx.Document(io.BytesIO(word_file.render(strips, "", "", lambda: None))).paragraphs
+    assert hebrew._p.xpath("w:pPr/w:bidi") and all(run.font.rtl for run in hebrew.runs)
+    assert not mixed._p.xpath("w:pPr/w:bidi") and [run.text for run in mixed.runs if run.font.rtl] == ["سعيد علي"]
+    style = hebrew.style
+    assert style.font.cs_bold and style.element.xpath("w:rPr/w:rFonts/@w:cs | w:rPr/w:szCs/@w:val") == ["Arial", "19"]
 
 
 @settings(max_examples=15)

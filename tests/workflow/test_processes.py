@@ -1,5 +1,10 @@
 import multiprocessing
+import os
 import shutil
+import signal
+import sys
+import threading
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -15,6 +20,7 @@ from examiner_app.scans.page import OutOfMemory, ScanError
 from examiner_app.scans.read import read_page
 from examiner_app.workflow import processes as module
 from examiner_app.workflow import reading
+from examiner_app.workflow.batch import for_each_file
 from examiner_app.workflow.describe import describe_scan, lay_out_scan
 from examiner_app.workflow.examine import import_and_examine
 from examiner_app.workflow.intake import arrivals
@@ -45,8 +51,7 @@ def processes(monkeypatch):
 @pytest.fixture
 def ready(processes):
     processes.expect(LEAST_FILES)
-    assert processes._free.acquire(timeout=120)
-    processes._free.release()
+    assert processes._workers[0].pipe.poll(120)
     return processes
 
 
@@ -100,6 +105,28 @@ def test_the_work_goes_on_when_the_system_ends_the_processes(ready):
     (child,) = multiprocessing.active_children()
     child.kill()
     assert stored(ready.lay_out(SCAN)) == stored(lay_out_scan(SCAN))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot suspend a process with a signal")
+def test_the_work_goes_on_when_a_process_is_stuck(ready, monkeypatch):
+    monkeypatch.setattr(module, "_STALL_SECONDS", 0.2)
+    (child,) = multiprocessing.active_children()
+    os.kill(child.pid, signal.SIGSTOP)
+    assert stored(ready.lay_out(SCAN)) == stored(lay_out_scan(SCAN))
+    child.join(10)
+    assert not child.is_alive() and stored(ready.lay_out(SCAN)) == stored(lay_out_scan(SCAN))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot suspend a process with a signal")
+def test_an_interrupt_does_not_wait_for_a_stuck_process(ready, tmp_path):
+    (child,) = multiprocessing.active_children()
+    os.kill(child.pid, signal.SIGSTOP)
+    (tmp_path / "scan.png").write_bytes(SCAN)
+    threading.Timer(0.5, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    started = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        list(for_each_file([tmp_path / "scan.png"], ready.lay_out, ready.close))
+    assert time.monotonic() - started < module._STALL_SECONDS / 2
 
 
 def test_an_import_uses_them_and_ends_them(ready, model, tmp_path, monkeypatch):

@@ -1,0 +1,37 @@
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
+
+import pytest
+
+from examiner_app import runtime
+from examiner_app.cli.main import UNFINISHED, main
+from examiner_app.model_file import ModelError, packaged_network
+from examiner_app.workflow.sample import FOLDER
+
+
+def test_starting_cuda_on_two_threads_leaves_standard_output_in_place(monkeypatch):
+    delays = iter([0.2, 0.3])
+
+    def fail_slowly():
+        time.sleep(next(delays))
+        raise OSError("no GPU")
+
+    monkeypatch.setattr(sys, "stdout", before := sys.stdout)
+    monkeypatch.setattr(runtime, "_usual", "auto")
+    monkeypatch.setattr(runtime, "_cuda_obstacle", lambda: "")
+    monkeypatch.setattr(runtime, "_load_cuda", fail_slowly)
+    networks = [runtime.Runtime(packaged_network("gaps.onnx")) for _ in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda network: network.choose("auto", {}), networks))
+    assert sys.stdout is before and all("no GPU" in each.device.reason for each in networks)
+
+
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("Exception during initialization: std::bad_alloc")])
+def test_a_model_that_lacks_memory_is_not_called_damaged(monkeypatch, capsys, error):
+    monkeypatch.setattr(runtime.Runtime, "_open", mock.Mock(side_effect=error))
+    with pytest.raises(ModelError, match="not enough free memory"):
+        runtime.Runtime(b"")
+    assert main(["read", str(FOLDER / "questioned" / "Q1 letter.png")]) == UNFINISHED
+    assert "not enough free memory" in capsys.readouterr().err
