@@ -113,7 +113,7 @@ class Charts:
         if document:
             owner = [self._contents.name(document.writer)] if label and document.writer else []
             label = ", ".join(map(isolated, [*owner, self._contents.name(document.id)]))
-        where = f"{label}, page {place.page + 1}, at pixel ({place.box[0]}, {place.box[1]})"
+        where = f"{label}, page {place.page + 1}, at ({place.box[0]}, {place.box[1]})"
         if document and _is_masked(place, display_edits(self._contents, document.id, place.page)):
             return ["This word has since been masked.", (where, SMALL)]
         if crop is None:

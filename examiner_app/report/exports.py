@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 from examiner_app import __version__
@@ -19,7 +19,6 @@ from examiner_app.case.records import (
     RECORD_TYPES,
     SERIES,
     BlindView,
-    Collection,
     Details,
     Document,
     Omission,
@@ -149,9 +148,7 @@ def inert(text: str) -> str:
 
 
 def _plain(record: Record) -> dict[str, Any]:
-    """Return a record's fields for JSON. A collection's folders are left out, since they can reveal people's names."""
-    fields = record.model_dump(mode="json")
-    return fields | {"path": PureWindowsPath(record.path).name} if isinstance(record, Collection) else fields
+    return record.model_dump(mode="json")
 
 
 def _common(snapshot: CaseSnapshot, result: Result) -> dict[str, Any]:

@@ -134,8 +134,8 @@ def _notices(source: Source) -> Iterator[Strip]:
         notices.append(
             (
                 "Some results are out of date",
-                "The case or the program changed after they were computed. Each such result is marked where it "
-                "appears.",
+                "The case, the model or the program changed after they were computed. Each such result is marked "
+                "where it appears.",
             )
         )
     if notices:

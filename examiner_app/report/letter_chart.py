@@ -96,7 +96,7 @@ def letter_charts(source: Source) -> Iterator[Strip]:
             if chart.lacking
             else ""
         )
-        yield from facts([("The exemplars lack", lacking), ("Not read", " ".join(chart.unread))])
+        yield from facts([("Not found in the exemplars", lacking), ("Not read", " ".join(chart.unread))])
 
 
 def _masked(contents: Contents, place: Place) -> bool:

@@ -25,6 +25,10 @@ from examiner_app.report.typeset import (
 from examiner_app.text import counted
 
 _TRAIL, _DIGEST = Style(7.2), Style(8.5, mono=True)
+_EQUAL_ERROR = (
+    "The equal error rate is the error rate at the score for which false matches and missed matches are equally "
+    "frequent."
+)
 _CLLR = (
     "Cllr (the log-likelihood-ratio cost) measures the quality of the likelihood ratios on test material whose "
     "writers are known. A value of 0 is perfect, and a value of 1 is no more useful than giving no ratio."
@@ -66,7 +70,10 @@ def method(source: Source) -> Iterator[Strip]:
         yield from caption("Validation")
         if card and card.validation:
             yield from table([1, 3], card.validation.items())
-            yield from paragraph(_CLLR, SMALL) if any("Cllr" in "".join(e) for e in card.validation.items()) else ()
+            printed = " ".join(map(" ".join, card.validation.items())).lower()
+            for term, definition in (("equal error", _EQUAL_ERROR), ("cllr", _CLLR)):
+                if term in printed:
+                    yield from paragraph(definition, SMALL)
         else:
             yield from paragraph("No validation results are recorded for this model.")
 

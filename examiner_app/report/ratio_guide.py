@@ -15,7 +15,8 @@ _EXPLANATION = (
     f"proposition is true than if the second is true. A ratio of “{ratio_text(-2.0)}” means the reverse: it is about "
     "100 times more probable if the second proposition is true. A ratio of 1 supports neither proposition.",
     "A likelihood ratio is not the probability that a proposition is true. That probability also depends on the "
-    "other evidence in the case.",
+    "other evidence in the case. Each ratio is based on a reference population: a set of other people, whose writing "
+    "shows how often such a similarity occurs.",
     "“At least” or “at most” before a ratio means that the calculation went beyond the range that could be "
     "validated, so the limit of that range is reported. Ratios are rounded toward 1, and their wording is chosen "
     "before rounding.",
@@ -32,7 +33,7 @@ def ratio_guide(contents: Contents) -> Iterator[Strip]:
     for text in _EXPLANATION:
         yield from paragraph(text)
     lower = round(10**NEUTRAL, 1)
-    rows = [[f"Below {_number(lower)}", f"Above 1/{_number(lower)}", wording(0.0)]]
+    rows = [[f"Above 1, up to {_number(lower)}", f"Below 1, down to 1/{_number(lower)}", wording(0.0)]]
     for bound, phrase in verbal_scale(contents.details).steps:
         upper, start = round(10**bound, 1), _number(lower)
         if upper <= lower:  # a laboratory's step that lies within the neutral range is never used

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
-from examiner_app.case.file import Case
 from examiner_app.report.exports import inert, write_csv, write_json
 from examiner_app.report.pdf import write_pdf
 
@@ -99,12 +98,3 @@ def test_a_row_has_the_opinion_on_its_own_writer(case):
     writer = list(case.contents.writers)[2]
     case.apply(edits.write_opinion(case.contents, case.contents.questioned[0].id, "Not this one", "", writer))
     assert [row["examiner_opinion"] for row in rows_of(case)] == [*["Inconclusive"] * 2, "Not this one", "Inconclusive"]
-
-
-def test_the_json_names_a_collection_without_its_folders(empty, tmp_path):
-    Case.create(tmp_path / "lab.examiner").close()
-    empty.apply(edits.add_collection(empty.contents, tmp_path / "lab.examiner"))
-    write_json(empty, tmp_path / "out.json")
-    assert [each["path"] for each in json.loads((tmp_path / "out.json").read_bytes())["collections"]] == [
-        "lab.examiner"
-    ]

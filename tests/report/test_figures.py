@@ -125,7 +125,7 @@ def test_what_is_masked_afterwards_is_in_no_picture_of_the_report(empty, mask):
     texts, lifted, _ = report(case)
     assert len(lifted) == 3 and not any(secret_in(each).any() for each in lifted)
     (plate,) = (each for each in texts if "Plate 1" in each)
-    assert plate.startswith("(a) Questioned") and "What is masked is hatched" in plate and "Exhibits" not in plate
+    assert plate.startswith("(a) Questioned") and "Masked regions are hatched" in plate and "Exhibits" not in plate
 
 
 @pytest.mark.parametrize("turns", [0, 1, 2, -1])

@@ -67,7 +67,7 @@ def test_the_report_holds_everything_that_a_court_needs(case):
 def test_ratios_are_explained_once_and_no_step_of_the_scale_reads_as_odds(case):
     text = report(case)
     assert text.count("How to read a likelihood ratio") == 1 and not re.search(r"\b1 to \d|\d to 1\b", text)
-    assert "Below 2 Above 1/2" in text and "Above 10, up to 100 Below 1/10, down to 1/100 moderate" in text
+    assert "up to 2 Below 1, down to 1/2" in text and "Above 10, up to 100 Below 1/10, down to 1/100 moderate" in text
     case.apply(edits.set_details(case.contents, scale=[(math.log10(2), "unused"), (None, "some")], left_out=["trail"]))
     text = report(case)
     assert "Above 2 Below 1/2 some" in text and "unused" not in text
@@ -122,7 +122,7 @@ def test_a_series_lists_its_groups_and_who_decided_them(empty, make):
 def test_an_empty_synthetic_case_says_so(empty):
     empty.apply(edits.set_details(empty.contents, synthetic=True))
     text = report(empty)
-    assert "No person wrote them." in text
+    assert "No person wrote it." in text
     assert "No opinion has been recorded." in text
 
 
