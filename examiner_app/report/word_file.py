@@ -172,8 +172,8 @@ class _Writer:
             made = self._paragraph(strip, cell)
             made._p.style = style
             if right_to_left:
-                made._p.pPr.append(_element("bidi"))
-                made.alignment = _MIRRORED_ALIGNMENTS.get(align)
+                made._p.get_or_add_pPr().append(_element("bidi"))
+                made.paragraph_format.alignment = _MIRRORED_ALIGNMENTS.get(align)
             for index, piece in enumerate(_RIGHT_TO_LEFT_RUN.split(_safe(each))):
                 if piece:
                     run = made.add_run(piece)
