@@ -128,7 +128,7 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
         if more := len(result.candidates) + result.unlisted - len(listed):
             yield from paragraph(
                 f"This table omits {counted(more, 'writer')} from a collection who ranked below the first "
-                f"{FIRST_FEW}. The CSV export lists {'the most similar of them' if result.unlisted else 'them all'}.",
+                f"{FIRST_FEW}. The CSV export lists {'the most similar' if result.unlisted else 'them all'}.",
                 SMALL,
             )
         for name, text in result.references.items():

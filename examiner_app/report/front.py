@@ -262,9 +262,8 @@ def _limits(contents: Contents) -> Iterator[str]:
         )
     if reviewed := review.latest_review(contents):
         for those in grouped(review.dissent(contents, reviewed), lambda each: each.conclusion):
-            yield (
-                f"On {title_of(contents, those)}, the reviewer reached a different conclusion: “{those[0].conclusion}”."
-            )
+            subject, conclusion = title_of(contents, those), those[0].conclusion
+            yield f"On {subject}, the reviewer reached a different conclusion: “{conclusion}”."
         yield from review.caveats(contents, reviewed)
     yield _ALWAYS
 
@@ -274,9 +273,8 @@ def _signatures(contents: Contents) -> Iterator[Strip]:
     yield from subheading("Review")
     signers = [(examiner, "Examiner")]
     if reviewed:
-        text = (
-            f"Reviewed by {isolated(reviewed.reviewer)} on {reviewed.ended[:10]}. {review.outcome(contents, reviewed)}"
-        )
+        text = f"Reviewed by {isolated(reviewed.reviewer)} on {reviewed.ended[:10]}. "
+        text += review.outcome(contents, reviewed)
         signers = [(reviewed.examiner, "Examiner"), (reviewed.reviewer, "Reviewer")]
         signers += [(examiner, "Examiner")] * (examiner not in dict(signers))
     else:
