@@ -21,17 +21,27 @@ class Entry:
     """JSON: every record written, and the hash of everything else that was stored."""
     hash: str
 
+    @property
+    def examiner(self) -> str:
+        """The examiner's name without the system account. It is empty if no name was given."""
+        return self.actor.rpartition(" (")[0]
+
     def hash_after(self, previous: str) -> str:
         return digest([previous, self.number, self.time, self.actor, self.action, self.summary, self.detail])
 
 
-def actor(examiner: str) -> str:
-    """The name that the examiner gave, with the account that the program runs under."""
+def system_account() -> str:
+    """Return the name of the operating system's account that the program runs under."""
     try:
-        login = getpass.getuser()
+        return getpass.getuser()
     except (OSError, KeyError, ImportError):
-        login = "unknown account"
-    return f"{examiner} ({login})" if examiner else login
+        return "unknown account"
+
+
+def actor(examiner: str, account: str = "") -> str:
+    """Return the `Entry.actor` for an examiner, who may have no name. The account is the system's unless given."""
+    account = account or system_account()
+    return f"{examiner} ({account})" if examiner else account
 
 
 def last(connection: sqlite3.Connection) -> tuple[int, str]:

@@ -1,13 +1,14 @@
 """The records of work at the bench: alignments on the light box, and figures."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from examiner_app.bench.enhancing import Adjustment
 from examiner_app.bench.habits import Habit
 from examiner_app.bench.superimposing import Blend
-from examiner_app.case.records import Point, Record, Value
+from examiner_app.case.records import Point
+from examiner_app.case.records.base import OnPage, Record, Relocation, Value
 from examiner_app.layout.model import Box
 
 SIZE_RANGE = (0.05, 20.0)
@@ -41,13 +42,18 @@ class Alignment(Record):
     """Those in focus when it was made. Two pages can have one alignment for each pair of words."""
     pose: Pose
 
+    def owner_ids(self) -> set[str]:
+        return {self.lower[0], self.upper[0]}
 
-class Superimposed(Value):
+    def _page_fields(self, move: Relocation) -> dict[str, Any]:
+        lower_word, upper_word = self.words or (None, None)
+        return {"lower": move.locate(*self.lower, lower_word), "upper": move.locate(*self.upper, upper_word)}
+
+
+class Superimposed(OnPage):
     """The page that lies over an excerpt."""
 
-    document: str
     original: str
-    page: int
     pose: Pose
     box: Box | None = None
     """The part of it that is shown, if that is not all."""
@@ -59,6 +65,7 @@ class Superimposed(Value):
 class ModelMap(Value):
     """One of the model's overlays over an excerpt. It is kept as it was seen, since the model may later be another."""
 
+    belongs_to = ("writer",)
     kind: Literal["attention", "evidence"]
     model: str
     """Its SHA-256."""
@@ -76,12 +83,10 @@ class Arrow(Value):
     tip: Point
 
 
-class Excerpt(Value):
+class Excerpt(OnPage):
     """A region of an original, and what is done to it. It holds no pixels of the scan."""
 
-    document: str
     original: str
-    page: int
     box: Box
     quarter_turns: int = 0
     """Anticlockwise."""
@@ -112,6 +117,7 @@ class Figure(Record):
     """One or more excerpts at one scale. With several it is a chart."""
 
     kind = "figures"
+    free_text = ("caption", "notes")
     excerpts: tuple[Excerpt, ...] = Field(min_length=1, max_length=MOST_EXCERPTS)
     caption: str = ""
     notes: dict[int, str] = Field(default_factory=dict)
@@ -122,6 +128,12 @@ class Figure(Record):
     """With 0, as many as let the excerpts be largest."""
     placement: Literal["figure", "plate", "none"] = "figure"
     """In the report: among the text, on a page of its own, or left out."""
+    position: str = ""
+    """The key that orders the figures, once this one has been moved. The id never changes, since reviews hold it."""
+
+    @property
+    def sort_key(self) -> str:
+        return self.position or self.id
 
     @property
     def numbers(self) -> list[int]:

@@ -1,5 +1,6 @@
 """Blind mode and blind review: writers go by neutral labels, in an order that says nothing, and scores are hidden."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -30,6 +31,26 @@ def is_concealed(contents: Contents, document: str | None) -> bool:
 def awaiting_view(contents: Contents) -> list[str]:
     """The questioned documents whose results an export would give away."""
     return [each.id for each in contents.all_questioned if is_concealed(contents, each.id)]
+
+
+def page_keys(contents: Contents, document: str) -> set[str]:
+    """Return a key for each page of a document, which is the same whenever the same scan is added to the case.
+
+    The files of a joined exhibit, and a ranked document that has been removed, are represented by their first pages.
+    """
+    if document in contents.documents:
+        exhibit = contents.exhibit_of(document)
+        pages = [(exhibit.sha256, page) for page in contents.documents[document].pages]
+        pages += [(each.sha256, 0) for each in exhibit.joined]
+    else:
+        pages = [(result.questioned.original, 0)] if (result := contents.rankings.get(document)) else []
+    return {digest(each)[:16] for each in pages}
+
+
+def seen_pages(contents: Contents, also: Iterable[str] = ()) -> list[str]:
+    """Return the `page_keys` of all writing whose ranking the examiner could see, and of the documents in `also`."""
+    documents = (*contents.details.shown, *contents.views, *also)
+    return sorted(set(contents.details.seen_pages).union(*(page_keys(contents, each) for each in documents)))
 
 
 def check_no_review(contents: Contents, advice: str) -> None:

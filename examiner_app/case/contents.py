@@ -261,7 +261,9 @@ class Contents:
                 del table[record.id]
             else:
                 table[record.id] = step.after
-        fields: dict[str, Any] = {kind: dict(sorted(table.items())) for kind, table in tables.items()}
+        fields: dict[str, Any] = {
+            kind: dict(sorted(table.items(), key=lambda item: item[1].sort_key)) for kind, table in tables.items()
+        }
         if Details.kind in fields:
             fields[Details.kind] = fields[Details.kind][self.details.id]
         contents = replace(self, **fields)

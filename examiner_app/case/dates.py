@@ -4,7 +4,9 @@ import re
 
 from examiner_app.case.records import Exhibit
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:end]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for end in range(3, 10)}
+"""The number of each month, by its English name and by each abbreviation of three or more letters."""
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|2[01])\d\d(?!\d)")
 _ISO = re.compile(r"(?<!\d)(19|20)\d\d-(0\d|1[0-2])-[0-3]\d(?!\d)")
 _SMALL = re.compile(r"(?<!\d)\d\d?(?!\d)")
@@ -17,13 +19,15 @@ def date_text(exhibit: Exhibit) -> str:
 
 def date_of(text: str) -> tuple[int, int, int] | None:
     """Year, month and day, with 0 for what is not given. Before a year, the day comes first unless it cannot."""
+    if iso := _ISO.search(text):
+        return int(iso[0][:4]), int(iso[0][5:7]), int(iso[0][8:])
     if not (year := _YEAR.search(text)):
         return None
     before, after = (
         [int(each) for each in _SMALL.findall(part)] for part in (text[: year.start()], text[year.end() :])
     )
-    words = [word[:3] for word in re.findall("[a-z]+", text.lower())]
-    if named := next((MONTHS.index(word) + 1 for word in words if word in MONTHS), 0):
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if named := next((_MONTHS[word] for word in words if word in _MONTHS), 0):
         return int(year[0]), named, [*before, *after, 0][0]
     month, day, *_ = [*(before[::-1] or after), 0, 0]
     return (int(year[0]), day, month) if month > 12 >= day > 0 else (int(year[0]), month, day)

@@ -1,12 +1,14 @@
 """Edits that divide a document into several: by region, by hand or by page. No writing then counts twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.edits import alter, change
 from examiner_app.case.errors import CaseError
 from examiner_app.case.page_edits import edited_pages, on_page, with_edits
-from examiner_app.case.records import Document, Edits, new_id
+from examiner_app.case.records import Document, Edits
+from examiner_app.case.records.base import Relocation, new_id
+from examiner_app.case.removal import relocations
 from examiner_app.layout.model import Box, PageEdits
 
 
@@ -15,31 +17,19 @@ def _part(source: Document, name: str, pages: Sequence[int], edits: dict[int, Ed
     return source.changed(id=new_id(), name=f"{source.name} ({name})", pages=tuple(pages), edits=own)
 
 
-def _followers(contents: Contents, document: str, home: Callable[[int, Box], str]) -> list[Step]:
-    """Measurements, pins and figures go to the document that `home` gives for their page and place."""
-    steps = [
-        alter(each, document=home(each.page, (round(each.points[0][0]), round(each.points[0][1]), 0, 0)))
-        for each in contents.measurements.values()
-        if each.document == document
-    ]
-    for pin in contents.pins.values():
-        places = {"questioned": pin.questioned, "known": pin.known}
-        own = {side: each for side, each in places.items() if each.document == document}
-        steps.append(alter(pin, **{side: at.changed(document=home(at.page, at.box)) for side, at in own.items()}))
-    for figure in contents.figures.values():
-        excerpts = [
-            each.changed(document=home(each.page, each.box)) if each.document == document else each
-            for each in figure.excerpts
-        ]
-        steps.append(alter(figure, excerpts=excerpts))
-    return steps
+def divide(contents: Contents, kept: Step, parts: Sequence[Document]) -> list[Step]:
+    """Return the steps that alter a document by `kept`, add its new `parts`, and move each record with its writing."""
+    source = kept.record
+    assert isinstance(source, Document)
 
+    def locate(document: str, page: int, area: Box | None) -> tuple[str, int]:
+        for part in (each for each in parts if document == source.id and page in each.pages):
+            if page not in source.pages or (area and PageEdits(keep=part.edits_on(page).keep).counts(area)):
+                return part.id, page
+        return document, page
 
-def _to_region(source: Document, part: Document) -> Callable[[int, Box], str]:
-    def home(page: int, box: Box) -> str:
-        return part.id if page in part.pages and PageEdits(keep=part.edits_on(page).keep).counts(box) else source.id
-
-    return home
+    moved = relocations(contents.records(), Relocation(locate), {source.id})
+    return [kept, *moved, *(Step(None, each) for each in parts)]
 
 
 def separate_region(contents: Contents, document: str, page: int, box: Box) -> Change:
@@ -48,12 +38,9 @@ def separate_region(contents: Contents, document: str, page: int, box: Box) -> C
     number = sum(each.exhibit == source.exhibit for each in contents.documents.values())
     own = edits.changed(keep=(box,), words=None)
     part = _part(source, f"region {number}", [page], {page: own})
-    steps = (
-        with_edits(source, page, masks=(*edits.masks, box)),
-        *_followers(contents, document, _to_region(source, part)),
-    )
+    steps = divide(contents, with_edits(source, page, masks=(*edits.masks, box)), [part])
     summary = f"{contents.name(document)}, page {page + 1}: {box} as {part.name}"
-    return change("Separate region", summary, *steps, Step(None, part))
+    return change("Separate region", summary, *steps)
 
 
 def separate_hands(contents: Contents, document: str) -> Change:
@@ -74,11 +61,10 @@ def separate_hands(contents: Contents, document: str) -> Change:
     first, second = edits_of(1), edits_of(2)
     part = _part(source, "hand 2", list(second), edited_pages(second))
     pages = tuple(page for page in source.pages if page in first or page not in second)
-    steps = alter(
+    kept = alter(
         source, pages=pages, edits=edited_pages({page: first.get(page) or source.edits_on(page) for page in pages})
     )
-    followers = _followers(contents, document, _to_region(source, part))
-    return change("Separate hands", f"{contents.name(document)}: {part.name}", steps, *followers, Step(None, part))
+    return change("Separate hands", f"{contents.name(document)}: {part.name}", *divide(contents, kept, [part]))
 
 
 def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> Change:
@@ -114,8 +100,6 @@ def _regrouped(
         return (len(files) == 1 and files.pop()) or f"p. {', '.join(str(page + 1) for page in pages)}"
 
     first, *others = parts = [_part(source, name(pages), pages) for pages in groups]
-    homes = {page: each.id for each in others for page in each.pages}
-    followers = _followers(contents, document, lambda page, box: homes.get(page, document))
     kept = alter(source, pages=first.pages, edits=first.edits, name=first.name if rename else source.name)
     summary = f"{contents.name(document)}: {'; '.join(name(each.pages) for each in parts)}"
-    return change(action, summary, kept, *followers, *(Step(None, each) for each in others))
+    return change(action, summary, *divide(contents, kept, others))

@@ -5,8 +5,8 @@ from typing import Any
 
 from examiner_app.case.bench_records import MOST_EXCERPTS, Arrow, Excerpt, Figure
 from examiner_app.case.blind import record_key
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.edits import change
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Point
 
@@ -57,7 +57,7 @@ def describe_figure(contents: Contents, figure: str, **fields: Any) -> Change:
 def swap_figures(contents: Contents, first: str, second: str) -> Change:
     """Figures stand in the order of their ids, so these two exchange them."""
     one, other = contents.figures[first], contents.figures[second]
-    steps = Step(one, other.changed(id=first)), Step(other, one.changed(id=second))
+    steps = alter(one, position=other.sort_key), alter(other, position=one.sort_key)
     return change("Reorder figures", " and ".join(figure_names(contents)[each] for each in (first, second)), *steps)
 
 

@@ -8,29 +8,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn, Self
 
-from examiner_app.case import audit, blind
+from examiner_app.case import audit, blind, legacy
+from examiner_app.case.alterations import Alteration
 from examiner_app.case.contents import Change, Contents
 from examiner_app.case.errors import CaseError, DamagedReading
 from examiner_app.case.ledger import (
     Ledger,
+    altered_original,
     altered_reading,
     altered_thumbnail,
     is_sound_summary,
     read_ledger,
-    sha256,
-    thumbnail_key,
 )
-from examiner_app.case.records import RECORD_TYPES, digest
-from examiner_app.case.results import RESULT_TYPES, Input, RankingResult, Reading, Result
+from examiner_app.case.records.base import sha256
+from examiner_app.case.results import RESULT_TYPES, Input, RankingResult, Reading, Result, inputs_body
+from examiner_app.case.results import inputs_digest as inputs_digest
+from examiner_app.case.schema import thumbnail_key
 from examiner_app.case.storage import Storage
-
-
-def inputs_digest(inputs: Iterable[Input]) -> str:
-    return digest(_inputs_body(inputs))
-
-
-def _inputs_body(inputs: Iterable[Input]) -> list[dict[str, object]]:
-    return [each.model_dump(mode="json", exclude_defaults=True) for each in inputs]
 
 
 def is_case_file(path: Path) -> bool:
@@ -56,7 +50,7 @@ class OpenedState:
 
     contents: Contents
     ledger: Ledger
-    problems: list[str]
+    problems: list[Alteration]
     seal: str
     """The audit trail's last hash at the time, which every change to the case alters."""
 
@@ -84,14 +78,14 @@ class Case:
                 ledger, problems = read_ledger(connection, self.storage.format)
                 earlier = OpenedState(_load(connection, ledger), ledger, problems, seal)
         self.opened, self.contents, self._ledger = earlier, earlier.contents, earlier.ledger
-        self.alterations: tuple[str, ...] = tuple(self._ledger.alterations)
+        self.alterations: tuple[Alteration, ...] = tuple(self._ledger.alterations)
         """Every difference from the trail that was ever found, a sentence each."""
         self.record_alterations([*self.storage.problems, *earlier.problems])
 
     @classmethod
-    def create(cls, path: Path) -> Self:
+    def create(cls, path: Path, *, account: str = "") -> Self:
         """A new, empty case. Refuses to replace a file."""
-        return cls(Storage(path, create=True))
+        return cls(Storage(path, create=True, account=account))
 
     @classmethod
     def open(cls, path: Path, *, read_only: bool = False, earlier: OpenedState | None = None) -> Self:
@@ -176,7 +170,7 @@ class Case:
             with self.storage.writing() as connection:
                 yield connection
                 filled = {name: part for name, part in detail.items() if part}
-                actor = audit.actor(author or blind.examiner_at_work(contents))
+                actor = audit.actor(author or blind.examiner_at_work(contents), self.storage.account)
                 audit.append(connection, actor, action, summary, filled)
             self._ledger.play(filled)
             self.contents = contents
@@ -187,13 +181,13 @@ class Case:
             pass
         self.on_change()
 
-    def record_alterations(self, problems: Iterable[str]) -> None:
+    def record_alterations(self, problems: Iterable[Alteration]) -> None:
         """They go into the trail, where the case can be written, so that putting them right does not hide them."""
         with self.storage.mutex:
             new = [each for each in dict.fromkeys(problems) if each not in self.alterations]
             self.alterations += tuple(new)
             if new and not self.read_only:
-                with self._entry("Find alteration", " ".join(new[:3]), {"alterations": new}):
+                with self._entry("Find alteration", " ".join(new[:3]), {"alterations": [each.stored for each in new]}):
                     pass
         if new:
             self.on_change()
@@ -201,10 +195,7 @@ class Case:
     def has_written(self, data: bytes) -> bool:
         """Whether this is one of the case's reports or exports."""
         sha = sha256(data)
-        return sha in self._ledger.reports or any(each.summary.endswith(sha) for each in self._format_1_reports())
-
-    def _format_1_reports(self) -> Iterator[audit.Entry]:
-        return (each for each in self.trail() if each.action.startswith("Write ") and each.detail == "{}")
+        return sha in self._ledger.reports or legacy.lists_report(self.trail(), sha)
 
     def store_reading(
         self,
@@ -258,7 +249,7 @@ class Case:
             detail = {"results": hashes, "inputs": [listed], "cited": cited}
             with self._entry(action, summary, detail, self.contents.with_results(results)) as connection:
                 if not connection.execute("SELECT 1 FROM inputs WHERE digest = ?", (listed,)).fetchone():
-                    connection.execute("INSERT INTO inputs VALUES (?, ?)", (listed, json.dumps(_inputs_body(inputs))))
+                    connection.execute("INSERT INTO inputs VALUES (?, ?)", (listed, json.dumps(inputs_body(inputs))))
                 connection.executemany("INSERT OR IGNORE INTO cited VALUES (?)", [(key,) for key in cited])
                 for row in rows:
                     number = connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?)", row).lastrowid
@@ -282,7 +273,7 @@ class Case:
                     data = blob.read()
         if sha256(data) != sha:
             if name := self._ledger.originals.get(sha):
-                self.record_alterations([f"The original {name} {'has been altered' if data else 'is missing'}."])
+                self.record_alterations([altered_original(name, missing=not data)])
             raise CaseError("An original in this case is missing or has been altered. Verify the case.")
         return data
 
@@ -290,9 +281,8 @@ class Case:
         """A JPEG of the page, a few hundred pixels a side. None in place of one that has been altered."""
         with self.storage.mutex:
             jpeg = self._one("SELECT CAST(jpeg AS BLOB) FROM thumbnails WHERE original = ? AND page = ?", sha, page)
-            if self.storage.format == 1 or self._ledger.thumbnails.get(thumbnail_key(sha, page)) == (
-                jpeg and sha256(jpeg)
-            ):
+            expected = self._ledger.thumbnails.get(thumbnail_key(sha, page))
+            if expected == (jpeg and sha256(jpeg)) or not legacy.is_fully_audited(self.storage.format):
                 return jpeg
         self.record_alterations([altered_thumbnail(self._ledger.originals.get(sha, sha))])
         return None
@@ -320,11 +310,11 @@ class Case:
             if (expected := self._ledger.readings.get(key)) is None:
                 return None
             columns = ("body", "profile", "description")
-            wanted = columns if isinstance(expected, str) else [columns[part]]
+            wanted = columns if legacy.is_single_hash(expected) else [columns[part]]
             with self.storage.reading() as connection:
                 query = f"SELECT {', '.join(f'CAST({name} AS BLOB)' for name in wanted)} FROM readings WHERE key = ?"
                 row = connection.execute(query, (key,)).fetchone()
-            if row is None or sha256(*row) != (expected if isinstance(expected, str) else expected[part]):
+            if row is None or sha256(*row) != (expected if legacy.is_single_hash(expected) else expected[part]):
                 self._set_aside([key])
             return row[wanted.index(columns[part])]  # type: ignore[no-any-return]
 
@@ -378,7 +368,7 @@ def _load(connection: sqlite3.Connection, ledger: Ledger) -> Contents:
     latest = f"SELECT kind, body FROM results WHERE number IN ({newest})"
     try:
         rows = connection.execute("SELECT kind, body FROM records")
-        records = [RECORD_TYPES[kind].model_validate_json(body) for kind, body in rows]
+        records = [legacy.parse_record(kind, body) for kind, body in rows]
         results = [RESULT_TYPES[kind].model_validate_json(body) for kind, body in connection.execute(latest)]
         rows = connection.execute("SELECT key, body FROM readings ORDER BY number")
         readings = [Reading.model_validate_json(body) for key, body in rows if is_sound_summary(ledger, key, body)]

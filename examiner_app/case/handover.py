@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from examiner_app.case.contents import Change, Contents, Step, is_borrowed
+from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.disclosure import disclosed_trail, joined_ids, without_removed_names
 from examiner_app.case.errors import DamagedReading
 from examiner_app.case.file import Case
@@ -23,11 +23,17 @@ def hand_over_notice(contents: Contents) -> str:
     if copy is None:
         return ""
     by = f" by {copy.examiner}" if copy.examiner else ""
-    scans = f" ({counted(copy.originals_left_out, 'scan')} among it)" if copy.originals_left_out else ""
-    reports = "".join(f" Report {number} is left out, as it speaks of that." for number in copy.reports_left_out)
+    scans = f", including {counted(copy.originals_left_out, 'scan')}" if copy.originals_left_out else ""
+    reports = "".join(
+        f" Report {number} is left out, because it refers to such material." for number in copy.reports_left_out
+    )
+    reviews = (
+        " A review still shows the earlier form of a revised opinion that it compared." if contents.reviews else ""
+    )
     return (
-        f"This is a hand-over copy, made on {copy.time[:10]}{by}. It lacks superseded results, and whatever had been "
-        f"removed or withdrawn from the case{scans}.{reports} The full case has all of these."
+        f"This is a hand-over copy, made on {copy.time[:10]}{by}. It does not contain superseded results, or material "
+        f"that had been removed or withdrawn from the case{scans}.{reports} The full case contains all of these."
+        f"{reviews} Each file in this copy is whole, so it includes masked regions and pages that were not examined."
     )
 
 
@@ -49,13 +55,17 @@ def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: 
         originals_left_out=len(stored - reports - inside - set(originals)),
         reports_left_out=tuple(each.number for each in withheld),
     )
-    readings = [each for each in contents.readings.values() if each.document in material or is_borrowed(each.document)]
+    # Model output shows the words legibly, so none is copied for a collection's writing or from before a mask was set.
+    revisions = {(each.id, each.revision) for each in contents.documents.values()}
+    readings = [each for each in contents.readings.values() if (each.document, each.revision) in revisions]
     total = len(originals) + len(readings)
-    with Case.create(path) as copy:
+    with Case.create(path, account="hand-over") as copy:
         steps = Step(copy.contents.details, contents.details), *(Step(None, each) for each in (*records, notice))
         summary = f"Of a case whose trail ended at entry {trail[-1].number}, with hash {trail[-1].hash}"
         copy.apply(Change("Make hand-over copy", summary, steps))
-        pages = {each.sha256: range(len(each.sheets)) for each in contents.exhibits.values()}
+        pages: dict[str, set[int]] = {}
+        for document in contents.documents.values():
+            pages.setdefault(contents.exhibits[document.exhibit].sha256, set()).update(document.pages)
         for done, sha in enumerate(originals):
             progress(done, total)
             pictures = {(sha, page): jpeg for page in pages.get(sha, ()) if (jpeg := case.thumbnail(sha, page))}

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from examiner_app.case import legacy
 from examiner_app.case.contents import SEPARATOR, Contents, is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
@@ -15,7 +16,6 @@ from examiner_app.case.results import Reading, reading_key
 from examiner_app.case.snapshot import CaseSnapshot, KnownWriting
 from examiner_app.case.volumes import is_large
 from examiner_app.engine.description import Description, Profile
-from examiner_app.engine.format_1 import description_from_format_1
 from examiner_app.layout.model import PageLayout
 from examiner_app.layout.stored import layouts_from_bytes
 from examiner_app.provenance import reading_method
@@ -79,8 +79,9 @@ class Holdings:
         if not allowed and _share_of(collection.path) not in ("", _share_of(str(self.case.path))):
             return NOT_ASKED
         try:
-            if not path.exists():  # the two may have travelled together, perhaps from another system
-                path = self.case.path.with_name(collection.path.replace("\\", "/").rsplit("/", 1)[-1])
+            # The two may have travelled together. A hand-over copy has only the name of its collection.
+            if not path.exists():
+                path = self.case.path.with_name(collection.file_name)
             if path.resolve() in (self.case.path, self.case.path.parent):
                 return "It is this case itself, or holds it."
         except (OSError, ValueError, RuntimeError) as error:
@@ -208,8 +209,8 @@ class Holdings:
 
 def _description(case: Case, reading: Reading) -> Description | None:
     output = case.description(reading.key)
-    if output and not reading.method:
-        return description_from_format_1(output)
+    if output and legacy.holds_its_layout(reading):
+        return legacy.description_from_format_1(output)
     layout, profile = case.layout(reading.layout_key), case.profile(reading.key)
     if not output or not layout:
         return None

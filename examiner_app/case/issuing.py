@@ -13,7 +13,7 @@ def last_issued(contents: Contents) -> IssuedReport | None:
 
 def is_overtaken(contents: Contents, report: IssuedReport) -> bool:
     """Whether the evidence or an opinion has changed since it was issued."""
-    return report.state != opinions.state_of(contents)
+    return not opinions.is_current_state(contents, report.state)
 
 
 def next_report(contents: Contents, reason: str) -> IssuedReport:

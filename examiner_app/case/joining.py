@@ -2,14 +2,17 @@
 
 import io
 import zipfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
+from examiner_app.case.blind import check_no_review
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.ledger import sha256
 from examiner_app.case.records import Document, Edits, Exhibit, JoinedFile, PageSize
-from examiner_app.case.removal import remove
+from examiner_app.case.records.base import Relocation, new_id, sha256
+from examiner_app.case.removal import dependants, relocations
+from examiner_app.layout.model import Box
 from examiner_app.scans.limits import check_file_size
 from examiner_app.scans.read import count_pages
 
@@ -18,13 +21,43 @@ _NO_DATE = (1980, 1, 1, 0, 0, 0)
 
 
 def removal_of_parts(contents: Contents, keys: Sequence[str]) -> Change:
-    """What joining these documents takes out of the case. Raises CaseError if they cannot be joined."""
+    """Return a change that shows what joining these documents would lose. It is for a warning, not to be applied.
+
+    Work is lost only where the joined document cannot have both of two records, such as two opinions on one question.
+    Raises CaseError if the documents cannot be joined.
+    """
     documents = [contents.documents[key] for key in keys]
     if len({each.exhibit for each in documents}) < max(len(documents), 2):
         raise CaseError("Choose two or more documents, each from a file of its own.")
     if len({each.writer for each in documents}) > 1:
         raise CaseError("Choose documents that are all questioned, or all by one writer.")
-    return remove(contents, keys)
+    check_no_review(contents, "Files cannot be joined until the review is finished.")
+    steps = _transfer(contents, dict.fromkeys(keys, 0), new_id(), "")
+    readded = Counter(step.record.kind for step in steps if step.before is None)
+    lost = []
+    for step in (each for each in steps if each.after is None and not each.record.neutral):
+        readded[step.record.kind] -= 1
+        if readded[step.record.kind] < 0:
+            lost.append(step)
+    return Change("Join files", ", ".join(map(contents.name, keys)), tuple(lost))
+
+
+def _transfer(contents: Contents, first_pages: Mapping[str, int], joined: str, sha: str) -> list[Step]:
+    """Return the steps that move the records of some documents to the `joined` one, and remove those documents.
+
+    `first_pages` gives, for each document, the index that the first page of its exhibit has in the joined exhibit.
+    """
+
+    def locate(document: str, page: int, area: Box | None) -> tuple[str, int]:
+        return (joined, first_pages[document] + page) if document in first_pages else (document, page)
+
+    move = Relocation(locate, dict.fromkeys(first_pages, joined), {joined: sha})
+    steps = relocations(contents.records(), move, first_pages.keys())
+    dropped = {step.record.id for step in steps if step.after is None} - first_pages.keys()
+    steps += dependants(contents.after(steps).records(), dropped)
+    used = {each.exhibit for each in contents.documents.values() if each.id not in first_pages}
+    exhibits = [each for key in first_pages if (each := contents.exhibit_of(key)).id not in used]
+    return steps + [Step(each, None) for each in (*(contents.documents[key] for key in first_pages), *exhibits)]
 
 
 def join(case: Case, keys: Sequence[str], name: str) -> Change:
@@ -40,11 +73,12 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
     pages: list[int] = []
     edits: dict[int, Edits] = {}
     files: list[JoinedFile] = []
-    pictures, file = [], io.BytesIO()
+    pictures, first_pages, file = [], {}, io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for number, (document, exhibit) in enumerate(zip(documents, exhibits, strict=True), 1):
             member = f"{number} {exhibit.file_name}"  # a ZIP's scans are read in the order of their names
             archive.writestr(zipfile.ZipInfo(member, _NO_DATE), case.original(exhibit.sha256))
+            first_pages[document.id] = len(sheets)
             pages += [len(sheets) + page for page in document.pages]
             edits |= {len(sheets) + page: each for page, each in document.edits.items()}
             sheets += [each.changed(part="/".join(filter(None, (member, each.part)))) for each in exhibit.sheets]
@@ -56,10 +90,9 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
     if count_pages(data) != len(sheets):
         raise CaseError("These files cannot be read together. Nothing was altered.")
     name, sha = name.strip() or documents[0].name, sha256(data)
-    described = {field: _all(exhibits, field, "; ") for field in ("number", "date")}
-    described |= {field: _shared(exhibits, field) for field in ("form", "source")} | {
-        "notes": _all(exhibits, "notes", "\n")
-    }
+    described = {field: "; ".join(_values(exhibits, field)) for field in ("number", "date")}
+    described |= {field: _shared(exhibits, field) for field in ("form", "source")}
+    described["notes"] = "\n".join(_values(exhibits, "notes"))
     whole = Exhibit(sha256=sha, file_name=f"{name}.zip", size=len(data), sheets=tuple(sheets), joined=tuple(files))
     whole = whole.changed(**described)
     joined = Document(
@@ -71,7 +104,7 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
         script=_shared(documents, "script"),
         edits=edits,
     )
-    steps = *removal.steps, Step(None, whole), Step(None, joined)
+    steps = *_transfer(contents, first_pages, joined.id, sha), Step(None, whole), Step(None, joined)
     thumbnails = {(sha, page): jpeg for page, jpeg in enumerate(pictures) if jpeg}
     case.apply(Change("Pack files", f"SHA-256 {sha}", ()), originals=[data], thumbnails=thumbnails)
     return Change("Join files", f"{removal.summary} as {name}", steps)
@@ -79,10 +112,6 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
 
 def _values(records: Sequence[Exhibit | Document], field: str) -> list[str]:
     return list(dict.fromkeys(filter(None, (getattr(each, field) for each in records))))
-
-
-def _all(records: Sequence[Exhibit], field: str, separator: str) -> str:
-    return separator.join(_values(records, field))
 
 
 def _shared(records: Sequence[Exhibit | Document], field: str) -> str:

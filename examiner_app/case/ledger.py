@@ -1,34 +1,31 @@
 """What the audit trail says that a case holds, and where the file differs from that."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from examiner_app.case import audit
-from examiner_app.case.records import Exhibit, digest
+from examiner_app.case import audit, legacy
+from examiner_app.case.alterations import Alteration, AlteredPart
+from examiner_app.case.records import Exhibit
+from examiner_app.case.records.base import digest, sha256
 from examiner_app.case.review_records import IssuedReport
 
 
-def sha256(*parts: bytes | str | None) -> str:
-    running = hashlib.sha256()
-    for part in parts:
-        running.update(part.encode() if isinstance(part, str) else part or b"")
-    return running.hexdigest()
+def altered_reading(key: str) -> Alteration:
+    """Return the alteration for the model output or layout with this key."""
+    return Alteration(key.partition(" ")[0], AlteredPart.OUTPUT)
 
 
-def thumbnail_key(original: str, page: int) -> str:
-    return f"{original} {page}"
+def altered_thumbnail(name: str) -> Alteration:
+    """Return the alteration for a thumbnail of the file with this name."""
+    return Alteration(f"A thumbnail of {name} differs from the audit trail.")
 
 
-def altered_reading(key: str) -> str:
-    return f"The stored reading of document {key.partition(' ')[0]} differs from the audit trail."
-
-
-def altered_thumbnail(name: str) -> str:
-    return f"A thumbnail of {name} differs from the audit trail."
+def altered_original(name: str, *, missing: bool) -> Alteration:
+    """Return the alteration for the original file with this name."""
+    return Alteration(f"The original {name} {'is missing' if missing else 'has been altered'}.")
 
 
 @dataclass
@@ -40,15 +37,14 @@ class Ledger:
     """File names, by hash."""
     thumbnails: dict[str, str] = field(default_factory=dict)
     layouts: dict[str, str] = field(default_factory=dict)
-    readings: dict[str, list[str] | str] = field(default_factory=dict)
-    """The hashes of the summary, the profile and the description. Format 1 has one hash of the three together."""
+    readings: dict[str, legacy.OutputHashes] = field(default_factory=dict)
     replaceable: set[str] = field(default_factory=set)
     """Readings that format 1 may have dropped for a later one, which it did not record."""
     cited: set[str] = field(default_factory=set)
     results: dict[str, str] = field(default_factory=dict)
     inputs: set[str] = field(default_factory=set)
     reports: set[str] = field(default_factory=set)
-    alterations: dict[str, None] = field(default_factory=dict)
+    alterations: dict[Alteration, None] = field(default_factory=dict)
     """Those that were ever found, in order."""
     _latest: dict[str, str] = field(default_factory=dict)
 
@@ -73,16 +69,16 @@ class Ledger:
             self.layouts.pop(key, None)
         for key, hashes in detail.get("readings", {}).items():
             self.readings[key], document = hashes, key.partition(" ")[0]
-            if isinstance(hashes, str) and document in self._latest:
+            if legacy.is_single_hash(hashes) and document in self._latest:
                 self.replaceable.add(self._latest[document])
             self.replaceable.discard(key)
             self._latest[document] = key
         for name in ("thumbnails", "layouts", "results", "inputs", "cited", "reports"):
             getattr(self, name).update(detail.get(name, ()))
-        self.alterations.update(dict.fromkeys(detail.get("alterations", ())))
+        self.alterations.update(dict.fromkeys(map(legacy.parse_alteration, detail.get("alterations", ()))))
 
 
-def read_ledger(connection: sqlite3.Connection, file_format: int) -> tuple[Ledger, list[str]]:
+def read_ledger(connection: sqlite3.Connection, file_format: int) -> tuple[Ledger, list[Alteration]]:
     """Also every difference that shows without reading the large parts, a sentence each."""
     ledger = Ledger()
     connection.text_factory = lambda raw: raw.decode(errors="replace")
@@ -100,10 +96,10 @@ def read_ledger(connection: sqlite3.Connection, file_format: int) -> tuple[Ledge
 
 def is_sound_summary(ledger: Ledger, key: str, body: object) -> bool:
     hashes = ledger.readings.get(key)
-    return isinstance(hashes, str) or (hashes is not None and hashes[0] == sha256(str(body)))
+    return legacy.is_single_hash(hashes) or (hashes is not None and hashes[0] == sha256(str(body)))
 
 
-def _check_trail(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str]:
+def _check_trail(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[Alteration]:
     previous, number = "", 0
     for entry in audit.entries(connection):
         try:
@@ -112,24 +108,24 @@ def _check_trail(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str
         except (ValueError, TypeError, KeyError, AttributeError):
             sound = False
         if entry.number != number + 1:
-            yield f"The audit trail lacks an entry before number {entry.number}."
+            yield Alteration(f"The audit trail lacks an entry before number {entry.number}.")
         elif not sound:
-            yield f"Entry {entry.number} of the audit trail has been altered."
+            yield Alteration(f"Entry {entry.number} of the audit trail has been altered.")
         previous, number = entry.hash, entry.number
     if not number or audit.count(connection) != number:
-        yield "Entries have been removed from the end of the audit trail."
+        yield Alteration("Entries have been removed from the end of the audit trail.")
 
 
-def _check_records(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str]:
+def _check_records(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[Alteration]:
     found = {(kind, key): body for kind, key, body in connection.execute("SELECT kind, id, body FROM records")}
     for kind, key in sorted(dict(found.items() ^ ledger.records.items()), key=str):
-        yield f"Record {key} among the {kind} differs from the audit trail."
+        yield Alteration(key, AlteredPart.RECORD, kind)
 
 
-def _check_results(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[str]:
+def _check_results(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[Alteration]:
     found = {str(number): sha256(*map(str, row)) for number, *row in connection.execute("SELECT * FROM results")}
     for number in sorted(dict(found.items() ^ ledger.results.items())):
-        yield f"Result {number} differs from the audit trail."
+        yield Alteration(number, AlteredPart.RESULT)
     listed = dict(connection.execute("SELECT digest, body FROM inputs").fetchall())
     for key in sorted(ledger.inputs):
         try:
@@ -137,13 +133,13 @@ def _check_results(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[s
         except (KeyError, ValueError, TypeError):
             sound = False
         if not sound:
-            yield "The list of a result's inputs is missing or has been altered."
+            yield Alteration("The list of a result's inputs is missing or has been altered.")
 
 
-def _check_readings(connection: sqlite3.Connection, ledger: Ledger, file_format: int) -> Iterator[str]:
+def _check_readings(connection: sqlite3.Connection, ledger: Ledger, file_format: int) -> Iterator[Alteration]:
     cited = {key for (key,) in connection.execute("SELECT key FROM cited NOT INDEXED")}
-    if file_format > 1 and cited != ledger.cited:
-        yield "The list of the readings that results rest on has been altered."
+    if legacy.is_fully_audited(file_format) and cited != ledger.cited:
+        yield Alteration("The list of the readings that results rest on has been altered.")
     missing = dict(ledger.readings)
     for key, body in connection.execute("SELECT key, body FROM readings"):
         missing.pop(key, None)
@@ -153,4 +149,4 @@ def _check_readings(connection: sqlite3.Connection, ledger: Ledger, file_format:
         if key in ledger.replaceable and key not in cited:
             del ledger.readings[key]
         else:
-            yield f"A stored reading of document {key.partition(' ')[0]} is missing."
+            yield Alteration(key.partition(" ")[0], AlteredPart.MISSING_OUTPUT)

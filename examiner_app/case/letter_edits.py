@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.edits import alter, change
 from examiner_app.case.letter_charts import corrections_of, rows_of, title
 from examiner_app.case.letter_records import Correction, LetterChart, LetterRow
 from examiner_app.letters.corrections import WordText

@@ -1,24 +1,23 @@
 """The examiner's corrections to the reader's text, and letter charts."""
 
-from collections.abc import Set
+from collections.abc import Hashable, Set
 from typing import Literal, Self
 
 from pydantic import Field
 
-from examiner_app.case.records import Place, Point, Record, Value
+from examiner_app.case.records import Place, Point
+from examiner_app.case.records.base import OnPage, Record, Value
 from examiner_app.layout.model import Box
 from examiner_app.letters.corrections import WordText
 
 
-class Correction(Record):
+class Correction(Record, OnPage):
     """What one word says. The fields after `document` are those of `WordText`."""
 
     kind = "corrections"
     noun = "corrected word"
     neutral = True
-    document: str
     word: str
-    page: int
     box: Box
     text: str
     spaced: bool | None = None
@@ -33,6 +32,7 @@ class LetterChart(Record):
 
     kind = "letter_charts"
     noun = "letter chart"
+    belongs_to = ("document", "writer")
     document: str
     writer: str
     writer_label: str = ""
@@ -46,6 +46,11 @@ class LetterChart(Record):
     reader: str = ""
     reader_sha256: str = ""
     validation: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def unique_key(self) -> Hashable:
+        """A document has one chart for each writer."""
+        return self.document, self.writer
 
 
 class Occurrence(Value):
@@ -76,6 +81,8 @@ class LetterRow(Record):
 
     kind = "letter_rows"
     noun = "row of a letter chart"
+    belongs_to = ("chart",)
+    free_text = ("note",)
     chart: str
     text: str
     whole_word: bool = False
@@ -95,5 +102,8 @@ class LetterRow(Record):
         """It outlives one exemplar, with the examiner's note and strikes. Its chart is then out of date."""
         if self.chart in gone:
             return None
-        kept = [each for each in self.known.occurrences if each.place.document not in gone]
-        return self.changed(known=self.known.changed(occurrences=kept))
+        questioned, known = (
+            side.changed(occurrences=[each for each in side.occurrences if each.place.document not in gone])
+            for side in (self.questioned, self.known)
+        )
+        return self.changed(questioned=questioned, known=known)

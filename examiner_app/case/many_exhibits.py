@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents
-from examiner_app.case.edits import alter, change
 from examiner_app.case.page_edits import check_resolution, with_resolution
 
 

@@ -11,6 +11,7 @@ from examiner_app.bench.habits import ALPHABETS, LENGTHS, PROPORTIONS, Habit, Ha
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.legacy import holds_its_layout
 from examiner_app.case.measuring import angle_degrees, length_mm
 from examiner_app.case.records import Measurement, PageSize
 from examiner_app.case.results import Reading
@@ -107,7 +108,7 @@ def comparable(contents: Contents, writers: Iterable[str], questioned: Sequence[
 
 def page_habits(holdings: Holdings, reading: Reading) -> dict[int, Habits]:
     """By page. A reading of format 1 has no outlines of its words to measure."""
-    description = holdings.description(reading) if reading.method and reading.words else None
+    description = holdings.description(reading) if reading.words and not holds_its_layout(reading) else None
     if description is None or description.profile is None:
         return {}
     banded = description.profile.suitability.share_of(*ALPHABETS) >= PLAIN_SHARE

@@ -106,8 +106,16 @@ def state_of(contents: Contents) -> str:
     if contents not in _states:
         findings = [_finding(contents, each) for each in (SERIES, *(each.id for each in contents.all_questioned))]
         said = [e.model_dump(mode="json", exclude={"time"}, exclude_defaults=True) for e in contents.opinions.values()]
-        _states[contents] = digest([_material(contents, contents.documents.values()), findings, said])[:16]
+        evidence = digest([_material(contents, contents.documents.values()), findings, said])
+        names = {key: contents.name(key) for key in (*contents.writers, *contents.documents) if not is_borrowed(key)}
+        propositions = contents.details.same_writer, contents.details.different_writer
+        _states[contents] = evidence[:16] + digest([names, propositions])[:16]
     return _states[contents]
+
+
+def is_current_state(contents: Contents, state: str) -> bool:
+    """Return whether a stored value of `state_of` still describes the case. Format 2 stored only its first half."""
+    return state in (current := state_of(contents), current[:16])
 
 
 def subject_names(contents: Contents, opinion: Opinion) -> list[str]:

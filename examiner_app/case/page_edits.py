@@ -6,8 +6,8 @@ Those on word boxes take `words`, the page's boxes as they stand, because the fi
 from collections.abc import Sequence
 from typing import Any
 
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.edits import alter, change
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Document, Edits, Exhibit, PageSize
 from examiner_app.layout.geometry import around

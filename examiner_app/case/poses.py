@@ -6,8 +6,8 @@ import numpy as np
 
 from examiner_app.bench.aligning import by_ink, by_points, degrees_of, size_of
 from examiner_app.case.bench_records import SIZE_RANGE, Alignment, Method, Pose
+from examiner_app.case.changes import change
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.edits import change
 from examiner_app.case.errors import CaseError
 from examiner_app.case.pictures import pixel_aspect
 from examiner_app.case.records import PageSize, Point

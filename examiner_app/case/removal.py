@@ -1,11 +1,12 @@
 """Removing writers and documents, with every record of any kind that hangs on them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from examiner_app.case.blind import check_no_review
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.records import Exhibit, Record, Writer
+from examiner_app.case.records import Exhibit, Omission, Writer
+from examiner_app.case.records.base import Record, Relocation
 from examiner_app.text import counted, printable, same_name
 
 
@@ -21,27 +22,43 @@ def dependants(records: Iterable[Record], gone: Iterable[str]) -> list[Step]:
         lost |= went
 
 
+def relocations(records: Iterable[Record], move: Relocation, documents: Set[str]) -> list[Step]:
+    """Return the steps that make the records which belong to these documents follow a move.
+
+    If two records would then have the same `Record.unique_key`, the later one is removed.
+    """
+    steps, taken = [], set()
+    for record in (each for each in records if not documents.isdisjoint(each.owner_ids())):
+        moved = record.relocated(move)
+        if (key := (moved.kind, moved.unique_key)) in taken:
+            steps.append(Step(record, None))
+        elif moved.id != record.id:
+            steps += Step(record, None), Step(None, moved)
+        elif moved != record:
+            steps.append(Step(record, moved))
+        taken.add(key)
+    return steps
+
+
+def omissions_of(contents: Contents, writer: str) -> list[Omission]:
+    """Return the files that were handed in for a writer, or lay in the writer's folder, and were not added."""
+    name = contents.writers[writer].name
+    return [e for e in contents.omissions.values() if same_name(name, e.writer or printable(e.file.parent.name))]
+
+
 def remove(contents: Contents, keys: Sequence[str]) -> Change:
-    """Remove writers and documents, with what hangs on them. The originals and the trail keep the evidence."""
-    check_no_review(contents, "Nothing can be removed until that is finished.")
-    names = [contents.writers[key].name for key in keys if key in contents.writers]
+    """Remove writers and documents, with every record that belongs to them. The originals and the trail stay."""
+    check_no_review(contents, "Nothing can be removed until the review is finished.")
+    writers = [key for key in keys if key in contents.writers]
     kept = {each.exhibit for each in contents.documents.values() if each.id not in keys and each.writer not in keys}
-    theirs = [
-        each.id
-        for each in contents.omissions.values()
-        if any(same_name(name, each.writer or printable(each.file.parent.name)) for name in names)
-    ]
-    steps = dependants(contents.records(), [*keys, *contents.exhibits.keys() - kept, *theirs])
-    return Change("Remove writer" if names else "Remove document", ", ".join(map(contents.name, keys)), tuple(steps))
-
-
-def noun_of(kind: type[Record]) -> str:
-    return kind.noun or kind.kind.removesuffix("s").replace("_", " ")
+    omissions = [each.id for writer in writers for each in omissions_of(contents, writer)]
+    steps = dependants(contents.records(), [*keys, *contents.exhibits.keys() - kept, *omissions])
+    return Change("Remove writer" if writers else "Remove document", ", ".join(map(contents.name, keys)), tuple(steps))
 
 
 def tally(records: Iterable[Record]) -> str:
     """Such as "2 pinned pairs, 1 opinion"."""
-    return ", ".join(counted(count, noun) for noun, count in Counter(noun_of(type(each)) for each in records).items())
+    return ", ".join(counted(count, noun) for noun, count in Counter(each.display_noun() for each in records).items())
 
 
 def work_lost(change: Change) -> str:

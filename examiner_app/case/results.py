@@ -1,10 +1,11 @@
 """What the program found, as a case keeps it. Like `records`, these are the file format."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 from pydantic import Field
 
-from examiner_app.case.records import Value, now
+from examiner_app.case.records.base import Value, digest, now
 from examiner_app.engine.two_hands import HandRegion
 from examiner_app.evidence.results import Outcome
 
@@ -55,6 +56,16 @@ class Input(Value):
     style: str = ""
     script: str = ""
     background: bool = False
+
+
+def inputs_body(inputs: Iterable[Input]) -> list[dict[str, object]]:
+    """Return a list of inputs as it is stored. Defaults are left out, so that a new field changes no old digest."""
+    return [each.model_dump(mode="json", exclude_defaults=True) for each in inputs]
+
+
+def inputs_digest(inputs: Iterable[Input]) -> str:
+    """Return the digest by which a result refers to its list of inputs."""
+    return digest(inputs_body(inputs))
 
 
 class Provenance(Value):

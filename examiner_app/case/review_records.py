@@ -5,7 +5,11 @@ from typing import Self
 
 from pydantic import Field
 
-from examiner_app.case.records import Opinion, Record, Value, now
+from examiner_app.case.records import Opinion
+from examiner_app.case.records.base import Record, Value, now
+
+WITHDRAWN = "(withdrawn)"
+"""Outside the case, this stands in for a conclusion that was compared in a review and later withdrawn."""
 
 
 class Signing(Value):
@@ -59,9 +63,6 @@ class IssuedReport(Record):
     material: tuple[str, ...] = ()
     """The case's own writers and documents at the time."""
     time: str = Field(default_factory=now)
-
-    def without(self, gone: Set[str]) -> Self:
-        return self
 
 
 class TrailLine(Value):

@@ -50,6 +50,11 @@ Objects = dict[tuple[str, str], str]
 """The SQL of each table, index and trigger, by its type and name."""
 
 
+def thumbnail_key(original: str, page: int) -> str:
+    """Return the key under which the audit trail holds the hash of a page's thumbnail."""
+    return f"{original} {page}"
+
+
 def current_version() -> int:
     return len(MIGRATIONS)
 

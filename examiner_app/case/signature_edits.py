@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
-from examiner_app.case.edits import alter, change
-from examiner_app.case.page_edits import on_page, with_edits
+from examiner_app.case.dividing import divide
+from examiner_app.case.page_edits import edited_pages, on_page, with_edits
 from examiner_app.case.records import SIGNATURE, Document, Edits, new_id
 from examiner_app.layout.geometry import corners, overlaps
 from examiner_app.layout.model import Box, Shape
@@ -55,19 +56,25 @@ def draw_signature(contents: Contents, document: str, page: int, outline: Sequen
     # With the box's own corners first, the lasso is a hole in what is masked.
     frame = tuple((int(x), int(y)) for x, y in corners(box)[[0, 1, 2, 3, 0]])
     outside = (Shape((*frame, *outline, outline[0])),) * (len(outline) > 2)
-    others = tuple(each for each in before.shapes if not _is_surround(each, before.keep))
-    edits = before.changed(keep=(box,), shapes=(*others, *outside), words=None)
+    edits = before.changed(keep=(box,), shapes=(*_without_outline(before).shapes, *outside), words=None)
     summary, drawn = f"{contents.name(document)}, page {page + 1}: {box}", any(e.keep for e in source.edits.values())
     own = source.is_signature and (not drawn or overlaps([box], before.keep).any())
     if own or may_be_signature(contents, source):
-        return change("Draw signature", summary, alter(source, style=SIGNATURE, edits={page: edits}))
+        return change("Draw signature", summary, alter(source, style=SIGNATURE, edits=_drawn_on(source, page, edits)))
     masked = {"shapes": (*before.shapes, lasso)} if outside else {"masks": (*before.masks, box)}
     steps = [] if source.is_signature else [with_edits(source, page, **masked)]
     return change("Draw signature", summary, *steps, Step(None, _another(contents, source, page, edits)))
 
 
-def _is_surround(shape: Shape, kept: Sequence[Box]) -> bool:
-    return any(shape.points[:2] == ((x, y), (x + width, y)) for x, y, width, _ in kept)
+def _without_outline(edits: Edits) -> Edits:
+    """Return a page's edits without the outline of a signature that was drawn on it. Its masks stay."""
+    top_edges = {((x, y), (x + width, y)) for x, y, width, _ in edits.keep}
+    return edits.changed(keep=(), shapes=[each for each in edits.shapes if each.points[:2] not in top_edges])
+
+
+def _drawn_on(document: Document, page: int, edits: Edits) -> dict[int, Edits]:
+    """Return a document's edits once its only signature is the one that `edits` outlines on this page."""
+    return edited_pages({index: _without_outline(each) for index, each in document.edits.items()} | {page: edits})
 
 
 def take_each(contents: Contents, document: str, places: Sequence[tuple[int, Box]]) -> Change:
@@ -76,6 +83,6 @@ def take_each(contents: Contents, document: str, places: Sequence[tuple[int, Box
     for number, (page, (x, y, width, height)) in enumerate(places):
         box = on_page(contents, document, page, (x - ROOM, y - ROOM, width + 2 * ROOM, height + 2 * ROOM))
         parts.append(_another(contents, source, page, source.edits_on(page).changed(keep=(box,)), number - 1))
-    first, *others = parts
-    steps = alter(source, name=first.name, edits=first.edits), *(Step(None, each) for each in others)
+    (first, *others), page = parts, places[0][0]
+    steps = divide(contents, alter(source, name=first.name, edits=_drawn_on(source, page, first.edits[page])), others)
     return change("Take each signature", f"{contents.name(document)}: {counted(len(parts), 'signature')}", *steps)

@@ -3,9 +3,8 @@
 from functools import lru_cache
 
 from examiner_app.case.contents import Contents
-from examiner_app.case.file import inputs_digest
 from examiner_app.case.records import Document, digest
-from examiner_app.case.results import Input
+from examiner_app.case.results import Input, inputs_digest
 from examiner_app.case.signature_results import SignatureResult
 from examiner_app.provenance import signature_key
 from examiner_app.signatures.model import digest_in_use

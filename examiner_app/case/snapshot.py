@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from examiner_app.case.contents import SEPARATOR, Contents
-from examiner_app.case.file import inputs_digest
-from examiner_app.case.results import Input, RankingResult, Result, SeriesResult
+from examiner_app.case.results import Input, RankingResult, Result, SeriesResult, inputs_digest
 from examiner_app.case.signature_results import SignatureResult
 from examiner_app.case.signature_standing import signature_out_of_date
 from examiner_app.provenance import ranking_key

@@ -10,15 +10,15 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import ValidationError
 
-from examiner_app.case import audit, schema
+from examiner_app.case import audit, legacy, schema
+from examiner_app.case.alterations import Alteration
 from examiner_app.case.errors import CaseError
-from examiner_app.case.ledger import sha256, thumbnail_key
 from examiner_app.whole_file import CONFIDENTIAL, replacing
 
 OPEN_ELSEWHERE = "It is open in another window or on another computer."
 WRITE_PROTECTED = "The file or its folder is write-protected."
 ASKED = "It was opened for reading only."
-SCHEMA_ALTERED = "The triggers or indexes that guard the file's tables have been altered."
+SCHEMA_ALTERED = Alteration("The triggers or indexes that guard the file's tables have been altered.")
 
 _CAUSES = {
     "SQLITE_FULL": "The disk is full. This step was not saved; everything before it is safe.",
@@ -90,33 +90,29 @@ def _repair(connection: sqlite3.Connection, statements: list[str]) -> None:
     connection.execute("BEGIN IMMEDIATE")
     for statement in statements:
         connection.execute(statement)
-    audit.append(connection, audit.actor(""), "Find alteration", SCHEMA_ALTERED, {"alterations": [SCHEMA_ALTERED]})
+    audit.append(
+        connection, audit.actor(""), "Find alteration", SCHEMA_ALTERED, {"alterations": [SCHEMA_ALTERED.stored]}
+    )
     connection.execute("COMMIT")
 
 
 def _upgrade(connection: sqlite3.Connection, version: int, remark: str = "") -> None:
     schema.begin_migration(connection, version)
     summary = f"From format {version} to {schema.current_version()}{remark}"
-    detail = _unrecorded_in_format_1(connection) if version == 1 else {}
-    audit.append(connection, audit.actor(""), "Migrate case", summary, detail)
+    audit.append(connection, audit.actor(""), "Migrate case", summary, legacy.migration_detail(connection, version))
     connection.execute("COMMIT")
-
-
-def _unrecorded_in_format_1(connection: sqlite3.Connection) -> dict[str, object]:
-    """The trail vouches for these from the migration on."""
-    rows = connection.execute("SELECT original, page, CAST(jpeg AS BLOB) FROM thumbnails")
-    thumbnails = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
-    return {"thumbnails": thumbnails, "cited": [str(key) for (key,) in connection.execute("SELECT key FROM cited")]}
 
 
 class Storage:
     """One connection, used by one thread at a time."""
 
-    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False) -> None:
+    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False, account: str = "") -> None:
         self.path = path.resolve()
+        self.account = account
+        """What new audit entries give in place of the system account, if anything."""
         self.read_only = ASKED if read_only else ""
         self.format = schema.current_version()
-        self.problems: list[str] = []
+        self.problems: list[Alteration] = []
         """What is wrong with the schema."""
         self.mutex = threading.RLock()
         self.is_writing = False
@@ -136,7 +132,7 @@ class Storage:
         self._lock = self._claim(self.path)
         with closing(_connect(None)) as blank:
             schema.begin_migration(blank, 0)
-            audit.append(blank, audit.actor(""), "Create case", f"Format {schema.current_version()}", {})
+            audit.append(blank, audit.actor("", self.account), "Create case", f"Format {schema.current_version()}", {})
             blank.execute("COMMIT")
             _copy(blank, self.path)
         self._connection = _connect(self.path)

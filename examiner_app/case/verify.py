@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from examiner_app.case import audit
+from examiner_app.case import audit, legacy
+from examiner_app.case.alterations import Alteration
 from examiner_app.case.file import Case
-from examiner_app.case.ledger import Ledger, altered_reading, altered_thumbnail, read_ledger, sha256, thumbnail_key
+from examiner_app.case.ledger import Ledger, altered_original, altered_reading, altered_thumbnail, read_ledger
+from examiner_app.case.records.base import sha256
 from examiner_app.case.review_records import HandOver
+from examiner_app.case.schema import thumbnail_key
 from examiner_app.case.storage import Storage
 
 Checkpoint = Callable[[], None]
@@ -23,7 +26,7 @@ _GIVE_WAY = 0.01
 
 @dataclass(frozen=True)
 class Verdict:
-    problems: tuple[str, ...]
+    problems: tuple[Alteration, ...]
     """One sentence each, those found on earlier occasions included. Empty when the case is intact."""
     originals: int
     entries: int
@@ -65,10 +68,10 @@ class _Check:
             connection.text_factory = lambda raw: raw.decode(errors="replace")
             entries, head = audit.last(connection)
         if self._rows("PRAGMA main.integrity_check(1)") != [("ok",)]:
-            problems.append("The file's own structure is damaged.")
+            problems.append(Alteration("The file's own structure is damaged."))
         problems += self._originals(ledger)
         problems += self._readings(ledger)
-        problems += self._thumbnails(ledger) if self._storage.format > 1 else ()
+        problems += self._thumbnails(ledger) if legacy.is_fully_audited(self._storage.format) else ()
         everything = dict.fromkeys([*ledger.alterations, *self._storage.problems, *problems])
         is_copy = any(kind == HandOver.kind for kind, _ in ledger.records)
         return Verdict(tuple(everything), len(ledger.originals.keys() - ledger.reports), entries, str(head), is_copy)
@@ -107,29 +110,29 @@ class _Check:
                     done += len(piece)
         return running.hexdigest()
 
-    def _originals(self, ledger: Ledger) -> Iterator[str]:
+    def _originals(self, ledger: Ledger) -> Iterator[Alteration]:
         missing = dict(ledger.originals)
         sizes = "rowid, sha256, CASE typeof(data) WHEN 'blob' THEN length(data) ELSE 0 END"
         for number, sha, size in self._each("originals", sizes):
             name = missing.pop(sha, None)
             if name is None:
-                yield f"The original {sha} is not in the audit trail."
+                yield Alteration(f"The original {sha} is not in the audit trail.")
             elif self._hash_of_original(number, size) != sha:
-                yield f"The original {name} has been altered."
+                yield altered_original(name, missing=False)
         for name in missing.values():
-            yield f"The original {name} is missing."
+            yield altered_original(name, missing=True)
 
-    def _readings(self, ledger: Ledger) -> Iterator[str]:
+    def _readings(self, ledger: Ledger) -> Iterator[Alteration]:
         columns = "key, CAST(body AS BLOB), CAST(profile AS BLOB), CAST(description AS BLOB)"
         for key, *parts in self._each("readings", columns):
             expected = ledger.readings.get(key)
-            if expected != (sha256(*parts) if isinstance(expected, str) else list(map(sha256, parts))):
+            if expected != (sha256(*parts) if legacy.is_single_hash(expected) else list(map(sha256, parts))):
                 yield altered_reading(str(key))
         found = {key: sha256(data) for key, data in self._each("layouts", "key, CAST(data AS BLOB)")}
         for key in dict(found.items() ^ ledger.layouts.items()):
             yield altered_reading(str(key))
 
-    def _thumbnails(self, ledger: Ledger) -> Iterator[str]:
+    def _thumbnails(self, ledger: Ledger) -> Iterator[Alteration]:
         rows = self._each("thumbnails", "original, page, CAST(jpeg AS BLOB)")
         found = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
         for key in dict(found.items() ^ ledger.thumbnails.items()):

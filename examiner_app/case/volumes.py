@@ -11,10 +11,11 @@ from urllib.parse import quote
 from examiner_app.case import audit
 from examiner_app.case.contents import Contents
 from examiner_app.case.file import OpenedState
-from examiner_app.case.ledger import Ledger, is_sound_summary, sha256, thumbnail_key
+from examiner_app.case.ledger import Ledger, is_sound_summary
 from examiner_app.case.records import RECORD_TYPES, Record, Writer
+from examiner_app.case.records.base import sha256
 from examiner_app.case.results import Reading
-from examiner_app.case.schema import SUFFIX
+from examiner_app.case.schema import SUFFIX, thumbnail_key
 from examiner_app.case.storage import Storage, plain_errors
 
 MOST_READ_WHOLE = 1000

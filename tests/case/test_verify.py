@@ -63,7 +63,7 @@ def test_undo_adds_to_the_trail(worked):
         ("DELETE FROM audit", "removed from the end"),
         ("UPDATE records SET body = replace(body, 'Inconclusive', 'Identified')", "among the opinions"),
         ("UPDATE results SET body = replace(body, 'cpu', 'cuda')", "Result 1"),
-        ("UPDATE readings SET profile = x'01'", "stored reading"),
+        ("UPDATE readings SET profile = x'01'", "stored analysis"),
         ("UPDATE inputs SET body = '[1]'", "inputs"),
     ],
 )

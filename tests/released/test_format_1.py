@@ -12,10 +12,10 @@ from PIL import Image
 from examiner_app.case import edits, schema
 from examiner_app.case.file import Case, inputs_digest
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.legacy import description_from_format_1
 from examiner_app.case.records import RECORD_TYPES, digest
 from examiner_app.case.results import RESULT_TYPES, Reading
 from examiner_app.case.verify import verify
-from examiner_app.engine.format_1 import description_from_format_1
 from examiner_app.engine.model import Model
 from examiner_app.report.exports import write_json
 from examiner_app.workflow import overlays

@@ -9,7 +9,7 @@ from examiner_app.case.blind import aliases, check_no_review, check_revealed, op
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Opinion, now
-from examiner_app.case.review_records import Review, Signing
+from examiner_app.case.review_records import WITHDRAWN, Review, Signing
 from examiner_app.case.worksheet import LINES, grades
 from examiner_app.text import counted, same_name
 
@@ -33,13 +33,18 @@ class Comparison:
         return first, second
 
     @property
+    def is_complete(self) -> bool:
+        """Whether there are two conclusions to compare."""
+        return all(self.conclusions) and WITHDRAWN not in self.conclusions
+
+    @property
     def differs(self) -> bool:
         first, second = self.conclusions
-        return bool(first and second) and first.casefold() != second.casefold()
+        return self.is_complete and first.casefold() != second.casefold()
 
     def verdict(self, scale: Sequence[str]) -> str:
         first, second = self.conclusions
-        if not (first and second):
+        if not self.is_complete:
             return "Not compared"
         if self.differs and first in scale and second in scale:
             return f"Differ by {counted(abs(scale.index(first) - scale.index(second)), 'step')}"
@@ -69,7 +74,7 @@ def comparisons(contents: Contents, review: Review) -> list[Comparison]:
     second = {opinions.question_of(each): each for each in second_opinions(contents, review)}
     found = [Comparison(each, second.get(opinions.question_of(each))) for each in review.compared]
     found += [Comparison(None, each) for each in second.values() if all(pair.second is not each for pair in found)]
-    return sorted(found, key=lambda each: (not each.differs, not all(each.conclusions)))
+    return sorted(found, key=lambda each: (not each.differs, not each.is_complete))
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,7 @@ def summary(contents: Contents, review: Review) -> list[Row]:
 def outcome(contents: Contents, review: Review) -> str:
     """How far the two agreed, in a sentence."""
     found = [each for each in comparisons(contents, review) if any(each.conclusions)]
-    both, differing = sum(all(each.conclusions) for each in found), sum(each.differs for each in found)
+    both, differing = sum(each.is_complete for each in found), sum(each.differs for each in found)
     if not both:
         return "The two gave no conclusion on the same question, so none could be compared."
     count = "the one conclusion" if both == 1 else f"all {both} conclusions"
@@ -138,11 +143,10 @@ def signing_of(review: Review, examiner: str) -> Signing | None:
 
 def unsigned(contents: Contents, review: Review) -> list[str]:
     """Those of the two who have not signed the case as it now stands."""
-    state = opinions.state_of(contents)
     return [
         name
         for name in (review.examiner, review.reviewer)
-        if (signing := signing_of(review, name)) is None or signing.signed != state
+        if (signing := signing_of(review, name)) is None or not opinions.is_current_state(contents, signing.signed)
     ]
 
 
@@ -177,7 +181,7 @@ def start(contents: Contents, reviewer: str, trail: Sequence[Entry], author: str
         raise CaseError("The reviewer needs a name.")
     if same_name(reviewer.casefold(), first.strip().casefold()):
         raise CaseError("The reviewer must be someone other than the first examiner.")
-    actors = {each.actor.rpartition(" (")[0].casefold() for each in trail}
+    actors = {each.examiner.casefold() for each in trail}
     hidden = tuple(record_key(each) for each in contents.records() if not each.neutral)
     review = Review(examiner=first, reviewer=reviewer, hidden=hidden, informed=reviewer.casefold() in actors)
     return Change("Start blind review", f"Reviewer: {reviewer}", (Step(None, review),), author or reviewer)

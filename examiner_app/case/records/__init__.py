@@ -4,87 +4,23 @@ These are the file format: each is stored as JSON under its `kind`. Any new fiel
 an older program would otherwise erase it, and needs a default or a validator for older records.
 """
 
-import hashlib
-import json
 import os
-import secrets
-import threading
-import time
-from collections.abc import Iterator, Set
-from datetime import UTC, datetime
+from collections.abc import Hashable, Set
 from functools import cached_property
-from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from pathlib import Path, PureWindowsPath
+from typing import Literal, Self
 from urllib.parse import quote, unquote_to_bytes
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field
 
+from examiner_app.case.records.base import RECORD_TYPES as RECORD_TYPES
+from examiner_app.case.records.base import OnPage, Record, Value, digest, now
+from examiner_app.case.records.base import new_id as new_id
 from examiner_app.layout.model import Box, PageEdits, Shape
 from examiner_app.text import printable
 
 Point = tuple[float, float]
-"""x and y, in the pixels of the untouched page."""
-
-_clock = threading.Lock()
-_last_tick = 0
-
-
-def new_id() -> str:
-    """An identifier that sorts after every one made before it, so that lists keep the order of entry."""
-    global _last_tick
-    with _clock:
-        _last_tick = max(_last_tick + 1, time.time_ns() // 1000)
-        return f"{_last_tick:014x}{secrets.token_hex(2)}"
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def digest(value: object) -> str:
-    """The SHA-256 of a JSON value, written in one fixed way."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
-
-
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", defer_build=True)
-
-    def changed(self, **fields: Any) -> Self:
-        """A validated copy with other values for some fields."""
-        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | fields)
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for part in value.items() if isinstance(value, dict) else value:
-            yield from _texts(part)
-
-
-class Record(Value):
-    kind: ClassVar[str]
-    noun: ClassVar[str] = ""
-    """What an examiner calls one, where that is not the singular of `kind`."""
-    neutral: ClassVar[bool] = False
-    """It gives away nothing of an examiner's judgement, so a reviewer sees it."""
-    id: str = Field(default_factory=new_id)
-
-    def texts(self) -> set[str]:
-        """Every text in it at any depth, and so every id and hash that it refers to."""
-        return set(_texts(self.model_dump()))
-
-    def without(self, gone: Set[str]) -> Self | None:
-        """What is left of it once the records with these ids are removed. By default it goes with any that it names."""
-        return self if gone.isdisjoint(self.texts()) else None
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        RECORD_TYPES[cls.kind] = cls
-
-
-RECORD_TYPES: dict[str, type[Record]] = {}
-"""By kind. `Contents` has a field for each, and so imports them all."""
+"""An x and a y coordinate, in the pixels of the unedited page."""
 
 
 class Details(Record):
@@ -92,6 +28,7 @@ class Details(Record):
 
     kind = "details"
     neutral = True
+    free_text = ("request",)
     id: str = "case"
     reference: str = ""
     examiner: str = ""
@@ -112,20 +49,22 @@ class Details(Record):
     blind: bool = False
     shown: tuple[str, ...] = ()
     """The documents that had a ranking on show when blind mode was turned on."""
+    seen_pages: tuple[str, ...] = ()
     synthetic: bool = False
     """The handwriting was generated, and is nobody's."""
-
-    def without(self, gone: Set[str]) -> Self:
-        return self
 
 
 class Writer(Record):
     kind = "writers"
     neutral = True
+    free_text = ("notes",)
     name: str
     notes: str = ""
     background: bool = False
     """Whether this person only stands for the suspects' background. Such a writer is never a candidate."""
+
+    def identifying_texts(self) -> set[str]:
+        return {self.name}
 
 
 class PageSize(Value):
@@ -161,6 +100,7 @@ class Exhibit(Record):
 
     kind = "exhibits"
     neutral = True
+    free_text = ("notes",)
     sha256: str
     file_name: str
     size: int
@@ -175,6 +115,10 @@ class Exhibit(Record):
     joined: tuple[JoinedFile, ...] = ()
     """Where there are any, the exhibit's own bytes are a ZIP that the program made of them."""
     notes: str = ""
+
+    def identifying_texts(self) -> set[str]:
+        inside = {text for each in self.joined for text in (each.file_name, each.sha256)}
+        return {self.file_name, self.sha256, *inside, *(each.part for each in self.sheets)}
 
 
 class Edits(Value):
@@ -201,6 +145,7 @@ class Document(Record):
 
     kind = "documents"
     neutral = True
+    belongs_to = ("exhibit", "writer")
     exhibit: str
     name: str
     pages: tuple[int, ...] = Field(min_length=1)
@@ -217,6 +162,9 @@ class Document(Record):
         """It is then compared with signatures alone, by their own model."""
         return self.style == SIGNATURE
 
+    def identifying_texts(self) -> set[str]:
+        return {self.name}
+
     def edits_on(self, page: int) -> Edits:
         return self.edits.get(page) or Edits()
 
@@ -227,12 +175,10 @@ class Document(Record):
         return digest([self.pages, edits])[:16]
 
 
-class Place(Value):
+class Place(OnPage):
     """A word on a page. It names the original itself, so it outlives edits and the loss of a collection."""
 
-    document: str
     original: str
-    page: int
     box: Box
     quad: tuple[Point, Point, Point, Point]
     """The word's corners, clockwise from its top left as it is read."""
@@ -243,6 +189,7 @@ class Pin(Record):
 
     kind = "pins"
     noun = "pinned pair"
+    free_text = ("note",)
     questioned: Place
     known: Place
     known_label: str = ""
@@ -250,18 +197,21 @@ class Pin(Record):
     note: str = ""
 
 
-class Measurement(Record):
+class Measurement(Record, OnPage):
     kind = "measurements"
-    document: str
-    page: int
+    free_text = ("note",)
     points: tuple[Point, ...] = Field(min_length=2, max_length=3)
     """Two are a length. Three are the angle at the middle one."""
     note: str = ""
+
+    def _area(self) -> Box:
+        return round(self.points[0][0]), round(self.points[0][1]), 0, 0
 
 
 class Observation(Value):
     """One line of a worksheet."""
 
+    free_text = ("note",)
     mark: Literal["", "yes", "no", "similar", "different", "not assessable"] = ""
     note: str = ""
 
@@ -270,6 +220,8 @@ class Opinion(Record):
     """One examiner's own conclusion. The first on a subject has the subject's id."""
 
     kind = "opinions"
+    belongs_to = ("subject", "writer", "documents", "review")
+    free_text = ("conclusion", "reasons", "limitations")
     subject: str
     """A questioned document, or `SERIES`."""
     writer: str | None = None
@@ -287,10 +239,10 @@ class Opinion(Record):
     evidence: str = ""
     """`opinions.evidence_on` the subject when it was written. Format 1 did not record it."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_format_1(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        return {"subject": fields.get("id"), **fields}
+    @property
+    def unique_key(self) -> Hashable:
+        """An examiner has one opinion on each question."""
+        return self.subject, self.writer, self.documents, self.examiner, self.review
 
 
 SERIES = "series"
@@ -301,6 +253,9 @@ class BlindView(Record):
 
     kind = "views"
     noun = "blind view"
+    belongs_to = ("id",)
+    """It outlives its writer. Otherwise a second view could be recorded after the names had been seen."""
+    free_text = ("text",)
     writer: str | None
     """The closest writer, if any."""
     alias: str = ""
@@ -311,15 +266,12 @@ class BlindView(Record):
     examiner: str = ""
     time: str = Field(default_factory=now)
 
-    def without(self, gone: Set[str]) -> Self | None:
-        """It outlives its writer, or a second view could be given after the names were seen."""
-        return None if self.id in gone else self
-
 
 class Decision(Record):
     """Documents of a series that the examiner holds together, and apart from all others."""
 
     kind = "decisions"
+    belongs_to = ("documents",)
     documents: tuple[str, ...] = Field(min_length=1)
     action: Literal["confirmed", "split", "merged"]
 
@@ -335,6 +287,14 @@ class Collection(Record):
     neutral = True
     name: str
     path: str
+
+    @property
+    def file_name(self) -> str:
+        """The last part of the path, which may have been written on another operating system."""
+        return PureWindowsPath(self.path).name
+
+    def identifying_texts(self) -> set[str]:
+        return {self.name}
 
 
 class Omission(Record):
@@ -363,7 +323,10 @@ class Omission(Record):
 
     @property
     def explanation(self) -> str:
-        return self.cause or "The import was interrupted before it."
+        return self.cause or "The import was interrupted before this file was reached."
+
+    def identifying_texts(self) -> set[str]:
+        return {printable(self.file.name), self.writer or ""}
 
 
 def encoded_path(path: Path) -> str:

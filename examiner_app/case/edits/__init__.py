@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from examiner_app.case import opinions, removal
-from examiner_app.case.blind import check_no_review
+from examiner_app.case.blind import check_no_review, page_keys, seen_pages
 from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
@@ -47,12 +47,9 @@ def set_details(contents: Contents, **fields: Any) -> Change:
 def set_blind(contents: Contents, blind: bool) -> Change:
     check_no_review(contents, "Names and scores are shown when that is finished.")
     details = contents.details
-    shown = sorted(
-        {*details.shown, *([*contents.rankings, *contents.signature_results] if blind and not details.blind else ())}
-    )
-    return change(
-        "Turn blind mode on" if blind else "Turn blind mode off", "", alter(details, blind=blind, shown=shown)
-    )
+    ranked = [*contents.rankings, *contents.signature_results] if blind and not details.blind else []
+    step = alter(details, blind=blind, shown=sorted({*details.shown, *ranked}), seen_pages=seen_pages(contents, ranked))
+    return change("Turn blind mode on" if blind else "Turn blind mode off", "", step)
 
 
 def _free_name(contents: Contents, name: str, owner: str | None = None) -> str:
@@ -70,7 +67,13 @@ def add_writer(contents: Contents, name: str) -> Change:
 
 def rename_writer(contents: Contents, writer: str, name: str) -> Change:
     record = contents.writers[writer]
-    return change("Rename writer", f"{record.name} to {name}", alter(record, name=_free_name(contents, name, writer)))
+    step = alter(record, name=_free_name(contents, name, writer))
+    return change("Rename writer", f"{record.name} to {name}", *_rename_omissions(contents, writer, name), step)
+
+
+def _rename_omissions(contents: Contents, writer: str, name: str) -> list[Step]:
+    """Omissions hold their writer's name, not an id. A questioned file that still waits to be added has no writer."""
+    return [alter(each, writer=name) for each in removal.omissions_of(contents, writer) if each.writer or each.cause]
 
 
 def set_background(contents: Contents, writers: Sequence[str], background: bool) -> Change:
@@ -88,6 +91,7 @@ def merge_writers(contents: Contents, writer: str, into: str) -> Change:
         raise CaseError("Choose another writer to merge into.")
     check_no_review(contents, "Writers can be merged once that is finished.")
     moves = [alter(each, writer=into) for each in contents.known_of(writer)]
+    moves += _rename_omissions(contents, writer, contents.name(into))
     summary = f"{contents.name(writer)} into {contents.name(into)}"
     if any(each.writer == writer for each in opinions.standing(contents)):
         raise CaseError("There is an opinion on that writer. Withdraw it first, and give it on the merged writer.")
@@ -144,12 +148,12 @@ def acknowledge_omissions(contents: Contents) -> Change:
 def add_collection(contents: Contents, path: Path) -> Change:
     if any(each.path == str(path) for each in contents.collections.values()):
         raise CaseError("This case searches that collection already.")
-    return change("Search collection", str(path), Step(None, Collection(name=path.stem, path=str(path))))
+    return change("Search collection", path.name, Step(None, Collection(name=path.stem, path=str(path))))
 
 
 def remove_collection(contents: Contents, collection: str) -> Change:
     record = contents.collections[collection]
-    return change("Stop searching collection", record.path, Step(record, None))
+    return change("Stop searching collection", record.file_name, Step(record, None))
 
 
 def pin_words(contents: Contents, pin: Pin) -> Change:
@@ -192,6 +196,7 @@ def record_view(contents: Contents, document: str, writer: str | None, alias: st
     check_no_review(contents, "Record your conclusion under Opinion.")
     if document in contents.views:
         raise CaseError("A blind view of this document has been recorded already.")
-    author, seen = contents.details.examiner, document in contents.details.shown
-    view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=author, after_ranking=seen)
-    return change("Record blind view", f"{contents.name(document)}: {alias or 'none of the writers'}", Step(None, view))
+    details, seen = contents.details, not page_keys(contents, document).isdisjoint(seen_pages(contents))
+    view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=details.examiner, after_ranking=seen)
+    steps = alter(details, seen_pages=seen_pages(contents, [document])), Step(None, view)
+    return change("Record blind view", f"{contents.name(document)}: {alias or 'none of the writers'}", *steps)
