@@ -6,7 +6,7 @@ text that the examiner has since cleared, no folder paths and no system accounts
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
@@ -18,12 +18,15 @@ from examiner_app.case.contents import SEPARATOR, Contents, is_borrowed
 from examiner_app.case.legacy import parse_record
 from examiner_app.case.records import Collection, Details, Exhibit, Omission, Opinion
 from examiner_app.case.records.base import RECORD_TYPES, Record
+from examiner_app.case.results import Notice, Result
 from examiner_app.case.review_records import WITHDRAWN, Review
+from examiner_app.case.snapshot import NOT_SEARCHED, PARTLY_SEARCHED
 
 REMOVED = "This entry is not shown, because it concerns something that was later removed from the case."
 REVISED = "This entry is not shown, because its text was later revised or withdrawn."
 COLLECTION_WRITING = "This entry is not shown, because it concerns another person's writing in a collection."
 UNREADABLE = "This entry is not shown, because it has been altered and cannot be read."
+REMOVED_COLLECTION = "A collection that was later removed from the case could not be searched in full."
 UNNAMED_ACTOR = "No name given"
 
 
@@ -51,11 +54,18 @@ def without_removed_names(contents: Contents) -> Contents:
     }
     # A result remembers the names of those whom it ranked, for the time when their collection cannot be opened.
     named = {*contents.writers, *contents.documents, *contents.collections, *_owner_ids(contents.records())}
-    results = (
-        each.changed(names={key: name for key, name in each.names.items() if named & {key, _collection_id(key)}})
-        for each in contents.results
-    )
+    results = (_disclosed_result(each, named, contents) for each in contents.results)
     return Contents(details=contents.details, readings=contents.readings, **tables).with_results(results)
+
+
+def _disclosed_result(result: Result, named: Set[str], contents: Contents) -> Result:
+    def disclosed(notice: Notice) -> Notice:
+        is_searched = any(each.name in notice.message for each in contents.collections.values())
+        is_gone = notice.kind in (NOT_SEARCHED, PARTLY_SEARCHED) and not is_searched
+        return notice.changed(message=REMOVED_COLLECTION) if is_gone else notice
+
+    names = {key: name for key, name in result.names.items() if key in named or _collection_id(key) in named}
+    return result.changed(names=names, warnings=tuple(map(disclosed, result.warnings)))
 
 
 def _with_used_pages(exhibit: Exhibit, used: Sequence[bool]) -> Exhibit:

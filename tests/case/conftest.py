@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from examiner_app.case import edits
@@ -25,3 +28,12 @@ def add():
 def case(tmp_path):
     with Case.create(tmp_path / "Дело #1 50%.examiner") as created:
         yield created
+
+
+@pytest.fixture
+def full(tmp_path):
+    """A reviewed case with every kind of record. Most of the work is on the second page of its first document."""
+    released = Path(__file__).parents[1] / "released"
+    shutil.copytree(released / "format-2-collection", tmp_path / "format-2-collection")
+    with Case.open(shutil.copyfile(released / "format-2.examiner", tmp_path / "full.examiner")) as opened:
+        yield opened  # Add a record of each kind that is newer than format 2 here.

@@ -1,4 +1,4 @@
-"""The script that made format-2.examiner and format-2-collection. It runs only at commit 3e093cb. Never run it again."""
+"""The script that made format-2.examiner and format-2-collection at commit 3e093cb. Never make them again."""
 
 import os
 import sys
@@ -17,8 +17,8 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.pictures import place_of
 from examiner_app.case.records import Measurement, Observation, Pin
 from examiner_app.engine.model import Model
+from examiner_app.engine.reader import Reader
 from examiner_app.letters.corrections import WordText
-from examiner_app.letters.reader import Reader
 from examiner_app.report.pdf import write_pdf
 from examiner_app.workflow.collecting import collect
 from examiner_app.workflow.examine import examine, import_and_examine
