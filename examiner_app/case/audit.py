@@ -1,4 +1,4 @@
-"""The audit trail: each entry's hash covers the entry and the hash before it."""
+"""The audit trail, in which each entry's hash covers that entry and the hash of the entry before it."""
 
 import getpass
 import json
@@ -11,14 +11,16 @@ from examiner_app.case.records import digest, now
 
 @dataclass(frozen=True)
 class Entry:
+    """One entry of the audit trail, as it is stored."""
+
     number: int
     time: str
-    """UTC, ISO 8601."""
+    """The time in UTC, in ISO 8601 format."""
     actor: str
     action: str
     summary: str
     detail: str
-    """JSON: every record written, and the hash of everything else that was stored."""
+    """A JSON object with every record that was written, and the hash of everything else that was stored."""
     hash: str
 
     @property
@@ -27,6 +29,7 @@ class Entry:
         return self.actor.rpartition(" (")[0]
 
     def hash_after(self, previous: str) -> str:
+        """Return the hash that this entry must have if the entry before it has the hash `previous`."""
         return digest([previous, self.number, self.time, self.actor, self.action, self.summary, self.detail])
 
 
@@ -45,12 +48,12 @@ def actor(examiner: str, account: str = "") -> str:
 
 
 def last(connection: sqlite3.Connection) -> tuple[int, str]:
-    """The number and hash of the latest entry."""
+    """Return the number and hash of the latest entry, or 0 and "" if there is none."""
     return connection.execute("SELECT number, hash FROM audit ORDER BY number DESC LIMIT 1").fetchone() or (0, "")
 
 
 def count(connection: sqlite3.Connection) -> int:
-    """The entries ever made, by SQLite's own counter."""
+    """Return how many entries were ever made, according to SQLite's own counter."""
     counted = connection.execute(
         "SELECT CAST(seq AS INTEGER) FROM main.sqlite_sequence WHERE name = 'audit'"
     ).fetchone()
@@ -58,8 +61,9 @@ def count(connection: sqlite3.Connection) -> int:
 
 
 def append(connection: sqlite3.Connection, who: str, action: str, summary: str, detail: Mapping[str, object]) -> None:
+    """Add an entry to the trail, inside the caller's transaction."""
     number, previous = last(connection)
-    number = max(number, count(connection))  # the number of an entry that was removed stays a gap for good
+    number = max(number, count(connection))  # A removed entry leaves a permanent gap in the numbers.
     fields = (number + 1, now(), who, action, summary, json.dumps(detail))
     connection.execute(
         "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", (*fields, Entry(*fields, hash="").hash_after(previous))
@@ -67,4 +71,5 @@ def append(connection: sqlite3.Connection, who: str, action: str, summary: str, 
 
 
 def entries(connection: sqlite3.Connection) -> list[Entry]:
+    """Return all entries, oldest first."""
     return [Entry(*row) for row in connection.execute("SELECT * FROM audit ORDER BY number")]

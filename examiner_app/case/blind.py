@@ -1,4 +1,4 @@
-"""Blind mode and blind review: writers go by neutral labels, in an order that says nothing, and scores are hidden."""
+"""Blind mode and blind review, in which scores are hidden and writers have neutral labels in a shuffled order."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,22 +14,23 @@ _shown: WeakKeyDictionary[Contents, Contents] = WeakKeyDictionary()
 
 
 def open_review(contents: Contents) -> Review | None:
-    """The review that is still blind, if there is one."""
+    """Return the blind review that is in progress, if there is one."""
     return next((each for each in contents.reviews.values() if not each.ended), None)
 
 
 def examiner_at_work(contents: Contents) -> str:
+    """Return the name of the reviewer during a review, and otherwise that of the case's examiner."""
     review = open_review(contents)
     return review.reviewer if review else contents.details.examiner
 
 
 def is_concealed(contents: Contents, document: str | None) -> bool:
-    """Whether names and scores are hidden while this questioned document, or none, is in hand."""
+    """Return whether names and scores are hidden while this questioned document, or no document, is selected."""
     return (contents.details.blind and document not in contents.views) or open_review(contents) is not None
 
 
 def awaiting_view(contents: Contents) -> list[str]:
-    """The questioned documents whose results an export would give away."""
+    """Return the ids of the questioned documents whose results are still hidden, and which an export would reveal."""
     return [each.id for each in contents.all_questioned if is_concealed(contents, each.id)]
 
 
@@ -54,12 +55,13 @@ def seen_pages(contents: Contents, also: Iterable[str] = ()) -> list[str]:
 
 
 def check_no_review(contents: Contents, advice: str) -> None:
+    """Raise CaseError during a blind review. `advice` is the sentence that tells the examiner what to do."""
     if open_review(contents):
         raise CaseError(f"{UNDER_REVIEW} {advice}")
 
 
 def check_revealed(contents: Contents) -> None:
-    """Raises CaseError where names and scores may not leave the case yet."""
+    """Raise CaseError if names and scores are still hidden, and so may not be exported."""
     check_no_review(contents, "This would show the scores or the first opinion. Finish the review first.")
     if waiting := awaiting_view(contents):
         raise CaseError(
@@ -69,15 +71,17 @@ def check_revealed(contents: Contents) -> None:
 
 
 def record_key(record: Record) -> str:
+    """Return the kind and id of a record as one string, as a `Review` lists them."""
     return f"{record.kind} {record.id}"
 
 
 def without_records(contents: Contents, keys: set[str]) -> Contents:
+    """Return the contents without the records that have these `record_key` values."""
     return contents.after(Step(each, None) for each in contents.records() if record_key(each) in keys)
 
 
 def as_shown(contents: Contents) -> Contents:
-    """What may be on screen. In a review that is the material, and none of the first examiner's work on it."""
+    """Return the contents that may be on screen. During a review, they have none of the first examiner's work."""
     review = open_review(contents)
     if review is None:
         return contents
@@ -87,15 +91,15 @@ def as_shown(contents: Contents) -> Contents:
 
 
 def check_allowed(contents: Contents, change: Change) -> None:
-    """A reviewer can alter nothing that they cannot see."""
+    """Raise CaseError if the change would alter a record that is hidden from the reviewer."""
     review = open_review(contents)
     if review and not set(review.hidden).isdisjoint(record_key(step.record) for step in change.steps):
-        raise CaseError(f"{UNDER_REVIEW} This would alter the first examiner's work, so it must wait.")
+        raise CaseError(f"{UNDER_REVIEW} This would alter the first examiner's work, so it is not allowed.")
 
 
 def aliases(contents: Contents, document: str | None) -> dict[str, str]:
-    """A label for each writer, in the labels' order. Each questioned document has its own shuffle."""
-    review = open_review(contents)  # and each review, or a label that the first examiner mentioned would tell
+    """Return a neutral label for each candidate's id, in label order. Each questioned document has its own shuffle."""
+    review = open_review(contents)  # Shuffle again, in case the first examiner has mentioned a label.
     salt = [review.id] if review else []
     shuffled = sorted(contents.candidate_writers, key=lambda writer: digest([document, writer, *salt]))
     return {writer: f"Hand {_letters(number)}" for number, writer in enumerate(shuffled)}

@@ -1,4 +1,4 @@
-"""The two helpers that every edit is made with."""
+"""The two helper functions from which every edit is built."""
 
 from typing import Any
 
@@ -7,9 +7,10 @@ from examiner_app.case.records import Record
 
 
 def alter(record: Record, **fields: Any) -> Step:
+    """Return the step that gives new values to some fields of a record."""
     return Step(record, record.changed(**fields))
 
 
 def change(action: str, summary: str, *steps: Step) -> Change:
-    """Steps that alter nothing are dropped, so a change may have none."""
+    """Return a change made of those steps that alter something. It may therefore have no steps."""
     return Change(action, summary, tuple(step for step in steps if step.before != step.after))

@@ -1,4 +1,4 @@
-"""Everything in a case but its large parts, as one value that never changes and so is safe on any thread."""
+"""The records and results of a case as one immutable value, which any thread may read."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -40,22 +40,24 @@ from examiner_app.engine.two_hands import HandRegion
 from examiner_app.text import same_name
 
 SEPARATOR = "/"
-"""A collection's writer or document goes by the collection's id, this, and its own id."""
+"""In a case, the id of a collection's writer or document is the collection's id, this separator, and its own id."""
 
 
 def is_borrowed(key: str) -> bool:
+    """Return whether an id is that of a writer or document in a collection, and not in the case itself."""
     return SEPARATOR in key
 
 
 @dataclass(frozen=True)
 class Step:
-    """One record added (no `before`), altered, or removed (no `after`)."""
+    """The addition of one record (`before` is None), its alteration, or its removal (`after` is None)."""
 
     before: Record | None
     after: Record | None
 
     @property
     def record(self) -> Record:
+        """The record after the step or, if it is removed, before it."""
         record = self.after or self.before
         assert record is not None
         return record
@@ -63,26 +65,28 @@ class Step:
 
 @dataclass(frozen=True)
 class Change:
-    """One edit: saved whole or not at all, and one line of the audit trail."""
+    """One edit. It is saved completely or not at all, and makes one entry in the audit trail."""
 
     action: str
-    """A short verb phrase that names nobody, as in an Undo menu: "Rename writer"."""
+    """A short verb phrase that names no person, as in an Undo menu: "Rename writer"."""
     summary: str
     steps: tuple[Step, ...]
     author: str = ""
-    """For the trail, where that is not the examiner at work."""
+    """The name to record in the audit trail, if the change is not made by the examiner at work."""
 
     def undone(self) -> "Change":
+        """Return the change that reverses this one."""
         steps = tuple(Step(step.after, step.before) for step in reversed(self.steps))
         return Change(f"Undo: {self.action}", self.summary, steps)
 
     def redone(self) -> "Change":
+        """Return this change, marked as being made again after an undo."""
         return replace(self, action=f"Redo: {self.action}")
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """Each mapping is by id, in the order of entry."""
+    """Everything in a case except its files and arrays. Each mapping is by id, in the order of `Record.sort_key`."""
 
     details: Details = field(default_factory=Details)
     writers: Mapping[str, Writer] = field(default_factory=dict)
@@ -105,25 +109,27 @@ class Contents:
     omissions: Mapping[str, Omission] = field(default_factory=dict)
     models: Mapping[str, ModelNote] = field(default_factory=dict)
     readings: Mapping[str, Reading] = field(default_factory=dict)
-    """By `Reading.key`, oldest first."""
+    """The summaries of the stored model outputs, by `Reading.key`, oldest first."""
     rankings: Mapping[str, RankingResult] = field(default_factory=dict)
-    """The latest for each questioned document. It may be out of date: see `holdings`."""
+    """The latest ranking of each questioned document. `CaseSnapshot.out_of_date` says whether it still holds."""
     signature_results: Mapping[str, SignatureResult] = field(default_factory=dict)
-    """The same for each questioned signature."""
+    """The latest result for each questioned signature."""
     known: KnownResult | None = None
     series: SeriesResult | None = None
 
     @property
     def is_empty(self) -> bool:
+        """Whether the case has no writers, documents or collections."""
         return not (self.writers or self.documents or self.collections)
 
     @property
     def holds_work(self) -> bool:
+        """Whether the examiner would lose anything if the case were discarded."""
         return not self.is_empty or bool(self.details.reference or self.details.request or self.waiting)
 
     @property
     def results(self) -> list[Result]:
-        """Those on show."""
+        """The results that are on show, which are the latest ones for what the case now holds."""
         rankings = [self.rankings.get(each.id) for each in self.questioned]
         signed = [self.signature_results.get(each.id) for each in self.signatures[None]]
         handwriting = () if self.only_signatures else (*rankings, self.known, self.series)
@@ -131,7 +137,7 @@ class Contents:
 
     @cached_property
     def waiting(self) -> list[Omission]:
-        """The files that an import has yet to reach."""
+        """The files that an import has listed and has not yet reached."""
         return [each for each in self.omissions.values() if not each.cause]
 
     @cached_property
@@ -146,16 +152,17 @@ class Contents:
 
     @cached_property
     def all_questioned(self) -> tuple[Document, ...]:
+        """The questioned documents, including signatures."""
         return tuple(each for each in self.documents.values() if each.writer is None)
 
     @cached_property
     def questioned(self) -> tuple[Document, ...]:
-        """The handwriting, without the signatures."""
+        """The questioned handwriting, without the signatures."""
         return tuple(each for each in self.all_questioned if not each.is_signature)
 
     @cached_property
     def signatures(self) -> Mapping[str | None, list[Document]]:
-        """For every writer, and under None the questioned ones."""
+        """The known signatures by writer id, and the questioned signatures under None."""
         found: dict[str | None, list[Document]] = {writer: [] for writer in (None, *self.writers)}
         for document in self.documents.values():
             if document.is_signature:
@@ -164,15 +171,16 @@ class Contents:
 
     @cached_property
     def only_signatures(self) -> bool:
+        """Whether the case has signatures and no other handwriting."""
         return any(self.signatures.values()) and not self.questioned and not any(self.exemplars.values())
 
     def known_of(self, writer: str) -> list[Document]:
-        """The exemplars, and then the signatures."""
+        """Return a writer's exemplars, followed by their known signatures."""
         return [*self.exemplars[writer], *self.signatures[writer]]
 
     @cached_property
     def exemplars(self) -> Mapping[str, list[Document]]:
-        """The known handwriting of every writer, those with none included."""
+        """The known handwriting by writer id. A writer who has none has an empty list."""
         found: dict[str, list[Document]] = {writer: [] for writer in self.writers}
         for document in self.documents.values():
             if document.writer is not None and not document.is_signature:
@@ -184,7 +192,10 @@ class Contents:
         return {(each.document, each.revision): each for each in self.readings.values() if each.job == "hand"}
 
     def reading(self, document: str) -> Reading | None:
-        """Of the document as it now stands: by the model behind the result on show, or else the latest."""
+        """Return the model output for a document's present revision, or None if there is none.
+
+        It is the output behind the result on show if that exists, and otherwise the latest one.
+        """
         if self.documents[document].is_signature:
             return None
         revision, result = self.documents[document].revision, self.rankings.get(document) or self.known or self.series
@@ -192,12 +203,12 @@ class Contents:
         return shown or self._latest_readings.get((document, revision))
 
     def latest_reading(self, document: str) -> Reading | None:
-        """Of any revision."""
+        """Return the latest output of the handwriting model for any revision of a document."""
         own = [each for each in self.readings.values() if (each.document, each.job) == (document, "hand")]
         return own[-1] if own else None
 
     def hands_in(self, document: str) -> tuple[HandRegion, ...]:
-        """Where a result on show found two hands, if the document has not been edited since."""
+        """Return the regions in which a result found two writers, unless the document has been edited since."""
         own = self.rankings.get(document)
         for result in (own, self.known, self.series):
             for notice in result.warnings if result and document in self.documents else ():
@@ -207,12 +218,15 @@ class Contents:
         return ()
 
     def exhibit_of(self, document: str) -> Exhibit:
+        """Return the exhibit that a document is part of."""
         return self.exhibits[self.documents[document].exhibit]
 
     def page_size(self, document: str, page: int) -> PageSize:
+        """Return the size and resolution of a page. `page` is its index in the document's exhibit."""
         return self.exhibit_of(document).sheets[page]
 
     def input(self, document: Document) -> Input:
+        """Return the facts about a document that a result depends on."""
         return Input(
             document=document.id,
             original=self.exhibits[document.exhibit].sha256,
@@ -224,10 +238,14 @@ class Contents:
         )
 
     def writer_named(self, name: str) -> Writer | None:
+        """Return the writer who has this name, if there is one."""
         return next((each for each in self.writers.values() if same_name(each.name, name)), None)
 
     def name(self, key: str, result: Result | None = None) -> str:
-        """A writer's name, or a document's with its exhibit number. For one that is gone, the name in `result`."""
+        """Return a writer's name, or a document's name with its exhibit number.
+
+        If the id is not in the case, the name that `result` recorded is used.
+        """
         if key in self.writers:
             return self.writers[key].name
         if key in self.documents:
@@ -236,19 +254,20 @@ class Contents:
         return (result.names if result else {}).get(key, "(removed)")
 
     def explain(self, notice: Notice, result: Result | None = None) -> str:
-        """A warning with the names of what it is about."""
+        """Return the message of a warning, preceded by the names of the writer and documents that it is about."""
         names = ", ".join(self.name(key, result) for key in (notice.writer, *notice.documents) if key)
         return f"{names}: {notice.message}" if names else notice.message
 
     def records(self) -> list[Record]:
-        """Of every kind."""
+        """Return the records of every kind."""
         return [each for kind in RECORD_TYPES for each in self._table(kind).values()]
 
     def with_records(self, records: Iterable[Record]) -> "Contents":
+        """Return the contents with these records added, replacing any that have the same kind and id."""
         return self.after(Step(self._stored(each), each) for each in records)
 
     def after(self, steps: Iterable[Step]) -> "Contents":
-        """The contents once these steps are taken. Refuses steps that were made for other contents."""
+        """Return the contents after these steps. Raises CaseError if the steps were made for other contents."""
         tables: dict[str, dict[str, Record]] = {}
         for step in steps:
             record = step.record
@@ -256,7 +275,9 @@ class Contents:
             if table is None:
                 table = tables[record.kind] = dict(self._table(record.kind))
             if table.get(record.id) != step.before:
-                raise CaseError("The case has changed since, so this cannot be done. Nothing was altered.")
+                raise CaseError(
+                    "This cannot be done, because the case has changed in the meantime. Nothing was altered."
+                )
             if step.after is None:
                 del table[record.id]
             else:
@@ -271,6 +292,7 @@ class Contents:
         return contents
 
     def with_results(self, results: Iterable[Result]) -> "Contents":
+        """Return the contents with these results in place of the earlier ones for the same subjects."""
         rankings, known, series = dict(self.rankings), self.known, self.series
         signed = dict(self.signature_results)
         for result in results:

@@ -1,4 +1,4 @@
-"""When an exhibit was written, read from the examiner's own words, for putting exhibits in order."""
+"""Reads the date of an exhibit from the examiner's free text, so that exhibits can be put in date order."""
 
 import re
 
@@ -13,12 +13,15 @@ _SMALL = re.compile(r"(?<!\d)\d\d?(?!\d)")
 
 
 def date_text(exhibit: Exhibit) -> str:
-    """As the examiner gave it or, failing that, a date such as 2019-03-14 in the file's name."""
+    """Return the date as the examiner typed it or, if there is none, a date such as 2019-03-14 from the file's name."""
     return exhibit.date or (found[0] if (found := _ISO.search(exhibit.file_name)) else "")
 
 
 def date_of(text: str) -> tuple[int, int, int] | None:
-    """Year, month and day, with 0 for what is not given. Before a year, the day comes first unless it cannot."""
+    """Return the year, month and day in a text, with 0 for a missing month or day, or None if there is no year.
+
+    When two numbers come before the year, the first is the day unless that is impossible.
+    """
     if iso := _ISO.search(text):
         return int(iso[0][:4]), int(iso[0][5:7]), int(iso[0][8:])
     if not (year := _YEAR.search(text)):

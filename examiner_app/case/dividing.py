@@ -1,4 +1,4 @@
-"""Edits that divide a document into several: by region, by hand or by page. No writing then counts twice."""
+"""Edits that divide a document into several, by region, by writer or by page. No writing is then counted twice."""
 
 from collections.abc import Sequence
 
@@ -33,6 +33,7 @@ def divide(contents: Contents, kept: Step, parts: Sequence[Document]) -> list[St
 
 
 def separate_region(contents: Contents, document: str, page: int, box: Box) -> Change:
+    """Make a region of a page into a document of its own, and mask it in the document that it came from."""
     box, source = on_page(contents, document, page, box), contents.documents[document]
     edits = source.edits_on(page)
     number = sum(each.exhibit == source.exhibit for each in contents.documents.values())
@@ -44,10 +45,10 @@ def separate_region(contents: Contents, document: str, page: int, box: Box) -> C
 
 
 def separate_hands(contents: Contents, document: str) -> Change:
-    """As the warning of two hands found them. Regions can overlap, so each hand is given its very words."""
+    """Divide a document in which two writers were found. Their regions can overlap, so each part lists its words."""
     source, regions = contents.documents[document], contents.hands_in(document)
     if not regions:
-        raise CaseError("No second hand was found in this document as it stands.")
+        raise CaseError("The program has not found a second writer in this document as it is now.")
 
     def edits_of(hand: int) -> dict[int, Edits]:
         edits = {}
@@ -77,16 +78,19 @@ def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> C
 
 
 def free_pages(contents: Contents, document: str) -> list[int]:
-    """The document's own, and those of its exhibit that are in no document."""
+    """Return the indices of a document's pages, and of those pages of its exhibit that are in no document."""
     source = contents.documents[document]
     used = {page for each in contents.documents.values() if each.exhibit == source.exhibit for page in each.pages}
     return sorted({*source.pages, *(set(range(len(contents.exhibit_of(document).sheets))) - used)})
 
 
 def choose_pages(contents: Contents, document: str, groups: Sequence[Sequence[int]]) -> Change:
-    """The document becomes the first group, and each other group a new one. Pages in none are not examined."""
+    """Give the first group of pages to the document, and each other group to a new one.
+
+    Other pages are not examined.
+    """
     if not groups or not all(groups):
-        raise CaseError("Choose at least one.")
+        raise CaseError("Choose at least one page.")
     return _regrouped(contents, document, groups, "Choose pages", rename=len(groups) > 1)
 
 

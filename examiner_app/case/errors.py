@@ -1,9 +1,9 @@
-"""What can go wrong with a case."""
+"""The exceptions that opening or changing a case can raise."""
 
 
 class CaseError(Exception):
-    """A case cannot be opened or changed as asked. The message is for the examiner, and nothing was lost."""
+    """A case cannot be opened or changed as requested. The message is written for the examiner. No work was lost."""
 
 
 class DamagedReading(CaseError):
-    """A stored reading differs from the audit trail. It has been set aside, so examining makes it again."""
+    """A stored model output differs from the audit trail. It has been discarded, and examining computes it again."""

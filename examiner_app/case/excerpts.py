@@ -1,4 +1,4 @@
-"""A figure's excerpts, cut afresh from their originals. Whatever is masked now is hidden, whenever they were made."""
+"""Cuts a figure's excerpts from their originals. Whatever is masked now is hidden, even in an older figure."""
 
 import base64
 import math
@@ -29,30 +29,36 @@ from examiner_app.layout.page import WORKING_PIXELS, cleaned_page
 from examiner_app.scans.page import Page, ScanError
 
 MOST_PIXELS = 4_000_000
-"""Of one excerpt: about 300 to the inch on a full-page plate."""
+"""The greatest number of pixels in one excerpt, which gives about 300 dpi on a full-page plate."""
 LARGEST_PAGE = 150_000_000
+"""The greatest number of pixels at which a page is decoded."""
 MAP_SIDE = 900
+"""The longest side of a stored heat map, in pixels."""
 ROOM = 0.3
-NOT_AT_HAND = "The original is not at hand."
+"""The margin around a word, as a fraction of its shorter side."""
+NOT_AT_HAND = "The original file is not available."
 NOT_IN_DOCUMENT = "This page is no longer part of its document."
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """The picture of an excerpt. Its pixels are square, and the right way up."""
+    """The picture of an excerpt, upright and with square pixels."""
 
     pixels: np.ndarray
+    """The picture as uint8, with shape (rows, columns) or (rows, columns, 3)."""
     from_page: np.ndarray
+    """The 3x3 transform from the page's pixels to those of the picture."""
     dpi: float | None
-    """Of `pixels`, at true size."""
+    """The resolution of `pixels` at true size, or None if the page has no scale."""
     masked: bool = False
-    """Whether something in it is hidden."""
+    """Whether a mask hides some of the picture."""
     guides: tuple[tuple[Habit, Segment], ...] = ()
     absent: str = ""
-    """Why it is blank."""
+    """The reason why the picture is blank, or "" if it is not."""
 
 
 def excerpt_of(contents: Contents, document: str, page: int, box: Box, **fields: Any) -> Excerpt:
+    """Return an excerpt of a box, clipped to its page. `fields` are further fields of `Excerpt`."""
     original = contents.exhibit_of(document).sha256
     return Excerpt(
         document=document, original=original, page=page, box=on_page(contents, document, page, box), **fields
@@ -60,19 +66,22 @@ def excerpt_of(contents: Contents, document: str, page: int, box: Box, **fields:
 
 
 def with_room(word: Box) -> Box:
-    """A word's box with paper around it for the arrows' numbers."""
+    """Return a word's box with a margin around it for the numbers of arrows."""
     margin = round(ROOM * min(word[2:]))
     return word[0] - margin, word[1] - margin, word[2] + 2 * margin, word[3] + 2 * margin
 
 
 def word_excerpt(contents: Contents, place: Place) -> Excerpt:
-    """Of a word in the comparison chart, whose known words are the program's choice."""
+    """Return an excerpt of a word in the comparison chart. A known word is marked as proposed by the program."""
     offered, box = contents.documents[place.document].writer is not None, with_room(place.box)
     return excerpt_of(contents, place.document, place.page, box, quarter_turns=quarter_turns(place), offered=offered)
 
 
 def packed_map(values: np.ndarray, to_values: np.ndarray, box: Box) -> str:
-    """The part of a page's map, from 0 to 1, that lies in a box, for `ModelMap.values`."""
+    """Return the part of a page's heat map that lies in a box, encoded for `ModelMap.values`.
+
+    `values` is a 2-D array from 0 to 1, and `to_values` is the 3x3 transform from the page's pixels to that array.
+    """
     factor = min(MAP_SIDE / max(box[2:]), float(to_values[0, 0]))
     size = max(1, round(box[2] * factor)), max(1, round(box[3] * factor))
     to_part = scaling(size[0] / box[2], size[1] / box[3]) @ shift(-box[0], -box[1]) @ np.linalg.inv(to_values)
@@ -81,7 +90,7 @@ def packed_map(values: np.ndarray, to_values: np.ndarray, box: Box) -> str:
 
 
 def sources_of(contents: Contents, excerpt: Excerpt) -> object:
-    """All that its cut depends on."""
+    """Return a hashable value that changes whenever the picture of an excerpt would change."""
     held = [(key, page) for key, page in excerpt.pages if key in contents.documents]
     state = [(contents.documents[key].revision, contents.page_size(key, page)) for key, page in held]
     reading = contents.reading(excerpt.document) if excerpt.habits and excerpt.document in contents.documents else None
@@ -89,13 +98,14 @@ def sources_of(contents: Contents, excerpt: Excerpt) -> object:
 
 
 class Cutter:
-    """It keeps the last pages that it read, so cut the excerpts of one page together."""
+    """Makes the pictures of excerpts. It caches the last two pages, so it is fastest on excerpts in page order."""
 
     def __init__(self, holdings: Holdings, contents: Contents) -> None:
         self._holdings, self._contents = holdings, contents
         self._pages: dict[tuple[str, int], tuple[float, Page]] = {}
 
     def cut_all(self, excerpts: Iterable[Excerpt], checkpoint: Callable[[], None]) -> dict[Excerpt, Cut]:
+        """Return the picture of each excerpt. `checkpoint` is called before each one, and may raise to cancel."""
         cuts = {}
         for each in sorted(set(excerpts), key=lambda each: (each.document, each.page, each.box[2] * each.box[3])):
             checkpoint()
@@ -103,7 +113,7 @@ class Cutter:
         return cuts
 
     def cut(self, excerpt: Excerpt) -> Cut:
-        """Without its document there is no knowing what was masked, so nothing is shown."""
+        """Return the picture of an excerpt. It is blank if the document is gone, because its masks are then unknown."""
         for key, page in excerpt.pages:
             document = self._contents.documents.get(key)
             if document is None or page not in document.pages:
@@ -114,7 +124,7 @@ class Cutter:
             return _blank(excerpt, NOT_AT_HAND)
 
     def _page(self, document: str, index: int, box: Box) -> Page:
-        """Large enough for the box to have every pixel that it can use."""
+        """Return a page, decoded at a size that gives the box as many pixels as an excerpt can use."""
         size, original = self._contents.page_size(document, index), self._contents.exhibit_of(document).sha256
         whole = size.width * size.height
         needed = min(MOST_PIXELS * whole / (box[2] * box[3]), whole, LARGEST_PAGE)
@@ -151,7 +161,7 @@ class Cutter:
         return Cut(np.rot90(pixels, turns).copy(), turn @ from_page, dpi, bool(hidden.any()), self._guides(excerpt))
 
     def _upper(self, excerpt: Excerpt, to_cut: np.ndarray, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        """The superimposed page as it lies over the cut, and where it is masked."""
+        """Return the superimposed page warped onto the excerpt, and a mask of its hidden pixels."""
         over = excerpt.over
         assert over is not None
         size = self._contents.page_size(over.document, over.page)
@@ -170,7 +180,7 @@ class Cutter:
 
 
 def _region(page: Page, box: Box, aspect: float) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels in a box, stretched downwards by `aspect`, and the transform to them from the page."""
+    """Return the pixels in a box, stretched vertically by `aspect`, and the transform to them from the page."""
     rows, columns = page.pixels.shape[:2]
     to_read = scaling(columns / page.width, rows / page.height)
     x, y, width, height = bounding_box(apply(to_read, corners((*box[:2], box[2] - 1, box[3] - 1)) + 0.5), columns, rows)
@@ -185,7 +195,7 @@ def _under_map(pixels: np.ndarray, kept: ModelMap) -> np.ndarray:
     if values is None:
         raise CaseError("The figure's overlay is damaged.")
     values = cv2.resize(values, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR).clip(0, 254) / np.float32(254)
-    # Blue ink would pass for ink that speaks for the candidate.
+    # Blue ink could be mistaken for the colour that marks support for the candidate.
     ground = in_colour(grey_of(pixels) if kept.kind == "evidence" else pixels)
     return shading.highlighted(ground, values, shading.RAMPS[kept.kind], kept.opacity)
 

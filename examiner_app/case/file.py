@@ -1,4 +1,4 @@
-"""An open case. Read `Case.contents`; change it with `Case.apply` and a change from `edits`."""
+"""An open case file. Read it through `Case.contents`, and change it by passing an edit to `Case.apply`."""
 
 import json
 import sqlite3
@@ -28,7 +28,7 @@ from examiner_app.case.storage import Storage
 
 
 def is_case_file(path: Path) -> bool:
-    """Whether the file is an SQLite database, and so no scan. `Case.open` says whether it really is a case."""
+    """Return whether a file is an SQLite database, and so not a scan. Only `Case.open` confirms that it is a case."""
     try:
         if not path.is_file():
             return False
@@ -46,25 +46,25 @@ def is_case_file(path: Path) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class OpenedState:
-    """A case as it was read and checked."""
+    """The state of a case at the moment when it was opened and checked."""
 
     contents: Contents
     ledger: Ledger
     problems: list[Alteration]
     seal: str
-    """The audit trail's last hash at the time, which every change to the case alters."""
+    """The last hash of the audit trail at that moment. Every change to the case alters it."""
 
 
 class Case:
-    """Every method may be called from any thread. One that changes the case returns only once that is on disk.
+    """An open case file. Any thread may call any method, and a change is on the disk before its method returns.
 
-    Opening checks the small parts against the audit trail. Each large part is checked when it is fetched.
+    Opening checks the records and results against the audit trail. Files and arrays are checked when they are fetched.
     """
 
     def __init__(self, storage: Storage, earlier: OpenedState | None = None) -> None:
         self.storage = storage
         self.on_change: Callable[[], None] = lambda: None
-        """Called after each change, on the thread that made it."""
+        """A function that is called after each change, on the thread that made the change."""
         try:
             self._read(earlier)
         except BaseException:
@@ -79,19 +79,22 @@ class Case:
                 earlier = OpenedState(_load(connection, ledger), ledger, problems, seal)
         self.opened, self.contents, self._ledger = earlier, earlier.contents, earlier.ledger
         self.alterations: tuple[Alteration, ...] = tuple(self._ledger.alterations)
-        """Every difference from the trail that was ever found, a sentence each."""
+        """Every difference from the audit trail that was ever found."""
         self.record_alterations([*self.storage.problems, *earlier.problems])
 
     @classmethod
     def create(cls, path: Path, *, account: str = "") -> Self:
-        """A new, empty case. Refuses to replace a file."""
+        """Create an empty case. Raises CaseError if a file of that name exists.
+
+        `account`, if given, is recorded in the audit trail in place of the system account.
+        """
         return cls(Storage(path, create=True, account=account))
 
     @classmethod
     def open(cls, path: Path, *, read_only: bool = False, earlier: OpenedState | None = None) -> Self:
-        """Falls back to reading only when the file is open elsewhere or write-protected: see `read_only`.
+        """Open a case. It is read-only if the file is open elsewhere or write-protected, and `read_only` says why.
 
-        `earlier` is what `opened` was another time. It spares reading the records of a file that has not changed.
+        `earlier` is the `opened` attribute from a previous opening. If the file is unchanged, it is not read again.
         """
         return cls(Storage(path, read_only=read_only), earlier)
 
@@ -102,19 +105,21 @@ class Case:
         self.close()
 
     def close(self) -> None:
+        """Close the file and release its lock."""
         self.storage.close()
 
     @property
     def path(self) -> Path:
+        """The absolute path of the case file."""
         return self.storage.path
 
     @property
     def read_only(self) -> str:
-        """Why the case cannot be changed. Empty when it can."""
+        """The reason why the case cannot be changed, or "" if it can."""
         return self.storage.read_only
 
     def save_as(self, path: Path) -> None:
-        """Go on in a copy at `path`, replacing what is there. The old file stays as it is."""
+        """Continue in a copy at `path`, replacing any file there. The old file is not changed."""
         with self.storage.mutex:
             self.storage.copy_to(path, switch=True)
             self._read()  # another program may have written since a read-only open
@@ -127,7 +132,7 @@ class Case:
         originals: Sequence[bytes] = (),
         thumbnails: Mapping[tuple[str, int], bytes] | None = None,
     ) -> None:
-        """Save a change, with any originals that it brings and their thumbnails by SHA-256 and page."""
+        """Save a change, with the bytes of any files that it adds, and their JPEG thumbnails by SHA-256 and page."""
         files = {sha256(data): data for data in originals}
         with self.storage.mutex:
             blind.check_allowed(self.contents, change)
@@ -164,7 +169,7 @@ class Case:
         contents: Contents | None = None,
         author: str = "",
     ) -> Iterator[sqlite3.Connection]:
-        """One transaction with its entry in the trail. `detail` may be filled in until the block ends."""
+        """Run one transaction together with its audit entry. `detail` may be filled in until the block ends."""
         with self.storage.mutex:
             contents = contents or self.contents
             with self.storage.writing() as connection:
@@ -176,13 +181,13 @@ class Case:
             self.contents = contents
 
     def note(self, action: str, summary: str, **detail: Sequence[str]) -> None:
-        """Add a line to the audit trail for something that changes no record, such as writing a report."""
+        """Add an audit entry for something that changes no record, such as writing a report."""
         with self._entry(action, summary, detail):
             pass
         self.on_change()
 
     def record_alterations(self, problems: Iterable[Alteration]) -> None:
-        """They go into the trail, where the case can be written, so that putting them right does not hide them."""
+        """Remember alterations, and add them to the trail if it is writable, so that a repair cannot hide them."""
         with self.storage.mutex:
             new = [each for each in dict.fromkeys(problems) if each not in self.alterations]
             self.alterations += tuple(new)
@@ -193,7 +198,7 @@ class Case:
             self.on_change()
 
     def has_written(self, data: bytes) -> bool:
-        """Whether this is one of the case's reports or exports."""
+        """Return whether these bytes are a report or export that was written from this case."""
         sha = sha256(data)
         return sha in self._ledger.reports or legacy.lists_report(self.trail(), sha)
 
@@ -205,9 +210,10 @@ class Case:
         summary: str,
         layout: bytes | None = None,
     ) -> None:
-        """Keep what a model made of a document, and the layout that it read unless that is there already.
+        """Store a model's output for a document, and the layout that it was made from if that is not yet stored.
 
-        Readings of other revisions and older methods go, unless a result rests on them. Other models' stay.
+        Output for other revisions or from older methods is deleted, unless a result cites it. Other models' output
+        stays.
         """
         body = reading.model_dump_json()
         with self.storage.mutex:
@@ -239,7 +245,7 @@ class Case:
         self.on_change()
 
     def store_results(self, results: Sequence[Result], inputs: Sequence[Input], action: str, summary: str) -> None:
-        """Add results that one model gave for the same `inputs`. Those they supersede stay in the file."""
+        """Add results that one model gave for the same `inputs`. Superseded results stay in the file."""
         made, listed = results[0].provenance, results[0].inputs
         used = [*inputs, *(each.questioned for each in results if isinstance(each, RankingResult))]
         rows = [(each.kind, each.subject, each.model_dump_json()) for each in results]
@@ -257,15 +263,16 @@ class Case:
         self.on_change()
 
     def stored_originals(self) -> set[str]:
-        """The hashes of all files in the case: exhibits, those that were removed, and issued reports."""
+        """Return the SHA-256 of every file in the case, including removed exhibits and issued reports."""
         with self.storage.mutex:
             return set(self._ledger.originals)
 
     def has_original(self, sha: str) -> bool:
+        """Return whether the case holds a file with this SHA-256."""
         return self._one("SELECT 1 FROM originals WHERE sha256 = ?", sha) is not None
 
     def original(self, sha: str) -> bytes:
-        """An exhibit's file, byte for byte. Refuses one that no longer matches its hash."""
+        """Return the bytes of the file with this SHA-256. Raises CaseError if it is missing or has been altered."""
         data = b""
         with self.storage.reading() as connection:
             for (number,) in connection.execute("SELECT rowid FROM originals WHERE sha256 = ?", (sha,)).fetchall():
@@ -278,7 +285,7 @@ class Case:
         return data
 
     def thumbnail(self, sha: str, page: int) -> bytes | None:
-        """A JPEG of the page, a few hundred pixels a side. None in place of one that has been altered."""
+        """Return a small JPEG of a page of the file with this SHA-256, or None if it is missing or has been altered."""
         with self.storage.mutex:
             jpeg = self._one("SELECT CAST(jpeg AS BLOB) FROM thumbnails WHERE original = ? AND page = ?", sha, page)
             expected = self._ledger.thumbnails.get(thumbnail_key(sha, page))
@@ -288,15 +295,18 @@ class Case:
         return None
 
     def profile(self, key: str) -> bytes | None:
-        """For `Profile.from_bytes`, by `Reading.key`. None where there is no handwriting. Raises DamagedReading."""
+        """Return the bytes for `Profile.from_bytes`, by `Reading.key`, or None if the document has no handwriting.
+
+        Raises DamagedReading if they differ from the audit trail.
+        """
         return self._part_of_reading(key, 1)
 
     def description(self, key: str) -> bytes | None:
-        """The model's other output, by `Reading.key`. Raises DamagedReading."""
+        """Return the rest of a model's output, by `Reading.key`. Raises DamagedReading if it has been altered."""
         return self._part_of_reading(key, 2)
 
     def layout(self, key: str) -> bytes | None:
-        """For `layouts_from_bytes`, by `Reading.layout_key`. Raises DamagedReading."""
+        """Return the bytes for `layouts_from_bytes`, by `Reading.layout_key`. Raises DamagedReading if altered."""
         with self.storage.mutex:
             data = self._one("SELECT CAST(data AS BLOB) FROM layouts WHERE key = ?", key)
             if key in self._ledger.layouts and self._ledger.layouts[key] != sha256(data):
@@ -326,20 +336,24 @@ class Case:
             with self._entry("Drop damaged reading", keys[0].partition(" ")[0], {"dropped": keys}) as connection:
                 _drop(connection, keys)
         self.on_change()
-        raise DamagedReading("A stored reading of a document is damaged. Examining makes it again from the original.")
+        raise DamagedReading(
+            "The stored analysis of a document is damaged. Examining makes it again from the original."
+        )
 
     def inputs(self, result: Result) -> list[Input]:
+        """Return the documents that were searched or linked to give a result."""
         body = self._one("SELECT body FROM inputs WHERE digest = ?", result.inputs)
         return [Input(**each) for each in json.loads(body or "[]")]
 
     def history(self, document: str) -> list[RankingResult]:
-        """Every ranking that the document has had, oldest first."""
+        """Return every ranking that a document has had, oldest first."""
         with self.storage.reading() as connection:
             query = "SELECT body FROM results WHERE kind = ? AND subject = ? ORDER BY number"
             rows = connection.execute(query, (RankingResult.kind, document))
             return [RankingResult.model_validate_json(body) for (body,) in rows]
 
     def trail(self) -> list[audit.Entry]:
+        """Return the whole audit trail, oldest entry first."""
         with self.storage.reading() as connection:
             return audit.entries(connection)
 
@@ -350,7 +364,7 @@ class Case:
 
 
 def _store_original(connection: sqlite3.Connection, sha: str, data: bytes) -> None:
-    """As a stream: a bound value would be copied twice, and hold up every other thread meanwhile."""
+    """Write a file as a stream. A bound parameter would be copied twice, and would block other threads meanwhile."""
     cursor = connection.execute("INSERT OR IGNORE INTO originals VALUES (?, zeroblob(?))", (sha, len(data)))
     if cursor.rowcount and cursor.lastrowid:
         with connection.blobopen("originals", "data", cursor.lastrowid) as blob:
@@ -363,7 +377,7 @@ def _drop(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
 
 
 def _load(connection: sqlite3.Connection, ledger: Ledger) -> Contents:
-    # Without the index, which the ledger does not vouch for.
+    # The index is not used, because the audit trail does not cover it.
     newest = "SELECT max(number) FROM results NOT INDEXED GROUP BY kind, subject"
     latest = f"SELECT kind, body FROM results WHERE number IN ({newest})"
     try:
@@ -374,4 +388,4 @@ def _load(connection: sqlite3.Connection, ledger: Ledger) -> Contents:
         readings = [Reading.model_validate_json(body) for key, body in rows if is_sound_summary(ledger, key, body)]
         return Contents(readings={each.key: each for each in readings}).with_records(records).with_results(results)
     except (KeyError, CaseError) as error:
-        raise CaseError("The case file is damaged: its records do not fit together.") from error
+        raise CaseError("The case file is damaged: its records are inconsistent.") from error

@@ -1,4 +1,4 @@
-"""A copy of a case for someone else, without what was removed from it. It has a trail of its own, and verifies."""
+"""Writes a copy of a case for someone else, from what may be disclosed. The copy has its own trail, and verifies."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +18,7 @@ Progress = Callable[[int, int], None]
 
 
 def hand_over_notice(contents: Contents) -> str:
-    """Empty unless the case is such a copy."""
+    """Return the notice that says what a hand-over copy lacks, or "" if the case is not such a copy."""
     copy = next(iter(contents.handovers.values()), None)
     if copy is None:
         return ""
@@ -38,7 +38,7 @@ def hand_over_notice(contents: Contents) -> str:
 
 
 def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: None) -> None:
-    """`path` must not exist. Raises CaseError."""
+    """Write a hand-over copy at `path`, which must not exist. Raises CaseError."""
     with case.storage.mutex:
         contents, trail = without_removed_names(case.contents), case.trail()
     material = contents.writers.keys() | contents.documents.keys() | joined_ids(contents)
@@ -73,10 +73,10 @@ def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: 
         _copy_results(case, copy, contents.results)
         for done, reading in enumerate(readings, len(originals)):
             progress(done, total)
-            with suppress(DamagedReading):  # examining makes it again
+            with suppress(DamagedReading):  # The recipient's program computes it again.
                 parts = case.profile(reading.key), case.description(reading.key)
                 copy.store_reading(reading, *parts, "Copied from the full case", case.layout(reading.layout_key))
-        copy.record_alterations(case.alterations)  # or a copy would wash an altered case clean
+        copy.record_alterations(case.alterations)  # Otherwise a copy of an altered case would look intact.
 
 
 def _copy_results(case: Case, copy: Case, results: list[Result]) -> None:

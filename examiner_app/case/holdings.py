@@ -1,4 +1,4 @@
-"""A case together with the standing collections that it searches."""
+"""A case together with the collections that it searches."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,11 +22,11 @@ from examiner_app.provenance import reading_method
 from examiner_app.scans.page import Page
 from examiner_app.scans.read import read_pages
 
-NOT_ASKED = "It is on a network share, which is contacted only when you ask. Press Examine to search it."
+NOT_ASKED = "The collection is on a network share, which is contacted only when you ask. Press Examine to search it."
 
 
 def _share_of(path: str) -> str:
-    """The server and share in a Windows network path."""
+    """Return the server and share of a Windows network path, or "" for any other path."""
     drive = PureWindowsPath(path).drive.casefold()
     return drive if drive.startswith("\\\\") else ""
 
@@ -36,9 +36,9 @@ def _known_part(contents: Contents) -> object:
 
 
 class Holdings:
-    """Reads a document, its original or its description, wherever it is kept. Safe on any thread.
+    """Gives access to documents and model outputs, in a case or in its collections. Any thread may use it.
 
-    A collection is lent whole, unless it is large. Then only the writers whom the case names are.
+    A small collection is loaded whole. From a large one, only the writers to whom the case refers are loaded.
     """
 
     def __init__(self, case: Case, *, read_collections: bool = True) -> None:
@@ -46,15 +46,16 @@ class Holdings:
         self._collections: dict[str, Loan | LargeCollection | str] = {}
         self._shortlisted: list[Loan] = []
         self._states: dict[str, tuple[str, int]] = {}
-        """Of the large collections when those were lent, each with the number of its writers."""
+        """The state digest and number of writers of each large collection, when its writers were last loaded."""
         self._latest: tuple[Contents, tuple[object, ...], CaseSnapshot] | None = None
         if read_collections:
             self.refresh()
 
     def refresh(self, *, asked: bool = True) -> None:
-        """Read the collections again: they are other people's files, and may have changed or gone.
+        """Read the collections again, because their owners may have changed or moved them.
 
-        Unless the user `asked`, no share is contacted but the case's own: a case from elsewhere can name any server.
+        Unless the user `asked`, only the case's own network share is contacted. A case from elsewhere could name any
+        server.
         """
         collections = {key: self._read_collection(each, asked) for key, each in self.case.contents.collections.items()}
         self._borrow(collections, ())
@@ -63,10 +64,12 @@ class Holdings:
 
     @property
     def is_current(self) -> bool:
+        """Whether an attempt has been made to read every collection that the case now searches."""
         return self.case.contents.collections.keys() <= self._collections.keys()
 
     @property
     def large(self) -> dict[Collection, LargeCollection]:
+        """The open collections that are searched through an index, by their records."""
         return self._large_among(self._collections)
 
     def _large_among(self, collections: Mapping[str, object]) -> dict[Collection, LargeCollection]:
@@ -83,9 +86,9 @@ class Holdings:
             if not path.exists():
                 path = self.case.path.with_name(collection.file_name)
             if path.resolve() in (self.case.path, self.case.path.parent):
-                return "It is this case itself, or holds it."
+                return "The collection is this case itself, or the folder that contains it."
         except (OSError, ValueError, RuntimeError) as error:
-            return f"Its path cannot be followed: {getattr(error, 'strerror', None) or error}."
+            return f"The collection's location cannot be reached: {getattr(error, 'strerror', None) or error}."
         try:
             if isinstance(before, LargeCollection) and before.path == path:
                 before.look()
@@ -103,7 +106,7 @@ class Holdings:
             return str(error)
 
     def borrow(self, at_hand: Sequence[Loan] = ()) -> None:
-        """Have the large collections lend those whom the case names, and no others. `at_hand` spares reading some."""
+        """Load the writers to whom the case refers from the large collections. Those `at_hand` are not read again."""
         self._borrow(self._collections, at_hand)
 
     def _borrow(self, collections: Mapping[str, object], at_hand: Sequence[Loan]) -> None:
@@ -118,16 +121,17 @@ class Holdings:
                 named -= {*theirs.writers, *theirs.documents}
         for record, collection in large.items():
             keys = (key.removeprefix(record.id + SEPARATOR) for key in named if key.startswith(record.id + SEPARATOR))
-            with suppress(CaseError):  # their names are in the results
+            with suppress(CaseError):  # The results hold their names.
                 loans += collection.loans(record, (key.rpartition(SEPARATOR)[::2] for key in keys))
         self._shortlisted, self._states = loans, states
 
     def snapshot(self) -> CaseSnapshot:
+        """Return the case and its collections as they are now. It is cached until either changes."""
         own, earlier = self.case.contents, self._latest
         sources = collections, states, shortlisted = self._collections, self._states, self._shortlisted
         if earlier and earlier[0] is own and earlier[1] == sources:
             return earlier[2]
-        opened = {key: collections.get(key, "It has not been read yet.") for key in own.collections}
+        opened = {key: collections.get(key, "The collection has not been opened yet.") for key in own.collections}
         whole = with_loans(own, [each for each in opened.values() if isinstance(each, Loan)])
         known = KnownWriting(whole, {key: states[key] for key in opened if key in states})
         if earlier and earlier[1][:2] == sources[:2] and _known_part(earlier[0]) == _known_part(own):
@@ -138,7 +142,7 @@ class Holdings:
         return snapshot
 
     def reading(self, document: str, model: str) -> Reading | None:
-        """The reading of the document as it now stands by this very model, if there is one."""
+        """Return the output of the model with this SHA-256 for a document's present revision, if there is one."""
         contents = self.snapshot().contents
         if document not in contents.documents:
             return None
@@ -147,13 +151,17 @@ class Holdings:
         )
 
     def original(self, document: str, sha: str) -> bytes:
+        """Return the bytes of a document's file, from the case or from the document's collection."""
         if not is_borrowed(document) or self.case.has_original(sha):
             return self.case.original(sha)
         with self._loan_of(document).opened() as other:
             return other.original(sha)
 
     def pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
-        """At the size that each had when it was added, which its boxes are measured in, whatever it is drawn at now."""
+        """Decode pages of a document's file, each with at most `max_pixels` pixels.
+
+        Each page states the width and height that it had when it was added, because its boxes are measured in those.
+        """
         contents = self.snapshot().contents
         exhibit = contents.exhibit_of(document) if document in contents.documents else None
         for page in read_pages(self.original(document, sha), pages=indices, max_pixels=max_pixels):
@@ -161,26 +169,28 @@ class Holdings:
             yield page.sized(size.width, size.height)
 
     def thumbnail(self, document: str, sha: str, page: int) -> bytes | None:
+        """Return a small JPEG of a page of a document's file, or None if there is no sound one."""
         if not is_borrowed(document):
             return self.case.thumbnail(sha, page)
         with self._loan_of(document).opened() as other:
             return other.thumbnail(sha, page)
 
     def description(self, reading: Reading) -> Description | None:
+        """Return the decoded output of the handwriting model, or None if the document could not be analysed."""
         if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
             return _description(self.case, reading)
         with (loan := self._loan_of(reading.document)).opened() as other:
             return _description(other, loan.own(reading))
 
     def output(self, reading: Reading) -> bytes | None:
-        """A reading's `description` as it is stored."""
+        """Return the stored bytes of a model's output, without decoding them."""
         if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
             return self.case.description(reading.key)
         with (loan := self._loan_of(reading.document)).opened() as other:
             return other.description(loan.own(reading).key)
 
     def layout(self, reading: Reading) -> tuple[PageLayout, ...]:
-        """The layout that a reading in the case itself was made of. Empty if that is not stored."""
+        """Return the page layouts from which a model output in the case itself was made, or () if none are stored."""
         data = self.case.layout(reading.layout_key)
         return layouts_from_bytes(data) if data else ()
 

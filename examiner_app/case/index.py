@@ -1,7 +1,7 @@
-"""A large collection's index: an SQLite file beside it, with every writer's vector in whole numbers.
+"""The search index of a large collection: an SQLite file beside it that holds each writer's vector as 8-bit integers.
 
-It holds no name, and nothing that cannot be made again. It only proposes writers: what a result rests on is read from
-the collection.
+It holds no names, and nothing that cannot be rebuilt. It only proposes writers. Everything that a result depends on is
+read from the collection itself.
 """
 
 import json
@@ -25,7 +25,7 @@ from examiner_app.whole_file import CONFIDENTIAL
 
 VERSION = 1
 BLOCK = 250
-"""Entries. As floating-point numbers they still fit the processor's cache."""
+"""The number of entries in one block. Converted to floats, a block still fits in the processor's cache."""
 _TABLES = """
     CREATE TABLE volumes (
         name TEXT PRIMARY KEY, stamp TEXT, seal TEXT, holds TEXT, writers INTEGER, fault TEXT, digest TEXT
@@ -42,48 +42,51 @@ _TABLES = """
 
 
 class IndexOutdated(CaseError):
-    """Some or all of the index could not be trusted, and has been dropped. The next update makes it again."""
+    """Part or all of the index could not be trusted and has been dropped. The next update rebuilds it."""
 
 
 @dataclass(frozen=True)
 class Entered:
-    """A volume as the index last saw it."""
+    """One case file of a collection, as it was when it was last indexed."""
 
     name: str
     stamp: str
     seal: str
     holds: str
-    """A digest of its writers and their exemplars."""
+    """A digest of the file's writers and their exemplars."""
     writers: int
     fault: str
-    """Why it cannot be searched."""
+    """The reason why the file cannot be searched, or "" if it can."""
 
     @property
     def digest(self) -> str:
+        """A checksum of these fields, which shows damage to their row in the index."""
         return sha256(repr(self))[:16]
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """Every entry's score against some vectors."""
+    """The approximate score of every entry in the index against some questioned vectors."""
 
     volumes: list[str]
     ends: np.ndarray
-    """For each block, its volume and the entry after its last."""
+    """For each block, the number of the entry after its last. `volumes` has the name of each block's volume."""
     figures: np.ndarray
     scores: np.ndarray
+    """The scores, with shape (entries, questioned vectors)."""
 
     def writer_of(self, entry: int) -> tuple[str, int]:
-        """Their volume, and their number in it."""
+        """Return the volume of an entry's writer, and the writer's number in that volume."""
         return self.volumes[np.searchsorted(self.ends, entry, "right")], int(self.figures["writer"][entry])
 
 
 def name_key(name: str) -> str:
+    """Return a hash by which a writer's name can be looked up without being stored."""
     return sha256(unicodedata.normalize("NFC", name))[:20]
 
 
 class Index:
-    """Where no file can be written beside the collection, it is kept in memory. Safe on any thread."""
+    """The index of one collection. It is kept in memory if its file cannot be written. Any thread may use it."""
 
     def __init__(self, collection: Path) -> None:
         self.path = (
@@ -94,7 +97,7 @@ class Index:
 
     @contextmanager
     def _open(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction. A file on a share is held only for that long."""
+        """Run one transaction. The file is held open only for that long, because it may be on a network share."""
         with self._mutex:
             connection = None
             try:
@@ -145,16 +148,18 @@ class Index:
             self._memory = _connection(":memory:")
 
     def entered(self) -> dict[str, Entered]:
+        """Return the indexed volumes by name, without any whose row is damaged."""
         with self._open() as connection:
             rows = [(Entered(*row), digest) for *row, digest in connection.execute("SELECT * FROM volumes")]
         return {each.name: each for each, digest in rows if each.digest == digest}
 
     def unread(self, model: str) -> dict[str, int]:
-        """For each volume that is entered for this model: how many of its exemplars the model has yet to read."""
+        """Return, for each volume that is indexed for this model, how many exemplars the model has not analysed."""
         with self._open() as connection:
             return dict(connection.execute("SELECT volume, unread FROM read WHERE model = ?", (model,)).fetchall())
 
     def forget(self, volumes: Iterable[str]) -> None:
+        """Remove these volumes from the index."""
         with self._open(writing=True) as connection:
             _forget(connection, volumes)
 
@@ -166,7 +171,10 @@ class Index:
         entries: Sequence[tuple[np.ndarray, tuple]],
         unread: int,
     ) -> None:
-        """`writers` are ids, names and vouchers. Other models' entries stay if the volume is unchanged."""
+        """Index a volume for one model. Other models' entries stay if the volume is unchanged.
+
+        `writers` has each writer's id, name and checksums. `entries` has each int8 vector with its row of statistics.
+        """
         with self._open(writing=True) as connection:
             same = connection.execute("SELECT 1 FROM volumes WHERE digest = ?", (volume.digest,)).fetchone()
             if not same:
@@ -190,7 +198,10 @@ class Index:
             connection.execute("REPLACE INTO read VALUES (?, ?, ?, ?)", (model, volume.name, unread, len(starts)))
 
     def scan(self, model: str, vectors: np.ndarray) -> Scan:
-        """The blocks pass through memory one at a time. Each is checked the first time that it does."""
+        """Score every entry against `vectors`, which has shape (questioned documents, dimensions).
+
+        The blocks are read one at a time. Each block's checksum is tested the first time that it is read.
+        """
         volumes, figures, scores = [], [np.zeros(0, FIGURES)], [np.zeros((0, len(vectors)), np.float32)]
         with self._open() as connection:
             listed = connection.execute("SELECT rowid, volume, checksum, figures FROM blocks WHERE model = ?", (model,))
@@ -214,7 +225,7 @@ class Index:
         return Scan(volumes, np.cumsum(list(map(len, figures[1:]))), joined, np.concatenate(scores))
 
     def ids(self, writers: Iterable[tuple[str, int]]) -> list[str]:
-        """From their volumes and numbers."""
+        """Return the ids of the writers who have these volume names and numbers."""
         with self._open() as connection:
             return [
                 connection.execute("SELECT id FROM writers WHERE volume = ? AND number = ?", each).fetchone()[0]
@@ -222,7 +233,10 @@ class Index:
             ]
 
     def vouchers(self, writers: Iterable[tuple[str, str]]) -> dict[str, list[Voucher]]:
-        """By volume, from volumes and ids. A writer who is no longer there has none."""
+        """Return the checksums of the writers with these volume names and ids, by volume.
+
+        Unknown writers are skipped.
+        """
         found: dict[str, list[Voucher]] = {}
         with self._open() as connection:
             for volume, key in writers:
@@ -233,7 +247,7 @@ class Index:
         return found
 
     def volumes_with(self, names: Iterable[str]) -> dict[str, str]:
-        """The volume of each of these writers who is in the collection."""
+        """Return the name of the volume for each of these writers' names that is in the collection."""
         with self._open() as connection:
             query = "SELECT volume FROM writers WHERE name = ? ORDER BY volume DESC"
             return {name: volume for name in names for (volume,) in connection.execute(query, (name_key(name),))}

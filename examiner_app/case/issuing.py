@@ -1,4 +1,4 @@
-"""Issued reports: each has a number, is kept in the case, and says which one it replaces."""
+"""Issued reports. Each has a number, is kept in the case, and states which report it replaces."""
 
 from examiner_app.case import opinions, review
 from examiner_app.case.contents import Contents, is_borrowed
@@ -8,21 +8,24 @@ from examiner_app.text import counted
 
 
 def last_issued(contents: Contents) -> IssuedReport | None:
+    """Return the issued report with the highest number, if there is one."""
     return max(contents.issued.values(), key=lambda each: each.number, default=None)
 
 
 def is_overtaken(contents: Contents, report: IssuedReport) -> bool:
-    """Whether the evidence or an opinion has changed since it was issued."""
+    """Return whether the evidence, an opinion or a name has changed since the report was issued."""
     return not opinions.is_current_state(contents, report.state)
 
 
 def next_report(contents: Contents, reason: str) -> IssuedReport:
-    """It lacks its hash until it has been written."""
+    """Return the record for the next report, still without its hash. `reason` says why it replaces the last one."""
     last, details = last_issued(contents), contents.details
     if contents.handovers:
         raise CaseError("This is a hand-over copy. Reports are issued from the full case, which keeps their numbers.")
     if not (details.examiner.strip() and details.reference.strip()):
-        raise CaseError("An issued report names the case and its examiner. Give both under Case Details.")
+        raise CaseError(
+            "An issued report must give the case reference and the examiner. Enter both under Case Details."
+        )
     if last and not reason.strip():
         raise CaseError(f"Say why this report replaces report {last.number}.")
     return IssuedReport(
@@ -37,11 +40,13 @@ def next_report(contents: Contents, reason: str) -> IssuedReport:
 
 
 def reservations(contents: Contents) -> list[str]:
-    """What an examiner would want to know before issuing a report. None of them prevents it."""
+    """Return the warnings that an examiner should read before issuing a report. None of them prevents issuing."""
     given, reviewed = [each for each in opinions.standing(contents) if each.conclusion], review.latest_review(contents)
     found = [] if given else ["No conclusion has been recorded."]
     if moved := sum(opinions.has_moved_on(contents, each) for each in given):
-        found.append(f"The evidence has changed under {counted(moved, 'opinion')}.")
+        found.append(
+            f"{counted(moved, 'opinion')} {'was' if moved == 1 else 'were'} recorded before the evidence changed."
+        )
     if reviewed is None:
         return [*found, "No second examiner has reviewed the case."]
     return [*found, *review.caveats(contents, reviewed), *filter(None, [review.awaited(contents, reviewed)])]

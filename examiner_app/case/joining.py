@@ -1,4 +1,4 @@
-"""Making one document of several files, such as a will whose pages were scanned one by one."""
+"""Makes one document from several files, such as a will whose pages were scanned one at a time."""
 
 import io
 import zipfile
@@ -17,7 +17,7 @@ from examiner_app.scans.limits import check_file_size
 from examiner_app.scans.read import count_pages
 
 _NO_DATE = (1980, 1, 1, 0, 0, 0)
-"""So that the same files always make the same ZIP."""
+"""The fixed date of every member, so that the same files always make the same ZIP."""
 
 
 def removal_of_parts(contents: Contents, keys: Sequence[str]) -> Change:
@@ -61,9 +61,10 @@ def _transfer(contents: Contents, first_pages: Mapping[str, int], joined: str, s
 
 
 def join(case: Case, keys: Sequence[str], name: str) -> Change:
-    """The files go unaltered into a ZIP, which becomes the exhibit. Edits and scales go with their pages.
+    """Pack the documents' files, unaltered, into a ZIP, and return the change that makes it one exhibit and document.
 
-    This stores the ZIP, which is slow for large files. The change that it gives is still to be applied.
+    Edits, scales and the examiner's records move with their pages. The ZIP is stored at once, which is slow for large
+    files. The caller must still apply the change.
     """
     contents = case.contents
     removal, documents = removal_of_parts(contents, keys), [contents.documents[key] for key in keys]
@@ -115,6 +116,6 @@ def _values(records: Sequence[Exhibit | Document], field: str) -> list[str]:
 
 
 def _shared(records: Sequence[Exhibit | Document], field: str) -> str:
-    """Where they disagree, the reading that claims less: a copy, or mixed styles."""
+    """Return the value that the records agree on or, if they differ, the more cautious one: a copy, or mixed styles."""
     values = _values(records, field)
     return "".join(values) if len(values) < 2 else {"form": "copy", "style": "mixed"}.get(field, "")

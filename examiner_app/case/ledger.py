@@ -1,4 +1,4 @@
-"""What the audit trail says that a case holds, and where the file differs from that."""
+"""Works out from the audit trail what a case should hold, and finds where the file differs from that."""
 
 import json
 import sqlite3
@@ -30,25 +30,26 @@ def altered_original(name: str, *, missing: bool) -> Alteration:
 
 @dataclass
 class Ledger:
-    """The outcome of playing the trail from its start. Large parts are held as their hashes."""
+    """The state that results from replaying the audit trail from its start. Files and arrays appear as their hashes."""
 
     records: dict[tuple[str, str], str] = field(default_factory=dict)
     originals: dict[str, str] = field(default_factory=dict)
-    """File names, by hash."""
+    """The name of each stored file, by its SHA-256."""
     thumbnails: dict[str, str] = field(default_factory=dict)
     layouts: dict[str, str] = field(default_factory=dict)
     readings: dict[str, legacy.OutputHashes] = field(default_factory=dict)
     replaceable: set[str] = field(default_factory=set)
-    """Readings that format 1 may have dropped for a later one, which it did not record."""
+    """The model outputs that format 1 may have deleted in favour of later ones, which it did not record."""
     cited: set[str] = field(default_factory=set)
     results: dict[str, str] = field(default_factory=dict)
     inputs: set[str] = field(default_factory=set)
     reports: set[str] = field(default_factory=set)
     alterations: dict[Alteration, None] = field(default_factory=dict)
-    """Those that were ever found, in order."""
+    """All alterations that were ever found, in order."""
     _latest: dict[str, str] = field(default_factory=dict)
 
     def play(self, detail: Mapping[str, Any]) -> None:
+        """Update the state with the `detail` of one audit entry."""
         for sha in detail.get("originals", ()):
             self.originals.setdefault(sha, sha)
         for kind, key, body in detail.get("records", ()):
@@ -79,7 +80,7 @@ class Ledger:
 
 
 def read_ledger(connection: sqlite3.Connection, file_format: int) -> tuple[Ledger, list[Alteration]]:
-    """Also every difference that shows without reading the large parts, a sentence each."""
+    """Replay the trail. Also return every alteration that can be found without reading the files and arrays."""
     ledger = Ledger()
     connection.text_factory = lambda raw: raw.decode(errors="replace")
     try:
@@ -95,6 +96,7 @@ def read_ledger(connection: sqlite3.Connection, file_format: int) -> tuple[Ledge
 
 
 def is_sound_summary(ledger: Ledger, key: str, body: object) -> bool:
+    """Return whether the stored summary of a model output matches the hash in the audit trail."""
     hashes = ledger.readings.get(key)
     return legacy.is_single_hash(hashes) or (hashes is not None and hashes[0] == sha256(str(body)))
 
@@ -139,7 +141,7 @@ def _check_results(connection: sqlite3.Connection, ledger: Ledger) -> Iterator[A
 def _check_readings(connection: sqlite3.Connection, ledger: Ledger, file_format: int) -> Iterator[Alteration]:
     cited = {key for (key,) in connection.execute("SELECT key FROM cited NOT INDEXED")}
     if legacy.is_fully_audited(file_format) and cited != ledger.cited:
-        yield Alteration("The list of the readings that results rest on has been altered.")
+        yield Alteration("The list of the stored analyses on which results depend has been altered.")
     missing = dict(ledger.readings)
     for key, body in connection.execute("SELECT key, body FROM readings"):
         missing.pop(key, None)

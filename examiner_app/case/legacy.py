@@ -91,6 +91,7 @@ def holds_its_layout(output: Reading) -> bool:
 
 
 def description_from_format_1(data: bytes) -> Description:
+    """Decode a model output of format 1, which held the layout, word crops, attention and profile together."""
     arrays = unpack(data)
     stored, images = json.loads(arrays["pages"].tobytes()), unpack_images(arrays)
     each = max(1, len(images) // max(1, sum(len(page["words"]) for page in stored)))
@@ -110,7 +111,7 @@ def description_from_format_1(data: bytes) -> Description:
 
 
 def _region(page: int, crops: tuple[WordCrop, ...]) -> Region:
-    """Only the crops were kept, so they stand in for the masks."""
+    """Rebuild a page's region. Format 1 kept only the word crops, so they stand in for the words' masks."""
     lines = []
     for _, own in groupby(crops, lambda crop: crop.line):
         words = tuple(Word(crop.word, crop.box, (crop.ink > 127).view(np.uint8), crop.origin) for crop in own)

@@ -11,6 +11,7 @@ from examiner_app.text import counted
 
 
 def correct_words(contents: Contents, document: str, words: Sequence[WordText], action: str = "Correct word") -> Change:
+    """Record what some words of a document say, replacing any earlier corrections of the same words."""
     earlier = {(each.page, each.word): each for each in corrections_of(contents, document)}
     steps = [
         alter(before, **vars(word))
@@ -23,6 +24,7 @@ def correct_words(contents: Contents, document: str, words: Sequence[WordText], 
 
 
 def restore_words(contents: Contents, document: str, corrections: Sequence[Correction]) -> Change:
+    """Remove corrections, so that the automatic transcript of those words is used again."""
     summary = f"{contents.name(document)}: {counted(len(corrections), 'word')}"
     return change("Restore the reader's text", summary, *(Step(each, None) for each in corrections))
 
@@ -32,6 +34,7 @@ def _about(contents: Contents, chart: LetterChart) -> str:
 
 
 def set_chart(contents: Contents, chart: LetterChart, rows: Sequence[LetterRow], action: str, what: str) -> Change:
+    """Save a letter chart with some new or updated rows. `action` and `what` are for the audit entry."""
     steps = [Step(contents.letter_rows.get(row.id), row) for row in rows]
     return change(
         action, f"{_about(contents, chart)}: {what}", Step(contents.letter_charts.get(chart.id), chart), *steps
@@ -39,12 +42,13 @@ def set_chart(contents: Contents, chart: LetterChart, rows: Sequence[LetterRow],
 
 
 def annotate_row(contents: Contents, row: str, note: str) -> Change:
+    """Set the examiner's note on a row of a letter chart."""
     record = contents.letter_rows[row]
     return change("Annotate letters", f"{title(record)}: {note}", alter(record, note=note))
 
 
 def toggle_row(contents: Contents, row: str) -> Change:
-    """A row is left out, never deleted: one that is dropped for what it shows would be cherry-picking."""
+    """Leave a row out, or bring it back. Rows are never deleted, so that an unwelcome finding cannot be hidden."""
     record = contents.letter_rows[row]
     chart = contents.letter_charts[record.chart]
     summary = f"{_about(contents, chart)}: {title(record)}"
@@ -54,6 +58,7 @@ def toggle_row(contents: Contents, row: str) -> Change:
 
 
 def remove_chart(contents: Contents, chart: str) -> Change:
+    """Remove a letter chart with all its rows."""
     record = contents.letter_charts[chart]
     steps = [Step(each, None) for each in (*rows_of(contents, record), record)]
     return change("Remove letter chart", _about(contents, record), *steps)

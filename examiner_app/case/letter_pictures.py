@@ -1,4 +1,4 @@
-"""An occurrence of some letters as a picture: its size, its place on the line, and its neighbours set back."""
+"""Prepares the picture of one occurrence of some letters: its size, its height on the line, and faded neighbours."""
 
 import cv2
 import numpy as np
@@ -9,22 +9,22 @@ from examiner_app.case.pictures import CROP_MARGIN, pixel_aspect
 from examiner_app.case.records import Place
 
 USUAL_SIZE = 0.1
-"""Of handwriting, in inches. A page of unknown resolution is shown as if its writing had this size."""
+"""The usual size of handwriting, in inches. It is assumed for a page whose resolution is unknown."""
 PALER = 0.3
-"""The strength at which the neighbouring strokes are shown."""
+"""The strength, from 0 to 1, at which neighbouring strokes are shown."""
 OVERHANG = 0.15
-"""In sizes of the writing: how far beyond its cuts a letter is still shown in full."""
+"""How far beyond its boundaries a letter is still shown at full strength, as a fraction of the writing's size."""
 
 
 def pixels_per_inch(contents: Contents, occurrence: Occurrence) -> tuple[float, bool]:
-    """And whether that is the page's own resolution."""
+    """Return the horizontal resolution of an occurrence, and whether it is the page's own and not an estimate."""
     place = occurrence.place
     dpi = contents.page_size(place.document, place.page).resolution if place.document in contents.documents else None
     return (dpi[0], True) if dpi else (occurrence.size / USUAL_SIZE, False)
 
 
 def crop_inches(contents: Contents, occurrence: Occurrence) -> tuple[float, float]:
-    """The width and height on paper of an occurrence as `pictures.crop` cuts it out."""
+    """Return the true width and height, in inches, of an occurrence as `pictures.crop` cuts it out."""
     place, across = occurrence.place, pixels_per_inch(contents, occurrence)[0]
     dpi = contents.page_size(place.document, place.page).dpi if place.document in contents.documents else None
     margin = 2 * max(CROP_MARGIN * min(place.box[2:]), 3)
@@ -34,7 +34,7 @@ def crop_inches(contents: Contents, occurrence: Occurrence) -> tuple[float, floa
 
 
 def share_above_middle(place: Place) -> float:
-    """How much of its crop lies above the middle of the small letters, once it is upright."""
+    """Return the fraction of an upright crop's height that lies above the middle of the small letters."""
     (x, y, width, height), quad = place.box, np.array(place.quad)
     down = quad[3] - quad[0]
     axis = int(np.abs(down).argmax())
@@ -43,7 +43,7 @@ def share_above_middle(place: Place) -> float:
 
 
 def set_off(pixels: np.ndarray, occurrence: Occurrence) -> np.ndarray:
-    """An upright crop, paler to either side of its letters."""
+    """Return an upright crop in which the strokes on either side of the occurrence are faded."""
     (x, y, width, height), quad = occurrence.place.box, np.array(occurrence.place.quad)
     along, down = (side / (np.linalg.norm(side) + 1e-9) for side in (quad[1] - quad[0], quad[3] - quad[0]))
     turns, margin = round(np.arctan2(-down[0], down[1]) / (np.pi / 2)), max(CROP_MARGIN * min(width, height), 3)

@@ -1,4 +1,4 @@
-"""The examiner's corrections to the reader's text, and letter charts."""
+"""The stored records of the examiner's corrections to a transcript, and of letter charts."""
 
 from collections.abc import Hashable, Set
 from typing import Literal, Self
@@ -12,7 +12,7 @@ from examiner_app.letters.corrections import WordText
 
 
 class Correction(Record, OnPage):
-    """What one word says. The fields after `document` are those of `WordText`."""
+    """What one word says, according to the examiner. Apart from `document`, the fields are those of `WordText`."""
 
     kind = "corrections"
     noun = "corrected word"
@@ -24,11 +24,12 @@ class Correction(Record, OnPage):
     edges: tuple[tuple[Point, Point], ...] | None = None
 
     def for_transcript(self) -> WordText:
+        """Return the correction in the form that the `letters` package uses."""
         return WordText(self.word, self.page, self.box, self.text, self.spaced, self.edges)
 
 
 class LetterChart(Record):
-    """One questioned document beside one writer's exemplars."""
+    """A comparison of letter forms between one questioned document and one writer's exemplars."""
 
     kind = "letter_charts"
     noun = "letter chart"
@@ -36,13 +37,13 @@ class LetterChart(Record):
     document: str
     writer: str
     writer_label: str = ""
-    """For when the writer belongs to a collection that is not at hand."""
+    """The writer's name, for use when the writer's collection cannot be opened."""
     lacking: str = ""
-    """The questioned letters that the exemplars do not have."""
+    """The letters of the questioned document that were not found in the exemplars."""
     unread: tuple[str, ...] = ()
-    """Why some of the writing had no text."""
+    """The reasons why some of the writing has no transcript."""
     basis: str = ""
-    """`letter_charts.basis` when the chart was filled."""
+    """The value of `letter_charts.basis` when the chart was filled."""
     reader: str = ""
     reader_sha256: str = ""
     validation: dict[str, str] = Field(default_factory=dict)
@@ -54,30 +55,33 @@ class LetterChart(Record):
 
 
 class Occurrence(Value):
+    """One place where the letters of a row are written."""
+
     place: Place
     size: float
-    """Of the writing there, in the page's pixels."""
+    """The size of the writing at that place, in the page's pixels."""
     shear: float = 0
-    """The tangent of its slant."""
+    """The tangent of the writing's slant."""
     corrected: bool = False
-    """Its text is the examiner's, not the reader's."""
+    """Whether its text comes from the examiner, and not from the text recognizer."""
     struck: bool = False
 
 
 class Side(Value):
-    """The questioned or the known half of a row."""
+    """The questioned or the known half of a row of a letter chart."""
 
     occurrences: tuple[Occurrence, ...] = ()
     found: int = 0
-    """More than are listed, where there are very many."""
+    """How many occurrences were found. If there were very many, only some are listed."""
 
     @property
     def shown(self) -> list[Occurrence]:
+        """The occurrences that the examiner has not struck out."""
         return [each for each in self.occurrences if not each.struck]
 
 
 class LetterRow(Record):
-    """Every occurrence of one word or group of letters, and what the program makes of their forms."""
+    """The occurrences of one word or group of letters, with the program's finding on their forms."""
 
     kind = "letter_rows"
     noun = "row of a letter chart"
@@ -90,16 +94,16 @@ class LetterRow(Record):
     questioned: Side = Side()
     known: Side = Side()
     within: bool | None = None
-    """Whether the questioned forms lie within the writer's range. None where that is not judged."""
+    """Whether the questioned forms lie within the writer's range, or None if that was not judged."""
     unjudged: str = ""
     sharing: int = 0
     population: int = 0
     note: str = ""
     left_out: bool = False
-    """By the examiner. The report still names it, with its finding."""
+    """Whether the examiner left the row out. The report still lists it, with its finding."""
 
     def without(self, gone: Set[str]) -> Self | None:
-        """It outlives one exemplar, with the examiner's note and strikes. Its chart is then out of date."""
+        """Drop only the occurrences in removed documents, so that the examiner's note and other work stay."""
         if self.chart in gone:
             return None
         questioned, known = (

@@ -1,4 +1,4 @@
-"""A collection's writers as a case sees them: under ids of its own, and read from the collection when needed."""
+"""Presents a collection's writers to a case, under ids that include the collection's id."""
 
 from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
@@ -20,21 +20,23 @@ class DamagedCollection(CaseError):
 
 @dataclass(frozen=True, eq=False)
 class Loan:
-    """One file of a collection as it was when last read. It is opened only for the moment of each look."""
+    """One file of a collection, as it was when it was last read. The file is open only while data is being fetched."""
 
     collection: Collection
     path: Path
     state: OpenedState
     volume: str = ""
     only: Set[str] | None = None
-    """The writers who are lent, by their ids in the case. None is all in `state`."""
+    """The ids, as the case has them, of the writers to include. None includes every writer in `state`."""
 
     @property
     def prefix(self) -> str:
+        """The text that is put before each of the file's own ids."""
         return "".join(part + SEPARATOR for part in (self.collection.id, self.volume) if part)
 
     @cached_property
     def contents(self) -> Contents:
+        """The file's candidate writers with their known writing and model outputs, under prefixed ids."""
         prefix, theirs = self.prefix, self.state.contents
         writers, exhibits, documents = {}, {}, {}
         for writer in (e for e in theirs.candidate_writers.values() if self.only is None or prefix + e.id in self.only):
@@ -52,11 +54,12 @@ class Loan:
         return Contents(writers=writers, exhibits=exhibits, documents=documents, readings=readings)
 
     def own(self, reading: Reading) -> Reading:
-        """As the collection has it."""
+        """Return a model output under the document id that it has inside the collection."""
         return reading.model_copy(update={"document": reading.document.removeprefix(self.prefix)})
 
     @contextmanager
     def opened(self) -> Iterator[Case]:
+        """Open the file for reading. Raises DamagedCollection if a damaged model output is fetched from it."""
         try:
             with Case.open(self.path, read_only=True, earlier=self.state) as other:
                 yield other
@@ -64,6 +67,7 @@ class Loan:
             raise DamagedCollection(f"The collection {self.path.name} is damaged. Restore it from a copy.") from error
 
     def profiles(self, readings: Iterable[Reading]) -> dict[str, Profile | None]:
+        """Return the profile of each model output, by its document's id in the case."""
         with self.opened() as other:
             found = {each.document: profile_in(other, self.own(each)) for each in readings}
         return {key: as_stated(profile, self.contents.documents.get(key)) for key, profile in found.items()}
@@ -75,6 +79,7 @@ def as_stated(profile: Profile | None, document: Document | None) -> Profile | N
 
 
 def profile_in(case: Case, reading: Reading) -> Profile | None:
+    """Return the profile that a case stores for a model output, or None if the document has no handwriting."""
     data = case.profile(reading.key)
     if reading.amount and not data:
         raise CaseError("A collection was changed while it was being searched. Examine again.")
@@ -82,7 +87,7 @@ def profile_in(case: Case, reading: Reading) -> Profile | None:
 
 
 def with_loans(contents: Contents, loans: Iterable[Loan]) -> Contents:
-    """A case's own reading of a borrowed exemplar counts as the later."""
+    """Return the contents with the collections' writers added. The case's own output for an exemplar takes priority."""
     if not (lent := [each.contents for each in loans]):
         return contents
     return replace(

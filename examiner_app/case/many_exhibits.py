@@ -9,7 +9,7 @@ from examiner_app.case.page_edits import check_resolution, with_resolution
 
 
 def describe_many(contents: Contents, documents: Sequence[str], **wanted: Any) -> Change:
-    """Only what is given changes: an exhibit's own fields, `style`, `script`, `dpi` and `numbering`.
+    """Set only the given values: any fields of `Exhibit`, and `style`, `script`, `dpi` and `numbering`.
 
     A `dpi` of None restores the resolution that the file states. `numbering` is a prefix and a first number, from which
     the exhibits are numbered in the order of `documents`.

@@ -1,4 +1,4 @@
-"""The program's and the examiner's measurements, by document, and their mean and range over a writer's exemplars."""
+"""The program's and the examiner's measurements of each document, with their mean and range over several documents."""
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -20,14 +20,15 @@ from examiner_app.layout.model import PLAIN_SHARE
 
 MILLIMETRES, DEGREES, HEIGHTS = "mm", "°", "×"
 METHODS = {
-    Habit.SLANT: "The lean of the strokes from a line square to the baseline. Rightward is positive.",
-    Habit.HEIGHT: "From the baseline to the top of the small letters. In writing that is all capitals, of those.",
-    Habit.ASCENDERS: "From the baseline to the top of tall letters and capitals, in letter heights.",
-    Habit.DESCENDERS: "From the baseline to the foot of the letters that hang below it, in letter heights.",
-    Habit.WIDTH: "From one stroke to the next within a word, in letter heights. Narrow writing has a low figure.",
-    Habit.WORD_GAP: "From the ink of one word to that of the next, allowing for the slant.",
-    Habit.LINE_GAP: "From one baseline to the next. On ruled paper it is the paper's.",
+    Habit.SLANT: "The angle between the strokes and a line at right angles to the baseline. Rightward is positive.",
+    Habit.HEIGHT: "The height of the small letters above the baseline, or of the capitals if all letters are capitals.",
+    Habit.ASCENDERS: "The distance from the baseline to the top of tall letters and capitals, in letter heights.",
+    Habit.DESCENDERS: "The distance that letters such as g extend below the baseline, in letter heights.",
+    Habit.WIDTH: "The distance between strokes within a word, in letter heights. Narrow writing has a low value.",
+    Habit.WORD_GAP: "The distance from the ink of one word to that of the next, allowing for the slant.",
+    Habit.LINE_GAP: "The distance from one baseline to the next. On ruled paper, it is set by the ruling.",
 }
+"""The definition of each of the program's measurements, as it is shown beside the measurement's name."""
 RANGE_CAUTION = (
     "A range from a few documents is narrower than the writer's real one: with three exemplars, half of that writer's "
     "other documents fall outside it on any one measure. Many writers share a range."
@@ -36,19 +37,24 @@ RANGE_CAUTION = (
 
 @dataclass(frozen=True)
 class Quantity:
+    """Something that is measured, such as the slant, with its unit."""
+
     name: str
     unit: str
     habit: Habit | None = None
-    """None for one that the examiner measured."""
+    """The habit that the program measures, or None if the examiner measured the quantity."""
 
     @property
     def decimals(self) -> int:
+        """The number of decimal places with which values are printed."""
         return 2 if self.unit == HEIGHTS else 1
 
     def number(self, value: float) -> str:
+        """Format a value without its unit."""
         return f"{value:z.{self.decimals}f}"
 
     def text(self, value: float) -> str:
+        """Format a value with its unit."""
         return f"{self.number(value)}{' ' * (self.unit == MILLIMETRES)}{self.unit}"
 
 
@@ -60,6 +66,8 @@ PROGRAM = tuple(
 
 @dataclass(frozen=True)
 class Spread:
+    """The number, mean and range of the values of one quantity over some documents."""
+
     quantity: Quantity
     count: int
     mean: float
@@ -68,10 +76,11 @@ class Spread:
 
     @property
     def range_text(self) -> str:
+        """The range in words, or "" if there is only one value."""
         return f"{self.quantity.number(self.low)} to {self.quantity.number(self.high)}" if self.count > 1 else ""
 
     def holds(self, other: "Spread | None") -> bool | None:
-        """Whether the other's mean is in this range, as the figures are printed. None where there is no range."""
+        """Return whether the other mean is within this range, both rounded as printed, or None if there is no range."""
         if other is None or self.count < 2:
             return None
         low, mean, high = (round(each, self.quantity.decimals) for each in (self.low, other.mean, self.high))
@@ -80,11 +89,14 @@ class Spread:
 
 @dataclass(frozen=True)
 class Measures:
+    """A table of measured values for some quantities and documents. The operator `|` combines two tables."""
+
     quantities: tuple[Quantity, ...]
     values: Mapping[str, Mapping[Quantity, Sequence[float]]]
-    """By document. The program gives one value, and the examiner any number."""
+    """The values by document id and quantity. The program gives one value, and the examiner any number."""
 
     def spread(self, documents: Iterable[str], quantity: Quantity) -> Spread | None:
+        """Return the mean and range of a quantity over these documents, or None if it has no values there."""
         values = [value for key in documents for value in self.values.get(key, {}).get(quantity, ())]
         return Spread(quantity, len(values), sum(values) / len(values), min(values), max(values)) if values else None
 
@@ -95,7 +107,10 @@ class Measures:
 
 
 def comparable(contents: Contents, writers: Iterable[str], questioned: Sequence[str]) -> dict[str, list[str]]:
-    """Each writer's documents of the same kind as some of the questioned ones, without those known to be copies."""
+    """Return, by writer, the ids of the known documents to compare with the questioned ones.
+
+    Signatures are compared with signatures, and handwriting with handwriting. Known duplicates are left out.
+    """
     kinds = {contents.documents[key].is_signature for key in questioned} or {False, True}
     results = filter(None, [contents.known, *map(contents.rankings.get, questioned)])
     copies = {e.documents[-1] for one in results for e in one.warnings if e.kind == CautionKind.DUPLICATE}
@@ -107,7 +122,7 @@ def comparable(contents: Contents, writers: Iterable[str], questioned: Sequence[
 
 
 def page_habits(holdings: Holdings, reading: Reading) -> dict[int, Habits]:
-    """By page. A reading of format 1 has no outlines of its words to measure."""
+    """Return the program's measurements by page index. A model output of format 1 has no word outlines to measure."""
     description = holdings.description(reading) if reading.words and not holds_its_layout(reading) else None
     if description is None or description.profile is None:
         return {}
@@ -132,18 +147,18 @@ def _measured(holdings: Holdings, reading: Reading, sizes: tuple[PageSize, ...])
 def by_the_program(
     holdings: Holdings, contents: Contents, documents: Iterable[str], checkpoint: Callable[[], None] = lambda: None
 ) -> Measures:
-    """Of the documents as they now stand. One that has not been read so has no values."""
+    """Return the program's measurements of these documents. One that has not been analysed as it now is has none."""
     values = {}
     for key in documents:
         checkpoint()
         if reading := contents.reading(key):
-            with suppress(CaseError):  # its collection has gone
+            with suppress(CaseError):  # The document's collection is no longer available.
                 values[key] = _measured(holdings, reading, contents.exhibit_of(key).sheets)
     return Measures(PROGRAM, values)
 
 
 def value_of(contents: Contents, measurement: Measurement) -> tuple[float | None, str]:
-    """With its unit. None for a length on a page with no scale."""
+    """Return a measurement's value and unit. The value is None for a length on a page that has no scale."""
     points, page_size = measurement.points, contents.page_size(measurement.document, measurement.page)
     if len(points) == 3:
         return angle_degrees(points[0], points[1], points[2], page_size), DEGREES
@@ -151,7 +166,7 @@ def value_of(contents: Contents, measurement: Measurement) -> tuple[float | None
 
 
 def by_the_examiner(contents: Contents) -> Measures:
-    """Measurements of one name and unit are one quantity, whatever their capitals and spaces."""
+    """Return the examiner's measurements. Those with one unit and name, ignoring case and spacing, are one quantity."""
     quantities: dict[tuple[str, str], Quantity] = {}
     values: dict[str, dict[Quantity, list[float]]] = {}
     for each in contents.measurements.values():
@@ -163,5 +178,5 @@ def by_the_examiner(contents: Contents) -> Measures:
 
 
 def names_in_use(contents: Contents, points: int) -> list[str]:
-    """Of the measurements with so many points."""
+    """Return the names that the examiner has given to lengths (2 points) or to angles (3 points)."""
     return list(dict.fromkeys(e.note for e in contents.measurements.values() if e.note and len(e.points) == points))

@@ -1,4 +1,4 @@
-"""Opinions: whose they are, the evidence that they were formed on, and the edits that write them."""
+"""The examiners' opinions, the evidence on which they were formed, and the edit that writes them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,28 +11,33 @@ from examiner_app.case.series import groups
 from examiner_app.case.worksheet import SHORTCOMINGS
 
 MOVED_ON = "The documents or the program's findings have changed since this opinion was written."
-UNTIED = "This opinion dates from a version of the program that did not record the evidence it was formed on."
+UNTIED = "This opinion dates from a version of the program that did not record the evidence on which it was based."
 Party = str | tuple[str, ...] | None
-"""Whom an opinion is on: a known writer, some documents of a series, or None for its subject as a whole."""
+"""What an opinion compares its subject with: a known writer's id, some documents of a series, or None for neither."""
 _states: WeakKeyDictionary[Contents, str] = WeakKeyDictionary()
 _WORDING = ("conclusion", "reasons", "limitations")
 
 
 def standing(contents: Contents, subject: str | None = None) -> list[Opinion]:
-    """Those that the case reports, on one subject or on all. A reviewer's are not among them."""
+    """Return the opinions that the case reports, on one subject or on all. A reviewer's opinions are not included."""
     return [each for each in contents.opinions.values() if not each.review and subject in (None, each.subject)]
 
 
 def party_of(opinion: Opinion) -> Party:
+    """Return the writer or the documents that an opinion is about, or None if it is on its subject as a whole."""
     return opinion.documents or opinion.writer
 
 
 def question_of(opinion: Opinion) -> tuple[str, Party]:
+    """Return an opinion's subject and party. Two opinions answer the same question if these are equal."""
     return opinion.subject, party_of(opinion)
 
 
 def own_opinions(contents: Contents, subject: str) -> dict[Party, Opinion]:
-    """Those of the examiner at work, or else those that were written before anyone was named."""
+    """Return the opinions on a subject that the examiner at work may edit, by party.
+
+    Outside a review, these include any that were written before the case named an examiner.
+    """
     if review := open_review(contents):
         return {party_of(e): e for e in contents.opinions.values() if (e.review, e.subject) == (review.id, subject)}
     on_it, names = standing(contents, subject), ("", contents.details.examiner)
@@ -40,11 +45,12 @@ def own_opinions(contents: Contents, subject: str) -> dict[Party, Opinion]:
 
 
 def wording_of(opinion: Opinion) -> tuple[str, ...]:
+    """Return an opinion's conclusion, reasons and limitations."""
     return tuple(getattr(opinion, name) for name in _WORDING)
 
 
 def limits_of(opinion: Opinion) -> list[str]:
-    """As the examiner wrote them, and as the worksheet implies."""
+    """Return the limitations that the examiner wrote, followed by those that the worksheet implies."""
     lacking = [
         text for line, text in SHORTCOMINGS.items() if (seen := opinion.worksheet.get(line)) and seen.mark == "no"
     ]
@@ -52,7 +58,7 @@ def limits_of(opinion: Opinion) -> list[str]:
 
 
 def _material(contents: Contents, documents: Iterable[Document]) -> list[object]:
-    """As edited. A collection's exemplars are only in some views of the case, and the finding covers them."""
+    """Describe documents for a digest. A collection's exemplars are left out, because only some views have them."""
     return [
         [
             contents.input(each).model_dump(exclude_defaults=True),
@@ -77,7 +83,7 @@ def _finding(contents: Contents, subject: str, writer: str | None = None) -> obj
 
 
 def evidence_on(contents: Contents, subject: str, party: Party = None) -> str:
-    """A digest of what an opinion is formed on: the writing that is compared, and the program's finding on it."""
+    """Return a digest of the evidence for an opinion: the writing that is compared, and the program's finding on it."""
     documents: Sequence[Document] = contents.questioned
     if isinstance(party, tuple):
         documents = [each for each in documents if each.id in party]
@@ -94,14 +100,15 @@ def evidence_on(contents: Contents, subject: str, party: Party = None) -> str:
 
 
 def has_moved_on(contents: Contents, opinion: Opinion) -> bool:
-    """Whether the evidence has changed since the opinion was written."""
+    """Return whether the evidence has changed since the opinion was written."""
     return bool(opinion.evidence) and opinion.evidence != evidence_on(contents, *question_of(opinion))
 
 
 def state_of(contents: Contents) -> str:
-    """A digest of all the evidence and every opinion: what a signature vouches for, and a report is issued on.
+    """Return the digest that signing a review or issuing a report vouches for.
 
-    Defaults are left out, so that a field which a later format adds does not change it.
+    Its first half covers all the evidence and every opinion. Default values are left out, so that a field which a later
+    format adds does not change it. Its second half covers the names and the propositions, which say who is identified.
     """
     if contents not in _states:
         findings = [_finding(contents, each) for each in (SERIES, *(each.id for each in contents.all_questioned))]
@@ -119,13 +126,14 @@ def is_current_state(contents: Contents, state: str) -> bool:
 
 
 def subject_names(contents: Contents, opinion: Opinion) -> list[str]:
+    """Return the names of the questioned documents that an opinion is about."""
     if opinion.subject != SERIES:
         return [contents.name(opinion.subject)]
     return list(map(contents.name, opinion.documents)) or ["The series"]
 
 
 def writer_name(contents: Contents, opinion: Opinion) -> str:
-    """Empty for an opinion on the subject as a whole."""
+    """Return the name of the writer that an opinion is about, or "" if it is on its subject as a whole."""
     result = contents.rankings.get(opinion.subject) or contents.signature_results.get(opinion.subject)
     return contents.name(opinion.writer, result) if opinion.writer else ""
 
@@ -139,7 +147,7 @@ def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any]
         return Step(before, None)
     if after != before or reaffirm:
         after = after.changed(examiner=examiner_at_work(contents))
-    # A mark on the worksheet or a better sentence does not say that the conclusion holds for other evidence.
+    # Editing the worksheet or the reasons does not confirm that the conclusion holds for changed evidence.
     if reaffirm or before is None or not before.conclusion or after.conclusion != before.conclusion:
         after = after.changed(evidence=evidence_on(contents, subject, party))
     return Step(before, after if after == before else after.changed(time=now()))
@@ -148,9 +156,9 @@ def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any]
 def write(
     contents: Contents, subject: str, parties: Sequence[Party], *, reaffirm: bool = False, **fields: Any
 ) -> Change:
-    """Set fields of the opinion on a questioned document, or `SERIES`, and each party. One left empty is withdrawn.
+    """Set fields of the opinion on each party, for a questioned document or `SERIES`. An empty opinion is withdrawn.
 
-    Another examiner's opinion stays as it is. To `reaffirm` is to say that it holds for the evidence as it is now.
+    Another examiner's opinion is not changed. `reaffirm` records that the opinion holds for the evidence as it is now.
     """
     steps = [_step(contents, subject, party, fields, reaffirm) for party in parties]
     steps = [each for each in steps if each.before != each.after]

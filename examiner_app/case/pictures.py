@@ -1,4 +1,4 @@
-"""Pictures cut from the originals: thumbnails, pages and single words."""
+"""Pictures that are cut from the originals: thumbnails, masked pages and single words."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -20,23 +20,26 @@ from examiner_app.scans.page import Page, ScanError
 THUMBNAIL_PIXELS = 1_000_000
 THUMBNAIL_SIDE = 400
 CROP_PIXELS = 16_000_000
-"""Pages are read at up to this size for cutting out words."""
+"""The greatest number of pixels at which a page is decoded for cutting out words."""
 CROP_MARGIN = 0.2
+"""The margin around a word, as a fraction of its shorter side."""
 HATCH = 238, 205
-"""The greys that stand in for what is masked, so that it does not pass for bare paper."""
+"""The two grey levels of the hatching that replaces masked areas, so that they are not mistaken for blank paper."""
 
 
 def pixel_aspect(dpi: tuple[float, float] | None) -> float:
-    """A pixel's height over its width: about 2 on a fax."""
+    """Return a pixel's height divided by its width, which is about 2 on a fax."""
     return dpi[0] / dpi[1] if dpi else 1.0
 
 
 def place_of(contents: Contents, document: str, page: int, word: WordCrop) -> Place:
+    """Return the place of a word that was found on a page of a document."""
     original = contents.exhibit_of(document).sha256
     return Place(document=document, original=original, page=page, box=word.box, quad=word.quad.tolist())
 
 
 def thumbnail(page: Page) -> bytes:
+    """Return a small JPEG of a page, with square pixels."""
     width, height = page.width, page.height * pixel_aspect(page.dpi)
     factor = THUMBNAIL_SIDE / max(width, height, THUMBNAIL_SIDE)
     size = max(1, round(width * factor)), max(1, round(height * factor))
@@ -49,13 +52,16 @@ def thumbnail(page: Page) -> bytes:
 
 
 def masked_in(edits: Edits, from_page: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    """1 for each of the pixels that a mask touches."""
+    """Return a uint8 array of the picture's height and width, which is 1 wherever a mask touches the picture.
+
+    `from_page` is the 3x3 transform from the page's pixels to those of the picture.
+    """
     hidden = masked(edits.for_layout(), from_page, np.zeros(pixels.shape[:2], np.uint8))
     return cv2.dilate(hidden, np.ones((3, 3), np.uint8)) if edits.masks or edits.shapes else hidden
 
 
 def hatched(pixels: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    """In the pixels themselves, since whatever is only drawn over can be lifted out of a PDF."""
+    """Return the picture with its hidden pixels replaced. Anything merely drawn over could be recovered from a PDF."""
     if not hidden.any():
         return pixels
     (rows, columns), pitch = hidden.shape, max(6, max(hidden.shape) // 90)
@@ -65,7 +71,7 @@ def hatched(pixels: np.ndarray, hidden: np.ndarray) -> np.ndarray:
 
 
 def blanked(page: Page, edits: Edits) -> Page:
-    """With nothing left of what is masked."""
+    """Return the page with everything that is masked replaced by hatching."""
     if not edits.masks and not edits.shapes:
         return page
     to_pixels = scaling(page.pixels.shape[1] / page.width, page.pixels.shape[0] / page.height)
@@ -74,20 +80,22 @@ def blanked(page: Page, edits: Edits) -> Page:
 
 @dataclass(frozen=True, eq=False)
 class Crop:
+    """The picture of one word, cut from its original."""
+
     pixels: np.ndarray
-    """Grey or RGB, and square."""
+    """The greyscale or RGB picture. Its pixels are square."""
     share: float
-    """Of the page's full resolution."""
+    """The picture's resolution as a fraction of the page's full resolution."""
 
 
 def quarter_turns(place: Place) -> int:
-    """Anticlockwise, to bring a word nearest to upright."""
+    """Return the number of anticlockwise quarter turns that brings a word nearest to upright."""
     across, down = np.subtract(place.quad[3], place.quad[0])
     return round(float(np.arctan2(-across, down)) / (np.pi / 2))
 
 
 def crop(page: Page, place: Place) -> Crop:
-    """The word as it lies on the page, with a little paper around it. It is only ever turned by quarters."""
+    """Cut out a word with a small margin. It is turned only by quarter turns, so its slant is preserved."""
     (x, y, width, height), (rows, columns) = place.box, page.pixels.shape[:2]
     margin, share = max(CROP_MARGIN * min(width, height), 3.0), np.array([columns / page.width, rows / page.height])
     left, top = np.maximum((np.array([x, y]) - margin) * share, 0).astype(int)
@@ -99,7 +107,7 @@ def crop(page: Page, place: Place) -> Crop:
 def crops(
     holdings: Holdings, places: Iterable[Place], checkpoint: Callable[[], None] = lambda: None
 ) -> dict[Place, Crop]:
-    """Cut out many words, reading each page once. Masks hide their part, and an unreadable original gives none."""
+    """Cut out many words, decoding each page once. Masked areas are hidden, and unreadable originals are skipped."""
     by_file: dict[tuple[str, str], dict[int, list[Place]]] = {}
     for place in places:
         by_file.setdefault((place.document, place.original), {}).setdefault(place.page, []).append(place)

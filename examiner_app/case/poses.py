@@ -1,4 +1,4 @@
-"""How one page lies on another, as a transform between their pixels, and the edit that keeps it."""
+"""Converts between poses and pixel transforms, finds the pose that aligns two pages, and stores it."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,28 +15,34 @@ from examiner_app.layout.geometry import apply, bounding_box, corners, resize, s
 from examiner_app.layout.model import Box
 
 NEAREST_POINTS = 5
-"""In pixels. Any closer, and a slip of one pixel turns the page by over ten degrees."""
+"""The least distance between alignment points, in pixels.
+
+Any closer, and an error of one pixel turns the page by over ten degrees.
+"""
 
 
 def squaring(page_size: PageSize) -> np.ndarray:
-    """From a page's pixels to square ones of the same width."""
+    """Return the 3x3 transform from a page's pixels to square pixels of the same width."""
     return scaling(1, pixel_aspect(page_size.resolution))
 
 
 def true_scale(lower: PageSize, upper: PageSize) -> float | None:
-    """Pixels of the lower page to one of the upper."""
+    """Return the number of the lower page's pixels for each of the upper's, or None if a resolution is unknown."""
     return lower.resolution[0] / upper.resolution[0] if lower.resolution and upper.resolution else None
 
 
 def matrix_of(pose: Pose, lower: PageSize, upper: PageSize) -> np.ndarray:
-    """From the upper page's pixels to the lower's."""
+    """Return the 3x3 transform from the upper page's pixels to the lower page's."""
     size = pose.size * (true_scale(lower, upper) or 1)
     laid = np.linalg.inv(squaring(lower)) @ turning(pose.degrees) @ scaling(size, size) @ squaring(upper)
     return shift(*pose.onto) @ laid @ shift(-pose.pivot[0], -pose.pivot[1])
 
 
 def pose_of(matrix: np.ndarray, lower: PageSize, upper: PageSize, onto: Point, method: Method) -> Pose:
-    """The reverse of `matrix_of`, turning about the point that lies `onto` the lower page."""
+    """Return the pose for a transform from `matrix_of`.
+
+    Its pivot is the point that lands at `onto` on the lower page.
+    """
     square = squaring(lower) @ matrix @ np.linalg.inv(squaring(upper))
     size = round(size_of(square) / (true_scale(lower, upper) or 1), 4)
     if not SIZE_RANGE[0] <= size <= SIZE_RANGE[1]:
@@ -46,13 +52,13 @@ def pose_of(matrix: np.ndarray, lower: PageSize, upper: PageSize, onto: Point, m
 
 
 def pose_by_points(pairs: Sequence[tuple[Point, Point]], lower: PageSize, upper: PageSize, resizing: bool) -> Pose:
-    """Each pair is a point of the lower page and the same point of the upper."""
+    """Return the pose that best fits some pairs, each a point of the lower page and the same point of the upper."""
     below, above = (
         apply(squaring(size), np.array(each))
         for size, each in zip((lower, upper), zip(*pairs, strict=True), strict=True)
     )
     if min(np.ptp(each, axis=0).max() for each in (below, above)) < NEAREST_POINTS:
-        raise CaseError("Those points are too close together to align by. Choose two that lie far apart.")
+        raise CaseError("Those points are too close together for an alignment. Choose two that lie far apart.")
     square = by_points(below, above, None if resizing else true_scale(lower, upper) or 1)
     return pose_of(np.linalg.inv(squaring(lower)) @ square @ squaring(upper), lower, upper, pairs[0][0], "by points")
 
@@ -67,7 +73,11 @@ def pose_by_ink(
     resizing: bool,
     far: bool,
 ) -> Pose:
-    """For the lower and the upper page, from a picture of each at any size. The rest is as in `by_ink`."""
+    """Return the pose that best aligns the ink in an `area` of the lower page, searching from `start`.
+
+    `pictures` and `sizes` are those of the lower and the upper page. The pictures may have any size. `resizing` and
+    `far` are passed to `by_ink`.
+    """
     squared, to_squared = [], []
     for pixels, size in zip(pictures, sizes, strict=True):
         read = scaling(pixels.shape[1] / size.width, pixels.shape[0] / size.height)
@@ -80,7 +90,7 @@ def pose_by_ink(
     box = bounding_box(apply(to_squared[0], corners(area)), squared[0].shape[1], squared[0].shape[0])
     fit = by_ink(squared[0], squared[1], box, laid, resizing=resizing, far=far, checkpoint=checkpoint)
     if fit is None:
-        raise CaseError("There is no writing of both pages here to align. Bring them roughly together first.")
+        raise CaseError("The writing of the two pages does not overlap here. Move it roughly into place first.")
     x, y, width, height = area
     matrix = np.linalg.inv(to_squared[0]) @ fit.matrix @ to_squared[1]
     pose = pose_of(matrix, sizes[0], sizes[1], (x + width / 2, y + height / 2), "by the program")
@@ -88,6 +98,7 @@ def pose_by_ink(
 
 
 def pose_text(pose: Pose, lower: PageSize, upper: PageSize) -> str:
+    """Describe a pose in words, for captions and the audit trail."""
     (x, y), (to_x, to_y) = pose.pivot, pose.onto
     if true_scale(lower, upper) is None:
         size = f"resized to {pose.size:.1%} of its pixels, since a resolution is unknown"
@@ -100,14 +111,17 @@ def pose_text(pose: Pose, lower: PageSize, upper: PageSize) -> str:
 def kept_alignment(
     contents: Contents, lower: tuple[str, int], upper: tuple[str, int], words: tuple[Box, Box] | None
 ) -> Alignment | None:
-    """That of these very words or, with none in focus, the pages' own or else their latest."""
+    """Return the stored alignment of two pages for these words, if there is one.
+
+    If `words` is None and the pages have no alignment of their own, their latest alignment for any words is returned.
+    """
     theirs = [each for each in contents.alignments.values() if (each.lower, each.upper) == (lower, upper)]
     exact = [each for each in theirs if each.words == words]
     return next(reversed(exact or ([] if words else theirs)), None)
 
 
 def align(contents: Contents, alignment: Alignment) -> Change:
-    """It replaces the alignment that has its id."""
+    """Store an alignment, replacing the one that has the same id."""
     sizes = contents.page_size(*alignment.lower), contents.page_size(*alignment.upper)
     names = (f"{contents.name(document)}, page {page + 1}" for document, page in (alignment.upper, alignment.lower))
     summary = f"{' over '.join(names)}: {pose_text(alignment.pose, *sizes)}"

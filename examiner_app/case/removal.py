@@ -1,4 +1,4 @@
-"""Removing writers and documents, with every record of any kind that hangs on them."""
+"""Removes or moves the records that belong to writers and documents, whatever their kind."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
@@ -11,11 +11,11 @@ from examiner_app.text import counted, printable, same_name
 
 
 def dependants(records: Iterable[Record], gone: Iterable[str]) -> list[Step]:
-    """What `Record.without` makes of these records when the `gone` ids go, and then those that went with them."""
+    """Return the steps that `Record.without` requires when the `gone` ids are removed, following every chain."""
     before, lost = list(records), set(gone)
     while True:
         steps = [Step(each, each.without(lost)) for each in before]
-        # A record may borrow its document's id, and does not take the document with it.
+        # A record may share its document's id, and removing that record must not remove the document.
         went = {step.record.id for step in steps} - {step.record.id for step in steps if step.after}
         if went <= lost:
             return [step for step in steps if step.after != step.before]
@@ -57,12 +57,12 @@ def remove(contents: Contents, keys: Sequence[str]) -> Change:
 
 
 def tally(records: Iterable[Record]) -> str:
-    """Such as "2 pinned pairs, 1 opinion"."""
+    """Count records by kind, in words such as "2 pinned pairs, 1 opinion"."""
     return ", ".join(counted(count, noun) for noun, count in Counter(each.display_noun() for each in records).items())
 
 
 def work_lost(change: Change) -> str:
-    """The examiner's own work that a change takes away or cuts down. Empty if there is none."""
+    """Return a count in words of the examiner's own work that a change removes or reduces, or "" if there is none."""
     earlier = [step.before for step in change.steps if step.before]
     notes = sum(isinstance(each, Writer | Exhibit) and bool(each.notes) for each in earlier)
     work = tally(each for each in earlier if each.noun or not each.neutral)

@@ -1,4 +1,4 @@
-"""What the program found, as a case keeps it. Like `records`, these are the file format."""
+"""The program's outputs and results, as a case stores them. Like the records, they are the file format."""
 
 from collections.abc import Iterable
 from typing import ClassVar
@@ -11,7 +11,7 @@ from examiner_app.evidence.results import Outcome
 
 
 class Reading(Value):
-    """The summary of one document's stored description."""
+    """The summary of what one model computed for one revision of a document. The arrays are stored separately."""
 
     document: str
     revision: str
@@ -19,35 +19,39 @@ class Reading(Value):
     layout_version: int
     words: int
     amount: float
-    """The writing, in about-average words."""
+    """The amount of writing, in words of average length."""
     error: str = ""
-    """Why the document could not be read. It then has no description."""
+    """The reason why the document could not be analysed. It then has no arrays."""
     method: str = ""
     layout_method: str = ""
-    """Digests of the code and networks that read it, and of those that laid it out. Format 1 has neither."""
+    """`method` and `layout_method` identify the analysis and the layout. Both are empty in the oldest cases."""
     device: str = ""
     job: str = "hand"
-    """What the model is for: "hand" describes the hand, and "text" reads the words."""
+    """The model's task: "hand" for describing the handwriting, or "text" for recognizing the words."""
 
     @property
     def key(self) -> str:
+        """The key under which the output is stored."""
         return reading_key(self.document, self.revision, self.model, self.method or str(self.layout_version))
 
     @property
     def layout_key(self) -> str:
+        """The key of the stored layout from which the output was made."""
         return layout_key(self.document, self.revision, self.layout_method)
 
 
 def reading_key(document: str, revision: str, model: str, method: str) -> str:
+    """Return the key of the output of one model and method for one revision of a document."""
     return f"{document} {revision} {model} {method}"
 
 
 def layout_key(document: str, revision: str, method: str) -> str:
+    """Return the key of the layout that one method found for one revision of a document."""
     return f"{document} {revision} {method}"
 
 
 class Input(Value):
-    """One document that went into a result."""
+    """The facts about one document that went into a result. If any of them changes, the result is out of date."""
 
     document: str
     original: str
@@ -69,6 +73,8 @@ def inputs_digest(inputs: Iterable[Input]) -> str:
 
 
 class Provenance(Value):
+    """The model, program and devices that produced a result."""
+
     model: str
     """The model file's SHA-256. `Contents.models` has its card."""
     layout_version: int
@@ -77,7 +83,7 @@ class Provenance(Value):
     device_reason: str = ""
     time: str = Field(default_factory=now)
     method: dict[str, str] = Field(default_factory=dict)
-    """The SHA-256 of each small network and each part of the program that went into it. Empty in format 1."""
+    """The SHA-256 of each auxiliary network and each part of the program. It is empty in the oldest cases."""
     method_key: str = ""
     """The key of the method's behaviour, by which a result is found to be out of date. Empty before format 3."""
     reading_method: str = ""
@@ -85,16 +91,17 @@ class Provenance(Value):
     """The devices that ran the network. `device` is the one that was in use when the result was stored."""
 
     def reading_key(self, document: str, revision: str) -> str:
-        """Of a reading that the result rests on."""
+        """Return the key of the model output that the result used for one revision of a document."""
         return reading_key(document, revision, self.model, self.reading_method or str(self.layout_version))
 
     @property
     def devices(self) -> str:
+        """The devices that ran the network, in words such as "CPU"."""
         return " and ".join(each.upper() for each in self.read_on or (self.device,))
 
 
 class Notice(Value):
-    """A warning. Its message names nobody: `Contents.explain` adds the names."""
+    """A stored warning. Its message names no person, and `Contents.explain` adds the names."""
 
     kind: str
     message: str
@@ -102,10 +109,12 @@ class Notice(Value):
     documents: tuple[str, ...] = ()
     regions: tuple[HandRegion, ...] = ()
     revision: str = ""
-    """In a warning of two hands: where each is, and in which revision of the document."""
+    """In a warning of two writers, `regions` says where each wrote, and this is the document's revision at the time."""
 
 
 class Result(Value):
+    """The base class of stored results. The latest result of each kind for each subject is the one on show."""
+
     kind: ClassVar[str]
     subject: str
     provenance: Provenance
@@ -113,10 +122,12 @@ class Result(Value):
     """The digest of the documents that were searched or linked. `Case.inputs` lists them."""
     warnings: tuple[Notice, ...] = ()
     names: dict[str, str] = Field(default_factory=dict)
-    """What the writers and documents it mentions were called then, for those no longer at hand."""
+    """The names that its writers and documents had at the time, for use when their collection cannot be opened."""
 
 
 class Ranked(Value):
+    """One candidate in a stored ranking, with their score and likelihood ratio."""
+
     writer: str
     score: float | None
     log10_lr: float | None
@@ -124,13 +135,13 @@ class Ranked(Value):
     reference: str = ""
     """The name of the reference population behind the ratio."""
     withheld: str = ""
-    """Why there is no ratio."""
+    """The reason why no ratio is given, or "" if one is."""
     at_limit: bool = False
     by_chance: float | None = None
 
 
 class Plot(Value):
-    """The score against the reference population, and against the writer's own exemplars."""
+    """The data for plotting one writer's score against the reference population and the writer's own exemplars."""
 
     score: float
     own_scores: tuple[float, ...]
@@ -143,7 +154,7 @@ class Plot(Value):
 
 
 class RankingResult(Result):
-    """One questioned document, the `subject`, against every known writer."""
+    """The comparison of one questioned document, the `subject`, with every known writer."""
 
     kind = "ranking"
     questioned: Input
@@ -152,27 +163,27 @@ class RankingResult(Result):
     reason: str
     candidates: tuple[Ranked, ...]
     references: dict[str, str] = Field(default_factory=dict)
-    """Who each reference population is, by name."""
+    """A description of each reference population, by its name."""
     unlisted: int = 0
     """How many more writers of large collections were searched."""
     plot: Plot | None = None
-    """Present when there is exactly one known writer."""
+    """The data for the plot, which exists only when there is exactly one known writer."""
 
     def own_cause(self, candidate: Ranked) -> str:
-        """Why this candidate has no ratio, unless the outcome says it already."""
+        """Return why a candidate has no ratio, or "" if the outcome of the ranking already says so."""
         said = self.outcome is Outcome.TOO_LITTLE_WRITING or candidate.withheld == self.reason
         return "" if said else candidate.withheld
 
 
 class KnownResult(Result):
-    """The warnings about the exemplars alone."""
+    """The warnings that concern only the exemplars."""
 
     kind = "known"
     subject: str = "known"
 
 
 class SeriesResult(Result):
-    """All questioned documents against each other, before the examiner's decisions."""
+    """The comparison of all questioned documents with one another, before the examiner's decisions."""
 
     kind = "series"
     subject: str = "series"

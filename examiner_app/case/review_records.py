@@ -1,4 +1,4 @@
-"""The records of a review, of an issued report and of a hand-over copy. Like `records`, these are the file format."""
+"""The stored records of a review, an issued report and a hand-over copy."""
 
 from collections.abc import Set
 from typing import Self
@@ -13,12 +13,12 @@ WITHDRAWN = "(withdrawn)"
 
 
 class Signing(Value):
-    """One examiner's statement that they stand by the opinions and the comparison as these then were."""
+    """One examiner's statement that they accept the opinions and the comparison as these were at the time."""
 
     examiner: str
     remarks: str = ""
     signed: str
-    """`opinions.state_of` the case at the time."""
+    """The value of `opinions.state_of` at the time."""
     time: str = Field(default_factory=now)
 
 
@@ -30,21 +30,22 @@ class Review(Record):
     examiner: str
     reviewer: str
     informed: bool = False
-    """The reviewer had worked on the case before, and so may have seen what is hidden."""
+    """Whether the reviewer had worked on the case before, and so may have seen what is hidden."""
     hidden: tuple[str, ...] = ()
     """The kind and id of each record that the reviewer does not see."""
     started: str = Field(default_factory=now)
     ended: str = ""
     abandoned: bool = False
     compared: tuple[Opinion, ...] = ()
-    """The first examiner's opinions, as they stood when the two were compared."""
+    """The first examiner's opinions as they were when the review was finished."""
     working: tuple[str, ...] = ()
     """The kind and id of each chart, measurement and so on that the reviewer made."""
     labels: dict[str, str] = Field(default_factory=dict)
-    """By the id of each of the reviewer's opinions, what its writer was called on screen."""
+    """The label that the writer had on screen, for each of the reviewer's opinions by its id."""
     signings: tuple[Signing, ...] = ()
 
     def without(self, gone: Set[str]) -> Self:
+        """Keep the review, without the compared opinions that belong to something removed."""
         return self.changed(compared=[each for each in self.compared if each.without(gone)])
 
 
@@ -57,11 +58,11 @@ class IssuedReport(Record):
     examiner: str
     replaces: int | None = None
     reason: str = ""
-    """Why it replaces the earlier one."""
+    """The reason why it replaces the earlier report."""
     state: str
-    """`opinions.state_of` the case at the time."""
+    """The value of `opinions.state_of` at the time."""
     material: tuple[str, ...] = ()
-    """The case's own writers and documents at the time."""
+    """The ids of the case's own writers and documents at the time."""
     time: str = Field(default_factory=now)
 
 
@@ -77,14 +78,14 @@ class TrailLine(Value):
 
 
 class HandOver(Record):
-    """Says that this file is a copy of a case, made without what had been removed from it."""
+    """The record that marks a file as a hand-over copy, which lacks what had been removed from the full case."""
 
     kind = "handovers"
     neutral = True
     examiner: str
     trail: tuple[TrailLine, ...] = Field(min_length=1)
-    """That of the full case. Its last hash ties the copy to it."""
+    """The disclosed audit trail of the full case. Its last hash ties the copy to that case."""
     originals_left_out: int
     reports_left_out: tuple[int, ...] = ()
-    """The issued reports that speak of something removed."""
+    """The numbers of the issued reports that refer to something removed."""
     time: str = Field(default_factory=now)

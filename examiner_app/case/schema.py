@@ -1,4 +1,4 @@
-"""The tables of a case file, and how an older file becomes a current one."""
+"""The tables of a case file, and the migrations that bring an older file to the current format."""
 
 import sqlite3
 from contextlib import closing
@@ -41,10 +41,10 @@ MIGRATIONS: tuple[str, ...] = (
     "CREATE TABLE layouts (key TEXT PRIMARY KEY, data BLOB NOT NULL);",
     "",  # Format 3 adds fields to records, and no table.
 )
-"""Script n turns format n into format n + 1. One that has been released is never edited.
+"""Script n turns format n into format n + 1. A script that has been released is never edited.
 
-After the first, a script only adds tables. No row is rewritten, so the trail from before it still verifies, and an
-older file can be read as it is. Older records are brought up to date as they are read.
+After the first, a script only adds tables. No row is rewritten, so the earlier audit trail still verifies, and an older
+file can be read without migrating it. `legacy` upgrades older rows as they are read.
 """
 Objects = dict[tuple[str, str], str]
 """The SQL of each table, index and trigger, by its type and name."""
@@ -56,11 +56,12 @@ def thumbnail_key(original: str, page: int) -> str:
 
 
 def current_version() -> int:
+    """Return the number of the format that this program writes."""
     return len(MIGRATIONS)
 
 
 def version_of(connection: sqlite3.Connection) -> int:
-    """The file's format version. Refuses what is no case, and what a later program wrote."""
+    """Return the file's format. Raises CaseError if it is not a case, or was written by a newer program."""
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise CaseError("This is not an Examiner case file.")
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -84,12 +85,12 @@ def begin_migration(connection: sqlite3.Connection, version: int) -> None:
 
 
 def add_empty_tables(connection: sqlite3.Connection, version: int) -> None:
-    """Lets an older file be read without changing it."""
+    """Create the newer tables as temporary ones, so that an older file can be read without changing it."""
     connection.executescript(";".join(MIGRATIONS[version:]).replace("CREATE TABLE", "CREATE TEMP TABLE"))
 
 
 def repairs(connection: sqlite3.Connection, version: int) -> list[str]:
-    """The statements that would put the file's indexes and triggers right. Raises CaseError if a table is wrong."""
+    """Return the SQL that would restore the file's indexes and triggers. Raises CaseError if a table is wrong."""
     expected, found = _expected(MIGRATIONS[:version]), _objects(connection)
     if any(found.get(key) != sql for key, sql in expected.items() if key[0] == "table"):
         raise CaseError("The case file is damaged or has been altered: its tables are not those of a case.")

@@ -1,4 +1,4 @@
-"""The groups of a series: what the program proposes, overruled by what the examiner decided."""
+"""The groups in a series of questioned documents. The program proposes them, and the examiner's decisions prevail."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,15 +14,17 @@ Action = Literal["confirmed", "split", "merged"]
 
 @dataclass(frozen=True)
 class Group:
+    """Documents of a series that are proposed or decided to be by one writer."""
+
     number: int
     documents: tuple[str, ...]
     status: Action | Literal["proposed"]
     near: tuple[int, ...] = ()
-    """For a proposed group, the examiner's groups that the program would have joined it to."""
+    """For a proposed group, the numbers of the examiner's groups to which the program would have joined it."""
 
 
 def groups(contents: Contents) -> list[Group]:
-    """Every questioned document exactly once: the examiner's groups first, then the proposed, largest first."""
+    """Return groups that hold each questioned document once. The examiner's come first, and then the proposed ones."""
     free = {each.id: None for each in contents.questioned}
     found: list[Group] = []
     for decision in contents.decisions.values():
@@ -56,11 +58,12 @@ def _decide(contents: Contents, title: str, action: Action, *parts: Sequence[str
 
 
 def confirm_groups(contents: Contents, chosen: Sequence[Group]) -> Change:
+    """Record that the examiner accepts these groups as they are."""
     return _decide(contents, "Confirm group", "confirmed", *(each.documents for each in chosen))
 
 
 def split_group(contents: Contents, group: Group, documents: Sequence[str]) -> Change:
-    """Part `documents` from the rest of their group."""
+    """Make `documents` a group of their own, apart from the rest of their group."""
     leaving = [each for each in group.documents if each in documents]
     staying = [each for each in group.documents if each not in documents]
     if not leaving or not staying:
@@ -69,6 +72,7 @@ def split_group(contents: Contents, group: Group, documents: Sequence[str]) -> C
 
 
 def merge_groups(contents: Contents, chosen: Sequence[Group]) -> Change:
+    """Make one group out of two or more."""
     if len(chosen) < 2:
         raise CaseError("Choose two or more groups to merge.")
     return _decide(contents, "Merge groups", "merged", [each for group in chosen for each in group.documents])

@@ -1,4 +1,4 @@
-"""Edits that make signatures of documents, or of parts of their pages. Each returns a `Change` for `Case.apply`."""
+"""Edits that turn documents, or parts of their pages, into signatures. Each returns a `Change` for `Case.apply`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,13 +13,13 @@ from examiner_app.layout.model import Box, Shape
 from examiner_app.text import counted
 
 LONGEST = 7.5
-"""In average words. A document with more handwriting than this holds something besides a signature."""
+"""The most writing that a signature has, in words of average length. A document with more holds other writing too."""
 ROOM = 12
-"""Pixels that are kept around a signature that the program found."""
+"""The margin, in pixels, that is kept around a signature that the program found."""
 
 
 def added_as_signature(added: Change) -> Change:
-    """The change that adds an exhibit, with its document a signature."""
+    """Return a change from `edits.add_exhibit`, altered so that the new document is a signature."""
     *others, last = added.steps
     document = last.record.changed(style=SIGNATURE)
     action = "Add known signature" if isinstance(document, Document) and document.writer else "Add questioned signature"
@@ -27,12 +27,13 @@ def added_as_signature(added: Change) -> Change:
 
 
 def may_be_signature(contents: Contents, document: Document) -> bool:
-    """Whether it was taken for handwriting, and has no more of that than a signature would."""
+    """Return whether a document with no stated style has so little writing that it could be a signature."""
     reading = contents.reading(document.id)
     return not document.style and reading is not None and not reading.error and reading.amount < LONGEST
 
 
 def mark_as_signatures(contents: Contents, documents: Sequence[str]) -> Change:
+    """Have these documents examined as signatures."""
     steps = (alter(contents.documents[each], style=SIGNATURE) for each in documents)
     return change("Examine as signature", ", ".join(map(contents.name, documents)), *steps)
 
@@ -46,14 +47,14 @@ def _another(contents: Contents, source: Document, page: int, edits: Edits, more
 
 
 def draw_signature(contents: Contents, document: str, page: int, outline: Sequence[tuple[int, int]]) -> Change:
-    """`outline` is a lasso, or two opposite corners of a box.
+    """Outline a signature on a page. `outline` is the points of a lasso, or two opposite corners of a box.
 
-    It mends the document's own signature if it lies over that, or if none was drawn yet. Otherwise it is a further
-    signature, and one drawn among handwriting is masked there.
+    It corrects the document's own signature if it overlaps that, or if none has been drawn yet. Otherwise it makes a
+    new signature document. A signature that is drawn within handwriting is masked in that handwriting.
     """
     source, lasso = contents.documents[document], Shape(tuple(outline))
     box, before = on_page(contents, document, page, lasso.box), source.edits_on(page)
-    # With the box's own corners first, the lasso is a hole in what is masked.
+    # The mask goes around the box and then around the lasso, so it covers only what is outside the lasso.
     frame = tuple((int(x), int(y)) for x, y in corners(box)[[0, 1, 2, 3, 0]])
     outside = (Shape((*frame, *outline, outline[0])),) * (len(outline) > 2)
     edits = before.changed(keep=(box,), shapes=(*_without_outline(before).shapes, *outside), words=None)
@@ -78,7 +79,7 @@ def _drawn_on(document: Document, page: int, edits: Edits) -> dict[int, Edits]:
 
 
 def take_each(contents: Contents, document: str, places: Sequence[tuple[int, Box]]) -> Change:
-    """Make a signature of its own of each page and box. The document becomes the first."""
+    """Make a separate signature document for each page index and box. The given document becomes the first."""
     source, parts = contents.documents[document], []
     for number, (page, (x, y, width, height)) in enumerate(places):
         box = on_page(contents, document, page, (x - ROOM, y - ROOM, width + 2 * ROOM, height + 2 * ROOM))

@@ -1,31 +1,32 @@
-"""What the program found of a questioned signature, as a case keeps it."""
+"""The result for a questioned signature, as a case stores it."""
 
 from examiner_app.case.results import RESULT_TYPES, Result
 from examiner_app.signatures.results import Copy, Measured, Signer
 
 
 class SignatureResult(Result):
-    """One questioned signature, the `subject`, against every person who has known ones.
+    """The comparison of one questioned signature, the `subject`, with every person who has known signatures.
 
-    Its inputs are all the case's signatures, since it may be a copy of any of them.
+    Its inputs are all of the case's signatures, because it may be a copy of any of them.
     """
 
     kind = "signature"
     questioned: Measured | None
-    """None if no signature was found."""
+    """The measurements of the questioned signature, or None if no signature was found."""
     candidates: tuple[Signer, ...] = ()
     copies: tuple[Copy, ...] = ()
     reference: str = ""
-    """Who the reference population is."""
+    """A description of the reference population."""
     caveat: str = ""
-    """What goes beside a low ratio."""
+    """The caution that is printed beside a low ratio."""
 
     def candidate(self, writer: str | None) -> Signer | None:
+        """Return the comparison with one writer, if there is one."""
         return next((each for each in self.candidates if each.writer == writer), None)
 
     @property
     def finding(self) -> object:
-        """What an opinion rests on."""
+        """The ratios and suspected copies, which are the part of the result that an opinion depends on."""
         return [[(each.writer, each.log10_lr) for each in self.candidates], [e.other.document for e in self.copies]]
 
 

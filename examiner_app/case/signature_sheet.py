@@ -1,4 +1,4 @@
-"""A case's signatures, cut from the originals, and laid out in date order."""
+"""Cuts a case's signatures from the originals, and arranges them in date order."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -31,7 +31,10 @@ _found: WeakKeyDictionary[Holdings, LRUCache[object, list[Signature]]] = WeakKey
 def signatures_in(
     holdings: Holdings, contents: Contents, key: str, checkpoint: Checkpoint = lambda: None
 ) -> list[Signature]:
-    """What may be a signature in the document. Once one is drawn, its other pages are passed over. Raises ScanError."""
+    """Return the possible signatures in a document. If any is outlined, pages without an outline are skipped.
+
+    The result is cached. Raises ScanError if the original cannot be decoded.
+    """
     document = contents.documents[key]
     made = signature_input(contents, document)
     with _mutex:
@@ -50,7 +53,7 @@ def signatures_in(
 
 @dataclass(frozen=True, eq=False)
 class Card:
-    """One signature on a sheet."""
+    """One signature on the comparison sheet, with its date and any warning."""
 
     document: str
     signature: Signature
@@ -60,19 +63,23 @@ class Card:
 
     @property
     def inches(self) -> tuple[float, float]:
-        """The picture's width and height. With no scale, as if it were scanned at the usual resolution."""
+        """The picture's true width and height in inches. The usual resolution is assumed if the page has no scale."""
         rows, columns = np.divide(self.signature.ink.shape, self.signature.dpi or USUAL_DPI)
         return float(columns), float(rows)
 
     @property
     def about(self) -> str:
+        """The caption, which gives the date and says if the picture has no scale."""
         return " · ".join(filter(None, [self.date or "Undated", "no scale" * (not self.signature.dpi)]))
 
 
 def signature_at(
     holdings: Holdings, contents: Contents, key: str, place: Measured | None, checkpoint: Checkpoint
 ) -> Signature | None:
-    """The one that a result measured or, with none, the likeliest. None if it cannot be had."""
+    """Return the signature that a result measured or, if `place` is None, the most likely one.
+
+    None if there is none.
+    """
     try:
         found = signatures_in(holdings, contents, key, checkpoint) if key in contents.documents else []
     except (CaseError, ScanError):
@@ -84,6 +91,7 @@ def signature_at(
 
 
 def current_result(contents: Contents, questioned: str | None) -> SignatureResult | None:
+    """Return the result for a questioned signature, or None if it has none or the result is out of date."""
     result = contents.signature_results.get(questioned or "")
     return result if result and not signature_out_of_date(contents, result) else None
 
@@ -91,7 +99,7 @@ def current_result(contents: Contents, questioned: str | None) -> SignatureResul
 def sheet_of(
     holdings: Holdings, contents: Contents, questioned: str | None, writer: str | None, checkpoint: Checkpoint
 ) -> list[Card]:
-    """A person's known signatures with the questioned one among them. Those with no date come last."""
+    """Return a person's known signatures and the questioned one, in date order. Undated signatures come last."""
     result = current_result(contents, questioned)
     signer = result.candidate(writer) if result else None
     measured = [*(signer.references if signer else ()), *filter(None, [result.questioned if result else None])]

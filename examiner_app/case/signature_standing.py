@@ -1,4 +1,4 @@
-"""Whether a result on a signature still holds."""
+"""Decides whether the result for a questioned signature is still current."""
 
 from functools import lru_cache
 
@@ -11,33 +11,35 @@ from examiner_app.signatures.model import digest_in_use
 
 
 def signature_input(contents: Contents, document: Document) -> Input:
-    """Its revision covers the pages' scale too, which a signature's size depends on."""
+    """Return a signature's `Input`. Its revision also covers the pages' scale, on which its size depends."""
     scales = [contents.page_size(document.id, page).resolution for page in document.pages]
     return contents.input(document).changed(revision=digest([document.revision, scales])[:16])
 
 
 def signature_inputs(contents: Contents) -> list[Input]:
+    """Return the `Input` of every known and questioned signature in the case."""
     return [signature_input(contents, each) for each in contents.documents.values() if each.is_signature]
 
 
 @lru_cache(2)
 def signatures_digest(contents: Contents) -> str:
+    """Return the digest of the inputs that a current signature result must have."""
     return inputs_digest(signature_inputs(contents))
 
 
 def signature_out_of_date(contents: Contents, result: SignatureResult) -> str:
-    """Why it no longer holds, or "" if it does."""
+    """Return the reason why a signature result is out of date, or "" if it is current."""
     if result.inputs != signatures_digest(contents):
-        return "The signatures have changed since."
+        return "The signatures have changed since this result was computed."
     if digest_in_use() not in (None, result.provenance.model):
-        return "It was made with another signature model than the one in use."
+        return "This result was computed with another signature model, not the one now in use."
     if result.provenance.method_key != signature_key():
-        return "It was made with another version of the program."
+        return "This result was computed with another version of the program."
     return ""
 
 
 def signatures_due(contents: Contents) -> list[Document]:
-    """The questioned signatures that have no current result."""
+    """Return the questioned signatures that have no current result."""
     results = contents.signature_results
     questioned = contents.signatures[None]
     return [each for each in questioned if each.id not in results or signature_out_of_date(contents, results[each.id])]

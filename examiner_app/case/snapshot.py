@@ -1,4 +1,4 @@
-"""A case's holdings at one moment, and whether its results still hold."""
+"""A case and its collections at one moment, and the check of whether its results are still current."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,35 +11,38 @@ from examiner_app.case.signature_standing import signature_out_of_date
 from examiner_app.provenance import ranking_key
 
 NOT_SEARCHED = "collection-not-searched"
-"""The kind of warning that a result has for each collection that was out of reach."""
+"""The kind of warning that a result has for each collection that could not be opened."""
 PARTLY_SEARCHED = "collection-partly-searched"
 
 
 @dataclass(frozen=True, eq=False)
 class KnownWriting:
-    """The known writing. One object serves for as long as that stays the same, so what it costs is paid once."""
+    """All the known writing. One object is reused until that changes, so its digest is computed only once."""
 
     contents: Contents
-    """Without the large collections."""
+    """The case with its small collections, but without the large ones."""
     large: Mapping[str, tuple[str, int]] = field(default_factory=dict)
-    """The state of each of those, and the number of its writers."""
+    """The state digest and the number of writers of each large collection, by its id."""
 
     @property
     def writers(self) -> int:
+        """The number of candidates, including those in large collections."""
         return len(self.contents.candidate_writers) + sum(count for _, count in self.large.values())
 
     @cached_property
     def searched(self) -> list[Input]:
-        """The inputs, and one for each large collection."""
+        """The `inputs`, followed by one input that stands for each large collection."""
         return [*self.inputs, *(Input(document=key, original=each[0], revision="") for key, each in self.large.items())]
 
     @cached_property
     def inputs(self) -> list[Input]:
+        """The `Input` of every exemplar outside the large collections."""
         documents = self.contents.documents.values()
         return [self.contents.input(each) for each in documents if each.writer and not each.is_signature]
 
     @cached_property
     def digest(self) -> str:
+        """The digest of the inputs that a current ranking must have."""
         return inputs_digest(self.searched)
 
 
@@ -48,19 +51,21 @@ class CaseSnapshot:
     """A case and its collections at one moment."""
 
     contents: Contents
-    """The case's own, with the collections' writers and exemplars added. For reading only: edit `Case.contents`."""
+    """The case's contents with the collections' writers added. Edits must be made from `Case.contents` instead."""
     unavailable: dict[str, str]
-    """The collections that could not be opened, and why."""
+    """The reason why each unavailable collection could not be opened, by its id."""
     known: KnownWriting
     model: str | None = None
     """The SHA-256 of the model in use, where that is known."""
 
     @property
     def known_inputs(self) -> list[Input]:
+        """The `Input` of every exemplar outside the large collections."""
         return self.known.inputs
 
     @cached_property
     def series_inputs(self) -> list[Input]:
+        """The `Input` of every questioned document that is not a signature."""
         return [self.contents.input(each) for each in self.contents.questioned]
 
     @cached_property
@@ -70,39 +75,41 @@ class CaseSnapshot:
 
     @property
     def known_digest(self) -> str:
+        """The digest of the inputs that a current ranking must have."""
         return self.known.digest
 
     @cached_property
     def series_digest(self) -> str:
+        """The digest of the inputs that a current series result must have."""
         return inputs_digest(self.linked_inputs)
 
     def out_of_date(self, result: Result, model: str | None = None) -> str:
-        """Why the result no longer holds, or "" if it does. `model` is the SHA-256 of the model now in use."""
+        """Return why a result is out of date, or "" if it is current. `model` is the SHA-256 of the model in use."""
         if isinstance(result, SignatureResult):
             return signature_out_of_date(self.contents, result)
         made, contents, model = result.provenance, self.contents, model or self.model
         if isinstance(result, RankingResult):
             document = contents.documents.get(result.subject)
             if document is None or contents.input(document) != result.questioned:
-                return "The questioned document has been edited since."
+                return "The questioned document has been edited since this result was computed."
         if isinstance(result, SeriesResult):
             if result.inputs != self.series_digest:
-                return "The questioned documents or the background writers have changed since."
+                return "The questioned documents or the background writers have changed since this result was computed."
         elif result.inputs != self.known_digest or self._other_writers(result) or self._other_collections(result):
             if self.unavailable:
                 return "A collection that this case searches cannot be opened."
-            return "The known writing has changed since."
+            return "The known writing has changed since this result was computed."
         if model not in (None, made.model):
-            return "It was made with another model than the one in use."
+            return "This result was computed with another model, not the one now in use."
         if made.method_key != ranking_key():
-            return "It was made with another version of the program."
+            return "This result was computed with another version of the program."
         return ""
 
     def _other_collections(self, result: Result) -> bool:
         return sum(each.kind == NOT_SEARCHED for each in result.warnings) != len(self.unavailable)
 
     def _other_writers(self, result: Result) -> bool:
-        """A writer with no exemplar is no input, and yet is listed."""
+        """Compare the lists of writers, because a writer with no exemplars is ranked but is not among the inputs."""
         if not isinstance(result, RankingResult) or not result.candidates:
             return False
         listed = (

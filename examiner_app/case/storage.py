@@ -1,4 +1,4 @@
-"""The SQLite file under a case: opening, locking, transactions and copies."""
+"""The SQLite file of a case: opening, locking, transactions and copies."""
 
 import os
 import sqlite3
@@ -15,9 +15,9 @@ from examiner_app.case.alterations import Alteration
 from examiner_app.case.errors import CaseError
 from examiner_app.whole_file import CONFIDENTIAL, replacing
 
-OPEN_ELSEWHERE = "It is open in another window or on another computer."
+OPEN_ELSEWHERE = "The case is open in another window or on another computer."
 WRITE_PROTECTED = "The file or its folder is write-protected."
-ASKED = "It was opened for reading only."
+ASKED = "The case was opened for reading only."
 SCHEMA_ALTERED = Alteration("The triggers or indexes that guard the file's tables have been altered.")
 
 _CAUSES = {
@@ -35,6 +35,7 @@ _CAUSES = {
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
+    """Turn the errors of SQLite, validation and the system into a CaseError that an examiner can understand."""
     try:
         yield
     except sqlite3.Error as error:
@@ -63,7 +64,7 @@ def _connect(path: Path | None, mode: str = "rw") -> sqlite3.Connection:
 
 
 def _lock(path: Path) -> BaseFileLock:
-    """The system drops this lock when its process dies, so a crash never leaves a case stuck."""
+    """Lock a case. The system releases the lock when its process ends, so a crash never leaves a case locked."""
     # Any colleague must be able to take over the empty file that a crash leaves.
     lock = FileLock(f"{path}.lock", mode=0o666, thread_local=False)
     lock.acquire(timeout=0)
@@ -78,7 +79,7 @@ def _unlock(lock: BaseFileLock | None) -> None:
 
 
 def _copy(connection: sqlite3.Connection, target: Path) -> None:
-    """Write beside the target and then rename, so that it is never half a case."""
+    """Write a copy beside the target and then rename it, so that the target is never an incomplete case."""
     with replacing(target, CONFIDENTIAL) as partial:
         with closing(_connect(partial, "rwc")) as copy:
             connection.backup(copy)
@@ -104,7 +105,7 @@ def _upgrade(connection: sqlite3.Connection, version: int, remark: str = "") -> 
 
 
 class Storage:
-    """One connection, used by one thread at a time."""
+    """The connection to one case file, with its lock. `mutex` lets one thread use it at a time."""
 
     def __init__(self, path: Path, *, create: bool = False, read_only: bool = False, account: str = "") -> None:
         self.path = path.resolve()
@@ -113,7 +114,7 @@ class Storage:
         self.read_only = ASKED if read_only else ""
         self.format = schema.current_version()
         self.problems: list[Alteration] = []
-        """What is wrong with the schema."""
+        """The alterations that were found in the schema."""
         self.mutex = threading.RLock()
         self.is_writing = False
         self._lock: BaseFileLock | None = None
@@ -128,7 +129,7 @@ class Storage:
 
     def _create(self) -> None:
         if self.path.exists():
-            raise CaseError("A file of that name is there already.")
+            raise CaseError("A file with that name exists already.")
         self._lock = self._claim(self.path)
         with closing(_connect(None)) as blank:
             schema.begin_migration(blank, 0)
@@ -184,13 +185,13 @@ class Storage:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """A view of the file that no other process alters meanwhile."""
+        """Run a read transaction, during which no other process can alter the file."""
         with self._transaction("BEGIN") as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """Everything done inside is on the disk when this returns, or none of it is."""
+        """Run a write transaction. When it ends, either all of it is on the disk or none of it is."""
         if self.read_only:
             raise CaseError(f"This case is read-only. {self.read_only}")
         with self.mutex:
@@ -198,7 +199,9 @@ class Storage:
             try:
                 with self._transaction("BEGIN IMMEDIATE") as connection:
                     if self._outside_writes() != self._seen:  # a share that ignores the lock
-                        raise CaseError("Another program has changed this case. Close it and open it again to go on.")
+                        raise CaseError(
+                            "Another program has changed this case. Close it and open it again to continue."
+                        )
                     yield connection
             finally:
                 self.is_writing = False
@@ -220,7 +223,7 @@ class Storage:
         return self._connection
 
     def copy_to(self, target: Path, *, switch: bool) -> None:
-        """Copy the file, replacing `target`. With `switch`, go on in the copy."""
+        """Copy the file, replacing `target`. With `switch`, continue working in the copy."""
         target = target.resolve()
         if target == self.path:
             if self.read_only:
@@ -244,6 +247,7 @@ class Storage:
                 _unlock(lock)
 
     def close(self) -> None:
+        """Close the connection and release the lock. It may be called more than once."""
         with self.mutex:
             if self._connection is not None:
                 self._connection.close()

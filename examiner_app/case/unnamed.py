@@ -1,4 +1,4 @@
-"""Cases that have no name yet. They are case files like any other, kept in one folder until saved or discarded."""
+"""Cases that have no name yet. They are ordinary case files, kept in one folder until they are saved or discarded."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,17 +11,19 @@ from examiner_app.case.storage import plain_errors
 
 
 def start(folder: Path) -> Case:
+    """Create an unnamed case in the folder, creating the folder if necessary."""
     with plain_errors():
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Case.create(folder / f"unnamed-{new_id()}{SUFFIX}")
 
 
 def is_unnamed(case: Case, folder: Path) -> bool:
+    """Return whether a case is one of the unnamed cases in the folder."""
     return case.path.parent == folder.resolve() and case.path.name.startswith("unnamed-")
 
 
 def give_name(case: Case, path: Path) -> None:
-    """Move the case to `path`. The old file goes only once the new one is whole."""
+    """Move a case to `path`. The old file is deleted only when the new one is complete."""
     old = case.path
     case.save_as(path)
     if case.path != old:
@@ -30,13 +32,14 @@ def give_name(case: Case, path: Path) -> None:
 
 
 def discard(case: Case) -> None:
+    """Close a case and delete its file."""
     case.close()
     with plain_errors():
         case.path.unlink(missing_ok=True)
 
 
 def abandoned(folder: Path) -> list[Path]:
-    """Unnamed cases that hold work and that no running program has open, newest first. Empty ones are cleared away."""
+    """Return the unnamed cases that hold work and are not open anywhere, newest first. Empty ones are deleted."""
     found = []
     for path in sorted(folder.glob(f"unnamed-*{SUFFIX}"), reverse=True):
         with suppress(CaseError), Case.open(path) as case:

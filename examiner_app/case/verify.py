@@ -1,4 +1,4 @@
-"""Checking all of a case against its audit trail: what opening it checks, and the large parts too."""
+"""Checks the whole of a case against its audit trail, including the files and arrays that opening does not check."""
 
 import hashlib
 import sqlite3
@@ -18,27 +18,29 @@ from examiner_app.case.storage import Storage
 
 Checkpoint = Callable[[], None]
 _PIECE = 4 << 20
-"""Bytes of an original that are read at a time. An edit waits for no more than that."""
+"""The number of bytes of an original that are read at a time. An edit waits for at most one such read."""
 _STEPS_BETWEEN_LOOKS = 1000
 _GIVE_WAY = 0.01
-"""Seconds."""
+"""The time, in seconds, between checks of whether an edit has finished."""
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The outcome of verifying a case."""
+
     problems: tuple[Alteration, ...]
-    """One sentence each, those found on earlier occasions included. Empty when the case is intact."""
+    """The alterations, including those that were found on earlier occasions. It is empty if the case is intact."""
     originals: int
     entries: int
     head: str
-    """The last entry's hash. Noted outside the file, it vouches for everything up to that entry."""
+    """The last entry's hash. If it is noted outside the file, it vouches for everything up to that entry."""
     hand_over_copy: bool = False
 
 
 def verify(path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callable[[], bool] = lambda: False) -> Verdict:
-    """Changes nothing. Raises CaseError for a file that cannot be read as a case at all.
+    """Verify a case file without changing it. Raises CaseError if it cannot be read as a case at all.
 
-    The file is locked only for moments, and given up whenever it `is_wanted` for writing.
+    The file is locked only briefly, and is released whenever `is_wanted` says that an edit is waiting.
     """
     storage = Storage(path, read_only=True)
     try:
@@ -52,7 +54,7 @@ def verify(path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callabl
 
 
 def verify_and_record(case: Case, checkpoint: Checkpoint = lambda: None) -> Verdict:
-    """What is found goes into the trail of an open case, and so stays found."""
+    """Verify an open case, and record any alterations in its audit trail so that they remain known."""
     verdict = verify(case.path, checkpoint, lambda: case.storage.is_writing)
     case.record_alterations(verdict.problems)
     return verdict
@@ -82,7 +84,7 @@ class _Check:
             time.sleep(_GIVE_WAY)
 
     def _rows(self, query: str, *values: object) -> list[tuple]:
-        """A query that an edit interrupts is asked again afterwards."""
+        """Run a query. If an edit interrupts it, it is run again afterwards."""
         while True:
             self._give_way()
             with self._storage.reading() as connection:

@@ -1,4 +1,4 @@
-"""A large collection's case files, and reading a few of their writers without reading all."""
+"""The case files (volumes) of a large collection, and the reading of a few writers without reading them all."""
 
 import os
 import sqlite3
@@ -21,19 +21,22 @@ from examiner_app.case.storage import Storage, plain_errors
 MOST_READ_WHOLE = 1000
 """A collection file with more writers than this is searched through an index, as a folder of files always is."""
 Voucher = dict[str, Any]
-"""What the audit trail said of one writer when all of it was last checked: the hash of each of their parts."""
+"""The hashes of one writer's records, outputs and thumbnails, taken from the audit trail at its last full check."""
 
 
 @dataclass(frozen=True)
 class Volume:
+    """One case file of a collection."""
+
     name: str
-    """Empty where the collection is this one file."""
+    """The file's name without its suffix, or "" if the collection is this one file."""
     path: Path
     stamp: str
-    """Changes with every write to the file."""
+    """The file's size and modification time, which change with every write."""
 
 
 def is_large(path: Path) -> bool:
+    """Return whether a collection is searched through an index, and not loaded whole."""
     if path.is_dir():
         return True
     storage = Storage(path, read_only=True)
@@ -46,7 +49,7 @@ def is_large(path: Path) -> bool:
 
 
 def volumes_of(path: Path) -> dict[str, Volume]:
-    """By name, in order."""
+    """Return the volumes of a collection by name, in alphabetical order."""
     with plain_errors():
         if not path.is_dir():
             return {"": Volume("", path, _stamp(path.stat()))}
@@ -66,6 +69,7 @@ def _stamp(status: os.stat_result) -> str:
 
 
 def vouchers_in(state: OpenedState) -> Iterator[tuple[Writer, Voucher]]:
+    """Yield each candidate writer of a checked file, with their checksums."""
     contents, ledger, readings = state.contents, state.ledger, dict[str, list[Reading]]()
     for reading in contents.readings.values():
         readings.setdefault(reading.document, []).append(reading)
@@ -92,7 +96,7 @@ def _among(hashes: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 
 
 def excerpt(storage: Storage, seal: str, vouchers: Iterable[Voucher]) -> OpenedState | None:
-    """A file's state with these writers alone. None unless each matches their voucher."""
+    """Read only the writers who have these checksums. Return None if any of them, or the trail's last hash, differs."""
     ledger, records, readings = Ledger(), list[Record](), dict[str, Reading]()
     with storage.reading() as connection:
         if audit.last(connection)[1] != seal:

@@ -1,4 +1,4 @@
-"""The lines of the examiner's worksheet, and the usual scale of opinions."""
+"""The lines of the examiner's worksheet, and the default scale of conclusions."""
 
 from examiner_app.case.records import Details
 
@@ -23,7 +23,7 @@ FEATURES = {
     "variation": "Range of variation",
 }
 LINES = SUITABILITY | FEATURES
-"""As stored, and as the examiner reads them."""
+"""The title of each line of the worksheet, by its stored key."""
 SHORTCOMINGS = {
     "original": "Not all of the writing was examined in the original.",
     "enough": "There is too little writing for a full comparison.",
@@ -31,7 +31,7 @@ SHORTCOMINGS = {
     "comparable": "The questioned and the known writing are not fully comparable.",
     "contemporaneous": "The known writing is not from the time of the questioned writing.",
 }
-"""What a "no" on a line of `SUITABILITY` adds to the limits of the opinion."""
+"""The limitation that is added to an opinion when a line of `SUITABILITY` is marked "no"."""
 
 _DEGREES = ("very strongly", "strongly", "moderately", "slightly")
 USUAL_GRADES = (
@@ -43,8 +43,10 @@ NO_OPINION = "No opinion: the writing is not suitable for comparison"
 
 
 def marks_for(line: str) -> tuple[str, ...]:
+    """Return the marks that a line of the worksheet can have."""
     return ("yes", "no", "not assessable") if line in SUITABILITY else ("similar", "different", "not assessable")
 
 
 def grades(details: Details) -> tuple[str, ...]:
+    """Return the case's scale of conclusions, from the strongest for the writer to the strongest against."""
     return details.grades or USUAL_GRADES

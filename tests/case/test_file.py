@@ -37,7 +37,7 @@ def test_creating_never_replaces_a_file(case, add):
     add(case, "letter.tif")
     case.close()
     before = case.path.read_bytes()
-    with pytest.raises(CaseError, match="there already"):
+    with pytest.raises(CaseError, match="exists already"):
         Case.create(case.path)
     assert case.path.read_bytes() == before
 

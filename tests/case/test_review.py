@@ -88,7 +88,7 @@ def test_both_sign_and_a_signature_lapses_when_the_evidence_changes(case):
         return review.unsigned(case.contents, review.latest_review(case.contents))
 
     start(case), conclude(case, "A", INCONCLUSIVE), case.apply(review.finish(case.contents))
-    for name, remarks, refusal in (("Third", "x", "Only the two"), ("Second", " ", "how that was settled")):
+    for name, remarks, refusal in (("Third", "x", "Only the two"), ("Second", " ", "how the difference was settled")):
         with pytest.raises(CaseError, match=refusal):
             review.sign(case.contents, name, remarks)
     case.apply(review.sign(case.contents, "Second", "It stands."))

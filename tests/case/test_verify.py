@@ -146,7 +146,7 @@ def test_a_flipped_bit_in_an_index_is_noticed(worked):
 
 @pytest.mark.parametrize(
     ("statement", "expected"),
-    [("DELETE FROM readings", "is missing"), ("INSERT INTO cited VALUES ('x')", "readings that results rest on")],
+    [("DELETE FROM readings", "is missing"), ("INSERT INTO cited VALUES ('x')", "on which results depend")],
 )
 def test_what_results_rest_on_is_accounted_for(worked, statement, expected):
     tamper(worked, statement)

@@ -1,4 +1,7 @@
-"""Edits to the case, its writers and its documents. Each returns a `Change` for `Case.apply`, and alters nothing."""
+"""Edits to a case. Each function returns a `Change` for `Case.apply`, and alters nothing itself.
+
+This module has the edits to details, writers, documents, pins and measurements. The package's modules have the others.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,13 +42,15 @@ def _differences(*steps: Step) -> str:
 
 
 def set_details(contents: Contents, **fields: Any) -> Change:
-    check_no_review(contents, "Its details can be changed once that is finished.")
+    """Set fields of the case's `Details`, such as its reference or its examiner."""
+    check_no_review(contents, "The case details can be changed when the review is finished.")
     step = alter(contents.details, **fields)
     return change("Edit case details", _differences(step), step)
 
 
 def set_blind(contents: Contents, blind: bool) -> Change:
-    check_no_review(contents, "Names and scores are shown when that is finished.")
+    """Turn blind mode on or off. Turning it on records which rankings the examiner could already see."""
+    check_no_review(contents, "Names and scores are shown when the review is finished.")
     details = contents.details
     ranked = [*contents.rankings, *contents.signature_results] if blind and not details.blind else []
     step = alter(details, blind=blind, shown=sorted({*details.shown, *ranked}), seen_pages=seen_pages(contents, ranked))
@@ -62,10 +67,12 @@ def _free_name(contents: Contents, name: str, owner: str | None = None) -> str:
 
 
 def add_writer(contents: Contents, name: str) -> Change:
+    """Add a known writer who has no exemplars yet. Raises CaseError if the name is empty or in use."""
     return change("Add writer", name, Step(None, Writer(name=_free_name(contents, name))))
 
 
 def rename_writer(contents: Contents, writer: str, name: str) -> Change:
+    """Give a writer another name. Raises CaseError if the name is empty or in use."""
     record = contents.writers[writer]
     step = alter(record, name=_free_name(contents, name, writer))
     return change("Rename writer", f"{record.name} to {name}", *_rename_omissions(contents, writer, name), step)
@@ -78,7 +85,7 @@ def _rename_omissions(contents: Contents, writer: str, name: str) -> list[Step]:
 
 def set_background(contents: Contents, writers: Sequence[str], background: bool) -> Change:
     """Make these writers part of the reference population, or make them candidates again."""
-    check_no_review(contents, "The role of a writer can be changed once that is finished.")
+    check_no_review(contents, "The role of a writer can be changed when the review is finished.")
     if background and any(each.writer in writers for each in opinions.standing(contents)):
         raise CaseError("There is an opinion on that writer. Withdraw it before you make them a background writer.")
     steps = (alter(contents.writers[each], background=background) for each in writers)
@@ -87,14 +94,15 @@ def set_background(contents: Contents, writers: Sequence[str], background: bool)
 
 
 def merge_writers(contents: Contents, writer: str, into: str) -> Change:
+    """Move a writer's known writing to another writer, and remove the first with the records that belong to them."""
     if writer == into:
         raise CaseError("Choose another writer to merge into.")
-    check_no_review(contents, "Writers can be merged once that is finished.")
+    check_no_review(contents, "Writers can be merged when the review is finished.")
     moves = [alter(each, writer=into) for each in contents.known_of(writer)]
     moves += _rename_omissions(contents, writer, contents.name(into))
     summary = f"{contents.name(writer)} into {contents.name(into)}"
     if any(each.writer == writer for each in opinions.standing(contents)):
-        raise CaseError("There is an opinion on that writer. Withdraw it first, and give it on the merged writer.")
+        raise CaseError("There is an opinion on that writer. Withdraw it first, and record it again after merging.")
     others = (each for each in contents.records() if not isinstance(each, Document))
     return change("Merge writers", summary, *moves, *removal.dependants(others, [writer]))
 
@@ -127,18 +135,21 @@ def describe_exhibit(
 
 
 def move_documents(contents: Contents, documents: Sequence[str], writer: str | None) -> Change:
-    """Make documents exemplars of a writer or, with None, questioned."""
+    """Make documents exemplars of a writer or, if `writer` is None, questioned documents."""
     summary = f"{', '.join(map(contents.name, documents))} to {contents.name(writer) if writer else 'questioned'}"
     return change("Move document", summary, *(alter(contents.documents[each], writer=writer) for each in documents))
 
 
 def leave_out_waiting(contents: Contents) -> Change:
-    """Give up the files that an interrupted import did not reach. They stay listed."""
-    steps = [alter(each, cause="The examiner left it out.", acknowledged=True) for each in contents.waiting]
+    """Give up the files that an interrupted import did not reach. They remain listed as not added."""
+    steps = [
+        alter(each, cause="The examiner chose not to add this file.", acknowledged=True) for each in contents.waiting
+    ]
     return change("Leave out files", counted(len(steps), "file"), *steps)
 
 
 def acknowledge_omissions(contents: Contents) -> Change:
+    """Record that the examiner has seen the list of files that were not added."""
     steps = [
         alter(each, acknowledged=True) for each in contents.omissions.values() if each.cause and not each.acknowledged
     ]
@@ -146,41 +157,49 @@ def acknowledge_omissions(contents: Contents) -> Change:
 
 
 def add_collection(contents: Contents, path: Path) -> Change:
+    """Make the case search the collection at `path`, which is a case file or a folder of them."""
     if any(each.path == str(path) for each in contents.collections.values()):
         raise CaseError("This case searches that collection already.")
     return change("Search collection", path.name, Step(None, Collection(name=path.stem, path=str(path))))
 
 
 def remove_collection(contents: Contents, collection: str) -> Change:
+    """Stop searching a collection. The examiner's work on its writers stays in the case."""
     record = contents.collections[collection]
     return change("Stop searching collection", record.file_name, Step(record, None))
 
 
 def pin_words(contents: Contents, pin: Pin) -> Change:
+    """Keep a questioned word and a known word side by side for the comparison chart."""
     return change("Pin words", f"{contents.name(pin.questioned.document)} beside {pin.known_label}", Step(None, pin))
 
 
 def annotate_pin(contents: Contents, pin: str, note: str) -> Change:
+    """Set the note on a pinned pair of words."""
     return change("Annotate words", note, alter(contents.pins[pin], note=note))
 
 
 def unpin_words(contents: Contents, pin: str) -> Change:
+    """Remove a pinned pair of words."""
     record = contents.pins[pin]
     summary = f"{contents.name(record.questioned.document)} beside {record.known_label}"
     return change("Unpin words", summary, Step(record, None))
 
 
 def add_measurement(contents: Contents, measurement: Measurement) -> Change:
+    """Add a length or an angle that the examiner measured."""
     return change(
         "Measure", f"{contents.name(measurement.document)}, page {measurement.page + 1}", Step(None, measurement)
     )
 
 
 def annotate_measurement(contents: Contents, measurement: str, note: str) -> Change:
+    """Set the note on a measurement, which also serves as its name."""
     return change("Annotate measurement", note, alter(contents.measurements[measurement], note=note))
 
 
 def delete_measurement(contents: Contents, measurement: str) -> Change:
+    """Remove a measurement."""
     record = contents.measurements[measurement]
     return change("Delete measurement", contents.name(record.document), Step(record, None))
 
@@ -188,11 +207,12 @@ def delete_measurement(contents: Contents, measurement: str) -> Change:
 def write_opinion(
     contents: Contents, subject: str, conclusion: str, reasons: str, writer: str | None = None, **more: Any
 ) -> Change:
+    """Write the examiner's opinion on a questioned document and one writer, or on the document as a whole."""
     return opinions.write(contents, subject, [writer], conclusion=conclusion, reasons=reasons, **more)
 
 
 def record_view(contents: Contents, document: str, writer: str | None, alias: str, text: str) -> Change:
-    """A blind view is given once: after it the examiner has seen the names and scores."""
+    """Record the examiner's blind view of a document. There can be only one, because it reveals names and scores."""
     check_no_review(contents, "Record your conclusion under Opinion.")
     if document in contents.views:
         raise CaseError("A blind view of this document has been recorded already.")

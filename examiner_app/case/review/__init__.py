@@ -1,4 +1,7 @@
-"""Review by a second examiner: blind, then compared with the first opinion, then signed by both."""
+"""The review by a second examiner, who works blind. The two opinions are then compared, and both examiners sign.
+
+The package's other modules cover what happens after that: issuing reports, disclosure and hand-over copies.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,19 +19,21 @@ from examiner_app.text import counted, same_name
 
 @dataclass(frozen=True)
 class Comparison:
-    """What the two examiners said of one subject and writer. At least one said something."""
+    """The two examiners' opinions on one question. At least one of them exists."""
 
     first: Opinion | None
     second: Opinion | None
 
     @property
     def either(self) -> Opinion:
+        """The first examiner's opinion or, if there is none, the reviewer's."""
         opinion = self.first or self.second
         assert opinion is not None
         return opinion
 
     @property
     def conclusions(self) -> tuple[str, str]:
+        """The first examiner's and the reviewer's conclusions, with "" for one that was not given."""
         first, second = (each.conclusion.strip() if each else "" for each in (self.first, self.second))
         return first, second
 
@@ -39,10 +44,12 @@ class Comparison:
 
     @property
     def differs(self) -> bool:
+        """Whether both gave a conclusion, and the conclusions are not the same."""
         first, second = self.conclusions
         return self.is_complete and first.casefold() != second.casefold()
 
     def verdict(self, scale: Sequence[str]) -> str:
+        """Say whether the two agree and, if both conclusions are on the `scale`, by how many steps they differ."""
         first, second = self.conclusions
         if not self.is_complete:
             return "Not compared"
@@ -52,7 +59,7 @@ class Comparison:
 
     @property
     def marks(self) -> list[str]:
-        """The lines of the worksheet that both marked, and differently."""
+        """A description of each line of the worksheet that the two examiners marked differently."""
         ours, theirs = (each.worksheet if each else {} for each in (self.first, self.second))
         pairs = (
             (title, ours[key].mark, theirs[key].mark) for key, title in LINES.items() if key in ours.keys() & theirs
@@ -61,16 +68,17 @@ class Comparison:
 
 
 def latest_review(contents: Contents) -> Review | None:
-    """The last that reached a comparison."""
+    """Return the latest review that was finished and not abandoned, if there is one."""
     return next((each for each in reversed(list(contents.reviews.values())) if each.ended and not each.abandoned), None)
 
 
 def second_opinions(contents: Contents, review: Review) -> list[Opinion]:
+    """Return the opinions that the reviewer gave in a review."""
     return [each for each in contents.opinions.values() if each.review == review.id]
 
 
 def comparisons(contents: Contents, review: Review) -> list[Comparison]:
-    """Those that differ come first."""
+    """Return a comparison for each question that either examiner answered. Those that differ come first."""
     second = {opinions.question_of(each): each for each in second_opinions(contents, review)}
     found = [Comparison(each, second.get(opinions.question_of(each))) for each in review.compared]
     found += [Comparison(None, each) for each in second.values() if all(pair.second is not each for pair in found)]
@@ -79,7 +87,7 @@ def comparisons(contents: Contents, review: Review) -> list[Comparison]:
 
 @dataclass(frozen=True)
 class Row:
-    """The comparisons on one subject that came out alike, for whichever writers."""
+    """One row of a review's table: the comparisons on one subject that are the same for several writers."""
 
     conclusions: tuple[str, str]
     verdict: str
@@ -88,10 +96,12 @@ class Row:
 
     @property
     def opinions(self) -> list[Opinion]:
+        """One opinion from each comparison in the row."""
         return [each.either for each in self.members]
 
 
 def summary(contents: Contents, review: Review) -> list[Row]:
+    """Return the comparisons of a review, grouped into the rows of a table."""
     rows: dict[object, Row] = {}
     for each in comparisons(contents, review):
         said = each.conclusions, each.verdict(grades(contents.details)), tuple(each.marks)
@@ -102,19 +112,23 @@ def summary(contents: Contents, review: Review) -> list[Row]:
 
 
 def outcome(contents: Contents, review: Review) -> str:
-    """How far the two agreed, in a sentence."""
+    """Return a sentence that says how far the two examiners agreed."""
     found = [each for each in comparisons(contents, review) if any(each.conclusions)]
     both, differing = sum(each.is_complete for each in found), sum(each.differs for each in found)
     if not both:
-        return "The two gave no conclusion on the same question, so none could be compared."
+        return "The two examiners gave no conclusion on the same question, so none could be compared."
     count = "the one conclusion" if both == 1 else f"all {both} conclusions"
     count = f"{differing} of the {both} conclusions" if 0 < differing < both else count
-    alone = f" On {len(found) - both} more, only one of them gave a conclusion." if len(found) > both else ""
-    return f"The two {'differ' if differing else 'agree'} on {count} that both gave.{alone}"
+    alone = (
+        f" On {counted(len(found) - both, 'other question')}, there is a conclusion from only one of them."
+        if len(found) > both
+        else ""
+    )
+    return f"The two examiners {'differ' if differing else 'agree'} on {count} that both gave.{alone}"
 
 
 def caveats(contents: Contents, review: Review) -> list[str]:
-    """What keeps a finished review from vouching for the opinions as they now stand."""
+    """Return a sentence for each reason why a finished review does not fully support the present opinions."""
 
     def said(found: Sequence[Opinion]) -> set[tuple[object, ...]]:
         return {(opinions.question_of(each), each.conclusion) for each in found if each.conclusion}
@@ -131,18 +145,19 @@ def caveats(contents: Contents, review: Review) -> list[str]:
 
 
 def dissent(contents: Contents, review: Review) -> list[Opinion]:
-    """The reviewer's opinions that differ from the examiner's as these now stand."""
+    """Return the reviewer's opinions that differ from the first examiner's present ones."""
     now_held = {opinions.question_of(each): each for each in opinions.standing(contents)}
     theirs = second_opinions(contents, review)
     return [each for each in theirs if Comparison(now_held.get(opinions.question_of(each)), each).differs]
 
 
 def signing_of(review: Review, examiner: str) -> Signing | None:
+    """Return the latest signing of a review by one examiner, if there is one."""
     return next((each for each in reversed(review.signings) if each.examiner == examiner), None)
 
 
 def unsigned(contents: Contents, review: Review) -> list[str]:
-    """Those of the two who have not signed the case as it now stands."""
+    """Return the names of those of the two examiners who have not signed the case in its present state."""
     return [
         name
         for name in (review.examiner, review.reviewer)
@@ -151,12 +166,13 @@ def unsigned(contents: Contents, review: Review) -> list[str]:
 
 
 def awaited(contents: Contents, review: Review) -> str:
-    """Empty once both have signed."""
+    """Return a sentence that says who has yet to sign, or "" if both have signed."""
     names = " or ".join(unsigned(contents, review))
-    return f"The case as it stands is not signed by {names}." if names else ""
+    return f"The case in its present state is not signed by {names}." if names else ""
 
 
 def signature_text(contents: Contents, review: Review, examiner: str) -> str:
+    """Return a sentence that says whether and when an examiner signed, and whether the case has changed since."""
     signing = signing_of(review, examiner)
     if signing is None:
         return "Has not signed."
@@ -165,7 +181,8 @@ def signature_text(contents: Contents, review: Review, examiner: str) -> str:
 
 
 def check_reviewable(contents: Contents) -> None:
-    check_no_review(contents, "Finish that first.")
+    """Raise CaseError if a review cannot be started now."""
+    check_no_review(contents, "Finish that review first.")
     check_revealed(contents)
     if not any(each.conclusion for each in opinions.standing(contents)):
         raise CaseError("There is nothing to review yet: the case holds no conclusion.")
@@ -174,7 +191,7 @@ def check_reviewable(contents: Contents) -> None:
 
 
 def start(contents: Contents, reviewer: str, trail: Sequence[Entry], author: str = "") -> Change:
-    """`author` is whoever starts it, if that is not the reviewer."""
+    """Start a blind review, which hides the first examiner's work. `author` is who starts it, if not the reviewer."""
     check_reviewable(contents)
     reviewer, first = reviewer.strip(), contents.details.examiner
     if not reviewer:
@@ -208,24 +225,25 @@ def _ended(contents: Contents, shown: Contents | None, action: str, *, abandoned
 
 
 def finish(contents: Contents, shown: Contents | None = None) -> Change:
-    """From here on the reviewer's opinions cannot be changed, and everything is on show.
+    """End the blind review. Everything is then visible, and the reviewer's opinions can no longer be changed.
 
-    `shown` has the writers of the collections too, who had labels on screen.
+    `shown` is the contents together with the collections' writers, who also had labels on screen.
     """
     return _ended(contents, shown, "Finish blind review", abandoned=False)
 
 
 def abandon(contents: Contents, shown: Contents | None = None) -> Change:
-    """The report says that it was."""
+    """End the blind review without a comparison. The report states that it was abandoned."""
     return _ended(contents, shown, "Abandon review", abandoned=True)
 
 
 def sign(contents: Contents, examiner: str, remarks: str) -> Change:
+    """Record that one of the two examiners signs the case in its present state. A disagreement requires `remarks`."""
     review = latest_review(contents)
     if review is None or open_review(contents) or examiner not in (review.examiner, review.reviewer):
         raise CaseError("Only the two examiners of a finished review can sign it.")
     if not remarks.strip() and any(each.differs for each in comparisons(contents, review)):
-        raise CaseError("The two opinions differ. Say how that was settled, or that it stands.")
+        raise CaseError("The two opinions differ. Say how the difference was settled, or that it remains.")
     signing = Signing(examiner=examiner, remarks=remarks.strip(), signed=opinions.state_of(contents))
     signed = review.changed(signings=(*review.signings, signing))
     return Change("Sign review", signing.remarks, (Step(review, signed),), examiner)
