@@ -302,11 +302,11 @@ class Case:
         return self._part_of_reading(key, 1)
 
     def description(self, key: str) -> bytes | None:
-        """Return the rest of a model's output, by `Reading.key`. Raises DamagedReading if it has been altered."""
+        """Return the rest of a model's output, by `Reading.key`. Raises DamagedReading if altered."""
         return self._part_of_reading(key, 2)
 
     def layout(self, key: str) -> bytes | None:
-        """Return the bytes for `layouts_from_bytes`, by `Reading.layout_key`. Raises DamagedReading if altered."""
+        """Return the stored page layouts, by `Reading.layout_key`. Raises DamagedReading if altered."""
         with self.storage.mutex:
             data = self._one("SELECT CAST(data AS BLOB) FROM layouts WHERE key = ?", key)
             if key in self._ledger.layouts and self._ledger.layouts[key] != sha256(data):

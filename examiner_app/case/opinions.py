@@ -121,7 +121,7 @@ def state_of(contents: Contents) -> str:
 
 
 def is_current_state(contents: Contents, state: str) -> bool:
-    """Return whether a stored value of `state_of` still describes the case. Format 2 stored only its first half."""
+    """Return whether a stored `state_of` still describes the case. Format 2 stored only its first half."""
     return state in (current := state_of(contents), current[:16])
 
 

@@ -30,7 +30,7 @@ def relocations(records: Iterable[Record], move: Relocation, documents: Set[str]
     steps, taken = [], set()
     for record in (each for each in records if not documents.isdisjoint(each.owner_ids())):
         moved = record.relocated(move)
-        if (key := (moved.kind, moved.unique_key)) in taken:
+        if (key := (moved.kind, moved.unique_key)) in taken and moved != record:
             steps.append(Step(record, None))
         elif moved.id != record.id:
             steps += Step(record, None), Step(None, moved)

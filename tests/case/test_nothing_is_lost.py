@@ -16,7 +16,7 @@ import os, sys
 from pathlib import Path
 from examiner_app.case import edits, unnamed
 from examiner_app.case.errors import CaseError
-from examiner_app.case.ledger import sha256
+from examiner_app.case.records.base import sha256
 from examiner_app.case.records import Exhibit, PageSize
 
 case = unnamed.start(Path(sys.argv[1]))
