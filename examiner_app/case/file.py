@@ -1,4 +1,4 @@
-"""An open case. Read `Case.contents`; change it with `Case.apply` and a change from `edits`."""
+"""An open case file. Read it through `Case.contents`, and change it by passing an edit to `Case.apply`."""
 
 import json
 import sqlite3
@@ -8,33 +8,27 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn, Self
 
-from examiner_app.case import audit, blind
+from examiner_app.case import audit, blind, legacy
+from examiner_app.case.alterations import Alteration
 from examiner_app.case.contents import Change, Contents
 from examiner_app.case.errors import CaseError, DamagedReading
 from examiner_app.case.ledger import (
     Ledger,
+    altered_original,
     altered_reading,
     altered_thumbnail,
     is_sound_summary,
     read_ledger,
-    sha256,
-    thumbnail_key,
 )
-from examiner_app.case.records import RECORD_TYPES, digest
-from examiner_app.case.results import RESULT_TYPES, Input, RankingResult, Reading, Result
+from examiner_app.case.records.base import sha256
+from examiner_app.case.results import RESULT_TYPES, Input, RankingResult, Reading, Result, inputs_body
+from examiner_app.case.results import inputs_digest as inputs_digest
+from examiner_app.case.schema import thumbnail_key
 from examiner_app.case.storage import Storage
 
 
-def inputs_digest(inputs: Iterable[Input]) -> str:
-    return digest(_inputs_body(inputs))
-
-
-def _inputs_body(inputs: Iterable[Input]) -> list[dict[str, object]]:
-    return [each.model_dump(mode="json", exclude_defaults=True) for each in inputs]
-
-
 def is_case_file(path: Path) -> bool:
-    """Whether the file is an SQLite database, and so no scan. `Case.open` says whether it really is a case."""
+    """Return whether a file is an SQLite database, and so not a scan. Only `Case.open` confirms that it is a case."""
     try:
         if not path.is_file():
             return False
@@ -52,25 +46,25 @@ def is_case_file(path: Path) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class OpenedState:
-    """A case as it was read and checked."""
+    """The state of a case at the moment when it was opened and checked."""
 
     contents: Contents
     ledger: Ledger
-    problems: list[str]
+    problems: list[Alteration]
     seal: str
-    """The audit trail's last hash at the time, which every change to the case alters."""
+    """The last hash of the audit trail at that moment. Every change to the case alters it."""
 
 
 class Case:
-    """Every method may be called from any thread. One that changes the case returns only once that is on disk.
+    """An open case file. Any thread may call any method, and a change is on the disk before its method returns.
 
-    Opening checks the small parts against the audit trail. Each large part is checked when it is fetched.
+    Opening checks the records and results against the audit trail. Files and arrays are checked when they are fetched.
     """
 
     def __init__(self, storage: Storage, earlier: OpenedState | None = None) -> None:
         self.storage = storage
         self.on_change: Callable[[], None] = lambda: None
-        """Called after each change, on the thread that made it."""
+        """A function that is called after each change, on the thread that made the change."""
         try:
             self._read(earlier)
         except BaseException:
@@ -84,20 +78,23 @@ class Case:
                 ledger, problems = read_ledger(connection, self.storage.format)
                 earlier = OpenedState(_load(connection, ledger), ledger, problems, seal)
         self.opened, self.contents, self._ledger = earlier, earlier.contents, earlier.ledger
-        self.alterations: tuple[str, ...] = tuple(self._ledger.alterations)
-        """Every difference from the trail that was ever found, a sentence each."""
+        self.alterations: tuple[Alteration, ...] = tuple(self._ledger.alterations)
+        """Every difference from the audit trail that was ever found."""
         self.record_alterations([*self.storage.problems, *earlier.problems])
 
     @classmethod
-    def create(cls, path: Path) -> Self:
-        """A new, empty case. Refuses to replace a file."""
-        return cls(Storage(path, create=True))
+    def create(cls, path: Path, *, account: str = "") -> Self:
+        """Create an empty case. Raises CaseError if a file of that name exists.
+
+        `account`, if given, is recorded in the audit trail in place of the system account.
+        """
+        return cls(Storage(path, create=True, account=account))
 
     @classmethod
     def open(cls, path: Path, *, read_only: bool = False, earlier: OpenedState | None = None) -> Self:
-        """Falls back to reading only when the file is open elsewhere or write-protected: see `read_only`.
+        """Open a case. It is read-only if the file is open elsewhere or write-protected, and `read_only` says why.
 
-        `earlier` is what `opened` was another time. It spares reading the records of a file that has not changed.
+        `earlier` is the `opened` attribute from a previous opening. If the file is unchanged, it is not read again.
         """
         return cls(Storage(path, read_only=read_only), earlier)
 
@@ -108,19 +105,21 @@ class Case:
         self.close()
 
     def close(self) -> None:
+        """Close the file and release its lock."""
         self.storage.close()
 
     @property
     def path(self) -> Path:
+        """The absolute path of the case file."""
         return self.storage.path
 
     @property
     def read_only(self) -> str:
-        """Why the case cannot be changed. Empty when it can."""
+        """The reason why the case cannot be changed, or "" if it can."""
         return self.storage.read_only
 
     def save_as(self, path: Path) -> None:
-        """Go on in a copy at `path`, replacing what is there. The old file stays as it is."""
+        """Continue in a copy at `path`, replacing any file there. The old file is not changed."""
         with self.storage.mutex:
             self.storage.copy_to(path, switch=True)
             self._read()  # another program may have written since a read-only open
@@ -133,7 +132,7 @@ class Case:
         originals: Sequence[bytes] = (),
         thumbnails: Mapping[tuple[str, int], bytes] | None = None,
     ) -> None:
-        """Save a change, with any originals that it brings and their thumbnails by SHA-256 and page."""
+        """Save a change, with the bytes of any files that it adds, and their JPEG thumbnails by SHA-256 and page."""
         files = {sha256(data): data for data in originals}
         with self.storage.mutex:
             blind.check_allowed(self.contents, change)
@@ -170,41 +169,38 @@ class Case:
         contents: Contents | None = None,
         author: str = "",
     ) -> Iterator[sqlite3.Connection]:
-        """One transaction with its entry in the trail. `detail` may be filled in until the block ends."""
+        """Run one transaction together with its audit entry. `detail` may be filled in until the block ends."""
         with self.storage.mutex:
             contents = contents or self.contents
             with self.storage.writing() as connection:
                 yield connection
                 filled = {name: part for name, part in detail.items() if part}
-                actor = audit.actor(author or blind.examiner_at_work(contents))
+                actor = audit.actor(author or blind.examiner_at_work(contents), self.storage.account)
                 audit.append(connection, actor, action, summary, filled)
             self._ledger.play(filled)
             self.contents = contents
 
     def note(self, action: str, summary: str, **detail: Sequence[str]) -> None:
-        """Add a line to the audit trail for something that changes no record, such as writing a report."""
+        """Add an audit entry for something that changes no record, such as writing a report."""
         with self._entry(action, summary, detail):
             pass
         self.on_change()
 
-    def record_alterations(self, problems: Iterable[str]) -> None:
-        """They go into the trail, where the case can be written, so that putting them right does not hide them."""
+    def record_alterations(self, problems: Iterable[Alteration]) -> None:
+        """Remember alterations, and add them to the trail if it is writable, so that a repair cannot hide them."""
         with self.storage.mutex:
             new = [each for each in dict.fromkeys(problems) if each not in self.alterations]
             self.alterations += tuple(new)
             if new and not self.read_only:
-                with self._entry("Find alteration", " ".join(new[:3]), {"alterations": new}):
+                with self._entry("Find alteration", " ".join(new[:3]), {"alterations": [each.stored for each in new]}):
                     pass
         if new:
             self.on_change()
 
     def has_written(self, data: bytes) -> bool:
-        """Whether this is one of the case's reports or exports."""
+        """Return whether these bytes are a report or export that was written from this case."""
         sha = sha256(data)
-        return sha in self._ledger.reports or any(each.summary.endswith(sha) for each in self._format_1_reports())
-
-    def _format_1_reports(self) -> Iterator[audit.Entry]:
-        return (each for each in self.trail() if each.action.startswith("Write ") and each.detail == "{}")
+        return sha in self._ledger.reports or legacy.lists_report(self.trail(), sha)
 
     def store_reading(
         self,
@@ -214,9 +210,10 @@ class Case:
         summary: str,
         layout: bytes | None = None,
     ) -> None:
-        """Keep what a model made of a document, and the layout that it read unless that is there already.
+        """Store a model's output for a document, and the layout that it was made from if that is not yet stored.
 
-        Readings of other revisions and older methods go, unless a result rests on them. Other models' stay.
+        Output for other revisions or from older methods is deleted, unless a result cites it. Other models' output
+        stays.
         """
         body = reading.model_dump_json()
         with self.storage.mutex:
@@ -248,7 +245,7 @@ class Case:
         self.on_change()
 
     def store_results(self, results: Sequence[Result], inputs: Sequence[Input], action: str, summary: str) -> None:
-        """Add results that one model gave for the same `inputs`. Those they supersede stay in the file."""
+        """Add results that one model gave for the same `inputs`. Superseded results stay in the file."""
         made, listed = results[0].provenance, results[0].inputs
         used = [*inputs, *(each.questioned for each in results if isinstance(each, RankingResult))]
         rows = [(each.kind, each.subject, each.model_dump_json()) for each in results]
@@ -258,7 +255,7 @@ class Case:
             detail = {"results": hashes, "inputs": [listed], "cited": cited}
             with self._entry(action, summary, detail, self.contents.with_results(results)) as connection:
                 if not connection.execute("SELECT 1 FROM inputs WHERE digest = ?", (listed,)).fetchone():
-                    connection.execute("INSERT INTO inputs VALUES (?, ?)", (listed, json.dumps(_inputs_body(inputs))))
+                    connection.execute("INSERT INTO inputs VALUES (?, ?)", (listed, json.dumps(inputs_body(inputs))))
                 connection.executemany("INSERT OR IGNORE INTO cited VALUES (?)", [(key,) for key in cited])
                 for row in rows:
                     number = connection.execute("INSERT INTO results VALUES (NULL, ?, ?, ?)", row).lastrowid
@@ -266,15 +263,16 @@ class Case:
         self.on_change()
 
     def stored_originals(self) -> set[str]:
-        """The hashes of all files in the case: exhibits, those that were removed, and issued reports."""
+        """Return the SHA-256 of every file in the case, including removed exhibits and issued reports."""
         with self.storage.mutex:
             return set(self._ledger.originals)
 
     def has_original(self, sha: str) -> bool:
+        """Return whether the case holds a file with this SHA-256."""
         return self._one("SELECT 1 FROM originals WHERE sha256 = ?", sha) is not None
 
     def original(self, sha: str) -> bytes:
-        """An exhibit's file, byte for byte. Refuses one that no longer matches its hash."""
+        """Return the bytes of the file with this SHA-256. Raises CaseError if it is missing or has been altered."""
         data = b""
         with self.storage.reading() as connection:
             for (number,) in connection.execute("SELECT rowid FROM originals WHERE sha256 = ?", (sha,)).fetchall():
@@ -282,31 +280,33 @@ class Case:
                     data = blob.read()
         if sha256(data) != sha:
             if name := self._ledger.originals.get(sha):
-                self.record_alterations([f"The original {name} {'has been altered' if data else 'is missing'}."])
+                self.record_alterations([altered_original(name, missing=not data)])
             raise CaseError("An original in this case is missing or has been altered. Verify the case.")
         return data
 
     def thumbnail(self, sha: str, page: int) -> bytes | None:
-        """A JPEG of the page, a few hundred pixels a side. None in place of one that has been altered."""
+        """Return a small JPEG of a page of the file with this SHA-256, or None if it is missing or has been altered."""
         with self.storage.mutex:
             jpeg = self._one("SELECT CAST(jpeg AS BLOB) FROM thumbnails WHERE original = ? AND page = ?", sha, page)
-            if self.storage.format == 1 or self._ledger.thumbnails.get(thumbnail_key(sha, page)) == (
-                jpeg and sha256(jpeg)
-            ):
+            expected = self._ledger.thumbnails.get(thumbnail_key(sha, page))
+            if expected == (jpeg and sha256(jpeg)) or not legacy.is_fully_audited(self.storage.format):
                 return jpeg
         self.record_alterations([altered_thumbnail(self._ledger.originals.get(sha, sha))])
         return None
 
     def profile(self, key: str) -> bytes | None:
-        """For `Profile.from_bytes`, by `Reading.key`. None where there is no handwriting. Raises DamagedReading."""
+        """Return the bytes for `Profile.from_bytes`, by `Reading.key`, or None if the document has no handwriting.
+
+        Raises DamagedReading if they differ from the audit trail.
+        """
         return self._part_of_reading(key, 1)
 
     def description(self, key: str) -> bytes | None:
-        """The model's other output, by `Reading.key`. Raises DamagedReading."""
+        """Return the rest of a model's output, by `Reading.key`. Raises DamagedReading if altered."""
         return self._part_of_reading(key, 2)
 
     def layout(self, key: str) -> bytes | None:
-        """For `layouts_from_bytes`, by `Reading.layout_key`. Raises DamagedReading."""
+        """Return the stored page layouts, by `Reading.layout_key`. Raises DamagedReading if altered."""
         with self.storage.mutex:
             data = self._one("SELECT CAST(data AS BLOB) FROM layouts WHERE key = ?", key)
             if key in self._ledger.layouts and self._ledger.layouts[key] != sha256(data):
@@ -320,11 +320,11 @@ class Case:
             if (expected := self._ledger.readings.get(key)) is None:
                 return None
             columns = ("body", "profile", "description")
-            wanted = columns if isinstance(expected, str) else [columns[part]]
+            wanted = columns if legacy.is_single_hash(expected) else [columns[part]]
             with self.storage.reading() as connection:
                 query = f"SELECT {', '.join(f'CAST({name} AS BLOB)' for name in wanted)} FROM readings WHERE key = ?"
                 row = connection.execute(query, (key,)).fetchone()
-            if row is None or sha256(*row) != (expected if isinstance(expected, str) else expected[part]):
+            if row is None or sha256(*row) != (expected if legacy.is_single_hash(expected) else expected[part]):
                 self._set_aside([key])
             return row[wanted.index(columns[part])]  # type: ignore[no-any-return]
 
@@ -336,20 +336,24 @@ class Case:
             with self._entry("Drop damaged reading", keys[0].partition(" ")[0], {"dropped": keys}) as connection:
                 _drop(connection, keys)
         self.on_change()
-        raise DamagedReading("A stored reading of a document is damaged. Examining makes it again from the original.")
+        raise DamagedReading(
+            "The stored analysis of a document is damaged. Examining makes it again from the original."
+        )
 
     def inputs(self, result: Result) -> list[Input]:
+        """Return the documents that were searched or linked to give a result."""
         body = self._one("SELECT body FROM inputs WHERE digest = ?", result.inputs)
         return [Input(**each) for each in json.loads(body or "[]")]
 
     def history(self, document: str) -> list[RankingResult]:
-        """Every ranking that the document has had, oldest first."""
+        """Return every ranking that a document has had, oldest first."""
         with self.storage.reading() as connection:
             query = "SELECT body FROM results WHERE kind = ? AND subject = ? ORDER BY number"
             rows = connection.execute(query, (RankingResult.kind, document))
             return [RankingResult.model_validate_json(body) for (body,) in rows]
 
     def trail(self) -> list[audit.Entry]:
+        """Return the whole audit trail, oldest entry first."""
         with self.storage.reading() as connection:
             return audit.entries(connection)
 
@@ -360,7 +364,7 @@ class Case:
 
 
 def _store_original(connection: sqlite3.Connection, sha: str, data: bytes) -> None:
-    """As a stream: a bound value would be copied twice, and hold up every other thread meanwhile."""
+    """Write a file as a stream. A bound parameter would be copied twice, and would block other threads meanwhile."""
     cursor = connection.execute("INSERT OR IGNORE INTO originals VALUES (?, zeroblob(?))", (sha, len(data)))
     if cursor.rowcount and cursor.lastrowid:
         with connection.blobopen("originals", "data", cursor.lastrowid) as blob:
@@ -373,15 +377,15 @@ def _drop(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
 
 
 def _load(connection: sqlite3.Connection, ledger: Ledger) -> Contents:
-    # Without the index, which the ledger does not vouch for.
+    # The index is not used, because the audit trail does not cover it.
     newest = "SELECT max(number) FROM results NOT INDEXED GROUP BY kind, subject"
     latest = f"SELECT kind, body FROM results WHERE number IN ({newest})"
     try:
         rows = connection.execute("SELECT kind, body FROM records")
-        records = [RECORD_TYPES[kind].model_validate_json(body) for kind, body in rows]
+        records = [legacy.parse_record(kind, body) for kind, body in rows]
         results = [RESULT_TYPES[kind].model_validate_json(body) for kind, body in connection.execute(latest)]
         rows = connection.execute("SELECT key, body FROM readings ORDER BY number")
         readings = [Reading.model_validate_json(body) for key, body in rows if is_sound_summary(ledger, key, body)]
         return Contents(readings={each.key: each for each in readings}).with_records(records).with_results(results)
     except (KeyError, CaseError) as error:
-        raise CaseError("The case file is damaged: its records do not fit together.") from error
+        raise CaseError("The case file is damaged: its records are inconsistent.") from error

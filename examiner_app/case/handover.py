@@ -1,11 +1,11 @@
-"""A copy of a case for someone else, without what was removed from it. It has a trail of its own, and verifies."""
+"""Writes a copy of a case for someone else, from what may be disclosed. The copy has its own trail, and verifies."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from examiner_app.case.contents import Change, Contents, Step, is_borrowed
+from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.disclosure import disclosed_trail, joined_ids, without_removed_names
 from examiner_app.case.errors import DamagedReading
 from examiner_app.case.file import Case
@@ -18,21 +18,27 @@ Progress = Callable[[int, int], None]
 
 
 def hand_over_notice(contents: Contents) -> str:
-    """Empty unless the case is such a copy."""
+    """Return the notice that says what a hand-over copy lacks, or "" if the case is not such a copy."""
     copy = next(iter(contents.handovers.values()), None)
     if copy is None:
         return ""
     by = f" by {copy.examiner}" if copy.examiner else ""
-    scans = f" ({counted(copy.originals_left_out, 'scan')} among it)" if copy.originals_left_out else ""
-    reports = "".join(f" Report {number} is left out, as it speaks of that." for number in copy.reports_left_out)
+    scans = f", including {counted(copy.originals_left_out, 'scan')}" if copy.originals_left_out else ""
+    reports = "".join(
+        f" Report {number} is left out, because it refers to such material." for number in copy.reports_left_out
+    )
+    reviews = (
+        " A review still shows the earlier form of a revised opinion that it compared." if contents.reviews else ""
+    )
     return (
-        f"This is a hand-over copy, made on {copy.time[:10]}{by}. It lacks superseded results, and whatever had been "
-        f"removed or withdrawn from the case{scans}.{reports} The full case has all of these."
+        f"This is a hand-over copy, made on {copy.time[:10]}{by}. It does not contain superseded results, or material "
+        f"that had been removed or withdrawn from the case{scans}.{reports} The full case contains all of these."
+        f"{reviews} Each file in this copy is whole, so it includes masked regions and pages that were not examined."
     )
 
 
 def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: None) -> None:
-    """`path` must not exist. Raises CaseError."""
+    """Write a hand-over copy at `path`, which must not exist. Raises CaseError."""
     with case.storage.mutex:
         contents, trail = without_removed_names(case.contents), case.trail()
     material = contents.writers.keys() | contents.documents.keys() | joined_ids(contents)
@@ -49,13 +55,17 @@ def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: 
         originals_left_out=len(stored - reports - inside - set(originals)),
         reports_left_out=tuple(each.number for each in withheld),
     )
-    readings = [each for each in contents.readings.values() if each.document in material or is_borrowed(each.document)]
+    # Model output shows the words legibly, so none is copied for a collection's writing or from before a mask was set.
+    revisions = {(each.id, each.revision) for each in contents.documents.values()}
+    readings = [each for each in contents.readings.values() if (each.document, each.revision) in revisions]
     total = len(originals) + len(readings)
-    with Case.create(path) as copy:
+    with Case.create(path, account="hand-over") as copy:
         steps = Step(copy.contents.details, contents.details), *(Step(None, each) for each in (*records, notice))
         summary = f"Of a case whose trail ended at entry {trail[-1].number}, with hash {trail[-1].hash}"
         copy.apply(Change("Make hand-over copy", summary, steps))
-        pages = {each.sha256: range(len(each.sheets)) for each in contents.exhibits.values()}
+        pages: dict[str, set[int]] = {}
+        for document in contents.documents.values():
+            pages.setdefault(contents.exhibits[document.exhibit].sha256, set()).update(document.pages)
         for done, sha in enumerate(originals):
             progress(done, total)
             pictures = {(sha, page): jpeg for page in pages.get(sha, ()) if (jpeg := case.thumbnail(sha, page))}
@@ -63,10 +73,10 @@ def write_copy(case: Case, path: Path, progress: Progress = lambda done, total: 
         _copy_results(case, copy, contents.results)
         for done, reading in enumerate(readings, len(originals)):
             progress(done, total)
-            with suppress(DamagedReading):  # examining makes it again
+            with suppress(DamagedReading):  # The recipient's program computes it again.
                 parts = case.profile(reading.key), case.description(reading.key)
                 copy.store_reading(reading, *parts, "Copied from the full case", case.layout(reading.layout_key))
-        copy.record_alterations(case.alterations)  # or a copy would wash an altered case clean
+        copy.record_alterations(case.alterations)  # Otherwise a copy of an altered case would look intact.
 
 
 def _copy_results(case: Case, copy: Case, results: list[Result]) -> None:

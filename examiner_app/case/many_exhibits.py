@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from examiner_app.case.changes import alter, change
 from examiner_app.case.contents import Change, Contents
-from examiner_app.case.edits import alter, change
 from examiner_app.case.page_edits import check_resolution, with_resolution
 
 
 def describe_many(contents: Contents, documents: Sequence[str], **wanted: Any) -> Change:
-    """Only what is given changes: an exhibit's own fields, `style`, `script`, `dpi` and `numbering`.
+    """Set only the given values: any fields of `Exhibit`, and `style`, `script`, `dpi` and `numbering`.
 
     A `dpi` of None restores the resolution that the file states. `numbering` is a prefix and a first number, from which
     the exhibits are numbered in the order of `documents`.

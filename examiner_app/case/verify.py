@@ -1,4 +1,4 @@
-"""Checking all of a case against its audit trail: what opening it checks, and the large parts too."""
+"""Checks the whole of a case against its audit trail, including the files and arrays that opening does not check."""
 
 import hashlib
 import sqlite3
@@ -7,35 +7,40 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from examiner_app.case import audit
+from examiner_app.case import audit, legacy
+from examiner_app.case.alterations import Alteration
 from examiner_app.case.file import Case
-from examiner_app.case.ledger import Ledger, altered_reading, altered_thumbnail, read_ledger, sha256, thumbnail_key
+from examiner_app.case.ledger import Ledger, altered_original, altered_reading, altered_thumbnail, read_ledger
+from examiner_app.case.records.base import sha256
 from examiner_app.case.review_records import HandOver
+from examiner_app.case.schema import thumbnail_key
 from examiner_app.case.storage import Storage
 
 Checkpoint = Callable[[], None]
 _PIECE = 4 << 20
-"""Bytes of an original that are read at a time. An edit waits for no more than that."""
+"""The number of bytes of an original that are read at a time. An edit waits for at most one such read."""
 _STEPS_BETWEEN_LOOKS = 1000
 _GIVE_WAY = 0.01
-"""Seconds."""
+"""The time, in seconds, between checks of whether an edit has finished."""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    problems: tuple[str, ...]
-    """One sentence each, those found on earlier occasions included. Empty when the case is intact."""
+    """The outcome of verifying a case."""
+
+    problems: tuple[Alteration, ...]
+    """The alterations, including those that were found on earlier occasions. It is empty if the case is intact."""
     originals: int
     entries: int
     head: str
-    """The last entry's hash. Noted outside the file, it vouches for everything up to that entry."""
+    """The last entry's hash. If it is noted outside the file, it vouches for everything up to that entry."""
     hand_over_copy: bool = False
 
 
 def verify(path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callable[[], bool] = lambda: False) -> Verdict:
-    """Changes nothing. Raises CaseError for a file that cannot be read as a case at all.
+    """Verify a case file without changing it. Raises CaseError if it cannot be read as a case at all.
 
-    The file is locked only for moments, and given up whenever it `is_wanted` for writing.
+    The file is locked only briefly, and is released whenever `is_wanted` says that an edit is waiting.
     """
     storage = Storage(path, read_only=True)
     try:
@@ -49,7 +54,7 @@ def verify(path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callabl
 
 
 def verify_and_record(case: Case, checkpoint: Checkpoint = lambda: None) -> Verdict:
-    """What is found goes into the trail of an open case, and so stays found."""
+    """Verify an open case, and record any alterations in its audit trail so that they remain known."""
     verdict = verify(case.path, checkpoint, lambda: case.storage.is_writing)
     case.record_alterations(verdict.problems)
     return verdict
@@ -65,10 +70,10 @@ class _Check:
             connection.text_factory = lambda raw: raw.decode(errors="replace")
             entries, head = audit.last(connection)
         if self._rows("PRAGMA main.integrity_check(1)") != [("ok",)]:
-            problems.append("The file's own structure is damaged.")
+            problems.append(Alteration("The file's own structure is damaged."))
         problems += self._originals(ledger)
         problems += self._readings(ledger)
-        problems += self._thumbnails(ledger) if self._storage.format > 1 else ()
+        problems += self._thumbnails(ledger) if legacy.is_fully_audited(self._storage.format) else ()
         everything = dict.fromkeys([*ledger.alterations, *self._storage.problems, *problems])
         is_copy = any(kind == HandOver.kind for kind, _ in ledger.records)
         return Verdict(tuple(everything), len(ledger.originals.keys() - ledger.reports), entries, str(head), is_copy)
@@ -79,7 +84,7 @@ class _Check:
             time.sleep(_GIVE_WAY)
 
     def _rows(self, query: str, *values: object) -> list[tuple]:
-        """A query that an edit interrupts is asked again afterwards."""
+        """Run a query. If an edit interrupts it, it is run again afterwards."""
         while True:
             self._give_way()
             with self._storage.reading() as connection:
@@ -107,29 +112,29 @@ class _Check:
                     done += len(piece)
         return running.hexdigest()
 
-    def _originals(self, ledger: Ledger) -> Iterator[str]:
+    def _originals(self, ledger: Ledger) -> Iterator[Alteration]:
         missing = dict(ledger.originals)
         sizes = "rowid, sha256, CASE typeof(data) WHEN 'blob' THEN length(data) ELSE 0 END"
         for number, sha, size in self._each("originals", sizes):
             name = missing.pop(sha, None)
             if name is None:
-                yield f"The original {sha} is not in the audit trail."
+                yield Alteration(f"The original {sha} is not in the audit trail.")
             elif self._hash_of_original(number, size) != sha:
-                yield f"The original {name} has been altered."
+                yield altered_original(name, missing=False)
         for name in missing.values():
-            yield f"The original {name} is missing."
+            yield altered_original(name, missing=True)
 
-    def _readings(self, ledger: Ledger) -> Iterator[str]:
+    def _readings(self, ledger: Ledger) -> Iterator[Alteration]:
         columns = "key, CAST(body AS BLOB), CAST(profile AS BLOB), CAST(description AS BLOB)"
         for key, *parts in self._each("readings", columns):
             expected = ledger.readings.get(key)
-            if expected != (sha256(*parts) if isinstance(expected, str) else list(map(sha256, parts))):
+            if expected != (sha256(*parts) if legacy.is_single_hash(expected) else list(map(sha256, parts))):
                 yield altered_reading(str(key))
         found = {key: sha256(data) for key, data in self._each("layouts", "key, CAST(data AS BLOB)")}
         for key in dict(found.items() ^ ledger.layouts.items()):
             yield altered_reading(str(key))
 
-    def _thumbnails(self, ledger: Ledger) -> Iterator[str]:
+    def _thumbnails(self, ledger: Ledger) -> Iterator[Alteration]:
         rows = self._each("thumbnails", "original, page, CAST(jpeg AS BLOB)")
         found = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
         for key in dict(found.items() ^ ledger.thumbnails.items()):

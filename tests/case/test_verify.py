@@ -63,7 +63,7 @@ def test_undo_adds_to_the_trail(worked):
         ("DELETE FROM audit", "removed from the end"),
         ("UPDATE records SET body = replace(body, 'Inconclusive', 'Identified')", "among the opinions"),
         ("UPDATE results SET body = replace(body, 'cpu', 'cuda')", "Result 1"),
-        ("UPDATE readings SET profile = x'01'", "stored reading"),
+        ("UPDATE readings SET profile = x'01'", "stored analysis"),
         ("UPDATE inputs SET body = '[1]'", "inputs"),
     ],
 )
@@ -146,7 +146,7 @@ def test_a_flipped_bit_in_an_index_is_noticed(worked):
 
 @pytest.mark.parametrize(
     ("statement", "expected"),
-    [("DELETE FROM readings", "is missing"), ("INSERT INTO cited VALUES ('x')", "readings that results rest on")],
+    [("DELETE FROM readings", "is missing"), ("INSERT INTO cited VALUES ('x')", "on which results depend")],
 )
 def test_what_results_rest_on_is_accounted_for(worked, statement, expected):
     tamper(worked, statement)
