@@ -1,4 +1,4 @@
-"""Takes the README's picture of the sample case: python scripts/screenshot.py docs/screenshot.png"""
+"""Take the README's picture of the sample case: python scripts/screenshot.py docs/screenshot.png"""
 
 import sys
 import tempfile
@@ -11,7 +11,8 @@ from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.window import Window
 
 
-def settle(window: Window) -> None:
+def wait_until_settled(window: Window) -> None:
+    """Run the event loop until the window has finished all its background work."""
     loop, timer = QEventLoop(), QTimer(interval=300)
     timer.timeout.connect(lambda: loop.quit() if window.session.settled else None)
     timer.start()
@@ -20,15 +21,16 @@ def settle(window: Window) -> None:
 
 
 def main() -> None:
+    """Open the sample case, and save a picture of the window to the path on the command line."""
     application = launch.make_application()
     with tempfile.TemporaryDirectory() as folder:
         window = launch.open_window(Preferences(Path(folder)), [], sample=True)
         window.set_theme("light")
         window.resize(1440, 900)
-        settle(window)
+        wait_until_settled(window)
         window.candidates.list.setCurrentRow(0)
         window.page_workspace.fit(width=True)
-        settle(window)
+        wait_until_settled(window)
         window.grab().save(sys.argv[1])
         window.close()
     application.quit()

@@ -1,1 +1,1 @@
-"""What the examiner can do in the window, and when. Nothing here knows Qt: see `context`."""
+"""The commands of the window and the conditions under which they apply. This package does not use Qt."""

@@ -1,22 +1,23 @@
-"""One action of the window, as data."""
+"""The description of one command of the window."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from examiner_app.actions.context import Context
 
-Run = Callable[[Context], object]
-Test = Callable[[Context], object]
+Condition = Callable[[Context], object]
 
 
 @dataclass(frozen=True)
 class Action:
+    """A command with its menu text and shortcuts, and the conditions under which it is enabled and ticked."""
+
     text: str
-    run: Run
+    run: Callable[[Context], object]
     keys: str = ""
-    """Alternatives are parted by "; "."""
+    """The keyboard shortcuts, separated by "; "."""
     icon: str = ""
-    enabled: Test = lambda context: True
-    checked: Test | None = None
+    enabled: Condition = lambda context: True
+    checked: Condition | None = None
     short: str = ""
-    """Its words on the toolbar."""
+    """The text of its toolbar button, if the button has any."""

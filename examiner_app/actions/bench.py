@@ -1,20 +1,18 @@
-"""The actions of the bench: its tools and instruments, the light box, figures and measurements."""
+"""The actions for inspecting pages: tools, overlays, the light box, figures and measurements."""
 
 from examiner_app.actions import conditions, many_exhibits, pages
-from examiner_app.actions.action import Action, Test
+from examiner_app.actions.action import Action, Condition
 from examiner_app.actions.context import Context
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.bench.habits import Habit
 
-WORKSPACES = {"measurements": "Measurements", "figures": "Figures"}
-WORKSPACE_KEYS = {"measurements": "Ctrl+Shift+M", "figures": "Ctrl+G"}
 TOOLS = "select add-word split mask lasso brush keep separate length angle excerpt points"
 OVERLAYS = "boxes own-measurements labels | habits cleaned | attention evidence | navigator"
-_WITH_EXCERPTS = ("page", "pair", "light-box", "chart", "letters", "signatures")
 
 
-def _tool(name: str, text: str, key: str, enabled: Test, short: str = "") -> Action:
+def _tool(name: str, text: str, key: str, enabled: Condition, short: str = "") -> Action:
     def take(context: Context) -> None:
-        """A name that was typed for lengths would not suit an angle."""
+        # The name for new measurements is cleared, because a name for lengths would not suit an angle.
         context.set_options(
             tool=name, measuring=context.option("measuring") * (context.option("tool") in (name, "select"))
         )
@@ -23,7 +21,7 @@ def _tool(name: str, text: str, key: str, enabled: Test, short: str = "") -> Act
 
 
 def _switch(
-    name: str, text: str, key: str, enabled: Test, icon: str = "", on: object = True, off: object = False
+    name: str, text: str, key: str, enabled: Condition, icon: str = "", on: object = True, off: object = False
 ) -> Action:
     def is_on(context: Context) -> bool:
         value = context.option(name)
@@ -32,13 +30,15 @@ def _switch(
     return Action(text, lambda c: c.set_options(**{name: off if is_on(c) else on}), key, icon, enabled, is_on)
 
 
-def _job(name: str, text: str, key: str, enabled: Test = lambda c: True, icon: str = "", short: str = "") -> Action:
+def _window_tool(
+    name: str, text: str, key: str, enabled: Condition = lambda c: True, icon: str = "", short: str = ""
+) -> Action:
     return Action(text, lambda c: c.open_tool(name), key, icon, enabled, short=short)
 
 
 def _on_light_box(context: Context) -> bool:
     focus = context.session.focus
-    return context.workspace == "light-box" and focus.questioned is not None and focus.other is not None
+    return context.workspace is WorkspaceId.LIGHT_BOX and focus.questioned is not None and focus.other is not None
 
 
 def _measurable(context: Context) -> bool:
@@ -46,34 +46,34 @@ def _measurable(context: Context) -> bool:
 
 
 def _chartable(context: Context) -> bool:
-    return conditions.page_in_front(context) and conditions.editable(context)
+    return conditions.has_active_page(context) and conditions.editable(context)
 
 
 def _picture_shown(context: Context) -> bool:
-    return context.workspace not in ("", "trail") and (
-        context.workspace != "figures" or bool(context.session.contents.figures)
+    return context.workspace.spec.can_copy and (
+        context.workspace is not WorkspaceId.FIGURES or bool(context.session.contents.figures)
     )
 
 
 def _has_scale(context: Context) -> bool:
     session = context.session
-    spot = session.focus.questioned if context.workspace == "light-box" else session.front
+    spot = session.focus.questioned if context.workspace is WorkspaceId.LIGHT_BOX else session.front
     return bool(
         conditions.page_shown(context) and spot and session.contents.page_size(spot.document, spot.page).resolution
     )
 
 
 def _makes_figure(context: Context) -> bool:
-    return context.workspace in _WITH_EXCERPTS and conditions.editable(context)
+    return context.workspace.spec.makes_figures and conditions.editable(context)
 
 
 def _start_chart(context: Context) -> None:
-    if context.workspace not in ("page", "pair"):
-        context.go_to("pair")
+    if not context.workspace.spec.shows_pages:
+        context.go_to(WorkspaceId.SIDE_BY_SIDE)
     context.set_options(tool="excerpt", chart=None)
 
 
-_SHOWN, _FRONT, _EDITABLE = conditions.page_shown, conditions.page_in_front, conditions.page_editable
+_SHOWN, _FRONT, _EDITABLE = conditions.page_shown, conditions.has_active_page, conditions.page_editable
 ACTIONS = {
     "select": _tool("select", "Select and &Pan", "V", _SHOWN),
     "add-word": _tool("add-word", "&Add a Word Box", "W", _EDITABLE),
@@ -85,31 +85,31 @@ ACTIONS = {
     "angle": _tool("angle", "Measure an An&gle", "G", _measurable),
     "lasso": _tool("lasso", "Mask with a Lass&o", "O", _EDITABLE),
     "brush": _tool("brush", "Mask with a Br&ush", "U", _EDITABLE),
-    "excerpt": _tool("excerpt", "Chart a Word or &Region", "X", _chartable),
+    "excerpt": _tool("excerpt", "Add a Word or &Region to a Chart", "X", _chartable),
     "points": _tool("points", "Align by Two &Points", "Shift+I", _on_light_box, short="By Points"),
-    "align": _job("align", "&Align by the Ink", "I", _on_light_box, "align", "Align"),
-    "align-afresh": _job("align-afresh", "&Start the Alignment Again", "", _on_light_box, "undo", "Start Again"),
+    "align": _window_tool("align", "&Align Automatically", "I", _on_light_box, "align", "Align"),
+    "align-afresh": _window_tool("align-afresh", "Re&set the Alignment", "", _on_light_box, "undo", "Reset"),
     "boxes": _switch("boxes", "Word &Boxes", "B", _FRONT),
-    "attention": _switch("overlay", "Writing That the Model &Attends To", "A", _FRONT, on="attention", off=""),
+    "attention": _switch("overlay", "Strokes Th&at Count Most in the Score", "A", _FRONT, on="attention", off=""),
     "evidence": _switch("overlay", "Strokes &For and Against the Candidate", "F", _FRONT, on="evidence", off=""),
-    "cleaned": _switch("cleaned", "Handwriting Alone, and What Was Left &Out", "C", _FRONT),
-    "linked": _switch("linked", "&Link Zoom and Pan", "", lambda c: c.workspace == "pair", "link"),
+    "cleaned": _switch("cleaned", "Handwriting Used and Marks Left &Out", "C", _FRONT),
+    "linked": _switch("linked", "&Link Zoom and Pan", "", lambda c: c.workspace is WorkspaceId.SIDE_BY_SIDE, "link"),
     "loupe": _switch("loupe", "Lou&pe", "Z", _SHOWN, "loupe"),
     "navigator": _switch("navigator", "Na&vigator", "", _SHOWN),
     "own-measurements": _switch("measurements", "&My Measurements", "", _SHOWN),
-    "labels": _switch("labels", "Their &Labels", "N", _SHOWN),
-    "habits": _switch("habits", "&Slant, Heights and Spacing, as Measured", "H", _FRONT, on=tuple(Habit), off=()),
+    "labels": _switch("labels", "Measurement &Labels", "N", _SHOWN),
+    "habits": _switch("habits", "Measured &Slant, Heights and Spacing", "H", _FRONT, on=tuple(Habit), off=()),
     "name-measurement": Action(
-        "&Name the Measurement…", pages.annotate_measurement, "Shift+N", enabled=conditions.measurement_picked
+        "&Name the Measurement…", pages.annotate_measurement, "Shift+N", enabled=conditions.measurement_selected
     ),
-    "true-size": _job("true-size", "&True Size", "T", _has_scale),
-    "calibrate": _job("calibrate", "Cali&brate This Screen…", ""),
-    "adjust": _job("adjust", "Levels, C&hannels and Inks…", "Y", _SHOWN, "adjust"),
-    "full-screen": _job("full-screen", "F&ull Screen", "F11"),
+    "true-size": _window_tool("true-size", "&True Size", "T", _has_scale),
+    "calibrate": _window_tool("calibrate", "Cali&brate This Screen…", ""),
+    "adjust": _window_tool("adjust", "Levels, C&hannels and Inks…", "Y", _SHOWN, "adjust"),
+    "full-screen": _window_tool("full-screen", "F&ull Screen", "F11"),
     "own-window": _switch("own_window", "View on a Second &Screen", "F12", lambda c: True),
-    "copy-view": _job("copy-view", "&Copy the View", "Ctrl+Shift+C", _picture_shown, "copy", "Copy"),
-    "save-view": _job("save-view", "&Save the View as an Image…", "", _picture_shown, "save", "Save Image"),
-    "add-figure": _job("add-figure", "Add the View to the &Report…", "Ctrl+Shift+A", _makes_figure),
+    "copy-view": _window_tool("copy-view", "&Copy the View", "Ctrl+Shift+C", _picture_shown, "copy", "Copy"),
+    "save-view": _window_tool("save-view", "&Save the View as an Image…", "", _picture_shown, "save", "Save Image"),
+    "add-figure": _window_tool("add-figure", "Add the View to the &Report…", "Ctrl+Shift+A", _makes_figure),
     "new-chart": Action(
         "Start a C&hart of Regions",
         _start_chart,
@@ -118,11 +118,13 @@ ACTIONS = {
         lambda c: conditions.editable(c) and bool(c.session.contents.documents),
         short="New Chart",
     ),
-    "export-measurements": _job("export-measurements", "Export the &Measurements…", "", conditions.has_contents),
+    "export-measurements": _window_tool(
+        "export-measurements", "Export the &Measurements…", "", conditions.has_contents
+    ),
     "describe-many": Action(
         "Details of &Several Exhibits…",
-        many_exhibits.edit_many,
+        many_exhibits.edit_exhibits,
         "Ctrl+Shift+Return",
-        enabled=many_exhibits.can_describe,
+        enabled=many_exhibits.can_edit_exhibits,
     ),
 }

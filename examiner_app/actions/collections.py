@@ -1,4 +1,4 @@
-"""Making a case search a standing collection."""
+"""The action that makes a case search a collection which is kept as a folder of case files."""
 
 from pathlib import Path
 
@@ -12,12 +12,13 @@ from examiner_app.text import printable
 
 
 def search_folder(context: Context, path: Path | None = None) -> None:
+    """Add a folder of case files as a collection, and examine again. Without `path`, ask for the folder."""
     session = context.session
-    for folder in [path] if path else context.dialogs.choose_folder("Search a folder of case files"):
+    for folder in [path] if path else context.dialogs.choose_folder("Choose a folder of case files to search"):
         if folder.resolve() == session.case.path.parent:
-            raise CaseError("That folder holds this case itself.")
+            raise CaseError("That folder contains the open case, so it cannot be searched as a collection.")
         if not volumes_of(folder):
-            raise CaseError(f"{printable(folder.name)} holds no case files.")
+            raise CaseError(f"The folder {printable(folder.name)} contains no case files.")
         if session.edit(edits.add_collection, folder.resolve()):
             session.examine()
 

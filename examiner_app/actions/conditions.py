@@ -1,38 +1,44 @@
-"""The conditions under which actions apply."""
+"""The conditions under which actions are enabled or ticked. Each is a function of the `Context`."""
 
 from collections.abc import Mapping
 
 from examiner_app.actions.context import Context, FrontPage
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case.blind import open_review
 from examiner_app.case.dividing import free_pages
 
 
 def has_contents(context: Context) -> bool:
+    """Return whether the case has any document, writer or collection."""
     return not context.session.contents.is_empty
 
 
 def editable(context: Context) -> bool:
+    """Return whether the case can be changed."""
     return context.session.can_edit()
 
 
-def examinable(context: Context) -> bool:
-    """A collection may have changed on its share without our knowing."""
+def can_examine(context: Context) -> bool:
+    """Return whether examining may change a result. It always may with a collection, which can change unnoticed."""
     session = context.session
     return (
         editable(context) and not session.jobs.busy and (bool(session.contents.collections) or session.needs_examining)
     )
 
 
-def linkable(context: Context) -> bool:
+def can_link_series(context: Context) -> bool:
+    """Return whether there are enough questioned documents to link a series."""
     return editable(context) and len(context.session.contents.questioned) > 1
 
 
-def blind(context: Context) -> bool:
+def is_blind(context: Context) -> bool:
+    """Return whether blind mode is on or a blind review is in progress."""
     return context.session.contents.details.blind or open_review(context.session.contents) is not None
 
 
-def view_due(context: Context) -> bool:
-    return editable(context) and context.session.concealed and context.session.questioned is not None
+def needs_blind_view(context: Context) -> bool:
+    """Return whether the selected document is still waiting for the examiner's blind view."""
+    return editable(context) and context.session.visible.concealed and context.session.questioned is not None
 
 
 def _all_selected_among(context: Context, *tables: Mapping[str, object]) -> bool:
@@ -40,52 +46,61 @@ def _all_selected_among(context: Context, *tables: Mapping[str, object]) -> bool
     return editable(context) and bool(keys) and all(any(key in table for table in tables) for key in keys)
 
 
-def documents(context: Context) -> bool:
+def documents_selected(context: Context) -> bool:
+    """Return whether the selection consists only of documents that can be edited."""
     return _all_selected_among(context, context.session.case.contents.documents)
 
 
-def one_document(context: Context) -> bool:
-    if not documents(context) or len(context.selected) > 1:
-        return False
-    return not (context.session.concealed and context.session.contents.documents[context.selected[0]].writer)
+def one_document_selected(context: Context) -> bool:
+    """Return whether one document is selected, and blind mode does not hide its details."""
+    keys = context.selected
+    return documents_selected(context) and len(keys) == 1 and keys[0] not in context.session.visible.hidden
 
 
-def one_named_writer(context: Context) -> bool:
-    alone = len(context.selected) == 1 and not context.session.concealed
-    return alone and _all_selected_among(context, context.session.case.contents.writers)
+def one_writer_selected(context: Context) -> bool:
+    """Return whether one of the case's own writers is selected, and names are shown."""
+    return len(context.selected) == 1 and writers_selected(context)
 
 
-def named_writers(context: Context) -> bool:
-    return not context.session.concealed and _all_selected_among(context, context.session.case.contents.writers)
+def writers_selected(context: Context) -> bool:
+    """Return whether the selection consists only of the case's own writers, and names are shown."""
+    return not context.session.visible.concealed and _all_selected_among(context, context.session.case.contents.writers)
 
 
 def background_selected(context: Context) -> bool:
+    """Return whether the selection consists only of the case's own background writers."""
     return _all_selected_among(context, context.session.case.contents.background_writers)
 
 
-def writer_to_merge(context: Context) -> bool:
-    return one_named_writer(context) and len(context.session.case.contents.writers) > 1
+def can_merge_writer(context: Context) -> bool:
+    """Return whether one writer is selected, and there is another to merge them with."""
+    return one_writer_selected(context) and len(context.session.case.contents.writers) > 1
 
 
-def removable(context: Context) -> bool:
+def can_remove(context: Context) -> bool:
+    """Return whether everything that is selected can be removed from the case."""
     own = context.session.case.contents
     return _all_selected_among(context, own.documents, own.writers, own.collections)
 
 
-def page_in_front(context: Context) -> bool:
+def has_active_page(context: Context) -> bool:
+    """Return whether there is an active page."""
     return context.page is not None
 
 
 def page_shown(context: Context) -> bool:
-    return page_in_front(context) or context.workspace == "light-box"
+    """Return whether there is an active page or the light box is open."""
+    return has_active_page(context) or context.workspace is WorkspaceId.LIGHT_BOX
 
 
-def zoomable(context: Context) -> bool:
-    return page_shown(context) or context.workspace in ("series", "figures")
+def can_fit(context: Context) -> bool:
+    """Return whether the workspace shows a picture that can be fitted to the window."""
+    return context.page is not None if context.workspace.spec.shows_pages else context.workspace.spec.can_fit
 
 
-def enlargeable(context: Context) -> bool:
-    return zoomable(context) or context.workspace == "letters"
+def can_zoom(context: Context) -> bool:
+    """Return whether the workspace can be zoomed in and out."""
+    return can_fit(context) or context.workspace is WorkspaceId.LETTERS
 
 
 def _editable_page(context: Context) -> FrontPage | None:
@@ -94,44 +109,55 @@ def _editable_page(context: Context) -> FrontPage | None:
 
 
 def page_editable(context: Context) -> bool:
+    """Return whether there is an active page that can be edited."""
     return _editable_page(context) is not None
 
 
-def _picked_words(context: Context) -> int:
+def _selected_word_count(context: Context) -> int:
     page = _editable_page(context)
     return len(set(page.words) & set(page.boxes)) if page else 0
 
 
-def several_words(context: Context) -> bool:
-    return _picked_words(context) > 1
+def several_words_selected(context: Context) -> bool:
+    """Return whether two or more word boxes are selected on an editable page."""
+    return _selected_word_count(context) > 1
 
 
-def measurement_picked(context: Context) -> bool:
+def measurement_selected(context: Context) -> bool:
+    """Return whether a measurement is selected on an editable page."""
     return bool((page := _editable_page(context)) and page.measurement)
 
 
-def something_picked(context: Context) -> bool:
-    return bool((page := _editable_page(context)) and (page.region or page.measurement or _picked_words(context)))
+def page_item_selected(context: Context) -> bool:
+    """Return whether a word box, region or measurement is selected on an editable page."""
+    return bool(
+        (page := _editable_page(context)) and (page.region or page.measurement or _selected_word_count(context))
+    )
 
 
 def words_edited(context: Context) -> bool:
+    """Return whether the examiner has changed the word boxes of the active page."""
     return bool((page := _editable_page(context)) and page.edits.words is not None)
 
 
-def several_pages(context: Context) -> bool:
+def has_several_pages(context: Context) -> bool:
+    """Return whether the active document can be edited and has more than one page."""
     page = _editable_page(context)
     return page is not None and len(context.session.contents.documents[page.spot.document].pages) > 1
 
 
-def several_scans(context: Context) -> bool:
+def has_several_scans(context: Context) -> bool:
+    """Return whether the active document's file has several scans from which to choose."""
     page = _editable_page(context)
     return page is not None and len(free_pages(context.session.contents, page.spot.document)) > 1
 
 
-def two_hands(context: Context) -> bool:
+def has_two_writers(context: Context) -> bool:
+    """Return whether the active document can be edited and appears to be by two writers."""
     page = _editable_page(context)
     return page is not None and bool(context.session.contents.hands_in(page.spot.document))
 
 
 def import_unfinished(context: Context) -> bool:
+    """Return whether an interrupted import can be resumed."""
     return editable(context) and bool(context.session.contents.waiting) and not context.session.jobs.busy

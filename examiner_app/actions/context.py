@@ -1,4 +1,4 @@
-"""All that an action can see and do. The window provides it."""
+"""Everything that an action can see and do, as protocols. The `ui` package implements them with Qt."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ from typing import Any, Protocol, TypeVar
 
 from examiner_app.actions.focus import Focus, Side, Spot
 from examiner_app.actions.forms import Form, Values
-from examiner_app.actions.undo import History
+from examiner_app.actions.undo import UndoHistory
+from examiner_app.actions.visible import VisibleCase
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case.contents import Change, Contents
 from examiner_app.case.file import Case
 from examiner_app.case.records import Details, Edits, Measurement
@@ -19,7 +21,9 @@ from examiner_app.workflow.task import Task
 T = TypeVar("T")
 
 
-class Jobs(Protocol):
+class JobsProtocol(Protocol):
+    """Background work. `ui.jobs.JobsProtocol` describes each member."""
+
     @property
     def busy(self) -> bool: ...
     @property
@@ -30,20 +34,20 @@ class Jobs(Protocol):
     def settle(self) -> None: ...
 
 
-class Session(Protocol):
-    """The open case and what is being looked at. `ui.session` describes each member."""
+class SessionProtocol(Protocol):
+    """The open case and the examiner's place in it. `ui.session.SessionProtocol` describes each member."""
 
     case: Case
     contents: Contents
     focus: Focus
-    history: History
-    model: Model | None
+    history: UndoHistory
     questioned: str | None
-    concealed: bool
-    aliases: dict[str, str]
+    visible: VisibleCase
 
     @property
-    def jobs(self) -> Jobs: ...
+    def jobs(self) -> JobsProtocol: ...
+    @property
+    def model(self) -> Model | None: ...
     @property
     def front(self) -> Spot | None: ...
     @property
@@ -58,10 +62,17 @@ class Session(Protocol):
     def undo(self) -> None: ...
     def redo(self) -> None: ...
     def examine(self, *, series: bool | None = None) -> None: ...
-    def bring_in(self, find: Callable[[Task], Sequence[Arrival]], *, undoable: bool = True) -> None: ...
+
+
+class ImporterProtocol(Protocol):
+    """Adds scans to the open case. `ui.importer.Importer` describes it."""
+
+    def import_scans(self, find: Callable[[], Sequence[Arrival]], *, undoable: bool = True) -> None: ...
 
 
 class Dialogs(Protocol):
+    """Questions and forms. `ui.dialogs` and `ui.action_dialogs` describe each member."""
+
     def ask(self, question: str, detail: str, *answers: str) -> str | None: ...
     def choose_files(self, title: str, kinds: str, *, several: bool = True) -> list[Path]: ...
     def choose_folder(self, title: str) -> list[Path]: ...
@@ -69,73 +80,117 @@ class Dialogs(Protocol):
     def fill_in(self, form: Form, submit: Callable[[Values], object] = ...) -> Values | None: ...
 
 
-class Preferences(Protocol):
+class PreferencesProtocol(Protocol):
+    """The settings that are kept between cases. `ui.preferences.PreferencesProtocol` describes each member."""
+
     unnamed_folder: Path
 
-    def usual_details(self) -> dict[str, object]: ...
+    @property
+    def theme(self) -> str: ...
+    def default_details(self) -> dict[str, object]: ...
     def remember_details(self, details: Details) -> None: ...
 
 
 @dataclass(frozen=True)
 class FrontPage:
-    """The page in front, and what is picked on it."""
+    """The page to which edits apply, and what is selected on it. Boxes are in the pixels of the original page."""
 
     spot: Spot
     editable: bool
     edits: Edits
     rotation: float
+    """The anticlockwise rotation in degrees."""
     boxes: Sequence[Box]
+    """All the word boxes of the page."""
     words: Sequence[Box]
+    """The selected word boxes."""
     region: Box | None
     measurement: Measurement | None
 
 
 class Display(Protocol):
-    """What only changes the screen."""
+    """The operations that change only the screen, and never the case."""
 
-    @property
-    def theme(self) -> str: ...
-    def set_theme(self, choice: str) -> None: ...
     @property
     def folded(self) -> set[str]:
-        """The panels that are hidden to give the page more room."""
+        """The names of the panels that are hidden to give the page more room."""
 
-    def fold(self, panel: str, folded: bool) -> None: ...
-    def option(self, name: str) -> Any: ...
-    def set_options(self, **options: Any) -> None: ...
-    def go_to(self, workspace: str) -> None: ...
-    def zoom(self, factor: float) -> None: ...
-    def fit(self, *, width: bool = False) -> None: ...
-    def turn_page(self, step: int) -> None: ...
-    def drop_pick(self) -> None: ...
-    def open_tool(self, name: str) -> None: ...
-    def show_letters(self, job: str) -> None: ...
-    def use_reader(self, path: Path | None) -> None: ...
-    def complain(self, text: str) -> None: ...
-    def offer_recovery(self, cases: Sequence[Path]) -> None: ...
-    def say_written(self, path: Path) -> None: ...
-    def close(self) -> bool: ...
+    def fold(self, panel: str, folded: bool) -> None:
+        """Hide or show the "exhibits", "results" or "similar" panel."""
+
+    def option(self, name: str) -> Any:
+        """Return one of the options for how pages are shown, such as the current tool."""
+
+    def set_options(self, **options: Any) -> None:
+        """Change options for how pages are shown."""
+
+    def go_to(self, workspace: str) -> None:
+        """Open the workspace that has this `WorkspaceId`."""
+
+    def zoom(self, factor: float) -> None:
+        """Enlarge the view by a factor, which is below 1 to reduce it."""
+
+    def fit(self, *, width: bool = False) -> None:
+        """Zoom so that the whole picture, or the width of the page, fills the view."""
+
+    def turn_page(self, step: int) -> None:
+        """Go forward by `step` pages in the active document, or back if it is negative."""
+
+    def clear_page_selection(self) -> None:
+        """Clear the selection on the active page."""
+
+    def open_tool(self, name: str) -> None:
+        """Run one of the window's own commands by name, such as opening the manual."""
+
+    def show_letters(self, job: str) -> None:
+        """Open the Letters workspace and start a job: "find", "alike", "fill", "transcript" or "paste"."""
+
+    def use_reader(self, path: Path | None) -> None:
+        """Switch to the text recognizer in a file or, with None, to the built-in one."""
+
+    def complain(self, text: str) -> None:
+        """Show an error message above the workspace."""
+
+    def offer_recovery(self, cases: Sequence[Path]) -> None:
+        """Offer to reopen the first of these abandoned, unnamed cases."""
+
+    def show_written_file(self, path: Path) -> None:
+        """Tell the examiner that a file has been written, and offer to open it."""
 
 
 class Context(Display, Protocol):
+    """The one argument of every action."""
+
     @property
-    def session(self) -> Session: ...
+    def session(self) -> SessionProtocol:
+        """The open case."""
+
     @property
-    def dialogs(self) -> Dialogs: ...
+    def dialogs(self) -> Dialogs:
+        """The means of asking the examiner something."""
+
     @property
-    def preferences(self) -> Preferences: ...
+    def preferences(self) -> PreferencesProtocol:
+        """The settings that are kept between cases."""
+
     @property
-    def workspace(self) -> str: ...
+    def importer(self) -> ImporterProtocol:
+        """The means of adding scans to the open case."""
+
+    @property
+    def workspace(self) -> WorkspaceId:
+        """The open workspace."""
+
     @property
     def page(self) -> FrontPage | None:
-        """None unless a workspace that shows pages is open."""
+        """The active page, or None unless a workspace that shows pages is open."""
 
     @property
     def selected(self) -> list[str]:
-        """The writers, documents and collections that are selected in the lists."""
+        """The ids of the writers, documents and collections that are selected in the lists."""
 
-    def save_typing(self) -> bool:
-        """Saves what is being typed. False if some could not be saved."""
+    def save_pending_text(self) -> bool:
+        """Save any text that is being typed, and return False if some could not be saved."""
 
     def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
-        """With one of `report.pdf.WRITERS`, which need Qt."""
+        """Write a file with the writer of this `kind` in `report.pdf.WRITERS`. Those writers need Qt."""

@@ -1,4 +1,4 @@
-"""The details of a case and of an exhibit, the laboratory's scales and letterhead, and blind mode."""
+"""The actions that edit the details of a case or an exhibit, the laboratory's scales and letterhead, and blind mode."""
 
 import base64
 import io
@@ -10,7 +10,7 @@ from PIL import Image
 
 from examiner_app.actions.context import Context
 from examiner_app.actions.focus import first_page
-from examiner_app.actions.forms import Choice, Field, Form, Remark, Text, TextPair, Values
+from examiner_app.actions.forms import ChoiceField, Form, FormField, LabelField, Text, TextPairField, Values
 from examiner_app.case import blind, edits, joining, removal
 from examiner_app.case.contents import Change
 from examiner_app.case.errors import CaseError
@@ -30,32 +30,38 @@ SOURCES = {
     "requested": "Requested (written on request)",
     "collected": "Collected (course of business)",
 }
-SCRIPT_CHOICES = {"": "Let the program judge it"} | {script: script for script in STATABLE_SCRIPTS}
+SCRIPT_CHOICES = {"": "Let the program decide"} | {script: script for script in STATABLE_SCRIPTS}
 SCALE_STEPS = 6
-LISTED = 10
+MAX_LISTED_FILES = 10
 LOGO_FILES = "Pictures (*.png *.jpg *.jpeg *.tif *.tiff *.bmp *.webp);;All files (*)"
 LOGO_PIXELS = 640, 200
-"""About 300 to the inch, at the size that it is printed."""
+"""The largest width and height of a stored logo, which give about 300 dpi at its printed size."""
 
 
 def _own_details(context: Context) -> Details:
-    blind.check_no_review(context.session.case.contents, "Its details can be changed once that is finished.")
+    blind.check_no_review(
+        context.session.case.contents, "The case details can be changed after the review has finished."
+    )
     return context.session.case.contents.details
 
 
 def edit_details(context: Context, note: str = "", verb: str = "Save") -> bool:
+    """Show the form for the case details, with `verb` on its button, and return whether it was saved."""
     details = _own_details(context)
     caution = (
-        "Reword these as your report needs. The ratios always weigh the same writer against another, unrelated one."
+        "You can reword the propositions for your report. The likelihood ratios always compare the proposition that "
+        "this person wrote the document with the proposition that another, unrelated person did."
     )
-    fields: dict[str, Field] = {
+    fields: dict[str, FormField] = {
         "reference": Text("Case reference", details.reference),
         "examiner": Text("Examiner", details.examiner),
         "laboratory": Text("Laboratory", details.laboratory),
-        "request": Text("Request", details.request, "The question, as the report's first page is to put it", lines=3),
+        "request": Text(
+            "Request", details.request, "The question, as it should appear on the first page of the report", lines=3
+        ),
         "same_writer": Text("First proposition", details.same_writer, lines=2),
         "different_writer": Text("Second proposition", details.different_writer, lines=2),
-        "caution": Remark("", caution),
+        "caution": LabelField("", caution),
     }
     form = Form("Case details", fields, verb, note, wide=True)
     return context.dialogs.fill_in(form, lambda values: _set_details(context, values)) is not None
@@ -69,23 +75,24 @@ def _set_details(context: Context, values: Values) -> bool:
 
 
 def edit_exhibit(context: Context) -> None:
+    """Show the form for the details of the selected document and its exhibit."""
     session, (key,) = context.session, context.selected
     document, exhibit = session.contents.documents[key], session.contents.exhibit_of(key)
     styles = {document.style: document.style} | {"": "Not recorded"} | STYLES
-    fields: dict[str, Field] = {
+    fields: dict[str, FormField] = {
         "number": Text("Exhibit number", exhibit.number),
         "name": Text("Name", document.name),
-        "date": Text("Date written", exhibit.date, "As far as it is known"),
-        "form": Choice("Original or copy", FORMS, exhibit.form),
-        "source": Choice("Obtained", SOURCES, exhibit.source),
-        "style": Choice("Style", styles, document.style),
-        "script": Choice("Script", {document.script: document.script} | SCRIPT_CHOICES, document.script),
+        "date": Text("Date written", exhibit.date, "Enter as much of the date as is known"),
+        "form": ChoiceField("Original or copy", FORMS, exhibit.form),
+        "source": ChoiceField("Obtained", SOURCES, exhibit.source),
+        "style": ChoiceField("Style", styles, document.style),
+        "script": ChoiceField("Script", {document.script: document.script} | SCRIPT_CHOICES, document.script),
         "notes": Text("Notes", exhibit.notes, lines=3),
-        "file": Remark("File", f"{exhibit.file_name}, {counted(exhibit.size, 'byte')}"),
-        "hash": Remark("SHA-256", f"{exhibit.sha256[:32]}\n{exhibit.sha256[32:]}"),
+        "file": LabelField("File", f"{exhibit.file_name}, {counted(exhibit.size, 'byte')}"),
+        "hash": LabelField("SHA-256", f"{exhibit.sha256[:32]}\n{exhibit.sha256[32:]}"),
     }
     if blind.open_review(session.contents):
-        del fields["notes"]  # they are the first examiner's
+        del fields["notes"]  # The first examiner wrote them.
     context.dialogs.fill_in(
         Form("Exhibit details", fields),
         lambda values: session.commit(edits.describe_exhibit(session.case.contents, key, **values)),
@@ -93,37 +100,49 @@ def edit_exhibit(context: Context) -> None:
 
 
 def _ratio(text: str) -> float:
-    """Commas or spaces group thousands, and a point starts a fraction. What countries read differently is refused."""
+    """Parse a ratio, in which commas or spaces group thousands. Forms that differ between countries are refused."""
     if re.fullmatch(r"\d+(\.\d{1,2}|\.\d{4,})?|\d{1,3}([,\s]\d{3})+", text):
         return float(re.sub(r"[,\s]", "", text))
     if re.fullmatch(r"\d[\d.,\s]*", text):
-        raise CaseError(f"{text} can be read in two ways. Write thousands as 10000, and fractions as 1.5.")
-    raise CaseError("Every step but the last needs a ratio, such as 100.")
+        raise CaseError(
+            f"{text} can be read in two ways. Write thousands without a separator (10000), and decimals with a "
+            "point (1.5)."
+        )
+    raise CaseError("Every step except the last needs a ratio, such as 100.")
 
 
 def parse_scale(rows: list[tuple[str, str]]) -> tuple[tuple[float | None, str], ...] | None:
-    """Typed ratios and phrases as a case keeps them. With no phrase at all, None: the program's own scale."""
+    """Convert typed pairs of a ratio and a phrase to the stored pairs of a log10 ratio and a phrase.
+
+    Return None, which means the default scale, if every row is empty. Raise CaseError if the scale is not valid.
+    """
     filled = [(bound.strip(), phrase.strip()) for bound, phrase in rows if bound.strip() or phrase.strip()]
     if not filled:
         return None
     if not all(phrase for _, phrase in filled):
-        raise CaseError("Every step needs its wording.")
+        raise CaseError("Every step needs a phrase, such as “moderate”.")
     ratios = [_ratio(bound) for bound, _ in filled[:-1]]
     if filled[-1][0]:
-        raise CaseError("Leave the last step's ratio empty: it covers everything above the one before.")
+        raise CaseError("Leave the ratio of the last step empty. That step covers all higher ratios.")
     if not all(low < high < math.inf for low, high in zip([1.0, *ratios], ratios, strict=False)):
-        raise CaseError("The ratios must be above 1, and rise from step to step.")
+        raise CaseError("Each ratio must be greater than 1, and greater than the ratio of the step before it.")
     return tuple(zip([*map(math.log10, ratios), None], (phrase for _, phrase in filled), strict=True))
 
 
 def edit_scale(context: Context) -> None:
+    """Show the form for the phrases that describe likelihood ratios."""
     steps = list(verbal_scale(_own_details(context)).steps)
     steps += [(math.inf, "")] * max(SCALE_STEPS - len(steps), 1)
     fields = {
-        str(number): TextPair("Up to", "" if math.isinf(bound) else f"{10**bound:.2f}".rstrip("0").rstrip("."), phrase)
+        str(number): TextPairField(
+            "Up to", "" if math.isinf(bound) else f"{10**bound:.2f}".rstrip("0").rstrip("."), phrase
+        )
         for number, (bound, phrase) in enumerate(steps)
     }
-    note = "How your laboratory words a ratio. The last step has no upper ratio. Empty all to restore the default."
+    note = (
+        "Enter the phrase that your laboratory uses for each range of likelihood ratios. The last step has no upper "
+        "limit. Clear all the fields to restore the default scale."
+    )
     context.dialogs.fill_in(
         Form("Verbal scale", fields, note=note),
         lambda values: _set_details(context, {"scale": parse_scale(list(values.values()))}),
@@ -131,6 +150,8 @@ def edit_scale(context: Context) -> None:
 
 
 def edit_grades(context: Context) -> None:
+    """Show the form for the conclusions from which an examiner chooses."""
+
     def save(values: Values) -> bool:
         typed = tuple(dict.fromkeys(filter(None, map(str.strip, values["grades"].splitlines()))))
         if len(typed) == 1:
@@ -139,8 +160,9 @@ def edit_grades(context: Context) -> None:
 
     fields = {"grades": Text("Grades", "\n".join(grades(_own_details(context))), lines=11)}
     note = (
-        "The conclusions that your laboratory's examiners choose from: one a line, from the strongest for the writer "
-        "to the strongest against. Opinions already written keep their words. Empty it to restore the usual scale."
+        "Enter the conclusions from which your laboratory's examiners choose, one on each line. Start with the "
+        "strongest for the same writer, and end with the strongest against. Existing opinions keep their wording. "
+        "Clear the list to restore the default scale."
     )
     context.dialogs.fill_in(Form("Scale of opinions", fields, note=note, wide=True), save)
 
@@ -157,12 +179,13 @@ def _logo(path: Path) -> str:
 
 
 def edit_letterhead(context: Context) -> None:
+    """Show the form for the laboratory's name, address and logo."""
     details = _own_details(context)
-    logos = ({"keep": "Keep the present one"} if details.logo else {}) | {"": "None", "new": "Choose a picture…"}
-    fields: dict[str, Field] = {
+    logos = ({"keep": "Keep the current logo"} if details.logo else {}) | {"": "None", "new": "Choose a picture…"}
+    fields: dict[str, FormField] = {
         "laboratory": Text("Laboratory", details.laboratory),
         "address": Text("Address", details.address, lines=4),
-        "logo": Choice("Logo", logos),
+        "logo": ChoiceField("Logo", logos),
     }
 
     def save(values: Values) -> bool:
@@ -172,18 +195,32 @@ def edit_letterhead(context: Context) -> None:
             logo = _logo(chosen[0]) if chosen else logo
         return _set_details(context, values | {"logo": logo})
 
-    context.dialogs.fill_in(Form("Letterhead", fields, note="It heads the report, and new cases start with it."), save)
+    context.dialogs.fill_in(
+        Form(
+            "Letterhead",
+            fields,
+            note="The letterhead is printed at the top of the report, and is also used for new cases.",
+        ),
+        save,
+    )
 
 
 def join_files(context: Context) -> None:
+    """Ask for a name, and join the selected documents into one."""
     session, case = context.session, context.session.case
     keys = [key for key in case.contents.documents if key in context.selected]
     lost = removal.work_lost(joining.removal_of_parts(case.contents, keys))
-    note = "They are then examined together, as pages by one hand, and get one result. The files stay as they are."
-    note += f" Your work on the separate documents goes: {lost}. Undo brings it back." if lost else ""
-    fields: dict[str, Field] = {
+    note = (
+        "The selected documents will be examined together as pages by one writer, and will get one result. The "
+        "original files are not changed."
+    )
+    note += f" This work on the separate documents will be removed: {lost}. Undo restores it." if lost else ""
+    fields: dict[str, FormField] = {
         "name": Text("Name", session.name(keys[0])),
-        "files": Remark("In this order", "\n".join(map(session.name, keys[:LISTED])) + "\n…" * (len(keys) > LISTED)),
+        "files": LabelField(
+            "In this order",
+            "\n".join(map(session.name, keys[:MAX_LISTED_FILES])) + "\n…" * (len(keys) > MAX_LISTED_FILES),
+        ),
     }
 
     def joined(change: Change) -> None:
@@ -196,26 +233,31 @@ def join_files(context: Context) -> None:
 
 
 def toggle_blind(context: Context) -> None:
+    """Turn blind mode on or off. Ask first if that would reveal a result which has no blind view."""
     session = context.session
     change = edits.set_blind(session.case.contents, not session.contents.details.blind)
-    on, why = not session.contents.details.blind, "You have not recorded every view. The audit trail will show this."
+    on, why = (
+        not session.contents.details.blind,
+        "You have not recorded a blind view of every questioned document. The audit trail will show this.",
+    )
     if (
         on
         or not blind.awaiting_view(session.contents)
         or context.dialogs.ask("Show names and scores?", why, "Show Them")
     ):
-        session.look_at(chosen=None, other=None)  # or the lead would stay open, under its new label
+        session.look_at(chosen=None, other=None)  # Otherwise the lead would stay open under its new label.
         session.commit(change, undoable=False)
         session.look_at(other=None)
 
 
 def record_view(context: Context) -> None:
-    session, document, aliases = context.session, context.session.questioned, context.session.aliases
+    """Show the form for the examiner's blind view of the selected document. Saving it reveals the result."""
+    session, document, aliases = context.session, context.session.questioned, context.session.visible.aliases
     assert document is not None
     blind.check_no_review(session.contents, "Record your conclusion under Opinion.")
-    fields: dict[str, Field] = {
-        "closest": Choice("Closest hand", {"": "None of them"} | aliases, session.focus.chosen),
-        "text": Text("What you saw", lines=5),
+    fields: dict[str, FormField] = {
+        "closest": ChoiceField("Most similar writer", {"": "None of them", **aliases}, session.focus.chosen),
+        "text": Text("Your observations", lines=5),
     }
 
     def save(values: Values) -> bool:
@@ -223,5 +265,5 @@ def record_view(context: Context) -> None:
         change = edits.record_view(session.case.contents, document, writer, alias, values["text"])
         return session.commit(change, undoable=False)
 
-    note = "This cannot be changed once the names and scores are shown."
-    context.dialogs.fill_in(Form("Record your view", fields, "Record and Reveal", note), save)
+    note = "The names and scores will be shown next. After that, you cannot change the view that you record here."
+    context.dialogs.fill_in(Form("Record your blind view", fields, "Record and Reveal", note), save)

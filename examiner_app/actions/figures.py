@@ -1,36 +1,43 @@
-"""Making a figure of what is in view, and writing pictures and measurements out."""
+"""Making a figure from the current view, and saving images and measurements as files."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from examiner_app.actions import files
 from examiner_app.actions.context import Context
-from examiner_app.actions.forms import Choice, Field, Form, Several, Text, Values
+from examiner_app.actions.forms import CheckListField, ChoiceField, Form, FormField, Text, Values
 from examiner_app.case import blind, figure_edits
 from examiner_app.case.bench_records import Excerpt, Figure
 from examiner_app.report.saving import check_recordable
 from examiner_app.workflow.task import Task
 
-PLACEMENTS = {"figure": "A figure among the text", "plate": "A plate, on a page of its own", "none": "Left out for now"}
+PLACEMENTS = {
+    "figure": "A figure within the text",
+    "plate": "A plate, on a page of its own",
+    "none": "Not in the report for now",
+}
 _MARKS = {
     "measurements": "My measurements",
     "habits": "The program's measurements",
     "map": "The model's overlay",
     "word_boxes": "Word boxes",
 }
-_UNASKED = ("measurements", "habits")
-"""The others are on screen from the start, so their being there says nothing of what is wanted."""
+_TICKED_BY_DEFAULT = ("measurements", "habits")
+"""The other marks are on screen by default, so their presence does not mean that they are wanted."""
 
 
 def add_figure(context: Context, excerpts: Sequence[Excerpt], columns: int = 0) -> str | None:
-    """Gives the new figure's id, unless it is cancelled."""
+    """Ask for a caption and add a figure of these excerpts. Return its id, or None if the examiner cancels."""
     session, key = context.session, Figure(excerpts=tuple(excerpts)).id
     marks = [name for name in _MARKS if any(getattr(each, name) for each in excerpts)]
-    asked = [*_UNASKED, *(["map"] if context.option("overlay") == "evidence" else [])]
-    fields: dict[str, Field] = {"caption": Text("Caption", lines=2), "placement": Choice("In the report", PLACEMENTS)}
+    asked = [*_TICKED_BY_DEFAULT, *(["map"] if context.option("overlay") == "evidence" else [])]
+    fields: dict[str, FormField] = {
+        "caption": Text("Caption", lines=2),
+        "placement": ChoiceField("In the report", PLACEMENTS),
+    }
     if marks:
         ticked = [number for number, name in enumerate(marks) if name in asked]
-        fields["marks"] = Several("Show", [_MARKS[name] for name in marks], ticked)
+        fields["marks"] = CheckListField("Show", [_MARKS[name] for name in marks], ticked)
 
     def save(values: Values) -> bool:
         dropped = {name: Excerpt.model_fields[name].default for n, name in enumerate(marks) if n not in values["marks"]}
@@ -40,19 +47,19 @@ def add_figure(context: Context, excerpts: Sequence[Excerpt], columns: int = 0) 
         )
         return session.commit(figure_edits.add_figure(session.contents, figure))
 
-    note = "It is drawn afresh from the original, with your adjustments, and says how it was made."
+    note = "The figure is drawn from the original scan with your adjustments. The report states how it was made."
     return key if context.dialogs.fill_in(Form("Add the view to the report", fields, "Add", note), save) else None
 
 
 def write_out(context: Context, what: str, ending: str, write: Callable[[Path, Task], object]) -> None:
-    """`ending` follows the case's name in the file's."""
+    """Ask where to save a file, and call `write` in the background. The suggested name is the case's, then `ending`."""
     session = context.session
-    context.save_typing()
+    context.save_pending_text()
     blind.check_revealed(session.case.contents)
     check_recordable(session.case)
     beside = files.suggested_path(context, Path(ending).suffix)
     suggestion = beside.with_name(f"{beside.stem} {ending}")
     if path := context.dialogs.choose_target(f"Save the {what}", suggestion, suggestion.suffix[1:].upper()):
         session.jobs.work(
-            f"Saving the {what}", lambda task: write(path, task), lambda _: context.say_written(path), owed=True
+            f"Saving the {what}", lambda task: write(path, task), lambda _: context.show_written_file(path), owed=True
         )

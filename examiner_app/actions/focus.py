@@ -1,4 +1,4 @@
-"""What the examiner is looking at."""
+"""The examiner's place in the case: the open pages and the selected candidate."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -13,6 +13,8 @@ Side = Literal["questioned", "other"]
 
 @dataclass(frozen=True)
 class Spot:
+    """A page of a document, counted from 0, and optionally the box of one word on it."""
+
     document: str
     page: int
     word: Box | None = None
@@ -20,27 +22,30 @@ class Spot:
 
 @dataclass(frozen=True)
 class Focus:
+    """The two pages that are being compared, and the selected candidate."""
+
     questioned: Spot | None = None
-    """The document in hand, whose candidates are listed."""
+    """The page of the selected questioned document, whose candidates are listed."""
     other: Spot | None = None
-    """What it is compared with: an exemplar, or another letter of a series."""
+    """The page that it is compared with: an exemplar, or another document of a series."""
     front: Side = "questioned"
-    """Which of the two is shown where there is room for one, and is edited."""
+    """The active one of the two pages. It is the one that is edited, and is shown if only one fits."""
     chosen: str | None = None
-    """The candidate whom the examiner chose."""
+    """The id of the writer whom the examiner selected."""
     candidate: str | None = None
-    """The same or, until one is chosen, the lead or the only writer. A mere first place is not put forward."""
+    """The chosen writer or, if there is none, the lead or the only candidate. First place alone is not enough."""
 
     def spot(self, side: Side) -> Spot | None:
+        """Return the page that is open on one side."""
         return self.questioned if side == "questioned" else self.other
 
-    def mended(self, contents: Contents) -> "Focus":
-        """The nearest focus that these contents allow."""
+    def made_valid(self, contents: Contents) -> "Focus":
+        """Return the nearest focus that is valid for these contents, with defaults for whatever is unset or gone."""
         questioned, other = _valid(self.questioned, contents), _valid(self.other, contents)
         if questioned is None or contents.documents[questioned.document].writer:
             questioned = first_page(contents, contents.all_questioned[0].id) if contents.all_questioned else None
         chosen = self.chosen if self.chosen in contents.writers else None
-        candidate = chosen or _put_forward(contents, questioned)
+        candidate = chosen or _default_candidate(contents, questioned)
         signed = questioned is not None and contents.documents[questioned.document].is_signature
         theirs = [each.id for each in (contents.signatures if signed else contents.exemplars).get(candidate or "", ())]
         on_show = self.front == "other" and chosen is None
@@ -57,6 +62,7 @@ class Focus:
 
 
 def first_page(contents: Contents, document: str) -> Spot:
+    """Return the location of a document's first page."""
     return Spot(document, contents.documents[document].pages[0])
 
 
@@ -66,7 +72,7 @@ def _valid(spot: Spot | None, contents: Contents) -> Spot | None:
     return spot if spot.page in contents.documents[spot.document].pages else first_page(contents, spot.document)
 
 
-def _put_forward(contents: Contents, questioned: Spot | None) -> str | None:
+def _default_candidate(contents: Contents, questioned: Spot | None) -> str | None:
     if len(contents.candidate_writers) == 1:
         return next(iter(contents.candidate_writers))
     result = contents.rankings.get(questioned.document) if questioned else None

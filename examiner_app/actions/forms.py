@@ -1,4 +1,4 @@
-"""Forms as data. The window draws them, and gives back a value for each field's key."""
+"""Forms described as data. The window draws a form and returns a value for the key of each field."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ Values = dict[str, Any]
 
 @dataclass(frozen=True)
 class Text:
+    """A field for text, with a placeholder `hint` and a height in lines."""
+
     title: str
     text: str = ""
     hint: str = ""
@@ -16,8 +18,8 @@ class Text:
 
 
 @dataclass(frozen=True)
-class TextPair:
-    """A short text and a long one. Its value is both."""
+class TextPairField:
+    """A short and a long text field on one row. Its value is a tuple of both texts."""
 
     title: str
     first: str
@@ -25,16 +27,18 @@ class TextPair:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChoiceField:
+    """A drop-down list. Its value is the key of the chosen option."""
+
     title: str
     options: Mapping[str, str]
-    """Each value, and its words."""
+    """The text to show for each value."""
     current: str | None = None
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    """Any text, with some to choose from."""
+class SuggestionField:
+    """A text field with a drop-down list of suggestions."""
 
     title: str
     options: Sequence[str]
@@ -42,50 +46,58 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Several:
-    """Its value is the positions of the options that were chosen."""
+class CheckListField:
+    """A list of check boxes. Its value is the list of the indices that are ticked."""
 
     title: str
     options: Sequence[str]
     current: Sequence[int]
     pictures: Sequence[bytes | None] = ()
-    """A small JPEG for each option."""
+    """A JPEG thumbnail for each option."""
 
 
 @dataclass(frozen=True)
-class Number:
+class NumberField:
+    """A field for a number between two limits."""
+
     title: str
     value: float
     limits: tuple[float, float]
     unit: str
     chooses: tuple[str, str] | None = None
-    """A `Choice`'s key, and the value that it takes when this number is changed."""
+    """The key of a `ChoiceField`, and the value to which it is set when this number is changed."""
     copied_to: str = ""
-    """The key of a number that follows this one."""
+    """The key of another number, which is set to this one whenever this one changes."""
 
 
 @dataclass(frozen=True)
-class Remark:
+class LabelField:
+    """A row of read-only text. It has no value."""
+
     title: str
     text: str
 
 
 @dataclass(frozen=True)
-class Grid:
-    """A table to read."""
+class TableField:
+    """A read-only table. It has no value."""
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-Field = Grid | Text | TextPair | Choice | Suggestion | Several | Number | Remark
+FormField = (
+    TableField | Text | TextPairField | ChoiceField | SuggestionField | CheckListField | NumberField | LabelField
+)
 
 
 @dataclass(frozen=True)
 class Form:
+    """A dialog's fields by key, with a `note` above them and `verb` on the button that accepts them."""
+
     title: str
-    fields: Mapping[str, Field]
+    fields: Mapping[str, FormField]
     verb: str = "Save"
     note: str = ""
     wide: bool = False

@@ -1,4 +1,4 @@
-"""Searching the writing, the letter chart, transcripts, and the choice of reader."""
+"""The actions for searching the writing, letter charts, transcripts and the choice of text recognizer."""
 
 from examiner_app.actions import conditions
 from examiner_app.actions.action import Action
@@ -15,7 +15,9 @@ def _can_chart(context: Context) -> bool:
 
 
 def _choose_reader(context: Context) -> None:
-    for path in context.dialogs.choose_files("Choose a reader", "Examiner readers (*.onnx)", several=False):
+    for path in context.dialogs.choose_files(
+        "Choose a text recognition model", "Text recognition models (*.onnx)", several=False
+    ):
         context.use_reader(path)
 
 
@@ -36,6 +38,6 @@ ACTIONS = {
         lambda c: c.show_letters("paste"),
         enabled=lambda c: _has_handwriting(c) and conditions.editable(c),
     ),
-    "reader": Action("Use Another &Reader…", _choose_reader),
-    "shipped-reader": Action("Use the &Shipped Reader", lambda c: c.use_reader(None)),
+    "reader": Action("Use Another Text &Recognition Model…", _choose_reader),
+    "shipped-reader": Action("Use the &Built-In Text Recognition Model", lambda c: c.use_reader(None)),
 }

@@ -1,10 +1,10 @@
-"""The scale, details and style of many exhibits at once."""
+"""The action that sets the details, style and resolution of several exhibits at once."""
 
 import re
 
 from examiner_app.actions.context import Context
 from examiner_app.actions.details import FORMS, SCRIPT_CHOICES, SOURCES
-from examiner_app.actions.forms import Choice, Field, Form, Number, Text, Values
+from examiner_app.actions.forms import ChoiceField, Form, FormField, NumberField, Text, Values
 from examiner_app.case.errors import CaseError
 from examiner_app.case.many_exhibits import describe_many
 from examiner_app.case.page_edits import DPI_RANGE
@@ -16,47 +16,52 @@ _LEAVE = {UNCHANGED: "Leave as they are"}
 _RESOLUTIONS = _LEAVE | {"given": "As given below", "file": "As each file states"}
 
 
-def chosen_documents(context: Context) -> list[str]:
-    """The case's own that are selected, or whose writer is, in the order of their list."""
+def selected_documents(context: Context) -> list[str]:
+    """Return the ids of the case's own documents that are selected or whose writer is, in the order of the lists."""
     own, keys = context.session.case.contents, set(context.selected)
     listed = [*own.all_questioned, *(each for writer in own.writers for each in own.known_of(writer))]
     return [each.id for each in listed if each.id in keys or each.writer in keys]
 
 
-def can_describe(context: Context) -> bool:
+def can_edit_exhibits(context: Context) -> bool:
+    """Return whether the selection includes any document whose details can be edited."""
     own = context.session.case.contents
     held = (key in own.documents or (key in own.writers and own.known_of(key)) for key in context.selected)
     return context.session.can_edit() and any(held)
 
 
-def _wanted(values: Values) -> Values:
+def _requested_changes(values: Values) -> Values:
     wanted = {key: values[key] for key in ("form", "source", "style", "script") if values[key] != UNCHANGED}
     wanted |= {key: values[key] for key in ("date", "notes") if values.get(key, "").strip()}
     if values["resolution"] != UNCHANGED:
         wanted["dpi"] = (values["dpi"], values["dpi"]) if values["resolution"] == "given" else None
     if first := values["numbering"].strip():
         if not (parts := re.fullmatch(r"(.*?)([1-9][0-9]{0,8})", first)):
-            raise CaseError("The first exhibit number must end in a figure, such as K1.")
+            raise CaseError("The first exhibit number must end in a number, such as K1.")
         wanted["numbering"] = parts[1], int(parts[2])
     return wanted
 
 
-def edit_many(context: Context) -> None:
-    session, documents = context.session, chosen_documents(context)
-    fields: dict[str, Field] = {
+def edit_exhibits(context: Context) -> None:
+    """Show the form for the details of all the selected documents."""
+    session, documents = context.session, selected_documents(context)
+    fields: dict[str, FormField] = {
         "numbering": Text("Number them from", hint="K1"),
         "date": Text("Date written"),
-        "form": Choice("Original or copy", _LEAVE | FORMS),
-        "source": Choice("Obtained", _LEAVE | SOURCES),
-        "style": Choice("Style", _LEAVE | {"": "Not recorded"} | STYLES),
-        "script": Choice("Script", _LEAVE | SCRIPT_CHOICES),
-        "resolution": Choice("Resolution", _RESOLUTIONS),
-        "dpi": Number("Dots to the inch", 300, DPI_RANGE, " dpi", chooses=("resolution", "given")),
+        "form": ChoiceField("Original or copy", _LEAVE | FORMS),
+        "source": ChoiceField("Obtained", _LEAVE | SOURCES),
+        "style": ChoiceField("Style", _LEAVE | {"": "Not recorded"} | STYLES),
+        "script": ChoiceField("Script", _LEAVE | SCRIPT_CHOICES),
+        "resolution": ChoiceField("Resolution", _RESOLUTIONS),
+        "dpi": NumberField("Dots per inch", 300, DPI_RANGE, " dpi", chooses=("resolution", "given")),
     }
-    if not session.concealed:
+    if not session.visible.concealed:
         fields["notes"] = Text("Notes", lines=2)
-    note = f"For {counted(len(documents), 'document')}, in the order of the list. What you leave empty stays as it is."
+    note = (
+        f"These details apply to {counted(len(documents), 'document')}, in the order of the list. Fields that you "
+        "leave empty are not changed."
+    )
     context.dialogs.fill_in(
         Form("Details of several exhibits", fields, note=note),
-        lambda values: session.commit(describe_many(session.case.contents, documents, **_wanted(values))),
+        lambda values: session.commit(describe_many(session.case.contents, documents, **_requested_changes(values))),
     )

@@ -1,75 +1,99 @@
-"""Edits to the page in front, other than those made by dragging."""
+"""The actions that edit the active page, apart from those that are done by dragging."""
 
 from examiner_app.actions.context import Context, FrontPage
 from examiner_app.actions.focus import Spot
-from examiner_app.actions.forms import Choice, Field, Form, Number, Several, Suggestion, Values
+from examiner_app.actions.forms import (
+    CheckListField,
+    ChoiceField,
+    Form,
+    FormField,
+    NumberField,
+    SuggestionField,
+    Values,
+)
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case import dividing, edits, page_edits
 from examiner_app.case.measure_table import names_in_use
 from examiner_app.case.measuring import scale_text
 
 
-def _front(context: Context) -> tuple[FrontPage, str, int]:
-    """The page, its document and its number."""
+def _active_page(context: Context) -> tuple[FrontPage, str, int]:
+    """Return the active page, the id of its document, and its page index."""
     page = context.page
     assert page is not None
     return page, page.spot.document, page.spot.page
 
 
-def delete_picked(context: Context) -> None:
-    """The measurement, region or word boxes picked on the page."""
-    page, *where = _front(context)
+def delete_selection(context: Context) -> None:
+    """Delete the measurement, region or word boxes that are selected on the page."""
+    page, *where = _active_page(context)
     if page.measurement:
         context.session.edit(edits.delete_measurement, page.measurement.id)
     elif page.region:
         context.session.edit(page_edits.clear_region, *where, page.region)
     else:
         context.session.edit(page_edits.delete_words, *where, page.boxes, page.words)
-    context.drop_pick()
+    context.clear_page_selection()
 
 
 def merge_words(context: Context) -> None:
-    page, *where = _front(context)
+    """Merge the selected word boxes into one."""
+    page, *where = _active_page(context)
     context.session.edit(page_edits.merge_words, *where, page.boxes, page.words)
-    context.drop_pick()
+    context.clear_page_selection()
 
 
 def reset_words(context: Context) -> None:
-    context.session.edit(page_edits.reset_words, *_front(context)[1:])
+    """Discard the examiner's word boxes on the page, so that the program finds the words again."""
+    context.session.edit(page_edits.reset_words, *_active_page(context)[1:])
 
 
 def annotate_measurement(context: Context) -> None:
-    measurement = _front(context)[0].measurement
+    """Ask for a name for the selected measurement."""
+    measurement = _active_page(context)[0].measurement
     assert measurement is not None
     used = names_in_use(context.session.contents, len(measurement.points))
-    name = Suggestion("Name", used, measurement.note)
-    form = Form("Name the measurement", {"note": name}, note="Those of one name are compared under Measurements.")
+    name = SuggestionField("Name", used, measurement.note)
+    form = Form(
+        "Name the measurement",
+        {"note": name},
+        note="Measurements that have the same name are compared in the Measurements tab.",
+    )
     if values := context.dialogs.fill_in(form):
         context.session.edit(edits.annotate_measurement, measurement.id, values["note"])
 
 
-def _wrapped(degrees: float) -> float:
+def _normalized_angle(degrees: float) -> float:
     return round(180 - (180 - degrees) % 360, 1)
 
 
-def turn(context: Context, degrees: float) -> None:
-    page, *where = _front(context)
-    context.session.edit(page_edits.rotate_page, *where, _wrapped(page.rotation + degrees))
+def rotate_by(context: Context, degrees: float) -> None:
+    """Rotate the page anticlockwise by a further angle in degrees."""
+    page, *where = _active_page(context)
+    context.session.edit(page_edits.rotate_page, *where, _normalized_angle(page.rotation + degrees))
 
 
 def correct_rotation(context: Context) -> None:
-    page, *where = _front(context)
+    """Show the form for the rotation of the page."""
+    page, *where = _active_page(context)
     ways = {"auto": "Found by the program", "set": "As given below"}
-    fields: dict[str, Field] = {
-        "how": Choice("Rotation", ways, "auto" if page.edits.rotation is None else "set"),
-        "degrees": Number("Anticlockwise", _wrapped(page.rotation), (-180, 180), "°", chooses=("how", "set")),
+    fields: dict[str, FormField] = {
+        "how": ChoiceField("Rotation", ways, "auto" if page.edits.rotation is None else "set"),
+        "degrees": NumberField(
+            "Anticlockwise", _normalized_angle(page.rotation), (-180, 180), "°", chooses=("how", "set")
+        ),
     }
-    note = "The turn that brings the scan's lines of writing level and the right way up. Slant is never changed."
+    note = (
+        "Give the rotation that makes the lines of writing horizontal and the right way up. The slant of the letters "
+        "is not changed."
+    )
     if values := context.dialogs.fill_in(Form("Correct the rotation", fields, note=note)):
         context.session.edit(page_edits.rotate_page, *where, values["degrees"] if values["how"] == "set" else None)
 
 
 def set_scale(context: Context, spot: Spot | None = None) -> None:
-    session, spot = context.session, spot or _front(context)[0].spot
+    """Show the form for the resolution of a page, which is the active one by default."""
+    session, spot = context.session, spot or _active_page(context)[0].spot
     size, pages = session.contents.page_size(spot.document, spot.page), session.contents.documents[spot.document].pages
     ways = {
         "dpi": "As given below",
@@ -77,20 +101,20 @@ def set_scale(context: Context, spot: Spot | None = None) -> None:
         "file": f"As the file states ({scale_text(size.changed(set_dpi=None))})",
     }
     across, down = size.resolution or (300, 300)
-    fields: dict[str, Field] = {
-        "how": Choice("Resolution", ways),
-        "across": Number("Across", across, page_edits.DPI_RANGE, " dpi", copied_to="down" * (across == down)),
-        "down": Number("Down", down, page_edits.DPI_RANGE, " dpi"),
+    fields: dict[str, FormField] = {
+        "how": ChoiceField("Resolution", ways),
+        "across": NumberField("Across", across, page_edits.DPI_RANGE, " dpi", copied_to="down" * (across == down)),
+        "down": NumberField("Down", down, page_edits.DPI_RANGE, " dpi"),
     }
     if len(pages) > 1:
-        fields["for"] = Choice("For", {"page": "This page", "all": "Every page of this document"})
-    note = "Lengths and the light box need the resolution. The ranking does not."
+        fields["for"] = ChoiceField("Apply to", {"page": "This page", "all": "Every page of this document"})
+    note = "The resolution is needed to measure lengths and to use the light box. It does not affect the ranking."
     if not (values := context.dialogs.fill_in(Form("Set the scale", fields, note=note))):
         return
     if values["how"] == "measure":
         session.show(spot, "questioned" if spot == session.focus.questioned else "other")
-        if context.workspace != "pair":
-            context.go_to("page")
+        if context.workspace is not WorkspaceId.SIDE_BY_SIDE:
+            context.go_to(WorkspaceId.PAGE)
         context.set_options(tool="scale")
         return
     dpi = (values["across"], values["down"]) if values["how"] == "dpi" else None
@@ -98,26 +122,28 @@ def set_scale(context: Context, spot: Spot | None = None) -> None:
 
 
 def separate_pages(context: Context) -> None:
-    session, (_, document, number) = context.session, _front(context)
+    """Ask which pages of the active document should become a separate document."""
+    session, (_, document, number) = context.session, _active_page(context)
     pages = session.contents.documents[document].pages
 
     def save(values: Values) -> bool:
         chosen = [pages[index] for index in values["pages"]]
         return session.commit(dividing.separate_pages(session.case.contents, document, chosen))
 
-    listed = Several("Pages", [f"Page {each + 1}" for each in pages], [pages.index(number)])
-    note = "The pages that you choose become a document of their own."
+    listed = CheckListField("Pages", [f"Page {each + 1}" for each in pages], [pages.index(number)])
+    note = "The pages that you tick will become a separate document."
     context.dialogs.fill_in(Form("Separate pages", {"pages": listed}, "Separate", note), save)
 
 
 def separate_hands(context: Context) -> None:
-    if context.session.edit(dividing.separate_hands, _front(context)[1]):
+    """Divide the active document into one document for each writer found in it, and examine again."""
+    if context.session.edit(dividing.separate_hands, _active_page(context)[1]):
         context.session.examine()
 
 
 def choose_scans(context: Context, document: str = "") -> None:
-    """Among the files inside an exhibit or, if it is one file, among its pages."""
-    session, document = context.session, document or _front(context)[1]
+    """Ask which of the files inside an exhibit to examine or, if it is a single file, which of its pages."""
+    session, document = context.session, document or _active_page(context)[1]
     contents = session.case.contents
     if document not in contents.documents:
         return
@@ -125,7 +151,7 @@ def choose_scans(context: Context, document: str = "") -> None:
     for page in dividing.free_pages(contents, document):
         scans.setdefault(exhibit.sheets[page].part or f"Page {page + 1}", []).append(page)
     groups, own = list(scans.values()), set(contents.documents[document].pages)
-    names = [f"Scan {number + 1}" for number in range(len(scans))] if session.concealed else list(scans)
+    names = session.visible.unless_concealed(list(scans), [f"Scan {number + 1}" for number in range(len(scans))])
     pictures = [session.case.thumbnail(exhibit.sha256, pages[0]) for pages in groups]
 
     def save(values: Values) -> bool:
@@ -133,10 +159,14 @@ def choose_scans(context: Context, document: str = "") -> None:
         chosen = chosen if values["as"] == "each" else [[page for pages in chosen for page in pages]]
         return session.commit(dividing.choose_pages(session.case.contents, document, chosen))
 
-    fields: dict[str, Field] = {
-        "scans": Several("Scans", names, [n for n, pages in enumerate(groups) if own.intersection(pages)], pictures),
-        "as": Choice("Examine", {"one": "Together, as one document by one hand", "each": "Each as its own document"}),
+    fields: dict[str, FormField] = {
+        "scans": CheckListField(
+            "Scans", names, [n for n, pages in enumerate(groups) if own.intersection(pages)], pictures
+        ),
+        "as": ChoiceField(
+            "Examine", {"one": "Together, as one document by one writer", "each": "Each as its own document"}
+        ),
     }
-    note = f"Which scans of {session.name(document)} are to be examined? The case keeps the whole file."
+    note = f"Choose which scans in {session.name(document)} to examine. The case keeps the whole file."
     if context.dialogs.fill_in(Form("Choose the scans", fields, "Choose", note, wide=True), save):
         session.examine()

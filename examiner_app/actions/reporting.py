@@ -1,4 +1,4 @@
-"""Writing, issuing and exporting the report, and handing a copy of the case over."""
+"""The actions that write, issue and export the report, and that write a hand-over copy of the case."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,32 +8,32 @@ from examiner_app.actions import conditions, details, files
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.files import suggested_path
-from examiner_app.actions.forms import Choice, Field, Form, Remark, Text
+from examiner_app.actions.forms import ChoiceField, Form, FormField, LabelField, Text
 from examiner_app.case import blind, issuing
 from examiner_app.case.schema import SUFFIX
 from examiner_app.report import saving
 from examiner_app.report.exports import write_csv, write_json
 from examiner_app.workflow.task import Task
 
-Write = Callable[[Path, Task, str | None], object]
-"""Gets the SHA-256 of the model in use."""
+ExportWriter = Callable[[Path, Task, str | None], object]
+"""Writes a file. Its third argument is the SHA-256 of the model in use."""
 
 
-def _check(context: Context) -> None:
-    context.save_typing()
+def _check_exportable(context: Context) -> None:
+    context.save_pending_text()
     blind.check_revealed(context.session.case.contents)
     saving.check_recordable(context.session.case)
 
 
-def _is_named(context: Context) -> bool:
-    own, note = context.session.case.contents.details, "The report names the case and its examiner."
+def _ensure_case_details(context: Context) -> bool:
+    own, note = context.session.case.contents.details, "The report needs a case reference and the name of the examiner."
     return bool(own.examiner and own.reference) or details.edit_details(context, note=note, verb="Continue")
 
 
-def _export(context: Context, what: str, suggestion: Path, write: Write, *, of_results: bool = True) -> None:
+def _export(context: Context, what: str, suggestion: Path, write: ExportWriter, *, of_results: bool = True) -> None:
     session, again = context.session, False
     if of_results and session.needs_examining:
-        why = "Some results are missing or out of date, and would be marked so."
+        why = "Some results are missing or out of date. If you leave them, they will be marked as such in the file."
         answer = context.dialogs.ask("Examine again first?", why, "Examine Again", "Leave as They Are")
         if answer is None:
             return
@@ -47,53 +47,67 @@ def _export(context: Context, what: str, suggestion: Path, write: Write, *, of_r
 
     if again:
         session.examine()
-    session.jobs.work(f"Writing the {what}", run, lambda _: context.say_written(path), owed=True)
+    session.jobs.work(f"Writing the {what}", run, lambda _: context.show_written_file(path), owed=True)
 
 
-def _typeset(context: Context, kind: str, **options: object) -> Write:
+def _typeset(context: Context, kind: str, **options: object) -> ExportWriter:
     case = context.session.case
     return lambda path, task, model: context.typeset(kind, case, path, task, model=model, **options)
 
 
 def write_report(context: Context, kind: str = "pdf", suffix: str = ".pdf") -> None:
-    _check(context)
-    if _is_named(context):
+    """Write a draft of the report as a PDF or, with `kind="word"`, as a Word file."""
+    _check_exportable(context)
+    if _ensure_case_details(context):
         _export(context, "report", suggested_path(context, suffix), _typeset(context, kind))
 
 
 def write_trail(context: Context) -> None:
-    _check(context)
+    """Write the audit trail alone as a PDF."""
+    _check_exportable(context)
     _export(context, "audit trail", suggested_path(context, " trail.pdf"), _typeset(context, "trail"), of_results=False)
 
 
-def export(context: Context, name: str, writer: Callable[..., None]) -> None:
-    _check(context)
+def export_results(context: Context, name: str, writer: Callable[..., None]) -> None:
+    """Export the results with `writer`. The `name` of the format, such as "CSV", also gives the file's suffix."""
+    _check_exportable(context)
     case, suggestion = context.session.case, suggested_path(context, f".{name.lower()}")
     _export(context, f"{name} export", suggestion, lambda path, _, model: writer(case, path, model=model, replace=True))
 
 
-def preview(context: Context) -> None:
-    context.save_typing()
+def preview_report(context: Context) -> None:
+    """Open the preview of the report."""
+    context.save_pending_text()
     blind.check_revealed(context.session.case.contents)
     context.open_tool("preview")
 
 
-def issue(context: Context) -> None:
-    """Nothing is examined on the way: what is issued is what the examiner has read."""
-    _check(context)
-    if not _is_named(context):
+def issue_report(context: Context) -> None:
+    """Issue a numbered report.
+
+    Nothing is examined again first, so that it is the report which the examiner has read.
+    """
+    _check_exportable(context)
+    if not _ensure_case_details(context):
         return
-    if files.is_unnamed(context):  # it might be discarded, and the report's number with it
-        detail = "An issued report is kept in its case, and this case has no file yet."
+    if files.is_unnamed(context):  # An unnamed case might be discarded, and the report's number would be lost with it.
+        detail = "An issued report is stored in the case file, and this case has not been saved as a file yet."
         if not context.dialogs.ask("Save the case first?", detail, "Save…") or not files.save_as(context, wait=True):
             return
     contents = context.session.case.contents
     last, number = issuing.last_issued(contents), issuing.next_report(contents, "to be given").number
-    doubts = ["Some results are missing or out of date."] * context.session.needs_examining
-    doubts += issuing.reservations(contents)
-    fields: dict[str, Field] = {"reason": Text(f"Why it replaces report {last.number}", lines=3)} if last else {}
-    fields["doubts"] = Remark("It will say", "\n".join(doubts)) if doubts else Remark("Review", "Both have signed.")
-    note = f"It becomes report {number} of this case, and is kept in the case for good. This cannot be undone."
+    reservations = ["Some results are missing or out of date."] * context.session.needs_examining
+    reservations += issuing.reservations(contents)
+    fields: dict[str, FormField] = {"reason": Text(f"Why it replaces report {last.number}", lines=3)} if last else {}
+    fields["reservations"] = (
+        LabelField("The report will state", "\n".join(reservations))
+        if reservations
+        else LabelField("Review", "Both examiners have signed.")
+    )
+    note = (
+        f"This will be report {number} of this case, and it will be stored in the case permanently. You cannot undo "
+        "this."
+    )
     values = context.dialogs.fill_in(
         Form("Issue the report", fields, "Issue", note, wide=True),
         lambda values: issuing.next_report(contents, values.get("reason", "")),
@@ -104,6 +118,7 @@ def issue(context: Context) -> None:
 
 
 def save_issued(context: Context) -> None:
+    """Ask for one of the issued reports, and save a copy of it."""
     case = context.session.case
     blind.check_revealed(case.contents)
     replaced = {each.replaces: f", replaced by {each.number}" for each in case.contents.issued.values()}
@@ -111,7 +126,12 @@ def save_issued(context: Context) -> None:
         key: f"Report {each.number}, issued {each.time[:10]}{replaced.get(each.number, '')}"
         for key, each in reversed(list(case.contents.issued.items()))
     }
-    form = Form("Issued reports", {"report": Choice("Report", reports)}, "Save a Copy", "Each is as it was issued.")
+    form = Form(
+        "Issued reports",
+        {"report": ChoiceField("Report", reports)},
+        "Save a Copy",
+        "The copy is identical to the report that was issued.",
+    )
     if values := context.dialogs.fill_in(form):
         report = case.contents.issued[values["report"]]
         suggestion = suggested_path(context, f" report {report.number}.pdf")
@@ -125,11 +145,13 @@ def save_issued(context: Context) -> None:
 
 
 def hand_over(context: Context) -> None:
-    _check(context)
+    """Write a copy of the case for another party, without what was removed or withdrawn."""
+    _check_exportable(context)
     case = context.session.case
     detail = (
-        "The copy holds the case as it stands, with whole scans, masked parts included. It lacks what you removed or "
-        "withdrew, and says that it is such a copy. This case is not changed."
+        "The copy contains the case in its current state. It has the complete scans, including the parts that you "
+        "masked. It leaves out what you removed or withdrew, and it is marked as a hand-over copy. The open case is "
+        "not changed."
     )
 
     def write(path: Path, task: Task, model: str | None) -> None:
@@ -140,20 +162,22 @@ def hand_over(context: Context) -> None:
 
 
 def _several_documents(context: Context) -> bool:
-    return conditions.documents(context) and len(context.selected) > 1
+    return conditions.documents_selected(context) and len(context.selected) > 1
 
 
-_FULL = conditions.has_contents
+_HAS_CONTENTS = conditions.has_contents
 ACTIONS = {
-    "preview": Action("&Preview the Report…", preview, "Ctrl+Shift+P", "report", _FULL, short="Report"),
-    "report": Action("Write &Report…", write_report, "Ctrl+P", enabled=_FULL),
-    "word": Action("Write Report for &Word…", partial(write_report, kind="word", suffix=".docx"), enabled=_FULL),
-    "issue": Action("&Issue the Report…", issue, enabled=_FULL),
+    "preview": Action("&Preview the Report…", preview_report, "Ctrl+Shift+P", "report", _HAS_CONTENTS, short="Report"),
+    "report": Action("Write &Report…", write_report, "Ctrl+P", enabled=_HAS_CONTENTS),
+    "word": Action(
+        "Write Report for &Word…", partial(write_report, kind="word", suffix=".docx"), enabled=_HAS_CONTENTS
+    ),
+    "issue": Action("&Issue the Report…", issue_report, enabled=_HAS_CONTENTS),
     "issued": Action("Issued Rep&orts…", save_issued, enabled=lambda context: context.session.contents.issued),
-    "trail-file": Action("Write the Audit &Trail…", write_trail, enabled=_FULL),
-    "csv": Action("Export &CSV…", partial(export, name="CSV", writer=write_csv), enabled=_FULL),
-    "json": Action("Export &JSON…", partial(export, name="JSON", writer=write_json), enabled=_FULL),
-    "hand-over": Action("Write a &Hand-Over Copy…", hand_over, enabled=_FULL),
+    "trail-file": Action("Write the Audit &Trail…", write_trail, enabled=_HAS_CONTENTS),
+    "csv": Action("Export &CSV…", partial(export_results, name="CSV", writer=write_csv), enabled=_HAS_CONTENTS),
+    "json": Action("Export &JSON…", partial(export_results, name="JSON", writer=write_json), enabled=_HAS_CONTENTS),
+    "hand-over": Action("Write a &Hand-Over Copy…", hand_over, enabled=_HAS_CONTENTS),
     "letterhead": Action("&Letterhead…", details.edit_letterhead, enabled=conditions.editable),
     "grades": Action("Scale of Opi&nions…", details.edit_grades, enabled=conditions.editable),
     "join": Action("Make &One Document of These…", details.join_files, enabled=_several_documents),

@@ -1,11 +1,12 @@
-"""Starting, finishing and signing a second examiner's review."""
+"""The actions that start, finish and sign a second examiner's review."""
 
 from collections.abc import Callable
 
 from examiner_app.actions import conditions, files
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
-from examiner_app.actions.forms import Choice, Field, Form, Grid, Text, Values
+from examiner_app.actions.forms import ChoiceField, Form, FormField, TableField, Text, Values
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case import blind, opinions, review
 from examiner_app.case.contents import Change, Contents
 from examiner_app.case.errors import CaseError
@@ -13,77 +14,90 @@ from examiner_app.case.file import Case
 from examiner_app.case.records import Opinion
 from examiner_app.case.review_records import Review
 
-_HIDDEN = (
-    "Until the reviewer has recorded a conclusion and finished, the case shows no names, no scores, and nothing of "
-    "the first examiner's opinion or working, wherever it is opened."
+_REVIEW_NOTE = (
+    "Until the reviewer has finished, the program hides the writers' names, the scores, and the first examiner's "
+    "opinions and working notes, on any computer. The case file itself is not encrypted."
 )
 
 
 def _ask_reviewer(context: Context, case: Case, usual: str, author: str, save: Callable[[Change], object]) -> bool:
     review.check_reviewable(case.contents)
-    form = Form("Blind review", {"name": Text("Reviewer", usual)}, "Start the Review", _HIDDEN)
+    form = Form("Blind review", {"name": Text("Reviewer", usual)}, "Start the Review", _REVIEW_NOTE)
     answer = context.dialogs.fill_in(form, lambda v: save(review.start(case.contents, v["name"], case.trail(), author)))
     return answer is not None
 
 
-def _change_hands(context: Context, change: Change) -> bool:
+def _switch_examiner(context: Context, change: Change) -> bool:
     session = context.session
     if not session.commit(change, undoable=False):
         return False
     session.history.clear()
-    session.look_at(chosen=None, other=None, front="questioned")  # or the lead would stay open, under its new label
-    context.go_to("page")
+    # Otherwise the lead would stay open under its new label.
+    session.look_at(chosen=None, other=None, front="questioned")
+    context.go_to(WorkspaceId.PAGE)
     return True
 
 
 def send_for_review(context: Context) -> None:
+    """Ask for the reviewer's name, and start a blind review of the open case."""
     case = context.session.case
-    if context.save_typing():
-        _ask_reviewer(context, case, "", case.contents.details.examiner, lambda change: _change_hands(context, change))
+    if context.save_pending_text():
+        _ask_reviewer(
+            context, case, "", case.contents.details.examiner, lambda change: _switch_examiner(context, change)
+        )
 
 
 def open_for_review(context: Context) -> None:
-    """The review starts before anything of the case is on screen."""
+    """Ask for a case file, and start its blind review before any of the case is shown."""
     for path in context.dialogs.choose_files("Open a case to review", files.CASE_FILES, several=False):
         with Case.open(path) as case:
             if case.read_only:
-                raise CaseError(f"A review is written into the case, which is read-only. {case.read_only}")
-            usual = str(context.preferences.usual_details().get("examiner", ""))
+                raise CaseError(f"The review cannot be recorded, because the case is read-only. {case.read_only}")
+            usual = str(context.preferences.default_details().get("examiner", ""))
             usual = "" if usual == case.contents.details.examiner else usual
             if not blind.open_review(case.contents) and not _ask_reviewer(context, case, usual, "", case.apply):
                 return
         files.open_case(context, path)
 
 
-def finish(context: Context) -> None:
+def finish_review(context: Context) -> None:
+    """End the blind review after asking, and go on to compare and sign."""
     session = context.session
-    if not context.save_typing():
+    if not context.save_pending_text():
         return
     contents, under_way = session.case.contents, blind.open_review(session.case.contents)
     change = review.finish(contents, session.contents)
     assert under_way is not None
     given = {each.subject for each in review.second_opinions(contents, under_way) if each.conclusion}
     lacking = len({each.subject for each in opinions.standing(contents) if each.conclusion} - given)
-    detail = "Your opinion cannot be changed after this. You then see the first examiner's, the names and the scores."
-    detail += f"\n\nThe first examiner concluded on {lacking} more of the questioned documents than you." * bool(
-        lacking
+    detail = (
+        "After this you cannot change your opinion. You will see the first examiner's opinion, the names and the "
+        "scores."
     )
-    if context.dialogs.ask("Finish the review?", detail, "Finish and Compare") and _change_hands(context, change):
+    if lacking:
+        detail += (
+            f"\n\nYou have given no conclusion on {lacking} of the documents on which the first examiner gave one."
+        )
+    if context.dialogs.ask("Finish the review?", detail, "Finish and Compare") and _switch_examiner(context, change):
         blind.check_revealed(session.contents)
         compare_and_sign(context)
 
 
-def abandon(context: Context) -> None:
-    detail = "Everything is shown again, and no comparison is made. The report will say that a review was abandoned."
-    if context.save_typing() and context.dialogs.ask("Abandon the review?", detail, "Abandon"):
-        _change_hands(context, review.abandon(context.session.case.contents, context.session.contents))
+def abandon_review(context: Context) -> None:
+    """End the blind review without a comparison, after asking."""
+    detail = (
+        "All hidden information will be shown again, and the opinions will not be compared. The report will state "
+        "that a review was abandoned."
+    )
+    if context.save_pending_text() and context.dialogs.ask("Abandon the review?", detail, "Abandon"):
+        _switch_examiner(context, review.abandon(context.session.case.contents, context.session.contents))
 
 
-def _said(opinion: Opinion | None) -> str:
+def _opinion_text(opinion: Opinion | None) -> str:
     return "\n".join(filter(None, opinions.wording_of(opinion))) or "No conclusion" if opinion else "None given"
 
 
-def _comparison(contents: Contents, reviewed: Review) -> Grid:
+def _comparison(contents: Contents, reviewed: Review) -> TableField:
     rows = []
     for row in review.summary(contents, reviewed):
         pair = row.members[0]
@@ -93,8 +107,10 @@ def _comparison(contents: Contents, reviewed: Review) -> Grid:
             for label in [each.second and reviewed.labels.get(each.second.id)]
         )
         about = "\n".join(filter(None, (", ".join(opinions.subject_names(contents, pair.either)), writers)))
-        rows.append([about, _said(pair.first), _said(pair.second), "\n".join((row.verdict, *row.marks))])
-    return Grid("The two opinions", ["Question", reviewed.examiner, reviewed.reviewer, "Comparison"], rows)
+        rows.append(
+            [about, _opinion_text(pair.first), _opinion_text(pair.second), "\n".join((row.verdict, *row.marks))]
+        )
+    return TableField("The two opinions", ["Question", reviewed.examiner, reviewed.reviewer, "Comparison"], rows)
 
 
 def _sign_once(context: Context, reviewed: Review) -> bool:
@@ -102,10 +118,12 @@ def _sign_once(context: Context, reviewed: Review) -> bool:
     both = reviewed.reviewer, reviewed.examiner
     signers = {name: f"{name}. {review.signature_text(contents, reviewed, name)}" for name in both}
     waiting = [name for name in both if name in review.unsigned(contents, reviewed)]
-    fields: dict[str, Field] = {
+    fields: dict[str, FormField] = {
         "table": _comparison(contents, reviewed),
-        "signer": Choice("Signed by", signers, next(iter(waiting), None)),
-        "remarks": Text("Remarks", hint="Where you differ: how that was settled, or that it stands.", lines=2),
+        "signer": ChoiceField("Signed by", signers, next(iter(waiting), None)),
+        "remarks": Text(
+            "Remarks", hint="If your opinions differ, say how you resolved the difference, or that it remains.", lines=2
+        ),
     }
 
     def sign(values: Values) -> bool:
@@ -116,19 +134,20 @@ def _sign_once(context: Context, reviewed: Review) -> bool:
 
 
 def compare_and_sign(context: Context) -> None:
-    context.save_typing()
+    """Show the two opinions side by side until both examiners have signed, or one of them cancels."""
+    context.save_pending_text()
     case = context.session.case
     while (reviewed := review.latest_review(case.contents)) and _sign_once(context, reviewed):
         if not review.unsigned(case.contents, case.contents.reviews[reviewed.id]):
             return
 
 
-def _under_way(context: Context) -> bool:
+def _review_in_progress(context: Context) -> bool:
     return conditions.editable(context) and blind.open_review(context.session.contents) is not None
 
 
 def _may_start(context: Context) -> bool:
-    return conditions.editable(context) and conditions.has_contents(context) and not _under_way(context)
+    return conditions.editable(context) and conditions.has_contents(context) and not _review_in_progress(context)
 
 
 def _comparable(context: Context) -> bool:
@@ -142,7 +161,7 @@ ACTIONS = {
     ),
     "send-for-review": Action("&Start a Blind Review…", send_for_review, enabled=_may_start),
     "open-for-review": Action("Open a Case to Re&view…", open_for_review),
-    "finish-review": Action("&Finish the Review…", finish, enabled=_under_way),
-    "abandon-review": Action("&Abandon the Review…", abandon, enabled=_under_way),
+    "finish-review": Action("&Finish the Review…", finish_review, enabled=_review_in_progress),
+    "abandon-review": Action("&Abandon the Review…", abandon_review, enabled=_review_in_progress),
     "sign": Action("&Compare and Sign…", compare_and_sign, enabled=_comparable),
 }

@@ -1,4 +1,4 @@
-"""Adding signatures, and making signatures of what was taken for handwriting."""
+"""The actions that add signatures, and that reclassify handwriting as signatures."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,8 @@ from examiner_app.actions import conditions, scans
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.focus import Spot
-from examiner_app.actions.forms import Form, Several
+from examiner_app.actions.forms import CheckListField, Form
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case import signature_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
@@ -16,41 +17,47 @@ from examiner_app.workflow.task import Task
 
 
 def add_questioned(context: Context) -> None:
+    """Ask for files, and add them as questioned signatures."""
     scans.take_files(
         context, context.dialogs.choose_files("Add questioned signatures", scans.SCAN_FILES), signatures=True
     )
 
 
 def add_known(context: Context) -> None:
-    """For the writer who is selected or, if none is, one who is asked for."""
-    onto = next((key for key in context.selected if scans.writer_of(context, key)), "")
-    scans.take_known(
-        context, context.dialogs.choose_files("Add known signatures", scans.SCAN_FILES), onto, signatures=True
-    )
+    """Ask for files, and add them as known signatures of the selected writer.
+
+    If none is selected, ask for the writer.
+    """
+    paths = context.dialogs.choose_files("Add known signatures", scans.SCAN_FILES)
+    scans.add_known_paths(context, paths, scans.selected_writer(context), signatures=True)
 
 
 def examine_as_signatures(context: Context, documents: Sequence[str]) -> None:
+    """Mark documents as signatures, open the Signatures workspace, and examine again."""
     if context.session.edit(signature_edits.mark_as_signatures, documents):
-        context.go_to(scans.SIGNATURES)
+        context.go_to(WorkspaceId.SIGNATURES)
         context.session.examine()
 
 
 def accept_offer(context: Context) -> None:
-    """Of the documents with hardly any handwriting, the examiner says which are signatures."""
+    """Examine the documents that have very little writing as signatures. If there are several, ask which ones."""
     session, own = context.session, context.session.case.contents
     short = [each for each in own.documents.values() if signature_edits.may_be_signature(own, each)]
     chosen: Sequence[int] = range(len(short))
     if len(short) > 1:
-        names = [" · ".join(session.name(key) for key in (each.writer, each.id) if key) for each in short]
+        names = [session.visible.full_name(each.id) for each in short]
         pictures = [session.case.thumbnail(own.exhibit_of(each.id).sha256, each.pages[0]) for each in short]
-        note = "These hold too little handwriting to compare as such. Which of them are signatures?"
-        form = Form("Examine as signatures", {"which": Several("Signatures", names, chosen, pictures)}, "Examine", note)
+        note = "These documents have too little writing to be compared as handwriting. Tick those that are signatures."
+        form = Form(
+            "Examine as signatures", {"which": CheckListField("Signatures", names, chosen, pictures)}, "Examine", note
+        )
         chosen = values["which"] if (values := context.dialogs.fill_in(form)) else ()
     if chosen:
         examine_as_signatures(context, [short[index].id for index in chosen])
 
 
 def draw(context: Context, outline: Sequence[tuple[int, int]]) -> None:
+    """Make a signature of the ink inside an outline on the active page. The outline is in the page's pixels."""
     session = context.session
     if (spot := session.front) and (
         change := session.edit(signature_edits.draw_signature, spot.document, spot.page, outline)
@@ -59,14 +66,17 @@ def draw(context: Context, outline: Sequence[tuple[int, int]]) -> None:
         session.examine()
 
 
-def take_each(context: Context) -> None:
+def separate_signatures(context: Context) -> None:
+    """Find every signature in the selected document, and make each one a separate document."""
     session, (key,) = context.session, context.selected
     contents = session.case.contents
 
     def find(task: Task) -> list[Signature]:
         found = signatures_in(Holdings(session.case, read_collections=False), contents, key, task.checkpoint)
         if len(found) < 2:
-            raise CaseError("No second signature was found in this document. If there is one, draw round it.")
+            raise CaseError(
+                "No second signature was found in this document. If there is one, draw an outline around it."
+            )
         return found
 
     def divide(found: list[Signature]) -> None:
@@ -79,11 +89,11 @@ def take_each(context: Context) -> None:
 
 def _handwriting_selected(context: Context) -> bool:
     documents = context.session.contents.documents
-    return conditions.documents(context) and not all(documents[key].is_signature for key in context.selected)
+    return conditions.documents_selected(context) and not all(documents[key].is_signature for key in context.selected)
 
 
 def _one_signature(context: Context) -> bool:
-    return conditions.documents(context) and len(context.selected) == 1 and not _handwriting_selected(context)
+    return conditions.documents_selected(context) and len(context.selected) == 1 and not _handwriting_selected(context)
 
 
 def _own_page(context: Context) -> bool:
@@ -96,6 +106,6 @@ ACTIONS = {
     "as-signature": Action(
         "Examine as a &Signature", lambda c: examine_as_signatures(c, c.selected), enabled=_handwriting_selected
     ),
-    "draw-signature": Action("Draw Ro&und a Signature", lambda c: c.open_tool("draw-signature"), enabled=_own_page),
-    "each-signature": Action("&Take Each Signature in It", take_each, enabled=_one_signature),
+    "draw-signature": Action("Draw Aro&und a Signature", lambda c: c.open_tool("draw-signature"), enabled=_own_page),
+    "each-signature": Action("Make Each Signature I&ts Own Document", separate_signatures, enabled=_one_signature),
 }

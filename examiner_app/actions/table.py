@@ -1,4 +1,4 @@
-"""Every action of the window, as data: its words, keys, effect, and when it applies."""
+"""The table of all the window's actions, by name."""
 
 from examiner_app.actions import (
     bench,
@@ -15,12 +15,12 @@ from examiner_app.actions import (
 )
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
+from examiner_app.actions.workspaces import WORKSPACES, WorkspaceId
 
 
-def _workspace(name: str, text: str) -> Action:
-    numbered = [each for each in WORKSPACES if each not in bench.WORKSPACE_KEYS]
-    key = bench.WORKSPACE_KEYS.get(name) or f"Ctrl+{numbered.index(name) + 1}"
-    return Action(text, lambda c: c.go_to(name), key, "", conditions.has_contents, lambda c: c.workspace == name)
+def _workspace(key: WorkspaceId) -> Action:
+    title, keys = key.spec.title, key.spec.shortcut
+    return Action(title, lambda c: c.go_to(key), keys, "", conditions.has_contents, lambda c: c.workspace is key)
 
 
 def _panel(name: str, text: str, key: str) -> Action:
@@ -28,25 +28,15 @@ def _panel(name: str, text: str, key: str) -> Action:
 
 
 def _theme(name: str, text: str) -> Action:
-    return Action(text, lambda c: c.set_theme(name), checked=lambda c: c.theme == name)
+    return Action(text, lambda c: c.open_tool(name), checked=lambda c: c.preferences.theme == name)
 
 
 def _link_series(context: Context) -> None:
-    context.go_to("series")
+    context.go_to(WorkspaceId.SERIES)
     context.session.examine(series=True)
 
 
-WORKSPACES = {
-    "page": "Page",
-    "pair": "Side by Side",
-    "light-box": "Light Box",
-    "chart": "Chart",
-    "letters": "Letters",
-    "signatures": "Signatures",
-    "series": "Series",
-    **bench.WORKSPACES,
-    "trail": "Audit Trail",
-}
+THEMES = {"system": "Same as the &System", "light": "&Light", "dark": "&Dark"}
 
 ACTIONS: dict[str, Action] = {
     "new": Action("&New Case", files.new_case, "Ctrl+N"),
@@ -60,7 +50,7 @@ ACTIONS: dict[str, Action] = {
     **letters.ACTIONS,
     **collections.ACTIONS,
     **signatures.ACTIONS,
-    "quit": Action("&Quit", lambda c: c.close(), "Ctrl+Q"),
+    "quit": Action("&Quit", lambda c: c.open_tool("quit"), "Ctrl+Q"),
     "undo": Action("&Undo", lambda c: c.session.undo(), "Ctrl+Z", "undo", lambda c: c.session.history.undo_title),
     "redo": Action(
         "&Redo", lambda c: c.session.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo", lambda c: c.session.history.redo_title
@@ -75,12 +65,12 @@ ACTIONS: dict[str, Action] = {
     ),
     "add-folder": Action("Add a Questioned &Folder…", scans.add_questioned_folder, enabled=conditions.editable),
     "enrol": Action(
-        "Enrol &Writers from a Folder…",
-        scans.enrol,
+        "Add Known &Writers from a Folder…",
+        scans.add_known_writers,
         "Ctrl+E",
         "add-writers",
         conditions.editable,
-        short="Enrol Writers",
+        short="Add Known Writers",
     ),
     "add-exemplars": Action("Add E&xemplars…", scans.add_exemplars, "Ctrl+Shift+I", enabled=conditions.editable),
     "add-writer": Action("&Add a Writer…", scans.add_writer, enabled=conditions.editable),
@@ -88,7 +78,7 @@ ACTIONS: dict[str, Action] = {
     "background": Action(
         "Use as &Background Writer",
         scans.toggle_background,
-        enabled=conditions.named_writers,
+        enabled=conditions.writers_selected,
         checked=conditions.background_selected,
     ),
     "collection": Action("Search a &Collection…", scans.search_collection, enabled=conditions.editable),
@@ -97,45 +87,49 @@ ACTIONS: dict[str, Action] = {
         "Case &Details…", details.edit_details, "Ctrl+D", "details", conditions.editable, short="Case Details"
     ),
     "scale-wording": Action("Verbal &Scale…", details.edit_scale, enabled=conditions.editable),
-    "exhibit": Action("Exhibit &Details…", details.edit_exhibit, "Ctrl+Return", enabled=conditions.one_document),
-    "rename": Action("Re&name Writer…", scans.rename_writer, "F2", enabled=conditions.one_named_writer),
-    "merge-writers": Action("Mer&ge Writer into…", scans.merge_writers, enabled=conditions.writer_to_merge),
-    "move": Action("&Move to…", scans.move_selected, enabled=conditions.documents),
-    "remove": Action("Remo&ve from the Case", scans.remove_selected, enabled=conditions.removable),
+    "exhibit": Action(
+        "Exhibit &Details…", details.edit_exhibit, "Ctrl+Return", enabled=conditions.one_document_selected
+    ),
+    "rename": Action("Re&name Writer…", scans.rename_writer, "F2", enabled=conditions.one_writer_selected),
+    "merge-writers": Action("Mer&ge Writer into…", scans.merge_writers, enabled=conditions.can_merge_writer),
+    "move": Action("&Move to…", scans.move_selected, enabled=conditions.documents_selected),
+    "remove": Action("Remo&ve from the Case", scans.remove_selected, enabled=conditions.can_remove),
     "examine": Action(
-        "&Examine Again", lambda c: c.session.examine(), "F5", "examine", conditions.examinable, short="Examine"
+        "&Examine Again", lambda c: c.session.examine(), "F5", "examine", conditions.can_examine, short="Examine"
     ),
-    "link": Action("&Link the Series", _link_series, enabled=conditions.linkable),
+    "link": Action("&Link the Series by Writer", _link_series, enabled=conditions.can_link_series),
     "blind": Action(
-        "&Blind Mode", details.toggle_blind, "Ctrl+B", "blind", conditions.editable, conditions.blind, "Blind"
+        "&Blind Mode", details.toggle_blind, "Ctrl+B", "blind", conditions.editable, conditions.is_blind, "Blind"
     ),
-    "view": Action("&Record My View…", details.record_view, enabled=conditions.view_due),
+    "view": Action("&Record My View…", details.record_view, enabled=conditions.needs_blind_view),
     "verify": Action("&Verify the Case", lambda c: c.open_tool("verify")),
     "models": Action("&Models…", lambda c: c.open_tool("models"), "Ctrl+M"),
     "train": Action("&Train a Model…", lambda c: c.open_tool("train")),
-    "merge": Action("Merge &Word Boxes", pages.merge_words, "J", "merge", conditions.several_words),
-    "delete": Action("D&elete", pages.delete_picked, "Del; Backspace", "delete", conditions.something_picked),
-    "reset-words": Action("&Find the Words Afresh", pages.reset_words, enabled=conditions.words_edited),
-    "turn-left": Action("Turn Left", lambda c: pages.turn(c, 90), "[", enabled=conditions.page_editable),
-    "turn-right": Action("Turn Right", lambda c: pages.turn(c, -90), "]", enabled=conditions.page_editable),
+    "merge": Action("Merge &Word Boxes", pages.merge_words, "J", "merge", conditions.several_words_selected),
+    "delete": Action("D&elete", pages.delete_selection, "Del; Backspace", "delete", conditions.page_item_selected),
+    "reset-words": Action("Reset the Word &Boxes", pages.reset_words, enabled=conditions.words_edited),
+    "turn-left": Action("Rotate Left", lambda c: pages.rotate_by(c, 90), "[", enabled=conditions.page_editable),
+    "turn-right": Action("Rotate Right", lambda c: pages.rotate_by(c, -90), "]", enabled=conditions.page_editable),
     "rotate": Action("Correct the &Rotation…", pages.correct_rotation, "R", "rotate", conditions.page_editable),
     "set-scale": Action("Set S&cale…", pages.set_scale, enabled=conditions.page_editable),
-    "separate-pages": Action("Make Pages Their &Own Document…", pages.separate_pages, enabled=conditions.several_pages),
-    "separate-hands": Action("Make Each &Hand Its Own Document", pages.separate_hands, enabled=conditions.two_hands),
-    "choose-scans": Action("Choose the Scans to E&xamine…", pages.choose_scans, enabled=conditions.several_scans),
-    "previous": Action("Previous Page", lambda c: c.turn_page(-1), "PgUp", enabled=conditions.page_in_front),
-    "next": Action("Next Page", lambda c: c.turn_page(1), "PgDown", enabled=conditions.page_in_front),
+    "separate-pages": Action(
+        "Make Pages Their &Own Document…", pages.separate_pages, enabled=conditions.has_several_pages
+    ),
+    "separate-hands": Action(
+        "Divide the Document by &Writer", pages.separate_hands, enabled=conditions.has_two_writers
+    ),
+    "choose-scans": Action("Choose the Scans to E&xamine…", pages.choose_scans, enabled=conditions.has_several_scans),
+    "previous": Action("Previous Page", lambda c: c.turn_page(-1), "PgUp", enabled=conditions.has_active_page),
+    "next": Action("Next Page", lambda c: c.turn_page(1), "PgDown", enabled=conditions.has_active_page),
     "exhibits-panel": _panel("exhibits", "&Documents", "F6"),
     "results-panel": _panel("results", "&Candidates and Opinion", "F7"),
     "similar-panel": _panel("similar", "&Similar Words", "F8"),
-    "zoom-in": Action("Zoom &In", lambda c: c.zoom(1.4), "Ctrl++; Ctrl+=", "zoom-in", conditions.enlargeable),
-    "zoom-out": Action("Zoom &Out", lambda c: c.zoom(1 / 1.4), "Ctrl+-", "zoom-out", conditions.enlargeable),
-    "fit": Action("Fit the &Page", lambda c: c.fit(), "Ctrl+0", "fit", conditions.zoomable),
-    "fit-width": Action("Fit the &Width", lambda c: c.fit(width=True), "Ctrl+9", enabled=conditions.page_in_front),
-    **{name: _workspace(name, text) for name, text in WORKSPACES.items()},
-    "system": _theme("system", "As the &System"),
-    "light": _theme("light", "&Light"),
-    "dark": _theme("dark", "&Dark"),
+    "zoom-in": Action("Zoom &In", lambda c: c.zoom(1.4), "Ctrl++; Ctrl+=", "zoom-in", conditions.can_zoom),
+    "zoom-out": Action("Zoom &Out", lambda c: c.zoom(1 / 1.4), "Ctrl+-", "zoom-out", conditions.can_zoom),
+    "fit": Action("Fit the &Page", lambda c: c.fit(), "Ctrl+0", "fit", conditions.can_fit),
+    "fit-width": Action("Fit the &Width", lambda c: c.fit(width=True), "Ctrl+9", enabled=conditions.has_active_page),
+    **{key: _workspace(key) for key in WORKSPACES},
+    **{name: _theme(name, text) for name, text in THEMES.items()},
     "manual": Action("&Manual", lambda c: c.open_tool("manual"), "F1"),
     "self_check": Action("&Self-Check", lambda c: c.open_tool("self-check")),
     "about": Action("&About Examiner", lambda c: c.open_tool("about")),

@@ -1,4 +1,4 @@
-"""Undo and redo of the changes that `case.edits`, `case.page_edits` and `case.series` make."""
+"""Undoing and redoing changes to a case."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,8 +13,11 @@ class _Command:
     batch: object
 
 
-class History:
-    """Unlike QUndoStack it stays where it is when saving fails, so that the step can be tried again."""
+class UndoHistory:
+    """The undo and redo stacks. `apply` saves a change and returns whether it succeeded.
+
+    Unlike QUndoStack, the history does not move when saving fails, so the step can be tried again.
+    """
 
     def __init__(self, apply: Callable[[Change], bool]) -> None:
         self._apply = apply
@@ -22,7 +25,10 @@ class History:
         self._undone: list[_Command] = []
 
     def record(self, change: Change, batch: object = None) -> None:
-        """Note a change that has been saved. Those of one batch, such as an import, are undone together."""
+        """Add a change that has been saved.
+
+        Consecutive changes of one `batch`, such as an import, are undone together.
+        """
         self._undone.clear()
         if batch is not None and self._done and self._done[-1].batch is batch:
             first = self._done.pop().change
@@ -31,21 +37,25 @@ class History:
         self._done.append(_Command(change.action, change, batch))
 
     def clear(self) -> None:
-        """For when another examiner takes over: nobody undoes someone else's work."""
+        """Forget all changes when another examiner takes over, so that nobody undoes another person's work."""
         self._done, self._undone = [], []
 
     @property
     def undo_title(self) -> str:
+        """The name of the change that would be undone, or an empty string."""
         return self._done[-1].title if self._done else ""
 
     @property
     def redo_title(self) -> str:
+        """The name of the change that would be redone, or an empty string."""
         return self._undone[-1].title if self._undone else ""
 
     def undo(self) -> None:
+        """Undo the latest change, if there is one."""
         if self._done and self._apply(self._done[-1].change.undone()):
             self._undone.append(self._done.pop())
 
     def redo(self) -> None:
+        """Repeat the change that was last undone, if there is one."""
         if self._undone and self._apply(self._undone[-1].change.redone()):
             self._done.append(self._undone.pop())

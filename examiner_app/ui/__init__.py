@@ -1,1 +1,1 @@
-"""The window."""
+"""The main window and its dialogs, built with Qt."""

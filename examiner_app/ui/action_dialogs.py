@@ -1,4 +1,4 @@
-"""The questions and forms that actions ask for, as Qt dialogs."""
+"""The Qt dialogs for the questions and forms that actions show."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,27 +17,29 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.actions.forms import (
-    Choice,
-    Field,
+    CheckListField,
+    ChoiceField,
     Form,
-    Grid,
-    Number,
-    Remark,
-    Several,
-    Suggestion,
+    FormField,
+    LabelField,
+    NumberField,
+    SuggestionField,
+    TableField,
     Text,
-    TextPair,
+    TextPairField,
     Values,
 )
 from examiner_app.ui import dialogs
 from examiner_app.ui.widgets import label
 
-WIDE = 600
-PICTURE, GRID = QSize(112, 84), QSize(800, 180)
+WIDE_FORM_WIDTH = 600
+THUMBNAIL_SIZE, TABLE_SIZE = QSize(112, 84), QSize(800, 180)
 TICKED, SMOOTH = Qt.CheckState.Checked, Qt.TransformationMode.SmoothTransformation
 
 
 class ActionDialogs:
+    """The window's implementation of the dialogs that actions use."""
+
     def __init__(self, parent: QWidget) -> None:
         self._parent = parent
         self.ask = partial(dialogs.ask, parent)
@@ -46,14 +48,19 @@ class ActionDialogs:
         self.choose_target = partial(dialogs.choose_target, parent)
 
     def fill_in(self, form: Form, submit: Callable[[Values], object] = lambda values: None) -> Values | None:
-        """None if it is cancelled. If `submit` raises CaseError or returns False, the form stays open."""
+        """Show a form, and return its values or None if it is cancelled.
+
+        If `submit` raises CaseError or returns False, the form stays open.
+        """
         dialog = dialogs.Form(self._parent, form.title, form.verb, form.note)
         if form.wide:
-            dialog.setMinimumWidth(WIDE)
+            dialog.setMinimumWidth(WIDE_FORM_WIDTH)
         built = {key: _build(dialog, field) for key, field in form.fields.items()}
         for key, field in form.fields.items():
-            if isinstance(field, Number):
-                _tie(field, cast(QDoubleSpinBox, built[key][0]), {name: each[0] for name, each in built.items()})
+            if isinstance(field, NumberField):
+                _link_fields(
+                    field, cast(QDoubleSpinBox, built[key][0]), {name: each[0] for name, each in built.items()}
+                )
         next(iter(built.values()))[0].setFocus()
 
         def values() -> Values:
@@ -62,8 +69,8 @@ class ActionDialogs:
         return values() if dialog.run(lambda: submit(values())) else None
 
 
-def _build(dialog: dialogs.Form, field: Field) -> tuple[QWidget, Callable[[], Any] | None]:
-    """The widget, and how its value is read."""
+def _build(dialog: dialogs.Form, field: FormField) -> tuple[QWidget, Callable[[], Any] | None]:
+    """Add a field to the dialog, and return its widget and the function that reads its value."""
     match field:
         case Text(lines=1):
             line = dialog.line(field.title, field.text, field.hint)
@@ -72,31 +79,32 @@ def _build(dialog: dialogs.Form, field: Field) -> tuple[QWidget, Callable[[], An
             paragraph = dialog.paragraph(field.title, field.text, field.lines)
             paragraph.setPlaceholderText(field.hint)
             return paragraph, paragraph.toPlainText
-        case TextPair():
+        case TextPairField():
             first, second = dialog.pair(field.title, field.first, field.second)
             return first, lambda: (first.text(), second.text())
-        case Choice():
+        case ChoiceField():
             choice = dialog.choice(field.title, field.options, field.current)
             return choice, choice.currentData
-        case Suggestion():
+        case SuggestionField():
             suggestion = dialog.suggestion(field.title, field.options, field.text)
-            suggestion.setCompleter(None)  # type: ignore[arg-type]  # or "Suspect 1" would become "Suspect 12"
+            # Automatic completion would turn "Suspect 1" into "Suspect 12".
+            suggestion.setCompleter(None)  # type: ignore[arg-type]
             return suggestion, suggestion.currentText
-        case Several():
-            listed = dialog.add(field.title, _ticks(field))
+        case CheckListField():
+            listed = dialog.add(field.title, _check_list(field))
             return listed, lambda: [row for row in range(listed.count()) if listed.item(row).checkState() == TICKED]
-        case Number():
+        case NumberField():
             number = dialog.number(field.title, field.value, *field.limits, field.unit)
             return number, number.value
-        case Grid():
+        case TableField():
             return dialog.add(field.title, _table(field), whole_width=True), None
-        case Remark():
+        case LabelField():
             remark = label(field.text, "muted", wrap=True)
             remark.setAlignment(Qt.AlignmentFlag.AlignTop)
             return dialog.add(field.title, remark), None
 
 
-def _table(field: Grid) -> QTableWidget:
+def _table(field: TableField) -> QTableWidget:
     table = QTableWidget(len(field.rows), len(field.header))
     table.setHorizontalHeaderLabels(list(field.header))
     for row, cells in enumerate(field.rows):
@@ -111,26 +119,26 @@ def _table(field: Grid) -> QTableWidget:
     table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     table.horizontalHeader().sectionResized.connect(table.resizeRowsToContents, Qt.ConnectionType.QueuedConnection)
     table.verticalHeader().hide()
-    table.setMinimumSize(GRID)
+    table.setMinimumSize(TABLE_SIZE)
     return table
 
 
-def _ticks(field: Several) -> QListWidget:
+def _check_list(field: CheckListField) -> QListWidget:
     listed = QListWidget()
     listed.addItems(list(field.options))
     for row in range(listed.count()):
         listed.item(row).setCheckState(TICKED if row in field.current else Qt.CheckState.Unchecked)
     for row, jpeg in enumerate(field.pictures):
-        picture = QImage.fromData(jpeg or b"").scaled(PICTURE * 2, Qt.AspectRatioMode.KeepAspectRatio, SMOOTH)
+        picture = QImage.fromData(jpeg or b"").scaled(THUMBNAIL_SIZE * 2, Qt.AspectRatioMode.KeepAspectRatio, SMOOTH)
         listed.item(row).setIcon(QPixmap.fromImage(picture))
-        listed.item(row).setSizeHint(PICTURE + QSize(0, 8))
+        listed.item(row).setSizeHint(THUMBNAIL_SIZE + QSize(0, 8))
     if field.pictures:
-        listed.setIconSize(PICTURE)
-        listed.setMinimumHeight(4 * PICTURE.height())
+        listed.setIconSize(THUMBNAIL_SIZE)
+        listed.setMinimumHeight(4 * THUMBNAIL_SIZE.height())
     return listed
 
 
-def _tie(field: Number, number: QDoubleSpinBox, widgets: dict[str, QWidget]) -> None:
+def _link_fields(field: NumberField, number: QDoubleSpinBox, widgets: dict[str, QWidget]) -> None:
     if field.copied_to:
         number.valueChanged.connect(cast(QDoubleSpinBox, widgets[field.copied_to]).setValue)
     if field.chooses:

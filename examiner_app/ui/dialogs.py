@@ -1,4 +1,4 @@
-"""Questions and small forms. Their text is always plain."""
+"""Questions, file choosers and small forms. Their text is never interpreted as markup."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -20,17 +20,16 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.case.errors import CaseError
-from examiner_app.ui.scrolling import scrolling
-from examiner_app.ui.widgets import column, holding, label, row
+from examiner_app.ui.widgets import column, holding, label, row, scrolling
 
 W = TypeVar("W", bound=QWidget)
 T = TypeVar("T")
-FRAME = QSize(10, 40)
-"""What the system draws around a dialog, at most."""
+WINDOW_FRAME = QSize(10, 40)
+"""The most that the system's frame adds to the size of a dialog, in pixels."""
 
 
 def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str | None:
-    """The answer that was clicked, the first being the default, or None for Cancel."""
+    """Ask a question, and return the answer that was clicked or None for Cancel. The first answer is the default."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Examiner", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{question}\n\n{detail}")
@@ -44,30 +43,32 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str | Non
 
 
 def choose_files(parent: QWidget, title: str, kinds: str, *, several: bool = True) -> list[Path]:
+    """Ask for existing files that match the Qt filter `kinds`. The list is empty if the examiner cancels."""
     if several:
         return [Path(each) for each in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
     return [Path(each) for each in QFileDialog.getOpenFileName(parent, title, "", kinds)[:1] if each]
 
 
 def choose_folder(parent: QWidget, title: str) -> list[Path]:
+    """Ask for a folder, and return it in a list, which is empty if the examiner cancels."""
     return [Path(each) for each in [QFileDialog.getExistingDirectory(parent, title)] if each]
 
 
 def choose_target(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
-    """A file to write, with the suggestion's suffix. Replacing one has been agreed to."""
+    """Ask for a file to write, with the suggestion's suffix. The examiner confirms before a file is replaced."""
     name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), f"{kind} (*{suggestion.suffix})")
     if not name:
         return None
     if name.lower().endswith(suggestion.suffix):
         return Path(name)
     path = Path(name + suggestion.suffix)
-    if path.exists() and not ask(parent, f"Replace {path.name}?", "A file of that name is there already.", "Replace"):
+    if path.exists() and not ask(parent, f"Replace {path.name}?", "A file with that name already exists.", "Replace"):
         return None
     return path
 
 
 class Form(QDialog):
-    """Labelled fields over two buttons."""
+    """A dialog of labelled fields, with a Cancel button and a button that says `verb`."""
 
     def __init__(self, parent: QWidget, title: str, verb: str = "Save", note: str = "") -> None:
         super().__init__(parent)
@@ -81,39 +82,43 @@ class Form(QDialog):
         buttons = QDialogButtonBox()
         buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
-        buttons.accepted.connect(self._try)
+        buttons.accepted.connect(self._try_submit)
         buttons.rejected.connect(self.reject)
         notes = [label(note, "muted", wrap=True)] if note else []
-        for keys in ("Ctrl+Return", "Ctrl+Enter"):  # Enter alone starts a new line in a long field
-            QShortcut(QKeySequence(keys), self, self._try)
+        for keys in ("Ctrl+Return", "Ctrl+Enter"):  # In a long field, Enter alone starts a new line.
+            QShortcut(QKeySequence(keys), self, self._try_submit)
         self._body = column(*notes, self._fields, self._problem, buttons, margins=(18, 16, 18, 14), spacing=12)
         self.setLayout(self._body)
         self._problem.hide()
 
     def add(self, title: str, field: W, *, whole_width: bool = False) -> W:
+        """Add any widget as a field, and return it."""
         field.setAccessibleName(title)
         self._fields.addRow(field) if whole_width else self._fields.addRow(label(title), field)
         return field
 
     def line(self, title: str, text: str = "", hint: str = "") -> QLineEdit:
+        """Add a field for one line of text, with `hint` as its placeholder."""
         field = QLineEdit(text)
         field.setPlaceholderText(hint)
         return self.add(title, field)
 
     def pair(self, title: str, first: str, second: str) -> tuple[QLineEdit, QLineEdit]:
-        """A short field and a long one."""
+        """Add a short and a long text field on one row."""
         fields = QLineEdit(first), QLineEdit(second)
         fields[0].setFixedWidth(100)
         self.add(title, holding(row(*fields)))
         return fields
 
     def paragraph(self, title: str, text: str = "", lines: int = 3) -> QPlainTextEdit:
+        """Add a field for several lines of text."""
         field = QPlainTextEdit(text)
         field.setTabChangesFocus(True)
         field.setFixedHeight(field.fontMetrics().lineSpacing() * lines + 20)
         return self.add(title, field)
 
     def choice(self, title: str, options: Mapping[T, str], current: T | None = None) -> QComboBox:
+        """Add a drop-down list. `options` gives the text to show for each value."""
         field = QComboBox()
         for value, text in options.items():
             field.addItem(text, value)
@@ -121,19 +126,24 @@ class Form(QDialog):
         return self.add(title, field)
 
     def suggestion(self, title: str, options: Sequence[str], text: str = "") -> QComboBox:
+        """Add a text field with a drop-down list of suggestions."""
         field = QComboBox(editable=True)
         field.addItems(list(options))
         field.setCurrentText(text)
         return self.add(title, field)
 
     def number(self, title: str, value: float, low: float, high: float, unit: str) -> QDoubleSpinBox:
+        """Add a field for a number with one decimal place."""
         field = QDoubleSpinBox(decimals=1, minimum=low, maximum=high)
         field.setSuffix(unit)
         field.setValue(value)
         return self.add(title, field)
 
     def run(self, submit: Callable[[], object] = lambda: None) -> bool:
-        """If `submit` raises CaseError or returns False, the form stays open with what was typed."""
+        """Show the form, and return whether it was accepted.
+
+        It stays open if `submit` raises CaseError or returns False.
+        """
         self._submit = submit
         self._fit_screen()
         accepted = self.exec() == QDialog.DialogCode.Accepted
@@ -141,8 +151,8 @@ class Form(QDialog):
         return accepted
 
     def _fit_screen(self) -> None:
-        """On a screen too low for it, the fields scroll and the buttons stay in view."""
-        room = self.screen().availableSize() - FRAME
+        """Size the dialog. If the screen is too small for it, the fields scroll and the buttons stay in view."""
+        room = self.screen().availableSize() - WINDOW_FRAME
         width = min(max(self.sizeHint().width(), self.minimumWidth()), room.width())
         wanted = QSize(width, max(self.heightForWidth(width), self._body.totalMinimumSize().height()))
         if wanted.height() > room.height():
@@ -154,10 +164,10 @@ class Form(QDialog):
                 focus.setFocus()
         self.resize(wanted.boundedTo(room))
 
-    def _try(self) -> None:
+    def _try_submit(self) -> None:
         try:
             if self._submit() is False:
-                raise CaseError("This could not be saved. The window behind says why.")
+                raise CaseError("This could not be saved. The main window shows the reason.")
         except CaseError as error:
             self._problem.setText(str(error))
             self._problem.show()

@@ -1,4 +1,4 @@
-"""Files dropped on the window, and where they go."""
+"""Helpers for accepting files that are dropped on the window."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,26 +9,30 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from examiner_app.ui import theme
 
-NOT_A_FILE = "That is not a file on disk. Save the message, attachment or picture first, and drop the saved file."
+NOT_A_FILE = (
+    "The item that you dropped is not a saved file. Save the message, attachment or picture first, and then drop the "
+    "file."
+)
 
 
 def dropped_paths(data: QMimeData) -> list[Path]:
+    """Return the local files and folders in a drag."""
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def is_unsaved_file(data: QMimeData) -> bool:
-    """As is dragged out of Outlook, a browser or an open archive."""
+    """Return whether a drag looks like a file, such as one from Outlook, a browser or an open archive."""
     return data.hasUrls() or data.hasImage() or any("FileGroupDescriptor" in each for each in data.formats())
 
 
-def take_as_copy(event: QDropEvent) -> None:
-    """Never as a move, after which a file manager may delete the exhibit."""
+def accept_as_copy(event: QDropEvent) -> None:
+    """Accept a drag as a copy. After a move, a file manager might delete the original exhibit."""
     event.setDropAction(Qt.DropAction.CopyAction)
     event.accept()
 
 
 class DropZone(QWidget):
-    """A dashed area that says what it takes."""
+    """An area with a dashed border, which calls `dropped` with the paths that are dropped on it."""
 
     def __init__(self, content: QLayout, dropped: Callable[[list[Path]], object]) -> None:
         super().__init__()
@@ -41,19 +45,23 @@ class DropZone(QWidget):
         self.update()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Highlight the area if the drag holds files."""
         if dropped_paths(event.mimeData()):
-            take_as_copy(event)
+            accept_as_copy(event)
             self._hover(True)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        """Remove the highlight."""
         self._hover(False)
 
     def dropEvent(self, event: QDropEvent) -> None:
+        """Pass on the dropped paths."""
         self._hover(False)
-        take_as_copy(event)
+        accept_as_copy(event)
         self._dropped(dropped_paths(event.mimeData()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the background and the border."""
         colours = theme.current()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

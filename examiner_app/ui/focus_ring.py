@@ -1,4 +1,4 @@
-"""A ring around whatever the Tab key has reached. Lists, sliders and canvases show that faintly or not at all."""
+"""A ring around the widget that the Tab key has reached. Lists, sliders and canvases barely show their focus."""
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
@@ -31,6 +31,8 @@ class _Ring(QWidget):
 
 
 class FocusRing(QObject):
+    """Draws a ring around each widget that receives the focus from the keyboard, for as long as `parent` exists."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         if isinstance(application := QApplication.instance(), QApplication):

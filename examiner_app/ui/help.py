@@ -1,4 +1,4 @@
-"""The manual and the About box. Both come from the installed program, and neither needs a network."""
+"""The manual and the About box. Both are part of the installed program, and need no internet access."""
 
 from importlib import resources
 
@@ -7,10 +7,13 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWi
 
 from examiner_app import __version__
 from examiner_app.engine.model import Model
-from examiner_app.ui.widgets import STRETCH, Glyph, button, column, label, named, row
+from examiner_app.ui.panels.status import DEVICE_NAMES
+from examiner_app.ui.widgets import STRETCH, IconLabel, button, column, label, named, row
 
 
-class Manual(QDialog):
+class ManualDialog(QDialog):
+    """A window with the manual, its table of contents and a search field."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Examiner Manual")
@@ -53,17 +56,18 @@ class Manual(QDialog):
 
 
 def show_about(parent: QWidget, model: Model | None) -> None:
+    """Show the version of the program and the model in use."""
     box = QDialog(parent)
     box.setWindowTitle("About Examiner")
     box.setMinimumWidth(480)
-    lines = ["Writer identification for forensic document examiners. It works offline."]
+    lines = ["Examiner helps forensic document examiners to compare handwriting and signatures. It works offline."]
     if model:
-        lines += [f"Model: {model.card.name}. Its card is under Model › Models."]
-        lines += [f"Runs on the {model.device.name.upper()}. {model.device.reason}"]
+        lines += [f"The model in use is {model.card.name}. For its details, choose Model › Models."]
+        lines += [f"It runs on {DEVICE_NAMES[model.device.name]}."]
     text = column(
         label(f"Examiner {__version__}", size=1.4, bold=True), *(label(each, wrap=True) for each in lines), spacing=6
     )
-    body = row(column(Glyph("examiner", "text", 64), STRETCH), text, spacing=16)
+    body = row(column(IconLabel("examiner", "text", 64), STRETCH), text, spacing=16)
     box.setLayout(column(body, row(STRETCH, button("Close", box.accept)), margins=(18, 18, 18, 14), spacing=12))
     box.exec()
     box.deleteLater()

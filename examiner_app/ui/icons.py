@@ -1,4 +1,4 @@
-"""The line drawings in resources/icons, in the theme's colours and at any density."""
+"""The line drawings in resources/icons, drawn in the theme's colours for any pixel density."""
 
 from functools import cache
 from importlib import resources
@@ -18,6 +18,7 @@ def _source(name: str) -> bytes:
 
 
 def draw(painter: QPainter, name: str, colour: str, area: QRectF) -> None:
+    """Draw the named icon in one colour, so that it fills an area."""
     QSvgRenderer(_source(name).replace(b"currentColor", colour.encode())).render(painter, area)
 
 
@@ -30,6 +31,7 @@ def _pixmap(name: str, colour: str, side: int) -> QPixmap:
 
 
 def icon(name: str) -> QIcon:
+    """Return the named icon in the current theme, with its checked and disabled forms."""
     return _icon(name, theme.current())
 
 
@@ -46,10 +48,12 @@ def _icon(name: str, colours: theme.Theme) -> QIcon:
 
 
 def on_accent(name: str) -> QIcon:
+    """Return the named icon in the colour that suits a background of the accent colour."""
     return QIcon(_pixmap(name, theme.current().on_accent, 3 * SIZE))
 
 
 def application_icon() -> QIcon:
+    """Return the program's icon in all the usual sizes."""
     made = QIcon()
     for side in (16, 32, 48, 64, 128, 256):
         made.addPixmap(_pixmap("examiner", "", side))

@@ -1,7 +1,7 @@
-"""Work off the GUI thread.
+"""Running work outside the GUI thread.
 
-Work that changes the case waits its turn on one thread and shows progress. Looks, which only fetch something to
-show, run beside it, and a newer look supersedes an older one of the same key.
+Jobs that change the case run one at a time on a single thread, and show their progress. Fetches, which only load
+something to display, run alongside them. A new fetch replaces any earlier one that has the same key.
 """
 
 from collections.abc import Callable, Hashable
@@ -28,8 +28,10 @@ class _Job:
 
 
 class Jobs(QObject):
+    """Runs functions in the background, and delivers their results and errors on the GUI thread."""
+
     progressed = Signal(str, int, int, str)
-    """The work's title, steps done, their total, and the step in hand."""
+    """Sent with the title of a job, the steps done, the total of steps, and a description of the current step."""
     busy_changed = Signal()
     failed = Signal(str)
     _posted = Signal(object)
@@ -37,32 +39,34 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._worker = ThreadPoolExecutor(1, "examiner-work")
-        self._lookers = ThreadPoolExecutor(2, "examiner-look")
+        self._fetchers = ThreadPoolExecutor(2, "examiner-fetch")
         self._work: list[_Job] = []
-        self._looks: dict[Hashable, _Job] = {}
+        self._fetches: dict[Hashable, _Job] = {}
         self._running: set[_Job] = set()
-        self._era = 0
+        self._generation = 0
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
+        """Whether any job is running or queued. Fetches do not count."""
         return bool(self._work)
 
     @property
     def owed(self) -> list[str]:
-        """The titles of the unfinished work that is to give the examiner a file."""
+        """The titles of the unfinished jobs that will write a file for the examiner."""
         return [job.title for job in self._work if job.owed]
 
     @property
     def idle(self) -> bool:
+        """Whether no job and no fetch is running or queued."""
         return not self._running
 
     def post(self, call: Callable[[], object]) -> None:
-        """From any thread, have something done on the GUI thread, unless the case is closed first."""
-        self._posted.emit((self._era, call))
+        """Arrange, from any thread, for a function to be called on the GUI thread unless the case is closed first."""
+        self._posted.emit((self._generation, call))
 
     def _call(self, posted: tuple[int, Callable[[], object]]) -> None:
-        if posted[0] == self._era:
+        if posted[0] == self._generation:
             posted[1]()
 
     def work(
@@ -73,6 +77,8 @@ class Jobs(QObject):
         *,
         owed: bool = False,
     ) -> None:
+        """Queue a job, and call `done` with its result. Set `owed` if the job writes a file for the examiner."""
+
         def progress(count: int, total: int, text: str) -> None:
             self.post(lambda: self.progressed.emit(title, count, total, text))
 
@@ -84,32 +90,35 @@ class Jobs(QObject):
         self._start(self._worker, job, run, done)
 
     def look(self, key: Hashable, run: Callable[[Task], T], done: Callable[[T], object]) -> None:
+        """Start a fetch in place of any earlier one with this key, and call `done` with its result."""
         self.forget(key)
-        job = self._looks[key] = _Job("", Task())
-        self._start(self._lookers, job, run, done)
+        job = self._fetches[key] = _Job("", Task())
+        self._start(self._fetchers, job, run, done)
 
     def forget(self, key: Hashable) -> None:
-        if job := self._looks.pop(key, None):
+        """Cancel the fetch that has this key, if there is one."""
+        if job := self._fetches.pop(key, None):
             job.task.stop.set()
 
     def cancel(self) -> None:
-        """Stop the work in hand and all that waits. What is finished stays."""
+        """Stop the current job and all queued jobs. Whatever they have already saved is kept."""
         for job in self._work:
             job.task.stop.set()
 
     def settle(self) -> None:
-        """Stop everything, wait for it, and drop what it would have reported."""
+        """Stop all jobs and fetches, wait for them, and discard their results."""
         for job in self._running:
             job.task.stop.set()
         wait([job.future for job in self._running if job.future])
-        self._era += 1
-        self._work, self._looks, self._running = [], {}, set()
+        self._generation += 1
+        self._work, self._fetches, self._running = [], {}, set()
         self.busy_changed.emit()
 
     def shut_down(self) -> None:
+        """Stop everything and end the threads."""
         self.settle()
         self._worker.shutdown()
-        self._lookers.shutdown()
+        self._fetchers.shutdown()
 
     def _start(
         self, pool: ThreadPoolExecutor, job: _Job, run: Callable[[Task], T], done: Callable[[T], object]
@@ -134,7 +143,7 @@ class Jobs(QObject):
             self.busy_changed.emit()
             deliver()
         elif not job.task.stop.is_set():
-            self._looks = {key: each for key, each in self._looks.items() if each is not job}
+            self._fetches = {key: each for key, each in self._fetches.items() if each is not job}
             deliver()
 
     def _report(self, error: Exception) -> None:

@@ -1,4 +1,4 @@
-"""Where the actions appear, and the QActions made from the table."""
+"""The layout of the menus and toolbars, and the Qt actions that are made from the table of actions."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,18 +10,19 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolBu
 
 from examiner_app.actions import bench
 from examiner_app.actions.context import Context
-from examiner_app.actions.table import ACTIONS, WORKSPACES
+from examiner_app.actions.table import ACTIONS, THEMES
+from examiner_app.actions.workspaces import WORKSPACES
 from examiner_app.case.errors import CaseError
 from examiner_app.ui import icons
 
-# Names from the table. "|" is a separator, "~" pushes the rest to the right, and ">" opens a sub-menu.
+# Each layout lists action names. "|" is a separator, "~" pushes the rest to the right, and ">" starts a sub-menu.
 MENUS = {
     "&File": "new open open-for-review sample | save save-as | csv json export-measurements hand-over | quit",
     "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename background merge-writers remove",
     "&Case": "add-questioned add-folder | enrol add-exemplars add-writer add-background "
     "collection collection-folder resume | add-signatures add-known-signatures | examine link | blind view "
     "| details scale-wording verify",
-    "&Page": "select | >&Word-Boxes delete | mask lasso brush keep | >Di&vide >S&ignatures | >&Turn set-scale "
+    "&Page": "select | >&Word-Boxes delete | mask lasso brush keep | >Di&vide >S&ignatures | >Ro&tate set-scale "
     "| length angle name-measurement excerpt | >Light-&Box | previous next",
     "&View": f"{' '.join(WORKSPACES)} | >O&verlays adjust loupe >&Zoom | >Pa&nels full-screen own-window >&Theme",
     "&Letters": "find find-alike | letter-chart | transcript paste-transcript",
@@ -35,15 +36,15 @@ SUB_MENUS = {
     "&Word-Boxes": "add-word split merge reset-words",
     "Di&vide": "separate separate-pages separate-hands choose-scans",
     "S&ignatures": "as-signature draw-signature each-signature",
-    "&Turn": "turn-left turn-right rotate",
+    "Ro&tate": "turn-left turn-right rotate",
     "Light-&Box": "align points align-afresh",
     "O&verlays": bench.OVERLAYS,
     "&Zoom": "zoom-in zoom-out fit fit-width true-size linked | calibrate",
     "Pa&nels": "exhibits-panel results-panel similar-panel",
-    "&Theme": "system light dark",
+    "&Theme": " ".join(THEMES),
 }
-"""So that every menu fits a low screen. A hyphen in a title is a space."""
-ONE_OF = (bench.TOOLS, " ".join(WORKSPACES), SUB_MENUS["&Theme"])
+"""Sub-menus keep every menu short enough for a small screen. A hyphen in a title stands for a space."""
+EXCLUSIVE_GROUPS = (bench.TOOLS, " ".join(WORKSPACES), SUB_MENUS["&Theme"])
 MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine preview"
 ON_QUESTIONED = "exhibit describe-many move join remove "
 ON_QUESTIONED += "| as-signature draw-signature each-signature | add-questioned add-folder"
@@ -61,6 +62,8 @@ ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer add-background 
 
 
 class Actions:
+    """Holds a QAction for each entry of the table, runs them, and keeps their state up to date."""
+
     def __init__(self, window: QMainWindow, context: Context) -> None:
         self._window, self._context = window, context
         self._states: dict[str, tuple[bool, bool]] = {}
@@ -74,7 +77,7 @@ class Actions:
             if spec.short:
                 action.setIconText(spec.short)
             action.triggered.connect(partial(self._triggered, name))
-        for names in ONE_OF:
+        for names in EXCLUSIVE_GROUPS:
             group = QActionGroup(window)
             for name in names.split():
                 group.addAction(self.all[name])
@@ -83,26 +86,30 @@ class Actions:
         self.recolour()
 
     def _triggered(self, name: str, checked: bool = False) -> None:
-        self._states.clear()  # Qt has moved the ticks, which may not be how things end up
+        self._states.clear()  # Qt has already toggled the tick, but the action may be refused or cancelled.
         self.run(name)
 
     def run(self, name: str) -> None:
+        """Run the action with this name, if it is enabled."""
         if ACTIONS[name].enabled(self._context):
             self.attempt(ACTIONS[name].run)
         self.refresh()
 
     def attempt(self, command: Callable[..., object], *arguments: Any) -> None:
+        """Call a command with the context and these arguments, and show any CaseError to the examiner."""
         try:
             command(self._context, *arguments)
         except CaseError as error:
             self._context.complain(str(error))
 
     def recolour(self) -> None:
+        """Redraw the icons in the colours of the current theme."""
         for name, spec in ACTIONS.items():
             if spec.icon:
                 self.all[name].setIcon(icons.icon(spec.icon))
 
     def refresh(self) -> None:
+        """Update which actions are enabled and ticked, and the texts of Undo and Redo."""
         for name, spec in ACTIONS.items():
             state = bool(spec.enabled(self._context)), bool(spec.checked and spec.checked(self._context))
             if self._states.get(name) != state:
@@ -115,6 +122,7 @@ class Actions:
             self.all[name].setToolTip(f"{name.capitalize()}: {title}" if title else name.capitalize())
 
     def fill_menu(self, menu: QMenu, names: Sequence[str]) -> None:
+        """Add the named actions, separators and sub-menus to a menu."""
         for name in names:
             if name == "|":
                 menu.addSeparator()
@@ -123,8 +131,8 @@ class Actions:
             else:
                 menu.addAction(self.all[name])
 
-    def pop_up(self, names: str) -> None:
-        """Those that apply now, at the pointer."""
+    def show_context_menu(self, names: str) -> None:
+        """Show a menu at the pointer with those of the named actions that are enabled."""
         self.refresh()
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -132,6 +140,7 @@ class Actions:
         menu.popup(QCursor.pos())
 
     def fill_toolbar(self, bar: QToolBar, names: str) -> None:
+        """Add the named actions, separators and gaps to a toolbar."""
         bar.setIconSize(QSize(icons.SIZE, icons.SIZE))
         bar.setMovable(False)
         for name in names.split():

@@ -1,4 +1,4 @@
-"""The report as it will be printed, with a choice of its sections."""
+"""The preview of the report as it will be printed, with a choice of its sections."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,32 +19,35 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, button, column, heading, holding, label, named, row
 from examiner_app.workflow.task import Task
 
-A4 = 297 / 210
-GAP, WIDEST, SIDE = 14, 900, 300
+A4_ASPECT_RATIO = 297 / 210
+GAP = 14
+MAX_PAGE_WIDTH = 900
+SIDEBAR_WIDTH = 300
 PAGE_PIXELS = 2_500_000
-PAGES_HELD = 8
+CACHED_PAGES = 8
 KEY, TICKED = Qt.ItemDataRole.UserRole, Qt.CheckState.Checked
 
 
-class Sheets(QAbstractScrollArea):
-    """The pages of a PDF, one below the other. Each is drawn when it comes into view."""
+class PdfPreview(QAbstractScrollArea):
+    """Shows the pages of a PDF one below the other, and renders each when it comes into view."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._jobs, self.pdf, self.count = session.jobs, b"", 0
-        self.drawn: LRUCache[int, QImage] = LRUCache(PAGES_HELD)
+        self.drawn: LRUCache[int, QImage] = LRUCache(CACHED_PAGES)
         self._asked: tuple[int, int] | None = None
         self.setAccessibleName("The report's pages")
         self.verticalScrollBar().setSingleStep(40)
 
     def show_pdf(self, pdf: bytes, count: int) -> None:
+        """Show a PDF that has `count` pages."""
         self.pdf, self.count, self._asked = pdf, count, None
         self.drawn.clear()
         self._measure()
 
     def _paper(self, number: int) -> QRect:
-        width = max(min(self.viewport().width() - 2 * GAP, WIDEST), 1)
-        height = round(width * A4)
+        width = max(min(self.viewport().width() - 2 * GAP, MAX_PAGE_WIDTH), 1)
+        height = round(width * A4_ASPECT_RATIO)
         return QRect((self.viewport().width() - width) // 2, GAP + number * (height + GAP), width, height)
 
     def _measure(self) -> None:
@@ -53,9 +56,11 @@ class Sheets(QAbstractScrollArea):
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Adjust the scroll bar to the new page size."""
         self._measure()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the visible pages, and start to render the first one that is missing."""
         top, ratio, missing = self.verticalScrollBar().value(), self.devicePixelRatioF(), []
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(theme.current().page_workspace))
@@ -82,7 +87,7 @@ class Sheets(QAbstractScrollArea):
 
 
 class ReportPreview(QDialog):
-    """`run` does an action of the window by its name."""
+    """The dialog that previews the report and offers to write it. `run` runs an action by its name."""
 
     def __init__(self, parent: QWidget, session: Session, run: Callable[[str], object]) -> None:
         super().__init__(parent)
@@ -90,26 +95,26 @@ class ReportPreview(QDialog):
         self._report: Report | None = None
         self._left_out = set(session.contents.details.left_out)
         self.setWindowTitle("Report")
-        self.sheets, self.sections = Sheets(session), named(QListWidget(), "Sections")
+        self.sheets, self.sections = PdfPreview(session), named(QListWidget(), "Sections")
         self.sections.setWordWrap(True)
         self.sections.setSpacing(3)
         self.sections.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.state, self.doubts = label(role="muted", wrap=True), Banner("caution", rounded=True)
+        self.state, self.reservations = label(role="muted", wrap=True), Banner("caution", rounded=True)
         titles = {"report": "Draft PDF…", "word": "For Word…", "issue": "Issue…"}
         writes = [button(text, partial(self._leave, name), primary=name == "issue") for name, text in titles.items()]
         letterhead = button("Letterhead…", partial(self._leave, "letterhead", "preview"))
         for each in (*writes, letterhead):
             each.setEnabled(session.can_edit())
         buttons = row(letterhead, button("Close", self.reject)), row(*writes[:2]), writes[2]
-        side = holding(column(heading("Sections"), self.sections, self.state, self.doubts, *buttons, spacing=7))
-        side.setFixedWidth(SIDE)
+        side = holding(column(heading("Sections"), self.sections, self.state, self.reservations, *buttons, spacing=7))
+        side.setFixedWidth(SIDEBAR_WIDTH)
         self.setLayout(row(self.sheets, side, margins=(0, 10, 12, 10), spacing=12))
-        self.resize(min(parent.width() - 40, WIDEST + SIDE + 80), parent.height() - 20)
+        self.resize(min(parent.width() - 40, MAX_PAGE_WIDTH + SIDEBAR_WIDTH + 80), parent.height() - 20)
         self.sections.itemChanged.connect(self._ticked)
         session.complained.connect(self._failed)
 
     def run(self) -> None:
-        """The choice of sections is saved in the case, and holds for every form of the report."""
+        """Show the dialog, and then save the choice of sections in the case, for every format of the report."""
         self._write()
         self.exec()
         for key in ("preview", "preview page"):
@@ -132,8 +137,8 @@ class ReportPreview(QDialog):
     def _write(self) -> None:
         session, known, left_out = self._session, self._report, set(self._left_out)
         case, model = session.case, session.model.sha256 if session.model else None
-        self.state.setText("Setting the pages…")
-        self.doubts.say("\n".join(issuing.reservations(case.contents)))
+        self.state.setText("Preparing the pages…")
+        self.reservations.say("\n".join(issuing.reservations(case.contents)))
 
         def write(task: Task) -> tuple[Report, bytes, int]:
             report = known or Report.of(case, task.checkpoint, model)
@@ -146,7 +151,8 @@ class ReportPreview(QDialog):
         self._report = report
         self.sheets.show_pdf(pdf, count)
         last = issuing.last_issued(self._session.contents)
-        self.state.setText(f"{counted(count, 'page')}.{f' Report {last.number} has been issued.' if last else ''}")
+        issued = f" Report {last.number} has already been issued." if last else ""
+        self.state.setText(f"The report has {counted(count, 'page')}.{issued}")
         if not self.sections.count():
             for section in report.written:
                 item = QListWidgetItem(section.title)
@@ -154,7 +160,7 @@ class ReportPreview(QDialog):
                 item.setCheckState(Qt.CheckState.Unchecked if section.key in self._left_out else TICKED)
                 if not section.optional:
                     item.setFlags(Qt.ItemFlag.NoItemFlags)
-                    item.setToolTip("Every report has this.")
+                    item.setToolTip("This section is part of every report.")
                 self.sections.addItem(item)
 
     def _ticked(self, item: QListWidgetItem) -> None:

@@ -1,4 +1,4 @@
-"""Help > Self-Check."""
+"""The dialog for the Self-Check command in the Help menu."""
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
@@ -8,7 +8,9 @@ from examiner_app.ui.widgets import STRETCH, Banner, button, column, named, row
 from examiner_app.workflow.self_check import Check, self_check
 
 
-class SelfCheck(QDialog):
+class SelfCheckDialog(QDialog):
+    """Shows the versions in use, and whether the built-in example still gives its stored result."""
+
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.setWindowTitle("Self-Check")
@@ -20,9 +22,10 @@ class SelfCheck(QDialog):
         self._whole = ""
         buttons = row(self._copy, STRETCH, button("Close", self.accept, primary=True))
         self.setLayout(column(self.passed, self.failed, self.text, buttons, margins=(14, 14, 14, 12), spacing=10))
-        session.opened.connect(self.reject)  # leaving a case drops the work in hand
+        session.opened.connect(self.reject)  # Closing a case cancels the check.
 
     def run(self) -> None:
+        """Show the dialog and run the check in the background."""
         for banner in (self.passed, self.failed):
             banner.say("")
         self._copy.setEnabled(False)

@@ -1,4 +1,4 @@
-"""Light and dark colours, and the style sheet made from them."""
+"""The light and dark colour themes, and the style sheet that is made from them."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of one theme, as hexadecimal strings."""
+
     window: str
     panel: str
     page_workspace: str
@@ -132,13 +134,15 @@ _current = LIGHT
 
 
 def current() -> Theme:
+    """Return the theme in use."""
     return _current
 
 
 def apply(choice: str, build: Callable[[], object] = lambda: None) -> None:
-    """`choice` is "light", "dark" or "system".
+    """Switch the application to the "light", "dark" or "system" theme.
 
-    `build` makes widgets before the style sheet is set, as Qt would style them again at each level of nesting.
+    `build` is called before the style sheet is set. Widgets are created faster then, because Qt would otherwise style
+    them again at each level of nesting.
     """
     global _current
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -175,7 +179,7 @@ def _palette(theme: Theme) -> QPalette:
 
 
 def font(size: float = 1.0, *, bold: bool = False) -> QFont:
-    """The system's font, at a multiple of its size."""
+    """Return the system's font at a multiple of its normal size."""
     chosen = QApplication.font()
     chosen.setPointSizeF(chosen.pointSizeF() * size)
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

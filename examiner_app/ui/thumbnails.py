@@ -1,4 +1,4 @@
-"""The pages' thumbnails, fetched in the background as rows come into view."""
+"""Thumbnails of documents, which are loaded in the background as their rows come into view."""
 
 from cachetools import LRUCache
 from PySide6.QtCore import QObject, QRectF, Qt, Signal
@@ -7,17 +7,19 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from examiner_app.ui import theme
 from examiner_app.ui.session import Session
 
-Key = tuple[str, int, int]
+_Key = tuple[str, int, int]
 
 
 class Thumbnails(QObject):
+    """A cache of thumbnails. It sends `arrived` whenever another one is ready to be drawn."""
+
     arrived = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._images: LRUCache[Key, QImage] = LRUCache(600)
-        self._asked: set[Key] = set()
+        self._images: LRUCache[_Key, QImage] = LRUCache(600)
+        self._asked: set[_Key] = set()
         session.opened.connect(self._forget)
 
     def _forget(self) -> None:
@@ -25,7 +27,7 @@ class Thumbnails(QObject):
         self._asked.clear()
 
     def draw(self, painter: QPainter, document: str, area: QRectF) -> None:
-        """Fill the area from the top of the document's first page."""
+        """Fill an area with the top of a document's first page, or with a placeholder until that is loaded."""
         colours = theme.current()
         image = self._image(document, round(max(area.width(), area.height()) * painter.device().devicePixelRatioF()))
         painter.save()
@@ -57,7 +59,7 @@ class Thumbnails(QObject):
             self._session.jobs.look(key, fetch, lambda image: self._keep(key, image))
         return self._images.get(key)
 
-    def _keep(self, key: Key, image: QImage) -> None:
+    def _keep(self, key: _Key, image: QImage) -> None:
         self._images[key] = image
         self._asked.discard(key)
         self.arrived.emit()

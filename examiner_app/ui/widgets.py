@@ -1,4 +1,4 @@
-"""Small widgets that the panels share. None of them ever reads a user's text as markup."""
+"""Small widgets and layouts that the panels share. None of them interprets a user's text as markup."""
 
 import html
 from collections.abc import Callable
@@ -30,33 +30,34 @@ W = TypeVar("W", bound=QWidget)
 Margins = tuple[int, int, int, int]
 BAR_MARGINS = (12, 2, 10, 2)
 STRETCH = None
-"""Among the items of a row or column, room that takes up what is left."""
+"""An item of a row or column that takes up the remaining space."""
 
 
 def named(widget: W, name: str) -> W:
-    """With the name that a screen reader gives it."""
+    """Set the name by which a screen reader announces a widget, and return the widget."""
     widget.setAccessibleName(name)
     return widget
 
 
 def plain_tip(text: str) -> str:
-    """Qt has no plain-text tooltips, so the text is escaped."""
+    """Escape text for use as a tooltip, because Qt has no plain-text tooltips."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False, size: float = 1.0, bold: bool = False) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setProperty("role", role)
-    made.setWordWrap(wrap)
-    made.setFont(theme.font(size, bold=bold))
+    """Return a plain-text label. `role` selects a style, such as "muted", and `size` multiplies the font size."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setProperty("role", role)
+    widget.setWordWrap(wrap)
+    widget.setFont(theme.font(size, bold=bold))
     if wrap:
-        made.setMinimumWidth(40)  # or one long name would widen its panel
-    return made
+        widget.setMinimumWidth(40)  # Otherwise one long name would widen the whole panel.
+    return widget
 
 
-class _Remark(QLabel):
+class _HintLabel(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         flags, words = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, self.text().split()
         text = self.text()
@@ -75,49 +76,54 @@ class _Remark(QLabel):
 
 
 def small(text: str = "") -> QLabel:
-    """A remark in a bar. It takes the room that is left, and what does not fit is in its tooltip."""
-    made = _Remark(textFormat=Qt.TextFormat.PlainText, text=text)
-    made.setFont(theme.font(0.88))
-    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-    return made
+    """Return a small, muted label that takes the remaining space in a bar. Its tooltip has the full text."""
+    widget = _HintLabel(textFormat=Qt.TextFormat.PlainText, text=text)
+    widget.setFont(theme.font(0.88))
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    return widget
 
 
 def heading(text: str) -> QLabel:
+    """Return a small heading in capitals."""
     return label(text.upper(), "heading", size=0.85, bold=True)
 
 
 def button(text: str, clicked: Callable[[], object] | None = None, *, primary: bool = False) -> QPushButton:
-    made = QPushButton(text)
-    made.setProperty("primary", primary)
-    made.setAutoDefault(False)
+    """Return a push button. A `primary` button is drawn in the accent colour."""
+    widget = QPushButton(text)
+    widget.setProperty("primary", primary)
+    widget.setAutoDefault(False)
     if clicked:
-        made.clicked.connect(lambda: clicked())
-    return made
+        widget.clicked.connect(lambda: clicked())
+    return widget
 
 
 def slider(low: int, high: int, value: int, name: str, moved: Callable[[int], object]) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal)
-    made.setRange(low, high)
-    made.setValue(value)
-    made.setAccessibleName(name)
-    made.setToolTip(name)
-    made.setStyleSheet("selection-background-color: palette(link)")
-    made.valueChanged.connect(moved)
-    return made
+    """Return a horizontal slider that calls `moved` with each new value."""
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setRange(low, high)
+    widget.setValue(value)
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    widget.setStyleSheet("selection-background-color: palette(link)")
+    widget.valueChanged.connect(moved)
+    return widget
 
 
 def tab_bar(*titles: str) -> QTabBar:
-    made = QTabBar(drawBase=False, expanding=False)
+    """Return a row of tabs with these titles."""
+    widget = QTabBar(drawBase=False, expanding=False)
     for title in titles:
-        made.addTab(title)
-    return made
+        widget.addTab(title)
+    return widget
 
 
 def rule() -> QFrame:
-    made = QFrame()
-    made.setProperty("role", "rule")
-    made.setFixedHeight(1)
-    return made
+    """Return a thin horizontal line."""
+    widget = QFrame()
+    widget.setProperty("role", "rule")
+    widget.setFixedHeight(1)
+    return widget
 
 
 def _box(
@@ -137,15 +143,17 @@ def _box(
 
 
 def row(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QBoxLayout:
+    """Return a layout of items from left to right. The margins are left, top, right and bottom, in pixels."""
     return _box(QBoxLayout.Direction.LeftToRight, items, margins, spacing)
 
 
 def column(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), spacing: int = 0) -> QBoxLayout:
+    """Return a layout of items from top to bottom. The margins are left, top, right and bottom, in pixels."""
     return _box(QBoxLayout.Direction.TopToBottom, items, margins, spacing)
 
 
 class Flow(QLayout):
-    """A row that goes on to another line where it is too long, so that no control is lost on a narrow screen."""
+    """A row that wraps onto further lines, so that every control stays visible on a narrow screen."""
 
     def __init__(self, *items: QWidget, margins: Margins = (0, 0, 0, 0), spacing: int = 12) -> None:
         super().__init__()
@@ -156,32 +164,41 @@ class Flow(QLayout):
             self.addWidget(item)
 
     def addItem(self, item: QLayoutItem) -> None:
+        """Append an item."""
         self._items.append(item)
 
     def count(self) -> int:
+        """Return the number of items."""
         return len(self._items)
 
     def itemAt(self, index: int) -> QLayoutItem | None:
+        """Return the item at an index, or None."""
         return self._items[index] if 0 <= index < len(self._items) else None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
+        """Remove and return the item at an index, or None."""
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
     def hasHeightForWidth(self) -> bool:
+        """Tell Qt that the height depends on the width."""
         return True
 
     def heightForWidth(self, width: int) -> int:
+        """Return the height of all the lines at this width."""
         places = self._places(QRect(0, 0, width, 0))
         return max((each.bottom() + 1 for _, each in places), default=0) + self.contentsMargins().bottom()
 
     def minimumSize(self) -> QSize:
+        """Return the size that the largest item needs."""
         sizes = [each.sizeHint() for each in self._items]
         return reduce(QSize.expandedTo, sizes, QSize(0, 0)).grownBy(self.contentsMargins())
 
     def sizeHint(self) -> QSize:
+        """Return the minimum size, because the layout can wrap to any larger one."""
         return self.minimumSize()
 
     def setGeometry(self, area: QRect) -> None:
+        """Arrange the items in an area."""
         super().setGeometry(area)
         for item, place in self._places(area):
             item.setGeometry(place)
@@ -198,11 +215,12 @@ class Flow(QLayout):
 
 
 def labelled(title: str, field: QWidget) -> QWidget:
+    """Return a widget that holds a field with a label to its left."""
     return holding(row(label(title, "muted"), named(field, field.accessibleName() or title), spacing=5))
 
 
 def show_overflow(bar: QToolBar) -> None:
-    """Buttons that do not fit go under one at the end. Qt's own sign for it is a few faint pixels."""
+    """Give a clear icon to the button that lists a toolbar's hidden tools. Qt's own is a few faint pixels."""
     more = bar.findChild(QToolButton, "qt_toolbar_ext_button")
     if more:
         more.setIcon(icons.on_accent("more"))
@@ -211,17 +229,21 @@ def show_overflow(bar: QToolBar) -> None:
 
 
 def holding(layout: QLayout) -> QWidget:
-    made = QWidget()
-    made.setLayout(layout)
-    return made
+    """Return a plain widget that has this layout."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def on_panel(widget: QWidget) -> None:
+    """Give a widget the background colour of a panel."""
     widget.setBackgroundRole(QPalette.ColorRole.Base)
     widget.setAutoFillBackground(True)
 
 
 class Scroller(QScrollArea):
+    """A frameless scroll area whose contents are replaced as a whole. With `sideways`, it scrolls horizontally."""
+
     def __init__(self, *, sideways: bool = False) -> None:
         super().__init__()
         self._sideways = sideways
@@ -232,6 +254,7 @@ class Scroller(QScrollArea):
         self.setBackgroundRole(QPalette.ColorRole.Base)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        """Let an ordinary mouse wheel scroll a horizontal area."""
         if self._sideways:
             bar = self.horizontalScrollBar()
             bar.setValue(bar.value() - event.angleDelta().x() - event.angleDelta().y())
@@ -239,7 +262,7 @@ class Scroller(QScrollArea):
             super().wheelEvent(event)
 
     def fill(self, content: QLayout) -> None:
-        """Replace what is shown. The old widgets go later, as one of them may be handling a click."""
+        """Replace the contents. The old widgets are deleted later, because one of them may be handling a click."""
         if old := self.takeWidget():
             old.setParent(self)
             old.deleteLater()
@@ -248,13 +271,23 @@ class Scroller(QScrollArea):
         self.setWidget(inner)
 
     def say(self, text: str) -> None:
+        """Replace the contents with a centred message."""
         hint = label(text, "muted", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.fill(column(hint, margins=(24, 12, 24, 12)))
 
 
+def scrolling(content: QLayout, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    """Return a layout in which `content` fills the available space, and scrolls only if that is too small."""
+    scroller = Scroller()
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroller.fill(column(content, margins=margins))
+    return column(scroller)
+
+
 class Elided(QLabel):
-    """One line that shortens itself, and gives the whole as its tooltip."""
+    """A one-line label that is shortened to fit, and has its full text as a tooltip."""
 
     def __init__(self, *, bold: bool = False, muted: bool = False) -> None:
         super().__init__()
@@ -264,22 +297,25 @@ class Elided(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def set_muted(self, muted: bool) -> None:
+        """Choose between the muted and the normal text colour."""
         self._muted = muted
         self.update()
 
     def show_text(self, text: str) -> None:
+        """Set the text and the tooltip."""
         self.setText(text)
         self.setToolTip(plain_tip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw as much of the text as fits."""
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.current().muted if self._muted else theme.current().text))
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute, text)
 
 
-class Glyph(QWidget):
-    """An icon that is no button. `colour` names a field of the theme."""
+class IconLabel(QWidget):
+    """An icon that cannot be clicked. `colour` is the name of a field of the theme."""
 
     def __init__(self, name: str, colour: str, side: int = icons.SIZE) -> None:
         super().__init__()
@@ -287,11 +323,14 @@ class Glyph(QWidget):
         self.setFixedSize(side, side)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the icon in the current theme."""
         with QPainter(self) as painter:
             icons.draw(painter, self._name, getattr(theme.current(), self._colour), QRectF(self.rect()))
 
 
 class IconButton(QToolButton):
+    """A button that shows only an icon. `tip` is its tooltip and its accessible name."""
+
     def __init__(self, name: str, tip: str, clicked: Callable[[], object] | None = None) -> None:
         super().__init__()
         self._name = name
@@ -304,13 +343,14 @@ class IconButton(QToolButton):
             self.clicked.connect(lambda: clicked())
 
     def changeEvent(self, event: QEvent) -> None:
+        """Redraw the icon when the theme changes."""
         if event.type() == QEvent.Type.PaletteChange:
             self.setIcon(icons.icon(self._name))
         super().changeEvent(event)
 
 
 class Banner(QFrame):
-    """A tinted message. `role` is "note", "caution" or "danger"."""
+    """A message on a coloured background, followed by any extra widgets. `role` is "note", "caution" or "danger"."""
 
     def __init__(self, role: str, text: str = "", *extras: QWidget, rounded: bool = False) -> None:
         super().__init__()
@@ -318,13 +358,13 @@ class Banner(QFrame):
         self.setProperty("rounded", rounded)
         self.message = label(text, wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        glyph = Glyph("details", "accent") if role == "note" else Glyph("warning", role)
+        glyph = IconLabel("details", "accent") if role == "note" else IconLabel("warning", role)
         line = row(glyph, self.message, *extras, margins=(10, 6, 8, 6))
         line.setStretch(1, 1)
         self.body = column(line)
         self.setLayout(self.body)
 
     def say(self, text: str) -> None:
-        """Show the text, or go away if there is none."""
+        """Show a message, or hide the banner if the message is empty."""
         self.message.setText(text)
         self.setVisible(bool(text))

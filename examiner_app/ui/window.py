@@ -1,406 +1,285 @@
-"""The main window: it lays the panels out, and is the context that the actions see."""
+"""The main window, which creates the panels and connects them to the actions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from examiner_app.actions import files, pages, scans
-from examiner_app.actions.context import FrontPage
 from examiner_app.actions.focus import Side, first_page
-from examiner_app.actions.table import WORKSPACES
-from examiner_app.case import edits
-from examiner_app.case.file import Case
+from examiner_app.actions.table import THEMES
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.text import printable
 from examiner_app.ui import help, icons, menus, theme
 from examiner_app.ui.action_dialogs import ActionDialogs
 from examiner_app.ui.bench.bench import Bench
-from examiner_app.ui.drops import NOT_A_FILE, dropped_paths, is_unsaved_file, take_as_copy
+from examiner_app.ui.drops import NOT_A_FILE, accept_as_copy, dropped_paths, is_unsaved_file
+from examiner_app.ui.importer import Importer
 from examiner_app.ui.letters.workspace import LettersWorkspace
 from examiner_app.ui.models.library import ModelsDialog
-from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.light_box import LightBox
 from examiner_app.ui.page.options import View
 from examiner_app.ui.page.workspace import PageWorkspace
-from examiner_app.ui.panels.candidates import Candidates
+from examiner_app.ui.panels.candidates import CandidatesPanel
 from examiner_app.ui.panels.chart import Chart
-from examiner_app.ui.panels.exhibits import Exhibits
-from examiner_app.ui.panels.messages import Messages
+from examiner_app.ui.panels.exhibits import ExhibitsPanel
+from examiner_app.ui.panels.messages import MessagesPanel
 from examiner_app.ui.panels.opinion import OpinionPanel
 from examiner_app.ui.panels.series import SeriesPanel
 from examiner_app.ui.panels.status import Status
-from examiner_app.ui.panels.trail import Trail
+from examiner_app.ui.panels.trail import AuditTrailPanel
 from examiner_app.ui.panels.welcome import Welcome
 from examiner_app.ui.preferences import Preferences
-from examiner_app.ui.self_check import SelfCheck
+from examiner_app.ui.self_check import SelfCheckDialog
 from examiner_app.ui.session import Session
 from examiner_app.ui.signatures.findings import SignatureFindings
 from examiner_app.ui.signatures.offer import SignatureOffer
 from examiner_app.ui.signatures.subject import signature_in_hand
 from examiner_app.ui.signatures.workspace import SignatureWorkspace
 from examiner_app.ui.thumbnails import Thumbnails
-from examiner_app.ui.widgets import column, holding, on_panel, rule, tab_bar
-from examiner_app.workflow.task import Task
-
-LOW_SCREEN = 800
-"""In pixels. On a lower one the similar words start folded away, or the page would be a thumbnail."""
+from examiner_app.ui.window_context import WindowContext
+from examiner_app.ui.workspace_area import SidePanels, Workspace, WorkspaceArea
 
 
 class Window(QMainWindow):
-    folded: set[str]
-    preferences: Preferences
-    session: Session
+    """The program's main window. It starts with a new, unnamed case."""
+
+    area: WorkspaceArea
+    commands: menus.Actions
     page_workspace: PageWorkspace
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self.preferences, self.theme = preferences, preferences.text("theme", "system")
+        self.preferences, self.dialogs = preferences, ActionDialogs(self)
         self.session, self.view = Session(self, files.start_case(preferences)), View(self)
-        self.session.start_loading(Path(chosen) if (chosen := preferences.text("model")) else None)
-        self.dialogs = ActionDialogs(self)
-        self.manual: help.Manual | None = None
+        self.session.models.start(preferences.path("model"))
+        self.importer = Importer(self.session)
+        self.manual: help.ManualDialog | None = None
         self.library: ModelsDialog | None = None
         self._closed = False
-        low = self.screen().availableSize().height() < LOW_SCREEN
-        self.folded = set(preferences.text("folded", "similar" if low else "").split())
-        theme.apply(self.theme, self._build)
-        self.commands = menus.Actions(self, self)
+        theme.apply(preferences.theme, self._create_panels)
+        self.context = WindowContext(
+            self.session,
+            preferences,
+            self.dialogs,
+            self.importer,
+            self.area,
+            self.exhibits,
+            self.messages,
+            self.page_workspace,
+            self.letters,
+            self.opinions,
+        )
+        self.commands = menus.Actions(self, self.context)
         self.commands.fill_toolbar(self.addToolBar("Case"), menus.MAIN_BAR)
-        self.bench.attach(self, self, self.commands, self._columns, self._middle)
-        self._connect()
+        self.bench.attach(self, self.context, self.commands, self.area, self.area.stack)
+        self.context.tools = self._tools()
+        self._connect_lists()
+        self._connect_workspaces()
         self.setWindowIcon(icons.application_icon())
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         if not self.restoreGeometry(preferences.layout("geometry")):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1560, 980)))
         self.session.refresh()
-        files.offer_recovery(self)
-        self.session.await_model()
+        files.offer_recovery(self.context)
+        self.session.models.show_progress()
 
-    def _build(self) -> None:
+    def _create_panels(self) -> None:
+        def run(name: str) -> None:
+            self.commands.run(name)
+
+        def attempt(command: Callable[..., object], *arguments: Any) -> None:
+            self.commands.attempt(command, *arguments)
+
         session, thumbnails = self.session, Thumbnails(self.session)
-        self.exhibits, self.messages, self.status = Exhibits(session, thumbnails), Messages(session), Status(session)
-        self.page_workspace, self.light_box, self.chart = (
-            PageWorkspace(session, self.view),
-            LightBox(session, self.view),
-            Chart(session),
-        )
-        self.series, self.trail = SeriesPanel(session, thumbnails), Trail(session)
-        self.candidates = Candidates(session, lambda: self.commands.run("view"))
+        self.exhibits, self.messages = ExhibitsPanel(session, thumbnails), MessagesPanel(session, run)
+        self.page_workspace, self.light_box = PageWorkspace(session, self.view), LightBox(session, self.view)
+        self.chart, self.series, self.trail = Chart(session), SeriesPanel(session, thumbnails), AuditTrailPanel(session)
+        self.candidates = CandidatesPanel(session, partial(run, "view"))
         self.opinions = OpinionPanel(session), OpinionPanel(session, on_series=True)
-        self.welcome = Welcome(lambda name: self.commands.run(name))
-        self.letters = LettersWorkspace(
-            session, self.dialogs, Path(own) if (own := self.preferences.text("reader")) else None
-        )
-        self.signatures, self.signature_offer = (
-            SignatureWorkspace(session, self._attempt),
-            SignatureOffer(session, self._attempt),
-        )
-        self.signature_findings = SignatureFindings(session, lambda: self.commands.run("view"))
+        self.welcome, self.status = Welcome(run), Status(session)
+        self.letters = LettersWorkspace(session, self.dialogs, self.preferences.path("reader"))
+        self.signatures, self.signature_offer = SignatureWorkspace(session, attempt), SignatureOffer(session, attempt)
+        self.signature_findings = SignatureFindings(session, partial(run, "view"))
         self.bench = Bench(self.page_workspace, self.light_box, self.preferences)
-        self._spaces: dict[str, QWidget] = {
-            **self.bench.workspaces,
-            "page": self.page_workspace,
-            "pair": self.page_workspace,
-            "light-box": self.light_box,
-            "chart": self.chart,
-            "letters": self.letters,
-            "signatures": self.signatures,
-            "series": self.series,
-            "trail": self.trail,
-        }
-        self._middle, self._right = QStackedWidget(), QStackedWidget()
-        each: QWidget
-        for each in dict.fromkeys([*self._spaces.values(), self.welcome]):
-            self._middle.addWidget(each)
-        for each in (
-            self.candidates,
-            self.opinions[0],
-            self.series.groups_panel,
-            self.opinions[1],
-            self.signature_findings,
-        ):
-            self._right.addWidget(each)
-        self.tabs, self.side_tabs = tab_bar(*WORKSPACES.values()), tab_bar("Candidates", "Opinion")
-        self._tab_strip = holding(column(self.tabs, rule()))
-        self._side = holding(column(self.side_tabs, rule(), self._right))
-        self._side.setMinimumWidth(270)
-        for each in (self._tab_strip, self._side):
-            on_panel(each)
-        centre = column(self._tab_strip, self.messages, self.signature_offer, self._middle)
-        centre.setStretch(3, 1)
-        self._columns = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for each in (self.exhibits, holding(centre), self._side):
-            self._columns.addWidget(each)
-        self._columns.setStretchFactor(1, 1)
-        if not self._columns.restoreState(self.preferences.layout("columns")):
-            self._columns.setSizes([262, 900, 330])
-        self.setCentralWidget(self._columns)
+        banners = self.messages, self.signature_offer
+        self.area = WorkspaceArea(session, self.preferences, self._workspaces(), self.exhibits, banners)
+        self.tabs, self.side_tabs = self.area.tabs, self.area.side_tabs
+        self.setCentralWidget(self.area)
         self.setStatusBar(self.status)
 
-    def _connect(self) -> None:
-        session, exhibits, commands = self.session, self.exhibits, self.commands
-        session.changed.connect(self._arrange)
-        session.opened.connect(self._start_afresh)
-        session.revealed.connect(self._reveal)
-        session.unpacked.connect(lambda document: self._soon(pages.choose_scans, document))
-        for signal in (self.tabs.currentChanged, self.side_tabs.currentChanged):
-            signal.connect(self._arrange)
-        self.tabs.currentChanged.connect(self._focus_workspace)
-        for signal in (self.view.changed, exhibits.picked, session.jobs.busy_changed):
-            signal.connect(commands.refresh)
-        for pane in self.page_workspace.panes.values():
-            pane.details.clicked.connect(partial(self._describe_exhibit, pane.side))
-            pane.separate.clicked.connect(partial(self._separate_hands, pane.side))
-            pane.page.picked.connect(commands.refresh)
-            pane.page.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-            pane.page.customContextMenuRequested.connect(lambda: commands.pop_up(menus.ON_PAGE))
+    def _workspaces(self) -> dict[WorkspaceId, Workspace]:
+        def results() -> tuple[str, QWidget]:
+            return findings.results() if signature_in_hand(self.session) else ("Candidates", self.candidates)
+
+        def of_pages(paired: bool) -> Workspace:
+            shown = self.page_workspace
+            return Workspace(shown, usual, lambda: shown.front.page, partial(shown.pair, paired))
+
+        usual = SidePanels(results, self.opinions[0])
+        findings = SidePanels(lambda: ("Findings", self.signature_findings), self.opinions[0])
+        groups = SidePanels(lambda: ("Groups", self.series.groups_panel), self.opinions[1])
+        return {
+            WorkspaceId.START: Workspace(self.welcome),
+            WorkspaceId.PAGE: of_pages(paired=False),
+            WorkspaceId.SIDE_BY_SIDE: of_pages(paired=True),
+            WorkspaceId.LIGHT_BOX: Workspace(self.light_box, usual, lambda: self.light_box.glass),
+            WorkspaceId.CHART: Workspace(self.chart, usual),
+            WorkspaceId.LETTERS: Workspace(
+                self.letters, usual, zoom_without_canvas=lambda by: self.letters.gallery.zoom_by(1 if by > 1 else -1)
+            ),
+            WorkspaceId.SIGNATURES: Workspace(self.signatures, findings),
+            WorkspaceId.SERIES: Workspace(self.series, groups, lambda: self.series.matrix),
+            WorkspaceId.MEASUREMENTS: Workspace(self.bench.measurements),
+            WorkspaceId.FIGURES: Workspace(self.bench.figures, canvas=lambda: self.bench.figures.proof),
+            WorkspaceId.AUDIT_TRAIL: Workspace(self.trail),
+        }
+
+    def _tools(self) -> dict[str, Callable[[], object]]:
+        def verify() -> None:
+            self.area.go_to(WorkspaceId.AUDIT_TRAIL)
+            self.trail.verify()
+
+        def draw_signature() -> None:
+            self.area.go_to(WorkspaceId.SIGNATURES)
+            self.signatures.show_view("page")
+
+        def preview() -> None:
+            from examiner_app.ui.report_preview import ReportPreview  # Imported late, so that the window opens sooner.
+
+            ReportPreview(self, self.session, self.commands.run).run()
+
+        def manual() -> None:
+            self.manual = self.manual or help.ManualDialog(self)
+            self.manual.show()
+            self.manual.raise_()
+
+        def models(train: bool) -> None:
+            library = self.library = self.library or ModelsDialog(self, self.session, self.preferences)
+            library.show()
+            library.raise_()
+            library.reload(then=library.train if train else lambda: None)
+
+        return {
+            **self.bench.tools,
+            **{name: partial(self.set_theme, name) for name in THEMES},
+            "verify": verify,
+            "draw-signature": draw_signature,
+            "opinion": self.area.show_opinion,
+            "preview": preview,
+            "manual": manual,
+            "models": partial(models, train=False),
+            "train": partial(models, train=True),
+            "self-check": lambda: self.self_check.run(),
+            "about": lambda: help.show_about(self, self.session.model),
+            "quit": self.close,
+        }
+
+    def _connect_lists(self) -> None:
+        exhibits, messages, commands, later = self.exhibits, self.messages, self.commands, self._run_later
         for signal in (exhibits.questioned.dropped, self.welcome.dropped_questioned):
-            signal.connect(lambda paths: self._soon(scans.take_files, paths))
-        for signal in (exhibits.dropped_to_enrol, self.welcome.dropped_known):
-            signal.connect(lambda paths: self._soon(scans.take_known, paths))
-        exhibits.known.dropped.connect(lambda paths, onto: self._soon(scans.take_known, paths, onto))
-        exhibits.known.moved.connect(lambda keys, onto: self._soon(scans.move_dragged, keys, onto))
-        exhibits.questioned.moved.connect(lambda keys: self._soon(scans.move_dragged, keys, None))
-        exhibits.add_questioned.clicked.connect(lambda: commands.pop_up(menus.ADD_QUESTIONED))
-        exhibits.add_known.clicked.connect(lambda: commands.pop_up(menus.ADD_KNOWN))
-        exhibits.questioned.customContextMenuRequested.connect(lambda: commands.pop_up(menus.ON_QUESTIONED))
-        exhibits.known.customContextMenuRequested.connect(lambda: commands.pop_up(menus.ON_KNOWN))
+            signal.connect(lambda paths: later(scans.take_files, paths))
+        for signal in (exhibits.dropped_known_writers, self.welcome.dropped_known):
+            signal.connect(lambda paths: later(scans.add_known_paths, paths))
+        exhibits.known.dropped.connect(lambda paths, onto: later(scans.add_known_paths, paths, onto))
+        exhibits.known.moved.connect(lambda keys, onto: later(scans.move_dragged, keys, onto))
+        exhibits.questioned.moved.connect(lambda keys: later(scans.move_dragged, keys, None))
+        exhibits.add_questioned.clicked.connect(lambda: commands.show_context_menu(menus.ADD_QUESTIONED))
+        exhibits.add_known.clicked.connect(lambda: commands.show_context_menu(menus.ADD_KNOWN))
+        exhibits.questioned.customContextMenuRequested.connect(lambda: commands.show_context_menu(menus.ON_QUESTIONED))
+        exhibits.known.customContextMenuRequested.connect(lambda: commands.show_context_menu(menus.ON_KNOWN))
         for rows in (exhibits.questioned, exhibits.known):
             rows.itemDoubleClicked.connect(lambda: commands.run("exhibit"))
             rows.delete_pressed.connect(lambda: commands.run("remove"))
-        self.messages.recover.clicked.connect(
-            lambda: self.commands.attempt(files.open_case, self.messages.abandoned[0])
-        )
-        self.messages.discard.clicked.connect(
-            lambda: self.commands.attempt(files.discard_abandoned, self.messages.abandoned[0])
-        )
-        self.messages.asked.connect(commands.run)
-        self.messages.resume.clicked.connect(lambda: commands.run("resume"))
-        self.messages.leave_out.clicked.connect(lambda: session.edit(edits.leave_out_waiting))
-        self.light_box.scale_asked.connect(lambda spot: self.commands.attempt(pages.set_scale, spot))
-        self.series.compare.connect(self._compare)
+        messages.recover.clicked.connect(lambda: commands.attempt(files.open_case, messages.abandoned[0]))
+        messages.discard.clicked.connect(lambda: commands.attempt(files.discard_abandoned, messages.abandoned[0]))
+        self.importer.file_skipped.connect(messages.add_failure)
+        self.importer.container_added.connect(lambda document: later(pages.choose_scans, document))
+
+    def _connect_workspaces(self) -> None:
+        session, commands = self.session, self.commands
+        self.area.arranged.connect(self._refresh)
+        session.opened.connect(lambda: self.view.set(tool="select"))
+        session.revealed.connect(self._reveal_word)
+        for signal in (self.view.changed, self.exhibits.picked, session.jobs.busy_changed):
+            signal.connect(commands.refresh)
+        for pane in self.page_workspace.panes.values():
+            pane.details.clicked.connect(partial(self._run_on_pane, "exhibit", pane.side))
+            pane.separate.clicked.connect(partial(self._run_on_pane, "separate-hands", pane.side))
+            pane.page.picked.connect(commands.refresh)
+            pane.page.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            pane.page.customContextMenuRequested.connect(lambda: commands.show_context_menu(menus.ON_PAGE))
+        self.light_box.scale_asked.connect(lambda spot: commands.attempt(pages.set_scale, spot))
+        self.series.compare.connect(self._compare_documents)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
-    def _attempt(self, command: Callable[..., object], *arguments: Any) -> None:
-        self.commands.attempt(command, *arguments)
-
-    def _soon(self, command: Callable[..., object], *arguments: Any) -> None:
-        """After the drop has returned: a question asked during it would hold up the file manager too."""
+    def _run_later(self, command: Callable[..., object], *arguments: Any) -> None:
+        """Run a command after the current event, because a dialog during a drop would also block the file manager."""
         QTimer.singleShot(0, self, lambda: self.commands.attempt(command, *arguments))
 
-    @property
-    def workspace(self) -> str:
-        return "" if self.session.contents.is_empty else list(WORKSPACES)[self.tabs.currentIndex()]
-
-    @property
-    def canvas(self) -> Canvas:
-        own = {"light-box": self.light_box.glass, "series": self.series.matrix, "figures": self.bench.figures.proof}
-        return own.get(self.workspace, self.page_workspace.front.page)
-
-    @property
-    def page(self) -> FrontPage | None:
-        view = self.page_workspace.front.page
-        if self.workspace not in ("page", "pair") or (spot := self.session.front) is None:
-            return None
-        picked = view.words, view.region, view.measurement
-        return FrontPage(spot, view.editable, view.edits, view.rotation, view.all_boxes or (), *picked)
-
-    @property
-    def selected(self) -> list[str]:
-        return self.exhibits.selected
-
-    def go_to(self, workspace: str) -> None:
-        self.tabs.setCurrentIndex(list(WORKSPACES).index(workspace))
-
-    def fold(self, panel: str, folded: bool) -> None:
-        self.folded = self.folded | {panel} if folded else self.folded - {panel}
-        self.preferences.set("folded", " ".join(sorted(self.folded)))
-        self._arrange()
-
-    def _focus_workspace(self) -> None:
-        """Or the page's keys would go on being typed into an opinion."""
-        if widget := self.canvas if self.canvas.isVisible() else self._middle.currentWidget():
-            widget.setFocus()
-
-    def _arrange(self) -> None:
-        workspace, case = self.workspace, self.session.case
-        self._middle.setCurrentWidget(self._spaces.get(workspace, self.welcome))
-        if workspace in ("page", "pair"):
-            self.page_workspace.pair(workspace == "pair")
-        self._tab_strip.setVisible(bool(workspace))
-        self._side.setVisible(workspace not in ("", "trail", *self.bench.workspaces) and "results" not in self.folded)
-        self.exhibits.setVisible(not workspace or "exhibits" not in self.folded)
-        self.page_workspace.fold_similar_words("similar" in self.folded)
-        self.signature_offer.setVisible(workspace in ("page", "pair"))
-        findings: tuple[str, QWidget] = "Candidates", self.candidates
-        if workspace == "series":
-            findings = "Groups", self.series.groups_panel
-        elif workspace == "signatures" or signature_in_hand(self.session):
-            findings = "Findings", self.signature_findings
-        self.side_tabs.setTabText(0, findings[0])
-        self._right.setCurrentWidget(
-            self.opinions[workspace == "series"] if self.side_tabs.currentIndex() else findings[1]
-        )
-        reference, name = case.contents.details.reference, "not yet named" if files.is_unnamed(self) else case.path.name
-        title = f"{reference} ({name})" if reference else "New case" if files.is_unnamed(self) else name
-        self.setWindowTitle(
-            f"{printable(title)}{' (read-only)' if case.read_only else ''} — Examiner".replace("[*]", "[*][*]")
-        )
-        self.commands.refresh()
-
-    def _start_afresh(self) -> None:
-        self.view.set(tool="select")
-        self.side_tabs.setCurrentIndex(0)
-        contents = self.session.contents
-        self.go_to(
-            "signatures"
-            if contents.only_signatures
-            else "series"
-            if contents.series and not contents.candidate_writers
-            else "page"
-        )
-
-    def _reveal(self) -> None:
-        if self.workspace not in ("page", "pair"):
-            self.go_to("pair")
-        self.page_workspace.reveal(self.session.focus.front)
-
-    def _describe_exhibit(self, side: Side, checked: bool = False) -> None:
+    def _run_on_pane(self, action: str, side: Side, checked: bool = False) -> None:
+        """Run an action on the document in one pane, whatever was selected in the lists."""
         self.exhibits.known.select(None)
         self.exhibits.questioned.select(None)
         self.session.look_at(front=side)
-        self.commands.run("exhibit")
+        self.commands.run(action)
 
-    def _separate_hands(self, side: Side, checked: bool = False) -> None:
-        self.session.look_at(front=side)
-        self.commands.run("separate-hands")
+    def _refresh(self) -> None:
+        self.page_workspace.fold_similar_words("similar" in self.area.folded)
+        self.signature_offer.setVisible(self.area.current_id.spec.shows_pages)
+        case, unnamed = self.session.case, files.is_unnamed(self.context)
+        reference, name = case.contents.details.reference, "not yet named" if unnamed else case.path.name
+        title = printable(f"{reference} ({name})" if reference else "New case" if unnamed else name)
+        self.setWindowTitle(f"{title}{' (read-only)' if case.read_only else ''} — Examiner".replace("[*]", "[*][*]"))
+        self.commands.refresh()
 
-    def _compare(self, first: str, second: str) -> None:
+    def _reveal_word(self) -> None:
+        if not self.area.current_id.spec.shows_pages:
+            self.area.go_to(WorkspaceId.SIDE_BY_SIDE)
+        self.page_workspace.reveal(self.session.focus.front)
+
+    def _compare_documents(self, first: str, second: str) -> None:
         self.session.show_document(first)
         if second != first:
             self.session.look_at(other=first_page(self.session.contents, second))
-        self.go_to("page" if second == first else "pair")
-
-    def option(self, name: str) -> Any:
-        return getattr(self.view.options, name)
-
-    def set_options(self, **options: Any) -> None:
-        self.view.set(**options)
-
-    def zoom(self, factor: float) -> None:
-        if self.workspace == "letters":
-            self.letters.gallery.zoom_by(1 if factor > 1 else -1)
-        else:
-            self.canvas.glide(factor)
-
-    def fit(self, *, width: bool = False) -> None:
-        self.page_workspace.fit(width=width) if self.workspace in ("page", "pair") else self.canvas.fit()
-
-    def turn_page(self, step: int) -> None:
-        self.page_workspace.front.turn(step)
-
-    def drop_pick(self) -> None:
-        self.page_workspace.front.page.pick()
-
-    def complain(self, text: str) -> None:
-        self.session.complained.emit(text)
-
-    def offer_recovery(self, cases: Sequence[Path]) -> None:
-        self.messages.offer_recovery(cases)
-
-    def say_written(self, path: Path) -> None:
-        self.messages.say_written(path)
-
-    def save_typing(self) -> bool:
-        self.session.leaving.emit()
-        return not any(each.unsaved for each in self.opinions)
-
-    def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
-        from examiner_app.report.pdf import WRITERS  # the window starts sooner without the report's code
-
-        WRITERS[kind](case, path, task.checkpoint, replace=True, **options)
-
-    def _preview(self) -> None:
-        from examiner_app.ui.report_preview import ReportPreview
-
-        ReportPreview(self, self.session, self.commands.run).run()
-
-    def open_tool(self, name: str) -> None:
-        tools: dict[str, Callable[[], object]] = {
-            "verify": self._verify,
-            "draw-signature": lambda: (self.go_to("signatures"), self.signatures.show_view("page")),  # type: ignore[func-returns-value]
-            "opinion": self._show_opinion,
-            "preview": self._preview,
-            **self.bench.tools,
-            "manual": self._show_manual,
-            "models": self.show_models,
-            "train": lambda: self.show_models(train=True),
-            "self-check": lambda: self.self_check.run(),
-            "about": lambda: help.show_about(self, self.session.model),
-        }
-        tools[name]()
-
-    def show_letters(self, job: str) -> None:
-        page = self.page
-        self.go_to("letters")
-        self.letters.start(job, page)
-
-    def use_reader(self, path: Path | None) -> None:
-        self.letters.texts.use(path, lambda: self.preferences.set("reader", str(path or "")))
-
-    def _show_opinion(self) -> None:
-        if self.workspace in ("trail", *self.bench.workspaces):
-            self.go_to("page")
-        self.fold("results", False)
-        self.side_tabs.setCurrentIndex(1)
-        self.opinions[self.workspace == "series"].take_focus()
-
-    def _verify(self) -> None:
-        self.go_to("trail")
-        self.trail.verify()
+        self.area.go_to(WorkspaceId.PAGE if second == first else WorkspaceId.SIDE_BY_SIDE)
 
     def set_theme(self, choice: str) -> None:
-        self.theme = choice
+        """Switch to the "light", "dark" or "system" theme, and remember the choice."""
         self.preferences.set("theme", choice)
         self._restyle()
 
     def _restyle(self) -> None:
-        theme.apply(self.theme)
+        theme.apply(self.preferences.theme)
         self.commands.recolour()
         self.bench.bars.recolour()
 
-    def _show_manual(self) -> None:
-        self.manual = self.manual or help.Manual(self)
-        self.manual.show()
-        self.manual.raise_()
-
-    def show_models(self, *, train: bool = False) -> None:
-        library = self.library = self.library or ModelsDialog(self, self.session, self.preferences)
-        library.show()
-        library.raise_()
-        library.reload(then=library.train if train else lambda: None)
-
     @cached_property
-    def self_check(self) -> SelfCheck:
-        return SelfCheck(self, self.session)
+    def self_check(self) -> SelfCheckDialog:
+        """The self-check dialog, which is created when it is first needed."""
+        return SelfCheckDialog(self, self.session)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Accept files, and also unsaved attachments so that a drop can explain why they cannot be added."""
         if dropped_paths(event.mimeData()) or is_unsaved_file(event.mimeData()):
-            take_as_copy(event)
+            accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        take_as_copy(event)
+        """Open a dropped case file, or add dropped scans as questioned documents."""
+        accept_as_copy(event)
         if not dropped_paths(event.mimeData()):
-            self.complain(NOT_A_FILE)
-        self._soon(scans.take_files, dropped_paths(event.mimeData()))
+            self.context.complain(NOT_A_FILE)
+        self._run_later(scans.take_files, dropped_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._closed and not ((self.library is None or self.library.may_quit()) and files.leave_case(self)):
+        """Close the case and stop all background work, unless the examiner cancels."""
+        if not self._closed and not (
+            (self.library is None or self.library.may_quit()) and files.close_case(self.context)
+        ):
             event.ignore()
             return
         self._closed = True
@@ -409,4 +288,4 @@ class Window(QMainWindow):
         if self.library:
             self.library.shut_down()
         self.preferences.set("geometry", self.saveGeometry())
-        self.preferences.set("columns", self._columns.saveState())
+        self.preferences.set("columns", self.area.saveState())

@@ -11,7 +11,8 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QLabel, QListWidget, QTextEdit, QWidget
 
 from examiner_app.actions.details import parse_scale
-from examiner_app.actions.table import ACTIONS, WORKSPACES
+from examiner_app.actions.table import ACTIONS
+from examiner_app.actions.workspaces import WORKSPACES
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
@@ -107,7 +108,10 @@ def test_blind_mode_hides_names_and_scores_until_a_view_is_recorded(at_work):
     assert "Record your view" in user.window.messages.problem.message.text()
     user.do("page")
     assert user.ranked == ["Hand A", "Hand B", "Hand C"]
-    with user.answering("Record and Reveal", {"Closest hand": user.session.aliases[writer], "What you saw": "The g."}):
+    with user.answering(
+        "Record and Reveal",
+        {"Most similar writer": user.session.visible.aliases[writer], "Your observations": "The g."},
+    ):
         user.click(user.window.candidates.record)
     assert user.ranked[0] == "Writer B" and user.contents.views[user.session.questioned].writer == writer
     assert not user.window.commands.all["undo"].isEnabled()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPoint, QPointF, Qt
 
 from examiner_app.case.records import SERIES
 from examiner_app.case.verify import verify
-from examiner_app.ui.panels.matrix import CELL
+from examiner_app.ui.panels.matrix import CELL_SIZE
 from examiner_training.synthetic import write_page
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -41,7 +41,7 @@ def test_a_threatening_letter_and_twelve_suspects(user, write, tmp_path):
     writers = [user.contents.documents[each.known.document].writer for each in user.contents.pins.values()]
     assert [user.session.name(each) for each in writers] == user.ranked[:2]
     user.click(user.window.chart.pinned.cards[1])
-    assert user.window.workspace == "pair" and user.page.words == [leader.place.box]
+    assert user.window.context.workspace == "pair" and user.page.words == [leader.place.box]
 
     user.write_opinion("The findings support the same writer", "Letter forms agree.")
     text = user.report()
@@ -109,7 +109,7 @@ def test_a_series_of_letters(user, write, tmp_path):
 
     def click_cell(first, second):
         row, column = (panel.matrix.order.index(key(each)) + 0.5 for each in (first, second))
-        user.click(panel.matrix, panel.matrix.to_view.map(QPointF(column * CELL, row * CELL)).toPoint())
+        user.click(panel.matrix, panel.matrix.to_view.map(QPointF(column * CELL_SIZE, row * CELL_SIZE)).toPoint())
 
     def choose(name, modifier=Qt.KeyboardModifier.NoModifier):
         rows, at = user.row(group_of(name).documents[0], panel.list)

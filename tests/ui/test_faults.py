@@ -7,8 +7,8 @@ from unittest import mock
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from examiner_app.ui.faults import Faults
-from examiner_app.ui.panels.candidates import AT_ONCE, CandidateList, Line
+from examiner_app.ui.error_reporter import ErrorReporter
+from examiner_app.ui.panels.candidates import ROWS_PER_BATCH, CandidateList, Line
 
 SECRET = "Suspect in case 4711"
 
@@ -25,7 +25,7 @@ def fail():
 def faults(qapp, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
-    made = Faults(tmp_path / "data" / "errors.log")
+    made = ErrorReporter(tmp_path / "data" / "errors.log")
     with mock.patch("faulthandler.enable"):
         made.watch()
     yield made
@@ -53,7 +53,7 @@ def test_an_error_that_repeats_on_other_threads_is_logged_once(faults):
 
 def test_the_dialog_shows_even_if_the_log_cannot_be_written(qapp, tmp_path):
     (tmp_path / "file").touch()
-    faults = Faults(tmp_path / "file" / "errors.log")
+    faults = ErrorReporter(tmp_path / "file" / "errors.log")
     faults.report(ValueError())
     QApplication.processEvents()
     assert "errors.log" not in faults.dialog.text() and faults.dialog.close()
@@ -69,9 +69,9 @@ def test_the_help_menu_runs_the_self_check(at_work):
 def test_a_long_ranking_can_be_scrolled_to_its_end(qtbot):
     qtbot.addWidget(view := CandidateList())
     view.show()
-    view.show_lines([Line(str(number), f"Writer {number}") for number in range(2 * AT_ONCE + 7)])
-    assert view.count() == AT_ONCE
+    view.show_lines([Line(str(number), f"Writer {number}") for number in range(2 * ROWS_PER_BATCH + 7)])
+    assert view.count() == ROWS_PER_BATCH
     for _ in range(3):
         QApplication.processEvents()
         view.scrollToBottom()
-    assert view.item(view.count() - 1).text() == f"Writer {2 * AT_ONCE + 6}"
+    assert view.item(view.count() - 1).text() == f"Writer {2 * ROWS_PER_BATCH + 6}"

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from examiner_app.evidence.results import Outcome
 from examiner_app.ui import theme
-from examiner_app.ui.panels.outcome import TITLES
+from examiner_app.ui.panels.outcome import OUTCOME_TITLES
 
 
 def pixels(widget):
@@ -34,9 +34,10 @@ def test_dropped_scans_put_the_right_writer_first_and_draw_an_overlay(user, scan
     assert user.window.welcome.isVisible()
     user.start_case(scans / "known", scans / "letter.png")
     assert user.ranked[0] == "Writer B" and len(user.ranked) == 3
-    assert user.window.candidates.card.title.text().startswith(TITLES[user.session.result.outcome])
+    assert user.window.candidates.card.title.text().startswith(OUTCOME_TITLES[user.session.result.outcome])
     assert user.session.model.device.name.upper() in user.window.status.device.text()
     assert user.session.model.device.reason in user.window.status.device.toolTip()
+    assert user.session.model.device.reason not in user.window.status.device.text(), "using the CPU is not a fault"
     assert not any("%" in each.text() for each in user.window.candidates.findChildren(QLabel))
     assert_overlay_lies_on_the_words(user, "attention")
 
@@ -137,7 +138,7 @@ def test_loose_scans_among_the_known_ask_for_their_writer(at_work, scans):
     assert at_work.ranked[-1] == "Suspect 4", "a copy of the questioned page is no evidence"
     shown = at_work.window.candidates.warnings.list
     assert "copy" in shown.toPlainText()
-    assert shown.verticalScrollBar().maximum() == 0 or shown.height() == shown.tallest, "a warning is cut short"
+    assert shown.verticalScrollBar().maximum() == 0 or shown.height() == shown.max_height, "a warning is cut short"
 
 
 def test_cancel_keeps_what_was_done_and_examine_finishes_it(user, scans):

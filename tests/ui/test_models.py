@@ -22,7 +22,7 @@ def library(at_work):
 
 def test_another_model_is_added_and_marks_results_out_of_date(at_work, library, tmp_path):
     before = at_work.session.result
-    assert "shipped, in use" in library.list.item(0).text() and not library.remove.isEnabled()
+    assert "built in, in use" in library.list.item(0).text() and not library.remove.isEnabled()
     assert at_work.session.model.card.terms in library.card.toPlainText()
     (tmp_path / "other.onnx").write_bytes(sealed(shipped_model().read_bytes() + b"\x32\x01x"))  # with a doc string
     with at_work.choosing(tmp_path / "other.onnx"):
@@ -106,7 +106,7 @@ def test_training_is_stopped_resumed_and_its_model_used(at_work, write, tmp_path
 
 
 def test_scans_are_kept_even_when_the_model_is_gone(user, scans, tmp_path):
-    user.session.load_model(tmp_path / "gone.onnx")
+    user.session.models.switch_to(tmp_path / "gone.onnx")
     user.drop(user.window.welcome.questioned, [scans / "letter.png"])
     assert "model cannot be used" in user.window.messages.problem.message.text()
     assert len(user.contents.questioned) == 1 and user.page.scan is not None

@@ -14,7 +14,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QTableView, QTreeView, QWidget
 
-from examiner_app.actions.table import WORKSPACES
+from examiner_app.actions.workspaces import WORKSPACES
 from examiner_app.case import edits, opinions, page_edits, review
 from examiner_app.case.bench_records import Excerpt, Figure
 from examiner_app.case.contents import Change, Step
@@ -240,7 +240,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
             "telling",
             "Lead",
             f"{case.contents.rankings[letter].candidates[0].score:.2f}",
-            " to 1",
+            "likelihood ratio",
             *(e.name for e in case.contents.writers.values()),
         ]
     user.window.resize(*SCREEN)
@@ -258,7 +258,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
     assert "under blind review" in user.window.messages.problem.message.text()
     assert main(["identify", "--known", str(path), "letter.png"]) == 2
 
-    press("Ctrl+R", *["Down"] * (list(user.session.aliases).index(lead) + 1), "Tab", "Left")
+    press("Ctrl+R", *["Down"] * (list(user.session.visible.aliases).index(lead) + 1), "Tab", "Left")
     for line, mark in (("Originals", "y"), ("Slant", "s"), ("Spacing", "d")):
         tab_to(line)
         type_in(mark)
@@ -321,7 +321,7 @@ def test_no_workspace_shows_a_reviewer_the_first_examiner_s_work_or_the_program_
     def shown():
         texts = []
         for workspace, side in itertools.product(WORKSPACES, (0, 1)):
-            user.window.go_to(workspace)
+            user.window.context.go_to(workspace)
             user.window.side_tabs.setCurrentIndex(side)
             user.wait()
             texts.append(on_screen(user.window))
@@ -340,6 +340,7 @@ def test_no_workspace_shows_a_reviewer_the_first_examiner_s_work_or_the_program_
         "Lead",
         f"score {user.session.result.candidates[0].score:.2f}",
         "support for",
+        "likelihood ratio",
     ]
     assert shown() == secrets
     with user.answering("Start the Review", {"Reviewer": "Examiner 2"}):

@@ -1,1 +1,1 @@
-"""Choosing among models, and training, recalibrating and validating them."""
+"""The dialogs for choosing, training, recalibrating and validating models."""

@@ -1,4 +1,4 @@
-"""A model's card, set for reading."""
+"""A model card, formatted for reading."""
 
 from html import escape
 
@@ -6,15 +6,15 @@ from examiner_app.engine.card import ModelCard
 
 
 def card_html(card: ModelCard, sha256: str) -> str:
-    """A card comes from a file that anyone may have made, so all of its text is escaped."""
+    """Return a model card as HTML. All its text is escaped, because anyone may have made the model file."""
     calibrations = card.scope.calibrations if card.scope else ()
     facts = {
         "Network": f"{card.arch.upper()}, {card.preset}",
         "Ratios": "; ".join(f"{each.name}, calibrated on {each.writers:,} writers" for each in calibrations)
-        or "None, and no leads: not calibrated",
+        or "This model is not calibrated, so it gives no ratios and no leads.",
         "Started from": card.started_from,
         "Trained on": card.training_data,
-        "Terms": card.terms,
+        "Terms of use": card.terms,
         "SHA-256": f"{sha256[:32]} {sha256[32:]}",
     }
     parts = [f"<h2>{escape(card.name)}</h2>", _table(facts)]

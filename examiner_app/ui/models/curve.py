@@ -1,4 +1,4 @@
-"""One figure of a training run, from its start to its end."""
+"""A line chart of one metric during a training run."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
@@ -7,17 +7,19 @@ from PySide6.QtWidgets import QWidget
 from examiner_app.ui import theme
 
 
-class Curve(QWidget):
+class TrainingCurve(QWidget):
+    """Plots `points`, which are pairs of the fraction of the run that was done and the metric's value then."""
+
     def __init__(self, title: str, style: str, top: float | None = None) -> None:
-        """`style` formats a value. Without `top`, the axis reaches to the highest value."""
+        """`style` is the format specification for values. Without `top`, the axis ends at the highest value."""
         super().__init__()
         self._title, self._style, self._top = title, style, top
         self.points: list[tuple[float, float]] = []
-        """The share of the run that was done, and the value then."""
         self.setMinimumSize(240, 170)
         self.setAccessibleName(title)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the title with the latest value, the axes and the line."""
         colours, line = theme.current(), self.fontMetrics().height()
         area = QRectF(self.rect()).adjusted(50, line + 24, -16, -line - 14)
         top = self._top or max((value for _, value in self.points), default=0) or 1

@@ -1,4 +1,4 @@
-"""The list of models, each with its card, and what can be done with them."""
+"""The Models dialog, which lists the installed models with their cards."""
 
 import shutil
 from collections.abc import Callable
@@ -22,6 +22,8 @@ from examiner_app.workflow.task import Task
 
 
 class ModelsDialog(QDialog):
+    """Lets the examiner choose, add, remove, train, recalibrate and validate models."""
+
     def __init__(self, parent: QWidget, session: Session, preferences: Preferences) -> None:
         super().__init__(parent)
         self.setWindowTitle("Models")
@@ -58,9 +60,12 @@ class ModelsDialog(QDialog):
 
     @property
     def chosen(self) -> LibraryEntry:
+        """The model that is selected in the list."""
         return self.models[self.list.currentRow()]
 
     def reload(self, select: Path | None = None, then: Callable[[], object] = lambda: None) -> None:
+        """Read the list of models in the background, select the one at `select`, and call `then`."""
+
         def fill(models: list[LibraryEntry]) -> None:
             wanted = select or (self.chosen.path if self.models else None)
             self.list.clear()
@@ -78,42 +83,46 @@ class ModelsDialog(QDialog):
     def _in_use(self, model: LibraryEntry) -> bool:
         return self._session.model is not None and model.sha256 == self._session.model.sha256
 
-    def _under_way(self, model: LibraryEntry) -> bool:
+    def _is_in_current_run(self, model: LibraryEntry) -> bool:
         request = self.run.request
         return self.run.trainer.running and request is not None and str(model.path) in (request.out, request.model)
 
     def _mark(self) -> None:
         for number, each in enumerate(self.models):
-            notes = {"shipped": each.is_shipped, "in use": self._in_use(each), "unfinished": each.unfinished}
+            notes = {"built in": each.is_shipped, "in use": self._in_use(each), "unfinished": each.unfinished}
             said = ", ".join(note for note, holds in notes.items() if holds)
             self.list.item(number).setText(f"{each.name} ({said})" if said else each.name)
-        self._offer()
+        self._update_buttons()
 
     def _describe(self) -> None:
         model = self.chosen if self.list.currentRow() >= 0 else None
         if model and model.card:
             self.card.setHtml(card_html(model.card, model.sha256))
         elif model and model.unfinished:
-            kept = "Until it is finished or removed, it keeps words cut from that collection's scans."
-            self.card.setPlainText(f"An unfinished run on {model.unfinished.collection}.\n\n{kept}")
+            kept = "Images of words from that collection are kept on this computer until you finish or remove the run."
+            self.card.setPlainText(
+                f"This is an unfinished run on the collection {model.unfinished.collection}.\n\n{kept}"
+            )
         else:
             self.card.setPlainText(model.problem if model else "Reading the models…")
-        self._offer()
+        self._update_buttons()
 
-    def _offer(self) -> None:
+    def _update_buttons(self) -> None:
         model = self.chosen if self.list.currentRow() >= 0 else None
         for each in (self.validate, self.recalibrate, self.export):
             each.setEnabled(bool(model and model.card))
         self.use.setEnabled(bool(model and model.card and not self._in_use(model)))
         self.use.setVisible(not (model and model.unfinished))
         self.resume.setVisible(bool(model and model.unfinished))
-        self.remove.setEnabled(bool(model and not (model.is_shipped or self._in_use(model) or self._under_way(model))))
+        self.remove.setEnabled(
+            bool(model and not (model.is_shipped or self._in_use(model) or self._is_in_current_run(model)))
+        )
 
     def switch_to(self, path: Path) -> None:
-        """Results stay as they are, and are marked out of date."""
+        """Use another model from now on. Existing results are kept, and are marked out of date."""
         own = path.is_relative_to(self.library.folder)
         self._preferences.set("model", str(path) if own else "")
-        self._session.load_model(path if own else None)
+        self._session.models.switch_to(path if own else None)
 
     def _add(self) -> None:
         self.problem.say("")
@@ -136,20 +145,24 @@ class ModelsDialog(QDialog):
 
     def _remove(self) -> None:
         model = self.chosen
-        why = "It is deleted for good. Cases keep its results and its card, but cannot be examined with it again."
+        why = (
+            "The model will be deleted permanently. Cases keep its results and its card, but cannot be examined with "
+            "it again."
+        )
         if dialogs.ask(
-            self, f"Remove {model.name}?", why if model.card else "Its files are deleted for good.", "Remove"
+            self, f"Remove {model.name}?", why if model.card else "Its files will be deleted permanently.", "Remove"
         ):
             self.jobs.work("Removing a model", lambda task: self.library.remove(model.path), lambda _: self.reload())
 
     def train(self) -> None:
+        """Ask what to train, and start the run."""
         self._request(lambda: request_forms.ask_training(self, self.models, self.library.new_place()))
 
     def _ask_recalibration(self) -> TrainingRequest | None:
         return request_forms.ask_recalibration(self, self.chosen, self.library.new_place())
 
     def _request(self, ask: Callable[[], TrainingRequest | None]) -> None:
-        """One run at a time: while there is one, it is shown instead."""
+        """Ask for a run and start it. Only one can run at a time, so a current run is shown instead."""
         self.problem.say(why_no_training())
         if self.run.trainer.running:
             self.run.show()
@@ -165,10 +178,14 @@ class ModelsDialog(QDialog):
             self.reload(Path(request.out) if request.command != "validate" else None)
 
     def may_quit(self) -> bool:
-        why = "It is stopped. Training can be resumed later, under Model › Models."
-        return not self.run.trainer.running or bool(dialogs.ask(self.run, "A run is under way.", why, "Stop and Quit"))
+        """Return whether the program may quit, asking first if a run is in progress."""
+        why = "If you quit, the run will be stopped. You can resume training later, under Model › Models."
+        return not self.run.trainer.running or bool(
+            dialogs.ask(self.run, "A model is still being trained or measured.", why, "Stop and Quit")
+        )
 
     def shut_down(self) -> None:
+        """Stop any run and close the dialogs."""
         self.run.trainer.stop_and_wait()
         self.jobs.shut_down()
         self.run.close()

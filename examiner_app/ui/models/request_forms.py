@@ -14,15 +14,15 @@ from examiner_app.workflow.model_library import LibraryEntry, TrainingRequest
 
 NETWORKS = {
     "grn compact": "GRN, compact (recommended)",
-    "grn paper": "GRN at its paper's size (wants a GPU)",
+    "grn paper": "GRN, full size as published (a GPU is recommended)",
     "cnn paper": "CNN",
     "rnn paper": "LSTM on traced strokes",
 }
-COLLECTION = "The collection is a folder with one sub-folder of scans for each writer, or a collection file."
+COLLECTION_NOTE = "The collection is a folder with one sub-folder of scans for each writer, or a collection file."
 
 
 def _collection(form: Form) -> Callable[[], str]:
-    """Adds the field, and gives what reads and checks it."""
+    """Add the field for a collection, and return a function that checks and returns its path."""
     field = named(QLineEdit(), "Collection")
 
     def choose(paths: list[Path]) -> None:
@@ -37,7 +37,7 @@ def _collection(form: Form) -> Callable[[], str]:
 
     def read() -> str:
         if not field.text() or not Path(field.text()).exists():
-            raise CaseError("Choose a collection that exists.")
+            raise CaseError("Choose an existing folder or collection file.")
         return str(Path(field.text()).resolve())
 
     return read
@@ -49,13 +49,16 @@ def _name(form: Form, suggestion: str) -> Callable[[], str]:
 
 
 def ask_training(parent: QWidget, models: Sequence[LibraryEntry], out: Path) -> TrainingRequest | None:
-    form = Form(parent, "Train a model", "Start", f"{COLLECTION} You can go on working while it trains.")
+    """Ask how to train a model that will be written to `out`. Return None if the examiner cancels."""
+    form = Form(parent, "Train a model", "Start", f"{COLLECTION_NOTE} You can go on working while it trains.")
     collection, name = _collection(form), _name(form, "Laboratory model")
     network, start = form.choice("Network", NETWORKS), form.choice("Start from", {"none": ""})
     minutes = form.number("Time to train", 30, 0.1, 100_000, " minutes")
     device = form.choice("Train on", {"auto": "The GPU, if there is one that works", "cpu": "The CPU"})
-    about = form.line("The collection is", hint="For the model's card, such as: request writings, 2019 to 2024")
-    terms = form.line("Its terms of use", hint="Those of the starting model apply as well")
+    about = form.line(
+        "Description of the data", hint="For the model card. For example: requested writings, 2019 to 2024"
+    )
+    terms = form.line("Terms of use of the data", hint="The terms of the starting model also apply")
 
     def offer_starts() -> None:
         start.clear()
@@ -85,7 +88,11 @@ def ask_training(parent: QWidget, models: Sequence[LibraryEntry], out: Path) -> 
 
 
 def ask_recalibration(parent: QWidget, model: LibraryEntry, out: Path) -> TrainingRequest | None:
-    note = f"Makes a copy of {model.name} whose ratios and thresholds are measured on your own writers. {COLLECTION}"
+    """Ask for the writers on which to recalibrate a copy of a model. Return None if the examiner cancels."""
+    note = (
+        f"This makes a copy of {model.name} whose ratios and thresholds are measured on your own writers. "
+        f"{COLLECTION_NOTE}"
+    )
     form = Form(parent, "Recalibrate", "Start", note)
     collection, name = _collection(form), _name(form, f"{model.name}, recalibrated")
     if not form.run(collection):
@@ -96,7 +103,11 @@ def ask_recalibration(parent: QWidget, model: LibraryEntry, out: Path) -> Traini
 
 
 def ask_validation(parent: QWidget, model: LibraryEntry) -> TrainingRequest | None:
-    note = f"Measures {model.name} on writers that it has not seen, and writes a report with plots. {COLLECTION}"
+    """Ask for the writers on which to validate a model, and for the report's path. Return None on Cancel."""
+    note = (
+        f"This tests {model.name} on writers that it was not trained on, and writes a report with plots. "
+        f"{COLLECTION_NOTE}"
+    )
     form = Form(parent, "Validate", "Continue…", note)
     collection = _collection(form)
     if not form.run(collection):

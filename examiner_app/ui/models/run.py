@@ -1,4 +1,4 @@
-"""A run of training, recalibrating or validating, as it goes. Closing this window does not stop it."""
+"""The window that shows the progress of training, recalibration or validation."""
 
 import math
 from pathlib import Path
@@ -9,8 +9,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QProgressBar, QWidget
 
 from examiner_app.text import counted, printable
-from examiner_app.ui.models.curve import Curve
-from examiner_app.ui.models.trainer import ENDINGS, Trainer
+from examiner_app.ui.models.curve import TrainingCurve
+from examiner_app.ui.models.trainer import FINAL_EVENTS, TrainerProcess
 from examiner_app.ui.widgets import STRETCH, Banner, button, column, holding, label, named, row
 from examiner_app.workflow.model_library import TrainingRequest
 
@@ -19,27 +19,44 @@ UNCALIBRATED = "There was too little data to calibrate this model. It ranks writ
 
 
 class RunWindow(QDialog):
+    """Starts a run and shows its progress and its log. Closing the window does not stop the run."""
+
     ended = Signal()
     use_asked = Signal(Path)
+    """Sent with the path of the new model when the examiner asks to use it."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.trainer = Trainer(self)
+        self.trainer = TrainerProcess(self)
         self.request: TrainingRequest | None = None
         self.outcome = ""
         self._title, self.state = label(size=1.25, bold=True, wrap=True), label(role="muted", wrap=True)
         self.bar, self.problem, self.caution = QProgressBar(textVisible=False), Banner("danger"), Banner("caution")
-        self.loss, self.accuracy = Curve("Loss", ".2f"), Curve("Accuracy on the training writers", ".0%", 1)
-        self.log = named(QPlainTextEdit(readOnly=True), "What was found and done")
+        self.loss, self.accuracy = (
+            TrainingCurve("Loss", ".2f"),
+            TrainingCurve("Accuracy on the training writers", ".0%", 1),
+        )
+        self.device_note = Banner("note")
+        self.log = named(QPlainTextEdit(readOnly=True), "Log of the run")
         self.stop, self.resume = button("Stop", self._stop), button("Resume", self._resume, primary=True)
         self.report = button("Open the Report", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._report)))
         self.use = button("Use This Model", self._use, primary=True)
         self._curves = holding(row(self.loss, self.accuracy))
         buttons = row(self.stop, self.resume, self.use, self.report, STRETCH, button("Close", self.hide))
-        parts = self._title, self.state, self.bar, self.problem, self.caution, self._curves, self.log, buttons
+        parts = (
+            self._title,
+            self.state,
+            self.bar,
+            self.problem,
+            self.caution,
+            self.device_note,
+            self._curves,
+            self.log,
+            buttons,
+        )
         self.setLayout(column(*parts, margins=(18, 16, 18, 14), spacing=10))
         self.resize(760, 600)
-        self.trainer.said.connect(self._hear)
+        self.trainer.event_received.connect(self._show_event)
 
     @property
     def _report(self) -> Path:
@@ -49,17 +66,18 @@ class RunWindow(QDialog):
         )
 
     def start(self, request: TrainingRequest) -> None:
+        """Start a run, or resume it from its checkpoint, and show the window."""
         self.request, self.outcome = request, ""
         self.setWindowTitle(VERBS[request.command])
         self._title.setText(f"{VERBS[request.command]} {request.name}")
         self._curves.setVisible(request.command == "train")
         self.loss.points, self.accuracy.points = [], []
         self.log.clear()
-        self.problem.say("")
-        self.caution.say("")
+        for banner in (self.problem, self.caution, self.device_note):
+            banner.say("")
         self._advance("Starting…")
         self.trainer.start(request)
-        self._offer()
+        self._update_buttons()
         self.show()
         self.raise_()
 
@@ -81,7 +99,7 @@ class RunWindow(QDialog):
         self.bar.setRange(0, 0 if share is None else 1000)
         self.bar.setValue(round(1000 * (share or 0)))
 
-    def _hear(self, event: dict[str, Any]) -> None:
+    def _show_event(self, event: dict[str, Any]) -> None:
         kind, text = event["event"], printable(event["text"])
         for step in [event] if kind == "step" else event.get("metrics", ()):
             self.loss.points.append((step["done"], step["loss"]))
@@ -89,24 +107,28 @@ class RunWindow(QDialog):
             self._curves.update()
         if kind == "step":
             left = counted(math.ceil(event["seconds_left"] / 60), "minute")
-            self._advance(f"Training: about {left} left, and then calibrating and validating.", event["done"])
+            self._advance(f"Training will take about {left} more. Calibration and validation follow.", event["done"])
         elif kind == "stage":
             self._advance(text, event["done"] / event["total"] if event.get("total") else None)
         elif kind == "error":
             self.problem.say(text)
         elif kind != "stopped":
             self.log.appendPlainText(text)
-        if kind == "device" or (kind == "enough" and not event.get("calibrates", True)):
+        if kind == "device":
+            self.device_note.say(text)
+        if kind == "enough" and not event.get("calibrates", True):
             self.caution.say(text)
         if kind == "done":
             self.caution.say("" if event.get("calibrated", True) else UNCALIBRATED)
-        if kind in ENDINGS:
+        if kind in FINAL_EVENTS:
             self.outcome = kind
-            self.state.setText({"done": "Finished.", "stopped": "Stopped.", "error": "Not finished."}[kind])
-            self._offer()
+            self.state.setText(
+                {"done": "The run has finished.", "stopped": "The run was stopped.", "error": "The run failed."}[kind]
+            )
+            self._update_buttons()
             self.ended.emit()
 
-    def _offer(self) -> None:
+    def _update_buttons(self) -> None:
         assert self.request is not None
         running, done = self.trainer.running, self.outcome == "done"
         self.bar.setVisible(running)

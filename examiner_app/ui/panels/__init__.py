@@ -1,1 +1,1 @@
-"""The panels of the window, one to a module."""
+"""The panels of the main window, one in each module."""

@@ -1,4 +1,4 @@
-"""The right of the window: the outcome, every known writer in order, and the warnings."""
+"""The panel on the right of the window that shows the outcome, the ranked candidates and the warnings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,23 +16,26 @@ from examiner_app.evidence.wording import VerbalScale, chance_text, ratio_text, 
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.panel import Panel
-from examiner_app.ui.panels.outcome import TITLES, TONES, OutcomeCard
+from examiner_app.ui.panels.outcome import OUTCOME_COLOURS, OUTCOME_TITLES, OutcomeCard
 from examiner_app.ui.panels.plot import ScorePlot
-from examiner_app.ui.panels.rows import Index, draw_ground, elided
+from examiner_app.ui.panels.rows import Index, draw_row_background, elided
 from examiner_app.ui.panels.warnings import Warnings
-from examiner_app.ui.scrolling import scrolling
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, Elided, button, column, label, on_panel, plain_tip, rule
+from examiner_app.ui.widgets import Banner, Elided, button, column, label, on_panel, plain_tip, rule, scrolling
 
 INDENT = 38
-AT_ONCE = 200
-"""A long ranking gets its rows this many at a time, as it is scrolled."""
+ROWS_PER_BATCH = 200
+"""The rows of a long ranking are created this many at a time, as it is scrolled."""
 WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
-UNBROKEN = "\N{NO-BREAK SPACE}"
+NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
 
 @dataclass(frozen=True)
 class Line:
+    """One row of a list of candidates: the writer's id, and the texts for the name, rank, score and strength of
+    support.
+    """
+
     writer: str
     name: str
     place: str = ""
@@ -40,14 +43,14 @@ class Line:
     strength: str = ""
 
 
-@lru_cache(64)  # most of a long ranking stands at the lowest ratio
+@lru_cache(64)  # Most candidates in a long ranking share the lowest ratio.
 def _strength(ratio: float | None, at_limit: bool, scale: VerbalScale) -> str:
     text = wording(ratio, scale)
-    odds = "" if ratio is None else f" ({ratio_text(ratio, at_limit).replace(' ', UNBROKEN)})"
-    return text[:1].upper() + text[1:] + odds
+    number = "" if ratio is None else f" (likelihood ratio {ratio_text(ratio, at_limit).replace(' ', NO_BREAK_SPACE)})"
+    return text[:1].upper() + text[1:] + number
 
 
-class _Painter(QStyledItemDelegate):
+class _CandidateDelegate(QStyledItemDelegate):
     def __init__(self, view: "CandidateList") -> None:
         super().__init__(view)
         self._view = view
@@ -62,7 +65,7 @@ class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         line, colours = self._view.lines[index.row()], theme.current()
         painter.save()
-        draw_ground(painter, option)
+        draw_row_background(painter, option)
         area = option.rect.adjusted(INDENT, 7, -12, 0)
         top = QRect(area.x(), area.y(), area.width(), option.fontMetrics.height())
         right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -77,6 +80,8 @@ class _Painter(QStyledItemDelegate):
 
 
 class CandidateList(QListWidget):
+    """A list of candidates that creates the rows of a long ranking only as they are scrolled to."""
+
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[Line] = []
@@ -85,20 +90,21 @@ class CandidateList(QListWidget):
         self.setMouseTracking(True)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_CandidateDelegate(self))
         self.setMinimumHeight(110)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
     def sizeHint(self) -> QSize:
-        """It takes what room is left, and makes its panel scroll only for want of the least."""
+        """Ask for the minimum size, so that the list takes the remaining space and its panel seldom scrolls."""
         return self.minimumSize()
 
     def show_lines(self, lines: list[Line]) -> None:
+        """Replace the rows, if they have changed."""
         if lines != self.lines:
             self.blockSignals(True)
             self.clear()
             self.lines = lines
-            self._list_up_to(AT_ONCE)
+            self._list_up_to(ROWS_PER_BATCH)
             self.blockSignals(False)
 
     def _list_up_to(self, count: int) -> None:
@@ -108,9 +114,10 @@ class CandidateList(QListWidget):
 
     def _scrolled(self, value: int) -> None:
         if value and not self.signalsBlocked() and value == self.verticalScrollBar().maximum():
-            self._list_up_to(self.count() + AT_ONCE)
+            self._list_up_to(self.count() + ROWS_PER_BATCH)
 
     def mark(self, writer: str | None) -> None:
+        """Select the row of a writer, or no row, without sending signals."""
         self.blockSignals(True)
         number = next((number for number, each in enumerate(self.lines) if each.writer == writer), -1)
         self._list_up_to(number + 1)
@@ -118,11 +125,14 @@ class CandidateList(QListWidget):
         self.blockSignals(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Lay out the rows again, because their text wraps."""
         super().resizeEvent(event)
         self.scheduleDelayedItemsLayout()
 
 
-class Candidates(Panel):
+class CandidatesPanel(Panel):
+    """The result for the selected questioned document. `record_view` is called by the button for a blind view."""
+
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
         super().__init__(session)
         self.card, self.plot, self.list, self.warnings = OutcomeCard(), ScorePlot(), CandidateList(), Warnings()
@@ -137,7 +147,7 @@ class Candidates(Panel):
         layout.setStretch(1, 1)
         self.setLayout(scrolling(layout))
         on_panel(self)
-        # The lead is marked unasked, so choosing it changes no selection.
+        # The lead is selected automatically, so a click on it does not change the selection.
         for signal in (self.list.itemSelectionChanged, self.list.itemClicked, self.list.itemActivated):
             signal.connect(self._choose)
 
@@ -146,26 +156,31 @@ class Candidates(Panel):
             self.session.look_at(chosen=self.list.lines[rows[0].row()].writer)
 
     def refresh(self) -> None:
-        session, contents = self.session, self.session.contents
-        result = (
-            session.result if (contents.candidate_writers or contents.collections) and not session.concealed else None
-        )
+        """Show the ranking, or say why there is none."""
+        session, visible, contents = self.session, self.session.visible, self.session.visible.contents
+        result = visible.ranking if contents.candidate_writers or contents.collections else None
         stale = session.out_of_date(result) if result else ""
         ready, busy = bool(session.questioned and contents.candidate_writers), session.jobs.busy
-        waiting = ready and (session.result is None or bool(session.out_of_date(session.result)))
-        self.subject.show_text(f"For {session.name(session.questioned)}" if session.questioned else "")
-        self.stale.say("" if not stale else "Not final: work is under way." if busy else f"Out of date. {stale}")
-        self.again.setText("Examine Again" if session.result else "Examine")
+        waiting = ready and session.ranking_is_out_of_date(session.questioned or "") is not False
+        self.subject.show_text(f"Result for {session.name(session.questioned)}" if session.questioned else "")
+        self.stale.say(
+            ""
+            if not stale
+            else "This result may change, because the program is still working."
+            if busy
+            else f"This result is out of date. {stale}"
+        )
+        self.again.setText("Examine Again" if visible.ranking else "Examine")
         self.again.setVisible(waiting and session.can_edit() and not busy)
-        self.record.setVisible(ready and session.concealed and session.can_edit() and not open_review(contents))
+        self.record.setVisible(ready and session.visible.concealed and session.can_edit() and not open_review(contents))
         self._say_outcome(result, bool(stale))
-        if self.is_new((result, session.aliases, contents.writers, contents.details.scale, session.questioned)):
+        if self.is_new((result, session.visible.aliases, contents.writers, contents.details.scale, session.questioned)):
             if result:
                 self.list.show_lines(
                     [self._line(number, each, result) for number, each in enumerate(result.candidates, 1)]
                 )
             else:
-                self.list.show_lines([Line(*each) for each in session.aliases.items()] if ready else [])
+                self.list.show_lines([Line(*each) for each in session.visible.aliases.items()] if ready else [])
             self.plot.show_plot(result.plot if result and result.outcome != Outcome.TOO_LITTLE_WRITING else None)
         self.list.mark(session.focus.candidate)
         self.warnings.show_for(contents, result)
@@ -174,26 +189,38 @@ class Candidates(Panel):
         self.footnote.setToolTip(plain_tip("\n".join(f"{name}: {text}" for name, text in references)))
 
     def _say_outcome(self, result: RankingResult | None, stale: bool) -> None:
-        session, contents = self.session, self.session.contents
+        session, contents = self.session, self.session.visible.contents
         if result:
-            title = TITLES[result.outcome]
+            title = OUTCOME_TITLES[result.outcome]
             if result.outcome == Outcome.LEAD:
                 title = f"{title}: {session.name(result.candidates[0].writer)}"
             if session.case.alterations:
-                self.card.say("Do not rely on this result", f"The case file has been altered. It says: {title}.")
+                self.card.say(
+                    "Do not rely on this result", f"The case file has been altered. The stored result is “{title}”."
+                )
             else:
-                self.card.say(title, result.reason, "" if stale else TONES.get(result.outcome, "too_little"))
+                self.card.say(title, result.reason, "" if stale else OUTCOME_COLOURS.get(result.outcome, "too_little"))
         elif session.questioned is None:
-            self.card.say("No questioned document", "Add one, and the known writers are ranked for it here.")
+            self.card.say("No questioned document", "Add a questioned document. The known writers will be ranked here.")
         elif not contents.candidate_writers:
             series = (
-                " To group the questioned documents by writer, open Series." if len(contents.questioned) > 1 else ""
+                " To group the questioned documents by writer, open the Series tab."
+                if len(contents.questioned) > 1
+                else ""
             )
-            self.card.say("No known writers", f"Add exemplars, and their writers are ranked here.{series}")
+            self.card.say(
+                "No known writers", f"Add exemplars of known writers. The writers will be ranked here.{series}"
+            )
         elif open_review(contents):
-            self.card.say("Blind review", "Names, order and scores are hidden. Choose a hand, and go to Opinion.")
-        elif session.concealed:
-            self.card.say("Blind", "Names, order and scores are hidden. Compare the hands, then record your view.")
+            self.card.say(
+                "Blind review",
+                "The names, ranking and scores are hidden. Select a writer, and record your conclusion in the "
+                "Opinion tab.",
+            )
+        elif session.visible.concealed:
+            self.card.say(
+                "Blind", "The names, ranking and scores are hidden. Compare the handwriting, and then record your view."
+            )
         elif session.jobs.busy:
             self.card.say("Examining…", "The ranking will appear here.")
         else:
@@ -202,21 +229,24 @@ class Candidates(Panel):
     def _line(self, number: int, candidate: Ranked, result: RankingResult) -> Line:
         name, ratio = self.session.name(candidate.writer), candidate.log10_lr
         if candidate.score is None:
-            return Line(candidate.writer, name, "–", strength="No usable exemplar to compare with.")
+            return Line(candidate.writer, name, "–", strength="This writer has no exemplar that can be compared.")
         strength = result.own_cause(candidate) or _strength(
-            ratio, candidate.at_limit, verbal_scale(self.session.contents.details)
+            ratio, candidate.at_limit, verbal_scale(self.session.visible.contents.details)
         )
         strength += "" if candidate.by_chance is None else f". {chance_text(candidate.by_chance)}"
         place = str(number) if len(result.candidates) > 1 else ""
         return Line(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 
     def _footnote(self, result: RankingResult | None) -> str:
-        caution = "The program finds leads. The opinion is the examiner's."
+        caution = "The program only suggests leads. The examiner forms the opinion."
         if result is None:
             return caution
-        made, models = result.provenance, self.session.contents.models
+        made, models = result.provenance, self.session.visible.contents.models
         model = models[made.model].name if made.model in models else made.model[:12]
         when = made.time[:16].replace("T", " ")
-        against = f" Reference population: {'; '.join(result.references)}." if result.references else ""
-        ranked = f"{counted(result.words, 'word')}, ranked {when} UTC by {model} on {made.devices}."
+        against = f" The reference population is: {'; '.join(result.references)}." if result.references else ""
+        ranked = (
+            f"This ranking used {counted(result.words, 'word')}, and was made on {when} UTC by {model} "
+            f"({made.devices})."
+        )
         return f"{ranked}{against} {caution}"

@@ -1,4 +1,4 @@
-"""The comparison chart: one questioned word against every candidate, and the pairs pinned for the report."""
+"""The Chart workspace: one questioned word beside each candidate's most similar words, and the pinned pairs."""
 
 from functools import partial
 
@@ -34,40 +34,42 @@ from examiner_app.ui.widgets import (
 from examiner_app.workflow.compare import likenesses, words_of
 from examiner_app.workflow.task import Task
 
-CARD, CHOICE = QSize(136, 60), QSize(104, 46)
-MATCHES = 4
-CANDIDATES = 20
-"""The first so many, and the chosen one."""
-CHOICES = 400
-PICTURED = 6
-"""The writers in a picture of the chart."""
+CARD_SIZE = QSize(136, 60)
+PICKER_CARD_SIZE = QSize(104, 46)
+MATCHES_PER_WRITER = 4
+MAX_CANDIDATES = 20
+"""The chart shows this many candidates from the top of the ranking, and also the selected one."""
+MAX_PICKER_WORDS = 400
+MAX_FIGURE_WRITERS = 6
+"""A figure that is made from the chart shows at most this many writers."""
 Crops = dict[Place, np.ndarray]
 
 
-class _Choice(WordCard):
+class _PickerCard(WordCard):
     def lead_back(self) -> None:
         self.session.show(Spot(self.place.document, self.place.page, self.place.box))
 
 
 class WordPicker(Panel):
-    """The words of the questioned page in hand."""
+    """A strip with the words of the open questioned page, from which one is selected."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
         self._followed: Place | None = None
         self._area = Scroller(sideways=True)
-        self._area.setFixedHeight(CHOICE.height() + 22)
+        self._area.setFixedHeight(PICKER_CARD_SIZE.height() + 22)
         head = row(
             heading("Questioned word"),
             hint := Elided(muted=True),
             margins=(12, 9, 12, 2),
         )
         head.setStretch(1, 1)
-        hint.show_text("Pick one here, or on the page. The arrow keys move among words, and the space bar picks.")
+        hint.show_text("Select a word here or on the page. You can also use the arrow keys and the space bar.")
         self.setLayout(column(head, self._area))
 
     def refresh(self) -> None:
+        """Load the words if the page has changed, and highlight the selected one."""
         session, spot = self.session, self.session.focus.questioned
         contents, viewer = session.contents, session.viewer
         if self.is_new(spot and (spot.page, contents.reading(spot.document))):
@@ -78,7 +80,7 @@ class WordPicker(Panel):
 
                 def find(task: Task) -> tuple[list[Place], Crops]:
                     places = [each for each in words_of(viewer, contents, spot.document) if each.page == spot.page][
-                        :CHOICES
+                        :MAX_PICKER_WORDS
                     ]
                     return places, viewer.crops(places, task.checkpoint)
 
@@ -93,7 +95,7 @@ class WordPicker(Panel):
             QTimer.singleShot(0, lit, lambda: self._area.ensureWidgetVisible(lit, 120, 0))
 
     def _fill(self, found: tuple[list[Place], Crops]) -> None:
-        self.cards = [_Choice(self.session, each, found[1].get(each), CHOICE) for each in found[0]]
+        self.cards = [_PickerCard(self.session, each, found[1].get(each), PICKER_CARD_SIZE) for each in found[0]]
         for card in self.cards:
             card.setToolTip("Compare this word")
         self._area.fill(row(*self.cards, STRETCH, margins=(12, 3, 12, 3), spacing=4))
@@ -103,12 +105,14 @@ class WordPicker(Panel):
             self.focusInEvent(QFocusEvent(QEvent.Type.FocusIn))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        """The keys go on to the word in focus, or the first."""
+        """Pass the keyboard focus on to the selected word, or to the first."""
         if self.cards:
             next((each for each in self.cards if each.lit), self.cards[0]).setFocus()
 
 
-class Matches(Panel):
+class MatchesGrid(Panel):
+    """A grid with one row for each candidate, which shows that writer's words that are most like the selected one."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
@@ -116,16 +120,13 @@ class Matches(Panel):
         self.setLayout(column(self._area))
 
     def _writers(self) -> list[str]:
-        session = self.session
-        ranked = [each.writer for each in session.result.candidates] if session.result else []
-        order = [
-            each
-            for each in session.aliases or ranked or session.contents.candidate_writers
-            if each in session.contents.writers
-        ]
-        return [each for number, each in enumerate(order) if number < CANDIDATES or each == session.focus.candidate]
+        session, contents, ranking = self.session, self.session.visible.contents, self.session.visible.ranking
+        ranked = [each.writer for each in ranking.candidates] if ranking else []
+        order = [each for each in ranked or contents.candidate_writers if each in contents.writers]
+        return [each for number, each in enumerate(order) if number < MAX_CANDIDATES or each == session.focus.candidate]
 
     def refresh(self) -> None:
+        """Search again if the selected word or the candidates have changed."""
         session, spot, writers = self.session, self.session.focus.questioned, self._writers()
         contents, viewer = session.contents, session.viewer
         if self.is_new((spot, comparison_sources(session, writers))):
@@ -134,9 +135,9 @@ class Matches(Panel):
             if not (spot and writers):
                 self._area.say("The chart needs a questioned document and a known writer.")
             elif spot.word is None:
-                self._area.say("Pick a questioned word above to see each candidate's most similar words.")
+                self._area.say("Select a questioned word above to see each candidate's most similar words.")
             else:
-                self._area.say("Looking…")
+                self._area.say("Searching…")
                 chosen = spot.page, spot.word
 
                 def find(task: Task) -> Found:
@@ -147,7 +148,7 @@ class Matches(Panel):
                         writers,
                         chosen=chosen,
                         words=1,
-                        matches=MATCHES,
+                        matches=MATCHES_PER_WRITER,
                         checkpoint=task.checkpoint,
                     )
                     places = [place for each in found for place in (each.questioned, *each.known)]
@@ -165,30 +166,36 @@ class Matches(Panel):
         grid.setSpacing(6)
         grid.setContentsMargins(12, 8, 12, 10)
         grid.addWidget(heading("Questioned"), 0, 1)
-        grid.addWidget(heading("Most similar first. Point at a word, or press P on it, to pin it"), 0, 3, 1, MATCHES)
+        grid.addWidget(
+            heading("Most similar first. To pin a word, click its pin or press P"), 0, 3, 1, MATCHES_PER_WRITER
+        )
         for line, each in enumerate(found, 1):
             name = Elided(bold=True)
             name.show_text(session.name(each.writer))
             grid.addWidget(name, line, 0)
-            grid.addWidget(WordCard(session, each.questioned, crops.get(each.questioned), CARD), line, 1)
+            grid.addWidget(WordCard(session, each.questioned, crops.get(each.questioned), CARD_SIZE), line, 1)
             for number, place in enumerate(each.known, 3):
-                self.cards.append(WordCard(session, place, crops.get(place), CARD, beside=each.questioned))
+                self.cards.append(WordCard(session, place, crops.get(place), CARD_SIZE, beside=each.questioned))
                 grid.addWidget(self.cards[-1], line, number)
-        if len(session.contents.candidate_writers) > CANDIDATES:
-            more = f"The first {CANDIDATES} are shown. Choose any other candidate to add them."
-            grid.addWidget(label(more, "muted"), len(found) + 1, 0, 1, MATCHES + 3)
+        if len(session.contents.candidate_writers) > MAX_CANDIDATES:
+            more = (
+                f"The first {MAX_CANDIDATES} candidates are shown. To add another, select that candidate in the list."
+            )
+            grid.addWidget(label(more, "muted"), len(found) + 1, 0, 1, MATCHES_PER_WRITER + 3)
         grid.setColumnMinimumWidth(0, 110)
         grid.setColumnMinimumWidth(2, 4)
         grid.setColumnStretch(0, 1)
-        grid.setColumnStretch(MATCHES + 3, 1)
+        grid.setColumnStretch(MATCHES_PER_WRITER + 3, 1)
         grid.setRowStretch(len(found) + 2, 1)
         self._area.fill(grid)
         mark_cards(session, self.cards)
 
 
-class Pinned(Panel):
+class PinnedPairs(Panel):
+    """The pairs of words that are pinned for the selected questioned document, each with the examiner's note."""
+
     charted = Signal(str)
-    """A pair has been made into this figure."""
+    """Sent with the id of a figure that has been made from a pair."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -200,9 +207,12 @@ class Pinned(Panel):
         session.leaving.connect(self._save_notes)
 
     def refresh(self) -> None:
+        """Show the current pairs, without disturbing a note that is being typed."""
         session, viewer = self.session, self.session.viewer
-        pins = [each for each in session.contents.pins.values() if each.questioned.document == session.questioned]
-        if self.is_new([(each.id, self._source(each)) for each in pins]):
+        pins = [
+            each for each in session.visible.contents.pins.values() if each.questioned.document == session.questioned
+        ]
+        if self.is_new([(each.id, self._source(each), each.id in session.visible.hidden) for each in pins]):
             places = [place for each in pins for place in (each.questioned, each.known)]
             self._save_notes()
             session.jobs.look(
@@ -214,9 +224,9 @@ class Pinned(Panel):
                 field.setText(pin.note)
 
     def _source(self, pin: Pin) -> str:
-        if pin.known.document in self.session.contents.documents or self.session.concealed:
-            return self.session.full_name(pin.known.document)
-        return pin.known_label
+        visible, document = self.session.visible, pin.known.document
+        available = document in visible.contents.documents
+        return visible.full_name(document) if available or not pin.known_label else pin.known_label
 
     def _fill(self, pins: list[Pin], crops: Crops) -> None:
         self._save_notes()
@@ -224,20 +234,23 @@ class Pinned(Panel):
         before = self.notes
         typing = next((key for key, field in before.items() if field.hasFocus()), None)
         self.cards, self.notes = [], {}
-        for pin in (session.contents.pins[each.id] for each in pins if each.id in session.contents.pins):
-            pair = [WordCard(session, each, crops.get(each), CARD) for each in (pin.questioned, pin.known)]
+        for pin in (
+            session.visible.contents.pins[each.id] for each in pins if each.id in session.visible.contents.pins
+        ):
+            pair = [WordCard(session, each, crops.get(each), CARD_SIZE) for each in (pin.questioned, pin.known)]
             self.cards += pair
-            source, note = (
-                Elided(muted=True),
-                named(QLineEdit(pin.note, placeholderText="What do you see?"), "Note"),
-            )
+            hidden = pin.id in session.visible.hidden
+            hint = "This note names a writer, so it is hidden in blind mode." if hidden else "Describe what you see."
+            source, note = Elided(muted=True), named(QLineEdit(pin.note, placeholderText=hint), "Note")
             source.show_text(self._source(pin))
-            note.setReadOnly(not session.can_edit())
+            note.setReadOnly(hidden or not session.can_edit())
             note.editingFinished.connect(self._save_notes)
             self.notes[pin.id] = note
             unpin = IconButton("close", "Unpin", lambda key=pin.id: self._unpin(key))  # type: ignore[misc]
             unpin.setEnabled(session.can_edit())
-            chart = IconButton("arrow", "Make a figure of this pair, to draw arrows on", partial(self._chart, pin.id))
+            chart = IconButton(
+                "arrow", "Make a figure of this pair, on which you can draw arrows", partial(self._chart, pin.id)
+            )
             chart.setEnabled(session.can_edit() and pin.known.document in session.contents.documents)
             lines.addLayout(row(*pair, column(source, note, spacing=2), chart, unpin, spacing=6))
         lines.addStretch(1)
@@ -246,18 +259,21 @@ class Pinned(Panel):
             if key := typing if typing in self.notes and self.notes.keys() <= before.keys() else self._just_pinned():
                 self.notes[key].setFocus()
         else:
-            self._area.say("Pairs that you pin are kept here with your notes, and make the report's comparison chart.")
+            self._area.say(
+                "The pairs of words that you pin are kept here with your notes. They form the comparison chart "
+                "in the report."
+            )
 
     def _just_pinned(self) -> str | None:
-        """Its note is what the examiner types next."""
+        """Return the id of a pair that was pinned just now, because the examiner will type its note next."""
         latest = next(reversed(self.notes))
-        fresh, self._known = latest not in self._known, set(self.session.contents.pins)
+        fresh, self._known = latest not in self._known, set(self.session.visible.contents.pins)
         return latest if fresh and isinstance(self.window().focusWidget(), WordCard | IconButton) else None
 
     def _chart(self, key: str) -> None:
         self._save_notes()
         contents = self.session.contents
-        if pin := contents.pins.get(key):
+        if pin := self.session.visible.contents.pins.get(key):
             figure = Figure(
                 excerpts=tuple(word_excerpt(contents, e) for e in (pin.questioned, pin.known)), caption=pin.note
             )
@@ -278,9 +294,11 @@ class Pinned(Panel):
 
 
 class Chart(QSplitter):
+    """The workspace that combines the word picker, the grid of matches and the pinned pairs."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        self.picker, self.matches, self.pinned = WordPicker(session), Matches(session), Pinned(session)
+        self.picker, self.matches, self.pinned = WordPicker(session), MatchesGrid(session), PinnedPairs(session)
         upper = column(self.picker, rule(), self.matches)
         upper.setStretch(2, 1)
         for part in (holding(upper), self.pinned):
@@ -290,10 +308,12 @@ class Chart(QSplitter):
         self.setFocusProxy(self.picker)
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """For each of the first few writers: the questioned word, and that writer's most similar."""
+        """Return a row for each of the first few writers: the questioned word, and then that writer's matches."""
         rows: dict[str | None, list[Place]] = {}
         contents = self.matches.session.contents
         for card in self.matches.cards:
             if card.beside and card.place.document in contents.documents:
                 rows.setdefault(contents.documents[card.place.document].writer, [card.beside]).append(card.place)
-        return [[word_excerpt(contents, each) for each in places] for places in list(rows.values())[:PICTURED]]
+        return [
+            [word_excerpt(contents, each) for each in places] for places in list(rows.values())[:MAX_FIGURE_WRITERS]
+        ]

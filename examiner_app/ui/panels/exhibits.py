@@ -1,20 +1,20 @@
-"""The left of the window: questioned documents above, known writers and their exemplars below."""
+"""The left of the window, with the questioned documents above and the known writers and their exemplars below."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
-from examiner_app.case.blind import is_concealed
-from examiner_app.case.contents import is_borrowed
-from examiner_app.case.holdings import SEPARATOR
+from examiner_app.case.contents import SEPARATOR, is_borrowed
 from examiner_app.case.records import Document
+from examiner_app.case.results import RankingResult
 from examiner_app.case.scale import verbal_scale
+from examiner_app.case.signature_results import SignatureResult
 from examiner_app.evidence.results import Outcome
 from examiner_app.signatures.wording import headline
 from examiner_app.text import counted
 from examiner_app.ui.drops import DropZone
 from examiner_app.ui.panel import Panel
-from examiner_app.ui.panels.outcome import TITLES
-from examiner_app.ui.panels.rows import Row, RowList
+from examiner_app.ui.panels.outcome import OUTCOME_TITLES
+from examiner_app.ui.panels.rows import ListRow, RowList
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import STRETCH, IconButton, column, heading, holding, label, on_panel, row
@@ -22,9 +22,13 @@ from examiner_app.ui.widgets import STRETCH, IconButton, column, heading, holdin
 WAITING, UNEXAMINED = "Waiting…", "Not examined"
 
 
-class Exhibits(Panel):
+class ExhibitsPanel(Panel):
+    """The two lists of the case's documents. Selecting a row opens its document or selects its writer."""
+
     picked = Signal()
-    dropped_to_enrol = Signal(list)
+    """Sent when the examiner changes the selection."""
+    dropped_known_writers = Signal(list)
+    """Sent with the paths that were dropped on the area for new writers."""
 
     def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
         super().__init__(session)
@@ -32,16 +36,18 @@ class Exhibits(Panel):
         self.known = RowList(
             thumbnails, "Known writers", "Drop a folder with one sub-folder for each writer.", drops=True
         )
-        self.known.aims_at_rows = True
+        self.known.drops_on_rows = True
         self.add_questioned = IconButton("plus", "Add questioned scans")
         self.add_known = IconButton("plus", "Add known writers")
         self._headings = heading(""), heading("")
         self._followed: str | None = None
-        self._kept: tuple[object, list[Row]] = None, []
-        self._picking, self._aliases = False, session.aliases
-        hint = label("Drop a folder here for new writers, or scans on a writer.", "muted", wrap=True, size=0.88)
+        self._kept: tuple[object, list[ListRow]] = None, []
+        self._picking, self._aliases = False, session.visible.aliases
+        hint = label(
+            "Drop a folder here to add writers. Drop scans on a writer to add exemplars.", "muted", wrap=True, size=0.88
+        )
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.enrol_zone = DropZone(column(hint, margins=(8, 7, 8, 7)), self.dropped_to_enrol.emit)
+        self.enrol_zone = DropZone(column(hint, margins=(8, 7, 8, 7)), self.dropped_known_writers.emit)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         margins = (14, 5, 6, 3)
         split.addWidget(
@@ -65,14 +71,14 @@ class Exhibits(Panel):
 
     @property
     def selected(self) -> list[str]:
-        """Writers, documents and collections."""
+        """The ids of the selected writers, documents and collections."""
         return self.known.selected or self.questioned.selected
 
     def _pick(self, here: RowList, other: RowList) -> None:
         keys, session = here.selected, self.session
         if keys:
             other.select(None)
-        self._picking = True  # the selection then stays, whichever page comes to the front
+        self._picking = True  # The selection must stay, whichever page becomes the active one.
         if len(keys) == 1 and keys[0] in session.contents.documents:
             session.show_document(keys[0])
         elif len(keys) == 1 and keys[0] in session.contents.writers:
@@ -81,9 +87,10 @@ class Exhibits(Panel):
         self.picked.emit()
 
     def refresh(self) -> None:
+        """Update the rows, and move the selection to the active document if that has changed."""
         session = self.session
-        if session.aliases != self._aliases:  # an open or selected row would give a writer's new label away
-            self._aliases = session.aliases
+        if session.visible.aliases != self._aliases:  # An expanded or selected row would reveal a writer's new label.
+            self._aliases = session.visible.aliases
             self.known.collapseAll()
             self.known.select(None)
         if self.is_new((session.snapshot, session.questioned, session.jobs.busy, session.model)):
@@ -95,12 +102,10 @@ class Exhibits(Panel):
         self._followed = front
 
     def _list(self) -> None:
-        session, contents = self.session, self.session.contents
+        session, contents = self.session, self.session.visible.contents
         self._warnings: dict[str, list[str]] = {}
         for result in (contents.known, contents.series):
-            for notice in (
-                result.warnings if result and not session.concealed and not session.out_of_date(result) else ()
-            ):
+            for notice in result.warnings if result and not session.out_of_date(result) else ():
                 for key in filter(None, (notice.writer, *notice.documents)):
                     self._warnings.setdefault(key, []).append(notice.message)
         self.questioned.set_rows([self._questioned(each) for each in contents.all_questioned])
@@ -126,41 +131,37 @@ class Exhibits(Panel):
         words = "Unreadable" if reading.error else counted(reading.words, "word") if reading.words else "No handwriting"
         return f"{len(document.pages)} pages · {words}" if len(document.pages) > 1 else words
 
-    def _questioned(self, document: Document) -> Row:
-        session, contents = self.session, self.session.contents
-        result, detail, tone = contents.rankings.get(document.id), self._words(document), "muted"
-        if (
-            result
-            and contents.candidate_writers
-            and not document.is_signature
-            and not is_concealed(contents, document.id)
-        ):
-            if session.out_of_date(result):
-                detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
-            elif result.outcome == Outcome.LEAD and not session.concealed:
-                detail, tone = f"Lead: {contents.name(result.candidates[0].writer, result)}", "accent"
-            else:
-                detail, tone = TITLES[result.outcome], "text"
-        signed = contents.signature_results.get(document.id) if document.is_signature else None
-        if signed and not session.concealed and not is_concealed(contents, document.id):
-            if session.out_of_date(signed):
-                detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
-            elif signed.candidates:
-                detail, tone = (
-                    headline(signed.candidates[0], bool(signed.copies), verbal_scale(contents.details))[0],
-                    "text",
-                )
-            elif signed.questioned is None:
-                detail, tone = "No signature was found", "text"
-        key = document.id
+    def _questioned(self, document: Document) -> ListRow:
+        session, contents = self.session, self.session.visible.contents
+        key, detail, tone = document.id, self._words(document), "muted"
+        result = (contents.signature_results if document.is_signature else contents.rankings).get(key)
+        outcome = result.outcome if isinstance(result, RankingResult) else session.visible.outcomes.get(key)
+        if document.is_signature or not contents.candidate_writers:
+            outcome = None
+        signed = result if isinstance(result, SignatureResult) else None
+        if (signed and session.out_of_date(signed)) or (outcome and session.ranking_is_out_of_date(key)):
+            detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
+        elif signed and signed.candidates:
+            detail, tone = (
+                headline(signed.candidates[0], bool(signed.copies), verbal_scale(contents.details))[0],
+                "text",
+            )
+        elif signed and signed.questioned is None:
+            detail, tone = "No signature was found", "text"
+        elif outcome == Outcome.LEAD and isinstance(result, RankingResult):
+            detail, tone = f"Lead: {contents.name(result.candidates[0].writer, result)}", "accent"
+        elif outcome:
+            detail, tone = OUTCOME_TITLES[outcome], "text"
         in_hand = key == session.questioned
-        return Row(key, session.name(key), detail, tone, (key,), warning=self._warning(key), in_hand=in_hand)
+        return ListRow(key, session.name(key), detail, tone, (key,), warning=self._warning(key), in_hand=in_hand)
 
-    def _writer(self, key: str) -> Row:
-        session, contents = self.session, self.session.contents
+    def _writer(self, key: str) -> ListRow:
+        session, contents = self.session, self.session.visible.contents
         theirs = contents.exemplars[key]
         children = tuple(
-            Row(each.id, session.name(each.id), self._words(each), pictures=(each.id,), warning=self._warning(each.id))
+            ListRow(
+                each.id, session.name(each.id), self._words(each), pictures=(each.id,), warning=self._warning(each.id)
+            )
             for each in contents.known_of(key)
         )
         words = sum(reading.words for each in theirs if (reading := contents.reading(each.id)))
@@ -170,10 +171,10 @@ class Exhibits(Panel):
         if key in contents.background_writers:
             detail = f"Background · {detail}"
         warning = self._warning(key) or next((each.warning for each in children if each.warning), "")
-        return Row(key, session.name(key), detail, icon="writer", warning=warning, children=children)
+        return ListRow(key, session.name(key), detail, icon="writer", warning=warning, children=children)
 
-    def _borrowed(self) -> list[Row]:
-        """The collections' writers. They may be thousands, so their rows are kept while nothing about them changes."""
+    def _collection_rows(self) -> list[ListRow]:
+        """Return the rows of the collections' writers. There may be thousands, so the rows are cached."""
         session, (drawn_from, rows) = self.session, self._kept
         warnings = {key: texts for key, texts in self._warnings.items() if is_borrowed(key)}
         readings = [key for key in session.case.contents.readings if is_borrowed(key)]
@@ -184,17 +185,17 @@ class Exhibits(Panel):
             self._kept = sources, [self._writer(key) for key in session.contents.writers if is_borrowed(key)]
         return self._kept[1]
 
-    def _writers(self) -> list[Row]:
-        session, contents = self.session, self.session.contents
-        if session.concealed:
-            return [self._writer(key) for key in session.aliases]
+    def _writers(self) -> list[ListRow]:
+        session, contents = self.session, self.session.visible.contents
+        if session.visible.concealed:  # One flat list, because a collection's name says something of its writers.
+            return [self._writer(key) for key in contents.writers]
         own = (key for key in (*contents.candidate_writers, *contents.background_writers) if not is_borrowed(key))
         rows = [self._writer(key) for key in own]
         for key, collection in contents.collections.items():
-            theirs = tuple(each for each in self._borrowed() if each.key.startswith(key + SEPARATOR))
+            theirs = tuple(each for each in self._collection_rows() if each.key.startswith(key + SEPARATOR))
             cause = session.snapshot.unavailable.get(key, "") if session.holdings.is_current else ""
-            detail = "Cannot be opened" if cause else f"Collection · {counted(len(theirs), 'writer')}"
+            detail = "This collection cannot be opened" if cause else f"Collection · {counted(len(theirs), 'writer')}"
             if large := session.snapshot.known.large.get(key):
                 detail = f"{counted(large[1], 'writer')} · {len(theirs)} shortlisted"
-            rows.append(Row(key, collection.name, detail, icon="collection", warning=cause, children=theirs))
+            rows.append(ListRow(key, collection.name, detail, icon="collection", warning=cause, children=theirs))
         return rows

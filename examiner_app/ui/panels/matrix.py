@@ -1,4 +1,4 @@
-"""Every document of a series against every other, as a picture to click on."""
+"""The similarity matrix of a series, which shows the score of every pair of questioned documents."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
@@ -17,14 +17,22 @@ from examiner_app.ui.page.canvas import Canvas
 from examiner_app.ui.page.raster import to_image
 from examiner_app.ui.widgets import plain_tip
 
-CELL = 40
-SHADES: colours.Stops = ((250, 251, 253, 255), (214, 227, 243, 255), (110, 160, 215, 255), (14, 50, 115, 255))
-UNSCORED = (205, 200, 192, 255)
-PROPOSED = "#e08a00"
+CELL_SIZE = 40
+SIMILARITY_GRADIENT: colours.Stops = (
+    (250, 251, 253, 255),
+    (214, 227, 243, 255),
+    (110, 160, 215, 255),
+    (14, 50, 115, 255),
+)
+UNSCORED_COLOUR = (205, 200, 192, 255)
+PROPOSED_COLOUR = "#e08a00"
 
 
-class Matrix(Canvas):
+class SimilarityMatrix(Canvas):
+    """A zoomable heat map of the scores, ordered by group. `name` returns the name of a document from its id."""
+
     pair_clicked = Signal(str, str)
+    """Sent with the ids of the two documents whose cell was clicked."""
 
     def __init__(self, name: Callable[[str], str]) -> None:
         super().__init__()
@@ -40,6 +48,7 @@ class Matrix(Canvas):
         self.setAccessibleName("Similarity matrix")
 
     def show_series(self, result: SeriesResult | None, groups: Sequence[Group]) -> None:
+        """Show the scores of a result in the order of these groups, or show nothing if there is no result."""
         self._groups, self.order = groups, [each for group in groups for each in group.documents]
         if result is None or not self.order:
             self.lay(None)
@@ -50,38 +59,42 @@ class Matrix(Canvas):
         self.scores = padded[np.ix_(at, at)]
         apart = self.scores[~np.eye(len(at), dtype=bool) & np.isfinite(self.scores)]
         low, high = self.range = (float(np.percentile(apart, 5)), float(apart.max())) if apart.size > 2 else (0.0, 1.0)
-        pixels = colours.coloured(np.nan_to_num(np.clip((self.scores - low) / max(high - low, 1e-6), 0, 1)), SHADES)
-        pixels[np.isnan(self.scores)] = UNSCORED
+        pixels = colours.coloured(
+            np.nan_to_num(np.clip((self.scores - low) / max(high - low, 1e-6), 0, 1)), SIMILARITY_GRADIENT
+        )
+        pixels[np.isnan(self.scores)] = UNSCORED_COLOUR
         self._image = to_image(pixels)
-        self.lay(PageSize(width=len(at) * CELL, height=len(at) * CELL))
+        self.lay(PageSize(width=len(at) * CELL_SIZE, height=len(at) * CELL_SIZE))
         self.update()
 
     def cell_at(self, position: QPointF) -> tuple[int, int] | None:
+        """Return the row and column at a position in the widget, or None if it is outside the matrix."""
         point = self.to_page(position)
-        cell = int(point.y() // CELL), int(point.x() // CELL)
+        cell = int(point.y() // CELL_SIZE), int(point.x() // CELL_SIZE)
         return cell if self.page_size and all(0 <= each < len(self.order) for each in cell) else None
 
     def draw(self, painter: QPainter) -> None:
-        to_view, side, start = self.to_view, len(self.order) * CELL, 0
+        """Draw the cells, the outlines of the groups, and the row and column under the pointer."""
+        to_view, side, start = self.to_view, len(self.order) * CELL_SIZE, 0
         painter.drawImage(to_view.mapRect(QRectF(0, 0, side, side)), self._image)
         self._annotate(painter)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for group in self._groups:
-            size, lit, proposed = len(group.documents) * CELL, group.number in self.lit, group.status == "proposed"
-            if lit or not proposed or size > CELL:
-                colour = colours.CHOSEN if lit else PROPOSED if proposed else colours.KEEP
+            size, lit, proposed = len(group.documents) * CELL_SIZE, group.number in self.lit, group.status == "proposed"
+            if lit or not proposed or size > CELL_SIZE:
+                colour = colours.CHOSEN if lit else PROPOSED_COLOUR if proposed else colours.KEEP
                 painter.setPen(QPen(QColor(colour), 2.5 if lit else 1.5))
                 painter.drawRect(to_view.mapRect(QRectF(start, start, size, size)))
             start += size
         if self._hovered:
-            row, column = (each * CELL for each in self._hovered)
-            for band in (QRectF(0, row, side, CELL), QRectF(column, 0, CELL, side)):
+            row, column = (each * CELL_SIZE for each in self._hovered)
+            for band in (QRectF(0, row, side, CELL_SIZE), QRectF(column, 0, CELL_SIZE, side)):
                 painter.fillRect(to_view.mapRect(band), QColor(216, 27, 122, 26))
 
     def _annotate(self, painter: QPainter) -> None:
-        """Names beside the rows and scores in the cells, once there is room for them."""
+        """Draw the names beside the rows and the scores in the cells, if there is room for them."""
         painter.setFont(theme.font(0.85))
-        metrics, cell, corner = painter.fontMetrics(), CELL * self.zoom, self.to_view.map(QPointF())
+        metrics, cell, corner = painter.fontMetrics(), CELL_SIZE * self.zoom, self.to_view.map(QPointF())
         rows, columns = (
             range(max(int(-start / cell), 0), min(int((length - start) / cell) + 1, len(self.order)))
             for start, length in ((corner.y(), self.height()), (corner.x(), self.width()))
@@ -100,6 +113,7 @@ class Matrix(Canvas):
                 painter.drawText(area, Qt.AlignmentFlag.AlignCenter, f"{score:z.2f}")
 
     def event(self, event: QEvent) -> bool:
+        """Show the two names and the score of a cell as its tooltip."""
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             text = ""
             if cell := self.cell_at(QPointF(event.pos())):
@@ -110,19 +124,23 @@ class Matrix(Canvas):
         return super().event(event)
 
     def leaveEvent(self, event: QEvent) -> None:
+        """Remove the highlight under the pointer."""
         self._hovered = None
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Note the position, so that a click can be told from a drag."""
         self._pressed = event.position()
         super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """Highlight the row and column under the pointer."""
         self._hovered = self.cell_at(event.position())
         self.update()
         super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """Report the pair of documents, if this was a click on a cell."""
         super().mouseReleaseEvent(event)
         cell = self.cell_at(event.position())
         if (

@@ -1,4 +1,4 @@
-"""The examiner's own worksheet and opinion, kept apart from what the program says and saved as they are typed."""
+"""The examiner's worksheet and opinion. They are kept apart from the program's findings, and saved automatically."""
 
 from typing import Any
 
@@ -6,9 +6,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy, QStackedWidget
 
-from examiner_app.actions.forms import Form, Several, Values
+from examiner_app.actions.forms import CheckListField, Form, Values
 from examiner_app.case import opinions
-from examiner_app.case.blind import awaiting_view
 from examiner_app.case.contents import is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import SERIES, Opinion
@@ -18,8 +17,7 @@ from examiner_app.report.named import FIRST_FEW, listed_candidates
 from examiner_app.text import counted
 from examiner_app.ui.action_dialogs import ActionDialogs
 from examiner_app.ui.panel import Panel
-from examiner_app.ui.panels.worksheet import SteadyChoice, Worksheet
-from examiner_app.ui.scrolling import scrolling
+from examiner_app.ui.panels.worksheet import NoWheelComboBox, WorksheetForm
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     Banner,
@@ -32,13 +30,14 @@ from examiner_app.ui.widgets import (
     named,
     on_panel,
     row,
+    scrolling,
     tab_bar,
 )
 
-LEAST_ROOM = 230
-"""For the worksheet or the conclusion, in pixels. On a screen with less, the panel scrolls."""
-PAUSE_MS = 2000
-LONGEST_UNSAVED_MS = 20_000
+MIN_FORM_HEIGHT = 230
+"""The height in pixels that the worksheet or the conclusion needs. On a smaller screen the panel scrolls."""
+SAVE_AFTER_PAUSE_MS = 2000
+MAX_UNSAVED_MS = 20_000
 
 
 def _paragraph(name: str, hint: str) -> QPlainTextEdit:
@@ -49,6 +48,8 @@ def _paragraph(name: str, hint: str) -> QPlainTextEdit:
 
 
 class OpinionPanel(Panel):
+    """The form for an opinion on the selected questioned document or, with `on_series`, on a group of documents."""
+
     def __init__(self, session: Session, *, on_series: bool = False) -> None:
         super().__init__(session)
         self._on_series = on_series
@@ -57,8 +58,8 @@ class OpinionPanel(Panel):
         self._followed: object = None
         self._listed: list[tuple[str, opinions.Party]] = []
         self._unsaved = self._filling = False
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._overdue = QTimer(self, singleShot=True, interval=LONGEST_UNSAVED_MS)
+        self._pause = QTimer(self, singleShot=True, interval=SAVE_AFTER_PAUSE_MS)
+        self._overdue = QTimer(self, singleShot=True, interval=MAX_UNSAVED_MS)
         self._build()
         for signal in (self._pause.timeout, self._overdue.timeout, session.leaving):
             signal.connect(self.save)
@@ -72,9 +73,9 @@ class OpinionPanel(Panel):
     def _build(self) -> None:
         self._about, self.state = Elided(bold=True), label(role="muted", wrap=True, size=0.85)
         self._view, self.moved_on = Banner("note", rounded=True), Banner("caution", rounded=True)
-        self.reaffirm = button("It Still Stands", self._reaffirm)
+        self.reaffirm = button("Confirm This Opinion", self._reaffirm)
         self.moved_on.body.addLayout(row(self.reaffirm, margins=(8, 0, 8, 6)))
-        self.parties, self.conclusion = SteadyChoice("Compared with"), SteadyChoice("Conclusion")
+        self.parties, self.conclusion = NoWheelComboBox("Compared with"), NoWheelComboBox("Conclusion")
         self.conclusion.setEditable(True)
         self.conclusion.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.conclusion.setCompleter(None)  # type: ignore[arg-type]
@@ -82,13 +83,15 @@ class OpinionPanel(Panel):
             each.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             each.setMaxVisibleItems(16)
         self._in_full = label(wrap=True, bold=True)
-        self.reasons = _paragraph("Reasons", "What you observed, and why it leads you there.")
-        self.limitations = _paragraph("Limitations", "What keeps you from saying more. It goes on the first page.")
-        self.same_for_rest = button("", self._give_to_the_rest)
-        self.same_for_rest.setToolTip(
-            "This conclusion, reasons and limitations, for each writer who has no opinion yet"
+        self.reasons = _paragraph("Reasons", "Describe what you observed, and why it supports your conclusion.")
+        self.limitations = _paragraph(
+            "Limitations", "Describe what prevents a stronger conclusion. This is printed on the report's first page."
         )
-        self.worksheet, self.steps, sheets = Worksheet(), tab_bar("Worksheet", "Conclusion"), QStackedWidget()
+        self.same_for_rest = button("", self._apply_to_remaining)
+        self.same_for_rest.setToolTip(
+            "Record the same conclusion, reasons and limitations for each writer on whom you have no opinion yet"
+        )
+        self.worksheet, self.steps, sheets = WorksheetForm(), tab_bar("Worksheet", "Conclusion"), QStackedWidget()
         said = column(self.conclusion, self._in_full, heading("Reasons"), self.reasons, spacing=6, margins=(0, 6, 0, 0))
         said.setStretchFactor(self.reasons, 2)
         for part, stretch in ((heading("Limitations"), 0), (self.limitations, 1), (self.same_for_rest, 0)):
@@ -98,11 +101,11 @@ class OpinionPanel(Panel):
         self.steps.currentChanged.connect(sheets.setCurrentIndex)
         self.steps.setCurrentIndex(1)
         self.others = button("Others…", self._choose_documents)
-        self.others.setToolTip("Give an opinion on documents that are no group")
+        self.others.setToolTip("Give an opinion on a set of documents that is not one of the groups")
         whom = row(self.parties, self.others, spacing=4)
         whom.setStretch(0, 1)
         sheets.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        sheets.setMinimumHeight(LEAST_ROOM)
+        sheets.setMinimumHeight(MIN_FORM_HEIGHT)
         parts = column(self._about, whom, self._view, self.moved_on, self.steps, sheets, self.state, spacing=5)
         parts.setStretchFactor(sheets, 1)
         self.setLayout(scrolling(parts, margins=(12, 10, 12, 8)))
@@ -110,6 +113,7 @@ class OpinionPanel(Panel):
         on_panel(self)
 
     def take_focus(self) -> None:
+        """Give the keyboard focus to the first control."""
         (self.parties if self.parties.isVisible() else self.steps).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _forget(self) -> None:
@@ -117,7 +121,7 @@ class OpinionPanel(Panel):
         self.refresh()
 
     def _typed(self) -> None:
-        self._spell_out()
+        self._show_full_conclusion()
         if not self._filling:
             self._unsaved = True
             self.state.setText("Not saved yet…")
@@ -125,8 +129,11 @@ class OpinionPanel(Panel):
             if not self._overdue.isActive():
                 self._overdue.start()
 
-    def _spell_out(self) -> None:
-        """The field can be narrower than a grade, whose last words may be all that sets it apart from its opposite."""
+    def _show_full_conclusion(self) -> None:
+        """Repeat a conclusion that does not fit its field.
+
+        Its last words may be all that distinguishes it from its opposite.
+        """
         text = self.conclusion.currentText()
         self._in_full.setText(text)
         self._in_full.setVisible(self.fontMetrics().horizontalAdvance(text) > self.width() - 64)
@@ -137,6 +144,7 @@ class OpinionPanel(Panel):
 
     @property
     def unsaved(self) -> bool:
+        """Whether the form holds text that is not in the case yet."""
         return self._unsaved
 
     def _wording(self) -> dict[str, Any]:
@@ -144,7 +152,7 @@ class OpinionPanel(Panel):
         return {"conclusion": self.conclusion.currentText()} | {key: each.toPlainText() for key, each in texts.items()}
 
     def save(self) -> None:
-        """Text that cannot be saved stays in its fields, and is tried again."""
+        """Save what has been typed. Text that cannot be saved stays in the form, and is tried again later."""
         self._pause.stop()
         self._overdue.stop()
         if self._unsaved and self._subject:
@@ -156,7 +164,7 @@ class OpinionPanel(Panel):
         self.save()
         self.session.edit(opinions.write, self._subject, [self._party], reaffirm=True)
 
-    def _give_to_the_rest(self) -> None:
+    def _apply_to_remaining(self) -> None:
         self.save()
         self.session.edit(opinions.write, self._subject, self._without_opinion(), **self._wording())
 
@@ -174,7 +182,7 @@ class OpinionPanel(Panel):
 
     def _choose_documents(self) -> None:
         keys = [each.id for each in self.session.contents.questioned]
-        field = Several("Documents", list(map(self.session.name, keys)), [])
+        field = CheckListField("Documents", list(map(self.session.name, keys)), [])
 
         def take(values: Values) -> None:
             if len(values["documents"]) < 2:
@@ -183,10 +191,13 @@ class OpinionPanel(Panel):
 
         self.save()
         if not self._unsaved:
-            ActionDialogs(self).fill_in(Form("An opinion on some documents", {"documents": field}, "Choose"), take)
+            ActionDialogs(self).fill_in(
+                Form("Choose the documents for an opinion", {"documents": field}, "Choose"), take
+            )
             self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        """Save what has been typed."""
         self.save()
 
     def _own(self) -> dict[opinions.Party, Opinion]:
@@ -197,23 +208,19 @@ class OpinionPanel(Panel):
         return [key for key in self.session.case.contents.candidate_writers if key not in own and key != self._party]
 
     def _writers(self) -> dict[opinions.Party, str]:
-        """The case's own, and those of a collection who are in play. Blind, their order must say nothing."""
-        session, own = self.session, self._own()
-        ranked = [] if session.concealed or not session.result else listed_candidates(session.result)
-        signed = None if session.concealed else session.contents.signature_results.get(self._subject or "")
+        """Return the choices of writer: the case's own candidates, and the relevant ones from collections."""
+        session, visible, own = self.session, self.session.visible, self._own()
+        ranked = listed_candidates(visible.ranking) if visible.ranking else []
+        signed = visible.contents.signature_results.get(self._subject or "")
         in_play = {self._party, *own, *(each.writer for _, each in ranked)}
         in_play.update(each.writer for each in (signed.candidates[:FIRST_FEW] if signed else ()))
-        keys = [
-            key
-            for key in session.aliases or session.contents.candidate_writers
-            if key in in_play or not is_borrowed(key)
-        ]
+        keys = [key for key in visible.contents.candidate_writers if key in in_play or not is_borrowed(key)]
         keys += [key for key in own if isinstance(key, str)]
         return {None: "The known writing as a whole", **{key: session.name(key) for key in keys}}
 
     def _groups(self) -> dict[opinions.Party, str]:
         session = self.session
-        found = [] if awaiting_view(session.contents) else groups(session.contents)
+        found = groups(session.visible.contents) if session.visible.fully_revealed else []
         offered: dict[opinions.Party, str] = {None: "The series as a whole"}
         for each in (each for each in found if len(each.documents) > 1):
             offered[tuple(sorted(each.documents))] = f"Group {each.number} ({len(each.documents)})"
@@ -222,12 +229,13 @@ class OpinionPanel(Panel):
         return offered
 
     def _follow(self) -> None:
-        """The candidate whom the examiner chose, or the only writer. The program's lead is not put forward."""
+        """Switch to the candidate whom the examiner chose, or to the only one. The program's lead is not suggested."""
         session, contents = self.session, self.session.contents
         self._subject = SERIES if self._on_series else session.questioned
-        followed = self._subject, None if self._on_series else session.focus.chosen
+        chosen = session.focus.chosen if session.focus.chosen in contents.candidate_writers else None
+        followed = self._subject, None if self._on_series else chosen
         keys = [self._party] if isinstance(self._party, str) else self._party or ()
-        gone = any(key not in contents.writers and key not in contents.documents for key in keys)
+        gone = any(key not in contents.candidate_writers and key not in contents.documents for key in keys)
         if followed != self._followed or (gone and self._party not in self._own()):
             only = len(contents.candidate_writers) == 1 and not self._on_series and None not in self._own()
             self._followed, self._party = (
@@ -236,17 +244,18 @@ class OpinionPanel(Panel):
             )
 
     def refresh(self) -> None:
+        """Show the stored opinion for the current document and writer, unless there is unsaved text."""
         if self._unsaved:
             return
         self._follow()
         session, own = self.session, self._own()
-        opinion, view = own.get(self._party), session.contents.views.get(self._subject or "")
+        opinion, view = own.get(self._party), session.visible.contents.views.get(self._subject or "")
         about = "the series" if self._on_series else session.name(self._subject) if self._subject else ""
         self._about.show_text(f"Your opinion on {about}" if about else "Add a questioned document first.")
         chose = (
             f"{session.name(view.writer)} (shown as {view.alias})" if view and view.writer else "none of the writers"
         )
-        self._view.say(f"Your blind view: {chose}. {view.text}" if view else "")
+        self._view.say(f"In blind mode you chose {chose}. {view.text}" if view else "")
         moved = opinion and opinions.has_moved_on(session.case.contents, opinion)
         self.moved_on.say(opinions.MOVED_ON if moved else opinions.UNTIED if opinion and not opinion.evidence else "")
         editable = bool(about) and session.can_edit()
@@ -255,7 +264,7 @@ class OpinionPanel(Panel):
         self._fill(opinion or Opinion(subject=""), editable)
         shared = editable and opinion and opinion.writer and self._may_share(opinion)
         rest = self._without_opinion() if shared else []
-        self.same_for_rest.setText(f"The Same for {counted(len(rest), 'Other Writer')}")
+        self.same_for_rest.setText(f"Apply to {counted(len(rest), 'Remaining Writer')}")
         self.same_for_rest.setVisible(bool(rest))
         self.state.setText(self._state_of(opinion))
 
@@ -263,14 +272,17 @@ class OpinionPanel(Panel):
         question, given = (self._subject, self._party), self.session.contents.opinions.values()
         authors = (each.examiner for each in given if opinions.question_of(each) == question and each is not opinion)
         others = ", ".join(filter(None, dict.fromkeys(authors)))
-        text = f"Saved {opinion.time[:16].replace('T', ' ')} UTC. " if opinion else ""
+        text = f"Saved on {opinion.time[:16].replace('T', ' ')} UTC. " if opinion else ""
         text += f"There is also an opinion by {others}. " if others else ""
-        if self._is_about_nobody:
-            text += f"For a graded opinion, choose a {'group' if self._on_series else 'writer'} above."
-        return text or "The report prints this apart from the program's findings."
+        if self._lacks_a_party:
+            text += f"To give a graded conclusion, choose a {'group' if self._on_series else 'writer'} above."
+        return text or "The report prints your opinion separately from the program's findings."
 
     def _may_share(self, opinion: Opinion) -> bool:
-        """One click must not name everyone as the writer."""
+        """Return whether the conclusion is negative or inconclusive.
+
+        One click must never name everyone as the writer.
+        """
         scale = grades(self.session.contents.details)
         return opinion.conclusion in (*scale[len(scale) // 2 :], NO_OPINION)
 
@@ -279,7 +291,7 @@ class OpinionPanel(Panel):
         for party, name in (self._groups() if self._on_series else self._writers()).items():
             if opinion := own.get(party):
                 changed = opinions.has_moved_on(self.session.case.contents, opinion)
-                name += " – evidence changed" if changed else " ✓" if opinion.conclusion else " – begun"
+                name += " – evidence changed" if changed else " ✓" if opinion.conclusion else " – no conclusion yet"
             entries.append((name, party))
         if entries != self._listed:
             self._listed = entries
@@ -289,8 +301,8 @@ class OpinionPanel(Panel):
         self.parties.setVisible(self._on_series or (len(entries) > 1 and self._subject is not None))
 
     @property
-    def _is_about_nobody(self) -> bool:
-        """Among several writers or documents, a grade says nothing until it names them."""
+    def _lacks_a_party(self) -> bool:
+        """Whether no writer or group is chosen where there are several, so that a grade would mean nothing."""
         contents = self.session.contents
         return self._party is None and (
             len(contents.questioned) > 2 if self._on_series else len(contents.candidate_writers) > 1
@@ -298,7 +310,7 @@ class OpinionPanel(Panel):
 
     def _fill(self, opinion: Opinion, editable: bool) -> None:
         self._filling = True
-        scale = ["", *(() if self._is_about_nobody else grades(self.session.contents.details)), NO_OPINION]
+        scale = ["", *(() if self._lacks_a_party else grades(self.session.contents.details)), NO_OPINION]
         if scale != [self.conclusion.itemText(row) for row in range(self.conclusion.count())]:
             self.conclusion.clear()
             self.conclusion.addItems(scale)
@@ -314,5 +326,5 @@ class OpinionPanel(Panel):
                 field.setPlainText(text)
         self.conclusion.setEnabled(editable)
         self.worksheet.show_observations(opinion.worksheet, editable=editable)
-        self._spell_out()
+        self._show_full_conclusion()
         self._filling = False

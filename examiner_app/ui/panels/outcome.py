@@ -1,4 +1,4 @@
-"""The outcome of a ranking. Every outcome gets the same room and weight: no lead is as much an answer as a lead."""
+"""The card that states the outcome of a ranking. "No lead" is as much an answer as a lead, so it is as prominent."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -8,16 +8,18 @@ from examiner_app.evidence.results import Outcome
 from examiner_app.ui import theme
 from examiner_app.ui.widgets import column, label
 
-TITLES = {
+OUTCOME_TITLES = {
     Outcome.LEAD: "Lead",
     Outcome.NO_LEAD: "No lead",
     Outcome.TOO_LITTLE_WRITING: "Too little writing",
     Outcome.UNREADABLE: "Unreadable",
 }
-TONES = {Outcome.LEAD: "lead", Outcome.NO_LEAD: "no_lead"}
+OUTCOME_COLOURS = {Outcome.LEAD: "lead", Outcome.NO_LEAD: "no_lead"}
 
 
 class OutcomeCard(QWidget):
+    """A coloured card with a title and a sentence of explanation."""
+
     def __init__(self) -> None:
         super().__init__()
         self.title, self.reason = label(wrap=True, size=1.4, bold=True), label(wrap=True)
@@ -25,7 +27,7 @@ class OutcomeCard(QWidget):
         self.setLayout(column(self.title, self.reason, margins=(14, 11, 14, 12), spacing=4))
 
     def say(self, title: str, reason: str, tone: str = "") -> None:
-        """`tone` is the theme's colour to fill the card with. Without one it is quiet."""
+        """Set the texts. `tone` names the theme's colour for the background, which is neutral by default."""
         self.title.setText(title)
         self.reason.setText(reason)
         if tone != self._tone:
@@ -34,6 +36,7 @@ class OutcomeCard(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the background."""
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)

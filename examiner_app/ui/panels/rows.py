@@ -1,4 +1,4 @@
-"""A list of two-line rows, each with a picture and perhaps a badge, that scans can be dropped on."""
+"""A list of two-line rows with thumbnails and warning icons, on which scans can be dropped."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,45 +18,49 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from examiner_app.ui import icons, theme
-from examiner_app.ui.drops import dropped_paths, take_as_copy
+from examiner_app.ui.drops import accept_as_copy, dropped_paths
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 KEY = Qt.ItemDataRole.UserRole
-DOCUMENTS = "application/x-examiner-documents"
+DOCUMENTS_MIME_TYPE = "application/x-examiner-documents"
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
-class Row:
+class ListRow:
+    """The contents of one row, and its child rows. `key` is the id of the document, writer or collection."""
+
     key: str
     title: str
     detail: str = ""
     tone: str = "muted"
-    """The theme's colour for the detail."""
+    """The name of the theme's colour for the detail line."""
     pictures: tuple[str, ...] = ()
-    """Documents to show thumbnails of."""
+    """The ids of the documents whose thumbnails are shown."""
     icon: str = ""
     warning: str = ""
-    children: tuple["Row", ...] = ()
+    children: tuple["ListRow", ...] = ()
     in_hand: bool = False
-    """Marked whatever is selected: it is what the rest of the window is about."""
+    """Whether this is the selected questioned document. It stays marked whichever row is selected."""
 
 
-def _walk(rows: Sequence[Row], parent: str = "") -> Iterator[tuple[str, Row]]:
+def _walk(rows: Sequence[ListRow], parent: str = "") -> Iterator[tuple[str, ListRow]]:
     for each in rows:
         yield parent, each
         yield from _walk(each.children, each.key)
 
 
 def elided(painter: QPainter, area: QRect, text: str, colour: str, size: float = 1.0, *, bold: bool = False) -> None:
+    """Draw one line of text in an area, shortened in the middle if it does not fit."""
     painter.setFont(theme.font(size, bold=bold))
     painter.setPen(QColor(colour))
     painter.drawText(area, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width()))
 
 
-def draw_ground(painter: QPainter, option: QStyleOptionViewItem, lit: bool = False) -> None:
+def draw_row_background(painter: QPainter, option: QStyleOptionViewItem, lit: bool = False) -> None:
+    """Draw the background of a row that is selected, is under the pointer, or is highlighted with `lit`."""
     selected = lit or option.state & QStyle.StateFlag.State_Selected
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if selected or option.state & QStyle.StateFlag.State_MouseOver:
@@ -65,7 +69,7 @@ def draw_ground(painter: QPainter, option: QStyleOptionViewItem, lit: bool = Fal
         painter.drawRoundedRect(option.rect.adjusted(5, 1, -5, -1), 6, 6)
 
 
-class _Painter(QStyledItemDelegate):
+class _RowDelegate(QStyledItemDelegate):
     def __init__(self, view: "RowList") -> None:
         super().__init__(view)
         self._view = view
@@ -77,7 +81,7 @@ class _Painter(QStyledItemDelegate):
         view, colours = self._view, theme.current()
         row = view.rows[index.data(KEY)]
         painter.save()
-        draw_ground(painter, option, lit=row.key == view.target)
+        draw_row_background(painter, option, lit=row.key == view.target)
         if row.in_hand:
             painter.fillRect(QRect(0, option.rect.y() + 6, 3, option.rect.height() - 12), QColor(colours.accent))
         area = option.rect.adjusted(11, 6, -11, -6)
@@ -101,22 +105,24 @@ class _Painter(QStyledItemDelegate):
 
 
 class RowList(QTreeWidget):
+    """A tree of `ListRow`s. It shows `hint` while it is empty, and accepts files and documents if `drops` is true."""
+
     dropped = Signal(list, str)
-    """Paths, and the key of the row that they fell on, if any."""
+    """Sent with the dropped paths, and the key of the row that they were dropped on or an empty string."""
     moved = Signal(list, str)
-    """The same for documents dragged from such a list."""
+    """Sent like `dropped`, but with the ids of documents that were dragged from another such list."""
     delete_pressed = Signal()
 
     def __init__(self, thumbnails: Thumbnails, name: str, hint: str = "", *, drops: bool = False) -> None:
         super().__init__()
         self.thumbnails, self.hint = thumbnails, hint
-        self.rows: dict[str, Row] = {}
+        self.rows: dict[str, ListRow] = {}
         self.items: dict[str, QTreeWidgetItem] = {}
         self.depths: dict[str, int] = {}
         self.target: str | None = None
-        self.aims_at_rows = False
+        self.drops_on_rows = False
         self._parents: list[tuple[str, str]] = []
-        self._given: Sequence[Row] = []
+        self._given: Sequence[ListRow] = []
         self.setAccessibleName(name)
         self.setHeaderHidden(True)
         self.setIndentation(0)
@@ -127,7 +133,7 @@ class RowList(QTreeWidget):
         self.setStyleSheet("QTreeView { selection-background-color: transparent; }")
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_RowDelegate(self))
         self.setAcceptDrops(drops)
         self.setDragEnabled(drops)
         self.itemClicked.connect(lambda item: item.setExpanded(not item.isExpanded()))
@@ -135,10 +141,11 @@ class RowList(QTreeWidget):
 
     @property
     def selected(self) -> list[str]:
+        """The keys of the selected rows."""
         return [each.data(0, KEY) for each in self.selectedItems()]
 
     def select(self, key: str | None) -> None:
-        """Without telling anyone."""
+        """Select one row, or none, without sending signals."""
         self.blockSignals(True)
         if key is not None and key in self.items:
             self.setCurrentItem(self.items[key], 0, self.selectionModel().SelectionFlag.ClearAndSelect)
@@ -146,8 +153,8 @@ class RowList(QTreeWidget):
             self.clearSelection()
         self.blockSignals(False)
 
-    def set_rows(self, rows: Sequence[Row]) -> None:
-        """Rows that are only added at the end, as in an import, leave the others untouched."""
+    def set_rows(self, rows: Sequence[ListRow]) -> None:
+        """Replace the rows. If rows are only appended, as in an import, the existing items are left as they are."""
         if rows == self._given:
             return
         self._given, flat = rows, list(_walk(rows))
@@ -182,7 +189,8 @@ class RowList(QTreeWidget):
             self.verticalScrollBar().setValue(scrolled)
 
     def event(self, event: QEvent) -> bool:
-        # Delete is also the shortcut for what is picked on the page. In a list it means the list's rows.
+        """Report the Delete key, so that it applies to the selected rows."""
+        # Delete is also the shortcut for the selection on the page, so the list must claim the key.
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Delete:
             if event.type() == QEvent.Type.KeyPress:
                 self.delete_pressed.emit()
@@ -191,8 +199,9 @@ class RowList(QTreeWidget):
         return super().event(event)
 
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+        """Return the keys of the dragged rows."""
         data = QMimeData()
-        data.setData(DOCUMENTS, " ".join(each.data(0, KEY) for each in items).encode())
+        data.setData(DOCUMENTS_MIME_TYPE, " ".join(each.data(0, KEY) for each in items).encode())
         return data
 
     def _aim(self, target: str | None) -> None:
@@ -200,30 +209,36 @@ class RowList(QTreeWidget):
         self.viewport().update()
 
     def _key_at(self, event: QDropEvent) -> str:
-        return (self.indexAt(event.position().toPoint()).data(KEY) or "") if self.aims_at_rows else ""
+        return (self.indexAt(event.position().toPoint()).data(KEY) or "") if self.drops_on_rows else ""
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Accept files and dragged documents."""
         self.dragMoveEvent(event)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        if dropped_paths(event.mimeData()) or event.mimeData().hasFormat(DOCUMENTS):
-            take_as_copy(event)
+        """Highlight the row, or the whole list, that would receive the drop."""
+        if dropped_paths(event.mimeData()) or event.mimeData().hasFormat(DOCUMENTS_MIME_TYPE):
+            accept_as_copy(event)
             self._aim(self._key_at(event))
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        """Remove the highlight."""
         self._aim(None)
 
     def dropEvent(self, event: QDropEvent) -> None:
+        """Report the dropped files or documents."""
         self._aim(None)
-        take_as_copy(event)
-        if event.mimeData().hasFormat(DOCUMENTS):
+        accept_as_copy(event)
+        if event.mimeData().hasFormat(DOCUMENTS_MIME_TYPE):
             self.moved.emit(
-                bytes(event.mimeData().data(DOCUMENTS).data()).decode(errors="replace").split(), self._key_at(event)
+                bytes(event.mimeData().data(DOCUMENTS_MIME_TYPE).data()).decode(errors="replace").split(),
+                self._key_at(event),
             )
         else:
             self.dropped.emit(dropped_paths(event.mimeData()), self._key_at(event))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the rows, the outline for a drop on the whole list, and the hint of an empty list."""
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

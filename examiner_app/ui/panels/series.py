@@ -1,18 +1,18 @@
-"""A series of questioned documents: its similarity matrix, its groups, and the examiner's decisions on them."""
+"""The Series workspace, with the similarity matrix, the groups, and the examiner's decisions about them."""
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from examiner_app.case import blind, series
+from examiner_app.case import series
 from examiner_app.case.series import Group
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.legend import Swatch, colour_key
 from examiner_app.ui.panel import Panel
-from examiner_app.ui.panels.matrix import PROPOSED, SHADES, Matrix
-from examiner_app.ui.panels.rows import KEY, Index, Row, RowList, draw_ground, elided
+from examiner_app.ui.panels.matrix import PROPOSED_COLOUR, SIMILARITY_GRADIENT, SimilarityMatrix
+from examiner_app.ui.panels.rows import KEY, Index, ListRow, RowList, draw_row_background, elided
 from examiner_app.ui.panels.warnings import Warnings
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
@@ -31,21 +31,21 @@ from examiner_app.ui.widgets import (
     rule,
 )
 
-TILE = QSize(190, 142)
-STATES = {"proposed": "Proposed", "confirmed": "Confirmed", "split": "Split by you", "merged": "Merged by you"}
+TILE_SIZE = QSize(190, 142)
+STATUS_LABELS = {"proposed": "Proposed", "confirmed": "Confirmed", "split": "Split by you", "merged": "Merged by you"}
 
 
-class _Tile(QStyledItemDelegate):
+class _TileDelegate(QStyledItemDelegate):
     def __init__(self, view: QListWidget, thumbnails: Thumbnails) -> None:
         super().__init__(view)
         self._thumbnails = thumbnails
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return TILE
+        return TILE_SIZE
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
-        draw_ground(painter, option)
+        draw_row_background(painter, option)
         area = option.rect.adjusted(11, 7, -11, -26)
         self._thumbnails.draw(painter, index.data(KEY), QRectF(area))
         elided(painter, area.adjusted(0, area.height() + 2, 0, 22), index.data(), theme.current().text, 0.9)
@@ -53,19 +53,26 @@ class _Tile(QStyledItemDelegate):
 
 
 class SeriesPanel(Panel):
+    """Shows which questioned documents appear to share a writer, and lets the examiner confirm or change that."""
+
     compare = Signal(str, str)
+    """Sent with the ids of two documents to show side by side, or with the same id twice to show one."""
 
     def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
         super().__init__(session)
         self.groups: list[Group] = []
-        self.matrix, self.list, self.warnings = Matrix(session.name), RowList(thumbnails, "Groups"), Warnings()
+        self.matrix, self.list, self.warnings = (
+            SimilarityMatrix(session.name),
+            RowList(thumbnails, "Groups"),
+            Warnings(),
+        )
         self.members = named(QListWidget(), "Documents of the chosen groups")
         self.members.setFlow(QListWidget.Flow.LeftToRight)
         self.members.setFrameShape(QListWidget.Shape.NoFrame)
         self.members.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.members.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.members.setItemDelegate(_Tile(self.members, thumbnails))
-        self.members.setFixedHeight(TILE.height() + 14)
+        self.members.setItemDelegate(_TileDelegate(self.members, thumbnails))
+        self.members.setFixedHeight(TILE_SIZE.height() + 14)
         self.link = button("Link the Series", lambda: session.examine(series=True), primary=True)
         self.banner = Banner("note", "", self.link)
         self.confirm = button("Confirm", lambda: session.edit(series.confirm_groups, self.chosen))
@@ -73,10 +80,12 @@ class SeriesPanel(Panel):
         self.withdraw = button("Withdraw", lambda: session.edit(series.release_groups, self.chosen))
         self.split = button("Split Off", lambda: session.edit(series.split_group, self.chosen[0], self._picked))
         self.both = button("Side by Side", lambda: self.compare.emit(*self._picked))
-        self.confirm.setToolTip("These documents are by one hand, or this one stands alone")
-        self.merge.setToolTip("Make one group of those chosen with Ctrl-click")
-        self.withdraw.setToolTip("Take back your decision, so that the program's proposal shows again")
-        self.split.setToolTip("Part the chosen documents from the rest of their group")
+        self.confirm.setToolTip(
+            "Confirm that these documents are by one writer, or that this document belongs to no group"
+        )
+        self.merge.setToolTip("Combine the selected groups into one. Use Ctrl+click to select several")
+        self.withdraw.setToolTip("Withdraw your decision, and show the group that the program proposed")
+        self.split.setToolTip("Separate the selected documents from the rest of their group")
         self._count, self._low, self._high = heading("Groups"), label(role="muted"), label(role="muted")
         self._lay_out()
         self.list.itemSelectionChanged.connect(self._show_members)
@@ -86,8 +95,8 @@ class SeriesPanel(Panel):
         thumbnails.arrived.connect(self.members.viewport().update)
 
     def _lay_out(self) -> None:
-        keys = colour_key(PROPOSED, "Proposed"), colour_key(colours.KEEP, "Yours")
-        legend = row(self._low, Swatch(SHADES, 84), self._high, STRETCH, *keys, margins=(12, 7, 12, 7))
+        keys = colour_key(PROPOSED_COLOUR, "Proposed"), colour_key(colours.KEEP, "Decided by you")
+        legend = row(self._low, Swatch(SIMILARITY_GRADIENT, 84), self._high, STRETCH, *keys, margins=(12, 7, 12, 7))
         decisions = row(self.confirm, self.merge, self.withdraw, margins=(8, 6, 8, 6), spacing=4)
         self.groups_panel = holding(
             column(
@@ -97,7 +106,7 @@ class SeriesPanel(Panel):
                 column(self.warnings, margins=(8, 0, 8, 6)),
             )
         )
-        """The window puts this where the candidates otherwise are."""
+        """The list of groups, which the window shows in place of the candidates."""
         head = row(heading("Documents"), STRETCH, self.both, self.split, margins=(12, 5, 8, 2), spacing=4)
         layout = column(self.banner, self.matrix, legend, rule(), head, self.members)
         layout.setStretch(1, 1)
@@ -106,6 +115,7 @@ class SeriesPanel(Panel):
 
     @property
     def chosen(self) -> list[Group]:
+        """The groups that are selected in the list."""
         keys = set(self.list.selected)
         return [each for each in self.groups if each.documents[0] in keys]
 
@@ -114,18 +124,23 @@ class SeriesPanel(Panel):
         return [each.data(KEY) for each in self.members.selectedItems()]
 
     def refresh(self) -> None:
-        session, contents = self.session, self.session.contents
-        hidden = bool(blind.awaiting_view(contents))
-        result = None if hidden else contents.series
+        """Show the series, or say why it cannot be shown."""
+        session, contents = self.session, self.session.visible.contents
+        hidden, result = not session.visible.fully_revealed, contents.series
         stale, advice = session.out_of_date(result) if result else "", ""
         if hidden:
-            advice = "Scores are hidden in blind mode, until every questioned document has your view."
+            advice = (
+                "In blind mode, the scores are hidden until you have recorded your view of every questioned document."
+            )
         elif len(contents.questioned) < 2:
-            advice = "Add two or more questioned documents to find those probably by one hand."
+            advice = "Add two or more questioned documents to find those that are probably by the same writer."
         elif result is None:
-            advice = "Compare every questioned document with every other, to find those probably by one hand."
+            advice = (
+                "Link the series to compare the questioned documents with one another, and to find those that are "
+                "probably by the same writer."
+            )
         elif stale:
-            advice = f"Out of date. {stale} Your decisions stay when it is linked again."
+            advice = f"This result is out of date. {stale} Your decisions are kept when you link the series again."
         self.banner.say(advice)
         self.link.setVisible(not hidden and len(contents.questioned) > 1)
         self.link.setEnabled(session.can_edit() and not session.jobs.busy)
@@ -135,27 +150,27 @@ class SeriesPanel(Panel):
         ):
             self.groups = series.groups(contents) if result else []
             self.matrix.show_series(result, self.groups)
-            self._low.setText(f"Score {self.matrix.range[0]:z.2f}" if result else "less alike")
-            self._high.setText(f"{self.matrix.range[1]:z.2f}" if result else "more")
+            self._low.setText(f"Score {self.matrix.range[0]:z.2f}" if result else "Less similar")
+            self._high.setText(f"{self.matrix.range[1]:z.2f}" if result else "More similar")
             alone = sum(len(each.documents) == 1 for each in self.groups)
-            self._count.setText(f"{counted(len(self.groups) - alone, 'group')}  ·  {alone} alone".upper())
+            self._count.setText(f"{counted(len(self.groups) - alone, 'group')}  ·  {alone} ungrouped".upper())
             self.list.set_rows([self._row(each) for each in self.groups])
             if not self.list.selected and self.groups:
                 self.list.select(self.groups[0].documents[0])
             self._show_members()
 
-    def _row(self, group: Group) -> Row:
+    def _row(self, group: Group) -> ListRow:
         first, alone = group.documents[0], len(group.documents) == 1
         title = (
             f"{group.number}. {self.session.name(first)}" if alone else f"Group {group.number} ({len(group.documents)})"
         )
-        detail = STATES[group.status]
+        detail = STATUS_LABELS[group.status]
         if group.near:
-            detail = f"May belong with {', '.join(map(str, group.near))}"
+            detail = f"May belong with group {', '.join(map(str, group.near))}"
         elif alone and group.status == "proposed":
-            detail = "Stands alone"
+            detail = "Not in any group"
         tone = "caution" if group.near else "muted" if group.status == "proposed" else "accent"
-        return Row(first, title, detail, tone, group.documents[:3])
+        return ListRow(first, title, detail, tone, group.documents[:3])
 
     def _show_members(self) -> None:
         self.members.clear()
@@ -168,7 +183,7 @@ class SeriesPanel(Panel):
         self._enable()
 
     def _show_pair(self, first: str, second: str) -> None:
-        """Choose the two documents and their groups, ready to compare, merge or split."""
+        """Select two documents and their groups, so that they can be compared, merged or split."""
         self.list.select(None)
         for group in self.groups:
             if {first, second} & set(group.documents):

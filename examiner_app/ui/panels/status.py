@@ -1,6 +1,6 @@
-"""The foot of the window: progress with its Cancel, where the case is saved, and what the model runs on."""
+"""The status bar, which shows the progress of work, whether the case is saved, and the device that runs the model."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
@@ -8,10 +8,13 @@ from examiner_app.text import printable
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Elided, button, holding, label, plain_tip, row
 
-SAYING_MS = 8000
+MESSAGE_DURATION_MS = 8000
+DEVICE_NAMES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)"}
 
 
 class Status(QStatusBar):
+    """The status bar of the main window."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -32,26 +35,28 @@ class Status(QStatusBar):
         session.jobs.progressed.connect(self._progress)
         session.jobs.busy_changed.connect(self._busy)
         session.changed.connect(self._describe)
-        self._saying = QTimer(self, singleShot=True, interval=SAYING_MS)
-        self._saying.timeout.connect(self._busy)
+        self._message_timer = QTimer(self, singleShot=True, interval=MESSAGE_DURATION_MS)
+        self._message_timer.timeout.connect(self._busy)
         self._busy()
 
     def _progress(self, title: str, done: int, total: int, step: str) -> None:
         self.bar.setRange(0, total if total > 1 else 0)
         self.bar.setValue(done)
         count = f", {done + 1} of {total}" if total > 1 else ""
-        self.doing.show_text(f"{title}{count}: {step}" if step and not self._session.concealed else f"{title}{count}…")
+        step = self._session.visible.unless_concealed(step, "")
+        self.doing.show_text(f"{title}{count}: {step}" if step else f"{title}{count}…")
 
     def add_switch(self, action: QAction) -> None:
+        """Add a small button for an action at the right end."""
         switch = QToolButton()
         switch.setDefaultAction(action)
         switch.setStyleSheet("padding: 1px")
         self._switches.addWidget(switch)
 
     def say(self, text: str) -> None:
-        """Until there is work to tell of, or a few seconds have passed."""
+        """Show a message for a few seconds, or until there is progress to report."""
         self.doing.show_text(text)
-        self._saying.start()
+        self._message_timer.start()
 
     def _busy(self) -> None:
         busy = self._session.jobs.busy
@@ -62,14 +67,14 @@ class Status(QStatusBar):
 
     def _describe(self) -> None:
         session, model = self._session, self._session.model
-        self.saved.setText("Read-only" if session.case.read_only else "Every change is saved")
+        self.saved.setText("Read-only" if session.case.read_only else "Changes are saved automatically")
         self.saved.setToolTip(plain_tip(printable(str(session.case.path))))
         if model:
-            reason = self.fontMetrics().elidedText(model.device.reason, Qt.TextElideMode.ElideRight, 420)
-            self.device.setText(f"{model.device.name.upper()}: {reason}")
+            self.device.setText(f"Running on {DEVICE_NAMES[model.device.name]}")
+            tip = "The program does not need a GPU. One only makes it faster."
             self.device.setToolTip(
-                plain_tip(f"{model.device.reason}\nModel: {model.card.name}\nSHA-256: {model.sha256}")
+                plain_tip(f"{tip}\n{model.device.reason}\nModel: {model.card.name}\nSHA-256: {model.sha256}")
             )
         else:
-            self.device.setText("No model" if session.model_error else "")
-            self.device.setToolTip(plain_tip(session.model_error))
+            self.device.setText("No model is loaded" if session.models.error else "")
+            self.device.setToolTip(plain_tip(session.models.error))

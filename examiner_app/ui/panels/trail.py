@@ -1,27 +1,26 @@
-"""The audit trail, newest first."""
+"""The Audit Trail workspace."""
 
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
-from examiner_app.case import blind
 from examiner_app.case.alterations import in_words
 from examiner_app.case.audit import Entry
 from examiner_app.case.verify import Verdict, verify_and_record
 from examiner_app.text import counted
 from examiner_app.ui.panel import Panel
-from examiner_app.ui.panels.messages import BLIND_ALTERATION
+from examiner_app.ui.panels.messages import HIDDEN_ALTERATION
 from examiner_app.ui.panels.rows import Index
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, button, column, label, named, on_panel, plain_tip, row
 
 COLUMNS = {"No.": 50, "Time (UTC)": 160, "Who": 150, "Action": 200, "Detail": 200}
-SHOWN_PROBLEMS = 8
+MAX_LISTED_PROBLEMS = 8
 _ROOT = QModelIndex()
 
 
-class _Entries(QAbstractTableModel):
+class _TrailModel(QAbstractTableModel):
     entries: tuple[Entry, ...] = ()
 
     def show(self, entries: list[Entry]) -> None:
@@ -49,10 +48,12 @@ class _Entries(QAbstractTableModel):
         return text if role == Qt.ItemDataRole.DisplayRole else plain_tip(text[:2000])
 
 
-class Trail(Panel):
+class AuditTrailPanel(Panel):
+    """A table of the audit trail with the newest entry first, and the result of verifying the case."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.entries, table = _Entries(self), named(QTableView(showGrid=False, wordWrap=False), "Audit trail")
+        self.entries, table = _TrailModel(self), named(QTableView(showGrid=False, wordWrap=False), "Audit trail")
         table.setModel(self.entries)
         table.setFrameShape(QTableView.Shape.NoFrame)
         table.setAlternatingRowColors(True)
@@ -75,29 +76,34 @@ class Trail(Panel):
         self.altered.say("")
 
     def refresh(self) -> None:
-        case, hidden = self.session.case, bool(blind.awaiting_view(self.session.contents))
-        about = "Who did what, and when. Entries are only ever added: undo adds one too."
+        """Load the trail in the background, unless blind mode hides it."""
+        case, hidden = self.session.case, not self.session.visible.fully_revealed
+        about = "The audit trail records who did what, and when. Entries are never removed, and Undo adds a new entry."
         self._about.setText(
-            "The trail names writers and opinions, so it is hidden while the case is blind." if hidden else about
+            "The audit trail contains names and opinions, so it is hidden in blind mode and during a blind review."
+            if hidden
+            else about
         )
         if hidden:
             self.entries.show([])
         self.session.jobs.look("trail", lambda task: [] if hidden else case.trail(), self.entries.show)
 
     def verify(self) -> None:
+        """Check the case against its audit trail in the background, and show the result."""
         case = self.session.case
         self._clear_verdict()
-        self.session.jobs.work("Verifying", lambda task: verify_and_record(case, task.checkpoint), self._say)
+        self.session.jobs.work("Verifying the case", lambda task: verify_and_record(case, task.checkpoint), self._say)
 
     def _say(self, verdict: Verdict) -> None:
-        session = self.session
-        problems = [in_words(each, session.contents, session.name) for each in verdict.problems[:SHOWN_PROBLEMS]]
-        if problems and session.concealed:
-            problems = [BLIND_ALTERATION]
-        elif len(verdict.problems) > SHOWN_PROBLEMS:
-            problems.append(f"And {len(verdict.problems) - SHOWN_PROBLEMS} more.")
+        visible, more = self.session.visible, len(verdict.problems) - MAX_LISTED_PROBLEMS
+        problems = [in_words(each, visible.contents, visible.name) for each in verdict.problems[:MAX_LISTED_PROBLEMS]]
+        if more > 0:
+            problems.append(f"The check found {counted(more, 'more alteration')}.")
         if problems:
-            self.altered.say("\n".join(["This case has been altered outside Examiner.", *problems]))
+            details = visible.unless_concealed(problems, [HIDDEN_ALTERATION])
+            self.altered.say("\n".join(["This case has been altered outside Examiner.", *details]))
         else:
-            checked = f"{counted(verdict.originals, 'original')} and the trail up to entry {verdict.entries}"
-            self.intact.say(f"Intact: {checked}. That entry's hash is {verdict.head}")
+            checked = f"{counted(verdict.originals, 'original file')} and the audit trail up to entry {verdict.entries}"
+            self.intact.say(
+                f"The case is intact. The check covered {checked}. The hash of that entry is {verdict.head}"
+            )

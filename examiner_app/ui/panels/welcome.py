@@ -1,4 +1,4 @@
-"""An empty case: what to drop where."""
+"""The start page, which is shown while the case is empty."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,10 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from examiner_app.ui.drops import DropZone
-from examiner_app.ui.widgets import STRETCH, Glyph, button, column, holding, label, row
+from examiner_app.ui.widgets import STRETCH, IconLabel, button, column, holding, label, row
 
 
 class Welcome(QWidget):
+    """Shows where to drop questioned and known writing, and offers to open a case or the sample."""
+
     dropped_questioned = Signal(list)
     dropped_known = Signal(list)
 
@@ -50,6 +52,7 @@ class Welcome(QWidget):
         self.setLayout(column(STRETCH, centred, STRETCH, margins=(12, 6, 12, 6)))
 
     def offer(self, recent: QMenu) -> None:
+        """Attach the menu of recent cases to its button."""
         self._recent.setMenu(recent)
 
     def _zone(
@@ -59,5 +62,5 @@ class Welcome(QWidget):
         for each in lines:
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         browse = row(STRETCH, button(choose[0], lambda: self._trigger(choose[1])), STRETCH, margins=(0, 8, 0, 0))
-        picture = row(STRETCH, Glyph(icon, "accent", 44), STRETCH)
+        picture = row(STRETCH, IconLabel(icon, "accent", 44), STRETCH)
         return DropZone(column(picture, *lines, browse, margins=(14, 22, 14, 20), spacing=8), dropped)

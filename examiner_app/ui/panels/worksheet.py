@@ -1,4 +1,4 @@
-"""The worksheet: whether the writing is suitable, and then each feature."""
+"""The examiner's worksheet, which records whether the writing is suitable and how each feature compares."""
 
 from collections.abc import Mapping
 
@@ -11,8 +11,8 @@ from examiner_app.case.worksheet import FEATURES, LINES, SUITABILITY, marks_for
 from examiner_app.ui.widgets import STRETCH, Scroller, column, heading, label, named, row
 
 
-class SteadyChoice(QComboBox):
-    """Scrolling past it does not change what an examiner has recorded."""
+class NoWheelComboBox(QComboBox):
+    """A drop-down list that ignores the mouse wheel, so that scrolling cannot change a recorded answer."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -20,7 +20,7 @@ class SteadyChoice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def event(self, event: QEvent) -> bool:
-        """A letter chooses from the list, and is not taken for one of the page's tools."""
+        """Claim the letter keys, so that they choose from the list and do not select a tool of the page."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             plain = not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
             if plain and event.text().isalnum():
@@ -29,18 +29,21 @@ class SteadyChoice(QComboBox):
         return super().event(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        """Leave the event to the parent, which scrolls."""
         event.ignore()
 
 
-class Worksheet(Scroller):
+class WorksheetForm(Scroller):
+    """A form with an answer and an optional note for each line. It sends `edited` on every change."""
+
     edited = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.marks = {key: SteadyChoice(title) for key, title in LINES.items()}
+        self.marks = {key: NoWheelComboBox(title) for key, title in LINES.items()}
         self.notes = {key: named(QLineEdit(placeholderText="Note"), f"Note on {LINES[key]}") for key in LINES}
         lines = column(margins=(0, 0, 4, 0), spacing=4)
-        for title, keys in (("Is the writing suitable?", SUITABILITY), ("Features", FEATURES)):
+        for title, keys in (("Suitability for comparison", SUITABILITY), ("Features", FEATURES)):
             lines.addLayout(row(heading(title), margins=(0, 6, 0, 0)))
             for key in keys:
                 lines.addLayout(row(label(LINES[key], wrap=True), self.marks[key]))
@@ -67,12 +70,14 @@ class Worksheet(Scroller):
 
     @property
     def observations(self) -> dict[str, Observation]:
+        """The lines that have an answer or a note, by their keys."""
         typed = {
             key: Observation(mark=each.currentData(), note=self.notes[key].text()) for key, each in self.marks.items()
         }
         return {key: each for key, each in typed.items() if each.mark or each.note}
 
     def show_observations(self, observations: Mapping[str, Observation], *, editable: bool) -> None:
+        """Fill the form with stored observations."""
         for key, mark in self.marks.items():
             seen, note = observations.get(key, Observation()), self.notes[key]
             mark.setCurrentIndex(mark.findData(seen.mark))

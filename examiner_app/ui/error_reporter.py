@@ -1,4 +1,4 @@
-"""Unexpected errors: a dialog, and a log that says where in the code they arose and nothing else.
+"""Reporting unexpected errors in a dialog, and in a log that records only where in the code they arose.
 
 An error's message and a frame's variables may hold names or writing from a case, so neither is ever recorded.
 """
@@ -18,11 +18,11 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from examiner_app import __version__
 from examiner_app.case.records import now
 
-LONGEST_LOG = 1_000_000
+MAX_LOG_BYTES = 1_000_000
 
 
-def outline(error: BaseException) -> str:
-    """The kind of the error and of its causes, each with the modules, functions and lines that it passed through."""
+def traceback_outline(error: BaseException) -> str:
+    """Return the types of an error and its causes, each with the modules, functions and lines of its traceback."""
     chain: list[BaseException] = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)
@@ -34,7 +34,9 @@ def outline(error: BaseException) -> str:
     return "\n".join(lines)
 
 
-class Faults(QObject):
+class ErrorReporter(QObject):
+    """Logs unexpected errors to a file, and tells the examiner about them."""
+
     _happened = Signal(str)
 
     def __init__(self, log: Path) -> None:
@@ -45,22 +47,25 @@ class Faults(QObject):
         self._file: TextIO | None = None
         with suppress(OSError):
             log.parent.mkdir(parents=True, exist_ok=True)
-            if log.exists() and log.stat().st_size > LONGEST_LOG:
+            if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
                 log.replace(log.with_suffix(".old.log"))
-        with suppress(OSError):  # a full disk must not stop the program from starting
+        with suppress(OSError):  # A full disk must not stop the program from starting.
             self._file = log.open("a", encoding="utf-8")
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def watch(self) -> None:
-        """From now on, on every thread. A crash in native code leaves its stack in the log too, except on Windows."""
+        """Report the uncaught errors of every thread.
+
+        Except on Windows, also log the stack of a crash in native code.
+        """
         sys.excepthook = lambda kind, error, trace: self.report(error)
         threading.excepthook = lambda caught: self.report(caught.exc_value or caught.exc_type())
-        if self._file and sys.platform != "win32":  # there it would also log what Windows raises and handles itself
+        if self._file and sys.platform != "win32":  # It would also log exceptions that Windows handles itself.
             faulthandler.enable(self._file)
 
     def report(self, error: BaseException) -> None:
-        """On any thread. An error that repeats, as one in painting does, is logged once."""
-        text = outline(error)
+        """Log and show an error, from any thread. An error that repeats, as one in painting does, is logged once."""
+        text = traceback_outline(error)
         if self._file and text not in self._logged:
             self._logged.add(text)
             with suppress(OSError):
@@ -75,10 +80,10 @@ class Faults(QObject):
         box.setWindowTitle("Examiner")
         box.setIcon(QMessageBox.Icon.Critical)
         box.setTextFormat(Qt.TextFormat.PlainText)
-        where = f"A note of where it happened, with nothing from your case, is in {self.log}" if self._file else ""
+        where = f"The error log contains nothing from your case. It is in {self.log}" if self._file else ""
         box.setText(
-            "Something unexpected went wrong.\n\n"
-            f"The last step may not have been done. Everything before it is saved. {where}"
+            "An unexpected error occurred.\n\n"
+            f"Your last action may not have been completed. Everything before it is saved. {where}"
         )
         box.setDetailedText(text)
         box.setModal(False)
