@@ -10,27 +10,18 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QHeaderView,
+    QLineEdit,
     QListWidget,
+    QPlainTextEdit,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
 )
 
-from examiner_app.actions.forms import (
-    CheckListField,
-    ChoiceField,
-    Form,
-    FormField,
-    LabelField,
-    NumberField,
-    SuggestionField,
-    TableField,
-    Text,
-    TextPairField,
-    Values,
-)
+from examiner_app.actions import forms
+from examiner_app.actions.forms import Form, Values
 from examiner_app.ui import dialogs
-from examiner_app.ui.widgets import label
+from examiner_app.ui.widgets import holding, label, row
 
 WIDE_FORM_WIDTH = 600
 THUMBNAIL_SIZE, TABLE_SIZE = QSize(112, 84), QSize(800, 180)
@@ -57,7 +48,7 @@ class ActionDialogs:
             dialog.setMinimumWidth(WIDE_FORM_WIDTH)
         built = {key: _build(dialog, field) for key, field in form.fields.items()}
         for key, field in form.fields.items():
-            if isinstance(field, NumberField):
+            if isinstance(field, forms.NumberField):
                 _link_fields(
                     field, cast(QDoubleSpinBox, built[key][0]), {name: each[0] for name, each in built.items()}
                 )
@@ -69,47 +60,51 @@ class ActionDialogs:
         return values() if dialog.run(lambda: submit(values())) else None
 
 
-def _build(dialog: dialogs.Form, field: FormField) -> tuple[QWidget, Callable[[], Any] | None]:
+def _build(dialog: dialogs.Form, field: forms.FormField) -> tuple[QWidget, Callable[[], Any] | None]:
     """Add a field to the dialog, and return its widget and the function that reads its value."""
     match field:
-        case Text(lines=1):
+        case forms.Text(lines=1):
             line = dialog.line(field.title, field.text, field.hint)
             return line, line.text
-        case Text():
-            paragraph = dialog.paragraph(field.title, field.text, field.lines)
-            paragraph.setPlaceholderText(field.hint)
-            return paragraph, paragraph.toPlainText
-        case TextPairField():
-            first, second = dialog.pair(field.title, field.first, field.second)
+        case forms.Text():
+            paragraph = QPlainTextEdit(field.text, placeholderText=field.hint, tabChangesFocus=True)
+            paragraph.setFixedHeight(paragraph.fontMetrics().lineSpacing() * field.lines + 20)
+            return dialog.add(field.title, paragraph), paragraph.toPlainText
+        case forms.TextPairField():
+            first, second = QLineEdit(field.first), QLineEdit(field.second)
+            first.setFixedWidth(100)
+            dialog.add(field.title, holding(row(first, second)))
             return first, lambda: (first.text(), second.text())
-        case ChoiceField():
+        case forms.ChoiceField():
             choice = dialog.choice(field.title, field.options, field.current)
             return choice, choice.currentData
-        case SuggestionField():
-            suggestion = dialog.suggestion(field.title, field.options, field.text)
+        case forms.SuggestionField():
+            suggestion = dialog.add(field.title, QComboBox(editable=True))
+            suggestion.addItems(list(field.options))
+            suggestion.setCurrentText(field.text)
             # Automatic completion would turn "Suspect 1" into "Suspect 12".
             suggestion.setCompleter(None)  # type: ignore[arg-type]
             return suggestion, suggestion.currentText
-        case CheckListField():
+        case forms.CheckListField():
             listed = dialog.add(field.title, _check_list(field))
-            return listed, lambda: [row for row in range(listed.count()) if listed.item(row).checkState() == TICKED]
-        case NumberField():
+            return listed, lambda: [at for at in range(listed.count()) if listed.item(at).checkState() == TICKED]
+        case forms.NumberField():
             number = dialog.number(field.title, field.value, *field.limits, field.unit)
             return number, number.value
-        case TableField():
+        case forms.TableField():
             return dialog.add(field.title, _table(field), whole_width=True), None
-        case LabelField():
+        case forms.LabelField():
             remark = label(field.text, "muted", wrap=True)
             remark.setAlignment(Qt.AlignmentFlag.AlignTop)
             return dialog.add(field.title, remark), None
 
 
-def _table(field: TableField) -> QTableWidget:
+def _table(field: forms.TableField) -> QTableWidget:
     table = QTableWidget(len(field.rows), len(field.header))
     table.setHorizontalHeaderLabels(list(field.header))
-    for row, cells in enumerate(field.rows):
+    for at, cells in enumerate(field.rows):
         for column, text in enumerate(cells):
-            table.setItem(row, column, item := QTableWidgetItem(text))
+            table.setItem(at, column, item := QTableWidgetItem(text))
             item.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
@@ -123,22 +118,22 @@ def _table(field: TableField) -> QTableWidget:
     return table
 
 
-def _check_list(field: CheckListField) -> QListWidget:
+def _check_list(field: forms.CheckListField) -> QListWidget:
     listed = QListWidget()
     listed.addItems(list(field.options))
-    for row in range(listed.count()):
-        listed.item(row).setCheckState(TICKED if row in field.current else Qt.CheckState.Unchecked)
-    for row, jpeg in enumerate(field.pictures):
+    for at in range(listed.count()):
+        listed.item(at).setCheckState(TICKED if at in field.current else Qt.CheckState.Unchecked)
+    for at, jpeg in enumerate(field.pictures):
         picture = QImage.fromData(jpeg or b"").scaled(THUMBNAIL_SIZE * 2, Qt.AspectRatioMode.KeepAspectRatio, SMOOTH)
-        listed.item(row).setIcon(QPixmap.fromImage(picture))
-        listed.item(row).setSizeHint(THUMBNAIL_SIZE + QSize(0, 8))
+        listed.item(at).setIcon(QPixmap.fromImage(picture))
+        listed.item(at).setSizeHint(THUMBNAIL_SIZE + QSize(0, 8))
     if field.pictures:
         listed.setIconSize(THUMBNAIL_SIZE)
         listed.setMinimumHeight(4 * THUMBNAIL_SIZE.height())
     return listed
 
 
-def _link_fields(field: NumberField, number: QDoubleSpinBox, widgets: dict[str, QWidget]) -> None:
+def _link_fields(field: forms.NumberField, number: QDoubleSpinBox, widgets: dict[str, QWidget]) -> None:
     if field.copied_to:
         number.valueChanged.connect(cast(QDoubleSpinBox, widgets[field.copied_to]).setValue)
     if field.chooses:

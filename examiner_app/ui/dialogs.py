@@ -1,6 +1,6 @@
 """Questions, file choosers and small forms. Their text is never interpreted as markup."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,12 +15,11 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QMessageBox,
-    QPlainTextEdit,
     QWidget,
 )
 
 from examiner_app.case.errors import CaseError
-from examiner_app.ui.widgets import column, holding, label, row, scrolling
+from examiner_app.ui.widgets import column, label, scrolling
 
 W = TypeVar("W", bound=QWidget)
 T = TypeVar("T")
@@ -103,33 +102,12 @@ class Form(QDialog):
         field.setPlaceholderText(hint)
         return self.add(title, field)
 
-    def pair(self, title: str, first: str, second: str) -> tuple[QLineEdit, QLineEdit]:
-        """Add a short and a long text field on one row."""
-        fields = QLineEdit(first), QLineEdit(second)
-        fields[0].setFixedWidth(100)
-        self.add(title, holding(row(*fields)))
-        return fields
-
-    def paragraph(self, title: str, text: str = "", lines: int = 3) -> QPlainTextEdit:
-        """Add a field for several lines of text."""
-        field = QPlainTextEdit(text)
-        field.setTabChangesFocus(True)
-        field.setFixedHeight(field.fontMetrics().lineSpacing() * lines + 20)
-        return self.add(title, field)
-
     def choice(self, title: str, options: Mapping[T, str], current: T | None = None) -> QComboBox:
         """Add a drop-down list. `options` gives the text to show for each value."""
         field = QComboBox()
         for value, text in options.items():
             field.addItem(text, value)
         field.setCurrentIndex(list(options).index(current) if current is not None and current in options else 0)
-        return self.add(title, field)
-
-    def suggestion(self, title: str, options: Sequence[str], text: str = "") -> QComboBox:
-        """Add a text field with a drop-down list of suggestions."""
-        field = QComboBox(editable=True)
-        field.addItems(list(options))
-        field.setCurrentText(text)
         return self.add(title, field)
 
     def number(self, title: str, value: float, low: float, high: float, unit: str) -> QDoubleSpinBox:

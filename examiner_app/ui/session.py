@@ -241,8 +241,7 @@ class Session(QObject):
         unread = [key for key in edited if key in self.case.contents.documents and not self.case.contents.reading(key)]
         if unread and not self.models.error:
             self.jobs.work(
-                "Finding the words",
-                lambda task: read_documents(self.holdings, self.models.wait(task), unread, task),
+                "Finding the words", lambda task: read_documents(self.holdings, self.models.wait(task), unread, task)
             )
         return True
 

@@ -172,15 +172,15 @@ class CandidatesPanel(Panel):
         )
         self.again.setText("Examine Again" if visible.ranking else "Examine")
         self.again.setVisible(waiting and session.can_edit() and not busy)
-        self.record.setVisible(ready and session.visible.concealed and session.can_edit() and not open_review(contents))
+        self.record.setVisible(ready and visible.concealed and session.can_edit() and not open_review(contents))
         self._say_outcome(result, bool(stale))
-        if self.is_new((result, session.visible.aliases, contents.writers, contents.details.scale, session.questioned)):
+        if self.is_new((result, visible.aliases, contents.writers, contents.details.scale, session.questioned)):
             if result:
                 self.list.show_lines(
                     [self._line(number, each, result) for number, each in enumerate(result.candidates, 1)]
                 )
             else:
-                self.list.show_lines([Line(*each) for each in session.visible.aliases.items()] if ready else [])
+                self.list.show_lines([Line(*each) for each in visible.aliases.items()] if ready else [])
             self.plot.show_plot(result.plot if result and result.outcome != Outcome.TOO_LITTLE_WRITING else None)
         self.list.mark(session.focus.candidate)
         self.warnings.show_for(contents, result)

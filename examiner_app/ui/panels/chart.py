@@ -59,11 +59,7 @@ class WordPicker(Panel):
         self._followed: Place | None = None
         self._area = Scroller(sideways=True)
         self._area.setFixedHeight(PICKER_CARD_SIZE.height() + 22)
-        head = row(
-            heading("Questioned word"),
-            hint := Elided(muted=True),
-            margins=(12, 9, 12, 2),
-        )
+        head = row(heading("Questioned word"), hint := Elided(muted=True), margins=(12, 9, 12, 2))
         head.setStretch(1, 1)
         hint.show_text("Select a word here or on the page. You can also use the arrow keys and the space bar.")
         self.setLayout(column(head, self._area))

@@ -50,24 +50,19 @@ class ExhibitsPanel(Panel):
         self.enrol_zone = DropZone(column(hint, margins=(8, 7, 8, 7)), self.dropped_known_writers.emit)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         margins = (14, 5, 6, 3)
-        split.addWidget(
-            holding(column(row(self._headings[0], STRETCH, self.add_questioned, margins=margins), self.questioned))
-        )
-        zone = row(self.enrol_zone, margins=(8, 4, 8, 8))
-        split.addWidget(
-            holding(column(row(self._headings[1], STRETCH, self.add_known, margins=margins), self.known, zone))
-        )
+        questioned_head = row(self._headings[0], STRETCH, self.add_questioned, margins=margins)
+        known_head = row(self._headings[1], STRETCH, self.add_known, margins=margins)
+        split.addWidget(holding(column(questioned_head, self.questioned)))
+        split.addWidget(holding(column(known_head, self.known, row(self.enrol_zone, margins=(8, 4, 8, 8)))))
         split.setSizes([300, 560])
         self._split, self._for_series = split, False
         self.setLayout(column(split))
         self.setMinimumWidth(200)
         on_panel(self)
-        for each in (self.questioned, self.known):
-            each.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.questioned.itemSelectionChanged.connect(lambda: self._pick(self.questioned, self.known))
-        self.known.itemSelectionChanged.connect(lambda: self._pick(self.known, self.questioned))
-        self.questioned.itemClicked.connect(lambda: self._pick(self.questioned, self.known))
-        self.known.itemClicked.connect(lambda: self._pick(self.known, self.questioned))
+        for here, other in ((self.questioned, self.known), (self.known, self.questioned)):
+            here.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            for signal in (here.itemSelectionChanged, here.itemClicked):
+                signal.connect(lambda *_, here=here, other=other: self._pick(here, other))
 
     @property
     def selected(self) -> list[str]:
