@@ -18,7 +18,7 @@ from examiner_app.ui.window import Window
 def time_drop(window: Window, scan: Path) -> float:
     """Drop a scan on the window, and return the seconds until its ranking and overlay are shown."""
     session, before, started = window.session, window.session.questioned, time.monotonic()
-    take_files(window, [scan])
+    take_files(window.context, [scan])
     run_until(lambda: session.questioned != before and session.result and window.page_workspace.front.page.overlay)
     seconds = time.monotonic() - started
     run_until(lambda: session.settled)

@@ -16,7 +16,7 @@ from measuring import peak_megabytes, run_until
 from PIL import Image
 
 from examiner_app.actions.files import open_case
-from examiner_app.actions.table import WORKSPACES
+from examiner_app.actions.workspaces import WORKSPACES
 from examiner_app.case.file import Case
 from examiner_app.scans.files import writers_in
 from examiner_app.ui import launch
@@ -44,7 +44,7 @@ def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
     window = launch.open_window(Preferences(settings), [case])
     run_until(lambda: window.session.settled)
     started = time.monotonic()
-    window.session.bring_in(lambda task: scans)
+    window.importer.import_scans(lambda: scans)
     window.session.examine(series=True)
     gaps = np.array(run_until(lambda: window.session.settled))
     print(f"import: {len(window.session.contents.documents)} documents in {time.monotonic() - started:.0f} s")
@@ -58,7 +58,7 @@ def time_letters(window: Window) -> None:
     started, search, settled = time.monotonic(), window.letters.search, lambda: window.session.settled
     run_until(settled)
     print(f"letters: all the text is at hand {time.monotonic() - started:.1f} s later")
-    window.show_letters("find")
+    window.context.show_letters("find")
     for text in ("e", "th", "the", "government"):
         started = time.monotonic()
         search.text.setText(text)
@@ -75,7 +75,7 @@ def time_letters(window: Window) -> None:
         run_until(lambda: search.gallery.items or settled())
         print(f"  by example: listed in {time.monotonic() - started:.2f} s")
     started = time.monotonic()
-    window.show_letters("fill")
+    window.context.show_letters("fill")
     run_until(settled)
     print(f"  letter chart: filled and drawn in {time.monotonic() - started:.2f} s")
 
@@ -85,12 +85,12 @@ def time_opening(case: Path, settings: Path) -> None:
     window = launch.open_window(Preferences(settings), [])
     run_until(lambda: window.session.settled)
     started = time.monotonic()
-    open_case(window, case)
+    open_case(window.context, case)
     run_until(lambda: window.page_workspace.front.page.scan and window.candidates.list.lines)
     print(f"open: page and ranking shown after {time.monotonic() - started:.2f} s, in a window that was running")
     time_letters(window)
     for name in WORKSPACES:
-        window.go_to(name)
+        window.context.go_to(name)
         run_until(lambda: window.session.settled)
     print(f"  peak memory after visiting every tab {peak_megabytes():.0f} MB; file {case.stat().st_size / 1e6:.0f} MB")
     window.close()

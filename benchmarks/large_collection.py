@@ -107,7 +107,7 @@ def measure(folder: Path) -> None:
         run_until(lambda: session.settled)
     print(f"From a described page to its stored ranking: {median(times[1:]):.2f} s; the first time, {times[0]:.2f} s")
     started = time.monotonic()
-    session.bring_in(lambda task: [Arrival(folder / f"{QUERIES - 1}.png")])
+    window.importer.import_scans(lambda: [Arrival(folder / f"{QUERIES - 1}.png")])
     stall = max(run_until(lambda: session.settled))
     print(f"A dropped page to its ranking in the window: {time.monotonic() - started:.1f} s")
     print(f"Longest stall {stall:.0f} ms; {peak_megabytes():.0f} MB at most")

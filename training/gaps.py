@@ -13,11 +13,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from examiner_app.arrays import concatenated
-from examiner_app.layout.gaps import DOUBT, WEIGHTS, gap_features, gap_tiles
+from examiner_app.layout.gaps import DOUBT, gap_features, gap_tiles, gap_weights
 from examiner_app.layout.geometry import apply
+from examiner_app.layout.groups import PartedLine, numbered, parted
 from examiner_app.layout.level import loose_ink
 from examiner_app.layout.page import NO_EDITS
-from examiner_app.layout.runs import PartedLine, numbered, parted
 from examiner_app.layout.tiles import HEIGHT, WIDTH
 from examiner_app.layout.upright import read_upright
 from examiner_app.scans.read import read_page
@@ -51,8 +51,8 @@ class LabelledGaps:
 def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[LabelledGaps]:
     """Yield the labelled gaps of each line on a scan's first page that the truth boxes in `rows` cover."""
     loose = loose_ink(read_page(data, 0), NO_EDITS)
-    page = read_upright(loose.ink, None, by_shape=False)
-    lines, to_page = parted(page.lines, page.size), np.linalg.inv(page.from_loose @ loose.from_page)
+    page = read_upright(loose.ink, None, use_gap_network=False)
+    lines, to_page = parted(page.lines, page.size), np.linalg.inv(page.from_binarized @ loose.from_page)
     boxes = np.array([row.box for row in rows])
     for line, features in zip(lines, gap_features(lines, page.size), strict=True):
         owners = _owners(line, to_page, boxes)
@@ -60,16 +60,16 @@ def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[LabelledGaps]:
         if count := rows[owner := int(np.median(owners))].words:
             # Only the count is known, so the likeliest gaps are taken to be the right ones.
             known &= owner >= 0 and (owners == owner).mean() > MIN_SHARE_IN_BOX
-            parting = np.argsort(np.argsort(-features @ WEIGHTS)) < count - 1
+            parting = np.argsort(np.argsort(-features @ gap_weights())) < count - 1
         if known.any():
             yield LabelledGaps(features[known], gap_tiles(line, page.size, np.flatnonzero(known)), parting[known])
 
 
 def _owners(line: PartedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """Return for each run of the line the index of the box that holds it, or -1."""
-    points, marks = apply(to_page, line.line.spans.ends()[::3])[:, None], line.line.marks.repeat(2)[::3]
+    points, marks = apply(to_page, line.line.spans.ends()[::3])[:, None], line.line.components.repeat(2)[::3]
     inside = ((points >= boxes[:, :2]) & (points <= boxes[:, :2] + boxes[:, 2:])).all(2)
-    own = numbered(line.line, [run.marks for run in line.runs])[marks] == np.arange(len(line.runs))[:, None]
+    own = numbered(line.line, [run.components for run in line.groups])[marks] == np.arange(len(line.groups))[:, None]
     shares = own.astype(np.float32) @ inside / np.maximum(own.sum(1, keepdims=True), 1)
     return np.where(shares.max(1) > MIN_SHARE_IN_BOX, shares.argmax(1), -1)
 
@@ -114,7 +114,7 @@ def gap_network() -> nn.Sequential:
 def _examples(gaps: LabelledGaps, rng: np.random.Generator) -> Iterator[Example]:
     """Yield tiles in random pens, sizes and slants, with their labels. Doubtful gaps are chosen most often."""
     middle = np.array([WIDTH, HEIGHT]) / 2
-    probabilities = np.where(np.abs(gaps.features @ WEIGHTS) < 2 * DOUBT, 1, EASY_GAP_WEIGHT)
+    probabilities = np.where(np.abs(gaps.features @ gap_weights()) < 2 * DOUBT, 1, EASY_GAP_WEIGHT)
     while True:
         for index in rng.choice(len(probabilities), 10_000, p=probabilities / probabilities.sum()):
             linear = np.eye(2) + rng.normal(0, [[0.1, 0.12], [0.03, 0.1]])
@@ -137,7 +137,7 @@ def gap_task(lines: Sequence[LabelledGaps]) -> SmallNetworkTask:
 def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps], progress: Progress) -> None:
     """Rescale the last layer on held-out writers, so that the output can be added to the gap weights' log odds."""
     held = concatenated(held_lines)
-    doubtful = np.abs(odds := held.features @ WEIGHTS) < DOUBT
+    doubtful = np.abs(odds := held.features @ gap_weights()) < DOUBT
     odds, parting = odds[doubtful], held.parting[doubtful]
     if len(set(parting)) < 2:
         raise TrainingError("The held-out writers have too few doubtful gaps to calibrate the network.")

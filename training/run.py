@@ -30,13 +30,15 @@ from .fitting.back_end import fit_back_end, sample_feeds
 from .fitting.report import write_report
 from .integers import in_integers
 from .inventory import judge, read_collection
-from .loop import Budget, imprint, train
+from .loop import imprint, train
 from .networks.compact import CELLS
 from .networks.vlad import VladHead
 from .processes import DistributedContext
 from .progress import Progress
 from .recipes import Recipe
+from .run_folder import CHECKPOINT_FILE, run_folder
 from .starting import Start, choose_start
+from .trainer import Budget
 
 ITEMS_A_WORD = {"tiles": AVERAGE_WORD / WIDTH, "squares": 1.0, "pieces": 0.12, "strokes": 200 / WINDOW}
 
@@ -60,7 +62,7 @@ class Settings:
 
     @property
     def folder(self) -> Path:
-        return self.out.with_name(self.out.name + ".run")
+        return run_folder(self.out)
 
 
 def run_training(settings: Settings, processes: DistributedContext, progress: Progress) -> None:
@@ -85,7 +87,7 @@ def run_training(settings: Settings, processes: DistributedContext, progress: Pr
     budget = _budget(settings, parts, processes)
     seen = 0
     if budget.seconds or budget.steps:
-        if start.card and model.cosine and not (folder / "checkpoint.pt").exists():
+        if start.card and model.cosine and not (folder / CHECKPOINT_FILE).exists():
             imprint(model, batches, processes)
         with processes.stopping_gently():
             seen = train(model, batches, budget, folder, processes, progress)
@@ -113,7 +115,7 @@ def finish(
         write_report(assessment, card, hashlib.sha256(data).hexdigest(), settings.folder / "validation.html")
     # The words are copies of the collection's handwriting, and nothing needs them now.
     shutil.rmtree(settings.folder / "words", ignore_errors=True)
-    (settings.folder / "checkpoint.pt").unlink(missing_ok=True)
+    (settings.folder / CHECKPOINT_FILE).unlink(missing_ok=True)
     lines = [f"Wrote {settings.out}.", *(f"{name}: {value}" for name, value in card.validation.items())]
     progress.say("done", "\n".join(lines), model=str(settings.out), calibrated=card.scope is not None)
 
@@ -132,7 +134,7 @@ def _note_settings(settings: Settings, parts: Split) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     digest = hashlib.sha256(repr([(page.writer, page.file.name) for page in parts.training]).encode()).hexdigest()
     noted = json.loads(json.dumps(asdict(settings) | {"pages": digest}, default=str))
-    if (folder / "checkpoint.pt").exists():
+    if (folder / CHECKPOINT_FILE).exists():
         before = json.loads((folder / "settings.json").read_bytes())
         if changed := [name for name in ("recipe", "start", "seed", "pages") if before[name] != noted[name]]:
             raise TrainingError(

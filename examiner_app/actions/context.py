@@ -124,7 +124,7 @@ class Display(Protocol):
     def set_options(self, **options: Any) -> None:
         """Change options for how pages are shown."""
 
-    def go_to(self, workspace: str) -> None:
+    def go_to(self, workspace: WorkspaceId) -> None:
         """Open the workspace that has this `WorkspaceId`."""
 
     def zoom(self, factor: float) -> None:

@@ -18,7 +18,6 @@ from examiner_app.case.volumes import is_large
 from examiner_app.text import printable
 from examiner_app.workflow.intake import Arrival, arrivals, background_enrolments, enrolments, unfinished
 
-SIGNATURES = WorkspaceId.SIGNATURES
 SCAN_FILES = "All files (*);;Scans (*.png *.jpg *.jpeg *.jp2 *.webp *.bmp *.gif *.heic *.heif *.tif *.tiff *.pdf)"
 SCAN_FILES += ";;Archives, e-mails and documents (*.zip *.eml *.msg *.docx *.odt)"
 

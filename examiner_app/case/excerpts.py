@@ -17,6 +17,7 @@ from examiner_app.case.bench_records import Excerpt, ModelMap
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masks import display_edits
 from examiner_app.case.measure_table import page_habits
 from examiner_app.case.page_edits import on_page
 from examiner_app.case.pictures import hatched, masked_in, quarter_turns
@@ -139,7 +140,7 @@ class Cutter:
         edits = contents.documents[document].edits_on(index)
         pixels, from_page = _region(page, excerpt.box, squaring(size)[1, 1])
         shape = pixels.shape[1], pixels.shape[0]
-        hidden = masked_in(edits, from_page, pixels)
+        hidden = masked_in(display_edits(contents, document, index), from_page, pixels)
         if excerpt.cleaned:
             (whole,) = self._holdings.pages(document, excerpt.original, [index], WORKING_PIXELS)
             labels = cleaned_page(whole, edits.for_layout())
@@ -171,7 +172,7 @@ class Cutter:
         pixels, from_page = _region(page, box, 1.0)
         pixels = over.adjustment.apply(whitened(pixels, paper_gain(page.pixels)))
         laid = cv2.bitwise_not(warp(cv2.bitwise_not(pixels), to_cut @ np.linalg.inv(from_page), shape))
-        return laid, masked_in(self._contents.documents[over.document].edits_on(over.page), to_cut, laid)
+        return laid, masked_in(display_edits(self._contents, over.document, over.page), to_cut, laid)
 
     def _guides(self, excerpt: Excerpt) -> tuple[tuple[Habit, Segment], ...]:
         reading = self._contents.reading(excerpt.document) if excerpt.habits else None

@@ -197,6 +197,11 @@ class Case:
         if new:
             self.on_change()
 
+    def report_hashes(self) -> set[str]:
+        """Return the SHA-256 of every report and export that the audit trail lists."""
+        with self.storage.mutex:
+            return set(self._ledger.reports)
+
     def has_written(self, data: bytes) -> bool:
         """Return whether these bytes are a report or export that was written from this case."""
         sha = sha256(data)

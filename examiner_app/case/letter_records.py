@@ -84,7 +84,7 @@ class LetterRow(Record):
     """The occurrences of one word or group of letters, with the program's finding on their forms."""
 
     kind = "letter_rows"
-    noun = "row of a letter chart"
+    noun = "letter chart row"
     belongs_to = ("chart",)
     free_text = ("note",)
     chart: str

@@ -10,6 +10,7 @@ import numpy as np
 from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masks import display_edits
 from examiner_app.case.records import Edits, Place
 from examiner_app.engine.crops import WordCrop
 from examiner_app.layout.geometry import resize, scaling
@@ -111,12 +112,13 @@ def crops(
     by_file: dict[tuple[str, str], dict[int, list[Place]]] = {}
     for place in places:
         by_file.setdefault((place.document, place.original), {}).setdefault(place.page, []).append(place)
-    found, documents = {}, holdings.snapshot().contents.documents
+    found, contents = {}, holdings.snapshot().contents
     for source, by_page in by_file.items():
         checkpoint()
         with suppress(CaseError, ScanError):
             for page in holdings.pages(*source, list(by_page), CROP_PIXELS):
-                shown = blanked(page, documents[source[0]].edits_on(page.index)) if source[0] in documents else page
+                in_case = source[0] in contents.documents
+                shown = blanked(page, display_edits(contents, source[0], page.index)) if in_case else page
                 found.update({place: crop(shown, place) for place in by_page[page.index]})
                 checkpoint()
     return found

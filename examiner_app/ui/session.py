@@ -102,11 +102,6 @@ class Session(QObject):
         self.focus = self.focus.made_valid(self.contents)
         self.questioned = self.focus.questioned.document if self.focus.questioned else None
         self.visible: VisibleCase = self._redactor.visible(self.contents, self.questioned)
-        self.concealed, self.aliases, self.full_name = (
-            self.visible.concealed,
-            self.visible.aliases,
-            self.visible.full_name,
-        )
         self.changed.emit()
         self._wait = int(np.clip(1000 * (time.perf_counter() - started) / REFRESH_TIME_SHARE, *REFRESH_DELAY_MS))
 

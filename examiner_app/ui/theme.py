@@ -24,9 +24,9 @@ class Theme:
     on_accent: str
     selection: str
     caution: str
-    caution_ground: str
+    caution_background: str
     danger: str
-    danger_ground: str
+    danger_background: str
     lead: str
     no_lead: str
     too_little: str
@@ -45,9 +45,9 @@ LIGHT = Theme(
     on_accent="#ffffff",
     selection="#dfeafb",
     caution="#8f5600",
-    caution_ground="#fdf2d9",
+    caution_background="#fdf2d9",
     danger="#b3261e",
-    danger_ground="#fde7e5",
+    danger_background="#fde7e5",
     lead="#1d56ab",
     no_lead="#454d5a",
     too_little="#8f5600",
@@ -65,9 +65,9 @@ DARK = Theme(
     on_accent="#0e1b2e",
     selection="#2a3f5e",
     caution="#f0bd62",
-    caution_ground="#3b3120",
+    caution_background="#3b3120",
     danger="#f6968e",
-    danger_ground="#452624",
+    danger_background="#452624",
     lead="#2660b8",
     no_lead="#525b6a",
     too_little="#8a5608",
@@ -124,8 +124,8 @@ QLabel:disabled {{ color: {faint}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QFrame[role="rule"] {{ background: {border}; }}
 QFrame[role="note"] {{ background: {selection}; }}
-QFrame[role="caution"] {{ background: {caution_ground}; }}
-QFrame[role="danger"] {{ background: {danger_ground}; }}
+QFrame[role="caution"] {{ background: {caution_background}; }}
+QFrame[role="danger"] {{ background: {danger_background}; }}
 QLabel[role="caution"] {{ background: transparent; }}
 QFrame[rounded="true"] {{ border-radius: 6px; }}
 """

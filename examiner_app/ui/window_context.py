@@ -66,9 +66,9 @@ class WindowContext:
         """Hide or show a panel."""
         self.area.fold(panel, folded)
 
-    def go_to(self, workspace: str) -> None:
+    def go_to(self, workspace: WorkspaceId) -> None:
         """Open a workspace."""
-        self.area.go_to(WorkspaceId(workspace))
+        self.area.go_to(workspace)
 
     def option(self, name: str) -> Any:
         """Return an option for how pages are shown."""

@@ -56,7 +56,11 @@ def test_stale_and_unexamined_documents_are_exported_as_such(case, make):
     make.add(case, "new exemplar.png", "Жуков")
     make.add(case, "second letter.png")
     rows, results = rows_of(case), json_of(case)["results"]
-    assert rows[0]["out_of_date"] == results[0]["out_of_date"] == "The known writing has changed since."
+    assert (
+        rows[0]["out_of_date"]
+        == results[0]["out_of_date"]
+        == "The known writing has changed since this result was computed."
+    )
     assert (rows[-1]["document"], rows[-1]["outcome"], results[1]["outcome"]) == ("second letter.png", "", None)
 
 

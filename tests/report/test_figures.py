@@ -232,3 +232,12 @@ def test_many_exhibits_change_in_one_step_and_only_as_asked(pair):
     assert (case.contents.exhibits, case.contents.documents) == (before.exhibits, before.documents)
     with pytest.raises(CaseError, match="no scan has"):
         describe_many(before, [fax], dpi=(1, 1))
+
+
+def test_a_figure_of_a_region_hides_what_its_parent_masks(empty):
+    case, letter = empty, add(empty, "letter.tif", (300, 300))
+    case.apply(dividing.separate_region(case.contents, letter, 0, (700, 0, 300, 300)))
+    chart(case, whole(case, case.contents.questioned[-1].id))
+    assert any(secret_in(each).any() for each in report(case)[1])
+    case.apply(page_edits.mask_region(case.contents, letter, 0, (140, 140, 320, 320)))
+    assert not any(secret_in(each).any() for each in report(case)[1])

@@ -13,7 +13,7 @@ pytest.importorskip("torch", reason="needs the train extra")
 from sklearn.metrics import roc_auc_score
 
 from examiner_app.arrays import concatenated
-from examiner_app.layout.gaps import WEIGHTS
+from examiner_app.layout.gaps import gap_weights
 from examiner_app.runtime import Runtime
 from examiner_training.cli import main
 from examiner_training.data.truth import TruthBox
@@ -37,7 +37,7 @@ def arguments(tmp_path_factory):
 def test_the_weights_say_that_wide_gaps_part_words(arguments, capsys):
     assert main(arguments) == 0
     weights = np.array(json.loads(capsys.readouterr().out.splitlines()[-1])["weights"])
-    assert weights.shape == WEIGHTS.shape and weights[1] + weights[2] > 0
+    assert weights.shape == gap_weights().shape and weights[1] + weights[2] > 0
 
 
 def unseen_gaps(writer):

@@ -54,7 +54,7 @@ def test_an_edit_that_is_undone_at_once_leaves_the_document_examined(at_work):
 
 
 def test_a_complaint_goes_once_something_has_worked(at_work):
-    at_work.window.complain("That box is too small.")
+    at_work.window.context.complain("That box is too small.")
     at_work.draw("mask", (5, 5), (200, 60))
     assert not at_work.window.messages.problem.isVisible()
 
@@ -80,7 +80,7 @@ def test_panels_fold_away_and_stay_so(at_work, start):
         at_work.do(action)
     assert at_work.window.height() == 700 and at_work.page.width() > 1300 and at_work.page.height() > 430
     at_work.leave()
-    assert start().window.folded == {"exhibits", "results", "similar"}
+    assert start().window.context.folded == {"exhibits", "results", "similar"}
 
 
 def test_blind_mode_hides_the_folders_of_files_that_were_not_added(at_work, tmp_path):

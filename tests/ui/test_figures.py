@@ -78,9 +78,9 @@ def test_a_disputed_will_goes_from_scans_to_exhibits_on_a_small_screen(user, wri
     table.setCurrentItem(table.topLevelItem(0), 1)
     QTest.keyClick(table, Key.Key_Return)
     user.wait()
-    assert window.workspace == "page" and {habit for habit, _ in user.page.guides.marks(window.option("habits"))} == {
-        Habit.SLANT
-    }
+    assert window.context.workspace == "page" and {
+        habit for habit, _ in user.page.guides.marks(window.context.option("habits"))
+    } == {Habit.SLANT}
     user.do("habits")
 
     user.do("pair")
@@ -106,7 +106,7 @@ def test_a_disputed_will_goes_from_scans_to_exhibits_on_a_small_screen(user, wri
     text = user.report()
     expected = ["Plate 1. The will as examined", "Figure 2. One word in both", "The same open bowl", "Left margin"]
     expected += ["Figure 3. One word over the other", "aligned by the program, at true scale", "Letter height"]
-    assert [each for each in (*expected, "K3 · letter 3.png", "masked freehand") if each not in text] == []
+    assert [each for each in (*expected, "K3 · letter 3.png", "drew a freehand mask") if each not in text] == []
     assert window.size().toTuple() == (1366, 700) and not verify(user.session.case.path).problems
 
 

@@ -29,7 +29,7 @@ def test_true_size_follows_the_calibrated_screen_and_is_remembered(at_work, star
     user.do("boxes")
     user.leave()
     window = start().window
-    assert window.view.pixels_per_inch(window.screen()) == pytest.approx(127) and not window.option("boxes")
+    assert window.view.pixels_per_inch(window.screen()) == pytest.approx(127) and not window.context.option("boxes")
 
 
 def test_the_loupe_enlarges_and_the_navigator_moves_the_view(at_work):
@@ -140,14 +140,14 @@ def test_the_view_goes_to_a_second_window_or_the_whole_screen_and_comes_back(at_
     second.activateWindow()
     user.wait(until=second.isActiveWindow)
     QTest.keyClick(user.page, Qt.Key.Key_M)
-    assert window.option("tool") == "mask"
+    assert window.context.option("tool") == "mask"
     second.close()
     user.wait()
     assert user.page.window() is window and user.page.size() == size
     user.do("full-screen")
     assert window.isFullScreen() and user.page.width() == window.width()
     user.do("full-screen")
-    assert not window.folded and window.exhibits.isVisible()
+    assert not window.context.folded and window.exhibits.isVisible()
 
 
 def test_a_small_screen_at_a_large_scaling_holds_the_window_and_shows_where_the_tools_went(at_work):

@@ -52,8 +52,8 @@ def test_one_action_fills_the_chart_and_the_report_counts_what_was_struck_out(at
     found = first.questioned.found
     assert charts.count_text(rows(user)[0].questioned) == f"{found - 1} shown of {found} found, 1 struck out"
     text = user.report()
-    assert f"{found - 1} shown of {found} found, 1 struck out" in text and "from machine text" in text
-    assert f"{second.known.found} found. The examiner left this row out." in text
+    assert f"{found - 1} shown of {found} found, 1 struck out" in text and "automatic text recognition" in text
+    assert f"The examiner left out this row, with {second.known.found} occurrence" in text
     assert text.index("Outside the writer's range") < text.index("Within the writer's range")
     assert "never added up" in text and "rows, by" in text
 
@@ -75,7 +75,7 @@ def test_a_search_is_grouped_and_each_hit_is_a_click_from_its_page(at_work):
     assert [each.title for each in headings(gallery)][:2] == ["letter.png", "Writer B"]
     row, piece = pieces(gallery)[1]
     at_work.click(gallery.viewport(), gallery.frame_of(row).center())
-    assert at_work.window.workspace == "pair" and at_work.session.front.word == piece.occurrence.place.box
+    assert at_work.window.context.workspace == "pair" and at_work.session.front.word == piece.occurrence.place.box
 
 
 def test_a_word_on_the_page_is_searched_for_by_example(at_work):

@@ -367,7 +367,7 @@ def test_a_will_in_two_files_gets_one_result(at_work, write, tmp_path):
     assert (will.pages, list(will.edits), user.session.result.words) == ((0, 1), [1], words)
     text = user.report()
     assert not missing(text, *parts, "Lead: Writer B", "joined 2 files") and text.count("Lead: ") == 1
-    assert "standing alone" not in text and "later removed" not in text
+    assert "not in any group" not in text and "later removed" not in text
     user.do("undo"), user.do("undo")
     assert len(user.contents.questioned) == 2
 

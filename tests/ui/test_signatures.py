@@ -52,7 +52,7 @@ def test_a_signature_dropped_as_handwriting_leads_to_its_report(user, signed):
     user.start_case(signed / "Testator", signed / "contract.png")
     with user.answering("Examine"):
         user.click(window.signature_offer.accept)
-    assert window.workspace == "signatures" and user.contents.only_signatures
+    assert window.context.workspace == "signatures" and user.contents.only_signatures
     assert [each.name[:4] for each in window.signatures.sheet.entries] == ["2021", "2022", "2023", "2024", "cont"]
     findings = window.signature_findings
     assert findings.card.title.text() == "Unlike the usual signature"
@@ -65,7 +65,7 @@ def test_a_signature_dropped_as_handwriting_leads_to_its_report(user, signed):
         "unlike this person's usual signature",
         "their own signers disguised",
         "in date order",
-        "At true size",
+        "in grey at true size",
     ):
         assert said in text
     assert "different writer" not in text and user.contents.results[0].provenance.model in text.replace(" ", "")
@@ -77,7 +77,7 @@ def test_a_paste_up_is_shown_over_its_source(signing, signed):
     assert [each.name[:4] for each in signing.window.signatures.sheet.entries if each.card.flag] == ["2022"]
     workspace = shown(signing, "overlay")
     assert workspace.others.currentText().startswith("2022") and "mm apart" in workspace.note.text()
-    assert "Laid over 2022" in signing.report()
+    assert "superimposed on 2022" in signing.report()
 
 
 def test_drawing_round_part_of_it_changes_the_result_and_is_undone(signing):

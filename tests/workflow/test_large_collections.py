@@ -128,7 +128,10 @@ def test_a_writer_s_new_page_goes_to_that_writer_and_a_copy_is_found(lab, made, 
     assert main(["collect", str(lab), "--known", str(tmp_path / "new")]) == 1
     out, errors = capsys.readouterr()
     assert "8 writers in 3 files" in out and "Writer 8: page.png is the same writing as Writer 5: page.png" in errors
-    assert Holdings(case).snapshot().out_of_date(result_of(case)) == "The known writing has changed since."
+    assert (
+        Holdings(case).snapshot().out_of_date(result_of(case))
+        == "The known writing has changed since this result was computed."
+    )
     examine.examine(Holdings(case), model)
     assert len(result_of(case).candidates[0].exemplars) == 2
     kinds = [each["kind"] for each in identify(capsys, lab, made / "known" / "Writer 7" / "page.png")["warnings"]]

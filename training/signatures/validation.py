@@ -153,7 +153,8 @@ def outlier_rows(calibration: Calibration, described: Sequence[DescribedSigner])
         ]
     if planted:
         yield "Imitations among the known signatures", (
-            f"Among six known signatures, {np.mean(np.less(planted, ODD)):.0%} of planted imitations were flagged. So "
+            f"Among six known signatures, "
+            f"{np.mean(np.less(planted, ODD)):.0%} of planted imitations were flagged. So "
             f"were {np.mean(np.less(genuine, ODD)):.1%} of the genuine signatures."
         )  # fmt: skip
 

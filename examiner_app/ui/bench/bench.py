@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTo
 from examiner_app.actions import figures as figure_actions
 from examiner_app.actions import files
 from examiner_app.actions.context import Context
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.bench.habits import Habit
 from examiner_app.case.measure_table import Quantity
 from examiner_app.report.measurements import write_measurements
@@ -60,7 +61,6 @@ class Bench:
         self._pages, self._light_box, self._preferences = pages, light_box, preferences
         self._session, self._view = pages.session, pages.view
         self.measurements, self.figures = MeasurementsWorkspace(self._session), FiguresWorkspace(self._session)
-        self.workspaces = {"measurements": self.measurements, "figures": self.figures}
 
     def attach(
         self, window: QMainWindow, context: Context, commands: menus.Actions, columns: QSplitter, middle: QStackedWidget
@@ -117,24 +117,24 @@ class Bench:
     def canvas(self) -> PageCanvas | None:
         """The page or light box that is in front, or None if the open workspace has neither."""
         workspace = self._context.workspace
-        if workspace in ("page", "pair"):
+        if workspace.spec.shows_pages:
             return self._pages.front.page
-        return self._light_box.glass if workspace == "light-box" else None
+        return self._light_box.glass if workspace is WorkspaceId.LIGHT_BOX else None
 
     def show_figure(self, figure: str) -> None:
         """Open the Figures workspace at the figure with this id."""
-        self._context.go_to("figures")
+        self._context.go_to(WorkspaceId.FIGURES)
         self.figures.choose(figure)
 
     def _add_regions(self, figure: str) -> None:
-        self._context.go_to("pair")
+        self._context.go_to(WorkspaceId.SIDE_BY_SIDE)
         self._view.set(tool="excerpt", chart=figure)
 
     def _show_measured(self, document: str, quantity: Quantity | None) -> None:
         habits = tuple(Habit) if quantity is None else (quantity.habit,) if quantity.habit else ()
         self._view.set(habits=habits, measurements=True, overlay="")
         self._session.show_document(document)
-        self._context.go_to("page")
+        self._context.go_to(WorkspaceId.PAGE)
         self._context.fit(width=True)
 
     def _show_adjustments(self) -> None:

@@ -154,7 +154,7 @@ class FiguresWorkspace(Panel):
         keys = [sources_of(contents, each) for each in figure.excerpts]
         title = printed_names(contents).get(figure.id, "")
         records = contents.measurements, contents.exhibits, contents.writers, contents.documents
-        if not self.is_new((figure, keys, title, records, session.aliases)):
+        if not self.is_new((figure, keys, title, records, session.visible.aliases)):
             return
         held = {each: self._cuts[key] for each, key in zip(figure.excerpts, keys, strict=True) if key in self._cuts}
 
@@ -232,7 +232,7 @@ class FiguresWorkspace(Panel):
         self.form.save_typing()
         other = self._listed[self._listed.index(self._chosen) + step]
         if edit_figure(self.session, figure_edits.swap_figures, self._chosen, other):
-            self.choose(other)
+            self.choose(self._chosen)
 
     def _discard(self) -> None:
         self.form.save_typing()

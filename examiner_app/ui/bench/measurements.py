@@ -133,7 +133,7 @@ class MeasurementsWorkspace(Panel):
         session, contents = self.session, self.session.contents
         ranked = [each.writer for each in session.result.candidates] if session.result else []
         own = [each for each in contents.writers if not is_borrowed(each)]
-        order = dict.fromkeys(session.aliases or [*ranked[:MAX_WRITERS], *own])
+        order = dict.fromkeys(session.visible.aliases or [*ranked[:MAX_WRITERS], *own])
         listed = [*list(order)[: max(MAX_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
         return comparable(contents, listed, [session.questioned] if session.questioned else [])
 
@@ -144,7 +144,8 @@ class MeasurementsWorkspace(Panel):
         questioned += [each.id for each in contents.all_questioned if not writers and each.id != session.questioned]
         documents = [*questioned, *(key for theirs in writers.values() for key in theirs)]
         drawn_from = [
-            (session.full_name(key), contents.reading(key), contents.exhibit_of(key).sheets) for key in documents
+            (session.visible.full_name(key), contents.reading(key), contents.exhibit_of(key).sheets)
+            for key in documents
         ]
         if self.is_new((documents, drawn_from, contents.measurements)):
             holdings, counter = session.holdings, count(1)

@@ -77,7 +77,9 @@ class LetterChartView(Panel):
         self.stale.say(charts.OUT_OF_DATE if chart and not charts.is_current(session.contents, chart) else "")
         self.fill_button.setEnabled(self._can_fill)
         self.fill_button.setText("Fill Again" if chart else "Fill the Chart")
-        if self.is_new((chart, rows, names, self.chosen, session.concealed, session.contents.exhibits, self._can_fill)):
+        if self.is_new(
+            (chart, rows, names, self.chosen, session.visible.concealed, session.contents.exhibits, self._can_fill)
+        ):
             self.writer.show_names(names, self.chosen)
             self.summary.setText(self._summary(chart, rows) if chart else "")
             self.summary.setVisible(bool(chart))
@@ -88,7 +90,7 @@ class LetterChartView(Panel):
 
     def _summary(self, chart: LetterChart, rows: list[LetterRow]) -> str:
         lines = [f"{name}: {', '.join(map(charts.title, own)) or 'none'}." for name, own in charts.summary(rows)]
-        lines = ["The program's findings are hidden in blind mode."] if self.session.concealed else lines
+        lines = ["The program's findings are hidden in blind mode."] if self.session.visible.concealed else lines
         if chart.lacking:
             lines.append(
                 f"The program read these characters in the questioned writing but not in the exemplars: "
@@ -97,7 +99,7 @@ class LetterChartView(Panel):
         return "\n".join([*lines, *chart.unread])
 
     def _items(self, each: LetterRow) -> Iterator[GalleryItem]:
-        hidden = self.session.concealed
+        hidden = self.session.visible.concealed
         commonness, finding = ("", "") if hidden else (charts.commonness_text(each), charts.finding_text(each))
         remark = " ".join(filter(None, (commonness, each.note and f"Note: {each.note}")))
         detail = ". ".join(filter(None, (finding, "Left out of the report" * each.left_out)))

@@ -86,7 +86,7 @@ class _GalleryModel(QAbstractListModel):
             found, place = item.occurrence, item.occurrence.place
             notes = ["Text entered by the examiner" if found.corrected else "Machine text"]
             notes += ["doubtful"] * item.doubtful + ["struck out"] * found.struck
-            text = f"{self._session.full_name(place.document)}, page {place.page + 1}\n{', '.join(notes)}"
+            text = f"{self._session.visible.full_name(place.document)}, page {place.page + 1}\n{', '.join(notes)}"
             text += f": {item.caption}" if item.caption else ""
         return plain_tip(text) if role == Role.ToolTipRole else text
 

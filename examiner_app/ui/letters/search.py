@@ -108,7 +108,7 @@ class SearchView(Panel):
         self.add.setEnabled(bool(query.text.strip() and can_chart))
         for control in (self.case, self.position):
             control.setEnabled(example is None)
-        names = list(map(session.full_name, read))
+        names = list(map(session.visible.full_name, read))
         if not self.is_new((query, doubtful, example, list(read.items()), names, texts.error)):
             return
         session.jobs.forget("search")

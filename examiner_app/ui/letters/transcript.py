@@ -90,7 +90,7 @@ class TranscriptView(Panel):
     def refresh(self) -> None:
         """Show the words of the document that is in front."""
         session, document, transcript = self.session, self.document, self.transcript
-        names = {key: session.full_name(key) for key in self._texts.documents}
+        names = {key: session.visible.full_name(key) for key in self._texts.documents}
         editable = bool(transcript) and session.can_edit(document)
         if not self.is_new((document, transcript, names, editable, self._texts.error, document in self._texts.waiting)):
             return

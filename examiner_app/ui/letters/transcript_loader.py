@@ -52,7 +52,9 @@ class TranscriptLoader(QObject):
         session = self._session
         ranked = [each.writer for each in session.result.candidates] if session.result else []
         wanted = {*ranked[:COLLECTION_CANDIDATES], session.focus.candidate}
-        order = dict.fromkeys(session.aliases if session.concealed else [*ranked, *session.contents.writers])
+        order = dict.fromkeys(
+            session.visible.aliases if session.visible.concealed else [*ranked, *session.contents.writers]
+        )
         return [key for key in order if session.contents.exemplars.get(key) and (not is_borrowed(key) or key in wanted)]
 
     @property

@@ -136,7 +136,7 @@ class LightBox(Panel):
         session, canvas = self.session, self.glass
         contents, lower, upper = session.contents, session.focus.questioned, session.focus.other
         for name, spot in zip(self._names, (lower, upper), strict=True):
-            name.show_text(session.full_name(spot.document) if spot else "")
+            name.show_text(session.visible.full_name(spot.document) if spot else "")
         if self._tool != self.view.options.tool:
             self._tool = self.view.options.tool
             canvas.activate_tool(self._tool)

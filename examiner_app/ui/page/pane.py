@@ -140,11 +140,11 @@ class PagePane(Panel):
         contents, pages = self.session.contents, self._pages()
         known = self.side == "other" if spot is None else contents.documents[spot.document].writer is not None
         self._kind.setText("KNOWN" if known else "QUESTIONED")
-        self._title.show_text(self.session.full_name(spot.document) if spot else "")
+        self._title.show_text(self.session.visible.full_name(spot.document) if spot else "")
         two_hands = spot is not None and bool(contents.hands_in(spot.document))
         self.hands.say(TWO_HANDS if two_hands else "")
         self.separate.setEnabled(self.page.editable)
-        self.details.setVisible(self.page.editable and not (known and self.session.concealed))
+        self.details.setVisible(self.page.editable and not (known and self.session.visible.concealed))
         for each in (self._previous, self._number, self._next):
             each.setVisible(len(pages) > 1)
         if spot:
@@ -236,7 +236,7 @@ class PagePane(Panel):
 def evidence_overlay_problem(session: Session) -> str:
     """Return why the strokes for and against a candidate cannot be shown now, or "" if they can."""
     result, writer = session.result, session.focus.candidate
-    if session.concealed:
+    if session.visible.concealed:
         return "This overlay is hidden in blind mode."
     if result is None or writer is None:
         return "Choose a candidate to see which strokes raise or lower that writer's score."

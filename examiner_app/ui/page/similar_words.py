@@ -24,7 +24,7 @@ def comparison_sources(session: Session, writers: list[str]) -> object:
     contents, result = session.contents, session.result
     documents = [session.questioned, *(each.id for writer in writers for each in contents.exemplars[writer])]
     compared = [each.exemplars for each in (result.candidates if result else ()) if each.writer in writers]
-    return writers, compared, [(contents.reading(each), session.full_name(each)) for each in documents if each]
+    return writers, compared, [(contents.reading(each), session.visible.full_name(each)) for each in documents if each]
 
 
 class SimilarWordsStrip(Panel):

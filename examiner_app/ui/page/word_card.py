@@ -54,7 +54,7 @@ class WordCard(QAbstractButton):
         self.setFixedSize(size)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        where = f"{session.full_name(place.document)}, page {place.page + 1}"
+        where = f"{session.visible.full_name(place.document)}, page {place.page + 1}"
         self.setAccessibleName(f"Word in {where}")
         self.setToolTip(plain_tip(f"{where}\nClick to see it on its page."))
         self.pin: IconButton | None = None

@@ -97,7 +97,7 @@ class SignatureFindings(Panel):
         notice = "This result is not final. The program is still working." if busy else f"Out of date. {stale}"
         self.stale.say(notice if stale else "")
         self.again.setVisible(bool(key) and session.can_edit() and not busy and session.needs_examining)
-        self.record.setVisible(bool(key) and session.concealed and session.can_edit())
+        self.record.setVisible(bool(key) and session.visible.concealed and session.can_edit())
         self.card.say(*self._finding(key, result, signer, bool(stale)))
         self.caveat.setText(result.caveat if result else "")
         self.caveat.setVisible(signer is not None and is_low(signer.log10_lr))
@@ -122,7 +122,7 @@ class SignatureFindings(Panel):
         session = self.session
         if key is None:
             return "No questioned signature", "Add a questioned signature, or choose one from the list on the left."
-        if session.concealed:
+        if session.visible.concealed:
             return "Blind", "Names and scores are hidden. Compare the signatures, then record your view."
         if result and result.questioned is None:
             return "No signature was found", "If there is one, open On the Page and draw around it.", "too_little"

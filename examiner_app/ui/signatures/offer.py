@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from examiner_app.actions import scans, signatures
+from examiner_app.actions import signatures
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case.errors import CaseError
 from examiner_app.case.signature_edits import may_be_signature
 from examiner_app.case.signature_sheet import signatures_in
@@ -24,7 +25,7 @@ class SignatureOffer(Panel):
     def __init__(self, session: Session, attempt: Callable[..., object]) -> None:
         super().__init__(session)
         self.accept = button("Examine as a Signature", lambda: attempt(signatures.accept_offer), primary=True)
-        self.go = button("Open Signatures", lambda: attempt(lambda context: context.go_to(scans.SIGNATURES)))
+        self.go = button("Open Signatures", lambda: attempt(lambda context: context.go_to(WorkspaceId.SIGNATURES)))
         self.banner = Banner("note", "", self.accept, self.go)
         self.banner.hide()
         self.setLayout(column(self.banner))

@@ -41,7 +41,7 @@ class _CardDelegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         edge = colours.caution if card.questioned else colours.accent if chosen else colours.border
         painter.setPen(QPen(QColor(edge), 2 if card.questioned or chosen else 1))
-        painter.setBrush(QColor(colours.caution_ground if card.questioned else colours.panel))
+        painter.setBrush(QColor(colours.caution_background if card.questioned else colours.panel))
         painter.drawRoundedRect(area, 4, 4)
         paper = area.adjusted(2, 2, -2, -2 * line - PADDING)
         painter.fillRect(paper, Qt.GlobalColor.white)

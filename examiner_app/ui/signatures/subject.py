@@ -12,7 +12,9 @@ def signature_in_hand(session: Session) -> str | None:
 
 def visible_result(session: Session) -> SignatureResult | None:
     """Return the current signature's result. Returns None if there is none, and always in blind mode."""
-    return None if session.concealed else session.contents.signature_results.get(signature_in_hand(session) or "")
+    return (
+        None if session.visible.concealed else session.contents.signature_results.get(signature_in_hand(session) or "")
+    )
 
 
 def listed_signers(session: Session) -> list[str]:
@@ -20,7 +22,9 @@ def listed_signers(session: Session) -> list[str]:
     result, signatures = visible_result(session), session.contents.signatures
     ranked = [each.writer for each in result.candidates] if result else []
     return [
-        key for key in dict.fromkeys([*ranked, *(session.aliases or session.contents.writers)]) if signatures.get(key)
+        key
+        for key in dict.fromkeys([*ranked, *(session.visible.aliases or session.contents.writers)])
+        if signatures.get(key)
     ]
 
 

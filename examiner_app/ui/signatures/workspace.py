@@ -158,7 +158,7 @@ class SignatureWorkspace(Panel):
         if self.view == "overlay":
             self._list_others(key, writer)
         about = {"overlay": (self._listed, self.others.currentIndex()), "page": front}.get(self.view)
-        sources = contents.documents, contents.exhibits, contents.signature_results, session.aliases
+        sources = contents.documents, contents.exhibits, contents.signature_results, session.visible.aliases
         if self.is_new((self.view, key, writer, about, *sources)):
             session.jobs.forget(self)
             (self._sheet, self._overlay, self._differences, self._page)[self.tabs.currentIndex()](key, writer)
@@ -167,11 +167,11 @@ class SignatureWorkspace(Panel):
     def _sheet(self, key: str | None, writer: str | None) -> None:
         session, holdings, contents = self.session, self.session.holdings, self.session.contents
         self.note.setText(SHEET_HINT.format(session.name(writer)) if key and writer else EMPTY_HINT)
-        if session.concealed:  # the old cards would reveal whose the new label is
+        if session.visible.concealed:  # the old cards would reveal whose the new label is
             self.sheet.show_cards([])
 
         def show(cards: list[Card]) -> None:
-            hidden = [replace(each, flag="") for each in cards] if session.concealed else cards
+            hidden = [replace(each, flag="") for each in cards] if session.visible.concealed else cards
             self.sheet.show_cards([(each, session.name(each.document)) for each in hidden])
             self.sheet.mark(session.front.document if session.front else None)
 
@@ -180,7 +180,7 @@ class SignatureWorkspace(Panel):
     def _list_others(self, key: str | None, writer: str | None) -> None:
         """List the signatures that can be overlaid, with suspected copies first, and select the one in front."""
         session, contents = self.session, self.session.contents
-        result = None if session.concealed else current_result(contents, key)
+        result = None if session.visible.concealed else current_result(contents, key)
         signer = result.candidate(writer) if result else None
         places = [*(each.other for each in (result.copies if result else ())), *(signer.references if signer else ())]
         others: dict[tuple[str, Box | None], Measured | None] = {}
@@ -190,7 +190,7 @@ class SignatureWorkspace(Panel):
             if document.id != key and all(document.id != each.document for each in places):
                 others[document.id, None] = None
         listed, front = [(name, place) for (name, _), place in others.items()], session.front
-        state = listed, session.aliases, front, [session.name(name) for name, _ in listed]
+        state = listed, session.visible.aliases, front, [session.name(name) for name, _ in listed]
         if state != self._listed:
             self._others, self._listed = listed, state
             self.others.clear()
@@ -230,7 +230,9 @@ class SignatureWorkspace(Panel):
         signer = result.candidate(writer) if result else None
         self.note.setText("")
         if not (key and result and signer and signer.differences and signer.log10_lr is not None):
-            cause = signer.withheld if signer else "The differences are hidden in blind mode." * session.concealed
+            cause = (
+                signer.withheld if signer else "The differences are hidden in blind mode." * session.visible.concealed
+            )
             self.differences.say(cause or "Differences are shown after a comparison, for the most similar signers.")
             return
 
@@ -249,7 +251,7 @@ class SignatureWorkspace(Panel):
             self.page.say("Choose a document on the left.")
             return
         document, size = contents.documents[spot.document], contents.page_size(spot.document, spot.page)
-        where = f"{session.full_name(document.id)}, page {spot.page + 1}."
+        where = f"{session.visible.full_name(document.id)}, page {spot.page + 1}."
         self.note.setText(f"{where} {DRAW_HINT}" if session.can_edit(document.id) else where)
         for each in self._page_buttons:
             each.setVisible(len(document.pages) > 1)
