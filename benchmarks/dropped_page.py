@@ -9,16 +9,16 @@ from statistics import median
 
 from measuring import machine, run_until
 
-from examiner_app.actions.scans import take_files
+from examiner_app.actions.scans import add_questioned_paths
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
-from examiner_app.ui.window import Window
+from examiner_app.ui.window import MainWindow
 
 
-def time_drop(window: Window, scan: Path) -> float:
+def time_drop(window: MainWindow, scan: Path) -> float:
     """Drop a scan on the window, and return the seconds until its ranking and overlay are shown."""
     session, before, started = window.session, window.session.questioned, time.monotonic()
-    take_files(window.context, [scan])
+    add_questioned_paths(window.context, [scan])
     run_until(lambda: session.questioned != before and session.result and window.page_workspace.front.page.overlay)
     seconds = time.monotonic() - started
     run_until(lambda: session.settled)

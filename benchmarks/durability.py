@@ -20,9 +20,9 @@ from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.ledger import sha256
 from examiner_app.case.records import Exhibit, PageSize
-from examiner_app.case.results import Reading
+from examiner_app.case.records.base import sha256
+from examiner_app.case.records.results import ModelOutput
 from examiner_app.case.verify import verify
 from examiner_app.engine.model import Model
 from examiner_app.workflow.examine import import_and_examine
@@ -57,8 +57,8 @@ def work_until_killed(path: Path, told: int) -> None:
             case.apply(change, originals=[data], thumbnails={(exhibit.sha256, 0): b"picture"})
             os.write(told, b"x")
             key = change.steps[-1].record.id
-            reading = Reading(document=key, revision="", model="m", layout_version=1, words=1, amount=1, method="m")
-            case.store_reading(reading, data[:99], data, "", data[:999])
+            reading = ModelOutput(document=key, revision="", model="m", layout_version=1, words=1, amount=1, method="m")
+            case.store_model_output(reading, data[:99], data, "", data[:999])
             os.write(told, b"r")
 
 
@@ -78,7 +78,7 @@ def after_a_kill(path: Path, rng: random.Random) -> str:
         done, half_done = pipe.read(), Path(f"{path}-journal").exists()
     with Case.open(path) as case:
         added = sum(each.name.startswith("new") for each in case.contents.documents.values())
-        read = sum(each.model == "m" for each in case.contents.readings.values())
+        read = sum(each.model == "m" for each in case.contents.model_outputs.values())
         if case.read_only or added < done.count(b"x") or read < done.count(b"r") or verify(path).problems:
             return "LOST OR UNSOUND"
     return "sound, killed within a transaction" if half_done else "sound, killed between two"
@@ -90,8 +90,8 @@ def shown(path: Path) -> tuple[object, bool]:
         contents = case.contents
         large = [
             (case.original(each.sha256), case.thumbnail(each.sha256, 0)) for each in contents.exhibits.values()
-        ] + [(case.profile(key), case.description(key)) for key in contents.readings]
-        layouts = [case.layout(each.layout_key) for each in contents.readings.values()]
+        ] + [(case.profile(key), case.description(key)) for key in contents.model_outputs]
+        layouts = [case.layout(each.layout_key) for each in contents.model_outputs.values()]
         small = [getattr(contents, name) for name in contents.__dataclass_fields__]
         history = [(case.history(each.id), case.inputs(contents.rankings[each.id])) for each in contents.questioned]
         return (small, large, layouts, history, case.trail()), bool(case.alterations)

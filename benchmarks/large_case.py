@@ -18,10 +18,10 @@ from PIL import Image
 from examiner_app.actions.files import open_case
 from examiner_app.actions.workspaces import WORKSPACES
 from examiner_app.case.file import Case
-from examiner_app.scans.files import writers_in
+from examiner_app.scans.files import find_scans_by_writer
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
-from examiner_app.ui.window import Window
+from examiner_app.ui.window import MainWindow
 from examiner_app.workflow.intake import Arrival
 from examiner_app.workflow.processes import processes
 from examiner_training.synthetic import write_page
@@ -30,7 +30,7 @@ from examiner_training.synthetic import write_page
 def choose_scans(data: Path | None, count: int, folder: Path) -> list[Arrival]:
     """Take `count` scans from `data`, or write synthetic ones into `folder`. Every fourth is an exemplar."""
     if data:
-        pages = [(writer, path) for writer, paths in writers_in(data).items() for path in paths[:4]][:count]
+        pages = [(writer, path) for writer, paths in find_scans_by_writer(data).items() for path in paths[:4]][:count]
     else:
         pages = [(str(number // 4), folder / f"{number}.png") for number in range(count)]
         for seed, (writer, path) in enumerate(pages):
@@ -53,7 +53,7 @@ def time_import(case: Path, scans: list[Arrival], settings: Path) -> None:
     window.close()
 
 
-def time_letters(window: Window) -> None:
+def time_letters(window: MainWindow) -> None:
     """Print how long the open case takes to search for letters and to fill a letter chart."""
     started, search, settled = time.monotonic(), window.letters.search, lambda: window.session.settled
     run_until(settled)
@@ -71,7 +71,7 @@ def time_letters(window: Window) -> None:
     if transcript := window.letters.texts.of(window.letters.texts.documents[0]):
         started = time.monotonic()
         search.gallery.show_items(())
-        search.find_like((transcript, *transcript.words[len(transcript.words) // 2].span))
+        search.search_by_example((transcript, *transcript.words[len(transcript.words) // 2].span))
         run_until(lambda: search.gallery.items or settled())
         print(f"  by example: listed in {time.monotonic() - started:.2f} s")
     started = time.monotonic()

@@ -15,12 +15,12 @@ from measuring import EXAMINER, machine, peak_megabytes, run, run_until
 from PIL import Image
 
 from examiner_app.case import edits
+from examiner_app.case.collections.large_collection import LargeCollection
 from examiner_app.case.file import Case
-from examiner_app.case.large_collection import LargeCollection
 from examiner_app.case.records import Collection
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
-from examiner_app.engine.pooling import unit
+from examiner_app.engine.pooling import l2_normalize
 from examiner_app.evidence.gallery import Gallery
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.shortlist import LISTED
@@ -28,10 +28,10 @@ from examiner_app.evidence.writing import Writing
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow import examine
-from examiner_app.workflow.collecting import WRITERS_A_FILE, collect
+from examiner_app.workflow.collecting import WRITERS_PER_FILE, collect
 from examiner_app.workflow.describe import describe_scan
-from examiner_app.workflow.intake import Arrival, take_in
-from examiner_app.workflow.reading import read_documents
+from examiner_app.workflow.inference import read_documents
+from examiner_app.workflow.intake import Arrival, import_files
 from examiner_app.workflow.shortlists import shortlists
 from examiner_app.workflow.task import Task
 from examiner_training.synthetic import write_page
@@ -66,7 +66,7 @@ def check_agreement(collection: LargeCollection, volumes: int, model: Model, pat
     assert scope
     vectors, amounts = map(np.concatenate, zip(*(vectors_in(volume, model) for volume in range(volumes)), strict=True))
     picks = np.random.default_rng(0).integers(len(vectors), size=AGREEMENT_QUERIES)
-    noisy = unit(vectors[picks] + vectors_in(volumes, model)[0][:AGREEMENT_QUERIES])
+    noisy = l2_normalize(vectors[picks] + vectors_in(volumes, model)[0][:AGREEMENT_QUERIES])
     queries, agreeing = [replace(pattern, vector=each) for each in noisy], 0
     everyone = Gallery(
         [Writing.of(replace(pattern, vector=v, amount=a), scope) for v, a in zip(vectors, amounts, strict=True)], scope
@@ -99,7 +99,7 @@ def measure(folder: Path) -> None:
     run_until(lambda: session.settled)
     assert session.model
     for number in range(QUERIES - 1):
-        take_in(session.case, [Arrival(folder / f"{number}.png")])
+        import_files(session.case, [Arrival(folder / f"{number}.png")])
         read_documents(session.holdings, session.model, [session.case.contents.questioned[-1].id], Task())
         started = time.monotonic()
         examine.examine(session.holdings, session.model)
@@ -125,7 +125,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = options.keep or Path(name)
         with ProcessPoolExecutor(1) as pool:
-            pool.submit(make, folder, options.writers // WRITERS_A_FILE, options.times).result()
+            pool.submit(make, folder, options.writers // WRITERS_PER_FILE, options.times).result()
         print(f"identify: {run(EXAMINER, 'identify', '--known', folder / 'collection', folder / '1.png')}")
         application = launch.make_application()
         measure(folder)

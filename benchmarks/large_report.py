@@ -13,14 +13,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from examiner_app.case import edits, opinions
-from examiner_app.case.contents import Change
+from examiner_app.case import edits
 from examiner_app.case.file import Case
+from examiner_app.case.findings import opinions
+from examiner_app.case.records.contents import Change
 from examiner_app.case.verify import verify_and_record
 from examiner_app.report.pages import start_qt
 from examiner_app.report.pdf import write_pdf, write_word
-from examiner_app.report.saving import hand_over
-from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.report.saving import save_hand_over_copy
+from examiner_app.workflow.intake import Arrival, import_files
 
 WRITERS, LARGE_ORIGINAL = 12, 300_000_000
 
@@ -38,7 +39,7 @@ def fill(case: Case, letters: int) -> None:
     for number in range(letters + WRITERS):
         Image.new("L", (400 + number, 560), 250).save(path := case.path.with_name(f"{number}.png"))
         scans.append(Arrival(path, f"Writer {number}" if number < WRITERS else None))
-    take_in(case, scans)
+    import_files(case, scans)
     for each in case.contents.questioned:
         case.apply(opinions.write(case.contents, each.id, list(case.contents.writers), conclusion="Inconclusive"))
 
@@ -66,10 +67,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Case.create(Path(folder, "case.examiner")) as case:
         fill(case, parser.parse_args().letters)
         print(f"{len(case.contents.documents)} documents, {len(case.contents.opinions)} opinions")
-        timed("Whether the case has changed since a signature", lambda: opinions.state_of(case.contents))
+        timed("Whether the case has changed since a signature", lambda: opinions.case_state_digest(case.contents))
         timed("PDF", lambda: write_pdf(case, Path(folder, "report.pdf")))
         timed("Word", lambda: write_word(case, Path(folder, "report.docx")))
-        timed("Hand-over copy", lambda: hand_over(case, Path(folder, "copy.examiner")))
+        timed("Hand-over copy", lambda: save_hand_over_copy(case, Path(folder, "copy.examiner")))
         print(f"Longest edit while 300 MB are verified: {longest_edit_during_verify(case):.2f} s")
 
 

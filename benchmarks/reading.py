@@ -9,13 +9,13 @@ import numpy as np
 from measuring import machine
 from rapidfuzz.distance import Levenshtein
 
-from examiner_app.engine.crops import crops_of
-from examiner_app.engine.reader import Reader
-from examiner_app.layout.geometry import overlaps
-from examiner_app.letters.forms import LetterForms, described
-from examiner_app.letters.read import transcribe
+from examiner_app.engine.crops import crop_words
+from examiner_app.engine.recognizer import TextRecognizer
+from examiner_app.layout.geometry import pairwise_iou
+from examiner_app.letters.forms import LetterFormModel, letter_descriptors
 from examiner_app.letters.transcript import Transcript
-from examiner_app.scans.files import writers_in
+from examiner_app.letters.transcription import transcribe
+from examiner_app.scans.files import find_scans_by_writer
 from examiner_app.workflow.describe import lay_out_scan
 from examiner_training.data.truth import TruthBox, read_truth
 from examiner_training.reader.fitting import RecognizedPage, letters_and_digits, misleading_rates
@@ -23,7 +23,7 @@ from examiner_training.reader.fitting import RecognizedPage, letters_and_digits,
 
 def misread(transcript: Transcript, truth: list[TruthBox]) -> tuple[int, int]:
     """Return the number of letters misread and the number written. Words outside the truth boxes are left out."""
-    transcribed = overlaps([word.box for word in transcript.words], [each.box for each in truth]).any(1)
+    transcribed = pairwise_iou([word.box for word in transcript.words], [each.box for each in truth]).any(1)
     read = letters_and_digits("".join(transcript.letters_of(int(index)).text for index in np.flatnonzero(transcribed)))
     written = letters_and_digits("".join(each.text for each in truth))
     return Levenshtein.distance(read, written), len(written)
@@ -38,17 +38,25 @@ def main() -> None:
     parser.add_argument("--reader", type=Path)
     arguments = parser.parse_args()
     print(machine())
-    reader, truth, pages, errors, seconds = Reader.load(arguments.reader), read_truth(arguments.truth), [], [], []
-    for writer, scans in writers_in(arguments.data).items():
+    reader, truth, pages, errors, seconds = (
+        TextRecognizer.load(arguments.reader),
+        read_truth(arguments.truth),
+        [],
+        [],
+        [],
+    )
+    for writer, scans in find_scans_by_writer(arguments.data).items():
         for scan in scans[: arguments.pages]:
             started = time.perf_counter()
-            layouts = [(page, crops_of(page)) for page in lay_out_scan(scan.read_bytes())]
+            layouts = [(page, crop_words(page)) for page in lay_out_scan(scan.read_bytes())]
             laid_out, transcript = time.perf_counter(), transcribe(reader, layouts)
             seconds.append((time.perf_counter() - started, time.perf_counter() - laid_out))
             errors += [misread(transcript, truth[scan.stem])] if scan.stem in truth else []
             letters = transcript.letters
             pages.append(
-                RecognizedPage(writer, letters.text, described(transcript.image, letters.columns[letters.present]))
+                RecognizedPage(
+                    writer, letters.text, letter_descriptors(transcript.image, letters.columns[letters.present])
+                )
             )
     whole, reading = map(statistics.median, zip(*seconds, strict=True))
     print(f"{len(pages)} pages: a median of {whole:.2f} s from file to text, of which {reading:.2f} s is reading")
@@ -56,7 +64,7 @@ def main() -> None:
     if errors:
         wrong, total = np.sum(errors, 0)
         print(f"Letters misread: {wrong / total:.1%} of {total:,}")
-    if forms := LetterForms.of(reader.arrays):
+    if forms := LetterFormModel.of(reader.arrays):
         for name, rate in misleading_rates(forms, pages).items():
             print(f"{name}: {rate}")
 

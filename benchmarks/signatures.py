@@ -7,8 +7,8 @@ from statistics import median
 
 from measuring import machine, peak_megabytes
 
-from examiner_app.scans.files import scans_in
-from examiner_app.signatures.comparing import KnownSignatures
+from examiner_app.scans.files import find_scans
+from examiner_app.signatures.comparison import KnownSignatures
 from examiner_app.signatures.model import SignatureModel
 from examiner_app.workflow.batch import worker_pool
 from examiner_app.workflow.signatures import specimens_in_scan
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--known", type=int, default=12)
     options, model = parser.parse_args(), SignatureModel.load(device="cpu")
     print(machine())
-    sets = [[path.read_bytes() for path in scans_in(folder)[: options.known + 1]] for folder in options.signers]
+    sets = [[path.read_bytes() for path in find_scans(folder)[: options.known + 1]] for folder in options.signers]
     seconds(model, sets[0])  # the first run loads the networks
     whole, processor, further = zip(*(seconds(model, each) for each in sets if len(each) > options.known), strict=True)
     print(

@@ -12,12 +12,12 @@ Record = TypeVar("Record")
 _parsing = threading.Lock()
 
 
-def concatenated(parts: Sequence[Record]) -> Record:
+def concatenate_fields(parts: Sequence[Record]) -> Record:
     """Concatenate dataclasses of one type whose fields are all arrays, field by field."""
     return type(parts[0])(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def order_of(labels: np.ndarray) -> np.ndarray:
+def argsort_labels(labels: np.ndarray) -> np.ndarray:
     """Return the stable sort order of non-negative integer labels.
 
     The labels are first narrowed to the smallest type, because NumPy sorts short integers several times faster.
@@ -25,20 +25,20 @@ def order_of(labels: np.ndarray) -> np.ndarray:
     return np.argsort(labels.astype(np.min_scalar_type(labels.max(initial=0))), kind="stable")
 
 
-def members_of(labels: np.ndarray) -> list[np.ndarray]:
+def indices_by_label(labels: np.ndarray) -> list[np.ndarray]:
     """Return the indices at which each label occurs, for the labels that do occur, in ascending order of label."""
-    order = order_of(labels)
+    order = argsort_labels(labels)
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(labels) else []
 
 
-def pack(arrays: Mapping[str, np.ndarray], *, compress: bool = True) -> bytes:
+def pack_arrays(arrays: Mapping[str, np.ndarray], *, compress: bool = True) -> bytes:
     """Return named arrays as the bytes of an .npz file."""
     out = io.BytesIO()
     (np.savez_compressed if compress else np.savez)(out, allow_pickle=False, **arrays)
     return out.getvalue()
 
 
-def unpack(data: bytes) -> dict[str, np.ndarray]:
+def unpack_arrays(data: bytes) -> dict[str, np.ndarray]:
     """Return the named arrays in the bytes of an .npz file. Pickled objects are refused."""
     with _parsing, np.load(io.BytesIO(data), allow_pickle=False) as arrays:
         return dict(arrays)

@@ -39,7 +39,7 @@ def network_digests() -> dict[str, str]:
 
 
 @cache
-def method() -> dict[str, str]:
+def source_digests() -> dict[str, str]:
     """The SHA-256 of each small network, and of each package's source, whatever its line ends."""
     found = {name: _network_digest(name) for name in (*NETWORKS, READER)}
     found[GAP_WEIGHTS] = _digest((files("examiner_resources") / GAP_WEIGHTS).read_text("utf-8").encode())
@@ -62,26 +62,26 @@ def _short_digest(*parts: str) -> str:
     return _digest(*map(str.encode, parts))[:16]
 
 
-def layout_method() -> str:
+def layout_stage_key() -> str:
     """Return the key of everything that the layout of a page depends on."""
     return _key("", "layout", *NETWORKS)
 
 
-def reading_method() -> str:
+def description_key() -> str:
     """Return the key of everything that a document's description depends on, except the handwriting model."""
-    return _key(layout_method(), "description", READER)
+    return _key(layout_stage_key(), "description", READER)
 
 
 def ranking_key() -> str:
     """Return the key of everything that a ranking or a series depends on, except the handwriting model."""
-    return _key(reading_method(), "evidence")
+    return _key(description_key(), "evidence")
 
 
-def text_method(layout: str) -> str:
+def transcript_key(layout: str) -> str:
     """Return the key of everything that the transcript of a layout with that key depends on, except the reader."""
     return _key(layout, "text")
 
 
 def signature_key() -> str:
     """Return the key of everything that a comparison of signatures depends on, except the signature model."""
-    return _key(layout_method(), "signatures", "signature-ink.onnx")
+    return _key(layout_stage_key(), "signatures", "signature-ink.onnx")

@@ -34,7 +34,7 @@ class ModelMemoryError(ModelError, MemoryError):
     """There is too little memory to load or run a model. The model itself may be sound."""
 
 
-def set_usual_device(choice: DeviceChoice) -> None:
+def set_default_device(choice: DeviceChoice) -> None:
     """Set what "auto" means in this process from now on. This also reaches networks that are loaded implicitly."""
     global _usual
     _usual = "cpu" if choice == "cpu" else "auto"

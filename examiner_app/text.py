@@ -14,10 +14,10 @@ def printable(name: str) -> str:
     Undecodable bytes become escapes, so that different names stay different. So do bidirectional control characters.
     """
     escaped = _UNDECODED.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", name)
-    return unicodedata.normalize("NFC", without_reordering(escaped))
+    return unicodedata.normalize("NFC", escape_bidi_controls(escaped))
 
 
-def without_reordering(text: str) -> str:
+def escape_bidi_controls(text: str) -> str:
     """Return the text with Unicode's bidirectional control characters replaced by visible escapes."""
     return _REORDERING.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from examiner_app.ui import launch
 from examiner_app.ui.preferences import Preferences
-from examiner_app.ui.window import Window
+from examiner_app.ui.window import MainWindow
 
 
-def wait_until_settled(window: Window) -> None:
+def wait_until_settled(window: MainWindow) -> None:
     """Run the event loop until the window has finished all its background work."""
     loop, timer = QEventLoop(), QTimer(interval=300)
     timer.timeout.connect(lambda: loop.quit() if window.session.settled else None)

@@ -6,9 +6,9 @@ from unittest import mock
 import pytest
 
 from examiner_app import runtime
-from examiner_app.cli.main import UNFINISHED, main
+from examiner_app.cli.main import EXIT_UNFINISHED, main
 from examiner_app.model_file import ModelError, packaged_network
-from examiner_app.workflow.sample import FOLDER
+from examiner_app.workflow.sample import SAMPLE_FOLDER
 
 
 def test_starting_cuda_on_two_threads_leaves_standard_output_in_place(monkeypatch):
@@ -33,5 +33,5 @@ def test_a_model_that_lacks_memory_is_not_called_damaged(monkeypatch, capsys, er
     monkeypatch.setattr(runtime.Runtime, "_open", mock.Mock(side_effect=error))
     with pytest.raises(ModelError, match="not enough free memory"):
         runtime.Runtime(b"")
-    assert main(["read", str(FOLDER / "questioned" / "Q1 letter.png")]) == UNFINISHED
+    assert main(["read", str(SAMPLE_FOLDER / "questioned" / "Q1 letter.png")]) == EXIT_UNFINISHED
     assert "not enough free memory" in capsys.readouterr().err

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from examiner_app.whole_file import write_whole
+from examiner_app.atomic_files import write_atomically
 
 from .errors import TrainingError
 from .run_folder import CHECKPOINT_FILE, METRICS_FILE
@@ -32,9 +32,9 @@ def save_checkpoint(folder: Path, parts: Sequence[Stateful], inputs: object, sta
     data, table = io.BytesIO(), io.StringIO()
     torch.save({"states": [part.state_dict() for part in parts], "inputs": _digest(inputs), **asdict(state)}, data)
     folder.mkdir(exist_ok=True)
-    write_whole(folder / CHECKPOINT_FILE, data.getvalue())
+    write_atomically(folder / CHECKPOINT_FILE, data.getvalue())
     csv.writer(table).writerows([*state.metrics[:1], *(row.values() for row in state.metrics)])
-    write_whole(folder / METRICS_FILE, table.getvalue().encode())
+    write_atomically(folder / METRICS_FILE, table.getvalue().encode())
 
 
 def load_checkpoint(folder: Path, parts: Sequence[Stateful], inputs: object, device: torch.device) -> TrainingState:

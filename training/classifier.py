@@ -10,7 +10,7 @@ SCALE, MARGIN, DROPOUT = 20.0, 0.1, 0.5
 """The scale and the margin of the cosine softmax, and the dropout rate of the GRN's paper preset."""
 
 
-class Classifier(nn.Module):
+class WriterClassifier(nn.Module):
     """A network with one linear head for each of its embeddings. Each head scores every training writer."""
 
     def __init__(self, network: nn.Module, recipe: Recipe, writers: int) -> None:

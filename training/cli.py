@@ -11,7 +11,7 @@ from examiner_app.model_file import ModelError
 
 from .commands import COMMANDS
 from .errors import GpuError, TrainingError
-from .progress import Progress
+from .progress import ProgressReporter
 from .run_folder import CHECKPOINT_FILE, run_folder
 
 STOPPED_STATUS = 130
@@ -30,7 +30,7 @@ EXTRA_MODULES = {
 """The modules that only Examiner's `train` extra installs."""
 
 
-def _parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
     """Build the parser for all the commands."""
     parser = argparse.ArgumentParser(prog="examiner-train", description="Trains and validates Examiner's models.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -45,7 +45,7 @@ def _stop_when_input_closes() -> None:
     interrupt_main()
 
 
-def _run(options: argparse.Namespace, progress: Progress) -> None:
+def _run(options: argparse.Namespace, progress: ProgressReporter) -> None:
     """Run the chosen command. If a GPU that was chosen automatically fails, run it again on the CPU."""
     if options.watch_input:
         from . import run  # noqa: F401  (Native libraries must finish loading before anything can interrupt them.)
@@ -63,11 +63,11 @@ def _run(options: argparse.Namespace, progress: Progress) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command, and return 0 for success, 1 for a file error, 2 for unusable input or 130 if it was stopped."""
-    options = _parser().parse_args(arguments)
+    options = build_parser().parse_args(arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    progress = Progress(options.json, quiet=os.environ.get("RANK", "0") != "0")
+    progress = ProgressReporter(options.json, quiet=os.environ.get("RANK", "0") != "0")
     try:
         _run(options, progress)
     except ModuleNotFoundError as error:

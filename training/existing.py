@@ -8,30 +8,39 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from examiner_app.arrays import unpack
+from examiner_app.arrays import unpack_arrays
+from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.card import BACK_END_KEY, FORMAT
 from examiner_app.engine.model import Model
 from examiner_app.engine.pooling import BackEnd, Projection
-from examiner_app.layout.model import LAYOUT_VERSION
+from examiner_app.layout.elements import LAYOUT_VERSION
 from examiner_app.model_file import read_model_file
 from examiner_app.provenance import network_digests
-from examiner_app.whole_file import write_whole
 
-from .data.split import LEAST_TO_CALIBRATE, MOST_HELD_OUT, by_writer, shuffled, unseen, with_several
+from .data.split import (
+    MAX_HELD_OUT_WRITERS,
+    MIN_CALIBRATION_WRITERS,
+    pages_by_writer,
+    pages_of_unseen_writers,
+    stable_shuffle,
+    writers_with_several_pages,
+)
 from .data.store import StoredPage
 from .errors import TrainingError
-from .export import model_file
+from .export import serialize_model
 from .fitting.assess import LIMITS, assess
 from .fitting.projection import principal_axes
 from .fitting.report import write_report
 from .fitting.scope import merged
 from .inventory import read_collection
-from .progress import Progress
+from .progress import ProgressReporter
 
 EARLIER = " (from an earlier calibration)"
 
 
-def validate(path: Path, collection: Path, report: Path, words: Path, progress: Progress, *, page_branch: bool) -> None:
+def validate(
+    path: Path, collection: Path, report: Path, words: Path, progress: ProgressReporter, *, page_branch: bool
+) -> None:
     model = Model.load(path, threads=1)
     if not page_branch:
         model = replace(model, card=model.card.model_copy(update={"page_branch": False}))
@@ -53,7 +62,7 @@ def recalibrate(
     out: Path,
     words: Path,
     name: str,
-    progress: Progress,
+    progress: ProgressReporter,
     other_populations: Path | None = None,
     seed: int = 0,
 ) -> None:
@@ -62,12 +71,12 @@ def recalibrate(
     data = read_model_file(path)
     network, model = onnx.load_from_string(data), Model.from_bytes(data, threads=1)
     model = replace(model, back_end=_with_reference_axes(model.back_end, network))
-    pages = _unseen_pages(model, collection, words, LEAST_TO_CALIBRATE, progress)
+    pages = _unseen_pages(model, collection, words, MIN_CALIBRATION_WRITERS, progress)
     foreign = read_other_populations(other_populations, words, pages, progress)
     assessment = assess(model, pages, progress, recalibrate=True, foreign_pages=foreign, seed=seed)
     if assessment.scope is None:
         raise TrainingError(
-            f"No script has {LEAST_TO_CALIBRATE} writers with several pages whom the model tells apart well enough."
+            f"No script has {MIN_CALIBRATION_WRITERS} writers with several pages whom the model can tell apart."
         )
     card = assessment.on_card(model.card, "its calibration collection" + " and of other populations" * bool(foreign))
     scope = merged(assessment.scope, model.card.scope)
@@ -80,7 +89,7 @@ def recalibrate(
     renewed = {"format": FORMAT, "layout_version": LAYOUT_VERSION, "networks": network_digests()}
     renewed |= {"limits": LIMITS, "scope": scope}
     card = card.model_copy(update=renewed | {"name": name or out.stem, "validation": card.validation | earlier})
-    write_whole(out, data := model_file(network, card, model.back_end))
+    write_atomically(out, data := serialize_model(network, card, model.back_end))
     (folder := out.with_name(f"{out.name}.run")).mkdir(exist_ok=True)
     write_report(assessment, card, hashlib.sha256(data).hexdigest(), folder / "validation.html")
     lines = [f"Wrote {out}.", *(f"{label}: {value}" for label, value in card.validation.items())]
@@ -88,11 +97,11 @@ def recalibrate(
 
 
 def read_other_populations(
-    collection: Path | None, words: Path, own_pages: list[StoredPage], progress: Progress
+    collection: Path | None, words: Path, own_pages: list[StoredPage], progress: ProgressReporter
 ) -> list[StoredPage]:
     """Return the pages of a collection of other populations, or none if there is no such collection."""
     pages = read_collection(collection, words, progress) if collection else []
-    if both := sorted(by_writer(pages).keys() & by_writer(own_pages).keys()):
+    if both := sorted(pages_by_writer(pages).keys() & pages_by_writer(own_pages).keys()):
         raise TrainingError(f"The writer {both[0]} is in both collections. Rename the folder if these are two people.")
     return pages
 
@@ -100,7 +109,7 @@ def read_other_populations(
 def _with_reference_axes(back_end: BackEnd, network: onnx.ModelProto) -> BackEnd:
     """Return the back end with its axes ordered. A model from before format 3 stores its training writers for that."""
     metadata = {each.key: each.value for each in network.metadata_props}
-    cohort = unpack(base64.b64decode(metadata[BACK_END_KEY])).get("cohort", ())
+    cohort = unpack_arrays(base64.b64decode(metadata[BACK_END_KEY])).get("cohort", ())
     if not len(cohort):
         return back_end
     rotation, reference_axes = principal_axes(np.asarray(cohort, np.float32))
@@ -108,17 +117,22 @@ def _with_reference_axes(back_end: BackEnd, network: onnx.ModelProto) -> BackEnd
     return replace(back_end, projection=projection, reference_axes=reference_axes)
 
 
-def _unseen_pages(model: Model, collection: Path, words: Path, least: int, progress: Progress) -> list[StoredPage]:
+def _unseen_pages(
+    model: Model, collection: Path, words: Path, least: int, progress: ProgressReporter
+) -> list[StoredPage]:
     pages = read_collection(collection, words, progress)
-    fresh = unseen(pages, set(model.card.trained_on))
-    if familiar := len(by_writer(pages)) - len(by_writer(fresh)):
+    fresh = pages_of_unseen_writers(pages, set(model.card.trained_on))
+    if familiar := len(pages_by_writer(pages)) - len(pages_by_writer(fresh)):
         progress.say(
             "skipped", f"Skipped {familiar} writers whom the network was trained on.", name="", cause="trained on"
         )
-    several = with_several(fresh)
+    several = writers_with_several_pages(fresh)
     if len(several) < least:
         raise TrainingError(
             f"This needs {least} or more unseen writers with several pages, and the collection has {len(several)}."
         )
-    chosen = {*shuffled(several)[:MOST_HELD_OUT], *shuffled(set(by_writer(fresh)) - set(several))[:MOST_HELD_OUT]}
+    chosen = {
+        *stable_shuffle(several)[:MAX_HELD_OUT_WRITERS],
+        *stable_shuffle(set(pages_by_writer(fresh)) - set(several))[:MAX_HELD_OUT_WRITERS],
+    }
     return [page for page in fresh if page.writer in chosen]

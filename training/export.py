@@ -11,12 +11,12 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxscript import ir, optimizer
 from torch import Tensor, nn
 
-from examiner_app.arrays import pack
+from examiner_app.arrays import pack_arrays
 from examiner_app.engine.card import BACK_END_KEY, CARD_KEY, ModelCard
 from examiner_app.engine.inputs import PIECE
 from examiner_app.engine.pooling import BackEnd
 from examiner_app.engine.strokes import WINDOW
-from examiner_app.layout.tiles import HEIGHT, WIDTH
+from examiner_app.layout.tiles import TILE_HEIGHT, TILE_WIDTH
 from examiner_app.model_file import BLANK_SEAL, SEAL_KEY, sealed
 from examiner_app.runtime import Runtime
 
@@ -51,7 +51,12 @@ class _Outputs(nn.Module):
 def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
     """Make random inputs for a recipe's network, keyed by their ONNX names, with `items` items and `pages` patches."""
     generator, side = torch.Generator().manual_seed(items), recipe.side
-    shape = {"tiles": (1, HEIGHT, WIDTH), "squares": (1, side, side), "pieces": (1, *PIECE), "strokes": (3, 1, WINDOW)}
+    shape = {
+        "tiles": (1, TILE_HEIGHT, TILE_WIDTH),
+        "squares": (1, side, side),
+        "pieces": (1, *PIECE),
+        "strokes": (3, 1, WINDOW),
+    }
     feed = {"items": (torch.rand(items, *shape[recipe.inputs], generator=generator) > 0.85).float()}
     if recipe.arch != "grn":
         return feed
@@ -154,7 +159,7 @@ def _check_parity(model: onnx.ModelProto, network: nn.Module, recipe: Recipe, na
                 raise TrainingError(f"The exported network differs from the trained one in its output {name}.")
 
 
-def model_file(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:
+def serialize_model(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:
     """Return the bytes of a sealed handwriting model file that holds this network, card and back end."""
     return serialize_sealed(
         network, {CARD_KEY: card.model_dump_json(), BACK_END_KEY: encode_arrays(back_end.to_arrays())}
@@ -163,7 +168,7 @@ def model_file(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> 
 
 def encode_arrays(arrays: dict[str, np.ndarray]) -> str:
     """Encode named arrays as a NumPy archive in base64, for a model file's metadata."""
-    return base64.b64encode(pack(arrays)).decode()
+    return base64.b64encode(pack_arrays(arrays)).decode()
 
 
 def append_text(earlier: str, new: str) -> str:
@@ -177,7 +182,7 @@ def serialize_sealed(network: onnx.ModelProto, metadata: dict[str, str]) -> byte
     return sealed(network.SerializeToString())
 
 
-def weights_in(model: onnx.ModelProto) -> dict[str, Tensor]:
+def stored_weights(model: onnx.ModelProto) -> dict[str, Tensor]:
     """Read the trained weights from an exported model, as float32 tensors keyed by their names in the torch network."""
     return {
         tensor.name.removeprefix(WEIGHT_PREFIX).removesuffix(".half"): torch.tensor(

@@ -12,22 +12,22 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn import functional
 
-from examiner_app.arrays import concatenated
-from examiner_app.layout.gaps import DOUBT, gap_features, gap_tiles, gap_weights
-from examiner_app.layout.geometry import apply
-from examiner_app.layout.groups import PartedLine, numbered, parted
-from examiner_app.layout.level import loose_ink
-from examiner_app.layout.page import NO_EDITS
-from examiner_app.layout.tiles import HEIGHT, WIDTH
-from examiner_app.layout.upright import read_upright
+from examiner_app.arrays import concatenate_fields
+from examiner_app.layout.analysis import NO_EDITS
+from examiner_app.layout.binarization import binarize
+from examiner_app.layout.components import GroupedLine, group_components, group_indices
+from examiner_app.layout.gaps import UNCERTAIN_LOG_ODDS, gap_features, gap_tiles, gap_weights
+from examiner_app.layout.geometry import transform_points
+from examiner_app.layout.tiles import TILE_HEIGHT, TILE_WIDTH
+from examiner_app.layout.upright import find_upright_words
 from examiner_app.scans.read import read_page
 from examiner_app.workflow.batch import worker_pool
 
-from .data.split import shuffled
+from .data.split import stable_shuffle
 from .data.truth import Truth, TruthBox
 from .errors import TrainingError
 from .networks.compact import conv_unit
-from .progress import Progress
+from .progress import ProgressReporter
 from .small_networks import Example, SmallNetworkTask
 
 MIN_SHARE_IN_BOX = 0.7
@@ -50,9 +50,9 @@ class LabelledGaps:
 
 def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[LabelledGaps]:
     """Yield the labelled gaps of each line on a scan's first page that the truth boxes in `rows` cover."""
-    loose = loose_ink(read_page(data, 0), NO_EDITS)
-    page = read_upright(loose.ink, None, use_gap_network=False)
-    lines, to_page = parted(page.lines, page.size), np.linalg.inv(page.from_binarized @ loose.from_page)
+    loose = binarize(read_page(data, 0), NO_EDITS)
+    page = find_upright_words(loose.ink, None, use_gap_network=False)
+    lines, to_page = group_components(page.lines, page.size), np.linalg.inv(page.from_binarized @ loose.from_page)
     boxes = np.array([row.box for row in rows])
     for line, features in zip(lines, gap_features(lines, page.size), strict=True):
         owners = _owners(line, to_page, boxes)
@@ -65,19 +65,23 @@ def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[LabelledGaps]:
             yield LabelledGaps(features[known], gap_tiles(line, page.size, np.flatnonzero(known)), parting[known])
 
 
-def _owners(line: PartedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+def _owners(line: GroupedLine, to_page: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """Return for each run of the line the index of the box that holds it, or -1."""
-    points, marks = apply(to_page, line.line.spans.ends()[::3])[:, None], line.line.components.repeat(2)[::3]
+    points, marks = transform_points(to_page, line.line.spans.ends()[::3])[:, None], line.line.components.repeat(2)[::3]
     inside = ((points >= boxes[:, :2]) & (points <= boxes[:, :2] + boxes[:, 2:])).all(2)
-    own = numbered(line.line, [run.components for run in line.groups])[marks] == np.arange(len(line.groups))[:, None]
+    own = (
+        group_indices(line.line, [run.components for run in line.groups])[marks] == np.arange(len(line.groups))[:, None]
+    )
     shares = own.astype(np.float32) @ inside / np.maximum(own.sum(1, keepdims=True), 1)
     return np.where(shares.max(1) > MIN_SHARE_IN_BOX, shares.argmax(1), -1)
 
 
-def read_gaps(scans: list[Path], truth: Truth, progress: Progress) -> tuple[list[LabelledGaps], list[LabelledGaps]]:
+def read_gaps(
+    scans: list[Path], truth: Truth, progress: ProgressReporter
+) -> tuple[list[LabelledGaps], list[LabelledGaps]]:
     """Label the gaps in the scans, and return those for training and those of the held-out writers, line by line."""
     sure = {scan: rows for scan in scans if (rows := [row for row in truth[scan.stem] if row.sure])}
-    held = set(shuffled({scan.parent.name for scan in sure})[::HOLD_OUT_EVERY])
+    held = set(stable_shuffle({scan.parent.name for scan in sure})[::HOLD_OUT_EVERY])
     parts: tuple[list[LabelledGaps], list[LabelledGaps]] = [], []
     with worker_pool() as pool:
         found = pool.map(lambda scan: list(labelled_gaps(scan.read_bytes(), sure[scan])), sure)
@@ -91,7 +95,7 @@ def read_gaps(scans: list[Path], truth: Truth, progress: Progress) -> tuple[list
 
 def fit_gap_weights(lines: Sequence[LabelledGaps]) -> np.ndarray:
     """Fit the weights that turn a gap's measurements into the log odds that it separates two words."""
-    gaps = concatenated(lines)
+    gaps = concatenate_fields(lines)
     regression = LogisticRegression(C=10, fit_intercept=False, max_iter=2000)
     return np.asarray(regression.fit(gaps.features, gaps.parting).coef_[0])
 
@@ -104,7 +108,7 @@ def gap_network() -> nn.Sequential:
         conv_unit(32, 48, 3, 2),
         conv_unit(48, 48, 3),
         conv_unit(48, 64, 3, 2),
-        nn.Conv2d(64, 96, (HEIGHT // 16, WIDTH // 16), bias=False),
+        nn.Conv2d(64, 96, (TILE_HEIGHT // 16, TILE_WIDTH // 16), bias=False),
         nn.BatchNorm2d(96),
         nn.ReLU(),
         nn.Conv2d(96, 1, 1),
@@ -113,13 +117,13 @@ def gap_network() -> nn.Sequential:
 
 def _examples(gaps: LabelledGaps, rng: np.random.Generator) -> Iterator[Example]:
     """Yield tiles in random pens, sizes and slants, with their labels. Doubtful gaps are chosen most often."""
-    middle = np.array([WIDTH, HEIGHT]) / 2
-    probabilities = np.where(np.abs(gaps.features @ gap_weights()) < 2 * DOUBT, 1, EASY_GAP_WEIGHT)
+    middle = np.array([TILE_WIDTH, TILE_HEIGHT]) / 2
+    probabilities = np.where(np.abs(gaps.features @ gap_weights()) < 2 * UNCERTAIN_LOG_ODDS, 1, EASY_GAP_WEIGHT)
     while True:
         for index in rng.choice(len(probabilities), 10_000, p=probabilities / probabilities.sum()):
             linear = np.eye(2) + rng.normal(0, [[0.1, 0.12], [0.03, 0.1]])
             matrix = np.column_stack([linear, middle - linear @ middle + rng.normal(0, (0.4, 1.5))])
-            tile = cv2.warpAffine(gaps.tiles[index], matrix, (WIDTH, HEIGHT))
+            tile = cv2.warpAffine(gaps.tiles[index], matrix, (TILE_WIDTH, TILE_HEIGHT))
             pen = 255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.5))
             yield cv2.LUT(tile, pen.astype(np.uint8)), gaps.parting[index : index + 1].astype(np.float32)
 
@@ -131,13 +135,13 @@ def _losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
 def gap_task(lines: Sequence[LabelledGaps]) -> SmallNetworkTask:
     """Create the task that trains the gap network to tell from the letters beside a gap whether it separates words."""
     torch.manual_seed(0)
-    return SmallNetworkTask(gap_network(), partial(_examples, concatenated(lines)), _losses, fresh=1)
+    return SmallNetworkTask(gap_network(), partial(_examples, concatenate_fields(lines)), _losses, fresh=1)
 
 
-def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps], progress: Progress) -> None:
+def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps], progress: ProgressReporter) -> None:
     """Rescale the last layer on held-out writers, so that the output can be added to the gap weights' log odds."""
-    held = concatenated(held_lines)
-    doubtful = np.abs(odds := held.features @ gap_weights()) < DOUBT
+    held = concatenate_fields(held_lines)
+    doubtful = np.abs(odds := held.features @ gap_weights()) < UNCERTAIN_LOG_ODDS
     odds, parting = odds[doubtful], held.parting[doubtful]
     if len(set(parting)) < 2:
         raise TrainingError("The held-out writers have too few doubtful gaps to calibrate the network.")

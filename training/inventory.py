@@ -6,13 +6,20 @@ from examiner_app.engine.model import Model
 
 from .data.collection import find_collection
 from .data.extract import extract_words
-from .data.split import LEAST_TO_CALIBRATE, LEAST_TO_TRAIN, Split, by_writer, split, with_several
+from .data.split import (
+    MIN_CALIBRATION_WRITERS,
+    MIN_TRAINING_WRITERS,
+    WriterSplit,
+    pages_by_writer,
+    split_writers,
+    writers_with_several_pages,
+)
 from .data.store import StoredPage
 from .errors import TrainingError
-from .progress import Progress
+from .progress import ProgressReporter
 
 
-def read_collection(path: Path, folder: Path, progress: Progress) -> list[StoredPage]:
+def read_collection(path: Path, folder: Path, progress: ProgressReporter) -> list[StoredPage]:
     """Extract the words of the collection at `path` into `folder`, report what was read, and return its pages."""
     collection = find_collection(path)
     writers = len({scan.writer for scan in collection.scans})
@@ -28,15 +35,15 @@ def read_collection(path: Path, folder: Path, progress: Progress) -> list[Stored
     pages = extracted.pages
     progress.say(
         "read",
-        f"Read {len(pages)} pages by {len(by_writer(pages))} writers, "
+        f"Read {len(pages)} pages by {len(pages_by_writer(pages))} writers, "
         f"about {sum(page.amount for page in pages):,.0f} words. "
-        f"{len(with_several(pages))} writers have several pages.",
+        f"{len(writers_with_several_pages(pages))} writers have several pages.",
         pages=len(pages),
     )
     return pages
 
 
-def read_handwriting(path: Path, folder: Path, progress: Progress) -> list[StoredPage]:
+def read_handwriting(path: Path, folder: Path, progress: ProgressReporter) -> list[StoredPage]:
     """Read a collection as `read_collection` does, and refuse one that has no usable page."""
     if not (pages := read_collection(path, folder, progress)):
         raise TrainingError(f"No handwriting was found in {path}.")
@@ -45,23 +52,23 @@ def read_handwriting(path: Path, folder: Path, progress: Progress) -> list[Store
 
 def without_calibration_writers(pages: list[StoredPage]) -> list[StoredPage]:
     """Leave out the writers who calibrate the shipped model. They must be new to the layout's networks too."""
-    return split(pages, set(Model.load(device="cpu").card.trained_on)).training
+    return split_writers(pages, set(Model.load(device="cpu").card.trained_on)).training
 
 
-def judge(parts: Split, progress: Progress) -> None:
+def check_split(parts: WriterSplit, progress: ProgressReporter) -> None:
     """Refuse a split with too few writers to train on, and report whether there are enough to calibrate."""
-    training, repeated = len(by_writer(parts.training)), len(with_several(parts.held_out))
-    if training < LEAST_TO_TRAIN:
+    training, repeated = len(pages_by_writer(parts.training)), len(writers_with_several_pages(parts.held_out))
+    if training < MIN_TRAINING_WRITERS:
         raise TrainingError(
-            f"Training needs handwriting by at least {LEAST_TO_TRAIN} writers, but only {training} can be used."
+            f"Training needs handwriting by at least {MIN_TRAINING_WRITERS} writers, but only {training} can be used."
         )
-    text = f"{training} writers train the network, and {len(by_writer(parts.held_out))} are held out. "
-    if repeated >= LEAST_TO_CALIBRATE:
+    text = f"{training} writers train the network, and {len(pages_by_writer(parts.held_out))} are held out. "
+    if repeated >= MIN_CALIBRATION_WRITERS:
         text += "That is enough to calibrate likelihood ratios."
     else:
         text += (
             "That is too few to calibrate, so the model will rank writers but show no likelihood ratios or leads. "
-            f"Calibration needs {2 * LEAST_TO_CALIBRATE} writers, of whom {LEAST_TO_CALIBRATE} "
+            f"Calibration needs {2 * MIN_CALIBRATION_WRITERS} writers, of whom {MIN_CALIBRATION_WRITERS} "
             "have several pages and were not used to train the starting model."
         )
-    progress.say("enough", text, calibrates=repeated >= LEAST_TO_CALIBRATE)
+    progress.say("enough", text, calibrates=repeated >= MIN_CALIBRATION_WRITERS)

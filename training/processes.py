@@ -14,7 +14,7 @@ import torch
 from torch import distributed, nn
 from torch.utils.data import DataLoader, IterableDataset
 
-from examiner_app.workflow.batch import workers
+from examiner_app.workflow.batch import worker_count
 
 from .errors import GpuError, TrainingError
 
@@ -72,7 +72,7 @@ class DistributedContext:
         return float(shared.item())
 
     @contextmanager
-    def first_goes_first(self) -> Iterator[None]:
+    def main_process_first(self) -> Iterator[None]:
         """Run the block in the first process before the others, which then find the files that it has written."""
         if self.rank:
             distributed.barrier()
@@ -81,7 +81,7 @@ class DistributedContext:
             distributed.barrier()
 
     @contextmanager
-    def stopping_gently(self) -> Iterator[None]:
+    def catch_stop_signals(self) -> Iterator[None]:
         """Within the block, make Ctrl+C and SIGTERM set `stop`, so that training can finish its step and save."""
         before = {
             number: signal.signal(number, lambda *_: self.stop.set()) for number in (signal.SIGINT, signal.SIGTERM)
@@ -139,7 +139,7 @@ def distributed_context(device: str) -> Iterator[DistributedContext]:
 @contextmanager
 def _processes(place: torch.device) -> Iterator[DistributedContext]:
     on_gpu = place.type == "cuda"
-    cores = ((os.cpu_count() or 1) if on_gpu else workers()) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    cores = ((os.cpu_count() or 1) if on_gpu else worker_count()) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     most = MAX_LOADERS_ON_WINDOWS if sys.platform == "win32" else MAX_LOADERS
     loaders = min(max(1, cores - 1), most) if on_gpu else int(cores > torch.get_num_threads())
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:

@@ -9,7 +9,7 @@ from examiner_app.cli.tables import plain
 
 
 @dataclass
-class Progress:
+class ProgressReporter:
     """Prints events as text, or with `as_json` as lines of JSON that each have at least `event` and `text`."""
 
     as_json: bool = False

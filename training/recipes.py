@@ -6,7 +6,7 @@ from typing import Literal
 from torch import nn
 
 from examiner_app.engine.inputs import InputKind
-from examiner_app.layout.tiles import PATCH
+from examiner_app.layout.tiles import MOSAIC_SIDE
 
 from .errors import TrainingError
 from .networks.compact import CompactGrn
@@ -67,7 +67,9 @@ class Recipe:
 PRESETS = {
     (recipe.arch, recipe.preset): recipe
     for recipe in (
-        Recipe("grn", "compact", "tiles", width=64, batch=128, rate=1.8e-3, optimiser="muon", epochs=4, side=PATCH),
+        Recipe(
+            "grn", "compact", "tiles", width=64, batch=128, rate=1.8e-3, optimiser="muon", epochs=4, side=MOSAIC_SIDE
+        ),
         Recipe("grn", "paper", "squares", width=64, batch=32, rate=1e-3, epochs=120, side=256),
         Recipe("cnn", "paper", "pieces", width=16, batch=16, rate=3e-3),
         Recipe("cnn", "deep", "pieces", width=16, batch=16, rate=1e-3),

@@ -9,38 +9,38 @@ from pathlib import Path
 import torch
 from torch import nn
 
+from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model
 from examiner_app.engine.strokes import WINDOW
-from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.layout.tiles import AVERAGE_WORD, WIDTH
+from examiner_app.layout.elements import LAYOUT_VERSION
+from examiner_app.layout.tiles import AVERAGE_WORD_WIDTH, TILE_WIDTH
 from examiner_app.provenance import network_digests
 from examiner_app.runtime import Runtime
-from examiner_app.whole_file import write_whole
 
-from .classifier import Classifier
-from .data.batches import Batches
-from .data.split import Split, by_writer, split
+from .classifier import WriterClassifier
+from .data.batches import WriterBatches
+from .data.split import WriterSplit, pages_by_writer, split_writers
 from .data.store import StoredPage
 from .errors import TrainingError
 from .existing import read_other_populations
-from .export import export_network, model_file
+from .export import export_network, serialize_model
 from .fitting.assess import LIMITS, assess
 from .fitting.back_end import fit_back_end, sample_feeds
 from .fitting.report import write_report
-from .integers import in_integers
-from .inventory import judge, read_collection
-from .loop import imprint, train
+from .inventory import check_split, read_collection
 from .networks.compact import CELLS
 from .networks.vlad import VladHead
 from .processes import DistributedContext
-from .progress import Progress
+from .progress import ProgressReporter
+from .quantization import quantize_int8
 from .recipes import Recipe
 from .run_folder import CHECKPOINT_FILE, run_folder
-from .starting import Start, choose_start
+from .starting import StartingWeights, choose_starting_weights
 from .trainer import Budget
+from .writer_task import imprint_classifier, train_writer_classifier
 
-ITEMS_A_WORD = {"tiles": AVERAGE_WORD / WIDTH, "squares": 1.0, "pieces": 0.12, "strokes": 200 / WINDOW}
+ITEMS_A_WORD = {"tiles": AVERAGE_WORD_WIDTH / TILE_WIDTH, "squares": 1.0, "pieces": 0.12, "strokes": 200 / WINDOW}
 
 
 @dataclass(frozen=True)
@@ -65,52 +65,59 @@ class Settings:
         return run_folder(self.out)
 
 
-def run_training(settings: Settings, processes: DistributedContext, progress: Progress) -> None:
+def run_training(settings: Settings, processes: DistributedContext, progress: ProgressReporter) -> None:
     recipe, folder = settings.recipe, settings.folder
     if settings.out.is_dir():
         raise TrainingError(f"{settings.out} is a folder. Give the model file's name.")
-    with processes.first_goes_first():
-        start = choose_start(settings.start, recipe)
+    with processes.main_process_first():
+        start = choose_starting_weights(settings.start, recipe)
         torch.manual_seed(settings.seed)
         network = recipe.network()
         start.load_into(network)
         pages = read_collection(settings.collection, settings.words or folder / "words", progress)
-        parts = split(pages, set(start.card.trained_on if start.card else ()))
-        judge(parts, progress)
+        parts = split_writers(pages, set(start.card.trained_on if start.card else ()))
+        check_split(parts, progress)
         _note_settings(settings, parts)
         foreign = read_other_populations(
             settings.other_populations, settings.words or folder / "words", pages, progress
         )
     seen_before = start.card.inputs_seen if start.card else 0
-    batches = Batches(parts.training, recipe, (settings.seed, seen_before, processes.rank))
-    model = Classifier(network, recipe, len(batches.writers)).to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    batches = WriterBatches(parts.training, recipe, (settings.seed, seen_before, processes.rank))
+    model = WriterClassifier(network, recipe, len(batches.writers)).to(
+        processes.device, memory_format=torch.channels_last
+    )  # type: ignore[call-overload]
     budget = _budget(settings, parts, processes)
     seen = 0
     if budget.seconds or budget.steps:
         if start.card and model.cosine and not (folder / CHECKPOINT_FILE).exists():
-            imprint(model, batches, processes)
-        with processes.stopping_gently():
-            seen = train(model, batches, budget, folder, processes, progress)
+            imprint_classifier(model, batches, processes)
+        with processes.catch_stop_signals():
+            seen = train_writer_classifier(model, batches, budget, folder, processes, progress)
     if processes.rank == 0:
         card = _card(settings, start, parts, seen_before + seen)
         finish(network, card, parts, foreign, settings, progress)
 
 
 def finish(
-    network: nn.Module, card: ModelCard, parts: Split, foreign: list[StoredPage], settings: Settings, progress: Progress
+    network: nn.Module,
+    card: ModelCard,
+    parts: WriterSplit,
+    foreign: list[StoredPage],
+    settings: Settings,
+    progress: ProgressReporter,
 ) -> None:
     """Export the trained network, fit its back end and ratios, and write the model file with its validation."""
     progress.count("Exporting", 0, 1)
     exported = export_network(network, settings.recipe)
     if card.inputs == "tiles":
-        exported = in_integers(exported, sample_feeds(card, parts.training))
+        exported = quantize_int8(exported, sample_feeds(card, parts.training))
     learned = [head.projection() for head in network.modules() if isinstance(head, VladHead)]
     back_end = fit_back_end(Runtime(exported.SerializeToString(), 1), card, learned, parts.training, progress)
-    model = Model.from_bytes(model_file(exported, card, back_end), threads=1)
+    model = Model.from_bytes(serialize_model(exported, card, back_end), threads=1)
     assessment = assess(model, parts.held_out, progress, recalibrate=True, foreign_pages=foreign, seed=settings.seed)
     card = assessment.on_card(card, "its training collection" + " and of other populations" * bool(foreign))
-    data = model_file(exported, card, back_end)
-    write_whole(settings.out, data)
+    data = serialize_model(exported, card, back_end)
+    write_atomically(settings.out, data)
     if assessment.searches:
         write_report(assessment, card, hashlib.sha256(data).hexdigest(), settings.folder / "validation.html")
     # The words are copies of the collection's handwriting, and nothing needs them now.
@@ -120,7 +127,7 @@ def finish(
     progress.say("done", "\n".join(lines), model=str(settings.out), calibrated=card.scope is not None)
 
 
-def _budget(settings: Settings, parts: Split, processes: DistributedContext) -> Budget:
+def _budget(settings: Settings, parts: WriterSplit, processes: DistributedContext) -> Budget:
     if settings.minutes is not None or settings.steps is not None:
         return Budget(60 * (settings.minutes or 0), settings.steps)
     recipe = settings.recipe
@@ -128,7 +135,7 @@ def _budget(settings: Settings, parts: Split, processes: DistributedContext) -> 
     return Budget(steps=max(50, round(recipe.epochs * items / recipe.batch / processes.size)))
 
 
-def _note_settings(settings: Settings, parts: Split) -> None:
+def _note_settings(settings: Settings, parts: WriterSplit) -> None:
     """A checkpoint resumes only the run that made it, though its budget may change."""
     folder = settings.folder
     folder.mkdir(parents=True, exist_ok=True)
@@ -141,12 +148,12 @@ def _note_settings(settings: Settings, parts: Split) -> None:
                 f"{folder} holds an unfinished run with other settings ({', '.join(changed)}). "
                 "Repeat that run's settings to resume it, delete the folder, or choose another name for the model."
             )
-    write_whole(folder / "settings.json", json.dumps(noted, indent=1).encode())
+    write_atomically(folder / "settings.json", json.dumps(noted, indent=1).encode())
 
 
-def _card(settings: Settings, start: Start, parts: Split, seen: int) -> ModelCard:
+def _card(settings: Settings, start: StartingWeights, parts: WriterSplit, seen: int) -> ModelCard:
     recipe, earlier = settings.recipe, start.card
-    about = f"{len(parts.training):,} pages by {len(by_writer(parts.training)):,} writers"
+    about = f"{len(parts.training):,} pages by {len(pages_by_writer(parts.training)):,} writers"
     about += f" from {settings.about}." if settings.about else "."
     terms = settings.terms or "The terms of the collection that it was trained on apply."
     if earlier and settings.about and settings.about in earlier.training_data:  # the same collection again

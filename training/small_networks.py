@@ -12,17 +12,17 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from examiner_app.layout.small_networks import STRIDE
-from examiner_app.layout.tiles import HEIGHT, WIDTH
-from examiner_app.whole_file import write_whole
+from examiner_app.atomic_files import write_atomically
+from examiner_app.layout.small_networks import COLUMN_STRIDE
+from examiner_app.layout.tiles import TILE_HEIGHT, TILE_WIDTH
 
 from .errors import TrainingError
 from .export import serialize_sealed, strip_source_paths
-from .integers import dequantized_weights, in_integers
 from .muon import muon_and_adamw
 from .networks.compact import conv_unit
 from .processes import DistributedContext
-from .progress import Progress
+from .progress import ProgressReporter
+from .quantization import dequantized_weights, quantize_int8
 from .run_folder import remove_checkpoint
 from .trainer import BatchLoss, TrainingTask
 
@@ -42,7 +42,7 @@ def column_network(width: int, outputs: int) -> nn.Sequential:
         conv_unit(2 * width, 2 * width, 3),
         conv_unit(2 * width, 3 * width, 3, 2),
         conv_unit(3 * width, 3 * width, 3),
-        nn.Conv2d(3 * width, 4 * width, (HEIGHT // STRIDE, 1), bias=False),
+        nn.Conv2d(3 * width, 4 * width, (TILE_HEIGHT // COLUMN_STRIDE, 1), bias=False),
         nn.BatchNorm2d(4 * width),
         nn.ReLU(),
         nn.Conv2d(4 * width, 4 * width, (1, 7), padding=(0, 3), bias=False),
@@ -96,8 +96,8 @@ class SmallNetworkTask(TrainingTask):
 def export_small_network(
     task: SmallNetworkTask,
     out: Path,
-    progress: Progress,
-    shape: tuple[int, int, int] = (1, HEIGHT, WIDTH),
+    progress: ProgressReporter,
+    shape: tuple[int, int, int] = (1, TILE_HEIGHT, TILE_WIDTH),
     quantize: bool = False,
 ) -> None:
     """Write the task's network to `out` as a sealed ONNX file, and remove the run's checkpoint.
@@ -111,8 +111,8 @@ def export_small_network(
     strip_source_paths(model)
     if quantize:
         samples = list(islice(task.examples(np.random.default_rng(0)), QUANTIZATION_SAMPLES))
-        model = in_integers(model, [{model.graph.input[0].name: each[None]} for each in _sheets(samples, *shape[1:])])
-    write_whole(out, serialize_sealed(model, {}))
+        model = quantize_int8(model, [{model.graph.input[0].name: each[None]} for each in _sheets(samples, *shape[1:])])
+    write_atomically(out, serialize_sealed(model, {}))
     remove_checkpoint(out)
     progress.say("done", f"Wrote {out}.")
 

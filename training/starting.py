@@ -14,14 +14,14 @@ from examiner_app.engine.model import Model, ModelError, shipped_model
 from examiner_app.model_file import read_model_file
 
 from .errors import TrainingError
-from .export import weights_in
+from .export import stored_weights
 from .recipes import Recipe
 
 IMAGENET = "timm/resnet18.a1_in1k"
 
 
 @dataclass(frozen=True, eq=False)
-class Start:
+class StartingWeights:
     """The weights that a run starts from, with their name and terms of use. `weights` is None for random weights."""
 
     name: str
@@ -45,7 +45,7 @@ class Start:
             _normalize_filters(network)
 
 
-def choose_start(choice: str | None, recipe: Recipe) -> Start:
+def choose_starting_weights(choice: str | None, recipe: Recipe) -> StartingWeights:
     """Load the weights that `choice` names: a file, "imagenet" or "none".
 
     Without a choice, the compact GRN starts from the shipped model, and other networks from random weights.
@@ -53,7 +53,7 @@ def choose_start(choice: str | None, recipe: Recipe) -> Start:
     if choice is None:
         choice = str(shipped_model()) if recipe.inputs == "tiles" and not recipe.options() else "none"
     if choice == "none":
-        return Start("random weights")
+        return StartingWeights("random weights")
     if choice == "imagenet":
         try:
             file = Path(hf_hub_download(IMAGENET, "model.safetensors"))
@@ -61,10 +61,12 @@ def choose_start(choice: str | None, recipe: Recipe) -> Start:
             raise TrainingError(
                 f"{IMAGENET} could not be downloaded. Give a copy of its model.safetensors to --from instead."
             ) from error
-        return Start(IMAGENET, f"Its first weights are {IMAGENET} (Apache 2.0), trained on ImageNet.", _resnet(file))
+        return StartingWeights(
+            IMAGENET, f"Its first weights are {IMAGENET} (Apache 2.0), trained on ImageNet.", _resnet(file)
+        )
     path = Path(choice)
     if path.suffix == ".safetensors":
-        return Start(path.name, f"The terms of the starting weights, {path.name}, apply too.", _resnet(path))
+        return StartingWeights(path.name, f"The terms of the starting weights, {path.name}, apply too.", _resnet(path))
     try:
         card = Model.load(path, "cpu").card
     except ModelError as error:
@@ -73,7 +75,7 @@ def choose_start(choice: str | None, recipe: Recipe) -> Start:
         raise TrainingError(
             f"{path} is a {card.arch} with the {card.preset} preset. Its settings differ from this run's."
         )
-    return Start(card.name, card.terms, weights_in(onnx.load_from_string(read_model_file(path))), card)
+    return StartingWeights(card.name, card.terms, stored_weights(onnx.load_from_string(read_model_file(path))), card)
 
 
 def _resnet(file: Path) -> dict[str, Tensor]:

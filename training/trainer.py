@@ -14,7 +14,7 @@ from torch.optim import Optimizer
 from .checkpoints import Stateful, TrainingState, load_checkpoint, save_checkpoint
 from .errors import TrainingError
 from .processes import DistributedContext
-from .progress import Progress
+from .progress import ProgressReporter
 from .run_folder import run_folder
 
 CHECKPOINT_SECONDS = 30
@@ -87,7 +87,7 @@ def _flush_denormals() -> Iterator[None]:
 
 @_flush_denormals()
 def train_task(
-    task: TrainingTask, budget: Budget, folder: Path | None, progress: Progress, inputs: object = None
+    task: TrainingTask, budget: Budget, folder: Path | None, progress: ProgressReporter, inputs: object = None
 ) -> int:
     """Train until the budget is spent, and return the number of examples shown, including those before a resumption.
 
@@ -133,12 +133,12 @@ def train_task(
     return state.seen
 
 
-def train_for_minutes(task: TrainingTask, minutes: float, out: Path, progress: Progress, inputs: object) -> int:
+def train_for_minutes(task: TrainingTask, minutes: float, out: Path, progress: ProgressReporter, inputs: object) -> int:
     """Run `train_task` for the network that will be written to `out`, with its checkpoint beside that file.
 
     Ctrl+C saves a checkpoint before it stops the run. Call `remove_checkpoint` once `out` has been written.
     """
-    with task.processes.stopping_gently():
+    with task.processes.catch_stop_signals():
         return train_task(task, Budget(60 * minutes), run_folder(out), progress, inputs)
 
 
@@ -150,7 +150,7 @@ def _check_finite(*tensors: Tensor) -> None:
         )
 
 
-def _report(state: TrainingState, done: float, means: dict[str, float], progress: Progress) -> None:
+def _report(state: TrainingState, done: float, means: dict[str, float], progress: ProgressReporter) -> None:
     state.metrics.append({"step": state.step, "done": done, "seconds": state.seconds, **means})
     left = state.seconds * (1 - done) / max(done, 1e-9)
     figures = ", ".join(f"{name} {mean:{'.1%' if name == 'accuracy' else '.3f'}}" for name, mean in means.items())

@@ -6,8 +6,8 @@ from examiner_app.actions import conditions
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.case import edits
+from examiner_app.case.collections.volumes import list_volumes
 from examiner_app.case.errors import CaseError
-from examiner_app.case.volumes import volumes_of
 from examiner_app.text import printable
 
 
@@ -17,7 +17,7 @@ def search_folder(context: Context, path: Path | None = None) -> None:
     for folder in [path] if path else context.dialogs.choose_folder("Choose a folder of case files to search"):
         if folder.resolve() == session.case.path.parent:
             raise CaseError("That folder contains the open case, so it cannot be searched as a collection.")
-        if not volumes_of(folder):
+        if not list_volumes(folder):
             raise CaseError(f"The folder {printable(folder.name)} contains no case files.")
         if session.edit(edits.add_collection, folder.resolve()):
             session.examine()

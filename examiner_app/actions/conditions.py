@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from examiner_app.actions.context import Context, FrontPage
+from examiner_app.actions.context import ActivePage, Context
 from examiner_app.actions.workspaces import WorkspaceId
-from examiner_app.case.blind import open_review
-from examiner_app.case.dividing import free_pages
+from examiner_app.case.blind import review_in_progress
+from examiner_app.case.edits.dividing import free_pages
 
 
 def has_contents(context: Context) -> bool:
@@ -33,7 +33,7 @@ def can_link_series(context: Context) -> bool:
 
 def is_blind(context: Context) -> bool:
     """Return whether blind mode is on or a blind review is in progress."""
-    return context.session.contents.details.blind or open_review(context.session.contents) is not None
+    return context.session.contents.details.blind or review_in_progress(context.session.contents) is not None
 
 
 def needs_blind_view(context: Context) -> bool:
@@ -103,7 +103,7 @@ def can_zoom(context: Context) -> bool:
     return can_fit(context) or context.workspace is WorkspaceId.LETTERS
 
 
-def _editable_page(context: Context) -> FrontPage | None:
+def _editable_page(context: Context) -> ActivePage | None:
     page = context.page
     return page if page and page.editable else None
 
@@ -155,7 +155,7 @@ def has_several_scans(context: Context) -> bool:
 def has_two_writers(context: Context) -> bool:
     """Return whether the active document can be edited and appears to be by two writers."""
     page = _editable_page(context)
-    return page is not None and bool(context.session.contents.hands_in(page.spot.document))
+    return page is not None and bool(context.session.contents.two_writer_regions(page.spot.document))
 
 
 def import_unfinished(context: Context) -> bool:

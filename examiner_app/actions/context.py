@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from examiner_app.actions.focus import Focus, Side, Spot
-from examiner_app.actions.forms import Form, Values
+from examiner_app.actions.focus import Focus, PageLocation, Side
+from examiner_app.actions.forms import Form, FormValues
 from examiner_app.actions.undo import UndoHistory
 from examiner_app.actions.visible import VisibleCase
 from examiner_app.actions.workspaces import WorkspaceId
-from examiner_app.case.contents import Change, Contents
 from examiner_app.case.file import Case
-from examiner_app.case.records import Details, Edits, Measurement
+from examiner_app.case.records import Details, Measurement, StoredPageEdits
+from examiner_app.case.records.contents import Change, Contents
 from examiner_app.engine.model import Model
-from examiner_app.layout.model import Box
+from examiner_app.layout.elements import Box
 from examiner_app.workflow.intake import Arrival
 from examiner_app.workflow.task import Task
 
@@ -49,14 +49,14 @@ class SessionProtocol(Protocol):
     @property
     def model(self) -> Model | None: ...
     @property
-    def front(self) -> Spot | None: ...
+    def front(self) -> PageLocation | None: ...
     @property
     def needs_examining(self) -> bool: ...
     def name(self, key: str) -> str: ...
     def can_edit(self, key: str | None = None) -> bool: ...
     def open(self, case: Case) -> None: ...
     def look_at(self, **fields: Any) -> None: ...
-    def show(self, spot: Spot, side: Side | None = None) -> None: ...
+    def show(self, spot: PageLocation, side: Side | None = None) -> None: ...
     def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None: ...
     def commit(self, change: Change, *, undoable: bool = True) -> bool: ...
     def undo(self) -> None: ...
@@ -70,14 +70,14 @@ class ImporterProtocol(Protocol):
     def import_scans(self, find: Callable[[], Sequence[Arrival]], *, undoable: bool = True) -> None: ...
 
 
-class Dialogs(Protocol):
+class DialogsProtocol(Protocol):
     """Questions and forms. `ui.dialogs` and `ui.action_dialogs` describe each member."""
 
     def ask(self, question: str, detail: str, *answers: str) -> str | None: ...
     def choose_files(self, title: str, kinds: str, *, several: bool = True) -> list[Path]: ...
     def choose_folder(self, title: str) -> list[Path]: ...
-    def choose_target(self, title: str, suggestion: Path, kind: str) -> Path | None: ...
-    def fill_in(self, form: Form, submit: Callable[[Values], object] = ...) -> Values | None: ...
+    def choose_save_path(self, title: str, suggestion: Path, kind: str) -> Path | None: ...
+    def show_form(self, form: Form, submit: Callable[[FormValues], object] = ...) -> FormValues | None: ...
 
 
 class PreferencesProtocol(Protocol):
@@ -92,12 +92,12 @@ class PreferencesProtocol(Protocol):
 
 
 @dataclass(frozen=True)
-class FrontPage:
+class ActivePage:
     """The page to which edits apply, and what is selected on it. Boxes are in the pixels of the original page."""
 
-    spot: Spot
+    spot: PageLocation
     editable: bool
-    edits: Edits
+    edits: StoredPageEdits
     rotation: float
     """The anticlockwise rotation in degrees."""
     boxes: Sequence[Box]
@@ -148,7 +148,7 @@ class Display(Protocol):
     def use_reader(self, path: Path | None) -> None:
         """Switch to the text recognizer in a file or, with None, to the built-in one."""
 
-    def complain(self, text: str) -> None:
+    def show_error(self, text: str) -> None:
         """Show an error message above the workspace."""
 
     def offer_recovery(self, cases: Sequence[Path]) -> None:
@@ -166,7 +166,7 @@ class Context(Display, Protocol):
         """The open case."""
 
     @property
-    def dialogs(self) -> Dialogs:
+    def dialogs(self) -> DialogsProtocol:
         """The means of asking the examiner something."""
 
     @property
@@ -182,7 +182,7 @@ class Context(Display, Protocol):
         """The open workspace."""
 
     @property
-    def page(self) -> FrontPage | None:
+    def page(self) -> ActivePage | None:
         """The active page, or None unless a workspace that shows pages is open."""
 
     @property

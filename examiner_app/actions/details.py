@@ -10,16 +10,17 @@ from PIL import Image
 
 from examiner_app.actions.context import Context
 from examiner_app.actions.focus import first_page
-from examiner_app.actions.forms import ChoiceField, Form, FormField, LabelField, Text, TextPairField, Values
-from examiner_app.case import blind, edits, joining, removal
-from examiner_app.case.contents import Change
+from examiner_app.actions.forms import ChoiceField, Form, FormField, FormValues, LabelField, TextField, TextPairField
+from examiner_app.case import blind, edits
+from examiner_app.case.edits import joining, removal
 from examiner_app.case.errors import CaseError
-from examiner_app.case.pictures import THUMBNAIL_PIXELS
+from examiner_app.case.figures.pictures import THUMBNAIL_PIXELS
+from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.findings.worksheet import USUAL_GRADES, grades
 from examiner_app.case.records import STYLES, Details
-from examiner_app.case.scale import verbal_scale
-from examiner_app.case.worksheet import USUAL_GRADES, grades
+from examiner_app.case.records.contents import Change
 from examiner_app.engine.scope import STATABLE_SCRIPTS
-from examiner_app.scans.files import read_file
+from examiner_app.scans.files import read_scan_file
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import read_page
 from examiner_app.text import counted, printable
@@ -53,21 +54,21 @@ def edit_details(context: Context, note: str = "", verb: str = "Save") -> bool:
         "this person wrote the document with the proposition that another, unrelated person did."
     )
     fields: dict[str, FormField] = {
-        "reference": Text("Case reference", details.reference),
-        "examiner": Text("Examiner", details.examiner),
-        "laboratory": Text("Laboratory", details.laboratory),
-        "request": Text(
+        "reference": TextField("Case reference", details.reference),
+        "examiner": TextField("Examiner", details.examiner),
+        "laboratory": TextField("Laboratory", details.laboratory),
+        "request": TextField(
             "Request", details.request, "The question, as it should appear on the first page of the report", lines=3
         ),
-        "same_writer": Text("First proposition", details.same_writer, lines=2),
-        "different_writer": Text("Second proposition", details.different_writer, lines=2),
+        "same_writer": TextField("First proposition", details.same_writer, lines=2),
+        "different_writer": TextField("Second proposition", details.different_writer, lines=2),
         "caution": LabelField("", caution),
     }
     form = Form("Case details", fields, verb, note, wide=True)
-    return context.dialogs.fill_in(form, lambda values: _set_details(context, values)) is not None
+    return context.dialogs.show_form(form, lambda values: _set_details(context, values)) is not None
 
 
-def _set_details(context: Context, values: Values) -> bool:
+def _set_details(context: Context, values: FormValues) -> bool:
     session = context.session
     saved = session.commit(edits.set_details(session.case.contents, **values))
     context.preferences.remember_details(session.case.contents.details)
@@ -80,20 +81,20 @@ def edit_exhibit(context: Context) -> None:
     document, exhibit = session.contents.documents[key], session.contents.exhibit_of(key)
     styles = {document.style: document.style} | {"": "Not recorded"} | STYLES
     fields: dict[str, FormField] = {
-        "number": Text("Exhibit number", exhibit.number),
-        "name": Text("Name", document.name),
-        "date": Text("Date written", exhibit.date, "Enter as much of the date as is known"),
+        "number": TextField("Exhibit number", exhibit.number),
+        "name": TextField("Name", document.name),
+        "date": TextField("Date written", exhibit.date, "Enter as much of the date as is known"),
         "form": ChoiceField("Original or copy", FORMS, exhibit.form),
         "source": ChoiceField("Obtained", SOURCES, exhibit.source),
         "style": ChoiceField("Style", styles, document.style),
         "script": ChoiceField("Script", {document.script: document.script} | SCRIPT_CHOICES, document.script),
-        "notes": Text("Notes", exhibit.notes, lines=3),
+        "notes": TextField("Notes", exhibit.notes, lines=3),
         "file": LabelField("File", f"{exhibit.file_name}, {counted(exhibit.size, 'byte')}"),
         "hash": LabelField("SHA-256", f"{exhibit.sha256[:32]}\n{exhibit.sha256[32:]}"),
     }
-    if blind.open_review(session.contents):
+    if blind.review_in_progress(session.contents):
         del fields["notes"]  # The first examiner wrote them.
-    context.dialogs.fill_in(
+    context.dialogs.show_form(
         Form("Exhibit details", fields),
         lambda values: session.commit(edits.describe_exhibit(session.case.contents, key, **values)),
     )
@@ -143,7 +144,7 @@ def edit_scale(context: Context) -> None:
         "Enter the phrase that your laboratory uses for each range of likelihood ratios. The last step has no upper "
         "limit. Clear all the fields to restore the default scale."
     )
-    context.dialogs.fill_in(
+    context.dialogs.show_form(
         Form("Verbal scale", fields, note=note),
         lambda values: _set_details(context, {"scale": parse_scale(list(values.values()))}),
     )
@@ -152,24 +153,24 @@ def edit_scale(context: Context) -> None:
 def edit_grades(context: Context) -> None:
     """Show the form for the conclusions from which an examiner chooses."""
 
-    def save(values: Values) -> bool:
+    def save(values: FormValues) -> bool:
         typed = tuple(dict.fromkeys(filter(None, map(str.strip, values["grades"].splitlines()))))
         if len(typed) == 1:
             raise CaseError("A scale needs at least two grades.")
         return _set_details(context, {"grades": typed if typed and typed != USUAL_GRADES else None})
 
-    fields = {"grades": Text("Grades", "\n".join(grades(_own_details(context))), lines=11)}
+    fields = {"grades": TextField("Grades", "\n".join(grades(_own_details(context))), lines=11)}
     note = (
         "Enter the conclusions from which your laboratory's examiners choose, one on each line. Start with the "
         "strongest for the same writer, and end with the strongest against. Existing opinions keep their wording. "
         "Clear the list to restore the default scale."
     )
-    context.dialogs.fill_in(Form("Scale of opinions", fields, note=note, wide=True), save)
+    context.dialogs.show_form(Form("Scale of opinions", fields, note=note, wide=True), save)
 
 
 def _logo(path: Path) -> str:
     try:
-        pixels = read_page(read_file(path), 0, max_pixels=THUMBNAIL_PIXELS).pixels
+        pixels = read_page(read_scan_file(path), 0, max_pixels=THUMBNAIL_PIXELS).pixels
     except ScanError as error:
         raise CaseError(f"{printable(path.name)}: {error}") from error
     picture, file = Image.fromarray(pixels), io.BytesIO()
@@ -183,19 +184,19 @@ def edit_letterhead(context: Context) -> None:
     details = _own_details(context)
     logos = ({"keep": "Keep the current logo"} if details.logo else {}) | {"": "None", "new": "Choose a picture…"}
     fields: dict[str, FormField] = {
-        "laboratory": Text("Laboratory", details.laboratory),
-        "address": Text("Address", details.address, lines=4),
+        "laboratory": TextField("Laboratory", details.laboratory),
+        "address": TextField("Address", details.address, lines=4),
         "logo": ChoiceField("Logo", logos),
     }
 
-    def save(values: Values) -> bool:
+    def save(values: FormValues) -> bool:
         logo = details.logo if values["logo"] else ""
         if values["logo"] == "new":
             chosen = context.dialogs.choose_files("Choose the logo", LOGO_FILES, several=False)
             logo = _logo(chosen[0]) if chosen else logo
         return _set_details(context, values | {"logo": logo})
 
-    context.dialogs.fill_in(
+    context.dialogs.show_form(
         Form(
             "Letterhead",
             fields,
@@ -209,14 +210,14 @@ def join_files(context: Context) -> None:
     """Ask for a name, and join the selected documents into one."""
     session, case = context.session, context.session.case
     keys = [key for key in case.contents.documents if key in context.selected]
-    lost = removal.work_lost(joining.removal_of_parts(case.contents, keys))
+    lost = removal.work_lost(joining.preview_join(case.contents, keys))
     note = (
         "The selected documents will be examined together as pages by one writer, and will get one result. The "
         "original files are not changed."
     )
     note += f" This work on the separate documents will be removed: {lost}. Undo restores it." if lost else ""
     fields: dict[str, FormField] = {
-        "name": Text("Name", session.name(keys[0])),
+        "name": TextField("Name", session.name(keys[0])),
         "files": LabelField(
             "In this order",
             "\n".join(map(session.name, keys[:MAX_LISTED_FILES])) + "\n…" * (len(keys) > MAX_LISTED_FILES),
@@ -228,7 +229,7 @@ def join_files(context: Context) -> None:
             session.show(first_page(session.contents, change.steps[-1].record.id))
             session.examine()
 
-    if values := context.dialogs.fill_in(Form("Make one document", fields, "Join", note)):
+    if values := context.dialogs.show_form(Form("Make one document", fields, "Join", note)):
         session.jobs.work("Joining the files", lambda task: joining.join(case, keys, values["name"]), joined)
 
 
@@ -242,7 +243,7 @@ def toggle_blind(context: Context) -> None:
     )
     if (
         on
-        or not blind.awaiting_view(session.contents)
+        or not blind.documents_awaiting_view(session.contents)
         or context.dialogs.ask("Show names and scores?", why, "Show Them")
     ):
         session.look_at(chosen=None, other=None)  # Otherwise the lead would stay open under its new label.
@@ -257,13 +258,13 @@ def record_view(context: Context) -> None:
     blind.check_no_review(session.contents, "Record your conclusion under Opinion.")
     fields: dict[str, FormField] = {
         "closest": ChoiceField("Most similar writer", {"": "None of them", **aliases}, session.focus.chosen),
-        "text": Text("Your observations", lines=5),
+        "text": TextField("Your observations", lines=5),
     }
 
-    def save(values: Values) -> bool:
+    def save(values: FormValues) -> bool:
         writer, alias = values["closest"] or None, aliases.get(values["closest"], "")
         change = edits.record_view(session.case.contents, document, writer, alias, values["text"])
         return session.commit(change, undoable=False)
 
     note = "The names and scores will be shown next. After that, you cannot change the view that you record here."
-    context.dialogs.fill_in(Form("Record your blind view", fields, "Record and Reveal", note), save)
+    context.dialogs.show_form(Form("Record your blind view", fields, "Record and Reveal", note), save)

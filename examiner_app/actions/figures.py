@@ -5,9 +5,10 @@ from pathlib import Path
 
 from examiner_app.actions import files
 from examiner_app.actions.context import Context
-from examiner_app.actions.forms import CheckListField, ChoiceField, Form, FormField, Text, Values
-from examiner_app.case import blind, figure_edits
-from examiner_app.case.bench_records import Excerpt, Figure
+from examiner_app.actions.forms import CheckListField, ChoiceField, Form, FormField, FormValues, TextField
+from examiner_app.case import blind
+from examiner_app.case.edits import figure_edits
+from examiner_app.case.records.bench import Excerpt, Figure
 from examiner_app.report.saving import check_recordable
 from examiner_app.workflow.task import Task
 
@@ -32,14 +33,14 @@ def add_figure(context: Context, excerpts: Sequence[Excerpt], columns: int = 0) 
     marks = [name for name in _MARKS if any(getattr(each, name) for each in excerpts)]
     asked = [*_TICKED_BY_DEFAULT, *(["map"] if context.option("overlay") == "evidence" else [])]
     fields: dict[str, FormField] = {
-        "caption": Text("Caption", lines=2),
+        "caption": TextField("Caption", lines=2),
         "placement": ChoiceField("In the report", PLACEMENTS),
     }
     if marks:
         ticked = [number for number, name in enumerate(marks) if name in asked]
         fields["marks"] = CheckListField("Show", [_MARKS[name] for name in marks], ticked)
 
-    def save(values: Values) -> bool:
+    def save(values: FormValues) -> bool:
         dropped = {name: Excerpt.model_fields[name].default for n, name in enumerate(marks) if n not in values["marks"]}
         chosen = tuple(each.changed(**dropped) for each in excerpts)
         figure = Figure(
@@ -48,10 +49,10 @@ def add_figure(context: Context, excerpts: Sequence[Excerpt], columns: int = 0) 
         return session.commit(figure_edits.add_figure(session.contents, figure))
 
     note = "The figure is drawn from the original scan with your adjustments. The report states how it was made."
-    return key if context.dialogs.fill_in(Form("Add the view to the report", fields, "Add", note), save) else None
+    return key if context.dialogs.show_form(Form("Add the view to the report", fields, "Add", note), save) else None
 
 
-def write_out(context: Context, what: str, ending: str, write: Callable[[Path, Task], object]) -> None:
+def save_to_file(context: Context, what: str, ending: str, write: Callable[[Path, Task], object]) -> None:
     """Ask where to save a file, and call `write` in the background. The suggested name is the case's, then `ending`."""
     session = context.session
     context.save_pending_text()
@@ -59,7 +60,7 @@ def write_out(context: Context, what: str, ending: str, write: Callable[[Path, T
     check_recordable(session.case)
     beside = files.suggested_path(context, Path(ending).suffix)
     suggestion = beside.with_name(f"{beside.stem} {ending}")
-    if path := context.dialogs.choose_target(f"Save the {what}", suggestion, suggestion.suffix[1:].upper()):
+    if path := context.dialogs.choose_save_path(f"Save the {what}", suggestion, suggestion.suffix[1:].upper()):
         session.jobs.work(
             f"Saving the {what}", lambda task: write(path, task), lambda _: context.show_written_file(path), owed=True
         )

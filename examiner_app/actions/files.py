@@ -8,7 +8,7 @@ from examiner_app.actions.context import Context, PreferencesProtocol
 from examiner_app.case import edits, unnamed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, is_case_file
-from examiner_app.case.schema import SUFFIX
+from examiner_app.case.store.schema import SUFFIX
 from examiner_app.text import printable
 from examiner_app.workflow.sample import is_untouched_sample, start_sample
 from examiner_app.workflow.task import Task
@@ -94,7 +94,7 @@ def open_case(context: Context, path: Path | None = None) -> bool:
     try:
         return _switch(context, lambda: Case.open(paths[0]))
     except CaseError as error:
-        context.complain(f"{printable(paths[0].name)}: {error}")
+        context.show_error(f"{printable(paths[0].name)}: {error}")
         return False
 
 
@@ -107,7 +107,7 @@ def open_sample(context: Context) -> None:
 
 def offer_recovery(context: Context) -> None:
     """Offer to reopen any unnamed case that a crash left behind."""
-    context.offer_recovery(unnamed.abandoned(context.preferences.unnamed_folder))
+    context.offer_recovery(unnamed.recoverable_cases(context.preferences.unnamed_folder))
 
 
 def discard_abandoned(context: Context, path: Path) -> None:
@@ -143,7 +143,7 @@ def save_as(context: Context, *, wait: bool = False) -> bool:
     """
     session, case = context.session, context.session.case
     context.save_pending_text()
-    path = context.dialogs.choose_target("Save the case as", suggested_path(context, SUFFIX), "Examiner cases")
+    path = context.dialogs.choose_save_path("Save the case as", suggested_path(context, SUFFIX), "Examiner cases")
     if path is None:
         return False
     moves = is_unnamed(context) and not case.read_only
@@ -158,6 +158,6 @@ def save_as(context: Context, *, wait: bool = False) -> bool:
     try:
         copy()
     except CaseError as error:
-        context.complain(str(error))
+        context.show_error(str(error))
         return False
     return True

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from examiner_app.case.blind import is_concealed
-from examiner_app.case.contents import Contents
+from examiner_app.case.records.contents import Contents
 from examiner_app.evidence.results import Outcome
-from examiner_app.layout.model import Box
+from examiner_app.layout.elements import Box
 
 Side = Literal["questioned", "other"]
 
 
 @dataclass(frozen=True)
-class Spot:
+class PageLocation:
     """A page of a document, counted from 0, and optionally the box of one word on it."""
 
     document: str
@@ -24,9 +24,9 @@ class Spot:
 class Focus:
     """The two pages that are being compared, and the selected candidate."""
 
-    questioned: Spot | None = None
+    questioned: PageLocation | None = None
     """The page of the selected questioned document, whose candidates are listed."""
-    other: Spot | None = None
+    other: PageLocation | None = None
     """The page that it is compared with: an exemplar, or another document of a series."""
     front: Side = "questioned"
     """The active one of the two pages. It is the one that is edited, and is shown if only one fits."""
@@ -35,7 +35,7 @@ class Focus:
     candidate: str | None = None
     """The chosen writer or, if there is none, the lead or the only candidate. First place alone is not enough."""
 
-    def spot(self, side: Side) -> Spot | None:
+    def spot(self, side: Side) -> PageLocation | None:
         """Return the page that is open on one side."""
         return self.questioned if side == "questioned" else self.other
 
@@ -61,18 +61,18 @@ class Focus:
         return replace(self, questioned=questioned, other=other, front=front, chosen=chosen, candidate=candidate)
 
 
-def first_page(contents: Contents, document: str) -> Spot:
+def first_page(contents: Contents, document: str) -> PageLocation:
     """Return the location of a document's first page."""
-    return Spot(document, contents.documents[document].pages[0])
+    return PageLocation(document, contents.documents[document].pages[0])
 
 
-def _valid(spot: Spot | None, contents: Contents) -> Spot | None:
+def _valid(spot: PageLocation | None, contents: Contents) -> PageLocation | None:
     if spot is None or spot.document not in contents.documents:
         return None
     return spot if spot.page in contents.documents[spot.document].pages else first_page(contents, spot.document)
 
 
-def _default_candidate(contents: Contents, questioned: Spot | None) -> str | None:
+def _default_candidate(contents: Contents, questioned: PageLocation | None) -> str | None:
     if len(contents.candidate_writers) == 1:
         return next(iter(contents.candidate_writers))
     result = contents.rankings.get(questioned.document) if questioned else None

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-Values = dict[str, Any]
+FormValues = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Text:
+class TextField:
     """A field for text, with a placeholder `hint` and a height in lines."""
 
     title: str
@@ -88,7 +88,7 @@ class TableField:
 
 
 FormField = (
-    TableField | Text | TextPairField | ChoiceField | SuggestionField | CheckListField | NumberField | LabelField
+    TableField | TextField | TextPairField | ChoiceField | SuggestionField | CheckListField | NumberField | LabelField
 )
 
 

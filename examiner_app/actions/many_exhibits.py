@@ -4,10 +4,10 @@ import re
 
 from examiner_app.actions.context import Context
 from examiner_app.actions.details import FORMS, SCRIPT_CHOICES, SOURCES
-from examiner_app.actions.forms import ChoiceField, Form, FormField, NumberField, Text, Values
+from examiner_app.actions.forms import ChoiceField, Form, FormField, FormValues, NumberField, TextField
+from examiner_app.case.edits.bulk_edits import describe_many
+from examiner_app.case.edits.page_edits import DPI_RANGE
 from examiner_app.case.errors import CaseError
-from examiner_app.case.many_exhibits import describe_many
-from examiner_app.case.page_edits import DPI_RANGE
 from examiner_app.case.records import STYLES
 from examiner_app.text import counted
 
@@ -19,18 +19,18 @@ _RESOLUTIONS = _LEAVE | {"given": "As given below", "file": "As each file states
 def selected_documents(context: Context) -> list[str]:
     """Return the ids of the case's own documents that are selected or whose writer is, in the order of the lists."""
     own, keys = context.session.case.contents, set(context.selected)
-    listed = [*own.all_questioned, *(each for writer in own.writers for each in own.known_of(writer))]
+    listed = [*own.all_questioned, *(each for writer in own.writers for each in own.known_writing_of(writer))]
     return [each.id for each in listed if each.id in keys or each.writer in keys]
 
 
 def can_edit_exhibits(context: Context) -> bool:
     """Return whether the selection includes any document whose details can be edited."""
     own = context.session.case.contents
-    held = (key in own.documents or (key in own.writers and own.known_of(key)) for key in context.selected)
+    held = (key in own.documents or (key in own.writers and own.known_writing_of(key)) for key in context.selected)
     return context.session.can_edit() and any(held)
 
 
-def _requested_changes(values: Values) -> Values:
+def _requested_changes(values: FormValues) -> FormValues:
     wanted = {key: values[key] for key in ("form", "source", "style", "script") if values[key] != UNCHANGED}
     wanted |= {key: values[key] for key in ("date", "notes") if values.get(key, "").strip()}
     if values["resolution"] != UNCHANGED:
@@ -46,8 +46,8 @@ def edit_exhibits(context: Context) -> None:
     """Show the form for the details of all the selected documents."""
     session, documents = context.session, selected_documents(context)
     fields: dict[str, FormField] = {
-        "numbering": Text("Number them from", hint="K1"),
-        "date": Text("Date written"),
+        "numbering": TextField("Number them from", hint="K1"),
+        "date": TextField("Date written"),
         "form": ChoiceField("Original or copy", _LEAVE | FORMS),
         "source": ChoiceField("Obtained", _LEAVE | SOURCES),
         "style": ChoiceField("Style", _LEAVE | {"": "Not recorded"} | STYLES),
@@ -56,12 +56,12 @@ def edit_exhibits(context: Context) -> None:
         "dpi": NumberField("Dots per inch", 300, DPI_RANGE, " dpi", chooses=("resolution", "given")),
     }
     if not session.visible.concealed:
-        fields["notes"] = Text("Notes", lines=2)
+        fields["notes"] = TextField("Notes", lines=2)
     note = (
         f"These details apply to {counted(len(documents), 'document')}, in the order of the list. Fields that you "
         "leave empty are not changed."
     )
-    context.dialogs.fill_in(
+    context.dialogs.show_form(
         Form("Details of several exhibits", fields, note=note),
         lambda values: session.commit(describe_many(session.case.contents, documents, **_requested_changes(values))),
     )

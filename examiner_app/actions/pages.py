@@ -1,23 +1,24 @@
 """The actions that edit the active page, apart from those that are done by dragging."""
 
-from examiner_app.actions.context import Context, FrontPage
-from examiner_app.actions.focus import Spot
+from examiner_app.actions.context import ActivePage, Context
+from examiner_app.actions.focus import PageLocation
 from examiner_app.actions.forms import (
     CheckListField,
     ChoiceField,
     Form,
     FormField,
+    FormValues,
     NumberField,
     SuggestionField,
-    Values,
 )
 from examiner_app.actions.workspaces import WorkspaceId
-from examiner_app.case import dividing, edits, page_edits
-from examiner_app.case.measure_table import names_in_use
-from examiner_app.case.measuring import scale_text
+from examiner_app.case import edits
+from examiner_app.case.edits import dividing, page_edits
+from examiner_app.case.figures.measure_table import names_in_use
+from examiner_app.case.figures.measuring import scale_text
 
 
-def _active_page(context: Context) -> tuple[FrontPage, str, int]:
+def _active_page(context: Context) -> tuple[ActivePage, str, int]:
     """Return the active page, the id of its document, and its page index."""
     page = context.page
     assert page is not None
@@ -59,7 +60,7 @@ def annotate_measurement(context: Context) -> None:
         {"note": name},
         note="Measurements that have the same name are compared in the Measurements tab.",
     )
-    if values := context.dialogs.fill_in(form):
+    if values := context.dialogs.show_form(form):
         context.session.edit(edits.annotate_measurement, measurement.id, values["note"])
 
 
@@ -87,11 +88,11 @@ def correct_rotation(context: Context) -> None:
         "Give the rotation that makes the lines of writing horizontal and the right way up. The slant of the letters "
         "is not changed."
     )
-    if values := context.dialogs.fill_in(Form("Correct the rotation", fields, note=note)):
+    if values := context.dialogs.show_form(Form("Correct the rotation", fields, note=note)):
         context.session.edit(page_edits.rotate_page, *where, values["degrees"] if values["how"] == "set" else None)
 
 
-def set_scale(context: Context, spot: Spot | None = None) -> None:
+def set_scale(context: Context, spot: PageLocation | None = None) -> None:
     """Show the form for the resolution of a page, which is the active one by default."""
     session, spot = context.session, spot or _active_page(context)[0].spot
     size, pages = session.contents.page_size(spot.document, spot.page), session.contents.documents[spot.document].pages
@@ -109,7 +110,7 @@ def set_scale(context: Context, spot: Spot | None = None) -> None:
     if len(pages) > 1:
         fields["for"] = ChoiceField("Apply to", {"page": "This page", "all": "Every page of this document"})
     note = "The resolution is needed to measure lengths and to use the light box. It does not affect the ranking."
-    if not (values := context.dialogs.fill_in(Form("Set the scale", fields, note=note))):
+    if not (values := context.dialogs.show_form(Form("Set the scale", fields, note=note))):
         return
     if values["how"] == "measure":
         session.show(spot, "questioned" if spot == session.focus.questioned else "other")
@@ -126,13 +127,13 @@ def separate_pages(context: Context) -> None:
     session, (_, document, number) = context.session, _active_page(context)
     pages = session.contents.documents[document].pages
 
-    def save(values: Values) -> bool:
+    def save(values: FormValues) -> bool:
         chosen = [pages[index] for index in values["pages"]]
         return session.commit(dividing.separate_pages(session.case.contents, document, chosen))
 
     listed = CheckListField("Pages", [f"Page {each + 1}" for each in pages], [pages.index(number)])
     note = "The pages that you tick will become a separate document."
-    context.dialogs.fill_in(Form("Separate pages", {"pages": listed}, "Separate", note), save)
+    context.dialogs.show_form(Form("Separate pages", {"pages": listed}, "Separate", note), save)
 
 
 def separate_hands(context: Context) -> None:
@@ -154,7 +155,7 @@ def choose_scans(context: Context, document: str = "") -> None:
     names = session.visible.unless_concealed(list(scans), [f"Scan {number + 1}" for number in range(len(scans))])
     pictures = [session.case.thumbnail(exhibit.sha256, pages[0]) for pages in groups]
 
-    def save(values: Values) -> bool:
+    def save(values: FormValues) -> bool:
         chosen = [groups[number] for number in sorted(values["scans"])]
         chosen = chosen if values["as"] == "each" else [[page for pages in chosen for page in pages]]
         return session.commit(dividing.choose_pages(session.case.contents, document, chosen))
@@ -168,5 +169,5 @@ def choose_scans(context: Context, document: str = "") -> None:
         ),
     }
     note = f"Choose which scans in {session.name(document)} to examine. The case keeps the whole file."
-    if context.dialogs.fill_in(Form("Choose the scans", fields, "Choose", note, wide=True), save):
+    if context.dialogs.show_form(Form("Choose the scans", fields, "Choose", note, wide=True), save):
         session.examine()

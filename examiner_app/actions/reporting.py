@@ -8,9 +8,10 @@ from examiner_app.actions import conditions, details, files
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.files import suggested_path
-from examiner_app.actions.forms import ChoiceField, Form, FormField, LabelField, Text
-from examiner_app.case import blind, issuing
-from examiner_app.case.schema import SUFFIX
+from examiner_app.actions.forms import ChoiceField, Form, FormField, LabelField, TextField
+from examiner_app.case import blind
+from examiner_app.case.review import issuing
+from examiner_app.case.store.schema import SUFFIX
 from examiner_app.report import saving
 from examiner_app.report.exports import write_csv, write_json
 from examiner_app.workflow.task import Task
@@ -38,7 +39,7 @@ def _export(context: Context, what: str, suggestion: Path, write: ExportWriter, 
         if answer is None:
             return
         again = answer == "Examine Again"
-    path = context.dialogs.choose_target(f"Write the {what}", suggestion, suggestion.suffix[1:].upper())
+    path = context.dialogs.choose_save_path(f"Write the {what}", suggestion, suggestion.suffix[1:].upper())
     if path is None:
         return
 
@@ -97,8 +98,10 @@ def issue_report(context: Context) -> None:
     contents = context.session.case.contents
     last, number = issuing.last_issued(contents), issuing.next_report(contents, "to be given").number
     reservations = ["Some results are missing or out of date."] * context.session.needs_examining
-    reservations += issuing.reservations(contents)
-    fields: dict[str, FormField] = {"reason": Text(f"Why it replaces report {last.number}", lines=3)} if last else {}
+    reservations += issuing.warnings_before_issue(contents)
+    fields: dict[str, FormField] = (
+        {"reason": TextField(f"Why it replaces report {last.number}", lines=3)} if last else {}
+    )
     fields["reservations"] = (
         LabelField("The report will state", "\n".join(reservations))
         if reservations
@@ -108,7 +111,7 @@ def issue_report(context: Context) -> None:
         f"This will be report {number} of this case, and it will be stored in the case permanently. You cannot undo "
         "this."
     )
-    values = context.dialogs.fill_in(
+    values = context.dialogs.show_form(
         Form("Issue the report", fields, "Issue", note, wide=True),
         lambda values: issuing.next_report(contents, values.get("reason", "")),
     )
@@ -132,7 +135,7 @@ def save_issued(context: Context) -> None:
         "Save a Copy",
         "The copy is identical to the report that was issued.",
     )
-    if values := context.dialogs.fill_in(form):
+    if values := context.dialogs.show_form(form):
         report = case.contents.issued[values["report"]]
         suggestion = suggested_path(context, f" report {report.number}.pdf")
         _export(
@@ -155,7 +158,7 @@ def hand_over(context: Context) -> None:
     )
 
     def write(path: Path, task: Task, model: str | None) -> None:
-        saving.hand_over(case, path, lambda done, total: task.progress(done, total, ""), replace=True)
+        saving.save_hand_over_copy(case, path, lambda done, total: task.progress(done, total, ""), replace=True)
 
     if context.dialogs.ask("Write a copy to hand over?", detail, "Continue"):
         _export(context, "hand-over copy", suggested_path(context, f" hand-over{SUFFIX}"), write, of_results=False)

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from examiner_app.actions import conditions, files
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
-from examiner_app.actions.forms import ChoiceField, Form, FormField, TableField, Text, Values
+from examiner_app.actions.forms import ChoiceField, Form, FormField, FormValues, TableField, TextField
 from examiner_app.actions.workspaces import WorkspaceId
-from examiner_app.case import blind, opinions, review
-from examiner_app.case.contents import Change, Contents
+from examiner_app.case import blind, review
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.findings import opinions
 from examiner_app.case.records import Opinion
-from examiner_app.case.review_records import Review
+from examiner_app.case.records.contents import Change, Contents
+from examiner_app.case.records.reviews import Review
 
 _REVIEW_NOTE = (
     "Until the reviewer has finished, the program hides the writers' names, the scores, and the first examiner's "
@@ -22,8 +23,10 @@ _REVIEW_NOTE = (
 
 def _ask_reviewer(context: Context, case: Case, usual: str, author: str, save: Callable[[Change], object]) -> bool:
     review.check_reviewable(case.contents)
-    form = Form("Blind review", {"name": Text("Reviewer", usual)}, "Start the Review", _REVIEW_NOTE)
-    answer = context.dialogs.fill_in(form, lambda v: save(review.start(case.contents, v["name"], case.trail(), author)))
+    form = Form("Blind review", {"name": TextField("Reviewer", usual)}, "Start the Review", _REVIEW_NOTE)
+    answer = context.dialogs.show_form(
+        form, lambda v: save(review.start(case.contents, v["name"], case.trail(), author))
+    )
     return answer is not None
 
 
@@ -55,7 +58,7 @@ def open_for_review(context: Context) -> None:
                 raise CaseError(f"The review cannot be recorded, because the case is read-only. {case.read_only}")
             usual = str(context.preferences.default_details().get("examiner", ""))
             usual = "" if usual == case.contents.details.examiner else usual
-            if not blind.open_review(case.contents) and not _ask_reviewer(context, case, usual, "", case.apply):
+            if not blind.review_in_progress(case.contents) and not _ask_reviewer(context, case, usual, "", case.apply):
                 return
         files.open_case(context, path)
 
@@ -65,11 +68,11 @@ def finish_review(context: Context) -> None:
     session = context.session
     if not context.save_pending_text():
         return
-    contents, under_way = session.case.contents, blind.open_review(session.case.contents)
+    contents, under_way = session.case.contents, blind.review_in_progress(session.case.contents)
     change = review.finish(contents, session.contents)
     assert under_way is not None
     given = {each.subject for each in review.second_opinions(contents, under_way) if each.conclusion}
-    lacking = len({each.subject for each in opinions.standing(contents) if each.conclusion} - given)
+    lacking = len({each.subject for each in opinions.reported_opinions(contents) if each.conclusion} - given)
     detail = (
         "After this you cannot change your opinion. You will see the first examiner's opinion, the names and the "
         "scores."
@@ -117,20 +120,20 @@ def _sign_once(context: Context, reviewed: Review) -> bool:
     session, contents = context.session, context.session.case.contents
     both = reviewed.reviewer, reviewed.examiner
     signers = {name: f"{name}. {review.signature_text(contents, reviewed, name)}" for name in both}
-    waiting = [name for name in both if name in review.unsigned(contents, reviewed)]
+    waiting = [name for name in both if name in review.unsigned_examiners(contents, reviewed)]
     fields: dict[str, FormField] = {
         "table": _comparison(contents, reviewed),
         "signer": ChoiceField("Signed by", signers, next(iter(waiting), None)),
-        "remarks": Text(
+        "remarks": TextField(
             "Remarks", hint="If your opinions differ, say how you resolved the difference, or that it remains.", lines=2
         ),
     }
 
-    def sign(values: Values) -> bool:
+    def sign(values: FormValues) -> bool:
         return session.commit(review.sign(session.case.contents, values["signer"], values["remarks"]), undoable=False)
 
     note = " ".join([review.outcome(contents, reviewed), *review.caveats(contents, reviewed)])
-    return context.dialogs.fill_in(Form("Compare and sign", fields, "Sign", note), sign) is not None
+    return context.dialogs.show_form(Form("Compare and sign", fields, "Sign", note), sign) is not None
 
 
 def compare_and_sign(context: Context) -> None:
@@ -138,12 +141,12 @@ def compare_and_sign(context: Context) -> None:
     context.save_pending_text()
     case = context.session.case
     while (reviewed := review.latest_review(case.contents)) and _sign_once(context, reviewed):
-        if not review.unsigned(case.contents, case.contents.reviews[reviewed.id]):
+        if not review.unsigned_examiners(case.contents, case.contents.reviews[reviewed.id]):
             return
 
 
 def _review_in_progress(context: Context) -> bool:
-    return conditions.editable(context) and blind.open_review(context.session.contents) is not None
+    return conditions.editable(context) and blind.review_in_progress(context.session.contents) is not None
 
 
 def _may_start(context: Context) -> bool:
@@ -152,7 +155,7 @@ def _may_start(context: Context) -> bool:
 
 def _comparable(context: Context) -> bool:
     contents = context.session.contents
-    return review.latest_review(contents) is not None and not blind.awaiting_view(contents)
+    return review.latest_review(contents) is not None and not blind.documents_awaiting_view(contents)
 
 
 ACTIONS = {

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from examiner_app.actions import conditions, files
 from examiner_app.actions.context import Context
-from examiner_app.actions.forms import ChoiceField, Form, SuggestionField, Text, Values
+from examiner_app.actions.forms import ChoiceField, Form, FormValues, SuggestionField, TextField
 from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case import edits
-from examiner_app.case.contents import is_borrowed
+from examiner_app.case.collections.volumes import is_large
+from examiner_app.case.edits.removal import work_lost
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.removal import work_lost
-from examiner_app.case.volumes import is_large
+from examiner_app.case.records.contents import is_collection_id
 from examiner_app.text import printable
-from examiner_app.workflow.intake import Arrival, arrivals, background_enrolments, enrolments, unfinished
+from examiner_app.workflow.intake import Arrival, arrivals, background_enrolments, enrolments, unfinished_imports
 
 SCAN_FILES = "All files (*);;Scans (*.png *.jpg *.jpeg *.jp2 *.webp *.bmp *.gif *.heic *.heif *.tif *.tiff *.pdf)"
 SCAN_FILES += ";;Archives, e-mails and documents (*.zip *.eml *.msg *.docx *.odt)"
@@ -31,7 +31,7 @@ def _import(context: Context, find: Callable[[], Sequence[Arrival]], signatures:
         context.importer.import_scans(find)
 
 
-def take_files(context: Context, paths: Sequence[Path], *, signatures: bool = False) -> None:
+def add_questioned_paths(context: Context, paths: Sequence[Path], *, signatures: bool = False) -> None:
     """Add files and folders as questioned documents or, if the only path is a case file, open that case."""
     if len(paths) == 1 and files.names_a_case(paths[0]):
         files.open_case(context, paths[0])
@@ -49,7 +49,7 @@ def add_known_paths(context: Context, paths: Sequence[Path], onto: str = "", *, 
     if len(paths) == 1 and files.names_a_case(paths[0]):
         search_collection(context, paths[0])
         return
-    if writer and is_borrowed(writer):
+    if writer and is_collection_id(writer):
         raise CaseError(
             "That writer belongs to a collection. To add exemplars for them, open the collection's own case file."
         )
@@ -82,12 +82,12 @@ def _ask_writer(context: Context, paths: Sequence[Path]) -> str | None:
     what = printable(paths[0].name) if len(paths) == 1 else f"these {len(paths)} scans"
     names = session.visible.unless_concealed([each.name for each in session.case.contents.writers.values()], [])
 
-    def check(values: Values) -> None:
+    def check(values: FormValues) -> None:
         if not values["writer"].strip():
             raise CaseError("A writer needs a name or a code.")
 
     note = f"Who wrote {what}? Choose a writer, or type a new name or code."
-    values = context.dialogs.fill_in(
+    values = context.dialogs.show_form(
         Form("Add exemplars", {"writer": SuggestionField("Writer", names)}, "Add", note), check
     )
     return values["writer"].strip() if values else None
@@ -95,7 +95,7 @@ def _ask_writer(context: Context, paths: Sequence[Path]) -> str | None:
 
 def resume_import(context: Context) -> None:
     """Import the files that an interrupted import did not reach."""
-    scans = unfinished(context.session.case.contents)
+    scans = unfinished_imports(context.session.case.contents)
     context.importer.import_scans(lambda: scans)
 
 
@@ -107,12 +107,12 @@ def writer_of(context: Context, key: str) -> str | None:
 
 def add_questioned(context: Context) -> None:
     """Ask for files, and add them as questioned documents."""
-    take_files(context, context.dialogs.choose_files("Add questioned scans", SCAN_FILES))
+    add_questioned_paths(context, context.dialogs.choose_files("Add questioned scans", SCAN_FILES))
 
 
 def add_questioned_folder(context: Context) -> None:
     """Ask for a folder, and add its scans as questioned documents."""
-    take_files(context, context.dialogs.choose_folder("Add a folder of questioned scans"))
+    add_questioned_paths(context, context.dialogs.choose_folder("Add a folder of questioned scans"))
 
 
 def add_known_writers(context: Context) -> None:
@@ -147,8 +147,8 @@ def add_exemplars(context: Context) -> None:
 def add_writer(context: Context) -> None:
     """Ask for a name, and add a writer who has no exemplars yet."""
     session, usual = context.session, f"Suspect {len(context.session.contents.writers) + 1}"
-    context.dialogs.fill_in(
-        Form("Add a writer", {"name": Text("Name or code", hint=usual)}, "Add"),
+    context.dialogs.show_form(
+        Form("Add a writer", {"name": TextField("Name or code", hint=usual)}, "Add"),
         lambda values: session.commit(edits.add_writer(session.case.contents, values["name"].strip() or usual)),
     )
 
@@ -173,14 +173,14 @@ def search_collection(context: Context, path: Path | None = None) -> None:
 
 def _other_writers(context: Context, but: str | None = None) -> dict[str, str]:
     writers = context.session.visible.contents.writers
-    return {key: each.name for key, each in writers.items() if key != but and not is_borrowed(key)}
+    return {key: each.name for key, each in writers.items() if key != but and not is_collection_id(key)}
 
 
 def rename_writer(context: Context) -> None:
     """Ask for a new name for the selected writer."""
     session, (writer,) = context.session, context.selected
-    context.dialogs.fill_in(
-        Form("Rename writer", {"name": Text("Name or code", session.name(writer))}, "Rename"),
+    context.dialogs.show_form(
+        Form("Rename writer", {"name": TextField("Name or code", session.name(writer))}, "Rename"),
         lambda values: session.commit(edits.rename_writer(session.case.contents, writer, values["name"].strip())),
     )
 
@@ -189,7 +189,7 @@ def merge_writers(context: Context) -> None:
     """Ask for another writer, and merge the selected writer into that one."""
     session, (writer,) = context.session, context.selected
     note = f"The exemplars of {session.name(writer)} will be moved to the writer that you choose."
-    context.dialogs.fill_in(
+    context.dialogs.show_form(
         Form("Merge writers", {"into": ChoiceField("Merge into", _other_writers(context, writer))}, "Merge", note),
         lambda values: session.commit(edits.merge_writers(session.case.contents, writer, values["into"])),
     )
@@ -198,7 +198,7 @@ def merge_writers(context: Context) -> None:
 def move_selected(context: Context) -> None:
     """Ask for a writer or the questioned list, and move the selected documents there."""
     documents, targets = context.selected, _other_writers(context) | {"": "Questioned documents"}
-    if values := context.dialogs.fill_in(Form("Move", {"to": ChoiceField("Move to", targets)}, "Move")):
+    if values := context.dialogs.show_form(Form("Move", {"to": ChoiceField("Move to", targets)}, "Move")):
         context.session.edit(edits.move_documents, documents, values["to"] or None)
 
 

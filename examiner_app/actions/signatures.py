@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from examiner_app.actions import conditions, scans
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
-from examiner_app.actions.focus import Spot
+from examiner_app.actions.focus import PageLocation
 from examiner_app.actions.forms import CheckListField, Form
 from examiner_app.actions.workspaces import WorkspaceId
-from examiner_app.case import signature_edits
+from examiner_app.case.edits import signature_edits
 from examiner_app.case.errors import CaseError
+from examiner_app.case.figures.signature_sheet import signatures_in
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.signature_sheet import signatures_in
-from examiner_app.signatures.finding import Signature
+from examiner_app.signatures.detection import Signature
 from examiner_app.workflow.task import Task
 
 
-def add_questioned(context: Context) -> None:
+def add_questioned_signatures(context: Context) -> None:
     """Ask for files, and add them as questioned signatures."""
-    scans.take_files(
+    scans.add_questioned_paths(
         context, context.dialogs.choose_files("Add questioned signatures", scans.SCAN_FILES), signatures=True
     )
 
 
-def add_known(context: Context) -> None:
+def add_known_signatures(context: Context) -> None:
     """Ask for files, and add them as known signatures of the selected writer.
 
     If none is selected, ask for the writer.
@@ -39,7 +39,7 @@ def examine_as_signatures(context: Context, documents: Sequence[str]) -> None:
         context.session.examine()
 
 
-def accept_offer(context: Context) -> None:
+def examine_short_documents(context: Context) -> None:
     """Examine the documents that have very little writing as signatures. If there are several, ask which ones."""
     session, own = context.session, context.session.case.contents
     short = [each for each in own.documents.values() if signature_edits.may_be_signature(own, each)]
@@ -51,18 +51,18 @@ def accept_offer(context: Context) -> None:
         form = Form(
             "Examine as signatures", {"which": CheckListField("Signatures", names, chosen, pictures)}, "Examine", note
         )
-        chosen = values["which"] if (values := context.dialogs.fill_in(form)) else ()
+        chosen = values["which"] if (values := context.dialogs.show_form(form)) else ()
     if chosen:
         examine_as_signatures(context, [short[index].id for index in chosen])
 
 
-def draw(context: Context, outline: Sequence[tuple[int, int]]) -> None:
+def outline_signature(context: Context, outline: Sequence[tuple[int, int]]) -> None:
     """Make a signature of the ink inside an outline on the active page. The outline is in the page's pixels."""
     session = context.session
     if (spot := session.front) and (
         change := session.edit(signature_edits.draw_signature, spot.document, spot.page, outline)
     ):
-        session.show(Spot(change.steps[-1].record.id, spot.page))
+        session.show(PageLocation(change.steps[-1].record.id, spot.page))
         session.examine()
 
 
@@ -81,7 +81,7 @@ def separate_signatures(context: Context) -> None:
 
     def divide(found: list[Signature]) -> None:
         places = sorted(((each.page, each.box) for each in found), key=lambda place: (place[0], place[1][1]))
-        if key in session.case.contents.documents and session.edit(signature_edits.take_each, key, places):
+        if key in session.case.contents.documents and session.edit(signature_edits.separate_signatures, key, places):
             session.examine()
 
     session.jobs.work("Finding signatures", find, divide)
@@ -101,8 +101,8 @@ def _own_page(context: Context) -> bool:
 
 
 ACTIONS = {
-    "add-signatures": Action("Add Questioned Si&gnatures…", add_questioned, enabled=conditions.editable),
-    "add-known-signatures": Action("Add K&nown Signatures…", add_known, enabled=conditions.editable),
+    "add-signatures": Action("Add Questioned Si&gnatures…", add_questioned_signatures, enabled=conditions.editable),
+    "add-known-signatures": Action("Add K&nown Signatures…", add_known_signatures, enabled=conditions.editable),
     "as-signature": Action(
         "Examine as a &Signature", lambda c: examine_as_signatures(c, c.selected), enabled=_handwriting_selected
     ),

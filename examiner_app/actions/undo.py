@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from examiner_app.case.contents import Change
+from examiner_app.case.records.contents import Change
 
 
 @dataclass

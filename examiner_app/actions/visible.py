@@ -12,10 +12,10 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from examiner_app.case import blind
-from examiner_app.case.contents import Contents
 from examiner_app.case.file import Case
 from examiner_app.case.records import Document, Pin
-from examiner_app.case.results import RankingResult
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.results import RankingResult
 from examiner_app.evidence.results import Outcome
 
 T = TypeVar("T")
@@ -74,14 +74,15 @@ class Redactor:
         self._has_read_trail = False
 
     def visible(self, contents: Contents, questioned: str | None) -> VisibleCase:
-        """Return what may be shown of `contents`, which come from `blind.as_shown`, with this document selected."""
+        """Return what may be shown of `contents`, which come from `blind.visible_contents`, with this document
+        selected."""
         if self._last is None or self._last[0] is not contents or self._last[1].questioned != questioned:
             self._known_exhibits.update(each.exhibit for each in self._case.contents.documents.values() if each.writer)
             self._last = contents, self._redact(contents, questioned)
         return self._last[1]
 
     def _redact(self, contents: Contents, questioned: str | None) -> VisibleCase:
-        waiting, concealed = set(blind.awaiting_view(contents)), blind.is_concealed(contents, questioned)
+        waiting, concealed = set(blind.documents_awaiting_view(contents)), blind.is_concealed(contents, questioned)
         if not waiting and not concealed:
             return VisibleCase(contents, questioned)
         rankings = {key: each for key, each in contents.rankings.items() if key not in waiting}
@@ -127,7 +128,7 @@ class Redactor:
         names = {
             each.id: f"Exemplar {number}"
             for writer in contents.writers
-            for number, each in enumerate(contents.known_of(writer), 1)
+            for number, each in enumerate(contents.known_writing_of(writer), 1)
         }
         for number, each in enumerate(contents.all_questioned, 1):
             if each.exhibit in self._known_exhibits:

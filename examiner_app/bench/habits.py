@@ -14,12 +14,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from examiner_app.layout.geometry import apply
-from examiner_app.layout.model import Line, PageLayout, Region, Word
-from examiner_app.layout.size import middle_row, stroke_crossings
+from examiner_app.layout.elements import Line, PageLayout, Region, Word
+from examiner_app.layout.geometry import transform_points
+from examiner_app.layout.size import centre_row, stroke_crossings
 from examiner_app.layout.slant import shear_of
 
-Segment = tuple[tuple[float, float], tuple[float, float]]
+LineSegment = tuple[tuple[float, float], tuple[float, float]]
 """The two ends of a straight line, in the pixels of the original page."""
 
 
@@ -35,11 +35,11 @@ class Habit(StrEnum):
     LINE_GAP = "Line spacing"
 
 
-LENGTHS = (Habit.HEIGHT, Habit.WORD_GAP, Habit.LINE_GAP)
+LENGTH_HABITS = (Habit.HEIGHT, Habit.WORD_GAP, Habit.LINE_GAP)
 """The habits that are lengths on the page."""
-PROPORTIONS = (Habit.ASCENDERS, Habit.DESCENDERS, Habit.WIDTH)
+PROPORTION_HABITS = (Habit.ASCENDERS, Habit.DESCENDERS, Habit.WIDTH)
 """The habits that are given as multiples of the letter height."""
-ALPHABETS = ("Latin", "Greek", "Cyrillic")
+BANDED_SCRIPTS = ("Latin", "Greek", "Cyrillic")
 """The scripts whose small letters fill a band between two lines. In other scripts only spacing is measured."""
 _SHEARS = np.linspace(-1.0, 1.6, 53)
 """The tangents of the slants that are tried, from 45 degrees backward to 58 degrees forward."""
@@ -72,16 +72,16 @@ MEASURING = MeasuringParameters()
 class HabitSample:
     """One measurement of a stroke, a word, a gap or a line."""
 
-    marks: tuple[Segment, ...]
+    marks: tuple[LineSegment, ...]
     """The guide lines that show the measurement on the page."""
-    span: Segment
+    span: LineSegment
     """The distance that was measured. For a slant, it is a line that leans as the writing does."""
     value: float
     """For a slant, the degrees to the right of the baseline's perpendicular. For a proportion, the letter heights."""
 
 
 @dataclass(frozen=True, eq=False)
-class Habits:
+class PageHabits:
     """All the measurements of one page, by habit."""
 
     samples: dict[Habit, list[HabitSample]] = field(default_factory=lambda: defaultdict(list))
@@ -89,14 +89,14 @@ class Habits:
     def typical(self, habit: Habit) -> float | None:
         """Return the page's value for a habit, with lengths in the page's pixels, or None with too few samples."""
         samples = self.samples.get(habit, ())
-        return typical([math.dist(*each.span) if habit in LENGTHS else each.value for each in samples])
+        return interquartile_mean([math.dist(*each.span) if habit in LENGTH_HABITS else each.value for each in samples])
 
-    def marks(self, habits: Iterable[Habit] = Habit) -> list[tuple[Habit, Segment]]:
+    def marks(self, habits: Iterable[Habit] = Habit) -> list[tuple[Habit, LineSegment]]:
         """Return the guide lines of these habits, each with its habit."""
         return [(habit, mark) for habit in habits for each in self.samples.get(habit, ()) for mark in each.marks]
 
 
-def typical(values: Sequence[float]) -> float | None:
+def interquartile_mean(values: Sequence[float]) -> float | None:
     """Return the mean of the middle half of the values, which resists a few wrong ones, or None with too few."""
     if len(values) < MEASURING.min_samples:
         return None
@@ -119,16 +119,16 @@ class _Band:
         return self.word.corner[0], self.word.corner[0] + self.word.mask.shape[1]
 
 
-def habits_of(page: PageLayout, *, banded: bool = True) -> Habits:
+def measure_habits(page: PageLayout, *, banded: bool = True) -> PageHabits:
     """Measure the handwriting on a page.
 
-    Set `banded` to false for a script that is not in `ALPHABETS`, so that only word and line spacing are returned.
+    Set `banded` to false for a script that is not in `BANDED_SCRIPTS`, so that only word and line spacing are returned.
     """
-    found = Habits()
+    found = PageHabits()
     for region in page.regions:
         _Measurer(region, found).measure()
     if not banded:
-        return Habits({habit: found.samples[habit] for habit in (Habit.WORD_GAP, Habit.LINE_GAP)})
+        return PageHabits({habit: found.samples[habit] for habit in (Habit.WORD_GAP, Habit.LINE_GAP)})
     return found
 
 
@@ -158,7 +158,7 @@ def _band(word: Word, region: Region) -> _Band | None:
     if word.mask.shape[1] < MEASURING.min_word_width * region.size:
         return None
     peaks, troughs = _extrema(word, region)
-    middle, levels = word.corner[1] + middle_row(word.mask, region.size), []
+    middle, levels = word.corner[1] + centre_row(word.mask, region.size), []
     for distances in (middle - peaks[:, 1], troughs[:, 1] - middle):
         inside = distances[(distances > 0.1 * region.size) & (distances < region.size)]
         if len(inside) < 2:
@@ -168,11 +168,11 @@ def _band(word: Word, region: Region) -> _Band | None:
 
 
 class _Measurer:
-    def __init__(self, region: Region, found: Habits) -> None:
+    def __init__(self, region: Region, found: PageHabits) -> None:
         self._region, self._found = region, found
         self._bands = [[band for word in line.words if (band := _band(word, region))] for line in region.lines]
         heights = [band.bottom - band.top for line in self._bands for band in line]
-        self._height = typical(heights) or region.size
+        self._height = interquartile_mean(heights) or region.size
 
     def measure(self) -> None:
         baselines = []
@@ -194,7 +194,7 @@ class _Measurer:
 
     def _add(self, habit: Habit, span: Sequence[Sequence[float]], value: float = 0.0, *marks: object) -> None:
         """Record a sample. It is drawn as its span, unless other guide lines are given."""
-        points = apply(self._region.to_page, np.array([span, *marks], float)).round(2).tolist()
+        points = transform_points(self._region.to_page, np.array([span, *marks], float)).round(2).tolist()
         first, *others = ((tuple(start), tuple(end)) for start, end in zip(points[::2], points[1::2], strict=True))
         self._found.samples[habit].append(HabitSample(tuple(others) or (first,), first, value))
 

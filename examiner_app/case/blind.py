@@ -4,32 +4,32 @@ from collections.abc import Iterable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from examiner_app.case.contents import Change, Contents, Step
 from examiner_app.case.errors import CaseError
-from examiner_app.case.records import Record, digest
-from examiner_app.case.review_records import Review
+from examiner_app.case.records.base import Record, digest
+from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.reviews import Review
 
 UNDER_REVIEW = "The case is under blind review."
 _shown: WeakKeyDictionary[Contents, Contents] = WeakKeyDictionary()
 
 
-def open_review(contents: Contents) -> Review | None:
+def review_in_progress(contents: Contents) -> Review | None:
     """Return the blind review that is in progress, if there is one."""
     return next((each for each in contents.reviews.values() if not each.ended), None)
 
 
-def examiner_at_work(contents: Contents) -> str:
+def current_examiner(contents: Contents) -> str:
     """Return the name of the reviewer during a review, and otherwise that of the case's examiner."""
-    review = open_review(contents)
+    review = review_in_progress(contents)
     return review.reviewer if review else contents.details.examiner
 
 
 def is_concealed(contents: Contents, document: str | None) -> bool:
     """Return whether names and scores are hidden while this questioned document, or no document, is selected."""
-    return (contents.details.blind and document not in contents.views) or open_review(contents) is not None
+    return (contents.details.blind and document not in contents.views) or review_in_progress(contents) is not None
 
 
-def awaiting_view(contents: Contents) -> list[str]:
+def documents_awaiting_view(contents: Contents) -> list[str]:
     """Return the ids of the questioned documents whose results are still hidden, and which an export would reveal."""
     return [each.id for each in contents.all_questioned if is_concealed(contents, each.id)]
 
@@ -56,14 +56,14 @@ def seen_pages(contents: Contents, also: Iterable[str] = ()) -> list[str]:
 
 def check_no_review(contents: Contents, advice: str) -> None:
     """Raise CaseError during a blind review. `advice` is the sentence that tells the examiner what to do."""
-    if open_review(contents):
+    if review_in_progress(contents):
         raise CaseError(f"{UNDER_REVIEW} {advice}")
 
 
 def check_revealed(contents: Contents) -> None:
     """Raise CaseError if names and scores are still hidden, and so may not be exported."""
     check_no_review(contents, "This would show the scores or the first opinion. Finish the review first.")
-    if waiting := awaiting_view(contents):
+    if waiting := documents_awaiting_view(contents):
         raise CaseError(
             f"Blind mode is on, and {contents.name(waiting[0])} has no view recorded yet. "
             "Record your view of each questioned document, or turn blind mode off."
@@ -80,9 +80,9 @@ def without_records(contents: Contents, keys: set[str]) -> Contents:
     return contents.after(Step(each, None) for each in contents.records() if record_key(each) in keys)
 
 
-def as_shown(contents: Contents) -> Contents:
+def visible_contents(contents: Contents) -> Contents:
     """Return the contents that may be on screen. During a review, they have none of the first examiner's work."""
-    review = open_review(contents)
+    review = review_in_progress(contents)
     if review is None:
         return contents
     if contents not in _shown:
@@ -92,14 +92,14 @@ def as_shown(contents: Contents) -> Contents:
 
 def check_allowed(contents: Contents, change: Change) -> None:
     """Raise CaseError if the change would alter a record that is hidden from the reviewer."""
-    review = open_review(contents)
+    review = review_in_progress(contents)
     if review and not set(review.hidden).isdisjoint(record_key(step.record) for step in change.steps):
         raise CaseError(f"{UNDER_REVIEW} This would alter the first examiner's work, so it is not allowed.")
 
 
 def aliases(contents: Contents, document: str | None) -> dict[str, str]:
     """Return a neutral label for each candidate's id, in label order. Each questioned document has its own shuffle."""
-    review = open_review(contents)  # Shuffle again, in case the first examiner has mentioned a label.
+    review = review_in_progress(contents)  # Shuffle again, in case the first examiner has mentioned a label.
     salt = [review.id] if review else []
     shuffled = sorted(contents.candidate_writers, key=lambda writer: digest([document, writer, *salt]))
     return {writer: f"Hand {_letters(number)}" for number, writer in enumerate(shuffled)}

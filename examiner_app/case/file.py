@@ -8,23 +8,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn, Self
 
-from examiner_app.case import audit, blind, legacy
-from examiner_app.case.alterations import Alteration
-from examiner_app.case.contents import Change, Contents
-from examiner_app.case.errors import CaseError, DamagedReading
-from examiner_app.case.ledger import (
-    Ledger,
-    altered_original,
-    altered_reading,
-    altered_thumbnail,
-    is_sound_summary,
-    read_ledger,
-)
+from examiner_app.case import blind
+from examiner_app.case.errors import CaseError, DamagedOutputError
 from examiner_app.case.records.base import sha256
-from examiner_app.case.results import RESULT_TYPES, Input, RankingResult, Reading, Result, inputs_body
-from examiner_app.case.results import inputs_digest as inputs_digest
-from examiner_app.case.schema import thumbnail_key
-from examiner_app.case.storage import Storage
+from examiner_app.case.records.contents import Change, Contents
+from examiner_app.case.records.results import RESULT_TYPES, ModelOutput, RankingResult, Result, ResultInput, inputs_body
+from examiner_app.case.store import audit, legacy
+from examiner_app.case.store.alterations import Alteration
+from examiner_app.case.store.audited_state import (
+    AuditedState,
+    altered_original,
+    altered_output,
+    altered_thumbnail,
+    replay_audit_trail,
+    summary_matches_trail,
+)
+from examiner_app.case.store.schema import thumbnail_key
+from examiner_app.case.store.storage import Storage
 
 
 def is_case_file(path: Path) -> bool:
@@ -49,7 +49,7 @@ class OpenedState:
     """The state of a case at the moment when it was opened and checked."""
 
     contents: Contents
-    ledger: Ledger
+    audited: AuditedState
     problems: list[Alteration]
     seal: str
     """The last hash of the audit trail at that moment. Every change to the case alters it."""
@@ -72,13 +72,13 @@ class Case:
             raise
 
     def _read(self, earlier: OpenedState | None = None) -> None:
-        with self.storage.reading() as connection:
-            seal = audit.last(connection)[1]
+        with self.storage.read_transaction() as connection:
+            seal = audit.last_entry(connection)[1]
             if earlier is None or earlier.seal != seal or not self.read_only:
-                ledger, problems = read_ledger(connection, self.storage.format)
-                earlier = OpenedState(_load(connection, ledger), ledger, problems, seal)
-        self.opened, self.contents, self._ledger = earlier, earlier.contents, earlier.ledger
-        self.alterations: tuple[Alteration, ...] = tuple(self._ledger.alterations)
+                audited, problems = replay_audit_trail(connection, self.storage.format)
+                earlier = OpenedState(_load(connection, audited), audited, problems, seal)
+        self.opened, self.contents, self._audited = earlier, earlier.contents, earlier.audited
+        self.alterations: tuple[Alteration, ...] = tuple(self._audited.alterations)
         """Every difference from the audit trail that was ever found."""
         self.record_alterations([*self.storage.problems, *earlier.problems])
 
@@ -144,7 +144,7 @@ class Case:
             pictures = {
                 key: jpeg
                 for key, jpeg in (thumbnails or {}).items()
-                if thumbnail_key(*key) not in self._ledger.thumbnails
+                if thumbnail_key(*key) not in self._audited.thumbnails
             }
             detail = {"records": written, "originals": list(files)}
             hashes = {"thumbnails": {thumbnail_key(*key): sha256(jpeg) for key, jpeg in pictures.items()}}
@@ -172,12 +172,12 @@ class Case:
         """Run one transaction together with its audit entry. `detail` may be filled in until the block ends."""
         with self.storage.mutex:
             contents = contents or self.contents
-            with self.storage.writing() as connection:
+            with self.storage.write_transaction() as connection:
                 yield connection
                 filled = {name: part for name, part in detail.items() if part}
-                actor = audit.actor(author or blind.examiner_at_work(contents), self.storage.account)
+                actor = audit.actor(author or blind.current_examiner(contents), self.storage.account)
                 audit.append(connection, actor, action, summary, filled)
-            self._ledger.play(filled)
+            self._audited.play(filled)
             self.contents = contents
 
     def note(self, action: str, summary: str, **detail: Sequence[str]) -> None:
@@ -200,16 +200,16 @@ class Case:
     def report_hashes(self) -> set[str]:
         """Return the SHA-256 of every report and export that the audit trail lists."""
         with self.storage.mutex:
-            return set(self._ledger.reports)
+            return set(self._audited.reports)
 
     def has_written(self, data: bytes) -> bool:
         """Return whether these bytes are a report or export that was written from this case."""
         sha = sha256(data)
-        return sha in self._ledger.reports or legacy.lists_report(self.trail(), sha)
+        return sha in self._audited.reports or legacy.lists_report(self.trail(), sha)
 
-    def store_reading(
+    def store_model_output(
         self,
-        reading: Reading,
+        model_output: ModelOutput,
         profile: bytes | None,
         description: bytes | None,
         summary: str,
@@ -220,42 +220,50 @@ class Case:
         Output for other revisions or from older methods is deleted, unless a result cites it. Other models' output
         stays.
         """
-        body = reading.model_dump_json()
+        body = model_output.model_dump_json()
         with self.storage.mutex:
-            earlier = [each for each in self.contents.readings.values() if each.document == reading.document]
+            earlier = [each for each in self.contents.model_outputs.values() if each.document == model_output.document]
             spent = {
                 each.key
                 for each in earlier
-                if each.key not in self._ledger.cited
-                and each.job == reading.job
-                and (each.revision, each.method) != (reading.revision, reading.method)
+                if each.key not in self._audited.cited
+                and each.job == model_output.job
+                and (each.revision, each.method) != (model_output.revision, model_output.method)
             }
-            in_use = {each.layout_key for each in (reading, *earlier) if each.key not in spent}
-            unused = {each.layout_key for each in earlier} & self._ledger.layouts.keys() - in_use
-            layouts = {reading.layout_key: layout} if layout and reading.layout_key not in self._ledger.layouts else {}
+            in_use = {each.layout_key for each in (model_output, *earlier) if each.key not in spent}
+            unused = {each.layout_key for each in earlier} & self._audited.layouts.keys() - in_use
+            layouts = (
+                {model_output.layout_key: layout}
+                if layout and model_output.layout_key not in self._audited.layouts
+                else {}
+            )
             detail = {
                 "dropped": sorted(spent | unused),
-                "readings": {reading.key: [sha256(part) for part in (body, profile, description)]},
+                "readings": {model_output.key: [sha256(part) for part in (body, profile, description)]},
                 "layouts": {key: sha256(data) for key, data in layouts.items()},
             }
-            kept = {key: each for key, each in self.contents.readings.items() if key not in spent | {reading.key}}
-            contents = replace(self.contents, readings=kept | {reading.key: reading})
+            kept = {
+                key: each for key, each in self.contents.model_outputs.items() if key not in spent | {model_output.key}
+            }
+            contents = replace(self.contents, model_outputs=kept | {model_output.key: model_output})
             with self._entry(
-                "Read document" if reading.job == "hand" else "Read the text", summary, detail, contents
+                "Read document" if model_output.job == "hand" else "Read the text", summary, detail, contents
             ) as connection:
                 _drop(connection, spent | unused)
-                row = reading.key, reading.document, body, profile, description
+                row = model_output.key, model_output.document, body, profile, description
                 connection.execute("REPLACE INTO readings VALUES (NULL, ?, ?, ?, ?, ?)", row)
                 connection.executemany("REPLACE INTO layouts VALUES (?, ?)", layouts.items())
         self.on_change()
 
-    def store_results(self, results: Sequence[Result], inputs: Sequence[Input], action: str, summary: str) -> None:
+    def store_results(
+        self, results: Sequence[Result], inputs: Sequence[ResultInput], action: str, summary: str
+    ) -> None:
         """Add results that one model gave for the same `inputs`. Superseded results stay in the file."""
         made, listed = results[0].provenance, results[0].inputs
         used = [*inputs, *(each.questioned for each in results if isinstance(each, RankingResult))]
         rows = [(each.kind, each.subject, each.model_dump_json()) for each in results]
         with self.storage.mutex:
-            cited = sorted({made.reading_key(each.document, each.revision) for each in used} - self._ledger.cited)
+            cited = sorted({made.model_output_key(each.document, each.revision) for each in used} - self._audited.cited)
             hashes: dict[str, str] = {}
             detail = {"results": hashes, "inputs": [listed], "cited": cited}
             with self._entry(action, summary, detail, self.contents.with_results(results)) as connection:
@@ -270,7 +278,7 @@ class Case:
     def stored_originals(self) -> set[str]:
         """Return the SHA-256 of every file in the case, including removed exhibits and issued reports."""
         with self.storage.mutex:
-            return set(self._ledger.originals)
+            return set(self._audited.originals)
 
     def has_original(self, sha: str) -> bool:
         """Return whether the case holds a file with this SHA-256."""
@@ -279,12 +287,12 @@ class Case:
     def original(self, sha: str) -> bytes:
         """Return the bytes of the file with this SHA-256. Raises CaseError if it is missing or has been altered."""
         data = b""
-        with self.storage.reading() as connection:
+        with self.storage.read_transaction() as connection:
             for (number,) in connection.execute("SELECT rowid FROM originals WHERE sha256 = ?", (sha,)).fetchall():
                 with connection.blobopen("originals", "data", number, readonly=True) as blob:
                     data = blob.read()
         if sha256(data) != sha:
-            if name := self._ledger.originals.get(sha):
+            if name := self._audited.originals.get(sha):
                 self.record_alterations([altered_original(name, missing=not data)])
             raise CaseError("An original in this case is missing or has been altered. Verify the case.")
         return data
@@ -293,40 +301,40 @@ class Case:
         """Return a small JPEG of a page of the file with this SHA-256, or None if it is missing or has been altered."""
         with self.storage.mutex:
             jpeg = self._one("SELECT CAST(jpeg AS BLOB) FROM thumbnails WHERE original = ? AND page = ?", sha, page)
-            expected = self._ledger.thumbnails.get(thumbnail_key(sha, page))
+            expected = self._audited.thumbnails.get(thumbnail_key(sha, page))
             if expected == (jpeg and sha256(jpeg)) or not legacy.is_fully_audited(self.storage.format):
                 return jpeg
-        self.record_alterations([altered_thumbnail(self._ledger.originals.get(sha, sha))])
+        self.record_alterations([altered_thumbnail(self._audited.originals.get(sha, sha))])
         return None
 
     def profile(self, key: str) -> bytes | None:
-        """Return the bytes for `Profile.from_bytes`, by `Reading.key`, or None if the document has no handwriting.
+        """Return the bytes for `Profile.from_bytes`, by `ModelOutput.key`, or None if the document has no handwriting.
 
-        Raises DamagedReading if they differ from the audit trail.
+        Raises DamagedOutputError if they differ from the audit trail.
         """
-        return self._part_of_reading(key, 1)
+        return self._part_of_output(key, 1)
 
     def description(self, key: str) -> bytes | None:
-        """Return the rest of a model's output, by `Reading.key`. Raises DamagedReading if altered."""
-        return self._part_of_reading(key, 2)
+        """Return the rest of a model's output, by `ModelOutput.key`. Raises DamagedOutputError if altered."""
+        return self._part_of_output(key, 2)
 
     def layout(self, key: str) -> bytes | None:
-        """Return the stored page layouts, by `Reading.layout_key`. Raises DamagedReading if altered."""
+        """Return the stored page layouts, by `ModelOutput.layout_key`. Raises DamagedOutputError if altered."""
         with self.storage.mutex:
             data = self._one("SELECT CAST(data AS BLOB) FROM layouts WHERE key = ?", key)
-            if key in self._ledger.layouts and self._ledger.layouts[key] != sha256(data):
+            if key in self._audited.layouts and self._audited.layouts[key] != sha256(data):
                 self._set_aside(
-                    [key, *(each.key for each in self.contents.readings.values() if each.layout_key == key)]
+                    [key, *(each.key for each in self.contents.model_outputs.values() if each.layout_key == key)]
                 )
-            return data if key in self._ledger.layouts else None
+            return data if key in self._audited.layouts else None
 
-    def _part_of_reading(self, key: str, part: int) -> bytes | None:
+    def _part_of_output(self, key: str, part: int) -> bytes | None:
         with self.storage.mutex:
-            if (expected := self._ledger.readings.get(key)) is None:
+            if (expected := self._audited.model_outputs.get(key)) is None:
                 return None
             columns = ("body", "profile", "description")
             wanted = columns if legacy.is_single_hash(expected) else [columns[part]]
-            with self.storage.reading() as connection:
+            with self.storage.read_transaction() as connection:
                 query = f"SELECT {', '.join(f'CAST({name} AS BLOB)' for name in wanted)} FROM readings WHERE key = ?"
                 row = connection.execute(query, (key,)).fetchone()
             if row is None or sha256(*row) != (expected if legacy.is_single_hash(expected) else expected[part]):
@@ -334,36 +342,36 @@ class Case:
             return row[wanted.index(columns[part])]  # type: ignore[no-any-return]
 
     def _set_aside(self, keys: list[str]) -> NoReturn:
-        self.record_alterations([altered_reading(keys[0])])
-        kept = {key: each for key, each in self.contents.readings.items() if key not in keys}
-        self.contents = replace(self.contents, readings=kept)
+        self.record_alterations([altered_output(keys[0])])
+        kept = {key: each for key, each in self.contents.model_outputs.items() if key not in keys}
+        self.contents = replace(self.contents, model_outputs=kept)
         if not self.read_only:
             with self._entry("Drop damaged reading", keys[0].partition(" ")[0], {"dropped": keys}) as connection:
                 _drop(connection, keys)
         self.on_change()
-        raise DamagedReading(
+        raise DamagedOutputError(
             "The stored analysis of a document is damaged. Examining makes it again from the original."
         )
 
-    def inputs(self, result: Result) -> list[Input]:
+    def inputs(self, result: Result) -> list[ResultInput]:
         """Return the documents that were searched or linked to give a result."""
         body = self._one("SELECT body FROM inputs WHERE digest = ?", result.inputs)
-        return [Input(**each) for each in json.loads(body or "[]")]
+        return [ResultInput(**each) for each in json.loads(body or "[]")]
 
     def history(self, document: str) -> list[RankingResult]:
         """Return every ranking that a document has had, oldest first."""
-        with self.storage.reading() as connection:
+        with self.storage.read_transaction() as connection:
             query = "SELECT body FROM results WHERE kind = ? AND subject = ? ORDER BY number"
             rows = connection.execute(query, (RankingResult.kind, document))
             return [RankingResult.model_validate_json(body) for (body,) in rows]
 
-    def trail(self) -> list[audit.Entry]:
+    def trail(self) -> list[audit.AuditEntry]:
         """Return the whole audit trail, oldest entry first."""
-        with self.storage.reading() as connection:
+        with self.storage.read_transaction() as connection:
             return audit.entries(connection)
 
     def _one(self, query: str, *values: object) -> bytes | None:
-        with self.storage.reading() as connection:
+        with self.storage.read_transaction() as connection:
             row = connection.execute(query, values).fetchone()
         return row[0] if row else None
 
@@ -381,7 +389,7 @@ def _drop(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
         connection.executemany(f"DELETE FROM {table} WHERE key = ?", [(key,) for key in keys])
 
 
-def _load(connection: sqlite3.Connection, ledger: Ledger) -> Contents:
+def _load(connection: sqlite3.Connection, audited: AuditedState) -> Contents:
     # The index is not used, because the audit trail does not cover it.
     newest = "SELECT max(number) FROM results NOT INDEXED GROUP BY kind, subject"
     latest = f"SELECT kind, body FROM results WHERE number IN ({newest})"
@@ -390,7 +398,13 @@ def _load(connection: sqlite3.Connection, ledger: Ledger) -> Contents:
         records = [legacy.parse_record(kind, body) for kind, body in rows]
         results = [RESULT_TYPES[kind].model_validate_json(body) for kind, body in connection.execute(latest)]
         rows = connection.execute("SELECT key, body FROM readings ORDER BY number")
-        readings = [Reading.model_validate_json(body) for key, body in rows if is_sound_summary(ledger, key, body)]
-        return Contents(readings={each.key: each for each in readings}).with_records(records).with_results(results)
+        model_outputs = [
+            ModelOutput.model_validate_json(body) for key, body in rows if summary_matches_trail(audited, key, body)
+        ]
+        return (
+            Contents(model_outputs={each.key: each for each in model_outputs})
+            .with_records(records)
+            .with_results(results)
+        )
     except (KeyError, CaseError) as error:
         raise CaseError("The case file is damaged: its records are inconsistent.") from error

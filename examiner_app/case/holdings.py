@@ -5,20 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from examiner_app.case import legacy
-from examiner_app.case.contents import SEPARATOR, Contents, is_borrowed
+from examiner_app.case.collections.large_collection import LargeCollection, refusal
+from examiner_app.case.collections.views import CollectionView, stored_profile, with_collection_views, with_stated_style
+from examiner_app.case.collections.volumes import is_large
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.large_collection import LargeCollection, refusal
-from examiner_app.case.loans import Loan, as_stated, profile_in, with_loans
 from examiner_app.case.records import Collection
-from examiner_app.case.results import Reading, reading_key
+from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, Contents, is_collection_id
+from examiner_app.case.records.results import ModelOutput, model_output_key
 from examiner_app.case.snapshot import CaseSnapshot, KnownWriting
-from examiner_app.case.volumes import is_large
+from examiner_app.case.store import legacy
 from examiner_app.engine.description import Description, Profile
-from examiner_app.layout.model import PageLayout
-from examiner_app.layout.stored import layouts_from_bytes
-from examiner_app.provenance import reading_method
+from examiner_app.layout.elements import PageLayout
+from examiner_app.layout.serialization import layouts_from_bytes
+from examiner_app.provenance import description_key
 from examiner_app.scans.page import Page
 from examiner_app.scans.read import read_pages
 
@@ -43,8 +43,8 @@ class Holdings:
 
     def __init__(self, case: Case, *, read_collections: bool = True) -> None:
         self.case = case
-        self._collections: dict[str, Loan | LargeCollection | str] = {}
-        self._shortlisted: list[Loan] = []
+        self._collections: dict[str, CollectionView | LargeCollection | str] = {}
+        self._shortlisted: list[CollectionView] = []
         self._states: dict[str, tuple[str, int]] = {}
         """The state digest and number of writers of each large collection, when its writers were last loaded."""
         self._latest: tuple[Contents, tuple[object, ...], CaseSnapshot] | None = None
@@ -76,9 +76,9 @@ class Holdings:
         pairs = ((each, collections.get(key)) for key, each in self.case.contents.collections.items())
         return {record: opened for record, opened in pairs if isinstance(opened, LargeCollection)}
 
-    def _read_collection(self, collection: Collection, asked: bool) -> Loan | LargeCollection | str:
+    def _read_collection(self, collection: Collection, asked: bool) -> CollectionView | LargeCollection | str:
         path, before = Path(collection.path), self._collections.get(collection.id)
-        allowed = asked or isinstance(before, Loan | LargeCollection)
+        allowed = asked or isinstance(before, CollectionView | LargeCollection)
         if not allowed and _share_of(collection.path) not in ("", _share_of(str(self.case.path))):
             return NOT_ASKED
         try:
@@ -96,34 +96,40 @@ class Holdings:
             if is_large(path):
                 return LargeCollection(path)
             same = (
-                before if isinstance(before, Loan) and (before.collection, before.path) == (collection, path) else None
+                before
+                if isinstance(before, CollectionView) and (before.collection, before.path) == (collection, path)
+                else None
             )
             with Case.open(path, read_only=True, earlier=same.state if same else None) as other:
                 return refusal(other) or (
-                    same if same and other.opened is same.state else Loan(collection, path, other.opened)
+                    same if same and other.opened is same.state else CollectionView(collection, path, other.opened)
                 )
         except CaseError as error:
             return str(error)
 
-    def borrow(self, at_hand: Sequence[Loan] = ()) -> None:
+    def borrow(self, at_hand: Sequence[CollectionView] = ()) -> None:
         """Load the writers to whom the case refers from the large collections. Those `at_hand` are not read again."""
         self._borrow(self._collections, at_hand)
 
-    def _borrow(self, collections: Mapping[str, object], at_hand: Sequence[Loan]) -> None:
-        large, own, loans = self._large_among(collections), self.case.contents, []
+    def _borrow(self, collections: Mapping[str, object], at_hand: Sequence[CollectionView]) -> None:
+        large, own, views = self._large_among(collections), self.case.contents, []
         states = {record.id: (each.state, each.writers) for record, each in large.items()}
         named = {each.writer for result in own.rankings.values() for each in result.candidates} if large else set()
         named |= {text for each in (own.records() if large else ()) if not each.neutral for text in each.texts()}
-        for loan in (*(self._shortlisted if states == self._states else ()), *at_hand):
-            theirs = loan.contents
+        for view in (*(self._shortlisted if states == self._states else ()), *at_hand):
+            theirs = view.contents
             if wanted := {key for key, its in theirs.exemplars.items() if named & {key, *(each.id for each in its)}}:
-                loans.append(loan if wanted == theirs.writers.keys() else replace(loan, only=wanted))
+                views.append(view if wanted == theirs.writers.keys() else replace(view, only=wanted))
                 named -= {*theirs.writers, *theirs.documents}
         for record, collection in large.items():
-            keys = (key.removeprefix(record.id + SEPARATOR) for key in named if key.startswith(record.id + SEPARATOR))
+            keys = (
+                key.removeprefix(record.id + COLLECTION_ID_SEPARATOR)
+                for key in named
+                if key.startswith(record.id + COLLECTION_ID_SEPARATOR)
+            )
             with suppress(CaseError):  # The results hold their names.
-                loans += collection.loans(record, (key.rpartition(SEPARATOR)[::2] for key in keys))
-        self._shortlisted, self._states = loans, states
+                views += collection.loans(record, (key.rpartition(COLLECTION_ID_SEPARATOR)[::2] for key in keys))
+        self._shortlisted, self._states = views, states
 
     def snapshot(self) -> CaseSnapshot:
         """Return the case and its collections as they are now. It is cached until either changes."""
@@ -132,29 +138,29 @@ class Holdings:
         if earlier and earlier[0] is own and earlier[1] == sources:
             return earlier[2]
         opened = {key: collections.get(key, "The collection has not been opened yet.") for key in own.collections}
-        whole = with_loans(own, [each for each in opened.values() if isinstance(each, Loan)])
+        whole = with_collection_views(own, [each for each in opened.values() if isinstance(each, CollectionView)])
         known = KnownWriting(whole, {key: states[key] for key in opened if key in states})
         if earlier and earlier[1][:2] == sources[:2] and _known_part(earlier[0]) == _known_part(own):
             known = earlier[2].known
-        merged = with_loans(whole, [each for each in shortlisted if each.collection.id in known.large])
+        merged = with_collection_views(whole, [each for each in shortlisted if each.collection.id in known.large])
         snapshot = CaseSnapshot(merged, {key: each for key, each in opened.items() if isinstance(each, str)}, known)
         self._latest = own, sources, snapshot
         return snapshot
 
-    def reading(self, document: str, model: str) -> Reading | None:
+    def model_output(self, document: str, model: str) -> ModelOutput | None:
         """Return the output of the model with this SHA-256 for a document's present revision, if there is one."""
         contents = self.snapshot().contents
         if document not in contents.documents:
             return None
-        return contents.readings.get(
-            reading_key(document, contents.documents[document].revision, model, reading_method())
+        return contents.model_outputs.get(
+            model_output_key(document, contents.documents[document].revision, model, description_key())
         )
 
     def original(self, document: str, sha: str) -> bytes:
         """Return the bytes of a document's file, from the case or from the document's collection."""
-        if not is_borrowed(document) or self.case.has_original(sha):
+        if not is_collection_id(document) or self.case.has_original(sha):
             return self.case.original(sha)
-        with self._loan_of(document).opened() as other:
+        with self._view_of(document).opened() as other:
             return other.original(sha)
 
     def pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
@@ -170,58 +176,63 @@ class Holdings:
 
     def thumbnail(self, document: str, sha: str, page: int) -> bytes | None:
         """Return a small JPEG of a page of a document's file, or None if there is no sound one."""
-        if not is_borrowed(document):
+        if not is_collection_id(document):
             return self.case.thumbnail(sha, page)
-        with self._loan_of(document).opened() as other:
+        with self._view_of(document).opened() as other:
             return other.thumbnail(sha, page)
 
-    def description(self, reading: Reading) -> Description | None:
+    def description(self, model_output: ModelOutput) -> Description | None:
         """Return the decoded output of the handwriting model, or None if the document could not be analysed."""
-        if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
-            return _description(self.case, reading)
-        with (loan := self._loan_of(reading.document)).opened() as other:
-            return _description(other, loan.own(reading))
+        if model_output.key in self.case.contents.model_outputs or not is_collection_id(model_output.key):
+            return _description(self.case, model_output)
+        with (view := self._view_of(model_output.document)).opened() as other:
+            return _description(other, view.own(model_output))
 
-    def output(self, reading: Reading) -> bytes | None:
+    def output(self, model_output: ModelOutput) -> bytes | None:
         """Return the stored bytes of a model's output, without decoding them."""
-        if reading.key in self.case.contents.readings or not is_borrowed(reading.key):
-            return self.case.description(reading.key)
-        with (loan := self._loan_of(reading.document)).opened() as other:
-            return other.description(loan.own(reading).key)
+        if model_output.key in self.case.contents.model_outputs or not is_collection_id(model_output.key):
+            return self.case.description(model_output.key)
+        with (view := self._view_of(model_output.document)).opened() as other:
+            return other.description(view.own(model_output).key)
 
-    def layout(self, reading: Reading) -> tuple[PageLayout, ...]:
+    def layout(self, model_output: ModelOutput) -> tuple[PageLayout, ...]:
         """Return the page layouts from which a model output in the case itself was made, or () if none are stored."""
-        data = self.case.layout(reading.layout_key)
+        data = self.case.layout(model_output.layout_key)
         return layouts_from_bytes(data) if data else ()
 
-    def profiles(self, readings: list[Reading]) -> dict[str, Profile | None]:
+    def profiles(self, model_outputs: list[ModelOutput]) -> dict[str, Profile | None]:
         """Return the profile of each reading by its document, with the style and script that the examiner stated."""
-        own, borrowed, found = self.case.contents.readings, dict[Loan, list[Reading]](), {}
-        for each in readings:
-            if each.key in own or not is_borrowed(each.key):
-                found[each.document] = profile_in(self.case, each)
+        own, borrowed, found = self.case.contents.model_outputs, dict[CollectionView, list[ModelOutput]](), {}
+        for each in model_outputs:
+            if each.key in own or not is_collection_id(each.key):
+                found[each.document] = stored_profile(self.case, each)
             else:
-                borrowed.setdefault(self._loan_of(each.document), []).append(each)
-        for loan, theirs in borrowed.items():
-            found |= loan.profiles(theirs)
+                borrowed.setdefault(self._view_of(each.document), []).append(each)
+        for view, theirs in borrowed.items():
+            found |= view.profiles(theirs)
         documents = self.snapshot().contents.documents
-        return {each.document: as_stated(found[each.document], documents.get(each.document)) for each in readings}
+        return {
+            each.document: with_stated_style(found[each.document], documents.get(each.document))
+            for each in model_outputs
+        }
 
-    def _loan_of(self, document: str) -> Loan:
-        whole = self._collections.get(document.partition(SEPARATOR)[0])
-        loans = (
-            [whole] if isinstance(whole, Loan) else [e for e in self._shortlisted if document in e.contents.documents]
+    def _view_of(self, document: str) -> CollectionView:
+        whole = self._collections.get(document.partition(COLLECTION_ID_SEPARATOR)[0])
+        views = (
+            [whole]
+            if isinstance(whole, CollectionView)
+            else [e for e in self._shortlisted if document in e.contents.documents]
         )
-        if not loans:
+        if not views:
             raise CaseError("The collection that holds this exemplar cannot be opened.")
-        return loans[0]
+        return views[0]
 
 
-def _description(case: Case, reading: Reading) -> Description | None:
-    output = case.description(reading.key)
-    if output and legacy.holds_its_layout(reading):
+def _description(case: Case, model_output: ModelOutput) -> Description | None:
+    output = case.description(model_output.key)
+    if output and legacy.holds_its_layout(model_output):
         return legacy.description_from_format_1(output)
-    layout, profile = case.layout(reading.layout_key), case.profile(reading.key)
+    layout, profile = case.layout(model_output.layout_key), case.profile(model_output.key)
     if not output or not layout:
         return None
     return Description.from_stored(layouts_from_bytes(layout), output, Profile.from_bytes(profile) if profile else None)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from examiner_app.case.contents import SEPARATOR, Contents
-from examiner_app.case.results import Input, RankingResult, Result, SeriesResult, inputs_digest
-from examiner_app.case.signature_results import SignatureResult
-from examiner_app.case.signature_standing import signature_out_of_date
+from examiner_app.case.findings.signature_status import signature_out_of_date
+from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, Contents
+from examiner_app.case.records.results import RankingResult, Result, ResultInput, SeriesResult, inputs_digest
+from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.provenance import ranking_key
 
 NOT_SEARCHED = "collection-not-searched"
@@ -30,13 +30,16 @@ class KnownWriting:
         return len(self.contents.candidate_writers) + sum(count for _, count in self.large.values())
 
     @cached_property
-    def searched(self) -> list[Input]:
+    def searched(self) -> list[ResultInput]:
         """The `inputs`, followed by one input that stands for each large collection."""
-        return [*self.inputs, *(Input(document=key, original=each[0], revision="") for key, each in self.large.items())]
+        return [
+            *self.inputs,
+            *(ResultInput(document=key, original=each[0], revision="") for key, each in self.large.items()),
+        ]
 
     @cached_property
-    def inputs(self) -> list[Input]:
-        """The `Input` of every exemplar outside the large collections."""
+    def inputs(self) -> list[ResultInput]:
+        """The `ResultInput` of every exemplar outside the large collections."""
         documents = self.contents.documents.values()
         return [self.contents.input(each) for each in documents if each.writer and not each.is_signature]
 
@@ -59,17 +62,17 @@ class CaseSnapshot:
     """The SHA-256 of the model in use, where that is known."""
 
     @property
-    def known_inputs(self) -> list[Input]:
-        """The `Input` of every exemplar outside the large collections."""
+    def known_inputs(self) -> list[ResultInput]:
+        """The `ResultInput` of every exemplar outside the large collections."""
         return self.known.inputs
 
     @cached_property
-    def series_inputs(self) -> list[Input]:
-        """The `Input` of every questioned document that is not a signature."""
+    def series_inputs(self) -> list[ResultInput]:
+        """The `ResultInput` of every questioned document that is not a signature."""
         return [self.contents.input(each) for each in self.contents.questioned]
 
     @cached_property
-    def linked_inputs(self) -> list[Input]:
+    def linked_inputs(self) -> list[ResultInput]:
         """All that linking the series depends on: the questioned documents and the background writing."""
         return [*self.series_inputs, *(each for each in self.known_inputs if each.background)]
 
@@ -113,6 +116,8 @@ class CaseSnapshot:
         if not isinstance(result, RankingResult) or not result.candidates:
             return False
         listed = (
-            each.writer for each in result.candidates if each.writer.partition(SEPARATOR)[0] not in self.known.large
+            each.writer
+            for each in result.candidates
+            if each.writer.partition(COLLECTION_ID_SEPARATOR)[0] not in self.known.large
         )
         return set(listed) != self.known.contents.candidate_writers.keys()

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.records import new_id
-from examiner_app.case.schema import SUFFIX
-from examiner_app.case.storage import plain_errors
+from examiner_app.case.records.base import new_id
+from examiner_app.case.store.schema import SUFFIX
+from examiner_app.case.store.storage import as_case_errors
 
 
 def start(folder: Path) -> Case:
     """Create an unnamed case in the folder, creating the folder if necessary."""
-    with plain_errors():
+    with as_case_errors():
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Case.create(folder / f"unnamed-{new_id()}{SUFFIX}")
 
@@ -27,18 +27,18 @@ def give_name(case: Case, path: Path) -> None:
     old = case.path
     case.save_as(path)
     if case.path != old:
-        with plain_errors():
+        with as_case_errors():
             old.unlink(missing_ok=True)
 
 
 def discard(case: Case) -> None:
     """Close a case and delete its file."""
     case.close()
-    with plain_errors():
+    with as_case_errors():
         case.path.unlink(missing_ok=True)
 
 
-def abandoned(folder: Path) -> list[Path]:
+def recoverable_cases(folder: Path) -> list[Path]:
     """Return the unnamed cases that hold work and are not open anywhere, newest first. Empty ones are deleted."""
     found = []
     for path in sorted(folder.glob(f"unnamed-*{SUFFIX}"), reverse=True):

@@ -7,14 +7,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from examiner_app.case import audit, legacy
-from examiner_app.case.alterations import Alteration
 from examiner_app.case.file import Case
-from examiner_app.case.ledger import Ledger, altered_original, altered_reading, altered_thumbnail, read_ledger
 from examiner_app.case.records.base import sha256
-from examiner_app.case.review_records import HandOver
-from examiner_app.case.schema import thumbnail_key
-from examiner_app.case.storage import Storage
+from examiner_app.case.records.reviews import HandOver
+from examiner_app.case.store import audit, legacy
+from examiner_app.case.store.alterations import Alteration
+from examiner_app.case.store.audited_state import (
+    AuditedState,
+    altered_original,
+    altered_output,
+    altered_thumbnail,
+    replay_audit_trail,
+)
+from examiner_app.case.store.schema import thumbnail_key
+from examiner_app.case.store.storage import Storage
 
 Checkpoint = Callable[[], None]
 _PIECE = 4 << 20
@@ -25,7 +31,7 @@ _GIVE_WAY = 0.01
 
 
 @dataclass(frozen=True)
-class Verdict:
+class VerificationResult:
     """The outcome of verifying a case."""
 
     problems: tuple[Alteration, ...]
@@ -37,7 +43,9 @@ class Verdict:
     hand_over_copy: bool = False
 
 
-def verify(path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callable[[], bool] = lambda: False) -> Verdict:
+def verify(
+    path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callable[[], bool] = lambda: False
+) -> VerificationResult:
     """Verify a case file without changing it. Raises CaseError if it cannot be read as a case at all.
 
     The file is locked only briefly, and is released whenever `is_wanted` says that an edit is waiting.
@@ -46,14 +54,16 @@ def verify(path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callabl
     try:
         while True:
             verdict = _Check(storage, checkpoint, is_wanted).run()
-            with storage.reading() as connection:  # what was stored meanwhile may have looked like an alteration
-                if not verdict.problems or audit.last(connection)[0] == verdict.entries:
+            with (
+                storage.read_transaction() as connection
+            ):  # what was stored meanwhile may have looked like an alteration
+                if not verdict.problems or audit.last_entry(connection)[0] == verdict.entries:
                     return verdict
     finally:
         storage.close()
 
 
-def verify_and_record(case: Case, checkpoint: Checkpoint = lambda: None) -> Verdict:
+def verify_and_record(case: Case, checkpoint: Checkpoint = lambda: None) -> VerificationResult:
     """Verify an open case, and record any alterations in its audit trail so that they remain known."""
     verdict = verify(case.path, checkpoint, lambda: case.storage.is_writing)
     case.record_alterations(verdict.problems)
@@ -64,19 +74,21 @@ class _Check:
     def __init__(self, storage: Storage, checkpoint: Checkpoint, is_wanted: Callable[[], bool]) -> None:
         self._storage, self._checkpoint, self._is_wanted = storage, checkpoint, is_wanted
 
-    def run(self) -> Verdict:
-        with self._storage.reading() as connection:
-            ledger, problems = read_ledger(connection, self._storage.format)
+    def run(self) -> VerificationResult:
+        with self._storage.read_transaction() as connection:
+            audited, problems = replay_audit_trail(connection, self._storage.format)
             connection.text_factory = lambda raw: raw.decode(errors="replace")
-            entries, head = audit.last(connection)
+            entries, head = audit.last_entry(connection)
         if self._rows("PRAGMA main.integrity_check(1)") != [("ok",)]:
             problems.append(Alteration("The file's own structure is damaged."))
-        problems += self._originals(ledger)
-        problems += self._readings(ledger)
-        problems += self._thumbnails(ledger) if legacy.is_fully_audited(self._storage.format) else ()
-        everything = dict.fromkeys([*ledger.alterations, *self._storage.problems, *problems])
-        is_copy = any(kind == HandOver.kind for kind, _ in ledger.records)
-        return Verdict(tuple(everything), len(ledger.originals.keys() - ledger.reports), entries, str(head), is_copy)
+        problems += self._originals(audited)
+        problems += self._readings(audited)
+        problems += self._thumbnails(audited) if legacy.is_fully_audited(self._storage.format) else ()
+        everything = dict.fromkeys([*audited.alterations, *self._storage.problems, *problems])
+        is_copy = any(kind == HandOver.kind for kind, _ in audited.records)
+        return VerificationResult(
+            tuple(everything), len(audited.originals.keys() - audited.reports), entries, str(head), is_copy
+        )
 
     def _give_way(self) -> None:
         self._checkpoint()
@@ -87,7 +99,7 @@ class _Check:
         """Run a query. If an edit interrupts it, it is run again afterwards."""
         while True:
             self._give_way()
-            with self._storage.reading() as connection:
+            with self._storage.read_transaction() as connection:
                 connection.set_progress_handler(self._is_wanted, _STEPS_BETWEEN_LOOKS)
                 try:
                     return connection.execute(query, values).fetchall()
@@ -105,15 +117,18 @@ class _Check:
         running, done = hashlib.sha256(), 0
         while done < size:
             self._give_way()
-            with self._storage.reading() as file, file.blobopen("originals", "data", number, readonly=True) as blob:
+            with (
+                self._storage.read_transaction() as file,
+                file.blobopen("originals", "data", number, readonly=True) as blob,
+            ):
                 blob.seek(done)
                 while not self._is_wanted() and (piece := blob.read(_PIECE)):
                     running.update(piece)
                     done += len(piece)
         return running.hexdigest()
 
-    def _originals(self, ledger: Ledger) -> Iterator[Alteration]:
-        missing = dict(ledger.originals)
+    def _originals(self, audited: AuditedState) -> Iterator[Alteration]:
+        missing = dict(audited.originals)
         sizes = "rowid, sha256, CASE typeof(data) WHEN 'blob' THEN length(data) ELSE 0 END"
         for number, sha, size in self._each("originals", sizes):
             name = missing.pop(sha, None)
@@ -124,19 +139,19 @@ class _Check:
         for name in missing.values():
             yield altered_original(name, missing=True)
 
-    def _readings(self, ledger: Ledger) -> Iterator[Alteration]:
+    def _readings(self, audited: AuditedState) -> Iterator[Alteration]:
         columns = "key, CAST(body AS BLOB), CAST(profile AS BLOB), CAST(description AS BLOB)"
         for key, *parts in self._each("readings", columns):
-            expected = ledger.readings.get(key)
+            expected = audited.model_outputs.get(key)
             if expected != (sha256(*parts) if legacy.is_single_hash(expected) else list(map(sha256, parts))):
-                yield altered_reading(str(key))
+                yield altered_output(str(key))
         found = {key: sha256(data) for key, data in self._each("layouts", "key, CAST(data AS BLOB)")}
-        for key in dict(found.items() ^ ledger.layouts.items()):
-            yield altered_reading(str(key))
+        for key in dict(found.items() ^ audited.layouts.items()):
+            yield altered_output(str(key))
 
-    def _thumbnails(self, ledger: Ledger) -> Iterator[Alteration]:
+    def _thumbnails(self, audited: AuditedState) -> Iterator[Alteration]:
         rows = self._each("thumbnails", "original, page, CAST(jpeg AS BLOB)")
         found = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
-        for key in dict(found.items() ^ ledger.thumbnails.items()):
+        for key in dict(found.items() ^ audited.thumbnails.items()):
             original = key.partition(" ")[0]
-            yield altered_thumbnail(ledger.originals.get(original, original))
+            yield altered_thumbnail(audited.originals.get(original, original))

@@ -11,16 +11,23 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
-from examiner_app.cli.running import FAILED, WRONG_CALL, add_device_option, print_error, terminal_task
+from examiner_app.cli.running import EXIT_FAILED, EXIT_USAGE, add_device_option, print_error, terminal_task
 from examiner_app.cli.tables import plain
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.report import exports
-from examiner_app.report.saving import check_export, hand_over
+from examiner_app.report.saving import check_export, save_hand_over_copy
 from examiner_app.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
 from examiner_app.workflow.examine import examine
-from examiner_app.workflow.intake import Arrival, arrivals, background_enrolments, enrolments, take_in, unfinished
+from examiner_app.workflow.intake import (
+    Arrival,
+    arrivals,
+    background_enrolments,
+    enrolments,
+    import_files,
+    unfinished_imports,
+)
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -90,12 +97,12 @@ def _new(args: argparse.Namespace) -> int:
                 raise ScanError("The folder holds no scans.")
         except ScanError as error:
             print_error(folder, error)
-            return WRONG_CALL
+            return EXIT_USAGE
     try:
         case = Case.create(args.case)
     except CaseError as error:
         print_error(args.case, error)
-        return WRONG_CALL
+        return EXIT_USAGE
     with case:
         if args.reference or args.examiner:
             reference, examiner = printable(args.reference), printable(args.examiner)
@@ -108,22 +115,22 @@ def _new(args: argparse.Namespace) -> int:
 
 def _resume(args: argparse.Namespace) -> int:
     if (case := _opened(args.case)) is None:
-        return WRONG_CALL
+        return EXIT_USAGE
     with case:
-        return _import_scans(case, args.case, unfinished(case.contents))
+        return _import_scans(case, args.case, unfinished_imports(case.contents))
 
 
 def _import_scans(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
     try:
-        failures = take_in(case, scans, terminal_task())
+        failures = import_files(case, scans, terminal_task())
     except CaseError as error:
         print_error(name, error)
-        return FAILED
+        return EXIT_FAILED
     contents = case.contents
     questioned = len(contents.all_questioned)
     counts = f"known writers {len(contents.writers)}, exemplars {len(contents.documents) - questioned}"
     print(plain(f"{name}: {counts}, questioned documents {questioned}"))
-    return 0 if all(each.harmless for each in failures) else FAILED
+    return 0 if all(each.harmless for each in failures) else EXIT_FAILED
 
 
 def _write(case: Case, path: Path, model: str | None, replace: bool, trail: bool) -> None:
@@ -131,10 +138,10 @@ def _write(case: Case, path: Path, model: str | None, replace: bool, trail: bool
     if write:
         write(case, path, model=model, replace=replace)
     else:
-        from examiner_app.report.pdf import WRITERS  # the other commands must run without Qt's system libraries
+        from examiner_app.report.pdf import REPORT_WRITERS  # the other commands must run without Qt's system libraries
 
         kind = "trail" if trail else "pdf" if path.suffix.lower() == ".pdf" else "word"
-        WRITERS[kind](case, path, model=model, replace=replace)
+        REPORT_WRITERS[kind](case, path, model=model, replace=replace)
 
 
 def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | None:
@@ -146,9 +153,9 @@ def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | 
 def _report(args: argparse.Namespace) -> int:
     if args.out.suffix.lower() not in ((".pdf",) if args.trail else (".pdf", ".docx", ".csv", ".json")):
         print_error(args.out, f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.")
-        return WRONG_CALL
+        return EXIT_USAGE
     if (case := _opened(args.case)) is None:
-        return WRONG_CALL
+        return EXIT_USAGE
     with case:
         try:
             check_export(case, args.out, replace=args.replace)
@@ -157,7 +164,7 @@ def _report(args: argparse.Namespace) -> int:
             raise
         except (CaseError, ModelError) as error:
             print_error(args.out if isinstance(error, CaseError) else "Model", error)
-            return WRONG_CALL
+            return EXIT_USAGE
         try:
             holdings = Holdings(case)
             if model and not args.trail:
@@ -165,14 +172,14 @@ def _report(args: argparse.Namespace) -> int:
             _write(case, args.out, model.sha256 if model else None, args.replace, args.trail)
         except (CaseError, ScanError, ModelError) as error:
             print_error(args.case, error)
-            return FAILED
+            return EXIT_FAILED
         problems = [(case.path.name, each) for each in case.alterations] + (
             [] if args.trail else _shortcomings(holdings)
         )
     for problem in problems:
         print_error(*problem)
     print(plain(f"Wrote {args.out}"))
-    return FAILED if problems else 0
+    return EXIT_FAILED if problems else 0
 
 
 def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
@@ -184,7 +191,7 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
         (each.label, f"{each.explanation} Run `examiner resume` to continue the import.") for each in contents.waiting
     ]
     found += [(record.name, text) for record, each in holdings.large.items() for text in each.shortcomings()]
-    readings = {key: contents.reading(key) for key in contents.documents}
+    readings = {key: contents.model_output(key) for key in contents.documents}
     found += [(contents.name(key), each.error) for key, each in readings.items() if each and each.error]
     unranked = contents.candidate_writers and any(each.id not in contents.rankings for each in contents.questioned)
     checked = [each for each in contents.results if contents.candidate_writers or each is contents.series]
@@ -198,30 +205,30 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
 
 def _hand_over(args: argparse.Namespace) -> int:
     if (case := _opened(args.case)) is None:
-        return WRONG_CALL
+        return EXIT_USAGE
     with case:
         try:
-            hand_over(case, args.out, replace=args.replace)
+            save_hand_over_copy(case, args.out, replace=args.replace)
         except CaseError as error:
             print_error(args.out, error)
-            return WRONG_CALL
+            return EXIT_USAGE
         for problem in case.alterations:
             print_error(args.case, problem)
     print(plain(f"Wrote {args.out}"))
-    return FAILED if case.alterations else 0
+    return EXIT_FAILED if case.alterations else 0
 
 
 def _verify(args: argparse.Namespace) -> int:
     if not args.case.is_file():
         print_error(args.case, "There is no such case file.")
-        return WRONG_CALL
+        return EXIT_USAGE
     try:
         verdict = verify(args.case)
     except CaseError as error:  # damage that prevents the file from opening also counts as an alteration
         print_error(args.case, error)
         if args.json:
             print(json.dumps({"intact": False, "problems": [str(error)]}))
-        return FAILED
+        return EXIT_FAILED
     if args.json:
         print(json.dumps({"intact": not verdict.problems, **asdict(verdict)}))
     elif verdict.problems:
@@ -231,4 +238,4 @@ def _verify(args: argparse.Namespace) -> int:
         print(f"Last entry's hash: {verdict.head}")
         if verdict.hand_over_copy:
             print("This is a hand-over copy. It lacks what had been removed from the case.")
-    return FAILED if verdict.problems else 0
+    return EXIT_FAILED if verdict.problems else 0

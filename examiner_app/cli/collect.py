@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
+from ..case.collections.large_collection import LargeCollection
 from ..case.errors import CaseError
-from ..case.large_collection import LargeCollection
 from ..engine.model import Model, ModelError
 from ..scans.page import ScanError
 from ..text import counted
 from ..workflow.collecting import collect
 from ..workflow.intake import enrolments
-from .running import FAILED, WRONG_CALL, add_device_option, print_error, terminal_task
+from .running import EXIT_FAILED, EXIT_USAGE, add_device_option, print_error, terminal_task
 from .tables import plain
 
 
@@ -37,7 +37,7 @@ def _collect(options: argparse.Namespace) -> int:
         raise
     except (ScanError, CaseError, ModelError) as error:
         print_error("examiner", error)
-        return WRONG_CALL
+        return EXIT_USAGE
     copies = []
     try:
         collection, failures = collect(
@@ -45,7 +45,7 @@ def _collect(options: argparse.Namespace) -> int:
         )
     except (CaseError, ScanError) as error:
         print_error(options.collection, error)
-        return FAILED
+        return EXIT_FAILED
     problems = [(options.collection, each) for each in collection.shortcomings()]
     problems += [
         (new, f"This is the same writing as {old}. At least one of them has the wrong writer.") for new, old in copies
@@ -56,7 +56,7 @@ def _collect(options: argparse.Namespace) -> int:
         return _where(collection, options.where)
     size = f"{counted(collection.writers, 'writer')} in {counted(len(collection.volumes), 'file')}"
     print(plain(f"{options.collection}: {size}"))
-    return FAILED if problems or not all(each.harmless for each in failures) else 0
+    return EXIT_FAILED if problems or not all(each.harmless for each in failures) else 0
 
 
 def _where(collection: LargeCollection, writer: str) -> int:
@@ -64,4 +64,4 @@ def _where(collection: LargeCollection, writer: str) -> int:
         print(plain(str(collection.volumes[volume].path)))
         return 0
     print_error(collection.path, f"This collection has no writer called {writer}.")
-    return FAILED
+    return EXIT_FAILED

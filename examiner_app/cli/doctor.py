@@ -5,7 +5,7 @@ import json
 
 from ..workflow.self_check import self_check
 from ..workflow.timing import time_networks
-from .running import FAILED, add_device_option
+from .running import EXIT_FAILED, add_device_option
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -24,4 +24,4 @@ def _run(options: argparse.Namespace) -> int:
         print(json.dumps(check.model_dump() | {"timings": [each.model_dump() for each in timings]}))
     else:
         print(*check.facts(), "", *timings, *[""] * bool(timings), *check.verdict(), sep="\n")
-    return FAILED if check.problems else 0
+    return EXIT_FAILED if check.problems else 0

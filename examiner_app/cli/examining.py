@@ -11,15 +11,15 @@ import numpy as np
 
 from ..engine.model import Model, shipped_model
 from ..engine.scope import STATABLE_SCRIPTS
-from ..evidence.results import Caution, Ranking
+from ..evidence.results import Ranking, ResultWarning
 from ..evidence.series import link
 from ..evidence.wording import VerbalScale, wording
-from ..provenance import method
+from ..provenance import source_digests
 from ..scans.page import ScanError
-from ..workflow.batch import workers
+from ..workflow.batch import worker_count
 from ..workflow.processes import processes
 from . import tables
-from .running import Answer, ScanFiles, page_facts, run_command, unreadable
+from .running import JsonObject, ScanFiles, page_json, run_command, unreadable
 from .writer_folders import background_in, stated_profiles
 
 
@@ -55,9 +55,9 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         command.set_defaults(run=run_command, work=work, table=table)
 
 
-def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
+def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> JsonObject:
     processes.expect(len(options.scans))
-    found = scan_files.read(options.scans, lambda data: list(map(page_facts, processes.lay_out(data))))
+    found = scan_files.read(options.scans, lambda data: list(map(page_json, processes.lay_out(data))))
     results = []
     for name in options.scans:
         result = found[name]
@@ -71,15 +71,20 @@ def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
 
 def _model(options: argparse.Namespace, files: int) -> Model:
     processes.expect(max(files, len(options.scans)), options.model or shipped_model())
-    return Model.load(options.model, options.device, threads=max(1, workers() // max(files, 1)))
+    return Model.load(options.model, options.device, threads=max(1, worker_count() // max(files, 1)))
 
 
-def _provenance(model: Model) -> Answer:
+def _provenance(model: Model) -> JsonObject:
     about = {"name": model.card.name, "sha256": model.sha256, "layout_version": model.card.layout_version}
-    return {"model": about, "method": method(), "device": model.device.name, "device_reason": model.device.reason}
+    return {
+        "model": about,
+        "method": source_digests(),
+        "device": model.device.name,
+        "device_reason": model.device.reason,
+    }
 
 
-def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
+def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> JsonObject:
     from .known import Names, known_in  # only this command reads case files
 
     known = known_in(options, partial(_model, options), scan_files)
@@ -99,14 +104,14 @@ def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
     return _provenance(known.model) | {"warnings": warnings, "results": results}
 
 
-def _warnings(cautions: Sequence[Caution], name: Callable[[str], str]) -> list[Answer]:
+def _warnings(cautions: Sequence[ResultWarning], name: Callable[[str], str]) -> list[JsonObject]:
     return [
         asdict(each) | {"writer": each.writer and name(each.writer), "documents": list(map(name, each.documents))}
         for each in cautions
     ]
 
 
-def _ranked(ranking: Ranking, name: Callable[[str], str], scale: VerbalScale) -> Answer:
+def _ranked(ranking: Ranking, name: Callable[[str], str], scale: VerbalScale) -> JsonObject:
     candidates = [
         {
             "writer": name(each.writer),
@@ -130,7 +135,7 @@ def _ranked(ranking: Ranking, name: Callable[[str], str], scale: VerbalScale) ->
     }
 
 
-def _link(options: argparse.Namespace, scan_files: ScanFiles) -> Answer:
+def _link(options: argparse.Namespace, scan_files: ScanFiles) -> JsonObject:
     model = _model(options, len(options.scans))
     background = background_in(options, model, scan_files)
     profiles = stated_profiles(scan_files, options.scans, model, options.script)

@@ -5,28 +5,28 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..case.blind import awaiting_view, check_no_review
-from ..case.contents import Contents
+from ..case.blind import check_no_review, documents_awaiting_view
+from ..case.collections.index import IndexOutdated
+from ..case.collections.large_collection import LargeCollection
+from ..case.collections.views import with_collection_views, with_stated_style
+from ..case.collections.volumes import list_volumes
 from ..case.errors import CaseError
 from ..case.file import Case
+from ..case.findings.scale import verbal_scale
 from ..case.holdings import Holdings
-from ..case.index import IndexOutdated
-from ..case.large_collection import LargeCollection
-from ..case.loans import as_stated, with_loans
 from ..case.records import Collection
-from ..case.scale import verbal_scale
-from ..case.volumes import volumes_of
+from ..case.records.contents import Contents
 from ..engine.description import Profile
 from ..engine.model import Model
 from ..evidence.background import Exemplars
 from ..evidence.ranking import KnownWriters
 from ..evidence.results import Ranking
 from ..evidence.wording import DEFAULT_SCALE, VerbalScale
-from ..scans.files import writers_in
+from ..scans.files import find_scans_by_writer
 from ..scans.page import ScanError
-from ..workflow.reading import describe_document
+from ..workflow.inference import describe_document
 from ..workflow.shortlists import shortlists
-from .running import ScanFiles, WrongCall, terminal_task
+from .running import ScanFiles, UsageError, terminal_task
 from .writer_folders import background_in, exemplars_in
 
 
@@ -57,7 +57,7 @@ class Known:
     def _rankings(self, questioned: Sequence[Profile | None]) -> Iterator[tuple[Ranking, "Names"]]:
         names = Names(self.contents)
         for profile, each in zip(questioned, shortlists(self.large, self.model, questioned), strict=True):
-            own = Names(with_loans(self.contents, each.loans)) if each.loans else names
+            own = Names(with_collection_views(self.contents, each.loans)) if each.loans else names
             yield each.beside(self.writers).rank(profile, each.unscored), own
 
 
@@ -83,8 +83,8 @@ def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: S
     """Return the writers that `--known` names, with any `--background`. `load` gives the model for so many files."""
     path = options.known
     try:
-        scans = {} if path.is_file() else writers_in(path)
-        if not (scans or path.is_file() or volumes_of(path)):
+        scans = {} if path.is_file() else find_scans_by_writer(path)
+        if not (scans or path.is_file() or list_volumes(path)):
             raise _no_writers(path)
         model = load(sum(map(len, scans.values())) or len(options.scans))
         background = background_in(options, model, files)
@@ -94,11 +94,11 @@ def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: S
         large = {} if scans else {Collection(name="", path=str(path)): LargeCollection(path)}
         return Known(model, KnownWriters(known, model.card.scope, background), large=large)
     except (ScanError, CaseError) as error:
-        raise WrongCall(f"{path}: {error}") from error
+        raise UsageError(f"{path}: {error}") from error
 
 
-def _no_writers(path: Path) -> WrongCall:
-    return WrongCall(
+def _no_writers(path: Path) -> UsageError:
+    return UsageError(
         f"{path} has no known writers. It must be a case or a collection, or hold a folder of scans for each."
     )
 
@@ -114,11 +114,11 @@ def _from_case(path: Path, model: Model, background: Exemplars, files: ScanFiles
             files.fail(absent.label, absent.explanation)
         for key, cause in snapshot.unavailable.items():
             files.fail(f"Collection {contents.collections[key].name}", cause)
-        readings = {each.document: holdings.reading(each.document, model.sha256) for each in snapshot.known_inputs}
+        readings = {each.document: holdings.model_output(each.document, model.sha256) for each in snapshot.known_inputs}
         profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
         for key in (key for key in readings if key not in profiles):
             try:
-                profiles[key] = as_stated(
+                profiles[key] = with_stated_style(
                     describe_document(holdings, contents, model, key).profile, contents.documents[key]
                 )
             except (ScanError, CaseError) as error:
@@ -139,5 +139,5 @@ def check_usable_as_known(case: Case) -> None:
     if case.alterations:
         raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
     check_no_review(case.contents, "A ranking would show its writers' names. Finish the review first.")
-    if awaiting_view(case.contents):
+    if documents_awaiting_view(case.contents):
         raise CaseError("Blind mode is on, and a ranking would show its writers' names. Record the views first.")

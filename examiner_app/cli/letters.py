@@ -5,16 +5,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from ..engine.crops import crops_of
-from ..engine.reader import Reader
-from ..layout.model import PageLayout
-from ..letters.read import transcribe
-from ..letters.search import LIKELY, Case, Position, Query, Searcher, SearchError, checked_text
+from ..engine.crops import crop_words
+from ..engine.recognizer import TextRecognizer
+from ..layout.elements import PageLayout
+from ..letters.search import (
+    LIKELY_SCORE,
+    LetterCase,
+    SearchError,
+    TextQuery,
+    TranscriptIndex,
+    WordPosition,
+    validate_query,
+)
 from ..letters.transcript import SPACE, Transcript
+from ..letters.transcription import transcribe
 from ..scans.page import ScanError
-from ..workflow.batch import workers
+from ..workflow.batch import worker_count
 from ..workflow.describe import lay_out_scan
-from .running import Answer, ScanFiles, WrongCall, add_device_option, page_facts, run_command, unreadable
+from .running import JsonObject, ScanFiles, UsageError, add_device_option, page_json, run_command, unreadable
 
 _Transcribed = tuple[list[PageLayout], Transcript]
 
@@ -26,9 +34,11 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     find = commands.add_parser("find", help="list every place where a word or some letters are probably written")
     find.set_defaults(run=run_command, work=_find, table=_hits)
     find.add_argument("--text", action="append", required=True, help="what to find; may be repeated")
-    find.add_argument("--case", choices=get_args(Case), default="any", help="whether the first letter is a capital")
     find.add_argument(
-        "--at", choices=get_args(Position), default="anywhere", help="the position within a word, or a whole word"
+        "--case", choices=get_args(LetterCase), default="any", help="whether the first letter is a capital"
+    )
+    find.add_argument(
+        "--at", choices=get_args(WordPosition), default="anywhere", help="the position within a word, or a whole word"
     )
     for command in (read, find):
         command.add_argument("scans", nargs="+", metavar="SCAN")
@@ -39,19 +49,21 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         command.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def _transcripts(options: argparse.Namespace, files: ScanFiles) -> tuple[Answer, dict[str, _Transcribed | ScanError]]:
-    reader = Reader.load(options.reader, options.device, threads=max(1, workers() // len(options.scans)))
+def _transcripts(
+    options: argparse.Namespace, files: ScanFiles
+) -> tuple[JsonObject, dict[str, _Transcribed | ScanError]]:
+    reader = TextRecognizer.load(options.reader, options.device, threads=max(1, worker_count() // len(options.scans)))
 
     def read(data: bytes) -> _Transcribed:
         pages = list(lay_out_scan(data))
-        return pages, transcribe(reader, ((page, crops_of(page)) for page in pages))
+        return pages, transcribe(reader, ((page, crop_words(page)) for page in pages))
 
     found = files.read(options.scans, read)
     about = {"name": reader.card.name, "sha256": reader.sha256}
     return {"reader": about, "device": reader.runtime.device.name}, found
 
 
-def _read(options: argparse.Namespace, files: ScanFiles) -> Answer:
+def _read(options: argparse.Namespace, files: ScanFiles) -> JsonObject:
     about, found = _transcripts(options, files)
     results = [
         unreadable(name, each) | {"pages": []}
@@ -62,8 +74,8 @@ def _read(options: argparse.Namespace, files: ScanFiles) -> Answer:
     return about | {"results": results}
 
 
-def _pages(pages: list[PageLayout], transcript: Transcript) -> list[Answer]:
-    listed: list[Answer] = [page_facts(page) | {"unread": transcript.unread.get(page.index)} for page in pages]
+def _pages(pages: list[PageLayout], transcript: Transcript) -> list[JsonObject]:
+    listed: list[JsonObject] = [page_json(page) | {"unread": transcript.unread.get(page.index)} for page in pages]
     for index, word in enumerate(word for page in listed for word in page["words"]):
         own = transcript.letters_of(index)
         letters = [
@@ -75,18 +87,18 @@ def _pages(pages: list[PageLayout], transcript: Transcript) -> list[Answer]:
     return listed
 
 
-def _find(options: argparse.Namespace, files: ScanFiles) -> Answer:
+def _find(options: argparse.Namespace, files: ScanFiles) -> JsonObject:
     try:
         for text in options.text:
-            checked_text(text)
+            validate_query(text)
     except SearchError as error:
-        raise WrongCall(str(error)) from error
+        raise UsageError(str(error)) from error
     about, found = _transcripts(options, files)
     read = [(name, each[1]) for name, each in found.items() if not isinstance(each, ScanError)]
-    searcher, results = Searcher([transcript for _, transcript in read]), []
+    searcher, results = TranscriptIndex([transcript for _, transcript in read]), []
     for text in options.text:
         hits = []
-        for hit in searcher.find(Query(text, options.case, options.at)):
+        for hit in searcher.find(TextQuery(text, options.case, options.at)):
             name, transcript = read[hit.source]
             page = transcript.words[transcript.words_between(hit.left, hit.right)[0]].page
             hits.append(
@@ -107,7 +119,7 @@ def _find(options: argparse.Namespace, files: ScanFiles) -> Answer:
     return about | {"results": results, "unread": unread}
 
 
-def _text(answer: Answer) -> Iterator[str]:
+def _text(answer: JsonObject) -> Iterator[str]:
     yield (
         f"Machine text, recognised by the model {answer['reader']['name']}. It contains errors, so check it against "
         "the page."
@@ -124,12 +136,12 @@ def _text(answer: Answer) -> Iterator[str]:
             yield from [f"  Warning: {page['unread']}"] if page["unread"] else ()
 
 
-def _hits(answer: Answer) -> Iterator[str]:
+def _hits(answer: JsonObject) -> Iterator[str]:
     for each in answer["unread"]:
         page = "" if each["page"] is None else f", page {each['page'] + 1}"
         yield f"Not searched: {each['file']}{page}. {each['cause']}"
     for result in answer["results"]:
-        likely = sum(hit["score"] >= LIKELY for hit in result["hits"])
+        likely = sum(hit["score"] >= LIKELY_SCORE for hit in result["hits"])
         yield f"{result['text']}: {likely} likely, {len(result['hits']) - likely} doubtful"
         if result["hits"]:
             yield " score      x      y  width height  page  file"

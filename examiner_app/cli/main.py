@@ -9,11 +9,11 @@ from pathlib import Path
 from .. import __version__
 from ..case.errors import CaseError
 from ..engine.model import shipped_model
-from ..runtime import set_usual_device
-from ..workflow.processes import LEAST_FILES, keep_freed_memory, processes
+from ..runtime import set_default_device
+from ..workflow.processes import MIN_FILES_FOR_WORKERS, keep_freed_memory, processes
 from . import examining, tables
 
-UNFINISHED = 3
+EXIT_UNFINISHED = 3
 """The exit status when the system, for example a full disk, kept a command from finishing."""
 
 
@@ -49,7 +49,7 @@ def allow_processes(arguments: list[str]) -> None:
     """Allow worker processes. For the sample case, start them now so that they load while the window is built."""
     processes.allowed = True
     if arguments == ["--sample"]:
-        processes.expect(LEAST_FILES, shipped_model())
+        processes.expect(MIN_FILES_FOR_WORKERS, shipped_model())
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -64,7 +64,7 @@ def main(arguments: list[str] | None = None) -> int:
         if arguments and (arguments[0] in commands or arguments[0] in ("-h", "--help", "--version")):
             options = parser.parse_args(arguments)
             keep_freed_memory()
-            set_usual_device(getattr(options, "device", "auto"))
+            set_default_device(getattr(options, "device", "auto"))
             status = int(options.run(options))
             if sys.stdout:
                 sys.stdout.flush()  # so that a full disk is reported here
@@ -85,6 +85,6 @@ def main(arguments: list[str] | None = None) -> int:
             print(end="", flush=True)
         except OSError:  # what could not be written would fail again at exit
             _silence_output()
-        return UNFINISHED
+        return EXIT_UNFINISHED
     except KeyboardInterrupt:
         return 130

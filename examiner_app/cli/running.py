@@ -11,24 +11,24 @@ from typing import Any, TypeVar, get_args
 
 from ..engine.description import Profile
 from ..engine.model import Model
-from ..evidence.results import Caution, CautionKind, Outcome
-from ..layout.model import PageLayout
+from ..evidence.results import Outcome, ResultWarning, WarningKind
+from ..layout.elements import PageLayout
 from ..model_file import ModelError
 from ..runtime import DeviceChoice
 from ..scans.page import ScanError
-from ..scans.read import unread_in
+from ..scans.read import skipped_embedded_files
 from ..workflow.batch import for_each_file
 from ..workflow.processes import processes
 from ..workflow.task import Task
 from . import tables
 
 _T = TypeVar("_T")
-Answer = dict[str, Any]
-FAILED, WRONG_CALL = 1, 2
+JsonObject = dict[str, Any]
+EXIT_FAILED, EXIT_USAGE = 1, 2
 """The exit statuses for work that was not fully done, and for arguments that cannot be used."""
 
 
-class WrongCall(Exception):
+class UsageError(Exception):
     """The arguments name something that cannot be used."""
 
 
@@ -46,11 +46,11 @@ class ScanFiles:
     """Reads a command's files, shows the progress, and reports the files that fail."""
 
     def __init__(self) -> None:
-        self.failures: list[Caution] = []
+        self.failures: list[ResultWarning] = []
 
     def fail(self, name: str, cause: str) -> None:
         """Report a file that cannot be used, and count it as a failure of the command."""
-        self.failures.append(Caution(CautionKind.UNREADABLE, cause, None, (name,)))
+        self.failures.append(ResultWarning(WarningKind.UNREADABLE, cause, None, (name,)))
         self.mention(name, cause)
 
     def mention(self, name: str, cause: str) -> None:
@@ -62,7 +62,7 @@ class ScanFiles:
         results: dict[str, _T | ScanError] = {}
         names = list(dict.fromkeys(names))
         done = for_each_file(
-            [Path(name) for name in names], lambda data: (work(data), unread_in(data)), processes.close
+            [Path(name) for name in names], lambda data: (work(data), skipped_embedded_files(data)), processes.close
         )
         for name, result in zip(names, done, strict=True):
             if isinstance(result, ScanError):
@@ -94,19 +94,19 @@ def run_command(options: argparse.Namespace) -> int:
             answer = options.work(options, files)
     except MemoryError:  # also a ModelError if a model ran out of memory, but no fault of the arguments
         raise
-    except (WrongCall, ModelError) as error:
+    except (UsageError, ModelError) as error:
         print_error("examiner", error)
-        return WRONG_CALL
+        return EXIT_USAGE
     print(json.dumps(answer, allow_nan=False) if options.json else "\n".join(map(tables.plain, options.table(answer))))
-    return FAILED if files.failures else 0
+    return EXIT_FAILED if files.failures else 0
 
 
-def unreadable(name: str, error: ScanError) -> Answer:
+def unreadable(name: str, error: ScanError) -> JsonObject:
     """Return the JSON result for a file that could not be read."""
     return {"file": name, "outcome": Outcome.UNREADABLE, "error": str(error)}
 
 
-def page_facts(page: PageLayout) -> Answer:
+def page_json(page: PageLayout) -> JsonObject:
     """Return the JSON description of a page's layout."""
     return {
         "width": page.width,

@@ -7,24 +7,24 @@ from pathlib import Path
 
 from ..case.errors import CaseError
 from ..case.file import Case
+from ..case.findings.scale import verbal_scale
 from ..case.holdings import Holdings
-from ..case.scale import verbal_scale
 from ..evidence.wording import DEFAULT_SCALE, VerbalScale, ratio_text
-from ..scans.files import passed_over_in, writers_in
+from ..scans.files import find_scans_by_writer, find_skipped_files
 from ..scans.page import ScanError
-from ..signatures.comparing import KnownSignatures
+from ..signatures.comparison import KnownSignatures
 from ..signatures.model import SignatureModel, signature_method
-from ..signatures.results import Comparison
-from ..signatures.specimen import Specimen
-from ..signatures.wording import caveat, is_low, reference_text, signature_wording
+from ..signatures.results import SignatureComparison
+from ..signatures.specimen import SignatureSpecimen
+from ..signatures.wording import is_low_ratio, low_ratio_caveat, signature_reference_text, signature_wording
 from ..workflow.batch import worker_pool
 from ..workflow.signatures import by_signer, specimens_in_case, specimens_in_scan
 from ..workflow.task import Task
 from . import tables
 from .known import check_usable_as_known
-from .running import Answer, ScanFiles, WrongCall, add_device_option, run_command, unreadable
+from .running import JsonObject, ScanFiles, UsageError, add_device_option, run_command, unreadable
 
-_SpecimensBySigner = dict[str, dict[str, list[Specimen]]]
+_SpecimensBySigner = dict[str, dict[str, list[SignatureSpecimen]]]
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -40,11 +40,11 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     command.set_defaults(run=run_command, work=_signature, table=_table)
 
 
-def _named(name: str, found: list[Specimen]) -> list[Specimen]:
-    return [Specimen(name, each.signature, each.features, each.obstacle) for each in found]
+def _named(name: str, found: list[SignatureSpecimen]) -> list[SignatureSpecimen]:
+    return [SignatureSpecimen(name, each.signature, each.features, each.obstacle) for each in found]
 
 
-def _read(names: list[str], model: SignatureModel, scans: ScanFiles) -> dict[str, list[Specimen] | ScanError]:
+def _read(names: list[str], model: SignatureModel, scans: ScanFiles) -> dict[str, list[SignatureSpecimen] | ScanError]:
     found = scans.read(names, lambda data: specimens_in_scan(model, data))
     return {name: each if isinstance(each, ScanError) else _named(name, each) for name, each in found.items()}
 
@@ -68,22 +68,22 @@ def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[_Sp
 
 
 def _from_folder(folder: Path, model: SignatureModel, scans: ScanFiles) -> tuple[_SpecimensBySigner, VerbalScale]:
-    files = {writer: list(map(str, own)) for writer, own in writers_in(folder).items()}
+    files = {writer: list(map(str, own)) for writer, own in find_scans_by_writer(folder).items()}
     names = [name for own in files.values() for name in own]
-    for each in passed_over_in(folder, set(map(Path, names))) if names else ():
+    for each in find_skipped_files(folder, set(map(Path, names))) if names else ():
         (scans.mention if each.harmless else scans.fail)(str(each.path), each.cause)
     read = {name: each for name, each in _read(names, model, scans).items() if not isinstance(each, ScanError)}
     return {writer: {name: read[name] for name in own if name in read} for writer, own in files.items()}, DEFAULT_SCALE
 
 
-def _signature(options: argparse.Namespace, scans: ScanFiles) -> Answer:
+def _signature(options: argparse.Namespace, scans: ScanFiles) -> JsonObject:
     model = SignatureModel.load(options.model, options.device)
     try:
         signers, scale = (_from_case if options.known.is_file() else _from_folder)(options.known, model, scans)
     except (ScanError, CaseError) as error:
-        raise WrongCall(f"{options.known}: {error}") from error
+        raise UsageError(f"{options.known}: {error}") from error
     if not signers:
-        raise WrongCall(
+        raise UsageError(
             f"{options.known} has no known signatures. It must be a case, or hold a folder for each signer."
         )
     known = KnownSignatures(model, signers)
@@ -91,9 +91,9 @@ def _signature(options: argparse.Namespace, scans: ScanFiles) -> Answer:
     found = _read(options.scans, model, scans)
     readable = {name: each for name, each in found.items() if not isinstance(each, ScanError)}
 
-    def results_of(name: str) -> list[Answer]:
+    def results_of(name: str) -> list[JsonObject]:
         if isinstance(each := found[name], ScanError):
-            return [unreadable(name, each) | _result(name, Comparison(None), scale, [])]
+            return [unreadable(name, each) | _result(name, SignatureComparison(None), scale, [])]
         rest = [other for other in each if all(other.signature.box != own.signature.box for own in picked[name])]
         compared = [known.compare(own, questioned) for own in picked[name]] or [known.compare(None)]
         return [_result(name, own, scale, rest) for own in compared]
@@ -107,14 +107,16 @@ def _signature(options: argparse.Namespace, scans: ScanFiles) -> Answer:
         "method": signature_method(),
         "device": model.device.name,
         "device_reason": model.device.reason,
-        "reference": reference_text(model.card.calibration),
-        "caveat": caveat(model.card.calibration),
+        "reference": signature_reference_text(model.card.calibration),
+        "caveat": low_ratio_caveat(model.card.calibration),
         "warnings": warnings,
         "results": results,
     }
 
 
-def _result(name: str, compared: Comparison, scale: VerbalScale, passed_over: list[Specimen]) -> Answer:
+def _result(
+    name: str, compared: SignatureComparison, scale: VerbalScale, passed_over: list[SignatureSpecimen]
+) -> JsonObject:
     measured = asdict(compared.questioned) if compared.questioned else {}
     candidates = [
         {
@@ -135,7 +137,13 @@ def _result(name: str, compared: Comparison, scale: VerbalScale, passed_over: li
         "measures": {key: measured[key] for key in ("width", "height", "proportion", "slant", "rise") if measured},
         "passed_over": [{"page": each.signature.page, "box": each.signature.box} for each in passed_over],
         "copies": [
-            {"file": e.other.document, "page": e.other.page, "box": e.other.box, "writer": e.writer, "misfit": e.misfit}
+            {
+                "file": e.other.document,
+                "page": e.other.page,
+                "box": e.other.box,
+                "writer": e.writer,
+                "misfit": e.quantization_error,
+            }
             for e in compared.copies
         ],
         "warnings": [asdict(each) for each in compared.warnings],
@@ -143,7 +151,7 @@ def _result(name: str, compared: Comparison, scale: VerbalScale, passed_over: li
     }
 
 
-def _table(answer: Answer) -> Iterator[str]:
+def _table(answer: JsonObject) -> Iterator[str]:
     yield from tables.heading(answer)
     for result in answer["results"]:
         where = f", page {result['page'] + 1}, at {tuple(result['box'])}" if result["box"] else ""
@@ -159,5 +167,5 @@ def _table(answer: Answer) -> Iterator[str]:
         if more := len(result["candidates"]) - len(candidates):
             yield f"  and {more} more, which --json lists"
         yield from tables.warning_lines(result)
-    if any(is_low(each["log10_lr"]) for result in answer["results"] for each in result["candidates"]):
+    if any(is_low_ratio(each["log10_lr"]) for result in answer["results"] for each in result["candidates"]):
         yield from ("", f"A note on low ratios: {answer['caveat']}")

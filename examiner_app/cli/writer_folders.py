@@ -8,9 +8,9 @@ from pathlib import Path
 from ..engine.description import Profile
 from ..engine.model import Model
 from ..evidence.background import Exemplars
-from ..scans.files import passed_over_in, writers_in
+from ..scans.files import find_scans_by_writer, find_skipped_files
 from ..scans.page import ScanError
-from .running import ScanFiles, WrongCall, profiles_of
+from .running import ScanFiles, UsageError, profiles_of
 
 
 def stated_profiles(
@@ -26,7 +26,7 @@ def exemplars_in(
 ) -> Exemplars:
     """Return the profiles of the scans that were found in a folder, by writer. Every other file in it is reported."""
     paths = [path for own in scans.values() for path in own]
-    for skipped in passed_over_in(folder, set(paths)) if paths else ():
+    for skipped in find_skipped_files(folder, set(paths)) if paths else ():
         (files.mention if skipped.harmless else files.fail)(str(skipped.path), skipped.cause)
     read = stated_profiles(files, list(map(str, paths)), model, script)
     return {
@@ -40,10 +40,10 @@ def background_in(options: argparse.Namespace, model: Model, files: ScanFiles) -
     if options.background is None:
         return {}
     try:
-        scans = writers_in(options.background)
+        scans = find_scans_by_writer(options.background)
     except ScanError as error:
-        raise WrongCall(f"{options.background}: {error}") from error
+        raise UsageError(f"{options.background}: {error}") from error
     if not scans:
-        raise WrongCall(f"{options.background} has no background writers. It must hold a folder of scans for each.")
+        raise UsageError(f"{options.background} has no background writers. It must hold a folder of scans for each.")
     found = exemplars_in(options.background, scans, model, options.script, files)
     return {f"{writer} (background)": own for writer, own in found.items()}

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ..layout.model import PLAIN_SHARE, PageLayout, Suitability
+from ..layout.elements import MIN_SCRIPT_SHARE, PageLayout, Suitability
 from .crops import WordCrop
-from .line_image import joined, placed_lines
-from .reader import share_of_capitals, shipped_reader, text_of
+from .line_image import join_words, normalize_lines
+from .recognizer import capital_fraction, greedy_decode, shipped_recognizer
 
 SAMPLE_RUNS, WORDS_PER_RUN = 3, 3
 """The sample is this many runs of this many words each, spread over the page."""
@@ -18,21 +18,21 @@ The fractions are far from 1 and 0 because many letters look alike in both cases
 """
 
 
-def glimpse(page: PageLayout, crops: Sequence[WordCrop], suitability: Suitability) -> str:
+def read_text_sample(page: PageLayout, crops: Sequence[WordCrop], suitability: Suitability) -> str:
     """Return the machine text of a few words of the page, or "" if the recognizer does not know its script."""
-    reader = shipped_reader()
-    if suitability.share_of(*reader.card.scripts) < PLAIN_SHARE / 2:
+    reader = shipped_recognizer()
+    if suitability.share_of(*reader.card.scripts) < MIN_SCRIPT_SHARE / 2:
         return ""
     starts = (max(len(crops) - WORDS_PER_RUN, 0) * (2 * run + 1) // (2 * SAMPLE_RUNS) for run in range(SAMPLE_RUNS))
     chosen = {start + step for start in starts for step in range(WORDS_PER_RUN)}
     sample = [crop for index, crop in enumerate(crops) if index in chosen or len(crops) <= SAMPLE_RUNS * WORDS_PER_RUN]
-    image, _ = joined(word for line in placed_lines(page, sample) for word in line)
-    return text_of(reader.predict(image), reader.card.alphabet)
+    image, _ = join_words(word for line in normalize_lines(page, sample) for word in line)
+    return greedy_decode(reader.predict(image), reader.card.alphabet)
 
 
 def is_in_capitals(text: str) -> bool | None:
     """Return whether the text is mostly in capitals, or None if it is too short or mixed to tell."""
-    share = share_of_capitals(text)
+    share = capital_fraction(text)
     if sum(map(str.isalpha, text)) < MIN_LETTERS or IN_SMALL_LETTERS <= share <= IN_CAPITALS:
         return None
     return share > IN_CAPITALS

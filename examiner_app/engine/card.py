@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field
 
-from .inputs import CELLS, InputKind, Inputs, Origins, inputs_of, normalized_inputs
+from .inputs import CELLS, InputKind, NetworkInputs, Origins, inputs_of, normalized_inputs
 from .normalization import Proportions, measure_proportions
 from .scope import Scope
 
@@ -49,7 +49,7 @@ class ModelCard(BaseModel, frozen=True, allow_inf_nan=False):
 
     def inputs_of(
         self, words: Sequence[np.ndarray], origins: Origins, proportions: Proportions | None = None
-    ) -> Inputs:
+    ) -> NetworkInputs:
         """Return what this model's network is fed for the words of one page, which lie at `origins` on it."""
         make = partial(inputs_of, self.inputs, side=self.side, cells=self.cells)
         if self.normalizes:

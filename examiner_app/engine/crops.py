@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..layout.geometry import apply, corners
-from ..layout.model import Box, PageLayout
-from ..layout.pen import FINE, MARGIN, SIZE, at_fine_size, standard_pen
+from ..layout.elements import Box, PageLayout
+from ..layout.geometry import box_corners, transform_points
+from ..layout.pen import STANDARD_SIZE, SUPERSAMPLING, WORD_BORDER, normalize_size, normalize_stroke_width
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,23 +25,30 @@ class WordCrop:
     """Where the top left of `ink` lies on the page once that is upright and at the standard size."""
 
 
-def fine_masks(page: PageLayout) -> list[np.ndarray]:
+def supersampled_masks(page: PageLayout) -> list[np.ndarray]:
     """Each word at the standard size but with its own pen, which is what training varies."""
-    return [at_fine_size(word.mask, region.size, region.pen) for _, region, word in page.numbered_words()]
+    return [normalize_size(word.mask, region.size, region.pen) for _, region, word in page.numbered_words()]
 
 
 def _tops(page: PageLayout) -> dict[str, int]:
     """Each region has a frame of its own. At the standard size they are set one below the other."""
-    heights = (max(w.corner[1] + len(w.mask) for w in each.words) * SIZE / each.size for each in page.regions)
+    heights = (max(w.corner[1] + len(w.mask) for w in each.words) * STANDARD_SIZE / each.size for each in page.regions)
     return dict(zip((each.id for each in page.regions), map(round, accumulate(heights, initial=0.0)), strict=False))
 
 
-def crops_of(page: PageLayout) -> tuple[WordCrop, ...]:
+def crop_words(page: PageLayout) -> tuple[WordCrop, ...]:
     crops, tops = [], _tops(page)
-    for (line, region, word), fine in zip(page.numbered_words(), fine_masks(page), strict=True):
-        ink, (left, top) = standard_pen(fine), word.corner
-        down, across = np.array(word.mask.shape) / (np.array(fine.shape) - 2 * MARGIN)
-        place = left - MARGIN * across, top - MARGIN * down, ink.shape[1] * FINE * across, ink.shape[0] * FINE * down
-        origin = round(left * SIZE / region.size), tops[region.id] + round(top * SIZE / region.size)
-        crops.append(WordCrop(word.id, word.box, line, ink, apply(region.to_page, corners(place)), origin))
+    for (line, region, word), fine in zip(page.numbered_words(), supersampled_masks(page), strict=True):
+        ink, (left, top) = normalize_stroke_width(fine), word.corner
+        down, across = np.array(word.mask.shape) / (np.array(fine.shape) - 2 * WORD_BORDER)
+        place = (
+            left - WORD_BORDER * across,
+            top - WORD_BORDER * down,
+            ink.shape[1] * SUPERSAMPLING * across,
+            ink.shape[0] * SUPERSAMPLING * down,
+        )
+        origin = round(left * STANDARD_SIZE / region.size), tops[region.id] + round(top * STANDARD_SIZE / region.size)
+        crops.append(
+            WordCrop(word.id, word.box, line, ink, transform_points(region.to_page, box_corners(place)), origin)
+        )
     return tuple(crops)

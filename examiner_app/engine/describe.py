@@ -5,20 +5,20 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from ..layout.model import PageLayout, Suitability
-from ..layout.suitability import combined, suitability_of_page
-from ..layout.tiles import AVERAGE_WORD, GAP
-from .capitals import glimpse, is_in_capitals
-from .crops import WordCrop, crops_of
+from ..layout.elements import PageLayout, Suitability
+from ..layout.suitability import mean_suitability, predict_page_suitability
+from ..layout.tiles import AVERAGE_WORD_WIDTH, RIBBON_GAP
+from .capitals import is_in_capitals, read_text_sample
+from .crops import WordCrop, crop_words
 from .description import Description, Profile
 from .embedding import embed
 from .fingerprint import fingerprint_of
 from .model import Model
 from .network import run_network
 from .normalization import Proportions, measure_proportions
-from .pooling import BackEnd, coded_by, sums_of, unit
+from .pooling import BackEnd, encode_features, l2_normalize, residual_sums
 from .repeats import repeated_pages
-from .two_hands import HandRegion, Passages, least_coherent, passages_of, regions_of
+from .two_hands import HandRegion, Passages, least_coherent_split, passages_of, regions_of
 
 LONGEST_WORDS = 1.4
 """However long they are, words count for no more than this each: a flourished name is not a sentence."""
@@ -27,17 +27,17 @@ PROJECTED_TOGETHER = 8
 
 
 def amounts_of(words: Sequence[np.ndarray]) -> np.ndarray:
-    return np.array([word.shape[1] + GAP for word in words]) / AVERAGE_WORD
+    return np.array([word.shape[1] + RIBBON_GAP for word in words]) / AVERAGE_WORD_WIDTH
 
 
 def describe(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
     """Pages are taken one at a time. Without `overlay`, the attention masks are not kept."""
-    found = describe_crops(model, ((page, crops_of(page)) for page in layouts), checkpoint, overlay=overlay)[0]
+    found = describe_crops(model, ((page, crop_words(page)) for page in layouts), checkpoint, overlay=overlay)[0]
     if repeats := repeated_pages(found.pages, found.crops):
         pages = zip(found.pages, found.crops, strict=True)
-        once = ((page.as_repeat(), ()) if page.index in repeats else (page, crops) for page, crops in pages)
+        once = ((page.as_duplicate_page(), ()) if page.index in repeats else (page, crops) for page, crops in pages)
         return describe_crops(model, once, checkpoint, overlay=overlay)[0]
     return found
 
@@ -61,8 +61,8 @@ def describe_crops(
         if not crops:
             continue
         inks = [crop.ink for crop in crops]
-        judged.append(suitability_of_page(page, inks))
-        text += glimpse(page, crops, judged[-1])
+        judged.append(predict_page_suitability(page, inks))
+        text += read_text_sample(page, crops, judged[-1])
         measured.append(measure_proportions(inks))
         inputs = model.card.inputs_of(inks, [crop.origin for crop in crops], measured[-1])
         features, masks = run_network(
@@ -70,9 +70,11 @@ def describe_crops(
         )
         amounts = amounts_of(inks)
         passage, places = passages_of(page.index, crops, amounts)
-        coded = coded_by(back_end.levels, features)
-        misfits.append([each.misfit for each, level in zip(coded, back_end.levels, strict=True) if level.is_vlad])
-        sums = sums_of(back_end.levels, coded, passage, passage[-1] + 1)
+        coded = encode_features(back_end.levels, features)
+        misfits.append(
+            [each.quantization_error for each, level in zip(coded, back_end.levels, strict=True) if level.is_vlad]
+        )
+        sums = residual_sums(back_end.levels, coded, passage, passage[-1] + 1)
         # A few words are shown to the network several times, which must not add to their weight.
         showings = 1 if inputs.placements is None else len(inputs.placements) // len(inks)
         totals = [total + part.sum(0) / showings for total, part in zip(totals, sums, strict=True)]
@@ -88,9 +90,11 @@ def describe_crops(
     if not parts:
         return description, None
     last = _projected(back_end, [*waiting, [total[None] for total in totals]])
-    passages = Passages(unit(np.concatenate([*vectors, last[:-1]])), *map(np.concatenate, zip(*parts, strict=True)))
+    passages = Passages(
+        l2_normalize(np.concatenate([*vectors, last[:-1]])), *map(np.concatenate, zip(*parts, strict=True))
+    )
     words, by_page = description.words, [amounts.sum() for amounts, _ in parts]
-    suitability = combined(judged, by_page)
+    suitability = mean_suitability(judged, by_page)
     proportions = Proportions(*np.average([astuple(each) for each in measured], 0, by_page).tolist())
     vector, novelty = embed(
         last[-1], back_end.reference_axes, proportions, float(np.average(misfits, 0, by_page).mean())
@@ -104,7 +108,7 @@ def describe_crops(
         novelty,
         proportions,
         mirrored=any(region.mirrored for page in pages for region in page.regions),
-        repeats=tuple(page.index for page in pages if page.is_repeat),
+        repeats=tuple(page.index for page in pages if page.is_duplicate_page),
         capitals=is_in_capitals(text),
         hands=_hands(model, suitability, passages, words, np.concatenate(of_word)),
     )
@@ -120,7 +124,7 @@ def _hands(
 ) -> tuple[HandRegion, ...]:
     if model.card.scope is None:
         return ()
-    coherence, part = least_coherent(passages)
+    coherence, part = least_coherent_split(passages)
     scope = model.card.scope
     if coherence >= scope.within(scope.nearest(suitability).script).two_hands[words[0][0] != words[-1][0]]:
         return ()

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from pydantic import TypeAdapter
 
-from ..arrays import pack, pack_images, unpack, unpack_images
-from ..layout.model import SCRIPTS, PageLayout, Suitability
+from ..arrays import pack_arrays, pack_images, unpack_arrays, unpack_images
+from ..layout.elements import SCRIPTS, PageLayout, Suitability
 from .crops import WordCrop
 from .embedding import Novelty
 from .fingerprint import Fingerprint
@@ -56,13 +56,13 @@ class Profile:
             "findings": found,
             "measures": measures,
         }
-        return pack(arrays | marks, compress=False)
+        return pack_arrays(arrays | marks, compress=False)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
         """Return a stored profile. What an earlier release did not measure gets a neutral value, and is never
         compared."""
-        arrays = unpack(data)
+        arrays = unpack_arrays(data)
         words, amount = arrays["figures"][:2].tolist()
         judged = arrays.get("suitability", np.zeros(1 + len(SCRIPTS)))
         marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[1:], judged[0])
@@ -96,11 +96,11 @@ class Description:
             "quads": np.array([crop.quad for crop in crops]),
             "origins": np.array([crop.origin for crop in crops]),
         }
-        return pack(places | pack_images(images))
+        return pack_arrays(places | pack_images(images))
 
     @classmethod
     def from_stored(cls, pages: tuple[PageLayout, ...], output: bytes, profile: Profile | None) -> "Description":
-        arrays = unpack(output)
+        arrays = unpack_arrays(output)
         images = unpack_images(arrays)
         each = max(1, len(images) // max(1, len(arrays["quads"])))
         stored = zip(images[::each], arrays["quads"], map(tuple, arrays["origins"].tolist()), strict=True)

@@ -8,10 +8,10 @@ from .description import Description
 from .embedding import PROPORTION_DIMENSIONS, axis_scales
 from .model import Model
 from .network import run_network
-from .pooling import coded_by
+from .pooling import encode_features
 
 
-def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> list[np.ndarray]:
+def score_attributions(model: Model, questioned: Description, reference: np.ndarray) -> list[np.ndarray]:
     """One map a word, covering its ink: positive where the ink raises the score against `reference`.
 
     The score is a weighted sum of the local features' residuals, so it splits exactly among them. Each share is
@@ -23,7 +23,7 @@ def weigh_ink(model: Model, questioned: Description, reference: np.ndarray) -> l
     for crops in filter(None, questioned.crops):
         inputs = model.card.inputs_of([crop.ink for crop in crops], [crop.origin for crop in crops])
         features, _ = run_network(model.runtime, inputs, back_end.sources, page_branch=model.card.page_branch)
-        coded = coded_by(back_end.levels, features)
+        coded = encode_features(back_end.levels, features)
         for total, level, part in zip(totals, back_end.levels, coded, strict=True):
             total += level.sums(part, np.zeros(len(part.centre), int), 1)[0]
         compact = [

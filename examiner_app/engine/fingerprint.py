@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from .crops import WordCrop
-from .pooling import unit
+from .pooling import l2_normalize
 
 ROWS, COLUMNS = 10, 30
 SHORTEST = 34
@@ -36,7 +36,7 @@ class Fingerprint:
 @lru_cache(64)  # four times the size of the thumbnails, so not kept for all of a large collection
 def _patterns(fingerprint: Fingerprint) -> np.ndarray:
     images = fingerprint.thumbnails.reshape(-1, COLUMNS).astype(np.float32)
-    return unit((images - np.einsum("ij->i", images)[:, None] / COLUMNS).reshape(-1, ROWS * COLUMNS))
+    return l2_normalize((images - np.einsum("ij->i", images)[:, None] / COLUMNS).reshape(-1, ROWS * COLUMNS))
 
 
 def framed_by_moments(ink: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:

@@ -8,8 +8,8 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from ..layout.geometry import apply, corners, resize, scaling, shift
-from ..layout.tiles import GAP, WIDTH, mosaic, ribbon_of
+from ..layout.geometry import box_corners, resize_image, scaling_matrix, transform_points, translation_matrix
+from ..layout.tiles import RIBBON_GAP, TILE_WIDTH, build_ribbon, mosaic
 from .normalization import transform_word
 from .strokes import WINDOW, trace
 
@@ -28,7 +28,7 @@ PAGE_SCALE = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class NetworkInputs:
     items: np.ndarray
     """(items, channels, rows, columns): uint8 images, or float32 steps in one row."""
     owners: np.ndarray
@@ -57,28 +57,30 @@ class Inputs:
             )
             return [np.full(size[::-1], mean, np.float32) for size, mean in zip(sizes, means[1:], strict=True)]
         joined = np.concatenate(list(maps), axis=1).astype(np.float32)
-        to_maps = shift(-0.5, -0.5) @ scaling(*np.divide(maps.shape[:0:-1], self.items.shape[:1:-1]))
+        to_maps = translation_matrix(-0.5, -0.5) @ scaling_matrix(
+            *np.divide(maps.shape[:0:-1], self.items.shape[:1:-1])
+        )
         cut: list[list[np.ndarray]] = [[] for _ in sizes]
         for index, placement in enumerate(self.placements):
             (height, width), (columns, rows) = self.shapes[index % len(sizes)], sizes[index % len(sizes)]
-            matrix = to_maps @ placement @ scaling(width / columns, height / rows) @ shift(0.5, 0.5)
-            across = apply(matrix, corners((0, 0, columns, rows)))[:, 0]
+            matrix = to_maps @ placement @ scaling_matrix(width / columns, height / rows) @ translation_matrix(0.5, 0.5)
+            across = transform_points(matrix, box_corners((0, 0, columns, rows)))[:, 0]
             first = min(max(0, int(across.min()) - 1), joined.shape[1] - 1)  # OpenCV cannot warp a very long image.
             near, flags = joined[:, first : int(across.max()) + 2], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            matrix = (shift(-first, 0) @ matrix)[:2]
+            matrix = (translation_matrix(-first, 0) @ matrix)[:2]
             showing = cv2.warpAffine(near, matrix, (columns, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
             cut[index % len(sizes)].append(showing)
         return [np.mean(showings, axis=0) for showings in cut]
 
 
-Maker = Callable[[Sequence[np.ndarray], Origins], Inputs]
+Maker = Callable[[Sequence[np.ndarray], Origins], NetworkInputs]
 
 
 def inputs_of(
     kind: InputKind, words: Sequence[np.ndarray], origins: Origins, side: int, cells: tuple[int, int] = CELLS
-) -> Inputs:
+) -> NetworkInputs:
     """`side` is the size of the page branch's square. Tiles with a side of 0 come with a mosaic instead."""
-    makers: dict[InputKind, Callable[[], Inputs]] = {
+    makers: dict[InputKind, Callable[[], NetworkInputs]] = {
         "tiles": lambda: _tiles(words, origins, side, *cells),
         "squares": lambda: _squares(words, origins, side),
         "pieces": lambda: _pieces(words, origins),
@@ -87,7 +89,9 @@ def inputs_of(
     return makers[kind]()
 
 
-def normalized_inputs(words: Sequence[np.ndarray], origins: Origins, correction: np.ndarray, make: Maker) -> Inputs:
+def normalized_inputs(
+    words: Sequence[np.ndarray], origins: Origins, correction: np.ndarray, make: Maker
+) -> NetworkInputs:
     """Make the inputs from words with corrected proportions. Their maps still come back onto the words as written."""
     corrected, transforms = zip(*(transform_word(word, correction) for word in words), strict=True)
     inputs = make(corrected, np.asarray(origins) * correction.diagonal()[:2])
@@ -100,29 +104,35 @@ def _placed(words: Sequence[np.ndarray], boxes: np.ndarray) -> np.ndarray:
     """Return the transforms that put the words, in turn and repeatedly, into these boxes of x, y, width and height."""
     return np.array(
         [
-            shift(x, y) @ scaling(width / word.shape[1], height / word.shape[0])
+            translation_matrix(x, y) @ scaling_matrix(width / word.shape[1], height / word.shape[0])
             for word, (x, y, width, height) in zip(cycle(words), boxes.tolist(), strict=False)
         ]
     )
 
 
-def _tiles(words: Sequence[np.ndarray], origins: Origins, side: int, rows: int, columns: int) -> Inputs:
-    views = min(-(-LEAST_TILES * WIDTH // sum(word.shape[1] + GAP for word in words)), 2 * len(VIEWS))
+def _tiles(words: Sequence[np.ndarray], origins: Origins, side: int, rows: int, columns: int) -> NetworkInputs:
+    views = min(-(-LEAST_TILES * TILE_WIDTH // sum(word.shape[1] + RIBBON_GAP for word in words)), 2 * len(VIEWS))
     shown = [
-        resize(word, VIEWS[view % len(VIEWS)], VIEWS[view % len(VIEWS)])[0] for view in range(views) for word in words
+        resize_image(word, VIEWS[view % len(VIEWS)], VIEWS[view % len(VIEWS)])[0]
+        for view in range(views)
+        for word in words
     ]
-    ribbon = ribbon_of(shown, [(0, 1, -1)[view % 3] for view in range(views) for _ in words])
+    ribbon = build_ribbon(shown, [(0, 1, -1)[view % 3] for view in range(views) for _ in words])
     count = len(ribbon.tiles)
-    inked = cv2.resize(ribbon.tiles.reshape(-1, WIDTH), (columns, count * rows), interpolation=cv2.INTER_AREA) > INKED
-    middles = np.arange(0.5, count * columns) * WIDTH / columns
+    inked = (
+        cv2.resize(ribbon.tiles.reshape(-1, TILE_WIDTH), (columns, count * rows), interpolation=cv2.INTER_AREA) > INKED
+    )
+    middles = np.arange(0.5, count * columns) * TILE_WIDTH / columns
     under = (np.searchsorted(ribbon.places[:, 0], middles, "right") - 1) % len(words)
     owners = np.where(inked.reshape(count, rows, columns), under.reshape(count, 1, columns), -1)
-    patch = page_patch(list(map(for_patch, words)), origins, side) if side else mosaic(ribbon.tiles)
-    return Inputs(ribbon.tiles[:, None], owners, [word.shape for word in words], patch, _placed(words, ribbon.places))
+    patch = page_patch(list(map(shrink_for_patch, words)), origins, side) if side else mosaic(ribbon.tiles)
+    return NetworkInputs(
+        ribbon.tiles[:, None], owners, [word.shape for word in words], patch, _placed(words, ribbon.places)
+    )
 
 
-def for_patch(word: np.ndarray) -> np.ndarray:
-    return resize(word, PAGE_SCALE, PAGE_SCALE)[0]
+def shrink_for_patch(word: np.ndarray) -> np.ndarray:
+    return resize_image(word, PAGE_SCALE, PAGE_SCALE)[0]
 
 
 def page_patch(small_words: Sequence[np.ndarray], origins: Origins, side: int, middle: int | None = None) -> np.ndarray:
@@ -144,13 +154,13 @@ def page_patch(small_words: Sequence[np.ndarray], origins: Origins, side: int, m
 
 def square_of(word: np.ndarray, side: int) -> tuple[np.ndarray, tuple[int, int, int, int]]:
     """The word padded to a square and scaled to `side`, and where it lies in that square."""
-    scaled, _ = resize(word, side / max(word.shape), side / max(word.shape))
+    scaled, _ = resize_image(word, side / max(word.shape), side / max(word.shape))
     height, width = scaled.shape
     x, y = (side - width) // 2, (side - height) // 2
     return np.pad(scaled, ((y, side - height - y), (x, side - width - x))), (x, y, width, height)
 
 
-def composed(words: Sequence[np.ndarray], origins: Origins) -> tuple[np.ndarray, np.ndarray]:
+def compose_page(words: Sequence[np.ndarray], origins: Origins) -> tuple[np.ndarray, np.ndarray]:
     """The upright page trimmed to its writing, and the word that owns each pixel."""
     top_lefts = np.asarray(origins) - np.min(origins, axis=0)
     width, height = (top_lefts + [word.shape[::-1] for word in words]).max(0)
@@ -170,25 +180,25 @@ def page_square(page: np.ndarray, side: int, where: Sequence[float] = (0.5, 0.5)
     return square_of(page[y : y + length, x : x + length], side)[0]
 
 
-def _squares(words: Sequence[np.ndarray], origins: Origins, side: int) -> Inputs:
+def _squares(words: Sequence[np.ndarray], origins: Origins, side: int) -> NetworkInputs:
     squares, boxes = zip(*(square_of(word, side) for word in words), strict=True)
     items, places = np.stack(squares), np.array(boxes)
     places[:, 0] += side * np.arange(len(words))
     owners = np.where(items[:, ::2, ::2] > 60, np.arange(len(words), dtype=np.int16)[:, None, None], -1)
-    patch = page_square(composed(words, origins)[0], side)
-    return Inputs(items[:, None], owners, [word.shape for word in words], patch, _placed(words, places))
+    patch = page_square(compose_page(words, origins)[0], side)
+    return NetworkInputs(items[:, None], owners, [word.shape for word in words], patch, _placed(words, places))
 
 
-def page_to_cut(page: np.ndarray) -> np.ndarray:
+def page_for_pieces(page: np.ndarray) -> np.ndarray:
     """The page at two thirds of the standard size, padded to the size of one piece at least."""
-    page, _ = resize(page, 2 / 3, 2 / 3)
+    page, _ = resize_image(page, 2 / 3, 2 / 3)
     return np.pad(page, [(0, max(0, size - extent)) for extent, size in zip(page.shape, PIECE, strict=True)])
 
 
-def _pieces(words: Sequence[np.ndarray], origins: Origins) -> Inputs:
+def _pieces(words: Sequence[np.ndarray], origins: Origins) -> NetworkInputs:
     """Equal pieces that cover the page, overlapping as needed: about eight for a paragraph."""
-    whole, owners = composed(words, origins)
-    page = page_to_cut(whole)
+    whole, owners = compose_page(words, origins)
+    page = page_for_pieces(whole)
     rows, columns = (
         np.minimum(np.arange(new) * 3 // 2, old - 1) for new, old in zip(page.shape, whole.shape, strict=True)
     )
@@ -199,18 +209,18 @@ def _pieces(words: Sequence[np.ndarray], origins: Origins) -> Inputs:
     )
     cuts = [np.s_[y : y + PIECE[0], x : x + PIECE[1]] for y in ys for x in xs]
     cuts = [cut for cut in cuts if owners[cut].max() >= 0] or cuts[:1]
-    return Inputs(
+    return NetworkInputs(
         np.stack([page[cut] for cut in cuts])[:, None],
         np.stack([owners[cut] for cut in cuts]),
         [w.shape for w in words],
     )
 
 
-def _strokes(words: Sequence[np.ndarray]) -> Inputs:
+def _strokes(words: Sequence[np.ndarray]) -> NetworkInputs:
     traced = [trace(word) for word in words]
     steps = np.concatenate([np.zeros((1, 3), np.float32), *traced])
     owners = np.concatenate([[0], np.repeat(np.arange(len(words)), [len(part) for part in traced])])
     picks = (np.arange(-(-len(steps) // WINDOW) * WINDOW) % len(steps)).reshape(-1, 1, WINDOW)
-    return Inputs(
+    return NetworkInputs(
         np.ascontiguousarray(steps[picks].transpose(0, 3, 1, 2)), owners[picks], [word.shape for word in words]
     )

@@ -10,14 +10,14 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ..arrays import unpack
-from ..layout.model import LAYOUT_VERSION
+from ..arrays import unpack_arrays
+from ..layout.elements import LAYOUT_VERSION
 from ..model_file import DAMAGED, ModelError, is_sealed, read_model_file
 from ..provenance import network_digests
 from ..runtime import Device, DeviceChoice, Runtime
 from .card import BACK_END_KEY, CARD_KEY, FORMAT, ModelCard
 from .network import feed_of, run_network
-from .pooling import BackEnd, coded_by, sums_of
+from .pooling import BackEnd, encode_features, residual_sums
 
 __all__ = ["Model", "ModelError", "shipped_model"]
 
@@ -56,9 +56,9 @@ class Model:
             card = card.model_copy(update={"scope": None, "limits": (RECALIBRATE, *card.limits)})
         probe = card.inputs_of([np.eye(40, 80, dtype=np.uint8) * np.uint8(255)], [(0, 0)])
         try:
-            back_end = BackEnd.from_arrays(unpack(base64.b64decode(runtime.metadata.pop(BACK_END_KEY))))
+            back_end = BackEnd.from_arrays(unpack_arrays(base64.b64decode(runtime.metadata.pop(BACK_END_KEY))))
             features, _ = run_network(runtime, probe, back_end.sources)
-            sums = sums_of(back_end.levels, coded_by(back_end.levels, features), np.zeros(1, int), 1)
+            sums = residual_sums(back_end.levels, encode_features(back_end.levels, features), np.zeros(1, int), 1)
             sound = np.isfinite(back_end.whiten(sums)).all()
         except (KeyError, ValueError, IndexError, BadZipFile) as error:
             raise ModelError("The model is damaged: its back end is missing or does not fit its network.") from error

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from ..runtime import Runtime
-from .inputs import Inputs
+from .inputs import NetworkInputs
 
 CPU_BATCH_PIXELS = 80_000
 """Small batches stay in the processor's cache."""
@@ -40,7 +40,7 @@ def feed_of(names: list[str], items: np.ndarray, patch: np.ndarray | None, page_
 
 def run_network(
     runtime: Runtime,
-    inputs: Inputs,
+    inputs: NetworkInputs,
     sources: list[int],
     *,
     page_branch: bool = True,

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..layout.geometry import corners, framed, shift
-from ..layout.tiles import AVERAGE_WORD
+from ..layout.geometry import box_corners, fit_to_frame, translation_matrix
+from ..layout.tiles import AVERAGE_WORD_WIDTH
 
 DIRECTIONS = 60
 """The number of bins in the histogram of edge directions, which covers 180 degrees."""
@@ -61,7 +61,7 @@ def measure_proportions(words: Sequence[np.ndarray]) -> Proportions:
         weights = lengths / np.linalg.norm(found.to_isotropic()[:2, :2] @ tangents, axis=0)
         (xx, xy), (_, yy) = (tangents * weights) @ tangents.T
         found = Proportions(-xy / yy, np.log((xx - xy * xy / yy) / yy) / 2)
-    amount = sum(word.shape[1] for word in words) / AVERAGE_WORD
+    amount = sum(word.shape[1] for word in words) / AVERAGE_WORD_WIDTH
     slant = np.average([found.slant, STANDARD.slant], weights=[amount, SLANT_PRIOR_WORDS])
     width = np.average([found.width, STANDARD.width], weights=[amount, WIDTH_PRIOR_WORDS])
     return Proportions(
@@ -77,11 +77,11 @@ def _edge_lengths(word: np.ndarray) -> np.ndarray:
 
 def transform_word(word: np.ndarray, transform: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the word after a linear transform, trimmed to its ink, and the exact 3 by 3 transform between the two."""
-    transform, size = framed(transform, corners((0, 0, word.shape[1], word.shape[0])))
-    centred = shift(-0.5, -0.5) @ transform @ shift(0.5, 0.5)
+    transform, size = fit_to_frame(transform, box_corners((0, 0, word.shape[1], word.shape[0])))
+    centred = translation_matrix(-0.5, -0.5) @ transform @ translation_matrix(0.5, 0.5)
     image = cv2.warpAffine(word, centred[:2], size, flags=cv2.INTER_CUBIC)
     x, _, width, _ = cv2.boundingRect(image)
     if not width:
         return image, transform
     left = max(x - 1, 0)
-    return np.ascontiguousarray(image[:, left : x + width + 1]), shift(-left, 0) @ transform
+    return np.ascontiguousarray(image[:, left : x + width + 1]), translation_matrix(-left, 0) @ transform

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import order_of
+from ..arrays import argsort_labels
 from .network import LocalFeatures
 
 STEP = 0.5
@@ -21,7 +21,7 @@ FEW_GROUPS = 40
 """Up to so many, a product sums them faster than sorting does."""
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
+def l2_normalize(vectors: np.ndarray) -> np.ndarray:
     return np.asarray(vectors / (np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None] + np.float32(1e-9)))
 
 
@@ -33,24 +33,24 @@ def scores_against(rows: Sequence[np.ndarray], vector: np.ndarray) -> np.ndarray
     return np.fromiter(map(vector.dot, rows), float, len(rows))
 
 
-def rooted(features: np.ndarray) -> np.ndarray:
+def signed_root(features: np.ndarray) -> np.ndarray:
     """Signed roots keep a few strong channels from deciding which centre is nearest."""
     return np.asarray(np.copysign(np.sqrt(np.abs(features)), features))
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
+class EncodedFeatures:
     """One level's local features, ready to be summed over any part of a document."""
 
     centre: np.ndarray
     residual: np.ndarray
     words: np.ndarray
-    misfit: float
+    quantization_error: float
     """The mean squared distance from the nearest centre. It is high for writing unlike any that was trained on."""
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class PoolingLevel:
     source: int
     """Which of the network's feature maps."""
     mean: np.ndarray
@@ -68,27 +68,27 @@ class Level:
         """Otherwise it is a plain mean."""
         return len(self.centres) > 1
 
-    def code(self, features: LocalFeatures) -> Coded:
-        values = features.values if self.learned or not self.is_vlad else rooted(features.values)
+    def code(self, features: LocalFeatures) -> EncodedFeatures:
+        values = features.values if self.learned or not self.is_vlad else signed_root(features.values)
         local = values @ self.whitening
         local -= self.mean @ self.whitening
-        local = unit(local)
+        local = l2_normalize(local)
         nearest, residual = np.zeros(len(local), int), local
         if self.is_vlad:
             closeness = local @ self.centres.T
             closeness -= (self.centres**2).sum(1) / 2
             residual -= self.centres.take(nearest := closeness.argmax(1), 0)
-        misfit = float(np.vdot(residual, residual)) / max(len(residual), 1)
+        quantization_error = float(np.vdot(residual, residual)) / max(len(residual), 1)
         if self.attentive:
             residual *= features.attention[:, None]
-        return Coded(nearest, residual, features.words, misfit)
+        return EncodedFeatures(nearest, residual, features.words, quantization_error)
 
-    def sums(self, coded: Coded, groups: np.ndarray, count: int) -> np.ndarray:
+    def sums(self, coded: EncodedFeatures, groups: np.ndarray, count: int) -> np.ndarray:
         """(groups, centres x dimensions): the residuals of each group of features, summed."""
         if not self.is_vlad and count <= FEW_GROUPS:
             return np.asarray((groups == np.arange(count)[:, None]).astype(np.float32) @ coded.residual)
         cells = groups * len(self.centres) + coded.centre
-        order = order_of(cells)
+        order = argsort_labels(cells)
         starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
         sums = np.zeros((count * len(self.centres), self.centres.shape[1]), np.float32)
         if len(starts):
@@ -132,7 +132,7 @@ class Projection:
 class BackEnd:
     """All that turns a network's feature maps into a whitened vector."""
 
-    levels: tuple[Level, ...]
+    levels: tuple[PoolingLevel, ...]
     mean: np.ndarray
     """The mean of the training writers' joined levels."""
     projection: Projection
@@ -149,7 +149,7 @@ class BackEnd:
 
     def whiten(self, sums: Sequence[np.ndarray]) -> np.ndarray:
         """Return the (groups, dimensions) whitened vectors, from each level's sums for some groups of words."""
-        return self.projection.apply(joined(self.levels, sums) - self.mean)
+        return self.projection.apply(concatenate_levels(self.levels, sums) - self.mean)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Return the arrays that a model file stores."""
@@ -170,7 +170,7 @@ class BackEnd:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "BackEnd":
         """Return the back end that a model file stores. One from before format 3 has no reference axes."""
         levels = tuple(
-            Level(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], *settings)
+            PoolingLevel(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], *settings)
             for i, (source, *settings) in enumerate(arrays["levels"].tolist())
         )
         projection = Projection(arrays["projection"], arrays["steps"].astype(np.float32))
@@ -178,14 +178,16 @@ class BackEnd:
         return cls(levels, arrays["mean"], projection, int(arrays.get("reference_axes", 0)), shifts)
 
 
-def joined(levels: Sequence[Level], sums: Sequence[np.ndarray]) -> np.ndarray:
+def concatenate_levels(levels: Sequence[PoolingLevel], sums: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([level.gains(part) * part for level, part in zip(levels, sums, strict=True)], -1)
 
 
-def coded_by(levels: Sequence[Level], features: Mapping[int, LocalFeatures]) -> list[Coded]:
+def encode_features(levels: Sequence[PoolingLevel], features: Mapping[int, LocalFeatures]) -> list[EncodedFeatures]:
     return [level.code(features[level.source]) for level in levels]
 
 
-def sums_of(levels: Sequence[Level], coded: Sequence[Coded], group_of_word: np.ndarray, count: int) -> list[np.ndarray]:
+def residual_sums(
+    levels: Sequence[PoolingLevel], coded: Sequence[EncodedFeatures], group_of_word: np.ndarray, count: int
+) -> list[np.ndarray]:
     """For each level, the sums of each of `count` groups of words."""
     return [level.sums(part, group_of_word[part.words], count) for level, part in zip(levels, coded, strict=True)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..layout.model import PageLayout
+from ..layout.elements import PageLayout
 from .crops import WordCrop
 from .fingerprint import ALIKE, Fingerprint, are_duplicates, fingerprint_of
 

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ..layout.model import MIRRORED, SCRIPTS, TURNED, Suitability
+from ..layout.elements import MIRRORED, SCRIPTS, TURNED, Suitability
 from .calibration import Calibration, shortness
 from .embedding import Novelty
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import order_of
-from ..layout.geometry import around
-from ..layout.model import Box
-from ..layout.tiles import AVERAGE_WORD
+from ..arrays import argsort_labels
+from ..layout.elements import Box
+from ..layout.geometry import enclosing_box
+from ..layout.tiles import AVERAGE_WORD_WIDTH
 from .crops import WordCrop
 
 LONGEST_PASSAGE, SHORTEST_PASSAGE = 6, 2
 """In average words. A longer line is cut at its widest gaps."""
-WIDEST_GAP = AVERAGE_WORD
+WIDEST_GAP = AVERAGE_WORD_WIDTH
 """No passage spans a wider one."""
 LEAST_PART = 9
 """A second hand that wrote fewer words than this cannot be told from ordinary variation."""
@@ -61,7 +61,7 @@ def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tu
     return np.searchsorted(starts, np.arange(len(crops)), "right") - 1, places
 
 
-def least_coherent(passages: Passages) -> tuple[float, np.ndarray]:
+def least_coherent_split(passages: Passages) -> tuple[float, np.ndarray]:
     """The lowest coherence of any part with the rest, and which passages that part holds. Infinite if too short.
 
     Coherence is the mean likeness of passages across the two parts, over that within them. It is near 1 for one hand
@@ -71,7 +71,7 @@ def least_coherent(passages: Passages) -> tuple[float, np.ndarray]:
     rows = np.column_stack([amounts, amounts**2, passages.vectors * amounts[:, None]])
     total, lowest, part = rows.sum(0), np.inf, np.zeros(0, int)
     for members, groups in _groupings(passages):
-        order = order_of(groups)
+        order = argsort_labels(groups)
         running = np.cumsum(np.vstack([np.zeros_like(total), rows[members[order]]]), 0)
         coherence = _of_stretches(running[np.searchsorted(groups[order], np.arange(groups.max() + 2))], total)
         first, last = np.unravel_index(coherence.argmin(), coherence.shape)
@@ -121,4 +121,4 @@ def regions_of(words: Sequence[tuple[int, WordCrop]], second: np.ndarray) -> tup
             latest[hand, page] = blocks[-1][2]
         latest[hand, page].append(crop)
     boxes = ((hand, page, tuple(crop.box for crop in crops)) for hand, page, crops in blocks)
-    return tuple(HandRegion(hand, page, around(own), own) for hand, page, own in boxes)
+    return tuple(HandRegion(hand, page, enclosing_box(own), own) for hand, page, own in boxes)

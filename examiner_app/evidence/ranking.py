@@ -9,12 +9,12 @@ import numpy as np
 from ..engine.calibration import SCORE_BINS
 from ..engine.description import Profile
 from ..engine.scope import Scope
-from . import cautions
+from . import result_warnings
 from .background import Exemplars, backgrounds_of
 from .duplicates import copies_of, duplicate_pairs
 from .gallery import Comparisons, Gallery
 from .outcome import candidate_of, decide, surplus_over_threshold
-from .results import Candidate, Caution, CautionKind, Outcome, Ranking, Verification
+from .results import Candidate, OneWriterComparison, Outcome, Ranking, ResultWarning, WarningKind
 from .scope_check import KNOWN, QUESTIONED, WithholdReason
 from .shortlist import LISTED, UnscoredWriters
 from .wording import reference_name, reference_text
@@ -49,26 +49,26 @@ class KnownWriters:
         return KnownWriters({**self._known, **known}, self._scope, self._background_writers)
 
     @cached_property
-    def warnings(self) -> tuple[Caution, ...]:
+    def warnings(self) -> tuple[ResultWarning, ...]:
         """The warnings about the exemplars and the background writers alone."""
         found = []
         for writer, profiles in self._known.items():
             for key, profile in profiles.items():
                 if profile is None:
                     message = "No handwriting was found in this exemplar."
-                    found.append(Caution(CautionKind.NO_HANDWRITING, message, writer, (key,)))
+                    found.append(ResultWarning(WarningKind.NO_HANDWRITING, message, writer, (key,)))
                 elif original := self._originals.get((writer, key)):
                     message = "These exemplars are copies of the same writing, and count as one."
-                    found.append(Caution(CautionKind.DUPLICATE, message, writer, (original, key)))
+                    found.append(ResultWarning(WarningKind.DUPLICATE, message, writer, (original, key)))
                 else:
-                    found += cautions.about_document(profile, writer, (key,))
-            found += cautions.about_exemplars(writer, self._exemplars[writer], self._scope)
+                    found += result_warnings.about_document(profile, writer, (key,))
+            found += result_warnings.about_exemplars(writer, self._exemplars[writer], self._scope)
         kept = [index for index, owner in enumerate(self._owners) if owner not in self._originals]
         for pair in duplicate_pairs([self._profiles[i] for i in kept]) if len(kept) <= LARGEST_CROSS_CHECK else ():
             (_, first), (writer, second) = (self._owners[kept[each]] for each in pair)
             message = "The same writing is enrolled under two writers. At least one of them is wrong."
-            found.append(Caution(CautionKind.DUPLICATE, message, writer, (first, second)))
-        return (*found, *cautions.about_background(self._background_writers, self._backgrounds))
+            found.append(ResultWarning(WarningKind.DUPLICATE, message, writer, (first, second)))
+        return (*found, *result_warnings.about_background(self._background_writers, self._backgrounds))
 
     def rank(self, profile: Profile | None, unscored: UnscoredWriters | None = None) -> Ranking:
         """Rank the writers for a questioned document. `unscored` are those whom a large collection did not
@@ -85,8 +85,8 @@ class KnownWriters:
         if outcome is Outcome.LEAD and any(writer != candidates[0].writer for writer, _ in copies):
             outcome, reason = Outcome.NO_LEAD, "The questioned writing is a copy of another writer's exemplar."
         message = "The questioned writing is a copy of this exemplar, which was left out of the comparison."
-        warnings = [Caution(CautionKind.DUPLICATE, message, writer, (key,)) for writer, key in copies]
-        warnings += cautions.about_document(profile)
+        warnings = [ResultWarning(WarningKind.DUPLICATE, message, writer, (key,)) for writer, key in copies]
+        warnings += result_warnings.about_document(profile)
         warnings += self._comparison_warnings(questioned, writers, gallery, found, searched)
         compared = set(writers)
         candidates += [Candidate(writer, None, None, ()) for writer in self._known if writer not in compared]
@@ -103,7 +103,7 @@ class KnownWriters:
         same_script = known.check.script == questioned.check.script
         return background.remove_from(known.vector)[0] if background and same_script else known.vector
 
-    def verify(self, profile: Profile, writer: str) -> Verification | None:
+    def verify(self, profile: Profile, writer: str) -> OneWriterComparison | None:
         """Return the score against one writer beside the scores that it can be judged by, or None with no exemplar."""
         questioned = Writing.of(profile, self._scope)
         writers, gallery = self._gallery(questioned, self._copies(profile))
@@ -114,16 +114,16 @@ class KnownWriters:
         used = [each for each in self._exemplars[writer] if each.documents[0] in known.documents]
         own = tuple(
             float(Gallery([others], self._scope, self._backgrounds).compare(each).scores[0])
-            for each, others in cautions.leave_one_out(used)
+            for each, others in result_warnings.leave_one_out(used)
         )
         if calibration is None:
-            return Verification(float(found.scores[index]), None, own, *np.zeros((3, 0)))
+            return OneWriterComparison(float(found.scores[index]), None, own, *np.zeros((3, 0)))
         measured = calibration.histogram(min(questioned.amount, known.amount))
         outlines = (
             np.repeat(each, 2) / np.diff(SCORE_BINS)[0] for each in (measured.same_writer, measured.different_writer)
         )
         background = self._backgrounds[known.check.script] if found.with_background[index] else None
-        return Verification(
+        return OneWriterComparison(
             float(found.scores[index]),
             float(found.log10_lrs[index]),
             own,
@@ -161,27 +161,27 @@ class KnownWriters:
 
     def _comparison_warnings(
         self, questioned: Writing, writers: list[str], gallery: Gallery, found: Comparisons, searched: int
-    ) -> Iterator[Caution]:
+    ) -> Iterator[ResultWarning]:
         if reason := questioned.reason:
             yield from [reason.caution(QUESTIONED)] if reason.kind else ()
             return
-        yield from cautions.about_reliability(questioned, QUESTIONED)
-        yield from cautions.about_look_alikes(questioned, self._backgrounds, "the questioned writing")
+        yield from result_warnings.about_reliability(questioned, QUESTIONED)
+        yield from result_warnings.about_look_alikes(questioned, self._backgrounds, "the questioned writing")
         hindered: dict[WithholdReason, list[str]] = {}
         for writer, reason in zip(writers, found.reasons, strict=True):
             if reason and reason.kind:
                 hindered.setdefault(reason, []).append(writer)
             elif others := [e.documents[0] for e in self._exemplars[writer] if questioned.style.mismatch(e.style)]:
                 message = "These exemplars are in another style than the questioned writing, and were left out."
-                yield Caution(CautionKind.UNLIKE_STYLES, message, writer, tuple(others))
+                yield ResultWarning(WarningKind.UNLIKE_STYLES, message, writer, tuple(others))
         for reason, (first, *more) in hindered.items():
             yield reason.caution(f"{KNOWN} of {len(more) + 1:,} writers") if more else reason.caution(KNOWN, first)
         if (surplus_over_threshold(found, searched) >= 0).sum() > 1:
-            yield cautions.SEVERAL_MATCHES
+            yield result_warnings.SEVERAL_MATCHES
         for index in np.flatnonzero(found.log10_lrs >= 1).tolist():
-            yield from cautions.about_proportions(questioned, gallery.members[index], writers[index])
+            yield from result_warnings.about_proportions(questioned, gallery.members[index], writers[index])
         if _needs_background(questioned, gallery, found, is_shortlist=searched > len(writers)):
-            yield cautions.ADVISE_BACKGROUND
+            yield result_warnings.ADVISE_BACKGROUND
 
     def _references(self, questioned: Writing, found: Comparisons) -> dict[str, str]:
         """Return the description of each reference population that is behind a ratio, by its name."""
@@ -209,7 +209,7 @@ def _shortened(ranking: Ranking, unscored: UnscoredWriters) -> Ranking:
     """Return the ranking with only the first `LISTED` of a large collection's writers, and any whose exemplar is a
     copy."""
     dropped = {*[each.writer for each in ranking.candidates if each.writer in unscored.shortlisted][LISTED:]}
-    dropped -= {each.writer for each in ranking.warnings if each.kind is CautionKind.DUPLICATE}
+    dropped -= {each.writer for each in ranking.warnings if each.kind is WarningKind.DUPLICATE}
     return replace(
         ranking,
         candidates=tuple(each for each in ranking.candidates if each.writer not in dropped),

@@ -18,7 +18,7 @@ class Outcome(StrEnum):
     UNREADABLE = "unreadable"
 
 
-class CautionKind(StrEnum):
+class WarningKind(StrEnum):
     """The kinds of warning. The values are stored in cases and printed in JSON."""
 
     DUPLICATE = "duplicate"
@@ -42,10 +42,10 @@ class CautionKind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Caution:
+class ResultWarning:
     """A warning that goes with a result."""
 
-    kind: CautionKind
+    kind: WarningKind
     message: str
     """A whole sentence that names no writer or document: those are in the other fields."""
     writer: str | None = None
@@ -81,7 +81,7 @@ class Ranking:
     outcome: Outcome
     candidates: tuple[Candidate, ...]
     """Every known writer but the unlisted, best first. Empty when no handwriting was found."""
-    warnings: tuple[Caution, ...]
+    warnings: tuple[ResultWarning, ...]
     reason: str
     """One sentence on why the outcome is what it is."""
     references: Mapping[str, str] = field(default_factory=dict)
@@ -91,7 +91,7 @@ class Ranking:
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class SeriesComparison:
     """The result of comparing several documents with one another."""
 
     documents: tuple[str, ...]
@@ -101,11 +101,11 @@ class Series:
     """Square: the ratio of each row's document with the column's as the only exemplar, or NaN where there is none."""
     groups: tuple[tuple[int, ...], ...]
     """The indices of the documents that are probably by one hand."""
-    warnings: tuple[Caution, ...]
+    warnings: tuple[ResultWarning, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Verification:
+class OneWriterComparison:
     """One questioned document against one writer, with what is needed to plot it."""
 
     score: float

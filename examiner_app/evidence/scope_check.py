@@ -11,8 +11,8 @@ import numpy as np
 from ..engine.calibration import shortness
 from ..engine.description import Profile
 from ..engine.scope import Population, Scope
-from ..layout.model import MIRRORED, TURNED
-from .results import Caution, CautionKind
+from ..layout.elements import MIRRORED, TURNED
+from .results import ResultWarning, WarningKind
 
 MIN_WORDS = 4.5
 """The least writing, in average words, that gets a ratio. Three long words may be a signature."""
@@ -35,7 +35,7 @@ QUESTIONED, KNOWN = "The questioned writing", "The known writing"
 class WithholdReason:
     """Why a document gets no ratio, or a weaker one."""
 
-    kind: CautionKind | None
+    kind: WarningKind | None
     """The kind of warning that goes with it. None if it needs no warning of its own."""
     fault: str
     """What is wrong, worded to follow the name of a document."""
@@ -45,35 +45,35 @@ class WithholdReason:
         """Return the sentence that explains why `subject` has no ratio."""
         return f"{subject} {self.fault}, so no likelihood ratio can be given."
 
-    def caution(self, subject: str, writer: str | None = None, documents: tuple[str, ...] = ()) -> Caution:
+    def caution(self, subject: str, writer: str | None = None, documents: tuple[str, ...] = ()) -> ResultWarning:
         """Return the warning that `subject` has no ratio, with the remedy."""
         assert self.kind
-        return Caution(self.kind, f"{self.sentence(subject)} {self.remedy}", writer, documents)
+        return ResultWarning(self.kind, f"{self.sentence(subject)} {self.remedy}", writer, documents)
 
 
 TOO_SHORT = WithholdReason(None, "is too short")
 UNCALIBRATED = WithholdReason(None, "was compared by a model that is not calibrated")
 POOR_COPY = WithholdReason(
-    CautionKind.POOR_COPY,
+    WarningKind.POOR_COPY,
     "is a poorer copy than the model was validated on (blurred, broken, or crossed by other marks)",
     "Scan the original, or mask the parts that are affected.",
 )
 STRANGE = WithholdReason(
-    CautionKind.STRANGE_WRITING,
+    WarningKind.STRANGE_WRITING,
     "has strokes that are unlike those of the writing that the model was validated on",
     "The copy, the pen or the style may be the cause. Look at the cleaned page.",
 )
 MIRROR_IMAGE = WithholdReason(
-    CautionKind.MIRRORED,
+    WarningKind.MIRRORED,
     "is a mirror image, and writing that was done backwards has not been validated",
     "If only the copy is reversed, scan it the right way round.",
 )
 UPSIDE_DOWN = WithholdReason(
-    CautionKind.STRANGE_WRITING, "seems to have been read upside down", "Correct its rotation."
+    WarningKind.STRANGE_WRITING, "seems to have been read upside down", "Correct its rotation."
 )
 TWO_HANDS = WithholdReason(None, "seems to be by two different writers")
 DISGUISED = WithholdReason(
-    CautionKind.DISGUISE,
+    WarningKind.DISGUISE,
     "is recorded as possibly disguised, and the model has not been validated on disguised writing",
     "The order of the candidates may still help, but a low score does not exclude anyone.",
 )
@@ -82,7 +82,7 @@ DISGUISED = WithholdReason(
 def two_scripts(questioned: str, known: str) -> WithholdReason:
     """Return the reason for withholding a ratio from known writing in a script that cannot be compared."""
     fault = f"is in {known} script, and comparing that with {questioned} script has not been validated"
-    return WithholdReason(CautionKind.TWO_SCRIPTS, fault, "Ask for exemplars in the script of the questioned writing.")
+    return WithholdReason(WarningKind.TWO_SCRIPTS, fault, "Ask for exemplars in the script of the questioned writing.")
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _stated_reason(profile: Profile, scope: Scope, in_stated_script: bool) -> Wi
     """Return a reason that holds however good the copy is: one that the examiner recorded, or that the layout found."""
     if not in_stated_script and (profile.script or profile.style == FOREIGN_STYLE):
         fault = f"is recorded as being in a script that the model was not validated on (only {_scripts(scope)})"
-        return WithholdReason(CautionKind.UNKNOWN_SCRIPT, fault, "Recalibrate the model on writing in that script.")
+        return WithholdReason(WarningKind.UNKNOWN_SCRIPT, fault, "Recalibrate the model on writing in that script.")
     if profile.style == DISGUISED_STYLE:
         return DISGUISED
     return MIRROR_IMAGE if profile.mirrored else TWO_HANDS if profile.hands else None
@@ -147,7 +147,7 @@ def _unrecognised_script(profile: Profile, scope: Scope) -> WithholdReason:
     if profile.suitability.share_of(TURNED) >= UNMISTAKABLE:
         return UPSIDE_DOWN
     return WithholdReason(
-        CautionKind.UNKNOWN_SCRIPT,
+        WarningKind.UNKNOWN_SCRIPT,
         f"was not clearly recognised as one of the scripts that the model was validated on ({_scripts(scope)})",
         "If it is in one of them, state its script in the exhibit's details. If it mixes scripts, keep only one.",
     )

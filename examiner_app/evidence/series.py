@@ -8,12 +8,12 @@ import numpy as np
 from ..engine.description import Profile
 from ..engine.fingerprint import are_duplicates
 from ..engine.scope import Scope
-from . import cautions
+from . import result_warnings
 from .background import Exemplars, backgrounds_of
 from .duplicates import duplicate_pairs
 from .gallery import Gallery
 from .outcome import surplus_over_threshold
-from .results import Caution, CautionKind, Series
+from .results import ResultWarning, SeriesComparison, WarningKind
 from .writing import Writing, writings_of
 
 MIN_PAIR_LOG10_LR = 0.5
@@ -22,7 +22,9 @@ SHORT_PAGE = 30
 """The amount of writing, in average words, at which the scores of two scripts are brought to one scale."""
 
 
-def link(profiles: Mapping[str, Profile | None], scope: Scope | None, background: Exemplars | None = None) -> Series:
+def link(
+    profiles: Mapping[str, Profile | None], scope: Scope | None, background: Exemplars | None = None
+) -> SeriesComparison:
     """Compare the documents, which are given by key. Each pair gets the ratio that a ranking with one exemplar
     gives."""
     keys, backgrounds = tuple(profiles), backgrounds_of(background or {}, scope)
@@ -50,13 +52,15 @@ def link(profiles: Mapping[str, Profile | None], scope: Scope | None, background
         for matrix in (scores, log10_lrs):
             matrix[first, second] = matrix[second, first] = np.nan
         message = "These documents are copies of the same writing, and count as one."
-        warnings.append(Caution(CautionKind.DUPLICATE, message, None, (keys[places[first]], keys[places[second]])))
-    warnings += cautions.about_background(background or {}, backgrounds)
+        warnings.append(
+            ResultWarning(WarningKind.DUPLICATE, message, None, (keys[places[first]], keys[places[second]]))
+        )
+    warnings += result_warnings.about_background(background or {}, backgrounds)
     for each in writings:
-        warnings += cautions.about_look_alikes(each, backgrounds, "this document", each.documents)
+        warnings += result_warnings.about_look_alikes(each, backgrounds, "this document", each.documents)
     all_scores, all_log10_lrs = np.full((2, len(keys), len(keys)), np.nan)
     all_scores[np.ix_(places, places)], all_log10_lrs[np.ix_(places, places)] = np.clip(scores, -1, 1), log10_lrs
-    return Series(keys, all_scores, all_log10_lrs, tuple(sorted(map(tuple, groups))), tuple(warnings))
+    return SeriesComparison(keys, all_scores, all_log10_lrs, tuple(sorted(map(tuple, groups))), tuple(warnings))
 
 
 def _fullest_copies(profiles: Sequence[Profile], copies: Sequence[tuple[int, int]]) -> np.ndarray:
@@ -88,24 +92,24 @@ def _to_one_scale(scores: np.ndarray, writings: Sequence[Writing], scope: Scope 
 
 def _warnings(
     profiles: Mapping[str, Profile | None], writings: Sequence[Writing], scope: Scope | None
-) -> Iterator[Caution]:
+) -> Iterator[ResultWarning]:
     for key, profile in profiles.items():
         if profile is None:
-            yield Caution(CautionKind.NO_HANDWRITING, "No handwriting was found in this document.", None, (key,))
+            yield ResultWarning(WarningKind.NO_HANDWRITING, "No handwriting was found in this document.", None, (key,))
         else:
-            yield from cautions.about_document(profile, None, (key,))
+            yield from result_warnings.about_document(profile, None, (key,))
     by_script: dict[str, list[str]] = {}
     for writing in writings:
-        yield from cautions.about_reliability(writing, "This document", None, writing.documents)
+        yield from result_warnings.about_reliability(writing, "This document", None, writing.documents)
         if not (reason := writing.reason):
             by_script.setdefault(writing.check.script, []).extend(writing.documents)
         elif reason.kind:
             message = f"This document {reason.fault}, so it joins no group, and its scores may be misleading."
-            yield Caution(reason.kind, f"{message} {reason.remedy}", None, writing.documents)
+            yield ResultWarning(reason.kind, f"{message} {reason.remedy}", None, writing.documents)
     for fewer, more in combinations(sorted(by_script, key=lambda script: len(by_script[script])), 2):
         if scope and not scope.between(fewer, more):
             message = f"Comparing {fewer} script with {more} script has not been validated, so no group holds both."
-            yield Caution(CautionKind.TWO_SCRIPTS, message, None, tuple(by_script[fewer]))
+            yield ResultWarning(WarningKind.TWO_SCRIPTS, message, None, tuple(by_script[fewer]))
 
 
 def _groups(log10_lrs: np.ndarray, surplus: np.ndarray) -> list[list[int]]:

@@ -14,7 +14,9 @@ LISTED, SCORED = 20, 24
 """The number of a large collection's writers who are listed, and the number who are scored exactly."""
 BY_SCORE = 4000
 """For each length of known writing, the number of entries with the highest scores whose strength is worked out."""
-FIGURES = np.dtype([(name, "<f4") for name in ("step", "amount", "penalty")] + [("writer", "<i4"), ("script", "i1")])
+ENTRY_FIELDS = np.dtype(
+    [(name, "<f4") for name in ("step", "amount", "penalty")] + [("writer", "<i4"), ("script", "i1")]
+)
 """What an index keeps beside each quantised vector. `step` is the value of 1 in it, and `script` numbers a
 population."""
 
@@ -28,8 +30,8 @@ class UnscoredWriters:
     """The keys of the collection's other writers, who were scored exactly."""
 
 
-def entries_of(writer: int, exemplars: Sequence[Profile], scope: Scope | None) -> Iterator[tuple[np.ndarray, tuple]]:
-    """Yield a writer's index entries, each an int8 vector with its `FIGURES`: each script's exemplars pooled, and
+def index_entries(writer: int, exemplars: Sequence[Profile], scope: Scope | None) -> Iterator[tuple[np.ndarray, tuple]]:
+    """Yield a writer's index entries, each an int8 vector with its `ENTRY_FIELDS`: each script's exemplars pooled, and
     alone.
 
     An exemplar is scored alone where the others are in another style, and its own entry is how a copy of it is found.
@@ -45,7 +47,7 @@ def entries_of(writer: int, exemplars: Sequence[Profile], scope: Scope | None) -
             yield (each.vector / step).round().astype(np.int8), figures
 
 
-def rough_scores(codes: np.ndarray, figures: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def approximate_scores(codes: np.ndarray, figures: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Return the (entries, vectors) scores of index entries against some vectors, to within about a thousandth."""
     return np.asarray(codes.astype(np.float32) @ vectors.T * figures["step"][:, None])
 

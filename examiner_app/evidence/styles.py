@@ -4,14 +4,14 @@ another."""
 from dataclasses import dataclass
 
 from ..engine.description import Profile
-from .results import CautionKind
+from .results import WarningKind
 from .scope_check import DISGUISED_STYLE, FOREIGN_STYLE, WithholdReason
 
 _REMEDY = "Ask for exemplars in the same style."
-OTHER_STYLE = WithholdReason(CautionKind.UNLIKE_STYLES, "is in another style than the questioned writing", _REMEDY)
-IN_CAPITALS = WithholdReason(CautionKind.UNLIKE_STYLES, "is in capitals and the questioned writing is not", _REMEDY)
+OTHER_STYLE = WithholdReason(WarningKind.UNLIKE_STYLES, "is in another style than the questioned writing", _REMEDY)
+IN_CAPITALS = WithholdReason(WarningKind.UNLIKE_STYLES, "is in capitals and the questioned writing is not", _REMEDY)
 NOT_IN_CAPITALS = WithholdReason(
-    CautionKind.UNLIKE_STYLES, "is in small letters and the questioned writing is in capitals", _REMEDY
+    WarningKind.UNLIKE_STYLES, "is in small letters and the questioned writing is in capitals", _REMEDY
 )
 _CAPITALS = {"capitals": True, "cursive": False, "mixed": None}
 """What each recorded style says about capitals. For any other style, the program's own finding stands."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..engine.description import Description
 from ..engine.fingerprint import framed_by_moments
-from ..engine.pooling import unit
+from ..engine.pooling import l2_normalize
 
 ROWS, COLUMNS, DIRECTIONS = 4, 10, 8
 _shapes: WeakKeyDictionary[Description, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
@@ -32,7 +32,7 @@ def similar_words(
     return sorted(matches, key=lambda match: -match.similarity)[:count]
 
 
-def telling_words(questioned: Description, exemplars: Mapping[str, Description], count: int) -> list[int]:
+def best_matched_words(questioned: Description, exemplars: Mapping[str, Description], count: int) -> list[int]:
     """The questioned words that have a close counterpart, with longer words preferred."""
     lengths = np.minimum([word.ink.shape[1] / 70 for _, word in questioned.words], 1.5)
     best = np.zeros(len(lengths))
@@ -60,5 +60,5 @@ def _shapes_of(description: Description) -> tuple[np.ndarray, np.ndarray]:
             shapes[index] = np.sqrt(np.maximum(edges.reshape(ROWS, 6, COLUMNS, 7, DIRECTIONS).mean((1, 3)), 0))
             sizes[index] = np.log(place[2:])
         shapes -= shapes.mean(2, keepdims=True)
-        _shapes[description] = unit(shapes.reshape(len(shapes), ROWS * COLUMNS * DIRECTIONS)), sizes
+        _shapes[description] = l2_normalize(shapes.reshape(len(shapes), ROWS * COLUMNS * DIRECTIONS)), sizes
     return _shapes[description]

@@ -7,7 +7,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from .geometry import scaling, warp_labels
+from .geometry import scaling_matrix, warp_labels
 from .size import writing_size
 from .skew import estimate_skew
 from .upright import UprightPage
@@ -77,7 +77,7 @@ def split_into_blocks(page: UprightPage, binarized: np.ndarray, *, right_to_left
     inside = np.isin(labels, [block.label for block in blocks])
     seeds = cv2.distanceTransformWithLabels((~inside).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
     nearest = labels[inside].astype(np.float32)[seeds.astype(int) - 1]
-    to_binarized = np.linalg.inv(page.from_binarized) @ scaling(page.size, page.size)
+    to_binarized = np.linalg.inv(page.from_binarized) @ scaling_matrix(page.size, page.size)
     owners = warp_labels(nearest, to_binarized, binarized)
     return [binarized & (owners == block.label) for block in sorted(blocks, key=cmp_to_key(order))]
 

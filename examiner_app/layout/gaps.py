@@ -13,15 +13,15 @@ from statistics import median
 import numpy as np
 
 from ..model_file import ModelError
-from .geometry import resize
-from .pen import SIZE
-from .runs import PartedLine, numbered
+from .components import GroupedLine, group_indices
+from .geometry import resize_image
+from .pen import STANDARD_SIZE
 from .small_networks import run_small_network
-from .tiles import HEIGHT, WIDTH
+from .tiles import TILE_HEIGHT, TILE_WIDTH
 
 GAP_NETWORK = "gaps.onnx"
 GAP_WEIGHTS_FILE = "gap-weights.json"
-DOUBT = 4.0
+UNCERTAIN_LOG_ODDS = 4.0
 """A gap whose log odds are nearer to 0 than this is also shown to the gap network."""
 
 
@@ -79,36 +79,36 @@ def gap_weights() -> np.ndarray:
         raise ModelError(f"The program's file {GAP_WEIGHTS_FILE} is missing or damaged. Reinstall Examiner.") from error
 
 
-def gap_log_odds(lines: list[PartedLine], size: float, *, use_gap_network: bool) -> list[np.ndarray]:
+def gap_log_odds(lines: list[GroupedLine], size: float, *, use_gap_network: bool) -> list[np.ndarray]:
     """Return, for each line, the log odds that each gap between neighbouring groups separates two words."""
     log_odds = [features @ gap_weights() for features in gap_features(lines, size)]
     for line, own in zip(lines, log_odds, strict=True) if use_gap_network else ():
-        if len(uncertain := np.flatnonzero(np.abs(own) < DOUBT)):
+        if len(uncertain := np.flatnonzero(np.abs(own) < UNCERTAIN_LOG_ODDS)):
             tiles = gap_tiles(line, size, uncertain)
             own[uncertain] += [run_small_network(GAP_NETWORK, tile[None]).item() for tile in tiles]
     return log_odds
 
 
-def gap_tiles(part: PartedLine, size: float, gaps: np.ndarray) -> np.ndarray:
+def gap_tiles(part: GroupedLine, size: float, gaps: np.ndarray) -> np.ndarray:
     """Return the gap network's input for the gaps with these indices, as uint8 with shape (gaps, rows, columns).
 
     Each tile shows the writing on both sides of a gap, with the slant removed and the gap closed at the tile's centre.
     """
-    line, factor = part.line, SIZE / size
+    line, factor = part.line, STANDARD_SIZE / size
     spans, x = line.spans.pixels()
-    along, margin = x - (part.slant * line.rise)[spans], WIDTH / 2 / factor
-    left, rows = along.min() - margin, round(HEIGHT / factor)
+    along, margin = x - (part.slant * line.rise)[spans], TILE_WIDTH / 2 / factor
+    left, rows = along.min() - margin, round(TILE_HEIGHT / factor)
     drawn = np.zeros((rows + 2, int(along.max() + margin - left) + 2), np.uint8)
     drawn[np.clip(rows / 2 + 1 - line.rise, 0, rows + 1).astype(int)[spans], (along - left).astype(int)] = 255
-    strip, matrix = resize(drawn[1:-1], factor, HEIGHT / rows)
+    strip, matrix = resize_image(drawn[1:-1], factor, TILE_HEIGHT / rows)
     sides = np.array([(part.groups[gap].end, part.groups[gap + 1].start) for gap in gaps])
     ends, starts = np.rint((sides - left) * matrix[0, 0]).astype(int).T
-    offsets = np.arange(WIDTH // 2) - GAPS.tile_gap_margin
+    offsets = np.arange(TILE_WIDTH // 2) - GAPS.tile_gap_margin
     columns = np.hstack([ends[:, None] - offsets[::-1], starts[:, None] + offsets])
     return np.ascontiguousarray(strip.take(columns, 1, mode="clip").swapaxes(0, 1))
 
 
-def gap_features(lines: list[PartedLine], size: float) -> list[np.ndarray]:
+def gap_features(lines: list[GroupedLine], size: float) -> list[np.ndarray]:
     """Return, for each line, an array of shape (gaps, 15) that describes the gaps between neighbouring groups."""
     measured = [_gap_measurements(line, size) for line in lines]
     widths = [np.sqrt(np.minimum(rows[:, :2].mean(1), GAPS.max_gap_width)) for rows in measured]
@@ -154,7 +154,7 @@ def _writer_spacing(widths: np.ndarray) -> tuple[float, float, float]:
     return float(usual[0]), float(usual[1]), float(max(usual[2], usual[1] + GAPS.min_contrast))
 
 
-def _gap_measurements(part: PartedLine, size: float) -> np.ndarray:
+def _gap_measurements(part: GroupedLine, size: float) -> np.ndarray:
     """Return an array of shape (gaps, 6), with lengths in writing sizes.
 
     Its columns are the horizontal width, the shortest distance, whether the gap holds low punctuation, whether it holds
@@ -164,7 +164,7 @@ def _gap_measurements(part: PartedLine, size: float) -> np.ndarray:
     rows = (line.rise * (GAPS.bands_per_size / size) + GAPS.bands / 2).clip(0, GAPS.bands - 1).astype(int)
     # The extra last row collects the components that belong to no group.
     left, right = np.full((len(groups) + 1, GAPS.bands), np.inf), np.full((len(groups) + 1, GAPS.bands), -np.inf)
-    cells = numbered(line, [group.components for group in groups])[line.components].astype(int) * GAPS.bands + rows
+    cells = group_indices(line, [group.components for group in groups])[line.components].astype(int) * GAPS.bands + rows
     np.minimum.at(left.reshape(-1), cells, line.spans.start.astype(float))
     np.maximum.at(right.reshape(-1), cells, line.spans.stop - 1.0)
     across = np.maximum(left[1:-1, :, None] - right[:-2, None, :], 0) / size

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .model import Box, Region, Word
+from .elements import Box, Region, Word
 
 
 @dataclass(frozen=True)
@@ -31,56 +31,56 @@ class ResamplingParameters:
 RESAMPLING = ResamplingParameters()
 
 
-def scaling(x: float, y: float) -> np.ndarray:
+def scaling_matrix(x: float, y: float) -> np.ndarray:
     """Return the transform that multiplies coordinates by `x` and `y`."""
     return np.array([[x, 0, 0], [0, y, 0], [0, 0, 1.0]])
 
 
-def shift(x: float, y: float) -> np.ndarray:
+def translation_matrix(x: float, y: float) -> np.ndarray:
     """Return the transform that moves points right by `x` and down by `y`."""
     return np.array([[1.0, 0, x], [0, 1, y], [0, 0, 1]])
 
 
-def turning(degrees: float) -> np.ndarray:
+def rotation_matrix(degrees: float) -> np.ndarray:
     """Return the transform that rotates about the origin, anticlockwise as seen on a screen."""
     cos, sin = np.round([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], 12)
     return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
 
-def apply(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+def transform_points(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Return the points after the transform, as x and y with shape (points, 2)."""
     moved = points.reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
     return moved[:, :2] / moved[:, 2:]
 
 
-def scale_of(matrix: np.ndarray) -> float:
+def transform_scale(matrix: np.ndarray) -> float:
     """Return the factor by which the transform multiplies lengths near the origin."""
     return float(np.sqrt(abs(np.linalg.det(matrix / matrix[2, 2]))))
 
 
-def corners(box: Sequence[float]) -> np.ndarray:
+def box_corners(box: Sequence[float]) -> np.ndarray:
     """Return the four corners of an (x, y, width, height) box, clockwise from the top left, with shape (4, 2)."""
     x, y, width, height = box
     return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], float)
 
 
-def framed(matrix: np.ndarray, points: np.ndarray, margin: int = 0) -> tuple[np.ndarray, tuple[int, int]]:
+def fit_to_frame(matrix: np.ndarray, points: np.ndarray, margin: int = 0) -> tuple[np.ndarray, tuple[int, int]]:
     """Shift a transform so that it maps `points` into an image with `margin` pixels around them.
 
     Return the shifted transform, and that image's width and height.
     """
-    moved = apply(matrix, points)
+    moved = transform_points(matrix, points)
     low = np.floor(moved.min(0) + 1e-6) - margin
     width, height = np.maximum(np.ceil(moved.max(0) - 1e-6) + margin - low, 1).astype(int)
-    return shift(*-low) @ matrix, (int(width), int(height))
+    return translation_matrix(*-low) @ matrix, (int(width), int(height))
 
 
-def warp(image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], *, smooth: bool = True) -> np.ndarray:
+def warp_image(image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], *, smooth: bool = True) -> np.ndarray:
     """Return the transformed image, whose width and height are `size`. Pixels from outside `image` are 0.
 
     Pixels are interpolated if `smooth` is true, and otherwise copied from the nearest one.
     """
-    centred = shift(-0.5, -0.5) @ matrix @ shift(0.5, 0.5)
+    centred = translation_matrix(-0.5, -0.5) @ matrix @ translation_matrix(0.5, 0.5)
     flags = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
     if np.abs(centred[2] - (0, 0, 1)).max() < 1e-12:
         return cv2.warpAffine(image, centred[:2], size, flags=flags)
@@ -89,10 +89,10 @@ def warp(image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], *, smooth
 
 def warp_labels(labels: np.ndarray, matrix: np.ndarray, like: np.ndarray) -> np.ndarray:
     """Return a mask or label image transformed without interpolation, with the rows and columns of `like`."""
-    return warp(labels, matrix, (like.shape[1], like.shape[0]), smooth=False)
+    return warp_image(labels, matrix, (like.shape[1], like.shape[0]), smooth=False)
 
 
-def resize(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarray]:
+def resize_image(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the image scaled by about `x` and `y`, and the exact transform after rounding to whole pixels."""
     height, width = image.shape[:2]
     size = max(1, round(width * x)), max(1, round(height * y))
@@ -100,12 +100,12 @@ def resize(image: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarra
         large = image.size >= RESAMPLING.large_image_pixels
         averaged = max(x, y) <= 1 and (min(x, y) < RESAMPLING.min_interpolated_scale or not large)
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR)
-    return image, scaling(size[0] / width, size[1] / height)
+    return image, scaling_matrix(size[0] / width, size[1] / height)
 
 
 def scale_mask(mask: np.ndarray, factor: float, pen: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the mask scaled without breaking strokes that are `pen` pixels wide, and the exact transform."""
-    scaled, matrix = resize(mask * np.uint8(255), factor, factor)
+    scaled, matrix = resize_image(mask * np.uint8(255), factor, factor)
     threshold = min(RESAMPLING.scaled_ink_threshold, RESAMPLING.hairline_share * pen * factor)
     return (scaled > 255 * threshold).view(np.uint8), matrix
 
@@ -117,7 +117,7 @@ def bounding_box(points: np.ndarray, width: int, height: int) -> Box:
     return x, y, int(min(max(right, x) + 1, width)) - x, int(min(max(bottom, y) + 1, height)) - y
 
 
-def around(boxes: Sequence[Box]) -> Box:
+def enclosing_box(boxes: Sequence[Box]) -> Box:
     """Return the smallest box that contains all the boxes."""
     left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
     return left, top, max(box[0] + box[2] for box in boxes) - left, max(box[1] + box[3] for box in boxes) - top
@@ -133,11 +133,11 @@ def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
 def rotate_mask(mask: np.ndarray, degrees: float, margin: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the mask rotated anticlockwise and cropped to `margin` pixels around its ink, and the transform."""
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    matrix, shape = framed(turning(degrees), np.concatenate(contours), margin)
-    return (warp(mask * np.uint8(255), matrix, shape) > RESAMPLING.rotated_ink_threshold).view(np.uint8), matrix
+    matrix, shape = fit_to_frame(rotation_matrix(degrees), np.concatenate(contours), margin)
+    return (warp_image(mask * np.uint8(255), matrix, shape) > RESAMPLING.rotated_ink_threshold).view(np.uint8), matrix
 
 
-def overlaps(first: Sequence[Box], second: Sequence[Box]) -> np.ndarray:
+def pairwise_iou(first: Sequence[Box], second: Sequence[Box]) -> np.ndarray:
     """Return the intersection over union of each pair of boxes, with shape (len(first), len(second))."""
     a, b = np.reshape(first, (-1, 1, 4)), np.reshape(second, (1, -1, 4))
     low, high = np.maximum(a[..., :2], b[..., :2]), np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
@@ -145,9 +145,9 @@ def overlaps(first: Sequence[Box], second: Sequence[Box]) -> np.ndarray:
     return np.asarray(shared / np.maximum(a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared, 1))
 
 
-def outline(word: Word, region: Region) -> np.ndarray:
+def word_corners(word: Word, region: Region) -> np.ndarray:
     """Return the four corners of the word's mask on the original page, clockwise from the word's top left."""
-    return apply(region.to_page, corners((*word.corner, word.mask.shape[1], word.mask.shape[0])))
+    return transform_points(region.to_page, box_corners((*word.corner, word.mask.shape[1], word.mask.shape[0])))
 
 
 def box_gaps(first: Sequence[Box], second: Sequence[Box] | np.ndarray) -> np.ndarray:

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from .geometry import overlaps
-from .model import Box, Line, PageLayout, Region
+from .elements import Box, Line, PageLayout, Region
+from .geometry import pairwise_iou
 
 SAME_WORD_IOU = 0.3
 """A box that was resized, split or detected again is the same word from this intersection over union."""
 
 
-def new_id(kind: str, page: int, box: Box) -> str:
+def layout_element_id(kind: str, page: int, box: Box) -> str:
     """Return the id of a "word", "line" or "region" on the page with this index.
 
     It is a hash of the (first) word's box, so detecting the same word again gives the same id.
@@ -22,7 +22,7 @@ def new_id(kind: str, page: int, box: Box) -> str:
     return kind[0] + hashlib.sha256(repr((page, tuple(box))).encode()).hexdigest()[:10]
 
 
-def with_earlier_ids(layout: PageLayout, earlier: PageLayout) -> PageLayout:
+def inherit_ids(layout: PageLayout, earlier: PageLayout) -> PageLayout:
     """Return `layout` with the ids of an earlier layout of the same page.
 
     A word takes the id of the earlier word that it overlaps most. A line or region takes the id of the earlier one that
@@ -30,7 +30,7 @@ def with_earlier_ids(layout: PageLayout, earlier: PageLayout) -> PageLayout:
     """
     if not layout.words or not earlier.words:
         return layout
-    shared = overlaps([word.box for word in layout.words], [word.box for word in earlier.words])
+    shared = pairwise_iou([word.box for word in layout.words], [word.box for word in earlier.words])
     pairs = sorted(np.argwhere(shared >= SAME_WORD_IOU).tolist(), key=lambda pair: -shared[tuple(pair)])
     words = _one_to_one((layout.words[new].id, earlier.words[old].id) for new, old in pairs)
     words = _unique([word.id for word in layout.words], words)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .geometry import resize
+from .geometry import resize_image
 from .spans import Spans
 
-FAINTEST = 26
+MIN_INK_DARKNESS = 26
 """A mark that darkens the paper by less than this, out of 255, is not taken for ink."""
 
 
@@ -50,7 +50,7 @@ THRESHOLDING = ThresholdParameters()
 
 
 @dataclass(frozen=True, eq=False)
-class Ink:
+class ThresholdedInk:
     """The darkness of a picture and the ink that was found in it. Both arrays have shape (rows, columns)."""
 
     darkness: np.ndarray
@@ -61,12 +61,12 @@ class Ink:
     """The darkness that blank paper reaches."""
 
 
-def grey_of(pixels: np.ndarray) -> np.ndarray:
+def to_grey(pixels: np.ndarray) -> np.ndarray:
     """Return an RGB image as grey, with shape (rows, columns). A grey image is returned unchanged."""
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
-def reduced(image: np.ndarray, factor: int) -> np.ndarray:
+def downsample(image: np.ndarray, factor: int) -> np.ndarray:
     """Return the image reduced by a whole factor, which OpenCV averages many times faster than other factors."""
     rows, columns = -image.shape[0] % factor, -image.shape[1] % factor
     padded = cv2.copyMakeBorder(image, 0, rows, 0, columns, cv2.BORDER_REPLICATE)
@@ -82,7 +82,7 @@ def _upsample(small: np.ndarray, factor: int, like: np.ndarray) -> np.ndarray:
 def is_negative(pixels: np.ndarray) -> bool:
     """Return whether the thin marks are lighter than their surroundings, as on microfilm."""
     step = max(1, max(pixels.shape[:2]) // 600)
-    small = grey_of(np.ascontiguousarray(pixels[::step, ::step]))
+    small = to_grey(np.ascontiguousarray(pixels[::step, ::step]))
     usual = float(np.median(small))
     if small.max() <= THRESHOLDING.negative_brightness_ratio * usual:
         return False
@@ -93,21 +93,21 @@ def is_negative(pixels: np.ndarray) -> bool:
     return bool(np.median(small[2 * difference > difference.max()]) > THRESHOLDING.negative_brightness_ratio * usual)
 
 
-def darkness_of(pixels: np.ndarray) -> np.ndarray:
+def measure_darkness(pixels: np.ndarray) -> np.ndarray:
     """Return the share of the paper's light that each pixel absorbs, as uint8 with shape (rows, columns).
 
     The paper's local brightness, including shadows, is estimated by a morphological closing.
     """
     reach = max(11, max(pixels.shape[:2]) // 240) | 1
-    paper = cv2.morphologyEx(reduced(pixels, 4), cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
-    light = grey_of(paper)
+    paper = cv2.morphologyEx(downsample(pixels, 4), cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+    light = to_grey(paper)
     if light.min() >= THRESHOLDING.white_paper and pixels.ndim == 2:
         return cv2.bitwise_not(pixels)
     flat = cv2.divide(pixels, _upsample(np.maximum(paper, 1), 4, pixels), scale=255)
     if flat.ndim == 3:
         # Coloured ink shows best in the channel that it absorbs, but brightness has finer detail, so mix the two.
         red, green, blue = cv2.split(flat)
-        flat = cv2.addWeighted(grey_of(flat), 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0)
+        flat = cv2.addWeighted(to_grey(flat), 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0)
     darkness = cv2.bitwise_not(flat)
     unlit = (light < THRESHOLDING.min_paper_brightness * np.percentile(light, 95) + 1).astype(np.uint8)
     if unlit.any():
@@ -115,7 +115,7 @@ def darkness_of(pixels: np.ndarray) -> np.ndarray:
     return darkness
 
 
-def separate(darkness: np.ndarray) -> Ink:
+def threshold_darkness(darkness: np.ndarray) -> ThresholdedInk:
     """Find the ink in a darkness image.
 
     Each stroke is thresholded at about half its own darkness, and kept if it stands out from its surroundings.
@@ -123,20 +123,20 @@ def separate(darkness: np.ndarray) -> Ink:
     sample = darkness[::3, ::3]
     counts = cv2.calcHist([np.ascontiguousarray(sample)], [0], None, [256], [0, 256]).ravel().astype(int)
     if not counts[1:255].any():
-        return Ink(darkness, (darkness > 0).view(np.uint8), 0.0)
+        return ThresholdedInk(darkness, (darkness > 0).view(np.uint8), 0.0)
     share = np.cumsum(counts[1:]) + counts[0]
     floor, upper = (int(np.searchsorted(share, q * sample.size)) for q in (0.5, 0.7))
     darkness = cv2.subtract(cv2.GaussianBlur(darkness, (3, 3), 0.7), floor)  # type: ignore[call-overload]
     noise = float(min(THRESHOLDING.min_noise + THRESHOLDING.noise_per_spread * (upper - floor), THRESHOLDING.max_noise))
     peak = cv2.dilate(darkness, np.ones((7, 7), np.uint8))
     coarse = np.ascontiguousarray(peak[::4, ::4])
-    marked = coarse[coarse > max(FAINTEST, noise)]
+    marked = coarse[coarse > max(MIN_INK_DARKNESS, noise)]
     if marked.size == 0:
-        return Ink(darkness, np.zeros_like(darkness), noise)
+        return ThresholdedInk(darkness, np.zeros_like(darkness), noise)
     level = float(np.percentile(marked, 80))
     nearby = cv2.dilate(cv2.blur(coarse, (3, 3)), np.ones((21, 21), np.uint8))
     multiples = [THRESHOLDING.weak_threshold, THRESHOLDING.strong_threshold]
-    weak, strong = np.multiply(multiples, (FAINTEST, noise, level)).max(1).tolist()
+    weak, strong = np.multiply(multiples, (MIN_INK_DARKNESS, noise, level)).max(1).tolist()
     mask = ((darkness > cv2.convertScaleAbs(peak, alpha=THRESHOLDING.edge_share)) & (darkness > weak)).view(np.uint8)
     # Writing that shows through from the back is much fainter than the writing near it.
     spans = Spans.from_mask(mask)
@@ -146,7 +146,7 @@ def separate(darkness: np.ndarray) -> Ink:
     sure = np.bincount(components, np.add.reduceat(deep, np.cumsum(spans.lengths) - spans.lengths, dtype=int))
     faint = sure < np.maximum(2, THRESHOLDING.min_strong_share * np.bincount(components, spans.lengths))
     spans[faint[components]].paint(mask, 0)
-    return Ink(darkness, mask, noise)
+    return ThresholdedInk(darkness, mask, noise)
 
 
 def pen_width(mask: np.ndarray) -> float:
@@ -160,11 +160,11 @@ def pen_width(mask: np.ndarray) -> float:
     return float(2 * area / (steps * np.pi / 4))
 
 
-def square_pixels(pixels: np.ndarray, aspect: float, most: int) -> tuple[np.ndarray, np.ndarray]:
+def to_square_pixels(pixels: np.ndarray, aspect: float, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the image resampled to square pixels, and the transform.
 
     `aspect` is a pixel's height divided by its width. The result has at most about `most` pixels.
     """
     x, y = (1.0, aspect) if aspect >= 1 else (1 / aspect, 1.0)
     factor = min(1.0, float(np.sqrt(most / (pixels.shape[0] * y * pixels.shape[1] * x))))
-    return resize(pixels, x * factor, y * factor)
+    return resize_image(pixels, x * factor, y * factor)

@@ -7,7 +7,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from ..arrays import members_of
+from ..arrays import indices_by_label
 from .spans import Spans
 
 
@@ -107,7 +107,7 @@ def find_lines(ink: Spans, shape: tuple[int, ...], x_height: float) -> list[Line
     distance = np.abs(ink.y - middles[nearest, columns]) / x_height
     owner = _assign_to_lines(components, nearest, distance, ink.lengths / x_height**2)
     rise = middles[owner, columns] - ink.y
-    return [LineInk(ink[part], _renumbered(components[part]), rise[part]) for part in members_of(owner)]
+    return [LineInk(ink[part], _renumbered(components[part]), rise[part]) for part in indices_by_label(owner)]
 
 
 def _renumbered(components: np.ndarray) -> np.ndarray:

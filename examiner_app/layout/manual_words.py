@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .geometry import apply
+from .elements import Box
+from .geometry import transform_points
 from .lines import find_lines
-from .model import Box
 from .size import estimate_rough_size
 from .spans import Spans
 from .upright import UPRIGHT, UprightPage
@@ -44,7 +44,7 @@ def words_in_boxes(
     spans, xs = ink.pixels()
     ys, components = ink.y[spans], ink.label_components()[spans]
     areas = np.bincount(components)
-    x, y = apply(to_page, np.stack([xs, ys], 1) + 0.5).T
+    x, y = transform_points(to_page, np.stack([xs, ys], 1) + 0.5).T
     for box in drawn:
         inside = np.flatnonzero((x >= box[0]) & (x <= box[0] + box[2]) & (y >= box[1]) & (y <= box[1] + box[3]))
         within = np.bincount(components[inside], minlength=len(areas))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .level import BinarizedPage
-from .model import MIRRORED, TURNED, ExclusionReason, Suitability
+from .binarization import BinarizedPage
+from .elements import MIRRORED, TURNED, ExclusionReason, Suitability
 from .suitability import sample_suitability
-from .upright import UprightPage, read_upright
+from .upright import UprightPage, find_upright_words
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def orient(binarized: BinarizedPage, given: float | None) -> OrientedRegion:
 
     def analyse(binarized: BinarizedPage, rotation: float | None) -> OrientedRegion:
         remaining = None if rotation is None else binarized.mirror_sign * (rotation - binarized.rotation)
-        upright = read_upright(binarized.ink, remaining)
+        upright = find_upright_words(binarized.ink, remaining)
         suitability = sample_suitability(upright.words, upright.size, upright.pen) if upright.words else None
         return OrientedRegion(binarized, upright, suitability)
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from .geometry import scale_mask
 
-SIZE = 15
+STANDARD_SIZE = 15
 """The writing size in a tile, in pixels. Average handwriting has this size at 150 dpi."""
-FINE = 2
+SUPERSAMPLING = 2
 """Strokes are redrawn at this multiple of a tile's resolution."""
-STROKE = 2.3
+STANDARD_STROKE_WIDTH = 2.3
 """The mean stroke width in a tile, in pixels."""
-MARGIN = 4
+WORD_BORDER = 4
 """The blank border around a word into which its strokes can grow, in supersampled pixels."""
 _NEIGHBOURHOOD = np.ones((5, 5), np.uint8)
 
@@ -33,24 +33,26 @@ class PenParameters:
 PEN = PenParameters()
 
 
-def at_fine_size(mask: np.ndarray, size: float, pen: float) -> np.ndarray:
+def normalize_size(mask: np.ndarray, size: float, pen: float) -> np.ndarray:
     """Return a word's mask scaled to the supersampled standard size, with a blank border.
 
     `size` and `pen` are the writing size and the stroke width, in the pixels of `mask`.
     """
-    fine, _ = scale_mask(mask, SIZE * FINE / size, pen)
-    return cv2.copyMakeBorder(fine, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
+    fine, _ = scale_mask(mask, STANDARD_SIZE * SUPERSAMPLING / size, pen)
+    return cv2.copyMakeBorder(fine, WORD_BORDER, WORD_BORDER, WORD_BORDER, WORD_BORDER, cv2.BORDER_CONSTANT)
 
 
-def standard_pen(mask: np.ndarray) -> np.ndarray:
+def normalize_stroke_width(mask: np.ndarray) -> np.ndarray:
     """Redraw a supersampled word mask with the standard stroke width, at a tile's resolution.
 
     The result is uint8, with 0 for paper and 255 for ink. Every edge moves by the same distance, so a stroke still
     swells and tapers as it did. Hairlines are never broken.
     """
-    mask = cv2.copyMakeBorder(mask, 0, -mask.shape[0] % FINE, 0, -mask.shape[1] % FINE, cv2.BORDER_CONSTANT)
-    depth, ink = depth_in_ink(mask), mask.astype(np.float32)
-    excess = (_stroke_width(ink) - STROKE * FINE) / 2
+    mask = cv2.copyMakeBorder(
+        mask, 0, -mask.shape[0] % SUPERSAMPLING, 0, -mask.shape[1] % SUPERSAMPLING, cv2.BORDER_CONSTANT
+    )
+    depth, ink = signed_edge_distance(mask), mask.astype(np.float32)
+    excess = (_stroke_width(ink) - STANDARD_STROKE_WIDTH * SUPERSAMPLING) / 2
     ridge = cv2.max(cv2.dilate(depth, _NEIGHBOURHOOD) - PEN.min_half_width, -PEN.hairline_growth * ink)
     depth += 0.5
 
@@ -58,14 +60,14 @@ def standard_pen(mask: np.ndarray) -> np.ndarray:
         return cv2.threshold(depth - _at_most(ridge, by), 0, 0, cv2.THRESH_TOZERO)[1]
 
     # Junctions and closed loops make the first estimate slightly wrong, so it is corrected once.
-    excess += min(max((_stroke_width(_at_most(thinned(excess), 1)) - STROKE * FINE) / 2, -1), 1)
+    excess += min(max((_stroke_width(_at_most(thinned(excess), 1)) - STANDARD_STROKE_WIDTH * SUPERSAMPLING) / 2, -1), 1)
     drawn = _at_most(thinned(max(excess, -PEN.max_growth)), 1)
     return cv2.convertScaleAbs(
-        cv2.resize(drawn, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA), alpha=255
+        cv2.resize(drawn, None, fx=1 / SUPERSAMPLING, fy=1 / SUPERSAMPLING, interpolation=cv2.INTER_AREA), alpha=255
     )
 
 
-def depth_in_ink(mask: np.ndarray) -> np.ndarray:
+def signed_edge_distance(mask: np.ndarray) -> np.ndarray:
     """Return each pixel's smoothed distance to the nearest stroke edge, which is positive in ink and
     negative on paper.
     """

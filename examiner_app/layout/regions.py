@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 
 from ..scans.page import Page
+from .binarization import BinarizedPage, binarize, binarize_with_network
 from .blocks import split_into_blocks
+from .elements import ExclusionReason, PageEdits
 from .geometry import box_gaps, warp_labels
-from .level import BinarizedPage, binarize_with_network, loose_ink
-from .model import ExclusionReason, PageEdits
 from .orientation import OrientedRegion, orient
 from .suitability import is_right_to_left, sample_suitability
 from .upright import UprightPage
@@ -93,7 +93,7 @@ class PageRegions:
 
 def find_regions(page: Page, edits: PageEdits) -> PageRegions:
     """Find the page's regions, in the thresholded ink or in the ink network's, whichever shows them better."""
-    thresholded = loose_ink(page, edits)
+    thresholded = binarize(page, edits)
     parts = _regions_in(thresholded, edits)
     overruled = edits.words is not None and _is_all_print(parts[0].upright)
     if not overruled and _needs_ink_network(parts) and _is_better(learned := _regions_from_network(page, edits), parts):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import members_of
-from .ink import Ink, pen_width
+from ..arrays import indices_by_label
+from .ink import ThresholdedInk, pen_width
 from .spans import Spans
 
 
@@ -70,7 +70,7 @@ class RulingParameters:
 RULING = RulingParameters()
 
 
-def find_ruling(ink: Ink, size: float) -> np.ndarray:
+def find_ruling(ink: ThresholdedInk, size: float) -> np.ndarray:
     """Return the mask of the ink that belongs to horizontal or vertical lines, without the strokes that cross them.
 
     `size` is the approximate letter size in pixels. The letters' own stems and bars are shorter than any line found.
@@ -159,7 +159,7 @@ def _line_cells(coverage: np.ndarray, cell: int, window: float) -> list[Spans]:
         above, below = (wide.take(paths + way * aside * stride).sum(0, np.uint16) for way in (-1, 1))
         found.ravel()[paths[:, np.minimum(above, below) < RULING.max_side_coverage * 255 * RULING.window_cells]] = 1
     on_line = Spans.from_mask(found[rise + aside : -rise - aside, half:-half])
-    return [on_line[part] for part in members_of(on_line.label_components())]
+    return [on_line[part] for part in indices_by_label(on_line.label_components())]
 
 
 def _column_sums(mask: np.ndarray) -> np.ndarray:

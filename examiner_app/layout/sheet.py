@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .geometry import corners, resize
+from .geometry import box_corners, resize_image
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def find_sheet(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None] | Non
     """
     step = max(1, max(pixels.shape[:2]) // (2 * SHEET.working_side))
     factor = min(1.0, SHEET.working_side * step / max(pixels.shape[:2]))
-    small, _ = resize(np.ascontiguousarray(pixels[::step, ::step]), factor, factor)
+    small, _ = resize_image(np.ascontiguousarray(pixels[::step, ::step]), factor, factor)
     if min(small.shape[:2]) < SHEET.min_side:
         return None
     bare = cv2.medianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), 5)
@@ -85,7 +85,7 @@ def perspective_correction(quad: np.ndarray) -> np.ndarray:
     offsets = quad - quad.mean(0)
     quad = quad[np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]))]
     top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, 0) - quad, axis=1)
-    target = corners((0, 0, (top + bottom) / 2, (left + right) / 2))
+    target = box_corners((0, 0, (top + bottom) / 2, (left + right) / 2))
     return cv2.getPerspectiveTransform(quad.astype(np.float32), target.astype(np.float32))
 
 

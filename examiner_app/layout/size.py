@@ -77,7 +77,7 @@ def writing_size(words: Sequence[np.ndarray], rough_size: float) -> float:
     return float(np.sqrt(height * sum(word.shape[1] for word in words) / max(busiest, 1.0)))
 
 
-def middle_row(mask: np.ndarray, size: float) -> float:
+def centre_row(mask: np.ndarray, size: float) -> float:
     """Return the y of the centre of a word's small letters, given its mask and its writing size in pixels."""
     kernel = _gaussian_kernel(size / 3)
     profile = np.correlate(stroke_crossings(mask), kernel, "full")[len(kernel) // 2 :][: len(mask)]

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..model_file import packaged_network
 from ..runtime import Runtime
-from .tiles import WIDTH
+from .tiles import TILE_WIDTH
 
-STRIDE = 8
+COLUMN_STRIDE = 8
 """The word classifier and the suitability network give one output for each strip of this many pixel columns."""
 _LARGE_INPUT_PIXELS = 100_000
 """An input with this many pixels is worth several threads, or the transfer to a GPU."""
@@ -35,4 +35,6 @@ def run_small_network(network: str, picture: np.ndarray) -> np.ndarray:
 
 def predict_columns(network: str, tiles: np.ndarray) -> np.ndarray:
     """Run a network on uint8 tiles laid end to end, and return its outputs with shape (column strips, outputs)."""
-    return np.concatenate([run_small_network(network, tile[None]).reshape(-1, WIDTH // STRIDE).T for tile in tiles])
+    return np.concatenate(
+        [run_small_network(network, tile[None]).reshape(-1, TILE_WIDTH // COLUMN_STRIDE).T for tile in tiles]
+    )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .model import PageLayout, Suitability
-from .pen import at_fine_size, standard_pen
-from .small_networks import STRIDE, predict_columns
-from .tiles import ribbon_of
+from .elements import PageLayout, Suitability
+from .pen import normalize_size, normalize_stroke_width
+from .small_networks import COLUMN_STRIDE, predict_columns
+from .tiles import build_ribbon
 from .words import WordInk
 
 SUITABILITY_NETWORK = "suitability.onnx"
@@ -37,29 +37,29 @@ class SuitabilityParameters:
 SUITABILITY = SuitabilityParameters()
 
 
-def suitability_of(words: Sequence[np.ndarray]) -> Suitability:
+def predict_suitability(words: Sequence[np.ndarray]) -> Suitability:
     """Estimate the suitability of word images that have the standard size and stroke width."""
-    tiles = ribbon_of(words).tiles
+    tiles = build_ribbon(words).tiles
     sample = np.linspace(0, len(tiles) - 1, min(len(tiles), SUITABILITY.max_tiles)).round().astype(int)
-    return suitability_of_tiles(tiles[sample])
+    return predict_tile_suitability(tiles[sample])
 
 
-def suitability_of_tiles(tiles: np.ndarray) -> Suitability:
+def predict_tile_suitability(tiles: np.ndarray) -> Suitability:
     """Estimate the suitability of uint8 tiles of shape (tiles, rows, columns), weighting each column by its ink."""
     columns = predict_columns(SUITABILITY_NETWORK, tiles)
-    ink = tiles.sum(1, np.uint16).reshape(-1, STRIDE).sum(1) + 1e-6
+    ink = tiles.sum(1, np.uint16).reshape(-1, COLUMN_STRIDE).sum(1) + 1e-6
     logits = columns[:, :-1]
     shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
     return Suitability(np.average(shares, 0, ink), float(np.average(np.clip(columns[:, -1], 0, 1), weights=ink)))
 
 
-def suitability_of_page(page: PageLayout, words: Sequence[np.ndarray]) -> Suitability:
+def predict_page_suitability(page: PageLayout, words: Sequence[np.ndarray]) -> Suitability:
     """Estimate the suitability of a page from its word images, which have the standard size and stroke width.
 
     The ink network draws smooth strokes even from few or blurred pixels. Where it was used, the original's resolution
     and blur therefore set a lower bound on the damage.
     """
-    judged = suitability_of(words)
+    judged = predict_suitability(words)
     bounds = [
         max(SUITABILITY.low_resolution_damage, SUITABILITY.blur_damage * region.blur) / region.size_on_page
         for region in page.regions
@@ -68,7 +68,7 @@ def suitability_of_page(page: PageLayout, words: Sequence[np.ndarray]) -> Suitab
     return replace(judged, damage=max([judged.damage, *bounds]))
 
 
-def combined(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitability:
+def mean_suitability(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitability:
     """Return a document's suitability as the mean of its parts, weighted by their amounts of writing."""
     scripts = np.average([part.scripts for part in parts], 0, amounts)
     return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
@@ -79,7 +79,7 @@ def sample_suitability(
 ) -> Suitability:
     """Estimate the suitability from about `count` words spread over the page. `size` and `pen` are in pixels."""
     sample = words[:: max(1, len(words) // count)]
-    return suitability_of([standard_pen(at_fine_size(word.image, size, pen)) for word in sample])
+    return predict_suitability([normalize_stroke_width(normalize_size(word.image, size, pen)) for word in sample])
 
 
 def is_right_to_left(words: Sequence[WordInk], suitability: Suitability) -> bool:

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .pen import SIZE
-from .size import middle_row
+from .pen import STANDARD_SIZE
+from .size import centre_row
 
-HEIGHT = 48
+TILE_HEIGHT = 48
 """The height of a tile, in pixels."""
-WIDTH = 128
+TILE_WIDTH = 128
 """The width of a tile, in pixels."""
-GAP = 3
+RIBBON_GAP = 3
 """The blank pixels after each word on the ribbon."""
-PATCH = 192
+MOSAIC_SIDE = 192
 """The side of a mosaic, in pixels."""
-AVERAGE_WORD = 85
+AVERAGE_WORD_WIDTH = 85
 """The length of ribbon, in pixels, that counts as one word when the amount of writing is stated."""
 
 
@@ -31,22 +31,26 @@ class Ribbon:
     """The x, y, width and height of each word on the ribbon. Long ascenders and descenders reach beyond its edges."""
 
 
-def ribbon_of(words: Sequence[np.ndarray], lifts: Sequence[int] | None = None) -> Ribbon:
+def build_ribbon(words: Sequence[np.ndarray], lifts: Sequence[int] | None = None) -> Ribbon:
     """Lay uint8 word images end to end, with their small letters centred vertically.
 
     `lifts` optionally raises each word by a number of pixels.
     """
     places = np.zeros((len(words), 4), int)
-    strip = np.zeros((HEIGHT, -(-sum(word.shape[1] + GAP for word in words) // WIDTH) * WIDTH), np.uint8)
+    strip = np.zeros(
+        (TILE_HEIGHT, -(-sum(word.shape[1] + RIBBON_GAP for word in words) // TILE_WIDTH) * TILE_WIDTH), np.uint8
+    )
     x = 0
     for index, word in enumerate(words):
         height, width = word.shape
-        y = round(HEIGHT / 2 - middle_row((word > 100).view(np.uint8), 1.2 * SIZE)) - (lifts[index] if lifts else 0)
-        top, bottom = max(y, 0), min(y + height, HEIGHT)
+        y = round(TILE_HEIGHT / 2 - centre_row((word > 100).view(np.uint8), 1.2 * STANDARD_SIZE)) - (
+            lifts[index] if lifts else 0
+        )
+        top, bottom = max(y, 0), min(y + height, TILE_HEIGHT)
         strip[top:bottom, x : x + width] = word[top - y : bottom - y]
         places[index] = x, y, width, height
-        x += width + GAP
-    return Ribbon(np.ascontiguousarray(strip.reshape(HEIGHT, -1, WIDTH).swapaxes(0, 1)), places)
+        x += width + RIBBON_GAP
+    return Ribbon(np.ascontiguousarray(strip.reshape(TILE_HEIGHT, -1, TILE_WIDTH).swapaxes(0, 1)), places)
 
 
 def mosaic(tiles: np.ndarray) -> np.ndarray:
@@ -54,8 +58,13 @@ def mosaic(tiles: np.ndarray) -> np.ndarray:
 
     This is the input to the page branch of a format-1 model.
     """
-    rows, columns = 2 * PATCH // HEIGHT, 2 * PATCH // WIDTH
+    rows, columns = 2 * MOSAIC_SIDE // TILE_HEIGHT, 2 * MOSAIC_SIDE // TILE_WIDTH
     count = rows * columns
     picks = np.arange(count) * len(tiles) // count if len(tiles) > count else np.arange(count) % len(tiles)
-    joined = tiles[picks].reshape(rows, columns, HEIGHT, WIDTH).swapaxes(1, 2).reshape(2 * PATCH, 2 * PATCH)
-    return cv2.resize(joined, (PATCH, PATCH), interpolation=cv2.INTER_AREA)
+    joined = (
+        tiles[picks]
+        .reshape(rows, columns, TILE_HEIGHT, TILE_WIDTH)
+        .swapaxes(1, 2)
+        .reshape(2 * MOSAIC_SIDE, 2 * MOSAIC_SIDE)
+    )
+    return cv2.resize(joined, (MOSAIC_SIDE, MOSAIC_SIDE), interpolation=cv2.INTER_AREA)

@@ -6,14 +6,14 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from .elements import ExclusionReason
 from .geometry import rotate_mask, scale_mask
 from .ink import pen_width
 from .ink_mask import InkMask
 from .lines import LineInk, find_lines
-from .model import ExclusionReason
 from .size import estimate_page_x_height, writing_size
 from .spans import Spans
-from .word_classifier import Kind, WordPredictions, classify_words
+from .word_classifier import WordClass, WordPredictions, classify_words
 from .word_filter import classify_exclusions, doubtful_page_exclusions, is_clearly_handwriting, softmax
 from .words import X_HEIGHT_PER_SIZE, WordInk, find_words, find_words_right_to_left, ink_area, paint_words
 
@@ -110,12 +110,12 @@ class _Attempt:
     words: list[WordInk]
     predictions: WordPredictions
 
-    def support(self, kind: Kind) -> float:
+    def support(self, kind: WordClass) -> float:
         """Return the length of the writing, in tiles, that looks like this class."""
         return float(self.predictions.lengths @ softmax(self.predictions.log_probabilities)[:, kind])
 
 
-def read_upright(ink: InkMask, rotation: float | None, *, use_gap_network: bool = True) -> UprightPage:
+def find_upright_words(ink: InkMask, rotation: float | None, *, use_gap_network: bool = True) -> UprightPage:
     """Rotate the ink anticlockwise by `rotation` degrees and find its words. With None, the rotation is detected."""
     page = _best_rotation(ink) if rotation is None else _attempt_at(ink, rotation)
     rest, rejected = page.mask.copy(), list[tuple[WordInk, ExclusionReason]]()
@@ -160,16 +160,16 @@ def _best_rotation(ink: InkMask) -> _Attempt:
         if _flatness(first) < max(UPRIGHT.min_flatness, UPRIGHT.min_flatness_gain * _flatness(unturned)):
             first = unturned
     tries = [first]
-    level = first.support(Kind.UPRIGHT) + first.support(Kind.UPSIDE_DOWN)
-    threshold = UPRIGHT.sideways_ratio * level + UPRIGHT.sideways_print_ratio * first.support(Kind.PRINT)
-    if first.support(Kind.SIDEWAYS) > threshold:
+    level = first.support(WordClass.UPRIGHT) + first.support(WordClass.UPSIDE_DOWN)
+    threshold = UPRIGHT.sideways_ratio * level + UPRIGHT.sideways_print_ratio * first.support(WordClass.PRINT)
+    if first.support(WordClass.SIDEWAYS) > threshold:
         tries.append(_attempt_at(ink, first.rotation + 90))
     best = max(tries, key=lambda page: _rotation_prior(page.rotation) * _legible_share(page))
-    upright = _rotation_prior(best.rotation) * best.support(Kind.UPRIGHT)
-    if _rotation_prior(best.rotation + 180) * best.support(Kind.UPSIDE_DOWN) > UPRIGHT.upside_down_ratio * upright:
+    upright = _rotation_prior(best.rotation) * best.support(WordClass.UPRIGHT)
+    if _rotation_prior(best.rotation + 180) * best.support(WordClass.UPSIDE_DOWN) > UPRIGHT.upside_down_ratio * upright:
         flipped = _attempt_at(ink, best.rotation + 180)
-        kept = best.support(Kind.UPRIGHT) + flipped.support(Kind.UPSIDE_DOWN) + UPRIGHT.half_turn_margin
-        turned = best.support(Kind.UPSIDE_DOWN) + flipped.support(Kind.UPRIGHT)
+        kept = best.support(WordClass.UPRIGHT) + flipped.support(WordClass.UPSIDE_DOWN) + UPRIGHT.half_turn_margin
+        turned = best.support(WordClass.UPSIDE_DOWN) + flipped.support(WordClass.UPRIGHT)
         if _rotation_prior(flipped.rotation) * turned > _rotation_prior(best.rotation) * kept:
             return flipped
     return best
@@ -185,7 +185,7 @@ def _rotation_prior(rotation: float) -> float:
 
 
 def _legible_share(page: _Attempt) -> float:
-    legible = sum(page.support(kind) for kind in (Kind.UPRIGHT, Kind.UPSIDE_DOWN, Kind.PRINT))
+    legible = sum(page.support(kind) for kind in (WordClass.UPRIGHT, WordClass.UPSIDE_DOWN, WordClass.PRINT))
     return legible / (page.predictions.lengths.sum() + 1e-9)
 
 

@@ -9,10 +9,10 @@ from itertools import compress
 import cv2
 import numpy as np
 
+from .elements import ExclusionReason
 from .geometry import box_gaps, weighted_median
 from .ink import pen_width
-from .model import ExclusionReason
-from .word_classifier import Kind, WordPredictions
+from .word_classifier import WordClass, WordPredictions
 from .words import WordInk, ink_area, paint_words
 
 _VERDICTS = (None, ExclusionReason.PRINT, ExclusionReason.NOT_WRITING)
@@ -112,10 +112,10 @@ def classify_exclusions(
     if not words:
         return []
     log_probabilities, lengths = predictions.log_probabilities.T, predictions.lengths
-    hand = np.logaddexp(log_probabilities[Kind.UPRIGHT], log_probabilities[Kind.UPSIDE_DOWN])
-    clutter = np.logaddexp(log_probabilities[Kind.NOT_WRITING], log_probabilities[Kind.SIDEWAYS])
-    is_lettered = _is_hand_lettered(log_probabilities[Kind.PRINT] - hand, lengths)
-    printed = log_probabilities[Kind.PRINT] - WORD_FILTER.print_log_odds * is_lettered
+    hand = np.logaddexp(log_probabilities[WordClass.UPRIGHT], log_probabilities[WordClass.UPSIDE_DOWN])
+    clutter = np.logaddexp(log_probabilities[WordClass.NOT_WRITING], log_probabilities[WordClass.SIDEWAYS])
+    is_lettered = _is_hand_lettered(log_probabilities[WordClass.PRINT] - hand, lengths)
+    printed = log_probabilities[WordClass.PRINT] - WORD_FILTER.print_log_odds * is_lettered
     scores = np.stack([hand, printed, clutter], 1) * np.clip(2 * lengths, *WORD_FILTER.length_weight_range)[:, None]
     # An uncertain word is probably of the same class as most of the page.
     scores += WORD_FILTER.page_prior_weight * np.log((lengths @ softmax(scores) + 0.05) / lengths.sum() + 0.02)
@@ -152,7 +152,7 @@ def _is_hand_lettered(odds: np.ndarray, lengths: np.ndarray) -> bool:
 def is_clearly_handwriting(predictions: WordPredictions, words: list[int] | slice = slice(None)) -> bool:
     """Return whether as much of the selected words is clearly handwritten as is usual on a written page."""
     lengths = predictions.lengths[words]
-    is_clear = np.exp(predictions.log_probabilities[words, Kind.UPRIGHT]) > DOUBTFUL_PAGE.clear_probability
+    is_clear = np.exp(predictions.log_probabilities[words, WordClass.UPRIGHT]) > DOUBTFUL_PAGE.clear_probability
     return bool(lengths @ is_clear > DOUBTFUL_PAGE.min_clear_share * lengths.sum())
 
 
@@ -168,14 +168,16 @@ def doubtful_page_exclusions(
     for word, probabilities in zip(words, np.exp(predictions.log_probabilities), strict=True):
         image = word.image
         solid = any(
-            image.mean() > inked and image.shape[1] < longest * len(image) and probabilities[Kind.UPRIGHT] < likeness
+            image.mean() > inked
+            and image.shape[1] < longest * len(image)
+            and probabilities[WordClass.UPRIGHT] < likeness
             for inked, longest, likeness in DOUBTFUL_PAGE.blot_shapes
         )
         if solid or clutter > DOUBTFUL_PAGE.max_clutter_ratio * own:
             reasons.append(ExclusionReason.NOT_WRITING)
         elif printed > DOUBTFUL_PAGE.printed_page_ratio * own and (
-            probabilities[Kind.UPRIGHT] < DOUBTFUL_PAGE.min_handwriting_probability
-            or probabilities[Kind.PRINT] > DOUBTFUL_PAGE.max_print_ratio * probabilities[Kind.UPRIGHT]
+            probabilities[WordClass.UPRIGHT] < DOUBTFUL_PAGE.min_handwriting_probability
+            or probabilities[WordClass.PRINT] > DOUBTFUL_PAGE.max_print_ratio * probabilities[WordClass.UPRIGHT]
         ):
             reasons.append(ExclusionReason.PRINT)
         else:

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import order_of
+from ..arrays import argsort_labels
+from .components import ComponentGroup, GroupedLine, group_components, group_indices
 from .gaps import gap_log_odds
 from .lines import LineInk
-from .runs import ComponentGroup, PartedLine, numbered, parted
 from .spans import Spans
 
 X_HEIGHT_PER_SIZE = 1.15
@@ -94,7 +94,7 @@ def find_words(
     """
     if not lines:
         return []
-    parts, longest = parted(lines, size), WORDS.max_piece_length if right_to_left else WORDS.max_word_length
+    parts, longest = group_components(lines, size), WORDS.max_piece_length if right_to_left else WORDS.max_word_length
     min_height, min_extent = WORDS.min_word_height * size, WORDS.min_word_extent * size
     words: list[WordInk] = []
     for part, log_odds in zip(parts, gap_log_odds(parts, size, use_gap_network=use_gap_network), strict=True):
@@ -104,8 +104,10 @@ def find_words(
             grouped[1:] = [
                 word for word in grouped[1:] if len(word) > 1 or not _is_punctuation(word[0], part.small_marks, size)
             ]
-        word_of = numbered(line, _with_small_marks(grouped, part.small_marks, size, right_to_left))[line.components] + 1
-        order, ends = order_of(word_of), np.cumsum(np.bincount(word_of)).tolist()
+        word_of = (
+            group_indices(line, _with_small_marks(grouped, part.small_marks, size, right_to_left))[line.components] + 1
+        )
+        order, ends = argsort_labels(word_of), np.cumsum(np.bincount(word_of)).tolist()
         spans = line.spans[order]
         found = (WordInk(spans[first:last], number) for first, last in pairwise(ends))
         words += [word for word in found if word.height > min_height and word.extent > min_extent]
@@ -136,7 +138,7 @@ def paint_words(image: np.ndarray, words: Iterable[WordInk], value: int) -> None
 
 
 def _split_into_words(
-    part: PartedLine, log_odds: np.ndarray, size: float, longest: float
+    part: GroupedLine, log_odds: np.ndarray, size: float, longest: float
 ) -> list[list[ComponentGroup]]:
     """Return the groups of each word, given the log odds that each gap separates two words."""
     breaks = log_odds > 0

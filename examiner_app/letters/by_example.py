@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from ..engine.line_image import LINE_SIZE, ROWS
-from .search import Hit, SearchError
+from ..engine.line_image import LINE_HEIGHT, LINE_WRITING_SIZE
+from .search import SearchError, SearchHit
 from .stroke_directions import direction_planes
 from .transcript import Transcript
 
@@ -22,7 +22,7 @@ MEAN_REMOVED = 0.85
 """The fraction of the document's mean slice that is subtracted from each slice."""
 BLANK_FEATURE = 0.4
 """The value of a constant extra feature, which gives blank paper a direction of its own in feature space."""
-MIN_SLICES, MAX_SLICES = 2, 30 * LINE_SIZE // SLICE_WIDTH
+MIN_SLICES, MAX_SLICES = 2, 30 * LINE_WRITING_SIZE // SLICE_WIDTH
 """The shortest and longest example, in slices. These are about one narrow letter and a few words."""
 WARP_PENALTY = 0.2
 """The extra cost of matching one slice with two."""
@@ -39,7 +39,7 @@ def slice_features(transcript: Transcript) -> np.ndarray:
     if transcript not in _slices:
         count, bands = transcript.image.shape[1] // SLICE_WIDTH, []
         for plane in direction_planes(transcript.image[:, : count * SLICE_WIDTH]) if count else ():
-            soft = cv2.GaussianBlur(plane, (0, 0), 1.2, sigmaY=ROWS / BANDS / 2)
+            soft = cv2.GaussianBlur(plane, (0, 0), 1.2, sigmaY=LINE_HEIGHT / BANDS / 2)
             bands.append(np.sqrt(np.maximum(cv2.resize(soft, (count, BANDS), interpolation=cv2.INTER_AREA), 0)))
         features = np.concatenate([np.zeros((0, count), np.float32), *bands]).T
         if (ink := features.sum(1, keepdims=True)).any():
@@ -49,7 +49,9 @@ def slice_features(transcript: Transcript) -> np.ndarray:
     return _slices[transcript]
 
 
-def find_by_example(example: Transcript, left: float, right: float, transcripts: Sequence[Transcript]) -> list[Hit]:
+def find_by_example(
+    example: Transcript, left: float, right: float, transcripts: Sequence[Transcript]
+) -> list[SearchHit]:
     """Return the places in `transcripts` that look like columns `left` to `right` of `example`, best first.
 
     A score says how far a match stands out from writing in general. It is not a probability. Raises SearchError if the
@@ -67,7 +69,7 @@ def find_by_example(example: Transcript, left: float, right: float, transcripts:
     deviations = (usual - best[:, 1]) / (1.48 * np.median(np.abs(found[:, 1] - usual)) + 1e-6)
     rows = zip(best.tolist(), deviations.tolist(), strict=True)
     listed = ((row, LIKELY_DEVIATIONS - each) for row, each in rows if each > LISTED_DEVIATIONS)
-    return [Hit(int(row[0]), float(1 / (1 + np.exp(shortfall))), *row[2:]) for row, shortfall in listed]
+    return [SearchHit(int(row[0]), float(1 / (1 + np.exp(shortfall))), *row[2:]) for row, shortfall in listed]
 
 
 def _local_matches(pattern: np.ndarray, transcript: Transcript, source: int) -> np.ndarray:

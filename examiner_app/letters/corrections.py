@@ -8,10 +8,10 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from ..engine.line_image import ROWS
-from ..layout.geometry import apply, overlaps
-from ..layout.model import Box
-from .transcript import SPACE, Letters, Transcript, as_read, fold_text, normalize_text
+from ..engine.line_image import LINE_HEIGHT
+from ..layout.elements import Box
+from ..layout.geometry import pairwise_iou, transform_points
+from .transcript import SPACE, Letters, Transcript, fold_text, normalize_text, strip_punctuation
 
 Point = tuple[float, float]
 MAX_WORD_LENGTH, MAX_PASTED_LENGTH = 60, 100_000
@@ -38,7 +38,7 @@ class TranscriptError(ValueError):
 
 
 @dataclass(frozen=True)
-class WordText:
+class WordCorrection:
     """The text that the examiner gave for one word box."""
 
     word: str
@@ -51,27 +51,27 @@ class WordText:
     """The page coordinates at which each letter begins and ends, if the examiner has moved any letter box."""
 
 
-def place_among(correction: WordText, ids: Sequence[str], boxes: Sequence[Box]) -> int | None:
+def match_correction(correction: WordCorrection, ids: Sequence[str], boxes: Sequence[Box]) -> int | None:
     """Return the index of the word that a correction applies to among one page's words, or None.
 
     The match is by position, so a correction survives when the page is analysed again.
     """
-    shared = overlaps([correction.box], boxes)[0]
+    shared = pairwise_iou([correction.box], boxes)[0]
     fits = shared >= [SAME_ID_OVERLAP if key == correction.word else OTHER_ID_OVERLAP for key in ids]
     return int(shared.argmax()) if fits.any() else None
 
 
-def corrected_word_index(transcript: Transcript, correction: WordText) -> int | None:
+def corrected_word_index(transcript: Transcript, correction: WordCorrection) -> int | None:
     """Return the index in `transcript.words` of the word that a correction applies to, or None."""
     first, last = (
         find(transcript.words, correction.page, key=lambda word: word.page) for find in (bisect_left, bisect)
     )
     words = transcript.words[first:last]
-    place = place_among(correction, [word.id for word in words], [word.box for word in words])
+    place = match_correction(correction, [word.id for word in words], [word.box for word in words])
     return None if place is None else first + place
 
 
-def corrected(transcript: Transcript, corrections: Iterable[WordText]) -> Transcript:
+def apply_corrections(transcript: Transcript, corrections: Iterable[WordCorrection]) -> Transcript:
     """Return the transcript with the corrections applied. A later correction of a word replaces an earlier one."""
     by_word = {index: each for each in corrections if (index := corrected_word_index(transcript, each)) is not None}
     if not by_word:
@@ -91,10 +91,10 @@ def corrected(transcript: Transcript, corrections: Iterable[WordText]) -> Transc
     return replace(transcript, words=words, letters=letters[np.argsort(letters.word, kind="stable")])
 
 
-def _corrected_letters(transcript: Transcript, index: int, correction: WordText) -> Letters:
+def _corrected_letters(transcript: Transcript, index: int, correction: WordCorrection) -> Letters:
     word, own = transcript.words[index], transcript.letters[transcript.rows_of(index)]
     if correction.edges is not None and len(correction.edges) == len(correction.text) > 0:
-        across = apply(np.linalg.inv(transcript.to_page[index]), np.array(correction.edges))[:, 0]
+        across = transform_points(np.linalg.inv(transcript.to_page[index]), np.array(correction.edges))[:, 0]
         columns = np.clip(across.reshape(-1, 2), *word.span)
     else:
         columns = _letter_columns(correction.text, transcript.letters_of(index), word.span)
@@ -108,7 +108,7 @@ def _corrected_letters(transcript: Transcript, index: int, correction: WordText)
 
 
 def _space_before(letters: Letters, row: int) -> float:
-    return float(letters.chances[row, 0] * (letters.codes[row, 0] == SPACE)) if row < len(letters) else 1.0
+    return float(letters.probabilities[row, 0] * (letters.codes[row, 0] == SPACE)) if row < len(letters) else 1.0
 
 
 def _letter_columns(text: str, read: Letters, span: tuple[int, int]) -> np.ndarray:
@@ -129,19 +129,21 @@ def _letter_columns(text: str, read: Letters, span: tuple[int, int]) -> np.ndarr
 
 def edges_on_page(transcript: Transcript, index: int, columns: np.ndarray) -> tuple[tuple[Point, Point], ...]:
     """Convert the (letters, 2) columns of word `index` to page coordinates, for `WordCorrection.edges`."""
-    points = apply(transcript.to_page[index], np.stack([columns.ravel(), np.full(columns.size, ROWS / 2)], 1))
+    points = transform_points(
+        transcript.to_page[index], np.stack([columns.ravel(), np.full(columns.size, LINE_HEIGHT / 2)], 1)
+    )
     return tuple((tuple(left), tuple(right)) for left, right in points.round(1).reshape(-1, 2, 2).tolist())
 
 
-def word_text(transcript: Transcript, index: int, text: str, spaced: bool | None = None) -> WordText:
+def make_correction(transcript: Transcript, index: int, text: str, spaced: bool | None = None) -> WordCorrection:
     """Make a correction that gives `text` to word `index`. Raises TranscriptError if the text is too long."""
     word, text = transcript.words[index], normalize_text(text)
     if len(text) > MAX_WORD_LENGTH:
         raise TranscriptError(f"A word box holds at most {MAX_WORD_LENGTH} characters. Paste a transcript for more.")
-    return WordText(word.id, word.page, word.box, text, spaced)
+    return WordCorrection(word.id, word.page, word.box, text, spaced)
 
 
-def align_transcript(transcript: Transcript, pasted: str) -> list[WordText]:
+def align_transcript(transcript: Transcript, pasted: str) -> list[WordCorrection]:
     """Align a pasted text with the word boxes, and return a correction for each box that gets text.
 
     The text may be of one passage if the document has machine text. Otherwise it must be complete. Raises
@@ -149,7 +151,7 @@ def align_transcript(transcript: Transcript, pasted: str) -> list[WordText]:
     """
     if len(pasted) > MAX_PASTED_LENGTH:
         raise TranscriptError(f"A transcript may have at most {MAX_PASTED_LENGTH:,} characters.")
-    text = as_read(pasted)
+    text = strip_punctuation(pasted)
     if not text or not transcript.words:
         raise TranscriptError("There is no text to align." if transcript.words else "The document has no words.")
     mostly_read = 2 * sum(word.read for word in transcript.words) > len(transcript.words)
@@ -159,7 +161,7 @@ def align_transcript(transcript: Transcript, pasted: str) -> list[WordText]:
     starts = np.flatnonzero(np.diff(indices, prepend=-2)).tolist()
     bounds = zip(starts, [*starts[1:], None], strict=True)
     pieces = [(int(indices[a]), text[a:b], a == 0 or " " in text[a - 1 : a + 1]) for a, b in bounds]
-    return [word_text(transcript, *piece) for piece in pieces if piece[0] >= 0 and piece[1].strip()]
+    return [make_correction(transcript, *piece) for piece in pieces if piece[0] >= 0 and piece[1].strip()]
 
 
 def _align_by_characters(letters: Letters, text: str) -> np.ndarray:
@@ -201,8 +203,8 @@ def _align_by_lengths(spans: np.ndarray, text: str) -> np.ndarray:
         for kind, (words, boxes, cost) in enumerate(ALIGNMENT_STEPS):
             if words <= row and boxes < len(widths):
                 expected = scale * (written[row] - written[row - words] + 1)
-                misfit = np.log((widths[boxes:] - widths[:-boxes] + scale) / expected)
-                tried[kind, boxes:] = totals[-words][:-boxes] + cost + 3 * misfit**2
+                quantization_error = np.log((widths[boxes:] - widths[:-boxes] + scale) / expected)
+                tried[kind, boxes:] = totals[-words][:-boxes] + cost + 3 * quantization_error**2
         choices[row], totals = tried.argmin(0), [*totals[-2:], tried.min(0)]
     if not np.isfinite(totals[-1][-1]):
         raise TranscriptError(f"The text has {len(typed)} words, but the document has {len(spans)}. Paste it all.")

@@ -7,26 +7,26 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..engine.line_image import ROWS
+from ..engine.line_image import LINE_HEIGHT
 from .stroke_directions import DIRECTIONS, direction_planes
 
 LETTER_WIDTH, MARGIN = 16, 3
 """Each letter is resized to this width and padded by this margin, in pixels. Its true width is a separate feature."""
 GRID_COLUMNS, GRID_ROWS = 3, 7
 """The size of the grid on which a letter's stroke directions are pooled."""
-LEAST_KNOWN = 3
+MIN_KNOWN_OCCURRENCES = 3
 """The fewest known occurrences from which a writer's range is estimated."""
 PRIOR_COUNT = 3
 """A writer's variance is shrunk toward the usual variance, as if this many usual occurrences were added."""
 BETWEEN_PAGE_VARIANCE = 0.12
 """The variance of a writer's mean form between pages, as a fraction of the variance within one page."""
-LEAST_POPULATION = 20
+MIN_REFERENCE_WRITERS = 20
 """The fewest reference writers from which the program says how common a form is."""
-UNIT = 16
+FORM_QUANTIZATION = 16
 """The reference population's forms are stored as integers, with this many steps to one standard deviation."""
 
 
-def described(image: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def letter_descriptors(image: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Return a descriptor for each letter of a line image, given their (letters, 2) columns.
 
     A descriptor holds the letter's stroke directions on a grid, followed by the logarithm of its width.
@@ -34,12 +34,12 @@ def described(image: np.ndarray, columns: np.ndarray) -> np.ndarray:
     if not len(columns):
         return np.zeros((0, GRID_COLUMNS * GRID_ROWS * DIRECTIONS + 1), np.float32)
     widths = np.maximum(columns[:, 1] - columns[:, 0], 2)
-    strip = np.zeros((ROWS, len(columns), LETTER_WIDTH + 2 * MARGIN), np.uint8)
+    strip = np.zeros((LINE_HEIGHT, len(columns), LETTER_WIDTH + 2 * MARGIN), np.uint8)
     for number, (left, width) in enumerate(np.stack([columns[:, 0], widths], 1).round().astype(int)):
         left = min(max(left, 0), image.shape[1] - 1)
-        strip[:, number, MARGIN:-MARGIN] = cv2.resize(image[:, left : left + width], (LETTER_WIDTH, ROWS))
-    planes = np.stack(list(direction_planes(strip.reshape(ROWS, -1)))).reshape(DIRECTIONS, *strip.shape)
-    down, across = _pooling_weights(ROWS, GRID_ROWS, 3), _pooling_weights(strip.shape[2], GRID_COLUMNS, 4.5)
+        strip[:, number, MARGIN:-MARGIN] = cv2.resize(image[:, left : left + width], (LETTER_WIDTH, LINE_HEIGHT))
+    planes = np.stack(list(direction_planes(strip.reshape(LINE_HEIGHT, -1)))).reshape(DIRECTIONS, *strip.shape)
+    down, across = _pooling_weights(LINE_HEIGHT, GRID_ROWS, 3), _pooling_weights(strip.shape[2], GRID_COLUMNS, 4.5)
     cells = np.einsum("dylx,yr,xc->ldrc", planes, down, across, optimize=True)
     directions = np.sqrt(np.maximum(cells, 0)).reshape(len(columns), -1)
     return np.hstack([directions, np.log(widths)[:, None]]).astype(np.float32)
@@ -51,7 +51,7 @@ def _pooling_weights(length: int, count: int, inset: float) -> np.ndarray:
     return np.asarray(weights / weights.sum(0), np.float32)
 
 
-def departure(questioned: np.ndarray, count: np.ndarray, mean: np.ndarray, squares: np.ndarray) -> np.ndarray:
+def f_statistic(questioned: np.ndarray, count: np.ndarray, mean: np.ndarray, squares: np.ndarray) -> np.ndarray:
     """Return, for each writer, an F statistic for the distance from the mean questioned form to the writer's mean.
 
     `questioned` has shape (occurrences, dimensions). The other arguments come from `writer_statistics`.
@@ -61,7 +61,7 @@ def departure(questioned: np.ndarray, count: np.ndarray, mean: np.ndarray, squar
     return np.asarray(np.square(questioned.mean(0) - mean).mean(-1) / (variation * sampling_variance))
 
 
-def summarised(forms: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def writer_statistics(forms: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the count, mean form and sum of mean squared deviations of each writer who has enough occurrences.
 
     `forms` has shape (occurrences, dimensions), and `writers` numbers their writers in ascending order.
@@ -72,7 +72,7 @@ def summarised(forms: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, np.n
     count = np.diff(starts, append=len(forms))
     mean = np.add.reduceat(forms, starts) / count[:, None]
     squares = np.add.reduceat(np.square(forms).mean(1), starts) - count * np.square(mean).mean(1)
-    enough = count >= LEAST_KNOWN
+    enough = count >= MIN_KNOWN_OCCURRENCES
     return count[enough], mean[enough], squares[enough]
 
 
@@ -89,7 +89,7 @@ class FormComparison:
 
 
 @dataclass(frozen=True, eq=False)
-class LetterForms:
+class LetterFormModel:
     """The fitted model of letter forms, with the forms of the reference population.
 
     Each letter has its own discriminant axes, scaled so that a writer's usual variance along them is 1.
@@ -107,7 +107,7 @@ class LetterForms:
     """The form of each character of `text`, the reference population's writing. `writers` says who wrote each."""
 
     @classmethod
-    def of(cls, arrays: Mapping[str, np.ndarray]) -> "LetterForms | None":
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> "LetterFormModel | None":
         """Read the model from a recognizer's arrays. Returns None if it was trained on too few writers to have one."""
         if "limits" not in arrays:
             return None
@@ -148,12 +148,12 @@ class LetterForms:
         for offset, letter in enumerate(text[1:], 1):
             starts = starts[self._codes[starts + offset] == ord(letter)]
         forms = self.forms[starts[:, None] + np.arange(len(text))].reshape(-1, len(text) * self.forms.shape[1])
-        return forms / np.float32(UNIT), self.writers[starts]
+        return forms / np.float32(FORM_QUANTIZATION), self.writers[starts]
 
     def compare(self, text: str, questioned: np.ndarray, known: np.ndarray) -> FormComparison | None:
         """Compare questioned and known forms of `text`. Returns None if either side has too few occurrences."""
-        if not len(questioned) or len(known) < LEAST_KNOWN:
+        if not len(questioned) or len(known) < MIN_KNOWN_OCCURRENCES:
             return None
-        own = departure(questioned, *summarised(known, np.zeros(len(known), int)))[0]
-        others = departure(questioned, *summarised(*self.occurrences(text))) <= self.limit(text)
+        own = f_statistic(questioned, *writer_statistics(known, np.zeros(len(known), int)))[0]
+        others = f_statistic(questioned, *writer_statistics(*self.occurrences(text))) <= self.limit(text)
         return FormComparison(bool(own <= self.limit(text)), int(others.sum()), len(others))

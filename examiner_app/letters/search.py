@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from .transcript import SPACE, Letters, Transcript, as_read, fold_text
+from .transcript import SPACE, Letters, Transcript, fold_text, strip_punctuation
 
-Case = Literal["any", "capital", "small"]
-Position = Literal["anywhere", "start", "middle", "end", "word"]
+LetterCase = Literal["any", "capital", "small"]
+WordPosition = Literal["anywhere", "start", "middle", "end", "word"]
 MAX_QUERY_LENGTH = 60
 UNLISTED_PROBABILITY = 1.5e-3
 """The probability given to a letter that is not among the alternatives."""
@@ -29,7 +29,7 @@ EXTRA_HIT_DECAY, MIN_EXTRA_SCORE = 0.03, 1e-9
 """The lowest score of those extra hits is multiplied by the first for each letter after two, down to the second."""
 INSIDE_WORD_PENALTY = 0.2
 """A doubtful hit's score is multiplied by this for each of its ends that lies inside a longer word."""
-LIKELY = 0.5
+LIKELY_SCORE = 0.5
 """A hit with at least this score is more likely to be right than wrong."""
 
 
@@ -38,19 +38,19 @@ class SearchError(ValueError):
 
 
 @dataclass(frozen=True)
-class Query:
+class TextQuery:
     """The text to search for, and the conditions on its case and its position in a word."""
 
     text: str
-    case: Case = "any"
+    case: LetterCase = "any"
     """The case that the first letter must have. A capital in `text` does not by itself require one."""
-    position: Position = "anywhere"
+    position: WordPosition = "anywhere"
     exact: bool = False
     """Whether every letter must have the case and accent that it has in `text`. If not, only typed accents count."""
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
     """One place that matches a search, with a score from 0 to 1."""
 
     source: int
@@ -63,16 +63,16 @@ class Hit:
     """The matched rows of the transcript's `Letters`. A letter that the recognizer missed has no row."""
 
 
-def checked_text(text: str) -> str:
+def validate_query(text: str) -> str:
     """Return a query's text without the punctuation around words. Raises SearchError if it is empty or too long."""
-    if len(text) > 2 * MAX_QUERY_LENGTH or len(text := as_read(text)) > MAX_QUERY_LENGTH:
+    if len(text) > 2 * MAX_QUERY_LENGTH or len(text := strip_punctuation(text)) > MAX_QUERY_LENGTH:
         raise SearchError(f"The search text may have at most {MAX_QUERY_LENGTH} characters.")
     if not text:
         raise SearchError("The search text must contain a letter or a digit.")
     return text
 
 
-class Searcher:
+class TranscriptIndex:
     """An index that searches several transcripts at once."""
 
     def __init__(self, transcripts: Sequence[Transcript]) -> None:
@@ -80,7 +80,7 @@ class Searcher:
         parts = [part for each in transcripts for part in (each.letters, end)]
         self._letters = letters = Letters.joined(parts or [end])
         self._starts = np.cumsum([0, *(len(each.letters) + 1 for each in transcripts)])
-        arrays = letters.codes, letters.folded_codes, letters.chances
+        arrays = letters.codes, letters.folded_codes, letters.probabilities
         self._codes, self._folded, self._probabilities = (np.ascontiguousarray(each.T) for each in arrays)
         kinds = np.unique(self._codes).tolist()
         self._capitals = np.isin(self._codes, [code for code in kinds if chr(code).isupper()])
@@ -98,9 +98,9 @@ class Searcher:
     def _probability_of(self, which: np.ndarray) -> np.ndarray:
         return np.asarray(np.einsum("ij,ij->j", self._probabilities, which))
 
-    def find(self, query: Query) -> list[Hit]:
+    def find(self, query: TextQuery) -> list[SearchHit]:
         """Return the hits for a query, best first. No two hits share a letter."""
-        text = checked_text(query.text)
+        text = validate_query(query.text)
         scores, steps = self._best_paths(text, query)
         least = max(MIN_SCORE * EXTRA_HIT_DECAY ** max(len(text) - 2, 0), MIN_EXTRA_SCORE)
         ends = np.flatnonzero(scores >= least)
@@ -109,7 +109,7 @@ class Searcher:
         if len(text) > 2:
             penalties = [INSIDE_WORD_PENALTY + (1 - INSIDE_WORD_PENALTY) * each for each in (opens, closes)]
             odds = scores * np.prod(penalties, 0)
-            scores = np.where(scores < LIKELY, odds, scores)
+            scores = np.where(scores < LIKELY_SCORE, odds, scores)
         placed = {"start": opens, "end": closes, "word": opens * closes, "middle": (1 - opens) * (1 - closes)}
         scores = scores * placed.get(query.position, 1)
         count = min(np.sum(scores >= least), np.sum(scores >= MIN_SCORE) * 4 + 4 * EXTRA_HITS)
@@ -123,10 +123,10 @@ class Searcher:
             if taken.isdisjoint(path) and b > a:
                 taken.update(path)
                 start = int(self._starts[source])
-                hits.append(Hit(source, score, a, b, tuple(row - start for row in dict.fromkeys(path))))
+                hits.append(SearchHit(source, score, a, b, tuple(row - start for row in dict.fromkeys(path))))
         return hits[: sum(hit.score >= MIN_SCORE for hit in hits) + EXTRA_HITS]
 
-    def _best_paths(self, text: str, query: Query) -> tuple[np.ndarray, list[np.ndarray]]:
+    def _best_paths(self, text: str, query: TextQuery) -> tuple[np.ndarray, list[np.ndarray]]:
         """Run the Viterbi algorithm. Return the best score that ends at each row, and each letter's back pointers."""
         scores, steps = self._emission(text[0], query, first=True), []
         for number, letter in enumerate(text[1:]):
@@ -143,7 +143,7 @@ class Searcher:
             steps.append(step)
         return scores, steps
 
-    def _emission(self, letter: str, query: Query, *, first: bool) -> np.ndarray:
+    def _emission(self, letter: str, query: TextQuery, *, first: bool) -> np.ndarray:
         if query.exact:
             which = self._codes == ord(letter)
         elif fold_text(letter) == letter.casefold():

@@ -13,14 +13,14 @@ from math import exp
 
 import numpy as np
 
-from ..engine.reader import Reader
+from ..engine.recognizer import TextRecognizer
 from .transcript import fold_letter
 
-ORDER = 6
+NGRAM_ORDER = 6
 """The length of the longest n-gram."""
-BITS = 8
+SYMBOL_BITS = 8
 """An n-gram is packed into one integer, with this many bits for each symbol. No symbol has the number 0."""
-STEPS_TO_A_NAT = 16
+COST_STEPS_PER_NAT = 16
 """Costs are negative log probabilities, stored as bytes with this many steps to one nat."""
 LANGUAGE_WEIGHT = 0.7
 """The weight of the language model's log probability relative to the network's."""
@@ -40,7 +40,7 @@ INNER_CAPITAL_WEIGHT = 0.1
 """The probability of a capital that follows a small letter in the same word is multiplied by this."""
 CLEAR_PROBABILITY = 0.998
 """A letter that the network gives more than this probability is never changed or dropped."""
-_HISTORY = (1 << BITS * (ORDER - 1)) - 1
+_HISTORY = (1 << SYMBOL_BITS * (NGRAM_ORDER - 1)) - 1
 
 
 def symbol_of(letter: str) -> str:
@@ -63,7 +63,7 @@ def _capital_weights(
     return np.where(capital & after_small[:, None], INNER_CAPITAL_WEIGHT, 1)
 
 
-class Spelling:
+class SpellingModel:
     """A character n-gram model with back-off, which rescores the recognizer's alternatives for each letter."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
@@ -79,14 +79,14 @@ class Spelling:
         place = bisect_left(self._grams, gram, hi=len(self._grams) - 1)
         if self._grams[place] == gram:
             return self._costs[place]
-        if not (history := gram >> BITS):
-            return 8 * STEPS_TO_A_NAT
+        if not (history := gram >> SYMBOL_BITS):
+            return 8 * COST_STEPS_PER_NAT
         place = bisect_left(self._grams, history, hi=len(self._grams) - 1)
-        shorter = gram & (1 << BITS * ((gram.bit_length() - 1) // BITS)) - 1
+        shorter = gram & (1 << SYMBOL_BITS * ((gram.bit_length() - 1) // SYMBOL_BITS)) - 1
         return self._back_offs[place] * (self._grams[place] == history) + self._cost(shorter)
 
     def _weigh(self, gram: int) -> float:
-        return exp(INSERTION_BONUS - LANGUAGE_WEIGHT * self._cost(gram) / STEPS_TO_A_NAT)
+        return exp(INSERTION_BONUS - LANGUAGE_WEIGHT * self._cost(gram) / COST_STEPS_PER_NAT)
 
     def rescore(
         self, codes: np.ndarray, probabilities: np.ndarray, absent: np.ndarray, opens_line: np.ndarray
@@ -126,8 +126,8 @@ class Spelling:
             for state, before in states.items():
                 for number, probability in row.items():
                     after = state
-                    if number and not number == self._space == state % (1 << BITS):
-                        gram = state << BITS | number
+                    if number and not number == self._space == state % (1 << SYMBOL_BITS):
+                        gram = state << SYMBOL_BITS | number
                         after, probability = gram & _HISTORY, probability * self._gain(gram)
                     reached[after] = reached.get(after, 0) + before * probability
                     edges.append((state, number, after, probability, before))
@@ -148,6 +148,6 @@ class Spelling:
 
 
 @lru_cache(2)
-def spelling_model_of(recognizer: Reader) -> Spelling | None:
+def spelling_model_of(recognizer: TextRecognizer) -> SpellingModel | None:
     """Return a recognizer's spelling model, or None if it was trained on too little text to have one."""
-    return Spelling(recognizer.arrays) if "symbols" in recognizer.arrays else None
+    return SpellingModel(recognizer.arrays) if "symbols" in recognizer.arrays else None

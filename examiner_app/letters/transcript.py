@@ -9,10 +9,10 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..arrays import pack, unpack
-from ..engine.line_image import ROWS
-from ..layout.geometry import apply, bounding_box, corners
-from ..layout.model import Box
+from ..arrays import pack_arrays, unpack_arrays
+from ..engine.line_image import LINE_HEIGHT
+from ..layout.elements import Box
+from ..layout.geometry import bounding_box, box_corners, transform_points
 
 ALTERNATIVES = 6
 """The number of alternative readings that are kept for each letter."""
@@ -30,7 +30,7 @@ class Letters:
 
     codes: np.ndarray
     """(rows, ALTERNATIVES): the code points of each row's alternatives, the most probable first."""
-    chances: np.ndarray
+    probabilities: np.ndarray
     """(rows, ALTERNATIVES): the probability of each alternative."""
     absent: np.ndarray
     """The probability that the row is not a letter at all."""
@@ -67,7 +67,7 @@ class Letters:
     @cached_property
     def present(self) -> np.ndarray:
         """The indices of the rows that are more probably a letter than not."""
-        return np.flatnonzero(self.chances[:, 0] > self.absent)
+        return np.flatnonzero(self.probabilities[:, 0] > self.absent)
 
     @cached_property
     def text(self) -> str:
@@ -99,7 +99,7 @@ def normalize_text(text: str) -> str:
     return " ".join("".join(shown).split())
 
 
-def as_read(text: str) -> str:
+def strip_punctuation(text: str) -> str:
     """Return normalised text without the punctuation around words, which the layout leaves out of word boxes."""
     marks = "".join(each for each in set(text) if unicodedata.category(each).startswith("M"))
     letters = rf"(?:[^\W_]|[{marks}])+" if marks else r"[^\W_]+"
@@ -151,7 +151,7 @@ class Transcript:
     def confidence(self, word: int) -> float:
         """Return the probability that every letter of a word is right, assuming that they are independent."""
         own = self.letters[self.rows_of(word)]
-        sure = np.maximum(own.chances[:, 0], own.absent)[own.codes[:, 0] != SPACE]
+        sure = np.maximum(own.probabilities[:, 0], own.absent)[own.codes[:, 0] != SPACE]
         return float(sure.prod()) if len(sure) else 0.0
 
     def words_between(self, left: float, right: float) -> range:
@@ -173,10 +173,12 @@ class Transcript:
             x = np.arange(min(max(round(left), start), end - 1), max(min(round(right), end), start + 1))
             x = x[self.reach[0, x] < self.reach[1, x]]
             ends = np.stack([np.tile(x + 0.5, 2), (self.reach[:, x] + [[0.5], [-0.5]]).ravel()], 1)
-            points.append(apply(self.to_page[word], ends))
+            points.append(transform_points(self.to_page[word], ends))
         found = np.concatenate(points)
         if not len(found):
-            found = apply(self.to_page[words[0]], corners((left, ROWS * 0.4, max(right - left, 1), ROWS * 0.2)))
+            found = transform_points(
+                self.to_page[words[0]], box_corners((left, LINE_HEIGHT * 0.4, max(right - left, 1), LINE_HEIGHT * 0.2))
+            )
         return bounding_box(found, _UNBOUNDED, _UNBOUNDED)
 
     def shear_of(self, word: int) -> float:
@@ -190,7 +192,9 @@ class Transcript:
         The corners run clockwise from the top left, as seen with the page upright.
         """
         to_page = self.to_page[self.words_between(left, right)[0]]
-        ends = apply(to_page, np.array([[left, ROWS / 2], [right + 1e-3, ROWS / 2], [left, ROWS]]))
+        ends = transform_points(
+            to_page, np.array([[left, LINE_HEIGHT / 2], [right + 1e-3, LINE_HEIGHT / 2], [left, LINE_HEIGHT]])
+        )
         along = (ends[1] - ends[0]) / np.linalg.norm(ends[1] - ends[0])
         down = np.array([-along[1], along[0]])
         if (depth := (ends[2] - ends[0]) @ down) < 0:  # read from the right
@@ -201,12 +205,12 @@ class Transcript:
         """Serialise the transcript for storage in a case."""
         facts = json.dumps([[list(vars(word).values()) for word in self.words], list(self.unread.items())])
         arrays = {"image": self.image, "reach": self.reach, "to_page": self.to_page}
-        return pack(self.letters.arrays() | arrays | {"facts": np.frombuffer(facts.encode(), np.uint8)})
+        return pack_arrays(self.letters.arrays() | arrays | {"facts": np.frombuffer(facts.encode(), np.uint8)})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Transcript":
         """Restore a transcript that `to_bytes` serialised."""
-        arrays = unpack(data)
+        arrays = unpack_arrays(data)
         listed, unread = json.loads(arrays["facts"].tobytes())
         words = tuple(
             TranscriptWord(key, page, line, tuple(box), tuple(span), *rest)

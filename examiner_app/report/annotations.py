@@ -8,18 +8,18 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-from examiner_app.bench import shading
-from examiner_app.bench.habits import Habit, Segment
+from examiner_app.bench import overlay_colours
+from examiner_app.bench.habits import Habit, LineSegment
 
-Inkiness = Callable[[QRectF], float]
+InkDensity = Callable[[QRectF], float]
 """Measures the ink in an area as the standard deviation of its grey levels: 0 on blank paper, about 50 on writing."""
 _DIRECTIONS = [QPointF(math.cos(turn), -math.sin(turn)) for turn in np.radians([0, 180, 90, 270, 45, 135, 315, 225])]
 _FAR = 2.5
-"""The cost of moving a label one step further from its mark, in the units of `Inkiness`."""
+"""The cost of moving a label one step further from its mark, in the units of `InkDensity`."""
 _BARRED = 1000.0
 
 
-def inkiness(pixels: np.ndarray, to_pixels: QTransform) -> Inkiness:
+def ink_density(pixels: np.ndarray, to_pixels: QTransform) -> InkDensity:
     """Return a function that measures the ink in an area of `pixels`.
 
     `to_pixels` maps the area to pixel coordinates.
@@ -35,10 +35,10 @@ def inkiness(pixels: np.ndarray, to_pixels: QTransform) -> Inkiness:
     return within
 
 
-class Labels:
+class LabelPlacer:
     """Places each label near its mark, inside the bounds and away from the ink and the other labels."""
 
-    def __init__(self, ink: Inkiness, bounds: QRectF) -> None:
+    def __init__(self, ink: InkDensity, bounds: QRectF) -> None:
         self._ink, self._bounds, self.taken = ink, bounds, list[QRectF]()
 
     def place(self, size: QSizeF, anchors: Sequence[QPointF], gap: float) -> QRectF:
@@ -76,20 +76,24 @@ def measurement_path(points: Sequence[QPointF], tick: float) -> QPainterPath:
     return path
 
 
-def leader(area: QRectF, anchors: Sequence[QPointF]) -> QLineF:
+def leader_line(area: QRectF, anchors: Sequence[QPointF]) -> QLineF:
     """Return the line from a label's edge to the nearest of its mark's points."""
     anchor = min(anchors, key=lambda each: QLineF(each, area.center()).length())
     x, y = min(max(anchor.x(), area.left()), area.right()), min(max(anchor.y(), area.top()), area.bottom())
     return QLineF(QPointF(x, y), anchor)
 
 
-def draw_guides(painter: QPainter, to_view: QTransform, guides: Iterable[tuple[Habit, Segment]], weight: float) -> None:
+def draw_guides(
+    painter: QPainter, to_view: QTransform, guides: Iterable[tuple[Habit, LineSegment]], weight: float
+) -> None:
     """Draw the lines along which the program measured each handwriting feature, in that feature's colour."""
     by_habit: dict[Habit, list[QLineF]] = {}
     for habit, (start, end) in guides:
         by_habit.setdefault(habit, []).append(to_view.map(QLineF(*start, *end)))
     for habit, lines in by_habit.items():
-        painter.setPen(QPen(QColor(shading.HABIT_COLOURS[habit][1]), weight * (1 if habit is Habit.HEIGHT else 1.6)))
+        painter.setPen(
+            QPen(QColor(overlay_colours.HABIT_COLOURS[habit][1]), weight * (1 if habit is Habit.HEIGHT else 1.6))
+        )
         painter.drawLines(lines)
 
 

@@ -9,8 +9,8 @@ from itertools import zip_longest
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QTextLayout, QTextOption
 
-from examiner_app.report import typeset
-from examiner_app.report.typeset import FINER, GUTTER, WIDTH, Cell, Draw, Strip, Style
+from examiner_app.report import elements
+from examiner_app.report.elements import FONT_OVERSAMPLING, GUTTER, TEXT_WIDTH, Cell, Draw, ReportElement, TextStyle
 
 _CELL_PADDING = 3.5
 _PICTURE_GAP = 3.0
@@ -31,38 +31,38 @@ class Band:
     starts_page: bool = False
 
 
-def bands(strip: Strip, width: float = WIDTH) -> list[Band]:
+def bands(strip: ReportElement, width: float = TEXT_WIDTH) -> list[Band]:
     """Lay out one element in the given width."""
     found = _lay_out(strip, width)
     return _together(found) if strip.keep_with_next else found
 
 
-def _lay_out(strip: Strip, width: float) -> list[Band]:
+def _lay_out(strip: ReportElement, width: float) -> list[Band]:
     match strip:
-        case typeset.Text():
-            found = lines(strip.text, strip.style, width)
+        case elements.TextBlock():
+            found = wrap_text(strip.text, strip.style, width)
             for lonely in {0, len(found) - 2} if len(found) > 1 else ():
                 found[lonely] = replace(found[lonely], keep_with_next=True)
             return found
-        case typeset.Heading():
-            style, above, below = typeset.HEADINGS[strip.level]
-            line = [Band(2), _rule(style.colour, 0.8, width)] if strip.level == typeset.SECTION_LEVEL else []
-            return [Band(above), *lines(strip.text, style, width), *line, Band(below)]
-        case typeset.Space():
+        case elements.HeadingBlock():
+            style, above, below = elements.HEADINGS[strip.level]
+            line = [Band(2), _rule(style.colour, 0.8, width)] if strip.level == elements.SECTION_LEVEL else []
+            return [Band(above), *wrap_text(strip.text, style, width), *line, Band(below)]
+        case elements.Space():
             return [Band(strip.height)]
-        case typeset.Rule():
+        case elements.Rule():
             return [_rule(strip.colour, strip.weight, width)]
-        case typeset.PageBreak():
+        case elements.PageBreak():
             return [Band(0, starts_page=True)]
-        case typeset.Picture():
+        case elements.Picture():
             return _gallery([strip], width)
-        case typeset.Gallery():
+        case elements.PictureRow():
             return _gallery(strip.pictures, width)
-        case typeset.Drawing():
+        case elements.Drawing():
             return [Band(strip.height, strip.draw)]
-        case typeset.Panel():
+        case elements.TextPanel():
             return _panel(strip, width)
-        case typeset.Table():
+        case elements.Table():
             return _table(strip)
     raise TypeError(strip)
 
@@ -79,7 +79,7 @@ def _rule(colour: str, weight: float, width: float) -> Band:
     return Band(weight, draw)
 
 
-def _drawable(text: str, style: Style) -> str:
+def _drawable(text: str, style: TextStyle) -> str:
     """Replace each character that no font has with its code, since an empty box would hide what it was."""
     if text.isascii():
         return text
@@ -90,7 +90,7 @@ def _drawable(text: str, style: Style) -> str:
     return text.translate({ord(each): f"[U+{ord(each):04X}]" for each in lacking})
 
 
-def lines(text: str, style: Style, width: float) -> list[Band]:
+def wrap_text(text: str, style: TextStyle, width: float) -> list[Band]:
     """Wrap text to the given width, and return one band for each line."""
     option = QTextOption(style.align | Qt.AlignmentFlag.AlignAbsolute)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -99,24 +99,24 @@ def lines(text: str, style: Style, width: float) -> list[Band]:
 
     def draw(layout: QTextLayout, number: int, painter: QPainter) -> None:
         line = layout.lineAt(number)
-        painter.scale(1 / FINER, 1 / FINER)
+        painter.scale(1 / FONT_OVERSAMPLING, 1 / FONT_OVERSAMPLING)
         painter.setPen(QColor(style.colour))
-        line.draw(painter, QPointF(0, style.size * 1.06 * FINER - line.ascent()))
+        line.draw(painter, QPointF(0, style.size * 1.06 * FONT_OVERSAMPLING - line.ascent()))
 
     found = []
-    for paragraph, backwards in typeset.paragraphs_of(text):
+    for paragraph, backwards in elements.paragraphs_of(text):
         layout = QTextLayout(_drawable(paragraph, style), style.font())
         option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
         layout.setTextOption(option)
         layout.beginLayout()
         while (line := layout.createLine()).isValid():
-            line.setLineWidth(width * FINER)
+            line.setLineWidth(width * FONT_OVERSAMPLING)
         layout.endLayout()
         found += [Band(height, partial(draw, layout, number)) for number in range(layout.lineCount())]
     return found
 
 
-def place(painter: QPainter, bands: Iterable[Band], x: float = 0, y: float = 0) -> None:
+def draw_bands(painter: QPainter, bands: Iterable[Band], x: float = 0, y: float = 0) -> None:
     """Draw bands one below the other, starting at (x, y)."""
     for band in bands:
         if band.draw:
@@ -132,8 +132,8 @@ def height_of(bands: Iterable[Band]) -> float:
     return sum(band.height for band in bands)
 
 
-def _gallery(pictures: Sequence[typeset.Picture], width: float) -> list[Band]:
-    rows: list[list[tuple[float, typeset.Picture]]] = []
+def _gallery(pictures: Sequence[elements.Picture], width: float) -> list[Band]:
+    rows: list[list[tuple[float, elements.Picture]]] = []
     left = width
     for each in pictures:
         if not rows or left + each.width > width:
@@ -142,8 +142,8 @@ def _gallery(pictures: Sequence[typeset.Picture], width: float) -> list[Band]:
         rows[-1].append((left, each))
         left += each.width + _PICTURE_GAP
 
-    def draw(row: list[tuple[float, typeset.Picture]], painter: QPainter) -> None:
-        painter.setPen(QPen(QColor(typeset.RULE), 0.4))
+    def draw(row: list[tuple[float, elements.Picture]], painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(elements.RULE), 0.4))
         for left, each in row:
             area = QRectF(left, 0, each.width, each.height)
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering, each.lossless)
@@ -154,30 +154,30 @@ def _gallery(pictures: Sequence[typeset.Picture], width: float) -> list[Band]:
     return [Band(max(each.height for _, each in row) + _PICTURE_GAP, partial(draw, row)) for row in rows]
 
 
-def _panel(panel: typeset.Panel, width: float) -> list[Band]:
+def _panel(panel: elements.TextPanel, width: float) -> list[Band]:
     tint, bar = panel.colours
 
     def draw(band: Band, painter: QPainter) -> None:
         painter.fillRect(QRectF(0, 0, width, band.height + 0.3), QColor(tint))
         painter.fillRect(QRectF(0, 0, 2.5, band.height + 0.3), QColor(bar))
-        place(painter, [band], 11)
+        draw_bands(painter, [band], 11)
 
-    parts = _unbroken([Band(6), *_cell(list(panel.cells), typeset.BODY, width - 20), Band(6)])
+    parts = _unbroken([Band(6), *_cell(list(panel.cells), elements.BODY_STYLE, width - 20), Band(6)])
     return [Band(part.height, partial(draw, part)) for part in parts]
 
 
-def _table(table: typeset.Table) -> list[Band]:
-    top = _together([*_row(table, table.header), _rule(typeset.MUTED, 0.6, WIDTH)]) if table.header else []
+def _table(table: elements.Table) -> list[Band]:
+    top = _together([*_row(table, table.header), _rule(elements.MUTED, 0.6, TEXT_WIDTH)]) if table.header else []
     found = list(top)
     for cells in table.rows:
         found += [replace(each, header=top) for each in _row(table, cells)]
         if table.ruled:
-            found[-1:] = [*_together(found[-1:]), _rule(typeset.RULE, 0.4, WIDTH)]
+            found[-1:] = [*_together(found[-1:]), _rule(elements.RULE, 0.4, TEXT_WIDTH)]
     return [*_together(found[:-1]), *found[-1:]] if height_of(found) < _TALLEST_UNBROKEN_TABLE else found
 
 
-def _cell(cell: Cell, style: Style, width: float) -> Iterator[Band]:
-    for strip in typeset.strips_in(cell, style):
+def _cell(cell: Cell, style: TextStyle, width: float) -> Iterator[Band]:
+    for strip in elements.elements_in(cell, style):
         yield from _lay_out(strip, width)
 
 
@@ -188,16 +188,16 @@ def _unbroken(found: Iterable[Band]) -> list[Band]:
         if band.draw and parts[-1] and height_of(parts[-1]) + band.height > _TALLEST_UNBROKEN_ROW:
             parts.append([])
         parts[-1].append(band)
-    return [Band(height_of(part), partial(place, bands=part)) for part in parts]
+    return [Band(height_of(part), partial(draw_bands, bands=part)) for part in parts]
 
 
-def _row(table: typeset.Table, cells: Sequence[Cell]) -> list[Band]:
+def _row(table: elements.Table, cells: Sequence[Cell]) -> list[Band]:
     columns = [_unbroken(_cell(*each)) for each in zip(cells, table.styles, table.widths, strict=False)]
     padding = _CELL_PADDING if table.ruled else 1
 
     def draw(parts: Sequence[Band], top: float, painter: QPainter) -> None:
         for number, part in enumerate(parts):
-            place(painter, [part], sum(table.widths[:number]) + GUTTER * number, top)
+            draw_bands(painter, [part], sum(table.widths[:number]) + GUTTER * number, top)
 
     levels = list(zip_longest(*columns, fillvalue=Band(0)))
     found = []

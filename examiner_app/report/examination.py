@@ -3,33 +3,34 @@
 from collections.abc import Iterator
 from functools import partial
 
-from examiner_app.case import opinions, review
+from examiner_app.case import review
 from examiner_app.case.blind import record_key
-from examiner_app.case.contents import Contents
+from examiner_app.case.edits.removal import count_by_kind
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.worksheet import FEATURES, SUITABILITY, WORKSHEET_LINES, grades
 from examiner_app.case.records import SERIES, Observation, Opinion
-from examiner_app.case.removal import tally
-from examiner_app.case.review_records import Review
-from examiner_app.case.worksheet import FEATURES, LINES, SUITABILITY, grades
-from examiner_app.report.front import concluded, grouped, title_of
-from examiner_app.report.source import Source
-from examiner_app.report.typeset import (
-    CELL,
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.reviews import Review
+from examiner_app.report.data import ReportData
+from examiner_app.report.elements import (
     CELL_STRONG,
+    CELL_STYLE,
     SMALL,
     STRONG,
     Cell,
-    Strip,
+    ReportElement,
+    bidi_isolate,
     caption,
-    facts,
-    isolated,
-    listed,
+    format_time,
+    join_names,
+    keep_together,
+    key_value_table,
     panel,
     paragraph,
     subheading,
     table,
-    together,
-    when,
 )
+from examiner_app.report.front import concluded_opinions, group_opinions, opinion_title
 
 _VIEWS = {
     False: "This view was recorded blind, before the program showed any names or scores",
@@ -39,40 +40,42 @@ _VIEWS = {
 }
 
 
-def reasons(source: Source) -> Iterator[Strip]:
+def reasons_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section with each opinion's reasons and worksheet, and any view that was recorded in blind mode."""
     contents = source.contents
     for subject in (SERIES, *contents.documents):
-        for those in grouped(opinions.standing(contents, subject), partial(_all_that_it_says, contents)):
-            yield from subheading(title_of(contents, those))
+        for those in group_opinions(
+            opinions.reported_opinions(contents, subject), partial(_all_that_it_says, contents)
+        ):
+            yield from subheading(opinion_title(contents, those))
             yield from _opinion(contents, max(those, key=lambda each: each.time))
         if view := contents.views.get(subject):
-            yield from caption(f"{isolated(contents.name(subject))}. {_VIEWS[view.after_ranking]}")
-            closest = f"{isolated(contents.name(view.writer))}, shown as {view.alias}" if view.writer else "None"
-            yield from facts([("Most similar writer", closest), ("Remarks", view.text)])
+            yield from caption(f"{bidi_isolate(contents.name(subject))}. {_VIEWS[view.after_ranking]}")
+            closest = f"{bidi_isolate(contents.name(view.writer))}, shown as {view.alias}" if view.writer else "None"
+            yield from key_value_table([("Most similar writer", closest), ("Remarks", view.text)])
             yield from paragraph(_recorded(view.examiner, view.time), SMALL)
     scale = grades(contents.details)
-    if any(each.conclusion in scale for each in concluded(contents)):
+    if any(each.conclusion in scale for each in concluded_opinions(contents)):
         yield from caption("The scale of opinions")
         yield from paragraph(" · ".join(f"{place}. {grade}" for place, grade in enumerate(scale, 1)), SMALL)
 
 
 def _all_that_it_says(contents: Contents, opinion: Opinion) -> object:
     said = opinion.model_dump_json(include={"conclusion", "reasons", "limitations", "worksheet", "examiner"})
-    return said, opinions.has_moved_on(contents, opinion)
+    return said, opinions.evidence_changed(contents, opinion)
 
 
-def _opinion(contents: Contents, opinion: Opinion) -> Iterator[Strip]:
-    if opinions.has_moved_on(contents, opinion):
-        yield from together(panel(opinions.MOVED_ON, alert=True))
-    yield from together(paragraph(opinion.conclusion or "No conclusion has been recorded.", STRONG))
+def _opinion(contents: Contents, opinion: Opinion) -> Iterator[ReportElement]:
+    if opinions.evidence_changed(contents, opinion):
+        yield from keep_together(panel(opinions.EVIDENCE_CHANGED, alert=True))
+    yield from keep_together(paragraph(opinion.conclusion or "No conclusion has been recorded.", STRONG))
     yield from paragraph(opinion.reasons)
     if opinion.limitations:
         yield from paragraph(f"Limitations: {opinion.limitations}")
     for title, lines in (("Suitability", SUITABILITY), ("Feature", FEATURES)):
         if rows := [_line(name, opinion.worksheet[key]) for key, name in lines.items() if key in opinion.worksheet]:
             yield from table([1, 0.9, 3], rows, [title, "Finding", "Note"])
-    blank = listed(name.lower() for key, name in LINES.items() if key not in opinion.worksheet)
+    blank = join_names(name.lower() for key, name in WORKSHEET_LINES.items() if key not in opinion.worksheet)
     left = f"These lines of the worksheet were left blank: {blank}. " if opinion.worksheet and blank else ""
     yield from paragraph(left + _recorded(opinion.examiner, opinion.time), SMALL)
 
@@ -80,16 +83,16 @@ def _opinion(contents: Contents, opinion: Opinion) -> Iterator[Strip]:
 def _line(title: str, seen: Observation) -> list[Cell]:
     return [
         title,
-        (seen.mark.capitalize() or "–", CELL_STRONG if seen.mark in ("no", "different") else CELL),
+        (seen.mark.capitalize() or "–", CELL_STRONG if seen.mark in ("no", "different") else CELL_STYLE),
         seen.note,
     ]
 
 
 def _recorded(examiner: str, time: str) -> str:
-    return f"Recorded {when(time)}{f' by {isolated(examiner)}' if examiner else ''}."
+    return f"Recorded {format_time(time)}{f' by {bidi_isolate(examiner)}' if examiner else ''}."
 
 
-def reviews(source: Source) -> Iterator[Strip]:
+def reviews_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield every review, the latest first. To print only a review that agreed would be misleading."""
     contents = source.contents
     if contents.reviews:
@@ -99,7 +102,7 @@ def reviews(source: Source) -> Iterator[Strip]:
             "learned in other ways."
         )
     for each in reversed(list(contents.reviews.values())):
-        yield from subheading(f"Review by {isolated(each.reviewer)}, begun {each.started[:10]}")
+        yield from subheading(f"Review by {bidi_isolate(each.reviewer)}, begun {each.started[:10]}")
         if each.abandoned:
             yield from paragraph(f"This review was abandoned on {each.ended[:10]}, before the opinions were compared.")
         else:
@@ -109,40 +112,45 @@ def reviews(source: Source) -> Iterator[Strip]:
             for e in review.second_opinions(contents, each)
             if e.reasons or e.limitations or e.worksheet or each.abandoned
         )
-        for those in grouped(reasoned, partial(_all_that_it_says, contents)):
-            labels = listed(filter(None, (each.labels.get(one.id) for one in those)))
+        for those in group_opinions(reasoned, partial(_all_that_it_says, contents)):
+            labels = join_names(filter(None, (each.labels.get(one.id) for one in those)))
             yield from caption(
-                f"The reviewer's opinion on {title_of(contents, those)}{f' (shown as {labels})' if labels else ''}"
+                f"The reviewer's opinion on {opinion_title(contents, those)}{f' (shown as {labels})' if labels else ''}"
             )
             yield from _opinion(contents, those[-1])
         own = source.holdings.case.contents.records() if each.working else ()
-        if theirs := tally(record for record in own if record_key(record) in each.working):
+        if theirs := count_by_kind(record for record in own if record_key(record) in each.working):
             yield from paragraph(
                 f"The case file also holds this work by the reviewer, which is not in this report: {theirs}.", SMALL
             )
 
 
-def _comparison(contents: Contents, one: Review) -> Iterator[Strip]:
+def _comparison(contents: Contents, one: Review) -> Iterator[ReportElement]:
     latest = one is review.latest_review(contents)
     caveats = review.caveats(contents, one) if latest else ["The case was reviewed again afterwards."]
     differs = any(each.differs for each in review.comparisons(contents, one))
     yield from panel((review.outcome(contents, one), STRONG), *caveats, alert=differs or bool(caveats))
     rows: Iterator[list[Cell]] = (
         [
-            title_of(contents, row.opinions),
+            opinion_title(contents, row.opinions),
             *(each or "None given" for each in row.conclusions),
             [(row.verdict, CELL_STRONG), *((text, SMALL) for text in row.marks)],
         ]
         for row in review.summary(contents, one)
     )
-    header = ["Question", f"{isolated(one.examiner)}, at the time of the review", isolated(one.reviewer), "Comparison"]
+    header = [
+        "Question",
+        f"{bidi_isolate(one.examiner)}, at the time of the review",
+        bidi_isolate(one.reviewer),
+        "Comparison",
+    ]
     yield from table([1.1, 1, 1, 1], rows, header)
     signed: list[tuple[str, Cell]] = [
-        (each.examiner, [f"Signed {when(each.time)}.", each.remarks]) for each in one.signings
+        (each.examiner, [f"Signed {format_time(each.time)}.", each.remarks]) for each in one.signings
     ]
     if latest:
         signed += [
             (name, "This person has not signed the current version of the case.")
-            for name in review.unsigned(contents, one)
+            for name in review.unsigned_examiners(contents, one)
         ]
-    yield from facts(signed)
+    yield from key_value_table(signed)

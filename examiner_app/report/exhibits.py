@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from examiner_app.case.contents import Contents, is_borrowed
+from examiner_app.case.figures.masks import display_edits
 from examiner_app.case.file import Case
-from examiner_app.case.masks import display_edits
-from examiner_app.case.records import STYLES, Document, Edits, Exhibit, PageSize
-from examiner_app.layout.model import Box
+from examiner_app.case.records import STYLES, Document, Exhibit, PageSize, StoredPageEdits
+from examiner_app.case.records.contents import Contents, is_collection_id
+from examiner_app.layout.elements import Box
 from examiner_app.report import figures
-from examiner_app.report.source import Source
-from examiner_app.report.typeset import (
+from examiner_app.report.data import ReportData
+from examiner_app.report.elements import (
     CELL_STRONG,
     HASH,
     SMALL,
     Cell,
-    Strip,
-    isolated,
+    ReportElement,
+    bidi_isolate,
     paragraph,
     subheading,
     table,
@@ -25,7 +25,7 @@ from examiner_app.text import counted
 _THUMBNAIL = 84.0
 
 
-def exhibits(source: Source) -> Iterator[Strip]:
+def exhibits_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that lists every document, and every submitted file that is not in the case."""
     case, contents, unnamed = source.holdings.case, source.contents, source.unnamed
     if any(
@@ -43,10 +43,10 @@ def exhibits(source: Source) -> Iterator[Strip]:
     yield from subheading("Questioned documents")
     yield from _listed(case, contents, contents.all_questioned)
     for key, writer in (each for each in contents.writers.items() if each[0] not in unnamed):
-        yield from subheading(f"{'Background' if writer.background else 'Known'} writer: {isolated(writer.name)}")
-        if writer.notes and not is_borrowed(key):
+        yield from subheading(f"{'Background' if writer.background else 'Known'} writer: {bidi_isolate(writer.name)}")
+        if writer.notes and not is_collection_id(key):
             yield from paragraph(writer.notes)
-        yield from _listed(case, contents, contents.known_of(key))
+        yield from _listed(case, contents, contents.known_writing_of(key))
     if more := source.snapshot.known.writers - len(contents.candidate_writers) + len(unnamed):
         yield from paragraph(f"The search also included {counted(more, 'writer')} from a collection, not listed here.")
     if contents.omissions:
@@ -54,7 +54,7 @@ def exhibits(source: Source) -> Iterator[Strip]:
         yield from table([1, 1.5], ([each.label, each.explanation] for each in contents.omissions.values()))
 
 
-def _listed(case: Case, contents: Contents, documents: Sequence[Document]) -> Iterable[Strip]:
+def _listed(case: Case, contents: Contents, documents: Sequence[Document]) -> Iterable[ReportElement]:
     if not documents:
         return paragraph("None.")
     return table([_THUMBNAIL, 391], (row for each in documents for row in _rows(case, contents, each)))
@@ -62,7 +62,7 @@ def _listed(case: Case, contents: Contents, documents: Sequence[Document]) -> It
 
 def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[Cell]]:
     """Yield a table row for the document's first page, and one for each later page that was edited."""
-    exhibit, reading = contents.exhibit_of(document.id), contents.reading(document.id)
+    exhibit, reading = contents.exhibit_of(document.id), contents.model_output(document.id)
     whole = len(document.pages) == len(exhibit.sheets)
     extent = [
         counted(len(document.pages), "page") if whole else f"{_pages(document.pages)} of {len(exhibit.sheets)}",
@@ -88,8 +88,8 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         (contents.name(document.id), CELL_STRONG),
         " · ".join(extent),
         *(text if len(alike) == 1 else f"{_pages(pages)}: {text}" for text, pages in alike.items()),
-        " · ".join(f"{label}: {isolated(value)}" for label, value in described.items() if value),
-        "" if is_borrowed(document.id) else exhibit.notes,
+        " · ".join(f"{label}: {bidi_isolate(value)}" for label, value in described.items() if value),
+        "" if is_collection_id(document.id) else exhibit.notes,
         f"This document could not be read. {reading.error}" if reading and reading.error else "",
         *_hashes(exhibit),
     ]
@@ -100,9 +100,9 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
             changes = [("Nothing was masked or edited in this document.", SMALL)]
         if first or changes:
             jpeg = case.thumbnail(exhibit.sha256, page)
-            picture: Cell = ("In the collection" if is_borrowed(document.id) else "No thumbnail", SMALL)
+            picture: Cell = ("In the collection" if is_collection_id(document.id) else "No thumbnail", SMALL)
             if jpeg:
-                picture = figures.thumbnail(
+                picture = figures.page_thumbnail(
                     jpeg, exhibit.sheets[page], display_edits(contents, document.id, page), _THUMBNAIL
                 )
             yield [picture, [*(about if first else ()), *changes]]
@@ -114,7 +114,9 @@ def _hashes(exhibit: Exhibit) -> Iterator[Cell]:
         return
     yield f"The examiner joined {counted(len(exhibit.joined), 'file')} as one document, in this order:"
     for each in exhibit.joined:
-        yield " · ".join(filter(None, (isolated(each.number), isolated(each.file_name), f"{each.size:,} bytes")))
+        yield " · ".join(
+            filter(None, (bidi_isolate(each.number), bidi_isolate(each.file_name), f"{each.size:,} bytes"))
+        )
         yield f"SHA-256 {each.sha256}", HASH
     yield f"The program packed these files into one archive. Figures cite its SHA-256, {exhibit.sha256[:16]}….", SMALL
 
@@ -142,7 +144,7 @@ def _size_text(page_size: PageSize) -> str:
     return f"{page_size.width:,} by {page_size.height:,} pixels, {stated}{corrected}"
 
 
-def _edits(edits: Edits) -> Iterator[str]:
+def _edits(edits: StoredPageEdits) -> Iterator[str]:
     def regions(boxes: Sequence[Box]) -> str:
         return f"{counted(len(boxes), 'region')} {', '.join(map(str, boxes))}."
 

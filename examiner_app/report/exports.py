@@ -10,32 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from examiner_app import __version__
-from examiner_app.case import opinions
-from examiner_app.case.contents import Contents
+from examiner_app.case.figures.measuring import measurement_text
 from examiner_app.case.file import Case
-from examiner_app.case.handover import hand_over_notice
-from examiner_app.case.measuring import measurement_text
-from examiner_app.case.records import (
-    RECORD_TYPES,
-    SERIES,
-    BlindView,
-    Details,
-    Document,
-    Omission,
-    Opinion,
-    Record,
-    now,
-)
-from examiner_app.case.results import RankingResult, Result
-from examiner_app.case.scale import verbal_scale
-from examiner_app.case.series import Group, groups
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.findings.series import SeriesGroup, groups
+from examiner_app.case.records import SERIES, BlindView, Details, Document, Omission, Opinion
+from examiner_app.case.records.base import RECORD_TYPES, Record, now
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.results import RankingResult, Result
+from examiner_app.case.review.handover import hand_over_notice
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.wording import wording
-from examiner_app.report.saving import check_export, save
-from examiner_app.report.source import source_of
+from examiner_app.report.data import collect_report_data
+from examiner_app.report.saving import check_export, save_export
 from examiner_app.signatures.wording import signature_wording
 
-COLUMNS = (
+CSV_COLUMNS = (
     "case",
     "document",
     "exhibit_number",
@@ -81,8 +72,8 @@ _CHANGED_AS_NUMBER = re.compile(
 def write_csv(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
     """Write a CSV file with a row for each candidate of each questioned document, or one row if it has none."""
     check_export(case, path, replace=replace)
-    source, text = source_of(case, model=model), io.StringIO()
-    table = csv.DictWriter(text, COLUMNS)
+    source, text = collect_report_data(case, model=model), io.StringIO()
+    table = csv.DictWriter(text, CSV_COLUMNS)
     table.writeheader()
     absent = (f"{each.label}: {each.explanation}" for each in source.contents.omissions.values() if not each.harmless)
     about_case = {
@@ -93,20 +84,20 @@ def write_csv(case: Case, path: Path, *, model: str | None = None, replace: bool
     for row in _rows(source.snapshot):
         table.writerow({key: _cell(key, value) for key, value in (row | about_case).items()})
     # Without a byte order mark, Excel reads the file in a legacy code page.
-    save(case, path, "CSV export", text.getvalue().encode("utf-8-sig"))
+    save_export(case, path, "CSV export", text.getvalue().encode("utf-8-sig"))
 
 
 def _cell(column: str, value: object) -> object:
     if not isinstance(value, str):
         return value
     converted = column in ("case", "exhibit_number") and _CHANGED_AS_NUMBER.fullmatch(value.strip())
-    return f"'{inert(value)}" if converted and inert(value)[0] != "'" else inert(value)
+    return f"'{escape_formula(value)}" if converted and escape_formula(value)[0] != "'" else escape_formula(value)
 
 
 def write_json(case: Case, path: Path, *, model: str | None = None, replace: bool = False) -> None:
     """Write the case's records, results and audit trail as one JSON object, without the scans."""
     check_export(case, path, replace=replace)
-    source = source_of(case, model=model)
+    source = collect_report_data(case, model=model)
     contents, snapshot = source.contents, source.snapshot
     records: dict[str, list[dict[str, Any]]] = {kind: [] for kind in RECORD_TYPES}
     for record in contents.records():
@@ -131,7 +122,8 @@ def write_json(case: Case, path: Path, *, model: str | None = None, replace: boo
             if (result := contents.signature_results.get(each.id))
         ],
         "opinions": [
-            _plain(each) | {"out_of_date": opinions.has_moved_on(contents, each)} for each in contents.opinions.values()
+            _plain(each) | {"out_of_date": opinions.evidence_changed(contents, each)}
+            for each in contents.opinions.values()
         ],
         "measurements": [
             _plain(each) | {"value": measurement_text(each.points, contents.page_size(each.document, each.page))}
@@ -139,10 +131,10 @@ def write_json(case: Case, path: Path, *, model: str | None = None, replace: boo
         ],
         "audit_trail": [asdict(each) for each in source.trail],
     }
-    save(case, path, "JSON export", json.dumps(whole, ensure_ascii=False, indent=1, allow_nan=False).encode())
+    save_export(case, path, "JSON export", json.dumps(whole, ensure_ascii=False, indent=1, allow_nan=False).encode())
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     return _FORMULA.sub(r"\1'", text)
 
@@ -211,14 +203,16 @@ def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
     contents = snapshot.contents
     group_of = {each: group for group in groups(contents) for each in group.documents}
     for document in contents.all_questioned:
-        exhibit, given = contents.exhibit_of(document.id), opinions.standing(contents, document.id)
+        exhibit, given = contents.exhibit_of(document.id), opinions.reported_opinions(contents, document.id)
         if document.is_signature:
             found, candidates = _signature_columns(snapshot, document)
         else:
             found, candidates = _handwriting_columns(snapshot, document, group_of[document.id])
             if not given and document.id not in contents.rankings:
                 given = [
-                    e for e in opinions.standing(contents, SERIES) if document.id in (e.documents or [document.id])
+                    e
+                    for e in opinions.reported_opinions(contents, SERIES)
+                    if document.id in (e.documents or [document.id])
                 ]
         row = {
             "case": contents.details.reference,
@@ -230,17 +224,19 @@ def _rows(snapshot: CaseSnapshot) -> Iterator[dict[str, Any]]:
         }
         for candidate in candidates or [{}]:
             said = _opinion_on(contents, given, candidate.get("writer_id"))
-            yield row | found | said | {key: value for key, value in candidate.items() if key in COLUMNS}
+            yield row | found | said | {key: value for key, value in candidate.items() if key in CSV_COLUMNS}
 
 
 def _result_columns(snapshot: CaseSnapshot, result: Result) -> Columns:
     return {"out_of_date": snapshot.out_of_date(result), "model_sha256": result.provenance.model}
 
 
-def _handwriting_columns(snapshot: CaseSnapshot, document: Document, group: Group) -> tuple[Columns, list[Columns]]:
+def _handwriting_columns(
+    snapshot: CaseSnapshot, document: Document, group: SeriesGroup
+) -> tuple[Columns, list[Columns]]:
     """Return the CSV values that describe the document, and those that describe each of its candidates."""
     contents, series = snapshot.contents, snapshot.contents.series
-    result, reading = contents.rankings.get(document.id), contents.reading(document.id)
+    result, reading = contents.rankings.get(document.id), contents.model_output(document.id)
     sources = filter(None, (result, contents.known) if result else ())
     warnings = [contents.explain(each, source) for source in sources for each in source.warnings]
     found: Columns = {"words": reading.words if reading else None}
@@ -291,5 +287,5 @@ def _opinion_on(contents: Contents, given: list[Opinion], writer: str | None) ->
         said.append(
             ": ".join(filter(None, (each.examiner * several, "" if writer else ", ".join(about), each.conclusion)))
         )
-    moved = any(opinions.has_moved_on(contents, each) for each in given)
-    return {"examiner_opinion": " | ".join(said), "opinion_out_of_date": opinions.MOVED_ON * moved}
+    moved = any(opinions.evidence_changed(contents, each) for each in given)
+    return {"examiner_opinion": " | ".join(said), "opinion_out_of_date": opinions.EVIDENCE_CHANGED * moved}

@@ -6,24 +6,24 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from examiner_app.case.bench_records import Figure
-from examiner_app.case.excerpts import Cut
+from examiner_app.case.figures.excerpts import ExcerptImage
+from examiner_app.case.records.bench import Figure
+from examiner_app.report.elements import GUTTER, PLATE_HEIGHT, TEXT_WIDTH
 from examiner_app.report.figures import POINTS_PER_INCH
-from examiner_app.report.typeset import GUTTER, PLATE_HEIGHT, WIDTH
 
-LARGEST = 4.0
+MAX_AUTO_ENLARGEMENT = 4.0
 """The largest automatic enlargement. Beyond it, the pixels of a 300 dpi scan become visible."""
 FIGURE_HEIGHT, ROW_HEIGHT = 270.0, 80.0
 """A figure within the text may be `FIGURE_HEIGHT` high, or `ROW_HEIGHT` for each row if that is more."""
-LABEL_ROOM, NARROWEST = 28.0, 72.0
+LABEL_ROOM, MIN_COLUMN_WIDTH = 28.0, 72.0
 """The height of a row's labels with the gap below the row, and the width that a label needs."""
-MOST_COLUMNS = int((WIDTH + GUTTER) // (NARROWEST + GUTTER))
+MAX_FIGURE_COLUMNS = int((TEXT_WIDTH + GUTTER) // (MIN_COLUMN_WIDTH + GUTTER))
 _ASSUMED_DPI = 300
 _Size = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Grid:
+class FigureGrid:
     """The arrangement of a figure's excerpts. Each of the `rows` is a range of excerpt indices."""
 
     enlargement: float
@@ -34,13 +34,13 @@ class Grid:
     rows: Sequence[range]
 
 
-def two_figures(value: float) -> float:
+def floor_to_two_digits(value: float) -> float:
     """Round down to two significant figures, so that whatever fitted at the exact value still fits."""
     step = 10.0 ** (math.floor(math.log10(value)) - 1)
     return round(math.floor(value / step + 1e-9) * step, 6)
 
 
-def arranged(figure: Figure, cuts: Sequence[Cut], plate_height: float) -> Grid:
+def arrange_figure(figure: Figure, cuts: Sequence[ExcerptImage], plate_height: float) -> FigureGrid:
     """Choose the columns and the enlargement for a figure. A requested enlargement is reduced if it does not fit."""
     sizes = _true_sizes(cuts)
 
@@ -52,17 +52,17 @@ def arranged(figure: Figure, cuts: Sequence[Cut], plate_height: float) -> Grid:
         else:
             room = math.inf if figure.enlargement else max(FIGURE_HEIGHT, ROW_HEIGHT * len(heights))
             upright = min(room / sum(heights), PLATE_HEIGHT / max(heights))
-        return min(_widest(_column_widths(sizes, rows)), upright, figure.enlargement or LARGEST)
+        return min(_widest(_column_widths(sizes, rows)), upright, figure.enlargement or MAX_AUTO_ENLARGEMENT)
 
-    most = min(len(sizes), MOST_COLUMNS)
+    most = min(len(sizes), MAX_FIGURE_COLUMNS)
     columns = min(figure.columns, most) or max(range(most, 0, -1), key=fitting)
     fits = fitting(columns)
-    enlargement = fits if fits == figure.enlargement else two_figures(fits)
+    enlargement = fits if fits == figure.enlargement else floor_to_two_digits(fits)
     rows = _rows(figure, columns)
-    widths = [max(each * enlargement, NARROWEST) for each in _column_widths(sizes, rows)]
-    spare = (WIDTH - sum(widths) - GUTTER * (len(widths) - 1)) / len(widths)
+    widths = [max(each * enlargement, MIN_COLUMN_WIDTH) for each in _column_widths(sizes, rows)]
+    spare = (TEXT_WIDTH - sum(widths) - GUTTER * (len(widths) - 1)) / len(widths)
     shown = [(width * enlargement, height * enlargement) for width, height in sizes]
-    return Grid(enlargement, shown, [each + spare for each in widths], rows)
+    return FigureGrid(enlargement, shown, [each + spare for each in widths], rows)
 
 
 def _rows(figure: Figure, columns: int) -> list[range]:
@@ -79,11 +79,11 @@ def _column_widths(sizes: Sequence[_Size], rows: Sequence[range]) -> list[float]
 
 def _widest(widths: Sequence[float]) -> float:
     """Return the enlargement at which the columns fill the page, allowing for narrow ones being widened for labels."""
-    room, ordered = WIDTH - GUTTER * (len(widths) - 1), sorted(widths)
-    return min((room - NARROWEST * narrow) / sum(ordered[narrow:]) for narrow in range(len(ordered)))
+    room, ordered = TEXT_WIDTH - GUTTER * (len(widths) - 1), sorted(widths)
+    return min((room - MIN_COLUMN_WIDTH * narrow) / sum(ordered[narrow:]) for narrow in range(len(ordered)))
 
 
-def _true_sizes(cuts: Sequence[Cut]) -> list[_Size]:
+def _true_sizes(cuts: Sequence[ExcerptImage]) -> list[_Size]:
     """Return each excerpt's true size. An excerpt of unknown resolution gets the median height of the others."""
     heights = [len(each.pixels) / each.dpi for each in cuts if each.dpi]
     sizes = []

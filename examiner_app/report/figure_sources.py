@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from examiner_app.bench.enhancing import Adjustment
-from examiner_app.bench.shading import HABIT_COLOURS
-from examiner_app.case.bench_records import Excerpt, ModelMap, Superimposed
-from examiner_app.case.contents import Contents
-from examiner_app.case.excerpts import Cut
-from examiner_app.case.measuring import scale_text
-from examiner_app.case.poses import pose_text
-from examiner_app.report.typeset import isolated
+from examiner_app.bench.enhancement import Adjustment
+from examiner_app.bench.overlay_colours import HABIT_COLOURS
+from examiner_app.case.figures.excerpts import ExcerptImage
+from examiner_app.case.figures.measuring import scale_text
+from examiner_app.case.figures.poses import pose_text
+from examiner_app.case.records.bench import Excerpt, StoredHeatMap, Superimposed
+from examiner_app.case.records.contents import Contents
+from examiner_app.report.elements import bidi_isolate
 
 Namer = Callable[[str], str]
 """Returns the name to show for a writer or document id. In blind mode this is an alias."""
@@ -25,7 +25,7 @@ _BLENDS = {
 def full_name(contents: Contents, name: Namer, document: str) -> str:
     """Return a document's name, preceded by its writer's name if it is an exemplar."""
     record = contents.documents.get(document)
-    return ", ".join(isolated(name(each)) for each in (record and record.writer, document) if each)
+    return ", ".join(bidi_isolate(name(each)) for each in (record and record.writer, document) if each)
 
 
 def label_of(contents: Contents, name: Namer, excerpt: Excerpt) -> str:
@@ -37,7 +37,7 @@ def label_of(contents: Contents, name: Namer, excerpt: Excerpt) -> str:
     return f"{label}, under {full_name(contents, name, excerpt.over.document)}" if excerpt.over else label
 
 
-def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: Cut) -> str:
+def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: ExcerptImage) -> str:
     """Return the sentences that state where an excerpt comes from and how it was processed."""
     where = _where(excerpt)
     if cut.absent:
@@ -105,10 +105,10 @@ def _processing(contents: Contents, name: Namer, excerpt: Excerpt) -> Iterator[s
         yield f"Lines show where the program measured: {keys}"
 
 
-def _map(contents: Contents, name: Namer, kept: ModelMap, document: str) -> str:
+def _map(contents: Contents, name: Namer, kept: StoredHeatMap, document: str) -> str:
     if kept.writer:
         what = (
-            f"Blue marks ink that raised the score for {isolated(name(kept.writer))}, and orange marks ink that "
+            f"Blue marks ink that raised the score for {bidi_isolate(name(kept.writer))}, and orange marks ink that "
             "lowered it"
         )
     else:

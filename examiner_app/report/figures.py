@@ -8,13 +8,24 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from examiner_app.case.measuring import MM_PER_INCH
-from examiner_app.case.pictures import blanked
-from examiner_app.case.records import Edits, PageSize
-from examiner_app.case.results import Plot
-from examiner_app.report.bands import height_of, lines, place
+from examiner_app.case.figures.measuring import MM_PER_INCH
+from examiner_app.case.figures.pictures import hide_masked
+from examiner_app.case.records import PageSize, StoredPageEdits
+from examiner_app.case.records.results import ScorePlotData
+from examiner_app.report.bands import draw_bands, height_of, wrap_text
+from examiner_app.report.elements import (
+    ACCENT,
+    ALERT,
+    FONT_OVERSAMPLING,
+    MUTED,
+    RULE,
+    SMALL,
+    TEXT_WIDTH,
+    Drawing,
+    Picture,
+    ReportElement,
+)
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
-from examiner_app.report.typeset import ACCENT, ALERT, FINER, MUTED, RULE, SMALL, WIDTH, Drawing, Picture, Strip
 from examiner_app.scans.page import Page
 
 POINTS_PER_INCH = 72
@@ -32,7 +43,7 @@ def image_of(pixels: np.ndarray) -> QImage:
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
 
 
-def encoded(image: QImage, *, lossless: bool = True) -> bytes:
+def encode_image(image: QImage, *, lossless: bool = True) -> bytes:
     """Encode an image as PNG, or as JPEG if it need not be lossless."""
     buffer = QBuffer()
     image.save(buffer, "PNG" if lossless else "JPEG", -1 if lossless else _JPEG_QUALITY)  # type: ignore[call-overload]
@@ -56,7 +67,7 @@ def _faint(colour: str, alpha: int) -> QColor:
     return faint
 
 
-def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, side: float) -> Strip:
+def page_thumbnail(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits, side: float) -> ReportElement:
     """Return a page thumbnail that fits a square of `side` points, with masks in orange and kept regions in green."""
     across, down = page_size.dpi or (1, 1)
     shape = page_size.height * across / down / page_size.width
@@ -74,12 +85,12 @@ def thumbnail(jpeg: bytes, page_size: PageSize, edits: Edits, side: float) -> St
     return Drawing(area.height() + 2, draw, area.width() + 1)
 
 
-def _blanked(jpeg: bytes, page_size: PageSize, edits: Edits) -> QImage:
+def _blanked(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits) -> QImage:
     """Remove masked regions from the pixels, because anything that is only drawn over can be extracted from a PDF."""
     pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
     if pixels is None:
         return QImage()
-    return image_of(blanked(Page(pixels, page_size.width, page_size.height), edits).pixels)
+    return image_of(hide_masked(Page(pixels, page_size.width, page_size.height), edits).pixels)
 
 
 def picture(
@@ -90,38 +101,38 @@ def picture(
     return Picture(image, width, height or width * image.height() / image.width(), lossless)
 
 
-def word(pixels: np.ndarray, scale: float) -> Picture:
+def word_picture(pixels: np.ndarray, scale: float) -> Picture:
     """Return the picture of a cropped word, at `scale` points per pixel."""
     return picture(pixels, pixels.shape[1] * scale)
 
 
-def scale_bar(enlargement: float, text: str = "") -> Strip:
+def scale_bar(enlargement: float, text: str = "") -> ReportElement:
     """Return a bar for 10 mm on the original page, followed by `text` or by a sentence about the words above it."""
     length = 10 / MM_PER_INCH * POINTS_PER_INCH * enlargement
     size = "their true size" if enlargement == 1 else f"{enlargement:.2g} times their true size"
     label = f"The bar represents 10 mm. {text or f'The words are shown as they appear on their pages, at {size}.'}"
-    room = max(WIDTH - length - 6, 1)
+    room = max(TEXT_WIDTH - length - 6, 1)
 
     def draw(painter: QPainter) -> None:
         painter.fillRect(QRectF(0, 4, length, 2), QColor(MUTED))
-        place(painter, lines(label, SMALL, room), length + 6)
+        draw_bands(painter, wrap_text(label, SMALL, room), length + 6)
 
-    return Drawing(height_of(lines(label, SMALL, room)) + 5, draw, keep_with_previous=True)
+    return Drawing(height_of(wrap_text(label, SMALL, room)) + 5, draw, keep_with_previous=True)
 
 
-def verification(plot: Plot) -> Strip:
+def score_plot_drawing(plot: ScorePlotData) -> ReportElement:
     """Return the plot of the questioned score among the reference population's scores and the writer's own."""
     colours = PlotColours(MUTED, "white", MUTED, ACCENT, _KEPT, ALERT)
 
     def draw(painter: QPainter) -> None:
-        painter.scale(1 / FINER, 1 / FINER)
+        painter.scale(1 / FONT_OVERSAMPLING, 1 / FONT_OVERSAMPLING)
         painter.setFont(SMALL.font())
-        draw_plot(painter, plot, WIDTH * FINER, _PLOT_LINE * FINER, colours)
+        draw_plot(painter, plot, TEXT_WIDTH * FONT_OVERSAMPLING, _PLOT_LINE * FONT_OVERSAMPLING, colours)
 
     return Drawing(plot_lines(plot) * _PLOT_LINE + 4, draw)
 
 
-def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
+def score_matrix_drawing(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> ReportElement:
     """Return a heat map of an (n, n) score matrix, in which NaN marks a pair without a score.
 
     `blocks` holds each group's number and size, in the order of the rows.
@@ -132,7 +143,7 @@ def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
     # The colour scale always spans 0 to 1, so that a few unrelated documents are not made to look similar.
     low, high = min(low, 0.0), max(high, 1.0)
     side = min(_MATRIX_SIDE, 30.0 * count + 40)
-    cell, left = side / count, (WIDTH - side) / 2
+    cell, left = side / count, (TEXT_WIDTH - side) / 2
 
     def shaded(values: np.ndarray) -> np.ndarray:
         level = ((values - low) / (high - low)).clip(0, 1)[..., None]
@@ -150,13 +161,13 @@ def matrix(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> Strip:
             if size > 1:
                 _outline(painter, QRectF(left + start * cell, start * cell, size * cell, size * cell), "#ea7a1a", 1)
             if size * cell >= 8:
-                label = lines(f"Group {number}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), 60)
-                place(painter, label, left - 65, (start + size / 2) * cell - 5)
+                label = wrap_text(f"Group {number}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), 60)
+                draw_bands(painter, label, left - 65, (start + size / 2) * cell - 5)
             start += size
         bar = QRectF(left + side + 14, 0, 8, min(side, 110))
         _lossless(painter, bar, shaded(np.linspace(high, low, 128)[:, None]))
         _outline(painter, bar)
-        place(painter, lines(f"{high:z.2f} similar", SMALL, 65), bar.right() + 4, -2)
-        place(painter, lines(f"{low:z.2f} dissimilar", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
+        draw_bands(painter, wrap_text(f"{high:z.2f} similar", SMALL, 65), bar.right() + 4, -2)
+        draw_bands(painter, wrap_text(f"{low:z.2f} dissimilar", SMALL, 65), bar.right() + 4, bar.bottom() - 9)
 
     return Drawing(side + 8, draw, keep_with_next=True)

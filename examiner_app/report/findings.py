@@ -4,36 +4,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from examiner_app.case.contents import Contents
+from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.findings.series import groups
 from examiner_app.case.records import Document
-from examiner_app.case.results import Ranked, RankingResult, Result
-from examiner_app.case.scale import verbal_scale
-from examiner_app.case.series import groups
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.results import RankedCandidate, RankingResult, Result
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import chance_text, ratio_text, wording
 from examiner_app.report import figures
-from examiner_app.report.chart import Charts
-from examiner_app.report.named import FIRST_FEW, listed_candidates
-from examiner_app.report.ratio_guide import propositions
-from examiner_app.report.source import Source
-from examiner_app.report.typeset import (
-    CELL,
+from examiner_app.report.data import ReportData
+from examiner_app.report.elements import (
     CELL_STRONG,
-    FIGURE,
+    CELL_STYLE,
+    NUMBER_STYLE,
     SMALL,
     STRONG,
     Cell,
-    Strip,
+    ReportElement,
+    bidi_isolate,
     caption,
-    isolated,
+    format_time,
+    keep_together,
     panel,
     paragraph,
     subheading,
     table,
-    together,
-    when,
 )
+from examiner_app.report.named_writers import MAX_NAMED_RANK, listed_candidates
+from examiner_app.report.ratio_guide import propositions
+from examiner_app.report.word_chart import WordCharts
 from examiner_app.text import counted
 
 _OUTCOMES = {
@@ -56,7 +56,7 @@ _STATUS = {
 }
 
 
-def candidates(source: Source) -> Iterator[Strip]:
+def candidates_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that ranks the known writers for each questioned document."""
     contents, snapshot = source.contents, source.snapshot
     compared = [each for each in contents.questioned if contents.candidate_writers or each.id in contents.rankings]
@@ -65,7 +65,7 @@ def candidates(source: Source) -> Iterator[Strip]:
         yield from propositions(contents.details.same_writer, contents.details.different_writer)
     if any(result.candidates for result in contents.rankings.values()):
         yield from paragraph(_SCORES)
-    charts = Charts(source.holdings, snapshot, source.checkpoint)
+    charts = WordCharts(source.holdings, snapshot, source.checkpoint)
     for document in compared:
         yield from subheading(contents.name(document.id))
         yield from _ranking(source, document)
@@ -76,19 +76,22 @@ def candidates(source: Source) -> Iterator[Strip]:
         yield from _warnings(source, contents.known)
 
 
-def stale_result_panel(snapshot: CaseSnapshot, result: Result) -> Iterator[Strip]:
+def stale_result_panel(snapshot: CaseSnapshot, result: Result) -> Iterator[ReportElement]:
     """Yield a warning if the result is out of date, and nothing otherwise."""
     if reason := snapshot.out_of_date(result):
-        yield from together(panel(("Out of date: do not rely on this result", STRONG), reason, alert=True))
+        yield from keep_together(panel(("Out of date: do not rely on this result", STRONG), reason, alert=True))
 
 
 def provenance_line(result: Result) -> Cell:
     """Return the sentence that says when, with which model and on which device a result was computed."""
     made = result.provenance
-    return f"This result was computed on {when(made.time)}, with model {made.model[:12]} on the {made.devices}.", SMALL
+    return (
+        f"This result was computed on {format_time(made.time)}, with model {made.model[:12]} on the {made.devices}.",
+        SMALL,
+    )
 
 
-def _warnings(source: Source, result: Result) -> Iterator[Strip]:
+def _warnings(source: ReportData, result: Result) -> Iterator[ReportElement]:
     if result.warnings:
         contents, unnamed = source.contents, source.unnamed
         texts = [f"• {contents.explain(each, result)}" for each in result.warnings if each.writer not in unnamed]
@@ -97,10 +100,10 @@ def _warnings(source: Source, result: Result) -> Iterator[Strip]:
                 f"• This report omits {counted(more, 'warning')} about collection writers whom it does not name."
             )
         title = counted(len(result.warnings), "warning")
-        yield from panel((title, CELL_STRONG), *((text, CELL) for text in texts), alert=True)
+        yield from panel((title, CELL_STRONG), *((text, CELL_STYLE) for text in texts), alert=True)
 
 
-def _ranking(source: Source, document: Document) -> Iterator[Strip]:
+def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
     contents, snapshot = source.contents, source.snapshot
     result = contents.rankings.get(document.id)
     if result is None:
@@ -109,13 +112,13 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
     yield from stale_result_panel(snapshot, result)
     outcome = _OUTCOMES[result.outcome]
     if result.outcome is Outcome.LEAD:
-        outcome += f": {isolated(contents.name(result.candidates[0].writer, result))}"
+        outcome += f": {bidi_isolate(contents.name(result.candidates[0].writer, result))}"
     writers = counted(len(result.candidates) + result.unlisted, "known writer")
     searched = f"The program compared {counted(result.words, 'handwritten word')} with the writing of {writers}."
     summary = panel(
         (outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), provenance_line(result)
     )
-    yield from together(summary) if result.candidates else summary
+    yield from keep_together(summary) if result.candidates else summary
     yield from _warnings(source, result)
     if result.candidates:
         listed = listed_candidates(result)
@@ -123,12 +126,12 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
             [22, 100, 46, 28, 74, 178],
             (_candidate(contents, result, rank, each) for rank, each in listed),
             ["Rank", "Known writer", "Exemplars", "Score", "Likelihood ratio", "Strength of evidence"],
-            styles=[CELL, CELL, FIGURE, FIGURE, FIGURE],
+            styles=[CELL_STYLE, CELL_STYLE, NUMBER_STYLE, NUMBER_STYLE, NUMBER_STYLE],
         )
         if more := len(result.candidates) + result.unlisted - len(listed):
             yield from paragraph(
                 f"This table omits {counted(more, 'writer')} from a collection who ranked below the first "
-                f"{FIRST_FEW}. The CSV export lists {'the most similar' if result.unlisted else 'them all'}.",
+                f"{MAX_NAMED_RANK}. The CSV export lists {'the most similar' if result.unlisted else 'them all'}.",
                 SMALL,
             )
         for name, text in result.references.items():
@@ -148,10 +151,10 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
             yield from paragraph("Without a likelihood ratio, a score neither supports nor excludes a writer.", SMALL)
     if result.plot:
         yield from caption(
-            f"The score of {isolated(contents.name(document.id))} for "
-            f"{isolated(contents.name(result.candidates[0].writer, result))}, beside other scores"
+            f"The score of {bidi_isolate(contents.name(document.id))} for "
+            f"{bidi_isolate(contents.name(result.candidates[0].writer, result))}, beside other scores"
         )
-        yield figures.verification(result.plot)
+        yield figures.score_plot_drawing(result.plot)
         key = "The horizontal axis shows the score: the further to the right, the more similar the writing."
         key += " The height of a shaded area shows how often such a score occurred." * bool(result.plot.same_writer)
         yield from paragraph(key, SMALL)
@@ -159,15 +162,15 @@ def _ranking(source: Source, document: Document) -> Iterator[Strip]:
             yield from paragraph("The model has no reference population for this comparison.", SMALL)
 
 
-def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: Ranked) -> list[Cell]:
+def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: RankedCandidate) -> list[Cell]:
     name = contents.name(candidate.writer, result)
     if candidate.score is None:
         return ["–", name, "0", "–", "–", "Not compared: no usable exemplar"]
     ratio = candidate.log10_lr
-    strength = result.own_cause(candidate) or wording(ratio, verbal_scale(contents.details))
+    strength = result.own_withheld_reason(candidate) or wording(ratio, verbal_scale(contents.details))
     return [
         str(rank) if len(result.candidates) > 1 else "–",  # a rank means nothing for a single candidate
-        (name, CELL_STRONG if rank == 1 and result.outcome is Outcome.LEAD else CELL),
+        (name, CELL_STRONG if rank == 1 and result.outcome is Outcome.LEAD else CELL_STYLE),
         str(len(candidate.exemplars)),
         f"{candidate.score:z.2f}",
         "–" if ratio is None else ratio_text(ratio, candidate.at_limit),
@@ -175,7 +178,7 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
     ]
 
 
-def series(source: Source) -> Iterator[Strip]:
+def series_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that groups the questioned documents by probable writer."""
     contents, snapshot, result = source.contents, source.snapshot, source.contents.series
     if result is None or len(contents.questioned) < 2:
@@ -196,7 +199,9 @@ def series(source: Source) -> Iterator[Strip]:
     order = [number for each in members for number in each]
     if len(order) > 1:
         scores = np.array(result.scores, dtype=float)[np.ix_(order, order)]
-        yield figures.matrix(scores, [(group.number, len(each)) for group, each in zip(found, members, strict=True)])
+        yield figures.score_matrix_drawing(
+            scores, [(group.number, len(each)) for group, each in zip(found, members, strict=True)]
+        )
         key = (
             "Each square shows how similar two documents are: the darker, the more similar. The documents are in the "
             "order of the table below, and each group is outlined."
@@ -207,7 +212,7 @@ def series(source: Source) -> Iterator[Strip]:
         [
             str(group.number),
             "Not grouped" if len(group.documents) == 1 and group.status == "proposed" else _STATUS[group.status],
-            "; ".join(isolated(contents.name(key)) for key in group.documents),
+            "; ".join(bidi_isolate(contents.name(key)) for key in group.documents),
         ]
         for group in found
     )

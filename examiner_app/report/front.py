@@ -7,15 +7,17 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from examiner_app.case import opinions, review
-from examiner_app.case.contents import Contents
-from examiner_app.case.handover import hand_over_notice
-from examiner_app.case.issuing import last_issued
-from examiner_app.case.records import SERIES, Details, Opinion, now
-from examiner_app.case.review_records import IssuedReport
-from examiner_app.case.worksheet import grades
-from examiner_app.report.source import Source
-from examiner_app.report.typeset import (
+from examiner_app.case import review
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.worksheet import grades
+from examiner_app.case.records import SERIES, Details, Opinion
+from examiner_app.case.records.base import now
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.reviews import IssuedReport
+from examiner_app.case.review.handover import hand_over_notice
+from examiner_app.case.review.issuing import last_issued
+from examiner_app.report.data import ReportData
+from examiner_app.report.elements import (
     ACCENT,
     ALERT,
     MUTED,
@@ -23,27 +25,27 @@ from examiner_app.report.typeset import (
     STRONG,
     Cell,
     Picture,
+    ReportElement,
     Rule,
     Space,
-    Strip,
-    Style,
+    TextStyle,
+    bidi_isolate,
     bullets,
-    facts,
-    heading,
-    isolated,
-    listed,
+    format_time,
+    heading_element,
+    join_names,
+    keep_together,
+    key_value_table,
     panel,
     paragraph,
     subheading,
     table,
-    together,
-    when,
 )
 from examiner_app.text import counted
 
 TITLE = "Handwriting examination report"
 _LOGO = 150.0, 46.0
-_TEXT, _STRONG, _WARNING = Style(9), Style(9, True), Style(7.5, True, ALERT)
+_TEXT, _STRONG, _WARNING = TextStyle(9), TextStyle(9, True), TextStyle(7.5, True, ALERT)
 _NAMED_AT_MOST = 12
 """The largest number of documents or writers that one list on the first page names."""
 _ROWS_BEFORE_LIMITS = 6
@@ -54,12 +56,12 @@ _ALWAYS = (
 )
 
 
-def front(source: Source, issue: IssuedReport | None, edition: str) -> Iterator[Strip]:
+def front_page(source: ReportData, issue: IssuedReport | None, edition: str) -> Iterator[ReportElement]:
     """Yield the first page. `edition` describes a report that is not being issued, such as a draft."""
     contents = source.contents
     yield from letterhead(contents.details)
-    yield from heading(TITLE, 0)
-    yield from facts(_particulars(source, issue, edition))
+    yield from heading_element(TITLE, 0)
+    yield from key_value_table(_particulars(source, issue, edition))
     yield from _notices(source)
     yield from subheading("The question")
     yield from paragraph(contents.details.request or _usual_question(contents))
@@ -70,20 +72,20 @@ def front(source: Source, issue: IssuedReport | None, edition: str) -> Iterator[
     yield from _signatures(contents)
 
 
-def letterhead(details: Details) -> Iterator[Strip]:
+def letterhead(details: Details) -> Iterator[ReportElement]:
     """Yield the laboratory's logo, name and address, if the case has any of them."""
     logo: Cell = ""
     if not (image := QImage.fromData(base64.b64decode(details.logo))).isNull():
         scale = min(_LOGO[0] / image.width(), _LOGO[1] / image.height())
         logo = Picture(image, image.width() * scale, image.height() * scale, outlined=False)
     side = Qt.AlignmentFlag.AlignRight if logo else Qt.AlignmentFlag.AlignLeft
-    name: Cell = [(details.laboratory, Style(12, True, align=side)), (details.address, replace(SMALL, align=side))]
+    name: Cell = [(details.laboratory, TextStyle(12, True, align=side)), (details.address, replace(SMALL, align=side))]
     if logo or details.laboratory or details.address:
         yield from table([1, 2], [[logo, name]], ruled=False) if logo else table([1], [[name]], ruled=False)
         yield from (Rule(ACCENT, 0.8), Space(12))
 
 
-def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> list[tuple[str, Cell]]:
+def _particulars(source: ReportData, issue: IssuedReport | None, edition: str) -> list[tuple[str, Cell]]:
     contents, last = source.contents, last_issued(source.contents)
     details, standing = contents.details, edition
     if issue:
@@ -94,7 +96,7 @@ def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> li
         standing += f" It does not replace report {last.number} of {last.time[:10]}."
     material = counted(len(contents.all_questioned), "questioned document")
     if known := source.snapshot.known.writers:
-        exemplars = counted(sum(len(contents.known_of(key)) for key in contents.candidate_writers), "exemplar")
+        exemplars = counted(sum(len(contents.known_writing_of(key)) for key in contents.candidate_writers), "exemplar")
         material += f"; {'' if source.snapshot.known.large else f'{exemplars} from '}{counted(known, 'known writer')}"
     if contents.background_writers:
         material += f"; writing by {counted(len(contents.background_writers), 'background writer')}"
@@ -102,14 +104,14 @@ def _particulars(source: Source, issue: IssuedReport | None, edition: str) -> li
         ("Case", details.reference or "No reference given"),
         ("Report", standing),
         ("Reason for reissue", issue.reason if issue else ""),
-        ("Written", "" if issue else when(now())),
+        ("Written", "" if issue else format_time(now())),
         ("Examiner", details.examiner or "Not named"),
         ("Material", material),
         ("Collections", [e.name for key, e in contents.collections.items() if key not in source.snapshot.unavailable]),
     ]
 
 
-def _notices(source: Source) -> Iterator[Strip]:
+def _notices(source: ReportData) -> Iterator[ReportElement]:
     contents, snapshot, notices = source.contents, source.snapshot, list[tuple[str, str]]()
     if contents.details.synthetic:
         notices.append(
@@ -129,7 +131,7 @@ def _notices(source: Source) -> Iterator[Strip]:
             )
         )
     for key, cause in snapshot.unavailable.items():
-        notices.append((f"The collection {isolated(contents.collections[key].name)} cannot be opened", cause))
+        notices.append((f"The collection {bidi_isolate(contents.collections[key].name)} cannot be opened", cause))
     if any(snapshot.out_of_date(each) for each in contents.results):
         notices.append(
             (
@@ -146,7 +148,7 @@ def _notices(source: Source) -> Iterator[Strip]:
 def _some(contents: Contents, keys: Sequence[str], noun: str) -> str:
     if len(keys) > _NAMED_AT_MOST:
         return f"{counted(len(keys), noun)}, listed among the exhibits"
-    return listed(isolated(contents.name(key)) for key in keys)
+    return join_names(bidi_isolate(contents.name(key)) for key in keys)
 
 
 def _usual_question(contents: Contents) -> str:
@@ -155,7 +157,7 @@ def _usual_question(contents: Contents) -> str:
     documents = _some(contents, [each.id for each in contents.all_questioned], "document")
     if contents.all_questioned and contents.candidate_writers:
         who = (
-            isolated(contents.name(min(contents.candidate_writers)))
+            bidi_isolate(contents.name(min(contents.candidate_writers)))
             if len(contents.candidate_writers) == 1
             else "any of the known writers"
         )
@@ -168,13 +170,13 @@ def _usual_question(contents: Contents) -> str:
     return asked
 
 
-def concluded(contents: Contents) -> list[Opinion]:
+def concluded_opinions(contents: Contents) -> list[Opinion]:
     """Return the current opinions that have a conclusion.
 
     They are ordered by document, and then from the strongest support for a writer to the strongest support against one.
     """
     order = {key: place for place, key in enumerate((SERIES, *contents.documents, *contents.candidate_writers))}
-    given = [each for each in opinions.standing(contents) if each.conclusion.strip()]
+    given = [each for each in opinions.reported_opinions(contents) if each.conclusion.strip()]
     scale = {grade: place for place, grade in enumerate(grades(contents.details))}
     return sorted(
         given,
@@ -182,24 +184,26 @@ def concluded(contents: Contents) -> list[Opinion]:
     )
 
 
-def about(contents: Contents, alike: Sequence[Opinion]) -> str:
+def writer_list(contents: Contents, alike: Sequence[Opinion]) -> str:
     """List the writers that these opinions concern. The text is empty for an opinion on a document as a whole."""
-    return listed(isolated(opinions.writer_name(contents, each)) for each in alike if each.writer)
+    return join_names(bidi_isolate(opinions.writer_name(contents, each)) for each in alike if each.writer)
 
 
-def subject_of(contents: Contents, opinion: Opinion) -> str:
+def document_list(contents: Contents, opinion: Opinion) -> str:
     """List the questioned documents that an opinion concerns."""
-    return listed(map(isolated, opinions.subject_names(contents, opinion)))
+    return join_names(map(bidi_isolate, opinions.subject_names(contents, opinion)))
 
 
-def title_of(contents: Contents, alike: Sequence[Opinion]) -> str:
+def opinion_title(contents: Contents, alike: Sequence[Opinion]) -> str:
     """Return a title for opinions on one subject, such as "Q1, compared with A and B"."""
-    subject, writers = subject_of(contents, alike[0]), about(contents, alike)
+    subject, writers = document_list(contents, alike[0]), writer_list(contents, alike)
     against = "one another" if alike[0].documents else writers
     return f"{subject}, compared with {against}" if against else subject
 
 
-def grouped(given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda each: None) -> list[list[Opinion]]:
+def group_opinions(
+    given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda each: None
+) -> list[list[Opinion]]:
     """Group the opinions that have the same subject and the same `key`, and so differ only in their writers."""
     alike: dict[object, list[Opinion]] = {}
     for each in given:
@@ -208,22 +212,26 @@ def grouped(given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda 
 
 
 def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
-    for those in grouped(concluded(contents), lambda e: (e.conclusion, e.examiner, opinions.has_moved_on(contents, e))):
+    for those in group_opinions(
+        concluded_opinions(contents), lambda e: (e.conclusion, e.examiner, opinions.evidence_changed(contents, e))
+    ):
         first = those[0]
-        by = f"Given by {isolated(first.examiner)}." if first.examiner not in ("", contents.details.examiner) else ""
-        moved = opinions.MOVED_ON * opinions.has_moved_on(contents, first)
-        by += "" if first.evidence else f" {opinions.UNTIED}"
+        by = (
+            f"Given by {bidi_isolate(first.examiner)}." if first.examiner not in ("", contents.details.examiner) else ""
+        )
+        moved = opinions.EVIDENCE_CHANGED * opinions.evidence_changed(contents, first)
+        by += "" if first.evidence else f" {opinions.EVIDENCE_NOT_RECORDED}"
         whole = "The known writing as a whole" if contents.candidate_writers else "–"
-        against = "One another" if first.subject == SERIES else about(contents, those) or whole
+        against = "One another" if first.subject == SERIES else writer_list(contents, those) or whole
         yield [
-            subject_of(contents, first),
+            document_list(contents, first),
             against,
             [(first.conclusion, _STRONG), (by.strip(), SMALL), (moved, _WARNING)],
         ]
 
 
-def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[Strip]:
-    given = concluded(contents)
+def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[ReportElement]:
+    given = concluded_opinions(contents)
     if not given:
         yield from paragraph(
             "No opinion has been recorded. The program's findings are not an opinion and cannot replace one."
@@ -244,13 +252,17 @@ def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[Strip]:
 
 
 def _limits(contents: Contents) -> Iterator[str]:
-    given, where = concluded(contents), dict[str, list[Opinion]]()
+    given, where = concluded_opinions(contents), dict[str, list[Opinion]]()
     for opinion in given:
-        for text in opinions.limits_of(opinion):
+        for text in opinions.limitations_of(opinion):
             where.setdefault(text, []).append(opinion)
     by_scope: dict[str, list[str]] = {}
     for text, those in where.items():
-        scope = "" if len(those) == len(given) else "; ".join(title_of(contents, each) for each in grouped(those))
+        scope = (
+            ""
+            if len(those) == len(given)
+            else "; ".join(opinion_title(contents, each) for each in group_opinions(those))
+        )
         by_scope.setdefault(scope, []).append(text)
     for scope, texts in by_scope.items():
         yield from [f"On {scope}:\n" + "\n".join(texts)] if scope else texts
@@ -261,19 +273,19 @@ def _limits(contents: Contents) -> Iterator[str]:
             f"{_some(contents, copies, 'questioned document')}."
         )
     if reviewed := review.latest_review(contents):
-        for those in grouped(review.dissent(contents, reviewed), lambda each: each.conclusion):
-            subject, conclusion = title_of(contents, those), those[0].conclusion
+        for those in group_opinions(review.dissenting_opinions(contents, reviewed), lambda each: each.conclusion):
+            subject, conclusion = opinion_title(contents, those), those[0].conclusion
             yield f"On {subject}, the reviewer reached a different conclusion: “{conclusion}”."
         yield from review.caveats(contents, reviewed)
     yield _ALWAYS
 
 
-def _signatures(contents: Contents) -> Iterator[Strip]:
+def _signatures(contents: Contents) -> Iterator[ReportElement]:
     reviewed, examiner = review.latest_review(contents), contents.details.examiner
     yield from subheading("Review")
     signers = [(examiner, "Examiner")]
     if reviewed:
-        text = f"Reviewed by {isolated(reviewed.reviewer)} on {reviewed.ended[:10]}. "
+        text = f"Reviewed by {bidi_isolate(reviewed.reviewer)} on {reviewed.ended[:10]}. "
         text += review.outcome(contents, reviewed)
         signers = [(reviewed.examiner, "Examiner"), (reviewed.reviewer, "Reviewer")]
         signers += [(examiner, "Examiner")] * (examiner not in dict(signers))
@@ -289,10 +301,10 @@ def _signatures(contents: Contents) -> Iterator[Strip]:
             Space(26),
             Rule(MUTED),
             Space(2),
-            (isolated(name), STRONG),
+            (bidi_isolate(name), STRONG),
             (f"{role}. {signed}", SMALL),
         ]
 
     # The signature lines must never be alone on a page, apart from the text that is signed.
-    yield from together(paragraph(text, _TEXT))
+    yield from keep_together(paragraph(text, _TEXT))
     yield from table([1] * max(len(signers), 2), [[block(*each) for each in signers]], ruled=False)

@@ -3,32 +3,32 @@
 import math
 from collections.abc import Iterator
 
-from examiner_app.case import letter_charts as charts
-from examiner_app.case.contents import Contents
-from examiner_app.case.letter_pictures import crop_inches, pixels_per_inch, set_off
-from examiner_app.case.letter_records import LetterChart, LetterRow, Occurrence, Side
-from examiner_app.case.masks import display_edits
-from examiner_app.case.pictures import Crop, crops
-from examiner_app.case.records import Place
-from examiner_app.layout.geometry import overlaps
+from examiner_app.case.figures.letter_pictures import crop_inches, fade_neighbours, pixels_per_inch
+from examiner_app.case.figures.masks import display_edits
+from examiner_app.case.figures.pictures import WordImage, crops
+from examiner_app.case.findings import letter_charts as charts
+from examiner_app.case.records import WordPlace
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.letters import LetterChart, LetterRow, Occurrence, RowSide
+from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.report import figures
-from examiner_app.report.source import Source
-from examiner_app.report.typeset import (
+from examiner_app.report.data import ReportData
+from examiner_app.report.elements import (
     CELL_STRONG,
     SMALL,
     STRONG,
     Cell,
-    Gallery,
-    Strip,
+    PictureRow,
+    ReportElement,
+    bidi_isolate,
     column_widths,
-    facts,
-    isolated,
-    listed,
+    join_names,
+    keep_together,
+    key_value_table,
     panel,
     paragraph,
     subheading,
     table,
-    together,
 )
 from examiner_app.text import counted
 
@@ -48,23 +48,23 @@ _FINDINGS_INTRODUCTION = (
 )
 
 
-def _title(contents: Contents, chart: LetterChart) -> Iterator[Strip]:
+def _title(contents: Contents, chart: LetterChart) -> Iterator[ReportElement]:
     writer = contents.name(chart.writer) if chart.writer in contents.writers else chart.writer_label
-    yield from subheading(f"{isolated(contents.name(chart.document))}, compared with {isolated(writer)}")
+    yield from subheading(f"{bidi_isolate(contents.name(chart.document))}, compared with {bidi_isolate(writer)}")
     if not charts.is_current(contents, chart):
-        yield from together(panel(charts.OUT_OF_DATE, alert=True))
+        yield from keep_together(panel(charts.LETTER_CHART_OUT_OF_DATE, alert=True))
 
 
 def _shown(rows: list[LetterRow]) -> list[Occurrence]:
     return [each for row in rows if not row.left_out for side in (row.questioned, row.known) for each in side.shown]
 
 
-def letter_charts(source: Source) -> Iterator[Strip]:
+def letter_charts_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section with the letter charts. All pictures in one chart have the same scale."""
     contents = source.contents
     wanted = [each.place for each in _shown(list(contents.letter_rows.values())) if not _masked(contents, each.place)]
     cut = crops(source.holdings, wanted, source.checkpoint)
-    yield from together(paragraph(_CHART_INTRODUCTION, SMALL)) if contents.letter_charts else ()
+    yield from keep_together(paragraph(_CHART_INTRODUCTION, SMALL)) if contents.letter_charts else ()
     for chart in contents.letter_charts.values():
         rows = charts.rows_of(contents, chart)
         shown, room = _shown(rows), (min(column_widths(_COLUMN_SHARES)[1:]), _MAX_HEIGHT)
@@ -79,14 +79,16 @@ def letter_charts(source: Source) -> Iterator[Strip]:
         text += (
             f"The examiner typed the text for {corrected} of them. The others were" if corrected else "They were all"
         )
-        yield from together(paragraph(f"{text} located by automatic text recognition ({isolated(chart.reader)})."))
+        yield from keep_together(
+            paragraph(f"{text} located by automatic text recognition ({bidi_isolate(chart.reader)}).")
+        )
         cells = (_row(contents, row, cut, enlargement) for row in rows)
         yield from table(_COLUMN_SHARES, cells, ["Letters", "Questioned", "Known"])
         yield figures.scale_bar(enlargement)
         unscaled = {each.place.document for each in shown if not pixels_per_inch(contents, each)[1]}
-        if names := sorted(isolated(contents.name(key)) for key in unscaled):
+        if names := sorted(bidi_isolate(contents.name(key)) for key in unscaled):
             yield from paragraph(
-                f"The letters from {listed(names)} are shown at a typical size and not to scale, because the "
+                f"The letters from {join_names(names)} are shown at a typical size and not to scale, because the "
                 "resolution is unknown.",
                 SMALL,
             )
@@ -96,24 +98,26 @@ def letter_charts(source: Source) -> Iterator[Strip]:
             if chart.lacking
             else ""
         )
-        yield from facts([("Not found in the exemplars", lacking), ("Not read", " ".join(chart.unread))])
+        yield from key_value_table([("Not found in the exemplars", lacking), ("Not read", " ".join(chart.unread))])
 
 
-def _masked(contents: Contents, place: Place) -> bool:
+def _masked(contents: Contents, place: WordPlace) -> bool:
     if place.document not in contents.documents:
         return False
-    return bool(overlaps([place.box], display_edits(contents, place.document, place.page).masks).any())
+    return bool(pairwise_iou([place.box], display_edits(contents, place.document, place.page).masks).any())
 
 
-def _row(contents: Contents, row: LetterRow, cut: dict[Place, Crop], enlargement: float) -> list[Cell]:
-    def side(each: Side) -> list[Cell]:
+def _row(contents: Contents, row: LetterRow, cut: dict[WordPlace, WordImage], enlargement: float) -> list[Cell]:
+    def side(each: RowSide) -> list[Cell]:
         if row.left_out:
             return [(f"The examiner left out this row, with {counted(each.found, 'occurrence')}.", SMALL)]
         pictures = []
         for one in (one for one in each.shown if one.place in cut):
             crop, dpi = cut[one.place], pixels_per_inch(contents, one)[0]
             pictures.append(
-                figures.word(set_off(crop.pixels, one), enlargement * figures.POINTS_PER_INCH / dpi / crop.share)
+                figures.word_picture(
+                    fade_neighbours(crop.pixels, one), enlargement * figures.POINTS_PER_INCH / dpi / crop.share
+                )
             )
         missing = len(each.shown) - len(pictures)
         gone = (
@@ -121,22 +125,28 @@ def _row(contents: Contents, row: LetterRow, cut: dict[Place, Crop], enlargement
             if missing
             else ""
         )
-        return [Gallery(pictures), (charts.count_text(each) + gone, SMALL)]
+        return [PictureRow(pictures), (charts.count_text(each) + gone, SMALL)]
 
     kinds = ["a whole word"] * row.whole_word + ["the examiner's choice"] * (row.chosen_by == "examiner")
     note: list[Cell] = [f"Examiner's note: {row.note}"] if row.note else []
     return [[(row.text, STRONG), (", ".join(kinds), SMALL)], side(row.questioned), [*side(row.known), *note]]
 
 
-def letter_findings(source: Source) -> Iterator[Strip]:
+def letter_findings_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that says, for each row of a letter chart, whether the forms are in the writer's range."""
     contents = source.contents
-    yield from together(paragraph(f"{_FINDINGS_INTRODUCTION} {charts.CAVEAT}", SMALL)) if contents.letter_charts else ()
+    yield from (
+        keep_together(paragraph(f"{_FINDINGS_INTRODUCTION} {charts.LETTER_CHART_CAVEAT}", SMALL))
+        if contents.letter_charts
+        else ()
+    )
     for chart in contents.letter_charts.values():
         rows = charts.rows_of(contents, chart)
         yield from _title(contents, chart)
         groups = charts.summary(rows)
-        yield from facts((name, listed(isolated(charts.title(row)) for row in own) or "None") for name, own in groups)
+        yield from key_value_table(
+            (name, join_names(bidi_isolate(charts.title(row)) for row in own) or "None") for name, own in groups
+        )
         cells: Iterator[list[Cell]] = (
             [(charts.title(row), CELL_STRONG), charts.finding_text(row), _counts(row), charts.commonness_text(row)]
             for _, own in groups
@@ -144,7 +154,7 @@ def letter_findings(source: Source) -> Iterator[Strip]:
         )
         yield from table([2, 4, 4, 8], cells, ["Letters", "Finding", "Compared", "How common the form is"])
         rates = " ".join(f"{name}: {value}." for name, value in chart.validation.items())
-        reader = f"The text recognition model was {isolated(chart.reader)} (SHA-256 {chart.reader_sha256[:16]})."
+        reader = f"The text recognition model was {bidi_isolate(chart.reader)} (SHA-256 {chart.reader_sha256[:16]})."
         yield from paragraph(f"{reader} {rates or 'No validation results are recorded for it.'}", SMALL)
 
 

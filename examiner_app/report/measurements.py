@@ -6,48 +6,48 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from examiner_app.bench.habits import Habit
-from examiner_app.case.contents import Contents
+from examiner_app.case.figures.measure_table import (
+    DEGREES,
+    HABIT_DEFINITIONS,
+    LETTER_HEIGHTS,
+    RANGE_CAUTION,
+    MeasurementRange,
+    MeasurementTable,
+    Quantity,
+    automatic_measurements,
+    comparable_documents,
+    manual_measurements,
+)
+from examiner_app.case.figures.measuring import measurement_text
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.measure_table import (
-    DEGREES,
-    HEIGHTS,
-    METHODS,
-    RANGE_CAUTION,
-    Measures,
-    Quantity,
-    Spread,
-    by_the_examiner,
-    by_the_program,
-    comparable,
-)
-from examiner_app.case.measuring import measurement_text
-from examiner_app.report.exports import inert
-from examiner_app.report.named import unnamed_writers
-from examiner_app.report.saving import check_export, save
-from examiner_app.report.source import Source
-from examiner_app.report.typeset import (
-    CELL,
+from examiner_app.case.records.contents import Contents
+from examiner_app.report.data import ReportData
+from examiner_app.report.elements import (
     CELL_STRONG,
-    FIGURE,
+    CELL_STYLE,
     GUTTER,
     MUTED,
+    NUMBER_STYLE,
     SMALL,
-    WIDTH,
+    TEXT_WIDTH,
     Cell,
-    Strip,
-    Style,
+    ReportElement,
+    TextStyle,
     caption,
+    keep_together,
     paragraph,
     table,
-    together,
 )
+from examiner_app.report.exports import escape_formula
+from examiner_app.report.named_writers import unnamed_writers
+from examiner_app.report.saving import check_export, save_export
 from examiner_app.text import counted
 
-_RANGE = Style(7, colour=MUTED, align=FIGURE.align)
+_RANGE = TextStyle(7, colour=MUTED, align=NUMBER_STYLE.align)
 _WIDTHS: dict[Habit | None, int] = {**dict.fromkeys(Habit, 49), Habit.HEIGHT: 42, Habit.DESCENDERS: 54}
 _NAMED_WIDTH, _NAMED_COLUMNS = 78, 4
-_UNITS = {HEIGHTS: "× height", DEGREES: "degrees"}
+_UNITS = {LETTER_HEIGHTS: "× height", DEGREES: "degrees"}
 _INTRODUCTION = (
     "The program measured the words that it examined, and gives one typical value for each document. These values "
     "are not used in the scores or likelihood ratios. Lengths in millimetres depend on the scan resolutions listed "
@@ -61,15 +61,15 @@ def _writers(contents: Contents) -> dict[str, list[str]]:
     """Return the exemplar ids of each writer whom the report names."""
     unnamed = unnamed_writers(contents)
     named = (key for key in contents.writers if key not in unnamed)
-    return comparable(contents, named, [each.id for each in contents.all_questioned])
+    return comparable_documents(contents, named, [each.id for each in contents.all_questioned])
 
 
-def _program(holdings: Holdings, contents: Contents, checkpoint: Callable[[], None]) -> Measures:
+def _program(holdings: Holdings, contents: Contents, checkpoint: Callable[[], None]) -> MeasurementTable:
     documents = [each.id for each in contents.all_questioned] + [key for e in _writers(contents).values() for key in e]
-    return by_the_program(holdings, contents, documents, checkpoint)
+    return automatic_measurements(holdings, contents, documents, checkpoint)
 
 
-def _cell(spread: Spread | None, questioned: Spread | None = None) -> Cell:
+def _cell(spread: MeasurementRange | None, questioned: MeasurementRange | None = None) -> Cell:
     if spread is None:
         return "–"
     mean = f"{_OUTSIDE * (spread.holds(questioned) is False)}{spread.quantity.number(spread.mean)}"
@@ -77,8 +77,8 @@ def _cell(spread: Spread | None, questioned: Spread | None = None) -> Cell:
     return [mean, (spread.range_text + counts, _RANGE)] if spread.count > 1 else mean
 
 
-def _table(contents: Contents, measures: Measures, quantities: Sequence[Quantity]) -> Iterator[Strip]:
-    def spreads(documents: Sequence[str]) -> list[Spread | None]:
+def _table(contents: Contents, measures: MeasurementTable, quantities: Sequence[Quantity]) -> Iterator[ReportElement]:
+    def spreads(documents: Sequence[str]) -> list[MeasurementRange | None]:
         return [measures.spread(documents, each) for each in quantities]
 
     rows: list[list[Cell]] = []
@@ -92,11 +92,11 @@ def _table(contents: Contents, measures: Measures, quantities: Sequence[Quantity
             rows.append([[contents.name(writer), (measured, SMALL)], *map(_cell, theirs, against)])
     titles = [f"{each.name}\n{_UNITS.get(each.unit, each.unit)}" for each in quantities]
     widths = [_WIDTHS.get(each.habit, _NAMED_WIDTH) for each in quantities]
-    names = WIDTH - sum(widths) - GUTTER * len(widths)
-    return table([names, *widths], rows, ["", *titles], styles=[CELL, *[FIGURE] * len(quantities)])
+    names = TEXT_WIDTH - sum(widths) - GUTTER * len(widths)
+    return table([names, *widths], rows, ["", *titles], styles=[CELL_STYLE, *[NUMBER_STYLE] * len(quantities)])
 
 
-def _compared(contents: Contents, measures: Measures) -> Iterator[Strip]:
+def _compared(contents: Contents, measures: MeasurementTable) -> Iterator[ReportElement]:
     columns = len(Habit) if measures.quantities[0].habit else _NAMED_COLUMNS
     for start in range(0, len(measures.quantities), columns):
         yield from _table(contents, measures, measures.quantities[start : start + columns])
@@ -110,18 +110,20 @@ def _compared(contents: Contents, measures: Measures) -> Iterator[Strip]:
     yield from paragraph(f"{key} {RANGE_CAUTION}" if known else key, SMALL)
 
 
-def program_measurements(source: Source) -> Iterator[Strip]:
+def program_measurements(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section with the slant, size, proportions and spacing that the program measured."""
     measures = _program(source.holdings, source.contents, source.checkpoint)
     if any(measures.values.values()):
-        yield from together(paragraph(_INTRODUCTION))
+        yield from keep_together(paragraph(_INTRODUCTION))
         yield from _compared(source.contents, measures)
-        yield from table([1, 5], ([str(key), text] for key, text in METHODS.items()), styles=[SMALL] * 2, ruled=False)
+        yield from table(
+            [1, 5], ([str(key), text] for key, text in HABIT_DEFINITIONS.items()), styles=[SMALL] * 2, ruled=False
+        )
 
 
-def examiner_measurements(source: Source) -> Iterator[Strip]:
+def examiner_measurements(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section with the lengths and angles that the examiner measured."""
-    contents, measures = source.contents, by_the_examiner(source.contents)
+    contents, measures = source.contents, manual_measurements(source.contents)
     if measures.quantities:
         yield from caption("Measurements grouped by name, with their number in brackets")
         yield from _compared(contents, measures)
@@ -138,7 +140,9 @@ def examiner_measurements(source: Source) -> Iterator[Strip]:
     ]
     if rows:
         header = ["Document", "Page", "Points, in pixels", "Value", "Name"]
-        yield from table([120, 24, 120, 55, 140], rows, header, styles=[CELL, FIGURE, CELL, FIGURE])
+        yield from table(
+            [120, 24, 120, 55, 140], rows, header, styles=[CELL_STYLE, NUMBER_STYLE, CELL_STYLE, NUMBER_STYLE]
+        )
 
 
 def write_measurements(case: Case, path: Path, checkpoint: Callable[[], None] = lambda: None) -> None:
@@ -146,16 +150,16 @@ def write_measurements(case: Case, path: Path, checkpoint: Callable[[], None] = 
     check_export(case, path, replace=True)
     holdings, text = Holdings(case), io.StringIO()
     contents, rows = holdings.snapshot().contents, csv.writer(text)
-    measures = _program(holdings, contents, checkpoint) | by_the_examiner(contents)
+    measures = _program(holdings, contents, checkpoint) | manual_measurements(contents)
     subjects = [("questioned", "", contents.name(each.id), [each.id]) for each in contents.all_questioned]
     for writer, exemplars in _writers(contents).items():
         subjects.append(("writer", contents.name(writer), "", exemplars))
         subjects += [("exemplar", contents.name(writer), contents.name(each), [each]) for each in exemplars]
     rows.writerow(_HEADER)
     for quantity in measures.quantities:
-        unit = (_UNITS | {HEIGHTS: "letter heights"}).get(quantity.unit, quantity.unit)
+        unit = (_UNITS | {LETTER_HEIGHTS: "letter heights"}).get(quantity.unit, quantity.unit)
         for *names, documents in subjects:
             if spread := measures.spread(documents, quantity):
-                words = map(inert, ("program" if quantity.habit else "examiner", quantity.name, unit, *names))
+                words = map(escape_formula, ("program" if quantity.habit else "examiner", quantity.name, unit, *names))
                 rows.writerow([*words, spread.count, *(round(e, 3) for e in (spread.mean, spread.low, spread.high))])
-    save(case, path, "measurements", text.getvalue().encode("utf-8-sig"))
+    save_export(case, path, "measurements", text.getvalue().encode("utf-8-sig"))

@@ -3,28 +3,28 @@
 from collections.abc import Iterator, Sequence
 
 from examiner_app import __version__
-from examiner_app.case.audit import Entry
-from examiner_app.case.results import Provenance
-from examiner_app.case.review_records import TrailLine
-from examiner_app.report.source import Source
-from examiner_app.report.typeset import (
+from examiner_app.case.records.results import Provenance
+from examiner_app.case.records.reviews import TrailLine
+from examiner_app.case.store.audit import AuditEntry
+from examiner_app.report.data import ReportData
+from examiner_app.report.elements import (
     HASH,
     SMALL,
     Cell,
-    Strip,
-    Style,
+    ReportElement,
+    TextStyle,
     bullets,
     caption,
-    facts,
+    format_time,
+    keep_together,
+    key_value_table,
     paragraph,
     subheading,
     table,
-    together,
-    when,
 )
 from examiner_app.text import counted
 
-_TRAIL, _DIGEST = Style(7.2), Style(8.5, mono=True)
+_TRAIL, _DIGEST = TextStyle(7.2), TextStyle(8.5, mono=True)
 _EQUAL_ERROR = (
     "The equal error rate is the error rate at the score for which false matches and missed matches are equally "
     "frequent."
@@ -35,7 +35,7 @@ _CLLR = (
 )
 
 
-def method(source: Source) -> Iterator[Strip]:
+def method_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that describes the program and each model used, with its limits and validation results."""
     contents = source.contents
     yield from paragraph(
@@ -44,7 +44,7 @@ def method(source: Source) -> Iterator[Strip]:
         "program suggests leads and presents evidence, but it does not form an opinion. The hashes below are digital "
         "fingerprints that identify exactly which model and program were used."
     )
-    yield from facts([("Program", f"Examiner, version {__version__}, wrote this report.")])
+    yield from key_value_table([("Program", f"Examiner, version {__version__}, wrote this report.")])
     runs: dict[str, list[Provenance]] = {}
     for result in contents.results:
         runs.setdefault(result.provenance.model, []).append(result.provenance)
@@ -54,7 +54,7 @@ def method(source: Source) -> Iterator[Strip]:
         programs = {f"Examiner {each.program}, page layout version {each.layout_version}" for each in made}
         devices = {f"{each.devices}. {each.device_reason * (each.devices == each.device.upper())}" for each in made}
         parts = sorted({f"{name} {digest[:16]}" for each in made for name, digest in each.method.items()})
-        yield from facts(
+        yield from key_value_table(
             [
                 ("SHA-256", (sha, _DIGEST)),
                 ("Program version", "\n".join(sorted(programs))),
@@ -78,7 +78,7 @@ def method(source: Source) -> Iterator[Strip]:
             yield from paragraph("No validation results are recorded for this model.")
 
 
-def integrity(source: Source) -> Iterator[Strip]:
+def integrity_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that gives the result of verifying the case file, and the audit trail's last hash."""
     problems, trail = len(source.alterations), source.trail
     found = (
@@ -92,12 +92,12 @@ def integrity(source: Source) -> Iterator[Strip]:
         "that its clock was correct. It also cannot show whether the whole case file was rewritten before this "
         "document was made."
     )
-    yield from together(paragraph(text))
+    yield from keep_together(paragraph(text))
     issued = [
         f"Number {each.number}, {each.time[:10]}, SHA-256 {each.sha256[:16]}…"
         for each in source.contents.issued.values()
     ]
-    yield from facts(
+    yield from key_value_table(
         [
             ("Case file", source.holdings.case.path.name),
             ("Last entry's number", str(trail[-1].number) if trail else "The trail is empty."),
@@ -111,7 +111,7 @@ def integrity(source: Source) -> Iterator[Strip]:
     )
 
 
-def trail(source: Source) -> Iterator[Strip]:
+def trail_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the audit trail. For a hand-over copy, the trail of the full case comes first."""
     for copy in source.contents.handovers.values():
         yield from subheading("The full case, until this copy was made")
@@ -120,12 +120,12 @@ def trail(source: Source) -> Iterator[Strip]:
     yield from _entries(source.trail)
 
 
-def _entries(entries: Sequence[Entry | TrailLine]) -> Iterator[Strip]:
+def _entries(entries: Sequence[AuditEntry | TrailLine]) -> Iterator[ReportElement]:
     rows: Iterator[list[Cell]] = (
         [
             str(each.number),
-            [when(each.time), (each.actor, SMALL)],
-            [(each.action, Style(7.2, bold=True)), each.summary],
+            [format_time(each.time), (each.actor, SMALL)],
+            [(each.action, TextStyle(7.2, bold=True)), each.summary],
             each.hash[:8],
         ]
         for each in entries

@@ -11,8 +11,8 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication, QPageSize, QPainter, Q
 
 from examiner_app import __version__
 from examiner_app.case.errors import CaseError
-from examiner_app.report.bands import Band, bands, height_of, lines, place
-from examiner_app.report.typeset import HEIGHT, MARGIN, SMALL, WIDTH, Rule, Strip
+from examiner_app.report.bands import Band, bands, draw_bands, height_of, wrap_text
+from examiner_app.report.elements import PAGE_MARGIN, SMALL, TEXT_HEIGHT, TEXT_WIDTH, ReportElement, Rule
 
 _FOOT = 794.0
 _RESOLUTION = 720
@@ -29,7 +29,7 @@ def start_qt() -> None:
         raise CaseError("This computer has no fonts to write a report with. Install one, such as DejaVu Sans.")
 
 
-def paginate(found: Iterable[Band], height: float = HEIGHT) -> list[list[Band]]:
+def paginate(found: Iterable[Band], height: float = TEXT_HEIGHT) -> list[list[Band]]:
     """Divide bands into pages of at most `height` points, repeating a table's header on each page."""
     pages: list[list[Band]] = [[]]
     used = 0.0
@@ -75,7 +75,7 @@ def _hold_end(found: list[Band]) -> None:
             return
 
 
-def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
+def render_pdf(strips: Iterable[ReportElement], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
     """Return the bytes of a PDF with these elements. `checkpoint` may raise an exception to cancel."""
     found: list[Band] = []
     for strip in strips:
@@ -99,10 +99,14 @@ def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callabl
             checkpoint()
             if number > 1:
                 writer.newPage()
-            place(painter, page, MARGIN, MARGIN)
-            place(painter, [*bands(Rule()), Band(3), *lines(footer, SMALL, WIDTH - 80)[:2]], MARGIN, _FOOT)
-            count = lines(f"Page {number} of {len(pages)}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), WIDTH)
-            place(painter, count, MARGIN, _FOOT + 3.4)
+            draw_bands(painter, page, PAGE_MARGIN, PAGE_MARGIN)
+            draw_bands(
+                painter, [*bands(Rule()), Band(3), *wrap_text(footer, SMALL, TEXT_WIDTH - 80)[:2]], PAGE_MARGIN, _FOOT
+            )
+            count = wrap_text(
+                f"Page {number} of {len(pages)}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), TEXT_WIDTH
+            )
+            draw_bands(painter, count, PAGE_MARGIN, _FOOT + 3.4)
     finally:
         painter.end()
     return bytes(buffer.data().data())

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Self
 
 from examiner_app.case.file import Case
-from examiner_app.case.issuing import next_report
-from examiner_app.case.records import now
-from examiner_app.case.review_records import IssuedReport
+from examiner_app.case.records.base import now
+from examiner_app.case.records.reviews import IssuedReport
+from examiner_app.case.review.issuing import next_report
 from examiner_app.case.verify import Checkpoint
 from examiner_app.report import method, pages, sections
+from examiner_app.report.data import ReportData, collect_report_data
+from examiner_app.report.elements import bidi_isolate, format_time, heading_element, key_value_table, panel
 from examiner_app.report.front import TITLE, letterhead
-from examiner_app.report.saving import check_export, save, save_issued
-from examiner_app.report.source import Source, source_of
-from examiner_app.report.typeset import facts, heading, isolated, panel, when
+from examiner_app.report.saving import check_export, save_export, save_issued_report
 
 _DRAFT = "Not issued", "This is a draft. It has not been issued and has no number."
 _EDITABLE = "Editable copy", "This is an editable copy. It may have been changed since the program wrote it."
@@ -29,14 +29,14 @@ _EDITABLE = "Editable copy", "This is an editable copy. It may have been changed
 class Report:
     """The sections of a case's report, computed once so that any selection of them can be rendered quickly."""
 
-    source: Source
-    written: sections.Written
+    source: ReportData
+    written: sections.SectionContents
 
     @classmethod
     def of(cls, case: Case, checkpoint: Checkpoint = lambda: None, model: str | None = None) -> Self:
         """Verify the case and compute all its sections."""
         pages.start_qt()
-        source = source_of(case, checkpoint, model).without_reviewers_work()
+        source = collect_report_data(case, checkpoint, model).without_reviewers_work()
         return cls(source, sections.write_sections(source))
 
     def pdf(
@@ -44,21 +44,21 @@ class Report:
     ) -> bytes:
         """Return the bytes of the PDF without the sections in `left_out`. None uses the choice stored in the case."""
         footer, edition = (f"Number {issue.number}", "") if issue else _DRAFT
-        strips = sections.whole(self.source, self.written, left_out, issue, edition)
-        return pages.render(strips, *_titles(self.source, TITLE, footer), checkpoint)
+        strips = sections.assemble_report(self.source, self.written, left_out, issue, edition)
+        return pages.render_pdf(strips, *_titles(self.source, TITLE, footer), checkpoint)
 
     def word(self, checkpoint: Checkpoint) -> bytes:
         """Return the bytes of the Word file."""
-        from examiner_app.report.word_file import render  # slow to import
+        from examiner_app.report.word_file import render_docx  # slow to import
 
-        strips = sections.whole(self.source, self.written, None, None, _EDITABLE[1])
-        return render(strips, *_titles(self.source, TITLE, _EDITABLE[0]), checkpoint)
+        strips = sections.assemble_report(self.source, self.written, None, None, _EDITABLE[1])
+        return render_docx(strips, *_titles(self.source, TITLE, _EDITABLE[0]), checkpoint)
 
 
-def _titles(source: Source, title: str, edition: str = "") -> tuple[str, str]:
+def _titles(source: ReportData, title: str, edition: str = "") -> tuple[str, str]:
     """Return the title for the file's metadata, and the text for the foot of each page."""
     details = source.contents.details
-    footer = ["SYNTHETIC HANDWRITING" * details.synthetic, title, isolated(details.reference), edition]
+    footer = ["SYNTHETIC HANDWRITING" * details.synthetic, title, bidi_isolate(details.reference), edition]
     return f"{title}: {details.reference}" if details.reference else title, " · ".join(filter(None, footer))
 
 
@@ -79,10 +79,10 @@ def write_pdf(
     check_export(case, path, replace=replace)
     report = Report.of(case, checkpoint, model)
     if issue is None:
-        save(case, path, "report", report.pdf(checkpoint))
+        save_export(case, path, "report", report.pdf(checkpoint))
     else:
         issued = next_report(report.source.contents, issue)
-        save_issued(case, path, issued, report.pdf(checkpoint, issue=issued))
+        save_issued_report(case, path, issued, report.pdf(checkpoint, issue=issued))
 
 
 def write_word(
@@ -90,21 +90,25 @@ def write_word(
 ) -> None:
     """Write the report as an editable Word file."""
     check_export(case, path, replace=replace)
-    save(case, path, "Word report", Report.of(case, checkpoint, model).word(checkpoint))
+    save_export(case, path, "Word report", Report.of(case, checkpoint, model).word(checkpoint))
 
 
-def write_trail(
+def write_trail_pdf(
     case: Case, path: Path, checkpoint: Checkpoint = lambda: None, *, model: str | None = None, replace: bool = False
 ) -> None:
     """Write the audit trail as a PDF of its own."""
     check_export(case, path, replace=replace)
     pages.start_qt()
-    source, title = source_of(case, checkpoint, model), "Audit trail"
+    source, title = collect_report_data(case, checkpoint, model), "Audit trail"
     details = source.contents.details
-    strips = [*letterhead(details), *heading(title, 0), *facts([("Case", details.reference), ("Written", when(now()))])]
+    strips = [
+        *letterhead(details),
+        *heading_element(title, 0),
+        *key_value_table([("Case", details.reference), ("Written", format_time(now()))]),
+    ]
     strips += panel(*source.alterations, alert=True) if source.alterations else ()
-    strips += [*method.integrity(source), *method.trail(source)]
-    save(case, path, "audit trail", pages.render(strips, *_titles(source, title), checkpoint))
+    strips += [*method.integrity_section(source), *method.trail_section(source)]
+    save_export(case, path, "audit trail", pages.render_pdf(strips, *_titles(source, title), checkpoint))
 
 
-WRITERS: dict[str, Callable[..., None]] = {"pdf": write_pdf, "word": write_word, "trail": write_trail}
+REPORT_WRITERS: dict[str, Callable[..., None]] = {"pdf": write_pdf, "word": write_word, "trail": write_trail_pdf}

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from examiner_app.case.contents import Contents
-from examiner_app.case.scale import verbal_scale
+from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.records.contents import Contents
 from examiner_app.evidence.wording import NEUTRAL, ratio_text, wording
-from examiner_app.report.typeset import Strip, facts, paragraph, subheading, table
+from examiner_app.report.elements import ReportElement, key_value_table, paragraph, subheading, table
 
 _EXPLANATION = (
     "A likelihood ratio is a single number that weighs the evidence for two competing explanations, called the first "
@@ -23,7 +23,7 @@ _EXPLANATION = (
 )
 
 
-def ratio_guide(contents: Contents) -> Iterator[Strip]:
+def ratio_guide(contents: Contents) -> Iterator[ReportElement]:
     """Yield the explanation of likelihood ratios and the verbal scale, or nothing if the case has no ratio."""
     ratios = [each.log10_lr for result in contents.rankings.values() for each in result.candidates]
     ratios += [each.log10_lr for result in contents.signature_results.values() for each in result.candidates]
@@ -51,9 +51,9 @@ def ratio_guide(contents: Contents) -> Iterator[Strip]:
     )
 
 
-def propositions(first: str, second: str) -> Iterator[Strip]:
+def propositions(first: str, second: str) -> Iterator[ReportElement]:
     """Return the table of the two propositions that a likelihood ratio compares."""
-    return facts([("First proposition", first), ("Second proposition", second)])
+    return key_value_table([("First proposition", first), ("Second proposition", second)])
 
 
 def _number(value: float) -> str:

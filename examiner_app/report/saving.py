@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from examiner_app.atomic_files import CONFIDENTIAL_MODE, atomic_replace
 from examiner_app.case.blind import check_revealed
-from examiner_app.case.contents import Change, Step
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, is_case_file
-from examiner_app.case.handover import Progress, write_copy
-from examiner_app.case.ledger import sha256
-from examiner_app.case.review_records import IssuedReport
+from examiner_app.case.records.base import sha256
+from examiner_app.case.records.contents import Change, Step
+from examiner_app.case.records.reviews import IssuedReport
+from examiner_app.case.review.handover import Progress, write_hand_over_copy
 from examiner_app.case.verify import verify, verify_and_record
 from examiner_app.text import printable
-from examiner_app.whole_file import CONFIDENTIAL, replacing
 
-LARGEST_OWN = 1 << 30
+MAX_HASHED_BYTES = 1 << 30
 """A file of more bytes than this cannot be a report or an exhibit, so it is not read to find out."""
 
 
@@ -56,7 +56,7 @@ def _check_replaceable(case: Case, path: Path, replace: bool) -> None:
         raise CaseError("That would overwrite a case file. Choose another name.")
     if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
         raise CaseError("A write-protected file has that name. Choose another name.")
-    data = path.read_bytes() if path.stat().st_size < LARGEST_OWN else b""
+    data = path.read_bytes() if path.stat().st_size < MAX_HASHED_BYTES else b""
     if any(each.sha256 == sha256(data) for each in case.contents.issued.values()):
         raise CaseError("That would overwrite an issued report. Choose another name.")
     if case.has_original(sha256(data)):
@@ -75,7 +75,7 @@ def _new_file(case: Case, path: Path, what: str, undo: Sequence[Step] = ()) -> I
     """
     recorded = False
     try:
-        with replacing(path, CONFIDENTIAL) as partial:
+        with atomic_replace(path, CONFIDENTIAL_MODE) as partial:
             yield partial
             recorded = True
     except OSError as error:
@@ -84,14 +84,14 @@ def _new_file(case: Case, path: Path, what: str, undo: Sequence[Step] = ()) -> I
         raise CaseError(f"The file cannot be written: {error.strerror}.") from error
 
 
-def save(case: Case, path: Path, what: str, data: bytes) -> None:
+def save_export(case: Case, path: Path, what: str, data: bytes) -> None:
     """Write `data` to `path`, and record its hash in the audit trail. `what` names the kind of file there."""
     with _new_file(case, path, what) as partial:
         partial.write_bytes(data)
         case.note(f"Write {what}", f"{printable(path.name)}, SHA-256 {sha256(data)}", reports=[sha256(data)])
 
 
-def save_issued(case: Case, path: Path, report: IssuedReport, data: bytes) -> None:
+def save_issued_report(case: Case, path: Path, report: IssuedReport, data: bytes) -> None:
     """Write an issued report and store it in the case. If the file cannot be written, the report is not issued."""
     report = report.changed(sha256=sha256(data))
     with _new_file(case, path, "report", undo=[Step(report, None)]) as partial:
@@ -115,7 +115,9 @@ def save_issued_again(case: Case, path: Path, report: IssuedReport) -> None:
             partial.write_bytes(data)
 
 
-def hand_over(case: Case, path: Path, progress: Progress = lambda done, total: None, *, replace: bool = False) -> None:
+def save_hand_over_copy(
+    case: Case, path: Path, progress: Progress = lambda done, total: None, *, replace: bool = False
+) -> None:
     """Write a copy of the case without anything that was removed from it. A case file is never overwritten."""
     check_export(case, path, replace=replace)
     if case.contents.handovers:
@@ -123,5 +125,5 @@ def hand_over(case: Case, path: Path, progress: Progress = lambda done, total: N
     verify_and_record(case, lambda: progress(0, 0))
     with _new_file(case, path, "hand-over copy") as partial:
         partial.unlink()
-        write_copy(case, partial, progress)
+        write_hand_over_copy(case, partial, progress)
         case.note("Write hand-over copy", f"{printable(path.name)}, whose last hash is {verify(partial).head}")

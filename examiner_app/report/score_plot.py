@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from examiner_app.case.results import Plot
+from examiner_app.case.records.results import ScorePlotData
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 CURVE_LINES = 9
@@ -28,7 +28,7 @@ class PlotColours:
     questioned: str
 
 
-def _keys(plot: Plot, colours: PlotColours) -> list[tuple[str, str]]:
+def _keys(plot: ScorePlotData, colours: PlotColours) -> list[tuple[str, str]]:
     keys = []
     if plot.same_writer:
         keys.append((colours.different, "Reference scores between different writers"))
@@ -43,12 +43,12 @@ def _keys(plot: Plot, colours: PlotColours) -> list[tuple[str, str]]:
     return [*keys, (colours.own, own)]
 
 
-def plot_lines(plot: Plot) -> float:
+def plot_lines(plot: ScorePlotData) -> float:
     """Return the height of the whole plot, in lines of text."""
     return (CURVE_LINES + 6.2 if plot.same_writer else 6.2) + bool(plot.background_scores)
 
 
-def draw_plot(painter: QPainter, plot: Plot, width: float, line: float, colours: PlotColours) -> None:
+def draw_plot(painter: QPainter, plot: ScorePlotData, width: float, line: float, colours: PlotColours) -> None:
     """Draw the plot at the painter's origin in the painter's font. `line` is the height of one line of text."""
     curves = [(plot.different_writer, colours.different), (plot.same_writer, colours.same)] if plot.same_writer else []
     peak = max((max(density) for density, _ in curves), default=0) or 1

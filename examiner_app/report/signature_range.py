@@ -3,10 +3,10 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from examiner_app.signatures.ranges import Range
+from examiner_app.signatures.ranges import MeasurementRange
 
 
-def draw_range(painter: QPainter, area: QRectF, values: Range, known: str, questioned: str) -> None:
+def draw_range(painter: QPainter, area: QRectF, values: MeasurementRange, known: str, questioned: str) -> None:
     """Draw the known signatures as ticks on a band, and the questioned one as a diamond, in the two given colours."""
     reach, middle = area.height() / 2, area.center().y()
 

@@ -18,8 +18,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
 from examiner_app import __version__
-from examiner_app.report import figures, typeset
-from examiner_app.report.typeset import GUTTER, MARGIN, WIDTH, Cell, Strip, Style
+from examiner_app.report import elements, figures
+from examiner_app.report.elements import GUTTER, PAGE_MARGIN, TEXT_WIDTH, Cell, ReportElement, TextStyle
 
 _SANS, _MONO = "Arial", "Courier New"
 _HEADINGS = ("Title", "Heading 1", "Heading 2", "Heading 3", "Heading 4")
@@ -38,7 +38,9 @@ _TWIPS = 20
 """The number of twips, Word's unit of length, in one point."""
 _LINE, _LONGEST_UNSPLIT = 30, 800
 """The characters that a paragraph or picture counts for, and the most characters in a row that is kept on one page."""
-_OUTLINE = f'<a:ln {nsdecls("a")} w="{Pt(0.4)}"><a:solidFill><a:srgbClr val="{typeset.RULE[1:]}"/></a:solidFill></a:ln>'
+_OUTLINE = (
+    f'<a:ln {nsdecls("a")} w="{Pt(0.4)}"><a:solidFill><a:srgbClr val="{elements.RULE[1:]}"/></a:solidFill></a:ln>'
+)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RIGHT_TO_LEFT_RUN = re.compile(rf"([{_RIGHT_TO_LEFT}](?:(?:[^\w\u200e]|[\d{_RIGHT_TO_LEFT}])*[{_RIGHT_TO_LEFT}])?)")
@@ -47,7 +49,7 @@ _ISOLATES = {0x2068: "\u200e", 0x2069: "\u200e"}
 """Word draws Unicode's isolate characters as boxes. A left-to-right mark on each side of a name has the same effect."""
 
 
-def render(strips: Iterable[Strip], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
+def render_docx(strips: Iterable[ReportElement], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
     """Return the bytes of a Word file with these elements. `checkpoint` may raise an exception to cancel."""
     writer = _Writer(title, footer)
     for strip in strips:
@@ -72,7 +74,7 @@ def _line(side: str, colour: str, weight: float) -> Any:
     return _element(side, val="single", sz=round(weight * 8), space=0, color=colour[1:])
 
 
-def _apply_style(named: Any, style: Style, above: float = 0, below: float = 0) -> None:
+def _apply_style(named: Any, style: TextStyle, above: float = 0, below: float = 0) -> None:
     """Give a named Word style the report's appearance in place of the template's."""
     for old in named.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
         old.getparent().remove(old)
@@ -93,26 +95,26 @@ class _Writer:
         about = self.document.core_properties
         about.title, about.author, about.comments = _safe(title)[:255], f"Examiner {__version__}", ""
         about.created = about.modified = datetime.now(UTC)
-        for name, look in zip(("Normal", *_HEADINGS), ((typeset.BODY, 0, 0), *typeset.HEADINGS), strict=True):
+        for name, look in zip(("Normal", *_HEADINGS), ((elements.BODY_STYLE, 0, 0), *elements.HEADINGS), strict=True):
             _apply_style(self.document.styles[name], *look)
-        self._styles = {typeset.BODY: "Normal"}
+        self._styles = {elements.BODY_STYLE: "Normal"}
         self._last: Paragraph | None = None
         """The last paragraph of the body, or None if the body ends in a table."""
         self._starts_page = False
         page = self.document.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
-        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(MARGIN)
-        page.footer_distance = Pt(MARGIN / 2)
+        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(PAGE_MARGIN)
+        page.footer_distance = Pt(PAGE_MARGIN / 2)
         self._foot(page.footer.paragraphs[0], footer)
 
     def _foot(self, line: Paragraph, footer: str) -> None:
-        line._p.style = self._style(typeset.SMALL)
-        line.paragraph_format.tab_stops.add_tab_stop(Pt(WIDTH), WD_TAB_ALIGNMENT.RIGHT)
+        line._p.style = self._style(elements.SMALL)
+        line.paragraph_format.tab_stops.add_tab_stop(Pt(TEXT_WIDTH), WD_TAB_ALIGNMENT.RIGHT)
         for text, field in ((f"{_safe(footer)}\tPage ", "PAGE"), (" of ", "NUMPAGES")):
             line.add_run(text)
             line._p.append(_element("fldSimple", line.add_run("1")._r, instr=field))
 
-    def _style(self, style: Style) -> str:
+    def _style(self, style: TextStyle) -> str:
         """Return the id of a named Word style, with which a laboratory can restyle all such text at once."""
         if style not in self._styles:
             name = f"Report {style.size:g} pt {len(self._styles)}"
@@ -121,7 +123,7 @@ class _Writer:
             self._styles[style] = named.style_id
         return self._styles[style]
 
-    def _paragraph(self, strip: Strip, cell: _Cell | None) -> Paragraph:
+    def _paragraph(self, strip: ReportElement, cell: _Cell | None) -> Paragraph:
         made = (cell or self.document).add_paragraph()
         if strip.keep_with_next:
             made.paragraph_format.keep_with_next = True
@@ -130,45 +132,45 @@ class _Writer:
             self._last, self._starts_page = made, False
         return made
 
-    def add(self, strip: Strip, cell: _Cell | None = None) -> None:
+    def add(self, strip: ReportElement, cell: _Cell | None = None) -> None:
         """Append an element to the document, or to a table cell."""
         match strip:
-            case typeset.Text():
+            case elements.TextBlock():
                 self._text(strip, strip.text, self._style(strip.style), cell, strip.style.align)
-            case typeset.Heading():
+            case elements.HeadingBlock():
                 self._text(strip, strip.text, _HEADINGS[strip.level].replace(" ", ""), cell)
-            case typeset.Space() if self._last and not cell:
+            case elements.Space() if self._last and not cell:
                 form = self._last.paragraph_format
                 form.space_after = Pt(strip.height + (form.space_after.pt if form.space_after else 0))
-            case typeset.Space() if not self._starts_page:
+            case elements.Space() if not self._starts_page:
                 self._paragraph(strip, cell).paragraph_format.line_spacing = Pt(strip.height)
-            case typeset.Rule():
+            case elements.Rule():
                 line = self._paragraph(strip, cell)
                 line.paragraph_format.line_spacing = Pt(1)
                 spacing = line._p.xpath("w:pPr/w:spacing")[0]
                 spacing.addprevious(_element("pBdr", _line("bottom", strip.colour, strip.weight)))
-            case typeset.PageBreak():
+            case elements.PageBreak():
                 self._starts_page = True
-            case typeset.Picture():
+            case elements.Picture():
                 self._pictures(self._paragraph(strip, cell), [strip])
-            case typeset.Gallery():
+            case elements.PictureRow():
                 self._pictures(self._paragraph(strip, cell), strip.pictures)
-            case typeset.Drawing():
+            case elements.Drawing():
                 self._pictures(self._paragraph(strip, cell), [_picture_of(strip)])
-            case typeset.Panel():
+            case elements.TextPanel():
                 self._panel(strip)
-            case typeset.Table() if strip.rows:
+            case elements.Table() if strip.rows:
                 self._table(strip)
 
     def _text(
         self,
-        strip: Strip,
+        strip: ReportElement,
         text: str,
         style: str,
         cell: _Cell | None,
         align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
     ) -> None:
-        for each, right_to_left in typeset.paragraphs_of(text):
+        for each, right_to_left in elements.paragraphs_of(text):
             made = self._paragraph(strip, cell)
             made._p.style = style
             if right_to_left:
@@ -180,16 +182,16 @@ class _Writer:
                     if index % 2 or (right_to_left and not any(map(str.isalpha, piece))):
                         run.font.rtl = True
 
-    def _pictures(self, line: Paragraph, pictures: Iterable[typeset.Picture]) -> None:
+    def _pictures(self, line: Paragraph, pictures: Iterable[elements.Picture]) -> None:
         line.paragraph_format.space_after, line.paragraph_format.line_spacing = Pt(2), 1
         for number, each in enumerate(pictures):
-            file = io.BytesIO(figures.encoded(each.image, lossless=each.lossless))
+            file = io.BytesIO(figures.encode_image(each.image, lossless=each.lossless))
             shape = line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
             shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
             if each.outlined:  # without an outline, neighbouring crops would look like one word
                 shape._inline.graphic.graphicData.pic.spPr.append(parse_xml(_OUTLINE))
 
-    def _grid(self, strip: Strip, widths: Iterable[float], padding: float, indent: float, *lines: Any) -> Table:
+    def _grid(self, strip: ReportElement, widths: Iterable[float], padding: float, indent: float, *lines: Any) -> Table:
         if self._starts_page:
             self._paragraph(strip, None).paragraph_format.line_spacing = Pt(1)
         made, self._last = self.document.add_table(0, 0), None
@@ -203,25 +205,25 @@ class _Writer:
         layout.addnext(_element("tblCellMar", *margins))
         return made
 
-    def _fill(self, cell: _Cell, content: Cell, style: Style, *, keep: bool) -> None:
+    def _fill(self, cell: _Cell, content: Cell, style: TextStyle, *, keep: bool) -> None:
         blank = cell.paragraphs[0]._p
-        strips = typeset.strips_in(content, style)
-        for strip in typeset.together(strips) if keep else strips:
+        strips = elements.elements_in(content, style)
+        for strip in elements.keep_together(strips) if keep else strips:
             self.add(strip, cell)
         if blank.getnext() is None:
             blank.style = self._style(style)
         else:
             cell._tc.remove(blank)
 
-    def _panel(self, panel: typeset.Panel) -> None:
+    def _panel(self, panel: elements.TextPanel) -> None:
         tint, bar = panel.colours
-        row = self._grid(panel, [WIDTH], 6, 10, _line("left", bar, 2.5)).add_row()
+        row = self._grid(panel, [TEXT_WIDTH], 6, 10, _line("left", bar, 2.5)).add_row()
         row.cells[0]._tc.get_or_add_tcPr().append(_element("shd", val="clear", color="auto", fill=tint[1:]))
-        self._fill(row.cells[0], list(panel.cells), typeset.BODY, keep=panel.keep_with_next)
+        self._fill(row.cells[0], list(panel.cells), elements.BODY_STYLE, keep=panel.keep_with_next)
         _hold_together(row)
 
-    def _table(self, table: typeset.Table) -> None:
-        lines = [_line(side, typeset.RULE, 0.5) for side in ("bottom", "insideH") if table.ruled]
+    def _table(self, table: elements.Table) -> None:
+        lines = [_line(side, elements.RULE, 0.5) for side in ("bottom", "insideH") if table.ruled]
         made = self._grid(table, [each + GUTTER for each in table.widths], 3 if table.ruled else 1, GUTTER / 2, *lines)
         for cells in filter(None, (table.header, *table.rows)):
             row, heads = made.add_row(), cells is table.header
@@ -239,7 +241,7 @@ def _hold_together(row: _Row) -> None:
         row._tr.get_or_add_trPr().append(_element("cantSplit"))
 
 
-def _picture_of(drawing: typeset.Drawing) -> typeset.Picture:
+def _picture_of(drawing: elements.Drawing) -> elements.Picture:
     width, height = (max(1, round(each * _PIXELS_PER_POINT)) for each in (drawing.width, drawing.height))
     image = QImage(width, height, QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
@@ -247,4 +249,4 @@ def _picture_of(drawing: typeset.Drawing) -> typeset.Picture:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         painter.scale(_PIXELS_PER_POINT, _PIXELS_PER_POINT)
         drawing.draw(painter)
-    return typeset.Picture(image, drawing.width, drawing.height, outlined=False)
+    return elements.Picture(image, drawing.width, drawing.height, outlined=False)

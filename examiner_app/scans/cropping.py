@@ -48,13 +48,13 @@ def cropped_page(page: Page, areas: Sequence[RelativeBox]) -> Page:
     edges = np.rint(np.array([(x, y, x + width, y + height) for x, y, width, height in areas]) * size).astype(int)
     edges = edges[(edges[:, 2:] > edges[:, :2]).all(1)]
     if not len(edges):
-        return replace(page, pixels=pixels, untyped=None)
+        return replace(page, pixels=pixels, handwriting_layer=None)
     for left, top, right, bottom in edges:
         pixels[top:bottom, left:right] = page.pixels[top:bottom, left:right]
     (left, top), (right, bottom) = edges[:, :2].min(0), edges[:, 2:].max(0)
     area = tuple((np.array([left, top, right - left, bottom - top]) / size).tolist())
     layer = HandwritingLayer(np.ascontiguousarray(pixels[top:bottom, left:right]), area, ())
-    return replace(page, pixels=pixels, untyped=layer)
+    return replace(page, pixels=pixels, handwriting_layer=layer)
 
 
 def _attributes(element: ElementTree.Element | None) -> dict[str, str]:

@@ -17,7 +17,7 @@ _HIDDEN = "The file is hidden because its name or its folder's name starts with 
 _NO_WRITER = "The file is not inside a writer's folder, so its writer is unknown."
 
 
-def read_file(path: Path) -> bytes:
+def read_scan_file(path: Path) -> bytes:
     """Return a file's bytes, or raise `ScanError` if it is missing, too large or cannot be opened."""
     try:
         status = path.stat()
@@ -39,7 +39,7 @@ def _cannot_open(error: OSError) -> str:
 
 
 @dataclass(frozen=True)
-class PassedOver:
+class SkippedFile:
     """A file in a folder that is not imported, with the cause to show to the examiner."""
 
     path: Path
@@ -48,7 +48,7 @@ class PassedOver:
     """Whether the file is plain text, and so cannot hold a scan."""
 
 
-def scans_in(folder: Path) -> list[Path]:
+def find_scans(folder: Path) -> list[Path]:
     """Return every scan in the folder and its sub-folders, with page 2 before page 10.
 
     Files and folders that cannot be opened are included, so that reading them reports the cause.
@@ -56,7 +56,7 @@ def scans_in(folder: Path) -> list[Path]:
     return [path for path in _files_in(folder, _is_hidden) if _may_be_scan(path)]
 
 
-def passed_over_in(folder: Path, taken: Collection[Path]) -> list[PassedOver]:
+def find_skipped_files(folder: Path, taken: Collection[Path]) -> list[SkippedFile]:
     """Return every file in the folder and its sub-folders that is not in `taken`, with the cause.
 
     The operating system's own files, and hidden files that are not scans, are not listed.
@@ -65,19 +65,19 @@ def passed_over_in(folder: Path, taken: Collection[Path]) -> list[PassedOver]:
     for path in (path for path in _files_in(folder, is_system_file) if path not in taken):
         hidden = any(map(_is_hidden, path.relative_to(folder).parts))
         if _may_be_scan(path):
-            found.append(PassedOver(path, _HIDDEN if hidden else _NO_WRITER))
+            found.append(SkippedFile(path, _HIDDEN if hidden else _NO_WRITER))
         elif not hidden:
             found.append(_not_a_scan(path))
     return found
 
 
-def _not_a_scan(path: Path) -> PassedOver:
+def _not_a_scan(path: Path) -> SkippedFile:
     try:
         with path.open("rb") if path.is_file() else io.BytesIO(b"\0") as file:
             header = file.read(HEADER_BYTES)
     except OSError as error:
-        return PassedOver(path, _cannot_open(error))
-    return PassedOver(path, unreadable_cause(header), is_plain_text(path.name))
+        return SkippedFile(path, _cannot_open(error))
+    return SkippedFile(path, unreadable_cause(header), is_plain_text(path.name))
 
 
 def _files_in(folder: Path, skipped: Callable[[str], bool]) -> list[Path]:
@@ -95,7 +95,7 @@ def _files_in(folder: Path, skipped: Callable[[str], bool]) -> list[Path]:
     return sorted(found, key=natural_order)
 
 
-def writers_in(folder: Path) -> dict[str, list[Path]]:
+def find_scans_by_writer(folder: Path) -> dict[str, list[Path]]:
     """Return the scans in each sub-folder that has any, by the sub-folder's name, which is the writer's."""
     try:
         folders = [path for path in folder.iterdir() if path.is_dir() and not _is_hidden(path.name)]
@@ -103,7 +103,7 @@ def writers_in(folder: Path) -> dict[str, list[Path]]:
         raise ScanError(f"The folder cannot be opened: {error.strerror}.") from error
     writers: dict[str, list[Path]] = {}
     for path in sorted(folders, key=natural_order):
-        if scans := scans_in(path):
+        if scans := find_scans(path):
             writers.setdefault(printable(path.name), []).extend(scans)
     return writers
 

@@ -38,7 +38,7 @@ class Page:
     index: int = 0
     part: str = ""
     """The name of the embedded file that holds this page, such as an e-mail's attachment. It is otherwise empty."""
-    untyped: HandwritingLayer | None = None
+    handwriting_layer: HandwritingLayer | None = None
 
     def sized(self, width: int, height: int) -> "Page":
         """Return the same picture with another full size, so that boxes are measured as on a page of that size."""
@@ -48,7 +48,7 @@ class Page:
         )
 
 
-class OutOfMemory(ScanError):
+class PageMemoryError(ScanError):
     """There was too little memory for a page. The file may be intact, and another attempt may succeed."""
 
     def __init__(self, index: int) -> None:

@@ -108,7 +108,7 @@ class PdfPages:
             zoom = max(1.0, content_scale * points[0] / width) if drawn_on and content_scale > page_scale else 1.0
             layer = _handwriting_layer(page, items, area, (round(zoom * width), round(zoom * height)), max_pixels)
         resolution = plausible_resolution(dpi, dpi, (width, height))
-        return Page(pixels, width, height, resolution.dpi, untyped=layer)
+        return Page(pixels, width, height, resolution.dpi, handwriting_layer=layer)
 
 
 @contextmanager

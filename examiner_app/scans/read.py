@@ -13,7 +13,7 @@ from examiner_app.scans.images import ImagePages, UnsupportedTiffError
 from examiner_app.scans.limits import UnpackBudget, check_file_size, check_nesting, check_page_count
 from examiner_app.scans.mail import files_in_mail, files_in_outlook_message
 from examiner_app.scans.names import is_named_like_a_scan, is_plain_text
-from examiner_app.scans.page import OutOfMemory, Page, RelativeBox, ScanError
+from examiner_app.scans.page import Page, PageMemoryError, RelativeBox, ScanError
 from examiner_app.text import printable
 
 _CONTAINER_READERS = {"ZIP": files_in_archive, "e-mail": files_in_mail, "OLE": files_in_outlook_message}
@@ -69,7 +69,7 @@ def read_pages(data: bytes, *, pages: Sequence[int] | None = None, max_pixels: i
                     page = file.page(number, max_pixels)
                 page = cropped_page(page, visible) if visible else page
             except MemoryError as error:
-                raise OutOfMemory(index) from error
+                raise PageMemoryError(index) from error
             yield replace(page, index=index, part=name)
 
 
@@ -85,7 +85,7 @@ def count_pages(data: bytes) -> int:
         return len(contents.pages)
 
 
-def unread_in(data: bytes) -> list[SkippedEmbeddedFile]:
+def skipped_embedded_files(data: bytes) -> list[SkippedEmbeddedFile]:
     """Return the files inside this file that are not read as scans, and the pictures that are read only in part."""
     if detect_format(data) not in ("PDF", *_CONTAINER_READERS):
         return []
@@ -125,7 +125,7 @@ def _opened(data: bytes) -> Iterator[_Contents]:
             while waiting:
                 enter(*waiting.pop(0))
         except MemoryError as error:
-            raise OutOfMemory(0) from error
+            raise PageMemoryError(0) from error
         if not contents.pages:
             first = "".join(f" It contains {each.name}. {each.cause}" for each in contents.skipped[:1])
             raise ScanError(f"There is no scan in this file.{first}")

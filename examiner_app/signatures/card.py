@@ -7,7 +7,7 @@ FORMAT = 1
 CARD_KEY, FORMS_KEY = "examiner.signature_card", "examiner.signature_forms"
 
 
-class Curve(BaseModel, frozen=True, allow_inf_nan=False):
+class RegressionWeights(BaseModel, frozen=True, allow_inf_nan=False):
     """Logistic regression weights that turn the `REGRESSION_TERMS` into a log10 likelihood ratio.
 
     Each set of weights is fitted for one number of references and one kind of copy.
@@ -19,13 +19,13 @@ class Curve(BaseModel, frozen=True, allow_inf_nan=False):
     weights: tuple[float, ...]
 
 
-class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
+class SignatureCalibration(BaseModel, frozen=True, allow_inf_nan=False):
     """The function from similarity to a likelihood ratio, and the limits within which it was validated.
 
     It is fitted to genuine signatures and imitations of signers who took no part in training the network.
     """
 
-    curves: tuple[Curve, ...] = Field(min_length=1)
+    curves: tuple[RegressionWeights, ...] = Field(min_length=1)
     lowest: float = Field(le=0)
     highest: float = Field(ge=0)
     """Reported log10 ratios are clamped to the range from `lowest` to `highest`."""
@@ -61,5 +61,5 @@ class SignatureCard(BaseModel, frozen=True, allow_inf_nan=False):
     terms: str = ""
     limits: tuple[str, ...] = ()
     validation: dict[str, str] = {}
-    calibration: Calibration | None = None
+    calibration: SignatureCalibration | None = None
     """None if the model is not calibrated, in which case it gives no ratios."""

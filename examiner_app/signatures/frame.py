@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from ..layout.pen import FINE, standard_pen
-from .strokes import centre_and_spread, stroke_mask, usual_darkness
+from ..layout.pen import SUPERSAMPLING, normalize_stroke_width
+from .strokes import centre_and_spread, stroke_mask, typical_darkness
 
-ROWS, COLUMNS = 128, 224
+FRAME_ROWS, FRAME_COLUMNS = 128, 224
 """The size of the frame, which is the network's input image, in pixels."""
-PART, STROKE = CELLS = 16, 8
+PART_CELL, STROKE_CELL = CELL_SIZES = 16, 8
 """The network describes square cells of two sizes, in pixels: parts of a signature, and pieces of strokes."""
 DISPLACEMENT_SCALE = 113
 """Matching cells may be displaced a little. At this distance in pixels, the penalty cancels a perfect match."""
@@ -18,33 +18,38 @@ MAX_STRETCH = 2.5
 """One axis is enlarged at most this many times more than the other, or a flat signature would be all tremor."""
 
 
-def placing(ink: np.ndarray) -> np.ndarray:
+def frame_transform(ink: np.ndarray) -> np.ndarray:
     """Return the 2 by 3 transform from a signature's pixels to the frame."""
     centre, spread = centre_and_spread(stroke_mask(ink))
-    size = np.array([COLUMNS, ROWS])
+    size = np.array([FRAME_COLUMNS, FRAME_ROWS])
     scale = size / (FRAME_DEVIATIONS * spread)
     scale = np.minimum(scale, MAX_STRETCH * scale.min())
     return np.column_stack([np.diag(scale), size / 2 - scale * centre])
 
 
-def framed(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+def render_frame(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Draw a signature into the frame with a 2 by 3 transform, as uint8 of shape (2, rows, columns).
 
     The first channel has the strokes redrawn with the standard pen. The second has their darkness relative to the pen's
     typical darkness.
     """
-    matrix = matrix * FINE
+    matrix = matrix * SUPERSAMPLING
     shrink = np.minimum(1, 1.3 * np.linalg.norm(matrix[:, :2], axis=0))
     if shrink.min() < 1:  # warping alone would skip over thin strokes
         size = np.maximum(np.rint(shrink * ink.shape[::-1]), 1).astype(int)
         matrix[:, :2] /= size / ink.shape[::-1]
         ink = cv2.resize(ink, tuple(size), interpolation=cv2.INTER_AREA)
-    fine = cv2.warpAffine(ink, matrix, (FINE * COLUMNS, FINE * ROWS))
-    grey = cv2.resize(fine, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
-    return np.stack([standard_pen(stroke_mask(fine)), cv2.convertScaleAbs(grey, alpha=200 / usual_darkness(grey))])
+    fine = cv2.warpAffine(ink, matrix, (SUPERSAMPLING * FRAME_COLUMNS, SUPERSAMPLING * FRAME_ROWS))
+    grey = cv2.resize(fine, (FRAME_COLUMNS, FRAME_ROWS), interpolation=cv2.INTER_AREA)
+    return np.stack(
+        [normalize_stroke_width(stroke_mask(fine)), cv2.convertScaleAbs(grey, alpha=200 / typical_darkness(grey))]
+    )
 
 
-def cell_places(cell: int) -> np.ndarray:
+def cell_positions(cell: int) -> np.ndarray:
     """Return the (cells, 2) centres of the cells of one size, scaled so that squared distance is the match penalty."""
-    middles = (np.indices((ROWS // cell, COLUMNS // cell)).reshape(2, -1).T + 0.5) * cell - (ROWS / 2, COLUMNS / 2)
+    middles = (np.indices((FRAME_ROWS // cell, FRAME_COLUMNS // cell)).reshape(2, -1).T + 0.5) * cell - (
+        FRAME_ROWS / 2,
+        FRAME_COLUMNS / 2,
+    )
     return np.asarray(middles / DISPLACEMENT_SCALE, np.float32)

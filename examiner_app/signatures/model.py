@@ -11,15 +11,15 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ..arrays import unpack
+from ..arrays import unpack_arrays
 from ..model_file import DAMAGED, ModelError, is_sealed, packaged_network, read_model_file
-from ..provenance import method, source_digest
+from ..provenance import source_digest, source_digests
 from ..runtime import Device, DeviceChoice, Runtime
+from .background_removal import SIGNATURE_INK_NETWORK
 from .card import CARD_KEY, FORMAT, FORMS_KEY, SignatureCard
-from .finding import USUAL_DPI, Signature
-from .frame import COLUMNS, PART, ROWS, STROKE, framed, placing
-from .freeing import NETWORK
-from .likeness import TERMS, Cells, Features
+from .detection import ASSUMED_DPI, Signature
+from .frame import FRAME_COLUMNS, FRAME_ROWS, PART_CELL, STROKE_CELL, frame_transform, render_frame
+from .similarity import REGRESSION_TERMS, CellFeatures, SignatureFeatures
 
 OUTPUTS = ["whole", "parts", "part_shares", "strokes", "stroke_shares"]
 CHOICE = "EXAMINER_SIGNATURE_MODEL"
@@ -47,8 +47,11 @@ def _digest_of(path: Path, changed: int) -> str:
 @cache
 def signature_method() -> dict[str, str]:
     """The SHA-256 of all but the model that goes into a comparison of signatures."""
-    own = {NETWORK: hashlib.sha256(packaged_network(NETWORK)).hexdigest(), "signatures": source_digest("signatures")}
-    return {name: method()[name] for name in ("scans", "layout", "suitability.onnx")} | own
+    own = {
+        SIGNATURE_INK_NETWORK: hashlib.sha256(packaged_network(SIGNATURE_INK_NETWORK)).hexdigest(),
+        "signatures": source_digest("signatures"),
+    }
+    return {name: source_digests()[name] for name in ("scans", "layout", "suitability.onnx")} | own
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,21 +80,21 @@ class SignatureModel:
             raise ModelError(DAMAGED)
         try:
             card = SignatureCard.model_validate_json(runtime.metadata[CARD_KEY])
-            forms = unpack(base64.b64decode(runtime.metadata[FORMS_KEY]))["forms"].astype(np.float32)
+            forms = unpack_arrays(base64.b64decode(runtime.metadata[FORMS_KEY]))["forms"].astype(np.float32)
         except (KeyError, ValueError, BadZipFile) as error:
             raise ModelError("The signature model is damaged: its card cannot be read.") from error
         if card.format != FORMAT:
             raise ModelError("The signature model was made by another version of Examiner.")
-        if card.calibration and any(len(each.weights) != len(TERMS) for each in card.calibration.curves):
+        if card.calibration and any(len(each.weights) != len(REGRESSION_TERMS) for each in card.calibration.curves):
             card = card.model_copy(update={"calibration": None, "validation": {}, "limits": (RECALIBRATE,)})
-        runtime.choose(device, {"frames": np.zeros((1, 2, ROWS, COLUMNS), np.float32)})
+        runtime.choose(device, {"frames": np.zeros((1, 2, FRAME_ROWS, FRAME_COLUMNS), np.float32)})
         return cls(card, forms, runtime, hashlib.sha256(data).hexdigest())
 
-    def describe(self, signature: Signature, matrix: np.ndarray | None = None) -> Features:
+    def describe(self, signature: Signature, matrix: np.ndarray | None = None) -> SignatureFeatures:
         """`matrix` overrules the signature's own placing in the frame."""
-        frame = framed(signature.ink, placing(signature.ink) if matrix is None else matrix)
+        frame = render_frame(signature.ink, frame_transform(signature.ink) if matrix is None else matrix)
         feed = {"frames": frame[None] * np.float32(1 / 255)}
         whole, parts, part_shares, strokes, stroke_shares = (each[0] for each in self.runtime.run(OUTPUTS, feed))
-        cells = Cells.of(parts, part_shares, PART), Cells.of(strokes, stroke_shares, STROKE)
-        across, down = np.log(signature.strokes.spread / signature.strokes.scale / (signature.dpi or USUAL_DPI))
-        return Features(whole, *cells, float(across - down), float(across + down) / 2, signature.is_bilevel)
+        cells = CellFeatures.of(parts, part_shares, PART_CELL), CellFeatures.of(strokes, stroke_shares, STROKE_CELL)
+        across, down = np.log(signature.strokes.spread / signature.strokes.scale / (signature.dpi or ASSUMED_DPI))
+        return SignatureFeatures(whole, *cells, float(across - down), float(across + down) / 2, signature.is_bilevel)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..text import counted
-from .results import Measured, Signer
+from .results import SignatureMeasurements, SignerCandidate
 
 MEASUREMENT_FORMATS = {
     "width": ("Width", 1, " mm"),
@@ -18,7 +18,7 @@ MEASUREMENT_FORMATS = {
 
 
 @dataclass(frozen=True)
-class Range:
+class MeasurementRange:
     """One measurement of the questioned signature, and the same measurement of each known signature."""
 
     title: str
@@ -52,16 +52,16 @@ class Range:
         return (value - low) / (high - low) if high > low else 0.5
 
 
-def ranges(questioned: Measured, signer: Signer) -> Iterator[Range]:
+def measurement_ranges(questioned: SignatureMeasurements, signer: SignerCandidate) -> Iterator[MeasurementRange]:
     """Yield a range for each measurement that both sides have. Values are rounded as shown, so plot and text agree."""
     for trait, (title, decimals, unit) in MEASUREMENT_FORMATS.items():
         value = signer.score if trait == "score" else getattr(questioned, trait)
         known = tuple(round(own, decimals) for each in signer.references if (own := getattr(each, trait)) is not None)
         if value is not None and known:
-            yield Range(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals), trait != "score")
+            yield MeasurementRange(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals), trait != "score")
 
 
-def chance_outside(references: int) -> str:
+def outside_range_note(references: int) -> str:
     """Return a sentence on how often a genuine signature falls outside the range of this many references.
 
     One more genuine signature is as likely as any of the others to be the smallest or the largest.

@@ -5,7 +5,7 @@ Signers and documents are identified by whatever keys the caller supplied.
 
 from dataclasses import dataclass
 
-from ..layout.model import Box
+from ..layout.elements import Box
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class SignatureWarning:
 
 
 @dataclass(frozen=True)
-class Measured:
+class SignatureMeasurements:
     """The position of one signature on its page, and its measurements."""
 
     document: str
@@ -51,13 +51,13 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Copy:
+class SuspectedCopy:
     """Another signature that fits the questioned one too exactly to have been written separately."""
 
-    other: Measured
+    other: SignatureMeasurements
     writer: str | None
     """The person whose reference it is, or None if it is another questioned signature."""
-    misfit: float
+    quantization_error: float
     """The mean distance between the two centre lines, as a fraction of the questioned signature's width."""
     scale: float
     """The factor by which the other signature's pixels were enlarged to fit."""
@@ -66,7 +66,7 @@ class Copy:
 
 
 @dataclass(frozen=True)
-class Signer:
+class SignerCandidate:
     """The result of comparing the questioned signature with one person's references."""
 
     writer: str
@@ -79,19 +79,19 @@ class Signer:
     """The reason why `log10_lr` is None, as a sentence."""
     at_limit: bool = False
     """Whether the ratio was clamped to a limit."""
-    references: tuple[Measured, ...] = ()
+    references: tuple[SignatureMeasurements, ...] = ()
     """The references' measurements. This field and the next are filled only for the top candidates."""
     differences: tuple[float, ...] = ()
     """For each small cell of the frame, how far it is from its best match in any reference."""
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SignatureComparison:
     """The result of comparing one questioned signature with every known signer."""
 
-    questioned: Measured | None
+    questioned: SignatureMeasurements | None
     """None if no signature was found."""
-    candidates: tuple[Signer, ...] = ()
+    candidates: tuple[SignerCandidate, ...] = ()
     """Every known signer, the most similar first."""
-    copies: tuple[Copy, ...] = ()
+    copies: tuple[SuspectedCopy, ...] = ()
     warnings: tuple[SignatureWarning, ...] = ()

@@ -5,29 +5,29 @@ from functools import cached_property
 
 import numpy as np
 
-from .copies import Trace
-from .finding import Signature
-from .guard import degradation_measures, find_defect
-from .likeness import Features
+from .copy_detection import CentreLine
+from .detection import Signature
 from .model import SignatureModel
-from .results import Measured, SignatureDefect
+from .results import SignatureDefect, SignatureMeasurements
+from .scope import degradation_measures, find_defect
+from .similarity import SignatureFeatures
 
 MM_PER_INCH = 25.4
 
 
 @dataclass(frozen=True, eq=False)
-class Specimen:
+class SignatureSpecimen:
     """A signature with its document's key, its features, and any defect that prevents a ratio."""
 
     document: str
     signature: Signature
-    features: Features
+    features: SignatureFeatures
     obstacle: SignatureDefect | None
     quarters: int = 0
     """The number of anticlockwise quarter turns that were applied to the signature."""
 
     @classmethod
-    def of(cls, document: str, signature: Signature, model: SignatureModel, quarters: int = 0) -> "Specimen":
+    def of(cls, document: str, signature: Signature, model: SignatureModel, quarters: int = 0) -> "SignatureSpecimen":
         """Rotate a signature by `quarters`, compute its features and check it for defects."""
         signature = signature.turned(quarters) if quarters else signature
         features, calibration = model.describe(signature), model.card.calibration
@@ -35,16 +35,16 @@ class Specimen:
         return cls(document, signature, features, obstacle, quarters)
 
     @cached_property
-    def centre_line(self) -> Trace:
+    def centre_line(self) -> CentreLine:
         """The centre line, for detecting copies."""
-        return Trace(self.signature.strokes)
+        return CentreLine(self.signature.strokes)
 
     @cached_property
     def degradation(self) -> np.ndarray:
         """The `degradation_measures` of the signature."""
         return degradation_measures(self.signature)
 
-    def measured(self, score: float | None = None) -> Measured:
+    def measured(self, score: float | None = None) -> SignatureMeasurements:
         """Return the signature's position and measurements, with `score` if it is a reference."""
         signature, strokes = self.signature, self.signature.strokes
         width, height = (
@@ -52,4 +52,4 @@ class Specimen:
         )
         figures = round(strokes.extent[0] / strokes.extent[1], 2), round(strokes.slant, 1), round(strokes.rise, 1)
         place = self.document, signature.page, signature.box
-        return Measured(*place, width, height, *figures, score and round(score, 3), self.quarters)
+        return SignatureMeasurements(*place, width, height, *figures, score and round(score, 3), self.quarters)

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..layout.geometry import resize
+from ..layout.geometry import resize_image
 from ..layout.ink import pen_width
 
 MIN_RELATIVE_DARKNESS = 0.12
@@ -19,7 +19,7 @@ FRAGMENT_OUTLINE = 24
 """An outline shorter than this many pixels, at the standard size, is a dot or a fragment."""
 
 
-def usual_darkness(ink: np.ndarray) -> float:
+def typical_darkness(ink: np.ndarray) -> float:
     """Return the typical darkness of the middle of a firm stroke, from 20 to 255, in a uint8 image of ink."""
     counts = np.cumsum(cv2.calcHist([ink], [0], None, [256], [0, 256]).ravel()[20:])
     return 20.0 + float(np.searchsorted(counts, 0.9 * counts[-1]))
@@ -29,7 +29,7 @@ def stroke_mask(ink: np.ndarray) -> np.ndarray:
     """Return a 0/1 mask of the strokes. Each is thresholded at half its own darkness, so faint strokes are kept."""
     soft = cv2.GaussianBlur(ink, (3, 3), 0.7)
     peak = cv2.dilate(soft, np.ones((5, 5), np.uint8))
-    is_dark = soft > MIN_RELATIVE_DARKNESS * usual_darkness(ink)
+    is_dark = soft > MIN_RELATIVE_DARKNESS * typical_darkness(ink)
     return ((soft > cv2.convertScaleAbs(peak, alpha=0.5)) & is_dark).view(np.uint8)
 
 
@@ -42,7 +42,7 @@ def centre_and_spread(strokes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass(frozen=True, eq=False)
-class Strokes:
+class SignatureStrokes:
     """A signature's stroke mask, scaled to a standard size so that its measurements do not depend on resolution."""
 
     mask: np.ndarray
@@ -50,13 +50,13 @@ class Strokes:
     """The factor from the signature's original pixels to those of `mask`."""
 
     @classmethod
-    def of(cls, ink: np.ndarray) -> "Strokes":
+    def of(cls, ink: np.ndarray) -> "SignatureStrokes":
         """Find the strokes in a uint8 image of ink darkness, and scale them to the standard size."""
         mask = stroke_mask(ink)
         # The cap bounds the memory that a few marks far from a dense one can take.
         radius = float(np.hypot(*centre_and_spread(mask)[1]))
         scale = min(STANDARD_RADIUS / radius, 16 * STANDARD_RADIUS / max(ink.shape))
-        return cls((resize(mask * np.uint8(255), scale, scale)[0] > 80).view(np.uint8), scale)
+        return cls((resize_image(mask * np.uint8(255), scale, scale)[0] > 80).view(np.uint8), scale)
 
     @cached_property
     def pen(self) -> float:

@@ -5,10 +5,10 @@ A low ratio is worded as a signature that is unusual for the person. It never sa
 
 from ..evidence.wording import DEFAULT_SCALE, NEUTRAL, VerbalScale, ratio_text, wording
 from ..text import counted
-from .card import Calibration
-from .results import Signer
+from .card import SignatureCalibration
+from .results import SignerCandidate
 
-PROPOSITIONS = "This person signed in their usual way.", "Someone else imitated the signature."
+SIGNATURE_PROPOSITIONS = "This person signed in their usual way.", "Someone else imitated the signature."
 UNLIKE = "unlike this person's usual signature"
 LOW_RATIO_CAUTION = (
     "A low ratio does not show that someone else signed, because a person who disguises their own signature can get a "
@@ -16,19 +16,19 @@ LOW_RATIO_CAUTION = (
 )
 
 
-def is_low(log10_lr: float | None) -> bool:
+def is_low_ratio(log10_lr: float | None) -> bool:
     """Return whether a log10 ratio is low enough to count against the person's usual signature."""
     return log10_lr is not None and log10_lr <= -NEUTRAL
 
 
 def signature_wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:
     """Return the verbal equivalent of a log10 ratio, as a phrase that can follow a colon."""
-    if is_low(log10_lr):
+    if is_low_ratio(log10_lr):
         return UNLIKE
     return wording(log10_lr, scale).replace("the same writer", "a genuine signature rather than an imitation")
 
 
-def caveat(calibration: Calibration | None) -> str:
+def low_ratio_caveat(calibration: SignatureCalibration | None) -> str:
     """Return the caution that is shown beside every low ratio, with the measured rate for disguised signatures."""
     if calibration is None or not calibration.disguised:
         return f"{LOW_RATIO_CAUTION} This model was not measured on disguised signatures."
@@ -38,7 +38,7 @@ def caveat(calibration: Calibration | None) -> str:
     )
 
 
-def reference_text(calibration: Calibration | None) -> str:
+def signature_reference_text(calibration: SignatureCalibration | None) -> str:
     """Describe the reference population and the limits that its size puts on a ratio. Returns "" if there is none."""
     if calibration is None:
         return ""
@@ -51,7 +51,7 @@ def reference_text(calibration: Calibration | None) -> str:
     )
 
 
-def headline(signer: Signer, copied: bool, scale: VerbalScale) -> tuple[str, str]:
+def signature_headline(signer: SignerCandidate, copied: bool, scale: VerbalScale) -> tuple[str, str]:
     """Return a short title and a full statement of the finding for one person.
 
     `copied` says whether the questioned signature fits another too exactly.
@@ -60,6 +60,6 @@ def headline(signer: Signer, copied: bool, scale: VerbalScale) -> tuple[str, str
         return "Possibly pasted or traced" if copied else "No ratio", signer.withheld
     title = "Like the usual signature" if signer.log10_lr >= NEUTRAL else "No support either way"
     basis, ratio = counted(signer.compared, "known signature"), ratio_text(signer.log10_lr, signer.at_limit)
-    verb = "The questioned signature is" if is_low(signer.log10_lr) else "This gives"
+    verb = "The questioned signature is" if is_low_ratio(signer.log10_lr) else "This gives"
     text = f"Based on {basis}, the likelihood ratio is {ratio}. {verb} {signature_wording(signer.log10_lr, scale)}."
-    return "Unlike the usual signature" if is_low(signer.log10_lr) else title, text
+    return "Unlike the usual signature" if is_low_ratio(signer.log10_lr) else title, text

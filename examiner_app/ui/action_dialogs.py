@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.actions import forms
-from examiner_app.actions.forms import Form, Values
+from examiner_app.actions.forms import Form, FormValues
 from examiner_app.ui import dialogs
-from examiner_app.ui.widgets import holding, label, row
+from examiner_app.ui.widgets import label, row, widget_with_layout
 
 WIDE_FORM_WIDTH = 600
 THUMBNAIL_SIZE, TABLE_SIZE = QSize(112, 84), QSize(800, 180)
@@ -36,14 +36,14 @@ class ActionDialogs:
         self.ask = partial(dialogs.ask, parent)
         self.choose_files = partial(dialogs.choose_files, parent)
         self.choose_folder = partial(dialogs.choose_folder, parent)
-        self.choose_target = partial(dialogs.choose_target, parent)
+        self.choose_save_path = partial(dialogs.choose_save_path, parent)
 
-    def fill_in(self, form: Form, submit: Callable[[Values], object] = lambda values: None) -> Values | None:
+    def show_form(self, form: Form, submit: Callable[[FormValues], object] = lambda values: None) -> FormValues | None:
         """Show a form, and return its values or None if it is cancelled.
 
         If `submit` raises CaseError or returns False, the form stays open.
         """
-        dialog = dialogs.Form(self._parent, form.title, form.verb, form.note)
+        dialog = dialogs.FormDialog(self._parent, form.title, form.verb, form.note)
         if form.wide:
             dialog.setMinimumWidth(WIDE_FORM_WIDTH)
         built = {key: _build(dialog, field) for key, field in form.fields.items()}
@@ -54,26 +54,26 @@ class ActionDialogs:
                 )
         next(iter(built.values()))[0].setFocus()
 
-        def values() -> Values:
+        def values() -> FormValues:
             return {key: read() for key, (_, read) in built.items() if read}
 
         return values() if dialog.run(lambda: submit(values())) else None
 
 
-def _build(dialog: dialogs.Form, field: forms.FormField) -> tuple[QWidget, Callable[[], Any] | None]:
+def _build(dialog: dialogs.FormDialog, field: forms.FormField) -> tuple[QWidget, Callable[[], Any] | None]:
     """Add a field to the dialog, and return its widget and the function that reads its value."""
     match field:
-        case forms.Text(lines=1):
+        case forms.TextField(lines=1):
             line = dialog.line(field.title, field.text, field.hint)
             return line, line.text
-        case forms.Text():
+        case forms.TextField():
             paragraph = QPlainTextEdit(field.text, placeholderText=field.hint, tabChangesFocus=True)
             paragraph.setFixedHeight(paragraph.fontMetrics().lineSpacing() * field.lines + 20)
             return dialog.add(field.title, paragraph), paragraph.toPlainText
         case forms.TextPairField():
             first, second = QLineEdit(field.first), QLineEdit(field.second)
             first.setFixedWidth(100)
-            dialog.add(field.title, holding(row(first, second)))
+            dialog.add(field.title, widget_with_layout(row(first, second)))
             return first, lambda: (first.text(), second.text())
         case forms.ChoiceField():
             choice = dialog.choice(field.title, field.options, field.current)

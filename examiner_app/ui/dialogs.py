@@ -53,7 +53,7 @@ def choose_folder(parent: QWidget, title: str) -> list[Path]:
     return [Path(each) for each in [QFileDialog.getExistingDirectory(parent, title)] if each]
 
 
-def choose_target(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
+def choose_save_path(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
     """Ask for a file to write, with the suggestion's suffix. The examiner confirms before a file is replaced."""
     name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), f"{kind} (*{suggestion.suffix})")
     if not name:
@@ -66,7 +66,7 @@ def choose_target(parent: QWidget, title: str, suggestion: Path, kind: str) -> P
     return path
 
 
-class Form(QDialog):
+class FormDialog(QDialog):
     """A dialog of labelled fields, with a Cancel button and a button that says `verb`."""
 
     def __init__(self, parent: QWidget, title: str, verb: str = "Save", note: str = "") -> None:

@@ -16,7 +16,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from examiner_app import __version__
-from examiner_app.case.records import now
+from examiner_app.case.records.base import now
 
 MAX_LOG_BYTES = 1_000_000
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWi
 from examiner_app import __version__
 from examiner_app.engine.model import Model
 from examiner_app.ui.panels.status import DEVICE_NAMES
-from examiner_app.ui.widgets import STRETCH, IconLabel, button, column, label, named, row
+from examiner_app.ui.widgets import STRETCH, IconLabel, button, column, label, row, with_accessible_name
 
 
 class ManualDialog(QDialog):
@@ -30,13 +30,13 @@ class ManualDialog(QDialog):
             style.setTopMargin(22)
             style.setBottomMargin(6)
             QTextCursor(block).setBlockFormat(style)
-        self.contents = named(QListWidget(), "Contents")
+        self.contents = with_accessible_name(QListWidget(), "Contents")
         self.contents.setSpacing(3)
         self.contents.setFrameShape(QListWidget.Shape.NoFrame)
         self.contents.setStyleSheet("background: transparent")
         self.contents.addItems([each.text() for each in self._sections])
         self.contents.currentRowChanged.connect(lambda number: self._go_to(self._sections[number]))
-        self.search = named(QLineEdit(placeholderText="Search"), "Search")
+        self.search = with_accessible_name(QLineEdit(placeholderText="Search"), "Search")
         self.search.returnPressed.connect(self._find)
         QShortcut(QKeySequence(QKeySequence.StandardKey.Find), self, self.search.setFocus)
         for each in (self.search, self.contents):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from examiner_app.case.contents import Change
+from examiner_app.case.records.contents import Change
 from examiner_app.ui.session import Session
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.intake import Arrival
@@ -27,7 +27,7 @@ class Importer(QObject):
         """Import the scans that `find` lists. It runs on the worker thread, because a network folder can be slow."""
         session, batch, shown = self._session, object(), False
         if session.case.read_only:
-            session.complained.emit(f"This case is read-only. {session.case.read_only}")
+            session.error_reported.emit(f"This case is read-only. {session.case.read_only}")
             return
 
         def arrived(change: Change, document: str, alone: bool) -> None:
@@ -53,7 +53,7 @@ class Importer(QObject):
             task.on_failure = skipped
             scans = find()
             if session.models.error:  # The scans are kept even though they cannot be examined.
-                intake.take_in(session.case, scans, task, lambda change, document, page: added(change, document))
+                intake.import_files(session.case, scans, task, lambda change, document, page: added(change, document))
             examine.import_and_examine(session.holdings, session.models.wait(task), scans, task, added)
 
         session.jobs.work("Adding scans", run)

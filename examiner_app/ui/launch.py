@@ -13,7 +13,7 @@ from examiner_app.actions import scans
 from examiner_app.case.errors import CaseError
 from examiner_app.ui.error_reporter import ErrorReporter
 from examiner_app.ui.preferences import Preferences
-from examiner_app.ui.window import Window
+from examiner_app.ui.window import MainWindow
 from examiner_app.workflow.processes import processes
 
 SWITCH_INTERVAL = 0.0005
@@ -37,15 +37,15 @@ def make_application() -> QApplication:
     return application
 
 
-def open_window(preferences: Preferences, files: list[Path], sample: bool = False) -> Window:
+def open_window(preferences: Preferences, files: list[Path], sample: bool = False) -> MainWindow:
     """Show a new window with the sample, or with the case file among `files`. Other files are added as questioned."""
-    window = Window(preferences)
+    window = MainWindow(preferences)
     window.show()
     case = next((each for each in files if case_files.names_a_case(each)), None)
     if sample:
         window.commands.attempt(case_files.open_sample)
     elif case is None or case_files.open_case(window.context, case):
-        window.commands.attempt(scans.take_files, [each for each in files if each != case])
+        window.commands.attempt(scans.add_questioned_paths, [each for each in files if each != case])
     return window
 
 

@@ -61,7 +61,7 @@ ADD_QUESTIONED = "add-questioned add-folder add-signatures"
 ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer add-background collection collection-folder"
 
 
-class Actions:
+class ActionRegistry:
     """Holds a QAction for each entry of the table, runs them, and keeps their state up to date."""
 
     def __init__(self, window: QMainWindow, context: Context) -> None:
@@ -100,7 +100,7 @@ class Actions:
         try:
             command(self._context, *arguments)
         except CaseError as error:
-            self._context.complain(str(error))
+            self._context.show_error(str(error))
 
     def recolour(self) -> None:
         """Redraw the icons in the colours of the current theme."""

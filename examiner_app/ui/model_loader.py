@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from examiner_app.engine.model import Model, ModelError
-from examiner_app.engine.reader import shipped_reader
+from examiner_app.engine.recognizer import shipped_recognizer
 from examiner_app.ui.jobs import Jobs
 from examiner_app.workflow.task import Task
 
@@ -23,7 +23,7 @@ class ModelLoader:
     def start(self, path: Path | None) -> None:
         """Start to load a model file or, with None, the built-in model."""
         self._loading = self._thread.submit(Model.load, path)
-        self._thread.submit(shipped_reader)  # Every analysis needs the text recognizer, and reports its failure.
+        self._thread.submit(shipped_recognizer)  # Every analysis needs the text recognizer, and reports its failure.
 
     def show_progress(self) -> None:
         """Queue a job that waits for the model, so that the window shows the progress and any error."""

@@ -8,7 +8,7 @@ from examiner_app.ui.session import Session
 _NOTHING = object()
 
 
-class Panel(QWidget):
+class SessionPanel(QWidget):
     """A widget that shows the open case. It is refreshed when it appears, and on every change while it is visible.
 
     A panel takes the names, results and notes that it shows from `session.visible`.
@@ -30,7 +30,7 @@ class Panel(QWidget):
         if self.isVisible():
             self.refresh()
 
-    def is_new(self, sources: object) -> bool:
+    def inputs_changed(self, sources: object) -> bool:
         """Return whether the values that the panel is drawn from differ from those of the previous call."""
         new, self._last_inputs = sources != self._last_inputs, sources
         return new

@@ -9,14 +9,24 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QDialog, QListWidget, QListWidgetItem, QWidget
 
-from examiner_app.case import edits, issuing
+from examiner_app.case import edits
+from examiner_app.case.review import issuing
 from examiner_app.report import figures
 from examiner_app.report.pdf import Report
 from examiner_app.scans.read import count_pages, read_page
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, button, column, heading, holding, label, named, row
+from examiner_app.ui.widgets import (
+    Banner,
+    button,
+    column,
+    heading,
+    label,
+    row,
+    widget_with_layout,
+    with_accessible_name,
+)
 from examiner_app.workflow.task import Task
 
 A4_ASPECT_RATIO = 297 / 210
@@ -95,7 +105,7 @@ class ReportPreview(QDialog):
         self._report: Report | None = None
         self._left_out = set(session.contents.details.left_out)
         self.setWindowTitle("Report")
-        self.sheets, self.sections = PdfPreview(session), named(QListWidget(), "Sections")
+        self.sheets, self.sections = PdfPreview(session), with_accessible_name(QListWidget(), "Sections")
         self.sections.setWordWrap(True)
         self.sections.setSpacing(3)
         self.sections.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -106,12 +116,14 @@ class ReportPreview(QDialog):
         for each in (*writes, letterhead):
             each.setEnabled(session.can_edit())
         buttons = row(letterhead, button("Close", self.reject)), row(*writes[:2]), writes[2]
-        side = holding(column(heading("Sections"), self.sections, self.state, self.reservations, *buttons, spacing=7))
+        side = widget_with_layout(
+            column(heading("Sections"), self.sections, self.state, self.reservations, *buttons, spacing=7)
+        )
         side.setFixedWidth(SIDEBAR_WIDTH)
         self.setLayout(row(self.sheets, side, margins=(0, 10, 12, 10), spacing=12))
         self.resize(min(parent.width() - 40, MAX_PAGE_WIDTH + SIDEBAR_WIDTH + 80), parent.height() - 20)
         self.sections.itemChanged.connect(self._ticked)
-        session.complained.connect(self._failed)
+        session.error_reported.connect(self._failed)
 
     def run(self) -> None:
         """Show the dialog, and then save the choice of sections in the case, for every format of the report."""
@@ -119,7 +131,7 @@ class ReportPreview(QDialog):
         self.exec()
         for key in ("preview", "preview page"):
             self._session.jobs.forget(key)
-        self._session.complained.disconnect(self._failed)
+        self._session.error_reported.disconnect(self._failed)
         self.deleteLater()
         if self._session.can_edit():
             self._session.edit(edits.set_details, left_out=sorted(self._left_out))
@@ -138,7 +150,7 @@ class ReportPreview(QDialog):
         session, known, left_out = self._session, self._report, set(self._left_out)
         case, model = session.case, session.model.sha256 if session.model else None
         self.state.setText("Preparing the pages…")
-        self.reservations.say("\n".join(issuing.reservations(case.contents)))
+        self.reservations.say("\n".join(issuing.warnings_before_issue(case.contents)))
 
         def write(task: Task) -> tuple[Report, bytes, int]:
             report = known or Report.of(case, task.checkpoint, model)

@@ -4,7 +4,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, Banner, button, column, named, row
+from examiner_app.ui.widgets import STRETCH, Banner, button, column, row, with_accessible_name
 from examiner_app.workflow.self_check import Check, self_check
 
 
@@ -17,7 +17,7 @@ class SelfCheckDialog(QDialog):
         self.resize(680, 480)
         self._session = session
         self.passed, self.failed = Banner("note", rounded=True), Banner("danger", rounded=True)
-        self.text = named(QPlainTextEdit(readOnly=True), "Findings")
+        self.text = with_accessible_name(QPlainTextEdit(readOnly=True), "Findings")
         self._copy = button("Copy", lambda: QGuiApplication.clipboard().setText(self._whole))
         self._whole = ""
         buttons = row(self._copy, STRETCH, button("Close", self.accept, primary=True))

@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from examiner_app.actions.focus import Focus, Side, Spot, first_page
+from examiner_app.actions.focus import Focus, PageLocation, Side, first_page
 from examiner_app.actions.undo import UndoHistory
 from examiner_app.actions.visible import Redactor, VisibleCase
 from examiner_app.case import blind
-from examiner_app.case.contents import Change, Contents, is_borrowed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.findings.signature_status import signatures_due
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import Document, Place
-from examiner_app.case.results import RankingResult, Result
-from examiner_app.case.signature_standing import signatures_due
+from examiner_app.case.records import Document, WordPlace
+from examiner_app.case.records.contents import Change, Contents, is_collection_id
+from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.engine.model import Model
 from examiner_app.ui.jobs import Jobs
 from examiner_app.ui.model_loader import ModelLoader
 from examiner_app.workflow import examine
-from examiner_app.workflow.reading import read_documents
-from examiner_app.workflow.viewing import Viewer
+from examiner_app.workflow.inference import read_documents
+from examiner_app.workflow.viewing import ViewCache
 
 REFRESH_DELAY_MS = (30, 120)
 """The shortest and the longest time for which changes from a worker are collected before they are shown."""
@@ -47,13 +47,13 @@ class Session(QObject):
     """Sent when the word in focus should be scrolled into view."""
     leaving = Signal()
     """Sent when text that is being typed should be saved at once."""
-    complained = Signal(str)
+    error_reported = Signal(str)
     """Sent with an error message for the examiner. An empty string clears the message."""
 
     def __init__(self, parent: QObject, case: Case) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self)
-        self.jobs.failed.connect(self.complained)
+        self.jobs.failed.connect(self.error_reported)
         self.jobs.busy_changed.connect(self._refresh_soon)
         self.models = ModelLoader(self.jobs)
         self._timer = QTimer(self, singleShot=True)
@@ -63,7 +63,7 @@ class Session(QObject):
     def _set_case(self, case: Case) -> None:
         self.case = case
         self.holdings = Holdings(case, read_collections=False)
-        self.viewer = Viewer(self.holdings)
+        self.viewer = ViewCache(self.holdings)
         self.history = UndoHistory(self._apply)
         self.focus = Focus()
         self._redactor = Redactor(case)
@@ -98,7 +98,7 @@ class Session(QObject):
         if not self.holdings.is_current and not self.jobs.busy:
             self.jobs.work("Opening the collections", lambda task: self.holdings.refresh(asked=False))
         self.snapshot = self.holdings.snapshot()
-        self.contents: Contents = blind.as_shown(self.snapshot.contents)
+        self.contents: Contents = blind.visible_contents(self.snapshot.contents)
         self.focus = self.focus.made_valid(self.contents)
         self.questioned = self.focus.questioned.document if self.focus.questioned else None
         self.visible: VisibleCase = self._redactor.visible(self.contents, self.questioned)
@@ -116,7 +116,7 @@ class Session(QObject):
         return self.models.model
 
     @property
-    def front(self) -> Spot | None:
+    def front(self) -> PageLocation | None:
         """The active page, to which edits apply."""
         return self.focus.spot(self.focus.front)
 
@@ -145,7 +145,7 @@ class Session(QObject):
         if any(each is None or self.out_of_date(each) for each in results) or signatures_due(contents):
             return True
         readings = [
-            self.holdings.reading(key, model.sha256) if model else contents.reading(key)
+            self.holdings.model_output(key, model.sha256) if model else contents.model_output(key)
             for key, each in contents.documents.items()
             if not each.is_signature
         ]
@@ -153,7 +153,7 @@ class Session(QObject):
 
     def can_edit(self, key: str | None = None) -> bool:
         """Return whether the case can be edited and the record with this id, if given, is not from a collection."""
-        return not self.case.read_only and not (key and is_borrowed(key))
+        return not self.case.read_only and not (key and is_collection_id(key))
 
     def look_at(self, **fields: Any) -> None:
         """Change the given fields of the `Focus`, after saving any text that is being typed."""
@@ -161,7 +161,7 @@ class Session(QObject):
         self.focus = replace(self.focus, **fields)
         self.refresh()
 
-    def show(self, spot: Spot, side: Side | None = None) -> None:
+    def show(self, spot: PageLocation, side: Side | None = None) -> None:
         """Make a page the active one. By default an exemplar goes on the "other" side."""
         side = side or ("other" if self.contents.documents[spot.document].writer else "questioned")
         fields: dict[str, Any] = {side: spot, "front": side}
@@ -176,17 +176,17 @@ class Session(QObject):
         held = [each for each in (self.focus.questioned,) if each and each.document == document]
         self.show(held[0] if held else first_page(self.contents, document))
 
-    def reveal(self, place: Place) -> None:
+    def reveal(self, place: WordPlace) -> None:
         """Open the page that a word is on, and scroll the word into view."""
         if place.document not in self.contents.documents:
-            self.complained.emit("That word belongs to a document in a collection that cannot be opened.")
+            self.error_reported.emit("That word belongs to a document in a collection that cannot be opened.")
             return
-        self.show(Spot(place.document, place.page, place.box))
+        self.show(PageLocation(place.document, place.page, place.box))
         self.revealed.emit()
 
-    def compare(self, questioned: Place, known: Place) -> None:
+    def compare(self, questioned: WordPlace, known: WordPlace) -> None:
         """Reveal a known word, and put a questioned word in focus beside it."""
-        self.focus = replace(self.focus, questioned=Spot(questioned.document, questioned.page, questioned.box))
+        self.focus = replace(self.focus, questioned=PageLocation(questioned.document, questioned.page, questioned.box))
         self.reveal(known)
 
     def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
@@ -197,7 +197,7 @@ class Session(QObject):
         try:
             change = make(self.case.contents, *arguments, **keywords)
         except CaseError as error:
-            self.complained.emit(str(error))
+            self.error_reported.emit(str(error))
             return None
         return change if self.commit(change) else None
 
@@ -208,7 +208,7 @@ class Session(QObject):
                 return False
             if undoable:
                 self.history.record(change)
-            self.complained.emit(self.models.error)  # This clears any earlier error, unless the model is unusable.
+            self.error_reported.emit(self.models.error)  # This clears any earlier error, unless the model is unusable.
             self.refresh()
         return True
 
@@ -227,13 +227,15 @@ class Session(QObject):
         try:
             self.case.apply(change, originals=originals)
         except CaseError as error:
-            self.complained.emit(str(error))
+            self.error_reported.emit(str(error))
             return False
         # The words are found again at once. The ranking is only marked out of date, until the examiner asks for it.
         edited = [
             step.after.id for step in change.steps if isinstance(step.after, Document) and not step.after.is_signature
         ]
-        unread = [key for key in edited if key in self.case.contents.documents and not self.case.contents.reading(key)]
+        unread = [
+            key for key in edited if key in self.case.contents.documents and not self.case.contents.model_output(key)
+        ]
         if unread and not self.models.error:
             self.jobs.work(
                 "Finding the words", lambda task: read_documents(self.holdings, self.models.wait(task), unread, task)
@@ -242,7 +244,7 @@ class Session(QObject):
 
     def examine(self, *, series: bool | None = None) -> None:
         """Bring the results up to date in the background. With `series=True`, also link the series."""
-        self.complained.emit("")
+        self.error_reported.emit("")
         self.jobs.work(
             "Examining", lambda task: examine.examine(self.holdings, self.models.wait(task), task, series=series)
         )

@@ -33,13 +33,13 @@ STRETCH = None
 """An item of a row or column that takes up the remaining space."""
 
 
-def named(widget: W, name: str) -> W:
+def with_accessible_name(widget: W, name: str) -> W:
     """Set the name by which a screen reader announces a widget, and return the widget."""
     widget.setAccessibleName(name)
     return widget
 
 
-def plain_tip(text: str) -> str:
+def plain_tooltip(text: str) -> str:
     """Escape text for use as a tooltip, because Qt has no plain-text tooltips."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
@@ -70,12 +70,12 @@ class _HintLabel(QLabel):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            QToolTip.showText(event.globalPos(), plain_tip(self.text()) + self.toolTip(), self)
+            QToolTip.showText(event.globalPos(), plain_tooltip(self.text()) + self.toolTip(), self)
             return True
         return super().event(event)
 
 
-def small(text: str = "") -> QLabel:
+def hint_label(text: str = "") -> QLabel:
     """Return a small, muted label that takes the remaining space in a bar. Its tooltip has the full text."""
     widget = _HintLabel(textFormat=Qt.TextFormat.PlainText, text=text)
     widget.setFont(theme.font(0.88))
@@ -118,7 +118,7 @@ def tab_bar(*titles: str) -> QTabBar:
     return widget
 
 
-def rule() -> QFrame:
+def horizontal_rule() -> QFrame:
     """Return a thin horizontal line."""
     widget = QFrame()
     widget.setProperty("role", "rule")
@@ -152,7 +152,7 @@ def column(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), sp
     return _box(QBoxLayout.Direction.TopToBottom, items, margins, spacing)
 
 
-class Flow(QLayout):
+class FlowLayout(QLayout):
     """A row that wraps onto further lines, so that every control stays visible on a narrow screen."""
 
     def __init__(self, *items: QWidget, margins: Margins = (0, 0, 0, 0), spacing: int = 12) -> None:
@@ -216,7 +216,9 @@ class Flow(QLayout):
 
 def labelled(title: str, field: QWidget) -> QWidget:
     """Return a widget that holds a field with a label to its left."""
-    return holding(row(label(title, "muted"), named(field, field.accessibleName() or title), spacing=5))
+    return widget_with_layout(
+        row(label(title, "muted"), with_accessible_name(field, field.accessibleName() or title), spacing=5)
+    )
 
 
 def show_overflow(bar: QToolBar) -> None:
@@ -228,20 +230,20 @@ def show_overflow(bar: QToolBar) -> None:
         more.setAccessibleName("More tools")
 
 
-def holding(layout: QLayout) -> QWidget:
+def widget_with_layout(layout: QLayout) -> QWidget:
     """Return a plain widget that has this layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
-def on_panel(widget: QWidget) -> None:
+def use_panel_background(widget: QWidget) -> None:
     """Give a widget the background colour of a panel."""
     widget.setBackgroundRole(QPalette.ColorRole.Base)
     widget.setAutoFillBackground(True)
 
 
-class Scroller(QScrollArea):
+class ScrollArea(QScrollArea):
     """A frameless scroll area whose contents are replaced as a whole. With `sideways`, it scrolls horizontally."""
 
     def __init__(self, *, sideways: bool = False) -> None:
@@ -266,8 +268,8 @@ class Scroller(QScrollArea):
         if old := self.takeWidget():
             old.setParent(self)
             old.deleteLater()
-        inner = holding(content)
-        on_panel(inner)
+        inner = widget_with_layout(content)
+        use_panel_background(inner)
         self.setWidget(inner)
 
     def say(self, text: str) -> None:
@@ -279,14 +281,14 @@ class Scroller(QScrollArea):
 
 def scrolling(content: QLayout, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
     """Return a layout in which `content` fills the available space, and scrolls only if that is too small."""
-    scroller = Scroller()
+    scroller = ScrollArea()
     scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     scroller.fill(column(content, margins=margins))
     return column(scroller)
 
 
-class Elided(QLabel):
+class ElidedLabel(QLabel):
     """A one-line label that is shortened to fit, and has its full text as a tooltip."""
 
     def __init__(self, *, bold: bool = False, muted: bool = False) -> None:
@@ -304,7 +306,7 @@ class Elided(QLabel):
     def show_text(self, text: str) -> None:
         """Set the text and the tooltip."""
         self.setText(text)
-        self.setToolTip(plain_tip(text))
+        self.setToolTip(plain_tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Draw as much of the text as fits."""

@@ -15,46 +15,46 @@ from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.text import printable
 from examiner_app.ui import help, icons, menus, theme
 from examiner_app.ui.action_dialogs import ActionDialogs
-from examiner_app.ui.bench.bench import Bench
+from examiner_app.ui.bench.bench import BenchController
 from examiner_app.ui.drops import NOT_A_FILE, accept_as_copy, dropped_paths, is_unsaved_file
 from examiner_app.ui.importer import Importer
 from examiner_app.ui.letters.workspace import LettersWorkspace
 from examiner_app.ui.models.library import ModelsDialog
 from examiner_app.ui.page.light_box import LightBox
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.workspace import PageWorkspace
 from examiner_app.ui.panels.candidates import CandidatesPanel
-from examiner_app.ui.panels.chart import Chart
+from examiner_app.ui.panels.chart import WordChartWorkspace
 from examiner_app.ui.panels.exhibits import ExhibitsPanel
 from examiner_app.ui.panels.messages import MessagesPanel
 from examiner_app.ui.panels.opinion import OpinionPanel
 from examiner_app.ui.panels.series import SeriesPanel
-from examiner_app.ui.panels.status import Status
+from examiner_app.ui.panels.start_page import StartPage
+from examiner_app.ui.panels.status import StatusBar
 from examiner_app.ui.panels.trail import AuditTrailPanel
-from examiner_app.ui.panels.welcome import Welcome
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.self_check import SelfCheckDialog
 from examiner_app.ui.session import Session
 from examiner_app.ui.signatures.findings import SignatureFindings
 from examiner_app.ui.signatures.offer import SignatureOffer
-from examiner_app.ui.signatures.subject import signature_in_hand
+from examiner_app.ui.signatures.selection import current_signature
 from examiner_app.ui.signatures.workspace import SignatureWorkspace
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.window_context import WindowContext
 from examiner_app.ui.workspace_area import SidePanels, Workspace, WorkspaceArea
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     """The program's main window. It starts with a new, unnamed case."""
 
     area: WorkspaceArea
-    commands: menus.Actions
+    commands: menus.ActionRegistry
     page_workspace: PageWorkspace
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.preferences, self.dialogs = preferences, ActionDialogs(self)
-        self.session, self.view = Session(self, files.start_case(preferences)), View(self)
+        self.session, self.view = Session(self, files.start_case(preferences)), ViewSettings(self)
         self.session.models.start(preferences.path("model"))
         self.importer = Importer(self.session)
         self.manual: help.ManualDialog | None = None
@@ -73,7 +73,7 @@ class Window(QMainWindow):
             self.letters,
             self.opinions,
         )
-        self.commands = menus.Actions(self, self.context)
+        self.commands = menus.ActionRegistry(self, self.context)
         self.commands.fill_toolbar(self.addToolBar("Case"), menus.MAIN_BAR)
         self.bench.attach(self, self.context, self.commands, self.area, self.area.stack)
         self.context.tools = self._tools()
@@ -98,14 +98,18 @@ class Window(QMainWindow):
         session, thumbnails = self.session, Thumbnails(self.session)
         self.exhibits, self.messages = ExhibitsPanel(session, thumbnails), MessagesPanel(session, run)
         self.page_workspace, self.light_box = PageWorkspace(session, self.view), LightBox(session, self.view)
-        self.chart, self.series, self.trail = Chart(session), SeriesPanel(session, thumbnails), AuditTrailPanel(session)
+        self.chart, self.series, self.trail = (
+            WordChartWorkspace(session),
+            SeriesPanel(session, thumbnails),
+            AuditTrailPanel(session),
+        )
         self.candidates = CandidatesPanel(session, partial(run, "view"))
         self.opinions = OpinionPanel(session), OpinionPanel(session, on_series=True)
-        self.welcome, self.status = Welcome(run), Status(session)
+        self.welcome, self.status = StartPage(run), StatusBar(session)
         self.letters = LettersWorkspace(session, self.dialogs, self.preferences.path("reader"))
         self.signatures, self.signature_offer = SignatureWorkspace(session, attempt), SignatureOffer(session, attempt)
         self.signature_findings = SignatureFindings(session, partial(run, "view"))
-        self.bench = Bench(self.page_workspace, self.light_box, self.preferences)
+        self.bench = BenchController(self.page_workspace, self.light_box, self.preferences)
         banners = self.messages, self.signature_offer
         self.area = WorkspaceArea(session, self.preferences, self._workspaces(), self.exhibits, banners)
         self.tabs, self.side_tabs = self.area.tabs, self.area.side_tabs
@@ -114,7 +118,7 @@ class Window(QMainWindow):
 
     def _workspaces(self) -> dict[WorkspaceId, Workspace]:
         def results() -> tuple[str, QWidget]:
-            return findings.results() if signature_in_hand(self.session) else ("Candidates", self.candidates)
+            return findings.results() if current_signature(self.session) else ("Candidates", self.candidates)
 
         def of_pages(paired: bool) -> Workspace:
             shown = self.page_workspace
@@ -127,7 +131,7 @@ class Window(QMainWindow):
             WorkspaceId.START: Workspace(self.welcome),
             WorkspaceId.PAGE: of_pages(paired=False),
             WorkspaceId.SIDE_BY_SIDE: of_pages(paired=True),
-            WorkspaceId.LIGHT_BOX: Workspace(self.light_box, usual, lambda: self.light_box.glass),
+            WorkspaceId.LIGHT_BOX: Workspace(self.light_box, usual, lambda: self.light_box.canvas),
             WorkspaceId.CHART: Workspace(self.chart, usual),
             WorkspaceId.LETTERS: Workspace(
                 self.letters, usual, zoom_without_canvas=lambda by: self.letters.gallery.zoom_by(1 if by > 1 else -1)
@@ -135,7 +139,7 @@ class Window(QMainWindow):
             WorkspaceId.SIGNATURES: Workspace(self.signatures, findings),
             WorkspaceId.SERIES: Workspace(self.series, groups, lambda: self.series.matrix),
             WorkspaceId.MEASUREMENTS: Workspace(self.bench.measurements),
-            WorkspaceId.FIGURES: Workspace(self.bench.figures, canvas=lambda: self.bench.figures.proof),
+            WorkspaceId.FIGURES: Workspace(self.bench.figures, canvas=lambda: self.bench.figures.preview),
             WorkspaceId.AUDIT_TRAIL: Workspace(self.trail),
         }
 
@@ -182,7 +186,7 @@ class Window(QMainWindow):
     def _connect_lists(self) -> None:
         exhibits, messages, commands, later = self.exhibits, self.messages, self.commands, self._run_later
         for signal in (exhibits.questioned.dropped, self.welcome.dropped_questioned):
-            signal.connect(lambda paths: later(scans.take_files, paths))
+            signal.connect(lambda paths: later(scans.add_questioned_paths, paths))
         for signal in (exhibits.dropped_known_writers, self.welcome.dropped_known):
             signal.connect(lambda paths: later(scans.add_known_paths, paths))
         exhibits.known.dropped.connect(lambda paths, onto: later(scans.add_known_paths, paths, onto))
@@ -272,8 +276,8 @@ class Window(QMainWindow):
         """Open a dropped case file, or add dropped scans as questioned documents."""
         accept_as_copy(event)
         if not dropped_paths(event.mimeData()):
-            self.context.complain(NOT_A_FILE)
-        self._run_later(scans.take_files, dropped_paths(event.mimeData()))
+            self.context.show_error(NOT_A_FILE)
+        self._run_later(scans.add_questioned_paths, dropped_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Close the case and stop all background work, unless the examiner cancels."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from examiner_app.actions.context import FrontPage
+from examiner_app.actions.context import ActivePage
 from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case.file import Case
 from examiner_app.ui.action_dialogs import ActionDialogs
@@ -44,13 +44,13 @@ class WindowContext:
         return self.area.current_id
 
     @property
-    def page(self) -> FrontPage | None:
+    def page(self) -> ActivePage | None:
         """The active page, or None unless a workspace that shows pages is open."""
         view = self.pages.front.page
         if not self.workspace.spec.shows_pages or (spot := self.session.front) is None:
             return None
         selection = view.words, view.region, view.measurement
-        return FrontPage(spot, view.editable, view.edits, view.rotation, view.all_boxes or (), *selection)
+        return ActivePage(spot, view.editable, view.edits, view.rotation, view.all_boxes or (), *selection)
 
     @property
     def selected(self) -> list[str]:
@@ -111,9 +111,9 @@ class WindowContext:
         """Switch to another text recognizer, and remember it once it has loaded."""
         self.letters.texts.use(path, lambda: self.preferences.set("reader", str(path or "")))
 
-    def complain(self, text: str) -> None:
+    def show_error(self, text: str) -> None:
         """Show an error message above the workspace."""
-        self.session.complained.emit(text)
+        self.session.error_reported.emit(text)
 
     def offer_recovery(self, cases: Sequence[Path]) -> None:
         """Offer to reopen an abandoned case."""
@@ -130,6 +130,6 @@ class WindowContext:
 
     def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
         """Write a report or the audit trail to a file."""
-        from examiner_app.report.pdf import WRITERS  # Imported late, so that the window opens sooner.
+        from examiner_app.report.pdf import REPORT_WRITERS  # Imported late, so that the window opens sooner.
 
-        WRITERS[kind](case, path, task.checkpoint, replace=True, **options)
+        REPORT_WRITERS[kind](case, path, task.checkpoint, replace=True, **options)

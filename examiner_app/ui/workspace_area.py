@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from examiner_app.actions.workspaces import WORKSPACES, WorkspaceId
-from examiner_app.ui.page.canvas import Canvas
+from examiner_app.ui.page.canvas import ZoomCanvas
 from examiner_app.ui.panels.opinion import OpinionPanel
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import column, holding, on_panel, rule, tab_bar
+from examiner_app.ui.widgets import column, horizontal_rule, tab_bar, use_panel_background, widget_with_layout
 
 LOW_SCREEN_HEIGHT = 800
 """On a screen with fewer rows of pixels the similar words start hidden, because the page would be too small."""
@@ -32,7 +32,7 @@ class Workspace:
 
     widget: QWidget
     side: SidePanels | None = None
-    canvas: Callable[[], Canvas] | None = None
+    canvas: Callable[[], ZoomCanvas] | None = None
     """Returns the picture that takes the keyboard focus and is zoomed, if the workspace has one."""
     prepare: Callable[[], object] = lambda: None
     """Sets up the widget for this workspace. Two workspaces can share one widget."""
@@ -40,7 +40,7 @@ class Workspace:
 
     def zoom(self, factor: float) -> None:
         """Enlarge the view by a factor, which is below 1 to reduce it."""
-        (self.canvas().glide if self.canvas else self.zoom_without_canvas)(factor)
+        (self.canvas().zoom_smoothly if self.canvas else self.zoom_without_canvas)(factor)
 
 
 class WorkspaceArea(QSplitter):
@@ -73,14 +73,14 @@ class WorkspaceArea(QSplitter):
             self._side_stack.addWidget(side.opinion)
         self.tabs = tab_bar(*(each.title for each in WORKSPACES.values()))
         self.side_tabs = tab_bar("Candidates", "Opinion")
-        self._tab_strip = holding(column(self.tabs, rule()))
-        self._side = holding(column(self.side_tabs, rule(), self._side_stack))
+        self._tab_strip = widget_with_layout(column(self.tabs, horizontal_rule()))
+        self._side = widget_with_layout(column(self.side_tabs, horizontal_rule(), self._side_stack))
         self._side.setMinimumWidth(270)
-        on_panel(self._tab_strip)
-        on_panel(self._side)
+        use_panel_background(self._tab_strip)
+        use_panel_background(self._side)
         centre = column(self._tab_strip, *banners, self.stack)
         centre.setStretchFactor(self.stack, 1)
-        for widget in (documents, holding(centre), self._side):
+        for widget in (documents, widget_with_layout(centre), self._side):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
         if not self.restoreState(preferences.layout("columns")):

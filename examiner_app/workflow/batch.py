@@ -11,7 +11,7 @@ from typing import TypeVar
 import cv2
 from threadpoolctl import threadpool_limits
 
-from ..scans.files import read_file
+from ..scans.files import read_scan_file
 from ..scans.page import ScanError
 
 _T = TypeVar("_T")
@@ -19,7 +19,7 @@ _MAX_WORKERS = 8
 """Each worker holds a decoded page, so memory sets this limit on a machine with many cores."""
 
 
-def workers() -> int:
+def worker_count() -> int:
     """Return the number of files to process at once."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MAX_WORKERS)
@@ -56,7 +56,7 @@ def worker_pool(on_abort: Callable[[], None] = lambda: None) -> Iterator[ThreadP
     Leaving the block drops the jobs that have not started and waits for the others. If an exception ends the block,
     `on_abort` is called before that wait, to release any thread that is blocked on a worker process.
     """
-    pool = ThreadPoolExecutor(workers())
+    pool = ThreadPoolExecutor(worker_count())
     with _one_thread:
         try:
             yield pool
@@ -75,7 +75,7 @@ def for_each_file(
 
     def attempt(path: Path) -> _T | ScanError:
         try:
-            return work(read_file(path))
+            return work(read_scan_file(path))
         except ScanError as error:
             return ScanError(str(error))  # without the traceback, which holds the file's bytes
         except MemoryError:

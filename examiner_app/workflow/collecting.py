@@ -4,24 +4,24 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from examiner_app.case.collections.large_collection import LargeCollection, refusal
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.large_collection import LargeCollection, refusal
 from examiner_app.case.records import Collection
-from examiner_app.case.schema import SUFFIX
-from examiner_app.case.storage import plain_errors
+from examiner_app.case.store.schema import SUFFIX
+from examiner_app.case.store.storage import as_case_errors
 from examiner_app.engine.description import Profile
 from examiner_app.engine.fingerprint import are_duplicates
 from examiner_app.engine.model import Model
 from examiner_app.scans.page import Page
 from examiner_app.text import same_name
-from examiner_app.workflow.intake import Arrival, take_in, unfinished
-from examiner_app.workflow.reading import Reader, read_documents
+from examiner_app.workflow.inference import InferenceQueue, read_documents
+from examiner_app.workflow.intake import Arrival, import_files, unfinished_imports
 from examiner_app.workflow.shortlists import exemplars_in
 from examiner_app.workflow.task import Failure, Task
 
-WRITERS_A_FILE = 250
+WRITERS_PER_FILE = 250
 _NEAREST_WRITERS = 4
 """A new exemplar is checked for duplicates among the exemplars of this many of the most similar writers."""
 _DuplicateHandler = Callable[[str, str], None]
@@ -42,7 +42,7 @@ def collect(
     """
     task, failures = task or Task(), []
     if not path.exists():
-        with plain_errors():
+        with as_case_errors():
             Case.create(path).close() if path.suffix == SUFFIX else path.mkdir(mode=0o770)
     collection = LargeCollection(path)
     collection.update(model, task.progress)
@@ -71,12 +71,12 @@ def _assign_to_files(collection: LargeCollection, scans: Sequence[Arrival]) -> I
     last = collection.entered[max(numbered, key=int)] if numbered else None
     names = (f"{number:05}" for number in count(int(last.name) + 1 if last else 1))
     fresh = (collection.path / f"{name}{SUFFIX}" for name in names if name not in collection.volumes)
-    room = WRITERS_A_FILE - last.writers if last and not last.fault else 0
+    room = WRITERS_PER_FILE - last.writers if last and not last.fault else 0
     file = collection.volumes[last.name].path if last and room > 0 else None
     for scan in scans:
         if scan.writer not in places:
             if file is None or (room <= 0 and scan.writer):
-                file, room = next(fresh), WRITERS_A_FILE
+                file, room = next(fresh), WRITERS_PER_FILE
             places[scan.writer], room = file, room - bool(scan.writer)
         yield places[scan.writer], scan
 
@@ -86,17 +86,17 @@ def _fill(
 ) -> tuple[list[Failure], list[tuple[str, str, Profile]]]:
     """Import and describe scans. Return the skipped files, and each new exemplar's writer name, name and profile."""
     holdings, given = Holdings(case, read_collections=False), {(each.path.absolute(), each.writer) for each in scans}
-    scans = [*(each for each in unfinished(case.contents) if (each.path, each.writer) not in given), *scans]
+    scans = [*(each for each in unfinished_imports(case.contents) if (each.path, each.writer) not in given), *scans]
     before = set(case.contents.documents)
 
     def arrived(_: object, document: str, page: Page | None) -> None:
         reader.add(document, page)
 
-    with Reader(holdings, model, Task(stop=task.stop), len(scans)) as reader:
-        failures = take_in(case, scans, task, arrived)
+    with InferenceQueue(holdings, model, Task(stop=task.stop), len(scans)) as reader:
+        failures = import_files(case, scans, task, arrived)
     contents = case.contents
     read_documents(holdings, model, [each.id for own in contents.exemplars.values() for each in own], task)
-    readings = [holdings.reading(key, model.sha256) for key in contents.documents if key not in before]
+    readings = [holdings.model_output(key, model.sha256) for key in contents.documents if key not in before]
     profiles = holdings.profiles([each for each in readings if each and not each.error])
     writers = {key: contents.name(contents.documents[key].writer or "") for key in profiles}
     return failures, [(writers[key], contents.name(key), each) for key, each in profiles.items() if each]

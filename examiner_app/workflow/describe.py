@@ -9,14 +9,14 @@ import cv2
 from ..engine.describe import describe
 from ..engine.description import Description
 from ..engine.model import Model
-from ..layout.ids import with_earlier_ids
-from ..layout.model import PageEdits, PageLayout
-from ..layout.page import NO_EDITS, WORKING_PIXELS, lay_out
-from ..scans.page import OutOfMemory, Page, ScanError
+from ..layout.analysis import MAX_DECODED_PIXELS, NO_EDITS, analyse_layout
+from ..layout.elements import PageEdits, PageLayout
+from ..layout.ids import inherit_ids
+from ..scans.page import Page, PageMemoryError, ScanError
 from ..scans.read import read_pages
 
 _Pages = bytes | Page | Iterable[Page]
-"""The bytes of a file, or pages that were decoded at `WORKING_PIXELS`."""
+"""The bytes of a file, or pages that were decoded at `MAX_DECODED_PIXELS`."""
 
 
 def lay_out_scan(
@@ -28,11 +28,11 @@ def lay_out_scan(
 ) -> Iterator[PageLayout]:
     """Yield the layout of each page. `pages` selects pages of a file, and `checkpoint` may raise to cancel."""
     if isinstance(scan, bytes):
-        scan = read_pages(scan, pages=pages, max_pixels=WORKING_PIXELS)
+        scan = read_pages(scan, pages=pages, max_pixels=MAX_DECODED_PIXELS)
     for page in [scan] if isinstance(scan, Page) else scan:
         checkpoint()
         with _layout_errors(page):
-            layout = lay_out(page, edits_for(page))
+            layout = analyse_layout(page, edits_for(page))
         yield layout
 
 
@@ -43,7 +43,7 @@ def _layout_errors(page: Page) -> Iterator[None]:
         yield
     except (cv2.error, MemoryError) as error:
         if isinstance(error, MemoryError) or error.code == cv2.Error.StsNoMem:
-            raise OutOfMemory(page.index) from error
+            raise PageMemoryError(page.index) from error
         raise ScanError(f"Page {page.index + 1} could not be examined: {error.err}.") from error
 
 
@@ -65,7 +65,7 @@ def describe_scan(
     found = lay_out_scan(
         scan, pages=pages, edits_for=lambda page: edits.get(page.index, NO_EDITS), checkpoint=checkpoint
     )
-    layouts = (with_earlier_ids(page, before[page.index]) if page.index in before else page for page in found)
+    layouts = (inherit_ids(page, before[page.index]) if page.index in before else page for page in found)
     return describe_layouts(model, layouts, checkpoint, overlay=overlay)
 
 

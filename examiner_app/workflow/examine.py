@@ -7,39 +7,39 @@ from contextlib import suppress
 from itertools import count
 from weakref import WeakKeyDictionary
 
-from examiner_app.case.contents import Change, Contents
-from examiner_app.case.errors import DamagedReading
+from examiner_app.case.collections.index import IndexOutdated
+from examiner_app.case.collections.large_collection import LargeCollection
+from examiner_app.case.collections.views import with_collection_views
+from examiner_app.case.errors import DamagedOutputError
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.index import IndexOutdated
-from examiner_app.case.large_collection import LargeCollection
-from examiner_app.case.loans import with_loans
 from examiner_app.case.records import Collection, Document
-from examiner_app.case.results import (
-    Input,
-    KnownResult,
-    Notice,
-    Plot,
+from examiner_app.case.records.contents import Change, Contents
+from examiner_app.case.records.results import (
+    ExemplarCheckResult,
+    ModelOutput,
     Provenance,
-    Ranked,
+    RankedCandidate,
     RankingResult,
-    Reading,
     Result,
+    ResultInput,
+    ScorePlotData,
     SeriesResult,
-    reading_key,
+    StoredWarning,
+    model_output_key,
 )
 from examiner_app.case.snapshot import NOT_SEARCHED, PARTLY_SEARCHED, CaseSnapshot, KnownWriting
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.background import Exemplars
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.evidence.results import Caution, Outcome
+from examiner_app.evidence.results import Outcome, ResultWarning
 from examiner_app.evidence.series import link
-from examiner_app.provenance import method, ranking_key, reading_method
+from examiner_app.provenance import description_key, ranking_key, source_digests
 from examiner_app.scans.page import Page
 from examiner_app.text import counted
-from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.workflow.inference import InferenceQueue, read_documents
+from examiner_app.workflow.intake import Arrival, import_files
 from examiner_app.workflow.model_notes import made_by
-from examiner_app.workflow.reading import Reader, read_documents
 from examiner_app.workflow.shortlists import Shortlist, shortlists
 from examiner_app.workflow.signatures import examine_signatures
 from examiner_app.workflow.task import Failure, Task
@@ -66,7 +66,7 @@ def examine(holdings: Holdings, model: Model, task: Task | None = None, *, serie
         except IndexOutdated:
             if attempt > MOST_REPAIRS:
                 raise
-        except DamagedReading:
+        except DamagedOutputError:
             if holdings.case.read_only:
                 raise
             # It has been set aside, and the next round makes it again.
@@ -102,14 +102,14 @@ def import_and_examine(
         is_signature = any(isinstance(step.after, Document) and step.after.is_signature for step in change.steps)
         unranked |= not is_signature
         if unranked and (is_signature or time.monotonic() - ranked > wait):  # handwriting does not wait for signatures
-            reader.catch_up()
-            with suppress(DamagedReading, IndexOutdated):  # the last ranking makes it again
+            reader.flush_queue()
+            with suppress(DamagedOutputError, IndexOutdated):  # the last ranking makes it again
                 rank(holdings, model, quiet)
             wait, ranked, unranked = wait * 2, time.monotonic(), False
 
     before = holdings.case.contents
-    with Reader(holdings, model, quiet, len(scans)) as reader:
-        failures = take_in(holdings.case, scans, running, arrived)
+    with InferenceQueue(holdings, model, quiet, len(scans)) as reader:
+        failures = import_files(holdings.case, scans, running, arrived)
     if holdings.case.contents is not before:
         examine(holdings, model, running)
     return failures
@@ -166,7 +166,9 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
     if due(contents.known):
         warnings = (*_notices(contents, known.warnings), *standing)
         names = _names(contents, warnings)
-        results.append(KnownResult(provenance=made, inputs=snapshot.known_digest, warnings=warnings, names=names))
+        results.append(
+            ExemplarCheckResult(provenance=made, inputs=snapshot.known_digest, warnings=warnings, names=names)
+        )
     read = [(each, reading) for each in waiting for reading in _readings(snapshot, [each], model) or []]
     profiles, loans = holdings.profiles([reading for _, reading in read]), []
     for done, shortlist in enumerate(shortlists(large, model, list(profiles.values()))):
@@ -188,17 +190,17 @@ def _rank_one(
     snapshot: CaseSnapshot,
     known: KnownWriters,
     shortlist: Shortlist,
-    questioned: Input,
-    reading: Reading,
+    questioned: ResultInput,
+    reading: ModelOutput,
     profile: Profile | None,
     made: Provenance,
-    standing: Sequence[Notice],
+    standing: Sequence[StoredWarning],
 ) -> RankingResult:
-    known, plot, contents = shortlist.beside(known), None, with_loans(snapshot.contents, shortlist.loans)
+    known, plot, contents = shortlist.beside(known), None, with_collection_views(snapshot.contents, shortlist.loans)
     ranking = known.rank(profile, shortlist.unscored)
     writers = [each.writer for each in ranking.candidates]
     if profile is not None and len(writers) == 1 and (found := known.verify(profile, writers[0])):
-        plot = Plot(
+        plot = ScorePlotData(
             score=found.score,
             own_scores=found.own_scores,
             axis=found.axis.tolist(),
@@ -219,7 +221,7 @@ def _rank_one(
         words=reading.words,
         outcome=Outcome.UNREADABLE if reading.error else ranking.outcome,
         reason=reading.error or ranking.reason,
-        candidates=tuple(Ranked(**vars(each)) for each in ranking.candidates),
+        candidates=tuple(RankedCandidate(**vars(each)) for each in ranking.candidates),
         references=dict(ranking.references),
         unlisted=ranking.unlisted,
         plot=plot,
@@ -259,29 +261,29 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     holdings.case.store_results([result], snapshot.linked_inputs, "Link series", summary)
 
 
-def _readings(snapshot: CaseSnapshot, inputs: Sequence[Input], model: Model) -> list[Reading] | None:
-    keys = [reading_key(each.document, each.revision, model.sha256, reading_method()) for each in inputs]
-    stored = snapshot.contents.readings
+def _readings(snapshot: CaseSnapshot, inputs: Sequence[ResultInput], model: Model) -> list[ModelOutput] | None:
+    keys = [model_output_key(each.document, each.revision, model.sha256, description_key()) for each in inputs]
+    stored = snapshot.contents.model_outputs
     return [stored[key] for key in keys] if all(key in stored for key in keys) else None
 
 
-def _devices(readings: Iterable[Reading]) -> tuple[str, ...]:
+def _devices(readings: Iterable[ModelOutput]) -> tuple[str, ...]:
     return tuple(sorted({each.device for each in readings if each.device}))
 
 
-def _provenance(holdings: Holdings, model: Model, readings: Iterable[Reading]) -> Provenance:
-    made = made_by(holdings.case, model, method(), ranking_key())
-    return made.changed(reading_method=reading_method(), read_on=_devices(readings))
+def _provenance(holdings: Holdings, model: Model, readings: Iterable[ModelOutput]) -> Provenance:
+    made = made_by(holdings.case, model, source_digests(), ranking_key())
+    return made.changed(reading_method=description_key(), read_on=_devices(readings))
 
 
-def _notices(contents: Contents, cautions: Iterable[Caution], subject: str = "") -> Iterator[Notice]:
+def _notices(contents: Contents, cautions: Iterable[ResultWarning], subject: str = "") -> Iterator[StoredWarning]:
     """`subject` is the document that a caution is about when it names none."""
     for each in cautions:
         revision = contents.documents[(*each.documents, subject)[0]].revision if each.regions else ""
-        yield Notice.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})
+        yield StoredWarning.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})
 
 
-def _cut_from(snapshot: CaseSnapshot, questioned: Input) -> Iterator[Notice]:
+def _cut_from(snapshot: CaseSnapshot, questioned: ResultInput) -> Iterator[StoredWarning]:
     """Exemplars that are other parts of the very scan that is questioned."""
 
     def scans(document: str) -> set[str]:
@@ -291,30 +293,32 @@ def _cut_from(snapshot: CaseSnapshot, questioned: Input) -> Iterator[Notice]:
     message = "This exemplar is part of the questioned document's own file. Make sure that its writer is really known."
     for each in snapshot.known_inputs:
         if each.original == questioned.original and scans(each.document) & scans(questioned.document):
-            yield Notice(kind="same-exhibit", message=message, writer=each.writer, documents=(each.document,))
+            yield StoredWarning(kind="same-exhibit", message=message, writer=each.writer, documents=(each.document,))
 
 
-def _unreadable(readings: Iterable[Reading]) -> list[Notice]:
+def _unreadable(readings: Iterable[ModelOutput]) -> list[StoredWarning]:
     return [
-        Notice(kind="unreadable", message=each.error, documents=(each.document,)) for each in readings if each.error
+        StoredWarning(kind="unreadable", message=each.error, documents=(each.document,))
+        for each in readings
+        if each.error
     ]
 
 
-def _unsearched(snapshot: CaseSnapshot) -> list[Notice]:
+def _unsearched(snapshot: CaseSnapshot) -> list[StoredWarning]:
     collections = snapshot.contents.collections
     return [
-        Notice(kind=NOT_SEARCHED, message=f"The collection {collections[key].name} was not searched. {cause}")
+        StoredWarning(kind=NOT_SEARCHED, message=f"The collection {collections[key].name} was not searched. {cause}")
         for key, cause in snapshot.unavailable.items()
     ]
 
 
-def _partly_searched(large: Mapping[Collection, LargeCollection]) -> Iterator[Notice]:
+def _partly_searched(large: Mapping[Collection, LargeCollection]) -> Iterator[StoredWarning]:
     for record, collection in large.items():
         for text in collection.shortcomings():
-            yield Notice(kind=PARTLY_SEARCHED, message=f"The collection {record.name}: {text}")
+            yield StoredWarning(kind=PARTLY_SEARCHED, message=f"The collection {record.name}: {text}")
 
 
-def _names(contents: Contents, warnings: Iterable[Notice], more: Iterable[str] = ()) -> dict[str, str]:
+def _names(contents: Contents, warnings: Iterable[StoredWarning], more: Iterable[str] = ()) -> dict[str, str]:
     keys = [*more, *(key for each in warnings for key in (each.writer, *each.documents) if key)]
     return {key: contents.name(key) for key in keys}
 

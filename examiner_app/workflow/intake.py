@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from examiner_app.case import edits
-from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits.signature_edits import added_as_signature
+from examiner_app.case.figures.pictures import THUMBNAIL_PIXELS, thumbnail
 from examiner_app.case.file import Case
-from examiner_app.case.ledger import sha256
-from examiner_app.case.pictures import THUMBNAIL_PIXELS, thumbnail
-from examiner_app.case.records import Exhibit, Omission, PageSize, encoded_path, new_id
-from examiner_app.case.signature_edits import added_as_signature
-from examiner_app.layout.page import WORKING_PIXELS
-from examiner_app.scans.files import PassedOver, passed_over_in, read_file, scans_in, writers_in
+from examiner_app.case.records import Exhibit, Omission, PageSize, encoded_path
+from examiner_app.case.records.base import new_id, sha256
+from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.layout.analysis import MAX_DECODED_PIXELS
+from examiner_app.scans.files import SkippedFile, find_scans, find_scans_by_writer, find_skipped_files, read_scan_file
 from examiner_app.scans.page import Page, ScanError
-from examiner_app.scans.read import count_pages, read_pages, unread_in
+from examiner_app.scans.read import count_pages, read_pages, skipped_embedded_files
 from examiner_app.text import counted, printable
 from examiner_app.workflow.task import Failure, Task
 
-LARGEST_ORIGINAL = 999_000_000
+MAX_ORIGINAL_BYTES = 999_000_000
 """The size in bytes of the largest file that SQLite can store in one row."""
 NO_SCANS = "There are no scans in this folder."
 
@@ -31,7 +31,7 @@ class Arrival:
     path: Path
     writer: str | None = None
     """The name of the known writer, who is added to the case if new, or None for a questioned document."""
-    passed_over: PassedOver | None = None
+    passed_over: SkippedFile | None = None
     """Set for a file in a folder that cannot be imported, so that the case lists it and it is not overlooked."""
     signature: bool = False
     background: bool = False
@@ -45,7 +45,7 @@ def arrivals(paths: Iterable[Path], writer: str | None = None) -> list[Arrival]:
         if not os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where the folder above may not be entered)
             found.append(Arrival(path, writer))
             continue
-        found += _with_skipped_files(path, [Arrival(each, writer) for each in scans_in(path)], writer)
+        found += _with_skipped_files(path, [Arrival(each, writer) for each in find_scans(path)], writer)
     return found
 
 
@@ -54,7 +54,7 @@ def enrolments(folder: Path) -> list[Arrival]:
 
     A folder that holds only scans is treated as one writer, who is named after the folder.
     """
-    found = writers_in(folder) or {printable(folder.resolve().name): scans_in(folder)}
+    found = find_scans_by_writer(folder) or {printable(folder.resolve().name): find_scans(folder)}
     return _with_skipped_files(folder, [Arrival(path, name) for name, paths in found.items() for path in paths], None)
 
 
@@ -70,13 +70,13 @@ def background_enrolments(folder: Path) -> list[Arrival]:
 
 
 def _with_skipped_files(folder: Path, taken: list[Arrival], writer: str | None) -> list[Arrival]:
-    rest = passed_over_in(folder, {each.path for each in taken})
+    rest = find_skipped_files(folder, {each.path for each in taken})
     if not taken and not rest:
-        rest = [PassedOver(folder, NO_SCANS)]
+        rest = [SkippedFile(folder, NO_SCANS)]
     return taken + [Arrival(each.path, writer, each) for each in rest]
 
 
-def unfinished(contents: Contents) -> list[Arrival]:
+def unfinished_imports(contents: Contents) -> list[Arrival]:
     """Return the files that an interrupted import did not reach."""
     return [
         Arrival(each.file, each.writer, signature=each.signature, background=each.background)
@@ -84,7 +84,7 @@ def unfinished(contents: Contents) -> list[Arrival]:
     ]
 
 
-def take_in(
+def import_files(
     case: Case,
     scans: Sequence[Arrival],
     task: Task | None = None,
@@ -145,8 +145,8 @@ def _import_file(
     """Import one file, and return the change, its page if it has only one, and any files skipped inside it."""
     if scan.passed_over:
         return Failure(scan.path, scan.passed_over.cause, harmless=scan.passed_over.harmless)
-    data = read_file(scan.path)
-    if len(data) > LARGEST_ORIGINAL:
+    data = read_scan_file(scan.path)
+    if len(data) > MAX_ORIGINAL_BYTES:
         return Failure(scan.path, "A case cannot hold a single file of more than 1 GB.")
     if scan.writer is not None and not scan.writer.strip():
         return Failure(scan.path, "The writer has no name, because the name of this file's folder is blank.")
@@ -158,11 +158,14 @@ def _import_file(
             return Failure(scan.path, "An identical file is there already.", repeated=True, harmless=True)
     sheets: list[PageSize] = []
     thumbnails, single = {}, count_pages(data) == 1
-    for page in read_pages(data, max_pixels=WORKING_PIXELS if single else THUMBNAIL_PIXELS):
+    for page in read_pages(data, max_pixels=MAX_DECODED_PIXELS if single else THUMBNAIL_PIXELS):
         task.checkpoint()
         thumbnails[sha, len(sheets)] = thumbnail(page)
         sheets.append(PageSize(width=page.width, height=page.height, dpi=page.dpi, part=page.part))
-    unread = [Failure(Path(f"{scan.path}/{each.name}"), each.cause, harmless=each.harmless) for each in unread_in(data)]
+    unread = [
+        Failure(Path(f"{scan.path}/{each.name}"), each.cause, harmless=each.harmless)
+        for each in skipped_embedded_files(data)
+    ]
     omitted = [
         Omission(path=encoded_path(e.path), writer=scan.writer, cause=e.cause, harmless=e.harmless) for e in unread
     ]

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from examiner_app.case import letter_charts as charts
-from examiner_app.case.contents import Contents
 from examiner_app.case.errors import CaseError
-from examiner_app.case.letter_records import LetterChart, LetterRow, Occurrence, Side
-from examiner_app.case.records import Place
-from examiner_app.layout.geometry import overlaps
-from examiner_app.letters.forms import LEAST_KNOWN, LetterForms, described
-from examiner_app.letters.search import LIKELY, Hit, Query, Searcher
-from examiner_app.letters.shared import ROWS, lacking, shared_pieces
+from examiner_app.case.findings import letter_charts as charts
+from examiner_app.case.records import WordPlace
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.letters import LetterChart, LetterRow, Occurrence, RowSide
+from examiner_app.layout.geometry import pairwise_iou
+from examiner_app.letters.chart_rows import CHART_ROWS, choose_chart_rows, missing_characters
+from examiner_app.letters.forms import MIN_KNOWN_OCCURRENCES, LetterFormModel, letter_descriptors
+from examiner_app.letters.search import LIKELY_SCORE, SearchHit, TextQuery, TranscriptIndex
 from examiner_app.letters.transcript import Transcript
-from examiner_app.workflow.transcripts import Transcripts, occurrence_of
+from examiner_app.workflow.transcripts import TranscriptCache, occurrence_of
 
 _MAX_LISTED = 120
 """The most occurrences on one side of a row. If there are more, this many are sampled evenly."""
@@ -29,7 +29,7 @@ class _Writing:
 
     documents: list[str]
     transcripts: list[Transcript]
-    searcher: Searcher
+    searcher: TranscriptIndex
 
     @property
     def text(self) -> str:
@@ -40,36 +40,36 @@ class ChartMaker:
     """Computes the rows of the letter chart for one questioned document and one writer. It saves nothing."""
 
     def __init__(
-        self, texts: Transcripts, contents: Contents, document: str, writer: str, checkpoint: Callable[[], None]
+        self, texts: TranscriptCache, contents: Contents, document: str, writer: str, checkpoint: Callable[[], None]
     ) -> None:
         self._contents, self._checkpoint, reader = contents, checkpoint, texts.reader
         self._questioned = self._writing(texts, [document])
         self._known = self._writing(texts, charts.compared_exemplars(contents, document, writer))
-        self._forms = LetterForms.of(reader.arrays)
-        self._unjudged = charts.cause_of_no_findings(contents, document, writer)
+        self._forms = LetterFormModel.of(reader.arrays)
+        self._unjudged = charts.reason_not_judged(contents, document, writer)
         earlier = charts.chart_of(contents, document, writer)
         self.rows = charts.rows_of(contents, earlier) if earlier else []
         sides = self._questioned.transcripts + self._known.transcripts
         self.chart = (earlier or LetterChart(document=document, writer=writer)).changed(
             writer_label=contents.name(writer),
-            lacking=lacking(_sure_text(self._questioned.transcripts), self._known.text),
+            lacking=missing_characters(_sure_text(self._questioned.transcripts), self._known.text),
             unread=dict.fromkeys(cause for each in sides for cause in each.unread.values()).keys(),
-            basis=charts.basis(contents, document, writer),
+            basis=charts.chart_basis_digest(contents, document, writer),
             reader=reader.card.name,
             reader_sha256=reader.sha256,
             validation=reader.card.validation,
         )
 
-    def _writing(self, texts: Transcripts, documents: Sequence[str]) -> _Writing:
+    def _writing(self, texts: TranscriptCache, documents: Sequence[str]) -> _Writing:
         read = {key: each for key in documents if (each := texts.of(self._contents, key, self._checkpoint))}
-        return _Writing(list(read), list(read.values()), Searcher(list(read.values())))
+        return _Writing(list(read), list(read.values()), TranscriptIndex(list(read.values())))
 
     def filled(self) -> list[LetterRow]:
         """Return the existing rows brought up to date, followed by new rows until the chart is full."""
         rows = [self.row(each) for each in self.rows]
-        for piece in shared_pieces(self._questioned.text, self._known.text, 2 * ROWS):
+        for piece in choose_chart_rows(self._questioned.text, self._known.text, 2 * CHART_ROWS):
             blank = LetterRow(chart=self.chart.id, text=piece.text, whole_word=piece.position == "word")
-            if sum(each.chosen_by == "program" for each in rows) < ROWS and not _among(blank, rows):
+            if sum(each.chosen_by == "program" for each in rows) < CHART_ROWS and not _among(blank, rows):
                 row = self.row(blank)
                 rows += [row] * bool(row.questioned.found and row.known.found)
         if not rows:
@@ -91,10 +91,10 @@ class ChartMaker:
             )
         return [*map(self.row, self.rows), row]
 
-    def with_strike(self, row: str, place: Place) -> list[LetterRow]:
+    def with_strike(self, row: str, place: WordPlace) -> list[LetterRow]:
         """Return the rows with one occurrence struck out, or restored if it was struck out."""
 
-        def toggled(side: Side) -> Side:
+        def toggled(side: RowSide) -> RowSide:
             listed = [each.changed(struck=each.struck != (each.place == place)) for each in side.occurrences]
             return side.changed(occurrences=listed)
 
@@ -106,7 +106,7 @@ class ChartMaker:
     def row(self, row: LetterRow) -> LetterRow:
         """Return a row with its occurrences found again and its letter forms compared."""
         self._checkpoint()
-        query = Query(row.text, position="word" if row.whole_word else "anywhere", exact=True)
+        query = TextQuery(row.text, position="word" if row.whole_word else "anywhere", exact=True)
         (questioned, ours), (known, theirs) = (
             self._side(writing, query, earlier)
             for writing, earlier in ((self._questioned, row.questioned), (self._known, row.known))
@@ -123,13 +123,14 @@ class ChartMaker:
         found = forms.compare(row.text, forms.forms_of(row.text, ours), forms.forms_of(row.text, theirs))
         if found is None:
             return row.changed(
-                unjudged=f"A comparison needs at least {LEAST_KNOWN} known occurrences and one questioned occurrence."
+                unjudged=f"A comparison needs at least {MIN_KNOWN_OCCURRENCES} known occurrences "
+                "and one questioned occurrence."
             )
         return row.changed(**vars(found))
 
-    def _side(self, writing: _Writing, query: Query, earlier: Side) -> tuple[Side, np.ndarray]:
+    def _side(self, writing: _Writing, query: TextQuery, earlier: RowSide) -> tuple[RowSide, np.ndarray]:
         """Return one side of a row, and the feature vectors of its letters that are not struck out."""
-        hits = [each for each in writing.searcher.find(query) if each.score >= LIKELY]
+        hits = [each for each in writing.searcher.find(query) if each.score >= LIKELY_SCORE]
         hits.sort(key=lambda each: (each.source, each.left))
         listed = (
             [hits[index * len(hits) // _MAX_LISTED] for index in range(_MAX_LISTED)]
@@ -143,15 +144,17 @@ class ChartMaker:
             occurrences.append(occurrence)
             if not occurrence.struck:
                 columns[hit.source].append(writing.transcripts[hit.source].letters.columns[list(hit.rows)])
-        parts = [described(writing.transcripts[source].image, np.vstack(own)) for source, own in columns.items()]
-        return Side(occurrences=tuple(occurrences), found=len(hits)), np.vstack(
-            [described(np.zeros(0), np.zeros(0)), *parts]
+        parts = [
+            letter_descriptors(writing.transcripts[source].image, np.vstack(own)) for source, own in columns.items()
+        ]
+        return RowSide(occurrences=tuple(occurrences), found=len(hits)), np.vstack(
+            [letter_descriptors(np.zeros(0), np.zeros(0)), *parts]
         )
 
-    def _occurrence(self, writing: _Writing, hit: Hit, struck: Sequence[Place]) -> Occurrence:
+    def _occurrence(self, writing: _Writing, hit: SearchHit, struck: Sequence[WordPlace]) -> Occurrence:
         found = occurrence_of(self._contents, writing.documents[hit.source], writing.transcripts[hit.source], hit)
         near = [each.box for each in struck if (each.document, each.page) == (found.place.document, found.place.page)]
-        return found.changed(struck=bool((overlaps([found.place.box], near) >= _SAME_OCCURRENCE_IOU).any()))
+        return found.changed(struck=bool((pairwise_iou([found.place.box], near) >= _SAME_OCCURRENCE_IOU).any()))
 
 
 def _among(row: LetterRow, rows: Sequence[LetterRow]) -> bool:
@@ -160,4 +163,4 @@ def _among(row: LetterRow, rows: Sequence[LetterRow]) -> bool:
 
 def _sure_text(transcripts: Sequence[Transcript]) -> str:
     """Return only the confidently recognised letters, so that a misreading never prompts a request for exemplars."""
-    return "".join(each.letters[each.letters.chances[:, 0] > 0.9].text for each in transcripts)
+    return "".join(each.letters[each.letters.probabilities[:, 0] > 0.9].text for each in transcripts)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from examiner_app.case.records import new_id
+from examiner_app.case.records.base import new_id
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model, ModelError, shipped_model
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from examiner_app.case.collections.views import with_stated_style
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.loans import as_stated
 from examiner_app.case.records import PageSize
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description
-from examiner_app.engine.explain import weigh_ink
+from examiner_app.engine.explain import score_attributions
 from examiner_app.engine.model import Model
 from examiner_app.workflow.examine import known_writer
 
@@ -60,11 +60,11 @@ def for_and_against(
 ) -> np.ndarray | None:
     """From -1, against the writer, to 1, for. None when there is nothing of that writer to compare with."""
     known = known_writer(holdings, model, writer)
-    profile = as_stated(description.profile, holdings.snapshot().contents.documents.get(document))
+    profile = with_stated_style(description.profile, holdings.snapshot().contents.documents.get(document))
     reference = known.reference(writer, profile) if known and profile else None
     if reference is None:
         return None
-    weights = weigh_ink(model, description, reference)
+    weights = score_attributions(model, description, reference)
     strokes = [
         np.clip(_near_ink(each, word), -1, 1) for each, (_, word) in zip(weights, description.words, strict=True)
     ]

@@ -18,19 +18,19 @@ from threadpoolctl import threadpool_limits
 
 from ..engine.description import Description, Profile
 from ..engine.model import Model
-from ..engine.reader import shipped_reader
-from ..layout.model import PageLayout
+from ..engine.recognizer import shipped_recognizer
+from ..layout.elements import PageLayout
 from ..model_file import ModelError
-from ..provenance import method
-from ..runtime import set_usual_device
+from ..provenance import source_digests
+from ..runtime import set_default_device
 from ..scans.page import Page
-from .batch import workers
+from .batch import worker_count
 from .describe import describe_layouts, lay_out_scan
 
 _T = TypeVar("_T")
 _Analysis = Callable[[Iterable[PageLayout]], _T]
 _ModelAnalysis = Callable[[Model, Iterable[PageLayout]], _T]
-LEAST_FILES = 16
+MIN_FILES_FOR_WORKERS = 16
 """With fewer files than this, starting worker processes takes more time than it saves."""
 _STALL_SECONDS = 60.0
 """A worker that spends longer on one page is taken to be stuck, which happens to libraries that run out of memory."""
@@ -62,7 +62,7 @@ class _Worker:
                 self._started = self._started or self.pipe.poll()
                 if not self._started:
                     return None
-                self.pipe.send((method(), analyse, scan))
+                self.pipe.send((source_digests(), analyse, scan))
                 while self.pipe.poll(_STALL_SECONDS):
                     if (answer := self.pipe.recv()) is not None:
                         return list(answer)
@@ -73,7 +73,7 @@ class _Worker:
             self._lock.release()
 
 
-class Processes:
+class WorkerProcesses:
     """A pool with a worker process for each core but one. It is meant to be called from one thread per core.
 
     If no worker is free, or a worker fails, stalls or is killed, the calling thread does the work itself.
@@ -86,9 +86,9 @@ class Processes:
 
     def expect(self, files: int, model: Path | None = None) -> None:
         """Start the workers in the background if there are enough files. They load `model` immediately."""
-        if self.allowed and not self._workers and files >= LEAST_FILES:
+        if self.allowed and not self._workers and files >= MIN_FILES_FOR_WORKERS:
             with suppress(OSError):
-                for _ in range(workers() - 1):
+                for _ in range(worker_count() - 1):
                     self._workers.append(_Worker(model))
 
     def lay_out(self, scan: bytes | Page) -> list[PageLayout]:
@@ -122,7 +122,7 @@ class Processes:
             worker.process.join()
 
 
-processes = Processes()
+processes = WorkerProcesses()
 
 
 def keep_freed_memory() -> None:
@@ -136,14 +136,14 @@ def _serve(pipe: Connection, model: Path | None) -> None:
     """Answer jobs in a worker process until the pipe closes, as it does when the main process ends."""
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        set_usual_device("cpu")  # otherwise each worker would take a share of the GPU's memory
+        set_default_device("cpu")  # otherwise each worker would take a share of the GPU's memory
         cv2.setNumThreads(1)
         threadpool_limits(1)
         keep_freed_memory()
         if model:
             with suppress(ModelError):
                 _load_model(model)
-                shipped_reader()
+                shipped_recognizer()
         report_progress = partial(pipe.send, None)
         report_progress()
         while True:
@@ -151,7 +151,7 @@ def _serve(pipe: Connection, model: Path | None) -> None:
             answer = []
             # On failure the caller repeats the job and gets the exception itself, whose type pickling could lose.
             with suppress(Exception):
-                if method() == expected_method:  # a worker started after an upgrade has different code
+                if source_digests() == expected_method:  # a worker started after an upgrade has different code
                     answer = [analyse(lay_out_scan(scan, checkpoint=report_progress))]
             pipe.send(answer)
     finally:

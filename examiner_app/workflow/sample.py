@@ -9,19 +9,22 @@ from typing import Any
 
 from examiner_app.case import edits
 from examiner_app.case.file import Case
-from examiner_app.case.ledger import sha256
-from examiner_app.case.records import Exhibit, ModelNote, Omission
+from examiner_app.case.records import Exhibit, Omission, StoredModelCard
+from examiner_app.case.records.base import sha256
 from examiner_app.workflow.intake import Arrival, arrivals, enrolments
 
-FOLDER = Path(str(resources.files("examiner_resources") / "sample"))
+SAMPLE_FOLDER = Path(str(resources.files("examiner_resources") / "sample"))
 
 
 def start_sample(case: Case) -> list[Arrival]:
     """Mark an empty case as the sample, and return the scans to import into it."""
     request = "Which known writer, if any, wrote or signed each questioned document? All the handwriting is synthetic."
     case.apply(edits.set_details(case.contents, reference="Sample case", request=request, synthetic=True))
-    signatures = [*enrolments(FOLDER / "signatures" / "known"), *arrivals([FOLDER / "signatures" / "questioned"])]
-    handwriting = [*arrivals([FOLDER / "questioned"]), *enrolments(FOLDER / "known")]
+    signatures = [
+        *enrolments(SAMPLE_FOLDER / "signatures" / "known"),
+        *arrivals([SAMPLE_FOLDER / "signatures" / "questioned"]),
+    ]
+    handwriting = [*arrivals([SAMPLE_FOLDER / "questioned"]), *enrolments(SAMPLE_FOLDER / "known")]
     return [*handwriting, *(replace(each, signature=True) for each in signatures)]
 
 
@@ -29,7 +32,7 @@ def is_untouched_sample(case: Case) -> bool:
     """Return whether a case is the sample with no work by the examiner, judging by its audit trail."""
     if not case.contents.details.synthetic:
         return False
-    own = {sha256(path.read_bytes()) for path in FOLDER.rglob("*.png")}
+    own = {sha256(path.read_bytes()) for path in SAMPLE_FOLDER.rglob("*.png")}
     if any(each.sha256 not in own for each in case.contents.exhibits.values()):
         return False
     try:
@@ -49,4 +52,4 @@ def _is_automatic(detail: dict[str, Any]) -> bool:
     """Return whether an audit entry only imports a waiting file, records a model, or stores a model's output."""
     kinds = _record_kinds(detail)
     imports = "originals" in detail and {Omission.kind, Exhibit.kind} <= kinds
-    return imports or kinds == {ModelNote.kind} or "readings" in detail or "results" in detail
+    return imports or kinds == {StoredModelCard.kind} or "readings" in detail or "results" in detail

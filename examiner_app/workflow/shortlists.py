@@ -3,23 +3,23 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from examiner_app.case.large_collection import LargeCollection
-from examiner_app.case.loans import DamagedCollection, Loan
+from examiner_app.case.collections.large_collection import LargeCollection
+from examiner_app.case.collections.views import CollectionView, DamagedCollectionError
 from examiner_app.case.records import Collection
-from examiner_app.case.results import reading_key
+from examiner_app.case.records.results import model_output_key
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.background import Exemplars
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.shortlist import UnscoredWriters
-from examiner_app.provenance import reading_method
+from examiner_app.provenance import description_key
 
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
     """Empty where there is no large collection, or no handwriting to search for."""
 
-    loans: list[Loan] = field(default_factory=list)
+    loans: list[CollectionView] = field(default_factory=list)
     exemplars: Exemplars = field(default_factory=dict)
     unscored: UnscoredWriters | None = None
 
@@ -27,11 +27,14 @@ class Shortlist:
         return known.with_more(self.exemplars) if self.exemplars else known
 
 
-def exemplars_in(loan: Loan, model: Model) -> Exemplars:
+def exemplars_in(loan: CollectionView, model: Model) -> Exemplars:
     """Those that the model has read."""
     contents = loan.contents
-    keys = (reading_key(key, each.revision, model.sha256, reading_method()) for key, each in contents.documents.items())
-    profiles = loan.profiles(contents.readings[key] for key in keys if key in contents.readings)
+    keys = (
+        model_output_key(key, each.revision, model.sha256, description_key())
+        for key, each in contents.documents.items()
+    )
+    profiles = loan.profiles(contents.model_outputs[key] for key in keys if key in contents.model_outputs)
     return {key: {e.id: profiles[e.id] for e in own if e.id in profiles} for key, own in contents.exemplars.items()}
 
 
@@ -49,7 +52,7 @@ def shortlists(
             for loan in collection.loans(record, closest):
                 try:
                     exemplars |= exemplars_in(loan, model)
-                except DamagedCollection:
+                except DamagedCollectionError:
                     collection.distrust(loan.volume)
                 loans.append(loan)
         count = sum(each.writers for each in collections.values()) - len(exemplars)

@@ -4,50 +4,50 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import lru_cache
 
-from examiner_app.case.contents import Contents
+from examiner_app.case.figures.signature_sheet import signatures_in
+from examiner_app.case.findings.signature_status import signature_inputs, signatures_digest, signatures_due
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Document
-from examiner_app.case.results import Notice
-from examiner_app.case.signature_results import SignatureResult
-from examiner_app.case.signature_sheet import signatures_in
-from examiner_app.case.signature_standing import signature_inputs, signatures_digest, signatures_due
-from examiner_app.layout.page import WORKING_PIXELS
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.results import StoredWarning
+from examiner_app.case.records.signature_results import SignatureResult
+from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.model_file import ModelError
 from examiner_app.provenance import signature_key
-from examiner_app.scans.page import OutOfMemory, ScanError
+from examiner_app.scans.page import PageMemoryError, ScanError
 from examiner_app.scans.read import read_pages
-from examiner_app.signatures.comparing import KnownSignatures
-from examiner_app.signatures.finding import find_signatures
+from examiner_app.signatures.comparison import KnownSignatures
+from examiner_app.signatures.detection import find_signatures
 from examiner_app.signatures.model import SignatureModel, digest_in_use, signature_method
-from examiner_app.signatures.specimen import Specimen
-from examiner_app.signatures.wording import caveat, reference_text
+from examiner_app.signatures.specimen import SignatureSpecimen
+from examiner_app.signatures.wording import low_ratio_caveat, signature_reference_text
 from examiner_app.text import counted
 from examiner_app.workflow.batch import worker_pool
 from examiner_app.workflow.model_notes import made_by
 from examiner_app.workflow.task import Task
 
 
-def specimens_in_scan(model: SignatureModel, data: bytes, name: str = "") -> list[Specimen]:
+def specimens_in_scan(model: SignatureModel, data: bytes, name: str = "") -> list[SignatureSpecimen]:
     """Find and describe every possible signature in a file."""
-    pages = read_pages(data, max_pixels=WORKING_PIXELS)
-    return [Specimen.of(name, each, model) for page in pages for each in find_signatures(page)]
+    pages = read_pages(data, max_pixels=MAX_DECODED_PIXELS)
+    return [SignatureSpecimen.of(name, each, model) for page in pages for each in find_signatures(page)]
 
 
 def specimens_in_case(
     holdings: Holdings, contents: Contents, model: SignatureModel, task: Task, failed: Callable[[str, str], None]
-) -> dict[str, list[Specimen]]:
+) -> dict[str, list[SignatureSpecimen]]:
     """Find and describe the signatures of each signature document, and return them by document id.
 
     `failed` receives the id of each document that cannot be read, and the reason.
     """
 
-    def read(document: Document) -> list[Specimen]:
+    def read(document: Document) -> list[SignatureSpecimen]:
         try:
             return [
-                Specimen.of(document.id, e, model)
+                SignatureSpecimen.of(document.id, e, model)
                 for e in signatures_in(holdings, contents, document.id, task.checkpoint)
             ]
-        except OutOfMemory:  # this is not the document's fault, so no result may be based on it
+        except PageMemoryError:  # this is not the document's fault, so no result may be based on it
             raise
         except ScanError as error:
             failed(document.id, str(error))
@@ -61,7 +61,9 @@ def specimens_in_case(
     return found
 
 
-def by_signer(contents: Contents, found: dict[str, list[Specimen]]) -> dict[str, dict[str, list[Specimen]]]:
+def by_signer(
+    contents: Contents, found: dict[str, list[SignatureSpecimen]]
+) -> dict[str, dict[str, list[SignatureSpecimen]]]:
     """Group the known signatures by writer id, and then by document id."""
     return {key: {each.id: found[each.id] for each in own} for key, own in contents.signatures.items() if key and own}
 
@@ -85,14 +87,18 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     picked = {each.id: known.pick(found[each.id]) for each in contents.signatures[None]}
     made = made_by(holdings.case, model, signature_method(), signature_key())
     results, calibration = [], model.card.calibration
-    standing = [Notice(**asdict(each)) for each in known.warnings]
+    standing = [StoredWarning(**asdict(each)) for each in known.warnings]
     standing += [
-        Notice(kind="unreadable", message=cause, documents=(key,)) for key, cause in sorted(unreadable.items())
+        StoredWarning(kind="unreadable", message=cause, documents=(key,)) for key, cause in sorted(unreadable.items())
     ]
     for document in due:
         task.checkpoint()
         compared = known.compare(next(iter(picked[document.id]), None), (e for own in picked.values() for e in own))
-        warnings = (*(Notice(**asdict(e)) for e in compared.warnings), *_several(len(found[document.id])), *standing)
+        warnings = (
+            *(StoredWarning(**asdict(e)) for e in compared.warnings),
+            *_several(len(found[document.id])),
+            *standing,
+        )
         keys = [*(e.writer for e in compared.candidates), *(key for e in warnings for key in (e.writer, *e.documents))]
         result = SignatureResult(
             subject=document.id,
@@ -103,8 +109,8 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
             questioned=compared.questioned,
             candidates=compared.candidates,
             copies=compared.copies,
-            reference=reference_text(calibration),
-            caveat=caveat(calibration),
+            reference=signature_reference_text(calibration),
+            caveat=low_ratio_caveat(calibration),
         )
         results.append(result)
     what = contents.name(due[0].id) if len(due) == 1 else f"{len(due)} questioned signatures"
@@ -113,9 +119,9 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     holdings.case.store_results(results, signature_inputs(contents), "Compare signatures", summary)
 
 
-def _several(count: int) -> Iterator[Notice]:
+def _several(count: int) -> Iterator[StoredWarning]:
     if count > 1:
         message = (
             f"The program found {count} possible signatures in this document. Check that it compared the right one."
         )
-        yield Notice(kind="several-signatures", message=message)
+        yield StoredWarning(kind="several-signatures", message=message)

@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 from pydantic import BaseModel
 
-from examiner_app.layout.tiles import PATCH
+from examiner_app.layout.tiles import MOSAIC_SIDE
 from examiner_app.model_file import ModelError, packaged_network
 from examiner_app.runtime import DeviceChoice, Runtime
 from examiner_app.workflow.self_check import RESOURCES
@@ -38,7 +38,7 @@ def time_networks(choice: DeviceChoice) -> list[Timing]:
 def _time(network: str, device: DeviceChoice) -> Timing | None:
     runtime, rng, feed = Runtime(packaged_network(network)), np.random.default_rng(0), {}
     for name, shape in zip(runtime.inputs, runtime.input_shapes, strict=True):
-        sizes = [each if isinstance(each, int) else 1 if shape[-1] == PATCH else _BATCH_SIZE for each in shape]
+        sizes = [each if isinstance(each, int) else 1 if shape[-1] == MOSAIC_SIDE else _BATCH_SIZE for each in shape]
         feed[name] = rng.random(sizes, np.float32) if len(sizes) > 1 else np.zeros(sizes, np.int64)
     try:
         runtime.choose(device, feed)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from cachetools import LRUCache
 
-from examiner_app.case.contents import Contents
+from examiner_app.case.figures.masks import display_edits
+from examiner_app.case.figures.pictures import crops
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.masks import display_edits
-from examiner_app.case.pictures import crops
-from examiner_app.case.records import Place
-from examiner_app.case.results import Reading
+from examiner_app.case.records import WordPlace
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.results import ModelOutput
 from examiner_app.engine.description import Description
 from examiner_app.scans.page import Page
 
@@ -19,14 +19,14 @@ SHOWN_PIXELS = 150_000_000
 """A page with up to this many pixels, which is A4 at 1200 dpi, is shown at full resolution."""
 
 
-class Viewer:
+class ViewCache:
     """A thread-safe source of pages, descriptions and word images. Its caches are in memory only."""
 
     def __init__(self, holdings: Holdings) -> None:
         self.holdings = holdings
         self._mutex = threading.Lock()
         self._descriptions: LRUCache[str, Description] = LRUCache(48)
-        self._crops: LRUCache[tuple[Place, object], np.ndarray] = LRUCache(
+        self._crops: LRUCache[tuple[WordPlace, object], np.ndarray] = LRUCache(
             120_000_000, getsizeof=lambda each: each.nbytes
         )
 
@@ -35,7 +35,7 @@ class Viewer:
         (page,) = self.holdings.pages(document, original, [index], max_pixels)
         return page
 
-    def description(self, reading: Reading) -> Description | None:
+    def description(self, reading: ModelOutput) -> Description | None:
         """Return the description that a stored model output holds, or None if it has none."""
         with self._mutex:
             found = self._descriptions.get(reading.key)
@@ -44,7 +44,7 @@ class Viewer:
                 self._descriptions[reading.key] = found
         return found
 
-    def crops(self, places: Iterable[Place], checkpoint: Callable[[], None]) -> dict[Place, np.ndarray]:
+    def crops(self, places: Iterable[WordPlace], checkpoint: Callable[[], None]) -> dict[WordPlace, np.ndarray]:
         """Return the image of each word, with masked regions hidden. Words that cannot be read are left out."""
         contents = self.holdings.snapshot().contents
         keys = {place: (place, _masks(contents, place)) for place in places}
@@ -56,6 +56,6 @@ class Viewer:
         return kept | {place: each.pixels for place, each in cut.items()}
 
 
-def _masks(contents: Contents, place: Place) -> object:
+def _masks(contents: Contents, place: WordPlace) -> object:
     edits = display_edits(contents, place.document, place.page) if place.document in contents.documents else None
     return edits and (edits.masks, edits.shapes)

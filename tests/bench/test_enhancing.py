@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examiner_app.bench.enhancing import CHANNELS, Adjustment, InkError, full_range, inks_at
-from examiner_app.bench.superimposing import superimposed
+from examiner_app.bench.blending import superimpose
+from examiner_app.bench.enhancement import COLOUR_CHANNELS, Adjustment, InkSeparationError, auto_levels, sample_inks
 
 PAPER, BLUE, RED = np.array([240, 232, 215]), np.array([0.2, 0.25, 0.7]), np.array([0.85, 0.25, 0.3])
 RAMP = np.arange(256, dtype=np.uint8)[None]
@@ -27,7 +27,7 @@ def at(pixels, point):
 
 
 def test_writing_is_lifted_from_under_a_stamp_and_the_stamp_from_the_writing():
-    inks = inks_at(crossed(), (20, 45), STAMP, 4)
+    inks = sample_inks(crossed(), (20, 45), STAMP, 4)
     for each, kept, removed in ((inks, WRITING, STAMP), (inks.swapped(), STAMP, WRITING)):
         parted = Adjustment(inks=each).apply(crossed())
         assert at(parted, kept) < 80 and at(parted, CROSSING) == pytest.approx(at(parted, kept), abs=10)
@@ -43,27 +43,27 @@ def test_writing_is_lifted_from_under_a_stamp_and_the_stamp_from_the_writing():
     ],
 )
 def test_inks_that_cannot_be_parted_are_refused_with_the_reason(pixels, second, why):
-    with pytest.raises(InkError, match=why):
-        inks_at(pixels, WRITING, second, 3)
+    with pytest.raises(InkSeparationError, match=why):
+        sample_inks(pixels, WRITING, second, 3)
 
 
 def test_lab_parts_inks_of_one_lightness():
     lab = np.array([[[110, 128, 100], [110, 128, 150]]], np.uint8)
     pixels = cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)
-    lightness, blue_yellow = (Adjustment(channel=CHANNELS[each]).apply(pixels)[0].astype(int) for each in (5, 7))
+    lightness, blue_yellow = (Adjustment(channel=COLOUR_CHANNELS[each]).apply(pixels)[0].astype(int) for each in (5, 7))
     assert abs(lightness[0] - lightness[1]) <= 1 and blue_yellow[1] - blue_yellow[0] > 140
 
 
 def test_levels_stretch_between_their_points():
     assert Adjustment(black=50, white=150).apply(RAMP)[0, [0, 50, 100, 150, 255]].tolist() == [0, 0, 128, 255, 255]
     assert Adjustment(gamma=2).apply(RAMP)[0, 64] == 128
-    assert full_range(np.repeat(RAMP[:, 90:201], 4)) == (90, 200)
+    assert auto_levels(np.repeat(RAMP[:, 90:201], 4)) == (90, 200)
 
 
 LEVEL, PERCENT = st.integers(0, 255), st.integers(-100, 100)
 
 
-@given(PERCENT, PERCENT, st.sampled_from(CHANNELS[:6]), st.booleans(), LEVEL, LEVEL, st.floats(0.25, 4))
+@given(PERCENT, PERCENT, st.sampled_from(COLOUR_CHANNELS[:6]), st.booleans(), LEVEL, LEVEL, st.floats(0.25, 4))
 def test_no_adjustment_reorders_the_greys_or_goes_unstated(
     brightness, contrast, channel, inverted, black, white, gamma
 ):
@@ -75,5 +75,5 @@ def test_no_adjustment_reorders_the_greys_or_goes_unstated(
 
 def test_a_difference_shows_only_the_ink_that_one_page_has():
     lower, upper = np.array([[255, 0, 0, 255]], np.uint8), np.array([[255, 0, 255, 0]], np.uint8)
-    neither, both, below, above = superimposed(lower, upper, "difference", 0.3)[0].tolist()
+    neither, both, below, above = superimpose(lower, upper, "difference", 0.3)[0].tolist()
     assert neither == both == [255, 255, 255] and np.argmax(below) == 2 and np.argmax(above) == 0

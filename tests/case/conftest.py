@@ -5,8 +5,8 @@ import pytest
 
 from examiner_app.case import edits
 from examiner_app.case.file import Case
-from examiner_app.case.ledger import sha256
 from examiner_app.case.records import Exhibit, PageSize
+from examiner_app.case.records.base import sha256
 
 
 def _add(case, name, writer=None, pages=1, data=None):

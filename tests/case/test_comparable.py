@@ -1,9 +1,9 @@
 from PIL import Image
 
 from examiner_app.case import edits
+from examiner_app.case.figures.measure_table import comparable_documents
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.measure_table import comparable
 from examiner_app.engine.model import Model
 from examiner_app.workflow import examine
 from examiner_app.workflow.intake import Arrival
@@ -19,4 +19,4 @@ def test_a_writer_s_range_has_no_copy_and_no_signature(tmp_path):
         examine.import_and_examine(Holdings(case), Model.load(device="cpu"), scans)
         letter, first, *_, signed = case.contents.documents
         case.apply(edits.describe_exhibit(case.contents, signed, name="", style="signature"))
-        assert list(comparable(case.contents, case.contents.writers, [letter]).values()) == [[first]]
+        assert list(comparable_documents(case.contents, case.contents.writers, [letter]).values()) == [[first]]

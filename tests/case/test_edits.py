@@ -8,11 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from examiner_app.case import blind, dividing, edits, measuring, page_edits, series
+from examiner_app.case import blind, edits
+from examiner_app.case.edits import dividing, page_edits
 from examiner_app.case.errors import CaseError
+from examiner_app.case.figures import measuring
 from examiner_app.case.file import Case
+from examiner_app.case.findings import series
 from examiner_app.case.records import Measurement, PageSize
-from examiner_app.case.results import Provenance, Reading, SeriesResult
+from examiner_app.case.records.results import ModelOutput, Provenance, SeriesResult
 from examiner_app.case.verify import verify
 
 WORDS = [(10, 10, 100, 40), (130, 12, 80, 44)]
@@ -93,7 +96,9 @@ def test_any_edits_undos_reopenings_and_migration_verify(tmp_path_factory, rng):
             if case.contents.documents:
                 key, document = rng.choice(list(case.contents.documents.items()))
                 facts = {"layout_version": 2, "words": 1, "amount": 1, "method": "m", "model": rng.choice("AB")}
-                case.store_reading(Reading(document=key, revision=document.revision, **facts), b"p", b"d", "", b"l")
+                case.store_model_output(
+                    ModelOutput(document=key, revision=document.revision, **facts), b"p", b"d", "", b"l"
+                )
         assert not case.alterations and not verify(case.path).problems
     case.close()
 
@@ -161,7 +166,7 @@ def test_blind_mode_lifts_for_one_document_at_a_time(case, add):
     assert len(set(labels.values())) == 28
     assert list(case.contents.writers) != list(labels) != list(blind.aliases(case.contents, second))
     case.apply(edits.record_view(case.contents, first, None, "", "None is close."))
-    assert blind.awaiting_view(case.contents) == [second]
+    assert blind.documents_awaiting_view(case.contents) == [second]
     with pytest.raises(CaseError, match="already"):
         edits.record_view(case.contents, first, None, "", "Second thoughts")
 

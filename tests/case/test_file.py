@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from examiner_app.case import edits, opinions, schema, unnamed
+from examiner_app.case import edits, unnamed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case, is_case_file
-from examiner_app.case.ledger import sha256
-from examiner_app.case.results import Reading
+from examiner_app.case.findings import opinions
+from examiner_app.case.records.base import sha256
+from examiner_app.case.records.results import ModelOutput
+from examiner_app.case.store import schema
 from examiner_app.case.verify import verify
 
 AWKWARD_NAMES = ["<b>Doe & Roe", "=SUM(A1)", "Образец 7", "مشتبه ٣", "'); DROP TABLE records; --", " a\tb "]
@@ -114,11 +116,11 @@ def test_a_failed_migration_leaves_the_file_as_it_was(case, add, monkeypatch):
 
 def test_only_the_latest_unused_reading_of_a_document_is_kept(case, add):
     document = add(case, "letter.tif")
-    first = Reading(document=document, revision="1", model="m", layout_version=1, words=3, amount=3)
+    first = ModelOutput(document=document, revision="1", model="m", layout_version=1, words=3, amount=3)
     second = first.changed(revision="2")
-    case.store_reading(first, b"p1", b"d1", "")
-    case.store_reading(second, b"p2", b"d2", "")
-    assert list(case.contents.readings) == [second.key]
+    case.store_model_output(first, b"p1", b"d1", "")
+    case.store_model_output(second, b"p2", b"d2", "")
+    assert list(case.contents.model_outputs) == [second.key]
     assert (case.description(first.key), case.description(second.key)) == (None, b"d2")
     assert not verify(case.path).problems
 
@@ -126,10 +128,10 @@ def test_only_the_latest_unused_reading_of_a_document_is_kept(case, add):
 def test_an_unnamed_case_is_offered_only_once_abandoned_with_work_in_it(tmp_path, add):
     empty, used = unnamed.start(tmp_path), unnamed.start(tmp_path)
     add(used, "letter.tif")
-    assert unnamed.abandoned(tmp_path) == []
+    assert unnamed.recoverable_cases(tmp_path) == []
     empty.close()
     used.close()
-    assert unnamed.abandoned(tmp_path) == [used.path]
+    assert unnamed.recoverable_cases(tmp_path) == [used.path]
     assert list(tmp_path.iterdir()) == [used.path]
 
 
@@ -162,7 +164,7 @@ def test_a_case_left_in_wal_mode_goes_back_to_the_journal(case):
     case.close()
     with closing(sqlite3.connect(case.path)) as connection:
         connection.execute("PRAGMA journal_mode = WAL")
-    with Case.open(case.path) as again, again.storage.reading() as connection:
+    with Case.open(case.path) as again, again.storage.read_transaction() as connection:
         assert connection.execute("PRAGMA journal_mode").fetchone() == ("delete",)
         assert connection.execute("PRAGMA synchronous").fetchone() == (3,)
 
@@ -180,15 +182,15 @@ def test_saving_a_copy_spares_a_file_named_like_a_partial_one(case, tmp_path):
 
 def test_another_model_s_reading_and_the_layout_stay(case, add):
     facts = {"document": add(case, "letter.tif"), "revision": "1", "layout_version": 1, "words": 3, "amount": 3}
-    first, second = (Reading(model=name, method="m", layout_method="l", **facts) for name in "AB")
-    case.store_reading(first, b"p1", b"d1", "", b"layout")
-    case.store_reading(second, b"p2", b"d2", "", b"the same again")
+    first, second = (ModelOutput(model=name, method="m", layout_method="l", **facts) for name in "AB")
+    case.store_model_output(first, b"p1", b"d1", "", b"layout")
+    case.store_model_output(second, b"p2", b"d2", "", b"the same again")
     assert (case.profile(first.key), case.profile(second.key), case.layout(first.layout_key)) == (
         b"p1",
         b"p2",
         b"layout",
     )
-    case.store_reading(first.changed(revision="2"), b"p3", b"d3", "", b"edited")
+    case.store_model_output(first.changed(revision="2"), b"p3", b"d3", "", b"edited")
     assert case.layout(first.layout_key) is None and not verify(case.path).problems
 
 
@@ -197,11 +199,11 @@ def test_a_second_examiner_s_opinion_stands_beside_the_first(case, add):
     for name, conclusion in (("Examiner 1", "Inconclusive"), ("Examiner 2", "Same writer"), ("Examiner 2", "Likely")):
         case.apply(edits.set_details(case.contents, examiner=name))
         case.apply(edits.write_opinion(case.contents, letter, conclusion, ""))
-    given = opinions.standing(case.contents, letter)
+    given = opinions.reported_opinions(case.contents, letter)
     assert [(each.examiner, each.conclusion) for each in given] == [
         ("Examiner 1", "Inconclusive"),
         ("Examiner 2", "Likely"),
     ]
-    assert not any(opinions.has_moved_on(case.contents, each) for each in given)
+    assert not any(opinions.evidence_changed(case.contents, each) for each in given)
     add(case, "known.tif", writer="Suspect 3")
-    assert all(opinions.has_moved_on(case.contents, each) for each in given)
+    assert all(opinions.evidence_changed(case.contents, each) for each in given)

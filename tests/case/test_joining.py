@@ -4,19 +4,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from examiner_app.case import edits, joining, page_edits
+from examiner_app.case import edits
+from examiner_app.case.edits import joining, page_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
-from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.workflow.intake import Arrival, import_files
 
 
 def add_file(case, name, shades, writer=None):
     """A TIFF with one even page for each shade."""
     first, *rest = (Image.new("L", (60, 40), shade) for shade in shades)
     first.save(path := case.path.with_name(name), "TIFF", save_all=True, append_images=rest)
-    assert not take_in(case, [Arrival(path, writer)])
+    assert not import_files(case, [Arrival(path, writer)])
     return list(case.contents.documents)[-1]
 
 

@@ -8,18 +8,21 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from examiner_app.case import dividing, edits, issuing, opinions, review
-from examiner_app.case.contents import Change, Step, is_borrowed
+from examiner_app.case import edits, review
+from examiner_app.case.edits import dividing
 from examiner_app.case.file import Case
+from examiner_app.case.findings import opinions
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Omission, encoded_path
-from examiner_app.case.results import Provenance, RankingResult, inputs_digest
+from examiner_app.case.records.contents import Change, Step, is_collection_id
+from examiner_app.case.records.results import Provenance, RankingResult, inputs_digest
+from examiner_app.case.review import issuing
 from examiner_app.case.verify import verify
 from examiner_app.engine.model import Model
 from examiner_app.report.exports import write_json
-from examiner_app.report.saving import hand_over
+from examiner_app.report.saving import save_hand_over_copy
 from examiner_app.workflow.examine import import_and_examine
-from examiner_app.workflow.intake import Arrival, arrivals, take_in
+from examiner_app.workflow.intake import Arrival, arrivals, import_files
 from examiner_training.synthetic import write_page
 
 
@@ -27,7 +30,7 @@ def leaked(case, *secrets):
     """Return those of the secrets that are in the JSON export or in a hand-over copy."""
     paths = case.path.with_name("out.json"), case.path.with_name("copy.examiner")
     write_json(case, paths[0])
-    hand_over(case, paths[1])
+    save_hand_over_copy(case, paths[1])
     assert json.loads(paths[0].read_bytes()) and not verify(paths[1]).problems
     return [each for each in secrets if any(each.encode() in path.read_bytes() for path in paths)]
 
@@ -39,12 +42,12 @@ def test_a_copy_has_none_of_a_collection_s_writing(case, tmp_path, removed):
     Image.fromarray(write_page(4, 9, lines=2, width=1400).pixels).save(tmp_path / "letter.png")
     case.apply(edits.add_collection(case.contents, lab))
     import_and_examine(Holdings(case), Model.load(device="cpu"), arrivals([tmp_path / "letter.png"]))
-    assert any(map(is_borrowed, case.contents.readings))
+    assert any(map(is_collection_id, case.contents.model_outputs))
     if removed:
         case.apply(edits.remove_collection(case.contents, *case.contents.collections))
     assert not leaked(case, str(tmp_path), *["Bystanders", "a.png", "b.png"] * removed)
     with Case.open(tmp_path / "copy.examiner") as copy:
-        assert copy.contents.readings and not any(map(is_borrowed, copy.contents.readings))
+        assert copy.contents.model_outputs and not any(map(is_collection_id, copy.contents.model_outputs))
         assert not Holdings(copy).snapshot().unavailable
 
 
@@ -61,7 +64,7 @@ def test_no_account_folder_or_cleared_text_leaves_the_case(full, monkeypatch):
 
 
 def test_an_opinion_that_is_withdrawn_after_a_review_does_not_leave_the_case(full):
-    for each in opinions.standing(full.contents):
+    for each in opinions.reported_opinions(full.contents):
         full.apply(opinions.write(full.contents, each.subject, [each.writer], conclusion="", reasons="", worksheet={}))
     assert not leaked(full, "Образец", "Upright")
     with Case.open(full.path.with_name("copy.examiner")) as copy:
@@ -86,7 +89,7 @@ def test_a_scan_that_is_removed_from_a_shared_zip_is_not_named(case, tmp_path):
         for shade, name in enumerate(["Bystander.png", "letter.png"]):
             with archive.open(name, "w") as file:
                 Image.new("L", (60, 40), shade).save(file, "PNG")
-    take_in(case, [Arrival(tmp_path / "scans.zip")])
+    import_files(case, [Arrival(tmp_path / "scans.zip")])
     (key,) = case.contents.documents
     case.apply(dividing.choose_pages(case.contents, key, [[0], [1]]))
     case.apply(edits.remove(case.contents, [key]))
@@ -98,11 +101,11 @@ def test_signatures_and_the_issued_report_lapse_when_two_writers_swap_names(full
     for name in ("First", "Second"):
         full.apply(review.sign(full.contents, name, ""))
     report, (a, b) = issuing.next_report(full.contents, "Reprinted"), full.contents.writers
-    assert not review.unsigned(full.contents, review.latest_review(full.contents))
+    assert not review.unsigned_examiners(full.contents, review.latest_review(full.contents))
     for writer, name in ((a, "X"), (b, "A"), (a, "B")):
         full.apply(edits.rename_writer(full.contents, writer, name))
-    assert review.unsigned(full.contents, review.latest_review(full.contents)) == ["First", "Second"]
-    assert issuing.is_overtaken(full.contents, report)
+    assert review.unsigned_examiners(full.contents, review.latest_review(full.contents)) == ["First", "Second"]
+    assert issuing.changed_since_issue(full.contents, report)
 
 
 def rank(case, document):

@@ -35,7 +35,7 @@ for number in range(300):
 
 
 def saved_names(folder):
-    (path,) = unnamed.abandoned(folder)
+    (path,) = unnamed.recoverable_cases(folder)
     assert not verify(path).problems
     with Case.open(path) as case:
         assert not case.read_only
@@ -62,7 +62,7 @@ def test_a_disk_that_refuses_a_write_loses_nothing(tmp_path):
 
 def test_work_goes_on_once_there_is_room_again(case, add):
     add(case, "first.tif")
-    with case.storage.reading() as connection:
+    with case.storage.read_transaction() as connection:
         connection.execute("PRAGMA max_page_count = 100")
     with pytest.raises(CaseError, match="disk is full"):
         add(case, "large.tif", data=bytes(2_000_000))

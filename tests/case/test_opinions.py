@@ -1,7 +1,9 @@
 import pytest
 
-from examiner_app.case import edits, opinions, page_edits, removal, series
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits, removal
 from examiner_app.case.errors import CaseError
+from examiner_app.case.findings import opinions, series
 from examiner_app.case.records import SERIES, Measurement, Observation, Opinion
 
 
@@ -13,7 +15,7 @@ def cast(case, add):
 
 
 def moved(case):
-    return {each.writer: opinions.has_moved_on(case.contents, each) for each in case.contents.opinions.values()}
+    return {each.writer: opinions.evidence_changed(case.contents, each) for each in case.contents.opinions.values()}
 
 
 def test_an_opinion_on_a_writer_rests_on_that_writer_s_exemplars_alone(case, cast, add):
@@ -68,7 +70,7 @@ def test_an_emptied_opinion_is_withdrawn_and_an_unchanged_one_writes_nothing(cas
 
 def test_unsuitable_writing_becomes_a_limit():
     sheet = {"original": Observation(mark="no"), "enough": Observation(mark="yes")}
-    limits = opinions.limits_of(Opinion(subject="x", limitations="Faded.", worksheet=sheet))
+    limits = opinions.limitations_of(Opinion(subject="x", limitations="Faded.", worksheet=sheet))
     assert limits == ["Faded.", "Not all of the writing was examined in the original."]
 
 
@@ -97,4 +99,7 @@ def test_removal_takes_what_hangs_on_a_writer_and_says_so(case, cast):
 def test_removal_follows_a_chain_of_records():
     figure = Measurement(id="figure", document="letter", page=0, points=[(0, 0), (1, 1)])
     remark, other = Opinion(id="remark", subject="figure"), Opinion(id="other", subject="will")
-    assert [step.record.id for step in removal.dependants([remark, other, figure], ["letter"])] == ["remark", "figure"]
+    assert [step.record.id for step in removal.cascade_removal([remark, other, figure], ["letter"])] == [
+        "remark",
+        "figure",
+    ]

@@ -4,9 +4,11 @@ from collections import Counter
 
 import pytest
 
-from examiner_app.case import dividing, edits, figure_edits, joining, opinions, page_edits, removal, signature_edits
-from examiner_app.case.dates import date_of
-from examiner_app.case.records import RECORD_TYPES
+from examiner_app.case import edits
+from examiner_app.case.edits import dividing, figure_edits, joining, page_edits, removal, signature_edits
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.dates import parse_date
+from examiner_app.case.records.base import RECORD_TYPES
 from examiner_app.case.verify import verify
 
 MENTION_ONLY = {"details": "shown", "views": "writer", "issued": "material", "exhibits": "joined"}
@@ -70,14 +72,14 @@ def test_a_region_takes_only_what_lies_in_it(full):
 
 def test_joining_keeps_the_work_on_the_parts_and_can_be_undone(full):
     before, (letter, other) = full.contents, (each.id for each in full.contents.questioned)
-    assert removal.work_lost(joining.removal_of_parts(before, [other, letter])) == "1 blind view"
+    assert removal.work_lost(joining.preview_join(before, [other, letter])) == "1 blind view"
     full.apply(change := joining.join(full, [other, letter], "will"))
     (joined,), (pin,) = full.contents.questioned, full.contents.pins.values()
     assert not stranded(full.contents) and (pin.questioned.document, pin.questioned.page) == (joined.id, 2)
     assert kinds(full.contents) == kinds(before) - Counter(documents=1, exhibits=1, views=1)
     assert not any({letter, other} & each.owner_ids() for each in full.contents.records())
-    (opinion,) = opinions.standing(full.contents, joined.id)
-    assert opinion.reasons == "Образец" and opinions.has_moved_on(full.contents, opinion)
+    (opinion,) = opinions.reported_opinions(full.contents, joined.id)
+    assert opinion.reasons == "Образец" and opinions.evidence_changed(full.contents, opinion)
     full.apply(change.undone())
     assert full.contents.records() == before.records() and not verify(full.path).problems
 
@@ -85,9 +87,11 @@ def test_joining_keeps_the_work_on_the_parts_and_can_be_undone(full):
 def test_joining_warns_of_a_second_opinion_on_the_same_question(full):
     keys, writer = [each.id for each in full.contents.questioned], full.contents.writer_named("A").id
     full.apply(opinions.write(full.contents, keys[1], [writer], conclusion="Another"))
-    assert "1 opinion" in removal.work_lost(joining.removal_of_parts(full.contents, keys))
+    assert "1 opinion" in removal.work_lost(joining.preview_join(full.contents, keys))
     full.apply(joining.join(full, keys, "will"))
-    assert [e.conclusion for e in opinions.standing(full.contents, full.contents.questioned[0].id)] == ["Inconclusive"]
+    assert [e.conclusion for e in opinions.reported_opinions(full.contents, full.contents.questioned[0].id)] == [
+        "Inconclusive"
+    ]
 
 
 def test_nothing_belongs_to_a_writer_or_document_once_that_is_removed(full):
@@ -111,7 +115,9 @@ def test_outlining_a_signature_keeps_the_masks_on_other_pages(case, add, drawn):
     if drawn:
         case.apply(signature_edits.draw_signature(case.contents, key, 0, [(100, 100), (300, 200)]))
     else:
-        case.apply(signature_edits.take_each(case.contents, key, [(0, (100, 100, 200, 99)), (2, (99, 99, 200, 99))]))
+        case.apply(
+            signature_edits.separate_signatures(case.contents, key, [(0, (100, 100, 200, 99)), (2, (99, 99, 200, 99))])
+        )
     assert case.contents.documents[key].edits_on(1).masks == ((5, 5, 50, 50),)
 
 
@@ -125,4 +131,4 @@ def test_outlining_a_signature_keeps_the_masks_on_other_pages(case, add, drawn):
     ],
 )
 def test_a_word_that_only_starts_like_a_month_is_no_month(text, date):
-    assert date_of(text) == date
+    assert parse_date(text) == date

@@ -1,11 +1,13 @@
 import pytest
 
-from examiner_app.case import blind, edits, opinions, page_edits, review
+from examiner_app.case import blind, edits, review
+from examiner_app.case.edits import page_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.worksheet import USUAL_GRADES
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Measurement, Observation
-from examiner_app.case.worksheet import USUAL_GRADES
 
 FOR, INCONCLUSIVE, AGAINST = USUAL_GRADES[1], USUAL_GRADES[4], USUAL_GRADES[7]
 
@@ -35,11 +37,11 @@ def test_the_reviewer_is_shown_the_material_and_none_of_the_work_even_after_reop
     start(case)
     case.close()
     with Case.open(case.path) as again:
-        shown, letter = blind.as_shown(again.contents), again.contents.questioned[0].id
+        shown, letter = blind.visible_contents(again.contents), again.contents.questioned[0].id
         assert shown.documents == again.contents.documents and not shown.opinions and not shown.measurements
         assert blind.is_concealed(shown, letter) and not opinions.own_opinions(again.contents, letter)
         conclude(again, "A", INCONCLUSIVE)
-        assert [each.examiner for each in blind.as_shown(again.contents).opinions.values()] == ["Second"]
+        assert [each.examiner for each in blind.visible_contents(again.contents).opinions.values()] == ["Second"]
         assert again.trail()[-1].actor.startswith("Second (") and again.contents.details.examiner == "First"
 
 
@@ -85,7 +87,7 @@ def test_the_two_are_compared_only_after_the_second_has_concluded(case):
 
 def test_both_sign_and_a_signature_lapses_when_the_evidence_changes(case):
     def unsigned():
-        return review.unsigned(case.contents, review.latest_review(case.contents))
+        return review.unsigned_examiners(case.contents, review.latest_review(case.contents))
 
     start(case), conclude(case, "A", INCONCLUSIVE), case.apply(review.finish(case.contents))
     for name, remarks, refusal in (("Third", "x", "Only the two"), ("Second", " ", "how the difference was settled")):

@@ -6,8 +6,8 @@ import pytest
 
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
-from examiner_app.case.file import Case, inputs_digest
-from examiner_app.case.results import KnownResult, Provenance, Reading
+from examiner_app.case.file import Case
+from examiner_app.case.records.results import ExemplarCheckResult, ModelOutput, Provenance, inputs_digest
 from examiner_app.case.verify import verify, verify_and_record
 
 
@@ -16,11 +16,11 @@ def worked(case, add):
     case.apply(edits.set_details(case.contents, examiner="Examiner 1"))
     letter = add(case, "letter.tif")
     add(case, "known.tif", writer="Suspect 3")
-    case.store_reading(
-        Reading(document=letter, revision="", model="m", layout_version=1, words=1, amount=1), b"p", b"d", ""
+    case.store_model_output(
+        ModelOutput(document=letter, revision="", model="m", layout_version=1, words=1, amount=1), b"p", b"d", ""
     )
     made = Provenance(model="m", layout_version=1, program="1", device="cpu")
-    case.store_results([KnownResult(provenance=made, inputs=inputs_digest([]))], [], "Check exemplars", "")
+    case.store_results([ExemplarCheckResult(provenance=made, inputs=inputs_digest([]))], [], "Check exemplars", "")
     case.apply(edits.write_opinion(case.contents, letter, "Inconclusive", ""))
     case.note("Write report", "report.pdf")
     return case
@@ -135,7 +135,7 @@ def test_a_flipped_byte_in_the_schema_is_a_message(worked):
 
 
 def test_a_flipped_bit_in_an_index_is_noticed(worked):
-    with worked.storage.reading() as connection:
+    with worked.storage.read_transaction() as connection:
         (page,) = connection.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'results_by_subject'").fetchone()
     worked.close()
     data = bytearray(worked.path.read_bytes())

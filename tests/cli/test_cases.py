@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
-from examiner_app.case import page_edits
+from examiner_app.case.edits import page_edits
 from examiner_app.case.file import Case
 from examiner_app.cli.cases import add_commands
 from examiner_app.cli.known import Names

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from examiner_app.cli.main import main
-from examiner_app.layout.geometry import overlaps
+from examiner_app.layout.geometry import pairwise_iou
 from examiner_training.synthetic import write_page
 
 PAGE = write_page(2, 1, text="The garden gate was open and nobody had seen the gardener leave the house that morning")
@@ -36,7 +36,7 @@ def test_read_is_segment_with_text_and_letters(scan, capsys):
 def test_find_boxes_only_the_letters_and_names_what_it_could_not_search(scan, capsys, tmp_path):
     answer = ask(capsys, "find", "--text", "garden", "--text", "zebra", scan, str(tmp_path / "gone.png"), status=1)
     garden, zebra = ([hit for hit in each["hits"] if hit["score"] > 0.3] for each in answer["results"])
-    shared = overlaps([PAGE.boxes[1], PAGE.boxes[10]], [hit["box"] for hit in garden]).max(1)
+    shared = pairwise_iou([PAGE.boxes[1], PAGE.boxes[10]], [hit["box"] for hit in garden]).max(1)
     assert len(garden) == 2 and not zebra and shared[0] > 0.85 and 0.55 < shared[1] < 0.9
     assert {hit["page"] for hit in garden} == {1} and answer["unread"][0]["file"].endswith("gone.png")
     whole = ask(capsys, "find", "--text", "garden", "--at", "word", scan)["results"][0]["hits"]

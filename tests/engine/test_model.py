@@ -11,10 +11,10 @@ from examiner_app import runtime
 from examiner_app.engine.card import CARD_KEY
 from examiner_app.engine.describe import describe, describe_crops
 from examiner_app.engine.description import Description, Profile
-from examiner_app.engine.explain import weigh_ink
+from examiner_app.engine.explain import score_attributions
 from examiner_app.engine.model import Model, ModelError, read_card, shipped_model
 from examiner_app.engine.pooling import scores_of
-from examiner_app.layout.stored import layouts_from_bytes, layouts_to_bytes
+from examiner_app.layout.serialization import layouts_from_bytes, layouts_to_bytes
 from examiner_app.model_file import packaged_network
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.self_check import TOLERANCE, run_example
@@ -82,7 +82,7 @@ def test_ink_speaks_for_the_writer_who_wrote_it(model, described):
     other = describe_scan(model, png(write_page(2, 5, lines=3).pixels))
     mixed = describe(model, [described.pages[0], replace(other.pages[0], index=1)])
     reference = describe_scan(model, png(write_page(1, 9, lines=3).pixels)).profile.vector
-    weights = np.array([word.mean() for word in weigh_ink(model, mixed, reference)])
+    weights = np.array([word.mean() for word in score_attributions(model, mixed, reference)])
     assert weights[: len(described.words)].mean() > max(0, 1.5 * weights[len(described.words) :].mean())
 
 

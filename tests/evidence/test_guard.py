@@ -11,7 +11,7 @@ from examiner_app.cli.main import main
 from examiner_app.engine.model import Model, shipped_model
 from examiner_app.evidence.guard import standing_of
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.evidence.results import CautionKind, Outcome
+from examiner_app.evidence.results import Outcome, WarningKind
 from examiner_app.scans.page import Page
 from examiner_app.workflow.describe import describe_scan
 from examiner_training.synthetic import write_page
@@ -99,7 +99,7 @@ def real(model, path):
 def test_a_real_script_that_training_lacks_is_noticed(model, shared_data):
     pages = sorted((shared_data / "test" / "hebrew").glob("*/*_1.*"))[::5]
     found = [standing_of(real(model, page).profile, model.card.scope).obstacle for page in pages]
-    assert len(found) == 8 and all(each and each.kind is CautionKind.UNKNOWN_SCRIPT for each in found)
+    assert len(found) == 8 and all(each and each.kind is WarningKind.UNKNOWN_SCRIPT for each in found)
 
 
 @pytest.mark.parametrize(("folder", "script", "from_the_right"), [("qatar", "Arabic", True), ("icdar", "Greek", False)])

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 from examiner_app.engine.calibration import Calibration
 from examiner_app.engine.description import Profile
 from examiner_app.engine.fingerprint import COLUMNS, ROWS, Fingerprint
-from examiner_app.engine.pooling import unit
+from examiner_app.engine.pooling import l2_normalize
 from examiner_app.engine.scope import Limit, Population, Scope
 from examiner_app.engine.two_hands import HandRegion
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.evidence.results import CautionKind, Outcome
+from examiner_app.evidence.results import Outcome, WarningKind
 from examiner_app.evidence.series import link
 from examiner_app.evidence.wording import VerbalScale, ratio_text, wording
-from examiner_app.layout.model import SCRIPTS, Suitability
+from examiner_app.layout.elements import SCRIPTS, Suitability
 
 LATIN = Calibration(
     scripts=("Latin", "Latin"),
@@ -65,12 +65,16 @@ SCOPE = Scope(
 
 
 def hand(writer):
-    return unit(np.random.default_rng([1, writer]).normal(size=SIZE))
+    return l2_normalize(np.random.default_rng([1, writer]).normal(size=SIZE))
 
 
 def page(writer, number, amount=60.0, vector=None, script="Latin", damage=0.1, strangeness=0.5, **findings):
     rng = np.random.default_rng([2, writer, number])
-    vector = unit(hand(writer) + 0.6 * unit(rng.normal(size=SIZE))) if vector is None else unit(vector)
+    vector = (
+        l2_normalize(hand(writer) + 0.6 * l2_normalize(rng.normal(size=SIZE)))
+        if vector is None
+        else l2_normalize(vector)
+    )
     marks = Fingerprint(rng.integers(256, size=(12, ROWS * COLUMNS), dtype=np.uint8), rng.uniform(5, 900, (12, 4)))
     return Profile(
         np.append(vector, 0).astype(np.float32),
@@ -103,7 +107,7 @@ def test_an_absent_writer_gives_no_lead():
 
 def test_a_match_that_leads_among_few_does_not_among_many():
     first = known([0])["W0"]["0.0"].vector[:-1]
-    aside = unit(hand(9999) - (hand(9999) @ first) * first)
+    aside = l2_normalize(hand(9999) - (hand(9999) @ first) * first)
     questioned = page(0, 9, vector=0.45 * first + np.sqrt(1 - 0.45**2) * aside)
     assert KnownWriters(known(range(3)), SCOPE).rank(questioned).outcome is Outcome.LEAD
     assert KnownWriters(known(range(300)), SCOPE).rank(questioned).outcome is Outcome.NO_LEAD
@@ -114,14 +118,14 @@ def test_writers_who_all_resemble_one_another_give_no_lead():
         return page(writer, 0, vector=hand(writer) + hand(777) * (1.1 + (writer == 0) * 0.5))
 
     ranking = KnownWriters({f"W{w}": {str(w): foreign(w)} for w in range(12)}, SCOPE).rank(foreign(50))
-    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.UNUSUAL_POPULATION])
+    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [WarningKind.UNUSUAL_POPULATION])
     assert {each.log10_lr for each in ranking.candidates} == {None}
 
 
 def test_two_equally_good_candidates_give_no_lead():
     twins = {"A": {"a": page(1, 0)}, "B": {"b": page(1, 1)}}
     ranking = KnownWriters(twins | known(range(2, 6)), SCOPE).rank(page(1, 2))
-    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.SEVERAL_MATCHES])
+    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [WarningKind.SEVERAL_MATCHES])
 
 
 def test_too_little_writing_is_ranked_without_ratios():
@@ -158,7 +162,7 @@ def test_bulk_never_lifts_a_writer_above_the_best_single_page(pages, likeness):
 
 def test_more_exemplars_help_their_writer():
     def scrap(number):
-        return page(0, number, 5, hand(0) + 2 * unit(np.random.default_rng(number).normal(size=SIZE)))
+        return page(0, number, 5, hand(0) + 2 * l2_normalize(np.random.default_rng(number).normal(size=SIZE)))
 
     one, six = (KnownWriters({"W": {str(n): scrap(n) for n in range(count)}}, SCOPE) for count in (1, 6))
     assert six.rank(page(0, 99)).candidates[0].log10_lr > one.rank(page(0, 99)).candidates[0].log10_lr + 0.5
@@ -169,13 +173,13 @@ def test_a_copy_is_never_a_match():
     ranking = KnownWriters(writers, SCOPE).rank(writers["W0"]["0.0"])
     last = ranking.candidates[-1]
     assert (last.writer, last.score, last.log10_lr, ranking.outcome) == ("W0", None, None, Outcome.NO_LEAD)
-    assert kinds(ranking.warnings) == [CautionKind.DUPLICATE]
+    assert kinds(ranking.warnings) == [WarningKind.DUPLICATE]
     assert KnownWriters(writers, SCOPE).rank(writers["W1"]["1.0"]).candidates[0].exemplars == ("1.1",)
 
 
 def test_copies_among_exemplars_count_once():
     doubled = KnownWriters({"W0": {"a": page(0, 0), "b": page(0, 0), "c": page(0, 1)}}, SCOPE)
-    assert kinds(doubled.warnings) == [CautionKind.DUPLICATE]
+    assert kinds(doubled.warnings) == [WarningKind.DUPLICATE]
     assert doubled.rank(page(0, 9)).candidates[0].exemplars == ("a", "c")
 
 
@@ -183,15 +187,15 @@ def test_odd_short_and_two_handed_exemplars_are_flagged():
     writers = known([0], 3) | {"S": {"s": page(1, 0, amount=8)}, "T": {"t": page(2, 0, hands=TWO_HANDS)}}
     writers["W0"]["stray"] = page(30, 0)
     assert [(each.kind, each.writer, each.documents) for each in KnownWriters(writers, SCOPE).warnings] == [
-        (CautionKind.ODD_EXEMPLAR, "W0", ("stray",)),
-        (CautionKind.LITTLE_KNOWN_WRITING, "S", ()),
-        (CautionKind.TWO_HANDS, "T", ("t",)),
+        (WarningKind.ODD_EXEMPLAR, "W0", ("stray",)),
+        (WarningKind.LITTLE_KNOWN_WRITING, "S", ()),
+        (WarningKind.TWO_HANDS, "T", ("t",)),
     ]
 
 
 def test_unlike_styles_are_flagged_and_never_a_lead():
     ranking = KnownWriters(known([0, 1]), SCOPE).rank(page(0, 9, style="cursive"))
-    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [CautionKind.UNLIKE_STYLES])
+    assert (ranking.outcome, kinds(ranking.warnings)) == (Outcome.NO_LEAD, [WarningKind.UNLIKE_STYLES])
     assert [each.log10_lr is None for each in ranking.candidates] == [True, False]
 
 
@@ -241,13 +245,13 @@ def test_a_shared_script_does_not_link_strangers_and_one_hand_still_makes_one_gr
 
 
 OUTSIDE = [
-    ({"script": "Thai"}, CautionKind.UNKNOWN_SCRIPT),
-    ({"script": "Latin Arabic"}, CautionKind.UNKNOWN_SCRIPT),
-    ({"script": "mirrored"}, CautionKind.MIRRORED),
-    ({"mirrored": True}, CautionKind.MIRRORED),
-    ({"damage": 0.3}, CautionKind.POOR_COPY),
-    ({"damage": np.nan}, CautionKind.POOR_COPY),
-    ({"strangeness": 2}, CautionKind.STRANGE_WRITING),
+    ({"script": "Thai"}, WarningKind.UNKNOWN_SCRIPT),
+    ({"script": "Latin Arabic"}, WarningKind.UNKNOWN_SCRIPT),
+    ({"script": "mirrored"}, WarningKind.MIRRORED),
+    ({"mirrored": True}, WarningKind.MIRRORED),
+    ({"damage": 0.3}, WarningKind.POOR_COPY),
+    ({"damage": np.nan}, WarningKind.POOR_COPY),
+    ({"strangeness": 2}, WarningKind.STRANGE_WRITING),
 ]
 
 
@@ -282,14 +286,14 @@ def test_each_script_and_validated_pairing_has_its_own_population(questioned, ex
     ranking = KnownWriters({"W": {"a": page(0, 0, script=exemplar)}}, SCOPE).rank(page(0, 9, script=questioned))
     assert (ranking.candidates[0].log10_lr, ranking.candidates[0].reference) == (ratio, reference)
     assert list(ranking.references) == [reference] * bool(ratio)
-    assert kinds(ranking.warnings) == ([] if ratio else [CautionKind.TWO_SCRIPTS])
+    assert kinds(ranking.warnings) == ([] if ratio else [WarningKind.TWO_SCRIPTS])
 
 
 def test_a_ratio_rests_on_the_sound_exemplars_in_the_questioned_script():
     exemplars = {"blurred": page(0, 0, damage=0.5), "greek": page(0, 1, script="Greek"), "sound": page(0, 2)}
     writers = KnownWriters({"W": exemplars}, SCOPE)
     assert writers.rank(page(0, 9)).candidates[0].exemplars == ("sound",)
-    assert kinds(writers.warnings) == [CautionKind.POOR_COPY, CautionKind.TWO_SCRIPTS]
+    assert kinds(writers.warnings) == [WarningKind.POOR_COPY, WarningKind.TWO_SCRIPTS]
 
 
 def test_a_rival_without_a_ratio_still_stands_in_a_lead_s_way():
@@ -318,7 +322,7 @@ def test_a_marked_copy_says_little_against_a_writer():
     assert clean == -2 and -0.6 < marked < 0
 
 
-@pytest.mark.parametrize(("fault", "kind"), [*OUTSIDE, ({"script": "Arabic"}, CautionKind.TWO_SCRIPTS)])
+@pytest.mark.parametrize(("fault", "kind"), [*OUTSIDE, ({"script": "Arabic"}, WarningKind.TWO_SCRIPTS)])
 def test_a_document_outside_the_scope_joins_no_group_and_is_named(fault, kind):
     series = link({"a": page(0, 0), "b": page(0, 1), "c": page(0, 2, **fault)}, SCOPE)
     assert series.groups == ((0, 1), (2,)) and series.scores[0, 2] > 0.5

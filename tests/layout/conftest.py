@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from examiner_app.layout.page import lay_out
+from examiner_app.layout.analysis import analyse_layout
 from examiner_app.scans.page import Page
 from examiner_training.synthetic import write_page
 
@@ -18,7 +18,7 @@ def page_of():
 
 @pytest.fixture(scope="session")
 def clean(written, page_of):
-    return lay_out(page_of(written.pixels))
+    return analyse_layout(page_of(written.pixels))
 
 
 @pytest.fixture(scope="session")

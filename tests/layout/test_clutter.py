@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from examiner_app.engine.crops import crops_of
-from examiner_app.layout.model import PageEdits
-from examiner_app.layout.page import cleaned_page, lay_out
-from examiner_app.layout.suitability import suitability_of_page
+from examiner_app.engine.crops import crop_words
+from examiner_app.layout.analysis import analyse_layout, label_pixels
+from examiner_app.layout.elements import PageEdits
+from examiner_app.layout.suitability import predict_page_suitability
 from examiner_training.synthetic import write_page
 
 
@@ -31,7 +31,7 @@ def on_a_cheque(written):
 
 @pytest.mark.parametrize("spoil", [highlighted, dithered, on_a_cheque])
 def test_the_words_are_found_under_clutter(written, page_of, found_share, spoil):
-    layout = lay_out(page_of(spoil(written)))
+    layout = analyse_layout(page_of(spoil(written)))
     assert found_share(written.boxes, layout) > 0.9 and len(layout.words) < 1.15 * len(written.boxes)
 
 
@@ -40,7 +40,7 @@ def test_a_plain_page_needs_no_second_look(clean):
 
 
 def test_the_network_draws_nothing_that_is_not_there(written, page_of):
-    labels = cleaned_page(page_of(highlighted(written)))
+    labels = label_pixels(page_of(highlighted(written)))
     near_ink = cv2.erode(written.pixels, np.ones((5, 5), np.uint8)) < 200
     assert (labels == 1).sum() > 0.7 * (written.pixels < 128).sum() and near_ink[labels == 1].mean() > 0.99
     assert (labels > 1).sum() > 0.5 * (labels == 1).sum()  # much of the marker is shown as left out
@@ -51,15 +51,17 @@ def test_a_box_brings_back_what_the_network_left_out(written, page_of):
     top = (written.boxes[0][1] + written.boxes[0][3] + written.boxes[-1][1]) // 2
     pixels = np.insert(pixels, [top] * 120, 255, axis=0)
     cv2.rectangle(pixels, (500, top + 45), (560, top + 75), (0, 0, 0), -1)
-    found, drawn = lay_out(page_of(pixels)), (490, top + 35, 80, 50)
-    edited = lay_out(page_of(pixels), PageEdits(words=(*(word.box for word in found.words), drawn)))
+    found, drawn = analyse_layout(page_of(pixels)), (490, top + 35, 80, 50)
+    edited = analyse_layout(page_of(pixels), PageEdits(words=(*(word.box for word in found.words), drawn)))
     assert found.regions[0].learned and len(edited.words) == len(found.words) + 1
 
 
 def test_a_thumbnail_counts_as_damaged_however_smoothly_it_is_redrawn(written, page_of):
-    layout = lay_out(page_of(cv2.resize(highlighted(written), None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA)))
+    layout = analyse_layout(
+        page_of(cv2.resize(highlighted(written), None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA))
+    )
     assert layout.regions[0].learned
-    assert suitability_of_page(layout, [crop.ink for crop in crops_of(layout)]).damage > 0.2
+    assert predict_page_suitability(layout, [crop.ink for crop in crop_words(layout)]).damage > 0.2
 
 
 def test_a_note_up_the_margin_is_a_region_of_its_own(page_of):
@@ -67,9 +69,9 @@ def test_a_note_up_the_margin_is_a_region_of_its_own(page_of):
     margin = np.rot90(note.pixels)
     rows = max(len(margin), len(body.pixels))
     parts = [np.pad(each, ((0, rows - len(each)), (0, 0)), constant_values=255) for each in (margin, body.pixels)]
-    layout = lay_out(page_of(np.hstack(parts)))
+    layout = analyse_layout(page_of(np.hstack(parts)))
     assert [len(each.words) for each in layout.regions] == pytest.approx([len(body.boxes), len(note.boxes)], abs=2)
-    edited = lay_out(page_of(np.hstack(parts)), PageEdits(words=tuple(word.box for word in layout.words[:-1])))
+    edited = analyse_layout(page_of(np.hstack(parts)), PageEdits(words=tuple(word.box for word in layout.words[:-1])))
     assert [word.box for word in edited.words] == [word.box for word in layout.words[:-1]]
 
 
@@ -79,7 +81,7 @@ def test_dotted_lines_get_a_second_look_and_a_dry_pen_does_not(written, page_of)
         for x in range(20, dotted.shape[1], 18):
             cv2.circle(dotted, (x, y + height - 20), 2, 0, -1)
     crumbs = (rng.random(dotted.shape) < 0.002) & (cv2.erode(written.pixels, np.ones((11, 11), np.uint8)) < 100)
-    looked_at = [lay_out(page_of(each)) for each in (dotted, np.where(crumbs, np.uint8(0), written.pixels))]
+    looked_at = [analyse_layout(page_of(each)) for each in (dotted, np.where(crumbs, np.uint8(0), written.pixels))]
     assert [each.regions[0].learned for each in looked_at] == [True, False]
 
 
@@ -88,5 +90,5 @@ def test_a_stamp_across_the_words_is_left_out(written, page_of, found_share):
     for y in range(200, len(stamp) - 100, 170):
         cv2.putText(stamp, "RECEIVED 12 MARCH REGISTRY", (150, y), cv2.FONT_HERSHEY_DUPLEX, 2.2, 255, 3, cv2.LINE_AA)
     page = page_of((written.pixels[..., None] * (1 - stamp[..., None] / 255 * [0.15, 0.7, 0.7])).astype(np.uint8))
-    assert found_share(written.boxes, lay_out(page)) > 0.8
-    assert (cleaned_page(page)[(stamp > 200) & (written.pixels > 250)] == 1).mean() < 0.1
+    assert found_share(written.boxes, analyse_layout(page)) > 0.8
+    assert (label_pixels(page)[(stamp > 200) & (written.pixels > 250)] == 1).mean() < 0.1

@@ -1,6 +1,6 @@
 import pytest
 
-from examiner_app.layout.page import cleaned_page
+from examiner_app.layout.analysis import label_pixels
 from examiner_app.scans.read import read_page
 from examiner_app.workflow.describe import lay_out_scan
 
@@ -40,5 +40,5 @@ def test_pictures_and_print_give_no_words(shared_data, name):
 
 @pytest.mark.parametrize("writer", ["082", "103"])
 def test_arabic_keeps_its_low_letters_and_long_strokes(shared_data, writer):
-    labels = cleaned_page(read_page(min((shared_data / "train" / f"qatar-{writer}").iterdir()).read_bytes(), 0))
+    labels = label_pixels(read_page(min((shared_data / "train" / f"qatar-{writer}").iterdir()).read_bytes(), 0))
     assert (labels > 1).sum() < 0.004 * (labels == 1).sum()

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
-from examiner_app.engine.crops import crops_of
-from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.layout.page import lay_out
+from examiner_app.engine.crops import crop_words
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.layout.elements import LAYOUT_VERSION
 from examiner_app.scans.page import Page
-from examiner_training.data.copies import flawed
+from examiner_training.data.copies import flawed_scan
 from examiner_training.synthetic import write_page
 
 RECORDED = {
@@ -29,11 +29,11 @@ def probes():
     for each in (pixels, ruled, np.rot90(pixels).copy(), cv2.resize(pixels, None, fx=0.4, fy=0.4)):
         yield Page(each, each.shape[1], each.shape[0])
     for flaw in ("out-of-focus", "banded", "shown-through"):
-        yield flawed(255 - pixels, flaw, 0.3, np.random.default_rng(0))
+        yield flawed_scan(255 - pixels, flaw, 0.3, np.random.default_rng(0))
 
 
 def measured():
-    pages = (crops_of(lay_out(page)) for page in probes())
+    pages = (crop_words(analyse_layout(page)) for page in probes())
     return [
         (len(each), sum(c.ink.shape[1] for c in each), sum(int(c.ink.sum()) for c in each) // 255) for each in pages
     ]

@@ -1,9 +1,9 @@
 import pytest
 
-from examiner_app.engine.crops import crops_of
-from examiner_app.engine.reader import shipped_reader
-from examiner_app.layout.page import lay_out
-from examiner_app.letters.read import transcribe
+from examiner_app.engine.crops import crop_words
+from examiner_app.engine.recognizer import shipped_recognizer
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.letters.transcription import transcribe
 from examiner_app.scans.page import Page
 from examiner_training.synthetic import write_page
 
@@ -11,8 +11,8 @@ TEXT = "The other mother gave them another thick garden basket with the three gr
 
 
 def _read(pixels):
-    page = lay_out(Page(pixels, pixels.shape[1], pixels.shape[0]))
-    return transcribe(shipped_reader(), [(page, crops_of(page))])
+    page = analyse_layout(Page(pixels, pixels.shape[1], pixels.shape[0]))
+    return transcribe(shipped_recognizer(), [(page, crop_words(page))])
 
 
 @pytest.fixture(scope="session")

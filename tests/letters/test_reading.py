@@ -3,10 +3,10 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from examiner_app.engine.model import shipped_model
-from examiner_app.engine.reader import Reader, shipped_reader
-from examiner_app.layout.geometry import overlaps
+from examiner_app.engine.recognizer import TextRecognizer, shipped_recognizer
+from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.letters.by_example import find_by_example
-from examiner_app.letters.spelling import Spelling, spelling_model_of
+from examiner_app.letters.spelling import SpellingModel, spelling_model_of
 from examiner_app.letters.transcript import Transcript
 from examiner_app.model_file import ModelError, packaged_network
 from examiner_app.scans.read import read_page
@@ -41,8 +41,8 @@ def test_a_lone_letter_that_is_read_right_has_its_own_box(read):
         truth = {word: box for word, box in zip(page.words, page.boxes, strict=True) if len(word) == 1}
         for word in range(len(transcript.words)):
             box = truth.get(transcript.letters_of(word).text)
-            if box and overlaps([transcript.words[word].box], [box])[0, 0]:
-                fits.append(overlaps(letter_boxes(transcript, word), [box])[0, 0])
+            if box and pairwise_iou([transcript.words[word].box], [box])[0, 0]:
+                fits.append(pairwise_iou(letter_boxes(transcript, word), [box])[0, 0])
     assert len(fits) >= 16 and min(fits) > 0.7
 
 
@@ -50,7 +50,7 @@ def test_a_sideways_page_reads_the_same_with_boxes_on_the_page_as_it_came(page, 
     turned = read(np.ascontiguousarray(np.rot90(page.pixels)))
     assert error(turned, transcript.letters.text) < 0.04
     x, y, width, height = letter_boxes(transcript, 0)[0]
-    assert overlaps([(y, page.pixels.shape[1] - x - width, height, width)], letter_boxes(turned, 0)[:1])[0, 0] > 0.7
+    assert pairwise_iou([(y, page.pixels.shape[1] - x - width, height, width)], letter_boxes(turned, 0)[:1])[0, 0] > 0.7
 
 
 def test_a_stored_transcript_is_the_same(transcript):
@@ -68,9 +68,9 @@ def test_a_word_is_found_again_by_its_shape(read):
     page = write_page(4, 1, text="my garden is near your house and our garden has a wall but her garden has only trees")
     transcript = read(page.pixels)
     gardens = [box for word, box in zip(page.words, page.boxes, strict=True) if word == "garden"]
-    first = transcript.words[int(overlaps(gardens[:1], [word.box for word in transcript.words]).argmax())]
+    first = transcript.words[int(pairwise_iou(gardens[:1], [word.box for word in transcript.words]).argmax())]
     hits = find_by_example(transcript, *first.span, [transcript])[:3]
-    assert (overlaps(gardens, [transcript.box_of(hit.left, hit.right) for hit in hits]).max(1) > 0.7).all()
+    assert (pairwise_iou(gardens, [transcript.box_of(hit.left, hit.right) for hit in hits]).max(1) > 0.7).all()
 
 
 @pytest.mark.parametrize("scan", ["test/icdar/*/*_3.*", "test/qatar/*/*", "test/hebrew/*/*", "messy/*cyrillic*"])
@@ -83,17 +83,17 @@ def test_a_damaged_or_wrong_file_is_no_reader():
     data = bytearray(packaged_network("reader.onnx"))
     data[len(data) // 3] ^= 1
     with pytest.raises(ModelError, match="damaged"):
-        Reader.from_bytes(bytes(data), "cpu")
+        TextRecognizer.from_bytes(bytes(data), "cpu")
     with pytest.raises(ModelError, match="not an Examiner reader"):
-        Reader.load(shipped_model(), "cpu")
+        TextRecognizer.load(shipped_model(), "cpu")
 
 
 def spelled(*choices):
     """Return the text after rescoring. Each choice is a letter, or two letters and the probability of the first."""
     rows = [(each + "\0", 1 - 1e-4) if isinstance(each, str) else each for each in choices]
-    codes, chances = np.array([list(map(ord, pair)) for pair, _ in rows]), np.array([(p, 1 - p) for _, p in rows])
-    after, _ = spelling_model_of(shipped_reader()).rescore(
-        codes, chances, np.zeros(len(rows)), np.zeros(len(rows), bool)
+    codes, probabilities = np.array([list(map(ord, pair)) for pair, _ in rows]), np.array([(p, 1 - p) for _, p in rows])
+    after, _ = spelling_model_of(shipped_recognizer()).rescore(
+        codes, probabilities, np.zeros(len(rows)), np.zeros(len(rows), bool)
     )
     return "".join(chr(row[best]) for row, best in zip(codes, after.argmax(1), strict=True))
 
@@ -137,7 +137,7 @@ def test_a_clear_accent_and_a_clear_capital_are_kept_on_a_long_page_that_has_no_
 
 
 def test_the_spelling_model_never_overrules_a_clear_letter_of_a_misspelt_page(read, monkeypatch):
-    rescore, clear_letters = Spelling.rescore, []
+    rescore, clear_letters = SpellingModel.rescore, []
 
     def checked(model, codes, probabilities, absent, opens_line):
         after, absent_after = rescore(model, codes, probabilities, absent, opens_line)
@@ -147,7 +147,7 @@ def test_the_spelling_model_never_overrules_a_clear_letter_of_a_misspelt_page(re
         clear_letters.extend(clear)
         return after, absent_after
 
-    monkeypatch.setattr(Spelling, "rescore", checked)
+    monkeypatch.setattr(SpellingModel, "rescore", checked)
     text = "I {} you will {} the {} {} and {} then you must not {} anyone".format(*MISSPELT.split())
     found = [word for writer in range(8) for word in read(write_page(writer, 1, text=text).pixels).letters.text.split()]
     assert sum(clear_letters) > 100

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examiner_app.letters.search import LIKELY, Query, Searcher, SearchError
-from examiner_app.letters.shared import lacking, letters_of, shared_pieces
+from examiner_app.letters.chart_rows import choose_chart_rows, matched_indices, missing_characters
+from examiner_app.letters.search import LIKELY_SCORE, SearchError, TextQuery, TranscriptIndex
 from examiner_app.letters.transcript import Letters, Transcript, TranscriptWord
 
 
@@ -24,8 +24,8 @@ def written(*lines):
 
 
 def likely(transcript, text, **options):
-    hits = Searcher([transcript]).find(Query(text, **options))
-    return sorted(int(hit.left) for hit in hits if hit.score >= LIKELY)
+    hits = TranscriptIndex([transcript]).find(TextQuery(text, **options))
+    return sorted(int(hit.left) for hit in hits if hit.score >= LIKELY_SCORE)
 
 
 @given(
@@ -56,30 +56,30 @@ def test_capitals_and_accents_can_be_asked_for():
 
 def test_a_misread_word_is_found_after_the_sure_ones():
     transcript = written("farm form film")
-    codes, chances = transcript.letters.codes.copy(), transcript.letters.chances.copy()
-    codes[7, 1], chances[7, :2] = ord("a"), (0.7, 0.3)
-    hits = Searcher([replace(transcript, letters=replace(transcript.letters, codes=codes, chances=chances))]).find(
-        Query("farm")
-    )
+    codes, probabilities = transcript.letters.codes.copy(), transcript.letters.probabilities.copy()
+    codes[7, 1], probabilities[7, :2] = ord("a"), (0.7, 0.3)
+    hits = TranscriptIndex(
+        [replace(transcript, letters=replace(transcript.letters, codes=codes, probabilities=probabilities))]
+    ).find(TextQuery("farm"))
     assert [(hit.left, round(hit.score, 2)) for hit in hits] == [(1, 1.0), (6, 0.3)]
 
 
 def test_a_hit_never_runs_over_a_line_s_end_or_into_another_document():
     assert likely(written("one of the", "of", "the"), "of the") == [5]
-    hits = Searcher([written("at"), written(), written("he the")]).find(Query("the"))
+    hits = TranscriptIndex([written("at"), written(), written("he the")]).find(TextQuery("the"))
     assert [(hit.source, hit.rows) for hit in hits] == [(2, (4, 5, 6))]
 
 
 @pytest.mark.parametrize("text", ["", " ", "?!", "a" * 61, "a" * 1_000_000])
 def test_what_cannot_be_sought_is_refused(text):
     with pytest.raises(SearchError):
-        Searcher([]).find(Query(text))
+        TranscriptIndex([]).find(TextQuery(text))
 
 
 def test_rows_are_shared_varied_and_not_repeated():
     questioned, known = "the dog and the hog got the Bag 7 ok " * 2, "the fog and the log hid the rag, kid " * 3
-    pieces = shared_pieces(questioned, known)
-    assert pieces[0] == Query("the", position="word", exact=True)
-    assert all(letters_of(each, questioned) and letters_of(each, known) for each in pieces)
+    pieces = choose_chart_rows(questioned, known)
+    assert pieces[0] == TextQuery("the", position="word", exact=True)
+    assert all(matched_indices(each, questioned) and matched_indices(each, known) for each in pieces)
     assert not {"th", "he"} & {each.text for each in pieces} and {1, 2, 3} <= {len(each.text) for each in pieces}
-    assert lacking(questioned, known) == "B7"
+    assert missing_characters(questioned, known) == "B7"

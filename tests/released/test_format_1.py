@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from examiner_app.case import edits, schema
-from examiner_app.case.file import Case, inputs_digest
+from examiner_app.case import edits
+from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.legacy import description_from_format_1
-from examiner_app.case.records import RECORD_TYPES, digest
-from examiner_app.case.results import RESULT_TYPES, Reading
+from examiner_app.case.records.base import RECORD_TYPES, digest
+from examiner_app.case.records.results import RESULT_TYPES, ModelOutput, inputs_digest
+from examiner_app.case.store import schema
+from examiner_app.case.store.legacy import description_from_format_1
 from examiner_app.case.verify import verify
 from examiner_app.engine.model import Model
 from examiner_app.report.exports import write_json
@@ -35,7 +36,7 @@ def test_a_format_1_case_opens_verifies_and_knows_what_its_results_rest_on(tmp_p
         (letter,), (writer,) = contents.questioned, contents.writers
         result = contents.rankings[letter.id]
         assert (contents.name(result.candidates[0].writer), result.outcome) == ("Suspect 3", "lead")
-        assert result.questioned == contents.input(letter) and contents.reading(letter.id).words == 12
+        assert result.questioned == contents.input(letter) and contents.model_output(letter.id).words == 12
         assert result.inputs == inputs_digest(map(contents.input, contents.exemplars[writer]))
         assert case.original(contents.exhibit_of(letter.id).sha256) == b"letter"
         case.apply(edits.rename_writer(contents, writer, "Suspect 4"))
@@ -72,7 +73,7 @@ def test_a_released_case_opens_whole(released, read_only):
         result = contents.rankings[first.id]
         assert contents.name(result.candidates[0].writer) == "A" and result.candidates[0].log10_lr > 0
         assert "another version" in holdings.snapshot().out_of_date(result)
-        found = holdings.description(contents.reading(first.id))
+        found = holdings.description(contents.model_output(first.id))
         assert {word.box for word in found.pages[0].words} == set(first.edits[0].words)
         assert overlays.attention(found, 0, contents.page_size(first.id, 0), 2).max() > 0.5
     assert not verify(released).problems
@@ -83,7 +84,7 @@ def test_a_released_case_opens_whole(released, read_only):
 def test_a_released_case_is_examined_again_and_keeps_its_old_results(released):
     with Case.open(released) as case:
         first = case.contents.questioned[0].id
-        old, reading = case.history(first), case.contents.reading(first)
+        old, reading = case.history(first), case.contents.model_output(first)
         examine(holdings := Holdings(case), Model.load(device="cpu"))
         assert case.history(first)[:-1] == old and not holdings.snapshot().out_of_date(case.history(first)[-1])
         assert holdings.description(reading).words
@@ -120,7 +121,7 @@ def test_a_released_lab_model_still_ranks_and_asks_to_be_recalibrated(released):
 
 def test_a_new_field_raises_the_format():
     """An older program would erase a field that it does not know. Raise the format, then record the fields here."""
-    stored = [*RECORD_TYPES.values(), *RESULT_TYPES.values(), Reading]
+    stored = [*RECORD_TYPES.values(), *RESULT_TYPES.values(), ModelOutput]
     fields = {}
     for kind in stored:
         described = kind.model_json_schema()

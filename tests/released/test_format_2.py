@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from examiner_app.case import edits, issuing, letter_charts, opinions, review
-from examiner_app.case.alterations import in_words
+from examiner_app.case import edits, review
 from examiner_app.case.file import Case
+from examiner_app.case.findings import letter_charts, opinions
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import RECORD_TYPES
-from examiner_app.case.results import inputs_digest
+from examiner_app.case.records.base import RECORD_TYPES
+from examiner_app.case.records.results import inputs_digest
+from examiner_app.case.review import issuing
+from examiner_app.case.store.alterations import describe_alteration
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.engine.model import Model
@@ -39,13 +41,13 @@ def test_a_format_2_case_opens_whole_and_its_digests_stay_valid(released, read_o
         assert {kind for kind in RECORD_TYPES if getattr(contents, kind)} == set(KINDS.split())
         assert not case.alterations and not holdings.snapshot().unavailable
         assert len(contents.opinions) == 4 and all(each.evidence for each in contents.opinions.values())
-        assert not any(opinions.has_moved_on(contents, each) for each in contents.opinions.values())
+        assert not any(opinions.evidence_changed(contents, each) for each in contents.opinions.values())
         finished, report = review.latest_review(contents), issuing.last_issued(contents)
-        assert not review.unsigned(contents, finished) and not review.caveats(contents, finished)
-        assert not issuing.is_overtaken(contents, report) and case.original(report.sha256).startswith(b"%PDF")
+        assert not review.unsigned_examiners(contents, finished) and not review.caveats(contents, finished)
+        assert not issuing.changed_since_issue(contents, report) and case.original(report.sha256).startswith(b"%PDF")
         assert all(letter_charts.is_current(contents, each) for each in contents.letter_charts.values())
         assert len(contents.results) == 5 and all(e.inputs == inputs_digest(case.inputs(e)) for e in contents.results)
-        assert all(holdings.description(contents.reading(each.id)).words for each in contents.questioned)
+        assert all(holdings.description(contents.model_output(each.id)).words for each in contents.questioned)
         assert [each.caption for each in contents.figures.values()] == ["Questioned", "Known"]
     assert not verify(released).problems
     assert (released.read_bytes() == before) == read_only
@@ -54,7 +56,7 @@ def test_a_format_2_case_opens_whole_and_its_digests_stay_valid(released, read_o
 def test_a_format_2_signature_lapses_when_the_evidence_changes(released):
     with Case.open(released) as case:
         case.apply(edits.remove(case.contents, [case.contents.writer_named("B").id]))
-        assert review.unsigned(case.contents, review.latest_review(case.contents)) == ["First", "Second"]
+        assert review.unsigned_examiners(case.contents, review.latest_review(case.contents)) == ["First", "Second"]
 
 
 @pytest.mark.usefixtures("qapp")
@@ -81,7 +83,7 @@ def test_an_alteration_that_format_2_recorded_as_a_sentence_is_still_shown_by_na
         ]
         case.note("Find alteration", "", alterations=recorded)
     with Case.open(released) as case:
-        assert [in_words(each, case.contents, case.contents.name) for each in case.alterations] == [
+        assert [describe_alteration(each, case.contents, case.contents.name) for each in case.alterations] == [
             "The record of A differs from the audit trail.",
             "A stored analysis of q1.tif is missing.",
             recorded[2],

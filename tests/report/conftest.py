@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from examiner_app.case import edits, page_edits
-from examiner_app.case.contents import Change, Step
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import Measurement, ModelNote, Pin, Place
-from examiner_app.case.results import Notice, Provenance, Ranked, RankingResult, SeriesResult
-from examiner_app.layout.model import LAYOUT_VERSION
-from examiner_app.provenance import method, ranking_key
-from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.case.records import Measurement, Pin, StoredModelCard, WordPlace
+from examiner_app.case.records.contents import Change, Step
+from examiner_app.case.records.results import Provenance, RankedCandidate, RankingResult, SeriesResult, StoredWarning
+from examiner_app.layout.elements import LAYOUT_VERSION
+from examiner_app.provenance import ranking_key, source_digests
+from examiner_app.workflow.intake import Arrival, import_files
 
 NAMES = ["<b>Doe & Roe", "=SUM(A1)", "Жуков", "سعيد"]
 MADE = Provenance(
@@ -23,7 +24,7 @@ MADE = Provenance(
     program="9.8.7",
     device="cpu",
     device_reason="No card was found.",
-    method=method(),
+    method=source_digests(),
     method_key=ranking_key(),
 )
 
@@ -32,14 +33,14 @@ def _add(case, name, writer=None):
     path = case.path.with_name(name)
     shade = 250 - len(case.contents.documents)
     Image.fromarray(np.full((300, 400), shade, np.uint8)).save(path, dpi=(300, 300))
-    assert not take_in(case, [Arrival(path, writer)])
+    assert not import_files(case, [Arrival(path, writer)])
     return list(case.contents.documents)[-1]
 
 
 def _rank(case, document, **fields):
     snapshot = Holdings(case).snapshot()
     candidates = [
-        Ranked(writer=key, score=0.8 - 0.3 * i, log10_lr=2.4 - 1.9 * i, exemplars=[each.id for each in theirs])
+        RankedCandidate(writer=key, score=0.8 - 0.3 * i, log10_lr=2.4 - 1.9 * i, exemplars=[each.id for each in theirs])
         for i, (key, theirs) in enumerate(snapshot.contents.exemplars.items())
     ]
     usual = {"words": 52, "outcome": "lead", "reason": "One writer stands out.", "candidates": candidates}
@@ -81,15 +82,15 @@ def case(empty):
     letter = _add(case, "letter.png")
     case.apply(edits.describe_exhibit(case.contents, letter, name="", style="cursive", number="Q-7"))
     case.apply(page_edits.mask_region(case.contents, letter, 0, (10, 20, 100, 50)))
-    card = ModelNote(id=MADE.model, name="trial", limits=["Not tried on capitals."], validation={"Cllr": "0.123"})
+    card = StoredModelCard(id=MADE.model, name="trial", limits=["Not tried on capitals."], validation={"Cllr": "0.123"})
     case.apply(Change("Use model", "", (Step(None, card),)))
-    warning = Notice(kind="odd-exemplar", message="This exemplar is unlike the rest.", documents=[exemplars[1]])
+    warning = StoredWarning(kind="odd-exemplar", message="This exemplar is unlike the rest.", documents=[exemplars[1]])
     _rank(case, letter, warnings=[warning])
 
     def place(document):
         quad = [(50, 90), (150, 90), (150, 130), (50, 130)]
         original = case.contents.exhibit_of(document).sha256
-        return Place(document=document, original=original, page=0, box=(50, 90, 100, 40), quad=quad)
+        return WordPlace(document=document, original=original, page=0, box=(50, 90, 100, 40), quad=quad)
 
     pin = Pin(questioned=place(letter), known=place(exemplars[0]), known_label="x", note="Same open loop")
     case.apply(edits.pin_words(case.contents, pin))

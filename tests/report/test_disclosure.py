@@ -8,16 +8,17 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from examiner_app.case import edits, opinions
+from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.findings import opinions
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.report.exports import write_csv, write_json
-from examiner_app.report.pdf import write_pdf, write_trail
-from examiner_app.report.saving import hand_over, save_issued_again
-from examiner_app.workflow.intake import enrolments, take_in
+from examiner_app.report.pdf import write_pdf, write_trail_pdf
+from examiner_app.report.saving import save_hand_over_copy, save_issued_again
+from examiner_app.workflow.intake import enrolments, import_files
 
 pytestmark = pytest.mark.usefixtures("qapp")
 SECRETS = ["Bystander", "diary", "Certainly the neighbour"]
@@ -29,7 +30,7 @@ def case(case, make, tmp_path):
     (folder := tmp_path / "known" / "Ann Bystander").mkdir(parents=True)
     Image.effect_noise((400, 300), 40).save(folder / "diary.png")
     (folder / "Bystander.xyz").write_bytes(b"no scan")
-    take_in(case, enrolments(folder.parent))
+    import_files(case, enrolments(folder.parent))
     letter, writer = case.contents.questioned[0].id, case.contents.writer_named("Ann Bystander").id
     make.rank(case, letter, names={writer: "Ann Bystander"})
     case.apply(edits.write_opinion(case.contents, letter, SECRETS[2], ""))
@@ -49,7 +50,7 @@ def text_of(path):
 
 
 @pytest.mark.parametrize(
-    ("write", "name"), [(write_pdf, "r.pdf"), (write_trail, "t.pdf"), (write_json, "r.json"), (write_csv, "r.csv")]
+    ("write", "name"), [(write_pdf, "r.pdf"), (write_trail_pdf, "t.pdf"), (write_json, "r.json"), (write_csv, "r.csv")]
 )
 def test_no_report_or_export_tells_of_it(case, tmp_path, write, name):
     assert all(each in str(case.trail()) for each in SECRETS)
@@ -68,7 +69,7 @@ def test_every_entry_is_still_listed_with_its_hash(case, tmp_path):
 
 def test_a_hand_over_copy_has_no_byte_of_it_says_what_it_is_and_verifies(case, tmp_path, capsys):
     head, scan = case.trail()[-1].hash, (tmp_path / "known" / "Ann Bystander" / "diary.png").read_bytes()
-    hand_over(case, path := tmp_path / "copy.examiner")
+    save_hand_over_copy(case, path := tmp_path / "copy.examiner")
     data = path.read_bytes()
     assert scan[100:140] in case.path.read_bytes() and scan[100:140] not in data and b"%PDF" not in data
     assert [each for each in SECRETS if each.encode() in data] == []
@@ -76,8 +77,8 @@ def test_a_hand_over_copy_has_no_byte_of_it_says_what_it_is_and_verifies(case, t
     assert verify(path).head in case.trail()[-1].summary
     with Case.open(path) as copy:
         assert [each for each in copy.contents.records() if each.kind != "handovers"] == case.contents.records()
-        (opinion,), (result,) = opinions.standing(copy.contents), copy.contents.rankings.values()
-        assert opinions.has_moved_on(copy.contents, opinion) and Holdings(copy).snapshot().out_of_date(result)
+        (opinion,), (result,) = opinions.reported_opinions(copy.contents), copy.contents.rankings.values()
+        assert opinions.evidence_changed(copy.contents, opinion) and Holdings(copy).snapshot().out_of_date(result)
         write_pdf(copy, tmp_path / "theirs.pdf")
         with pytest.raises(CaseError, match="lacks report 1"):
             save_issued_again(copy, tmp_path / "again.pdf", *copy.contents.issued.values())

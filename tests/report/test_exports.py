@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
-from examiner_app.report.exports import inert, write_csv, write_json
+from examiner_app.report.exports import escape_formula, write_csv, write_json
 from examiner_app.report.pdf import write_pdf
 
 
@@ -37,10 +37,10 @@ def test_csv_lists_every_candidate_with_numbers_as_numbers_and_formulas_as_text(
 @given(st.text('=+-@;,"\t\r\n a1', max_size=8), st.sampled_from(",;\t"))
 def test_no_cell_starts_a_formula_whatever_the_spreadsheet_splits_on(text, separator):
     file = io.StringIO(newline="")
-    csv.writer(file).writerow(["first", inert(text), "last"])
+    csv.writer(file).writerow(["first", escape_formula(text), "last"])
     cells = [cell for row in csv.reader(io.StringIO(file.getvalue(), newline=""), delimiter=separator) for cell in row]
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
-    assert inert(text).replace("'", "") == text
+    assert escape_formula(text).replace("'", "") == text
 
 
 def test_json_keeps_names_exactly_and_carries_provenance(case, make):

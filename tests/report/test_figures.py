@@ -10,25 +10,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from examiner_app.bench.enhancing import Adjustment
-from examiner_app.case import dividing, edits, figure_edits, page_edits
-from examiner_app.case.bench_records import MOST_EXCERPTS, Excerpt, Figure, Pose, Superimposed
+from examiner_app.bench.enhancement import Adjustment
+from examiner_app.case import edits
+from examiner_app.case.edits import dividing, figure_edits, page_edits
+from examiner_app.case.edits.bulk_edits import describe_many
+from examiner_app.case.edits.removal import remove
 from examiner_app.case.errors import CaseError
-from examiner_app.case.excerpts import NOT_IN_DOCUMENT, Cut, Cutter, excerpt_of
+from examiner_app.case.figures.excerpts import NOT_IN_DOCUMENT, ExcerptImage, ExcerptRenderer, excerpt_of
+from examiner_app.case.figures.measure_table import manual_measurements
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.many_exhibits import describe_many
-from examiner_app.case.measure_table import by_the_examiner
 from examiner_app.case.records import Measurement
-from examiner_app.case.removal import remove
+from examiner_app.case.records.bench import MAX_EXCERPTS, Excerpt, Figure, Pose, Superimposed
 from examiner_app.case.verify import verify
-from examiner_app.layout.geometry import apply
-from examiner_app.layout.model import Shape
-from examiner_app.report.figure_layout import arranged
+from examiner_app.layout.elements import FreehandShape
+from examiner_app.layout.geometry import transform_points
+from examiner_app.report.elements import GUTTER, PLATE_HEIGHT, TEXT_WIDTH
+from examiner_app.report.figure_layout import arrange_figure
 from examiner_app.report.measurements import write_measurements
 from examiner_app.report.pdf import write_pdf
-from examiner_app.report.typeset import GUTTER, PLATE_HEIGHT, WIDTH
-from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.workflow.intake import Arrival, import_files
 
 pytestmark = pytest.mark.usefixtures("qapp")
 SECRET = (255, 0, 255)
@@ -40,7 +41,7 @@ def add(case, name, dpi, writer=None, pages=1):
     pixels[dpi[1] // 2 : 3 * dpi[1] // 2, dpi[0] // 2 : 3 * dpi[0] // 2] = SECRET
     image, path = Image.fromarray(pixels), case.path.with_name(name)
     image.save(path, dpi=dpi, save_all=True, append_images=[image] * (pages - 1))
-    assert not take_in(case, [Arrival(path, writer)])
+    assert not import_files(case, [Arrival(path, writer)])
     return list(case.contents.documents)[-1]
 
 
@@ -60,7 +61,7 @@ def whole(case, document, page=0, **fields):
 
 
 def cut(case, excerpt):
-    return Cutter(Holdings(case), case.contents).cut(excerpt)
+    return ExcerptRenderer(Holdings(case), case.contents).cut(excerpt)
 
 
 def secret_in(pixels):
@@ -110,7 +111,8 @@ def test_a_chart_is_printed_at_one_true_scale_and_says_what_it_is(pair):
 
 
 @pytest.mark.parametrize(
-    "mask", [(140, 140, 320, 320), Shape(((100, 100), (900, 100), (100, 900))), Shape(((300, 300),), 440)]
+    "mask",
+    [(140, 140, 320, 320), FreehandShape(((100, 100), (900, 100), (100, 900))), FreehandShape(((300, 300),), 440)],
 )
 def test_what_is_masked_afterwards_is_in_no_picture_of_the_report(empty, mask):
     case, letter = empty, add(empty, "letter.tif", (300, 300))
@@ -120,7 +122,9 @@ def test_what_is_masked_afterwards_is_in_no_picture_of_the_report(empty, mask):
     chart(case, whole(case, letter, quarter_turns=1), whole(case, letter, over=over), placement="plate")
     assert any(secret_in(each).any() for each in report(case)[1])
     case.apply(
-        (page_edits.mask_shape if isinstance(mask, Shape) else page_edits.mask_region)(case.contents, letter, 0, mask)
+        (page_edits.mask_shape if isinstance(mask, FreehandShape) else page_edits.mask_region)(
+            case.contents, letter, 0, mask
+        )
     )
     texts, lifted, _ = report(case)
     assert len(lifted) == 3 and not any(secret_in(each).any() for each in lifted)
@@ -133,7 +137,9 @@ def test_a_point_of_the_page_is_found_in_a_turned_cut_of_a_fax(pair, turns):
     case, _, fax = pair
     made = cut(case, excerpt_of(case.contents, fax, 0, (20, 10, 700, 200), quarter_turns=turns))
     rows, columns = np.nonzero(secret_in(made.pixels))
-    assert apply(made.from_page, np.array([200, 100]))[0] == pytest.approx((columns.mean(), rows.mean()), abs=1.5)
+    assert transform_points(made.from_page, np.array([200, 100]))[0] == pytest.approx(
+        (columns.mean(), rows.mean()), abs=1.5
+    )
     assert len(rows) == pytest.approx(made.dpi**2, rel=0.03)
 
 
@@ -171,7 +177,7 @@ def test_numbers_notes_and_order_follow_the_edits(pair):
     case.apply(figure_edits.write_note(case.contents, left_out, 4, "Only here"))
     case.apply(figure_edits.remove_excerpt(case.contents, left_out, 1))
     assert case.contents.figures[left_out].notes == {}
-    full = chart(case, *[whole(case, letter)] * MOST_EXCERPTS)
+    full = chart(case, *[whole(case, letter)] * MAX_EXCERPTS)
     with pytest.raises(CaseError, match="at most"):
         figure_edits.add_excerpt(case.contents, full, whole(case, fax))
 
@@ -186,11 +192,11 @@ SIDES = st.integers(3, 4000)
     st.sampled_from(["figure", "plate"]),
 )
 def test_any_regions_fit_the_page_at_one_scale(shapes, enlargement, columns, placement):
-    cuts = [Cut(np.broadcast_to(np.uint8(0), shape), np.eye(3), dpi) for *shape, dpi in shapes]
+    cuts = [ExcerptImage(np.broadcast_to(np.uint8(0), shape), np.eye(3), dpi) for *shape, dpi in shapes]
     excerpts = [Excerpt(document="", original="", page=0, box=(0, 0, 9, 9), starts_row=e[0] % 4 == 0) for e in shapes]
     figure = Figure(excerpts=excerpts, enlargement=enlargement, columns=columns, placement=placement)
-    grid = arranged(figure, cuts, PLATE_HEIGHT)
-    assert sum(grid.widths) + GUTTER * (len(grid.widths) - 1) == pytest.approx(WIDTH)
+    grid = arrange_figure(figure, cuts, PLATE_HEIGHT)
+    assert sum(grid.widths) + GUTTER * (len(grid.widths) - 1) == pytest.approx(TEXT_WIDTH)
     places = [column for row in grid.rows for column in range(len(row))]
     assert not any(column and each.starts_row for column, each in zip(places, excerpts, strict=True))
     for column, (width, height), each in zip(places, grid.sizes, cuts, strict=True):
@@ -204,7 +210,7 @@ def test_named_measurements_are_set_against_the_writers_range_and_exported(pair)
     for document, length, name in drawn:
         measurement = Measurement(document=document, page=0, points=[(0, 0), (length, 0)], note=name)
         case.apply(edits.add_measurement(case.contents, measurement))
-    measures = by_the_examiner(case.contents)
+    measures = manual_measurements(case.contents)
     (quantity,) = measures.quantities
     known = measures.spread([fax], quantity)
     assert (known.count, known.range_text, known.holds(measures.spread([letter], quantity))) == (

@@ -12,15 +12,18 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from examiner_app.case import edits, issuing, opinions, page_edits, review
+from examiner_app.case import edits, review
+from examiner_app.case.edits import page_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.worksheet import USUAL_GRADES
 from examiner_app.case.records import Measurement, Observation
+from examiner_app.case.review import issuing
 from examiner_app.case.verify import verify
-from examiner_app.case.worksheet import USUAL_GRADES
 from examiner_app.report.exports import write_csv, write_json
-from examiner_app.report.pdf import write_pdf, write_trail, write_word
-from examiner_app.report.saving import hand_over, save_issued_again
+from examiner_app.report.pdf import write_pdf, write_trail_pdf, write_word
+from examiner_app.report.saving import save_hand_over_copy, save_issued_again
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -66,13 +69,13 @@ def test_a_section_that_is_left_out_is_named_and_the_trail_can_be_a_file_of_its_
         and "chose to leave out “Candidates” and “Audit trail”" in text
     )
     assert case.contents.exhibit_of(case.contents.questioned[0].id).sha256 in text and case.trail()[-2].hash in text
-    assert "Mask region" in " ".join(pages_of(case, "trail.pdf", write_trail))
+    assert "Mask region" in " ".join(pages_of(case, "trail.pdf", write_trail_pdf))
 
 
 def test_a_review_is_printed_with_its_difference_and_credits_nobody_with_another_s_work(case):
     letter = case.contents.questioned[0].id
     case.apply(review.start(case.contents, "The reviewer", case.trail()))
-    for write in (write_pdf, write_word, write_trail, write_csv, write_json, hand_over):
+    for write in (write_pdf, write_word, write_trail_pdf, write_csv, write_json, save_hand_over_copy):
         with pytest.raises(CaseError, match="under blind review"):
             write(case, case.path.with_name("out"))
     case.apply(edits.write_opinion(case.contents, letter, "Same writer", "The g is telling."))
@@ -92,16 +95,16 @@ def test_a_review_is_printed_with_its_difference_and_credits_nobody_with_another
 def test_issued_reports_are_numbered_and_kept_and_a_later_one_says_what_it_replaces(case, tmp_path):
     assert "Number 1, issued" in pages_of(case, "1.pdf", issue="")[0]
     first = issuing.last_issued(case.contents)
-    assert not issuing.is_overtaken(case.contents, first)
+    assert not issuing.changed_since_issue(case.contents, first)
     assert "It does not replace report 1" in pages_of(case)[0]
     case.apply(page_edits.mask_region(case.contents, case.contents.questioned[0].id, 0, (200, 200, 50, 50)))
-    assert issuing.is_overtaken(case.contents, first)
+    assert issuing.changed_since_issue(case.contents, first)
     for name, reason, refusal in (("2.pdf", " ", "Say why"), ("1.pdf", "x", "overwrite an issued report")):
         with pytest.raises(CaseError, match=refusal):
             write_pdf(case, tmp_path / name, issue=reason, replace=True)
     front = pages_of(case, "2.pdf", issue="A stamp was masked.")[0]
     assert "Number 2" in front and "It replaces report 1" in front and "A stamp was masked." in front
-    assert opinions.MOVED_ON in front
+    assert opinions.EVIDENCE_CHANGED in front
     save_issued_again(case, tmp_path / "again.pdf", first)
     assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "1.pdf").read_bytes()
     verdict = verify(case.path)
@@ -123,10 +126,10 @@ def test_an_opinion_from_format_1_is_printed_and_said_to_have_no_record_of_its_e
     with Case.open(shutil.copyfile(released, tmp_path / "old.examiner")) as case:
         case.apply(edits.set_blind(case.contents, False))
         front, *rest = pages_of(case)
-        assert "Inconclusive" in front and opinions.UNTIED in front and "Образец" in " ".join(rest)
+        assert "Inconclusive" in front and opinions.EVIDENCE_NOT_RECORDED in front and "Образец" in " ".join(rest)
         case.apply(opinions.write(case.contents, case.contents.questioned[0].id, [None], reaffirm=True))
-        assert opinions.UNTIED not in pages_of(case)[0]
-        hand_over(case, tmp_path / "copy.examiner")
+        assert opinions.EVIDENCE_NOT_RECORDED not in pages_of(case)[0]
+        save_hand_over_copy(case, tmp_path / "copy.examiner")
     assert not verify(tmp_path / "copy.examiner").problems
 
 
@@ -142,9 +145,9 @@ def test_an_opinion_on_a_signature_is_reported_and_marked_when_a_known_one_is_ad
     front = pages_of(empty)[0]
     assert "whether Signer signed contract.png" in front and "contract.png Signer Genuine" in front
     write_csv(empty, path := empty.path.with_name("out.csv"))
-    assert "Signer: Genuine" in path.read_text(encoding="utf-8") and opinions.MOVED_ON not in front
+    assert "Signer: Genuine" in path.read_text(encoding="utf-8") and opinions.EVIDENCE_CHANGED not in front
     signature("letter.png", "Signer")
-    assert opinions.MOVED_ON in pages_of(empty)[0]
+    assert opinions.EVIDENCE_CHANGED in pages_of(empty)[0]
 
 
 def test_the_limits_are_on_the_first_page_however_many_opinions_there_are(case, make):

@@ -10,20 +10,21 @@ import pytest
 from PIL import Image
 from PySide6.QtGui import QFontMetrics
 
-from examiner_app.case import dividing, edits, page_edits
+from examiner_app.case import edits
+from examiner_app.case.edits import dividing, page_edits
 from examiner_app.case.errors import CaseError
+from examiner_app.case.figures.pictures import hide_masked
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.pictures import blanked
-from examiner_app.case.records import Edits
-from examiner_app.case.results import Ranked
+from examiner_app.case.records import StoredPageEdits
+from examiner_app.case.records.results import RankedCandidate
 from examiner_app.cli.known import check_usable_as_known
 from examiner_app.engine.model import Model
+from examiner_app.report.elements import BODY_STYLE
 from examiner_app.report.pdf import write_pdf
-from examiner_app.report.typeset import BODY
 from examiner_app.scans.page import Page
 from examiner_app.workflow.examine import examine
-from examiner_app.workflow.intake import Arrival, take_in
+from examiner_app.workflow.intake import Arrival, import_files
 
 
 def written(case):
@@ -60,10 +61,12 @@ def test_a_view_is_called_blind_only_if_no_ranking_had_been_on_show(empty, make,
 def test_a_suspicion_a_limit_and_a_missing_letter_are_printed_as_what_they_are(case, make):
     (letter,), writer = case.contents.questioned, next(iter(case.contents.writers))
     case.apply(edits.describe_exhibit(case.contents, letter.id, name="a\U00013000b", style="disguised"))
-    make.rank(case, letter.id, candidates=[Ranked(writer=writer, score=1, log10_lr=3, exemplars=[], at_limit=True)])
+    make.rank(
+        case, letter.id, candidates=[RankedCandidate(writer=writer, score=1, log10_lr=3, exemplars=[], at_limit=True)]
+    )
     text = text_of(case)
     assert "Style: Disguise suspected" in text and "at least 1,000" in text
-    assert ("a[U+13000]b" in text) != QFontMetrics(BODY.font()).inFontUcs4(0x13000)
+    assert ("a[U+13000]b" in text) != QFontMetrics(BODY_STYLE.font()).inFontUcs4(0x13000)
 
 
 def test_a_collection_s_unrelated_writers_are_counted_and_not_named(empty, make, tmp_path):
@@ -93,10 +96,10 @@ def test_what_is_masked_is_in_no_picture(case, tmp_path):
     page = np.full((300, 400), 255, np.uint8)
     page[110:150, 110:190] = 0
     Image.fromarray(page).save(tmp_path / "secret.png")
-    take_in(case, [Arrival(tmp_path / "secret.png")])
+    import_files(case, [Arrival(tmp_path / "secret.png")])
     assert min(pixels.min() for pixels, _ in pictures_in(case)) < 50
     case.apply(page_edits.mask_region(case.contents, case.contents.questioned[-1].id, 0, (100, 100, 100, 60)))
-    hatching = blanked(Page(page, 400, 300), Edits(masks=[(0, 0, 400, 300)])).pixels.min()
+    hatching = hide_masked(Page(page, 400, 300), StoredPageEdits(masks=[(0, 0, 400, 300)])).pixels.min()
     assert min(pixels.min() for pixels, _ in pictures_in(case)) > hatching - 30 > 150  # a JPEG rings a little
     assert "This word has since been masked." in text_of(case)
 
@@ -107,7 +110,7 @@ def secret(empty, tmp_path):
     page = np.full((300, 400), 255, np.uint8)
     page[110:150, 110:190] = 0
     Image.fromarray(page).save(tmp_path / "secret.png", dpi=(300, 300))
-    take_in(empty, [Arrival(tmp_path / "secret.png")])
+    import_files(empty, [Arrival(tmp_path / "secret.png")])
     return empty.contents.questioned[0].id
 
 
@@ -120,7 +123,7 @@ def test_a_mask_also_covers_other_documents_pictures_of_the_page(empty, secret, 
     if other == "region":
         empty.apply(dividing.separate_region(empty.contents, secret, 0, (250, 0, 100, 100)))
     else:
-        take_in(empty, [Arrival(tmp_path / "secret.png", "W")])
+        import_files(empty, [Arrival(tmp_path / "secret.png", "W")])
     empty.apply(page_edits.mask_region(empty.contents, secret, 0, (100, 100, 100, 60)))
     assert darkest(empty) > 150
 

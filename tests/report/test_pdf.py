@@ -11,13 +11,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examiner_app.case import edits, page_edits, series
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits
 from examiner_app.case.file import Case
-from examiner_app.case.results import Plot
+from examiner_app.case.findings import series
+from examiner_app.case.records.results import ScorePlotData
 from examiner_app.evidence.wording import ratio_text, wording
-from examiner_app.report import figures, typeset
+from examiner_app.report import elements, figures
 from examiner_app.report.bands import Band, height_of
-from examiner_app.report.pages import paginate, render
+from examiner_app.report.pages import paginate, render_pdf
 from examiner_app.report.pdf import write_pdf
 from examiner_app.workflow.task import Cancelled
 
@@ -101,7 +103,9 @@ def test_an_altered_original_is_announced_at_the_front(case):
 
 def test_one_known_writer_gets_a_plot_and_no_rank(empty, make):
     make.add(empty, "diary.png", "Testator")
-    plot = Plot(score=0.4, own_scores=[0.7], axis=[0, 0.5, 1], same_writer=[0, 1, 2], different_writer=[2, 1, 0])
+    plot = ScorePlotData(
+        score=0.4, own_scores=[0.7], axis=[0, 0.5, 1], same_writer=[0, 1, 2], different_writer=[2, 1, 0]
+    )
     make.rank(empty, make.add(empty, "will.png"), plot=plot)
     text = report(empty)
     assert "Questioned score: 0.40" in text
@@ -167,10 +171,16 @@ def test_pages_keep_every_strip_in_order_and_never_overflow(shapes):
 
 
 def test_a_plate_has_a_page_of_its_own_and_takes_its_heading_with_it():
-    plate = typeset.plate(
-        figures.picture(np.zeros((8, 8), np.uint8), 400, typeset.PLATE_HEIGHT), *typeset.paragraph("Key")
+    plate = elements.plate(
+        figures.picture(np.zeros((8, 8), np.uint8), 400, elements.PLATE_HEIGHT), *elements.paragraph("Key")
     )
-    strips = [*typeset.paragraph("Before"), *typeset.heading("Plates"), *plate, *plate, *typeset.paragraph("After")]
-    with pdfium.PdfDocument(render(strips, "", "", lambda: None)) as pdf:
+    strips = [
+        *elements.paragraph("Before"),
+        *elements.heading_element("Plates"),
+        *plate,
+        *plate,
+        *elements.paragraph("After"),
+    ]
+    with pdfium.PdfDocument(render_pdf(strips, "", "", lambda: None)) as pdf:
         texts = [page.get_textpage().get_text_range().partition("Page")[0].split() for page in pdf]
     assert texts == [["Before"], ["Plates", "Key"], ["Key"], ["After"]]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from examiner_app.case.file import Case
 from examiner_app.cli.main import main
-from examiner_app.report import typeset, word_file
+from examiner_app.report import elements, word_file
 from examiner_app.report.pdf import Report, write_word
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -18,12 +18,12 @@ def text_of(document):
 
 
 def texts_in(cell):
-    for strip in typeset.strips_in(cell, typeset.BODY):
-        if isinstance(strip, typeset.Text | typeset.Heading):
+    for strip in elements.elements_in(cell, elements.BODY_STYLE):
+        if isinstance(strip, elements.TextBlock | elements.HeadingBlock):
             yield from strip.text.splitlines()
-        elif isinstance(strip, typeset.Panel):
+        elif isinstance(strip, elements.TextPanel):
             yield from texts_in(list(strip.cells))
-        elif isinstance(strip, typeset.Table):
+        elif isinstance(strip, elements.Table):
             yield from texts_in([list(row) for row in (strip.header, *strip.rows)])
 
 
@@ -40,8 +40,11 @@ def test_the_word_file_says_what_the_pdf_says_under_real_headings_with_pictures_
 
 
 def test_arabic_and_hebrew_have_their_direction_font_size_and_weight():
-    strips = [typeset.Text("שלום עולם.", typeset.STRONG), typeset.Text(f"Lead: {typeset.isolated('سعيد علي')}, page 1")]
-    hebrew, mixed = docx.Document(io.BytesIO(word_file.render(strips, "", "", lambda: None))).paragraphs
+    strips = [
+        elements.TextBlock("שלום עולם.", elements.STRONG),
+        elements.TextBlock(f"Lead: {elements.bidi_isolate('سعيد علي')}, page 1"),
+    ]
+    hebrew, mixed = docx.Document(io.BytesIO(word_file.render_docx(strips, "", "", lambda: None))).paragraphs
     assert hebrew._p.xpath("w:pPr/w:bidi") and all(run.font.rtl for run in hebrew.runs)
     assert not mixed._p.xpath("w:pPr/w:bidi") and [run.text for run in mixed.runs if run.font.rtl] == ["سعيد علي"]
     style = hebrew.style
@@ -52,7 +55,9 @@ def test_arabic_and_hebrew_have_their_direction_font_size_and_weight():
 @given(st.text(st.characters(codec="utf-8"), max_size=12).map("a{}z".format))
 def test_any_text_makes_a_file_that_opens_and_keeps_its_letters(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "any.docx"
-    path.write_bytes(word_file.render([*typeset.paragraph(text), *typeset.panel(text)], text, text, lambda: None))
+    path.write_bytes(
+        word_file.render_docx([*elements.paragraph(text), *elements.panel(text)], text, text, lambda: None)
+    )
     assert {each for each in text if each.isalnum()} <= set("".join(text_of(docx.Document(path))))
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from examiner_app.scans import limits
-from examiner_app.scans.files import read_file
+from examiner_app.scans.files import read_scan_file
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import count_pages, read_page, read_pages
 
@@ -54,7 +54,7 @@ def test_a_half_copied_jpeg_is_refused_and_a_padded_one_is_read():
 
 
 def test_a_truncated_heic_is_refused(shared_data):
-    data = read_file(shared_data / "formats/heif/zPug_3.heic")
+    data = read_scan_file(shared_data / "formats/heif/zPug_3.heic")
     with pytest.raises(ScanError, match="HEIC file is truncated"):
         list(read_pages(data[: len(data) // 2]))
 
@@ -119,4 +119,4 @@ def test_too_large_a_file_is_refused_unread(tmp_path):
     with (tmp_path / "huge.tif").open("wb") as file:
         file.truncate(limits.MAX_FILE_BYTES + 1)
     with pytest.raises(ScanError, match="over the limit"):
-        read_file(tmp_path / "huge.tif")
+        read_scan_file(tmp_path / "huge.tif")

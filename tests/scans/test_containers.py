@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from examiner_app.scans.page import ScanError
-from examiner_app.scans.read import count_pages, read_page, read_pages, unread_in
+from examiner_app.scans.read import count_pages, read_page, read_pages, skipped_embedded_files
 
 
 def png(grey):
@@ -69,13 +69,16 @@ def found(data):
 def test_an_archive_s_scans_come_in_the_order_of_their_names_and_the_rest_is_listed():
     files = {"p10.png": png(10), "p2.png": png(2), "__MACOSX/._p2.png": b"x", "notes.txt": b"x", "a.bin": b"x"}
     assert found(archive(files)) == [("p2.png", 2), ("p10.png", 10)]
-    assert [(each.name, each.harmless) for each in unread_in(archive(files))] == [("a.bin", False), ("notes.txt", True)]
+    assert [(each.name, each.harmless) for each in skipped_embedded_files(archive(files))] == [
+        ("a.bin", False),
+        ("notes.txt", True),
+    ]
 
 
 def test_a_word_file_gives_its_pictures_and_not_its_preview():
     parts = {"[Content_Types].xml": b"<Types/>", "word/document.xml": b"<d/>", "docProps/thumbnail.png": png(1)}
     data = archive(parts | {"word/media/image1.png": png(7)})
-    assert found(data) == [("word/media/image1.png", 7)] and not unread_in(data)
+    assert found(data) == [("word/media/image1.png", 7)] and not skipped_embedded_files(data)
     with pytest.raises(ScanError, match="no scan"):
         count_pages(archive(parts))
 
@@ -126,7 +129,7 @@ ENCODED_SCANS = {
 def test_a_scan_encoded_in_an_e_mail_is_read_and_moves_no_other_page(part):
     message = multipart(part, ATTACHED)
     for data in (message, message.replace(b"\n", b"\r\n")):
-        assert [grey for _, grey in found(data)] == [1, 2] and not unread_in(data)
+        assert [grey for _, grey in found(data)] == [1, 2] and not skipped_embedded_files(data)
     assert [grey for _, grey in found(archive({"a.eml": message, "b.png": png(3)}))] == [1, 3, 2]
 
 
@@ -135,13 +138,13 @@ def test_an_encoded_scan_that_cannot_be_read_is_reported():
         with pytest.raises(ScanError, match="truncated"):
             found(multipart((b"Content-Type: text/html", body), ATTACHED))
     drawing = b"Content-Type: text/html", b'<img src="data:image/svg+xml,%3Csvg/%3E">'
-    assert [each.harmless for each in unread_in(multipart(drawing, ATTACHED))] == [False]
+    assert [each.harmless for each in skipped_embedded_files(multipart(drawing, ATTACHED))] == [False]
 
 
 def test_ordinary_text_is_not_taken_for_a_file():
     text = b"P1 2 of the data:1,2 in %PDF-1.4\nbegin 100 days\nMORE\nurl(data:font/woff;base64,d09GRg==)"
     data = multipart((b"Content-Type: text/plain", text), ATTACHED)
-    assert found(data) == [("attachment 1", 1)] and not unread_in(data)
+    assert found(data) == [("attachment 1", 1)] and not skipped_embedded_files(data)
 
 
 @given(st.lists(st.sampled_from([b"filename", b"*", b"*0", b"=", b";", b" ", b'"', b"'", b"%", b"=?", b"(", b"\xff"])))

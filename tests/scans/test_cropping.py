@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from examiner_app.layout.page import lay_out
+from examiner_app.layout.analysis import analyse_layout
 from examiner_app.scans.page import ScanError
-from examiner_app.scans.read import read_page, unread_in
+from examiner_app.scans.read import read_page, skipped_embedded_files
 from examiner_training.synthetic import write_page
 
 BLACK = np.zeros((100, 200), np.uint8)
@@ -66,7 +66,7 @@ CROPPED = {
 @pytest.mark.parametrize("data", CROPPED.values(), ids=CROPPED)
 def test_the_hidden_part_is_white_and_is_reported(data):
     assert visible(data) == (20, 20, 140, 60)
-    (hidden,) = unread_in(data)
+    (hidden,) = skipped_embedded_files(data)
     assert hidden.name.endswith("1.png (hidden part)") and "was not examined" in hidden.cause and not hidden.harmless
 
 
@@ -82,7 +82,7 @@ def test_the_hidden_part_is_white_and_is_reported(data):
     ids=["not cropped", "padded", "also shown whole", "no clip", "automatic clip"],
 )
 def test_a_picture_that_is_shown_whole_is_read_whole(data):
-    assert visible(data) == (0, 0, 200, 100) and not unread_in(data)
+    assert visible(data) == (0, 0, 200, 100) and not skipped_embedded_files(data)
 
 
 def test_a_picture_with_several_crops_shows_each_of_them():
@@ -92,7 +92,7 @@ def test_a_picture_with_several_crops_shows_each_of_them():
 
 def test_a_picture_that_is_cropped_away_entirely_is_blank():
     data = office_file(DRAWING.format('l="60000" r="60000"'))
-    assert read_page(data, 0).pixels.min() == 255 and unread_in(data)
+    assert read_page(data, 0).pixels.min() == 255 and skipped_embedded_files(data)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -117,6 +117,6 @@ def test_only_the_visible_writing_of_a_word_file_is_found():
     top = round(100_000 * len(hidden) / (len(hidden) + len(shown)))
     blip.addnext(blip.makeelement(blip.tag.replace("blip", "srcRect"), t=str(top)))
     document.save(file)
-    boxes = [word.box for word in lay_out(read_page(file.getvalue(), 0)).words]
-    alone = [word.box for word in lay_out(read_page(encoded(shown), 0)).words]
+    boxes = [word.box for word in analyse_layout(read_page(file.getvalue(), 0)).words]
+    alone = [word.box for word in analyse_layout(read_page(encoded(shown), 0)).words]
     assert len(alone) > 5 and np.array(boxes) - (0, len(hidden), 0, 0) == pytest.approx(np.array(alone), abs=1)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, TiffImagePlugin
 
-from examiner_app.scans.files import read_file, scans_in
+from examiner_app.scans.files import find_scans, read_scan_file
 from examiner_app.scans.read import count_pages, read_page, read_pages
 
 Tag = ExifTags.Base
@@ -182,9 +182,9 @@ def test_a_reduced_page_fits_and_keeps_its_full_size(width, height, max_pixels, 
 
 
 def test_every_public_sample_opens_with_something_on_it(shared_data):
-    files = scans_in(shared_data / "formats")
+    files = find_scans(shared_data / "formats")
     assert len(files) >= 40
     for file in files:
-        data = read_file(file)
+        data = read_scan_file(file)
         assert count_pages(data) >= 1
         assert np.ptp(read_page(data, 0, max_pixels=1_000_000).pixels) > 20, file.name

@@ -7,10 +7,10 @@ import numpy as np
 import pikepdf
 import pytest
 
-from examiner_app.layout.model import ExclusionReason
-from examiner_app.layout.page import lay_out
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.layout.elements import ExclusionReason
 from examiner_app.scans.page import ScanError
-from examiner_app.scans.read import count_pages, read_page, read_pages, unread_in
+from examiner_app.scans.read import count_pages, read_page, read_pages, skipped_embedded_files
 from examiner_training.synthetic import write_page
 
 SCAN = np.random.default_rng(0).integers(0, 256, (400, 300), dtype=np.uint8)  # 72 by 96 points at 300 dpi
@@ -124,7 +124,7 @@ def test_a_portfolio_s_scans_follow_its_cover_sheet():
     pages = list(read_pages(data))
     assert [(page.index, page.part) for page in pages] == [(0, ""), (1, "letter.pdf"), (2, "letter.pdf")]
     assert np.array_equal(pages[2].pixels, 255 - SCAN)
-    assert [(each.name, each.harmless) for each in unread_in(data)] == [("seal.xml", True)]
+    assert [(each.name, each.harmless) for each in skipped_embedded_files(data)] == [("seal.xml", True)]
 
 
 def test_the_page_s_unit_of_length_counts():
@@ -161,7 +161,7 @@ def written(content, **options):
         document.pages[0].Resources.Font = pikepdf.Dictionary(F=pikepdf.Dictionary(font))
 
     page = read_page(edited(pdf(content, [hand], size=(432, 288), **options), add_font), 0)
-    return page, lay_out(page)
+    return page, analyse_layout(page)
 
 
 HAND = "q 360 0 0 108 20 20 cm /I0 Do Q "
@@ -194,7 +194,7 @@ SCRIBBLE = "1 w 20 20 m 40 60 l 60 20 l 80 60 l 100 20 l 120 60 l 140 20 l S"
 @pytest.mark.parametrize("size", [(595, 9000), (9000, 595), (9000, 9000)], ids=str)
 def test_a_tablet_s_endless_page_keeps_the_resolution_of_its_strokes(size):
     usual, endless = (read_page(pdf(SCRIBBLE, size=each), 0, max_pixels=10**6) for each in ((595, 842), size))
-    assert endless.untyped.pixels.shape == pytest.approx(usual.untyped.pixels.shape, abs=2)
+    assert endless.handwriting_layer.pixels.shape == pytest.approx(usual.handwriting_layer.pixels.shape, abs=2)
     assert endless.width / size[0] * 72 == pytest.approx(300 if 595 in size else 80, abs=1)
 
 
@@ -206,7 +206,7 @@ def test_a_drawing_that_fills_a_huge_page_is_not_enlarged_without_need():
 @pytest.mark.parametrize(("writer", "count"), [("016", 65), ("025", 55)])
 def test_a_real_endless_page_gives_its_words(shared_data, writer, count):
     data = (shared_data / "digital" / f"tablet-endless-page-writer-{writer}.pdf").read_bytes()
-    assert len(lay_out(read_page(data, 0, max_pixels=10**7)).words) == pytest.approx(count, rel=0.1)
+    assert len(analyse_layout(read_page(data, 0, max_pixels=10**7)).words) == pytest.approx(count, rel=0.1)
 
 
 def test_many_threads_read_at_once_and_may_abandon_a_file():

@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from examiner_app.scans.page import Page
-from examiner_app.signatures.comparing import KnownSignatures
-from examiner_app.signatures.finding import find_signatures
+from examiner_app.signatures.comparison import KnownSignatures
+from examiner_app.signatures.detection import find_signatures
 from examiner_app.signatures.model import SignatureModel
-from examiner_app.signatures.specimen import Specimen
+from examiner_app.signatures.specimen import SignatureSpecimen
 from examiner_training.synthetic import sign
 
 
@@ -29,7 +29,7 @@ def model():
 @pytest.fixture(scope="session")
 def found(model):
     """found(pixels, name) gives the specimens in a picture."""
-    return lambda pixels, name="q": [Specimen.of(name, each, model) for each in find_signatures(_page(pixels))]
+    return lambda pixels, name="q": [SignatureSpecimen.of(name, each, model) for each in find_signatures(_page(pixels))]
 
 
 @pytest.fixture(scope="session")

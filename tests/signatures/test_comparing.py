@@ -11,17 +11,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from examiner_app.model_file import ModelError
-from examiner_app.signatures import pictures
-from examiner_app.signatures.comparing import KnownSignatures
-from examiner_app.signatures.finding import find_signatures
-from examiner_app.signatures.likeness import TERMS, likeness_of
+from examiner_app.signatures import rendering
+from examiner_app.signatures.comparison import KnownSignatures
+from examiner_app.signatures.detection import find_signatures
 from examiner_app.signatures.model import SignatureModel, model_in_use
-from examiner_app.signatures.ranges import Range
-from examiner_app.signatures.specimen import Specimen
-from examiner_app.signatures.wording import UNLIKE, caveat, signature_wording
+from examiner_app.signatures.ranges import MeasurementRange
+from examiner_app.signatures.similarity import REGRESSION_TERMS, measure_similarity
+from examiner_app.signatures.specimen import SignatureSpecimen
+from examiner_app.signatures.wording import UNLIKE, low_ratio_caveat, signature_wording
 from examiner_training.data.flaws import FLAWS
-from examiner_training.signatures.augment import photocopied
-from examiner_training.signatures.pasting import pasted
+from examiner_training.signatures.augment import simulate_photocopy
+from examiner_training.signatures.pasting import simulate_paste_up
 from examiner_training.synthetic import sign, write_page
 
 
@@ -41,7 +41,7 @@ def test_the_genuine_is_supported_and_the_imitation_is_not(compare, model):
 def test_pen_paper_and_copying_do_not_decide(compare):
     for imitated in (False, True):
         ink = 255 - sign(0, 52, imitated=imitated)
-        broad, copied = cv2.dilate(ink, np.ones((3, 3), np.uint8)), photocopied(ink, np.random.default_rng(0))
+        broad, copied = cv2.dilate(ink, np.ones((3, 3), np.uint8)), simulate_photocopy(ink, np.random.default_rng(0))
         tinted = ((255 - ink // 2)[..., None] * np.array([0.95, 0.9, 0.7])).astype(np.uint8)
         for pixels in (255 - broad, 255 - copied, tinted):
             assert (compare(pixels).candidates[0].log10_lr < 0) == imitated
@@ -52,10 +52,10 @@ def test_another_size_counts_a_little_against_and_an_enlargement_for_nothing(mod
 
     def ratio(factor, dpi):
         pixels = cv2.resize(sign(0, 52, imitated=True), None, fx=factor, fy=factor)
-        specimen = Specimen.of("q", find_signatures(page(pixels, (dpi, dpi)))[0], model)
+        specimen = SignatureSpecimen.of("q", find_signatures(page(pixels, (dpi, dpi)))[0], model)
         features, references = specimen.features, known._signers[0].references
-        terms = references.terms(features, likeness_of(features, references.features))
-        return model.card.calibration.unbounded(terms, 6, False), terms[TERMS.index("size")]
+        terms = references.terms(features, measure_similarity(features, references.features))
+        return model.card.calibration.unbounded(terms, 6, False), terms[REGRESSION_TERMS.index("size")]
 
     usual, finer, larger, enlarged = ratio(1, 300), ratio(1.3, 390), ratio(1.3, 300), ratio(2.5, 300)
     assert finer[1] == pytest.approx(usual[1], abs=0.05) and enlarged[1] == pytest.approx(0, abs=0.01)
@@ -80,21 +80,23 @@ def test_a_signer_who_varies_is_allowed_more(compare, found):
 @settings(max_examples=8)
 @given(st.integers(0, 5), st.integers(0, 1000))
 def test_a_paste_up_is_flagged_and_never_scored(compare, source, seed):
-    result = compare(255 - pasted(255 - sign(0, source), np.random.default_rng(seed)))
+    result = compare(255 - simulate_paste_up(255 - sign(0, source), np.random.default_rng(seed)))
     assert [(each.writer, each.other.document) for each in result.copies] == [("A", f"A{source}")]
     assert "copied" in kinds(result.warnings) and all(each.log10_lr is None for each in result.candidates)
 
 
 def test_two_questioned_copies_of_an_unknown_model_are_both_flagged(model, found, references):
     known = KnownSignatures(model, references)
-    pair = found(sign(0, 60), "first") + found(255 - pasted(255 - sign(0, 60), np.random.default_rng(1)), "second")
+    pair = found(sign(0, 60), "first") + found(
+        255 - simulate_paste_up(255 - sign(0, 60), np.random.default_rng(1)), "second"
+    )
     assert [known.compare(each, pair).copies[0].other.document for each in pair] == ["second", "first"]
     assert not known.compare(pair[0], pair[:1]).copies
 
 
 def test_the_overlay_of_a_copy_has_hardly_any_colour_and_that_of_another_signing_has(found):
     def coloured(other):
-        pixels, _ = pictures.overlay(found(sign(0, 0))[0].signature, found(other)[0].signature)
+        pixels, _ = rendering.render_overlay(found(sign(0, 0))[0].signature, found(other)[0].signature)
         return np.mean(pixels.max(2)[pixels.min(2) < 90] > 150)
 
     assert coloured(np.rot90(sign(0, 0))) < 0.1 < 0.4 < coloured(sign(0, 1))
@@ -148,7 +150,7 @@ def test_the_marked_strokes_are_those_that_were_changed(compare, found):
         pixels = sign(0, seed).copy()
         left = int(0.7 * pixels.shape[1])
         pixels[:, left:] = pixels[::-1, left:]
-        marked = pictures.with_differences(found(pixels)[0].signature, compare(pixels).candidates[0].differences)
+        marked = rendering.render_differences(found(pixels)[0].signature, compare(pixels).candidates[0].differences)
         columns = np.nonzero(marked[..., 0].astype(int) - marked[..., 2] > 100)[1]
         return np.mean(columns > 0.62 * marked.shape[1])
 
@@ -165,13 +167,13 @@ def test_a_low_ratio_never_says_that_someone_else_signed(log10_lr):
 
 def test_the_rate_for_disguise_is_measured_and_stated(model):
     calibration = model.card.calibration
-    assert calibration.disguised > 20 and f"{calibration.disguised_low:.0%}" in caveat(calibration)
-    assert "illness, age and an awkward writing position have not been measured" in caveat(calibration)
+    assert calibration.disguised > 20 and f"{calibration.disguised_low:.0%}" in low_ratio_caveat(calibration)
+    assert "illness, age and an awkward writing position have not been measured" in low_ratio_caveat(calibration)
 
 
 @given(st.lists(st.integers(1, 99), min_size=2, max_size=9), st.integers(1, 99))
 def test_a_value_is_outside_only_beyond_every_known_one(known, value):
-    span = Range("Width", "{:.0f} mm", tuple(known), value)
+    span = MeasurementRange("Width", "{:.0f} mm", tuple(known), value)
     assert span.is_outside == (not min(known) <= value <= max(known))
     assert 0 <= span.share(value) <= 1
 
@@ -193,7 +195,10 @@ def test_any_scribble_gets_an_answer_that_json_can_hold(model, page, references,
         ends = rng.integers(0, pixels.shape[1::-1], (2, 2)).tolist()
         rng.choice([cv2.line, cv2.rectangle])(pixels, *ends, rng.integers(0, 200, 3).tolist(), int(rng.integers(1, 9)))
     known = KnownSignatures(model, {"A": {"A0": references["A"]["A0"]}})
-    found = [Specimen.of("q", each, model) for each in find_signatures(page(pixels if colour else pixels[..., 0], dpi))]
+    found = [
+        SignatureSpecimen.of("q", each, model)
+        for each in find_signatures(page(pixels if colour else pixels[..., 0], dpi))
+    ]
     result = known.compare(next(iter(known.pick(found)), None))
     json.dumps(asdict(result), allow_nan=False)
     assert all(each.log10_lr is None or each.log10_lr < 0 for each in result.candidates)

@@ -4,33 +4,33 @@ import cv2
 import numpy as np
 import pytest
 
-from examiner_app.layout.geometry import overlaps
-from examiner_app.layout.model import PageEdits
+from examiner_app.layout.elements import PageEdits
+from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.scans.read import read_page
-from examiner_app.signatures.copies import Trace, fit_all
-from examiner_app.signatures.finding import cut_out, find_signatures
-from examiner_app.signatures.strokes import Strokes
-from examiner_training.signatures.forms import on_a_page
+from examiner_app.signatures.copy_detection import CentreLine, fit_all
+from examiner_app.signatures.detection import extract_ink, find_signatures
+from examiner_app.signatures.strokes import SignatureStrokes
+from examiner_training.signatures.printed_forms import place_on_form
 from examiner_training.synthetic import sign
 
 
 def test_a_cut_out_is_taken_whole_and_untouched(page):
     (signature,) = find_signatures(page(sign(1, 0)))
-    assert np.array_equal(signature.ink, cut_out(page(sign(1, 0))))
+    assert np.array_equal(signature.ink, extract_ink(page(sign(1, 0))))
     assert (signature.dpi, signature.crossed) == (300, 0)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_it_is_separated_from_the_line_the_print_and_a_stamp(page, seed):
     ink = 255 - sign(seed, 0)
-    pixels, box = on_a_page(ink, np.random.default_rng(seed), stamped=seed == 3)
+    pixels, box = place_on_form(ink, np.random.default_rng(seed), stamped=seed == 3)
     signature, *_ = find_signatures(page(pixels))
-    assert overlaps([signature.box], [box]).item() > 0.8
-    assert fit_all(Trace(signature.strokes), [Trace(Strokes.of(ink))])[0].misfit < 1
+    assert pairwise_iou([signature.box], [box]).item() > 0.8
+    assert fit_all(CentreLine(signature.strokes), [CentreLine(SignatureStrokes.of(ink))])[0].quantization_error < 1
 
 
 def test_print_and_bare_paper_hold_none(page):
-    printed, _ = on_a_page(np.zeros((200, 500), np.uint8), np.random.default_rng(0))
+    printed, _ = place_on_form(np.zeros((200, 500), np.uint8), np.random.default_rng(0))
     for pixels in (printed, np.full((400, 900), 250, np.uint8), np.zeros((1, 1), np.uint8)):
         assert find_signatures(page(pixels)) == []
 
@@ -62,12 +62,12 @@ def test_a_fax_gets_square_pixels_and_its_true_size(page):
 
 def test_the_signature_of_a_real_typed_letter_comes_first(shared_data):
     letter = read_page((shared_data / "messy" / "typed-letter-signed.jpg").read_bytes(), 0)
-    assert overlaps([find_signatures(letter)[0].box], [(1365, 1275, 1120, 490)]).item() > 0.8
+    assert pairwise_iou([find_signatures(letter)[0].box], [(1365, 1275, 1120, 490)]).item() > 0.8
 
 
 @pytest.mark.parametrize("writer", range(3))
 def test_the_slant_follows_a_shear_and_is_steady_between_signings(writer):
-    slants = [Strokes.of(255 - sign(writer, seed)).slant for seed in range(5)]
+    slants = [SignatureStrokes.of(255 - sign(writer, seed)).slant for seed in range(5)]
     ink = np.pad(255 - sign(writer, 0), 100)
     leaning = cv2.warpAffine(ink, np.array([[1, -0.2, 40], [0, 1, 0]]), ink.shape[::-1])
-    assert np.ptp(slants) < 20 and 4 < Strokes.of(leaning).slant - slants[0] < 14
+    assert np.ptp(slants) < 20 and 4 < SignatureStrokes.of(leaning).slant - slants[0] < 14

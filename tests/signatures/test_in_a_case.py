@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from examiner_app.case import edits, page_edits, signature_edits
-from examiner_app.case.dates import date_of
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits, signature_edits
+from examiner_app.case.figures.signature_sheet import signature_sheet_items
 from examiner_app.case.file import Case
+from examiner_app.case.findings.dates import parse_date
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.signature_sheet import sheet_of
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.engine.model import Model
@@ -52,7 +53,7 @@ def test_the_table_puts_the_rate_for_disguise_beside_a_low_ratio(files, capsys, 
 def _made(files, tmp_path_factory):
     scans = intake.enrolments(files / "known") + intake.arrivals([files / "genuine.png"])
     with Case.create(tmp_path_factory.mktemp("signed") / "case.examiner") as case:
-        intake.take_in(case, [replace(each, signature=True) for each in scans])
+        intake.import_files(case, [replace(each, signature=True) for each in scans])
         examine_signatures(Holdings(case), Task())
     return case.path
 
@@ -102,7 +103,7 @@ def test_signatures_never_enter_a_comparison_of_handwriting(case, tmp_path):
     examine.import_and_examine(Holdings(case), Model.load(), scans)
     (ranking,) = case.contents.rankings.values()
     assert [each.exemplars for each in ranking.candidates] == [(key_of(case, "exemplar.png"),), ()]
-    assert {case.contents.name(each.document) for each in case.contents.readings.values()} == {
+    assert {case.contents.name(each.document) for each in case.contents.model_outputs.values()} == {
         "exemplar.png",
         "letter.png",
     }
@@ -112,7 +113,7 @@ def test_signatures_never_enter_a_comparison_of_handwriting(case, tmp_path):
 def test_a_collections_signatures_are_compared_too(_made, files, tmp_path):
     with Case.create(tmp_path / "new.examiner") as case:
         case.apply(edits.add_collection(case.contents, _made))
-        intake.take_in(case, [intake.Arrival(files / "pasted.png", signature=True)])
+        intake.import_files(case, [intake.Arrival(files / "pasted.png", signature=True)])
         holdings = Holdings(case)
         examine_signatures(holdings, Task())
         (result,) = case.contents.results
@@ -127,14 +128,16 @@ def test_the_sheet_is_in_date_order_with_the_questioned_one_among_them(case):
         "A3.png": "2020-01-30",
     }.items():
         case.apply(edits.describe_exhibit(case.contents, key_of(case, name), name="", style="signature", date=date))
-    cards = sheet_of(Holdings(case), case.contents, key_of(case, "genuine.png"), key_of(case, "Signer A"), lambda: None)
+    cards = signature_sheet_items(
+        Holdings(case), case.contents, key_of(case, "genuine.png"), key_of(case, "Signer A"), lambda: None
+    )
     assert [case.contents.name(each.document)[:2] for each in cards] == ["A2", "A3", "ge", "A0", "A1"]
 
 
 @given(st.dates(datetime.date(1900, 1, 1), datetime.date(2099, 12, 31)))
 def test_a_date_is_read_however_it_is_written(date):
     patterns = ["%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "about %d %B %Y", "%b %d, %Y"] + ["%m/%d/%Y"] * (date.day > 12)
-    assert {date_of(date.strftime(each)) for each in patterns} == {(date.year, date.month, date.day)}
+    assert {parse_date(date.strftime(each)) for each in patterns} == {(date.year, date.month, date.day)}
 
 
 def test_a_lasso_keeps_only_what_it_encloses_and_drawing_again_replaces_it(case):
@@ -143,7 +146,7 @@ def test_a_lasso_keeps_only_what_it_encloses_and_drawing_again_replaces_it(case)
 
     def ink_after(outline):
         case.apply(signature_edits.draw_signature(case.contents, key, 0, outline))
-        return int(sheet_of(Holdings(case), case.contents, key, None, lambda: None)[0].signature.ink.sum())
+        return int(signature_sheet_items(Holdings(case), case.contents, key, None, lambda: None)[0].signature.ink.sum())
 
     half = ink_after([(0, 0), (size.width, 0), (0, size.height)])
     assert 0.25 < half / ink_after([(0, 0), (size.width, size.height)]) < 0.75

@@ -5,7 +5,7 @@ import pytest
 
 pytest.importorskip("sklearn", reason="needs the train extra")
 
-from examiner_app.arrays import concatenated
+from examiner_app.arrays import concatenate_fields
 from examiner_training.fitting.calibration import calibrate
 from examiner_training.fitting.measures import cllr, least_cllr
 from examiner_training.fitting.trials import Trials
@@ -57,6 +57,6 @@ def test_strangers_who_share_a_flaw_are_allowed_for():
     clean, rng = trials(100), np.random.default_rng(2)
     oddness = rng.uniform(0.5, 1, (len(clean.same), 2))
     flawed = replace(clean, scores=clean.scores + 0.2 * oddness.min(1), oddness=oddness, flawed=clean.flawed + 2)
-    calibration = calibrated(concatenated([clean, flawed]))
+    calibration = calibrated(concatenate_fields([clean, flawed]))
     assert calibration.unbounded(0.375, 60, 60, shared=1) == pytest.approx(0, abs=0.3)
     assert calibration.unbounded(0.375, 60, 60) > 2

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from examiner_app.cli.main import main as examiner
 from examiner_training.data.collection import find_collection
-from examiner_training.data.split import LEAST_TO_CALIBRATE, split, with_several
+from examiner_training.data.split import MIN_CALIBRATION_WRITERS, split_writers, writers_with_several_pages
 from examiner_training.data.store import StoredPage
 from examiner_training.errors import TrainingError
 
@@ -60,9 +60,9 @@ def test_no_writer_is_on_both_sides_and_none_seen_before_is_held_out(counts, see
         for page, draw in zip(pages, np.random.default_rng(seed).random(len(pages)), strict=True)
         if draw < 0.1
     }
-    parts = split(pages, seen)
+    parts = split_writers(pages, seen)
     assert len(parts.training) + len(parts.held_out) == len(pages) and parts.training
     assert not {page.writer for page in parts.training} & {page.writer for page in parts.held_out}
     assert not seen & {page.digest for page in parts.held_out}
-    if len(with_several(pages)) >= 2 * LEAST_TO_CALIBRATE:
-        assert len(with_several(split(pages, set()).held_out)) >= LEAST_TO_CALIBRATE
+    if len(writers_with_several_pages(pages)) >= 2 * MIN_CALIBRATION_WRITERS:
+        assert len(writers_with_several_pages(split_writers(pages, set()).held_out)) >= MIN_CALIBRATION_WRITERS

@@ -12,7 +12,7 @@ pytest.importorskip("torch", reason="needs the train extra")
 
 from sklearn.metrics import roc_auc_score
 
-from examiner_app.arrays import concatenated
+from examiner_app.arrays import concatenate_fields
 from examiner_app.layout.gaps import gap_weights
 from examiner_app.runtime import Runtime
 from examiner_training.cli import main
@@ -48,14 +48,14 @@ def unseen_gaps(writer):
 
 def test_the_network_is_written_and_tells_tiles_apart(arguments, tmp_path, monkeypatch):
     """A tile hides the width of its gap, so only a network that has learned from the letters can rank these gaps."""
-    monkeypatch.setattr("examiner_training.gaps.DOUBT", 12)  # drawn words stand well apart
+    monkeypatch.setattr("examiner_training.gaps.UNCERTAIN_LOG_ODDS", 12)  # drawn words stand well apart
     # A clock that gains a second at each step gives the same 120 steps on any machine.
     monkeypatch.setattr("examiner_training.trainer.time", SimpleNamespace(monotonic=count().__next__))
     out = tmp_path / "gaps.onnx"
     assert main([*arguments, "--minutes", "2", "--out", str(out)]) == 0
     runtime, gaps = (
         Runtime(out.read_bytes()),
-        concatenated([e for writer in range(20, 24) for e in unseen_gaps(writer)]),
+        concatenate_fields([e for writer in range(20, 24) for e in unseen_gaps(writer)]),
     )
     feeds = ({runtime.inputs[0]: tile[None, None] / np.float32(255)} for tile in gaps.tiles)
     scores = [runtime.run(runtime.outputs, feed)[0].item() for feed in feeds]

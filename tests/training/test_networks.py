@@ -4,9 +4,9 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from examiner_training.loop import WriterTask  # noqa: E402
 from examiner_training.muon import orthogonalize  # noqa: E402
 from examiner_training.recipes import recipe_for  # noqa: E402
+from examiner_training.writer_task import WriterTask  # noqa: E402
 
 
 def outputs_of(modules, run):

@@ -7,22 +7,22 @@ import torch
 from PIL import Image
 from torch.nn import functional
 
-from examiner_app.case import letter_edits
+from examiner_app.case.edits import letter_edits
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.engine.crops import crops_of
+from examiner_app.engine.crops import crop_words
 from examiner_app.engine.model import Model
-from examiner_app.engine.reader import Reader, shipped_reader, text_of
-from examiner_app.letters.corrections import word_text
-from examiner_app.letters.spelling import BITS, STEPS_TO_A_NAT, Spelling
+from examiner_app.engine.recognizer import TextRecognizer, greedy_decode, shipped_recognizer
+from examiner_app.letters.corrections import make_correction
+from examiner_app.letters.spelling import COST_STEPS_PER_NAT, SYMBOL_BITS, SpellingModel
 from examiner_app.model_file import packaged_network
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.describe import lay_out_scan
-from examiner_app.workflow.transcripts import Transcripts
+from examiner_app.workflow.transcripts import TranscriptCache
 from examiner_training.cli import main
 from examiner_training.data.truth import TruthBox
 from examiner_training.processes import DistributedContext
-from examiner_training.progress import Progress
+from examiner_training.progress import ProgressReporter
 from examiner_training.reader import batches, train
 from examiner_training.reader.alphabet import build_alphabet
 from examiner_training.reader.corrected import corrected_lines
@@ -47,7 +47,7 @@ def scan(tmp_path_factory):
 @pytest.fixture(scope="module")
 def lines(scan):
     (page,) = lay_out_scan(scan.read_bytes())
-    assert len(crops_of(page)) == len(PAGE.words)
+    assert len(crop_words(page)) == len(PAGE.words)
     truth = [TruthBox(box, word) for box, word in zip(PAGE.boxes, PAGE.words, strict=True) if word != "had"]
     return list(transcribed_lines("writer", "page", page, truth))
 
@@ -67,11 +67,11 @@ def test_a_new_network_learns_its_lines(lines, monkeypatch):
 
     def error():
         return character_error_rate(
-            lines, (text_of(each, alphabet) for each in train.line_probabilities(network, lines, processes))
+            lines, (greedy_decode(each, alphabet) for each in train.line_probabilities(network, lines, processes))
         )
 
     assert error() > 0.7
-    quiet = Progress(quiet=True)
+    quiet = ProgressReporter(quiet=True)
     train_task(train.RecognizerTask(network, alphabet, lines, 1, processes, quiet), Budget(steps=119), None, quiet)
     assert error() < 0.3
 
@@ -89,11 +89,11 @@ def test_a_lab_goes_on_from_the_shipped_reader_with_a_table_and_a_case_s_correct
         holdings = Holdings(case)
         examine.import_and_examine(holdings, Model.load(device="cpu"), intake.arrivals([scan]))
         (document,) = case.contents.documents
-        transcript = Transcripts(holdings, shipped_reader()).of(case.contents, document)
+        transcript = TranscriptCache(holdings, shipped_recognizer()).of(case.contents, document)
         words = [
-            word_text(transcript, 1, "κήπος"),
-            replace(word_text(transcript, 2, "s"), spaced=False),
-            word_text(transcript, 5, "was"),
+            make_correction(transcript, 1, "κήπος"),
+            replace(make_correction(transcript, 2, "s"), spaced=False),
+            make_correction(transcript, 5, "was"),
         ]
         case.apply(letter_edits.correct_words(case.contents, document, words))
     assert [each.text for each in corrected_lines(case.path)] == ["κήποςs", "was"]
@@ -103,11 +103,11 @@ def test_a_lab_goes_on_from_the_shipped_reader_with_a_table_and_a_case_s_correct
     (start := tmp_path / "start.onnx").write_bytes(packaged_network("reader.onnx"))
     options = ["--truth", table, "--cases", case.path, "--from", start, "--minutes", 0.01]
     stop_and_resume("reader", scan.parents[1], *options, out=tmp_path / "lab.onnx")
-    made, shipped = Reader.load(tmp_path / "lab.onnx", "cpu"), shipped_reader()
+    made, shipped = TextRecognizer.load(tmp_path / "lab.onnx", "cpu"), shipped_recognizer()
     assert made.card.lines_seen > shipped.card.lines_seen and made.card.terms == shipped.card.terms
     assert made.card.alphabet.startswith(shipped.card.alphabet) and "κ" in made.card.alphabet
     with Case.open(case.path) as case:
-        assert "nobody" in Transcripts(Holdings(case), made).of(case.contents, document).letters.text
+        assert "nobody" in TranscriptCache(Holdings(case), made).of(case.contents, document).letters.text
 
 
 def test_a_collection_without_text_is_refused(scan, tmp_path, capsys):
@@ -117,7 +117,9 @@ def test_a_collection_without_text_is_refused(scan, tmp_path, capsys):
 
 def test_after_any_letters_the_chances_of_the_next_add_up_to_one():
     rng = np.random.default_rng(0)
-    spelling = Spelling(fit_spelling(" ".join(rng.choice(["abba", "Cab", "bad", "dàb", "12"], 40)) for _ in range(200)))
+    spelling = SpellingModel(
+        fit_spelling(" ".join(rng.choice(["abba", "Cab", "bad", "dàb", "12"], 40)) for _ in range(200))
+    )
     for history in [0, *(int(rng.integers(1, 7, length) @ 256 ** np.arange(length)) for length in (1, 2, 3, 4, 5) * 8)]:
-        costs = np.array([spelling._cost(history << BITS | number) for number in range(1, 7)])
-        assert np.exp(-costs / STEPS_TO_A_NAT).sum() == pytest.approx(1, abs=0.12)
+        costs = np.array([spelling._cost(history << SYMBOL_BITS | number) for number in range(1, 7)])
+        assert np.exp(-costs / COST_STEPS_PER_NAT).sum() == pytest.approx(1, abs=0.12)

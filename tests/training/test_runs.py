@@ -15,15 +15,15 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 import onnx  # noqa: E402
 
 from examiner_app.cli.main import main as examiner  # noqa: E402
-from examiner_app.engine.explain import weigh_ink  # noqa: E402
+from examiner_app.engine.explain import score_attributions  # noqa: E402
 from examiner_app.engine.model import Model, shipped_model  # noqa: E402
 from examiner_app.workflow.describe import describe_scan  # noqa: E402
 from examiner_training.cli import main  # noqa: E402
-from examiner_training.data.batches import Batches  # noqa: E402
-from examiner_training.export import weights_in  # noqa: E402
-from examiner_training.papers.closed_set import closed_set, trained  # noqa: E402
+from examiner_training.data.batches import WriterBatches  # noqa: E402
+from examiner_training.export import stored_weights  # noqa: E402
+from examiner_training.papers.closed_set import closed_set, train_classifier  # noqa: E402
 from examiner_training.processes import DistributedContext  # noqa: E402
-from examiner_training.progress import Progress  # noqa: E402
+from examiner_training.progress import ProgressReporter  # noqa: E402
 from examiner_training.recipes import recipe_for  # noqa: E402
 
 TINY_CNN = ["--arch", "cnn", "--width", "4"]
@@ -60,7 +60,7 @@ def test_each_kind_trains_exports_and_ranks_writers(capsys, collection, words, t
     model = Model.load(out, "cpu")
     found = describe_scan(model, scan.read_bytes())
     assert len(found.attention[0]) == (0 if {"--arch", "--no-attention"} & set(options) else 3)
-    assert sum(each.sum() for each in weigh_ink(model, found, found.profile.vector)) > 0
+    assert sum(each.sum() for each in score_attributions(model, found, found.profile.vector)) > 0
 
 
 def test_training_goes_on_from_the_shipped_model_and_inherits_its_terms(capsys, collection, tmp_path):
@@ -69,7 +69,7 @@ def test_training_goes_on_from_the_shipped_model_and_inherits_its_terms(capsys, 
     assert before.terms in after.terms and after.inputs_seen > before.inputs_seen
     assert set(after.trained_on) > set(before.trained_on)
     old, new = (
-        weights_in(onnx.load(path))["layer2.0.conv1.weight"] for path in (shipped_model(), tmp_path / "lab.onnx")
+        stored_weights(onnx.load(path))["layer2.0.conv1.weight"] for path in (shipped_model(), tmp_path / "lab.onnx")
     )
     assert 0 < (new - old).norm() < 0.05 * old.norm()
     assert sorted(path.name for path in (tmp_path / "lab.onnx.run").iterdir()) == ["metrics.csv", "settings.json"]
@@ -87,7 +87,7 @@ def test_a_stopped_run_resumes_to_the_very_same_weights(capsys, collection, word
     assert [
         e["step"] for e in train(capsys, collection, tmp_path / "parts.onnx", *options) if e["event"] == "resumed"
     ] == [3]
-    whole, parts = (weights_in(onnx.load(tmp_path / name)) for name in ("whole.onnx", "parts.onnx"))
+    whole, parts = (stored_weights(onnx.load(tmp_path / name)) for name in ("whole.onnx", "parts.onnx"))
     assert all(torch.equal(whole[name], parts[name]) for name in whole)
 
 
@@ -157,12 +157,14 @@ def test_the_second_paper_s_grid_has_a_row_for_each_scale(capsys, collection, wo
 
 
 def test_training_improves_accuracy_on_pages_that_it_never_saw(collection, words):
-    quiet, recipe = Progress(quiet=True), replace(recipe_for("grn", "compact", {"width": "16"}), batch=32)
+    quiet, recipe = ProgressReporter(quiet=True), replace(recipe_for("grn", "compact", {"width": "16"}), batch=32)
     data = closed_set(collection, words, 4, quiet)
-    arguments, labels = Batches(data.test, recipe, (1,)).batch(np.random.default_rng(0), 200).on(torch.device("cpu"))
+    arguments, labels = (
+        WriterBatches(data.test, recipe, (1,)).batch(np.random.default_rng(0), 200).on(torch.device("cpu"))
+    )
 
     def accuracy(steps):
-        model, _ = trained(recipe, data, steps, DistributedContext(), quiet)
+        model, _ = train_classifier(recipe, data, steps, DistributedContext(), quiet)
         with torch.no_grad():
             return (model.posteriors(model(*arguments)).argmax(1) % 4 == labels % 4).float().mean()
 

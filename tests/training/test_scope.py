@@ -9,10 +9,10 @@ pytest.importorskip("sklearn", reason="needs the train extra")
 
 from examiner_app.engine.description import Profile
 from examiner_app.engine.fingerprint import COLUMNS, ROWS, Fingerprint
-from examiner_app.engine.pooling import unit
+from examiner_app.engine.pooling import l2_normalize
 from examiner_app.engine.two_hands import Passages
 from examiner_app.evidence.guard import standing_of
-from examiner_app.layout.model import SCRIPTS, Suitability
+from examiner_app.layout.elements import SCRIPTS, Suitability
 from examiner_training.data.store import StoredPage
 from examiner_training.fitting.measures import SEVERAL, figures, searches_by_script
 from examiner_training.fitting.populations import UNNAMED
@@ -27,13 +27,13 @@ UNKNOWN = "mirrored turned Greek"
 def specimens(script, writers, shared=0.0):
     """`shared` is how much all of this script looks like one hand."""
     rng, found = np.random.default_rng(list(script.encode())), []
-    common = unit(rng.normal(size=SIZE))
+    common = l2_normalize(rng.normal(size=SIZE))
     for writer in writers:
-        hand = unit(np.random.default_rng(writer).normal(size=SIZE))
+        hand = l2_normalize(np.random.default_rng(writer).normal(size=SIZE))
         for number in range(3):
             page = StoredPage(f"w{writer}", "", "", Path(f"{script}{writer}.{number}"), 40)
             for amount in (40.0, 8.0, 1.5):
-                vector = unit(hand + shared * common + (0.8 + 4 / amount) * unit(rng.normal(size=SIZE)))
+                vector = l2_normalize(hand + shared * common + (0.8 + 4 / amount) * l2_normalize(rng.normal(size=SIZE)))
                 shares = rng.dirichlet(0.05 + 60 * np.isin(SCRIPTS, script.split()))
                 marks = Fingerprint(np.zeros((1, ROWS * COLUMNS), np.uint8), np.ones((1, 4)))
                 judged = Suitability(shares, rng.uniform(0.08, 0.12)), (rng.uniform(0.6, 0.7),)

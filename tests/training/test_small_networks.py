@@ -10,13 +10,13 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 
 import matplotlib  # noqa: E402
 
-from examiner_app.engine.crops import crops_of  # noqa: E402
+from examiner_app.engine.crops import crop_words  # noqa: E402
 from examiner_app.engine.model import shipped_model  # noqa: E402
-from examiner_app.layout.page import lay_out  # noqa: E402
-from examiner_app.layout.tiles import ribbon_of  # noqa: E402
+from examiner_app.layout.analysis import analyse_layout  # noqa: E402
+from examiner_app.layout.tiles import build_ribbon  # noqa: E402
 from examiner_app.model_file import is_sealed  # noqa: E402
 from examiner_app.runtime import Runtime  # noqa: E402
-from examiner_training.data.copies import flawed  # noqa: E402
+from examiner_training.data.copies import flawed_scan  # noqa: E402
 from examiner_training.data.flaws import FLAWS  # noqa: E402
 from examiner_training.suitability.damage import column_damage  # noqa: E402
 from examiner_training.synthetic import sign, write_page  # noqa: E402
@@ -33,7 +33,7 @@ def test_each_flaw_changes_a_page_and_keeps_its_size(flaw):
 
 def test_damage_is_measured_against_the_strokes_as_written():
     def damage(flaw, severity):
-        crops = crops_of(lay_out(flawed(INK, flaw, severity, np.random.default_rng(0))))
+        crops = crop_words(analyse_layout(flawed_scan(INK, flaw, severity, np.random.default_rng(0))))
         return np.concatenate([column_damage(crop, INK) for crop in crops]).mean()
 
     assert damage("out-of-focus", 0) < 0.15 < 0.25 < min(damage("out-of-focus", 0.8), damage("doubled", 0.5))
@@ -45,7 +45,9 @@ def test_training_goes_on_from_a_shipped_small_network(name, collection, words, 
     start, out = shipped_model().with_name(f"{name}.onnx"), tmp_path / "new.onnx"
     options = ["--fonts", tmp_path, "--minutes", 0.005, "--from", start, "--words", words]
     stop_and_resume(name, collection, *options, out=out)
-    tile = ribbon_of([crop.ink for crop in crops_of(lay_out(flawed(INK, "shaken", 0, np.random.default_rng(0))))]).tiles
+    tile = build_ribbon(
+        [crop.ink for crop in crop_words(analyse_layout(flawed_scan(INK, "shaken", 0, np.random.default_rng(0))))]
+    ).tiles
     picture = tile[:1, None] if name != "ink" else np.broadcast_to(255 - cv2.resize(INK, (768, 768)), (1, 3, 768, 768))
     outputs = []
     for path in (start, out):

@@ -12,13 +12,13 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from examiner_training.errors import TrainingError  # noqa: E402
 from examiner_training.processes import DistributedContext  # noqa: E402
-from examiner_training.progress import Progress  # noqa: E402
+from examiner_training.progress import ProgressReporter  # noqa: E402
 from examiner_training.signatures.collection import SignerSamples  # noqa: E402
 from examiner_training.signatures.train import SignatureBatches  # noqa: E402
 from examiner_training.synthetic import sign  # noqa: E402
 from examiner_training.trainer import BatchLoss, Budget, TrainingTask, train_task  # noqa: E402
 
-QUIET = Progress(quiet=True)
+QUIET = ProgressReporter(quiet=True)
 
 
 class Shrinking(TrainingTask):

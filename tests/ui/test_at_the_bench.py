@@ -54,7 +54,7 @@ def test_an_edit_that_is_undone_at_once_leaves_the_document_examined(at_work):
 
 
 def test_a_complaint_goes_once_something_has_worked(at_work):
-    at_work.window.context.complain("That box is too small.")
+    at_work.window.context.show_error("That box is too small.")
     at_work.draw("mask", (5, 5), (200, 60))
     assert not at_work.window.messages.problem.isVisible()
 
@@ -63,14 +63,14 @@ def test_the_light_box_keeps_each_pair_s_alignment(at_work):
     at_work.choose_candidate(0)
     at_work.do("light-box")
     box, first = at_work.window.light_box, at_work.session.focus.other
-    box.glass.slide(QPointF(33, 44))
+    box.canvas.slide(QPointF(33, 44))
     box.turn.setValue(2.5)
-    pose = box.glass.pose
+    pose = box.canvas.pose
     at_work.choose_candidate(1)
     assert box.turn.value() == 0
     at_work.session.show(first)
     at_work.wait()
-    assert box.glass.pose == pose and box.turn.value() == 2.5
+    assert box.canvas.pose == pose and box.turn.value() == 2.5
 
 
 def test_panels_fold_away_and_stay_so(at_work, start):

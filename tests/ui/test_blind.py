@@ -4,15 +4,15 @@ import pytest
 
 from examiner_app.actions.visible import Redactor
 from examiner_app.case import blind, edits, review
-from examiner_app.case.contents import Change, Step
 from examiner_app.case.file import Case
-from examiner_app.case.records import Pin, Place
+from examiner_app.case.records import Pin, WordPlace
+from examiner_app.case.records.contents import Change, Step
 
 SECRETS = ("Writer A", "Writer B", "writer b", "A1.png", "B1.png", "K-7", "log10_lr")
 
 
 def visible_case(case, questioned):
-    return Redactor(case).visible(blind.as_shown(case.contents), questioned)
+    return Redactor(case).visible(blind.visible_contents(case.contents), questioned)
 
 
 def document_named(case, name):
@@ -32,7 +32,7 @@ def test_what_the_panels_receive_holds_no_name_score_or_revealing_note(case_file
         letter, exemplar = document_named(case, "letter.png"), document_named(case, "B1.png")
         case.apply(edits.describe_exhibit(case.contents, exemplar, name="B1.png", style="", number="K-7"))
         places = [
-            Place(
+            WordPlace(
                 document=key,
                 original=case.contents.exhibit_of(key).sha256,
                 page=0,

@@ -31,7 +31,7 @@ def all_text(window):
 
 def test_reopening_recomputes_nothing(start, case_file):
     before = case_file.read_bytes()
-    with mock.patch("examiner_app.workflow.reading.describe_scan", side_effect=AssertionError):
+    with mock.patch("examiner_app.workflow.inference.describe_scan", side_effect=AssertionError):
         user = start(case_file)
         for name in WORKSPACES:
             user.do(name)

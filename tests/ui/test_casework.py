@@ -71,15 +71,15 @@ def test_a_disputed_will_and_one_person(user, write, tmp_path):
     user.draw("length", (100, 100), (300, 100))
     user.click(user.window.page_workspace.similar.cards[1])
     user.do("light-box")
-    glass = user.window.light_box.glass
+    canvas = user.window.light_box.canvas
     inches = [
         to_view.map(QLineF(0, 0, dpi, 0)).length()
-        for to_view, dpi in ((glass.to_view, 200), (glass.upper_to_view, 300))
+        for to_view, dpi in ((canvas.to_view, 200), (canvas.upper_to_view, 300))
     ]
     assert inches[0] == pytest.approx(inches[1], rel=0.01) and not user.window.light_box.unscaled.isVisible()
-    before = glass.upper_to_view.map(QPointF())
-    user.drag(glass, QPoint(200, 200), QPoint(240, 210))
-    assert (glass.upper_to_view.map(QPointF()) - before).toPoint() == QPoint(40, 10)
+    before = canvas.upper_to_view.map(QPointF())
+    user.drag(canvas, QPoint(200, 200), QPoint(240, 210))
+    assert (canvas.upper_to_view.map(QPointF()) - before).toPoint() == QPoint(40, 10)
 
     user.write_opinion("Inconclusive", "The known writing is years older.")
     text = user.report()

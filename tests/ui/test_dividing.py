@@ -28,7 +28,7 @@ def test_one_click_makes_each_hand_a_document(at_work, tmp_path):
     assert [each.hand for each in pane.page.hands] == [1, 2, 1]
     at_work.click(pane.separate)
     assert firsts(at_work) == ["Writer B", "Writer A", "Writer C"] and not pane.hands.isVisible()
-    assert sum(at_work.contents.reading(each.id).words for each in at_work.contents.questioned[1:]) == whole
+    assert sum(at_work.contents.model_output(each.id).words for each in at_work.contents.questioned[1:]) == whole
     at_work.do("undo")
     assert len(at_work.contents.questioned) == 2 and not verify(at_work.session.case.path).problems
 

@@ -5,7 +5,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from examiner_app.case.measuring import angle_degrees, length_mm
+from examiner_app.case.figures.measuring import angle_degrees, length_mm
 from examiner_app.case.verify import verify
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -33,10 +33,10 @@ def test_word_boxes_are_added_deleted_resized_split_and_merged(at_work):
 
     QTest.keyClick(page, Qt.Key.Key_Delete)
     user.wait()
-    assert user.contents.reading(user.session.questioned).words == len(page.boxes) == len(found) - 1
+    assert user.contents.model_output(user.session.questioned).words == len(page.boxes) == len(found) - 1
 
     user.draw("add-word", (x, y), (x + width, y + height))
-    assert user.contents.reading(user.session.questioned).words == len(found)
+    assert user.contents.model_output(user.session.questioned).words == len(found)
     for _ in range(5):
         user.do("undo")
     assert page.boxes == found and page.edits.words is None
@@ -48,7 +48,7 @@ def test_word_boxes_are_added_deleted_resized_split_and_merged(at_work):
 def test_an_edit_marks_the_result_out_of_date_and_changes_it_only_when_asked(at_work):
     user, before = at_work, at_work.session.result
     user.draw("mask", (5, 5), (user.page.page_size.width // 3, user.page.page_size.height - 5))
-    assert user.contents.reading(before.subject).words < before.words
+    assert user.contents.model_output(before.subject).words < before.words
     assert user.session.result == before and user.window.candidates.stale.isVisible()
     user.click(user.window.candidates.again)
     assert user.session.result.words < before.words and not user.window.candidates.stale.isVisible()
@@ -62,7 +62,7 @@ def test_a_region_becomes_a_document_of_its_own(at_work):
     user, whole = at_work, at_work.session.result.words
     cut = min(word.box[1] for word in user.page.found.lines[2].words)
     user.draw("separate", (2, cut), (user.page.page_size.width - 2, user.page.page_size.height - 2))
-    counts = [user.contents.reading(each.id).words for each in user.contents.questioned]
+    counts = [user.contents.model_output(each.id).words for each in user.contents.questioned]
     assert len(counts) == 2 and min(counts) > 3 and sum(counts) == pytest.approx(whole, abs=4)
 
 
@@ -74,7 +74,7 @@ def test_pages_become_a_document_of_their_own(user, scans, tmp_path):
     with user.answering("Separate"):
         user.do("separate-pages")
     assert [each.pages for each in user.contents.questioned] == [(0,), (1,)]
-    assert all(user.contents.reading(each.id).words for each in user.contents.questioned)
+    assert all(user.contents.model_output(each.id).words for each in user.contents.questioned)
 
 
 def test_rotation_turns_the_view_and_never_the_original(at_work):
@@ -160,7 +160,7 @@ def test_the_light_box_says_when_it_is_not_at_true_scale(at_work, scans, tmp_pat
     assert "photo.png" in box.unscaled.message.text()
     with at_work.answering("Save", {"Across": 150}):
         at_work.click(box.set_scale)
-    assert not box.unscaled.isVisible() and box.glass.true_scale == pytest.approx(0.5, rel=0.01)
+    assert not box.unscaled.isVisible() and box.canvas.true_scale == pytest.approx(0.5, rel=0.01)
 
 
 def test_adjusting_the_view_changes_nothing_in_the_case(at_work):

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from examiner_app.ui.error_reporter import ErrorReporter
-from examiner_app.ui.panels.candidates import ROWS_PER_BATCH, CandidateList, Line
+from examiner_app.ui.panels.candidates import ROWS_PER_BATCH, CandidateList, CandidateRow
 
 SECRET = "Suspect in case 4711"
 
@@ -69,7 +69,7 @@ def test_the_help_menu_runs_the_self_check(at_work):
 def test_a_long_ranking_can_be_scrolled_to_its_end(qtbot):
     qtbot.addWidget(view := CandidateList())
     view.show()
-    view.show_lines([Line(str(number), f"Writer {number}") for number in range(2 * ROWS_PER_BATCH + 7)])
+    view.show_lines([CandidateRow(str(number), f"Writer {number}") for number in range(2 * ROWS_PER_BATCH + 7)])
     assert view.count() == ROWS_PER_BATCH
     for _ in range(3):
         QApplication.processEvents()

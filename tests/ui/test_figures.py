@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from examiner_app.bench.habits import Habit
-from examiner_app.case.excerpts import Cutter
+from examiner_app.case.figures.excerpts import ExcerptRenderer
 from examiner_app.case.verify import verify
 from examiner_training.synthetic import write_page
 
@@ -23,10 +23,11 @@ def press(user, *keys, modifier=Modifier.NoModifier):
 
 
 def point_at(user, excerpt, across, down):
-    proof = user.window.bench.figures.proof
-    area = proof.shown.placed[excerpt].area
+    preview = user.window.bench.figures.preview
+    area = preview.shown.placed[excerpt].area
     user.click(
-        proof, proof.paper_to_view.map(area.topLeft() + QPointF(area.width() * across, area.height() * down)).toPoint()
+        preview,
+        preview.paper_to_view.map(area.topLeft() + QPointF(area.width() * across, area.height() * down)).toPoint(),
     )
 
 
@@ -144,8 +145,8 @@ def test_masking_measuring_and_charting_need_no_mouse(at_work):
     press(user, right, modifier=Modifier.AltModifier)
     assert figures.figure.excerpts == (second, first)
     press(user, "a")
-    figures.proof.pointer = figures.proof.to_page(
-        figures.proof.paper_to_view.map(figures.proof.shown.placed[0].area.center())
+    figures.preview.pointer = figures.preview.to_page(
+        figures.preview.paper_to_view.map(figures.preview.shown.placed[0].area.center())
     )
     press(user, space, "A hook", Key.Key_Return, Key.Key_Escape)
     assert figures.figure.notes == {1: "A hook"}
@@ -176,7 +177,7 @@ def test_a_figure_keeps_the_models_overlay_and_goes_with_its_writer_after_asking
     with user.answering("Add"):
         user.do("add-figure")
     ((excerpt,),) = (each.excerpts for each in user.contents.figures.values())
-    pixels = Cutter(user.session.holdings, user.contents).cut(excerpt).pixels.astype(int)
+    pixels = ExcerptRenderer(user.session.holdings, user.contents).cut(excerpt).pixels.astype(int)
     assert (pixels[..., 2] > pixels[..., 0] + 40).sum() > 1000 and not excerpt.word_boxes
     user.select("Writer B")
     asked = []
@@ -193,7 +194,7 @@ def test_blind_mode_holds_in_figures_and_measurements(at_work, tmp_path):
         user.do("add-figure")
     user.do("blind")
     user.do("figures")
-    words = " ".join(getattr(each, "text", "") for each in bench.figures.proof.shown.strips)
+    words = " ".join(getattr(each, "text", "") for each in bench.figures.preview.shown.strips)
     assert "The program offered (b), (c), (d), (e), (g)" in words
     assert "Hand A" in words and "Writer" not in words and "B1.png" not in words
     user.do("measurements")
@@ -210,9 +211,9 @@ def test_a_read_only_case_is_aligned_and_copied_but_not_changed(at_work, start):
     second, entries = start(at_work.session.case.path), len(at_work.session.case.trail())
     second.do("light-box")
     second.do("align")
-    assert second.window.light_box.glass.pose.method == "by the program"
+    assert second.window.light_box.canvas.pose.method == "by the program"
     second.do("figures")
     second.do("copy-view")
     figures = second.window.bench.figures
-    assert figures.proof.shown and not figures.arrows.isEnabled() and not figures.form.isEnabled()
+    assert figures.preview.shown and not figures.arrows.isEnabled() and not figures.form.isEnabled()
     assert not second.window.messages.problem.isVisible() and len(second.session.case.trail()) == entries

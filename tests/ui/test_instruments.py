@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
-from examiner_app.case.measuring import length_mm
+from examiner_app.case.figures.measuring import length_mm
 
 
 def pixels(widget):
@@ -94,41 +94,41 @@ def test_the_light_box_aligns_itself_and_the_case_keeps_it(over_a_copy, start):
     box.blend.setCurrentText("Difference")
 
     def differing():
-        return (np.ptp(pixels(box.glass), axis=2) > 110).sum()
+        return (np.ptp(pixels(box.canvas), axis=2) > 110).sum()
 
     apart = differing()
     user.do("align")
-    pose = box.glass.pose
+    pose = box.canvas.pose
     assert box.turn.value() == pytest.approx(-5, abs=0.2) and pose.size == 1 and differing() < apart / 20
     box.scale.setValue(110)
     assert "NOT AT TRUE SCALE" in box.remark.text()
     user.do("undo")
-    assert box.glass.pose == pose
+    assert box.canvas.pose == pose
     user.session.case.save_as(path := user.folder / "kept.examiner")
     again = start(path)
     again.do("light-box")
-    assert again.window.light_box.glass.pose == pose
+    assert again.window.light_box.canvas.pose == pose
 
 
 def test_the_light_box_aligns_by_points_flickers_and_measures(over_a_copy):
-    user, box, glass = over_a_copy, over_a_copy.window.light_box, over_a_copy.window.light_box.glass
+    user, box, canvas = over_a_copy, over_a_copy.window.light_box, over_a_copy.window.light_box.canvas
     box.resizing.setChecked(True)
     user.do("points")
     pairs = [(QPointF(200, 200), QPointF(100, 100)), (QPointF(1400, 200), QPointF(1100, 100))]
     for lower, upper in pairs:
-        assert glass.alone == "lower"
-        user.click(glass, glass.to_view.map(lower).toPoint())
-        assert glass.alone == "upper"
-        user.click(glass, glass.upper_to_view.map(upper).toPoint())
-    assert all(QLineF(glass.upper_to_lower.map(upper), lower).length() < 4 for lower, upper in pairs)
+        assert canvas.alone == "lower"
+        user.click(canvas, canvas.to_view.map(lower).toPoint())
+        assert canvas.alone == "upper"
+        user.click(canvas, canvas.upper_to_view.map(upper).toPoint())
+    assert all(QLineF(canvas.upper_to_lower.map(upper), lower).length() < 4 for lower, upper in pairs)
     assert box.scale.value() == pytest.approx(80, abs=0.5) and len(user.contents.alignments) == 1
     user.do("length")
-    user.drag(glass, *(glass.to_view.map(QPointF(x, 300)).toPoint() for x in (300, 900)))
-    assert length_mm(*glass.measurements[0].points, glass.page_size) == pytest.approx(50.8, rel=0.01)
+    user.drag(canvas, *(canvas.to_view.map(QPointF(x, 300)).toPoint() for x in (300, 900)))
+    assert length_mm(*canvas.measurements[0].points, canvas.page_size) == pytest.approx(50.8, rel=0.01)
     box.blend.setCurrentText("Flicker")
-    first, layer = pixels(glass), glass.alone
-    user.wait(until=lambda: glass.alone != layer)
-    assert (pixels(glass) != first).any()
+    first, layer = pixels(canvas), canvas.alone
+    user.wait(until=lambda: canvas.alone != layer)
+    assert (pixels(canvas) != first).any()
 
 
 def test_the_view_goes_to_a_second_window_or_the_whole_screen_and_comes_back(at_work):

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from examiner_app.case import letter_charts as charts
+from examiner_app.case.findings import letter_charts as charts
 from examiner_app.case.verify import verify
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryPiece
 
@@ -65,7 +65,7 @@ def test_a_stranger_s_forms_differ_and_the_chart_says_when_it_is_out_of_date(at_
     assert sum(row.within is False for row in rows(user)) > len(rows(user)) / 2 and not view.stale.isVisible()
     user.do("transcript")
     correct(user, 0, "Xylophone")
-    assert charts.OUT_OF_DATE in user.report()
+    assert charts.LETTER_CHART_OUT_OF_DATE in user.report()
     user.do("letter-chart")
     assert not view.stale.isVisible() and "X" in view.chart.lacking
 

@@ -147,7 +147,7 @@ def test_cancel_keeps_what_was_done_and_examine_finishes_it(user, scans):
     user.click(user.window.status.cancel)
     assert 1 <= len(user.contents.documents) < 6 and not user.window.status.bar.isVisible()
     user.do("examine")
-    assert all(user.contents.reading(each).words for each in user.contents.documents)
+    assert all(user.contents.model_output(each).words for each in user.contents.documents)
 
 
 def test_a_blank_page_gets_no_ranking(at_work, tmp_path):

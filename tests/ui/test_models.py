@@ -62,10 +62,10 @@ def test_a_card_is_never_markup(user):
 
 @needs_training
 def test_a_name_is_never_an_option():
-    from examiner_training.cli import _parser
+    from examiner_training.cli import build_parser
 
     request = TrainingRequest(command="recalibrate", collection="-x", out="out.onnx", name="--help", model="in.onnx")
-    options = _parser().parse_args(request.arguments())
+    options = build_parser().parse_args(request.arguments())
     assert (options.name, options.collection, options.model) == ("--help", Path("-x"), Path("in.onnx"))
 
 

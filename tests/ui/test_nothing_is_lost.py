@@ -11,16 +11,16 @@ from examiner_app.actions.details import parse_scale
 from examiner_app.case import edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.workflow.intake import arrivals, enrolments, take_in
+from examiner_app.workflow.intake import arrivals, enrolments, import_files
 from examiner_app.workflow.sample import is_untouched_sample, start_sample
 from examiner_app.workflow.task import Cancelled, Task
 
 
 def test_a_recovered_sample_with_work_in_it_is_not_deleted_unasked(start, scans, tmp_path):
     with Case.create(tmp_path / "sample.examiner") as case:
-        take_in(case, start_sample(case)[:1])
+        import_files(case, start_sample(case)[:1])
         assert is_untouched_sample(case)
-        take_in(case, arrivals([scans / "letter.png"]))
+        import_files(case, arrivals([scans / "letter.png"]))
     (tmp_path / "settings" / "unnamed cases").mkdir(parents=True)
     kept = shutil.move(case.path, tmp_path / "settings" / "unnamed cases" / "unnamed-1.examiner")
     user = start()
@@ -47,7 +47,7 @@ def test_an_interrupted_import_is_shown_on_opening_and_resumed(start, scans, tmp
     (tmp_path / "statement.docx").write_bytes(b"PK\x03\x04")
     handed = arrivals([tmp_path / "statement.docx", scans / "letter.png"]) + enrolments(scans / "known")[::2]
     with Case.create(tmp_path / "cut.examiner") as case, pytest.raises(Cancelled):
-        take_in(case, handed, task, lambda *_: task.stop.set())
+        import_files(case, handed, task, lambda *_: task.stop.set())
     user = start(case.path)
     messages = user.window.messages
     assert "3 files still to add" in messages.interrupted.message.text()

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QPushButton
 
 from examiner_app.case.verify import verify
-from examiner_app.ui.page.canvas import Canvas
+from examiner_app.ui.page.canvas import ZoomCanvas
 
 LEFT_ALONE = {
     "quit",
@@ -57,7 +57,7 @@ def use_at_random(user, rng, steps, scan):
                     each for name, each in window.commands.all.items() if each.isEnabled() and name not in LEFT_ALONE
                 ]
                 rng.choice(offered).trigger()
-            elif roll < 0.65 and (canvas := one_of(Canvas)):
+            elif roll < 0.65 and (canvas := one_of(ZoomCanvas)):
                 start = somewhere(canvas)
                 end = rng.choice([start, somewhere(canvas)])
                 QTest.mousePress(canvas, Qt.MouseButton.LeftButton, keys, start)

@@ -15,13 +15,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QTableView, QTreeView, QWidget
 
 from examiner_app.actions.workspaces import WORKSPACES
-from examiner_app.case import edits, opinions, page_edits, review
-from examiner_app.case.bench_records import Excerpt, Figure
-from examiner_app.case.contents import Change, Step
+from examiner_app.case import edits, review
+from examiner_app.case.edits import page_edits
 from examiner_app.case.file import Case
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.worksheet import USUAL_GRADES
 from examiner_app.case.records import Measurement
+from examiner_app.case.records.bench import Excerpt, Figure
+from examiner_app.case.records.contents import Change, Step
 from examiner_app.case.verify import verify
-from examiner_app.case.worksheet import USUAL_GRADES
 from examiner_app.cli.main import main
 
 SCREEN = 1366, 700
@@ -212,7 +214,7 @@ def a_series(user, folder, late, look=lambda name, widget: None):
     user.click(panel.reaffirm)
     front, *rest = issue(user, "series 2.pdf", {"Why it replaces report 1": "One more letter arrived."})
     assert not missing(front, "Number 2", "replaces report 1", "One more letter arrived.")
-    assert opinions.MOVED_ON not in front and not user.window.messages.overtaken.isVisible()
+    assert opinions.EVIDENCE_CHANGED not in front and not user.window.messages.overtaken.isVisible()
     assert "Group 1 is by one hand." in " ".join(rest) and late.name in " ".join(rest)
 
     with user.choosing(user.folder / "copy.examiner"), user.answering("Continue"):
@@ -282,7 +284,9 @@ def a_review(user, path, author, look=lambda name, widget: None):
     with dialogs(enter, sign, sign):
         press("Alt+R", "F")
     user.wait()
-    assert author in on_screen(user.window) and not review.unsigned(user.contents, review.latest_review(user.contents))
+    assert author in on_screen(user.window) and not review.unsigned_examiners(
+        user.contents, review.latest_review(user.contents)
+    )
     assert not user.session.history.undo_title
 
     def read(preview):

@@ -8,11 +8,11 @@ from PySide6.QtTest import QTest
 
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.workflow.intake import take_in
+from examiner_app.workflow.intake import import_files
 from examiner_app.workflow.sample import is_untouched_sample, start_sample
 from examiner_app.workflow.signatures import examine_signatures
 from examiner_app.workflow.task import Task
-from examiner_training.signatures.forms import on_a_page
+from examiner_training.signatures.printed_forms import place_on_form
 from examiner_training.synthetic import sign
 
 
@@ -20,7 +20,7 @@ from examiner_training.synthetic import sign
 def signed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("signed")
     (folder / "Testator").mkdir()
-    contract, _ = on_a_page(255 - sign(0, 51, imitated=True), np.random.default_rng(1))
+    contract, _ = place_on_form(255 - sign(0, 51, imitated=True), np.random.default_rng(1))
     pictures = {f"Testator/202{4 - seed}-01-15 cheque": sign(0, seed) for seed in range(4)}
     pictures |= {"contract": contract, "pasted": np.pad(sign(0, 2), 30, "edge")}
     sheet = np.full((2400, 1700), 255, np.uint8)
@@ -133,7 +133,7 @@ def test_a_lasso_takes_a_signature_out_of_a_handwritten_letter(at_work):
 
 def test_the_samples_signatures_are_genuine_imitated_and_pasted(tmp_path):
     with Case.create(tmp_path / "sample.examiner") as case:
-        take_in(case, [each for each in start_sample(case) if each.signature])
+        import_files(case, [each for each in start_sample(case) if each.signature])
         examine_signatures(Holdings(case), Task())
         genuine, imitated, pasted = case.contents.results
         assert genuine.candidates[0].log10_lr > 0.5 and imitated.candidates[0].log10_lr < -0.5

@@ -10,20 +10,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from examiner_app.case import edits, page_edits
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits
+from examiner_app.case.figures.pictures import crop
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.pictures import crop
-from examiner_app.case.records import PageSize, Place
+from examiner_app.case.records import PageSize, WordPlace
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.layout.geometry import apply, corners, turning
+from examiner_app.layout.geometry import box_corners, rotation_matrix, transform_points
 from examiner_app.scans import images
 from examiner_app.scans.page import Page
-from examiner_app.workflow import examine, overlays, reading
+from examiner_app.workflow import examine, inference, overlays
 from examiner_app.workflow.describe import describe_scan
-from examiner_app.workflow.intake import Arrival, enrolments, take_in
+from examiner_app.workflow.intake import Arrival, enrolments, import_files
 from examiner_training.synthetic import write_page
 
 
@@ -72,7 +73,7 @@ def test_only_what_an_edit_touched_is_read_again(holdings, model):
     case, exemplar = holdings.case, holdings.snapshot().known_inputs[0].document
     case.apply(page_edits.mask_region(case.contents, exemplar, 0, (0, 0, 300, 900)))
     assert "known writing" in holdings.snapshot().out_of_date(result_of(holdings))
-    with mock.patch.object(reading, "describe_scan", wraps=describe_scan) as describe:
+    with mock.patch.object(inference, "describe_scan", wraps=describe_scan) as describe:
         examine.examine(holdings, model)
         entries = len(case.trail())
         examine.examine(holdings, model)
@@ -83,13 +84,13 @@ def test_only_what_an_edit_touched_is_read_again(holdings, model):
 def test_a_reading_that_a_result_rests_on_outlives_later_edits(holdings, files, model):
     case, exemplar = holdings.case, holdings.snapshot().known_inputs[0].document
     examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])  # against the same exemplars as before
-    used = set(case.contents.readings)
+    used = set(case.contents.model_outputs)
     for width in (200, 300):
         for document in (exemplar, case.contents.questioned[-1].id):
             case.apply(page_edits.mask_region(case.contents, document, 0, (0, 0, width, 900)))
         examine.examine(holdings, model)
-        assert len(case.contents.readings) == len(used) + 2
-        used |= set(case.contents.readings)
+        assert len(case.contents.model_outputs) == len(used) + 2
+        used |= set(case.contents.model_outputs)
     assert len(used) == 8 and all(case.profile(key) for key in used)
 
 
@@ -110,7 +111,7 @@ def test_a_collection_out_of_reach_is_named_in_the_result(holdings, model, tmp_p
 def test_failures_are_returned_and_a_repeated_file_is_added_once(tmp_path, files):
     scans = [Arrival(tmp_path / "absent.png", "A"), Arrival(files / "Q.png"), Arrival(files / "Q.png")]
     with Case.create(tmp_path / "case.examiner") as case:
-        assert [(each.path.name, each.repeated) for each in take_in(case, scans)] == [
+        assert [(each.path.name, each.repeated) for each in import_files(case, scans)] == [
             ("absent.png", False),
             ("Q.png", True),
         ]
@@ -141,8 +142,8 @@ def test_a_map_lands_where_its_word_stands(degrees):
 @given(st.floats(-180, 180))
 def test_a_crop_has_the_page_s_own_pixels_turned_by_the_nearest_quarter(degrees):
     pixels = np.random.default_rng(0).integers(256, size=(250, 300), dtype=np.uint8)
-    quad = apply(turning(-degrees), corners((0, 0, 100, 30)))
-    place = Place(document="", original="", page=0, box=(200, 100, 100, 50), quad=quad.tolist())
+    quad = transform_points(rotation_matrix(-degrees), box_corners((0, 0, 100, 30)))
+    place = WordPlace(document="", original="", page=0, box=(200, 100, 100, 50), quad=quad.tolist())
     picture, quarters = crop(Page(pixels, 600, 500), place), degrees / 90
     turns = {round(quarters - 0.001), round(quarters + 0.001)}
     assert picture.share == 0.5
@@ -181,7 +182,7 @@ def test_a_dropped_page_is_decoded_once(holdings, files, model):
     with mock.patch.object(images, "_decode", wraps=images._decode) as decode:
         examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])
     assert decode.call_count == 1
-    assert holdings.case.contents.reading(holdings.case.contents.questioned[-1].id).words > 4
+    assert holdings.case.contents.model_output(holdings.case.contents.questioned[-1].id).words > 4
 
 
 def test_a_long_import_is_ranked_along_the_way(tmp_path, files, model, monkeypatch):

@@ -13,17 +13,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from examiner_app.case import edits, volumes
+from examiner_app.case import edits
+from examiner_app.case.collections import volumes
+from examiner_app.case.collections.large_collection import LargeCollection
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.large_collection import LargeCollection
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.engine.model import Model
-from examiner_app.engine.pooling import unit
+from examiner_app.engine.pooling import l2_normalize
 from examiner_app.evidence import outcome, ranking
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.evidence.shortlist import FIGURES, best_first, entries_of, rough_scores
+from examiner_app.evidence.shortlist import ENTRY_FIELDS, approximate_scores, best_first, index_entries
 from examiner_app.workflow import collecting, examine, intake
 from examiner_app.workflow.describe import describe_scan
 from examiner_training.synthetic import write_page
@@ -47,7 +48,7 @@ def made(tmp_path_factory, model):
         save(folder / "known" / f"Writer {writer}" / "page.png", writer, writer)
     save(folder / "letter.png", 2, 99)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(collecting, "WRITERS_A_FILE", 3)
+        patch.setattr(collecting, "WRITERS_PER_FILE", 3)
         collecting.collect(folder / "lab", model, intake.enrolments(folder / "known"))
     return folder
 
@@ -55,7 +56,7 @@ def made(tmp_path_factory, model):
 @pytest.fixture
 def lab(made, tmp_path, monkeypatch):
     """Seven writers in three files, of whom four are scored and three listed."""
-    monkeypatch.setattr(collecting, "WRITERS_A_FILE", 3)
+    monkeypatch.setattr(collecting, "WRITERS_PER_FILE", 3)
     monkeypatch.setattr(LargeCollection.closest, "__defaults__", (4,))
     monkeypatch.setattr(ranking, "LISTED", 3)
     monkeypatch.setattr(outcome, "CROWDED", np.inf)  # drawn hands share their letters, which that guard notices
@@ -101,7 +102,7 @@ def test_a_case_keeps_only_its_shortlist_at_hand_and_stays_current(case, model):
     assert (len(snapshot.contents.writers), snapshot.known.writers) == (3, 7)
     assert not snapshot.out_of_date(result_of(case), model.sha256)
     exemplar = snapshot.contents.documents[first.exemplars[0]]
-    assert holdings.description(holdings.reading(exemplar.id, model.sha256)).words
+    assert holdings.description(holdings.model_output(exemplar.id, model.sha256)).words
     assert holdings.thumbnail(exemplar.id, snapshot.contents.exhibit_of(exemplar.id).sha256, 0)
     entries = len(case.trail())
     examine.examine(holdings, model)
@@ -112,14 +113,16 @@ def test_a_very_large_search_names_no_lead_and_says_what_chance_would_give(lab, 
     monkeypatch.setattr(LargeCollection, "writers", 1_000_000)
     result = identify(capsys, lab, made / "letter.png")
     assert result["outcome"] == "no-lead" and "shortlist from 1,000,000 writers" in result["reason"]
-    chances = [each["by_chance"] for each in result["candidates"]]
-    assert chances == sorted(chances) and 100 < chances[0] < 1000
+    probabilities = [each["by_chance"] for each in result["candidates"]]
+    assert probabilities == sorted(probabilities) and 100 < probabilities[0] < 1000
     third, latin = result["candidates"][2], model.card.scope.between("Latin", "Latin")
     amount = min(
         describe_scan(model, each.read_bytes()).profile.amount
         for each in (made / "letter.png", made / "known" / third["writer"] / "page.png")
     )
-    assert chances[0] < chances[2] == pytest.approx(1_000_000 * latin.stranger_rate(third["log10_lr"], amount))
+    assert (
+        probabilities[0] < probabilities[2] == pytest.approx(1_000_000 * latin.stranger_rate(third["log10_lr"], amount))
+    )
 
 
 def test_a_writer_s_new_page_goes_to_that_writer_and_a_copy_is_found(lab, made, tmp_path, case, model, capsys):
@@ -185,7 +188,7 @@ def test_a_file_altered_behind_its_date_is_not_searched(lab, made, capsys, state
 
 def test_exemplars_that_the_model_has_not_read_are_counted_until_they_are(lab, tmp_path, case, model):
     with Case.open(lab / "00003.examiner") as volume:
-        intake.take_in(volume, [intake.Arrival(save(tmp_path / "new.png", 9, 1), "Writer 9")])
+        intake.import_files(volume, [intake.Arrival(save(tmp_path / "new.png", 9, 1), "Writer 9")])
     examine.examine(Holdings(case), model)
     assert any("1 exemplar took no part" in each.message for each in result_of(case).warnings)
     collecting.collect(lab, model, [])
@@ -196,7 +199,7 @@ def test_exemplars_that_the_model_has_not_read_are_counted_until_they_are(lab, t
 def test_one_file_of_many_writers_is_indexed_too_and_in_memory_where_it_cannot_be_written(
     lab, made, tmp_path, model, monkeypatch
 ):
-    monkeypatch.setattr(volumes, "MOST_READ_WHOLE", 2)
+    monkeypatch.setattr(volumes, "MAX_UNINDEXED_WRITERS", 2)
     monkeypatch.setattr("os.access", lambda path, mode: not str(path).endswith(".index"))
     with Case.create(tmp_path / "other.examiner") as case:
         case.apply(edits.add_collection(case.contents, lab / "00001.examiner"))
@@ -218,7 +221,9 @@ def test_the_quick_look_keeps_the_exact_order_s_first_few(model, pattern, seed):
     rng, cohort, scope = np.random.default_rng(seed), model.back_end.cohort, model.card.scope
 
     def profile(near):
-        vector = np.append(unit(cohort[[near, rng.integers(len(cohort))]].sum(0)), np.float32(rng.normal(0, 0.02)))
+        vector = np.append(
+            l2_normalize(cohort[[near, rng.integers(len(cohort))]].sum(0)), np.float32(rng.normal(0, 0.02))
+        )
         return replace(pattern, vector=vector, amount=float(rng.uniform(3, 90)))
 
     known, questioned = {n: {f"{n} {k}": profile(n % 9) for k in range(1 + n % 3)} for n in range(40)}, profile(0)
@@ -226,10 +231,10 @@ def test_the_quick_look_keeps_the_exact_order_s_first_few(model, pattern, seed):
         questioned, fingerprint=replace(pattern.fingerprint, thumbnails=pattern.fingerprint.thumbnails[:, ::-1].copy())
     )
     codes, figures = zip(
-        *(entry for n, own in known.items() for entry in entries_of(n, list(own.values()), scope)), strict=True
+        *(entry for n, own in known.items() for entry in index_entries(n, list(own.values()), scope)), strict=True
     )
-    figures = np.array(list(figures), FIGURES)
-    scores = rough_scores(np.array(codes), figures, questioned.vector[None])[:, 0]
+    figures = np.array(list(figures), ENTRY_FIELDS)
+    scores = approximate_scores(np.array(codes), figures, questioned.vector[None])[:, 0]
     picked = list(dict.fromkeys(figures["writer"][best_first(scores, figures, questioned, scope)].tolist()))[:12]
     exact = KnownWriters(
         {

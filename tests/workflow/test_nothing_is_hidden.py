@@ -14,7 +14,8 @@ import pytest
 from PIL import Image
 
 from examiner_app import provenance
-from examiner_app.case import edits, page_edits
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
@@ -25,7 +26,7 @@ from examiner_app.report.exports import write_csv, write_json
 from examiner_app.runtime import Device
 from examiner_app.scans.page import ScanError
 from examiner_app.workflow.examine import examine, import_and_examine
-from examiner_app.workflow.intake import Arrival, arrivals, enrolments, take_in
+from examiner_app.workflow.intake import Arrival, arrivals, enrolments, import_files
 from examiner_app.workflow.task import Cancelled, Task
 from examiner_training.synthetic import write_page
 
@@ -102,9 +103,9 @@ def test_a_damaged_reading_is_made_again(path, model, part):
     with Case.open(path) as case:
         holdings, key = Holdings(case), next(iter(case.contents.documents))
         with pytest.raises(CaseError, match="makes it again"):
-            holdings.description(case.contents.reading(key))
+            holdings.description(case.contents.model_output(key))
         examine(holdings, model)
-        assert holdings.description(case.contents.reading(key)).words and case.alterations
+        assert holdings.description(case.contents.model_output(key)).words and case.alterations
 
 
 def test_ranking_makes_a_damaged_profile_again_by_itself(path, model):
@@ -121,7 +122,9 @@ def test_ranking_makes_a_damaged_profile_again_by_itself(path, model):
 def test_an_interrupted_import_is_recorded_shown_and_resumed(scans, tmp_path, capsys):
     path, task = tmp_path / "cut.examiner", Task()
     with Case.create(path) as case, pytest.raises(Cancelled):
-        take_in(case, arrivals([scans / "letter.png"]) + enrolments(scans / "known"), task, lambda *_: task.stop.set())
+        import_files(
+            case, arrivals([scans / "letter.png"]) + enrolments(scans / "known"), task, lambda *_: task.stop.set()
+        )
     assert examiner("report", path, tmp_path / "out.csv") == 1
     assert "A/a.png: The import was interrupted" in capsys.readouterr().err
     assert "B/b.png" in rows_of(tmp_path / "out.csv")[0]["not_added"]
@@ -151,7 +154,7 @@ def test_names_that_differ_stay_apart_and_spellings_of_one_do_not(scans, tmp_pat
         (tmp_path / "known" / name).mkdir(parents=True)
         Image.new("L", (40, 40), number).save(tmp_path / "known" / name / "a.png")
     with Case.create(tmp_path / "names.examiner") as case:
-        assert not take_in(case, enrolments(tmp_path / "known"))
+        assert not import_files(case, enrolments(tmp_path / "known"))
         found = {case.contents.name(key): len(own) for key, own in case.contents.exemplars.items()}
     assert found == {"M\\xfcller": 1, "M\\xf6ller": 1, "Ren\u00e9": 2, "a\\u202eb": 1}
 
@@ -176,12 +179,12 @@ def test_a_report_does_not_appear_unless_the_trail_has_it(path):
 
 def test_lack_of_memory_is_not_held_against_a_document(path, scans, model):
     with Case.open(path) as case:
-        take_in(case, [Arrival(scans / "known" / "A" / "a.png")])
-        short = mock.patch("examiner_app.workflow.describe.lay_out", side_effect=MemoryError)
+        import_files(case, [Arrival(scans / "known" / "A" / "a.png")])
+        short = mock.patch("examiner_app.workflow.describe.analyse_layout", side_effect=MemoryError)
         with short, pytest.raises(ScanError, match=r"a\.png: There is not enough free memory"):
             examine(Holdings(case), model)
         examine(Holdings(case), model)
-        assert case.contents.reading(case.contents.questioned[-1].id).words > 4
+        assert case.contents.model_output(case.contents.questioned[-1].id).words > 4
 
 
 def test_a_collection_s_path_is_never_an_endless_error_nor_an_unasked_contact(path):
@@ -198,10 +201,12 @@ def test_a_collection_s_path_is_never_an_endless_error_nor_an_unasked_contact(pa
 def test_the_overlay_is_that_of_the_model_behind_the_ranking(path, model):
     with Case.open(path) as case:
         holdings, letter = Holdings(case), case.contents.questioned[0].id
-        with mock.patch("examiner_app.workflow.describe.lay_out", side_effect=AssertionError("it is stored once")):
+        with mock.patch(
+            "examiner_app.workflow.describe.analyse_layout", side_effect=AssertionError("it is stored once")
+        ):
             examine(holdings, Model.load(OTHER_MODEL, "cpu"))
         examine(holdings, model)
-        assert {case.contents.reading(key).model for key in case.contents.documents} == {model.sha256}
+        assert {case.contents.model_output(key).model for key in case.contents.documents} == {model.sha256}
         assert case.contents.rankings[letter].provenance.model == model.sha256
 
 
@@ -230,7 +235,7 @@ def test_identify_words_its_ratios_on_the_case_s_scale(path, scans, capsys):
 def test_masked_word_boxes_are_out_of_use_and_the_others_keep_their_ids(path, model):
     with Case.open(path) as case:
         holdings, key = Holdings(case), case.contents.questioned[0].id
-        (before,) = holdings.description(case.contents.reading(key)).pages
+        (before,) = holdings.description(case.contents.model_output(key)).pages
         boxes, (x, y, width, height) = [word.box for word in before.words], before.words[0].box
         left, top, wide, high = boxes[1]
         case.apply(
@@ -238,7 +243,7 @@ def test_masked_word_boxes_are_out_of_use_and_the_others_keep_their_ids(path, mo
         )
         case.apply(page_edits.mask_region(case.contents, key, 0, (x, y, width * 2 // 3, height)))
         examine(holdings, model)
-        (after,) = holdings.description(case.contents.reading(key)).pages
+        (after,) = holdings.description(case.contents.model_output(key)).pages
     assert [word.id for word in after.words] == [word.id for word in before.words[1:]]
     assert [each.id for each in (*after.lines, *after.regions)] == [
         each.id for each in (*before.lines, *before.regions)
@@ -258,11 +263,11 @@ def test_a_change_to_anything_that_made_a_result_dates_it(path, monkeypatch, par
 
 def test_a_change_to_the_text_of_the_source_dates_nothing(path, monkeypatch):
     with Case.open(path) as case:
-        keys = provenance.reading_method(), provenance.ranking_key(), provenance.signature_key()
+        keys = provenance.description_key(), provenance.ranking_key(), provenance.signature_key()
         for package in provenance.PACKAGES:
-            monkeypatch.setitem(provenance.method(), package, "changed")
+            monkeypatch.setitem(provenance.source_digests(), package, "changed")
         assert not Holdings(case).snapshot().out_of_date(case.contents.results[0])
-        assert keys == (provenance.reading_method(), provenance.ranking_key(), provenance.signature_key())
+        assert keys == (provenance.description_key(), provenance.ranking_key(), provenance.signature_key())
 
 
 def test_a_changed_line_of_source_changes_the_digest(tmp_path, monkeypatch):
@@ -270,8 +275,8 @@ def test_a_changed_line_of_source_changes_the_digest(tmp_path, monkeypatch):
     with (copy / "layout" / "ruling.py").open("a") as file:
         file.write("CELLS = 12\n")
     monkeypatch.setattr(provenance, "__file__", str(copy / "provenance.py"))
-    changed = provenance.method.__wrapped__()
-    assert [name for name, digest in provenance.method().items() if changed[name] != digest] == ["layout"]
+    changed = provenance.source_digests.__wrapped__()
+    assert [name for name, digest in provenance.source_digests().items() if changed[name] != digest] == ["layout"]
 
 
 def test_provenance_names_the_device_that_read(path, model, monkeypatch):

@@ -14,17 +14,17 @@ import pytest
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.engine.model import Model, shipped_model
-from examiner_app.layout.stored import layouts_to_bytes
+from examiner_app.layout.serialization import layouts_to_bytes
 from examiner_app.runtime import Device
-from examiner_app.scans.page import OutOfMemory, ScanError
+from examiner_app.scans.page import PageMemoryError, ScanError
 from examiner_app.scans.read import read_page
+from examiner_app.workflow import inference
 from examiner_app.workflow import processes as module
-from examiner_app.workflow import reading
 from examiner_app.workflow.batch import for_each_file
 from examiner_app.workflow.describe import describe_scan, lay_out_scan
 from examiner_app.workflow.examine import import_and_examine
 from examiner_app.workflow.intake import arrivals
-from examiner_app.workflow.processes import LEAST_FILES, Processes
+from examiner_app.workflow.processes import MIN_FILES_FOR_WORKERS, WorkerProcesses
 from examiner_training.synthetic import write_page
 
 SCAN = cv2.imencode(".png", write_page(1, 1, lines=2).pixels)[1].tobytes()
@@ -41,8 +41,8 @@ def model():
 
 @pytest.fixture
 def processes(monkeypatch):
-    monkeypatch.setattr(module, "workers", lambda: 2)
-    with closing(Processes()) as made:
+    monkeypatch.setattr(module, "worker_count", lambda: 2)
+    with closing(WorkerProcesses()) as made:
         made.allowed = True
         yield made
     assert not multiprocessing.active_children()
@@ -50,19 +50,19 @@ def processes(monkeypatch):
 
 @pytest.fixture
 def ready(processes):
-    processes.expect(LEAST_FILES)
+    processes.expect(MIN_FILES_FOR_WORKERS)
     assert processes._workers[0].pipe.poll(120)
     return processes
 
 
 def test_a_few_files_start_no_process(processes):
-    processes.expect(LEAST_FILES - 1)
+    processes.expect(MIN_FILES_FOR_WORKERS - 1)
     assert stored(processes.lay_out(SCAN)) == stored(lay_out_scan(SCAN)) and not multiprocessing.active_children()
 
 
 def test_a_program_that_imports_examiner_is_never_run_again(processes):
-    processes.allowed = Processes().allowed
-    processes.expect(10 * LEAST_FILES)
+    processes.allowed = WorkerProcesses().allowed
+    processes.expect(10 * MIN_FILES_FOR_WORKERS)
     assert not multiprocessing.active_children()
 
 
@@ -83,10 +83,10 @@ def test_a_refusal_keeps_its_words_and_its_kind(ready, monkeypatch):
     assert str(there.value) == str(here.value)
 
     def starved(scan):
-        raise OutOfMemory(0)
+        raise PageMemoryError(0)
 
     monkeypatch.setattr(module, "lay_out_scan", starved)
-    with pytest.raises(OutOfMemory):
+    with pytest.raises(PageMemoryError):
         ready.lay_out(SCAN[:900])
 
 
@@ -130,7 +130,7 @@ def test_an_interrupt_does_not_wait_for_a_stuck_process(ready, tmp_path):
 
 
 def test_an_import_uses_them_and_ends_them(ready, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "processes", ready)
+    monkeypatch.setattr(inference, "processes", ready)
     here, lay_out = [], module.lay_out_scan
     monkeypatch.setattr(module, "lay_out_scan", lambda scan: here.append(scan) or lay_out(scan))
     for number in range(3):
@@ -138,7 +138,7 @@ def test_an_import_uses_them_and_ends_them(ready, model, tmp_path, monkeypatch):
     scans = arrivals([tmp_path])
     with Case.create(tmp_path / "case.examiner") as case:
         assert import_and_examine(Holdings(case), model, scans) == []
-        assert [case.contents.reading(key).words > 4 for key in case.contents.documents] == [True] * 3
+        assert [case.contents.model_output(key).words > 4 for key in case.contents.documents] == [True] * 3
     assert len(here) < 3 and not multiprocessing.active_children()
 
 
@@ -153,5 +153,5 @@ def test_with_a_gpu_they_only_lay_out(ready, model, monkeypatch):
 def test_a_process_with_other_code_is_not_used(ready, monkeypatch):
     monkeypatch.setattr(module, "lay_out_scan", lambda scan: ["laid out here"])
     assert ready.lay_out(SCAN) != ["laid out here"]
-    monkeypatch.setattr(module, "method", lambda: {"layout": "before the upgrade"})
+    monkeypatch.setattr(module, "source_digests", lambda: {"layout": "before the upgrade"})
     assert ready.lay_out(SCAN) == ["laid out here"]

@@ -1,9 +1,10 @@
 import pytest
 
-from examiner_app.case import edits, page_edits
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits
 from examiner_app.case.file import Case
 from examiner_app.report.exports import write_csv
-from examiner_app.workflow.intake import take_in
+from examiner_app.workflow.intake import import_files
 from examiner_app.workflow.sample import is_untouched_sample, start_sample
 
 WORK = {
@@ -16,7 +17,7 @@ WORK = {
 @pytest.mark.parametrize("work", WORK)
 def test_any_work_makes_the_sample_worth_keeping(tmp_path, work):
     with Case.create(tmp_path / "sample.examiner") as case:
-        take_in(case, start_sample(case)[:1])
+        import_files(case, start_sample(case)[:1])
         assert is_untouched_sample(case)
         WORK[work](case)
         assert not is_untouched_sample(case)

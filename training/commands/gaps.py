@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import TrainingError
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import add_collection_arguments, check_output, non_negative
 
 SUMMARY = "fit and print the weights that judge gaps between words, or train the gap network with --out"
@@ -20,9 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--minutes", type=non_negative, default=8.0, help="how long to train the network")
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Print the contents of `resources/gap-weights.json` as the last line, or train and export the gap network."""
-    from examiner_app.scans.files import scans_in
+    from examiner_app.scans.files import find_scans
 
     from ..data.truth import read_truth
     from ..gaps import calibrate_gap_network, fit_gap_weights, gap_task, read_gaps
@@ -30,7 +30,7 @@ def run(options: Namespace, progress: Progress) -> None:
     from ..trainer import train_for_minutes
 
     truth = read_truth(options.truth, text_matters=False)
-    if not (scans := [scan for scan in scans_in(options.collection) if scan.stem in truth]):
+    if not (scans := [scan for scan in find_scans(options.collection) if scan.stem in truth]):
         raise TrainingError("None of the collection's scans is named in the tables.")
     if options.out:
         check_output(options.out)

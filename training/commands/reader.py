@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import (
     add_card_arguments,
     add_collection_arguments,
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_card_arguments(parser)
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Make a text recogniser from transcribed writing."""
     from ..reader.pipeline import build_recognizer
 

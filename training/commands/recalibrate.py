@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import (
     add_collection_arguments,
     add_other_populations_argument,
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number, default=0, help="the seed for simulated pens, papers and flaws")
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Write a copy of the model that is calibrated on the collection."""
     from ..existing import recalibrate
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import add_collection_arguments, add_small_network_arguments, check_output, font_files
 
 SUMMARY = "train the network that separates a signature from lines, print and stamps"
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_small_network_arguments(parser)
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Train and export the signature ink network, without the signers who calibrate the signature model."""
     from ..ink.train import INPUT_SHAPE
     from ..signatures.background_removal import signature_ink_task

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import add_collection_arguments, add_device_argument, add_output_arguments, check_output
 
 SUMMARY = "train, calibrate and validate the signature model; --minutes 0 only calibrates and validates"
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--terms", default="", help="the collection's terms of use, for the card")
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Make a signature model from a collection of signers."""
     from ..signatures.pipeline import build_signature_model
 

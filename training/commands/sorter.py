@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import add_collection_arguments, add_small_network_arguments, font_files, words_folder
 
 SUMMARY = "train the word classifier, which tells handwriting from print and clutter"
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_small_network_arguments(parser)
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Train and export the word classifier."""
     from ..inventory import read_handwriting
     from ..small_networks import export_small_network

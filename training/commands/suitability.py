@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import TrainingError
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import add_collection_arguments, add_small_network_arguments, font_files, words_folder
 
 SUMMARY = "train the network that identifies the script and measures the damage of a copy"
@@ -19,9 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--leave-out", nargs="+", default=[], metavar="KIND", help="flaws and scripts kept for testing")
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Train the suitability network, and export it with 8-bit weights."""
-    from examiner_app.layout.model import SCRIPTS
+    from examiner_app.layout.elements import SCRIPTS
 
     from ..data.flaws import FLAWS
     from ..inventory import read_handwriting, without_calibration_writers

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import add_collection_arguments, add_device_argument, whole_number, words_folder
 
 SUMMARY = "reproduce the tables of one of the two papers"
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(out=None)
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Train the paper's networks, and print their results as Markdown."""
     from ..papers.closed_set import closed_set
     from ..papers.grn_tables import grn_tables

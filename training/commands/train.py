@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import (
     add_card_arguments,
     add_collection_arguments,
@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     paper.add_argument("--no-attention", dest="attention", action="store_const", const=False, help="omit the masks")
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Make a handwriting model from a collection."""
     from ..processes import distributed_context
     from ..recipes import network_options, recipe_for

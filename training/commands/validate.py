@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import TrainingError
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .common import add_collection_arguments, words_folder
 
 SUMMARY = "measure a handwriting model on writers that it was not trained on"
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--no-page-branch", dest="page_branch", action="store_false", help="use a GRN's words alone")
 
 
-def run(options: Namespace, progress: Progress) -> None:
+def run(options: Namespace, progress: ProgressReporter) -> None:
     """Measure the model on the collection, and write the report."""
     from ..existing import validate
 

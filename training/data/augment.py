@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
-from examiner_app.layout.pen import depth_in_ink, standard_pen
+from examiner_app.layout.geometry import box_corners, fit_to_frame, rotation_matrix, scaling_matrix, warp_image
+from examiner_app.layout.pen import normalize_stroke_width, signed_edge_distance
 
 
 @dataclass(frozen=True)
-class Conditions:
+class WritingConditions:
     """The pen, scanner and size that the words of one document share. Lengths are in pixels at the fine resolution."""
 
     scale: float = 1.0
@@ -38,17 +38,19 @@ class Conditions:
     def shape_change(self) -> np.ndarray:
         """Return the 3 by 3 matrix that applies the slant, stretch, scale and rotation."""
         sheared = np.array([[1, -self.slant, 0], [0, 1, 0], [0, 0, 1]])
-        return turning(self.turn) @ scaling(self.scale * self.stretch, self.scale / self.stretch) @ sheared
+        return (
+            rotation_matrix(self.turn) @ scaling_matrix(self.scale * self.stretch, self.scale / self.stretch) @ sheared
+        )
 
 
-def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) -> Conditions:
+def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) -> WritingConditions:
     """Draw an ordinary pen, scanner and size. `size_spread` is the standard deviation of the log of the scale."""
 
     def sometimes(probability: float, low: float, high: float) -> float:
         return float(rng.uniform(low, high)) if rng.random() < probability else 0.0
 
     coarse = 1 + sometimes(0.2, 0.3, 1.3)
-    return Conditions(
+    return WritingConditions(
         scale=float(np.exp(np.clip(rng.normal(), -2.5, 2.5) * size_spread)),
         stretch=float(np.exp(rng.normal(0, 0.025))),
         turn=float(rng.normal(0, 1.0)),
@@ -61,7 +63,7 @@ def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) ->
     )
 
 
-def on_a_poor_copy(conditions: Conditions, rng: np.random.Generator) -> Conditions:
+def degrade_conditions(conditions: WritingConditions, rng: np.random.Generator) -> WritingConditions:
     """Add one kind of poor reproduction to the conditions: blur, broken strokes or litter."""
     kind = rng.integers(3)
     if kind == 0:
@@ -71,14 +73,14 @@ def on_a_poor_copy(conditions: Conditions, rng: np.random.Generator) -> Conditio
     return replace(conditions, litter=rng.uniform(0.5, 4))
 
 
-def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+def augment_word(word: np.ndarray, conditions: WritingConditions, rng: np.random.Generator) -> np.ndarray:
     """Redraw a word's binary mask, which is at the fine resolution, as it would look under these conditions."""
     ink = cv2.copyMakeBorder(word, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
     if conditions.nib:
         reach = np.array([np.cos(conditions.nib_angle), np.sin(conditions.nib_angle)]) * conditions.nib / 2
         ends = np.round([3 - reach, 3 + reach]).astype(np.int32)
         ink = cv2.dilate(ink, cv2.polylines(np.zeros((7, 7), np.uint8), [ends], False, 1))
-    depth = depth_in_ink(ink)
+    depth = signed_edge_distance(ink)
     if conditions.widen < 0:
         depth -= np.clip(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 0.9, 0, -conditions.widen)
     else:
@@ -98,8 +100,8 @@ def rewritten(word: np.ndarray, conditions: Conditions, rng: np.random.Generator
         cover = np.minimum(0.8 * cover / peak, 1)
     if conditions.litter:
         _litter(cover, rng.poisson(conditions.litter * cover.shape[1] / 100), rng)
-    matrix, shape = framed(conditions.shape_change(), corners((2, 2, word.shape[1], word.shape[0])))
-    return (warp(cover, matrix, shape) > 0.48).view(np.uint8)
+    matrix, shape = fit_to_frame(conditions.shape_change(), box_corners((2, 2, word.shape[1], word.shape[0])))
+    return (warp_image(cover, matrix, shape) > 0.48).view(np.uint8)
 
 
 def _litter(cover: np.ndarray, count: int, rng: np.random.Generator) -> None:
@@ -110,6 +112,6 @@ def _litter(cover: np.ndarray, count: int, rng: np.random.Generator) -> None:
         cv2.line(cover, start.tolist(), end.tolist(), float(rng.random() < 0.7), int(rng.integers(1, 4)))
 
 
-def as_seen(word: np.ndarray, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+def augment_and_standardize(word: np.ndarray, conditions: WritingConditions, rng: np.random.Generator) -> np.ndarray:
     """Augment a word's mask, and then redraw it with the standard pen, as the layout does."""
-    return standard_pen(rewritten(word, conditions, rng))
+    return normalize_stroke_width(augment_word(word, conditions, rng))

@@ -14,16 +14,24 @@ import torch
 from torch import Tensor
 from torch.utils.data import IterableDataset, get_worker_info
 
-from examiner_app.engine.inputs import PIECE, composed, for_patch, page_patch, page_square, page_to_cut, square_of
+from examiner_app.engine.inputs import (
+    PIECE,
+    compose_page,
+    page_for_pieces,
+    page_patch,
+    page_square,
+    shrink_for_patch,
+    square_of,
+)
 from examiner_app.engine.normalization import Proportions, measure_proportions, transform_word
 from examiner_app.engine.strokes import WINDOW, trace
-from examiner_app.layout.geometry import shift, warp
-from examiner_app.layout.pen import FINE, standard_pen
-from examiner_app.layout.tiles import GAP, HEIGHT, PATCH, WIDTH, ribbon_of
+from examiner_app.layout.geometry import translation_matrix, warp_image
+from examiner_app.layout.pen import SUPERSAMPLING, normalize_stroke_width
+from examiner_app.layout.tiles import MOSAIC_SIDE, RIBBON_GAP, TILE_HEIGHT, TILE_WIDTH, build_ribbon
 
 from ..recipes import Recipe
-from .augment import Conditions, as_seen, on_a_poor_copy, random_conditions
-from .split import by_writer
+from .augment import WritingConditions, augment_and_standardize, degrade_conditions, random_conditions
+from .split import pages_by_writer
 from .store import StoredPage
 
 TILES_PER_PAGE = 2
@@ -61,7 +69,7 @@ class WriterBatch:
         return WriterBatch(tuple(tensor.pin_memory() for tensor in self.arguments), self.labels.pin_memory())
 
 
-class Batches(IterableDataset):
+class WriterBatches(IterableDataset):
     """An endless stream of augmented batches for a recipe's network, starting with the batch numbered `first`."""
 
     def __init__(
@@ -69,7 +77,7 @@ class Batches(IterableDataset):
     ) -> None:
         """With `by_label`, a word's page patch comes from any page of its writer, as it does in the GRN's paper."""
         self.recipe, self.seed, self.by_label, self.first = recipe, seed, by_label, 0
-        self.writers = [own for _, own in sorted(by_writer(pages).items())]
+        self.writers = [own for _, own in sorted(pages_by_writer(pages).items())]
         amounts = np.array([sum(page.amount for page in own) for own in self.writers])
         # Writers with more writing come up more often, but not in proportion.
         self.probabilities = np.minimum(amounts, np.percentile(amounts, 95)) ** 0.6
@@ -108,12 +116,14 @@ class Batches(IterableDataset):
         return self.writers[label][rng.integers(len(self.writers[label]))]
 
 
-def _conditions(rng: np.random.Generator) -> Conditions:
+def _conditions(rng: np.random.Generator) -> WritingConditions:
     conditions = random_conditions(rng)
-    return on_a_poor_copy(conditions, rng) if rng.random() < POOR_COPY_SHARE else conditions
+    return degrade_conditions(conditions, rng) if rng.random() < POOR_COPY_SHARE else conditions
 
 
-def _tile_batch(pages: list[StoredPage], hands: list[Conditions], rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+def _tile_batch(
+    pages: list[StoredPage], hands: list[WritingConditions], rng: np.random.Generator
+) -> tuple[np.ndarray, ...]:
     tiles = [_tiles(page, hand, rng) for page, hand in zip(pages, hands, strict=True)]
     patches = [_patch(pages[number], hands[number], rng) for number in range(0, len(pages), PAGE_BRANCH_EVERY)]
     index = np.full(len(pages), -1)
@@ -121,33 +131,39 @@ def _tile_batch(pages: list[StoredPage], hands: list[Conditions], rng: np.random
     return np.stack(patches)[:, None], np.concatenate(tiles)[:, None], np.repeat(index, TILES_PER_PAGE)
 
 
-def _patch(page: StoredPage, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+def _patch(page: StoredPage, conditions: WritingConditions, rng: np.random.Generator) -> np.ndarray:
     """Draw the patch of a word, a line or the page. Line spacing is varied, because the paper often determines it."""
     words, lines, middle = _patch_words(page), page.words().lines, int(rng.integers(len(page.words())))
     shown = ([middle], np.flatnonzero(lines == lines[middle]).tolist(), list(range(len(words))))[rng.integers(3)]
     origins = page.words().origins[shown] * _correction(page).diagonal()[:2]
     origins += np.outer(lines[shown], (0, rng.normal(0, 6)))
-    patch = page_patch([words[index] for index in shown], origins, PATCH, shown.index(middle))
-    about_middle = shift(PATCH / 2, PATCH / 2) @ conditions.shape_change() @ shift(-PATCH / 2, -PATCH / 2)
-    return warp(patch, about_middle, (PATCH, PATCH))
+    patch = page_patch([words[index] for index in shown], origins, MOSAIC_SIDE, shown.index(middle))
+    about_middle = (
+        translation_matrix(MOSAIC_SIDE / 2, MOSAIC_SIDE / 2)
+        @ conditions.shape_change()
+        @ translation_matrix(-MOSAIC_SIDE / 2, -MOSAIC_SIDE / 2)
+    )
+    return warp_image(patch, about_middle, (MOSAIC_SIDE, MOSAIC_SIDE))
 
 
-def _tiles(page: StoredPage, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+def _tiles(page: StoredPage, conditions: WritingConditions, rng: np.random.Generator) -> np.ndarray:
     words = page.words()
-    disguise = Conditions(slant=rng.normal(0, DISGUISED_SLANT), stretch=np.exp(rng.normal(0, DISGUISED_STRETCH)))
+    disguise = WritingConditions(slant=rng.normal(0, DISGUISED_SLANT), stretch=np.exp(rng.normal(0, DISGUISED_STRETCH)))
     conditions = replace(conditions, slant=disguise.slant, stretch=disguise.stretch)
     error = Proportions(*rng.normal(0, (SLANT_ERROR, WIDTH_ERROR)) * rng.choice((0.4, 1.4))).to_isotropic()
     correction = error @ _correction(page) @ np.linalg.inv(disguise.shape_change())
-    length, start = TILES_PER_PAGE * WIDTH, int(rng.integers(24))
+    length, start = TILES_PER_PAGE * TILE_WIDTH, int(rng.integers(24))
     drawn: list[np.ndarray] = []
-    while (room := start + length - sum(word.shape[1] + GAP for word in drawn)) > 0:
+    while (room := start + length - sum(word.shape[1] + RIBBON_GAP for word in drawn)) > 0:
         word = words[rng.integers(len(words))]
-        wanted = min(400, round(1.2 * FINE * room) + 40)  # Rewriting is slow, so little is drawn beyond the last tile.
+        wanted = min(
+            400, round(1.2 * SUPERSAMPLING * room) + 40
+        )  # Rewriting is slow, so little is drawn beyond the last tile.
         left = rng.integers(max(1, word.shape[1] - 400))
-        seen = as_seen(np.ascontiguousarray(word[:, left : left + wanted]), conditions, rng)
+        seen = augment_and_standardize(np.ascontiguousarray(word[:, left : left + wanted]), conditions, rng)
         drawn.append(transform_word(seen, correction)[0])
-    strip = np.concatenate(list(ribbon_of(drawn, list(rng.integers(-2, 3, len(drawn)))).tiles), axis=1)
-    return strip[:, start : start + length].reshape(HEIGHT, TILES_PER_PAGE, WIDTH).swapaxes(0, 1)
+    strip = np.concatenate(list(build_ribbon(drawn, list(rng.integers(-2, 3, len(drawn)))).tiles), axis=1)
+    return strip[:, start : start + length].reshape(TILE_HEIGHT, TILES_PER_PAGE, TILE_WIDTH).swapaxes(0, 1)
 
 
 def _piece(page: StoredPage, rng: np.random.Generator) -> np.ndarray:
@@ -168,24 +184,24 @@ def _correction(page: StoredPage) -> np.ndarray:
 
 @lru_cache(maxsize=2000)
 def _patch_words(page: StoredPage) -> list[np.ndarray]:
-    return [for_patch(transform_word(word, _correction(page))[0]) for word in standard_pen_words(page)]
+    return [shrink_for_patch(transform_word(word, _correction(page))[0]) for word in standard_pen_words(page)]
 
 
 @lru_cache(maxsize=500)
 def standard_pen_words(page: StoredPage) -> list[np.ndarray]:
     """Return the page's words redrawn with the standard pen."""
-    return [standard_pen(word) for word in page.words()]
+    return [normalize_stroke_width(word) for word in page.words()]
 
 
 @lru_cache(maxsize=500)
 def composed_page(page: StoredPage) -> np.ndarray:
     """Return an image of the page with all its words in place, drawn with the standard pen."""
-    return composed(standard_pen_words(page), page.words().origins)[0]
+    return compose_page(standard_pen_words(page), page.words().origins)[0]
 
 
 @lru_cache(maxsize=500)
 def _page_to_cut(page: StoredPage) -> np.ndarray:
-    return page_to_cut(composed_page(page))
+    return page_for_pieces(composed_page(page))
 
 
 @lru_cache(maxsize=500)

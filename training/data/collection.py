@@ -9,8 +9,8 @@ from pathlib import Path
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.layout.model import PageEdits
-from examiner_app.scans.files import read_file, scans_in, writers_in
+from examiner_app.layout.elements import PageEdits
+from examiner_app.scans.files import find_scans, find_scans_by_writer, read_scan_file
 from examiner_app.scans.page import ScanError
 
 from ..errors import TrainingError
@@ -58,14 +58,14 @@ def writer_source(writer: str) -> str:
 
 
 def _from_folder(folder: Path) -> TrainingCollection:
-    writers = writers_in(folder)
+    writers = find_scans_by_writer(folder)
     files = [file for scans in writers.values() for file in scans]
     for index in (folder / "forms.txt", folder / "ascii" / "forms.txt"):
         if index.is_file():
-            return TrainingCollection("IAM's layout", _iam(index, scans_in(folder)))
-    cvl = [file for file in (scans_in(folder) if folder.name == "pages" else files) if file.parent.name == "pages"]
+            return TrainingCollection("IAM's layout", _iam(index, find_scans(folder)))
+    cvl = [file for file in (find_scans(folder) if folder.name == "pages" else files) if file.parent.name == "pages"]
     if not cvl and not writers:
-        cvl = scans_in(folder)
+        cvl = find_scans(folder)
     if cvl and all(CVL_PAGE.fullmatch(file.stem) for file in cvl):
         pages = {file.stem[:6]: file for file in sorted(cvl, key=lambda file: len(file.stem))}
         return TrainingCollection("CVL's layout", [_scan(key[:4], file) for key, file in sorted(pages.items())])
@@ -75,7 +75,7 @@ def _from_folder(folder: Path) -> TrainingCollection:
 
 
 def _scan(writer: str, file: Path, upper_share: float = 1.0) -> TrainingScan:
-    return TrainingScan(writer, str(file), partial(read_file, file), upper_share=upper_share)
+    return TrainingScan(writer, str(file), partial(read_scan_file, file), upper_share=upper_share)
 
 
 def _iam(index: Path, files: list[Path]) -> list[TrainingScan]:

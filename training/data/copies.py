@@ -6,16 +6,16 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from examiner_app.engine.inputs import composed
-from examiner_app.layout.pen import FINE
+from examiner_app.engine.inputs import compose_page
+from examiner_app.layout.pen import SUPERSAMPLING
 from examiner_app.scans.page import Page
 
-from .augment import random_conditions, rewritten
+from .augment import augment_word, random_conditions
 from .flaws import FLAWS, simulate_scan
 from .store import StoredPage
 
 
-def excerpt_of(page: StoredPage, amount: float, rng: np.random.Generator) -> range:
+def random_excerpt(page: StoredPage, amount: float, rng: np.random.Generator) -> range:
     """Choose the indices of consecutive words that are about `amount` average words long, or all of a shorter page."""
     widths = page.words().table[:, 2]
     lengths = widths * page.amount / widths.sum()
@@ -24,17 +24,17 @@ def excerpt_of(page: StoredPage, amount: float, rng: np.random.Generator) -> ran
     return range(first, min(len(lengths), first + 1 + int(np.searchsorted(np.cumsum(lengths[first:]), amount - 0.4))))
 
 
-def drawn(page: StoredPage, span: Sequence[int], rng: np.random.Generator) -> np.ndarray:
+def render_words(page: StoredPage, span: Sequence[int], rng: np.random.Generator) -> np.ndarray:
     """Draw the words numbered in `span` in their places, as uint8 with 255 for ink, in another pen half of the time."""
     words = page.words()
     masks = [words[index] for index in span]
     if rng.random() < 0.5:
         conditions = replace(random_conditions(rng), scale=1.0, stretch=1.0, turn=0.0)
-        masks = [rewritten(mask, conditions, rng) for mask in masks]
-    return np.pad(composed([mask * np.uint8(255) for mask in masks], words.origins[span] * FINE)[0], 50)
+        masks = [augment_word(mask, conditions, rng) for mask in masks]
+    return np.pad(compose_page([mask * np.uint8(255) for mask in masks], words.origins[span] * SUPERSAMPLING)[0], 50)
 
 
-def flawed(ink: np.ndarray, flaw: str, severity: float, rng: np.random.Generator) -> Page:
+def flawed_scan(ink: np.ndarray, flaw: str, severity: float, rng: np.random.Generator) -> Page:
     """Simulate a scan of `ink` (uint8, 255 for ink) with the flaw of this name, at a severity from 0 to 1."""
     page = FLAWS[flaw](cv2.GaussianBlur(ink, (0, 0), 0.6) / np.float32(255), severity, rng)
     return Page(simulate_scan(page, rng), ink.shape[1], ink.shape[0])

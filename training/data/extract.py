@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from examiner_app.engine.crops import crops_of, fine_masks
+from examiner_app.atomic_files import write_atomically
+from examiner_app.engine.crops import crop_words, supersampled_masks
 from examiner_app.engine.fingerprint import ALIKE, are_duplicates
-from examiner_app.layout.model import LAYOUT_VERSION, PageEdits
-from examiner_app.layout.page import NO_EDITS
+from examiner_app.layout.analysis import NO_EDITS
+from examiner_app.layout.elements import LAYOUT_VERSION, PageEdits
 from examiner_app.provenance import network_digests
 from examiner_app.scans.page import Page, ScanError
-from examiner_app.whole_file import write_whole
 from examiner_app.workflow.batch import worker_pool
 from examiner_app.workflow.describe import lay_out_scan
 
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .collection import TrainingScan, writer_source
 from .store import StoredPage, save_words, stored_amount
 
@@ -36,7 +36,7 @@ class Extraction:
     """The name of each skipped scan or page, and the reason."""
 
 
-def extract_words(scans: list[TrainingScan], folder: Path, progress: Progress) -> Extraction:
+def extract_words(scans: list[TrainingScan], folder: Path, progress: ProgressReporter) -> Extraction:
     """Store the words of each scan in `folder`, unless they are already there, and leave out duplicate pages."""
     folder.mkdir(parents=True, exist_ok=True)
     pages, skipped = [], []
@@ -59,7 +59,7 @@ def _extract(scan: TrainingScan, folder: Path) -> Extraction:
         ).hexdigest()[:24]
         index = folder / f"{key}.json"
         if not index.exists():
-            write_whole(index, json.dumps(_cut(scan, data, folder, key)).encode())
+            write_atomically(index, json.dumps(_cut(scan, data, folder, key)).encode())
     except ScanError as error:
         return Extraction([], [(scan.name, str(error))])
     pages = []
@@ -79,7 +79,7 @@ def _cut(scan: TrainingScan, data: bytes, folder: Path, key: str) -> list[int]:
     written = []
     for layout in lay_out_scan(data, pages=scan.pages, edits_for=edits_for):
         if len(layout.words) >= MIN_PAGE_WORDS:
-            save_words(folder / f"{key}-{layout.index}.npz", fine_masks(layout), crops_of(layout))
+            save_words(folder / f"{key}-{layout.index}.npz", supersampled_masks(layout), crop_words(layout))
             written.append(layout.index)
     return written
 

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from examiner_app.layout.geometry import shift, warp
+from examiner_app.layout.geometry import translation_matrix, warp_image
 
 Flaw = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
 """A function from a page and a severity between 0 and 1 to the flawed page. The writing stays where it is."""
@@ -139,7 +139,9 @@ def streaked(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.
 def doubled(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:
     """Add a shifted second image of the writing, as from retraced strokes or a copy that slipped."""
     offset = np.exp(1j * rng.uniform(0, 2 * np.pi)) * (3 + 12 * severity)
-    return _under(page, warp(page, shift(offset.real, offset.imag), page.shape[::-1]), rng.uniform(0.5, 1))
+    return _under(
+        page, warp_image(page, translation_matrix(offset.real, offset.imag), page.shape[::-1]), rng.uniform(0.5, 1)
+    )
 
 
 def rippled(page: np.ndarray, severity: float, rng: np.random.Generator) -> np.ndarray:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from examiner_app.arrays import pack, unpack
+from examiner_app.arrays import pack_arrays, unpack_arrays
+from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.fingerprint import Fingerprint, fingerprint_of
-from examiner_app.layout.pen import FINE
-from examiner_app.layout.tiles import AVERAGE_WORD, GAP
-from examiner_app.whole_file import write_whole
+from examiner_app.layout.pen import SUPERSAMPLING
+from examiner_app.layout.tiles import AVERAGE_WORD_WIDTH, RIBBON_GAP
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class StoredPage:
 
     def fingerprint(self) -> Fingerprint:
         """Load the word thumbnails by which duplicates of the page are found."""
-        arrays = unpack(self.file.read_bytes())
+        arrays = unpack_arrays(self.file.read_bytes())
         return Fingerprint(arrays["thumbnails"], arrays["places"])
 
 
@@ -80,15 +80,15 @@ def save_words(file: Path, masks: Sequence[np.ndarray], words: Sequence[WordCrop
         "thumbnails": marks.thumbnails,
         "places": marks.places,
     }
-    write_whole(file, pack(arrays, compress=False))
+    write_atomically(file, pack_arrays(arrays, compress=False))
 
 
 def stored_amount(file: Path) -> float:
     """Return the length of the writing in a file from `save_words`, in average words."""
-    return float((_load(file).table[:, 2] / FINE + GAP).sum() / AVERAGE_WORD)
+    return float((_load(file).table[:, 2] / SUPERSAMPLING + RIBBON_GAP).sum() / AVERAGE_WORD_WIDTH)
 
 
 @lru_cache(maxsize=2000)
 def _load(file: Path) -> PageWords:
-    arrays = unpack(file.read_bytes())
+    arrays = unpack_arrays(file.read_bytes())
     return PageWords(arrays["bits"], arrays["table"])

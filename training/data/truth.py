@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from examiner_app.layout.model import Box
+from examiner_app.layout.elements import Box
 
 from ..errors import TrainingError
 

@@ -9,9 +9,9 @@ from examiner_app.engine.model import Model
 from examiner_app.engine.scope import Scope
 from examiner_app.workflow.batch import worker_pool
 
-from ..data.split import by_writer
+from ..data.split import pages_by_writer
 from ..data.store import StoredPage
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .deletion import Deletion, attention_label, deletion_test
 from .measures import Rows, figures, searches_by_script
 from .scope import fit_scope
@@ -81,10 +81,12 @@ def _line(row: dict[str, float]) -> str:
     return text
 
 
-def describe_specimens(model: Model, pages: list[StoredPage], seed: int, progress: Progress) -> list[DescribedSpecimen]:
+def describe_specimens(
+    model: Model, pages: list[StoredPage], seed: int, progress: ProgressReporter
+) -> list[DescribedSpecimen]:
     """Draw and describe the specimens of these pages, on every core. The model's present calibration plays no part."""
     model = replace(model, card=model.card.model_copy(update={"scope": None}))
-    writers, stored, found = list(by_writer(pages).values()), SpecimenCache(model, seed), []
+    writers, stored, found = list(pages_by_writer(pages).values()), SpecimenCache(model, seed), []
     with worker_pool() as pool:
         parts = pool.map(lambda own: stored.get(own, partial(describe_writer, model, own, seed)), writers)
         for done, part in enumerate(parts, 1):
@@ -96,7 +98,7 @@ def describe_specimens(model: Model, pages: list[StoredPage], seed: int, progres
 def assess(
     model: Model,
     pages: list[StoredPage],
-    progress: Progress,
+    progress: ProgressReporter,
     *,
     recalibrate: bool,
     foreign_pages: Sequence[StoredPage] = (),

@@ -8,22 +8,30 @@ import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
 from examiner_app.engine.card import ModelCard
-from examiner_app.engine.crops import crops_of
+from examiner_app.engine.crops import crop_words
 from examiner_app.engine.inputs import Origins
 from examiner_app.engine.network import LocalFeatures, feed_of, run_network
-from examiner_app.engine.pooling import BackEnd, Level, coded_by, joined, rooted, sums_of, unit
-from examiner_app.layout.page import lay_out
-from examiner_app.layout.pen import standard_pen
-from examiner_app.layout.suitability import suitability_of
+from examiner_app.engine.pooling import (
+    BackEnd,
+    PoolingLevel,
+    concatenate_levels,
+    encode_features,
+    l2_normalize,
+    residual_sums,
+    signed_root,
+)
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.layout.pen import normalize_stroke_width
+from examiner_app.layout.suitability import predict_suitability
 from examiner_app.runtime import Runtime
 from examiner_app.workflow.batch import worker_pool
 
-from ..data.augment import as_seen, random_conditions
-from ..data.copies import drawn, excerpt_of, flawed
+from ..data.augment import augment_and_standardize, random_conditions
+from ..data.copies import flawed_scan, random_excerpt, render_words
 from ..data.flaws import FLAWS
-from ..data.split import by_writer, shuffled
+from ..data.split import pages_by_writer, stable_shuffle
 from ..data.store import StoredPage
-from ..progress import Progress
+from ..progress import ProgressReporter
 from .projection import Samples, fit_projection
 
 MOST_SAMPLES = 3600
@@ -62,7 +70,7 @@ def plan_for(runtime: Runtime, learned: Sequence[Learned]) -> list[LevelPlan]:
 
 
 def fit_back_end(
-    runtime: Runtime, card: ModelCard, learned: Sequence[Learned], pages: list[StoredPage], progress: Progress
+    runtime: Runtime, card: ModelCard, learned: Sequence[Learned], pages: list[StoredPage], progress: ProgressReporter
 ) -> BackEnd:
     """A sample is some words of one page under a random pen and scanner; each writer gives several."""
     plan, chosen = plan_for(runtime, learned), choose_samples(pages)
@@ -81,7 +89,7 @@ def fit_back_end(
 
     def sample(number: int) -> tuple[np.ndarray, np.ndarray, str]:
         words, origins = sample_words(chosen[number], number)
-        return *sample_vectors(levels, network(words, origins)), suitability_of(words).script or ""
+        return *sample_vectors(levels, network(words, origins)), predict_suitability(words).script or ""
 
     found = []
     for each in _each(range(len(chosen)), sample):
@@ -107,8 +115,8 @@ def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
 
 def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
     """Three from each writer's pages in turn, or four where there are several. Too many writers are thinned evenly."""
-    writers = by_writer(pages)
-    own = (writers[name] for name in shuffled(writers))
+    writers = pages_by_writer(pages)
+    own = (writers[name] for name in stable_shuffle(writers))
     return [each[turn % len(each)] for each in own for turn in range(4 if len(each) > 1 else 3)][:MOST_SAMPLES]
 
 
@@ -118,7 +126,7 @@ def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.nd
     # Successive samples of a page take successive stretches, so that they share no words if the page allows.
     picks = (number * count + np.arange(count)) % len(words)
     conditions = random_conditions(rng, size_spread=0.06)
-    return [as_seen(words[index], conditions, rng) for index in picks], words.origins[picks]
+    return [augment_and_standardize(words[index], conditions, rng) for index in picks], words.origins[picks]
 
 
 def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.ndarray]]:
@@ -129,31 +137,41 @@ def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.
     return [feed_of(["items", "patches", "page_index"], each.items, each.patch, card.page_branch) for each in inputs]
 
 
-def sample_vectors(levels: tuple[Level, ...], features: Features, scraps: int = 4) -> tuple[np.ndarray, np.ndarray]:
+def sample_vectors(
+    levels: tuple[PoolingLevel, ...], features: Features, scraps: int = 4
+) -> tuple[np.ndarray, np.ndarray]:
     """The sample as a whole, and a few scraps of it, each a word or two."""
     cells = np.bincount(
         features[levels[0].source].words, minlength=max(int(f.owners.max()) for f in features.values()) + 1
     )
     count = max(scraps, len(cells) * 2 // 3)
     group = np.minimum(np.cumsum(cells) - cells / 2, max(cells.sum() - 1, 0)) * count // max(cells.sum(), 1)
-    sums = sums_of(levels, coded_by(levels, features), group.astype(int), count)
+    sums = residual_sums(levels, encode_features(levels, features), group.astype(int), count)
     fullest = np.argsort(-np.bincount(group.astype(int), cells, count), kind="stable")[:scraps]
-    return joined(levels, [part.sum(0) for part in sums]), joined(levels, [part[fullest] for part in sums])
+    return concatenate_levels(levels, [part.sum(0) for part in sums]), concatenate_levels(
+        levels, [part[fullest] for part in sums]
+    )
 
 
-def flaw_shifts(levels: tuple[Level, ...], network: Network, pages: list[StoredPage], progress: Progress) -> np.ndarray:
+def flaw_shifts(
+    levels: tuple[PoolingLevel, ...], network: Network, pages: list[StoredPage], progress: ProgressReporter
+) -> np.ndarray:
     """For each kind of flaw, how it moves a vector on average once the copy has been through the layout."""
     kinds, copies = list(FLAWS), min(COPIES_A_FLAW, len(pages) // PAGES_A_COPY)
 
     def shift(number: int) -> np.ndarray | None:
         rng = np.random.default_rng([2, number])
         page = pages[rng.integers(len(pages))]
-        span, words = excerpt_of(page, SAMPLE_WORDS * 0.7, rng), page.words()
-        crops = crops_of(lay_out(flawed(drawn(page, span, rng), kinds[number // copies], rng.uniform(0.2, 0.8), rng)))
+        span, words = random_excerpt(page, SAMPLE_WORDS * 0.7, rng), page.words()
+        crops = crop_words(
+            analyse_layout(
+                flawed_scan(render_words(page, span, rng), kinds[number // copies], rng.uniform(0.2, 0.8), rng)
+            )
+        )
         if len(crops) < len(span) / 3:
             return None
         after = network([crop.ink for crop in crops[:60]], [crop.origin for crop in crops[:60]])
-        before = network([standard_pen(words[index]) for index in span], words.origins[span])
+        before = network([normalize_stroke_width(words[index]) for index in span], words.origins[span])
         return np.asarray(sample_vectors(levels, after)[0] - sample_vectors(levels, before)[0])
 
     moves: dict[int, list[np.ndarray]] = {}
@@ -164,11 +182,11 @@ def flaw_shifts(levels: tuple[Level, ...], network: Network, pages: list[StoredP
     return np.array([np.mean(own, 0) for own in moves.values() if len(own) > 2], np.float32)
 
 
-def fit_level(plan: LevelPlan, local: np.ndarray, attentive: bool) -> Level:
+def fit_level(plan: LevelPlan, local: np.ndarray, attentive: bool) -> PoolingLevel:
     if plan.learned:
         mean, whitening = plan.learned
     else:
-        local = rooted(local) if plan.centres > 1 else local
+        local = signed_root(local) if plan.centres > 1 else local
         mean = local.mean(0)
         variances, axes = np.linalg.eigh(np.cov(local.T))
         variances, axes = variances[-plan.dimensions :], axes[:, -plan.dimensions :]
@@ -176,5 +194,5 @@ def fit_level(plan: LevelPlan, local: np.ndarray, attentive: bool) -> Level:
     centres = np.zeros((1, whitening.shape[1]), np.float32)
     if plan.centres > 1:
         search = MiniBatchKMeans(min(plan.centres, len(local)), n_init=1, batch_size=4096, random_state=0)
-        centres = search.fit(unit((local - mean) @ whitening)).cluster_centers_.astype(np.float32)
-    return Level(plan.source, mean, whitening, centres, plan.power, plan.weight, attentive, bool(plan.learned))
+        centres = search.fit(l2_normalize((local - mean) @ whitening)).cluster_centers_.astype(np.float32)
+    return PoolingLevel(plan.source, mean, whitening, centres, plan.power, plan.weight, attentive, bool(plan.learned))

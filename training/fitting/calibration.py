@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
-from examiner_app.arrays import concatenated
+from examiner_app.arrays import concatenate_fields
 from examiner_app.engine.calibration import (
     SCORE_BINS,
     TAIL_RATE,
@@ -18,7 +18,7 @@ from examiner_app.engine.calibration import (
 from examiner_app.engine.scope import PENALTY_RANGE
 from examiner_app.evidence.scope_check import MIN_WORDS
 
-from ..data.split import LEAST_TO_CALIBRATE
+from ..data.split import MIN_CALIBRATION_WRITERS
 from .trials import Trials
 
 OTHER_DAY_FACTOR = 0.88
@@ -60,7 +60,7 @@ def bounds_of(trials: Trials) -> tuple[float, float] | None:
     """
     repeated = len(np.unique(trials.writers[trials.same]))
     pairs = len(np.unique(np.sort(trials.writers[~trials.same], axis=1) @ (1, trials.writers.max() + 1)))
-    if repeated < LEAST_TO_CALIBRATE or pairs < 30:
+    if repeated < MIN_CALIBRATION_WRITERS or pairs < 30:
         return None
     return -float(np.log10(repeated)), float(min(np.log10(pairs / 3), 4.0))
 
@@ -73,7 +73,7 @@ def fit_curve(
     A few dozen writers say little by themselves, so a small population is drawn toward the best founded one.
     """
     own = trials.where(trials.same)
-    trials = concatenated([trials, replace(own, scores=own.scores * OTHER_DAY_FACTOR)])
+    trials = concatenate_fields([trials, replace(own, scores=own.scores * OTHER_DAY_FACTOR)])
     terms, weights = calibration_terms(trials.scores, trials.first, trials.second), _balanced_weights(trials)
     expected = np.concatenate([prior.weights, prior.penalties[0]] if prior else [np.zeros(6), USUAL_PENALTIES])
     leeway = np.concatenate([TERM_LEEWAY * (1 if prior else 10), np.full(3, PENALTY_LEEWAY)])

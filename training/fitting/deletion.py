@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from examiner_app.engine.crops import WordCrop, crops_of
+from examiner_app.engine.crops import WordCrop, crop_words
 from examiner_app.engine.describe import describe_crops
 from examiner_app.engine.description import Description
-from examiner_app.engine.explain import weigh_ink
+from examiner_app.engine.explain import score_attributions
 from examiner_app.engine.model import Model
 
-from ..data.split import by_writer
-from ..progress import Progress
+from ..data.split import pages_by_writer
+from ..progress import ProgressReporter
 from .specimens import DescribedSpecimen, whole_specimen
 
 SHARE = 0.2
@@ -34,16 +34,16 @@ class Deletion:
         return self.marked - self.random > 3 * self.error
 
 
-def deletion_test(model: Model, specimens: list[DescribedSpecimen], progress: Progress) -> dict[str, Deletion]:
+def deletion_test(model: Model, specimens: list[DescribedSpecimen], progress: ProgressReporter) -> dict[str, Deletion]:
     pages = {each.page: each.profile for each in specimens if each.whole}
-    pairs = [own[:2] for own in by_writer(pages).values() if len(own) > 1][:DOCUMENTS]
+    pairs = [own[:2] for own in pages_by_writer(pages).values() if len(own) > 1][:DOCUMENTS]
     falls: dict[str, list[tuple[float, float]]] = {}
     rng = np.random.default_rng(0)
     for done, (known, questioned) in enumerate(pairs, 1):
         layout, reference = whole_specimen(questioned).layout, pages[known].vector
-        crops = crops_of(layout)[:WORDS]
+        crops = crop_words(layout)[:WORDS]
         before = describe_crops(model, [(layout, crops)])[0]
-        overlays = {"For and against": weigh_ink(model, before, reference)}
+        overlays = {"For and against": score_attributions(model, before, reference)}
         overlays |= {
             f"Attention, stage {n}": list(maps) for n, maps in enumerate(zip(*before.attention, strict=True), 1)
         }

@@ -7,9 +7,9 @@ import numpy as np
 from examiner_app.engine.calibration import shortness
 from examiner_app.engine.scope import Population
 from examiner_app.evidence.scope_check import MIN_WORDS
-from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED
+from examiner_app.layout.elements import MIRRORED, SCRIPTS, TURNED
 
-from ..data.split import LEAST_TO_CALIBRATE, with_several
+from ..data.split import MIN_CALIBRATION_WRITERS, writers_with_several_pages
 from ..data.store import StoredPage
 from .specimens import DescribedSpecimen
 
@@ -25,7 +25,7 @@ def scripts_of(specimens: list[DescribedSpecimen]) -> dict[StoredPage, str]:
     pages = [each for each in specimens if each.whole]
     points = np.sqrt([each.profile.suitability.scripts for each in pages])
     free, centres = np.ones(len(pages), bool), list[np.ndarray]()
-    while free.sum() >= 2 * LEAST_TO_CALIBRATE:
+    while free.sum() >= 2 * MIN_CALIBRATION_WRITERS:
         near = (np.linalg.norm(points[:, None] - points[free], axis=2) < ONE_SCRIPT / 2).sum(1)
         centre = points[np.argmax(near * free)]
         for _ in range(5):
@@ -38,7 +38,7 @@ def scripts_of(specimens: list[DescribedSpecimen]) -> dict[StoredPage, str]:
     for distance in distances:
         members = (distance == distances.min(0)) & (distance < ONE_SCRIPT)
         own = [each.page for each, member in zip(pages, members, strict=True) if member]
-        if len(with_several(own)) >= LEAST_TO_CALIBRATE:
+        if len(writers_with_several_pages(own)) >= MIN_CALIBRATION_WRITERS:
             found |= dict.fromkeys(own, _name(np.square(points[members]).mean(0), set(found.values())))
     return found
 

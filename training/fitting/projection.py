@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import null_space
 from sklearn.utils.extmath import randomized_svd
 
-from examiner_app.engine.pooling import BackEnd, Level, Projection, unit
+from examiner_app.engine.pooling import BackEnd, PoolingLevel, Projection, l2_normalize
 
 DIMENSIONS = 1536
 """More would tell single words better still, but would slow the search of a very large collection."""
@@ -43,7 +43,7 @@ class Samples:
         return Samples(*(part[chosen] for part in vars(self).values()))
 
 
-def fit_projection(levels: tuple[Level, ...], samples: Samples, flaw_shifts: np.ndarray) -> BackEnd:
+def fit_projection(levels: tuple[PoolingLevel, ...], samples: Samples, flaw_shifts: np.ndarray) -> BackEnd:
     """Fit the projection. `flaw_shifts` is (kinds, dimensions): the mean move of a vector under each kind of flaw."""
     mean, nuisance = samples.wholes.mean(0), _nuisance_axes(samples, flaw_shifts)
     basis = np.hstack([_main_axes(samples, nuisance), nuisance.T], dtype=np.float32)
@@ -62,7 +62,9 @@ def principal_axes(writers: np.ndarray) -> tuple[np.ndarray, int]:
     """Return the rotation onto the principal axes of (writers, dimensions) vectors, and how many are reference axes."""
     if len(writers) < MIN_REFERENCE_WRITERS:
         return np.eye(writers.shape[1], dtype=np.float32), 0
-    return np.linalg.eigh(unit(writers).T @ unit(writers))[1][:, ::-1], min(REFERENCE_AXES, len(writers) // 3)
+    return np.linalg.eigh(l2_normalize(writers).T @ l2_normalize(writers))[1][:, ::-1], min(
+        REFERENCE_AXES, len(writers) // 3
+    )
 
 
 def _whitening(samples: Samples, flaw_shifts: np.ndarray) -> tuple[np.ndarray, int]:

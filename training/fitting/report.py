@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.card import ModelCard
-from examiner_app.whole_file import write_whole
 
 from .assess import Assessment
 from .measures import BANDS, reported
@@ -75,9 +75,9 @@ def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path
         "deletions": {name: asdict(d) for name, d in assessment.deletions.items()},
         "two_hands": assessment.two_hands and asdict(assessment.two_hands),
     }
-    write_whole(out, "\n".join(parts).encode(errors="replace"))
-    write_whole(out.with_suffix(".json"), json.dumps(numbers, indent=1).encode())
-    write_whole(out.with_suffix(".png"), picture)
+    write_atomically(out, "\n".join(parts).encode(errors="replace"))
+    write_atomically(out.with_suffix(".json"), json.dumps(numbers, indent=1).encode())
+    write_atomically(out.with_suffix(".png"), picture)
 
 
 def _two_hands(assessment: Assessment) -> str:

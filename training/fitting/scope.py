@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from examiner_app.arrays import concatenated
+from examiner_app.arrays import concatenate_fields
 from examiner_app.engine.pooling import BackEnd
 from examiner_app.engine.scope import Scope
 from examiner_app.evidence.scope_check import check_scope
@@ -48,7 +48,7 @@ def fit_scope(specimens: list[DescribedSpecimen], back_end: BackEnd | None = Non
         if first == second:
             curves[first], more["two_hands"] = curve, two_hands_limits(inside[first])
             if with_backgrounds := list(maker.with_backgrounds(first)):
-                more["background_credit"] = fit_background_credit(concatenated(with_backgrounds), curve, bounds)
+                more["background_credit"] = fit_background_credit(concatenate_fields(with_backgrounds), curve, bounds)
         calibrations.append(calibration.model_copy(update=more))
     fitted = tuple(
         populations[name].model_copy(update={"penalty_weights": tuple(curve.penalties[0].tolist())})

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from examiner_app.arrays import pack, unpack
+from examiner_app.arrays import pack_arrays, unpack_arrays
+from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.engine.two_hands import Passages
-from examiner_app.provenance import reading_method
-from examiner_app.whole_file import write_whole
+from examiner_app.provenance import description_key
 
 from ..data.store import StoredPage
 from .specimens import SPECIMEN_VERSION, DescribedSpecimen
@@ -24,7 +24,7 @@ class SpecimenCache:
 
     def __init__(self, model: Model, seed: int) -> None:
         # The back end is fitted to its network's features, so it identifies both.
-        settings = SPECIMEN_VERSION, reading_method(), seed, model.card.page_branch, model.back_end.reference_axes
+        settings = SPECIMEN_VERSION, description_key(), seed, model.card.page_branch, model.back_end.reference_axes
         self._key = hashlib.sha256(model.back_end.projection.codes.tobytes() + repr(settings).encode()).hexdigest()
 
     def get(self, pages: list[StoredPage], describe: Callable[[], list[DescribedSpecimen]]) -> list[DescribedSpecimen]:
@@ -42,11 +42,11 @@ def _write(file: Path, pages: list[StoredPage], specimens: list[DescribedSpecime
     for number, each in enumerate(specimens):
         arrays[f"profile{number}"] = np.frombuffer(each.profile.to_bytes(), np.uint8)
         arrays |= {f"{name}{number}": part for name, part in vars(each.passages).items()} if each.passages else {}
-    write_whole(file, pack(arrays, compress=False))
+    write_atomically(file, pack_arrays(arrays, compress=False))
 
 
 def _read(file: Path, pages: list[StoredPage]) -> list[DescribedSpecimen]:
-    arrays, found = unpack(file.read_bytes()), []
+    arrays, found = unpack_arrays(file.read_bytes()), []
     for number, (page, flaw) in enumerate(json.loads(arrays["index"].tobytes())):
         parts = [arrays[key] for name in ("vectors", "amounts", "places") if (key := f"{name}{number}") in arrays]
         profile = Profile.from_bytes(arrays[f"profile{number}"].tobytes())

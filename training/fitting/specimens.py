@@ -8,17 +8,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from examiner_app.engine.crops import crops_of
+from examiner_app.engine.crops import crop_words
 from examiner_app.engine.describe import describe_crops
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.engine.two_hands import Passages
-from examiner_app.layout.geometry import corners, framed, scaling, turning, warp
-from examiner_app.layout.model import PageLayout
-from examiner_app.layout.page import lay_out
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.layout.elements import PageLayout
+from examiner_app.layout.geometry import box_corners, fit_to_frame, rotation_matrix, scaling_matrix, warp_image
 from examiner_app.scans.page import Page
 
-from ..data.copies import drawn, excerpt_of, flawed
+from ..data.copies import flawed_scan, random_excerpt, render_words
 from ..data.flaws import FLAWS
 from ..data.store import StoredPage
 
@@ -66,7 +66,7 @@ class DescribedSpecimen:
 def whole_specimen(page: StoredPage, seed: int = 0) -> Specimen:
     """Return the page, up to `MOST_WORDS` of it, as if it had been scanned again."""
     span = range(min(len(page.words()), MOST_WORDS))
-    return Specimen(page, True, lay_out(_scanned(page, span, _chance(page, 2 * seed))))
+    return Specimen(page, True, analyse_layout(_scanned(page, span, _chance(page, 2 * seed))))
 
 
 def parts_of(page: StoredPage, seed: int) -> list[Specimen]:
@@ -74,15 +74,17 @@ def parts_of(page: StoredPage, seed: int) -> list[Specimen]:
     rng = _chance(page, 2 * seed + 1)
     kind, level = int(rng.integers(len(FLAWS))), int(rng.integers(len(SEVERITIES)))
     flaw = list(FLAWS)[kind], SEVERITIES[level]
-    copy = flawed(drawn(page, excerpt_of(page, FLAWED_WORDS, rng), rng), *flaw, np.random.default_rng([kind, level]))
-    spans = [excerpt_of(page, amount, rng) for amount in EXCERPTS if amount < 0.7 * page.amount]
-    excerpts = (Specimen(page, False, lay_out(_scanned(page, span, rng))) for span in spans)
-    return [Specimen(page, False, lay_out(copy), flaw), *excerpts]
+    copy = flawed_scan(
+        render_words(page, random_excerpt(page, FLAWED_WORDS, rng), rng), *flaw, np.random.default_rng([kind, level])
+    )
+    spans = [random_excerpt(page, amount, rng) for amount in EXCERPTS if amount < 0.7 * page.amount]
+    excerpts = (Specimen(page, False, analyse_layout(_scanned(page, span, rng))) for span in spans)
+    return [Specimen(page, False, analyse_layout(copy), flaw), *excerpts]
 
 
 def describe_specimen(model: Model, specimen: Specimen) -> DescribedSpecimen | None:
     """Return what the model makes of a specimen, or None if no handwriting was found in it."""
-    found, passages = describe_crops(model, [(specimen.layout, crops_of(specimen.layout))], overlay=False)
+    found, passages = describe_crops(model, [(specimen.layout, crop_words(specimen.layout))], overlay=False)
     kept = passages if specimen.whole else None
     return DescribedSpecimen(specimen.page, found.profile, kept, specimen.flaw) if found.profile else None
 
@@ -106,12 +108,16 @@ def _chance(page: StoredPage, purpose: int) -> np.random.Generator:
 
 def _scanned(page: StoredPage, span: range, rng: np.random.Generator) -> Page:
     """A fifth of the specimens lie on ruled paper, and a fifth are turned and rescaled."""
-    ink = drawn(page, span, rng)
+    ink = render_words(page, span, rng)
     if rng.random() < 0.2:
         pitch, strength, pen = int(rng.integers(50, 110)), int(rng.integers(70, 230)), int(rng.integers(1, 4))
         for offset in range(pen):
             ink[offset + pitch // 2 :: pitch] = np.maximum(ink[offset + pitch // 2 :: pitch], strength)
     if rng.random() < 0.2:
-        change = turning(rng.uniform(-25, 25) if len(span) > 4 else 0) @ scaling(*[rng.uniform(0.6, 1.3)] * 2)
-        ink = warp(cv2.GaussianBlur(ink, (0, 0), 0.7), *framed(change, corners((0, 0, *ink.shape[::-1]))))  # type: ignore[arg-type]
+        change = rotation_matrix(rng.uniform(-25, 25) if len(span) > 4 else 0) @ scaling_matrix(
+            *[rng.uniform(0.6, 1.3)] * 2
+        )
+        ink = warp_image(
+            cv2.GaussianBlur(ink, (0, 0), 0.7), *fit_to_frame(change, box_corners((0, 0, *ink.shape[::-1])))
+        )  # type: ignore[arg-type]
     return Page(cv2.bitwise_not(ink), ink.shape[1], ink.shape[0])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from examiner_app.arrays import concatenated
+from examiner_app.arrays import concatenate_fields
 from examiner_app.engine.embedding import embed, whitened_vector
 from examiner_app.engine.pooling import BackEnd
 from examiner_app.engine.scope import Scope
@@ -91,7 +91,7 @@ class TrialMaker:
                     flawed=True,
                 )
             )
-        found = concatenated(parts) if parts else None
+        found = concatenate_fields(parts) if parts else None
         return found if found and found.same.any() and not found.same.all() else None
 
     def with_backgrounds(self, script: str) -> Iterator[Trials]:

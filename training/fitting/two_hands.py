@@ -6,17 +6,17 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from examiner_app.arrays import concatenated
+from examiner_app.arrays import concatenate_fields
 from examiner_app.engine.describe import describe
-from examiner_app.engine.inputs import composed
+from examiner_app.engine.inputs import compose_page
 from examiner_app.engine.model import Model
-from examiner_app.engine.two_hands import LEAST_PART, Passages, least_coherent
-from examiner_app.layout.page import lay_out
-from examiner_app.layout.pen import FINE
+from examiner_app.engine.two_hands import LEAST_PART, Passages, least_coherent_split
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.layout.pen import SUPERSAMPLING
 from examiner_app.scans.page import Page
 from examiner_app.workflow.batch import worker_pool
 
-from ..data.split import LEAST_TO_CALIBRATE
+from ..data.split import MIN_CALIBRATION_WRITERS
 from ..data.store import StoredPage
 from .specimens import DescribedSpecimen
 
@@ -46,12 +46,12 @@ def two_hands_limits(specimens: list[DescribedSpecimen]) -> tuple[float, float]:
 
 
 def _as_two_pages(first: Passages, second: Passages) -> Passages:
-    return concatenated([first, replace(second, places=second.places + np.array([1, 0, 0, 0]))])
+    return concatenate_fields([first, replace(second, places=second.places + np.array([1, 0, 0, 0]))])
 
 
 def _limit(documents: list[Passages]) -> float:
-    measured = [value for each in documents if np.isfinite(value := least_coherent(each)[0])]
-    if len(measured) < LEAST_TO_CALIBRATE:
+    measured = [value for each in documents if np.isfinite(value := least_coherent_split(each)[0])]
+    if len(measured) < MIN_CALIBRATION_WRITERS:
         return NEVER
     return float(np.clip(np.quantile(measured, FALSE_ALARMS, method="lower"), *LIMITS))
 
@@ -72,7 +72,8 @@ def measure_two_hands(model: Model, specimens: list[DescribedSpecimen]) -> TwoHa
     with worker_pool() as pool:
         found = list(pool.map(lambda pair: _is_found(model, *pair), pairs[:: -(-len(pairs) // MOST_INSERTIONS)]))
     alarms = [
-        least_coherent(each.passages)[0] < scope.within(scope.nearest(each.profile.suitability).script).two_hands[0]
+        least_coherent_split(each.passages)[0]
+        < scope.within(scope.nearest(each.profile.suitability).script).two_hands[0]
         for each in wholes
         if each.passages
     ]
@@ -83,7 +84,9 @@ def _lines(page: StoredPage) -> list[np.ndarray]:
     """Each drawn by itself, 255 for ink."""
     words = page.words()
     spans = (np.flatnonzero(words.lines[:HOST_WORDS] == line) for line in np.unique(words.lines[:HOST_WORDS]))
-    return [composed([words[i] * np.uint8(255) for i in span], words.origins[span] * FINE)[0] for span in spans]
+    return [
+        compose_page([words[i] * np.uint8(255) for i in span], words.origins[span] * SUPERSAMPLING)[0] for span in spans
+    ]
 
 
 def _is_found(model: Model, host: StoredPage, guest: StoredPage) -> bool:
@@ -91,8 +94,8 @@ def _is_found(model: Model, host: StoredPage, guest: StoredPage) -> bool:
     at, first = int(rng.integers(len(own) + 1)), int(rng.integers(len(other) - 2))
     lines = [*own[:at], *other[first : first + 2], *own[at:]]
     tops = np.cumsum([0, *map(len, lines)])
-    ink = np.pad(composed(lines, np.array([(0, top) for top in tops[:-1]]))[0], 50)
-    page = lay_out(Page(cv2.bitwise_not(ink), ink.shape[1], ink.shape[0]))
+    ink = np.pad(compose_page(lines, np.array([(0, top) for top in tops[:-1]]))[0], 50)
+    page = analyse_layout(Page(cv2.bitwise_not(ink), ink.shape[1], ink.shape[0]))
     profile = describe(model, [page], overlay=False).profile
     inserted = {word.box for word in page.words if tops[at] <= word.box[1] + word.box[3] / 2 - 50 < tops[at + 2]}
     marked = [{box for e in profile.hands if e.hand == hand for box in e.words} for hand in (1, 2)] if profile else []

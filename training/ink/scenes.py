@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..data.copies import drawn, excerpt_of
+from ..data.copies import random_excerpt, render_words
 from ..data.flaws import jpeg_round_trip, smooth_noise
 from ..data.store import StoredPage
 from .clutter import CLUTTER, ClutterCanvas, PrintSampler, draw_scratching_out, draw_underlining
@@ -33,7 +33,7 @@ def handwriting_scenes(
     excerpts: list[np.ndarray] = []
     while True:
         page = pages[int(rng.integers(len(pages)))]
-        excerpts = [*excerpts[-EXCERPTS:], drawn(page, excerpt_of(page, EXCERPT_WORDS, rng), rng)]
+        excerpts = [*excerpts[-EXCERPTS:], render_words(page, random_excerpt(page, EXCERPT_WORDS, rng), rng)]
         for _ in range(SCENES_PER_EXCERPT):
             front, back = (excerpts[number] for number in rng.integers(len(excerpts), size=2))
             yield compose_scene(front, back, typesetter, rng)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from examiner_app.layout.learned_ink import CELL, TILE
+from examiner_app.layout.ink_network import INK_CELL_SIDE, INK_TILE_SIDE
 
 from ..data.store import StoredPage
 from ..networks.compact import conv_unit
@@ -18,7 +18,7 @@ from .clutter import PrintSampler
 from .scenes import SCENE_SIDE, handwriting_scenes
 
 BATCH, PATCH = 16, SCENE_SIDE // 2
-INPUT_SHAPE = 3, TILE, TILE
+INPUT_SHAPE = 3, INK_TILE_SIDE, INK_TILE_SIDE
 """The channels, rows and columns that an exported ink network takes."""
 
 
@@ -27,17 +27,17 @@ class InkNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv_unit(3 * CELL**2, 32, 3), conv_unit(32, 32, 3))
+        self.fine = nn.Sequential(conv_unit(3 * INK_CELL_SIDE**2, 32, 3), conv_unit(32, 32, 3))
         self.middle = nn.Sequential(conv_unit(32, 48, 3, 2), conv_unit(48, 48, 3))
         self.coarse = nn.Sequential(
             conv_unit(48, 64, 3, 2), conv_unit(64, 64, 3), conv_unit(64, 64, 5), conv_unit(64, 48, 1)
         )
         self.middle_up = nn.Sequential(conv_unit(48, 48, 3), conv_unit(48, 32, 1))
-        self.fine_up = nn.Sequential(conv_unit(32, 32, 3), nn.Conv2d(32, CELL**2, 3, padding=1))
+        self.fine_up = nn.Sequential(conv_unit(32, 32, 3), nn.Conv2d(32, INK_CELL_SIDE**2, 3, padding=1))
 
     def forward(self, pixels: Tensor) -> Tensor:
         """Map RGB of shape (pictures, 3, rows, columns) to logits of (pictures, CELL², rows / CELL, columns / CELL)."""
-        fine = self.fine(functional.pixel_unshuffle(4 * pixels - 3, CELL))
+        fine = self.fine(functional.pixel_unshuffle(4 * pixels - 3, INK_CELL_SIDE))
         middle = self.middle(fine)
         middle = self.middle_up(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
         return self.fine_up(fine + functional.interpolate(middle, scale_factor=2))  # type: ignore[no-any-return]
@@ -53,7 +53,7 @@ def ink_examples(pages: Sequence[StoredPage], fonts: Sequence[Path], rng: np.ran
 
 def ink_losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
     """Return the cross-entropy of the pixels, the Dice loss, and the loss on whole marks that are invented or lost."""
-    truth = functional.pixel_unshuffle(targets[:, None] / 255, CELL)
+    truth = functional.pixel_unshuffle(targets[:, None] / 255, INK_CELL_SIDE)
     probability = outputs.sigmoid()
     overlap = 2 * (probability * truth).sum() / (probability.square().sum() + truth.square().sum() + 1)
     pixels = functional.binary_cross_entropy_with_logits(outputs, truth)

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import torch
 
-from ..classifier import Classifier
-from ..data.batches import Batches
+from ..classifier import WriterClassifier
+from ..data.batches import WriterBatches
 from ..data.collection import TrainingScan, find_collection
 from ..data.extract import extract_words
-from ..data.split import by_writer, shuffled
+from ..data.split import pages_by_writer, stable_shuffle
 from ..data.store import StoredPage
 from ..errors import TrainingError
-from ..loop import WriterTask
 from ..processes import DistributedContext
-from ..progress import Progress
+from ..progress import ProgressReporter
 from ..recipes import Recipe
 from ..trainer import Budget, train_task
+from ..writer_task import WriterTask
 
 MAX_PAGES_PER_WRITER = 5
 """This limit keeps the most prolific writers from dominating the experiment."""
@@ -32,14 +32,16 @@ class ClosedSet:
     scans: dict[str, TrainingScan]
 
 
-def closed_set(collection: Path, words: Path, writers: int, progress: Progress) -> ClosedSet:
+def closed_set(collection: Path, words: Path, writers: int, progress: ProgressReporter) -> ClosedSet:
     """Choose up to `writers` writers with several scans, extract their words, and keep one page of each for testing."""
     scans: dict[str, list[TrainingScan]] = {}
     for scan in find_collection(collection).scans:
         scans.setdefault(scan.writer, []).append(scan)
-    names = shuffled(name for name, own in scans.items() if len(own) > 1)[:writers]
+    names = stable_shuffle(name for name, own in scans.items() if len(own) > 1)[:writers]
     chosen = [scan for name in names for scan in scans[name][:MAX_PAGES_PER_WRITER]]
-    pages = [own for _, own in sorted(by_writer(extract_words(chosen, words, progress).pages).items()) if len(own) > 1]
+    pages = [
+        own for _, own in sorted(pages_by_writer(extract_words(chosen, words, progress).pages).items()) if len(own) > 1
+    ]
     if len(pages) < 2:
         raise TrainingError("The tables need at least two writers with several scans each.")
     return ClosedSet(
@@ -47,19 +49,19 @@ def closed_set(collection: Path, words: Path, writers: int, progress: Progress) 
     )
 
 
-def trained(
+def train_classifier(
     recipe: Recipe,
     data: ClosedSet,
     steps: int,
     processes: DistributedContext,
-    progress: Progress,
+    progress: ProgressReporter,
     *,
     by_label: bool = False,
-) -> tuple[Classifier, Batches]:
+) -> tuple[WriterClassifier, WriterBatches]:
     """Train a recipe's network from scratch, always with the same seed, and return the classifier and its batches."""
     torch.manual_seed(0)
-    batches = Batches(data.training, recipe, (0, processes.rank), by_label=by_label)
-    model = Classifier(recipe.network(), recipe, len(data.test))
+    batches = WriterBatches(data.training, recipe, (0, processes.rank), by_label=by_label)
+    model = WriterClassifier(recipe.network(), recipe, len(data.test))
     train_task(WriterTask(model, batches, processes), Budget(steps=steps), None, progress)
     return model.eval(), batches
 

@@ -5,13 +5,13 @@ import torch
 
 from examiner_app.engine.inputs import page_square, square_of
 
-from ..classifier import Classifier
+from ..classifier import WriterClassifier
 from ..data.batches import NINE_SQUARES, WriterBatch, composed_page, standard_pen_words
 from ..data.store import StoredPage
 from ..processes import DistributedContext
-from ..progress import Progress
+from ..progress import ProgressReporter
 from ..recipes import recipe_for
-from .closed_set import ClosedSet, markdown_table, trained
+from .closed_set import ClosedSet, markdown_table, train_classifier
 
 STRUCTURES = {
     "Net1, word (k = 0)": {"fusion": "none", "k": "0"},
@@ -26,7 +26,7 @@ TRAINING_WORDS = 12
 
 
 def grn_tables(
-    data: ClosedSet, steps: int, size: dict[str, str], processes: DistributedContext, progress: Progress
+    data: ClosedSet, steps: int, size: dict[str, str], processes: DistributedContext, progress: ProgressReporter
 ) -> str:
     """Train and test each structure, and return a Markdown table. `size` holds the options for width and side.
 
@@ -38,7 +38,7 @@ def grn_tables(
     for name, options in STRUCTURES.items():
         progress.say("stage", f"Training {name}")
         recipe = recipe_for("grn", "paper", size | options)
-        model, batches = trained(recipe, data, steps, processes, progress, by_label=True)
+        model, batches = train_classifier(recipe, data, steps, processes, progress, by_label=True)
         rng = np.random.default_rng(0)
         pairings = (
             [(page, [page], TRAINING_WORDS) for page in data.training],
@@ -74,7 +74,9 @@ def _batch(
 
 
 @torch.no_grad()
-def _measure(model: Classifier, batch: WriterBatch, processes: DistributedContext) -> tuple[int, float, float, float]:
+def _measure(
+    model: WriterClassifier, batch: WriterBatch, processes: DistributedContext
+) -> tuple[int, float, float, float]:
     arguments, labels = batch.on(processes.device)
     logits = model(*arguments)
     posteriors = model.posteriors(logits)

@@ -6,38 +6,38 @@ import cv2
 import numpy as np
 import torch
 
-from examiner_app.engine.crops import crops_of
+from examiner_app.engine.crops import crop_words
 from examiner_app.engine.inputs import InputKind, inputs_of
-from examiner_app.layout.geometry import corners, framed, resize, turning, warp
-from examiner_app.layout.ink import grey_of
-from examiner_app.layout.model import PageLayout
-from examiner_app.layout.page import WORKING_PIXELS, lay_out
+from examiner_app.layout.analysis import MAX_DECODED_PIXELS, analyse_layout
+from examiner_app.layout.elements import PageLayout
+from examiner_app.layout.geometry import box_corners, fit_to_frame, resize_image, rotation_matrix, warp_image
+from examiner_app.layout.ink import to_grey
 from examiner_app.scans.page import Page
 from examiner_app.scans.read import read_page
 from examiner_app.workflow.batch import worker_pool
 
-from ..classifier import Classifier
+from ..classifier import WriterClassifier
 from ..data.batches import WriterBatch
 from ..processes import DistributedContext
-from ..progress import Progress
+from ..progress import ProgressReporter
 from ..recipes import recipe_for
-from .closed_set import ClosedSet, markdown_table, trained
+from .closed_set import ClosedSet, markdown_table, train_classifier
 
 ROTATIONS, SCALES = (0, 10, 20, 30, 40), (0.5, 0.75, 1.5, 2.0)
 
 
-def rotation_grid(data: ClosedSet, steps: int, processes: DistributedContext, progress: Progress) -> str:
+def rotation_grid(data: ClosedSet, steps: int, processes: DistributedContext, progress: ProgressReporter) -> str:
     """Train both networks, and return their accuracy on rotated and scaled test pages as Markdown tables.
 
     Each test page goes through the product's layout, and the probabilities of its pieces are averaged.
     """
     recipes = {arch.upper(): recipe_for(arch, None, {}) for arch in ("cnn", "rnn")}
-    models = {name: trained(recipe, data, steps, processes, progress)[0] for name, recipe in recipes.items()}
+    models = {name: train_classifier(recipe, data, steps, processes, progress)[0] for name, recipe in recipes.items()}
     cells = [(1.0, 0), *product(SCALES, ROTATIONS)]
     right = {name: np.zeros(len(cells)) for name in models}
     for label, stored in enumerate(data.test):
         scan = data.scans.get(stored.name) or data.scans[stored.name.rpartition(", page ")[0]]
-        page = read_page(scan.read(), int(stored.file.stem.rpartition("-")[2]), max_pixels=WORKING_PIXELS)
+        page = read_page(scan.read(), int(stored.file.stem.rpartition("-")[2]), max_pixels=MAX_DECODED_PIXELS)
         with worker_pool() as pool:
             layouts = list(pool.map(_laid_out, [page] * len(cells), *zip(*cells, strict=True)))
         for name, model in models.items():
@@ -58,18 +58,18 @@ def rotation_grid(data: ClosedSet, steps: int, processes: DistributedContext, pr
 
 
 def _laid_out(page: Page, scale: float, angle: float) -> PageLayout:
-    ink = cv2.bitwise_not(grey_of(page.pixels))
+    ink = cv2.bitwise_not(to_grey(page.pixels))
     x, y, width, height = cv2.boundingRect((ink > 127).view(np.uint8))
-    ink, _ = resize(np.pad(ink[y : y + height, x : x + width], 30), scale, scale)
-    ink = warp(ink, *framed(turning(angle), corners((0, 0, ink.shape[1], ink.shape[0]))))
-    return lay_out(Page(cv2.bitwise_not(ink), ink.shape[1], ink.shape[0]))
+    ink, _ = resize_image(np.pad(ink[y : y + height, x : x + width], 30), scale, scale)
+    ink = warp_image(ink, *fit_to_frame(rotation_matrix(angle), box_corners((0, 0, ink.shape[1], ink.shape[0]))))
+    return analyse_layout(Page(cv2.bitwise_not(ink), ink.shape[1], ink.shape[0]))
 
 
 @torch.no_grad()
-def _writer_of(layout: PageLayout, model: Classifier, kind: InputKind, processes: DistributedContext) -> int:
+def _writer_of(layout: PageLayout, model: WriterClassifier, kind: InputKind, processes: DistributedContext) -> int:
     if not layout.words:
         return -1
-    crops = crops_of(layout)
+    crops = crop_words(layout)
     items = inputs_of(kind, [crop.ink for crop in crops], [crop.origin for crop in crops], 0).items
     arguments, _ = WriterBatch((torch.from_numpy(items),), torch.zeros(0)).on(processes.device)
     return int(model.posteriors(model(*arguments)).mean(0).argmax())

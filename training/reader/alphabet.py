@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from examiner_app.layout.model import SCRIPTS
+from examiner_app.layout.elements import SCRIPTS
 
 MIN_LETTER_EXAMPLES = 8
 """An accented letter with fewer examples is taught as the letter without its accent."""

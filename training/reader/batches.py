@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from examiner_app.engine.line_image import BETWEEN_LINES, ROWS
-from examiner_app.engine.reader import FRAME
+from examiner_app.engine.line_image import LINE_GAP, LINE_HEIGHT
+from examiner_app.engine.recognizer import FRAME_WIDTH
 
 from .cut_letters import LetterBank
 from .lines import TrainingLine
@@ -43,7 +43,7 @@ def line_batches(
     lines: Sequence[TrainingLine], shares: np.ndarray, cut: LetterBank, rng: np.random.Generator
 ) -> Iterator[LineBatch]:
     """Yield endless batches of augmented lines, which are drawn with the probabilities in `shares`."""
-    image, frames, texts, left = np.zeros((ROWS, BATCH_WIDTH), np.uint8), list[tuple[int, int]](), list[str](), 0
+    image, frames, texts, left = np.zeros((LINE_HEIGHT, BATCH_WIDTH), np.uint8), list[tuple[int, int]](), list[str](), 0
     while True:
         for index in rng.choice(len(lines), 1000, p=shares):
             kind, line = rng.random(), lines[index]
@@ -56,7 +56,7 @@ def line_batches(
                 image, frames, texts, left = np.zeros_like(image), [], [], 0
             if (right := left + picture.shape[1]) <= BATCH_WIDTH:
                 image[:, left:right] = picture
-                frames.append((left // FRAME, right // FRAME))
+                frames.append((left // FRAME_WIDTH, right // FRAME_WIDTH))
                 texts.append(line.text)
                 left = right
 
@@ -64,16 +64,18 @@ def line_batches(
 def _random_affine(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     size, stretch, shear, lift = np.clip(rng.normal(size=4), -2.2, 2.2) * (0.1, 0.14, 0.19, 1.2)
     down, across = np.exp(size), np.exp(size + stretch)
-    matrix = np.array([[across, shear, BETWEEN_LINES / 2 - shear * ROWS / 2], [0, down, ROWS / 2 * (1 - down) + lift]])
-    return cv2.warpAffine(image, matrix, (round(image.shape[1] * across) + BETWEEN_LINES, ROWS))
+    matrix = np.array(
+        [[across, shear, LINE_GAP / 2 - shear * LINE_HEIGHT / 2], [0, down, LINE_HEIGHT / 2 * (1 - down) + lift]]
+    )
+    return cv2.warpAffine(image, matrix, (round(image.shape[1] * across) + LINE_GAP, LINE_HEIGHT))
 
 
 def _degrade(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Bend, thicken, thin, break and speckle the writing, by amounts that vary from place to place."""
 
     def field(down: int, across: int) -> np.ndarray:
-        cells = rng.standard_normal((ROWS // down + 1, BATCH_WIDTH // across), np.float32)
-        return cv2.resize(cells, (BATCH_WIDTH, ROWS), interpolation=cv2.INTER_LINEAR)
+        cells = rng.standard_normal((LINE_HEIGHT // down + 1, BATCH_WIDTH // across), np.float32)
+        return cv2.resize(cells, (BATCH_WIDTH, LINE_HEIGHT), interpolation=cv2.INTER_LINEAR)
 
     y, x = np.indices(image.shape, np.float32)
     x += 0.8 * field(10, 10) + 1.5 * field(30, 28)
@@ -84,7 +86,7 @@ def _degrade(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     ink = 1.2 * ink + (soft > 20) * (22 * field(80, 200) + 35 * field(3, 3) * np.clip(field(80, 400), 0, 2) - 20)
     worn = np.clip(ink, 0, 255).astype(np.uint8)
     for _ in range(BATCH_WIDTH // 110):
-        start = rng.integers((BATCH_WIDTH, ROWS))
+        start = rng.integers((BATCH_WIDTH, LINE_HEIGHT))
         end = start + rng.normal(0, ((1, 1), (3, 3), (14, 1), (2, 10))[rng.integers(4)]).astype(int)
         drawn = rng.random() < 0.35
         cv2.line(worn, start.tolist(), end.tolist(), 255 * drawn, 1 if drawn else int(rng.integers(1, 5)), cv2.LINE_AA)

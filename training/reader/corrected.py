@@ -7,10 +7,10 @@ from pathlib import Path
 
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.findings.letter_charts import corrections_of
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.letter_charts import corrections_of
-from examiner_app.engine.line_image import placed_lines
-from examiner_app.letters.corrections import WordText, place_among
+from examiner_app.engine.line_image import normalize_lines
+from examiner_app.letters.corrections import WordCorrection, match_correction
 
 from ..errors import TrainingError
 from .lines import TrainingLine, training_line
@@ -31,14 +31,17 @@ def corrected_lines(path: Path) -> list[TrainingLine]:
 def _lines(holdings: Holdings) -> Iterator[TrainingLine]:
     contents = holdings.case.contents
     for key, document in contents.documents.items():
-        corrections, reading = [each.for_transcript() for each in corrections_of(contents, key)], contents.reading(key)
+        corrections, reading = (
+            [each.for_transcript() for each in corrections_of(contents, key)],
+            contents.model_output(key),
+        )
         described = holdings.description(reading) if corrections and reading else None
         for page, crops in zip(described.pages, described.crops, strict=True) if described else ():
-            ids, boxes, texts = [crop.word for crop in crops], [crop.box for crop in crops], dict[str, WordText]()
+            ids, boxes, texts = [crop.word for crop in crops], [crop.box for crop in crops], dict[str, WordCorrection]()
             for each in (each for each in corrections if each.page == page.index):
-                if (place := place_among(each, ids, boxes)) is not None:
+                if (place := match_correction(each, ids, boxes)) is not None:
                     texts[ids[place]] = each
-            for line in placed_lines(page, crops):
+            for line in normalize_lines(page, crops):
                 marked = groupby(((word.crop.word in texts, word) for word in line), itemgetter(0))
                 for run in ([word for _, word in run] for is_given, run in marked if is_given):
                     given = [texts[word.crop.word] for word in run]

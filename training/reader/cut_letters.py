@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from examiner_app.engine.line_image import ROWS
-from examiner_app.engine.reader import FRAME, likeliest, share_of_capitals, text_of
+from examiner_app.engine.line_image import LINE_HEIGHT
+from examiner_app.engine.recognizer import FRAME_WIDTH, capital_fraction, ctc_best_path, greedy_decode
 
 from .lines import TrainingLine
 
@@ -41,9 +41,9 @@ class LetterBank:
                 ink = cv2.resize(ink, (max(3, round(narrow * ink.shape[1] * tall / len(ink))), tall), None, 0, 0, 3)
                 ink = np.maximum(ink, cv2.dilate(ink, np.ones((2, 2), np.uint8)) // 2)  # reducing thinned its strokes
                 parts.append((ink, round(spacing + rng.uniform(-1, 1) + (previous == " ") * rng.uniform(7, 20))))
-        image, left = np.zeros((ROWS, sum(ink.shape[1] + max(gap, 0) for ink, gap in parts)), np.uint8), 0
+        image, left = np.zeros((LINE_HEIGHT, sum(ink.shape[1] + max(gap, 0) for ink, gap in parts)), np.uint8), 0
         for ink, gap in parts:
-            top, left = max(0, round((ROWS + height) / 2 + rng.normal(0, 0.7)) - len(ink)), max(0, left + gap)
+            top, left = max(0, round((LINE_HEIGHT + height) / 2 + rng.normal(0, 0.7)) - len(ink)), max(0, left + gap)
             image[top : top + len(ink), left : left + ink.shape[1]] |= ink
             left += ink.shape[1]
         return replace(line, image=image, text=text)
@@ -59,7 +59,7 @@ class LetterBank:
         ]
         text, parts = " ".join(words), list[np.ndarray]()
         for letter in text:
-            gap = np.zeros((ROWS, rng.integers(10, 20) if letter == " " else rng.integers(4)), np.uint8)
+            gap = np.zeros((LINE_HEIGHT, rng.integers(10, 20) if letter == " " else rng.integers(4)), np.uint8)
             parts += [gap] if letter == " " else [self._any(letter, rng), gap]
         return replace(line, image=np.hstack(parts), text=text)
 
@@ -76,8 +76,8 @@ def correct_case(
     """
     read: dict[str, str] = defaultdict(str)
     for line, own in zip(lines, probabilities, strict=True):
-        read[line.page] += text_of(own, alphabet)
-    capitals = {page for page, text in read.items() if share_of_capitals(text) > CAPITALS_THRESHOLD}
+        read[line.page] += greedy_decode(own, alphabet)
+    capitals = {page for page, text in read.items() if capital_fraction(text) > CAPITALS_THRESHOLD}
     return [replace(line, text=line.text.upper()) if line.page in capitals else line for line in lines]
 
 
@@ -85,22 +85,24 @@ def collect_letters(lines: Sequence[TrainingLine], probabilities: Sequence[np.nd
     """Cut out the isolated letters that were read with confidence. Each line's probabilities are (frames, classes)."""
     cut = defaultdict(list)
     for line, own in zip(lines, probabilities, strict=True):
-        outputs, starts, ends = likeliest(own)
+        outputs, starts, ends = ctc_best_path(own)
         inked = np.flatnonzero(np.diff(line.image.max(0) > INK_THRESHOLD, prepend=False, append=False)).reshape(-1, 2)
-        centres, letters = (starts + ends) * FRAME / 2, [alphabet[output - 1] for output in outputs]
+        centres, letters = (starts + ends) * FRAME_WIDTH / 2, [alphabet[output - 1] for output in outputs]
         written = np.array([letter != " " for letter in letters], bool)
         for left, right in inked:
-            inside = np.flatnonzero(written & (centres >= left - FRAME / 2) & (centres <= right + FRAME / 2))
+            inside = np.flatnonzero(
+                written & (centres >= left - FRAME_WIDTH / 2) & (centres <= right + FRAME_WIDTH / 2)
+            )
             if len(inside) != 1 or right - left > WIDEST_LETTER:
                 continue
             letter, sure = (
                 letters[inside[0]],
                 own[starts[inside[0]] : ends[inside[0]], outputs[inside[0]]].max() > MIN_LETTER_PROBABILITY,
             )
-            apart = np.abs(centres[written] - centres[inside[0]]) < 2 * FRAME
+            apart = np.abs(centres[written] - centres[inside[0]]) < 2 * FRAME_WIDTH
             if sure and apart.sum() == 1 and letter in line.text and letter.isalnum():
                 height = cv2.boundingRect((line.image[:, left:right] > INK_THRESHOLD).view(np.uint8))[3]
-                if height > ROWS / (6 if letter.islower() else 4) and (
+                if height > LINE_HEIGHT / (6 if letter.islower() else 4) and (
                     right - left > 0.35 * height or letter in "I1Jilj"
                 ):
                     cut[letter].append(line.image[:, left:right])

@@ -10,11 +10,18 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy.linalg import eigh
 
-from examiner_app.engine.reader import FRAME, likeliest
-from examiner_app.letters.cutting import letters_in, usual_extents
-from examiner_app.letters.forms import LEAST_KNOWN, UNIT, LetterForms, departure, described, summarised
-from examiner_app.letters.shared import letters_of, shared_pieces
-from examiner_app.letters.spelling import Spelling
+from examiner_app.engine.recognizer import FRAME_WIDTH, ctc_best_path
+from examiner_app.letters.chart_rows import choose_chart_rows, matched_indices
+from examiner_app.letters.decoding import decode_letters, default_extents
+from examiner_app.letters.forms import (
+    FORM_QUANTIZATION,
+    MIN_KNOWN_OCCURRENCES,
+    LetterFormModel,
+    f_statistic,
+    letter_descriptors,
+    writer_statistics,
+)
+from examiner_app.letters.spelling import SpellingModel
 from examiner_app.letters.transcript import Letters
 
 from .lines import TrainingLine
@@ -61,14 +68,14 @@ def fit_extents(lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarra
     """
     found: dict[tuple[int, int], list[float]] = defaultdict(list)
     for line, own in zip(lines, probabilities, strict=True):
-        outputs, starts, ends = likeliest(own)
+        outputs, starts, ends = ctc_best_path(own)
         written = outputs != 1 + alphabet.index(" ")
-        outputs, centres = outputs[written], (starts + ends)[written] * FRAME / 2
+        outputs, centres = outputs[written], (starts + ends)[written] * FRAME_WIDTH / 2
         word = np.searchsorted((line.spans[1:, 0] + line.spans[:-1, 1]) / 2, centres)
         for side, edge in enumerate((np.diff(word, prepend=-1) > 0, np.diff(word, append=len(line.spans)) > 0)):
             for output, reach in zip(outputs[edge], line.spans[word[edge], side] - centres[edge], strict=True):
                 found[output, side].append(reach if side else -reach)
-    extents = usual_extents(1 + len(alphabet))
+    extents = default_extents(1 + len(alphabet))
     for side in (0, 1):
         # Letters at a word's edge have lead-in strokes, tails and stops, so the lower values are the letter's own.
         if pooled := [value for key, values in found.items() if key[1] == side for value in values]:
@@ -83,9 +90,9 @@ def decode_lines(
     lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarray], alphabet: str, arrays: Mapping[str, np.ndarray]
 ) -> list[Letters]:
     """Decode each line's probabilities into letters, as a recogniser with these arrays would, including its errors."""
-    extents, spelling = arrays["extents"], Spelling(arrays) if "symbols" in arrays else None
+    extents, spelling = arrays["extents"], SpellingModel(arrays) if "symbols" in arrays else None
     pairs = zip(lines, probabilities, strict=True)
-    return [letters_in(own.astype(np.float32), alphabet, extents, e.image, e.spans, spelling) for e, own in pairs]
+    return [decode_letters(own.astype(np.float32), alphabet, extents, e.image, e.spans, spelling) for e, own in pairs]
 
 
 def recognized_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> list[RecognizedPage]:
@@ -97,7 +104,7 @@ def recognized_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> 
     for line, letters in zip(lines, read, strict=True):
         if line.page in by_writer[line.writer] or len(by_writer[line.writer]) < MAX_FORM_PAGES:
             text, words = letters.text + " ", by_writer[line.writer].setdefault(line.page, [])
-            descriptions = described(line.image, np.vstack([letters.columns[letters.present], [0, 0]]))
+            descriptions = letter_descriptors(line.image, np.vstack([letters.columns[letters.present], [0, 0]]))
             words += [(found[0], descriptions[slice(*found.span())]) for found in re.finditer("[^ ]+ ", text)]
     rng, pages = np.random.default_rng(0), []
     for writer, own in by_writer.items():
@@ -107,7 +114,7 @@ def recognized_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> 
     return pages
 
 
-def fit_forms(pages: Sequence[RecognizedPage], alphabet: str) -> LetterForms | None:
+def fit_forms(pages: Sequence[RecognizedPage], alphabet: str) -> LetterFormModel | None:
     """Fit the axes, limits and reference population of letter forms.
 
     Return None if too few writers have several pages.
@@ -125,7 +132,7 @@ def fit_forms(pages: Sequence[RecognizedPage], alphabet: str) -> LetterForms | N
         return None
     axes = np.array([_axes(each, pooled) for each in (pooled, *scatters)])
     means = [descriptions[letters == letter].sum(0) / max((letters == letter).sum(), 1) for letter in alphabet]
-    fitted = LetterForms(
+    fitted = LetterFormModel(
         alphabet, np.array([descriptions.mean(0), *means]), axes, np.zeros(0), "", writers[:0], letters[:0]
     )
     departures: dict[int, list[float]] = defaultdict(list)
@@ -143,7 +150,9 @@ def fit_forms(pages: Sequence[RecognizedPage], alphabet: str) -> LetterForms | N
     rank = np.arange(len(text)) - np.searchsorted(writers, writers)
     kept = rank <= np.sort(rank)[:MAX_REFERENCE_LETTERS][-1]
     letters[kept & ~np.append(kept[1:], False)] = " "  # so that no group runs from one writer into the next
-    forms = np.clip((fitted.projected(descriptions[kept], letters[kept].tolist()) * UNIT).round(), -127, 127)
+    forms = np.clip(
+        (fitted.projected(descriptions[kept], letters[kept].tolist()) * FORM_QUANTIZATION).round(), -127, 127
+    )
     forms = (forms * (letters[kept] != " ")[:, None]).astype(np.int8)
     return replace(fitted, limits=np.array(limits), text="".join(letters[kept]), writers=writers[kept], forms=forms)
 
@@ -171,18 +180,23 @@ def _same_writer(pages: Sequence[RecognizedPage]) -> list[tuple[RecognizedPage, 
     return [(first, second) for first, second in permutations(pages, 2) if first.writer == second.writer]
 
 
-def _rows(forms: LetterForms, pairs: Sequence[tuple[RecognizedPage, RecognizedPage]]) -> Iterator[tuple[str, float]]:
+def _rows(
+    forms: LetterFormModel, pairs: Sequence[tuple[RecognizedPage, RecognizedPage]]
+) -> Iterator[tuple[str, float]]:
     """Yield the text and the departure of each row that a letter chart would show for these pairs of pages."""
     for pair in pairs:
-        for piece in shared_pieces(pair[0].text, pair[1].text):
+        for piece in choose_chart_rows(pair[0].text, pair[1].text):
             questioned, known = (
-                forms.forms_of(piece.text, page.descriptions[letters_of(piece, page.text)]) for page in pair
+                forms.forms_of(piece.text, page.descriptions[matched_indices(piece, page.text)]) for page in pair
             )
-            if len(known) >= LEAST_KNOWN:
-                yield piece.text, float(departure(questioned, *summarised(known, np.zeros(len(known), int)))[0])
+            if len(known) >= MIN_KNOWN_OCCURRENCES:
+                yield (
+                    piece.text,
+                    float(f_statistic(questioned, *writer_statistics(known, np.zeros(len(known), int)))[0]),
+                )
 
 
-def misleading_rates(forms: LetterForms, pages: Sequence[RecognizedPage]) -> dict[str, str]:
+def misleading_rates(forms: LetterFormModel, pages: Sequence[RecognizedPage]) -> dict[str, str]:
     """Measure how often the rows of a letter chart mislead, and return the figures as text for the card.
 
     The pages must be by writers to whom neither the network nor the forms were fitted.

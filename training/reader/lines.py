@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from examiner_app.engine.crops import crops_of
-from examiner_app.engine.line_image import BETWEEN_LINES, PlacedWord, joined, placed_lines
-from examiner_app.layout.model import LAYOUT_VERSION, PageLayout
-from examiner_app.layout.stored import layouts_from_bytes, layouts_to_bytes
-from examiner_app.letters.transcript import as_read
-from examiner_app.scans.files import read_file
-from examiner_app.whole_file import write_whole
+from examiner_app.atomic_files import write_atomically
+from examiner_app.engine.crops import crop_words
+from examiner_app.engine.line_image import LINE_GAP, NormalizedWord, join_words, normalize_lines
+from examiner_app.layout.elements import LAYOUT_VERSION, PageLayout
+from examiner_app.layout.serialization import layouts_from_bytes, layouts_to_bytes
+from examiner_app.letters.transcript import strip_punctuation
+from examiner_app.scans.files import read_scan_file
 from examiner_app.workflow.describe import lay_out_scan
 
 from ..data.truth import TruthBox
@@ -37,17 +37,19 @@ class TrainingLine:
 
 def cached_first_page(scan: Path, folder: Path) -> PageLayout:
     """Return the layout of a scan's first page, which is cached in `folder` for later runs."""
-    data = read_file(scan)
+    data = read_scan_file(scan)
     kept = folder / f"{hashlib.sha256(data).hexdigest()[:24]}-{LAYOUT_VERSION}.layout"
     if not kept.exists():
-        write_whole(kept, layouts_to_bytes(list(lay_out_scan(data, pages=[0]))))
+        write_atomically(kept, layouts_to_bytes(list(lay_out_scan(data, pages=[0]))))
     return layouts_from_bytes(kept.read_bytes())[0]
 
 
-def training_line(writer: str, page: str, words: Sequence[PlacedWord], text: str) -> TrainingLine:
+def training_line(writer: str, page: str, words: Sequence[NormalizedWord], text: str) -> TrainingLine:
     """Join placed words into one training line with this text."""
-    image, spans = joined(words)
-    return TrainingLine(writer, page, image[:, spans[0, 0] : -BETWEEN_LINES].copy(), spans - spans[0, 0], as_read(text))
+    image, spans = join_words(words)
+    return TrainingLine(
+        writer, page, image[:, spans[0, 0] : -LINE_GAP].copy(), spans - spans[0, 0], strip_punctuation(text)
+    )
 
 
 def transcribed_lines(writer: str, name: str, page: PageLayout, truth: Sequence[TruthBox]) -> Iterator[TrainingLine]:
@@ -55,7 +57,7 @@ def transcribed_lines(writer: str, name: str, page: PageLayout, truth: Sequence[
 
     A box is used only if the words of one line fill it, and a word only if all the boxes that it overlaps are used.
     """
-    lines, boxes = list(placed_lines(page, crops_of(page))), np.array([each.box for each in truth])
+    lines, boxes = list(normalize_lines(page, crop_words(page))), np.array([each.box for each in truth])
     shared = [_shared(np.array([word.crop.box for word in line]), boxes) for line in lines]
     owner = np.argmax([part.sum(0) for part in shared], 0) if lines else []
     for number, (line, areas) in enumerate(zip(lines, shared, strict=True)):
@@ -65,7 +67,7 @@ def transcribed_lines(writer: str, name: str, page: PageLayout, truth: Sequence[
         kept = inside.any(1) & ~inside[:, ~filled].any(1)
         texts = [truth[int(index)].text for index, words in zip(own, inside.T, strict=True) if kept[words].any()]
         text = re.sub(r" (?='\w{1,2}\b)", "", " ".join(texts))  # tables of words give "'s" a box of its own
-        if kept.any() and as_read(text):
+        if kept.any() and strip_punctuation(text):
             yield training_line(writer, name, [word for word, keep in zip(line, kept, strict=True) if keep], text)
 
 

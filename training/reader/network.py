@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from examiner_app.engine.line_image import ROWS
+from examiner_app.engine.line_image import LINE_HEIGHT
 
 from ..networks.compact import conv_unit
 
@@ -28,7 +28,9 @@ class RecognizerNetwork(nn.Module):
         self.lower = nn.Sequential(nn.Conv2d(64, 96, 3, (2, 1), 1, bias=False), nn.BatchNorm2d(96), nn.ReLU())
         self.shapes = conv_unit(96, 96, 3)
         self.columns = nn.Sequential(
-            nn.Conv2d(96, CONTEXT_CHANNELS, (ROWS // 8, 1), bias=False), nn.BatchNorm2d(CONTEXT_CHANNELS), nn.ReLU()
+            nn.Conv2d(96, CONTEXT_CHANNELS, (LINE_HEIGHT // 8, 1), bias=False),
+            nn.BatchNorm2d(CONTEXT_CHANNELS),
+            nn.ReLU(),
         )
         self.context = nn.ModuleList(map(_along_the_line, DILATIONS))
         self.letters = nn.Conv2d(CONTEXT_CHANNELS, 1 + letters, 1)

@@ -9,22 +9,30 @@ import numpy as np
 import onnx
 import torch
 
-from examiner_app.engine.line_image import ROWS
-from examiner_app.engine.reader import ARRAYS_KEY, CARD_KEY, OVERLAP, PIECE, Reader, ReaderCard, pieces_of
-from examiner_app.letters.cutting import usual_extents
-from examiner_app.scans.files import writers_in
+from examiner_app.atomic_files import write_atomically
+from examiner_app.engine.line_image import LINE_HEIGHT
+from examiner_app.engine.recognizer import (
+    ARRAYS_KEY,
+    CARD_KEY,
+    CHUNK_OVERLAP,
+    CHUNK_WIDTH,
+    RecognizerCard,
+    TextRecognizer,
+    split_into_chunks,
+)
+from examiner_app.letters.decoding import default_extents
+from examiner_app.scans.files import find_scans_by_writer
 from examiner_app.scans.page import ScanError
 from examiner_app.text import counted
-from examiner_app.whole_file import write_whole
 from examiner_app.workflow.batch import worker_pool
 
-from ..data.split import shuffled
+from ..data.split import stable_shuffle
 from ..data.truth import Truth, read_truth
 from ..errors import TrainingError
-from ..export import append_text, encode_arrays, export_with_weights, serialize_sealed, weights_in
-from ..integers import in_integers
+from ..export import append_text, encode_arrays, export_with_weights, serialize_sealed, stored_weights
 from ..processes import distributed_context
-from ..progress import Progress
+from ..progress import ProgressReporter
+from ..quantization import quantize_int8
 from ..run_folder import remove_checkpoint
 from ..trainer import train_for_minutes
 from .alphabet import build_alphabet, scripts_in_texts
@@ -44,9 +52,9 @@ QUANTIZATION_LINES = 200
 MISREAD = "Letters misread"
 
 
-def build_recognizer(options: Namespace, words: Path, progress: Progress) -> None:
+def build_recognizer(options: Namespace, words: Path, progress: ProgressReporter) -> None:
     """Train and write the recogniser that the `reader` command's options describe. Layouts are cached in `words`."""
-    start = Reader.load(options.start, "cpu") if options.start else None
+    start = TextRecognizer.load(options.start, "cpu") if options.start else None
     if not (start or options.minutes):
         raise TrainingError("A new text recogniser must be trained, so --minutes must be greater than 0.")
     training, held_out = _split(_all_lines(options, words, progress))
@@ -58,7 +66,7 @@ def build_recognizer(options: Namespace, words: Path, progress: Progress) -> Non
     with distributed_context(options.device) as processes:
         task = RecognizerTask(network, alphabet, training, seen, processes, progress)
         seen += train_for_minutes(task, options.minutes, options.out, progress, (options.start, seen, texts))
-        card = ReaderCard(
+        card = RecognizerCard(
             name=options.name or options.out.stem,
             alphabet=alphabet,
             scripts=tuple(dict.fromkeys([*(start.card.scripts if start else ()), *scripts_in_texts(texts)])),
@@ -68,7 +76,7 @@ def build_recognizer(options: Namespace, words: Path, progress: Progress) -> Non
         )
         model = _exported(network, training)
         # The file is written now too, so that the training is kept if the fitting is stopped.
-        _write(options.out, model, card, {"extents": usual_extents(1 + len(alphabet))})
+        _write(options.out, model, card, {"extents": default_extents(1 + len(alphabet))})
         remove_checkpoint(options.out)
         progress.say("stage", "Fitting the letters' extents and forms.")
         probabilities_for = partial(line_probabilities, network.to(processes.device), processes=processes)
@@ -79,16 +87,18 @@ def build_recognizer(options: Namespace, words: Path, progress: Progress) -> Non
 
 
 def _exported(network: RecognizerNetwork, lines: Sequence[TrainingLine]) -> onnx.ModelProto:
-    example, pieces = torch.zeros(2, 1, ROWS, PIECE + 2 * OVERLAP), torch.export.Dim("pieces")
+    example, pieces = torch.zeros(2, 1, LINE_HEIGHT, CHUNK_WIDTH + 2 * CHUNK_OVERLAP), torch.export.Dim("pieces")
     model = export_with_weights(RecognizerExport(network), (example,), ["line"], ["chances"], ({0: pieces},))
     if len(lines) < QUANTIZATION_LINES:  # So few lines would give ranges that other writing exceeds.
         return model
     chosen = lines[:: len(lines) // QUANTIZATION_LINES + 1]
-    return in_integers(model, [{"line": pieces_of(line.image)[:1].copy()} for line in chosen])
+    return quantize_int8(model, [{"line": split_into_chunks(line.image)[:1].copy()} for line in chosen])
 
 
-def _write(out: Path, model: onnx.ModelProto, card: ReaderCard, arrays: dict[str, np.ndarray]) -> None:
-    write_whole(out, serialize_sealed(model, {CARD_KEY: card.model_dump_json(), ARRAYS_KEY: encode_arrays(arrays)}))
+def _write(out: Path, model: onnx.ModelProto, card: RecognizerCard, arrays: dict[str, np.ndarray]) -> None:
+    write_atomically(
+        out, serialize_sealed(model, {CARD_KEY: card.model_dump_json(), ARRAYS_KEY: encode_arrays(arrays)})
+    )
 
 
 def _network(letters: int, start: Path | None) -> RecognizerNetwork:
@@ -96,7 +106,7 @@ def _network(letters: int, start: Path | None) -> RecognizerNetwork:
     torch.manual_seed(0)
     network = RecognizerNetwork(letters)
     if start:
-        weights = weights_in(onnx.load(start))
+        weights = stored_weights(onnx.load(start))
         for name, fresh in (
             ("letters.weight", network.letters.weight.detach()),
             ("letters.bias", torch.full((1 + letters,), -3.0)),
@@ -111,11 +121,11 @@ def _fitted(
     alphabet: str,
     training: list[TrainingLine],
     held_out: list[TrainingLine],
-    start: Reader | None,
+    start: TextRecognizer | None,
 ) -> tuple[dict[str, str], dict[str, np.ndarray]]:
     """Return the validation figures for the card, and the arrays that are stored beside the network."""
     validation = {name: text for name, text in start.card.validation.items() if name != MISREAD} if start else {}
-    arrays, extents, forms = dict(start.arrays if start else {}), usual_extents(1 + len(alphabet)), None
+    arrays, extents, forms = dict(start.arrays if start else {}), default_extents(1 + len(alphabet)), None
     arrays["extents"] = np.vstack([earlier := arrays.get("extents", extents), extents[len(earlier) :]])
     if not start or len(training) >= MIN_LINES_TO_FIT:
         probabilities = probabilities_for(training)
@@ -136,7 +146,7 @@ def _fitted(
     return validation, arrays
 
 
-def _all_lines(options: Namespace, words: Path, progress: Progress) -> list[TrainingLine]:
+def _all_lines(options: Namespace, words: Path, progress: ProgressReporter) -> list[TrainingLine]:
     is_case = options.collection.is_file()
     lines = [] if is_case else _lines(options.collection, read_truth(options.truth), words, progress)
     for case in [options.collection] * is_case + options.cases:
@@ -146,9 +156,11 @@ def _all_lines(options: Namespace, words: Path, progress: Progress) -> list[Trai
     return lines
 
 
-def _lines(folder: Path, truth: Truth, words: Path, progress: Progress) -> list[TrainingLine]:
+def _lines(folder: Path, truth: Truth, words: Path, progress: ProgressReporter) -> list[TrainingLine]:
     try:
-        scans = [(writer, scan) for writer, own in writers_in(folder).items() for scan in own if scan.stem in truth]
+        scans = [
+            (writer, scan) for writer, own in find_scans_by_writer(folder).items() for scan in own if scan.stem in truth
+        ]
     except ScanError as error:
         raise TrainingError(f"{folder}: {error}") from error
     words.mkdir(parents=True, exist_ok=True)
@@ -178,6 +190,6 @@ def _split(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[Trai
     for line in lines:
         pages.setdefault(line.writer, set()).add(line.page)
     count = round(HELD_OUT_WRITER_SHARE * len(pages))
-    held = set(shuffled(writer for writer, own in pages.items() if len(own) in (2, 3))[: 2 * count // 3])
-    held |= set(shuffled(writer for writer, own in pages.items() if len(own) == 1)[: count - len(held)])
+    held = set(stable_shuffle(writer for writer, own in pages.items() if len(own) in (2, 3))[: 2 * count // 3])
+    held |= set(stable_shuffle(writer for writer, own in pages.items() if len(own) == 1)[: count - len(held)])
     return [line for line in lines if line.writer not in held], [line for line in lines if line.writer in held]

@@ -10,12 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from examiner_app.engine.line_image import BETWEEN_LINES
-from examiner_app.engine.reader import FRAME, text_of
+from examiner_app.engine.line_image import LINE_GAP
+from examiner_app.engine.recognizer import FRAME_WIDTH, greedy_decode
 
 from ..muon import muon_and_adamw
 from ..processes import DistributedContext
-from ..progress import Progress
+from ..progress import ProgressReporter
 from ..trainer import BatchLoss, TrainingTask
 from .alphabet import encode_text
 from .batches import BATCH_WIDTH, LineBatch, line_batches, sampling_probabilities
@@ -43,7 +43,7 @@ class RecognizerTask(TrainingTask):
     seen_before: int
     """How many lines the starting network was shown in earlier runs. It is 0 for a new network."""
     processes: DistributedContext
-    progress: Progress
+    progress: ProgressReporter
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         """Create Muon and AdamW, with a lower rate for a network that is already trained."""
@@ -78,7 +78,7 @@ class RecognizerTask(TrainingTask):
         letters = sum(map(len, cut.cut.values()))
         self.progress.say("stage", f"{len(pages)} pages are written in capitals. {letters:,} letters were cut out.")
         misread = [
-            min(character_error_rate([line], [text_of(own, alphabet)]), 0.5)
+            min(character_error_rate([line], [greedy_decode(own, alphabet)]), 0.5)
             for line, own in zip(lines, probabilities, strict=True)
         ]
         self._batches, self._reviewed = (
@@ -117,12 +117,12 @@ def line_probabilities(
 ) -> list[np.ndarray]:
     """Run the network in evaluation mode, and return each line's probabilities, of shape (frames, classes)."""
     network.eval()
-    padded = [np.pad(each.image, ((0, 0), (0, BETWEEN_LINES + -each.image.shape[1] % FRAME))) for each in lines]
-    image, margin = np.concatenate(padded, 1), 4 * BETWEEN_LINES
+    padded = [np.pad(each.image, ((0, 0), (0, LINE_GAP + -each.image.shape[1] % FRAME_WIDTH))) for each in lines]
+    image, margin = np.concatenate(padded, 1), 4 * LINE_GAP
     image, found = np.pad(image, ((0, 0), (margin, -image.shape[1] % BATCH_WIDTH + margin))), []
     for left in range(0, image.shape[1] - 2 * margin, BATCH_WIDTH):
         with processes.mixed_precision():
             logits = network(_tensor(image[:, left : left + BATCH_WIDTH + 2 * margin].copy(), processes))[0][0]
-        found.append(logits[margin // FRAME : -margin // FRAME].float().softmax(1).half().cpu().numpy())
-    probabilities, ends = np.concatenate(found), np.cumsum([each.shape[1] // FRAME for each in padded])
-    return [part[: -BETWEEN_LINES // FRAME // 2] for part in np.split(probabilities, ends)[:-1]]
+        found.append(logits[margin // FRAME_WIDTH : -margin // FRAME_WIDTH].float().softmax(1).half().cpu().numpy())
+    probabilities, ends = np.concatenate(found), np.cumsum([each.shape[1] // FRAME_WIDTH for each in padded])
+    return [part[: -LINE_GAP // FRAME_WIDTH // 2] for part in np.split(probabilities, ends)[:-1]]

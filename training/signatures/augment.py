@@ -6,8 +6,8 @@ The ink of a signature is a uint8 image in which 0 is paper.
 import cv2
 import numpy as np
 
-from examiner_app.signatures.frame import COLUMNS, ROWS, framed, placing
-from examiner_app.signatures.strokes import usual_darkness
+from examiner_app.signatures.frame import FRAME_COLUMNS, FRAME_ROWS, frame_transform, render_frame
+from examiner_app.signatures.strokes import typical_darkness
 
 
 def change_pen(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -16,14 +16,14 @@ def change_pen(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         ink = cv2.dilate(
             ink, cv2.getStructuringElement(int(rng.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE])), (nib, nib))
         )
-    curve = np.minimum(np.arange(256) / usual_darkness(ink), 1.2) ** np.exp(rng.uniform(-0.7, 0.5))
+    curve = np.minimum(np.arange(256) / typical_darkness(ink), 1.2) ** np.exp(rng.uniform(-0.7, 0.5))
     return cv2.LUT(ink, np.clip(curve * rng.uniform(130, 255), 0, 255).astype(np.uint8))
 
 
-def photocopied(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def simulate_photocopy(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Blur a signature's ink and threshold it to black and white."""
     soft = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.4, 1.3))
-    return (soft > rng.uniform(0.15, 0.55) * usual_darkness(soft)).view(np.uint8) * np.uint8(255)
+    return (soft > rng.uniform(0.15, 0.55) * typical_darkness(soft)).view(np.uint8) * np.uint8(255)
 
 
 def add_line_remnants(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -43,7 +43,7 @@ def random_distortion(rng: np.random.Generator, amount: float) -> np.ndarray:
     """
     turn, shear, wide, tall = amount * rng.normal(0, [0.03, 0.03, 0.035, 0.035])
     linear = np.array([[np.exp(wide), shear - turn], [turn, np.exp(tall)]])
-    centre = np.array([COLUMNS, ROWS]) / 2
+    centre = np.array([FRAME_COLUMNS, FRAME_ROWS]) / 2
     return np.vstack([np.column_stack([linear, centre - linear @ centre + rng.normal(0, 3, 2)]), [0, 0, 1]])
 
 
@@ -57,5 +57,5 @@ def augmented_frame(ink: np.ndarray, shared: np.ndarray, rng: np.random.Generato
     if rng.random() < 0.15:
         ink = add_line_remnants(ink, rng)
     if rng.random() < 0.3:
-        ink = photocopied(ink, rng)
-    return framed(ink, (random_distortion(rng, 1) @ shared)[:2] @ np.vstack([placing(ink), [0, 0, 1]]))
+        ink = simulate_photocopy(ink, rng)
+    return render_frame(ink, (random_distortion(rng, 1) @ shared)[:2] @ np.vstack([frame_transform(ink), [0, 0, 1]]))

@@ -9,9 +9,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.cluster import KMeans
 
-from examiner_app.signatures.card import Calibration, Curve
-from examiner_app.signatures.guard import readings
-from examiner_app.signatures.likeness import TERMS
+from examiner_app.signatures.card import RegressionWeights, SignatureCalibration
+from examiner_app.signatures.scope import scope_measures
+from examiner_app.signatures.similarity import REGRESSION_TERMS
 
 from .trials import REFERENCE_COUNTS, DescribedSigner, SignatureTrial
 
@@ -19,7 +19,7 @@ MIN_CALIBRATION_SIGNERS = 10
 """Calibration needs this many unseen signers with imitations. Fewer say too little about how signers differ."""
 NON_NEGATIVE, NON_POSITIVE = (0.0, None), (None, 0.0)
 WEIGHT_BOUNDS = {"one": (None, None), "proportion": NON_POSITIVE} | {
-    name: NON_POSITIVE for name in TERMS if name.startswith("own")
+    name: NON_POSITIVE for name in REGRESSION_TERMS if name.startswith("own")
 }
 """The bounds on the weights of these terms.
 
@@ -34,7 +34,7 @@ HEADROOM = {"coarse": 1.1, "pen": 1.1, "blur": 1.05, "scraps": 1.1, "turns": 1.6
 FOLDS = 6
 
 
-def _curve(trials: Sequence[SignatureTrial], references: int, bilevel: bool) -> Curve | None:
+def _curve(trials: Sequence[SignatureTrial], references: int, bilevel: bool) -> RegressionWeights | None:
     """Fit a logistic regression in which genuine and imitated trials weigh the same, as do the signers of a source."""
     chosen = [e for e in trials if (e.references, e.bilevel) == (references, bilevel) and e.kind != "disguised"]
     if len({each.signer for each in chosen if each.kind == "genuine"}) < MIN_CALIBRATION_SIGNERS / 2:
@@ -53,13 +53,13 @@ def _curve(trials: Sequence[SignatureTrial], references: int, bilevel: bool) -> 
         loss = weights @ np.logaddexp(0, -margins) + PENALTY * slopes @ slopes
         return float(loss), 2 * PENALTY * slopes - (weights * expit(-margins)) @ signed
 
-    bounds = [WEIGHT_BOUNDS.get(name, NON_NEGATIVE) for name in TERMS]
-    slopes = minimize(cost, np.zeros(len(TERMS)), jac=True, bounds=bounds).x / spread
+    bounds = [WEIGHT_BOUNDS.get(name, NON_NEGATIVE) for name in REGRESSION_TERMS]
+    slopes = minimize(cost, np.zeros(len(REGRESSION_TERMS)), jac=True, bounds=bounds).x / spread
     slopes[0] -= slopes @ centre
-    return Curve(references=references, bilevel=bilevel, weights=tuple(SHRINKAGE * slopes / np.log(10)))
+    return RegressionWeights(references=references, bilevel=bilevel, weights=tuple(SHRINKAGE * slopes / np.log(10)))
 
 
-def calibrate_signatures(trials: Sequence[SignatureTrial], limits: dict[str, float]) -> Calibration | None:
+def calibrate_signatures(trials: Sequence[SignatureTrial], limits: dict[str, float]) -> SignatureCalibration | None:
     """Fit a curve for each number of references and kind of scan, or return None if there are too few signers."""
     signers = {each.signer for each in trials}
     curves = {(n, bilevel): _curve(trials, n, bilevel) for bilevel in (False, True) for n in REFERENCE_COUNTS}
@@ -74,18 +74,18 @@ def calibrate_signatures(trials: Sequence[SignatureTrial], limits: dict[str, flo
     # One signer's signatures are not independent, so it is the number of signers that bounds a ratio.
     bound = float(np.log10(2 * len(signers) // 10 * 10 or 2))
     sources = tuple(sorted({signer.source for signer in signers} - {""}))
-    return Calibration(
+    return SignatureCalibration(
         curves=tuple(filled), lowest=-bound, highest=bound, limits=limits, signers=len(signers), sources=sources
     )
 
 
-def trial_log_ratios(calibration: Calibration, trials: Sequence[SignatureTrial]) -> np.ndarray:
+def trial_log_ratios(calibration: SignatureCalibration, trials: Sequence[SignatureTrial]) -> np.ndarray:
     """Return the log10 likelihood ratio of each trial, limited to the calibration's bounds."""
     unbounded = [calibration.unbounded(each.terms, each.references, each.bilevel) for each in trials]
     return np.clip(unbounded, calibration.lowest, calibration.highest)
 
 
-def cross_validated_log_ratios(trials: Sequence[SignatureTrial], whole: Calibration) -> np.ndarray:
+def cross_validated_log_ratios(trials: Sequence[SignatureTrial], whole: SignatureCalibration) -> np.ndarray:
     """Return the log10 likelihood ratio of each trial, from a calibration that was fitted without its signer."""
     order = {signer: index % FOLDS for index, signer in enumerate(dict.fromkeys(each.signer for each in trials))}
     folds, found = np.array([order[each.signer] for each in trials]), np.zeros(len(trials))
@@ -104,5 +104,5 @@ def typical_forms(parts: np.ndarray) -> np.ndarray:
 
 def guard_limits(described: Sequence[DescribedSigner], forms: np.ndarray) -> dict[str, float]:
     """Return the limit of each of the guard's measurements, from the range that these signatures cover."""
-    found = [readings(*each, forms) for own in described for kind in own.signatures.values() for each in kind]
+    found = [scope_measures(*each, forms) for own in described for kind in own.signatures.values() for each in kind]
     return {name: room * float(np.quantile([each[name] for each in found], 0.998)) for name, room in HEADROOM.items()}

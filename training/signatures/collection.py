@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from examiner_app.scans.files import scans_in
+from examiner_app.scans.files import find_scans
 from examiner_app.scans.read import read_page
-from examiner_app.signatures.finding import cut_out
+from examiner_app.signatures.detection import extract_ink
 from examiner_app.workflow.batch import for_each_file
 
-from ..data.split import shuffled
+from ..data.split import stable_shuffle
 from ..errors import TrainingError
-from ..progress import Progress
+from ..progress import ProgressReporter
 
 KINDS = ("genuine", "forged", "disguised")
 MIN_GENUINE = 3
@@ -42,12 +42,12 @@ class SignerSamples:
         return self.name.rpartition("-")[0].partition("-")[0]
 
 
-def read_signers(folder: Path, progress: Progress) -> list[SignerSamples]:
+def read_signers(folder: Path, progress: ProgressReporter) -> list[SignerSamples]:
     """Read each signer's folder, and return the signers who have enough genuine signatures."""
     folders = sorted(each for each in folder.iterdir() if (each / "genuine").is_dir())
     files = [(own, kind, file) for own in folders for kind in KINDS for file in _scans(own / kind)]
     inks: dict[Path, dict[str, list[np.ndarray]]] = {own: {kind: [] for kind in KINDS} for own in folders}
-    read = for_each_file([file for *_, file in files], lambda data: cut_out(read_page(data, 0)))
+    read = for_each_file([file for *_, file in files], lambda data: extract_ink(read_page(data, 0)))
     for done, ((own, kind, file), ink) in enumerate(zip(files, read, strict=True), 1):
         progress.count("Reading signatures", done, len(files))
         if isinstance(ink, np.ndarray):
@@ -61,13 +61,13 @@ def read_signers(folder: Path, progress: Progress) -> list[SignerSamples]:
 
 
 def _scans(folder: Path) -> list[Path]:
-    return scans_in(folder) if folder.is_dir() else []
+    return find_scans(folder) if folder.is_dir() else []
 
 
 def held_out_signers(signers: list[SignerSamples]) -> list[SignerSamples]:
     """Choose the signers who calibrate the model. The choice is the same in every run, so no run trains on them."""
     chosen: set[str] = set()
     for source in {signer.source for signer in signers}:
-        names = shuffled(signer.name for signer in signers if signer.source == source and signer.forged)
+        names = stable_shuffle(signer.name for signer in signers if signer.source == source and signer.forged)
         chosen |= set(names[: round(HELD_OUT_SIGNER_SHARE * len(names))])
     return [signer for signer in signers if signer.name in chosen]

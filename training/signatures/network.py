@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models import resnet18
 
-from examiner_app.signatures.frame import CELLS
+from examiner_app.signatures.frame import CELL_SIZES
 
 WHOLE_LENGTH, PART_LENGTH, STROKE_LENGTH = 192, 96, 64
 
@@ -39,7 +39,7 @@ class SignatureNetwork(nn.Module):
         coarse = torch.cat([self.layer3(second), functional.avg_pool2d(second, 2)], 1)
         fine = torch.cat([second, functional.avg_pool2d(first, 4, 2, 1)], 1)
         # The root keeps a thin flourish from counting for nothing beside a dense knot.
-        roots = [functional.avg_pool2d(frames[:, :1].float(), cell).sqrt() for cell in CELLS]
+        roots = [functional.avg_pool2d(frames[:, :1].float(), cell).sqrt() for cell in CELL_SIZES]
         part_shares, stroke_shares = (each / (each.sum((2, 3), keepdim=True) + 1e-6) for each in roots)
         whole = functional.normalize(self.whole(self.pooled((coarse * part_shares).sum((2, 3)))).float())
         parts, strokes = (

@@ -9,22 +9,22 @@ import numpy as np
 import onnx
 import torch
 
+from examiner_app.atomic_files import write_atomically
 from examiner_app.model_file import read_model_file
 from examiner_app.signatures.card import CARD_KEY, FORMS_KEY, SignatureCard
-from examiner_app.signatures.finding import Signature
-from examiner_app.signatures.frame import COLUMNS, ROWS
+from examiner_app.signatures.detection import Signature
+from examiner_app.signatures.frame import FRAME_COLUMNS, FRAME_ROWS
 from examiner_app.signatures.model import OUTPUTS, SignatureModel, model_in_use
 from examiner_app.text import counted
-from examiner_app.whole_file import write_whole
 from examiner_app.workflow.batch import worker_pool
 
 from ..errors import TrainingError
-from ..export import append_text, encode_arrays, export_with_weights, serialize_sealed, weights_in
+from ..export import append_text, encode_arrays, export_with_weights, serialize_sealed, stored_weights
 from ..processes import distributed_context
-from ..progress import Progress
+from ..progress import ProgressReporter
 from ..recipes import recipe_for
 from ..run_folder import remove_checkpoint
-from ..starting import choose_start
+from ..starting import choose_starting_weights
 from ..trainer import train_for_minutes
 from . import validation
 from .calibration import (
@@ -66,14 +66,14 @@ def _start(choice: str | None) -> tuple[SignatureNetwork, SignatureCard]:
     torch.manual_seed(0)
     network = SignatureNetwork()
     if choice in ("none", "imagenet") or (choice or "").endswith(".safetensors"):
-        start = choose_start(choice, recipe_for("grn", None, {}))
+        start = choose_starting_weights(choice, recipe_for("grn", None, {}))
         if start.weights:  # the two channels of a frame share the first filters
             start.weights["conv1.weight"] = start.weights["conv1.weight"].repeat(1, 2, 1, 1) / 2
         start.load_into(network)
         return network, SignatureCard(name="", started_from=start.name, signatures_seen=0, terms=start.terms)
     data = read_model_file(Path(choice) if choice else model_in_use())
     card = SignatureModel.from_bytes(data, "cpu").card
-    network.load_state_dict(weights_in(onnx.load_from_string(data)), strict=False)
+    network.load_state_dict(stored_weights(onnx.load_from_string(data)), strict=False)
     return network, card
 
 
@@ -81,7 +81,7 @@ def _file(network: onnx.ModelProto, card: SignatureCard, forms: np.ndarray) -> b
     return serialize_sealed(network, {CARD_KEY: card.model_dump_json(), FORMS_KEY: encode_arrays({"forms": forms})})
 
 
-def build_signature_model(options: Namespace, progress: Progress) -> None:
+def build_signature_model(options: Namespace, progress: ProgressReporter) -> None:
     """Train, calibrate and write the model that the `signatures` command's options describe."""
     network, card = _start(options.start)
     signers, seen = read_signers(options.collection, progress), set(card.trained_on)
@@ -110,15 +110,15 @@ def build_signature_model(options: Namespace, progress: Progress) -> None:
     card = card.model_copy(update={"limits": (UNCALIBRATED_NOTE, *SIGNATURE_LIMITATIONS)})
     items = ({0: torch.export.Dim("items")},)
     graph = export_with_weights(
-        SignatureExport(network), (torch.rand(3, 2, ROWS, COLUMNS),), ["frames"], OUTPUTS, items
+        SignatureExport(network), (torch.rand(3, 2, FRAME_ROWS, FRAME_COLUMNS),), ["frames"], OUTPUTS, items
     )
     # The file is written now too, so that the training is kept if calibration is stopped or fails.
-    write_whole(options.out, data := _file(graph, card, np.eye(1, 2 * STROKE_LENGTH)))
+    write_atomically(options.out, data := _file(graph, card, np.eye(1, 2 * STROKE_LENGTH)))
     if options.minutes:
         remove_checkpoint(options.out)
     if len(fresh) >= MIN_CALIBRATION_SIGNERS:
         model = _calibrated(SignatureModel.from_bytes(data, options.device), signers, fresh, apart, progress)
-        write_whole(options.out, _file(graph, card := model.card, model.forms.astype(np.float16)))
+        write_atomically(options.out, _file(graph, card := model.card, model.forms.astype(np.float16)))
     lines = [f"{title}: {text}" for title, text in card.validation.items()] or [UNCALIBRATED_NOTE]
     progress.say("done", "\n".join([*lines, f"Wrote {options.out}."]))
 
@@ -137,7 +137,9 @@ def _trained(card: SignatureCard, training: Sequence[SignerSamples], shown: int)
     )
 
 
-def _described(model: SignatureModel, signers: Sequence[SignerSamples], progress: Progress) -> list[DescribedSigner]:
+def _described(
+    model: SignatureModel, signers: Sequence[SignerSamples], progress: ProgressReporter
+) -> list[DescribedSigner]:
     found = []
     with worker_pool() as pool:
         for each in pool.map(lambda signer: describe_signer(model, signer), signers):
@@ -151,7 +153,7 @@ def _calibrated(
     signers: Sequence[SignerSamples],
     fresh: Sequence[SignerSamples],
     apart: Sequence[SignerSamples],
-    progress: Progress,
+    progress: ProgressReporter,
 ) -> SignatureModel:
     """Calibrate and validate the model on the `fresh` signers. The signers in `apart` are used only for validation."""
     rng, described = np.random.default_rng(0), _described(model, fresh, progress)

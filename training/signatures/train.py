@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import IterableDataset
 
-from examiner_app.signatures.frame import PART, STROKE, cell_places
+from examiner_app.signatures.frame import PART_CELL, STROKE_CELL, cell_positions
 
 from ..muon import Muon
 from ..processes import DistributedContext
@@ -23,7 +23,7 @@ MIRRORS = ((), (2,), (1,), (1, 2))
 """The axes that each kind of mirror image reverses. A signer's mirror images count as other signers."""
 SHARPNESS, MARGIN = 20.0, 0.1
 """The scale and the margin of the cosine softmax."""
-MAX_INKED_CELLS = {PART: 72, STROKE: 200}
+MAX_INKED_CELLS = {PART_CELL: 72, STROKE_CELL: 200}
 """How many cells of each size are matched in training. Few signatures have ink in more."""
 RATE = 1.2e-3
 LOADER_BYTES = 4_000_000_000
@@ -83,8 +83,8 @@ class SignatureLoss(nn.Module):
         return {
             "signer": 0.2 * functional.cross_entropy(SHARPNESS * cosines, classes),
             "whole": 0.3 * _ranking_loss(8 * whole @ whole[:, :GENUINE].transpose(1, 2), fake),
-            "parts": _ranking_loss(20 * _matching(cells[0], cells[1], PART), fake),
-            "strokes": 2 * _ranking_loss(30 * _matching(cells[2], cells[3], STROKE), fake),
+            "parts": _ranking_loss(20 * _matching(cells[0], cells[1], PART_CELL), fake),
+            "strokes": 2 * _ranking_loss(30 * _matching(cells[2], cells[3], STROKE_CELL), fake),
         }
 
 
@@ -92,7 +92,10 @@ def _matching(vectors: Tensor, shares: Tensor, cell: int) -> Tensor:
     """Score the most inked cells as the product does. The result has the shape (groups, signatures, genuine)."""
     shares, inked = shares.topk(MAX_INKED_CELLS[cell])
     shares = shares / (shares.sum(2, keepdim=True) + 1e-6)
-    vectors, places = vectors.take_along_dim(inked[..., None], 2), torch.from_numpy(cell_places(cell)).to(shares)[inked]
+    vectors, places = (
+        vectors.take_along_dim(inked[..., None], 2),
+        torch.from_numpy(cell_positions(cell)).to(shares)[inked],
+    )
     square = -places.square().sum(3, keepdim=True) - (shares == 0)[..., None].float()  # bare paper matches nothing
     asking = torch.cat([vectors, 2 * places, square, torch.ones_like(square)], 3)
     known = torch.cat([vectors, places, torch.ones_like(square), square], 3)[:, :GENUINE]

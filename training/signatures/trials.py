@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from examiner_app.layout.geometry import resize
-from examiner_app.signatures.finding import Signature
-from examiner_app.signatures.likeness import Features, References, likeness_of
+from examiner_app.layout.geometry import resize_image
+from examiner_app.signatures.detection import Signature
 from examiner_app.signatures.model import SignatureModel
+from examiner_app.signatures.similarity import ReferenceSet, SignatureFeatures, measure_similarity
 
-from .augment import add_line_remnants, change_pen, photocopied
+from .augment import add_line_remnants, change_pen, simulate_photocopy
 from .collection import KINDS, SignerSamples
 
 REFERENCE_COUNTS = (1, 2, 3, 4, 6, 9)
@@ -29,10 +29,10 @@ class DescribedSigner:
     """A signer's signatures under each simulated condition, with the model's features for each."""
 
     signer: SignerSamples
-    signatures: dict[tuple[str, str], list[tuple[Signature, Features]]]
+    signatures: dict[tuple[str, str], list[tuple[Signature, SignatureFeatures]]]
     """The signatures and their features, keyed by kind and condition."""
 
-    def features(self, kind: str, condition: str = AS_SCANNED) -> list[Features]:
+    def features(self, kind: str, condition: str = AS_SCANNED) -> list[SignatureFeatures]:
         """Return the features of the signatures of one kind, under one condition."""
         return [features for _, features in self.signatures[kind, condition]]
 
@@ -54,9 +54,9 @@ def _under(condition: str, ink: np.ndarray, rng: np.random.Generator) -> Signatu
     if condition != AS_SCANNED:
         ink = change_pen(ink, rng)
         scale = rng.choice([1, 1, 1, rng.uniform(MIN_TRIAL_SCALE, 1)])
-        ink = resize(ink, scale, scale)[0]
+        ink = resize_image(ink, scale, scale)[0]
     if condition == COPIED:
-        ink = photocopied(add_line_remnants(ink, rng) if rng.random() < 0.3 else ink, rng)
+        ink = simulate_photocopy(add_line_remnants(ink, rng) if rng.random() < 0.3 else ink, rng)
     return Signature(ink)
 
 
@@ -78,9 +78,9 @@ def signer_trials(described: DescribedSigner) -> Iterator[SignatureTrial]:
         (COPIED, AS_SCANNED, range(1, 2)),
     ]
     for known_as, asked_as, draws in sides:
-        everything = References.of(described.features("genuine", known_as))
+        everything = ReferenceSet.of(described.features("genuine", known_as))
         asked = [
-            (kind, number, each, likeness_of(each, everything.features))
+            (kind, number, each, measure_similarity(each, everything.features))
             for kind in KINDS
             for number, each in enumerate(described.features(kind, asked_as))
         ]

@@ -6,22 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from examiner_app.scans.page import Page
-from examiner_app.signatures.card import Calibration
-from examiner_app.signatures.comparing import ODD, KnownSignatures, odd_one_out
-from examiner_app.signatures.copies import Trace, copies_among
-from examiner_app.signatures.finding import Signature, cut_out, find_signatures
-from examiner_app.signatures.frame import placing
-from examiner_app.signatures.likeness import References, likeness_of
+from examiner_app.signatures.card import SignatureCalibration
+from examiner_app.signatures.comparison import OUTLIER_LOG10_LR, KnownSignatures, leave_one_out_ratios
+from examiner_app.signatures.copy_detection import CentreLine, find_copies
+from examiner_app.signatures.detection import Signature, extract_ink, find_signatures
+from examiner_app.signatures.frame import frame_transform
 from examiner_app.signatures.model import SignatureModel
-from examiner_app.signatures.pictures import difference_map, highest_share
-from examiner_app.signatures.specimen import Specimen
-from examiner_app.signatures.strokes import Strokes
+from examiner_app.signatures.rendering import difference_map, most_different_ink
+from examiner_app.signatures.similarity import ReferenceSet, measure_similarity
+from examiner_app.signatures.specimen import SignatureSpecimen
+from examiner_app.signatures.strokes import SignatureStrokes
 
 from ..data.flaws import FLAWS, smooth_noise
 from ..fitting.measures import cllr
 from .collection import SignerSamples
-from .forms import on_a_page
-from .pasting import pasted, simulate_tracing
+from .pasting import simulate_paste_up, simulate_tracing
+from .printed_forms import place_on_form
 from .trials import AS_SCANNED, COPIED, OTHER_PEN, DescribedSigner, SignatureTrial, equal_error_rate
 
 USUAL_REFERENCES = 6
@@ -62,7 +62,9 @@ def error_rows(trials: Sequence[SignatureTrial], ratios: np.ndarray, prefix: str
             yield prefix + title, _figures(genuine, imitated)
 
 
-def with_disguise_rate(calibration: Calibration, trials: Sequence[SignatureTrial], ratios: np.ndarray) -> Calibration:
+def with_disguise_rate(
+    calibration: SignatureCalibration, trials: Sequence[SignatureTrial], ratios: np.ndarray
+) -> SignatureCalibration:
     """Add to the calibration how many disguised signatures were tested, and how often they got 1/10 or less."""
     if not (found := _of(trials, ratios, "disguised", USUAL_REFERENCES, AS_SCANNED)):
         return calibration
@@ -78,18 +80,19 @@ def _page(pixels: np.ndarray) -> Page:
 
 def copy_rows(signers: Sequence[SignerSamples], rng: np.random.Generator) -> Iterator[CardRow]:
     """Yield the card's rows on paste-ups and tracings. Each is compared with six references that include its model."""
-    flags, pairs, caught = 0, 0, {pasted: list[bool](), simulate_tracing: list[bool]()}
+    flags, pairs, caught = 0, 0, {simulate_paste_up: list[bool](), simulate_tracing: list[bool]()}
     for signer in signers:
-        traces = [Trace(Strokes.of(ink)) for ink in signer.genuine[: 2 * USUAL_REFERENCES]]
+        traces = [CentreLine(SignatureStrokes.of(ink)) for ink in signer.genuine[: 2 * USUAL_REFERENCES]]
         known, rest = traces[:USUAL_REFERENCES], traces[USUAL_REFERENCES:]
         for asked, others in ((known, rest), (rest, known)):
-            flags += sum(len(copies_among(each, others, one_signer=True)) for each in asked)
+            flags += sum(len(find_copies(each, others, one_signer=True)) for each in asked)
         pairs += len(known) * len(rest)
         for make, found in caught.items():
             for index, ink in enumerate(signer.genuine[: 2 * SLOW_TEST_SIGNATURES]):
-                copy = cut_out(_page(255 - make(ink, rng)))
+                copy = extract_ink(_page(255 - make(ink, rng)))
                 found.append(
-                    copy is not None and index in copies_among(Trace(Strokes.of(copy)), known, one_signer=True)
+                    copy is not None
+                    and index in find_copies(CentreLine(SignatureStrokes.of(copy)), known, one_signer=True)
                 )
     paste_ups, tracings = caught.values()
     yield "Paste-ups", (
@@ -109,7 +112,7 @@ def _ratio(model: SignatureModel, pixels: np.ndarray, known: KnownSignatures) ->
 
     Return its log10 ratio, or None if that is withheld.
     """
-    picked = known.pick([Specimen.of("", each, model) for each in find_signatures(_page(pixels))])
+    picked = known.pick([SignatureSpecimen.of("", each, model) for each in find_signatures(_page(pixels))])
     return known.compare(picked[0]).candidates[0].log10_lr if picked else None
 
 
@@ -125,13 +128,15 @@ def page_rows(
         )
 
     for title, make in (
-        ("on a printed page", lambda ink: on_a_page(ink, rng, stamped=rng.random() < 0.3)[0]),
+        ("on a printed page", lambda ink: place_on_form(ink, rng, stamped=rng.random() < 0.3)[0]),
         ("on a poor copy", flawed),
     ):
         found: dict[str, list[float | None]] = {"genuine": [], "forged": []}
         for own in (each for each in described if len(each.signer.genuine) > USUAL_REFERENCES):
             first = enumerate(own.signatures["genuine", AS_SCANNED][:USUAL_REFERENCES])
-            known = KnownSignatures(model, {"": {str(n): [Specimen(str(n), *each, None)] for n, each in first}})
+            known = KnownSignatures(
+                model, {"": {str(n): [SignatureSpecimen(str(n), *each, None)] for n, each in first}}
+            )
             for kind, ink in _asked(own):
                 found[kind].append(_ratio(model, make(ink), known))
         genuine, imitated = ([each for each in own if each is not None] for own in found.values())
@@ -141,21 +146,21 @@ def page_rows(
             yield f"Six known signatures, questioned signature {title}", text + _figures(genuine, imitated)
 
 
-def outlier_rows(calibration: Calibration, described: Sequence[DescribedSigner]) -> Iterator[CardRow]:
+def outlier_rows(calibration: SignatureCalibration, described: Sequence[DescribedSigner]) -> Iterator[CardRow]:
     """Yield the card's row on how often imitations and genuine signatures among the references are flagged."""
     genuine, planted = list[float](), list[float]()
     for own in (each for each in described if len(each.signer.genuine) >= USUAL_REFERENCES):
         known = own.features("genuine")[:USUAL_REFERENCES]
-        genuine += odd_one_out(References.of(known), calibration)
+        genuine += leave_one_out_ratios(ReferenceSet.of(known), calibration)
         planted += [
-            next(odd_one_out(References.of([each, *known[1:]]), calibration))
+            next(leave_one_out_ratios(ReferenceSet.of([each, *known[1:]]), calibration))
             for each in own.features("forged")[:SLOW_TEST_SIGNATURES]
         ]
     if planted:
         yield "Imitations among the known signatures", (
             f"Among six known signatures, "
-            f"{np.mean(np.less(planted, ODD)):.0%} of planted imitations were flagged. So "
-            f"were {np.mean(np.less(genuine, ODD)):.1%} of the genuine signatures."
+            f"{np.mean(np.less(planted, OUTLIER_LOG10_LR)):.0%} of planted imitations were flagged. So "
+            f"were {np.mean(np.less(genuine, OUTLIER_LOG10_LR)):.1%} of the genuine signatures."
         )  # fmt: skip
 
 
@@ -170,13 +175,15 @@ def deletion_rows(
     for own in described:
         known = own.features("genuine")[:USUAL_REFERENCES]
         for signature, features in own.signatures["forged", AS_SCANNED][:SLOW_TEST_SIGNATURES]:
-            ink, before = signature.ink, likeness_of(features, known)
+            ink, before = signature.ink, measure_similarity(features, known)
             maps = (
                 difference_map(signature, before.differences.tolist()),
                 smooth_noise(rng, ink.shape, *[ink.shape[1] / 8] * 2),
             )
-            rests: list[Signature] = [replace(signature, ink=ink * ~highest_share(each, ink)) for each in maps]
-            after = [likeness_of(model.describe(each, placing(ink)), known).scores.mean() for each in rests]
+            rests: list[Signature] = [replace(signature, ink=ink * ~most_different_ink(each, ink)) for each in maps]
+            after = [
+                measure_similarity(model.describe(each, frame_transform(ink)), known).scores.mean() for each in rests
+            ]
             falls.append(before.scores.mean() - after)
     marked, random = np.array(falls).T
     passed = np.mean(random - marked) > 3 * np.std(random - marked) / np.sqrt(len(falls))

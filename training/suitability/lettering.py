@@ -10,7 +10,7 @@ import numpy as np
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
-from examiner_app.layout.pen import FINE, SIZE, depth_in_ink
+from examiner_app.layout.pen import STANDARD_SIZE, SUPERSAMPLING, signed_edge_distance
 from examiner_app.layout.size import writing_size
 
 from ..data.flaws import smooth_noise
@@ -88,7 +88,7 @@ def _font(file: Path) -> ImageFont.FreeTypeFont:
 def render_lettering(face: Typeface, rng: np.random.Generator) -> list[np.ndarray]:
     """Return a few random words in imitation hand lettering, as binary masks at the layout's fine resolution."""
     words = [mask for _ in range(4) if (mask := _by_hand(_set(face, rng), rng)).any()]
-    factor = SIZE * FINE / float(np.clip(writing_size(words, EM / 2), EM / 4, EM)) if words else 1.0
+    factor = STANDARD_SIZE * SUPERSAMPLING / float(np.clip(writing_size(words, EM / 2), EM / 4, EM)) if words else 1.0
     return [
         np.pad(cv2.resize(word * np.uint8(255), None, fx=factor, fy=factor) > 110, 4).view(np.uint8) for word in words
     ]
@@ -115,5 +115,5 @@ def _by_hand(word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         for _ in range(2)
     )
     bent = cv2.GaussianBlur(cv2.remap(word, xs + dx, ys + dy, cv2.INTER_LINEAR), (0, 0), 1.0)
-    depth = depth_in_ink((bent > 90).view(np.uint8))
+    depth = signed_edge_distance((bent > 90).view(np.uint8))
     return crop_to_ink((depth > np.maximum(cv2.dilate(depth, np.ones((5, 5), np.uint8)) - 2, -0.5)).view(np.uint8), 0)

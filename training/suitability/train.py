@@ -12,17 +12,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from examiner_app.engine.crops import WordCrop, crops_of
-from examiner_app.layout.geometry import corners
-from examiner_app.layout.ink import darkness_of, separate
-from examiner_app.layout.model import MIRRORED, SCRIPTS, TURNED
-from examiner_app.layout.page import lay_out
-from examiner_app.layout.pen import FINE, standard_pen
-from examiner_app.layout.small_networks import STRIDE
-from examiner_app.layout.tiles import GAP, WIDTH, ribbon_of
+from examiner_app.engine.crops import WordCrop, crop_words
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.layout.elements import MIRRORED, SCRIPTS, TURNED
+from examiner_app.layout.geometry import box_corners
+from examiner_app.layout.ink import measure_darkness, threshold_darkness
+from examiner_app.layout.pen import SUPERSAMPLING, normalize_stroke_width
+from examiner_app.layout.small_networks import COLUMN_STRIDE
+from examiner_app.layout.tiles import RIBBON_GAP, TILE_WIDTH, build_ribbon
 
-from ..data.augment import as_seen, random_conditions
-from ..data.copies import drawn, excerpt_of, flawed
+from ..data.augment import augment_and_standardize, random_conditions
+from ..data.copies import flawed_scan, random_excerpt, render_words
 from ..data.store import StoredPage
 from ..small_networks import Example, SmallNetworkTask, column_network
 from .damage import column_damage
@@ -70,7 +70,7 @@ def suitability_examples(
         page = _one_of(pages[script], rng)
         draw = rng.choice(4, p=(REAL, LETTERED, FLAWED_WORDS, FLAWED_PAGES))
         if draw == 0:
-            masks = [page.words()[index][:, :600].copy() for index in excerpt_of(page, 4, rng)]
+            masks = [page.words()[index][:, :600].copy() for index in random_excerpt(page, 4, rng)]
             yield from _clean_tiles(*_randomly_flipped(masks, script, rng), rng, slant=0.1)
         elif draw == 1:
             script = _one_of(in_fonts, rng)
@@ -96,32 +96,32 @@ def _randomly_flipped(masks: list[np.ndarray], script: str, rng: np.random.Gener
 
 def _clean_tiles(masks: list[np.ndarray], script: str, rng: np.random.Generator, slant: float) -> Iterator[Example]:
     conditions = replace(random_conditions(rng), slant=rng.normal(0, slant), stretch=np.exp(rng.normal(0, slant / 3)))
-    words = [as_seen(mask, conditions, rng) for mask in masks]
+    words = [augment_and_standardize(mask, conditions, rng) for mask in masks]
     # A rough pen or a coarse scanner is some damage, which is not measured here.
     rough = conditions.flow > 0.3 or conditions.grain > 0.3 or max(conditions.coarseness) > 2
     return _tiles(words, [np.full(word.shape[1], np.nan if rough else CLEAN_DAMAGE) for word in words], script)
 
 
 def _flawed_word_tiles(page: StoredPage, script: str, flaw: str, rng: np.random.Generator) -> Iterator[Example]:
-    masks = [page.words()[index][:140, :500] * np.uint8(255) for index in excerpt_of(page, 4, rng)]
+    masks = [page.words()[index][:140, :500] * np.uint8(255) for index in random_excerpt(page, 4, rng)]
     lefts = np.cumsum([20, *(mask.shape[1] + 16 for mask in masks)])
     boxes = [(int(x), 80 - len(mask) // 2, *mask.shape[::-1]) for x, mask in zip(lefts, masks, strict=False)]
     clean = np.zeros((160, lefts[-1]), np.uint8)
     for (x, y, width, height), mask in zip(boxes, masks, strict=True):
         clean[y : y + height, x : x + width] = mask
-    found = separate(darkness_of(flawed(clean, flaw, rng.random(), rng).pixels)).mask
+    found = threshold_darkness(measure_darkness(flawed_scan(clean, flaw, rng.random(), rng).pixels)).mask
     words = []
     for x, y, width, height in boxes:
         if (mask := found[y : y + height, x : x + width]).any():
-            ink = standard_pen(mask)
-            quad = corners((x, y, FINE * ink.shape[1], FINE * len(ink)))
+            ink = normalize_stroke_width(mask)
+            quad = box_corners((x, y, SUPERSAMPLING * ink.shape[1], SUPERSAMPLING * len(ink)))
             words.append(WordCrop("", (x, y, width, height), 0, ink, quad))
     return _tiles([word.ink for word in words], [column_damage(word, clean) for word in words], script)
 
 
 def _flawed_page_tiles(page: StoredPage, script: str, flaw: str, rng: np.random.Generator) -> Iterator[Example]:
-    clean = drawn(page, excerpt_of(page, rng.uniform(7, 20), rng), rng)
-    words = crops_of(lay_out(flawed(clean, flaw, rng.random(), rng)))[:30]
+    clean = render_words(page, random_excerpt(page, rng.uniform(7, 20), rng), rng)
+    words = crop_words(analyse_layout(flawed_scan(clean, flaw, rng.random(), rng)))[:30]
     tiles = _tiles([word.ink for word in words], [column_damage(word, clean) for word in words], script)
     return (tile for _, tile in zip(range(14), tiles, strict=False))
 
@@ -130,13 +130,13 @@ def _tiles(words: list[np.ndarray], damage: list[np.ndarray], script: str) -> It
     """Cut the words into tiles. Each column's targets are the script, or -1, and the damage, or NaN."""
     if not words:
         return
-    tiles = ribbon_of(words).tiles
-    along = np.concatenate([np.pad(values, (0, GAP), "edge") for values in damage])
-    centres = np.arange(STRIDE // 2, len(tiles) * WIDTH, STRIDE)
+    tiles = build_ribbon(words).tiles
+    along = np.concatenate([np.pad(values, (0, RIBBON_GAP), "edge") for values in damage])
+    centres = np.arange(COLUMN_STRIDE // 2, len(tiles) * TILE_WIDTH, COLUMN_STRIDE)
     targets = np.stack([np.full(len(centres), SCRIPTS.index(script)), along[np.minimum(centres, len(along) - 1)]], 1)
     targets[targets[:, 1] > MAX_LEGIBLE_DAMAGE, 0] = -1
     targets[centres >= len(along)] = -1, np.nan
-    whole = max(1, round(len(along) / WIDTH))
+    whole = max(1, round(len(along) / TILE_WIDTH))
     yield from zip(tiles[:whole], targets.astype(np.float32).reshape(len(tiles), -1, 2), strict=False)
 
 

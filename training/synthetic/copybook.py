@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from examiner_app.layout.analysis import analyse_layout
+from examiner_app.layout.elements import Box, PageEdits, PageLayout
 from examiner_app.layout.geometry import bounding_box
-from examiner_app.layout.model import Box, PageEdits, PageLayout
-from examiner_app.layout.page import lay_out
 from examiner_app.scans.page import Page
 
 _FINER = 4
@@ -52,7 +52,7 @@ class Copybook:
     def laid_out(self, seed: int = 0, lines: int = 5, width: int = 1700) -> PageLayout:
         """Draw a page and return its layout. Such regular letters are taken for print, so the word boxes are given."""
         pixels, boxes = self._page(seed, lines, width)
-        return lay_out(Page(pixels, width, len(pixels)), PageEdits(words=tuple(boxes)))
+        return analyse_layout(Page(pixels, width, len(pixels)), PageEdits(words=tuple(boxes)))
 
     def _page(self, seed: int, lines: int, width: int) -> tuple[np.ndarray, list[Box]]:
         """Return the grey pixels of a page of words made of n, u, h and y, and the words' boxes."""

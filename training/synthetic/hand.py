@@ -41,7 +41,7 @@ class SyntheticHand:
     """The letters before which the pen is always lifted."""
 
 
-def hand_of(writer: int) -> SyntheticHand:
+def synthetic_hand(writer: int) -> SyntheticHand:
     """Return the habits of the synthetic writer with this number, which are the same in every run."""
     rng = np.random.default_rng([writer, 1])
 

@@ -7,7 +7,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from .hand import SyntheticHand, hand_of, word_paths
+from .hand import SyntheticHand, synthetic_hand, word_paths
 from .text import endless_words
 
 _FINER = 3  # strokes are drawn this much larger, and then averaged down
@@ -42,7 +42,7 @@ def write_page(
     `words` limits the number of words. `text` replaces the generated sentences, and takes as many lines as it needs.
     `line_height` makes the writer follow ruled lines at that spacing. Lengths are in pixels.
     """
-    hand = hand_of(writer)
+    hand = synthetic_hand(writer)
     rng = np.random.default_rng([writer, text_seed, 3])
     margin = 3 * x_height
     source = endless_words(text_seed) if text is None else text.replace("\n", " \n ").split(" ")

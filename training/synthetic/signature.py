@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .hand import hand_of, word_paths
+from .hand import synthetic_hand, word_paths
 from .page import ink_word
 
 NAMES = ("Sample", "Signer", "Specimen", "Example", "Maker", "Holder")
@@ -15,7 +15,7 @@ TREMOR = 0.02
 
 def _habit(writer: int, letters: np.random.Generator | None = None) -> list[np.ndarray]:
     """Return the signature's pen paths, in x-heights with y up. With `letters`, the letters get other proportions."""
-    hand, rng = hand_of(writer), np.random.default_rng([writer, 5])
+    hand, rng = synthetic_hand(writer), np.random.default_rng([writer, 5])
     name = NAMES[writer % len(NAMES)]
     initial, rest = (word_paths(hand, part, letters or rng) for part in (name[0], name[1:]))
     paths = [(path - (0, 0.2)) * 1.5 for path in initial]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from examiner_app.layout.ink import darkness_of, separate
+from examiner_app.layout.ink import measure_darkness, threshold_darkness
 
 from ..data.flaws import smooth_noise
 
@@ -68,7 +68,7 @@ def render_non_writing(rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.5:
         return _trimmed(_geometry(rng, shape))
     picture = _leaves(rng, shape) if rng.random() < 0.5 else _texture(rng, shape)
-    return _trimmed(separate(darkness_of(picture)).mask)
+    return _trimmed(threshold_darkness(measure_darkness(picture)).mask)
 
 
 def _texture(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from examiner_app.case import opinions, removal
 from examiner_app.case.blind import check_no_review, page_keys, seen_pages
-from examiner_app.case.changes import alter, change
-from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.edits import removal
 from examiner_app.case.errors import CaseError
+from examiner_app.case.findings import opinions
 from examiner_app.case.records import (
     BlindView,
     Collection,
@@ -21,6 +20,8 @@ from examiner_app.case.records import (
     Pin,
     Writer,
 )
+from examiner_app.case.records.changes import alter, change
+from examiner_app.case.records.contents import Change, Contents, Step
 from examiner_app.text import counted
 
 remove = removal.remove
@@ -86,7 +87,7 @@ def _rename_omissions(contents: Contents, writer: str, name: str) -> list[Step]:
 def set_background(contents: Contents, writers: Sequence[str], background: bool) -> Change:
     """Make these writers part of the reference population, or make them candidates again."""
     check_no_review(contents, "The role of a writer can be changed when the review is finished.")
-    if background and any(each.writer in writers for each in opinions.standing(contents)):
+    if background and any(each.writer in writers for each in opinions.reported_opinions(contents)):
         raise CaseError("There is an opinion on that writer. Withdraw it before you make them a background writer.")
     steps = (alter(contents.writers[each], background=background) for each in writers)
     action = "Make background writer" if background else "Make candidate"
@@ -98,13 +99,13 @@ def merge_writers(contents: Contents, writer: str, into: str) -> Change:
     if writer == into:
         raise CaseError("Choose another writer to merge into.")
     check_no_review(contents, "Writers can be merged when the review is finished.")
-    moves = [alter(each, writer=into) for each in contents.known_of(writer)]
+    moves = [alter(each, writer=into) for each in contents.known_writing_of(writer)]
     moves += _rename_omissions(contents, writer, contents.name(into))
     summary = f"{contents.name(writer)} into {contents.name(into)}"
-    if any(each.writer == writer for each in opinions.standing(contents)):
+    if any(each.writer == writer for each in opinions.reported_opinions(contents)):
         raise CaseError("There is an opinion on that writer. Withdraw it first, and record it again after merging.")
     others = (each for each in contents.records() if not isinstance(each, Document))
-    return change("Merge writers", summary, *moves, *removal.dependants(others, [writer]))
+    return change("Merge writers", summary, *moves, *removal.cascade_removal(others, [writer]))
 
 
 def add_exhibit(

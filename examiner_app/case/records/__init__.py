@@ -13,10 +13,8 @@ from urllib.parse import quote, unquote_to_bytes
 
 from pydantic import Field
 
-from examiner_app.case.records.base import RECORD_TYPES as RECORD_TYPES
 from examiner_app.case.records.base import OnPage, Record, Value, digest, now
-from examiner_app.case.records.base import new_id as new_id
-from examiner_app.layout.model import Box, PageEdits, Shape
+from examiner_app.layout.elements import Box, FreehandShape, PageEdits
 from examiner_app.text import printable
 
 Point = tuple[float, float]
@@ -130,14 +128,14 @@ class Exhibit(Record):
         return {self.file_name, self.sha256, *inside, *(each.part for each in self.sheets)}
 
 
-class Edits(Value):
+class StoredPageEdits(Value):
     """The examiner's masks, kept regions, rotation and word boxes for one page. The fields are those of `PageEdits`."""
 
     masks: tuple[Box, ...] = ()
     keep: tuple[Box, ...] = ()
     rotation: float | None = None
     words: tuple[Box, ...] | None = None
-    shapes: tuple[Shape, ...] = ()
+    shapes: tuple[FreehandShape, ...] = ()
 
     def for_layout(self) -> PageEdits:
         """Return the edits in the form that the `layout` package uses."""
@@ -164,7 +162,7 @@ class Document(Record):
     style: str = ""
     script: str = ""
     """The writing system, such as "Latin", if the examiner has stated it. Otherwise the program judges it."""
-    edits: dict[int, Edits] = Field(default_factory=dict)
+    edits: dict[int, StoredPageEdits] = Field(default_factory=dict)
     """The examiner's edits by page index. Unedited pages are absent."""
 
     @property
@@ -176,9 +174,9 @@ class Document(Record):
         """Return the document's name."""
         return {self.name}
 
-    def edits_on(self, page: int) -> Edits:
+    def edits_on(self, page: int) -> StoredPageEdits:
         """Return the edits of one page, which are empty if it has none."""
-        return self.edits.get(page) or Edits()
+        return self.edits.get(page) or StoredPageEdits()
 
     @cached_property
     def revision(self) -> str:
@@ -187,7 +185,7 @@ class Document(Record):
         return digest([self.pages, edits])[:16]
 
 
-class Place(OnPage):
+class WordPlace(OnPage):
     """The position of a word on a page. It names the original by hash, so it survives edits and a lost collection."""
 
     original: str
@@ -202,8 +200,8 @@ class Pin(Record):
     kind = "pins"
     noun = "pinned pair"
     free_text = ("note",)
-    questioned: Place
-    known: Place
+    questioned: WordPlace
+    known: WordPlace
     known_label: str = ""
     """The names of the writer and the exemplar when it was pinned, for use when their collection cannot be opened."""
     note: str = ""
@@ -251,7 +249,7 @@ class Opinion(Record):
     examiner: str = ""
     time: str = Field(default_factory=now)
     evidence: str = ""
-    """The value of `opinions.evidence_on` when it was written. It is empty in the oldest cases."""
+    """The value of `opinions.evidence_digest` when it was written. It is empty in the oldest cases."""
 
     @property
     def unique_key(self) -> Hashable:
@@ -355,7 +353,7 @@ def encoded_path(path: Path) -> str:
     return quote(os.fsencode(path.absolute()), safe="/\\: ")
 
 
-class ModelNote(Record):
+class StoredModelCard(Record):
     """The card of a model that gave results in this case. Its id is the model's SHA-256."""
 
     kind = "models"

@@ -16,7 +16,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from examiner_app.layout.model import Box
+from examiner_app.layout.elements import Box
 
 _clock = threading.Lock()
 _last_tick = 0

@@ -6,19 +6,20 @@ The package's other modules cover what happens after that: issuing reports, disc
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from examiner_app.case import opinions
-from examiner_app.case.audit import Entry
-from examiner_app.case.blind import aliases, check_no_review, check_revealed, open_review, record_key
-from examiner_app.case.contents import Change, Contents, Step
+from examiner_app.case.blind import aliases, check_no_review, check_revealed, record_key, review_in_progress
 from examiner_app.case.errors import CaseError
-from examiner_app.case.records import Opinion, now
-from examiner_app.case.review_records import WITHDRAWN, Review, Signing
-from examiner_app.case.worksheet import LINES, grades
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.worksheet import WORKSHEET_LINES, grades
+from examiner_app.case.records import Opinion
+from examiner_app.case.records.base import now
+from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.reviews import WITHDRAWN, Review, Signing
+from examiner_app.case.store.audit import AuditEntry
 from examiner_app.text import counted, same_name
 
 
 @dataclass(frozen=True)
-class Comparison:
+class OpinionComparison:
     """The two examiners' opinions on one question. At least one of them exists."""
 
     first: Opinion | None
@@ -62,7 +63,9 @@ class Comparison:
         """A description of each line of the worksheet that the two examiners marked differently."""
         ours, theirs = (each.worksheet if each else {} for each in (self.first, self.second))
         pairs = (
-            (title, ours[key].mark, theirs[key].mark) for key, title in LINES.items() if key in ours.keys() & theirs
+            (title, ours[key].mark, theirs[key].mark)
+            for key, title in WORKSHEET_LINES.items()
+            if key in ours.keys() & theirs
         )
         return [f"{title}: {one} against {other}" for title, one, other in pairs if one and other and one != other]
 
@@ -77,22 +80,24 @@ def second_opinions(contents: Contents, review: Review) -> list[Opinion]:
     return [each for each in contents.opinions.values() if each.review == review.id]
 
 
-def comparisons(contents: Contents, review: Review) -> list[Comparison]:
+def comparisons(contents: Contents, review: Review) -> list[OpinionComparison]:
     """Return a comparison for each question that either examiner answered. Those that differ come first."""
     second = {opinions.question_of(each): each for each in second_opinions(contents, review)}
-    found = [Comparison(each, second.get(opinions.question_of(each))) for each in review.compared]
-    found += [Comparison(None, each) for each in second.values() if all(pair.second is not each for pair in found)]
+    found = [OpinionComparison(each, second.get(opinions.question_of(each))) for each in review.compared]
+    found += [
+        OpinionComparison(None, each) for each in second.values() if all(pair.second is not each for pair in found)
+    ]
     return sorted(found, key=lambda each: (not each.differs, not each.is_complete))
 
 
 @dataclass(frozen=True)
-class Row:
+class ComparisonRow:
     """One row of a review's table: the comparisons on one subject that are the same for several writers."""
 
     conclusions: tuple[str, str]
     verdict: str
     marks: tuple[str, ...]
-    members: list[Comparison]
+    members: list[OpinionComparison]
 
     @property
     def opinions(self) -> list[Opinion]:
@@ -100,14 +105,14 @@ class Row:
         return [each.either for each in self.members]
 
 
-def summary(contents: Contents, review: Review) -> list[Row]:
+def summary(contents: Contents, review: Review) -> list[ComparisonRow]:
     """Return the comparisons of a review, grouped into the rows of a table."""
-    rows: dict[object, Row] = {}
+    rows: dict[object, ComparisonRow] = {}
     for each in comparisons(contents, review):
         said = each.conclusions, each.verdict(grades(contents.details)), tuple(each.marks)
         reasons = tuple(one and opinions.wording_of(one) for one in (each.first, each.second))
         key = said, reasons, each.either.subject, each.either.documents, bool(each.either.writer)
-        rows.setdefault(key, Row(*said, [])).members.append(each)
+        rows.setdefault(key, ComparisonRow(*said, [])).members.append(each)
     return list(rows.values())
 
 
@@ -136,19 +141,19 @@ def caveats(contents: Contents, review: Review) -> list[str]:
     checks = {
         "The reviewer had worked on the case before, so the review may not have been blind.": review.informed,
         "The evidence has changed since the review.": any(
-            opinions.has_moved_on(contents, each) for each in second_opinions(contents, review)
+            opinions.evidence_changed(contents, each) for each in second_opinions(contents, review)
         ),
         "The examiner's conclusions have been revised since the comparison.": said(review.compared)
-        != said(opinions.standing(contents)),
+        != said(opinions.reported_opinions(contents)),
     }
     return [text for text, holds in checks.items() if holds]
 
 
-def dissent(contents: Contents, review: Review) -> list[Opinion]:
+def dissenting_opinions(contents: Contents, review: Review) -> list[Opinion]:
     """Return the reviewer's opinions that differ from the first examiner's present ones."""
-    now_held = {opinions.question_of(each): each for each in opinions.standing(contents)}
+    now_held = {opinions.question_of(each): each for each in opinions.reported_opinions(contents)}
     theirs = second_opinions(contents, review)
-    return [each for each in theirs if Comparison(now_held.get(opinions.question_of(each)), each).differs]
+    return [each for each in theirs if OpinionComparison(now_held.get(opinions.question_of(each)), each).differs]
 
 
 def signing_of(review: Review, examiner: str) -> Signing | None:
@@ -156,7 +161,7 @@ def signing_of(review: Review, examiner: str) -> Signing | None:
     return next((each for each in reversed(review.signings) if each.examiner == examiner), None)
 
 
-def unsigned(contents: Contents, review: Review) -> list[str]:
+def unsigned_examiners(contents: Contents, review: Review) -> list[str]:
     """Return the names of those of the two examiners who have not signed the case in its present state."""
     return [
         name
@@ -165,9 +170,9 @@ def unsigned(contents: Contents, review: Review) -> list[str]:
     ]
 
 
-def awaited(contents: Contents, review: Review) -> str:
+def missing_signatures_text(contents: Contents, review: Review) -> str:
     """Return a sentence that says who has yet to sign, or "" if both have signed."""
-    names = " or ".join(unsigned(contents, review))
+    names = " or ".join(unsigned_examiners(contents, review))
     return f"The case in its present state is not signed by {names}." if names else ""
 
 
@@ -176,7 +181,7 @@ def signature_text(contents: Contents, review: Review, examiner: str) -> str:
     signing = signing_of(review, examiner)
     if signing is None:
         return "Has not signed."
-    lapsed = examiner in unsigned(contents, review)
+    lapsed = examiner in unsigned_examiners(contents, review)
     return f"Signed {signing.time[:10]}{', but the case has changed since' if lapsed else ''}."
 
 
@@ -184,13 +189,13 @@ def check_reviewable(contents: Contents) -> None:
     """Raise CaseError if a review cannot be started now."""
     check_no_review(contents, "Finish that review first.")
     check_revealed(contents)
-    if not any(each.conclusion for each in opinions.standing(contents)):
+    if not any(each.conclusion for each in opinions.reported_opinions(contents)):
         raise CaseError("There is nothing to review yet: the case holds no conclusion.")
     if not contents.details.examiner.strip():
         raise CaseError("The case does not name its first examiner. Give the name under Case Details.")
 
 
-def start(contents: Contents, reviewer: str, trail: Sequence[Entry], author: str = "") -> Change:
+def start(contents: Contents, reviewer: str, trail: Sequence[AuditEntry], author: str = "") -> Change:
     """Start a blind review, which hides the first examiner's work. `author` is who starts it, if not the reviewer."""
     check_reviewable(contents)
     reviewer, first = reviewer.strip(), contents.details.examiner
@@ -205,7 +210,7 @@ def start(contents: Contents, reviewer: str, trail: Sequence[Entry], author: str
 
 
 def _ended(contents: Contents, shown: Contents | None, action: str, *, abandoned: bool) -> Change:
-    review = open_review(contents)
+    review = review_in_progress(contents)
     if review is None:
         raise CaseError("No review is under way.")
     if not abandoned and not any(each.conclusion for each in second_opinions(contents, review)):
@@ -216,7 +221,7 @@ def _ended(contents: Contents, shown: Contents | None, action: str, *, abandoned
     ended = review.changed(
         ended=now(),
         abandoned=abandoned,
-        compared=() if abandoned else opinions.standing(contents),
+        compared=() if abandoned else opinions.reported_opinions(contents),
         working=sorted(made.difference(review.hidden)),
         hidden=(),
         labels=labels,
@@ -240,10 +245,10 @@ def abandon(contents: Contents, shown: Contents | None = None) -> Change:
 def sign(contents: Contents, examiner: str, remarks: str) -> Change:
     """Record that one of the two examiners signs the case in its present state. A disagreement requires `remarks`."""
     review = latest_review(contents)
-    if review is None or open_review(contents) or examiner not in (review.examiner, review.reviewer):
+    if review is None or review_in_progress(contents) or examiner not in (review.examiner, review.reviewer):
         raise CaseError("Only the two examiners of a finished review can sign it.")
     if not remarks.strip() and any(each.differs for each in comparisons(contents, review)):
         raise CaseError("The two opinions differ. Say how the difference was settled, or that it remains.")
-    signing = Signing(examiner=examiner, remarks=remarks.strip(), signed=opinions.state_of(contents))
+    signing = Signing(examiner=examiner, remarks=remarks.strip(), signed=opinions.case_state_digest(contents))
     signed = review.changed(signings=(*review.signings, signing))
     return Change("Sign review", signing.remarks, (Step(review, signed),), examiner)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from examiner_app.actions import bench
 from examiner_app.ui import icons, menus
-from examiner_app.ui.panels.status import Status
+from examiner_app.ui.panels.status import StatusBar
 from examiner_app.ui.widgets import show_overflow
 
 # The notation is that of `menus`. A name that starts with a capital is one of the DROP_DOWNS.
@@ -23,7 +23,7 @@ DROP_DOWNS = {
 class ToolBars:
     """Fills toolbars with actions, and keeps their icons in the theme's colours."""
 
-    def __init__(self, commands: menus.Actions, bars: dict[QToolBar, str], status: Status) -> None:
+    def __init__(self, commands: menus.ActionRegistry, bars: dict[QToolBar, str], status: StatusBar) -> None:
         """`bars` maps each toolbar to its action names, which are separated by spaces."""
         self._bars, self._icons = list(bars), dict[QAction, str]()
         for bar, names in bars.items():
@@ -37,7 +37,7 @@ class ToolBars:
             self._icons[commands.all[name]] = name
         self.recolour()
 
-    def _add_menu(self, commands: menus.Actions, bar: QToolBar, title: str) -> None:
+    def _add_menu(self, commands: menus.ActionRegistry, bar: QToolBar, title: str) -> None:
         menu = QMenu(title, bar)
         commands.fill_menu(menu, DROP_DOWNS[title][1].split())
         bar.addAction(action := menu.menuAction())

@@ -16,7 +16,7 @@ from examiner_app.actions import files
 from examiner_app.actions.context import Context
 from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.bench.habits import Habit
-from examiner_app.case.measure_table import Quantity
+from examiner_app.case.figures.measure_table import Quantity
 from examiner_app.report.measurements import write_measurements
 from examiner_app.ui import menus
 from examiner_app.ui.bench import bars, screens
@@ -28,9 +28,9 @@ from examiner_app.ui.focus_ring import FocusRing
 from examiner_app.ui.page.light_box import LightBox
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.page.workspace import PageWorkspace
-from examiner_app.ui.panels.chart import Chart
-from examiner_app.ui.panels.status import Status
-from examiner_app.ui.panels.welcome import Welcome
+from examiner_app.ui.panels.chart import WordChartWorkspace
+from examiner_app.ui.panels.start_page import StartPage
+from examiner_app.ui.panels.status import StatusBar
 from examiner_app.ui.preferences import Preferences
 from examiner_app.workflow.task import Task
 
@@ -54,7 +54,7 @@ class SavedViewSettings:
 _SAVED_SETTINGS = TypeAdapter(SavedViewSettings)
 
 
-class Bench:
+class BenchController:
     """Owns the Measurements and Figures workspaces, the toolbars, and the commands that act on the view."""
 
     def __init__(self, pages: PageWorkspace, light_box: LightBox, preferences: Preferences) -> None:
@@ -63,12 +63,17 @@ class Bench:
         self.measurements, self.figures = MeasurementsWorkspace(self._session), FiguresWorkspace(self._session)
 
     def attach(
-        self, window: QMainWindow, context: Context, commands: menus.Actions, columns: QSplitter, middle: QStackedWidget
+        self,
+        window: QMainWindow,
+        context: Context,
+        commands: menus.ActionRegistry,
+        columns: QSplitter,
+        middle: QStackedWidget,
     ) -> None:
         """Connect to the window once its actions exist. `middle` holds the workspaces, in the second column."""
         self._context, pages, light_box = context, self._pages, self._light_box
-        status, welcome, chart = window.statusBar(), middle.findChild(Welcome), middle.findChild(Chart)
-        assert isinstance(status, Status) and welcome is not None and chart is not None
+        status, welcome, chart = window.statusBar(), middle.findChild(StartPage), middle.findChild(WordChartWorkspace)
+        assert isinstance(status, StatusBar) and welcome is not None and chart is not None
         specs = {pages.tools: bars.PAGE_BAR, light_box.tools: bars.LIGHT_BOX_BAR, self.figures.tools: bars.FIGURES_BAR}
         self.bars = bars.ToolBars(commands, dict.fromkeys(window.findChildren(QToolBar), "") | specs, status)
         FocusRing(window)
@@ -119,7 +124,7 @@ class Bench:
         workspace = self._context.workspace
         if workspace.spec.shows_pages:
             return self._pages.front.page
-        return self._light_box.glass if workspace is WorkspaceId.LIGHT_BOX else None
+        return self._light_box.canvas if workspace is WorkspaceId.LIGHT_BOX else None
 
     def show_figure(self, figure: str) -> None:
         """Open the Figures workspace at the figure with this id."""
@@ -149,7 +154,7 @@ class Bench:
         def write(path: Path, task: Task) -> None:
             write_measurements(case, path, task.checkpoint)
 
-        figure_actions.write_out(self._context, "measurements", "measurements.csv", write)
+        figure_actions.save_to_file(self._context, "measurements", "measurements.csv", write)
 
     def _reset_tool(self) -> None:
         """Return to the Select tool when the workspace changes, because each workspace has its own tools."""

@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from examiner_app.actions.figures import PLACEMENTS
-from examiner_app.case import figure_edits
-from examiner_app.case.bench_records import ENLARGEMENT_RANGE, Figure
-from examiner_app.case.contents import Change
-from examiner_app.report.figure_layout import MOST_COLUMNS
+from examiner_app.case.edits import figure_edits
+from examiner_app.case.records.bench import ENLARGEMENT_RANGE, Figure
+from examiner_app.case.records.contents import Change
+from examiner_app.report.figure_layout import MAX_FIGURE_COLUMNS
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, column, heading, label, named
+from examiner_app.ui.widgets import STRETCH, column, heading, label, with_accessible_name
 
 
 def edit_figure(session: Session, make: Callable[..., Change], figure: str, *arguments: Any, **fields: Any) -> bool:
@@ -33,17 +33,19 @@ class FigureForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._figure = session, ""
-        self.caption = named(QPlainTextEdit(placeholderText="Caption", tabChangesFocus=True), "Caption")
+        self.caption = with_accessible_name(QPlainTextEdit(placeholderText="Caption", tabChangesFocus=True), "Caption")
         self.caption.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 18)
         self.caption.installEventFilter(self)
-        self.placement = named(QComboBox(), "In the report")
+        self.placement = with_accessible_name(QComboBox(), "In the report")
         self.placement.addItems(["Figure", "Full-page plate", "Not printed"])
         self.placement.activated.connect(lambda at: self._describe(placement=list(PLACEMENTS)[at]))
-        self.enlargement = named(QDoubleSpinBox(maximum=ENLARGEMENT_RANGE[1], singleStep=0.5, decimals=1), "Size")
+        self.enlargement = with_accessible_name(
+            QDoubleSpinBox(maximum=ENLARGEMENT_RANGE[1], singleStep=0.5, decimals=1), "Size"
+        )
         self.enlargement.setSuffix("× true size")
         self.enlargement.setSpecialValueText("As large as fits")
         self.enlargement.valueChanged.connect(lambda value: self._describe(enlargement=value or None))
-        self.columns = named(QSpinBox(maximum=MOST_COLUMNS), "Columns")
+        self.columns = with_accessible_name(QSpinBox(maximum=MAX_FIGURE_COLUMNS), "Columns")
         self.columns.setSpecialValueText("Automatic")
         self.columns.valueChanged.connect(lambda value: self._describe(columns=value))
         self.reduced = label(role="caution", wrap=True, size=0.88)
@@ -101,7 +103,9 @@ class FigureForm(QWidget):
                     widget.deleteLater()
         for position, number in enumerate(figure.numbers):
             if number not in self.notes:
-                field = self.notes[number] = named(QLineEdit(placeholderText="What do you see?"), f"Note {number}")
+                field = self.notes[number] = with_accessible_name(
+                    QLineEdit(placeholderText="What do you see?"), f"Note {number}"
+                )
                 field.editingFinished.connect(self.save_typing)
                 field.returnPressed.connect(self.noted)
                 self._notes.insertRow(position, label(str(number), bold=True), field)

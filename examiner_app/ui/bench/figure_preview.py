@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QTransform
 
-from examiner_app.case.bench_records import Arrow
 from examiner_app.case.records import PageSize
+from examiner_app.case.records.bench import Arrow
 from examiner_app.report.annotations import draw_arrow
-from examiner_app.report.bands import place
-from examiner_app.report.plates import ARROW, RING, SetFigure
-from examiner_app.report.typeset import WIDTH
+from examiner_app.report.bands import draw_bands
+from examiner_app.report.elements import TEXT_WIDTH
+from examiner_app.report.plates import ARROW_COLOUR, ARROW_RING_RADIUS, RenderedFigure
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.canvas import ARROW_KEYS
 from examiner_app.ui.page.tool_canvas import DRAG_THRESHOLD, BaseTool, ToolCanvas
@@ -43,7 +43,7 @@ class FigurePreview(ToolCanvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self.shown: SetFigure | None = None
+        self.shown: RenderedFigure | None = None
         self.pick: FigureSelection | None = None
         self.setAccessibleName("Figure")
         self.draw_arrows(False)
@@ -52,13 +52,13 @@ class FigurePreview(ToolCanvas):
         """Switch between the tool that draws arrows and the tool that selects."""
         self.set_tool(ArrowTool(self) if on else FigureSelectTool(self))
 
-    def show_figure(self, shown: SetFigure | None, hint: str = "") -> None:
+    def show_figure(self, shown: RenderedFigure | None, hint: str = "") -> None:
         """Show a typeset figure, or `hint` if there is none. An edit of the same figure keeps the zoom and position."""
         same = bool(shown and self.shown and shown.figure.id == self.shown.figure.id)
         stays, zoom, middle = same and not self.fitted, self.zoom, self.to_page(QRectF(self.rect()).center())
         self.shown, self.hint = shown, hint
-        size = QSizeF(WIDTH + 2 * MARGIN, shown.height + 2 * MARGIN) * PIXELS_PER_POINT if shown else None
-        self.lay(PageSize(width=round(size.width()), height=round(size.height())) if size else None)
+        size = QSizeF(TEXT_WIDTH + 2 * MARGIN, shown.height + 2 * MARGIN) * PIXELS_PER_POINT if shown else None
+        self.set_page(PageSize(width=round(size.width()), height=round(size.height())) if size else None)
         self.look(zoom, self.to_upright.map(middle)) if stays else self.fit()
         self.choose(self.pick if same and self.pick in self.picks() else None)
 
@@ -89,7 +89,7 @@ class FigurePreview(ToolCanvas):
         if pick.arrow is None:
             return placed.area
         ring = placed.ring_at(placed.from_page.map(QPointF(*pick.arrow.tail)))
-        return QRectF(ring, ring).adjusted(-RING, -RING, RING, RING)
+        return QRectF(ring, ring).adjusted(-ARROW_RING_RADIUS, -ARROW_RING_RADIUS, ARROW_RING_RADIUS, ARROW_RING_RADIUS)
 
     def draw(self, painter: QPainter) -> None:
         """Paint the figure and the selection."""
@@ -97,7 +97,7 @@ class FigurePreview(ToolCanvas):
             return
         painter.save()
         painter.setTransform(self.paper_to_view)
-        place(painter, self.shown.bands)
+        draw_bands(painter, self.shown.bands)
         painter.restore()
         if self.pick:
             painter.setPen(QPen(QColor(colours.CHOSEN), 2))
@@ -132,10 +132,12 @@ class FigureSelectTool(BaseTool):
         return False
 
     def release(self, event: QMouseEvent) -> None:
-        proof = self.page
+        preview = self.page
         if QLineF(self._pressed, event.position()).length() < DRAG_THRESHOLD:
-            at = proof.on_paper(proof.to_page(event.position()))
-            proof.choose(next((each for each in reversed(proof.picks()) if proof.area_of(each).contains(at)), None))
+            at = preview.on_paper(preview.to_page(event.position()))
+            preview.choose(
+                next((each for each in reversed(preview.picks()) if preview.area_of(each).contains(at)), None)
+            )
 
 
 class ArrowTool(BaseTool):
@@ -149,16 +151,22 @@ class ArrowTool(BaseTool):
         return self.page.shown is not None
 
     def finish(self, start: QPointF, dragged: bool) -> None:
-        proof = self.page
-        tail, tip = proof.on_paper(start), proof.on_paper(self.now)
-        for index, placed in enumerate(proof.shown.placed if proof.shown else ()):
+        preview = self.page
+        tail, tip = preview.on_paper(start), preview.on_paper(self.now)
+        for index, placed in enumerate(preview.shown.placed if preview.shown else ()):
             if placed.area.contains(tip) and not placed.cut.absent:
                 if not dragged:
-                    tail = placed.labels().place(QSizeF(3 * RING, 3 * RING), [tip], SHAFT_LENGTH).center()
+                    tail = (
+                        placed.labels()
+                        .place(QSizeF(3 * ARROW_RING_RADIUS, 3 * ARROW_RING_RADIUS), [tip], SHAFT_LENGTH)
+                        .center()
+                    )
                 to_page = placed.from_page.inverted()[0]
-                proof.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
+                preview.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
 
     def draw(self, painter: QPainter) -> None:
         if self.start is not None:
             ends = map(self.page.to_view.map, (self.start, self.now))
-            draw_arrow(painter, next(ends), next(ends), RING * PIXELS_PER_POINT * self.page.zoom, ARROW)
+            draw_arrow(
+                painter, next(ends), next(ends), ARROW_RING_RADIUS * PIXELS_PER_POINT * self.page.zoom, ARROW_COLOUR
+            )

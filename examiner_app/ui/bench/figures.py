@@ -5,31 +5,31 @@ from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QSpinBox, QToolBar
 
-from examiner_app.case import figure_edits
-from examiner_app.case.bench_records import Excerpt, Figure
-from examiner_app.case.excerpts import Cut, Cutter, sources_of
-from examiner_app.case.figure_edits import figure_names, printed_names
-from examiner_app.report.plates import SetFigure
+from examiner_app.case.edits import figure_edits
+from examiner_app.case.edits.figure_edits import figure_names, printed_names
+from examiner_app.case.figures.excerpts import ExcerptImage, ExcerptRenderer, excerpt_cache_key
+from examiner_app.case.records.bench import Excerpt, Figure
+from examiner_app.report.plates import RenderedFigure
 from examiner_app.text import counted
 from examiner_app.ui import icons
 from examiner_app.ui.bench.figure_form import FigureForm, edit_figure
 from examiner_app.ui.bench.figure_preview import FigurePreview, FigureSelection
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     BAR_MARGINS,
     STRETCH,
     IconButton,
-    Scroller,
+    ScrollArea,
     column,
     heading,
-    holding,
+    hint_label,
+    horizontal_rule,
     labelled,
-    named,
-    on_panel,
     row,
-    rule,
-    small,
+    use_panel_background,
+    widget_with_layout,
+    with_accessible_name,
 )
 
 EMPTY_HINT = (
@@ -41,7 +41,7 @@ USAGE_HINT = "To select a region or an arrow, click it or press Ctrl+Left or Ctr
 SIDE_WIDTH, CACHE_BYTES = 262, 150_000_000
 
 
-class FiguresWorkspace(Panel):
+class FiguresWorkspace(SessionPanel):
     """Lists the case's figures, and lets the examiner arrange their regions and draw numbered arrows."""
 
     regions_asked = Signal(str)
@@ -50,25 +50,25 @@ class FiguresWorkspace(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._chosen, self._listed = "", list[str]()
-        self._cuts: LRUCache[object, Cut] = LRUCache(CACHE_BYTES, getsizeof=lambda cut: cut.pixels.nbytes)
-        self.proof, self.form, self.advice = FigurePreview(), FigureForm(session), small()
-        self.number = named(QSpinBox(minimum=1, maximum=99), "Number of the next arrow")
+        self._cuts: LRUCache[object, ExcerptImage] = LRUCache(CACHE_BYTES, getsizeof=lambda cut: cut.pixels.nbytes)
+        self.preview, self.form, self.advice = FigurePreview(), FigureForm(session), hint_label()
+        self.number = with_accessible_name(QSpinBox(minimum=1, maximum=99), "Number of the next arrow")
         self._numbering = labelled("Number", self.number)
         self._build_tools()
-        foot = holding(line := row(self.advice, self._numbering, margins=BAR_MARGINS))
+        foot = widget_with_layout(line := row(self.advice, self._numbering, margins=BAR_MARGINS))
         line.setStretch(0, 1)
         foot.setFixedHeight(2 * self.advice.fontMetrics().height() + 8)
-        middle = column(self.proof, foot)
+        middle = column(self.preview, foot)
         middle.setStretch(0, 1)
-        self.setLayout(column(self.tools, rule(), row(middle, self._build_side(), spacing=0)))
-        on_panel(self)
-        self.setFocusProxy(self.proof)
-        self.proof.picked.connect(self._update_buttons)
-        self.proof.arrow_drawn.connect(self._add_arrow)
-        self.proof.delete_pressed.connect(self.remove.trigger)
-        self.proof.move_pressed.connect(lambda step: (self.later if step > 0 else self.earlier).trigger())
-        self.proof.arrows_asked.connect(lambda on: self.arrows.setChecked(on and self.arrows.isEnabled()))
-        self.form.noted.connect(self.proof.setFocus)
+        self.setLayout(column(self.tools, horizontal_rule(), row(middle, self._build_side(), spacing=0)))
+        use_panel_background(self)
+        self.setFocusProxy(self.preview)
+        self.preview.picked.connect(self._update_buttons)
+        self.preview.arrow_drawn.connect(self._add_arrow)
+        self.preview.delete_pressed.connect(self.remove.trigger)
+        self.preview.move_pressed.connect(lambda step: (self.later if step > 0 else self.earlier).trigger())
+        self.preview.arrows_asked.connect(lambda on: self.arrows.setChecked(on and self.arrows.isEnabled()))
+        self.form.noted.connect(self.preview.setFocus)
         session.opened.connect(self._cuts.clear)
 
     def _build_tools(self) -> None:
@@ -94,8 +94,8 @@ class FiguresWorkspace(Panel):
         self.remove = tool("delete", "", "Remove the selected region or arrow (Delete)")
         self.remove.triggered.connect(self._remove_picked)
 
-    def _build_side(self) -> Scroller:
-        self.list = named(QListWidget(), "Figures")
+    def _build_side(self) -> ScrollArea:
+        self.list = with_accessible_name(QListWidget(), "Figures")
         self.list.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(lambda at: self.choose(self._listed[at]))
@@ -103,7 +103,7 @@ class FiguresWorkspace(Panel):
         self.down = IconButton("collapse", "Move this figure later in the report", lambda: self._reorder(1))
         self.discard = IconButton("delete", "Remove this figure", self._discard)
         head = row(heading("Figures"), STRETCH, self.up, self.down, self.discard, spacing=0)
-        side = self._side = Scroller()
+        side = self._side = ScrollArea()
         side.fill(column(column(head, self.list, margins=(10, 2, 10, 0)), self.form))
         side.setFixedWidth(SIDE_WIDTH)
         return side
@@ -132,9 +132,9 @@ class FiguresWorkspace(Panel):
         if figure := self.figure:
             self.form.show_figure(figure)
             self._typeset(figure)
-        elif self.is_new(None):
+        elif self.inputs_changed(None):
             self.session.jobs.forget("figure")
-            self.proof.show_figure(None, EMPTY_HINT)
+            self.preview.show_figure(None, EMPTY_HINT)
         self._update_buttons()
 
     def _list(self) -> None:
@@ -151,31 +151,31 @@ class FiguresWorkspace(Panel):
 
     def _typeset(self, figure: Figure) -> None:
         session, contents = self.session, self.session.contents
-        keys = [sources_of(contents, each) for each in figure.excerpts]
+        keys = [excerpt_cache_key(contents, each) for each in figure.excerpts]
         title = printed_names(contents).get(figure.id, "")
         records = contents.measurements, contents.exhibits, contents.writers, contents.documents
-        if not self.is_new((figure, keys, title, records, session.visible.aliases)):
+        if not self.inputs_changed((figure, keys, title, records, session.visible.aliases)):
             return
         held = {each: self._cuts[key] for each, key in zip(figure.excerpts, keys, strict=True) if key in self._cuts}
 
-        def show(fresh: dict[Excerpt, Cut]) -> None:
+        def show(fresh: dict[Excerpt, ExcerptImage]) -> None:
             cuts = [(held | fresh)[each] for each in figure.excerpts]
             self._cuts.update({key: cut for key, cut in zip(keys, cuts, strict=True) if not cut.absent})
-            self.proof.show_figure(shown := SetFigure(contents, session.name, figure, cuts, title))
+            self.preview.show_figure(shown := RenderedFigure(contents, session.name, figure, cuts, title))
             reduced = figure.enlargement and shown.grid.enlargement < figure.enlargement
             self.form.reduced.setText(f"The figure fits on the page only at {shown.grid.enlargement:g}× true size.")
             self.form.reduced.setVisible(bool(reduced))
 
         session.jobs.forget("figure")
         if missing := [each for each in figure.excerpts if each not in held]:
-            self.proof.show_figure(None, "Drawing the figure from the original scans…")
-            cutter = Cutter(session.holdings, contents)
+            self.preview.show_figure(None, "Drawing the figure from the original scans…")
+            cutter = ExcerptRenderer(session.holdings, contents)
             session.jobs.look("figure", lambda task: cutter.cut_all(missing, task.checkpoint), show)
         else:
             show({})
 
     def _update_buttons(self) -> None:
-        figure, pick, editable = self.figure, self.proof.pick, self.session.can_edit()
+        figure, pick, editable = self.figure, self.preview.pick, self.session.can_edit()
         region = pick.excerpt if pick and pick.arrow is None else None
         at = self._listed.index(self._chosen) if self._chosen in self._listed else 0
         offered = {
@@ -190,14 +190,14 @@ class FiguresWorkspace(Panel):
             action.setIcon(icons.icon(self._icons[action]))
         for each, possible in ((self.up, at > 0), (self.down, at < len(self._listed) - 1), (self.discard, True)):
             each.setEnabled(editable and possible)
-        drawing = self.proof.tool.advice
+        drawing = self.preview.tool.advice
         self.advice.setText(f"{drawing} Press Esc to stop." if drawing else USAGE_HINT if figure and editable else "")
         self._numbering.setVisible(bool(drawing))
 
     def _toggle_arrows(self, on: bool) -> None:
-        self.proof.draw_arrows(on)
-        self.proof.setFocus()
-        self.proof.choose(None)
+        self.preview.draw_arrows(on)
+        self.preview.setFocus()
+        self.preview.choose(None)
 
     def _add_arrow(self, index: int, tail: QPointF, tip: QPointF) -> None:
         """Add an arrow. A feature keeps its number in every region, so a second arrow in a region takes the next
@@ -216,17 +216,17 @@ class FiguresWorkspace(Panel):
                 self.form.notes[number].setFocus()
 
     def _remove_picked(self) -> None:
-        if (pick := self.proof.pick) and pick.arrow:
+        if (pick := self.preview.pick) and pick.arrow:
             edit_figure(self.session, figure_edits.remove_arrow, self._chosen, pick.excerpt, pick.arrow)
         elif pick:
-            self.proof.choose(None)
+            self.preview.choose(None)
             edit_figure(self.session, figure_edits.remove_excerpt, self._chosen, pick.excerpt)
 
     def _move(self, step: int) -> None:
-        if (pick := self.proof.pick) is None:
+        if (pick := self.preview.pick) is None:
             return
         if edit_figure(self.session, figure_edits.move_excerpt, self._chosen, pick.excerpt, pick.excerpt + step):
-            self.proof.choose(FigureSelection(pick.excerpt + step) if self.proof.shown else None)
+            self.preview.choose(FigureSelection(pick.excerpt + step) if self.preview.shown else None)
 
     def _reorder(self, step: int) -> None:
         self.form.save_typing()

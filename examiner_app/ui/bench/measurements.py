@@ -7,26 +7,35 @@ from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
-from examiner_app.case.contents import is_borrowed
-from examiner_app.case.measure_table import (
+from examiner_app.case.figures.measure_table import (
+    AUTOMATIC_QUANTITIES,
     DEGREES,
-    METHODS,
-    PROGRAM,
+    HABIT_DEFINITIONS,
     RANGE_CAUTION,
-    Measures,
+    MeasurementRange,
+    MeasurementTable,
     Quantity,
-    Spread,
-    by_the_examiner,
-    by_the_program,
-    comparable,
+    automatic_measurements,
+    comparable_documents,
+    manual_measurements,
 )
+from examiner_app.case.records.contents import is_collection_id
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
-from examiner_app.ui.panel import Panel
-from examiner_app.ui.panels.rows import KEY, Index, elided
+from examiner_app.ui.panel import SessionPanel
+from examiner_app.ui.panels.rows import KEY_ROLE, ModelIndex, draw_elided_text
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import button, column, label, named, on_panel, plain_tip, row, rule
+from examiner_app.ui.widgets import (
+    button,
+    column,
+    horizontal_rule,
+    label,
+    plain_tooltip,
+    row,
+    use_panel_background,
+    with_accessible_name,
+)
 from examiner_app.workflow.task import Task
 
 NAME_WIDTH, COLUMN_WIDTH = 190, 112
@@ -50,36 +59,36 @@ class _RangeDelegate(QStyledItemDelegate):
     def __init__(self, table: QTreeWidget) -> None:
         super().__init__(table)
         self.axes: dict[Quantity, tuple[float, float]] = {}
-        self.questioned: dict[Quantity, Spread | None] = {}
-        self.spreads: dict[tuple[str, int], Spread] = {}
+        self.questioned: dict[Quantity, MeasurementRange | None] = {}
+        self.spreads: dict[tuple[str, int], MeasurementRange] = {}
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return QSize(COLUMN_WIDTH, option.fontMetrics.height() * (1 if index.parent().isValid() else 2) + 16)
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+    def initStyleOption(self, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         super().initStyleOption(option, index)
         if index.column():
             option.text = ""
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         super().paint(painter, option, index)
         shades, area, line = theme.current(), option.rect.adjusted(8, 3, -12, -3), option.fontMetrics.height()
         painter.save()
         if not index.parent().isValid():
             painter.fillRect(QRect(option.rect.topLeft(), QSize(option.rect.width(), 1)), QColor(shades.border))
-        if spread := self.spreads.get((index.sibling(index.row(), 0).data(KEY), index.column())):
+        if spread := self.spreads.get((index.sibling(index.row(), 0).data(KEY_ROLE), index.column())):
             own, first = self.questioned.get(spread.quantity), QRect(area.topLeft(), QSize(area.width(), line))
             outside = spread.holds(own) is False
-            elided(painter, first, spread.quantity.text(spread.mean), shades.text, bold=spread == own)
+            draw_elided_text(painter, first, spread.quantity.text(spread.mean), shades.text, bold=spread == own)
             if not index.parent().isValid():
                 colour = shades.caution if outside else shades.muted
-                elided(painter, first.translated(0, line - 1), spread.range_text, colour, 0.88)
+                draw_elided_text(painter, first.translated(0, line - 1), spread.range_text, colour, 0.88)
             self._bar(painter, QRectF(area.left(), area.bottom() - 4, area.width(), 4), spread, own)
         elif index.column():
-            elided(painter, area, "–", shades.faint)
+            draw_elided_text(painter, area, "–", shades.faint)
         painter.restore()
 
-    def _bar(self, painter: QPainter, area: QRectF, spread: Spread, own: Spread | None) -> None:
+    def _bar(self, painter: QPainter, area: QRectF, spread: MeasurementRange, own: MeasurementRange | None) -> None:
         low, high = self.axes[spread.quantity]
 
         def at(value: float) -> float:
@@ -96,7 +105,7 @@ class _RangeDelegate(QStyledItemDelegate):
             painter.drawLine(QLineF(at(own.mean), area.top() - 2, at(own.mean), area.bottom() + 2))
 
 
-class MeasurementsWorkspace(Panel):
+class MeasurementsWorkspace(SessionPanel):
     """A table with a row for each document and writer, and a column for each measured quantity."""
 
     opened = Signal(str, object)
@@ -104,8 +113,8 @@ class MeasurementsWorkspace(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.measures = Measures((), {})
-        self.table = named(QTreeWidget(), "Measurements")
+        self.measures = MeasurementTable((), {})
+        self.table = with_accessible_name(QTreeWidget(), "Measurements")
         self.table.setFrameShape(QTreeWidget.Shape.NoFrame)
         self.table.setIndentation(14)
         self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
@@ -122,20 +131,22 @@ class MeasurementsWorkspace(Panel):
         head = row(self.remark, self.export, margins=(12, 6, 10, 6))
         head.setStretch(0, 1)
         self.caution = label(RANGE_CAUTION, "muted", wrap=True, size=0.88)
-        layout = column(head, rule(), self.table, rule(), row(self.caution, margins=(12, 5, 10, 5)))
+        layout = column(
+            head, horizontal_rule(), self.table, horizontal_rule(), row(self.caution, margins=(12, 5, 10, 5))
+        )
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.table)
-        on_panel(self)
+        use_panel_background(self)
 
     def _writers(self) -> dict[str, list[str]]:
         """Return the documents of each writer to measure. In blind mode the order is that of the labels."""
         session, contents = self.session, self.session.contents
         ranked = [each.writer for each in session.result.candidates] if session.result else []
-        own = [each for each in contents.writers if not is_borrowed(each)]
+        own = [each for each in contents.writers if not is_collection_id(each)]
         order = dict.fromkeys(session.visible.aliases or [*ranked[:MAX_WRITERS], *own])
         listed = [*list(order)[: max(MAX_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
-        return comparable(contents, listed, [session.questioned] if session.questioned else [])
+        return comparable_documents(contents, listed, [session.questioned] if session.questioned else [])
 
     def refresh(self) -> None:
         """Measure the documents in the background if any of them has changed."""
@@ -144,24 +155,26 @@ class MeasurementsWorkspace(Panel):
         questioned += [each.id for each in contents.all_questioned if not writers and each.id != session.questioned]
         documents = [*questioned, *(key for theirs in writers.values() for key in theirs)]
         drawn_from = [
-            (session.visible.full_name(key), contents.reading(key), contents.exhibit_of(key).sheets)
+            (session.visible.full_name(key), contents.model_output(key), contents.exhibit_of(key).sheets)
             for key in documents
         ]
-        if self.is_new((documents, drawn_from, contents.measurements)):
+        if self.inputs_changed((documents, drawn_from, contents.measurements)):
             holdings, counter = session.holdings, count(1)
 
-            def measure(task: Task) -> Measures:
+            def measure(task: Task) -> MeasurementTable:
                 def next_document() -> None:
                     task.checkpoint()
                     text = f"Measuring document {next(counter)} of {len(documents)}…"
                     session.jobs.post(lambda: None if task.stop.is_set() else self.remark.setText(text))
 
-                return by_the_program(holdings, contents, documents, next_document) | by_the_examiner(contents)
+                return automatic_measurements(holdings, contents, documents, next_document) | manual_measurements(
+                    contents
+                )
 
             self.table.clear()
             session.jobs.look("measurements", measure, lambda measures: self._fill(measures, questioned, writers))
 
-    def _fill(self, measures: Measures, questioned: list[str], writers: dict[str, list[str]]) -> None:
+    def _fill(self, measures: MeasurementTable, questioned: list[str], writers: dict[str, list[str]]) -> None:
         session, table, cells = self.session, self.table, self._cells
         self.measures, documents = measures, [*questioned, *(key for theirs in writers.values() for key in theirs)]
         spreads = [measures.spread(documents, each) for each in measures.quantities]
@@ -174,7 +187,9 @@ class MeasurementsWorkspace(Panel):
         table.setColumnWidth(0, NAME_WIDTH)
         for number, each in enumerate(measures.quantities, 1):
             table.setColumnWidth(number, COLUMN_WIDTH)
-            table.headerItem().setToolTip(number, plain_tip(METHODS[each.habit] if each.habit else each.name))
+            table.headerItem().setToolTip(
+                number, plain_tooltip(HABIT_DEFINITIONS[each.habit] if each.habit else each.name)
+            )
         for key in questioned:
             self._add(table.invisibleRootItem(), key, [key], "Questioned")
         for writer, theirs in writers.items():
@@ -188,29 +203,29 @@ class MeasurementsWorkspace(Panel):
 
     def _add(self, parent: QTreeWidgetItem, key: str, documents: Sequence[str], detail: str = "") -> QTreeWidgetItem:
         item = QTreeWidgetItem(parent, ["\u2028".join(filter(None, (self.session.name(key), detail)))])
-        item.setData(0, KEY, key)
-        item.setToolTip(0, plain_tip(self.session.name(key)))
+        item.setData(0, KEY_ROLE, key)
+        item.setToolTip(0, plain_tooltip(self.session.name(key)))
         for number, quantity in enumerate(self.measures.quantities, 1):
             if spread := self.measures.spread(documents, quantity):
                 self._cells.spreads[key, number] = spread
                 outside = spread.holds(self._cells.questioned[quantity]) is False
                 parts = quantity.text(spread.mean), spread.range_text, "the questioned value is outside" * outside
                 item.setText(number, ", ".join(filter(None, parts)))
-                item.setToolTip(number, plain_tip(f"{item.text(number)}\n{counted(spread.count, 'value')}"))
+                item.setToolTip(number, plain_tooltip(f"{item.text(number)}\n{counted(spread.count, 'value')}"))
         return item
 
     def _open(self, item: QTreeWidgetItem, column: int) -> None:
         if item.childCount():
             item.setExpanded(not item.isExpanded())
-        elif item.data(0, KEY) in self.session.contents.documents:
-            self.opened.emit(item.data(0, KEY), self.measures.quantities[column - 1] if column else None)
+        elif item.data(0, KEY_ROLE) in self.session.contents.documents:
+            self.opened.emit(item.data(0, KEY_ROLE), self.measures.quantities[column - 1] if column else None)
 
 
-def _axis(spread: Spread) -> tuple[float, float]:
+def _axis(spread: MeasurementRange) -> tuple[float, float]:
     least = MIN_AXIS_DEGREES if spread.quantity.unit == DEGREES else MIN_AXIS_FRACTION * spread.mean
     middle, span = (spread.low + spread.high) / 2, max(spread.high - spread.low, least, 0.1)
     return middle - span / 2, middle + span / 2
 
 
 def _measured_by(quantity: Quantity) -> str:
-    return "by you" if quantity not in PROGRAM else "by the program"
+    return "by you" if quantity not in AUTOMATIC_QUANTITIES else "by the program"

@@ -7,10 +7,10 @@ from PySide6.QtGui import QCloseEvent, QColor, QGuiApplication, QPainter, QPaint
 from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QWidget
 
 from examiner_app.actions.context import Display
-from examiner_app.case.measuring import MM_PER_INCH
+from examiner_app.case.figures.measuring import MM_PER_INCH
 from examiner_app.ui import theme
-from examiner_app.ui.dialogs import Form
-from examiner_app.ui.page.options import View, screen_key
+from examiner_app.ui.dialogs import FormDialog
+from examiner_app.ui.page.options import ViewSettings, screen_key
 from examiner_app.ui.preferences import Preferences
 
 PANELS = ("exhibits", "results", "similar")
@@ -29,7 +29,7 @@ class ScreenManager(QObject):
     """Moves the central view to a second window or to full screen. The lists and the opinion stay behind."""
 
     def __init__(
-        self, window: QMainWindow, display: Display, columns: QSplitter, view: View, preferences: Preferences
+        self, window: QMainWindow, display: Display, columns: QSplitter, view: ViewSettings, preferences: Preferences
     ) -> None:
         super().__init__(window)
         self._window, self._display, self._columns, self._view = window, display, columns, view
@@ -105,11 +105,11 @@ class _Bar(QWidget):
             painter.fillRect(QRectF(self.rect()), QColor(theme.current().accent))
 
 
-def calibrate_screen(parent: QWidget, view: View) -> None:
+def calibrate_screen(parent: QWidget, view: ViewSettings) -> None:
     """Ask the examiner to measure a bar with a ruler, and store the correction. Screens often misreport their size."""
     screen, bar = parent.screen(), _Bar()
     believed = BAR_PIXELS / view.pixels_per_inch(screen) * MM_PER_INCH
-    form = Form(parent, "Calibrate this screen", note="Measure the blue bar with a ruler, and enter its length.")
+    form = FormDialog(parent, "Calibrate this screen", note="Measure the blue bar with a ruler, and enter its length.")
     bar.setFixedSize(BAR_PIXELS, 10)
     form.add("", bar)
     length = form.number("Length", believed, 20, 1000, " mm")

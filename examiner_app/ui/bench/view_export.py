@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from examiner_app.actions import figures as figure_actions
 from examiner_app.actions.context import Context
-from examiner_app.case.bench_records import MOST_EXCERPTS, Excerpt, Figure
+from examiner_app.case.edits.figure_edits import figure_names, printed_names
 from examiner_app.case.errors import CaseError
-from examiner_app.case.excerpts import Cutter
-from examiner_app.case.figure_edits import figure_names, printed_names
-from examiner_app.report.figures import encoded
-from examiner_app.report.plates import SetFigure
-from examiner_app.report.saving import check_export, save
+from examiner_app.case.figures.excerpts import ExcerptRenderer
+from examiner_app.case.records.bench import MAX_EXCERPTS, Excerpt, Figure
+from examiner_app.report.figures import encode_image
+from examiner_app.report.plates import RenderedFigure
+from examiner_app.report.saving import check_export, save_export
 from examiner_app.ui.bench.figures import FiguresWorkspace
 from examiner_app.ui.session import Session
 from examiner_app.workflow.task import Task
@@ -46,8 +46,8 @@ class ViewExporter:
             return shown.figure
         if not isinstance(shown, ShowsPages) or not (rows := [each for each in shown.excerpts() if each]):
             return None
-        if sum(map(len, rows)) > MOST_EXCERPTS:
-            raise CaseError(f"A figure holds at most {MOST_EXCERPTS} regions. Make a chart of those that you need.")
+        if sum(map(len, rows)) > MAX_EXCERPTS:
+            raise CaseError(f"A figure holds at most {MAX_EXCERPTS} regions. Make a chart of those that you need.")
         columns = max(map(len, rows))
         ragged = any(len(row) < columns for row in rows[:-1])
         excerpts = (each.changed(starts_row=ragged and not at) for row in rows for at, each in enumerate(row))
@@ -66,9 +66,9 @@ class ViewExporter:
         names, title = {key: session.name(key) for key in keys}, printed_names(contents).get(figure.id, "")
 
         def paint(task: Task) -> QImage:
-            cuts = Cutter(holdings, contents).cut_all(figure.excerpts, task.checkpoint)
+            cuts = ExcerptRenderer(holdings, contents).cut_all(figure.excerpts, task.checkpoint)
             ordered = [cuts[each] for each in figure.excerpts]
-            return SetFigure(contents, lambda key: names.get(key, ""), figure, ordered, title).image()
+            return RenderedFigure(contents, lambda key: names.get(key, ""), figure, ordered, title).image()
 
         return paint
 
@@ -87,9 +87,9 @@ class ViewExporter:
 
         def write(path: Path, task: Task) -> None:
             check_export(case, path, replace=True)
-            save(case, path, "image", encoded(paint(task)))
+            save_export(case, path, "image", encode_image(paint(task)))
 
-        figure_actions.write_out(context, "image", "view.png", write)
+        figure_actions.save_to_file(context, "image", "view.png", write)
 
     def add(self, context: Context) -> None:
         """Add the view to the report as a figure. Raises CaseError if it does not show pages."""

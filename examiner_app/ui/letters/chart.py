@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
-from examiner_app.actions.context import Dialogs
-from examiner_app.actions.forms import Form, Text, Values
-from examiner_app.case import letter_charts as charts
-from examiner_app.case import letter_edits
-from examiner_app.case.contents import Change, is_borrowed
+from examiner_app.actions.context import DialogsProtocol
+from examiner_app.actions.forms import Form, FormValues, TextField
+from examiner_app.case.edits import letter_edits
 from examiner_app.case.errors import CaseError
-from examiner_app.case.letter_records import LetterChart, LetterRow
-from examiner_app.letters.search import SearchError, checked_text
+from examiner_app.case.findings import letter_charts as charts
+from examiner_app.case.records.contents import Change, is_collection_id
+from examiner_app.case.records.letters import LetterChart, LetterRow
+from examiner_app.letters.search import SearchError, validate_query
 from examiner_app.text import counted
 from examiner_app.ui.letters.combo_box import KeyedComboBox
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, IconButton, button, column, label, row
 from examiner_app.workflow.letter_chart import ChartMaker
@@ -28,10 +28,10 @@ FINDING_COLOURS = {True: "accent", False: "caution", None: "muted"}
 """The theme colour of a row's finding, by whether it is within the writer's range."""
 
 
-class LetterChartView(Panel):
+class LetterChartView(SessionPanel):
     """Shows a letter chart, and lets the examiner fill it, strike out wrong cuts and write notes on its rows."""
 
-    def __init__(self, session: Session, texts: TranscriptLoader, dialogs: Dialogs) -> None:
+    def __init__(self, session: Session, texts: TranscriptLoader, dialogs: DialogsProtocol) -> None:
         super().__init__(session)
         self._texts, self._dialogs = texts, dialogs
         self.writer = KeyedComboBox("Writer")
@@ -74,10 +74,12 @@ class LetterChartView(Panel):
         session, chart = self.session, self.chart
         rows = charts.rows_of(session.contents, chart) if chart else []
         names = {e: session.name(e) for e in self._texts.writers}
-        self.stale.say(charts.OUT_OF_DATE if chart and not charts.is_current(session.contents, chart) else "")
+        self.stale.say(
+            charts.LETTER_CHART_OUT_OF_DATE if chart and not charts.is_current(session.contents, chart) else ""
+        )
         self.fill_button.setEnabled(self._can_fill)
         self.fill_button.setText("Fill Again" if chart else "Fill the Chart")
-        if self.is_new(
+        if self.inputs_changed(
             (chart, rows, names, self.chosen, session.visible.concealed, session.contents.exhibits, self._can_fill)
         ):
             self.writer.show_names(names, self.chosen)
@@ -127,9 +129,9 @@ class LetterChartView(Panel):
     def add_row(self, text: str, whole_word: bool) -> None:
         """Add a row for letters or a whole word that the examiner chose."""
         try:
-            text = checked_text(text)
+            text = validate_query(text)
         except SearchError as error:
-            self.session.complained.emit(str(error))
+            self.session.error_reported.emit(str(error))
             return
         self._rebuild_chart(
             lambda maker: maker.with_row(text, whole_word), "Add row", lambda rows: charts.title(rows[-1])
@@ -162,7 +164,7 @@ class LetterChartView(Panel):
             # Copy a collection's scans into the case, so that the chart prints when the collection is unavailable.
             places = {each.place.original: each.place for one in rows for each in one.known.occurrences}
             borrowed = [
-                e for sha, e in places.items() if is_borrowed(e.document) and not session.case.has_original(sha)
+                e for sha, e in places.items() if is_collection_id(e.document) and not session.case.has_original(sha)
             ]
             originals = [session.holdings.original(each.document, each.original) for each in borrowed]
             return letter_edits.set_chart(contents, maker.chart, rows, action, what(rows)), originals
@@ -178,13 +180,13 @@ class LetterChartView(Panel):
     def _annotate(self) -> None:
         known = self.session.contents.letter_rows.get(item.key) if (item := self.gallery.current) else None
         if known and self.session.can_edit():
-            form = Form(f"Note on {charts.title(known)}", {"note": Text("What do you see?", known.note, lines=4)})
+            form = Form(f"Note on {charts.title(known)}", {"note": TextField("What do you see?", known.note, lines=4)})
 
-            def save(values: Values) -> bool:
+            def save(values: FormValues) -> bool:
                 contents = self.session.case.contents
                 return self.session.commit(letter_edits.annotate_row(contents, known.id, values["note"]))
 
-            (self._dialogs.fill_in(form, save))
+            (self._dialogs.show_form(form, save))
 
     def _remove(self) -> None:
         if chart := self.chart:

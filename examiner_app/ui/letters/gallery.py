@@ -10,14 +10,14 @@ from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from examiner_app.case.letter_pictures import crop_inches, set_off, share_above_middle
-from examiner_app.case.letter_records import Occurrence
-from examiner_app.case.records import Place
+from examiner_app.case.figures.letter_pictures import crop_inches, fade_neighbours, share_above_middle
+from examiner_app.case.records import WordPlace
+from examiner_app.case.records.letters import Occurrence
 from examiner_app.ui import theme
-from examiner_app.ui.page.raster import to_image
-from examiner_app.ui.panels.rows import Index
+from examiner_app.ui.page.image_pyramid import to_qimage
+from examiner_app.ui.panels.rows import ModelIndex
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import plain_tip
+from examiner_app.ui.widgets import plain_tooltip
 from examiner_app.workflow.task import Task
 
 Role = Qt.ItemDataRole
@@ -64,17 +64,17 @@ class _GalleryModel(QAbstractListModel):
         self.items: Sequence[GalleryItem] = ()
         self._session = gallery.session
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.items)
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
+    def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         item = self.items[index.row()] if index.isValid() else GalleryHeading()
         if isinstance(item, GalleryHeading) and item.key is None:
             return Qt.ItemFlag.NoItemFlags
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         return usual | Qt.ItemFlag.ItemIsEditable if isinstance(item, GalleryPiece) and item.editable else usual
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Role.DisplayRole) -> Any:
         item = self.items[index.row()]
         if role == Role.EditRole and isinstance(item, GalleryPiece):
             return item.caption
@@ -88,9 +88,9 @@ class _GalleryModel(QAbstractListModel):
             notes += ["doubtful"] * item.doubtful + ["struck out"] * found.struck
             text = f"{self._session.visible.full_name(place.document)}, page {place.page + 1}\n{', '.join(notes)}"
             text += f": {item.caption}" if item.caption else ""
-        return plain_tip(text) if role == Role.ToolTipRole else text
+        return plain_tooltip(text) if role == Role.ToolTipRole else text
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: ModelIndex, value: Any, role: int = Role.EditRole) -> bool:
         self.edited.emit(self.items[index.row()], str(value))
         return True
 
@@ -100,14 +100,14 @@ class _GalleryDelegate(QStyledItemDelegate):
         super().__init__(gallery)
         self._gallery = gallery
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return self._gallery.size_of(index.row())
 
-    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         area, height = self._gallery.visualRect(index), editor.sizeHint().height()
         editor.setGeometry(area.left(), area.bottom() - height + 4, max(area.width(), 110), height)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         item, area = self._gallery.items[index.row()], self._gallery.visualRect(index)
         current = bool(option.state & QStyle.StateFlag.State_Selected)  # type: ignore[attr-defined]
         painter.save()
@@ -176,9 +176,9 @@ class OccurrenceGallery(QListView):
     def __init__(self, session: Session, name: str, zoom: int = 2) -> None:
         super().__init__()
         self.session, self.zoom, self.hint = session, zoom, ""
-        self._pictures: dict[Place, QImage | None] = {}
+        self._pictures: dict[WordPlace, QImage | None] = {}
         self._wanted: list[Occurrence] = []
-        self._fetching: Place | None = None
+        self._fetching: WordPlace | None = None
         self._frames: list[tuple[QRect, int]] = []
         """For each item, its image's rectangle within the item, and the item's height."""
         self._items = _GalleryModel(self)
@@ -224,9 +224,9 @@ class OccurrenceGallery(QListView):
         self.verticalScrollBar().setSingleStep(24)
         self.moved.emit()
 
-    def in_view(self) -> list[list[Place]]:
+    def in_view(self) -> list[list[WordPlace]]:
         """Return the places of the pieces that are fully visible and not struck out, grouped by heading."""
-        rows: list[list[Place]] = [[]]
+        rows: list[list[WordPlace]] = [[]]
         for row, item in enumerate(self.items):
             if isinstance(item, GalleryHeading):
                 rows.append([])
@@ -294,11 +294,14 @@ class OccurrenceGallery(QListView):
         page = first.document, first.page
         found = {e.place: e for e in (*wanted, *listed) if (e.place.document, e.place.page) == page}
 
-        def cut(task: Task) -> dict[Place, QImage | None]:
+        def cut(task: Task) -> dict[WordPlace, QImage | None]:
             crops = viewer.crops(found, task.checkpoint)
-            return {key: to_image(set_off(crops[key], each)) if key in crops else None for key, each in found.items()}
+            return {
+                key: to_qimage(fade_neighbours(crops[key], each)) if key in crops else None
+                for key, each in found.items()
+            }
 
-        def show(pictures: dict[Place, QImage | None]) -> None:
+        def show(pictures: dict[WordPlace, QImage | None]) -> None:
             if len(self._pictures) > MAX_CACHED_IMAGES:
                 self._pictures.clear()
             self._pictures |= pictures

@@ -5,12 +5,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QWidget
 
-from examiner_app.engine.line_image import ROWS
-from examiner_app.layout.geometry import apply, corners
+from examiner_app.engine.line_image import LINE_HEIGHT
+from examiner_app.layout.geometry import box_corners, transform_points
 from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.page import Page
 from examiner_app.ui import theme
-from examiner_app.ui.page.raster import to_image
+from examiner_app.ui.page.image_pyramid import to_qimage
 
 HEIGHT, GRIP = 150, 5
 """The widget's height, and the distance within which the pointer grabs an edge, in screen pixels."""
@@ -55,10 +55,12 @@ class LetterBoxEditor(QWidget):
             self.columns, self._text, self._span = letters.columns.astype(float), letters.text, word.span
             self._to_page = transcript.to_page[index]
             ratio = np.divide(page.pixels.shape[1::-1], (page.width, page.height))
-            around = apply(self._to_page, corners((word.span[0] - 8, -6, word.span[1] - word.span[0] + 16, ROWS + 10)))
+            around = transform_points(
+                self._to_page, box_corners((word.span[0] - 8, -6, word.span[1] - word.span[0] + 16, LINE_HEIGHT + 10))
+            )
             (left, top), (right, bottom) = np.maximum([around.min(0), around.max(0)] * ratio, 0).astype(int)
             pixels = page.pixels[top:bottom, left:right]
-            self._picture = QRectF(*(left, top) / ratio, *pixels.shape[1::-1] / ratio), to_image(pixels)
+            self._picture = QRectF(*(left, top) / ratio, *pixels.shape[1::-1] / ratio), to_qimage(pixels)
             if before != self._span:
                 self.letter, self.piece = 0, None
             self.letter = min(self.letter, max(len(self.columns) - 1, 0))
@@ -70,12 +72,14 @@ class LetterBoxEditor(QWidget):
         along, down = self._to_page[:2, 0], self._to_page[:2, 1]
         direction = 1 if along[0] * down[1] > along[1] * down[0] else -1
         shear, (left, right) = direction * float(along @ down / (along @ along)), self._span
-        scale = min((HEIGHT - 34) / ROWS / 1.1, (self.width() - 20) / (right - left + ROWS * abs(shear)))
+        scale = min((HEIGHT - 34) / LINE_HEIGHT / 1.1, (self.width() - 20) / (right - left + LINE_HEIGHT * abs(shear)))
         view = QTransform(direction * scale, 0, shear * scale, scale, self.width() / 2, HEIGHT / 2 - 2)
-        return QTransform.fromTranslate(-(left + right) / 2, -ROWS / 2) * view
+        return QTransform.fromTranslate(-(left + right) / 2, -LINE_HEIGHT / 2) * view
 
     def _frame(self, left: float, right: float) -> QPolygonF:
-        return self.to_view.map(QPolygonF([QPointF(*point) for point in corners((left, 0, right - left, ROWS))]))
+        return self.to_view.map(
+            QPolygonF([QPointF(*point) for point in box_corners((left, 0, right - left, LINE_HEIGHT))])
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shades = theme.current()
@@ -110,7 +114,7 @@ class LetterBoxEditor(QWidget):
         together.
         """
         at, none = self.to_view.inverted()[0].map(event.position()), np.zeros(self.columns.shape, bool)
-        if not self.editable or not 0 <= at.y() <= ROWS or not len(self.columns):
+        if not self.editable or not 0 <= at.y() <= LINE_HEIGHT or not len(self.columns):
             return at.x(), none
         away = np.abs(self.columns - at.x()) * abs(self.to_view.m11())
         inside = np.flatnonzero((self.columns[:, 0] < at.x()) & (at.x() < self.columns[:, 1]))[:1]

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
 
-from examiner_app.case.contents import Contents
+from examiner_app.case.records.contents import Contents
 from examiner_app.letters.by_example import find_by_example
-from examiner_app.letters.search import LIKELY, MAX_QUERY_LENGTH, Hit, Query, SearchError
+from examiner_app.letters.search import LIKELY_SCORE, MAX_QUERY_LENGTH, SearchError, SearchHit, TextQuery
 from examiner_app.letters.transcript import Transcript
 from examiner_app.text import counted
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Elided, button, column, named, row
+from examiner_app.ui.widgets import ElidedLabel, button, column, row, with_accessible_name
 from examiner_app.workflow.task import Task
 from examiner_app.workflow.transcripts import occurrence_of
 
@@ -27,19 +27,19 @@ MACHINE_TEXT = "The search uses the machine text, with your corrections."
 HINT = "Type a word or some letters. To search by shape in any script, select a word on a page or in the transcript."
 SearchExample = tuple[Transcript, float, float]
 """A piece of writing to search for: its transcript, and its left and right column."""
-HitGroup = tuple[str, list[tuple[str, Transcript, Hit]]]
+HitGroup = tuple[str, list[tuple[str, Transcript, SearchHit]]]
 """The key of a questioned document or a writer, and its hits, each with its document's key and transcript."""
 
 
 def _choice(options: dict[str, str], name: str, changed: Callable[[], object]) -> QComboBox:
-    made = named(QComboBox(), name)
+    made = with_accessible_name(QComboBox(), name)
     for key, text in options.items():
         made.addItem(text, key)
     made.currentIndexChanged.connect(lambda: changed())
     return made
 
 
-class SearchView(Panel):
+class SearchView(SessionPanel):
     """Searches the case's transcripts as the examiner types, and shows the hits as images."""
 
     charted = Signal(str, bool)
@@ -51,7 +51,7 @@ class SearchView(Panel):
         self._example: SearchExample | None = None
         self._pending: list[HitGroup] = []
         prompt = "Letters or a word"
-        self.text = named(QLineEdit(placeholderText=prompt, maxLength=MAX_QUERY_LENGTH), prompt)
+        self.text = with_accessible_name(QLineEdit(placeholderText=prompt, maxLength=MAX_QUERY_LENGTH), prompt)
         self.text.setClearButtonEnabled(True)
         self.case = _choice(CASES, "Case", self.refresh)
         self.position = _choice(POSITIONS, "Position in the word", self.refresh)
@@ -60,7 +60,7 @@ class SearchView(Panel):
         self.add = button(
             "Add to Chart", lambda: self.charted.emit(self.text.text(), self.position.currentData() == "word")
         )
-        self.status, self.gallery = Elided(muted=True), OccurrenceGallery(session, "Occurrences")
+        self.status, self.gallery = ElidedLabel(muted=True), OccurrenceGallery(session, "Occurrences")
         controls = row(self.text, self.case, self.position, self.add, margins=(12, 8, 12, 4), spacing=6)
         controls.setStretch(0, 1)
         below = row(self.status, self.doubtful, margins=(12, 0, 12, 4))
@@ -77,7 +77,7 @@ class SearchView(Panel):
         texts.changed.connect(self._more_was_read)
         session.opened.connect(self._typed)
 
-    def find_like(self, example: SearchExample) -> None:
+    def search_by_example(self, example: SearchExample) -> None:
         """Search for writing that looks like the example, instead of for text."""
         self._example = example
         self.text.clear()
@@ -101,7 +101,7 @@ class SearchView(Panel):
     def refresh(self) -> None:
         """Search again in the background if the query or the transcripts have changed."""
         session, texts, example, transcripts = self.session, self._texts, self._example, self._texts.transcripts
-        query = Query(self.text.text(), self.case.currentData(), self.position.currentData())
+        query = TextQuery(self.text.text(), self.case.currentData(), self.position.currentData())
         doubtful = self.doubtful.isChecked()
         read = {key: each for key in texts.documents if (each := texts.of(key))}
         can_chart = session.can_edit() and texts.writers and session.contents.questioned
@@ -109,7 +109,7 @@ class SearchView(Panel):
         for control in (self.case, self.position):
             control.setEnabled(example is None)
         names = list(map(session.visible.full_name, read))
-        if not self.is_new((query, doubtful, example, list(read.items()), names, texts.error)):
+        if not self.inputs_changed((query, doubtful, example, list(read.items()), names, texts.error)):
             return
         session.jobs.forget("search")
         if not (example or query.text.strip()) or transcripts is None:
@@ -125,7 +125,7 @@ class SearchView(Panel):
                 hits = find_by_example(*example, transcripts=own) if example else transcripts.searcher(own).find(query)
             except SearchError as error:
                 return str(error)
-            return _grouped(contents, read, [each for each in hits if doubtful or each.score >= LIKELY])
+            return _grouped(contents, read, [each for each in hits if doubtful or each.score >= LIKELY_SCORE])
 
         session.jobs.look("search", find, lambda found: self._show(found, read))
 
@@ -151,7 +151,7 @@ class SearchView(Panel):
         while self._pending and len(items) < BATCH_SIZE:
             key, hits = self._pending.pop(0)
             if key:
-                doubts = sum(hit.score < LIKELY for _, _, hit in hits)
+                doubts = sum(hit.score < LIKELY_SCORE for _, _, hit in hits)
                 kind = "Known" if key in self.session.contents.writers else "Questioned"
                 detail = f"{kind}: {len(hits) - doubts}" + (f", and {doubts} doubtful" if doubts else "")
                 items.append(GalleryHeading(self.session.name(key), detail, "muted", large=True))
@@ -160,7 +160,7 @@ class SearchView(Panel):
             for document, transcript, hit in hits[:BATCH_SIZE]:
                 if document in self.session.contents.documents:
                     found = occurrence_of(self.session.contents, document, transcript, hit)
-                    items.append(GalleryPiece(found, doubtful=hit.score < LIKELY))
+                    items.append(GalleryPiece(found, doubtful=hit.score < LIKELY_SCORE))
         return items
 
     def _scrolled(self, value: int) -> None:
@@ -168,10 +168,10 @@ class SearchView(Panel):
             self.gallery.show_items([*self.gallery.items, *self._next_items()], keep_place=True)
 
 
-def _grouped(contents: Contents, read: dict[str, Transcript], hits: list[Hit]) -> list[HitGroup]:
+def _grouped(contents: Contents, read: dict[str, Transcript], hits: list[SearchHit]) -> list[HitGroup]:
     documents = list(read)
     owners = [contents.documents[key].writer or key for key in documents]
-    groups: dict[str, list[tuple[str, Transcript, Hit]]] = {owner: [] for owner in owners}
+    groups: dict[str, list[tuple[str, Transcript, SearchHit]]] = {owner: [] for owner in owners}
     for hit in hits:
         groups[owners[hit.source]].append((documents[hit.source], read[documents[hit.source]], hit))
     return [group for group in groups.items() if group[1]]

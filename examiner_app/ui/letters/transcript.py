@@ -7,43 +7,43 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView
 
-from examiner_app.actions.context import Dialogs
-from examiner_app.actions.forms import Form, Text, Values
-from examiner_app.case import letter_edits
+from examiner_app.actions.context import DialogsProtocol
+from examiner_app.actions.forms import Form, FormValues, TextField
+from examiner_app.case.edits import letter_edits
 from examiner_app.case.errors import CaseError
-from examiner_app.case.letter_charts import corrections_of
-from examiner_app.case.letter_records import Correction
-from examiner_app.case.pictures import CROP_PIXELS
+from examiner_app.case.figures.pictures import CROP_PIXELS
+from examiner_app.case.findings.letter_charts import corrections_of
+from examiner_app.case.records.letters import Correction
 from examiner_app.letters.corrections import (
     TranscriptError,
     align_transcript,
     corrected_word_index,
     edges_on_page,
-    word_text,
+    make_correction,
 )
-from examiner_app.letters.search import LIKELY, Hit
+from examiner_app.letters.search import LIKELY_SCORE, SearchHit
 from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.page import Page
 from examiner_app.ui.letters.combo_box import KeyedComboBox
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
 from examiner_app.ui.letters.letter_boxes import LetterBoxEditor
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, Elided, button, column, row, rule
+from examiner_app.ui.widgets import Banner, ElidedLabel, button, column, horizontal_rule, row
 from examiner_app.workflow.transcripts import occurrence_of
 
 LEGEND = "Machine text is in grey italics, and the examiner's text is in bold. Select a word and type to correct it."
 Trigger = QAbstractItemView.EditTrigger
 
 
-class TranscriptView(Panel):
+class TranscriptView(SessionPanel):
     """Shows one document's transcript. The examiner can type over a word, move letter boxes or paste a whole text."""
 
     example = Signal(object)
     """Emitted with a `SearchExample` when the examiner asks for writing that looks like it."""
 
-    def __init__(self, session: Session, texts: TranscriptLoader, dialogs: Dialogs) -> None:
+    def __init__(self, session: Session, texts: TranscriptLoader, dialogs: DialogsProtocol) -> None:
         super().__init__(session)
         self._texts, self._dialogs = texts, dialogs
         self._page: tuple[tuple[str, int], Page] | None = None
@@ -54,7 +54,7 @@ class TranscriptView(Panel):
         self.alike = button("Find Like This", self._search_by_example)
         self.restore = button("Restore Machine Text", self._restore)
         self.on_page = button("Show on Page", self._reveal)
-        self.unread, legend, self.boxes = Banner("note"), Elided(muted=True), LetterBoxEditor()
+        self.unread, legend, self.boxes = Banner("note"), ElidedLabel(muted=True), LetterBoxEditor()
         legend.show_text(LEGEND)
         self.gallery = OccurrenceGallery(session, "Transcript", zoom=0)
         self.gallery.setEditTriggers(Trigger.AnyKeyPressed | Trigger.DoubleClicked | Trigger.EditKeyPressed)
@@ -63,7 +63,9 @@ class TranscriptView(Panel):
         controls.setStretch(0, 1)
         word = row(self.boxes, column(self.alike, self.on_page, self.restore, spacing=4), margins=(0, 0, 12, 0))
         word.setStretch(0, 1)
-        self.setLayout(column(controls, self.unread, row(legend, margins=(12, 0, 12, 4)), self.gallery, rule(), word))
+        self.setLayout(
+            column(controls, self.unread, row(legend, margins=(12, 0, 12, 4)), self.gallery, horizontal_rule(), word)
+        )
         self.documents.activated.connect(lambda: session.show_document(self.documents.currentData()))
         self.gallery.edited.connect(
             lambda piece, text: self._correct(piece.key, text) if text != piece.caption else None
@@ -92,7 +94,9 @@ class TranscriptView(Panel):
         session, document, transcript = self.session, self.document, self.transcript
         names = {key: session.visible.full_name(key) for key in self._texts.documents}
         editable = bool(transcript) and session.can_edit(document)
-        if not self.is_new((document, transcript, names, editable, self._texts.error, document in self._texts.waiting)):
+        if not self.inputs_changed(
+            (document, transcript, names, editable, self._texts.error, document in self._texts.waiting)
+        ):
             return
         self.documents.show_names(names, document)
         self.paste_button.setEnabled(editable)
@@ -113,8 +117,8 @@ class TranscriptView(Panel):
                 yield GalleryHeading()
             source, piece = self._pieces.get(index, (None, None))
             if piece is None or word.corrected or source != (document, word, editable, self._texts.transcripts):
-                found = occurrence_of(self.session.contents, document, transcript, Hit(0, 1, *word.span))
-                doubtful = word.read and not word.corrected and transcript.confidence(index) < LIKELY
+                found = occurrence_of(self.session.contents, document, transcript, SearchHit(0, 1, *word.span))
+                doubtful = word.read and not word.corrected and transcript.confidence(index) < LIKELY_SCORE
                 piece = GalleryPiece(found, index, transcript.letters_of(index).text, doubtful, editable)
                 self._pieces[index] = (document, word, editable, self._texts.transcripts), piece
             yield piece
@@ -155,9 +159,9 @@ class TranscriptView(Panel):
             return
         earlier = self._corrections() if index == self._word else []
         try:
-            word = word_text(transcript, index, text, earlier[-1].spaced if earlier else None)
+            word = make_correction(transcript, index, text, earlier[-1].spaced if earlier else None)
         except TranscriptError as error:
-            self.session.complained.emit(str(error))
+            self.session.error_reported.emit(str(error))
             return
         if columns is not None:
             word = replace(word, edges=edges_on_page(transcript, index, columns))
@@ -183,18 +187,18 @@ class TranscriptView(Panel):
         """Ask for a text, and align it with the document's words."""
         document, texts = self.document, self._texts.transcripts
         if not (document and texts and self.transcript and self.session.can_edit(document)):
-            self.session.complained.emit("First choose a document of this case that has been examined.")
+            self.session.error_reported.emit("First choose a document of this case that has been examined.")
             return
 
-        def align(values: Values) -> None:
+        def align(values: FormValues) -> None:
             try:
-                words = align_transcript(texts.machine_text(document), values["text"])
+                words = align_transcript(texts.uncorrected_text(document), values["text"])
             except TranscriptError as error:
                 raise CaseError(str(error)) from error
             contents = self.session.case.contents
             self.session.commit(letter_edits.correct_words(contents, document, words, "Paste transcript"))
 
         note = "Keep the writer's own spelling and capitals. The program matches the text to the words on the page."
-        field = Text("Transcript", hint="The whole text, or one passage", lines=12)
+        field = TextField("Transcript", hint="The whole text, or one passage", lines=12)
         title = f"Transcript of {self.session.name(document)}"
-        self._dialogs.fill_in(Form(title, {"text": field}, "Align", note, True), align)
+        self._dialogs.show_form(Form(title, {"text": field}, "Align", note, True), align)

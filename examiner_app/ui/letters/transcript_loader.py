@@ -6,15 +6,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from examiner_app.case.contents import is_borrowed
 from examiner_app.case.errors import CaseError
-from examiner_app.engine.reader import Reader, shipped_reader
+from examiner_app.case.records.contents import is_collection_id
+from examiner_app.engine.recognizer import TextRecognizer, shipped_recognizer
 from examiner_app.letters.by_example import slice_features
 from examiner_app.letters.transcript import Transcript
 from examiner_app.model_file import ModelError
 from examiner_app.ui.session import Session
 from examiner_app.workflow.task import Task
-from examiner_app.workflow.transcripts import Transcripts
+from examiner_app.workflow.transcripts import TranscriptCache
 
 JOB_NAME = "reading the text"
 """The name of the background job."""
@@ -31,7 +31,7 @@ class TranscriptLoader(QObject):
     def __init__(self, parent: QObject, session: Session, path: Path | None) -> None:
         super().__init__(parent)
         self._session, self._path = session, path
-        self.transcripts: Transcripts | None = None
+        self.transcripts: TranscriptCache | None = None
         self.error = ""
         self._failed: set[str] = set()
         self._running, self._loading = False, threading.Lock()
@@ -55,7 +55,9 @@ class TranscriptLoader(QObject):
         order = dict.fromkeys(
             session.visible.aliases if session.visible.concealed else [*ranked, *session.contents.writers]
         )
-        return [key for key in order if session.contents.exemplars.get(key) and (not is_borrowed(key) or key in wanted)]
+        return [
+            key for key in order if session.contents.exemplars.get(key) and (not is_collection_id(key) or key in wanted)
+        ]
 
     @property
     def waiting(self) -> list[str]:
@@ -65,37 +67,37 @@ class TranscriptLoader(QObject):
             return []
         if self.transcripts:
             return self.transcripts.waiting(contents, documents)
-        return [key for key in documents if contents.reading(key)]
+        return [key for key in documents if contents.model_output(key)]
 
     def of(self, document: str) -> Transcript | None:
         """Return a document's transcript if it is ready, without waiting for it."""
         return self.transcripts.at_hand(self._session.contents, document) if self.transcripts else None
 
-    def ready(self) -> Transcripts:
+    def ready(self) -> TranscriptCache:
         """Return the store of transcripts, loading the recognizer if needed. Call it on a worker thread.
 
         Raises ModelError if the recognizer cannot be loaded.
         """
         with self._loading:
             if self.transcripts is None:
-                self.transcripts = Transcripts(self._session.holdings, _load(self._path))
+                self.transcripts = TranscriptCache(self._session.holdings, _load(self._path))
             return self.transcripts
 
     def use(self, path: Path | None, accepted: Callable[[], object]) -> None:
         """Switch to the recognizer at `path`, or the shipped one, and call `accepted`. A bad file changes nothing."""
 
-        def loaded(reader: Reader) -> None:
+        def loaded(reader: TextRecognizer) -> None:
             self._path = path
             accepted()
             self._reset(reader)
 
         self._session.jobs.work("Loading the reader", lambda task: _load(path), loaded)
 
-    def _reset(self, reader: Reader | None = None) -> None:
+    def _reset(self, reader: TextRecognizer | None = None) -> None:
         reader = reader or (self.transcripts.reader if self.transcripts else None)
         self._session.jobs.forget(JOB_NAME)
         with self._loading:
-            self.transcripts = Transcripts(self._session.holdings, reader) if reader else None
+            self.transcripts = TranscriptCache(self._session.holdings, reader) if reader else None
         self.error, self._failed, self._running = "", set(), False
         self.changed.emit()
         self._read_next()
@@ -137,5 +139,5 @@ class TranscriptLoader(QObject):
         session.jobs.look(JOB_NAME, read, done)
 
 
-def _load(path: Path | None) -> Reader:
-    return Reader.load(path, threads=1) if path else shipped_reader()
+def _load(path: Path | None) -> TextRecognizer:
+    return TextRecognizer.load(path, threads=1) if path else shipped_recognizer()

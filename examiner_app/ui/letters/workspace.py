@@ -5,16 +5,16 @@ from pathlib import Path
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from examiner_app.actions.context import Dialogs, FrontPage
-from examiner_app.case.bench_records import MOST_EXCERPTS, Excerpt
-from examiner_app.case.excerpts import word_excerpt
+from examiner_app.actions.context import ActivePage, DialogsProtocol
+from examiner_app.case.figures.excerpts import word_excerpt
+from examiner_app.case.records.bench import MAX_EXCERPTS, Excerpt
 from examiner_app.ui.letters.chart import LetterChartView
 from examiner_app.ui.letters.gallery import GalleryPiece, OccurrenceGallery
 from examiner_app.ui.letters.search import SearchExample, SearchView
 from examiner_app.ui.letters.transcript import TranscriptView
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, IconButton, column, on_panel, row, rule, tab_bar
+from examiner_app.ui.widgets import STRETCH, IconButton, column, horizontal_rule, row, tab_bar, use_panel_background
 
 MAX_PER_ROW = 10
 """The most pieces in one row of a figure that is made from this workspace."""
@@ -23,7 +23,7 @@ MAX_PER_ROW = 10
 class LettersWorkspace(QWidget):
     """Holds the Letter Chart, Search and Transcript tabs."""
 
-    def __init__(self, session: Session, dialogs: Dialogs, reader: Path | None) -> None:
+    def __init__(self, session: Session, dialogs: DialogsProtocol, reader: Path | None) -> None:
         super().__init__()
         self._session, self.texts = session, TranscriptLoader(self, session, reader)
         self.chart, self.search = LetterChartView(session, self.texts, dialogs), SearchView(session, self.texts)
@@ -36,8 +36,10 @@ class LettersWorkspace(QWidget):
             IconButton("zoom-out", "Smaller", lambda: self.gallery.zoom_by(-1)),
             IconButton("zoom-in", "Larger", lambda: self.gallery.zoom_by(1)),
         ]
-        self.setLayout(column(row(self.tabs, STRETCH, *zoom, margins=(0, 0, 8, 0), spacing=2), rule(), stack))
-        on_panel(self)
+        self.setLayout(
+            column(row(self.tabs, STRETCH, *zoom, margins=(0, 0, 8, 0), spacing=2), horizontal_rule(), stack)
+        )
+        use_panel_background(self)
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
         self.search.charted.connect(self._add_row)
         self.transcript.example.connect(self._search_by_example)
@@ -51,7 +53,7 @@ class LettersWorkspace(QWidget):
         """Return the visible pieces as the regions of a figure, with one row for each heading."""
         contents = self._session.contents
         rows = ([word_excerpt(contents, each).changed(offered=False) for each in row] for row in self.gallery.in_view())
-        return [row[:MAX_PER_ROW] for row in rows][: MOST_EXCERPTS // MAX_PER_ROW]
+        return [row[:MAX_PER_ROW] for row in rows][: MAX_EXCERPTS // MAX_PER_ROW]
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.gallery.setFocus()
@@ -60,7 +62,7 @@ class LettersWorkspace(QWidget):
         self.tabs.setCurrentIndex(self._views.index(view))
         self.gallery.setFocus()
 
-    def start(self, job: str, page: FrontPage | None) -> None:
+    def start(self, job: str, page: ActivePage | None) -> None:
         """Carry out a menu command: "fill", "find", "alike" or "paste". Any other shows the transcript.
 
         `page` is the page that was in front when the examiner gave the command.
@@ -76,7 +78,7 @@ class LettersWorkspace(QWidget):
         elif page:
             self._take_words(page, search=job == "alike")
 
-    def _take_words(self, page: FrontPage, *, search: bool) -> None:
+    def _take_words(self, page: ActivePage, *, search: bool) -> None:
         transcript, spot = self.texts.of(page.spot.document), page.spot
         words = enumerate(transcript.words if transcript else ())
         picked = [index for index, word in words if word.page == spot.page and word.box in page.words]
@@ -84,14 +86,14 @@ class LettersWorkspace(QWidget):
             first, last = transcript.words[picked[0]], transcript.words[picked[-1]]
             self._search_by_example((transcript, first.span[0], last.span[1]))
         elif search:
-            self._session.complained.emit("That page is still being read. Try again in a moment.")
+            self._session.error_reported.emit("That page is still being read. Try again in a moment.")
         for number, item in enumerate(self.gallery.items if picked and not search else ()):
             if isinstance(item, GalleryPiece) and item.key == picked[0]:
                 self.gallery.go_to(number)
 
     def _search_by_example(self, example: SearchExample) -> None:
         self._show(self.search)
-        self.search.find_like(example)
+        self.search.search_by_example(example)
 
     def _add_row(self, text: str, whole_word: bool) -> None:
         self._show(self.chart)

@@ -15,7 +15,7 @@ from examiner_app.ui.models.card import card_html
 from examiner_app.ui.models.run import RunWindow
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, Banner, button, column, named, row
+from examiner_app.ui.widgets import STRETCH, Banner, button, column, row, with_accessible_name
 from examiner_app.workflow.installation import why_no_training
 from examiner_app.workflow.model_library import LibraryEntry, ModelLibrary, TrainingRequest
 from examiner_app.workflow.task import Task
@@ -30,7 +30,10 @@ class ModelsDialog(QDialog):
         self._session, self._preferences = session, preferences
         self.library, self.jobs, self.run = ModelLibrary(preferences.models_folder), Jobs(self), RunWindow(parent)
         self.models: list[LibraryEntry] = []
-        self.list, self.card = named(QListWidget(), "Models"), named(QTextBrowser(openLinks=False), "Model card")
+        self.list, self.card = (
+            with_accessible_name(QListWidget(), "Models"),
+            with_accessible_name(QTextBrowser(openLinks=False), "Model card"),
+        )
         self.list.setFixedWidth(260)
         self.list.setSpacing(3)
         self.card.document().setDocumentMargin(14)
@@ -137,7 +140,7 @@ class ModelsDialog(QDialog):
             self.jobs.work("Adding a model", add, self.reload)
 
     def _export(self) -> None:
-        if target := dialogs.choose_target(self, "Save a copy of the model", Path.home() / "model.onnx", "Models"):
+        if target := dialogs.choose_save_path(self, "Save a copy of the model", Path.home() / "model.onnx", "Models"):
             try:
                 shutil.copyfile(self.chosen.path, target)
             except OSError as error:

@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from examiner_app.case.errors import CaseError
-from examiner_app.case.schema import SUFFIX
+from examiner_app.case.store.schema import SUFFIX
 from examiner_app.ui import dialogs
-from examiner_app.ui.dialogs import Form
-from examiner_app.ui.widgets import button, holding, named, row
+from examiner_app.ui.dialogs import FormDialog
+from examiner_app.ui.widgets import button, row, widget_with_layout, with_accessible_name
 from examiner_app.workflow.model_library import LibraryEntry, TrainingRequest
 
 NETWORKS = {
@@ -21,9 +21,9 @@ NETWORKS = {
 COLLECTION_NOTE = "The collection is a folder with one sub-folder of scans for each writer, or a collection file."
 
 
-def _collection(form: Form) -> Callable[[], str]:
+def _collection(form: FormDialog) -> Callable[[], str]:
     """Add the field for a collection, and return a function that checks and returns its path."""
-    field = named(QLineEdit(), "Collection")
+    field = with_accessible_name(QLineEdit(), "Collection")
 
     def choose(paths: list[Path]) -> None:
         for path in paths:
@@ -32,7 +32,7 @@ def _collection(form: Form) -> Callable[[], str]:
     folder = button("Folder…", lambda: choose(dialogs.choose_folder(form, "Choose the collection")))
     kinds = f"Collections (*{SUFFIX})"
     file = button("File…", lambda: choose(dialogs.choose_files(form, "Choose the collection", kinds, several=False)))
-    form.add("Collection", holding(row(field, folder, file, spacing=4))).setAccessibleName("")
+    form.add("Collection", widget_with_layout(row(field, folder, file, spacing=4))).setAccessibleName("")
     form.setMinimumWidth(600)
 
     def read() -> str:
@@ -43,14 +43,14 @@ def _collection(form: Form) -> Callable[[], str]:
     return read
 
 
-def _name(form: Form, suggestion: str) -> Callable[[], str]:
+def _name(form: FormDialog, suggestion: str) -> Callable[[], str]:
     field = form.line("Model's name", hint=suggestion)
     return lambda: field.text().strip() or suggestion
 
 
 def ask_training(parent: QWidget, models: Sequence[LibraryEntry], out: Path) -> TrainingRequest | None:
     """Ask how to train a model that will be written to `out`. Return None if the examiner cancels."""
-    form = Form(parent, "Train a model", "Start", f"{COLLECTION_NOTE} You can go on working while it trains.")
+    form = FormDialog(parent, "Train a model", "Start", f"{COLLECTION_NOTE} You can go on working while it trains.")
     collection, name = _collection(form), _name(form, "Laboratory model")
     network, start = form.choice("Network", NETWORKS), form.choice("Start from", {"none": ""})
     minutes = form.number("Time to train", 30, 0.1, 100_000, " minutes")
@@ -93,7 +93,7 @@ def ask_recalibration(parent: QWidget, model: LibraryEntry, out: Path) -> Traini
         f"This makes a copy of {model.name} whose ratios and thresholds are measured on your own writers. "
         f"{COLLECTION_NOTE}"
     )
-    form = Form(parent, "Recalibrate", "Start", note)
+    form = FormDialog(parent, "Recalibrate", "Start", note)
     collection, name = _collection(form), _name(form, f"{model.name}, recalibrated")
     if not form.run(collection):
         return None
@@ -108,12 +108,12 @@ def ask_validation(parent: QWidget, model: LibraryEntry) -> TrainingRequest | No
         f"This tests {model.name} on writers that it was not trained on, and writes a report with plots. "
         f"{COLLECTION_NOTE}"
     )
-    form = Form(parent, "Validate", "Continue…", note)
+    form = FormDialog(parent, "Validate", "Continue…", note)
     collection = _collection(form)
     if not form.run(collection):
         return None
     source = collection()
-    out = dialogs.choose_target(parent, "Write the validation report", Path.home() / "validation.html", "Web page")
+    out = dialogs.choose_save_path(parent, "Write the validation report", Path.home() / "validation.html", "Web page")
     if out is None:
         return None
     return TrainingRequest(

@@ -11,7 +11,16 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QProgressBar, QWidget
 from examiner_app.text import counted, printable
 from examiner_app.ui.models.curve import TrainingCurve
 from examiner_app.ui.models.trainer import FINAL_EVENTS, TrainerProcess
-from examiner_app.ui.widgets import STRETCH, Banner, button, column, holding, label, named, row
+from examiner_app.ui.widgets import (
+    STRETCH,
+    Banner,
+    button,
+    column,
+    label,
+    row,
+    widget_with_layout,
+    with_accessible_name,
+)
 from examiner_app.workflow.model_library import TrainingRequest
 
 VERBS = {"train": "Training", "recalibrate": "Recalibrating", "validate": "Validating"}
@@ -37,11 +46,11 @@ class RunWindow(QDialog):
             TrainingCurve("Accuracy on the training writers", ".0%", 1),
         )
         self.device_note = Banner("note")
-        self.log = named(QPlainTextEdit(readOnly=True), "Log of the run")
+        self.log = with_accessible_name(QPlainTextEdit(readOnly=True), "Log of the run")
         self.stop, self.resume = button("Stop", self._stop), button("Resume", self._resume, primary=True)
         self.report = button("Open the Report", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._report)))
         self.use = button("Use This Model", self._use, primary=True)
-        self._curves = holding(row(self.loss, self.accuracy))
+        self._curves = widget_with_layout(row(self.loss, self.accuracy))
         buttons = row(self.stop, self.resume, self.use, self.report, STRETCH, button("Close", self.hide))
         parts = (
             self._title,

@@ -9,12 +9,21 @@ from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
 
-from examiner_app.bench.enhancing import CHANNELS, Adjustment, full_range
-from examiner_app.layout.ink import grey_of
+from examiner_app.bench.enhancement import COLOUR_CHANNELS, Adjustment, auto_levels
+from examiner_app.layout.ink import to_grey
 from examiner_app.ui import theme
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.page_canvas import PageCanvas
-from examiner_app.ui.widgets import STRETCH, button, column, holding, label, named, row, slider
+from examiner_app.ui.widgets import (
+    STRETCH,
+    button,
+    column,
+    label,
+    row,
+    slider,
+    widget_with_layout,
+    with_accessible_name,
+)
 
 GAMMA_STEPS = 50
 """The number of slider steps that double the gamma."""
@@ -25,7 +34,7 @@ SAMPLE_WIDTH = 500
 class Histogram(QWidget):
     """Shows the grey levels on a logarithmic scale, so that paper does not dwarf ink. Clipped levels are shaded."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: ViewSettings) -> None:
         super().__init__()
         self._view, self.counts = view, np.zeros(256).astype(np.intp)
         self.setFixedHeight(38)
@@ -44,14 +53,14 @@ class Histogram(QWidget):
 class AdjustmentDialog(QDialog):
     """A dialog that stays open beside the page. It changes only the display, never the scan or a result."""
 
-    def __init__(self, parent: QWidget, view: View) -> None:
+    def __init__(self, parent: QWidget, view: ViewSettings) -> None:
         super().__init__(parent, Qt.WindowType.Tool)
         self._view = view
         self.canvas: Callable[[], PageCanvas | None] = lambda: None
         """Returns the canvas that is in front, if any."""
         self.setWindowTitle("Adjust for viewing")
-        self.channel = named(QComboBox(), "Channel")
-        self.channel.addItems(CHANNELS)
+        self.channel = with_accessible_name(QComboBox(), "Channel")
+        self.channel.addItems(COLOUR_CHANNELS)
         self.channel.currentTextChanged.connect(lambda name: view.adjust(channel=name, inks=None))
         self.pick = button("Pick…", self._pick_inks)
         self.pick.setToolTip("Separate writing from a stamp or another ink by its colour (colour deconvolution)")
@@ -68,7 +77,7 @@ class AdjustmentDialog(QDialog):
         self.inverted.toggled.connect(lambda on: view.adjust(inverted=on))
         fields = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignLeft)
         fields.addRow("Channel", self.channel)
-        fields.addRow("Two inks", holding(row(self.pick, self.swap, self.rejoin, spacing=4)))
+        fields.addRow("Two inks", widget_with_layout(row(self.pick, self.swap, self.rejoin, spacing=4)))
         fields.addRow("Levels", self.histogram)
         for field in (self.black, self.white, self.gamma, self.brightness, self.contrast):
             fields.addRow(field.accessibleName(), field)
@@ -119,14 +128,14 @@ class AdjustmentDialog(QDialog):
         pixels, to_pixels = canvas.scan.level(SAMPLE_WIDTH * canvas.scan.area.width() / canvas.in_view.width())
         part = to_pixels.mapRect(canvas.in_view).toAlignedRect()
         visible = pixels[part.top() : part.bottom() + 1, part.left() : part.right() + 1]
-        return grey_of(canvas.adjustment.channel_of(visible))
+        return to_grey(canvas.adjustment.select_channel(visible))
 
     def _level(self, black: int, white: int) -> None:
         self._view.adjust(black=black, white=white)
 
     def _stretch(self) -> None:
         if (greys := self._greys()).size:
-            self._level(*full_range(greys))
+            self._level(*auto_levels(greys))
 
     def _swap(self) -> None:
         if inks := self._view.options.adjustment.inks:
@@ -134,7 +143,7 @@ class AdjustmentDialog(QDialog):
 
     def _pick_inks(self) -> None:
         """Start the tool that picks two inks, with the page back in its own colours."""
-        adjustment = replace(self._view.options.adjustment, inks=None, channel=CHANNELS[0])
+        adjustment = replace(self._view.options.adjustment, inks=None, channel=COLOUR_CHANNELS[0])
         self._view.set(tool="inks", adjustment=adjustment)
         if canvas := self.canvas():
             canvas.activateWindow()

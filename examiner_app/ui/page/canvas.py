@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from examiner_app.case.pictures import pixel_aspect
+from examiner_app.case.figures.pictures import pixel_aspect
 from examiner_app.case.records import PageSize
 from examiner_app.ui import theme
 
@@ -43,7 +43,7 @@ def upright_transform(page_size: PageSize, degrees: float) -> QTransform:
     return centred * QTransform.fromScale(1, pixel_aspect(page_size.resolution)) * QTransform().rotate(-degrees)
 
 
-class Canvas(QWidget):
+class ZoomCanvas(QWidget):
     """Handles zooming and panning by mouse, touchpad and keyboard. A subclass paints the content in `draw`."""
 
     zoomed = Signal(float, QPointF)
@@ -67,7 +67,7 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(160, 80)
 
-    def lay(self, page_size: PageSize | None, degrees: float = 0) -> None:
+    def set_page(self, page_size: PageSize | None, degrees: float = 0) -> None:
         """Set the page's size and anticlockwise rotation. With None there is no page, and the hint is shown."""
         to_upright = upright_transform(page_size, degrees) if page_size else QTransform()
         self.page_size, turned = page_size, to_upright != self.to_upright
@@ -163,7 +163,7 @@ class Canvas(QWidget):
         if by_user:
             self.panned.emit(shift)
 
-    def glide(self, factor: float, anchor: QPointF | None = None) -> None:
+    def zoom_smoothly(self, factor: float, anchor: QPointF | None = None) -> None:
         """Multiply the zoom smoothly, over a few frames."""
         self._pending_zoom, self._anchor = self._pending_zoom + math.log(factor), anchor or QPointF()
         self._zoom_timer.start()
@@ -207,7 +207,7 @@ class Canvas(QWidget):
         if touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.pan_by(QPointF(event.pixelDelta()))
         else:
-            self.glide(1.25 ** (event.angleDelta().y() / 120), self.from_middle(event.position()))
+            self.zoom_smoothly(1.25 ** (event.angleDelta().y() / 120), self.from_middle(event.position()))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:

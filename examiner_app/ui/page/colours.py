@@ -1,8 +1,30 @@
 """The colours of marks on a page. Paper is light in both themes, so these colours do not depend on the theme."""
 
-from examiner_app.bench.shading import ATTENTION, EVIDENCE, INK, LEFT_OUT, MASK, MEASURE, WORD, Stops, cleaned, coloured
+from examiner_app.bench.overlay_colours import (
+    ATTENTION_GRADIENT,
+    EVIDENCE_GRADIENT,
+    EXCLUSION_COLOURS,
+    INK,
+    MASK,
+    MEASURE,
+    WORD,
+    GradientStops,
+    apply_gradient,
+    colour_pixel_labels,
+)
 
-__all__ = ["ATTENTION", "EVIDENCE", "INK", "LEFT_OUT", "MASK", "MEASURE", "WORD", "Stops", "cleaned", "coloured"]
+__all__ = [
+    "ATTENTION_GRADIENT",
+    "EVIDENCE_GRADIENT",
+    "EXCLUSION_COLOURS",
+    "INK",
+    "MASK",
+    "MEASURE",
+    "WORD",
+    "GradientStops",
+    "apply_gradient",
+    "colour_pixel_labels",
+]
 
 CHOSEN = "#d81b7a"
 KEEP = "#0b8a6b"

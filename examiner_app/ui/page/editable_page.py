@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from examiner_app.actions.focus import Side
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.page_view import PageView
 from examiner_app.ui.page.tools import PAGE_TOOLS
 from examiner_app.ui.session import Session
@@ -17,7 +17,7 @@ class EditablePage(PageView):
 
     fit_asked = Signal()
 
-    def __init__(self, session: Session, view: View, side: Side) -> None:
+    def __init__(self, session: Session, view: ViewSettings, side: Side) -> None:
         super().__init__(session, view, side)
         self.activate_tool("select")
 
@@ -49,7 +49,7 @@ class EditablePage(PageView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.spot and self.view.options.tool == "select" and event.button() == Qt.MouseButton.LeftButton:
             far = self.zoom < 1.2 * self.fitting_zoom()
-            self.glide(3, self.from_middle(event.position())) if far else self.fit_asked.emit()
+            self.zoom_smoothly(3, self.from_middle(event.position())) if far else self.fit_asked.emit()
         else:
             self.mousePressEvent(event)
 

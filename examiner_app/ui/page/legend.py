@@ -4,16 +4,26 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
 
-from examiner_app.bench import shading
+from examiner_app.bench import overlay_colours
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.pane import evidence_overlay_problem
 from examiner_app.ui.page.tool_advice import ToolAdvice
 from examiner_app.ui.page.tools import PAGE_TOOLS
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import BAR_MARGINS, Flow, holding, label, named, on_panel, row, slider, small
+from examiner_app.ui.widgets import (
+    BAR_MARGINS,
+    FlowLayout,
+    hint_label,
+    label,
+    row,
+    slider,
+    use_panel_background,
+    widget_with_layout,
+    with_accessible_name,
+)
 
 STAGE_NAMES = ("Fine", "Medium", "Coarse")
 NO_OVERLAY_HINT = (
@@ -24,7 +34,7 @@ NO_OVERLAY_HINT = (
 class Swatch(QWidget):
     """A small sample of a colour or of a gradient, given as RGBA stops."""
 
-    def __init__(self, stops: colours.Stops, width: int) -> None:
+    def __init__(self, stops: colours.GradientStops, width: int) -> None:
         super().__init__()
         self.stops = stops
         self.setFixedSize(width, 11)
@@ -45,42 +55,42 @@ class Swatch(QWidget):
 def colour_key(colour: str, text: str) -> QWidget:
     """Return a widget with a swatch of the colour "#rrggbb" and its label."""
     red, green, blue = bytes.fromhex(colour[1:])
-    return holding(row(Swatch(((red, green, blue, 255),), 11), label(text, "muted", size=0.88), spacing=4))
+    return widget_with_layout(row(Swatch(((red, green, blue, 255),), 11), label(text, "muted", size=0.88), spacing=4))
 
 
 def _keys(named_colours: dict[str, str]) -> QWidget:
     keys = [colour_key(colour, text) for text, colour in named_colours.items()]
-    return holding(Flow(*keys, margins=BAR_MARGINS, spacing=9))
+    return widget_with_layout(FlowLayout(*keys, margins=BAR_MARGINS, spacing=9))
 
 
-class PageLegend(Panel):
+class PageLegend(SessionPanel):
     """Shows tool advice or a colour key. Its height is fixed, so the page does not jump when the content changes."""
 
-    def __init__(self, session: Session, view: View) -> None:
+    def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__(session)
         self._view, self.advice = view, ToolAdvice(session, view)
         self._low, self._high = label(role="muted", size=0.88), label(role="muted", size=0.88)
-        self._ramp = Swatch(colours.ATTENTION, 50)
-        self.stage = named(QComboBox(), "Level of detail")
+        self._ramp = Swatch(colours.ATTENTION_GRADIENT, 50)
+        self.stage = with_accessible_name(QComboBox(), "Level of detail")
         self.stage.setToolTip("Level of detail")
         self.stage.addItems(STAGE_NAMES)
         self.stage.currentIndexChanged.connect(lambda stage: view.set(stage=stage))
         percent = round(view.options.opacity * 100)
         self.opacity = slider(5, 100, percent, "Opacity", lambda value: view.set(opacity=value / 100))
         self.opacity.setFixedWidth(60)
-        self.meaning = small()
+        self.meaning = hint_label()
         parts = self._low, self._ramp, self._high, self.meaning, self.stage, self.opacity
-        self._overlay = holding(line := row(*parts, margins=BAR_MARGINS, spacing=6))
+        self._overlay = widget_with_layout(line := row(*parts, margins=BAR_MARGINS, spacing=6))
         line.setStretch(3, 1)
-        left_out = {reason.value.capitalize(): colour for reason, colour in colours.LEFT_OUT.items()}
+        left_out = {reason.value.capitalize(): colour for reason, colour in colours.EXCLUSION_COLOURS.items()}
         self._cleaned = _keys({"Handwriting": colours.INK} | left_out)
-        self._habits = _keys({str(habit): colour for habit, (_, colour) in shading.HABIT_COLOURS.items()})
-        self._plain = holding(row(small(NO_OVERLAY_HINT), margins=BAR_MARGINS))
+        self._habits = _keys({str(habit): colour for habit, (_, colour) in overlay_colours.HABIT_COLOURS.items()})
+        self._plain = widget_with_layout(row(hint_label(NO_OVERLAY_HINT), margins=BAR_MARGINS))
         self._stack = QStackedLayout(self)
         for each in (self._plain, self._overlay, self._cleaned, self._habits, self.advice):
             self._stack.addWidget(each)
         self.setFixedHeight(2 * self.meaning.fontMetrics().height() + 8)
-        on_panel(self)
+        use_panel_background(self)
         view.changed.connect(self.refresh_if_shown)
 
     def minimumSizeHint(self) -> QSize:
@@ -103,7 +113,7 @@ class PageLegend(Panel):
     def _explain(self, attention: bool) -> None:
         session = self.session
         self.stage.setVisible(attention)
-        self._ramp.stops = colours.ATTENTION if attention else colours.EVIDENCE
+        self._ramp.stops = colours.ATTENTION_GRADIENT if attention else colours.EVIDENCE_GRADIENT
         self._ramp.update()
         self._low.setText("less" if attention else "against")
         self._high.setText("more" if attention else "for")

@@ -5,36 +5,36 @@ import math
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QStackedLayout, QToolBar
 
-from examiner_app.actions.focus import Spot
-from examiner_app.bench.superimposing import TINTS
-from examiner_app.case import poses
-from examiner_app.case.bench_records import SIZE_RANGE, Alignment, Excerpt, Pose
-from examiner_app.case.excerpts import with_room
-from examiner_app.layout.model import Box
+from examiner_app.actions.focus import PageLocation
+from examiner_app.bench.blending import LIGHT_BOX_TINTS
+from examiner_app.case.figures import poses
+from examiner_app.case.figures.excerpts import with_margin
+from examiner_app.case.records.bench import SIZE_RANGE, Alignment, Excerpt, Pose
+from examiner_app.layout.elements import Box
 from examiner_app.ui import icons
 from examiner_app.ui.page.legend import Swatch
 from examiner_app.ui.page.light_box_canvas import LightBoxCanvas, LightBoxLayer
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.page_canvas import rect_to_box
 from examiner_app.ui.page.scale_strip import ScaleStrip
 from examiner_app.ui.page.tool_advice import ToolAdvice
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     BAR_MARGINS,
     Banner,
-    Elided,
-    Flow,
+    ElidedLabel,
+    FlowLayout,
     button,
     column,
-    holding,
+    hint_label,
+    horizontal_rule,
     labelled,
-    named,
-    on_panel,
     row,
-    rule,
     slider,
-    small,
+    use_panel_background,
+    widget_with_layout,
+    with_accessible_name,
 )
 from examiner_app.workflow.task import Task
 
@@ -49,34 +49,34 @@ NO_SCALE_HINT = "The pages are not at true scale, because the resolution of {} i
 AUTOMATIC_HINT = "This is the best overlap that the program found. Even unrelated writing overlaps in part."
 
 
-class LightBox(Panel):
+class LightBox(SessionPanel):
     """The light box's canvas with the controls for blending, rotating, resizing and aligning the upper page."""
 
-    scale_asked = Signal(Spot)
+    scale_asked = Signal(PageLocation)
     """Emitted with a page that has no scale, when the examiner asks to set one."""
 
-    def __init__(self, session: Session, view: View) -> None:
+    def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__(session)
         self.view, self._tool = view, "select"
-        canvas = self.glass = LightBoxCanvas(session, view)
+        canvas = self.canvas = LightBoxCanvas(session, view)
         self.tools = QToolBar()
         self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
-        self._names = Elided(bold=True), Elided(bold=True)
-        self._swatches = [Swatch(((*each, 255),), 11) for each in TINTS]
+        self._names = ElidedLabel(bold=True), ElidedLabel(bold=True)
+        self._swatches = [Swatch(((*each, 255),), 11) for each in LIGHT_BOX_TINTS]
         names = row(self._swatches[0], self._names[0], self._swatches[1], self._names[1], margins=(12, 5, 12, 5))
-        self._unscaled: list[Spot] = []
+        self._unscaled: list[PageLocation] = []
         self.set_scale = button("Set the Scale…", lambda: self.scale_asked.emit(self._unscaled[0]))
         self.unscaled = Banner("caution", "", self.set_scale)
-        self.gauge, self.advice, self.remark = ScaleStrip(canvas), ToolAdvice(session, view), small()
+        self.gauge, self.advice, self.remark = ScaleStrip(canvas), ToolAdvice(session, view), hint_label()
         self._foot = QStackedLayout()
-        self._foot.addWidget(holding(row(self.remark, margins=BAR_MARGINS)))
+        self._foot.addWidget(widget_with_layout(row(self.remark, margins=BAR_MARGINS)))
         self._foot.addWidget(self.advice)
-        foot = holding(self._foot)
+        foot = widget_with_layout(self._foot)
         foot.setFixedHeight(2 * self.remark.fontMetrics().height() + 6)
-        layout = column(self.tools, rule(), names, self.unscaled, canvas, self.gauge, self._controls(), foot)
+        layout = column(self.tools, horizontal_rule(), names, self.unscaled, canvas, self.gauge, self._controls(), foot)
         layout.setStretch(4, 1)
         self.setLayout(layout)
-        on_panel(self)
+        use_panel_background(self)
         self._saved: Alignment | None = None
         self._unsaved: dict[object, Pose] = {}
         """The alignments that cannot be saved, as in a read-only case."""
@@ -91,9 +91,9 @@ class LightBox(Panel):
         self.advice.named.connect(canvas.setFocus)
         view.changed.connect(self.refresh_if_shown)
 
-    def _controls(self) -> Flow:
-        canvas = self.glass
-        self.blend = named(QComboBox(), "How the pages are shown")
+    def _controls(self) -> FlowLayout:
+        canvas = self.canvas
+        self.blend = with_accessible_name(QComboBox(), "How the pages are shown")
         self.blend.addItems(list(BLENDS))
         self.blend.currentTextChanged.connect(self._blend)
         self.opacity = slider(0, 100, 80, "Opacity of the upper page", lambda value: canvas.set(opacity=value / 100))
@@ -114,26 +114,26 @@ class LightBox(Panel):
         self.words_alone.toggled.connect(lambda: self._update_controls())
         fields = labelled("Opacity", self.opacity), labelled("Rotation", self.turn), labelled("Size", self.scale)
         self._adjusters = self.blend, *fields, self.resizing, self.words_alone
-        return Flow(*self._adjusters, margins=(12, 2, 10, 0))
+        return FlowLayout(*self._adjusters, margins=(12, 2, 10, 0))
 
     def _blend(self, title: str) -> None:
-        self.glass.set(blend=BLENDS[title], flickers=title == "Flicker")
+        self.canvas.set(blend=BLENDS[title], flickers=title == "Flicker")
         self.opacity.setEnabled(title not in ("Difference", "Flicker"))
         self._update_names()
 
     def _update_names(self) -> None:
         """Fade the name of the hidden page while the other is shown alone."""
         for layer, name, swatch in zip(("lower", "upper"), self._names, self._swatches, strict=True):
-            name.set_muted(self.glass.alone not in (None, layer))
-            swatch.setEnabled(self.glass.alone is None and self.glass.blend != "plain")
+            name.set_muted(self.canvas.alone not in (None, layer))
+            swatch.setEnabled(self.canvas.alone is None and self.canvas.blend != "plain")
 
     def excerpts(self) -> list[list[Excerpt]]:
         """Return the superimposed view as the single region of a figure."""
-        return [[self.glass.excerpt()]] if self.glass.upper else []
+        return [[self.canvas.excerpt()]] if self.canvas.upper else []
 
     def refresh(self) -> None:
         """Load the two pages in focus if they have changed, and follow an undo or redo of their alignment."""
-        session, canvas = self.session, self.glass
+        session, canvas = self.session, self.canvas
         contents, lower, upper = session.contents, session.focus.questioned, session.focus.other
         for name, spot in zip(self._names, (lower, upper), strict=True):
             name.show_text(session.visible.full_name(spot.document) if spot else "")
@@ -142,10 +142,10 @@ class LightBox(Panel):
             canvas.activate_tool(self._tool)
             canvas.setFocus()
         if lower is None or upper is None:
-            self.is_new(None)
+            self.inputs_changed(None)
             self._clear("Choose a questioned document and an exemplar to lay one over the other.")
-        elif self.is_new(
-            [(e, contents.page_size(e.document, e.page), contents.reading(e.document)) for e in (lower, upper)]
+        elif self.inputs_changed(
+            [(e, contents.page_size(e.document, e.page), contents.model_output(e.document)) for e in (lower, upper)]
         ):
             self._clear("Loading the pages…")
             self._fetch(lower, upper)
@@ -157,34 +157,34 @@ class LightBox(Panel):
         self._saver.stop()
         for job in ("light box", "aligning"):
             self.session.jobs.forget(job)
-        self.glass.set(hint=hint, spot=None, scan=None, upper=None)
-        self.glass.activate_tool(self._tool)
+        self.canvas.set(hint=hint, spot=None, scan=None, upper=None)
+        self.canvas.activate_tool(self._tool)
 
-    def _fetch(self, *spots: Spot) -> None:
-        contents, viewer, canvas = self.session.contents, self.session.viewer, self.glass
+    def _fetch(self, *spots: PageLocation) -> None:
+        contents, viewer, canvas = self.session.contents, self.session.viewer, self.canvas
 
-        def fetch(spot: Spot, task: Task) -> LightBoxLayer:
+        def fetch(spot: PageLocation, task: Task) -> LightBoxLayer:
             task.checkpoint()
             page = viewer.page(spot.document, contents.exhibit_of(spot.document).sha256, spot.page)
-            description = viewer.description(reading) if (reading := contents.reading(spot.document)) else None
+            description = viewer.description(reading) if (reading := contents.model_output(spot.document)) else None
             turns = [each.rotation for each in (description.pages if description else ()) if each.index == spot.page]
             size = contents.page_size(spot.document, spot.page)
             return LightBoxLayer(page.pixels, spot, size, round(sum(turns) / 90))
 
-        def lay(layers: list[LightBoxLayer]) -> None:
+        def set_page(layers: list[LightBoxLayer]) -> None:
             lower, upper = layers
-            canvas.lay(lower.size, 90 * lower.quarter_turns)
+            canvas.set_page(lower.size, 90 * lower.quarter_turns)
             canvas.set(hint="", spot=lower.spot, scan=lower, upper=upper, quarter_turns=lower.quarter_turns)
             self.resizing.setChecked(canvas.true_scale is None)
             self._load_pose()
             self._frame_view()
 
-        self.session.jobs.look("light box", lambda task: [fetch(each, task) for each in spots], lay)
+        self.session.jobs.look("light box", lambda task: [fetch(each, task) for each in spots], set_page)
 
     @property
-    def _spots(self) -> tuple[Spot, Spot]:
-        assert self.glass.scan is not None and self.glass.upper is not None
-        return self.glass.scan.spot, self.glass.upper.spot
+    def _spots(self) -> tuple[PageLocation, PageLocation]:
+        assert self.canvas.scan is not None and self.canvas.upper is not None
+        return self.canvas.scan.spot, self.canvas.upper.spot
 
     @property
     def _words(self) -> tuple[Box, Box] | None:
@@ -194,27 +194,27 @@ class LightBox(Panel):
     @property
     def _upright_turn(self) -> float:
         """The rotation of the upper page, in degrees, at which both pages are upright."""
-        lower, upper = self.glass.scan, self.glass.upper
+        lower, upper = self.canvas.scan, self.canvas.upper
         return 90.0 * (upper.quarter_turns - lower.quarter_turns) if lower and upper else 0.0
 
     def _stored(self) -> Alignment | None:
         lower, upper = ((each.document, each.page) for each in self._spots)
-        return poses.kept_alignment(self.session.contents, lower, upper, self._words)
+        return poses.stored_alignment(self.session.contents, lower, upper, self._words)
 
     def _first_pose(self) -> Pose:
         """Return the starting alignment: on the two selected words if there are two, or else on the pages' centres."""
-        boxes = self._words or [(0, 0, each.width, each.height) for each in self.glass.sizes]
+        boxes = self._words or [(0, 0, each.width, each.height) for each in self.canvas.sizes]
         onto, pivot = (QRectF(*each).center() for each in boxes)
         return Pose(pivot=(pivot.x(), pivot.y()), onto=(onto.x(), onto.y()), degrees=self._upright_turn)
 
     def _load_pose(self) -> None:
         kept = self._saved = self._stored()
-        self.glass.set(pose=self._unsaved.get(self._spots) or (kept.pose if kept else self._first_pose()))
+        self.canvas.set(pose=self._unsaved.get(self._spots) or (kept.pose if kept else self._first_pose()))
         self._update_controls()
 
     def _frame_view(self) -> None:
         words = self._words or (self._saved and self._saved.words)
-        self.glass.bring_into_view(QRectF(*words[0]), 110) if words else self.glass.fit_readably()
+        self.canvas.bring_into_view(QRectF(*words[0]), 110) if words else self.canvas.fit_readably()
 
     def _save_if_moved(self) -> None:
         if self._saver.isActive():
@@ -223,30 +223,30 @@ class LightBox(Panel):
     def _save(self) -> None:
         self._saver.stop()
         if not self.session.can_edit() or any(e.document not in self.session.contents.documents for e in self._spots):
-            self._unsaved[self._spots] = self.glass.pose
+            self._unsaved[self._spots] = self.canvas.pose
             return
         lower, upper = ((each.document, each.page) for each in self._spots)
-        new = Alignment(lower=lower, upper=upper, words=self._words, pose=self.glass.pose)
+        new = Alignment(lower=lower, upper=upper, words=self._words, pose=self.canvas.pose)
         alignment = self._saved.changed(pose=new.pose) if self._saved else new
         self.session.edit(lambda _: poses.align(self.session.contents, alignment))
 
     def _apply_pose(self, pose: Pose) -> None:
-        self.glass.move_to(pose)
+        self.canvas.move_to(pose)
         self._save()
 
     def start_again(self) -> None:
         """Return the upper page to its starting position."""
-        if self.glass.upper:
+        if self.canvas.upper:
             self._apply_pose(self._first_pose())
             self._frame_view()
 
     def align(self) -> None:
         """Align the ink automatically, on the selected word if it is visible, or else on everything in view."""
-        canvas, words = self.glass, self.glass.upper and self._words
+        canvas, words = self.canvas, self.canvas.upper and self._words
         if not (canvas.scan and canvas.upper) or canvas.in_view.isEmpty():
             return
         on_word = words and canvas.in_view.contains(QRectF(*words[0]))
-        area = with_room(words[0]) if words and on_word else rect_to_box(canvas.in_view)
+        area = with_margin(words[0]) if words and on_word else rect_to_box(canvas.in_view)
         enlarged = ALIGNING_WIDTH / max(area[2:])
         upper = enlarged * math.sqrt(abs(canvas.upper_to_lower.determinant()))
         layers = (canvas.scan, enlarged), (canvas.upper, upper)
@@ -260,7 +260,7 @@ class LightBox(Panel):
         self.session.jobs.look("aligning", find_pose, self._apply_pose)
 
     def _update_controls(self) -> None:
-        canvas, pose = self.glass, self.glass.pose
+        canvas, pose = self.canvas, self.canvas.pose
         with QSignalBlocker(self.turn), QSignalBlocker(self.scale):
             self.turn.setValue((pose.degrees - self._upright_turn + 180) % 360 - 180)
             self.scale.setValue(100 * pose.size)
@@ -270,7 +270,7 @@ class LightBox(Panel):
         self.words_alone.setVisible(words is not None)
         for layer in filter(None, (canvas.scan, canvas.upper)):
             word = words and self.words_alone.isChecked() and layer.spot.word
-            layer.show_only(with_room(word) if word else None)
+            layer.show_only(with_margin(word) if word else None)
         unscaled = [layer.spot for layer in (canvas.scan, canvas.upper) if layer and not layer.size.resolution]
         names = " and ".join(self.session.name(each.document) for each in unscaled)
         self._unscaled = [each for each in unscaled if self.session.can_edit(each.document)]

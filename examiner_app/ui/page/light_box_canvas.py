@@ -17,20 +17,20 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from examiner_app.actions.focus import Spot
-from examiner_app.bench.superimposing import Blend, paper_gain, superimposed, whitened
-from examiner_app.case import poses
-from examiner_app.case.bench_records import Excerpt, Pose, Superimposed
+from examiner_app.actions.focus import PageLocation
+from examiner_app.bench.blending import Blend, apply_paper_gain, paper_gain, superimpose
 from examiner_app.case.errors import CaseError
+from examiner_app.case.figures import poses
 from examiner_app.case.records import PageSize, Point
-from examiner_app.layout.model import Box
-from examiner_app.report.plates import transform_of
+from examiner_app.case.records.bench import Excerpt, Pose, Superimposed
+from examiner_app.layout.elements import Box
+from examiner_app.report.plates import to_qtransform
 from examiner_app.ui.page import colours, marks
 from examiner_app.ui.page.canvas import ARROW_KEYS
+from examiner_app.ui.page.image_pyramid import ImagePyramid, RenderCache, transform_key
 from examiner_app.ui.page.measuring_tools import MEASURING_TOOLS
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.page_canvas import PageCanvas
-from examiner_app.ui.page.raster import ImagePyramid, RenderCache, transform_key
 from examiner_app.ui.page.tool_canvas import BaseTool, key_step
 from examiner_app.ui.session import Session
 
@@ -42,7 +42,7 @@ Layer = Literal["lower", "upper"]
 class LightBoxLayer(ImagePyramid):
     """The image of one of the two pages on the light box."""
 
-    def __init__(self, pixels: np.ndarray, spot: Spot, size: PageSize, quarter_turns: int) -> None:
+    def __init__(self, pixels: np.ndarray, spot: PageLocation, size: PageSize, quarter_turns: int) -> None:
         super().__init__(pixels, size.width, size.height)
         self.spot, self.size, self.quarter_turns, self.gain = spot, size, quarter_turns, paper_gain(pixels)
         self.part: Box | None = None
@@ -63,7 +63,7 @@ class LightBoxCanvas(PageCanvas):
     """Emitted when the examiner has finished a movement."""
     scan: LightBoxLayer | None
 
-    def __init__(self, session: Session, view: View) -> None:
+    def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__(session, view)
         self.upper: LightBoxLayer | None = None
         self.pose = Pose(pivot=(0, 0), onto=(0, 0))
@@ -93,7 +93,7 @@ class LightBoxCanvas(PageCanvas):
     @property
     def upper_to_lower(self) -> QTransform:
         """The transform from the upper page's pixels to the lower page's."""
-        return transform_of(poses.matrix_of(self.pose, *self.sizes))
+        return to_qtransform(poses.pose_to_matrix(self.pose, *self.sizes))
 
     @property
     def upper_to_view(self) -> QTransform:
@@ -156,9 +156,9 @@ class LightBoxCanvas(PageCanvas):
         def render(to_device: QTransform, seen: QRect) -> np.ndarray:
             pictures = []
             for (layer, transform), adjustment in zip(visible, adjustments, strict=True):
-                pixels = adjustment.apply(whitened(layer.render(transform * to_device, seen), layer.gain))
+                pixels = adjustment.apply(apply_paper_gain(layer.render(transform * to_device, seen), layer.gain))
                 pictures.append(_clip_to_outline(pixels, layer, transform * to_device, seen))
-            return superimposed(pictures[0], pictures[1], self.blend, self.opacity) if pictures[1:] else pictures[0]
+            return superimpose(pictures[0], pictures[1], self.blend, self.opacity) if pictures[1:] else pictures[0]
 
         outlines = [transform.map(layer.outline) for layer, transform in layers.values()]
         placements = tuple((layer, layer.part, transform_key(transform)) for layer, transform in visible)
@@ -260,7 +260,7 @@ class AlignByPointsTool(BaseTool):
             try:
                 canvas.move_to(poses.pose_by_points(pairs, *canvas.sizes, canvas.may_resize))
             except CaseError as error:
-                canvas.session.complained.emit(str(error))
+                canvas.session.error_reported.emit(str(error))
             else:
                 canvas.move_finished.emit()
                 canvas.view.set(tool="select")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF, QTransform
 
-from examiner_app.case.records import Edits, PageSize, Point
+from examiner_app.case.records import PageSize, Point, StoredPageEdits
 from examiner_app.engine.two_hands import HandRegion
-from examiner_app.layout.model import Box, Shape
-from examiner_app.report.annotations import Labels, leader, measurement_path
+from examiner_app.layout.elements import Box, FreehandShape
+from examiner_app.report.annotations import LabelPlacer, leader_line, measurement_path
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 
@@ -57,7 +57,7 @@ def draw_tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> None
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def shape_path(shape: Shape) -> QPainterPath:
+def shape_path(shape: FreehandShape) -> QPainterPath:
     """Return the outline of a lasso or a brush stroke, in page coordinates."""
     path = QPainterPath()
     path.addPolygon(QPolygonF([QPointF(*each) for each in shape.points]))
@@ -69,9 +69,9 @@ def shape_path(shape: Shape) -> QPainterPath:
     return QPainterPathStroker(brush).createStroke(path)
 
 
-def draw_masks(painter: QPainter, to_view: QTransform, edits: Edits) -> None:
+def draw_masks(painter: QPainter, to_view: QTransform, edits: StoredPageEdits) -> None:
     """Hatch the masked boxes and shapes of a page."""
-    boxes = [Shape(((x, y), (x + w, y), (x + w, y + h), (x, y + h))) for x, y, w, h in edits.masks]
+    boxes = [FreehandShape(((x, y), (x + w, y), (x + w, y + h), (x, y + h))) for x, y, w, h in edits.masks]
     for shape in (*boxes, *edits.shapes):
         path = to_view.map(shape_path(shape))
         painter.fillPath(path, with_alpha(colours.MASK, 70))
@@ -102,7 +102,7 @@ def draw_selection(painter: QPainter, to_view: QTransform, box: Box, *, grips: b
             painter.drawRect(QRectF(each.x() - 2.5, each.y() - 2.5, 5, 5))
 
 
-def draw_regions(painter: QPainter, to_view: QTransform, edits: Edits, page_size: PageSize) -> None:
+def draw_regions(painter: QPainter, to_view: QTransform, edits: StoredPageEdits, page_size: PageSize) -> None:
     """Draw a page's masked and kept regions with their labels, and shade whatever is outside the kept ones."""
     if edits.keep:
         outside = QPainterPath()
@@ -135,7 +135,13 @@ def draw_hands(painter: QPainter, to_view: QTransform, found: Sequence[HandRegio
 
 
 def draw_measurement(
-    painter: QPainter, to_view: QTransform, points: Sequence[Point], text: str, labels: Labels, *, lit: bool = False
+    painter: QPainter,
+    to_view: QTransform,
+    points: Sequence[Point],
+    text: str,
+    labels: LabelPlacer,
+    *,
+    lit: bool = False,
 ) -> None:
     """Draw a length or an angle, with its text placed by `labels`. `lit` highlights it as selected."""
     shown, colour = [to_view.map(QPointF(*each)) for each in points], colours.CHOSEN if lit else colours.MEASURE
@@ -143,5 +149,5 @@ def draw_measurement(
     if text:
         area = labels.place(_tag_size(painter, text), shown, 6)
         painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DotLine))
-        painter.drawLine(leader(area, shown))
+        painter.drawLine(leader_line(area, shown))
         draw_tag(painter, area.bottomLeft(), text, colour)

@@ -3,11 +3,12 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from examiner_app.case import edits, page_edits
-from examiner_app.case.measuring import dpi_from_length, measurement_text
+from examiner_app.case import edits
+from examiner_app.case.edits import page_edits
+from examiner_app.case.figures.measuring import dpi_from_length, measurement_text
 from examiner_app.case.records import Measurement, Point
-from examiner_app.report.annotations import Labels
-from examiner_app.ui.dialogs import Form
+from examiner_app.report.annotations import LabelPlacer
+from examiner_app.ui.dialogs import FormDialog
 from examiner_app.ui.page import marks
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.page.tool_canvas import BaseTool
@@ -48,7 +49,7 @@ class LengthTool(BaseTool):
         points = self.points or ([] if self.start is None else [(self.start.x(), self.start.y())])
         if points and self.page.page_size:
             points = [*points, (self.now.x(), self.now.y())]
-            labels = Labels(lambda area: 0, QRectF(self.page.rect()))
+            labels = LabelPlacer(lambda area: 0, QRectF(self.page.rect()))
             text = measurement_text(points, self.page.page_size)
             marks.draw_measurement(painter, self.page.to_view, points, text, labels)
 
@@ -69,7 +70,7 @@ class ScaleTool(LengthTool):
         """Ask for the true length of the line between the two points, and set the scale from it."""
         spot, page_size, session = self.page.spot, self.page.page_size, self.page.session
         assert spot is not None and page_size is not None
-        form = Form(self.page, "Set the scale", note="How long is the line that you drew?")
+        form = FormDialog(self.page, "Set the scale", note="How long is the line that you drew?")
         length = form.number("Length", 100, 0.1, 5000, " mm")
 
         def save() -> bool:

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QScreen
 
-from examiner_app.actions.focus import Spot
-from examiner_app.bench.enhancing import Adjustment
+from examiner_app.actions.focus import PageLocation
+from examiner_app.bench.enhancement import Adjustment
 from examiner_app.bench.habits import Habit
 
 PLAUSIBLE_SCREEN_DPI = (45.0, 400.0)
@@ -47,13 +47,13 @@ class ViewOptions:
     inks_of: tuple[str, int] | None = None
     """The document and page on which the adjustment's two inks were picked. They apply to no other page."""
 
-    def adjustment_of(self, spot: Spot | None) -> Adjustment:
+    def adjustment_of(self, spot: PageLocation | None) -> Adjustment:
         """Return the adjustment for a page, without an ink separation that belongs to another page."""
         own = spot is not None and (spot.document, spot.page) == self.inks_of
         return self.adjustment if own or not self.adjustment.inks else replace(self.adjustment, inks=None)
 
 
-class View(QObject):
+class ViewSettings(QObject):
     """Holds the current display settings, and emits `changed` when they change."""
 
     changed = Signal()

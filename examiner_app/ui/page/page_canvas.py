@@ -3,18 +3,18 @@
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen, QTransform
 
-from examiner_app.actions.focus import Spot
-from examiner_app.bench.enhancing import Adjustment
-from examiner_app.case.bench_records import Excerpt
-from examiner_app.case.excerpts import excerpt_of
-from examiner_app.case.measuring import measurement_label
+from examiner_app.actions.focus import PageLocation
+from examiner_app.bench.enhancement import Adjustment
+from examiner_app.case.figures.excerpts import excerpt_of
+from examiner_app.case.figures.measuring import measurement_label
 from examiner_app.case.records import Measurement
-from examiner_app.layout.model import Box
-from examiner_app.report.annotations import Labels, inkiness
+from examiner_app.case.records.bench import Excerpt
+from examiner_app.layout.elements import Box
+from examiner_app.report.annotations import LabelPlacer, ink_density
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours, marks
-from examiner_app.ui.page.options import View
-from examiner_app.ui.page.raster import ImagePyramid, fit_into
+from examiner_app.ui.page.image_pyramid import ImagePyramid, fit_into
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.tool_canvas import LEFT, ToolCanvas
 from examiner_app.ui.session import Session
 
@@ -38,10 +38,10 @@ def rect_to_box(area: QRectF) -> Box:
 class PageCanvas(ToolCanvas):
     """A canvas that shows a page of the case. A subclass paints it in `draw_page` and `draw_marks`."""
 
-    def __init__(self, session: Session, view: View) -> None:
+    def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__()
         self.session, self.view = session, view
-        self.spot: Spot | None = None
+        self.spot: PageLocation | None = None
         self.scan: ImagePyramid | None = None
         self.quarter_turns = 0
         self._navigating = False
@@ -119,7 +119,9 @@ class PageCanvas(ToolCanvas):
         if not (self.scan and self.page_size and self.shows_measurements):
             return
         pixels, to_pixels = self.scan.level(LABELLING_WIDTH)
-        labels = Labels(inkiness(pixels, self.to_view.inverted()[0] * to_pixels), self.to_view.mapRect(self.scan.area))
+        labels = LabelPlacer(
+            ink_density(pixels, self.to_view.inverted()[0] * to_pixels), self.to_view.mapRect(self.scan.area)
+        )
         for each in self.measurements:
             text = measurement_label(each.points, self.page_size, each.note)
             labelled = each == lit or self.view.options.labels

@@ -6,20 +6,20 @@ from itertools import pairwise
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
 from PySide6.QtGui import QPainter, QPolygonF, QTransform
 
-from examiner_app.actions.focus import Side, Spot
-from examiner_app.bench.enhancing import CHANNELS
-from examiner_app.bench.habits import Habits
-from examiner_app.case.bench_records import Excerpt
-from examiner_app.case.records import Edits, Measurement
+from examiner_app.actions.focus import PageLocation, Side
+from examiner_app.bench.enhancement import COLOUR_CHANNELS
+from examiner_app.bench.habits import PageHabits
+from examiner_app.case.records import Measurement, StoredPageEdits
+from examiner_app.case.records.bench import Excerpt
 from examiner_app.engine.two_hands import HandRegion
-from examiner_app.layout.geometry import outline, overlaps
-from examiner_app.layout.model import Box, PageLayout
+from examiner_app.layout.elements import Box, PageLayout
+from examiner_app.layout.geometry import pairwise_iou, word_corners
 from examiner_app.report.annotations import draw_guides
 from examiner_app.ui.page import colours, marks
 from examiner_app.ui.page.heat_map import HeatMapOverlay
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.image_pyramid import ImagePyramid
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.page_canvas import PageCanvas
-from examiner_app.ui.page.raster import ImagePyramid
 from examiner_app.ui.session import Session
 
 MAX_UPRIGHT_SKEW = 4
@@ -34,14 +34,14 @@ class PageView(PageCanvas):
     picked = Signal()
     """Emitted when the selection changes."""
 
-    def __init__(self, session: Session, view: View, side: Side) -> None:
+    def __init__(self, session: Session, view: ViewSettings, side: Side) -> None:
         super().__init__(session, view)
         self.side = side
         self.cleaned: ImagePyramid | None = None
         self.overlay: HeatMapOverlay | None = None
-        self.guides: Habits | None = None
+        self.guides: PageHabits | None = None
         self.found: PageLayout | None = None
-        self.edits = Edits()
+        self.edits = StoredPageEdits()
         self.words: list[Box] = []
         """The selected words. Instead of words, one `region` or one `measurement` may be selected."""
         self.region: Box | None = None
@@ -79,7 +79,7 @@ class PageView(PageCanvas):
     @property
     def hands(self) -> list[HandRegion]:
         """The regions of this page that seem to be in different hands."""
-        found = self.session.contents.hands_in(self.spot.document) if self.spot else ()
+        found = self.session.contents.two_writer_regions(self.spot.document) if self.spot else ()
         return [each for each in found if self.spot and each.page == self.spot.page]
 
     def word_at(self, position: QPointF) -> Box | None:
@@ -111,7 +111,7 @@ class PageView(PageCanvas):
         """Select these words, this region or this measurement. With no arguments, clear the selection."""
         self.words, self.region, self.measurement = words or [], region, measurement
         if self.spot:
-            self.session.show(Spot(self.spot.document, self.spot.page, next(iter(self.words), None)), self.side)
+            self.session.show(PageLocation(self.spot.document, self.spot.page, next(iter(self.words), None)), self.side)
         self.picked.emit()
         self.update()
 
@@ -144,7 +144,7 @@ class PageView(PageCanvas):
 
     def _outlines(self) -> list[QPolygonF]:
         if self.found and self.edits.words is None and abs((self.rotation + 45) % 90 - 45) > MAX_UPRIGHT_SKEW:
-            quads = (outline(word, region) for _, region, word in self.found.numbered_words())
+            quads = (word_corners(word, region) for _, region, word in self.found.numbered_words())
             return [QPolygonF([QPointF(*each) for each in quad.tolist()]) for quad in quads]
         return [QPolygonF(QRectF(*box)) for box in self.boxes]
 
@@ -154,7 +154,7 @@ class PageView(PageCanvas):
         plain = plain.changed(cleaned=self.cleaned is not None, habits=options.habits if self.guides else ())
         if box:
             return plain
-        boxes = [each for each in self.boxes if self.shows_boxes and overlaps([each], [plain.box]).any()]
+        boxes = [each for each in self.boxes if self.shows_boxes and pairwise_iou([each], [plain.box]).any()]
         kept = self.overlay.for_figure(plain.box, options.opacity) if self.overlay else None
         return plain.changed(word_boxes=boxes, map=kept)
 
@@ -165,7 +165,7 @@ class PageView(PageCanvas):
             self.cleaned.draw(painter, to_view)
         elif self.scan:
             # Show the page in grey, or blue ink could be mistaken for the overlay's blue.
-            grey = self.overlay and options.overlay == "evidence" and adjustment.channel == CHANNELS[0]
+            grey = self.overlay and options.overlay == "evidence" and adjustment.channel == COLOUR_CHANNELS[0]
             self.scan.draw(painter, to_view, replace(adjustment, channel="Grey") if grey else adjustment)
         if self.overlay:
             painter.save()

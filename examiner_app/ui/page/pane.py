@@ -5,23 +5,23 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Signal
 
-from examiner_app.actions.focus import Side, Spot
-from examiner_app.bench.habits import Habits
-from examiner_app.case.bench_records import ModelMap
-from examiner_app.case.measure_table import page_habits
+from examiner_app.actions.focus import PageLocation, Side
+from examiner_app.bench.habits import PageHabits
+from examiner_app.case.figures.measure_table import page_habits
 from examiner_app.case.records import PageSize
-from examiner_app.case.results import Reading
-from examiner_app.layout.model import PageLayout
-from examiner_app.layout.page import WORKING_PIXELS, cleaned_page
+from examiner_app.case.records.bench import StoredHeatMap
+from examiner_app.case.records.results import ModelOutput
+from examiner_app.layout.analysis import MAX_DECODED_PIXELS, label_pixels
+from examiner_app.layout.elements import PageLayout
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.editable_page import EditablePage
 from examiner_app.ui.page.heat_map import HeatMapOverlay
-from examiner_app.ui.page.options import View
-from examiner_app.ui.page.raster import ImagePyramid
+from examiner_app.ui.page.image_pyramid import ImagePyramid
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.scale_strip import ScaleStrip
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, Elided, IconButton, button, column, label, on_panel, row
+from examiner_app.ui.widgets import Banner, ElidedLabel, IconButton, button, column, label, row, use_panel_background
 from examiner_app.workflow import overlays
 from examiner_app.workflow.task import Task
 
@@ -33,20 +33,20 @@ HINTS = {
 TWO_HANDS = "This document seems to contain the writing of two people. Each part is outlined."
 
 
-class PagePane(Panel):
+class PagePane(SessionPanel):
     """Shows the page that is in focus on the questioned or the known side."""
 
     loaded = Signal()
     """Emitted when the pane has changed to another page."""
 
-    def __init__(self, session: Session, view: View, side: Side) -> None:
+    def __init__(self, session: Session, view: ViewSettings, side: Side) -> None:
         super().__init__(session)
         self.view, self.side = view, side
         self.page = EditablePage(session, view, side)
         self.gauge = ScaleStrip(self.page)
         self._layer_keys: dict[str, Hashable] = {}
         self._tool = "select"
-        self._kind, self._title = label(role="heading", size=0.85, bold=True), Elided(bold=True)
+        self._kind, self._title = label(role="heading", size=0.85, bold=True), ElidedLabel(bold=True)
         self.back = button("Back to questioned", lambda: session.look_at(front="questioned"))
         self.back.setStyleSheet("padding: 2px 8px")
         self._number = label(role="muted")
@@ -64,7 +64,7 @@ class PagePane(Panel):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self.back.hide()
-        on_panel(self)
+        use_panel_background(self)
         view.changed.connect(self.refresh_if_shown)
         session.opened.connect(self._forget)
 
@@ -72,19 +72,19 @@ class PagePane(Panel):
         self._layer_keys.clear()
         self.refresh_if_shown()
 
-    def _pages(self) -> list[Spot]:
+    def _pages(self) -> list[PageLocation]:
         """Return the pages to turn through. For an exemplar, these are all the pages of its writer."""
         spot, contents = self.session.focus.spot(self.side), self.session.contents
         if spot is None:
             return []
         document = contents.documents[spot.document]
-        documents = contents.known_of(document.writer) if document.writer else [document]
-        return [Spot(each.id, page) for each in documents for page in each.pages]
+        documents = contents.known_writing_of(document.writer) if document.writer else [document]
+        return [PageLocation(each.id, page) for each in documents for page in each.pages]
 
     def turn(self, step: int) -> None:
         """Go forward or back by `step` pages, if there is such a page."""
         pages, spot = self._pages(), self.session.focus.spot(self.side)
-        if spot and 0 <= (number := pages.index(Spot(spot.document, spot.page)) + step) < len(pages):
+        if spot and 0 <= (number := pages.index(PageLocation(spot.document, spot.page)) + step) < len(pages):
             self.session.show(pages[number], self.side)
 
     def reveal(self) -> None:
@@ -110,7 +110,7 @@ class PagePane(Panel):
         self._update_header(spot)
         page.hint = "" if spot else HINTS[self.side]
         if spot is None:
-            page.lay(None)
+            page.set_page(None)
             page.scan = page.cleaned = page.overlay = page.guides = None
             self._layer_keys.clear()
         else:
@@ -134,21 +134,21 @@ class PagePane(Panel):
     def _orient(self) -> None:
         if spot := self.page.spot:
             turns = self.page.quarter_turns = round(self.page.rotation / 90)
-            self.page.lay(self.session.contents.page_size(spot.document, spot.page), 90 * turns)
+            self.page.set_page(self.session.contents.page_size(spot.document, spot.page), 90 * turns)
 
-    def _update_header(self, spot: Spot | None) -> None:
+    def _update_header(self, spot: PageLocation | None) -> None:
         contents, pages = self.session.contents, self._pages()
         known = self.side == "other" if spot is None else contents.documents[spot.document].writer is not None
         self._kind.setText("KNOWN" if known else "QUESTIONED")
         self._title.show_text(self.session.visible.full_name(spot.document) if spot else "")
-        two_hands = spot is not None and bool(contents.hands_in(spot.document))
+        two_hands = spot is not None and bool(contents.two_writer_regions(spot.document))
         self.hands.say(TWO_HANDS if two_hands else "")
         self.separate.setEnabled(self.page.editable)
         self.details.setVisible(self.page.editable and not (known and self.session.visible.concealed))
         for each in (self._previous, self._number, self._next):
             each.setVisible(len(pages) > 1)
         if spot:
-            number = pages.index(Spot(spot.document, spot.page))
+            number = pages.index(PageLocation(spot.document, spot.page))
             self._number.setText(f"{number + 1} of {len(pages)}")
             self._previous.setEnabled(number > 0)
             self._next.setEnabled(number < len(pages) - 1)
@@ -167,7 +167,7 @@ class PagePane(Panel):
     def _show(self, layer: str, value: object) -> None:
         setattr(self.page, layer, value)
         if layer == "found":
-            self.gauge.repeated.setVisible(bool(self.page.found and self.page.found.is_repeat))
+            self.gauge.repeated.setVisible(bool(self.page.found and self.page.found.is_duplicate_page))
             was_fitted = self.page.fitted
             self._orient()
             if self.page.fitted and not was_fitted:
@@ -175,9 +175,9 @@ class PagePane(Panel):
             self.page.picked.emit()
         self.page.update()
 
-    def _fetch_layers(self, spot: Spot) -> None:
+    def _fetch_layers(self, spot: PageLocation) -> None:
         contents, viewer, edits = self.session.contents, self.session.viewer, self.page.edits
-        page_size, reading = contents.page_size(spot.document, spot.page), contents.reading(spot.document)
+        page_size, reading = contents.page_size(spot.document, spot.page), contents.model_output(spot.document)
         source = spot.document, contents.exhibit_of(spot.document).sha256, spot.page
 
         def scan(task: Task) -> ImagePyramid:
@@ -188,10 +188,10 @@ class PagePane(Panel):
             return next((each for each in description.pages if each.index == spot.page), None) if description else None
 
         def cleaned(task: Task) -> ImagePyramid:
-            labels = cleaned_page(viewer.page(*source, WORKING_PIXELS), edits.for_layout())
-            return ImagePyramid(colours.cleaned(labels), page_size.width, page_size.height)
+            labels = label_pixels(viewer.page(*source, MAX_DECODED_PIXELS), edits.for_layout())
+            return ImagePyramid(colours.colour_pixel_labels(labels), page_size.width, page_size.height)
 
-        def guides(task: Task) -> Habits | None:
+        def guides(task: Task) -> PageHabits | None:
             return page_habits(viewer.holdings, reading).get(spot.page) if reading else None
 
         self._fetch("guides", (reading.key, spot.page) if reading and self.view.options.habits else None, guides)
@@ -200,7 +200,7 @@ class PagePane(Panel):
         self._fetch("cleaned", (source, edits) if self.view.options.cleaned else None, cleaned)
         self._fetch_overlay(spot, page_size, reading)
 
-    def _fetch_overlay(self, spot: Spot, page_size: PageSize, reading: Reading | None) -> None:
+    def _fetch_overlay(self, spot: PageLocation, page_size: PageSize, reading: ModelOutput | None) -> None:
         session, options = self.session, self.view.options
         viewer, holdings, model, writer = session.viewer, session.holdings, session.model, session.focus.candidate
         document = session.contents.documents[spot.document]
@@ -218,7 +218,10 @@ class PagePane(Panel):
         def overlay(task: Task) -> HeatMapOverlay | None:
             if not (reading and (description := viewer.description(reading))):
                 return None
-            values, about = None, ModelMap(kind="attention", model=reading.model, revision=reading.revision, values="")
+            values, about = (
+                None,
+                StoredHeatMap(kind="attention", model=reading.model, revision=reading.revision, values=""),
+            )
             if options.overlay == "attention":
                 values = overlays.attention(description, spot.page, page_size, options.stage)
                 about = about.changed(stage=options.stage)

@@ -6,11 +6,11 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from examiner_app.bench.enhancing import Adjustment
-from examiner_app.case.measuring import MM_PER_INCH, round_length, scale_text
+from examiner_app.bench.enhancement import Adjustment
+from examiner_app.case.figures.measuring import MM_PER_INCH, round_length, scale_text
 from examiner_app.ui import theme
 from examiner_app.ui.page.page_canvas import PageCanvas
-from examiner_app.ui.widgets import STRETCH, label, named, on_panel, row
+from examiner_app.ui.widgets import STRETCH, label, row, use_panel_background, with_accessible_name
 
 MAX_BAR_LENGTH, LEFT_MARGIN = 110, 12
 RESOLUTION_ROOM = 140
@@ -27,7 +27,9 @@ class ScaleStrip(QWidget):
         self.adjusted = label("Adjusted for viewing", "caution", size=0.88)
         self.repeated = label("This page repeats another, so it is not compared", "caution", size=0.88)
         self.repeated.hide()
-        self.power = named(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "Magnification")
+        self.power = with_accessible_name(
+            QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "Magnification"
+        )
         self.power.setStyleSheet("padding: 1px 5px")
         self.power.setFont(theme.font(0.88))
         self.power.setMenu(menu := QMenu(self))
@@ -35,7 +37,7 @@ class ScaleStrip(QWidget):
             menu.addAction("True Size" if times == 1 else f"{times} Times", partial(page.magnify, times))
         self.setLayout(row(STRETCH, self.repeated, self.adjusted, self.power, margins=(0, 1, 6, 1)))
         self.setMinimumWidth(60)
-        on_panel(self)
+        use_panel_background(self)
         page.view_changed.connect(self.refresh)
         page.view.changed.connect(self.refresh)
         self.refresh()

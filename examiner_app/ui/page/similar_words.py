@@ -4,18 +4,18 @@ import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout
 
-from examiner_app.case.records import Place
+from examiner_app.case.records import WordPlace
 from examiner_app.ui.page.word_card import WordCard
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Elided, Scroller, column, heading, label, on_panel, row
-from examiner_app.workflow.compare import Likeness, likenesses
+from examiner_app.ui.widgets import ElidedLabel, ScrollArea, column, heading, label, row, use_panel_background
+from examiner_app.workflow.compare import SimilarWordMatch, match_similar_words
 from examiner_app.workflow.task import Task
 
 CARD_SIZE = QSize(132, 54)
 SHOWN_WORDS, SHOWN_MATCHES = 12, 3
 """The number of questioned words that are shown, and of known words for each."""
-Found = tuple[list[Likeness], dict[Place, np.ndarray]]
+SimilarWordImages = tuple[list[SimilarWordMatch], dict[WordPlace, np.ndarray]]
 """The similar words that were found, and the image of each word."""
 
 
@@ -24,21 +24,25 @@ def comparison_sources(session: Session, writers: list[str]) -> object:
     contents, result = session.contents, session.result
     documents = [session.questioned, *(each.id for writer in writers for each in contents.exemplars[writer])]
     compared = [each.exemplars for each in (result.candidates if result else ()) if each.writer in writers]
-    return writers, compared, [(contents.reading(each), session.visible.full_name(each)) for each in documents if each]
+    return (
+        writers,
+        compared,
+        [(contents.model_output(each), session.visible.full_name(each)) for each in documents if each],
+    )
 
 
-class SimilarWordsStrip(Panel):
+class SimilarWordsStrip(SessionPanel):
     """Shows a column for each questioned word, with the candidate's most similar words under it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
         self._chosen: object = None
-        self._title, self._area = Elided(muted=True), Scroller()
+        self._title, self._area = ElidedLabel(muted=True), ScrollArea()
         head = row(heading("Similar words"), self._title, margins=(12, 7, 12, 0))
         head.setStretch(1, 1)
         self.setLayout(column(head, self._area))
-        on_panel(self)
+        use_panel_background(self)
 
     def sizeHint(self) -> QSize:
         """Leave room for one known word under each. The examiner can drag the strip taller to see more."""
@@ -49,7 +53,7 @@ class SimilarWordsStrip(Panel):
         session, spot, writer = self.session, self.session.focus.questioned, self.session.focus.candidate
         shown = [each.place for each in self.cards if each.beside is None]
         chosen = (spot.page, spot.word) if spot and spot.word else None
-        new = self.is_new(comparison_sources(session, [writer] if writer else []))
+        new = self.inputs_changed(comparison_sources(session, [writer] if writer else []))
         if spot is None or writer is None:
             if new:
                 self._say("Choose a candidate to see the questioned words beside that writer's most similar words.")
@@ -57,8 +61,8 @@ class SimilarWordsStrip(Panel):
             self._chosen = chosen
             contents, viewer = session.contents, session.viewer
 
-            def find(task: Task) -> Found:
-                found = likenesses(
+            def find(task: Task) -> SimilarWordImages:
+                found = match_similar_words(
                     viewer,
                     contents,
                     spot.document,
@@ -82,7 +86,7 @@ class SimilarWordsStrip(Panel):
         self._title.show_text("")
         self._area.say(text)
 
-    def _fill(self, result: Found) -> None:
+    def _fill(self, result: SimilarWordImages) -> None:
         (found, crops), session = result, self.session
         if not found:
             self._say("There are no words to compare.")

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from examiner_app.case.figure_edits import figure_names
-from examiner_app.case.measure_table import names_in_use
+from examiner_app.case.edits.figure_edits import figure_names
+from examiner_app.case.figures.measure_table import names_in_use
 from examiner_app.text import counted
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import BAR_MARGINS, button, labelled, plain_tip, row, slider, small
+from examiner_app.ui.widgets import BAR_MARGINS, button, hint_label, labelled, plain_tooltip, row, slider
 
 KEYBOARD_HINT = (
     "The arrow keys move a crosshair. Hold Shift for small steps, or Ctrl for large steps. "
@@ -25,11 +25,11 @@ class ToolAdvice(QWidget):
     named = Signal()
     """Emitted when a measurement's name has been entered, so that the keyboard focus can return to the page."""
 
-    def __init__(self, session: Session, view: View) -> None:
+    def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__()
         self._session, self._view = session, view
-        self.text = small()
-        self.text.setToolTip(plain_tip(KEYBOARD_HINT))
+        self.text = hint_label()
+        self.text.setToolTip(plain_tooltip(KEYBOARD_HINT))
         self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.name.setFixedWidth(190)
         self.name.setToolTip("Measurements with the same name are compared in the Measurements workspace")

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from examiner_app.ui.page import colours
-from examiner_app.ui.page.canvas import ARROW_KEYS, Canvas
+from examiner_app.ui.page.canvas import ARROW_KEYS, ZoomCanvas
 
 DRAG_THRESHOLD = 4
 """A movement of at least this many screen pixels is a drag, not a click."""
@@ -62,7 +62,7 @@ class BaseTool:
         """Paint the work in progress, in view coordinates."""
 
 
-class ToolCanvas(Canvas):
+class ToolCanvas(ZoomCanvas):
     """A zoomable canvas with one active tool."""
 
     def __init__(self) -> None:

@@ -10,12 +10,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from examiner_app.bench.enhancing import InkError, inks_at
-from examiner_app.case import dividing, page_edits
-from examiner_app.case.contents import Change
-from examiner_app.case.excerpts import with_room
-from examiner_app.case.figure_edits import add_excerpt
-from examiner_app.layout.model import Box, Shape
+from examiner_app.bench.enhancement import InkSeparationError, sample_inks
+from examiner_app.case.edits import dividing, page_edits
+from examiner_app.case.edits.figure_edits import add_excerpt
+from examiner_app.case.figures.excerpts import with_margin
+from examiner_app.case.records.contents import Change
+from examiner_app.layout.elements import Box, FreehandShape
 from examiner_app.ui.page import colours, marks
 from examiner_app.ui.page.measuring_tools import MEASURING_TOOLS
 from examiner_app.ui.page.page_canvas import rect_to_box
@@ -130,7 +130,7 @@ class AddWordTool(_RectangleTool):
 
     def use(self, box: Box) -> None:
         if self.page.all_boxes is None:
-            self.page.session.complained.emit("This page has not been examined yet.")
+            self.page.session.error_reported.emit("This page has not been examined yet.")
         else:
             self.edit(page_edits.add_word, self.page.all_boxes, box)
 
@@ -211,12 +211,12 @@ class LassoTool(PageTool):
         if self.start is not None:
             self._path.append(self.now)
 
-    def _shape(self) -> Shape:
+    def _shape(self) -> FreehandShape:
         """Return the drawn shape, without points that make no visible difference."""
         points = np.array([(each.x(), each.y()) for each in (*self._path, self.now)], np.float32)
         kept = cv2.approxPolyDP(points, SMOOTHING / self.page.zoom, closed=not self.brush)[:, 0].round().astype(int)
         corners = list(map(tuple, kept.tolist()))
-        return Shape(tuple(dict.fromkeys(corners) if len(corners) < 3 else corners), self.brush)
+        return FreehandShape(tuple(dict.fromkeys(corners) if len(corners) < 3 else corners), self.brush)
 
     def finish(self, start: QPointF, dragged: bool) -> None:
         if (shape := self._shape()).brush or max(shape.box[2:]) * self.page.zoom >= DRAG_THRESHOLD:
@@ -237,7 +237,7 @@ class BrushTool(LassoTool):
 
     @property
     def brush(self) -> int:
-        return max(round(self.page.view.options.brush / self.page.zoom), page_edits.SMALLEST_SIDE)
+        return max(round(self.page.view.options.brush / self.page.zoom), page_edits.MIN_BOX_SIDE)
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
@@ -263,7 +263,7 @@ class ChartRegionTool(_RectangleTool):
         if dragged:
             super().finish(start, dragged)
         elif word := self.page.word_at(self.page.to_view.map(self.now)):
-            self.use(with_room(word))
+            self.use(with_margin(word))
 
     def use(self, box: Box) -> None:
         session, view = self.page.session, self.page.view
@@ -298,11 +298,11 @@ class SeparateInksTool(PageTool):
             pixels, to_pixels = page.scan.level(math.inf)
             first, second = ((each.x(), each.y()) for each in map(to_pixels.map, (kept, self.now)))
             try:
-                inks = inks_at(pixels, first, second, max(2, round(DRAG_THRESHOLD / page.zoom * to_pixels.m11())))
-            except InkError as error:
-                page.session.complained.emit(str(error))
+                inks = sample_inks(pixels, first, second, max(2, round(DRAG_THRESHOLD / page.zoom * to_pixels.m11())))
+            except InkSeparationError as error:
+                page.session.error_reported.emit(str(error))
                 return
-            page.session.complained.emit("")
+            page.session.error_reported.emit("")
             adjustment = replace(page.view.options.adjustment, inks=inks)
             page.view.set(
                 adjustment=adjustment, inks_of=(page.spot.document, page.spot.page), tool="select", overlay=""

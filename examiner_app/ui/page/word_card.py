@@ -6,24 +6,24 @@ from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QKeyEvent, QPainter,
 from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from examiner_app.case import edits
-from examiner_app.case.contents import is_borrowed
 from examiner_app.case.errors import CaseError
-from examiner_app.case.records import Pin, Place
+from examiner_app.case.records import Pin, WordPlace
+from examiner_app.case.records.contents import is_collection_id
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.canvas import ARROW_KEYS
-from examiner_app.ui.page.raster import ImagePyramid, fit_into
+from examiner_app.ui.page.image_pyramid import ImagePyramid, fit_into
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import IconButton, plain_tip
+from examiner_app.ui.widgets import IconButton, plain_tooltip
 
 
-def find_pin(session: Session, questioned: Place, known: Place) -> Pin | None:
+def find_pin(session: Session, questioned: WordPlace, known: WordPlace) -> Pin | None:
     """Return the pin that pairs these two words in the comparison chart, if there is one."""
     pins = session.contents.pins.values()
     return next((each for each in pins if (each.questioned, each.known) == (questioned, known)), None)
 
 
-def toggle_pin(session: Session, questioned: Place, known: Place) -> None:
+def toggle_pin(session: Session, questioned: WordPlace, known: WordPlace) -> None:
     """Pin a pair of words to the comparison chart, or unpin them if they are pinned."""
     if pin := find_pin(session, questioned, known):
         session.edit(edits.unpin_words, pin.id)
@@ -33,9 +33,11 @@ def toggle_pin(session: Session, questioned: Place, known: Place) -> None:
     known_label = f"{contents.name(writer)} · {contents.name(known.document)}"
     pin = Pin(questioned=questioned, known=known, known_label=known_label)
     try:  # copy a collection's scan into the case, so that the chart prints without the collection
-        originals = [session.holdings.original(known.document, known.original)] if is_borrowed(known.document) else []
+        originals = (
+            [session.holdings.original(known.document, known.original)] if is_collection_id(known.document) else []
+        )
     except CaseError as error:
-        session.complained.emit(str(error))
+        session.error_reported.emit(str(error))
         return
     session.commit(edits.pin_words(contents, pin), originals=originals)
 
@@ -44,7 +46,13 @@ class WordCard(QAbstractButton):
     """The image of one word, which can be reached with the arrow keys and pinned to the comparison chart."""
 
     def __init__(
-        self, session: Session, place: Place, pixels: np.ndarray | None, size: QSize, *, beside: Place | None = None
+        self,
+        session: Session,
+        place: WordPlace,
+        pixels: np.ndarray | None,
+        size: QSize,
+        *,
+        beside: WordPlace | None = None,
     ) -> None:
         """If this is a known word, `beside` is the questioned word with which it can be pinned."""
         super().__init__()
@@ -56,12 +64,12 @@ class WordCard(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         where = f"{session.visible.full_name(place.document)}, page {place.page + 1}"
         self.setAccessibleName(f"Word in {where}")
-        self.setToolTip(plain_tip(f"{where}\nClick to see it on its page."))
+        self.setToolTip(plain_tooltip(f"{where}\nClick to see it on its page."))
         self.pin: IconButton | None = None
-        self.clicked.connect(self.lead_back)
+        self.clicked.connect(self.show_on_page)
         self.show_pin()
 
-    def lead_back(self) -> None:
+    def show_on_page(self) -> None:
         """Show the word on its page, beside its questioned word if it has one."""
         if self.beside:
             self.session.compare(self.beside, self.place)

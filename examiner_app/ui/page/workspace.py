@@ -4,23 +4,23 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtWidgets import QSplitter, QToolBar
 
 from examiner_app.actions.focus import Side
-from examiner_app.case.bench_records import Excerpt
+from examiner_app.case.records.bench import Excerpt
 from examiner_app.ui import icons
 from examiner_app.ui.page.adjust import AdjustmentDialog
 from examiner_app.ui.page.editable_page import EditablePage
 from examiner_app.ui.page.legend import PageLegend
-from examiner_app.ui.page.options import View
+from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.pane import PagePane
 from examiner_app.ui.page.similar_words import SimilarWordsStrip
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, column, holding, rule
+from examiner_app.ui.widgets import Banner, column, horizontal_rule, widget_with_layout
 
 
-class PageWorkspace(Panel):
+class PageWorkspace(SessionPanel):
     """Shows the page in front, or the questioned and the known page side by side."""
 
-    def __init__(self, session: Session, view: View) -> None:
+    def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__(session)
         self.view, self.paired, self._similar_folded = view, False, False
         self.tools = QToolBar()
@@ -40,10 +40,10 @@ class PageWorkspace(Panel):
         self.panes["questioned"].loaded.connect(self.match_scale)
         self.unscaled = Banner("caution", "The scales of these pages may differ, because a resolution is unknown.")
         self.unscaled.hide()
-        upper = column(self.tools, rule(), self.unscaled, self._pair, self.legend)
+        upper = column(self.tools, horizontal_rule(), self.unscaled, self._pair, self.legend)
         upper.setStretch(3, 1)
         split = self.split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
-        split.addWidget(holding(upper))
+        split.addWidget(widget_with_layout(upper))
         split.addWidget(self.similar)
         split.setStretchFactor(0, 1)
         split.setCollapsible(0, False)

@@ -8,20 +8,30 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from examiner_app.case.blind import open_review
-from examiner_app.case.results import Ranked, RankingResult
-from examiner_app.case.scale import verbal_scale
+from examiner_app.case.blind import review_in_progress
+from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.records.results import RankedCandidate, RankingResult
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import VerbalScale, chance_text, ratio_text, wording
 from examiner_app.text import counted
 from examiner_app.ui import theme
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.outcome import OUTCOME_COLOURS, OUTCOME_TITLES, OutcomeCard
 from examiner_app.ui.panels.plot import ScorePlot
-from examiner_app.ui.panels.rows import Index, draw_row_background, elided
-from examiner_app.ui.panels.warnings import Warnings
+from examiner_app.ui.panels.rows import ModelIndex, draw_elided_text, draw_row_background
+from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, Elided, button, column, label, on_panel, plain_tip, rule, scrolling
+from examiner_app.ui.widgets import (
+    Banner,
+    ElidedLabel,
+    button,
+    column,
+    horizontal_rule,
+    label,
+    plain_tooltip,
+    scrolling,
+    use_panel_background,
+)
 
 INDENT = 38
 ROWS_PER_BATCH = 200
@@ -31,7 +41,7 @@ NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
 
 @dataclass(frozen=True)
-class Line:
+class CandidateRow:
     """One row of a list of candidates: the writer's id, and the texts for the name, rank, score and strength of
     support.
     """
@@ -56,13 +66,13 @@ class _CandidateDelegate(QStyledItemDelegate):
         self._view = view
         self._heights: dict[tuple[str, int], int] = {}
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         key = text, width = self._view.lines[index.row()].strength, self._view.viewport().width() - INDENT - 12
         if key not in self._heights:
             self._heights[key] = QFontMetrics(theme.font(0.9)).boundingRect(0, 0, width, 999, WRAPPED, text).height()
         return QSize(100, option.fontMetrics.height() + 15 + (self._heights[key] + 2 if text else 0))
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         line, colours = self._view.lines[index.row()], theme.current()
         painter.save()
         draw_row_background(painter, option)
@@ -75,7 +85,7 @@ class _CandidateDelegate(QStyledItemDelegate):
         painter.drawText(top, right, line.score)
         painter.drawText(area.adjusted(0, top.height() + 2, 0, 0), WRAPPED, line.strength)
         top.setRight(top.right() - painter.fontMetrics().horizontalAdvance(line.score) - 8)
-        elided(painter, top, line.name, colours.text, bold=True)
+        draw_elided_text(painter, top, line.name, colours.text, bold=True)
         painter.restore()
 
 
@@ -84,7 +94,7 @@ class CandidateList(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: list[Line] = []
+        self.lines: list[CandidateRow] = []
         self.setAccessibleName("Candidates")
         self.setFrameShape(QListWidget.Shape.NoFrame)
         self.setMouseTracking(True)
@@ -98,7 +108,7 @@ class CandidateList(QListWidget):
         """Ask for the minimum size, so that the list takes the remaining space and its panel seldom scrolls."""
         return self.minimumSize()
 
-    def show_lines(self, lines: list[Line]) -> None:
+    def show_lines(self, lines: list[CandidateRow]) -> None:
         """Replace the rows, if they have changed."""
         if lines != self.lines:
             self.blockSignals(True)
@@ -110,7 +120,7 @@ class CandidateList(QListWidget):
     def _list_up_to(self, count: int) -> None:
         for line in self.lines[self.count() : count]:
             item = QListWidgetItem(", ".join(filter(None, (line.name, line.score, line.strength))), self)
-            item.setToolTip(plain_tip(line.name))
+            item.setToolTip(plain_tooltip(line.name))
 
     def _scrolled(self, value: int) -> None:
         if value and not self.signalsBlocked() and value == self.verticalScrollBar().maximum():
@@ -130,23 +140,23 @@ class CandidateList(QListWidget):
         self.scheduleDelayedItemsLayout()
 
 
-class CandidatesPanel(Panel):
+class CandidatesPanel(SessionPanel):
     """The result for the selected questioned document. `record_view` is called by the button for a blind view."""
 
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
         super().__init__(session)
-        self.card, self.plot, self.list, self.warnings = OutcomeCard(), ScorePlot(), CandidateList(), Warnings()
+        self.card, self.plot, self.list, self.warnings = OutcomeCard(), ScorePlot(), CandidateList(), WarningsBox()
         self.again = button("Examine Again", session.examine, primary=True)
         self.record = button("Record My View…", record_view, primary=True)
         self.stale = Banner("caution", rounded=True)
         self.footnote = label(role="muted", wrap=True, size=0.85)
-        self.subject = Elided(muted=True)
+        self.subject = ElidedLabel(muted=True)
         parts = self.subject, self.stale, self.again, self.card, self.warnings, self.record, self.plot
         head = column(*parts, margins=(10, 10, 10, 6), spacing=8)
-        layout = column(head, self.list, rule(), column(self.footnote, margins=(12, 7, 12, 8)))
+        layout = column(head, self.list, horizontal_rule(), column(self.footnote, margins=(12, 7, 12, 8)))
         layout.setStretch(1, 1)
         self.setLayout(scrolling(layout))
-        on_panel(self)
+        use_panel_background(self)
         # The lead is selected automatically, so a click on it does not change the selection.
         for signal in (self.list.itemSelectionChanged, self.list.itemClicked, self.list.itemActivated):
             signal.connect(self._choose)
@@ -172,21 +182,21 @@ class CandidatesPanel(Panel):
         )
         self.again.setText("Examine Again" if visible.ranking else "Examine")
         self.again.setVisible(waiting and session.can_edit() and not busy)
-        self.record.setVisible(ready and visible.concealed and session.can_edit() and not open_review(contents))
+        self.record.setVisible(ready and visible.concealed and session.can_edit() and not review_in_progress(contents))
         self._say_outcome(result, bool(stale))
-        if self.is_new((result, visible.aliases, contents.writers, contents.details.scale, session.questioned)):
+        if self.inputs_changed((result, visible.aliases, contents.writers, contents.details.scale, session.questioned)):
             if result:
                 self.list.show_lines(
                     [self._line(number, each, result) for number, each in enumerate(result.candidates, 1)]
                 )
             else:
-                self.list.show_lines([Line(*each) for each in visible.aliases.items()] if ready else [])
+                self.list.show_lines([CandidateRow(*each) for each in visible.aliases.items()] if ready else [])
             self.plot.show_plot(result.plot if result and result.outcome != Outcome.TOO_LITTLE_WRITING else None)
         self.list.mark(session.focus.candidate)
-        self.warnings.show_for(contents, result)
+        self.warnings.show_warnings(contents, result)
         self.footnote.setText(self._footnote(result))
         references = result.references.items() if result else ()
-        self.footnote.setToolTip(plain_tip("\n".join(f"{name}: {text}" for name, text in references)))
+        self.footnote.setToolTip(plain_tooltip("\n".join(f"{name}: {text}" for name, text in references)))
 
     def _say_outcome(self, result: RankingResult | None, stale: bool) -> None:
         session, contents = self.session, self.session.visible.contents
@@ -211,7 +221,7 @@ class CandidatesPanel(Panel):
             self.card.say(
                 "No known writers", f"Add exemplars of known writers. The writers will be ranked here.{series}"
             )
-        elif open_review(contents):
+        elif review_in_progress(contents):
             self.card.say(
                 "Blind review",
                 "The names, ranking and scores are hidden. Select a writer, and record your conclusion in the "
@@ -226,16 +236,18 @@ class CandidatesPanel(Panel):
         else:
             self.card.say("Not examined", "This document has not been compared with the known writers.")
 
-    def _line(self, number: int, candidate: Ranked, result: RankingResult) -> Line:
+    def _line(self, number: int, candidate: RankedCandidate, result: RankingResult) -> CandidateRow:
         name, ratio = self.session.name(candidate.writer), candidate.log10_lr
         if candidate.score is None:
-            return Line(candidate.writer, name, "–", strength="This writer has no exemplar that can be compared.")
-        strength = result.own_cause(candidate) or _strength(
+            return CandidateRow(
+                candidate.writer, name, "–", strength="This writer has no exemplar that can be compared."
+            )
+        strength = result.own_withheld_reason(candidate) or _strength(
             ratio, candidate.at_limit, verbal_scale(self.session.visible.contents.details)
         )
         strength += "" if candidate.by_chance is None else f". {chance_text(candidate.by_chance)}"
         place = str(number) if len(result.candidates) > 1 else ""
-        return Line(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
+        return CandidateRow(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 
     def _footnote(self, result: RankingResult | None) -> str:
         caution = "The program only suggests leads. The examiner forms the opinion."

@@ -7,31 +7,31 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter
 
-from examiner_app.actions.focus import Spot
+from examiner_app.actions.focus import PageLocation
 from examiner_app.case import edits
-from examiner_app.case.bench_records import Excerpt, Figure
-from examiner_app.case.excerpts import word_excerpt
-from examiner_app.case.figure_edits import add_figure
-from examiner_app.case.records import Pin, Place
-from examiner_app.ui.page.similar_words import Found, comparison_sources, mark_cards
+from examiner_app.case.edits.figure_edits import add_figure
+from examiner_app.case.figures.excerpts import word_excerpt
+from examiner_app.case.records import Pin, WordPlace
+from examiner_app.case.records.bench import Excerpt, Figure
+from examiner_app.ui.page.similar_words import SimilarWordImages, comparison_sources, mark_cards
 from examiner_app.ui.page.word_card import WordCard
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     IconButton,
-    Scroller,
+    ScrollArea,
     column,
     heading,
-    holding,
+    horizontal_rule,
     label,
-    named,
-    on_panel,
     row,
-    rule,
+    use_panel_background,
+    widget_with_layout,
+    with_accessible_name,
 )
-from examiner_app.workflow.compare import likenesses, words_of
+from examiner_app.workflow.compare import match_similar_words, words_of
 from examiner_app.workflow.task import Task
 
 CARD_SIZE = QSize(136, 60)
@@ -42,24 +42,24 @@ MAX_CANDIDATES = 20
 MAX_PICKER_WORDS = 400
 MAX_FIGURE_WRITERS = 6
 """A figure that is made from the chart shows at most this many writers."""
-Crops = dict[Place, np.ndarray]
+Crops = dict[WordPlace, np.ndarray]
 
 
 class _PickerCard(WordCard):
-    def lead_back(self) -> None:
-        self.session.show(Spot(self.place.document, self.place.page, self.place.box))
+    def show_on_page(self) -> None:
+        self.session.show(PageLocation(self.place.document, self.place.page, self.place.box))
 
 
-class WordPicker(Panel):
+class WordPicker(SessionPanel):
     """A strip with the words of the open questioned page, from which one is selected."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
-        self._followed: Place | None = None
-        self._area = Scroller(sideways=True)
+        self._followed: WordPlace | None = None
+        self._area = ScrollArea(sideways=True)
         self._area.setFixedHeight(PICKER_CARD_SIZE.height() + 22)
-        head = row(heading("Questioned word"), hint := Elided(muted=True), margins=(12, 9, 12, 2))
+        head = row(heading("Questioned word"), hint := ElidedLabel(muted=True), margins=(12, 9, 12, 2))
         head.setStretch(1, 1)
         hint.show_text("Select a word here or on the page. You can also use the arrow keys and the space bar.")
         self.setLayout(column(head, self._area))
@@ -68,13 +68,13 @@ class WordPicker(Panel):
         """Load the words if the page has changed, and highlight the selected one."""
         session, spot = self.session, self.session.focus.questioned
         contents, viewer = session.contents, session.viewer
-        if self.is_new(spot and (spot.page, contents.reading(spot.document))):
+        if self.inputs_changed(spot and (spot.page, contents.model_output(spot.document))):
             self.cards = []
             self._area.say("")
             session.jobs.forget("word picker")
             if spot:
 
-                def find(task: Task) -> tuple[list[Place], Crops]:
+                def find(task: Task) -> tuple[list[WordPlace], Crops]:
                     places = [each for each in words_of(viewer, contents, spot.document) if each.page == spot.page][
                         :MAX_PICKER_WORDS
                     ]
@@ -90,7 +90,7 @@ class WordPicker(Panel):
             self._followed = lit.place
             QTimer.singleShot(0, lit, lambda: self._area.ensureWidgetVisible(lit, 120, 0))
 
-    def _fill(self, found: tuple[list[Place], Crops]) -> None:
+    def _fill(self, found: tuple[list[WordPlace], Crops]) -> None:
         self.cards = [_PickerCard(self.session, each, found[1].get(each), PICKER_CARD_SIZE) for each in found[0]]
         for card in self.cards:
             card.setToolTip("Compare this word")
@@ -106,13 +106,13 @@ class WordPicker(Panel):
             next((each for each in self.cards if each.lit), self.cards[0]).setFocus()
 
 
-class MatchesGrid(Panel):
+class MatchesGrid(SessionPanel):
     """A grid with one row for each candidate, which shows that writer's words that are most like the selected one."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.cards: list[WordCard] = []
-        self._area = Scroller()
+        self._area = ScrollArea()
         self.setLayout(column(self._area))
 
     def _writers(self) -> list[str]:
@@ -125,7 +125,7 @@ class MatchesGrid(Panel):
         """Search again if the selected word or the candidates have changed."""
         session, spot, writers = self.session, self.session.focus.questioned, self._writers()
         contents, viewer = session.contents, session.viewer
-        if self.is_new((spot, comparison_sources(session, writers))):
+        if self.inputs_changed((spot, comparison_sources(session, writers))):
             self.cards = []
             session.jobs.forget("matches")
             if not (spot and writers):
@@ -136,8 +136,8 @@ class MatchesGrid(Panel):
                 self._area.say("Searching…")
                 chosen = spot.page, spot.word
 
-                def find(task: Task) -> Found:
-                    found = likenesses(
+                def find(task: Task) -> SimilarWordImages:
+                    found = match_similar_words(
                         viewer,
                         contents,
                         spot.document,
@@ -153,7 +153,7 @@ class MatchesGrid(Panel):
                 session.jobs.look("matches", find, self._fill)
         mark_cards(session, self.cards)
 
-    def _fill(self, result: Found) -> None:
+    def _fill(self, result: SimilarWordImages) -> None:
         (found, crops), session = result, self.session
         if not found:
             self._area.say("There are no words to compare.")
@@ -166,7 +166,7 @@ class MatchesGrid(Panel):
             heading("Most similar first. To pin a word, click its pin or press P"), 0, 3, 1, MATCHES_PER_WRITER
         )
         for line, each in enumerate(found, 1):
-            name = Elided(bold=True)
+            name = ElidedLabel(bold=True)
             name.show_text(session.name(each.writer))
             grid.addWidget(name, line, 0)
             grid.addWidget(WordCard(session, each.questioned, crops.get(each.questioned), CARD_SIZE), line, 1)
@@ -187,7 +187,7 @@ class MatchesGrid(Panel):
         mark_cards(session, self.cards)
 
 
-class PinnedPairs(Panel):
+class PinnedPairs(SessionPanel):
     """The pairs of words that are pinned for the selected questioned document, each with the examiner's note."""
 
     charted = Signal(str)
@@ -198,7 +198,7 @@ class PinnedPairs(Panel):
         self.cards: list[WordCard] = []
         self.notes: dict[str, QLineEdit] = {}
         self._known: set[str] = set()
-        self._area = Scroller()
+        self._area = ScrollArea()
         self.setLayout(column(row(heading("Pinned for the report"), margins=(12, 9, 12, 2)), self._area))
         session.leaving.connect(self._save_notes)
 
@@ -208,7 +208,7 @@ class PinnedPairs(Panel):
         pins = [
             each for each in session.visible.contents.pins.values() if each.questioned.document == session.questioned
         ]
-        if self.is_new([(each.id, self._source(each), each.id in session.visible.hidden) for each in pins]):
+        if self.inputs_changed([(each.id, self._source(each), each.id in session.visible.hidden) for each in pins]):
             places = [place for each in pins for place in (each.questioned, each.known)]
             self._save_notes()
             session.jobs.look(
@@ -237,7 +237,10 @@ class PinnedPairs(Panel):
             self.cards += pair
             hidden = pin.id in session.visible.hidden
             hint = "This note names a writer, so it is hidden in blind mode." if hidden else "Describe what you see."
-            source, note = Elided(muted=True), named(QLineEdit(pin.note, placeholderText=hint), "Note")
+            source, note = (
+                ElidedLabel(muted=True),
+                with_accessible_name(QLineEdit(pin.note, placeholderText=hint), "Note"),
+            )
             source.show_text(self._source(pin))
             note.setReadOnly(hidden or not session.can_edit())
             note.editingFinished.connect(self._save_notes)
@@ -289,23 +292,23 @@ class PinnedPairs(Panel):
                     field.setModified(True)
 
 
-class Chart(QSplitter):
+class WordChartWorkspace(QSplitter):
     """The workspace that combines the word picker, the grid of matches and the pinned pairs."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self.picker, self.matches, self.pinned = WordPicker(session), MatchesGrid(session), PinnedPairs(session)
-        upper = column(self.picker, rule(), self.matches)
+        upper = column(self.picker, horizontal_rule(), self.matches)
         upper.setStretch(2, 1)
-        for part in (holding(upper), self.pinned):
-            on_panel(part)
+        for part in (widget_with_layout(upper), self.pinned):
+            use_panel_background(part)
             self.addWidget(part)
         self.setSizes([560, 240])
         self.setFocusProxy(self.picker)
 
     def excerpts(self) -> list[list[Excerpt]]:
         """Return a row for each of the first few writers: the questioned word, and then that writer's matches."""
-        rows: dict[str | None, list[Place]] = {}
+        rows: dict[str | None, list[WordPlace]] = {}
         contents = self.matches.session.contents
         for card in self.matches.cards:
             if card.beside and card.place.document in contents.documents:

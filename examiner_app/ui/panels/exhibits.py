@@ -3,26 +3,35 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
-from examiner_app.case.contents import SEPARATOR, is_borrowed
+from examiner_app.case.findings.scale import verbal_scale
 from examiner_app.case.records import Document
-from examiner_app.case.results import RankingResult
-from examiner_app.case.scale import verbal_scale
-from examiner_app.case.signature_results import SignatureResult
+from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, is_collection_id
+from examiner_app.case.records.results import RankingResult
+from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import Outcome
-from examiner_app.signatures.wording import headline
+from examiner_app.signatures.wording import signature_headline
 from examiner_app.text import counted
 from examiner_app.ui.drops import DropZone
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.outcome import OUTCOME_TITLES
 from examiner_app.ui.panels.rows import ListRow, RowList
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
-from examiner_app.ui.widgets import STRETCH, IconButton, column, heading, holding, label, on_panel, row
+from examiner_app.ui.widgets import (
+    STRETCH,
+    IconButton,
+    column,
+    heading,
+    label,
+    row,
+    use_panel_background,
+    widget_with_layout,
+)
 
 WAITING, UNEXAMINED = "Waiting…", "Not examined"
 
 
-class ExhibitsPanel(Panel):
+class ExhibitsPanel(SessionPanel):
     """The two lists of the case's documents. Selecting a row opens its document or selects its writer."""
 
     picked = Signal()
@@ -52,13 +61,13 @@ class ExhibitsPanel(Panel):
         margins = (14, 5, 6, 3)
         questioned_head = row(self._headings[0], STRETCH, self.add_questioned, margins=margins)
         known_head = row(self._headings[1], STRETCH, self.add_known, margins=margins)
-        split.addWidget(holding(column(questioned_head, self.questioned)))
-        split.addWidget(holding(column(known_head, self.known, row(self.enrol_zone, margins=(8, 4, 8, 8)))))
+        split.addWidget(widget_with_layout(column(questioned_head, self.questioned)))
+        split.addWidget(widget_with_layout(column(known_head, self.known, row(self.enrol_zone, margins=(8, 4, 8, 8)))))
         split.setSizes([300, 560])
         self._split, self._for_series = split, False
         self.setLayout(column(split))
         self.setMinimumWidth(200)
-        on_panel(self)
+        use_panel_background(self)
         for here, other in ((self.questioned, self.known), (self.known, self.questioned)):
             here.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             for signal in (here.itemSelectionChanged, here.itemClicked):
@@ -88,7 +97,7 @@ class ExhibitsPanel(Panel):
             self._aliases = session.visible.aliases
             self.known.collapseAll()
             self.known.select(None)
-        if self.is_new((session.snapshot, session.questioned, session.jobs.busy, session.model)):
+        if self.inputs_changed((session.snapshot, session.questioned, session.jobs.busy, session.model)):
             self._list()
         front = session.front.document if session.front else None
         if not self._picking and (front != self._followed or not self.selected):
@@ -120,7 +129,7 @@ class ExhibitsPanel(Panel):
     def _words(self, document: Document) -> str:
         if document.is_signature:
             return "Signature"
-        reading = self.session.contents.reading(document.id)
+        reading = self.session.contents.model_output(document.id)
         if reading is None:
             return WAITING if self.session.jobs.busy else UNEXAMINED
         words = "Unreadable" if reading.error else counted(reading.words, "word") if reading.words else "No handwriting"
@@ -138,7 +147,7 @@ class ExhibitsPanel(Panel):
             detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
         elif signed and signed.candidates:
             detail, tone = (
-                headline(signed.candidates[0], bool(signed.copies), verbal_scale(contents.details))[0],
+                signature_headline(signed.candidates[0], bool(signed.copies), verbal_scale(contents.details))[0],
                 "text",
             )
         elif signed and signed.questioned is None:
@@ -157,9 +166,9 @@ class ExhibitsPanel(Panel):
             ListRow(
                 each.id, session.name(each.id), self._words(each), pictures=(each.id,), warning=self._warning(each.id)
             )
-            for each in contents.known_of(key)
+            for each in contents.known_writing_of(key)
         )
-        words = sum(reading.words for each in theirs if (reading := contents.reading(each.id)))
+        words = sum(reading.words for each in theirs if (reading := contents.model_output(each.id)))
         detail = f"{counted(len(theirs), 'exemplar')} · {counted(words, 'word')}" if theirs else "No exemplars yet"
         if signatures := len(contents.signatures[key]):
             detail = f"{counted(len(theirs), 'exemplar')} · " * bool(theirs) + counted(signatures, "signature")
@@ -171,23 +180,25 @@ class ExhibitsPanel(Panel):
     def _collection_rows(self) -> list[ListRow]:
         """Return the rows of the collections' writers. There may be thousands, so the rows are cached."""
         session, (drawn_from, rows) = self.session, self._kept
-        warnings = {key: texts for key, texts in self._warnings.items() if is_borrowed(key)}
-        readings = [key for key in session.case.contents.readings if is_borrowed(key)]
+        warnings = {key: texts for key, texts in self._warnings.items() if is_collection_id(key)}
+        readings = [key for key in session.case.contents.model_outputs if is_collection_id(key)]
         unread = any(child.detail in (WAITING, UNEXAMINED) for each in rows for child in each.children)
         if (
             sources := (session.snapshot.known, session.contents.writers.keys(), warnings, readings)
         ) != drawn_from or unread:
-            self._kept = sources, [self._writer(key) for key in session.contents.writers if is_borrowed(key)]
+            self._kept = sources, [self._writer(key) for key in session.contents.writers if is_collection_id(key)]
         return self._kept[1]
 
     def _writers(self) -> list[ListRow]:
         session, contents = self.session, self.session.visible.contents
         if session.visible.concealed:  # One flat list, because a collection's name says something of its writers.
             return [self._writer(key) for key in contents.writers]
-        own = (key for key in (*contents.candidate_writers, *contents.background_writers) if not is_borrowed(key))
+        own = (key for key in (*contents.candidate_writers, *contents.background_writers) if not is_collection_id(key))
         rows = [self._writer(key) for key in own]
         for key, collection in contents.collections.items():
-            theirs = tuple(each for each in self._collection_rows() if each.key.startswith(key + SEPARATOR))
+            theirs = tuple(
+                each for each in self._collection_rows() if each.key.startswith(key + COLLECTION_ID_SEPARATOR)
+            )
             cause = session.snapshot.unavailable.get(key, "") if session.holdings.is_current else ""
             detail = "This collection cannot be opened" if cause else f"Collection · {counted(len(theirs), 'writer')}"
             if large := session.snapshot.known.large.get(key):

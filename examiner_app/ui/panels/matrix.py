@@ -8,17 +8,17 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
+from examiner_app.case.findings.series import SeriesGroup
 from examiner_app.case.records import PageSize
-from examiner_app.case.results import SeriesResult
-from examiner_app.case.series import Group
+from examiner_app.case.records.results import SeriesResult
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
-from examiner_app.ui.page.canvas import Canvas
-from examiner_app.ui.page.raster import to_image
-from examiner_app.ui.widgets import plain_tip
+from examiner_app.ui.page.canvas import ZoomCanvas
+from examiner_app.ui.page.image_pyramid import to_qimage
+from examiner_app.ui.widgets import plain_tooltip
 
 CELL_SIZE = 40
-SIMILARITY_GRADIENT: colours.Stops = (
+SIMILARITY_GRADIENT: colours.GradientStops = (
     (250, 251, 253, 255),
     (214, 227, 243, 255),
     (110, 160, 215, 255),
@@ -28,7 +28,7 @@ UNSCORED_COLOUR = (205, 200, 192, 255)
 PROPOSED_COLOUR = "#e08a00"
 
 
-class SimilarityMatrix(Canvas):
+class SimilarityMatrix(ZoomCanvas):
     """A zoomable heat map of the scores, ordered by group. `name` returns the name of a document from its id."""
 
     pair_clicked = Signal(str, str)
@@ -41,17 +41,17 @@ class SimilarityMatrix(Canvas):
         self.scores = np.zeros((0, 0))
         self.range = 0.0, 1.0
         self.lit: set[int] = set()
-        self._groups: Sequence[Group] = ()
+        self._groups: Sequence[SeriesGroup] = ()
         self._image = QImage()
         self._pressed = QPointF()
         self._hovered: tuple[int, int] | None = None
         self.setAccessibleName("Similarity matrix")
 
-    def show_series(self, result: SeriesResult | None, groups: Sequence[Group]) -> None:
+    def show_series(self, result: SeriesResult | None, groups: Sequence[SeriesGroup]) -> None:
         """Show the scores of a result in the order of these groups, or show nothing if there is no result."""
         self._groups, self.order = groups, [each for group in groups for each in group.documents]
         if result is None or not self.order:
-            self.lay(None)
+            self.set_page(None)
             return
         known = {key: number for number, key in enumerate(result.documents)}
         padded = np.pad(np.array(result.scores, float), (0, 1), constant_values=np.nan)
@@ -59,12 +59,12 @@ class SimilarityMatrix(Canvas):
         self.scores = padded[np.ix_(at, at)]
         apart = self.scores[~np.eye(len(at), dtype=bool) & np.isfinite(self.scores)]
         low, high = self.range = (float(np.percentile(apart, 5)), float(apart.max())) if apart.size > 2 else (0.0, 1.0)
-        pixels = colours.coloured(
+        pixels = colours.apply_gradient(
             np.nan_to_num(np.clip((self.scores - low) / max(high - low, 1e-6), 0, 1)), SIMILARITY_GRADIENT
         )
         pixels[np.isnan(self.scores)] = UNSCORED_COLOUR
-        self._image = to_image(pixels)
-        self.lay(PageSize(width=len(at) * CELL_SIZE, height=len(at) * CELL_SIZE))
+        self._image = to_qimage(pixels)
+        self.set_page(PageSize(width=len(at) * CELL_SIZE, height=len(at) * CELL_SIZE))
         self.update()
 
     def cell_at(self, position: QPointF) -> tuple[int, int] | None:
@@ -119,7 +119,7 @@ class SimilarityMatrix(Canvas):
             if cell := self.cell_at(QPointF(event.pos())):
                 score = "No score" if np.isnan(self.scores[cell]) else f"Score {self.scores[cell]:z.2f}"
                 text = "\n".join([*(self._name(self.order[each]) for each in cell), score])
-            QToolTip.showText(event.globalPos(), plain_tip(text), self)
+            QToolTip.showText(event.globalPos(), plain_tooltip(text), self)
             return True
         return super().event(event)
 

@@ -7,12 +7,13 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication
 
-from examiner_app.case import blind, edits, issuing, review
-from examiner_app.case.alterations import in_words
-from examiner_app.case.handover import hand_over_notice
-from examiner_app.case.schema import SUFFIX
+from examiner_app.case import blind, edits, review
+from examiner_app.case.review import issuing
+from examiner_app.case.review.handover import hand_over_notice
+from examiner_app.case.store.alterations import describe_alteration
+from examiner_app.case.store.schema import SUFFIX
 from examiner_app.text import counted, printable
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.warnings import ParagraphList
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, IconButton, button, column
@@ -22,7 +23,7 @@ HIDDEN_FILES = "The names of these files are hidden in blind mode."
 HIDDEN_ALTERATION = "The details are hidden in blind mode."
 
 
-class MessagesPanel(Panel):
+class MessagesPanel(SessionPanel):
     """All the banners, each shown only while it applies. `run` runs an action by its name."""
 
     def __init__(self, session: Session, run: Callable[[str], object]) -> None:
@@ -63,7 +64,7 @@ class MessagesPanel(Panel):
         self.setLayout(column(*banners, spacing=1))
         for each in banners:
             each.hide()
-        session.complained.connect(self.problem.say)
+        session.error_reported.connect(self.problem.say)
         session.opened.connect(self._reset_banners)
 
     def _reminder(self, role: str, verb: str, action: str) -> Banner:
@@ -86,7 +87,7 @@ class MessagesPanel(Panel):
         self._show_review_state()
         found = session.case.alterations
         more = f" The Audit Trail tab lists {counted(len(found) - 1, 'more alteration')}." if len(found) > 1 else ""
-        first = in_words(found[0], visible.contents, visible.name) if found else ""
+        first = describe_alteration(found[0], visible.contents, visible.name) if found else ""
         first = visible.unless_concealed(first, HIDDEN_ALTERATION)
         self.altered.say(f"This case has been altered outside Examiner. {first}{more}" if found else "")
         waiting = 0 if session.jobs.busy else len(session.case.contents.waiting)
@@ -97,7 +98,7 @@ class MessagesPanel(Panel):
 
     def _show_review_state(self) -> None:
         contents = self.session.case.contents
-        current, last = blind.open_review(contents), issuing.last_issued(contents)
+        current, last = blind.review_in_progress(contents), issuing.last_issued(contents)
         text = (
             f"{current.reviewer} is reviewing this case blind. Record your own conclusions in the Opinion tab."
             if current
@@ -105,9 +106,9 @@ class MessagesPanel(Panel):
         )
         self.under_review.say(text)
         reviewed = None if current else review.latest_review(contents)
-        changed = last and not current and issuing.is_overtaken(contents, last)
+        changed = last and not current and issuing.changed_since_issue(contents, last)
         reminders = {
-            self.unsigned: review.awaited(contents, reviewed) if reviewed else "",
+            self.unsigned: review.missing_signatures_text(contents, reviewed) if reviewed else "",
             self.overtaken: f"The case has changed since report {last.number} was issued." if last and changed else "",
         }
         self._dismissed &= set(reminders.values())
@@ -143,7 +144,7 @@ class MessagesPanel(Panel):
     def _list_failures(self) -> None:
         """Show the files that were not added, except in blind mode, where a path might name a writer."""
         failures = self.session.visible.unless_concealed(self.failures, [])
-        if self.is_new(len(failures)):
+        if self.inputs_changed(len(failures)):
             lines = [printable(f"{each.path.parent.name}/{each.path.name}: {each.cause}") for each in failures]
             self.files.show_texts(lines or [HIDDEN_FILES])
         self._copy_list.setEnabled(bool(failures))

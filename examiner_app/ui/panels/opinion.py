@@ -6,32 +6,32 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy, QStackedWidget
 
-from examiner_app.actions.forms import CheckListField, Form, Values
-from examiner_app.case import opinions
-from examiner_app.case.contents import is_borrowed
+from examiner_app.actions.forms import CheckListField, Form, FormValues
 from examiner_app.case.errors import CaseError
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.series import groups
+from examiner_app.case.findings.worksheet import NO_OPINION, grades
 from examiner_app.case.records import SERIES, Opinion
-from examiner_app.case.series import groups
-from examiner_app.case.worksheet import NO_OPINION, grades
-from examiner_app.report.named import FIRST_FEW, listed_candidates
+from examiner_app.case.records.contents import is_collection_id
+from examiner_app.report.named_writers import MAX_NAMED_RANK, listed_candidates
 from examiner_app.text import counted
 from examiner_app.ui.action_dialogs import ActionDialogs
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.worksheet import NoWheelComboBox, WorksheetForm
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     Banner,
-    Elided,
+    ElidedLabel,
     button,
     column,
     heading,
-    holding,
     label,
-    named,
-    on_panel,
     row,
     scrolling,
     tab_bar,
+    use_panel_background,
+    widget_with_layout,
+    with_accessible_name,
 )
 
 MIN_FORM_HEIGHT = 230
@@ -41,13 +41,13 @@ MAX_UNSAVED_MS = 20_000
 
 
 def _paragraph(name: str, hint: str) -> QPlainTextEdit:
-    field = named(QPlainTextEdit(placeholderText=hint, tabChangesFocus=True), name)
+    field = with_accessible_name(QPlainTextEdit(placeholderText=hint, tabChangesFocus=True), name)
     field.setMinimumHeight(3 * field.fontMetrics().lineSpacing())
     field.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
     return field
 
 
-class OpinionPanel(Panel):
+class OpinionPanel(SessionPanel):
     """The form for an opinion on the selected questioned document or, with `on_series`, on a group of documents."""
 
     def __init__(self, session: Session, *, on_series: bool = False) -> None:
@@ -71,7 +71,7 @@ class OpinionPanel(Panel):
         session.opened.connect(self._forget)
 
     def _build(self) -> None:
-        self._about, self.state = Elided(bold=True), label(role="muted", wrap=True, size=0.85)
+        self._about, self.state = ElidedLabel(bold=True), label(role="muted", wrap=True, size=0.85)
         self._view, self.moved_on = Banner("note", rounded=True), Banner("caution", rounded=True)
         self.reaffirm = button("Confirm This Opinion", self._reaffirm)
         self.moved_on.body.addLayout(row(self.reaffirm, margins=(8, 0, 8, 6)))
@@ -97,7 +97,7 @@ class OpinionPanel(Panel):
         for part, stretch in ((heading("Limitations"), 0), (self.limitations, 1), (self.same_for_rest, 0)):
             said.addWidget(part, stretch)
         sheets.addWidget(self.worksheet)
-        sheets.addWidget(holding(said))
+        sheets.addWidget(widget_with_layout(said))
         self.steps.currentChanged.connect(sheets.setCurrentIndex)
         self.steps.setCurrentIndex(1)
         self.others = button("Others…", self._choose_documents)
@@ -110,7 +110,7 @@ class OpinionPanel(Panel):
         parts.setStretchFactor(sheets, 1)
         self.setLayout(scrolling(parts, margins=(12, 10, 12, 8)))
         self.others.setVisible(self._on_series)
-        on_panel(self)
+        use_panel_background(self)
 
     def take_focus(self) -> None:
         """Give the keyboard focus to the first control."""
@@ -184,14 +184,14 @@ class OpinionPanel(Panel):
         keys = [each.id for each in self.session.contents.questioned]
         field = CheckListField("Documents", list(map(self.session.name, keys)), [])
 
-        def take(values: Values) -> None:
+        def take(values: FormValues) -> None:
             if len(values["documents"]) < 2:
                 raise CaseError("Choose two or more documents to compare with one another.")
             self._party = tuple(keys[row] for row in values["documents"])
 
         self.save()
         if not self._unsaved:
-            ActionDialogs(self).fill_in(
+            ActionDialogs(self).show_form(
                 Form("Choose the documents for an opinion", {"documents": field}, "Choose"), take
             )
             self.refresh()
@@ -213,8 +213,8 @@ class OpinionPanel(Panel):
         ranked = listed_candidates(visible.ranking) if visible.ranking else []
         signed = visible.contents.signature_results.get(self._subject or "")
         in_play = {self._party, *own, *(each.writer for _, each in ranked)}
-        in_play.update(each.writer for each in (signed.candidates[:FIRST_FEW] if signed else ()))
-        keys = [key for key in visible.contents.candidate_writers if key in in_play or not is_borrowed(key)]
+        in_play.update(each.writer for each in (signed.candidates[:MAX_NAMED_RANK] if signed else ()))
+        keys = [key for key in visible.contents.candidate_writers if key in in_play or not is_collection_id(key)]
         keys += [key for key in own if isinstance(key, str)]
         return {None: "The known writing as a whole", **{key: session.name(key) for key in keys}}
 
@@ -256,8 +256,14 @@ class OpinionPanel(Panel):
             f"{session.name(view.writer)} (shown as {view.alias})" if view and view.writer else "none of the writers"
         )
         self._view.say(f"In blind mode you chose {chose}. {view.text}" if view else "")
-        moved = opinion and opinions.has_moved_on(session.case.contents, opinion)
-        self.moved_on.say(opinions.MOVED_ON if moved else opinions.UNTIED if opinion and not opinion.evidence else "")
+        moved = opinion and opinions.evidence_changed(session.case.contents, opinion)
+        self.moved_on.say(
+            opinions.EVIDENCE_CHANGED
+            if moved
+            else opinions.EVIDENCE_NOT_RECORDED
+            if opinion and not opinion.evidence
+            else ""
+        )
         editable = bool(about) and session.can_edit()
         self.reaffirm.setEnabled(editable)
         self._list_parties(own)
@@ -290,7 +296,7 @@ class OpinionPanel(Panel):
         entries = []
         for party, name in (self._groups() if self._on_series else self._writers()).items():
             if opinion := own.get(party):
-                changed = opinions.has_moved_on(self.session.case.contents, opinion)
+                changed = opinions.evidence_changed(self.session.case.contents, opinion)
                 name += " – evidence changed" if changed else " ✓" if opinion.conclusion else " – no conclusion yet"
             entries.append((name, party))
         if entries != self._listed:
@@ -315,7 +321,7 @@ class OpinionPanel(Panel):
             self.conclusion.clear()
             self.conclusion.addItems(scale)
             self.conclusion.view().setMinimumWidth(self.conclusion.view().sizeHintForColumn(0) + 24)
-        another = self.is_new((self._subject, self._party))
+        another = self.inputs_changed((self._subject, self._party))
         if another or self.conclusion.currentText() != opinion.conclusion:
             self.conclusion.setCurrentIndex(max(self.conclusion.findText(opinion.conclusion), 0))
             self.conclusion.setCurrentText(opinion.conclusion)

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from examiner_app.case.results import Plot
+from examiner_app.case.records.results import ScorePlotData
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
 from examiner_app.ui import theme
 
@@ -15,12 +15,12 @@ class ScorePlot(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plot: Plot | None = None
+        self.plot: ScorePlotData | None = None
         self._font = theme.font(0.85)
         self._line = QFontMetrics(self._font).height() + 1
         self.setAccessibleName("Plot of the score among measured scores for the same writer and for different writers")
 
-    def show_plot(self, plot: Plot | None) -> None:
+    def show_plot(self, plot: ScorePlotData | None) -> None:
         """Show a plot, or hide the widget if there is none."""
         self.plot = plot
         self.setVisible(plot is not None)

@@ -20,10 +20,10 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from examiner_app.ui import icons, theme
 from examiner_app.ui.drops import accept_as_copy, dropped_paths
 from examiner_app.ui.thumbnails import Thumbnails
-from examiner_app.ui.widgets import plain_tip
+from examiner_app.ui.widgets import plain_tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-KEY = Qt.ItemDataRole.UserRole
+ModelIndex = QModelIndex | QPersistentModelIndex
+KEY_ROLE = Qt.ItemDataRole.UserRole
 DOCUMENTS_MIME_TYPE = "application/x-examiner-documents"
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
 
@@ -52,7 +52,9 @@ def _walk(rows: Sequence[ListRow], parent: str = "") -> Iterator[tuple[str, List
         yield from _walk(each.children, each.key)
 
 
-def elided(painter: QPainter, area: QRect, text: str, colour: str, size: float = 1.0, *, bold: bool = False) -> None:
+def draw_elided_text(
+    painter: QPainter, area: QRect, text: str, colour: str, size: float = 1.0, *, bold: bool = False
+) -> None:
     """Draw one line of text in an area, shortened in the middle if it does not fit."""
     painter.setFont(theme.font(size, bold=bold))
     painter.setPen(QColor(colour))
@@ -74,12 +76,12 @@ class _RowDelegate(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return QSize(100, option.fontMetrics.height() * 2 + 14)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         view, colours = self._view, theme.current()
-        row = view.rows[index.data(KEY)]
+        row = view.rows[index.data(KEY_ROLE)]
         painter.save()
         draw_row_background(painter, option, lit=row.key == view.target)
         if row.in_hand:
@@ -99,8 +101,8 @@ class _RowDelegate(QStyledItemDelegate):
             if name:
                 icons.draw(painter, name, colour, QRectF(area.right() - 14, area.center().y() - 7, 16, 16))
                 area.setRight(area.right() - 20)
-        elided(painter, area.adjusted(0, 0, 0, -side // 2), row.title, colours.text, bold=row.in_hand)
-        elided(painter, area.adjusted(0, side // 2, 0, 0), row.detail, getattr(colours, row.tone), 0.88)
+        draw_elided_text(painter, area.adjusted(0, 0, 0, -side // 2), row.title, colours.text, bold=row.in_hand)
+        draw_elided_text(painter, area.adjusted(0, side // 2, 0, 0), row.detail, getattr(colours, row.tone), 0.88)
         painter.restore()
 
 
@@ -142,7 +144,7 @@ class RowList(QTreeWidget):
     @property
     def selected(self) -> list[str]:
         """The keys of the selected rows."""
-        return [each.data(0, KEY) for each in self.selectedItems()]
+        return [each.data(0, KEY_ROLE) for each in self.selectedItems()]
 
     def select(self, key: str | None) -> None:
         """Select one row, or none, without sending signals."""
@@ -173,7 +175,7 @@ class RowList(QTreeWidget):
                 item = self.items[each.key] = QTreeWidgetItem(
                     self.items[parent] if parent else self.invisibleRootItem()
                 )
-                item.setData(0, KEY, each.key)
+                item.setData(0, KEY_ROLE, each.key)
                 item.setSelected(each.key in selected)
                 item.setExpanded(each.key in expanded)
                 self.depths[each.key] = self.depths[parent] + 1 if parent else 0
@@ -181,7 +183,7 @@ class RowList(QTreeWidget):
                 continue
             item.setText(0, each.title)
             item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, f"{each.detail} {each.warning}")
-            item.setToolTip(0, plain_tip("\n".join(filter(None, (each.title, each.detail, each.warning)))))
+            item.setToolTip(0, plain_tooltip("\n".join(filter(None, (each.title, each.detail, each.warning)))))
         self._parents = parents
         self.blockSignals(False)
         if rebuilt:
@@ -201,7 +203,7 @@ class RowList(QTreeWidget):
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
         """Return the keys of the dragged rows."""
         data = QMimeData()
-        data.setData(DOCUMENTS_MIME_TYPE, " ".join(each.data(0, KEY) for each in items).encode())
+        data.setData(DOCUMENTS_MIME_TYPE, " ".join(each.data(0, KEY_ROLE) for each in items).encode())
         return data
 
     def _aim(self, target: str | None) -> None:
@@ -209,7 +211,7 @@ class RowList(QTreeWidget):
         self.viewport().update()
 
     def _key_at(self, event: QDropEvent) -> str:
-        return (self.indexAt(event.position().toPoint()).data(KEY) or "") if self.drops_on_rows else ""
+        return (self.indexAt(event.position().toPoint()).data(KEY_ROLE) or "") if self.drops_on_rows else ""
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Accept files and dragged documents."""

@@ -4,16 +4,16 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from examiner_app.case import series
-from examiner_app.case.series import Group
+from examiner_app.case.findings import series
+from examiner_app.case.findings.series import SeriesGroup
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.legend import Swatch, colour_key
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.matrix import PROPOSED_COLOUR, SIMILARITY_GRADIENT, SimilarityMatrix
-from examiner_app.ui.panels.rows import KEY, Index, ListRow, RowList, draw_row_background, elided
-from examiner_app.ui.panels.warnings import Warnings
+from examiner_app.ui.panels.rows import KEY_ROLE, ListRow, ModelIndex, RowList, draw_elided_text, draw_row_background
+from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
 from examiner_app.ui.widgets import (
@@ -22,13 +22,13 @@ from examiner_app.ui.widgets import (
     button,
     column,
     heading,
-    holding,
+    horizontal_rule,
     label,
-    named,
-    on_panel,
-    plain_tip,
+    plain_tooltip,
     row,
-    rule,
+    use_panel_background,
+    widget_with_layout,
+    with_accessible_name,
 )
 
 TILE_SIZE = QSize(190, 142)
@@ -40,19 +40,19 @@ class _TileDelegate(QStyledItemDelegate):
         super().__init__(view)
         self._thumbnails = thumbnails
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return TILE_SIZE
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         painter.save()
         draw_row_background(painter, option)
         area = option.rect.adjusted(11, 7, -11, -26)
-        self._thumbnails.draw(painter, index.data(KEY), QRectF(area))
-        elided(painter, area.adjusted(0, area.height() + 2, 0, 22), index.data(), theme.current().text, 0.9)
+        self._thumbnails.draw(painter, index.data(KEY_ROLE), QRectF(area))
+        draw_elided_text(painter, area.adjusted(0, area.height() + 2, 0, 22), index.data(), theme.current().text, 0.9)
         painter.restore()
 
 
-class SeriesPanel(Panel):
+class SeriesPanel(SessionPanel):
     """Shows which questioned documents appear to share a writer, and lets the examiner confirm or change that."""
 
     compare = Signal(str, str)
@@ -60,13 +60,13 @@ class SeriesPanel(Panel):
 
     def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
         super().__init__(session)
-        self.groups: list[Group] = []
+        self.groups: list[SeriesGroup] = []
         self.matrix, self.list, self.warnings = (
             SimilarityMatrix(session.name),
             RowList(thumbnails, "Groups"),
-            Warnings(),
+            WarningsBox(),
         )
-        self.members = named(QListWidget(), "Documents of the chosen groups")
+        self.members = with_accessible_name(QListWidget(), "Documents of the chosen groups")
         self.members.setFlow(QListWidget.Flow.LeftToRight)
         self.members.setFrameShape(QListWidget.Shape.NoFrame)
         self.members.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
@@ -90,7 +90,7 @@ class SeriesPanel(Panel):
         self._lay_out()
         self.list.itemSelectionChanged.connect(self._show_members)
         self.members.itemSelectionChanged.connect(self._enable)
-        self.members.itemActivated.connect(lambda item: self.compare.emit(item.data(KEY), item.data(KEY)))
+        self.members.itemActivated.connect(lambda item: self.compare.emit(item.data(KEY_ROLE), item.data(KEY_ROLE)))
         self.matrix.pair_clicked.connect(self._show_pair)
         thumbnails.arrived.connect(self.members.viewport().update)
 
@@ -98,7 +98,7 @@ class SeriesPanel(Panel):
         keys = colour_key(PROPOSED_COLOUR, "Proposed"), colour_key(colours.KEEP, "Decided by you")
         legend = row(self._low, Swatch(SIMILARITY_GRADIENT, 84), self._high, STRETCH, *keys, margins=(12, 7, 12, 7))
         decisions = row(self.confirm, self.merge, self.withdraw, margins=(8, 6, 8, 6), spacing=4)
-        self.groups_panel = holding(
+        self.groups_panel = widget_with_layout(
             column(
                 row(self._count, margins=(12, 11, 12, 5)),
                 self.list,
@@ -108,20 +108,20 @@ class SeriesPanel(Panel):
         )
         """The list of groups, which the window shows in place of the candidates."""
         head = row(heading("Documents"), STRETCH, self.both, self.split, margins=(12, 5, 8, 2), spacing=4)
-        layout = column(self.banner, self.matrix, legend, rule(), head, self.members)
+        layout = column(self.banner, self.matrix, legend, horizontal_rule(), head, self.members)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        on_panel(self)
+        use_panel_background(self)
 
     @property
-    def chosen(self) -> list[Group]:
+    def chosen(self) -> list[SeriesGroup]:
         """The groups that are selected in the list."""
         keys = set(self.list.selected)
         return [each for each in self.groups if each.documents[0] in keys]
 
     @property
     def _picked(self) -> list[str]:
-        return [each.data(KEY) for each in self.members.selectedItems()]
+        return [each.data(KEY_ROLE) for each in self.members.selectedItems()]
 
     def refresh(self) -> None:
         """Show the series, or say why it cannot be shown."""
@@ -144,8 +144,8 @@ class SeriesPanel(Panel):
         self.banner.say(advice)
         self.link.setVisible(not hidden and len(contents.questioned) > 1)
         self.link.setEnabled(session.can_edit() and not session.jobs.busy)
-        self.warnings.show_for(contents, result)
-        if self.is_new(
+        self.warnings.show_warnings(contents, result)
+        if self.inputs_changed(
             (id(result), contents.decisions, [(each.id, session.name(each.id)) for each in contents.questioned])
         ):
             self.groups = series.groups(contents) if result else []
@@ -159,7 +159,7 @@ class SeriesPanel(Panel):
                 self.list.select(self.groups[0].documents[0])
             self._show_members()
 
-    def _row(self, group: Group) -> ListRow:
+    def _row(self, group: SeriesGroup) -> ListRow:
         first, alone = group.documents[0], len(group.documents) == 1
         title = (
             f"{group.number}. {self.session.name(first)}" if alone else f"Group {group.number} ({len(group.documents)})"
@@ -176,8 +176,8 @@ class SeriesPanel(Panel):
         self.members.clear()
         for key in (each for group in self.chosen for each in group.documents):
             item = QListWidgetItem(self.session.name(key), self.members)
-            item.setData(KEY, key)
-            item.setToolTip(plain_tip(f"{item.text()}\nDouble-click to open it."))
+            item.setData(KEY_ROLE, key)
+            item.setToolTip(plain_tooltip(f"{item.text()}\nDouble-click to open it."))
         self.matrix.lit = {each.number for each in self.chosen}
         self.matrix.update()
         self._enable()
@@ -190,7 +190,7 @@ class SeriesPanel(Panel):
                 self.list.items[group.documents[0]].setSelected(True)
                 self.list.scrollToItem(self.list.items[group.documents[0]])
         for item in self.members.findItems("", Qt.MatchFlag.MatchContains):
-            item.setSelected(item.data(KEY) in (first, second))
+            item.setSelected(item.data(KEY_ROLE) in (first, second))
 
     def _enable(self) -> None:
         chosen, picked, editable = self.chosen, len(self._picked), self.session.can_edit()

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from examiner_app.text import printable
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Elided, button, holding, label, plain_tip, row
+from examiner_app.ui.widgets import ElidedLabel, button, label, plain_tooltip, row, widget_with_layout
 
 MESSAGE_DURATION_MS = 8000
 DEVICE_NAMES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)"}
 
 
-class Status(QStatusBar):
+class StatusBar(QStatusBar):
     """The status bar of the main window."""
 
     def __init__(self, session: Session) -> None:
@@ -20,7 +20,7 @@ class Status(QStatusBar):
         self._session = session
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(150)
-        self.doing, self.saved, self.device = Elided(muted=True), label(role="muted"), label(role="muted")
+        self.doing, self.saved, self.device = ElidedLabel(muted=True), label(role="muted"), label(role="muted")
         self.device.setMinimumWidth(1)
         self.cancel = button("Cancel", session.jobs.cancel)
         self.cancel.setStyleSheet("padding: 1px 10px")
@@ -30,7 +30,7 @@ class Status(QStatusBar):
         )
         line.setStretch(2, 1)
         line.addStrut(self.cancel.sizeHint().height())
-        self.addPermanentWidget(holding(line), 1)
+        self.addPermanentWidget(widget_with_layout(line), 1)
         self.setSizeGripEnabled(False)
         session.jobs.progressed.connect(self._progress)
         session.jobs.busy_changed.connect(self._busy)
@@ -68,13 +68,13 @@ class Status(QStatusBar):
     def _describe(self) -> None:
         session, model = self._session, self._session.model
         self.saved.setText("Read-only" if session.case.read_only else "Changes are saved automatically")
-        self.saved.setToolTip(plain_tip(printable(str(session.case.path))))
+        self.saved.setToolTip(plain_tooltip(printable(str(session.case.path))))
         if model:
             self.device.setText(f"Running on {DEVICE_NAMES[model.device.name]}")
             tip = "The program does not need a GPU. One only makes it faster."
             self.device.setToolTip(
-                plain_tip(f"{tip}\n{model.device.reason}\nModel: {model.card.name}\nSHA-256: {model.sha256}")
+                plain_tooltip(f"{tip}\n{model.device.reason}\nModel: {model.card.name}\nSHA-256: {model.sha256}")
             )
         else:
             self.device.setText("No model is loaded" if session.models.error else "")
-            self.device.setToolTip(plain_tip(session.models.error))
+            self.device.setToolTip(plain_tooltip(session.models.error))

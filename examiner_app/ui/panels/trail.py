@@ -5,15 +5,24 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
-from examiner_app.case.alterations import in_words
-from examiner_app.case.audit import Entry
-from examiner_app.case.verify import Verdict, verify_and_record
+from examiner_app.case.store.alterations import describe_alteration
+from examiner_app.case.store.audit import AuditEntry
+from examiner_app.case.verify import VerificationResult, verify_and_record
 from examiner_app.text import counted
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.messages import HIDDEN_ALTERATION
-from examiner_app.ui.panels.rows import Index
+from examiner_app.ui.panels.rows import ModelIndex
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, button, column, label, named, on_panel, plain_tip, row
+from examiner_app.ui.widgets import (
+    Banner,
+    button,
+    column,
+    label,
+    plain_tooltip,
+    row,
+    use_panel_background,
+    with_accessible_name,
+)
 
 COLUMNS = {"No.": 50, "Time (UTC)": 160, "Who": 150, "Action": 200, "Detail": 200}
 MAX_LISTED_PROBLEMS = 8
@@ -21,39 +30,42 @@ _ROOT = QModelIndex()
 
 
 class _TrailModel(QAbstractTableModel):
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[AuditEntry, ...] = ()
 
-    def show(self, entries: list[Entry]) -> None:
+    def show(self, entries: list[AuditEntry]) -> None:
         if len(entries) != len(self.entries) or entries[-1:] != list(self.entries[:1]):
             self.beginResetModel()
             self.entries = tuple(reversed(entries))
             self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: ModelIndex = _ROOT) -> int:
         return len(self.entries)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: ModelIndex = _ROOT) -> int:
         return len(COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         return list(COLUMNS)[section] if role == 0 and orientation == Qt.Orientation.Horizontal else None
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: ModelIndex, role: int = 0) -> Any:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         entry = self.entries[index.row()]
         text = (str(entry.number), entry.time[:19].replace("T", " "), entry.actor, entry.action, entry.summary)[
             index.column()
         ]
-        return text if role == Qt.ItemDataRole.DisplayRole else plain_tip(text[:2000])
+        return text if role == Qt.ItemDataRole.DisplayRole else plain_tooltip(text[:2000])
 
 
-class AuditTrailPanel(Panel):
+class AuditTrailPanel(SessionPanel):
     """A table of the audit trail with the newest entry first, and the result of verifying the case."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.entries, table = _TrailModel(self), named(QTableView(showGrid=False, wordWrap=False), "Audit trail")
+        self.entries, table = (
+            _TrailModel(self),
+            with_accessible_name(QTableView(showGrid=False, wordWrap=False), "Audit trail"),
+        )
         table.setModel(self.entries)
         table.setFrameShape(QTableView.Shape.NoFrame)
         table.setAlternatingRowColors(True)
@@ -67,7 +79,7 @@ class AuditTrailPanel(Panel):
         head = row(self._about, button("Verify the Case", self.verify), margins=(12, 8, 12, 8))
         head.setStretch(0, 1)
         self.setLayout(column(head, self.intact, self.altered, table))
-        on_panel(self)
+        use_panel_background(self)
         session.opened.connect(self._clear_verdict)
         self._clear_verdict()
 
@@ -94,9 +106,11 @@ class AuditTrailPanel(Panel):
         self._clear_verdict()
         self.session.jobs.work("Verifying the case", lambda task: verify_and_record(case, task.checkpoint), self._say)
 
-    def _say(self, verdict: Verdict) -> None:
+    def _say(self, verdict: VerificationResult) -> None:
         visible, more = self.session.visible, len(verdict.problems) - MAX_LISTED_PROBLEMS
-        problems = [in_words(each, visible.contents, visible.name) for each in verdict.problems[:MAX_LISTED_PROBLEMS]]
+        problems = [
+            describe_alteration(each, visible.contents, visible.name) for each in verdict.problems[:MAX_LISTED_PROBLEMS]
+        ]
         if more > 0:
             problems.append(f"The check found {counted(more, 'more alteration')}.")
         if problems:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextEdit
 
-from examiner_app.case.contents import Contents
-from examiner_app.case.results import RankingResult, Result
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.widgets import STRETCH, IconLabel, column, label, row
@@ -43,7 +43,7 @@ class ParagraphList(QTextEdit):
         self.setFixedHeight(min(math.ceil(size.height()), self.max_height))
 
 
-class Warnings(QFrame):
+class WarningsBox(QFrame):
     """A box of warnings, which hides itself when there are none."""
 
     def __init__(self, max_height: int = 150) -> None:
@@ -54,7 +54,7 @@ class Warnings(QFrame):
         self.setProperty("rounded", True)
         self.setLayout(column(head, column(self.list, margins=(6, 0, 2, 4))))
 
-    def show_for(self, contents: Contents, result: Result | None) -> None:
+    def show_warnings(self, contents: Contents, result: Result | None) -> None:
         """List the warnings of a result, each with the names of its writers and documents.
 
         For a ranking, the warnings about the known writing are included.

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
 
+from examiner_app.case.findings.worksheet import FEATURES, SUITABILITY, WORKSHEET_LINES, marks_for
 from examiner_app.case.records import Observation
-from examiner_app.case.worksheet import FEATURES, LINES, SUITABILITY, marks_for
-from examiner_app.ui.widgets import STRETCH, Scroller, column, heading, label, named, row
+from examiner_app.ui.widgets import STRETCH, ScrollArea, column, heading, label, row, with_accessible_name
 
 
 class NoWheelComboBox(QComboBox):
@@ -33,20 +33,23 @@ class NoWheelComboBox(QComboBox):
         event.ignore()
 
 
-class WorksheetForm(Scroller):
+class WorksheetForm(ScrollArea):
     """A form with an answer and an optional note for each line. It sends `edited` on every change."""
 
     edited = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.marks = {key: NoWheelComboBox(title) for key, title in LINES.items()}
-        self.notes = {key: named(QLineEdit(placeholderText="Note"), f"Note on {LINES[key]}") for key in LINES}
+        self.marks = {key: NoWheelComboBox(title) for key, title in WORKSHEET_LINES.items()}
+        self.notes = {
+            key: with_accessible_name(QLineEdit(placeholderText="Note"), f"Note on {WORKSHEET_LINES[key]}")
+            for key in WORKSHEET_LINES
+        }
         lines = column(margins=(0, 0, 4, 0), spacing=4)
         for title, keys in (("Suitability for comparison", SUITABILITY), ("Features", FEATURES)):
             lines.addLayout(row(heading(title), margins=(0, 6, 0, 0)))
             for key in keys:
-                lines.addLayout(row(label(LINES[key], wrap=True), self.marks[key]))
+                lines.addLayout(row(label(WORKSHEET_LINES[key], wrap=True), self.marks[key]))
                 lines.addWidget(self.notes[key])
         lines.addLayout(column(STRETCH))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -6,31 +6,31 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from examiner_app.case.scale import verbal_scale
-from examiner_app.case.signature_results import SignatureResult
+from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.wording import NEUTRAL, ratio_text
 from examiner_app.report.signature_range import draw_range
-from examiner_app.signatures.ranges import Range, chance_outside, ranges
-from examiner_app.signatures.results import Signer
-from examiner_app.signatures.wording import PROPOSITIONS, headline, is_low
+from examiner_app.signatures.ranges import MeasurementRange, measurement_ranges, outside_range_note
+from examiner_app.signatures.results import SignerCandidate
+from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS, is_low_ratio, signature_headline
 from examiner_app.ui import theme
-from examiner_app.ui.panel import Panel
-from examiner_app.ui.panels.candidates import CandidateList, Line
+from examiner_app.ui.panel import SessionPanel
+from examiner_app.ui.panels.candidates import CandidateList, CandidateRow
 from examiner_app.ui.panels.outcome import OutcomeCard
-from examiner_app.ui.panels.warnings import Warnings
+from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session
-from examiner_app.ui.signatures.subject import current_signer, listed_signers, signature_in_hand, visible_result
+from examiner_app.ui.signatures.selection import current_signature, current_signer, listed_signers, visible_result
 from examiner_app.ui.widgets import (
     STRETCH,
     Banner,
-    Elided,
-    Scroller,
+    ElidedLabel,
+    ScrollArea,
     button,
     column,
     heading,
     label,
-    on_panel,
-    plain_tip,
+    plain_tooltip,
+    use_panel_background,
 )
 
 
@@ -39,15 +39,15 @@ class RangePlot(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.ranges: list[Range] = []
+        self.ranges: list[MeasurementRange] = []
         self.setFont(theme.font(0.9))
 
-    def show_ranges(self, shown: list[Range]) -> None:
+    def show_ranges(self, shown: list[MeasurementRange]) -> None:
         """Show one line for each range."""
         self.ranges = shown
         text = "\n".join(f"{each.title}: {each.value_text}. Known: {each.span_text}." for each in shown)
         self.setAccessibleName(text)
-        self.setToolTip(plain_tip(text))
+        self.setToolTip(plain_tooltip(text))
         self.setFixedHeight(len(shown) * (self.fontMetrics().height() + 6))
         self.update()
 
@@ -64,23 +64,23 @@ class RangePlot(QWidget):
                 draw_range(painter, area.adjusted(left, 4, -right, -4), each, colours.accent, colours.caution)
 
 
-class SignatureFindings(Panel):
+class SignatureFindings(SessionPanel):
     """Shows the result of comparing the current questioned signature with the selected signer."""
 
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
         super().__init__(session)
-        self.card, self.plot, self.list, self.warnings = OutcomeCard(), RangePlot(), CandidateList(), Warnings(2000)
-        self.subject, self.stale = Elided(muted=True), Banner("caution", rounded=True)
+        self.card, self.plot, self.list, self.warnings = OutcomeCard(), RangePlot(), CandidateList(), WarningsBox(2000)
+        self.subject, self.stale = ElidedLabel(muted=True), Banner("caution", rounded=True)
         self.caveat, self._ranges = label(wrap=True, size=0.92), heading("Range of the known signatures")
         self._chance, self.footnote = (label(role="muted", wrap=True, size=0.85) for _ in range(2))
         self.again = button("Examine", session.examine, primary=True)
         self.record = button("Record My View…", record_view, primary=True)
         finding = self.subject, self.stale, self.again, self.card, self.caveat, self.record, self.list
         rest = self._ranges, self.plot, self._chance, self.warnings, STRETCH, self.footnote
-        scroller = Scroller()
+        scroller = ScrollArea()
         scroller.fill(column(*finding, *rest, margins=(10, 10, 10, 8), spacing=8))
         self.setLayout(column(scroller))
-        on_panel(self)
+        use_panel_background(self)
         self.list.itemSelectionChanged.connect(self._choose)
 
     def _choose(self) -> None:
@@ -90,7 +90,7 @@ class SignatureFindings(Panel):
     def refresh(self) -> None:
         """Show the current result, or why there is none."""
         session, busy = self.session, self.session.jobs.busy
-        key, writer, result = signature_in_hand(session), current_signer(session), visible_result(session)
+        key, writer, result = current_signature(session), current_signer(session), visible_result(session)
         signer, stale = result.candidate(writer) if result else None, session.out_of_date(result) if result else ""
         against = f", compared with {session.name(writer)}" if writer else ""
         self.subject.show_text(f"{session.name(key)}{against}" if key else "")
@@ -100,23 +100,23 @@ class SignatureFindings(Panel):
         self.record.setVisible(bool(key) and session.visible.concealed and session.can_edit())
         self.card.say(*self._finding(key, result, signer, bool(stale)))
         self.caveat.setText(result.caveat if result else "")
-        self.caveat.setVisible(signer is not None and is_low(signer.log10_lr))
+        self.caveat.setVisible(signer is not None and is_low_ratio(signer.log10_lr))
         self.list.show_lines([self._line(each, result) for each in listed_signers(session)])
         self.list.mark(writer)
         self.list.setFixedHeight(min(len(self.list.lines), 4) * (max(self.list.sizeHintForRow(0), 0) + 1))
         self.list.setVisible(len(self.list.lines) > 1)
         questioned = result.questioned if result else None
-        self.plot.show_ranges(list(ranges(questioned, signer)) if questioned and signer else [])
-        self._chance.setText(chance_outside(signer.compared) if signer else "")
+        self.plot.show_ranges(list(measurement_ranges(questioned, signer)) if questioned and signer else [])
+        self._chance.setText(outside_range_note(signer.compared) if signer else "")
         for each in (self._ranges, self.plot, self._chance):
             each.setVisible(bool(self.plot.ranges))
-        self.warnings.show_for(session.contents, result)
-        first, second = (each.removesuffix(".") for each in PROPOSITIONS)
+        self.warnings.show_warnings(session.contents, result)
+        first, second = (each.removesuffix(".") for each in SIGNATURE_PROPOSITIONS)
         self.footnote.setText(f"The ratio compares “{first}” with “{second}”. Only the examiner gives an opinion.")
-        self.footnote.setToolTip(plain_tip(result.reference if result else ""))
+        self.footnote.setToolTip(plain_tooltip(result.reference if result else ""))
 
     def _finding(
-        self, key: str | None, result: SignatureResult | None, signer: Signer | None, stale: bool
+        self, key: str | None, result: SignatureResult | None, signer: SignerCandidate | None, stale: bool
     ) -> tuple[str, ...]:
         """Return the title, text and tone of the outcome card."""
         session = self.session
@@ -132,11 +132,13 @@ class SignatureFindings(Panel):
             idle = "Not examined", "This signature has not been compared."
             return ("Examining…", "") if session.jobs.busy else idle
         tone = "too_little" if signer.log10_lr is None else "lead" if signer.log10_lr >= NEUTRAL else "no_lead"
-        return *headline(signer, bool(result.copies), verbal_scale(session.contents.details)), "" if stale else tone
+        return *signature_headline(
+            signer, bool(result.copies), verbal_scale(session.contents.details)
+        ), "" if stale else tone
 
-    def _line(self, writer: str, result: SignatureResult | None) -> Line:
+    def _line(self, writer: str, result: SignatureResult | None) -> CandidateRow:
         signer, name = result.candidate(writer) if result else None, self.session.name(writer)
         if signer is None or signer.score is None:
-            return Line(writer, name)
+            return CandidateRow(writer, name)
         ratio = "No ratio" if signer.log10_lr is None else ratio_text(signer.log10_lr, signer.at_limit).capitalize()
-        return Line(writer, name, "", f"score {signer.score:z.2f}", ratio)
+        return CandidateRow(writer, name, "", f"score {signer.score:z.2f}", ratio)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from examiner_app.actions import signatures
 from examiner_app.actions.workspaces import WorkspaceId
+from examiner_app.case.edits.signature_edits import may_be_signature
 from examiner_app.case.errors import CaseError
-from examiner_app.case.signature_edits import may_be_signature
-from examiner_app.case.signature_sheet import signatures_in
+from examiner_app.case.figures.signature_sheet import signatures_in
 from examiner_app.scans.page import ScanError
-from examiner_app.ui.panel import Panel
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, button, column
 from examiner_app.workflow.task import Task
@@ -19,12 +19,14 @@ POSSIBLE_SIGNATURE = (
 IS_SIGNATURE = "This document is a signature, so it is not used when handwriting is compared."
 
 
-class SignatureOffer(Panel):
+class SignatureOffer(SessionPanel):
     """Offers to examine a very short document as a signature, or to open the workspace if it already is one."""
 
     def __init__(self, session: Session, attempt: Callable[..., object]) -> None:
         super().__init__(session)
-        self.accept = button("Examine as a Signature", lambda: attempt(signatures.accept_offer), primary=True)
+        self.accept = button(
+            "Examine as a Signature", lambda: attempt(signatures.examine_short_documents), primary=True
+        )
         self.go = button("Open Signatures", lambda: attempt(lambda context: context.go_to(WorkspaceId.SIGNATURES)))
         self.banner = Banner("note", "", self.accept, self.go)
         self.banner.hide()
@@ -35,7 +37,7 @@ class SignatureOffer(Panel):
         session, holdings, contents = self.session, self.session.holdings, self.session.contents
         document = contents.documents[session.front.document] if session.front else None
         short = document is not None and session.can_edit(document.id) and may_be_signature(contents, document)
-        if not self.is_new((document, short)):
+        if not self.inputs_changed((document, short)):
             return
         session.jobs.forget(self)
         self.banner.say(IS_SIGNATURE if document and document.is_signature else "")

@@ -7,19 +7,19 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from examiner_app.case.signature_sheet import Card
-from examiner_app.signatures.pictures import plain
+from examiner_app.case.figures.signature_sheet import SheetSignature
+from examiner_app.signatures.rendering import render_grey
 from examiner_app.ui import theme
-from examiner_app.ui.page.raster import to_image
-from examiner_app.ui.panels.rows import Index, elided
-from examiner_app.ui.widgets import plain_tip
+from examiner_app.ui.page.image_pyramid import to_qimage
+from examiner_app.ui.panels.rows import ModelIndex, draw_elided_text
+from examiner_app.ui.widgets import plain_tooltip
 
 PADDING, MIN_CARD_WIDTH = 8, 150
 
 
 @dataclass(eq=False)
 class _Entry:
-    card: Card
+    card: SheetSignature
     name: str
     image: QImage | None = None
     """The scaled image that was last drawn."""
@@ -30,10 +30,10 @@ class _CardDelegate(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return self._view.cell
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         entry, colours, line = self._view.entries[index.row()], theme.current(), option.fontMetrics.height()
         card, area = entry.card, option.rect.adjusted(1, 1, -1, -1)
         chosen = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -49,7 +49,7 @@ class _CardDelegate(QStyledItemDelegate):
         place.moveCenter(paper.center())
         painter.drawImage(place, self._image(entry, place.size() * self._view.devicePixelRatioF()))
         text = QRect(area.x() + PADDING, paper.bottom() + PADDING // 2, area.width() - 2 * PADDING, line)
-        elided(painter, text, entry.name, colours.text, bold=card.questioned)
+        draw_elided_text(painter, text, entry.name, colours.text, bold=card.questioned)
         painter.setFont(theme.font(0.9))
         below = " · ".join(filter(None, ["Questioned" * card.questioned, card.flag, card.about]))
         shown = painter.fontMetrics().elidedText(below, Qt.TextElideMode.ElideRight, text.width())
@@ -60,9 +60,9 @@ class _CardDelegate(QStyledItemDelegate):
     def _image(self, entry: _Entry, size: QSize) -> QImage:
         """Return the signature at this size. It is reduced by averaging, because Qt's scaling drops thin strokes."""
         if entry.image is None or entry.image.size() != size:
-            pixels = plain(entry.card.signature)
+            pixels = render_grey(entry.card.signature)
             interpolation = cv2.INTER_AREA if size.width() < pixels.shape[1] else cv2.INTER_LINEAR
-            entry.image = to_image(cv2.resize(pixels, (size.width(), size.height()), interpolation=interpolation))
+            entry.image = to_qimage(cv2.resize(pixels, (size.width(), size.height()), interpolation=interpolation))
         return entry.image
 
 
@@ -82,20 +82,20 @@ class SignatureSheet(QListWidget):
         self.setSpacing(5)
         self.setItemDelegate(_CardDelegate(self))
 
-    def size_of(self, card: Card) -> QSize:
+    def size_of(self, card: SheetSignature) -> QSize:
         """Return a signature's size on screen. It is accurate only if the screen reports its own size correctly."""
         width, height = (
             max(1, round(each * self.screen().physicalDotsPerInch() * self.enlargement)) for each in card.inches
         )
         return QSize(width, height)
 
-    def show_cards(self, cards: list[tuple[Card, str]]) -> None:
+    def show_cards(self, cards: list[tuple[SheetSignature, str]]) -> None:
         """Replace the cards. Each comes with the name to show under it."""
         self.clear()
         self.entries = [_Entry(*each) for each in cards]
         for card, name in cards:
             text = "\n".join(filter(None, [name, card.about, card.flag]))
-            QListWidgetItem(text, self).setToolTip(plain_tip(text))
+            QListWidgetItem(text, self).setToolTip(plain_tooltip(text))
         self.enlarge(self.enlargement)
 
     def enlarge(self, enlargement: float) -> None:

@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
 
 from examiner_app.case.records import PageSize
-from examiner_app.layout.model import Box
+from examiner_app.layout.elements import Box
 from examiner_app.ui import theme
-from examiner_app.ui.page.canvas import Canvas
-from examiner_app.ui.page.raster import ImagePyramid
+from examiner_app.ui.page.canvas import ZoomCanvas
+from examiner_app.ui.page.image_pyramid import ImagePyramid
 
 MIN_DRAG = 8
 """An outline that is not larger than this many screen pixels is taken for a click."""
@@ -18,7 +18,7 @@ LASSO_STEP = 4
 """The distance between the points of a lasso, in screen pixels."""
 
 
-class ImageCanvas(Canvas):
+class ImageCanvas(ZoomCanvas):
     """An image that can be zoomed and panned."""
 
     def __init__(self, name: str) -> None:
@@ -34,7 +34,7 @@ class ImageCanvas(Canvas):
     def show_raster(self, raster: ImagePyramid, size: PageSize, degrees: float = 0) -> None:
         """Show a page's image, rotated anticlockwise by `degrees`."""
         self.raster, self.hint = raster, ""
-        self.lay(size, degrees)
+        self.set_page(size, degrees)
         self.update()
 
     def show_pixels(self, pixels: np.ndarray) -> None:

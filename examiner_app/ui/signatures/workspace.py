@@ -8,33 +8,39 @@ import numpy as np
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QToolButton, QWidget
 
 from examiner_app.actions import signatures
-from examiner_app.actions.focus import Spot
-from examiner_app.case.bench_records import Excerpt
-from examiner_app.case.excerpts import excerpt_of, with_room
-from examiner_app.case.signature_sheet import Card, current_result, sheet_of, signature_at, signatures_in
-from examiner_app.layout.model import Box
-from examiner_app.layout.page import WORKING_PIXELS
-from examiner_app.signatures import pictures
-from examiner_app.signatures.results import Measured
-from examiner_app.ui.page.raster import ImagePyramid
-from examiner_app.ui.panel import Panel
+from examiner_app.actions.focus import PageLocation
+from examiner_app.case.figures.excerpts import excerpt_of, with_margin
+from examiner_app.case.figures.signature_sheet import (
+    SheetSignature,
+    current_result,
+    signature_at,
+    signature_sheet_items,
+    signatures_in,
+)
+from examiner_app.case.records.bench import Excerpt
+from examiner_app.layout.analysis import MAX_DECODED_PIXELS
+from examiner_app.layout.elements import Box
+from examiner_app.signatures import rendering
+from examiner_app.signatures.results import SignatureMeasurements
+from examiner_app.ui.page.image_pyramid import ImagePyramid
+from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
+from examiner_app.ui.signatures.selection import current_signature, current_signer, visible_result
 from examiner_app.ui.signatures.sheet import SignatureSheet
-from examiner_app.ui.signatures.subject import current_signer, signature_in_hand, visible_result
 from examiner_app.ui.signatures.views import ImageCanvas, OutlineCanvas
 from examiner_app.ui.widgets import (
-    Flow,
+    FlowLayout,
     IconButton,
     button,
     column,
-    holding,
+    horizontal_rule,
     label,
-    named,
-    on_panel,
     row,
-    rule,
     slider,
     tab_bar,
+    use_panel_background,
+    widget_with_layout,
+    with_accessible_name,
 )
 from examiner_app.workflow.task import Task
 
@@ -54,7 +60,7 @@ PER_ROW = 3
 Attempt = Callable[..., object]
 
 
-class SignatureWorkspace(Panel):
+class SignatureWorkspace(SessionPanel):
     """Shows the current questioned signature with the selected person's known signatures."""
 
     def __init__(self, session: Session, attempt: Attempt) -> None:
@@ -63,17 +69,19 @@ class SignatureWorkspace(Panel):
         self.tabs, self.sheet, self.page = tab_bar(*VIEWS.values()), SignatureSheet(), OutlineCanvas()
         self.overlay, self.differences = ImageCanvas("Overlay"), ImageCanvas("The strokes that differ most")
         self.note, self._size = label(role="muted", wrap=True, size=0.9), label("True size", "muted")
-        self.others = named(QComboBox(), "Signature to compare with")
+        self.others = with_accessible_name(QComboBox(), "Signature to compare with")
         self.others.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.others.setMinimumContentsLength(22)
-        self._others: list[tuple[str, Measured | None]] = []
+        self._others: list[tuple[str, SignatureMeasurements | None]] = []
         self._listed: object = None
         self._page_shown: object = None
         self.enlarger = slider(2, 16, 4, "Enlargement", self._enlarge)
         self.enlarger.setFixedWidth(110)
         self.tools = {name: self._tool(name) for name in ("box", "lasso")}
-        self.add_questioned = button("Add Questioned Signatures…", lambda: attempt(signatures.add_questioned))
-        self.add_known = button("Add Known Signatures…", lambda: attempt(signatures.add_known))
+        self.add_questioned = button(
+            "Add Questioned Signatures…", lambda: attempt(signatures.add_questioned_signatures)
+        )
+        self.add_known = button("Add Known Signatures…", lambda: attempt(signatures.add_known_signatures))
         self._page_buttons = [
             IconButton(n, f"{n.capitalize()} page", partial(self._turn, s)) for n, s in (("previous", -1), ("next", 1))
         ]
@@ -85,23 +93,23 @@ class SignatureWorkspace(Panel):
             (self.page, (*self._page_buttons, label("Draw", "muted"), *self.tools.values())),
         ):
             self._views.addWidget(view)
-            self._controls.append(holding(row(*controls, spacing=6)))
+            self._controls.append(widget_with_layout(row(*controls, spacing=6)))
         group = QButtonGroup(self)
         for each in self.tools.values():
             group.addButton(each)
         self.tools["box"].setChecked(True)
-        adding = Flow(self.add_questioned, self.add_known, spacing=8)
+        adding = FlowLayout(self.add_questioned, self.add_known, spacing=8)
         foot = column(self.note, adding, margins=(12, 7, 12, 8), spacing=6)
-        head = Flow(self.tabs, *self._controls, margins=(0, 0, 10, 0), spacing=24)
-        layout = column(head, rule(), self._views, rule(), foot)
+        head = FlowLayout(self.tabs, *self._controls, margins=(0, 0, 10, 0), spacing=24)
+        layout = column(head, horizontal_rule(), self._views, horizontal_rule(), foot)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        on_panel(self)
+        use_panel_background(self)
         self.tabs.currentChanged.connect(self.refresh)
         self.others.activated.connect(self.refresh)
         self.sheet.itemClicked.connect(self._choose)
         self.sheet.itemActivated.connect(self._open_overlay)
-        self.page.drawn.connect(lambda outline: attempt(signatures.draw, outline))
+        self.page.drawn.connect(lambda outline: attempt(signatures.outline_signature, outline))
 
     def _tool(self, name: str) -> QToolButton:
         made = QToolButton()
@@ -124,7 +132,7 @@ class SignatureWorkspace(Panel):
         contents = self.session.contents
         entries = self.sheet.entries if self.view == "sheet" else []
         cards = [each.card for each in entries if each.card.document in contents.documents]
-        shown = [excerpt_of(contents, e.document, e.signature.page, with_room(e.signature.box)) for e in cards]
+        shown = [excerpt_of(contents, e.document, e.signature.page, with_margin(e.signature.box)) for e in cards]
         return [shown[start : start + PER_ROW] for start in range(0, len(shown), PER_ROW)]
 
     def _enlarge(self, quarters: int) -> None:
@@ -133,7 +141,7 @@ class SignatureWorkspace(Panel):
 
     def _choose(self) -> None:
         card = self.sheet.entries[self.sheet.currentRow()].card
-        self.session.show(Spot(card.document, card.signature.page))
+        self.session.show(PageLocation(card.document, card.signature.page))
 
     def _open_overlay(self) -> None:
         self._choose()
@@ -142,7 +150,7 @@ class SignatureWorkspace(Panel):
     def _turn(self, step: int) -> None:
         if spot := self.session.front:
             pages = self.session.contents.documents[spot.document].pages
-            self.session.show(Spot(spot.document, pages[(pages.index(spot.page) + step) % len(pages)]))
+            self.session.show(PageLocation(spot.document, pages[(pages.index(spot.page) + step) % len(pages)]))
 
     def refresh(self) -> None:
         """Bring the open tab up to date. Its images are fetched in the background."""
@@ -152,14 +160,14 @@ class SignatureWorkspace(Panel):
             each.setVisible(index == self.tabs.currentIndex())
         for adding in (self.add_questioned, self.add_known):
             adding.setVisible(session.can_edit() and self.view == "sheet")
-        front, key, writer = session.front, signature_in_hand(session), current_signer(session)
+        front, key, writer = session.front, current_signature(session), current_signer(session)
         tool = next(name for name, each in self.tools.items() if each.isChecked())
         self.page.use(tool if front and session.can_edit(front.document) else "")
         if self.view == "overlay":
             self._list_others(key, writer)
         about = {"overlay": (self._listed, self.others.currentIndex()), "page": front}.get(self.view)
         sources = contents.documents, contents.exhibits, contents.signature_results, session.visible.aliases
-        if self.is_new((self.view, key, writer, about, *sources)):
+        if self.inputs_changed((self.view, key, writer, about, *sources)):
             session.jobs.forget(self)
             (self._sheet, self._overlay, self._differences, self._page)[self.tabs.currentIndex()](key, writer)
         self.sheet.mark(front.document if front else None)
@@ -170,12 +178,14 @@ class SignatureWorkspace(Panel):
         if session.visible.concealed:  # the old cards would reveal whose the new label is
             self.sheet.show_cards([])
 
-        def show(cards: list[Card]) -> None:
+        def show(cards: list[SheetSignature]) -> None:
             hidden = [replace(each, flag="") for each in cards] if session.visible.concealed else cards
             self.sheet.show_cards([(each, session.name(each.document)) for each in hidden])
             self.sheet.mark(session.front.document if session.front else None)
 
-        self.session.jobs.look(self, lambda task: sheet_of(holdings, contents, key, writer, task.checkpoint), show)
+        self.session.jobs.look(
+            self, lambda task: signature_sheet_items(holdings, contents, key, writer, task.checkpoint), show
+        )
 
     def _list_others(self, key: str | None, writer: str | None) -> None:
         """List the signatures that can be overlaid, with suspected copies first, and select the one in front."""
@@ -183,7 +193,7 @@ class SignatureWorkspace(Panel):
         result = None if session.visible.concealed else current_result(contents, key)
         signer = result.candidate(writer) if result else None
         places = [*(each.other for each in (result.copies if result else ())), *(signer.references if signer else ())]
-        others: dict[tuple[str, Box | None], Measured | None] = {}
+        others: dict[tuple[str, Box | None], SignatureMeasurements | None] = {}
         for each in places:
             others.setdefault((each.document, each.box), each)
         for document in (*(contents.signatures[writer] if writer else ()), *contents.signatures[None]):
@@ -212,8 +222,8 @@ class SignatureWorkspace(Panel):
             second = signature_at(holdings, contents, other, place, task.checkpoint)
             if first is None or second is None:
                 return None
-            pixels, fit = pictures.overlay(first, second)
-            return pixels, pictures.overlay_text(fit, first, second)
+            pixels, fit = rendering.render_overlay(first, second)
+            return pixels, rendering.overlay_caption(fit, first, second)
 
         self.session.jobs.look(self, fetch, lambda found: self._show(self.overlay, found))
 
@@ -240,7 +250,7 @@ class SignatureWorkspace(Panel):
             signature = signature_at(holdings, contents, key, result.questioned, task.checkpoint)
             if signature is None:
                 return None
-            return pictures.with_differences(signature, signer.differences), pictures.DIFFERENCES
+            return rendering.render_differences(signature, signer.differences), rendering.DIFFERENCES_CAPTION
 
         self.differences.say(" ")
         self.session.jobs.look(self, fetch, lambda found: self._show(self.differences, found))
@@ -268,7 +278,7 @@ class SignatureWorkspace(Panel):
                 signatures_in(viewer.holdings, contents, document.id)[:1] if document.is_signature else []
             )
             page = raster or ImagePyramid(
-                viewer.page(document.id, *source, WORKING_PIXELS).pixels, size.width, size.height
+                viewer.page(document.id, *source, MAX_DECODED_PIXELS).pixels, size.width, size.height
             )
             return page, [each.box for each in found if each.page == spot.page]
 

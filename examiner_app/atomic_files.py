@@ -1,0 +1,45 @@
+"""Writes files atomically, so that a crash or a full disk leaves either the old file or the complete new one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+CONFIDENTIAL_MODE = 0o660
+"""The permissions of cases and reports: the owner and, if the umask allows, the group, but no other account."""
+
+
+@contextmanager
+def atomic_replace(path: Path, mode: int = 0o666) -> Iterator[Path]:
+    """Yield a temporary path beside `path` to write to, created with the permissions `mode`.
+
+    If the block ends normally, that file is flushed to disk and renamed to `path`. Otherwise it is deleted.
+    """
+    partial = path.with_name(f"{uuid4().hex}.partial")
+    try:
+        partial.touch(mode, exist_ok=False)
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+        _flush_folder(path.parent)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write `data` to `path` atomically."""
+    with atomic_replace(path) as partial:
+        partial.write_bytes(data)
+
+
+def _flush_folder(folder: Path) -> None:
+    """Flush the folder so that a rename survives a power cut. Windows and some network shares cannot do this."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

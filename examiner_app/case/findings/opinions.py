@@ -1,0 +1,176 @@
+"""The examiners' opinions, the evidence on which they were formed, and the edit that writes them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from examiner_app.case.blind import current_examiner, review_in_progress
+from examiner_app.case.findings.series import groups
+from examiner_app.case.findings.worksheet import IMPLIED_LIMITATIONS
+from examiner_app.case.records import SERIES, Document, Opinion
+from examiner_app.case.records.base import digest, new_id, now
+from examiner_app.case.records.contents import Change, Contents, Step, is_collection_id
+
+EVIDENCE_CHANGED = "The documents or the program's findings have changed since this opinion was written."
+EVIDENCE_NOT_RECORDED = (
+    "This opinion dates from a version of the program that did not record the evidence on which it was based."
+)
+Party = str | tuple[str, ...] | None
+"""What an opinion compares its subject with: a known writer's id, some documents of a series, or None for neither."""
+_states: WeakKeyDictionary[Contents, str] = WeakKeyDictionary()
+_WORDING = ("conclusion", "reasons", "limitations")
+
+
+def reported_opinions(contents: Contents, subject: str | None = None) -> list[Opinion]:
+    """Return the opinions that the case reports, on one subject or on all. A reviewer's opinions are not included."""
+    return [each for each in contents.opinions.values() if not each.review and subject in (None, each.subject)]
+
+
+def party_of(opinion: Opinion) -> Party:
+    """Return the writer or the documents that an opinion is about, or None if it is on its subject as a whole."""
+    return opinion.documents or opinion.writer
+
+
+def question_of(opinion: Opinion) -> tuple[str, Party]:
+    """Return an opinion's subject and party. Two opinions answer the same question if these are equal."""
+    return opinion.subject, party_of(opinion)
+
+
+def own_opinions(contents: Contents, subject: str) -> dict[Party, Opinion]:
+    """Return the opinions on a subject that the examiner at work may edit, by party.
+
+    Outside a review, these include any that were written before the case named an examiner.
+    """
+    if review := review_in_progress(contents):
+        return {party_of(e): e for e in contents.opinions.values() if (e.review, e.subject) == (review.id, subject)}
+    on_it, names = reported_opinions(contents, subject), ("", contents.details.examiner)
+    return {party_of(each): each for name in names for each in on_it if each.examiner == name}
+
+
+def wording_of(opinion: Opinion) -> tuple[str, ...]:
+    """Return an opinion's conclusion, reasons and limitations."""
+    return tuple(getattr(opinion, name) for name in _WORDING)
+
+
+def limitations_of(opinion: Opinion) -> list[str]:
+    """Return the limitations that the examiner wrote, followed by those that the worksheet implies."""
+    lacking = [
+        text
+        for line, text in IMPLIED_LIMITATIONS.items()
+        if (seen := opinion.worksheet.get(line)) and seen.mark == "no"
+    ]
+    return [*filter(None, [opinion.limitations.strip()]), *lacking]
+
+
+def _material(contents: Contents, documents: Iterable[Document]) -> list[object]:
+    """Describe documents for a digest. A collection's exemplars are left out, because only some views have them."""
+    return [
+        [
+            contents.input(each).model_dump(exclude_defaults=True),
+            [contents.page_size(each.id, page).set_dpi for page in each.pages],
+        ]
+        for each in documents
+        if not is_collection_id(each.id)
+    ]
+
+
+def _finding(contents: Contents, subject: str, writer: str | None = None) -> object:
+    if subject == SERIES:
+        decided = sorted(each.documents for each in contents.decisions.values() if each.action != "confirmed")
+        return [contents.series and [contents.series.documents, contents.series.groups], decided]
+    if subject in contents.documents and contents.documents[subject].is_signature:
+        return (signed := contents.signature_results.get(subject)) and signed.finding
+    result = contents.rankings.get(subject)
+    if result is None or not result.candidates:
+        return result and result.outcome
+    ratios = [(each.writer, each.log10_lr) for each in result.candidates if writer in (None, each.writer)]
+    return [result.outcome, writer == result.candidates[0].writer, ratios]
+
+
+def evidence_digest(contents: Contents, subject: str, party: Party = None) -> str:
+    """Return a digest of the evidence for an opinion: the writing that is compared, and the program's finding on it."""
+    documents: Sequence[Document] = contents.questioned
+    if isinstance(party, tuple):
+        documents = [each for each in documents if each.id in party]
+        finding: object = len({each.number for each in groups(contents) if set(party) & set(each.documents)})
+    else:
+        finding = _finding(contents, subject, party)
+    if subject != SERIES:
+        documents = [
+            each
+            for each in contents.documents.values()
+            if each.id == subject or (each.writer and party in (None, each.writer))
+        ]
+    return digest([_material(contents, documents), finding])[:16]
+
+
+def evidence_changed(contents: Contents, opinion: Opinion) -> bool:
+    """Return whether the evidence has changed since the opinion was written."""
+    return bool(opinion.evidence) and opinion.evidence != evidence_digest(contents, *question_of(opinion))
+
+
+def case_state_digest(contents: Contents) -> str:
+    """Return the digest that signing a review or issuing a report vouches for.
+
+    Its first half covers all the evidence and every opinion. Default values are left out, so that a field which a later
+    format adds does not change it. Its second half covers the names and the propositions, which say who is identified.
+    """
+    if contents not in _states:
+        findings = [_finding(contents, each) for each in (SERIES, *(each.id for each in contents.all_questioned))]
+        said = [e.model_dump(mode="json", exclude={"time"}, exclude_defaults=True) for e in contents.opinions.values()]
+        evidence = digest([_material(contents, contents.documents.values()), findings, said])
+        names = {
+            key: contents.name(key) for key in (*contents.writers, *contents.documents) if not is_collection_id(key)
+        }
+        propositions = contents.details.same_writer, contents.details.different_writer
+        _states[contents] = evidence[:16] + digest([names, propositions])[:16]
+    return _states[contents]
+
+
+def is_current_state(contents: Contents, state: str) -> bool:
+    """Return whether a stored `case_state_digest` still describes the case. Format 2 stored only its first half."""
+    return state in (current := case_state_digest(contents), current[:16])
+
+
+def subject_names(contents: Contents, opinion: Opinion) -> list[str]:
+    """Return the names of the questioned documents that an opinion is about."""
+    if opinion.subject != SERIES:
+        return [contents.name(opinion.subject)]
+    return list(map(contents.name, opinion.documents)) or ["The series"]
+
+
+def writer_name(contents: Contents, opinion: Opinion) -> str:
+    """Return the name of the writer that an opinion is about, or "" if it is on its subject as a whole."""
+    result = contents.rankings.get(opinion.subject) or contents.signature_results.get(opinion.subject)
+    return contents.name(opinion.writer, result) if opinion.writer else ""
+
+
+def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any], reaffirm: bool) -> Step:
+    before, review = own_opinions(contents, subject).get(party), review_in_progress(contents)
+    key = new_id() if party or review or subject in contents.opinions else subject
+    about: dict[str, Any] = {"documents" if isinstance(party, tuple) else "writer": party}
+    after = (before or Opinion(id=key, subject=subject, review=review.id if review else "", **about)).changed(**fields)
+    if not any(wording_of(after)) and not after.worksheet:
+        return Step(before, None)
+    if after != before or reaffirm:
+        after = after.changed(examiner=current_examiner(contents))
+    # Editing the worksheet or the reasons does not confirm that the conclusion holds for changed evidence.
+    if reaffirm or before is None or not before.conclusion or after.conclusion != before.conclusion:
+        after = after.changed(evidence=evidence_digest(contents, subject, party))
+    return Step(before, after if after == before else after.changed(time=now()))
+
+
+def write(
+    contents: Contents, subject: str, parties: Sequence[Party], *, reaffirm: bool = False, **fields: Any
+) -> Change:
+    """Set fields of the opinion on each party, for a questioned document or `SERIES`. An empty opinion is withdrawn.
+
+    Another examiner's opinion is not changed. `reaffirm` records that the opinion holds for the evidence as it is now.
+    """
+    steps = [_step(contents, subject, party, fields, reaffirm) for party in parties]
+    steps = [each for each in steps if each.before != each.after]
+    keys = (key for party in parties if party for key in ([party] if isinstance(party, str) else party))
+    about = ", ".join(["The series" if subject == SERIES else contents.name(subject), *map(contents.name, keys)])
+    written = next((each.after for each in steps if isinstance(each.after, Opinion)), None)
+    action = "Reaffirm opinion" if reaffirm else "Write opinion" if written else "Withdraw opinion"
+    return Change(action, f"{about}: {written.conclusion}" if written and written.conclusion else about, tuple(steps))

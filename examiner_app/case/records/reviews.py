@@ -1,0 +1,91 @@
+"""The stored records of a review, an issued report and a hand-over copy."""
+
+from collections.abc import Set
+from typing import Self
+
+from pydantic import Field
+
+from examiner_app.case.records import Opinion
+from examiner_app.case.records.base import Record, Value, now
+
+WITHDRAWN = "(withdrawn)"
+"""Outside the case, this stands in for a conclusion that was compared in a review and later withdrawn."""
+
+
+class Signing(Value):
+    """One examiner's statement that they accept the opinions and the comparison as these were at the time."""
+
+    examiner: str
+    remarks: str = ""
+    signed: str
+    """The value of `opinions.case_state_digest` at the time."""
+    time: str = Field(default_factory=now)
+
+
+class Review(Record):
+    """A second examiner's review. It is blind until it has `ended`."""
+
+    kind = "reviews"
+    neutral = True
+    examiner: str
+    reviewer: str
+    informed: bool = False
+    """Whether the reviewer had worked on the case before, and so may have seen what is hidden."""
+    hidden: tuple[str, ...] = ()
+    """The kind and id of each record that the reviewer does not see."""
+    started: str = Field(default_factory=now)
+    ended: str = ""
+    abandoned: bool = False
+    compared: tuple[Opinion, ...] = ()
+    """The first examiner's opinions as they were when the review was finished."""
+    working: tuple[str, ...] = ()
+    """The kind and id of each chart, measurement and so on that the reviewer made."""
+    labels: dict[str, str] = Field(default_factory=dict)
+    """The label that the writer had on screen, for each of the reviewer's opinions by its id."""
+    signings: tuple[Signing, ...] = ()
+
+    def without(self, gone: Set[str]) -> Self:
+        """Keep the review, without the compared opinions that belong to something removed."""
+        return self.changed(compared=[each for each in self.compared if each.without(gone)])
+
+
+class IssuedReport(Record):
+    """A report that left the laboratory. Its PDF is in the case under `sha256`."""
+
+    kind = "issued"
+    number: int
+    sha256: str
+    examiner: str
+    replaces: int | None = None
+    reason: str = ""
+    """The reason why it replaces the earlier report."""
+    state: str
+    """The value of `opinions.case_state_digest` at the time."""
+    material: tuple[str, ...] = ()
+    """The ids of the case's own writers and documents at the time."""
+    time: str = Field(default_factory=now)
+
+
+class TrailLine(Value):
+    """An entry of an audit trail, as far as it may be shown outside the case."""
+
+    number: int
+    time: str
+    actor: str
+    action: str
+    summary: str
+    hash: str
+
+
+class HandOver(Record):
+    """The record that marks a file as a hand-over copy, which lacks what had been removed from the full case."""
+
+    kind = "handovers"
+    neutral = True
+    examiner: str
+    trail: tuple[TrailLine, ...] = Field(min_length=1)
+    """The disclosed audit trail of the full case. Its last hash ties the copy to that case."""
+    originals_left_out: int
+    reports_left_out: tuple[int, ...] = ()
+    """The numbers of the issued reports that refer to something removed."""
+    time: str = Field(default_factory=now)

@@ -1,0 +1,60 @@
+"""Issued reports. Each has a number, is kept in the case, and states which report it replaces."""
+
+from examiner_app.case import review
+from examiner_app.case.errors import CaseError
+from examiner_app.case.findings import opinions
+from examiner_app.case.records.contents import Contents, is_collection_id
+from examiner_app.case.records.reviews import IssuedReport
+from examiner_app.text import counted
+
+
+def last_issued(contents: Contents) -> IssuedReport | None:
+    """Return the issued report with the highest number, if there is one."""
+    return max(contents.issued.values(), key=lambda each: each.number, default=None)
+
+
+def changed_since_issue(contents: Contents, report: IssuedReport) -> bool:
+    """Return whether the evidence, an opinion or a name has changed since the report was issued."""
+    return not opinions.is_current_state(contents, report.state)
+
+
+def next_report(contents: Contents, reason: str) -> IssuedReport:
+    """Return the record for the next report, still without its hash. `reason` says why it replaces the last one."""
+    last, details = last_issued(contents), contents.details
+    if contents.handovers:
+        raise CaseError("This is a hand-over copy. Reports are issued from the full case, which keeps their numbers.")
+    if not (details.examiner.strip() and details.reference.strip()):
+        raise CaseError(
+            "An issued report must give the case reference and the examiner. Enter both under Case Details."
+        )
+    if last and not reason.strip():
+        raise CaseError(f"Say why this report replaces report {last.number}.")
+    return IssuedReport(
+        number=last.number + 1 if last else 1,
+        sha256="",
+        examiner=details.examiner,
+        replaces=last.number if last else None,
+        reason=reason.strip() if last else "",
+        state=opinions.case_state_digest(contents),
+        material=tuple(key for key in (*contents.writers, *contents.documents) if not is_collection_id(key)),
+    )
+
+
+def warnings_before_issue(contents: Contents) -> list[str]:
+    """Return the warnings that an examiner should read before issuing a report. None of them prevents issuing."""
+    given, reviewed = (
+        [each for each in opinions.reported_opinions(contents) if each.conclusion],
+        review.latest_review(contents),
+    )
+    found = [] if given else ["No conclusion has been recorded."]
+    if moved := sum(opinions.evidence_changed(contents, each) for each in given):
+        found.append(
+            f"{counted(moved, 'opinion')} {'was' if moved == 1 else 'were'} recorded before the evidence changed."
+        )
+    if reviewed is None:
+        return [*found, "No second examiner has reviewed the case."]
+    return [
+        *found,
+        *review.caveats(contents, reviewed),
+        *filter(None, [review.missing_signatures_text(contents, reviewed)]),
+    ]

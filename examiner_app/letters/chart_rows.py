@@ -1,0 +1,88 @@
+"""Chooses a letter chart's rows from the words and letter groups that two texts share.
+
+The choice depends only on how often they occur, never on how alike they look.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from .forms import MIN_KNOWN_OCCURRENCES
+from .search import TextQuery
+
+CHART_ROWS = 12
+"""The number of rows that the program chooses for a chart."""
+MAX_GROUP_LENGTH = 3
+USEFUL_COUNT = 6
+"""Occurrences beyond this number do not make a row more useful."""
+CROWDED_COUNT = 24
+"""A row with more occurrences than this on one side is tiring to look through, so it is less useful."""
+MAX_SHOWN_FRACTION = 0.5
+"""A row is not added if this fraction of its questioned letters is already on the chart."""
+KIND_WEIGHTS = {"word": 1.8, "triple": 1.15, "pair": 1.0, "letter": 0.75, "capital or digit": 1.3, "stroke": 0.3}
+"""The usefulness of each kind of row. A "stroke" is a letter as simple as i or l."""
+KIND_DECAY = 0.87
+"""Each chosen row multiplies the usefulness of its kind by this, so that a chart has rows of every kind."""
+
+
+def _queries_in(text: str) -> Iterator[tuple[TextQuery, int]]:
+    for word in re.finditer(r"[^\W_]+", text):
+        if len(word[0]) > 1:
+            yield TextQuery(word[0], position="word", exact=True), word.start()
+        for length in range(1, MAX_GROUP_LENGTH + 1):
+            for start in range(word.start(), word.end() - length + 1):
+                yield TextQuery(text[start : start + length], exact=True), start
+
+
+def choose_chart_rows(questioned: str, known: str, rows: int = CHART_ROWS) -> list[TextQuery]:
+    """Return up to `rows` queries for words and letter groups that occur in both texts, the most useful first.
+
+    Those with too few known occurrences to show a range come last, and only fill a chart that would be short.
+    """
+    places = defaultdict(list)
+    for query, start in _queries_in(questioned):
+        places[query].append(start)
+    theirs = Counter(query for query, _ in _queries_in(known))
+
+    def usefulness(query: TextQuery) -> tuple[bool, float]:
+        ours, kind = len(places[query]), _kind(query)
+        crowding = min(1, CROWDED_COUNT / max(ours, theirs[query]))
+        counts = min(ours, USEFUL_COUNT) * min(theirs[query], USEFUL_COUNT) * crowding
+        return theirs[query] >= MIN_KNOWN_OCCURRENCES, KIND_WEIGHTS[kind] * KIND_DECAY ** kinds[kind] * counts**0.5
+
+    chosen, shown, kinds = list[TextQuery](), set[int](), Counter[str]()
+    waiting = sorted(places.keys() & theirs.keys(), key=lambda each: (each.text, each.position))
+    while waiting and len(chosen) < rows:
+        waiting.sort(key=usefulness)
+        while waiting:
+            letters = {start + offset for start in places[waiting[-1]] for offset in range(len(waiting[-1].text))}
+            query = waiting.pop()
+            if len(letters & shown) < MAX_SHOWN_FRACTION * len(letters):
+                chosen.append(query)
+                kinds[_kind(query)] += 1
+                shown |= letters
+                break
+    return chosen
+
+
+def _kind(query: TextQuery) -> str:
+    if query.position == "word" or len(query.text) > 1:
+        return "word" if query.position == "word" else "pair" if len(query.text) == 2 else "triple"
+    if query.text in "ilı1I":
+        return "stroke"
+    return "letter" if query.text.islower() else "capital or digit"
+
+
+def matched_indices(query: TextQuery, text: str) -> list[int]:
+    """Return the index in `text` of every letter of every occurrence of the query."""
+    pattern = rf"(?<![^\W_]){re.escape(query.text)}(?![^\W_])" if query.position == "word" else re.escape(query.text)
+    return [index for found in re.finditer(pattern, text) for index in range(*found.span())]
+
+
+def missing_characters(questioned: str, known: str) -> str:
+    """Return the letters and digits of `questioned` that are not in `known`: capitals, small letters, then digits.
+
+    With machine text, a misread letter or case on either side makes this wrong, so it must not be stated as a fact.
+    """
+    missing = {letter for letter in questioned if letter.isalnum()} - set(known)
+    return "".join(sorted(missing, key=lambda letter: (letter.isdigit(), letter.islower(), letter)))

@@ -1,0 +1,69 @@
+"""Collects the data that the report's sections and the exports are written from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from examiner_app.case import blind
+from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.records.contents import Contents
+from examiner_app.case.review.disclosure import disclosed_contents, disclosed_trail
+from examiner_app.case.snapshot import CaseSnapshot
+from examiner_app.case.store.alterations import describe_alteration
+from examiner_app.case.store.audit import AuditEntry
+from examiner_app.case.verify import VerificationResult, verify_and_record
+from examiner_app.report.named_writers import unnamed_writers
+
+
+@dataclass(frozen=True, eq=False)
+class ReportData:
+    """The state of a case at the moment when a report or export is written."""
+
+    holdings: Holdings
+    snapshot: CaseSnapshot
+    checkpoint: Callable[[], None] = lambda: None
+    """Slow work calls this often. It raises an exception when the report is cancelled."""
+    trail: list[AuditEntry] = field(default_factory=list)
+    """The audit trail, without the parts that may not be shown outside the case."""
+    verdict: VerificationResult = field(default_factory=lambda: VerificationResult((), 0, 0, ""))
+
+    @property
+    def contents(self) -> Contents:
+        """The case's records and results, including those of the collections that it searches."""
+        return self.snapshot.contents
+
+    @cached_property
+    def unnamed(self) -> frozenset[str]:
+        """The ids of the collection writers whom the report must not name."""
+        return unnamed_writers(self.contents)
+
+    @property
+    def alterations(self) -> list[str]:
+        """One sentence for each problem that verifying the case file found."""
+        return list(
+            dict.fromkeys(
+                describe_alteration(each, self.contents, self.contents.name) for each in self.verdict.problems
+            )
+        )
+
+    def without_reviewers_work(self) -> "ReportData":
+        """Return a copy without the reviewer's charts and measurements, which would be printed as the examiner's."""
+        theirs = {key for each in self.contents.reviews.values() for key in each.working}
+        contents = blind.without_records(self.contents, theirs) if theirs else self.contents
+        return replace(self, snapshot=replace(self.snapshot, contents=contents))
+
+
+def collect_report_data(
+    case: Case, checkpoint: Callable[[], None] = lambda: None, model: str | None = None
+) -> ReportData:
+    """Verify a case and collect its data for a report, or raise `CaseError`.
+
+    `model` is a SHA-256. If it is given, the results of any other model count as out of date.
+    """
+    blind.check_revealed(case.contents)
+    holdings, verdict = Holdings(case), verify_and_record(case, checkpoint)
+    with case.storage.mutex:  # so that the trail ends where the contents do
+        snapshot, own, trail = holdings.snapshot(), case.contents, case.trail()
+    snapshot = replace(snapshot, model=model, contents=disclosed_contents(snapshot.contents))
+    return ReportData(holdings, snapshot, checkpoint, disclosed_trail(trail, own), verdict)

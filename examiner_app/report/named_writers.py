@@ -1,0 +1,26 @@
+"""Decides which writers a report names, since most people in a collection have nothing to do with the case."""
+
+from examiner_app.case.records.contents import Contents, is_collection_id
+from examiner_app.case.records.results import RankedCandidate, RankingResult
+
+MAX_NAMED_RANK = 10
+"""A writer from a collection is named in a ranking down to this rank."""
+
+
+def listed_candidates(result: RankingResult) -> list[tuple[int, RankedCandidate]]:
+    """Return the rank and entry of each candidate to print: the case's own writers, and a collection's best few."""
+    ranked = enumerate(result.candidates, 1)
+    return [(rank, each) for rank, each in ranked if rank <= MAX_NAMED_RANK or not is_collection_id(each.writer)]
+
+
+def unnamed_writers(contents: Contents) -> frozenset[str]:
+    """Return the ids of the collection writers who are in no printed ranking and in none of the examiner's records."""
+    borrowed = set(filter(is_collection_id, contents.writers))
+    if not borrowed:
+        return frozenset()
+    named: set[str | None] = {each.writer for one in contents.rankings.values() for _, each in listed_candidates(one)}
+    for signed in contents.signature_results.values():
+        named |= {each.writer for each in signed.candidates[:MAX_NAMED_RANK]} | {each.writer for each in signed.copies}
+    mentioned = {text for each in contents.records() if not each.neutral for text in each.texts()}
+    named |= mentioned | {contents.documents[key].writer for key in mentioned & contents.documents.keys()}
+    return frozenset(borrowed - named)

@@ -1,0 +1,111 @@
+"""Checks that a signature is of a kind on which the model was validated. Otherwise no ratio is given, high or low."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ..layout.suitability import predict_tile_suitability
+from ..layout.tiles import TILE_HEIGHT, TILE_WIDTH
+from .detection import Signature
+from .frame import FRAME_COLUMNS, frame_transform, render_frame
+from .results import SignatureDefect
+from .similarity import SignatureFeatures
+from .strokes import typical_darkness
+
+MIN_TURNS = 2.8
+"""A mark with fewer turns is too simple. A ring has 1, a cross 2.6, and the plainest real signatures just over 3."""
+CROSSED_WARNING_FRACTION = 0.15
+"""There is a warning if more than this fraction of a signature is crossed. A signing line usually crosses less."""
+MAX_CROSSED_FRACTION = 0.4
+"""There is no ratio if more than this fraction is crossed."""
+MAX_LENGTH_RATIO, MAX_TURNS_RATIO = 1.4, 1.8
+"""A signature has excess strokes above these multiples of the greatest length or turns among the references."""
+WITHHELD_FOR_EXCESS_STROKES = (
+    "The questioned signature has far more strokes than any known signature of this person. It is a different form of "
+    "signature, or other marks are mixed with it, so no ratio can be given."
+)
+DEGRADATION_MARGINS = np.array([0.11, 0.3, 0.5])
+"""A copy is poorer than the references if any of its `degradation_measures` exceeds all of theirs by this much.
+
+About one clean imitation in a hundred exceeds each margin.
+"""
+DEGRADED_FLOOR = -0.5
+"""The lowest log10 ratio for a poorer copy, because its flaws alone make a genuine signature look different."""
+DEGRADED_WARNING = (
+    "The questioned signature is a poorer copy than any known signature of this person. A poor copy can make a genuine "
+    "signature look different, so the ratio is not allowed to go lower. Scan the original if you can."
+)
+TILE_TOPS = 8, 40, 72
+"""The rows of the frame at which tiles are cut for the network that estimates damage."""
+TOO_SIMPLE = SignatureDefect(
+    "too-simple", "is so simple that anyone could make it", "If part of it is missing, draw around the whole signature."
+)
+CROSSED = SignatureDefect(
+    "poor-copy", "is too heavily covered by print or a stamp", "Scan the original in colour, if it is available."
+)
+POOR_COPY = SignatureDefect(
+    "poor-copy",
+    "is more coarse, blurred, broken or blotted than the signatures on which the model was validated",
+    "Scan the original at 300 dpi, or at 600 dpi if the signature is small.",
+)
+UNFAMILIAR = SignatureDefect(
+    "strange-signature",
+    "is unlike any signature on which the model was validated",
+    "Check what the program cut out, and draw around the signature alone.",
+)
+DEFECTS = dict.fromkeys(("coarse", "pen", "blur", "scraps"), POOR_COPY) | {"turns": UNFAMILIAR, "strange": UNFAMILIAR}
+"""The defect that is reported when each of the `scope_measures` is beyond its limit."""
+
+
+def scope_measures(signature: Signature, features: SignatureFeatures, forms: np.ndarray) -> dict[str, float]:
+    """Return measures that grow as a signature becomes less like those on which the model was validated.
+
+    `forms` holds the model's typical stroke vectors. The keys are stored in the calibration's limits.
+    """
+    strokes = signature.strokes
+    return {
+        "coarse": strokes.scale,
+        "pen": strokes.pen,
+        "blur": _blur(signature),
+        "scraps": strokes.scraps,
+        "turns": strokes.turns,
+        "strange": float(1 - (features.strokes.vectors @ forms.T).max(1) @ features.strokes.shares),
+    }
+
+
+def degradation_measures(signature: Signature) -> np.ndarray:
+    """Return three measures of a copy's quality: the network's damage estimate, log blur and log count of outlines."""
+    drawn = render_frame(signature.ink, frame_transform(signature.ink))[0]
+    tiles = np.array(
+        [drawn[y : y + TILE_HEIGHT, x : x + TILE_WIDTH] for y in TILE_TOPS for x in (0, FRAME_COLUMNS - TILE_WIDTH)]
+    )
+    pieces = len(signature.strokes.outlines) + 2
+    return np.array([predict_tile_suitability(tiles).damage, np.log(_blur(signature)), np.log(pieces)])
+
+
+def _blur(signature: Signature) -> float:
+    steps = cv2.morphologyEx(signature.ink, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return signature.strokes.scale * typical_darkness(signature.ink) / typical_darkness(steps)
+
+
+def find_defect(
+    signature: Signature, features: SignatureFeatures, forms: np.ndarray, limits: dict[str, float]
+) -> SignatureDefect | None:
+    """Return the defect that prevents a ratio for this signature, or None if it is within the validated `limits`."""
+    if signature.crossed > MAX_CROSSED_FRACTION:
+        return CROSSED
+    found = scope_measures(signature, features, forms)
+    if signature.strokes.turns < MIN_TURNS and found["scraps"] <= limits.get("scraps", np.inf):
+        return TOO_SIMPLE
+    return next((DEFECTS[name] for name, limit in limits.items() if not found[name] <= limit), None)
+
+
+def has_excess_strokes(questioned: Signature, known: Sequence[Signature]) -> bool:
+    """Return whether a signature has far more strokes than any reference.
+
+    Boxes, stains and writing that shows through lower a genuine signature's score, and this is the only sign of them.
+    """
+    own, theirs = questioned.strokes, [each.strokes for each in known]
+    longer = len(own.centre_line) > MAX_LENGTH_RATIO * max(len(each.centre_line) for each in theirs)
+    return longer or own.turns > MAX_TURNS_RATIO * max(each.turns for each in theirs)

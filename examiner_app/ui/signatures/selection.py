@@ -1,0 +1,35 @@
+"""Works out which questioned signature and which signer the window is showing."""
+
+from examiner_app.case.records.signature_results import SignatureResult
+from examiner_app.ui.session import Session
+
+
+def current_signature(session: Session) -> str | None:
+    """Return the key of the current questioned document if it is a signature, or else None."""
+    key = session.questioned
+    return key if key and session.contents.documents[key].is_signature else None
+
+
+def visible_result(session: Session) -> SignatureResult | None:
+    """Return the current signature's result. Returns None if there is none, and always in blind mode."""
+    return (
+        None if session.visible.concealed else session.contents.signature_results.get(current_signature(session) or "")
+    )
+
+
+def listed_signers(session: Session) -> list[str]:
+    """Return the keys of the people who have known signatures, by score or, in blind mode, by label."""
+    result, signatures = visible_result(session), session.contents.signatures
+    ranked = [each.writer for each in result.candidates] if result else []
+    return [
+        key
+        for key in dict.fromkeys([*ranked, *(session.visible.aliases or session.contents.writers)])
+        if signatures.get(key)
+    ]
+
+
+def current_signer(session: Session) -> str | None:
+    """Return the signer to show: the owner of a known signature in front, the examiner's choice, or the first."""
+    front, listed = session.front, listed_signers(session)
+    owner = session.contents.documents[front.document].writer if front else None
+    return next((each for each in (owner, session.focus.chosen, *listed) if each in listed), None)
