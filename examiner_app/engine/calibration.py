@@ -19,9 +19,13 @@ def shortness(words: Numbers) -> np.ndarray:
 
 
 def calibration_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.ndarray:
-    """Return the (..., 6) terms in which the strength is linear, from scores and the two amounts of writing."""
+    """Return the (..., 6) terms in which the strength is linear, from scores and the two amounts of writing.
+
+    Their weights are three intercepts and then three slopes: for a page against a page, for a page against almost no
+    writing, and for almost none on both sides. Other amounts lie between those.
+    """
     scores, a, b = np.broadcast_arrays(scores, shortness(first), shortness(second))
-    by_amount = np.stack([np.ones_like(a), a + b, a * b], -1)
+    by_amount = np.stack([(1 - a) * (1 - b), a + b - 2 * a * b, a * b], -1)
     return np.concatenate([by_amount, by_amount * scores[..., None]], -1)
 
 

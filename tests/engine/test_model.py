@@ -13,7 +13,6 @@ from examiner_app.engine.describe import describe, describe_crops
 from examiner_app.engine.description import Description, Profile
 from examiner_app.engine.explain import score_attributions
 from examiner_app.engine.model import Model, ModelError, read_card, shipped_model
-from examiner_app.engine.pooling import scores_of
 from examiner_app.layout.serialization import layouts_from_bytes, layouts_to_bytes
 from examiner_app.model_file import packaged_network
 from examiner_app.workflow.describe import describe_scan
@@ -75,7 +74,7 @@ def test_a_blank_page_has_no_profile_and_survives_storage(model):
 def test_the_pen_matters_less_than_the_hand(model, described):
     felt = describe_scan(model, png(write_page(1, 2, lines=3, pen=9).pixels)).profile
     other = describe_scan(model, png(write_page(2, 1, lines=3).pixels)).profile
-    assert scores_of(described.profile.vector, felt.vector) > scores_of(described.profile.vector, other.vector) + 0.05
+    assert described.profile.vector @ felt.vector > described.profile.vector @ other.vector + 0.05
 
 
 def test_ink_speaks_for_the_writer_who_wrote_it(model, described):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -38,7 +40,12 @@ def test_an_exemplar_in_capitals_is_left_out_where_there_are_others(model, profi
 
 def test_the_examiner_s_record_of_a_style_stands_over_the_program_s(model, profiles):
     _, small, other = profiles
-    assert KnownWriters({"A": {"a": other}}, model.card.scope, {"a": "capitals"}).rank(small).candidates[0].withheld
+    assert (
+        KnownWriters({"A": {"a": replace(other, style="capitals")}}, model.card.scope)
+        .rank(small)
+        .candidates[0]
+        .withheld
+    )
 
 
 def test_a_real_writer_is_not_excluded_by_a_page_in_capitals(model, shared_data):

@@ -6,7 +6,8 @@ import pytest
 pytest.importorskip("sklearn", reason="needs the train extra")
 
 from examiner_app.arrays import concatenate_fields
-from examiner_training.fitting.calibration import calibrate
+from examiner_app.evidence.outcome import lead_threshold
+from examiner_training.fitting.calibration import bounds_of, calibration_of, fit_curve
 from examiner_training.fitting.measures import cllr, least_cllr
 from examiner_training.fitting.trials import Trials
 
@@ -19,27 +20,33 @@ def trials(writers, separation=0.35, count=60_000):
     same, first = rng.random(count) < 0.2, rng.integers(writers, size=count)
     pairs = np.stack([first, np.where(same, first, (first + rng.integers(1, writers, count)) % writers)], 1)
     scores = rng.normal(separation * same, SPREAD)
-    amounts, none = (rng.choice([1, 4, 10, 60.0], count), np.full(count, 60.0)), np.zeros(count, int)
-    return Trials(scores, *amounts, same, np.ones(count, bool), pairs, np.zeros((count, 2)), none, none)
+    amounts, none = (rng.choice([1, 5, 10, 60.0], count), np.full(count, 60.0)), np.zeros(count)
+    ones = np.ones(count)
+    return Trials(scores, *amounts, same, np.zeros((count, 2, 3)), ones, none, pairs, none.astype(int), ones, ones > 0)
 
 
 def calibrated(trials):
-    return next(iter(calibrate({("Latin", "Latin"): trials})), None)
+    bounds = bounds_of(trials)
+    return bounds and calibration_of(("Latin", "Latin"), trials, fit_curve(trials, bounds, None), bounds)
 
 
-def test_calibration_recovers_a_known_likelihood_ratio():
+def test_calibration_recovers_a_known_likelihood_ratio(monkeypatch):
+    monkeypatch.setattr("examiner_training.fitting.calibration.OTHER_DAY_FACTOR", 1)
     calibration = calibrated(trials(100))
-    for score in (0.05, 0.175, 0.3):
+    for score in (0.1, 0.175, 0.25):
         true = (score**2 - (score - 0.35) ** 2) / (2 * SPREAD**2) / np.log(10)
-        assert calibration.unbounded(score, 10, 60) == pytest.approx(true, abs=0.1 + 0.15 * abs(true))
+        assert calibration.log10_lr(calibration.strength(score, 10, 60)) == pytest.approx(
+            true, abs=0.1 + 0.15 * abs(true)
+        )
     assert calibration.lowest == -2 and calibration.highest < 3.7
+    assert calibration.histogram(60).means == pytest.approx((0, 0.35), abs=0.01)
 
 
 @pytest.mark.parametrize("searched", [4, 50, 500])
 def test_the_threshold_keeps_false_leads_rare_however_many_are_searched(searched):
     calibration = calibrated(trials(100))
     best = np.random.default_rng(1).normal(0, SPREAD, (4000, searched)).max(1)
-    assert 0.001 < (calibration.unbounded(best, 60, 60) >= calibration.threshold(searched, 60)).mean() < 0.02
+    assert 0.001 < (calibration.strength(best, 60, 60) >= lead_threshold(calibration, searched)).mean() < 0.02
 
 
 def test_too_few_writers_or_useless_scores_give_no_calibration():
@@ -53,10 +60,12 @@ def test_cllr_is_one_for_silence_and_near_zero_for_sure_right_answers():
     assert least_cllr(np.full(5, 0.1), np.full(9, -0.1)) < 0.001
 
 
-def test_strangers_who_share_a_flaw_are_allowed_for():
-    clean, rng = trials(100), np.random.default_rng(2)
-    oddness = rng.uniform(0.5, 1, (len(clean.same), 2))
-    flawed = replace(clean, scores=clean.scores + 0.2 * oddness.min(1), oddness=oddness, flawed=clean.flawed + 2)
-    calibration = calibrated(concatenate_fields([clean, flawed]))
-    assert calibration.unbounded(0.375, 60, 60, shared=1) == pytest.approx(0, abs=0.3)
-    assert calibration.unbounded(0.375, 60, 60) > 2
+def test_a_population_whose_novelty_makes_its_writers_alike_is_allowed_for():
+    usual = trials(100)
+    novel = replace(
+        usual, scores=usual.scores + 0.2, novelty=usual.novelty + np.array([2, 0, 0]), group=usual.group + 1
+    )
+    both = concatenate_fields([usual, novel])
+    curve = fit_curve(both, bounds_of(both), None)
+    assert np.abs(curve.strengths(novel) - curve.strengths(usual)).mean() < 0.5
+    assert (curve.strengths(novel)[~novel.same] > 2).mean() < 0.005

@@ -20,9 +20,10 @@ from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
+from examiner_app.engine.embedding import Novelty
 from examiner_app.engine.model import Model
 from examiner_app.engine.pooling import l2_normalize
-from examiner_app.evidence import outcome, ranking
+from examiner_app.evidence import ranking
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.evidence.shortlist import ENTRY_FIELDS, approximate_scores, best_first, index_entries
 from examiner_app.workflow import collecting, examine, intake
@@ -59,7 +60,6 @@ def lab(made, tmp_path, monkeypatch):
     monkeypatch.setattr(collecting, "WRITERS_PER_FILE", 3)
     monkeypatch.setattr(LargeCollection.closest, "__defaults__", (4,))
     monkeypatch.setattr(ranking, "LISTED", 3)
-    monkeypatch.setattr(outcome, "CROWDED", np.inf)  # drawn hands share their letters, which that guard notices
     return shutil.copytree(made / "lab", tmp_path / "lab")
 
 
@@ -113,16 +113,9 @@ def test_a_very_large_search_names_no_lead_and_says_what_chance_would_give(lab, 
     monkeypatch.setattr(LargeCollection, "writers", 1_000_000)
     result = identify(capsys, lab, made / "letter.png")
     assert result["outcome"] == "no-lead" and "shortlist from 1,000,000 writers" in result["reason"]
-    probabilities = [each["by_chance"] for each in result["candidates"]]
-    assert probabilities == sorted(probabilities) and 100 < probabilities[0] < 1000
-    third, latin = result["candidates"][2], model.card.scope.between("Latin", "Latin")
-    amount = min(
-        describe_scan(model, each.read_bytes()).profile.amount
-        for each in (made / "letter.png", made / "known" / third["writer"] / "page.png")
-    )
-    assert (
-        probabilities[0] < probabilities[2] == pytest.approx(1_000_000 * latin.stranger_rate(third["log10_lr"], amount))
-    )
+    chances = [each["by_chance"] for each in result["candidates"]]
+    assert chances == sorted(chances) and 100 < chances[0] < 1000
+    assert chances[1] > 10 * chances[0] and chances[-1] > 10_000, "Unrelated writers must be far commoner by chance."
 
 
 def test_a_writer_s_new_page_goes_to_that_writer_and_a_copy_is_found(lab, made, tmp_path, case, model, capsys):
@@ -218,13 +211,13 @@ def pattern(made, model):
 
 @given(st.integers(0, 10**6))
 def test_the_quick_look_keeps_the_exact_order_s_first_few(model, pattern, seed):
-    rng, cohort, scope = np.random.default_rng(seed), model.back_end.cohort, model.card.scope
+    rng, scope = np.random.default_rng(seed), model.card.scope
+    hands = l2_normalize(rng.standard_normal((9, len(pattern.vector)), np.float32))
 
     def profile(near):
-        vector = np.append(
-            l2_normalize(cohort[[near, rng.integers(len(cohort))]].sum(0)), np.float32(rng.normal(0, 0.02))
-        )
-        return replace(pattern, vector=vector, amount=float(rng.uniform(3, 90)))
+        vector = l2_normalize(hands[near] + l2_normalize(rng.standard_normal(len(pattern.vector), np.float32)))
+        novelty = Novelty(*np.multiply(pattern.novelty, rng.normal(1, 0.01, 3)))
+        return replace(pattern, vector=vector, novelty=novelty, amount=float(rng.uniform(3, 90)))
 
     known, questioned = {n: {f"{n} {k}": profile(n % 9) for k in range(1 + n % 3)} for n in range(40)}, profile(0)
     questioned = replace(

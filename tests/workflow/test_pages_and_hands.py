@@ -11,7 +11,6 @@ from PIL import Image
 from examiner_app.cli.main import main
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
-from examiner_app.engine.pooling import scores_of
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.workflow.describe import describe_scan
 from examiner_training.synthetic import write_page
@@ -56,7 +55,7 @@ def test_a_mirror_image_is_read_the_right_way_round_and_gets_no_ratio(model, fli
     plain, mirrored = (describe_scan(model, tiff(each)).profile for each in (hand(1, 1), flip(hand(1, 1))))
     other = describe_scan(model, tiff(hand(1, 2))).profile
     assert (plain.mirrored, mirrored.mirrored, mirrored.words) == (False, True, plain.words)
-    assert scores_of(plain.vector, mirrored.vector) > scores_of(plain.vector, other.vector)
+    assert plain.vector @ mirrored.vector > plain.vector @ other.vector
     ranking = KnownWriters({"W": {"a": other}}, model.card.scope).rank(mirrored)
     assert ranking.candidates[0].log10_lr is None and "mirror image" in ranking.reason
 

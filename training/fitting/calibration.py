@@ -24,12 +24,14 @@ from .trials import Trials
 OTHER_DAY_FACTOR = 0.88
 """Nearly all of a writer's pages in a collection come from one sitting, and those of a case never do. Writers who came
 back on a later day scored this share of their same-day score, so every same-writer trial is also counted so reduced."""
-TERM_LEEWAY = np.array([6, 3, 3, 20, 10, 10.0])
+TERM_LEEWAY = np.array([6, 6, 6, 20, 20, 20.0])
 PENALTY_LEEWAY = 0.3
 """How far a fitted weight is expected to lie from its prior, for the calibration terms and for the novelty
 penalties."""
 USUAL_PENALTIES = (0.4, 0.3, 0.5)
 """The prior weights of the novelty measures, for a collection that holds no unfamiliar population to fit them on."""
+MIN_SLOPE = 1.0
+"""The least strength for each unit of score, so that a higher score is always stronger evidence."""
 AMOUNT_EDGES = (3.5, 12, 24, 45)
 HISTOGRAM_WORDS = (6.0, 16.0, 32.0, 60.0)
 MIN_HISTOGRAM_PAIRS = 20
@@ -90,7 +92,16 @@ def fit_curve(
         pull = stiffness * (parameters - expected)
         return loss + pull @ (parameters - expected), np.concatenate([slopes @ terms, by_penalty]) + 2 * pull
 
-    return curve(minimize(cost, expected, jac=True, method="BFGS", options={"gtol": 1e-6}).x)
+    limits = [(MIN_SLOPE if 3 <= index < 6 else None, None) for index in range(len(expected))]
+    # Scaling the parameters by their leeway makes the problem well conditioned.
+    found = minimize(
+        lambda scaled: ((result := cost(scaled * leeway))[0], result[1] * leeway),
+        expected / leeway,
+        jac=True,
+        bounds=[(low and low / scale, high) for (low, high), scale in zip(limits, leeway, strict=True)],
+        options={"ftol": 1e-10, "gtol": 1e-7},
+    )
+    return curve(found.x * leeway)
 
 
 def fit_background_credit(trials: Trials, curve: Curve, bounds: tuple[float, float]) -> float:
@@ -104,12 +115,8 @@ def fit_background_credit(trials: Trials, curve: Curve, bounds: tuple[float, flo
 
 
 def calibration_of(scripts: Scripts, trials: Trials, curve: Curve, bounds: tuple[float, float]) -> Calibration | None:
-    """Return the calibration with its tail and histograms, or None if a higher score would not mean stronger
-    evidence."""
-    grid = np.array([1, 5, 20, 60.0])
-    if (
-        (calibration_terms(1, grid[:, None], grid) - calibration_terms(0, grid[:, None], grid)) @ curve.weights <= 0
-    ).any():
+    """Return the calibration with its tail and histograms, or None if the scores say nothing about the writer."""
+    if curve.weights[3:].max() < 2 * MIN_SLOPE:
         return None
     weighed = trials.where(np.minimum(trials.first, trials.second) >= MIN_WORDS)
     if not (histograms := tuple(_histograms(weighed.where(weighed.clean)))):

@@ -145,9 +145,8 @@ class TrialMaker:
         populations = {each.script: each for each in self._scope.populations}
         writings = [Writing.of(each.profile, self._scope) for each in specimens]
         writers = np.array([self._numbers[each.page.writer] for each in specimens])
-        pages, flaws = (
-            np.unique([str(getattr(e, name)) for e in specimens], return_inverse=True)[1] for name in ("page", "flaw")
-        )
+        pages = np.unique([str(each.page.file) for each in specimens], return_inverse=True)[1]
+        flaws = np.unique([str(each.flaw) for each in specimens], return_inverse=True)[1]
         whole, has_flaw = np.array([(each.whole, bool(each.flaw)) for each in specimens]).T
         same = writers[:count, None] == writers[count:]
         if flawed:
