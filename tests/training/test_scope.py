@@ -81,7 +81,7 @@ def test_another_population_in_the_calibration_protects_the_strangers_of_a_third
             replace(
                 each,
                 page=replace(each.page, source=name),
-                profile=replace(each.profile, vector=l2_normalize(each.profile.vector + 0.55 * shift)),
+                profile=replace(each.profile, vector=l2_normalize(each.profile.vector + 0.85 * shift)),
                 foreign=True,
             )
             for each in specimens("Latin", writers)
