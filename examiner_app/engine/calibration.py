@@ -101,7 +101,7 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
     def stranger_rate(self, strength: float) -> float:
         """Return the share of different-writer comparisons that reach this strength.
 
-        It is never put lower than the number of pairs of writers behind the calibration can show (the rule of three).
+        The result is at least 3 divided by the number of pairs of calibration writers, as nothing rarer was measured.
         """
         rate = TAIL_RATE * 10 ** min((self.tail_start - strength) / self.tail_slope, 3)
         return float(np.clip(rate, min(6 / max(self.writers * (self.writers - 1), 1), 1), 1))

@@ -69,12 +69,12 @@ def decide(
         )
     among = "" if searched == 1 else f", even when {searched:,} writers are searched"
     if surplus_over_threshold(comparisons, searched)[order[0]] < 0:
-        unweighed = " or may be a candidate who has no ratio," * bool(np.isnan(comparisons.log10_lrs).any())
         if searched == 1:
-            return Outcome.NO_LEAD, "The writing is not similar enough to this person's to rule out a chance likeness."
+            return Outcome.NO_LEAD, "The similarity to this person's writing is too low for a lead."
+        unweighed = " may be a candidate who has no ratio," * bool(np.isnan(comparisons.log10_lrs).any())
         return Outcome.NO_LEAD, (
-            f"No candidate's writing is similar enough to rule out a chance likeness among {searched:,} writers. "
-            f"The true writer may not be in the case,{unweighed} or may have written differently."
+            f"Even the best match could occur by chance when {searched:,} writers are compared. "
+            f"The true writer may be missing from the case,{unweighed} or may have written differently."
         )
     if len(order) > 1 and comparisons.strengths[order[0]] - comparisons.strengths[order[1]] < MARGIN:
         return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."

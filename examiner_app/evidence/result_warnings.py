@@ -29,9 +29,9 @@ SEVERAL_MATCHES = ResultWarning(
 )
 ADVISE_BACKGROUND = ResultWarning(
     WarningKind.UNUSUAL_POPULATION,
-    "The writing seems to come from a background that the model knows little about, where different people look more "
-    f"alike to it. For a better founded ratio, add about {ADVISED_WRITERS} background writers: people who are not "
-    "suspects, but who learned to write in the same country and period.",
+    "The writers may have learned to write in a way that the model has seldom seen. Different people can then get high "
+    f"scores. For a more reliable ratio, add about {ADVISED_WRITERS} background writers. These are people who are not "
+    "suspects, but who learned to write in the same country and period as the suspects.",
 )
 
 
@@ -49,7 +49,7 @@ def about_document(
         yield ResultWarning(WarningKind.TWO_HANDS, message, writer, documents, profile.hands)
     if profile.repeats:
         message = (
-            f"This document holds the same writing more than once. It counts once, without {_pages(profile.repeats)}."
+            f"This document contains copies of its own pages. The comparison leaves out {_pages(profile.repeats)}."
         )
         yield ResultWarning(WarningKind.REPEATED_PAGE, message, writer, documents)
 
