@@ -121,7 +121,7 @@ class Case:
     def save_as(self, path: Path) -> None:
         """Continue in a copy at `path`, replacing any file there. The old file is not changed."""
         with self.storage.mutex:
-            self.storage.copy_to(path, switch=True)
+            self.storage.continue_in_copy(path)
             self._read()  # another program may have written since a read-only open
         self.on_change()
 

@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,17 +51,13 @@ def verify(
 
     The file is locked only briefly, and is released whenever `is_wanted` says that an edit is waiting.
     """
-    storage = Storage(path, read_only=True)
-    try:
+    with closing(Storage(path, read_only=True)) as storage:
         while True:
             verdict = _Check(storage, checkpoint, is_wanted).run()
-            with (
-                storage.read_transaction() as connection
-            ):  # what was stored meanwhile may have looked like an alteration
+            # Whatever was stored during the check may have looked like an alteration, so the check is then repeated.
+            with storage.read_transaction() as connection:
                 if not verdict.problems or audit.last_entry(connection)[0] == verdict.entries:
                     return verdict
-    finally:
-        storage.close()
 
 
 def verify_and_record(case: Case, checkpoint: Checkpoint = lambda: None) -> VerificationResult:

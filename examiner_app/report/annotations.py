@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTran
 
 from examiner_app.bench import overlay_colours
 from examiner_app.bench.habits import Habit, LineSegment
+from examiner_app.grouping import group_by
 
 InkDensity = Callable[[QRectF], float]
 """Measures the ink in an area as the standard deviation of its grey levels: 0 on blank paper, about 50 on writing."""
@@ -58,6 +59,13 @@ class LabelPlacer:
         return self.taken[-1]
 
 
+def with_alpha(colour: str, alpha: int) -> QColor:
+    """Return the colour with an opacity of `alpha`, from 0 to 255."""
+    made = QColor(colour)
+    made.setAlpha(alpha)
+    return made
+
+
 def measurement_path(points: Sequence[QPointF], tick: float) -> QPainterPath:
     """Return the path of a length (two points) with a tick at each end, or of an angle (three points) with an arc."""
     path = QPainterPath()
@@ -87,14 +95,11 @@ def draw_guides(
     painter: QPainter, to_view: QTransform, guides: Iterable[tuple[Habit, LineSegment]], weight: float
 ) -> None:
     """Draw the lines along which the program measured each handwriting feature, in that feature's colour."""
-    by_habit: dict[Habit, list[QLineF]] = {}
-    for habit, (start, end) in guides:
-        by_habit.setdefault(habit, []).append(to_view.map(QLineF(*start, *end)))
-    for habit, lines in by_habit.items():
+    for habit, own in group_by(guides, lambda guide: guide[0]).items():
         painter.setPen(
             QPen(QColor(overlay_colours.HABIT_COLOURS[habit][1]), weight * (1 if habit is Habit.HEIGHT else 1.6))
         )
-        painter.drawLines(lines)
+        painter.drawLines([to_view.map(QLineF(*start, *end)) for _, (start, end) in own])
 
 
 def draw_arrow(painter: QPainter, tail: QPointF, tip: QPointF, radius: float, colour: str) -> None:

@@ -31,9 +31,9 @@ class Band:
     starts_page: bool = False
 
 
-def bands(strip: ReportElement, width: float = TEXT_WIDTH) -> list[Band]:
-    """Lay out one element in the given width."""
-    found = _lay_out(strip, width)
+def bands(strip: ReportElement) -> list[Band]:
+    """Lay out one element across the whole text area."""
+    found = _lay_out(strip, TEXT_WIDTH)
     return _together(found) if strip.keep_with_next else found
 
 
@@ -146,7 +146,7 @@ def _gallery(pictures: Sequence[elements.Picture], width: float) -> list[Band]:
         painter.setPen(QPen(QColor(elements.RULE), 0.4))
         for left, each in row:
             area = QRectF(left, 0, each.width, each.height)
-            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering, each.lossless)
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
             painter.drawImage(area, each.image)
             if each.outlined:
                 painter.drawRect(area)

@@ -1,7 +1,7 @@
 """Collects the data that the report's sections and the exports are written from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from examiner_app.case import blind
@@ -22,11 +22,11 @@ class ReportData:
 
     holdings: Holdings
     snapshot: CaseSnapshot
-    checkpoint: Callable[[], None] = lambda: None
+    checkpoint: Callable[[], None]
     """Slow work calls this often. It raises an exception when the report is cancelled."""
-    trail: list[AuditEntry] = field(default_factory=list)
+    trail: list[AuditEntry]
     """The audit trail, without the parts that may not be shown outside the case."""
-    verdict: VerificationResult = field(default_factory=lambda: VerificationResult((), 0, 0, ""))
+    verdict: VerificationResult
 
     @property
     def contents(self) -> Contents:

@@ -128,7 +128,6 @@ class Picture(ReportElement):
     image: QImage
     width: float
     height: float
-    lossless: bool = True
     outlined: bool = True
 
 

@@ -6,6 +6,7 @@ from examiner_app.case.figures.masks import display_edits
 from examiner_app.case.file import Case
 from examiner_app.case.records import STYLES, Document, Exhibit, PageSize, StoredPageEdits
 from examiner_app.case.records.contents import Contents, is_collection_id
+from examiner_app.grouping import group_by
 from examiner_app.layout.elements import Box
 from examiner_app.report import figures
 from examiner_app.report.data import ReportData
@@ -81,9 +82,7 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         "Style": STYLES.get(document.style, document.style),
         "Script, as the examiner stated it": document.script,
     }
-    alike: dict[str, list[int]] = {}
-    for page in document.pages:
-        alike.setdefault(_size_text(exhibit.sheets[page]), []).append(page)
+    alike = group_by(document.pages, lambda page: _size_text(exhibit.sheets[page]))
     about: list[Cell] = [
         (contents.name(document.id), CELL_STRONG),
         " · ".join(extent),

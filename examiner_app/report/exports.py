@@ -99,11 +99,8 @@ def write_json(case: Case, path: Path, *, model: str | None = None, replace: boo
     check_export(case, path, replace=replace)
     source = collect_report_data(case, model=model)
     contents, snapshot = source.contents, source.snapshot
-    records: dict[str, list[dict[str, Any]]] = {kind: [] for kind in RECORD_TYPES}
-    for record in contents.records():
-        records[record.kind].append(_plain(record))
-    for kind in (Details.kind, Omission.kind):
-        del records[kind]
+    listed = (kind for kind in RECORD_TYPES if kind not in (Details.kind, Omission.kind))
+    records = {kind: list(map(_plain, getattr(contents, kind).values())) for kind in listed}
     records["blind_views"] = records.pop(BlindView.kind)
     whole = {
         "program": __version__,

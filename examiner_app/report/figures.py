@@ -12,6 +12,7 @@ from examiner_app.case.figures.measuring import MM_PER_INCH
 from examiner_app.case.figures.pictures import hide_masked
 from examiner_app.case.records import PageSize, StoredPageEdits
 from examiner_app.case.records.results import ScorePlotData
+from examiner_app.report.annotations import with_alpha
 from examiner_app.report.bands import draw_bands, height_of, wrap_text
 from examiner_app.report.elements import (
     ACCENT,
@@ -30,7 +31,6 @@ from examiner_app.scans.page import Page
 
 POINTS_PER_INCH = 72
 _KEPT = "#15803d"
-_JPEG_QUALITY = 94
 _PLOT_LINE = 11.5
 _MATRIX_SIDE = 300.0
 _MATRIX_LIGHT, _MATRIX_DARK, _MATRIX_NONE = (250, 251, 253), (20, 48, 96), (238, 214, 190)
@@ -43,10 +43,10 @@ def image_of(pixels: np.ndarray) -> QImage:
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
 
 
-def encode_image(image: QImage, *, lossless: bool = True) -> bytes:
-    """Encode an image as PNG, or as JPEG if it need not be lossless."""
+def encode_image(image: QImage) -> bytes:
+    """Encode an image as PNG."""
     buffer = QBuffer()
-    image.save(buffer, "PNG" if lossless else "JPEG", -1 if lossless else _JPEG_QUALITY)  # type: ignore[call-overload]
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
@@ -57,14 +57,8 @@ def _lossless(painter: QPainter, area: QRectF, pixels: np.ndarray) -> None:
 
 def _outline(painter: QPainter, area: QRectF, colour: str = RULE, weight: float = 0.4, fill: int = 0) -> None:
     painter.setPen(QPen(QColor(colour), weight))
-    painter.setBrush(_faint(colour, fill) if fill else Qt.BrushStyle.NoBrush)
+    painter.setBrush(with_alpha(colour, fill) if fill else Qt.BrushStyle.NoBrush)
     painter.drawRect(area)
-
-
-def _faint(colour: str, alpha: int) -> QColor:
-    faint = QColor(colour)
-    faint.setAlpha(alpha)
-    return faint
 
 
 def page_thumbnail(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits, side: float) -> ReportElement:
@@ -93,12 +87,9 @@ def _blanked(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits) -> QImage
     return image_of(hide_masked(Page(pixels, page_size.width, page_size.height), edits).pixels)
 
 
-def picture(
-    pixels: np.ndarray | QImage, width: float, height: float | None = None, *, lossless: bool = True
-) -> Picture:
+def picture(pixels: np.ndarray, width: float, height: float | None = None) -> Picture:
     """Return a grey or RGB picture that is `width` points wide. Without a `height`, it keeps its aspect ratio."""
-    image = pixels if isinstance(pixels, QImage) else image_of(pixels)
-    return Picture(image, width, height or width * image.height() / image.width(), lossless)
+    return Picture(image_of(pixels), width, height or width * pixels.shape[0] / pixels.shape[1])
 
 
 def word_picture(pixels: np.ndarray, scale: float) -> Picture:

@@ -16,6 +16,7 @@ from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.reviews import IssuedReport
 from examiner_app.case.review.handover import hand_over_notice
 from examiner_app.case.review.issuing import last_issued
+from examiner_app.grouping import group_by
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
     ACCENT,
@@ -205,10 +206,7 @@ def group_opinions(
     given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda each: None
 ) -> list[list[Opinion]]:
     """Group the opinions that have the same subject and the same `key`, and so differ only in their writers."""
-    alike: dict[object, list[Opinion]] = {}
-    for each in given:
-        alike.setdefault((each.subject, each.documents, bool(each.writer), key(each)), []).append(each)
-    return list(alike.values())
+    return list(group_by(given, lambda each: (each.subject, each.documents, bool(each.writer), key(each))).values())
 
 
 def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
@@ -256,15 +254,12 @@ def _limits(contents: Contents) -> Iterator[str]:
     for opinion in given:
         for text in opinions.limitations_of(opinion):
             where.setdefault(text, []).append(opinion)
-    by_scope: dict[str, list[str]] = {}
-    for text, those in where.items():
-        scope = (
-            ""
-            if len(those) == len(given)
-            else "; ".join(opinion_title(contents, each) for each in group_opinions(those))
-        )
-        by_scope.setdefault(scope, []).append(text)
-    for scope, texts in by_scope.items():
+
+    def scope_of(text: str) -> str:
+        titles = (opinion_title(contents, each) for each in group_opinions(where[text]))
+        return "" if len(where[text]) == len(given) else "; ".join(titles)
+
+    for scope, texts in group_by(where, scope_of).items():
         yield from [f"On {scope}:\n" + "\n".join(texts)] if scope else texts
     copies = [each.id for each in contents.all_questioned if contents.exhibit_of(each.id).form == "copy"]
     if copies:

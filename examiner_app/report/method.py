@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from examiner_app import __version__
-from examiner_app.case.records.results import Provenance
 from examiner_app.case.records.reviews import TrailLine
 from examiner_app.case.store.audit import AuditEntry
+from examiner_app.grouping import group_by
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
     HASH,
@@ -45,9 +45,7 @@ def method_section(source: ReportData) -> Iterator[ReportElement]:
         "fingerprints that identify exactly which model and program were used."
     )
     yield from key_value_table([("Program", f"Examiner, version {__version__}, wrote this report.")])
-    runs: dict[str, list[Provenance]] = {}
-    for result in contents.results:
-        runs.setdefault(result.provenance.model, []).append(result.provenance)
+    runs = group_by((result.provenance for result in contents.results), lambda provenance: provenance.model)
     for sha, made in runs.items():
         card = contents.models.get(sha)
         yield from subheading(f"Model: {card.name}" if card else "A model whose description is not stored in the case")

@@ -220,7 +220,7 @@ class RenderedFigure:
         halvings = max(0, min(int(math.log2(pixels.shape[1] / max(shown, 1))), min(pixels.shape[:2]).bit_length() - 1))
         if self._reduced.get(at, (None,))[0] != halvings:
             small = cv2.resize(pixels, None, fx=0.5**halvings, fy=0.5**halvings, interpolation=cv2.INTER_AREA)
-            self._reduced[at] = halvings, figures.picture(small, 1).image
+            self._reduced[at] = halvings, figures.image_of(small)
         return self._reduced[at][1]
 
     def _draw_marks(self, painter: QPainter, placed: PlacedExcerpt) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from examiner_app.case.records.results import ScorePlotData
+from examiner_app.report.annotations import with_alpha
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 CURVE_LINES = 9
@@ -64,10 +65,8 @@ def draw_plot(painter: QPainter, plot: ScorePlotData, width: float, line: float,
     for density, colour in curves:
         pairs = [(x, y) for x, y in zip(plot.axis, density, strict=True) if low <= x <= high]
         if points := [QPointF(across(x), floor - y / peak * (floor - top)) for x, y in pairs]:
-            fill = QColor(colour)
-            fill.setAlpha(55)
             painter.setPen(QPen(QColor(colour), line / 12))
-            painter.setBrush(fill)
+            painter.setBrush(with_alpha(colour, 55))
             painter.drawPolygon(QPolygonF([QPointF(points[0].x(), floor), *points, QPointF(points[-1].x(), floor)]))
     painter.setPen(QPen(QColor(colours.text), line / 18))
     painter.drawLine(QLineF(0, floor, width, floor))

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from examiner_app.report.annotations import with_alpha
 from examiner_app.signatures.ranges import MeasurementRange
 
 
@@ -13,11 +14,9 @@ def draw_range(painter: QPainter, area: QRectF, values: MeasurementRange, known:
     def x(value: float) -> float:
         return area.left() + reach + values.share(value) * (area.width() - 2 * reach)
 
-    band = QColor(known)
-    band.setAlpha(50)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     left, right = x(min(values.known)), x(max(values.known))
-    painter.fillRect(QRectF(left, middle - 0.6 * reach, right - left, 1.2 * reach), band)
+    painter.fillRect(QRectF(left, middle - 0.6 * reach, right - left, 1.2 * reach), with_alpha(known, 50))
     painter.setPen(QPen(QColor(known), reach / 6, c=Qt.PenCapStyle.FlatCap))
     for value in values.known:
         painter.drawLine(QLineF(x(value), middle - 0.6 * reach, x(value), middle + 0.6 * reach))

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from examiner_app.case.errors import CaseError
+from examiner_app.case.figures.excerpts import ORIGINAL_UNAVAILABLE
 from examiner_app.case.figures.masks import display_edits
 from examiner_app.case.figures.pictures import WordImage, crops, place_of
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import Pin, StoredPageEdits, WordPlace
+from examiner_app.case.records import StoredPageEdits, WordPlace
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import RankingResult
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.engine.description import Description
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.words import best_matched_words, similar_words
+from examiner_app.grouping import group_by
 from examiner_app.layout.elements import PageEdits
 from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.report import figures
@@ -58,9 +60,7 @@ class WordCharts:
 
     def __init__(self, holdings: Holdings, snapshot: CaseSnapshot, checkpoint: Callable[[], None]) -> None:
         contents = self._contents = snapshot.contents
-        self._pins: dict[str, list[Pin]] = {}
-        for pin in contents.pins.values():
-            self._pins.setdefault(pin.questioned.document, []).append(pin)
+        self._pins = group_by(contents.pins.values(), lambda pin: pin.questioned.document)
 
         @lru_cache(maxsize=64)
         def described(document: str, model: str) -> Description | None:
@@ -127,7 +127,7 @@ class WordCharts:
         if document and _is_masked(place, display_edits(self._contents, document.id, place.page)):
             return ["This word has since been masked.", (where, SMALL)]
         if crop is None:
-            return ["The original file is not available.", (where, SMALL)]
+            return [ORIGINAL_UNAVAILABLE, (where, SMALL)]
         if points := self._points(place):
             return [figures.word_picture(crop.pixels, points * enlargement), (where, SMALL)]
         unscaled = min(_fit(crop), _UNSCALED_HEIGHT / len(crop.pixels), 1.0)

@@ -185,7 +185,7 @@ class _Writer:
     def _pictures(self, line: Paragraph, pictures: Iterable[elements.Picture]) -> None:
         line.paragraph_format.space_after, line.paragraph_format.line_spacing = Pt(2), 1
         for number, each in enumerate(pictures):
-            file = io.BytesIO(figures.encode_image(each.image, lossless=each.lossless))
+            file = io.BytesIO(figures.encode_image(each.image))
             shape = line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
             shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
             if each.outlined:  # without an outline, neighbouring crops would look like one word

@@ -59,13 +59,9 @@ class ImagePages:
         # An interrupted copy can leave a file of the full length that ends in zeros, which decode as a grey smear.
         if kind == "JPEG" and data.endswith(bytes(512)) and data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda"):
             raise damage_error(kind)
-        try:
+        with self._decoding(None):
             self._image: Image.Image | None = self._open()
             self._frames = _page_frames(self._image, len(data))
-        except Image.DecompressionBombError as error:
-            raise page_too_large_error() from error
-        except _DECODER_ERRORS as error:
-            raise (UnsupportedTiffError(damage_error(kind)) if kind == "TIFF" else damage_error(kind)) from error
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -91,13 +87,15 @@ class ImagePages:
         return Image.open(io.BytesIO(self._data), formats=[self._kind])
 
     @contextmanager
-    def _decoding(self, index: int) -> Iterator[None]:
+    def _decoding(self, index: int | None) -> Iterator[None]:
+        """Turn a decoder's errors into `ScanError`. `index` is that of the page, or None while the file is opened."""
         try:
             yield
         except Image.DecompressionBombError as error:
             raise page_too_large_error() from error
         except (*_DECODER_ERRORS, cv2.error) as error:
-            raise damage_error(self._kind, index) from error
+            damage = damage_error(self._kind, index)
+            raise (UnsupportedTiffError(damage) if index is None and self._kind == "TIFF" else damage) from error
 
 
 def _page_frames(image: Image.Image, file_size: int) -> list[int]:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.holdings import Holdings
 from examiner_app.layout.elements import PageEdits
 from examiner_app.scans.files import find_scans, find_scans_by_writer, read_scan_file
 from examiner_app.scans.page import ScanError
@@ -89,10 +88,10 @@ def _iam(index: Path, files: list[Path]) -> list[TrainingScan]:
 def _from_case(path: Path) -> TrainingCollection:
     """List the exemplars of a case or collection file, with the examiner's masks and word boxes."""
 
-    def original(document: str, sha256: str) -> bytes:
+    def original(sha256: str) -> bytes:
         try:
             with Case.open(path, read_only=True) as case:
-                return Holdings(case, read_collections=False).original(document, sha256)
+                return case.original(sha256)
         except CaseError as error:
             raise ScanError(str(error)) from error
 
@@ -101,7 +100,7 @@ def _from_case(path: Path) -> TrainingCollection:
     scans = []
     for number, (writer, documents) in enumerate(contents.exemplars.items(), 1):
         for document in documents:
-            read = partial(original, document.id, contents.exhibit_of(document.id).sha256)
+            read = partial(original, contents.exhibit_of(document.id).sha256)
             edits = {page: each.for_layout() for page, each in document.edits.items()}
             name = f"{contents.name(writer)}: {contents.name(document.id)}"
             scans.append(TrainingScan(f"writer {number}", name, read, document.pages, edits))

@@ -1,9 +1,11 @@
 """Splitting the writers into those that train a network and those held out to calibrate and validate it."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+
+from examiner_app.grouping import group_by
 
 from .collection import writer_source
 from .store import StoredPage
@@ -25,10 +27,7 @@ class WriterSplit:
 
 def pages_by_writer(pages: Iterable[StoredPage]) -> dict[str, list[StoredPage]]:
     """Group pages by their writer's name, keeping their order."""
-    writers = defaultdict(list)
-    for page in pages:
-        writers[page.writer].append(page)
-    return dict(writers)
+    return group_by(pages, lambda page: page.writer)
 
 
 def stable_shuffle(names: Iterable[str]) -> list[str]:

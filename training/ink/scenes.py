@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from examiner_app.bench.enhancement import to_rgb
+
 from ..data.copies import random_excerpt, render_words
 from ..data.flaws import jpeg_round_trip, smooth_noise
 from ..data.store import StoredPage
@@ -158,18 +160,14 @@ def simulate_copy(picture: np.ndarray, depth: float, size: float, rng: np.random
         pixels = _screened(pixels, min(1.0, rng.uniform(16, 40) / size), kind == "halftone", rng)
     if rng.random() < 0.55 and kind != "dither":
         pixels = jpeg_round_trip(pixels, rng.uniform(25, 92))
-    return _in_colour(pixels)
+    return to_rgb(pixels)
 
 
 def _through_a_thumbnail(picture: np.ndarray, scale: float, rng: np.random.Generator) -> np.ndarray:
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     small = small + rng.uniform(0, 0.015) * rng.standard_normal(small.shape, np.float32)
     small = jpeg_round_trip(cv2.convertScaleAbs(np.maximum(small, 0), alpha=255), rng.uniform(55, 95))
-    return _in_colour(cv2.resize(small, (SCENE_SIDE, SCENE_SIDE)))
-
-
-def _in_colour(pixels: np.ndarray) -> np.ndarray:
-    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    return to_rgb(cv2.resize(small, (SCENE_SIDE, SCENE_SIDE)))
 
 
 def _screened(grey: np.ndarray, scale: float, halftone: bool, rng: np.random.Generator) -> np.ndarray:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import torch
 
+from examiner_app.grouping import group_by
+
 from ..classifier import WriterClassifier
 from ..data.batches import WriterBatches
 from ..data.collection import TrainingScan, find_collection
@@ -34,9 +36,7 @@ class ClosedSet:
 
 def closed_set(collection: Path, words: Path, writers: int, progress: ProgressReporter) -> ClosedSet:
     """Choose up to `writers` writers with several scans, extract their words, and keep one page of each for testing."""
-    scans: dict[str, list[TrainingScan]] = {}
-    for scan in find_collection(collection).scans:
-        scans.setdefault(scan.writer, []).append(scan)
+    scans = group_by(find_collection(collection).scans, lambda scan: scan.writer)
     names = stable_shuffle(name for name, own in scans.items() if len(own) > 1)[:writers]
     chosen = [scan for name in names for scan in scans[name][:MAX_PAGES_PER_WRITER]]
     pages = [

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from examiner_app.case.store import audit
 from examiner_app.case.store.audited_state import AuditedState, summary_matches_trail
 from examiner_app.case.store.schema import SUFFIX, thumbnail_key
 from examiner_app.case.store.storage import Storage, as_case_errors
+from examiner_app.grouping import group_by
 
 MAX_UNINDEXED_WRITERS = 1000
 """A collection file with more writers than this is searched through an index, as a folder of files always is."""
@@ -39,13 +41,9 @@ def is_large(path: Path) -> bool:
     """Return whether a collection is searched through an index, and not loaded whole."""
     if path.is_dir():
         return True
-    storage = Storage(path, read_only=True)
-    try:
-        with storage.read_transaction() as connection:
-            beyond = "SELECT 1 FROM records WHERE kind = ? LIMIT 1 OFFSET ?"
-            return connection.execute(beyond, (Writer.kind, MAX_UNINDEXED_WRITERS)).fetchone() is not None
-    finally:
-        storage.close()
+    with closing(Storage(path, read_only=True)) as storage, storage.read_transaction() as connection:
+        beyond = "SELECT 1 FROM records WHERE kind = ? LIMIT 1 OFFSET ?"
+        return connection.execute(beyond, (Writer.kind, MAX_UNINDEXED_WRITERS)).fetchone() is not None
 
 
 def list_volumes(path: Path) -> dict[str, Volume]:
@@ -70,9 +68,8 @@ def _stamp(status: os.stat_result) -> str:
 
 def writer_checksums(state: OpenedState) -> Iterator[tuple[Writer, WriterChecksums]]:
     """Yield each candidate writer of a checked file, with their checksums."""
-    contents, audited, model_outputs = state.contents, state.audited, dict[str, list[ModelOutput]]()
-    for model_output in contents.model_outputs.values():
-        model_outputs.setdefault(model_output.document, []).append(model_output)
+    contents, audited = state.contents, state.audited
+    model_outputs = group_by(contents.model_outputs.values(), lambda each: each.document)
     for writer in contents.candidate_writers.values():
         documents = contents.exemplars[writer.id]
         exhibits = [contents.exhibits[key] for key in dict.fromkeys(each.exhibit for each in documents)]

@@ -13,6 +13,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import StoredPageEdits, WordPlace
 from examiner_app.case.records.contents import Contents
 from examiner_app.engine.crops import WordCrop
+from examiner_app.grouping import group_by
 from examiner_app.layout.binarization import rasterize_masks
 from examiner_app.layout.geometry import resize_image, scaling_matrix
 from examiner_app.layout.ink import downsample
@@ -49,9 +50,8 @@ def thumbnail(page: Page) -> bytes:
         size,
         interpolation=cv2.INTER_AREA,
     )
-    return cv2.imencode(".jpg", small[..., ::-1] if small.ndim == 3 else small, [cv2.IMWRITE_JPEG_QUALITY, 85])[
-        1
-    ].tobytes()
+    blue_first = small[..., ::-1] if small.ndim == 3 else small
+    return cv2.imencode(".jpg", blue_first, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
 def hidden_pixels(edits: StoredPageEdits, from_page: np.ndarray, pixels: np.ndarray) -> np.ndarray:
@@ -113,12 +113,10 @@ def crops(
     holdings: Holdings, places: Iterable[WordPlace], checkpoint: Callable[[], None] = lambda: None
 ) -> dict[WordPlace, WordImage]:
     """Cut out many words, decoding each page once. Masked areas are hidden, and unreadable originals are skipped."""
-    by_file: dict[tuple[str, str], dict[int, list[WordPlace]]] = {}
-    for place in places:
-        by_file.setdefault((place.document, place.original), {}).setdefault(place.page, []).append(place)
     found, contents = {}, holdings.snapshot().contents
-    for source, by_page in by_file.items():
+    for source, own in group_by(places, lambda place: (place.document, place.original)).items():
         checkpoint()
+        by_page = group_by(own, lambda place: place.page)
         with suppress(CaseError, ScanError):
             for page in holdings.pages(*source, list(by_page), CROP_PIXELS):
                 in_case = source[0] in contents.documents

@@ -1,7 +1,7 @@
 """Cuts a case's signatures from the originals, and arranges them in date order."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -15,6 +15,7 @@ from examiner_app.case.findings.signature_status import signature_input, signatu
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.signature_results import SignatureResult
+from examiner_app.case.verify import Checkpoint
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.scans.page import ScanError
@@ -22,7 +23,6 @@ from examiner_app.signatures.comparison import ODD_REFERENCE
 from examiner_app.signatures.detection import ASSUMED_DPI, Signature, find_signatures
 from examiner_app.signatures.results import SignatureMeasurements
 
-Checkpoint = Callable[[], None]
 KEPT_BYTES = 150_000_000
 _mutex = threading.Lock()
 _found: WeakKeyDictionary[Holdings, LRUCache[object, list[Signature]]] = WeakKeyDictionary()

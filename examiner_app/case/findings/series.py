@@ -25,22 +25,20 @@ class SeriesGroup:
 
 def groups(contents: Contents) -> list[SeriesGroup]:
     """Return groups that hold each questioned document once. The examiner's come first, and then the proposed ones."""
-    free = {each.id: None for each in contents.questioned}
+    free = {each.id: each for each in contents.questioned}
+
+    def take(documents: Sequence[str]) -> tuple[str, ...]:
+        return tuple(free.pop(key).id for key in documents if key in free)
+
     found: list[SeriesGroup] = []
     for decision in contents.decisions.values():
-        members = tuple(each for each in decision.documents if each in free)
-        if members:
+        if members := take(decision.documents):
             found.append(SeriesGroup(len(found) + 1, members, decision.action))
-        for each in members:
-            del free[each]
     decided = {each: group.number for group in found for each in group.documents}
     result, proposed = contents.series, []
     for linked in [[result.documents[index] for index in group] for group in result.groups] if result else []:
-        members = tuple(each for each in linked if each in free)
-        if members:
+        if members := take(linked):
             proposed.append((members, tuple(sorted({decided[each] for each in linked if each in decided}))))
-        for each in members:
-            del free[each]
     proposed += [((each,), ()) for each in free]
     for members, near in sorted(proposed, key=lambda each: (not each[1], -len(each[0]))):
         found.append(SeriesGroup(len(found) + 1, members, "proposed", near))

@@ -36,6 +36,7 @@ from examiner_app.case.records.results import (
 from examiner_app.case.records.reviews import HandOver, IssuedReport, Review
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.engine.two_hands import HandRegion
+from examiner_app.grouping import group_by
 from examiner_app.text import same_name
 
 COLLECTION_ID_SEPARATOR = "/"
@@ -162,11 +163,8 @@ class Contents:
     @cached_property
     def signatures(self) -> Mapping[str | None, list[Document]]:
         """The known signatures by writer id, and the questioned signatures under None."""
-        found: dict[str | None, list[Document]] = {writer: [] for writer in (None, *self.writers)}
-        for document in self.documents.values():
-            if document.is_signature:
-                found[document.writer].append(document)
-        return found
+        found = group_by((each for each in self.documents.values() if each.is_signature), lambda each: each.writer)
+        return {writer: found.get(writer, []) for writer in (None, *self.writers)}
 
     @cached_property
     def only_signatures(self) -> bool:
@@ -180,11 +178,8 @@ class Contents:
     @cached_property
     def exemplars(self) -> Mapping[str, list[Document]]:
         """The known handwriting by writer id. A writer who has none has an empty list."""
-        found: dict[str, list[Document]] = {writer: [] for writer in self.writers}
-        for document in self.documents.values():
-            if document.writer is not None and not document.is_signature:
-                found[document.writer].append(document)
-        return found
+        found = group_by((each for each in self.documents.values() if not each.is_signature), lambda each: each.writer)
+        return {writer: found.get(writer, []) for writer in self.writers}
 
     @cached_property
     def _latest_readings(self) -> Mapping[tuple[str, str], ModelOutput]:
@@ -263,7 +258,7 @@ class Contents:
 
     def with_records(self, records: Iterable[Record]) -> "Contents":
         """Return the contents with these records added, replacing any that have the same kind and id."""
-        return self.after(Step(self._stored(each), each) for each in records)
+        return self.after(Step(self._table(each.kind).get(each.id), each) for each in records)
 
     def after(self, steps: Iterable[Step]) -> "Contents":
         """Return the contents after these steps. Raises CaseError if the steps were made for other contents."""
@@ -307,9 +302,6 @@ class Contents:
 
     def _table(self, kind: str) -> Mapping[str, Record]:
         return {self.details.id: self.details} if kind == Details.kind else getattr(self, kind)
-
-    def _stored(self, record: Record) -> Record | None:
-        return self._table(record.kind).get(record.id)
 
     def _check(self) -> None:
         for document in self.documents.values():

@@ -9,9 +9,9 @@ from examiner_app.case.errors import DamagedOutputError
 from examiner_app.case.file import Case
 from examiner_app.case.records import Details
 from examiner_app.case.records.contents import Change, Contents, Step
-from examiner_app.case.records.results import Result
 from examiner_app.case.records.reviews import HandOver, TrailLine
 from examiner_app.case.review.disclosure import disclosed_contents, disclosed_trail, joined_ids
+from examiner_app.grouping import group_by
 from examiner_app.text import counted
 
 Progress = Callable[[int, int], None]
@@ -70,7 +70,9 @@ def write_hand_over_copy(case: Case, path: Path, progress: Progress = lambda don
             progress(done, total)
             pictures = {(sha, page): jpeg for page in pages.get(sha, ()) if (jpeg := case.thumbnail(sha, page))}
             copy.apply(Change("Copy file", f"SHA-256 {sha}", ()), originals=[case.original(sha)], thumbnails=pictures)
-        _copy_results(case, copy, contents.results)
+        batches = group_by(contents.results, lambda each: (each.inputs, each.provenance.model_output_key("", "")))
+        for batch in batches.values():
+            copy.store_results(batch, case.inputs(batch[0]), "Copy results", counted(len(batch), "result"))
         for done, model_output in enumerate(model_outputs, len(originals)):
             progress(done, total)
             with suppress(DamagedOutputError):  # The recipient's program computes it again.
@@ -79,11 +81,3 @@ def write_hand_over_copy(case: Case, path: Path, progress: Progress = lambda don
                     model_output, *parts, "Copied from the full case", case.layout(model_output.layout_key)
                 )
         copy.record_alterations(case.alterations)  # Otherwise a copy of an altered case would look intact.
-
-
-def _copy_results(case: Case, copy: Case, results: list[Result]) -> None:
-    alike: dict[tuple[str, str], list[Result]] = {}
-    for each in results:
-        alike.setdefault((each.inputs, each.provenance.model_output_key("", "")), []).append(each)
-    for batch in alike.values():
-        copy.store_results(batch, case.inputs(batch[0]), "Copy results", counted(len(batch), "result"))

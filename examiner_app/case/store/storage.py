@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -183,11 +183,9 @@ class Storage:
         except Timeout:
             raise CaseError("A case of that name is open elsewhere.") from None
 
-    @contextmanager
-    def read_transaction(self) -> Iterator[sqlite3.Connection]:
+    def read_transaction(self) -> AbstractContextManager[sqlite3.Connection]:
         """Run a read transaction, during which no other process can alter the file."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
+        return self._transaction("BEGIN")
 
     @contextmanager
     def write_transaction(self) -> Iterator[sqlite3.Connection]:
@@ -222,8 +220,8 @@ class Storage:
             raise CaseError("The case has been closed.")
         return self._connection
 
-    def copy_to(self, target: Path, *, switch: bool) -> None:
-        """Copy the file, replacing `target`. With `switch`, continue working in the copy."""
+    def continue_in_copy(self, target: Path) -> None:
+        """Copy the file to `target`, replacing any file there, and continue working in the copy."""
         target = target.resolve()
         if target == self.path:
             if self.read_only:
@@ -233,16 +231,15 @@ class Storage:
             lock: BaseFileLock | None = self._claim(target)
             try:
                 _copy(self._live(), target)
-                if switch:
-                    connection = _connect(target)
-                    if repairs := schema.repairs(connection, self.format):
-                        _repair(connection, repairs)
-                    if self.format < schema.current_version():
-                        _upgrade(connection, self.format)
-                    self.close()
-                    self.path, self.read_only, self.format = target, "", schema.current_version()
-                    self._connection, self._lock, lock = connection, lock, None
-                    self._seen = self._outside_writes()
+                connection = _connect(target)
+                if repairs := schema.repairs(connection, self.format):
+                    _repair(connection, repairs)
+                if self.format < schema.current_version():
+                    _upgrade(connection, self.format)
+                self.close()
+                self.path, self.read_only, self.format = target, "", schema.current_version()
+                self._connection, self._lock, lock = connection, lock, None
+                self._seen = self._outside_writes()
             finally:
                 _unlock(lock)
 
