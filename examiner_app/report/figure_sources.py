@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from examiner_app.bench.enhancement import Adjustment
 from examiner_app.bench.overlay_colours import HABIT_COLOURS
+from examiner_app.case.edits.summaries import box_text
 from examiner_app.case.figures.excerpts import ExcerptImage
 from examiner_app.case.figures.measuring import scale_text
 from examiner_app.case.figures.poses import pose_text
@@ -65,7 +66,7 @@ def remarks_on(excerpts: Sequence[Excerpt], letters: Sequence[str]) -> str:
 
 
 def _where(source: Excerpt | Superimposed) -> str:
-    region = ", {2} by {3} pixels from {0}, {1}".format(*source.box) if source.box else ""
+    region = f", {box_text(source.box)}" if source.box else ""
     return f"page {source.page + 1}{region}"
 
 

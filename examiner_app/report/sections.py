@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from examiner_app.case.records import SECTION_TITLES
 from examiner_app.case.records.reviews import IssuedReport
 from examiner_app.report import examination, findings, measurements, method, plates
 from examiner_app.report.data import ReportData
@@ -31,12 +32,16 @@ class ReportSection:
 
     key: str
     """The identifier that `Details.left_out` stores."""
-    title: str
     write: Callable[[ReportData], Iterable[ReportElement]]
     """Produces the section's content. A section with no content is not listed."""
     optional: bool = True
     states_ratios: bool = False
     """Whether the section needs the explanation of likelihood ratios, which is printed once before such sections."""
+
+    @property
+    def title(self) -> str:
+        """The section's heading."""
+        return SECTION_TITLES[self.key]
 
 
 @dataclass(frozen=True)
@@ -58,12 +63,12 @@ PARTS = (
         "This part contains the examiner's observations and opinions. Wherever the program made a choice, the text "
         "says so.",
         (
-            ReportSection("reasons", "Reasons and worksheets", examination.reasons_section, optional=False),
-            ReportSection("letters", "The letter chart", letter_charts_section),
-            ReportSection("chart", "The examiner's comparison chart", _pinned),
-            ReportSection("figures", "Figures and plates", plates.figures_and_plates),
-            ReportSection("measurements", "The examiner's measurements", measurements.examiner_measurements),
-            ReportSection("review", "The review", examination.reviews_section, optional=False),
+            ReportSection("reasons", examination.reasons_section, optional=False),
+            ReportSection("letters", letter_charts_section),
+            ReportSection("chart", _pinned),
+            ReportSection("figures", plates.figures_and_plates),
+            ReportSection("measurements", measurements.examiner_measurements),
+            ReportSection("review", examination.reviews_section, optional=False),
         ),
     ),
     ReportPart(
@@ -71,23 +76,23 @@ PARTS = (
         "The program computed this part, except where the text says otherwise. These findings are not an expert "
         "opinion, and the examiner is free to disagree with them.",
         (
-            ReportSection("findings", "Candidates", findings.candidates_section, states_ratios=True),
-            ReportSection("letter-forms", "Letter forms: what differs and what agrees", letter_findings_section),
-            ReportSection("signatures", "Signatures", signatures_section, states_ratios=True),
-            ReportSection("series", "The series", findings.series_section),
-            ReportSection("habits", "Slant, size, proportions and spacing", measurements.program_measurements),
-            ReportSection("method", "Method, validation and limits", method.method_section, optional=False),
+            ReportSection("findings", findings.candidates_section, states_ratios=True),
+            ReportSection("letter-forms", letter_findings_section),
+            ReportSection("signatures", signatures_section, states_ratios=True),
+            ReportSection("series", findings.series_section),
+            ReportSection("habits", measurements.program_measurements),
+            ReportSection("method", method.method_section, optional=False),
         ),
     ),
     ReportPart(
         "The material",
         "",
         (
-            ReportSection("exhibits", "Exhibits", exhibits_section, optional=False),
-            ReportSection("integrity", "Integrity of the case file", method.integrity_section, optional=False),
+            ReportSection("exhibits", exhibits_section, optional=False),
+            ReportSection("integrity", method.integrity_section, optional=False),
         ),
     ),
-    ReportPart("Appendix", "", (ReportSection("trail", "Audit trail", method.trail_section),)),
+    ReportPart("Appendix", "", (ReportSection("trail", method.trail_section),)),
 )
 SectionContents = dict[ReportSection, list[ReportElement]]
 _PREFACE = TextStyle(9, colour=MUTED)

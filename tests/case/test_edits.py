@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from examiner_app.case import blind, edits
-from examiner_app.case.edits import dividing, page_edits
+from examiner_app.case.edits import bulk_edits, dividing, page_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.figures import measuring
 from examiner_app.case.file import Case
@@ -185,3 +185,15 @@ def test_a_length_that_set_the_scale_measures_as_given(x, y, millimetres, dpi):
     page_size = PageSize(width=3000, height=3000, dpi=dpi)
     page_size = page_size.changed(set_dpi=measuring.dpi_from_length((0, 0), (x, y), millimetres, page_size))
     assert math.isclose(measuring.length_mm((0, 0), (x, y), page_size), millimetres)
+
+
+def test_the_audit_trail_puts_new_values_into_words(case, add):
+    document, contents = add(case, "letter.tif"), case.contents
+    scale = [(math.log10(1.5), "weak"), (3, "moderate"), (None, "strong")]
+    assert edits.set_details(contents, synthetic=True, scale=scale, left_out=["habits"]).summary == (
+        "verbal scale: “weak” up to 1.5, “moderate” up to 1,000, “strong” for any higher ratio; "
+        "sections left out of the report: “Slant, size, proportions and spacing”; synthetic handwriting: yes"
+    )
+    many = bulk_edits.describe_many(contents, [document], style="disguised", dpi=None, numbering=("K", 1))
+    assert many.summary.endswith("style: disguise suspected; resolution: as each file states; numbering: from K1")
+    assert page_edits.mask_region(contents, document, 0, (1, 2, 30, 40)).summary.endswith("30 by 40 pixels from 1, 2")

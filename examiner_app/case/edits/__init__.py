@@ -9,6 +9,7 @@ from typing import Any
 
 from examiner_app.case.blind import check_no_review, page_keys, seen_pages
 from examiner_app.case.edits import removal
+from examiner_app.case.edits.summaries import values_text
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import opinions
 from examiner_app.case.records import (
@@ -27,19 +28,14 @@ from examiner_app.text import counted
 remove = removal.remove
 
 
-def _value_text(name: str, value: object) -> str:
-    if name == "logo" and value:
-        return "a picture"
-    return ", ".join(map(str, value)) or "none" if isinstance(value, tuple) else str(value or "none")
-
-
 def _differences(*steps: Step) -> str:
-    return "; ".join(
-        f"{name.replace('_', ' ')}: {_value_text(name, getattr(step.after, name))}"
+    new_values = {
+        name: getattr(step.after, name)
         for step in steps
         for name in type(step.record).model_fields
         if getattr(step.before, name) != getattr(step.after, name)
-    )
+    }
+    return values_text(new_values)
 
 
 def set_details(contents: Contents, **fields: Any) -> Change:

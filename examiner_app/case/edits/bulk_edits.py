@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from examiner_app.case.edits.page_edits import check_resolution, with_resolution
+from examiner_app.case.edits.summaries import values_text
 from examiner_app.case.records.changes import alter, change
 from examiner_app.case.records.contents import Change, Contents
 
@@ -14,7 +15,7 @@ def describe_many(contents: Contents, documents: Sequence[str], **wanted: Any) -
     A `dpi` of None restores the resolution that the file states. `numbering` is a prefix and a first number, from which
     the exhibits are numbered in the order of `documents`.
     """
-    records, said = [contents.documents[key] for key in documents], dict(wanted)
+    records, what = [contents.documents[key] for key in documents], values_text(wanted)
     stated = {name: wanted.pop(name) for name in ("style", "script") if name in wanted}
     numbering = wanted.pop("numbering", None)
     steps = [alter(each, **stated) for each in records]
@@ -28,9 +29,4 @@ def describe_many(contents: Contents, documents: Sequence[str], **wanted: Any) -
         if numbering:
             fields["number"] = f"{numbering[0]}{numbering[1] + place}"
         steps.append(alter(exhibit, **fields))
-    if rescaled:
-        said["dpi"] = f"{dpi[0]:g}" if dpi else "as each file states"
-    if numbering:
-        said["numbering"] = f"from {numbering[0]}{numbering[1]}"
-    what = "; ".join(f"{name}: {value}" for name, value in said.items())
     return change("Edit details of exhibits", f"{', '.join(map(contents.name, documents))}: {what}", *steps)

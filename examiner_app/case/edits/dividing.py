@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from examiner_app.case.edits.page_edits import clip_to_page, edited_pages, with_edits
 from examiner_app.case.edits.removal import relocations
+from examiner_app.case.edits.summaries import box_text
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Document, StoredPageEdits
 from examiner_app.case.records.base import Relocation, new_id
@@ -42,7 +43,7 @@ def separate_region(contents: Contents, document: str, page: int, box: Box) -> C
     own = edits.changed(keep=(box,), words=None)
     part = _part(source, f"region {number}", [page], {page: own})
     steps = divide(contents, with_edits(source, page, masks=(*edits.masks, box)), [part])
-    summary = f"{contents.name(document)}, page {page + 1}: {box} as {part.name}"
+    summary = f"{contents.name(document)}, page {page + 1}: {box_text(box)}, as {part.name}"
     return change("Separate region", summary, *steps)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from examiner_app.case.blind import record_key
+from examiner_app.case.edits.summaries import box_text, values_text
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Point
 from examiner_app.case.records.bench import MAX_EXCERPTS, Arrow, Excerpt, Figure
@@ -27,7 +28,7 @@ def figure_names(contents: Contents) -> dict[str, str]:
 
 
 def _sources(contents: Contents, excerpts: Sequence[Excerpt]) -> str:
-    return "; ".join(f"{contents.name(each.document)}, page {each.page + 1}: {each.box}" for each in excerpts)
+    return "; ".join(f"{contents.name(each.document)}, page {each.page + 1}: {box_text(each.box)}" for each in excerpts)
 
 
 def _edit(contents: Contents, figure: str, action: str, what: str, **fields: Any) -> Change:
@@ -56,8 +57,7 @@ def remove_figure(contents: Contents, figure: str) -> Change:
 
 def describe_figure(contents: Contents, figure: str, **fields: Any) -> Change:
     """Set a figure's caption, enlargement, columns or placement."""
-    what = "; ".join(f"{name}: {value or 'automatic' * (name != 'caption')}" for name, value in fields.items())
-    return _edit(contents, figure, "Edit figure", what, **fields)
+    return _edit(contents, figure, "Edit figure", values_text(fields), **fields)
 
 
 def swap_figures(contents: Contents, first: str, second: str) -> Change:

@@ -7,6 +7,7 @@ list.
 from collections.abc import Sequence
 from typing import Any
 
+from examiner_app.case.edits.summaries import box_text
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Document, Exhibit, PageSize, StoredPageEdits
 from examiner_app.case.records.changes import alter, change
@@ -46,20 +47,20 @@ def clip_to_page(contents: Contents, document: str, page: int, box: Box) -> Box:
 def add_word(contents: Contents, document: str, page: int, words: Sequence[Box], box: Box) -> Change:
     """Add a word box."""
     box = clip_to_page(contents, document, page, box)
-    return _edit(contents, document, page, "Add word box", str(box), words=(*words, box))
+    return _edit(contents, document, page, "Add word box", box_text(box), words=(*words, box))
 
 
 def delete_words(contents: Contents, document: str, page: int, words: Sequence[Box], boxes: Sequence[Box]) -> Change:
     """Delete some word boxes."""
     kept = tuple(each for each in words if each not in boxes)
-    return _edit(contents, document, page, "Delete word box", ", ".join(map(str, boxes)), words=kept)
+    return _edit(contents, document, page, "Delete word box", box_text(*boxes), words=kept)
 
 
 def resize_word(contents: Contents, document: str, page: int, words: Sequence[Box], old: Box, new: Box) -> Change:
     """Replace the word box `old` with `new`."""
     new = clip_to_page(contents, document, page, new)
     boxes = tuple(new if each == old else each for each in words)
-    return _edit(contents, document, page, "Resize word box", f"{old} to {new}", words=boxes)
+    return _edit(contents, document, page, "Resize word box", f"{box_text(old)}, now {box_text(new)}", words=boxes)
 
 
 def split_word(
@@ -74,14 +75,14 @@ def split_word(
     if any(min(part[2:]) < MIN_BOX_SIDE for part in parts):
         raise CaseError("Split the box further from its edge.")
     boxes = tuple(part for each in words for part in (parts if each == box else [each]))
-    return _edit(contents, document, page, "Split word box", str(box), words=boxes)
+    return _edit(contents, document, page, "Split word box", box_text(box), words=boxes)
 
 
 def merge_words(contents: Contents, document: str, page: int, words: Sequence[Box], boxes: Sequence[Box]) -> Change:
     """Replace some word boxes with one box that encloses them."""
     merged = enclosing_box(boxes)
     kept = tuple(merged if each == boxes[0] else each for each in words if each not in boxes[1:])
-    return _edit(contents, document, page, "Merge word boxes", str(merged), words=kept)
+    return _edit(contents, document, page, "Merge word boxes", box_text(merged), words=kept)
 
 
 def reset_words(contents: Contents, document: str, page: int) -> Change:
@@ -93,7 +94,7 @@ def mask_region(contents: Contents, document: str, page: int, box: Box) -> Chang
     """Exclude a rectangle from the examination, and hide it in pictures."""
     box = clip_to_page(contents, document, page, box)
     masks = (*contents.documents[document].edits_on(page).masks, box)
-    return _edit(contents, document, page, "Mask region", str(box), masks=masks)
+    return _edit(contents, document, page, "Mask region", box_text(box), masks=masks)
 
 
 def mask_shape(contents: Contents, document: str, page: int, shape: FreehandShape) -> Change:
@@ -102,7 +103,7 @@ def mask_shape(contents: Contents, document: str, page: int, shape: FreehandShap
     if not shape.brush and len(shape.points) < 3:
         raise CaseError("Draw the lasso around the area that you want to mask.")
     shapes = (*contents.documents[document].edits_on(page).shapes, shape)
-    what = f"with a {'brush' if shape.brush else 'lasso'}, within {shape.box}"
+    what = f"with a {'brush' if shape.brush else 'lasso'}, within {box_text(shape.box)}"
     return _edit(contents, document, page, "Mask region", what, shapes=shapes)
 
 
@@ -110,7 +111,7 @@ def keep_region(contents: Contents, document: str, page: int, box: Box) -> Chang
     """Add a rectangle to the regions that are examined. Once a page has any, the rest of it is ignored."""
     box = clip_to_page(contents, document, page, box)
     keep = (*contents.documents[document].edits_on(page).keep, box)
-    return _edit(contents, document, page, "Keep only region", str(box), keep=keep)
+    return _edit(contents, document, page, "Keep only region", box_text(box), keep=keep)
 
 
 def clear_region(contents: Contents, document: str, page: int, box: Box) -> Change:
@@ -118,7 +119,7 @@ def clear_region(contents: Contents, document: str, page: int, box: Box) -> Chan
     edits = contents.documents[document].edits_on(page)
     shapes = tuple(each for each in edits.shapes if each.box != box)
     masks, keep = (tuple(each for each in boxes if each != box) for boxes in (edits.masks, edits.keep))
-    return _edit(contents, document, page, "Clear region", str(box), masks=masks, keep=keep, shapes=shapes)
+    return _edit(contents, document, page, "Clear region", box_text(box), masks=masks, keep=keep, shapes=shapes)
 
 
 def rotate_page(contents: Contents, document: str, page: int, degrees: float | None) -> Change:

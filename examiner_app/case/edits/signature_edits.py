@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from examiner_app.case.edits.dividing import divide
 from examiner_app.case.edits.page_edits import clip_to_page, edited_pages, with_edits
+from examiner_app.case.edits.summaries import box_text
 from examiner_app.case.records import SIGNATURE, Document, StoredPageEdits
 from examiner_app.case.records.base import new_id
 from examiner_app.case.records.changes import alter, change
@@ -64,7 +65,8 @@ def draw_signature(contents: Contents, document: str, page: int, outline: Sequen
     frame = tuple((int(x), int(y)) for x, y in box_corners(box)[[0, 1, 2, 3, 0]])
     outside = (FreehandShape((*frame, *outline, outline[0])),) * (len(outline) > 2)
     edits = before.changed(keep=(box,), shapes=(*_without_outline(before).shapes, *outside), words=None)
-    summary, drawn = f"{contents.name(document)}, page {page + 1}: {box}", any(e.keep for e in source.edits.values())
+    summary = f"{contents.name(document)}, page {page + 1}: {box_text(box)}"
+    drawn = any(each.keep for each in source.edits.values())
     own = source.is_signature and (not drawn or pairwise_iou([box], before.keep).any())
     if own or may_be_signature(contents, source):
         return change("Draw signature", summary, alter(source, style=SIGNATURE, edits=_drawn_on(source, page, edits)))

@@ -21,6 +21,26 @@ Point = tuple[float, float]
 """An x and a y coordinate, in the pixels of the unedited page."""
 
 
+SECTION_TITLES = {
+    "reasons": "Reasons and worksheets",
+    "letters": "The letter chart",
+    "chart": "The examiner's comparison chart",
+    "figures": "Figures and plates",
+    "measurements": "The examiner's measurements",
+    "review": "The review",
+    "findings": "Candidates",
+    "letter-forms": "Letter forms: what differs and what agrees",
+    "signatures": "Signatures",
+    "series": "The series",
+    "habits": "Slant, size, proportions and spacing",
+    "method": "Method, validation and limits",
+    "exhibits": "Exhibits",
+    "integrity": "Integrity of the case file",
+    "trail": "Audit trail",
+}
+"""The title of each section of the report, by the key that `Details.left_out` stores."""
+
+
 class Details(Record):
     """The settings and particulars of the case as a whole. Every case has exactly one such record."""
 
