@@ -116,7 +116,7 @@ def test_a_released_lab_model_still_ranks_and_asks_to_be_recalibrated(released):
             ("A", None),
             ("B", None),
         ]
-    assert "Recalibrate" in model.card.limits[0] and "not calibrated" in result.reason
+    assert "recalibrated" in model.card.limits[0] and "not calibrated" in result.reason
 
 
 def test_a_new_field_raises_the_format():
