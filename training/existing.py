@@ -70,7 +70,7 @@ def recalibrate(
     calibration."""
     data = read_model_file(path)
     network, model = onnx.load_from_string(data), Model.from_bytes(data, threads=1)
-    model = replace(model, back_end=_with_reference_axes(model.back_end, network))
+    model = replace(model, back_end=with_reference_axes(model.back_end, network))
     pages = _unseen_pages(model, collection, words, MIN_CALIBRATION_WRITERS, progress)
     foreign = read_other_populations(other_populations, words, pages, progress)
     assessment = assess(model, pages, progress, recalibrate=True, foreign_pages=foreign, seed=seed)
@@ -106,7 +106,7 @@ def read_other_populations(
     return pages
 
 
-def _with_reference_axes(back_end: BackEnd, network: onnx.ModelProto) -> BackEnd:
+def with_reference_axes(back_end: BackEnd, network: onnx.ModelProto) -> BackEnd:
     """Return the back end with its axes ordered. A model from before format 3 stores its training writers for that."""
     metadata = {each.key: each.value for each in network.metadata_props}
     cohort = unpack_arrays(base64.b64decode(metadata[BACK_END_KEY])).get("cohort", ())

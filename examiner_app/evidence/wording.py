@@ -63,10 +63,8 @@ def reference_text(calibration: Calibration, background_writers: int = 0) -> str
             f"removed from each score. The ratios were calibrated on {writers}"
         )
     low, high = (ratio_text(each).removeprefix("about ") for each in (calibration.lowest, calibration.highest))
-    return f"{writers} With this many writers, ratios below {low} or above {high} cannot be validated, "
-
-
-"so none is reported."
+    limits = f"With this many writers, ratios below {low} or above {high} cannot be validated, so none is reported."
+    return f"{writers} {limits}"
 
 
 def chance_text(strangers: float, how_high: str = "this high") -> str:
