@@ -142,7 +142,7 @@ def _result(
                 "page": e.other.page,
                 "box": e.other.box,
                 "writer": e.writer,
-                "misfit": e.quantization_error,
+                "misfit": e.misfit,
             }
             for e in compared.copies
         ],

@@ -203,8 +203,8 @@ def _align_by_lengths(spans: np.ndarray, text: str) -> np.ndarray:
         for kind, (words, boxes, cost) in enumerate(ALIGNMENT_STEPS):
             if words <= row and boxes < len(widths):
                 expected = scale * (written[row] - written[row - words] + 1)
-                quantization_error = np.log((widths[boxes:] - widths[:-boxes] + scale) / expected)
-                tried[kind, boxes:] = totals[-words][:-boxes] + cost + 3 * quantization_error**2
+                misfit = np.log((widths[boxes:] - widths[:-boxes] + scale) / expected)
+                tried[kind, boxes:] = totals[-words][:-boxes] + cost + 3 * misfit**2
         choices[row], totals = tried.argmin(0), [*totals[-2:], tried.min(0)]
     if not np.isfinite(totals[-1][-1]):
         raise TranscriptError(f"The text has {len(typed)} words, but the document has {len(spans)}. Paste it all.")

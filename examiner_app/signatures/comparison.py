@@ -191,7 +191,7 @@ class KnownSignatures:
             specimen, self._owners | {each: None for each in questioned if each is not specimen}
         ):
             writer = self._owners.get(other)
-            figures = (round(fit.quantization_error / width, 5), round(fit.scale, 3), round(fit.turn, 1))
+            figures = (round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1))
             copies.append(SuspectedCopy(other.measured(), writer, *figures))
             warnings.append(SignatureWarning("copied", COPY_WARNING, writer, (other.document,)))
         withheld = WITHHELD_AS_COPY if copies else "" if self._model.card.calibration else UNCALIBRATED

@@ -84,7 +84,7 @@ class CentreLine:
 class AffineFit:
     """The affine transform that lays one signature over another, and how well they then coincide."""
 
-    quantization_error: float
+    misfit: float
     """The mean distance between the two centre lines, in pixels at the standard size."""
     matrix: np.ndarray
     """The 2 by 3 transform from the original pixels of the moved signature to those of the fixed one."""
@@ -119,18 +119,14 @@ def _fit(line: CentreLine, distances: np.ndarray, other: CentreLine, thorough: b
     points, starts = np.column_stack([other.points, np.ones(len(other.points))]), line.starts(other)
     moved = points[: SAMPLED_POINTS // 3] @ starts.transpose(0, 2, 1)
     costs = np.minimum(_sample(distances, moved), 2 * MAX_DISTANCE).mean(1)
-    matrix, quantization_error = starts[costs.argmin()], float(costs.min())
-    if thorough or quantization_error < MAX_START_MISFIT:
+    matrix, misfit = starts[costs.argmin()], float(costs.min())
+    if thorough or misfit < MAX_START_MISFIT:
         refined = [_refined(distances, points, starts[best]) for best in np.argsort(costs)[:2]]
-        quantization_error, matrix = min(refined, key=lambda each: each[0])
-        if (
-            quantization_error < MISFIT_LIMITS[-1] * 2
-        ):  # a small signature fits inside any dense one, so measure both ways
+        misfit, matrix = min(refined, key=lambda each: each[0])
+        if misfit < MISFIT_LIMITS[-1] * 2:  # a small signature fits inside any dense one, so measure both ways
             back = cv2.transform(line.points[None], cv2.invertAffineTransform(matrix))[0]
-            quantization_error = (
-                quantization_error + float(np.minimum(_sample(other.distances(), back), MAX_DISTANCE).mean())
-            ) / 2
-    return AffineFit(quantization_error, matrix * [other.strokes.scale, other.strokes.scale, 1] / line.strokes.scale)
+            misfit = (misfit + float(np.minimum(_sample(other.distances(), back), MAX_DISTANCE).mean())) / 2
+    return AffineFit(misfit, matrix * [other.strokes.scale, other.strokes.scale, 1] / line.strokes.scale)
 
 
 def _refined(distances: np.ndarray, points: np.ndarray, matrix: np.ndarray) -> tuple[float, np.ndarray]:
@@ -152,6 +148,6 @@ def find_copies(line: CentreLine, others: list[CentreLine], *, one_signer: bool)
     """
     found, limit = fit_all(line, others), float(np.interp(line.strokes.turns, LIMIT_TURNS, MISFIT_LIMITS))
     if one_signer and len(found) >= MIN_TRACING_REFERENCES:
-        second = sorted(each.quantization_error for each in found)[1]
+        second = sorted(each.misfit for each in found)[1]
         limit = max(limit, min(TRACING_FACTOR * limit, TRACING_CONTRAST * second))
-    return {index: fit for index, fit in enumerate(found) if fit.quantization_error < limit}
+    return {index: fit for index, fit in enumerate(found) if fit.misfit < limit}

@@ -68,12 +68,12 @@ def render_overlay(questioned: Signature, other: Signature) -> tuple[np.ndarray,
 
 def overlay_caption(fit: AffineFit, questioned: Signature, other: Signature) -> str:
     """Return the caption of an overlay, which says what was done to the other signature and how well it fits."""
-    gap = fit.quantization_error / questioned.strokes.scale
+    gap = fit.misfit / questioned.strokes.scale
     apart = f"{gap / questioned.dpi * MM_PER_INCH:.2f} mm" if questioned.dpi else f"{gap:.1f} pixels"
     size = "the same size"
     if questioned.dpi and other.dpi:
         size = f"{fit.scale * other.dpi / questioned.dpi:.0%} of its true size"
-    close = fit.quantization_error < MAX_DISTANCE / 2
+    close = fit.misfit < MAX_DISTANCE / 2
     distance = f"Their centre lines lie {apart} apart on average." if close else "They do not coincide."
     return (
         "The questioned signature is orange and the other is blue. Where they overlap, the ink is dark. The blue "

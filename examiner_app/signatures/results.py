@@ -57,7 +57,7 @@ class SuspectedCopy:
     other: SignatureMeasurements
     writer: str | None
     """The person whose reference it is, or None if it is another questioned signature."""
-    quantization_error: float
+    misfit: float
     """The mean distance between the two centre lines, as a fraction of the questioned signature's width."""
     scale: float
     """The factor by which the other signature's pixels were enlarged to fit."""

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 from examiner_app.model_file import ModelError
 from examiner_app.signatures import rendering
@@ -16,6 +17,7 @@ from examiner_app.signatures.comparison import KnownSignatures
 from examiner_app.signatures.detection import find_signatures
 from examiner_app.signatures.model import SignatureModel, model_in_use
 from examiner_app.signatures.ranges import MeasurementRange
+from examiner_app.signatures.results import SuspectedCopy
 from examiner_app.signatures.similarity import REGRESSION_TERMS, measure_similarity
 from examiner_app.signatures.specimen import SignatureSpecimen
 from examiner_app.signatures.wording import UNLIKE, low_ratio_caveat, signature_wording
@@ -176,6 +178,12 @@ def test_a_value_is_outside_only_beyond_every_known_one(known, value):
     span = MeasurementRange("Width", "{:.0f} mm", tuple(known), value)
     assert span.is_outside == (not min(known) <= value <= max(known))
     assert 0 <= span.share(value) <= 1
+
+
+def test_a_suspected_copy_is_read_with_the_field_names_that_releases_stored():
+    other = {"document": "d", "page": 0, "box": [0, 0, 9, 3], "width": None, "height": None}
+    stored = {"other": other | {"proportion": 3, "slant": 0, "rise": 0}, "writer": None, "misfit": 0.002}
+    assert TypeAdapter(SuspectedCopy).validate_python(stored | {"scale": 1, "turn": 0}).misfit == 0.002
 
 
 def test_a_damaged_or_foreign_model_is_refused():

@@ -26,7 +26,7 @@ def test_it_is_separated_from_the_line_the_print_and_a_stamp(page, seed):
     pixels, box = place_on_form(ink, np.random.default_rng(seed), stamped=seed == 3)
     signature, *_ = find_signatures(page(pixels))
     assert pairwise_iou([signature.box], [box]).item() > 0.8
-    assert fit_all(CentreLine(signature.strokes), [CentreLine(SignatureStrokes.of(ink))])[0].quantization_error < 1
+    assert fit_all(CentreLine(signature.strokes), [CentreLine(SignatureStrokes.of(ink))])[0].misfit < 1
 
 
 def test_print_and_bare_paper_hold_none(page):
