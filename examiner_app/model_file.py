@@ -1,4 +1,7 @@
-"""Reading ONNX files, each of which carries a digest of itself, so that damage never passes as a result."""
+"""Reads ONNX files and checks their seals.
+
+A seal is a digest of the file that is stored in the file itself, so that a damaged model never gives a result.
+"""
 
 import hashlib
 from functools import cache
@@ -10,7 +13,7 @@ SEAL_KEY = "examiner.seal"
 _OPENING = b"examiner-sha256:"
 BLANK_SEAL = _OPENING.decode() + 64 * "0"
 """The value of the metadata entry `SEAL_KEY` while the file's digest is taken. The digest then replaces its zeros."""
-DAMAGED = "The model is damaged: it does not match its own digest."
+DAMAGED = "The model is damaged: its contents do not match its checksum."
 
 
 class ModelError(Exception):
@@ -18,13 +21,13 @@ class ModelError(Exception):
 
 
 def sealed(data: bytes) -> bytes:
-    """The file with its digest written into its seal."""
+    """Return the bytes of a file that has a blank seal, with the file's digest written into that seal."""
     start, digest = _seal_of(data)
     return data[:start] + digest + data[start + 64 :]
 
 
 def is_sealed(data: bytes) -> bool:
-    """Whether the file has a seal. Raises ModelError if that is broken."""
+    """Return whether the file has a seal. Raises ModelError if the seal does not match the contents."""
     if data.rfind(_OPENING) < 0:
         return False
     start, digest = _seal_of(data)
@@ -34,7 +37,7 @@ def is_sealed(data: bytes) -> bool:
 
 
 def _seal_of(data: bytes) -> tuple[int, bytes]:
-    """Where the digest belongs, and what it should be."""
+    """Return the offset at which the digest is stored, and the digest that belongs there."""
     start, digest = data.rindex(_OPENING) + len(_OPENING), hashlib.sha256()
     for part in (memoryview(data)[:start], 64 * b"0", memoryview(data)[start + 64 :]):
         digest.update(part)
@@ -42,21 +45,27 @@ def _seal_of(data: bytes) -> tuple[int, bytes]:
 
 
 def read_model_file(path: Path) -> bytes:
+    """Return the bytes of a model file. Raises ModelError if it cannot be read or is far too large."""
     try:
         if path.stat().st_size > LARGEST_FILE:
-            raise ModelError("The file is larger than 1 GB, which no Examiner model is.")
+            raise ModelError("The file is larger than 1 GB, so it cannot be an Examiner model.")
         if not path.is_file():
-            raise ModelError("This is not an ordinary file.")
+            raise ModelError("The model cannot be loaded, because this is not an ordinary file.")
         return path.read_bytes()
     except OSError as error:
         raise ModelError(f"The model file cannot be read: {error.strerror}.") from error
 
 
+def resource_path(name: str) -> Path:
+    """Return the path of a file or folder that comes with the program."""
+    return Path(str(files("examiner_resources") / name))
+
+
 @cache
 def packaged_network(name: str) -> bytes:
-    """One of the small networks among the resources."""
+    """Return the bytes of a network that comes with the program. Raises ModelError if it is missing or damaged."""
     try:
-        data = read_model_file(Path(str(files("examiner_resources") / name)))
+        data = read_model_file(resource_path(name))
         if is_sealed(data):
             return data
     except ModelError:

@@ -1,6 +1,5 @@
 """Exporting a network to ONNX. The file keeps every trained weight, so that training can continue from it."""
 
-import base64
 import logging
 import warnings
 
@@ -11,11 +10,9 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxscript import ir, optimizer
 from torch import Tensor, nn
 
-from examiner_app.arrays import pack_arrays
-from examiner_app.engine.card import BACK_END_KEY, CARD_KEY, ModelCard
-from examiner_app.engine.inputs import PIECE
+from examiner_app.engine.card import ModelCard
 from examiner_app.engine.pooling import BackEnd
-from examiner_app.engine.strokes import WINDOW
+from examiner_app.engine.strokes import PIECE, WINDOW
 from examiner_app.layout.tiles import TILE_HEIGHT, TILE_WIDTH
 from examiner_app.model_file import BLANK_SEAL, SEAL_KEY, sealed
 from examiner_app.runtime import Runtime
@@ -161,14 +158,7 @@ def _check_parity(model: onnx.ModelProto, network: nn.Module, recipe: Recipe, na
 
 def serialize_model(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:
     """Return the bytes of a sealed handwriting model file that holds this network, card and back end."""
-    return serialize_sealed(
-        network, {CARD_KEY: card.model_dump_json(), BACK_END_KEY: encode_arrays(back_end.to_arrays())}
-    )
-
-
-def encode_arrays(arrays: dict[str, np.ndarray]) -> str:
-    """Encode named arrays as a NumPy archive in base64, for a model file's metadata."""
-    return base64.b64encode(pack_arrays(arrays)).decode()
+    return serialize_sealed(network, card.to_metadata(back_end.to_arrays()))
 
 
 def append_text(earlier: str, new: str) -> str:

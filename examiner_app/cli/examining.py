@@ -1,4 +1,4 @@
-"""The commands `segment`, `identify` and `link`."""
+"""The `segment`, `identify` and `link` commands, which find words, rank known writers and group scans by writer."""
 
 import argparse
 import math
@@ -19,53 +19,46 @@ from ..scans.page import ScanError
 from ..workflow.batch import worker_count
 from ..workflow.processes import processes
 from . import tables
-from .running import JsonObject, ScanFiles, page_json, run_command, unreadable
+from .running import JsonObject, ScanFiles, add_device_option, add_scan_command, page_json, provenance_json, unreadable
 from .writer_folders import background_in, stated_profiles
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    for name, work, table, purpose in (
-        ("segment", _segment, tables.segments, "list the handwritten words of scans"),
-        ("identify", _identify, tables.rankings, "rank the known writers for each questioned scan"),
-        ("link", _link, tables.series, "compare scans with one another, and group them by hand"),
-    ):
-        command = commands.add_parser(name, help=purpose)
-        command.add_argument("scans", nargs="+", metavar="SCAN")
-        if name == "identify":
-            command.add_argument(
-                "--known", type=Path, required=True, help="a case, a collection, or a folder of writers' folders"
-            )
-        if name != "segment":
-            command.add_argument(
-                "--background",
-                type=Path,
-                metavar="FOLDER",
-                help="a sub-folder for each of about ten people who are not suspects, but learned to write as they did",
-            )
-            command.add_argument(
-                "--script",
-                choices=STATABLE_SCRIPTS,
-                default="",
-                metavar="NAME",
-                help="the script of the scans, such as Latin",
-            )
-            command.add_argument("--model", type=Path, metavar="FILE", help="an ONNX model in place of the shipped one")
-            command.add_argument("--device", choices=["auto", "cuda", "cpu"], default="auto")
-        command.add_argument("--json", action="store_true", help="print one JSON object")
-        command.set_defaults(run=run_command, work=work, table=table)
+    """Add the `segment`, `identify` and `link` commands to the parser."""
+    add_scan_command(commands, "segment", "list the handwritten words of scans", _segment, tables.segments)
+    purpose = "rank the known writers for each questioned scan"
+    identify = add_scan_command(commands, "identify", purpose, _identify, tables.rankings)
+    identify.add_argument(
+        "--known", type=Path, required=True, help="a case, a collection, or a folder with a sub-folder for each writer"
+    )
+    purpose = "compare scans with one another, and group those that seem to have the same writer"
+    for command in (identify, add_scan_command(commands, "link", purpose, _link, tables.series)):
+        command.add_argument(
+            "--background",
+            type=Path,
+            metavar="FOLDER",
+            help="a sub-folder for each of about ten people who are not suspects, but learned to write as they did",
+        )
+        command.add_argument(
+            "--script",
+            choices=STATABLE_SCRIPTS,
+            default="",
+            metavar="NAME",
+            help="the script of the scans, such as Latin",
+        )
+        command.add_argument("--model", type=Path, metavar="FILE", help="an ONNX model in place of the shipped one")
+        add_device_option(command)
 
 
 def _segment(options: argparse.Namespace, scan_files: ScanFiles) -> JsonObject:
     processes.expect(len(options.scans))
     found = scan_files.read(options.scans, lambda data: list(map(page_json, processes.lay_out(data))))
-    results = []
-    for name in options.scans:
-        result = found[name]
-        results.append(
-            unreadable(name, result) | {"pages": []}
-            if isinstance(result, ScanError)
-            else {"file": name, "pages": result}
-        )
+    results = [
+        unreadable(name, each) | {"pages": []}
+        if isinstance(each := found[name], ScanError)
+        else {"file": name, "pages": each}
+        for name in options.scans
+    ]
     return {"results": results}
 
 
@@ -75,13 +68,7 @@ def _model(options: argparse.Namespace, files: int) -> Model:
 
 
 def _provenance(model: Model) -> JsonObject:
-    about = {"name": model.card.name, "sha256": model.sha256, "layout_version": model.card.layout_version}
-    return {
-        "model": about,
-        "method": source_digests(),
-        "device": model.device.name,
-        "device_reason": model.device.reason,
-    }
+    return provenance_json(model, source_digests(), layout_version=model.card.layout_version)
 
 
 def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> JsonObject:
@@ -104,10 +91,10 @@ def _identify(options: argparse.Namespace, scan_files: ScanFiles) -> JsonObject:
     return _provenance(known.model) | {"warnings": warnings, "results": results}
 
 
-def _warnings(cautions: Sequence[ResultWarning], name: Callable[[str], str]) -> list[JsonObject]:
+def _warnings(warnings: Sequence[ResultWarning], name: Callable[[str], str]) -> list[JsonObject]:
     return [
         asdict(each) | {"writer": each.writer and name(each.writer), "documents": list(map(name, each.documents))}
-        for each in cautions
+        for each in warnings
     ]
 
 

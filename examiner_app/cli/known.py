@@ -1,4 +1,4 @@
-"""The known writers that `identify` is given: a folder of scans, a case file, or a folder of case files."""
+"""Reads the known writers for `identify`, from a folder of scans, a case file, or a folder of case files."""
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
@@ -32,14 +32,20 @@ from .writer_folders import background_in, exemplars_in
 
 @dataclass(frozen=True, eq=False)
 class Known:
+    """The known writers of one `identify` command, with the model that describes their writing."""
+
     model: Model
     writers: KnownWriters
     contents: Contents = field(default_factory=Contents)
-    """For the names, where the writers go by ids."""
+    """The contents of the case, which give the writers' names. They are empty if the writers came from a folder."""
     scale: VerbalScale = DEFAULT_SCALE
     large: dict[Collection, LargeCollection] = field(default_factory=dict)
 
     def rankings(self, questioned: Sequence[Profile | None], files: ScanFiles) -> list[tuple[Ranking, "Names"]]:
+        """Return each questioned profile's ranking, with the names for the ids in it.
+
+        If a large collection's index proves out of date, it is updated and the search is repeated once.
+        """
         for attempt in (1, 2):
             try:
                 for collection in self.large.values():
@@ -62,7 +68,7 @@ class Known:
 
 
 class Names:
-    """A name for each id, which no other writer or document has. What is no id is its own name."""
+    """Maps the ids of writers and exemplars to unique names, by numbering repeats. Any other key maps to itself."""
 
     def __init__(self, contents: Contents) -> None:
         self._names: dict[str, str] = {}
@@ -80,7 +86,10 @@ class Names:
 
 
 def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: ScanFiles) -> Known:
-    """Return the writers that `--known` names, with any `--background`. `load` gives the model for so many files."""
+    """Return the writers that `--known` names, with any from `--background`.
+
+    `load` returns the model, given the number of files that it will have to read.
+    """
     path = options.known
     try:
         scans = {} if path.is_file() else find_scans_by_writer(path)
@@ -99,12 +108,13 @@ def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: S
 
 def _no_writers(path: Path) -> UsageError:
     return UsageError(
-        f"{path} has no known writers. It must be a case or a collection, or hold a folder of scans for each."
+        f"{path} has no known writers. It must be a case, a collection, or a folder that contains one folder of "
+        "scans for each writer."
     )
 
 
 def _from_case(path: Path, model: Model, background: Exemplars, files: ScanFiles) -> Known:
-    """Its known writers and its collections', with the examiner's edits. The file is not changed."""
+    """Return the writers of a case and of its collections, with the examiner's edits. The file is not changed."""
     with Case.open(path, read_only=True) as case:
         check_usable_as_known(case)
         holdings = Holdings(case)
@@ -136,8 +146,11 @@ def _from_case(path: Path, model: Model, background: Exemplars, files: ScanFiles
 
 
 def check_usable_as_known(case: Case) -> None:
+    """Raise CaseError if a case was altered, or if a ranking would reveal names that the case is hiding."""
     if case.alterations:
         raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
-    check_no_review(case.contents, "A ranking would show its writers' names. Finish the review first.")
+    check_no_review(case.contents, "A ranking would show the names of the case's writers. Finish the review first.")
     if documents_awaiting_view(case.contents):
-        raise CaseError("Blind mode is on, and a ranking would show its writers' names. Record the views first.")
+        raise CaseError(
+            "Blind mode is on in this case, and a ranking would show its writers' names. Record your views first."
+        )

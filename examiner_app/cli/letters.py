@@ -22,17 +22,17 @@ from ..letters.transcription import transcribe
 from ..scans.page import ScanError
 from ..workflow.batch import worker_count
 from ..workflow.describe import lay_out_scan
-from .running import JsonObject, ScanFiles, UsageError, add_device_option, page_json, run_command, unreadable
+from .running import JsonObject, ScanFiles, UsageError, add_device_option, add_scan_command, page_json, unreadable
 
 _Transcribed = tuple[list[PageLayout], Transcript]
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     """Add the `read` and `find` commands to the parser."""
-    read = commands.add_parser("read", help="give the text of each handwritten word, and the box of each letter")
-    read.set_defaults(run=run_command, work=_read, table=_text)
-    find = commands.add_parser("find", help="list every place where a word or some letters are probably written")
-    find.set_defaults(run=run_command, work=_find, table=_hits)
+    purpose = "give the text of each handwritten word, and the box of each letter"
+    read = add_scan_command(commands, "read", purpose, _read, _text)
+    purpose = "list every place where a word or some letters are probably written"
+    find = add_scan_command(commands, "find", purpose, _find, _hits)
     find.add_argument("--text", action="append", required=True, help="what to find; may be repeated")
     find.add_argument(
         "--case", choices=get_args(LetterCase), default="any", help="whether the first letter is a capital"
@@ -41,12 +41,10 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         "--at", choices=get_args(WordPosition), default="anywhere", help="the position within a word, or a whole word"
     )
     for command in (read, find):
-        command.add_argument("scans", nargs="+", metavar="SCAN")
         command.add_argument(
             "--reader", type=Path, metavar="FILE", help="a text recognition model in place of the shipped one"
         )
         add_device_option(command)
-        command.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def _transcripts(
@@ -60,7 +58,7 @@ def _transcripts(
 
     found = files.read(options.scans, read)
     about = {"name": reader.card.name, "sha256": reader.sha256}
-    return {"reader": about, "device": reader.runtime.device.name}, found
+    return {"reader": about, "device": reader.device.name}, found
 
 
 def _read(options: argparse.Namespace, files: ScanFiles) -> JsonObject:

@@ -9,6 +9,7 @@ from pathlib import Path
 from .. import __version__
 from ..case.errors import CaseError
 from ..engine.model import shipped_model
+from ..models.selection import select_models
 from ..runtime import set_default_device
 from ..workflow.processes import MIN_FILES_FOR_WORKERS, keep_freed_memory, processes
 from . import examining, tables
@@ -59,6 +60,7 @@ def main(arguments: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console's code page may lack a name's letters
     allow_processes(arguments)
+    select_models(os.environ)
     parser, commands = _parser(next(iter(arguments), ""))
     try:
         if arguments and (arguments[0] in commands or arguments[0] in ("-h", "--help", "--version")):

@@ -3,18 +3,18 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from ..engine.description import Profile
-from ..engine.model import Model
 from ..evidence.results import Outcome, ResultWarning, WarningKind
 from ..layout.elements import PageLayout
 from ..model_file import ModelError
+from ..models.base import LoadedModel
 from ..runtime import DeviceChoice
+from ..scans.files import find_skipped_files
 from ..scans.page import ScanError
 from ..scans.read import skipped_embedded_files
 from ..workflow.batch import for_each_file
@@ -51,11 +51,14 @@ class ScanFiles:
     def fail(self, name: str, cause: str) -> None:
         """Report a file that cannot be used, and count it as a failure of the command."""
         self.failures.append(ResultWarning(WarningKind.UNREADABLE, cause, None, (name,)))
-        self.mention(name, cause)
-
-    def mention(self, name: str, cause: str) -> None:
-        """Report a skipped file without counting it as a failure."""
         print_error(name, cause)
+
+    def names_in(self, folder: Path, scans: Mapping[str, Sequence[Path]]) -> list[str]:
+        """Return the names of all the writers' scans that were found in a folder, and report every other file in it."""
+        paths = [path for own in scans.values() for path in own]
+        for each in find_skipped_files(folder, set(paths)) if paths else ():
+            (print_error if each.harmless else self.fail)(str(each.path), each.cause)
+        return list(map(str, paths))
 
     def read(self, names: Sequence[str], work: Callable[[bytes], _T]) -> dict[str, _T | ScanError]:
         """Apply `work` to the bytes of each file in parallel, and return each result or error by file name."""
@@ -71,7 +74,7 @@ class ScanFiles:
             else:
                 results[name], unread = result
                 for each in unread:
-                    (self.mention if each.harmless else self.fail)(f"{name}/{each.name}", each.cause)
+                    (print_error if each.harmless else self.fail)(f"{name}/{each.name}", each.cause)
             if sys.stderr.isatty():
                 print(
                     f"Read {len(results)} of {len(names)}",
@@ -81,9 +84,19 @@ class ScanFiles:
         return results
 
 
-def profiles_of(files: ScanFiles, names: Sequence[str], model: Model) -> dict[str, Profile | ScanError | None]:
-    """Return each file's handwriting profile, its error, or None if it has no handwriting."""
-    return files.read(names, lambda data: processes.profile(model, data))
+def add_scan_command(
+    commands: "argparse._SubParsersAction[argparse.ArgumentParser]",
+    name: str,
+    purpose: str,
+    work: Callable[[argparse.Namespace, ScanFiles], JsonObject],
+    table: Callable[[JsonObject], Iterator[str]],
+) -> argparse.ArgumentParser:
+    """Add a command that takes scans, and return its parser. `work` computes the answer, and `table` words it."""
+    command = commands.add_parser(name, help=purpose)
+    command.add_argument("scans", nargs="+", metavar="SCAN")
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.set_defaults(run=run_command, work=work, table=table)
+    return command
 
 
 def run_command(options: argparse.Namespace) -> int:
@@ -99,6 +112,16 @@ def run_command(options: argparse.Namespace) -> int:
         return EXIT_USAGE
     print(json.dumps(answer, allow_nan=False) if options.json else "\n".join(map(tables.plain, options.table(answer))))
     return EXIT_FAILED if files.failures else 0
+
+
+def provenance_json(model: LoadedModel, method: dict[str, str], **about: object) -> JsonObject:
+    """Return the JSON fields that say which model, program and device gave an answer. `about` adds to the model's."""
+    return {
+        "model": {"name": model.card.name, "sha256": model.sha256, **about},
+        "method": method,
+        "device": model.device.name,
+        "device_reason": model.device.reason,
+    }
 
 
 def unreadable(name: str, error: ScanError) -> JsonObject:

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..case.errors import CaseError
@@ -10,7 +10,7 @@ from ..case.file import Case
 from ..case.findings.scale import verbal_scale
 from ..case.holdings import Holdings
 from ..evidence.wording import DEFAULT_SCALE, VerbalScale, ratio_text
-from ..scans.files import find_scans_by_writer, find_skipped_files
+from ..scans.files import find_scans_by_writer
 from ..scans.page import ScanError
 from ..signatures.comparison import KnownSignatures
 from ..signatures.model import SignatureModel, signature_method
@@ -22,26 +22,24 @@ from ..workflow.signatures import by_signer, specimens_in_case, specimens_in_sca
 from ..workflow.task import Task
 from . import tables
 from .known import check_usable_as_known
-from .running import JsonObject, ScanFiles, UsageError, add_device_option, run_command, unreadable
+from .running import JsonObject, ScanFiles, UsageError, add_device_option, add_scan_command, provenance_json, unreadable
 
 _SpecimensBySigner = dict[str, dict[str, list[SignatureSpecimen]]]
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     """Add the `signature` command to the parser."""
-    command = commands.add_parser("signature", help="compare each questioned signature with each person's known ones")
-    command.add_argument("scans", nargs="+", metavar="SCAN")
+    purpose = "compare each questioned signature with each person's known ones"
+    command = add_scan_command(commands, "signature", purpose, _signature, _table)
     command.add_argument(
         "--known", type=Path, required=True, help="a case file, or a folder with one sub-folder for each signer"
     )
     command.add_argument("--model", type=Path, metavar="FILE", help="a signature model in place of the shipped one")
     add_device_option(command)
-    command.add_argument("--json", action="store_true", help="print one JSON object")
-    command.set_defaults(run=run_command, work=_signature, table=_table)
 
 
 def _named(name: str, found: list[SignatureSpecimen]) -> list[SignatureSpecimen]:
-    return [SignatureSpecimen(name, each.signature, each.features, each.obstacle) for each in found]
+    return [replace(each, document=name) for each in found]
 
 
 def _read(names: list[str], model: SignatureModel, scans: ScanFiles) -> dict[str, list[SignatureSpecimen] | ScanError]:
@@ -68,12 +66,12 @@ def _from_case(path: Path, model: SignatureModel, scans: ScanFiles) -> tuple[_Sp
 
 
 def _from_folder(folder: Path, model: SignatureModel, scans: ScanFiles) -> tuple[_SpecimensBySigner, VerbalScale]:
-    files = {writer: list(map(str, own)) for writer, own in find_scans_by_writer(folder).items()}
-    names = [name for own in files.values() for name in own]
-    for each in find_skipped_files(folder, set(map(Path, names))) if names else ():
-        (scans.mention if each.harmless else scans.fail)(str(each.path), each.cause)
-    read = {name: each for name, each in _read(names, model, scans).items() if not isinstance(each, ScanError)}
-    return {writer: {name: read[name] for name in own if name in read} for writer, own in files.items()}, DEFAULT_SCALE
+    files = find_scans_by_writer(folder)
+    found = _read(scans.names_in(folder, files), model, scans)
+    return {
+        writer: {str(path): each for path in own if not isinstance(each := found[str(path)], ScanError)}
+        for writer, own in files.items()
+    }, DEFAULT_SCALE
 
 
 def _signature(options: argparse.Namespace, scans: ScanFiles) -> JsonObject:
@@ -87,7 +85,7 @@ def _signature(options: argparse.Namespace, scans: ScanFiles) -> JsonObject:
             f"{options.known} has no known signatures. It must be a case, or hold a folder for each signer."
         )
     known = KnownSignatures(model, signers)
-    warnings = [asdict(each) for each in scans.failures] + [asdict(each) for each in known.warnings]
+    warnings = [asdict(each) for each in (*scans.failures, *known.warnings)]
     found = _read(options.scans, model, scans)
     readable = {name: each for name, each in found.items() if not isinstance(each, ScanError)}
 
@@ -102,11 +100,7 @@ def _signature(options: argparse.Namespace, scans: ScanFiles) -> JsonObject:
         picked = dict(zip(readable, pool.map(known.pick, readable.values()), strict=True))
         questioned = [each for own in picked.values() for each in own]
         results = [each for own in pool.map(results_of, options.scans) for each in own]
-    return {
-        "model": {"name": model.card.name, "sha256": model.sha256},
-        "method": signature_method(),
-        "device": model.device.name,
-        "device_reason": model.device.reason,
+    return provenance_json(model, signature_method()) | {
         "reference": signature_reference_text(model.card.calibration),
         "caveat": low_ratio_caveat(model.card.calibration),
         "warnings": warnings,

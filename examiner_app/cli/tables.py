@@ -1,4 +1,4 @@
-"""The commands' answers as lines for people."""
+"""Turns the commands' JSON answers into lines of text for people to read."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,14 +6,16 @@ from typing import Any
 from ..evidence.wording import ratio_text
 
 SHOWN = 20
+"""The most candidates that a table lists."""
 
 
 def plain(text: str) -> str:
-    """A name may hold control characters, which a terminal would obey."""
+    """Return the text with its control characters escaped, so that a terminal does not obey those in a name."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 def segments(answer: dict[str, Any]) -> Iterator[str]:
+    """Yield the lines of the `segment` command's answer: the line and box of each word on each page."""
     for result in answer["results"]:
         if "error" in result:
             yield f"{result['file']}: unreadable. {result['error']}"
@@ -26,6 +28,7 @@ def segments(answer: dict[str, Any]) -> Iterator[str]:
 
 
 def rankings(answer: dict[str, Any]) -> Iterator[str]:
+    """Yield the lines of the `identify` command's answer: a table of candidates for each questioned scan."""
     yield from heading(answer)
     for result in answer["results"]:
         yield ""
@@ -50,9 +53,10 @@ def rankings(answer: dict[str, Any]) -> Iterator[str]:
 
 
 def series(answer: dict[str, Any]) -> Iterator[str]:
+    """Yield the lines of the `link` command's answer: each group of scans, and then the scans in no group."""
     yield from heading(answer)
     groups = [group for group in answer["groups"] if len(group) > 1]
-    sections = [(f"Group {number}, probably one hand:", group) for number, group in enumerate(groups, 1)]
+    sections = [(f"Group {number}, probably by one writer:", group) for number, group in enumerate(groups, 1)]
     sections.append(("Not linked:", [group[0] for group in answer["groups"] if len(group) == 1]))
     for title, members in sections:
         if members:
@@ -60,11 +64,13 @@ def series(answer: dict[str, Any]) -> Iterator[str]:
 
 
 def heading(answer: dict[str, Any]) -> Iterator[str]:
+    """Yield a line that names the model and the device, followed by the warnings that concern the whole answer."""
     yield f"Model {answer['model']['name']}, on {answer['device'].upper()}. {answer['device_reason']}"
     yield from warning_lines(answer)
 
 
 def warning_lines(answer: dict[str, Any]) -> Iterator[str]:
+    """Yield a line for each warning of an answer or result, with the documents or writer that it concerns."""
     for warning in answer["warnings"]:
         about = ", ".join(warning["documents"]) or warning["writer"]
         yield f"  Warning: {warning['message']}" + (f" ({about})" if about else "")

@@ -1,4 +1,4 @@
-"""Reading folders that hold a sub-folder of scans for each writer, as `--known` and `--background` name them."""
+"""Reads folders that hold a sub-folder of scans for each writer, as `--known` and `--background` name them."""
 
 import argparse
 from collections.abc import Mapping, Sequence
@@ -8,16 +8,17 @@ from pathlib import Path
 from ..engine.description import Profile
 from ..engine.model import Model
 from ..evidence.background import Exemplars
-from ..scans.files import find_scans_by_writer, find_skipped_files
+from ..scans.files import find_scans_by_writer
 from ..scans.page import ScanError
-from .running import ScanFiles, UsageError, profiles_of
+from ..workflow.processes import processes
+from .running import ScanFiles, UsageError
 
 
 def stated_profiles(
     files: ScanFiles, names: Sequence[str], model: Model, script: str
 ) -> dict[str, Profile | ScanError | None]:
     """Return the profile of each scan by its name, marked with the script that the examiner stated, if any."""
-    read = profiles_of(files, names, model)
+    read = files.read(names, lambda data: processes.profile(model, data))
     return {name: replace(each, script=script) if isinstance(each, Profile) else each for name, each in read.items()}
 
 
@@ -25,10 +26,7 @@ def exemplars_in(
     folder: Path, scans: Mapping[str, Sequence[Path]], model: Model, script: str, files: ScanFiles
 ) -> Exemplars:
     """Return the profiles of the scans that were found in a folder, by writer. Every other file in it is reported."""
-    paths = [path for own in scans.values() for path in own]
-    for skipped in find_skipped_files(folder, set(paths)) if paths else ():
-        (files.mention if skipped.harmless else files.fail)(str(skipped.path), skipped.cause)
-    read = stated_profiles(files, list(map(str, paths)), model, script)
+    read = stated_profiles(files, files.names_in(folder, scans), model, script)
     return {
         writer: {str(path): each for path in own if not isinstance(each := read[str(path)], ScanError)}
         for writer, own in scans.items()
@@ -44,6 +42,8 @@ def background_in(options: argparse.Namespace, model: Model, files: ScanFiles) -
     except ScanError as error:
         raise UsageError(f"{options.background}: {error}") from error
     if not scans:
-        raise UsageError(f"{options.background} has no background writers. It must hold a folder of scans for each.")
+        raise UsageError(
+            f"{options.background} has no background writers. It must contain one folder of scans for each writer."
+        )
     found = exemplars_in(options.background, scans, model, options.script, files)
     return {f"{writer} (background)": own for writer, own in found.items()}

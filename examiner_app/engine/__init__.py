@@ -1,1 +1,1 @@
-"""The model file, its ONNX session, and the description of a document."""
+"""The handwriting model and the text recognizer: their inputs, their networks, and the description of a document."""

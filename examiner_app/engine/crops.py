@@ -1,4 +1,4 @@
-"""Words as the handwriting networks take them: cut from the layout's masks, at a standard size and pen."""
+"""Cuts words from the layout's masks, and scales them to the size and pen width that the networks take."""
 
 from dataclasses import dataclass
 from itertools import accumulate
@@ -12,31 +12,34 @@ from ..layout.pen import STANDARD_SIZE, SUPERSAMPLING, WORD_BORDER, normalize_si
 
 @dataclass(frozen=True, eq=False)
 class WordCrop:
+    """One word's image at the standard size and pen width, with its position on the page."""
+
     word: str
     """The id of the layout's word."""
     box: Box
     line: int
-    """Its line's number on the page."""
+    """The number of its line on the page."""
     ink: np.ndarray
-    """uint8, 255 is ink."""
+    """The word's image as uint8, with 255 for ink."""
     quad: np.ndarray
-    """Where the corners of `ink` lie on the untouched page: (4, 2), clockwise from its top left."""
+    """The (4, 2) positions of the corners of `ink` on the original page, clockwise from its top left."""
     origin: tuple[int, int] = (0, 0)
     """Where the top left of `ink` lies on the page once that is upright and at the standard size."""
 
 
 def supersampled_masks(page: PageLayout) -> list[np.ndarray]:
-    """Each word at the standard size but with its own pen, which is what training varies."""
+    """Return each word's mask at the standard size but with its own pen width, which training varies."""
     return [normalize_size(word.mask, region.size, region.pen) for _, region, word in page.numbered_words()]
 
 
 def _tops(page: PageLayout) -> dict[str, int]:
-    """Each region has a frame of its own. At the standard size they are set one below the other."""
+    """Return the top of each region, by id, when the regions are stacked at the standard size."""
     heights = (max(w.corner[1] + len(w.mask) for w in each.words) * STANDARD_SIZE / each.size for each in page.regions)
     return dict(zip((each.id for each in page.regions), map(round, accumulate(heights, initial=0.0)), strict=False))
 
 
 def crop_words(page: PageLayout) -> tuple[WordCrop, ...]:
+    """Return the crop of every word on a page, in reading order."""
     crops, tops = [], _tops(page)
     for (line, region, word), fine in zip(page.numbered_words(), supersampled_masks(page), strict=True):
         ink, (left, top) = normalize_stroke_width(fine), word.corner

@@ -1,4 +1,4 @@
-"""From a document's words to its description."""
+"""Runs the handwriting model on a document's words, and builds the document's description."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
@@ -21,19 +21,24 @@ from .repeats import repeated_pages
 from .two_hands import HandRegion, Passages, least_coherent_split, passages_of, regions_of
 
 LONGEST_WORDS = 1.4
-"""However long they are, words count for no more than this each: a flourished name is not a sentence."""
+"""The most that a document's words count for on average, so that a flourished name does not count as a sentence."""
 PROJECTED_TOGETHER = 8
-"""Pages. Going through the projection's matrix takes a while, however few passages go with it."""
+"""The number of pages that are projected at once. A pass through the matrix is slow however few rows it takes."""
 
 
 def amounts_of(words: Sequence[np.ndarray]) -> np.ndarray:
+    """Return the amount of writing in each word image, in average words."""
     return np.array([word.shape[1] + RIBBON_GAP for word in words]) / AVERAGE_WORD_WIDTH
 
 
 def describe(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
-    """Pages are taken one at a time. Without `overlay`, the attention masks are not kept."""
+    """Return the description of a document, leaving out any page that is a copy of another.
+
+    The pages are processed one at a time, and `checkpoint` may raise to cancel. Without `overlay`, the attention masks
+    are not kept.
+    """
     found = describe_crops(model, ((page, crop_words(page)) for page in layouts), checkpoint, overlay=overlay)[0]
     if repeats := repeated_pages(found.pages, found.crops):
         pages = zip(found.pages, found.crops, strict=True)
@@ -49,7 +54,10 @@ def describe_crops(
     *,
     overlay: bool = True,
 ) -> tuple[Description, Passages | None]:
-    """Also the passages, from which the check for two hands is calibrated."""
+    """Describe pages whose words are already cropped, and return the description with the document's passages.
+
+    The passages are used to calibrate the check for two writers. They are None if there are no words.
+    """
     back_end = model.back_end
     pages, all_crops, attention, parts, judged, misfits, text = [], [], [], [], [], [], ""
     of_word, vectors, waiting = list[np.ndarray](), list[np.ndarray](), list[list[np.ndarray]]()
@@ -122,6 +130,7 @@ def _projected(back_end: BackEnd, sums: Sequence[Sequence[np.ndarray]]) -> np.nd
 def _hands(
     model: Model, suitability: Suitability, passages: Passages, words: list[tuple[int, WordCrop]], of_word: np.ndarray
 ) -> tuple[HandRegion, ...]:
+    """Return the regions of two writers if the document seems to have two, and otherwise none."""
     if model.card.scope is None:
         return ()
     coherence, part = least_coherent_split(passages)

@@ -1,4 +1,4 @@
-"""What is known of a document once a model has read it, and its stored form."""
+"""The output of the handwriting model for one document, and the form in which a case stores it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from ..arrays import pack_arrays, pack_images, unpack_arrays, unpack_images
-from ..layout.elements import SCRIPTS, PageLayout, Suitability
+from ..layout.elements import PageLayout, Suitability
 from .crops import WordCrop
 from .embedding import Novelty
 from .fingerprint import Fingerprint
-from .normalization import STANDARD, Proportions
+from .legacy import PROFILE_DEFAULTS
+from .normalization import Proportions
 from .two_hands import HandRegion
 
 _FINDINGS = TypeAdapter(tuple[tuple[float, ...], bool, tuple[int, ...], tuple[HandRegion, ...], bool | None])
@@ -24,6 +25,7 @@ class Profile:
     vector: np.ndarray
     """The embedding. The score of two documents is the dot product of theirs."""
     words: int
+    """The number of words."""
     amount: float
     """The amount of writing, in average words."""
     fingerprint: Fingerprint
@@ -31,17 +33,19 @@ class Profile:
     novelty: Novelty
     proportions: Proportions
     mirrored: bool = False
+    """Whether some of the writing is a mirror image."""
     repeats: tuple[int, ...] = ()
     """The pages that were left out as copies of others."""
     hands: tuple[HandRegion, ...] = ()
-    """Empty unless the document seems to hold two."""
+    """The regions of each writer if the document seems to have two writers, and otherwise empty."""
     capitals: bool | None = None
-    """Whether it is written in capitals. None where that cannot be told, or it is partly so."""
+    """Whether the writing is in capitals, or None if it is mixed or too short to tell."""
     style: str = ""
     script: str = ""
     """What the examiner has recorded about the document, if anything. These two are not part of the stored profile."""
 
     def to_bytes(self) -> bytes:
+        """Return the profile in the form that a case stores."""
         figures = np.array([self.words, self.amount])
         measures = np.array([*self.novelty, self.proportions.slant, self.proportions.width])
         marks = {"thumbnails": self.fingerprint.thumbnails, "places": self.fingerprint.places}
@@ -60,36 +64,39 @@ class Profile:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
-        """Return a stored profile. What an earlier release did not measure gets a neutral value, and is never
-        compared."""
-        arrays = unpack_arrays(data)
+        """Read a profile that this or an earlier release stored."""
+        arrays = PROFILE_DEFAULTS | unpack_arrays(data)
         words, amount = arrays["figures"][:2].tolist()
-        judged = arrays.get("suitability", np.zeros(1 + len(SCRIPTS)))
+        judged = arrays["suitability"]
         marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[1:], judged[0])
-        found = _FINDINGS.validate_json(arrays["findings"].tobytes()) if "findings" in arrays else ((),)
-        *novelty, slant, width = arrays.get("measures", np.array([0, 0, 0, STANDARD.slant, STANDARD.width])).tolist()
+        found = _FINDINGS.validate_json(arrays["findings"].tobytes())
+        *novelty, slant, width = arrays["measures"].tolist()
         measures = Novelty(*novelty), Proportions(slant, width)
         return cls(arrays["vector"], int(words), amount, marks, suitability, *measures, *found[1:])
 
 
 @dataclass(frozen=True, eq=False)
 class Description:
+    """A document's layout, word crops, profile and attention masks."""
+
     pages: tuple[PageLayout, ...]
     crops: tuple[tuple[WordCrop, ...], ...]
-    """For each page, its words as the model took them."""
+    """The crops of each page's words."""
     profile: Profile | None
-    """None when no handwriting was found."""
+    """The profile, or None if no handwriting was found."""
     attention: tuple[tuple[np.ndarray, ...], ...]
-    """For each word and stage, the soft mask over the word's crop: uint8, at a lower resolution. A network without
-    attention has no stages."""
+    """For each word and network stage, the attention mask over the word's crop, as uint8 at a lower resolution.
+
+    A network without attention has no stages.
+    """
 
     @cached_property
     def words(self) -> list[tuple[int, WordCrop]]:
-        """Each with its page's index, in reading order."""
+        """Every word's crop with the index of its page, in reading order."""
         return [(page.index, crop) for page, crops in zip(self.pages, self.crops, strict=True) for crop in crops]
 
     def output_bytes(self) -> bytes:
-        """The crops and their attention. The layout and the profile are stored apart."""
+        """Return the crops and attention masks as a case stores them. The layout and profile are stored separately."""
         crops = [crop for _, crop in self.words]
         images = [image for crop, maps in zip(crops, self.attention, strict=True) for image in (crop.ink, *maps)]
         places = {
@@ -100,6 +107,7 @@ class Description:
 
     @classmethod
     def from_stored(cls, pages: tuple[PageLayout, ...], output: bytes, profile: Profile | None) -> "Description":
+        """Rebuild a description from its layouts, the bytes from `output_bytes`, and its profile."""
         arrays = unpack_arrays(output)
         images = unpack_images(arrays)
         each = max(1, len(images) // max(1, len(arrays["quads"])))

@@ -1,4 +1,4 @@
-"""Which ink speaks for a candidate, and which against."""
+"""Attributes a score to the strokes that raise it and those that lower it."""
 
 from dataclasses import replace
 
@@ -12,10 +12,11 @@ from .pooling import encode_features
 
 
 def score_attributions(model: Model, questioned: Description, reference: np.ndarray) -> list[np.ndarray]:
-    """One map a word, covering its ink: positive where the ink raises the score against `reference`.
+    """Return a map over each word's crop, which is positive where its ink raises the score against `reference`.
 
-    The score is a weighted sum of the local features' residuals, so it splits exactly among them. Each share is
-    painted on its feature's cell. The maps are scaled together, so that nearly all values lie between -1 and 1.
+    `reference` is a known writer's embedding. The score is a weighted sum of the local features' residuals, so it can
+    be divided exactly among them. Each share is painted on its feature's cell. The maps are scaled together, so that
+    nearly all values lie between -1 and 1.
     """
     back_end = model.back_end
     pages = []
@@ -35,12 +36,10 @@ def score_attributions(model: Model, questioned: Description, reference: np.ndar
         return []
     direction = reference[:-PROPORTION_DIMENSIONS]
     direction = direction * axis_scales(len(direction), back_end.reference_axes)
-    pull = np.split(back_end.projection.pull(direction), np.cumsum([len(total) for total in totals])[:-1])
-    # The reference population's mean is taken off every document; each feature bears an even part of that.
-    offsets = [
-        float(part @ mean)
-        for part, mean in zip(pull, np.split(back_end.mean, np.cumsum([len(t) for t in totals])[:-1]), strict=True)
-    ]
+    level_starts = np.cumsum([len(total) for total in totals])[:-1]
+    pull = np.split(back_end.projection.pull(direction), level_starts)
+    # The reference population's mean is subtracted from every document, and each feature takes an equal share of it.
+    offsets = [float(part @ mean) for part, mean in zip(pull, np.split(back_end.mean, level_starts), strict=True)]
     maps: list[np.ndarray] = []
     for inputs, compact, inked in pages:
         painted = []

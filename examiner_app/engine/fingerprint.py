@@ -1,4 +1,4 @@
-"""A thumbnail of each word, by which a copy of a page is told from the same text written again."""
+"""Tells a copy of a page from the same text written again, by comparing thumbnails of the words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,25 +11,28 @@ from .crops import WordCrop
 from .pooling import l2_normalize
 
 ROWS, COLUMNS = 10, 30
-SHORTEST = 34
-"""Narrower words are a letter or two, which anyone writes alike twice."""
-MOST_WORDS = 4000
+"""The size of a thumbnail, in pixels."""
+MIN_WORD_WIDTH = 34
+"""The width in pixels of the narrowest word that is used. Anyone can write a letter or two the same way twice."""
+MAX_WORDS = 4000
 ALIKE = 0.8
-"""The correlation from which two words may be one. A writer now and then repeats a word this closely."""
+"""The correlation above which two words may be copies. A writer occasionally repeats a word this closely."""
 IDENTICAL = 0.93
-"""The correlation that a word standing alone needs."""
+"""The correlation above which a word counts as a copy without support from the positions of other words."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
+    """The thumbnails and positions of a document's words."""
+
     thumbnails: np.ndarray
-    """(words, ROWS x COLUMNS), uint8."""
+    """The thumbnails as uint8, with shape (words, ROWS * COLUMNS)."""
     places: np.ndarray
-    """(words, 4): the ink's centre on the upright page, then its spread across and down."""
+    """(words, 4): the x and y of each word's centre of ink on the upright page, and its spread in x and y."""
 
     @property
     def patterns(self) -> np.ndarray:
-        """Unit vectors without what all writing shares: a dense middle and thin edges."""
+        """The thumbnails as unit vectors, less each row's mean, because all writing is dense in the middle rows."""
         return _patterns(self)
 
 
@@ -40,7 +43,10 @@ def _patterns(fingerprint: Fingerprint) -> np.ndarray:
 
 
 def framed_by_moments(ink: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    """The word in a frame set by its ink's centre and spread, which a lost dot hardly moves, and those four numbers."""
+    """Return a thumbnail of a word, with the x and y of its centre of ink and its spread in x and y.
+
+    The thumbnail is framed by those four moments, which a lost dot hardly changes.
+    """
     moments = cv2.moments(ink)
     mass = moments["m00"] + 1e-6
     x, y = moments["m10"] / mass, moments["m01"] / mass
@@ -53,18 +59,19 @@ def framed_by_moments(ink: np.ndarray, rows: int, columns: int) -> tuple[np.ndar
 
 
 def fingerprint_of(words: Sequence[WordCrop]) -> Fingerprint:
-    chosen = [word for word in words if word.ink.shape[1] >= SHORTEST] or list(words)
-    if len(chosen) > MOST_WORDS:
-        chosen = [chosen[index] for index in np.arange(MOST_WORDS) * len(chosen) // MOST_WORDS]
+    """Return the fingerprint of some words. Of very many words, an evenly spaced sample is used."""
+    chosen = [word for word in words if word.ink.shape[1] >= MIN_WORD_WIDTH] or list(words)
+    if len(chosen) > MAX_WORDS:
+        chosen = [chosen[index] for index in np.arange(MAX_WORDS) * len(chosen) // MAX_WORDS]
     thumbnails, places = zip(*(framed_by_moments(word.ink, ROWS, COLUMNS) for word in chosen), strict=True)
     shifts = np.array([(*word.origin, 0, 0) for word in chosen])
     return Fingerprint(np.reshape(thumbnails, (len(chosen), -1)), (np.array(places) + shifts).astype(np.float32))
 
 
 def are_duplicates(first: Fingerprint, second: Fingerprint, share: float = 0.0) -> bool:
-    """Whether words of the two match stroke for stroke, and stand in the same places relative to one another.
+    """Return whether words of two documents match stroke for stroke, and lie in the same relative positions.
 
-    A few such words are enough, unless a `share` of the shorter one's is asked for.
+    A few such words are enough, unless `share` asks for a fraction of the shorter document's words.
     """
     few, many = sorted((first, second), key=lambda prints: len(prints.places))
     likeness = few.patterns @ many.patterns.T
@@ -82,7 +89,7 @@ def are_duplicates(first: Fingerprint, second: Fingerprint, share: float = 0.0) 
 
 
 def _agreeing(here: np.ndarray, there: np.ndarray) -> int:
-    """The most words that one shift, turn and scaling carries onto their partners, to within a third of a letter."""
+    """Return the most words that one similarity transform maps onto their matches, within a third of a letter."""
     start, end = here[:, 0] + 1j * here[:, 1], there[:, 0] + 1j * there[:, 1]
     scales = there[:, 2] / here[:, 2]
     pairs = [(index, index + step) for step in (1, 3, 7) for index in range(len(start) - step)]

@@ -1,18 +1,81 @@
-"""Running a network over a page's inputs."""
+"""Runs a handwriting network on a page's inputs, and maps its outputs back onto the words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import cycle
 
+import cv2
 import numpy as np
 
+from ..layout.geometry import box_corners, scaling_matrix, transform_points, translation_matrix
 from ..runtime import Runtime
-from .inputs import NetworkInputs
 
+Origins = Sequence[tuple[int, int]] | np.ndarray
+"""The x and y of each word's top left corner, on the upright page at the standard size."""
 CPU_BATCH_PIXELS = 80_000
-"""Small batches stay in the processor's cache."""
+"""The pixels in one batch on the CPU. Small batches stay in the processor's cache."""
 CUDA_BATCH_PIXELS = 3_000_000
-"""A GPU is handed a page or so at once, and packs its own batches."""
+"""The pixels in one batch on a GPU, which is about a page. The runtime then forms its own batches."""
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkInputs:
+    """The inputs of a network for one page, with a record of where each word lies in them."""
+
+    items: np.ndarray
+    """(items, channels, rows, columns): uint8 images, or float32 steps in one row."""
+    owners: np.ndarray
+    """(items, rows, columns), at any resolution: the index of the word at each place, or -1 for bare paper."""
+    shapes: Sequence[tuple[int, ...]]
+    """The shape of each word's image."""
+    patch: np.ndarray | None = None
+    """The uint8 image for the network's page branch, if it has one."""
+    placements: np.ndarray | None = None
+    """(showings, 3, 3): the transform from a word's image to the items laid side by side, for each time that the word
+    is shown. None if the words are cut apart."""
+
+    def owners_of(self, rows: int, columns: int) -> np.ndarray:
+        """Return the index of the word under each cell of a feature map of this size, or -1 where it has no ink."""
+        down, across = (
+            np.arange(new) * old // new for new, old in zip((rows, columns), self.owners.shape[1:], strict=True)
+        )
+        return np.asarray(np.maximum.reduceat(np.maximum.reduceat(self.owners, down, axis=1), across, axis=2))
+
+    def per_word(self, maps: np.ndarray, reduction: int) -> list[np.ndarray]:
+        """Convert (items, rows, columns) maps to one map for each word, at 1 / `reduction` of its image's size."""
+        sizes = [(max(1, round(w / reduction)), max(1, round(h / reduction))) for h, w in self.shapes]
+        if self.placements is None:
+            owners = self.owners_of(*maps.shape[1:]).ravel() + 1
+            means = np.bincount(owners, maps.ravel(), len(sizes) + 1) / np.maximum(
+                np.bincount(owners, None, len(sizes) + 1), 1
+            )
+            return [np.full(size[::-1], mean, np.float32) for size, mean in zip(sizes, means[1:], strict=True)]
+        joined = np.concatenate(list(maps), axis=1).astype(np.float32)
+        to_maps = translation_matrix(-0.5, -0.5) @ scaling_matrix(
+            *np.divide(maps.shape[:0:-1], self.items.shape[:1:-1])
+        )
+        cut: list[list[np.ndarray]] = [[] for _ in sizes]
+        for index, placement in enumerate(self.placements):
+            (height, width), (columns, rows) = self.shapes[index % len(sizes)], sizes[index % len(sizes)]
+            matrix = to_maps @ placement @ scaling_matrix(width / columns, height / rows) @ translation_matrix(0.5, 0.5)
+            across = transform_points(matrix, box_corners((0, 0, columns, rows)))[:, 0]
+            first = min(max(0, int(across.min()) - 1), joined.shape[1] - 1)  # OpenCV cannot warp a very long image.
+            near, flags = joined[:, first : int(across.max()) + 2], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            matrix = (translation_matrix(-first, 0) @ matrix)[:2]
+            showing = cv2.warpAffine(near, matrix, (columns, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+            cut[index % len(sizes)].append(showing)
+        return [np.mean(showings, axis=0) for showings in cut]
+
+
+def word_placements(words: Sequence[np.ndarray], boxes: np.ndarray) -> np.ndarray:
+    """Return the transforms that put the words, in turn and repeatedly, into these boxes of x, y, width and height."""
+    return np.array(
+        [
+            translation_matrix(x, y) @ scaling_matrix(width / word.shape[1], height / word.shape[0])
+            for word, (x, y, width, height) in zip(cycle(words), boxes.tolist(), strict=False)
+        ]
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +83,20 @@ class LocalFeatures:
     """The cells of one feature map that have ink under them."""
 
     values: np.ndarray
+    """The feature vectors, with shape (inked cells, channels)."""
     owners: np.ndarray
     """(items, rows, columns): the word under each cell, or -1. `values` has a row for each that is not -1."""
     attention: np.ndarray
-    """For each row of `values`, the soft mask of the same size as the map. Ones if there is none."""
+    """For each row of `values`, the value of the attention mask of the map's size, or 1 if there is no such mask."""
 
     @cached_property
     def words(self) -> np.ndarray:
+        """The index of the word that each row of `values` belongs to."""
         return np.asarray(self.owners[self.owners >= 0])
 
 
 def feed_of(names: list[str], items: np.ndarray, patch: np.ndarray | None, page_branch: bool) -> dict[str, np.ndarray]:
+    """Return those of the network's inputs that are in `names`, by name, with images scaled to run from 0 to 1."""
     feed = {"items": items.astype(np.float32) / np.float32(255 if items.dtype == np.uint8 else 1)}
     if patch is not None:
         feed["patches"] = patch[None, None].astype(np.float32) / np.float32(255)
@@ -46,7 +112,7 @@ def run_network(
     page_branch: bool = True,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> tuple[dict[int, LocalFeatures], list[np.ndarray]]:
-    """The feature maps named by `sources`, and every attention mask as (items, rows, columns)."""
+    """Return the feature maps with the numbers in `sources`, and every attention mask as (items, rows, columns)."""
     masks = [name for name in runtime.outputs if name.startswith("mask")]
     names = [f"map{source}" for source in sources] + masks
     pixels = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS

@@ -1,4 +1,4 @@
-"""The back end: from local features to one short vector, by which hands are compared.
+"""The back end, which pools a network's local features into the one short vector that describes a document.
 
 Each level whitens one feature map, sums its residuals from the nearest of a few centres (VLAD; with one centre, a plain
 mean) and takes signed roots. The levels are joined and projected so that variation within a writer counts for little
@@ -11,17 +11,19 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import argsort_labels
+from .legacy import BACK_END_DEFAULTS
 from .network import LocalFeatures
 
 STEP = 0.5
-"""Of the projection's whole numbers, in root mean squares. Its thousands of rounding errors all but cancel."""
+"""The projection's quantisation step, relative to a column's root mean square. The rounding errors nearly cancel."""
 BLOCK = 256
 """The number of the projection's rows that are converted to floats at once, so that they fit the processor's cache."""
 FEW_GROUPS = 40
-"""Up to so many, a product sums them faster than sorting does."""
+"""Up to this many groups are summed faster by a matrix product than by sorting."""
 
 
 def l2_normalize(vectors: np.ndarray) -> np.ndarray:
+    """Return the vectors scaled to unit length along the last axis."""
     return np.asarray(vectors / (np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None] + np.float32(1e-9)))
 
 
@@ -34,7 +36,7 @@ def scores_against(rows: Sequence[np.ndarray], vector: np.ndarray) -> np.ndarray
 
 
 def signed_root(features: np.ndarray) -> np.ndarray:
-    """Signed roots keep a few strong channels from deciding which centre is nearest."""
+    """Return signed square roots, which keep a few strong channels from deciding which centre is nearest."""
     return np.asarray(np.copysign(np.sqrt(np.abs(features)), features))
 
 
@@ -45,30 +47,35 @@ class EncodedFeatures:
     centre: np.ndarray
     residual: np.ndarray
     words: np.ndarray
+    """For each feature: the index of its nearest centre, its residual from that centre, and its word's index."""
     quantization_error: float
     """The mean squared distance from the nearest centre. It is high for writing unlike any that was trained on."""
 
 
 @dataclass(frozen=True, eq=False)
 class PoolingLevel:
+    """The parameters with which one feature map is whitened and pooled."""
+
     source: int
-    """Which of the network's feature maps."""
+    """The number of the network's feature map."""
     mean: np.ndarray
     whitening: np.ndarray
     centres: np.ndarray
     power: float
     weight: float
+    """The pooled vector's values are raised to `power`, and it is then scaled to the length `weight`."""
     attentive: bool = False
-    """Whether the soft mask weighs each feature."""
+    """Whether each feature is weighted by the attention mask."""
     learned: bool = False
-    """Whether `whitening` was trained with the network. Otherwise many centres go with rooted features."""
+    """Whether `whitening` was trained with the network. If not, a VLAD level takes signed roots of its features."""
 
     @property
     def is_vlad(self) -> bool:
-        """Otherwise it is a plain mean."""
+        """Whether the level has several centres. With one, it is a plain mean."""
         return len(self.centres) > 1
 
     def code(self, features: LocalFeatures) -> EncodedFeatures:
+        """Whiten the local features, and return each one's nearest centre and its residual from it."""
         values = features.values if self.learned or not self.is_vlad else signed_root(features.values)
         local = values @ self.whitening
         local -= self.mean @ self.whitening
@@ -84,7 +91,7 @@ class PoolingLevel:
         return EncodedFeatures(nearest, residual, features.words, quantization_error)
 
     def sums(self, coded: EncodedFeatures, groups: np.ndarray, count: int) -> np.ndarray:
-        """(groups, centres x dimensions): the residuals of each group of features, summed."""
+        """Return the summed residuals of `count` groups as (count, centres * dimensions), given each row's group."""
         if not self.is_vlad and count <= FEW_GROUPS:
             return np.asarray((groups == np.arange(count)[:, None]).astype(np.float32) @ coded.residual)
         cells = groups * len(self.centres) + coded.centre
@@ -96,7 +103,7 @@ class PoolingLevel:
         return sums.reshape(count, -1)
 
     def gains(self, sums: np.ndarray) -> np.ndarray:
-        """What each sum is multiplied by to take its root and give the level its length."""
+        """Return the factors that raise each sum to the level's power and give the level its length."""
         gains = (np.abs(sums) + np.float32(1e-6)) ** np.float32(self.power - 1)
         return np.asarray(
             gains * np.float32(self.weight) / (np.linalg.norm(gains * sums, axis=-1, keepdims=True) + 1e-9)
@@ -105,22 +112,24 @@ class PoolingLevel:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """A matrix in small whole numbers, as it is stored. It takes a quarter of the memory, and is no slower."""
+    """A matrix that is quantised to int8, as it is stored. It takes a quarter of the memory, and is no slower."""
 
     codes: np.ndarray
     steps: np.ndarray
-    """For each column, what 1 stands for."""
+    """The quantisation step of each column."""
 
     @classmethod
     def of(cls, matrix: np.ndarray) -> "Projection":
+        """Quantise a floating-point matrix."""
         steps = np.maximum(STEP * np.sqrt(np.square(matrix).mean(0)), np.abs(matrix).max(0) / 127) + 1e-12
         return cls(np.round(matrix / steps).astype(np.int8), steps.astype(np.float32))
 
     def apply(self, rows: np.ndarray) -> np.ndarray:
+        """Return the product of the rows with the matrix."""
         return np.asarray(sum(rows[..., span] @ block for span, block in self._blocks()) * self.steps)
 
     def pull(self, vector: np.ndarray) -> np.ndarray:
-        """How much each input adds to the product of the result with `vector`."""
+        """Return the gradient, with respect to the input, of the dot product of the projected input with `vector`."""
         return np.concatenate([block @ (vector * self.steps) for _, block in self._blocks()])
 
     def _blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
@@ -130,7 +139,7 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class BackEnd:
-    """All that turns a network's feature maps into a whitened vector."""
+    """The parameters that turn a network's feature maps into a whitened vector."""
 
     levels: tuple[PoolingLevel, ...]
     mean: np.ndarray
@@ -168,26 +177,29 @@ class BackEnd:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "BackEnd":
-        """Return the back end that a model file stores. One from before format 3 has no reference axes."""
+        """Return the back end that a model file stores."""
+        arrays = {**BACK_END_DEFAULTS, **arrays}
         levels = tuple(
             PoolingLevel(int(source), arrays[f"mean{i}"], arrays[f"whitening{i}"], arrays[f"centres{i}"], *settings)
             for i, (source, *settings) in enumerate(arrays["levels"].tolist())
         )
         projection = Projection(arrays["projection"], arrays["steps"].astype(np.float32))
-        shifts = dict(zip(map(str, arrays.get("source_names", ())), arrays.get("source_shifts", ()), strict=True))
-        return cls(levels, arrays["mean"], projection, int(arrays.get("reference_axes", 0)), shifts)
+        shifts = dict(zip(map(str, arrays["source_names"]), arrays["source_shifts"], strict=True))
+        return cls(levels, arrays["mean"], projection, int(arrays["reference_axes"]), shifts)
 
 
 def concatenate_levels(levels: Sequence[PoolingLevel], sums: Sequence[np.ndarray]) -> np.ndarray:
+    """Normalise each level's sums, and join them along the last axis."""
     return np.concatenate([level.gains(part) * part for level, part in zip(levels, sums, strict=True)], -1)
 
 
 def encode_features(levels: Sequence[PoolingLevel], features: Mapping[int, LocalFeatures]) -> list[EncodedFeatures]:
+    """Return each level's encoding of its feature map. `features` holds the maps by number."""
     return [level.code(features[level.source]) for level in levels]
 
 
 def residual_sums(
     levels: Sequence[PoolingLevel], coded: Sequence[EncodedFeatures], group_of_word: np.ndarray, count: int
 ) -> list[np.ndarray]:
-    """For each level, the sums of each of `count` groups of words."""
+    """Return, for each level, the summed residuals of `count` groups of words, given the group of each word."""
     return [level.sums(part, group_of_word[part.words], count) for level, part in zip(levels, coded, strict=True)]

@@ -1,24 +1,19 @@
 """The text recognizer, called the reader in the window: a CTC network that gives letter probabilities along a line."""
 
-import base64
-import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from pydantic import BaseModel, ValidationError
 
-from ..arrays import unpack_arrays
-from ..model_file import DAMAGED, ModelError, is_sealed, packaged_network, read_model_file
+from ..model_file import packaged_network, resource_path
+from ..models.base import BaseCard, LoadedModel
 from ..provenance import READER
-from ..runtime import DeviceChoice, Runtime
+from ..runtime import Runtime
 from .line_image import LINE_HEIGHT
 
-FORMAT = 1
-CARD_KEY, ARRAYS_KEY = "examiner.reader", "examiner.reader.arrays"
 FRAME_WIDTH = 4
 """The number of image columns that one output frame covers."""
 CHUNK_WIDTH = 1024
@@ -27,57 +22,44 @@ CHUNK_OVERLAP = 64
 """The margin on each side of a chunk, in columns. It is as wide as the network's field of view."""
 
 
-class RecognizerCard(BaseModel, frozen=True, allow_inf_nan=False):
+class RecognizerCard(BaseCard, frozen=True):
     """The metadata that is stored in a text recognizer's model file."""
 
-    format: int = FORMAT
-    name: str
+    kind, card_key, arrays_key = "reader", "examiner.reader", "examiner.reader.arrays"
+
+    format: int = 1
     alphabet: str
     """The characters that the network knows. Output 0 is the CTC blank, and output n is the nth character."""
     scripts: tuple[str, ...]
     lines_seen: int
-    training_data: str = ""
-    terms: str = ""
-    validation: dict[str, str] = {}
 
 
 @dataclass(frozen=True, eq=False)
-class TextRecognizer:
+class TextRecognizer(LoadedModel[RecognizerCard]):
     """A loaded text recognition network with its card and the parameters that were fitted after training."""
 
-    card: RecognizerCard
-    runtime: Runtime
+    card_type = RecognizerCard
+
     arrays: dict[str, np.ndarray]
     """The fitted parameters: letter extents, the spelling model and the reference population's letter forms."""
-    sha256: str
 
     @classmethod
-    def load(cls, path: Path | None = None, device: DeviceChoice = "auto", *, threads: int = 0) -> "TextRecognizer":
-        """Load the model file at `path`, or the shipped one if there is no path."""
-        return cls.from_bytes(read_model_file(path) if path else packaged_network(READER), device, threads=threads)
+    def default_path(cls) -> Path:
+        """Return the file of the shipped recognizer."""
+        packaged_network(READER)  # If the file is damaged, this raises an error that says to reinstall the program.
+        return resource_path(READER)
 
     @classmethod
-    def from_bytes(cls, data: bytes, device: DeviceChoice = "auto", *, threads: int = 0) -> "TextRecognizer":
-        """Load the contents of a model file. Raises ModelError if it is damaged, too new or of another kind."""
-        intact, runtime = is_sealed(data), Runtime(data, threads)
-        if CARD_KEY not in runtime.metadata:
-            raise ModelError("This ONNX file is not an Examiner reader.")
-        try:
-            card = RecognizerCard.model_validate_json(runtime.metadata[CARD_KEY])
-            arrays = unpack_arrays(base64.b64decode(runtime.metadata.pop(ARRAYS_KEY)))
-        except (ValidationError, KeyError, ValueError, BadZipFile) as error:
-            raise ModelError("The reader is damaged, or was made by a newer version of Examiner.") from error
-        if card.format > FORMAT:
-            raise ModelError("The reader was made by a newer version of Examiner.")
-        if not intact:
-            raise ModelError(DAMAGED)
-        runtime.choose(device, {"line": np.zeros((1, 1, LINE_HEIGHT, CHUNK_WIDTH + 2 * CHUNK_OVERLAP), np.float32)})
-        return cls(card, runtime, arrays, hashlib.sha256(data).hexdigest())
+    def _assemble(cls, card: RecognizerCard, runtime: Runtime, sha256: str, arrays: dict[str, np.ndarray]) -> Self:
+        return cls(card, runtime, sha256, arrays)
+
+    def _example_feed(self) -> dict[str, np.ndarray]:
+        return {"line": np.zeros((1, 1, LINE_HEIGHT, CHUNK_WIDTH + 2 * CHUNK_OVERLAP), np.float32)}
 
     def predict(self, image: np.ndarray) -> np.ndarray:
         """Return the (frames, 1 + alphabet size) probabilities for a line image from `join_words`."""
         chunks, inner = split_into_chunks(image), slice(CHUNK_OVERLAP // FRAME_WIDTH, -CHUNK_OVERLAP // FRAME_WIDTH)
-        step = len(chunks) if self.runtime.device.name == "cuda" else 1
+        step = len(chunks) if self.device.name == "cuda" else 1
         batches = ({"line": np.ascontiguousarray(chunks[at : at + step])} for at in range(0, len(chunks), step))
         found = [piece for batch in batches for piece in self.runtime.run(["chances"], batch)[0][:, inner]]
         return np.concatenate(found)[: image.shape[1] // FRAME_WIDTH]

@@ -1,4 +1,4 @@
-"""Pages that one document holds twice, as when a file keeps a preview or a sheet was fed again."""
+"""Finds pages that occur twice in one document, as when a file holds a preview or a sheet was scanned again."""
 
 from collections.abc import Sequence
 
@@ -9,15 +9,15 @@ from .crops import WordCrop
 from .fingerprint import ALIKE, Fingerprint, are_duplicates, fingerprint_of
 
 SHARED = 0.6
-"""Of a page's words. Two photographs that only overlap share less, and both are kept."""
+"""The fraction of its words that a page must share to be a copy. Photographs that only overlap are both kept."""
 PROBES, SUSPECTS = 5, 3
-"""So many of a page's longest words are sought in the other pages, and so many of those are then compared in full."""
+"""How many of a page's longest words are sought in the other pages, and how many pages are then compared in full."""
 AS_FULL = 0.85
-"""Of two copies the finer stays, unless it has less than this share of the other's writing."""
+"""Of two copies, the one with the higher resolution is kept, unless it has less than this fraction of the writing."""
 
 
 def repeated_pages(pages: Sequence[PageLayout], crops: Sequence[Sequence[WordCrop]]) -> set[int]:
-    """The indices of those to leave out."""
+    """Return the indices of the pages that are left out because they are copies of other pages."""
     written = [(page, own) for page, own in zip(pages, crops, strict=True) if own]
     if len(written) < 2:
         return set()
@@ -33,7 +33,7 @@ def repeated_pages(pages: Sequence[PageLayout], crops: Sequence[Sequence[WordCro
 
 
 def _suspects(marks: Sequence[Fingerprint]) -> list[tuple[int, int]]:
-    """Each page with the earlier ones that hold its longest words, the first of equals first."""
+    """Pair each page with the earlier pages that hold most of its longest words. Ties go to the earlier page."""
     patterns = np.concatenate([each.patterns for each in marks])
     starts, pairs = np.cumsum([0, *(len(each.places) for each in marks)]), []
     for number, each in enumerate(marks[1:], 1):

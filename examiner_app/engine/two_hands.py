@@ -1,4 +1,4 @@
-"""Finding a second hand in a document, by comparing its passages with one another."""
+"""Finds a second writer in a document, by comparing the document's passages with one another."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,21 +12,23 @@ from ..layout.tiles import AVERAGE_WORD_WIDTH
 from .crops import WordCrop
 
 LONGEST_PASSAGE, SHORTEST_PASSAGE = 6, 2
-"""In average words. A longer line is cut at its widest gaps."""
+"""The limits of a passage's length, in average words. A longer line is cut at its widest gaps."""
 WIDEST_GAP = AVERAGE_WORD_WIDTH
-"""No passage spans a wider one."""
+"""The widest gap within a passage, in pixels at the standard size."""
 LEAST_PART = 9
-"""A second hand that wrote fewer words than this cannot be told from ordinary variation."""
+"""A second writer who wrote fewer average words than this cannot be told from ordinary variation."""
 LEAST_LIKENESS = 0.05
-"""Stands in for the likeness within a part whose passages have less."""
+"""The lower limit that is put on the mean similarity of the passages within one part."""
 STRADDLING = 0.1
 """The share of a page's passages that may cross the gap between two columns, as a heading does."""
 
 
 @dataclass(frozen=True)
 class HandRegion:
+    """The words that one of a document's two writers wrote on successive lines of a page."""
+
     hand: int
-    """1 for the hand that wrote more, or 2."""
+    """1 for the writer who wrote more, and 2 for the other."""
     page: int
     box: Box
     words: tuple[Box, ...]
@@ -34,16 +36,17 @@ class HandRegion:
 
 @dataclass(frozen=True, eq=False)
 class Passages:
-    """A few words each, all of one line, in reading order."""
+    """A document's passages, in reading order. A passage is a few words of one line."""
 
     vectors: np.ndarray
     amounts: np.ndarray
+    """Each passage's unit vector, and its amount of writing in average words."""
     places: np.ndarray
     """(passages, 4): the page, the line, and the left and right edges on the upright page."""
 
 
 def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The number of each word's passage, and the passages' places."""
+    """Divide a page's words into passages. Return the index of each word's passage, and the `Passages.places`."""
     lines, lefts, rights = np.array([(c.line, c.origin[0], c.origin[0] + c.ink.shape[1]) for c in crops]).T
     gaps = np.maximum(lefts[1:] - rights[:-1], lefts[:-1] - rights[1:])
     starts = [0, *(np.flatnonzero((np.diff(lines) != 0) | (gaps > WIDEST_GAP)) + 1).tolist()]
@@ -62,10 +65,11 @@ def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tu
 
 
 def least_coherent_split(passages: Passages) -> tuple[float, np.ndarray]:
-    """The lowest coherence of any part with the rest, and which passages that part holds. Infinite if too short.
+    """Return the lowest coherence of any part of a document with the rest, and a mask of that part's passages.
 
-    Coherence is the mean likeness of passages across the two parts, over that within them. It is near 1 for one hand
-    and near 0 for two, however distinctive the hand and however good the copy.
+    Coherence is the mean similarity of passages across the two parts, divided by that within them. It is near 1 for one
+    writer and near 0 for two, however distinctive the writing and however good the copy. It is infinite if the document
+    is too short to split.
     """
     amounts = passages.amounts
     rows = np.column_stack([amounts, amounts**2, passages.vectors * amounts[:, None]])
@@ -81,7 +85,7 @@ def least_coherent_split(passages: Passages) -> tuple[float, np.ndarray]:
 
 
 def _groupings(passages: Passages) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Some passages, and a group for each. Any stretch of successive groups is tried as a part."""
+    """Yield the indices of some passages, with a group for each. Every run of successive groups is tried as a part."""
     pages = np.unique(passages.places[:, 0], return_inverse=True)[1]
     yield np.arange(len(pages)), pages
     for members in np.split(np.arange(len(pages)), np.flatnonzero(np.diff(pages)) + 1):
@@ -98,7 +102,7 @@ def _groupings(passages: Passages) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 
 def _of_stretches(running: np.ndarray, total: np.ndarray) -> np.ndarray:
-    """The coherence of the groups from each row up to each column, from running sums of the passages' rows."""
+    """Return the coherence of the groups from each row up to each column, given running sums of the passages."""
     gram, along = running[:, 2:] @ running[:, 2:].T, running[:, 2:] @ total[2:]
     amount, squares, along = (each - each[:, None] for each in (running[:, 0], running[:, 1], along))
     own = np.add.outer(gram.diagonal(), gram.diagonal()) - 2 * gram
@@ -112,7 +116,7 @@ def _of_stretches(running: np.ndarray, total: np.ndarray) -> np.ndarray:
 
 
 def regions_of(words: Sequence[tuple[int, WordCrop]], second: np.ndarray) -> tuple[HandRegion, ...]:
-    """`second` marks the second hand's words. A region is one hand's words on successive lines of a page."""
+    """Return the regions of both writers, given each word's page and crop, and a mask of the second writer's words."""
     blocks: list[tuple[int, int, list[WordCrop]]] = []
     latest: dict[tuple[int, int], list[WordCrop]] = {}
     for (page, crop), hand in zip(words, (second + 1).tolist(), strict=True):

@@ -3,8 +3,7 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
-FORMAT = 1
-CARD_KEY, FORMS_KEY = "examiner.signature_card", "examiner.signature_forms"
+from ..models.base import BaseCard
 
 
 class RegressionWeights(BaseModel, frozen=True, allow_inf_nan=False):
@@ -47,19 +46,16 @@ class SignatureCalibration(BaseModel, frozen=True, allow_inf_nan=False):
         return float(np.interp(references, [each.references for each in curves], [terms @ e.weights for e in curves]))
 
 
-class SignatureCard(BaseModel, frozen=True, allow_inf_nan=False):
+class SignatureCard(BaseCard, frozen=True):
     """A signature model's name, training history, terms of use, validation and calibration."""
 
-    format: int = FORMAT
-    name: str
+    kind, card_key, arrays_key = "signature model", "examiner.signature_card", "examiner.signature_forms"
+
+    format: int = 1
     started_from: str
     signatures_seen: int
     """The number of training examples, summed over every run that led to these weights."""
     trained_on: tuple[str, ...] = ()
     """Short digests of the signers in the training data, so that they are never used for calibration."""
-    training_data: str = ""
-    terms: str = ""
-    limits: tuple[str, ...] = ()
-    validation: dict[str, str] = {}
     calibration: SignatureCalibration | None = None
     """None if the model is not calibrated, in which case it gives no ratios."""

@@ -8,11 +8,12 @@ from itertools import zip_longest
 
 import numpy as np
 
+from ..evidence.results import ResultWarning, WarningKind
 from ..text import counted
 from .card import SignatureCalibration
 from .copy_detection import MIN_TRACING_REFERENCES, AffineFit, find_copies
 from .model import SignatureModel
-from .results import SignatureComparison, SignatureWarning, SignerCandidate, SuspectedCopy
+from .results import SignatureComparison, SignerCandidate, SuspectedCopy
 from .scope import (
     CROSSED_WARNING_FRACTION,
     DEGRADATION_MARGINS,
@@ -43,7 +44,7 @@ DETAILED_CANDIDATES = 12
 """The number of top candidates for which the references and the differences are recorded."""
 SHORTLIST_SIZE = 16
 """The number of signatures that are shortlisted by a cheap measure before a costly comparison."""
-ODD_REFERENCE = "odd-reference"
+ODD_REFERENCE = "odd-reference"  # moved
 COPY_WARNING = (
     "The questioned signature matches this one more exactly than two separately written signatures do. One was pasted "
     "or traced from the other, both were copied from a third, or the same signature was scanned twice."
@@ -92,7 +93,7 @@ class KnownSignatures:
         """`signers` maps each person's key to their documents' keys, and those to what was detected there."""
         self._model, self._signers = model, list[_KnownSigner]()
         self._owners: dict[SignatureSpecimen, str] = {}
-        self.warnings: list[SignatureWarning] = []
+        self.warnings: list[ResultWarning] = []
         """The warnings about the references themselves."""
         for writer, documents in signers.items():
             chosen = list(self._select_references(writer, documents))
@@ -107,7 +108,7 @@ class KnownSignatures:
         """
         for key, found in documents.items():
             if not found:
-                self.warnings.append(SignatureWarning("no-signature", NOTHING_FOUND, writer, (key,)))
+                self.warnings.append(ResultWarning(WarningKind.NO_SIGNATURE, NOTHING_FOUND, writer, (key,)))
             elif len(found) == 1:
                 yield found[0]
             else:
@@ -118,7 +119,7 @@ class KnownSignatures:
                 taken = [each for each, score in zip(found, scores, strict=True) if score >= threshold]
                 message = f"The program found {len(found)} possible signatures here, and used {len(taken)} of them."
                 message += " Check its choice."
-                self.warnings.append(SignatureWarning("several-signatures", message, writer, (key,)))
+                self.warnings.append(ResultWarning(WarningKind.SEVERAL_SIGNATURES, message, writer, (key,)))
                 yield from taken
 
     def _usable_references(self, writer: str, chosen: Sequence[SignatureSpecimen]) -> list[SignatureSpecimen]:
@@ -128,21 +129,21 @@ class KnownSignatures:
             alike = [each for each in usable if each.features.whole @ specimen.features.whole > DUPLICATE_COSINE]
             if obstacle := specimen.obstacle:
                 message = f"This known signature {obstacle.fault}, so it was not used. {obstacle.remedy}"
-                self.warnings.append(SignatureWarning(obstacle.kind, message, writer, (specimen.document,)))
+                self.warnings.append(ResultWarning(obstacle.kind, message, writer, (specimen.document,)))
             elif same := next(_copies_of(specimen, dict.fromkeys(alike)), None):
                 message = "These known signatures are copies of one signature, which is counted only once."
                 documents = same[0].document, specimen.document
-                self.warnings.append(SignatureWarning("duplicate", message, writer, documents))
+                self.warnings.append(ResultWarning(WarningKind.DUPLICATE, message, writer, documents))
             else:
                 usable.append(specimen)
         return usable
 
-    def _reference_warnings(self, known: _KnownSigner) -> Iterator[SignatureWarning]:
+    def _reference_warnings(self, known: _KnownSigner) -> Iterator[ResultWarning]:
         count, calibration = len(known.specimens), self._model.card.calibration
         if 0 < count < RECOMMENDED_REFERENCES:
             message = f"{counted(count, 'known signature')} cannot show how much this person's signature varies."
             message += f" At least {RECOMMENDED_REFERENCES} are recommended."
-            yield SignatureWarning("few-references", message, known.writer)
+            yield ResultWarning(WarningKind.FEW_REFERENCES, message, known.writer)
         if calibration is None or count < 2:
             return
         ratios = leave_one_out_ratios(known.references, calibration)
@@ -151,11 +152,11 @@ class KnownSignatures:
         if odd and count == 2:
             both = tuple(each.document for each in known.specimens)
             message = f"The two known signatures are unlike each other. {advice}"
-            yield SignatureWarning(ODD_REFERENCE, message, known.writer, both)
+            yield ResultWarning(WarningKind.ODD_REFERENCE, message, known.writer, both)
             return
         for key in odd:
             message = f"This known signature is unlike the others. {advice}"
-            yield SignatureWarning(ODD_REFERENCE, message, known.writer, (key,))
+            yield ResultWarning(WarningKind.ODD_REFERENCE, message, known.writer, (key,))
 
     def pick(self, found: Detections) -> list[SignatureSpecimen]:
         """Choose which of a questioned document's detections to compare.
@@ -185,7 +186,7 @@ class KnownSignatures:
         """
         if specimen is None:
             message = f"{NOTHING_FOUND} If the document has one, draw around it."
-            return SignatureComparison(None, warnings=(SignatureWarning("no-signature", message),))
+            return SignatureComparison(None, warnings=(ResultWarning(WarningKind.NO_SIGNATURE, message),))
         width, copies, warnings = specimen.signature.strokes.mask.shape[1], [], []
         for other, fit in _copies_of(
             specimen, self._owners | {each: None for each in questioned if each is not specimen}
@@ -193,21 +194,21 @@ class KnownSignatures:
             writer = self._owners.get(other)
             figures = (round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1))
             copies.append(SuspectedCopy(other.measured(), writer, *figures))
-            warnings.append(SignatureWarning("copied", COPY_WARNING, writer, (other.document,)))
+            warnings.append(ResultWarning(WarningKind.COPIED, COPY_WARNING, writer, (other.document,)))
         withheld = WITHHELD_AS_COPY if copies else "" if self._model.card.calibration else UNCALIBRATED
         if obstacle := specimen.obstacle:
             sentence = f"The questioned signature {obstacle.fault}, so no ratio can be given."
-            warnings.append(SignatureWarning(obstacle.kind, f"{sentence} {obstacle.remedy}"))
+            warnings.append(ResultWarning(obstacle.kind, f"{sentence} {obstacle.remedy}"))
             withheld = WITHHELD_AS_COPY if copies else sentence
         elif specimen.signature.crossed > CROSSED_WARNING_FRACTION:
-            warnings.append(SignatureWarning("crossed", CROSSED_WARNING))
+            warnings.append(ResultWarning(WarningKind.CROSSED, CROSSED_WARNING))
         if specimen.quarters:
             message = f"The signature was rotated by {90 * specimen.quarters}° to make it upright."
-            warnings.append(SignatureWarning("turned", message))
+            warnings.append(ResultWarning(WarningKind.TURNED, message))
         compared = [(self._compare_with(specimen, known, withheld), known) for known in self._signers]
         compared.sort(key=lambda pair: np.inf if pair[0].score is None else -pair[0].score)
         if compared and (first := compared[0][0]).at_limit and first.log10_lr == DEGRADED_FLOOR:
-            warnings.append(SignatureWarning("worn-copy", DEGRADED_WARNING, first.writer))
+            warnings.append(ResultWarning(WarningKind.WORN_COPY, DEGRADED_WARNING, first.writer))
         candidates = [_with_references(*pair) for pair in compared[:DETAILED_CANDIDATES]]
         candidates += [replace(each, differences=()) for each, _ in compared[DETAILED_CANDIDATES:]]
         return SignatureComparison(specimen.measured(), tuple(candidates), tuple(copies), tuple(warnings))

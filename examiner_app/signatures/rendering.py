@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ..scans.page import MM_PER_INCH
 from .copy_detection import MAX_DISTANCE, AffineFit, CentreLine, fit_all
 from .detection import Signature
 from .frame import FRAME_COLUMNS, FRAME_ROWS, STROKE_CELL, frame_transform
-from .specimen import MM_PER_INCH
 from .strokes import typical_darkness
 
 MARKED_FRACTION = 0.2

@@ -5,6 +5,7 @@ Signers and documents are identified by whatever keys the caller supplied.
 
 from dataclasses import dataclass
 
+from ..evidence.results import ResultWarning, WarningKind
 from ..layout.elements import Box
 
 
@@ -12,20 +13,10 @@ from ..layout.elements import Box
 class SignatureDefect:
     """A reason why a signature cannot be given a ratio, with what the examiner can do about it."""
 
-    kind: str
+    kind: WarningKind
     fault: str
     """What is wrong, worded to continue a sentence that begins "The signature"."""
     remedy: str
-
-
-@dataclass(frozen=True)
-class SignatureWarning:
-    """A warning about a comparison. The message names nobody: `writer` and `documents` say whom it concerns."""
-
-    kind: str
-    message: str
-    writer: str | None = None
-    documents: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -94,4 +85,4 @@ class SignatureComparison:
     candidates: tuple[SignerCandidate, ...] = ()
     """Every known signer, the most similar first."""
     copies: tuple[SuspectedCopy, ...] = ()
-    warnings: tuple[SignatureWarning, ...] = ()
+    warnings: tuple[ResultWarning, ...] = ()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ..evidence.results import WarningKind
 from ..layout.suitability import predict_tile_suitability
 from ..layout.tiles import TILE_HEIGHT, TILE_WIDTH
 from .detection import Signature
@@ -39,18 +40,22 @@ DEGRADED_WARNING = (
 TILE_TOPS = 8, 40, 72
 """The rows of the frame at which tiles are cut for the network that estimates damage."""
 TOO_SIMPLE = SignatureDefect(
-    "too-simple", "is so simple that anyone could make it", "If part of it is missing, draw around the whole signature."
+    WarningKind.TOO_SIMPLE,
+    "is so simple that anyone could make it",
+    "If part of it is missing, draw around the whole signature.",
 )
 CROSSED = SignatureDefect(
-    "poor-copy", "is too heavily covered by print or a stamp", "Scan the original in colour, if it is available."
+    WarningKind.POOR_COPY,
+    "is too heavily covered by print or a stamp",
+    "Scan the original in colour, if it is available.",
 )
 POOR_COPY = SignatureDefect(
-    "poor-copy",
+    WarningKind.POOR_COPY,
     "is more coarse, blurred, broken or blotted than the signatures on which the model was validated",
     "Scan the original at 300 dpi, or at 600 dpi if the signature is small.",
 )
 UNFAMILIAR = SignatureDefect(
-    "strange-signature",
+    WarningKind.STRANGE_SIGNATURE,
     "is unlike any signature on which the model was validated",
     "Check what the program cut out, and draw around the signature alone.",
 )

@@ -5,14 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from ..scans.page import MM_PER_INCH
 from .copy_detection import CentreLine
 from .detection import Signature
 from .model import SignatureModel
 from .results import SignatureDefect, SignatureMeasurements
 from .scope import degradation_measures, find_defect
 from .similarity import SignatureFeatures
-
-MM_PER_INCH = 25.4
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,14 @@ LOW_RATIO_CAUTION = (
 )
 
 
+def _number(log10_lr: float) -> str:
+    return ratio_text(log10_lr).removeprefix("about ")
+
+
+HIGH_RATIO_TEXT, LOW_RATIO_TEXT = f"{_number(1)} or more", f"{_number(-1)} or less"
+"""The ratios that the validation counts as misleading, for an imitation and for a genuine signature."""
+
+
 def is_low_ratio(log10_lr: float | None) -> bool:
     """Return whether a log10 ratio is low enough to count against the person's usual signature."""
     return log10_lr is not None and log10_lr <= -NEUTRAL
@@ -34,7 +42,8 @@ def low_ratio_caveat(calibration: SignatureCalibration | None) -> str:
         return f"{LOW_RATIO_CAUTION} This model was not measured on disguised signatures."
     return (
         f"{LOW_RATIO_CAUTION} In a test of {calibration.disguised} signatures that their own signers disguised, "
-        f"{calibration.disguised_low:.0%} got a ratio of {ratio_text(-1)} or lower."
+        f"{calibration.disguised_low:.0%} got a ratio of {LOW_RATIO_TEXT}. That figure comes from the signers on whom "
+        "the model was calibrated, and it may be lower for other people."
     )
 
 
@@ -46,7 +55,7 @@ def signature_reference_text(calibration: SignatureCalibration | None) -> str:
     return (
         f"The ratios were calibrated on genuine and imitated signatures of {calibration.signers:,} people who were not "
         f"used to train the model{sources}. With this number of people, ratios lower than "
-        f"{ratio_text(calibration.lowest)} or higher than {ratio_text(calibration.highest)} cannot be validated, so "
+        f"{_number(calibration.lowest)} or higher than {_number(calibration.highest)} cannot be validated, so "
         "none is reported."
     )
 

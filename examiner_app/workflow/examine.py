@@ -1,4 +1,4 @@
-"""Bringing a case's results up to date: reading documents, ranking writers and linking a series."""
+"""Brings a case's results up to date by analysing documents, ranking writers and linking a series."""
 
 import math
 import time
@@ -13,7 +13,7 @@ from examiner_app.case.collections.views import with_collection_views
 from examiner_app.case.errors import DamagedOutputError
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Collection, Document
-from examiner_app.case.records.contents import Change, Contents
+from examiner_app.case.records.contents import Change
 from examiner_app.case.records.results import (
     ExemplarCheckResult,
     ModelOutput,
@@ -32,31 +32,31 @@ from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
 from examiner_app.evidence.background import Exemplars
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.evidence.results import Outcome, ResultWarning
+from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.series import link
 from examiner_app.provenance import description_key, ranking_key, source_digests
 from examiner_app.scans.page import Page
 from examiner_app.text import counted
 from examiner_app.workflow.inference import InferenceQueue, read_documents
 from examiner_app.workflow.intake import Arrival, import_files
-from examiner_app.workflow.model_notes import made_by
+from examiner_app.workflow.model_notes import made_by, names_in, stored_warnings
 from examiner_app.workflow.shortlists import Shortlist, shortlists
 from examiner_app.workflow.signatures import examine_signatures
 from examiner_app.workflow.task import Failure, Task
 
-MOST_REPAIRS = 20
-"""Of an index in one search. Each checks one of a collection's files again."""
+MAX_INDEX_REPAIRS = 20
+"""The most repairs of a large collection's index in one search. Each checks one of its files again."""
 RANK_EVERY = 4.0
-"""Seconds before the first interim ranking of an import. The wait doubles, as each one stays in the file."""
+"""The seconds before the first interim ranking of an import. The wait then doubles, because each one is stored."""
 _prepared: WeakKeyDictionary[KnownWriting, dict[str, KnownWriters]] = WeakKeyDictionary()
-"""By model. A large collection takes seconds to prepare, and far less to search."""
+"""The prepared writers for each model's SHA-256. Preparing many writers takes far longer than searching them."""
 
 
 def examine(holdings: Holdings, model: Model, task: Task | None = None, *, series: bool | None = None) -> None:
-    """Do whatever is missing or out of date, and nothing else.
+    """Compute every result of a case that is missing or out of date, and nothing else.
 
-    The questioned documents are linked when `series` is true. By default they are if they have been before, or if
-    there are several and no known writer.
+    The questioned documents are linked as a series if `series` is true. By default they are linked if they have been
+    before, or if there are several of them and no known writer.
     """
     task = task or Task()
     holdings.refresh()
@@ -64,12 +64,12 @@ def examine(holdings: Holdings, model: Model, task: Task | None = None, *, serie
         try:
             return _examine(holdings, model, task, series)
         except IndexOutdated:
-            if attempt > MOST_REPAIRS:
+            if attempt > MAX_INDEX_REPAIRS:
                 raise
         except DamagedOutputError:
             if holdings.case.read_only:
                 raise
-            # It has been set aside, and the next round makes it again.
+            # The damaged output has been set aside, and the next attempt computes it again.
 
 
 def _examine(holdings: Holdings, model: Model, task: Task, series: bool | None) -> None:
@@ -91,7 +91,10 @@ def import_and_examine(
     task: Task | None = None,
     added: Callable[[Change, str], None] = lambda change, document: None,
 ) -> list[Failure]:
-    """Take scans in and read each as it arrives, with interim rankings along the way."""
+    """Import scans and analyse each as it arrives, with interim rankings, and return the files that failed.
+
+    `added` is called with the change and the id of each new document.
+    """
     running, wait, ranked = task or Task(), RANK_EVERY, time.monotonic()
     quiet, unranked = Task(stop=running.stop), False
 
@@ -103,7 +106,7 @@ def import_and_examine(
         unranked |= not is_signature
         if unranked and (is_signature or time.monotonic() - ranked > wait):  # handwriting does not wait for signatures
             reader.flush_queue()
-            with suppress(DamagedOutputError, IndexOutdated):  # the last ranking makes it again
+            with suppress(DamagedOutputError, IndexOutdated):  # the final ranking repairs these
                 rank(holdings, model, quiet)
             wait, ranked, unranked = wait * 2, time.monotonic(), False
 
@@ -116,7 +119,7 @@ def import_and_examine(
 
 
 def known_writers(holdings: Holdings, model: Model, snapshot: CaseSnapshot | None = None) -> KnownWriters | None:
-    """The known writers by id, ready to rank against. None while an exemplar has yet to be read."""
+    """Return the known writers, by id, ready for ranking, or None while an exemplar has not been analysed."""
     snapshot = snapshot or holdings.snapshot()
     if model.sha256 not in (prepared := _prepared.setdefault(snapshot.known, {})):
         contents = snapshot.known.contents
@@ -134,7 +137,7 @@ def _profiles_by_writer(
     """Return the profiles of these writers' exemplars, or None while one of them has yet to be read."""
     contents = snapshot.contents
     exemplars = {writer: contents.exemplars.get(writer, ()) for writer in writers}
-    readings = _readings(snapshot, [contents.input(each) for own in exemplars.values() for each in own], model)
+    readings = _model_outputs(snapshot, [contents.input(each) for own in exemplars.values() for each in own], model)
     if readings is None:
         return None
     profiles = holdings.profiles(readings)
@@ -142,7 +145,7 @@ def _profiles_by_writer(
 
 
 def rank(holdings: Holdings, model: Model, task: Task) -> None:
-    """Rank the writers for each questioned document that has been read and has no current result."""
+    """Rank the writers for each questioned document that has been analysed and has no current result."""
     if large := holdings.large:
         for collection in large.values():
             collection.update(model, task.progress)
@@ -156,26 +159,26 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
     waiting = [each for each in snapshot.series_inputs if due(contents.rankings.get(each.document))]
     if not (contents.candidate_writers or large) or contents.only_signatures or not (waiting or due(contents.known)):
         return
-    task.progress(0, 0, "Ranking")
+    task.progress(0, 0, "Ranking the writers")
     known = known_writers(holdings, model, snapshot)
     if known is None:
         return
-    exemplars = _readings(snapshot, snapshot.known_inputs, model) or []
+    exemplars = _model_outputs(snapshot, snapshot.known_inputs, model) or []
     made, results = _provenance(holdings, model, exemplars), list[Result]()
-    standing = [*_unreadable(exemplars), *_unsearched(snapshot), *_partly_searched(large)]
+    common_warnings = [*_unreadable(exemplars), *_unsearched(snapshot), *_partly_searched(large)]
     if due(contents.known):
-        warnings = (*_notices(contents, known.warnings), *standing)
-        names = _names(contents, warnings)
+        warnings = (*stored_warnings(contents, known.warnings), *common_warnings)
+        names = names_in(contents, warnings)
         results.append(
             ExemplarCheckResult(provenance=made, inputs=snapshot.known_digest, warnings=warnings, names=names)
         )
-    read = [(each, reading) for each in waiting for reading in _readings(snapshot, [each], model) or []]
+    read = [(each, reading) for each in waiting for reading in _model_outputs(snapshot, [each], model) or []]
     profiles, loans = holdings.profiles([reading for _, reading in read]), []
     for done, shortlist in enumerate(shortlists(large, model, list(profiles.values()))):
-        task.progress(done, len(read), "Ranking")
+        task.progress(done, len(read), "Ranking the writers")
         questioned, reading = read[done]
         own, profile = made.changed(read_on=sorted({*made.read_on, *_devices([reading])})), profiles[reading.document]
-        results.append(_rank_one(snapshot, known, shortlist, questioned, reading, profile, own, standing))
+        results.append(_rank_one(snapshot, known, shortlist, questioned, reading, profile, own, common_warnings))
         loans += shortlist.loans
     if results:
         ranked = [each.subject for each in results if isinstance(each, RankingResult)]
@@ -194,7 +197,7 @@ def _rank_one(
     reading: ModelOutput,
     profile: Profile | None,
     made: Provenance,
-    standing: Sequence[StoredWarning],
+    common_warnings: Sequence[StoredWarning],
 ) -> RankingResult:
     known, plot, contents = shortlist.beside(known), None, with_collection_views(snapshot.contents, shortlist.loans)
     ranking = known.rank(profile, shortlist.unscored)
@@ -209,9 +212,9 @@ def _rank_one(
             background_scores=found.background_scores,
         )
     warnings = (
-        *_notices(snapshot.contents, ranking.warnings, questioned.document),
+        *stored_warnings(snapshot.contents, ranking.warnings, questioned.document),
         *_cut_from(snapshot, questioned),
-        *standing,
+        *common_warnings,
     )
     return RankingResult(
         subject=questioned.document,
@@ -226,7 +229,7 @@ def _rank_one(
         unlisted=ranking.unlisted,
         plot=plot,
         warnings=warnings,
-        names=_names(contents, warnings, writers),
+        names=names_in(contents, warnings, writers),
     )
 
 
@@ -234,7 +237,7 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     """Compare every questioned document with every other, unless that result is current."""
     snapshot = holdings.snapshot()
     contents, inputs = snapshot.contents, snapshot.series_inputs
-    readings = _readings(snapshot, inputs, model)
+    readings = _model_outputs(snapshot, inputs, model)
     background = _profiles_by_writer(holdings, snapshot, contents.background_writers, model)
     if (
         not readings
@@ -245,7 +248,7 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
     task.progress(0, 0, "Linking the series")
     series = link(holdings.profiles(readings), model.card.scope, background)
     task.checkpoint()
-    warnings = (*_notices(contents, series.warnings), *_unreadable(readings))
+    warnings = (*stored_warnings(contents, series.warnings), *_unreadable(readings))
     result = SeriesResult(
         provenance=_provenance(holdings, model, readings),
         inputs=snapshot.series_digest,
@@ -255,13 +258,13 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
         ),
         groups=series.groups,
         warnings=warnings,
-        names=_names(contents, warnings, series.documents),
+        names=names_in(contents, warnings, series.documents),
     )
     summary = f"{len(inputs)} documents, model {model.sha256[:12]}"
     holdings.case.store_results([result], snapshot.linked_inputs, "Link series", summary)
 
 
-def _readings(snapshot: CaseSnapshot, inputs: Sequence[ResultInput], model: Model) -> list[ModelOutput] | None:
+def _model_outputs(snapshot: CaseSnapshot, inputs: Sequence[ResultInput], model: Model) -> list[ModelOutput] | None:
     keys = [model_output_key(each.document, each.revision, model.sha256, description_key()) for each in inputs]
     stored = snapshot.contents.model_outputs
     return [stored[key] for key in keys] if all(key in stored for key in keys) else None
@@ -276,21 +279,14 @@ def _provenance(holdings: Holdings, model: Model, readings: Iterable[ModelOutput
     return made.changed(reading_method=description_key(), read_on=_devices(readings))
 
 
-def _notices(contents: Contents, cautions: Iterable[ResultWarning], subject: str = "") -> Iterator[StoredWarning]:
-    """`subject` is the document that a caution is about when it names none."""
-    for each in cautions:
-        revision = contents.documents[(*each.documents, subject)[0]].revision if each.regions else ""
-        yield StoredWarning.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})
-
-
 def _cut_from(snapshot: CaseSnapshot, questioned: ResultInput) -> Iterator[StoredWarning]:
-    """Exemplars that are other parts of the very scan that is questioned."""
+    """Yield a warning for each exemplar that was cut from the same scan as the questioned document."""
 
     def scans(document: str) -> set[str]:
         pages = snapshot.contents.documents[document].pages
         return {snapshot.contents.page_size(document, page).part for page in pages}
 
-    message = "This exemplar is part of the questioned document's own file. Make sure that its writer is really known."
+    message = "This exemplar comes from the same file as the questioned document. Make sure that its writer is known."
     for each in snapshot.known_inputs:
         if each.original == questioned.original and scans(each.document) & scans(questioned.document):
             yield StoredWarning(kind="same-exhibit", message=message, writer=each.writer, documents=(each.document,))
@@ -318,13 +314,8 @@ def _partly_searched(large: Mapping[Collection, LargeCollection]) -> Iterator[St
             yield StoredWarning(kind=PARTLY_SEARCHED, message=f"The collection {record.name}: {text}")
 
 
-def _names(contents: Contents, warnings: Iterable[StoredWarning], more: Iterable[str] = ()) -> dict[str, str]:
-    keys = [*more, *(key for each in warnings for key in (each.writer, *each.documents) if key)]
-    return {key: contents.name(key) for key in keys}
-
-
 def known_writer(holdings: Holdings, model: Model, writer: str) -> KnownWriters | None:
-    """One alone, who may be a large collection's. None while an exemplar has yet to be read."""
+    """Return one writer, who may be in a large collection, ready for ranking, or None if they cannot be ranked yet."""
     snapshot = holdings.snapshot()
     known = _profiles_by_writer(holdings, snapshot, [writer], model)
     background = _profiles_by_writer(holdings, snapshot, snapshot.contents.background_writers, model)

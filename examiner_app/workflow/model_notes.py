@@ -1,17 +1,22 @@
-"""The provenance of a result, and the copy of its model's card that goes into the case."""
+"""Builds the parts that every stored result has: its provenance, its warnings and the names that it mentions."""
+
+from collections.abc import Iterable, Iterator
 
 from examiner_app import __version__
 from examiner_app.case.file import Case
 from examiner_app.case.records import StoredModelCard
-from examiner_app.case.records.contents import Change, Step
-from examiner_app.case.records.results import Provenance
-from examiner_app.engine.model import Model
+from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.results import Provenance, StoredWarning
+from examiner_app.evidence.results import ResultWarning
 from examiner_app.layout.elements import LAYOUT_VERSION
-from examiner_app.signatures.model import SignatureModel
+from examiner_app.models.base import LoadedModel
 
 
-def made_by(case: Case, model: Model | SignatureModel, method: dict[str, str], method_key: str) -> Provenance:
-    """Also copies the model's card into the case, so that a report can be written without the model."""
+def made_by(case: Case, model: LoadedModel, method: dict[str, str], method_key: str) -> Provenance:
+    """Return the provenance of a result that this model gives now.
+
+    This also copies the model's card into the case, so that a report can be written without the model.
+    """
     if model.sha256 not in case.contents.models:
         note = StoredModelCard(id=model.sha256, **model.card.model_dump(include=set(StoredModelCard.model_fields)))
         case.apply(Change("Use model", f"{note.name}, SHA-256 {note.id}", (Step(None, note),)))
@@ -24,3 +29,18 @@ def made_by(case: Case, model: Model | SignatureModel, method: dict[str, str], m
         method=method,
         method_key=method_key,
     )
+
+
+def stored_warnings(
+    contents: Contents, warnings: Iterable[ResultWarning], subject: str = ""
+) -> Iterator[StoredWarning]:
+    """Yield warnings in the form that a case stores. `subject` is the document meant by a warning that names none."""
+    for each in warnings:
+        revision = contents.documents[(*each.documents, subject)[0]].revision if each.regions else ""
+        yield StoredWarning.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})
+
+
+def names_in(contents: Contents, warnings: Iterable[StoredWarning], more: Iterable[str] = ()) -> dict[str, str]:
+    """Return the name for each id in `more`, and for each writer and document that the warnings concern."""
+    keys = [*more, *(key for each in warnings for key in (each.writer, *each.documents) if key)]
+    return {key: contents.name(key) for key in keys}

@@ -1,4 +1,4 @@
-"""The model's maps of single words, laid back onto the page where the words stand."""
+"""Draws the model's maps of single words onto the page, where those words are written."""
 
 import math
 from collections.abc import Sequence
@@ -16,10 +16,11 @@ from examiner_app.engine.model import Model
 from examiner_app.workflow.examine import known_writer
 
 OVERLAY_PIXELS = 2_500_000
+"""The most pixels that an overlay has. The overlay of a larger page is reduced."""
 
 
 def spread(words: Sequence[WordCrop], maps: Sequence[np.ndarray], page_size: PageSize) -> np.ndarray:
-    """A float32 picture of the page, reduced if large. Where words overlap, the stronger value shows."""
+    """Return a float32 image of the page with each word's map in its place. At overlaps, the larger magnitude wins."""
     factor = min(1.0, math.sqrt(OVERLAY_PIXELS / (page_size.width * page_size.height)))
     size = np.maximum(np.round(np.array([page_size.width, page_size.height]) * factor).astype(int), 1)
     page = np.zeros((size[1], size[0]), np.float32)
@@ -40,7 +41,10 @@ def spread(words: Sequence[WordCrop], maps: Sequence[np.ndarray], page_size: Pag
 
 
 def attention(description: Description, page: int, page_size: PageSize, stage: int) -> np.ndarray | None:
-    """From 0 to 1: one stage's mask, stretched between its low and high values in this document. None without one."""
+    """Return one stage's attention mask on a page, or None if the network has no such stage.
+
+    The values are stretched to run from 0 to 1 between the document's low and high values.
+    """
     masks = [each[stage] for each in description.attention if stage < len(each)]
     if not masks:
         return None
@@ -58,7 +62,10 @@ def for_and_against(
     page: int,
     page_size: PageSize,
 ) -> np.ndarray | None:
-    """From -1, against the writer, to 1, for. None when there is nothing of that writer to compare with."""
+    """Return a map of a page that runs from -1 where ink lowers a writer's score to 1 where it raises it.
+
+    Returns None if that writer has no exemplar to compare with.
+    """
     known = known_writer(holdings, model, writer)
     profile = with_stated_style(description.profile, holdings.snapshot().contents.documents.get(document))
     reference = known.reference(writer, profile) if known and profile else None
@@ -72,7 +79,7 @@ def for_and_against(
 
 
 def _near_ink(values: np.ndarray, word: WordCrop) -> np.ndarray:
-    """The network's cells are coarse and take in bare paper, which speaks for nobody."""
+    """Restrict a word's map to its strokes, because the network's coarse cells also cover bare paper."""
     smooth = cv2.resize(values, word.ink.shape[::-1], interpolation=cv2.INTER_LINEAR)
     halo = cv2.GaussianBlur(cv2.dilate(word.ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))), (0, 0), 1.0)
     return smooth * halo / np.float32(255)

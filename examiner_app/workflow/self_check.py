@@ -1,16 +1,16 @@
-"""What this installation is made of, and whether it gives the stored result for a built-in example."""
+"""Lists the versions in this installation, and checks that a built-in example gives its stored result."""
 
 import platform
 import sqlite3
 from contextlib import suppress
-from importlib import metadata, resources
-from pathlib import Path
+from importlib import metadata
 
 from pydantic import BaseModel
 
 from examiner_app import __version__
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.evidence.ranking import KnownWriters
+from examiner_app.model_file import resource_path
 from examiner_app.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
 from examiner_app.signatures.model import SignatureModel, signature_method
@@ -18,8 +18,7 @@ from examiner_app.workflow.batch import for_each_file
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.installation import edition, why_no_training
 
-RESOURCES = Path(str(resources.files("examiner_resources")))
-STORED = RESOURCES / "self-check.json"
+STORED = resource_path("self-check.json")
 TOLERANCE = 0.005
 """The most by which a score may differ between devices or machines."""
 LIBRARIES = (
@@ -31,7 +30,7 @@ LIBRARIES = (
 
 
 class Example(BaseModel, frozen=True):
-    """The sample's letter against the first exemplar of each of its writers, by the shipped model."""
+    """The result of comparing the sample case's letter with the first exemplar of each of its writers."""
 
     model: str
     words: int
@@ -40,16 +39,19 @@ class Example(BaseModel, frozen=True):
 
 
 class Check(BaseModel, frozen=True):
+    """The findings of a self-check. It passed if there are no `problems`."""
+
     versions: dict[str, str]
     model: dict[str, str]
     device: str
     device_reason: str
     training: str
     largest_difference: float | None
-    """Between a score of the example and the stored one."""
+    """The largest difference between a score of the example and its stored value, or None if it could not be run."""
     problems: list[str]
 
     def facts(self) -> list[str]:
+        """Return lines that give the versions, the model and the device."""
         lines = [f"{name}: {version}" for name, version in self.versions.items()]
         if self.model:
             lines += ["", f"Shipped model: {self.model['name']}", f"SHA-256: {self.model['sha256']}"]
@@ -57,15 +59,17 @@ class Check(BaseModel, frozen=True):
         return lines
 
     def verdict(self) -> list[str]:
+        """Return lines that say whether the check passed, with any problems."""
         if self.problems:
             return ["The self-check failed. Reinstall Examiner before you rely on it.", *self.problems]
         return [
-            "The self-check passed. The built-in example gave its stored result, with scores "
-            f"{self.largest_difference:.4f} away at most ({TOLERANCE} is allowed)."
+            "The self-check passed. The built-in example gave the expected result. Its scores differ from the expected "
+            f"ones by at most {self.largest_difference:.4f}, and {TOLERANCE} is allowed."
         ]
 
 
 def installed_libraries() -> dict[str, str]:
+    """Return the version of each of the `LIBRARIES` that is installed."""
     found = {}
     for name in LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
@@ -74,8 +78,9 @@ def installed_libraries() -> dict[str, str]:
 
 
 def run_example(model: Model) -> Example:
-    exemplars = [RESOURCES / "sample" / "known" / f"Synthetic writer {each}" / f"{each}1.png" for each in "ABCDE"]
-    scans, profiles = [RESOURCES / "sample" / "questioned" / "Q1 letter.png", *exemplars], []
+    """Run the built-in example with this model, and return its result."""
+    exemplars = [resource_path(f"sample/known/Synthetic writer {each}/{each}1.png") for each in "ABCDE"]
+    scans, profiles = [resource_path("sample/questioned/Q1 letter.png"), *exemplars], []
     for result in for_each_file(scans, lambda data: describe_scan(model, data, overlay=False).profile):
         if isinstance(result, ScanError):
             raise result
@@ -88,6 +93,7 @@ def run_example(model: Model) -> Example:
 
 
 def self_check(device: DeviceChoice = "auto") -> Check:
+    """Load the models, run the built-in example on this device, and return the findings."""
     model, difference = None, None
     try:
         model = Model.load(None, device, threads=1)
@@ -113,8 +119,9 @@ def _compare(found: Example, stored: Example) -> tuple[float, list[str]]:
     difference = max(abs(found.scores.get(writer, 9) - score) for writer, score in stored.scores.items())
     faults = {
         "The model file is not the one that was shipped.": found.model != stored.model,
-        f"The example gave {found.words} words, where {stored.words} are stored.": found.words != stored.words,
-        f"The example's outcome is {found.outcome}, where {stored.outcome} is stored.": found.outcome != stored.outcome,
-        f"A score of the example is {difference:.4f} from the stored one.": not difference <= TOLERANCE,
+        f"The example gave {found.words} words, but {stored.words} were expected.": found.words != stored.words,
+        f"The example's outcome is {found.outcome}, but it should be {stored.outcome}.": found.outcome
+        != stored.outcome,
+        f"A score of the example differs from the expected one by {difference:.4f}.": not difference <= TOLERANCE,
     }
     return difference, [fault for fault, present in faults.items() if present]

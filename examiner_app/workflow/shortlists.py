@@ -1,4 +1,4 @@
-"""For each questioned document, the closest writers of the large collections, ready to be ranked exactly."""
+"""Finds each questioned document's closest writers in the large collections, so that they can be ranked exactly."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,18 +17,21 @@ from examiner_app.provenance import description_key
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
-    """Empty where there is no large collection, or no handwriting to search for."""
+    """The closest writers for one questioned document. It is empty without a large collection or handwriting."""
 
     loans: list[CollectionView] = field(default_factory=list)
+    """The parts of the collections that hold these writers."""
     exemplars: Exemplars = field(default_factory=dict)
     unscored: UnscoredWriters | None = None
+    """The other writers who were searched, if there are any."""
 
     def beside(self, known: KnownWriters) -> KnownWriters:
+        """Return the known writers together with the shortlisted ones."""
         return known.with_more(self.exemplars) if self.exemplars else known
 
 
 def exemplars_in(loan: CollectionView, model: Model) -> Exemplars:
-    """Those that the model has read."""
+    """Return the profiles of a collection's exemplars that this model has analysed, by writer."""
     contents = loan.contents
     keys = (
         model_output_key(key, each.revision, model.sha256, description_key())
@@ -41,7 +44,10 @@ def exemplars_in(loan: CollectionView, model: Model) -> Exemplars:
 def shortlists(
     collections: Mapping[Collection, LargeCollection], model: Model, questioned: Sequence[Profile | None]
 ) -> Iterator[Shortlist]:
-    """The collections have been brought up to date for the model. Raises IndexOutdated, after which they are not."""
+    """Yield the shortlist for each questioned profile. The collections must be up to date for the model.
+
+    If an index proves to be out of date, this raises IndexOutdated, and the collections must be updated again.
+    """
     searches = [each.closest(model, list(filter(None, questioned))) for each in collections.values()]
     for profile in questioned:
         if profile is None or not collections:

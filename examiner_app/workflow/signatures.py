@@ -1,7 +1,6 @@
 """Brings a case's signature comparisons up to date."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from functools import lru_cache
 
 from examiner_app.case.figures.signature_sheet import signatures_in
@@ -9,21 +8,22 @@ from examiner_app.case.findings.signature_status import signature_inputs, signat
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Document
 from examiner_app.case.records.contents import Contents
-from examiner_app.case.records.results import StoredWarning
 from examiner_app.case.records.signature_results import SignatureResult
+from examiner_app.evidence.results import ResultWarning, WarningKind
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.model_file import ModelError
+from examiner_app.models.selection import signature_model_digest
 from examiner_app.provenance import signature_key
 from examiner_app.scans.page import PageMemoryError, ScanError
 from examiner_app.scans.read import read_pages
 from examiner_app.signatures.comparison import KnownSignatures
 from examiner_app.signatures.detection import find_signatures
-from examiner_app.signatures.model import SignatureModel, digest_in_use, signature_method
+from examiner_app.signatures.model import SignatureModel, signature_method
 from examiner_app.signatures.specimen import SignatureSpecimen
 from examiner_app.signatures.wording import low_ratio_caveat, signature_reference_text
 from examiner_app.text import counted
 from examiner_app.workflow.batch import worker_pool
-from examiner_app.workflow.model_notes import made_by
+from examiner_app.workflow.model_notes import made_by, names_in, stored_warnings
 from examiner_app.workflow.task import Task
 
 
@@ -81,31 +81,24 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     contents = holdings.snapshot().contents
     if not (due := signatures_due(contents)):
         return
-    model, unreadable = _model(digest_in_use()), dict[str, str]()
+    model, unreadable = _model(signature_model_digest()), dict[str, str]()
     found = specimens_in_case(holdings, contents, model, task, unreadable.__setitem__)
     known = KnownSignatures(model, by_signer(contents, found))
     picked = {each.id: known.pick(found[each.id]) for each in contents.signatures[None]}
     made = made_by(holdings.case, model, signature_method(), signature_key())
     results, calibration = [], model.card.calibration
-    standing = [StoredWarning(**asdict(each)) for each in known.warnings]
-    standing += [
-        StoredWarning(kind="unreadable", message=cause, documents=(key,)) for key, cause in sorted(unreadable.items())
-    ]
+    failures = [ResultWarning(WarningKind.UNREADABLE, cause, None, (key,)) for key, cause in sorted(unreadable.items())]
     for document in due:
         task.checkpoint()
         compared = known.compare(next(iter(picked[document.id]), None), (e for own in picked.values() for e in own))
-        warnings = (
-            *(StoredWarning(**asdict(e)) for e in compared.warnings),
-            *_several(len(found[document.id])),
-            *standing,
-        )
-        keys = [*(e.writer for e in compared.candidates), *(key for e in warnings for key in (e.writer, *e.documents))]
+        own = *compared.warnings, *_several(len(found[document.id]))
+        warnings = tuple(stored_warnings(contents, [*own, *known.warnings, *failures]))
         result = SignatureResult(
             subject=document.id,
             provenance=made,
             inputs=signatures_digest(contents),
             warnings=warnings,
-            names={key: contents.name(key) for key in keys if key},
+            names=names_in(contents, warnings, (each.writer for each in compared.candidates)),
             questioned=compared.questioned,
             candidates=compared.candidates,
             copies=compared.copies,
@@ -119,9 +112,9 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     holdings.case.store_results(results, signature_inputs(contents), "Compare signatures", summary)
 
 
-def _several(count: int) -> Iterator[StoredWarning]:
+def _several(count: int) -> Iterator[ResultWarning]:
     if count > 1:
         message = (
             f"The program found {count} possible signatures in this document. Check that it compared the right one."
         )
-        yield StoredWarning(kind="several-signatures", message=message)
+        yield ResultWarning(WarningKind.SEVERAL_SIGNATURES, message)

@@ -6,10 +6,8 @@ from statistics import median
 import numpy as np
 from pydantic import BaseModel
 
-from examiner_app.layout.tiles import MOSAIC_SIDE
-from examiner_app.model_file import ModelError, packaged_network
+from examiner_app.model_file import ModelError, packaged_network, resource_path
 from examiner_app.runtime import DeviceChoice, Runtime
-from examiner_app.workflow.self_check import RESOURCES
 
 _BATCH_SIZE, _RUNS = 16, 7
 """The batch size for networks that take batches, and the number of timed runs."""
@@ -31,14 +29,14 @@ class Timing(BaseModel, frozen=True):
 def time_networks(choice: DeviceChoice) -> list[Timing]:
     """Time each network on all cores of the CPU, and on the GPU if that works and `choice` allows it."""
     devices: list[DeviceChoice] = ["cpu"] if choice == "cpu" else ["cpu", "cuda"]
-    names = sorted(path.name for path in RESOURCES.glob("*.onnx"))
+    names = sorted(path.name for path in resource_path(".").glob("*.onnx"))
     return [timing for name in names for device in devices if (timing := _time(name, device))]
 
 
 def _time(network: str, device: DeviceChoice) -> Timing | None:
     runtime, rng, feed = Runtime(packaged_network(network)), np.random.default_rng(0), {}
     for name, shape in zip(runtime.inputs, runtime.input_shapes, strict=True):
-        sizes = [each if isinstance(each, int) else 1 if shape[-1] == MOSAIC_SIDE else _BATCH_SIZE for each in shape]
+        sizes = [each if isinstance(each, int) else 1 if name == "patches" else _BATCH_SIZE for each in shape]
         feed[name] = rng.random(sizes, np.float32) if len(sizes) > 1 else np.zeros(sizes, np.int64)
     try:
         runtime.choose(device, feed)

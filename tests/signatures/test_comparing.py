@@ -13,9 +13,10 @@ from pydantic import TypeAdapter
 
 from examiner_app.model_file import ModelError
 from examiner_app.signatures import rendering
+from examiner_app.signatures.card_wording import printed_limits, printed_validation
 from examiner_app.signatures.comparison import KnownSignatures
 from examiner_app.signatures.detection import find_signatures
-from examiner_app.signatures.model import SignatureModel, model_in_use
+from examiner_app.signatures.model import SignatureModel
 from examiner_app.signatures.ranges import MeasurementRange
 from examiner_app.signatures.results import SuspectedCopy
 from examiner_app.signatures.similarity import REGRESSION_TERMS, measure_similarity
@@ -173,6 +174,20 @@ def test_the_rate_for_disguise_is_measured_and_stated(model):
     assert "illness, age and an awkward writing position have not been measured" in low_ratio_caveat(calibration)
 
 
+def test_the_shipped_card_is_printed_in_one_form_with_the_source_of_each_figure(model):
+    limits, rows = printed_limits(model.card.limits), printed_validation(model.card.validation)
+    assert "have not been measured" in limits[0] and "score as low" not in limits[0]
+    assert "54 signers" in rows["Signers"] and "too favourable" in rows.pop("Signers")
+    assert all("calibration signers" in text and " to 1" not in text for text in rows.values())
+    assert "10 or more for 0.7% of imitations, and 1/10 or less for 0.5% of genuine" in rows["Six known signatures"]
+    assert "on whom the model was calibrated" in low_ratio_caveat(model.card.calibration)
+
+
+def test_a_figure_from_an_unseen_collection_is_not_put_down_to_the_calibration_signers():
+    rows = printed_validation({"Unseen collection x: Six known signatures": "Text.", "Tracings": "Text."})
+    assert rows["Unseen collection x: Six known signatures"] == "Text." and "unseen collections" in rows["Tracings"]
+
+
 @given(st.lists(st.integers(1, 99), min_size=2, max_size=9), st.integers(1, 99))
 def test_a_value_is_outside_only_beyond_every_known_one(known, value):
     span = MeasurementRange("Width", "{:.0f} mm", tuple(known), value)
@@ -187,9 +202,9 @@ def test_a_suspected_copy_is_read_with_the_field_names_that_releases_stored():
 
 
 def test_a_damaged_or_foreign_model_is_refused():
-    data = bytearray(model_in_use().read_bytes())
+    data = bytearray(SignatureModel.default_path().read_bytes())
     data[len(data) // 2] ^= 1
-    for refused in (bytes(data), b"text", model_in_use().with_name("ink.onnx").read_bytes()):
+    for refused in (bytes(data), b"text", SignatureModel.default_path().with_name("ink.onnx").read_bytes()):
         with pytest.raises(ModelError):
             SignatureModel.from_bytes(refused)
 

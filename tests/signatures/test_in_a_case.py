@@ -19,6 +19,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.engine.model import Model
+from examiner_app.models import selection
 from examiner_app.report.exports import write_json
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.signatures import examine_signatures
@@ -91,8 +92,17 @@ def test_a_result_goes_out_of_date_with_what_it_rests_on(case, monkeypatch, file
         assert holdings.snapshot().out_of_date(result)
         case.apply(change.undone())
         assert not holdings.snapshot().out_of_date(result)
-    monkeypatch.setenv("EXAMINER_SIGNATURE_MODEL", str(files / "genuine.png"))
+    monkeypatch.setattr(selection, "_signature_model", None)  # so that it is restored
+    selection.select_models({"EXAMINER_SIGNATURE_MODEL": str(files / "genuine.png")})
     assert "another signature model" in holdings.snapshot().out_of_date(result)
+
+
+def test_the_environment_chooses_the_model_only_when_a_command_starts(capsys, monkeypatch, files):
+    monkeypatch.setattr(selection, "_signature_model", None)  # so that it is restored
+    monkeypatch.setenv("EXAMINER_SIGNATURE_MODEL", str(files / "genuine.png"))
+    assert selection.signature_model_path().name == "signature.onnx"
+    assert main(["signature", "--known", str(files), str(files / "genuine.png")]) == 2
+    assert "not an ONNX model" in capsys.readouterr().err
 
 
 def test_signatures_never_enter_a_comparison_of_handwriting(case, tmp_path):

@@ -11,15 +11,7 @@ import torch
 
 from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.line_image import LINE_HEIGHT
-from examiner_app.engine.recognizer import (
-    ARRAYS_KEY,
-    CARD_KEY,
-    CHUNK_OVERLAP,
-    CHUNK_WIDTH,
-    RecognizerCard,
-    TextRecognizer,
-    split_into_chunks,
-)
+from examiner_app.engine.recognizer import CHUNK_OVERLAP, CHUNK_WIDTH, RecognizerCard, TextRecognizer, split_into_chunks
 from examiner_app.letters.decoding import default_extents
 from examiner_app.scans.files import find_scans_by_writer
 from examiner_app.scans.page import ScanError
@@ -29,7 +21,7 @@ from examiner_app.workflow.batch import worker_pool
 from ..data.split import stable_shuffle
 from ..data.truth import Truth, read_truth
 from ..errors import TrainingError
-from ..export import append_text, encode_arrays, export_with_weights, serialize_sealed, stored_weights
+from ..export import append_text, export_with_weights, serialize_sealed, stored_weights
 from ..processes import distributed_context
 from ..progress import ProgressReporter
 from ..quantization import quantize_int8
@@ -76,12 +68,14 @@ def build_recognizer(options: Namespace, words: Path, progress: ProgressReporter
         )
         model = _exported(network, training)
         # The file is written now too, so that the training is kept if the fitting is stopped.
-        _write(options.out, model, card, {"extents": default_extents(1 + len(alphabet))})
+        unfitted = card.to_metadata({"extents": default_extents(1 + len(alphabet))})
+        write_atomically(options.out, serialize_sealed(model, unfitted))
         remove_checkpoint(options.out)
         progress.say("stage", "Fitting the letters' extents and forms.")
         probabilities_for = partial(line_probabilities, network.to(processes.device), processes=processes)
         validation, arrays = _fitted(probabilities_for, alphabet, training, held_out, start)
-    _write(options.out, model, card.model_copy(update={"validation": validation}), arrays)
+    card = card.model_copy(update={"validation": validation})
+    write_atomically(options.out, serialize_sealed(model, card.to_metadata(arrays)))
     figures = " ".join(f"{name}: {text}." for name, text in validation.items())
     progress.say("done", f"Wrote {options.out}. {figures}")
 
@@ -93,12 +87,6 @@ def _exported(network: RecognizerNetwork, lines: Sequence[TrainingLine]) -> onnx
         return model
     chosen = lines[:: len(lines) // QUANTIZATION_LINES + 1]
     return quantize_int8(model, [{"line": split_into_chunks(line.image)[:1].copy()} for line in chosen])
-
-
-def _write(out: Path, model: onnx.ModelProto, card: RecognizerCard, arrays: dict[str, np.ndarray]) -> None:
-    write_atomically(
-        out, serialize_sealed(model, {CARD_KEY: card.model_dump_json(), ARRAYS_KEY: encode_arrays(arrays)})
-    )
 
 
 def _network(letters: int, start: Path | None) -> RecognizerNetwork:

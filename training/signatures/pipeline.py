@@ -11,15 +11,17 @@ import torch
 
 from examiner_app.atomic_files import write_atomically
 from examiner_app.model_file import read_model_file
-from examiner_app.signatures.card import CARD_KEY, FORMS_KEY, SignatureCard
+from examiner_app.signatures.card import SignatureCard
+from examiner_app.signatures.card_wording import UNSEEN_COLLECTION
 from examiner_app.signatures.detection import Signature
 from examiner_app.signatures.frame import FRAME_COLUMNS, FRAME_ROWS
-from examiner_app.signatures.model import OUTPUTS, SignatureModel, model_in_use
+from examiner_app.signatures.model import OUTPUTS, SignatureModel
+from examiner_app.signatures.wording import LOW_RATIO_CAUTION
 from examiner_app.text import counted
 from examiner_app.workflow.batch import worker_pool
 
 from ..errors import TrainingError
-from ..export import append_text, encode_arrays, export_with_weights, serialize_sealed, stored_weights
+from ..export import append_text, export_with_weights, serialize_sealed, stored_weights
 from ..processes import distributed_context
 from ..progress import ProgressReporter
 from ..recipes import recipe_for
@@ -41,9 +43,8 @@ from .train import SignatureTask
 from .trials import DescribedSigner, describe_signer, signer_trials
 
 SIGNATURE_LIMITATIONS = (
-    "The likelihood ratio compares two possibilities: the person's usual signature, and a freehand imitation of it. A "
-    "disguised signature can score as low as an imitation, and so may one written in illness or haste. A low ratio "
-    "therefore does not show who signed.",
+    "The likelihood ratio compares two possibilities: the person's usual signature, and a freehand imitation of it. "
+    + LOW_RATIO_CAUTION,
     "The imitations used for validation were made by volunteers after some practice. A skilled forger may do better.",
     "The known signatures used for validation were written at a few sittings. A signature varies more over the years.",
     "Paste-ups and tracings were simulated. They are detected only if the signature that was copied is among those "
@@ -71,14 +72,14 @@ def _start(choice: str | None) -> tuple[SignatureNetwork, SignatureCard]:
             start.weights["conv1.weight"] = start.weights["conv1.weight"].repeat(1, 2, 1, 1) / 2
         start.load_into(network)
         return network, SignatureCard(name="", started_from=start.name, signatures_seen=0, terms=start.terms)
-    data = read_model_file(Path(choice) if choice else model_in_use())
+    data = read_model_file(Path(choice) if choice else SignatureModel.default_path())
     card = SignatureModel.from_bytes(data, "cpu").card
     network.load_state_dict(stored_weights(onnx.load_from_string(data)), strict=False)
     return network, card
 
 
 def _file(network: onnx.ModelProto, card: SignatureCard, forms: np.ndarray) -> bytes:
-    return serialize_sealed(network, {CARD_KEY: card.model_dump_json(), FORMS_KEY: encode_arrays({"forms": forms})})
+    return serialize_sealed(network, card.to_metadata({"forms": forms}))
 
 
 def build_signature_model(options: Namespace, progress: ProgressReporter) -> None:
@@ -178,7 +179,7 @@ def _calibrated(
     for source in sorted({each.source for each in apart}):
         theirs = _described(model, [each for each in apart if each.source == source], progress)
         own = [trial for each in theirs for trial in signer_trials(each)]
-        rows += validation.error_rows(own, trial_log_ratios(calibration, own), f"Unseen collection {source}: ")
+        rows += validation.error_rows(own, trial_log_ratios(calibration, own), f"{UNSEEN_COLLECTION} {source}: ")
     rows += [*validation.copy_rows([*fresh, *apart], rng), *validation.outlier_rows(calibration, described)]
     rows += validation.deletion_rows(model, described, rng)
     return replace(

@@ -16,6 +16,7 @@ from examiner_app.signatures.rendering import difference_map, most_different_ink
 from examiner_app.signatures.similarity import ReferenceSet, measure_similarity
 from examiner_app.signatures.specimen import SignatureSpecimen
 from examiner_app.signatures.strokes import SignatureStrokes
+from examiner_app.signatures.wording import HIGH_RATIO_TEXT, LOW_RATIO_TEXT
 
 from ..data.flaws import FLAWS, smooth_noise
 from ..fitting.measures import cllr
@@ -36,8 +37,8 @@ def _figures(genuine: Sequence[float], imitated: Sequence[float]) -> str:
     own, other = np.array(genuine), np.array(imitated)
     return (
         f"The equal error rate was {equal_error_rate(genuine, imitated):.1%}, and Cllr was {cllr(own, other):.2f}. "
-        f"The likelihood ratio was 10 or more for {np.mean(other >= 1):.1%} of imitations, "
-        f"and 1/10 or less for {np.mean(own <= -1):.1%} of genuine signatures."
+        f"The likelihood ratio was {HIGH_RATIO_TEXT} for {np.mean(other >= 1):.1%} of imitations, "
+        f"and {LOW_RATIO_TEXT} for {np.mean(own <= -1):.1%} of genuine signatures."
     )
 
 

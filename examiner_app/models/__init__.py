@@ -1,0 +1,1 @@
+"""Loading, checking, choosing and running the ONNX model files."""
