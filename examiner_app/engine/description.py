@@ -69,10 +69,12 @@ class Profile:
         words, amount = arrays["figures"][:2].tolist()
         judged = arrays["suitability"]
         marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[1:], judged[0])
-        found = _FINDINGS.validate_json(arrays["findings"].tobytes())
+        _, mirrored, repeats, hands, capitals = _FINDINGS.validate_json(arrays["findings"].tobytes())
         *novelty, slant, width = arrays["measures"].tolist()
         measures = Novelty(*novelty), Proportions(slant, width)
-        return cls(arrays["vector"], int(words), amount, marks, suitability, *measures, *found[1:])
+        return cls(
+            arrays["vector"], int(words), amount, marks, suitability, *measures, mirrored, repeats, hands, capitals
+        )
 
 
 @dataclass(frozen=True, eq=False)

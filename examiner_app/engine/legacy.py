@@ -16,7 +16,7 @@ from .normalization import STANDARD
 FIRST_SEALED_FORMAT = 2
 BACK_END_DEFAULTS = {"reference_axes": np.array(0), "source_names": np.zeros(0, str), "source_shifts": np.zeros(0)}
 """The arrays that a back end of format 1 or 2 lacks."""
-PROFILE_DEFAULTS = {
+PROFILE_DEFAULTS: dict[str, np.ndarray] = {
     "suitability": np.zeros(1 + len(SCRIPTS)),
     "findings": np.frombuffer(b"[[],false,[],[],null]", np.uint8),
     "measures": np.array([0, 0, 0, STANDARD.slant, STANDARD.width]),
