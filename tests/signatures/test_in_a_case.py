@@ -169,7 +169,7 @@ def test_a_case_of_signatures_is_made_on_the_command_line_and_stays_one_when_res
 
     path = str(tmp_path / "signed.examiner")
     with monkeypatch.context() as patch:
-        patch.setattr(intake, "_take_one", interrupted)
+        patch.setattr(intake, "_import_file", interrupted)
         assert main(["new", path, "--signatures", "--known", str(files / "known"), str(files / "genuine.png")]) == 130
     assert main(["resume", path]) == 0
     with Case.open(tmp_path / "signed.examiner") as case:
