@@ -11,7 +11,7 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
-from examiner_app.cli.running import EXIT_FAILED, EXIT_USAGE, add_device_option, print_error, terminal_task
+from examiner_app.cli.running import EXIT_FAILED, CommandError, add_device_option, ending_on, print_error, terminal_task
 from examiner_app.cli.tables import plain
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.report import exports
@@ -80,29 +80,20 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     check.set_defaults(run=_verify)
 
 
-def _opened(path: Path) -> Case | None:
-    try:
+def _opened(path: Path) -> Case:
+    with ending_on(CaseError, subject=path):
         return Case.open(path)
-    except CaseError as error:
-        print_error(path, error)
-        return None
 
 
 def _new(args: argparse.Namespace) -> int:
     known: list[Arrival] = []
     for folder, enrol in ((args.known, enrolments), (args.background, background_enrolments)):
-        try:
+        with ending_on(ScanError, subject=folder):
             known += (found := enrol(folder) if folder else [])
             if folder and all(each.passed_over for each in found):
                 raise ScanError("The folder holds no scans.")
-        except ScanError as error:
-            print_error(folder, error)
-            return EXIT_USAGE
-    try:
+    with ending_on(CaseError, subject=args.case):
         case = Case.create(args.case)
-    except CaseError as error:
-        print_error(args.case, error)
-        return EXIT_USAGE
     with case:
         if args.reference or args.examiner:
             reference, examiner = printable(args.reference), printable(args.examiner)
@@ -114,18 +105,13 @@ def _new(args: argparse.Namespace) -> int:
 
 
 def _resume(args: argparse.Namespace) -> int:
-    if (case := _opened(args.case)) is None:
-        return EXIT_USAGE
-    with case:
+    with _opened(args.case) as case:
         return _import_scans(case, args.case, unfinished_imports(case.contents))
 
 
 def _import_scans(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
-    try:
+    with ending_on(CaseError, subject=name, status=EXIT_FAILED):
         failures = import_files(case, scans, terminal_task())
-    except CaseError as error:
-        print_error(name, error)
-        return EXIT_FAILED
     contents = case.contents
     questioned = len(contents.all_questioned)
     counts = f"known writers {len(contents.writers)}, exemplars {len(contents.documents) - questioned}"
@@ -152,27 +138,16 @@ def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | 
 
 def _report(args: argparse.Namespace) -> int:
     if args.out.suffix.lower() not in ((".pdf",) if args.trail else (".pdf", ".docx", ".csv", ".json")):
-        print_error(args.out, f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.")
-        return EXIT_USAGE
-    if (case := _opened(args.case)) is None:
-        return EXIT_USAGE
-    with case:
-        try:
+        raise CommandError(f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.", args.out)
+    with _opened(args.case) as case:
+        with ending_on(CaseError, subject=args.out), ending_on(ModelError, subject="Model"):
             check_export(case, args.out, replace=args.replace)
             model = _model_for(case, args.model, args.device)
-        except MemoryError:  # also a ModelError if the model ran out of memory, but no fault of the arguments
-            raise
-        except (CaseError, ModelError) as error:
-            print_error(args.out if isinstance(error, CaseError) else "Model", error)
-            return EXIT_USAGE
-        try:
+        with ending_on(CaseError, ScanError, ModelError, subject=args.case, status=EXIT_FAILED):
             holdings = Holdings(case)
             if model and not args.trail:
                 examine(holdings, model, terminal_task())
             _write(case, args.out, model.sha256 if model else None, args.replace, args.trail)
-        except (CaseError, ScanError, ModelError) as error:
-            print_error(args.case, error)
-            return EXIT_FAILED
         problems = [(case.path.name, each) for each in case.alterations] + (
             [] if args.trail else _shortcomings(holdings)
         )
@@ -204,14 +179,9 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
 
 
 def _hand_over(args: argparse.Namespace) -> int:
-    if (case := _opened(args.case)) is None:
-        return EXIT_USAGE
-    with case:
-        try:
+    with _opened(args.case) as case:
+        with ending_on(CaseError, subject=args.out):
             save_hand_over_copy(case, args.out, replace=args.replace)
-        except CaseError as error:
-            print_error(args.out, error)
-            return EXIT_USAGE
         for problem in case.alterations:
             print_error(args.case, problem)
     print(plain(f"Wrote {args.out}"))
@@ -220,8 +190,7 @@ def _hand_over(args: argparse.Namespace) -> int:
 
 def _verify(args: argparse.Namespace) -> int:
     if not args.case.is_file():
-        print_error(args.case, "There is no such case file.")
-        return EXIT_USAGE
+        raise CommandError("There is no such case file.", args.case)
     try:
         verdict = verify(args.case)
     except CaseError as error:  # damage that prevents the file from opening also counts as an alteration

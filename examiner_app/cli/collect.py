@@ -10,7 +10,7 @@ from ..scans.page import ScanError
 from ..text import counted
 from ..workflow.collecting import collect
 from ..workflow.intake import enrolments
-from .running import EXIT_FAILED, EXIT_USAGE, add_device_option, print_error, terminal_task
+from .running import EXIT_FAILED, CommandError, add_device_option, ending_on, print_error, terminal_task
 from .tables import plain
 
 
@@ -26,26 +26,18 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def _collect(options: argparse.Namespace) -> int:
-    try:
+    with ending_on(ScanError, CaseError, ModelError):
         scans = enrolments(options.known) if options.known else []
         if options.known and all(each.passed_over for each in scans):
             raise ScanError(f"{options.known} holds no scans.")
         if not (scans or options.collection.exists()):
             raise CaseError(f"There is no collection {options.collection}. Give --known to make one.")
         model = Model.load(options.model, options.device, threads=1 if len(scans) > 1 else 0)
-    except MemoryError:  # also a ModelError if the model ran out of memory, but no fault of the arguments
-        raise
-    except (ScanError, CaseError, ModelError) as error:
-        print_error("examiner", error)
-        return EXIT_USAGE
     copies = []
-    try:
+    with ending_on(CaseError, ScanError, subject=options.collection, status=EXIT_FAILED):
         collection, failures = collect(
             options.collection, model, scans, terminal_task(), lambda *pair: copies.append(pair)
         )
-    except (CaseError, ScanError) as error:
-        print_error(options.collection, error)
-        return EXIT_FAILED
     problems = [(options.collection, each) for each in collection.shortcomings()]
     problems += [
         (new, f"This is the same writing as {old}. At least one of them has the wrong writer.") for new, old in copies
@@ -63,5 +55,4 @@ def _where(collection: LargeCollection, writer: str) -> int:
     for volume in collection.index.volumes_with([writer]).values():
         print(plain(str(collection.volumes[volume].path)))
         return 0
-    print_error(collection.path, f"This collection has no writer called {writer}.")
-    return EXIT_FAILED
+    raise CommandError(f"This collection has no writer called {writer}.", collection.path, EXIT_FAILED)

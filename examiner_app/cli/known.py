@@ -26,7 +26,7 @@ from ..scans.files import find_scans_by_writer
 from ..scans.page import ScanError
 from ..workflow.inference import describe_document
 from ..workflow.shortlists import shortlists
-from .running import ScanFiles, UsageError, terminal_task
+from .running import CommandError, ScanFiles, ending_on, terminal_task
 from .writer_folders import background_in, exemplars_in
 
 
@@ -91,7 +91,7 @@ def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: S
     `load` returns the model, given the number of files that it will have to read.
     """
     path = options.known
-    try:
+    with ending_on(ScanError, CaseError, subject=f"examiner: {path}"):
         scans = {} if path.is_file() else find_scans_by_writer(path)
         if not (scans or path.is_file() or list_volumes(path)):
             raise _no_writers(path)
@@ -102,12 +102,10 @@ def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: S
         known = exemplars_in(path, scans, model, options.script, files)
         large = {} if scans else {Collection(name="", path=str(path)): LargeCollection(path)}
         return Known(model, KnownWriters(known, model.card.scope, background), large=large)
-    except (ScanError, CaseError) as error:
-        raise UsageError(f"{path}: {error}") from error
 
 
-def _no_writers(path: Path) -> UsageError:
-    return UsageError(
+def _no_writers(path: Path) -> CommandError:
+    return CommandError(
         f"{path} has no known writers. It must be a case, a collection, or a folder that contains one folder of "
         "scans for each writer."
     )

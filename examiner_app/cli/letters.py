@@ -22,7 +22,15 @@ from ..letters.transcription import transcribe
 from ..scans.page import ScanError
 from ..workflow.batch import worker_count
 from ..workflow.describe import lay_out_scan
-from .running import JsonObject, ScanFiles, UsageError, add_device_option, add_scan_command, page_json, unreadable
+from .running import (
+    JsonObject,
+    ScanFiles,
+    add_device_option,
+    add_scan_command,
+    ending_on,
+    page_json,
+    unreadable,
+)
 
 _Transcribed = tuple[list[PageLayout], Transcript]
 
@@ -86,11 +94,9 @@ def _pages(pages: list[PageLayout], transcript: Transcript) -> list[JsonObject]:
 
 
 def _find(options: argparse.Namespace, files: ScanFiles) -> JsonObject:
-    try:
+    with ending_on(SearchError):
         for text in options.text:
             validate_query(text)
-    except SearchError as error:
-        raise UsageError(str(error)) from error
     about, found = _transcripts(options, files)
     read = [(name, each[1]) for name, each in found.items() if not isinstance(each, ScanError)]
     searcher, results = TranscriptIndex([transcript for _, transcript in read]), []

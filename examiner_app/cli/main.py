@@ -12,7 +12,8 @@ from ..engine.model import shipped_model
 from ..models.selection import select_models
 from ..runtime import set_default_device
 from ..workflow.processes import MIN_FILES_FOR_WORKERS, keep_freed_memory, processes
-from . import examining, tables
+from . import examining
+from .running import CommandError, print_error
 
 EXIT_UNFINISHED = 3
 """The exit status when the system, for example a full disk, kept a command from finishing."""
@@ -78,11 +79,14 @@ def main(arguments: list[str] | None = None) -> int:
         from ..ui.launch import run  # the commands must work where Qt's system libraries are missing
 
         return run(files, sample="--sample" in arguments)
+    except CommandError as error:
+        print_error(error.subject, error.cause)
+        return error.status
     except BrokenPipeError:  # the receiving program, such as `head`, has closed the pipe
         _silence_output()
         return 141
     except (OSError, MemoryError, CaseError) as error:
-        print(tables.plain(f"examiner: {_cause(error)}"), file=sys.stderr)
+        print_error("examiner", _cause(error))
         try:
             print(end="", flush=True)
         except OSError:  # what could not be written would fail again at exit

@@ -4,8 +4,8 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import asdict
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -28,8 +28,24 @@ EXIT_FAILED, EXIT_USAGE = 1, 2
 """The exit statuses for work that was not fully done, and for arguments that cannot be used."""
 
 
-class UsageError(Exception):
-    """The arguments name something that cannot be used."""
+@dataclass
+class CommandError(Exception):
+    """Ends a command. The cause is printed after the subject, and by default the arguments are to blame."""
+
+    cause: object
+    subject: object = "examiner"
+    status: int = EXIT_USAGE
+
+
+@contextmanager
+def ending_on(*kinds: type[Exception], subject: object = "examiner", status: int = EXIT_USAGE) -> Iterator[None]:
+    """Turn these kinds of exception into a `CommandError`. A lack of memory is never blamed on the arguments."""
+    try:
+        yield
+    except kinds as error:
+        if isinstance(error, MemoryError) and status == EXIT_USAGE:
+            raise
+        raise CommandError(error, subject, status) from error
 
 
 def print_error(subject: object, cause: object) -> None:
@@ -102,14 +118,8 @@ def add_scan_command(
 def run_command(options: argparse.Namespace) -> int:
     """Run a command's `work` function, print its answer as JSON or as a table, and return the exit status."""
     files = ScanFiles()
-    try:
-        with closing(processes):
-            answer = options.work(options, files)
-    except MemoryError:  # also a ModelError if a model ran out of memory, but no fault of the arguments
-        raise
-    except (UsageError, ModelError) as error:
-        print_error("examiner", error)
-        return EXIT_USAGE
+    with ending_on(ModelError), closing(processes):
+        answer = options.work(options, files)
     print(json.dumps(answer, allow_nan=False) if options.json else "\n".join(map(tables.plain, options.table(answer))))
     return EXIT_FAILED if files.failures else 0
 

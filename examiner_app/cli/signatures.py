@@ -22,7 +22,16 @@ from ..workflow.signatures import by_signer, specimens_in_case, specimens_in_sca
 from ..workflow.task import Task
 from . import tables
 from .known import check_usable_as_known
-from .running import JsonObject, ScanFiles, UsageError, add_device_option, add_scan_command, provenance_json, unreadable
+from .running import (
+    CommandError,
+    JsonObject,
+    ScanFiles,
+    add_device_option,
+    add_scan_command,
+    ending_on,
+    provenance_json,
+    unreadable,
+)
 
 _SpecimensBySigner = dict[str, dict[str, list[SignatureSpecimen]]]
 
@@ -76,12 +85,10 @@ def _from_folder(folder: Path, model: SignatureModel, scans: ScanFiles) -> tuple
 
 def _signature(options: argparse.Namespace, scans: ScanFiles) -> JsonObject:
     model = SignatureModel.load(options.model, options.device)
-    try:
+    with ending_on(ScanError, CaseError, subject=f"examiner: {options.known}"):
         signers, scale = (_from_case if options.known.is_file() else _from_folder)(options.known, model, scans)
-    except (ScanError, CaseError) as error:
-        raise UsageError(f"{options.known}: {error}") from error
     if not signers:
-        raise UsageError(
+        raise CommandError(
             f"{options.known} has no known signatures. It must be a case, or hold a folder for each signer."
         )
     known = KnownSignatures(model, signers)

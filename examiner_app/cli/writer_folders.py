@@ -11,7 +11,7 @@ from ..evidence.background import Exemplars
 from ..scans.files import find_scans_by_writer
 from ..scans.page import ScanError
 from ..workflow.processes import processes
-from .running import ScanFiles, UsageError
+from .running import CommandError, ScanFiles, ending_on
 
 
 def stated_profiles(
@@ -37,12 +37,10 @@ def background_in(options: argparse.Namespace, model: Model, files: ScanFiles) -
     """Return the writers of the `--background` folder, or none if that option is not given."""
     if options.background is None:
         return {}
-    try:
+    with ending_on(ScanError, subject=f"examiner: {options.background}"):
         scans = find_scans_by_writer(options.background)
-    except ScanError as error:
-        raise UsageError(f"{options.background}: {error}") from error
     if not scans:
-        raise UsageError(
+        raise CommandError(
             f"{options.background} has no background writers. It must contain one folder of scans for each writer."
         )
     found = exemplars_in(options.background, scans, model, options.script, files)
