@@ -160,4 +160,4 @@ def has_two_writers(context: Context) -> bool:
 
 def import_unfinished(context: Context) -> bool:
     """Return whether an interrupted import can be resumed."""
-    return editable(context) and bool(context.session.contents.waiting) and not context.session.jobs.busy
+    return editable(context) and bool(context.session.case.contents.waiting) and not context.session.jobs.busy

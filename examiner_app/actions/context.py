@@ -22,73 +22,123 @@ T = TypeVar("T")
 
 
 class JobsProtocol(Protocol):
-    """Background work. `ui.jobs.JobsProtocol` describes each member."""
+    """Background work. It is implemented by `ui.jobs.Jobs`."""
 
     @property
-    def busy(self) -> bool: ...
+    def busy(self) -> bool:
+        """Whether any job is running or queued."""
+
     @property
-    def owed(self) -> list[str]: ...
+    def owed(self) -> list[str]:
+        """The titles of the unfinished jobs that will write a file for the examiner."""
+
     def work(
         self, title: str, run: Callable[[Task], T], done: Callable[[T], object] = ..., *, owed: bool = ...
-    ) -> None: ...
-    def settle(self) -> None: ...
+    ) -> None:
+        """Queue a job, and call `done` with its result. Set `owed` if the job writes a file for the examiner."""
+
+    def settle(self) -> None:
+        """Stop all background work, wait for it, and discard its results."""
 
 
 class SessionProtocol(Protocol):
-    """The open case and the examiner's place in it. `ui.session.SessionProtocol` describes each member."""
+    """The open case and the examiner's place in it. `ui.session.Session` implements it, and describes the fields."""
 
     case: Case
     contents: Contents
     focus: Focus
     history: UndoHistory
     questioned: str | None
+    unredacted: Contents
     visible: VisibleCase
 
     @property
-    def jobs(self) -> JobsProtocol: ...
+    def jobs(self) -> JobsProtocol:
+        """The background work on this case."""
+
     @property
-    def model(self) -> Model | None: ...
+    def model(self) -> Model | None:
+        """The handwriting model in use, or None if it is not loaded yet or cannot be used."""
+
     @property
-    def front(self) -> PageLocation | None: ...
+    def front(self) -> PageLocation | None:
+        """The active page, to which edits apply."""
+
     @property
-    def needs_examining(self) -> bool: ...
-    def name(self, key: str) -> str: ...
-    def can_edit(self, key: str | None = None) -> bool: ...
-    def open(self, case: Case) -> None: ...
-    def look_at(self, **fields: Any) -> None: ...
-    def show(self, spot: PageLocation, side: Side | None = None) -> None: ...
-    def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None: ...
-    def commit(self, change: Change, *, undoable: bool = True) -> bool: ...
-    def undo(self) -> None: ...
-    def redo(self) -> None: ...
-    def examine(self, *, series: bool | None = None) -> None: ...
+    def needs_examining(self) -> bool:
+        """Whether any document has not been analysed, or any result is missing or out of date."""
+
+    def name(self, key: str) -> str:
+        """Return what the writer or document with this id is called on screen."""
+
+    def can_edit(self, key: str | None = None) -> bool:
+        """Return whether the case can be edited and the record with this id, if given, is not from a collection."""
+
+    def open(self, case: Case) -> None:
+        """Switch to another case. The caller must have closed the previous one."""
+
+    def look_at(self, **fields: Any) -> None:
+        """Change the given fields of the `Focus`."""
+
+    def show(self, spot: PageLocation, side: Side | None = None) -> None:
+        """Make a page the active one. By default an exemplar goes on the "other" side."""
+
+    def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
+        """Commit the change that `make` returns for the case's contents. If it is refused, show why and return None."""
+
+    def commit(self, change: Change, *, undoable: bool = True) -> bool:
+        """Save a change. If that fails, show the error and return False."""
+
+    def undo(self) -> None:
+        """Undo the latest change."""
+
+    def redo(self) -> None:
+        """Repeat the change that was last undone."""
+
+    def examine(self, *, series: bool | None = None) -> None:
+        """Bring the results up to date in the background. With `series=True`, also link the series."""
 
 
 class ImporterProtocol(Protocol):
-    """Adds scans to the open case. `ui.importer.Importer` describes it."""
+    """Adds scans to the open case. It is implemented by `ui.importer.Importer`."""
 
-    def import_scans(self, find: Callable[[], Sequence[Arrival]], *, undoable: bool = True) -> None: ...
+    def import_scans(self, find: Callable[[], Sequence[Arrival]], *, undoable: bool = True) -> None:
+        """Import and examine the scans that `find` lists, in the background."""
 
 
 class DialogsProtocol(Protocol):
-    """Questions and forms. `ui.dialogs` and `ui.action_dialogs` describe each member."""
+    """Questions and forms. It is implemented by `ui.action_dialogs.ActionDialogs`."""
 
-    def ask(self, question: str, detail: str, *answers: str) -> str | None: ...
-    def choose_files(self, title: str, kinds: str, *, several: bool = True) -> list[Path]: ...
-    def choose_folder(self, title: str) -> list[Path]: ...
-    def choose_save_path(self, title: str, suggestion: Path, kind: str) -> Path | None: ...
-    def show_form(self, form: Form, submit: Callable[[FormValues], object] = ...) -> FormValues | None: ...
+    def ask(self, question: str, detail: str, *answers: str) -> str | None:
+        """Ask a question, and return the answer that was clicked or None for Cancel."""
+
+    def choose_files(self, title: str, kinds: str, *, several: bool = True) -> list[Path]:
+        """Ask for existing files that match the Qt filter `kinds`. The list is empty if the examiner cancels."""
+
+    def choose_folder(self, title: str) -> list[Path]:
+        """Ask for a folder, and return it in a list, which is empty if the examiner cancels."""
+
+    def choose_save_path(self, title: str, suggestion: Path, kind: str) -> Path | None:
+        """Ask for a file to write, and return its path or None if the examiner cancels."""
+
+    def show_form(self, form: Form, submit: Callable[[FormValues], object] = ...) -> FormValues | None:
+        """Return a form's values, or None for Cancel. It stays open if `submit` raises CaseError or returns False."""
 
 
 class PreferencesProtocol(Protocol):
-    """The settings that are kept between cases. `ui.preferences.PreferencesProtocol` describes each member."""
+    """The settings that are kept between cases. It is implemented by `ui.preferences.Preferences`."""
 
     unnamed_folder: Path
 
     @property
-    def theme(self) -> str: ...
-    def default_details(self) -> dict[str, object]: ...
-    def remember_details(self, details: Details) -> None: ...
+    def theme(self) -> str:
+        """The chosen theme: "light", "dark" or "system"."""
+
+    def default_details(self) -> dict[str, object]:
+        """Return the examiner, letterhead and scales that a new case starts with, as fields of `Details`."""
+
+    def remember_details(self, details: Details) -> None:
+        """Store the examiner, letterhead and scales for use in new cases."""
 
 
 @dataclass(frozen=True)
@@ -193,4 +243,4 @@ class Context(Display, Protocol):
         """Save any text that is being typed, and return False if some could not be saved."""
 
     def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
-        """Write a file with the writer of this `kind` in `report.pdf.WRITERS`. Those writers need Qt."""
+        """Write a file with the writer of this `kind` in `report.pdf.REPORT_WRITERS`. Those writers need Qt."""

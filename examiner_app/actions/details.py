@@ -43,7 +43,7 @@ def _own_details(context: Context) -> Details:
     blind.check_no_review(
         context.session.case.contents, "The case details can be changed after the review has finished."
     )
-    return context.session.case.contents.details
+    return context.session.contents.details
 
 
 def edit_details(context: Context, note: str = "", verb: str = "Save") -> bool:
@@ -237,14 +237,9 @@ def toggle_blind(context: Context) -> None:
     """Turn blind mode on or off. Ask first if that would reveal a result which has no blind view."""
     session = context.session
     change = edits.set_blind(session.case.contents, not session.contents.details.blind)
-    on, why = (
-        not session.contents.details.blind,
-        "You have not recorded a blind view of every questioned document. The audit trail will show this.",
-    )
-    if (
-        on
-        or not blind.documents_awaiting_view(session.contents)
-        or context.dialogs.ask("Show names and scores?", why, "Show Them")
+    why = "You have not recorded a blind view of every questioned document. The audit trail will show this."
+    if not blind.documents_awaiting_view(session.contents) or context.dialogs.ask(
+        "Show names and scores?", why, "Show Them"
     ):
         session.look_at(chosen=None, other=None)  # Otherwise the lead would stay open under its new label.
         session.commit(change, undoable=False)

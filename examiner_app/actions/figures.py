@@ -46,7 +46,7 @@ def add_figure(context: Context, excerpts: Sequence[Excerpt], columns: int = 0) 
         figure = Figure(
             id=key, excerpts=chosen, caption=values["caption"].strip(), placement=values["placement"], columns=columns
         )
-        return session.commit(figure_edits.add_figure(session.contents, figure))
+        return session.commit(figure_edits.add_figure(session.unredacted, figure))
 
     note = "The figure is drawn from the original scan with your adjustments. The report states how it was made."
     return key if context.dialogs.show_form(Form("Add the view to the report", fields, "Add", note), save) else None

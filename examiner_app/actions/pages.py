@@ -14,6 +14,7 @@ from examiner_app.actions.forms import (
 from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case import edits
 from examiner_app.case.edits import dividing, page_edits
+from examiner_app.case.errors import CaseError
 from examiner_app.case.figures.measure_table import names_in_use
 from examiner_app.case.figures.measuring import scale_text
 
@@ -53,6 +54,8 @@ def annotate_measurement(context: Context) -> None:
     """Ask for a name for the selected measurement."""
     measurement = _active_page(context)[0].measurement
     assert measurement is not None
+    if measurement.id in context.session.visible.hidden:
+        raise CaseError("The name of this measurement names a writer, so it cannot be changed in blind mode.")
     used = names_in_use(context.session.contents, len(measurement.points))
     name = SuggestionField("Name", used, measurement.note)
     form = Form(

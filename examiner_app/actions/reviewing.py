@@ -69,7 +69,7 @@ def finish_review(context: Context) -> None:
     if not context.save_pending_text():
         return
     contents, under_way = session.case.contents, blind.review_in_progress(session.case.contents)
-    change = review.finish(contents, session.contents)
+    change = review.finish(contents, session.unredacted)
     assert under_way is not None
     given = {each.subject for each in review.second_opinions(contents, under_way) if each.conclusion}
     lacking = len({each.subject for each in opinions.reported_opinions(contents) if each.conclusion} - given)
@@ -93,7 +93,7 @@ def abandon_review(context: Context) -> None:
         "that a review was abandoned."
     )
     if context.save_pending_text() and context.dialogs.ask("Abandon the review?", detail, "Abandon"):
-        _switch_examiner(context, review.abandon(context.session.case.contents, context.session.contents))
+        _switch_examiner(context, review.abandon(context.session.case.contents, context.session.unredacted))
 
 
 def _opinion_text(opinion: Opinion | None) -> str:

@@ -64,7 +64,7 @@ def add_known_paths(context: Context, paths: Sequence[Path], onto: str = "", *, 
             return
         writer = writer if answer == "All by This Writer" else None
     if writer:
-        name = session.contents.writers[writer].name
+        name = session.unredacted.writers[writer].name
         _import(context, lambda: arrivals(paths, name), signatures)
         return
     if folders:
@@ -172,7 +172,7 @@ def search_collection(context: Context, path: Path | None = None) -> None:
 
 
 def _other_writers(context: Context, but: str | None = None) -> dict[str, str]:
-    writers = context.session.visible.contents.writers
+    writers = context.session.contents.writers
     return {key: each.name for key, each in writers.items() if key != but and not is_collection_id(key)}
 
 

@@ -6,19 +6,31 @@ have already been removed, so a panel cannot reveal them by forgetting a check. 
 
 import json
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from examiner_app.case import blind
+from examiner_app.case.figures.measure_table import comparable_documents
+from examiner_app.case.figures.signature_sheet import SheetSignature, current_result, signature_sheet_items
 from examiner_app.case.file import Case
-from examiner_app.case.records import Document, Pin
-from examiner_app.case.records.contents import Contents
+from examiner_app.case.findings import letter_charts
+from examiner_app.case.holdings import Holdings
+from examiner_app.case.records import Document
+from examiner_app.case.records.base import RECORD_TYPES, Value
+from examiner_app.case.records.bench import Figure
+from examiner_app.case.records.contents import Change, Contents
+from examiner_app.case.records.letters import LetterChart
 from examiner_app.case.records.results import RankingResult
+from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import Outcome
+from examiner_app.signatures.results import SignatureMeasurements
 
 T = TypeVar("T")
+HIDDEN_TEXT = "This text names a writer, so it is hidden in blind mode."
+"""Stands in for a caption, a note or part of an opinion. A field that shows it is read-only, and is never saved."""
+_NO_FINDING = {"within": None, "unjudged": "", "sharing": 0, "population": 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +44,8 @@ class VisibleCase:
     """
     questioned: str | None
     """The id of the selected questioned document."""
+    _source: Contents = field(repr=False)
+    """The unredacted contents. The methods that read them return no name, score or finding."""
     concealed: bool = False
     """Whether names and scores are hidden for the selected document."""
     fully_revealed: bool = True
@@ -39,7 +53,7 @@ class VisibleCase:
     aliases: Mapping[str, str] = field(default_factory=dict)
     """The neutral label of each candidate by writer id, in the order of the labels. It is empty unless `concealed`."""
     hidden: Set[str] = frozenset()
-    """The ids of the documents whose details are hidden, and of the pins whose notes are hidden."""
+    """The ids of the documents whose details are hidden, and of the measurements whose names are hidden."""
     outcomes: Mapping[str, Outcome] = field(default_factory=dict)
     """The outcome alone, by document id, of each revealed ranking that is left out because it names writers."""
 
@@ -50,6 +64,20 @@ class VisibleCase:
             return None
         return self.contents.rankings.get(self.questioned)
 
+    @property
+    def signature_result(self) -> SignatureResult | None:
+        """The result for the selected signature, or None if there is none or it is hidden."""
+        if self.questioned is None or not self.contents.documents[self.questioned].is_signature:
+            return None
+        return self.contents.signature_results.get(self.questioned)
+
+    @property
+    def writer_order(self) -> list[str]:
+        """The ids of the writers, with the best match first or, while the scores are hidden, in label order."""
+        result = self.ranking or self.signature_result
+        ranked = [each.writer for each in result.candidates] if result else []
+        return list(dict.fromkeys([*ranked, *(self.aliases if self.concealed else self.contents.writers)]))
+
     def name(self, key: str) -> str:
         """Return what the writer or document with this id is called on screen."""
         return self.contents.name(key, self.ranking)
@@ -58,6 +86,27 @@ class VisibleCase:
         """Return what a document is called on screen, after the name of its writer if it is an exemplar."""
         document = self.contents.documents.get(key)
         return f"{self.name(document.writer)} · {self.name(key)}" if document and document.writer else self.name(key)
+
+    def chart_is_current(self, chart: LetterChart) -> bool:
+        """Return whether a letter chart is up to date, which also depends on a ranking that may be hidden."""
+        return letter_charts.is_current(self._source, chart)
+
+    def comparable_documents(self, writers: Sequence[str]) -> dict[str, list[str]]:
+        """Return each writer's documents to measure. Duplicates are left out even while their warnings are hidden."""
+        return comparable_documents(self._source, writers, [self.questioned] if self.questioned else [])
+
+    def signature_places(self, document: str) -> list[SignatureMeasurements]:
+        """Return where in a document the comparison of the selected signature found signatures, without scores."""
+        result = current_result(self._source, self.questioned)
+        places = [result.questioned, *(e for own in result.candidates for e in own.references)] if result else []
+        return [replace(each, score=None) for each in places if each and each.document == document]
+
+    def signature_sheet(
+        self, holdings: Holdings, questioned: str | None, writer: str | None, checkpoint: Callable[[], None]
+    ) -> list[SheetSignature]:
+        """Cut out a writer's known signatures and the questioned one. It is slow, so call it on a worker thread."""
+        cards = signature_sheet_items(holdings, self._source, questioned, writer, checkpoint)
+        return [replace(each, flag="") for each in cards] if self.concealed else cards
 
     def unless_concealed(self, value: T, substitute: T) -> T:
         """Choose between a value from outside the case that may name a writer, such as a path, and its substitute."""
@@ -72,10 +121,19 @@ class Redactor:
         self._last: tuple[Contents, VisibleCase] | None = None
         self._known_exhibits: set[str] = set()
         self._has_read_trail = False
+        self._typed_blind: set[str] = set()
+
+    def note_typing(self, change: Change) -> None:
+        """Keep showing any text that the examiner typed in this change while the names were hidden.
+
+        Such text reveals nothing, and hiding it would lock its field in the middle of a sentence.
+        """
+        for step in change.steps if self._last and self._last[1].concealed else ():
+            if step.after:
+                self._typed_blind |= step.after.free_texts() - (step.before.free_texts() if step.before else set())
 
     def visible(self, contents: Contents, questioned: str | None) -> VisibleCase:
-        """Return what may be shown of `contents`, which come from `blind.visible_contents`, with this document
-        selected."""
+        """Return what may be shown of the result of `blind.visible_contents` while this document is selected."""
         if self._last is None or self._last[0] is not contents or self._last[1].questioned != questioned:
             self._known_exhibits.update(each.exhibit for each in self._case.contents.documents.values() if each.writer)
             self._last = contents, self._redact(contents, questioned)
@@ -84,12 +142,12 @@ class Redactor:
     def _redact(self, contents: Contents, questioned: str | None) -> VisibleCase:
         waiting, concealed = set(blind.documents_awaiting_view(contents)), blind.is_concealed(contents, questioned)
         if not waiting and not concealed:
-            return VisibleCase(contents, questioned)
+            return VisibleCase(contents, questioned, contents)
         rankings = {key: each for key, each in contents.rankings.items() if key not in waiting}
         if not concealed:
             signatures = {key: each for key, each in contents.signature_results.items() if key not in waiting}
             shown = replace(contents, rankings=rankings, signature_results=signatures, series=None)
-            return VisibleCase(shown, questioned, fully_revealed=False)
+            return VisibleCase(shown, questioned, contents, fully_revealed=False)
 
         aliases = blind.aliases(contents, questioned)
         labels = aliases | {key: f"Background writer {n}" for n, key in enumerate(contents.background_writers, 1)}
@@ -98,16 +156,25 @@ class Redactor:
             key: contents.exhibits[key].model_copy(update={"file_name": "", "number": "", "notes": "", "joined": ()})
             for key in {each.exhibit for each in documents.values()}
         }
-        noted = {key for key, each in contents.pins.items() if _names_a_writer(each, contents)}
+        texts = self._without_named_texts(contents)
+        measured = {key for key, each in texts.measurements.items() if each.note == HIDDEN_TEXT}
         shown = replace(
-            contents,
-            writers={key: contents.writers[key].model_copy(update={"name": label}) for key, label in labels.items()},
-            documents={**contents.documents, **documents},
-            exhibits={**contents.exhibits, **exhibits},
-            pins={
-                key: each.model_copy(update={"known_label": "", "note": "" if key in noted else each.note})
-                for key, each in contents.pins.items()
+            texts,
+            writers={
+                key: contents.writers[key].model_copy(update={"name": label, "notes": ""})
+                for key, label in labels.items()
             },
+            documents={**contents.documents, **documents},
+            exhibits={**texts.exhibits, **exhibits},
+            pins=_updated(texts.pins, known_label=""),
+            # Measurements are grouped by name, so those with hidden names must not share one.
+            measurements={
+                **texts.measurements,
+                **_updated({key: texts.measurements[key] for key in measured}, note=""),
+            },
+            figures={key: _without_evidence_maps(each) for key, each in texts.figures.items()},
+            letter_charts=_updated(texts.letter_charts, writer_label=""),
+            letter_rows=_updated(texts.letter_rows, **_NO_FINDING),
             omissions={},
             rankings={},
             signature_results={},
@@ -115,7 +182,19 @@ class Redactor:
             series=None,
         )
         outcomes = {key: each.outcome for key, each in rankings.items()}
-        return VisibleCase(shown, questioned, True, False, aliases, noted | documents.keys(), outcomes)
+        return VisibleCase(shown, questioned, contents, True, False, aliases, measured | documents.keys(), outcomes)
+
+    def _without_named_texts(self, contents: Contents) -> Contents:
+        """Return the contents with `HIDDEN_TEXT` in place of each text by an examiner that contains a writer's name."""
+        review = blind.review_in_progress(contents)
+        reviewers = [each for each in contents.opinions.values() if review and each.review == review.id]
+        harmless = self._typed_blind.union([""], *(each.free_texts() for each in reviewers))
+
+        def hide(text: str) -> str:
+            return HIDDEN_TEXT if text not in harmless and _names_a_writer(text, contents) else text
+
+        kinds = [kind for kind, record_type in RECORD_TYPES.items() if record_type.free_text]
+        return replace(contents, **{kind: _map_free_text(getattr(contents, kind), hide) for kind in kinds})
 
     def _relabelled_documents(self, contents: Contents) -> dict[str, Document]:
         """Return neutrally named copies of the documents whose files hold, or once held, known writing.
@@ -147,7 +226,29 @@ def _exhibits_ever_known(case: Case) -> set[str]:
     return found
 
 
-def _names_a_writer(pin: Pin, contents: Contents) -> bool:
-    names = (each.name for each in contents.writers.values() if each.name.casefold() in pin.note.casefold())
+def _updated(records: Mapping[str, Any], **fields: object) -> dict[str, Any]:
+    return {key: each.model_copy(update=fields) for key, each in records.items()}
+
+
+def _map_free_text(value: Any, convert: Callable[[str], str], is_free_text: bool = False) -> Any:
+    """Return a copy of a record, or of a mapping of records, with `convert` applied to its `free_text` fields."""
+    if isinstance(value, Mapping):
+        return {key: _map_free_text(each, convert, is_free_text) for key, each in value.items()}
+    if isinstance(value, Value):
+        fields = {name: _map_free_text(each, convert, name in value.free_text) for name, each in value}
+        return value.model_copy(update=fields)
+    return convert(value) if is_free_text else value
+
+
+def _without_evidence_maps(figure: Figure) -> Figure:
+    """Return a figure without the overlays that show which strokes raise or lower a writer's score."""
+    excerpts = (
+        each.changed(map=None) if each.map and each.map.kind == "evidence" else each for each in figure.excerpts
+    )
+    return figure.model_copy(update={"excerpts": tuple(excerpts)})
+
+
+def _names_a_writer(text: str, contents: Contents) -> bool:
+    names = (each.name for each in contents.writers.values() if each.name.casefold() in text.casefold())
     # A name of one letter would match ordinary notes, which often mention letters.
-    return any(len(name) > 1 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", pin.note, re.I) for name in names)
+    return any(len(name) > 1 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I) for name in names)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from examiner_app.actions import forms
 from examiner_app.actions.forms import Form, FormValues
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.ui import dialogs
 from examiner_app.ui.widgets import label, row, widget_with_layout
 
@@ -63,6 +64,8 @@ class ActionDialogs:
 def _build(dialog: dialogs.FormDialog, field: forms.FormField) -> tuple[QWidget, Callable[[], Any] | None]:
     """Add a field to the dialog, and return its widget and the function that reads its value."""
     match field:
+        case forms.TextField(text=text) if text == HIDDEN_TEXT:
+            return _build(dialog, forms.LabelField(field.title, text))
         case forms.TextField(lines=1):
             line = dialog.line(field.title, field.text, field.hint)
             return line, line.text

@@ -35,8 +35,8 @@ REFRESH_TIME_SHARE = 0.1
 class Session(QObject):
     """Holds the open case, the focus and the undo history, and tells the panels when any of them changes.
 
-    `visible` holds what may be shown on screen. `contents` also includes the names and results that blind mode hides,
-    and `case.contents` is what edits are made from.
+    Panels read only `visible` and its `contents`, which hold what may be shown on screen. Edits are made from
+    `case.contents` or, if they may refer to a collection, from `unredacted`, which includes what blind mode hides.
     """
 
     changed = Signal()
@@ -98,10 +98,11 @@ class Session(QObject):
         if not self.holdings.is_current and not self.jobs.busy:
             self.jobs.work("Opening the collections", lambda task: self.holdings.refresh(asked=False))
         self.snapshot = self.holdings.snapshot()
-        self.contents: Contents = blind.visible_contents(self.snapshot.contents)
-        self.focus = self.focus.made_valid(self.contents)
+        self.unredacted: Contents = blind.visible_contents(self.snapshot.contents)
+        self.focus = self.focus.made_valid(self.unredacted)
         self.questioned = self.focus.questioned.document if self.focus.questioned else None
-        self.visible: VisibleCase = self._redactor.visible(self.contents, self.questioned)
+        self.visible: VisibleCase = self._redactor.visible(self.unredacted, self.questioned)
+        self.contents: Contents = self.visible.contents
         self.changed.emit()
         self._wait = int(np.clip(1000 * (time.perf_counter() - started) / REFRESH_TIME_SHARE, *REFRESH_DELAY_MS))
 
@@ -132,13 +133,13 @@ class Session(QObject):
 
     def ranking_is_out_of_date(self, document: str) -> bool | None:
         """Return whether a document's ranking, even a hidden one, is out of date, or None if it has no ranking."""
-        result = self.contents.rankings.get(document)
+        result = self.unredacted.rankings.get(document)
         return bool(self.out_of_date(result)) if result else None
 
     @property
     def needs_examining(self) -> bool:
         """Whether any document has not been analysed, or any result is missing or out of date."""
-        contents, model = self.contents, self.model
+        contents, model = self.unredacted, self.model
         results: list[Result | None] = [contents.series] if contents.series else []
         if (contents.candidate_writers or self.snapshot.known.large) and not contents.only_signatures:
             results += [contents.known, *(contents.rankings.get(each.id) for each in contents.questioned)]
@@ -201,11 +202,16 @@ class Session(QObject):
             return None
         return change if self.commit(change) else None
 
+    def edit_with_collections(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
+        """Do the same as `edit`, for an edit that may refer to the writers and documents of a collection."""
+        return self.edit(lambda _: make(self.unredacted, *arguments, **keywords))
+
     def commit(self, change: Change, *, originals: Sequence[bytes] = (), undoable: bool = True) -> bool:
         """Save a change, with the bytes of any files that it adds. If that fails, show the error and return False."""
         if change.steps:
             if not self._apply(change, originals):
                 return False
+            self._redactor.note_typing(change)
             if undoable:
                 self.history.record(change)
             self.error_reported.emit(self.models.error)  # This clears any earlier error, unless the model is unusable.

@@ -69,7 +69,7 @@ class User:
 
     @property
     def contents(self):
-        return self.session.contents
+        return self.session.unredacted
 
     @property
     def page(self):

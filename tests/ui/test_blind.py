@@ -1,12 +1,27 @@
 """Blind mode and blind review: what the panels are given, and what the window shows."""
 
-import pytest
+import re
+from pathlib import Path
 
-from examiner_app.actions.visible import Redactor
+import pytest
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QWidget
+
+from examiner_app import ui
+from examiner_app.actions.visible import HIDDEN_TEXT, Redactor
+from examiner_app.actions.workspaces import WORKSPACES
 from examiner_app.case import blind, edits, review
+from examiner_app.case.figures.excerpts import excerpt_of
 from examiner_app.case.file import Case
-from examiner_app.case.records import Pin, WordPlace
+from examiner_app.case.findings import opinions
+from examiner_app.case.findings.worksheet import FEATURES
+from examiner_app.case.records import Measurement, Observation, Opinion, Pin, WordPlace
+from examiner_app.case.records.bench import Arrow, Figure
 from examiner_app.case.records.contents import Change, Step
+from examiner_app.case.records.letters import LetterChart, LetterRow
+from examiner_app.ui.bench.figure_preview import FigurePreview
+from examiner_app.ui.page.page_canvas import PageCanvas
 
 SECRETS = ("Writer A", "Writer B", "writer b", "A1.png", "B1.png", "K-7", "log10_lr")
 
@@ -97,3 +112,105 @@ def test_an_exemplar_moved_to_questioned_keeps_its_file_name_hidden(at_work, sta
     with user.answering("Abandon"):
         user.do("abandon-review")
     assert user.session.name(exemplar) == "B1.png"
+
+
+NAME = "Writer B"
+
+
+def text_on_screen(window):
+    """Every text that a visible widget shows, or gives as a tooltip or to a screen reader."""
+    found = []
+    for widget in (each for each in window.findChildren(QWidget) if each.isVisible()):
+        found += [widget.property(name) for name in ("text", "plainText", "currentText", "toolTip", "accessibleName")]
+        if isinstance(widget, QAbstractItemView | QComboBox):
+            found += model_text(widget.model(), QModelIndex())
+        if isinstance(widget, FigurePreview) and widget.shown:
+            found += [repr(widget.shown.figure), *(getattr(each, "text", "") for each in widget.shown.strips)]
+        if isinstance(widget, PageCanvas):
+            found += [each.note for each in widget.measurements]
+    return "\n".join(each for each in found if isinstance(each, str))
+
+
+def model_text(model, parent):
+    found = []
+    for row in range(model.rowCount(parent)):
+        index = model.index(row, 0, parent)
+        found += [index.data(role) for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)]
+        if model.inherits("QTreeModel"):
+            found += [model.headerData(at, Qt.Orientation.Horizontal) for at in range(model.columnCount())]
+            found += model_text(model, index)
+    return found
+
+
+def text_of_every_workspace(user):
+    window, found = user.window, []
+    for workspace in WORKSPACES:
+        user.do(workspace)
+        for side, step in ((0, 0), (1, 0), (1, 1)):
+            window.side_tabs.setCurrentIndex(side)
+            window.opinions[0].steps.setCurrentIndex(step)
+            user.wait()
+            found.append(text_on_screen(window))
+    return "\n".join(found)
+
+
+def plant_name(user):
+    """Write a writer's name into each kind of text that an examiner types, and return those texts."""
+    session, letter, exemplar = user.session, user.session.questioned, user.key_of("B1.png")
+    kinds = "caption arrow pin measurement letters conclusion reasons limitations worksheet"
+    texts = {kind: f"The {kind} text names {NAME}" for kind in kinds.split()}
+    quad = (9, 9), (59, 9), (59, 29), (9, 29)
+    questioned, known = (
+        WordPlace(document=key, original=user.contents.exhibit_of(key).sha256, page=0, box=(9, 9, 50, 20), quad=quad)
+        for key in (letter, exemplar)
+    )
+    excerpt = excerpt_of(
+        user.contents, letter, 0, (9, 9, 300, 90), arrows=[Arrow(number=1, tail=(20, 20), tip=(60, 50))]
+    )
+    chart = LetterChart(document=letter, writer=user.key_of(NAME), writer_label=NAME)
+    records = (
+        Figure(excerpts=(excerpt,), caption=texts["caption"], notes={1: texts["arrow"]}),
+        Pin(questioned=questioned, known=known, note=texts["pin"]),
+        Measurement(document=letter, page=0, points=((9, 9), (90, 9)), note=texts["measurement"]),
+        chart,
+        LetterRow(chart=chart.id, text="g", note=texts["letters"]),
+        Opinion(
+            subject=letter,
+            worksheet={next(iter(FEATURES)): Observation(mark="similar", note=texts["worksheet"])},
+            **{field: texts[field] for field in ("conclusion", "reasons", "limitations")},
+        ),
+    )
+    assert session.commit(Change("Plant names", "", tuple(Step(None, each) for each in records)))
+    return texts
+
+
+def test_no_widget_shows_a_name_from_a_caption_note_or_opinion(at_work):
+    texts = plant_name(at_work)
+    shown = text_of_every_workspace(at_work)
+    assert [each for each in texts.values() if each not in shown] == []
+    at_work.do("blind")
+    shown = text_of_every_workspace(at_work)
+    assert [each for each in shown.splitlines() if NAME in each] == [] and HIDDEN_TEXT in shown
+    assert NAME not in repr(at_work.session.visible)
+
+
+def test_hidden_text_survives_edits_and_text_typed_blind_stays_in_view(at_work):
+    user, panel, texts = at_work, at_work.window.opinions[0], plant_name(at_work)
+    user.session.edit(opinions.write, user.session.questioned, [None], limitations="")
+    user.do("blind")
+    user.do("opinion")
+    assert panel.reasons.isReadOnly() and panel.reasons.toPlainText() == HIDDEN_TEXT
+    QTest.keyClicks(panel.limitations, "Perhaps Writer C")
+    panel.save()
+    assert not panel.limitations.isReadOnly() and panel.limitations.toPlainText() == "Perhaps Writer C"
+    (opinion,) = user.contents.opinions.values()
+    assert opinion.free_texts() == {"Perhaps Writer C", texts["conclusion"], texts["reasons"], texts["worksheet"]}
+
+
+def test_the_unredacted_case_is_read_only_by_the_session_and_by_code_that_makes_edits():
+    folder = Path(ui.__file__).parent
+    sources = {each.relative_to(folder).as_posix(): each.read_text("utf-8") for each in folder.rglob("*.py")}
+    readers = {
+        name for name, text in sources.items() if re.search(r"\.unredacted|snapshot\.contents|\._source\b(?!\()", text)
+    }
+    assert readers == {"session.py", "letters/chart.py", "page/tools.py", "page/word_card.py"}

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QLineF, QPoint, QPointF, Qt
 
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case.records import SERIES
 from examiner_app.case.verify import verify
 from examiner_app.ui.panels.matrix import CELL_SIZE
@@ -41,7 +42,7 @@ def test_a_threatening_letter_and_twelve_suspects(user, write, tmp_path):
     writers = [user.contents.documents[each.known.document].writer for each in user.contents.pins.values()]
     assert [user.session.name(each) for each in writers] == user.ranked[:2]
     user.click(user.window.chart.pinned.cards[1])
-    assert user.window.context.workspace == "pair" and user.page.words == [leader.place.box]
+    assert user.window.context.workspace is WorkspaceId.SIDE_BY_SIDE and user.page.words == [leader.place.box]
 
     user.write_opinion("The findings support the same writer", "Letter forms agree.")
     text = user.report()

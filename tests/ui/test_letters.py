@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case.findings import letter_charts as charts
 from examiner_app.case.verify import verify
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryPiece
@@ -75,7 +76,10 @@ def test_a_search_is_grouped_and_each_hit_is_a_click_from_its_page(at_work):
     assert [each.title for each in headings(gallery)][:2] == ["letter.png", "Writer B"]
     row, piece = pieces(gallery)[1]
     at_work.click(gallery.viewport(), gallery.frame_of(row).center())
-    assert at_work.window.context.workspace == "pair" and at_work.session.front.word == piece.occurrence.place.box
+    assert (
+        at_work.window.context.workspace is WorkspaceId.SIDE_BY_SIDE
+        and at_work.session.front.word == piece.occurrence.place.box
+    )
 
 
 def test_a_word_on_the_page_is_searched_for_by_example(at_work):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from examiner_app.actions.figures import PLACEMENTS
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.edits import figure_edits
 from examiner_app.case.records.bench import ENLARGEMENT_RANGE, Figure
 from examiner_app.case.records.contents import Change
@@ -16,12 +17,9 @@ from examiner_app.ui.widgets import STRETCH, column, heading, label, with_access
 
 
 def edit_figure(session: Session, make: Callable[..., Change], figure: str, *arguments: Any, **fields: Any) -> bool:
-    """Apply the edit `make` to a figure. Returns False if it was refused, and True if it worked or the figure is gone.
-
-    The edit receives the session's contents, which include the names from collections.
-    """
+    """Apply an edit to a figure. Return False if it was refused, and True if it worked or the figure is gone."""
     gone = figure not in session.contents.figures
-    return gone or session.edit(lambda _: make(session.contents, figure, *arguments, **fields)) is not None
+    return gone or session.edit_with_collections(make, figure, *arguments, **fields) is not None
 
 
 class FigureForm(QWidget):
@@ -84,6 +82,7 @@ class FigureForm(QWidget):
         """Fill the form from a figure, without overwriting text that is still being typed."""
         other, self._figure = figure.id != self._figure, figure.id
         self.setEnabled(self._session.can_edit())
+        self.caption.setReadOnly(figure.caption == HIDDEN_TEXT)
         if other or not (self.caption.document().isModified() or self.caption.toPlainText().strip() == figure.caption):
             self.caption.setPlainText(figure.caption)
         self.placement.setCurrentIndex(list(PLACEMENTS).index(figure.placement))
@@ -111,6 +110,7 @@ class FigureForm(QWidget):
                 self._notes.insertRow(position, label(str(number), bold=True), field)
                 field.show()  # now, so that it can take the focus
             field, note = self.notes[number], figure.notes.get(number, "")
+            field.setReadOnly(note == HIDDEN_TEXT)
             if (other or not field.isModified()) and field.text() != note:
                 field.setText(note)
                 field.setCursorPosition(0)

@@ -128,10 +128,12 @@ class FigureSelectTool(BaseTool):
     _pressed = QPointF()
 
     def press(self, event: QMouseEvent) -> bool:
+        """Leave the press to the canvas, so that a drag pans."""
         self._pressed = event.position()
         return False
 
     def release(self, event: QMouseEvent) -> None:
+        """Select what is under the pointer, if this was a click."""
         preview = self.page
         if QLineF(self._pressed, event.position()).length() < DRAG_THRESHOLD:
             at = preview.on_paper(preview.to_page(event.position()))
@@ -148,9 +150,11 @@ class ArrowTool(BaseTool):
 
     @property
     def usable(self) -> bool:
+        """Whether a figure is shown."""
         return self.page.shown is not None
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Report an arrow whose tip is at the pointer. After a click, its number is placed clear of the ink."""
         preview = self.page
         tail, tip = preview.on_paper(start), preview.on_paper(self.now)
         for index, placed in enumerate(preview.shown.placed if preview.shown else ()):
@@ -165,6 +169,7 @@ class ArrowTool(BaseTool):
                 preview.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the arrow that is being dragged."""
         if self.start is not None:
             ends = map(self.page.to_view.map, (self.start, self.now))
             draw_arrow(

@@ -154,7 +154,7 @@ class FiguresWorkspace(SessionPanel):
         keys = [excerpt_cache_key(contents, each) for each in figure.excerpts]
         title = printed_names(contents).get(figure.id, "")
         records = contents.measurements, contents.exhibits, contents.writers, contents.documents
-        if not self.inputs_changed((figure, keys, title, records, session.visible.aliases)):
+        if not self.inputs_changed((figure, keys, title, records)):
             return
         held = {each: self._cuts[key] for each, key in zip(figure.excerpts, keys, strict=True) if key in self._cuts}
 

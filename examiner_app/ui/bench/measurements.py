@@ -16,7 +16,6 @@ from examiner_app.case.figures.measure_table import (
     MeasurementTable,
     Quantity,
     automatic_measurements,
-    comparable_documents,
     manual_measurements,
 )
 from examiner_app.case.records.contents import is_collection_id
@@ -142,11 +141,14 @@ class MeasurementsWorkspace(SessionPanel):
     def _writers(self) -> dict[str, list[str]]:
         """Return the documents of each writer to measure. In blind mode the order is that of the labels."""
         session, contents = self.session, self.session.contents
-        ranked = [each.writer for each in session.result.candidates] if session.result else []
-        own = [each for each in contents.writers if not is_collection_id(each)]
-        order = dict.fromkeys(session.visible.aliases or [*ranked[:MAX_WRITERS], *own])
-        listed = [*list(order)[: max(MAX_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
-        return comparable_documents(contents, listed, [session.questioned] if session.questioned else [])
+        own = [key for key in contents.writers if not is_collection_id(key)]
+        order = [
+            key
+            for rank, key in enumerate(session.visible.writer_order)
+            if (rank < MAX_WRITERS and (session.result or session.visible.aliases)) or not is_collection_id(key)
+        ]
+        listed = [*order[: max(MAX_WRITERS, len(own))], *filter(None, [session.focus.candidate])]
+        return session.visible.comparable_documents(listed)
 
     def refresh(self) -> None:
         """Measure the documents in the background if any of them has changed."""

@@ -60,15 +60,13 @@ class ViewExporter:
         if (figure := self._figure()) is None:
             grabbed = self._shown().grab().toImage()
             return lambda task: grabbed
-        contents, holdings = session.contents, session.holdings
-        keys = figure.texts() & contents.documents.keys()
-        keys |= {contents.documents[key].writer or key for key in keys} | (figure.texts() & contents.writers.keys())
-        names, title = {key: session.name(key) for key in keys}, printed_names(contents).get(figure.id, "")
+        contents, holdings, name = session.contents, session.holdings, session.visible.name
+        title = printed_names(contents).get(figure.id, "")
 
         def paint(task: Task) -> QImage:
             cuts = ExcerptRenderer(holdings, contents).cut_all(figure.excerpts, task.checkpoint)
             ordered = [cuts[each] for each in figure.excerpts]
-            return RenderedFigure(contents, lambda key: names.get(key, ""), figure, ordered, title).image()
+            return RenderedFigure(contents, name, figure, ordered, title).image()
 
         return paint
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from examiner_app.actions.context import DialogsProtocol
 from examiner_app.actions.forms import Form, FormValues, TextField
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.edits import letter_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import letter_charts as charts
@@ -74,14 +75,10 @@ class LetterChartView(SessionPanel):
         session, chart = self.session, self.chart
         rows = charts.rows_of(session.contents, chart) if chart else []
         names = {e: session.name(e) for e in self._texts.writers}
-        self.stale.say(
-            charts.LETTER_CHART_OUT_OF_DATE if chart and not charts.is_current(session.contents, chart) else ""
-        )
+        self.stale.say(charts.LETTER_CHART_OUT_OF_DATE if chart and not session.visible.chart_is_current(chart) else "")
         self.fill_button.setEnabled(self._can_fill)
         self.fill_button.setText("Fill Again" if chart else "Fill the Chart")
-        if self.inputs_changed(
-            (chart, rows, names, self.chosen, session.visible.concealed, session.contents.exhibits, self._can_fill)
-        ):
+        if self.inputs_changed((chart, rows, names, self.chosen, session.contents.exhibits, self._can_fill)):
             self.writer.show_names(names, self.chosen)
             self.summary.setText(self._summary(chart, rows) if chart else "")
             self.summary.setVisible(bool(chart))
@@ -92,7 +89,7 @@ class LetterChartView(SessionPanel):
 
     def _summary(self, chart: LetterChart, rows: list[LetterRow]) -> str:
         lines = [f"{name}: {', '.join(map(charts.title, own)) or 'none'}." for name, own in charts.summary(rows)]
-        lines = ["The program's findings are hidden in blind mode."] if self.session.visible.concealed else lines
+        lines = self.session.visible.unless_concealed(lines, ["The program's findings are hidden in blind mode."])
         if chart.lacking:
             lines.append(
                 f"The program read these characters in the questioned writing but not in the exemplars: "
@@ -101,12 +98,13 @@ class LetterChartView(SessionPanel):
         return "\n".join([*lines, *chart.unread])
 
     def _items(self, each: LetterRow) -> Iterator[GalleryItem]:
-        hidden = self.session.visible.concealed
-        commonness, finding = ("", "") if hidden else (charts.commonness_text(each), charts.finding_text(each))
+        commonness, finding = (
+            charts.commonness_text(each),
+            self.session.visible.unless_concealed(charts.finding_text(each), ""),
+        )
         remark = " ".join(filter(None, (commonness, each.note and f"Note: {each.note}")))
         detail = ". ".join(filter(None, (finding, "Left out of the report" * each.left_out)))
-        colour = "muted" if hidden else FINDING_COLOURS[each.within]
-        yield GalleryHeading(charts.title(each), detail, colour, True, remark, each.id)
+        yield GalleryHeading(charts.title(each), detail, FINDING_COLOURS[each.within], True, remark, each.id)
         for name, side in () if each.left_out else (("Questioned", each.questioned), ("Known", each.known)):
             yield GalleryHeading(name, charts.count_text(side), "muted")
             yield from (GalleryPiece(occurrence, each.id) for occurrence in side.occurrences)
@@ -118,8 +116,8 @@ class LetterChartView(SessionPanel):
         removal = "Leave Row Out" if isinstance(item, GalleryHeading) else "Strike Out"
         self.strike.setText("Restore" if struck else removal)
         self.strike.setToolTip("Strike out letters that were cut wrongly (Del). The report says how many there were.")
-        for each in (self.strike, self.note):
-            each.setEnabled(editable and known is not None)
+        self.strike.setEnabled(editable and known is not None)
+        self.note.setEnabled(editable and known is not None and known.note != HIDDEN_TEXT)
         self.remove.setEnabled(editable and self.chart is not None)
 
     def fill(self) -> None:
@@ -144,7 +142,7 @@ class LetterChartView(SessionPanel):
             self.session.edit(letter_edits.toggle_row, item.key)
             return
         place, text = item.occurrence.place, self.session.contents.letter_rows[item.key].text
-        what = f"{text} on page {place.page + 1} of {self.session.contents.name(place.document)}, at {place.box[:2]}"
+        what = f"{text} on page {place.page + 1} of {self.session.unredacted.name(place.document)}, at {place.box[:2]}"
         action = "Bring back letters" if item.occurrence.struck else "Strike out letters"
         self._rebuild_chart(lambda maker: maker.with_strike(item.key, place), action, lambda rows: what)
 
@@ -156,7 +154,7 @@ class LetterChartView(SessionPanel):
             return
 
         def make(task: Task) -> tuple[Change, list[bytes]]:
-            contents = session.contents
+            contents = session.unredacted
             if document not in contents.documents or writer not in contents.writers:
                 raise CaseError("The document or the writer has been removed.")
             maker = ChartMaker(texts.ready(), contents, document, writer, task.checkpoint)
@@ -179,14 +177,14 @@ class LetterChartView(SessionPanel):
 
     def _annotate(self) -> None:
         known = self.session.contents.letter_rows.get(item.key) if (item := self.gallery.current) else None
-        if known and self.session.can_edit():
+        if known and self.note.isEnabled():
             form = Form(f"Note on {charts.title(known)}", {"note": TextField("What do you see?", known.note, lines=4)})
 
             def save(values: FormValues) -> bool:
                 contents = self.session.case.contents
                 return self.session.commit(letter_edits.annotate_row(contents, known.id, values["note"]))
 
-            (self._dialogs.show_form(form, save))
+            self._dialogs.show_form(form, save)
 
     def _remove(self) -> None:
         if chart := self.chart:

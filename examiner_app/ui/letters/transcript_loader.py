@@ -52,11 +52,10 @@ class TranscriptLoader(QObject):
         session = self._session
         ranked = [each.writer for each in session.result.candidates] if session.result else []
         wanted = {*ranked[:COLLECTION_CANDIDATES], session.focus.candidate}
-        order = dict.fromkeys(
-            session.visible.aliases if session.visible.concealed else [*ranked, *session.contents.writers]
-        )
         return [
-            key for key in order if session.contents.exemplars.get(key) and (not is_collection_id(key) or key in wanted)
+            key
+            for key in session.visible.writer_order
+            if session.contents.exemplars.get(key) and (not is_collection_id(key) or key in wanted)
         ]
 
     @property

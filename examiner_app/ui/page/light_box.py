@@ -228,7 +228,7 @@ class LightBox(SessionPanel):
         lower, upper = ((each.document, each.page) for each in self._spots)
         new = Alignment(lower=lower, upper=upper, words=self._words, pose=self.canvas.pose)
         alignment = self._saved.changed(pose=new.pose) if self._saved else new
-        self.session.edit(lambda _: poses.align(self.session.contents, alignment))
+        self.session.edit_with_collections(poses.align, alignment)
 
     def _apply_pose(self, pose: Pose) -> None:
         self.canvas.move_to(pose)

@@ -216,18 +216,22 @@ class MoveLayerTool(BaseTool):
 
     @property
     def usable(self) -> bool:
+        """Whether both pages are loaded."""
         return self.page.upper is not None
 
     def press(self, event: QMouseEvent) -> bool:
+        """Take the drag, unless a modifier key is held to pan both pages."""
         return not event.modifiers() and super().press(event)
 
     def move(self, event: QMouseEvent) -> None:
+        """Slide the upper page with the pointer."""
         before = self.now
         super().move(event)
         if self.start is not None and self.usable and self.now != before:
             self.page.slide(self.now - before)
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Report that the movement has ended, so that the alignment is saved."""
         self.page.move_finished.emit()
 
 
@@ -243,6 +247,7 @@ class AlignByPointsTool(BaseTool):
 
     @property
     def usable(self) -> bool:
+        """Whether both pages are loaded."""
         return self.page.upper is not None
 
     @property
@@ -251,6 +256,7 @@ class AlignByPointsTool(BaseTool):
         return "upper" if len(self._points) % 2 else "lower"
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Record a point, and align the pages after the fourth."""
         canvas = self.page
         at = canvas.upper_to_lower.inverted()[0].map(self.now) if self.wanted == "upper" else self.now
         self._points.append(_point(at))
@@ -266,6 +272,7 @@ class AlignByPointsTool(BaseTool):
                 canvas.view.set(tool="select")
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the numbered points of the page that is shown."""
         upper = self.wanted == "upper"
         for number, point in enumerate(self._points[upper::2] if self.usable else (), 1):
             at = (self.page.upper_to_view if upper else self.page.to_view).map(QPointF(*point))

@@ -27,9 +27,11 @@ class LengthTool(BaseTool):
 
     @property
     def usable(self) -> bool:
+        """Whether the page can be edited."""
         return self.page.editable
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Record the clicked point or both ends of a drag, and call `use` once there are enough points."""
         for each in [start, self.now] if dragged and not self.points else [self.now]:
             point = round(each.x(), 1), round(each.y(), 1)
             if point not in self.points:
@@ -46,6 +48,7 @@ class LengthTool(BaseTool):
         self.page.session.edit(edits.add_measurement, measurement)
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the line so far, with its value."""
         points = self.points or ([] if self.start is None else [(self.start.x(), self.start.y())])
         if points and self.page.page_size:
             points = [*points, (self.now.x(), self.now.y())]

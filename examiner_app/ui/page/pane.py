@@ -144,7 +144,9 @@ class PagePane(SessionPanel):
         two_hands = spot is not None and bool(contents.two_writer_regions(spot.document))
         self.hands.say(TWO_HANDS if two_hands else "")
         self.separate.setEnabled(self.page.editable)
-        self.details.setVisible(self.page.editable and not (known and self.session.visible.concealed))
+        self.details.setVisible(
+            spot is not None and self.page.editable and spot.document not in self.session.visible.hidden
+        )
         for each in (self._previous, self._number, self._next):
             each.setVisible(len(pages) > 1)
         if spot:

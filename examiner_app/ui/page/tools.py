@@ -33,6 +33,7 @@ class PageTool(BaseTool):
 
     @property
     def usable(self) -> bool:
+        """Whether the page can be edited."""
         return self.page.editable
 
     def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
@@ -57,10 +58,12 @@ class SelectTool(PageTool):
         return None
 
     def press(self, event: QMouseEvent) -> bool:
+        """Take the drag only if it starts on a handle of the selected word's box."""
         self._pressed, self._grip = event.position(), self._grip_at(event.position())
         return self._grip is not None and super().press(event)
 
     def move(self, event: QMouseEvent) -> None:
+        """Follow a resize, or choose the cursor for what is under the pointer."""
         if self.start is not None:
             super().move(event)
         elif event.buttons():
@@ -78,6 +81,7 @@ class SelectTool(PageTool):
             self.page.setCursor(self.cursor)
 
     def release(self, event: QMouseEvent) -> None:
+        """Select what was clicked, or finish a resize. Ctrl or Shift adds a word to the selection."""
         self.page.setCursor(self.cursor)
         if QLineF(self._pressed, event.position()).length() < DRAG_THRESHOLD:
             self.start = None
@@ -92,12 +96,14 @@ class SelectTool(PageTool):
         return rect_to_box(QRectF(*self.page.words[0]).adjusted(*sides))
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Save the resized word box."""
         if self.page.words:
             old, new = self.page.words[0], self._resized(start)
             if self.edit(page_edits.resize_word, self.page.all_boxes, old, new):
                 self.page.pick([new] if new in self.page.boxes else [])
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the word box at its new size."""
         if self.start is not None and self.page.words:
             marks.draw_selection(painter, self.page.to_view, self._resized(self.start), grips=False)
 
@@ -129,6 +135,7 @@ class AddWordTool(_RectangleTool):
     advice = "Drag a box around the word."
 
     def use(self, box: Box) -> None:
+        """Add the box as a word, if the page has been examined."""
         if self.page.all_boxes is None:
             self.page.session.error_reported.emit("This page has not been examined yet.")
         else:
@@ -142,6 +149,7 @@ class MaskTool(_RectangleTool):
     advice = "Drag over the area that should not be examined."
 
     def use(self, box: Box) -> None:
+        """Mask the box."""
         self.edit(page_edits.mask_region, box)
 
 
@@ -152,6 +160,7 @@ class KeepTool(_RectangleTool):
     advice = "Drag around the writing to examine. The rest of this page is left out."
 
     def use(self, box: Box) -> None:
+        """Add the box to the kept regions of the page."""
         self.edit(page_edits.keep_region, box)
 
 
@@ -162,6 +171,7 @@ class SeparateTool(_RectangleTool):
     advice = "Drag around the writing that should become a separate document."
 
     def use(self, box: Box) -> None:
+        """Make the box a document, and return to the Select tool."""
         if self.edit(dividing.separate_region, box):
             self.page.view.set(tool="select")
 
@@ -176,12 +186,14 @@ class SplitWordTool(PageTool):
         return self.page.word_at(self.page.to_view.map(self.now)), round(self.page.rotation / 90) % 2 == 1
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Split the word box under the pointer."""
         box, sideways = self._cut()
         if box:
             at = round(self.now.y() if sideways else self.now.x())
             self.edit(page_edits.split_word, self.page.all_boxes, box, at, sideways=sideways)
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the line along which the box would be split."""
         box, sideways = self._cut()
         if box:
             area, x, y = QRectF(*box), self.now.x(), self.now.y()
@@ -203,10 +215,12 @@ class LassoTool(PageTool):
         return 0
 
     def press(self, event: QMouseEvent) -> bool:
+        """Start a new shape."""
         self._path = [self.page.to_page(event.position())]
         return super().press(event)
 
     def move(self, event: QMouseEvent) -> None:
+        """Extend the shape to the pointer."""
         super().move(event)
         if self.start is not None:
             self._path.append(self.now)
@@ -219,10 +233,12 @@ class LassoTool(PageTool):
         return FreehandShape(tuple(dict.fromkeys(corners) if len(corners) < 3 else corners), self.brush)
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Mask the shape, unless it is an outline no larger than a click."""
         if (shape := self._shape()).brush or max(shape.box[2:]) * self.page.zoom >= DRAG_THRESHOLD:
             self.edit(page_edits.mask_shape, shape)
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the shape so far."""
         if self.start is not None:
             path = self.page.to_view.map(marks.shape_path(self._shape()))
             painter.fillPath(path, marks.with_alpha(self.colour, 70))
@@ -237,9 +253,11 @@ class BrushTool(LassoTool):
 
     @property
     def brush(self) -> int:
+        """The width of the brush in page pixels at the current zoom."""
         return max(round(self.page.view.options.brush / self.page.zoom), page_edits.MIN_BOX_SIDE)
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the stroke so far, and the outline of the brush at the pointer."""
         super().draw(painter)
         if self.page.pointer is not None:
             painter.setPen(QPen(QColor(self.colour), 1))
@@ -260,17 +278,22 @@ class ChartRegionTool(_RectangleTool):
         return self.page.session.can_edit()
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Add the dragged region, or the clicked word with a margin."""
         if dragged:
             super().finish(start, dragged)
         elif word := self.page.word_at(self.page.to_view.map(self.now)):
             self.use(with_margin(word))
 
     def use(self, box: Box) -> None:
+        """Add the box to the current chart, or start a chart with it."""
         session, view = self.page.session, self.page.view
-        if change := session.edit(lambda _: add_excerpt(session.contents, view.options.chart, self.page.excerpt(box))):
+        if change := session.edit(
+            lambda _: add_excerpt(session.unredacted, view.options.chart, self.page.excerpt(box))
+        ):
             view.set(chart=change.steps[0].record.id)
 
     def draw(self, painter: QPainter) -> None:
+        """Outline the regions of this page that are already in the chart, and the one that is being dragged."""
         page, chart = self.page, self.page.session.contents.figures.get(self.page.view.options.chart or "")
         painter.setPen(QPen(QColor(self.colour), 1.5, Qt.PenStyle.DashLine))
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -288,9 +311,11 @@ class SeparateInksTool(PageTool):
 
     @property
     def usable(self) -> bool:
+        """Whether the scan is loaded."""
         return self.page.scan is not None
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Remember the first click. After the second, separate the two inks."""
         page, (kept, self._kept) = self.page, (self._kept, None)
         if kept is None:
             self._kept = self.now
@@ -309,6 +334,7 @@ class SeparateInksTool(PageTool):
             )
 
     def draw(self, painter: QPainter) -> None:
+        """Label the point of the first click."""
         if self._kept is not None:
             marks.draw_tag(painter, self.page.to_view.map(self._kept) + QPointF(8, -8), "Keep", colours.KEEP)
 

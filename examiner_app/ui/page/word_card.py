@@ -28,7 +28,7 @@ def toggle_pin(session: Session, questioned: WordPlace, known: WordPlace) -> Non
     if pin := find_pin(session, questioned, known):
         session.edit(edits.unpin_words, pin.id)
         return
-    contents = session.contents
+    contents = session.unredacted
     writer = contents.documents[known.document].writer or ""
     known_label = f"{contents.name(writer)} · {contents.name(known.document)}"
     pin = Pin(questioned=questioned, known=known, known_label=known_label)

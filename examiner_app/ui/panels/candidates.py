@@ -167,7 +167,7 @@ class CandidatesPanel(SessionPanel):
 
     def refresh(self) -> None:
         """Show the ranking, or say why there is none."""
-        session, visible, contents = self.session, self.session.visible, self.session.visible.contents
+        session, visible, contents = self.session, self.session.visible, self.session.contents
         result = visible.ranking if contents.candidate_writers or contents.collections else None
         stale = session.out_of_date(result) if result else ""
         ready, busy = bool(session.questioned and contents.candidate_writers), session.jobs.busy
@@ -199,7 +199,7 @@ class CandidatesPanel(SessionPanel):
         self.footnote.setToolTip(plain_tooltip("\n".join(f"{name}: {text}" for name, text in references)))
 
     def _say_outcome(self, result: RankingResult | None, stale: bool) -> None:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         if result:
             title = OUTCOME_TITLES[result.outcome]
             if result.outcome == Outcome.LEAD:
@@ -243,7 +243,7 @@ class CandidatesPanel(SessionPanel):
                 candidate.writer, name, "–", strength="This writer has no exemplar that can be compared."
             )
         strength = result.own_withheld_reason(candidate) or _strength(
-            ratio, candidate.at_limit, verbal_scale(self.session.visible.contents.details)
+            ratio, candidate.at_limit, verbal_scale(self.session.contents.details)
         )
         strength += "" if candidate.by_chance is None else f". {chance_text(candidate.by_chance)}"
         place = str(number) if len(result.candidates) > 1 else ""
@@ -253,7 +253,7 @@ class CandidatesPanel(SessionPanel):
         caution = "The program only suggests leads. The examiner forms the opinion."
         if result is None:
             return caution
-        made, models = result.provenance, self.session.visible.contents.models
+        made, models = result.provenance, self.session.contents.models
         model = models[made.model].name if made.model in models else made.model[:12]
         when = made.time[:16].replace("T", " ")
         against = f" The reference population is: {'; '.join(result.references)}." if result.references else ""

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter
 
 from examiner_app.actions.focus import PageLocation
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case import edits
 from examiner_app.case.edits.figure_edits import add_figure
 from examiner_app.case.figures.excerpts import word_excerpt
@@ -116,7 +117,7 @@ class MatchesGrid(SessionPanel):
         self.setLayout(column(self._area))
 
     def _writers(self) -> list[str]:
-        session, contents, ranking = self.session, self.session.visible.contents, self.session.visible.ranking
+        session, contents, ranking = self.session, self.session.contents, self.session.visible.ranking
         ranked = [each.writer for each in ranking.candidates] if ranking else []
         order = [each for each in ranked or contents.candidate_writers if each in contents.writers]
         return [each for number, each in enumerate(order) if number < MAX_CANDIDATES or each == session.focus.candidate]
@@ -205,10 +206,8 @@ class PinnedPairs(SessionPanel):
     def refresh(self) -> None:
         """Show the current pairs, without disturbing a note that is being typed."""
         session, viewer = self.session, self.session.viewer
-        pins = [
-            each for each in session.visible.contents.pins.values() if each.questioned.document == session.questioned
-        ]
-        if self.inputs_changed([(each.id, self._source(each), each.id in session.visible.hidden) for each in pins]):
+        pins = [each for each in session.contents.pins.values() if each.questioned.document == session.questioned]
+        if self.inputs_changed([(each.id, self._source(each), each.note == HIDDEN_TEXT) for each in pins]):
             places = [place for each in pins for place in (each.questioned, each.known)]
             self._save_notes()
             session.jobs.look(
@@ -230,19 +229,13 @@ class PinnedPairs(SessionPanel):
         before = self.notes
         typing = next((key for key, field in before.items() if field.hasFocus()), None)
         self.cards, self.notes = [], {}
-        for pin in (
-            session.visible.contents.pins[each.id] for each in pins if each.id in session.visible.contents.pins
-        ):
+        for pin in (session.contents.pins[each.id] for each in pins if each.id in session.contents.pins):
             pair = [WordCard(session, each, crops.get(each), CARD_SIZE) for each in (pin.questioned, pin.known)]
             self.cards += pair
-            hidden = pin.id in session.visible.hidden
-            hint = "This note names a writer, so it is hidden in blind mode." if hidden else "Describe what you see."
-            source, note = (
-                ElidedLabel(muted=True),
-                with_accessible_name(QLineEdit(pin.note, placeholderText=hint), "Note"),
-            )
+            source = ElidedLabel(muted=True)
+            note = with_accessible_name(QLineEdit(pin.note, placeholderText="Describe what you see."), "Note")
             source.show_text(self._source(pin))
-            note.setReadOnly(hidden or not session.can_edit())
+            note.setReadOnly(pin.note == HIDDEN_TEXT or not session.can_edit())
             note.editingFinished.connect(self._save_notes)
             self.notes[pin.id] = note
             unpin = IconButton("close", "Unpin", lambda key=pin.id: self._unpin(key))  # type: ignore[misc]
@@ -266,17 +259,15 @@ class PinnedPairs(SessionPanel):
     def _just_pinned(self) -> str | None:
         """Return the id of a pair that was pinned just now, because the examiner will type its note next."""
         latest = next(reversed(self.notes))
-        fresh, self._known = latest not in self._known, set(self.session.visible.contents.pins)
+        fresh, self._known = latest not in self._known, set(self.session.contents.pins)
         return latest if fresh and isinstance(self.window().focusWidget(), WordCard | IconButton) else None
 
     def _chart(self, key: str) -> None:
         self._save_notes()
-        contents = self.session.contents
-        if pin := self.session.visible.contents.pins.get(key):
-            figure = Figure(
-                excerpts=tuple(word_excerpt(contents, e) for e in (pin.questioned, pin.known)), caption=pin.note
-            )
-            if self.session.commit(add_figure(contents, figure)):
+        if pin := self.session.contents.pins.get(key):
+            excerpts = tuple(word_excerpt(self.session.contents, each) for each in (pin.questioned, pin.known))
+            figure = Figure(excerpts=excerpts, caption="" if pin.note == HIDDEN_TEXT else pin.note)
+            if self.session.edit_with_collections(add_figure, figure):
                 self.charted.emit(figure.id)
 
     def _unpin(self, key: str) -> None:

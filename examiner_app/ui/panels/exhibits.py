@@ -106,7 +106,7 @@ class ExhibitsPanel(SessionPanel):
         self._followed = front
 
     def _list(self) -> None:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         self._warnings: dict[str, list[str]] = {}
         for result in (contents.known, contents.series):
             for notice in result.warnings if result and not session.out_of_date(result) else ():
@@ -136,7 +136,7 @@ class ExhibitsPanel(SessionPanel):
         return f"{len(document.pages)} pages · {words}" if len(document.pages) > 1 else words
 
     def _questioned(self, document: Document) -> ListRow:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         key, detail, tone = document.id, self._words(document), "muted"
         result = (contents.signature_results if document.is_signature else contents.rankings).get(key)
         outcome = result.outcome if isinstance(result, RankingResult) else session.visible.outcomes.get(key)
@@ -160,7 +160,7 @@ class ExhibitsPanel(SessionPanel):
         return ListRow(key, session.name(key), detail, tone, (key,), warning=self._warning(key), in_hand=in_hand)
 
     def _writer(self, key: str) -> ListRow:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         theirs = contents.exemplars[key]
         children = tuple(
             ListRow(
@@ -190,7 +190,7 @@ class ExhibitsPanel(SessionPanel):
         return self._kept[1]
 
     def _writers(self) -> list[ListRow]:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         if session.visible.concealed:  # One flat list, because a collection's name says something of its writers.
             return [self._writer(key) for key in contents.writers]
         own = (key for key in (*contents.candidate_writers, *contents.background_writers) if not is_collection_id(key))

@@ -7,11 +7,12 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy, QStackedWidget
 
 from examiner_app.actions.forms import CheckListField, Form, FormValues
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import opinions
 from examiner_app.case.findings.series import groups
 from examiner_app.case.findings.worksheet import NO_OPINION, grades
-from examiner_app.case.records import SERIES, Opinion
+from examiner_app.case.records import SERIES, Observation, Opinion
 from examiner_app.case.records.contents import is_collection_id
 from examiner_app.report.named_writers import MAX_NAMED_RANK, listed_candidates
 from examiner_app.text import counted
@@ -57,7 +58,9 @@ class OpinionPanel(SessionPanel):
         self._party: opinions.Party = None
         self._followed: object = None
         self._listed: list[tuple[str, opinions.Party]] = []
-        self._unsaved = self._filling = False
+        self._filling = False
+        self.unsaved = False
+        """Whether the form holds text that is not in the case yet."""
         self._pause = QTimer(self, singleShot=True, interval=SAVE_AFTER_PAUSE_MS)
         self._overdue = QTimer(self, singleShot=True, interval=MAX_UNSAVED_MS)
         self._build()
@@ -117,13 +120,13 @@ class OpinionPanel(SessionPanel):
         (self.parties if self.parties.isVisible() else self.steps).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _forget(self) -> None:
-        self._unsaved, self._followed = False, None
+        self.unsaved, self._followed = False, None
         self.refresh()
 
     def _typed(self) -> None:
         self._show_full_conclusion()
         if not self._filling:
-            self._unsaved = True
+            self.unsaved = True
             self.state.setText("Not saved yet…")
             self._pause.start()
             if not self._overdue.isActive():
@@ -142,22 +145,29 @@ class OpinionPanel(SessionPanel):
         if field := self.conclusion.lineEdit():
             field.setCursorPosition(0)
 
-    @property
-    def unsaved(self) -> bool:
-        """Whether the form holds text that is not in the case yet."""
-        return self._unsaved
-
     def _wording(self) -> dict[str, Any]:
-        texts = {"reasons": self.reasons, "limitations": self.limitations}
-        return {"conclusion": self.conclusion.currentText()} | {key: each.toPlainText() for key, each in texts.items()}
+        texts = {
+            "conclusion": self.conclusion.currentText(),
+            "reasons": self.reasons.toPlainText(),
+            "limitations": self.limitations.toPlainText(),
+        }
+        return {key: text for key, text in texts.items() if text != HIDDEN_TEXT}
+
+    def _observations(self) -> dict[str, Observation]:
+        """Return the worksheet to save, with the stored note in place of each hidden one."""
+        stored = opinions.own_opinions(self.session.case.contents, self._subject or "").get(self._party)
+        return {
+            key: each.changed(note=stored.worksheet[key].note) if stored and each.note == HIDDEN_TEXT else each
+            for key, each in self.worksheet.observations.items()
+        }
 
     def save(self) -> None:
         """Save what has been typed. Text that cannot be saved stays in the form, and is tried again later."""
         self._pause.stop()
         self._overdue.stop()
-        if self._unsaved and self._subject:
-            typed = self._wording() | {"worksheet": self.worksheet.observations}
-            self._unsaved = not self.session.edit(opinions.write, self._subject, [self._party], **typed)
+        if self.unsaved and self._subject:
+            typed = self._wording() | {"worksheet": self._observations()}
+            self.unsaved = not self.session.edit(opinions.write, self._subject, [self._party], **typed)
             self.refresh()
 
     def _reaffirm(self) -> None:
@@ -171,7 +181,7 @@ class OpinionPanel(SessionPanel):
     def _choose_party(self, row: int) -> None:
         party = self._listed[row][1]
         self.save()
-        if self._unsaved:
+        if self.unsaved:
             return
         if self._on_series:
             self._party = party
@@ -190,7 +200,7 @@ class OpinionPanel(SessionPanel):
             self._party = tuple(keys[row] for row in values["documents"])
 
         self.save()
-        if not self._unsaved:
+        if not self.unsaved:
             ActionDialogs(self).show_form(
                 Form("Choose the documents for an opinion", {"documents": field}, "Choose"), take
             )
@@ -201,7 +211,7 @@ class OpinionPanel(SessionPanel):
         self.save()
 
     def _own(self) -> dict[opinions.Party, Opinion]:
-        return opinions.own_opinions(self.session.case.contents, self._subject or "")
+        return opinions.own_opinions(self.session.contents, self._subject or "")
 
     def _without_opinion(self) -> list[str]:
         own = self._own()
@@ -220,7 +230,7 @@ class OpinionPanel(SessionPanel):
 
     def _groups(self) -> dict[opinions.Party, str]:
         session = self.session
-        found = groups(session.visible.contents) if session.visible.fully_revealed else []
+        found = groups(session.contents) if session.visible.fully_revealed else []
         offered: dict[opinions.Party, str] = {None: "The series as a whole"}
         for each in (each for each in found if len(each.documents) > 1):
             offered[tuple(sorted(each.documents))] = f"Group {each.number} ({len(each.documents)})"
@@ -245,11 +255,11 @@ class OpinionPanel(SessionPanel):
 
     def refresh(self) -> None:
         """Show the stored opinion for the current document and writer, unless there is unsaved text."""
-        if self._unsaved:
+        if self.unsaved:
             return
         self._follow()
         session, own = self.session, self._own()
-        opinion, view = own.get(self._party), session.visible.contents.views.get(self._subject or "")
+        opinion, view = own.get(self._party), session.contents.views.get(self._subject or "")
         about = "the series" if self._on_series else session.name(self._subject) if self._subject else ""
         self._about.show_text(f"Your opinion on {about}" if about else "Add a questioned document first.")
         chose = (
@@ -327,10 +337,10 @@ class OpinionPanel(SessionPanel):
             self.conclusion.setCurrentText(opinion.conclusion)
             self._show_start_of_conclusion()
         for field, text in ((self.reasons, opinion.reasons), (self.limitations, opinion.limitations)):
-            field.setReadOnly(not editable)
+            field.setReadOnly(not editable or text == HIDDEN_TEXT)
             if another or field.toPlainText() != text:
                 field.setPlainText(text)
-        self.conclusion.setEnabled(editable)
+        self.conclusion.setEnabled(editable and opinion.conclusion != HIDDEN_TEXT)
         self.worksheet.show_observations(opinion.worksheet, editable=editable)
         self._show_full_conclusion()
         self._filling = False

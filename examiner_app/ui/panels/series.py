@@ -125,7 +125,7 @@ class SeriesPanel(SessionPanel):
 
     def refresh(self) -> None:
         """Show the series, or say why it cannot be shown."""
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         hidden, result = not session.visible.fully_revealed, contents.series
         stale, advice = session.out_of_date(result) if result else "", ""
         if hidden:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
 
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.findings.worksheet import FEATURES, SUITABILITY, WORKSHEET_LINES, marks_for
 from examiner_app.case.records import Observation
 from examiner_app.ui.widgets import STRETCH, ScrollArea, column, heading, label, row, with_accessible_name
@@ -85,7 +86,7 @@ class WorksheetForm(ScrollArea):
             seen, note = observations.get(key, Observation()), self.notes[key]
             mark.setCurrentIndex(mark.findData(seen.mark))
             mark.setEnabled(editable)
-            note.setReadOnly(not editable)
+            note.setReadOnly(not editable or seen.note == HIDDEN_TEXT)
             if note.text() != seen.note:
                 note.setText(seen.note)
         self._offer_notes()

@@ -19,7 +19,7 @@ from examiner_app.ui.panels.candidates import CandidateList, CandidateRow
 from examiner_app.ui.panels.outcome import OutcomeCard
 from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session
-from examiner_app.ui.signatures.selection import current_signature, current_signer, listed_signers, visible_result
+from examiner_app.ui.signatures.selection import current_signature, current_signer, listed_signers
 from examiner_app.ui.widgets import (
     STRETCH,
     Banner,
@@ -90,7 +90,7 @@ class SignatureFindings(SessionPanel):
     def refresh(self) -> None:
         """Show the current result, or why there is none."""
         session, busy = self.session, self.session.jobs.busy
-        key, writer, result = current_signature(session), current_signer(session), visible_result(session)
+        key, writer, result = current_signature(session), current_signer(session), session.visible.signature_result
         signer, stale = result.candidate(writer) if result else None, session.out_of_date(result) if result else ""
         against = f", compared with {session.name(writer)}" if writer else ""
         self.subject.show_text(f"{session.name(key)}{against}" if key else "")

@@ -1,6 +1,5 @@
 """Works out which questioned signature and which signer the window is showing."""
 
-from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.ui.session import Session
 
 
@@ -10,22 +9,9 @@ def current_signature(session: Session) -> str | None:
     return key if key and session.contents.documents[key].is_signature else None
 
 
-def visible_result(session: Session) -> SignatureResult | None:
-    """Return the current signature's result. Returns None if there is none, and always in blind mode."""
-    return (
-        None if session.visible.concealed else session.contents.signature_results.get(current_signature(session) or "")
-    )
-
-
 def listed_signers(session: Session) -> list[str]:
     """Return the keys of the people who have known signatures, by score or, in blind mode, by label."""
-    result, signatures = visible_result(session), session.contents.signatures
-    ranked = [each.writer for each in result.candidates] if result else []
-    return [
-        key
-        for key in dict.fromkeys([*ranked, *(session.visible.aliases or session.contents.writers)])
-        if signatures.get(key)
-    ]
+    return [key for key in session.visible.writer_order if session.contents.signatures.get(key)]
 
 
 def current_signer(session: Session) -> str | None:

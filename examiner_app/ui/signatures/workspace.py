@@ -1,7 +1,6 @@
 """The Signatures workspace, with tabs for the sheet, the overlay, the differences and the original page."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +13,6 @@ from examiner_app.case.figures.signature_sheet import (
     SheetSignature,
     current_result,
     signature_at,
-    signature_sheet_items,
     signatures_in,
 )
 from examiner_app.case.records.bench import Excerpt
@@ -25,7 +23,7 @@ from examiner_app.signatures.results import SignatureMeasurements
 from examiner_app.ui.page.image_pyramid import ImagePyramid
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.signatures.selection import current_signature, current_signer, visible_result
+from examiner_app.ui.signatures.selection import current_signature, current_signer
 from examiner_app.ui.signatures.sheet import SignatureSheet
 from examiner_app.ui.signatures.views import ImageCanvas, OutlineCanvas
 from examiner_app.ui.widgets import (
@@ -44,7 +42,7 @@ from examiner_app.ui.widgets import (
 )
 from examiner_app.workflow.task import Task
 
-VIEWS = {"sheet": "SignatureSheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
+VIEWS = {"sheet": "Sheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
 EMPTY_HINT = (
     "Add a questioned signature and about twelve known signatures of the person. They may be cut out or on whole "
     "pages. While this workspace is open, scans that you drop on the lists are added as signatures."
@@ -166,31 +164,28 @@ class SignatureWorkspace(SessionPanel):
         if self.view == "overlay":
             self._list_others(key, writer)
         about = {"overlay": (self._listed, self.others.currentIndex()), "page": front}.get(self.view)
-        sources = contents.documents, contents.exhibits, contents.signature_results, session.visible.aliases
+        sources = contents.documents, contents.exhibits, contents.signature_results, contents.writers
         if self.inputs_changed((self.view, key, writer, about, *sources)):
             session.jobs.forget(self)
             (self._sheet, self._overlay, self._differences, self._page)[self.tabs.currentIndex()](key, writer)
         self.sheet.mark(front.document if front else None)
 
     def _sheet(self, key: str | None, writer: str | None) -> None:
-        session, holdings, contents = self.session, self.session.holdings, self.session.contents
+        session, holdings, visible = self.session, self.session.holdings, self.session.visible
         self.note.setText(SHEET_HINT.format(session.name(writer)) if key and writer else EMPTY_HINT)
-        if session.visible.concealed:  # the old cards would reveal whose the new label is
+        if visible.aliases:  # The old cards would reveal whose the new label is.
             self.sheet.show_cards([])
 
         def show(cards: list[SheetSignature]) -> None:
-            hidden = [replace(each, flag="") for each in cards] if session.visible.concealed else cards
-            self.sheet.show_cards([(each, session.name(each.document)) for each in hidden])
+            self.sheet.show_cards([(each, session.name(each.document)) for each in cards])
             self.sheet.mark(session.front.document if session.front else None)
 
-        self.session.jobs.look(
-            self, lambda task: signature_sheet_items(holdings, contents, key, writer, task.checkpoint), show
-        )
+        self.session.jobs.look(self, lambda task: visible.signature_sheet(holdings, key, writer, task.checkpoint), show)
 
     def _list_others(self, key: str | None, writer: str | None) -> None:
         """List the signatures that can be overlaid, with suspected copies first, and select the one in front."""
         session, contents = self.session, self.session.contents
-        result = None if session.visible.concealed else current_result(contents, key)
+        result = current_result(contents, key)
         signer = result.candidate(writer) if result else None
         places = [*(each.other for each in (result.copies if result else ())), *(signer.references if signer else ())]
         others: dict[tuple[str, Box | None], SignatureMeasurements | None] = {}
@@ -200,7 +195,7 @@ class SignatureWorkspace(SessionPanel):
             if document.id != key and all(document.id != each.document for each in places):
                 others[document.id, None] = None
         listed, front = [(name, place) for (name, _), place in others.items()], session.front
-        state = listed, session.visible.aliases, front, [session.name(name) for name, _ in listed]
+        state = listed, contents.writers, front, [session.name(name) for name, _ in listed]
         if state != self._listed:
             self._others, self._listed = listed, state
             self.others.clear()
@@ -215,10 +210,11 @@ class SignatureWorkspace(SessionPanel):
         self.overlay.say(" " if key and self._others else "An overlay needs a questioned signature and one other.")
         if key is None or not self._others:
             return
-        (other, place), result = self._others[self.others.currentIndex()], current_result(contents, key)
+        other, place = self._others[self.others.currentIndex()]
+        own_place = next(iter(self.session.visible.signature_places(key)), None)
 
         def fetch(task: Task) -> tuple[np.ndarray, str] | None:
-            first = signature_at(holdings, contents, key, result.questioned if result else None, task.checkpoint)
+            first = signature_at(holdings, contents, key, own_place, task.checkpoint)
             second = signature_at(holdings, contents, other, place, task.checkpoint)
             if first is None or second is None:
                 return None
@@ -236,7 +232,7 @@ class SignatureWorkspace(SessionPanel):
 
     def _differences(self, key: str | None, writer: str | None) -> None:
         session, holdings, contents = self.session, self.session.holdings, self.session.contents
-        result = visible_result(session) and current_result(contents, key)
+        result = current_result(contents, key)
         signer = result.candidate(writer) if result else None
         self.note.setText("")
         if not (key and result and signer and signer.differences and signer.log10_lr is not None):
@@ -269,9 +265,7 @@ class SignatureWorkspace(SessionPanel):
         raster = self.page.raster if source == self._page_shown else None
         if raster is None:
             self.page.say(" ")
-        result = current_result(contents, key)
-        taken = [result.questioned, *(e for own in result.candidates for e in own.references)] if result else []
-        places = [each for each in taken if each and each.document == document.id]
+        places = session.visible.signature_places(document.id)
 
         def fetch(task: Task) -> tuple[ImagePyramid, list[Box]]:
             found = places or (
