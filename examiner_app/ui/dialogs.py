@@ -7,7 +7,6 @@ from typing import TypeVar
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.case.errors import CaseError
-from examiner_app.ui.widgets import column, label, scrolling
+from examiner_app.ui.widgets import ChoiceBox, column, label, scrolling
 
 W = TypeVar("W", bound=QWidget)
 T = TypeVar("T")
@@ -98,22 +97,17 @@ class FormDialog(QDialog):
 
     def line(self, title: str, text: str = "", hint: str = "") -> QLineEdit:
         """Add a field for one line of text, with `hint` as its placeholder."""
-        field = QLineEdit(text)
-        field.setPlaceholderText(hint)
-        return self.add(title, field)
+        return self.add(title, QLineEdit(text, placeholderText=hint))
 
-    def choice(self, title: str, options: Mapping[T, str], current: T | None = None) -> QComboBox:
+    def choice(self, title: str, options: Mapping[T, str], current: T | None = None) -> ChoiceBox:
         """Add a drop-down list. `options` gives the text to show for each value."""
-        field = QComboBox()
-        for value, text in options.items():
-            field.addItem(text, value)
+        field = ChoiceBox(title, options)
         field.setCurrentIndex(list(options).index(current) if current is not None and current in options else 0)
         return self.add(title, field)
 
     def number(self, title: str, value: float, low: float, high: float, unit: str) -> QDoubleSpinBox:
         """Add a field for a number with one decimal place."""
-        field = QDoubleSpinBox(decimals=1, minimum=low, maximum=high)
-        field.setSuffix(unit)
+        field = QDoubleSpinBox(decimals=1, minimum=low, maximum=high, suffix=unit)
         field.setValue(value)
         return self.add(title, field)
 

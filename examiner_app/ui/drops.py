@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QRectF, Qt
-from PySide6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from examiner_app.ui import theme
+from examiner_app.ui.painting import DASHED, set_style, smooth_painter
 
 NOT_A_FILE = (
     "The item that you dropped is not a saved file. Save the message, attachment or picture first, and then drop the "
@@ -63,8 +64,12 @@ class DropZone(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Draw the background and the border."""
         colours = theme.current()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(colours.accent if self._hovered else colours.faint), 1, Qt.PenStyle.DashLine))
-            painter.setBrush(QColor(colours.selection if self._hovered else colours.panel))
+        with smooth_painter(self) as painter:
+            set_style(
+                painter,
+                colours.accent if self._hovered else colours.faint,
+                1,
+                DASHED,
+                fill=colours.selection if self._hovered else colours.panel,
+            )
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)

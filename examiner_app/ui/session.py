@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from examiner_app.actions.focus import Focus, PageLocation, Side, first_page
 from examiner_app.actions.undo import UndoHistory
@@ -22,6 +22,7 @@ from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.engine.model import Model
 from examiner_app.ui.jobs import Jobs
 from examiner_app.ui.model_loader import ModelLoader
+from examiner_app.ui.widgets import timer
 from examiner_app.workflow import examine
 from examiner_app.workflow.inference import read_documents
 from examiner_app.workflow.viewing import ViewCache
@@ -56,8 +57,7 @@ class Session(QObject):
         self.jobs.failed.connect(self.error_reported)
         self.jobs.busy_changed.connect(self._refresh_soon)
         self.models = ModelLoader(self.jobs)
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.refresh)
+        self._timer = timer(self, 0, self.refresh)
         self._set_case(case)
 
     def _set_case(self, case: Case) -> None:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from examiner_app.ui import theme
+from examiner_app.ui.painting import set_style
 from examiner_app.ui.session import Session
 
 _Key = tuple[str, int, int]
@@ -38,8 +39,7 @@ class Thumbnails(QObject):
             width, height = area.width() * factor, area.height() * factor
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(area, image, QRectF((image.width() - width) / 2, 0, width, height))
-        painter.setPen(QColor(colours.border))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+        set_style(painter, colours.border)
         painter.drawRect(area)
         painter.restore()
 

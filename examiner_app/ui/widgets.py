@@ -1,22 +1,27 @@
 """Small widgets and layouts that the panels share. None of them interprets a user's text as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
     QBoxLayout,
+    QComboBox,
     QFrame,
     QLabel,
     QLayout,
     QLayoutItem,
+    QListWidget,
     QPushButton,
     QScrollArea,
     QSizePolicy,
     QSlider,
+    QStackedWidget,
     QTabBar,
     QToolBar,
     QToolButton,
@@ -28,6 +33,8 @@ from examiner_app.ui import icons, theme
 
 W = TypeVar("W", bound=QWidget)
 Margins = tuple[int, int, int, int]
+"""The left, top, right and bottom margins of a layout, in pixels."""
+LayoutItem = QWidget | QLayout | None
 BAR_MARGINS = (12, 2, 10, 2)
 STRETCH = None
 """An item of a row or column that takes up the remaining space."""
@@ -44,14 +51,15 @@ def plain_tooltip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
-def label(text: str = "", role: str = "", *, wrap: bool = False, size: float = 1.0, bold: bool = False) -> QLabel:
+def label(
+    text: str = "", role: str = "", *, wrap: bool = False, size: float = 1.0, bold: bool = False, centred: bool = False
+) -> QLabel:
     """Return a plain-text label. `role` selects a style, such as "muted", and `size` multiplies the font size."""
-    widget = QLabel()
-    widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setText(text)
+    widget = QLabel(textFormat=Qt.TextFormat.PlainText, text=text, wordWrap=wrap)
     widget.setProperty("role", role)
-    widget.setWordWrap(wrap)
     widget.setFont(theme.font(size, bold=bold))
+    if centred:
+        widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
     if wrap:
         widget.setMinimumWidth(40)  # Otherwise one long name would widen the whole panel.
     return widget
@@ -88,18 +96,20 @@ def heading(text: str) -> QLabel:
     return label(text.upper(), "heading", size=0.85, bold=True)
 
 
-def button(text: str, clicked: Callable[[], object] | None = None, *, primary: bool = False) -> QPushButton:
-    """Return a push button. A `primary` button is drawn in the accent colour."""
-    widget = QPushButton(text)
+def button(
+    text: str, clicked: Callable[[], object] | None = None, *, primary: bool = False, tip: str = ""
+) -> QPushButton:
+    """Return a push button. A `primary` button is drawn in the accent colour, and `tip` is its tooltip."""
+    widget = QPushButton(text, autoDefault=False)
+    widget.setToolTip(tip)
     widget.setProperty("primary", primary)
-    widget.setAutoDefault(False)
     if clicked:
         widget.clicked.connect(lambda: clicked())
     return widget
 
 
-def slider(low: int, high: int, value: int, name: str, moved: Callable[[int], object]) -> QSlider:
-    """Return a horizontal slider that calls `moved` with each new value."""
+def slider(low: int, high: int, value: int, name: str, moved: Callable[[int], object], width: int = 0) -> QSlider:
+    """Return a horizontal slider that calls `moved` with each new value. `width` fixes its width in pixels."""
     widget = QSlider(Qt.Orientation.Horizontal)
     widget.setRange(low, high)
     widget.setValue(value)
@@ -107,7 +117,52 @@ def slider(low: int, high: int, value: int, name: str, moved: Callable[[int], ob
     widget.setToolTip(name)
     widget.setStyleSheet("selection-background-color: palette(link)")
     widget.valueChanged.connect(moved)
+    if width:
+        widget.setFixedWidth(width)
     return widget
+
+
+class ChoiceBox(QComboBox):
+    """A drop-down list in which each text stands for a value. The chosen value is its `currentData()`."""
+
+    def __init__(self, name: str, options: Mapping[Any, str] | None = None, *, min_characters: int = 0) -> None:
+        """`name` is for screen readers. With `min_characters`, long texts do not widen the list beyond that."""
+        super().__init__(minimumContentsLength=min_characters)
+        self.setAccessibleName(name)
+        if min_characters:
+            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        for value, text in (options or {}).items():
+            self.addItem(text, value)
+
+    def show_options(self, options: Mapping[Any, str], chosen: object) -> None:
+        """Replace the list with these texts, which are given by value, and select the value `chosen`."""
+        self.clear()
+        for value, text in options.items():
+            self.addItem(text, value)
+        self.setCurrentIndex(self.findData(chosen))
+
+
+def replace_texts(widget: QComboBox | QListWidget, texts: Sequence[str]) -> None:
+    """Fill a list with these texts. If it already holds them, its selection and scrolling are left alone."""
+    if list(texts) != [widget.model().index(row, 0).data() for row in range(widget.count())]:
+        widget.clear()
+        widget.addItems(list(texts))
+
+
+def set_up_list(view: QAbstractItemView, name: str, delegate: QAbstractItemDelegate) -> None:
+    """Make a list or tree frameless and smoothly scrolling, and give it an accessible name and its painter."""
+    view.setAccessibleName(name)
+    view.setItemDelegate(delegate)
+    view.setFrameShape(QFrame.Shape.NoFrame)
+    view.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+    view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+
+
+def timer(parent: QObject, milliseconds: int, expired: Callable[[], object], *, repeats: bool = False) -> QTimer:
+    """Return a stopped timer that calls `expired` once after each start or, if it `repeats`, at every interval."""
+    made = QTimer(parent, singleShot=not repeats, interval=milliseconds)
+    made.timeout.connect(expired)
+    return made
 
 
 def tab_bar(*titles: str) -> QTabBar:
@@ -127,7 +182,7 @@ def horizontal_rule() -> QFrame:
 
 
 def _box(
-    direction: QBoxLayout.Direction, items: tuple[QWidget | QLayout | None, ...], margins: Margins, spacing: int
+    direction: QBoxLayout.Direction, items: tuple[LayoutItem, ...], margins: Margins, spacing: int, grow: LayoutItem
 ) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setContentsMargins(*margins)
@@ -136,20 +191,32 @@ def _box(
         if item is None:
             box.addStretch(1)
         elif isinstance(item, QLayout):
-            box.addLayout(item)
+            box.addLayout(item, int(item is grow))
         else:
-            box.addWidget(item)
+            box.addWidget(item, int(item is grow))
     return box
 
 
-def row(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QBoxLayout:
-    """Return a layout of items from left to right. The margins are left, top, right and bottom, in pixels."""
-    return _box(QBoxLayout.Direction.LeftToRight, items, margins, spacing)
+def row(*items: LayoutItem, margins: Margins = (0, 0, 0, 0), spacing: int = 8, grow: LayoutItem = None) -> QBoxLayout:
+    """Return a layout of items from left to right, in which the item `grow` takes the spare width."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, margins, spacing, grow)
 
 
-def column(*items: QWidget | QLayout | None, margins: Margins = (0, 0, 0, 0), spacing: int = 0) -> QBoxLayout:
-    """Return a layout of items from top to bottom. The margins are left, top, right and bottom, in pixels."""
-    return _box(QBoxLayout.Direction.TopToBottom, items, margins, spacing)
+def column(
+    *items: LayoutItem, margins: Margins = (0, 0, 0, 0), spacing: int = 0, grow: LayoutItem = None
+) -> QBoxLayout:
+    """Return a layout of items from top to bottom, in which the item `grow` takes the spare height."""
+    return _box(QBoxLayout.Direction.TopToBottom, items, margins, spacing, grow)
+
+
+def stacked(*pages: QWidget, tabs: QTabBar | None = None) -> QStackedWidget:
+    """Return a widget that shows one of these pages at a time. If `tabs` is given, it chooses the page."""
+    widget = QStackedWidget()
+    for page in pages:
+        widget.addWidget(page)
+    if tabs is not None:
+        tabs.currentChanged.connect(widget.setCurrentIndex)
+    return widget
 
 
 class FlowLayout(QLayout):
@@ -237,10 +304,12 @@ def widget_with_layout(layout: QLayout) -> QWidget:
     return widget
 
 
-def use_panel_background(widget: QWidget) -> None:
-    """Give a widget the background colour of a panel."""
+def make_panel(widget: W, layout: QLayout) -> W:
+    """Give a widget a layout and the background colour of a panel, and return it."""
+    widget.setLayout(layout)
     widget.setBackgroundRole(QPalette.ColorRole.Base)
     widget.setAutoFillBackground(True)
+    return widget
 
 
 class ScrollArea(QScrollArea):
@@ -268,15 +337,11 @@ class ScrollArea(QScrollArea):
         if old := self.takeWidget():
             old.setParent(self)
             old.deleteLater()
-        inner = widget_with_layout(content)
-        use_panel_background(inner)
-        self.setWidget(inner)
+        self.setWidget(make_panel(QWidget(), content))
 
     def say(self, text: str) -> None:
         """Replace the contents with a centred message."""
-        hint = label(text, "muted", wrap=True)
-        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.fill(column(hint, margins=(24, 12, 24, 12)))
+        self.fill(column(label(text, "muted", wrap=True, centred=True), margins=(24, 12, 24, 12)))
 
 
 def scrolling(content: QLayout, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
@@ -291,12 +356,13 @@ def scrolling(content: QLayout, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
 class ElidedLabel(QLabel):
     """A one-line label that is shortened to fit, and has its full text as a tooltip."""
 
-    def __init__(self, *, bold: bool = False, muted: bool = False) -> None:
+    def __init__(self, text: str = "", *, bold: bool = False, muted: bool = False) -> None:
         super().__init__()
         self._muted = muted
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setFont(theme.font(bold=bold))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.show_text(text)
 
     def set_muted(self, muted: bool) -> None:
         """Choose between the muted and the normal text colour."""
@@ -352,7 +418,10 @@ class IconButton(QToolButton):
 
 
 class Banner(QFrame):
-    """A message on a coloured background, followed by any extra widgets. `role` is "note", "caution" or "danger"."""
+    """A message on a coloured background, followed by any extra widgets. `role` is "note", "caution" or "danger".
+
+    It starts hidden.
+    """
 
     def __init__(self, role: str, text: str = "", *extras: QWidget, rounded: bool = False) -> None:
         super().__init__()
@@ -361,10 +430,9 @@ class Banner(QFrame):
         self.message = label(text, wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         glyph = IconLabel("details", "accent") if role == "note" else IconLabel("warning", role)
-        line = row(glyph, self.message, *extras, margins=(10, 6, 8, 6))
-        line.setStretch(1, 1)
-        self.body = column(line)
+        self.body = column(row(glyph, self.message, *extras, margins=(10, 6, 8, 6), grow=self.message))
         self.setLayout(self.body)
+        self.hide()
 
     def say(self, text: str) -> None:
         """Show a message, or hide the banner if the message is empty."""

@@ -4,14 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from examiner_app.actions.workspaces import WORKSPACES, WorkspaceId
 from examiner_app.ui.page.canvas import ZoomCanvas
 from examiner_app.ui.panels.opinion import OpinionPanel
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import column, horizontal_rule, tab_bar, use_panel_background, widget_with_layout
+from examiner_app.ui.widgets import (
+    column,
+    horizontal_rule,
+    make_panel,
+    stacked,
+    tab_bar,
+    widget_with_layout,
+)
 
 LOW_SCREEN_HEIGHT = 800
 """On a screen with fewer rows of pixels the similar words start hidden, because the page would be too small."""
@@ -65,21 +72,17 @@ class WorkspaceArea(QSplitter):
         self._workspaces, self._documents = workspaces, documents
         low = self.screen().availableSize().height() < LOW_SCREEN_HEIGHT
         self.folded = set(preferences.text("folded", "similar" if low else "").split())
-        self.stack, self._side_stack = QStackedWidget(), QStackedWidget()
-        for widget in dict.fromkeys(each.widget for each in workspaces.values()):
-            self.stack.addWidget(widget)
-        for side in dict.fromkeys(each.side for each in workspaces.values() if each.side):
-            self._side_stack.addWidget(side.results()[1])
-            self._side_stack.addWidget(side.opinion)
+        self.stack = stacked(*dict.fromkeys(each.widget for each in workspaces.values()))
+        sides = [each.side for each in workspaces.values() if each.side]
+        self._side_stack = stacked(
+            *dict.fromkeys(panel for side in sides for panel in (side.results()[1], side.opinion))
+        )
         self.tabs = tab_bar(*(each.title for each in WORKSPACES.values()))
         self.side_tabs = tab_bar("Candidates", "Opinion")
-        self._tab_strip = widget_with_layout(column(self.tabs, horizontal_rule()))
-        self._side = widget_with_layout(column(self.side_tabs, horizontal_rule(), self._side_stack))
+        self._tab_strip = make_panel(QWidget(), column(self.tabs, horizontal_rule()))
+        self._side = make_panel(QWidget(), column(self.side_tabs, horizontal_rule(), self._side_stack))
         self._side.setMinimumWidth(270)
-        use_panel_background(self._tab_strip)
-        use_panel_background(self._side)
-        centre = column(self._tab_strip, *banners, self.stack)
-        centre.setStretchFactor(self.stack, 1)
+        centre = column(self._tab_strip, *banners, self.stack, grow=self.stack)
         for widget in (documents, widget_with_layout(centre), self._side):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)

@@ -87,7 +87,7 @@ def test_drawing_round_part_of_it_changes_the_result_and_is_undone(signing):
     signing.drag(page, *corners)
     assert signing.contents.signature_results[key].questioned.box[2] < 0.6 * width
     signing.do("undo")
-    assert "Out of date" in signing.window.signature_findings.stale.message.text()
+    assert "is out of date" in signing.window.signature_findings.stale.message.text()
     signing.click(signing.window.signature_findings.again)
     assert signing.contents.signature_results[key].questioned.box == (x, y, width, height)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
@@ -32,7 +31,6 @@ from examiner_app.ui.panels.chart import WordChartWorkspace
 from examiner_app.ui.panels.start_page import StartPage
 from examiner_app.ui.panels.status import StatusBar
 from examiner_app.ui.preferences import Preferences
-from examiner_app.workflow.task import Task
 
 MIN_VIEW_SIZE = QSize(320, 140)
 """The minimum size of the central view. The window must fit a small screen at a large display scaling."""
@@ -149,12 +147,10 @@ class BenchController:
             self._pages.adjust.popup(window.mapToGlobal(corner))
 
     def _export_measurements(self) -> None:
-        case = self._session.case
-
-        def write(path: Path, task: Task) -> None:
-            write_measurements(case, path, task.checkpoint)
-
-        figure_actions.save_to_file(self._context, "measurements", "measurements.csv", write)
+        write = partial(write_measurements, self._session.case)
+        figure_actions.save_to_file(
+            self._context, "measurements", "measurements.csv", lambda path, task: write(path, task.checkpoint)
+        )
 
     def _reset_tool(self) -> None:
         """Return to the Select tool when the workspace changes, because each workspace has its own tools."""

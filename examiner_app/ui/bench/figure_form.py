@@ -4,16 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from examiner_app.actions.figures import PLACEMENTS
 from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.edits import figure_edits
 from examiner_app.case.records.bench import ENLARGEMENT_RANGE, Figure
 from examiner_app.case.records.contents import Change
 from examiner_app.report.figure_layout import MAX_FIGURE_COLUMNS
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, column, heading, label, with_accessible_name
+from examiner_app.ui.widgets import STRETCH, ChoiceBox, column, heading, label, with_accessible_name
 
 
 def edit_figure(session: Session, make: Callable[..., Change], figure: str, *arguments: Any, **fields: Any) -> bool:
@@ -34,9 +33,10 @@ class FigureForm(QWidget):
         self.caption = with_accessible_name(QPlainTextEdit(placeholderText="Caption", tabChangesFocus=True), "Caption")
         self.caption.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 18)
         self.caption.installEventFilter(self)
-        self.placement = with_accessible_name(QComboBox(), "In the report")
-        self.placement.addItems(["Figure", "Full-page plate", "Not printed"])
-        self.placement.activated.connect(lambda at: self._describe(placement=list(PLACEMENTS)[at]))
+        self.placement = ChoiceBox(
+            "In the report", {"figure": "Figure", "plate": "Full-page plate", "none": "Not printed"}
+        )
+        self.placement.activated.connect(lambda: self._describe(placement=self.placement.currentData()))
         self.enlargement = with_accessible_name(
             QDoubleSpinBox(maximum=ENLARGEMENT_RANGE[1], singleStep=0.5, decimals=1), "Size"
         )
@@ -85,7 +85,7 @@ class FigureForm(QWidget):
         self.caption.setReadOnly(figure.caption == HIDDEN_TEXT)
         if other or not (self.caption.document().isModified() or self.caption.toPlainText().strip() == figure.caption):
             self.caption.setPlainText(figure.caption)
-        self.placement.setCurrentIndex(list(PLACEMENTS).index(figure.placement))
+        self.placement.setCurrentIndex(self.placement.findData(figure.placement))
         with QSignalBlocker(self.enlargement), QSignalBlocker(self.columns):
             self.enlargement.setValue(figure.enlargement or 0)
             self.columns.setValue(figure.columns)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QTransform
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
 
 from examiner_app.case.records import PageSize
 from examiner_app.case.records.bench import Arrow
@@ -14,6 +14,7 @@ from examiner_app.report.plates import ARROW_COLOUR, ARROW_RING_RADIUS, Rendered
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.canvas import ARROW_KEYS
 from examiner_app.ui.page.tool_canvas import DRAG_THRESHOLD, BaseTool, ToolCanvas
+from examiner_app.ui.painting import set_style
 
 PIXELS_PER_POINT = 4
 """The canvas's pixels per typographic point."""
@@ -100,8 +101,7 @@ class FigurePreview(ToolCanvas):
         draw_bands(painter, self.shown.bands)
         painter.restore()
         if self.pick:
-            painter.setPen(QPen(QColor(colours.CHOSEN), 2))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+            set_style(painter, colours.CHOSEN, 2)
             painter.drawRect(self.paper_to_view.mapRect(self.area_of(self.pick)).adjusted(-2, -2, 2, 2))
         self.draw_tool(painter)
 

@@ -1,7 +1,9 @@
 """The Figures workspace, which shows each figure as it will be printed, with its arrows, caption and notes."""
 
+from collections.abc import Callable
+
 from cachetools import LRUCache
-from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListWidget, QSpinBox, QToolBar
 
@@ -26,8 +28,9 @@ from examiner_app.ui.widgets import (
     hint_label,
     horizontal_rule,
     labelled,
+    make_panel,
+    replace_texts,
     row,
-    use_panel_background,
     widget_with_layout,
     with_accessible_name,
 )
@@ -55,13 +58,10 @@ class FiguresWorkspace(SessionPanel):
         self.number = with_accessible_name(QSpinBox(minimum=1, maximum=99), "Number of the next arrow")
         self._numbering = labelled("Number", self.number)
         self._build_tools()
-        foot = widget_with_layout(line := row(self.advice, self._numbering, margins=BAR_MARGINS))
-        line.setStretch(0, 1)
+        foot = widget_with_layout(row(self.advice, self._numbering, margins=BAR_MARGINS, grow=self.advice))
         foot.setFixedHeight(2 * self.advice.fontMetrics().height() + 8)
-        middle = column(self.preview, foot)
-        middle.setStretch(0, 1)
-        self.setLayout(column(self.tools, horizontal_rule(), row(middle, self._build_side(), spacing=0)))
-        use_panel_background(self)
+        middle = column(self.preview, foot, grow=self.preview)
+        make_panel(self, column(self.tools, horizontal_rule(), row(middle, self._build_side(), spacing=0)))
         self.setFocusProxy(self.preview)
         self.preview.picked.connect(self._update_buttons)
         self.preview.arrow_drawn.connect(self._add_arrow)
@@ -73,26 +73,27 @@ class FiguresWorkspace(SessionPanel):
 
     def _build_tools(self) -> None:
         self.tools = QToolBar(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
         self._icons: dict[QAction, str] = {}
 
-        def tool(icon: str, text: str, tip: str) -> QAction:
+        def tool(icon: str, text: str, tip: str, run: Callable[[], object] = lambda: None) -> QAction:
             action = self.tools.addAction(text)
+            action.triggered.connect(lambda: run())
             action.setToolTip(tip)
             self._icons[action] = icon
             return action
 
-        self.more = tool("excerpt", "Add Regions", "Add words or regions of any page to this figure")
-        self.more.triggered.connect(lambda: self.regions_asked.emit(self._chosen))
+        self.more = tool(
+            "excerpt",
+            "Add Regions",
+            "Add words or regions of any page to this figure",
+            lambda: self.regions_asked.emit(self._chosen),
+        )
         self.arrows = tool("arrow", "Arrows", "Draw numbered arrows (A)")
         self.arrows.setCheckable(True)
         self.arrows.toggled.connect(self._toggle_arrows)
-        self.earlier = tool("previous", "", "Move the selected region earlier (Alt+Left)")
-        self.earlier.triggered.connect(lambda: self._move(-1))
-        self.later = tool("next", "", "Move the selected region later (Alt+Right)")
-        self.later.triggered.connect(lambda: self._move(1))
-        self.remove = tool("delete", "", "Remove the selected region or arrow (Delete)")
-        self.remove.triggered.connect(self._remove_picked)
+        self.earlier = tool("previous", "", "Move the selected region earlier (Alt+Left)", lambda: self._move(-1))
+        self.later = tool("next", "", "Move the selected region later (Alt+Right)", lambda: self._move(1))
+        self.remove = tool("delete", "", "Remove the selected region or arrow (Delete)", self._remove_picked)
 
     def _build_side(self) -> ScrollArea:
         self.list = with_accessible_name(QListWidget(), "Figures")
@@ -144,9 +145,7 @@ class FiguresWorkspace(SessionPanel):
             for key, each in figures.items()
         ]
         with QSignalBlocker(self.list):
-            if titles != [self.list.item(at).text() for at in range(self.list.count())]:
-                self.list.clear()
-                self.list.addItems(titles)
+            replace_texts(self.list, titles)
             self.list.setCurrentRow(self._listed.index(self._chosen) if figures else -1)
 
     def _typeset(self, figure: Figure) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
@@ -22,18 +22,19 @@ from examiner_app.case.records.contents import is_collection_id
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
+from examiner_app.ui.painting import ModelIndex, draw_elided_text, set_style
 from examiner_app.ui.panel import SessionPanel
-from examiner_app.ui.panels.rows import KEY_ROLE, ModelIndex, draw_elided_text
+from examiner_app.ui.panels.rows import KEY_ROLE
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     button,
     column,
     horizontal_rule,
     label,
+    make_panel,
     plain_tooltip,
     row,
-    use_panel_background,
-    with_accessible_name,
+    set_up_list,
 )
 from examiner_app.workflow.task import Task
 
@@ -96,8 +97,7 @@ class _RangeDelegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(area.adjusted(0, 1.5, 0, -1.5), QColor(theme.current().border))
         bar = QRectF(at(spread.low) - 2, area.top(), at(spread.high) - at(spread.low) + 4, area.height())
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.CHOSEN if spread == own else theme.current().accent))
+        set_style(painter, fill=colours.CHOSEN if spread == own else theme.current().accent)
         painter.drawRoundedRect(bar, 2, 2)
         if own:
             painter.setPen(QPen(QColor(colours.CHOSEN), 1.5))
@@ -113,30 +113,23 @@ class MeasurementsWorkspace(SessionPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.measures = MeasurementTable((), {})
-        self.table = with_accessible_name(QTreeWidget(), "Measurements")
-        self.table.setFrameShape(QTreeWidget.Shape.NoFrame)
+        self.table = QTreeWidget()
         self.table.setIndentation(14)
         self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.table.setExpandsOnDoubleClick(False)
-        self.table.setHorizontalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self._cells = _RangeDelegate(self.table)
-        self.table.setItemDelegate(self._cells)
+        set_up_list(self.table, "Measurements", self._cells)
         self.table.header().setSectionsMovable(False)
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.table.itemActivated.connect(self._open)
         self.export = button("Export…")
         self.remark = label(USAGE_HINT, "muted", wrap=True, size=0.88)
-        head = row(self.remark, self.export, margins=(12, 6, 10, 6))
-        head.setStretch(0, 1)
+        head = row(self.remark, self.export, margins=(12, 6, 10, 6), grow=self.remark)
         self.caution = label(RANGE_CAUTION, "muted", wrap=True, size=0.88)
-        layout = column(
-            head, horizontal_rule(), self.table, horizontal_rule(), row(self.caution, margins=(12, 5, 10, 5))
-        )
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        foot = row(self.caution, margins=(12, 5, 10, 5))
+        make_panel(self, column(head, horizontal_rule(), self.table, horizontal_rule(), foot, grow=self.table))
         self.setFocusProxy(self.table)
-        use_panel_background(self)
 
     def _writers(self) -> dict[str, list[str]]:
         """Return the documents of each writer to measure. In blind mode the order is that of the labels."""

@@ -2,13 +2,12 @@
 
 from typing import cast
 
-from PySide6.QtCore import QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QColor, QGuiApplication, QPainter, QPaintEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QWidget
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QToolBar, QWidget
 
 from examiner_app.actions.context import Display
 from examiner_app.case.figures.measuring import MM_PER_INCH
-from examiner_app.ui import theme
 from examiner_app.ui.dialogs import FormDialog
 from examiner_app.ui.page.options import ViewSettings, screen_key
 from examiner_app.ui.preferences import Preferences
@@ -99,18 +98,13 @@ class ScreenManager(QObject):
             self.toggle_full_screen()
 
 
-class _Bar(QWidget):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(QRectF(self.rect()), QColor(theme.current().accent))
-
-
 def calibrate_screen(parent: QWidget, view: ViewSettings) -> None:
     """Ask the examiner to measure a bar with a ruler, and store the correction. Screens often misreport their size."""
-    screen, bar = parent.screen(), _Bar()
+    screen, bar = parent.screen(), QFrame()
     believed = BAR_PIXELS / view.pixels_per_inch(screen) * MM_PER_INCH
     form = FormDialog(parent, "Calibrate this screen", note="Measure the blue bar with a ruler, and enter its length.")
     bar.setFixedSize(BAR_PIXELS, 10)
+    bar.setStyleSheet("background: palette(link)")
     form.add("", bar)
     length = form.number("Length", believed, 20, 1000, " mm")
     length.setFocus()

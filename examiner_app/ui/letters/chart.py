@@ -12,12 +12,11 @@ from examiner_app.case.records.contents import Change, is_collection_id
 from examiner_app.case.records.letters import LetterChart, LetterRow
 from examiner_app.letters.search import SearchError, validate_query
 from examiner_app.text import counted
-from examiner_app.ui.letters.combo_box import KeyedComboBox
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, IconButton, button, column, label, row
+from examiner_app.ui.widgets import Banner, ChoiceBox, IconButton, button, column, label, row
 from examiner_app.workflow.letter_chart import ChartMaker
 from examiner_app.workflow.task import Task
 
@@ -35,7 +34,7 @@ class LetterChartView(SessionPanel):
     def __init__(self, session: Session, texts: TranscriptLoader, dialogs: DialogsProtocol) -> None:
         super().__init__(session)
         self._texts, self._dialogs = texts, dialogs
-        self.writer = KeyedComboBox("Writer")
+        self.writer = ChoiceBox("Writer", min_characters=8)
         self.fill_button = button("Fill the Chart", self.fill, primary=True)
         self.strike = button("Strike Out", lambda: self._strike(self.gallery.current))
         self.note = button("Note…", self._annotate)
@@ -43,8 +42,7 @@ class LetterChartView(SessionPanel):
         self.stale, self.summary = Banner("caution"), label(wrap=True)
         self.gallery = OccurrenceGallery(session, "Letter chart")
         buttons = self.fill_button, self.strike, self.note, self.remove
-        controls = row(self.writer, *buttons, margins=(12, 8, 12, 4), spacing=6)
-        controls.setStretch(0, 1)
+        controls = row(self.writer, *buttons, margins=(12, 8, 12, 4), spacing=6, grow=self.writer)
         self.setLayout(column(controls, self.stale, row(self.summary, margins=(12, 2, 12, 2)), self.gallery))
         self.writer.activated.connect(lambda: session.look_at(chosen=self.writer.currentData()))
         self.gallery.opened.connect(lambda piece: session.reveal(piece.occurrence.place))
@@ -79,7 +77,7 @@ class LetterChartView(SessionPanel):
         self.fill_button.setEnabled(self._can_fill)
         self.fill_button.setText("Fill Again" if chart else "Fill the Chart")
         if self.inputs_changed((chart, rows, names, self.chosen, session.contents.exhibits, self._can_fill)):
-            self.writer.show_names(names, self.chosen)
+            self.writer.show_options(names, self.chosen)
             self.summary.setText(self._summary(chart, rows) if chart else "")
             self.summary.setVisible(bool(chart))
             same = bool(rows and self.gallery.items) and self.gallery.items[0].key == rows[0].id

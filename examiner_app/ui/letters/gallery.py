@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from examiner_app.case.figures.letter_pictures import crop_inches, fade_neighbours, share_above_middle
 from examiner_app.case.records import WordPlace
 from examiner_app.case.records.letters import Occurrence
 from examiner_app.ui import theme
 from examiner_app.ui.page.image_pyramid import to_qimage
-from examiner_app.ui.panels.rows import ModelIndex
+from examiner_app.ui.painting import DASHED, ModelIndex, draw_elided_text, draw_hint, set_style
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import plain_tooltip
+from examiner_app.ui.widgets import plain_tooltip, set_up_list
 from examiner_app.workflow.task import Task
 
 Role = Qt.ItemDataRole
@@ -125,9 +126,7 @@ class _GalleryDelegate(QStyledItemDelegate):
             painter.drawImage(target, image)
         painter.setOpacity(1)
         colour = shades.accent if current else shades.caution if item.doubtful else shades.border
-        pen = QPen(QColor(colour), 1 + current)
-        pen.setStyle(Qt.PenStyle.DashLine if item.doubtful and not current else Qt.PenStyle.SolidLine)
-        painter.setPen(pen)
+        set_style(painter, colour, 1 + current, DASHED if item.doubtful and not current else Qt.PenStyle.SolidLine)
         painter.drawRect(target.adjusted(-1, -1, 0, 0))
         if found.struck:
             painter.setPen(QPen(QColor(shades.danger), 2))
@@ -147,20 +146,10 @@ def _paint_heading(painter: QPainter, item: GalleryHeading, area: QRect, current
         painter.fillRect(area, QColor(shades.selection if current else shades.window))
     area = area.adjusted(6, 2, -6, -2)
     line = QRect(area.left(), area.top(), area.width(), area.height() // (2 if item.remark else 1))
-    for text, font, colour in (
-        (item.title, theme.font(1.2 if item.large else 0.95, bold=True), "text"),
-        (item.detail, theme.font(1 if item.large else 0.95, bold=item.large), item.colour),
-    ):
-        line.setLeft(line.left() + _write(painter, line, text, font, getattr(shades, colour)) + 14)
-    _write(painter, area.adjusted(0, line.height(), 0, 0), item.remark, theme.font(0.95), shades.muted)
-
-
-def _write(painter: QPainter, area: QRect, text: str, font: QFont, colour: str) -> int:
-    painter.setFont(font)
-    painter.setPen(QColor(colour))
-    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute, text)
-    return painter.fontMetrics().horizontalAdvance(text)
+    write = partial(draw_elided_text, painter, keep_end=False)
+    line.setLeft(line.left() + write(line, item.title, shades.text, 1.2 if item.large else 0.95, bold=True) + 14)
+    write(line, item.detail, getattr(shades, item.colour), 1 if item.large else 0.95, bold=item.large)
+    write(area.adjusted(0, line.height(), 0, 0), item.remark, shades.muted, 0.95)
 
 
 class OccurrenceGallery(QListView):
@@ -184,14 +173,11 @@ class OccurrenceGallery(QListView):
         self._items = _GalleryModel(self)
         self.edited = self._items.edited
         self.setModel(self._items)
-        self.setItemDelegate(_GalleryDelegate(self))
-        self.setAccessibleName(name)
+        set_up_list(self, name, _GalleryDelegate(self))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setSpacing(2)
         self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().currentChanged.connect(self.moved)
@@ -339,6 +325,4 @@ class OccurrenceGallery(QListView):
         self._fetch()
         if not self.items:
             with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(theme.current().muted))
-                area = self.viewport().rect().adjusted(40, 12, -40, -12)
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.hint)
+                draw_hint(painter, self.viewport().rect().adjusted(40, 12, -40, -12), self.hint)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QTransform
 from PySide6.QtWidgets import QWidget
 
 from examiner_app.engine.line_image import LINE_HEIGHT
@@ -11,6 +11,8 @@ from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.page import Page
 from examiner_app.ui import theme
 from examiner_app.ui.page.image_pyramid import to_qimage
+from examiner_app.ui.page.marks import with_alpha
+from examiner_app.ui.painting import draw_hint, set_style
 
 HEIGHT, GRIP = 150, 5
 """The widget's height, and the distance within which the pointer grabs an edge, in screen pixels."""
@@ -86,24 +88,19 @@ class LetterBoxEditor(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(shades.window))
             if self._picture is None:
-                painter.setPen(QColor(shades.muted))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Select a word to see its letters.")
+                draw_hint(painter, self.rect(), "Select a word to see its letters.")
                 return
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.setTransform(_transform(np.linalg.inv(self._to_page)) * self.to_view)
             painter.drawImage(*self._picture)
             painter.resetTransform()
             if self.piece:
-                tint = QColor(shades.accent)
-                tint.setAlpha(50)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(tint)
+                set_style(painter, fill=with_alpha(shades.accent, 50))
                 painter.drawPolygon(self._frame(*self.piece))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
             for number, (letter, columns) in enumerate(zip(self._text, self.columns.tolist(), strict=True)):
                 if letter != " ":
                     frame, chosen = self._frame(*columns), number == self.letter and self.hasFocus()
-                    painter.setPen(QPen(QColor("#e8590c"), 2.2 if chosen else 0.9))
+                    set_style(painter, "#e8590c", 2.2 if chosen else 0.9)
                     painter.drawPolygon(frame)
                     painter.setPen(QColor(shades.text))
                     foot = (frame.at(2) + frame.at(3)) / 2

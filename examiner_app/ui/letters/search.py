@@ -1,9 +1,7 @@
 """The Search tab, which lists every occurrence of some text or of a chosen shape, by document and writer."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from examiner_app.case.records.contents import Contents
 from examiner_app.letters.by_example import find_by_example
@@ -14,7 +12,7 @@ from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, Gallery
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import ElidedLabel, button, column, row, with_accessible_name
+from examiner_app.ui.widgets import ChoiceBox, ElidedLabel, button, column, row, timer, with_accessible_name
 from examiner_app.workflow.task import Task
 from examiner_app.workflow.transcripts import occurrence_of
 
@@ -31,14 +29,6 @@ HitGroup = tuple[str, list[tuple[str, Transcript, SearchHit]]]
 """The key of a questioned document or a writer, and its hits, each with its document's key and transcript."""
 
 
-def _choice(options: dict[str, str], name: str, changed: Callable[[], object]) -> QComboBox:
-    made = with_accessible_name(QComboBox(), name)
-    for key, text in options.items():
-        made.addItem(text, key)
-    made.currentIndexChanged.connect(lambda: changed())
-    return made
-
-
 class SearchView(SessionPanel):
     """Searches the case's transcripts as the examiner types, and shows the hits as images."""
 
@@ -53,27 +43,24 @@ class SearchView(SessionPanel):
         prompt = "Letters or a word"
         self.text = with_accessible_name(QLineEdit(placeholderText=prompt, maxLength=MAX_QUERY_LENGTH), prompt)
         self.text.setClearButtonEnabled(True)
-        self.case = _choice(CASES, "Case", self.refresh)
-        self.position = _choice(POSITIONS, "Position in the word", self.refresh)
+        self.case, self.position = ChoiceBox("Case", CASES), ChoiceBox("Position in the word", POSITIONS)
         self.doubtful = QCheckBox("Include doubtful matches")
         self.doubtful.setChecked(True)
         self.add = button(
             "Add to Chart", lambda: self.charted.emit(self.text.text(), self.position.currentData() == "word")
         )
         self.status, self.gallery = ElidedLabel(muted=True), OccurrenceGallery(session, "Occurrences")
-        controls = row(self.text, self.case, self.position, self.add, margins=(12, 8, 12, 4), spacing=6)
-        controls.setStretch(0, 1)
-        below = row(self.status, self.doubtful, margins=(12, 0, 12, 4))
-        below.setStretch(0, 1)
+        controls = row(self.text, self.case, self.position, self.add, margins=(12, 8, 12, 4), spacing=6, grow=self.text)
+        below = row(self.status, self.doubtful, margins=(12, 0, 12, 4), grow=self.status)
         self.setLayout(column(controls, below, self.gallery))
         self.text.textEdited.connect(self._typed)
         self.text.returnPressed.connect(self.gallery.setFocus)
-        self.doubtful.toggled.connect(lambda: self.refresh())
+        for signal in (self.doubtful.toggled, self.case.currentIndexChanged, self.position.currentIndexChanged):
+            signal.connect(lambda: self.refresh())
         self.gallery.opened.connect(self._open)
         self.gallery.clicked.connect(lambda: self._open(self.gallery.current))
         self.gallery.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self._delay = QTimer(self, singleShot=True, interval=400)
-        self._delay.timeout.connect(self.refresh_if_shown)
+        self._delay = timer(self, 400, self.refresh_if_shown)
         texts.changed.connect(self._more_was_read)
         session.opened.connect(self._typed)
 

@@ -24,13 +24,12 @@ from examiner_app.letters.corrections import (
 from examiner_app.letters.search import LIKELY_SCORE, SearchHit
 from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.page import Page
-from examiner_app.ui.letters.combo_box import KeyedComboBox
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
 from examiner_app.ui.letters.letter_boxes import LetterBoxEditor
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, ElidedLabel, button, column, horizontal_rule, row
+from examiner_app.ui.widgets import Banner, ChoiceBox, ElidedLabel, button, column, horizontal_rule, row
 from examiner_app.workflow.transcripts import occurrence_of
 
 LEGEND = "Machine text is in grey italics, and the examiner's text is in bold. Select a word and type to correct it."
@@ -49,20 +48,22 @@ class TranscriptView(SessionPanel):
         self._page: tuple[tuple[str, int], Page] | None = None
         self._shown: str | None = None
         self._pieces: dict[int, tuple[object, GalleryPiece]] = {}
-        self.documents = KeyedComboBox("Document")
+        self.documents = ChoiceBox("Document", min_characters=8)
         self.paste_button = button("Paste a Transcript…", self.paste)
         self.alike = button("Find Like This", self._search_by_example)
         self.restore = button("Restore Machine Text", self._restore)
         self.on_page = button("Show on Page", self._reveal)
-        self.unread, legend, self.boxes = Banner("note"), ElidedLabel(muted=True), LetterBoxEditor()
-        legend.show_text(LEGEND)
+        self.unread, legend, self.boxes = Banner("note"), ElidedLabel(LEGEND, muted=True), LetterBoxEditor()
         self.gallery = OccurrenceGallery(session, "Transcript", zoom=0)
         self.gallery.setEditTriggers(Trigger.AnyKeyPressed | Trigger.DoubleClicked | Trigger.EditKeyPressed)
         self.gallery.setTabKeyNavigation(False)
-        controls = row(self.documents, self.paste_button, margins=(12, 8, 12, 4), spacing=6)
-        controls.setStretch(0, 1)
-        word = row(self.boxes, column(self.alike, self.on_page, self.restore, spacing=4), margins=(0, 0, 12, 0))
-        word.setStretch(0, 1)
+        controls = row(self.documents, self.paste_button, margins=(12, 8, 12, 4), spacing=6, grow=self.documents)
+        word = row(
+            self.boxes,
+            column(self.alike, self.on_page, self.restore, spacing=4),
+            margins=(0, 0, 12, 0),
+            grow=self.boxes,
+        )
         self.setLayout(
             column(controls, self.unread, row(legend, margins=(12, 0, 12, 4)), self.gallery, horizontal_rule(), word)
         )
@@ -87,7 +88,8 @@ class TranscriptView(SessionPanel):
 
     @property
     def _word(self) -> int | None:
-        return item.key if (item := self.gallery.current) and self.transcript else None
+        index, transcript = item.key if (item := self.gallery.current) else None, self.transcript
+        return index if transcript and index is not None and index < len(transcript.words) else None
 
     def refresh(self) -> None:
         """Show the words of the document that is in front."""
@@ -98,7 +100,7 @@ class TranscriptView(SessionPanel):
             (document, transcript, names, editable, self._texts.error, document in self._texts.waiting)
         ):
             return
-        self.documents.show_names(names, document)
+        self.documents.show_options(names, document)
         self.paste_button.setEnabled(editable)
         self.boxes.editable = editable
         self.unread.say(" ".join(dict.fromkeys(transcript.unread.values())) if transcript else "")
@@ -128,7 +130,7 @@ class TranscriptView(SessionPanel):
         for each in (self.alike, self.on_page):
             each.setEnabled(index is not None)
         self.restore.setEnabled(self.boxes.editable and bool(self._corrections()))
-        if document is None or transcript is None or index is None or index >= len(transcript.words):
+        if document is None or transcript is None or index is None:
             self.boxes.show_word(None)
             return
         key, viewer = (document, transcript.words[index].page), self.session.viewer
@@ -147,9 +149,7 @@ class TranscriptView(SessionPanel):
     def _corrections(self) -> list[Correction]:
         """Return the stored corrections of the current word."""
         transcript, index = self.transcript, self._word
-        if transcript is None or index is None or index >= len(transcript.words):
-            return []
-        if not transcript.words[index].corrected:
+        if transcript is None or index is None or not transcript.words[index].corrected:
             return []
         own = corrections_of(self.session.contents, self.document or "")
         return [each for each in own if corrected_word_index(transcript, each.for_transcript()) == index]

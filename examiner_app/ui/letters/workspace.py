@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from examiner_app.actions.context import ActivePage, DialogsProtocol
 from examiner_app.case.figures.excerpts import word_excerpt
@@ -14,7 +14,16 @@ from examiner_app.ui.letters.search import SearchExample, SearchView
 from examiner_app.ui.letters.transcript import TranscriptView
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import STRETCH, IconButton, column, horizontal_rule, row, tab_bar, use_panel_background
+from examiner_app.ui.widgets import (
+    STRETCH,
+    IconButton,
+    column,
+    horizontal_rule,
+    make_panel,
+    row,
+    stacked,
+    tab_bar,
+)
 
 MAX_PER_ROW = 10
 """The most pieces in one row of a figure that is made from this workspace."""
@@ -29,18 +38,13 @@ class LettersWorkspace(QWidget):
         self.chart, self.search = LetterChartView(session, self.texts, dialogs), SearchView(session, self.texts)
         self.transcript = TranscriptView(session, self.texts, dialogs)
         self._views = self.chart, self.search, self.transcript
-        self.tabs, stack = tab_bar("Letter Chart", "Search", "Transcript"), QStackedWidget()
-        for view in self._views:
-            stack.addWidget(view)
+        self.tabs = tab_bar("Letter Chart", "Search", "Transcript")
         zoom = [
             IconButton("zoom-out", "Smaller", lambda: self.gallery.zoom_by(-1)),
             IconButton("zoom-in", "Larger", lambda: self.gallery.zoom_by(1)),
         ]
-        self.setLayout(
-            column(row(self.tabs, STRETCH, *zoom, margins=(0, 0, 8, 0), spacing=2), horizontal_rule(), stack)
-        )
-        use_panel_background(self)
-        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        head = row(self.tabs, STRETCH, *zoom, margins=(0, 0, 8, 0), spacing=2)
+        make_panel(self, column(head, horizontal_rule(), stacked(*self._views, tabs=self.tabs)))
         self.search.charted.connect(self._add_row)
         self.transcript.example.connect(self._search_by_example)
 

@@ -1,10 +1,11 @@
 """A line chart of one metric during a training run."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from examiner_app.ui import theme
+from examiner_app.ui.painting import set_style, smooth_painter
 
 
 class TrainingCurve(QWidget):
@@ -24,10 +25,8 @@ class TrainingCurve(QWidget):
         area = QRectF(self.rect()).adjusted(50, line + 24, -16, -line - 14)
         top = self._top or max((value for _, value in self.points), default=0) or 1
         middle = Qt.AlignmentFlag.AlignVCenter
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.border))
-            painter.setBrush(QColor(colours.panel))
+        with smooth_painter(self) as painter:
+            set_style(painter, colours.border, fill=colours.panel)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             painter.setFont(theme.font(bold=True))
             painter.setPen(QColor(colours.text))

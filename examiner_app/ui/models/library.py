@@ -53,7 +53,6 @@ class ModelsDialog(QDialog):
         body = row(left, column(self.card, actions, spacing=8), spacing=12)
         self.setLayout(column(self.problem, body, margins=(14, 14, 14, 14), spacing=10))
         self.resize(980, 600)
-        self.problem.hide()
         self._describe()
         self.list.currentRowChanged.connect(self._describe)
         self.jobs.failed.connect(self.problem.say)

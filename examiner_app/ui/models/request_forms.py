@@ -61,11 +61,12 @@ def ask_training(parent: QWidget, models: Sequence[LibraryEntry], out: Path) -> 
     terms = form.line("Terms of use of the data", hint="The terms of the starting model also apply")
 
     def offer_starts() -> None:
-        start.clear()
-        for each in models:
-            if each.card and f"{each.card.arch} {each.card.preset}" == network.currentData() and not each.card.options:
-                start.addItem(each.name, str(each.path))
-        start.addItem("Random weights", "none")
+        starts = {
+            str(each.path): each.name
+            for each in models
+            if each.card and f"{each.card.arch} {each.card.preset}" == network.currentData() and not each.card.options
+        }
+        start.show_options(starts | {"none": "Random weights"}, next(iter(starts), "none"))
 
     offer_starts()
     network.currentIndexChanged.connect(offer_starts)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
 from examiner_app.bench.enhancement import COLOUR_CHANNELS, Adjustment, auto_levels
 from examiner_app.layout.ink import to_grey
@@ -16,13 +16,13 @@ from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.widgets import (
     STRETCH,
+    ChoiceBox,
     button,
     column,
     label,
     row,
     slider,
     widget_with_layout,
-    with_accessible_name,
 )
 
 GAMMA_STEPS = 50
@@ -59,11 +59,13 @@ class AdjustmentDialog(QDialog):
         self.canvas: Callable[[], PageCanvas | None] = lambda: None
         """Returns the canvas that is in front, if any."""
         self.setWindowTitle("Adjust for viewing")
-        self.channel = with_accessible_name(QComboBox(), "Channel")
-        self.channel.addItems(COLOUR_CHANNELS)
+        self.channel = ChoiceBox("Channel", dict(enumerate(COLOUR_CHANNELS)))
         self.channel.currentTextChanged.connect(lambda name: view.adjust(channel=name, inks=None))
-        self.pick = button("Pick…", self._pick_inks)
-        self.pick.setToolTip("Separate writing from a stamp or another ink by its colour (colour deconvolution)")
+        self.pick = button(
+            "Pick…",
+            self._pick_inks,
+            tip="Separate writing from a stamp or another ink by its colour (colour deconvolution)",
+        )
         self.swap, self.rejoin = button("Swap", self._swap), button("Off", lambda: view.adjust(inks=None))
         self.histogram = Histogram(view)
         self.black = slider(0, 254, 0, "Black point", lambda at: self._level(at, max(self.white.value(), at + 1)))

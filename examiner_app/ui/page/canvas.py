@@ -6,7 +6,7 @@ rotated so that the page can be read, and have their origin at its centre. View 
 
 import math
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QKeyEvent,
@@ -23,6 +23,8 @@ from PySide6.QtWidgets import QWidget
 from examiner_app.case.figures.pictures import pixel_aspect
 from examiner_app.case.records import PageSize
 from examiner_app.ui import theme
+from examiner_app.ui.painting import draw_hint, smooth_painter
+from examiner_app.ui.widgets import timer
 
 MARGIN = 18
 MAX_ZOOM = 24.0
@@ -61,8 +63,7 @@ class ZoomCanvas(QWidget):
         self.to_upright = QTransform()
         self._drag_origin: QPointF | None = None
         self._pending_zoom, self._anchor = 0.0, QPointF()
-        self._zoom_timer = QTimer(self, interval=15)
-        self._zoom_timer.timeout.connect(self._step_zoom)
+        self._zoom_timer = timer(self, 15, self._step_zoom, repeats=True)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(160, 80)
@@ -180,13 +181,10 @@ class ZoomCanvas(QWidget):
         raise NotImplementedError
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with smooth_painter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.current().page_workspace))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.hint or self.page_size is None:
-                painter.setPen(QColor(theme.current().muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(30, 0, -30, 0), flags, self.hint)
+                draw_hint(painter, self.rect().adjusted(30, 0, -30, 0), self.hint)
                 return
             page = self.to_view.mapRect(QRectF(0, 0, self.page_size.width, self.page_size.height))
             for spread in (1, 2, 4):

@@ -1,8 +1,8 @@
 """The bar under the page, which explains the current tool or, if there is none, the colours on the page."""
 
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
+from PySide6.QtGui import QColor, QLinearGradient, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from examiner_app.bench import overlay_colours
 from examiner_app.ui import theme
@@ -11,18 +11,21 @@ from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.pane import evidence_overlay_problem
 from examiner_app.ui.page.tool_advice import ToolAdvice
 from examiner_app.ui.page.tools import PAGE_TOOLS
+from examiner_app.ui.painting import smooth_painter
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     BAR_MARGINS,
+    ChoiceBox,
     FlowLayout,
+    column,
     hint_label,
     label,
+    make_panel,
     row,
     slider,
-    use_panel_background,
+    stacked,
     widget_with_layout,
-    with_accessible_name,
 )
 
 STAGE_NAMES = ("Fine", "Medium", "Coarse")
@@ -43,8 +46,7 @@ class Swatch(QWidget):
         gradient = QLinearGradient(0, 0, self.width(), 0)
         for number, stop in enumerate(self.stops):
             gradient.setColorAt(number / max(len(self.stops) - 1, 1), QColor(*stop))
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.3)
             painter.setPen(QColor(theme.current().border))
             for brush in (QColor("white"), gradient):
@@ -71,26 +73,21 @@ class PageLegend(SessionPanel):
         self._view, self.advice = view, ToolAdvice(session, view)
         self._low, self._high = label(role="muted", size=0.88), label(role="muted", size=0.88)
         self._ramp = Swatch(colours.ATTENTION_GRADIENT, 50)
-        self.stage = with_accessible_name(QComboBox(), "Level of detail")
+        self.stage = ChoiceBox("Level of detail", dict(enumerate(STAGE_NAMES)))
         self.stage.setToolTip("Level of detail")
-        self.stage.addItems(STAGE_NAMES)
         self.stage.currentIndexChanged.connect(lambda stage: view.set(stage=stage))
         percent = round(view.options.opacity * 100)
-        self.opacity = slider(5, 100, percent, "Opacity", lambda value: view.set(opacity=value / 100))
-        self.opacity.setFixedWidth(60)
+        self.opacity = slider(5, 100, percent, "Opacity", lambda value: view.set(opacity=value / 100), 60)
         self.meaning = hint_label()
         parts = self._low, self._ramp, self._high, self.meaning, self.stage, self.opacity
-        self._overlay = widget_with_layout(line := row(*parts, margins=BAR_MARGINS, spacing=6))
-        line.setStretch(3, 1)
+        self._overlay = widget_with_layout(row(*parts, margins=BAR_MARGINS, spacing=6, grow=self.meaning))
         left_out = {reason.value.capitalize(): colour for reason, colour in colours.EXCLUSION_COLOURS.items()}
         self._cleaned = _keys({"Handwriting": colours.INK} | left_out)
         self._habits = _keys({str(habit): colour for habit, (_, colour) in overlay_colours.HABIT_COLOURS.items()})
         self._plain = widget_with_layout(row(hint_label(NO_OVERLAY_HINT), margins=BAR_MARGINS))
-        self._stack = QStackedLayout(self)
-        for each in (self._plain, self._overlay, self._cleaned, self._habits, self.advice):
-            self._stack.addWidget(each)
+        self._stack = stacked(self._plain, self._overlay, self._cleaned, self._habits, self.advice)
+        make_panel(self, column(self._stack))
         self.setFixedHeight(2 * self.meaning.fontMetrics().height() + 8)
-        use_panel_background(self)
         view.changed.connect(self.refresh_if_shown)
 
     def minimumSizeHint(self) -> QSize:

@@ -2,8 +2,8 @@
 
 import math
 
-from PySide6.QtCore import QRectF, QSignalBlocker, QSize, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QStackedLayout, QToolBar
+from PySide6.QtCore import QRectF, QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QToolBar
 
 from examiner_app.actions.focus import PageLocation
 from examiner_app.bench.blending import LIGHT_BOX_TINTS
@@ -11,7 +11,6 @@ from examiner_app.case.figures import poses
 from examiner_app.case.figures.excerpts import with_margin
 from examiner_app.case.records.bench import SIZE_RANGE, Alignment, Excerpt, Pose
 from examiner_app.layout.elements import Box
-from examiner_app.ui import icons
 from examiner_app.ui.page.legend import Swatch
 from examiner_app.ui.page.light_box_canvas import LightBoxCanvas, LightBoxLayer
 from examiner_app.ui.page.options import ViewSettings
@@ -23,6 +22,7 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     BAR_MARGINS,
     Banner,
+    ChoiceBox,
     ElidedLabel,
     FlowLayout,
     button,
@@ -30,11 +30,12 @@ from examiner_app.ui.widgets import (
     hint_label,
     horizontal_rule,
     labelled,
+    make_panel,
     row,
     slider,
-    use_panel_background,
+    stacked,
+    timer,
     widget_with_layout,
-    with_accessible_name,
 )
 from examiner_app.workflow.task import Task
 
@@ -60,7 +61,6 @@ class LightBox(SessionPanel):
         self.view, self._tool = view, "select"
         canvas = self.canvas = LightBoxCanvas(session, view)
         self.tools = QToolBar()
-        self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
         self._names = ElidedLabel(bold=True), ElidedLabel(bold=True)
         self._swatches = [Swatch(((*each, 255),), 11) for each in LIGHT_BOX_TINTS]
         names = row(self._swatches[0], self._names[0], self._swatches[1], self._names[1], margins=(12, 5, 12, 5))
@@ -68,20 +68,14 @@ class LightBox(SessionPanel):
         self.set_scale = button("Set the Scale…", lambda: self.scale_asked.emit(self._unscaled[0]))
         self.unscaled = Banner("caution", "", self.set_scale)
         self.gauge, self.advice, self.remark = ScaleStrip(canvas), ToolAdvice(session, view), hint_label()
-        self._foot = QStackedLayout()
-        self._foot.addWidget(widget_with_layout(row(self.remark, margins=BAR_MARGINS)))
-        self._foot.addWidget(self.advice)
-        foot = widget_with_layout(self._foot)
-        foot.setFixedHeight(2 * self.remark.fontMetrics().height() + 6)
-        layout = column(self.tools, horizontal_rule(), names, self.unscaled, canvas, self.gauge, self._controls(), foot)
-        layout.setStretch(4, 1)
-        self.setLayout(layout)
-        use_panel_background(self)
+        self._foot = stacked(widget_with_layout(row(self.remark, margins=BAR_MARGINS)), self.advice)
+        self._foot.setFixedHeight(2 * self.remark.fontMetrics().height() + 6)
+        above, below = (self.tools, horizontal_rule(), names, self.unscaled), (self.gauge, self._controls(), self._foot)
+        make_panel(self, column(*above, canvas, *below, grow=canvas))
         self._saved: Alignment | None = None
         self._unsaved: dict[object, Pose] = {}
         """The alignments that cannot be saved, as in a read-only case."""
-        self._saver = QTimer(self, singleShot=True, interval=SAVE_MS)
-        self._saver.timeout.connect(self._save)
+        self._saver = timer(self, SAVE_MS, self._save)
         canvas.pose_changed.connect(self._saver.start)
         canvas.pose_changed.connect(self._update_controls)
         canvas.view_changed.connect(self._update_names)
@@ -93,11 +87,11 @@ class LightBox(SessionPanel):
 
     def _controls(self) -> FlowLayout:
         canvas = self.canvas
-        self.blend = with_accessible_name(QComboBox(), "How the pages are shown")
-        self.blend.addItems(list(BLENDS))
+        self.blend = ChoiceBox("How the pages are shown", dict(enumerate(BLENDS)))
         self.blend.currentTextChanged.connect(self._blend)
-        self.opacity = slider(0, 100, 80, "Opacity of the upper page", lambda value: canvas.set(opacity=value / 100))
-        self.opacity.setFixedWidth(70)
+        self.opacity = slider(
+            0, 100, 80, "Opacity of the upper page", lambda value: canvas.set(opacity=value / 100), 70
+        )
         self.turn = QDoubleSpinBox(decimals=1, minimum=-180, maximum=180, singleStep=0.5, suffix="°")
         self.turn.setWrapping(True)
         self.turn.valueChanged.connect(lambda degrees: canvas.reshape(degrees=degrees + self._upright_turn))

@@ -4,7 +4,7 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QHideEvent,
@@ -33,6 +33,7 @@ from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.page.tool_canvas import BaseTool, key_step
 from examiner_app.ui.session import Session
+from examiner_app.ui.widgets import timer
 
 FLICKER_MS = 400
 """How long each page is shown when flickering. It keeps below the three flashes a second that can cause a seizure."""
@@ -70,8 +71,7 @@ class LightBoxCanvas(PageCanvas):
         self.blend: Blend = "tinted"
         self.opacity, self.flickers, self.may_resize = 0.8, False, False
         self.flashed: Layer = "lower"
-        self._rendered, self._flicker = RenderCache(), QTimer(self, interval=FLICKER_MS)
-        self._flicker.timeout.connect(self._flash)
+        self._rendered, self._flicker = RenderCache(), timer(self, FLICKER_MS, self._flash, repeats=True)
         self.setAccessibleName("Light box")
         self.activate_tool("select")
 

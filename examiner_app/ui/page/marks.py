@@ -11,6 +11,7 @@ from examiner_app.layout.elements import Box, FreehandShape
 from examiner_app.report.annotations import LabelPlacer, leader_line, measurement_path
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
+from examiner_app.ui.painting import DASHED, set_style
 
 HANDLE = 4
 """Half the size of the area in which a resize handle can be grabbed, in screen pixels."""
@@ -50,8 +51,7 @@ def draw_tag(painter: QPainter, corner: QPointF, text: str, colour: str) -> None
     """Draw a small label with its lower left corner at `corner`."""
     size = _tag_size(painter, text)
     area = QRectF(corner - QPointF(0, size.height()), size)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(with_alpha(colour, 24))
+    set_style(painter, fill=with_alpha(colour, 24))
     painter.drawRoundedRect(area, 3, 3)
     painter.setPen(QColor(colour))
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
@@ -92,12 +92,10 @@ def draw_words(painter: QPainter, to_view: QTransform, outlines: Sequence[QPolyg
 def draw_selection(painter: QPainter, to_view: QTransform, box: Box, *, grips: bool) -> None:
     """Highlight a selected box, with resize handles if `grips` is set."""
     area = to_view.mapRect(QRectF(*box))
-    painter.setPen(QPen(QColor(colours.CHOSEN), 2))
-    painter.setBrush(with_alpha(colours.CHOSEN, 16))
+    set_style(painter, colours.CHOSEN, 2, fill=with_alpha(colours.CHOSEN, 16))
     painter.drawRect(area)
     if grips:
-        painter.setPen(QPen(QColor(colours.CHOSEN), 1))
-        painter.setBrush(QColor(colours.CHOSEN))
+        set_style(painter, colours.CHOSEN, 1, fill=colours.CHOSEN)
         for each in handles(area).values():
             painter.drawRect(QRectF(each.x() - 2.5, each.y() - 2.5, 5, 5))
 
@@ -116,8 +114,7 @@ def draw_regions(painter: QPainter, to_view: QTransform, edits: StoredPageEdits,
     for boxes, colour, text in ((edits.masks, colours.MASK, "Masked"), (edits.keep, colours.KEEP, "Kept")):
         for box in boxes:
             area = to_view.mapRect(QRectF(*box))
-            painter.setPen(QPen(QColor(colour), 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+            set_style(painter, colour, 1.5)
             painter.drawRect(area)
             draw_tag(painter, area.topLeft(), text, colour)
 
@@ -126,8 +123,7 @@ def draw_hands(painter: QPainter, to_view: QTransform, found: Sequence[HandRegio
     """Outline the regions of each suspected hand. Labels go beside the box if there is room, to hide no writing."""
     for each in found:
         area, colour = to_view.mapRect(QRectF(*each.box)).adjusted(-2, -1, 2, 1), colours.HANDS[each.hand - 1]
-        painter.setPen(QPen(QColor(colour), 2, Qt.PenStyle.DashLine))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+        set_style(painter, colour, 2, DASHED)
         painter.drawRect(area)
         fits = area.right() + HAND_TAG_WIDTH < painter.device().width()
         corner = area.topRight() + (QPointF(3, 18) if fits else QPointF(-HAND_TAG_WIDTH, -1))

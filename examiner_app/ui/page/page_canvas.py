@@ -16,6 +16,7 @@ from examiner_app.ui.page import colours, marks
 from examiner_app.ui.page.image_pyramid import ImagePyramid, fit_into
 from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.tool_canvas import LEFT, ToolCanvas
+from examiner_app.ui.painting import set_style
 from examiner_app.ui.session import Session
 
 LOUPE_RADIUS, LOUPE_POWER = 110, 3
@@ -150,9 +151,8 @@ class PageCanvas(ToolCanvas):
         if not (self.view.options.navigator and self.scan and zoomed_in) or self.tool.advice:
             return None
         shown = self.scan.outline.boundingRect()
-        if (seen & shown).width() * (
-            seen & shown
-        ).height() > NAVIGATOR_VISIBLE_FRACTION * shown.width() * shown.height():
+        seen &= shown
+        if seen.width() * seen.height() > NAVIGATOR_VISIBLE_FRACTION * shown.width() * shown.height():
             return None
         page = self.to_upright.mapRect(self.scan.area)
         area = QRectF(QPointF(), page.size().scaled(QSizeF(side, side), Qt.AspectRatioMode.KeepAspectRatio))
@@ -164,8 +164,7 @@ class PageCanvas(ToolCanvas):
             (area, to_view), outline = navigator, QPainterPath()
             outline.addRect(area)
             self._draw_inset(painter, outline, to_view)
-            painter.setPen(QPen(QColor(colours.CHOSEN), 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+            set_style(painter, colours.CHOSEN, 1.5)
             painter.drawRect(to_view.mapRect(self.in_view))
 
     def _navigate(self, position: QPointF) -> None:

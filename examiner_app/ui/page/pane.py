@@ -21,7 +21,16 @@ from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.page.scale_strip import ScaleStrip
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, ElidedLabel, IconButton, button, column, label, row, use_panel_background
+from examiner_app.ui.widgets import (
+    Banner,
+    ElidedLabel,
+    IconButton,
+    button,
+    column,
+    label,
+    make_panel,
+    row,
+)
 from examiner_app.workflow import overlays
 from examiner_app.workflow.task import Task
 
@@ -54,17 +63,12 @@ class PagePane(SessionPanel):
         self._next = IconButton("next", "Next page (Page Down)", lambda: self.turn(1))
         self.details = IconButton("details", "Exhibit details")
         parts = self._kind, self._title, self.details, self._previous, self._number, self._next, self.back
-        header = row(*parts, margins=(12, 2, 10, 2))
-        header.setStretch(1, 1)
+        header = row(*parts, margins=(12, 2, 10, 2), grow=self._title)
         header.addStrut(28)
         self.separate = button("Make Each a Document", primary=True)
         self.hands = Banner("caution", "", self.separate)
-        self.hands.hide()
-        layout = column(header, self.hands, self.page, self.gauge)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        make_panel(self, column(header, self.hands, self.page, self.gauge, grow=self.page))
         self.back.hide()
-        use_panel_background(self)
         view.changed.connect(self.refresh_if_shown)
         session.opened.connect(self._forget)
 
@@ -220,10 +224,8 @@ class PagePane(SessionPanel):
         def overlay(task: Task) -> HeatMapOverlay | None:
             if not (reading and (description := viewer.description(reading))):
                 return None
-            values, about = (
-                None,
-                StoredHeatMap(kind="attention", model=reading.model, revision=reading.revision, values=""),
-            )
+            values = None
+            about = StoredHeatMap(kind="attention", model=reading.model, revision=reading.revision, values="")
             if options.overlay == "attention":
                 values = overlays.attention(description, spot.page, page_size, options.stage)
                 about = about.changed(stage=options.stage)

@@ -10,7 +10,7 @@ from examiner_app.bench.enhancement import Adjustment
 from examiner_app.case.figures.measuring import MM_PER_INCH, round_length, scale_text
 from examiner_app.ui import theme
 from examiner_app.ui.page.page_canvas import PageCanvas
-from examiner_app.ui.widgets import STRETCH, label, row, use_panel_background, with_accessible_name
+from examiner_app.ui.widgets import STRETCH, label, make_panel, row, with_accessible_name
 
 MAX_BAR_LENGTH, LEFT_MARGIN = 110, 12
 RESOLUTION_ROOM = 140
@@ -35,9 +35,8 @@ class ScaleStrip(QWidget):
         self.power.setMenu(menu := QMenu(self))
         for times in MAGNIFICATIONS:
             menu.addAction("True Size" if times == 1 else f"{times} Times", partial(page.magnify, times))
-        self.setLayout(row(STRETCH, self.repeated, self.adjusted, self.power, margins=(0, 1, 6, 1)))
+        make_panel(self, row(STRETCH, self.repeated, self.adjusted, self.power, margins=(0, 1, 6, 1)))
         self.setMinimumWidth(60)
-        use_panel_background(self)
         page.view_changed.connect(self.refresh)
         page.view.changed.connect(self.refresh)
         self.refresh()

@@ -1,14 +1,25 @@
 """The strip under the page, which shows questioned words above the selected candidate's most similar words."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout
 
+from examiner_app.actions.focus import PageLocation
 from examiner_app.case.records import WordPlace
 from examiner_app.ui.page.word_card import WordCard
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import ElidedLabel, ScrollArea, column, heading, label, row, use_panel_background
+from examiner_app.ui.widgets import (
+    ElidedLabel,
+    ScrollArea,
+    column,
+    heading,
+    label,
+    make_panel,
+    row,
+)
 from examiner_app.workflow.compare import SimilarWordMatch, match_similar_words
 from examiner_app.workflow.task import Task
 
@@ -31,6 +42,32 @@ def comparison_sources(session: Session, writers: list[str]) -> object:
     )
 
 
+def similar_words_job(
+    session: Session, spot: PageLocation, writers: list[str], words: int, matches: int
+) -> Callable[[Task], SimilarWordImages]:
+    """Return a job that finds each writer's `matches` most similar words for each of `words` questioned words.
+
+    The word that is selected at `spot`, if there is one, is among them.
+    """
+    contents, viewer, chosen = session.contents, session.viewer, (spot.page, spot.word) if spot.word else None
+
+    def find(task: Task) -> SimilarWordImages:
+        found = match_similar_words(
+            viewer,
+            contents,
+            spot.document,
+            writers,
+            chosen=chosen,
+            words=words,
+            matches=matches,
+            checkpoint=task.checkpoint,
+        )
+        places = [place for each in found for place in (each.questioned, *each.known)]
+        return found, viewer.crops(places, task.checkpoint)
+
+    return find
+
+
 class SimilarWordsStrip(SessionPanel):
     """Shows a column for each questioned word, with the candidate's most similar words under it."""
 
@@ -39,10 +76,8 @@ class SimilarWordsStrip(SessionPanel):
         self.cards: list[WordCard] = []
         self._chosen: object = None
         self._title, self._area = ElidedLabel(muted=True), ScrollArea()
-        head = row(heading("Similar words"), self._title, margins=(12, 7, 12, 0))
-        head.setStretch(1, 1)
-        self.setLayout(column(head, self._area))
-        use_panel_background(self)
+        head = row(heading("Similar words"), self._title, margins=(12, 7, 12, 0), grow=self._title)
+        make_panel(self, column(head, self._area))
 
     def sizeHint(self) -> QSize:
         """Leave room for one known word under each. The examiner can drag the strip taller to see more."""
@@ -59,24 +94,10 @@ class SimilarWordsStrip(SessionPanel):
                 self._say("Choose a candidate to see the questioned words beside that writer's most similar words.")
         elif new or (chosen != self._chosen and chosen and chosen not in [(each.page, each.box) for each in shown]):
             self._chosen = chosen
-            contents, viewer = session.contents, session.viewer
-
-            def find(task: Task) -> SimilarWordImages:
-                found = match_similar_words(
-                    viewer,
-                    contents,
-                    spot.document,
-                    [writer],
-                    chosen=chosen,
-                    words=SHOWN_WORDS,
-                    matches=SHOWN_MATCHES,
-                    checkpoint=task.checkpoint,
-                )
-                places = [place for each in found for place in (each.questioned, *each.known)]
-                return found, viewer.crops(places, task.checkpoint)
 
             if new:  # never leave one writer's words under another writer's name
                 self._say("Searching…")
+            find = similar_words_job(session, spot, [writer], SHOWN_WORDS, SHOWN_MATCHES)
             session.jobs.look("similar words", find, self._fill)
         mark_cards(self.session, self.cards)
 

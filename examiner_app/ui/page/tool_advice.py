@@ -8,7 +8,7 @@ from examiner_app.case.figures.measure_table import names_in_use
 from examiner_app.text import counted
 from examiner_app.ui.page.options import ViewSettings
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import BAR_MARGINS, button, hint_label, labelled, plain_tooltip, row, slider
+from examiner_app.ui.widgets import BAR_MARGINS, button, hint_label, labelled, plain_tooltip, replace_texts, row, slider
 
 KEYBOARD_HINT = (
     "The arrow keys move a crosshair. Hold Shift for small steps, or Ctrl for large steps. "
@@ -38,16 +38,14 @@ class ToolAdvice(QWidget):
         if line := self.name.lineEdit():
             line.setPlaceholderText("Height of the capital T")
             line.returnPressed.connect(self.named)
-        brush = slider(3, 80, view.options.brush, "Width of the brush", lambda value: view.set(brush=value))
-        brush.setFixedWidth(120)
+        brush = slider(3, 80, view.options.brush, "Width of the brush", lambda value: view.set(brush=value), 120)
         self._naming, self._brush = labelled("Name", self.name), labelled("Width", brush)
         self.open_chart = button("Open the Chart", lambda: self.chart_asked.emit(view.options.chart))
         self.new_chart = button("Start Another Chart", lambda: view.set(chart=None))
         for each in (self.open_chart, self.new_chart):
             each.setStyleSheet("padding: 3px 9px")
-        line_up = row(self.text, self._naming, self._brush, self.new_chart, self.open_chart, margins=BAR_MARGINS)
-        line_up.setStretch(0, 1)
-        self.setLayout(line_up)
+        settings = self._naming, self._brush, self.new_chart, self.open_chart
+        self.setLayout(row(self.text, *settings, margins=BAR_MARGINS, grow=self.text))
         self.advise("")
 
     def advise(self, advice: str) -> None:
@@ -62,10 +60,7 @@ class ToolAdvice(QWidget):
         for each in (self.open_chart, self.new_chart):
             each.setVisible(chart is not None)
         if options.tool in _POINTS:
-            names = names_in_use(contents, _POINTS[options.tool])
             with QSignalBlocker(self.name):
-                if names != [self.name.itemText(at) for at in range(self.name.count())]:
-                    self.name.clear()
-                    self.name.addItems(names)
+                replace_texts(self.name, names_in_use(contents, _POINTS[options.tool]))
                 if self.name.currentText() != options.measuring:
                     self.name.setCurrentText(options.measuring)

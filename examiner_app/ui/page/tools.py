@@ -21,6 +21,7 @@ from examiner_app.ui.page.measuring_tools import MEASURING_TOOLS
 from examiner_app.ui.page.page_canvas import rect_to_box
 from examiner_app.ui.page.page_view import PageView
 from examiner_app.ui.page.tool_canvas import DRAG_THRESHOLD, BaseTool
+from examiner_app.ui.painting import DASHED, set_style
 
 SMOOTHING = 0.7
 """A freehand line may be simplified by up to this many screen pixels."""
@@ -123,8 +124,7 @@ class _RectangleTool(PageTool):
 
     def draw(self, painter: QPainter) -> None:
         if self.start is not None:
-            painter.setPen(QPen(QColor(self.colour), 1.5, Qt.PenStyle.DashLine))
-            painter.setBrush(marks.with_alpha(self.colour, 40))
+            set_style(painter, self.colour, 1.5, DASHED, fill=marks.with_alpha(self.colour, 40))
             painter.drawRect(self.page.to_view.mapRect(QRectF(self.start, self.now).normalized()))
 
 
@@ -260,8 +260,7 @@ class BrushTool(LassoTool):
         """Paint the stroke so far, and the outline of the brush at the pointer."""
         super().draw(painter)
         if self.page.pointer is not None:
-            painter.setPen(QPen(QColor(self.colour), 1))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+            set_style(painter, self.colour, 1)
             painter.drawEllipse(self.page.to_view.map(self.page.pointer), *[self.brush * self.page.zoom / 2] * 2)
 
 
@@ -295,8 +294,7 @@ class ChartRegionTool(_RectangleTool):
     def draw(self, painter: QPainter) -> None:
         """Outline the regions of this page that are already in the chart, and the one that is being dragged."""
         page, chart = self.page, self.page.session.contents.figures.get(self.page.view.options.chart or "")
-        painter.setPen(QPen(QColor(self.colour), 1.5, Qt.PenStyle.DashLine))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+        set_style(painter, self.colour, 1.5, DASHED)
         for each in chart.excerpts if chart else ():
             if page.spot and (each.document, each.page) == (page.spot.document, page.spot.page):
                 painter.drawRect(page.to_view.mapRect(QRectF(*each.box)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QEnterEvent, QFocusEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from examiner_app.case import edits
@@ -13,6 +13,7 @@ from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.canvas import ARROW_KEYS
 from examiner_app.ui.page.image_pyramid import ImagePyramid, fit_into
+from examiner_app.ui.painting import set_style, smooth_painter
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import IconButton, plain_tooltip
 
@@ -148,12 +149,10 @@ class WordCard(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         shades = theme.current()
         area = QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             active = self.underMouse() or self.hasFocus()
             edge = colours.CHOSEN if self.lit else shades.accent if active else shades.border
-            painter.setPen(QPen(QColor(edge), 2 if self.lit or self.hasFocus() else 1))
-            painter.setBrush(self._paper())
+            set_style(painter, edge, 2 if self.lit or self.hasFocus() else 1, fill=self._paper())
             painter.drawRoundedRect(area, 5, 5)
             if self._pixels is None:
                 painter.setPen(QColor(colours.MASK))

@@ -1,11 +1,10 @@
 """The Page and Side by Side workspaces: one or two pages, their toolbar, and the similar words below."""
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QSplitter, QToolBar
 
 from examiner_app.actions.focus import Side
 from examiner_app.case.records.bench import Excerpt
-from examiner_app.ui import icons
 from examiner_app.ui.page.adjust import AdjustmentDialog
 from examiner_app.ui.page.editable_page import EditablePage
 from examiner_app.ui.page.legend import PageLegend
@@ -24,7 +23,6 @@ class PageWorkspace(SessionPanel):
         super().__init__(session)
         self.view, self.paired, self._similar_folded = view, False, False
         self.tools = QToolBar()
-        self.tools.setIconSize(QSize(icons.SIZE, icons.SIZE))
         self.adjust = AdjustmentDialog(self, view)
         self.panes: dict[Side, PagePane] = {
             "questioned": PagePane(session, view, "questioned"),
@@ -39,9 +37,7 @@ class PageWorkspace(SessionPanel):
         self.panes["other"].loaded.connect(self.match_scale)
         self.panes["questioned"].loaded.connect(self.match_scale)
         self.unscaled = Banner("caution", "The scales of these pages may differ, because a resolution is unknown.")
-        self.unscaled.hide()
-        upper = column(self.tools, horizontal_rule(), self.unscaled, self._pair, self.legend)
-        upper.setStretch(3, 1)
+        upper = column(self.tools, horizontal_rule(), self.unscaled, self._pair, self.legend, grow=self._pair)
         split = self.split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         split.addWidget(widget_with_layout(upper))
         split.addWidget(self.similar)

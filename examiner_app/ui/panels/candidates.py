@@ -4,21 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from examiner_app.case.blind import review_in_progress
 from examiner_app.case.findings.scale import verbal_scale
-from examiner_app.case.records.results import RankedCandidate, RankingResult
+from examiner_app.case.records.results import RankedCandidate, RankingResult, Result
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.wording import VerbalScale, chance_text, ratio_text, wording
 from examiner_app.text import counted
 from examiner_app.ui import theme
+from examiner_app.ui.painting import ModelIndex, draw_elided_text, draw_row_background
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.outcome import OUTCOME_COLOURS, OUTCOME_TITLES, OutcomeCard
 from examiner_app.ui.panels.plot import ScorePlot
-from examiner_app.ui.panels.rows import ModelIndex, draw_elided_text, draw_row_background
 from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
@@ -28,12 +28,14 @@ from examiner_app.ui.widgets import (
     column,
     horizontal_rule,
     label,
+    make_panel,
     plain_tooltip,
     scrolling,
-    use_panel_background,
+    set_up_list,
 )
 
 INDENT = 38
+STILL_WORKING = "This result may change, because the program is still working."
 ROWS_PER_BATCH = 200
 """The rows of a long ranking are created this many at a time, as it is scrolled."""
 WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
@@ -95,12 +97,9 @@ class CandidateList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[CandidateRow] = []
-        self.setAccessibleName("Candidates")
-        self.setFrameShape(QListWidget.Shape.NoFrame)
+        set_up_list(self, "Candidates", _CandidateDelegate(self))
         self.setMouseTracking(True)
-        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setItemDelegate(_CandidateDelegate(self))
         self.setMinimumHeight(110)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
@@ -111,11 +110,10 @@ class CandidateList(QListWidget):
     def show_lines(self, lines: list[CandidateRow]) -> None:
         """Replace the rows, if they have changed."""
         if lines != self.lines:
-            self.blockSignals(True)
-            self.clear()
-            self.lines = lines
-            self._list_up_to(ROWS_PER_BATCH)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.clear()
+                self.lines = lines
+                self._list_up_to(ROWS_PER_BATCH)
 
     def _list_up_to(self, count: int) -> None:
         for line in self.lines[self.count() : count]:
@@ -128,11 +126,10 @@ class CandidateList(QListWidget):
 
     def mark(self, writer: str | None) -> None:
         """Select the row of a writer, or no row, without sending signals."""
-        self.blockSignals(True)
         number = next((number for number, each in enumerate(self.lines) if each.writer == writer), -1)
-        self._list_up_to(number + 1)
-        self.setCurrentRow(number)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self._list_up_to(number + 1)
+            self.setCurrentRow(number)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Lay out the rows again, because their text wraps."""
@@ -140,23 +137,38 @@ class CandidateList(QListWidget):
         self.scheduleDelayedItemsLayout()
 
 
-class CandidatesPanel(SessionPanel):
-    """The result for the selected questioned document. `record_view` is called by the button for a blind view."""
+class ResultPanel(SessionPanel):
+    """The widgets that the results for handwriting and for signatures have in common. A subclass arranges them."""
 
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
+        """`record_view` is called by the button for a blind view."""
         super().__init__(session)
-        self.card, self.plot, self.list, self.warnings = OutcomeCard(), ScorePlot(), CandidateList(), WarningsBox()
-        self.again = button("Examine Again", session.examine, primary=True)
+        self.subject, self.card, self.list = ElidedLabel(muted=True), OutcomeCard(), CandidateList()
+        self.again = button("Examine", session.examine, primary=True)
         self.record = button("Record My View…", record_view, primary=True)
         self.stale = Banner("caution", rounded=True)
         self.footnote = label(role="muted", wrap=True, size=0.85)
-        self.subject = ElidedLabel(muted=True)
+
+    def show_staleness(self, result: Result | None) -> bool:
+        """Show a banner if the result is out of date, and return whether it is."""
+        cause, busy = self.session.out_of_date(result) if result else "", self.session.jobs.busy
+        notice = STILL_WORKING if busy else f"This result is out of date. {cause}"
+        self.stale.say(notice if cause else "")
+        return bool(cause)
+
+
+class CandidatesPanel(ResultPanel):
+    """The result for the selected questioned handwriting."""
+
+    def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
+        super().__init__(session, record_view)
+        self.plot, self.warnings = ScorePlot(), WarningsBox()
         parts = self.subject, self.stale, self.again, self.card, self.warnings, self.record, self.plot
         head = column(*parts, margins=(10, 10, 10, 6), spacing=8)
-        layout = column(head, self.list, horizontal_rule(), column(self.footnote, margins=(12, 7, 12, 8)))
-        layout.setStretch(1, 1)
-        self.setLayout(scrolling(layout))
-        use_panel_background(self)
+        layout = column(
+            head, self.list, horizontal_rule(), column(self.footnote, margins=(12, 7, 12, 8)), grow=self.list
+        )
+        make_panel(self, scrolling(layout))
         # The lead is selected automatically, so a click on it does not change the selection.
         for signal in (self.list.itemSelectionChanged, self.list.itemClicked, self.list.itemActivated):
             signal.connect(self._choose)
@@ -169,21 +181,13 @@ class CandidatesPanel(SessionPanel):
         """Show the ranking, or say why there is none."""
         session, visible, contents = self.session, self.session.visible, self.session.contents
         result = visible.ranking if contents.candidate_writers or contents.collections else None
-        stale = session.out_of_date(result) if result else ""
         ready, busy = bool(session.questioned and contents.candidate_writers), session.jobs.busy
         waiting = ready and session.ranking_is_out_of_date(session.questioned or "") is not False
         self.subject.show_text(f"Result for {session.name(session.questioned)}" if session.questioned else "")
-        self.stale.say(
-            ""
-            if not stale
-            else "This result may change, because the program is still working."
-            if busy
-            else f"This result is out of date. {stale}"
-        )
         self.again.setText("Examine Again" if visible.ranking else "Examine")
         self.again.setVisible(waiting and session.can_edit() and not busy)
         self.record.setVisible(ready and visible.concealed and session.can_edit() and not review_in_progress(contents))
-        self._say_outcome(result, bool(stale))
+        self._say_outcome(result, self.show_staleness(result))
         if self.inputs_changed((result, visible.aliases, contents.writers, contents.details.scale, session.questioned)):
             if result:
                 self.list.show_lines(

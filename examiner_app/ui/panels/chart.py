@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter, QWidget
 
 from examiner_app.actions.focus import PageLocation
 from examiner_app.actions.visible import HIDDEN_TEXT
@@ -14,7 +14,7 @@ from examiner_app.case.edits.figure_edits import add_figure
 from examiner_app.case.figures.excerpts import word_excerpt
 from examiner_app.case.records import Pin, WordPlace
 from examiner_app.case.records.bench import Excerpt, Figure
-from examiner_app.ui.page.similar_words import SimilarWordImages, comparison_sources, mark_cards
+from examiner_app.ui.page.similar_words import SimilarWordImages, comparison_sources, mark_cards, similar_words_job
 from examiner_app.ui.page.word_card import WordCard
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
@@ -27,12 +27,11 @@ from examiner_app.ui.widgets import (
     heading,
     horizontal_rule,
     label,
+    make_panel,
     row,
-    use_panel_background,
-    widget_with_layout,
     with_accessible_name,
 )
-from examiner_app.workflow.compare import match_similar_words, words_of
+from examiner_app.workflow.compare import words_of
 from examiner_app.workflow.task import Task
 
 CARD_SIZE = QSize(136, 60)
@@ -60,9 +59,10 @@ class WordPicker(SessionPanel):
         self._followed: WordPlace | None = None
         self._area = ScrollArea(sideways=True)
         self._area.setFixedHeight(PICKER_CARD_SIZE.height() + 22)
-        head = row(heading("Questioned word"), hint := ElidedLabel(muted=True), margins=(12, 9, 12, 2))
-        head.setStretch(1, 1)
-        hint.show_text("Select a word here or on the page. You can also use the arrow keys and the space bar.")
+        hint = ElidedLabel(
+            "Select a word here or on the page. You can also use the arrow keys and the space bar.", muted=True
+        )
+        head = row(heading("Questioned word"), hint, margins=(12, 9, 12, 2), grow=hint)
         self.setLayout(column(head, self._area))
 
     def refresh(self) -> None:
@@ -125,7 +125,6 @@ class MatchesGrid(SessionPanel):
     def refresh(self) -> None:
         """Search again if the selected word or the candidates have changed."""
         session, spot, writers = self.session, self.session.focus.questioned, self._writers()
-        contents, viewer = session.contents, session.viewer
         if self.inputs_changed((spot, comparison_sources(session, writers))):
             self.cards = []
             session.jobs.forget("matches")
@@ -135,23 +134,9 @@ class MatchesGrid(SessionPanel):
                 self._area.say("Select a questioned word above to see each candidate's most similar words.")
             else:
                 self._area.say("Searching…")
-                chosen = spot.page, spot.word
-
-                def find(task: Task) -> SimilarWordImages:
-                    found = match_similar_words(
-                        viewer,
-                        contents,
-                        spot.document,
-                        writers,
-                        chosen=chosen,
-                        words=1,
-                        matches=MATCHES_PER_WRITER,
-                        checkpoint=task.checkpoint,
-                    )
-                    places = [place for each in found for place in (each.questioned, *each.known)]
-                    return found, viewer.crops(places, task.checkpoint)
-
-                session.jobs.look("matches", find, self._fill)
+                session.jobs.look(
+                    "matches", similar_words_job(session, spot, writers, 1, MATCHES_PER_WRITER), self._fill
+                )
         mark_cards(session, self.cards)
 
     def _fill(self, result: SimilarWordImages) -> None:
@@ -167,9 +152,7 @@ class MatchesGrid(SessionPanel):
             heading("Most similar first. To pin a word, click its pin or press P"), 0, 3, 1, MATCHES_PER_WRITER
         )
         for line, each in enumerate(found, 1):
-            name = ElidedLabel(bold=True)
-            name.show_text(session.name(each.writer))
-            grid.addWidget(name, line, 0)
+            grid.addWidget(ElidedLabel(session.name(each.writer), bold=True), line, 0)
             grid.addWidget(WordCard(session, each.questioned, crops.get(each.questioned), CARD_SIZE), line, 1)
             for number, place in enumerate(each.known, 3):
                 self.cards.append(WordCard(session, place, crops.get(place), CARD_SIZE, beside=each.questioned))
@@ -200,7 +183,7 @@ class PinnedPairs(SessionPanel):
         self.notes: dict[str, QLineEdit] = {}
         self._known: set[str] = set()
         self._area = ScrollArea()
-        self.setLayout(column(row(heading("Pinned for the report"), margins=(12, 9, 12, 2)), self._area))
+        make_panel(self, column(row(heading("Pinned for the report"), margins=(12, 9, 12, 2)), self._area))
         session.leaving.connect(self._save_notes)
 
     def refresh(self) -> None:
@@ -232,9 +215,8 @@ class PinnedPairs(SessionPanel):
         for pin in (session.contents.pins[each.id] for each in pins if each.id in session.contents.pins):
             pair = [WordCard(session, each, crops.get(each), CARD_SIZE) for each in (pin.questioned, pin.known)]
             self.cards += pair
-            source = ElidedLabel(muted=True)
+            source = ElidedLabel(self._source(pin), muted=True)
             note = with_accessible_name(QLineEdit(pin.note, placeholderText="Describe what you see."), "Note")
-            source.show_text(self._source(pin))
             note.setReadOnly(pin.note == HIDDEN_TEXT or not session.can_edit())
             note.editingFinished.connect(self._save_notes)
             self.notes[pin.id] = note
@@ -289,11 +271,8 @@ class WordChartWorkspace(QSplitter):
     def __init__(self, session: Session) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self.picker, self.matches, self.pinned = WordPicker(session), MatchesGrid(session), PinnedPairs(session)
-        upper = column(self.picker, horizontal_rule(), self.matches)
-        upper.setStretch(2, 1)
-        for part in (widget_with_layout(upper), self.pinned):
-            use_panel_background(part)
-            self.addWidget(part)
+        self.addWidget(make_panel(QWidget(), column(self.picker, horizontal_rule(), self.matches, grow=self.matches)))
+        self.addWidget(self.pinned)
         self.setSizes([560, 240])
         self.setFocusProxy(self.picker)
 

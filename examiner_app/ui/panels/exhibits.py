@@ -23,8 +23,8 @@ from examiner_app.ui.widgets import (
     column,
     heading,
     label,
+    make_panel,
     row,
-    use_panel_background,
     widget_with_layout,
 )
 
@@ -53,9 +53,12 @@ class ExhibitsPanel(SessionPanel):
         self._kept: tuple[object, list[ListRow]] = None, []
         self._picking, self._aliases = False, session.visible.aliases
         hint = label(
-            "Drop a folder here to add writers. Drop scans on a writer to add exemplars.", "muted", wrap=True, size=0.88
+            "Drop a folder here to add writers. Drop scans on a writer to add exemplars.",
+            "muted",
+            wrap=True,
+            size=0.88,
+            centred=True,
         )
-        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.enrol_zone = DropZone(column(hint, margins=(8, 7, 8, 7)), self.dropped_known_writers.emit)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         margins = (14, 5, 6, 3)
@@ -65,9 +68,8 @@ class ExhibitsPanel(SessionPanel):
         split.addWidget(widget_with_layout(column(known_head, self.known, row(self.enrol_zone, margins=(8, 4, 8, 8)))))
         split.setSizes([300, 560])
         self._split, self._for_series = split, False
-        self.setLayout(column(split))
+        make_panel(self, column(split))
         self.setMinimumWidth(200)
-        use_panel_background(self)
         for here, other in ((self.questioned, self.known), (self.known, self.questioned)):
             here.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             for signal in (here.itemSelectionChanged, here.itemClicked):

@@ -62,8 +62,6 @@ class MessagesPanel(SessionPanel):
         banners += [self.recovery, self.unblinded, self.read_only, self.synthetic]
         banners += [self.copy, self.under_review, self.unsigned, self.overtaken]
         self.setLayout(column(*banners, spacing=1))
-        for each in banners:
-            each.hide()
         session.error_reported.connect(self.problem.say)
         session.opened.connect(self._reset_banners)
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy
 
 from examiner_app.actions.forms import CheckListField, Form, FormValues
 from examiner_app.actions.visible import HIDDEN_TEXT
@@ -27,10 +27,13 @@ from examiner_app.ui.widgets import (
     column,
     heading,
     label,
+    make_panel,
+    replace_texts,
     row,
     scrolling,
+    stacked,
     tab_bar,
-    use_panel_background,
+    timer,
     widget_with_layout,
     with_accessible_name,
 )
@@ -61,11 +64,9 @@ class OpinionPanel(SessionPanel):
         self._filling = False
         self.unsaved = False
         """Whether the form holds text that is not in the case yet."""
-        self._pause = QTimer(self, singleShot=True, interval=SAVE_AFTER_PAUSE_MS)
-        self._overdue = QTimer(self, singleShot=True, interval=MAX_UNSAVED_MS)
+        self._pause, self._overdue = timer(self, SAVE_AFTER_PAUSE_MS, self.save), timer(self, MAX_UNSAVED_MS, self.save)
         self._build()
-        for signal in (self._pause.timeout, self._overdue.timeout, session.leaving):
-            signal.connect(self.save)
+        session.leaving.connect(self.save)
         for signal in (self.reasons.textChanged, self.limitations.textChanged, self.worksheet.edited):
             signal.connect(self._typed)
         self.conclusion.currentTextChanged.connect(self._typed)
@@ -90,30 +91,29 @@ class OpinionPanel(SessionPanel):
         self.limitations = _paragraph(
             "Limitations", "Describe what prevents a stronger conclusion. This is printed on the report's first page."
         )
-        self.same_for_rest = button("", self._apply_to_remaining)
-        self.same_for_rest.setToolTip(
-            "Record the same conclusion, reasons and limitations for each writer on whom you have no opinion yet"
+        self.same_for_rest = button(
+            "",
+            self._apply_to_remaining,
+            tip="Record the same conclusion, reasons and limitations for each writer on whom you have no opinion yet",
         )
-        self.worksheet, self.steps, sheets = WorksheetForm(), tab_bar("Worksheet", "Conclusion"), QStackedWidget()
+        self.worksheet, self.steps = WorksheetForm(), tab_bar("Worksheet", "Conclusion")
         said = column(self.conclusion, self._in_full, heading("Reasons"), self.reasons, spacing=6, margins=(0, 6, 0, 0))
         said.setStretchFactor(self.reasons, 2)
         for part, stretch in ((heading("Limitations"), 0), (self.limitations, 1), (self.same_for_rest, 0)):
             said.addWidget(part, stretch)
-        sheets.addWidget(self.worksheet)
-        sheets.addWidget(widget_with_layout(said))
-        self.steps.currentChanged.connect(sheets.setCurrentIndex)
+        sheets = stacked(self.worksheet, widget_with_layout(said), tabs=self.steps)
         self.steps.setCurrentIndex(1)
-        self.others = button("Others…", self._choose_documents)
-        self.others.setToolTip("Give an opinion on a set of documents that is not one of the groups")
-        whom = row(self.parties, self.others, spacing=4)
-        whom.setStretch(0, 1)
+        self.others = button(
+            "Others…", self._choose_documents, tip="Give an opinion on a set of documents that is not one of the groups"
+        )
+        whom = row(self.parties, self.others, spacing=4, grow=self.parties)
         sheets.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         sheets.setMinimumHeight(MIN_FORM_HEIGHT)
-        parts = column(self._about, whom, self._view, self.moved_on, self.steps, sheets, self.state, spacing=5)
-        parts.setStretchFactor(sheets, 1)
-        self.setLayout(scrolling(parts, margins=(12, 10, 12, 8)))
+        parts = column(
+            self._about, whom, self._view, self.moved_on, self.steps, sheets, self.state, spacing=5, grow=sheets
+        )
+        make_panel(self, scrolling(parts, margins=(12, 10, 12, 8)))
         self.others.setVisible(self._on_series)
-        use_panel_background(self)
 
     def take_focus(self) -> None:
         """Give the keyboard focus to the first control."""
@@ -309,10 +309,8 @@ class OpinionPanel(SessionPanel):
                 changed = opinions.evidence_changed(self.session.case.contents, opinion)
                 name += " – evidence changed" if changed else " ✓" if opinion.conclusion else " – no conclusion yet"
             entries.append((name, party))
-        if entries != self._listed:
-            self._listed = entries
-            self.parties.clear()
-            self.parties.addItems([name for name, _ in entries])
+        self._listed = entries
+        replace_texts(self.parties, [name for name, _ in entries])
         self.parties.setCurrentIndex([party for _, party in entries].index(self._party))
         self.parties.setVisible(self._on_series or (len(entries) > 1 and self._subject is not None))
 
@@ -327,10 +325,8 @@ class OpinionPanel(SessionPanel):
     def _fill(self, opinion: Opinion, editable: bool) -> None:
         self._filling = True
         scale = ["", *(() if self._lacks_a_party else grades(self.session.contents.details)), NO_OPINION]
-        if scale != [self.conclusion.itemText(row) for row in range(self.conclusion.count())]:
-            self.conclusion.clear()
-            self.conclusion.addItems(scale)
-            self.conclusion.view().setMinimumWidth(self.conclusion.view().sizeHintForColumn(0) + 24)
+        replace_texts(self.conclusion, scale)
+        self.conclusion.view().setMinimumWidth(self.conclusion.view().sizeHintForColumn(0) + 24)
         another = self.inputs_changed((self._subject, self._party))
         if another or self.conclusion.currentText() != opinion.conclusion:
             self.conclusion.setCurrentIndex(max(self.conclusion.findText(opinion.conclusion), 0))

@@ -1,11 +1,12 @@
 """The card that states the outcome of a ranking. "No lead" is as much an answer as a lead, so it is as prominent."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from examiner_app.evidence.results import Outcome
 from examiner_app.ui import theme
+from examiner_app.ui.painting import set_style, smooth_painter
 from examiner_app.ui.widgets import column, label
 
 OUTCOME_TITLES = {
@@ -37,8 +38,6 @@ class OutcomeCard(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Draw the background."""
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(getattr(theme.current(), self._tone or "hover")))
+        with smooth_painter(self) as painter:
+            set_style(painter, fill=getattr(theme.current(), self._tone or "hover"))
             painter.drawRoundedRect(QRectF(self.rect()), 8, 8)

@@ -1,11 +1,12 @@
 """The widget for the score plot that is shown when there is only one candidate."""
 
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from examiner_app.case.records.results import ScorePlotData
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
 from examiner_app.ui import theme
+from examiner_app.ui.painting import smooth_painter
 
 MARGIN = 6
 
@@ -32,8 +33,7 @@ class ScorePlot(QWidget):
         if self.plot is not None:
             now = theme.current()
             colours = PlotColours(now.muted, now.panel, now.muted, now.accent, now.caution, now.text)
-            with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            with smooth_painter(self) as painter:
                 painter.setFont(self._font)
                 painter.translate(MARGIN, 0)
                 draw_plot(painter, self.plot, self.width() - 2 * MARGIN, self._line, colours)

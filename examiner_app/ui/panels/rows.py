@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QMimeData, QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QRect, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QDragEnterEvent,
@@ -15,17 +15,16 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
 )
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from examiner_app.ui import icons, theme
 from examiner_app.ui.drops import accept_as_copy, dropped_paths
+from examiner_app.ui.painting import ModelIndex, draw_elided_text, draw_hint, draw_row_background, smooth_painter
 from examiner_app.ui.thumbnails import Thumbnails
-from examiner_app.ui.widgets import plain_tooltip
+from examiner_app.ui.widgets import plain_tooltip, set_up_list
 
-ModelIndex = QModelIndex | QPersistentModelIndex
 KEY_ROLE = Qt.ItemDataRole.UserRole
 DOCUMENTS_MIME_TYPE = "application/x-examiner-documents"
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -50,25 +49,6 @@ def _walk(rows: Sequence[ListRow], parent: str = "") -> Iterator[tuple[str, List
     for each in rows:
         yield parent, each
         yield from _walk(each.children, each.key)
-
-
-def draw_elided_text(
-    painter: QPainter, area: QRect, text: str, colour: str, size: float = 1.0, *, bold: bool = False
-) -> None:
-    """Draw one line of text in an area, shortened in the middle if it does not fit."""
-    painter.setFont(theme.font(size, bold=bold))
-    painter.setPen(QColor(colour))
-    painter.drawText(area, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width()))
-
-
-def draw_row_background(painter: QPainter, option: QStyleOptionViewItem, lit: bool = False) -> None:
-    """Draw the background of a row that is selected, is under the pointer, or is highlighted with `lit`."""
-    selected = lit or option.state & QStyle.StateFlag.State_Selected
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if selected or option.state & QStyle.StateFlag.State_MouseOver:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.current().selection if selected else theme.current().hover))
-        painter.drawRoundedRect(option.rect.adjusted(5, 1, -5, -1), 6, 6)
 
 
 class _RowDelegate(QStyledItemDelegate):
@@ -125,17 +105,14 @@ class RowList(QTreeWidget):
         self.drops_on_rows = False
         self._parents: list[tuple[str, str]] = []
         self._given: Sequence[ListRow] = []
-        self.setAccessibleName(name)
+        set_up_list(self, name, _RowDelegate(self))
         self.setHeaderHidden(True)
         self.setIndentation(0)
         self.setUniformRowHeights(True)
         self.setMouseTracking(True)
         self.setExpandsOnDoubleClick(False)
-        self.setFrameShape(QTreeWidget.Shape.NoFrame)
         self.setStyleSheet("QTreeView { selection-background-color: transparent; }")
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
-        self.setItemDelegate(_RowDelegate(self))
         self.setAcceptDrops(drops)
         self.setDragEnabled(drops)
         self.itemClicked.connect(lambda item: item.setExpanded(not item.isExpanded()))
@@ -148,12 +125,11 @@ class RowList(QTreeWidget):
 
     def select(self, key: str | None) -> None:
         """Select one row, or none, without sending signals."""
-        self.blockSignals(True)
-        if key is not None and key in self.items:
-            self.setCurrentItem(self.items[key], 0, self.selectionModel().SelectionFlag.ClearAndSelect)
-        else:
-            self.clearSelection()
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            if key is not None and key in self.items:
+                self.setCurrentItem(self.items[key], 0, self.selectionModel().SelectionFlag.ClearAndSelect)
+            else:
+                self.clearSelection()
 
     def set_rows(self, rows: Sequence[ListRow]) -> None:
         """Replace the rows. If rows are only appended, as in an import, the existing items are left as they are."""
@@ -242,13 +218,10 @@ class RowList(QTreeWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Draw the rows, the outline for a drop on the whole list, and the hint of an empty list."""
         super().paintEvent(event)
-        with QPainter(self.viewport()) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self.viewport()) as painter:
             area = self.viewport().rect().adjusted(6, 2, -6, -4)
             if self.target == "":
                 painter.setPen(QPen(QColor(theme.current().accent), 1.5, Qt.PenStyle.DashLine))
                 painter.drawRoundedRect(area, 8, 8)
             if not self.rows:
-                painter.setPen(QColor(theme.current().muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(area.adjusted(14, 0, -14, 0), flags, self.hint)
+                draw_hint(painter, area.adjusted(14, 0, -14, 0), self.hint)

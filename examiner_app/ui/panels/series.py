@@ -10,9 +10,10 @@ from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.legend import Swatch, colour_key
+from examiner_app.ui.painting import ModelIndex, draw_elided_text, draw_row_background
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.matrix import PROPOSED_COLOUR, SIMILARITY_GRADIENT, SimilarityMatrix
-from examiner_app.ui.panels.rows import KEY_ROLE, ListRow, ModelIndex, RowList, draw_elided_text, draw_row_background
+from examiner_app.ui.panels.rows import KEY_ROLE, ListRow, RowList
 from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails
@@ -24,11 +25,11 @@ from examiner_app.ui.widgets import (
     heading,
     horizontal_rule,
     label,
+    make_panel,
     plain_tooltip,
     row,
-    use_panel_background,
+    set_up_list,
     widget_with_layout,
-    with_accessible_name,
 )
 
 TILE_SIZE = QSize(190, 142)
@@ -66,26 +67,34 @@ class SeriesPanel(SessionPanel):
             RowList(thumbnails, "Groups"),
             WarningsBox(),
         )
-        self.members = with_accessible_name(QListWidget(), "Documents of the chosen groups")
+        self.members = QListWidget()
+        set_up_list(self.members, "Documents of the chosen groups", _TileDelegate(self.members, thumbnails))
         self.members.setFlow(QListWidget.Flow.LeftToRight)
-        self.members.setFrameShape(QListWidget.Shape.NoFrame)
         self.members.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.members.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.members.setItemDelegate(_TileDelegate(self.members, thumbnails))
         self.members.setFixedHeight(TILE_SIZE.height() + 14)
         self.link = button("Link the Series", lambda: session.examine(series=True), primary=True)
         self.banner = Banner("note", "", self.link)
-        self.confirm = button("Confirm", lambda: session.edit(series.confirm_groups, self.chosen))
-        self.merge = button("Merge", lambda: session.edit(series.merge_groups, self.chosen))
-        self.withdraw = button("Withdraw", lambda: session.edit(series.release_groups, self.chosen))
-        self.split = button("Split Off", lambda: session.edit(series.split_group, self.chosen[0], self._picked))
-        self.both = button("Side by Side", lambda: self.compare.emit(*self._picked))
-        self.confirm.setToolTip(
-            "Confirm that these documents are by one writer, or that this document belongs to no group"
+        self.confirm = button(
+            "Confirm",
+            lambda: session.edit(series.confirm_groups, self.chosen),
+            tip="Confirm that these documents are by one writer, or that this document belongs to no group",
         )
-        self.merge.setToolTip("Combine the selected groups into one. Use Ctrl+click to select several")
-        self.withdraw.setToolTip("Withdraw your decision, and show the group that the program proposed")
-        self.split.setToolTip("Separate the selected documents from the rest of their group")
+        self.merge = button(
+            "Merge",
+            lambda: session.edit(series.merge_groups, self.chosen),
+            tip="Combine the selected groups into one. Use Ctrl+click to select several",
+        )
+        self.withdraw = button(
+            "Withdraw",
+            lambda: session.edit(series.release_groups, self.chosen),
+            tip="Withdraw your decision, and show the group that the program proposed",
+        )
+        self.split = button(
+            "Split Off",
+            lambda: session.edit(series.split_group, self.chosen[0], self._picked),
+            tip="Separate the selected documents from the rest of their group",
+        )
+        self.both = button("Side by Side", lambda: self.compare.emit(*self._picked))
         self._count, self._low, self._high = heading("Groups"), label(role="muted"), label(role="muted")
         self._lay_out()
         self.list.itemSelectionChanged.connect(self._show_members)
@@ -108,10 +117,9 @@ class SeriesPanel(SessionPanel):
         )
         """The list of groups, which the window shows in place of the candidates."""
         head = row(heading("Documents"), STRETCH, self.both, self.split, margins=(12, 5, 8, 2), spacing=4)
-        layout = column(self.banner, self.matrix, legend, horizontal_rule(), head, self.members)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-        use_panel_background(self)
+        make_panel(
+            self, column(self.banner, self.matrix, legend, horizontal_rule(), head, self.members, grow=self.matrix)
+        )
 
     @property
     def chosen(self) -> list[SeriesGroup]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from examiner_app.ui.drops import DropZone
@@ -34,12 +34,13 @@ class StartPage(QWidget):
             ("Choose a Folder…", "enrol"),
             self.dropped_known.emit,
         )
-        title = label("Start a case", size=1.9, bold=True)
+        title = label("Start a case", size=1.9, bold=True, centred=True)
         promise = label(
-            "Your scans are copied into the case unchanged, and never leave this computer.", "muted", wrap=True
+            "Your scans are copied into the case unchanged, and never leave this computer.",
+            "muted",
+            wrap=True,
+            centred=True,
         )
-        for each in (title, promise):
-            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         others = button("Open a Case…", lambda: trigger("open")), button("Try the Sample", lambda: trigger("sample"))
         zones = row(self.questioned, self.known, margins=(0, 14, 0, 14), spacing=18)
         self._recent = button("Recent Cases")
@@ -58,9 +59,7 @@ class StartPage(QWidget):
     def _zone(
         self, icon: str, title: str, text: str, choose: tuple[str, str], dropped: Callable[[list[Path]], object]
     ) -> DropZone:
-        lines = label(title, size=1.25, bold=True), label(text, "muted", wrap=True)
-        for each in lines:
-            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        lines = label(title, size=1.25, bold=True, centred=True), label(text, "muted", wrap=True, centred=True)
         browse = row(STRETCH, button(choose[0], lambda: self._trigger(choose[1])), STRETCH, margins=(0, 8, 0, 0))
         picture = row(STRETCH, IconLabel(icon, "accent", 44), STRETCH)
         return DropZone(column(picture, *lines, browse, margins=(14, 22, 14, 20), spacing=8), dropped)

@@ -1,12 +1,11 @@
 """The status bar, which shows the progress of work, whether the case is saved, and the device that runs the model."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from examiner_app.text import printable
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import ElidedLabel, button, label, plain_tooltip, row, widget_with_layout
+from examiner_app.ui.widgets import ElidedLabel, button, label, plain_tooltip, row, timer, widget_with_layout
 
 MESSAGE_DURATION_MS = 8000
 DEVICE_NAMES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)"}
@@ -26,17 +25,23 @@ class StatusBar(QStatusBar):
         self.cancel.setStyleSheet("padding: 1px 10px")
         self._switches = row(spacing=2)
         line = row(
-            self.bar, self.cancel, self.doing, self.saved, self.device, self._switches, margins=(8, 0, 8, 0), spacing=14
+            self.bar,
+            self.cancel,
+            self.doing,
+            self.saved,
+            self.device,
+            self._switches,
+            margins=(8, 0, 8, 0),
+            spacing=14,
+            grow=self.doing,
         )
-        line.setStretch(2, 1)
         line.addStrut(self.cancel.sizeHint().height())
         self.addPermanentWidget(widget_with_layout(line), 1)
         self.setSizeGripEnabled(False)
         session.jobs.progressed.connect(self._progress)
         session.jobs.busy_changed.connect(self._busy)
         session.changed.connect(self._describe)
-        self._message_timer = QTimer(self, singleShot=True, interval=MESSAGE_DURATION_MS)
-        self._message_timer.timeout.connect(self._busy)
+        self._message_timer = timer(self, MESSAGE_DURATION_MS, self._busy)
         self._busy()
 
     def _progress(self, title: str, done: int, total: int, step: str) -> None:

@@ -9,18 +9,18 @@ from examiner_app.case.store.alterations import describe_alteration
 from examiner_app.case.store.audit import AuditEntry
 from examiner_app.case.verify import VerificationResult, verify_and_record
 from examiner_app.text import counted
+from examiner_app.ui.painting import ModelIndex
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.messages import HIDDEN_ALTERATION
-from examiner_app.ui.panels.rows import ModelIndex
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import (
     Banner,
     button,
     column,
     label,
+    make_panel,
     plain_tooltip,
     row,
-    use_panel_background,
     with_accessible_name,
 )
 
@@ -76,12 +76,9 @@ class AuditTrailPanel(SessionPanel):
         for number, width in enumerate(COLUMNS.values()):
             table.setColumnWidth(number, width)
         self._about, self.intact, self.altered = label(role="muted", wrap=True), Banner("note"), Banner("danger")
-        head = row(self._about, button("Verify the Case", self.verify), margins=(12, 8, 12, 8))
-        head.setStretch(0, 1)
-        self.setLayout(column(head, self.intact, self.altered, table))
-        use_panel_background(self)
+        head = row(self._about, button("Verify the Case", self.verify), margins=(12, 8, 12, 8), grow=self._about)
+        make_panel(self, column(head, self.intact, self.altered, table))
         session.opened.connect(self._clear_verdict)
-        self._clear_verdict()
 
     def _clear_verdict(self) -> None:
         self.intact.say("")

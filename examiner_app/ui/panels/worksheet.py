@@ -4,20 +4,19 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
+from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.findings.worksheet import FEATURES, SUITABILITY, WORKSHEET_LINES, marks_for
 from examiner_app.case.records import Observation
-from examiner_app.ui.widgets import STRETCH, ScrollArea, column, heading, label, row, with_accessible_name
+from examiner_app.ui.widgets import STRETCH, ChoiceBox, ScrollArea, column, heading, label, row, with_accessible_name
 
 
-class NoWheelComboBox(QComboBox):
+class NoWheelComboBox(ChoiceBox):
     """A drop-down list that ignores the mouse wheel, so that scrolling cannot change a recorded answer."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
+    def __init__(self, name: str, options: Mapping[str, str] | None = None) -> None:
+        super().__init__(name, options)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def event(self, event: QEvent) -> bool:
@@ -41,7 +40,10 @@ class WorksheetForm(ScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
-        self.marks = {key: NoWheelComboBox(title) for key, title in WORKSHEET_LINES.items()}
+        self.marks = {
+            key: NoWheelComboBox(title, {each: each.capitalize() or "–" for each in ("", *marks_for(key))})
+            for key, title in WORKSHEET_LINES.items()
+        }
         self.notes = {
             key: with_accessible_name(QLineEdit(placeholderText="Note"), f"Note on {WORKSHEET_LINES[key]}")
             for key in WORKSHEET_LINES
@@ -57,8 +59,6 @@ class WorksheetForm(ScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.fill(lines)
         for key, mark in self.marks.items():
-            for each in ("", *marks_for(key)):
-                mark.addItem(each.capitalize() or "–", each)
             mark.setFixedWidth(mark.sizeHint().width())
             mark.currentIndexChanged.connect(self._changed)
             self.notes[key].textEdited.connect(self.edited)

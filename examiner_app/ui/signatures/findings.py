@@ -14,23 +14,18 @@ from examiner_app.signatures.ranges import MeasurementRange, measurement_ranges,
 from examiner_app.signatures.results import SignerCandidate
 from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS, is_low_ratio, signature_headline
 from examiner_app.ui import theme
-from examiner_app.ui.panel import SessionPanel
-from examiner_app.ui.panels.candidates import CandidateList, CandidateRow
-from examiner_app.ui.panels.outcome import OutcomeCard
+from examiner_app.ui.panels.candidates import CandidateRow, ResultPanel
 from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session
 from examiner_app.ui.signatures.selection import current_signature, current_signer, listed_signers
 from examiner_app.ui.widgets import (
     STRETCH,
-    Banner,
-    ElidedLabel,
     ScrollArea,
-    button,
     column,
     heading,
     label,
+    make_panel,
     plain_tooltip,
-    use_panel_background,
 )
 
 
@@ -64,23 +59,19 @@ class RangePlot(QWidget):
                 draw_range(painter, area.adjusted(left, 4, -right, -4), each, colours.accent, colours.caution)
 
 
-class SignatureFindings(SessionPanel):
+class SignatureFindings(ResultPanel):
     """Shows the result of comparing the current questioned signature with the selected signer."""
 
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
-        super().__init__(session)
-        self.card, self.plot, self.list, self.warnings = OutcomeCard(), RangePlot(), CandidateList(), WarningsBox(2000)
-        self.subject, self.stale = ElidedLabel(muted=True), Banner("caution", rounded=True)
+        super().__init__(session, record_view)
+        self.plot, self.warnings = RangePlot(), WarningsBox(2000)
         self.caveat, self._ranges = label(wrap=True, size=0.92), heading("Range of the known signatures")
-        self._chance, self.footnote = (label(role="muted", wrap=True, size=0.85) for _ in range(2))
-        self.again = button("Examine", session.examine, primary=True)
-        self.record = button("Record My View…", record_view, primary=True)
+        self._chance = label(role="muted", wrap=True, size=0.85)
         finding = self.subject, self.stale, self.again, self.card, self.caveat, self.record, self.list
         rest = self._ranges, self.plot, self._chance, self.warnings, STRETCH, self.footnote
         scroller = ScrollArea()
         scroller.fill(column(*finding, *rest, margins=(10, 10, 10, 8), spacing=8))
-        self.setLayout(column(scroller))
-        use_panel_background(self)
+        make_panel(self, column(scroller))
         self.list.itemSelectionChanged.connect(self._choose)
 
     def _choose(self) -> None:
@@ -91,14 +82,12 @@ class SignatureFindings(SessionPanel):
         """Show the current result, or why there is none."""
         session, busy = self.session, self.session.jobs.busy
         key, writer, result = current_signature(session), current_signer(session), session.visible.signature_result
-        signer, stale = result.candidate(writer) if result else None, session.out_of_date(result) if result else ""
+        signer = result.candidate(writer) if result else None
         against = f", compared with {session.name(writer)}" if writer else ""
         self.subject.show_text(f"{session.name(key)}{against}" if key else "")
-        notice = "This result is not final. The program is still working." if busy else f"Out of date. {stale}"
-        self.stale.say(notice if stale else "")
         self.again.setVisible(bool(key) and session.can_edit() and not busy and session.needs_examining)
         self.record.setVisible(bool(key) and session.visible.concealed and session.can_edit())
-        self.card.say(*self._finding(key, result, signer, bool(stale)))
+        self.card.say(*self._finding(key, result, signer, self.show_staleness(result)))
         self.caveat.setText(result.caveat if result else "")
         self.caveat.setVisible(signer is not None and is_low_ratio(signer.log10_lr))
         self.list.show_lines([self._line(each, result) for each in listed_signers(session)])

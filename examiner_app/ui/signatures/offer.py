@@ -29,7 +29,6 @@ class SignatureOffer(SessionPanel):
         )
         self.go = button("Open Signatures", lambda: attempt(lambda context: context.go_to(WorkspaceId.SIGNATURES)))
         self.banner = Banner("note", "", self.accept, self.go)
-        self.banner.hide()
         self.setLayout(column(self.banner))
 
     def refresh(self) -> None:

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import cv2
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
+from PySide6.QtGui import QFontMetrics, QImage, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from examiner_app.case.figures.signature_sheet import SheetSignature
 from examiner_app.signatures.rendering import render_grey
 from examiner_app.ui import theme
 from examiner_app.ui.page.image_pyramid import to_qimage
-from examiner_app.ui.panels.rows import ModelIndex, draw_elided_text
-from examiner_app.ui.widgets import plain_tooltip
+from examiner_app.ui.painting import ModelIndex, draw_elided_text, set_style
+from examiner_app.ui.widgets import plain_tooltip, set_up_list
 
 PADDING, MIN_CARD_WIDTH = 8, 150
 
@@ -40,8 +40,12 @@ class _CardDelegate(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         edge = colours.caution if card.questioned else colours.accent if chosen else colours.border
-        painter.setPen(QPen(QColor(edge), 2 if card.questioned or chosen else 1))
-        painter.setBrush(QColor(colours.caution_background if card.questioned else colours.panel))
+        set_style(
+            painter,
+            edge,
+            2 if card.questioned or chosen else 1,
+            fill=colours.caution_background if card.questioned else colours.panel,
+        )
         painter.drawRoundedRect(area, 4, 4)
         paper = area.adjusted(2, 2, -2, -2 * line - PADDING)
         painter.fillRect(paper, Qt.GlobalColor.white)
@@ -50,11 +54,9 @@ class _CardDelegate(QStyledItemDelegate):
         painter.drawImage(place, self._image(entry, place.size() * self._view.devicePixelRatioF()))
         text = QRect(area.x() + PADDING, paper.bottom() + PADDING // 2, area.width() - 2 * PADDING, line)
         draw_elided_text(painter, text, entry.name, colours.text, bold=card.questioned)
-        painter.setFont(theme.font(0.9))
         below = " · ".join(filter(None, ["Questioned" * card.questioned, card.flag, card.about]))
-        shown = painter.fontMetrics().elidedText(below, Qt.TextElideMode.ElideRight, text.width())
-        painter.setPen(QColor(colours.danger if card.flag else colours.caution if card.questioned else colours.muted))
-        painter.drawText(text.translated(0, line), Qt.AlignmentFlag.AlignVCenter, shown)
+        colour = colours.danger if card.flag else colours.caution if card.questioned else colours.muted
+        draw_elided_text(painter, text.translated(0, line), below, colour, 0.9, keep_end=False)
         painter.restore()
 
     def _image(self, entry: _Entry, size: QSize) -> QImage:
@@ -73,14 +75,11 @@ class SignatureSheet(QListWidget):
         super().__init__()
         self.entries: list[_Entry] = []
         self.enlargement, self.cell = 1.0, QSize()
-        self.setAccessibleName("Signatures in date order")
+        set_up_list(self, "Signatures in date order", _CardDelegate(self))
         self.setViewMode(QListWidget.ViewMode.IconMode)
         self.setMovement(QListWidget.Movement.Static)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.setFrameShape(QListWidget.Shape.NoFrame)
         self.setSpacing(5)
-        self.setItemDelegate(_CardDelegate(self))
 
     def size_of(self, card: SheetSignature) -> QSize:
         """Return a signature's size on screen. It is accurate only if the screen reports its own size correctly."""

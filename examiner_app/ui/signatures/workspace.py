@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QToolButton
 
 from examiner_app.actions import signatures
 from examiner_app.actions.focus import PageLocation
@@ -27,18 +27,20 @@ from examiner_app.ui.signatures.selection import current_signature, current_sign
 from examiner_app.ui.signatures.sheet import SignatureSheet
 from examiner_app.ui.signatures.views import ImageCanvas, OutlineCanvas
 from examiner_app.ui.widgets import (
+    ChoiceBox,
     FlowLayout,
     IconButton,
     button,
     column,
     horizontal_rule,
     label,
+    make_panel,
+    replace_texts,
     row,
     slider,
+    stacked,
     tab_bar,
-    use_panel_background,
     widget_with_layout,
-    with_accessible_name,
 )
 from examiner_app.workflow.task import Task
 
@@ -67,14 +69,11 @@ class SignatureWorkspace(SessionPanel):
         self.tabs, self.sheet, self.page = tab_bar(*VIEWS.values()), SignatureSheet(), OutlineCanvas()
         self.overlay, self.differences = ImageCanvas("Overlay"), ImageCanvas("The strokes that differ most")
         self.note, self._size = label(role="muted", wrap=True, size=0.9), label("True size", "muted")
-        self.others = with_accessible_name(QComboBox(), "Signature to compare with")
-        self.others.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.others.setMinimumContentsLength(22)
+        self.others = ChoiceBox("Signature to compare with", min_characters=22)
         self._others: list[tuple[str, SignatureMeasurements | None]] = []
         self._listed: object = None
         self._page_shown: object = None
-        self.enlarger = slider(2, 16, 4, "Enlargement", self._enlarge)
-        self.enlarger.setFixedWidth(110)
+        self.enlarger = slider(2, 16, 4, "Enlargement", self._enlarge, 110)
         self.tools = {name: self._tool(name) for name in ("box", "lasso")}
         self.add_questioned = button(
             "Add Questioned Signatures…", lambda: attempt(signatures.add_questioned_signatures)
@@ -83,15 +82,16 @@ class SignatureWorkspace(SessionPanel):
         self._page_buttons = [
             IconButton(n, f"{n.capitalize()} page", partial(self._turn, s)) for n, s in (("previous", -1), ("next", 1))
         ]
-        self._views, self._controls = QStackedWidget(), list[QWidget]()
-        for view, controls in (
-            (self.sheet, (self._size, self.enlarger)),
-            (self.overlay, (label("Compare with", "muted"), self.others)),
-            (self.differences, ()),
-            (self.page, (*self._page_buttons, label("Draw", "muted"), *self.tools.values())),
-        ):
-            self._views.addWidget(view)
-            self._controls.append(widget_with_layout(row(*controls, spacing=6)))
+        self._views = stacked(self.sheet, self.overlay, self.differences, self.page, tabs=self.tabs)
+        self._controls = [
+            widget_with_layout(row(*controls, spacing=6))
+            for controls in (
+                (self._size, self.enlarger),
+                (label("Compare with", "muted"), self.others),
+                (),
+                (*self._page_buttons, label("Draw", "muted"), *self.tools.values()),
+            )
+        ]
         group = QButtonGroup(self)
         for each in self.tools.values():
             group.addButton(each)
@@ -99,10 +99,7 @@ class SignatureWorkspace(SessionPanel):
         adding = FlowLayout(self.add_questioned, self.add_known, spacing=8)
         foot = column(self.note, adding, margins=(12, 7, 12, 8), spacing=6)
         head = FlowLayout(self.tabs, *self._controls, margins=(0, 0, 10, 0), spacing=24)
-        layout = column(head, horizontal_rule(), self._views, horizontal_rule(), foot)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
-        use_panel_background(self)
+        make_panel(self, column(head, horizontal_rule(), self._views, horizontal_rule(), foot, grow=self._views))
         self.tabs.currentChanged.connect(self.refresh)
         self.others.activated.connect(self.refresh)
         self.sheet.itemClicked.connect(self._choose)
@@ -153,7 +150,6 @@ class SignatureWorkspace(SessionPanel):
     def refresh(self) -> None:
         """Bring the open tab up to date. Its images are fetched in the background."""
         session, contents = self.session, self.session.contents
-        self._views.setCurrentIndex(self.tabs.currentIndex())
         for index, each in enumerate(self._controls):
             each.setVisible(index == self.tabs.currentIndex())
         for adding in (self.add_questioned, self.add_known):
@@ -198,8 +194,7 @@ class SignatureWorkspace(SessionPanel):
         state = listed, contents.writers, front, [session.name(name) for name, _ in listed]
         if state != self._listed:
             self._others, self._listed = listed, state
-            self.others.clear()
-            self.others.addItems([session.name(name) for name, _ in listed])
+            replace_texts(self.others, [session.name(name) for name, _ in listed])
             self.others.setCurrentIndex(
                 next((n for n, (name, _) in enumerate(listed) if front and name == front.document), 0)
             )
