@@ -299,7 +299,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
     user.wait()
     front, *rest = pages_of(user.folder / "review.pdf")
     assert not missing(
-        front, "Reviewed by Examiner 2", "concluded otherwise: “Inconclusive”", "Examiner 2 Reviewer. Signed"
+        front, "Reviewed by Examiner 2", "reached a different conclusion: “Inconclusive”", "Examiner 2 Reviewer. Signed"
     )
     assert not missing(
         " ".join(rest), "(shown as Hand ", "Wider in the letter", "The difference stands.", "Finish blind review"
