@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QTransform
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
 
 from examiner_app.case.records import PageSize
 from examiner_app.case.records.bench import Arrow
@@ -14,6 +14,7 @@ from examiner_app.report.plates import ARROW_COLOUR, ARROW_RING_RADIUS, Rendered
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.canvas import ARROW_KEYS
 from examiner_app.ui.page.tool_canvas import DRAG_THRESHOLD, BaseTool, ToolCanvas
+from examiner_app.ui.painting import set_style
 
 PIXELS_PER_POINT = 4
 """The canvas's pixels per typographic point."""
@@ -100,8 +101,7 @@ class FigurePreview(ToolCanvas):
         draw_bands(painter, self.shown.bands)
         painter.restore()
         if self.pick:
-            painter.setPen(QPen(QColor(colours.CHOSEN), 2))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
+            set_style(painter, colours.CHOSEN, 2)
             painter.drawRect(self.paper_to_view.mapRect(self.area_of(self.pick)).adjusted(-2, -2, 2, 2))
         self.draw_tool(painter)
 
@@ -128,10 +128,12 @@ class FigureSelectTool(BaseTool):
     _pressed = QPointF()
 
     def press(self, event: QMouseEvent) -> bool:
+        """Leave the press to the canvas, so that a drag pans."""
         self._pressed = event.position()
         return False
 
     def release(self, event: QMouseEvent) -> None:
+        """Select what is under the pointer, if this was a click."""
         preview = self.page
         if QLineF(self._pressed, event.position()).length() < DRAG_THRESHOLD:
             at = preview.on_paper(preview.to_page(event.position()))
@@ -148,9 +150,11 @@ class ArrowTool(BaseTool):
 
     @property
     def usable(self) -> bool:
+        """Whether a figure is shown."""
         return self.page.shown is not None
 
     def finish(self, start: QPointF, dragged: bool) -> None:
+        """Report an arrow whose tip is at the pointer. After a click, its number is placed clear of the ink."""
         preview = self.page
         tail, tip = preview.on_paper(start), preview.on_paper(self.now)
         for index, placed in enumerate(preview.shown.placed if preview.shown else ()):
@@ -165,6 +169,7 @@ class ArrowTool(BaseTool):
                 preview.arrow_drawn.emit(index, to_page.map(placed.ring_at(tail)), to_page.map(tip))
 
     def draw(self, painter: QPainter) -> None:
+        """Paint the arrow that is being dragged."""
         if self.start is not None:
             ends = map(self.page.to_view.map, (self.start, self.now))
             draw_arrow(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from examiner_app.actions.context import DialogsProtocol
 from examiner_app.actions.forms import Form, FormValues, TextField
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.edits import letter_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import letter_charts as charts
@@ -11,12 +12,11 @@ from examiner_app.case.records.contents import Change, is_collection_id
 from examiner_app.case.records.letters import LetterChart, LetterRow
 from examiner_app.letters.search import SearchError, validate_query
 from examiner_app.text import counted
-from examiner_app.ui.letters.combo_box import KeyedComboBox
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
 from examiner_app.ui.letters.transcript_loader import TranscriptLoader
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.widgets import Banner, IconButton, button, column, label, row
+from examiner_app.ui.widgets import Banner, ChoiceBox, IconButton, button, column, label, row
 from examiner_app.workflow.letter_chart import ChartMaker
 from examiner_app.workflow.task import Task
 
@@ -34,7 +34,7 @@ class LetterChartView(SessionPanel):
     def __init__(self, session: Session, texts: TranscriptLoader, dialogs: DialogsProtocol) -> None:
         super().__init__(session)
         self._texts, self._dialogs = texts, dialogs
-        self.writer = KeyedComboBox("Writer")
+        self.writer = ChoiceBox("Writer", min_characters=8)
         self.fill_button = button("Fill the Chart", self.fill, primary=True)
         self.strike = button("Strike Out", lambda: self._strike(self.gallery.current))
         self.note = button("Note…", self._annotate)
@@ -42,8 +42,7 @@ class LetterChartView(SessionPanel):
         self.stale, self.summary = Banner("caution"), label(wrap=True)
         self.gallery = OccurrenceGallery(session, "Letter chart")
         buttons = self.fill_button, self.strike, self.note, self.remove
-        controls = row(self.writer, *buttons, margins=(12, 8, 12, 4), spacing=6)
-        controls.setStretch(0, 1)
+        controls = row(self.writer, *buttons, margins=(12, 8, 12, 4), spacing=6, grow=self.writer)
         self.setLayout(column(controls, self.stale, row(self.summary, margins=(12, 2, 12, 2)), self.gallery))
         self.writer.activated.connect(lambda: session.look_at(chosen=self.writer.currentData()))
         self.gallery.opened.connect(lambda piece: session.reveal(piece.occurrence.place))
@@ -74,15 +73,11 @@ class LetterChartView(SessionPanel):
         session, chart = self.session, self.chart
         rows = charts.rows_of(session.contents, chart) if chart else []
         names = {e: session.name(e) for e in self._texts.writers}
-        self.stale.say(
-            charts.LETTER_CHART_OUT_OF_DATE if chart and not charts.is_current(session.contents, chart) else ""
-        )
+        self.stale.say(charts.LETTER_CHART_OUT_OF_DATE if chart and not session.visible.chart_is_current(chart) else "")
         self.fill_button.setEnabled(self._can_fill)
         self.fill_button.setText("Fill Again" if chart else "Fill the Chart")
-        if self.inputs_changed(
-            (chart, rows, names, self.chosen, session.visible.concealed, session.contents.exhibits, self._can_fill)
-        ):
-            self.writer.show_names(names, self.chosen)
+        if self.inputs_changed((chart, rows, names, self.chosen, session.contents.exhibits, self._can_fill)):
+            self.writer.show_options(names, self.chosen)
             self.summary.setText(self._summary(chart, rows) if chart else "")
             self.summary.setVisible(bool(chart))
             same = bool(rows and self.gallery.items) and self.gallery.items[0].key == rows[0].id
@@ -92,7 +87,7 @@ class LetterChartView(SessionPanel):
 
     def _summary(self, chart: LetterChart, rows: list[LetterRow]) -> str:
         lines = [f"{name}: {', '.join(map(charts.title, own)) or 'none'}." for name, own in charts.summary(rows)]
-        lines = ["The program's findings are hidden in blind mode."] if self.session.visible.concealed else lines
+        lines = self.session.visible.unless_concealed(lines, ["The program's findings are hidden in blind mode."])
         if chart.lacking:
             lines.append(
                 f"The program read these characters in the questioned writing but not in the exemplars: "
@@ -101,12 +96,13 @@ class LetterChartView(SessionPanel):
         return "\n".join([*lines, *chart.unread])
 
     def _items(self, each: LetterRow) -> Iterator[GalleryItem]:
-        hidden = self.session.visible.concealed
-        commonness, finding = ("", "") if hidden else (charts.commonness_text(each), charts.finding_text(each))
+        commonness, finding = (
+            charts.commonness_text(each),
+            self.session.visible.unless_concealed(charts.finding_text(each), ""),
+        )
         remark = " ".join(filter(None, (commonness, each.note and f"Note: {each.note}")))
         detail = ". ".join(filter(None, (finding, "Left out of the report" * each.left_out)))
-        colour = "muted" if hidden else FINDING_COLOURS[each.within]
-        yield GalleryHeading(charts.title(each), detail, colour, True, remark, each.id)
+        yield GalleryHeading(charts.title(each), detail, FINDING_COLOURS[each.within], True, remark, each.id)
         for name, side in () if each.left_out else (("Questioned", each.questioned), ("Known", each.known)):
             yield GalleryHeading(name, charts.count_text(side), "muted")
             yield from (GalleryPiece(occurrence, each.id) for occurrence in side.occurrences)
@@ -118,8 +114,8 @@ class LetterChartView(SessionPanel):
         removal = "Leave Row Out" if isinstance(item, GalleryHeading) else "Strike Out"
         self.strike.setText("Restore" if struck else removal)
         self.strike.setToolTip("Strike out letters that were cut wrongly (Del). The report says how many there were.")
-        for each in (self.strike, self.note):
-            each.setEnabled(editable and known is not None)
+        self.strike.setEnabled(editable and known is not None)
+        self.note.setEnabled(editable and known is not None and known.note != HIDDEN_TEXT)
         self.remove.setEnabled(editable and self.chart is not None)
 
     def fill(self) -> None:
@@ -144,7 +140,7 @@ class LetterChartView(SessionPanel):
             self.session.edit(letter_edits.toggle_row, item.key)
             return
         place, text = item.occurrence.place, self.session.contents.letter_rows[item.key].text
-        what = f"{text} on page {place.page + 1} of {self.session.contents.name(place.document)}, at {place.box[:2]}"
+        what = f"{text} on page {place.page + 1} of {self.session.unredacted.name(place.document)}, at {place.box[:2]}"
         action = "Bring back letters" if item.occurrence.struck else "Strike out letters"
         self._rebuild_chart(lambda maker: maker.with_strike(item.key, place), action, lambda rows: what)
 
@@ -156,7 +152,7 @@ class LetterChartView(SessionPanel):
             return
 
         def make(task: Task) -> tuple[Change, list[bytes]]:
-            contents = session.contents
+            contents = session.unredacted
             if document not in contents.documents or writer not in contents.writers:
                 raise CaseError("The document or the writer has been removed.")
             maker = ChartMaker(texts.ready(), contents, document, writer, task.checkpoint)
@@ -179,14 +175,14 @@ class LetterChartView(SessionPanel):
 
     def _annotate(self) -> None:
         known = self.session.contents.letter_rows.get(item.key) if (item := self.gallery.current) else None
-        if known and self.session.can_edit():
+        if known and self.note.isEnabled():
             form = Form(f"Note on {charts.title(known)}", {"note": TextField("What do you see?", known.note, lines=4)})
 
             def save(values: FormValues) -> bool:
                 contents = self.session.case.contents
                 return self.session.commit(letter_edits.annotate_row(contents, known.id, values["note"]))
 
-            (self._dialogs.show_form(form, save))
+            self._dialogs.show_form(form, save)
 
     def _remove(self) -> None:
         if chart := self.chart:

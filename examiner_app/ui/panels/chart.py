@@ -5,15 +5,16 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter, QWidget
 
 from examiner_app.actions.focus import PageLocation
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case import edits
 from examiner_app.case.edits.figure_edits import add_figure
 from examiner_app.case.figures.excerpts import word_excerpt
 from examiner_app.case.records import Pin, WordPlace
 from examiner_app.case.records.bench import Excerpt, Figure
-from examiner_app.ui.page.similar_words import SimilarWordImages, comparison_sources, mark_cards
+from examiner_app.ui.page.similar_words import SimilarWordImages, comparison_sources, mark_cards, similar_words_job
 from examiner_app.ui.page.word_card import WordCard
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
@@ -26,12 +27,11 @@ from examiner_app.ui.widgets import (
     heading,
     horizontal_rule,
     label,
+    make_panel,
     row,
-    use_panel_background,
-    widget_with_layout,
     with_accessible_name,
 )
-from examiner_app.workflow.compare import match_similar_words, words_of
+from examiner_app.workflow.compare import words_of
 from examiner_app.workflow.task import Task
 
 CARD_SIZE = QSize(136, 60)
@@ -59,9 +59,10 @@ class WordPicker(SessionPanel):
         self._followed: WordPlace | None = None
         self._area = ScrollArea(sideways=True)
         self._area.setFixedHeight(PICKER_CARD_SIZE.height() + 22)
-        head = row(heading("Questioned word"), hint := ElidedLabel(muted=True), margins=(12, 9, 12, 2))
-        head.setStretch(1, 1)
-        hint.show_text("Select a word here or on the page. You can also use the arrow keys and the space bar.")
+        hint = ElidedLabel(
+            "Select a word here or on the page. You can also use the arrow keys and the space bar.", muted=True
+        )
+        head = row(heading("Questioned word"), hint, margins=(12, 9, 12, 2), grow=hint)
         self.setLayout(column(head, self._area))
 
     def refresh(self) -> None:
@@ -116,7 +117,7 @@ class MatchesGrid(SessionPanel):
         self.setLayout(column(self._area))
 
     def _writers(self) -> list[str]:
-        session, contents, ranking = self.session, self.session.visible.contents, self.session.visible.ranking
+        session, contents, ranking = self.session, self.session.contents, self.session.visible.ranking
         ranked = [each.writer for each in ranking.candidates] if ranking else []
         order = [each for each in ranked or contents.candidate_writers if each in contents.writers]
         return [each for number, each in enumerate(order) if number < MAX_CANDIDATES or each == session.focus.candidate]
@@ -124,7 +125,6 @@ class MatchesGrid(SessionPanel):
     def refresh(self) -> None:
         """Search again if the selected word or the candidates have changed."""
         session, spot, writers = self.session, self.session.focus.questioned, self._writers()
-        contents, viewer = session.contents, session.viewer
         if self.inputs_changed((spot, comparison_sources(session, writers))):
             self.cards = []
             session.jobs.forget("matches")
@@ -134,23 +134,9 @@ class MatchesGrid(SessionPanel):
                 self._area.say("Select a questioned word above to see each candidate's most similar words.")
             else:
                 self._area.say("Searching…")
-                chosen = spot.page, spot.word
-
-                def find(task: Task) -> SimilarWordImages:
-                    found = match_similar_words(
-                        viewer,
-                        contents,
-                        spot.document,
-                        writers,
-                        chosen=chosen,
-                        words=1,
-                        matches=MATCHES_PER_WRITER,
-                        checkpoint=task.checkpoint,
-                    )
-                    places = [place for each in found for place in (each.questioned, *each.known)]
-                    return found, viewer.crops(places, task.checkpoint)
-
-                session.jobs.look("matches", find, self._fill)
+                session.jobs.look(
+                    "matches", similar_words_job(session, spot, writers, 1, MATCHES_PER_WRITER), self._fill
+                )
         mark_cards(session, self.cards)
 
     def _fill(self, result: SimilarWordImages) -> None:
@@ -166,9 +152,7 @@ class MatchesGrid(SessionPanel):
             heading("Most similar first. To pin a word, click its pin or press P"), 0, 3, 1, MATCHES_PER_WRITER
         )
         for line, each in enumerate(found, 1):
-            name = ElidedLabel(bold=True)
-            name.show_text(session.name(each.writer))
-            grid.addWidget(name, line, 0)
+            grid.addWidget(ElidedLabel(session.name(each.writer), bold=True), line, 0)
             grid.addWidget(WordCard(session, each.questioned, crops.get(each.questioned), CARD_SIZE), line, 1)
             for number, place in enumerate(each.known, 3):
                 self.cards.append(WordCard(session, place, crops.get(place), CARD_SIZE, beside=each.questioned))
@@ -199,16 +183,14 @@ class PinnedPairs(SessionPanel):
         self.notes: dict[str, QLineEdit] = {}
         self._known: set[str] = set()
         self._area = ScrollArea()
-        self.setLayout(column(row(heading("Pinned for the report"), margins=(12, 9, 12, 2)), self._area))
+        make_panel(self, column(row(heading("Pinned for the report"), margins=(12, 9, 12, 2)), self._area))
         session.leaving.connect(self._save_notes)
 
     def refresh(self) -> None:
         """Show the current pairs, without disturbing a note that is being typed."""
         session, viewer = self.session, self.session.viewer
-        pins = [
-            each for each in session.visible.contents.pins.values() if each.questioned.document == session.questioned
-        ]
-        if self.inputs_changed([(each.id, self._source(each), each.id in session.visible.hidden) for each in pins]):
+        pins = [each for each in session.contents.pins.values() if each.questioned.document == session.questioned]
+        if self.inputs_changed([(each.id, self._source(each), each.note == HIDDEN_TEXT) for each in pins]):
             places = [place for each in pins for place in (each.questioned, each.known)]
             self._save_notes()
             session.jobs.look(
@@ -230,19 +212,12 @@ class PinnedPairs(SessionPanel):
         before = self.notes
         typing = next((key for key, field in before.items() if field.hasFocus()), None)
         self.cards, self.notes = [], {}
-        for pin in (
-            session.visible.contents.pins[each.id] for each in pins if each.id in session.visible.contents.pins
-        ):
+        for pin in (session.contents.pins[each.id] for each in pins if each.id in session.contents.pins):
             pair = [WordCard(session, each, crops.get(each), CARD_SIZE) for each in (pin.questioned, pin.known)]
             self.cards += pair
-            hidden = pin.id in session.visible.hidden
-            hint = "This note names a writer, so it is hidden in blind mode." if hidden else "Describe what you see."
-            source, note = (
-                ElidedLabel(muted=True),
-                with_accessible_name(QLineEdit(pin.note, placeholderText=hint), "Note"),
-            )
-            source.show_text(self._source(pin))
-            note.setReadOnly(hidden or not session.can_edit())
+            source = ElidedLabel(self._source(pin), muted=True)
+            note = with_accessible_name(QLineEdit(pin.note, placeholderText="Describe what you see."), "Note")
+            note.setReadOnly(pin.note == HIDDEN_TEXT or not session.can_edit())
             note.editingFinished.connect(self._save_notes)
             self.notes[pin.id] = note
             unpin = IconButton("close", "Unpin", lambda key=pin.id: self._unpin(key))  # type: ignore[misc]
@@ -266,17 +241,15 @@ class PinnedPairs(SessionPanel):
     def _just_pinned(self) -> str | None:
         """Return the id of a pair that was pinned just now, because the examiner will type its note next."""
         latest = next(reversed(self.notes))
-        fresh, self._known = latest not in self._known, set(self.session.visible.contents.pins)
+        fresh, self._known = latest not in self._known, set(self.session.contents.pins)
         return latest if fresh and isinstance(self.window().focusWidget(), WordCard | IconButton) else None
 
     def _chart(self, key: str) -> None:
         self._save_notes()
-        contents = self.session.contents
-        if pin := self.session.visible.contents.pins.get(key):
-            figure = Figure(
-                excerpts=tuple(word_excerpt(contents, e) for e in (pin.questioned, pin.known)), caption=pin.note
-            )
-            if self.session.commit(add_figure(contents, figure)):
+        if pin := self.session.contents.pins.get(key):
+            excerpts = tuple(word_excerpt(self.session.contents, each) for each in (pin.questioned, pin.known))
+            figure = Figure(excerpts=excerpts, caption="" if pin.note == HIDDEN_TEXT else pin.note)
+            if self.session.edit_with_collections(add_figure, figure):
                 self.charted.emit(figure.id)
 
     def _unpin(self, key: str) -> None:
@@ -298,11 +271,8 @@ class WordChartWorkspace(QSplitter):
     def __init__(self, session: Session) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self.picker, self.matches, self.pinned = WordPicker(session), MatchesGrid(session), PinnedPairs(session)
-        upper = column(self.picker, horizontal_rule(), self.matches)
-        upper.setStretch(2, 1)
-        for part in (widget_with_layout(upper), self.pinned):
-            use_panel_background(part)
-            self.addWidget(part)
+        self.addWidget(make_panel(QWidget(), column(self.picker, horizontal_rule(), self.matches, grow=self.matches)))
+        self.addWidget(self.pinned)
         self.setSizes([560, 240])
         self.setFocusProxy(self.picker)
 

@@ -23,8 +23,8 @@ from examiner_app.ui.widgets import (
     column,
     heading,
     label,
+    make_panel,
     row,
-    use_panel_background,
     widget_with_layout,
 )
 
@@ -53,9 +53,12 @@ class ExhibitsPanel(SessionPanel):
         self._kept: tuple[object, list[ListRow]] = None, []
         self._picking, self._aliases = False, session.visible.aliases
         hint = label(
-            "Drop a folder here to add writers. Drop scans on a writer to add exemplars.", "muted", wrap=True, size=0.88
+            "Drop a folder here to add writers. Drop scans on a writer to add exemplars.",
+            "muted",
+            wrap=True,
+            size=0.88,
+            centred=True,
         )
-        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.enrol_zone = DropZone(column(hint, margins=(8, 7, 8, 7)), self.dropped_known_writers.emit)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         margins = (14, 5, 6, 3)
@@ -65,9 +68,8 @@ class ExhibitsPanel(SessionPanel):
         split.addWidget(widget_with_layout(column(known_head, self.known, row(self.enrol_zone, margins=(8, 4, 8, 8)))))
         split.setSizes([300, 560])
         self._split, self._for_series = split, False
-        self.setLayout(column(split))
+        make_panel(self, column(split))
         self.setMinimumWidth(200)
-        use_panel_background(self)
         for here, other in ((self.questioned, self.known), (self.known, self.questioned)):
             here.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             for signal in (here.itemSelectionChanged, here.itemClicked):
@@ -106,7 +108,7 @@ class ExhibitsPanel(SessionPanel):
         self._followed = front
 
     def _list(self) -> None:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         self._warnings: dict[str, list[str]] = {}
         for result in (contents.known, contents.series):
             for notice in result.warnings if result and not session.out_of_date(result) else ():
@@ -136,7 +138,7 @@ class ExhibitsPanel(SessionPanel):
         return f"{len(document.pages)} pages · {words}" if len(document.pages) > 1 else words
 
     def _questioned(self, document: Document) -> ListRow:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         key, detail, tone = document.id, self._words(document), "muted"
         result = (contents.signature_results if document.is_signature else contents.rankings).get(key)
         outcome = result.outcome if isinstance(result, RankingResult) else session.visible.outcomes.get(key)
@@ -160,7 +162,7 @@ class ExhibitsPanel(SessionPanel):
         return ListRow(key, session.name(key), detail, tone, (key,), warning=self._warning(key), in_hand=in_hand)
 
     def _writer(self, key: str) -> ListRow:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         theirs = contents.exemplars[key]
         children = tuple(
             ListRow(
@@ -190,7 +192,7 @@ class ExhibitsPanel(SessionPanel):
         return self._kept[1]
 
     def _writers(self) -> list[ListRow]:
-        session, contents = self.session, self.session.visible.contents
+        session, contents = self.session, self.session.contents
         if session.visible.concealed:  # One flat list, because a collection's name says something of its writers.
             return [self._writer(key) for key in contents.writers]
         own = (key for key in (*contents.candidate_writers, *contents.background_writers) if not is_collection_id(key))

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy
 
 from examiner_app.actions.forms import CheckListField, Form, FormValues
+from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import opinions
 from examiner_app.case.findings.series import groups
 from examiner_app.case.findings.worksheet import NO_OPINION, grades
-from examiner_app.case.records import SERIES, Opinion
+from examiner_app.case.records import SERIES, Observation, Opinion
 from examiner_app.case.records.contents import is_collection_id
 from examiner_app.report.named_writers import MAX_NAMED_RANK, listed_candidates
 from examiner_app.text import counted
@@ -26,10 +27,13 @@ from examiner_app.ui.widgets import (
     column,
     heading,
     label,
+    make_panel,
+    replace_texts,
     row,
     scrolling,
+    stacked,
     tab_bar,
-    use_panel_background,
+    timer,
     widget_with_layout,
     with_accessible_name,
 )
@@ -57,12 +61,12 @@ class OpinionPanel(SessionPanel):
         self._party: opinions.Party = None
         self._followed: object = None
         self._listed: list[tuple[str, opinions.Party]] = []
-        self._unsaved = self._filling = False
-        self._pause = QTimer(self, singleShot=True, interval=SAVE_AFTER_PAUSE_MS)
-        self._overdue = QTimer(self, singleShot=True, interval=MAX_UNSAVED_MS)
+        self._filling = False
+        self.unsaved = False
+        """Whether the form holds text that is not in the case yet."""
+        self._pause, self._overdue = timer(self, SAVE_AFTER_PAUSE_MS, self.save), timer(self, MAX_UNSAVED_MS, self.save)
         self._build()
-        for signal in (self._pause.timeout, self._overdue.timeout, session.leaving):
-            signal.connect(self.save)
+        session.leaving.connect(self.save)
         for signal in (self.reasons.textChanged, self.limitations.textChanged, self.worksheet.edited):
             signal.connect(self._typed)
         self.conclusion.currentTextChanged.connect(self._typed)
@@ -87,43 +91,42 @@ class OpinionPanel(SessionPanel):
         self.limitations = _paragraph(
             "Limitations", "Describe what prevents a stronger conclusion. This is printed on the report's first page."
         )
-        self.same_for_rest = button("", self._apply_to_remaining)
-        self.same_for_rest.setToolTip(
-            "Record the same conclusion, reasons and limitations for each writer on whom you have no opinion yet"
+        self.same_for_rest = button(
+            "",
+            self._apply_to_remaining,
+            tip="Record the same conclusion, reasons and limitations for each writer on whom you have no opinion yet",
         )
-        self.worksheet, self.steps, sheets = WorksheetForm(), tab_bar("Worksheet", "Conclusion"), QStackedWidget()
+        self.worksheet, self.steps = WorksheetForm(), tab_bar("Worksheet", "Conclusion")
         said = column(self.conclusion, self._in_full, heading("Reasons"), self.reasons, spacing=6, margins=(0, 6, 0, 0))
         said.setStretchFactor(self.reasons, 2)
         for part, stretch in ((heading("Limitations"), 0), (self.limitations, 1), (self.same_for_rest, 0)):
             said.addWidget(part, stretch)
-        sheets.addWidget(self.worksheet)
-        sheets.addWidget(widget_with_layout(said))
-        self.steps.currentChanged.connect(sheets.setCurrentIndex)
+        sheets = stacked(self.worksheet, widget_with_layout(said), tabs=self.steps)
         self.steps.setCurrentIndex(1)
-        self.others = button("Others…", self._choose_documents)
-        self.others.setToolTip("Give an opinion on a set of documents that is not one of the groups")
-        whom = row(self.parties, self.others, spacing=4)
-        whom.setStretch(0, 1)
+        self.others = button(
+            "Others…", self._choose_documents, tip="Give an opinion on a set of documents that is not one of the groups"
+        )
+        whom = row(self.parties, self.others, spacing=4, grow=self.parties)
         sheets.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         sheets.setMinimumHeight(MIN_FORM_HEIGHT)
-        parts = column(self._about, whom, self._view, self.moved_on, self.steps, sheets, self.state, spacing=5)
-        parts.setStretchFactor(sheets, 1)
-        self.setLayout(scrolling(parts, margins=(12, 10, 12, 8)))
+        parts = column(
+            self._about, whom, self._view, self.moved_on, self.steps, sheets, self.state, spacing=5, grow=sheets
+        )
+        make_panel(self, scrolling(parts, margins=(12, 10, 12, 8)))
         self.others.setVisible(self._on_series)
-        use_panel_background(self)
 
     def take_focus(self) -> None:
         """Give the keyboard focus to the first control."""
         (self.parties if self.parties.isVisible() else self.steps).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _forget(self) -> None:
-        self._unsaved, self._followed = False, None
+        self.unsaved, self._followed = False, None
         self.refresh()
 
     def _typed(self) -> None:
         self._show_full_conclusion()
         if not self._filling:
-            self._unsaved = True
+            self.unsaved = True
             self.state.setText("Not saved yet…")
             self._pause.start()
             if not self._overdue.isActive():
@@ -142,22 +145,29 @@ class OpinionPanel(SessionPanel):
         if field := self.conclusion.lineEdit():
             field.setCursorPosition(0)
 
-    @property
-    def unsaved(self) -> bool:
-        """Whether the form holds text that is not in the case yet."""
-        return self._unsaved
-
     def _wording(self) -> dict[str, Any]:
-        texts = {"reasons": self.reasons, "limitations": self.limitations}
-        return {"conclusion": self.conclusion.currentText()} | {key: each.toPlainText() for key, each in texts.items()}
+        texts = {
+            "conclusion": self.conclusion.currentText(),
+            "reasons": self.reasons.toPlainText(),
+            "limitations": self.limitations.toPlainText(),
+        }
+        return {key: text for key, text in texts.items() if text != HIDDEN_TEXT}
+
+    def _observations(self) -> dict[str, Observation]:
+        """Return the worksheet to save, with the stored note in place of each hidden one."""
+        stored = opinions.own_opinions(self.session.case.contents, self._subject or "").get(self._party)
+        return {
+            key: each.changed(note=stored.worksheet[key].note) if stored and each.note == HIDDEN_TEXT else each
+            for key, each in self.worksheet.observations.items()
+        }
 
     def save(self) -> None:
         """Save what has been typed. Text that cannot be saved stays in the form, and is tried again later."""
         self._pause.stop()
         self._overdue.stop()
-        if self._unsaved and self._subject:
-            typed = self._wording() | {"worksheet": self.worksheet.observations}
-            self._unsaved = not self.session.edit(opinions.write, self._subject, [self._party], **typed)
+        if self.unsaved and self._subject:
+            typed = self._wording() | {"worksheet": self._observations()}
+            self.unsaved = not self.session.edit(opinions.write, self._subject, [self._party], **typed)
             self.refresh()
 
     def _reaffirm(self) -> None:
@@ -171,7 +181,7 @@ class OpinionPanel(SessionPanel):
     def _choose_party(self, row: int) -> None:
         party = self._listed[row][1]
         self.save()
-        if self._unsaved:
+        if self.unsaved:
             return
         if self._on_series:
             self._party = party
@@ -190,7 +200,7 @@ class OpinionPanel(SessionPanel):
             self._party = tuple(keys[row] for row in values["documents"])
 
         self.save()
-        if not self._unsaved:
+        if not self.unsaved:
             ActionDialogs(self).show_form(
                 Form("Choose the documents for an opinion", {"documents": field}, "Choose"), take
             )
@@ -201,7 +211,7 @@ class OpinionPanel(SessionPanel):
         self.save()
 
     def _own(self) -> dict[opinions.Party, Opinion]:
-        return opinions.own_opinions(self.session.case.contents, self._subject or "")
+        return opinions.own_opinions(self.session.contents, self._subject or "")
 
     def _without_opinion(self) -> list[str]:
         own = self._own()
@@ -220,7 +230,7 @@ class OpinionPanel(SessionPanel):
 
     def _groups(self) -> dict[opinions.Party, str]:
         session = self.session
-        found = groups(session.visible.contents) if session.visible.fully_revealed else []
+        found = groups(session.contents) if session.visible.fully_revealed else []
         offered: dict[opinions.Party, str] = {None: "The series as a whole"}
         for each in (each for each in found if len(each.documents) > 1):
             offered[tuple(sorted(each.documents))] = f"Group {each.number} ({len(each.documents)})"
@@ -245,11 +255,11 @@ class OpinionPanel(SessionPanel):
 
     def refresh(self) -> None:
         """Show the stored opinion for the current document and writer, unless there is unsaved text."""
-        if self._unsaved:
+        if self.unsaved:
             return
         self._follow()
         session, own = self.session, self._own()
-        opinion, view = own.get(self._party), session.visible.contents.views.get(self._subject or "")
+        opinion, view = own.get(self._party), session.contents.views.get(self._subject or "")
         about = "the series" if self._on_series else session.name(self._subject) if self._subject else ""
         self._about.show_text(f"Your opinion on {about}" if about else "Add a questioned document first.")
         chose = (
@@ -299,10 +309,8 @@ class OpinionPanel(SessionPanel):
                 changed = opinions.evidence_changed(self.session.case.contents, opinion)
                 name += " – evidence changed" if changed else " ✓" if opinion.conclusion else " – no conclusion yet"
             entries.append((name, party))
-        if entries != self._listed:
-            self._listed = entries
-            self.parties.clear()
-            self.parties.addItems([name for name, _ in entries])
+        self._listed = entries
+        replace_texts(self.parties, [name for name, _ in entries])
         self.parties.setCurrentIndex([party for _, party in entries].index(self._party))
         self.parties.setVisible(self._on_series or (len(entries) > 1 and self._subject is not None))
 
@@ -317,20 +325,18 @@ class OpinionPanel(SessionPanel):
     def _fill(self, opinion: Opinion, editable: bool) -> None:
         self._filling = True
         scale = ["", *(() if self._lacks_a_party else grades(self.session.contents.details)), NO_OPINION]
-        if scale != [self.conclusion.itemText(row) for row in range(self.conclusion.count())]:
-            self.conclusion.clear()
-            self.conclusion.addItems(scale)
-            self.conclusion.view().setMinimumWidth(self.conclusion.view().sizeHintForColumn(0) + 24)
+        replace_texts(self.conclusion, scale)
+        self.conclusion.view().setMinimumWidth(self.conclusion.view().sizeHintForColumn(0) + 24)
         another = self.inputs_changed((self._subject, self._party))
         if another or self.conclusion.currentText() != opinion.conclusion:
             self.conclusion.setCurrentIndex(max(self.conclusion.findText(opinion.conclusion), 0))
             self.conclusion.setCurrentText(opinion.conclusion)
             self._show_start_of_conclusion()
         for field, text in ((self.reasons, opinion.reasons), (self.limitations, opinion.limitations)):
-            field.setReadOnly(not editable)
+            field.setReadOnly(not editable or text == HIDDEN_TEXT)
             if another or field.toPlainText() != text:
                 field.setPlainText(text)
-        self.conclusion.setEnabled(editable)
+        self.conclusion.setEnabled(editable and opinion.conclusion != HIDDEN_TEXT)
         self.worksheet.show_observations(opinion.worksheet, editable=editable)
         self._show_full_conclusion()
         self._filling = False

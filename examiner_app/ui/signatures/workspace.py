@@ -1,11 +1,10 @@
 """The Signatures workspace, with tabs for the sheet, the overlay, the differences and the original page."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QToolButton
 
 from examiner_app.actions import signatures
 from examiner_app.actions.focus import PageLocation
@@ -14,7 +13,6 @@ from examiner_app.case.figures.signature_sheet import (
     SheetSignature,
     current_result,
     signature_at,
-    signature_sheet_items,
     signatures_in,
 )
 from examiner_app.case.records.bench import Excerpt
@@ -25,26 +23,28 @@ from examiner_app.signatures.results import SignatureMeasurements
 from examiner_app.ui.page.image_pyramid import ImagePyramid
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
-from examiner_app.ui.signatures.selection import current_signature, current_signer, visible_result
+from examiner_app.ui.signatures.selection import current_signature, current_signer
 from examiner_app.ui.signatures.sheet import SignatureSheet
 from examiner_app.ui.signatures.views import ImageCanvas, OutlineCanvas
 from examiner_app.ui.widgets import (
+    ChoiceBox,
     FlowLayout,
     IconButton,
     button,
     column,
     horizontal_rule,
     label,
+    make_panel,
+    replace_texts,
     row,
     slider,
+    stacked,
     tab_bar,
-    use_panel_background,
     widget_with_layout,
-    with_accessible_name,
 )
 from examiner_app.workflow.task import Task
 
-VIEWS = {"sheet": "SignatureSheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
+VIEWS = {"sheet": "Sheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
 EMPTY_HINT = (
     "Add a questioned signature and about twelve known signatures of the person. They may be cut out or on whole "
     "pages. While this workspace is open, scans that you drop on the lists are added as signatures."
@@ -69,14 +69,11 @@ class SignatureWorkspace(SessionPanel):
         self.tabs, self.sheet, self.page = tab_bar(*VIEWS.values()), SignatureSheet(), OutlineCanvas()
         self.overlay, self.differences = ImageCanvas("Overlay"), ImageCanvas("The strokes that differ most")
         self.note, self._size = label(role="muted", wrap=True, size=0.9), label("True size", "muted")
-        self.others = with_accessible_name(QComboBox(), "Signature to compare with")
-        self.others.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.others.setMinimumContentsLength(22)
+        self.others = ChoiceBox("Signature to compare with", min_characters=22)
         self._others: list[tuple[str, SignatureMeasurements | None]] = []
         self._listed: object = None
         self._page_shown: object = None
-        self.enlarger = slider(2, 16, 4, "Enlargement", self._enlarge)
-        self.enlarger.setFixedWidth(110)
+        self.enlarger = slider(2, 16, 4, "Enlargement", self._enlarge, 110)
         self.tools = {name: self._tool(name) for name in ("box", "lasso")}
         self.add_questioned = button(
             "Add Questioned Signatures…", lambda: attempt(signatures.add_questioned_signatures)
@@ -85,15 +82,16 @@ class SignatureWorkspace(SessionPanel):
         self._page_buttons = [
             IconButton(n, f"{n.capitalize()} page", partial(self._turn, s)) for n, s in (("previous", -1), ("next", 1))
         ]
-        self._views, self._controls = QStackedWidget(), list[QWidget]()
-        for view, controls in (
-            (self.sheet, (self._size, self.enlarger)),
-            (self.overlay, (label("Compare with", "muted"), self.others)),
-            (self.differences, ()),
-            (self.page, (*self._page_buttons, label("Draw", "muted"), *self.tools.values())),
-        ):
-            self._views.addWidget(view)
-            self._controls.append(widget_with_layout(row(*controls, spacing=6)))
+        self._views = stacked(self.sheet, self.overlay, self.differences, self.page, tabs=self.tabs)
+        self._controls = [
+            widget_with_layout(row(*controls, spacing=6))
+            for controls in (
+                (self._size, self.enlarger),
+                (label("Compare with", "muted"), self.others),
+                (),
+                (*self._page_buttons, label("Draw", "muted"), *self.tools.values()),
+            )
+        ]
         group = QButtonGroup(self)
         for each in self.tools.values():
             group.addButton(each)
@@ -101,10 +99,7 @@ class SignatureWorkspace(SessionPanel):
         adding = FlowLayout(self.add_questioned, self.add_known, spacing=8)
         foot = column(self.note, adding, margins=(12, 7, 12, 8), spacing=6)
         head = FlowLayout(self.tabs, *self._controls, margins=(0, 0, 10, 0), spacing=24)
-        layout = column(head, horizontal_rule(), self._views, horizontal_rule(), foot)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
-        use_panel_background(self)
+        make_panel(self, column(head, horizontal_rule(), self._views, horizontal_rule(), foot, grow=self._views))
         self.tabs.currentChanged.connect(self.refresh)
         self.others.activated.connect(self.refresh)
         self.sheet.itemClicked.connect(self._choose)
@@ -155,7 +150,6 @@ class SignatureWorkspace(SessionPanel):
     def refresh(self) -> None:
         """Bring the open tab up to date. Its images are fetched in the background."""
         session, contents = self.session, self.session.contents
-        self._views.setCurrentIndex(self.tabs.currentIndex())
         for index, each in enumerate(self._controls):
             each.setVisible(index == self.tabs.currentIndex())
         for adding in (self.add_questioned, self.add_known):
@@ -166,31 +160,28 @@ class SignatureWorkspace(SessionPanel):
         if self.view == "overlay":
             self._list_others(key, writer)
         about = {"overlay": (self._listed, self.others.currentIndex()), "page": front}.get(self.view)
-        sources = contents.documents, contents.exhibits, contents.signature_results, session.visible.aliases
+        sources = contents.documents, contents.exhibits, contents.signature_results, contents.writers
         if self.inputs_changed((self.view, key, writer, about, *sources)):
             session.jobs.forget(self)
             (self._sheet, self._overlay, self._differences, self._page)[self.tabs.currentIndex()](key, writer)
         self.sheet.mark(front.document if front else None)
 
     def _sheet(self, key: str | None, writer: str | None) -> None:
-        session, holdings, contents = self.session, self.session.holdings, self.session.contents
+        session, holdings, visible = self.session, self.session.holdings, self.session.visible
         self.note.setText(SHEET_HINT.format(session.name(writer)) if key and writer else EMPTY_HINT)
-        if session.visible.concealed:  # the old cards would reveal whose the new label is
+        if visible.aliases:  # The old cards would reveal whose the new label is.
             self.sheet.show_cards([])
 
         def show(cards: list[SheetSignature]) -> None:
-            hidden = [replace(each, flag="") for each in cards] if session.visible.concealed else cards
-            self.sheet.show_cards([(each, session.name(each.document)) for each in hidden])
+            self.sheet.show_cards([(each, session.name(each.document)) for each in cards])
             self.sheet.mark(session.front.document if session.front else None)
 
-        self.session.jobs.look(
-            self, lambda task: signature_sheet_items(holdings, contents, key, writer, task.checkpoint), show
-        )
+        self.session.jobs.look(self, lambda task: visible.signature_sheet(holdings, key, writer, task.checkpoint), show)
 
     def _list_others(self, key: str | None, writer: str | None) -> None:
         """List the signatures that can be overlaid, with suspected copies first, and select the one in front."""
         session, contents = self.session, self.session.contents
-        result = None if session.visible.concealed else current_result(contents, key)
+        result = current_result(contents, key)
         signer = result.candidate(writer) if result else None
         places = [*(each.other for each in (result.copies if result else ())), *(signer.references if signer else ())]
         others: dict[tuple[str, Box | None], SignatureMeasurements | None] = {}
@@ -200,11 +191,10 @@ class SignatureWorkspace(SessionPanel):
             if document.id != key and all(document.id != each.document for each in places):
                 others[document.id, None] = None
         listed, front = [(name, place) for (name, _), place in others.items()], session.front
-        state = listed, session.visible.aliases, front, [session.name(name) for name, _ in listed]
+        state = listed, contents.writers, front, [session.name(name) for name, _ in listed]
         if state != self._listed:
             self._others, self._listed = listed, state
-            self.others.clear()
-            self.others.addItems([session.name(name) for name, _ in listed])
+            replace_texts(self.others, [session.name(name) for name, _ in listed])
             self.others.setCurrentIndex(
                 next((n for n, (name, _) in enumerate(listed) if front and name == front.document), 0)
             )
@@ -215,10 +205,11 @@ class SignatureWorkspace(SessionPanel):
         self.overlay.say(" " if key and self._others else "An overlay needs a questioned signature and one other.")
         if key is None or not self._others:
             return
-        (other, place), result = self._others[self.others.currentIndex()], current_result(contents, key)
+        other, place = self._others[self.others.currentIndex()]
+        own_place = next(iter(self.session.visible.signature_places(key)), None)
 
         def fetch(task: Task) -> tuple[np.ndarray, str] | None:
-            first = signature_at(holdings, contents, key, result.questioned if result else None, task.checkpoint)
+            first = signature_at(holdings, contents, key, own_place, task.checkpoint)
             second = signature_at(holdings, contents, other, place, task.checkpoint)
             if first is None or second is None:
                 return None
@@ -236,7 +227,7 @@ class SignatureWorkspace(SessionPanel):
 
     def _differences(self, key: str | None, writer: str | None) -> None:
         session, holdings, contents = self.session, self.session.holdings, self.session.contents
-        result = visible_result(session) and current_result(contents, key)
+        result = current_result(contents, key)
         signer = result.candidate(writer) if result else None
         self.note.setText("")
         if not (key and result and signer and signer.differences and signer.log10_lr is not None):
@@ -269,9 +260,7 @@ class SignatureWorkspace(SessionPanel):
         raster = self.page.raster if source == self._page_shown else None
         if raster is None:
             self.page.say(" ")
-        result = current_result(contents, key)
-        taken = [result.questioned, *(e for own in result.candidates for e in own.references)] if result else []
-        places = [each for each in taken if each and each.document == document.id]
+        places = session.visible.signature_places(document.id)
 
         def fetch(task: Task) -> tuple[ImagePyramid, list[Box]]:
             found = places or (
