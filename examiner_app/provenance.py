@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
-from .model_file import packaged_network
+from .models.files import packaged_network
 
 STAGE_VERSIONS = {"layout": 1, "description": 1, "evidence": 1, "text": 1, "signatures": 1}
 """Raise one whenever its stage gives another result for some input. That outdates the later stages' output too."""

@@ -5,9 +5,9 @@ from unittest import mock
 
 import pytest
 
-from examiner_app import runtime
 from examiner_app.cli.main import EXIT_UNFINISHED, main
-from examiner_app.model_file import ModelError, packaged_network
+from examiner_app.models import runtime
+from examiner_app.models.files import ModelError, packaged_network
 from examiner_app.workflow.sample import SAMPLE_FOLDER
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from examiner_app.shared_batches import SharedBatches
+from examiner_app.models.shared_batches import SharedBatches
 
 
 def feed_of(page, count, branch=True):

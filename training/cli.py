@@ -7,7 +7,8 @@ import sys
 import threading
 from _thread import interrupt_main
 
-from examiner_app.model_file import ModelError
+from examiner_app.models.files import ModelError
+from examiner_app.models.selection import select_models
 
 from .commands import COMMANDS
 from .errors import GpuError, TrainingError
@@ -64,6 +65,7 @@ def _run(options: argparse.Namespace, progress: ProgressReporter) -> None:
 def main(arguments: list[str] | None = None) -> int:
     """Run a command, and return 0 for success, 1 for a file error, 2 for unusable input or 130 if it was stopped."""
     options = build_parser().parse_args(arguments)
+    select_models(os.environ)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -14,7 +14,7 @@ from examiner_app.engine.card import BACK_END_KEY, FORMAT
 from examiner_app.engine.model import Model
 from examiner_app.engine.pooling import BackEnd, Projection
 from examiner_app.layout.elements import LAYOUT_VERSION
-from examiner_app.model_file import read_model_file
+from examiner_app.models.files import read_model_file
 from examiner_app.provenance import network_digests
 
 from .data.split import (

@@ -10,12 +10,12 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxscript import ir, optimizer
 from torch import Tensor, nn
 
+from examiner_app.engine.baseline_inputs import PIECE, WINDOW
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.pooling import BackEnd
-from examiner_app.engine.strokes import PIECE, WINDOW
 from examiner_app.layout.tiles import TILE_HEIGHT, TILE_WIDTH
-from examiner_app.model_file import BLANK_SEAL, SEAL_KEY, sealed
-from examiner_app.runtime import Runtime
+from examiner_app.models.files import BLANK_SEAL, SEAL_KEY, sealed
+from examiner_app.models.runtime import Runtime
 
 from .errors import TrainingError
 from .recipes import Recipe

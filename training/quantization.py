@@ -10,7 +10,7 @@ import onnx
 import onnxruntime
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
-from examiner_app.runtime import CPU, Runtime
+from examiner_app.models.runtime import CPU, Runtime
 
 from .export import WEIGHT_PREFIX
 

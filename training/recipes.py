@@ -5,8 +5,7 @@ from typing import Literal
 
 from torch import nn
 
-from examiner_app.engine.inputs import InputKind
-from examiner_app.layout.tiles import MOSAIC_SIDE
+from examiner_app.engine.inputs import PATCH_SIDE, InputKind
 
 from .errors import TrainingError
 from .networks.compact import CompactGrn
@@ -68,7 +67,7 @@ PRESETS = {
     (recipe.arch, recipe.preset): recipe
     for recipe in (
         Recipe(
-            "grn", "compact", "tiles", width=64, batch=128, rate=1.8e-3, optimiser="muon", epochs=4, side=MOSAIC_SIDE
+            "grn", "compact", "tiles", width=64, batch=128, rate=1.8e-3, optimiser="muon", epochs=4, side=PATCH_SIDE
         ),
         Recipe("grn", "paper", "squares", width=64, batch=32, rate=1e-3, epochs=120, side=256),
         Recipe("cnn", "paper", "pieces", width=16, batch=16, rate=3e-3),

@@ -10,13 +10,13 @@ import torch
 from torch import nn
 
 from examiner_app.atomic_files import write_atomically
+from examiner_app.engine.baseline_inputs import WINDOW
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model
-from examiner_app.engine.strokes import WINDOW
 from examiner_app.layout.elements import LAYOUT_VERSION
 from examiner_app.layout.tiles import AVERAGE_WORD_WIDTH, TILE_WIDTH
+from examiner_app.models.runtime import Runtime
 from examiner_app.provenance import network_digests
-from examiner_app.runtime import Runtime
 
 from .classifier import WriterClassifier
 from .data.batches import WriterBatches
@@ -37,8 +37,8 @@ from .quantization import quantize_int8
 from .recipes import Recipe
 from .run_folder import CHECKPOINT_FILE, run_folder
 from .starting import StartingWeights, choose_starting_weights
-from .trainer import Budget
-from .writer_task import imprint_classifier, train_writer_classifier
+from .trainer import Budget, train_task
+from .writer_task import WriterTask, imprint_classifier
 
 ITEMS_A_WORD = {"tiles": AVERAGE_WORD_WIDTH / TILE_WIDTH, "squares": 1.0, "pieces": 0.12, "strokes": 200 / WINDOW}
 
@@ -92,7 +92,7 @@ def run_training(settings: Settings, processes: DistributedContext, progress: Pr
         if start.card and model.cosine and not (folder / CHECKPOINT_FILE).exists():
             imprint_classifier(model, batches, processes)
         with processes.catch_stop_signals():
-            seen = train_writer_classifier(model, batches, budget, folder, processes, progress)
+            seen = train_task(WriterTask(model, batches, processes), budget, folder, progress)
     if processes.rank == 0:
         card = _card(settings, start, parts, seen_before + seen)
         finish(network, card, parts, foreign, settings, progress)

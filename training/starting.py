@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model, ModelError, shipped_model
-from examiner_app.model_file import read_model_file
+from examiner_app.models.files import read_model_file
 
 from .errors import TrainingError
 from .export import stored_weights

@@ -1,7 +1,6 @@
 """The task of training a handwriting network to classify writers, in one process or in several under torchrun."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,8 +11,7 @@ from .data.batches import WriterBatches
 from .data.echo import echo_batches
 from .muon import Muon
 from .processes import DistributedContext
-from .progress import ProgressReporter
-from .trainer import DECAY_SHARE, BatchLoss, Budget, TrainingTask, train_task
+from .trainer import DECAY_SHARE, BatchLoss, TrainingTask
 
 
 @dataclass
@@ -87,15 +85,3 @@ def imprint_classifier(model: WriterClassifier, batches: WriterBatches, processe
             total.index_add_(0, labels, embedding.float())
     for weight, total in zip(weights, totals, strict=True):
         weight.copy_(torch.nn.functional.normalize(total))
-
-
-def train_writer_classifier(
-    model: WriterClassifier,
-    batches: WriterBatches,
-    budget: Budget,
-    folder: Path,
-    processes: DistributedContext,
-    progress: ProgressReporter,
-) -> int:
-    """Train the handwriting network with a checkpoint in `folder`, and return the number of inputs shown."""
-    return train_task(WriterTask(model, batches, processes), budget, folder, progress)

@@ -61,11 +61,6 @@ class CaseSnapshot:
     model: str | None = None
     """The SHA-256 of the model in use, where that is known."""
 
-    @property
-    def known_inputs(self) -> list[ResultInput]:
-        """The `ResultInput` of every exemplar outside the large collections."""
-        return self.known.inputs
-
     @cached_property
     def series_inputs(self) -> list[ResultInput]:
         """The `ResultInput` of every questioned document that is not a signature."""
@@ -74,12 +69,7 @@ class CaseSnapshot:
     @cached_property
     def linked_inputs(self) -> list[ResultInput]:
         """All that linking the series depends on: the questioned documents and the background writing."""
-        return [*self.series_inputs, *(each for each in self.known_inputs if each.background)]
-
-    @property
-    def known_digest(self) -> str:
-        """The digest of the inputs that a current ranking must have."""
-        return self.known.digest
+        return [*self.series_inputs, *(each for each in self.known.inputs if each.background)]
 
     @cached_property
     def series_digest(self) -> str:
@@ -98,7 +88,7 @@ class CaseSnapshot:
         if isinstance(result, SeriesResult):
             if result.inputs != self.series_digest:
                 return "The questioned documents or the background writers have changed since this result was computed."
-        elif result.inputs != self.known_digest or self._other_writers(result) or self._other_collections(result):
+        elif result.inputs != self.known.digest or self._other_writers(result) or self._other_collections(result):
             if self.unavailable:
                 return "A collection that this case searches cannot be opened."
             return "The known writing has changed since this result was computed."

@@ -14,9 +14,9 @@ from examiner_app.case.verify import verify
 from examiner_app.cli.running import EXIT_FAILED, CommandError, add_device_option, ending_on, print_error, terminal_task
 from examiner_app.cli.tables import plain
 from examiner_app.engine.model import Model, ModelError
+from examiner_app.models.runtime import DeviceChoice
 from examiner_app.report import exports
 from examiner_app.report.saving import check_export, save_hand_over_copy
-from examiner_app.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
 from examiner_app.text import printable
 from examiner_app.workflow.examine import examine

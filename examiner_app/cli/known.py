@@ -122,7 +122,7 @@ def _from_case(path: Path, model: Model, background: Exemplars, files: ScanFiles
             files.fail(absent.label, absent.explanation)
         for key, cause in snapshot.unavailable.items():
             files.fail(f"Collection {contents.collections[key].name}", cause)
-        readings = {each.document: holdings.model_output(each.document, model.sha256) for each in snapshot.known_inputs}
+        readings = {each.document: holdings.model_output(each.document, model.sha256) for each in snapshot.known.inputs}
         profiles = holdings.profiles([each for each in readings.values() if each and not each.error])
         for key in (key for key in readings if key not in profiles):
             try:

@@ -9,8 +9,8 @@ from pathlib import Path
 from .. import __version__
 from ..case.errors import CaseError
 from ..engine.model import shipped_model
+from ..models.runtime import set_default_device
 from ..models.selection import select_models
-from ..runtime import set_default_device
 from ..workflow.processes import MIN_FILES_FOR_WORKERS, keep_freed_memory, processes
 from . import examining
 from .running import CommandError, print_error

@@ -11,9 +11,9 @@ from typing import Any, TypeVar, get_args
 
 from ..evidence.results import Outcome, ResultWarning, WarningKind
 from ..layout.elements import PageLayout
-from ..model_file import ModelError
 from ..models.base import LoadedModel
-from ..runtime import DeviceChoice
+from ..models.files import ModelError
+from ..models.runtime import DeviceChoice
 from ..scans.files import find_skipped_files
 from ..scans.page import ScanError
 from ..scans.read import skipped_embedded_files

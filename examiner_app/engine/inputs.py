@@ -9,13 +9,10 @@ import numpy as np
 
 from ..layout.geometry import resize_image
 from ..layout.tiles import RIBBON_GAP, TILE_WIDTH, build_ribbon
+from .baseline_inputs import piece_inputs, square_inputs, stroke_inputs
 from .legacy import mosaic
 from .network import NetworkInputs, Origins, word_placements
 from .normalization import transform_word
-from .strokes import piece_inputs, square_inputs, stroke_inputs
-
-# isort: split
-from .strokes import PIECE, compose_page, page_for_pieces, page_square, square_of  # noqa: F401  # moved
 
 InputKind = Literal["tiles", "squares", "pieces", "strokes"]
 MIN_TILES = 10

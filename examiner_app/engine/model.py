@@ -7,17 +7,15 @@ from typing import Self
 import numpy as np
 
 from ..layout.elements import LAYOUT_VERSION
-from ..model_file import ModelError, resource_path
 from ..models.base import RECALIBRATE, LoadedModel
+from ..models.files import ModelError, resource_path
+from ..models.runtime import Runtime
 from ..provenance import network_digests
-from ..runtime import Runtime
 from .card import FORMAT, ModelCard
 from .network import NetworkInputs, feed_of, run_network
 from .pooling import BackEnd, encode_features, residual_sums
 
 __all__ = ["Model", "ModelError", "shipped_model"]
-
-read_card = ModelCard.from_metadata  # moved
 
 
 def shipped_model() -> Path:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ..layout.geometry import box_corners, scaling_matrix, transform_points, translation_matrix
-from ..runtime import Runtime
+from ..models.runtime import Runtime
 
 Origins = Sequence[tuple[int, int]] | np.ndarray
 """The x and y of each word's top left corner, on the upright page at the standard size."""

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..model_file import packaged_network, resource_path
 from ..models.base import BaseCard, LoadedModel
+from ..models.files import packaged_network, resource_path
+from ..models.runtime import Runtime
 from ..provenance import READER
-from ..runtime import Runtime
 from .line_image import LINE_HEIGHT
 
 FRAME_WIDTH = 4

@@ -39,6 +39,17 @@ class WarningKind(StrEnum):
     SEVERAL_MATCHES = "several-matches"
     NO_HANDWRITING = "no-handwriting"
     UNREADABLE = "unreadable"
+    # These concern only signatures.
+    NO_SIGNATURE = "no-signature"
+    SEVERAL_SIGNATURES = "several-signatures"
+    FEW_REFERENCES = "few-references"
+    ODD_REFERENCE = "odd-reference"
+    COPIED = "copied"
+    CROSSED = "crossed"
+    TURNED = "turned"
+    WORN_COPY = "worn-copy"
+    TOO_SIMPLE = "too-simple"
+    STRANGE_SIGNATURE = "strange-signature"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from statistics import median
 
 import numpy as np
 
-from ..model_file import ModelError
+from ..models.files import ModelError
 from .components import GroupedLine, group_indices
 from .geometry import resize_image
 from .pen import STANDARD_SIZE

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from ..model_file import packaged_network
-from ..runtime import Runtime
+from ..models.files import packaged_network
+from ..models.runtime import Runtime
 from .tiles import TILE_WIDTH
 
 COLUMN_STRIDE = 8

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from .pen import STANDARD_SIZE
@@ -15,8 +14,6 @@ TILE_WIDTH = 128
 """The width of a tile, in pixels."""
 RIBBON_GAP = 3
 """The blank pixels after each word on the ribbon."""
-MOSAIC_SIDE = 192
-"""The side of a mosaic, in pixels."""
 AVERAGE_WORD_WIDTH = 85
 """The length of ribbon, in pixels, that counts as one word when the amount of writing is stated."""
 
@@ -51,20 +48,3 @@ def build_ribbon(words: Sequence[np.ndarray], lifts: Sequence[int] | None = None
         places[index] = x, y, width, height
         x += width + RIBBON_GAP
     return Ribbon(np.ascontiguousarray(strip.reshape(TILE_HEIGHT, -1, TILE_WIDTH).swapaxes(0, 1)), places)
-
-
-def mosaic(tiles: np.ndarray) -> np.ndarray:
-    """Return a square picture of tiles from all over a page, at half size. Tiles are repeated if there are too few.
-
-    This is the input to the page branch of a format-1 model.
-    """
-    rows, columns = 2 * MOSAIC_SIDE // TILE_HEIGHT, 2 * MOSAIC_SIDE // TILE_WIDTH
-    count = rows * columns
-    picks = np.arange(count) * len(tiles) // count if len(tiles) > count else np.arange(count) % len(tiles)
-    joined = (
-        tiles[picks]
-        .reshape(rows, columns, TILE_HEIGHT, TILE_WIDTH)
-        .swapaxes(1, 2)
-        .reshape(2 * MOSAIC_SIDE, 2 * MOSAIC_SIDE)
-    )
-    return cv2.resize(joined, (MOSAIC_SIDE, MOSAIC_SIDE), interpolation=cv2.INTER_AREA)

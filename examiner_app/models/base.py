@@ -17,8 +17,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from ..arrays import pack_arrays, unpack_arrays
-from ..model_file import DAMAGED, ModelError, is_sealed, read_model_file
-from ..runtime import Device, DeviceChoice, Runtime
+from .files import DAMAGED, ModelError, is_sealed, read_model_file
+from .runtime import Device, DeviceChoice, Runtime
 
 RECALIBRATE = "This model gives no likelihood ratios until it is recalibrated for this version of Examiner."
 """The limit that is put on the card of a model whose calibration no longer holds."""

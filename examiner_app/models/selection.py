@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from ..model_file import ModelError, read_model_file, resource_path
+from .files import ModelError, read_model_file, resource_path
 
 _signature_model: str | None = None
 

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from examiner_app.case.figures.measuring import MM_PER_INCH
 from examiner_app.case.figures.pictures import hide_masked
 from examiner_app.case.records import PageSize, StoredPageEdits
 from examiner_app.case.records.results import ScorePlotData
@@ -27,7 +26,7 @@ from examiner_app.report.elements import (
     ReportElement,
 )
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
-from examiner_app.scans.page import Page
+from examiner_app.scans.page import MM_PER_INCH, Page
 
 POINTS_PER_INCH = 72
 _KEPT = "#15803d"

@@ -22,6 +22,7 @@ from examiner_app.report.elements import (
     subheading,
     table,
 )
+from examiner_app.signatures.card_wording import printed_limits, printed_validation
 from examiner_app.text import counted
 
 _TRAIL, _DIGEST = TextStyle(7.2), TextStyle(8.5, mono=True)
@@ -48,6 +49,8 @@ def method_section(source: ReportData) -> Iterator[ReportElement]:
     runs = group_by((result.provenance for result in contents.results), lambda provenance: provenance.model)
     for sha, made in runs.items():
         card = contents.models.get(sha)
+        if card and any(each.provenance.model == sha for each in contents.signature_results.values()):
+            card = card.changed(limits=printed_limits(card.limits), validation=printed_validation(card.validation))
         yield from subheading(f"Model: {card.name}" if card else "A model whose description is not stored in the case")
         programs = {f"Examiner {each.program}, page layout version {each.layout_version}" for each in made}
         devices = {f"{each.devices}. {each.device_reason * (each.devices == each.device.upper())}" for each in made}

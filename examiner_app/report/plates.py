@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QTransf
 from examiner_app.bench import overlay_colours
 from examiner_app.case.edits.figure_edits import printed_names
 from examiner_app.case.figures.excerpts import ExcerptImage, ExcerptRenderer
-from examiner_app.case.figures.measuring import MM_PER_INCH, measurement_label, round_length
+from examiner_app.case.figures.measuring import measurement_label, round_length
 from examiner_app.case.records.bench import Excerpt, Figure
 from examiner_app.case.records.contents import Contents
 from examiner_app.report import annotations, figures
@@ -43,6 +43,7 @@ from examiner_app.report.elements import (
 )
 from examiner_app.report.figure_layout import arrange_figure
 from examiner_app.report.figure_sources import Namer, label_of, provenance_of, remarks_on
+from examiner_app.scans.page import MM_PER_INCH
 
 ARROW_COLOUR, ARROW_RING_RADIUS = "#c81e1e", 5.5
 IMAGE_DPI, IMAGE_MARGIN, LONGEST_IMAGE = 300, 14.0, 16_000

@@ -4,10 +4,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from examiner_app.report.annotations import with_alpha
-from examiner_app.signatures.ranges import MeasurementRange
+from examiner_app.signatures.ranges import SignatureRange
 
 
-def draw_range(painter: QPainter, area: QRectF, values: MeasurementRange, known: str, questioned: str) -> None:
+def draw_range(painter: QPainter, area: QRectF, values: SignatureRange, known: str, questioned: str) -> None:
     """Draw the known signatures as ticks on a band, and the questioned one as a diamond, in the two given colours."""
     reach, middle = area.height() / 2, area.center().y()
 

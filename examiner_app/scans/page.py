@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+MM_PER_INCH = 25.4
 RelativeBox = tuple[float, float, float, float]
 """The x, y, width and height of a rectangle, as shares of the page's width and height."""
 WHOLE_PAGE: RelativeBox = (0, 0, 1, 1)

@@ -44,7 +44,6 @@ DETAILED_CANDIDATES = 12
 """The number of top candidates for which the references and the differences are recorded."""
 SHORTLIST_SIZE = 16
 """The number of signatures that are shortlisted by a cheap measure before a costly comparison."""
-ODD_REFERENCE = "odd-reference"  # moved
 COPY_WARNING = (
     "The questioned signature matches this one more exactly than two separately written signatures do. One was pasted "
     "or traced from the other, both were copied from a third, or the same signature was scanned twice."

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from ..model_file import packaged_network
 from ..models.base import RECALIBRATE, LoadedModel
-from ..models.selection import signature_model_digest, signature_model_path
+from ..models.files import packaged_network
+from ..models.runtime import Runtime
+from ..models.selection import signature_model_path
 from ..provenance import source_digest, source_digests
-from ..runtime import Runtime
 from .background_removal import SIGNATURE_INK_NETWORK
 from .card import SignatureCard
 from .detection import ASSUMED_DPI, Signature
@@ -20,7 +20,6 @@ from .frame import FRAME_COLUMNS, FRAME_ROWS, PART_CELL, STROKE_CELL, frame_tran
 from .similarity import REGRESSION_TERMS, CellFeatures, SignatureFeatures
 
 OUTPUTS = ["whole", "parts", "part_shares", "strokes", "stroke_shares"]
-digest_in_use = signature_model_digest  # moved
 
 
 @cache

@@ -18,7 +18,7 @@ MEASUREMENT_FORMATS = {
 
 
 @dataclass(frozen=True)
-class MeasurementRange:
+class SignatureRange:
     """One measurement of the questioned signature, and the same measurement of each known signature."""
 
     title: str
@@ -52,13 +52,13 @@ class MeasurementRange:
         return (value - low) / (high - low) if high > low else 0.5
 
 
-def measurement_ranges(questioned: SignatureMeasurements, signer: SignerCandidate) -> Iterator[MeasurementRange]:
+def measurement_ranges(questioned: SignatureMeasurements, signer: SignerCandidate) -> Iterator[SignatureRange]:
     """Yield a range for each measurement that both sides have. Values are rounded as shown, so plot and text agree."""
     for trait, (title, decimals, unit) in MEASUREMENT_FORMATS.items():
         value = signer.score if trait == "score" else getattr(questioned, trait)
         known = tuple(round(own, decimals) for each in signer.references if (own := getattr(each, trait)) is not None)
         if value is not None and known:
-            yield MeasurementRange(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals), trait != "score")
+            yield SignatureRange(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals), trait != "score")
 
 
 def outside_range_note(references: int) -> str:

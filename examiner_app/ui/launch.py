@@ -1,6 +1,7 @@
 """Starting the program's window."""
 
 import gc
+import os
 import signal
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from examiner_app import __version__
 from examiner_app.actions import files as case_files
 from examiner_app.actions import scans
 from examiner_app.case.errors import CaseError
+from examiner_app.models.selection import select_models
 from examiner_app.ui.error_reporter import ErrorReporter
 from examiner_app.ui.preferences import Preferences
 from examiner_app.ui.window import MainWindow
@@ -71,4 +73,5 @@ def run(files: list[Path], sample: bool = False) -> int:
 def main() -> int:
     """Run the `examiner-gui` command, and return its exit status."""
     arguments, processes.allowed = sys.argv[1:], True
+    select_models(os.environ)
     return run([Path(each) for each in arguments if each != "--sample"], sample="--sample" in arguments)

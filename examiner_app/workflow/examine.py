@@ -73,7 +73,7 @@ def examine(holdings: Holdings, model: Model, task: Task | None = None, *, serie
 
 
 def _examine(holdings: Holdings, model: Model, task: Task, series: bool | None) -> None:
-    borrowed = (each.document for each in holdings.snapshot().known_inputs)
+    borrowed = (each.document for each in holdings.snapshot().known.inputs)
     read_documents(holdings, model, [*holdings.case.contents.documents, *borrowed], task)
     rank(holdings, model, task)
     contents = holdings.snapshot().contents
@@ -163,14 +163,14 @@ def rank(holdings: Holdings, model: Model, task: Task) -> None:
     known = known_writers(holdings, model, snapshot)
     if known is None:
         return
-    exemplars = _model_outputs(snapshot, snapshot.known_inputs, model) or []
+    exemplars = _model_outputs(snapshot, snapshot.known.inputs, model) or []
     made, results = _provenance(holdings, model, exemplars), list[Result]()
     common_warnings = [*_unreadable(exemplars), *_unsearched(snapshot), *_partly_searched(large)]
     if due(contents.known):
         warnings = (*stored_warnings(contents, known.warnings), *common_warnings)
         names = names_in(contents, warnings)
         results.append(
-            ExemplarCheckResult(provenance=made, inputs=snapshot.known_digest, warnings=warnings, names=names)
+            ExemplarCheckResult(provenance=made, inputs=snapshot.known.digest, warnings=warnings, names=names)
         )
     read = [(each, reading) for each in waiting for reading in _model_outputs(snapshot, [each], model) or []]
     profiles, loans = holdings.profiles([reading for _, reading in read]), []
@@ -219,7 +219,7 @@ def _rank_one(
     return RankingResult(
         subject=questioned.document,
         provenance=made,
-        inputs=snapshot.known_digest,
+        inputs=snapshot.known.digest,
         questioned=questioned,
         words=reading.words,
         outcome=Outcome.UNREADABLE if reading.error else ranking.outcome,
@@ -287,7 +287,7 @@ def _cut_from(snapshot: CaseSnapshot, questioned: ResultInput) -> Iterator[Store
         return {snapshot.contents.page_size(document, page).part for page in pages}
 
     message = "This exemplar comes from the same file as the questioned document. Make sure that its writer is known."
-    for each in snapshot.known_inputs:
+    for each in snapshot.known.inputs:
         if each.original == questioned.original and scans(each.document) & scans(questioned.document):
             yield StoredWarning(kind="same-exhibit", message=message, writer=each.writer, documents=(each.document,))
 

@@ -20,9 +20,9 @@ from ..engine.description import Description, Profile
 from ..engine.model import Model
 from ..engine.recognizer import shipped_recognizer
 from ..layout.elements import PageLayout
-from ..model_file import ModelError
+from ..models.files import ModelError
+from ..models.runtime import set_default_device
 from ..provenance import source_digests
-from ..runtime import set_default_device
 from ..scans.page import Page
 from .batch import worker_count
 from .describe import describe_layouts, lay_out_scan

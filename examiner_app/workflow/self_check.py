@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from examiner_app import __version__
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.evidence.ranking import KnownWriters
-from examiner_app.model_file import resource_path
-from examiner_app.runtime import DeviceChoice
+from examiner_app.models.files import resource_path
+from examiner_app.models.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
 from examiner_app.signatures.model import SignatureModel, signature_method
 from examiner_app.workflow.batch import for_each_file

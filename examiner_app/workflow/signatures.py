@@ -11,7 +11,7 @@ from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import ResultWarning, WarningKind
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
-from examiner_app.model_file import ModelError
+from examiner_app.models.files import ModelError
 from examiner_app.models.selection import signature_model_digest
 from examiner_app.provenance import signature_key
 from examiner_app.scans.page import PageMemoryError, ScanError

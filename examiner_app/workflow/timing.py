@@ -6,8 +6,8 @@ from statistics import median
 import numpy as np
 from pydantic import BaseModel
 
-from examiner_app.model_file import ModelError, packaged_network, resource_path
-from examiner_app.runtime import DeviceChoice, Runtime
+from examiner_app.models.files import ModelError, packaged_network, resource_path
+from examiner_app.models.runtime import DeviceChoice, Runtime
 
 _BATCH_SIZE, _RUNS = 16, 7
 """The batch size for networks that take batches, and the number of timed runs."""

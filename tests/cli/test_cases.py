@@ -1,4 +1,3 @@
-import argparse
 import json
 import os
 import shutil
@@ -13,17 +12,13 @@ from PIL import Image
 
 from examiner_app.case.edits import page_edits
 from examiner_app.case.file import Case
-from examiner_app.cli.cases import add_commands
 from examiner_app.cli.known import Names
 from examiner_app.cli.main import main
 from examiner_training.synthetic import write_page
 
 
 def examiner(*arguments):
-    parser = argparse.ArgumentParser()
-    add_commands(parser.add_subparsers())
-    args = parser.parse_args(map(str, arguments))
-    return args.run(args)
+    return main(list(map(str, arguments)))
 
 
 @pytest.fixture(scope="module")

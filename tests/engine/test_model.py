@@ -7,14 +7,14 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from examiner_app import runtime
-from examiner_app.engine.card import CARD_KEY
+from examiner_app.engine.card import CARD_KEY, ModelCard
 from examiner_app.engine.describe import describe, describe_crops
 from examiner_app.engine.description import Description, Profile
 from examiner_app.engine.explain import score_attributions
-from examiner_app.engine.model import Model, ModelError, read_card, shipped_model
+from examiner_app.engine.model import Model, ModelError, shipped_model
 from examiner_app.layout.serialization import layouts_from_bytes, layouts_to_bytes
-from examiner_app.model_file import packaged_network
+from examiner_app.models import runtime
+from examiner_app.models.files import packaged_network
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.self_check import TOLERANCE, run_example
 from examiner_training.synthetic import write_page
@@ -120,7 +120,7 @@ def test_a_model_with_any_block_zeroed_is_refused(share):
 def test_a_damaged_small_network_is_refused(monkeypatch):
     data = bytearray(packaged_network("sorter.onnx"))
     data[len(data) // 2] ^= 1
-    monkeypatch.setattr("examiner_app.model_file.read_model_file", lambda path: bytes(data))
+    monkeypatch.setattr("examiner_app.models.files.read_model_file", lambda path: bytes(data))
     with pytest.raises(ModelError, match=r"sorter\.onnx is missing or damaged"):
         packaged_network.__wrapped__("sorter.onnx")
 
@@ -132,7 +132,7 @@ def test_ratios_are_withheld_when_a_small_network_is_another(monkeypatch):
 
 def test_a_newer_model_is_refused():
     with pytest.raises(ModelError, match="newer version"):
-        read_card({CARD_KEY: json.dumps({"format": 99})})
+        ModelCard.from_metadata({CARD_KEY: json.dumps({"format": 99})})
 
 
 def test_ratios_are_withheld_when_the_layout_has_changed(monkeypatch):

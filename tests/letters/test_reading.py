@@ -8,7 +8,7 @@ from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.letters.by_example import find_by_example
 from examiner_app.letters.spelling import SpellingModel, spelling_model_of
 from examiner_app.letters.transcript import Transcript
-from examiner_app.model_file import ModelError, packaged_network
+from examiner_app.models.files import ModelError, packaged_network
 from examiner_app.scans.read import read_page
 from examiner_training.synthetic import write_page
 

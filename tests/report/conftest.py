@@ -46,9 +46,9 @@ def _rank(case, document, **fields):
     usual = {"words": 52, "outcome": "lead", "reason": "One writer stands out.", "candidates": candidates}
     questioned = snapshot.contents.input(snapshot.contents.documents[document])
     result = RankingResult(
-        subject=document, provenance=MADE, inputs=snapshot.known_digest, questioned=questioned, **usual | fields
+        subject=document, provenance=MADE, inputs=snapshot.known.digest, questioned=questioned, **usual | fields
     )
-    case.store_results([result], snapshot.known_inputs, "Rank writers", "")
+    case.store_results([result], snapshot.known.inputs, "Rank writers", "")
 
 
 def _link(case, groups):

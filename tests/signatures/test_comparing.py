@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from examiner_app.model_file import ModelError
+from examiner_app.models.files import ModelError
 from examiner_app.signatures import rendering
 from examiner_app.signatures.card_wording import printed_limits, printed_validation
 from examiner_app.signatures.comparison import KnownSignatures
 from examiner_app.signatures.detection import find_signatures
 from examiner_app.signatures.model import SignatureModel
-from examiner_app.signatures.ranges import MeasurementRange
+from examiner_app.signatures.ranges import SignatureRange
 from examiner_app.signatures.results import SuspectedCopy
 from examiner_app.signatures.similarity import REGRESSION_TERMS, measure_similarity
 from examiner_app.signatures.specimen import SignatureSpecimen
@@ -190,7 +190,7 @@ def test_a_figure_from_an_unseen_collection_is_not_put_down_to_the_calibration_s
 
 @given(st.lists(st.integers(1, 99), min_size=2, max_size=9), st.integers(1, 99))
 def test_a_value_is_outside_only_beyond_every_known_one(known, value):
-    span = MeasurementRange("Width", "{:.0f} mm", tuple(known), value)
+    span = SignatureRange("Width", "{:.0f} mm", tuple(known), value)
     assert span.is_outside == (not min(known) <= value <= max(known))
     assert 0 <= span.share(value) <= 1
 

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from examiner_app.arrays import concatenate_fields
 from examiner_app.layout.gaps import gap_weights
-from examiner_app.runtime import Runtime
+from examiner_app.models.runtime import Runtime
 from examiner_training.cli import main
 from examiner_training.data.truth import TruthBox
 from examiner_training.gaps import labelled_gaps

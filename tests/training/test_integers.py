@@ -3,7 +3,7 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from examiner_app.runtime import Runtime  # noqa: E402
+from examiner_app.models.runtime import Runtime  # noqa: E402
 from examiner_training.export import export_with_weights, stored_weights  # noqa: E402
 from examiner_training.networks.compact import conv_unit, residual_units  # noqa: E402
 from examiner_training.quantization import quantize_int8  # noqa: E402

@@ -15,7 +15,7 @@ from examiner_app.engine.model import Model
 from examiner_app.engine.recognizer import TextRecognizer, greedy_decode, shipped_recognizer
 from examiner_app.letters.corrections import make_correction
 from examiner_app.letters.spelling import COST_STEPS_PER_NAT, SYMBOL_BITS, SpellingModel
-from examiner_app.model_file import packaged_network
+from examiner_app.models.files import packaged_network
 from examiner_app.workflow import examine, intake
 from examiner_app.workflow.describe import lay_out_scan
 from examiner_app.workflow.transcripts import TranscriptCache

@@ -14,8 +14,8 @@ from examiner_app.engine.crops import crop_words  # noqa: E402
 from examiner_app.engine.model import shipped_model  # noqa: E402
 from examiner_app.layout.analysis import analyse_layout  # noqa: E402
 from examiner_app.layout.tiles import build_ribbon  # noqa: E402
-from examiner_app.model_file import is_sealed  # noqa: E402
-from examiner_app.runtime import Runtime  # noqa: E402
+from examiner_app.models.files import is_sealed  # noqa: E402
+from examiner_app.models.runtime import Runtime  # noqa: E402
 from examiner_training.data.copies import flawed_scan  # noqa: E402
 from examiner_training.data.flaws import FLAWS  # noqa: E402
 from examiner_training.suitability.damage import column_damage  # noqa: E402

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from examiner_app.engine.model import shipped_model
-from examiner_app.model_file import sealed
+from examiner_app.models.files import sealed
 from examiner_app.ui.models.card import card_html
 from examiner_app.workflow.installation import why_no_training
 from examiner_app.workflow.model_library import TrainingRequest

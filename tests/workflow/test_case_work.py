@@ -70,7 +70,7 @@ def test_a_case_gives_the_same_numbers_as_the_bare_pipeline(holdings, files, mod
 
 
 def test_only_what_an_edit_touched_is_read_again(holdings, model):
-    case, exemplar = holdings.case, holdings.snapshot().known_inputs[0].document
+    case, exemplar = holdings.case, holdings.snapshot().known.inputs[0].document
     case.apply(page_edits.mask_region(case.contents, exemplar, 0, (0, 0, 300, 900)))
     assert "known writing" in holdings.snapshot().out_of_date(result_of(holdings))
     with mock.patch.object(inference, "describe_scan", wraps=describe_scan) as describe:
@@ -82,7 +82,7 @@ def test_only_what_an_edit_touched_is_read_again(holdings, model):
 
 
 def test_a_reading_that_a_result_rests_on_outlives_later_edits(holdings, files, model):
-    case, exemplar = holdings.case, holdings.snapshot().known_inputs[0].document
+    case, exemplar = holdings.case, holdings.snapshot().known.inputs[0].document
     examine.import_and_examine(holdings, model, [Arrival(files / "A.png")])  # against the same exemplars as before
     used = set(case.contents.model_outputs)
     for width in (200, 300):
@@ -169,12 +169,12 @@ def test_a_collection_is_prepared_once_and_again_when_it_changes(holdings, files
 
 def test_a_new_style_or_writer_is_not_served_from_what_was_prepared(holdings, model):
     case, before = holdings.case, examine.known_writers(holdings, model)
-    exemplar = holdings.snapshot().known_inputs[0].document
+    exemplar = holdings.snapshot().known.inputs[0].document
     case.apply(edits.describe_exhibit(case.contents, exemplar, name="", style="capitals"))
     styled = examine.known_writers(holdings, model)
     case.apply(edits.add_writer(case.contents, "C"))
     examine.examine(holdings, model)
-    assert styled is not before and holdings.snapshot().known_inputs[0].style == "capitals"
+    assert styled is not before and holdings.snapshot().known.inputs[0].style == "capitals"
     assert len(result_of(holdings).candidates) == 3
 
 

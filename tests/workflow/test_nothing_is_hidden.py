@@ -22,8 +22,8 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.engine.model import Model
+from examiner_app.models.runtime import Device
 from examiner_app.report.exports import write_csv, write_json
-from examiner_app.runtime import Device
 from examiner_app.scans.page import ScanError
 from examiner_app.workflow.examine import examine, import_and_examine
 from examiner_app.workflow.intake import Arrival, arrivals, enrolments, import_files

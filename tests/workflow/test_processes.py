@@ -15,7 +15,7 @@ from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.engine.model import Model, shipped_model
 from examiner_app.layout.serialization import layouts_to_bytes
-from examiner_app.runtime import Device
+from examiner_app.models.runtime import Device
 from examiner_app.scans.page import PageMemoryError, ScanError
 from examiner_app.scans.read import read_page
 from examiner_app.workflow import inference

@@ -14,20 +14,20 @@ import torch
 from torch import Tensor
 from torch.utils.data import IterableDataset, get_worker_info
 
-from examiner_app.engine.inputs import (
+from examiner_app.engine.baseline_inputs import (
     PIECE,
+    WINDOW,
     compose_page,
     page_for_pieces,
-    page_patch,
     page_square,
-    shrink_for_patch,
     square_of,
+    trace,
 )
+from examiner_app.engine.inputs import PATCH_SIDE, page_patch, shrink_for_patch
 from examiner_app.engine.normalization import Proportions, measure_proportions, transform_word
-from examiner_app.engine.strokes import WINDOW, trace
 from examiner_app.layout.geometry import translation_matrix, warp_image
 from examiner_app.layout.pen import SUPERSAMPLING, normalize_stroke_width
-from examiner_app.layout.tiles import MOSAIC_SIDE, RIBBON_GAP, TILE_HEIGHT, TILE_WIDTH, build_ribbon
+from examiner_app.layout.tiles import RIBBON_GAP, TILE_HEIGHT, TILE_WIDTH, build_ribbon
 
 from ..recipes import Recipe
 from .augment import WritingConditions, augment_and_standardize, degrade_conditions, random_conditions
@@ -137,13 +137,13 @@ def _patch(page: StoredPage, conditions: WritingConditions, rng: np.random.Gener
     shown = ([middle], np.flatnonzero(lines == lines[middle]).tolist(), list(range(len(words))))[rng.integers(3)]
     origins = page.words().origins[shown] * _correction(page).diagonal()[:2]
     origins += np.outer(lines[shown], (0, rng.normal(0, 6)))
-    patch = page_patch([words[index] for index in shown], origins, MOSAIC_SIDE, shown.index(middle))
+    patch = page_patch([words[index] for index in shown], origins, PATCH_SIDE, shown.index(middle))
     about_middle = (
-        translation_matrix(MOSAIC_SIDE / 2, MOSAIC_SIDE / 2)
+        translation_matrix(PATCH_SIDE / 2, PATCH_SIDE / 2)
         @ conditions.shape_change()
-        @ translation_matrix(-MOSAIC_SIDE / 2, -MOSAIC_SIDE / 2)
+        @ translation_matrix(-PATCH_SIDE / 2, -PATCH_SIDE / 2)
     )
-    return warp_image(patch, about_middle, (MOSAIC_SIDE, MOSAIC_SIDE))
+    return warp_image(patch, about_middle, (PATCH_SIDE, PATCH_SIDE))
 
 
 def _tiles(page: StoredPage, conditions: WritingConditions, rng: np.random.Generator) -> np.ndarray:

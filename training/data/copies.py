@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from examiner_app.engine.inputs import compose_page
+from examiner_app.engine.baseline_inputs import compose_page
 from examiner_app.layout.pen import SUPERSAMPLING
 from examiner_app.scans.page import Page
 

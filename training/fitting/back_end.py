@@ -9,8 +9,7 @@ from sklearn.cluster import MiniBatchKMeans
 
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.crops import crop_words
-from examiner_app.engine.inputs import Origins
-from examiner_app.engine.network import LocalFeatures, feed_of, run_network
+from examiner_app.engine.network import LocalFeatures, Origins, feed_of, run_network
 from examiner_app.engine.pooling import (
     BackEnd,
     PoolingLevel,
@@ -23,7 +22,7 @@ from examiner_app.engine.pooling import (
 from examiner_app.layout.analysis import analyse_layout
 from examiner_app.layout.pen import normalize_stroke_width
 from examiner_app.layout.suitability import predict_suitability
-from examiner_app.runtime import Runtime
+from examiner_app.models.runtime import Runtime
 from examiner_app.workflow.batch import worker_pool
 
 from ..data.augment import augment_and_standardize, random_conditions

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from examiner_app.arrays import concatenate_fields
+from examiner_app.engine.baseline_inputs import compose_page
 from examiner_app.engine.describe import describe
-from examiner_app.engine.inputs import compose_page
 from examiner_app.engine.model import Model
 from examiner_app.engine.two_hands import LEAST_PART, Passages, least_coherent_split
 from examiner_app.layout.analysis import analyse_layout

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from examiner_app.engine.inputs import page_square, square_of
+from examiner_app.engine.baseline_inputs import page_square, square_of
 
 from ..classifier import WriterClassifier
 from ..data.batches import NINE_SQUARES, WriterBatch, composed_page, standard_pen_words

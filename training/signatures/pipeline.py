@@ -10,7 +10,7 @@ import onnx
 import torch
 
 from examiner_app.atomic_files import write_atomically
-from examiner_app.model_file import read_model_file
+from examiner_app.models.files import read_model_file
 from examiner_app.signatures.card import SignatureCard
 from examiner_app.signatures.card_wording import UNSEEN_COLLECTION
 from examiner_app.signatures.detection import Signature

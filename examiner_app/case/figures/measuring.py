@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 
 from examiner_app.case.records import PageSize, Point
-
-MM_PER_INCH = 25.4
+from examiner_app.scans.page import MM_PER_INCH
 
 
 def _true(start: Point, end: Point, page_size: PageSize) -> Point:

@@ -16,10 +16,10 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.case.verify import Checkpoint
+from examiner_app.evidence.results import WarningKind
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.scans.page import ScanError
-from examiner_app.signatures.comparison import ODD_REFERENCE
 from examiner_app.signatures.detection import ASSUMED_DPI, Signature, find_signatures
 from examiner_app.signatures.results import SignatureMeasurements
 
@@ -121,6 +121,6 @@ def signature_sheet_items(
 def _flag(result: SignatureResult, key: str, left_out: bool) -> str:
     if any(each.other.document == key for each in result.copies):
         return "Fits too exactly"
-    if any(each.kind == ODD_REFERENCE and key in each.documents for each in result.warnings):
+    if any(each.kind == WarningKind.ODD_REFERENCE and key in each.documents for each in result.warnings):
         return "Unlike the others"
     return "Left out" if left_out else ""

@@ -7,8 +7,8 @@ from examiner_app.case.records.base import digest
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import ResultInput, inputs_digest
 from examiner_app.case.records.signature_results import SignatureResult
+from examiner_app.models.selection import signature_model_digest
 from examiner_app.provenance import signature_key
-from examiner_app.signatures.model import digest_in_use
 
 
 def signature_input(contents: Contents, document: Document) -> ResultInput:
@@ -32,7 +32,7 @@ def signature_out_of_date(contents: Contents, result: SignatureResult) -> str:
     """Return the reason why a signature result is out of date, or "" if it is current."""
     if result.inputs != signatures_digest(contents):
         return "The signatures have changed since this result was computed."
-    if digest_in_use() not in (None, result.provenance.model):
+    if signature_model_digest() not in (None, result.provenance.model):
         return "This result was computed with another signature model, not the one now in use."
     if result.provenance.method_key != signature_key():
         return "This result was computed with another version of the program."

@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QToolBar, QWidget
 
 from examiner_app.actions.context import Display
-from examiner_app.case.figures.measuring import MM_PER_INCH
+from examiner_app.scans.page import MM_PER_INCH
 from examiner_app.ui.dialogs import FormDialog
 from examiner_app.ui.page.options import ViewSettings, screen_key
 from examiner_app.ui.preferences import Preferences

@@ -11,7 +11,7 @@ from examiner_app.case.records.contents import is_collection_id
 from examiner_app.engine.recognizer import TextRecognizer, shipped_recognizer
 from examiner_app.letters.by_example import slice_features
 from examiner_app.letters.transcript import Transcript
-from examiner_app.model_file import ModelError
+from examiner_app.models.files import ModelError
 from examiner_app.ui.session import Session
 from examiner_app.workflow.task import Task
 from examiner_app.workflow.transcripts import TranscriptCache

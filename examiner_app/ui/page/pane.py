@@ -219,7 +219,7 @@ class PagePane(SessionPanel):
             and self.side == "questioned"
             and not evidence_overlay_problem(session)
         ):
-            key = reading.key, spot.page, writer, document.style, document.script, session.snapshot.known_digest
+            key = reading.key, spot.page, writer, document.style, document.script, session.snapshot.known.digest
 
         def overlay(task: Task) -> HeatMapOverlay | None:
             if not (reading and (description := viewer.description(reading))):

@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from examiner_app.bench.enhancement import Adjustment
-from examiner_app.case.figures.measuring import MM_PER_INCH, round_length, scale_text
+from examiner_app.case.figures.measuring import round_length, scale_text
+from examiner_app.scans.page import MM_PER_INCH
 from examiner_app.ui import theme
 from examiner_app.ui.page.page_canvas import PageCanvas
 from examiner_app.ui.widgets import STRETCH, label, make_panel, row, with_accessible_name

@@ -10,7 +10,7 @@ from examiner_app.case.findings.scale import verbal_scale
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.wording import NEUTRAL, ratio_text
 from examiner_app.report.signature_range import draw_range
-from examiner_app.signatures.ranges import MeasurementRange, measurement_ranges, outside_range_note
+from examiner_app.signatures.ranges import SignatureRange, measurement_ranges, outside_range_note
 from examiner_app.signatures.results import SignerCandidate
 from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS, is_low_ratio, signature_headline
 from examiner_app.ui import theme
@@ -34,10 +34,10 @@ class RangePlot(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.ranges: list[MeasurementRange] = []
+        self.ranges: list[SignatureRange] = []
         self.setFont(theme.font(0.9))
 
-    def show_ranges(self, shown: list[MeasurementRange]) -> None:
+    def show_ranges(self, shown: list[SignatureRange]) -> None:
         """Show one line for each range."""
         self.ranges = shown
         text = "\n".join(f"{each.title}: {each.value_text}. Known: {each.span_text}." for each in shown)

@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 import onnxruntime
 
-from .model_file import ModelError
+from .files import ModelError
 from .shared_batches import SharedBatches
 
 DeviceChoice = Literal["auto", "cuda", "cpu"]
