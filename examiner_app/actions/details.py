@@ -237,7 +237,10 @@ def toggle_blind(context: Context) -> None:
     """Turn blind mode on or off. Ask first if that would reveal a result which has no blind view."""
     session = context.session
     change = edits.set_blind(session.case.contents, not session.contents.details.blind)
-    why = "You have not recorded a blind view of every questioned document. The audit trail will show this."
+    why = (
+        "For some questioned documents, you have not yet recorded your own impression without the names and scores. "
+        "The audit trail will show this."
+    )
     if not blind.documents_awaiting_view(session.contents) or context.dialogs.ask(
         "Show names and scores?", why, "Show Them"
     ):

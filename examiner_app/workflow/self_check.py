@@ -119,9 +119,10 @@ def _compare(found: Example, stored: Example) -> tuple[float, list[str]]:
     difference = max(abs(found.scores.get(writer, 9) - score) for writer, score in stored.scores.items())
     faults = {
         "The model file is not the one that was shipped.": found.model != stored.model,
-        f"The example gave {found.words} words, but {stored.words} were expected.": found.words != stored.words,
-        f"The example's outcome is {found.outcome}, but it should be {stored.outcome}.": found.outcome
+        f"The program found {found.words} words in its test pages, not the expected {stored.words}.": found.words
+        != stored.words,
+        f"The outcome for its test pages is {found.outcome}, not the expected {stored.outcome}.": found.outcome
         != stored.outcome,
-        f"A score of the example differs from the expected one by {difference:.4f}.": not difference <= TOLERANCE,
+        f"A score for its test pages differs from the expected one by {difference:.4f}.": not difference <= TOLERANCE,
     }
     return difference, [fault for fault, present in faults.items() if present]

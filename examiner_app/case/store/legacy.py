@@ -65,7 +65,7 @@ def is_fully_audited(file_format: int) -> bool:
 
 
 def migration_detail(connection: sqlite3.Connection, file_format: int) -> dict[str, object]:
-    """Return the `detail` of a migration's audit entry, which covers whatever the older format left out."""
+    """Return the `detail` of a migration's audit entry: the hashes of the thumbnails, which format 1 did not audit."""
     if is_fully_audited(file_format):
         return {}
     rows = connection.execute("SELECT original, page, CAST(jpeg AS BLOB) FROM thumbnails")

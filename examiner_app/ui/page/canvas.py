@@ -130,7 +130,7 @@ class ZoomCanvas(QWidget):
         self.fitted = self._fitted_readably = True
 
     def look(self, zoom: float, centre: QPointF) -> None:
-        """Set the zoom, and the point in upright coordinates that is at the centre of the view."""
+        """Set the zoom and the centre of the view, which is in pixels of the page after it is rotated upright."""
         bounds = self._bounds()
         x = min(max(centre.x(), bounds.left()), bounds.right())
         self.centre = QPointF(x, min(max(centre.y(), bounds.top()), bounds.bottom()))

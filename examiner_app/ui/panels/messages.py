@@ -84,7 +84,11 @@ class MessagesPanel(SessionPanel):
         self._list_failures()
         self._show_review_state()
         found = session.case.alterations
-        more = f" The Audit Trail tab lists {counted(len(found) - 1, 'more alteration')}." if len(found) > 1 else ""
+        more = (
+            f" The Audit Trail tab lists {counted(len(found) - 1, 'more change')} to the case file."
+            if len(found) > 1
+            else ""
+        )
         first = describe_alteration(found[0], visible.contents, visible.name) if found else ""
         first = visible.unless_concealed(first, HIDDEN_ALTERATION)
         self.altered.say(f"This case has been altered outside Examiner. {first}{more}" if found else "")

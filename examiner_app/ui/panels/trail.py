@@ -109,7 +109,7 @@ class AuditTrailPanel(SessionPanel):
             describe_alteration(each, visible.contents, visible.name) for each in verdict.problems[:MAX_LISTED_PROBLEMS]
         ]
         if more > 0:
-            problems.append(f"The check found {counted(more, 'more alteration')}.")
+            problems.append(f"The check of the case file found {counted(more, 'more unrecorded change')}.")
         if problems:
             details = visible.unless_concealed(problems, [HIDDEN_ALTERATION])
             self.altered.say("\n".join(["This case has been altered outside Examiner.", *details]))
