@@ -11,8 +11,8 @@ from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.crops import crop_words, supersampled_masks
 from examiner_app.engine.fingerprint import ALIKE, are_duplicates
 from examiner_app.layout.analysis import NO_EDITS
-from examiner_app.layout.elements import LAYOUT_VERSION, PageEdits
-from examiner_app.provenance import network_digests
+from examiner_app.layout.elements import PageEdits
+from examiner_app.provenance import layout_stage_key
 from examiner_app.scans.page import Page, ScanError
 from examiner_app.workflow.batch import worker_pool
 from examiner_app.workflow.describe import lay_out_scan
@@ -55,7 +55,7 @@ def _extract(scan: TrainingScan, folder: Path) -> Extraction:
         data = scan.read()
         digest = hashlib.sha256(data).hexdigest()[:12]
         key = hashlib.sha256(
-            repr((digest, LAYOUT_VERSION, network_digests(), scan.pages, scan.edits, scan.upper_share)).encode()
+            repr((digest, layout_stage_key(), scan.pages, scan.edits, scan.upper_share)).encode()
         ).hexdigest()[:24]
         index = folder / f"{key}.json"
         if not index.exists():
