@@ -44,6 +44,10 @@ def _collect(options: argparse.Namespace) -> int:
     ]
     for problem in problems:
         print_error(*problem)
+    with ending_on(CaseError, subject=options.collection, status=EXIT_FAILED):
+        if collection.missing and not (options.known or options.where):
+            collection.index.forget(collection.missing)
+            print("The missing files will not be reported again.")
     if options.where:
         return _where(collection, options.where)
     size = f"{counted(collection.writers, 'writer')} in {counted(len(collection.volumes), 'file')}"

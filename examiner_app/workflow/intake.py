@@ -55,7 +55,12 @@ def enrolments(folder: Path) -> list[Arrival]:
     A folder that holds only scans is treated as one writer, who is named after the folder.
     """
     found = find_scans_by_writer(folder) or {printable(folder.resolve().name): find_scans(folder)}
-    return _with_skipped_files(folder, [Arrival(path, name) for name, paths in found.items() for path in paths], None)
+    listed = _with_skipped_files(folder, [Arrival(path, name) for name, paths in found.items() for path in paths], None)
+    # A skipped file belongs to the writer in whose folder it lies, so that it is redacted together with them.
+    owners = (printable("".join(each.path.relative_to(folder).parts[:1])) for each in listed)
+    return [
+        replace(e, writer=e.writer or (name if name in found else None)) for e, name in zip(listed, owners, strict=True)
+    ]
 
 
 def background_enrolments(folder: Path) -> list[Arrival]:
@@ -97,7 +102,7 @@ def import_files(
     the file has only one.
     """
     task, failures = task or Task(), []
-    listed = _list_as_waiting(case, scans)
+    listed = list_as_waiting(case, scans)
     for done, (scan, key) in enumerate(zip(scans, listed, strict=True)):
         task.progress(done, len(scans), printable(scan.path.name))
         try:
@@ -117,7 +122,7 @@ def import_files(
     return failures
 
 
-def _list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
+def list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
     """Record each file as an `Omission` and return their ids. A file that is submitted again keeps its record."""
     with case.storage.mutex:
         before = {(each.path, each.writer): each for each in case.contents.omissions.values()}

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -183,10 +184,10 @@ def test_exemplars_that_the_model_has_not_read_are_counted_until_they_are(lab, t
     with Case.open(lab / "00003.examiner") as volume:
         intake.import_files(volume, [intake.Arrival(save(tmp_path / "new.png", 9, 1), "Writer 9")])
     examine.examine(Holdings(case), model)
-    assert any("1 exemplar took no part" in each.message for each in result_of(case).warnings)
+    assert any("1 exemplar could not be searched" in each.message for each in result_of(case).warnings)
     collecting.collect(lab, model, [])
     examine.examine(Holdings(case), model)
-    assert not [each for each in result_of(case).warnings if "took no part" in each.message]
+    assert not [each for each in result_of(case).warnings if "could not be searched" in each.message]
 
 
 def test_one_file_of_many_writers_is_indexed_too_and_in_memory_where_it_cannot_be_written(
@@ -246,3 +247,49 @@ def test_the_quick_look_keeps_the_exact_order_s_first_few(model, pattern, seed):
         scope,
     )
     assert {each.writer for each in exact.rank(questioned).candidates[:5]} <= set(picked)
+
+
+def test_a_killed_collect_is_finished_by_the_next_and_its_copies_are_found(
+    lab, made, tmp_path, model, monkeypatch, capsys
+):
+    shutil.copytree(made / "known" / "Writer 1", tmp_path / "more" / "Writer 8")
+    for writer in (9, 10):
+        save(tmp_path / "more" / f"Writer {writer}" / "page.png", writer, writer)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(collecting, "_find_copies", mock.Mock(side_effect=KeyboardInterrupt))
+        collecting.collect(lab, model, intake.enrolments(tmp_path / "more"))
+    interrupted = LargeCollection(lab)
+    interrupted.update(model)
+    assert interrupted.writers == 9 and "1 exemplar could not be searched" in str(list(interrupted.shortcomings()))
+    assert main(["collect", str(lab)]) == 1
+    said = capsys.readouterr()
+    assert "10 writers in 4 files" in said.out and "same writing as Writer 1" in said.err
+    assert main(["collect", str(lab)]) == 0
+
+
+def test_a_file_that_is_deleted_from_a_collection_is_reported_until_that_is_confirmed(lab, case, model, capsys):
+    (lab / "00001.examiner").unlink()
+    (lab / "00002.examiner").rename(lab / "renamed.examiner")
+    for _ in range(2):
+        examine.examine(Holdings(case), model)
+        (warning,) = [each.message for each in result_of(case).warnings if "is missing" in each.message]
+        assert "00001.examiner" in warning and "00002" not in warning
+    assert [main(["collect", str(lab)]), main(["collect", str(lab)])] == [1, 0]
+
+
+def test_a_changed_letter_in_the_index_only_has_it_rebuilt(lab, case, model):
+    before = [each.writer for each in result_of(case).candidates]
+    with closing(sqlite3.connect(lab / "collection.index")) as index, index:
+        index.execute("UPDATE writers SET voucher = replace(voucher, 'layouts', 'layoutz')")
+    case.apply(edits.add_writer(case.contents, "Another"))
+    examine.examine(Holdings(case), model)
+    assert [each.writer for each in result_of(case).candidates if "/" in each.writer][:2] == before[:2]
+
+
+def test_a_blind_case_inside_a_collection_gives_no_names(lab, made, capsys):
+    with Case.open(lab / "00001.examiner") as blind:
+        intake.import_files(blind, intake.arrivals([made / "letter.png"]))
+        blind.apply(edits.set_blind(blind.contents, True))
+    assert main(["identify", "--known", str(lab), str(made / "letter.png")]) == 1
+    said = capsys.readouterr()
+    assert "Writer 2" not in said.out and "blind mode" in said.err

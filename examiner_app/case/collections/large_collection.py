@@ -5,10 +5,11 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
+from urllib.parse import unquote
 
 import numpy as np
 
-from examiner_app.case.blind import review_in_progress
+from examiner_app.case.blind import documents_awaiting_view, review_in_progress
 from examiner_app.case.collections.index import CollectionIndex, IndexedVolume, IndexOutdated
 from examiner_app.case.collections.views import CollectionView, with_stated_style
 from examiner_app.case.collections.volumes import Volume, list_volumes, read_writers, writer_checksums
@@ -17,6 +18,7 @@ from examiner_app.case.file import Case
 from examiner_app.case.records import Collection
 from examiner_app.case.records.base import digest
 from examiner_app.case.records.results import model_output_key
+from examiner_app.case.store.schema import SUFFIX
 from examiner_app.case.store.storage import Storage
 from examiner_app.engine.description import Profile
 from examiner_app.engine.model import Model
@@ -26,13 +28,15 @@ from examiner_app.text import counted, printable
 
 Progress = Callable[[int, int, str], None]
 AT_ONCE = 16
-"""So many questioned documents share one pass over the index."""
+"""The number of questioned documents that are scored in one pass over the index."""
 
 
 def refusal(collection: Case) -> str:
-    """Why a case file may not be searched, or "" if it may."""
+    """Return why a case file may not be searched, or "" if it may."""
     if review_in_progress(collection.contents):
         return "It is under blind review, and a ranking would show its writers' names."
+    if documents_awaiting_view(collection.contents):
+        return "It is in blind mode, and a ranking would show its writers' names."
     return f"It has been altered outside Examiner. {collection.alterations[0]}" if collection.alterations else ""
 
 
@@ -41,7 +45,7 @@ def _key(model: Model) -> str:
 
 
 class LargeCollection:
-    """Opening it looks only at its files' sizes and dates. Raises CaseError."""
+    """A collection and its index. Opening it looks only at its files' sizes and dates, and may raise CaseError."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.index = path, CollectionIndex(path)
@@ -49,10 +53,11 @@ class LargeCollection:
         self.entered: dict[str, IndexedVolume] = {}
         """The volumes that have not changed since the index saw them."""
         self.unread: dict[str, int] = {}
-        """By volume: the exemplars that the model of the last `update` has yet to read."""
+        """The number of exemplars in each volume that the model of the last `update` has not yet analysed."""
         self.look()
 
     def look(self) -> None:
+        """List the files again, and note which of them the index has seen in their present state."""
         volumes = list_volumes(self.path)
         try:
             self._indexed = self.index.entered()
@@ -65,20 +70,33 @@ class LargeCollection:
 
     @property
     def state(self) -> str:
-        """Stands for all that can be searched. A file that has changed counts as other until the index has seen it."""
+        """A digest of all that can be searched. It changes as soon as a file does, even before that is indexed."""
         seen = (self.entered.get(name) for name in self.volumes)
         return digest([each and [each.name, each.holds, each.fault] for each in seen])
 
     @property
     def writers(self) -> int:
+        """The number of writers that can be searched."""
         return sum(each.writers for each in self.entered.values())
 
+    @property
+    def missing(self) -> list[str]:
+        """The names of the volumes that the index has seen, and that are no longer there under any name."""
+        seals = {each.seal for each in self.entered.values()}
+        return [name for name, each in self._indexed.items() if name not in self.volumes and each.seal not in seals]
+
     def shortcomings(self) -> Iterator[str]:
+        """Yield a sentence for each part of the collection that a search does not cover."""
+        for name in self.missing:
+            yield (
+                f"Its file {printable(unquote(name))}{SUFFIX} is missing, so those writers were not searched. Put the "
+                "file back or, if it was deleted on purpose, run `examiner collect` to confirm that."
+            )
         for each in self.entered.values():
             if each.fault:
                 yield f"Its file {printable(self.volumes[each.name].path.name)} was not searched. {each.fault}"
         if unread := sum(self.unread.values()):
-            yield f"{counted(unread, 'exemplar')} took no part: `examiner collect` has to read them for this model."
+            yield f"{counted(unread, 'exemplar')} could not be searched. Run `examiner collect` to analyse them."
 
     def update(self, model: Model, progress: Progress = lambda done, total, text: None) -> None:
         """Enter every file that the index lacks or has seen in another state, each after checking its audit trail."""
@@ -89,8 +107,8 @@ class LargeCollection:
 
     def _update(self, model: Model, progress: Progress) -> None:
         self.look()
-        if gone := self._indexed.keys() - self.volumes.keys():
-            self.index.forget(gone)
+        for gone in (each for name, each in self._indexed.items() if name not in self.volumes and each.stamp):
+            self.index.enter(replace(gone, stamp="", holds="", writers=0), [], _key(model), [], 0)
         unread = self.index.unread(_key(model))
         due = [each for name, each in self.volumes.items() if name not in self.entered or name not in unread]
         due += [self.volumes[name] for name, each in self.entered.items() if each.fault and not each.seal]
@@ -103,7 +121,7 @@ class LargeCollection:
         self.unread = {name: count for name, count in unread.items() if count and name in self.entered}
 
     def _enter(self, volume: Volume, model: Model, checkpoint: Callable[[], None]) -> None:
-        """A file that could not even be opened has no seal, and is tried again each time."""
+        """Index one volume. One that cannot be opened gets no seal, so that it is tried again each time."""
         entered, writers, entries, unread = (
             IndexedVolume(volume.name, volume.stamp, "", "", 0, ""),
             [],
@@ -154,17 +172,18 @@ class LargeCollection:
                 yield [(volume, key) for (volume, _), key in zip(writers, self.index.ids(writers), strict=True)]
 
     def loans(self, record: Collection, writers: Iterable[tuple[str, str]]) -> list[CollectionView]:
-        """These writers as the collection itself has them, by volume and id. Those of a changed file are absent."""
+        """Read the writers with these volume names and ids from the collection. Changed files are skipped."""
         found = []
         for name, checksums in self.index.checksums(each for each in writers if each[0] in self.entered).items():
             path = self.volumes[name].path
-            with closing(Storage(path, read_only=True)) as storage:
+            state = None
+            with closing(Storage(path, read_only=True)) as storage, suppress(KeyError, TypeError, ValueError):
                 state = read_writers(storage, self.entered[name].seal, checksums)
             found.append(CollectionView(record, path, state or self.distrust(name), name))
         return found
 
     def distrust(self, volume: str) -> NoReturn:
-        """For a file that differs from the index. The next `update` checks all of it."""
+        """Drop a file that differs from the index, so that the next `update` checks it, and raise IndexOutdated."""
         self.index.forget([volume])
         self.look()
         raise IndexOutdated("A collection changed while it was being searched. Examine again.")
