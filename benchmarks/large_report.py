@@ -16,6 +16,7 @@ from PIL import Image
 from examiner_app.case import edits
 from examiner_app.case.file import Case
 from examiner_app.case.findings import opinions
+from examiner_app.case.findings.case_state import case_state_digest
 from examiner_app.case.records.contents import Change
 from examiner_app.case.verify import verify_and_record
 from examiner_app.report.pages import start_qt
@@ -67,7 +68,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Case.create(Path(folder, "case.examiner")) as case:
         fill(case, parser.parse_args().letters)
         print(f"{len(case.contents.documents)} documents, {len(case.contents.opinions)} opinions")
-        timed("Whether the case has changed since a signature", lambda: opinions.case_state_digest(case.contents))
+        timed("Whether the case has changed since a signature", lambda: case_state_digest(case.contents))
         timed("PDF", lambda: write_pdf(case, Path(folder, "report.pdf")))
         timed("Word", lambda: write_word(case, Path(folder, "report.docx")))
         timed("Hand-over copy", lambda: save_hand_over_copy(case, Path(folder, "copy.examiner")))

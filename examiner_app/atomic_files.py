@@ -4,20 +4,23 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from uuid import uuid4
+from uuid import NAMESPACE_URL, uuid4, uuid5
 
 CONFIDENTIAL_MODE = 0o660
 """The permissions of cases and reports: the owner and, if the umask allows, the group, but no other account."""
 
 
 @contextmanager
-def atomic_replace(path: Path, mode: int = 0o666) -> Iterator[Path]:
+def atomic_replace(path: Path, mode: int = 0o666, *, exclusive: bool = False) -> Iterator[Path]:
     """Yield a temporary path beside `path` to write to, created with the permissions `mode`.
 
-    If the block ends normally, that file is flushed to disk and renamed to `path`. Otherwise it is deleted.
+    If the block ends normally, that file is flushed to disk and renamed to `path`. Otherwise it is deleted. A caller
+    that is sure to be the only writer of `path` should set `exclusive`. The temporary name is then always the same, so
+    what a killed program left behind is replaced.
     """
-    partial = path.with_name(f"{uuid4().hex}.partial")
+    partial = path.with_name(f"{(uuid5(NAMESPACE_URL, ascii(path.name)) if exclusive else uuid4()).hex}.partial")
     try:
+        partial.unlink(missing_ok=True)
         partial.touch(mode, exist_ok=False)
         yield partial
         with partial.open("rb+") as file:

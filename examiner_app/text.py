@@ -30,3 +30,8 @@ def same_name(first: str, second: str) -> bool:
 def counted(count: int, noun: str) -> str:
     """Return the count followed by the noun, with an "s" unless the count is 1, as in "1,200 words"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def in_groups(digits: str) -> str:
+    """Return a long hexadecimal number in groups of four capitals, so that it can be read aloud and compared."""
+    return " ".join(digits[start : start + 4] for start in range(0, len(digits), 4)).upper()

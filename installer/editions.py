@@ -24,7 +24,7 @@ NEVER_IMPORTED += ["readline", "dbm", "curses"]  # the libraries under the first
 NEVER_IMPORTED += ["tifffile.zarr", "imagecodecs.numcodecs", "imagecodecs.zarr"]
 ONLY_FOR_TRAINING = [
     *("torch", "torchvision", "onnx", "onnxscript", "sklearn", "scipy", "sympy", "matplotlib", "nvidia"),
-    *("rich", "setuptools", "yaml", "ssl", "_ssl"),
+    *("rich", "setuptools", "yaml"),
 ]
 TIFF_CODECS = [
     f"imagecodecs._{name}"
@@ -42,6 +42,7 @@ _UNUSED = re.compile(
     r"PySide6/(Qt/)?translations/|opengl32sw|providers_tensorrt|libonnxruntime\.so|opencv_videoio_ffmpeg|cv2/data/.*xml"
     r"|libnvrtc.*\.alt|libcusolverMg|libnvperf|nvshmem_device|torch/(include|test|share)/|torch/bin/(?!torch_shm)|\.(a|lib|h|pyi)$"
     r"|dist-info/(?!METADATA)"
+    r"|^(aiohttp|frozenlist|multidict|propcache|yarl)/.*\.(so|pyd)$"  # speed-ups of a client that is never used
     r"|(^|/)(libcuda\.so|libnvidia-|nvcuda\.dll)"  # the driver's, which must be the machine's own
 )
 

@@ -65,6 +65,7 @@ def try_package(folder: Path, work: Path) -> None:
     run("examiner", "report", case, work / "report.pdf")
     run("examiner", "report", case, work / "report.docx")
     run("examiner", "verify", case)
+    run("examiner", "verify", work / "report.pdf")
     expect((work / "report.pdf").stat().st_size > 50_000, "a case is made, reported on and verified")
     expect(first_writer() == max(scores, key=scores.get), "the letter's writer comes first")
     expect(zipfile.is_zipfile(work / "report.docx"), "the report is written for Word too")

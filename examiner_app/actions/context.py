@@ -89,8 +89,8 @@ class SessionProtocol(Protocol):
     def commit(self, change: Change, *, undoable: bool = True) -> bool:
         """Save a change. If that fails, show the error and return False."""
 
-    def undo(self) -> None:
-        """Undo the latest change."""
+    def undo(self, reversal: Change | None = None) -> None:
+        """Undo the latest change, by means of `reversal` if that is given."""
 
     def redo(self) -> None:
         """Repeat the change that was last undone."""
@@ -129,6 +129,7 @@ class PreferencesProtocol(Protocol):
     """The settings that are kept between cases. It is implemented by `ui.preferences.Preferences`."""
 
     unnamed_folder: Path
+    keys_folder: Path
 
     @property
     def theme(self) -> str:

@@ -24,6 +24,7 @@ from examiner_app.scans.files import read_scan_file
 from examiner_app.scans.page import ScanError
 from examiner_app.scans.read import read_page
 from examiner_app.text import counted, printable
+from examiner_app.workflow.blind_views import result_was_seen
 
 FORMS = {"": "Not recorded", "original": "Original", "copy": "Copy"}
 SOURCES = {
@@ -261,7 +262,9 @@ def record_view(context: Context) -> None:
 
     def save(values: FormValues) -> bool:
         writer, alias = values["closest"] or None, aliases.get(values["closest"], "")
-        change = edits.record_view(session.case.contents, document, writer, alias, values["text"])
+        change = edits.record_view(
+            session.case.contents, document, writer, alias, values["text"], seen=result_was_seen(session.case, document)
+        )
         return session.commit(change, undoable=False)
 
     note = "The names and scores will be shown next. After that, you cannot change the view that you record here."

@@ -18,6 +18,13 @@ class TextField:
 
 
 @dataclass(frozen=True)
+class PassphraseField:
+    """A field for a secret, which is not shown as it is typed."""
+
+    title: str
+
+
+@dataclass(frozen=True)
 class TextPairField:
     """A short and a long text field on one row. Its value is a tuple of both texts."""
 
@@ -88,7 +95,15 @@ class TableField:
 
 
 FormField = (
-    TableField | TextField | TextPairField | ChoiceField | SuggestionField | CheckListField | NumberField | LabelField
+    TableField
+    | TextField
+    | PassphraseField
+    | TextPairField
+    | ChoiceField
+    | SuggestionField
+    | CheckListField
+    | NumberField
+    | LabelField
 )
 
 

@@ -11,6 +11,7 @@ from examiner_app.actions.forms import (
     NumberField,
     SuggestionField,
 )
+from examiner_app.actions.removing import given_reason, reason_fields
 from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case import edits
 from examiner_app.case.edits import dividing, page_edits
@@ -161,7 +162,7 @@ def choose_scans(context: Context, document: str = "") -> None:
     def save(values: FormValues) -> bool:
         chosen = [groups[number] for number in sorted(values["scans"])]
         chosen = chosen if values["as"] == "each" else [[page for pages in chosen for page in pages]]
-        return session.commit(dividing.choose_pages(session.case.contents, document, chosen))
+        return session.commit(dividing.choose_pages(session.case.contents, document, chosen, *given_reason(values)))
 
     fields: dict[str, FormField] = {
         "scans": CheckListField(
@@ -170,7 +171,9 @@ def choose_scans(context: Context, document: str = "") -> None:
         "as": ChoiceField(
             "Examine", {"one": "Together, as one document by one writer", "each": "Each as its own document"}
         ),
+        **reason_fields(),
     }
-    note = f"Choose which scans in {session.name(document)} to examine. The case keeps the whole file."
+    note = f"Choose which scans in {session.name(document)} to examine. "
+    note += "If you leave any out, give the reason. Your work on those scans is taken out with them."
     if context.dialogs.show_form(Form("Choose the scans", fields, "Choose", note, wide=True), save):
         session.examine()

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from examiner_app.actions import conditions, details, files
+from examiner_app.actions import conditions, details, files, keys
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.files import suggested_path
-from examiner_app.actions.forms import ChoiceField, Form, FormField, LabelField, TextField
+from examiner_app.actions.forms import ChoiceField, Form, FormField, FormValues, LabelField, TableField, TextField
 from examiner_app.case import blind
+from examiner_app.case.keys import SigningKey
 from examiner_app.case.review import issuing
+from examiner_app.case.review.handover import HandOverPlan
 from examiner_app.case.store.schema import SUFFIX
 from examiner_app.report import saving
 from examiner_app.report.exports import write_csv, write_json
@@ -111,12 +113,16 @@ def issue_report(context: Context) -> None:
         f"This will be report {number} of this case, and it will be stored in the case permanently. You cannot undo "
         "this."
     )
-    values = context.dialogs.show_form(
-        Form("Issue the report", fields, "Issue", note, wide=True),
-        lambda values: issuing.next_report(contents, values.get("reason", "")),
-    )
-    if values is not None:
-        write = _typeset(context, "pdf", issue=values.get("reason", ""))
+    fields |= keys.key_fields(context, contents.details.examiner)
+    unlocked: list[SigningKey | None] = []
+
+    def check(values: FormValues) -> None:
+        key = keys.chosen_key(context, values)
+        issuing.next_report(contents, values.get("reason", ""), key.certificate if key else None)
+        unlocked.append(key)
+
+    if values := context.dialogs.show_form(Form("Issue the report", fields, "Issue", note, wide=True), check):
+        write = _typeset(context, "pdf", issue=values.get("reason", ""), key=unlocked[-1])
         _export(context, "report", suggested_path(context, f" report {number}.pdf"), write, of_results=False)
 
 
@@ -148,20 +154,36 @@ def save_issued(context: Context) -> None:
 
 
 def hand_over(context: Context) -> None:
-    """Write a copy of the case for another party, without what was removed or withdrawn."""
+    """Show what a copy of the case for another party will and will not hold, and then write it."""
     _check_exportable(context)
     case = context.session.case
-    detail = (
-        "The copy contains the case in its current state. It has the complete scans, including the parts that you "
-        "masked. It leaves out what you removed or withdrew, and it is marked as a hand-over copy. The open case is "
-        "not changed."
-    )
+
+    def plans(task: Task) -> tuple[HandOverPlan, HandOverPlan]:
+        return HandOverPlan.of(case), HandOverPlan.of(case, unmasked=True)
+
+    context.session.jobs.work("Listing what the copy will hold", plans, lambda both: _confirm_hand_over(context, *both))
+
+
+def _confirm_hand_over(context: Context, plan: HandOverPlan, unmasked: HandOverPlan) -> None:
+    case = context.session.case
+    fields: dict[str, FormField] = {"plan": TableField("Contents", ["Item", "In the copy"], plan.summary())}
+    if whole := [each.name for each, masked in zip(unmasked.files, plan.files, strict=True) if each != masked]:
+        options = {"": "Remove them, as listed above", "shown": f"Include them: {', '.join(whole)}"}
+        fields["masks"] = ChoiceField("Masked regions", options)
+    note = "The recipient can check the copy's audit trail against an issued report. The open case is not changed."
+    if (values := context.dialogs.show_form(Form("Write a copy to hand over", fields, "Continue", note))) is None:
+        return
 
     def write(path: Path, task: Task, model: str | None) -> None:
-        saving.save_hand_over_copy(case, path, lambda done, total: task.progress(done, total, ""), replace=True)
+        saving.save_hand_over_copy(
+            case,
+            path,
+            lambda done, total: task.progress(done, total, ""),
+            replace=True,
+            unmasked=bool(values.get("masks")),
+        )
 
-    if context.dialogs.ask("Write a copy to hand over?", detail, "Continue"):
-        _export(context, "hand-over copy", suggested_path(context, f" hand-over{SUFFIX}"), write, of_results=False)
+    _export(context, "hand-over copy", suggested_path(context, f" hand-over{SUFFIX}"), write, of_results=False)
 
 
 def _several_documents(context: Context) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from examiner_app.actions import conditions, files
+from examiner_app.actions import conditions, files, keys
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.forms import ChoiceField, Form, FormField, FormValues, TableField, TextField
@@ -14,6 +14,7 @@ from examiner_app.case.findings import opinions
 from examiner_app.case.records import Opinion
 from examiner_app.case.records.contents import Change, Contents
 from examiner_app.case.records.reviews import Review
+from examiner_app.case.review import signing
 
 _REVIEW_NOTE = (
     "Until the reviewer has finished, the program hides the writers' names, the scores, and the first examiner's "
@@ -116,21 +117,24 @@ def _comparison(contents: Contents, reviewed: Review) -> TableField:
     return TableField("The two opinions", ["Question", reviewed.examiner, reviewed.reviewer, "Comparison"], rows)
 
 
-def _sign_once(context: Context, reviewed: Review) -> bool:
+def _sign_once(context: Context, reviewed: Review, signer: str) -> bool:
     session, contents = context.session, context.session.case.contents
     both = reviewed.reviewer, reviewed.examiner
-    signers = {name: f"{name}. {review.signature_text(contents, reviewed, name)}" for name in both}
-    waiting = [name for name in both if name in review.unsigned_examiners(contents, reviewed)]
+    signers = {name: f"{name}. {signing.signature_text(contents, reviewed, name)}" for name in both}
     fields: dict[str, FormField] = {
         "table": _comparison(contents, reviewed),
-        "signer": ChoiceField("Signed by", signers, next(iter(waiting), None)),
+        "signer": ChoiceField("Signed by", signers, signer),
         "remarks": TextField(
             "Remarks", hint="If your opinions differ, say how you resolved the difference, or that it remains.", lines=2
         ),
+        **keys.key_fields(context, signer),
     }
 
     def sign(values: FormValues) -> bool:
-        return session.commit(review.sign(session.case.contents, values["signer"], values["remarks"]), undoable=False)
+        change = signing.sign(
+            session.case.contents, values["signer"], values["remarks"], keys.chosen_key(context, values)
+        )
+        return session.commit(change, undoable=False)
 
     note = " ".join([review.outcome(contents, reviewed), *review.caveats(contents, reviewed)])
     return context.dialogs.show_form(Form("Compare and sign", fields, "Sign", note), sign) is not None
@@ -139,10 +143,12 @@ def _sign_once(context: Context, reviewed: Review) -> bool:
 def compare_and_sign(context: Context) -> None:
     """Show the two opinions side by side until both examiners have signed, or one of them cancels."""
     context.save_pending_text()
-    case = context.session.case
-    while (reviewed := review.latest_review(case.contents)) and _sign_once(context, reviewed):
-        if not review.unsigned_examiners(case.contents, case.contents.reviews[reviewed.id]):
+    case, is_first = context.session.case, True
+    while reviewed := review.latest_review(case.contents):
+        waiting = signing.unsigned_examiners(case.contents, reviewed)
+        if not (waiting or is_first) or not _sign_once(context, reviewed, (waiting or [reviewed.reviewer])[-1]):
             return
+        is_first = False
 
 
 def _review_in_progress(context: Context) -> bool:

@@ -11,7 +11,6 @@ from examiner_app.actions.forms import ChoiceField, Form, FormValues, Suggestion
 from examiner_app.actions.workspaces import WorkspaceId
 from examiner_app.case import edits
 from examiner_app.case.collections.volumes import is_large
-from examiner_app.case.edits.removal import work_lost
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.records.contents import is_collection_id
@@ -208,17 +207,3 @@ def move_dragged(context: Context, keys: Sequence[str], onto: str | None) -> Non
     documents = [each for each in keys if each in session.case.contents.documents]
     if documents and (onto is None or writer in session.case.contents.writers):
         session.edit(edits.move_documents, documents, writer)
-
-
-def remove_selected(context: Context) -> None:
-    """Remove the selection from the case, asking first if any of the examiner's work would go with it."""
-    session, keys, own = context.session, context.selected, context.session.case.contents
-    change = edits.remove(own, [each for each in keys if each in own.writers or each in own.documents])
-    if lost := work_lost(change):
-        detail = f"This work will also be removed: {lost}. You can undo the removal until you close the case."
-        if not context.dialogs.ask("Remove the selection from the case?", detail, "Remove"):
-            return
-    for key in keys:
-        if key in own.collections:
-            session.edit(edits.remove_collection, key)
-    session.commit(change)

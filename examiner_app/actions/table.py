@@ -6,8 +6,10 @@ from examiner_app.actions import (
     conditions,
     details,
     files,
+    keys,
     letters,
     pages,
+    removing,
     reporting,
     reviewing,
     scans,
@@ -19,8 +21,8 @@ from examiner_app.actions.workspaces import WORKSPACES, WorkspaceId
 
 
 def _workspace(key: WorkspaceId) -> Action:
-    title, keys = key.spec.title, key.spec.shortcut
-    return Action(title, lambda c: c.go_to(key), keys, "", conditions.has_contents, lambda c: c.workspace is key)
+    title, shortcut = key.spec.title, key.spec.shortcut
+    return Action(title, lambda c: c.go_to(key), shortcut, "", conditions.has_contents, lambda c: c.workspace is key)
 
 
 def _panel(name: str, text: str, key: str) -> Action:
@@ -47,11 +49,12 @@ ACTIONS: dict[str, Action] = {
     **bench.ACTIONS,
     **reporting.ACTIONS,
     **reviewing.ACTIONS,
+    **removing.ACTIONS,
+    **keys.ACTIONS,
     **letters.ACTIONS,
     **collections.ACTIONS,
     **signatures.ACTIONS,
     "quit": Action("&Quit", lambda c: c.open_tool("quit"), "Ctrl+Q"),
-    "undo": Action("&Undo", lambda c: c.session.undo(), "Ctrl+Z", "undo", lambda c: c.session.history.undo_title),
     "redo": Action(
         "&Redo", lambda c: c.session.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo", lambda c: c.session.history.redo_title
     ),
@@ -93,7 +96,6 @@ ACTIONS: dict[str, Action] = {
     "rename": Action("Re&name Writer…", scans.rename_writer, "F2", enabled=conditions.one_writer_selected),
     "merge-writers": Action("Mer&ge Writer into…", scans.merge_writers, enabled=conditions.can_merge_writer),
     "move": Action("&Move to…", scans.move_selected, enabled=conditions.documents_selected),
-    "remove": Action("Remo&ve from the Case", scans.remove_selected, enabled=conditions.can_remove),
     "examine": Action(
         "&Examine Again", lambda c: c.session.examine(), "F5", "examine", conditions.can_examine, short="Examine"
     ),

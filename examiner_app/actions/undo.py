@@ -1,7 +1,7 @@
 """Undoing and redoing changes to a case."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from examiner_app.case.records.contents import Change
 
@@ -50,10 +50,17 @@ class UndoHistory:
         """The name of the change that would be redone, or an empty string."""
         return self._undone[-1].title if self._undone else ""
 
-    def undo(self) -> None:
-        """Undo the latest change, if there is one."""
-        if self._done and self._apply(self._done[-1].change.undone()):
-            self._undone.append(self._done.pop())
+    @property
+    def next_undo(self) -> Change | None:
+        """The change that would undo the latest one, or None if there is nothing to undo."""
+        return self._done[-1].change.undone() if self._done else None
+
+    def undo(self, reversal: Change | None = None) -> None:
+        """Undo the latest change, if any. `reversal` is `next_undo` with further steps, which Redo takes back."""
+        if (reversal := reversal or self.next_undo) and self._apply(reversal):
+            command = self._done.pop()
+            command.change = replace(command.change, steps=reversal.undone().steps)
+            self._undone.append(command)
 
     def redo(self) -> None:
         """Repeat the change that was last undone, if there is one."""

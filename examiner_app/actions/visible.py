@@ -176,6 +176,7 @@ class Redactor:
             letter_charts=_updated(texts.letter_charts, writer_label=""),
             letter_rows=_updated(texts.letter_rows, **_NO_FINDING),
             omissions={},
+            removals={},
             rankings={},
             signature_results={},
             known=None,

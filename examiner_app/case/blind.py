@@ -37,12 +37,12 @@ def documents_awaiting_view(contents: Contents) -> list[str]:
 def page_keys(contents: Contents, document: str) -> set[str]:
     """Return a key for each page of a document, which is the same whenever the same scan is added to the case.
 
-    The files of a joined exhibit, and a ranked document that has been removed, are represented by their first pages.
+    A file that an earlier release joined, and a ranked document that was removed, are represented by their first pages.
     """
     if document in contents.documents:
         exhibit = contents.exhibit_of(document)
-        pages = [(exhibit.sha256, page) for page in contents.documents[document].pages]
-        pages += [(each.sha256, 0) for each in exhibit.joined]
+        pages = [exhibit.scanned_page(page) for page in contents.documents[document].pages]
+        pages += [(each.sha256, 0) for each in exhibit.joined if not exhibit.sheets[0].source]
     else:
         pages = [(result.questioned.original, 0)] if (result := contents.rankings.get(document)) else []
     return {digest(each)[:16] for each in pages}

@@ -26,6 +26,9 @@ from examiner_app.case.store.audited_state import (
 from examiner_app.case.store.schema import thumbnail_key
 from examiner_app.case.store.storage import Storage
 
+_LATEST = "SELECT * FROM results WHERE number IN (SELECT max(number) FROM results NOT INDEXED GROUP BY kind, subject)"
+"""Selects the results on show. The index is not used, because the audit trail does not cover it."""
+
 
 def is_case_file(path: Path) -> bool:
     """Return whether a file is an SQLite database, and so not a scan. Only `Case.open` confirms that it is a case."""
@@ -83,12 +86,9 @@ class Case:
         self.record_alterations([*self.storage.problems, *earlier.problems])
 
     @classmethod
-    def create(cls, path: Path, *, account: str = "") -> Self:
-        """Create an empty case. Raises CaseError if a file of that name exists.
-
-        `account`, if given, is recorded in the audit trail in place of the system account.
-        """
-        return cls(Storage(path, create=True, account=account))
+    def create(cls, path: Path) -> Self:
+        """Create an empty case. Raises CaseError if a file of that name exists."""
+        return cls(Storage(path, create=True))
 
     @classmethod
     def open(cls, path: Path, *, read_only: bool = False, earlier: OpenedState | None = None) -> Self:
@@ -150,7 +150,7 @@ class Case:
             hashes = {"thumbnails": {thumbnail_key(*key): sha256(jpeg) for key, jpeg in pictures.items()}}
             with self._entry(change.action, change.summary, detail | hashes, contents, change.author) as connection:
                 for sha, data in files.items():
-                    _store_original(connection, sha, data)
+                    store_original(connection, sha, data)
                 rows = [(*key, jpeg) for key, jpeg in pictures.items()]
                 connection.executemany("REPLACE INTO thumbnails VALUES (?, ?, ?)", rows)
                 for kind, key, body in written:
@@ -175,7 +175,7 @@ class Case:
             with self.storage.write_transaction() as connection:
                 yield connection
                 filled = {name: part for name, part in detail.items() if part}
-                actor = audit.actor(author or blind.current_examiner(contents), self.storage.account)
+                actor = audit.actor(author or blind.current_examiner(contents))
                 audit.append(connection, actor, action, summary, filled)
             self._audited.play(filled)
             self.contents = contents
@@ -281,12 +281,16 @@ class Case:
             return set(self._audited.originals)
 
     def has_original(self, sha: str) -> bool:
-        """Return whether the case holds a file with this SHA-256."""
+        """Return whether the case holds the file with this SHA-256 or, in a hand-over copy, a substitute for it."""
+        sha = self._audited.substitutes.get(sha, sha)
         return self._one("SELECT 1 FROM originals WHERE sha256 = ?", sha) is not None
 
     def original(self, sha: str) -> bytes:
-        """Return the bytes of the file with this SHA-256. Raises CaseError if it is missing or has been altered."""
-        data = b""
+        """Return the bytes of the file with this SHA-256. Raises CaseError if it is missing or has been altered.
+
+        If a hand-over copy withholds that file, the result is its substitute, which has the same pages.
+        """
+        data, sha = b"", self._audited.substitutes.get(sha, sha)
         with self.storage.read_transaction() as connection:
             for (number,) in connection.execute("SELECT rowid FROM originals WHERE sha256 = ?", (sha,)).fetchall():
                 with connection.blobopen("originals", "data", number, readonly=True) as blob:
@@ -307,6 +311,15 @@ class Case:
         self.record_alterations([altered_thumbnail(self._audited.originals.get(sha, sha))])
         return None
 
+    def model_output_body(self, key: str) -> str:
+        """Return the stored JSON of a `ModelOutput`, by its key. Raises DamagedOutputError if it has been altered."""
+        return (self._part_of_output(key, 0) or b"").decode()
+
+    def cited_outputs(self) -> set[str]:
+        """Return the keys of the model outputs on which results depend."""
+        with self.storage.mutex:
+            return set(self._audited.cited)
+
     def profile(self, key: str) -> bytes | None:
         """Return the bytes for `Profile.from_bytes`, by `ModelOutput.key`, or None if the document has no handwriting.
 
@@ -323,7 +336,7 @@ class Case:
         with self.storage.mutex:
             data = self._one("SELECT CAST(data AS BLOB) FROM layouts WHERE key = ?", key)
             if key in self._audited.layouts and self._audited.layouts[key] != sha256(data):
-                self._set_aside(
+                self._drop_damaged(
                     [key, *(each.key for each in self.contents.model_outputs.values() if each.layout_key == key)]
                 )
             return data if key in self._audited.layouts else None
@@ -338,10 +351,10 @@ class Case:
                 query = f"SELECT {', '.join(f'CAST({name} AS BLOB)' for name in wanted)} FROM readings WHERE key = ?"
                 row = connection.execute(query, (key,)).fetchone()
             if row is None or sha256(*row) != (expected if legacy.is_single_hash(expected) else expected[part]):
-                self._set_aside([key])
+                self._drop_damaged([key])
             return row[wanted.index(columns[part])]  # type: ignore[no-any-return]
 
-    def _set_aside(self, keys: list[str]) -> NoReturn:
+    def _drop_damaged(self, keys: list[str]) -> NoReturn:
         self.record_alterations([altered_output(keys[0])])
         kept = {key: each for key, each in self.contents.model_outputs.items() if key not in keys}
         self.contents = replace(self.contents, model_outputs=kept)
@@ -355,8 +368,16 @@ class Case:
 
     def inputs(self, result: Result) -> list[ResultInput]:
         """Return the documents that were searched or linked to give a result."""
-        body = self._one("SELECT body FROM inputs WHERE digest = ?", result.inputs)
-        return [ResultInput(**each) for each in json.loads(body or "[]")]
+        return [ResultInput(**each) for each in json.loads(self.inputs_body(result.inputs) or "[]")]
+
+    def inputs_body(self, key: str) -> bytes | None:
+        """Return the stored JSON of a list of inputs by its digest, or None if a hand-over copy withholds it."""
+        return self._one("SELECT body FROM inputs WHERE digest = ?", key)
+
+    def latest_result_rows(self) -> dict[tuple[str, str], tuple[int, str]]:
+        """Return the number and the stored JSON of the latest result of each kind and subject."""
+        with self.storage.read_transaction() as connection:
+            return {(kind, subject): (number, body) for number, kind, subject, body in connection.execute(_LATEST)}
 
     def history(self, document: str) -> list[RankingResult]:
         """Return every ranking that a document has had, oldest first."""
@@ -376,7 +397,7 @@ class Case:
         return row[0] if row else None
 
 
-def _store_original(connection: sqlite3.Connection, sha: str, data: bytes) -> None:
+def store_original(connection: sqlite3.Connection, sha: str, data: bytes) -> None:
     """Write a file as a stream. A bound parameter would be copied twice, and would block other threads meanwhile."""
     cursor = connection.execute("INSERT OR IGNORE INTO originals VALUES (?, zeroblob(?))", (sha, len(data)))
     if cursor.rowcount and cursor.lastrowid:
@@ -390,13 +411,11 @@ def _drop(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
 
 
 def _load(connection: sqlite3.Connection, audited: AuditedState) -> Contents:
-    # The index is not used, because the audit trail does not cover it.
-    newest = "SELECT max(number) FROM results NOT INDEXED GROUP BY kind, subject"
-    latest = f"SELECT kind, body FROM results WHERE number IN ({newest})"
     try:
         rows = connection.execute("SELECT kind, body FROM records")
         records = [legacy.parse_record(kind, body) for kind, body in rows]
-        results = [RESULT_TYPES[kind].model_validate_json(body) for kind, body in connection.execute(latest)]
+        records = legacy.with_signed_names(records, lambda: audit.entries(connection))
+        results = [RESULT_TYPES[kind].model_validate_json(body) for _, kind, _, body in connection.execute(_LATEST)]
         rows = connection.execute("SELECT key, body FROM readings ORDER BY number")
         model_outputs = [
             ModelOutput.model_validate_json(body) for key, body in rows if summary_matches_trail(audited, key, body)

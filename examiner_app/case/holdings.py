@@ -10,7 +10,8 @@ from examiner_app.case.collections.views import CollectionView, stored_profile, 
 from examiner_app.case.collections.volumes import is_large
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.records import Collection
+from examiner_app.case.masking import NO_MASKS, hide_masked, masked_thumbnail, page_masks
+from examiner_app.case.records import Collection, Exhibit
 from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, Contents, is_collection_id
 from examiner_app.case.records.results import ModelOutput, model_output_key
 from examiner_app.case.snapshot import CaseSnapshot, KnownWriting
@@ -163,8 +164,8 @@ class Holdings:
         with self._view_of(document).opened() as other:
             return other.original(sha)
 
-    def pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
-        """Decode pages of a document's file, each with at most `max_pixels` pixels.
+    def unmasked_pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
+        """Decode pages of a document's file, each with at most `max_pixels` pixels, for analysis or for editing.
 
         Each page states the width and height that it had when it was added, because its boxes are measured in those.
         """
@@ -174,12 +175,23 @@ class Holdings:
             size = exhibit.sheets[page.index] if exhibit else page
             yield page.sized(size.width, size.height)
 
+    def pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
+        """Do the same as `unmasked_pages`, with the masked pixels removed. Every picture is cut from these pages."""
+        for page in self.unmasked_pages(document, sha, indices, max_pixels):
+            yield hide_masked(page, page_masks(self.snapshot().contents, sha, page.index))
+
     def thumbnail(self, document: str, sha: str, page: int) -> bytes | None:
-        """Return a small JPEG of a page of a document's file, or None if there is no sound one."""
-        if not is_collection_id(document):
-            return self.case.thumbnail(sha, page)
-        with self._view_of(document).opened() as other:
-            return other.thumbnail(sha, page)
+        """Return a small JPEG of a page with the masked pixels removed, or None if there is no sound one."""
+        if is_collection_id(document):
+            with self._view_of(document).opened() as other:
+                jpeg = other.thumbnail(sha, page)
+        else:
+            jpeg = self.case.thumbnail(sha, page)
+        contents = self.snapshot().contents
+        if not jpeg or (masks := page_masks(contents, sha, page)) == NO_MASKS:
+            return jpeg
+        exhibit = next(each for each in contents.on_record(Exhibit) if each.sha256 == sha)
+        return masked_thumbnail(jpeg, exhibit.sheets[page], masks)
 
     def description(self, model_output: ModelOutput) -> Description | None:
         """Return the decoded output of the handwriting model, or None if the document could not be analysed."""

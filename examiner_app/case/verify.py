@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from examiner_app.case.file import Case
@@ -42,6 +42,10 @@ class VerificationResult:
     head: str
     """The last entry's hash. If it is noted outside the file, it vouches for everything up to that entry."""
     hand_over_copy: bool = False
+    substitutes: int = 0
+    """The number of originals in place of which a hand-over copy has pictures."""
+    restated: dict[str, int] = field(default_factory=dict)
+    """How many records of each kind a hand-over copy gives in another form than its audit trail does."""
 
 
 def verify(
@@ -83,8 +87,9 @@ class _Check:
         problems += self._thumbnails(audited) if legacy.is_fully_audited(self._storage.format) else ()
         everything = dict.fromkeys([*audited.alterations, *self._storage.problems, *problems])
         is_copy = any(kind == HandOver.kind for kind, _ in audited.records)
+        originals, restated = len(audited.originals.keys() - audited.reports), dict(audited.restated)
         return VerificationResult(
-            tuple(everything), len(audited.originals.keys() - audited.reports), entries, str(head), is_copy
+            tuple(everything), originals, entries, str(head), is_copy, len(audited.substitutes), restated
         )
 
     def _give_way(self) -> None:

@@ -1,18 +1,19 @@
 """The commands that work on case files: `new`, `resume`, `report`, `hand-over` and `verify`."""
 
 import argparse
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from examiner_app.case import edits
+from examiner_app.case.blind import check_revealed
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.verify import verify
+from examiner_app.case.review.handover import HandOverPlan
 from examiner_app.cli.running import EXIT_FAILED, CommandError, add_device_option, ending_on, print_error, terminal_task
 from examiner_app.cli.tables import plain
+from examiner_app.cli.verify import add_verify_command
 from examiner_app.engine.model import Model, ModelError
 from examiner_app.models.runtime import DeviceChoice
 from examiner_app.report import exports
@@ -68,16 +69,15 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     add_device_option(report)
     report.set_defaults(run=_report)
 
-    copy = subparsers.add_parser("hand-over", help="write a copy of a case without anything that was removed from it")
+    copy = subparsers.add_parser("hand-over", help="write a copy of a case without anything redacted or masked")
     copy.add_argument("case", type=Path, metavar="CASE")
     copy.add_argument("out", type=Path, metavar="COPY")
     copy.add_argument("--replace", action="store_true", help="replace COPY, unless it is a case file")
+    copy.add_argument("--unmasked", action="store_true", help="give files whole even if they have masked regions")
+    copy.add_argument("--dry-run", action="store_true", help="only list what the copy would and would not hold")
     copy.set_defaults(run=_hand_over)
 
-    check = subparsers.add_parser("verify", help="check a case's originals and audit trail")
-    check.add_argument("case", type=Path, metavar="CASE")
-    check.add_argument("--json", action="store_true", help="print one JSON object")
-    check.set_defaults(run=_verify)
+    add_verify_command(subparsers)
 
 
 def _opened(path: Path) -> Case:
@@ -181,30 +181,13 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
 def _hand_over(args: argparse.Namespace) -> int:
     with _opened(args.case) as case:
         with ending_on(CaseError, subject=args.out):
-            save_hand_over_copy(case, args.out, replace=args.replace)
+            check_revealed(case.contents)
+            for name, held in HandOverPlan.of(case, unmasked=args.unmasked).summary():
+                print(plain(f"{name}: {held}."))
+            if args.dry_run:
+                return 0
+            save_hand_over_copy(case, args.out, replace=args.replace, unmasked=args.unmasked)
         for problem in case.alterations:
             print_error(args.case, problem)
     print(plain(f"Wrote {args.out}"))
     return EXIT_FAILED if case.alterations else 0
-
-
-def _verify(args: argparse.Namespace) -> int:
-    if not args.case.is_file():
-        raise CommandError("There is no such case file.", args.case)
-    try:
-        verdict = verify(args.case)
-    except CaseError as error:  # damage that prevents the file from opening also counts as an alteration
-        print_error(args.case, error)
-        if args.json:
-            print(json.dumps({"intact": False, "problems": [str(error)]}))
-        return EXIT_FAILED
-    if args.json:
-        print(json.dumps({"intact": not verdict.problems, **asdict(verdict)}))
-    elif verdict.problems:
-        print("ALTERED", *map(plain, verdict.problems), sep="\n")
-    else:
-        print(f"Intact: originals {verdict.originals}, audit trail entries {verdict.entries}")
-        print(f"Last entry's hash: {verdict.head}")
-        if verdict.hand_over_copy:
-            print("This is a hand-over copy. It lacks what had been removed from the case.")
-    return EXIT_FAILED if verdict.problems else 0

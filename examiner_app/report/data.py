@@ -8,7 +8,9 @@ from examiner_app.case import blind
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records.contents import Contents
-from examiner_app.case.review.disclosure import disclosed_contents, disclosed_trail
+from examiner_app.case.records.removals import Removal
+from examiner_app.case.review.disclosed_trail import TrailDiscloser
+from examiner_app.case.review.disclosure import disclosed_contents
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.case.store.alterations import describe_alteration
 from examiner_app.case.store.audit import AuditEntry
@@ -27,6 +29,9 @@ class ReportData:
     trail: list[AuditEntry]
     """The audit trail, without the parts that may not be shown outside the case."""
     verdict: VerificationResult
+    """The outcome of verifying the case, without the names of anything redacted."""
+    removals: list[Removal]
+    """Everything that was set aside or redacted, in order of time."""
 
     @property
     def contents(self) -> Contents:
@@ -66,4 +71,6 @@ def collect_report_data(
     with case.storage.mutex:  # so that the trail ends where the contents do
         snapshot, own, trail = holdings.snapshot(), case.contents, case.trail()
     snapshot = replace(snapshot, model=model, contents=disclosed_contents(snapshot.contents))
-    return ReportData(holdings, snapshot, checkpoint, disclosed_trail(trail, own), verdict)
+    discloser = TrailDiscloser(trail, own)
+    verdict = replace(verdict, problems=discloser.alterations(verdict.problems))
+    return ReportData(holdings, snapshot, checkpoint, discloser.entries(), verdict, discloser.removals())

@@ -10,7 +10,8 @@ from examiner_app.case.findings import opinions
 from examiner_app.case.findings.worksheet import FEATURES, SUITABILITY, WORKSHEET_LINES, grades
 from examiner_app.case.records import SERIES, Observation, Opinion
 from examiner_app.case.records.contents import Contents
-from examiner_app.case.records.reviews import Review
+from examiner_app.case.records.reviews import Review, Signing
+from examiner_app.case.review import signing
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
     CELL_STRONG,
@@ -31,6 +32,7 @@ from examiner_app.report.elements import (
     table,
 )
 from examiner_app.report.front import concluded_opinions, group_opinions, opinion_title
+from examiner_app.text import in_groups
 
 _VIEWS = {
     False: "This view was recorded blind, before the program showed any names or scores",
@@ -146,11 +148,20 @@ def _comparison(contents: Contents, one: Review) -> Iterator[ReportElement]:
     ]
     yield from table([1.1, 1, 1, 1], rows, header)
     signed: list[tuple[str, Cell]] = [
-        (each.examiner, [f"Signed {format_time(each.time)}.", each.remarks]) for each in one.signings
+        (each.examiner, [_signing_text(one, each), each.remarks]) for each in one.signings
     ]
     if latest:
         signed += [
             (name, "This person has not signed the current version of the case.")
-            for name in review.unsigned_examiners(contents, one)
+            for name in signing.unsigned_examiners(contents, one)
         ]
     yield from key_value_table(signed)
+
+
+def _signing_text(one: Review, made: Signing) -> str:
+    if certificate := signing.certificate_of(one, made):
+        start = in_groups(certificate.fingerprint[:16])
+        return f"Signed digitally {format_time(made.time)}, with the key whose fingerprint starts {start}."
+    if signing.is_forged(one, made):
+        return f"The digital signature of {format_time(made.time)} is not valid."
+    return f"Approved {format_time(made.time)}, without a digital signature."

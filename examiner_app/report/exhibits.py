@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from examiner_app.case.figures.masks import display_edits
-from examiner_app.case.file import Case
+from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import STYLES, Document, Exhibit, PageSize, StoredPageEdits
 from examiner_app.case.records.contents import Contents, is_collection_id
+from examiner_app.case.records.removals import Manner
+from examiner_app.case.review.set_aside import kept_items
 from examiner_app.grouping import group_by
 from examiner_app.layout.elements import Box
 from examiner_app.report import figures
@@ -17,6 +18,7 @@ from examiner_app.report.elements import (
     Cell,
     ReportElement,
     bidi_isolate,
+    format_time,
     paragraph,
     subheading,
     table,
@@ -28,7 +30,7 @@ _THUMBNAIL = 84.0
 
 def exhibits_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that lists every document, and every submitted file that is not in the case."""
-    case, contents, unnamed = source.holdings.case, source.contents, source.unnamed
+    holdings, contents, unnamed = source.holdings, source.contents, source.unnamed
     if any(
         each.masks or each.shapes or each.keep
         for document in contents.documents.values()
@@ -42,12 +44,12 @@ def exhibits_section(source: ReportData) -> Iterator[ReportElement]:
             SMALL,
         )
     yield from subheading("Questioned documents")
-    yield from _listed(case, contents, contents.all_questioned)
+    yield from _listed(holdings, contents, contents.all_questioned)
     for key, writer in (each for each in contents.writers.items() if each[0] not in unnamed):
         yield from subheading(f"{'Background' if writer.background else 'Known'} writer: {bidi_isolate(writer.name)}")
         if writer.notes and not is_collection_id(key):
             yield from paragraph(writer.notes)
-        yield from _listed(case, contents, contents.known_writing_of(key))
+        yield from _listed(holdings, contents, contents.known_writing_of(key))
     if more := source.snapshot.known.writers - len(contents.candidate_writers) + len(unnamed):
         yield from paragraph(f"The search also included {counted(more, 'writer')} from a collection, not listed here.")
     if contents.omissions:
@@ -55,13 +57,36 @@ def exhibits_section(source: ReportData) -> Iterator[ReportElement]:
         yield from table([1, 1.5], ([each.label, each.explanation] for each in contents.omissions.values()))
 
 
-def _listed(case: Case, contents: Contents, documents: Sequence[Document]) -> Iterable[ReportElement]:
+def removals_section(source: ReportData) -> Iterator[ReportElement]:
+    """Yield the section that lists everything that was set aside or redacted, with the reasons."""
+    if not source.removals:
+        return
+    yield from paragraph(
+        "The items below were taken out of the examination. An item that was set aside remains on the record, and a "
+        "hand-over copy of the case includes it. Of an item that was redacted, only the time and the reason are "
+        "disclosed."
+    )
+    rows: Iterator[list[Cell]] = (
+        [
+            [format_time(each.time), (each.examiner, SMALL)],
+            [
+                (f"{'Set aside' if each.manner is Manner.SET_ASIDE else 'Redacted'}: {each.what}", CELL_STRONG),
+                *kept_items(source.contents, each),
+            ],
+            each.reason,
+        ]
+        for each in source.removals
+    )
+    yield from table([1, 2.4, 1.6], rows, ["When, and by whom", "What", "Reason"])
+
+
+def _listed(holdings: Holdings, contents: Contents, documents: Sequence[Document]) -> Iterable[ReportElement]:
     if not documents:
         return paragraph("None.")
-    return table([_THUMBNAIL, 391], (row for each in documents for row in _rows(case, contents, each)))
+    return table([_THUMBNAIL, 391], (row for each in documents for row in _rows(holdings, contents, each)))
 
 
-def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[Cell]]:
+def _rows(holdings: Holdings, contents: Contents, document: Document) -> Iterator[list[Cell]]:
     """Yield a table row for the document's first page, and one for each later page that was edited."""
     exhibit, reading = contents.exhibit_of(document.id), contents.model_output(document.id)
     whole = len(document.pages) == len(exhibit.sheets)
@@ -98,12 +123,10 @@ def _rows(case: Case, contents: Contents, document: Document) -> Iterator[list[C
         if first and not document.edits:
             changes = [("Nothing was masked or edited in this document.", SMALL)]
         if first or changes:
-            jpeg = case.thumbnail(exhibit.sha256, page)
+            jpeg = None if is_collection_id(document.id) else holdings.thumbnail(document.id, exhibit.sha256, page)
             picture: Cell = ("In the collection" if is_collection_id(document.id) else "No thumbnail", SMALL)
             if jpeg:
-                picture = figures.page_thumbnail(
-                    jpeg, exhibit.sheets[page], display_edits(contents, document.id, page), _THUMBNAIL
-                )
+                picture = figures.page_thumbnail(jpeg, exhibit.sheets[page], edits, _THUMBNAIL)
             yield [picture, [*(about if first else ()), *changes]]
 
 

@@ -56,6 +56,7 @@ CSV_COLUMNS = (
     "hand_over_copy",
     "kind",
     "by_chance",
+    "removed",
 )
 Columns = dict[str, Any]
 
@@ -80,6 +81,7 @@ def write_csv(case: Case, path: Path, *, model: str | None = None, replace: bool
         "case_altered": " ".join(source.alterations),
         "not_added": " | ".join(absent),
         "hand_over_copy": hand_over_notice(source.contents),
+        "removed": " | ".join(f"{each.what} ({each.manner.value}): {each.reason}" for each in source.removals),
     }
     for row in _rows(source.snapshot):
         table.writerow({key: _cell(key, value) for key, value in (row | about_case).items()})
@@ -105,10 +107,11 @@ def write_json(case: Case, path: Path, *, model: str | None = None, replace: boo
     whole = {
         "program": __version__,
         "exported": now(),
-        "alterations": case.alterations,
+        "alterations": source.verdict.problems,
         "not_added": [{"file": each.label, "cause": each.explanation} for each in contents.omissions.values()],
         "case": contents.details.model_dump(mode="json", exclude={"id", "logo"}),
         **records,
+        "removals": list(map(_plain, source.removals)),
         "exhibits": [_plain(each) | {"id": key} for key, each in contents.exhibits.items()],
         "results": [_finding(snapshot, each) for each in contents.questioned],
         "known": _common(snapshot, contents.known) if contents.known and not contents.only_signatures else None,

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from examiner_app.case.figures.pictures import hide_masked
 from examiner_app.case.records import PageSize, StoredPageEdits
 from examiner_app.case.records.results import ScorePlotData
 from examiner_app.report.annotations import with_alpha
@@ -26,7 +24,7 @@ from examiner_app.report.elements import (
     ReportElement,
 )
 from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
-from examiner_app.scans.page import MM_PER_INCH, Page
+from examiner_app.scans.page import MM_PER_INCH
 
 POINTS_PER_INCH = 72
 _KEPT = "#15803d"
@@ -61,14 +59,14 @@ def _outline(painter: QPainter, area: QRectF, colour: str = RULE, weight: float 
 
 
 def page_thumbnail(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits, side: float) -> ReportElement:
-    """Return a page thumbnail that fits a square of `side` points, with masks in orange and kept regions in green."""
+    """Return a thumbnail that fits a square of `side` points, with masks in orange and kept regions in green."""
     across, down = page_size.dpi or (1, 1)
     shape = page_size.height * across / down / page_size.width
     width = min(side, side / shape)
     area = QRectF(0, 0, width, width * shape)
 
     def draw(painter: QPainter) -> None:
-        painter.drawImage(area, _blanked(jpeg, page_size, edits))
+        painter.drawImage(area, QImage.fromData(jpeg))
         _outline(painter, area)
         sx, sy = area.width() / page_size.width, area.height() / page_size.height
         for boxes, colour, fill in ((edits.masks, ALERT, 90), (edits.keep, _KEPT, 0)):
@@ -76,14 +74,6 @@ def page_thumbnail(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits, sid
                 _outline(painter, QRectF(x * sx, y * sy, w * sx, h * sy), colour, 0.7, fill)
 
     return Drawing(area.height() + 2, draw, area.width() + 1)
-
-
-def _blanked(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits) -> QImage:
-    """Remove masked regions from the pixels, because anything that is only drawn over can be extracted from a PDF."""
-    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
-    if pixels is None:
-        return QImage()
-    return image_of(hide_masked(Page(pixels, page_size.width, page_size.height), edits).pixels)
 
 
 def picture(pixels: np.ndarray, width: float, height: float | None = None) -> Picture:

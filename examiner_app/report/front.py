@@ -1,6 +1,7 @@
 """The report's first page: the question, the opinion, its limits and the lines to sign on."""
 
 import base64
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -10,10 +11,13 @@ from PySide6.QtGui import QImage
 from examiner_app.case import review
 from examiner_app.case.findings import opinions
 from examiner_app.case.findings.worksheet import grades
-from examiner_app.case.records import SERIES, Details, Opinion
+from examiner_app.case.keys import Certificate
+from examiner_app.case.records import SECTION_TITLES, SERIES, Details, Opinion
 from examiner_app.case.records.base import now
 from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.removals import Manner
 from examiner_app.case.records.reviews import IssuedReport
+from examiner_app.case.review import signing
 from examiner_app.case.review.handover import hand_over_notice
 from examiner_app.case.review.issuing import last_issued
 from examiner_app.grouping import group_by
@@ -42,7 +46,7 @@ from examiner_app.report.elements import (
     subheading,
     table,
 )
-from examiner_app.text import counted
+from examiner_app.text import counted, in_groups
 
 TITLE = "Handwriting examination report"
 _LOGO = 150.0, 46.0
@@ -70,7 +74,7 @@ def front_page(source: ReportData, issue: IssuedReport | None, edition: str) -> 
     opinion = [*subheading("The examiner's opinion"), *_conclusions(contents, rows)]
     limits = [*subheading("The limits of the opinion"), *bullets(_limits(contents), _TEXT)]
     yield from opinion + limits if len(rows) <= _ROWS_BEFORE_LIMITS else limits + opinion
-    yield from _signatures(contents)
+    yield from _signatures(contents, issue)
 
 
 def letterhead(details: Details) -> Iterator[ReportElement]:
@@ -108,8 +112,17 @@ def _particulars(source: ReportData, issue: IssuedReport | None, edition: str) -
         ("Written", "" if issue else format_time(now())),
         ("Examiner", details.examiner or "Not named"),
         ("Material", material),
+        ("Taken out", _removal_counts(source)),
         ("Collections", [e.name for key, e in contents.collections.items() if key not in source.snapshot.unavailable]),
     ]
+
+
+def _removal_counts(source: ReportData) -> str:
+    """Return a sentence that counts the removals of each manner, or "" if there are none."""
+    counts = Counter(each.manner for each in source.removals)
+    words = {Manner.SET_ASIDE: "set aside", Manner.REDACTED: "redacted"}
+    found = " and ".join(f"{counted(counts[each], 'item')} {word}" for each, word in words.items() if counts[each])
+    return found and f"{found}. The section “{SECTION_TITLES['removals']}” gives the reasons."
 
 
 def _notices(source: ReportData) -> Iterator[ReportElement]:
@@ -275,7 +288,7 @@ def _limits(contents: Contents) -> Iterator[str]:
     yield _ALWAYS
 
 
-def _signatures(contents: Contents) -> Iterator[ReportElement]:
+def _signatures(contents: Contents, issue: IssuedReport | None) -> Iterator[ReportElement]:
     reviewed, examiner = review.latest_review(contents), contents.details.examiner
     yield from subheading("Review")
     signers = [(examiner, "Examiner")]
@@ -290,15 +303,20 @@ def _signatures(contents: Contents) -> Iterator[ReportElement]:
         text += f" This report also records {counted(others, 'earlier or abandoned review')}."
 
     def block(name: str, role: str) -> Cell:
-        in_review = reviewed and name in (reviewed.examiner, reviewed.reviewer)
-        signed = review.signature_text(contents, reviewed, name) if reviewed and in_review else "Signature and date"
-        return [
-            Space(26),
-            Rule(MUTED),
-            Space(2),
-            (bidi_isolate(name), STRONG),
-            (f"{role}. {signed}", SMALL),
-        ]
+        approval = signing.signing_of(reviewed, name) if reviewed else None
+        texts, certificate = [f"{role}."], None
+        if reviewed and name in (reviewed.examiner, reviewed.reviewer):
+            texts.append(signing.signature_text(contents, reviewed, name))
+            if approval and name not in signing.unsigned_examiners(contents, reviewed):
+                certificate = signing.certificate_of(reviewed, approval)
+        if issue and name == issue.examiner:
+            certificate = Certificate.from_pem(issue.certificate) if issue.certificate else None
+            texts.append("This PDF is signed digitally." if certificate else "This report is signed on paper.")
+        if certificate is None or issue is None:
+            return [Space(26), Rule(MUTED), Space(2), (bidi_isolate(name), STRONG), (" ".join(texts), SMALL)]
+        texts.append(f"The key's certificate is that of {bidi_isolate(certificate.holder)}, {certificate.origin}.")
+        fingerprint = f"Its fingerprint is {in_groups(certificate.fingerprint)}."
+        return [Space(4), (bidi_isolate(name), STRONG), (" ".join(texts), SMALL), (fingerprint, SMALL)]
 
     # The signature lines must never be alone on a page, apart from the text that is signed.
     yield from keep_together(paragraph(text, _TEXT))

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator
 
 from examiner_app.case.figures.letter_pictures import crop_inches, fade_neighbours, pixels_per_inch
-from examiner_app.case.figures.masks import display_edits
 from examiner_app.case.figures.pictures import WordImage, crops
 from examiner_app.case.findings import letter_charts as charts
+from examiner_app.case.masking import is_masked, page_masks
 from examiner_app.case.records import WordPlace
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.letters import LetterChart, LetterRow, Occurrence, RowSide
-from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.report import figures
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
@@ -102,9 +101,7 @@ def letter_charts_section(source: ReportData) -> Iterator[ReportElement]:
 
 
 def _masked(contents: Contents, place: WordPlace) -> bool:
-    if place.document not in contents.documents:
-        return False
-    return bool(pairwise_iou([place.box], display_edits(contents, place.document, place.page).masks).any())
+    return is_masked(page_masks(contents, place.original, place.page), place.box)
 
 
 def _row(contents: Contents, row: LetterRow, cut: dict[WordPlace, WordImage], enlargement: float) -> list[Cell]:

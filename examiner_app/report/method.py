@@ -89,8 +89,9 @@ def integrity_section(source: ReportData) -> Iterator[ReportElement]:
         f"Before writing this document, the program checked {counted(source.verdict.originals, 'original file')} and "
         f"the audit trail for alterations. {found}. The audit trail lists every change to the case. Each entry has a "
         "hash (a digital fingerprint) that depends on all earlier entries, so the last hash, printed below, can be "
-        "used to detect any later alteration of those entries. The audit trail cannot prove who used the computer or "
-        "that its clock was correct. It also cannot show whether the whole case file was rewritten before this "
+        "used to detect any later alteration of those entries, also in a hand-over copy. The audit trail cannot "
+        "prove who used the computer or that its clock was correct. "
+        "It also cannot show whether the whole case file was rewritten before this "
         "document was made."
     )
     yield from keep_together(paragraph(text))
@@ -106,6 +107,7 @@ def integrity_section(source: ReportData) -> Iterator[ReportElement]:
             *(
                 ("Last hash of the full case", (each.trail[-1].hash, _DIGEST))
                 for each in source.contents.handovers.values()
+                if each.trail
             ),
             ("Earlier reports", "\n".join(issued)),
         ]
@@ -113,8 +115,8 @@ def integrity_section(source: ReportData) -> Iterator[ReportElement]:
 
 
 def trail_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the audit trail. For a hand-over copy, the trail of the full case comes first."""
-    for copy in source.contents.handovers.values():
+    """Yield the audit trail. A hand-over copy of format 2 lists the trail of the full case before its own."""
+    for copy in (each for each in source.contents.handovers.values() if each.trail):
         yield from subheading("The full case, until this copy was made")
         yield from _entries(copy.trail)
         yield from subheading("This copy")
@@ -125,7 +127,10 @@ def _entries(entries: Sequence[AuditEntry | TrailLine]) -> Iterator[ReportElemen
     rows: Iterator[list[Cell]] = (
         [
             str(each.number),
-            [format_time(each.time), (each.actor, SMALL)],
+            [
+                format_time(each.time),
+                (each.actor.rpartition(" (")[0] if isinstance(each, AuditEntry) else each.actor, SMALL),
+            ],
             [(each.action, TextStyle(7.2, bold=True)), each.summary],
             each.hash[:8],
         ]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from examiner_app.case.file import Case
+from examiner_app.case.keys import SigningKey
 from examiner_app.case.records.base import now
 from examiner_app.case.records.reviews import IssuedReport
 from examiner_app.case.review.issuing import next_report
@@ -70,19 +71,23 @@ def write_pdf(
     model: str | None = None,
     replace: bool = False,
     issue: str | None = None,
+    key: SigningKey | None = None,
 ) -> None:
     """Write the report as a PDF.
 
     If `issue` is not None, the report gets the next number and is stored in the case. `issue` is then the reason why it
-    replaces the previous report, if there is one.
+    replaces the previous report, if there is one. An issued report is signed digitally if a `key` is given.
     """
     check_export(case, path, replace=replace)
     report = Report.of(case, checkpoint, model)
     if issue is None:
         save_export(case, path, "report", report.pdf(checkpoint))
     else:
-        issued = next_report(report.source.contents, issue)
-        save_issued_report(case, path, issued, report.pdf(checkpoint, issue=issued))
+        from examiner_app.case.review.signed_pdf import seal_pdf  # slow to import
+
+        issued = next_report(report.source.contents, issue, key.certificate if key else None)
+        data = seal_pdf(report.pdf(checkpoint, issue=issued), report.source.trail[-1].hash, key)
+        save_issued_report(case, path, issued, data)
 
 
 def write_word(

@@ -12,7 +12,7 @@ from examiner_app.case.file import Case, is_case_file
 from examiner_app.case.records.base import sha256
 from examiner_app.case.records.contents import Change, Step
 from examiner_app.case.records.reviews import IssuedReport
-from examiner_app.case.review.handover import Progress, write_hand_over_copy
+from examiner_app.case.review.handover import HandOverPlan, Progress, write_hand_over_copy
 from examiner_app.case.verify import verify, verify_and_record
 from examiner_app.text import printable
 
@@ -105,8 +105,8 @@ def save_issued_again(case: Case, path: Path, report: IssuedReport) -> None:
     check_revealed(case.contents)
     if not case.has_original(report.sha256):
         raise CaseError(
-            f"This hand-over copy lacks report {report.number}, because that report mentions something that was later "
-            "removed."
+            f"This hand-over copy lacks report {report.number}, because that report may show something that was later "
+            "redacted or masked."
         )
     data = case.original(report.sha256)
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
@@ -116,14 +116,19 @@ def save_issued_again(case: Case, path: Path, report: IssuedReport) -> None:
 
 
 def save_hand_over_copy(
-    case: Case, path: Path, progress: Progress = lambda done, total: None, *, replace: bool = False
+    case: Case,
+    path: Path,
+    progress: Progress = lambda done, total: None,
+    *,
+    replace: bool = False,
+    unmasked: bool = False,
 ) -> None:
-    """Write a copy of the case without anything that was removed from it. A case file is never overwritten."""
+    """Write a copy of the case as its `HandOverPlan` describes it. A case file is never overwritten."""
     check_export(case, path, replace=replace)
     if case.contents.handovers:
         raise CaseError("This case is already a hand-over copy. To pass it on, copy the file.")
     verify_and_record(case, lambda: progress(0, 0))
     with _new_file(case, path, "hand-over copy") as partial:
         partial.unlink()
-        write_hand_over_copy(case, partial, progress)
+        write_hand_over_copy(case, HandOverPlan.of(case, unmasked=unmasked), partial, progress)
         case.note("Write hand-over copy", f"{printable(path.name)}, whose last hash is {verify(partial).head}")

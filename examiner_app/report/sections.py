@@ -18,7 +18,7 @@ from examiner_app.report.elements import (
     paragraph,
     table,
 )
-from examiner_app.report.exhibits import exhibits_section
+from examiner_app.report.exhibits import exhibits_section, removals_section
 from examiner_app.report.front import front_page
 from examiner_app.report.letter_chart import letter_charts_section, letter_findings_section
 from examiner_app.report.ratio_guide import ratio_guide
@@ -89,6 +89,7 @@ PARTS = (
         "",
         (
             ReportSection("exhibits", exhibits_section, optional=False),
+            ReportSection("removals", removals_section, optional=False),
             ReportSection("integrity", method.integrity_section, optional=False),
         ),
     ),

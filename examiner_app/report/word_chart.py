@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from examiner_app.case.errors import CaseError
 from examiner_app.case.figures.excerpts import ORIGINAL_UNAVAILABLE
-from examiner_app.case.figures.masks import display_edits
 from examiner_app.case.figures.pictures import WordImage, crops, place_of
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import StoredPageEdits, WordPlace
+from examiner_app.case.masking import is_masked, page_masks
+from examiner_app.case.records import WordPlace
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import RankingResult
 from examiner_app.case.snapshot import CaseSnapshot
@@ -17,8 +17,6 @@ from examiner_app.engine.description import Description
 from examiner_app.evidence.results import Outcome
 from examiner_app.evidence.words import best_matched_words, similar_words
 from examiner_app.grouping import group_by
-from examiner_app.layout.elements import PageEdits
-from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.report import figures
 from examiner_app.report.elements import (
     SMALL,
@@ -124,7 +122,7 @@ class WordCharts:
             owner = [self._contents.name(document.writer)] if label and document.writer else []
             label = ", ".join(map(bidi_isolate, [*owner, self._contents.name(document.id)]))
         where = f"{label}, page {place.page + 1}, at ({place.box[0]}, {place.box[1]})"
-        if document and _is_masked(place, display_edits(self._contents, document.id, place.page)):
+        if is_masked(page_masks(self._contents, place.original, place.page), place.box):
             return ["This word has since been masked.", (where, SMALL)]
         if crop is None:
             return [ORIGINAL_UNAVAILABLE, (where, SMALL)]
@@ -135,11 +133,6 @@ class WordCharts:
             figures.word_picture(crop.pixels, unscaled),
             (f"{where}. This word is not to scale, because the scan's resolution is unknown.", SMALL),
         ]
-
-
-def _is_masked(place: WordPlace, edits: StoredPageEdits) -> bool:
-    """Return whether the whole word must be withheld. If a freehand mask only touches it, the rest is shown."""
-    return bool(pairwise_iou([place.box], edits.masks).any()) or not PageEdits(shapes=edits.shapes).counts(place.box)
 
 
 def _fit(crop: WordImage) -> float:

@@ -73,6 +73,10 @@ def _build(dialog: dialogs.FormDialog, field: forms.FormField) -> tuple[QWidget,
             paragraph = QPlainTextEdit(field.text, placeholderText=field.hint, tabChangesFocus=True)
             paragraph.setFixedHeight(paragraph.fontMetrics().lineSpacing() * field.lines + 20)
             return dialog.add(field.title, paragraph), paragraph.toPlainText
+        case forms.PassphraseField():
+            secret = dialog.line(field.title)
+            secret.setEchoMode(QLineEdit.EchoMode.Password)
+            return secret, secret.text
         case forms.TextPairField():
             first, second = QLineEdit(field.first), QLineEdit(field.second)
             first.setFixedWidth(100)

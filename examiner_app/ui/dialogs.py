@@ -79,7 +79,8 @@ class FormDialog(QDialog):
         self._problem = label(role="caution", wrap=True)
         buttons = QDialogButtonBox()
         buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
+        if verb != "Close":
+            buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
         buttons.accepted.connect(self._try_submit)
         buttons.rejected.connect(self.reject)
         notes = [label(note, "muted", wrap=True)] if note else []

@@ -18,7 +18,8 @@ from examiner_app.ui import icons
 # Each layout lists action names. "|" is a separator, "~" pushes the rest to the right, and ">" starts a sub-menu.
 MENUS = {
     "&File": "new open open-for-review sample | save save-as | csv json export-measurements hand-over | quit",
-    "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename background merge-writers remove",
+    "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename background merge-writers "
+    "| remove removals",
     "&Case": "add-questioned add-folder | enrol add-exemplars add-writer add-background "
     "collection collection-folder resume | add-signatures add-known-signatures | examine link | blind view "
     "| details scale-wording verify",
@@ -28,7 +29,7 @@ MENUS = {
     "&Letters": "find find-alike | letter-chart | transcript paste-transcript",
     "&Report": "opinion add-figure new-chart "
     "| send-for-review finish-review abandon-review sign | preview report word trail-file "
-    "| issue issued | letterhead grades",
+    "| issue issued >Signing-&Keys | letterhead grades",
     "&Model": "models train | reader shipped-reader",
     "&Help": "manual self_check about",
 }
@@ -38,6 +39,7 @@ SUB_MENUS = {
     "S&ignatures": "as-signature draw-signature each-signature",
     "Ro&tate": "turn-left turn-right rotate",
     "Light-&Box": "align points align-afresh",
+    "Signing-&Keys": "create-key import-key list-keys",
     "O&verlays": bench.OVERLAYS,
     "&Zoom": "zoom-in zoom-out fit fit-width true-size linked | calibrate",
     "Pa&nels": "exhibits-panel results-panel similar-panel",

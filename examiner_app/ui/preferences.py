@@ -23,6 +23,7 @@ class Preferences:
         folder = folder or Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
         self.unnamed_folder = folder / "unnamed cases"
         self.models_folder = folder / "models"
+        self.keys_folder = folder / "keys"
         self.log = folder / "errors.log"
         self._settings = QSettings(str(folder / "preferences.ini"), QSettings.Format.IniFormat)
 

@@ -218,10 +218,10 @@ class Session(QObject):
             self.refresh()
         return True
 
-    def undo(self) -> None:
-        """Undo the latest change, after saving any text that is being typed."""
+    def undo(self, reversal: Change | None = None) -> None:
+        """Undo the latest change, by means of `reversal` if that is given, after saving any typed text."""
         self.leaving.emit()
-        self.history.undo()
+        self.history.undo(reversal)
         self.refresh()
 
     def redo(self) -> None:

@@ -134,7 +134,7 @@ def describe_document(
 ) -> Description:
     """Describe a document from its original file, with the examiner's edits applied."""
     document = contents.documents[key]
-    scan = page or holdings.pages(key, contents.exhibit_of(key).sha256, document.pages, MAX_DECODED_PIXELS)
+    scan = page or holdings.unmasked_pages(key, contents.exhibit_of(key).sha256, document.pages, MAX_DECODED_PIXELS)
     edits = {index: each.for_layout() for index, each in document.edits.items()}
     return describe_scan(model, scan, edits=edits, checkpoint=checkpoint, earlier=earlier)
 

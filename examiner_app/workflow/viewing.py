@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from cachetools import LRUCache
 
-from examiner_app.case.figures.masks import display_edits
 from examiner_app.case.figures.pictures import crops
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masking import page_masks
 from examiner_app.case.records import WordPlace
-from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import ModelOutput
 from examiner_app.engine.description import Description
 from examiner_app.scans.page import Page
@@ -31,8 +30,8 @@ class ViewCache:
         )
 
     def page(self, document: str, original: str, index: int, max_pixels: int = SHOWN_PIXELS) -> Page:
-        """Decode one page of a document. `original` is the SHA-256 of its file."""
-        (page,) = self.holdings.pages(document, original, [index], max_pixels)
+        """Decode one page of a document, with whatever lies under its masks. `original` is the SHA-256 of its file."""
+        (page,) = self.holdings.unmasked_pages(document, original, [index], max_pixels)
         return page
 
     def description(self, reading: ModelOutput) -> Description | None:
@@ -47,15 +46,10 @@ class ViewCache:
     def crops(self, places: Iterable[WordPlace], checkpoint: Callable[[], None]) -> dict[WordPlace, np.ndarray]:
         """Return the image of each word, with masked regions hidden. Words that cannot be read are left out."""
         contents = self.holdings.snapshot().contents
-        keys = {place: (place, _masks(contents, place)) for place in places}
+        keys = {place: (place, page_masks(contents, place.original, place.page)) for place in places}
         with self._mutex:
             kept = {place: self._crops[key] for place, key in keys.items() if key in self._crops}
         cut = crops(self.holdings, keys.keys() - kept.keys(), checkpoint)
         with self._mutex:
             self._crops.update({keys[place]: each.pixels for place, each in cut.items()})
         return kept | {place: each.pixels for place, each in cut.items()}
-
-
-def _masks(contents: Contents, place: WordPlace) -> object:
-    edits = display_edits(contents, place.document, place.page) if place.document in contents.documents else None
-    return edits and (edits.masks, edits.shapes)

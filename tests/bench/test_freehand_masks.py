@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examiner_app.case.figures.pictures import HATCH, hide_masked
+from examiner_app.case.masking import HATCH, hide_masked
 from examiner_app.case.records import Document, StoredPageEdits
 from examiner_app.case.records.base import digest
 from examiner_app.layout.analysis import analyse_layout

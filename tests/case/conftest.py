@@ -36,4 +36,7 @@ def full(tmp_path):
     released = Path(__file__).parents[1] / "released"
     shutil.copytree(released / "format-2-collection", tmp_path / "format-2-collection")
     with Case.open(shutil.copyfile(released / "format-2.examiner", tmp_path / "full.examiner")) as opened:
-        yield opened  # Add a record of each kind that is newer than format 2 here.
+        # Add a record of each kind that is newer than format 2 here.
+        wrong = _add(opened, "wrong.tif")
+        opened.apply(edits.remove(opened.contents, [wrong], "It belongs to another case."))
+        yield opened

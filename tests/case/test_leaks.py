@@ -16,7 +16,7 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Omission, encoded_path
 from examiner_app.case.records.contents import Change, Step, is_collection_id
 from examiner_app.case.records.results import Provenance, RankingResult, inputs_digest
-from examiner_app.case.review import issuing
+from examiner_app.case.review import issuing, signing
 from examiner_app.case.verify import verify
 from examiner_app.engine.model import Model
 from examiner_app.report.exports import write_json
@@ -44,7 +44,7 @@ def test_a_copy_has_none_of_a_collection_s_writing(case, tmp_path, removed):
     import_and_examine(Holdings(case), Model.load(device="cpu"), arrivals([tmp_path / "letter.png"]))
     assert any(map(is_collection_id, case.contents.model_outputs))
     if removed:
-        case.apply(edits.remove_collection(case.contents, *case.contents.collections))
+        case.apply(edits.remove(case.contents, list(case.contents.collections)))
     assert not leaked(case, str(tmp_path), *["Bystanders", "a.png", "b.png"] * removed)
     with Case.open(tmp_path / "copy.examiner") as copy:
         assert copy.contents.model_outputs and not any(map(is_collection_id, copy.contents.model_outputs))
@@ -81,7 +81,7 @@ def test_a_renamed_and_removed_writer_leaves_no_name_in_the_list_of_files_not_ad
     (writer,) = case.contents.writers
     case.apply(edits.rename_writer(case.contents, writer, "Suspect"))
     case.apply(edits.remove(case.contents, [writer]))
-    assert leaked(case, "Bystander", "Suspect", "broken.tif", "diary", "bank/call.mp3") == ["bank/call.mp3"]
+    assert leaked(case, "Bystander", "Suspect", "broken.tif", "diary", "bank", "call.mp3") == ["call.mp3"]
 
 
 def test_a_scan_that_is_removed_from_a_shared_zip_is_not_named(case, tmp_path):
@@ -99,12 +99,12 @@ def test_a_scan_that_is_removed_from_a_shared_zip_is_not_named(case, tmp_path):
 
 def test_signatures_and_the_issued_report_lapse_when_two_writers_swap_names(full):
     for name in ("First", "Second"):
-        full.apply(review.sign(full.contents, name, ""))
+        full.apply(signing.sign(full.contents, name, ""))
     report, (a, b) = issuing.next_report(full.contents, "Reprinted"), full.contents.writers
-    assert not review.unsigned_examiners(full.contents, review.latest_review(full.contents))
+    assert not signing.unsigned_examiners(full.contents, review.latest_review(full.contents))
     for writer, name in ((a, "X"), (b, "A"), (a, "B")):
         full.apply(edits.rename_writer(full.contents, writer, name))
-    assert review.unsigned_examiners(full.contents, review.latest_review(full.contents)) == ["First", "Second"]
+    assert signing.unsigned_examiners(full.contents, review.latest_review(full.contents)) == ["First", "Second"]
     assert issuing.changed_since_issue(full.contents, report)
 
 

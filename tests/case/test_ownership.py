@@ -20,7 +20,7 @@ def pages_named(value):
     if isinstance(value, dict):
         if "document" in value and "page" in value:
             yield value["document"], value["page"], value.get("original")
-        value = list(value.values())
+        value = [each for name, each in value.items() if name != "source"]  # That names a file, and no document.
     if isinstance(value, list):
         if [type(each) for each in value] == [str, int]:
             yield *value, None

@@ -8,6 +8,7 @@ from examiner_app.case.findings import opinions
 from examiner_app.case.findings.worksheet import USUAL_GRADES
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Measurement, Observation
+from examiner_app.case.review import signing
 
 FOR, INCONCLUSIVE, AGAINST = USUAL_GRADES[1], USUAL_GRADES[4], USUAL_GRADES[7]
 
@@ -87,15 +88,15 @@ def test_the_two_are_compared_only_after_the_second_has_concluded(case):
 
 def test_both_sign_and_a_signature_lapses_when_the_evidence_changes(case):
     def unsigned():
-        return review.unsigned_examiners(case.contents, review.latest_review(case.contents))
+        return signing.unsigned_examiners(case.contents, review.latest_review(case.contents))
 
     start(case), conclude(case, "A", INCONCLUSIVE), case.apply(review.finish(case.contents))
     for name, remarks, refusal in (("Third", "x", "Only the two"), ("Second", " ", "how the difference was settled")):
         with pytest.raises(CaseError, match=refusal):
-            review.sign(case.contents, name, remarks)
-    case.apply(review.sign(case.contents, "Second", "It stands."))
+            signing.sign(case.contents, name, remarks)
+    case.apply(signing.sign(case.contents, "Second", "It stands."))
     assert unsigned() == ["First"] and case.trail()[-1].actor.startswith("Second (")
-    case.apply(review.sign(case.contents, "First", "It stands."))
+    case.apply(signing.sign(case.contents, "First", "It stands."))
     assert unsigned() == []
     case.apply(page_edits.mask_region(case.contents, case.contents.questioned[0].id, 0, (1, 1, 50, 50)))
     assert unsigned() == ["First", "Second"]

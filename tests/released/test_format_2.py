@@ -13,7 +13,7 @@ from examiner_app.case.findings import letter_charts, opinions
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records.base import RECORD_TYPES
 from examiner_app.case.records.results import inputs_digest
-from examiner_app.case.review import issuing
+from examiner_app.case.review import issuing, signing
 from examiner_app.case.store.alterations import describe_alteration
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
@@ -43,7 +43,7 @@ def test_a_format_2_case_opens_whole_and_its_digests_stay_valid(released, read_o
         assert len(contents.opinions) == 4 and all(each.evidence for each in contents.opinions.values())
         assert not any(opinions.evidence_changed(contents, each) for each in contents.opinions.values())
         finished, report = review.latest_review(contents), issuing.last_issued(contents)
-        assert not review.unsigned_examiners(contents, finished) and not review.caveats(contents, finished)
+        assert not signing.unsigned_examiners(contents, finished) and not review.caveats(contents, finished)
         assert not issuing.changed_since_issue(contents, report) and case.original(report.sha256).startswith(b"%PDF")
         assert all(letter_charts.is_current(contents, each) for each in contents.letter_charts.values())
         assert len(contents.results) == 5 and all(e.inputs == inputs_digest(case.inputs(e)) for e in contents.results)
@@ -56,7 +56,16 @@ def test_a_format_2_case_opens_whole_and_its_digests_stay_valid(released, read_o
 def test_a_format_2_signature_lapses_when_the_evidence_changes(released):
     with Case.open(released) as case:
         case.apply(edits.remove(case.contents, [case.contents.writer_named("B").id]))
-        assert review.unsigned_examiners(case.contents, review.latest_review(case.contents)) == ["First", "Second"]
+        assert signing.unsigned_examiners(case.contents, review.latest_review(case.contents)) == ["First", "Second"]
+
+
+def test_a_format_2_signature_lapses_when_two_writers_swap_names(released):
+    with Case.open(released) as case:
+        a, b = case.contents.writers
+        for writer, name in ((a, "X"), (b, "A"), (a, "B")):
+            case.apply(edits.rename_writer(case.contents, writer, name))
+    with Case.open(released) as case:
+        assert signing.unsigned_examiners(case.contents, review.latest_review(case.contents)) == ["First", "Second"]
 
 
 @pytest.mark.usefixtures("qapp")

@@ -79,13 +79,14 @@ def test_a_hand_over_copy_has_no_byte_of_it_says_what_it_is_and_verifies(case, t
         assert [each for each in copy.contents.records() if each.kind != "handovers"] == case.contents.records()
         (opinion,), (result,) = opinions.reported_opinions(copy.contents), copy.contents.rankings.values()
         assert opinions.evidence_changed(copy.contents, opinion) and Holdings(copy).snapshot().out_of_date(result)
+        assert [each.hash for each in copy.trail()[:-1]] == [each.hash for each in case.trail()[:-1]]
         write_pdf(copy, tmp_path / "theirs.pdf")
         with pytest.raises(CaseError, match="lacks report 1"):
             save_issued_again(copy, tmp_path / "again.pdf", *copy.contents.issued.values())
         with pytest.raises(CaseError, match="issued from the full case"):
             write_pdf(copy, tmp_path / "2.pdf", issue="x")
     text = text_of(tmp_path / "theirs.pdf")
-    assert "This is a hand-over copy" in text and "1 scan" in text and head in text and "Remove writer" in text
+    assert "This is a hand-over copy" in text and "1 scan" in text and head[:8] in text and "Remove writer" in text
 
 
 def test_a_copy_does_not_wash_an_altered_case_clean_or_replace_a_case(case, tmp_path):

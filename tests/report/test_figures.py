@@ -147,8 +147,10 @@ def test_a_page_that_left_its_document_and_its_masks_is_not_shown(pair):
     case, letter, _ = pair
     key = chart(case, whole(case, letter, 1))
     case.apply(page_edits.mask_region(case.contents, letter, 1, (0, 0, 600, 600)))
+    excerpt = case.contents.figures[key].excerpts[0]
     case.apply(dividing.choose_pages(case.contents, letter, [[0]]))
-    made = cut(case, case.contents.figures[key].excerpts[0])
+    made = cut(case, excerpt)  # An earlier release kept such a figure.
+    assert key not in case.contents.figures
     assert made.absent == NOT_IN_DOCUMENT and made.pixels.min() == 255
 
 

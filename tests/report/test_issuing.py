@@ -19,7 +19,7 @@ from examiner_app.case.file import Case
 from examiner_app.case.findings import opinions
 from examiner_app.case.findings.worksheet import USUAL_GRADES
 from examiner_app.case.records import Measurement, Observation
-from examiner_app.case.review import issuing
+from examiner_app.case.review import issuing, signing
 from examiner_app.case.verify import verify
 from examiner_app.report.exports import write_csv, write_json
 from examiner_app.report.pdf import write_pdf, write_trail_pdf, write_word
@@ -82,10 +82,12 @@ def test_a_review_is_printed_with_its_difference_and_credits_nobody_with_another
     line = Measurement(document=letter, page=0, points=[(0, 0), (600, 0)])
     case.apply(edits.add_measurement(case.contents, line))
     case.apply(review.finish(case.contents))
-    case.apply(review.sign(case.contents, "The reviewer", "I keep my view."))
+    case.apply(signing.sign(case.contents, "The reviewer", "I keep my view."))
     front, *rest = pages_of(case)
     assert (
-        "differ on the one" in front and "a different conclusion: “Same writer”" in front and "Has not signed." in front
+        "differ on the one" in front
+        and "a different conclusion: “Same writer”" in front
+        and "Has not signed the" in front
     )
     text = " ".join(rest)
     assert "Inconclusive Same writer Differ" in text and "I keep my view." in text and "The g is telling." in text

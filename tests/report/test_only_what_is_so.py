@@ -13,9 +13,9 @@ from PySide6.QtGui import QFontMetrics
 from examiner_app.case import edits
 from examiner_app.case.edits import dividing, page_edits
 from examiner_app.case.errors import CaseError
-from examiner_app.case.figures.pictures import hide_masked
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masking import hide_masked
 from examiner_app.case.records import StoredPageEdits
 from examiner_app.case.records.results import RankedCandidate
 from examiner_app.cli.known import check_usable_as_known

@@ -39,6 +39,7 @@ def test_the_examiner_chooses_among_an_archive_s_scans_and_the_case_keeps_it_who
             archive.write(write(tmp_path / "scan.png", writer, 50 + writer), f"letter {writer}.png")
         archive.writestr("recording.wav", b"RIFF")
     choices = {"Scans": ["letter 1.png", "letter 3.png"], "Examine": "Each as its own document"}
+    choices["Reason"] = "The second letter is not in question."
     with at_work.answering("Choose", choices):
         at_work.drop(at_work.window.exhibits.questioned, [tmp_path / "post.zip"])
     first, second = at_work.contents.questioned[1:]

@@ -122,7 +122,8 @@ def test_writers_are_renamed_and_merged_and_exemplars_moved(at_work):
     with user.answering("Merge", {"Merge into": "Writer C"}):
         user.do("merge-writers")
     user.select("Writer B")
-    QTest.keyClick(user.window.exhibits.known, Qt.Key.Key_Delete)
+    with user.answering("Remove", {"Reason": "He has an alibi."}):
+        QTest.keyClick(user.window.exhibits.known, Qt.Key.Key_Delete)
     assert [len(each) for each in user.contents.exemplars.values()] == [4]
     for _ in range(4):
         user.do("undo")

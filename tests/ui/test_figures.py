@@ -181,7 +181,11 @@ def test_a_figure_keeps_the_models_overlay_and_goes_with_its_writer_after_asking
     assert (pixels[..., 2] > pixels[..., 0] + 40).sum() > 1000 and not excerpt.word_boxes
     user.select("Writer B")
     asked = []
-    with user.answering("Remove", look=lambda box: asked.extend(each.text() for each in box.findChildren(QLabel))):
+    with user.answering(
+        "Remove",
+        {"Reason": "An alibi."},
+        look=lambda box: asked.extend(each.text() for each in box.findChildren(QLabel)),
+    ):
         user.do("remove")
     assert "1 figure" in " ".join(asked) and not user.contents.figures
 

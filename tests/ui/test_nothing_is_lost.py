@@ -6,6 +6,7 @@ import threading
 from contextlib import closing
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from examiner_app.actions.details import parse_scale
 from examiner_app.case import edits
@@ -68,10 +69,10 @@ def test_removing_a_suspect_asks_before_the_pins_go(at_work):
     at_work.pin(next(each for each in at_work.window.chart.matches.cards if each.beside), "The same loop")
     at_work.select("Writer B")
     asked = []
-    with at_work.answering("Cancel", look=lambda box: asked.append(box.text())):
+    with at_work.answering("Cancel", look=lambda box: asked.extend(each.text() for each in box.findChildren(QLabel))):
         at_work.do("remove")
     assert len(at_work.contents.pins) == 1 and "1 pinned pair" in asked[0]
-    with at_work.answering("Remove"):
+    with at_work.answering("Remove", {"Reason": "He has an alibi."}):
         at_work.do("remove")
     assert not at_work.contents.pins
 

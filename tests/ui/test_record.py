@@ -23,6 +23,7 @@ from examiner_app.case.findings.worksheet import USUAL_GRADES
 from examiner_app.case.records import Measurement
 from examiner_app.case.records.bench import Excerpt, Figure
 from examiner_app.case.records.contents import Change, Step
+from examiner_app.case.review import signing
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 
@@ -284,7 +285,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
     with dialogs(enter, sign, sign):
         press("Alt+R", "F")
     user.wait()
-    assert author in on_screen(user.window) and not review.unsigned_examiners(
+    assert author in on_screen(user.window) and not signing.unsigned_examiners(
         user.contents, review.latest_review(user.contents)
     )
     assert not user.session.history.undo_title
@@ -299,7 +300,11 @@ def a_review(user, path, author, look=lambda name, widget: None):
     user.wait()
     front, *rest = pages_of(user.folder / "review.pdf")
     assert not missing(
-        front, "Reviewed by Examiner 2", "reached a different conclusion: “Inconclusive”", "Examiner 2 Reviewer. Signed"
+        front,
+        "Reviewed by Examiner 2",
+        "reached a different conclusion: “Inconclusive”",
+        "Examiner 2 Reviewer. Approved the review without a key",
+        "This report is signed on paper.",
     )
     assert not missing(
         " ".join(rest), "(shown as Hand ", "Wider in the letter", "The difference stands.", "Finish blind review"

@@ -21,8 +21,10 @@ from examiner_app.case.records import (
     Pin,
     Writer,
 )
+from examiner_app.case.records.base import Relocation
 from examiner_app.case.records.changes import alter, change
 from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.removals import Removal
 from examiner_app.text import counted
 
 remove = removal.remove
@@ -77,7 +79,8 @@ def rename_writer(contents: Contents, writer: str, name: str) -> Change:
 
 def _rename_omissions(contents: Contents, writer: str, name: str) -> list[Step]:
     """Omissions hold their writer's name, not an id. A questioned file that still waits to be added has no writer."""
-    return [alter(each, writer=name) for each in removal.omissions_of(contents, writer) if each.writer or each.cause]
+    theirs = removal.omissions_of(contents.omissions.values(), contents.writers[writer])
+    return [alter(each, writer=name) for each in theirs if each.writer or each.cause]
 
 
 def set_background(contents: Contents, writers: Sequence[str], background: bool) -> Change:
@@ -100,7 +103,9 @@ def merge_writers(contents: Contents, writer: str, into: str) -> Change:
     summary = f"{contents.name(writer)} into {contents.name(into)}"
     if any(each.writer == writer for each in opinions.reported_opinions(contents)):
         raise CaseError("There is an opinion on that writer. Withdraw it first, and record it again after merging.")
-    others = (each for each in contents.records() if not isinstance(each, Document))
+    merging = Relocation(lambda document, page, area: (document, page), {writer: into})
+    moves += removal.relocations(contents.removals.values(), merging, {writer})
+    others = (each for each in contents.records() if not isinstance(each, Document | Removal))
     return change("Merge writers", summary, *moves, *removal.cascade_removal(others, [writer]))
 
 
@@ -160,12 +165,6 @@ def add_collection(contents: Contents, path: Path) -> Change:
     return change("Search collection", path.name, Step(None, Collection(name=path.stem, path=str(path))))
 
 
-def remove_collection(contents: Contents, collection: str) -> Change:
-    """Stop searching a collection. The examiner's work on its writers stays in the case."""
-    record = contents.collections[collection]
-    return change("Stop searching collection", record.file_name, Step(record, None))
-
-
 def pin_words(contents: Contents, pin: Pin) -> Change:
     """Keep a questioned word and a known word side by side for the comparison chart."""
     return change("Pin words", f"{contents.name(pin.questioned.document)} beside {pin.known_label}", Step(None, pin))
@@ -208,12 +207,18 @@ def write_opinion(
     return opinions.write(contents, subject, [writer], conclusion=conclusion, reasons=reasons, **more)
 
 
-def record_view(contents: Contents, document: str, writer: str | None, alias: str, text: str) -> Change:
-    """Record the examiner's blind view of a document. There can be only one, because it reveals names and scores."""
+def record_view(
+    contents: Contents, document: str, writer: str | None, alias: str, text: str, *, seen: bool = False
+) -> Change:
+    """Record the examiner's blind view of a document. There can be only one, because it reveals names and scores.
+
+    `seen` says that a result has been visible for another scan of the same writing. The same scan is noticed anyway.
+    """
     check_no_review(contents, "Record your conclusion under Opinion.")
     if document in contents.views:
         raise CaseError("A blind view of this document has been recorded already.")
-    details, seen = contents.details, not page_keys(contents, document).isdisjoint(seen_pages(contents))
+    details, seen = contents.details, seen or not page_keys(contents, document).isdisjoint(seen_pages(contents))
     view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=details.examiner, after_ranking=seen)
-    steps = alter(details, seen_pages=seen_pages(contents, [document])), Step(None, view)
+    shown = sorted({*details.shown, document})
+    steps = alter(details, shown=shown, seen_pages=seen_pages(contents, [document])), Step(None, view)
     return change("Record blind view", f"{contents.name(document)}: {alias or 'none of the writers'}", *steps)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from examiner_app.case.edits.page_edits import clip_to_page, edited_pages, with_edits
-from examiner_app.case.edits.removal import relocations
+from examiner_app.case.edits.removal import NO_REASON, relocations, remove
 from examiner_app.case.edits.summaries import box_text
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import Document, StoredPageEdits
 from examiner_app.case.records.base import Relocation, new_id
 from examiner_app.case.records.changes import alter, change
 from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.removals import Manner
 from examiner_app.layout.elements import Box, PageEdits
 
 
@@ -83,18 +84,34 @@ def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> C
 def free_pages(contents: Contents, document: str) -> list[int]:
     """Return the indices of a document's pages, and of those pages of its exhibit that are in no document."""
     source = contents.documents[document]
-    used = {page for each in contents.documents.values() if each.exhibit == source.exhibit for page in each.pages}
+    used = {page for each in contents.on_record(Document) if each.exhibit == source.exhibit for page in each.pages}
     return sorted({*source.pages, *(set(range(len(contents.exhibit_of(document).sheets))) - used)})
 
 
-def choose_pages(contents: Contents, document: str, groups: Sequence[Sequence[int]]) -> Change:
+def dropped_pages(document: Document, groups: Sequence[Sequence[int]]) -> list[int]:
+    """Return the indices of those pages of a document that are in none of the groups."""
+    return [page for page in document.pages if not any(page in pages for pages in groups)]
+
+
+def choose_pages(
+    contents: Contents,
+    document: str,
+    groups: Sequence[Sequence[int]],
+    reason: str = NO_REASON,
+    manner: Manner = Manner.REDACTED,
+) -> Change:
     """Give the first group of pages to the document, and each other group to a new one.
 
-    Other pages are not examined.
+    The document's other pages are taken out of the examination, for the `reason` and in the `manner` given.
     """
     if not groups or not all(groups):
         raise CaseError("Choose at least one page.")
-    return _regrouped(contents, document, groups, "Choose pages", rename=len(groups) > 1)
+    dropped = dropped_pages(contents.documents[document], groups)
+    chosen = _regrouped(contents, document, [*groups, *filter(None, [dropped])], "Choose pages", rename=len(groups) > 1)
+    if not dropped:
+        return chosen
+    taken_out = remove(contents.after(chosen.steps), [chosen.steps[-1].record.id], reason, manner)
+    return Change(chosen.action, contents.name(document), (*chosen.steps, *taken_out.steps))
 
 
 def _regrouped(

@@ -55,7 +55,7 @@ def _transfer(contents: Contents, first_pages: Mapping[str, int], joined: str, s
     steps = relocations(contents.records(), move, first_pages.keys())
     dropped = {step.record.id for step in steps if step.after is None} - first_pages.keys()
     steps += cascade_removal(contents.after(steps).records(), dropped)
-    used = {each.exhibit for each in contents.documents.values() if each.id not in first_pages}
+    used = {each.exhibit for each in contents.on_record(Document) if each.id not in first_pages}
     exhibits = [each for key in first_pages if (each := contents.exhibit_of(key)).id not in used]
     return steps + [Step(each, None) for each in (*(contents.documents[key] for key in first_pages), *exhibits)]
 
@@ -82,7 +82,9 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
             first_pages[document.id] = len(sheets)
             pages += [len(sheets) + page for page in document.pages]
             edits |= {len(sheets) + page: each for page, each in document.edits.items()}
-            sheets += [each.changed(part="/".join(filter(None, (member, each.part)))) for each in exhibit.sheets]
+            for page, each in enumerate(exhibit.sheets):
+                part = "/".join(filter(None, (member, each.part)))
+                sheets.append(each.changed(part=part, source=exhibit.scanned_page(page)))
             pictures += [case.thumbnail(exhibit.sha256, page) for page in range(len(exhibit.sheets))]
             own = exhibit.model_dump(include={"file_name", "sha256", "size", "number"})
             *others, last = exhibit.joined or [JoinedFile(**own)]

@@ -1,13 +1,23 @@
-"""Removes or moves the records that belong to writers and documents, whatever their kind."""
+"""Takes writers, documents and opinions out of a case, and moves or removes the records that belong to them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 
-from examiner_app.case.blind import check_no_review
-from examiner_app.case.records import Exhibit, Omission, Writer
+from examiner_app.case.blind import check_no_review, current_examiner
+from examiner_app.case.edits.page_edits import edited_pages
+from examiner_app.case.errors import CaseError
+from examiner_app.case.findings.opinions import subject_names, writer_name
+from examiner_app.case.masking import boxes_outside, documents_on_pages, hiding_masks, with_masks
+from examiner_app.case.records import Collection, Document, Exhibit, Omission, Opinion, StoredPageEdits, Writer
 from examiner_app.case.records.base import Record, Relocation
-from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.changes import alter, change
+from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, Change, Contents, Step
+from examiner_app.case.records.removals import Manner, Removal
+from examiner_app.layout.elements import Box
 from examiner_app.text import counted, printable, same_name
+
+NO_REASON = "No reason was recorded."
 
 
 def cascade_removal(records: Iterable[Record], gone: Iterable[str]) -> list[Step]:
@@ -16,10 +26,14 @@ def cascade_removal(records: Iterable[Record], gone: Iterable[str]) -> list[Step
     while True:
         steps = [Step(each, each.without(lost)) for each in before]
         # A record may share its document's id, and removing that record must not remove the document.
-        went = {step.record.id for step in steps} - {step.record.id for step in steps if step.after}
+        went = _ids(before) - _ids(step.after for step in steps if step.after)
         if went <= lost:
             return [step for step in steps if step.after != step.before]
         lost |= went
+
+
+def _ids(records: Iterable[Record]) -> set[str]:
+    return {each.id for record in records for each in (record, *(record.kept if isinstance(record, Removal) else ()))}
 
 
 def relocations(records: Iterable[Record], move: Relocation, documents: Set[str]) -> list[Step]:
@@ -40,20 +54,148 @@ def relocations(records: Iterable[Record], move: Relocation, documents: Set[str]
     return steps
 
 
-def omissions_of(contents: Contents, writer: str) -> list[Omission]:
+def omissions_of(omissions: Iterable[Omission], writer: Writer) -> list[Omission]:
     """Return the files that were handed in for a writer, or lay in the writer's folder, and were not added."""
-    name = contents.writers[writer].name
-    return [e for e in contents.omissions.values() if same_name(name, e.writer or printable(e.file.parent.name))]
+    return [each for each in omissions if same_name(writer.name, each.writer or printable(each.file.parent.name))]
 
 
-def remove(contents: Contents, keys: Sequence[str]) -> Change:
-    """Remove writers and documents, with every record that belongs to them. The originals and the trail stay."""
+def remove(
+    contents: Contents, keys: Sequence[str], reason: str = NO_REASON, manner: Manner = Manner.REDACTED
+) -> Change:
+    """Take writers, documents and collections out of the examination, with every record that belongs to them.
+
+    Redacting also reaches what was set aside earlier, so `keys` may then name that too. In either case the originals
+    and the audit trail stay in the case file. Work on a collection's writers stays unless it is redacted.
+    """
     check_no_review(contents, "Nothing can be removed until the review is finished.")
-    writers = [key for key in keys if key in contents.writers]
-    kept = {each.exhibit for each in contents.documents.values() if each.id not in keys and each.writer not in keys}
-    omissions = [each.id for writer in writers for each in omissions_of(contents, writer)]
-    steps = cascade_removal(contents.records(), [*keys, *contents.exhibits.keys() - kept, *omissions])
-    return Change("Remove writer" if writers else "Remove document", ", ".join(map(contents.name, keys)), tuple(steps))
+    redacts, active = manner is Manner.REDACTED, [each for each in contents.records() if not isinstance(each, Removal)]
+    pool = [*active, *contents.set_aside] if redacts else active
+    documents = [each for each in pool if isinstance(each, Document)]
+    staying = [each for each in documents if each.id not in keys and each.writer not in keys]
+    gone = {*keys, *({each.exhibit for each in documents} - {each.exhibit for each in staying})}
+    for writer in (each for each in pool if isinstance(each, Writer) and each.id in keys):
+        gone.update(each.id for each in omissions_of((e for e in pool if isinstance(e, Omission)), writer))
+    if redacts:
+        gone.update(key for e in pool for key in e.owner_ids() if key.partition(COLLECTION_ID_SEPARATOR)[0] in keys)
+    steps = cascade_removal(contents.records() if redacts else active, gone)
+    if not steps:
+        raise CaseError("There is nothing to remove. A collection's writers can be removed only with the collection.")
+    noun = next((e.display_noun() for e in pool if isinstance(e, Writer | Collection) and e.id in keys), "document")
+    names = ", ".join(
+        each.name for each in pool if isinstance(each, Writer | Document | Collection) and each.id in keys
+    )
+    return with_reason(contents, change(f"Remove {noun}", names, *steps), reason, manner)
+
+
+def with_reason(contents: Contents, taking_out: Change, reason: str, manner: Manner) -> Change:
+    """Return a change that takes something out, together with the `Removal` that records why and how."""
+    if not reason.strip():
+        raise CaseError("Give the reason. It will be printed in the report.")
+    after = contents.after(taking_out.steps)
+    left = {(each.kind, each.id) for each in (*after.records(), *after.set_aside)}
+    added = [step.after for step in taking_out.steps if step.after and not step.before]
+    lost = [each for each in (*contents.records(), *contents.set_aside, *added) if (each.kind, each.id) not in left]
+    record = Removal(
+        manner=manner, what=count_material(lost), reason=reason.strip(), examiner=current_examiner(contents)
+    )
+    if manner is Manner.SET_ASIDE:
+        return replace(taking_out, steps=(*taking_out.steps, Step(None, record.changed(kept=lost))))
+    masked = _masks_for_redaction(contents, after, {each.id for each in lost if isinstance(each, Document)})
+    shared = sorted({sha for each in masked.values() for sha in after.exhibits_on_record[each.exhibit].files})
+    steps = [Step(after.documents[key], each) for key, each in masked.items() if key in after.documents]
+    for other in after.removals.values():
+        steps.append(alter(other, kept=[masked.get(e.id, e) if isinstance(e, Document) else e for e in other.kept]))
+    steps.append(Step(None, record.changed(shared_files=shared)))
+    return replace(taking_out, steps=(*taking_out.steps, *(each for each in steps if each.before != each.after)))
+
+
+def withdraw_opinion(contents: Contents, opinion: str, reason: str, manner: Manner) -> Change:
+    """Withdraw one of the examiner's opinions, with its worksheet."""
+    record = contents.opinions[opinion]
+    about = ", ".join(filter(None, [*subject_names(contents, record), writer_name(contents, record)]))
+    return with_reason(contents, change("Withdraw opinion", about, Step(record, None)), reason, manner)
+
+
+def count_material(records: Iterable[Record]) -> str:
+    """Count the writers, documents, collections and opinions among some records, in words that name nobody."""
+
+    def noun(record: Record) -> str:
+        if isinstance(record, Document):
+            return "exemplar" if record.writer else "questioned document"
+        return "known writer" if isinstance(record, Writer) else record.display_noun()
+
+    nouns = Counter(noun(each) for each in records if isinstance(each, Writer | Document | Collection | Opinion))
+    return ", ".join(counted(count, name) for name, count in nouns.items())
+
+
+def _area(edits: StoredPageEdits, whole_page: Box) -> list[Box]:
+    """Return the boxes that hold a document's writing on one page."""
+    return boxes_outside((edits.words or edits.keep) if edits.keep else [whole_page], edits.masks)
+
+
+def _masks_for_redaction(before: Contents, after: Contents, redacted: Set[str]) -> dict[str, Document]:
+    """Return each document that shares a page with a redacted one, with that one's writing and masks masked in it."""
+    masked: dict[str, Document] = {}
+    for key, staying in documents_on_pages(after).items():
+        earlier = documents_on_pages(before).get(key, [])
+        if leaving := [(each, page) for each, page in earlier if each.id in redacted]:
+            size = after.exhibits_on_record[staying[0][0].exhibit].sheets[staying[0][1]]
+            theirs, ours = (
+                [box for each, page in some for box in _area(each.edits_on(page), (0, 0, size.width, size.height))]
+                for some in (leaving, staying)
+            )
+            hiding = hiding_masks([each.edits_on(page) for each, page in earlier])
+            hiding = with_masks(hiding, StoredPageEdits(masks=tuple(boxes_outside(theirs, ours))))
+            for each, page in staying:
+                document = masked.get(each.id, each)
+                edits = edited_pages(document.edits | {page: with_masks(document.edits_on(page), hiding)})
+                masked[each.id] = document.changed(edits=edits)
+    return masked
+
+
+def redact_set_aside(contents: Contents, removal: str, reason: str) -> Change:
+    """Redact what was set aside earlier. The earlier reason is withheld too, because it may describe the material."""
+    check_no_review(contents, "Nothing can be removed until the review is finished.")
+    record = contents.removals[removal]
+    keys = [each.id for each in record.kept if isinstance(each, Writer | Document | Collection)]
+    steps = remove(contents, keys).steps[:-1] if keys else ()
+    rest = contents.after(steps).removals[removal]
+    still_needed = (Step(None, each) for each in rest.kept if isinstance(each, Exhibit))  # by other set-aside documents
+    redaction = Change("Redact", record.what, (*steps, Step(rest, None), *still_needed))
+    return with_reason(contents, redaction, reason, Manner.REDACTED)
+
+
+def restore(contents: Contents, removal: str) -> Change:
+    """Bring what was set aside back into the examination. Raises CaseError if it no longer fits into the case."""
+    check_no_review(contents, "Nothing can be brought back until the review is finished.")
+    record, present = contents.removals[removal], contents.records()
+    back = record.kept
+    ids, taken = {each.id for each in (*present, *back)}, {(each.kind, each.unique_key) for each in present}
+    if any(key not in ids for each in back for key in each.owner_ids() & {e.id for e in contents.set_aside}):
+        raise CaseError("This belongs to something else that is set aside. Bring that back first.")
+    if any((e.kind, e.unique_key) in taken or (e.kind, e.id) in taken for e in back):
+        raise CaseError("The case now has another opinion or chart on the same question. Withdraw that one first.")
+    for writer in (each for each in back if isinstance(each, Writer) and contents.writer_named(each.name)):
+        raise CaseError(f"The case now has another writer called {writer.name}. Rename that writer first.")
+    return change("Bring back", record.what, Step(record, None), *(Step(None, each) for each in back))
+
+
+def needs_reason(contents: Contents, taking_out: Change) -> bool:
+    """Return whether a change takes a file that was examined out of the case, and gives no reason."""
+    if any(isinstance(step.after, Removal) and not step.before for step in taking_out.steps):
+        return False
+    removed = [step.before for step in taking_out.steps if isinstance(step.before, Document) and not step.after]
+    examined = [each for each in removed if was_examined(contents, each)]
+    after = contents.after(taking_out.steps) if examined else contents
+    files = {sha for each in after.exhibits.values() for sha in each.files}
+    return any(not files.issuperset(contents.exhibits[each.exhibit].files) for each in examined)
+
+
+def was_examined(contents: Contents, document: Document) -> bool:
+    """Return whether the program has analysed a document, so that the examiner may have seen a result for it."""
+    if document.is_signature:
+        return bool(contents.signature_results)
+    return contents.latest_model_output(document.id) is not None
 
 
 def count_by_kind(records: Iterable[Record]) -> str:
@@ -61,9 +203,9 @@ def count_by_kind(records: Iterable[Record]) -> str:
     return ", ".join(counted(count, noun) for noun, count in Counter(each.display_noun() for each in records).items())
 
 
-def work_lost(change: Change) -> str:
+def work_lost(taking_out: Change) -> str:
     """Return a count in words of the examiner's own work that a change removes or reduces, or "" if there is none."""
-    earlier = [step.before for step in change.steps if step.before]
+    earlier = [step.before for step in taking_out.steps if step.before and not isinstance(step.before, Removal)]
     notes = sum(isinstance(each, Writer | Exhibit) and bool(each.notes) for each in earlier)
     work = count_by_kind(each for each in earlier if each.noun or not each.neutral)
     return ", ".join(filter(None, [work, counted(notes, "note") if notes else ""]))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from examiner_app.case.edits.dividing import divide
 from examiner_app.case.edits.page_edits import clip_to_page, edited_pages, with_edits
 from examiner_app.case.edits.summaries import box_text
+from examiner_app.case.masking import is_outline
 from examiner_app.case.records import SIGNATURE, Document, StoredPageEdits
 from examiner_app.case.records.base import new_id
 from examiner_app.case.records.changes import alter, change
@@ -77,8 +78,7 @@ def draw_signature(contents: Contents, document: str, page: int, outline: Sequen
 
 def _without_outline(edits: StoredPageEdits) -> StoredPageEdits:
     """Return a page's edits without the outline of a signature that was drawn on it. Its masks stay."""
-    top_edges = {((x, y), (x + width, y)) for x, y, width, _ in edits.keep}
-    return edits.changed(keep=(), shapes=[each for each in edits.shapes if each.points[:2] not in top_edges])
+    return edits.changed(keep=(), shapes=[each for each in edits.shapes if not is_outline(each, edits)])
 
 
 def _drawn_on(document: Document, page: int, edits: StoredPageEdits) -> dict[int, StoredPageEdits]:

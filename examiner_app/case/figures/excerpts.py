@@ -15,11 +15,11 @@ from examiner_app.bench.enhancement import to_rgb
 from examiner_app.bench.habits import Habit, LineSegment
 from examiner_app.case.edits.page_edits import clip_to_page
 from examiner_app.case.errors import CaseError
-from examiner_app.case.figures.masks import display_edits
 from examiner_app.case.figures.measure_table import page_habits
-from examiner_app.case.figures.pictures import hatched, hidden_pixels, quarter_turns
+from examiner_app.case.figures.pictures import quarter_turns
 from examiner_app.case.figures.poses import pose_to_matrix, square_pixel_matrix
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masking import hatched, hidden_pixels, page_masks
 from examiner_app.case.records import WordPlace
 from examiner_app.case.records.bench import Excerpt, StoredHeatMap
 from examiner_app.case.records.contents import Contents
@@ -106,7 +106,14 @@ def encode_heat_map(values: np.ndarray, to_values: np.ndarray, box: Box) -> str:
 def excerpt_cache_key(contents: Contents, excerpt: Excerpt) -> object:
     """Return a hashable value that changes whenever the picture of an excerpt would change."""
     held = [(key, page) for key, page in excerpt.pages if key in contents.documents]
-    state = [(contents.documents[key].revision, contents.page_size(key, page)) for key, page in held]
+    state = [
+        (
+            contents.documents[key].revision,
+            contents.page_size(key, page),
+            page_masks(contents, contents.exhibit_of(key).sha256, page),
+        )
+        for key, page in held
+    ]
     model_output = (
         contents.model_output(excerpt.document) if excerpt.habits and excerpt.document in contents.documents else None
     )
@@ -157,9 +164,9 @@ class ExcerptRenderer:
         edits = contents.documents[document].edits_on(index)
         pixels, from_page = _region(page, excerpt.box, square_pixel_matrix(size)[1, 1])
         shape = pixels.shape[1], pixels.shape[0]
-        hidden = hidden_pixels(display_edits(contents, document, index), from_page, pixels)
+        hidden = hidden_pixels(page_masks(contents, excerpt.original, index), from_page, pixels)
         if excerpt.cleaned:
-            (whole,) = self._holdings.pages(document, excerpt.original, [index], MAX_DECODED_PIXELS)
+            (whole,) = self._holdings.unmasked_pages(document, excerpt.original, [index], MAX_DECODED_PIXELS)
             labels = label_pixels(whole, edits.for_layout())
             to_cut = from_page @ scaling_matrix(page.width / labels.shape[1], page.height / labels.shape[0])
             pixels = overlay_colours.colour_pixel_labels(warp_image(labels, to_cut, shape, smooth=False))
@@ -193,7 +200,7 @@ class ExcerptRenderer:
         pixels, from_page = _region(page, box, 1.0)
         pixels = over.adjustment.apply(apply_paper_gain(pixels, paper_gain(page.pixels)))
         laid = cv2.bitwise_not(warp_image(cv2.bitwise_not(pixels), to_cut @ np.linalg.inv(from_page), shape))
-        return laid, hidden_pixels(display_edits(self._contents, over.document, over.page), to_cut, laid)
+        return laid, hidden_pixels(page_masks(self._contents, over.original, over.page), to_cut, laid)
 
     def _guides(self, excerpt: Excerpt) -> tuple[tuple[Habit, LineSegment], ...]:
         model_output = self._contents.model_output(excerpt.document) if excerpt.habits else None

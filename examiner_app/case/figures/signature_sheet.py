@@ -13,6 +13,7 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.findings.dates import date_text, parse_date
 from examiner_app.case.findings.signature_status import signature_input, signature_out_of_date
 from examiner_app.case.holdings import Holdings
+from examiner_app.case.masking import page_masks, with_masks
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.case.verify import Checkpoint
@@ -29,25 +30,29 @@ _found: WeakKeyDictionary[Holdings, LRUCache[object, list[Signature]]] = WeakKey
 
 
 def signatures_in(
-    holdings: Holdings, contents: Contents, key: str, checkpoint: Checkpoint = lambda: None
+    holdings: Holdings, contents: Contents, key: str, checkpoint: Checkpoint = lambda: None, *, to_show: bool = False
 ) -> list[Signature]:
     """Return the possible signatures in a document. If any is outlined, pages without an outline are skipped.
 
-    The result is cached. Raises ScanError if the original cannot be decoded.
+    With `to_show`, what other documents mask on the same pages is left out too. The result is cached. Raises ScanError
+    if the original cannot be decoded.
     """
-    document = contents.documents[key]
-    made = signature_input(contents, document)
+    document, sha = contents.documents[key], contents.exhibit_of(key).sha256
+    edits = {}
+    for index in [page for page in document.pages if document.edits_on(page).keep] or document.pages:
+        own = document.edits_on(index)
+        edits[index] = with_masks(own, page_masks(contents, sha, index)) if to_show else own
+    cache_key = sha, signature_input(contents, document).revision, tuple(edits.values())
     with _mutex:
         kept = _found.setdefault(holdings, LRUCache(KEPT_BYTES, lambda found: 1 + sum(e.ink.nbytes for e in found)))
-        if (found := kept.get((made.original, made.revision))) is not None:
+        if (found := kept.get(cache_key)) is not None:
             return found
-    found, drawn = [], [page for page in document.pages if document.edits_on(page).keep]
-    for page in holdings.pages(key, made.original, drawn or document.pages, MAX_DECODED_PIXELS):
+    found = []
+    for page in holdings.unmasked_pages(key, sha, list(edits), MAX_DECODED_PIXELS):
         checkpoint()
-        scale = contents.page_size(key, page.index).resolution
-        found += find_signatures(page, document.edits_on(page.index).for_layout(), scale)
+        found += find_signatures(page, edits[page.index].for_layout(), contents.page_size(key, page.index).resolution)
     with _mutex, suppress(ValueError):  # too large to keep
-        kept[made.original, made.revision] = found
+        kept[cache_key] = found
     return found
 
 
@@ -81,7 +86,7 @@ def signature_at(
     None if there is none.
     """
     try:
-        found = signatures_in(holdings, contents, key, checkpoint) if key in contents.documents else []
+        found = signatures_in(holdings, contents, key, checkpoint, to_show=True) if key in contents.documents else []
     except (CaseError, ScanError):
         return None
     if not found or place is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from examiner_app.case.blind import current_examiner, review_in_progress
 from examiner_app.case.findings.series import groups
@@ -17,7 +16,6 @@ EVIDENCE_NOT_RECORDED = (
 )
 Party = str | tuple[str, ...] | None
 """What an opinion compares its subject with: a known writer's id, some documents of a series, or None for neither."""
-_states: WeakKeyDictionary[Contents, str] = WeakKeyDictionary()
 _WORDING = ("conclusion", "reasons", "limitations")
 
 
@@ -62,7 +60,7 @@ def limitations_of(opinion: Opinion) -> list[str]:
     return [*filter(None, [opinion.limitations.strip()]), *lacking]
 
 
-def _material(contents: Contents, documents: Iterable[Document]) -> list[object]:
+def compared_material(contents: Contents, documents: Iterable[Document]) -> list[object]:
     """Describe documents for a digest. A collection's exemplars are left out, because only some views have them."""
     return [
         [
@@ -74,7 +72,8 @@ def _material(contents: Contents, documents: Iterable[Document]) -> list[object]
     ]
 
 
-def _finding(contents: Contents, subject: str, writer: str | None = None) -> object:
+def program_finding(contents: Contents, subject: str, writer: str | None = None) -> object:
+    """Describe, for a digest, what the program found on a subject, for one writer or for all."""
     if subject == SERIES:
         decided = sorted(each.documents for each in contents.decisions.values() if each.action != "confirmed")
         return [contents.series and [contents.series.documents, contents.series.groups], decided]
@@ -94,42 +93,19 @@ def evidence_digest(contents: Contents, subject: str, party: Party = None) -> st
         documents = [each for each in documents if each.id in party]
         finding: object = len({each.number for each in groups(contents) if set(party) & set(each.documents)})
     else:
-        finding = _finding(contents, subject, party)
+        finding = program_finding(contents, subject, party)
     if subject != SERIES:
         documents = [
             each
             for each in contents.documents.values()
             if each.id == subject or (each.writer and party in (None, each.writer))
         ]
-    return digest([_material(contents, documents), finding])[:16]
+    return digest([compared_material(contents, documents), finding])[:16]
 
 
 def evidence_changed(contents: Contents, opinion: Opinion) -> bool:
     """Return whether the evidence has changed since the opinion was written."""
     return bool(opinion.evidence) and opinion.evidence != evidence_digest(contents, *question_of(opinion))
-
-
-def case_state_digest(contents: Contents) -> str:
-    """Return the digest that signing a review or issuing a report vouches for.
-
-    Its first half covers all the evidence and every opinion. Default values are left out, so that a field which a later
-    format adds does not change it. Its second half covers the names and the propositions, which say who is identified.
-    """
-    if contents not in _states:
-        findings = [_finding(contents, each) for each in (SERIES, *(each.id for each in contents.all_questioned))]
-        said = [e.model_dump(mode="json", exclude={"time"}, exclude_defaults=True) for e in contents.opinions.values()]
-        evidence = digest([_material(contents, contents.documents.values()), findings, said])
-        names = {
-            key: contents.name(key) for key in (*contents.writers, *contents.documents) if not is_collection_id(key)
-        }
-        propositions = contents.details.same_writer, contents.details.different_writer
-        _states[contents] = evidence[:16] + digest([names, propositions])[:16]
-    return _states[contents]
-
-
-def is_current_state(contents: Contents, state: str) -> bool:
-    """Return whether a stored `case_state_digest` still describes the case. Format 2 stored only its first half."""
-    return state in (current := case_state_digest(contents), current[:16])
 
 
 def subject_names(contents: Contents, opinion: Opinion) -> list[str]:
@@ -147,7 +123,7 @@ def writer_name(contents: Contents, opinion: Opinion) -> str:
 
 def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any], reaffirm: bool) -> Step:
     before, review = own_opinions(contents, subject).get(party), review_in_progress(contents)
-    key = new_id() if party or review or subject in contents.opinions else subject
+    key = new_id() if party or review or any(each.id == subject for each in contents.on_record(Opinion)) else subject
     about: dict[str, Any] = {"documents" if isinstance(party, tuple) else "writer": party}
     after = (before or Opinion(id=key, subject=subject, review=review.id if review else "", **about)).changed(**fields)
     if not any(wording_of(after)) and not after.worksheet:

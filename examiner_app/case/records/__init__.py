@@ -35,6 +35,7 @@ SECTION_TITLES = {
     "habits": "Slant, size, proportions and spacing",
     "method": "Method, validation and limits",
     "exhibits": "Exhibits",
+    "removals": "Material and opinions that were set aside or redacted",
     "integrity": "Integrity of the case file",
     "trail": "Audit trail",
 }
@@ -69,7 +70,7 @@ class Details(Record):
     """The sections that are left out of the report."""
     blind: bool = False
     shown: tuple[str, ...] = ()
-    """The ids of the documents whose rankings were visible when blind mode was turned on."""
+    """The ids of the documents whose results were visible when blind mode was turned on, or were revealed in it."""
     seen_pages: tuple[str, ...] = ()
     """The `blind.page_keys` of the pages whose rankings have been visible. They stay when a document is removed."""
     synthetic: bool = False
@@ -103,6 +104,8 @@ class PageSize(Value):
     """The resolution that the examiner set, if any."""
     part: str = ""
     """The name of the file that holds the page, if the exhibit is a container such as a ZIP."""
+    source: tuple[str, int] | None = None
+    """In an exhibit that was joined from several files, the SHA-256 of the page's own file and its index there."""
 
     @property
     def resolution(self) -> tuple[float, float] | None:
@@ -141,6 +144,15 @@ class Exhibit(Record):
     joined: tuple[JoinedFile, ...] = ()
     """The files that were joined. If there are any, the exhibit's bytes are a ZIP that the program made of them."""
     notes: str = ""
+
+    @property
+    def files(self) -> list[str]:
+        """The SHA-256 of each file that was handed in and is part of this exhibit."""
+        return [each.sha256 for each in self.joined] or [self.sha256]
+
+    def scanned_page(self, page: int) -> tuple[str, int]:
+        """Return the SHA-256 of the file in which a page was handed in, and its index there. Joining keeps both."""
+        return self.sheets[page].source or (self.sha256, page)
 
     def identifying_texts(self) -> set[str]:
         """Return the names and hashes of the file and of the files inside it."""
@@ -355,8 +367,8 @@ class Omission(Record):
 
     @property
     def label(self) -> str:
-        """The names of the folder and the file, for showing to the examiner."""
-        return printable(f"{self.file.parent.name}/{self.file.name}")
+        """The name of the file, after that of its folder or, where the folder is withheld, of its writer."""
+        return printable("/".join(filter(None, (self.file.parent.name or self.writer, self.file.name))))
 
     @property
     def explanation(self) -> str:

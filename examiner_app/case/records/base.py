@@ -12,12 +12,13 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from examiner_app.layout.elements import Box
 
+V = TypeVar("V", bound="Value")
 _clock = threading.Lock()
 _last_tick = 0
 
@@ -99,6 +100,11 @@ class Value(BaseModel):
     def free_texts(self) -> set[str]:
         """Return all that the examiner wrote freely in this value, or in any value inside it."""
         return self._declared("free_text")
+
+    def nested(self, kind: type[V]) -> Iterator[V]:
+        """Yield the values of one class that lie inside this value, at any depth."""
+        for each in (each for each in _leaves(self._fields()) if isinstance(each, Value)):
+            yield from [each] if isinstance(each, kind) else each.nested(kind)
 
     def relocated(self, move: Relocation) -> Self:
         """Return a copy that refers to the documents and pages where its writing is after a move."""

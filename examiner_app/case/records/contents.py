@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records import (
@@ -24,6 +24,7 @@ from examiner_app.case.records import (
 from examiner_app.case.records.base import RECORD_TYPES, Record
 from examiner_app.case.records.bench import Alignment, Figure
 from examiner_app.case.records.letters import Correction, LetterChart, LetterRow
+from examiner_app.case.records.removals import Removal
 from examiner_app.case.records.results import (
     ExemplarCheckResult,
     ModelOutput,
@@ -39,6 +40,9 @@ from examiner_app.engine.two_hands import HandRegion
 from examiner_app.grouping import group_by
 from examiner_app.text import same_name
 
+R = TypeVar("R", bound=Record)
+UNDO = "Undo: "
+"""The start of the action of a change that reverses another."""
 COLLECTION_ID_SEPARATOR = "/"
 """In a case, the id of a collection's writer or document is the collection's id, this separator, and its own id."""
 
@@ -77,7 +81,7 @@ class Change:
     def undone(self) -> "Change":
         """Return the change that reverses this one."""
         steps = tuple(Step(step.after, step.before) for step in reversed(self.steps))
-        return Change(f"Undo: {self.action}", self.summary, steps)
+        return Change(f"{UNDO}{self.action}", self.summary, steps)
 
     def redone(self) -> "Change":
         """Return this change, marked as being made again after an undo."""
@@ -103,6 +107,7 @@ class Contents:
     views: Mapping[str, BlindView] = field(default_factory=dict)
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     collections: Mapping[str, Collection] = field(default_factory=dict)
+    removals: Mapping[str, Removal] = field(default_factory=dict)
     reviews: Mapping[str, Review] = field(default_factory=dict)
     issued: Mapping[str, IssuedReport] = field(default_factory=dict)
     handovers: Mapping[str, HandOver] = field(default_factory=dict)
@@ -125,7 +130,9 @@ class Contents:
     @property
     def holds_work(self) -> bool:
         """Whether the examiner would lose anything if the case were discarded."""
-        return not self.is_empty or bool(self.details.reference or self.details.request or self.waiting)
+        return not self.is_empty or bool(
+            self.details.reference or self.details.request or self.waiting or self.set_aside
+        )
 
     @property
     def results(self) -> list[Result]:
@@ -134,6 +141,20 @@ class Contents:
         signed = [self.signature_results.get(each.id) for each in self.signatures[None]]
         handwriting = () if self.only_signatures else (*rankings, self.known, self.series)
         return [each for each in (*handwriting, *signed) if each]
+
+    @cached_property
+    def set_aside(self) -> list[Record]:
+        """The records that were set aside. They take no part in the examination, but are still on the record."""
+        return [each for removal in self.removals.values() for each in removal.kept]
+
+    def on_record(self, kind: type[R]) -> list[R]:
+        """Return the records of one kind, followed by those of that kind that were set aside."""
+        return [each for each in (*self._table(kind.kind).values(), *self.set_aside) if isinstance(each, kind)]
+
+    @cached_property
+    def exhibits_on_record(self) -> Mapping[str, Exhibit]:
+        """The exhibits by the id that their documents give, including those that were set aside."""
+        return {**self.exhibits, **{each.id: each for each in self.set_aside if isinstance(each, Exhibit)}}
 
     @cached_property
     def waiting(self) -> list[Omission]:
@@ -245,12 +266,18 @@ class Contents:
         if key in self.documents:
             number = self.exhibit_of(key).number
             return f"{number} · {self.documents[key].name}" if number else self.documents[key].name
+        if kept := next((e for e in self.set_aside if e.id == key and isinstance(e, Writer | Document)), None):
+            return f"{kept.name} (set aside)"
         return (result.names if result else {}).get(key, "(removed)")
 
     def explain(self, notice: StoredWarning, result: Result | None = None) -> str:
         """Return the message of a warning, preceded by the names of the writer and documents that it is about."""
         names = ", ".join(self.name(key, result) for key in (notice.writer, *notice.documents) if key)
         return f"{names}: {notice.message}" if names else notice.message
+
+    def tables(self) -> dict[str, Mapping[str, Record]]:
+        """Return the records by kind and then by id."""
+        return {kind: self._table(kind) for kind in RECORD_TYPES}
 
     def records(self) -> list[Record]:
         """Return the records of every kind."""

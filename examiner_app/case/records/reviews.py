@@ -7,6 +7,7 @@ from pydantic import Field
 
 from examiner_app.case.records import Opinion
 from examiner_app.case.records.base import Record, Value, now
+from examiner_app.case.records.removals import Removal
 
 WITHDRAWN = "(withdrawn)"
 """Outside the case, this stands in for a conclusion that was compared in a review and later withdrawn."""
@@ -18,7 +19,10 @@ class Signing(Value):
     examiner: str
     remarks: str = ""
     signed: str
-    """The value of `opinions.case_state_digest` at the time."""
+    """The value of `case_state_digest` at the time."""
+    certificate: str = ""
+    signature: str = ""
+    """The signer's certificate as PEM text, and the digital signature in base64. Both are empty without a key."""
     time: str = Field(default_factory=now)
 
 
@@ -60,14 +64,16 @@ class IssuedReport(Record):
     reason: str = ""
     """The reason why it replaces the earlier report."""
     state: str
-    """The value of `opinions.case_state_digest` at the time."""
+    """The value of `case_state_digest` at the time."""
+    certificate: str = ""
+    """The certificate, as PEM text, of the key that signed the PDF. It is empty if the report is signed on paper."""
     material: tuple[str, ...] = ()
     """The ids of the case's own writers and documents at the time."""
     time: str = Field(default_factory=now)
 
 
 class TrailLine(Value):
-    """An entry of an audit trail, as far as it may be shown outside the case."""
+    """An entry of the full case's audit trail, as a hand-over copy of format 2 lists it."""
 
     number: int
     time: str
@@ -78,14 +84,18 @@ class TrailLine(Value):
 
 
 class HandOver(Record):
-    """The record that marks a file as a hand-over copy, which lacks what had been removed from the full case."""
+    """The record that marks a file as a hand-over copy, which lacks what had been redacted from the full case."""
 
     kind = "handovers"
     neutral = True
     examiner: str
-    trail: tuple[TrailLine, ...] = Field(min_length=1)
-    """The disclosed audit trail of the full case. Its last hash ties the copy to that case."""
+    trail: tuple[TrailLine, ...] = ()
+    """The full case's entries, in a copy of format 2, which began an audit trail of its own. It is otherwise empty."""
     originals_left_out: int
     reports_left_out: tuple[int, ...] = ()
-    """The numbers of the issued reports that refer to something removed."""
+    """The numbers of the issued reports that may show something redacted or masked."""
+    substituted: tuple[str, ...] = ()
+    """The SHA-256 of each original in place of which the copy holds pictures of the pages that may be shown."""
+    unexplained: tuple[Removal, ...] = ()
+    """The removals for which the full case records no reason. They cannot be read from a trail that withholds them."""
     time: str = Field(default_factory=now)

@@ -1,6 +1,6 @@
 """The review by a second examiner, who works blind. The two opinions are then compared, and both examiners sign.
 
-The package's other modules cover what happens after that: issuing reports, disclosure and hand-over copies.
+The package's other modules cover what happens after that: signing, issuing reports, disclosure and hand-over copies.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from examiner_app.case.findings.worksheet import WORKSHEET_LINES, grades
 from examiner_app.case.records import Opinion
 from examiner_app.case.records.base import now
 from examiner_app.case.records.contents import Change, Contents, Step
-from examiner_app.case.records.reviews import WITHDRAWN, Review, Signing
+from examiner_app.case.records.reviews import WITHDRAWN, Review
 from examiner_app.case.store.audit import AuditEntry
 from examiner_app.text import counted, same_name
 
@@ -156,35 +156,6 @@ def dissenting_opinions(contents: Contents, review: Review) -> list[Opinion]:
     return [each for each in theirs if OpinionComparison(now_held.get(opinions.question_of(each)), each).differs]
 
 
-def signing_of(review: Review, examiner: str) -> Signing | None:
-    """Return the latest signing of a review by one examiner, if there is one."""
-    return next((each for each in reversed(review.signings) if each.examiner == examiner), None)
-
-
-def unsigned_examiners(contents: Contents, review: Review) -> list[str]:
-    """Return the names of those of the two examiners who have not signed the case in its present state."""
-    return [
-        name
-        for name in (review.examiner, review.reviewer)
-        if (signing := signing_of(review, name)) is None or not opinions.is_current_state(contents, signing.signed)
-    ]
-
-
-def missing_signatures_text(contents: Contents, review: Review) -> str:
-    """Return a sentence that says who has yet to sign, or "" if both have signed."""
-    names = " or ".join(unsigned_examiners(contents, review))
-    return f"The case in its present state is not signed by {names}." if names else ""
-
-
-def signature_text(contents: Contents, review: Review, examiner: str) -> str:
-    """Return a sentence that says whether and when an examiner signed, and whether the case has changed since."""
-    signing = signing_of(review, examiner)
-    if signing is None:
-        return "Has not signed."
-    lapsed = examiner in unsigned_examiners(contents, review)
-    return f"Signed {signing.time[:10]}{', but the case has changed since' if lapsed else ''}."
-
-
 def check_reviewable(contents: Contents) -> None:
     """Raise CaseError if a review cannot be started now."""
     check_no_review(contents, "Finish that review first.")
@@ -240,15 +211,3 @@ def finish(contents: Contents, shown: Contents | None = None) -> Change:
 def abandon(contents: Contents, shown: Contents | None = None) -> Change:
     """End the blind review without a comparison. The report states that it was abandoned."""
     return _ended(contents, shown, "Abandon review", abandoned=True)
-
-
-def sign(contents: Contents, examiner: str, remarks: str) -> Change:
-    """Record that one of the two examiners signs the case in its present state. A disagreement requires `remarks`."""
-    review = latest_review(contents)
-    if review is None or review_in_progress(contents) or examiner not in (review.examiner, review.reviewer):
-        raise CaseError("Only the two examiners of a finished review can sign it.")
-    if not remarks.strip() and any(each.differs for each in comparisons(contents, review)):
-        raise CaseError("The two opinions differ. Say how the difference was settled, or that it remains.")
-    signing = Signing(examiner=examiner, remarks=remarks.strip(), signed=opinions.case_state_digest(contents))
-    signed = review.changed(signings=(*review.signings, signing))
-    return Change("Sign review", signing.remarks, (Step(review, signed),), examiner)

@@ -1,173 +1,137 @@
-"""The view of a case that may leave the laboratory, in a report, an export or a hand-over copy.
+"""The records and results of a case that may leave the laboratory, in a report, an export or a hand-over copy.
 
-The view is built from what the case holds now. It has nothing of a writer, scan or collection that was removed, no
-text that the examiner has since cleared, no folder paths and no system accounts. The case file keeps all of these.
+The view is built from what the case holds now, including what was set aside. It has nothing that was redacted or
+masked, no text that the examiner has since cleared, and no folder paths. The case file keeps all of these.
 """
 
-import json
-import re
-from collections.abc import Iterable, Sequence, Set
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Sequence, Set
 from pathlib import PureWindowsPath
 from typing import Any
 
+from examiner_app.case import blind
 from examiner_app.case.findings import opinions
-from examiner_app.case.records import Collection, Details, Exhibit, Omission, Opinion
-from examiner_app.case.records.base import RECORD_TYPES, Record
-from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, Contents, is_collection_id
+from examiner_app.case.masking import documents_on_pages, is_masked, masked_heat_map, page_masks
+from examiner_app.case.records import Collection, Details, Document, Exhibit, Omission, Opinion
+from examiner_app.case.records.base import Record
+from examiner_app.case.records.bench import Excerpt, Figure
+from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, Contents
+from examiner_app.case.records.letters import Correction
+from examiner_app.case.records.removals import Removal
 from examiner_app.case.records.results import Result, StoredWarning
 from examiner_app.case.records.reviews import WITHDRAWN, Review
 from examiner_app.case.snapshot import NOT_SEARCHED, PARTLY_SEARCHED
-from examiner_app.case.store.audit import AuditEntry
-from examiner_app.case.store.legacy import parse_record
 
-REMOVED = "This entry is not shown, because it concerns something that was later removed from the case."
-REVISED = "This entry is not shown, because its text was later revised or withdrawn."
-COLLECTION_WRITING = "This entry is not shown, because it concerns another person's writing in a collection."
-UNREADABLE = "This entry is not shown, because it has been altered and cannot be read."
 REMOVED_COLLECTION = "A collection that was later removed from the case could not be searched in full."
-UNNAMED_ACTOR = "No name given"
+REMOVED_FILE = "(removed)"
+UNCHANGED_KINDS = frozenset(
+    {"writers", "documents", "pins", "measurements", "alignments", "letter_charts", "letter_rows", "opinions"}
+    | {"views", "decisions", "issued", "handovers", "models"}
+)
+"""The kinds of record that are disclosed as they are. A kind that is neither here nor in `_Discloser` is left out."""
 
 
 def disclosed_contents(contents: Contents) -> Contents:
     """Return the records and the results on show, each in the form in which it may leave the laboratory."""
-    used_pages = {(each.exhibit, page) for each in contents.documents.values() for page in each.pages}
-    held = {opinions.question_of(each) for each in opinions.reported_opinions(contents) if each.conclusion}
-
-    def disclosed(key: str, record: Record) -> Record:
-        match record:
-            case Exhibit():
-                return _with_used_pages(record, [(key, page) in used_pages for page in range(len(record.sheets))])
-            case Omission():
-                return record.changed(path="/".join(PureWindowsPath(record.path).parts[1:][-2:]) or record.path)
-            case Collection():
-                return record.changed(path=record.file_name)
-            case Review():
-                kept = (e if opinions.question_of(e) in held else _withdrawn(e) for e in record.compared)
-                return record.changed(compared=tuple(kept))
-        return record
-
+    discloser = _Discloser(contents)
     tables: dict[str, Any] = {
-        kind: {key: disclosed(key, each) for key, each in getattr(contents, kind).items()}
-        for kind in RECORD_TYPES.keys() - {Details.kind}
+        kind: {key: shown for key, each in table.items() if (shown := discloser.record(each))}
+        for kind, table in contents.tables().items()
     }
+    records = [each for table in tables.values() for each in table.values()]
     # A result remembers the names of those whom it ranked, for the time when their collection cannot be opened.
-    named = {*contents.writers, *contents.documents, *contents.collections, *_owner_ids(contents.records())}
+    named = {each.id for each in (*records, *contents.set_aside)} | owner_ids(records)
     results = (_disclosed_result(each, named, contents) for each in contents.results)
-    return Contents(details=contents.details, model_outputs=contents.model_outputs, **tables).with_results(results)
+    details = tables.pop(Details.kind)[contents.details.id]
+    return Contents(details=details, model_outputs=contents.model_outputs, **tables).with_results(results)
+
+
+class _Discloser:
+    """Gives each record of one case its disclosed form."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents, self._pages = contents, documents_on_pages(contents)
+        exhibits = {key: each.sha256 for key, each in contents.exhibits_on_record.items()}
+        self._files = {each.id: exhibits.get(each.exhibit, "") for each in contents.on_record(Document)}
+        self._set_aside = {(e.id, e.conclusion) for e in contents.set_aside if isinstance(e, Opinion)}
+        self._held = {opinions.question_of(e) for e in opinions.reported_opinions(contents) if e.conclusion}
+        self._forms: dict[str, Callable[[Any], Record | None]] = {
+            Details.kind: self._details,
+            Exhibit.kind: self._exhibit,
+            Omission.kind: lambda each: each.changed(path=PureWindowsPath(each.path).name),
+            Collection.kind: lambda each: each.changed(path=each.file_name),
+            Review.kind: lambda each: each.changed(compared=tuple(map(self._compared, each.compared))),
+            Correction.kind: self._correction,
+            Figure.kind: lambda each: each.changed(excerpts=tuple(map(self._excerpt, each.excerpts))),
+            Removal.kind: self._removal,
+        }
+
+    def record(self, record: Record) -> Record | None:
+        if record.kind in self._forms:
+            return self._forms[record.kind](record)
+        return record if record.kind in UNCHANGED_KINDS else None
+
+    def _details(self, details: Details) -> Details:
+        """Leave out the keys of redacted pages, with which someone who has such a scan could confirm it."""
+        documents = self._contents.documents if details.seen_pages else ()
+        on_record = {each for key in documents for each in blind.page_keys(self._contents, key)}
+        return details.changed(seen_pages=[each for each in details.seen_pages if each in on_record])
+
+    def _exhibit(self, exhibit: Exhibit) -> Exhibit:
+        used = [(exhibit.sha256, page) in self._pages for page in range(len(exhibit.sheets))]
+        return exhibit if all(used) else _with_used_pages(exhibit, used)
+
+    def _removal(self, removal: Removal) -> Removal:
+        on_record = {sha for each in self._contents.on_record(Exhibit) for sha in self._exhibit(each).files}
+        shared = [sha for sha in removal.shared_files if sha in on_record]
+        return removal.changed(kept=tuple(filter(None, map(self.record, removal.kept))), shared_files=shared)
+
+    def _compared(self, opinion: Opinion) -> Opinion:
+        """Keep only the fact of an opinion that was redacted, so that a review still shows that there was one."""
+        if not opinion.conclusion or (opinion.id, opinion.conclusion) in self._set_aside:
+            return opinion
+        if opinions.question_of(opinion) in self._held and opinion.id in self._contents.opinions:
+            return opinion
+        return opinion.changed(conclusion=WITHDRAWN, reasons="", limitations="", worksheet={})
+
+    def _correction(self, correction: Correction) -> Correction | None:
+        """Leave out the text of a word that has been masked since it was typed."""
+        masks = page_masks(self._contents, self._files.get(correction.document, ""), correction.page)
+        return None if is_masked(masks, correction.box) else correction
+
+    def _excerpt(self, excerpt: Excerpt) -> Excerpt:
+        """Remove the masked parts of a stored heat map, which follows the strokes closely enough to be read."""
+        if excerpt.map is None:
+            return excerpt
+        masks = page_masks(self._contents, excerpt.original, excerpt.page)
+        return excerpt.changed(map=excerpt.map.changed(values=masked_heat_map(excerpt, masks)))
 
 
 def _disclosed_result(result: Result, named: Set[str], contents: Contents) -> Result:
     def disclosed(notice: StoredWarning) -> StoredWarning:
-        is_searched = any(each.name in notice.message for each in contents.collections.values())
+        is_searched = any(each.name in notice.message for each in contents.on_record(Collection))
         is_gone = notice.kind in (NOT_SEARCHED, PARTLY_SEARCHED) and not is_searched
         return notice.changed(message=REMOVED_COLLECTION) if is_gone else notice
 
-    names = {key: name for key, name in result.names.items() if key in named or _collection_id(key) in named}
+    names = {key: name for key, name in result.names.items() if key in named or collection_of(key) in named}
     return result.changed(names=names, warnings=tuple(map(disclosed, result.warnings)))
 
 
 def _with_used_pages(exhibit: Exhibit, used: Sequence[bool]) -> Exhibit:
-    """Leave out the names of the files inside an exhibit that no document uses."""
-    if all(used):
-        return exhibit
-    sheets = [each if is_used else each.changed(part="") for each, is_used in zip(exhibit.sheets, used, strict=True)]
-    joined = [
-        file if any(file.file_name in each.part for each in sheets) else file.changed(file_name="(removed)")
-        for file in exhibit.joined
+    """Leave out the names and hashes of the files inside an exhibit that no document uses."""
+    sheets = [
+        each if is_used else each.changed(part="", source=None)
+        for each, is_used in zip(exhibit.sheets, used, strict=True)
     ]
+    blank = {"file_name": REMOVED_FILE, "sha256": "", "number": "", "size": 0}
+    joined = [e if any(e.file_name in sheet.part for sheet in sheets) else e.changed(**blank) for e in exhibit.joined]
     return exhibit.changed(sheets=sheets, joined=joined)
 
 
-def _withdrawn(opinion: Opinion) -> Opinion:
-    """Keep only the fact that there was an opinion, so that a review still shows that it has been withdrawn."""
-    return (
-        opinion.changed(conclusion=WITHDRAWN, reasons="", limitations="", worksheet={})
-        if opinion.conclusion
-        else opinion
-    )
-
-
-def _collection_id(key: str) -> str:
+def collection_of(key: str) -> str:
+    """Return the id of the collection that a writer's or document's id lies in, or the id itself if there is none."""
     return key.partition(COLLECTION_ID_SEPARATOR)[0]
 
 
-def _owner_ids(records: Iterable[Record]) -> set[str]:
+def owner_ids(records: Iterable[Record]) -> set[str]:
+    """Return the ids of everything that these records belong to."""
     return {key for each in records for key in each.owner_ids()}
-
-
-def _identifying_texts(records: Iterable[Record]) -> set[str]:
-    return {text for each in records for text in each.identifying_texts() if text}
-
-
-def joined_ids(contents: Contents) -> set[str]:
-    """Return the former ids of the exhibits and documents that are now parts of a joined exhibit."""
-    return {key for exhibit in contents.exhibits.values() for each in exhibit.joined for key in each.was}
-
-
-@dataclass(frozen=True)
-class _Subjects:
-    """What one entry of the audit trail is about."""
-
-    written: list[Record] = field(default_factory=list)
-    touched: list[tuple[str, str]] = field(default_factory=list)
-    """The kind and id of each record that the entry wrote or deleted."""
-    analysed: set[str] = field(default_factory=set)
-    """The ids of the documents whose model output the entry stored."""
-
-
-def _subjects(entry: AuditEntry) -> _Subjects | None:
-    """Return None for an entry that has been altered so that it cannot be read. Verification reports it."""
-    with suppress(ValueError, TypeError, KeyError, AttributeError):
-        detail = json.loads(entry.detail)
-        rows = detail.get("records", ())
-        return _Subjects(
-            [parse_record(kind, body) for kind, _, body in rows if body],
-            [(kind, key) for kind, key, _ in rows],
-            {key.partition(" ")[0] for key in detail.get("readings", ())},
-        )
-    return None
-
-
-def disclosed_trail(trail: Sequence[AuditEntry], contents: Contents) -> list[AuditEntry]:
-    """Return every entry of the audit trail with its number, time, examiner, action and hash.
-
-    An entry keeps its summary only if all that it is about is still in the case. It keeps its `detail` only if the
-    disclosed records hold every text in it. `contents` are the case's own, without its collections' writers.
-    """
-    subjects, shown = [_subjects(each) for each in trail], disclosed_contents(contents).records()
-    history = [record for each in subjects if each for record in each.written]
-    present = {(each.kind, each.id): each for each in shown}
-    former = joined_ids(contents)
-    gone = [each for each in history if (each.kind, each.id) not in present and each.id not in former]
-    # An omission is deleted when its file is added, which is no removal.
-    gone_ids = {each.id for each in gone if each.identifying_texts() and not isinstance(each, Omission)}
-
-    earlier_names = _identifying_texts(e for e in history if (e.kind, e.id) in present or e.id in former)
-    secret = (_identifying_texts(gone) - earlier_names) | _identifying_texts(contents.records())
-    secret -= _identifying_texts(shown)
-    names_a_secret = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, secret))})(?!\w)" if secret else "(?!)").search
-    cleared: dict[tuple[str, str], set[str]] = {}
-    for record in history:
-        current = present.get(key := (record.kind, record.id))
-        cleared.setdefault(key, set()).update(record.free_texts() - (current.free_texts() if current else set()))
-    paths = {each.path: each.file_name for each in history if isinstance(each, Collection)}
-    cited, shown_texts = _owner_ids(shown), {"", *former}.union(*(each.texts() for each in shown))
-
-    def disclosed(entry: AuditEntry, about: _Subjects) -> tuple[str, str]:
-        ids = {key for _, key in about.touched} | about.analysed | _owner_ids(about.written)
-        if not gone_ids.isdisjoint(map(_collection_id, ids)) or names_a_secret(entry.summary):
-            return REMOVED, ""
-        if any(is_collection_id(key) for key in about.analysed - cited):
-            return COLLECTION_WRITING, ""
-        if any(text in entry.summary for key in about.touched for text in cleared.get(key, ())):
-            return REVISED, ""
-        is_current = all(each.texts() <= shown_texts for each in about.written)
-        return paths.get(entry.summary, entry.summary), entry.detail if is_current else ""
-
-    entries = []
-    for entry, about in zip(trail, subjects, strict=True):
-        summary, detail = disclosed(entry, about) if about else (UNREADABLE, "")
-        entries.append(replace(entry, actor=entry.examiner or UNNAMED_ACTOR, summary=summary, detail=detail))
-    return entries

@@ -1,12 +1,45 @@
-"""The audit trail, in which each entry's hash covers that entry and the hash of the entry before it."""
+"""The audit trail, in which each entry's hash covers that entry and the hash of the entry before it.
+
+The hash does not cover the private parts of an entry directly, but a salted commitment to each of them. A copy can
+therefore withhold any part, give its commitment instead, and still have the same hashes. Without the salt, a commitment
+does not even confirm a correct guess of the withheld text.
+"""
 
 import getpass
 import json
+import secrets
 import sqlite3
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from enum import Enum
+from functools import cached_property
+from typing import Any
 
-from examiner_app.case.records.base import digest, now
+from examiner_app.case.records.base import digest, now, sha256
+
+ACCOUNT, SUMMARY = "account", "summary"
+"""The names of two parts of every entry. The other parts are the records and the other fields of its detail."""
+HIDDEN_ACCOUNT = "account withheld"
+
+
+class WithheldSummary(Enum):
+    """The reason why an entry's summary is withheld. The members' names are stored, and their values are shown."""
+
+    REMOVED = "This entry is not shown, because it concerns something that was later removed from the case."
+    REVISED = "This entry is not shown, because its text was later revised or withdrawn."
+    COLLECTION = "This entry is not shown, because it concerns another person's writing in a collection."
+    UNREADABLE = "This entry is not shown, because it has been altered and cannot be read."
+
+
+def record_part(kind: str, key: str) -> str:
+    """Return the name of the part of an entry that writes or deletes one record."""
+    return f"record {kind} {key}"
+
+
+def detail_part(field: str) -> str:
+    """Return the name of the part of an entry that holds a field of its detail, other than the records."""
+    return f"detail {field}"
 
 
 @dataclass(frozen=True)
@@ -22,15 +55,94 @@ class AuditEntry:
     detail: str
     """A JSON object with every record that was written, and the hash of everything else that was stored."""
     hash: str
+    seal: str = ""
+    """A JSON object with the `seed` of the entry's salts or, in a copy, the `salts` and the `withheld` commitments.
+
+    It is empty in a file of format 1 or 2. Once such a file is migrated, the seals of its entries are marked `legacy`.
+    """
 
     @property
     def examiner(self) -> str:
         """The examiner's name without the system account. It is empty if no name was given."""
         return self.actor.rpartition(" (")[0]
 
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        """The parsed `detail`. Raises ValueError or TypeError if it has been damaged."""
+        return dict(json.loads(self.detail))
+
+    @cached_property
+    def _seal(self) -> dict[str, Any]:
+        return dict(json.loads(self.seal or '{"legacy": true}'))
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether the entry dates from format 1 or 2, whose hashes cover the whole of an entry directly."""
+        return bool(self._seal.get("legacy"))
+
+    @cached_property
+    def withheld(self) -> Mapping[str, str]:
+        """The commitment to each part that this copy of the entry lacks, by the part's name."""
+        return dict(self._seal.get("withheld", {}))
+
+    def parts(self) -> dict[str, str]:
+        """Return the text of each part that this copy of the entry holds, by the part's name."""
+        found = {ACCOUNT: self.actor, SUMMARY: self.summary}
+        found = {name: text for name, text in found.items() if name not in self.withheld}
+        try:
+            inside = {detail_part(name): json.dumps(v) for name, v in self.fields.items() if name != "records"}
+            for kind, key, body in self.fields.get("records", ()):
+                inside[record_part(kind, key)] = inside.get(record_part(kind, key), "") + json.dumps(body)
+        except (ValueError, TypeError):
+            inside = {"unreadable detail": self.detail}
+        return found | inside
+
+    @property
+    def withheld_records(self) -> list[tuple[str, str]]:
+        """The kind and id of each record that this entry wrote, and that this copy of it lacks."""
+        names = (name.split(" ", 2) for name in self.withheld)
+        return [(name[1], name[2]) for name in names if name[0] == "record"]
+
+    def _salt(self, part: str) -> str:
+        return sha256(self._seal["seed"], part)[:32] if "seed" in self._seal else str(self._seal["salts"][part])
+
+    def _commitments(self) -> dict[str, str]:
+        held = {name: sha256(sha256(self._salt(name)), text) for name, text in self.parts().items()}
+        if not held.keys().isdisjoint(self.withheld):
+            raise ValueError("A part is both present and withheld.")
+        return {**held, **self.withheld}
+
+    def content_digest(self) -> str:
+        """Return the digest of the entry's public fields and commitments, which is the same in every copy."""
+        return digest([self.number, self.time, self.examiner, self.action, self._commitments()])
+
     def hash_after(self, previous: str) -> str:
         """Return the hash that this entry must have if the entry before it has the hash `previous`."""
-        return digest([previous, self.number, self.time, self.actor, self.action, self.summary, self.detail])
+        if self.is_legacy:
+            return digest([previous, self.number, self.time, self.actor, self.action, self.summary, self.detail])
+        return digest([previous, self.content_digest()])
+
+    def disclosing(self, wanted: Set[str], why: WithheldSummary = WithheldSummary.REMOVED) -> "AuditEntry":
+        """Return a copy that holds only the parts with these names. `why` is shown if the summary is not among them."""
+        shown, commitments = wanted & self.parts().keys() - {ACCOUNT}, self._commitments()
+        seal = {
+            "salts": {name: self._salt(name) for name in sorted(shown)},
+            "withheld": {name: each for name, each in commitments.items() if name not in shown},
+            **({} if SUMMARY in shown else {"why": self._seal.get("why", why.name)}),
+            **({"legacy": True} if self.is_legacy else {}),
+        }
+        detail = {name: value for name, value in self.fields.items() if detail_part(name) in shown}
+        if records := [row for row in self.fields.get("records", ()) if record_part(*row[:2]) in shown]:
+            detail["records"] = records
+        return replace(self, detail=json.dumps(detail), seal=json.dumps(seal)).with_placeholders()
+
+    def with_placeholders(self) -> "AuditEntry":
+        """Return the entry with fixed words in place of a withheld account or summary, since no hash covers those."""
+        with suppress(ValueError, TypeError, KeyError):  # Verification reports a damaged seal.
+            if withheld := self.withheld:
+                summary = WithheldSummary[self._seal["why"]].value if SUMMARY in withheld else self.summary
+                return replace(self, actor=actor(self.examiner, HIDDEN_ACCOUNT), summary=summary)
+        return self
 
 
 def system_account() -> str:
@@ -43,7 +155,7 @@ def system_account() -> str:
 
 def actor(examiner: str, account: str = "") -> str:
     """Return the `AuditEntry.actor` for an examiner, who may have no name. The account is the system's unless given."""
-    account = account or system_account()
+    account = (account or system_account()).replace("(", "[")  # Otherwise a part of it would be read as the examiner.
     return f"{examiner} ({account})" if examiner else account
 
 
@@ -60,16 +172,44 @@ def entries_ever_made(connection: sqlite3.Connection) -> int:
     return int(counted[0] or 0) if counted else 0
 
 
+def _new_seal(**marks: bool) -> str:
+    return json.dumps({"seed": secrets.token_hex(16), **marks})
+
+
+def insert(connection: sqlite3.Connection, copied: Iterable[AuditEntry]) -> None:
+    """Store entries exactly as they are, inside the caller's transaction."""
+    for entry in copied:
+        connection.execute(
+            "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)",
+            tuple(getattr(entry, each.name) for each in fields(entry)[:-1]),
+        )
+        connection.execute("REPLACE INTO seals VALUES (?, ?)", (entry.number, entry.seal))
+
+
 def append(connection: sqlite3.Connection, who: str, action: str, summary: str, detail: Mapping[str, object]) -> None:
     """Add an entry to the trail, inside the caller's transaction."""
     number, previous = last_entry(connection)
     number = max(number, entries_ever_made(connection))  # A removed entry leaves a permanent gap in the numbers.
-    fields = (number + 1, now(), who, action, summary, json.dumps(detail))
-    connection.execute(
-        "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", (*fields, AuditEntry(*fields, hash="").hash_after(previous))
-    )
+    entry = AuditEntry(number + 1, now(), who, action, summary, json.dumps(detail), "", _new_seal())
+    insert(connection, [replace(entry, hash=entry.hash_after(previous))])
+
+
+def seal_legacy_entries(connection: sqlite3.Connection) -> str:
+    """Seal each entry of format 1 or 2, so that it can be disclosed in part, and return their `legacy_digest`."""
+    earlier = [replace(each, seal=_new_seal(legacy=True)) for each in entries(connection)]
+    connection.executemany("INSERT INTO seals VALUES (?, ?)", [(each.number, each.seal) for each in earlier])
+    return legacy_digest(earlier)
+
+
+def legacy_digest(earlier: Iterable[AuditEntry]) -> str:
+    """Return the digest by which the entry of a migration vouches for the entries of format 1 or 2 before it."""
+    return digest([[each.hash, each.content_digest()] for each in earlier])
 
 
 def entries(connection: sqlite3.Connection) -> list[AuditEntry]:
     """Return all entries, oldest first."""
-    return [AuditEntry(*row) for row in connection.execute("SELECT * FROM audit ORDER BY number")]
+    names = "time", "actor", "action", "summary", "detail", "hash", "coalesce(seal, '')"
+    columns = ", ".join(f"CAST({name} AS BLOB)" for name in names)  # so that damaged text can still be read
+    rows = connection.execute(f"SELECT number, {columns} FROM audit LEFT JOIN seals USING (number) ORDER BY number")
+    found = (AuditEntry(number, *((e or b"").decode(errors="replace") for e in texts)) for number, *texts in rows)
+    return [each.with_placeholders() for each in found]

@@ -2,15 +2,19 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from examiner_app.case.records import Exhibit
 from examiner_app.case.records.base import digest, sha256
-from examiner_app.case.records.reviews import IssuedReport
+from examiner_app.case.records.reviews import HandOver, IssuedReport
 from examiner_app.case.store import audit, legacy
 from examiner_app.case.store.alterations import Alteration, AlteredPart
+
+WITHHELD_BODY = ""
+"""Stands in `AuditedState.records` for a record whose latest form a hand-over copy's trail withholds."""
 
 
 def altered_output(key: str) -> Alteration:
@@ -46,10 +50,37 @@ class AuditedState:
     reports: set[str] = field(default_factory=set)
     alterations: dict[Alteration, None] = field(default_factory=dict)
     """All alterations that were ever found, in order."""
+    substitutes: dict[str, str] = field(default_factory=dict)
+    """In a hand-over copy, the SHA-256 of the file that stands in for each withheld original."""
+    restated: Counter[str] = field(default_factory=Counter)
+    """In a hand-over copy, how many records and results of each kind differ from those in the real trail."""
     _latest: dict[str, str] = field(default_factory=dict)
+
+    def table(self, name: str) -> dict[str, Any]:
+        """Return the hashes that correspond to one of the file's tables."""
+        return self.model_outputs if name == "readings" else getattr(self, name)
+
+    def play_entry(self, entry: audit.AuditEntry) -> None:
+        """Update the state with one audit entry, some parts of which may be withheld."""
+        self.records.update(dict.fromkeys(entry.withheld_records, WITHHELD_BODY))
+        self.play(entry.fields)
+
+    def _keep_only(self, kept: Mapping[str, list[str]]) -> None:
+        """Reduce the state to what a hand-over copy holds. The file of an exhibit cannot be left out in this way."""
+        exhibits = (json.loads(body) for (kind, _), body in self.records.items() if kind == Exhibit.kind and body)
+        required = {each["sha256"] for each in exhibits}
+        for name in ("originals", "thumbnails", "layouts", "readings", "results"):
+            for key in self.table(name).keys() - kept.get(name, ()) - required:
+                del self.table(name)[key]
+        self.inputs, self.cited = set(kept.get("inputs", ())), set()
 
     def play(self, detail: Mapping[str, Any]) -> None:
         """Update the state with the `detail` of one audit entry."""
+        if "keeps" in detail:
+            self._keep_only(detail["keeps"])
+            rows = ((kind, body or self.records.get((kind, key))) for kind, key, body in detail["records"])
+            self.restated.update(kind for kind, body in rows if body and kind != HandOver.kind)
+            self.restated += Counter(results=len(detail.get("results", ())))
         for sha in detail.get("originals", ()):
             self.originals.setdefault(sha, sha)
         for kind, key, body in detail.get("records", ()):
@@ -74,8 +105,11 @@ class AuditedState:
                 self.replaceable.add(self._latest[document])
             self.replaceable.discard(key)
             self._latest[document] = key
-        for name in ("thumbnails", "layouts", "results", "inputs", "cited", "reports"):
+        for name in ("thumbnails", "layouts", "results", "inputs", "cited", "reports", "substitutes"):
             getattr(self, name).update(detail.get(name, ()))
+        for sha, substitute in self.substitutes.items():
+            if name := self.originals.pop(sha, ""):
+                self.originals[substitute] = name
         self.alterations.update(dict.fromkeys(map(legacy.parse_alteration, detail.get("alterations", ()))))
 
 
@@ -103,17 +137,29 @@ def summary_matches_trail(audited: AuditedState, key: str, body: object) -> bool
 
 def _check_trail(connection: sqlite3.Connection, audited: AuditedState) -> Iterator[Alteration]:
     previous, number = "", 0
+    unvouched: list[audit.AuditEntry] = []  # the entries of older formats that no migration has vouched for yet
+    is_partial = is_broken = False
     for entry in audit.entries(connection):
         try:
-            sound = entry.hash == entry.hash_after(previous)
-            audited.play(json.loads(entry.detail))
-        except (ValueError, TypeError, KeyError, AttributeError):
+            # The hash of an older entry cannot be computed from a part of it, so the migration's digest is used.
+            sound = (entry.is_legacy and bool(entry.withheld)) or entry.hash == entry.hash_after(previous)
+            audited.play_entry(entry)
+            is_partial = (entry.is_legacy or "keeps" not in entry.fields) and (is_partial or bool(entry.withheld))
+            if entry.is_legacy:
+                unvouched.append(entry)
+            elif unvouched:
+                earlier, unvouched = unvouched, []
+                sound &= is_broken or entry.fields.get("earlier") == audit.legacy_digest(earlier)
+        except (ValueError, TypeError, KeyError, AttributeError, IndexError):
             sound = False
         if entry.number != number + 1:
             yield Alteration(f"The audit trail lacks an entry before number {entry.number}.")
         elif not sound:
             yield Alteration(f"Entry {entry.number} of the audit trail has been altered.")
+        is_broken |= not sound or entry.number != number + 1
         previous, number = entry.hash, entry.number
+    if is_partial:
+        yield Alteration("Parts of the audit trail are withheld, although this is not a hand-over copy.")
     if not number or audit.entries_ever_made(connection) != number:
         yield Alteration("Entries have been removed from the end of the audit trail.")
 

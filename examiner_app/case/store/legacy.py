@@ -7,7 +7,7 @@ time that they are read.
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
 
@@ -15,11 +15,12 @@ import cv2
 import numpy as np
 
 from examiner_app.arrays import unpack_arrays, unpack_images
-from examiner_app.case.records import Opinion
-from examiner_app.case.records.base import RECORD_TYPES, Record, sha256
+from examiner_app.case.records import Opinion, Writer
+from examiner_app.case.records.base import RECORD_TYPES, Record, digest, sha256
 from examiner_app.case.records.results import ModelOutput
+from examiner_app.case.records.reviews import IssuedReport, Review
 from examiner_app.case.store.alterations import Alteration, AlteredPart
-from examiner_app.case.store.audit import AuditEntry
+from examiner_app.case.store.audit import AuditEntry, seal_legacy_entries
 from examiner_app.case.store.schema import thumbnail_key
 from examiner_app.engine.crops import WordCrop
 from examiner_app.engine.description import Description, Profile
@@ -32,6 +33,8 @@ from examiner_app.layout.serialization import page_layout_from_fields
 OutputHashes = list[str] | str
 """The hashes of a model output's summary, profile and description. Format 1 has one hash of all three together."""
 
+_FORMAT_2_DIGEST_LENGTH = 16
+_FIRST_SEALED_FORMAT = 3
 _FORMAT_2_ALTERATIONS = {
     AlteredPart.RECORD: r"Record (?P<subject>\S+) among the (?P<table>\w+) differs",
     AlteredPart.RESULT: r"Result (?P<subject>\d+) differs",
@@ -65,12 +68,56 @@ def is_fully_audited(file_format: int) -> bool:
 
 
 def migration_detail(connection: sqlite3.Connection, file_format: int) -> dict[str, object]:
-    """Return the `detail` of a migration's audit entry: the hashes of the thumbnails, which format 1 did not audit."""
+    """Return the `detail` of a migration's audit entry: the digest of the earlier entries, which this also seals.
+
+    For format 1, it adds the hashes of the thumbnails, which that format did not audit.
+    """
+    earlier = {"earlier": seal_legacy_entries(connection)} if file_format < _FIRST_SEALED_FORMAT else {}
     if is_fully_audited(file_format):
-        return {}
+        return {**earlier}
     rows = connection.execute("SELECT original, page, CAST(jpeg AS BLOB) FROM thumbnails")
     thumbnails = {thumbnail_key(original, page): sha256(jpeg) for original, page, jpeg in rows}
-    return {"thumbnails": thumbnails, "cited": [str(key) for (key,) in connection.execute("SELECT key FROM cited")]}
+    cited = [str(key) for (key,) in connection.execute("SELECT key FROM cited")]
+    return {**earlier, "thumbnails": thumbnails, "cited": cited}
+
+
+def format_2_state(evidence: str, writer_names: Mapping[str, str]) -> str:
+    """Return the digest that a signature of format 2 vouches for, given that of the evidence and the names by id."""
+    return evidence[:_FORMAT_2_DIGEST_LENGTH] + digest(writer_names)[:_FORMAT_2_DIGEST_LENGTH]
+
+
+def with_signed_names(records: Sequence[Record], trail: Callable[[], Iterable[AuditEntry]]) -> list[Record]:
+    """Extend each signing and issued report of format 2 with the names that the writers had at that time.
+
+    That format covered only the evidence, so its signatures would otherwise survive a swap of two names.
+    """
+    signed = (each.signed for record in records if isinstance(record, Review) for each in record.signings)
+    states = (*signed, *(each.state for each in records if isinstance(each, IssuedReport)))
+    if all(len(each) != _FORMAT_2_DIGEST_LENGTH for each in states):
+        return list(records)
+    names: dict[str, str] = {}
+    extended: dict[tuple[str, int], dict[str, str]] = {}
+    for entry in trail():
+        with suppress(ValueError, TypeError, KeyError):  # Verification reports the damage.
+            for kind, key, body in entry.fields.get("records", ()):
+                if kind == Writer.kind:
+                    names = {k: name for k, name in names.items() if k != key}
+                    names |= {key: json.loads(body)["name"]} if body else {}
+                elif body and kind in (Review.kind, IssuedReport.kind):
+                    for place in range(len(json.loads(body).get("signings", [None]))):
+                        extended.setdefault((key, place), names)
+
+    def extend(state: str, key: str, place: int) -> str:
+        is_old = len(state) == _FORMAT_2_DIGEST_LENGTH
+        return format_2_state(state, extended.get((key, place), {})) if is_old else state
+
+    def upgraded(record: Record) -> Record:
+        if isinstance(record, Review):
+            signings = [e.changed(signed=extend(e.signed, record.id, n)) for n, e in enumerate(record.signings)]
+            return record.changed(signings=signings)
+        return record.changed(state=extend(record.state, record.id, 0)) if isinstance(record, IssuedReport) else record
+
+    return list(map(upgraded, records))
 
 
 def lists_report(trail: Iterable[AuditEntry], sha: str) -> bool:

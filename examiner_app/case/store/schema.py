@@ -1,6 +1,7 @@
 """The tables of a case file, and the migrations that bring an older file to the current format."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 
@@ -39,7 +40,7 @@ MIGRATIONS: tuple[str, ...] = (
     """
     + _append_only("originals", "inputs", "results", "audit"),
     "CREATE TABLE layouts (key TEXT PRIMARY KEY, data BLOB NOT NULL);",
-    "",  # Format 3 adds fields to records, and no table.
+    "CREATE TABLE seals (number INTEGER PRIMARY KEY, seal TEXT NOT NULL);",
 )
 """Script n turns format n into format n + 1. A script that has been released is never edited.
 
@@ -75,9 +76,9 @@ def version_of(connection: sqlite3.Connection) -> int:
     return version
 
 
-def begin_migration(connection: sqlite3.Connection, version: int) -> None:
-    """Bring the tables up to date inside a transaction, which the caller ends."""
-    scripts = "\n".join(MIGRATIONS[version:])
+def begin_migration(connection: sqlite3.Connection, version: int, repairs: Sequence[str] = ()) -> None:
+    """Run the `repairs` and bring the tables up to date, inside a transaction which the caller ends."""
+    scripts = ";\n".join([*repairs, *MIGRATIONS[version:]])
     connection.executescript(
         f"BEGIN IMMEDIATE; {scripts}; "
         f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {current_version()};"

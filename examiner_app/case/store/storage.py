@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -79,38 +79,40 @@ def _unlock(lock: BaseFileLock | None) -> None:
 
 
 def _copy(connection: sqlite3.Connection, target: Path) -> None:
-    """Write a copy beside the target and then rename it, so that the target is never an incomplete case."""
-    with atomic_replace(target, CONFIDENTIAL_MODE) as partial:
+    """Write a copy beside the target and then rename it, so that the target is never an incomplete case.
+
+    The caller must hold the lock of the target, or of the case that the target backs up.
+    """
+    with atomic_replace(target, CONFIDENTIAL_MODE, exclusive=True) as partial:
+        Path(f"{partial}-journal").unlink(missing_ok=True)
         with closing(_connect(partial, "rwc")) as copy:
             connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
         Path(f"{target}-journal").unlink(missing_ok=True)  # it would be played back into the new file
 
 
-def _repair(connection: sqlite3.Connection, statements: list[str]) -> None:
-    connection.execute("BEGIN IMMEDIATE")
-    for statement in statements:
-        connection.execute(statement)
-    audit.append(
-        connection, audit.actor(""), "Find alteration", SCHEMA_ALTERED, {"alterations": [SCHEMA_ALTERED.stored]}
-    )
-    connection.execute("COMMIT")
-
-
-def _upgrade(connection: sqlite3.Connection, version: int, remark: str = "") -> None:
-    schema.begin_migration(connection, version)
-    summary = f"From format {version} to {schema.current_version()}{remark}"
-    audit.append(connection, audit.actor(""), "Migrate case", summary, legacy.migration_detail(connection, version))
+def _bring_up_to_date(connection: sqlite3.Connection, version: int, repairs: list[str], remark: str = "") -> None:
+    """Repair the schema and migrate an older format in one transaction, and record each of them in the audit trail."""
+    if not repairs and version == schema.current_version():
+        return
+    schema.begin_migration(connection, version, repairs)
+    if version < schema.current_version():
+        summary = f"From format {version} to {schema.current_version()}{remark}"
+        audit.append(connection, audit.actor(""), "Migrate case", summary, legacy.migration_detail(connection, version))
+    if repairs:
+        detail = {"alterations": [SCHEMA_ALTERED.stored]}
+        audit.append(connection, audit.actor(""), "Find alteration", SCHEMA_ALTERED, detail)
     connection.execute("COMMIT")
 
 
 class Storage:
     """The connection to one case file, with its lock. `mutex` lets one thread use it at a time."""
 
-    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False, account: str = "") -> None:
+    def __init__(
+        self, path: Path, *, create: bool = False, read_only: bool = False, trail: Sequence[audit.AuditEntry] = ()
+    ) -> None:
+        """Open or create the file. A new file starts with the entries in `trail`, if any are given."""
         self.path = path.resolve()
-        self.account = account
-        """What new audit entries give in place of the system account, if anything."""
         self.read_only = ASKED if read_only else ""
         self.format = schema.current_version()
         self.problems: list[Alteration] = []
@@ -121,19 +123,21 @@ class Storage:
         self._connection: sqlite3.Connection | None = None
         try:
             with as_case_errors():
-                self._create() if create else self._open()
+                self._create(trail) if create else self._open()
                 self._seen = self._outside_writes()
         except BaseException:
             self.close()
             raise
 
-    def _create(self) -> None:
+    def _create(self, trail: Sequence[audit.AuditEntry]) -> None:
         if self.path.exists():
             raise CaseError("A file with that name exists already.")
         self._lock = self._claim(self.path)
         with closing(_connect(None)) as blank:
             schema.begin_migration(blank, 0)
-            audit.append(blank, audit.actor("", self.account), "Create case", f"Format {schema.current_version()}", {})
+            audit.insert(blank, trail)
+            if not trail:
+                audit.append(blank, audit.actor(""), "Create case", f"Format {schema.current_version()}", {})
             blank.execute("COMMIT")
             _copy(blank, self.path)
         self._connection = _connect(self.path)
@@ -160,19 +164,18 @@ class Storage:
             self._connection.execute("PRAGMA query_only = ON")
             return
         self._connection.execute("PRAGMA journal_mode = DELETE")  # another tool may have left it in WAL mode
-        if repairs:
-            _repair(self._connection, repairs)
-        if self.format < schema.current_version():
-            self._migrate(self._connection, self.format)
+        remark = self._back_up(self._connection) if self.format < schema.current_version() else ""
+        _bring_up_to_date(self._connection, self.format, repairs, remark)
+        self.format = schema.current_version()
 
-    def _migrate(self, connection: sqlite3.Connection, version: int) -> None:
-        backup, attempt = Path(f"{self.path}.format-{version}.bak"), 1
+    def _back_up(self, connection: sqlite3.Connection) -> str:
+        """Copy a file of an older format before it is migrated, and return the remark for the audit trail."""
+        backup, attempt = Path(f"{self.path}.format-{self.format}.bak"), 1
         while backup.exists():
             attempt += 1
-            backup = Path(f"{self.path}.format-{version}.{attempt}.bak")
+            backup = Path(f"{self.path}.format-{self.format}.{attempt}.bak")
         _copy(connection, backup)
-        _upgrade(connection, version, f"; the old file is kept as {backup.name}")
-        self.format = schema.current_version()
+        return f"; the old file is kept as {backup.name}"
 
     @staticmethod
     def _claim(path: Path) -> BaseFileLock:
@@ -232,10 +235,7 @@ class Storage:
             try:
                 _copy(self._live(), target)
                 connection = _connect(target)
-                if repairs := schema.repairs(connection, self.format):
-                    _repair(connection, repairs)
-                if self.format < schema.current_version():
-                    _upgrade(connection, self.format)
+                _bring_up_to_date(connection, self.format, schema.repairs(connection, self.format))
                 self.close()
                 self.path, self.read_only, self.format = target, "", schema.current_version()
                 self._connection, self._lock, lock = connection, lock, None

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from examiner_app.case import blind, edits, review
 from examiner_app.case.review import issuing
 from examiner_app.case.review.handover import hand_over_notice
+from examiner_app.case.review.signing import missing_signatures_text
 from examiner_app.case.store.alterations import describe_alteration
 from examiner_app.case.store.schema import SUFFIX
 from examiner_app.text import counted, printable
@@ -110,7 +111,7 @@ class MessagesPanel(SessionPanel):
         reviewed = None if current else review.latest_review(contents)
         changed = last and not current and issuing.changed_since_issue(contents, last)
         reminders = {
-            self.unsigned: review.missing_signatures_text(contents, reviewed) if reviewed else "",
+            self.unsigned: missing_signatures_text(contents, reviewed) if reviewed else "",
             self.overtaken: f"The case has changed since report {last.number} was issued." if last and changed else "",
         }
         self._dismissed &= set(reminders.values())

@@ -7,13 +7,16 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSizePolicy
 
 from examiner_app.actions.forms import CheckListField, Form, FormValues
+from examiner_app.actions.removing import ask_reason
 from examiner_app.actions.visible import HIDDEN_TEXT
+from examiner_app.case.edits.removal import withdraw_opinion
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import opinions
 from examiner_app.case.findings.series import groups
 from examiner_app.case.findings.worksheet import NO_OPINION, grades
 from examiner_app.case.records import SERIES, Observation, Opinion
 from examiner_app.case.records.contents import is_collection_id
+from examiner_app.case.records.removals import Manner
 from examiner_app.report.named_writers import MAX_NAMED_RANK, listed_candidates
 from examiner_app.text import counted
 from examiner_app.ui.action_dialogs import ActionDialogs
@@ -64,7 +67,10 @@ class OpinionPanel(SessionPanel):
         self._filling = False
         self.unsaved = False
         """Whether the form holds text that is not in the case yet."""
-        self._pause, self._overdue = timer(self, SAVE_AFTER_PAUSE_MS, self.save), timer(self, MAX_UNSAVED_MS, self.save)
+        self._pause, self._overdue = (
+            timer(self, SAVE_AFTER_PAUSE_MS, self._save_after_pause),
+            timer(self, MAX_UNSAVED_MS, self.save),
+        )
         self._build()
         session.leaving.connect(self.save)
         for signal in (self.reasons.textChanged, self.limitations.textChanged, self.worksheet.edited):
@@ -96,10 +102,16 @@ class OpinionPanel(SessionPanel):
             self._apply_to_remaining,
             tip="Record the same conclusion, reasons and limitations for each writer on whom you have no opinion yet",
         )
+        self.withdraw = button("Withdraw…", self._withdraw, tip="Take this opinion back, and record the reason")
         self.worksheet, self.steps = WorksheetForm(), tab_bar("Worksheet", "Conclusion")
         said = column(self.conclusion, self._in_full, heading("Reasons"), self.reasons, spacing=6, margins=(0, 6, 0, 0))
         said.setStretchFactor(self.reasons, 2)
-        for part, stretch in ((heading("Limitations"), 0), (self.limitations, 1), (self.same_for_rest, 0)):
+        for part, stretch in (
+            (heading("Limitations"), 0),
+            (self.limitations, 1),
+            (self.same_for_rest, 0),
+            (self.withdraw, 0),
+        ):
             said.addWidget(part, stretch)
         sheets = stacked(self.worksheet, widget_with_layout(said), tabs=self.steps)
         self.steps.setCurrentIndex(1)
@@ -161,12 +173,40 @@ class OpinionPanel(SessionPanel):
             for key, each in self.worksheet.observations.items()
         }
 
+    @property
+    def _concluded(self) -> Opinion | None:
+        """The stored opinion if it has a conclusion, unless it is a reviewer's, which is still a draft."""
+        opinion = self._own().get(self._party)
+        return opinion if opinion and opinion.conclusion.strip() and not opinion.review else None
+
+    @property
+    def _is_cleared(self) -> bool:
+        return self._concluded is not None and not self.conclusion.currentText().strip()
+
+    def _save_after_pause(self) -> None:
+        if self._is_cleared:
+            self.state.setText("Choose another conclusion, or click Withdraw. Otherwise the earlier one stays.")
+        else:
+            self.save()
+
+    def _withdraw(self) -> None:
+        self.save()
+        if opinion := self._concluded:
+
+            def withdraw(reason: str, manner: Manner) -> bool:
+                return self.session.commit(withdraw_opinion(self.session.case.contents, opinion.id, reason, manner))
+
+            note = "The conclusion, the reasons and the worksheet are withdrawn together."
+            ask_reason(ActionDialogs(self), "Withdraw the opinion", note, withdraw)
+
     def save(self) -> None:
         """Save what has been typed. Text that cannot be saved stays in the form, and is tried again later."""
         self._pause.stop()
         self._overdue.stop()
         if self.unsaved and self._subject:
             typed = self._wording() | {"worksheet": self._observations()}
+            if self._is_cleared:
+                del typed["conclusion"]
             self.unsaved = not self.session.edit(opinions.write, self._subject, [self._party], **typed)
             self.refresh()
 
@@ -282,6 +322,7 @@ class OpinionPanel(SessionPanel):
         rest = self._without_opinion() if shared else []
         self.same_for_rest.setText(f"Apply to {counted(len(rest), 'Remaining Writer')}")
         self.same_for_rest.setVisible(bool(rest))
+        self.withdraw.setVisible(editable and self._concluded is not None)
         self.state.setText(self._state_of(opinion))
 
     def _state_of(self, opinion: Opinion | None) -> str:

@@ -1,0 +1,62 @@
+"""The digest of everything that the opinions mean, which signing a review or issuing a report vouches for."""
+
+from weakref import WeakKeyDictionary
+
+from examiner_app.case.blind import record_key
+from examiner_app.case.findings import opinions
+from examiner_app.case.records import SERIES, Opinion
+from examiner_app.case.records.base import digest
+from examiner_app.case.records.contents import Contents, is_collection_id
+from examiner_app.case.records.reviews import IssuedReport
+from examiner_app.case.store import legacy
+
+_CASE_FIELDS = {"reference", "examiner", "laboratory", "request", "same_writer", "different_writer", "scale", "grades"}
+_EXHIBIT_FIELDS = {"number", "date", "form", "source", "notes"}
+_states: WeakKeyDictionary[Contents, tuple[str, str]] = WeakKeyDictionary()
+
+
+def case_state_digest(contents: Contents) -> str:
+    """Return the SHA-256 of the evidence, the opinions, the names, the propositions and the examiner's notes.
+
+    It is the same for a case and for its hand-over copy. Default values are left out, so that a field which a later
+    format adds does not change it.
+    """
+    return _digests(contents)[0]
+
+
+def is_current_state(contents: Contents, state: str) -> bool:
+    """Return whether a stored `case_state_digest`, or the digest that format 2 used, still describes the case."""
+    return state in _digests(contents)
+
+
+def _digests(contents: Contents) -> tuple[str, str]:
+    if contents not in _states:
+        subjects = SERIES, *(each.id for each in contents.all_questioned)
+        findings = [opinions.program_finding(contents, each) for each in subjects]
+        said = [e.model_dump(mode="json", exclude={"time"}, exclude_defaults=True) for e in contents.opinions.values()]
+        evidence = digest([opinions.compared_material(contents, contents.documents.values()), findings, said])
+        writers = {key: each.name for key, each in contents.writers.items() if not is_collection_id(key)}
+        meaning = [evidence, writers, _context(contents), _working_notes(contents)]
+        _states[contents] = digest(meaning), legacy.format_2_state(evidence, writers)
+    return _states[contents]
+
+
+def _context(contents: Contents) -> object:
+    """Return what says which case, question, exhibits and people the opinions are about."""
+    documents = {
+        key: [each.name, contents.exhibit_of(key).model_dump(include=_EXHIBIT_FIELDS, exclude_defaults=True)]
+        for key, each in contents.documents.items()
+        if not is_collection_id(key)
+    }
+    named = [opinions.writer_name(contents, each) for each in contents.opinions.values()]
+    return [contents.details.model_dump(include=_CASE_FIELDS, exclude_defaults=True), documents, named]
+
+
+def _working_notes(contents: Contents) -> object:
+    """Return the wording and subjects of the examiner's figures, charts, measurements and reasons for removals."""
+    reviewers = {key for each in contents.reviews.values() for key in each.working}
+    return {
+        record_key(each): [sorted(each.free_texts()), sorted(each.owner_ids())]
+        for each in contents.records()
+        if not (each.neutral or isinstance(each, Opinion | IssuedReport) or record_key(each) in reviewers)
+    }
