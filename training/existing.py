@@ -1,18 +1,14 @@
-"""Validating or recalibrating a finished model on a collection, with no training."""
+"""Validates or recalibrates a finished model on a collection, with no training."""
 
-import base64
 import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import onnx
 
-from examiner_app.arrays import unpack_arrays
 from examiner_app.atomic_files import write_atomically
-from examiner_app.engine.card import BACK_END_KEY, FORMAT
+from examiner_app.engine.card import FORMAT
 from examiner_app.engine.model import Model
-from examiner_app.engine.pooling import BackEnd, Projection
 from examiner_app.layout.elements import LAYOUT_VERSION
 from examiner_app.models.files import read_model_file
 from examiner_app.provenance import network_digests
@@ -29,10 +25,10 @@ from .data.store import StoredPage
 from .errors import TrainingError
 from .export import serialize_model
 from .fitting.assess import LIMITS, assess
-from .fitting.projection import principal_axes
 from .fitting.report import write_report
 from .fitting.scope import merged
 from .inventory import read_collection
+from .legacy import with_reference_axes
 from .progress import ProgressReporter
 
 EARLIER = " (from an earlier calibration)"
@@ -41,6 +37,10 @@ EARLIER = " (from an earlier calibration)"
 def validate(
     path: Path, collection: Path, report: Path, words: Path, progress: ProgressReporter, *, page_branch: bool
 ) -> None:
+    """Measure a model on the writers of a collection whom it has not seen, and write an HTML report.
+
+    `words` is the folder for the extracted words. `page_branch` may turn off that part of the network.
+    """
     model = Model.load(path, threads=1)
     if not page_branch:
         model = replace(model, card=model.card.model_copy(update={"page_branch": False}))
@@ -66,8 +66,10 @@ def recalibrate(
     other_populations: Path | None = None,
     seed: int = 0,
 ) -> None:
-    """Write a copy of the model with its ratios fitted to a collection. Scripts that it lacks keep their
-    calibration."""
+    """Write a copy of a model whose ratios are fitted to a collection.
+
+    Scripts that the collection lacks keep their calibration.
+    """
     data = read_model_file(path)
     network, model = onnx.load_from_string(data), Model.from_bytes(data, threads=1)
     model = replace(model, back_end=with_reference_axes(model.back_end, network))
@@ -104,17 +106,6 @@ def read_other_populations(
     if both := sorted(pages_by_writer(pages).keys() & pages_by_writer(own_pages).keys()):
         raise TrainingError(f"The writer {both[0]} is in both collections. Rename the folder if these are two people.")
     return pages
-
-
-def with_reference_axes(back_end: BackEnd, network: onnx.ModelProto) -> BackEnd:
-    """Return the back end with its axes ordered. A model from before format 3 stores its training writers for that."""
-    metadata = {each.key: each.value for each in network.metadata_props}
-    cohort = unpack_arrays(base64.b64decode(metadata[BACK_END_KEY])).get("cohort", ())
-    if not len(cohort):
-        return back_end
-    rotation, reference_axes = principal_axes(np.asarray(cohort, np.float32))
-    projection = Projection.of(back_end.projection.codes * back_end.projection.steps @ rotation)
-    return replace(back_end, projection=projection, reference_axes=reference_axes)
 
 
 def _unseen_pages(

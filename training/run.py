@@ -45,6 +45,8 @@ ITEMS_A_WORD = {"tiles": AVERAGE_WORD_WIDTH / TILE_WIDTH, "squares": 1.0, "piece
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of one training run, as `examiner-train train` takes them."""
+
     collection: Path
     out: Path
     recipe: Recipe
@@ -62,10 +64,15 @@ class Settings:
 
     @property
     def folder(self) -> Path:
+        """The folder beside the output in which the run keeps its checkpoint, metrics and validation report."""
         return run_folder(self.out)
 
 
 def run_training(settings: Settings, processes: DistributedContext, progress: ProgressReporter) -> None:
+    """Train a handwriting model, or resume its training, and write the calibrated model file.
+
+    Every process of a distributed run calls this, and the first one writes the file.
+    """
     recipe, folder = settings.recipe, settings.folder
     if settings.out.is_dir():
         raise TrainingError(f"{settings.out} is a folder. Give the model file's name.")
@@ -136,7 +143,7 @@ def _budget(settings: Settings, parts: WriterSplit, processes: DistributedContex
 
 
 def _note_settings(settings: Settings, parts: WriterSplit) -> None:
-    """A checkpoint resumes only the run that made it, though its budget may change."""
+    """Store the run's settings. Raises TrainingError if the folder has a checkpoint from other settings."""
     folder = settings.folder
     folder.mkdir(parents=True, exist_ok=True)
     digest = hashlib.sha256(repr([(page.writer, page.file.name) for page in parts.training]).encode()).hexdigest()

@@ -15,6 +15,7 @@ from examiner_app.models.files import read_model_file
 
 from .errors import TrainingError
 from .export import stored_weights
+from .legacy import OPTIONAL_WEIGHTS
 from .recipes import Recipe
 
 IMAGENET = "timm/resnet18.a1_in1k"
@@ -37,7 +38,7 @@ class StartingWeights:
         own = network.state_dict()
         weights = {name: weight for name, weight in self.weights.items() if name in own}
         needed = [name for name, _ in network.named_parameters() if self.card or name.startswith(("conv1", "layer"))]
-        needed = [name for name in needed if not name.startswith("vlad")]  # a format-1 model has no such heads
+        needed = [name for name in needed if not name.startswith(OPTIONAL_WEIGHTS)]
         if not needed or any(name not in weights or weights[name].shape != own[name].shape for name in needed):
             raise TrainingError(f"The weights of {self.name} do not fit this network. Use --from none.")
         network.load_state_dict(weights, strict=False)

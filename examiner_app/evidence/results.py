@@ -1,4 +1,4 @@
-"""What a comparison gives. Writers and documents are named by whatever keys the caller used."""
+"""The results of comparing handwriting. Writers and documents are identified by the caller's keys."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from ..engine.two_hands import HandRegion
 
 
 class Outcome(StrEnum):
-    """What a ranking comes to. The values are stored in cases and printed in JSON."""
+    """The overall result of a ranking. The values are stored in cases and printed in JSON."""
 
     LEAD = "lead"
     NO_LEAD = "no-lead"
@@ -66,14 +66,14 @@ class ResultWarning:
 
 @dataclass(frozen=True)
 class Candidate:
-    """The result of comparing a questioned document with one known writer."""
+    """The result of comparing questioned writing with one known writer. Cases store its fields by name."""
 
     writer: str
     score: float | None
-    """None for a writer who is left with no usable exemplar."""
+    """The similarity to the exemplars, or None if the writer has no usable exemplar."""
     log10_lr: float | None
-    """None where no validated figure can be given."""
-    exemplars: tuple[str, ...]
+    """The base-10 logarithm of the likelihood ratio, or None if no validated ratio can be given."""
+    exemplars: tuple[str, ...] = ()
     """The exemplars that were compared."""
     reference: str = ""
     """The name of the reference population behind the ratio, if there is one."""
@@ -82,7 +82,7 @@ class Candidate:
     at_limit: bool = False
     """Whether the ratio has reached the most that the validation can support."""
     by_chance: float | None = None
-    """On a shortlist: up to how many of the writers searched would be this high though none of them wrote it."""
+    """On a shortlist, the most writers who would be expected to score this high if none of them wrote the document."""
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,12 @@ class Ranking:
 
     outcome: Outcome
     candidates: tuple[Candidate, ...]
-    """Every known writer but the unlisted, best first. Empty when no handwriting was found."""
+    """The listed writers, with the best match first. It is empty if no handwriting was found."""
     warnings: tuple[ResultWarning, ...]
     reason: str
     """One sentence on why the outcome is what it is."""
     references: Mapping[str, str] = field(default_factory=dict)
-    """Who each of the candidates' reference populations is, by name."""
+    """A description of each reference population behind a ratio, by its name."""
     unlisted: int = 0
     """How many more writers of a large collection were searched."""
 

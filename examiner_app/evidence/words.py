@@ -1,4 +1,4 @@
-"""Words that look alike, so that an examiner can compare like with like. They play no part in a score."""
+"""Finds words of similar shape, so that an examiner can compare like with like. They play no part in a score."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ _shapes: WeakKeyDictionary[Description, tuple[np.ndarray, np.ndarray]] = WeakKey
 
 @dataclass(frozen=True)
 class WordMatch:
+    """A word of an exemplar, by the document's key and the word's index, with its similarity to a questioned word."""
+
     document: str
     word: int
     similarity: float
@@ -25,6 +27,7 @@ class WordMatch:
 def similar_words(
     questioned: Description, word: int, exemplars: Mapping[str, Description], count: int
 ) -> list[WordMatch]:
+    """Return the `count` words of the exemplars whose shapes are most like the questioned word at index `word`."""
     matches = []
     for key, exemplar in exemplars.items():
         likeness = _likeness(questioned, exemplar, slice(word, word + 1))[0]
@@ -33,7 +36,7 @@ def similar_words(
 
 
 def best_matched_words(questioned: Description, exemplars: Mapping[str, Description], count: int) -> list[int]:
-    """The questioned words that have a close counterpart, with longer words preferred."""
+    """Return the indices of the `count` questioned words with the closest matches, preferring longer words."""
     lengths = np.minimum([word.ink.shape[1] / 70 for _, word in questioned.words], 1.5)
     best = np.zeros(len(lengths))
     for exemplar in exemplars.values():
@@ -48,7 +51,7 @@ def _likeness(questioned: Description, exemplar: Description, words: slice) -> n
 
 
 def _shapes_of(description: Description) -> tuple[np.ndarray, np.ndarray]:
-    """For each word, how much edge runs in each direction in each part of it, and the log of its spread."""
+    """Return each word's histograms of edge directions, and the logarithms of its width and height."""
     if description not in _shapes:
         shapes = np.zeros((len(description.words), ROWS, COLUMNS, DIRECTIONS), np.float32)
         sizes = np.zeros((len(description.words), 2))

@@ -8,9 +8,9 @@ from examiner_app.case.findings.scale import verbal_scale
 from examiner_app.case.findings.series import groups
 from examiner_app.case.records import Document
 from examiner_app.case.records.contents import Contents
-from examiner_app.case.records.results import RankedCandidate, RankingResult, Result
+from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.case.snapshot import CaseSnapshot
-from examiner_app.evidence.results import Outcome
+from examiner_app.evidence.results import Candidate, Outcome
 from examiner_app.evidence.wording import chance_text, ratio_text, wording
 from examiner_app.report import figures
 from examiner_app.report.data import ReportData
@@ -162,7 +162,7 @@ def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
             yield from paragraph("The model has no reference population for this comparison.", SMALL)
 
 
-def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: RankedCandidate) -> list[Cell]:
+def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: Candidate) -> list[Cell]:
     name = contents.name(candidate.writer, result)
     if candidate.score is None:
         return ["–", name, "0", "–", "–", "Not compared: no usable exemplar"]

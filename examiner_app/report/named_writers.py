@@ -1,13 +1,14 @@
 """Decides which writers a report names, since most people in a collection have nothing to do with the case."""
 
 from examiner_app.case.records.contents import Contents, is_collection_id
-from examiner_app.case.records.results import RankedCandidate, RankingResult
+from examiner_app.case.records.results import RankingResult
+from examiner_app.evidence.results import Candidate
 
 MAX_NAMED_RANK = 10
 """A writer from a collection is named in a ranking down to this rank."""
 
 
-def listed_candidates(result: RankingResult) -> list[tuple[int, RankedCandidate]]:
+def listed_candidates(result: RankingResult) -> list[tuple[int, Candidate]]:
     """Return the rank and entry of each candidate to print: the case's own writers, and a collection's best few."""
     ranked = enumerate(result.candidates, 1)
     return [(rank, each) for rank, each in ranked if rank <= MAX_NAMED_RANK or not is_collection_id(each.writer)]

@@ -214,11 +214,13 @@ class KnownSignatures:
 
     def _compare_with(self, specimen: SignatureSpecimen, known: _KnownSigner, withheld: str) -> SignerCandidate:
         if not known.specimens:
-            return SignerCandidate(known.writer, None, None, 0, NO_REFERENCE)
+            return SignerCandidate(known.writer, None, None, withheld=NO_REFERENCE)
         features, references, calibration = specimen.features, known.references, self._model.card.calibration
         likeness, count = measure_similarity(features, references.features), len(known.specimens)
         score, differences = round(float(likeness.scores.mean()), 4), likeness.differences.round(2)
-        signer = SignerCandidate(known.writer, score, None, count, withheld, differences=tuple(differences.tolist()))
+        signer = SignerCandidate(
+            known.writer, score, None, withheld=withheld, compared=count, differences=tuple(differences.tolist())
+        )
         if withheld or calibration is None:
             return signer
         unbounded = calibration.unbounded(references.terms(features, likeness), count, references.is_bilevel(features))

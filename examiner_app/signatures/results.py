@@ -5,7 +5,7 @@ Signers and documents are identified by whatever keys the caller supplied.
 
 from dataclasses import dataclass
 
-from ..evidence.results import ResultWarning, WarningKind
+from ..evidence.results import Candidate, ResultWarning, WarningKind
 from ..layout.elements import Box
 
 
@@ -57,19 +57,11 @@ class SuspectedCopy:
 
 
 @dataclass(frozen=True)
-class SignerCandidate:
-    """The result of comparing the questioned signature with one person's references."""
+class SignerCandidate(Candidate):
+    """A candidate for a questioned signature. The score is the mean similarity to the person's references."""
 
-    writer: str
-    score: float | None
-    """The mean similarity to the references, or None if the person has no usable reference."""
-    log10_lr: float | None
-    compared: int
+    compared: int = 0
     """The number of references that were used."""
-    withheld: str = ""
-    """The reason why `log10_lr` is None, as a sentence."""
-    at_limit: bool = False
-    """Whether the ratio was clamped to a limit."""
     references: tuple[SignatureMeasurements, ...] = ()
     """The references' measurements. This field and the next are filled only for the top candidates."""
     differences: tuple[float, ...] = ()

@@ -35,9 +35,10 @@ from examiner_app.case.records.bench import Alignment, Figure, Pose
 from examiner_app.case.records.contents import Change, Step
 from examiner_app.case.records.letters import LetterChart, LetterRow, Occurrence, RowSide
 from examiner_app.case.records.removals import Manner
-from examiner_app.case.records.results import Provenance, RankedCandidate, RankingResult, StoredWarning
+from examiner_app.case.records.results import Provenance, RankingResult, StoredWarning
 from examiner_app.case.review import signing
 from examiner_app.engine.two_hands import HandRegion
+from examiner_app.evidence.results import Candidate
 from examiner_app.layout.elements import FreehandShape
 from examiner_app.letters.corrections import WordCorrection
 from examiner_app.report.pdf import write_pdf
@@ -151,7 +152,7 @@ class RandomExaminer:
             inputs=snapshot.known.digest,
             questioned=self.contents.input(document),
             candidates=[
-                RankedCandidate(writer=key, score=0.5, log10_lr=1.0, exemplars=[each.id for each in own])
+                Candidate(writer=key, score=0.5, log10_lr=1.0, exemplars=[each.id for each in own])
                 for key, own in exemplars.items()
             ],
             names={key: self.contents.name(key) for key in (*exemplars, *(each.id for each in self.known()))},

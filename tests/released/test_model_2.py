@@ -10,7 +10,7 @@ from PIL import Image
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.workflow.describe import describe_scan
-from examiner_training.existing import with_reference_axes
+from examiner_training.legacy import with_reference_axes
 from examiner_training.synthetic import write_page
 
 PATH = Path(__file__).with_name("format-2.onnx")

@@ -12,7 +12,8 @@ from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Measurement, Pin, StoredModelCard, WordPlace
 from examiner_app.case.records.contents import Change, Step
-from examiner_app.case.records.results import Provenance, RankedCandidate, RankingResult, SeriesResult, StoredWarning
+from examiner_app.case.records.results import Provenance, RankingResult, SeriesResult, StoredWarning
+from examiner_app.evidence.results import Candidate
 from examiner_app.layout.elements import LAYOUT_VERSION
 from examiner_app.provenance import ranking_key, source_digests
 from examiner_app.workflow.intake import Arrival, import_files
@@ -40,7 +41,7 @@ def _add(case, name, writer=None):
 def _rank(case, document, **fields):
     snapshot = Holdings(case).snapshot()
     candidates = [
-        RankedCandidate(writer=key, score=0.8 - 0.3 * i, log10_lr=2.4 - 1.9 * i, exemplars=[each.id for each in theirs])
+        Candidate(writer=key, score=0.8 - 0.3 * i, log10_lr=2.4 - 1.9 * i, exemplars=[each.id for each in theirs])
         for i, (key, theirs) in enumerate(snapshot.contents.exemplars.items())
     ]
     usual = {"words": 52, "outcome": "lead", "reason": "One writer stands out.", "candidates": candidates}

@@ -17,9 +17,9 @@ from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.masking import hide_masked
 from examiner_app.case.records import StoredPageEdits
-from examiner_app.case.records.results import RankedCandidate
 from examiner_app.cli.known import check_usable_as_known
 from examiner_app.engine.model import Model
+from examiner_app.evidence.results import Candidate
 from examiner_app.report.elements import BODY_STYLE
 from examiner_app.report.pdf import write_pdf
 from examiner_app.scans.page import Page
@@ -61,9 +61,7 @@ def test_a_view_is_called_blind_only_if_no_ranking_had_been_on_show(empty, make,
 def test_a_suspicion_a_limit_and_a_missing_letter_are_printed_as_what_they_are(case, make):
     (letter,), writer = case.contents.questioned, next(iter(case.contents.writers))
     case.apply(edits.describe_exhibit(case.contents, letter.id, name="a\U00013000b", style="disguised"))
-    make.rank(
-        case, letter.id, candidates=[RankedCandidate(writer=writer, score=1, log10_lr=3, exemplars=[], at_limit=True)]
-    )
+    make.rank(case, letter.id, candidates=[Candidate(writer=writer, score=1, log10_lr=3, exemplars=[], at_limit=True)])
     text = text_of(case)
     assert "Style: Disguise suspected" in text and "at least 1,000" in text
     assert ("a[U+13000]b" in text) != QFontMetrics(BODY_STYLE.font()).inFontUcs4(0x13000)

@@ -1,4 +1,4 @@
-"""Calibrating a model and measuring it on unseen writers."""
+"""Calibrates a model, and measures it on writers whom it has not seen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -43,13 +43,14 @@ class Assessment:
 
     @cached_property
     def tables(self) -> dict[str, dict[str, dict[str, float]]]:
-        """The figures by script, then by row."""
+        """The accuracy figures, by script, then by amount of writing, and then by name."""
         return {
             script: {row: figures(each, with_ratios=bool(self.scope)) for row, each in rows.items()}
             for script, rows in self.searches.items()
         }
 
     def on_card(self, card: ModelCard, population: str) -> ModelCard:
+        """Return the model card with this calibration and these figures. `population` describes the writers."""
         lines = {}
         if self.searches:
             lines["Measured on"] = (

@@ -1,4 +1,4 @@
-"""Fitting the back end on the training writers: the codebooks, then the projection."""
+"""Fits the back end to the training writers: first the VLAD codebooks, and then the projection."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -37,16 +37,18 @@ MOST_SAMPLES = 3600
 SAMPLE_WORDS = 22
 CODEBOOK_SAMPLES, FEEDS = 300, 40
 COPIES_A_FLAW, PAGES_A_COPY = 24, 50
-"""A smaller collection gives fewer flawed copies, and a very small one none."""
+"""The most flawed copies of each kind, and the number of training pages that each such copy requires."""
 Features = dict[int, LocalFeatures]
 Learned = tuple[np.ndarray, np.ndarray]
-"""A mean and a matrix that training gave for one feature map."""
+"""The mean and the projection matrix that training learned for one feature map."""
 Network = Callable[[Sequence[np.ndarray], Origins], Features]
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
 class LevelPlan:
+    """The settings of one pooling level before it is fitted. `source` is the index of its feature map."""
+
     source: int
     dimensions: int
     centres: int
@@ -56,7 +58,7 @@ class LevelPlan:
 
 
 def plan_for(runtime: Runtime, learned: Sequence[Learned]) -> list[LevelPlan]:
-    """Many centres over the finest maps, which see strokes and joins, and their means with the last map's."""
+    """Return the pooling levels for a network: VLAD on its finest feature maps, and means of those and of the last."""
     last = sum(name.startswith("map") for name in runtime.outputs) - 1
     fine = [LevelPlan(0, 32, 96, 0.5, 1.5), LevelPlan(1, 64, 32, 0.5, 1.0)][: max(last, 1)]
     means = [LevelPlan(level.source, 128, 1, 1.0, 0.5) for level in fine if level.source != last]
@@ -71,7 +73,7 @@ def plan_for(runtime: Runtime, learned: Sequence[Learned]) -> list[LevelPlan]:
 def fit_back_end(
     runtime: Runtime, card: ModelCard, learned: Sequence[Learned], pages: list[StoredPage], progress: ProgressReporter
 ) -> BackEnd:
-    """A sample is some words of one page under a random pen and scanner; each writer gives several."""
+    """Fit the back end to samples of these pages. A sample is some words of one page, with a random pen and scanner."""
     plan, chosen = plan_for(runtime, learned), choose_samples(pages)
     sources, rng = sorted({level.source for level in plan}), np.random.default_rng(0)
 
@@ -106,20 +108,21 @@ def _some(chosen: list[StoredPage], most: int) -> range:
 
 
 def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
-    """On every core, a few at a time, since the results can be large."""
+    """Yield the result of `work` for each number, using every core. Few results are held at once, as they are large."""
     with worker_pool() as pool:
         for start in range(0, len(numbers), 32):
             yield from pool.map(work, numbers[start : start + 32])
 
 
 def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
-    """Three from each writer's pages in turn, or four where there are several. Too many writers are thinned evenly."""
+    """Return one page for each sample: three samples for a writer with one page, and four for one with several."""
     writers = pages_by_writer(pages)
     own = (writers[name] for name in stable_shuffle(writers))
     return [each[turn % len(each)] for each in own for turn in range(4 if len(each) > 1 else 3)][:MOST_SAMPLES]
 
 
 def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.ndarray]:
+    """Return the augmented words of the sample with this number, and their (words, 2) positions on the page."""
     rng, words = np.random.default_rng([1, number]), page.words()
     count = min(SAMPLE_WORDS, max(2, len(words) * 2 // 3))
     # Successive samples of a page take successive stretches, so that they share no words if the page allows.
@@ -129,7 +132,7 @@ def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.nd
 
 
 def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.ndarray]]:
-    """What the compact GRN is fed for a few writers' samples."""
+    """Return the network's inputs for a few samples, on which the ranges of the 8-bit quantisation are set."""
     chosen = choose_samples(pages)
     samples = (sample_words(chosen[number], number) for number in _some(chosen, FEEDS))
     inputs = (card.inputs_of(*sample) for sample in samples)
@@ -139,7 +142,7 @@ def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.
 def sample_vectors(
     levels: tuple[PoolingLevel, ...], features: Features, scraps: int = 4
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The sample as a whole, and a few scraps of it, each a word or two."""
+    """Return the pooled vector of a whole sample, and the (scraps, dimensions) vectors of a word or two each."""
     cells = np.bincount(
         features[levels[0].source].words, minlength=max(int(f.owners.max()) for f in features.values()) + 1
     )
@@ -155,7 +158,7 @@ def sample_vectors(
 def flaw_shifts(
     levels: tuple[PoolingLevel, ...], network: Network, pages: list[StoredPage], progress: ProgressReporter
 ) -> np.ndarray:
-    """For each kind of flaw, how it moves a vector on average once the copy has been through the layout."""
+    """Return the mean change of a pooled vector under each kind of flaw, as a (kinds, dimensions) array."""
     kinds, copies = list(FLAWS), min(COPIES_A_FLAW, len(pages) // PAGES_A_COPY)
 
     def shift(number: int) -> np.ndarray | None:
@@ -182,6 +185,7 @@ def flaw_shifts(
 
 
 def fit_level(plan: LevelPlan, local: np.ndarray, attentive: bool) -> PoolingLevel:
+    """Fit the whitening and the codebook of one pooling level to a (features, channels) array of local features."""
     if plan.learned:
         mean, whitening = plan.learned
     else:

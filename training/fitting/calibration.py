@@ -44,7 +44,7 @@ class Curve:
 
     weights: np.ndarray
     penalties: np.ndarray
-    """(2, 3)."""
+    """The weights of the three novelty measures for each side of a comparison, with shape (2, 3)."""
 
     def strengths(self, trials: Trials, background_credit: float = 0.0) -> np.ndarray:
         """Return the strength of every trial."""

@@ -1,4 +1,4 @@
-"""Whether an overlay is faithful: deleting the ink it marks must lower the score more than deleting other ink."""
+"""The deletion test of an overlay: erasing the ink that it marks must lower the score more than erasing other ink."""
 
 from dataclasses import dataclass, replace
 
@@ -22,7 +22,7 @@ WORDS = 14
 
 @dataclass(frozen=True)
 class Deletion:
-    """Mean falls in the score against the true writer."""
+    """The mean fall in the score against the true writer when the marked ink, or as much other ink, is erased."""
 
     marked: float
     random: float
@@ -31,10 +31,12 @@ class Deletion:
 
     @property
     def faithful(self) -> bool:
+        """Whether erasing the marked ink lowers the score more, by at least three standard errors."""
         return self.marked - self.random > 3 * self.error
 
 
 def deletion_test(model: Model, specimens: list[DescribedSpecimen], progress: ProgressReporter) -> dict[str, Deletion]:
+    """Run the deletion test on writers who have two pages, and return the result by the overlay's name."""
     pages = {each.page: each.profile for each in specimens if each.whole}
     pairs = [own[:2] for own in pages_by_writer(pages).values() if len(own) > 1][:DOCUMENTS]
     falls: dict[str, list[tuple[float, float]]] = {}
@@ -67,6 +69,7 @@ def deletion_test(model: Model, specimens: list[DescribedSpecimen], progress: Pr
 
 
 def attention_label(results: dict[str, Deletion]) -> str | None:
+    """Return the legend of the attention overlay, worded by its test results, or None if it was not tested."""
     stages = [result for name, result in results.items() if name.startswith("Attention")]
     passed = [str(number) for number, result in enumerate(stages, 1) if result.faithful]
     if not stages:

@@ -22,7 +22,7 @@ Rows = dict[str, list[Search]]
 
 
 def searches_by_script(specimens: list[DescribedSpecimen], scope: Scope | None) -> dict[str, Rows]:
-    """For each script, the searches of each row of its table.
+    """Run the validation searches, and return them by script and then by the row of the table in which they count.
 
     Each population that nothing was trained on has a table of its own, and so has each validated pair of scripts.
     """
@@ -50,14 +50,17 @@ def searches_by_script(specimens: list[DescribedSpecimen], scope: Scope | None) 
 
 
 def cllr(same: np.ndarray, different: np.ndarray) -> float:
-    """0 is perfect; 1 is the cost of saying nothing."""
+    """Return the log-likelihood-ratio cost of same-writer and different-writer log10 ratios.
+
+    A cost of 0 is perfect, and a cost of 1 is that of giving no ratio at all.
+    """
     return float(np.logaddexp(0, -same * np.log(10)).mean() + np.logaddexp(0, different * np.log(10)).mean()) / np.log(
         4
     )
 
 
 def least_cllr(same: np.ndarray, different: np.ndarray) -> float:
-    """What the best monotonic recalibration of these very values would cost."""
+    """Return the minimum Cllr, which the best monotonic recalibration of these same values would achieve."""
     labels = np.concatenate([np.ones(len(same)), np.zeros(len(different))])
     weights = np.where(labels, 1 / len(same), 1 / len(different))
     chance = np.clip(
@@ -70,12 +73,13 @@ def least_cllr(same: np.ndarray, different: np.ndarray) -> float:
 
 
 def reported(searches: Sequence[Search]) -> tuple[np.ndarray, np.ndarray]:
-    """The log10 ratios of the true writers and of the strangers. One that is withheld counts as 1."""
+    """Return the log10 ratios of the true writers and of the other writers. A withheld ratio counts as a ratio of 1."""
     same, different = [each.own for each in searches], np.concatenate([each.strangers for each in searches])
     return np.nan_to_num(same), np.nan_to_num(different)
 
 
 def figures(searches: Sequence[Search], *, with_ratios: bool) -> dict[str, float]:
+    """Return the rank statistics of some searches by name and, with `with_ratios`, their rates of leads and errors."""
     ranks, leads = np.array([each.rank for each in searches]), np.array([each.lead for each in searches])
     found = {"searches": len(searches), "top1": (ranks == 1).mean(), "top5": (ranks <= 5).mean()}
     same, different = reported(searches)

@@ -16,12 +16,15 @@ from .specimens import DescribedSpecimen
 ONE_SCRIPT = 0.65
 """Pages of one script lie within this distance of their centre. Two scripts lie about twice as far apart."""
 NAMED = 2 / 3
-"""The mean share from which a population takes a script's name. An unknown script has less of any."""
+"""A cluster of pages is named after a script if, on average, at least this share of it is classified as that script."""
 UNNAMED = "the laboratory's own"
 
 
 def scripts_of(specimens: list[DescribedSpecimen]) -> dict[StoredPage, str]:
-    """The script of each page, for the scripts that enough people wrote twice. They are found by mean shift."""
+    """Return the script of each page, found by mean-shift clustering.
+
+    Only scripts in which enough people wrote two pages are included.
+    """
     pages = [each for each in specimens if each.whole]
     points = np.sqrt([each.profile.suitability.scripts for each in pages])
     free, centres = np.ones(len(pages), bool), list[np.ndarray]()
@@ -60,7 +63,7 @@ def populations_of(specimens: list[DescribedSpecimen], scripts: dict[StoredPage,
 
 
 def _population(script: str, specimens: list[DescribedSpecimen]) -> Population:
-    """What is usual is measured on the kinds of writing that the model was trained on, if there are any."""
+    """Return the statistics of one script, measured on the sources that the model was trained on if there are any."""
     profiles = [each.profile for each in [one for one in specimens if not one.foreign] or specimens]
     amounts, novelty = np.array([each.amount for each in profiles]), np.array([each.novelty for each in profiles])
     centre = np.average(np.sqrt([each.suitability.scripts for each in profiles]), 0, amounts)

@@ -13,12 +13,12 @@ from sklearn.utils.extmath import randomized_svd
 from examiner_app.engine.pooling import BackEnd, PoolingLevel, Projection, l2_normalize
 
 DIMENSIONS = 1536
-"""More would tell single words better still, but would slow the search of a very large collection."""
+"""The length of a projected vector. More dimensions would help with single words, but slow a very large search."""
 REFERENCE_AXES = 300
 MIN_REFERENCE_WRITERS = 100
 """With fewer training writers their principal axes say little, and all axes count alike."""
 MIN_GROUP = 20
-"""The mean of a smaller group of writers is too much their own hands to be removed."""
+"""The fewest writers whose mean is projected out. The mean of fewer would hold too much of their individual hands."""
 SCRIPT_AXES, FLAW_AXES = 15, 16
 WITHIN_WRITER, BETWEEN_WORDS, AMONG_ALL = 1.0, 0.7, 0.2
 """The shares of the variation that is whitened. The last keeps the traits that many writers share from outweighing the
@@ -31,9 +31,9 @@ class Samples:
     """Pooled features of the training writers. Each sample is some words of one page."""
 
     wholes: np.ndarray
-    """(samples, dimensions)."""
+    """The pooled vector of each sample, with shape (samples, dimensions)."""
     scraps: np.ndarray
-    """(samples, scraps, dimensions): a word or two of each sample."""
+    """The pooled vectors of a word or two of each sample, with shape (samples, scraps, dimensions)."""
     writers: np.ndarray
     scripts: np.ndarray
     sources: np.ndarray

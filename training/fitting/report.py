@@ -40,7 +40,7 @@ img { max-width: 100% }
 
 
 def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path) -> None:
-    """Writes `out`, and beside it the figures as .json and the plots as .png."""
+    """Write the validation report as HTML to `out`, and beside it the figures as .json and the plots as .png."""
     picture = _plots(assessment)
     deletions = [
         [name, f"{d.marked:.3f}", f"{d.random:.3f}", f"{d.error:.3f}", "yes" if d.faithful else "no"]

@@ -1,4 +1,4 @@
-"""Specimens searched among unseen writers, by the product's own rules for a ratio and a lead."""
+"""Searches for the writers of specimens, by the product's own rules for a ratio and a lead."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Search:
 
     questioned: DescribedSpecimen
     rank: int
-    """Of the true writer, from 1."""
+    """The rank of the true writer, counted from 1."""
     lead: bool
     false_lead: bool
     """Whether there is a lead once the true writer is taken out."""
@@ -37,7 +37,10 @@ class Search:
 def lineups(
     questioned: Sequence[DescribedSpecimen], known: Sequence[DescribedSpecimen], exemplars: int = 1
 ) -> Iterator[Lineup]:
-    """So many whole pages of every writer. A stranger with a copy that shares the questioned flaw is known by it."""
+    """Yield each questioned specimen with `exemplars` whole pages of every known writer.
+
+    If another writer has a copy with the same flaw as the questioned specimen, that copy is their exemplar instead.
+    """
     pages: dict[str, list[DescribedSpecimen]] = {}
     copies: dict[tuple[str, float] | None, dict[str, Exemplars]] = {}
     for each in known:

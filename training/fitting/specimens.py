@@ -25,13 +25,13 @@ from ..data.store import StoredPage
 SPECIMEN_VERSION = 1
 """Raise it when specimens are drawn in another way, so that stored ones are not used again."""
 PAGES_A_WRITER = 4
-"""Enough for two in each of two scripts."""
+"""The most pages that are used of one writer, which allows two in each of two scripts."""
 EXCERPTS = (1.5, 5, 8, 16, 32)
 """The amounts, in average words, of the excerpts from a page."""
 MOST_WORDS = 80
 FLAWED_WORDS = 24
 SEVERITIES = (0.15, 0.4, 0.75)
-"""So few that many strangers share a flaw exactly, as if their pages had been through one copier."""
+"""The severities of a flaw. There are only three, so that many different writers share exactly the same flaw."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +42,12 @@ class Specimen:
     whole: bool
     layout: PageLayout
     flaw: tuple[str, float] | None = None
-    """Its kind and severity."""
+    """The kind and the severity of the simulated flaw, if there is one."""
 
 
 @dataclass(frozen=True, eq=False)
 class DescribedSpecimen:
-    """What the model made of one specimen."""
+    """One specimen with the model's description of it."""
 
     page: StoredPage
     profile: Profile
@@ -107,7 +107,7 @@ def _chance(page: StoredPage, purpose: int) -> np.random.Generator:
 
 
 def _scanned(page: StoredPage, span: range, rng: np.random.Generator) -> Page:
-    """A fifth of the specimens lie on ruled paper, and a fifth are turned and rescaled."""
+    """Render some words as a page. A fifth of such pages are ruled, and a fifth are rotated and rescaled."""
     ink = render_words(page, span, rng)
     if rng.random() < 0.2:
         pitch, strength, pen = int(rng.integers(50, 110)), int(rng.integers(70, 230)), int(rng.integers(1, 4))

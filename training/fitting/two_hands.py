@@ -1,4 +1,4 @@
-"""Setting the limit at which a document seems to hold two hands, and measuring what it finds."""
+"""Sets the threshold at which a document seems to have two writers, and measures how well that test works."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -22,15 +22,17 @@ from .specimens import DescribedSpecimen
 
 FALSE_ALARMS = 0.01
 LIMITS = 0.3, 0.55
-"""Two hands mostly lie below the first coherence, as do a few writers' two styles. Few lie above the second."""
+"""The range within which the threshold on coherence is kept. Pages by two writers mostly lie below its lower end."""
 NEVER = -1.0
 HOST_LINES, HOST_WORDS, MOST_INSERTIONS = 5, 80, 120
 LOCATED = 0.6
-"""The overlap of the words found with those inserted."""
+"""The intersection over union of the words found and the words inserted at which an insertion counts as located."""
 
 
 @dataclass(frozen=True)
 class TwoHands:
+    """How often the test for two writers finds inserted lines, and how often it flags a page by one writer."""
+
     insertions: int
     found: float
     """The share of two-line insertions that are flagged, and in the right place."""
@@ -39,7 +41,7 @@ class TwoHands:
 
 
 def two_hands_limits(specimens: list[DescribedSpecimen]) -> tuple[float, float]:
-    """For one page, and for several, from writing that is all by one hand."""
+    """Return the thresholds on coherence for one page and for several, from documents that each have one writer."""
     pages = [(each.page.writer, each.passages) for each in specimens if each.passages]
     pairs = [_as_two_pages(a, b) for (writer, a), (other, b) in pairwise(pages) if writer == other]
     return _limit([passages for _, passages in pages]), _limit(pairs)
@@ -57,7 +59,10 @@ def _limit(documents: list[Passages]) -> float:
 
 
 def measure_two_hands(model: Model, specimens: list[DescribedSpecimen]) -> TwoHands | None:
-    """Two lines by the next writer of the same source and script go into a page, at the same size."""
+    """Measure the test for two writers on pages into which two lines by another writer are inserted.
+
+    The other writer is of the same source and script. The result is None if there are no suitable pages.
+    """
     scope, wholes = model.card.scope, [each for each in specimens if each.whole]
     if scope is None:
         return None
@@ -81,7 +86,7 @@ def measure_two_hands(model: Model, specimens: list[DescribedSpecimen]) -> TwoHa
 
 
 def _lines(page: StoredPage) -> list[np.ndarray]:
-    """Each drawn by itself, 255 for ink."""
+    """Return a picture of each line of a page, in which ink is 255."""
     words = page.words()
     spans = (np.flatnonzero(words.lines[:HOST_WORDS] == line) for line in np.unique(words.lines[:HOST_WORDS]))
     return [

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from examiner_app.case.records.base import Value, digest, now
 from examiner_app.engine.two_hands import HandRegion
-from examiner_app.evidence.results import Outcome
+from examiner_app.evidence.results import Candidate, Outcome
 
 
 class ModelOutput(Value):
@@ -125,21 +125,6 @@ class Result(Value):
     """The names that its writers and documents had at the time, for use when their collection cannot be opened."""
 
 
-class RankedCandidate(Value):
-    """One candidate in a stored ranking, with their score and likelihood ratio."""
-
-    writer: str
-    score: float | None
-    log10_lr: float | None
-    exemplars: tuple[str, ...]
-    reference: str = ""
-    """The name of the reference population behind the ratio."""
-    withheld: str = ""
-    """The reason why no ratio is given, or "" if one is."""
-    at_limit: bool = False
-    by_chance: float | None = None
-
-
 class ScorePlotData(Value):
     """The data for plotting one writer's score against the reference population and the writer's own exemplars."""
 
@@ -161,7 +146,7 @@ class RankingResult(Result):
     words: int
     outcome: Outcome
     reason: str
-    candidates: tuple[RankedCandidate, ...]
+    candidates: tuple[Candidate, ...]
     references: dict[str, str] = Field(default_factory=dict)
     """A description of each reference population, by its name."""
     unlisted: int = 0
@@ -169,7 +154,7 @@ class RankingResult(Result):
     plot: ScorePlotData | None = None
     """The data for the plot, which exists only when there is exactly one known writer."""
 
-    def own_withheld_reason(self, candidate: RankedCandidate) -> str:
+    def own_withheld_reason(self, candidate: Candidate) -> str:
         """Return why a candidate has no ratio, or "" if the outcome of the ranking already says so."""
         said = self.outcome is Outcome.TOO_LITTLE_WRITING or candidate.withheld == self.reason
         return "" if said else candidate.withheld

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 
 from examiner_app.case.blind import review_in_progress
 from examiner_app.case.findings.scale import verbal_scale
-from examiner_app.case.records.results import RankedCandidate, RankingResult, Result
-from examiner_app.evidence.results import Outcome
+from examiner_app.case.records.results import RankingResult, Result
+from examiner_app.evidence.results import Candidate, Outcome
 from examiner_app.evidence.wording import VerbalScale, chance_text, ratio_text, wording
 from examiner_app.text import counted
 from examiner_app.ui import theme
@@ -240,7 +240,7 @@ class CandidatesPanel(ResultPanel):
         else:
             self.card.say("Not examined", "This document has not been compared with the known writers.")
 
-    def _line(self, number: int, candidate: RankedCandidate, result: RankingResult) -> CandidateRow:
+    def _line(self, number: int, candidate: Candidate, result: RankingResult) -> CandidateRow:
         name, ratio = self.session.name(candidate.writer), candidate.log10_lr
         if candidate.score is None:
             return CandidateRow(
