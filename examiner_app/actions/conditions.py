@@ -19,7 +19,10 @@ def editable(context: Context) -> bool:
 
 
 def can_examine(context: Context) -> bool:
-    """Return whether examining may change a result. It always may with a collection, which can change unnoticed."""
+    """Return whether the Examine command is enabled: the case is editable and idle, and a result may need updating.
+
+    That is always assumed if the case searches a collection, because its files can change unnoticed.
+    """
     session = context.session
     return (
         editable(context) and not session.jobs.busy and (bool(session.contents.collections) or session.needs_examining)
@@ -27,7 +30,7 @@ def can_examine(context: Context) -> bool:
 
 
 def can_link_series(context: Context) -> bool:
-    """Return whether there are enough questioned documents to link a series."""
+    """Return whether the case is editable and has two or more questioned documents to group by writer."""
     return editable(context) and len(context.session.contents.questioned) > 1
 
 
@@ -37,7 +40,7 @@ def is_blind(context: Context) -> bool:
 
 
 def needs_blind_view(context: Context) -> bool:
-    """Return whether the selected document is still waiting for the examiner's blind view."""
+    """Return whether blind mode hides the selected document's result until the examiner records an impression."""
     return editable(context) and context.session.visible.concealed and context.session.questioned is not None
 
 
@@ -68,7 +71,7 @@ def writers_selected(context: Context) -> bool:
 
 
 def background_selected(context: Context) -> bool:
-    """Return whether the selection consists only of the case's own background writers."""
+    """Return whether only this case's background writers (its reference population) are selected."""
     return _all_selected_among(context, context.session.case.contents.background_writers)
 
 
@@ -147,7 +150,7 @@ def has_several_pages(context: Context) -> bool:
 
 
 def has_several_scans(context: Context) -> bool:
-    """Return whether the active document's file has several scans from which to choose."""
+    """Return whether the active document is editable, and its file has several pages to include or leave out."""
     page = _editable_page(context)
     return page is not None and len(free_pages(context.session.contents, page.spot.document)) > 1
 

@@ -42,7 +42,10 @@ class JobsProtocol(Protocol):
 
 
 class SessionProtocol(Protocol):
-    """The open case and the examiner's place in it. `ui.session.Session` implements it, and describes the fields."""
+    """The open case, with its current selection and undo history, as actions see it.
+
+    `ui.session.Session` implements this protocol, and describes the fields.
+    """
 
     case: Case
     contents: Contents
@@ -78,10 +81,13 @@ class SessionProtocol(Protocol):
         """Switch to another case. The caller must have closed the previous one."""
 
     def look_at(self, **fields: Any) -> None:
-        """Change the given fields of the `Focus`."""
+        """Change which pages are open or which writer is selected, by setting the given fields of the `Focus`."""
 
     def show(self, spot: PageLocation, side: Side | None = None) -> None:
-        """Make a page the active one. By default an exemplar goes on the "other" side."""
+        """Open the page `spot` in the "questioned" or the "other" pane, and make it the active page.
+
+        Without `side`, an exemplar opens in the "other" pane.
+        """
 
     def edit(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
         """Commit the change that `make` returns for the case's contents. If it is refused, show why and return None."""
@@ -90,13 +96,16 @@ class SessionProtocol(Protocol):
         """Save a change. If that fails, show the error and return False."""
 
     def undo(self, reversal: Change | None = None) -> None:
-        """Undo the latest change, by means of `reversal` if that is given."""
+        """Undo the latest change. If `reversal` is given, it is saved in place of that change's exact inverse."""
 
     def redo(self) -> None:
         """Repeat the change that was last undone."""
 
     def examine(self, *, series: bool | None = None) -> None:
-        """Bring the results up to date in the background. With `series=True`, also link the series."""
+        """Bring the results up to date in the background.
+
+        With `series=True`, also group the questioned documents by probable writer.
+        """
 
 
 class ImporterProtocol(Protocol):
@@ -191,10 +200,14 @@ class Display(Protocol):
         """Clear the selection on the active page."""
 
     def open_tool(self, name: str) -> None:
-        """Run one of the window's own commands by name, such as opening the manual."""
+        """Run the window command that has this name, such as the one that opens the manual."""
 
     def show_letters(self, job: str) -> None:
-        """Open the Letters workspace and start a job: "find", "alike", "fill", "transcript" or "paste"."""
+        """Open the Letters workspace, and run the command that `job` names.
+
+        "find" searches for text, "alike" searches by shape, "fill" fills the letter chart, "transcript" shows the
+        transcript, and "paste" asks for a text to align with the words.
+        """
 
     def use_reader(self, path: Path | None) -> None:
         """Switch to the text recognizer in a file or, with None, to the built-in one."""
@@ -210,7 +223,7 @@ class Display(Protocol):
 
 
 class Context(Display, Protocol):
-    """The one argument of every action."""
+    """What every menu or toolbar action receives: access to the open case, the dialogs and the window."""
 
     @property
     def session(self) -> SessionProtocol:
@@ -244,4 +257,7 @@ class Context(Display, Protocol):
         """Save any text that is being typed, and return False if some could not be saved."""
 
     def typeset(self, kind: str, case: Case, path: Path, task: Task, **options: object) -> None:
-        """Write a file with the writer of this `kind` in `report.pdf.REPORT_WRITERS`. Those writers need Qt."""
+        """Write a report or the audit trail to `path`. `kind` selects the function in `report.pdf.REPORT_WRITERS`.
+
+        Actions call those functions through the window, because the functions need Qt.
+        """

@@ -110,7 +110,7 @@ def _ratio(text: str) -> float:
             f"{text} can be read in two ways. Write thousands without a separator (10000), and decimals with a "
             "point (1.5)."
         )
-    raise CaseError("Every step except the last needs a ratio, such as 100.")
+    raise CaseError("Every step of the scale except the last needs a likelihood ratio, such as 100.")
 
 
 def parse_scale(rows: list[tuple[str, str]]) -> tuple[tuple[float | None, str], ...] | None:
@@ -122,7 +122,7 @@ def parse_scale(rows: list[tuple[str, str]]) -> tuple[tuple[float | None, str], 
     if not filled:
         return None
     if not all(phrase for _, phrase in filled):
-        raise CaseError("Every step needs a phrase, such as “moderate”.")
+        raise CaseError("Every step of the scale needs a phrase, such as “moderate”.")
     ratios = [_ratio(bound) for bound, _ in filled[:-1]]
     if filled[-1][0]:
         raise CaseError("Leave the ratio of the last step empty. That step covers all higher ratios.")
@@ -142,8 +142,8 @@ def edit_scale(context: Context) -> None:
         for number, (bound, phrase) in enumerate(steps)
     }
     note = (
-        "Enter the phrase that your laboratory uses for each range of likelihood ratios. The last step has no upper "
-        "limit. Clear all the fields to restore the default scale."
+        "Enter the phrase that your laboratory uses for each range of likelihood ratios. The last range has no "
+        "upper limit. Clear all the fields to restore the default scale."
     )
     context.dialogs.show_form(
         Form("Verbal scale", fields, note=note),
@@ -157,14 +157,14 @@ def edit_grades(context: Context) -> None:
     def save(values: FormValues) -> bool:
         typed = tuple(dict.fromkeys(filter(None, map(str.strip, values["grades"].splitlines()))))
         if len(typed) == 1:
-            raise CaseError("A scale needs at least two grades.")
+            raise CaseError("A scale of conclusions needs at least two grades.")
         return _set_details(context, {"grades": typed if typed and typed != USUAL_GRADES else None})
 
     fields = {"grades": TextField("Grades", "\n".join(grades(_own_details(context))), lines=11)}
     note = (
         "Enter the conclusions from which your laboratory's examiners choose, one on each line. Start with the "
-        "strongest for the same writer, and end with the strongest against. Existing opinions keep their wording. "
-        "Clear the list to restore the default scale."
+        "strongest conclusion for the same writer, and end with the strongest for different writers. Existing "
+        "opinions keep their wording. Clear the list to restore the default scale."
     )
     context.dialogs.show_form(Form("Scale of opinions", fields, note=note, wide=True), save)
 
@@ -235,12 +235,15 @@ def join_files(context: Context) -> None:
 
 
 def toggle_blind(context: Context) -> None:
-    """Turn blind mode on or off. Ask first if that would reveal a result which has no blind view."""
+    """Turn blind mode, which hides names and scores, on or off.
+
+    Ask first if that would reveal a result before the examiner has recorded their own impression.
+    """
     session = context.session
     change = edits.set_blind(session.case.contents, not session.contents.details.blind)
     why = (
-        "For some questioned documents, you have not yet recorded your own impression without the names and scores. "
-        "The audit trail will show this."
+        "For some questioned documents, you have not yet recorded your own impression. The audit trail will show "
+        "that the names and scores were revealed first."
     )
     if not blind.documents_awaiting_view(session.contents) or context.dialogs.ask(
         "Show names and scores?", why, "Show Them"
@@ -251,10 +254,10 @@ def toggle_blind(context: Context) -> None:
 
 
 def record_view(context: Context) -> None:
-    """Show the form for the examiner's blind view of the selected document. Saving it reveals the result."""
+    """Ask for the examiner's own impression of the selected document in blind mode, and then reveal its result."""
     session, document, aliases = context.session, context.session.questioned, context.session.visible.aliases
     assert document is not None
-    blind.check_no_review(session.contents, "Record your conclusion under Opinion.")
+    blind.check_no_review(session.contents, "Record your conclusion in the Opinion tab.")
     fields: dict[str, FormField] = {
         "closest": ChoiceField("Most similar writer", {"": "None of them", **aliases}, session.focus.chosen),
         "text": TextField("Your observations", lines=5),
@@ -267,5 +270,5 @@ def record_view(context: Context) -> None:
         )
         return session.commit(change, undoable=False)
 
-    note = "The names and scores will be shown next. After that, you cannot change the view that you record here."
+    note = "The names and scores will be shown next. After that, you cannot change the impression that you record here."
     context.dialogs.show_form(Form("Record your blind view", fields, "Record and Reveal", note), save)

@@ -53,7 +53,10 @@ def add_figure(context: Context, excerpts: Sequence[Excerpt], columns: int = 0) 
 
 
 def save_to_file(context: Context, what: str, ending: str, write: Callable[[Path, Task], object]) -> None:
-    """Ask where to save a file, and call `write` in the background. The suggested name is the case's, then `ending`."""
+    """Ask where to save a file, and call `write` with that path in the background.
+
+    `what` names the file in messages. The suggested file name is the name of the case, followed by `ending`.
+    """
     session = context.session
     context.save_pending_text()
     blind.check_revealed(session.case.contents)

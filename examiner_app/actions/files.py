@@ -39,7 +39,7 @@ def close_case(context: Context) -> bool:
     """Close the case, asking first about any work that would be lost. Return False if the examiner cancels."""
     session, case = context.session, context.session.case
     if owed := session.jobs.owed:
-        detail = "If you close the case now, the file will not be written."
+        detail = "If you close the case now, the file that is being saved will not be written."
         if context.dialogs.ask(f"{owed[0]} is not finished.", detail, "Wait", "Close Without It") != "Close Without It":
             return False
     if not context.save_pending_text() and not context.dialogs.ask(
@@ -50,7 +50,7 @@ def close_case(context: Context) -> bool:
         return False
     if is_unnamed(context) and not case.read_only and case.contents.holds_work and not is_untouched_sample(case):
         answer = context.dialogs.ask(
-            "This case has no name yet.", "Do you want to save it as a file, or discard it?", "Save…", "Discard"
+            "This case has no name yet.", "Do you want to save the case as a file, or discard it?", "Save…", "Discard"
         )
         if answer is None or (answer != "Discard" and not save_as(context, wait=True)):
             return False
@@ -113,7 +113,7 @@ def offer_recovery(context: Context) -> None:
 def discard_abandoned(context: Context, path: Path) -> None:
     """Delete an unnamed case that a crash left behind, after asking."""
     if context.dialogs.ask(
-        "Discard the unnamed case?", "Its scans, edits and results will be deleted permanently.", "Discard"
+        "Discard the unnamed case?", "The case's scans, edits and results will be deleted permanently.", "Discard"
     ):
         with Case.open(path) as case:
             if not case.read_only:

@@ -36,11 +36,11 @@ class Focus:
     """The chosen writer or, if there is none, the lead or the only candidate. First place alone is not enough."""
 
     def spot(self, side: Side) -> PageLocation | None:
-        """Return the page that is open on one side."""
+        """Return the location of the page that is open in the questioned pane or the other pane, if there is one."""
         return self.questioned if side == "questioned" else self.other
 
     def made_valid(self, contents: Contents) -> "Focus":
-        """Return the nearest focus that is valid for these contents, with defaults for whatever is unset or gone."""
+        """Return a copy of this selection in which unset or removed pages and writers are replaced by defaults."""
         questioned, other = _valid(self.questioned, contents), _valid(self.other, contents)
         if questioned is None or contents.documents[questioned.document].writer:
             questioned = first_page(contents, contents.all_questioned[0].id) if contents.all_questioned else None

@@ -16,7 +16,10 @@ def _keyring(context: Context) -> Keyring:
 
 
 def key_fields(context: Context, signer: str) -> dict[str, FormField]:
-    """Return the fields that ask how a person signs, with their key preselected. `chosen_key` reads their values."""
+    """Return the form fields that ask whether `signer` signs on paper or with a digital key.
+
+    A key in the signer's name is preselected. `chosen_key` reads the values of the fields.
+    """
     certificates = _keyring(context).certificates()
     options = {key: f"Digitally, with the key of {each.holder} ({key[:8]})" for key, each in certificates.items()}
     best = max(certificates, key=lambda key: certificates[key].name_agreement(signer), default=ON_PAPER)
@@ -41,8 +44,8 @@ def _store(context: Context, key: SigningKey, values: FormValues) -> None:
 
 
 _PASSPHRASE_NOTE = (
-    f"The key is kept on this computer, encrypted with a passphrase of at least {MIN_PASSPHRASE_LENGTH} characters. "
-    "Anyone who has both can sign in your name. A forgotten passphrase cannot be recovered."
+    f"The signing key is kept on this computer, encrypted with a passphrase of at least {MIN_PASSPHRASE_LENGTH} "
+    "characters. Anyone who has both can sign in your name. A forgotten passphrase cannot be recovered."
 )
 
 
@@ -79,8 +82,9 @@ def list_keys(context: Context) -> None:
         for key, each in _keyring(context).certificates().items()
     ]
     note = (
-        "Give your fingerprint to those who receive your reports by another route, such as the laboratory's register. "
-        "They can then confirm that a signature is yours."
+        "Your key's fingerprint is the code that identifies it. Give it to your recipients separately from your "
+        "reports, for example in the laboratory's register. They can then confirm that a digital signature is "
+        "yours."
     )
     table = TableField("Keys", ["Holder", "Certificate", "Fingerprint (SHA-256)"], rows)
     context.dialogs.show_form(Form("Signing keys", {"keys": table}, "Close", note))

@@ -17,7 +17,10 @@ _RESOLUTIONS = _LEAVE | {"given": "As given below", "file": "As each file states
 
 
 def selected_documents(context: Context) -> list[str]:
-    """Return the ids of the case's own documents that are selected or whose writer is, in the order of the lists."""
+    """Return the ids of the selected documents and of the selected writers' documents, in the order shown.
+
+    Documents from a collection are left out.
+    """
     own, keys = context.session.case.contents, set(context.selected)
     listed = [*own.all_questioned, *(each for writer in own.writers for each in own.known_writing_of(writer))]
     return [each.id for each in listed if each.id in keys or each.writer in keys]

@@ -56,7 +56,7 @@ def annotate_measurement(context: Context) -> None:
     measurement = _active_page(context)[0].measurement
     assert measurement is not None
     if measurement.id in context.session.visible.hidden:
-        raise CaseError("The name of this measurement names a writer, so it cannot be changed in blind mode.")
+        raise CaseError("This measurement's name mentions a writer, so it cannot be changed in blind mode.")
     used = names_in_use(context.session.contents, len(measurement.points))
     name = SuggestionField("Name", used, measurement.note)
     form = Form(
@@ -174,6 +174,8 @@ def choose_scans(context: Context, document: str = "") -> None:
         **reason_fields(),
     }
     note = f"Choose which scans in {session.name(document)} to examine. "
-    note += "If you leave any out, give the reason. Your work on those scans is taken out with them."
+    note += (
+        "If you leave any scans out, give the reason. Your work on those scans is also taken out of the examination."
+    )
     if context.dialogs.show_form(Form("Choose the scans", fields, "Choose", note, wide=True), save):
         session.examine()

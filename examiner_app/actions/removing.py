@@ -16,22 +16,28 @@ MANNERS = {
     Manner.SET_ASIDE.value: "Set aside: it stays on the record, and the report lists it",
     Manner.REDACTED.value: "Redact: it is the wrong file or another person's data, and must not be disclosed",
 }
-_REASON_HINT = "The report prints this. If you redact, do not name the person or the file."
+_REASON_HINT = "The report prints your reason. If you redact an item, do not name the person or the file in the reason."
 _RESTORE = "restore"
 
 
 def reason_fields() -> dict[str, FormField]:
-    """Return the fields of a form that ask why and how something is taken out. `given_reason` reads their values."""
+    """Return the form fields that ask why an item is removed, and whether to set it aside or redact it.
+
+    `given_reason` reads their values.
+    """
     return {"reason": TextField("Reason", hint=_REASON_HINT, lines=2), "manner": ChoiceField("Treat it as", MANNERS)}
 
 
 def given_reason(values: FormValues) -> tuple[str, Manner]:
-    """Return the reason and the manner that the examiner gave in the `reason_fields`."""
+    """Return the reason for a removal and its manner (set aside or redacted) from the values of `reason_fields`."""
     return values["reason"], Manner(values["manner"])
 
 
 def ask_reason(dialogs: DialogsProtocol, title: str, note: str, save: Callable[[str, Manner], object]) -> bool:
-    """Ask why and how something is taken out, pass the answer to `save`, and return False if the examiner cancels."""
+    """Ask why an item is removed and whether to set it aside or redact it, and pass both answers to `save`.
+
+    Return False if the examiner cancels.
+    """
     form = Form(title, reason_fields(), title.partition(" ")[0], note, wide=True)
     return dialogs.show_form(form, lambda values: save(*given_reason(values))) is not None
 
@@ -43,7 +49,7 @@ def remove_selected(context: Context) -> None:
         each for each in context.selected if each in own.writers or each in own.documents or each in own.collections
     ]
     lost = removal.work_lost(removal.remove(own, keys, manner=Manner.SET_ASIDE))
-    note = f"This work goes with it: {lost}." if lost else ""
+    note = f"The following work will also be removed: {lost}." if lost else ""
 
     def save(reason: str, manner: Manner) -> bool:
         return session.commit(removal.remove(session.case.contents, keys, reason, manner))

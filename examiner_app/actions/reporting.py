@@ -36,7 +36,10 @@ def _ensure_case_details(context: Context) -> bool:
 def _export(context: Context, what: str, suggestion: Path, write: ExportWriter, *, of_results: bool = True) -> None:
     session, again = context.session, False
     if of_results and session.needs_examining:
-        why = "Some results are missing or out of date. If you leave them, they will be marked as such in the file."
+        why = (
+            "Some results are missing or out of date. Unless you examine again, the saved file will mark them as "
+            "missing or out of date."
+        )
         answer = context.dialogs.ask("Examine again first?", why, "Examine Again", "Leave as They Are")
         if answer is None:
             return
@@ -86,9 +89,9 @@ def preview_report(context: Context) -> None:
 
 
 def issue_report(context: Context) -> None:
-    """Issue a numbered report.
+    """Issue the next numbered report, and store it permanently in the case.
 
-    Nothing is examined again first, so that it is the report which the examiner has read.
+    The results are not updated first, so that the issued report matches the draft that the examiner has read.
     """
     _check_exportable(context)
     if not _ensure_case_details(context):
@@ -170,7 +173,10 @@ def _confirm_hand_over(context: Context, plan: HandOverPlan, unmasked: HandOverP
     if whole := [each.name for each, masked in zip(unmasked.files, plan.files, strict=True) if each != masked]:
         options = {"": "Remove them, as listed above", "shown": f"Include them: {', '.join(whole)}"}
         fields["masks"] = ChoiceField("Masked regions", options)
-    note = "The recipient can check the copy's audit trail against an issued report. The open case is not changed."
+    note = (
+        "Whoever receives this copy of the case can check its audit trail against an issued report. The open case is "
+        "not changed."
+    )
     if (values := context.dialogs.show_form(Form("Write a copy to hand over", fields, "Continue", note))) is None:
         return
 

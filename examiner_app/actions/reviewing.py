@@ -65,7 +65,7 @@ def open_for_review(context: Context) -> None:
 
 
 def finish_review(context: Context) -> None:
-    """End the blind review after asking, and go on to compare and sign."""
+    """Ask for confirmation, end the blind review, and show both examiners' opinions for them to sign."""
     session = context.session
     if not context.save_pending_text():
         return
@@ -75,8 +75,8 @@ def finish_review(context: Context) -> None:
     given = {each.subject for each in review.second_opinions(contents, under_way) if each.conclusion}
     lacking = len({each.subject for each in opinions.reported_opinions(contents) if each.conclusion} - given)
     detail = (
-        "After this you cannot change your opinion. You will see the first examiner's opinion, the names and the "
-        "scores."
+        "After you finish the review, you cannot change your opinion. You will see the first examiner's opinion, "
+        "the names and the scores."
     )
     if lacking:
         detail += (

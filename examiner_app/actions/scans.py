@@ -50,7 +50,8 @@ def add_known_paths(context: Context, paths: Sequence[Path], onto: str = "", *, 
         return
     if writer and is_collection_id(writer):
         raise CaseError(
-            "That writer belongs to a collection. To add exemplars for them, open the collection's own case file."
+            "That writer belongs to a collection, which is stored in another case file. To add exemplars for the "
+            "writer, open that file."
         )
     folders, loose = [each for each in paths if each.is_dir()], [each for each in paths if not each.is_dir()]
     if writer and _looks_like_many_writers(folders):
@@ -126,7 +127,7 @@ def add_background_writers(context: Context) -> None:
 
 
 def toggle_background(context: Context) -> None:
-    """Make the selected writers background writers or, if they all are, candidates."""
+    """Move the selected writers into the reference population or, if all are already in it, make them candidates."""
     if context.session.edit(edits.set_background, context.selected, not conditions.background_selected(context)):
         context.session.examine()
 

@@ -56,7 +56,10 @@ class UndoHistory:
         return self._done[-1].change.undone() if self._done else None
 
     def undo(self, reversal: Change | None = None) -> None:
-        """Undo the latest change, if any. `reversal` is `next_undo` with further steps, which Redo takes back."""
+        """Undo the latest change, if there is one.
+
+        `reversal`, if given, is saved in place of `next_undo`. It may have extra steps, which Redo then reverses too.
+        """
         if (reversal := reversal or self.next_undo) and self._apply(reversal):
             command = self._done.pop()
             command.change = replace(command.change, steps=reversal.undone().steps)

@@ -35,7 +35,10 @@ _NO_FINDING = {"within": None, "unjudged": "", "sharing": 0, "population": 0}
 
 @dataclass(frozen=True, eq=False)
 class VisibleCase:
-    """What may be shown of a case while one questioned document, or none, is selected."""
+    """The case as it may appear on screen, without the names, scores and notes that blind mode hides.
+
+    What is hidden depends on which questioned document is selected.
+    """
 
     contents: Contents
     """A copy of the contents with neutral labels in place of hidden names, and without the hidden results and notes.
@@ -73,7 +76,7 @@ class VisibleCase:
 
     @property
     def writer_order(self) -> list[str]:
-        """The ids of the writers, with the best match first or, while the scores are hidden, in label order."""
+        """The writers' ids, with the best match first or, in blind mode, in the order of their anonymous labels."""
         result = self.ranking or self.signature_result
         ranked = [each.writer for each in result.candidates] if result else []
         return list(dict.fromkeys([*ranked, *(self.aliases if self.concealed else self.contents.writers)]))
@@ -88,15 +91,18 @@ class VisibleCase:
         return f"{self.name(document.writer)} · {self.name(key)}" if document and document.writer else self.name(key)
 
     def chart_is_current(self, chart: LetterChart) -> bool:
-        """Return whether a letter chart is up to date, which also depends on a ranking that may be hidden."""
+        """Return whether a letter chart is up to date. The check uses the ranking even if blind mode hides it."""
         return letter_charts.is_current(self._source, chart)
 
     def comparable_documents(self, writers: Sequence[str]) -> dict[str, list[str]]:
-        """Return each writer's documents to measure. Duplicates are left out even while their warnings are hidden."""
+        """Return the ids of the documents to measure for each writer. Duplicates are left out, even in blind mode."""
         return comparable_documents(self._source, writers, [self.questioned] if self.questioned else [])
 
     def signature_places(self, document: str) -> list[SignatureMeasurements]:
-        """Return where in a document the comparison of the selected signature found signatures, without scores."""
+        """Return the signatures that were located in `document` when the selected questioned signature was compared.
+
+        Their scores are removed, so that they can be shown in blind mode.
+        """
         result = current_result(self._source, self.questioned)
         places = [result.questioned, *(e for own in result.candidates for e in own.references)] if result else []
         return [replace(each, score=None) for each in places if each and each.document == document]
@@ -109,12 +115,12 @@ class VisibleCase:
         return [replace(each, flag="") for each in cards] if self.concealed else cards
 
     def unless_concealed(self, value: T, substitute: T) -> T:
-        """Choose between a value from outside the case that may name a writer, such as a path, and its substitute."""
+        """Return `value`, or `substitute` while blind mode hides names. Use it for text that may name a writer."""
         return substitute if self.concealed else value
 
 
 class Redactor:
-    """Makes the `VisibleCase` of one open case, and reuses it until the contents or the selection change."""
+    """Builds and caches the `VisibleCase`, which is the open case without the information that blind mode hides."""
 
     def __init__(self, case: Case) -> None:
         self._case = case
@@ -124,16 +130,19 @@ class Redactor:
         self._typed_blind: set[str] = set()
 
     def note_typing(self, change: Change) -> None:
-        """Keep showing any text that the examiner typed in this change while the names were hidden.
+        """Exempt from hiding any text that the examiner typed in `change` while blind mode hid the names.
 
-        Such text reveals nothing, and hiding it would lock its field in the middle of a sentence.
+        Such text reveals nothing new, and hiding it would make its field read-only while the examiner is typing.
         """
         for step in change.steps if self._last and self._last[1].concealed else ():
             if step.after:
                 self._typed_blind |= step.after.free_texts() - (step.before.free_texts() if step.before else set())
 
     def visible(self, contents: Contents, questioned: str | None) -> VisibleCase:
-        """Return what may be shown of the result of `blind.visible_contents` while this document is selected."""
+        """Return the case as it may appear on screen while the document with the id `questioned` is selected.
+
+        `contents` must come from `blind.visible_contents`.
+        """
         if self._last is None or self._last[0] is not contents or self._last[1].questioned != questioned:
             self._known_exhibits.update(each.exhibit for each in self._case.contents.documents.values() if each.writer)
             self._last = contents, self._redact(contents, questioned)

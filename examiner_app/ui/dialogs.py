@@ -140,7 +140,7 @@ class FormDialog(QDialog):
     def _try_submit(self) -> None:
         try:
             if self._submit() is False:
-                raise CaseError("This could not be saved. The main window shows the reason.")
+                raise CaseError("Your changes could not be saved. The main window shows the reason.")
         except CaseError as error:
             self._problem.setText(str(error))
             self._problem.show()

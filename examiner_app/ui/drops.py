@@ -22,7 +22,10 @@ def dropped_paths(data: QMimeData) -> list[Path]:
 
 
 def is_unsaved_file(data: QMimeData) -> bool:
-    """Return whether a drag looks like a file, such as one from Outlook, a browser or an open archive."""
+    """Return whether dragged data looks like a file, such as an email attachment or a picture from a browser.
+
+    It is meant for drags that hold no local path, so that the examiner can be told to save the file first.
+    """
     return data.hasUrls() or data.hasImage() or any("FileGroupDescriptor" in each for each in data.formats())
 
 

@@ -48,7 +48,7 @@ class Jobs(QObject):
 
     @property
     def busy(self) -> bool:
-        """Whether any job is running or queued. Fetches do not count."""
+        """Whether any job is running or queued. Background loads for display, which `look` starts, do not count."""
         return bool(self._work)
 
     @property
@@ -58,7 +58,7 @@ class Jobs(QObject):
 
     @property
     def idle(self) -> bool:
-        """Whether no job and no fetch is running or queued."""
+        """Whether nothing is running or queued: neither a job nor a background load for display."""
         return not self._running
 
     def post(self, call: Callable[[], object]) -> None:
@@ -90,13 +90,16 @@ class Jobs(QObject):
         self._start(self._worker, job, run, done)
 
     def look(self, key: Hashable, run: Callable[[Task], T], done: Callable[[T], object]) -> None:
-        """Start a fetch in place of any earlier one with this key, and call `done` with its result."""
+        """Call `run` in the background to load something for display, and pass its result to `done`.
+
+        Any earlier load with the same `key` is cancelled.
+        """
         self.forget(key)
         job = self._fetches[key] = _Job("", Task())
         self._start(self._fetchers, job, run, done)
 
     def forget(self, key: Hashable) -> None:
-        """Cancel the fetch that has this key, if there is one."""
+        """Cancel the background load that `look` started with this key, if there is one."""
         if job := self._fetches.pop(key, None):
             job.task.stop.set()
 
@@ -106,7 +109,7 @@ class Jobs(QObject):
             job.task.stop.set()
 
     def settle(self) -> None:
-        """Stop all jobs and fetches, wait for them, and discard their results."""
+        """Stop all jobs and background loads, wait for them to end, and discard their results."""
         for job in self._running:
             job.task.stop.set()
         wait([job.future for job in self._running if job.future])

@@ -40,7 +40,10 @@ def make_application() -> QApplication:
 
 
 def open_window(preferences: Preferences, files: list[Path], sample: bool = False) -> MainWindow:
-    """Show a new window with the sample, or with the case file among `files`. Other files are added as questioned."""
+    """Show and return a new main window, with the sample case if `sample` is true.
+
+    Otherwise open the first case file among `files`, if any, and add the other files as questioned documents.
+    """
     window = MainWindow(preferences)
     window.show()
     case = next((each for each in files if case_files.names_a_case(each)), None)

@@ -64,7 +64,7 @@ ADD_KNOWN = "enrol add-exemplars add-known-signatures add-writer add-background 
 
 
 class ActionRegistry:
-    """Holds a QAction for each entry of the table, runs them, and keeps their state up to date."""
+    """Holds a QAction for each entry of `ACTIONS`, runs the actions, and keeps them enabled and ticked correctly."""
 
     def __init__(self, window: QMainWindow, context: Context) -> None:
         self._window, self._context = window, context

@@ -51,7 +51,10 @@ def draw_elided_text(
     bold: bool = False,
     keep_end: bool = True,
 ) -> int:
-    """Draw one line of text, and return its width. If it does not fit, its middle or else its end is left out."""
+    """Draw one line of text, and return its width in pixels.
+
+    Text that does not fit is shortened with an ellipsis: in the middle if `keep_end` is true, or else at the end.
+    """
     painter.setFont(theme.font(size, bold=bold))
     painter.setPen(QColor(colour))
     mode = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class Preferences:
-    """The user's settings, and the paths in the data folder. `folder` replaces the system's default for it."""
+    """The user's settings, and the paths of the program's data files. `folder` overrides the default data folder."""
 
     def __init__(self, folder: Path | None = None) -> None:
         folder = folder or Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))

@@ -34,7 +34,7 @@ REFRESH_TIME_SHARE = 0.1
 
 
 class Session(QObject):
-    """Holds the open case, the focus and the undo history, and tells the panels when any of them changes.
+    """Holds the open case, the current selection and the undo history, and tells the panels when any of them changes.
 
     Panels read only `visible` and its `contents`, which hold what may be shown on screen. Edits are made from
     `case.contents` or, if they may refer to a collection, from `unredacted`, which includes what blind mode hides.
@@ -157,13 +157,19 @@ class Session(QObject):
         return not self.case.read_only and not (key and is_collection_id(key))
 
     def look_at(self, **fields: Any) -> None:
-        """Change the given fields of the `Focus`, after saving any text that is being typed."""
+        """Change which pages are open or which writer is selected, by setting the given fields of the `Focus`.
+
+        Any text that is being typed is saved first.
+        """
         self.leaving.emit()
         self.focus = replace(self.focus, **fields)
         self.refresh()
 
     def show(self, spot: PageLocation, side: Side | None = None) -> None:
-        """Make a page the active one. By default an exemplar goes on the "other" side."""
+        """Open the page `spot` in the "questioned" or the "other" pane, and make it the active page.
+
+        Without `side`, an exemplar opens in the "other" pane.
+        """
         side = side or ("other" if self.contents.documents[spot.document].writer else "questioned")
         fields: dict[str, Any] = {side: spot, "front": side}
         if side == "questioned" and spot.document != self.questioned:
@@ -186,7 +192,7 @@ class Session(QObject):
         self.revealed.emit()
 
     def compare(self, questioned: WordPlace, known: WordPlace) -> None:
-        """Reveal a known word, and put a questioned word in focus beside it."""
+        """Select a questioned word and a known word on their pages, and scroll the known word into view."""
         self.focus = replace(self.focus, questioned=PageLocation(questioned.document, questioned.page, questioned.box))
         self.reveal(known)
 
@@ -219,7 +225,10 @@ class Session(QObject):
         return True
 
     def undo(self, reversal: Change | None = None) -> None:
-        """Undo the latest change, by means of `reversal` if that is given, after saving any typed text."""
+        """Save any typed text, and undo the latest change.
+
+        If `reversal` is given, it is saved in place of that change's exact inverse.
+        """
         self.leaving.emit()
         self.history.undo(reversal)
         self.refresh()
@@ -249,7 +258,10 @@ class Session(QObject):
         return True
 
     def examine(self, *, series: bool | None = None) -> None:
-        """Bring the results up to date in the background. With `series=True`, also link the series."""
+        """Bring the results up to date in the background.
+
+        With `series=True`, also group the questioned documents by probable writer.
+        """
         self.error_reported.emit("")
         self.jobs.work(
             "Examining", lambda task: examine.examine(self.holdings, self.models.wait(task), task, series=series)

@@ -135,7 +135,7 @@ class ChoiceBox(QComboBox):
             self.addItem(text, value)
 
     def show_options(self, options: Mapping[Any, str], chosen: object) -> None:
-        """Replace the list with these texts, which are given by value, and select the value `chosen`."""
+        """Replace the list with `options`, which maps each value to its text, and select the value `chosen`."""
         self.clear()
         for value, text in options.items():
             self.addItem(text, value)

@@ -98,11 +98,11 @@ class WindowContext:
         self.pages.front.page.pick()
 
     def open_tool(self, name: str) -> None:
-        """Run one of the window's own commands."""
+        """Run the window command that has this name, such as the one that opens the manual."""
         self.tools[name]()
 
     def show_letters(self, job: str) -> None:
-        """Open the Letters workspace and start a job there."""
+        """Open the Letters workspace, and run the command that `job` names, such as "find" or "fill"."""
         page = self.page
         self.go_to(WorkspaceId.LETTERS)
         self.letters.start(job, page)

@@ -26,7 +26,7 @@ LOW_SCREEN_HEIGHT = 800
 
 @dataclass(frozen=True)
 class SidePanels:
-    """The two tabs to the right of a workspace."""
+    """The two tabs to the right of a workspace: the program's results and the examiner's opinion."""
 
     results: Callable[[], tuple[str, QWidget]]
     """Returns the title and the panel of the first tab, which can depend on the selected document."""

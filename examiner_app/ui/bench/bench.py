@@ -41,7 +41,10 @@ _SWITCHES = ("boxes", "labels", "navigator", "linked")
 
 @dataclass
 class SavedViewSettings:
-    """The view settings that are saved in the preferences. `screens` holds each screen's scale correction."""
+    """The view settings that are saved in the preferences.
+
+    `screens` holds, for each monitor, the correction that is needed to show pages at their true size.
+    """
 
     switches: dict[str, bool] = field(default_factory=dict)
     no_overlay: bool = False
@@ -68,7 +71,10 @@ class BenchController:
         columns: QSplitter,
         middle: QStackedWidget,
     ) -> None:
-        """Connect to the window once its actions exist. `middle` holds the workspaces, in the second column."""
+        """Connect the toolbars and view commands to the main window, once its actions exist.
+
+        `columns` is the window's splitter, and `middle` is the stack of workspaces in its second column.
+        """
         self._context, pages, light_box = context, self._pages, self._light_box
         status, welcome, chart = window.statusBar(), middle.findChild(StartPage), middle.findChild(WordChartWorkspace)
         assert isinstance(status, StatusBar) and welcome is not None and chart is not None

@@ -16,7 +16,10 @@ from examiner_app.ui.widgets import STRETCH, ChoiceBox, column, heading, label, 
 
 
 def edit_figure(session: Session, make: Callable[..., Change], figure: str, *arguments: Any, **fields: Any) -> bool:
-    """Apply an edit to a figure. Return False if it was refused, and True if it worked or the figure is gone."""
+    """Commit the change that `make` returns for the figure with the id `figure`.
+
+    Return False if the edit was refused. If the figure has been deleted, do nothing and return True.
+    """
     gone = figure not in session.contents.figures
     return gone or session.edit_with_collections(make, figure, *arguments, **fields) is not None
 

@@ -64,7 +64,7 @@ class FigurePreview(ToolCanvas):
         self.choose(self.pick if same and self.pick in self.picks() else None)
 
     def picks(self) -> list[FigureSelection]:
-        """Return everything that can be selected, in keyboard order."""
+        """Return the figure's regions and arrows, in the order in which the keyboard steps through them."""
         excerpts = self.shown.figure.excerpts if self.shown else ()
         return [FigureSelection(at, arrow) for at, each in enumerate(excerpts) for arrow in (None, *each.arrows)]
 
@@ -76,15 +76,15 @@ class FigurePreview(ToolCanvas):
 
     @property
     def paper_to_view(self) -> QTransform:
-        """The transform from the figure's points to the widget."""
+        """The transform from the figure's coordinates, in points (1/72 inch), to the widget's pixels."""
         return QTransform.fromScale(PIXELS_PER_POINT, PIXELS_PER_POINT).translate(MARGIN, MARGIN) * self.to_view
 
     def on_paper(self, point: QPointF) -> QPointF:
-        """Convert a position from the canvas's pixels to the figure's points."""
+        """Convert a position from the canvas's pixels to the figure's coordinates, in points (1/72 inch)."""
         return point / PIXELS_PER_POINT - QPointF(MARGIN, MARGIN)
 
     def area_of(self, pick: FigureSelection) -> QRectF:
-        """Return the rectangle of a region or of an arrow's number, in points."""
+        """Return the rectangle that a region or an arrow's number covers in the figure, in points (1/72 inch)."""
         assert self.shown is not None
         placed = self.shown.placed[pick.excerpt]
         if pick.arrow is None:
@@ -128,7 +128,7 @@ class FigureSelectTool(BaseTool):
     _pressed = QPointF()
 
     def press(self, event: QMouseEvent) -> bool:
-        """Leave the press to the canvas, so that a drag pans."""
+        """Return False, so that the canvas handles the mouse press and a drag pans the view."""
         self._pressed = event.position()
         return False
 
@@ -145,7 +145,10 @@ class FigureSelectTool(BaseTool):
 class ArrowTool(BaseTool):
     """Draws a numbered arrow on a region."""
 
-    advice = "Click a feature to add an arrow, or drag to the feature from where its number should be."
+    advice = (
+        "Click a feature of the writing to add a numbered arrow. To place the number yourself, drag from that place "
+        "to the feature."
+    )
     page: FigurePreview
 
     @property
@@ -154,7 +157,10 @@ class ArrowTool(BaseTool):
         return self.page.shown is not None
 
     def finish(self, start: QPointF, dragged: bool) -> None:
-        """Report an arrow whose tip is at the pointer. After a click, its number is placed clear of the ink."""
+        """Emit `arrow_drawn` for an arrow from `start` to the pointer.
+
+        After a click without a drag, the arrow's numbered tail is placed automatically, away from the ink.
+        """
         preview = self.page
         tail, tip = preview.on_paper(start), preview.on_paper(self.now)
         for index, placed in enumerate(preview.shown.placed if preview.shown else ()):

@@ -47,10 +47,13 @@ MIN_AXIS_DEGREES, MIN_AXIS_FRACTION = 30.0, 0.6
 This is about the variation among a few writers. A narrower axis would make a trivial difference look large.
 """
 USAGE_HINT = (
-    "The pink line is the questioned value, and each bar is a writer's range. A range is written in amber if the "
-    "questioned value lies outside it. Double-click a document's cell to see where it was measured."
+    "The pink line is the value measured in the questioned document, and each bar is a known writer's range. A "
+    "range is written in amber if the questioned value lies outside it. Double-click a document's cell to see "
+    "where it was measured."
 )
-NO_SCALE_HINT = "Lengths are missing for pages that have no scale. Set it under Edit › Details of Several Exhibits."
+NO_SCALE_HINT = (
+    "Lengths are missing for pages that have no scale. Set their resolution under Edit › Details of Several Exhibits."
+)
 
 
 class _RangeDelegate(QStyledItemDelegate):

@@ -47,7 +47,9 @@ class ViewExporter:
         if not isinstance(shown, ShowsPages) or not (rows := [each for each in shown.excerpts() if each]):
             return None
         if sum(map(len, rows)) > MAX_EXCERPTS:
-            raise CaseError(f"A figure holds at most {MAX_EXCERPTS} regions. Make a chart of those that you need.")
+            raise CaseError(
+                f"A figure holds at most {MAX_EXCERPTS} regions. Make a chart with only the regions that you need."
+            )
         columns = max(map(len, rows))
         ragged = any(len(row) < columns for row in rows[:-1])
         excerpts = (each.changed(starts_row=ragged and not at) for row in rows for at, each in enumerate(row))

@@ -29,7 +29,7 @@ FINDING_COLOURS = {True: "accent", False: "caution", None: "muted"}
 
 
 class LetterChartView(SessionPanel):
-    """Shows a letter chart, and lets the examiner fill it, strike out wrong cuts and write notes on its rows."""
+    """Shows a letter chart, and lets the examiner fill it, strike out badly segmented letters and annotate rows."""
 
     def __init__(self, session: Session, texts: TranscriptLoader, dialogs: DialogsProtocol) -> None:
         super().__init__(session)
@@ -52,7 +52,10 @@ class LetterChartView(SessionPanel):
 
     @property
     def chosen(self) -> str | None:
-        """The key of the writer to show: the selected candidate, the first writer with a chart, or the first."""
+        """The id of the writer whose chart is shown.
+
+        It is the selected candidate, or else the first writer who has a chart, or else the first writer.
+        """
         session, writers = self.session, self._texts.writers
         charted = (key for key in writers if charts.chart_of(session.contents, session.questioned, key))
         candidate = session.focus.candidate
@@ -90,8 +93,9 @@ class LetterChartView(SessionPanel):
         lines = self.session.visible.unless_concealed(lines, ["The program's findings are hidden in blind mode."])
         if chart.lacking:
             lines.append(
-                f"The program read these characters in the questioned writing but not in the exemplars: "
-                f"{' '.join(chart.lacking)}. It can misread a letter or its case, so check this on the pages."
+                "The program read these characters in the questioned writing but not in the exemplars: "
+                f"{' '.join(chart.lacking)}. It can misread a letter or confuse capital and small letters, so "
+                "check this on the pages."
             )
         return "\n".join([*lines, *chart.unread])
 
@@ -113,7 +117,10 @@ class LetterChartView(SessionPanel):
         struck = item.occurrence.struck if isinstance(item, GalleryPiece) else bool(known and known.left_out)
         removal = "Leave Row Out" if isinstance(item, GalleryHeading) else "Strike Out"
         self.strike.setText("Restore" if struck else removal)
-        self.strike.setToolTip("Strike out letters that were cut wrongly (Del). The report says how many there were.")
+        self.strike.setToolTip(
+            "Press Del to strike out letters that the program cut out of the page wrongly. The report says how many "
+            "were struck out."
+        )
         self.strike.setEnabled(editable and known is not None)
         self.note.setEnabled(editable and known is not None and known.note != HIDDEN_TEXT)
         self.remove.setEnabled(editable and self.chart is not None)

@@ -31,7 +31,7 @@ MAX_CACHED_IMAGES = 4000
 
 @dataclass(frozen=True)
 class GalleryHeading:
-    """A heading on a line of its own. One without a title only starts a new line."""
+    """A heading between the images of a gallery. A heading without a title acts as a line break."""
 
     title: str = ""
     detail: str = ""
@@ -45,7 +45,7 @@ class GalleryHeading:
 
 @dataclass(frozen=True)
 class GalleryPiece:
-    """The image of one occurrence, with an optional caption that may be editable."""
+    """A gallery item that shows one occurrence of a word or letters, with an optional, possibly editable caption."""
 
     occurrence: Occurrence
     key: Any = None
@@ -185,7 +185,7 @@ class OccurrenceGallery(QListView):
 
     @property
     def items(self) -> Sequence[GalleryItem]:
-        """The headings and pieces, in order."""
+        """The gallery's headings and images of writing, in display order."""
         return self._items.items
 
     @property
@@ -211,7 +211,7 @@ class OccurrenceGallery(QListView):
         self.moved.emit()
 
     def in_view(self) -> list[list[WordPlace]]:
-        """Return the places of the pieces that are fully visible and not struck out, grouped by heading."""
+        """Return the page locations of the images that are fully visible and not struck out, grouped by heading."""
         rows: list[list[WordPlace]] = [[]]
         for row, item in enumerate(self.items):
             if isinstance(item, GalleryHeading):
@@ -249,7 +249,7 @@ class OccurrenceGallery(QListView):
                 self._frames.append((QRect(0, top, max(width, 1), max(height, 1)), max(top + height, row_height)))
 
     def frame_of(self, row: int) -> QRect:
-        """Return the rectangle of a piece's image, in viewport coordinates."""
+        """Return the rectangle of the image at index `row`, in viewport coordinates."""
         area, frame = self.visualRect(self._items.index(row)), self._frames[row][0]
         return frame.translated(area.center().x() - frame.width() // 2, area.top() + PADDING)
 
@@ -266,7 +266,7 @@ class OccurrenceGallery(QListView):
         return QSize(max(width, MIN_WIDTH), height)
 
     def picture(self, occurrence: Occurrence) -> QImage | None:
-        """Return an occurrence's image, or None and a request for it if it has not been cut out yet."""
+        """Return the cropped image of an occurrence. If it is not loaded yet, queue it for loading and return None."""
         if occurrence.place not in self._pictures:
             self._wanted.append(occurrence)
         return self._pictures.get(occurrence.place)

@@ -29,7 +29,11 @@ def _transform(matrix: np.ndarray) -> QTransform:
 
 
 class LetterBoxEditor(QWidget):
-    """Shows a word level but with its own slant. All positions are in columns of the transcript's line image."""
+    """Shows one word with a box around each letter, and lets the examiner move the boxes.
+
+    The word is drawn on a horizontal baseline, and keeps its slant. Positions are pixel columns of the transcript's
+    line image.
+    """
 
     dragged = Signal(object)
     """Emitted with the letters' new (letters, 2) columns when the examiner has moved a box."""

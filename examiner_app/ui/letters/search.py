@@ -21,7 +21,7 @@ POSITIONS = {"anywhere": "Anywhere", "start": "Start of a word", "middle": "Midd
 POSITIONS |= {"word": "Whole word"}
 BATCH_SIZE = 150
 """The number of hits that are laid out at a time. More are added as the list is scrolled."""
-MACHINE_TEXT = "The search uses the machine text, with your corrections."
+MACHINE_TEXT = "The search uses the text that the program read from the pages, with your corrections."
 HINT = "Type a word or some letters. To search by shape in any script, select a word on a page or in the transcript."
 SearchExample = tuple[Transcript, float, float]
 """A piece of writing to search for: its transcript, and its left and right column."""
@@ -121,9 +121,14 @@ class SearchView(SessionPanel):
         incomplete = [each.words for each in read.values() if each.unread]
         unread = sum(not all(word.read or word.corrected for word in words) for words in incomplete)
         notes = [f"The program is still reading {counted(waiting, 'document')}."] * bool(waiting)
-        notes += [f"Some writing in {counted(unread, 'document')} has no text. See the Transcript tab."] * bool(unread)
+        notes += [
+            f"Some writing in {counted(unread, 'document')} has no text in the transcript. See the Transcript tab."
+        ] * bool(unread)
         if others := len(self._texts.documents) - len(read) - waiting:
-            notes.append(f"The search left out {counted(others, 'document')} with no words or not yet examined.")
+            notes.append(
+                f"The search left out {counted(others, 'document')} in which no words were found, or which the program "
+                "has not examined yet."
+            )
         return " ".join(notes)
 
     def _show(self, found: list[HitGroup] | str, read: dict[str, Transcript]) -> None:

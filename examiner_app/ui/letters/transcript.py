@@ -32,7 +32,10 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import Banner, ChoiceBox, ElidedLabel, button, column, horizontal_rule, row
 from examiner_app.workflow.transcripts import occurrence_of
 
-LEGEND = "Machine text is in grey italics, and the examiner's text is in bold. Select a word and type to correct it."
+LEGEND = (
+    "Text that the program read is in grey italics, and the examiner's text is in bold. Select a word and type to "
+    "correct it."
+)
 Trigger = QAbstractItemView.EditTrigger
 
 
@@ -78,12 +81,12 @@ class TranscriptView(SessionPanel):
 
     @property
     def document(self) -> str | None:
-        """The key of the document that is in front, if any."""
+        """The id of the document whose page is active, or None if no page is open."""
         return self.session.front.document if self.session.front else None
 
     @property
     def transcript(self) -> Transcript | None:
-        """That document's transcript, if it is ready."""
+        """The transcript of the active document, or None if it is not ready."""
         return self._texts.of(self.document) if self.document else None
 
     @property
@@ -92,7 +95,7 @@ class TranscriptView(SessionPanel):
         return index if transcript and index is not None and index < len(transcript.words) else None
 
     def refresh(self) -> None:
-        """Show the words of the document that is in front."""
+        """Show the transcribed words of the active document."""
         session, document, transcript = self.session, self.document, self.transcript
         names = {key: session.visible.full_name(key) for key in self._texts.documents}
         editable = bool(transcript) and session.can_edit(document)

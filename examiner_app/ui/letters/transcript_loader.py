@@ -128,7 +128,10 @@ class TranscriptLoader(QObject):
         def done(error: ModelError | CaseError | None) -> None:
             self._running = False
             if isinstance(error, ModelError):
-                self.error = f"The reader cannot be used. {error} Choose another in the Model menu."
+                self.error = (
+                    f"The reader, which turns handwriting into text, cannot be used. {error} Choose another reader in "
+                    "the Model menu."
+                )
             elif error:
                 self._failed.add(key)
             self.changed.emit()

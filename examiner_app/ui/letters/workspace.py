@@ -54,7 +54,7 @@ class LettersWorkspace(QWidget):
         return self._views[self.tabs.currentIndex()].gallery
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """Return the visible pieces as the regions of a figure, with one row for each heading."""
+        """Return the gallery's visible images as page regions for a report figure, with one row for each heading."""
         contents = self._session.contents
         rows = ([word_excerpt(contents, each).changed(offered=False) for each in row] for row in self.gallery.in_view())
         return [row[:MAX_PER_ROW] for row in rows][: MAX_EXCERPTS // MAX_PER_ROW]
@@ -67,9 +67,10 @@ class LettersWorkspace(QWidget):
         self.gallery.setFocus()
 
     def start(self, job: str, page: ActivePage | None) -> None:
-        """Carry out a menu command: "fill", "find", "alike" or "paste". Any other shows the transcript.
+        """Run the menu command that `job` names, and show its tab.
 
-        `page` is the page that was in front when the examiner gave the command.
+        "fill" fills the letter chart, "find" searches for text, "alike" searches by shape, and "paste" asks for a text
+        to align with the words. Any other value shows the transcript. `page` is the active page.
         """
         self._show({"fill": self.chart, "find": self.search, "alike": self.search}.get(job, self.transcript))
         if job == "fill":

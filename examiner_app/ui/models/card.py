@@ -11,7 +11,7 @@ def card_html(card: ModelCard, sha256: str) -> str:
     facts = {
         "Network": f"{card.arch.upper()}, {card.preset}",
         "Ratios": "; ".join(f"{each.name}, calibrated on {each.writers:,} writers" for each in calibrations)
-        or "This model is not calibrated, so it gives no ratios and no leads.",
+        or "This model is not calibrated, so it gives no likelihood ratios and suggests no writer as a lead.",
         "Started from": card.started_from,
         "Trained on": card.training_data,
         "Terms of use": card.terms,

@@ -9,7 +9,7 @@ from examiner_app.ui.painting import set_style, smooth_painter
 
 
 class TrainingCurve(QWidget):
-    """Plots `points`, which are pairs of the fraction of the run that was done and the metric's value then."""
+    """Plots a metric during training. Each of `points` is a pair: the fraction of the run completed, and the value."""
 
     def __init__(self, title: str, style: str, top: float | None = None) -> None:
         """`style` is the format specification for values. Without `top`, the axis ends at the highest value."""

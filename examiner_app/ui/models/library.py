@@ -101,7 +101,10 @@ class ModelsDialog(QDialog):
         if model and model.card:
             self.card.setHtml(card_html(model.card, model.sha256))
         elif model and model.unfinished:
-            kept = "Images of words from that collection are kept on this computer until you finish or remove the run."
+            kept = (
+                "Images of words from that collection are kept on this computer until you finish or remove the "
+                "training run."
+            )
             self.card.setPlainText(
                 f"This is an unfinished run on the collection {model.unfinished.collection}.\n\n{kept}"
             )
@@ -148,11 +151,14 @@ class ModelsDialog(QDialog):
     def _remove(self) -> None:
         model = self.chosen
         why = (
-            "The model will be deleted permanently. Cases keep its results and its card, but cannot be examined with "
-            "it again."
+            "The model will be deleted permanently. Cases keep the model's results and description, but cannot be "
+            "examined with that model again."
         )
         if dialogs.ask(
-            self, f"Remove {model.name}?", why if model.card else "Its files will be deleted permanently.", "Remove"
+            self,
+            f"Remove {model.name}?",
+            why if model.card else "This model's files will be deleted permanently.",
+            "Remove",
         ):
             self.jobs.work("Removing a model", lambda task: self.library.remove(model.path), lambda _: self.reload())
 
@@ -181,9 +187,9 @@ class ModelsDialog(QDialog):
 
     def may_quit(self) -> bool:
         """Return whether the program may quit, asking first if a run is in progress."""
-        why = "If you quit, the run will be stopped. You can resume training later, under Model › Models."
+        why = "If you quit, the work on the model will be stopped. You can resume training later, under Model › Models."
         return not self.run.trainer.running or bool(
-            dialogs.ask(self.run, "A model is still being trained or measured.", why, "Stop and Quit")
+            dialogs.ask(self.run, "A model is still being trained or tested.", why, "Stop and Quit")
         )
 
     def shut_down(self) -> None:

@@ -24,7 +24,10 @@ from examiner_app.ui.widgets import (
 from examiner_app.workflow.model_library import TrainingRequest
 
 VERBS = {"train": "Training", "recalibrate": "Recalibrating", "validate": "Validating"}
-UNCALIBRATED = "There was too little data to calibrate this model. It ranks writers, but shows no ratios and no leads."
+UNCALIBRATED = (
+    "There was too little data to calibrate this model's likelihood ratios. It ranks writers, but shows no ratios and "
+    "suggests no writer as a lead."
+)
 
 
 class RunWindow(QDialog):

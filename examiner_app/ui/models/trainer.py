@@ -70,6 +70,8 @@ class TrainerProcess(QObject):
         last = bytes(self._process.readAllStandardError().data()).decode(errors="replace").strip().splitlines()[-1:]
         died = {
             "event": "error",
-            "text": " ".join(["The run ended unexpectedly. The computer may have run out of memory.", *last]),
+            "text": " ".join(
+                ["The work on the model ended unexpectedly. The computer may have run out of memory.", *last]
+            ),
         }
         self.event_received.emit(self._ending or ({"event": "stopped", "text": "Stopped."} if self._stopping else died))

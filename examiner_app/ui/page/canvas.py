@@ -40,7 +40,10 @@ ARROW_KEYS = {
 
 
 def upright_transform(page_size: PageSize, degrees: float) -> QTransform:
-    """Return the transform from page to upright coordinates, for an anticlockwise rotation by `degrees`."""
+    """Return the transform from page pixels to upright coordinates, whose origin is the centre of the page.
+
+    It makes the pixels square, and rotates the page anticlockwise by `degrees`.
+    """
     centred = QTransform.fromTranslate(-page_size.width / 2, -page_size.height / 2)
     return centred * QTransform.fromScale(1, pixel_aspect(page_size.resolution)) * QTransform().rotate(-degrees)
 
@@ -81,7 +84,7 @@ class ZoomCanvas(QWidget):
 
     @property
     def upright_to_view(self) -> QTransform:
-        """The transform from upright to view coordinates."""
+        """The transform from the coordinates of the page, after it is rotated upright, to the widget's pixels."""
         view = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(self.zoom, self.zoom)
         return view.translate(-self.centre.x(), -self.centre.y())
 

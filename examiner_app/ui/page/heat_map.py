@@ -20,7 +20,7 @@ class HeatMapOverlay(ImagePyramid):
         self._values, self._about = values, about
 
     def for_figure(self, box: Box, opacity: float) -> StoredHeatMap:
-        """Return the part of the map in `box`, in the form that a figure stores."""
+        """Return the part of the heat map inside the page region `box`, encoded for storage in a report figure."""
         to_values = scaling_matrix(
             self._values.shape[1] / self.area.width(), self._values.shape[0] / self.area.height()
         )

@@ -96,7 +96,10 @@ class ImagePyramid:
         return level, QTransform.fromScale(level.shape[1] / self.area.width(), level.shape[0] / self.area.height())
 
     def render(self, to_device: QTransform, seen: QRect) -> np.ndarray:
-        """Return the device pixels in the rectangle `seen`. Outside the page, its edge pixels are repeated."""
+        """Return the image, resampled by the page-to-screen transform `to_device`, for the screen rectangle `seen`.
+
+        Outside the page, the image's edge pixels are repeated.
+        """
         shown = math.sqrt(abs(to_device.determinant())) * self.area.width()
         level, to_level = self.level(shown * 0.8)
         (rows, columns), to_level = level.shape[:2], to_device.inverted()[0] * to_level

@@ -116,12 +116,15 @@ class PageLegend(SessionPanel):
         self._high.setText("more" if attention else "for")
         if attention:
             model = session.model
-            meaning = model.card.attention_label if model else "Strokes that count most in the score."
+            meaning = (
+                model.card.attention_label if model else "The colours show the strokes that count most in the score."
+            )
             if model and not any(name.startswith("mask") for name in model.runtime.outputs):
                 meaning = "This model cannot show which strokes count most in the score."
         else:
             meaning = evidence_overlay_problem(session) or (
-                f"The colours show which questioned strokes raise or lower the score for "
-                f"{session.name(session.focus.candidate or '')}. They can be compared only within this document."
+                "The colours show which questioned strokes raise or lower the score for "
+                f"{session.name(session.focus.candidate or '')}. The colours can be compared only within this "
+                "document."
             )
         self.meaning.setText(meaning)

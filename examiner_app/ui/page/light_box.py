@@ -126,7 +126,7 @@ class LightBox(SessionPanel):
         return [[self.canvas.excerpt()]] if self.canvas.upper else []
 
     def refresh(self) -> None:
-        """Load the two pages in focus if they have changed, and follow an undo or redo of their alignment."""
+        """Load the two selected pages if they have changed, and update their alignment after an undo or redo."""
         session, canvas = self.session, self.canvas
         contents, lower, upper = session.contents, session.focus.questioned, session.focus.other
         for name, spot in zip(self._names, (lower, upper), strict=True):

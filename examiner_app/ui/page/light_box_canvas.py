@@ -102,7 +102,10 @@ class LightBoxCanvas(PageCanvas):
 
     @property
     def alone(self) -> Layer | None:
-        """The layer that is shown by itself while flickering or picking points, or None if both are shown."""
+        """The page layer that is shown by itself, or None if the two pages are blended.
+
+        One page is shown at a time in flicker mode, and while the examiner clicks alignment points.
+        """
         return self.tool.wanted if isinstance(self.tool, AlignByPointsTool) else self.flashed if self.flickers else None
 
     def set(self, **fields: object) -> None:
@@ -220,7 +223,7 @@ class MoveLayerTool(BaseTool):
         return self.page.upper is not None
 
     def press(self, event: QMouseEvent) -> bool:
-        """Take the drag, unless a modifier key is held to pan both pages."""
+        """Start dragging the upper page and return True. With a modifier key held, return False to pan both pages."""
         return not event.modifiers() and super().press(event)
 
     def move(self, event: QMouseEvent) -> None:

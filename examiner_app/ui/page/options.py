@@ -48,7 +48,7 @@ class ViewOptions:
     """The document and page on which the adjustment's two inks were picked. They apply to no other page."""
 
     def adjustment_of(self, spot: PageLocation | None) -> Adjustment:
-        """Return the adjustment for a page, without an ink separation that belongs to another page."""
+        """Return the display adjustment for the page at `spot`, omitting an ink separation set on another page."""
         own = spot is not None and (spot.document, spot.page) == self.inks_of
         return self.adjustment if own or not self.adjustment.inks else replace(self.adjustment, inks=None)
 

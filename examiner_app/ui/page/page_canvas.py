@@ -70,7 +70,7 @@ class PageCanvas(ToolCanvas):
 
     @property
     def has_crosshair(self) -> bool:
-        """Whether the arrow keys move the pointer. They also do so while the loupe is on."""
+        """Whether the arrow keys move a crosshair instead of the page, as they do for some tools and for the loupe."""
         return super().has_crosshair or self.view.options.loupe
 
     @property
@@ -89,7 +89,10 @@ class PageCanvas(ToolCanvas):
             self.zoom_by(times / now)
 
     def excerpt(self, box: Box | None = None) -> Excerpt:
-        """Return a box, or else the visible area, as a figure's region. Raises CaseError if it is off the page."""
+        """Return the area `box` of the page, or the visible area by default, as an excerpt for a report figure.
+
+        Raises CaseError if the area is outside the page.
+        """
         assert self.spot is not None
         where = self.spot.document, self.spot.page, box or rect_to_box(self.in_view)
         shown = self.shows_measurements and bool(self.measurements)

@@ -60,14 +60,14 @@ class PageView(PageCanvas):
 
     @property
     def all_boxes(self) -> list[Box] | None:
-        """Every word box, including masked ones, from which an edit starts. It is None until the page is analysed."""
+        """All the word boxes of the page, including masked ones, or None if its words have not been found yet."""
         if self.edits.words is not None:
             return list(self.edits.words)
         return [word.box for word in self.found.words] if self.found else None
 
     @property
     def boxes(self) -> list[Box]:
-        """The word boxes that are not excluded by a mask or a kept region."""
+        """The boxes of the words to examine: those that are neither masked nor outside the regions chosen to keep."""
         boxes = self.all_boxes or []
         return boxes if self.edits.words is None else list(filter(self.edits.for_layout().counts, boxes))
 
@@ -149,7 +149,10 @@ class PageView(PageCanvas):
         return [QPolygonF(QRectF(*box)) for box in self.boxes]
 
     def excerpt(self, box: Box | None = None) -> Excerpt:
-        """Return a figure's region. The visible area includes word boxes and the overlay, but a given box does not."""
+        """Return the area `box` of the page, or the visible area by default, as an excerpt for a report figure.
+
+        The word boxes and the heat map on screen are included only if `box` is None.
+        """
         options, plain = self.view.options, super().excerpt(box)
         plain = plain.changed(cleaned=self.cleaned is not None, habits=options.habits if self.guides else ())
         if box:

@@ -43,7 +43,7 @@ TWO_HANDS = "This document seems to contain the writing of two people. Each part
 
 
 class PagePane(SessionPanel):
-    """Shows the page that is in focus on the questioned or the known side."""
+    """One of the two panes of the page workspace. It shows the questioned page or the page it is compared with."""
 
     loaded = Signal()
     """Emitted when the pane has changed to another page."""
@@ -92,12 +92,12 @@ class PagePane(SessionPanel):
             self.session.show(pages[number], self.side)
 
     def reveal(self) -> None:
-        """Bring the word in focus into view."""
+        """Scroll the selected word into view."""
         if self.page.spot and self.page.spot.word:
             self.page.bring_into_view(QRectF(*self.page.spot.word))
 
     def refresh(self) -> None:
-        """Show the page in focus, and request any of its layers that are out of date."""
+        """Show the selected page, and reload in the background any of its image layers that are out of date."""
         page, spot, contents = self.page, self.session.focus.spot(self.side), self.session.contents
         before, page.spot = page.spot, spot
         moved = not (before and spot and (before.document, before.page) == (spot.document, spot.page))
@@ -241,7 +241,10 @@ class PagePane(SessionPanel):
 
 
 def evidence_overlay_problem(session: Session) -> str:
-    """Return why the strokes for and against a candidate cannot be shown now, or "" if they can."""
+    """Return a message that says why the heat map of strokes for and against a candidate cannot be shown.
+
+    Return "" if it can be shown.
+    """
     result, writer = session.result, session.focus.candidate
     if session.visible.concealed:
         return "This overlay is hidden in blind mode."

@@ -31,7 +31,7 @@ SimilarWordImages = tuple[list[SimilarWordMatch], dict[WordPlace, np.ndarray]]
 
 
 def comparison_sources(session: Session, writers: list[str]) -> object:
-    """Return a value that changes whenever the similar words of these writers may have changed."""
+    """Return a cache key that changes whenever the search for these writers' most similar words must be repeated."""
     contents, result = session.contents, session.result
     documents = [session.questioned, *(each.id for writer in writers for each in contents.exemplars[writer])]
     compared = [each.exemplars for each in (result.candidates if result else ()) if each.writer in writers]
@@ -130,7 +130,7 @@ class SimilarWordsStrip(SessionPanel):
 
 
 def mark_cards(session: Session, cards: list[WordCard]) -> None:
-    """Highlight the cards of the words in focus, and show which cards are pinned."""
+    """Highlight the word images that are selected on the open pages, and mark those pinned to the comparison chart."""
     spots = {(each.document, each.page, each.word) for each in (session.focus.questioned, session.focus.other) if each}
     for card in cards:
         lit = (card.place.document, card.place.page, card.place.box) in spots

@@ -56,7 +56,7 @@ class BaseTool:
             self.finish(start, QLineF(start, self.now).length() * self.page.zoom >= DRAG_THRESHOLD)
 
     def finish(self, start: QPointF, dragged: bool) -> None:
-        """Act on a completed click or drag from `start` to `now`."""
+        """Act on a completed click or drag, which began at `start` and ended at the pointer's position `self.now`."""
 
     def draw(self, painter: QPainter) -> None:
         """Paint the work in progress, in view coordinates."""

@@ -59,7 +59,7 @@ class SelectTool(PageTool):
         return None
 
     def press(self, event: QMouseEvent) -> bool:
-        """Take the drag only if it starts on a handle of the selected word's box."""
+        """Start resizing, and return True, only if the mouse is pressed on a handle of the selected word's box."""
         self._pressed, self._grip = event.position(), self._grip_at(event.position())
         return self._grip is not None and super().press(event)
 
@@ -154,7 +154,7 @@ class MaskTool(_RectangleTool):
 
 
 class KeepTool(_RectangleTool):
-    """Keeps a rectangle, so that the ink outside it is not examined."""
+    """Marks a rectangle as a region to examine, so that the ink outside such regions is ignored."""
 
     colour = colours.KEEP
     advice = "Drag around the writing to examine. The rest of this page is left out."
@@ -273,7 +273,7 @@ class ChartRegionTool(_RectangleTool):
 
     @property
     def usable(self) -> bool:
-        """Whether the case can be edited. The page need not be, so that a collection's exemplar can be charted."""
+        """Whether the case can be edited. The page may be read-only, as an exemplar from a collection is."""
         return self.page.session.can_edit()
 
     def finish(self, start: QPointF, dragged: bool) -> None:

@@ -71,7 +71,7 @@ class WordCard(QAbstractButton):
         self.show_pin()
 
     def show_on_page(self) -> None:
-        """Show the word on its page, beside its questioned word if it has one."""
+        """Open the page that this word is on, beside the questioned word that it was matched with, if there is one."""
         if self.beside:
             self.session.compare(self.beside, self.place)
         else:

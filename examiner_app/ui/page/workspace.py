@@ -17,7 +17,7 @@ from examiner_app.ui.widgets import Banner, column, horizontal_rule, widget_with
 
 
 class PageWorkspace(SessionPanel):
-    """Shows the page in front, or the questioned and the known page side by side."""
+    """Shows the active page alone, or the questioned and the known page side by side."""
 
     def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__(session)
@@ -36,7 +36,10 @@ class PageWorkspace(SessionPanel):
         self.panes["other"].hide()
         self.panes["other"].loaded.connect(self.match_scale)
         self.panes["questioned"].loaded.connect(self.match_scale)
-        self.unscaled = Banner("caution", "The scales of these pages may differ, because a resolution is unknown.")
+        self.unscaled = Banner(
+            "caution",
+            "These pages may be shown at different scales, because the resolution of at least one is unknown.",
+        )
         upper = column(self.tools, horizontal_rule(), self.unscaled, self._pair, self.legend, grow=self._pair)
         split = self.split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         split.addWidget(widget_with_layout(upper))
@@ -75,7 +78,7 @@ class PageWorkspace(SessionPanel):
         return [[page.excerpt() for page in pages if page.spot]]
 
     def pair(self, paired: bool) -> None:
-        """Show both pages side by side, or only the one in front."""
+        """Show both pages side by side if `paired` is true, or else only the active page."""
         if paired != self.paired:
             self.paired = paired
             self.refresh()
@@ -107,7 +110,7 @@ class PageWorkspace(SessionPanel):
             page.look(scale / dpi, page.centre)
 
     def reveal(self, side: Side) -> None:
-        """Bring this side's selected word into view, and the other side's too if both are shown."""
+        """Scroll to the selected word in the pane `side`, and also in the other pane if both are shown."""
         for pane in self.panes.values():
             if pane.side == side or self.paired:
                 pane.reveal()

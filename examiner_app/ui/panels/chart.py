@@ -277,7 +277,10 @@ class WordChartWorkspace(QSplitter):
         self.setFocusProxy(self.picker)
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """Return a row for each of the first few writers: the questioned word, and then that writer's matches."""
+        """Return page regions for a report figure, with one row for each of the first few writers.
+
+        A row holds the questioned word, and then that writer's most similar words.
+        """
         rows: dict[str | None, list[WordPlace]] = {}
         contents = self.matches.session.contents
         for card in self.matches.cards:

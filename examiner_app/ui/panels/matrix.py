@@ -29,7 +29,10 @@ PROPOSED_COLOUR = "#e08a00"
 
 
 class SimilarityMatrix(ZoomCanvas):
-    """A zoomable heat map of the scores, ordered by group. `name` returns the name of a document from its id."""
+    """A zoomable heat map of the similarity scores between questioned documents, grouped by probable writer.
+
+    `name` returns the name of a document from its id.
+    """
 
     pair_clicked = Signal(str, str)
     """Sent with the ids of the two documents whose cell was clicked."""

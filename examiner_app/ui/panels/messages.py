@@ -47,8 +47,8 @@ class MessagesPanel(SessionPanel):
         self.recovery = Banner("note", "", self.recover, self.discard)
         self.unblinded = Banner(
             "note",
-            "Blind mode is on. Names and scores are shown for this document, because you have recorded your view "
-            "of it.",
+            "Blind mode is on. Names and scores are shown for this document, because you have recorded your own "
+            "impression of it.",
         )
         self.finish = button("Finish the Review…", lambda: run("finish-review"))
         self.under_review = Banner("note", "", self.finish)

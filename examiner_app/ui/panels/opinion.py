@@ -185,7 +185,9 @@ class OpinionPanel(SessionPanel):
 
     def _save_after_pause(self) -> None:
         if self._is_cleared:
-            self.state.setText("Choose another conclusion, or click Withdraw. Otherwise the earlier one stays.")
+            self.state.setText(
+                "Choose another conclusion, or click Withdraw. Otherwise your earlier conclusion is kept."
+            )
         else:
             self.save()
 

@@ -167,7 +167,7 @@ class RowList(QTreeWidget):
             self.verticalScrollBar().setValue(scrolled)
 
     def event(self, event: QEvent) -> bool:
-        """Report the Delete key, so that it applies to the selected rows."""
+        """Emit `delete_pressed` for the Delete key, so that it acts on the selected rows and not on the page."""
         # Delete is also the shortcut for the selection on the page, so the list must claim the key.
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Delete:
             if event.type() == QEvent.Type.KeyPress:

@@ -132,7 +132,7 @@ class SeriesPanel(SessionPanel):
         return [each.data(KEY_ROLE) for each in self.members.selectedItems()]
 
     def refresh(self) -> None:
-        """Show the series, or say why it cannot be shown."""
+        """Show the questioned documents grouped by probable writer, or say why the groups cannot be shown."""
         session, contents = self.session, self.session.contents
         hidden, result = not session.visible.fully_revealed, contents.series
         stale, advice = session.out_of_date(result) if result else "", ""
@@ -144,11 +144,14 @@ class SeriesPanel(SessionPanel):
             advice = "Add two or more questioned documents to find those that are probably by the same writer."
         elif result is None:
             advice = (
-                "Link the series to compare the questioned documents with one another, and to find those that are "
-                "probably by the same writer."
+                "Press Link the Series to compare the questioned documents with one another, and to find those "
+                "that are probably by the same writer."
             )
         elif stale:
-            advice = f"This result is out of date. {stale} Your decisions are kept when you link the series again."
+            advice = (
+                f"This result is out of date. {stale} Your decisions about the groups are kept when you link the "
+                "series again."
+            )
         self.banner.say(advice)
         self.link.setVisible(not hidden and len(contents.questioned) > 1)
         self.link.setEnabled(session.can_edit() and not session.jobs.busy)

@@ -76,7 +76,7 @@ class StatusBar(QStatusBar):
         self.saved.setToolTip(plain_tooltip(printable(str(session.case.path))))
         if model:
             self.device.setText(f"Running on {DEVICE_NAMES[model.device.name]}")
-            tip = "The program does not need a GPU. One only makes it faster."
+            tip = "The program does not need a graphics processor (GPU), but runs faster with one."
             self.device.setToolTip(
                 plain_tooltip(f"{tip}\n{model.device.reason}\nModel: {model.card.name}\nSHA-256: {model.sha256}")
             )

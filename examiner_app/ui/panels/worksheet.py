@@ -34,7 +34,10 @@ class NoWheelComboBox(ChoiceBox):
 
 
 class WorksheetForm(ScrollArea):
-    """A form with an answer and an optional note for each line. It sends `edited` on every change."""
+    """The examiner's comparison worksheet, with an answer and an optional note on each line.
+
+    It emits `edited` on every change.
+    """
 
     edited = Signal()
 
@@ -74,7 +77,7 @@ class WorksheetForm(ScrollArea):
 
     @property
     def observations(self) -> dict[str, Observation]:
-        """The lines that have an answer or a note, by their keys."""
+        """The examiner's answers and notes, keyed as in `WORKSHEET_LINES`. Empty worksheet lines are left out."""
         typed = {
             key: Observation(mark=each.currentData(), note=self.notes[key].text()) for key, each in self.marks.items()
         }

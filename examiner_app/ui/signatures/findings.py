@@ -101,7 +101,9 @@ class SignatureFindings(ResultPanel):
             each.setVisible(bool(self.plot.ranges))
         self.warnings.show_warnings(session.contents, result)
         first, second = (each.removesuffix(".") for each in SIGNATURE_PROPOSITIONS)
-        self.footnote.setText(f"The ratio compares “{first}” with “{second}”. Only the examiner gives an opinion.")
+        self.footnote.setText(
+            f"The likelihood ratio compares “{first}” with “{second}”. Only the examiner gives an opinion."
+        )
         self.footnote.setToolTip(plain_tooltip(result.reference if result else ""))
 
     def _finding(
@@ -114,9 +116,16 @@ class SignatureFindings(ResultPanel):
         if session.visible.concealed:
             return "Blind", "Names and scores are hidden. Compare the signatures, then record your view."
         if result and result.questioned is None:
-            return "No signature was found", "If there is one, open On the Page and draw around it.", "too_little"
+            return (
+                "No signature was found",
+                "If the document has a signature, open the On the Page tab and draw around the signature.",
+                "too_little",
+            )
         if not listed_signers(session):
-            return "No known signatures", "A ratio needs known signatures. Add about twelve of this person's."
+            return (
+                "No known signatures",
+                "A likelihood ratio needs known signatures. Add about twelve signatures by this person.",
+            )
         if result is None or signer is None:
             idle = "Not examined", "This signature has not been compared."
             return ("Examining…", "") if session.jobs.busy else idle

@@ -15,7 +15,10 @@ def listed_signers(session: Session) -> list[str]:
 
 
 def current_signer(session: Session) -> str | None:
-    """Return the signer to show: the owner of a known signature in front, the examiner's choice, or the first."""
+    """Return the id of the person whose known signatures are shown, or None if nobody has any.
+
+    It is the writer of the active document, or else the selected writer, or else the first signer in the list.
+    """
     front, listed = session.front, listed_signers(session)
     owner = session.contents.documents[front.document].writer if front else None
     return next((each for each in (owner, session.focus.chosen, *listed) if each in listed), None)

@@ -123,7 +123,10 @@ class SignatureWorkspace(SessionPanel):
         self.tabs.setCurrentIndex(list(VIEWS).index(name))
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """Return the sheet's signatures as regions of their pages, in rows. The other tabs give no regions."""
+        """Return the signatures of the sheet tab as rows of page regions for a report figure.
+
+        The list is empty while another tab is open.
+        """
         contents = self.session.contents
         entries = self.sheet.entries if self.view == "sheet" else []
         cards = [each.card for each in entries if each.card.document in contents.documents]
@@ -202,7 +205,9 @@ class SignatureWorkspace(SessionPanel):
     def _overlay(self, key: str | None, writer: str | None) -> None:
         holdings, contents = self.session.holdings, self.session.contents
         self.note.setText("")
-        self.overlay.say(" " if key and self._others else "An overlay needs a questioned signature and one other.")
+        self.overlay.say(
+            " " if key and self._others else "An overlay needs a questioned signature and one other signature."
+        )
         if key is None or not self._others:
             return
         other, place = self._others[self.others.currentIndex()]
@@ -220,7 +225,7 @@ class SignatureWorkspace(SessionPanel):
 
     def _show(self, view: ImageCanvas, found: tuple[np.ndarray, str] | None) -> None:
         if found is None:
-            view.say("No signature was found. Open On the Page and draw around it.")
+            view.say("No signature was found. Open the On the Page tab and draw around the signature.")
         else:
             view.show_pixels(found[0])
             self.note.setText(found[1])
@@ -234,7 +239,11 @@ class SignatureWorkspace(SessionPanel):
             cause = (
                 signer.withheld if signer else "The differences are hidden in blind mode." * session.visible.concealed
             )
-            self.differences.say(cause or "Differences are shown after a comparison, for the most similar signers.")
+            self.differences.say(
+                cause
+                or "Differences are shown after the signatures are compared, and only for the people whose signatures "
+                "are most similar."
+            )
             return
 
         def fetch(task: Task) -> tuple[np.ndarray, str] | None:
