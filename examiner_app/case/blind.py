@@ -30,14 +30,15 @@ def is_concealed(contents: Contents, document: str | None) -> bool:
 
 
 def documents_awaiting_view(contents: Contents) -> list[str]:
-    """Return the ids of the questioned documents whose results are still hidden, and which an export would reveal."""
+    """Return the ids of the questioned documents whose results blind mode or a blind review still hides."""
     return [each.id for each in contents.all_questioned if is_concealed(contents, each.id)]
 
 
 def page_keys(contents: Contents, document: str) -> set[str]:
-    """Return a key for each page of a document, which is the same whenever the same scan is added to the case.
+    """Return a short hash that identifies each page of a document, even if the same scan is added to the case again.
 
-    A file that an earlier release joined, and a ranked document that was removed, are represented by their first pages.
+    Blind mode uses the hashes to remember whose ranking was seen. Only the first page is used for a removed document,
+    and for each file that an earlier release joined.
     """
     if document in contents.documents:
         exhibit = contents.exhibit_of(document)
@@ -49,7 +50,10 @@ def page_keys(contents: Contents, document: str) -> set[str]:
 
 
 def seen_pages(contents: Contents, also: Iterable[str] = ()) -> list[str]:
-    """Return the `page_keys` of all writing whose ranking the examiner could see, and of the documents in `also`."""
+    """Return the hashes (`page_keys`) of every page whose ranking of writers the examiner has been able to see.
+
+    The pages of the documents whose ids are in `also` are included too.
+    """
     documents = (*contents.details.shown, *contents.views, *also)
     return sorted(set(contents.details.seen_pages).union(*(page_keys(contents, each) for each in documents)))
 
@@ -62,10 +66,12 @@ def check_no_review(contents: Contents, advice: str) -> None:
 
 def check_revealed(contents: Contents) -> None:
     """Raise CaseError if names and scores are still hidden, and so may not be exported."""
-    check_no_review(contents, "This would show the scores or the first opinion. Finish the review first.")
+    check_no_review(
+        contents, "An export would reveal the scores or the first examiner's opinion. Finish the review first."
+    )
     if waiting := documents_awaiting_view(contents):
         raise CaseError(
-            f"Blind mode is on, and {contents.name(waiting[0])} has no view recorded yet. "
+            f"Blind mode is on, and you have not yet recorded your view of who wrote {contents.name(waiting[0])}. "
             "Record your view of each questioned document, or turn blind mode off."
         )
 
@@ -98,7 +104,10 @@ def check_allowed(contents: Contents, change: Change) -> None:
 
 
 def aliases(contents: Contents, document: str | None) -> dict[str, str]:
-    """Return a neutral label for each candidate's id, in label order. Each questioned document has its own shuffle."""
+    """Return, by writer id, the labels such as "Hand A" that replace the candidates' names during blind work.
+
+    The result is in label order. The labels are shuffled differently for each questioned document.
+    """
     review = review_in_progress(contents)  # Shuffle again, in case the first examiner has mentioned a label.
     salt = [review.id] if review else []
     shuffled = sorted(contents.candidate_writers, key=lambda writer: digest([document, writer, *salt]))

@@ -215,10 +215,10 @@ class Case:
         summary: str,
         layout: bytes | None = None,
     ) -> None:
-        """Store a model's output for a document, and the layout that it was made from if that is not yet stored.
+        """Store a model's output for a document, with its arrays and, unless already stored, its page layout.
 
-        Output for other revisions or from older methods is deleted, unless a result cites it. Other models' output
-        stays.
+        Output for other revisions of the document or from older methods is deleted, unless a result depends on it.
+        Other models' output stays. `summary` is the text of the audit entry.
         """
         body = model_output.model_dump_json()
         with self.storage.mutex:
@@ -258,7 +258,10 @@ class Case:
     def store_results(
         self, results: Sequence[Result], inputs: Sequence[ResultInput], action: str, summary: str
     ) -> None:
-        """Add results that one model gave for the same `inputs`. Superseded results stay in the file."""
+        """Save results that one model computed from the same documents (`inputs`), with an entry in the audit trail.
+
+        Superseded results stay in the file.
+        """
         made, listed = results[0].provenance, results[0].inputs
         used = [*inputs, *(each.questioned for each in results if isinstance(each, RankingResult))]
         rows = [(each.kind, each.subject, each.model_dump_json()) for each in results]
@@ -328,7 +331,10 @@ class Case:
         return self._part_of_output(key, 1)
 
     def description(self, key: str) -> bytes | None:
-        """Return the rest of a model's output, by `ModelOutput.key`. Raises DamagedOutputError if altered."""
+        """Return the stored bytes of a model's detailed output for a document: all but the profile and the layout.
+
+        `key` is a `ModelOutput.key`. Raises DamagedOutputError if the bytes have been altered.
+        """
         return self._part_of_output(key, 2)
 
     def layout(self, key: str) -> bytes | None:
@@ -363,7 +369,8 @@ class Case:
                 _drop(connection, keys)
         self.on_change()
         raise DamagedOutputError(
-            "The stored analysis of a document is damaged. Examining makes it again from the original."
+            "The stored analysis of a document is damaged. Examine the case: the program then makes it again from "
+            "the original file."
         )
 
     def inputs(self, result: Result) -> list[ResultInput]:
@@ -371,7 +378,7 @@ class Case:
         return [ResultInput(**each) for each in json.loads(self.inputs_body(result.inputs) or "[]")]
 
     def inputs_body(self, key: str) -> bytes | None:
-        """Return the stored JSON of a list of inputs by its digest, or None if a hand-over copy withholds it."""
+        """Return the JSON list of the documents behind a result, by its digest, or None if it is not in this copy."""
         return self._one("SELECT body FROM inputs WHERE digest = ?", key)
 
     def latest_result_rows(self) -> dict[tuple[str, str], tuple[int, str]]:

@@ -55,8 +55,8 @@ class Holdings:
     def refresh(self, *, asked: bool = True) -> None:
         """Read the collections again, because their owners may have changed or moved them.
 
-        Unless the user `asked`, only the case's own network share is contacted. A case from elsewhere could name any
-        server.
+        If `asked` is false, the user did not request this, and no network share is contacted except the one that holds
+        the case. That is because a case received from someone else could name any server.
         """
         collections = {key: self._read_collection(each, asked) for key, each in self.case.contents.collections.items()}
         self._borrow(collections, ())
@@ -109,7 +109,7 @@ class Holdings:
             return str(error)
 
     def borrow(self, at_hand: Sequence[CollectionView] = ()) -> None:
-        """Load the writers to whom the case refers from the large collections. Those `at_hand` are not read again."""
+        """Load from the large collections the writers that the case refers to, reusing the views in `at_hand`."""
         self._borrow(self._collections, at_hand)
 
     def _borrow(self, collections: Mapping[str, object], at_hand: Sequence[CollectionView]) -> None:
@@ -181,7 +181,7 @@ class Holdings:
             yield hide_masked(page, page_masks(self.snapshot().contents, sha, page.index))
 
     def thumbnail(self, document: str, sha: str, page: int) -> bytes | None:
-        """Return a small JPEG of a page with the masked pixels removed, or None if there is no sound one."""
+        """Return a small JPEG of a page with the masked pixels removed, or None if it is missing or altered."""
         if is_collection_id(document):
             with self._view_of(document).opened() as other:
                 jpeg = other.thumbnail(sha, page)
@@ -213,7 +213,7 @@ class Holdings:
         return layouts_from_bytes(data) if data else ()
 
     def profiles(self, model_outputs: list[ModelOutput]) -> dict[str, Profile | None]:
-        """Return the profile of each reading by its document, with the style and script that the examiner stated."""
+        """Return each model output's handwriting profile by document id, with its stated style and script."""
         own, borrowed, found = self.case.contents.model_outputs, dict[CollectionView, list[ModelOutput]](), {}
         for each in model_outputs:
             if each.key in own or not is_collection_id(each.key):

@@ -107,7 +107,10 @@ class SigningKey:
     def create(cls, name: str) -> Self:
         """Make a new P-256 key for a person, with a certificate that the key itself signs."""
         if not 0 < len(name.strip().encode()) <= MAX_NAME_BYTES:
-            raise CaseError(f"A key needs the examiner's name, in at most {MAX_NAME_BYTES} letters (32 if not Latin).")
+            raise CaseError(
+                f"A signing key needs the examiner's name. The name may have at most {MAX_NAME_BYTES} Latin letters, "
+                "or fewer in other scripts."
+            )
         key, made = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC) - timedelta(days=1)
         subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name.strip())])
         builder = x509.CertificateBuilder(

@@ -33,7 +33,10 @@ _on_record: WeakKeyDictionary[Contents, Mapping[FilePage, list[DocumentPage]]] =
 
 
 def documents_on_pages(contents: Contents) -> Mapping[FilePage, list[DocumentPage]]:
-    """Return the documents that show each page in use, including those set aside and those in a joined exhibit."""
+    """Map each page, as a file's SHA-256 and a page index, to the documents that use it and its index in each.
+
+    Documents that were set aside are included, and so are those that use the page through a joined exhibit.
+    """
     if contents not in _on_record:
         by_scan: dict[FilePage, list[DocumentPage]] = {}
         found, exhibits = {}, contents.exhibits_on_record
@@ -47,7 +50,7 @@ def documents_on_pages(contents: Contents) -> Mapping[FilePage, list[DocumentPag
 
 
 def is_outline(shape: FreehandShape, edits: StoredPageEdits) -> bool:
-    """Return whether a shape only trims a kept box to the lasso that was drawn around a signature."""
+    """Return whether a freehand mask only forms the outline drawn around a signature, and so conceals nothing."""
     return any(shape.points[:2] == ((x, y), (x + width, y)) for x, y, width, _ in edits.keep)
 
 
@@ -57,7 +60,10 @@ def page_masks(contents: Contents, sha: str, page: int) -> StoredPageEdits:
 
 
 def hiding_masks(edits: Sequence[StoredPageEdits]) -> StoredPageEdits:
-    """Return those masks that hide something, given the edits of every document on one page."""
+    """Return the masks that must be hidden in pictures of a page, given the edits of every document on that page.
+
+    A mask is left out if it only outlines a signature, or marks a region that another document examines.
+    """
     if not any(each.masks or each.shapes for each in edits):
         return NO_MASKS
 
@@ -78,7 +84,10 @@ def with_masks(edits: StoredPageEdits, more: StoredPageEdits) -> StoredPageEdits
 
 
 def is_masked(masks: StoredPageEdits, box: Box) -> bool:
-    """Return whether a word must be withheld as a whole. If a freehand mask only touches it, the rest may be shown."""
+    """Return whether the masks hide the word in `box`, so that none of it may be shown.
+
+    Any overlap with a rectangular mask hides it. A freehand mask that only touches it does not.
+    """
     return bool(pairwise_iou([box], masks.masks).any()) or not PageEdits(shapes=masks.shapes).counts(box)
 
 

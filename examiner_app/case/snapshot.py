@@ -17,7 +17,7 @@ PARTLY_SEARCHED = "collection-partly-searched"
 
 @dataclass(frozen=True, eq=False)
 class KnownWriting:
-    """All the known writing. One object is reused until that changes, so its digest is computed only once."""
+    """The known writing of a case and its collections. The object is reused until that changes, to cache its digest."""
 
     contents: Contents
     """The case with its small collections, but without the large ones."""
@@ -31,7 +31,7 @@ class KnownWriting:
 
     @cached_property
     def searched(self) -> list[ResultInput]:
-        """The `inputs`, followed by one input that stands for each large collection."""
+        """The inputs of a ranking: a `ResultInput` for each loaded exemplar, and one for each large collection."""
         return [
             *self.inputs,
             *(ResultInput(document=key, original=each[0], revision="") for key, each in self.large.items()),
@@ -45,7 +45,7 @@ class KnownWriting:
 
     @cached_property
     def digest(self) -> str:
-        """The digest of the inputs that a current ranking must have."""
+        """A digest of all the known writing. A ranking that stores a different digest is out of date."""
         return inputs_digest(self.searched)
 
 
@@ -68,12 +68,12 @@ class CaseSnapshot:
 
     @cached_property
     def linked_inputs(self) -> list[ResultInput]:
-        """All that linking the series depends on: the questioned documents and the background writing."""
+        """The documents on which grouping by writer depends: the questioned ones and the reference population's."""
         return [*self.series_inputs, *(each for each in self.known.inputs if each.background)]
 
     @cached_property
     def series_digest(self) -> str:
-        """The digest of the inputs that a current series result must have."""
+        """A digest of the documents that grouping by writer uses. A result with another digest is out of date."""
         return inputs_digest(self.linked_inputs)
 
     def out_of_date(self, result: Result, model: str | None = None) -> str:

@@ -171,7 +171,7 @@ def _shortcomings(holdings: Holdings) -> list[tuple[str, str]]:
     unranked = contents.candidate_writers and any(each.id not in contents.rankings for each in contents.questioned)
     checked = [each for each in contents.results if contents.candidate_writers or each is contents.series]
     if unranked or any(map(snapshot.out_of_date, checked)):
-        advice = "Give --model with its file, or --model shipped, to examine again."
+        advice = "To examine again, use --model with that model's file, or --model shipped for the built-in model."
         found.append(
             (case.path.name, f"Another model made this case's results, and some are missing or out of date. {advice}")
         )

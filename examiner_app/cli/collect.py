@@ -31,7 +31,10 @@ def _collect(options: argparse.Namespace) -> int:
         if options.known and all(each.passed_over for each in scans):
             raise ScanError(f"{options.known} holds no scans.")
         if not (scans or options.collection.exists()):
-            raise CaseError(f"There is no collection {options.collection}. Give --known to make one.")
+            raise CaseError(
+                f"There is no collection {options.collection}. To create it, use --known with a folder of known "
+                "writing."
+            )
         model = Model.load(options.model, options.device, threads=1 if len(scans) > 1 else 0)
     copies = []
     with ending_on(CaseError, ScanError, subject=options.collection, status=EXIT_FAILED):
@@ -40,14 +43,15 @@ def _collect(options: argparse.Namespace) -> int:
         )
     problems = [(options.collection, each) for each in collection.shortcomings()]
     problems += [
-        (new, f"This is the same writing as {old}. At least one of them has the wrong writer.") for new, old in copies
+        (new, f"This is the same writing as {old}. At least one of the two scans is filed under the wrong writer.")
+        for new, old in copies
     ]
     for problem in problems:
         print_error(*problem)
     with ending_on(CaseError, subject=options.collection, status=EXIT_FAILED):
         if collection.missing and not (options.known or options.where):
             collection.index.forget(collection.missing)
-            print("The missing files will not be reported again.")
+            print("The program will no longer warn about the files that are missing from this collection.")
     if options.where:
         return _where(collection, options.where)
     size = f"{counted(collection.writers, 'writer')} in {counted(len(collection.volumes), 'file')}"

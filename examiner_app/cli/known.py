@@ -68,7 +68,10 @@ class Known:
 
 
 class Names:
-    """Maps the ids of writers and exemplars to unique names, by numbering repeats. Any other key maps to itself."""
+    """A mapping from the ids of writers and exemplars to display names, with a number added to any repeated name.
+
+    A key that is not such an id maps to itself.
+    """
 
     def __init__(self, contents: Contents) -> None:
         self._names: dict[str, str] = {}
@@ -86,7 +89,7 @@ class Names:
 
 
 def known_in(options: argparse.Namespace, load: Callable[[int], Model], files: ScanFiles) -> Known:
-    """Return the writers that `--known` names, with any from `--background`.
+    """Load the known writers from the `--known` folder or case file, and any reference writers from `--background`.
 
     `load` returns the model, given the number of files that it will have to read.
     """

@@ -71,9 +71,15 @@ def _print_intact(verdict: VerificationResult) -> None:
     print(f"Intact: originals {verdict.originals}, audit trail entries {verdict.entries}")
     print(f"Last entry's hash: {verdict.head}")
     if verdict.hand_over_copy:
-        print("This is a hand-over copy. It lacks what had been redacted from the case.")
+        print("This is a hand-over copy. It does not contain the material that was redacted from the case.")
     if verdict.substitutes:
-        print(f"It has pictures in place of {counted(verdict.substitutes, 'original')}. No earlier hash covers those.")
+        print(
+            f"This copy has pictures in place of {counted(verdict.substitutes, 'original')}. The pictures were made "
+            "for the copy, so they cannot be checked against the earlier audit trail."
+        )
     if verdict.restated:
         kinds = ", ".join(f"{kind.replace('_', ' ')} {count}" for kind, count in verdict.restated.items())
-        print(f"These records were restated for the copy, so no earlier hash covers them either: {kinds}.")
+        print(
+            "These records were rewritten for this copy, so they cannot be checked against the earlier audit trail: "
+            f"{kinds}."
+        )

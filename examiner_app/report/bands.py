@@ -20,7 +20,10 @@ _TALLEST_UNBROKEN_TABLE = 160.0
 
 @dataclass(frozen=True)
 class Band:
-    """A slice of a page that is never divided. It is drawn with its top left corner at the origin."""
+    """A horizontal strip of a report, such as one line of text, that is never split across pages.
+
+    It is drawn with its top left corner at the origin.
+    """
 
     height: float
     draw: Draw | None = None
@@ -32,7 +35,7 @@ class Band:
 
 
 def bands(strip: ReportElement) -> list[Band]:
-    """Lay out one element across the whole text area."""
+    """Lay out one report element at the full text width, as horizontal strips between which a page may break."""
     found = _lay_out(strip, TEXT_WIDTH)
     return _together(found) if strip.keep_with_next else found
 

@@ -53,7 +53,7 @@ class ReportData:
         )
 
     def without_reviewers_work(self) -> "ReportData":
-        """Return a copy without the reviewer's charts and measurements, which would be printed as the examiner's."""
+        """Return a copy without the reviewer's charts and measurements, so that none is printed as the examiner's."""
         theirs = {key for each in self.contents.reviews.values() for key in each.working}
         contents = blind.without_records(self.contents, theirs) if theirs else self.contents
         return replace(self, snapshot=replace(self.snapshot, contents=contents))

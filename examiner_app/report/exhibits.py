@@ -63,8 +63,8 @@ def removals_section(source: ReportData) -> Iterator[ReportElement]:
         return
     yield from paragraph(
         "The items below were taken out of the examination. An item that was set aside remains on the record, and a "
-        "hand-over copy of the case includes it. Of an item that was redacted, only the time and the reason are "
-        "disclosed."
+        "hand-over copy of the case includes it. For an item that was redacted, only the time of its removal and the "
+        "reason are disclosed."
     )
     rows: Iterator[list[Cell]] = (
         [

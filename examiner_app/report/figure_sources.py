@@ -50,7 +50,10 @@ def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: Excerp
 
 
 def remarks_on(excerpts: Sequence[Excerpt], letters: Sequence[str]) -> str:
-    """Return the remarks that several excerpts share. `letters` holds their labels, such as "(a)"."""
+    """Return the sentences under a figure that say which excerpts are unenhanced, and which the program chose.
+
+    `letters` holds the excerpts' labels, such as "(a)".
+    """
 
     def which(chosen: list[bool]) -> str:
         return ", ".join(letter for letter, each in zip(letters, chosen, strict=True) if each)

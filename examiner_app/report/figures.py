@@ -87,7 +87,10 @@ def word_picture(pixels: np.ndarray, scale: float) -> Picture:
 
 
 def scale_bar(enlargement: float, text: str = "") -> ReportElement:
-    """Return a bar for 10 mm on the original page, followed by `text` or by a sentence about the words above it."""
+    """Return a scale bar that represents 10 mm of the original page, drawn at this enlargement.
+
+    Its label ends with `text` or, by default, with a sentence that states the enlargement.
+    """
     length = 10 / MM_PER_INCH * POINTS_PER_INCH * enlargement
     size = "their true size" if enlargement == 1 else f"{enlargement:.2g} times their true size"
     label = f"The bar represents 10 mm. {text or f'The words are shown as they appear on their pages, at {size}.'}"

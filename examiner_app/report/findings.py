@@ -131,7 +131,8 @@ def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
         if more := len(result.candidates) + result.unlisted - len(listed):
             yield from paragraph(
                 f"This table omits {counted(more, 'writer')} from a collection who ranked below the first "
-                f"{MAX_NAMED_RANK}. The CSV export lists {'the most similar' if result.unlisted else 'them all'}.",
+                f"{MAX_NAMED_RANK}. The CSV export lists "
+                f"{'the most similar of them' if result.unlisted else 'them all'}.",
                 SMALL,
             )
         for name, text in result.references.items():

@@ -150,7 +150,8 @@ def _notices(source: ReportData) -> Iterator[ReportElement]:
         notices.append(
             (
                 "Some results are out of date",
-                "The case, the model or the program changed after they were computed. Each such result is marked "
+                "The case, the model or the program changed after some results were computed. Each such result is "
+                "marked "
                 "where it appears.",
             )
         )
@@ -314,7 +315,10 @@ def _signatures(contents: Contents, issue: IssuedReport | None) -> Iterator[Repo
             texts.append("This PDF is signed digitally." if certificate else "This report is signed on paper.")
         if certificate is None or issue is None:
             return [Space(26), Rule(MUTED), Space(2), (bidi_isolate(name), STRONG), (" ".join(texts), SMALL)]
-        texts.append(f"The key's certificate is that of {bidi_isolate(certificate.holder)}, {certificate.origin}.")
+        texts.append(
+            f"The certificate of the signing key is in the name of {bidi_isolate(certificate.holder)}, "
+            f"{certificate.origin}."
+        )
         fingerprint = f"Its fingerprint is {in_groups(certificate.fingerprint)}."
         return [Space(4), (bidi_isolate(name), STRONG), (" ".join(texts), SMALL), (fingerprint, SMALL)]
 

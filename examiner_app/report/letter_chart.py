@@ -74,7 +74,7 @@ def letter_charts_section(source: ReportData) -> Iterator[ReportElement]:
         sides = [side for row in rows for side in (row.questioned, row.known)]
         corrected = sum(each.corrected for each in shown)
         found = counted(sum(side.found for side in sides), "occurrence")
-        text = f"The chart shows {len(shown)} of the {found} found. "
+        text = f"The chart shows {len(shown)} of the {found} of these letters that the program found. "
         text += (
             f"The examiner typed the text for {corrected} of them. The others were" if corrected else "They were all"
         )
@@ -152,7 +152,9 @@ def letter_findings_section(source: ReportData) -> Iterator[ReportElement]:
         yield from table([2, 4, 4, 8], cells, ["Letters", "Finding", "Compared", "How common the form is"])
         rates = " ".join(f"{name}: {value}." for name, value in chart.validation.items())
         reader = f"The text recognition model was {bidi_isolate(chart.reader)} (SHA-256 {chart.reader_sha256[:16]})."
-        yield from paragraph(f"{reader} {rates or 'No validation results are recorded for it.'}", SMALL)
+        yield from paragraph(
+            f"{reader} {rates or 'No validation results are recorded for this text recognition model.'}", SMALL
+        )
 
 
 def _counts(row: LetterRow) -> str:

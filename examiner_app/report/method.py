@@ -115,7 +115,10 @@ def integrity_section(source: ReportData) -> Iterator[ReportElement]:
 
 
 def trail_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the audit trail. A hand-over copy of format 2 lists the trail of the full case before its own."""
+    """Yield the report section that lists the audit trail.
+
+    For a hand-over copy in the old file format 2, the original case's trail is listed before the copy's own.
+    """
     for copy in (each for each in source.contents.handovers.values() if each.trail):
         yield from subheading("The full case, until this copy was made")
         yield from _entries(copy.trail)

@@ -9,7 +9,7 @@ from examiner_app.engine.fingerprint import Fingerprint, are_duplicates
 
 
 def result_was_seen(case: Case, document: str) -> bool:
-    """Return whether a result has been visible for another document that holds the same words, or the same file.
+    """Return whether the examiner could already see a result for a duplicate of this document, despite blind mode.
 
     The words are compared stroke for stroke, so a rescan, a crop or a file in another format is recognised too.
     """

@@ -285,7 +285,10 @@ def _cut_from(snapshot: CaseSnapshot, questioned: ResultInput) -> Iterator[Store
         pages = snapshot.contents.documents[document].pages
         return {snapshot.contents.page_size(document, page).part for page in pages}
 
-    message = "This exemplar comes from the same file as the questioned document. Make sure that its writer is known."
+    message = (
+        "This exemplar comes from the same file as the questioned document. Make sure that you know who wrote the "
+        "exemplar."
+    )
     for each in snapshot.known.inputs:
         if each.original == questioned.original and scans(each.document) & scans(questioned.document):
             yield StoredWarning(kind="same-exhibit", message=message, writer=each.writer, documents=(each.document,))
@@ -314,7 +317,10 @@ def _partly_searched(large: Mapping[Collection, LargeCollection]) -> Iterator[St
 
 
 def known_writer(holdings: Holdings, model: Model, writer: str) -> KnownWriters | None:
-    """Return one writer, who may be in a large collection, ready for ranking, or None if they cannot be ranked yet."""
+    """Return a `KnownWriters` that holds only this writer, or None until the writer's exemplars have been analysed.
+
+    The writer may be in a large collection.
+    """
     snapshot = holdings.snapshot()
     known = _profiles_by_writer(holdings, snapshot, [writer], model)
     background = _profiles_by_writer(holdings, snapshot, snapshot.contents.background_writers, model)

@@ -27,7 +27,10 @@ def why_no_training() -> str:
             "add it here."
         )
     if find_spec("torch") is None:
-        return "Training needs PyTorch, which is not installed. Install Examiner with its train extra."
+        return (
+            "Training needs PyTorch, which is not installed. To get it, install Examiner with the optional training "
+            "packages (the pip extra “train”)."
+        )
     return ""
 
 

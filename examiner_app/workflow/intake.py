@@ -64,9 +64,10 @@ def enrolments(folder: Path) -> list[Arrival]:
 
 
 def background_enrolments(folder: Path) -> list[Arrival]:
-    """Return the scans of a folder with one sub-folder for each background writer.
+    """List for import the scans of a reference population, from a folder with one sub-folder for each writer.
 
-    The names are marked, so that a sub-folder which is named like a suspect can never add to that suspect's exemplars.
+    Each name gets the suffix "(background)", so that a sub-folder named like a suspect never adds to that suspect's
+    exemplars.
     """
     return [
         replace(each, writer=each.writer and f"{each.writer} (background)", background=True)
@@ -160,7 +161,7 @@ def _import_file(
         exhibit = contents.exhibits[document.exhibit]
         owner = contents.writers[document.writer].name if document.writer else None
         if (exhibit.sha256, exhibit.file_name, owner) == (sha, name, scan.writer):
-            return Failure(scan.path, "An identical file is there already.", repeated=True, harmless=True)
+            return Failure(scan.path, "An identical file has been added already.", repeated=True, harmless=True)
     sheets: list[PageSize] = []
     thumbnails, single = {}, count_pages(data) == 1
     for page in read_pages(data, max_pixels=MAX_DECODED_PIXELS if single else THUMBNAIL_PIXELS):

@@ -104,7 +104,7 @@ class ChartMaker:
         return list(map(self.row, rows))
 
     def row(self, row: LetterRow) -> LetterRow:
-        """Return a row with its occurrences found again and its letter forms compared."""
+        """Return a letter chart's row updated by searching for its letters again and comparing their shapes."""
         self._checkpoint()
         query = TextQuery(row.text, position="word" if row.whole_word else "anywhere", exact=True)
         (questioned, ours), (known, theirs) = (

@@ -31,7 +31,7 @@ class TrainingRequest(BaseModel, frozen=True):
     terms: str = ""
 
     def arguments(self) -> list[str]:
-        """Return the command's arguments. Each value is joined to its option, so it cannot be mistaken for one."""
+        """Return the arguments for `examiner-train`. Options use `--name=value`, so no value is read as an option."""
         options = {"out": self.out}
         if self.command != "validate":
             options["name"] = self.name

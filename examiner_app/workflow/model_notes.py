@@ -34,7 +34,7 @@ def made_by(case: Case, model: LoadedModel, method: dict[str, str], method_key: 
 def stored_warnings(
     contents: Contents, warnings: Iterable[ResultWarning], subject: str = ""
 ) -> Iterator[StoredWarning]:
-    """Yield warnings in the form that a case stores. `subject` is the document meant by a warning that names none."""
+    """Yield the warnings converted for storage in a case. `subject` is the default document id for a warning."""
     for each in warnings:
         revision = contents.documents[(*each.documents, subject)[0]].revision if each.regions else ""
         yield StoredWarning.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})

@@ -20,7 +20,10 @@ OVERLAY_PIXELS = 2_500_000
 
 
 def spread(words: Sequence[WordCrop], maps: Sequence[np.ndarray], page_size: PageSize) -> np.ndarray:
-    """Return a float32 image of the page with each word's map in its place. At overlaps, the larger magnitude wins."""
+    """Return a float32 heat map of a page, made by drawing each word's own heat map at the word's position.
+
+    A large page is scaled down to about `OVERLAY_PIXELS`. Where words overlap, the larger magnitude wins.
+    """
     factor = min(1.0, math.sqrt(OVERLAY_PIXELS / (page_size.width * page_size.height)))
     size = np.maximum(np.round(np.array([page_size.width, page_size.height]) * factor).astype(int), 1)
     page = np.zeros((size[1], size[0]), np.float32)
@@ -41,9 +44,9 @@ def spread(words: Sequence[WordCrop], maps: Sequence[np.ndarray], page_size: Pag
 
 
 def attention(description: Description, page: int, page_size: PageSize, stage: int) -> np.ndarray | None:
-    """Return one stage's attention mask on a page, or None if the network has no such stage.
+    """Return a page's heat map of the network's attention at one of its stages, or None if it has no such stage.
 
-    The values are stretched to run from 0 to 1 between the document's low and high values.
+    The values are scaled so that 0 and 1 are the document's 5th and 99.5th percentiles.
     """
     masks = [each[stage] for each in description.attention if stage < len(each)]
     if not masks:

@@ -74,9 +74,10 @@ class _Worker:
 
 
 class WorkerProcesses:
-    """A pool with a worker process for each core but one. It is meant to be called from one thread per core.
+    """A pool of processes, one for each core but one, that lay out scans and run the model on them.
 
-    If no worker is free, or a worker fails, stalls or is killed, the calling thread does the work itself.
+    It is meant to be called from one thread per core. If no worker is free, or a worker fails, stalls or is killed, the
+    calling thread does the work itself.
     """
 
     def __init__(self) -> None:
@@ -85,7 +86,7 @@ class WorkerProcesses:
         self._workers: list[_Worker] = []
 
     def expect(self, files: int, model: Path | None = None) -> None:
-        """Start the workers in the background if there are enough files. They load `model` immediately."""
+        """Start the worker processes if the number of `files` to come justifies it. They load `model` immediately."""
         if self.allowed and not self._workers and files >= MIN_FILES_FOR_WORKERS:
             with suppress(OSError):
                 for _ in range(worker_count() - 1):

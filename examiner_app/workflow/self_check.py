@@ -119,10 +119,11 @@ def _compare(found: Example, stored: Example) -> tuple[float, list[str]]:
     difference = max(abs(found.scores.get(writer, 9) - score) for writer, score in stored.scores.items())
     faults = {
         "The model file is not the one that was shipped.": found.model != stored.model,
-        f"The program found {found.words} words in its test pages, not the expected {stored.words}.": found.words
+        f"The program found {found.words} words in the built-in example, not the expected {stored.words}.": found.words
         != stored.words,
-        f"The outcome for its test pages is {found.outcome}, not the expected {stored.outcome}.": found.outcome
+        f"The outcome for the built-in example is {found.outcome}, not the expected {stored.outcome}.": found.outcome
         != stored.outcome,
-        f"A score for its test pages differs from the expected one by {difference:.4f}.": not difference <= TOLERANCE,
+        f"A score for the built-in example differs from the expected one by {difference:.4f}.": not difference
+        <= TOLERANCE,
     }
     return difference, [fault for fault, present in faults.items() if present]

@@ -17,7 +17,10 @@ from examiner_app.provenance import description_key
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
-    """The closest writers for one questioned document. It is empty without a large collection or handwriting."""
+    """The writers of the large collections who are most similar to one questioned document, to be scored in full.
+
+    It is empty if the case has no large collection or the document has no handwriting.
+    """
 
     loans: list[CollectionView] = field(default_factory=list)
     """The parts of the collections that hold these writers."""

@@ -84,7 +84,7 @@ class TranscriptCache:
 
     @property
     def to_store(self) -> list[str]:
-        """The documents whose transcripts should now be saved.
+        """The ids of the documents whose new transcripts should now be saved in the case file.
 
         The list is empty until the case changes for another reason, so that viewing a case never alters its file.
         """

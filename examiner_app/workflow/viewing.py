@@ -30,7 +30,7 @@ class ViewCache:
         )
 
     def page(self, document: str, original: str, index: int, max_pixels: int = SHOWN_PIXELS) -> Page:
-        """Decode one page of a document, with whatever lies under its masks. `original` is the SHA-256 of its file."""
+        """Decode one page of a document without applying its masks. `original` is the SHA-256 of its file."""
         (page,) = self.holdings.unmasked_pages(document, original, [index], max_pixels)
         return page
 

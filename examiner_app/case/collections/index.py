@@ -76,7 +76,7 @@ class IndexScores:
     """The scores, with shape (entries, questioned vectors)."""
 
     def writer_of(self, entry: int) -> tuple[str, int]:
-        """Return the volume of an entry's writer, and the writer's number in that volume."""
+        """Return who wrote the index entry at this position: the name of their case file, and their number in it."""
         return self.volumes[np.searchsorted(self.ends, entry, "right")], int(self.figures["writer"][entry])
 
 
@@ -148,18 +148,18 @@ class CollectionIndex:
             self._memory = _connection(":memory:")
 
     def entered(self) -> dict[str, IndexedVolume]:
-        """Return the indexed volumes by name, without any whose row is damaged."""
+        """Return the collection's case files that have been indexed, by name, except any whose index row is damaged."""
         with self._open() as connection:
             rows = [(IndexedVolume(*row), digest) for *row, digest in connection.execute("SELECT * FROM volumes")]
         return {each.name: each for each, digest in rows if each.digest == digest}
 
     def unread(self, model: str) -> dict[str, int]:
-        """Return, for each volume that is indexed for this model, how many exemplars the model has not analysed."""
+        """Return, for each case file that is indexed for this model, how many exemplars it has not yet analysed."""
         with self._open() as connection:
             return dict(connection.execute("SELECT volume, unread FROM read WHERE model = ?", (model,)).fetchall())
 
     def forget(self, volumes: Iterable[str]) -> None:
-        """Remove these volumes from the index."""
+        """Remove the collection's case files that have these names from the index."""
         with self._open(writing=True) as connection:
             _forget(connection, volumes)
 
@@ -171,9 +171,10 @@ class CollectionIndex:
         entries: Sequence[tuple[np.ndarray, tuple]],
         unread: int,
     ) -> None:
-        """Index a volume for one model. Other models' entries stay if the volume is unchanged.
+        """Add one case file (`volume`) of the collection to the search index for one model.
 
-        `writers` has each writer's id, name and checksums. `entries` has each int8 vector with its row of statistics.
+        `writers` has each writer's id, name and checksums. `entries` has each int8 embedding with its `ENTRY_FIELDS`
+        row. `unread` counts the exemplars not yet analysed. Other models' entries stay if the file is unchanged.
         """
         with self._open(writing=True) as connection:
             same = connection.execute("SELECT 1 FROM volumes WHERE digest = ?", (volume.digest,)).fetchone()
@@ -198,9 +199,10 @@ class CollectionIndex:
             connection.execute("REPLACE INTO read VALUES (?, ?, ?, ?)", (model, volume.name, unread, len(starts)))
 
     def scan(self, model: str, vectors: np.ndarray) -> IndexScores:
-        """Score every entry against `vectors`, which has shape (questioned documents, dimensions).
+        """Return the approximate similarity of every embedding indexed for `model` to each questioned embedding.
 
-        The blocks are read one at a time. Each block's checksum is tested the first time that it is read.
+        `vectors` has shape (questioned documents, dimensions). The index is read in blocks, and each block's checksum
+        is tested the first time that it is read.
         """
         volumes, figures, scores = [], [np.zeros(0, ENTRY_FIELDS)], [np.zeros((0, len(vectors)), np.float32)]
         with self._open() as connection:
@@ -227,7 +229,7 @@ class CollectionIndex:
         return IndexScores(volumes, np.cumsum(list(map(len, figures[1:]))), joined, np.concatenate(scores))
 
     def ids(self, writers: Iterable[tuple[str, int]]) -> list[str]:
-        """Return the ids of the writers who have these volume names and numbers."""
+        """Return the id of each writer, given the name of their case file and their number in that file."""
         with self._open() as connection:
             return [
                 connection.execute("SELECT id FROM writers WHERE volume = ? AND number = ?", each).fetchone()[0]
@@ -235,9 +237,9 @@ class CollectionIndex:
             ]
 
     def checksums(self, writers: Iterable[tuple[str, str]]) -> dict[str, list[WriterChecksums]]:
-        """Return the checksums of the writers with these volume names and ids, by volume.
+        """Return the checksums of some writers' stored data, grouped by the name of the case file that holds them.
 
-        Unknown writers are skipped.
+        Each writer is given as that file's name and the writer's id. Unknown writers are skipped.
         """
         found: dict[str, list[WriterChecksums]] = {}
         with self._open() as connection:
@@ -249,7 +251,7 @@ class CollectionIndex:
         return found
 
     def volumes_with(self, names: Iterable[str]) -> dict[str, str]:
-        """Return the name of the volume for each of these writers' names that is in the collection."""
+        """Return, by writer name, the name of the case file that holds the writer. Unknown names are left out."""
         with self._open() as connection:
             query = "SELECT volume FROM writers WHERE name = ? ORDER BY volume DESC"
             return {name: volume for name in names for (volume,) in connection.execute(query, (name_key(name),))}

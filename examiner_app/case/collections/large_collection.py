@@ -32,12 +32,16 @@ AT_ONCE = 16
 
 
 def refusal(collection: Case) -> str:
-    """Return why a case file may not be searched, or "" if it may."""
+    """Return why a case file may not be searched as a collection of known writers, or "" if it may."""
     if review_in_progress(collection.contents):
-        return "It is under blind review, and a ranking would show its writers' names."
+        return "The collection is under blind review, and a ranking would show its writers' names."
     if documents_awaiting_view(collection.contents):
-        return "It is in blind mode, and a ranking would show its writers' names."
-    return f"It has been altered outside Examiner. {collection.alterations[0]}" if collection.alterations else ""
+        return "The collection is in blind mode, which hides names, and a ranking would show its writers' names."
+    return (
+        f"The collection has been altered outside Examiner. {collection.alterations[0]}"
+        if collection.alterations
+        else ""
+    )
 
 
 def _key(model: Model) -> str:
@@ -45,7 +49,10 @@ def _key(model: Model) -> str:
 
 
 class LargeCollection:
-    """A collection and its index. Opening it looks only at its files' sizes and dates, and may raise CaseError."""
+    """A collection of known writers that is searched through an index, because it is too large to load whole.
+
+    Opening it looks only at its files' sizes and dates, and may raise CaseError.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path, self.index = path, CollectionIndex(path)
@@ -57,7 +64,7 @@ class LargeCollection:
         self.look()
 
     def look(self) -> None:
-        """List the files again, and note which of them the index has seen in their present state."""
+        """Refresh the list of the collection's case files, and note which are unchanged since they were indexed."""
         volumes = list_volumes(self.path)
         try:
             self._indexed = self.index.entered()
@@ -70,7 +77,7 @@ class LargeCollection:
 
     @property
     def state(self) -> str:
-        """A digest of all that can be searched. It changes as soon as a file does, even before that is indexed."""
+        """A digest of the collection's searchable content. It changes as soon as a file does, even before indexing."""
         seen = (self.entered.get(name) for name in self.volumes)
         return digest([each and [each.name, each.holds, each.fault] for each in seen])
 
@@ -81,7 +88,7 @@ class LargeCollection:
 
     @property
     def missing(self) -> list[str]:
-        """The names of the volumes that the index has seen, and that are no longer there under any name."""
+        """The names of the case files that were indexed and have since disappeared, other than by being renamed."""
         seals = {each.seal for each in self.entered.values()}
         return [name for name, each in self._indexed.items() if name not in self.volumes and each.seal not in seals]
 
@@ -89,7 +96,7 @@ class LargeCollection:
         """Yield a sentence for each part of the collection that a search does not cover."""
         for name in self.missing:
             yield (
-                f"Its file {printable(unquote(name))}{SUFFIX} is missing, so those writers were not searched. Put the "
+                f"The file {printable(unquote(name))}{SUFFIX} is missing, so its writers were not searched. Put the "
                 "file back or, if it was deleted on purpose, run `examiner collect` to confirm that."
             )
         for each in self.entered.values():
@@ -99,7 +106,7 @@ class LargeCollection:
             yield f"{counted(unread, 'exemplar')} could not be searched. Run `examiner collect` to analyse them."
 
     def update(self, model: Model, progress: Progress = lambda done, total, text: None) -> None:
-        """Enter every file that the index lacks or has seen in another state, each after checking its audit trail."""
+        """Index every case file of the collection that is new or has changed, after checking its audit trail."""
         try:
             self._update(model, progress)
         except IndexOutdated:
@@ -159,7 +166,10 @@ class LargeCollection:
     def closest(
         self, model: Model, questioned: Sequence[Profile], count: int = SCORED
     ) -> Iterator[list[tuple[str, str]]]:
-        """Yield for each document the volume and id of its closest writers, best first. Call `update` before."""
+        """Yield, for each questioned profile, up to `count` of the most similar writers, best first.
+
+        Each writer is given as the name of their case file and their id. Call `update` first.
+        """
         for start in range(0, len(questioned), AT_ONCE):
             some = questioned[start : start + AT_ONCE]
             scan = self.index.scan(_key(model), np.array([each.vector for each in some]))
@@ -172,7 +182,10 @@ class LargeCollection:
                 yield [(volume, key) for (volume, _), key in zip(writers, self.index.ids(writers), strict=True)]
 
     def loans(self, record: Collection, writers: Iterable[tuple[str, str]]) -> list[CollectionView]:
-        """Read the writers with these volume names and ids from the collection. Changed files are skipped."""
+        """Load some of the collection's writers, and return one read-only view for each case file that holds any.
+
+        Each writer is given as the name of their case file and their id. Files that changed since indexing are skipped.
+        """
         found = []
         for name, checksums in self.index.checksums(each for each in writers if each[0] in self.entered).items():
             path = self.volumes[name].path
@@ -183,7 +196,7 @@ class LargeCollection:
         return found
 
     def distrust(self, volume: str) -> NoReturn:
-        """Drop a file that differs from the index, so that the next `update` checks it, and raise IndexOutdated."""
+        """Remove an inconsistent case file from the index, so that `update` checks it again. Raises IndexOutdated."""
         self.index.forget([volume])
         self.look()
         raise IndexOutdated("A collection changed while it was being searched. Examine again.")

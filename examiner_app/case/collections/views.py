@@ -31,7 +31,7 @@ class CollectionView:
 
     @property
     def prefix(self) -> str:
-        """The text that is put before each of the file's own ids."""
+        """The text put before each id from this collection file, to keep it distinct from the case's own ids."""
         return "".join(part + COLLECTION_ID_SEPARATOR for part in (self.collection.id, self.volume) if part)
 
     @cached_property
@@ -54,7 +54,7 @@ class CollectionView:
         return Contents(writers=writers, exhibits=exhibits, documents=documents, model_outputs=model_outputs)
 
     def own(self, model_output: ModelOutput) -> ModelOutput:
-        """Return a model output under the document id that it has inside the collection."""
+        """Return a copy of a model output whose document id has no collection prefix, as the collection stores it."""
         return model_output.model_copy(update={"document": model_output.document.removeprefix(self.prefix)})
 
     @contextmanager
@@ -69,7 +69,7 @@ class CollectionView:
             ) from error
 
     def profiles(self, model_outputs: Iterable[ModelOutput]) -> dict[str, Profile | None]:
-        """Return the profile of each model output, by its document's id in the case."""
+        """Return the handwriting profile that each model output holds, by document id, or None if it has none."""
         with self.opened() as other:
             found = {each.document: stored_profile(other, self.own(each)) for each in model_outputs}
         return {key: with_stated_style(profile, self.contents.documents.get(key)) for key, profile in found.items()}
@@ -89,7 +89,10 @@ def stored_profile(case: Case, model_output: ModelOutput) -> Profile | None:
 
 
 def with_collection_views(contents: Contents, views: Iterable[CollectionView]) -> Contents:
-    """Return the contents with the collections' writers added. The case's own output for an exemplar takes priority."""
+    """Return a case's contents with the writers, documents and model outputs of its collections added.
+
+    If both the case and a collection hold a model output for an exemplar, the case's is used.
+    """
     if not (lent := [each.contents for each in views]):
         return contents
     return replace(

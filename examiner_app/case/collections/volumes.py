@@ -67,7 +67,7 @@ def _stamp(status: os.stat_result) -> str:
 
 
 def writer_checksums(state: OpenedState) -> Iterator[tuple[Writer, WriterChecksums]]:
-    """Yield each candidate writer of a checked file, with their checksums."""
+    """Yield each candidate writer of a verified case file, with the hashes of that writer's stored data."""
     contents, audited = state.contents, state.audited
     model_outputs = group_by(contents.model_outputs.values(), lambda each: each.document)
     for writer in contents.candidate_writers.values():
@@ -93,7 +93,10 @@ def _among(hashes: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 
 
 def read_writers(storage: Storage, seal: str, checksums: Iterable[WriterChecksums]) -> OpenedState | None:
-    """Read only the writers who have these checksums. Return None if any of them, or the trail's last hash, differs."""
+    """Load from a case file only the writers that `checksums` describes, without verifying the whole file.
+
+    Return None if their data does not match the checksums, or if the audit trail's last hash is not `seal`.
+    """
     audited, records, model_outputs = AuditedState(), list[Record](), dict[str, ModelOutput]()
     with storage.read_transaction() as connection:
         if audit.last_entry(connection)[1] != seal:

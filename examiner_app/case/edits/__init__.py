@@ -94,7 +94,7 @@ def set_background(contents: Contents, writers: Sequence[str], background: bool)
 
 
 def merge_writers(contents: Contents, writer: str, into: str) -> Change:
-    """Move a writer's known writing to another writer, and remove the first with the records that belong to them."""
+    """Give all of `writer`'s known writing to the writer `into`, and remove `writer` and their remaining records."""
     if writer == into:
         raise CaseError("Choose another writer to merge into.")
     check_no_review(contents, "Writers can be merged when the review is finished.")
@@ -129,7 +129,10 @@ def add_exhibit(
 def describe_exhibit(
     contents: Contents, document: str, *, name: str, style: str, script: str | None = None, **exhibit: Any
 ) -> Change:
-    """Set a document's name, style and script, and its exhibit's number, date, form, source and notes."""
+    """Return the change that sets a document's name, writing style and script, and the details of its exhibit.
+
+    `exhibit` holds new values for fields of `Exhibit`, such as its number, date, source and notes.
+    """
     record = contents.documents[document]
     stated = {"name": name or record.name, "style": style, "script": record.script if script is None else script}
     steps = alter(record, **stated), alter(contents.exhibit_of(document), **exhibit)
@@ -143,7 +146,7 @@ def move_documents(contents: Contents, documents: Sequence[str], writer: str | N
 
 
 def leave_out_waiting(contents: Contents) -> Change:
-    """Give up the files that an interrupted import did not reach. They remain listed as not added."""
+    """Return the change that abandons the files that an interrupted import did not reach, listing them as not added."""
     steps = [
         alter(each, cause="The examiner chose not to add this file.", acknowledged=True) for each in contents.waiting
     ]
@@ -210,13 +213,14 @@ def write_opinion(
 def record_view(
     contents: Contents, document: str, writer: str | None, alias: str, text: str, *, seen: bool = False
 ) -> Change:
-    """Record the examiner's blind view of a document. There can be only one, because it reveals names and scores.
+    """Record who the examiner thinks wrote a document, while blind mode still hides the names and scores.
 
-    `seen` says that a result has been visible for another scan of the same writing. The same scan is noticed anyway.
+    Recording reveals them, so it can be done only once. `alias` is the label that the chosen writer had on screen. Set
+    `seen` if a result was already visible for another scan of the same writing.
     """
     check_no_review(contents, "Record your conclusion under Opinion.")
     if document in contents.views:
-        raise CaseError("A blind view of this document has been recorded already.")
+        raise CaseError("Your view of who wrote this document has been recorded already. Blind mode allows only one.")
     details, seen = contents.details, seen or not page_keys(contents, document).isdisjoint(seen_pages(contents))
     view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=details.examiner, after_ranking=seen)
     shown = sorted({*details.shown, document})

@@ -10,10 +10,11 @@ from examiner_app.case.records.contents import Change, Contents
 
 
 def describe_many(contents: Contents, documents: Sequence[str], **wanted: Any) -> Change:
-    """Set only the given values: any fields of `Exhibit`, and `style`, `script`, `dpi` and `numbering`.
+    """Return one change that gives several documents, and their exhibits, the same details.
 
-    A `dpi` of None restores the resolution that the file states. `numbering` is a prefix and a first number, from which
-    the exhibits are numbered in the order of `documents`.
+    `wanted` may hold any fields of `Exhibit`, and `style`, `script`, `dpi` and `numbering`. A `dpi` of None restores
+    the resolution that the file states. `numbering` is a prefix and a first number, from which the exhibits are
+    numbered in the order of `documents`.
     """
     records, what = [contents.documents[key] for key in documents], values_text(wanted)
     stated = {name: wanted.pop(name) for name in ("style", "script") if name in wanted}

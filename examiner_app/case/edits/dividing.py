@@ -22,7 +22,10 @@ def _part(
 
 
 def divide(contents: Contents, kept: Step, parts: Sequence[Document]) -> list[Step]:
-    """Return the steps that alter a document by `kept`, add its new `parts`, and move each record with its writing."""
+    """Return the steps that split a document. `kept` shrinks the original, and `parts` are the new documents.
+
+    A record that refers to some writing, such as a measurement, moves to the document that now holds that writing.
+    """
     source = kept.record
     assert isinstance(source, Document)
 
@@ -49,10 +52,13 @@ def separate_region(contents: Contents, document: str, page: int, box: Box) -> C
 
 
 def separate_hands(contents: Contents, document: str) -> Change:
-    """Divide a document in which two writers were found. Their regions can overlap, so each part lists its words."""
+    """Split a document in which the program found two writers into one document for each writer.
+
+    The two writers' regions can overlap, so each document lists its own words.
+    """
     source, regions = contents.documents[document], contents.two_writer_regions(document)
     if not regions:
-        raise CaseError("The program has not found a second writer in this document as it is now.")
+        raise CaseError("The program has not found a second writer in the current version of this document.")
 
     def edits_of(hand: int) -> dict[int, StoredPageEdits]:
         edits = {}
@@ -82,7 +88,7 @@ def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> C
 
 
 def free_pages(contents: Contents, document: str) -> list[int]:
-    """Return the indices of a document's pages, and of those pages of its exhibit that are in no document."""
+    """Return the indices of the pages that a document may use: its own, and its exhibit's unassigned pages."""
     source = contents.documents[document]
     used = {page for each in contents.on_record(Document) if each.exhibit == source.exhibit for page in each.pages}
     return sorted({*source.pages, *(set(range(len(contents.exhibit_of(document).sheets))) - used)})
@@ -100,9 +106,9 @@ def choose_pages(
     reason: str = NO_REASON,
     manner: Manner = Manner.REDACTED,
 ) -> Change:
-    """Give the first group of pages to the document, and each other group to a new one.
+    """Split a document by page. It keeps the first of the `groups` of page indices, and each other is a new document.
 
-    The document's other pages are taken out of the examination, for the `reason` and in the `manner` given.
+    Pages in no group are taken out of the examination, for the `reason` and in the `manner` given.
     """
     if not groups or not all(groups):
         raise CaseError("Choose at least one page.")

@@ -91,7 +91,7 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
             files += [*others, last.changed(was=(*last.was, exhibit.id, document.id))]
     data = file.getvalue()
     if count_pages(data) != len(sheets):
-        raise CaseError("These files cannot be read together. Nothing was altered.")
+        raise CaseError("These files cannot be joined into one document. Nothing was altered.")
     name, sha = name.strip() or documents[0].name, sha256(data)
     described = {field: "; ".join(_values(exhibits, field)) for field in ("number", "date")}
     described |= {field: _shared(exhibits, field) for field in ("form", "source")}

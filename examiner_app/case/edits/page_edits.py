@@ -20,7 +20,7 @@ DPI_RANGE = (10.0, 20000.0)
 
 
 def edited_pages(edits: dict[int, StoredPageEdits]) -> dict[int, StoredPageEdits]:
-    """Return edits by page as a document stores them: in page order, and without the unedited pages."""
+    """Return the edits, which are keyed by page index, sorted by page and without the pages whose edits are empty."""
     return {page: each for page, each in sorted(edits.items()) if each != StoredPageEdits()}
 
 
@@ -131,7 +131,7 @@ def rotate_page(contents: Contents, document: str, page: int, degrees: float | N
 def check_resolution(dpi: tuple[float, float] | None) -> None:
     """Raise CaseError if no scan could have this resolution."""
     if dpi and not all(DPI_RANGE[0] <= each <= DPI_RANGE[1] for each in dpi):
-        raise CaseError(f"That would be {dpi[0]:,.0f} dpi, which no scan has. Check the length and its unit.")
+        raise CaseError(f"The resolution would be {dpi[0]:,.0f} dpi, which no scan has. Check the length and its unit.")
 
 
 def with_resolution(exhibit: Exhibit, pages: Sequence[int], dpi: tuple[float, float] | None) -> tuple[PageSize, ...]:

@@ -21,7 +21,7 @@ NO_REASON = "No reason was recorded."
 
 
 def cascade_removal(records: Iterable[Record], gone: Iterable[str]) -> list[Step]:
-    """Return the steps that `Record.without` requires when the `gone` ids are removed, following every chain."""
+    """Return the steps that remove the records whose ids are in `gone`, and remove or trim all that depend on them."""
     before, lost = list(records), set(gone)
     while True:
         steps = [Step(each, each.without(lost)) for each in before]
@@ -37,9 +37,10 @@ def _ids(records: Iterable[Record]) -> set[str]:
 
 
 def relocations(records: Iterable[Record], move: Relocation, documents: Set[str]) -> list[Step]:
-    """Return the steps that make the records which belong to these documents follow a move.
+    """Return the steps that update records, such as measurements, after these documents are split or joined.
 
-    If two records would then have the same `Record.unique_key`, the later one is removed.
+    `move` says where each page goes. If two records would then have the same `Record.unique_key`, the later one is
+    removed.
     """
     steps, taken = [], set()
     for record in (each for each in records if not documents.isdisjoint(each.owner_ids())):
@@ -62,10 +63,11 @@ def omissions_of(omissions: Iterable[Omission], writer: Writer) -> list[Omission
 def remove(
     contents: Contents, keys: Sequence[str], reason: str = NO_REASON, manner: Manner = Manner.REDACTED
 ) -> Change:
-    """Take writers, documents and collections out of the examination, with every record that belongs to them.
+    """Take the writers, documents and collections whose ids are in `keys` out of the examination, with their records.
 
-    Redacting also reaches what was set aside earlier, so `keys` may then name that too. In either case the originals
-    and the audit trail stay in the case file. Work on a collection's writers stays unless it is redacted.
+    `manner` says whether they are set aside (still disclosed) or redacted (withheld from disclosure). Items that were
+    set aside earlier can be redacted too. The originals and the audit trail always stay in the case file. Work on a
+    collection's writers stays unless it is redacted.
     """
     check_no_review(contents, "Nothing can be removed until the review is finished.")
     redacts, active = manner is Manner.REDACTED, [each for each in contents.records() if not isinstance(each, Removal)]
@@ -154,7 +156,10 @@ def _masks_for_redaction(before: Contents, after: Contents, redacted: Set[str]) 
 
 
 def redact_set_aside(contents: Contents, removal: str, reason: str) -> Change:
-    """Redact what was set aside earlier. The earlier reason is withheld too, because it may describe the material."""
+    """Redact the items that an earlier removal only set aside, so that they are no longer disclosed.
+
+    The earlier removal's reason is withheld too, because it may describe the items.
+    """
     check_no_review(contents, "Nothing can be removed until the review is finished.")
     record = contents.removals[removal]
     keys = [each.id for each in record.kept if isinstance(each, Writer | Document | Collection)]
@@ -172,7 +177,9 @@ def restore(contents: Contents, removal: str) -> Change:
     back = record.kept
     ids, taken = {each.id for each in (*present, *back)}, {(each.kind, each.unique_key) for each in present}
     if any(key not in ids for each in back for key in each.owner_ids() & {e.id for e in contents.set_aside}):
-        raise CaseError("This belongs to something else that is set aside. Bring that back first.")
+        raise CaseError(
+            "This item belongs to another item, such as a writer, that is also set aside. Bring that item back first."
+        )
     if any((e.kind, e.unique_key) in taken or (e.kind, e.id) in taken for e in back):
         raise CaseError("The case now has another opinion or chart on the same question. Withdraw that one first.")
     for writer in (each for each in back if isinstance(each, Writer) and contents.writer_named(each.name)):
@@ -181,7 +188,7 @@ def restore(contents: Contents, removal: str) -> Change:
 
 
 def needs_reason(contents: Contents, taking_out: Change) -> bool:
-    """Return whether a change takes a file that was examined out of the case, and gives no reason."""
+    """Return whether the examiner must be asked for a reason: the change removes an examined file and records none."""
     if any(isinstance(step.after, Removal) and not step.before for step in taking_out.steps):
         return False
     removed = [step.before for step in taking_out.steps if isinstance(step.before, Document) and not step.after]
@@ -204,7 +211,7 @@ def count_by_kind(records: Iterable[Record]) -> str:
 
 
 def work_lost(taking_out: Change) -> str:
-    """Return a count in words of the examiner's own work that a change removes or reduces, or "" if there is none."""
+    """Return a phrase, such as "1 opinion, 2 notes", for the examiner's work that a change would discard, or ""."""
     earlier = [step.before for step in taking_out.steps if step.before and not isinstance(step.before, Removal)]
     notes = sum(isinstance(each, Writer | Exhibit) and bool(each.notes) for each in earlier)
     work = count_by_kind(each for each in earlier if each.noun or not each.neutral)

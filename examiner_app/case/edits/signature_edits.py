@@ -87,7 +87,10 @@ def _drawn_on(document: Document, page: int, edits: StoredPageEdits) -> dict[int
 
 
 def separate_signatures(contents: Contents, document: str, places: Sequence[tuple[int, Box]]) -> Change:
-    """Make a separate signature document for each page index and box. The given document becomes the first."""
+    """Split a document into one document for each signature, whose page index and box are in `places`.
+
+    The existing document keeps the first signature.
+    """
     source, parts = contents.documents[document], []
     for number, (page, (x, y, width, height)) in enumerate(places):
         box = clip_to_page(

@@ -17,14 +17,17 @@ OVERHANG = 0.15
 
 
 def pixels_per_inch(contents: Contents, occurrence: Occurrence) -> tuple[float, bool]:
-    """Return the horizontal resolution of an occurrence, and whether it is the page's own and not an estimate."""
+    """Return the horizontal dpi of the scan at one occurrence of some letters, and whether that dpi is known.
+
+    If the page has no resolution, the dpi is estimated from the size of the writing, and the flag is False.
+    """
     place = occurrence.place
     dpi = contents.page_size(place.document, place.page).resolution if place.document in contents.documents else None
     return (dpi[0], True) if dpi else (occurrence.size / USUAL_WRITING_INCHES, False)
 
 
 def crop_inches(contents: Contents, occurrence: Occurrence) -> tuple[float, float]:
-    """Return the true width and height, in inches, of an occurrence as `pictures.crop` cuts it out."""
+    """Return the width and height on paper, in inches, of the picture of one occurrence of some letters."""
     place, across = occurrence.place, pixels_per_inch(contents, occurrence)[0]
     dpi = contents.page_size(place.document, place.page).dpi if place.document in contents.documents else None
     margin = 2 * max(CROP_MARGIN * min(place.box[2:]), 3)
@@ -34,7 +37,7 @@ def crop_inches(contents: Contents, occurrence: Occurrence) -> tuple[float, floa
 
 
 def share_above_middle(place: WordPlace) -> float:
-    """Return the fraction of an upright crop's height that lies above the middle of the small letters."""
+    """Return how far down a word's upright picture the middle of its small letters lies, from 0 (top) to 1 (bottom)."""
     (x, y, width, height), quad = place.box, np.array(place.quad)
     down = quad[3] - quad[0]
     axis = int(np.abs(down).argmax())
@@ -43,7 +46,7 @@ def share_above_middle(place: WordPlace) -> float:
 
 
 def fade_neighbours(pixels: np.ndarray, occurrence: Occurrence) -> np.ndarray:
-    """Return an upright crop in which the strokes on either side of the occurrence are faded."""
+    """Return the upright picture of some letters in a word, with the neighbouring letters' strokes made paler."""
     (x, y, width, height), quad = occurrence.place.box, np.array(occurrence.place.quad)
     along, down = (side / (np.linalg.norm(side) + 1e-9) for side in (quad[1] - quad[0], quad[3] - quad[0]))
     turns, margin = round(np.arctan2(-down[0], down[1]) / (np.pi / 2)), max(CROP_MARGIN * min(width, height), 3)

@@ -38,8 +38,8 @@ HABIT_DEFINITIONS = {
 }
 """The definition of each of the program's measurements, as it is shown beside the measurement's name."""
 RANGE_CAUTION = (
-    "A range from a few documents is narrower than the writer's real one: with three exemplars, half of that writer's "
-    "other documents fall outside it on any one measure. Many writers share a range."
+    "A few documents do not show a writer's full range of variation. If a range is measured on three exemplars, "
+    "half of the same writer's other documents fall outside it. Many different writers also have the same range."
 )
 
 
@@ -92,7 +92,10 @@ class MeasurementRange:
         return f"{self.quantity.number(self.low)} to {self.quantity.number(self.high)}" if self.count > 1 else ""
 
     def holds(self, other: "MeasurementRange | None") -> bool | None:
-        """Return whether the other mean is within this range, both rounded as printed, or None if there is no range."""
+        """Return whether the mean of `other` is within this range, after rounding as for printing.
+
+        The result is None if `other` is None or this range has fewer than two values.
+        """
         if other is None or self.count < 2:
             return None
         low, mean, high = (round(each, self.quantity.decimals) for each in (self.low, other.mean, self.high))
@@ -140,7 +143,10 @@ def comparable_documents(contents: Contents, writers: Iterable[str], questioned:
 
 
 def page_habits(holdings: Holdings, model_output: ModelOutput) -> dict[int, PageHabits]:
-    """Return the program's measurements by page index. A model output of format 1 has no word outlines to measure."""
+    """Return the measured habits of the handwriting, such as slant and spacing, by page index.
+
+    The result is empty for a model output in case file format 1, which has no word outlines.
+    """
     description = (
         holdings.description(model_output) if model_output.words and not holds_its_layout(model_output) else None
     )
@@ -169,7 +175,7 @@ def _measured(
 def automatic_measurements(
     holdings: Holdings, contents: Contents, documents: Iterable[str], checkpoint: Callable[[], None] = lambda: None
 ) -> MeasurementTable:
-    """Return the program's measurements of these documents. One that has not been analysed as it now is has none."""
+    """Return the program's measurements, such as slant, of those documents that have an up-to-date analysis."""
     values = {}
     for key in documents:
         checkpoint()
@@ -188,7 +194,10 @@ def value_of(contents: Contents, measurement: Measurement) -> tuple[float | None
 
 
 def manual_measurements(contents: Contents) -> MeasurementTable:
-    """Return the examiner's measurements. Those with one unit and name, ignoring case and spacing, are one quantity."""
+    """Return a table of the lengths and angles that the examiner measured and named.
+
+    Measurements with the same unit and name, ignoring case and spacing, are grouped as one quantity.
+    """
     quantities: dict[tuple[str, str], Quantity] = {}
     values: dict[str, dict[Quantity, list[float]]] = {}
     for each in contents.measurements.values():

@@ -31,7 +31,7 @@ def pixel_aspect(dpi: tuple[float, float] | None) -> float:
 
 
 def place_of(contents: Contents, document: str, page: int, word: WordCrop) -> WordPlace:
-    """Return the place of a word that was found on a page of a document."""
+    """Return the `WordPlace` (document, original file, page and box) of a word that was found on a page."""
     original = contents.exhibit_of(document).sha256
     return WordPlace(document=document, original=original, page=page, box=word.box, quad=word.quad.tolist())
 

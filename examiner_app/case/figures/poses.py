@@ -35,12 +35,12 @@ def square_pixel_matrix(page_size: PageSize) -> np.ndarray:
 
 
 def true_scale(lower: PageSize, upper: PageSize) -> float | None:
-    """Return the number of the lower page's pixels for each of the upper's, or None if a resolution is unknown."""
+    """Return the factor that scales the upper of two overlaid pages to the lower's dpi, or None if a dpi is unknown."""
     return lower.resolution[0] / upper.resolution[0] if lower.resolution and upper.resolution else None
 
 
 def pose_to_matrix(pose: Pose, lower: PageSize, upper: PageSize) -> np.ndarray:
-    """Return the 3x3 transform from the upper page's pixels to the lower page's."""
+    """Return the 3x3 transform from the upper page's pixels to the lower page's, for two pages overlaid in a pose."""
     size = pose.size * (true_scale(lower, upper) or 1)
     laid = (
         np.linalg.inv(square_pixel_matrix(lower))
@@ -52,9 +52,9 @@ def pose_to_matrix(pose: Pose, lower: PageSize, upper: PageSize) -> np.ndarray:
 
 
 def matrix_to_pose(matrix: np.ndarray, lower: PageSize, upper: PageSize, onto: Point, method: AlignmentMethod) -> Pose:
-    """Return the pose for a transform from `pose_to_matrix`.
+    """Convert a 3x3 transform between two overlaid pages to a `Pose`. This is the inverse of `pose_to_matrix`.
 
-    Its pivot is the point that lands at `onto` on the lower page.
+    The pose's pivot is the point of the upper page that lands at `onto` on the lower page.
     """
     square = square_pixel_matrix(lower) @ matrix @ np.linalg.inv(square_pixel_matrix(upper))
     size = round(similarity_scale(square) / (true_scale(lower, upper) or 1), 4)
@@ -65,7 +65,10 @@ def matrix_to_pose(matrix: np.ndarray, lower: PageSize, upper: PageSize, onto: P
 
 
 def pose_by_points(pairs: Sequence[tuple[Point, Point]], lower: PageSize, upper: PageSize, resizing: bool) -> Pose:
-    """Return the pose that best fits some pairs, each a point of the lower page and the same point of the upper."""
+    """Return the pose that lays the upper page over the lower so that matching points coincide as well as possible.
+
+    Each pair is a point of the lower page and the matching point of the upper. `resizing` allows scaling.
+    """
     below, above = (
         transform_points(square_pixel_matrix(size), np.array(each))
         for size, each in zip((lower, upper), zip(*pairs, strict=True), strict=True)
@@ -111,7 +114,9 @@ def pose_by_ink(
     box = bounding_box(transform_points(to_squared[0], box_corners(area)), squared[0].shape[1], squared[0].shape[0])
     fit = align_by_ink(squared[0], squared[1], box, laid, resizing=resizing, far=far, checkpoint=checkpoint)
     if fit is None:
-        raise CaseError("The writing of the two pages does not overlap here. Move it roughly into place first.")
+        raise CaseError(
+            "The writing of the two pages does not overlap here. Move the upper page roughly into place first."
+        )
     x, y, width, height = area
     matrix = np.linalg.inv(to_squared[0]) @ fit.matrix @ to_squared[1]
     pose = matrix_to_pose(matrix, sizes[0], sizes[1], (x + width / 2, y + height / 2), "by the program")
@@ -132,9 +137,10 @@ def pose_text(pose: Pose, lower: PageSize, upper: PageSize) -> str:
 def stored_alignment(
     contents: Contents, lower: tuple[str, int], upper: tuple[str, int], words: tuple[Box, Box] | None
 ) -> Alignment | None:
-    """Return the stored alignment of two pages for these words, if there is one.
+    """Return the saved alignment of two overlaid pages, each given as a document id and a page index, or None.
 
-    If `words` is None and the pages have no alignment of their own, their latest alignment for any words is returned.
+    `words` holds the boxes of the two words that were aligned. If it is None, the alignment of the whole pages is
+    returned or, failing that, their latest alignment for any words.
     """
     theirs = [each for each in contents.alignments.values() if (each.lower, each.upper) == (lower, upper)]
     exact = [each for each in theirs if each.words == words]

@@ -81,9 +81,9 @@ class SheetSignature:
 def signature_at(
     holdings: Holdings, contents: Contents, key: str, place: SignatureMeasurements | None, checkpoint: Checkpoint
 ) -> Signature | None:
-    """Return the signature that a result measured or, if `place` is None, the most likely one.
+    """Return the signature in document `key` that best overlaps `place`, or None if no signature is found.
 
-    None if there is none.
+    If `place` is None, the program's first choice of signature in that document is returned.
     """
     try:
         found = signatures_in(holdings, contents, key, checkpoint, to_show=True) if key in contents.documents else []

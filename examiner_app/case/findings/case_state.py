@@ -25,7 +25,10 @@ def case_state_digest(contents: Contents) -> str:
 
 
 def is_current_state(contents: Contents, state: str) -> bool:
-    """Return whether a stored `case_state_digest`, or the digest that format 2 used, still describes the case."""
+    """Return whether the case is unchanged since the digest `state` was computed for a signature or a report.
+
+    `state` comes from `case_state_digest`, or from its predecessor in case file format 2.
+    """
     return state in _digests(contents)
 
 

@@ -7,9 +7,10 @@ from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.letters import Correction, LetterChart, LetterRow, RowSide
 from examiner_app.letters.forms import MIN_REFERENCE_WRITERS
 
-LETTER_CHART_OUT_OF_DATE = "The writing, its transcript or the ranking has changed since this chart was filled."
+LETTER_CHART_OUT_OF_DATE = "The writing, its transcript or the ranking has changed since this letter chart was made."
 LETTER_CHART_CAVEAT = (
-    "The rows are not independent of one another or of the score, so their findings are never added up."
+    "The rows of the letter chart are not independent evidence: they overlap with one another and with the writer's "
+    "score. Their findings are therefore never added up."
 )
 
 _CHARTED_INPUT = {"document", "original", "revision", "writer", "style"}
@@ -42,9 +43,10 @@ def compared_exemplars(contents: Contents, document: str, writer: str) -> list[s
 
 
 def reason_not_judged(contents: Contents, document: str, writer: str) -> str:
-    """Return why letter forms are not judged for this document and writer, or "" if they are.
+    """Return why the program does not compare this document's letter forms with this writer's, or "" if it does.
 
-    They are judged only where a ratio is given, because a flaw that two scans share also makes their forms look alike.
+    It compares them only where it gives a likelihood ratio, because a flaw that two scans share also makes their
+    letters look alike.
     """
     result = contents.rankings.get(document)
     ranked = next((each for each in (result.candidates if result else ()) if each.writer == writer), None)
@@ -53,7 +55,10 @@ def reason_not_judged(contents: Contents, document: str, writer: str) -> str:
     return (
         ""
         if ranked.log10_lr is not None
-        else "The program gives no ratio for this document and writer, so it does not judge their letter forms."
+        else (
+            "The program gives no likelihood ratio for this document and writer, so it does not judge their letter "
+            "forms."
+        )
     )
 
 
@@ -71,34 +76,39 @@ def is_current(contents: Contents, chart: LetterChart) -> bool:
 
 
 def title(row: LetterRow) -> str:
-    """Return the heading of a row."""
+    """Return the heading of a row of a letter chart, which names the row's letters or word."""
     return f"{row.text} (word)" if row.whole_word else row.text
 
 
 def count_text(side: RowSide) -> str:
-    """Return how many occurrences one side of a row shows, of how many were found."""
+    """Return a phrase such as "4 shown of 9 found" for the questioned or the known half of a letter chart's row."""
     struck = len(side.occurrences) - len(side.shown)
     return f"{len(side.shown)} shown of {side.found} found" + (f", {struck} struck out" if struck else "")
 
 
 def finding_text(row: LetterRow) -> str:
-    """Return the program's finding on a row, in words."""
+    """Return in words whether the questioned letters in a letter chart's row are within the known writer's range."""
     if row.within is None:
         return "Not judged"
     return "Within the writer's range" if row.within else "Outside the writer's range"
 
 
 def commonness_text(row: LetterRow) -> str:
-    """Return a sentence on how common the questioned form is, or on why it was not judged."""
+    """Return a sentence on how many reference writers share a row's questioned letter form, or why that is unknown."""
     if row.within is None:
         return row.unjudged
     if row.population < MIN_REFERENCE_WRITERS:
-        return "Too few reference writers wrote this to say how common the form is."
-    return f"The questioned form is within the range of {row.sharing} of {row.population} reference writers."
+        return (
+            "Too few reference writers wrote these letters, so the program cannot say how common this letter form is."
+        )
+    return (
+        f"The questioned letter form is within the range of variation of {row.sharing} of {row.population} reference "
+        "writers."
+    )
 
 
 def summary(rows: Sequence[LetterRow]) -> list[tuple[str, list[LetterRow]]]:
-    """Return the rows grouped under their findings. The differences come first, even when there are none."""
+    """Return a letter chart's rows under headings: outside the writer's range, within it and, if any, not judged."""
     kinds = (("Outside the writer's range", False), ("Within the writer's range", True), ("Not judged", None))
     groups = [(name, [row for row in rows if row.within is within]) for name, within in kinds]
     return groups if groups[2][1] else groups[:2]

@@ -25,19 +25,23 @@ def reported_opinions(contents: Contents, subject: str | None = None) -> list[Op
 
 
 def party_of(opinion: Opinion) -> Party:
-    """Return the writer or the documents that an opinion is about, or None if it is on its subject as a whole."""
+    """Return whom or what an opinion compares: a known writer's id, or the ids of some documents of a series.
+
+    The result is None for an opinion on a questioned document, or on the series, as a whole.
+    """
     return opinion.documents or opinion.writer
 
 
 def question_of(opinion: Opinion) -> tuple[str, Party]:
-    """Return an opinion's subject and party. Two opinions answer the same question if these are equal."""
+    """Return the question that an opinion answers: its questioned document or series, and its `party_of` value."""
     return opinion.subject, party_of(opinion)
 
 
 def own_opinions(contents: Contents, subject: str) -> dict[Party, Opinion]:
-    """Return the opinions on a subject that the examiner at work may edit, by party.
+    """Return the current examiner's editable opinions on a questioned document or on the series.
 
-    Outside a review, these include any that were written before the case named an examiner.
+    Each is keyed by the writer or documents that it compares (see `party_of`). Outside a review, they include any that
+    were written before the case named an examiner.
     """
     if review := review_in_progress(contents):
         return {party_of(e): e for e in contents.opinions.values() if (e.review, e.subject) == (review.id, subject)}
@@ -61,7 +65,10 @@ def limitations_of(opinion: Opinion) -> list[str]:
 
 
 def compared_material(contents: Contents, documents: Iterable[Document]) -> list[object]:
-    """Describe documents for a digest. A collection's exemplars are left out, because only some views have them."""
+    """Return the facts about these documents that are hashed to detect a change in an opinion's evidence.
+
+    Exemplars from a collection are left out, because they are not always loaded.
+    """
     return [
         [
             contents.input(each).model_dump(exclude_defaults=True),
@@ -73,7 +80,10 @@ def compared_material(contents: Contents, documents: Iterable[Document]) -> list
 
 
 def program_finding(contents: Contents, subject: str, writer: str | None = None) -> object:
-    """Describe, for a digest, what the program found on a subject, for one writer or for all."""
+    """Return the program's findings on a questioned document or the series, as plain data to be hashed.
+
+    The hash shows whether they changed after an opinion was written. `writer` limits a ranking's ratios to one writer.
+    """
     if subject == SERIES:
         decided = sorted(each.documents for each in contents.decisions.values() if each.action != "confirmed")
         return [contents.series and [contents.series.documents, contents.series.groups], decided]
@@ -139,9 +149,11 @@ def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any]
 def write(
     contents: Contents, subject: str, parties: Sequence[Party], *, reaffirm: bool = False, **fields: Any
 ) -> Change:
-    """Set fields of the opinion on each party, for a questioned document or `SERIES`. An empty opinion is withdrawn.
+    """Return the change that writes the examiner's opinions on `subject`, a questioned document's id or `SERIES`.
 
-    Another examiner's opinion is not changed. `reaffirm` records that the opinion holds for the evidence as it is now.
+    `fields` are set on one opinion for each of the `parties`, the writers or groups of documents that are compared. An
+    opinion that becomes empty is withdrawn, and another examiner's is never changed. `reaffirm` records that the
+    opinion holds for the evidence as it is now.
     """
     steps = [_step(contents, subject, party, fields, reaffirm) for party in parties]
     steps = [each for each in steps if each.before != each.after]

@@ -24,7 +24,10 @@ class SeriesGroup:
 
 
 def groups(contents: Contents) -> list[SeriesGroup]:
-    """Return groups that hold each questioned document once. The examiner's come first, and then the proposed ones."""
+    """Return the questioned documents grouped by presumed writer, each document in exactly one group.
+
+    The groups that the examiner decided come first, followed by those that the program proposes.
+    """
     free = {each.id: each for each in contents.questioned}
 
     def take(documents: Sequence[str]) -> tuple[str, ...]:

@@ -12,7 +12,10 @@ from examiner_app.provenance import signature_key
 
 
 def signature_input(contents: Contents, document: Document) -> ResultInput:
-    """Return a signature's `ResultInput`. Its revision also covers the pages' scale, on which its size depends."""
+    """Return the facts about a signature document that a result depends on.
+
+    They include the pages' resolution, because it determines the signature's measured size.
+    """
     scales = [contents.page_size(document.id, page).resolution for page in document.pages]
     return contents.input(document).changed(revision=digest([document.revision, scales])[:16])
 
@@ -24,7 +27,7 @@ def signature_inputs(contents: Contents) -> list[ResultInput]:
 
 @lru_cache(2)
 def signatures_digest(contents: Contents) -> str:
-    """Return the digest of the inputs that a current signature result must have."""
+    """Return a digest of all the case's signatures. A signature result that stores another digest is out of date."""
     return inputs_digest(signature_inputs(contents))
 
 

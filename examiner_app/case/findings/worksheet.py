@@ -43,7 +43,7 @@ NO_OPINION = "No opinion: the writing is not suitable for comparison"
 
 
 def marks_for(line: str) -> tuple[str, ...]:
-    """Return the marks that a line of the worksheet can have."""
+    """Return the answers, such as "similar" or "different", that the examiner can choose on a line of the worksheet."""
     return ("yes", "no", "not assessable") if line in SUITABILITY else ("similar", "different", "not assessable")
 
 

@@ -261,7 +261,7 @@ class Observation(Value):
 
 
 class Opinion(Record):
-    """One examiner's conclusion on one question. The first opinion on a subject has the subject's id."""
+    """One examiner's conclusion, with reasons, on who wrote a questioned document or the documents of a series."""
 
     kind = "opinions"
     belongs_to = ("subject", "writer", "documents", "review")
@@ -285,7 +285,7 @@ class Opinion(Record):
 
     @property
     def unique_key(self) -> Hashable:
-        """An examiner has one opinion on each question."""
+        """The question, examiner and review of the opinion. No two opinions in a case may share this key."""
         return self.subject, self.writer, self.documents, self.examiner, self.review
 
 
@@ -320,7 +320,7 @@ class Decision(Record):
     action: Literal["confirmed", "split", "merged"]
 
     def without(self, gone: Set[str]) -> Self | None:
-        """Keep the decision for as long as any of its documents remain."""
+        """Return the decision without the documents whose ids are in `gone`, or None if no document remains."""
         rest = [each for each in self.documents if each not in gone]
         return self.changed(documents=rest) if rest else None
 
@@ -367,7 +367,7 @@ class Omission(Record):
 
     @property
     def label(self) -> str:
-        """The name of the file, after that of its folder or, where the folder is withheld, of its writer."""
+        """The name to show for the omitted file: "folder/file", or "writer/file" if the folder is withheld."""
         return printable("/".join(filter(None, (self.file.parent.name or self.writer, self.file.name))))
 
     @property
@@ -386,7 +386,10 @@ def encoded_path(path: Path) -> str:
 
 
 class StoredModelCard(Record):
-    """The card of a model that gave results in this case. Its id is the model's SHA-256."""
+    """A copy of the model card (training data, limits and validation) of a model that gave results in this case.
+
+    Its id is the model's SHA-256.
+    """
 
     kind = "models"
     neutral = True

@@ -51,7 +51,7 @@ def sha256(*parts: bytes | str | None) -> str:
 
 @dataclass(frozen=True)
 class Relocation:
-    """Says where writing goes when documents are divided or joined."""
+    """A mapping from old to new documents and pages, used to update records when documents are split or joined."""
 
     locate: Callable[[str, int, Box | None], tuple[str, int]]
     """Gives the new document id and page index for a document id, a page index and, if known, an area of that page."""
@@ -107,7 +107,7 @@ class Value(BaseModel):
             yield from [each] if isinstance(each, kind) else each.nested(kind)
 
     def relocated(self, move: Relocation) -> Self:
-        """Return a copy that refers to the documents and pages where its writing is after a move."""
+        """Return a copy whose document ids and page indices are updated after documents were split or joined."""
         fields: dict[str, Any] = {name: _relocated(value, move) for name, value in self._fields().items()}
         for name in self.belongs_to:
             if isinstance(ids := fields[name], tuple):
@@ -168,7 +168,7 @@ class Record(Value):
 
     @property
     def unique_key(self) -> Hashable:
-        """A key that two records of one kind must not share. Joining documents keeps the first of any that would."""
+        """A key that no two records of one kind may share. If joining documents causes a clash, the first is kept."""
         return self.id
 
     def texts(self) -> set[str]:

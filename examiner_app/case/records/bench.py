@@ -54,7 +54,7 @@ class Alignment(Record):
 
 
 class Superimposed(OnPage):
-    """A page that is laid over an excerpt."""
+    """A second page that is drawn over a figure's excerpt for comparison, with its position and opacity."""
 
     original: str
     pose: Pose

@@ -136,7 +136,7 @@ class Contents:
 
     @property
     def results(self) -> list[Result]:
-        """The results that are on show, which are the latest ones for what the case now holds."""
+        """The latest results: one for each questioned document, the check of the exemplars, and the series grouping."""
         rankings = [self.rankings.get(each.id) for each in self.questioned]
         signed = [self.signature_results.get(each.id) for each in self.signatures[None]]
         handwriting = () if self.only_signatures else (*rankings, self.known, self.series)
@@ -153,7 +153,7 @@ class Contents:
 
     @cached_property
     def exhibits_on_record(self) -> Mapping[str, Exhibit]:
-        """The exhibits by the id that their documents give, including those that were set aside."""
+        """Every exhibit by its id, including the exhibits that were set aside from the examination."""
         return {**self.exhibits, **{each.id: each for each in self.set_aside if isinstance(each, Exhibit)}}
 
     @cached_property
@@ -209,7 +209,7 @@ class Contents:
     def model_output(self, document: str) -> ModelOutput | None:
         """Return the model output for a document's present revision, or None if there is none.
 
-        It is the output behind the result on show if that exists, and otherwise the latest one.
+        If there are several, the one that the displayed result used is preferred, and otherwise the latest.
         """
         if self.documents[document].is_signature:
             return None

@@ -51,12 +51,12 @@ class LetterChart(Record):
 
     @property
     def unique_key(self) -> Hashable:
-        """A document has one chart for each writer."""
+        """The key that allows only one letter chart for each pair of a questioned document and a writer."""
         return self.document, self.writer
 
 
 class Occurrence(Value):
-    """One place where the letters of a row are written."""
+    """One place on a page where the letters or the word of a letter chart's row are written."""
 
     place: WordPlace
     size: float
@@ -104,7 +104,9 @@ class LetterRow(Record):
     """Whether the examiner left the row out. The report still lists it, with its finding."""
 
     def without(self, gone: Set[str]) -> Self | None:
-        """Drop only the occurrences in removed documents, so that the examiner's note and other work stay."""
+        """Return the row without its occurrences in the documents whose ids are in `gone`, or None if its chart is
+        gone.
+        """
         if self.chart in gone:
             return None
         questioned, known = (

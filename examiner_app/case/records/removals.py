@@ -22,7 +22,7 @@ def _parse(value: Any) -> Record:
     if isinstance(value, Record):
         return value
     if not isinstance(value, dict) or value.get("kind") not in RECORD_TYPES:
-        raise ValueError("This is not a record of a known kind.")
+        raise ValueError("An item that was set aside is stored in a form that the program does not recognise.")
     return RECORD_TYPES[value["kind"]].model_validate(value.get("record"))
 
 
@@ -51,5 +51,5 @@ class Removal(Record):
     time: str = Field(default_factory=now)
 
     def without(self, gone: Set[str]) -> Self:
-        """Keep the fact and the reason, without those kept records that belong to something redacted."""
+        """Return this removal without the set-aside records that belong to the ids in `gone`. Its reason is kept."""
         return self.changed(kept=[left for each in self.kept if (left := each.without(gone))])

@@ -155,13 +155,13 @@ class RankingResult(Result):
     """The data for the plot, which exists only when there is exactly one known writer."""
 
     def own_withheld_reason(self, candidate: Candidate) -> str:
-        """Return why a candidate has no ratio, or "" if the outcome of the ranking already says so."""
+        """Return why a candidate has no likelihood ratio, or "" if the ranking as a whole already gives that reason."""
         said = self.outcome is Outcome.TOO_LITTLE_WRITING or candidate.withheld == self.reason
         return "" if said else candidate.withheld
 
 
 class ExemplarCheckResult(Result):
-    """The warnings that concern only the exemplars."""
+    """The result of checking the known writing by itself. It holds the warnings that concern only the exemplars."""
 
     kind = "known"
     subject: str = "known"

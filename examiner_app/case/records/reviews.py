@@ -14,7 +14,7 @@ WITHDRAWN = "(withdrawn)"
 
 
 class Signing(Value):
-    """One examiner's statement that they accept the opinions and the comparison as these were at the time."""
+    """The record that one of a review's two examiners approved the case's opinions, with any digital signature."""
 
     examiner: str
     remarks: str = ""
@@ -49,7 +49,7 @@ class Review(Record):
     signings: tuple[Signing, ...] = ()
 
     def without(self, gone: Set[str]) -> Self:
-        """Keep the review, without the compared opinions that belong to something removed."""
+        """Return the review without its copies of opinions on the documents or writers whose ids are in `gone`."""
         return self.changed(compared=[each for each in self.compared if each.without(gone)])
 
 
@@ -73,7 +73,7 @@ class IssuedReport(Record):
 
 
 class TrailLine(Value):
-    """An entry of the full case's audit trail, as a hand-over copy of format 2 lists it."""
+    """An entry of the original case's audit trail, as stored in a hand-over copy in the old file format 2."""
 
     number: int
     time: str

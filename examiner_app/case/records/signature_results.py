@@ -26,7 +26,9 @@ class SignatureResult(Result):
 
     @property
     def finding(self) -> object:
-        """The ratios and suspected copies, which are the part of the result that an opinion depends on."""
+        """The likelihood ratios and suspected copies, as data that is hashed to detect a change in an opinion's
+        evidence.
+        """
         return [[(each.writer, each.log10_lr) for each in self.candidates], [e.other.document for e in self.copies]]
 
 

@@ -92,7 +92,7 @@ def comparisons(contents: Contents, review: Review) -> list[OpinionComparison]:
 
 @dataclass(frozen=True)
 class ComparisonRow:
-    """One row of a review's table: the comparisons on one subject that are the same for several writers."""
+    """One row of the table that compares two examiners' opinions. Writers with identical comparisons share a row."""
 
     conclusions: tuple[str, str]
     verdict: str
@@ -203,7 +203,7 @@ def _ended(contents: Contents, shown: Contents | None, action: str, *, abandoned
 def finish(contents: Contents, shown: Contents | None = None) -> Change:
     """End the blind review. Everything is then visible, and the reviewer's opinions can no longer be changed.
 
-    `shown` is the contents together with the collections' writers, who also had labels on screen.
+    `shown` is the contents with the collections' writers added, so that their anonymous labels are recorded too.
     """
     return _ended(contents, shown, "Finish blind review", abandoned=False)
 

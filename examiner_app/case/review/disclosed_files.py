@@ -57,7 +57,11 @@ class DisclosedFile:
 
 
 def disclosed_files(contents: Contents, stored: Set[str], *, unmasked: bool = False) -> list[DisclosedFile]:
-    """List the `stored` files that the records use. With `unmasked`, masks are ignored unless they hide a redaction."""
+    """Return the files that a hand-over copy draws on, each with the pages that it may show and their masks.
+
+    `stored` holds the SHA-256 of each file in the case. With `unmasked`, masks are ignored unless they hide a
+    redaction.
+    """
     on_pages, found = documents_on_pages(contents), {}
     redacted = {sha for each in contents.removals.values() for sha in each.shared_files}
     for exhibit in contents.on_record(Exhibit):

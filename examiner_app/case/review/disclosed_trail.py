@@ -20,7 +20,9 @@ from examiner_app.case.store.audit import AuditEntry, WithheldSummary
 from examiner_app.case.store.legacy import parse_record
 
 RecordKey = tuple[str, str]
-WITHHELD_ALTERATION = Alteration("Something that was later redacted differed from the audit trail.")
+WITHHELD_ALTERATION = Alteration(
+    "An item in the case did not match the audit trail. It is not named here, because it was later redacted."
+)
 _ONLY_HASHES = frozenset({"results", "inputs", "reports", "earlier", "keeps", "substitutes"})
 """The fields of an entry's detail that are always disclosed, because they hold only digests of unguessable data."""
 _BY_FILE, _BY_DOCUMENT = {"originals", "thumbnails"}, {"readings", "layouts", "dropped", "cited"}
@@ -43,7 +45,7 @@ class EntrySubjects:
         return [record for _, record in self.steps if record]
 
     def keys_in(self, name: str) -> set[str]:
-        """Return the file hashes or document ids with which the keys in one field of the detail start."""
+        """Return the file hashes or document ids that the audit entry lists in the field `name` of its detail."""
         return {str(key).partition(" ")[0] for key in self.entry.fields.get(name, ())} if self.is_readable else set()
 
 
@@ -62,7 +64,10 @@ def subjects_of(entry: AuditEntry) -> EntrySubjects:
 
 
 def joined_ids(records: Iterable[Record]) -> set[str]:
-    """Return the former ids of the exhibits and documents that are now disclosed parts of a joined exhibit."""
+    """Return the ids that exhibits and documents had before they were joined into the exhibits among `records`.
+
+    A joined file whose hash is withheld from disclosure is skipped.
+    """
     return {key for each in records for file in getattr(each, "joined", ()) if file.sha256 for key in file.was}
 
 
@@ -75,7 +80,10 @@ def _typed_texts(record: Record | None) -> set[str]:
 
 
 class TrailDiscloser:
-    """Decides which parts of each entry may be shown. `contents` are the case's own, without its collections."""
+    """Decides which parts of each audit entry may be disclosed outside the laboratory.
+
+    `contents` are the case's own, without its collections.
+    """
 
     def __init__(self, trail: Sequence[AuditEntry], contents: Contents) -> None:
         self.subjects = [subjects_of(each) for each in trail]

@@ -31,7 +31,7 @@ UNCHANGED_KINDS = frozenset(
 
 
 def disclosed_contents(contents: Contents) -> Contents:
-    """Return the records and the results on show, each in the form in which it may leave the laboratory."""
+    """Return a copy of a case's records and latest results with everything removed that must not be disclosed."""
     discloser = _Discloser(contents)
     tables: dict[str, Any] = {
         kind: {key: shown for key, each in table.items() if (shown := discloser.record(each))}

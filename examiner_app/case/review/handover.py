@@ -39,15 +39,19 @@ def hand_over_notice(contents: Contents) -> str:
     scans = f", including {counted(copy.originals_left_out, 'scan')}" if copy.originals_left_out else ""
     sentences = [
         f"This is a hand-over copy, made on {copy.time[:10]}{by}.",
-        f"It does not contain superseded results, earlier drafts of text, or material that was redacted{scans}.",
-        *(f"Report {number} is left out, because it may show such material." for number in copy.reports_left_out),
+        f"This copy does not contain superseded results, earlier drafts of text, or material that was redacted{scans}.",
+        *(
+            f"Report {number} is left out, because it may show material that was later redacted or masked."
+            for number in copy.reports_left_out
+        ),
     ]
     if copy.substituted:
         sentences.append(
-            f"In place of {counted(len(copy.substituted), 'original file')}, it has pictures of the examined pages, "
+            f"In place of {counted(len(copy.substituted), 'original file')}, this copy has pictures of the examined "
+            "pages, "
             "with any masked regions removed."
         )
-    return " ".join([*sentences, "The full case contains all of these."])
+    return " ".join([*sentences, "The full case contains everything that this copy leaves out."])
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +104,10 @@ class HandOverPlan:
 
 
 def write_hand_over_copy(case: Case, plan: HandOverPlan, path: Path, progress: Progress) -> None:
-    """Write a hand-over copy at `path`, which must not exist. Raises CaseError.
+    """Write at `path`, which must not exist, the copy of a case for disclosure that `plan` describes.
 
-    Its trail gains one entry, which says what the copy keeps, and restates whatever is disclosed in another form.
+    The copy's audit trail gains one entry, which lists what it keeps and any records that were rewritten for
+    disclosure. Raises CaseError.
     """
     with closing(Storage(path, create=True, trail=plan.trail)) as copy, copy.write_transaction() as connection:
         writer = _CopyWriter(case, plan, connection)

@@ -28,7 +28,7 @@ def next_report(contents: Contents, reason: str, signer: Certificate | None = No
     """
     last, details = last_issued(contents), contents.details
     if contents.handovers:
-        raise CaseError("This is a hand-over copy. Reports are issued from the full case, which keeps their numbers.")
+        raise CaseError("This is a hand-over copy. Reports must be issued from the full case, where they are numbered.")
     if not (details.examiner.strip() and details.reference.strip()):
         raise CaseError(
             "An issued report must give the case reference and the examiner. Enter both under Case Details."

@@ -8,7 +8,7 @@ from examiner_app.case.records.removals import Removal
 
 
 def kept_items(contents: Contents, removal: Removal) -> list[str]:
-    """Return a line for each writer, document, collection and opinion that a removal set aside, and its work."""
+    """Return a line of text that describes each item, such as a writer or a document, that a removal set aside."""
     lines, exhibits, writers = [], contents.exhibits_on_record, {e.id: e.name for e in contents.on_record(Writer)}
     for each in removal.kept:
         match each:

@@ -40,7 +40,7 @@ def seal_pdf(data: bytes, trail_hash: str, key: SigningKey | None) -> bytes:
 
 @dataclass(frozen=True)
 class PdfSeal:
-    """What a report's file says about its own origin."""
+    """The audit trail hash and the signer's certificate in a report's PDF, and whether its signature is valid."""
 
     trail_hash: str
     """The hash of the audit trail when the report was issued, or "" if the file does not state one."""

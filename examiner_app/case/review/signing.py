@@ -32,7 +32,7 @@ def _objection(review: Review, examiner: str, certificate: Certificate) -> str:
     other = review.reviewer if examiner == review.examiner else review.examiner
     for signing in (each for each in review.signings if each.examiner == other and each.certificate):
         if certificate.has_same_key(Certificate.from_pem(signing.certificate)):
-            return f"This key has already signed as {other}. One person cannot sign as both examiners."
+            return f"This key has already been used to sign as {other}. One person cannot sign as both examiners."
     if certificate.name_agreement(examiner) <= certificate.name_agreement(other):
         return f"This key belongs to {certificate.holder}, so it cannot sign for {examiner}."
     return ""
@@ -70,7 +70,7 @@ def signature_text(contents: Contents, review: Review, examiner: str) -> str:
     if signing is None:
         return "Has not signed the review."
     if is_forged(review, signing):
-        return "The digital signature in this name is not valid."
+        return "The digital signature made in this examiner's name is not valid."
     how = "Signed the review digitally" if signing.certificate else "Approved the review without a key"
     if not is_current_state(contents, signing.signed):
         return f"{how} on {signing.time[:10]}, but the case has changed since."

@@ -57,7 +57,10 @@ def check_case_signatures(case: Case) -> Iterator[SignatureCheck]:
         if case.has_original(report.sha256):
             yield from _check_report(case.original(report.sha256), f"Report {report.number}", report, trail)
         else:
-            text = f"Report {report.number} is not in this copy. To check it, give its PDF as well."
+            text = (
+                f"Report {report.number} is not in this copy of the case. To check the report, supply its PDF file as "
+                "well."
+            )
             yield SignatureCheck(CheckStatus.UNPROVEN, text)
 
 

@@ -10,7 +10,7 @@ from examiner_app.case.records.contents import Contents
 
 
 class AlteredPart(Enum):
-    """The part of a case that an alteration is in. The members' names are stored, and their values are the wording."""
+    """The kind of stored data that was found altered. Each member's value is the template of the user's message."""
 
     RECORD = "Record {subject} among the {table} differs from the audit trail."
     RESULT = "Result {subject} differs from the audit trail."

@@ -24,7 +24,7 @@ HIDDEN_ACCOUNT = "account withheld"
 
 
 class WithheldSummary(Enum):
-    """The reason why an entry's summary is withheld. The members' names are stored, and their values are shown."""
+    """The reason why an audit entry's summary is not disclosed. Each member's value is the sentence shown instead."""
 
     REMOVED = "This entry is not shown, because it concerns something that was later removed from the case."
     REVISED = "This entry is not shown, because its text was later revised or withdrawn."
@@ -33,12 +33,12 @@ class WithheldSummary(Enum):
 
 
 def record_part(kind: str, key: str) -> str:
-    """Return the name of the part of an entry that writes or deletes one record."""
+    """Return the key of the part of an audit entry that writes or deletes one record. Each part can be withheld."""
     return f"record {kind} {key}"
 
 
 def detail_part(field: str) -> str:
-    """Return the name of the part of an entry that holds a field of its detail, other than the records."""
+    """Return the key of the part of an audit entry that holds one field of its `detail`. Each part can be withheld."""
     return f"detail {field}"
 
 
@@ -77,12 +77,12 @@ class AuditEntry:
 
     @property
     def is_legacy(self) -> bool:
-        """Whether the entry dates from format 1 or 2, whose hashes cover the whole of an entry directly."""
+        """Whether the entry was written in case file format 1 or 2, which hashed it whole and not part by part."""
         return bool(self._seal.get("legacy"))
 
     @cached_property
     def withheld(self) -> Mapping[str, str]:
-        """The commitment to each part that this copy of the entry lacks, by the part's name."""
+        """The salted hash of each part that was withheld from this copy of the audit entry, by the part's name."""
         return dict(self._seal.get("withheld", {}))
 
     def parts(self) -> dict[str, str]:
@@ -109,11 +109,11 @@ class AuditEntry:
     def _commitments(self) -> dict[str, str]:
         held = {name: sha256(sha256(self._salt(name)), text) for name, text in self.parts().items()}
         if not held.keys().isdisjoint(self.withheld):
-            raise ValueError("A part is both present and withheld.")
+            raise ValueError("An entry of the audit trail contains a part that it also lists as withheld.")
         return {**held, **self.withheld}
 
     def content_digest(self) -> str:
-        """Return the digest of the entry's public fields and commitments, which is the same in every copy."""
+        """Return a digest of the entry's public fields and its parts' salted hashes, the same in every copy."""
         return digest([self.number, self.time, self.examiner, self.action, self._commitments()])
 
     def hash_after(self, previous: str) -> str:
@@ -123,7 +123,10 @@ class AuditEntry:
         return digest([previous, self.content_digest()])
 
     def disclosing(self, wanted: Set[str], why: WithheldSummary = WithheldSummary.REMOVED) -> "AuditEntry":
-        """Return a copy that holds only the parts with these names. `why` is shown if the summary is not among them."""
+        """Return a copy of the audit entry that discloses only the parts named in `wanted`, and hashes of the others.
+
+        If the summary is withheld, the reason `why` is shown in its place.
+        """
         shown, commitments = wanted & self.parts().keys() - {ACCOUNT}, self._commitments()
         seal = {
             "salts": {name: self._salt(name) for name in sorted(shown)},
@@ -137,7 +140,10 @@ class AuditEntry:
         return replace(self, detail=json.dumps(detail), seal=json.dumps(seal)).with_placeholders()
 
     def with_placeholders(self) -> "AuditEntry":
-        """Return the entry with fixed words in place of a withheld account or summary, since no hash covers those."""
+        """Return the entry with standard text in place of its withheld system account and any withheld summary.
+
+        No hash protects the text that is stored in those places, so it cannot be trusted.
+        """
         with suppress(ValueError, TypeError, KeyError):  # Verification reports a damaged seal.
             if withheld := self.withheld:
                 summary = WithheldSummary[self._seal["why"]].value if SUMMARY in withheld else self.summary
@@ -154,7 +160,10 @@ def system_account() -> str:
 
 
 def actor(examiner: str, account: str = "") -> str:
-    """Return the `AuditEntry.actor` for an examiner, who may have no name. The account is the system's unless given."""
+    """Return who made an audit entry, as "examiner (system account)", or only the account if the name is empty.
+
+    The account defaults to the one that the program runs under.
+    """
     account = (account or system_account()).replace("(", "[")  # Otherwise a part of it would be read as the examiner.
     return f"{examiner} ({account})" if examiner else account
 
@@ -195,14 +204,17 @@ def append(connection: sqlite3.Connection, who: str, action: str, summary: str, 
 
 
 def seal_legacy_entries(connection: sqlite3.Connection) -> str:
-    """Seal each entry of format 1 or 2, so that it can be disclosed in part, and return their `legacy_digest`."""
+    """Store salts for the audit entries of case file format 1 or 2, so that parts of them can be withheld later.
+
+    Return the `legacy_digest` of those entries.
+    """
     earlier = [replace(each, seal=_new_seal(legacy=True)) for each in entries(connection)]
     connection.executemany("INSERT INTO seals VALUES (?, ?)", [(each.number, each.seal) for each in earlier])
     return legacy_digest(earlier)
 
 
 def legacy_digest(earlier: Iterable[AuditEntry]) -> str:
-    """Return the digest by which the entry of a migration vouches for the entries of format 1 or 2 before it."""
+    """Return a digest of audit entries from file format 1 or 2. A file's upgrade records it, to reveal later edits."""
     return digest([[each.hash, each.content_digest()] for each in earlier])
 
 

@@ -18,17 +18,17 @@ WITHHELD_BODY = ""
 
 
 def altered_output(key: str) -> Alteration:
-    """Return the alteration for the model output or layout with this key."""
+    """Return an `Alteration` that reports that the model output or layout with this key has been altered."""
     return Alteration(key.partition(" ")[0], AlteredPart.OUTPUT)
 
 
 def altered_thumbnail(name: str) -> Alteration:
-    """Return the alteration for a thumbnail of the file with this name."""
+    """Return an `Alteration` that reports that a thumbnail of the named file differs from the audit trail."""
     return Alteration(f"A thumbnail of {name} differs from the audit trail.")
 
 
 def altered_original(name: str, *, missing: bool) -> Alteration:
-    """Return the alteration for the original file with this name."""
+    """Return an `Alteration` that reports that the named original file is missing or has been altered."""
     return Alteration(f"The original {name} {'is missing' if missing else 'has been altered'}.")
 
 
@@ -57,7 +57,7 @@ class AuditedState:
     _latest: dict[str, str] = field(default_factory=dict)
 
     def table(self, name: str) -> dict[str, Any]:
-        """Return the hashes that correspond to one of the file's tables."""
+        """Return the hashes that the audit trail expects for the rows of the database table `name`, by row key."""
         return self.model_outputs if name == "readings" else getattr(self, name)
 
     def play_entry(self, entry: audit.AuditEntry) -> None:

@@ -68,9 +68,10 @@ def is_fully_audited(file_format: int) -> bool:
 
 
 def migration_detail(connection: sqlite3.Connection, file_format: int) -> dict[str, object]:
-    """Return the `detail` of a migration's audit entry: the digest of the earlier entries, which this also seals.
+    """Return the `detail` of the audit entry that records the upgrade of a case from an older file format.
 
-    For format 1, it adds the hashes of the thumbnails, which that format did not audit.
+    For formats 1 and 2, this calls `seal_legacy_entries` and includes its digest. For format 1, it adds the thumbnails'
+    hashes and the cited outputs' keys, which that format did not audit.
     """
     earlier = {"earlier": seal_legacy_entries(connection)} if file_format < _FIRST_SEALED_FORMAT else {}
     if is_fully_audited(file_format):
@@ -82,14 +83,18 @@ def migration_detail(connection: sqlite3.Connection, file_format: int) -> dict[s
 
 
 def format_2_state(evidence: str, writer_names: Mapping[str, str]) -> str:
-    """Return the digest that a signature of format 2 vouches for, given that of the evidence and the names by id."""
+    """Return the digest of a case's state that is used to check signatures made in the old file format 2.
+
+    It joins the `evidence` digest to a digest of the writers' names, which are keyed by writer id.
+    """
     return evidence[:_FORMAT_2_DIGEST_LENGTH] + digest(writer_names)[:_FORMAT_2_DIGEST_LENGTH]
 
 
 def with_signed_names(records: Sequence[Record], trail: Callable[[], Iterable[AuditEntry]]) -> list[Record]:
-    """Extend each signing and issued report of format 2 with the names that the writers had at that time.
+    """Return the records with the writers' names added to the digests that file format 2 signed or issued.
 
-    That format covered only the evidence, so its signatures would otherwise survive a swap of two names.
+    The names are those that the audit trail shows for that time. Format 2 hashed only the evidence, so its signatures
+    would otherwise stay valid after two writers' names were swapped.
     """
     signed = (each.signed for record in records if isinstance(record, Review) for each in record.signings)
     states = (*signed, *(each.state for each in records if isinstance(each, IssuedReport)))
@@ -121,14 +126,14 @@ def with_signed_names(records: Sequence[Record], trail: Callable[[], Iterable[Au
 
 
 def lists_report(trail: Iterable[AuditEntry], sha: str) -> bool:
-    """Return whether format 1 wrote a report with this SHA-256. It recorded the hash only in the entry's summary."""
+    """Return whether an audit entry in the old file format 1 records the writing of a report with this SHA-256."""
     return any(
         each.action.startswith("Write ") and each.detail == "{}" and each.summary.endswith(sha) for each in trail
     )
 
 
 def is_single_hash(hashes: OutputHashes | None) -> bool:
-    """Return whether these are the hashes of a format 1 model output, whose parts can only be checked together."""
+    """Return whether a model output has one hash for all its parts, as in the old file format 1, and not one each."""
     return isinstance(hashes, str)
 
 

@@ -67,7 +67,7 @@ def version_of(connection: sqlite3.Connection) -> int:
         raise CaseError("This is not an Examiner case file.")
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version < 1:
-        raise CaseError("The case file is damaged: it states no format.")
+        raise CaseError("The case file is damaged: its format version number is missing.")
     if version > current_version():
         raise CaseError(
             f"This case was saved by a newer Examiner (format {version}; this one reads up to {current_version()}). "
@@ -94,7 +94,7 @@ def repairs(connection: sqlite3.Connection, version: int) -> list[str]:
     """Return the SQL that would restore the file's indexes and triggers. Raises CaseError if a table is wrong."""
     expected, found = _expected(MIGRATIONS[:version]), _objects(connection)
     if any(found.get(key) != sql for key, sql in expected.items() if key[0] == "table"):
-        raise CaseError("The case file is damaged or has been altered: its tables are not those of a case.")
+        raise CaseError("The case file is damaged or has been altered: its database tables are not those of a case.")
     foreign = [key for key, sql in found.items() if key[0] in ("index", "trigger") and expected.get(key) != sql]
     drops = [f'DROP {kind} "{name.replace(chr(34), 2 * chr(34))}"' for kind, name in foreign]
     return drops + [sql for key, sql in expected.items() if found.get(key) != sql]
