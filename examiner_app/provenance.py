@@ -40,7 +40,10 @@ def network_digests() -> dict[str, str]:
 
 @cache
 def source_digests() -> dict[str, str]:
-    """The SHA-256 of each small network, and of each package's source, whatever its line ends."""
+    """Return, by name, the SHA-256 of each auxiliary model file and source package that a ranking depends on.
+
+    The digests of text do not depend on its line endings.
+    """
     found = {name: _network_digest(name) for name in (*NETWORKS, READER)}
     found[GAP_WEIGHTS] = _digest((files("examiner_resources") / GAP_WEIGHTS).read_text("utf-8").encode())
     return found | {package: source_digest(package) for package in PACKAGES}
@@ -63,25 +66,25 @@ def _short_digest(*parts: str) -> str:
 
 
 def layout_stage_key() -> str:
-    """Return the key of everything that the layout of a page depends on."""
+    """Return a cache key for page layouts, which changes with the layout stage's version or networks."""
     return _key("", "layout", *NETWORKS)
 
 
 def description_key() -> str:
-    """Return the key of everything that a document's description depends on, except the handwriting model."""
+    """Return a cache key for a document's features. It covers all they depend on but the handwriting model."""
     return _key(layout_stage_key(), "description", READER)
 
 
 def ranking_key() -> str:
-    """Return the key of everything that a ranking or a series depends on, except the handwriting model."""
+    """Return a cache key for handwriting comparison results. It covers all they depend on but the handwriting model."""
     return _key(description_key(), "evidence")
 
 
 def transcript_key(layout: str) -> str:
-    """Return the key of everything that the transcript of a layout with that key depends on, except the reader."""
+    """Return a cache key for transcripts, given the `layout` key. It does not cover the text recognizer's model."""
     return _key(layout, "text")
 
 
 def signature_key() -> str:
-    """Return the key of everything that a comparison of signatures depends on, except the signature model."""
+    """Return a cache key for signature comparisons. It covers all they depend on but the signature model."""
     return _key(layout_stage_key(), "signatures", "signature-ink.onnx")

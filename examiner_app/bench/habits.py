@@ -92,7 +92,7 @@ class PageHabits:
         return interquartile_mean([math.dist(*each.span) if habit in LENGTH_HABITS else each.value for each in samples])
 
     def marks(self, habits: Iterable[Habit] = Habit) -> list[tuple[Habit, LineSegment]]:
-        """Return the guide lines of these habits, each with its habit."""
+        """Return the line segments that show on the page how these habits were measured, each with its habit."""
         return [(habit, mark) for habit in habits for each in self.samples.get(habit, ()) for mark in each.marks]
 
 
@@ -120,9 +120,10 @@ class _Band:
 
 
 def measure_habits(page: PageLayout, *, banded: bool = True) -> PageHabits:
-    """Measure the handwriting on a page.
+    """Measure the slant, letter height, proportions and spacing of the handwriting on a page.
 
-    Set `banded` to false for a script that is not in `BANDED_SCRIPTS`, so that only word and line spacing are returned.
+    Set `banded` to false for a script that has no x-height, unlike Latin, Greek and Cyrillic. Only word and line
+    spacing are then returned.
     """
     found = PageHabits()
     for region in page.regions:

@@ -48,7 +48,7 @@ def page_square(page: np.ndarray, side: int, where: Sequence[float] = (0.5, 0.5)
 
 
 def square_inputs(words: Sequence[np.ndarray], origins: Origins, side: int) -> NetworkInputs:
-    """Return the inputs that show each word as a square, with a square from the middle of the page as the patch."""
+    """Return a baseline network's inputs: a square image of each word, and one of the middle of the page."""
     squares, boxes = zip(*(square_of(word, side) for word in words), strict=True)
     items, places = np.stack(squares), np.array(boxes)
     places[:, 0] += side * np.arange(len(words))
@@ -58,13 +58,13 @@ def square_inputs(words: Sequence[np.ndarray], origins: Origins, side: int) -> N
 
 
 def page_for_pieces(page: np.ndarray) -> np.ndarray:
-    """Return the page at two thirds of the standard size, padded to at least the size of one piece."""
+    """Return the page image scaled by 2/3 and padded, so that crops of shape `PIECE` can be cut from it."""
     page, _ = resize_image(page, 2 / 3, 2 / 3)
     return np.pad(page, [(0, max(0, size - extent)) for extent, size in zip(page.shape, PIECE, strict=True)])
 
 
 def piece_inputs(words: Sequence[np.ndarray], origins: Origins) -> NetworkInputs:
-    """Return equal pieces that cover the page, overlapping as needed. A paragraph gives about eight."""
+    """Return a baseline network's inputs: equal-sized crops that cover the page, overlapping as needed."""
     whole, owners = compose_page(words, origins)
     page = page_for_pieces(whole)
     rows, columns = (
@@ -85,10 +85,10 @@ def piece_inputs(words: Sequence[np.ndarray], origins: Origins) -> NetworkInputs
 
 
 def trace(ink: np.ndarray) -> np.ndarray:
-    """Return a word's pen steps as (steps, 3): dx, dy, and 1 on the paper or 0 in the air.
+    """Return a simulated pen path for a word's image, with shape (steps, 3): dx, dy, and 1 for pen down or 0 for up.
 
-    These are random hybrid strokes. A scan does not record the order of the strokes, so the pen follows the ink's
-    outlines from left to right. Unlike a skeleton, outlines need no guess at junctions.
+    The literature calls this input "random hybrid strokes". A scan does not record the order of the strokes, so the pen
+    follows the ink's outlines from left to right. Unlike a skeleton, outlines need no guess at junctions.
     """
     fine = (cv2.resize(ink, None, fx=2, fy=2) > 110).view(np.uint8)
     contours, _ = cv2.findContours(fine, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)

@@ -19,10 +19,11 @@ def shortness(words: Numbers) -> np.ndarray:
 
 
 def calibration_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.ndarray:
-    """Return the (..., 6) terms in which the strength is linear, from scores and the two amounts of writing.
+    """Return the (..., 6) inputs of the calibration's logistic regression, for similarity scores.
 
-    Their weights are three intercepts and then three slopes: for a page against a page, for a page against almost no
-    writing, and for almost none on both sides. Other amounts lie between those.
+    `first` and `second` are the lengths of the two compared writings, in average words. The regression has three
+    intercepts and then three slopes: for a page against a page, for a page against almost no writing, and for almost
+    none on both sides. Other lengths are interpolated.
     """
     scores, a, b = np.broadcast_arrays(scores, shortness(first), shortness(second))
     by_amount = np.stack([(1 - a) * (1 - b), a + b - 2 * a * b, a * b], -1)
@@ -30,17 +31,16 @@ def calibration_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.nd
 
 
 def saturated(strengths: Numbers, lowest: float, highest: float) -> np.ndarray:
-    """Return the log10 likelihood ratios for these strengths, which approach the two bounds smoothly.
+    """Squash unbounded calibrated scores (`strengths`) smoothly into log10 likelihood ratios between two bounds.
 
-    A few different writers look very much alike, and a few people change their hand, so evidence grows ever more
-    slowly.
+    The bounds are needed because a few different writers look very much alike, and a few people change their writing.
     """
     bounds = np.where(np.greater(strengths, 0), highest, -lowest)
     return np.asarray(strengths / np.hypot(1, strengths / bounds))
 
 
 class ScoreHistogram(BaseModel, frozen=True, allow_inf_nan=False):
-    """The real scores of comparisons whose shorter side has about `words` average words."""
+    """Histograms of same-writer and different-writer scores, where the shorter text has about `words` words."""
 
     words: float = Field(gt=0)
     same_writer: tuple[float, ...] = Field(min_length=len(SCORE_BINS) - 1, max_length=len(SCORE_BINS) - 1)
@@ -83,19 +83,23 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
 
     @property
     def name(self) -> str:
-        """The script, or both scripts, as results name this calibration."""
+        """The calibration's name in results, such as "Latin", or "Greek against Latin" for two scripts."""
         return " against ".join(dict.fromkeys(self.scripts))
 
     def strength(self, scores: Numbers, first: Numbers, second: Numbers, penalties: Numbers = 0.0) -> np.ndarray:
-        """Return the strengths of comparisons, given the two amounts and the sum of both sides' novelty penalties."""
+        """Convert similarity scores to strengths, which are calibrated scores that have no bounds yet.
+
+        `first` and `second` are the lengths of the two writings, in average words. `penalties` is the deduction for
+        writing that is unlike the training data, summed over both.
+        """
         return np.asarray((calibration_terms(scores, first, second) * self.weights).sum(-1) - penalties)
 
     def log10_lr(self, strengths: Numbers) -> np.ndarray:
-        """Return the log10 likelihood ratios for these strengths."""
+        """Convert unbounded calibrated scores (`strengths`) to log10 likelihood ratios within the validated bounds."""
         return saturated(strengths, self.lowest, self.highest)
 
     def strength_at_rate(self, rate: float) -> float:
-        """Return the strength that this share of different-writer comparisons reach, by the fitted tail."""
+        """Return the calibrated score at which the false match rate is `rate`, from a fitted tail distribution."""
         return float(self.tail_start + self.tail_slope * np.log10(TAIL_RATE / rate))
 
     def stranger_rate(self, strength: float) -> float:
@@ -107,5 +111,5 @@ class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
         return float(np.clip(rate, min(6 / max(self.writers * (self.writers - 1), 1), 1), 1))
 
     def histogram(self, words: float) -> ScoreHistogram:
-        """Return the measured scores for the amount of writing that is nearest to `words`."""
+        """Return the histograms of validation scores for the text length that is nearest to `words` words."""
         return min(self.histograms, key=lambda each: abs(np.log(each.words / words)))

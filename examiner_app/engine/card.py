@@ -52,12 +52,12 @@ class ModelCard(BaseCard, frozen=True):
 
     @classmethod
     def upgrade(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        """Return the stored fields without a calibration that an earlier format made."""
+        """Convert a stored model card's fields to the current format, dropping any calibration of an earlier format."""
         return upgrade_card(fields)
 
     @property
     def requires_seal(self) -> bool:
-        """Whether the format has a seal. A model without one gives no ratios."""
+        """Whether model files of this format must hold their own checksum (the seal). Older ones give no ratios."""
         return self.format >= FIRST_SEALED_FORMAT
 
     def inputs_of(

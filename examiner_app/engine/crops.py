@@ -28,7 +28,7 @@ class WordCrop:
 
 
 def supersampled_masks(page: PageLayout) -> list[np.ndarray]:
-    """Return each word's mask at the standard size but with its own pen width, which training varies."""
+    """Return each word's mask at twice the network's resolution, keeping its stroke width for training to vary."""
     return [normalize_size(word.mask, region.size, region.pen) for _, region, word in page.numbered_words()]
 
 

@@ -21,8 +21,7 @@ PROPORTION_DIMENSIONS = len(_SLANTS) + len(_WIDTHS)
 
 
 class Novelty(NamedTuple):
-    """How a document lies among the writing that the model was trained on. The calibration gives each measure a
-    weight."""
+    """Three measures of how unlike the model's training data a document is. The calibration weights each of them."""
 
     quantization_error: float
     """The mean squared distance of the local features from their nearest codebook centres."""
@@ -33,7 +32,11 @@ class Novelty(NamedTuple):
 
 
 def axis_scales(dimensions: int, reference_axes: int) -> np.ndarray:
-    """Return the factor by which an embedding scales each axis. With no reference axes, a score is a plain cosine."""
+    """Return the factor by which each axis of a whitened vector is multiplied to make an embedding.
+
+    The first `reference_axes` axes, along which the training writers differ most, get more weight. If there are none,
+    every factor is 1.
+    """
     weights = np.where(np.arange(dimensions) < reference_axes, REFERENCE_WEIGHT, OTHER_WEIGHT if reference_axes else 1)
     return np.sqrt(weights).astype(np.float32)
 
@@ -54,7 +57,7 @@ def embed(
 
 
 def whitened_vector(embedding: np.ndarray, novelty: Novelty, reference_axes: int) -> np.ndarray:
-    """Return the whitened vector that `embed` was given."""
+    """Recover a document's whitened feature vector from its embedding. This is the inverse of `embed`."""
     direction = embedding[:-PROPORTION_DIMENSIONS]
     return np.asarray(direction / axis_scales(len(direction), reference_axes) * np.exp(novelty.log_energy / 2))
 

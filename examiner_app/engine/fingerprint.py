@@ -23,7 +23,7 @@ IDENTICAL = 0.93
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    """The thumbnails and positions of a document's words."""
+    """The thumbnails and positions of a document's words, by which a copy of the document is recognised."""
 
     thumbnails: np.ndarray
     """The thumbnails as uint8, with shape (words, ROWS * COLUMNS)."""
@@ -32,7 +32,10 @@ class Fingerprint:
 
     @property
     def patterns(self) -> np.ndarray:
-        """The thumbnails as unit vectors, less each row's mean, because all writing is dense in the middle rows."""
+        """The word thumbnails as unit vectors, for matching.
+
+        The mean of each pixel row is subtracted first, because all writing is dense in the middle rows.
+        """
         return _patterns(self)
 
 

@@ -32,9 +32,10 @@ PAGE_SCALE = 1 / 3
 def inputs_of(
     kind: InputKind, words: Sequence[np.ndarray], origins: Origins, side: int, cells: tuple[int, int] = CELLS
 ) -> NetworkInputs:
-    """Return the inputs of this kind for a page's words, which lie at `origins` on it.
+    """Return a network's inputs of the given `kind` for a page's word images, which lie at `origins` on the page.
 
-    `side` is the side in pixels of the page branch's patch. For tiles, a side of 0 gives the mosaic of format 1.
+    `side` is the width in pixels of the square view of the page that the network gets beside the words. With the kind
+    "tiles", 0 gives instead the mosaic that models of file format 1 expect.
     """
     match kind:
         case "squares":
@@ -49,7 +50,10 @@ def inputs_of(
 def normalized_inputs(
     words: Sequence[np.ndarray], origins: Origins, correction: np.ndarray, make: Callable[..., NetworkInputs]
 ) -> NetworkInputs:
-    """Make the inputs from words with corrected proportions. Their maps still come back onto the words as written."""
+    """Return the network inputs that `make` builds after `correction` has normalised the words' slant and width.
+
+    The network's output maps can still be projected back onto the original word images.
+    """
     corrected, transforms = zip(*(transform_word(word, correction) for word in words), strict=True)
     inputs = make(corrected, np.asarray(origins) * correction.diagonal()[:2])
     if inputs.placements is not None:
@@ -79,7 +83,7 @@ def _tile_inputs(words: Sequence[np.ndarray], origins: Origins, side: int, rows:
 
 
 def shrink_for_patch(word: np.ndarray) -> np.ndarray:
-    """Return a word's image at the scale of the page patch."""
+    """Return a word's image scaled by `PAGE_SCALE`, for the reduced view of the page that `page_patch` builds."""
     return resize_image(word, PAGE_SCALE, PAGE_SCALE)[0]
 
 

@@ -69,7 +69,10 @@ class NetworkInputs:
 
 
 def word_placements(words: Sequence[np.ndarray], boxes: np.ndarray) -> np.ndarray:
-    """Return the transforms that put the words, in turn and repeatedly, into these boxes of x, y, width and height."""
+    """Return a 3 by 3 transform for each (x, y, width, height) box, which fits the next word's image into that box.
+
+    If there are more boxes than words, the words are used again from the first.
+    """
     return np.array(
         [
             translation_matrix(x, y) @ scaling_matrix(width / word.shape[1], height / word.shape[0])
@@ -80,7 +83,7 @@ def word_placements(words: Sequence[np.ndarray], boxes: np.ndarray) -> np.ndarra
 
 @dataclass(frozen=True, eq=False)
 class LocalFeatures:
-    """The cells of one feature map that have ink under them."""
+    """The feature vectors at those positions of a network's feature map that lie over ink."""
 
     values: np.ndarray
     """The feature vectors, with shape (inked cells, channels)."""
@@ -96,7 +99,7 @@ class LocalFeatures:
 
 
 def feed_of(names: list[str], items: np.ndarray, patch: np.ndarray | None, page_branch: bool) -> dict[str, np.ndarray]:
-    """Return those of the network's inputs that are in `names`, by name, with images scaled to run from 0 to 1."""
+    """Return the input dictionary for an ONNX run, with only the inputs in `names` and images scaled from 0 to 1."""
     feed = {"items": items.astype(np.float32) / np.float32(255 if items.dtype == np.uint8 else 1)}
     if patch is not None:
         feed["patches"] = patch[None, None].astype(np.float32) / np.float32(255)

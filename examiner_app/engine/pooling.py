@@ -36,13 +36,13 @@ def scores_against(rows: Sequence[np.ndarray], vector: np.ndarray) -> np.ndarray
 
 
 def signed_root(features: np.ndarray) -> np.ndarray:
-    """Return signed square roots, which keep a few strong channels from deciding which centre is nearest."""
+    """Return sign(x) * sqrt(|x|) of the features, so that a few strong channels do not dominate the VLAD assignment."""
     return np.asarray(np.copysign(np.sqrt(np.abs(features)), features))
 
 
 @dataclass(frozen=True, eq=False)
 class EncodedFeatures:
-    """One level's local features, ready to be summed over any part of a document."""
+    """The local features of one feature map as VLAD residuals, ready to be summed over any part of a document."""
 
     centre: np.ndarray
     residual: np.ndarray
@@ -71,7 +71,7 @@ class PoolingLevel:
 
     @property
     def is_vlad(self) -> bool:
-        """Whether the level has several centres. With one, it is a plain mean."""
+        """Whether the feature map is pooled by VLAD, with several centres. With one centre, it is mean-pooled."""
         return len(self.centres) > 1
 
     def code(self, features: LocalFeatures) -> EncodedFeatures:
@@ -91,7 +91,10 @@ class PoolingLevel:
         return EncodedFeatures(nearest, residual, features.words, quantization_error)
 
     def sums(self, coded: EncodedFeatures, groups: np.ndarray, count: int) -> np.ndarray:
-        """Return the summed residuals of `count` groups as (count, centres * dimensions), given each row's group."""
+        """Sum the VLAD residuals of each of `count` groups of features, giving shape (count, centres * dimensions).
+
+        `groups` holds the group number of each feature.
+        """
         if not self.is_vlad and count <= FEW_GROUPS:
             return np.asarray((groups == np.arange(count)[:, None]).astype(np.float32) @ coded.residual)
         cells = groups * len(self.centres) + coded.centre
@@ -103,7 +106,7 @@ class PoolingLevel:
         return sums.reshape(count, -1)
 
     def gains(self, sums: np.ndarray) -> np.ndarray:
-        """Return the factors that raise each sum to the level's power and give the level its length."""
+        """Return the elementwise factors that power-normalise the VLAD `sums` and scale them to the norm `weight`."""
         gains = (np.abs(sums) + np.float32(1e-6)) ** np.float32(self.power - 1)
         return np.asarray(
             gains * np.float32(self.weight) / (np.linalg.norm(gains * sums, axis=-1, keepdims=True) + 1e-9)
@@ -112,7 +115,7 @@ class PoolingLevel:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """A matrix that is quantised to int8, as it is stored. It takes a quarter of the memory, and is no slower."""
+    """A projection matrix that is quantised to int8. It takes a quarter of the memory of float32, and is no slower."""
 
     codes: np.ndarray
     steps: np.ndarray
@@ -157,11 +160,14 @@ class BackEnd:
         return sorted({level.source for level in self.levels})
 
     def whiten(self, sums: Sequence[np.ndarray]) -> np.ndarray:
-        """Return the (groups, dimensions) whitened vectors, from each level's sums for some groups of words."""
+        """Return a whitened vector for each group of words, with shape (groups, dimensions).
+
+        `sums` holds the groups' summed VLAD residuals, in one array for each pooled feature map.
+        """
         return self.projection.apply(concatenate_levels(self.levels, sums) - self.mean)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """Return the arrays that a model file stores."""
+        """Return the pooling and projection parameters as named arrays, for storing in a model file."""
         arrays = {"mean": self.mean, "steps": self.projection.steps, "projection": self.projection.codes}
         arrays["reference_axes"] = np.array(self.reference_axes)
         arrays |= {"source_names": np.array([*self.source_shifts], str)}
@@ -189,17 +195,17 @@ class BackEnd:
 
 
 def concatenate_levels(levels: Sequence[PoolingLevel], sums: Sequence[np.ndarray]) -> np.ndarray:
-    """Normalise each level's sums, and join them along the last axis."""
+    """Normalise the summed VLAD residuals of each pooled feature map, and concatenate them along the last axis."""
     return np.concatenate([level.gains(part) * part for level, part in zip(levels, sums, strict=True)], -1)
 
 
 def encode_features(levels: Sequence[PoolingLevel], features: Mapping[int, LocalFeatures]) -> list[EncodedFeatures]:
-    """Return each level's encoding of its feature map. `features` holds the maps by number."""
+    """Encode local features as VLAD residuals, once for each of `levels`. `features` holds the maps by number."""
     return [level.code(features[level.source]) for level in levels]
 
 
 def residual_sums(
     levels: Sequence[PoolingLevel], coded: Sequence[EncodedFeatures], group_of_word: np.ndarray, count: int
 ) -> list[np.ndarray]:
-    """Return, for each level, the summed residuals of `count` groups of words, given the group of each word."""
+    """Sum the VLAD residuals over each of `count` groups of words, and return one array for each pooled feature map."""
     return [level.sums(part, group_of_word[part.words], count) for level, part in zip(levels, coded, strict=True)]

@@ -15,7 +15,7 @@ _PerMeasure = tuple[float, float, float]
 
 
 class Population(BaseModel, frozen=True, allow_inf_nan=False):
-    """The validated writing of one script."""
+    """Statistics of the documents in one script on which a model was validated, for spotting writing unlike them."""
 
     script: str
     centre: tuple[float, ...] = Field(min_length=len(SCRIPTS), max_length=len(SCRIPTS))
@@ -29,23 +29,29 @@ class Population(BaseModel, frozen=True, allow_inf_nan=False):
     """The strength that a comparison loses for each standard deviation of each measure, on either side."""
 
     def script_distance(self, suitability: Suitability) -> float:
-        """Return the Hellinger distance of a document's script shares from the centre, scaled to at most root 2."""
+        """Return how far a document's predicted script probabilities lie from this population's mean.
+
+        This is the Hellinger distance, scaled to run from 0 to the square root of 2.
+        """
         return float(np.linalg.norm(np.sqrt(suitability.scripts) - self.centre))
 
     def standard_scores(self, novelty: Novelty, amount: float) -> np.ndarray:
-        """Return by how many standard deviations each measure differs from what is usual for this amount of writing."""
+        """Return the z-score of each novelty measure, relative to this population's documents of `amount` words."""
         usual = self.novelty_mean + shortness(amount) * self.novelty_slope
         return np.asarray((np.array(novelty) - usual) / self.novelty_spread)
 
     def penalty(self, novelty: Novelty, amount: float) -> float:
-        """Return the strength that every comparison with this document loses, because strangers resemble it more."""
+        """Return the amount that is deducted from the calibrated score of every comparison with a document.
+
+        Writing that is unlike the training data is penalised, because it scores higher against unrelated writers.
+        """
         return float(
             np.clip(np.nan_to_num(self.standard_scores(novelty, amount) @ self.penalty_weights), *PENALTY_RANGE)
         )
 
 
 class Scope(BaseModel, frozen=True, allow_inf_nan=False):
-    """All that a model was validated on."""
+    """The scripts on which a handwriting model was validated, with their reference populations and calibrations."""
 
     populations: tuple[Population, ...] = Field(min_length=1)
     calibrations: tuple[Calibration, ...] = Field(min_length=1)
@@ -53,11 +59,11 @@ class Scope(BaseModel, frozen=True, allow_inf_nan=False):
 
     @property
     def general(self) -> Calibration:
-        """The best founded calibration. It orders the candidates where none is valid, and gives no ratio there."""
+        """The calibration with the most supporting data. It ranks candidates, without ratios, when no other applies."""
         return self.calibrations[0]
 
     def nearest(self, suitability: Suitability) -> Population:
-        """Return the population whose mean script shares point most nearly the same way as this document's."""
+        """Return the reference population whose script is most like a document's, by cosine of script probabilities."""
         shares = np.square([each.centre for each in self.populations])
         return self.populations[int(np.argmax(shares @ suitability.scripts / np.linalg.norm(shares, axis=1)))]
 

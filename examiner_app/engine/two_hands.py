@@ -46,7 +46,10 @@ class Passages:
 
 
 def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Divide a page's words into passages. Return the index of each word's passage, and the `Passages.places`."""
+    """Divide a page's words into passages, each of which is a few words of one line.
+
+    Return the index of each word's passage, and a (passages, 4) array of page, line, left edge and right edge.
+    """
     lines, lefts, rights = np.array([(c.line, c.origin[0], c.origin[0] + c.ink.shape[1]) for c in crops]).T
     gaps = np.maximum(lefts[1:] - rights[:-1], lefts[:-1] - rights[1:])
     starts = [0, *(np.flatnonzero((np.diff(lines) != 0) | (gaps > WIDEST_GAP)) + 1).tolist()]

@@ -26,7 +26,9 @@ Exemplars = Mapping[str, Mapping[str, Profile | None]]
 
 
 class Background:
-    """The background writers of one script."""
+    """Writers of one script who learned to write as the suspects did. Features that they share are discounted in
+    scores.
+    """
 
     def __init__(self, writers: Mapping[str, Writing]) -> None:
         self.writers = sorted(writers, key=lambda writer: -writers[writer].amount)[:MAX_WRITERS]
@@ -44,7 +46,7 @@ class Background:
         return np.asarray(scores > np.median(scores) + LOOK_ALIKE)
 
     def held_out_scores(self, vector: np.ndarray) -> tuple[float, ...]:
-        """Return the score of a document against each background writer, with the others as the background."""
+        """Return a document's score against each background writer, after projecting out the remaining writers."""
         scores = []
         for writer, writing in self._writings.items():
             others = Background({key: each for key, each in self._writings.items() if key != writer})
@@ -52,9 +54,10 @@ class Background:
         return tuple(scores)
 
     def remove_from(self, vector: np.ndarray) -> tuple[np.ndarray, float]:
-        """Return a document's vector without the background, at its former length, and how alike the two were.
+        """Project the background writers' embeddings out of a document's embedding, and restore its norm.
 
-        A look-alike is left in. If the suspect is among the background writers by mistake, the evidence survives.
+        Return the new embedding, and the document's median score against those writers, clipped. A writer who matches
+        the document unusually well is not projected out, in case the true writer was included by mistake.
         """
         scores, used = self.scores(vector), ~self.look_alikes(vector)
         rest = vector - np.linalg.solve(self._gram[np.ix_(used, used)], scores[used]) @ self._vectors[used]
@@ -63,7 +66,7 @@ class Background:
 
 
 def backgrounds_of(writers: Exemplars, scope: Scope | None) -> dict[str, Background]:
-    """Return a background for each script in which at least `MIN_WRITERS` of these people have usable writing."""
+    """Group the background (reference) writers by script, for scripts with at least `MIN_WRITERS` usable writers."""
     by_script: dict[str, dict[str, Writing]] = {}
     for writer, profiles in writers.items():
         usable = [each for each in writings_of(profiles, scope) if not each.check.reason]

@@ -89,6 +89,8 @@ class Gallery:
 
 
 def novelty_penalties(questioned: Writing, known_penalties: np.ndarray) -> np.ndarray | float:
-    """Return both sides' penalties together. They were fitted for ratios, so they do not order the matches of a
-    scrap."""
+    """Return each comparison's total penalty for writing that is unlike the training data, questioned plus known.
+
+    It is 0 if the questioned writing is too short for a likelihood ratio, because the penalties were fitted for ratios.
+    """
     return known_penalties + questioned.check.penalty if questioned.amount >= MIN_WORDS else 0.0

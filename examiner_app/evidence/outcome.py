@@ -21,7 +21,10 @@ MOST_FOR_A_LEAD = 1000
 
 
 def lead_threshold(calibration: Calibration, searched: int) -> float:
-    """Return the strength that the best of so many wrong writers reaches in only `FALSE_LEAD_RATE` of searches."""
+    """Return the calibrated score that a candidate needs to be reported as a lead among `searched` writers.
+
+    The best wrong writer reaches it in only the fraction `FALSE_LEAD_RATE` of searches.
+    """
     return calibration.strength_at_rate(FALSE_LEAD_RATE / max(searched, 1))
 
 
@@ -36,8 +39,10 @@ def surplus_over_threshold(comparisons: Comparisons, searched: int) -> np.ndarra
 def candidate_of(
     questioned: Writing, writer: str, known: Writing, found: Comparisons, index: int, chance_among: int | None = None
 ) -> Candidate:
-    """Return one member of a gallery as a candidate. On a shortlist, `chance_among` is the number of writers
-    searched."""
+    """Build the result for one known writer, with score and likelihood ratio, from entry `index` of `found`.
+
+    If `chance_among` gives the number of writers searched, the result also says how many would score as high by chance.
+    """
     score, log10_lr, calibration = float(found.scores[index]), float(found.log10_lrs[index]), found.calibrations[index]
     if calibration is None:
         withheld = questioned.reason.sentence(QUESTIONED) if questioned.reason else found.reasons[index].sentence(KNOWN)
@@ -51,16 +56,17 @@ def candidate_of(
 def decide(
     questioned: Writing, comparisons: Comparisons, first: Candidate | None, searched: int
 ) -> tuple[Outcome, str]:
-    """Return the outcome of a search among so many writers, and a sentence that says why."""
+    """Decide whether a search of `searched` writers gives a lead. Return the outcome and a sentence saying why."""
     if questioned.amount < MIN_WORDS:
         return Outcome.TOO_LITTLE_WRITING, (
-            f"The writing is as long as {questioned.amount:.1f} average words, and at least {MIN_WORDS:g} are needed."
+            f"There is too little writing. It equals {questioned.amount:.1f} words of average length, "
+            f"and at least {MIN_WORDS:g} are needed."
         )
     if first is None:
-        return Outcome.NO_LEAD, "There is no known writing to compare it with."
+        return Outcome.NO_LEAD, "There is no known writing to compare the questioned writing with."
     order = np.argsort(-comparisons.strengths, kind="stable")
     if first.withheld:
-        opening = "" if questioned.reason or searched == 1 else "The first candidate has no ratio. "
+        opening = "" if questioned.reason or searched == 1 else "The top candidate has no likelihood ratio. "
         return Outcome.NO_LEAD, opening + first.withheld
     if first.by_chance is not None and searched > MOST_FOR_A_LEAD:
         return Outcome.NO_LEAD, (
@@ -70,7 +76,7 @@ def decide(
     among = "" if searched == 1 else f", even when {searched:,} writers are searched"
     if surplus_over_threshold(comparisons, searched)[order[0]] < 0:
         if searched == 1:
-            return Outcome.NO_LEAD, "The similarity to this person's writing is too low for a lead."
+            return Outcome.NO_LEAD, "The similarity to this person's writing is too low to suggest them as the writer."
         unweighed = " may be a candidate who has no ratio," * bool(np.isnan(comparisons.log10_lrs).any())
         return Outcome.NO_LEAD, (
             f"Even the best match could occur by chance when {searched:,} writers are compared. "

@@ -31,10 +31,10 @@ class UnscoredWriters:
 
 
 def index_entries(writer: int, exemplars: Sequence[Profile], scope: Scope | None) -> Iterator[tuple[np.ndarray, tuple]]:
-    """Yield a writer's index entries, each an int8 vector with its `ENTRY_FIELDS`: each script's exemplars pooled, and
-    alone.
+    """Yield a writer's entries for the search index, each an int8 embedding with a tuple of its `ENTRY_FIELDS`.
 
-    An exemplar is scored alone where the others are in another style, and its own entry is how a copy of it is found.
+    There is one entry for the pooled exemplars of each script, and one for each single exemplar. The single entries
+    serve to find copies, and to match an exemplar whose style differs from the rest.
     """
     scripts = [each.script for each in scope.populations] if scope else [""]
     groups: dict[tuple[str, bool], list[Writing]] = {}
@@ -48,12 +48,15 @@ def index_entries(writer: int, exemplars: Sequence[Profile], scope: Scope | None
 
 
 def approximate_scores(codes: np.ndarray, figures: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Return the (entries, vectors) scores of index entries against some vectors, to within about a thousandth."""
+    """Return the dot products of int8 index embeddings (`codes`) with query `vectors`, with shape (entries, vectors).
+
+    `figures` holds each entry's quantisation step. The results are accurate to about 0.001.
+    """
     return np.asarray(codes.astype(np.float32) @ vectors.T * figures["step"][:, None])
 
 
 def best_first(scores: np.ndarray, figures: np.ndarray, profile: Profile, scope: Scope | None) -> np.ndarray:
-    """Return the indices of the closest entries, in the order that a ranking without background writers gives them."""
+    """Return the indices of the search index's entries that best match a document, by descending calibrated score."""
     lengths, chosen = np.log2(np.clip(figures["amount"], 1, 60)).astype(np.int8), [np.zeros(0, int)]
     for length in np.flatnonzero(np.bincount(lengths)):
         alike = np.flatnonzero(lengths == length)

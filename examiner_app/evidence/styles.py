@@ -19,7 +19,7 @@ _CAPITALS = {"capitals": True, "cursive": False, "mixed": None}
 
 @dataclass(frozen=True)
 class WritingStyle:
-    """The style of a document, from the examiner's record and from what the program noticed."""
+    """A document's style of writing, such as capitals, as recorded by the examiner or detected by the program."""
 
     recorded: str
     """The style that the examiner recorded, or an empty string."""
@@ -27,7 +27,7 @@ class WritingStyle:
 
     @classmethod
     def of(cls, profile: Profile) -> "WritingStyle":
-        """Return the style of a document. A suspected disguise or another script says nothing about its style."""
+        """Return a document's writing style. A recorded style that only notes disguise or another script is ignored."""
         recorded = "" if profile.style in (DISGUISED_STYLE, FOREIGN_STYLE) else profile.style
         return cls(recorded, _CAPITALS.get(recorded, profile.capitals))
 

@@ -68,7 +68,7 @@ def reference_text(calibration: Calibration, background_writers: int = 0) -> str
 
 
 def chance_text(strangers: float, how_high: str = "this high") -> str:
-    """Say how many of the writers searched would rank so high by chance, as `Candidate.by_chance` gives it."""
+    """Return a sentence saying that `strangers` unrelated writers are expected to rank this high by chance."""
     count = f"up to about {counted(round(float(f'{strangers:.1g}')), 'unrelated writer')}"
     few = "fewer than one unrelated writer, on average,"
     return f"Chance alone would put {count if strangers >= 0.95 else few} {how_high}."

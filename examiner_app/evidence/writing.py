@@ -28,13 +28,13 @@ class Writing:
 
     @classmethod
     def of(cls, profile: Profile, scope: Scope | None, key: str = "") -> "Writing":
-        """Return one document as a side of a comparison."""
+        """Prepare one document for comparison, and check it against the `scope` on which the model was validated."""
         style, check = WritingStyle.of(profile), check_scope(profile, scope)
         return cls((key,), profile.vector, profile.amount, profile.proportions, style, check)
 
     @property
     def reason(self) -> WithholdReason | None:
-        """Why this writing gets no ratio against anything."""
+        """The reason why no likelihood ratio can be given for this writing in any comparison, or None."""
         return TOO_SHORT if self.amount < MIN_WORDS else self.check.reason
 
     def mismatch(self, known: "Writing", scope: Scope | None) -> WithholdReason | None:
@@ -46,17 +46,15 @@ class Writing:
 
 
 def writings_of(profiles: Mapping[str, Profile | None], scope: Scope | None) -> list[Writing]:
-    """Return each document that holds handwriting, under its key."""
+    """Return a `Writing`, ready for comparison, for each document in `profiles` that holds handwriting."""
     return [Writing.of(profile, scope, key) for key, profile in profiles.items() if profile is not None]
 
 
 def pool(exemplars: Sequence[Writing]) -> Writing:
-    """Return the exemplars as one. A score against it is the mean of the scores against them, weighted by their
-    writing.
+    """Combine a writer's exemplars into one `Writing`, whose embedding is their mean weighted by amount of writing.
 
-    Averaging takes out each exemplar's accidents, yet no number of pages can lift the score above the best single one.
-    Scraps are different. Each is faint evidence by itself, so their mean is lengthened toward what one document that
-    held them all would give.
+    Averaging removes chance variation, but cannot lift a score above that of the best single page. Very short exemplars
+    are each weak evidence, so their mean is scaled up toward what one document with all their words would give.
     """
     if len(exemplars) == 1:
         return exemplars[0]
@@ -76,10 +74,10 @@ def pool(exemplars: Sequence[Writing]) -> Writing:
 
 
 def comparable_exemplars(exemplars: Sequence[Writing], questioned: Writing, scope: Scope | None) -> list[Writing]:
-    """Return the exemplars on which a writer's ratio rests, or all of them if none can give a ratio.
+    """Return the exemplars that can give a likelihood ratio against the questioned writing.
 
-    They are in the questioned style and within the scope. They are in the questioned script or, failing that, in one
-    script that was validated against it.
+    They must have its style, be of a kind on which the model was validated, and be in its script or else in one script
+    that was validated against it. If none qualifies, those in its style are returned, or failing that all of them.
     """
     alike = [each for each in exemplars if not questioned.style.mismatch(each.style)] or list(exemplars)
     valid = [each for each in alike if not (each.check.reason or questioned.mismatch(each, scope))]

@@ -16,7 +16,7 @@ from .words import WordInk
 
 @dataclass(frozen=True)
 class BlockParameters:
-    """Thresholds for splitting a page into blocks."""
+    """Thresholds for splitting a page into blocks of writing that are analysed separately, such as columns."""
 
     min_horizontal_gap: int = 5
     """The blank width that separates two blocks, in writing sizes. It must exceed any gap between words."""

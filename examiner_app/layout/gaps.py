@@ -27,9 +27,10 @@ UNCERTAIN_LOG_ODDS = 4.0
 
 @dataclass(frozen=True)
 class GapParameters:
-    """Settings of the gap features. The regression weights and the network must be fitted again if one changes.
+    """Settings of the features that tell gaps between words from gaps within words.
 
-    A *root width* is the square root of a gap's width in writing sizes.
+    The regression weights and the network must be fitted again if one changes. A *root width* is the square root of a
+    gap's width in writing sizes.
     """
 
     tile_gap_margin: int = 2

@@ -36,7 +36,7 @@ ORIENTATION = OrientationParameters()
 
 
 class OrientedRegion(NamedTuple):
-    """One region of a page during analysis: its ink, its upright words and their suitability."""
+    """One region of a page during analysis: its ink, its upright words, and their estimated script and copy quality."""
 
     binarized: BinarizedPage
     upright: UprightPage

@@ -34,7 +34,7 @@ PEN = PenParameters()
 
 
 def normalize_size(mask: np.ndarray, size: float, pen: float) -> np.ndarray:
-    """Return a word's mask scaled to the supersampled standard size, with a blank border.
+    """Return a word's mask scaled to twice the letter size that the networks take, with a blank border.
 
     `size` and `pen` are the writing size and the stroke width, in the pixels of `mask`.
     """
@@ -43,7 +43,7 @@ def normalize_size(mask: np.ndarray, size: float, pen: float) -> np.ndarray:
 
 
 def normalize_stroke_width(mask: np.ndarray) -> np.ndarray:
-    """Redraw a supersampled word mask with the standard stroke width, at a tile's resolution.
+    """Redraw a word mask from `normalize_size` with the standard stroke width, and halve its resolution.
 
     The result is uint8, with 0 for paper and 255 for ink. Every edge moves by the same distance, so a stroke still
     swells and tapers as it did. Hairlines are never broken.

@@ -23,7 +23,10 @@ from .words import ink_area, paint_words
 
 @dataclass(frozen=True)
 class InkChoiceParameters:
-    """Thresholds for trying the ink network and for preferring its ink. Damage runs from 0 to 1."""
+    """Thresholds for choosing between two ways of binarizing a page: thresholding and the ink segmentation network.
+
+    *Damage* is the estimated degradation of the strokes, from 0 to 1.
+    """
 
     max_good_damage: float = 0.14
     """Words with no more damage than this are good enough without the network."""

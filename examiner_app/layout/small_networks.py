@@ -34,7 +34,10 @@ def run_small_network(network: str, picture: np.ndarray) -> np.ndarray:
 
 
 def predict_columns(network: str, tiles: np.ndarray) -> np.ndarray:
-    """Run a network on uint8 tiles laid end to end, and return its outputs with shape (column strips, outputs)."""
+    """Run a network on uint8 images of handwriting, given with shape (tiles, rows, columns).
+
+    Return the outputs for each vertical strip of `COLUMN_STRIDE` pixels, tile after tile, with shape (strips, outputs).
+    """
     return np.concatenate(
         [run_small_network(network, tile[None]).reshape(-1, TILE_WIDTH // COLUMN_STRIDE).T for tile in tiles]
     )

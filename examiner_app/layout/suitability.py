@@ -38,14 +38,17 @@ SUITABILITY = SuitabilityParameters()
 
 
 def predict_suitability(words: Sequence[np.ndarray]) -> Suitability:
-    """Estimate the suitability of word images that have the standard size and stroke width."""
+    """Estimate the script and copy quality of word images that have the standard size and stroke width."""
     tiles = build_ribbon(words).tiles
     sample = np.linspace(0, len(tiles) - 1, min(len(tiles), SUITABILITY.max_tiles)).round().astype(int)
     return predict_tile_suitability(tiles[sample])
 
 
 def predict_tile_suitability(tiles: np.ndarray) -> Suitability:
-    """Estimate the suitability of uint8 tiles of shape (tiles, rows, columns), weighting each column by its ink."""
+    """Estimate the script and copy quality of uint8 images of handwriting, with shape (tiles, rows, columns).
+
+    The network's predictions are averaged over the columns, weighted by their ink.
+    """
     columns = predict_columns(SUITABILITY_NETWORK, tiles)
     ink = tiles.sum(1, np.uint16).reshape(-1, COLUMN_STRIDE).sum(1) + 1e-6
     logits = columns[:, :-1]
@@ -54,10 +57,10 @@ def predict_tile_suitability(tiles: np.ndarray) -> Suitability:
 
 
 def predict_page_suitability(page: PageLayout, words: Sequence[np.ndarray]) -> Suitability:
-    """Estimate the suitability of a page from its word images, which have the standard size and stroke width.
+    """Estimate a page's script and copy quality from its word images, which have the standard size and stroke width.
 
-    The ink network draws smooth strokes even from few or blurred pixels. Where it was used, the original's resolution
-    and blur therefore set a lower bound on the damage.
+    The ink segmentation network draws smooth strokes even from few or blurred pixels. Where it was used, the original's
+    resolution and blur therefore set a lower bound on the estimated damage.
     """
     judged = predict_suitability(words)
     bounds = [
@@ -69,7 +72,7 @@ def predict_page_suitability(page: PageLayout, words: Sequence[np.ndarray]) -> S
 
 
 def mean_suitability(parts: Sequence[Suitability], amounts: Sequence[float]) -> Suitability:
-    """Return a document's suitability as the mean of its parts, weighted by their amounts of writing."""
+    """Average the script and copy quality estimates of a document's parts, weighted by their amounts of writing."""
     scripts = np.average([part.scripts for part in parts], 0, amounts)
     return Suitability(scripts, float(np.average([part.damage for part in parts], weights=amounts)))
 
@@ -77,7 +80,10 @@ def mean_suitability(parts: Sequence[Suitability], amounts: Sequence[float]) -> 
 def sample_suitability(
     words: Sequence[WordInk], size: float, pen: float, count: int = SUITABILITY.sample_words
 ) -> Suitability:
-    """Estimate the suitability from about `count` words spread over the page. `size` and `pen` are in pixels."""
+    """Estimate a page's script and copy quality from about `count` words spread over it.
+
+    `size` and `pen` are the writing size and the stroke width, in pixels.
+    """
     sample = words[:: max(1, len(words) // count)]
     return predict_suitability([normalize_stroke_width(normalize_size(word.image, size, pen)) for word in sample])
 

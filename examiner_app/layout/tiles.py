@@ -20,7 +20,7 @@ AVERAGE_WORD_WIDTH = 85
 
 @dataclass(frozen=True, eq=False)
 class Ribbon:
-    """Words laid end to end in one long strip, which is cut into tiles."""
+    """Word images laid end to end in one long strip, which is cut into the fixed-size tiles that the networks take."""
 
     tiles: np.ndarray
     """The tiles, as uint8 with shape (tiles, rows, columns)."""

@@ -22,7 +22,10 @@ _HANDWRITING, _CLUTTER = 0, 2
 
 @dataclass(frozen=True)
 class WordFilterParameters:
-    """Thresholds for excluding words. Costs and penalties are in nats, and the lengths of words are in tiles."""
+    """Thresholds for excluding words as machine print or clutter.
+
+    Costs and penalties are in nats. The lengths of words are in tiles, the fixed-width images that the networks take.
+    """
 
     change_cost: float = 4.5
     """The cost of giving two close neighbours different verdicts."""
@@ -150,7 +153,7 @@ def _is_hand_lettered(odds: np.ndarray, lengths: np.ndarray) -> bool:
 
 
 def is_clearly_handwriting(predictions: WordPredictions, words: list[int] | slice = slice(None)) -> bool:
-    """Return whether as much of the selected words is clearly handwritten as is usual on a written page."""
+    """Return whether enough of the selected words, by length, are confidently classified as upright handwriting."""
     lengths = predictions.lengths[words]
     is_clear = np.exp(predictions.log_probabilities[words, WordClass.UPRIGHT]) > DOUBTFUL_PAGE.clear_probability
     return bool(lengths @ is_clear > DOUBTFUL_PAGE.min_clear_share * lengths.sum())

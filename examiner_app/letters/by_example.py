@@ -35,7 +35,10 @@ _slices: WeakKeyDictionary[Transcript, np.ndarray] = WeakKeyDictionary()
 
 
 def slice_features(transcript: Transcript) -> np.ndarray:
-    """Return the transcript's (slices, features) stroke direction features. Rows have unit length, and are cached."""
+    """Return stroke direction features for each narrow vertical slice of the transcript's line image.
+
+    The result has shape (slices, features) and rows of unit length. It is cached.
+    """
     if transcript not in _slices:
         count, bands = transcript.image.shape[1] // SLICE_WIDTH, []
         for plane in direction_planes(transcript.image[:, : count * SLICE_WIDTH]) if count else ():
@@ -59,7 +62,7 @@ def find_by_example(
     """
     pattern = slice_features(example)[round(left / SLICE_WIDTH) : round(right / SLICE_WIDTH)]
     if not MIN_SLICES <= len(pattern) <= MAX_SLICES:
-        raise SearchError("The example must be at least one letter and at most a few words long.")
+        raise SearchError("The writing that you select to search for must be between one letter and a few words long.")
     parts = [_local_matches(pattern, each, source) for source, each in enumerate(transcripts)]
     found = np.concatenate([np.zeros((0, 4)), *parts])
     if not len(found):

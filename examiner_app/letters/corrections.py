@@ -128,7 +128,10 @@ def _letter_columns(text: str, read: Letters, span: tuple[int, int]) -> np.ndarr
 
 
 def edges_on_page(transcript: Transcript, index: int, columns: np.ndarray) -> tuple[tuple[Point, Point], ...]:
-    """Convert the (letters, 2) columns of word `index` to page coordinates, for `WordCorrection.edges`."""
+    """Convert the left and right edges of a word's letters from line image columns to points on the page.
+
+    `index` is the word's index, and `columns` has shape (letters, 2).
+    """
     points = transform_points(
         transcript.to_page[index], np.stack([columns.ravel(), np.full(columns.size, LINE_HEIGHT / 2)], 1)
     )
@@ -139,7 +142,9 @@ def make_correction(transcript: Transcript, index: int, text: str, spaced: bool 
     """Make a correction that gives `text` to word `index`. Raises TranscriptError if the text is too long."""
     word, text = transcript.words[index], normalize_text(text)
     if len(text) > MAX_WORD_LENGTH:
-        raise TranscriptError(f"A word box holds at most {MAX_WORD_LENGTH} characters. Paste a transcript for more.")
+        raise TranscriptError(
+            f"The text of one word may have at most {MAX_WORD_LENGTH} characters. For longer text, paste a transcript."
+        )
     return WordCorrection(word.id, word.page, word.box, text, spaced)
 
 
@@ -153,7 +158,7 @@ def align_transcript(transcript: Transcript, pasted: str) -> list[WordCorrection
         raise TranscriptError(f"A transcript may have at most {MAX_PASTED_LENGTH:,} characters.")
     text = strip_punctuation(pasted)
     if not text or not transcript.words:
-        raise TranscriptError("There is no text to align." if transcript.words else "The document has no words.")
+        raise TranscriptError("The pasted text has no words." if transcript.words else "The document has no words.")
     mostly_read = 2 * sum(word.read for word in transcript.words) > len(transcript.words)
     indices = (
         _align_by_characters(transcript.letters, text) if mostly_read else _align_by_lengths(transcript.spans, text)
@@ -171,7 +176,9 @@ def _align_by_characters(letters: Letters, text: str) -> np.ndarray:
         read, words = read[place.dest_start : place.dest_end], words[place.dest_start : place.dest_end]
     steps, word_indices = Levenshtein.opcodes(typed, read), np.full(len(text), -1)
     if sum(step.src_end - step.src_start for step in steps if step.tag == "equal") < MIN_AGREEMENT * len(text):
-        raise TranscriptError("This text is too unlike the machine text. Check that it belongs to this document.")
+        raise TranscriptError(
+            "The pasted text is too unlike the text that the program read. Check that it belongs to this document."
+        )
     for step in steps:
         if step.tag in ("equal", "replace"):
             word_indices[step.src_start : step.src_end] = words[step.dest_start : step.dest_end]
@@ -194,7 +201,10 @@ def _align_by_lengths(spans: np.ndarray, text: str) -> np.ndarray:
     """Return each character's word index by matching word lengths, as Gale and Church (1993) align sentences."""
     typed = text.split(" ")
     if max(len(typed), len(spans)) > MAX_UNREAD_WORDS:
-        raise TranscriptError(f"Without machine text, at most {MAX_UNREAD_WORDS:,} words can be aligned.")
+        raise TranscriptError(
+            "The program could not read this document, so it can match pasted text to the handwriting "
+            f"only up to {MAX_UNREAD_WORDS:,} words."
+        )
     written, widths = np.cumsum([0, *map(len, typed)]), np.cumsum([0, *np.diff(spans).ravel()])
     scale, totals = widths[-1] / written[-1], [np.where(np.arange(len(widths)) == 0, 0, np.inf)]
     choices = np.zeros((len(written), len(widths)), np.int8)
@@ -207,7 +217,9 @@ def _align_by_lengths(spans: np.ndarray, text: str) -> np.ndarray:
                 tried[kind, boxes:] = totals[-words][:-boxes] + cost + 3 * misfit**2
         choices[row], totals = tried.argmin(0), [*totals[-2:], tried.min(0)]
     if not np.isfinite(totals[-1][-1]):
-        raise TranscriptError(f"The text has {len(typed)} words, but the document has {len(spans)}. Paste it all.")
+        raise TranscriptError(
+            f"The text has {len(typed)} words, but the document has {len(spans)}. Paste the whole text."
+        )
     word_indices, row, column = np.zeros(len(text), int), len(typed), len(spans)
     while row:
         words, boxes, _ = ALIGNMENT_STEPS[choices[row, column]]

@@ -22,7 +22,10 @@ CUT_SHIFT_COST = 55.0
 
 
 def default_extents(outputs: int) -> np.ndarray:
-    """Return the (outputs, 2) columns that a letter extends before and after its frame, until they are fitted."""
+    """Return default distances in pixels from a letter's CTC frame to its left and right edges, as (outputs, 2).
+
+    They are used until the distances have been fitted for each output character.
+    """
     return np.full((outputs, 2), LINE_WRITING_SIZE / 2, np.float32)
 
 

@@ -52,9 +52,9 @@ def _pooling_weights(length: int, count: int, inset: float) -> np.ndarray:
 
 
 def f_statistic(questioned: np.ndarray, count: np.ndarray, mean: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """Return, for each writer, an F statistic for the distance from the mean questioned form to the writer's mean.
+    """Return, for each writer, an F statistic for how far the questioned letter shapes lie from that writer's.
 
-    `questioned` has shape (occurrences, dimensions). The other arguments come from `writer_statistics`.
+    `questioned` holds shape vectors as (occurrences, dimensions). The other arguments come from `writer_statistics`.
     """
     variation = (squares + PRIOR_COUNT) / (count - 1 + PRIOR_COUNT)
     sampling_variance = 1 / len(questioned) + 1 / count + BETWEEN_PAGE_VARIANCE
@@ -62,9 +62,10 @@ def f_statistic(questioned: np.ndarray, count: np.ndarray, mean: np.ndarray, squ
 
 
 def writer_statistics(forms: np.ndarray, writers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the count, mean form and sum of mean squared deviations of each writer who has enough occurrences.
+    """Return the count, mean and scatter of the letter shape vectors of each writer who has enough of them.
 
-    `forms` has shape (occurrences, dimensions), and `writers` numbers their writers in ascending order.
+    `forms` holds the vectors as (occurrences, dimensions), and `writers` their writers' numbers in ascending order. The
+    scatter is the sum of squared deviations, averaged over the dimensions.
     """
     starts = np.flatnonzero(np.diff(writers, prepend=-1))
     if not len(starts):
@@ -130,12 +131,12 @@ class LetterFormModel:
         return forms
 
     def forms_of(self, text: str, descriptors: np.ndarray) -> np.ndarray:
-        """Return one row for each occurrence of `text`, given the descriptors of all their letters in order."""
+        """Return a shape vector for each occurrence of `text`, given the descriptors of all their letters."""
         forms = self.projected(descriptors, text * (len(descriptors) // len(text)))
         return forms.reshape(-1, len(text) * self.axes.shape[2])
 
     def limit(self, text: str) -> float:
-        """Return the F statistic above which `text` is outside a writer's range."""
+        """Return the F statistic above which the letter shapes of `text` are outside a writer's natural variation."""
         return float(self.limits[min(len(text), len(self.limits)) - 1])
 
     @cached_property
@@ -143,7 +144,7 @@ class LetterFormModel:
         return np.frombuffer(self.text.encode("utf-32-le"), np.int32)
 
     def occurrences(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """Return the forms and the writers of all occurrences of `text` in the reference population."""
+        """Return the shape vector and the writer of each occurrence of `text` in the reference population's writing."""
         starts = np.flatnonzero(self._codes[: max(len(self._codes) - len(text) + 1, 0)] == ord(text[0]))
         for offset, letter in enumerate(text[1:], 1):
             starts = starts[self._codes[starts + offset] == ord(letter)]

@@ -91,10 +91,11 @@ class SpellingModel:
     def rescore(
         self, codes: np.ndarray, probabilities: np.ndarray, absent: np.ndarray, opens_line: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Rescore each letter given all the others, with the forward-backward algorithm.
+        """Rescore each letter's alternative readings in context, with the forward-backward algorithm.
 
-        `codes` and `probabilities` have shape (letters, alternatives), as in `Letters`. `absent` and `opens_line` have
-        one entry for each letter. Returns the new `probabilities` and `absent`.
+        `codes` (code points) and `probabilities` have shape (letters, alternatives). For each letter, `absent` is the
+        probability that it is no letter at all, and `opens_line` says whether it starts a line. Returns the new
+        `probabilities` and `absent`.
         """
         kinds, where = np.unique(codes, return_inverse=True)
         numbers = np.array([self._numbers.get(symbol_of(chr(code)), self._unknown) for code in kinds.tolist()])[where]

@@ -57,7 +57,10 @@ class Letters:
 
     @classmethod
     def certain(cls, text: str, columns: np.ndarray, word: int) -> "Letters":
-        """Make rows of probability 1 for `text`, at the given (letters, 2) columns and all in one word."""
+        """Return `Letters` that spell `text` with probability 1, all in the word with the index `word`.
+
+        `columns` has shape (letters, 2), and holds each letter's left and right edge in the line image.
+        """
         codes = np.zeros((len(text), ALTERNATIVES), np.int32)
         probabilities = np.zeros((len(text), ALTERNATIVES), np.float32)
         codes[:, 0], probabilities[:, 0] = [ord(letter) for letter in text], 1
@@ -162,7 +165,7 @@ class Transcript:
 
     @cached_property
     def spans(self) -> np.ndarray:
-        """(words, 2): the span of each word in the line image."""
+        """The left and right edge of each word in the line image, in pixels, with shape (words, 2)."""
         return np.array([word.span for word in self.words]).reshape(-1, 2)
 
     def box_of(self, left: float, right: float) -> Box:

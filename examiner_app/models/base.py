@@ -55,7 +55,9 @@ class BaseCard(BaseModel, frozen=True, allow_inf_nan=False):
                 raise ModelError(f"The {cls.kind} was made by a newer version of Examiner.")
             return cls.model_validate(cls.upgrade(fields))
         except (ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"The {cls.kind} is damaged: its card cannot be read.") from error
+            raise ModelError(
+                f"The {cls.kind} is damaged: the description stored in its file cannot be read."
+            ) from error
 
     @classmethod
     def upgrade(cls, fields: dict[str, Any]) -> dict[str, Any]:
@@ -64,7 +66,7 @@ class BaseCard(BaseModel, frozen=True, allow_inf_nan=False):
 
     @property
     def requires_seal(self) -> bool:
-        """Whether a file of this format always has a seal, so that one without it must be damaged."""
+        """Whether a model file of this format always holds its own checksum (the seal), and is damaged without it."""
         return True
 
     def to_metadata(self, arrays: dict[str, np.ndarray]) -> dict[str, str]:

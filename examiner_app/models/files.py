@@ -21,13 +21,13 @@ class ModelError(Exception):
 
 
 def sealed(data: bytes) -> bytes:
-    """Return the bytes of a file that has a blank seal, with the file's digest written into that seal."""
+    """Return a model file's bytes with its checksum written into the blank field that is reserved for it (the seal)."""
     start, digest = _seal_of(data)
     return data[:start] + digest + data[start + 64 :]
 
 
 def is_sealed(data: bytes) -> bool:
-    """Return whether the file has a seal. Raises ModelError if the seal does not match the contents."""
+    """Return whether a model file holds its own checksum (the seal). Raises ModelError if the checksum is wrong."""
     if data.rfind(_OPENING) < 0:
         return False
     start, digest = _seal_of(data)

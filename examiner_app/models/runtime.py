@@ -35,7 +35,7 @@ class ModelMemoryError(ModelError, MemoryError):
 
 
 def set_default_device(choice: DeviceChoice) -> None:
-    """Set what "auto" means in this process from now on. This also reaches networks that are loaded implicitly."""
+    """Set whether networks that this process loads with the device "auto" stay on the CPU or may use a GPU."""
     global _usual
     _usual = "cpu" if choice == "cpu" else "auto"
 
@@ -62,7 +62,7 @@ class Runtime:
         self.inputs = [entry.name for entry in self._cpu.get_inputs()]
         self.input_shapes = [entry.shape for entry in self._cpu.get_inputs()]
         self.outputs = [entry.name for entry in self._cpu.get_outputs()]
-        self.device = Device("cpu", "The CPU was asked for.")
+        self.device = Device("cpu", "The program was set to use the CPU.")
         self._shared = SharedBatches(self._run)
 
     def choose(self, choice: DeviceChoice, warm_up: dict[str, np.ndarray]) -> None:
@@ -110,7 +110,10 @@ class Runtime:
             except Exception as error:
                 return f"CUDA did not start: {_cause(error)}"
         if CUDA not in session.get_providers():
-            return "CUDA 13 or cuDNN 9 is missing (the gpu extra installs them), or the driver is older than 580."
+            return (
+                "The NVIDIA driver is older than version 580, or CUDA 13 or cuDNN 9 is missing. "
+                "Installing Examiner with its 'gpu' option adds those two libraries."
+            )
         self._session = session
         return ""
 

@@ -35,12 +35,12 @@ _OPTIMISM = (
 
 
 def printed_limits(limits: Sequence[str]) -> list[str]:
-    """Return a card's limits in today's wording."""
+    """Return the limitations that a model card states, with sentences from earlier releases reworded for the report."""
     return list(map(_reworded, limits))
 
 
 def printed_validation(validation: Mapping[str, str]) -> dict[str, str]:
-    """Return a card's validation results in today's wording, each with the signers on whom it was measured."""
+    """Return a model card's validation results, reworded for the report, each with the signers it was measured on."""
     has_unseen, printed = any(title.startswith(UNSEEN_COLLECTION) for title in validation), {}
     for title, text in validation.items():
         others = " and on the unseen collections" if has_unseen and title in _POOLED_TESTS else ""

@@ -116,7 +116,7 @@ class KnownSignatures:
                 scores = [_best_score(each, patterns) for each in found]
                 threshold = min(SAME_NAME_SCORE, max(scores))
                 taken = [each for each, score in zip(found, scores, strict=True) if score >= threshold]
-                message = f"The program found {len(found)} possible signatures here, and used {len(taken)} of them."
+                message = f"The program found {len(found)} possible signatures in this document, and used {len(taken)}."
                 message += " Check its choice."
                 self.warnings.append(ResultWarning(WarningKind.SEVERAL_SIGNATURES, message, writer, (key,)))
                 yield from taken

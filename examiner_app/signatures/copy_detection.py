@@ -71,7 +71,10 @@ class CentreLine:
         return cv2.distanceTransform(paper, cv2.DIST_L2, 5)
 
     def starts(self, other: "CentreLine") -> np.ndarray:
-        """Return (starts, 2, 3) transforms from `other` to this line, at every angle, with and without stretching."""
+        """Return initial guesses for the affine fit of `other` onto this centre line, with shape (guesses, 2, 3).
+
+        Each of the `START_ANGLES` is tried with and without stretching.
+        """
         (centre, root), (its_centre, its_root) = self._moments, other._moments
         cos, sin = np.cos(START_ANGLES), np.sin(START_ANGLES)
         turns = np.moveaxis(np.array([[cos, -sin], [sin, cos]]), 2, 0)

@@ -19,7 +19,7 @@ MAX_STRETCH = 2.5
 
 
 def frame_transform(ink: np.ndarray) -> np.ndarray:
-    """Return the 2 by 3 transform from a signature's pixels to the frame."""
+    """Return the 2 by 3 transform that centres and scales a signature into the network's input image (the frame)."""
     centre, spread = centre_and_spread(stroke_mask(ink))
     size = np.array([FRAME_COLUMNS, FRAME_ROWS])
     scale = size / (FRAME_DEVIATIONS * spread)
@@ -47,7 +47,10 @@ def render_frame(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def cell_positions(cell: int) -> np.ndarray:
-    """Return the (cells, 2) centres of the cells of one size, scaled so that squared distance is the match penalty."""
+    """Return the (cells, 2) centres of a grid of squares, `cell` pixels wide, over the network's input image.
+
+    They are scaled so that the squared distance between two cells is the penalty for matching one with the other.
+    """
     middles = (np.indices((FRAME_ROWS // cell, FRAME_COLUMNS // cell)).reshape(2, -1).T + 0.5) * cell - (
         FRAME_ROWS / 2,
         FRAME_COLUMNS / 2,

@@ -67,6 +67,6 @@ def outside_range_note(references: int) -> str:
     One more genuine signature is as likely as any of the others to be the smallest or the largest.
     """
     return (
-        f"With {counted(references, 'known signature')}, a genuine signature falls outside their range on any one "
-        f"measurement in about 2 of every {references + 1} cases."
+        f"With {counted(references, 'known signature')}, even a genuine signature can measure outside the known range. "
+        f"For each measurement, this happens in about 2 of every {references + 1} cases."
     )

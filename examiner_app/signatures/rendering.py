@@ -34,7 +34,10 @@ def render_grey(signature: Signature) -> np.ndarray:
 
 
 def difference_map(signature: Signature, differences: Sequence[float]) -> np.ndarray:
-    """Interpolate the differences of the frame's small cells to an array with the shape of `signature.ink`."""
+    """Return a heat map, with the shape of `signature.ink`, of how much each part differs from the known signatures.
+
+    It is interpolated from `differences`, which has a value for each cell of the network's finest feature map.
+    """
     cells = np.reshape(np.array(differences, np.float32), (FRAME_ROWS // STROKE_CELL, -1))
     resized = (cv2.resize(each, (FRAME_COLUMNS, FRAME_ROWS)) for each in (cells, np.sign(cells)))
     total, inked = (cv2.GaussianBlur(each, (0, 0), STROKE_CELL) for each in resized)
@@ -74,7 +77,7 @@ def overlay_caption(fit: AffineFit, questioned: Signature, other: Signature) -> 
     if questioned.dpi and other.dpi:
         size = f"{fit.scale * other.dpi / questioned.dpi:.0%} of its true size"
     close = fit.misfit < MAX_DISTANCE / 2
-    distance = f"Their centre lines lie {apart} apart on average." if close else "They do not coincide."
+    distance = f"The strokes of the two signatures lie {apart} apart on average." if close else "They do not coincide."
     return (
         "The questioned signature is orange and the other is blue. Where they overlap, the ink is dark. The blue "
         f"signature was scaled to {size}, rotated by {fit.turn:z.0f}° and stretched to fit. {distance}"

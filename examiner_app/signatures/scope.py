@@ -35,14 +35,14 @@ DEGRADED_FLOOR = -0.5
 """The lowest log10 ratio for a poorer copy, because its flaws alone make a genuine signature look different."""
 DEGRADED_WARNING = (
     "The questioned signature is a poorer copy than any known signature of this person. A poor copy can make a genuine "
-    "signature look different, so the ratio is not allowed to go lower. Scan the original if you can."
+    "signature look different, so the program has limited how low the ratio can be. Scan the original if you can."
 )
 TILE_TOPS = 8, 40, 72
 """The rows of the frame at which tiles are cut for the network that estimates damage."""
 TOO_SIMPLE = SignatureDefect(
     WarningKind.TOO_SIMPLE,
     "is so simple that anyone could make it",
-    "If part of it is missing, draw around the whole signature.",
+    "If the program missed part of the signature, draw around the whole signature.",
 )
 CROSSED = SignatureDefect(
     WarningKind.POOR_COPY,
@@ -57,7 +57,7 @@ POOR_COPY = SignatureDefect(
 UNFAMILIAR = SignatureDefect(
     WarningKind.STRANGE_SIGNATURE,
     "is unlike any signature on which the model was validated",
-    "Check what the program cut out, and draw around the signature alone.",
+    "Check which marks the program took for the signature, and draw around the signature alone.",
 )
 DEFECTS = dict.fromkeys(("coarse", "pen", "blur", "scraps"), POOR_COPY) | {"turns": UNFAMILIAR, "strange": UNFAMILIAR}
 """The defect that is reported when each of the `scope_measures` is beyond its limit."""

@@ -37,7 +37,7 @@ Because of this allowance, a very large difference in size is no evidence either
 
 @dataclass(frozen=True, eq=False)
 class CellFeatures:
-    """The feature vectors of those cells of one size that contain ink."""
+    """The feature vectors of a signature at those cells of one feature map that contain ink."""
 
     indices: np.ndarray
     """The index of each cell in the frame's grid, counted row by row."""
@@ -65,7 +65,7 @@ class CellFeatures:
 
     @cached_property
     def as_reference(self) -> np.ndarray:
-        """The augmented vectors for use as a reference."""
+        """The feature vectors with position terms appended, for the known signature's side of a comparison."""
         return self.augmented(query=False)
 
 
@@ -87,7 +87,7 @@ class SignatureFeatures:
 
 @dataclass(frozen=True, eq=False)
 class CellMatches:
-    """How well one signature's cells of one size match those of each of several references."""
+    """How well the cells of one signature's feature map match those of each of several known signatures."""
 
     cells: CellFeatures
     forward: np.ndarray
@@ -110,14 +110,14 @@ class CellMatches:
 
     @property
     def scores(self) -> np.ndarray:
-        """For each reference, the mean of the forward and the backward match."""
+        """The similarity to each known signature: the mean best match of the cells, averaged over both directions."""
         return np.asarray((self.forward @ self.cells.shares + self.backward) / 2)
 
     @property
     def terms(self) -> tuple[float, float]:
-        """The forward and backward regression terms.
+        """Two inputs of the calibration: the cells' mean best match from questioned to known, and the reverse.
 
-        Going forward, each cell may find its match in any reference, because a signer has several ways of making each
+        A questioned cell may find its match in any known signature, because a signer has several ways of making each
         part.
         """
         return float(self.forward.max(0) @ self.cells.shares), float(self.backward.mean())
@@ -143,7 +143,7 @@ class SignatureSimilarity:
 
     @property
     def differences(self) -> np.ndarray:
-        """For each small cell of the frame, 1 minus its best match in any reference, or 0 if it has no ink."""
+        """For each cell of the finest feature map, 1 minus its best match in any known signature, or 0 without ink."""
         found = np.zeros(FRAME_ROWS * FRAME_COLUMNS // STROKE_CELL**2)
         found[self.strokes.cells.indices] = np.maximum(1 - self.strokes.forward.max(0), 0.01)
         return found
@@ -229,7 +229,7 @@ class ReferenceSet:
         return questioned.bilevel or 2 * sum(each.bilevel for each in self.features) > len(self.features)
 
     def terms(self, questioned: SignatureFeatures, similarity: SignatureSimilarity) -> np.ndarray:
-        """Return the regression terms for a questioned signature, in the order of `REGRESSION_TERMS`."""
+        """Return the inputs of the calibration's regression for a questioned signature, as in `REGRESSION_TERMS`."""
         proportion = min(abs(questioned.proportion - self._proportion), MAX_ASPECT_DIFFERENCE)
         matches = *similarity.parts.terms, *similarity.strokes.terms
         pairs = zip(self._stable_strokes, similarity.strokes.per_reference, strict=True)

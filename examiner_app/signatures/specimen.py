@@ -40,11 +40,11 @@ class SignatureSpecimen:
 
     @cached_property
     def degradation(self) -> np.ndarray:
-        """The `degradation_measures` of the signature."""
+        """Three measures of how poor a copy the signature is: estimated damage, log blur and log count of outlines."""
         return degradation_measures(self.signature)
 
     def measured(self, score: float | None = None) -> SignatureMeasurements:
-        """Return the signature's position and measurements, with `score` if it is a reference."""
+        """Return the signature's position and measurements. For a known signature, pass its similarity `score`."""
         signature, strokes = self.signature, self.signature.strokes
         width, height = (
             round(each / signature.dpi * MM_PER_INCH, 1) if signature.dpi else None for each in strokes.extent
