@@ -151,8 +151,7 @@ def _notices(source: ReportData) -> Iterator[ReportElement]:
             (
                 "Some results are out of date",
                 "The case, the model or the program changed after some results were computed. Each such result is "
-                "marked "
-                "where it appears.",
+                "marked where it appears.",
             )
         )
     if notices:

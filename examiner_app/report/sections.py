@@ -133,7 +133,7 @@ def assemble_report(
     if omitted:
         titles = join_names(f"“{each.title}”" for each in omitted)
         yield from paragraph(
-            f"The examiner chose to leave {titles} out of this report. The omitted content remains in the case file.",
+            f"The examiner chose to leave out {titles}. The omitted content remains in the case file.",
             _PREFACE,
         )
     for place, (part, chosen) in enumerate(parts):

@@ -48,8 +48,7 @@ def hand_over_notice(contents: Contents) -> str:
     if copy.substituted:
         sentences.append(
             f"In place of {counted(len(copy.substituted), 'original file')}, this copy has pictures of the examined "
-            "pages, "
-            "with any masked regions removed."
+            "pages, with any masked regions removed."
         )
     return " ".join([*sentences, "The full case contains everything that this copy leaves out."])
 
