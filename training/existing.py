@@ -37,9 +37,10 @@ EARLIER = " (from an earlier calibration)"
 def validate(
     path: Path, collection: Path, report: Path, words: Path, progress: ProgressReporter, *, page_branch: bool
 ) -> None:
-    """Measure a model on the writers of a collection whom it has not seen, and write an HTML report.
+    """Measure a model on those writers of a collection that it was not trained on, and write an HTML report.
 
-    `words` is the folder for the extracted words. `page_branch` may turn off that part of the network.
+    `words` is the folder for the extracted words. If `page_branch` is false, the branch of the network that sees the
+    page around the words is turned off.
     """
     model = Model.load(path, threads=1)
     if not page_branch:
@@ -66,9 +67,9 @@ def recalibrate(
     other_populations: Path | None = None,
     seed: int = 0,
 ) -> None:
-    """Write a copy of a model whose ratios are fitted to a collection.
+    """Write a copy of a model whose likelihood ratios are calibrated on a collection of handwriting.
 
-    Scripts that the collection lacks keep their calibration.
+    Scripts, such as Latin or Arabic, that do not occur in the collection keep their earlier calibration.
     """
     data = read_model_file(path)
     network, model = onnx.load_from_string(data), Model.from_bytes(data, threads=1)
@@ -101,7 +102,10 @@ def recalibrate(
 def read_other_populations(
     collection: Path | None, words: Path, own_pages: list[StoredPage], progress: ProgressReporter
 ) -> list[StoredPage]:
-    """Return the pages of a collection of other populations, or none if there is no such collection."""
+    """Read the optional second collection, whose writers have other backgrounds and are used only for calibration.
+
+    Return its pages, or an empty list if `collection` is None. A writer who is also in `own_pages` is an error.
+    """
     pages = read_collection(collection, words, progress) if collection else []
     if both := sorted(pages_by_writer(pages).keys() & pages_by_writer(own_pages).keys()):
         raise TrainingError(f"The writer {both[0]} is in both collections. Rename the folder if these are two people.")

@@ -46,7 +46,10 @@ class _Outputs(nn.Module):
 
 
 def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
-    """Make random inputs for a recipe's network, keyed by their ONNX names, with `items` items and `pages` patches."""
+    """Make random inputs for a recipe's network, keyed by their ONNX names.
+
+    `items` is the number of handwriting inputs, and `pages` is the number of page crops that give them context.
+    """
     generator, side = torch.Generator().manual_seed(items), recipe.side
     shape = {
         "tiles": (1, TILE_HEIGHT, TILE_WIDTH),
@@ -157,7 +160,7 @@ def _check_parity(model: onnx.ModelProto, network: nn.Module, recipe: Recipe, na
 
 
 def serialize_model(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:
-    """Return the bytes of a sealed handwriting model file that holds this network, card and back end."""
+    """Return the bytes of a handwriting model file: the network, model card, scoring back end and a checksum."""
     return serialize_sealed(network, card.to_metadata(back_end.to_arrays()))
 
 
@@ -167,7 +170,7 @@ def append_text(earlier: str, new: str) -> str:
 
 
 def serialize_sealed(network: onnx.ModelProto, metadata: dict[str, str]) -> bytes:
-    """Set a network's metadata, and return its bytes with the seal by which damage to the file is detected."""
+    """Set a network's metadata, and return its bytes with an embedded checksum that reveals damage to the file."""
     helper.set_model_props(network, metadata | {SEAL_KEY: BLANK_SEAL})
     return sealed(network.SerializeToString())
 

@@ -40,7 +40,10 @@ EASY_GAP_WEIGHT = 0.2
 
 @dataclass(frozen=True, eq=False)
 class LabelledGaps:
-    """Some gaps, with their measurements as (gaps, features) and their images as (gaps, rows, columns)."""
+    """Gaps between pieces of ink in a line of writing, each labelled with whether it separates two words.
+
+    `features` has the shape (gaps, features), and the images in `tiles` have the shape (gaps, rows, columns).
+    """
 
     features: np.ndarray
     tiles: np.ndarray
@@ -49,7 +52,7 @@ class LabelledGaps:
 
 
 def labelled_gaps(data: bytes, rows: list[TruthBox]) -> Iterator[LabelledGaps]:
-    """Yield the labelled gaps of each line on a scan's first page that the truth boxes in `rows` cover."""
+    """Yield the gaps in each line of a scan's first page, labelled from the word or line boxes in `rows`."""
     loose = binarize(read_page(data, 0), NO_EDITS)
     page = find_upright_words(loose.ink, None, use_gap_network=False)
     lines, to_page = group_components(page.lines, page.size), np.linalg.inv(page.from_binarized @ loose.from_page)
@@ -101,7 +104,7 @@ def fit_gap_weights(lines: Sequence[LabelledGaps]) -> np.ndarray:
 
 
 def gap_network() -> nn.Sequential:
-    """Build the untrained network that maps a tile centred on a gap to one logit."""
+    """Build the untrained network that maps an image centred on a gap to the logit that the gap separates two words."""
     return nn.Sequential(
         conv_unit(1, 16, 5, 2),
         conv_unit(16, 32, 3, 2),
@@ -139,7 +142,10 @@ def gap_task(lines: Sequence[LabelledGaps]) -> SmallNetworkTask:
 
 
 def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps], progress: ProgressReporter) -> None:
-    """Rescale the last layer on held-out writers, so that the output can be added to the gap weights' log odds."""
+    """Rescale the network's last layer on held-out writers, so that its output can be added to other log odds.
+
+    Those log odds come from the linear model that judges a gap between words by its measurements.
+    """
     held = concatenate_fields(held_lines)
     doubtful = np.abs(odds := held.features @ gap_weights()) < UNCERTAIN_LOG_ODDS
     odds, parting = odds[doubtful], held.parting[doubtful]

@@ -51,7 +51,10 @@ def read_handwriting(path: Path, folder: Path, progress: ProgressReporter) -> li
 
 
 def without_calibration_writers(pages: list[StoredPage]) -> list[StoredPage]:
-    """Leave out the writers who calibrate the shipped model. They must be new to the layout's networks too."""
+    """Return the pages without those of the writers who are held out to calibrate the shipped handwriting model.
+
+    The networks for layout analysis must not be trained on those writers either.
+    """
     return split_writers(pages, set(Model.load(device="cpu").card.trained_on)).training
 
 

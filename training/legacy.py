@@ -17,7 +17,10 @@ OPTIONAL_WEIGHTS = ("vlad",)
 
 
 def with_reference_axes(back_end: BackEnd, network: onnx.ModelProto) -> BackEnd:
-    """Return the back end with its axes ordered. A model from before format 3 stores its training writers for that."""
+    """Upgrade an older model's back end by rotating its projection onto the principal axes of its training writers.
+
+    Model files from before format 3 store those writers' vectors. A newer back end is returned unchanged.
+    """
     metadata = {each.key: each.value for each in network.metadata_props}
     cohort = unpack_arrays(base64.b64decode(metadata[BACK_END_KEY])).get("cohort", ())
     if not len(cohort):

@@ -35,7 +35,10 @@ QUANTIZATION_SAMPLES = 1024
 
 
 def column_network(width: int, outputs: int) -> nn.Sequential:
-    """Build a network that gives `outputs` values for every eighth column of a tile. `width` scales its channels."""
+    """Build a network that gives `outputs` values for every eighth pixel column of an image of words.
+
+    `width` scales its numbers of channels.
+    """
     return nn.Sequential(
         conv_unit(1, width, 5, 2),
         conv_unit(width, 2 * width, 3, 2),

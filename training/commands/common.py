@@ -52,7 +52,7 @@ def add_card_arguments(parser: ArgumentParser) -> None:
 
 
 def add_other_populations_argument(parser: ArgumentParser) -> None:
-    """Add `--other-populations`."""
+    """Add `--other-populations`, a folder of writers of other backgrounds who are used only for calibration."""
     purpose = "writers of other backgrounds, who are used only to calibrate the ratios"
     parser.add_argument("--other-populations", type=Path, metavar="FOLDER", help=purpose)
 
@@ -65,7 +65,10 @@ def add_small_network_arguments(parser: ArgumentParser) -> None:
 
 
 def font_files(options: Namespace) -> list[Path]:
-    """Return the fonts that a small network's command was given, after checking that it has something to train."""
+    """Return the font files under `--fonts`.
+
+    Raise TrainingError if there are none, or if a new network was given no time to train.
+    """
     if not (options.minutes or options.start):
         raise TrainingError("A new network must be trained, so --minutes must be greater than 0.")
     if not (fonts := sorted(file for file in options.fonts.rglob("*") if file.suffix.lower() in (".ttf", ".otf"))):

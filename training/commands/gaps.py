@@ -21,7 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, progress: ProgressReporter) -> None:
-    """Print the contents of `resources/gap-weights.json` as the last line, or train and export the gap network."""
+    """Train and export the network that finds word gaps, or without `--out` fit and print the gap features' weights.
+
+    The weights are printed last, as one line of JSON in the format of `resources/gap-weights.json`.
+    """
     from examiner_app.scans.files import find_scans
 
     from ..data.truth import read_truth

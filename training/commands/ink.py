@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, progress: ProgressReporter) -> None:
-    """Train the ink network, and export it with 8-bit weights."""
+    """Train the network that separates handwriting from its background, and export it with 8-bit weights."""
     from ..ink.train import INPUT_SHAPE, ink_task
     from ..inventory import read_handwriting, without_calibration_writers
     from ..small_networks import export_small_network

@@ -15,7 +15,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, progress: ProgressReporter) -> None:
-    """Train and export the signature ink network, without the signers who calibrate the signature model."""
+    """Train and export the network that separates a signature from its background.
+
+    The signers who calibrate the signature model are left out of the training data.
+    """
     from ..ink.train import INPUT_SHAPE
     from ..signatures.background_removal import signature_ink_task
     from ..signatures.collection import held_out_signers, read_signers

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, progress: ProgressReporter) -> None:
-    """Train and export the word classifier."""
+    """Train and export the word classifier, which tells handwriting from print and clutter."""
     from ..inventory import read_handwriting
     from ..small_networks import export_small_network
     from ..trainer import train_for_minutes

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, progress: ProgressReporter) -> None:
-    """Train the suitability network, and export it with 8-bit weights."""
+    """Train the network that identifies the script and measures image damage, and export it with 8-bit weights."""
     from examiner_app.layout.elements import SCRIPTS
 
     from ..data.flaws import FLAWS

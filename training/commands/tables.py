@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, progress: ProgressReporter) -> None:
-    """Train the paper's networks, and print their results as Markdown."""
+    """Train the networks of the published papers on writer identification, and print their results as Markdown."""
     from ..papers.closed_set import closed_set
     from ..papers.grn_tables import grn_tables
     from ..papers.rotation_grid import rotation_grid

@@ -11,7 +11,10 @@ from examiner_app.layout.pen import normalize_stroke_width, signed_edge_distance
 
 @dataclass(frozen=True)
 class WritingConditions:
-    """The pen, scanner and size that the words of one document share. Lengths are in pixels at the fine resolution."""
+    """The simulated pen, scanner and writing size with which all the words of one document are augmented.
+
+    Lengths are in pixels of the stored word masks, which have twice the resolution of the network's input.
+    """
 
     scale: float = 1.0
     stretch: float = 1.0
@@ -64,7 +67,7 @@ def random_conditions(rng: np.random.Generator, *, size_spread: float = 0.08) ->
 
 
 def degrade_conditions(conditions: WritingConditions, rng: np.random.Generator) -> WritingConditions:
-    """Add one kind of poor reproduction to the conditions: blur, broken strokes or litter."""
+    """Return the augmentation settings with one random defect added: blur, broken strokes or stray specks."""
     kind = rng.integers(3)
     if kind == 0:
         return replace(conditions, blur=rng.uniform(1.2, 4.0))
@@ -74,7 +77,7 @@ def degrade_conditions(conditions: WritingConditions, rng: np.random.Generator) 
 
 
 def augment_word(word: np.ndarray, conditions: WritingConditions, rng: np.random.Generator) -> np.ndarray:
-    """Redraw a word's binary mask, which is at the fine resolution, as it would look under these conditions."""
+    """Redraw a word's stored binary mask with the simulated pen, scanner and size that `conditions` gives."""
     ink = cv2.copyMakeBorder(word, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
     if conditions.nib:
         reach = np.array([np.cos(conditions.nib_angle), np.sin(conditions.nib_angle)]) * conditions.nib / 2
@@ -113,5 +116,5 @@ def _litter(cover: np.ndarray, count: int, rng: np.random.Generator) -> None:
 
 
 def augment_and_standardize(word: np.ndarray, conditions: WritingConditions, rng: np.random.Generator) -> np.ndarray:
-    """Augment a word's mask, and then redraw it with the standard pen, as the layout does."""
+    """Augment a word's mask, and then normalise its stroke width, as layout analysis does for a real scan."""
     return normalize_stroke_width(augment_word(word, conditions, rng))

@@ -189,13 +189,13 @@ def _patch_words(page: StoredPage) -> list[np.ndarray]:
 
 @lru_cache(maxsize=500)
 def standard_pen_words(page: StoredPage) -> list[np.ndarray]:
-    """Return the page's words redrawn with the standard pen."""
+    """Return the images of the page's words, redrawn with the standard stroke width."""
     return [normalize_stroke_width(word) for word in page.words()]
 
 
 @lru_cache(maxsize=500)
 def composed_page(page: StoredPage) -> np.ndarray:
-    """Return an image of the page with all its words in place, drawn with the standard pen."""
+    """Return an image of the page with all its words in place, redrawn with the standard stroke width."""
     return compose_page(standard_pen_words(page), page.words().origins)[0]
 
 

@@ -52,7 +52,7 @@ def find_collection(path: Path) -> TrainingCollection:
 
 
 def writer_source(writer: str) -> str:
-    """Return a writer's source, which is `letters` for a writer named `letters-017`, or an empty string."""
+    """Return the group of writers that a name's prefix denotes: `letters` for `letters-017`, or "" without a prefix."""
     return writer.partition("-")[0] if "-" in writer else ""
 
 

@@ -25,7 +25,10 @@ def random_excerpt(page: StoredPage, amount: float, rng: np.random.Generator) ->
 
 
 def render_words(page: StoredPage, span: Sequence[int], rng: np.random.Generator) -> np.ndarray:
-    """Draw the words numbered in `span` in their places, as uint8 with 255 for ink, in another pen half of the time."""
+    """Draw the page's words whose indices are in `span` at their positions, as a uint8 image with 255 for ink.
+
+    Half of the time, the words are redrawn with a random simulated pen.
+    """
     words = page.words()
     masks = [words[index] for index in span]
     if rng.random() < 0.5:

@@ -47,10 +47,11 @@ def pages_of_unseen_writers(pages: list[StoredPage], seen: Collection[str]) -> l
 
 
 def split_writers(pages: list[StoredPage], seen: Collection[str]) -> WriterSplit:
-    """Hold out half the writers with several pages and a tenth of the rest, if that is enough to calibrate.
+    """Split the pages by writer into a training set and a held-out set for calibration and validation.
 
-    In a smaller collection, a fifth of those with several pages are held out, for validation alone. `seen` holds the
-    digests of the scans that the starting network was trained on. Their writers are never held out.
+    Half of the writers with several pages are held out, or a fifth if the collection is too small to calibrate on. So
+    are a tenth of the writers with one page. `seen` holds the digests of the scans that the starting network was
+    trained on. Their writers are never held out.
     """
     writers, fresh = pages_by_writer(pages), pages_by_writer(pages_of_unseen_writers(pages, seen))
     several = set(writers_with_several_pages(pages))

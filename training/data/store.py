@@ -17,7 +17,7 @@ from examiner_app.layout.tiles import AVERAGE_WORD_WIDTH, RIBBON_GAP
 
 @dataclass(frozen=True, eq=False)
 class PageWords(Sequence[np.ndarray]):
-    """The binary masks of a page's words, at the layout's fine resolution and before the standard pen is applied."""
+    """The binary masks of a page's words, at twice the network's input resolution and with their own stroke widths."""
 
     bits: np.ndarray
     table: np.ndarray
@@ -39,7 +39,7 @@ class PageWords(Sequence[np.ndarray]):
 
     @property
     def origins(self) -> np.ndarray:
-        """The x and y of each word on the standard page, of shape (words, 2)."""
+        """The x and y of each word on the size-normalised page, of shape (words, 2)."""
         return self.table[:, 4:]
 
 

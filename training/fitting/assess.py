@@ -31,7 +31,7 @@ LIMITS = (
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """All that was measured of a model on one set of unseen writers."""
+    """The results of validating a model on one set of writers that it was not trained on."""
 
     scope: Scope | None
     fitted_here: bool
@@ -85,7 +85,10 @@ def _line(row: dict[str, float]) -> str:
 def describe_specimens(
     model: Model, pages: list[StoredPage], seed: int, progress: ProgressReporter
 ) -> list[DescribedSpecimen]:
-    """Draw and describe the specimens of these pages, on every core. The model's present calibration plays no part."""
+    """Simulate new scans, excerpts and poor copies of these pages, and return each with the model's features for it.
+
+    The work runs on every core. The model's present calibration is not used.
+    """
     model = replace(model, card=model.card.model_copy(update={"scope": None}))
     writers, stored, found = list(pages_by_writer(pages).values()), SpecimenCache(model, seed), []
     with worker_pool() as pool:
@@ -105,9 +108,9 @@ def assess(
     foreign_pages: Sequence[StoredPage] = (),
     seed: int = 0,
 ) -> Assessment:
-    """Measure the model on these unseen pages, after fitting its scope to them if `recalibrate` is true.
+    """Validate the model on pages that it was not trained on, after calibrating it on them if `recalibrate` is true.
 
-    `foreign_pages` are by writers of populations that nothing in the model was trained on.
+    `foreign_pages` are further pages, by writers from populations that are absent from the training data.
     """
     specimens = describe_specimens(model, pages, seed, progress)
     foreign = [replace(each, foreign=True) for each in describe_specimens(model, [*foreign_pages], seed, progress)]

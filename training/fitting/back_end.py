@@ -47,7 +47,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True, eq=False)
 class LevelPlan:
-    """The settings of one pooling level before it is fitted. `source` is the index of its feature map."""
+    """The settings for pooling one of the network's feature maps into a vector. `source` is the index of that map."""
 
     source: int
     dimensions: int
@@ -58,7 +58,7 @@ class LevelPlan:
 
 
 def plan_for(runtime: Runtime, learned: Sequence[Learned]) -> list[LevelPlan]:
-    """Return the pooling levels for a network: VLAD on its finest feature maps, and means of those and of the last."""
+    """Choose how to pool a network's feature maps: the finest by VLAD and by their mean, the last by its mean."""
     last = sum(name.startswith("map") for name in runtime.outputs) - 1
     fine = [LevelPlan(0, 32, 96, 0.5, 1.5), LevelPlan(1, 64, 32, 0.5, 1.0)][: max(last, 1)]
     means = [LevelPlan(level.source, 128, 1, 1.0, 0.5) for level in fine if level.source != last]
@@ -73,7 +73,10 @@ def plan_for(runtime: Runtime, learned: Sequence[Learned]) -> list[LevelPlan]:
 def fit_back_end(
     runtime: Runtime, card: ModelCard, learned: Sequence[Learned], pages: list[StoredPage], progress: ProgressReporter
 ) -> BackEnd:
-    """Fit the back end to samples of these pages. A sample is some words of one page, with a random pen and scanner."""
+    """Fit the back end, which pools and projects the network's features into one vector for comparing writers.
+
+    It is fitted to samples of these pages. A sample is some words of one page, with a simulated pen and scanner.
+    """
     plan, chosen = plan_for(runtime, learned), choose_samples(pages)
     sources, rng = sorted({level.source for level in plan}), np.random.default_rng(0)
 
@@ -115,14 +118,17 @@ def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
 
 
 def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
-    """Return one page for each sample: three samples for a writer with one page, and four for one with several."""
+    """List the pages from which the back end's training samples are drawn, with one entry for each sample.
+
+    A writer with one page gives three samples, and a writer with several pages gives four.
+    """
     writers = pages_by_writer(pages)
     own = (writers[name] for name in stable_shuffle(writers))
     return [each[turn % len(each)] for each in own for turn in range(4 if len(each) > 1 else 3)][:MOST_SAMPLES]
 
 
 def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.ndarray]:
-    """Return the augmented words of the sample with this number, and their (words, 2) positions on the page."""
+    """Return some augmented words of a page, and their (words, 2) positions. `number` seeds and selects the sample."""
     rng, words = np.random.default_rng([1, number]), page.words()
     count = min(SAMPLE_WORDS, max(2, len(words) * 2 // 3))
     # Successive samples of a page take successive stretches, so that they share no words if the page allows.
@@ -142,7 +148,10 @@ def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.
 def sample_vectors(
     levels: tuple[PoolingLevel, ...], features: Features, scraps: int = 4
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the pooled vector of a whole sample, and the (scraps, dimensions) vectors of a word or two each."""
+    """Pool a handwriting sample's features into one vector for the whole sample, and vectors for short fragments.
+
+    `scraps` is the number of fragments, each a word or two long. Their vectors have the shape (scraps, dimensions).
+    """
     cells = np.bincount(
         features[levels[0].source].words, minlength=max(int(f.owners.max()) for f in features.values()) + 1
     )
@@ -158,7 +167,10 @@ def sample_vectors(
 def flaw_shifts(
     levels: tuple[PoolingLevel, ...], network: Network, pages: list[StoredPage], progress: ProgressReporter
 ) -> np.ndarray:
-    """Return the mean change of a pooled vector under each kind of flaw, as a (kinds, dimensions) array."""
+    """Return how each kind of simulated scan defect changes a page's pooled feature vector on average.
+
+    The result has the shape (kinds of defect, dimensions).
+    """
     kinds, copies = list(FLAWS), min(COPIES_A_FLAW, len(pages) // PAGES_A_COPY)
 
     def shift(number: int) -> np.ndarray | None:
@@ -185,7 +197,7 @@ def flaw_shifts(
 
 
 def fit_level(plan: LevelPlan, local: np.ndarray, attentive: bool) -> PoolingLevel:
-    """Fit the whitening and the codebook of one pooling level to a (features, channels) array of local features."""
+    """Fit the whitening and VLAD codebook for one feature map, from local features of shape (features, channels)."""
     if plan.learned:
         mean, whitening = plan.learned
     else:

@@ -40,14 +40,18 @@ Scripts = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The fitted weights of the calibration terms, and of the three novelty measures of each side."""
+    """The fitted weights of the function that turns a similarity score into a strength of evidence.
+
+    `weights` apply to the score and the amounts of writing. `penalties` lower the strength when either compared
+    document is unlike the training data.
+    """
 
     weights: np.ndarray
     penalties: np.ndarray
     """The weights of the three novelty measures for each side of a comparison, with shape (2, 3)."""
 
     def strengths(self, trials: Trials, background_credit: float = 0.0) -> np.ndarray:
-        """Return the strength of every trial."""
+        """Return each compared pair's strength of evidence: its log10 likelihood ratio before it is bounded."""
         terms = calibration_terms(trials.scores + background_credit * trials.shared, trials.first, trials.second)
         return np.asarray(
             terms @ self.weights - np.clip((trials.novelty * self.penalties).sum(2), *PENALTY_RANGE).sum(1)
@@ -55,10 +59,11 @@ class Curve:
 
 
 def bounds_of(trials: Trials) -> tuple[float, float] | None:
-    """Return the bounds on a log10 ratio that these trials can support, or None if too few writers wrote twice.
+    """Return the lowest and highest log10 likelihood ratio that these calibration pairs can support.
 
-    A ratio of n claims that misleading evidence is rarer than one in n, which takes n cases to see. Pairs that share a
-    writer are not independent cases, so only a third of them count.
+    The result is None if there are too few pairs, or too few writers with two pages. A ratio of n claims that
+    misleading evidence is rarer than one in n, so it needs n test cases. Pairs that share a writer are not independent,
+    so only a third of them count.
     """
     repeated = len(np.unique(trials.writers[trials.same]))
     pairs = len(np.unique(np.sort(trials.writers[~trials.same], axis=1) @ (1, trials.writers.max() + 1)))
@@ -70,9 +75,10 @@ def bounds_of(trials: Trials) -> tuple[float, float] | None:
 def fit_curve(
     trials: Trials, bounds: tuple[float, float], prior: Curve | None, *, fixed_penalties: bool = False
 ) -> Curve:
-    """Fit a logistic regression through the saturation that reported ratios have, drawn toward `prior` if there is one.
+    """Fit the function from scores to likelihood ratios by logistic regression, with the log10 ratios within `bounds`.
 
-    A few dozen writers say little by themselves, so a small population is drawn toward the best founded one.
+    If `prior` is given, the weights are regularised toward it. A small population can thus borrow from the fit of the
+    largest one.
     """
     own = trials.where(trials.same)
     trials = concatenate_fields([trials, replace(own, scores=own.scores * OTHER_DAY_FACTOR)])
@@ -105,7 +111,11 @@ def fit_curve(
 
 
 def fit_background_credit(trials: Trials, curve: Curve, bounds: tuple[float, float]) -> float:
-    """Return the share of the removed likeness that is best given back, from trials with background writers."""
+    """Fit how much of the similarity that two documents share with background writers should count in their score.
+
+    Scoring removes that similarity. The result is the fraction, from 0 to 1, that minimises the log loss when added
+    back.
+    """
     weights = _balanced_weights(trials)
 
     def cost(credit: float) -> float:
@@ -115,7 +125,11 @@ def fit_background_credit(trials: Trials, curve: Curve, bounds: tuple[float, flo
 
 
 def calibration_of(scripts: Scripts, trials: Trials, curve: Curve, bounds: tuple[float, float]) -> Calibration | None:
-    """Return the calibration with its tail and histograms, or None if the scores say nothing about the writer."""
+    """Build the calibration that a model stores for a pair of scripts, from a fitted curve and its comparisons.
+
+    It includes score histograms and an estimate of the upper tail for different writers. The result is None if the
+    scores do not tell writers apart, or if there are too few for a histogram.
+    """
     if curve.weights[3:].max() < 2 * MIN_SLOPE:
         return None
     weighed = trials.where(np.minimum(trials.first, trials.second) >= MIN_WORDS)

@@ -22,7 +22,11 @@ WORDS = 14
 
 @dataclass(frozen=True)
 class Deletion:
-    """The mean fall in the score against the true writer when the marked ink, or as much other ink, is erased."""
+    """The result of testing an explanation overlay by erasing the ink that it highlights.
+
+    `marked` is the mean fall in the score against the true writer. `random` is the fall when other ink is erased
+    instead.
+    """
 
     marked: float
     random: float
@@ -36,7 +40,10 @@ class Deletion:
 
 
 def deletion_test(model: Model, specimens: list[DescribedSpecimen], progress: ProgressReporter) -> dict[str, Deletion]:
-    """Run the deletion test on writers who have two pages, and return the result by the overlay's name."""
+    """Test whether erasing the ink that each explanation overlay highlights lowers the score more than other ink.
+
+    The test uses writers who have two pages. The results are keyed by the overlay's name.
+    """
     pages = {each.page: each.profile for each in specimens if each.whole}
     pairs = [own[:2] for own in pages_by_writer(pages).values() if len(own) > 1][:DOCUMENTS]
     falls: dict[str, list[tuple[float, float]]] = {}

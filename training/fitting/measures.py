@@ -22,9 +22,10 @@ Rows = dict[str, list[Search]]
 
 
 def searches_by_script(specimens: list[DescribedSpecimen], scope: Scope | None) -> dict[str, Rows]:
-    """Run the validation searches, and return them by script and then by the row of the table in which they count.
+    """Search for the writer of each validation sample, and group the results into the report's tables and rows.
 
-    Each population that nothing was trained on has a table of its own, and so has each validated pair of scripts.
+    There is a table for each script, each calibrated pair of scripts, and each population that is absent from the
+    training data. A row is a condition, such as an amount of writing or a poor copy.
     """
     wholes = {each.page: each.profile.suitability for each in specimens if each.whole}
     scripts: dict[str, list[DescribedSpecimen]] = {}
@@ -79,7 +80,11 @@ def reported(searches: Sequence[Search]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def figures(searches: Sequence[Search], *, with_ratios: bool) -> dict[str, float]:
-    """Return the rank statistics of some searches by name and, with `with_ratios`, their rates of leads and errors."""
+    """Return the top-1 and top-5 accuracy of some writer searches, keyed by the figure's name.
+
+    With `with_ratios`, add Cllr, the rates of withheld and misleading ratios, and how often the right or a wrong writer
+    is suggested.
+    """
     ranks, leads = np.array([each.rank for each in searches]), np.array([each.lead for each in searches])
     found = {"searches": len(searches), "top1": (ranks == 1).mean(), "top5": (ranks <= 5).mean()}
     same, different = reported(searches)

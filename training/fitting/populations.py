@@ -55,7 +55,7 @@ def _name(shares: np.ndarray, taken: set[str]) -> str:
 
 
 def populations_of(specimens: list[DescribedSpecimen], scripts: dict[StoredPage, str]) -> tuple[Population, ...]:
-    """Return a population for each script, that of the most writers first."""
+    """Return the reference statistics of each script's handwriting, starting with the script that has most writers."""
     clean = [each for each in specimens if not each.flaw and each.profile.amount >= MIN_WORDS]
     writers = Counter(script for _, script in {(page.writer, script) for page, script in scripts.items()})
     names = sorted(writers, key=lambda name: (-writers[name], name))

@@ -44,7 +44,10 @@ class Samples:
 
 
 def fit_projection(levels: tuple[PoolingLevel, ...], samples: Samples, flaw_shifts: np.ndarray) -> BackEnd:
-    """Fit the projection. `flaw_shifts` is (kinds, dimensions): the mean move of a vector under each kind of flaw."""
+    """Fit the linear projection that suppresses variation unrelated to the writer, and return the complete back end.
+
+    `flaw_shifts` has the shape (kinds, dimensions). It is the mean change of a vector under each kind of scan defect.
+    """
     mean, nuisance = samples.wholes.mean(0), _nuisance_axes(samples, flaw_shifts)
     basis = np.hstack([_main_axes(samples, nuisance), nuisance.T], dtype=np.float32)
     samples = replace(samples, wholes=samples.wholes @ basis, scraps=samples.scraps @ basis)
@@ -59,7 +62,10 @@ def fit_projection(levels: tuple[PoolingLevel, ...], samples: Samples, flaw_shif
 
 
 def principal_axes(writers: np.ndarray) -> tuple[np.ndarray, int]:
-    """Return the rotation onto the principal axes of (writers, dimensions) vectors, and how many are reference axes."""
+    """Return the rotation onto the principal axes of writers' vectors, which have the shape (writers, dimensions).
+
+    Also return how many leading axes are taken to describe the differences between writers, or 0 with too few writers.
+    """
     if len(writers) < MIN_REFERENCE_WRITERS:
         return np.eye(writers.shape[1], dtype=np.float32), 0
     return np.linalg.eigh(l2_normalize(writers).T @ l2_normalize(writers))[1][:, ::-1], min(

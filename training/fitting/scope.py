@@ -20,9 +20,10 @@ MOST_SOURCES = 10
 
 
 def fit_scope(specimens: list[DescribedSpecimen], back_end: BackEnd | None = None) -> Scope | None:
-    """Return the scope that these specimens support, or None if no script has enough writers with two pages.
+    """Fit the reference populations and likelihood-ratio calibrations for the scripts of these handwriting samples.
 
-    With the `back_end`, each source is also calibrated as it would lie if the back end had never seen it.
+    The result is None if no script has enough writers with two pages. With `back_end`, the calibration also uses
+    vectors that are shifted to simulate each group of writers being absent from the training data.
     """
     scripts = scripts_of(specimens)
     populations = {each.script: each for each in populations_of(specimens, scripts)}
@@ -58,7 +59,7 @@ def fit_scope(specimens: list[DescribedSpecimen], back_end: BackEnd | None = Non
 
 
 def merged(new: Scope, earlier: Scope | None) -> Scope:
-    """Return the new scope, with the earlier one's calibrations for the scripts that a recalibration did not meet."""
+    """Return the populations and calibrations of `new`, plus those of `earlier` for scripts that `new` lacks."""
     renewed = {each.script for each in new.populations}
     kept = [each for each in earlier.populations if each.script not in renewed] if earlier else []
     theirs = [each for each in earlier.calibrations if renewed.isdisjoint(each.scripts)] if earlier else []

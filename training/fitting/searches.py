@@ -37,9 +37,10 @@ class Search:
 def lineups(
     questioned: Sequence[DescribedSpecimen], known: Sequence[DescribedSpecimen], exemplars: int = 1
 ) -> Iterator[Lineup]:
-    """Yield each questioned specimen with `exemplars` whole pages of every known writer.
+    """Set up the test searches: yield each questioned sample with `exemplars` whole pages of every candidate writer.
 
-    If another writer has a copy with the same flaw as the questioned specimen, that copy is their exemplar instead.
+    If the questioned sample has a simulated defect, a wrong candidate is represented by a copy with the same defect,
+    where one exists.
     """
     pages: dict[str, list[DescribedSpecimen]] = {}
     copies: dict[tuple[str, float] | None, dict[str, Exemplars]] = {}
@@ -56,7 +57,7 @@ def lineups(
 
 
 def search(chosen: Sequence[Lineup], scope: Scope | None) -> list[Search]:
-    """Run each search twice: with the true writer among the known, and without."""
+    """Run each test search twice, with and without the true writer among the candidates, and return the results."""
 
     @cache
     def writing(specimen: DescribedSpecimen) -> Writing:

@@ -20,7 +20,7 @@ from .specimens import SPECIMEN_VERSION, DescribedSpecimen
 
 
 class SpecimenCache:
-    """The specimens that one network and back end described with one seed, in a file for each writer."""
+    """A disk cache of the features of calibration samples, for one model and seed, with one file for each writer."""
 
     def __init__(self, model: Model, seed: int) -> None:
         # The back end is fitted to its network's features, so it identifies both.
@@ -28,7 +28,7 @@ class SpecimenCache:
         self._key = hashlib.sha256(model.back_end.projection.codes.tobytes() + repr(settings).encode()).hexdigest()
 
     def get(self, pages: list[StoredPage], describe: Callable[[], list[DescribedSpecimen]]) -> list[DescribedSpecimen]:
-        """Return the stored specimens of one writer's pages, or else describe them now and store them."""
+        """Return the cached samples and features of one writer's pages, or call `describe` and cache its result."""
         name = hashlib.sha256(repr((self._key, [page.file.name for page in pages])).encode()).hexdigest()[:24]
         file = pages[0].file.with_name(f"{name}.specimens")
         if not file.exists():

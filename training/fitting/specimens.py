@@ -36,7 +36,7 @@ SEVERITIES = (0.15, 0.4, 0.75)
 
 @dataclass(frozen=True, eq=False)
 class Specimen:
-    """Some of a page's writing, drawn again and laid out."""
+    """A handwriting sample for calibration: a simulated scan of all or part of a page, after layout analysis."""
 
     page: StoredPage
     whole: bool
@@ -47,7 +47,7 @@ class Specimen:
 
 @dataclass(frozen=True, eq=False)
 class DescribedSpecimen:
-    """One specimen with the model's description of it."""
+    """A handwriting sample for calibration, with the features that the model computed from it."""
 
     page: StoredPage
     profile: Profile
@@ -59,12 +59,12 @@ class DescribedSpecimen:
 
     @property
     def whole(self) -> bool:
-        """Whether it is a whole page, and not an excerpt or a flawed copy."""
+        """Whether the sample is a whole page, and not an excerpt or a simulated poor copy."""
         return self.passages is not None
 
 
 def whole_specimen(page: StoredPage, seed: int = 0) -> Specimen:
-    """Return the page, up to `MOST_WORDS` of it, as if it had been scanned again."""
+    """Simulate a new scan of the page's first `MOST_WORDS` words, and return it as a sample for calibration."""
     span = range(min(len(page.words()), MOST_WORDS))
     return Specimen(page, True, analyse_layout(_scanned(page, span, _chance(page, 2 * seed))))
 
@@ -83,14 +83,18 @@ def parts_of(page: StoredPage, seed: int) -> list[Specimen]:
 
 
 def describe_specimen(model: Model, specimen: Specimen) -> DescribedSpecimen | None:
-    """Return what the model makes of a specimen, or None if no handwriting was found in it."""
+    """Compute the model's features for a handwriting sample, or return None if no handwriting was found in it."""
     found, passages = describe_crops(model, [(specimen.layout, crop_words(specimen.layout))], overlay=False)
     kept = passages if specimen.whole else None
     return DescribedSpecimen(specimen.page, found.profile, kept, specimen.flaw) if found.profile else None
 
 
 def describe_writer(model: Model, pages: list[StoredPage], seed: int) -> list[DescribedSpecimen]:
-    """Return up to three of a writer's pages in each script, with flawed copies and excerpts of the first two."""
+    """Make one writer's calibration samples, and return them with the model's features.
+
+    The samples are whole pages, usually up to three, and poor copies and excerpts of the first two pages in each
+    script.
+    """
     found, scripts = [], list[str | None]()
     for page in pages[:PAGES_A_WRITER]:
         if len(scripts) == 3 and len(set(scripts)) == 1:

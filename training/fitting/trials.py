@@ -27,7 +27,7 @@ BACKGROUND_DRAWS = 4
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Comparisons between specimens. Each array has one entry for each pair."""
+    """Scored pairs of handwriting samples, on which likelihood ratios are calibrated. Each array has a row per pair."""
 
     scores: np.ndarray
     first: np.ndarray
@@ -62,7 +62,10 @@ class _Group:
 
 
 class TrialMaker:
-    """Makes the trials of each script and pair of scripts. Its scope needs populations, and no calibrations yet."""
+    """Makes the same-writer and different-writer pairs for calibrating each script and each pair of scripts.
+
+    The `scope` that it is given must hold the reference populations, but needs no calibrations yet.
+    """
 
     def __init__(self, specimens: dict[str, list[DescribedSpecimen]], scope: Scope, back_end: BackEnd | None) -> None:
         self._scope, self._back_end, self._specimens = scope, back_end, specimens
@@ -70,10 +73,11 @@ class TrialMaker:
         self._numbers = {writer: number for number, writer in enumerate(writers)}
 
     def between(self, first: str, second: str) -> Trials | None:
-        """Return the trials between two scripts, or within one.
+        """Return scored pairs of a sample in the script `first` and one in `second`, which may be the same script.
 
-        Strangers are paired within a source, where they share a language, a scanner and often a text, or by a flaw that
-        they share. Any others are too easy to tell apart.
+        Different writers are paired only if they come from the same data source or their copies have the same defect,
+        because other pairs are too easy to tell apart. The result is None unless there are both same-writer and
+        different-writer pairs.
         """
         rows, columns = self._groups(first), self._groups(second)
         parts = [
@@ -95,7 +99,7 @@ class TrialMaker:
         return found if found and found.same.any() and not found.same.all() else None
 
     def with_backgrounds(self, script: str) -> Iterator[Trials]:
-        """Yield the trials of each population, with some of its own writers drawn as the background."""
+        """Yield each population's pairs, scored after removing their similarity to some of its other writers."""
         rng = np.random.default_rng(0)
         for number, group in enumerate(self._groups(script).values()):
             pages = {each.page.writer: each for each in group.specimens if each.whole}

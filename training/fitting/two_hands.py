@@ -41,7 +41,11 @@ class TwoHands:
 
 
 def two_hands_limits(specimens: list[DescribedSpecimen]) -> tuple[float, float]:
-    """Return the thresholds on coherence for one page and for several, from documents that each have one writer."""
+    """Return the thresholds for warning that a document has two writers: one for a single page, and one for several.
+
+    They apply to the relative similarity between two parts of the document, and are set on documents that have one
+    writer.
+    """
     pages = [(each.page.writer, each.passages) for each in specimens if each.passages]
     pairs = [_as_two_pages(a, b) for (writer, a), (other, b) in pairwise(pages) if writer == other]
     return _limit([passages for _, passages in pages]), _limit(pairs)

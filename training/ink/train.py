@@ -23,7 +23,7 @@ INPUT_SHAPE = 3, INK_TILE_SIDE, INK_TILE_SIDE
 
 
 class InkNet(nn.Module):
-    """A U-Net that gives a logit for each pixel. The pixels of each square cell come out as that cell's channels."""
+    """A U-Net that gives each pixel a logit for being handwriting. Each 4 by 4 block is output as 16 channels."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +36,7 @@ class InkNet(nn.Module):
         self.fine_up = nn.Sequential(conv_unit(32, 32, 3), nn.Conv2d(32, INK_CELL_SIDE**2, 3, padding=1))
 
     def forward(self, pixels: Tensor) -> Tensor:
-        """Map RGB of shape (pictures, 3, rows, columns) to logits of (pictures, CELL², rows / CELL, columns / CELL)."""
+        """Map RGB of shape (pictures, 3, rows, columns) to pixel logits of (pictures, 16, rows / 4, columns / 4)."""
         fine = self.fine(functional.pixel_unshuffle(4 * pixels - 3, INK_CELL_SIDE))
         middle = self.middle(fine)
         middle = self.middle_up(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
@@ -44,7 +44,7 @@ class InkNet(nn.Module):
 
 
 def ink_examples(pages: Sequence[StoredPage], fonts: Sequence[Path], rng: np.random.Generator) -> Iterator[Example]:
-    """Yield the four quarters of each scene, each with its mask of handwriting."""
+    """Yield training images of handwriting among clutter, each a quarter of a generated scene, with their ink masks."""
     for picture, truth in handwriting_scenes(pages, PrintSampler(fonts, rng), rng):
         for y, x in np.ndindex(2, 2):
             quarter = np.s_[y * PATCH : (y + 1) * PATCH, x * PATCH : (x + 1) * PATCH]
@@ -52,7 +52,7 @@ def ink_examples(pages: Sequence[StoredPage], fonts: Sequence[Path], rng: np.ran
 
 
 def ink_losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
-    """Return the cross-entropy of the pixels, the Dice loss, and the loss on whole marks that are invented or lost."""
+    """Return the pixels' cross-entropy, the Dice loss, and a loss on false or missed ink that ignores stroke edges."""
     truth = functional.pixel_unshuffle(targets[:, None] / 255, INK_CELL_SIDE)
     probability = outputs.sigmoid()
     overlap = 2 * (probability * truth).sum() / (probability.square().sum() + truth.square().sum() + 1)

@@ -49,9 +49,10 @@ class SoftMask(nn.Module):
 
 
 class PageBranch(nn.Module):
-    """Computes a gate for each channel of each stage of the word branch. Gates start at 0 and stay within ±0.5.
+    """Computes, from a crop of the page, gates that scale each channel in each stage of the network's word branch.
 
-    Only the written part of the patch is pooled, so that a single word opens the gates as far as a whole page does.
+    Gates start at 0 and stay within ±0.5. Only the inked part of the crop is pooled, so that a single word can have as
+    much effect as a whole page.
     """
 
     def __init__(self, channels: tuple[int, ...]) -> None:
@@ -64,7 +65,7 @@ class PageBranch(nn.Module):
             nn.init.zeros_(parameter)
 
     def forward(self, patches: Tensor) -> list[Tensor]:
-        """Map patches of shape (pages, 1, side, side) to the gates of each stage, of shape (pages, channels)."""
+        """Map square page crops of shape (pages, 1, side, side) to each stage's gates, of shape (pages, channels)."""
         features, written, gates = self.stem(patches), functional.avg_pool2d(patches, 4), []
         for stage, gate in zip(self.stages, self.gates, strict=True):
             features, written = stage(features), functional.avg_pool2d(written, 2)
@@ -79,10 +80,10 @@ def weighted_mean(features: Tensor, weights: Tensor) -> Tensor:
 
 
 class CompactGrn(nn.Module):
-    """The compact GRN. Its word branch is a ResNet-18's stem and first five blocks, and a light fourth stage.
+    """A small version of the GRN, the writer identification network that has a word branch and a page branch.
 
-    The layers keep the ResNet's names, so that its weights can be loaded. Each stage's soft mask also weights the cells
-    in the pooling, as it does in the back end.
+    The word branch is a ResNet-18's stem and first five blocks, and a light fourth stage. The layers keep the ResNet's
+    names, so that its weights can be loaded. Each stage's attention mask also weights the pooling of its features.
     """
 
     def __init__(self, width: int = 64) -> None:
@@ -100,7 +101,10 @@ class CompactGrn(nn.Module):
         self.vlad = nn.ModuleList([VladHead(channels[0], 32, 48, EMBEDDING), VladHead(channels[1], 64, 24, EMBEDDING)])
 
     def forward(self, patches: Tensor, tiles: Tensor, page_index: Tensor) -> NetworkFeatures:
-        """Describe tiles of shape (tiles, 1, rows, columns). `page_index` gives each tile's patch, or -1 for none."""
+        """Compute the features of `tiles`, which are images of words of shape (tiles, 1, rows, columns).
+
+        `patches` are crops of the pages. `page_index` gives the index of each tile's page crop, or -1 for none.
+        """
         gates = [gates_for_items(gate, page_index)[:, :, None, None] for gate in self.page(patches)]
         tiles = functional.interpolate(tiles, ENLARGED_TILE, mode="bilinear")
         local = torch.relu(functional.max_pool2d(self.bn1(self.conv1(tiles)), 3, 2, 1))
@@ -119,7 +123,7 @@ class CompactGrn(nn.Module):
 
 
 def gates_for_items(gates: Tensor, page_index: Tensor) -> Tensor:
-    """Select each item's gates by the index of its page.
+    """Return for each input the page branch's gates for its page, which `page_index` selects from `gates`.
 
     An index of -1 gives zeros, which turns the page branch off.
     """

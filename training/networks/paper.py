@@ -14,7 +14,7 @@ RESNET_34 = (3, 4, 6, 3)
 
 
 class ResidualUnit(nn.Module):
-    """The residual unit of Table I: a 1x1 convolution, and then a 3x3 convolution that has the stride."""
+    """The residual unit in Table I of the GRN paper: a 1x1 convolution, and then a 3x3 convolution with the stride."""
 
     def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__()
@@ -57,10 +57,11 @@ class AttentionBlock(nn.Module):
 
 
 class PaperGrn(nn.Module):
-    """The paper's network, with a page branch and a word branch.
+    """The GRN writer identification network as it was published, with a page branch and a word branch.
 
-    `fusion` is "all" for the GRN, "last" for Net2, and "none" for Net1, in which the page has the share `k` of the
-    loss.
+    `fusion` says after which stages the page features gate the word features: "all" (the GRN), "last" (the paper's
+    Net2) or "none" (its Net1). With "none", each branch has its own loss, and `k` is the page branch's share of the
+    total.
     """
 
     def __init__(self, width: int = 64, fusion: Fusion = "all", attention: bool = True, k: float = 0.5) -> None:
@@ -78,7 +79,10 @@ class PaperGrn(nn.Module):
         self.attention = nn.ModuleList(AttentionBlock(count) for count in channels[: 3 if attention else 0])
 
     def forward(self, patches: Tensor, squares: Tensor, page_index: Tensor) -> NetworkFeatures:
-        """Describe words of shape (words, 1, side, side). `page_index` gives each word's patch, or -1 for none."""
+        """Compute the features of `squares`, which are word images of shape (words, 1, side, side).
+
+        `patches` are crops of the pages. `page_index` gives the index of each word's page crop, or -1 for none.
+        """
         page, local = self.page_stem(patches), self.word_stem(squares)
         maps, masks = [], []
         for stage, (page_stage, word_stage) in enumerate(zip(self.page_stages, self.word_stages, strict=True)):

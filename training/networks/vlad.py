@@ -32,9 +32,9 @@ class VladHead(nn.Module):
         return (-shift @ torch.linalg.pinv(matrix)).cpu().numpy(), matrix.cpu().numpy()
 
     def forward(self, features: Tensor, weights: Tensor) -> Tensor:
-        """Pool (inputs, channels, rows, columns) to (inputs, embedding).
+        """Pool features of shape (inputs, channels, rows, columns) into embeddings of shape (inputs, embedding).
 
-        `weights` has one channel and weights cells.
+        `weights` has the shape (inputs, 1, rows, columns), and says how much each position counts.
         """
         local = functional.normalize(self.narrow(features.permute(0, 2, 3, 1).flatten(0, 2)))
         local = local.unflatten(0, (features.shape[0], -1))

@@ -28,10 +28,10 @@ TRAINING_WORDS = 12
 def grn_tables(
     data: ClosedSet, steps: int, size: dict[str, str], processes: DistributedContext, progress: ProgressReporter
 ) -> str:
-    """Train and test each structure, and return a Markdown table. `size` holds the options for width and side.
+    """Train and test each network variant of the GRN paper, and return the results as a Markdown table.
 
-    In training, a word is paired with a page that its label selects, as in the paper. Single words are then tested with
-    that pairing and with their own page.
+    `size` holds the options for the network's width and input size. As in the paper, each training word is paired with
+    a page by its true writer. Words are tested both in that way and with the page that they come from.
     """
     label = {page.writer: number for number, page in enumerate(data.test)}
     rows = []

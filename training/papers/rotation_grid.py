@@ -27,9 +27,9 @@ ROTATIONS, SCALES = (0, 10, 20, 30, 40), (0.5, 0.75, 1.5, 2.0)
 
 
 def rotation_grid(data: ClosedSet, steps: int, processes: DistributedContext, progress: ProgressReporter) -> str:
-    """Train both networks, and return their accuracy on rotated and scaled test pages as Markdown tables.
+    """Train the CNN and the RNN, and return their accuracy on rotated and scaled test pages as Markdown tables.
 
-    Each test page goes through the product's layout, and the probabilities of its pieces are averaged.
+    Each test page goes through the usual layout analysis, and the writer probabilities of its pieces are averaged.
     """
     recipes = {arch.upper(): recipe_for(arch, None, {}) for arch in ("cnn", "rnn")}
     models = {name: train_classifier(recipe, data, steps, processes, progress)[0] for name, recipe in recipes.items()}

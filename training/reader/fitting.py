@@ -89,7 +89,10 @@ def fit_extents(lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarra
 def decode_lines(
     lines: Sequence[TrainingLine], probabilities: Sequence[np.ndarray], alphabet: str, arrays: Mapping[str, np.ndarray]
 ) -> list[Letters]:
-    """Decode each line's probabilities into letters, as a recogniser with these arrays would, including its errors."""
+    """Decode each line's CTC probabilities into letters, as the finished recogniser would.
+
+    `arrays` holds the recogniser's character extents and, if it has one, its spelling model.
+    """
     extents, spelling = arrays["extents"], SpellingModel(arrays) if "symbols" in arrays else None
     pairs = zip(lines, probabilities, strict=True)
     return [decode_letters(own.astype(np.float32), alphabet, extents, e.image, e.spans, spelling) for e, own in pairs]
@@ -115,7 +118,7 @@ def recognized_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> 
 
 
 def fit_forms(pages: Sequence[RecognizedPage], alphabet: str) -> LetterFormModel | None:
-    """Fit the axes, limits and reference population of letter forms.
+    """Fit the model that compares letter shapes: its projections, same-writer thresholds and reference letters.
 
     Return None if too few writers have several pages.
     """
@@ -197,9 +200,10 @@ def _rows(
 
 
 def misleading_rates(forms: LetterFormModel, pages: Sequence[RecognizedPage]) -> dict[str, str]:
-    """Measure how often the rows of a letter chart mislead, and return the figures as text for the card.
+    """Measure how often letter comparison finds one writer's letters different, or two writers' letters alike.
 
-    The pages must be by writers to whom neither the network nor the forms were fitted.
+    The rates are returned as text for the model card. The pages must be by writers that neither the recogniser nor
+    `forms` was fitted to.
     """
     own = _same_writer(pages)
     strangers = [(first, second) for first, second in permutations(pages, 2) if first.writer != second.writer]

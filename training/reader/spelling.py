@@ -12,9 +12,9 @@ MIN_SPELLING_LETTERS = 20_000
 
 
 def fit_spelling(lines: Iterable[str]) -> dict[str, np.ndarray]:
-    """Return the arrays for `Spelling`, or none if there is too little text or there are too many symbols.
+    """Fit a character n-gram language model to the lines, and return the arrays that `SpellingModel` takes.
 
-    A line that several people copied counts once.
+    The result is empty if there is too little text or there are too many symbols. Identical lines count once.
     """
     text = " ".join(["", *dict.fromkeys("".join(map(symbol_of, line)) for line in lines), ""])
     symbols, numbers = np.unique(list(text), return_inverse=True)

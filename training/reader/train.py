@@ -35,7 +35,11 @@ CAPITAL_CREDIT = 0.4
 
 @dataclass
 class RecognizerTask(TrainingTask):
-    """Trains the text recogniser. Once it can read a little, it reviews the training lines to improve its batches."""
+    """Trains the text recogniser.
+
+    Partway through, it reads all the training lines in order to correct their case, cut out letters for augmentation,
+    and show difficult writers more often.
+    """
 
     model: RecognizerNetwork
     alphabet: str
@@ -50,12 +54,12 @@ class RecognizerTask(TrainingTask):
         return muon_and_adamw(self.model, FINE_TUNING_RATE if self.seen_before else RATE, 0.1)
 
     def begin(self, step: int) -> None:
-        """Start with the lines as they were transcribed. A resumed run repeats the review if it is due."""
+        """Start making batches from the original transcripts. A resumed run corrects them again when that is due."""
         self._rng, self._reviewed = np.random.default_rng([self.seen_before, step]), False
         self._batches = line_batches(self.lines, sampling_probabilities(self.lines), LetterBank(), self._rng)
 
     def next_loss(self, done: float) -> BatchLoss:
-        """Compute the CTC loss of the network's full view and of its narrow view on the next batch."""
+        """Compute the next batch's CTC loss, for the final output and for an auxiliary output with less context."""
         if not self._reviewed and (self.seen_before or done >= REVIEW_AT):
             self._review()
         batch = next(self._batches)

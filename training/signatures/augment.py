@@ -37,9 +37,9 @@ def add_line_remnants(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def random_distortion(rng: np.random.Generator, amount: float) -> np.ndarray:
-    """Return a random 3 by 3 affine matrix about the frame's centre.
+    """Return a random 3 by 3 affine matrix that distorts a signature about the centre of the network's input image.
 
-    An `amount` of 1 matches one signer's variation.
+    An `amount` of 1 gives about as much variation as there is among one person's signatures.
     """
     turn, shear, wide, tall = amount * rng.normal(0, [0.03, 0.03, 0.035, 0.035])
     linear = np.array([[np.exp(wide), shear - turn], [turn, np.exp(tall)]])
@@ -48,7 +48,7 @@ def random_distortion(rng: np.random.Generator, amount: float) -> np.ndarray:
 
 
 def augmented_frame(ink: np.ndarray, shared: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Augment a signature and place it in the network's frame.
+    """Augment a signature, and return it as an input image for the network.
 
     `shared` is a distortion that is applied to all of one signer's signatures alike, which simulates a new signer.
     """

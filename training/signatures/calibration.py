@@ -103,6 +103,9 @@ def typical_forms(parts: np.ndarray) -> np.ndarray:
 
 
 def guard_limits(described: Sequence[DescribedSigner], forms: np.ndarray) -> dict[str, float]:
-    """Return the limit of each of the guard's measurements, from the range that these signatures cover."""
+    """Return the upper limit of each measurement that checks whether a signature is like those used in validation.
+
+    Each limit is the 99.8th percentile among these signatures, with a margin. `forms` are typical stroke descriptors.
+    """
     found = [scope_measures(*each, forms) for own in described for kind in own.signatures.values() for each in kind]
     return {name: room * float(np.quantile([each[name] for each in found], 0.998)) for name, room in HEADROOM.items()}

@@ -11,9 +11,9 @@ WHOLE_LENGTH, PART_LENGTH, STROKE_LENGTH = 192, 96, 64
 
 
 class SignatureNetwork(nn.Module):
-    """Describes a whole signature, its parts on a coarse grid of cells, and its strokes on a fine grid.
+    """Computes embeddings of a whole signature, of its parts on a coarse grid, and of its strokes on a fine grid.
 
-    The stroke vectors come from the early stages alone, which see little but the line and so cannot learn names.
+    The stroke embeddings come from the early stages alone, whose receptive field is too small to learn the signed name.
     """
 
     def __init__(self) -> None:
@@ -29,10 +29,10 @@ class SignatureNetwork(nn.Module):
         self.whole = nn.Linear(256 + 128, WHOLE_LENGTH, bias=False)
 
     def forward(self, frames: Tensor) -> tuple[Tensor, ...]:
-        """Describe frames of shape (frames, 2, rows, columns).
+        """Compute the embeddings of `frames`, which are signature images of shape (frames, 2, rows, columns).
 
         The first result is the unit vector of each whole signature. Then follow, for the parts and for the strokes,
-        unit vectors of shape (frames, cells, length) and each cell's share of the ink, of shape (frames, cells).
+        unit vectors of shape (frames, cells, length) and each grid cell's share of the ink, of shape (frames, cells).
         """
         first = self.layer1(self.bn1(functional.max_pool2d(self.conv1(frames), 3, 2, 1)).relu())
         second = self.layer2(first)
@@ -50,9 +50,9 @@ class SignatureNetwork(nn.Module):
 
 
 class SignatureExport(nn.Module):
-    """The network as it is exported.
+    """The signature network as it is exported to ONNX.
 
-    It describes each frame upright and upside down, as the two views err differently.
+    It embeds each signature both upright and upside down, because the two views make different errors.
     """
 
     def __init__(self, network: SignatureNetwork) -> None:

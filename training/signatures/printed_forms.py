@@ -13,9 +13,9 @@ STAMPS = ((200, 40, 50), (110, 50, 170), (30, 130, 80))
 
 
 def place_on_form(ink: np.ndarray, rng: np.random.Generator, *, stamped: bool = False) -> tuple[np.ndarray, Box]:
-    """Return RGB pixels at about 300 dpi and the signature's box.
+    """Draw a signature on a simulated printed form, and return the RGB page at about 300 dpi and the signature's box.
 
-    It crosses a solid or dotted line, and often a label.
+    The signature crosses a solid or dotted line, and often a label.
     """
     rows, columns = ink.shape
     left, top = int(rng.integers(450, 800)), int(rng.integers(480, 600))

@@ -31,9 +31,9 @@ LOADER_BYTES = 4_000_000_000
 
 
 class SignatureBatches(IterableDataset):
-    """An endless stream of frames, their classes, and flags for imitations.
+    """An endless stream of batches of signature images, with their class labels and flags that mark imitations.
 
-    A signer's imitations are a separate class.
+    The imitations of a person's signature form a separate class from the genuine ones.
     """
 
     def __init__(self, signers: list[SignerSamples], seed: int, step: int) -> None:

@@ -71,7 +71,11 @@ def describe_signer(model: SignatureModel, signer: SignerSamples) -> DescribedSi
 
 
 def signer_trials(described: DescribedSigner) -> Iterator[SignatureTrial]:
-    """Yield a signer's trials. The references are consecutive, as if from one sitting, and the rest are questioned."""
+    """Yield the comparisons of one signer's signatures that are used for calibration and validation.
+
+    In each, consecutive genuine signatures are the references, as if from one sitting, and another signature is
+    questioned.
+    """
     genuine = len(described.signer.genuine[:MAX_PER_KIND])
     sides = [(AS_SCANNED, each, range(DRAWS)) for each in CONDITIONS] + [
         (COPIED, COPIED, range(1)),

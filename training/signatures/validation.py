@@ -50,7 +50,10 @@ def _of(
 
 
 def error_rows(trials: Sequence[SignatureTrial], ratios: np.ndarray, prefix: str = "") -> Iterator[CardRow]:
-    """Yield the card's rows of error rates, given each trial's log10 ratio. With a `prefix`, only two are yielded."""
+    """Yield the model card's rows of error rates, given the log10 likelihood ratio of each trial.
+
+    A `prefix` starts each row's title, and limits the rows to those for six and for two known signatures.
+    """
     for title, references, condition in (
         ("Six known signatures", USUAL_REFERENCES, AS_SCANNED),
         ("Two known signatures", 2, AS_SCANNED),
@@ -66,7 +69,10 @@ def error_rows(trials: Sequence[SignatureTrial], ratios: np.ndarray, prefix: str
 def with_disguise_rate(
     calibration: SignatureCalibration, trials: Sequence[SignatureTrial], ratios: np.ndarray
 ) -> SignatureCalibration:
-    """Add to the calibration how many disguised signatures were tested, and how often they got 1/10 or less."""
+    """Return the calibration with the results for disguised signatures added.
+
+    These are how many were tested, and the share whose likelihood ratio was 1/10 or less.
+    """
     if not (found := _of(trials, ratios, "disguised", USUAL_REFERENCES, AS_SCANNED)):
         return calibration
     count = sum(len(signer.disguised) for signer in {each.signer for each in trials})
@@ -80,7 +86,10 @@ def _page(pixels: np.ndarray) -> Page:
 
 
 def copy_rows(signers: Sequence[SignerSamples], rng: np.random.Generator) -> Iterator[CardRow]:
-    """Yield the card's rows on paste-ups and tracings. Each is compared with six references that include its model."""
+    """Yield the model card's rows on how often simulated pasted and traced signatures are detected.
+
+    Each copy is compared with six genuine signatures, including the one from which it was made.
+    """
     flags, pairs, caught = 0, 0, {simulate_paste_up: list[bool](), simulate_tracing: list[bool]()}
     for signer in signers:
         traces = [CentreLine(SignatureStrokes.of(ink)) for ink in signer.genuine[: 2 * USUAL_REFERENCES]]
@@ -120,7 +129,7 @@ def _ratio(model: SignatureModel, pixels: np.ndarray, known: KnownSignatures) ->
 def page_rows(
     model: SignatureModel, described: Sequence[DescribedSigner], rng: np.random.Generator
 ) -> Iterator[CardRow]:
-    """Yield the card's rows for questioned signatures that lie on a printed page or have a flaw."""
+    """Yield the model card's rows of error rates for questioned signatures on a printed form or in a poor copy."""
 
     def flawed(ink: np.ndarray) -> np.ndarray:
         flaw = list(FLAWS.values())[rng.integers(len(FLAWS))]
@@ -168,9 +177,10 @@ def outlier_rows(calibration: SignatureCalibration, described: Sequence[Describe
 def deletion_rows(
     model: SignatureModel, described: Sequence[DescribedSigner], rng: np.random.Generator
 ) -> Iterator[CardRow]:
-    """Yield the card's row on the overlay of differences.
+    """Yield the model card's row on a test of the overlay that highlights where a signature differs from known ones.
 
-    The overlay passes if deleting the strokes that differ most lowers the score less than deleting as much other ink.
+    The overlay passes if deleting the highlighted strokes lowers the similarity score less than deleting as much other
+    ink.
     """
     falls = []
     for own in described:

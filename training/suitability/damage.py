@@ -14,7 +14,10 @@ TOLERATED_DEGREES = 20
 
 
 def column_damage(word: WordCrop, clean: np.ndarray) -> np.ndarray:
-    """Return the damage in each column of a word, from 0 to 1. `clean` is the unflawed page at the fine resolution."""
+    """Return how much each pixel column of a word from a degraded scan differs from the original, from 0 to 1.
+
+    `clean` is the image of the page before it was degraded.
+    """
     rows, columns = word.ink.shape
     along = word.quad[1] - word.quad[0]
     if abs(np.degrees(np.arctan2(along[1], along[0]))) > TOLERATED_DEGREES:

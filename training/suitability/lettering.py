@@ -86,7 +86,7 @@ def _font(file: Path) -> ImageFont.FreeTypeFont:
 
 
 def render_lettering(face: Typeface, rng: np.random.Generator) -> list[np.ndarray]:
-    """Return a few random words in imitation hand lettering, as binary masks at the layout's fine resolution."""
+    """Return binary masks of a few random words that are rendered from a font so as to look lettered by hand."""
     words = [mask for _ in range(4) if (mask := _by_hand(_set(face, rng), rng)).any()]
     factor = STANDARD_SIZE * SUPERSAMPLING / float(np.clip(writing_size(words, EM / 2), EM / 4, EM)) if words else 1.0
     return [

@@ -45,9 +45,9 @@ PagesByScript = Mapping[str, Sequence[StoredPage]]
 def suitability_task(
     pages: PagesByScript, faces: Mapping[str, Sequence[Typeface]], flaws: Sequence[str], start: Path | None
 ) -> SmallNetworkTask:
-    """Create the task for a network that gives, for every eighth column, a logit for each script and the damage.
+    """Create the task that trains a network to predict script and image damage at every eighth pixel column.
 
-    `pages` and `faces` are keyed by script, and `flaws` names the flaws to simulate.
+    `pages` and the fonts in `faces` are keyed by script, and `flaws` names the scan defects to simulate.
     """
     torch.manual_seed(0)
     seed = zlib.crc32(start.read_bytes()) if start else 0  # A run that continues another sees other examples.
@@ -60,7 +60,11 @@ def suitability_task(
 def suitability_examples(
     pages: PagesByScript, faces: Mapping[str, Sequence[Typeface]], flaws: Sequence[str], rng: np.random.Generator
 ) -> Iterator[Example]:
-    """Yield endless tiles, each with targets of shape (columns, 2): the script, or -1, and the damage, or NaN."""
+    """Yield endless training images of words, each with targets of shape (columns, 2).
+
+    A column's targets are the index of its script and its damage from 0 to 1. They are -1 and NaN where there is no
+    label.
+    """
     written = sorted(pages)
     probabilities = np.sqrt([len(pages[script]) for script in written])
     # Scripts with real handwriting are also lettered, and more often, or the look of a font would give the class away.

@@ -17,9 +17,9 @@ _TURN = np.linspace(0, math.pi, 12)
 
 @dataclass(frozen=True)
 class Copybook:
-    """The measurements of a geometric hand.
+    """The measurements of a synthetic handwriting style whose letters are regular geometric shapes.
 
-    Lengths are in pixels between stroke centres; the word gap is ink to ink.
+    Lengths are in pixels between stroke centres, but the word gap is measured between the edges of the ink.
     """
 
     slant: float = 15
@@ -50,7 +50,10 @@ class Copybook:
         return [np.vstack([(0, 1), arch * (1, -1) + (0, 0.3)]), np.array([(2 * half, 1), (2 * half, foot)])]
 
     def laid_out(self, seed: int = 0, lines: int = 5, width: int = 1700) -> PageLayout:
-        """Draw a page and return its layout. Such regular letters are taken for print, so the word boxes are given."""
+        """Draw a page in this style and return its layout analysis.
+
+        The true word boxes are supplied, because such regular letters would otherwise be classified as print.
+        """
         pixels, boxes = self._page(seed, lines, width)
         return analyse_layout(Page(pixels, width, len(pixels)), PageEdits(words=tuple(boxes)))
 

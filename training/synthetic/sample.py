@@ -49,7 +49,10 @@ class SamplePage:
 
 
 def sample_pages() -> list[SamplePage]:
-    """List the sample's pages. Writer C wrote the letter, with another pen and paper, and a stranger wrote the note."""
+    """List the pages of the demonstration case.
+
+    Its questioned letter is by Writer C, with another pen and paper, and its questioned note is by an unknown writer.
+    """
     found = [
         SamplePage("questioned/Q1 letter.png", _KNOWN["C"], 100, _BLUE, _CREAM, text=_LETTER),
         SamplePage("questioned/Q2 note.png", _STRANGER, 101, _BLACK, _IVORY, text=_NOTE),

@@ -33,7 +33,11 @@ def _measured_size(page: StoredPage) -> float:
 
 
 def word_classifier_example(rng: np.random.Generator, pages: Sequence[StoredPage], fonts: list[Path]) -> Example:
-    """Return a tile, and targets of shape (columns, 2): the kind, or -1 for paper, and the log size, or NaN."""
+    """Return one training image of words laid end to end, and its targets of shape (columns, 2).
+
+    A column's targets are its `WordClass`, or -1 for blank paper, and the log of the relative writing size, or NaN if
+    unknown.
+    """
     words: list[np.ndarray] = []
     labels = []
     while sum(word.shape[1] + RIBBON_GAP for word in words) < TILE_WIDTH + 16 and not (words and rng.random() < 0.1):
@@ -67,15 +71,14 @@ def word_classifier_example(rng: np.random.Generator, pages: Sequence[StoredPage
 
 
 def word_classifier_losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
-    """Return the cross-entropy of the kinds and the squared error of the log sizes."""
+    """Return the cross-entropy of the word classes and the squared error of the log of the writing size."""
     sizes = targets[..., 1]
     kinds = functional.cross_entropy(outputs[:, :-1], targets[..., 0].long(), ignore_index=-1, label_smoothing=0.01)
     return {"kind": kinds, "size": 12 * (outputs[:, -1] - sizes.nan_to_num())[sizes.isfinite()].square().mean()}
 
 
 def word_classifier_task(pages: Sequence[StoredPage], fonts: list[Path], start: Path | None) -> SmallNetworkTask:
-    """Create the task for a network that gives, for every eighth column, a logit for each `WordClass` and the log
-    size."""
+    """Create the task that trains a network to predict `WordClass` and writing size at every eighth pixel column."""
     torch.manual_seed(0)
     network = column_network(16, len(WordClass) + 1)
     return SmallNetworkTask(
