@@ -242,7 +242,7 @@ def toggle_blind(context: Context) -> None:
     session = context.session
     change = edits.set_blind(session.case.contents, not session.contents.details.blind)
     why = (
-        "For some questioned documents, you have not yet recorded your own impression. The audit trail will show "
+        "For some questioned documents, you have not yet recorded your blind view. The audit trail will show "
         "that the names and scores were revealed first."
     )
     if not blind.documents_awaiting_view(session.contents) or context.dialogs.ask(
@@ -270,5 +270,5 @@ def record_view(context: Context) -> None:
         )
         return session.commit(change, undoable=False)
 
-    note = "The names and scores will be shown next. After that, you cannot change the impression that you record here."
+    note = "The names and scores will be shown next. After that, you cannot change the view that you record here."
     context.dialogs.show_form(Form("Record your blind view", fields, "Record and Reveal", note), save)

@@ -123,7 +123,7 @@ class Projection:
 
     @classmethod
     def of(cls, matrix: np.ndarray) -> "Projection":
-        """Quantise a floating-point matrix."""
+        """Return the `Projection` that stores this floating-point matrix in quantised form."""
         steps = np.maximum(STEP * np.sqrt(np.square(matrix).mean(0)), np.abs(matrix).max(0) / 127) + 1e-12
         return cls(np.round(matrix / steps).astype(np.int8), steps.astype(np.float32))
 

@@ -59,7 +59,7 @@ class Scope(BaseModel, frozen=True, allow_inf_nan=False):
 
     @property
     def general(self) -> Calibration:
-        """The calibration with the most supporting data. It ranks candidates, without ratios, when no other applies."""
+        """The first calibration. It orders the candidates where no calibration is valid, and gives no ratio there."""
         return self.calibrations[0]
 
     def nearest(self, suitability: Suitability) -> Population:
@@ -73,5 +73,5 @@ class Scope(BaseModel, frozen=True, allow_inf_nan=False):
         return next((each for each in self.calibrations if each.scripts == wanted), None)
 
     def within(self, script: str) -> Calibration:
-        """Return the calibration of this script, or the general one if it has none."""
+        """Return the calibration for two documents that are both in this script, or the general one if it has none."""
         return self.between(script, script) or self.general

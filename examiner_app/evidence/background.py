@@ -46,7 +46,10 @@ class Background:
         return np.asarray(scores > np.median(scores) + LOOK_ALIKE)
 
     def held_out_scores(self, vector: np.ndarray) -> tuple[float, ...]:
-        """Return a document's score against each background writer, after projecting out the remaining writers."""
+        """Return the score of a document against each background writer, as if that writer were a suspect.
+
+        For each score, the other background writers serve as the background, so that it is comparable with a suspect's.
+        """
         scores = []
         for writer, writing in self._writings.items():
             others = Background({key: each for key, each in self._writings.items() if key != writer})

@@ -49,7 +49,10 @@ class LetterBank:
         return replace(line, image=image, text=text)
 
     def at_random(self, line: TrainingLine, rng: np.random.Generator) -> TrainingLine:
-        """Compose random letters and short strings, as in a code, which must be read by their shapes alone."""
+        """Return a copy of a training line whose image and text are random strings, assembled from cut-out letters.
+
+        The strings are not words, so the text recognizer must learn to read them by shape alone.
+        """
         if not (letters := [letter for letter, own in self.cut.items() if len(own) >= MIN_CUT_EXAMPLES]):
             return line
         probabilities = np.array([3.0 if letter.islower() else 1.0 for letter in letters])

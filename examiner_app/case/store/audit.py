@@ -86,7 +86,11 @@ class AuditEntry:
         return dict(self._seal.get("withheld", {}))
 
     def parts(self) -> dict[str, str]:
-        """Return the text of each part that this copy of the entry holds, by the part's name."""
+        """Return the separately hashed pieces of this entry by name: its account, its summary and each item of its
+        detail.
+
+        A hand-over copy of a case may withhold some pieces, and those are not returned.
+        """
         found = {ACCOUNT: self.actor, SUMMARY: self.summary}
         found = {name: text for name, text in found.items() if name not in self.withheld}
         try:

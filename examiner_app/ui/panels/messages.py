@@ -48,7 +48,7 @@ class MessagesPanel(SessionPanel):
         self.unblinded = Banner(
             "note",
             "Blind mode is on. Names and scores are shown for this document, because you have recorded your own "
-            "impression of it.",
+            "view of it.",
         )
         self.finish = button("Finish the Review…", lambda: run("finish-review"))
         self.under_review = Banner("note", "", self.finish)
