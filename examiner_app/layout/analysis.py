@@ -46,7 +46,7 @@ def analyse_layout(page: Page, edits: PageEdits = NO_EDITS) -> PageLayout:
     rotation = (first.binarized.rotation + first.binarized.mirror_sign * first.upright.rotation + 180) % 360 - 180
     regions = tuple(_region(page.index, each, found.thresholded is not None) for each in analyses if each.words)
     excluded = _excluded_areas(page, analyses, edits)
-    return PageLayout(page.index, page.width, page.height, page.dpi, rotation, regions, excluded)
+    return PageLayout(page.index, page.width, page.height, page.dpi, rotation, regions, excluded, page.revealed_ink)
 
 
 def label_pixels(page: Page, edits: PageEdits = NO_EDITS) -> np.ndarray:
@@ -117,8 +117,15 @@ def _with_detected_words(page: Page, part: OrientedRegion) -> _RegionAnalysis:
     upright, to_page = part.upright, part.to_page
     if right_to_left := part.suitability is not None and is_right_to_left(upright.words, part.suitability):
         upright = upright.as_right_to_left()
-    words = {_box(word, to_page, page): word for word in upright.words}
+    words = {_box(word, to_page, page): word for word in upright.words if _is_on_page(word, to_page, page)}
     return _RegionAnalysis(part.binarized, upright, to_page, words, right_to_left, part.leftover_reanalysed)
+
+
+def _is_on_page(word: WordInk, to_page: np.ndarray, page: Page) -> bool:
+    """Return whether the word's middle is on the page. A word that a page break cuts belongs to one of the pages."""
+    if page.handwriting_layer is None:
+        return True
+    return bool(0 <= transform_points(to_page, np.reshape(word.bounds, (2, 2)).mean(0))[0, 1] < page.height)
 
 
 def _with_manual_words(

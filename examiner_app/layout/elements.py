@@ -188,6 +188,8 @@ class PageLayout:
     """The degrees by which the page was rotated anticlockwise to make it upright."""
     regions: tuple[Region, ...]
     left_out: tuple[ExcludedArea, ...]
+    revealed_ink: bool = False
+    """Whether the writing is in white ink that a viewer does not show."""
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:

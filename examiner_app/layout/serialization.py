@@ -12,7 +12,8 @@ from .elements import ExcludedArea, ExclusionReason, Line, PageLayout, Region, W
 def _page_fields(page: PageLayout) -> dict:
     left_out = [[part.box, part.reason.name] for part in page.left_out]
     size = [page.index, page.width, page.height]
-    return {"size": size, "dpi": page.dpi, "rotation": page.rotation, "left_out": left_out}
+    revealed = {"revealed_ink": True} if page.revealed_ink else {}
+    return {"size": size, "dpi": page.dpi, "rotation": page.rotation, "left_out": left_out} | revealed
 
 
 def page_layout_from_fields(fields: dict, regions: Sequence[Region]) -> PageLayout:
@@ -20,7 +21,7 @@ def page_layout_from_fields(fields: dict, regions: Sequence[Region]) -> PageLayo
     index, width, height = fields["size"]
     left_out = tuple(ExcludedArea(tuple(box), ExclusionReason[reason]) for box, reason in fields["left_out"])
     dpi = tuple(fields["dpi"]) if fields["dpi"] else None
-    return PageLayout(index, width, height, dpi, fields["rotation"], tuple(regions), left_out)
+    return PageLayout(index, width, height, dpi, fields["rotation"], tuple(regions), left_out, "revealed_ink" in fields)
 
 
 def layouts_to_bytes(pages: Sequence[PageLayout]) -> bytes:

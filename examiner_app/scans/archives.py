@@ -9,12 +9,14 @@ import zlib
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from examiner_app.scans.collage import with_collages
 from examiner_app.scans.cropping import visible_areas
 from examiner_app.scans.embedded import EmbeddedFile
 from examiner_app.scans.formats import PASSWORD_CAUSE, damage_error
 from examiner_app.scans.limits import MAX_XML_BYTES, UnpackBudget
 from examiner_app.scans.names import is_system_file, natural_order
 from examiner_app.scans.page import ScanError
+from examiner_app.scans.word_anchors import read_anchors
 
 _OFFICE_MARKS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _OFFICE_PARTS = re.compile(r"(.*/)?(media|embeddings|Pictures)/")
@@ -36,7 +38,7 @@ def files_in_archive(data: bytes, budget: UnpackBudget) -> list[EmbeddedFile]:
             ]
             entries.sort(key=lambda each: natural_order(PurePosixPath(each.filename)))
             files = _unpacked(archive, entries, budget)
-            return _with_cropping(files, archive, budget) if office else files
+            return _as_shown(files, archive, budget) if office else files
     except NotImplementedError as error:
         raise ScanError("The ZIP file uses a compression method that cannot be read. Unpack it first.") from error
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, struct.error) as error:
@@ -52,8 +54,8 @@ def _unpacked(archive: zipfile.ZipFile, entries: list[zipfile.ZipInfo], budget: 
     return [EmbeddedFile(each.filename, _inflated(archive, each)) for each in entries]
 
 
-def _with_cropping(files: list[EmbeddedFile], archive: zipfile.ZipFile, budget: UnpackBudget) -> list[EmbeddedFile]:
-    """Return an office document's files, with the areas that it shows of each cropped picture."""
+def _as_shown(files: list[EmbeddedFile], archive: zipfile.ZipFile, budget: UnpackBudget) -> list[EmbeddedFile]:
+    """Return an office document's files, with the areas that it shows of each, and with its fragments joined."""
     inserted = {each.name: each.data for each in files}
 
     def read_part(name: str) -> bytes:
@@ -65,10 +67,11 @@ def _with_cropping(files: list[EmbeddedFile], archive: zipfile.ZipFile, budget: 
 
     try:
         areas = visible_areas(archive.namelist(), read_part) if files else {}
+        anchors = read_anchors(archive.namelist(), read_part) if len(files) > 1 else []
     except (SyntaxError, ValueError, LookupError) as error:
         # Without its XML, it is unknown whether the document hides a part of a picture.
         raise damage_error("Office") from error
-    return [replace(each, visible_areas=areas.get(each.name, ())) for each in files]
+    return with_collages([replace(each, visible_areas=areas.get(each.name, ())) for each in files], anchors)
 
 
 def _inflated(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

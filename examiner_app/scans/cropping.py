@@ -57,7 +57,7 @@ def cropped_page(page: Page, areas: Sequence[RelativeBox]) -> Page:
     return replace(page, pixels=pixels, handwriting_layer=layer)
 
 
-def _attributes(element: ElementTree.Element | None) -> dict[str, str]:
+def plain_attributes(element: ElementTree.Element | None) -> dict[str, str]:
     """Return the element's attributes without their namespaces, which differ between versions of each format."""
     return {} if element is None else {key.rpartition("}")[2]: value for key, value in element.items()}
 
@@ -74,13 +74,17 @@ def _office_crops(names: Sequence[str], read: _ReadPart) -> Iterator[tuple[str, 
             if each.get("Type", "").endswith("/image")
         }
         for parent in ElementTree.fromstring(read(part)).iter() if pictures else ():
-            if picture := pictures.get(_attributes(parent.find("{*}blip")).get("embed", "")):
-                crop = _attributes(parent.find("{*}srcRect"))
-                yield picture, [_share(crop.get(side, "0"), 100_000) for side in "ltrb"]
+            if picture := pictures.get(plain_attributes(parent.find("{*}blip")).get("embed", "")):
+                yield picture, drawing_margins(parent.find("{*}srcRect"))
             # Documents in compatibility mode use the older VML for their pictures.
-            crop = _attributes(parent.find("{*}imagedata"))
+            crop = plain_attributes(parent.find("{*}imagedata"))
             if picture := pictures.get(crop.get("id") or crop.get("relid", "")):
                 yield picture, [_share(crop.get(f"crop{side}", "0"), 1) for side in ("left", "top", "right", "bottom")]
+
+
+def drawing_margins(source_rectangle: ElementTree.Element | None) -> list[float]:
+    """Return the shares that a DrawingML `srcRect` element crops away at the left, top, right and bottom."""
+    return [_share(plain_attributes(source_rectangle).get(side, "0"), 100_000) for side in "ltrb"]
 
 
 def _share(text: str, whole: int) -> float:
@@ -93,16 +97,16 @@ def _open_document_crops(names: Sequence[str], read: _ReadPart) -> Iterator[tupl
     for part in (name for name in ("content.xml", "styles.xml") if name in names):
         root = ElementTree.fromstring(read(part))
         clips = {
-            _attributes(style).get("name"): _attributes(style.find("{*}graphic-properties")).get("clip", "")
+            plain_attributes(style).get("name"): plain_attributes(style.find("{*}graphic-properties")).get("clip", "")
             for style in root.iterfind(".//{*}style")
         }
         for frame in root.iterfind(".//{*}frame"):
-            clip = clips.get(_attributes(frame).get("style-name"), "")
+            clip = clips.get(plain_attributes(frame).get("style-name"), "")
             lengths = re.findall(r"(-?[\d.]+)(in|cm|mm|pt|pc|px)?|auto", clip)
             inches = [float(number or 0) / _UNITS_PER_INCH[unit or "px"] for number, unit in lengths]
             top, right, bottom, left = inches if any(inches) else (0, 0, 0, 0)
             for image in frame.iterfind("{*}image"):
-                if (picture := posixpath.normpath(unquote(_attributes(image).get("href", "")))) in names:
+                if (picture := posixpath.normpath(unquote(plain_attributes(image).get("href", "")))) in names:
                     width, height = _picture_facts(read(picture))[0] if any(inches) else (1, 1)
                     yield picture, (left / width, top / height, right / width, bottom / height)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from examiner_app.scans.page import RelativeBox
+from examiner_app.scans.word_anchors import Anchor
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,3 +20,5 @@ class EmbeddedFile:
     """
     visible_areas: tuple[RelativeBox, ...] = ()
     """The only parts of a picture that its document shows. It is empty for a picture that is not cropped."""
+    fragments: tuple[tuple[Anchor, bytes], ...] = ()
+    """If the file stands for a page that is made up of many small pictures, these are their places and their bytes."""

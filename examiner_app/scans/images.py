@@ -17,7 +17,7 @@ from examiner_app.scans.damage import is_damaged
 from examiner_app.scans.formats import RAW_CAMERA_CAUSE, damage_error
 from examiner_app.scans.limits import MAX_PAGE_PIXELS, check_page_count, check_page_size, page_too_large_error
 from examiner_app.scans.page import Page, ScanError
-from examiner_app.scans.pixels import grey_if_colourless, reduction_factor, to_8_bit_pixels, white_level
+from examiner_app.scans.pixels import grey_if_colourless, reduction_factor, to_8_bit_pixels, white_ink, white_level
 from examiner_app.scans.resolution import Resolution, resolution_of
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -162,11 +162,13 @@ def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None)
     factor = reduction_factor(width, height, max_pixels)
     remaining = factor // _draft(image, factor)
     profile = image.info.get("icc_profile") if tags is None else tags.get(Tag.InterColorProfile)
+    revealed = None
     if _is_still_webp(image) and image.mode == "RGB" and remaining == 1 and not profile:
         pixels = grey_if_colourless(_webp(data))
     else:
         min_is_white = tags is not None and tags.get(Tag.PhotometricInterpretation) == 0
-        pixels = to_8_bit_pixels(_loaded(image, data), remaining, profile=profile, min_is_white=min_is_white)
+        revealed = white_ink(loaded := _loaded(image, data))
+        pixels = to_8_bit_pixels(revealed or loaded, remaining, profile=profile, min_is_white=min_is_white)
     pixels = (pixels.swapaxes(0, 1) if swap else pixels)[::row_step, ::column_step]
 
     size = math.ceil(width / factor), math.ceil(height / factor)
@@ -174,7 +176,7 @@ def _decode(image: Image.Image, data: bytes, index: int, max_pixels: int | None)
         pixels = _low_bits_in_colour(data, image.tell(), size)
     elif stretched:
         pixels = cv2.resize(np.ascontiguousarray(pixels), size, interpolation=cv2.INTER_LINEAR)
-    return Page(np.ascontiguousarray(pixels), width, height, resolution.dpi, index)
+    return Page(np.ascontiguousarray(pixels), width, height, resolution.dpi, index, revealed_ink=revealed is not None)
 
 
 def _is_still_webp(image: Image.Image) -> bool:

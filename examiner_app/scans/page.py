@@ -20,7 +20,7 @@ class HandwritingLayer:
 
     pixels: np.ndarray
     area: RelativeBox
-    """The part of the page that `pixels` shows."""
+    """The part of the page that `pixels` shows. It reaches beyond the page where a page break cuts pen strokes."""
     text_areas: tuple[RelativeBox, ...]
     """The places where the PDF's own text lies on the page."""
 
@@ -40,6 +40,8 @@ class Page:
     part: str = ""
     """The name of the embedded file that holds this page, such as an e-mail's attachment. It is otherwise empty."""
     handwriting_layer: HandwritingLayer | None = None
+    revealed_ink: bool = False
+    """Whether the page holds only white ink, which a viewer does not show. It is drawn in black."""
 
     def sized(self, width: int, height: int) -> "Page":
         """Return the same picture with another full size, so that boxes are measured as on a page of that size."""

@@ -1,32 +1,35 @@
 """Draws the pages of PDF files as a viewer does, at the resolution of the scan inside them."""
 
 import math
-import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from examiner_app.scans.formats import PASSWORD_CAUSE, damage_error
+from examiner_app.scans.formats import damage_error
 from examiner_app.scans.jpeg_damage import jpeg_is_damaged
 from examiner_app.scans.limits import MAX_PAGE_PIXELS, MAX_PAGE_SIDE, check_page_size
-from examiner_app.scans.page import WHOLE_PAGE, HandwritingLayer, Page, RelativeBox, ScanError
+from examiner_app.scans.page import WHOLE_PAGE, HandwritingLayer, Page, RelativeBox
 from examiner_app.scans.pdf_structure import PdfStructure
-from examiner_app.scans.pixels import grey_if_colourless, reduction_factor
+from examiner_app.scans.pdfium_tools import (
+    PDFIUM_LOCK,
+    POINTS_PER_INCH,
+    area_of,
+    draw_area,
+    is_stroke,
+    is_white,
+    recolour,
+    to_page,
+    using_pdfium,
+    whole_area_of,
+)
+from examiner_app.scans.pixels import WHITE_INK_LEVEL
 from examiner_app.scans.resolution import plausible_resolution
 
-# PDFium may not be entered from two threads, even for different documents. Everything opened is also closed under
-# the lock, because the garbage collector would close it on any thread. The lock is re-entrant because the collector
-# may close an abandoned reader while the lock is held.
-_PDFIUM = threading.RLock()
-
-_POINTS_PER_INCH = 72
-_RECTANGLE_SEGMENTS = 5
-"""A path with no more segments than this is a rule or a background, and not a pen stroke."""
+POINTS_PER_INCH = 72
 _COVERING_ANNOTATIONS = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_REDACT)
 
 
@@ -55,6 +58,10 @@ class PdfRenderingParameters:
     """Handwriting is drawn by itself if it takes up no more than this share of the page's area."""
     min_cropped_side: float = 7.0
     """It must also be this many points wide and high, which is about the height of one letter."""
+    min_strokes: int = 3
+    """Fewer white paths than this are backgrounds, and not writing in white ink."""
+    page_break_reach: float = 60.0
+    """Strokes that a page break cuts are drawn this many points beyond it, which is more than a line's height."""
 
 
 PDF_RENDERING = PdfRenderingParameters()
@@ -74,7 +81,7 @@ class PdfPages:
 
     def __init__(self, structure: PdfStructure) -> None:
         self._structure = structure
-        with _pdfium():
+        with using_pdfium():
             self._document = pdfium.PdfDocument(structure.data)
             self._count = len(self._document)
 
@@ -83,45 +90,35 @@ class PdfPages:
 
     def close(self) -> None:
         """Close the document."""
-        with _PDFIUM:
+        with PDFIUM_LOCK:
             self._document.close()
 
     def page(self, index: int, max_pixels: int | None) -> Page:
         """Draw one page, reduced by a whole factor if it has more than `max_pixels`."""
         unit = self._structure.units.get(index, 1.0)
         unit = unit if unit > 0 else 1.0
-        with _pdfium(index), closing(self._document[index]) as page:
+        with using_pdfium(index), closing(self._document[index]) as page:
             items = list(page.get_objects())
             images = [each for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE]
             pictures = [_measure(each, self._structure) for each in images]
             if any(map(_is_damaged_jpeg, images)):
                 raise damage_error("PDF", index)
-            drawn_on = raw.FPDFPage_GetAnnotCount(page) > 0 or any(map(_is_stroke, items))
+            drawn_on = raw.FPDFPage_GetAnnotCount(page) > 0 or any(map(is_stroke, items))
             area, points = _handwriting_area(page, items), page.get_size()
             content = points[0] * area[2], points[1] * area[3]
             page_scale, content_scale = (_drawing_scale(content, canvas, unit) for canvas in (points, content))
             width, height = _pixel_size(page, pictures, drawn_on, page_scale)
             check_page_size(width, height)
-            dpi = width / (page.get_width() * unit) * _POINTS_PER_INCH
-            pixels = _draw(page, width, height, WHOLE_PAGE, max_pixels)
+            dpi = width / (page.get_width() * unit) * POINTS_PER_INCH
+            pixels = draw_area(page, width, height, WHOLE_PAGE, max_pixels)
+            if revealed := not images and _reveal_white_ink(items, pixels):
+                pixels = draw_area(page, width, height, WHOLE_PAGE, max_pixels)
+            area = area if images else _across_page_breaks(page, items, area, index, self._count)
             # On a page too large to be drawn finely as a whole, the part with the writing still can be.
             zoom = max(1.0, content_scale * points[0] / width) if drawn_on and content_scale > page_scale else 1.0
             layer = _handwriting_layer(page, items, area, (round(zoom * width), round(zoom * height)), max_pixels)
         resolution = plausible_resolution(dpi, dpi, (width, height))
-        return Page(pixels, width, height, resolution.dpi, handwriting_layer=layer)
-
-
-@contextmanager
-def _pdfium(index: int | None = None) -> Iterator[None]:
-    with _PDFIUM:
-        try:
-            yield
-        except pdfium.PdfiumError as error:
-            if error.err_code == raw.FPDF_ERR_PASSWORD:
-                raise ScanError(PASSWORD_CAUSE) from error
-            if error.err_code == raw.FPDF_ERR_SECURITY:
-                raise ScanError("The PDF is encrypted for certain recipients. Ask for an unencrypted copy.") from error
-            raise damage_error("PDF", index) from error
+        return Page(pixels, width, height, resolution.dpi, handwriting_layer=layer, revealed_ink=revealed)
 
 
 def _is_damaged_jpeg(image: pdfium.PdfImage) -> bool:
@@ -135,8 +132,31 @@ def _is_damaged_jpeg(image: pdfium.PdfImage) -> bool:
     return not bitmap
 
 
-def _is_stroke(item: pdfium.PdfObject) -> bool:
-    return bool(item.type == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(item) > _RECTANGLE_SEGMENTS)
+def _reveal_white_ink(items: list[pdfium.PdfObject], shown: np.ndarray) -> bool:
+    """Make the pen strokes black if all are white and the page shows nothing, and return whether that was so."""
+    strokes = list(filter(is_stroke, items))
+    if len(strokes) < PDF_RENDERING.min_strokes or shown.min() < WHITE_INK_LEVEL or not all(map(is_white, strokes)):
+        return False
+    for stroke in strokes:
+        recolour(stroke, (0, 0, 0))
+    return True
+
+
+def _across_page_breaks(
+    page: pdfium.PdfPage, items: list[pdfium.PdfObject], area: RelativeBox, index: int, count: int
+) -> RelativeBox:
+    """Extend the area beyond each break between two pages that cuts pen strokes, so that the words there are whole.
+
+    A tablet program that divides an endless page writes such a stroke into both pages.
+    """
+    spans = [(y, y + height) for _, y, _, height in (whole_area_of(page, each) for each in items if is_stroke(each))]
+    reach = PDF_RENDERING.page_break_reach / page.get_height()
+    cut_top, cut_bottom = (any(low < edge < high < low + 2 * reach for low, high in spans) for edge in (0, 1))
+    above, below = cut_top and index > 0, cut_bottom and index + 1 < count
+    if not above and not below:
+        return area
+    top, bottom = -reach if above else area[1], 1 + reach if below else area[1] + area[3]
+    return area[0], top, area[2], bottom - top
 
 
 def _pixel_size(page: pdfium.PdfPage, pictures: list[_Picture], drawn_on: bool, drawing: float) -> tuple[int, int]:
@@ -176,37 +196,18 @@ def _drawing_scale(content: tuple[float, float], canvas: tuple[float, float], un
     """Return the pixels per point for vector content of this width and height, when all of `canvas` is drawn."""
     short_side, long_side = PDF_RENDERING.enough_drawing_pixels
     return min(
-        unit * PDF_RENDERING.drawing_dpi / _POINTS_PER_INCH,
+        unit * PDF_RENDERING.drawing_dpi / POINTS_PER_INCH,
         max(short_side / min(content), long_side / max(content)),
         math.sqrt(PDF_RENDERING.max_drawing_pixels / math.prod(canvas)),
         MAX_PAGE_SIDE / max(canvas),
     )
 
 
-def _to_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
-    """Return the transform to the page from the form that contains the object, if there is one."""
-    matrix, form = pdfium.PdfMatrix(), item.container
-    while form is not None:
-        matrix, form = matrix.multiply(form.get_matrix()), form.container
-    return matrix
-
-
 def _measure(image: pdfium.PdfImage, structure: PdfStructure) -> _Picture:
     check_page_size(*(size := image.get_px_size()))
-    (columns, rows), matrix = structure.masks.get(size, size), image.get_matrix().multiply(_to_page(image))
+    (columns, rows), matrix = structure.masks.get(size, size), image.get_matrix().multiply(to_page(image))
     across, down = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
     return _Picture(columns, rows, across * down, max(columns / across, rows / down) if across * down else 0.0)
-
-
-def _area(page: pdfium.PdfPage, rectangle: tuple[float, float, float, float]) -> RelativeBox:
-    fine = 100_000
-    shown = pdfium.PdfPosConv(page, (0, 0, fine, fine, 0))
-    corners = np.clip([shown.to_bitmap(*rectangle[:2]), shown.to_bitmap(*rectangle[2:])], 0, fine) / fine
-    return (*corners.min(0).tolist(), *np.ptp(corners, axis=0).tolist())
-
-
-def _area_of(page: pdfium.PdfPage, item: pdfium.PdfObject) -> RelativeBox:
-    return _area(page, _to_page(item).on_rect(*item.get_bounds()))
 
 
 def _handwriting_layer(
@@ -226,7 +227,7 @@ def _handwriting_layer(
         if each.type == raw.FPDF_PAGEOBJ_TEXT
         and raw.FPDFTextObj_GetTextRenderMode(each) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
     ]
-    text_areas = [_area_of(page, each) for each in texts]
+    text_areas = [area_of(page, each) for each in texts]
     marked_up = False
     for kind, annotation in _annotations(page):
         if kind != raw.FPDF_ANNOT_INK and kind not in _COVERING_ANNOTATIONS:
@@ -235,7 +236,7 @@ def _handwriting_layer(
         return None
     for each in texts:
         raw.FPDFPageObj_SetIsActive(each, False)
-    return HandwritingLayer(_draw(page, *size, area, max_pixels), area, tuple(text_areas))
+    return HandwritingLayer(draw_area(page, *size, area, max_pixels), area, tuple(text_areas))
 
 
 def _annotations(page: pdfium.PdfPage) -> Iterator[tuple[int, raw.FPDF_ANNOTATION]]:
@@ -251,7 +252,7 @@ def _handwriting_area(page: pdfium.PdfPage, items: list[pdfium.PdfObject]) -> Re
 
     A small part is drawn by itself, so that it keeps its resolution.
     """
-    areas = [_area_of(page, each) for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE or _is_stroke(each)]
+    areas = [area_of(page, each) for each in items if each.type == raw.FPDF_PAGEOBJ_IMAGE or is_stroke(each)]
     if not areas or raw.FPDF_ANNOT_INK in [kind for kind, _ in _annotations(page)]:
         return WHOLE_PAGE
     boxes = np.array(areas)
@@ -260,19 +261,3 @@ def _handwriting_area(page: pdfium.PdfPage, items: list[pdfium.PdfObject]) -> Re
     if is_sliver or (high - low).prod() > PDF_RENDERING.max_cropped_share:
         return WHOLE_PAGE
     return (*low.tolist(), *(high - low).tolist())
-
-
-def _draw(page: pdfium.PdfPage, width: int, height: int, area: RelativeBox, max_pixels: int | None) -> np.ndarray:
-    """Draw an area of the page. `width` and `height` are the whole page's full size in pixels."""
-    columns, rows = max(1, round(width * area[2])), max(1, round(height * area[3]))
-    factor = reduction_factor(columns, rows, max_pixels)
-    columns, rows = math.ceil(columns / factor), math.ceil(rows / factor)
-    # PDFium rounds outwards: without the inset, a scan that fills the page may land on one pixel more than it has.
-    inset = 0.02
-    wide, high = (columns - 2 * inset) / area[2], (rows - 2 * inset) / area[3]
-    across, down = wide / page.get_width(), high / page.get_height()
-    matrix = raw.FS_MATRIX(across, 0, 0, down, inset - wide * area[0], inset - high * area[1])
-    with closing(pdfium.PdfBitmap.new_native(columns, rows, raw.FPDFBitmap_BGRx)) as bitmap:
-        bitmap.fill_rect((255, 255, 255, 255), 0, 0, columns, rows)
-        raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, raw.FS_RECTF(0, 0, columns, rows), raw.FPDF_ANNOT)
-        return np.ascontiguousarray(grey_if_colourless(cv2.cvtColor(bitmap.to_numpy(), cv2.COLOR_BGRA2RGB)))

@@ -5,8 +5,12 @@ import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 
+WHITE_INK_LEVEL = 235
+"""Ink that is at least this bright in every channel, out of 255, cannot be read on white paper."""
+_MAX_INK_SHARE = 0.3
+"""Writing covers less than this share of its picture."""
 _BAND_PIXELS = 2_000_000
 _DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 
@@ -38,6 +42,23 @@ def white_level(brightest: float, *, fractional: bool = False) -> float:
     """
     levels = [1] * fractional + [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
     return next((level for level in levels if brightest <= level * (1.25 if fractional else 1)), brightest)
+
+
+def white_ink(image: Image.Image) -> Image.Image | None:
+    """Return the ink as black on white, if the image is nothing but white strokes on a transparent background.
+
+    A tablet in dark mode exports such pictures. For any other image, return None.
+    """
+    if not image.has_transparency_data or image.mode in _DEEP_MODES:
+        return None
+    opacities = np.zeros(256, int)
+    for band in _bands(image):
+        if np.asarray(_onto_white(band)).min() < WHITE_INK_LEVEL:
+            return None
+        opacities += band.convert("RGBA").getchannel("A").histogram()
+    if not 0 < opacities[128:].sum() < _MAX_INK_SHARE * opacities.sum():
+        return None
+    return ImageOps.invert((image if "A" in image.getbands() else image.convert("RGBA")).getchannel("A"))
 
 
 def to_8_bit_pixels(image: Image.Image, factor: int, *, profile: bytes | None, min_is_white: bool) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from examiner_app.scans.archives import files_in_archive
+from examiner_app.scans.collage import CollagePages
 from examiner_app.scans.cropping import cropped_page
 from examiner_app.scans.embedded import EmbeddedFile
 from examiner_app.scans.formats import HEADER_BYTES, detect_format, readable_format, unreadable_cause
@@ -45,6 +46,17 @@ class SkippedEmbeddedFile:
 
 
 @dataclass(frozen=True, eq=False)
+class FilePart:
+    """A file that is read: the one that was handed in, or one inside it."""
+
+    name: str
+    """Its path inside the outer file, or an empty string for the outer file itself."""
+    file: EmbeddedFile
+    pages: range
+    """The indices, in the whole document, of its own pages. A container such as a ZIP has none."""
+
+
+@dataclass(frozen=True, eq=False)
 class _Contents:
     pages: list[tuple[str, PageSource, int, tuple[RelativeBox, ...]]] = field(default_factory=list)
     """For each page, the embedded file's name (if any), the file, the page's index in it, and its visible areas.
@@ -52,6 +64,7 @@ class _Contents:
     Cases refer to pages by their position in this list, so the order must never change.
     """
     skipped: list[SkippedEmbeddedFile] = field(default_factory=list)
+    parts: list[FilePart] = field(default_factory=list)
 
 
 def read_pages(data: bytes, *, pages: Sequence[int] | None = None, max_pixels: int | None = None) -> Iterator[Page]:
@@ -93,8 +106,17 @@ def skipped_embedded_files(data: bytes) -> list[SkippedEmbeddedFile]:
         return contents.skipped
 
 
+def file_parts(data: bytes) -> tuple[list[FilePart], list[SkippedEmbeddedFile]]:
+    """Return the file itself followed by the files inside it that are read, and what is not read.
+
+    Unlike the other functions, this accepts a file that holds no scan.
+    """
+    with _opened(data, needs_pages=False) as contents:
+        return contents.parts, contents.skipped
+
+
 @contextmanager
-def _opened(data: bytes) -> Iterator[_Contents]:
+def _opened(data: bytes, *, needs_pages: bool = True) -> Iterator[_Contents]:
     check_file_size(len(data))
     contents, budget = _Contents(), UnpackBudget()
     waiting: list[tuple[EmbeddedFile, tuple[str, ...]]] = [(EmbeddedFile("", data), ())]
@@ -102,7 +124,9 @@ def _opened(data: bytes) -> Iterator[_Contents]:
     def enter(entered: EmbeddedFile, names: tuple[str, ...]) -> None:
         name = "/".join(names)
         with _naming_errors(name):
-            file, members = _open(entered.data, budget)
+            file, members = (CollagePages(entered.fragments), []) if entered.fragments else _open(entered.data, budget)
+        first = len(contents.pages)
+        contents.parts.append(FilePart(name, entered, range(first, first + (0 if file is None else len(file)))))
         if file is not None:
             stack.enter_context(closing(file))
             contents.pages.extend((name, file, index, entered.visible_areas) for index in range(len(file)))
@@ -126,7 +150,7 @@ def _opened(data: bytes) -> Iterator[_Contents]:
                 enter(*waiting.pop(0))
         except MemoryError as error:
             raise PageMemoryError(0) from error
-        if not contents.pages:
+        if needs_pages and not contents.pages:
             first = "".join(f" It contains {each.name}. {each.cause}" for each in contents.skipped[:1])
             raise ScanError(f"There is no scan in this file.{first}")
         yield contents
