@@ -18,10 +18,13 @@ from .network import run_network
 from .normalization import Proportions, measure_proportions
 from .pooling import BackEnd, encode_features, l2_normalize, residual_sums
 from .repeats import repeated_pages
+from .self_similarity import repeats_itself
 from .two_hands import HandRegion, Passages, least_coherent_split, passages_of, regions_of
 
 LONGEST_WORDS = 1.4
 """The most that a document's words count for on average, so that a flourished name does not count as a sentence."""
+MIN_SELF_COPIED_SHARE = 0.25
+"""A document counts as set in a font or pasted if this share of its words lies on pages that repeat themselves."""
 PROJECTED_TOGETHER = 8
 """The number of pages that are projected at once. A pass through the matrix is slow however few rows it takes."""
 
@@ -43,8 +46,15 @@ def describe(
     if repeats := repeated_pages(found.pages, found.crops):
         pages = zip(found.pages, found.crops, strict=True)
         once = ((page.as_duplicate_page(), ()) if page.index in repeats else (page, crops) for page, crops in pages)
-        return describe_crops(model, once, checkpoint, overlay=overlay)[0]
+        found = describe_crops(model, once, checkpoint, overlay=overlay)[0]
+    if found.profile and _is_self_copied(found):
+        return replace(found, profile=replace(found.profile, self_copied=True))
     return found
+
+
+def _is_self_copied(found: Description) -> bool:
+    copied = sum(len(crops) for crops in found.crops if repeats_itself([crop.ink for crop in crops]))
+    return copied >= MIN_SELF_COPIED_SHARE * len(found.words)
 
 
 def describe_crops(
@@ -117,6 +127,7 @@ def describe_crops(
         proportions,
         mirrored=any(region.mirrored for page in pages for region in page.regions),
         repeats=tuple(page.index for page in pages if page.is_duplicate_page),
+        revealed_ink=any(page.revealed_ink for page in pages),
         capitals=is_in_capitals(text),
         hands=_hands(model, suitability, passages, words, np.concatenate(of_word)),
     )

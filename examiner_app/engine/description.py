@@ -40,6 +40,10 @@ class Profile:
     """The regions of each writer if the document seems to have two writers, and otherwise empty."""
     capitals: bool | None = None
     """Whether the writing is in capitals, or None if it is mixed or too short to tell."""
+    self_copied: bool = False
+    """Whether the writing repeats its letters exactly, as a handwriting font or pasted writing does."""
+    revealed_ink: bool = False
+    """Whether some of the writing is in white ink that a viewer does not show."""
     style: str = ""
     script: str = ""
     """What the examiner has recorded about the document, if anything. These two are not part of the stored profile."""
@@ -59,6 +63,7 @@ class Profile:
             "suitability": judged,
             "findings": found,
             "measures": measures,
+            "flags": np.array([self.self_copied, self.revealed_ink]),
         }
         return pack_arrays(arrays | marks, compress=False)
 
@@ -72,9 +77,9 @@ class Profile:
         _, mirrored, repeats, hands, capitals = _FINDINGS.validate_json(arrays["findings"].tobytes())
         *novelty, slant, width = arrays["measures"].tolist()
         measures = Novelty(*novelty), Proportions(slant, width)
-        return cls(
-            arrays["vector"], int(words), amount, marks, suitability, *measures, mirrored, repeats, hands, capitals
-        )
+        self_copied, revealed_ink = map(bool, arrays["flags"])
+        found = mirrored, repeats, hands, capitals, self_copied, revealed_ink
+        return cls(arrays["vector"], int(words), amount, marks, suitability, *measures, *found)
 
 
 @dataclass(frozen=True, eq=False)

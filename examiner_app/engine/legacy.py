@@ -20,6 +20,7 @@ PROFILE_DEFAULTS: dict[str, np.ndarray] = {
     "suitability": np.zeros(1 + len(SCRIPTS)),
     "findings": np.frombuffer(b"[[],false,[],[],null]", np.uint8),
     "measures": np.array([0, 0, 0, STANDARD.slant, STANDARD.width]),
+    "flags": np.zeros(2, bool),
 }
 """Neutral values for what an earlier release did not measure. Such a profile can be read, but is never compared."""
 _MOSAIC_SIDE = 192

@@ -14,6 +14,7 @@ from .background import Exemplars, backgrounds_of
 from .duplicates import copies_of, duplicate_pairs
 from .gallery import Comparisons, Gallery
 from .outcome import candidate_of, decide, surplus_over_threshold
+from .pasting import as_pasted, is_pasted_from
 from .results import Candidate, OneWriterComparison, Outcome, Ranking, ResultWarning, WarningKind
 from .scope_check import KNOWN, QUESTIONED, WithholdReason
 from .shortlist import LISTED, UnscoredWriters
@@ -75,7 +76,7 @@ class KnownWriters:
         shortlist."""
         if profile is None:
             return Ranking(Outcome.TOO_LITTLE_WRITING, (), (), "No handwriting was found.")
-        questioned, copies = Writing.of(profile, self._scope), self._copies(profile)
+        questioned, copies = self._questioned(profile), self._copies(profile)
         writers, gallery = self._gallery(questioned, copies)
         found, searched = gallery.compare(questioned), len(writers) + (unscored.count if unscored else 0)
         order = np.argsort(-found.strengths, kind="stable").tolist()
@@ -105,7 +106,7 @@ class KnownWriters:
 
     def verify(self, profile: Profile, writer: str) -> OneWriterComparison | None:
         """Return the score against one writer beside the scores that it can be judged by, or None with no exemplar."""
-        questioned = Writing.of(profile, self._scope)
+        questioned = self._questioned(profile)
         writers, gallery = self._gallery(questioned, self._copies(profile))
         if writer not in writers:
             return None
@@ -141,6 +142,11 @@ class KnownWriters:
             if (writer, copy) not in self._originals and (writer, original) not in self._originals:
                 self._originals[writer, copy] = original
         return writings_of({k: each for k, each in profiles.items() if (writer, k) not in self._originals}, self._scope)
+
+    def _questioned(self, profile: Profile) -> Writing:
+        """Return a questioned document as a side of a comparison. It gets no ratio if it was cut from exemplars."""
+        writing = Writing.of(profile, self._scope)
+        return as_pasted(writing) if is_pasted_from(profile, self._profiles, self._vectors) else writing
 
     def _copies(self, profile: Profile) -> list[tuple[str, str]]:
         """Return the writer and the key of each exemplar that is a copy of the questioned writing."""

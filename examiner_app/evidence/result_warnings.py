@@ -38,7 +38,7 @@ ADVISE_BACKGROUND = ResultWarning(
 def about_document(
     profile: Profile, writer: str | None = None, documents: tuple[str, ...] = ()
 ) -> Iterator[ResultWarning]:
-    """Yield the warnings that a document has two hands, or holds a page twice."""
+    """Yield the warnings that a document has two hands, holds a page twice, or is written in ink that is not shown."""
     if profile.hands:
         second = [each for each in profile.hands if each.hand == 2]
         where = f"{counted(sum(len(each.words) for each in second), 'word')} on {_pages(each.page for each in second)}"
@@ -52,6 +52,12 @@ def about_document(
             f"This document contains copies of its own pages. The comparison leaves out {_pages(profile.repeats)}."
         )
         yield ResultWarning(WarningKind.REPEATED_PAGE, message, writer, documents)
+    if profile.revealed_ink:
+        message = (
+            "This document has writing in white ink, which a viewer does not show on white paper. "
+            "It was made visible and compared."
+        )
+        yield ResultWarning(WarningKind.INVISIBLE_INK, message, writer, documents)
 
 
 def _pages(indices: Iterable[int]) -> str:

@@ -24,6 +24,8 @@ class WarningKind(StrEnum):
     DUPLICATE = "duplicate"
     REPEATED_PAGE = "repeated-page"
     ODD_EXEMPLAR = "odd-exemplar"
+    REPEATED_WRITING = "repeated-writing"
+    INVISIBLE_INK = "invisible-ink"
     TWO_HANDS = "two-hands"
     LITTLE_KNOWN_WRITING = "little-known-writing"
     UNLIKE_STYLES = "unlike-styles"

@@ -71,6 +71,16 @@ MIRROR_IMAGE = WithholdReason(
 UPSIDE_DOWN = WithholdReason(
     WarningKind.STRANGE_WRITING, "seems to have been read upside down", "Correct its rotation."
 )
+SELF_COPIED = WithholdReason(
+    WarningKind.REPEATED_WRITING,
+    "repeats its letters more exactly than a person can, as a handwriting font or pasted writing does",
+    "Inspect the document to see the repeats.",
+)
+PASTED = WithholdReason(
+    WarningKind.REPEATED_WRITING,
+    "seems to have been pasted together from words that also stand in other documents of this comparison",
+    "Inspect the documents together to see the words that they share.",
+)
 TWO_HANDS = WithholdReason(None, "seems to be by two different writers")
 DISGUISED = WithholdReason(
     WarningKind.DISGUISE,
@@ -138,6 +148,8 @@ def _stated_reason(profile: Profile, scope: Scope, in_stated_script: bool) -> Wi
         return WithholdReason(WarningKind.UNKNOWN_SCRIPT, fault, "Recalibrate the model on writing in that script.")
     if profile.style == DISGUISED_STYLE:
         return DISGUISED
+    if profile.self_copied:
+        return SELF_COPIED
     return MIRROR_IMAGE if profile.mirrored else TWO_HANDS if profile.hands else None
 
 

@@ -13,6 +13,7 @@ from .background import Exemplars, backgrounds_of
 from .duplicates import duplicate_pairs
 from .gallery import Gallery
 from .outcome import surplus_over_threshold
+from .pasting import as_pasted, is_pasted_from
 from .results import ResultWarning, SeriesComparison, WarningKind
 from .writing import Writing, writings_of
 
@@ -30,6 +31,11 @@ def link(
     keys, backgrounds = tuple(profiles), backgrounds_of(background or {}, scope)
     places = [index for index, profile in enumerate(profiles.values()) if profile is not None]
     written, writings = list(filter(None, profiles.values())), writings_of(profiles, scope)
+    vectors = np.array([profile.vector for profile in written])
+    writings = [
+        as_pasted(writing) if is_pasted_from(profile, written, vectors) else writing
+        for profile, writing in zip(written, writings, strict=True)
+    ]
     gallery, (scores, log10_lrs, surplus) = (
         Gallery(writings, scope, backgrounds),
         np.zeros((3, len(places), len(places))),
