@@ -30,9 +30,9 @@ def _parser(command: str) -> tuple[argparse.ArgumentParser, list[str]]:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="examiner")
     examining.add_commands(commands)
     if command not in commands.choices:  # the other commands need the case file code, which is slow to import
-        from . import cases, collect, doctor, letters, signatures
+        from . import cases, collect, doctor, inspect, letters, signatures
 
-        for module in (letters, signatures, cases, collect, doctor):
+        for module in (letters, signatures, inspect, cases, collect, doctor):
             module.add_commands(commands)
     return parser, list(commands.choices)
 

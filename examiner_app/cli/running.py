@@ -76,12 +76,19 @@ class ScanFiles:
             (print_error if each.harmless else self.fail)(str(each.path), each.cause)
         return list(map(str, paths))
 
-    def read(self, names: Sequence[str], work: Callable[[bytes], _T]) -> dict[str, _T | ScanError]:
-        """Apply `work` to the bytes of each file in parallel, and return each result or error by file name."""
+    def read(
+        self, names: Sequence[str], work: Callable[[bytes], _T], *, list_unread: bool = True
+    ) -> dict[str, _T | ScanError]:
+        """Apply `work` to the bytes of each file in parallel, and return each result or error by file name.
+
+        With `list_unread`, the files inside a file that are not scans are reported too.
+        """
         results: dict[str, _T | ScanError] = {}
         names = list(dict.fromkeys(names))
         done = for_each_file(
-            [Path(name) for name in names], lambda data: (work(data), skipped_embedded_files(data)), processes.close
+            [Path(name) for name in names],
+            lambda data: (work(data), skipped_embedded_files(data) if list_unread else []),
+            processes.close,
         )
         for name, result in zip(names, done, strict=True):
             if isinstance(result, ScanError):

@@ -40,7 +40,7 @@ def with_collages(files: Sequence[EmbeddedFile], anchors: Sequence[Anchor]) -> l
     pictures = {each.name: each.data for each in files if readable_format(each.data) in _FORMATS}
     frames: dict[tuple[int, int], list[Anchor]] = {}
     for each in anchors:
-        small = 0 < min(each.box[2:]) and each.box[2] * each.box[3] <= COLLAGE.max_fragment_area * EMU_PER_INCH**2
+        small = min(each.box[2:]) > 0 and each.box[2] * each.box[3] <= COLLAGE.max_fragment_area * EMU_PER_INCH**2
         if small and each.name in pictures:
             frames.setdefault(each.frame, []).append(each)
     groups = [

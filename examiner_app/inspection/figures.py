@@ -1,0 +1,148 @@
+"""Makes the pictures that show a finding, from the original files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import pypdfium2.raw as raw
+
+from ..bench.blending import apply_paper_gain, paper_gain, superimpose
+from ..layout.analysis import MAX_DECODED_PIXELS
+from ..layout.elements import Box
+from ..layout.geometry import bounding_box, box_corners, scaling_matrix, translation_matrix, warp_image
+from ..scans.limits import UnpackBudget
+from ..scans.page import Page, ScanError
+from ..scans.pdf_structure import read_pdf_structure
+from ..scans.pdfium_tools import draw_area, recolour
+from ..scans.read import FilePart, file_parts, read_page
+from .findings import Concealment, Counterpart, Finding, FindingKind, HiddenContent
+from .pdf_hidden import picture_pixels
+from .pdf_objects import opened_page, opened_pdf
+from .pdf_revisions import revision_ends
+
+CONTEXT = 0.12
+"""A picture shows this share of the page's width around a finding, and half as much above and below it."""
+OVERLAY_CONTEXT = 0.008
+"""The same for repeated writing, where the writing around the two places differs and would confuse the overlay."""
+REVEALED_COLOUR = (200, 0, 0)
+"""The RGB colour in which invisible text and strokes are drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """One picture of a finding, with a caption that says what it shows and how it was made."""
+
+    caption: str
+    pixels: np.ndarray
+    """The picture as uint8, grey or RGB."""
+
+
+def finding_pictures(finding: Finding, data: bytes, others: Mapping[str, bytes] | None = None) -> list[Picture]:
+    """Return the pictures to show side by side for a finding in the file `data`. Some findings in text have none.
+
+    `others` holds the bytes of the document that the finding's counterpart names, under that key.
+    """
+    page = None if finding.page is None else read_page(data, finding.page, max_pixels=MAX_DECODED_PIXELS)
+    if page and finding.counterpart and finding.box:
+        key = finding.counterpart.document
+        return _overlaid(page, finding.box, finding.counterpart, data if key is None else (others or {})[key])
+    pictures = []
+    if finding.earlier and finding.earlier.page is not None:
+        earlier = earlier_page(data, finding.earlier.revision, finding.earlier.page, finding.part)
+        box = _around(finding.box, page, CONTEXT) if page else None
+        shown = _cut(earlier.sized(page.width, page.height), box) if page and box else earlier.pixels
+        pictures.append(Picture(f"The page in revision {finding.earlier.revision}", shown))
+    if page is None:
+        return pictures
+    box = _around(finding.box, page, CONTEXT)
+    pictures.append(
+        Picture(
+            "The page in the last revision" if finding.kind is FindingKind.REVISION else "The page", _cut(page, box)
+        )
+    )
+    if finding.view:
+        pictures.append(
+            Picture(f"The same place, with {'; '.join(finding.view.steps())}", finding.view.apply(_cut(page, box)))
+        )
+    if finding.hidden and (finding.hidden.objects or finding.hidden.concealment is Concealment.CROPPED):
+        pictures.append(_revealed(finding.hidden, _part_with(data, page.index), page, box))
+    return pictures
+
+
+def earlier_page(data: bytes, revision: int, index: int, part: str = "") -> Page:
+    """Draw a page of a PDF's earlier revision, which is numbered from 1. `part` names a PDF inside the file."""
+    versions = (
+        each.file.data[: ends[revision - 1]]
+        for each in file_parts(data)[0]
+        if each.name == part and 0 < revision <= len(ends := revision_ends(each.file.data))
+    )
+    if (version := next(versions, None)) is None:
+        raise ScanError(f"The file has no revision {revision}.")
+    return read_page(version, index, max_pixels=MAX_DECODED_PIXELS)
+
+
+def _part_with(data: bytes, index: int) -> FilePart:
+    return next(each for each in file_parts(data)[0] if index in each.pages)
+
+
+def _around(box: Box | None, page: Page, context: float) -> Box:
+    if box is None:
+        return 0, 0, page.width, page.height
+    margin = box_corners((-1, -0.5, 2, 1)) * context * page.width
+    return bounding_box(box_corners(box) + margin, page.width, page.height)
+
+
+def _to_pixels(page: Page) -> np.ndarray:
+    return scaling_matrix(page.pixels.shape[1] / page.width, page.pixels.shape[0] / page.height)
+
+
+def _cut(page: Page, box: Box) -> np.ndarray:
+    x, y, width, height = bounding_box(box_corners(box) * _to_pixels(page).diagonal()[:2], *page.pixels.shape[1::-1])
+    return page.pixels[y : y + height, x : x + width].copy()
+
+
+def _overlaid(page: Page, box: Box, counterpart: Counterpart, other_data: bytes) -> list[Picture]:
+    other, box = (
+        read_page(other_data, counterpart.page, max_pixels=MAX_DECODED_PIXELS),
+        _around(box, page, OVERLAY_CONTEXT),
+    )
+
+    def seen(source: Page, matrix: np.ndarray) -> np.ndarray:
+        to_source = _to_pixels(source) @ matrix @ translation_matrix(*box[:2])
+        return cv2.bitwise_not(warp_image(cv2.bitwise_not(source.pixels), np.linalg.inv(to_source), box[2:]))
+
+    own, moved = seen(page, np.eye(3)), seen(other, np.array(counterpart.matrix))
+    lower, upper = (apply_paper_gain(each, paper_gain(each)) for each in (own, moved))
+    return [
+        Picture("This writing", own),
+        Picture("The other writing, turned and resized to fit", moved),
+        Picture(
+            "This writing in blue under the other in red. Where they coincide, they are dark",
+            superimpose(lower, upper, "tinted", 1.0),
+        ),
+    ]
+
+
+def _revealed(hidden: HiddenContent, part: FilePart, page: Page, box: Box) -> Picture:
+    number, whole = part.pages.index(page.index), "The whole picture, as the file stores it"
+    if not hidden.objects:
+        return Picture(whole, read_page(part.file.data, number, max_pixels=MAX_DECODED_PIXELS).pixels)
+    area = box[0] / page.width, box[1] / page.height, box[2] / page.width, box[3] / page.height
+    with (
+        opened_pdf(read_pdf_structure(part.file.data, UnpackBudget()).data) as document,
+        opened_page(document, number) as objects,
+    ):
+        left_out, caption = hidden.objects, "The same place, without what covers it"
+        if hidden.concealment is Concealment.CROPPED:
+            return Picture(whole, picture_pixels(objects.items[hidden.objects[0]]))
+        if hidden.concealment is Concealment.OFF_PAGE:
+            left_out, caption, area = (), "What lies outside the page", objects.area(hidden.objects)
+        elif hidden.concealment is Concealment.INVISIBLE:
+            left_out = tuple(set(range(len(objects.items))) - set(hidden.objects))
+            caption = "The invisible content by itself, drawn in red"
+            for index in hidden.objects:
+                recolour(objects.items[index], REVEALED_COLOUR)
+                raw.FPDFTextObj_SetTextRenderMode(objects.items[index], raw.FPDF_TEXTRENDERMODE_FILL)
+        with objects.leaving_out(left_out):
+            return Picture(caption, draw_area(objects.page, page.width, page.height, area, MAX_DECODED_PIXELS))
