@@ -106,7 +106,7 @@ def _comparison(contents: Contents, reviewed: Review) -> TableField:
     for row in review.summary(contents, reviewed):
         pair = row.members[0]
         writers = ", ".join(
-            opinions.writer_name(contents, each.either) + (f" ({label})" if label else "")
+            opinions.party_name(contents, each.either) + (f" ({label})" if label else "")
             for each in row.members
             for label in [each.second and reviewed.labels.get(each.second.id)]
         )

@@ -31,6 +31,7 @@ class WorkspaceId(StrEnum):
     LETTERS = "letters"
     SIGNATURES = "signatures"
     SERIES = "series"
+    INSPECT = "inspect"
     MEASUREMENTS = "measurements"
     FIGURES = "figures"
     AUDIT_TRAIL = "trail"
@@ -52,6 +53,7 @@ WORKSPACES = {
     WorkspaceId.LETTERS: WorkspaceSpec("Letters", "Ctrl+5", makes_figures=True),
     WorkspaceId.SIGNATURES: WorkspaceSpec("Signatures", "Ctrl+6", makes_figures=True),
     WorkspaceId.SERIES: WorkspaceSpec("Series", "Ctrl+7", can_fit=True),
+    WorkspaceId.INSPECT: WorkspaceSpec("Inspect", "Ctrl+Shift+A", can_fit=True),
     WorkspaceId.MEASUREMENTS: WorkspaceSpec("Measurements", "Ctrl+Shift+M"),
     WorkspaceId.FIGURES: WorkspaceSpec("Figures", "Ctrl+G", can_fit=True),
     WorkspaceId.AUDIT_TRAIL: WorkspaceSpec("Audit Trail", "Ctrl+8", can_copy=False),

@@ -77,6 +77,19 @@ def hiding_masks(edits: Sequence[StoredPageEdits]) -> StoredPageEdits:
     return StoredPageEdits(masks=tuple(filter(hides, masks)), shapes=tuple(filter(hides, shapes)))
 
 
+def is_wholly_shown(contents: Contents, document: str) -> bool:
+    """Return whether every page of a document's file is on the record and has no mask.
+
+    Only then may the file's own structure be shown, because its text and its earlier revisions ignore masks.
+    """
+    exhibits, used = contents.exhibits_on_record, documents_on_pages(contents)
+    exhibit = next((exhibits.get(each.exhibit) for each in contents.on_record(Document) if each.id == document), None)
+    return exhibit is not None and all(
+        (exhibit.sha256, page) in used and page_masks(contents, exhibit.sha256, page) == NO_MASKS
+        for page in range(len(exhibit.sheets))
+    )
+
+
 def with_masks(edits: StoredPageEdits, more: StoredPageEdits) -> StoredPageEdits:
     """Return a page's edits with further boxes and shapes masked."""
     masks, shapes = dict.fromkeys(edits.masks + more.masks), dict.fromkeys(edits.shapes + more.shapes)

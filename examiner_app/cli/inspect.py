@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
-from ..inspection.documents import NOTHING_FOUND, Inspection, inspect_document, inspect_together
+from ..inspection.documents import Inspection, inspect_document, inspect_together
+from ..inspection.wording import NOTHING_FOUND, fact_rows
 from ..layout.elements import PageLayout
 from ..scans.page import Page, ScanError
 from ..workflow.processes import processes
@@ -39,6 +40,7 @@ def _result(name: str, inspection: Inspection) -> JsonObject:
         "file": name,
         "findings": [asdict(each) | {"view": each.view and each.view.steps()} for each in inspection.findings],
         "notes": [*inspection.notes, *[NOTHING_FOUND] * (not inspection.findings)],
+        "facts": fact_rows(inspection.files, dict(enumerate(inspection.pages))),
         "files": [asdict(each) | {"properties": dict(each.properties)} for each in inspection.files],
         "pages": [asdict(each) for each in inspection.pages],
     }
@@ -50,23 +52,9 @@ def _table(answer: JsonObject) -> Iterator[str]:
             yield f"{result['file']}: unreadable. {result['error']}"
             continue
         yield f"{result['file']}:"
-        for each in result["files"]:
-            yield from _file_lines(each)
-        for number, page in enumerate(result["pages"], 1):
-            recognised = ", with recognised text" * page["has_ocr_text"]
-            yield f"  Page {number}: {' and '.join(page['origins']) or 'blank'}{recognised}"
+        yield from (f"  {title}: {text}" for title, text in result["facts"])
         for each in result["findings"]:
             place = "" if each["page"] is None else f", page {each['page'] + 1}"
             place += ", at x {}, y {}, {} by {} pixels".format(*each["box"]) if each["box"] else ""
             yield f"  Finding ({each['kind']}{place}): {each['message']}"
         yield from (f"  Note: {note}" for note in result["notes"])
-
-
-def _file_lines(file: JsonObject) -> Iterator[str]:
-    revisions = f", with {file['revisions']} revisions" * (file["revisions"] > 1)
-    yield f"  {file['part'] or 'Format'}: {file['format']}{revisions}"
-    yield from (f"    {name.capitalize()}: {value}" for name, value in file["properties"].items())
-    for each in file["signatures"]:
-        state = {True: "match it", False: "do not match it", None: "could not be checked"}[each["intact"]]
-        yield f"    Digital signature in the name of {each['signer'] or 'an unknown signer'}. The signed bytes {state}."
-        yield "      Whether the certificate belongs to that person was not checked."

@@ -76,10 +76,17 @@ class Profile:
         marks, suitability = Fingerprint(arrays["thumbnails"], arrays["places"]), Suitability(judged[1:], judged[0])
         _, mirrored, repeats, hands, capitals = _FINDINGS.validate_json(arrays["findings"].tobytes())
         *novelty, slant, width = arrays["measures"].tolist()
-        measures = Novelty(*novelty), Proportions(slant, width)
         self_copied, revealed_ink = map(bool, arrays["flags"])
-        found = mirrored, repeats, hands, capitals, self_copied, revealed_ink
-        return cls(arrays["vector"], int(words), amount, marks, suitability, *measures, *found)
+        measured = (
+            arrays["vector"],
+            int(words),
+            amount,
+            marks,
+            suitability,
+            Novelty(*novelty),
+            Proportions(slant, width),
+        )
+        return cls(*measured, mirrored, repeats, hands, capitals, self_copied, revealed_ink)
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,7 @@ class PatchParameters:
 PATCHES = PatchParameters()
 _MARGIN = 14
 _GRID = np.stack(
-    np.meshgrid(*(np.arange(-half, half + 0.1, PATCHES.step, np.float32) for half in PATCHES.half_size)), -1
+    np.meshgrid(*(np.arange(-half, half + 0.1, PATCHES.step, dtype=np.float32) for half in PATCHES.half_size)), -1
 ).reshape(-1, 2)
 _BASIS = np.column_stack([_GRID, np.ones(len(_GRID), np.float32)])
 _MOST_SAMPLED = 32_000

@@ -22,7 +22,7 @@ class SelfSimilarityParameters:
     """This many patches without a twin are added to the count, so that a few words cannot reach a high share."""
     patch_counts: tuple[int, int] = (100, 500)
     min_shares: tuple[float, float] = (0.13, 0.2)
-    """The least share of twins for these numbers of patches, with interpolation between. Neat hands reach half of it."""
+    """The least share of twins for these numbers of patches, interpolated between. Neat hands reach half of it."""
 
 
 SELF_SIMILARITY = SelfSimilarityParameters()

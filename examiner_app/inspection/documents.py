@@ -10,19 +10,17 @@ from ..layout.elements import PageLayout
 from ..layout.geometry import enclosing_box
 from ..scans.page import MM_PER_INCH, Page
 from ..scans.read import file_parts, read_pages
-from ..text import counted
 from .facts import FileFacts, PageFacts
 from .files import inspect_files
 from .findings import Concealment, Finding, FindingKind, HiddenContent
 from .handwriting import without_print
 from .ink_outliers import OUTLIERS
 from .other_ink import other_ink_findings
-from .repeated_writing import SEARCH, WrittenPage, repeats_between, repeats_within, without_overlaps
+from .repeated_writing import SEARCH, WrittenPage, repeats_between, repeats_within, with_few_examples, without_overlaps
 from .strips import PageStrips
 from .stroke_profiles import measure_ink
+from .wording import page_list
 
-NOTHING_FOUND = "Nothing was found. That does not show that the document is unaltered."
-"""What every output says of an inspection without findings."""
 _WHITE_INK = "The writing on this page is in white ink, which a viewer does not show. It is drawn here in black."
 _PAPER_SAMPLES = 100
 
@@ -48,7 +46,7 @@ def inspect_document(
     lay_out: Callable[[Page], PageLayout] = analyse_layout,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Inspection:
-    """Inspect a file page by page. Pass the result to `inspect_together`, which finds writing that repeats between pages.
+    """Inspect a file page by page. Pass the result to `inspect_together`, which finds repeats between pages.
 
     `lay_out` may return a stored layout, or one with the examiner's edits. `checkpoint` may raise to cancel. A file
     that cannot be read raises `ScanError`.
@@ -72,7 +70,7 @@ def inspect_document(
         each.page for each in structure.findings if each.hidden and each.hidden.concealment is Concealment.INVISIBLE
     }
     findings = [each for each in findings if not each.hidden or each.page not in reported]
-    notes = [f"{limit} This concerns {_pages(indices)}." for limit, indices in limits.items() if limit]
+    notes = [f"{limit} This concerns {page_list(indices)}." for limit, indices in limits.items() if limit]
     notes += [f"{each.name} was not inspected. {each.cause}" for each in skipped]
     return Inspection(
         _ordered([*structure.findings, *findings]),
@@ -81,6 +79,17 @@ def inspect_document(
         (*notes, *structure.notes),
         tuple(written),
     )
+
+
+def writing_only(
+    data: bytes, lay_out: Callable[[Page], PageLayout], checkpoint: Callable[[], None] = lambda: None
+) -> Inspection:
+    """Prepare a file that is only searched as a source of repeated writing, such as an exemplar."""
+    written = []
+    for page in read_pages(data, max_pixels=MAX_DECODED_PIXELS):
+        checkpoint()
+        written.append(WrittenPage("", page.index, page.part, PageStrips.of(without_print(page, lay_out(page)))))
+    return Inspection((), (), (), (), tuple(written))
 
 
 def inspect_together(
@@ -100,14 +109,16 @@ def inspect_together(
         findings, duplicates = repeats_between(pages, checkpoint)
         for key, finding in findings:
             added[key].append(finding)
-        for page, original in {page: original for page, original in reversed(duplicates)}.items():
+        for page, original in dict(reversed(duplicates)).items():
             notes[page.document].insert(
-                0, f"Page {page.index + 1} is a copy of {original.name(page)}, wholly or for the most part."
+                0,
+                f"Page {page.index + 1} and {original.name(page)} hold the same writing in the same order. "
+                "One is a copy of the other, or of a part of it.",
             )
     return {
         key: replace(
             each,
-            findings=_ordered([*each.findings, *without_overlaps(added[key])]),
+            findings=_ordered(with_few_examples([*each.findings, *without_overlaps(added[key])])),
             notes=(*each.notes, *notes[key]),
             writing=(),
         )
@@ -146,11 +157,6 @@ def _page_facts(page: Page, layout: PageLayout) -> PageFacts:
         paper=tuple(paper.tolist()) if page.dpi else None,
         words=len(layout.words),
     )
-
-
-def _pages(indices: list[int]) -> str:
-    numbers = ", ".join(str(index + 1) for index in indices)
-    return counted(len(indices), "page") if len(indices) > 10 else f"page{'s' * (len(indices) > 1)} {numbers}"
 
 
 def _ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -1,6 +1,5 @@
 """Makes the pictures that show a finding, from the original files."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import cv2
@@ -16,7 +15,7 @@ from ..scans.page import Page, ScanError
 from ..scans.pdf_structure import read_pdf_structure
 from ..scans.pdfium_tools import draw_area, recolour
 from ..scans.read import FilePart, file_parts, read_page
-from .findings import Concealment, Counterpart, Finding, FindingKind, HiddenContent
+from .findings import Concealment, Counterpart, Finding, HiddenContent
 from .pdf_hidden import picture_pixels
 from .pdf_objects import opened_page, opened_pdf
 from .pdf_revisions import revision_ends
@@ -38,33 +37,32 @@ class Picture:
     """The picture as uint8, grey or RGB."""
 
 
-def finding_pictures(finding: Finding, data: bytes, others: Mapping[str, bytes] | None = None) -> list[Picture]:
-    """Return the pictures to show side by side for a finding in the file `data`. Some findings in text have none.
+def page_pictures(page: Page, box: Box | None, finding: Finding | None, other: Page | None = None) -> list[Picture]:
+    """Return the pictures of a place that need only the pixels of its page.
 
-    `others` holds the bytes of the document that the finding's counterpart names, under that key.
+    `other` is the page that holds the counterpart of repeated writing.
     """
-    page = None if finding.page is None else read_page(data, finding.page, max_pixels=MAX_DECODED_PIXELS)
-    if page and finding.counterpart and finding.box:
-        key = finding.counterpart.document
-        return _overlaid(page, finding.box, finding.counterpart, data if key is None else (others or {})[key])
-    pictures = []
+    if finding and finding.counterpart and box and other:
+        return _overlaid(page, box, finding.counterpart, other)
+    pictures = [Picture("The page", pixels := _cut(page, _around(box, page, CONTEXT)))]
+    if finding and finding.view:
+        pictures.append(Picture(f"The same place, with {'; '.join(finding.view.steps())}", finding.view.apply(pixels)))
+    return pictures
+
+
+def file_pictures(finding: Finding, data: bytes, page: Page) -> list[Picture]:
+    """Return the pictures of hidden content or of an earlier revision, which are drawn from the file `data`.
+
+    `page` is the finding's page as a viewer shows it. It is not used if the finding has no page.
+    """
+    pictures, box = [], _around(finding.box, page, CONTEXT)
     if finding.earlier and finding.earlier.page is not None:
         earlier = earlier_page(data, finding.earlier.revision, finding.earlier.page, finding.part)
-        box = _around(finding.box, page, CONTEXT) if page else None
-        shown = _cut(earlier.sized(page.width, page.height), box) if page and box else earlier.pixels
+        shown = earlier.pixels if finding.page is None else _cut(earlier.sized(page.width, page.height), box)
         pictures.append(Picture(f"The page in revision {finding.earlier.revision}", shown))
-    if page is None:
+    if finding.page is None:
         return pictures
-    box = _around(finding.box, page, CONTEXT)
-    pictures.append(
-        Picture(
-            "The page in the last revision" if finding.kind is FindingKind.REVISION else "The page", _cut(page, box)
-        )
-    )
-    if finding.view:
-        pictures.append(
-            Picture(f"The same place, with {'; '.join(finding.view.steps())}", finding.view.apply(_cut(page, box)))
-        )
+    pictures.append(Picture("The page in the last revision" if finding.earlier else "The page", _cut(page, box)))
     if finding.hidden and (finding.hidden.objects or finding.hidden.concealment is Concealment.CROPPED):
         pictures.append(_revealed(finding.hidden, _part_with(data, page.index), page, box))
     return pictures
@@ -102,11 +100,8 @@ def _cut(page: Page, box: Box) -> np.ndarray:
     return page.pixels[y : y + height, x : x + width].copy()
 
 
-def _overlaid(page: Page, box: Box, counterpart: Counterpart, other_data: bytes) -> list[Picture]:
-    other, box = (
-        read_page(other_data, counterpart.page, max_pixels=MAX_DECODED_PIXELS),
-        _around(box, page, OVERLAY_CONTEXT),
-    )
+def _overlaid(page: Page, box: Box, counterpart: Counterpart, other: Page) -> list[Picture]:
+    box = _around(box, page, OVERLAY_CONTEXT)
 
     def seen(source: Page, matrix: np.ndarray) -> np.ndarray:
         to_source = _to_pixels(source) @ matrix @ translation_matrix(*box[:2])

@@ -73,7 +73,7 @@ def other_ink_runs(pieces: InkPieces) -> list[InkRun]:
     taken = np.zeros_like(flagged)
     for index in np.argsort(-scores)[: (scores > OUTLIERS.min_score).sum()].tolist():
         run = np.s_[starts[index] : ends[index]]
-        # A longer run may owe its score to a shorter one inside it, so only its pieces that lean the same way are added.
+        # A longer run may owe its score to a shorter one inside it, so only pieces that lean the same way are added.
         direction = whitened[run][taken[run]].mean(0) if taken[run].any() else whitened[run].mean(0)
         taken[run] |= whitened[run] @ direction > direction @ direction / 2
     indices = np.flatnonzero(flagged | taken)

@@ -10,8 +10,8 @@ from .findings import Finding, FindingKind
 
 MIN_AGREEMENT = 2 / 3
 """A page can be odd in a trait only if this share of the pages that have the trait agree in it."""
-MIN_TRAITS_OF_TWO = 2
-"""Of only two pages, the second is reported if they differ in this many traits."""
+MIN_TRAITS = 2
+"""In a file of two pages, or one whose pages differ among themselves anyway, a page must be odd in this many traits."""
 _Value = str | tuple[float, ...]
 
 
@@ -52,23 +52,26 @@ _TRAITS = (
     _Trait("size", _size, "{:.0f} by {:.0f} mm", 1, 0.02),
     _Trait("scan resolution", lambda page: (page.scan_dpi,) if page.scan_dpi else None, "{:.0f} dpi", 0, 0.05),
     _Trait("paper colour", lambda page: page.paper, "RGB {}, {}, {}", 14),
-    _Trait("typeface", lambda page: page.typography and page.typography.typeface, ""),
-    _Trait("type size", lambda page: page.typography and (page.typography.size,), "{:g} points", 0.25),
-    _Trait("left margin", lambda page: page.typography and (page.typography.left_margin,), "{:.1f} mm", 1.2),
+    _Trait("typeface", lambda page: page.typography.typeface if page.typography else None, ""),
+    _Trait("type size", lambda page: (page.typography.size,) if page.typography else None, "{:g} points", 0.25),
+    _Trait("left margin", lambda page: (page.typography.left_margin,) if page.typography else None, "{:.1f} mm", 1.2),
 )
 
 
 def odd_pages(pages: Mapping[int, PageFacts]) -> Iterator[Finding]:
     """Yield a finding for each odd one among the pages of one file, which are given by their index."""
     differences: dict[int, list[str]] = {}
+    is_uniform = len(pages) > 2
     for trait in _TRAITS:
         values = {index: value for index, page in pages.items() if (value := trait.of(page))}
+        if len(values) > 2 and trait.agreement(list(values.values())).mean(1).max() < MIN_AGREEMENT:
+            is_uniform = False
         for index, usual in _odd_values(trait, values, len(pages) == 2):
             others = "the other page" if len(pages) == 2 else "most other pages"
             sentence = f"Its {trait.name} is {trait.text(values[index])}, and that of {others} is {trait.text(usual)}."
             differences.setdefault(index, []).append(sentence)
     for index, sentences in sorted(differences.items()):
-        if len(pages) > 2 or len(sentences) >= MIN_TRAITS_OF_TWO:
+        if is_uniform or len(sentences) >= MIN_TRAITS:
             message = " ".join(["This page differs from the rest of the file.", *sentences])
             yield Finding(FindingKind.ODD_PAGE, index, None, message, pages[index].part)
 

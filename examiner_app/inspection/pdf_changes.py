@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 import cv2
 import numpy as np
@@ -45,12 +44,12 @@ def page_changes(
     data: bytes, earlier: Revision, last_document: pdfium.PdfDocument, last: Revision, checkpoint: Callable[[], None]
 ) -> Iterator[PageChange]:
     """Yield the changes between the version in `data` and the last, whose `comparable` form is open."""
-    steps = SequenceMatcher(None, earlier.digests, last.digests, autojunk=False).get_opcodes()
+    steps = Levenshtein.opcodes(earlier.digests, last.digests)
     pairs = [
         pair
-        for tag, start, end, last_start, last_end in steps
-        if tag != "equal"
-        for pair in itertools.zip_longest(range(start, end), range(last_start, last_end))
+        for step in steps
+        if step.tag != "equal"
+        for pair in itertools.zip_longest(range(step.src_start, step.src_end), range(step.dest_start, step.dest_end))
     ]
     if not pairs:
         return

@@ -31,9 +31,11 @@ class HiddenParameters:
     """The least width and height of covered marks. A covered rule is lower."""
     max_cover_segments: int = 13
     """A filled shape with more segments than a rounded box is a drawing, and not a cover, unless it is white."""
+    min_chroma: int = 80
+    """A shape is coloured if the channels of its fill differ by more than this."""
     min_invisible_segments: int = 40
     """Invisible paths with fewer segments in all are backgrounds, and not writing."""
-    group_gap: int = 25
+    group_gap: int = 60
     """Hidden objects that lie within this distance make one finding."""
     min_cropped_share: float = 0.02
     """A picture is searched if at least this share of it is cut off."""
@@ -56,6 +58,9 @@ def covered_content(objects: PageObjects, pictures: PagePictures) -> Iterator[Hi
     for index in pictures.scan:
         content &= ~(objects.texts & objects.beneath(index))
     shapes = [each for each in np.flatnonzero(objects.paths).tolist() if _can_cover(objects.items[each])]
+    # The coloured parts of a diagram overlap one another, so such a shape counts only on typed text or on a scan.
+    document = content & (objects.texts | np.isin(np.arange(len(content)), pictures.scan))
+    shapes = [i for i in shapes if not _is_coloured(objects.items[i]) or (objects.beneath(i) & document).any()]
     shapes, laid = ([i for i in each if (objects.beneath(i) & content).any()] for each in (shapes, pictures.others))
     scans = [each for each in pictures.scan if (objects.beneath(each) & objects.pictures)[list(pictures.others)].any()]
     # Shapes go first and alone, because a picture that is taken away cannot show what a shape hid of it.
@@ -71,6 +76,10 @@ def covered_content(objects: PageObjects, pictures: PagePictures) -> Iterator[Hi
 def _can_cover(path: pdfium.PdfObject) -> bool:
     simple = raw.FPDFPath_CountSegments(path) <= HIDDEN.max_cover_segments
     return is_white(path) or (simple and "fill" in paints_of(path))
+
+
+def _is_coloured(path: pdfium.PdfObject) -> bool:
+    return bool(np.ptp(paints_of(path).get("fill", (0, 0, 0))[:3]) > HIDDEN.min_chroma)
 
 
 def _edges(grey: np.ndarray, contrast: int) -> np.ndarray:

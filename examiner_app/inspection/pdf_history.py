@@ -99,12 +99,13 @@ def _finding(
         message = f"Page {change.earlier + 1} of {revision} was removed later, and is still in the file."
     else:
         message = f"The file still holds an earlier version of this page, in {revision}."
-    for was, now in change.passages[:QUOTED_PASSAGES]:
+    passages = list(dict.fromkeys(change.passages))
+    for was, now in passages[:QUOTED_PASSAGES]:
         if was and now:
             message += f" It read {quoted(was)} where it now reads {quoted(now)}."
         else:
             message += f" The text {quoted(was or now)} was {'removed' if was else 'added'}."
-    if (more := len(change.passages) - QUOTED_PASSAGES) > 0:
+    if (more := len(passages) - QUOTED_PASSAGES) > 0:
         message += f" Further changes to the text: {more:,}."
     if signed:
         message += f" The change was made after the digital signature in the field {quoted(signed[-1].field)}."

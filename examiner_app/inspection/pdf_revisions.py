@@ -1,4 +1,4 @@
-"""Finds the earlier versions that a PDF keeps. A program that saves incrementally appends its changes to the old file."""
+"""Finds the earlier versions that a PDF keeps. A program that saves incrementally appends its changes to the file."""
 
 import hashlib
 import io
@@ -98,4 +98,4 @@ def _parts(page: pikepdf.Object, streams: dict[tuple[int, int], bytes]) -> Itera
                 yield streams[item.objgen]
             keys = sorted(set(item.keys()) - _NOT_DRAWN)
             yield ascii(keys).encode()
-            waiting += [item.get(key) for key in keys]
+            waiting += [item[key] for key in keys]

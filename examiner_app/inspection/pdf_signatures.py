@@ -39,7 +39,8 @@ def read_signatures(data: bytes, revision_ends: Sequence[int]) -> Iterator[Digit
         intact = revision = None
         with suppress(Exception):
             revision = _signed_revision(data, [int(number) for number in each.byte_range], revision_ends)
-            signer, issuer = each.signer_cert.subject.human_friendly, each.signer_cert.issuer.human_friendly
+            names = each.signer_cert.subject, each.signer_cert.issuer
+            signer, issuer = (str(name.native.get("common_name") or name.human_friendly) for name in names)
             signed_at = time.isoformat(" ") if (time := each.self_reported_timestamp) else ""
             intact = _is_intact(each)
         yield DigitalSignature(str(each.field_name), signer, issuer, signed_at, intact, revision, ())

@@ -13,6 +13,7 @@ from ..layout.geometry import enclosing_box
 from .copy_move import Copy, boxes_overlap, copies_within, copy_between
 from .findings import Counterpart, Finding, FindingKind
 from .strips import PageStrips
+from .wording import repeat_message
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class SearchParameters:
     same_page_share: float = 0.4
     min_same_page_words: int = 4
     """Two pages are copies of one page if they share, in order, this share of the shorter's words, and this many."""
+    examples: int = 4
+    """The number of repeats that are listed for a page in a handwriting font."""
     max_words: int = 50_000
     """Every word is compared with every other, so with more words than this the search is left out."""
 
@@ -113,13 +116,23 @@ def _both_ways(copy: Copy, first: WrittenPage, second: WrittenPage) -> list[tupl
 
 
 def _finding(page: WrittenPage, box: Box, other: WrittenPage, other_box: Box, matrix: np.ndarray) -> Finding:
-    message = (
-        f"This writing coincides with other writing on {other.name(page)} more exactly than people repeat "
-        "themselves. One may be a copy of the other, or both of a third."
-    )
+    message = repeat_message(other.name(page))
     document = None if other.document == page.document else other.document
     counterpart = Counterpart(document, other.index, other_box, tuple(map(tuple, matrix.tolist())))
     return Finding(FindingKind.REPEATED_WRITING, page.index, box, message, page.part, counterpart=counterpart)
+
+
+def with_few_examples(findings: Sequence[Finding]) -> list[Finding]:
+    """Keep only the longest repeats on a page that repeats itself throughout, where each letter would be a finding."""
+    room = {each.page: SEARCH.examples for each in findings if each.message == _SELF_COPIED}
+    kept = []
+    for each in sorted(findings, key=lambda each: -(each.box or (0,) * 4)[2]):
+        if each.counterpart and each.page in room:
+            room[each.page] -= 1
+            if room[each.page] < 0:
+                continue
+        kept.append(each)
+    return kept
 
 
 def without_overlaps(findings: Sequence[Finding]) -> list[Finding]:

@@ -114,10 +114,13 @@ def binarize(page: Page, edits: PageEdits) -> BinarizedPage:
     return replace(_apply_edits(ink, ink_mask, ruling, matrix, rotation, edits), ink_off_sheet=ink_off_sheet)
 
 
-def binarize_with_network(page: Page, edits: PageEdits, scale: float | None = None) -> tuple[BinarizedPage, float]:
+def binarize_with_network(
+    page: Page, edits: PageEdits, scale: float | None = None, known_ink: np.ndarray | None = None
+) -> tuple[BinarizedPage, float]:
     """Return the ink that the ink network takes for handwriting, and the scale at which the network saw the page.
 
     `scale` is in network pixels for each original pixel. By default, an A4 page is reduced to about 200 dpi.
+    `known_ink` is added to the network's ink. It has the shape of the `handwriting_pixels`, with 255 for ink.
     """
     pixels, matrix = _working_pixels(page)
     own = float(np.sqrt(np.linalg.det(matrix)))
@@ -125,6 +128,8 @@ def binarize_with_network(page: Page, edits: PageEdits, scale: float | None = No
     factor = min(factor, float(np.sqrt(MAX_LAYOUT_PIXELS / (pixels.shape[0] * pixels.shape[1]))))
     pixels, step = resize_image(pixels, factor, factor)
     blur = edge_width(pixels, coverage := predict_ink_coverage(pixels)) / (factor * own)
+    if known_ink is not None:
+        coverage = np.maximum(coverage, cv2.resize(known_ink, coverage.shape[::-1], interpolation=cv2.INTER_AREA))
     coverage, flat = _correct_perspective(coverage, pixels)
     ink, finer = _threshold_finely(
         coverage, lambda each: ThresholdedInk(each, (each > COVERAGE_THRESHOLD).view(np.uint8), 0.0)

@@ -13,6 +13,7 @@ import numpy as np
 from ..scans.page import Page
 from .binarization import BinarizedPage, binarize, binarize_with_network
 from .blocks import split_into_blocks
+from .bright_ink import bright_writing
 from .elements import ExclusionReason, PageEdits
 from .geometry import box_gaps, warp_labels
 from .orientation import OrientedRegion, orient
@@ -99,8 +100,10 @@ def find_regions(page: Page, edits: PageEdits) -> PageRegions:
     thresholded = binarize(page, edits)
     parts = _regions_in(thresholded, edits)
     overruled = edits.words is not None and _is_all_print(parts[0].upright)
-    if not overruled and _needs_ink_network(parts) and _is_better(learned := _regions_from_network(page, edits), parts):
-        return PageRegions(_split_blocks(learned, edits), thresholded)
+    if not overruled and _needs_ink_network(parts):
+        learned = _regions_from_network(page, edits, bright_writing(page, parts))
+        if _is_better(learned, parts):
+            return PageRegions(_split_blocks(learned, edits), thresholded)
     return PageRegions(_split_blocks(parts, edits), None)
 
 
@@ -208,8 +211,8 @@ def _is_overprinted(page: UprightPage) -> bool:
     return touched > INK_CHOICE.max_overprinted_share or among > INK_CHOICE.max_print_ratio * ink_area(written)
 
 
-def _regions_from_network(page: Page, edits: PageEdits) -> list[OrientedRegion]:
-    binarized, scale = binarize_with_network(page, edits)
+def _regions_from_network(page: Page, edits: PageEdits, bright: np.ndarray | None) -> list[OrientedRegion]:
+    binarized, scale = binarize_with_network(page, edits, known_ink=bright)
     parts = _regions_in(binarized, edits)
     first = parts[0]
     size = first.upright.size * np.sqrt(abs(np.linalg.det(first.to_page))) * scale if first.suitability else 0
@@ -219,7 +222,7 @@ def _regions_from_network(page: Page, edits: PageEdits) -> list[OrientedRegion]:
     if (fitting and not grainy) or not binarized.mask.any():
         return parts
     wanted = INK_CHOICE.grainy_size if grainy else INK_CHOICE.best_size
-    again = _regions_in(binarize_with_network(page, edits, scale * (wanted / size if size else 2))[0], edits)
+    again = _regions_in(binarize_with_network(page, edits, scale * (wanted / size if size else 2), bright)[0], edits)
     return max(parts, again, key=lambda each: _usable_writing(each)[0])
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from .elements import ExclusionReason
 from .geometry import box_gaps, weighted_median
 from .ink import pen_width
+from .punch_holes import punch_holes
 from .word_classifier import WordClass, WordPredictions
 from .words import WordInk, ink_area, paint_words
 
@@ -41,6 +42,8 @@ class WordFilterParameters:
     """In neat hand lettering, at least this share of the length is clearly handwritten."""
     lettering_print_share: float = 0.9
     """The median log odds of its print-like words also stay below this share of `print_log_odds`."""
+    max_lettering_log_fine_ratio: float = 0.35
+    """Lettering is written with the page's pen. A word whose strokes are finer by this log ratio is not lettering."""
     max_log_stroke_ratio: float = 0.6
     """A word is penalised when the log ratio of its stroke width to the page's pen exceeds this."""
     max_short_log_stroke_ratio: float = 0.35
@@ -63,6 +66,8 @@ class WordFilterParameters:
     """The penalty for a single mark with no such neighbour."""
     min_page_length: float = 2
     """Single marks are penalised only on a page with more writing than this, as they may be all that there is."""
+    hole_penalty: float = 20
+    """The penalty for a mark that is part of a punch hole."""
     cluttered_page_ratio: float = 0.25
     """A page may hold a picture if its clutter is longer than this share of its handwriting."""
     clutter_radius: float = 3
@@ -117,13 +122,15 @@ def classify_exclusions(
     log_probabilities, lengths = predictions.log_probabilities.T, predictions.lengths
     hand = np.logaddexp(log_probabilities[WordClass.UPRIGHT], log_probabilities[WordClass.UPSIDE_DOWN])
     clutter = np.logaddexp(log_probabilities[WordClass.NOT_WRITING], log_probabilities[WordClass.SIDEWAYS])
-    is_lettered = _is_hand_lettered(log_probabilities[WordClass.PRINT] - hand, lengths)
+    pens = np.array([pen_width(word.image) for word in words])
+    usual = weighted_median(pens, lengths * np.exp(hand))
+    is_lettered = _is_hand_lettered(log_probabilities[WordClass.PRINT] - hand, lengths) & (
+        np.log(usual / pens) < WORD_FILTER.max_lettering_log_fine_ratio
+    )
     printed = log_probabilities[WordClass.PRINT] - WORD_FILTER.print_log_odds * is_lettered
     scores = np.stack([hand, printed, clutter], 1) * np.clip(2 * lengths, *WORD_FILTER.length_weight_range)[:, None]
     # An uncertain word is probably of the same class as most of the page.
     scores += WORD_FILTER.page_prior_weight * np.log((lengths @ softmax(scores) + 0.05) / lengths.sum() + 0.02)
-    pens = np.array([pen_width(word.image) for word in words])
-    usual = weighted_median(pens, lengths * np.exp(hand))
     # Shadows, holes and staples are much broader than the pen, and dust and grain are much finer.
     is_short = lengths < WORD_FILTER.short_word_length
     limits = np.where(is_short, WORD_FILTER.max_short_log_stroke_ratio, WORD_FILTER.max_log_stroke_ratio)
@@ -132,6 +139,7 @@ def classify_exclusions(
     scores[:, _HANDWRITING] -= WORD_FILTER.broad_stroke_penalty * too_broad
     scores[:, _HANDWRITING] -= WORD_FILTER.fine_stroke_penalty * too_fine
     scores[_isolated_marks(words, lengths, x_height), _HANDWRITING] -= WORD_FILTER.isolated_penalty
+    scores[punch_holes(words, lengths, x_height), _HANDWRITING] -= WORD_FILTER.hole_penalty
     verdicts = np.array(_viterbi(scores, words, x_height))
     if lengths[verdicts == _CLUTTER].sum() > WORD_FILTER.cluttered_page_ratio * lengths[verdicts == _HANDWRITING].sum():
         # Any large picture has a few patches that look like writing. The rest of the picture surrounds them.

@@ -7,7 +7,7 @@ from examiner_app.case import review
 from examiner_app.case.blind import record_key
 from examiner_app.case.edits.removal import count_by_kind
 from examiner_app.case.findings import opinions
-from examiner_app.case.findings.worksheet import FEATURES, SUITABILITY, WORKSHEET_LINES, grades
+from examiner_app.case.findings.worksheet import SIGNS, WORKSHEET_GROUPS, WORKSHEET_LINES, opinion_form
 from examiner_app.case.records import SERIES, Observation, Opinion
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.reviews import Review, Signing
@@ -56,8 +56,8 @@ def reasons_section(source: ReportData) -> Iterator[ReportElement]:
             closest = f"{bidi_isolate(contents.name(view.writer))}, shown as {view.alias}" if view.writer else "None"
             yield from key_value_table([("Most similar writer", closest), ("Remarks", view.text)])
             yield from paragraph(_recorded(view.examiner, view.time), SMALL)
-    scale = grades(contents.details)
-    if any(each.conclusion in scale for each in concluded_opinions(contents)):
+    scales = [(opinion_form(contents, each).grades, each.conclusion) for each in concluded_opinions(contents)]
+    for scale in dict.fromkeys(scale for scale, conclusion in scales if conclusion in scale):
         yield from caption("The scale of opinions")
         yield from paragraph(" · ".join(f"{place}. {grade}" for place, grade in enumerate(scale, 1)), SMALL)
 
@@ -74,18 +74,20 @@ def _opinion(contents: Contents, opinion: Opinion) -> Iterator[ReportElement]:
     yield from paragraph(opinion.reasons)
     if opinion.limitations:
         yield from paragraph(f"Limitations: {opinion.limitations}")
-    for title, lines in (("Suitability", SUITABILITY), ("Feature", FEATURES)):
-        if rows := [_line(name, opinion.worksheet[key]) for key, name in lines.items() if key in opinion.worksheet]:
+    for title, lines in WORKSHEET_GROUPS.items():
+        if rows := [_line(key, opinion.worksheet[key]) for key in lines if key in opinion.worksheet]:
             yield from table([1, 0.9, 3], rows, [title, "Finding", "Note"])
-    blank = join_names(name.lower() for key, name in WORKSHEET_LINES.items() if key not in opinion.worksheet)
+    offered = opinion_form(contents, opinion).lines
+    blank = join_names(WORKSHEET_LINES[key].lower() for key in offered if key not in opinion.worksheet)
     left = f"These lines of the worksheet were left blank: {blank}. " if opinion.worksheet and blank else ""
     yield from paragraph(left + _recorded(opinion.examiner, opinion.time), SMALL)
 
 
-def _line(title: str, seen: Observation) -> list[Cell]:
+def _line(key: str, seen: Observation) -> list[Cell]:
+    notable = ("yes",) if key in SIGNS and key != "complex" else ("no", "different")
     return [
-        title,
-        (seen.mark.capitalize() or "–", CELL_STRONG if seen.mark in ("no", "different") else CELL_STYLE),
+        WORKSHEET_LINES[key],
+        (seen.mark.capitalize() or "–", CELL_STRONG if seen.mark in notable else CELL_STYLE),
         seen.note,
     ]
 

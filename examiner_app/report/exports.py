@@ -279,11 +279,13 @@ def _opinion_on(contents: Contents, given: list[Opinion], writer: str | None) ->
     """
     given = [each for each in given if each.conclusion]
     if writer:
-        given = [each for each in given if each.writer == writer] or [each for each in given if not each.writer]
+        given = [each for each in given if each.writer == writer] or [
+            e for e in given if not e.writer and not e.alteration
+        ]
     several = len({each.examiner for each in given}) > 1
     said = []
     for each in given:
-        about = opinions.subject_names(contents, each) if each.documents else [opinions.writer_name(contents, each)]
+        about = opinions.subject_names(contents, each) if each.documents else [opinions.party_name(contents, each)]
         said.append(
             ": ".join(filter(None, (each.examiner * several, "" if writer else ", ".join(about), each.conclusion)))
         )

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 
 from examiner_app.case import review
 from examiner_app.case.findings import opinions
-from examiner_app.case.findings.worksheet import grades
+from examiner_app.case.findings.worksheet import opinion_form
 from examiner_app.case.keys import Certificate
 from examiner_app.case.records import SECTION_TITLES, SERIES, Details, Opinion
 from examiner_app.case.records.base import now
@@ -55,10 +55,11 @@ _NAMED_AT_MOST = 12
 """The largest number of documents or writers that one list on the first page names."""
 _ROWS_BEFORE_LIMITS = 6
 """A longer table of opinions would push their limits off the first page."""
-_ALWAYS = (
+_ON_HANDWRITING = (
     "A comparison of handwriting can support or oppose the view that two writings are by the same person, but it "
-    "cannot prove it. The opinion is based on the material listed in this report, and more material could change it."
+    "cannot prove it."
 )
+_ALWAYS = "The opinion is based on the material listed in this report, and more material could change it."
 
 
 def front_page(source: ReportData, issue: IssuedReport | None, edition: str) -> Iterator[ReportElement]:
@@ -177,6 +178,8 @@ def _usual_question(contents: Contents) -> str:
         )
         verb = "signed" if not contents.questioned else "wrote or signed" if contents.signatures[None] else "wrote"
         return f"{asked} The material was examined to assess whether {who} {verb} {documents}."
+    if any(each.alteration for each in contents.opinions.values()):
+        return f"{asked} The material was examined for signs that {documents} had been altered."
     if len(contents.questioned) > 1:
         return (
             f"{asked} The material was examined to assess which of these documents have the same writer: {documents}."
@@ -191,11 +194,13 @@ def concluded_opinions(contents: Contents) -> list[Opinion]:
     """
     order = {key: place for place, key in enumerate((SERIES, *contents.documents, *contents.candidate_writers))}
     given = [each for each in opinions.reported_opinions(contents) if each.conclusion.strip()]
-    scale = {grade: place for place, grade in enumerate(grades(contents.details))}
-    return sorted(
-        given,
-        key=lambda each: (order.get(each.subject, 0), scale.get(each.conclusion, -1), order.get(each.writer or "", -1)),
-    )
+
+    def place(opinion: Opinion) -> tuple[int, ...]:
+        scale = opinion_form(contents, opinion).grades
+        grade = scale.index(opinion.conclusion) if opinion.conclusion in scale else -1
+        return order.get(opinion.subject, 0), opinion.alteration, grade, order.get(opinion.writer or "", -1)
+
+    return sorted(given, key=place)
 
 
 def writer_list(contents: Contents, alike: Sequence[Opinion]) -> str:
@@ -211,6 +216,8 @@ def document_list(contents: Contents, opinion: Opinion) -> str:
 def opinion_title(contents: Contents, alike: Sequence[Opinion]) -> str:
     """Return a title for opinions on one subject, such as "Q1, compared with A and B"."""
     subject, writers = document_list(contents, alike[0]), writer_list(contents, alike)
+    if alike[0].alteration:
+        return f"{subject}: whether it was altered"
     against = "one another" if alike[0].documents else writers
     return f"{subject}, compared with {against}" if against else subject
 
@@ -219,7 +226,11 @@ def group_opinions(
     given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda each: None
 ) -> list[list[Opinion]]:
     """Group the opinions that have the same subject and the same `key`, and so differ only in their writers."""
-    return list(group_by(given, lambda each: (each.subject, each.documents, bool(each.writer), key(each))).values())
+    return list(
+        group_by(
+            given, lambda each: (each.subject, each.documents, each.alteration, bool(each.writer), key(each))
+        ).values()
+    )
 
 
 def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
@@ -234,6 +245,7 @@ def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
         by += "" if first.evidence else f" {opinions.EVIDENCE_NOT_RECORDED}"
         whole = "The known writing as a whole" if contents.candidate_writers else "–"
         against = "One another" if first.subject == SERIES else writer_list(contents, those) or whole
+        against = "Inspected for alteration" if first.alteration else against
         yield [
             document_list(contents, first),
             against,
@@ -255,7 +267,7 @@ def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[ReportE
     if without := [each.id for each in contents.all_questioned if each.id not in covered]:
         yield from paragraph(f"No opinion is given on {_some(contents, without, 'other document')}.", _TEXT)
     named = [
-        {each.writer for each in given if each.subject == key}
+        {each.writer for each in given if each.subject == key and not each.alteration}
         for key in {each.subject for each in given if each.writer}
     ]
     if any(None not in writers and contents.candidate_writers.keys() - writers for writers in named):
@@ -285,6 +297,8 @@ def _limits(contents: Contents) -> Iterator[str]:
             subject, conclusion = opinion_title(contents, those), those[0].conclusion
             yield f"On {subject}, the reviewer reached a different conclusion: “{conclusion}”."
         yield from review.caveats(contents, reviewed)
+    if not given or not all(each.alteration for each in given):
+        yield _ON_HANDWRITING
     yield _ALWAYS
 
 

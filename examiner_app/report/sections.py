@@ -20,6 +20,7 @@ from examiner_app.report.elements import (
 )
 from examiner_app.report.exhibits import exhibits_section, removals_section
 from examiner_app.report.front import front_page
+from examiner_app.report.inspection import inspection_section
 from examiner_app.report.letter_chart import letter_charts_section, letter_findings_section
 from examiner_app.report.ratio_guide import ratio_guide
 from examiner_app.report.signatures import signatures_section
@@ -67,6 +68,7 @@ PARTS = (
             ReportSection("letters", letter_charts_section),
             ReportSection("chart", _pinned),
             ReportSection("figures", plates.figures_and_plates),
+            ReportSection("inspection", inspection_section, optional=False),
             ReportSection("measurements", measurements.examiner_measurements),
             ReportSection("review", examination.reviews_section, optional=False),
         ),

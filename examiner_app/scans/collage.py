@@ -99,7 +99,7 @@ class CollagePages:
 
 
 def _as_shown(anchor: Anchor, data: bytes, scale: float) -> Image.Image:
-    """Return a fragment as RGBA, cropped, sized, mirrored and rotated. `scale` is in pixels for each of Word's units."""
+    """Return a fragment as RGBA, cropped, sized, mirrored and rotated. `scale` is in pixels per Word unit (EMU)."""
     left, top, right, bottom = np.clip(anchor.margins, 0, 1).tolist()
     size = max(1, round(anchor.box[2] * scale)), max(1, round(anchor.box[3] * scale))
     if left + right >= 1 or top + bottom >= 1:

@@ -29,7 +29,6 @@ from examiner_app.scans.pdfium_tools import (
 from examiner_app.scans.pixels import WHITE_INK_LEVEL
 from examiner_app.scans.resolution import plausible_resolution
 
-POINTS_PER_INCH = 72
 _COVERING_ANNOTATIONS = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_REDACT)
 
 

@@ -38,7 +38,7 @@ SUB_MENUS = {
     "Di&vide": "separate separate-pages separate-hands choose-scans",
     "S&ignatures": "as-signature draw-signature each-signature",
     "Ro&tate": "turn-left turn-right rotate",
-    "Light-&Box": "align points align-afresh",
+    "Light-&Box": "lay-over align points align-afresh",
     "Signing-&Keys": "create-key import-key list-keys",
     "O&verlays": bench.OVERLAYS,
     "&Zoom": "zoom-in zoom-out fit fit-width true-size linked | calibrate",

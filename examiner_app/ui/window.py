@@ -18,6 +18,8 @@ from examiner_app.ui.action_dialogs import ActionDialogs
 from examiner_app.ui.bench.bench import BenchController
 from examiner_app.ui.drops import NOT_A_FILE, accept_as_copy, dropped_paths, is_unsaved_file
 from examiner_app.ui.importer import Importer
+from examiner_app.ui.inspection.findings import FindingsPanel
+from examiner_app.ui.inspection.workspace import InspectionWorkspace
 from examiner_app.ui.letters.workspace import LettersWorkspace
 from examiner_app.ui.models.library import ModelsDialog
 from examiner_app.ui.page.light_box import LightBox
@@ -27,7 +29,7 @@ from examiner_app.ui.panels.candidates import CandidatesPanel
 from examiner_app.ui.panels.chart import WordChartWorkspace
 from examiner_app.ui.panels.exhibits import ExhibitsPanel
 from examiner_app.ui.panels.messages import MessagesPanel
-from examiner_app.ui.panels.opinion import OpinionPanel
+from examiner_app.ui.panels.opinion import OpinionPanel, OpinionTopic
 from examiner_app.ui.panels.series import SeriesPanel
 from examiner_app.ui.panels.start_page import StartPage
 from examiner_app.ui.panels.status import StatusBar
@@ -104,11 +106,13 @@ class MainWindow(QMainWindow):
             AuditTrailPanel(session),
         )
         self.candidates = CandidatesPanel(session, partial(run, "view"))
-        self.opinions = OpinionPanel(session), OpinionPanel(session, on_series=True)
+        self.opinions = tuple(OpinionPanel(session, each) for each in OpinionTopic)
         self.welcome, self.status = StartPage(run), StatusBar(session)
         self.letters = LettersWorkspace(session, self.dialogs, self.preferences.path("reader"))
         self.signatures, self.signature_offer = SignatureWorkspace(session, attempt), SignatureOffer(session, attempt)
         self.signature_findings = SignatureFindings(session, partial(run, "view"))
+        self.inspection_findings = FindingsPanel(session, attempt, partial(run, "opinion"))
+        self.inspection = InspectionWorkspace(session, attempt, self.inspection_findings)
         self.bench = BenchController(self.page_workspace, self.light_box, self.preferences)
         banners = self.messages, self.signature_offer
         self.area = WorkspaceArea(session, self.preferences, self._workspaces(), self.exhibits, banners)
@@ -127,6 +131,7 @@ class MainWindow(QMainWindow):
         usual = SidePanels(results, self.opinions[0])
         findings = SidePanels(lambda: ("Findings", self.signature_findings), self.opinions[0])
         groups = SidePanels(lambda: ("Groups", self.series.groups_panel), self.opinions[1])
+        inspected = SidePanels(lambda: ("Findings", self.inspection_findings), self.opinions[2])
         return {
             WorkspaceId.START: Workspace(self.welcome),
             WorkspaceId.PAGE: of_pages(paired=False),
@@ -138,6 +143,7 @@ class MainWindow(QMainWindow):
             ),
             WorkspaceId.SIGNATURES: Workspace(self.signatures, findings),
             WorkspaceId.SERIES: Workspace(self.series, groups, lambda: self.series.matrix),
+            WorkspaceId.INSPECT: Workspace(self.inspection, inspected, lambda: self.inspection.page),
             WorkspaceId.MEASUREMENTS: Workspace(self.bench.measurements),
             WorkspaceId.FIGURES: Workspace(self.bench.figures, canvas=lambda: self.bench.figures.preview),
             WorkspaceId.AUDIT_TRAIL: Workspace(self.trail),

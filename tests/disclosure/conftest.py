@@ -18,6 +18,7 @@ from examiner_app.case.edits import (
     bulk_edits,
     dividing,
     figure_edits,
+    finding_decisions,
     joining,
     letter_edits,
     page_edits,
@@ -30,9 +31,19 @@ from examiner_app.case.figures.excerpts import excerpt_of
 from examiner_app.case.findings import opinions, series
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.keys import SigningKey
-from examiner_app.case.records import Measurement, Observation, Pin, StoredModelCard, WordPlace
+from examiner_app.case.records import (
+    ALTERATION,
+    Details,
+    Exhibit,
+    Measurement,
+    Observation,
+    Pin,
+    StoredModelCard,
+    WordPlace,
+)
 from examiner_app.case.records.bench import Alignment, Figure, Pose
 from examiner_app.case.records.contents import Change, Step
+from examiner_app.case.records.inspections import PlacedFinding
 from examiner_app.case.records.letters import LetterChart, LetterRow, Occurrence, RowSide
 from examiner_app.case.records.removals import Manner
 from examiner_app.case.records.results import Provenance, RankingResult, StoredWarning
@@ -164,10 +175,10 @@ class RandomExaminer:
 
     def describe(self):
         key = self.page()[0]
-        fields = {name: self.mark() for name in ("notes", "number", "date")}
+        fields = {name: self.mark() for name in (*Exhibit.free_text, "number", "date")}
         self.do(edits.describe_exhibit, key, name=self.pick(["", self.mark()]), style="", **fields)
         self.do(bulk_edits.describe_many, [self.page()[0]], notes=self.pick(["", self.mark()]))
-        self.do(edits.set_details, request=self.pick(["", self.mark()]))
+        self.do(edits.set_details, **{name: self.pick(["", self.mark()]) for name in Details.free_text})
 
     def change_writers(self):
         self.do(edits.add_writer, self.mark())
@@ -211,6 +222,12 @@ class RandomExaminer:
         worksheet = {"slant": Observation(mark="similar", note=self.mark())}
         self.do(edits.write_opinion, subject, self.mark(), self.mark(), writer, limitations=self.mark())
         self.do(opinions.write, subject, [writer], worksheet=worksheet)
+
+    def judge_finding(self):
+        key, page = self.page(self.contents.all_questioned)
+        place = PlacedFinding(document=key, page=page, box=self.pick([BODY, SECRET, REGION]))
+        self.do(finding_decisions.decide, finding_decisions.ListedFinding(place), accepted=True, note=self.mark())
+        self.do(opinions.write, key, [ALTERATION], conclusion=self.mark())
 
     def view_blind(self):
         self.do(edits.set_blind, True)
@@ -352,7 +369,7 @@ class RandomExaminer:
     def work(self):
         """Make every kind of edit in a random order. Those that add come twice, so that there is something to lose."""
         adding = [self.describe, self.pin, self.measure, self.conclude, self.draw_figure, self.transcribe, self.rank]
-        adding += [self.chart_letters, self.mask, self.divide_pages]
+        adding += [self.chart_letters, self.mask, self.divide_pages, self.judge_finding]
         others = [self.change_writers, self.merge, self.interrupt_import, self.search_collection, self.view_blind]
         others += [self.erase_figure, self.mask_freehand, self.correct_page, self.divide_page, self.divide_hands]
         others += [self.outline_signature, self.join, self.group, self.withdraw, self.review, self.issue]

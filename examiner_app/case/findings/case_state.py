@@ -56,10 +56,10 @@ def _context(contents: Contents) -> object:
 
 
 def _working_notes(contents: Contents) -> object:
-    """Return the wording and subjects of the examiner's figures, charts, measurements and reasons for removals."""
+    """Return the wording and subjects of the examiner's figures, charts, measurements, findings and removals."""
     reviewers = {key for each in contents.reviews.values() for key in each.working}
     return {
-        record_key(each): [sorted(each.free_texts()), sorted(each.owner_ids())]
+        record_key(each): [sorted(each.free_texts()), sorted(each.owner_ids()), getattr(each, "accepted", None)]
         for each in contents.records()
         if not (each.neutral or isinstance(each, Opinion | IssuedReport) or record_key(each) in reviewers)
     }

@@ -6,7 +6,7 @@ from typing import Any
 from examiner_app.case.blind import current_examiner, review_in_progress
 from examiner_app.case.findings.series import groups
 from examiner_app.case.findings.worksheet import IMPLIED_LIMITATIONS
-from examiner_app.case.records import SERIES, Document, Opinion
+from examiner_app.case.records import ALTERATION, SERIES, Document, Opinion
 from examiner_app.case.records.base import digest, new_id, now
 from examiner_app.case.records.contents import Change, Contents, Step, is_collection_id
 
@@ -15,7 +15,10 @@ EVIDENCE_NOT_RECORDED = (
     "This opinion dates from a version of the program that did not record the evidence on which it was based."
 )
 Party = str | tuple[str, ...] | None
-"""What an opinion compares its subject with: a known writer's id, some documents of a series, or None for neither."""
+"""What an opinion compares its subject with: a known writer's id, some documents of a series, or None for neither.
+
+It is `ALTERATION` for an opinion on whether the subject was altered.
+"""
 _WORDING = ("conclusion", "reasons", "limitations")
 
 
@@ -29,7 +32,7 @@ def party_of(opinion: Opinion) -> Party:
 
     The result is None for an opinion on a questioned document, or on the series, as a whole.
     """
-    return opinion.documents or opinion.writer
+    return ALTERATION if opinion.alteration else opinion.documents or opinion.writer
 
 
 def question_of(opinion: Opinion) -> tuple[str, Party]:
@@ -98,6 +101,8 @@ def program_finding(contents: Contents, subject: str, writer: str | None = None)
 
 def evidence_digest(contents: Contents, subject: str, party: Party = None) -> str:
     """Return a digest of the evidence for an opinion: the writing that is compared, and the program's finding on it."""
+    if party == ALTERATION:
+        return digest(compared_material(contents, (e for e in contents.documents.values() if e.id == subject)))[:16]
     documents: Sequence[Document] = contents.questioned
     if isinstance(party, tuple):
         documents = [each for each in documents if each.id in party]
@@ -125,6 +130,11 @@ def subject_names(contents: Contents, opinion: Opinion) -> list[str]:
     return list(map(contents.name, opinion.documents)) or ["The series"]
 
 
+def party_name(contents: Contents, opinion: Opinion) -> str:
+    """Return the name of the writer that an opinion is about, a phrase for an opinion on alteration, or else ""."""
+    return "Whether it was altered" if opinion.alteration else writer_name(contents, opinion)
+
+
 def writer_name(contents: Contents, opinion: Opinion) -> str:
     """Return the name of the writer that an opinion is about, or "" if it is on its subject as a whole."""
     result = contents.rankings.get(opinion.subject) or contents.signature_results.get(opinion.subject)
@@ -135,6 +145,7 @@ def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any]
     before, review = own_opinions(contents, subject).get(party), review_in_progress(contents)
     key = new_id() if party or review or any(each.id == subject for each in contents.on_record(Opinion)) else subject
     about: dict[str, Any] = {"documents" if isinstance(party, tuple) else "writer": party}
+    about = {"alteration": True} if party == ALTERATION else about
     after = (before or Opinion(id=key, subject=subject, review=review.id if review else "", **about)).changed(**fields)
     if not any(wording_of(after)) and not after.worksheet:
         return Step(before, None)
@@ -157,7 +168,12 @@ def write(
     """
     steps = [_step(contents, subject, party, fields, reaffirm) for party in parties]
     steps = [each for each in steps if each.before != each.after]
-    keys = (key for party in parties if party for key in ([party] if isinstance(party, str) else party))
+    keys = (
+        key
+        for party in parties
+        if party and party != ALTERATION
+        for key in ([party] if isinstance(party, str) else party)
+    )
     about = ", ".join(["The series" if subject == SERIES else contents.name(subject), *map(contents.name, keys)])
     written = next((each.after for each in steps if isinstance(each.after, Opinion)), None)
     action = "Reaffirm opinion" if reaffirm else "Write opinion" if written else "Withdraw opinion"

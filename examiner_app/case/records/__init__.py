@@ -26,6 +26,7 @@ SECTION_TITLES = {
     "letters": "The letter chart",
     "chart": "The examiner's comparison chart",
     "figures": "Figures and plates",
+    "inspection": "Signs of alteration",
     "measurements": "The examiner's measurements",
     "review": "The review",
     "findings": "Candidates",
@@ -261,7 +262,7 @@ class Observation(Value):
 
 
 class Opinion(Record):
-    """One examiner's conclusion, with reasons, on who wrote a questioned document or the documents of a series."""
+    """One examiner's conclusion, with reasons, on who wrote a document or a series, or on whether it was altered."""
 
     kind = "opinions"
     belongs_to = ("subject", "writer", "documents", "review")
@@ -272,6 +273,8 @@ class Opinion(Record):
     """The id of the known writer, or None for an opinion on the subject as a whole."""
     documents: tuple[str, ...] = ()
     """The ids of the documents of a series that it compares with one another. It is empty for the whole series."""
+    alteration: bool = False
+    """Whether it is on the question whether the document was altered, and not on who wrote it."""
     worksheet: dict[str, Observation] = Field(default_factory=dict)
     conclusion: str = ""
     reasons: str = ""
@@ -286,10 +289,12 @@ class Opinion(Record):
     @property
     def unique_key(self) -> Hashable:
         """The question, examiner and review of the opinion. No two opinions in a case may share this key."""
-        return self.subject, self.writer, self.documents, self.examiner, self.review
+        return self.subject, self.writer, self.documents, self.alteration, self.examiner, self.review
 
 
 SERIES = "series"
+ALTERATION = "alteration"
+"""Stands in place of a writer's id in a question, if the question is whether the document was altered."""
 
 
 class BlindView(Record):

@@ -23,6 +23,7 @@ from examiner_app.case.records import (
 )
 from examiner_app.case.records.base import RECORD_TYPES, Record
 from examiner_app.case.records.bench import Alignment, Figure
+from examiner_app.case.records.inspections import FindingDecision
 from examiner_app.case.records.letters import Correction, LetterChart, LetterRow
 from examiner_app.case.records.removals import Removal
 from examiner_app.case.records.results import (
@@ -103,6 +104,7 @@ class Contents:
     corrections: Mapping[str, Correction] = field(default_factory=dict)
     letter_charts: Mapping[str, LetterChart] = field(default_factory=dict)
     letter_rows: Mapping[str, LetterRow] = field(default_factory=dict)
+    finding_decisions: Mapping[str, FindingDecision] = field(default_factory=dict)
     opinions: Mapping[str, Opinion] = field(default_factory=dict)
     views: Mapping[str, BlindView] = field(default_factory=dict)
     decisions: Mapping[str, Decision] = field(default_factory=dict)

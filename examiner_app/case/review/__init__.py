@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from examiner_app.case.blind import aliases, check_no_review, check_revealed, record_key, review_in_progress
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import opinions
-from examiner_app.case.findings.worksheet import WORKSHEET_LINES, grades
+from examiner_app.case.findings.worksheet import WORKSHEET_LINES, opinion_form
 from examiner_app.case.records import Opinion
 from examiner_app.case.records.base import now
 from examiner_app.case.records.contents import Change, Contents, Step
@@ -109,9 +109,16 @@ def summary(contents: Contents, review: Review) -> list[ComparisonRow]:
     """Return the comparisons of a review, grouped into the rows of a table."""
     rows: dict[object, ComparisonRow] = {}
     for each in comparisons(contents, review):
-        said = each.conclusions, each.verdict(grades(contents.details)), tuple(each.marks)
+        said = each.conclusions, each.verdict(opinion_form(contents, each.either).grades), tuple(each.marks)
         reasons = tuple(one and opinions.wording_of(one) for one in (each.first, each.second))
-        key = said, reasons, each.either.subject, each.either.documents, bool(each.either.writer)
+        key = (
+            said,
+            reasons,
+            each.either.subject,
+            each.either.documents,
+            each.either.alteration,
+            bool(each.either.writer),
+        )
         rows.setdefault(key, ComparisonRow(*said, [])).members.append(each)
     return list(rows.values())
 

@@ -10,11 +10,13 @@ from typing import Any
 
 from examiner_app.case import blind
 from examiner_app.case.findings import opinions
+from examiner_app.case.inspections import without_hidden_details
 from examiner_app.case.masking import documents_on_pages, is_masked, masked_heat_map, page_masks
 from examiner_app.case.records import Collection, Details, Document, Exhibit, Omission, Opinion
 from examiner_app.case.records.base import Record
 from examiner_app.case.records.bench import Excerpt, Figure
 from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, Contents
+from examiner_app.case.records.inspections import FindingDecision
 from examiner_app.case.records.letters import Correction
 from examiner_app.case.records.removals import Removal
 from examiner_app.case.records.results import Result, StoredWarning
@@ -62,6 +64,7 @@ class _Discloser:
             Review.kind: lambda each: each.changed(compared=tuple(map(self._compared, each.compared))),
             Correction.kind: self._correction,
             Figure.kind: lambda each: each.changed(excerpts=tuple(map(self._excerpt, each.excerpts))),
+            FindingDecision.kind: lambda each: each.changed(place=without_hidden_details(contents, each.place)),
             Removal.kind: self._removal,
         }
 

@@ -1,5 +1,6 @@
 """The examiner's worksheet and opinion. They are kept apart from the program's findings, and saved automatically."""
 
+from enum import Enum, auto
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -13,8 +14,8 @@ from examiner_app.case.edits.removal import withdraw_opinion
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import opinions
 from examiner_app.case.findings.series import groups
-from examiner_app.case.findings.worksheet import NO_OPINION, grades
-from examiner_app.case.records import SERIES, Observation, Opinion
+from examiner_app.case.findings.worksheet import NO_OPINION, opinion_form
+from examiner_app.case.records import ALTERATION, SERIES, Observation, Opinion
 from examiner_app.case.records.contents import is_collection_id
 from examiner_app.case.records.removals import Manner
 from examiner_app.report.named_writers import MAX_NAMED_RANK, listed_candidates
@@ -54,12 +55,20 @@ def _paragraph(name: str, hint: str) -> QPlainTextEdit:
     return field
 
 
-class OpinionPanel(SessionPanel):
-    """The form for an opinion on the selected questioned document or, with `on_series`, on a group of documents."""
+class OpinionTopic(Enum):
+    """The question that an opinion panel is for."""
 
-    def __init__(self, session: Session, *, on_series: bool = False) -> None:
+    WRITER = auto()
+    SERIES = auto()
+    ALTERATION = auto()
+
+
+class OpinionPanel(SessionPanel):
+    """The form for an opinion on who wrote the selected document, on a series, or on whether a document was altered."""
+
+    def __init__(self, session: Session, topic: OpinionTopic) -> None:
         super().__init__(session)
-        self._on_series = on_series
+        self._on_series, self._on_alteration = topic is OpinionTopic.SERIES, topic is OpinionTopic.ALTERATION
         self._subject: str | None = None
         self._party: opinions.Party = None
         self._followed: object = None
@@ -267,7 +276,7 @@ class OpinionPanel(SessionPanel):
         in_play = {self._party, *own, *(each.writer for _, each in ranked)}
         in_play.update(each.writer for each in (signed.candidates[:MAX_NAMED_RANK] if signed else ()))
         keys = [key for key in visible.contents.candidate_writers if key in in_play or not is_collection_id(key)]
-        keys += [key for key in own if isinstance(key, str)]
+        keys += [each.writer for each in own.values() if each.writer]
         return {None: "The known writing as a whole", **{key: session.name(key) for key in keys}}
 
     def _groups(self) -> dict[opinions.Party, str]:
@@ -284,6 +293,9 @@ class OpinionPanel(SessionPanel):
         """Switch to the candidate whom the examiner chose, or to the only one. The program's lead is not suggested."""
         session, contents = self.session, self.session.contents
         self._subject = SERIES if self._on_series else session.questioned
+        if self._on_alteration:
+            self._party = ALTERATION
+            return
         chosen = session.focus.chosen if session.focus.chosen in contents.candidate_writers else None
         followed = self._subject, None if self._on_series else chosen
         keys = [self._party] if isinstance(self._party, str) else self._party or ()
@@ -302,7 +314,9 @@ class OpinionPanel(SessionPanel):
         self._follow()
         session, own = self.session, self._own()
         opinion, view = own.get(self._party), session.contents.views.get(self._subject or "")
+        view = None if self._on_alteration else view
         about = "the series" if self._on_series else session.name(self._subject) if self._subject else ""
+        about = about and f"whether {about} was altered" if self._on_alteration else about
         self._about.show_text(f"Your opinion on {about}" if about else "Add a questioned document first.")
         chose = (
             f"{session.name(view.writer)} (shown as {view.alias})" if view and view.writer else "none of the writers"
@@ -319,7 +333,7 @@ class OpinionPanel(SessionPanel):
         editable = bool(about) and session.can_edit()
         self.reaffirm.setEnabled(editable)
         self._list_parties(own)
-        self._fill(opinion or Opinion(subject=""), editable)
+        self._fill(opinion or Opinion(subject=self._subject or "", alteration=self._on_alteration), editable)
         shared = editable and opinion and opinion.writer and self._may_share(opinion)
         rest = self._without_opinion() if shared else []
         self.same_for_rest.setText(f"Apply to {counted(len(rest), 'Remaining Writer')}")
@@ -342,12 +356,13 @@ class OpinionPanel(SessionPanel):
 
         One click must never name everyone as the writer.
         """
-        scale = grades(self.session.contents.details)
+        scale = opinion_form(self.session.contents, opinion).grades
         return opinion.conclusion in (*scale[len(scale) // 2 :], NO_OPINION)
 
     def _list_parties(self, own: dict[opinions.Party, Opinion]) -> None:
         entries = []
-        for party, name in (self._groups() if self._on_series else self._writers()).items():
+        offered = {self._party: ""} if self._on_alteration else self._groups() if self._on_series else self._writers()
+        for party, name in offered.items():
             if opinion := own.get(party):
                 changed = opinions.evidence_changed(self.session.case.contents, opinion)
                 name += " – evidence changed" if changed else " ✓" if opinion.conclusion else " – no conclusion yet"
@@ -367,8 +382,8 @@ class OpinionPanel(SessionPanel):
 
     def _fill(self, opinion: Opinion, editable: bool) -> None:
         self._filling = True
-        scale = ["", *(() if self._lacks_a_party else grades(self.session.contents.details)), NO_OPINION]
-        replace_texts(self.conclusion, scale)
+        form = opinion_form(self.session.contents, opinion)
+        replace_texts(self.conclusion, ["", *(() if self._lacks_a_party else form.grades), *form.other_conclusions])
         self.conclusion.view().setMinimumWidth(self.conclusion.view().sizeHintForColumn(0) + 24)
         another = self.inputs_changed((self._subject, self._party))
         if another or self.conclusion.currentText() != opinion.conclusion:
@@ -380,6 +395,6 @@ class OpinionPanel(SessionPanel):
             if another or field.toPlainText() != text:
                 field.setPlainText(text)
         self.conclusion.setEnabled(editable and opinion.conclusion != HIDDEN_TEXT)
-        self.worksheet.show_observations(opinion.worksheet, editable=editable)
+        self.worksheet.show_observations(opinion.worksheet, form.lines, editable=editable)
         self._show_full_conclusion()
         self._filling = False

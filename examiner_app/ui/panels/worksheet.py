@@ -1,13 +1,13 @@
 """The examiner's worksheet, which records whether the writing is suitable and how each feature compares."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QShortcut, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy
 
 from examiner_app.actions.visible import HIDDEN_TEXT
-from examiner_app.case.findings.worksheet import FEATURES, SUITABILITY, WORKSHEET_LINES, marks_for
+from examiner_app.case.findings.worksheet import WORKSHEET_GROUPS, WORKSHEET_LINES, marks_for
 from examiner_app.case.records import Observation
 from examiner_app.ui.widgets import STRETCH, ChoiceBox, ScrollArea, column, heading, label, row, with_accessible_name
 
@@ -52,10 +52,12 @@ class WorksheetForm(ScrollArea):
             for key in WORKSHEET_LINES
         }
         lines = column(margins=(0, 0, 4, 0), spacing=4)
-        for title, keys in (("Suitability for comparison", SUITABILITY), ("Features", FEATURES)):
-            lines.addLayout(row(heading(title), margins=(0, 6, 0, 0)))
+        self._headings = {title: heading(title) for title in WORKSHEET_GROUPS}
+        self._titles = {key: label(title, wrap=True) for key, title in WORKSHEET_LINES.items()}
+        for title, keys in WORKSHEET_GROUPS.items():
+            lines.addLayout(row(self._headings[title], margins=(0, 6, 0, 0)))
             for key in keys:
-                lines.addLayout(row(label(WORKSHEET_LINES[key], wrap=True), self.marks[key]))
+                lines.addLayout(row(self._titles[key], self.marks[key]))
                 lines.addWidget(self.notes[key])
         lines.addLayout(column(STRETCH))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -64,6 +66,11 @@ class WorksheetForm(ScrollArea):
         for key, mark in self.marks.items():
             mark.setFixedWidth(mark.sizeHint().width())
             mark.currentIndexChanged.connect(self._changed)
+            # Tab goes from one answer to the next, so that an answer is never typed into a note by mistake.
+            self.notes[key].setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+            mark.setToolTip("Press Enter to write a note on this line")
+            for enter in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                QShortcut(enter, mark, self.notes[key].setFocus, context=Qt.ShortcutContext.WidgetShortcut)
             self.notes[key].textEdited.connect(self.edited)
         self._offer_notes()
 
@@ -83,12 +90,19 @@ class WorksheetForm(ScrollArea):
         }
         return {key: each for key, each in typed.items() if each.mark or each.note}
 
-    def show_observations(self, observations: Mapping[str, Observation], *, editable: bool) -> None:
-        """Fill the form with stored observations."""
+    def show_observations(
+        self, observations: Mapping[str, Observation], lines: Collection[str], *, editable: bool
+    ) -> None:
+        """Fill the form with stored observations. Only their lines and those whose keys are in `lines` are shown."""
+        shown = {*lines, *observations}
+        for title, keys in WORKSHEET_GROUPS.items():
+            self._headings[title].setVisible(not shown.isdisjoint(keys))
         for key, mark in self.marks.items():
             seen, note = observations.get(key, Observation()), self.notes[key]
             mark.setCurrentIndex(mark.findData(seen.mark))
             mark.setEnabled(editable)
+            mark.setVisible(key in shown)
+            self._titles[key].setVisible(key in shown)
             note.setReadOnly(not editable or seen.note == HIDDEN_TEXT)
             if note.text() != seen.note:
                 note.setText(seen.note)

@@ -49,13 +49,13 @@ class ImageCanvas(ZoomCanvas):
 
 
 class OutlineCanvas(ImageCanvas):
-    """A page with its detected signatures boxed, on which the examiner can draw a box or a lasso."""
+    """A page with some places boxed, on which the examiner can draw a box or a lasso."""
 
     drawn = Signal(list)
     """Emitted with a lasso's points or a box's two corners, in the page's pixels."""
 
-    def __init__(self) -> None:
-        super().__init__("The signature on its page")
+    def __init__(self, name: str = "The signature on its page") -> None:
+        super().__init__(name)
         self.boxes: Sequence[Box] = ()
         self.tool = ""
         self._path: list[QPointF] = []

@@ -1,0 +1,1 @@
+"""The Inspect workspace, in which the examiner judges signs that a document was altered."""
