@@ -1,5 +1,7 @@
 """The actions for inspecting pages: tools, overlays, the light box, figures and measurements."""
 
+from dataclasses import replace
+
 from examiner_app.actions import conditions, many_exhibits, pages
 from examiner_app.actions.action import Action, Condition
 from examiner_app.actions.context import Context
@@ -75,7 +77,7 @@ def _start_chart(context: Context) -> None:
 
 _SHOWN, _FRONT, _EDITABLE = conditions.page_shown, conditions.has_active_page, conditions.page_editable
 ACTIONS = {
-    "select": _tool("select", "Select and &Pan", "V", _SHOWN),
+    "select": _tool("select", "Select and &Pan", "V", _SHOWN, short="Select"),
     "add-word": _tool("add-word", "&Add a Word Box", "W", _EDITABLE),
     "split": _tool("split", "&Split a Word Box", "S", _EDITABLE),
     "mask": _tool("mask", "&Mask a Region", "M", _EDITABLE),
@@ -89,7 +91,8 @@ ACTIONS = {
     "points": _tool("points", "Align by Two &Points", "Shift+I", _on_light_box, short="By Points"),
     "align": _window_tool("align", "&Align Automatically", "I", _on_light_box, "align", "Align"),
     "align-afresh": _window_tool("align-afresh", "Re&set the Alignment", "", _on_light_box, "undo", "Reset"),
-    "boxes": _switch("boxes", "Word &Boxes", "B", _FRONT),
+    "boxes": _switch("boxes", "Check the Word &Boxes", "B", _FRONT),
+    "untouched": replace(_switch("untouched", "&Untouched Exhibit", "E", _FRONT), short="Untouched exhibit"),
     "attention": _switch("overlay", "Strokes Th&at Count Most in the Score", "A", _FRONT, on="attention", off=""),
     "evidence": _switch("overlay", "Strokes &For and Against the Candidate", "F", _FRONT, on="evidence", off=""),
     "cleaned": _switch("cleaned", "Handwriting Used and Marks Left &Out", "C", _FRONT),

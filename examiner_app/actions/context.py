@@ -59,6 +59,9 @@ class SessionProtocol(Protocol):
     def jobs(self) -> JobsProtocol:
         """The background work on this case."""
 
+    def wait_for_model(self, task: Task) -> Model:
+        """Return the handwriting model once it is loaded. It is for use in a background job."""
+
     @property
     def model(self) -> Model | None:
         """The handwriting model in use, or None if it is not loaded yet or cannot be used."""

@@ -130,7 +130,7 @@ ACTIONS: dict[str, Action] = {
     "similar-panel": _panel("similar", "&Similar Words", "F8"),
     "zoom-in": Action("Zoom &In", lambda c: c.zoom(1.4), "Ctrl++; Ctrl+=", "zoom-in", conditions.can_zoom),
     "zoom-out": Action("Zoom &Out", lambda c: c.zoom(1 / 1.4), "Ctrl+-", "zoom-out", conditions.can_zoom),
-    "fit": Action("Fit the &Page", lambda c: c.fit(), "Ctrl+0", "fit", conditions.can_fit),
+    "fit": Action("Fit the &Page", lambda c: c.fit(), "Ctrl+0", "fit", conditions.can_fit, short="Fit"),
     "fit-width": Action("Fit the &Width", lambda c: c.fit(width=True), "Ctrl+9", enabled=conditions.has_active_page),
     **{key: _workspace(key) for key in WORKSPACES},
     **{name: _theme(name, text) for name, text in THEMES.items()},

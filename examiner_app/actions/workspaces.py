@@ -1,4 +1,4 @@
-"""The workspaces of the window, which are its tabs, and what each of them supports."""
+"""The workspaces of the window, what each of them supports, and the tabs under which they are grouped."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -44,18 +44,27 @@ class WorkspaceId(StrEnum):
 
 _START_PAGE = WorkspaceSpec("Start", can_copy=False)
 WORKSPACES = {
-    WorkspaceId.PAGE: WorkspaceSpec("Page", "Ctrl+1", shows_pages=True, can_fit=True, makes_figures=True),
+    WorkspaceId.PAGE: WorkspaceSpec("One Page", "Ctrl+1", shows_pages=True, can_fit=True, makes_figures=True),
     WorkspaceId.SIDE_BY_SIDE: WorkspaceSpec(
         "Side by Side", "Ctrl+2", shows_pages=True, can_fit=True, makes_figures=True
     ),
     WorkspaceId.LIGHT_BOX: WorkspaceSpec("Light Box", "Ctrl+3", can_fit=True, makes_figures=True),
-    WorkspaceId.CHART: WorkspaceSpec("Chart", "Ctrl+4", makes_figures=True),
+    WorkspaceId.CHART: WorkspaceSpec("Words", "Ctrl+4", makes_figures=True),
     WorkspaceId.LETTERS: WorkspaceSpec("Letters", "Ctrl+5", makes_figures=True),
     WorkspaceId.SIGNATURES: WorkspaceSpec("Signatures", "Ctrl+6", makes_figures=True),
     WorkspaceId.SERIES: WorkspaceSpec("Series", "Ctrl+7", can_fit=True),
-    WorkspaceId.INSPECT: WorkspaceSpec("Inspect", "Ctrl+Shift+A", can_fit=True),
+    WorkspaceId.INSPECT: WorkspaceSpec("Inspect", "Ctrl+K", can_fit=True),
     WorkspaceId.MEASUREMENTS: WorkspaceSpec("Measurements", "Ctrl+Shift+M"),
     WorkspaceId.FIGURES: WorkspaceSpec("Figures", "Ctrl+G", can_fit=True),
     WorkspaceId.AUDIT_TRAIL: WorkspaceSpec("Audit Trail", "Ctrl+8", can_copy=False),
 }
-"""The workspaces that have a tab, in the order of the tabs. The start page has none: it is shown for an empty case."""
+"""The workspaces that the examiner can open. The start page is not one: it is shown for an empty case."""
+TABS = {
+    "Handwriting": (WorkspaceId.PAGE, WorkspaceId.SIDE_BY_SIDE, WorkspaceId.LIGHT_BOX),
+    "Signatures": (WorkspaceId.SIGNATURES,),
+    "Series": (WorkspaceId.SERIES,),
+    "Inspect": (WorkspaceId.INSPECT,),
+    "Charts and Figures": (WorkspaceId.LETTERS, WorkspaceId.CHART, WorkspaceId.MEASUREMENTS, WorkspaceId.FIGURES),
+    "Audit Trail": (WorkspaceId.AUDIT_TRAIL,),
+}
+"""The workspaces under each tab, in the order of the work: examining, presenting, and the record."""

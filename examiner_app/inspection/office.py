@@ -38,6 +38,10 @@ _FIELDS = {
         "generator": "producer",
     },
 }
+_SHAPE = (
+    "The document has a filled shape that floats over the page, and may cover part of a picture. The pictures are "
+    "shown here whole, without the shape. Compare them with the document as Word shows it."
+)
 _TRACKED = {"del": "deleted", "moveFrom": "moved", "ins": "inserted"}
 
 
@@ -84,11 +88,23 @@ def _text_findings(root: ElementTree.Element, part: FilePart) -> Iterator[Findin
                     f"A tracked change {action} the text {quoted(text)}. Its author is {author}, and its date {date}."
                 )
                 yield Finding(FindingKind.REVISION, None, None, message, part.name)
+    if root.find(".//{*}blip") is not None and any(map(_is_blank_shape, root.iterfind(".//{*}anchor//{*}wsp"))):
+        hidden = HiddenContent(Concealment.COVERED)
+        yield Finding(FindingKind.HIDDEN_CONTENT, None, None, _SHAPE, part.name, hidden=hidden)
     for is_hidden, runs in itertools.groupby(root.iterfind(".//{*}r"), _is_hidden):
         if is_hidden and (text := "".join(map(_text_of, runs))).strip():
             message = f"The document holds text that is formatted as hidden. It reads {quoted(text)}."
             hidden = HiddenContent(Concealment.INVISIBLE, text=text)
             yield Finding(FindingKind.HIDDEN_CONTENT, None, None, message, part.name, hidden=hidden)
+
+
+def _is_blank_shape(shape: ElementTree.Element) -> bool:
+    """Return whether a drawn shape is filled and holds no text, so that it can only serve to cover something."""
+    return (
+        shape.find("{*}spPr/{*}noFill") is None
+        and shape.find("{*}spPr/{*}ln/{*}tailEnd") is None
+        and not _text_of(shape).strip()
+    )
 
 
 def _is_hidden(run: ElementTree.Element) -> bool:

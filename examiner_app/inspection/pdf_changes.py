@@ -82,7 +82,7 @@ def _words(objects: PageObjects) -> list[list[Character]]:
 
 
 def _changed_text(old: PageObjects, new: PageObjects) -> tuple[tuple[tuple[str, str], ...], RelativeBox | None]:
-    """Return the changed passages, and the area of the new words. That is smaller than all the lines which moved."""
+    """Return the changed passages, and the area of the first new passage, which is small enough to be read."""
     before, after = _words(old), _words(new)
     texts = [list(map(joined_text, words)) for words in (before, after)]
     passages, written = [], list[Character]()
@@ -91,7 +91,7 @@ def _changed_text(old: PageObjects, new: PageObjects) -> tuple[tuple[tuple[str, 
             first, last = (own := list(steps))[0], own[-1]
             was, now = slice(first.src_start, last.src_end), slice(first.dest_start, last.dest_end)
             passages.append((" ".join(texts[0][was]), " ".join(texts[1][now])))
-            written += itertools.chain(*after[now])
+            written = written or list(itertools.chain(*after[now]))
     if not written:
         return tuple(passages), None
     boxes = np.array([new.text.get_charbox(each.index) for each in written])

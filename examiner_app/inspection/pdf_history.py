@@ -105,8 +105,8 @@ def _finding(
             message += f" It read {quoted(was)} where it now reads {quoted(now)}."
         else:
             message += f" The text {quoted(was or now)} was {'removed' if was else 'added'}."
-    if (more := len(passages) - QUOTED_PASSAGES) > 0:
-        message += f" Further changes to the text: {more:,}."
+    if len(change.passages) > 1:
+        message += f" The text was changed in {len(change.passages):,} places, and the first is outlined."
     if signed:
         message += f" The change was made after the digital signature in the field {quoted(signed[-1].field)}."
     box = (

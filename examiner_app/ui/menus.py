@@ -17,7 +17,7 @@ from examiner_app.ui import icons
 
 # Each layout lists action names. "|" is a separator, "~" pushes the rest to the right, and ">" starts a sub-menu.
 MENUS = {
-    "&File": "new open open-for-review sample | save save-as | csv json export-measurements hand-over | quit",
+    "&File": "new open open-for-review sample collect | save save-as | csv json export-measurements hand-over | quit",
     "&Edit": "undo redo | copy-view save-view | exhibit describe-many move join rename background merge-writers "
     "| remove removals",
     "&Case": "add-questioned add-folder | enrol add-exemplars add-writer add-background "
@@ -25,7 +25,8 @@ MENUS = {
     "| details scale-wording verify",
     "&Page": "select | >&Word-Boxes delete | mask lasso brush keep | >Di&vide >S&ignatures | >Ro&tate set-scale "
     "| length angle name-measurement excerpt | >Light-&Box | previous next",
-    "&View": f"{' '.join(WORKSPACES)} | >O&verlays adjust loupe >&Zoom | >Pa&nels full-screen own-window >&Theme",
+    "&View": f"{' '.join(WORKSPACES)} | untouched >O&verlays adjust loupe >&Zoom "
+    "| >Pa&nels full-screen own-window >&Theme",
     "&Letters": "find find-alike | letter-chart | transcript paste-transcript",
     "&Report": "opinion add-figure new-chart "
     "| send-for-review finish-review abandon-review sign | preview report word trail-file "

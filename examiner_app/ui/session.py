@@ -25,6 +25,7 @@ from examiner_app.ui.model_loader import ModelLoader
 from examiner_app.ui.widgets import timer
 from examiner_app.workflow import examine
 from examiner_app.workflow.inference import read_documents
+from examiner_app.workflow.task import Task
 from examiner_app.workflow.viewing import ViewCache
 
 REFRESH_DELAY_MS = (30, 120)
@@ -115,6 +116,10 @@ class Session(QObject):
     def model(self) -> Model | None:
         """The handwriting model in use, or None if it is not loaded yet or cannot be used."""
         return self.models.model
+
+    def wait_for_model(self, task: Task) -> Model:
+        """Return the handwriting model once it is loaded. It is for use in a background job."""
+        return self.models.wait(task)
 
     @property
     def front(self) -> PageLocation | None:

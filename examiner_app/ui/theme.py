@@ -102,6 +102,10 @@ QTabBar QToolButton {{ background: {selection}; padding: 0; border-radius: 0; }}
 QTabBar::tab:hover {{ color: {text}; }}
 QTabBar::tab:focus {{ background: {selection}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QTabBar[role="views"]::tab {{ padding: 3px 10px; margin: 4px 1px; border: 1px solid {border}; border-radius: 4px; }}
+QTabBar[role="views"]::tab:selected {{ background: {selection}; border-color: {accent}; }}
+QPushButton[role="job"] {{ text-align: left; padding: 9px 12px; }}
+QPushButton[role="job"]:checked {{ background: {selection}; border-color: {accent}; color: {text}; }}
 QSplitter::handle {{ background: {border}; }}
 QStatusBar {{ border-top: 1px solid {border}; color: {muted}; }}
 QStatusBar::item {{ border: 0; }}

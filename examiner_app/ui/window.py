@@ -42,6 +42,7 @@ from examiner_app.ui.signatures.offer import SignatureOffer
 from examiner_app.ui.signatures.selection import current_signature
 from examiner_app.ui.signatures.workspace import SignatureWorkspace
 from examiner_app.ui.thumbnails import Thumbnails
+from examiner_app.ui.widgets import column, widget_with_layout
 from examiner_app.ui.window_context import WindowContext
 from examiner_app.ui.workspace_area import SidePanels, Workspace, WorkspaceArea
 
@@ -98,7 +99,7 @@ class MainWindow(QMainWindow):
             self.commands.attempt(command, *arguments)
 
         session, thumbnails = self.session, Thumbnails(self.session)
-        self.exhibits, self.messages = ExhibitsPanel(session, thumbnails), MessagesPanel(session, run)
+        self.exhibits = ExhibitsPanel(session, thumbnails)
         self.page_workspace, self.light_box = PageWorkspace(session, self.view), LightBox(session, self.view)
         self.chart, self.series, self.trail = (
             WordChartWorkspace(session),
@@ -114,10 +115,14 @@ class MainWindow(QMainWindow):
         self.inspection_findings = FindingsPanel(session, attempt, partial(run, "opinion"))
         self.inspection = InspectionWorkspace(session, attempt, self.inspection_findings)
         self.bench = BenchController(self.page_workspace, self.light_box, self.preferences)
+        about_page = {pane.hands: pane.isVisible for pane in self.page_workspace.panes.values()}
+        about_page[self.signature_offer.banner] = self.signature_offer.isVisible
+        about_page[self.page_workspace.unscaled] = self.page_workspace.isVisible
+        self.messages = MessagesPanel(session, run, about_page)
         banners = self.messages, self.signature_offer
         self.area = WorkspaceArea(session, self.preferences, self._workspaces(), self.exhibits, banners)
-        self.tabs, self.side_tabs = self.area.tabs, self.area.side_tabs
-        self.setCentralWidget(self.area)
+        self.side_tabs = self.area.side_tabs
+        self.setCentralWidget(widget_with_layout(column(self.area.navigation, self.area, grow=self.area)))
         self.setStatusBar(self.status)
 
     def _workspaces(self) -> dict[WorkspaceId, Workspace]:
@@ -191,10 +196,11 @@ class MainWindow(QMainWindow):
 
     def _connect_lists(self) -> None:
         exhibits, messages, commands, later = self.exhibits, self.messages, self.commands, self._run_later
-        for signal in (exhibits.questioned.dropped, self.welcome.dropped_questioned):
-            signal.connect(lambda paths: later(scans.add_questioned_paths, paths))
-        for signal in (exhibits.dropped_known_writers, self.welcome.dropped_known):
-            signal.connect(lambda paths: later(scans.add_known_paths, paths))
+        exhibits.questioned.dropped.connect(lambda paths: later(scans.add_questioned_paths, paths))
+        exhibits.dropped_known_writers.connect(lambda paths: later(scans.add_known_paths, paths))
+        self.welcome.dropped.connect(later)
+        self.welcome.job_chosen.connect(self.area.go_to)
+        self.session.opened.connect(self.welcome.start_again)
         exhibits.known.dropped.connect(lambda paths, onto: later(scans.add_known_paths, paths, onto))
         exhibits.known.moved.connect(lambda keys, onto: later(scans.move_dragged, keys, onto))
         exhibits.questioned.moved.connect(lambda keys: later(scans.move_dragged, keys, None))
@@ -241,6 +247,7 @@ class MainWindow(QMainWindow):
     def _refresh(self) -> None:
         self.page_workspace.fold_similar_words("similar" in self.area.folded)
         self.signature_offer.setVisible(self.area.current_id.spec.shows_pages)
+        self.messages.line.arrange()
         case, unnamed = self.session.case, files.is_unnamed(self.context)
         reference, name = case.contents.details.reference, "not yet named" if unnamed else case.path.name
         title = printable(f"{reference} ({name})" if reference else "New case" if unnamed else name)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from examiner_app.actions.workspaces import WORKSPACES, WorkspaceId
+from examiner_app.actions.workspaces import WorkspaceId
+from examiner_app.ui.navigation import Navigation
 from examiner_app.ui.page.canvas import ZoomCanvas
 from examiner_app.ui.panels.opinion import OpinionPanel
 from examiner_app.ui.preferences import Preferences
@@ -77,26 +78,26 @@ class WorkspaceArea(QSplitter):
         self._side_stack = stacked(
             *dict.fromkeys(panel for side in sides for panel in (side.results()[1], side.opinion))
         )
-        self.tabs = tab_bar(*(each.title for each in WORKSPACES.values()))
+        self.navigation = Navigation()
+        """The tabs. They are too wide for the middle column, so the window places them above all three."""
         self.side_tabs = tab_bar("Candidates", "Opinion")
-        self._tab_strip = make_panel(QWidget(), column(self.tabs, horizontal_rule()))
         self._side = make_panel(QWidget(), column(self.side_tabs, horizontal_rule(), self._side_stack))
         self._side.setMinimumWidth(270)
-        centre = column(self._tab_strip, *banners, self.stack, grow=self.stack)
+        centre = column(*banners, self.stack, grow=self.stack)
         for widget in (documents, widget_with_layout(centre), self._side):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
         if not self.restoreState(preferences.layout("columns")):
             self.setSizes([262, 900, 330])
-        for signal in (session.changed, self.tabs.currentChanged, self.side_tabs.currentChanged):
+        for signal in (session.changed, self.navigation.changed, self.side_tabs.currentChanged):
             signal.connect(self._arrange)
-        self.tabs.currentChanged.connect(self._focus_workspace)
+        self.navigation.changed.connect(self._focus_workspace)
         session.opened.connect(self._open_first_workspace)
 
     @property
     def current_id(self) -> WorkspaceId:
         """The id of the open workspace."""
-        return WorkspaceId.START if self._session.contents.is_empty else list(WORKSPACES)[self.tabs.currentIndex()]
+        return WorkspaceId.START if self._session.contents.is_empty else self.navigation.current
 
     @property
     def current(self) -> Workspace:
@@ -105,7 +106,7 @@ class WorkspaceArea(QSplitter):
 
     def go_to(self, workspace: WorkspaceId) -> None:
         """Open a workspace."""
-        self.tabs.setCurrentIndex(list(WORKSPACES).index(workspace))
+        self.navigation.choose(workspace)
 
     def fold(self, panel: str, folded: bool) -> None:
         """Hide or show the "exhibits", "results" or "similar" panel, and remember the choice."""
@@ -139,7 +140,7 @@ class WorkspaceArea(QSplitter):
         workspace, at_start = self.current, self.current_id is WorkspaceId.START
         self.stack.setCurrentWidget(workspace.widget)
         workspace.prepare()
-        self._tab_strip.setVisible(not at_start)
+        self.navigation.setVisible(not at_start)
         self._documents.setVisible(at_start or "exhibits" not in self.folded)
         self._side.setVisible(workspace.side is not None and "results" not in self.folded)
         if workspace.side:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -103,6 +104,26 @@ def test_a_placed_signature_is_found_and_a_letterhead_is_not(make, sheet):
 def test_a_page_in_another_typeface_size_or_margin_is_odd(make, odd):
     usual, style = {"content": make.typed_text()}, {key: odd[key] for key in odd.keys() - {"font"}}
     assert kinds(make.pdf(usual, odd | {"content": make.typed_text(**style)}, usual)) == [("odd-page", 1)]
+
+
+W = 'xmlns:w="w" xmlns:a="a"'
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<w:r><w:t>Plain</w:t></w:r>", []),
+        ('<w:del w:author="A"><w:r><w:delText>5,000</w:delText></w:r></w:del>', [("revision", None)]),
+        ("<w:r><w:rPr><w:vanish/></w:rPr><w:t>Void</w:t></w:r>", [("hidden-content", None)]),
+        ("<a:blip/><w:anchor><w:wsp><w:spPr><a:solidFill/></w:spPr></w:wsp></w:anchor>", [("hidden-content", None)]),
+        ("<a:blip/><w:anchor><w:wsp><w:spPr><a:noFill/></w:spPr></w:wsp></w:anchor>", []),
+    ],
+)
+def test_a_word_file_shows_its_tracked_changes_hidden_text_and_covering_shapes(body, expected):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
+        archive.writestr("word/document.xml", f"<w:document {W}>{body}</w:document>")
+    assert kinds(packed.getvalue()) == expected
 
 
 def test_the_command_reports_each_file_and_never_calls_one_unaltered(make, tmp_path, capsys):

@@ -12,7 +12,8 @@ def press(keys):
 def test_keys_stop_going_into_the_opinion_when_another_view_is_chosen(at_work):
     at_work.write_opinion("Inconclusive", "Too few capitals.")
     at_work.window.opinions[0].reasons.setFocus()
-    at_work.click(at_work.window.tabs, at_work.window.tabs.tabRect(1).center())
+    views = at_work.window.area.navigation.views[0]
+    at_work.click(views, views.tabRect(1).center())
     press("bf")
     at_work.do("save")
     assert [each.reasons for each in at_work.contents.opinions.values()] == ["Too few capitals."]

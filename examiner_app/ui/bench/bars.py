@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QCheckBox, QMenu, QToolBar, QToolButton
 
 from examiner_app.actions import bench
 from examiner_app.ui import icons, menus
@@ -10,14 +10,28 @@ from examiner_app.ui.panels.status import StatusBar
 from examiner_app.ui.widgets import show_overflow
 
 # The notation is that of `menus`. A name that starts with a capital is one of the DROP_DOWNS.
-PAGE_BAR = "select | add-word split merge delete | mask lasso brush keep separate | length angle excerpt "
-PAGE_BAR += "~ Overlays Figure | adjust loupe linked fit"
-LIGHT_BOX_BAR = "select | align points align-afresh | length angle ~ Figure | adjust loupe fit"
+PAGE_BAR = "select Words Mask Measure Figure ~ Overlays View untouched"
+LIGHT_BOX_BAR = "select | align points align-afresh | Measure Figure ~ View"
 FIGURES_BAR = "| new-chart ~ copy-view save-view | fit"
 DROP_DOWNS = {
+    "Words": ("add-word", "boxes | add-word split merge delete reset-words"),
+    "Mask": ("mask", "mask lasso brush | keep separate | delete"),
+    "Measure": ("length", "length angle name-measurement | set-scale"),
     "Overlays": ("overlays", bench.OVERLAYS),
-    "Figure": ("figure", "add-figure copy-view save-view | new-chart"),
+    "Figure": ("figure", "excerpt new-chart | add-figure copy-view save-view"),
+    "View": ("loupe", "fit fit-width true-size linked | loupe adjust"),
 }
+
+
+def _switch(action: QAction) -> QCheckBox:
+    """Return a labelled check box that follows a checkable action."""
+    box = QCheckBox(action.iconText())
+    box.setToolTip(action.toolTip())
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.clicked.connect(action.trigger)
+    action.toggled.connect(box.setChecked)
+    action.enabledChanged.connect(box.setEnabled)
+    return box
 
 
 class ToolBars:
@@ -30,6 +44,8 @@ class ToolBars:
             for name in names.split():
                 if name in DROP_DOWNS:
                     self._add_menu(commands, bar, name)
+                elif name == "untouched":
+                    bar.addWidget(_switch(commands.all[name]))
                 else:
                     commands.fill_toolbar(bar, name)
         for name in ("exhibits-panel", "similar-panel", "results-panel"):
@@ -41,7 +57,7 @@ class ToolBars:
         menu = QMenu(title, bar)
         commands.fill_menu(menu, DROP_DOWNS[title][1].split())
         bar.addAction(action := menu.menuAction())
-        action.setIconText(f"{title} ▾")
+        action.setIconText(f"{title}▾")
         self._icons[action] = DROP_DOWNS[title][0]
         if isinstance(button := bar.widgetForAction(action), QToolButton):
             button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -36,7 +36,7 @@ MIN_VIEW_SIZE = QSize(320, 140)
 """The minimum size of the central view. The window must fit a small screen at a large display scaling."""
 SMALL_SCREEN_HEIGHT = 600
 """On a screen lower than this many pixels, the exhibit list starts hidden and the side panels start narrow."""
-_SWITCHES = ("boxes", "labels", "navigator", "linked")
+_SWITCHES = ("untouched", "labels", "navigator", "linked")
 
 
 @dataclass
@@ -174,11 +174,11 @@ class BenchController:
         self._pages.split.restoreState(self._preferences.layout("similar words"))
         switches = {name: on for name, on in saved.switches.items() if name in _SWITCHES}
         own_window = saved.own_window and len(QGuiApplication.screens()) > 1
-        self._view.set(**switches, overlay="" if saved.no_overlay else "attention", own_window=own_window)
+        self._view.set(overlay="" if saved.no_overlay else "attention", own_window=own_window, **switches)
 
     def shut_down(self) -> None:
         """Save the view settings and close the extra windows."""
-        options = self._view.options
+        options = self._view.chosen
         switches = {name: getattr(options, name) for name in _SWITCHES}
         saved = SavedViewSettings(switches, not options.overlay, options.own_window, self._view.screen_corrections)
         self._preferences.set("bench", _SAVED_SETTINGS.dump_json(saved).decode())

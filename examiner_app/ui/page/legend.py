@@ -32,6 +32,7 @@ STAGE_NAMES = ("Fine", "Medium", "Coarse")
 NO_OVERLAY_HINT = (
     "Use Overlays to see word boxes, measurements, ink that was left out, and the strokes that count most."
 )
+UNTOUCHED_HINT = "This is the exhibit as it was scanned. Only the regions that you masked are marked."
 
 
 class Swatch(QWidget):
@@ -84,7 +85,8 @@ class PageLegend(SessionPanel):
         left_out = {reason.value.capitalize(): colour for reason, colour in colours.EXCLUSION_COLOURS.items()}
         self._cleaned = _keys({"Handwriting": colours.INK} | left_out)
         self._habits = _keys({str(habit): colour for habit, (_, colour) in overlay_colours.HABIT_COLOURS.items()})
-        self._plain = widget_with_layout(row(hint_label(NO_OVERLAY_HINT), margins=BAR_MARGINS))
+        self._hint = hint_label()
+        self._plain = widget_with_layout(row(self._hint, margins=BAR_MARGINS))
         self._stack = stacked(self._plain, self._overlay, self._cleaned, self._habits, self.advice)
         make_panel(self, column(self._stack))
         self.setFixedHeight(2 * self.meaning.fontMetrics().height() + 8)
@@ -97,6 +99,7 @@ class PageLegend(SessionPanel):
         """Show whichever explanation applies to the current tool and overlays."""
         options, tool = self._view.options, PAGE_TOOLS.get(self._view.options.tool)
         self.advice.advise(tool.advice if tool else "")
+        self._hint.setText(UNTOUCHED_HINT if options.untouched else NO_OVERLAY_HINT)
         if options.overlay:
             self._explain(options.overlay == "attention")
         wanted = {

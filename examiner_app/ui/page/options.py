@@ -19,7 +19,9 @@ class ViewOptions:
     """One immutable state of the display settings."""
 
     tool: str = "select"
-    boxes: bool = True
+    untouched: bool = False
+    """Whether pages are shown as they were scanned, with no overlay or adjustment. Masked regions stay marked."""
+    boxes: bool = False
     overlay: Literal["", "attention", "evidence"] = "attention"
     stage: int = 0
     """The stage of the network whose attention is shown, from 0 for the finest."""
@@ -53,6 +55,11 @@ class ViewOptions:
         return self.adjustment if own or not self.adjustment.inks else replace(self.adjustment, inks=None)
 
 
+_UNTOUCHED: dict[str, Any] = {"boxes": False, "overlay": "", "cleaned": False, "habits": (), "measurements": False}
+_UNTOUCHED |= {"adjustment": Adjustment()}
+_WORD_TOOLS = "add-word", "split"
+
+
 class ViewSettings(QObject):
     """Holds the current display settings, and emits `changed` when they change."""
 
@@ -60,13 +67,17 @@ class ViewSettings(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.options = ViewOptions()
+        self.chosen = self.options = ViewOptions()
+        """`chosen` is what the examiner set, and `options` is what is in effect."""
         self.screen_corrections: dict[str, float] = {}
         """For each `screen_key`, the screen's measured pixels per inch divided by what it reports."""
 
     def set(self, **fields: Any) -> None:
-        """Change the given fields of the options."""
-        self.options = replace(self.options, **fields)
+        """Change the given fields of the options. Taking a tool or turning on an overlay ends the untouched view."""
+        marks = any(fields.get(name, off) != off for name, off in (_UNTOUCHED | {"tool": "select"}).items())
+        self.chosen = chosen = replace(self.chosen, **({"untouched": False} if marks else {}) | fields)
+        boxes = chosen.boxes or chosen.tool in _WORD_TOOLS
+        self.options = replace(chosen, **_UNTOUCHED) if chosen.untouched else replace(chosen, boxes=boxes)
         self.changed.emit()
 
     def adjust(self, **fields: Any) -> None:

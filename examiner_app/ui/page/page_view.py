@@ -182,7 +182,8 @@ class PageView(PageCanvas):
         assert self.page_size is not None
         options, to_view = self.view.options, self.to_view
         marks.draw_regions(painter, to_view, self.edits, self.page_size)
-        marks.draw_hands(painter, to_view, self.hands)
+        if not options.untouched:
+            marks.draw_hands(painter, to_view, self.hands)
         if self.guides:
             draw_guides(painter, to_view, self.guides.marks(options.habits), 1.0)
         if self.shows_boxes:

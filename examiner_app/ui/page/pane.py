@@ -39,7 +39,7 @@ HINTS = {
     "other": "Choose a candidate, or an exemplar on the left, to see known writing here.",
 }
 
-TWO_HANDS = "This document seems to contain the writing of two people. Each part is outlined."
+TWO_HANDS = "{} seems to contain the writing of two people. Each part is outlined."
 
 
 class PagePane(SessionPanel):
@@ -67,7 +67,7 @@ class PagePane(SessionPanel):
         header.addStrut(28)
         self.separate = button("Make Each a Document", primary=True)
         self.hands = Banner("caution", "", self.separate)
-        make_panel(self, column(header, self.hands, self.page, self.gauge, grow=self.page))
+        make_panel(self, column(header, self.page, self.gauge, grow=self.page))
         self.back.hide()
         view.changed.connect(self.refresh_if_shown)
         session.opened.connect(self._forget)
@@ -146,7 +146,7 @@ class PagePane(SessionPanel):
         self._kind.setText("KNOWN" if known else "QUESTIONED")
         self._title.show_text(self.session.visible.full_name(spot.document) if spot else "")
         two_hands = spot is not None and bool(contents.two_writer_regions(spot.document))
-        self.hands.say(TWO_HANDS if two_hands else "")
+        self.hands.say(TWO_HANDS.format(self._title.text()) if two_hands else "")
         self.separate.setEnabled(self.page.editable)
         self.details.setVisible(
             spot is not None and self.page.editable and spot.document not in self.session.visible.hidden

@@ -40,7 +40,7 @@ class PageWorkspace(SessionPanel):
             "caution",
             "These pages may be shown at different scales, because the resolution of at least one is unknown.",
         )
-        upper = column(self.tools, horizontal_rule(), self.unscaled, self._pair, self.legend, grow=self._pair)
+        upper = column(self.tools, horizontal_rule(), self._pair, self.legend, grow=self._pair)
         split = self.split = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         split.addWidget(widget_with_layout(upper))
         split.addWidget(self.similar)

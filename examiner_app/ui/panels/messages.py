@@ -1,6 +1,6 @@
-"""The banners above the workspace, which report errors and the state of the case without interrupting the work."""
+"""The notices above the workspace, which report errors and the state of the case without interrupting the work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
@@ -14,6 +14,7 @@ from examiner_app.case.review.signing import missing_signatures_text
 from examiner_app.case.store.alterations import describe_alteration
 from examiner_app.case.store.schema import SUFFIX
 from examiner_app.text import counted, printable
+from examiner_app.ui.notice_line import NoticeLine
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.panels.warnings import ParagraphList
 from examiner_app.ui.session import Session
@@ -27,7 +28,10 @@ HIDDEN_ALTERATION = "The details are hidden in blind mode."
 class MessagesPanel(SessionPanel):
     """All the banners, each shown only while it applies. `run` runs an action by its name."""
 
-    def __init__(self, session: Session, run: Callable[[str], object]) -> None:
+    def __init__(
+        self, session: Session, run: Callable[[str], object], about_page: Mapping[Banner, Callable[[], bool]]
+    ) -> None:
+        """`about_page` holds other panels' banners, each with a function that says whether its panel is in view."""
         super().__init__(session)
         self._run = run
         self.failures: list[Failure] = []
@@ -59,10 +63,15 @@ class MessagesPanel(SessionPanel):
         )
         dismiss = IconButton("close", "Dismiss", lambda: self.show_written_file(None))
         self.written = Banner("note", "", button("Open", self._open_written), dismiss)
-        banners = [self.altered, self.problem, self.written, self.interrupted, self.skipped]
-        banners += [self.recovery, self.unblinded, self.read_only, self.synthetic]
-        banners += [self.copy, self.under_review, self.unsigned, self.overtaken]
-        self.setLayout(column(*banners, spacing=1))
+        self.line = NoticeLine()
+        urgent = self.problem, self.altered, self.interrupted, self.skipped, self.written, self.recovery
+        for each in (*urgent, self.under_review, self.overtaken, self.unsigned):
+            self.line.add(each)
+        for each, applies in about_page.items():
+            self.line.add(each, applies)
+        for each in (self.read_only, self.copy, self.unblinded, self.synthetic):
+            self.line.add(each)
+        self.setLayout(column(self.line))
         session.error_reported.connect(self.problem.say)
         session.opened.connect(self._reset_banners)
 
