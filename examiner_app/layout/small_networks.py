@@ -11,7 +11,7 @@ from .tiles import TILE_WIDTH
 COLUMN_STRIDE = 8
 """The word classifier and the suitability network give one output for each strip of this many pixel columns."""
 _LARGE_INPUT_PIXELS = 100_000
-"""An input with this many pixels is worth several threads, or the transfer to a GPU."""
+"""An input with this many pixels is worth several threads."""
 
 
 @cache
@@ -19,7 +19,7 @@ def _runtime_for(network: str, shape: tuple[int, ...]) -> Runtime:
     """Load the network with this file name from the program's resources, for inputs of this shape."""
     large = shape[-2] * shape[-1] >= _LARGE_INPUT_PIXELS
     runtime = Runtime(packaged_network(network), threads=0 if large else 1)
-    runtime.choose("auto" if large else "cpu", {runtime.inputs[0]: np.zeros((1, *shape), np.float32)})
+    runtime.choose("cpu", {})  # A GPU rounds differently, and the words of a page must not depend on the device.
     return runtime
 
 
