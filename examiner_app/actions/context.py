@@ -1,6 +1,6 @@
 """Everything that an action can see and do, as protocols. The `ui` package implements them with Qt."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -148,10 +148,13 @@ class PreferencesProtocol(Protocol):
         """The chosen theme: "light", "dark" or "system"."""
 
     def default_details(self) -> dict[str, object]:
-        """Return the examiner, letterhead and scales that a new case starts with, as fields of `Details`."""
+        """Return the examiner, letterhead, standing text and scales that a new case starts with, by field name."""
 
-    def remember_details(self, details: Details) -> None:
-        """Store the examiner, letterhead and scales for use in new cases."""
+    def remember_details(self, details: Details, edited: Set[str]) -> None:
+        """Store those of the `edited` fields of `details` that new cases start with."""
+
+    def qualifications_of(self, examiner: str) -> str:
+        """Return the qualifications that were last entered for the examiner of this name, or an empty string."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.figures.pictures import THUMBNAIL_PIXELS
 from examiner_app.case.findings.scale import verbal_scale
 from examiner_app.case.findings.worksheet import USUAL_GRADES, grades
-from examiner_app.case.records import STYLES, Details
+from examiner_app.case.records import RECEIPT_FIELDS, STYLES, Details, Exhibit
 from examiner_app.case.records.contents import Change
 from examiner_app.engine.scope import STATABLE_SCRIPTS
 from examiner_app.scans.files import read_scan_file
@@ -38,6 +38,13 @@ MAX_LISTED_FILES = 10
 LOGO_FILES = "Pictures (*.png *.jpg *.jpeg *.tif *.tiff *.bmp *.webp);;All files (*)"
 LOGO_PIXELS = 640, 200
 """The largest width and height of a stored logo, which give about 300 dpi at its printed size."""
+_RECEIPT_LABELS = (
+    ("Description", "Such as: one sheet of ruled paper, written in blue ballpoint"),
+    ("Received on", "The date on which the laboratory received it"),
+    ("Received from", "Who delivered it, and how it was packed"),
+    ("Custody", "Where it was kept, and where it went afterwards"),
+)
+"""The title and the hint of each of the `RECEIPT_FIELDS`."""
 
 
 def _own_details(context: Context) -> Details:
@@ -58,6 +65,8 @@ def edit_details(context: Context, note: str = "", verb: str = "Save") -> bool:
         "reference": TextField("Case reference", details.reference),
         "examiner": TextField("Examiner", details.examiner),
         "laboratory": TextField("Laboratory", details.laboratory),
+        "client": TextField("Client", details.client, "Who asked for the examination"),
+        "client_reference": TextField("Client's reference", details.client_reference),
         "request": TextField(
             "Request", details.request, "The question, as it should appear on the first page of the report", lines=3
         ),
@@ -70,10 +79,25 @@ def edit_details(context: Context, note: str = "", verb: str = "Save") -> bool:
 
 
 def _set_details(context: Context, values: FormValues) -> bool:
-    session = context.session
-    saved = session.commit(edits.set_details(session.case.contents, **values))
-    context.preferences.remember_details(session.case.contents.details)
+    session, preferences = context.session, context.preferences
+    contents = session.case.contents
+    edited = {name for name, value in values.items() if value or value != getattr(contents.details, name)}
+    examiner = values.get("examiner", contents.details.examiner)
+    if examiner != contents.details.examiner and (qualifications := preferences.qualifications_of(examiner)):
+        values = {"qualifications": qualifications} | values
+    elif examiner and not contents.details.examiner and contents.details.qualifications:
+        edited.add("qualifications")  # They were entered before the examiner was named.
+    saved = session.commit(edits.set_details(contents, **values))
+    preferences.remember_details(session.case.contents.details, edited)
     return saved
+
+
+def receipt_fields(exhibit: Exhibit | None = None) -> dict[str, FormField]:
+    """Return the form's fields for what an item is, how it was received and where it went, filled from `exhibit`."""
+    return {
+        name: TextField(title, getattr(exhibit, name, ""), hint)
+        for name, (title, hint) in zip(RECEIPT_FIELDS, _RECEIPT_LABELS, strict=True)
+    }
 
 
 def edit_exhibit(context: Context) -> None:
@@ -89,14 +113,15 @@ def edit_exhibit(context: Context) -> None:
         "source": ChoiceField("Obtained", SOURCES, exhibit.source),
         "style": ChoiceField("Style", styles, document.style),
         "script": ChoiceField("Script", {document.script: document.script} | SCRIPT_CHOICES, document.script),
-        "notes": TextField("Notes", exhibit.notes, lines=3),
+        **receipt_fields(exhibit),
+        "notes": TextField("Notes", exhibit.notes, lines=2),
         "file": LabelField("File", f"{exhibit.file_name}, {counted(exhibit.size, 'byte')}"),
         "hash": LabelField("SHA-256", f"{exhibit.sha256[:32]}\n{exhibit.sha256[32:]}"),
     }
     if blind.review_in_progress(session.contents):
         del fields["notes"]  # The first examiner wrote them.
     context.dialogs.show_form(
-        Form("Exhibit details", fields),
+        Form("Exhibit details", fields, wide=True),
         lambda values: session.commit(edits.describe_exhibit(session.case.contents, key, **values)),
     )
 
@@ -181,13 +206,25 @@ def _logo(path: Path) -> str:
 
 
 def edit_letterhead(context: Context) -> None:
-    """Show the form for the laboratory's name, address and logo."""
-    details = _own_details(context)
+    """Show the form for the laboratory's letterhead, method and declaration, and the examiner's qualifications.
+
+    A text that the case lacks is offered from the settings, so that it has to be typed only once.
+    """
+    details, preferences = _own_details(context), context.preferences
+    usual = preferences.default_details() | {"qualifications": preferences.qualifications_of(details.examiner)}
+
+    def text_field(title: str, name: str, hint: str = "", lines: int = 1) -> TextField:
+        return TextField(title, getattr(details, name) or str(usual[name]), hint, lines)
+
     logos = ({"keep": "Keep the current logo"} if details.logo else {}) | {"": "None", "new": "Choose a picture…"}
     fields: dict[str, FormField] = {
-        "laboratory": TextField("Laboratory", details.laboratory),
-        "address": TextField("Address", details.address, lines=4),
+        "laboratory": text_field("Laboratory", "laboratory"),
+        "address": text_field("Address", "address", lines=2),
         "logo": ChoiceField("Logo", logos),
+        "method": text_field("Method", "method", "How your laboratory examines documents", 4),
+        "declaration": text_field("Declaration", "declaration", "The declaration that your court requires", 4),
+        "of": LabelField("Examiner", details.examiner or "Not yet named. See Case Details."),
+        "qualifications": text_field("Qualifications", "qualifications", "This examiner's training and experience", 4),
     }
 
     def save(values: FormValues) -> bool:
@@ -197,14 +234,8 @@ def edit_letterhead(context: Context) -> None:
             logo = _logo(chosen[0]) if chosen else logo
         return _set_details(context, values | {"logo": logo})
 
-    context.dialogs.show_form(
-        Form(
-            "Letterhead",
-            fields,
-            note="The letterhead is printed at the top of the report, and is also used for new cases.",
-        ),
-        save,
-    )
+    note = "These texts are printed in this case's report, and every new case starts with them."
+    context.dialogs.show_form(Form("Letterhead and standing text", fields, note=note, wide=True), save)
 
 
 def join_files(context: Context) -> None:

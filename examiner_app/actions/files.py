@@ -17,7 +17,7 @@ CASE_FILES = f"Examiner cases (*{SUFFIX});;All files (*)"
 
 
 def start_case(preferences: PreferencesProtocol) -> Case:
-    """Create an unnamed case with the examiner, letterhead and scales that were last used."""
+    """Create an unnamed case with the examiner, letterhead, standing text and scales that were last used."""
     case = unnamed.start(preferences.unnamed_folder)
     change = edits.set_details(case.contents, **preferences.default_details())
     if change.steps:

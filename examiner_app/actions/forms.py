@@ -92,6 +92,8 @@ class TableField:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    fits_rows: bool = False
+    """Whether the table has a narrow first column, and is made tall enough to show its rows without scrolling."""
 
 
 FormField = (

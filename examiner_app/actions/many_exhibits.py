@@ -3,12 +3,12 @@
 import re
 
 from examiner_app.actions.context import Context
-from examiner_app.actions.details import FORMS, SCRIPT_CHOICES, SOURCES
+from examiner_app.actions.details import FORMS, SCRIPT_CHOICES, SOURCES, receipt_fields
 from examiner_app.actions.forms import ChoiceField, Form, FormField, FormValues, NumberField, TextField
 from examiner_app.case.edits.bulk_edits import describe_many
 from examiner_app.case.edits.page_edits import DPI_RANGE
 from examiner_app.case.errors import CaseError
-from examiner_app.case.records import STYLES
+from examiner_app.case.records import STYLES, Exhibit
 from examiner_app.text import counted
 
 UNCHANGED = "unchanged"
@@ -35,7 +35,7 @@ def can_edit_exhibits(context: Context) -> bool:
 
 def _requested_changes(values: FormValues) -> FormValues:
     wanted = {key: values[key] for key in ("form", "source", "style", "script") if values[key] != UNCHANGED}
-    wanted |= {key: values[key] for key in ("date", "notes") if values.get(key, "").strip()}
+    wanted |= {key: values[key] for key in ("date", *Exhibit.free_text) if values.get(key, "").strip()}
     if values["resolution"] != UNCHANGED:
         wanted["dpi"] = (values["dpi"], values["dpi"]) if values["resolution"] == "given" else None
     if first := values["numbering"].strip():
@@ -59,12 +59,12 @@ def edit_exhibits(context: Context) -> None:
         "dpi": NumberField("Dots per inch", 300, DPI_RANGE, " dpi", chooses=("resolution", "given")),
     }
     if not session.visible.concealed:
-        fields["notes"] = TextField("Notes", lines=2)
+        fields |= receipt_fields() | {"notes": TextField("Notes", lines=2)}
     note = (
         f"These details apply to {counted(len(documents), 'document')}, in the order of the list. Fields that you "
         "leave empty are not changed."
     )
     context.dialogs.show_form(
-        Form("Details of several exhibits", fields, note=note),
+        Form("Details of several exhibits", fields, note=note, wide=True),
         lambda values: session.commit(describe_many(session.case.contents, documents, **_requested_changes(values))),
     )

@@ -8,10 +8,13 @@ from examiner_app.actions import conditions, details, files, keys
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.files import suggested_path
-from examiner_app.actions.forms import ChoiceField, Form, FormField, FormValues, LabelField, TableField, TextField
+from examiner_app.actions.forms import CheckListField, ChoiceField, Form, FormField, FormValues, TableField, TextField
 from examiner_app.case import blind
+from examiner_app.case.errors import CaseError
+from examiner_app.case.findings import opinions
 from examiner_app.case.keys import SigningKey
 from examiner_app.case.review import issuing
+from examiner_app.case.review.checklist import checklist
 from examiner_app.case.review.handover import HandOverPlan
 from examiner_app.case.store.schema import SUFFIX
 from examiner_app.report import saving
@@ -68,6 +71,12 @@ def write_report(context: Context, kind: str = "pdf", suffix: str = ".pdf") -> N
         _export(context, "report", suggested_path(context, suffix), _typeset(context, kind))
 
 
+def write_annex(context: Context) -> None:
+    """Write the report's technical annex alone as a PDF."""
+    _check_exportable(context)
+    _export(context, "technical annex", suggested_path(context, " annex.pdf"), _typeset(context, "annex"))
+
+
 def write_trail(context: Context) -> None:
     """Write the audit trail alone as a PDF."""
     _check_exportable(context)
@@ -88,6 +97,43 @@ def preview_report(context: Context) -> None:
     context.open_tool("preview")
 
 
+def _checklist_field(context: Context) -> TableField:
+    session = context.session
+    items = checklist(session.unredacted, results_due=session.needs_examining)
+    rows = [[each.topic, "\n".join(each.problems) or "✓ Nothing to do"] for each in items]
+    return TableField("Checklist", ["Topic", "Missing, out of date or unchecked"], rows, fits_rows=True)
+
+
+def show_checklist(context: Context) -> None:
+    """Show everything that is missing, out of date or unchecked before the report is issued."""
+    context.save_pending_text()
+    blind.check_revealed(context.session.case.contents)
+    note = "Nothing on this list prevents you from issuing the report."
+    context.dialogs.show_form(Form("Before you issue", {"checklist": _checklist_field(context)}, "Close", note))
+
+
+def confirm_opinions(context: Context) -> None:
+    """List the opinions that were recorded before the evidence changed, and confirm those that the examiner ticks."""
+    context.save_pending_text()
+    session = context.session
+    waiting = opinions.awaiting_confirmation(session.case.contents)
+    if not waiting:
+        raise CaseError("None of your opinions was recorded before a change of the evidence.")
+    options = [f"{opinions.question_title(session.unredacted, each)}: {each.conclusion}" for each in waiting]
+    note = "These opinions were recorded before the evidence changed. Untick any that you no longer hold."
+    fields = {"held": CheckListField("Opinions", options, range(len(waiting)))}
+
+    def confirm(values: FormValues) -> bool:
+        return session.commit(opinions.reaffirm_many(session.case.contents, [waiting[at] for at in values["held"]]))
+
+    context.dialogs.show_form(Form("Confirm opinions", fields, "Confirm", note, wide=True), confirm)
+
+
+def _can_confirm_opinions(context: Context) -> bool:
+    session = context.session
+    return session.can_edit() and session.visible.fully_revealed and bool(session.contents.opinions)
+
+
 def issue_report(context: Context) -> None:
     """Issue the next numbered report, and store it permanently in the case.
 
@@ -102,16 +148,10 @@ def issue_report(context: Context) -> None:
             return
     contents = context.session.case.contents
     last, number = issuing.last_issued(contents), issuing.next_report(contents, "to be given").number
-    reservations = ["Some results are missing or out of date."] * context.session.needs_examining
-    reservations += issuing.warnings_before_issue(contents)
     fields: dict[str, FormField] = (
         {"reason": TextField(f"Why it replaces report {last.number}", lines=3)} if last else {}
     )
-    fields["reservations"] = (
-        LabelField("The report will state", "\n".join(reservations))
-        if reservations
-        else LabelField("Review", "Both examiners have signed.")
-    )
+    fields["checklist"] = _checklist_field(context)
     note = (
         f"This will be report {number} of this case, and it will be stored in the case permanently. You cannot undo "
         "this."
@@ -203,13 +243,16 @@ ACTIONS = {
     "word": Action(
         "Write Report for &Word…", partial(write_report, kind="word", suffix=".docx"), enabled=_HAS_CONTENTS
     ),
+    "annex": Action("Write the Technical Anne&x…", write_annex, enabled=_HAS_CONTENTS),
+    "confirm-opinions": Action("Confir&m Opinions…", confirm_opinions, enabled=_can_confirm_opinions),
+    "checklist": Action("Ch&ecklist Before Issuing…", show_checklist, enabled=_HAS_CONTENTS),
     "issue": Action("&Issue the Report…", issue_report, enabled=_HAS_CONTENTS),
     "issued": Action("Issued Rep&orts…", save_issued, enabled=lambda context: context.session.contents.issued),
     "trail-file": Action("Write the Audit &Trail…", write_trail, enabled=_HAS_CONTENTS),
     "csv": Action("Export &CSV…", partial(export_results, name="CSV", writer=write_csv), enabled=_HAS_CONTENTS),
     "json": Action("Export &JSON…", partial(export_results, name="JSON", writer=write_json), enabled=_HAS_CONTENTS),
     "hand-over": Action("Write a &Hand-Over Copy…", hand_over, enabled=_HAS_CONTENTS),
-    "letterhead": Action("&Letterhead…", details.edit_letterhead, enabled=conditions.editable),
+    "letterhead": Action("&Letterhead and Standing Text…", details.edit_letterhead, enabled=conditions.editable),
     "grades": Action("Scale of Opi&nions…", details.edit_grades, enabled=conditions.editable),
     "join": Action("Make &One Document of These…", details.join_files, enabled=_several_documents),
 }

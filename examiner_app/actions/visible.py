@@ -17,7 +17,7 @@ from examiner_app.case.figures.signature_sheet import SheetSignature, current_re
 from examiner_app.case.file import Case
 from examiner_app.case.findings import letter_charts
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records import Document
+from examiner_app.case.records import Document, Exhibit
 from examiner_app.case.records.base import RECORD_TYPES, Value
 from examiner_app.case.records.bench import Figure
 from examiner_app.case.records.contents import Change, Contents
@@ -161,8 +161,9 @@ class Redactor:
         aliases = blind.aliases(contents, questioned)
         labels = aliases | {key: f"Background writer {n}" for n, key in enumerate(contents.background_writers, 1)}
         documents = self._relabelled_documents(contents)
+        blank = dict.fromkeys(("file_name", "number", *Exhibit.free_text), "")
         exhibits = {
-            key: contents.exhibits[key].model_copy(update={"file_name": "", "number": "", "notes": "", "joined": ()})
+            key: contents.exhibits[key].model_copy(update={**blank, "joined": ()})
             for key in {each.exhibit for each in documents.values()}
         }
         texts = self._without_named_texts(contents)

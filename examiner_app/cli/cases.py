@@ -59,7 +59,10 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
         metavar="OUT",
         help="a .pdf or .docx file for the report, or a .csv or .json file for an export",
     )
-    report.add_argument("--trail", action="store_true", help="write the audit trail alone, as a PDF")
+    alone = report.add_mutually_exclusive_group()
+    for part, what in (("annex", "technical annex"), ("trail", "audit trail")):
+        purpose = f"write the {what} alone, as a PDF"
+        alone.add_argument(f"--{part}", dest="part", action="store_const", const=part, help=purpose)
     report.add_argument(
         "--model",
         metavar="FILE|shipped",
@@ -119,14 +122,14 @@ def _import_scans(case: Case, name: Path, scans: Sequence[Arrival]) -> int:
     return 0 if all(each.harmless for each in failures) else EXIT_FAILED
 
 
-def _write(case: Case, path: Path, model: str | None, replace: bool, trail: bool) -> None:
+def _write(case: Case, path: Path, model: str | None, replace: bool, part: str | None) -> None:
     write = {".csv": exports.write_csv, ".json": exports.write_json}.get(path.suffix.lower())
     if write:
         write(case, path, model=model, replace=replace)
     else:
         from examiner_app.report.pdf import REPORT_WRITERS  # the other commands must run without Qt's system libraries
 
-        kind = "trail" if trail else "pdf" if path.suffix.lower() == ".pdf" else "word"
+        kind = part or ("pdf" if path.suffix.lower() == ".pdf" else "word")
         REPORT_WRITERS[kind](case, path, model=model, replace=replace)
 
 
@@ -137,19 +140,19 @@ def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | 
 
 
 def _report(args: argparse.Namespace) -> int:
-    if args.out.suffix.lower() not in ((".pdf",) if args.trail else (".pdf", ".docx", ".csv", ".json")):
-        raise CommandError(f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.", args.out)
+    if args.out.suffix.lower() not in ((".pdf",) if args.part else (".pdf", ".docx", ".csv", ".json")):
+        raise CommandError(f"The name must end in .pdf{'' if args.part else ', .docx, .csv or .json'}.", args.out)
     with _opened(args.case) as case:
         with ending_on(CaseError, subject=args.out), ending_on(ModelError, subject="Model"):
             check_export(case, args.out, replace=args.replace)
             model = _model_for(case, args.model, args.device)
         with ending_on(CaseError, ScanError, ModelError, subject=args.case, status=EXIT_FAILED):
             holdings = Holdings(case)
-            if model and not args.trail:
+            if model and args.part != "trail":
                 examine(holdings, model, terminal_task())
-            _write(case, args.out, model.sha256 if model else None, args.replace, args.trail)
+            _write(case, args.out, model.sha256 if model else None, args.replace, args.part)
         problems = [(case.path.name, each) for each in case.alterations] + (
-            [] if args.trail else _shortcomings(holdings)
+            [] if args.part == "trail" else _shortcomings(holdings)
         )
     for problem in problems:
         print_error(*problem)

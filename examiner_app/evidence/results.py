@@ -115,6 +115,8 @@ class SeriesComparison:
     groups: tuple[tuple[int, ...], ...]
     """The indices of the documents that are probably by one hand."""
     warnings: tuple[ResultWarning, ...]
+    scripts: tuple[str, ...] = ()
+    """The validated scripts of the documents that can have a ratio."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,7 +66,9 @@ def link(
         warnings += result_warnings.about_look_alikes(each, backgrounds, "this document", each.documents)
     all_scores, all_log10_lrs = np.full((2, len(keys), len(keys)), np.nan)
     all_scores[np.ix_(places, places)], all_log10_lrs[np.ix_(places, places)] = np.clip(scores, -1, 1), log10_lrs
-    return SeriesComparison(keys, all_scores, all_log10_lrs, tuple(sorted(map(tuple, groups))), tuple(warnings))
+    scripts = tuple(sorted({each.check.script for each in writings if not each.reason}))
+    ordered = tuple(sorted(map(tuple, groups)))
+    return SeriesComparison(keys, all_scores, all_log10_lrs, ordered, tuple(warnings), scripts)
 
 
 def _fullest_copies(profiles: Sequence[Profile], copies: Sequence[tuple[int, int]]) -> np.ndarray:

@@ -5,9 +5,16 @@ from dataclasses import dataclass
 
 from ..engine.calibration import Calibration
 from ..text import counted
+from .results import Outcome
 
 NEUTRAL = 0.3
 """Ratios between a half and two are given as no support for either proposition."""
+OUTCOME_TITLES = {
+    Outcome.LEAD: "Lead",
+    Outcome.NO_LEAD: "No lead",
+    Outcome.TOO_LITTLE_WRITING: "Too little writing",
+    Outcome.UNREADABLE: "Unreadable",
+}
 
 
 @dataclass(frozen=True)

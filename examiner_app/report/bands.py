@@ -1,7 +1,7 @@
 """Lays out a report's elements as bands: horizontal slices that a page break never divides. Lengths are in points."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
@@ -14,6 +14,7 @@ from examiner_app.report.elements import FONT_OVERSAMPLING, GUTTER, TEXT_WIDTH, 
 
 _CELL_PADDING = 3.5
 _PICTURE_GAP = 3.0
+_CONTENTS_GAP, _PAGE_NUMBER_WIDTH = 24.0, 20.0
 _TALLEST_UNBROKEN_ROW = 250.0
 _TALLEST_UNBROKEN_TABLE = 160.0
 
@@ -32,10 +33,17 @@ class Band:
     header: Sequence["Band"] = ()
     """The table header to repeat above this band if it starts a page."""
     starts_page: bool = False
+    landmark: elements.HeadingBlock | elements.AnnexStart | None = None
+    """The element that begins at this band, if the contents, the bookmarks or the page numbers depend on its page."""
 
 
-def bands(strip: ReportElement) -> list[Band]:
-    """Lay out one report element at the full text width, as horizontal strips between which a page may break."""
+def bands(strip: ReportElement, page_numbers: Mapping[ReportElement, int] | None = None) -> list[Band]:
+    """Lay out one report element at the full text width, as horizontal strips between which a page may break.
+
+    A table of contents reads its headings' pages from `page_numbers` only when it is drawn, so they can be added later.
+    """
+    if isinstance(strip, elements.ContentsTable):
+        return _contents(strip, {} if page_numbers is None else page_numbers)
     found = _lay_out(strip, TEXT_WIDTH)
     return _together(found) if strip.keep_with_next else found
 
@@ -50,13 +58,16 @@ def _lay_out(strip: ReportElement, width: float) -> list[Band]:
         case elements.HeadingBlock():
             style, above, below = elements.HEADINGS[strip.level]
             line = [Band(2), _rule(style.colour, 0.8, width)] if strip.level == elements.SECTION_LEVEL else []
-            return [Band(above), *wrap_text(strip.text, style, width), *line, Band(below)]
+            first, *rest = wrap_text(strip.text or " ", style, width)
+            return [Band(above), replace(first, landmark=strip), *rest, *line, Band(below)]
         case elements.Space():
             return [Band(strip.height)]
         case elements.Rule():
             return [_rule(strip.colour, strip.weight, width)]
         case elements.PageBreak():
             return [Band(0, starts_page=True)]
+        case elements.AnnexStart():
+            return [Band(0, starts_page=True), Band(0, lambda painter: None, keep_with_next=True, landmark=strip)]
         case elements.Picture():
             return _gallery([strip], width)
         case elements.PictureRow():
@@ -68,6 +79,28 @@ def _lay_out(strip: ReportElement, width: float) -> list[Band]:
         case elements.Table():
             return _table(strip)
     raise TypeError(strip)
+
+
+def _contents(table: elements.ContentsTable, page_numbers: Mapping[ReportElement, int]) -> list[Band]:
+    """Lay out a table of contents in two columns."""
+    width, rows = (TEXT_WIDTH - _CONTENTS_GAP) / 2, -(-len(table.headings) // 2)
+
+    def entry(heading: elements.HeadingBlock) -> Band:
+        lines = wrap_text(heading.text, elements.CELL_STYLE, width - _PAGE_NUMBER_WIDTH)
+
+        def draw(painter: QPainter) -> None:
+            draw_bands(painter, [*lines, Band(1), _rule(elements.RULE, 0.3, width)])
+            draw_bands(painter, wrap_text(str(page_numbers[heading]), elements.NUMBER_STYLE, width))
+
+        return Band(height_of(lines) + 2.5, draw)
+
+    columns = [list(map(entry, each)) for each in (table.headings[:rows], table.headings[rows:])]
+
+    def draw(painter: QPainter) -> None:
+        for number, column in enumerate(columns):
+            draw_bands(painter, column, number * (width + _CONTENTS_GAP))
+
+    return [Band(max(map(height_of, columns)), draw)]
 
 
 def _together(found: Iterable[Band]) -> list[Band]:
@@ -149,7 +182,7 @@ def _gallery(pictures: Sequence[elements.Picture], width: float) -> list[Band]:
         painter.setPen(QPen(QColor(elements.RULE), 0.4))
         for left, each in row:
             area = QRectF(left, 0, each.width, each.height)
-            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering, each.lossless)
             painter.drawImage(area, each.image)
             if each.outlined:
                 painter.drawRect(area)
@@ -207,4 +240,5 @@ def _row(table: elements.Table, cells: Sequence[Cell]) -> list[Band]:
     for depth, parts in enumerate(levels):
         top, bottom = padding * (depth == 0), padding * (depth == len(levels) - 1)
         found.append(Band(top + max(part.height for part in parts) + bottom, partial(draw, parts, top)))
-    return found
+    # What stands side by side in a row is compared, so a row is divided only if it is taller than a page.
+    return [*_together(found[:-1]), *found[-1:]]

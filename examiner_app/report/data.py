@@ -6,8 +6,9 @@ from functools import cached_property
 
 from examiner_app.case import blind
 from examiner_app.case.file import Case
+from examiner_app.case.findings.opinions import reported_opinions
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.contents import Contents, is_collection_id
 from examiner_app.case.records.removals import Removal
 from examiner_app.case.review.disclosed_trail import TrailDiscloser
 from examiner_app.case.review.disclosure import disclosed_contents
@@ -16,6 +17,10 @@ from examiner_app.case.store.alterations import describe_alteration
 from examiner_app.case.store.audit import AuditEntry
 from examiner_app.case.verify import VerificationResult, verify_and_record
 from examiner_app.report.named_writers import unnamed_writers
+from examiner_app.report.prompts import contents_without_prompts
+
+MAX_FEATURED = 4
+"""With more questioned documents than this, the report sums up their rankings in a table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,21 @@ class ReportData:
         return unnamed_writers(self.contents)
 
     @property
+    def collection_writers(self) -> int:
+        """The number of writers who were searched in collections."""
+        return self.snapshot.known.writers - sum(not is_collection_id(key) for key in self.contents.candidate_writers)
+
+    @cached_property
+    def featured(self) -> frozenset[str]:
+        """The ids of the questioned documents whose rankings are reported one by one.
+
+        In a case with many documents, they are those that the examiner compared with a particular writer.
+        """
+        keys = {each.id for each in self.contents.questioned}
+        judged = {each.subject for each in reported_opinions(self.contents) if each.writer}
+        return frozenset(keys if len(keys) <= MAX_FEATURED else keys & judged)
+
+    @property
     def alterations(self) -> list[str]:
         """One sentence for each problem that verifying the case file found."""
         return list(
@@ -52,11 +72,14 @@ class ReportData:
             )
         )
 
-    def without_reviewers_work(self) -> "ReportData":
-        """Return a copy without the reviewer's charts and measurements, so that none is printed as the examiner's."""
+    def for_print(self) -> "ReportData":
+        """Return a copy without the program's advice to its operator, and without the reviewer's own work.
+
+        The reviewer's charts and measurements would otherwise be printed as the examiner's.
+        """
         theirs = {key for each in self.contents.reviews.values() for key in each.working}
         contents = blind.without_records(self.contents, theirs) if theirs else self.contents
-        return replace(self, snapshot=replace(self.snapshot, contents=contents))
+        return replace(self, snapshot=replace(self.snapshot, contents=contents_without_prompts(contents)))
 
 
 def collect_report_data(

@@ -92,13 +92,12 @@ class HeadingBlock(ReportElement):
 
 HEADINGS = (
     (TextStyle(19, True, ACCENT), 0, 6),
-    (TextStyle(15, True, ACCENT), 22, 2),
     (TextStyle(12, True, ACCENT), 16, 7),
     (TextStyle(10.5, True), 9, 3),
     (TextStyle(8.5, True, ACCENT), 6, 2),
 )
-"""The style, and the space above and below, of the title, a part, a section, a subheading and a caption."""
-SECTION_LEVEL = 2
+"""The style, and the space above and below, of the title, a section, a subheading and a caption."""
+SECTION_LEVEL = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +121,18 @@ class PageBreak(ReportElement):
 
 
 @dataclass(frozen=True, eq=False)
+class AnnexStart(ReportElement):
+    """Starts the annex on a new page. Its pages are numbered from 1, so that it can be printed and filed by itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class ContentsTable(ReportElement):
+    """A table of contents, which gives the page on which each of these headings is printed."""
+
+    headings: Sequence[HeadingBlock]
+
+
+@dataclass(frozen=True, eq=False)
 class Picture(ReportElement):
     """An image of a fixed size. It is never resized to fit, because its scale is part of the evidence."""
 
@@ -129,6 +140,8 @@ class Picture(ReportElement):
     width: float
     height: float
     outlined: bool = True
+    lossless: bool = True
+    """It is False for an overview of a page, which is stored as a JPEG to keep the file small."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,6 +195,11 @@ def join_names(names: Iterable[str]) -> str:
     *first, last = list(names) or [""]
     separator = "; " if any("," in each for each in (*first, last)) else ", "
     return f"{separator.join(first)} and {last}" if first else last
+
+
+def page_label(in_annex: bool) -> str:
+    """Return the words that stand before a page's number at its foot."""
+    return "Annex page" if in_annex else "Page"
 
 
 def format_time(time: str) -> str:

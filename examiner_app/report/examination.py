@@ -1,6 +1,6 @@
-"""The examiner's part of the report: the reasons for each opinion, the worksheets and the reviews."""
+"""The statement's sections on the examiner's method and observations, the conclusions, and the reviews."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from examiner_app.case import review
@@ -12,6 +12,7 @@ from examiner_app.case.records import SERIES, Observation, Opinion
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.reviews import Review, Signing
 from examiner_app.case.review import signing
+from examiner_app.grouping import group_by
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
     CELL_STRONG,
@@ -20,6 +21,7 @@ from examiner_app.report.elements import (
     STRONG,
     Cell,
     ReportElement,
+    TextBlock,
     bidi_isolate,
     caption,
     format_time,
@@ -31,7 +33,9 @@ from examiner_app.report.elements import (
     subheading,
     table,
 )
-from examiner_app.report.front import concluded_opinions, group_opinions, opinion_title
+from examiner_app.report.ratio_guide import propositions
+from examiner_app.report.titles import concluded_opinions, group_opinions, opinion_title
+from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS
 from examiner_app.text import in_groups
 
 _VIEWS = {
@@ -40,54 +44,92 @@ _VIEWS = {
     None: "This view was recorded with names and scores hidden. The case does not record whether they were shown "
     "earlier",
 }
+_SERIES_PROPOSITIONS = "One person wrote all the documents that are compared.", "More than one person wrote them."
+_ALTERATION_PROPOSITIONS = "The document was altered after it was first completed.", "It was not altered."
 
 
-def reasons_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section with each opinion's reasons and worksheet, and any view that was recorded in blind mode."""
+def observations_section(source: ReportData) -> Iterator[ReportElement]:
+    """Yield the section with the laboratory's method, the worksheets, and any view that was recorded in blind mode."""
     contents = source.contents
+    yield from paragraph(contents.details.method.strip())
     for subject in (SERIES, *contents.documents):
-        for those in group_opinions(
-            opinions.reported_opinions(contents, subject), partial(_all_that_it_says, contents)
-        ):
+        observed = (each for each in opinions.reported_opinions(contents, subject) if each.worksheet)
+        for those in group_opinions(observed, lambda each: each.model_dump_json(include={"worksheet", "examiner"})):
             yield from subheading(opinion_title(contents, those))
-            yield from _opinion(contents, max(those, key=lambda each: each.time))
+            yield from _worksheet(contents, those[0])
         if view := contents.views.get(subject):
             yield from caption(f"{bidi_isolate(contents.name(subject))}. {_VIEWS[view.after_ranking]}")
             closest = f"{bidi_isolate(contents.name(view.writer))}, shown as {view.alias}" if view.writer else "None"
             yield from key_value_table([("Most similar writer", closest), ("Remarks", view.text)])
             yield from paragraph(_recorded(view.examiner, view.time), SMALL)
-    scales = [(opinion_form(contents, each).grades, each.conclusion) for each in concluded_opinions(contents)]
+
+
+def conclusions_section(source: ReportData) -> Iterator[ReportElement]:
+    """Yield the section with the propositions, and with each opinion's grade, reasons and limitations."""
+    contents, concluded = source.contents, concluded_opinions(source.contents)
+    unconcluded = [
+        e for e in opinions.reported_opinions(contents) if e not in concluded and any(opinions.wording_of(e))
+    ]
+    for stated, own in group_by([*concluded, *unconcluded], partial(_propositions, contents)).items():
+        yield from keep_together(propositions(*stated))
+        for those in group_opinions(own, partial(_what_it_concludes, contents)):
+            yield from subheading(opinion_title(contents, those))
+            yield from _conclusion(contents, max(those, key=lambda each: each.time))
+    scales = [(opinion_form(contents, each).grades, each.conclusion) for each in concluded]
     for scale in dict.fromkeys(scale for scale, conclusion in scales if conclusion in scale):
         yield from caption("The scale of opinions")
         yield from paragraph(" · ".join(f"{place}. {grade}" for place, grade in enumerate(scale, 1)), SMALL)
 
 
+def _propositions(contents: Contents, opinion: Opinion) -> tuple[str, str]:
+    if opinion.alteration:
+        return _ALTERATION_PROPOSITIONS
+    if opinion.subject == SERIES:
+        return _SERIES_PROPOSITIONS
+    if contents.documents[opinion.subject].is_signature:
+        return SIGNATURE_PROPOSITIONS
+    return contents.details.same_writer, contents.details.different_writer
+
+
+def _what_it_concludes(contents: Contents, opinion: Opinion) -> object:
+    stated = opinion.conclusion, opinion.reasons, *opinions.limitations_of(opinion)
+    return stated, opinion.examiner, opinions.evidence_changed(contents, opinion)
+
+
 def _all_that_it_says(contents: Contents, opinion: Opinion) -> object:
-    said = opinion.model_dump_json(include={"conclusion", "reasons", "limitations", "worksheet", "examiner"})
-    return said, opinions.evidence_changed(contents, opinion)
+    return _what_it_concludes(contents, opinion), opinion.model_dump_json(include={"worksheet"})
 
 
-def _opinion(contents: Contents, opinion: Opinion) -> Iterator[ReportElement]:
+def _conclusion(contents: Contents, opinion: Opinion) -> Iterator[ReportElement]:
     if opinions.evidence_changed(contents, opinion):
         yield from keep_together(panel(opinions.EVIDENCE_CHANGED, alert=True))
     yield from keep_together(paragraph(opinion.conclusion or "No conclusion has been recorded.", STRONG))
     yield from paragraph(opinion.reasons)
-    if opinion.limitations:
-        yield from paragraph(f"Limitations: {opinion.limitations}")
-    for title, lines in WORKSHEET_GROUPS.items():
-        if rows := [_line(key, opinion.worksheet[key]) for key in lines if key in opinion.worksheet]:
-            yield from table([1, 0.9, 3], rows, [title, "Finding", "Note"])
+    if limitations := opinions.limitations_of(opinion):
+        yield from paragraph(f"Limitations: {' '.join(limitations)}")
+    yield TextBlock(_recorded(opinion.examiner, opinion.time), SMALL, keep_with_previous=True)
+
+
+def _worksheet(contents: Contents, opinion: Opinion) -> Iterator[ReportElement]:
+    """Yield a table in which each line that has a note is a row. The other lines share a row for each answer."""
+    rows: list[list[Cell]] = []
+    for lines in WORKSHEET_GROUPS.values():
+        marked = [key for key in lines if key in opinion.worksheet]
+        alike = group_by(marked, lambda key: (opinion.worksheet[key], key if opinion.worksheet[key].note else ""))
+        rows += [_line(keys, seen) for (seen, _), keys in alike.items()]
+    yield from table([2, 0.8, 2.4], rows, ["What was assessed", "Finding", "Note"]) if rows else ()
     offered = opinion_form(contents, opinion).lines
     blank = join_names(WORKSHEET_LINES[key].lower() for key in offered if key not in opinion.worksheet)
-    left = f"These lines of the worksheet were left blank: {blank}. " if opinion.worksheet and blank else ""
-    yield from paragraph(left + _recorded(opinion.examiner, opinion.time), SMALL)
+    if rows and blank:
+        yield TextBlock(f"No finding was recorded on: {blank}.", SMALL, keep_with_previous=True)
 
 
-def _line(key: str, seen: Observation) -> list[Cell]:
-    notable = ("yes",) if key in SIGNS and key != "complex" else ("no", "different")
+def _line(keys: Sequence[str], seen: Observation) -> list[Cell]:
+    is_sign = any(key in SIGNS and key != "complex" for key in keys)
+    notable = seen.mark in (("yes",) if is_sign else ("no", "different"))
     return [
-        WORKSHEET_LINES[key],
-        (seen.mark.capitalize() or "–", CELL_STRONG if seen.mark in notable else CELL_STYLE),
+        "; ".join(WORKSHEET_LINES[key] for key in keys),
+        (seen.mark.capitalize() or "–", CELL_STRONG if notable else CELL_STYLE),
         seen.note,
     ]
 
@@ -121,7 +163,8 @@ def reviews_section(source: ReportData) -> Iterator[ReportElement]:
             yield from caption(
                 f"The reviewer's opinion on {opinion_title(contents, those)}{f' (shown as {labels})' if labels else ''}"
             )
-            yield from _opinion(contents, those[-1])
+            yield from _conclusion(contents, those[-1])
+            yield from _worksheet(contents, those[-1])
         own = source.holdings.case.contents.records() if each.working else ()
         if theirs := count_by_kind(record for record in own if record_key(record) in each.working):
             yield from paragraph(

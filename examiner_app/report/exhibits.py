@@ -1,12 +1,10 @@
-"""The report's list of exhibits, with the regions that the examiner masked or edited."""
+"""The annex's list of files and their hashes, with the regions that the examiner masked or edited."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import STYLES, Document, Exhibit, PageSize, StoredPageEdits
 from examiner_app.case.records.contents import Contents, is_collection_id
-from examiner_app.case.records.removals import Manner
-from examiner_app.case.review.set_aside import kept_items
 from examiner_app.grouping import group_by
 from examiner_app.layout.elements import Box
 from examiner_app.report import figures
@@ -17,20 +15,24 @@ from examiner_app.report.elements import (
     SMALL,
     Cell,
     ReportElement,
+    TextStyle,
     bidi_isolate,
-    format_time,
     paragraph,
     subheading,
     table,
 )
+from examiner_app.report.named_writers import writers_of_note
+from examiner_app.report.prompts import without_prompts
+from examiner_app.scans.page import MM_PER_INCH
 from examiner_app.text import counted
 
-_THUMBNAIL = 84.0
+_THUMBNAIL, _COLUMNS = 84.0, (118, 357)
+_NAME, _DETAIL = TextStyle(8), TextStyle(7.5)
 
 
 def exhibits_section(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section that lists every document, and every submitted file that is not in the case."""
-    holdings, contents, unnamed = source.holdings, source.contents, source.unnamed
+    holdings, contents = source.holdings, source.contents
     if any(
         each.masks or each.shapes or each.keep
         for document in contents.documents.values()
@@ -44,90 +46,69 @@ def exhibits_section(source: ReportData) -> Iterator[ReportElement]:
             SMALL,
         )
     yield from subheading("Questioned documents")
-    yield from _listed(holdings, contents, contents.all_questioned)
-    for key, writer in (each for each in contents.writers.items() if each[0] not in unnamed):
-        yield from subheading(f"{'Background' if writer.background else 'Known'} writer: {bidi_isolate(writer.name)}")
-        if writer.notes and not is_collection_id(key):
-            yield from paragraph(writer.notes)
-        yield from _listed(holdings, contents, contents.known_writing_of(key))
-    if more := source.snapshot.known.writers - len(contents.candidate_writers) + len(unnamed):
+    questioned = list(_listed(holdings, contents, contents.all_questioned))
+    yield from table(_COLUMNS, questioned, styles=[_DETAIL] * 2) if questioned else paragraph("None.")
+    noted = writers_of_note(contents)
+    listed = {key: each for key, each in contents.writers.items() if not is_collection_id(key) or key in noted}
+    if listed:
+        yield from subheading("Known writing")
+        rows: list[list[Cell]] = []
+        for key, writer in listed.items():
+            role = f"{'Background' if writer.background else 'Known'} writer: {bidi_isolate(writer.name)}"
+            about: Cell = [(role, CELL_STRONG), "" if is_collection_id(key) else writer.notes]
+            theirs = list(_listed(holdings, contents, contents.known_writing_of(key))) or [["", "No known writing."]]
+            rows += [[[about, theirs[0][0]], theirs[0][1]], *theirs[1:]]
+        yield from table(_COLUMNS, rows, styles=[_DETAIL] * 2)
+    if more := source.snapshot.known.writers - len(listed.keys() & contents.candidate_writers.keys()):
         yield from paragraph(f"The search also included {counted(more, 'writer')} from a collection, not listed here.")
     if contents.omissions:
         yield from subheading("Files that were submitted but not examined")
         yield from table([1, 1.5], ([each.label, each.explanation] for each in contents.omissions.values()))
 
 
-def removals_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section that lists everything that was set aside or redacted, with the reasons."""
-    if not source.removals:
-        return
-    yield from paragraph(
-        "The items below were taken out of the examination. An item that was set aside remains on the record, and a "
-        "hand-over copy of the case includes it. For an item that was redacted, only the time of its removal and the "
-        "reason are disclosed."
-    )
-    rows: Iterator[list[Cell]] = (
-        [
-            [format_time(each.time), (each.examiner, SMALL)],
-            [
-                (f"{'Set aside' if each.manner is Manner.SET_ASIDE else 'Redacted'}: {each.what}", CELL_STRONG),
-                *kept_items(source.contents, each),
-            ],
-            each.reason,
-        ]
-        for each in source.removals
-    )
-    yield from table([1, 2.4, 1.6], rows, ["When, and by whom", "What", "Reason"])
+def _listed(holdings: Holdings, contents: Contents, documents: Sequence[Document]) -> Iterator[list[Cell]]:
+    """Yield a table row for each document, and one with a thumbnail for each page that the examiner edited."""
+    for document in documents:
+        exhibit, is_own = contents.exhibit_of(document.id), not is_collection_id(document.id)
+        yield [(contents.name(document.id), _NAME), list(_about(contents, document))]
+        for page in document.pages:
+            edits = document.edits_on(page)
+            if changes := [(f"Page {page + 1}: {each}", _DETAIL) for each in _edits(edits)]:
+                jpeg = holdings.thumbnail(document.id, exhibit.sha256, page) if is_own else None
+                yield [
+                    figures.page_thumbnail(jpeg, exhibit.sheets[page], edits, _THUMBNAIL) if jpeg else "",
+                    [*changes],
+                ]
 
 
-def _listed(holdings: Holdings, contents: Contents, documents: Sequence[Document]) -> Iterable[ReportElement]:
-    if not documents:
-        return paragraph("None.")
-    return table([_THUMBNAIL, 391], (row for each in documents for row in _rows(holdings, contents, each)))
-
-
-def _rows(holdings: Holdings, contents: Contents, document: Document) -> Iterator[list[Cell]]:
-    """Yield a table row for the document's first page, and one for each later page that was edited."""
+def _about(contents: Contents, document: Document) -> Iterator[Cell]:
     exhibit, reading = contents.exhibit_of(document.id), contents.model_output(document.id)
     whole = len(document.pages) == len(exhibit.sheets)
-    extent = [
-        counted(len(document.pages), "page") if whole else f"{_pages(document.pages)} of {len(exhibit.sheets)}",
-        *([] if exhibit.joined else [f"{exhibit.size:,} bytes"]),
-        f"added {exhibit.added[:10]}",
-    ]
-    if reading and not reading.error:
-        extent.append(f"{counted(reading.words, 'handwritten word')} found")
+    alike = group_by(document.pages, lambda page: _size_text(exhibit, exhibit.sheets[page]))
     parts = dict.fromkeys(exhibit.sheets[page].part for page in document.pages)
     described = {
         "File": "" if exhibit.joined or exhibit.file_name == document.name else exhibit.file_name,
         "Scans inside it": "" if exhibit.joined else ", ".join(filter(None, parts)),
+        "Description": "" if is_collection_id(document.id) else exhibit.description,
         "Dated": exhibit.date,
         "Form": exhibit.form,
         "Source": exhibit.source,
         "Style": STYLES.get(document.style, document.style),
         "Script, as the examiner stated it": document.script,
     }
-    alike = group_by(document.pages, lambda page: _size_text(exhibit.sheets[page]))
-    about: list[Cell] = [
-        (contents.name(document.id), CELL_STRONG),
-        " · ".join(extent),
-        *(text if len(alike) == 1 else f"{_pages(pages)}: {text}" for text, pages in alike.items()),
-        " · ".join(f"{label}: {bidi_isolate(value)}" for label, value in described.items() if value),
-        "" if is_collection_id(document.id) else exhibit.notes,
-        f"This document could not be read. {reading.error}" if reading and reading.error else "",
-        *_hashes(exhibit),
+    facts = [
+        counted(len(document.pages), "page") if whole else f"{page_ranges(document.pages)} of {len(exhibit.sheets)}",
+        *(text if len(alike) == 1 else f"{page_ranges(pages)}: {text}" for text, pages in alike.items()),
+        *([] if exhibit.joined else [f"{exhibit.size:,} bytes"]),
+        f"added {exhibit.added[:10]}",
+        *([f"{counted(reading.words, 'handwritten word')} found"] if reading and not reading.error else []),
+        *(f"{label}: {bidi_isolate(value)}" for label, value in described.items() if value),
     ]
-    for page in document.pages:
-        edits, first = document.edits_on(page), page == document.pages[0]
-        changes: list[Cell] = [f"Page {page + 1}: {each}" for each in _edits(edits)]
-        if first and not document.edits:
-            changes = [("Nothing was masked or edited in this document.", SMALL)]
-        if first or changes:
-            jpeg = None if is_collection_id(document.id) else holdings.thumbnail(document.id, exhibit.sha256, page)
-            picture: Cell = ("In the collection" if is_collection_id(document.id) else "No thumbnail", SMALL)
-            if jpeg:
-                picture = figures.page_thumbnail(jpeg, exhibit.sheets[page], edits, _THUMBNAIL)
-            yield [picture, [*(about if first else ()), *changes]]
+    yield " · ".join(facts), _DETAIL
+    yield "" if is_collection_id(document.id) else exhibit.notes, _DETAIL
+    if reading and reading.error:
+        yield f"This document could not be read. {without_prompts(reading.error)}", _DETAIL
+    yield from _hashes(exhibit)
 
 
 def _hashes(exhibit: Exhibit) -> Iterator[Cell]:
@@ -143,7 +124,8 @@ def _hashes(exhibit: Exhibit) -> Iterator[Cell]:
     yield f"The program packed these files into one archive. Figures cite its SHA-256, {exhibit.sha256[:16]}….", SMALL
 
 
-def _pages(pages: Sequence[int]) -> str:
+def page_ranges(pages: Sequence[int]) -> str:
+    """Name some pages by their indices, with consecutive pages as a range."""
     runs: list[list[int]] = []
     for page in pages:
         if runs and runs[-1][-1] == page:
@@ -158,12 +140,14 @@ def _dpi(dpi: tuple[float, float]) -> str:
     return f"{across} dpi" if across == down else f"{across} by {down} dpi"
 
 
-def _size_text(page_size: PageSize) -> str:
-    stated = (
-        f"{_dpi(page_size.dpi)} according to the file" if page_size.dpi else "the file states no plausible resolution"
-    )
-    corrected = f", set to {_dpi(page_size.set_dpi)} by the examiner" if page_size.set_dpi else ""
-    return f"{page_size.width:,} by {page_size.height:,} pixels, {stated}{corrected}"
+def _size_text(exhibit: Exhibit, size: PageSize) -> str:
+    corrected = f", set to {_dpi(size.set_dpi)} by the examiner" if size.set_dpi else ""
+    pixels = f"{size.width:,} by {size.height:,} pixels"
+    if size.dpi and (size.part or exhibit.file_name).lower().endswith(".pdf"):
+        across, down = (side / dpi * MM_PER_INCH for side, dpi in zip((size.width, size.height), size.dpi, strict=True))
+        return f"PDF page of {across:.0f} by {down:.0f} mm, which the program drew as {pixels}{corrected}"
+    stated = f"{_dpi(size.dpi)} according to the file" if size.dpi else "the file states no plausible resolution"
+    return f"{pixels}, {stated}{corrected}"
 
 
 def _edits(edits: StoredPageEdits) -> Iterator[str]:
@@ -180,4 +164,4 @@ def _edits(edits: StoredPageEdits) -> Iterator[str]:
         yield f"the examiner set the rotation to {edits.rotation:g}° anticlockwise."
     if edits.words is not None:
         words = counted(sum(map(edits.for_layout().counts, edits.words)), "word")
-        yield f"an edit by the examiner changed which words are examined, leaving {words}."
+        yield f"after an edit by the examiner, the examination is limited to {words}."

@@ -27,7 +27,7 @@ from examiner_app.report.score_plot import PlotColours, draw_plot, plot_lines
 from examiner_app.scans.page import MM_PER_INCH
 
 POINTS_PER_INCH = 72
-_KEPT = "#15803d"
+KEPT_COLOUR = "#15803d"
 _PLOT_LINE = 11.5
 _MATRIX_SIDE = 300.0
 _MATRIX_LIGHT, _MATRIX_DARK, _MATRIX_NONE = (250, 251, 253), (20, 48, 96), (238, 214, 190)
@@ -40,10 +40,10 @@ def image_of(pixels: np.ndarray) -> QImage:
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
 
 
-def encode_image(image: QImage) -> bytes:
-    """Encode an image as PNG."""
+def encode_image(image: QImage, *, lossless: bool = True) -> bytes:
+    """Encode an image as PNG or, if it need not be `lossless`, as a JPEG of high quality."""
     buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    image.save(buffer, *(("PNG", -1) if lossless else ("JPEG", 94)))  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
@@ -69,7 +69,7 @@ def page_thumbnail(jpeg: bytes, page_size: PageSize, edits: StoredPageEdits, sid
         painter.drawImage(area, QImage.fromData(jpeg))
         _outline(painter, area)
         sx, sy = area.width() / page_size.width, area.height() / page_size.height
-        for boxes, colour, fill in ((edits.masks, ALERT, 90), (edits.keep, _KEPT, 0)):
+        for boxes, colour, fill in ((edits.masks, ALERT, 90), (edits.keep, KEPT_COLOUR, 0)):
             for x, y, w, h in boxes:
                 _outline(painter, QRectF(x * sx, y * sy, w * sx, h * sy), colour, 0.7, fill)
 
@@ -105,7 +105,7 @@ def scale_bar(enlargement: float, text: str = "") -> ReportElement:
 
 def score_plot_drawing(plot: ScorePlotData) -> ReportElement:
     """Return the plot of the questioned score among the reference population's scores and the writer's own."""
-    colours = PlotColours(MUTED, "white", MUTED, ACCENT, _KEPT, ALERT)
+    colours = PlotColours(MUTED, "white", MUTED, ACCENT, KEPT_COLOUR, ALERT)
 
     def draw(painter: QPainter) -> None:
         painter.scale(1 / FONT_OVERSAMPLING, 1 / FONT_OVERSAMPLING)
@@ -115,10 +115,10 @@ def score_plot_drawing(plot: ScorePlotData) -> ReportElement:
     return Drawing(plot_lines(plot) * _PLOT_LINE + 4, draw)
 
 
-def score_matrix_drawing(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) -> ReportElement:
+def score_matrix_drawing(scores: np.ndarray, blocks: Sequence[tuple[str, int]]) -> ReportElement:
     """Return a heat map of an (n, n) score matrix, in which NaN marks a pair without a score.
 
-    `blocks` holds each group's number and size, in the order of the rows.
+    `blocks` holds each group's label and size, in the order of the rows.
     """
     count = len(scores)
     pairs = scores[~np.eye(count, dtype=bool) & np.isfinite(scores)]
@@ -140,12 +140,12 @@ def score_matrix_drawing(scores: np.ndarray, blocks: Sequence[tuple[int, int]]) 
         _lossless(painter, QRectF(left, 0, side, side), shaded(scores).repeat(repeat, 0).repeat(repeat, 1))
         _outline(painter, QRectF(left, 0, side, side))
         start = 0
-        for number, size in blocks:
+        for title, size in blocks:
             if size > 1:
                 _outline(painter, QRectF(left + start * cell, start * cell, size * cell, size * cell), "#ea7a1a", 1)
             if size * cell >= 8:
-                label = wrap_text(f"Group {number}", replace(SMALL, align=Qt.AlignmentFlag.AlignRight), 60)
-                draw_bands(painter, label, left - 65, (start + size / 2) * cell - 5)
+                label = wrap_text(title, replace(SMALL, align=Qt.AlignmentFlag.AlignRight), 80)[:1]
+                draw_bands(painter, label, left - 85, (start + size / 2) * cell - 5)
             start += size
         bar = QRectF(left + side + 14, 0, 8, min(side, 110))
         _lossless(painter, bar, shaded(np.linspace(high, low, 128)[:, None]))

@@ -1,6 +1,6 @@
-"""The report's sections on the handwriting rankings and on the grouping of a series."""
+"""The annex's sections on the handwriting rankings and on the scores within a series."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.results import Candidate, Outcome
-from examiner_app.evidence.wording import chance_text, ratio_text, wording
+from examiner_app.evidence.wording import OUTCOME_TITLES, chance_text, ratio_text, wording
+from examiner_app.grouping import group_by
 from examiner_app.report import figures
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
@@ -22,8 +23,10 @@ from examiner_app.report.elements import (
     STRONG,
     Cell,
     ReportElement,
+    Space,
     bidi_isolate,
     caption,
+    elements_in,
     format_time,
     keep_together,
     panel,
@@ -36,24 +39,12 @@ from examiner_app.report.ratio_guide import propositions
 from examiner_app.report.word_chart import WordCharts
 from examiner_app.text import counted
 
-_OUTCOMES = {
-    Outcome.LEAD: "Lead",
-    Outcome.NO_LEAD: "No lead",
-    Outcome.TOO_LITTLE_WRITING: "Too little writing",
-    Outcome.UNREADABLE: "Unreadable",
-}
 _SCORES = (
     "Each known writer is a candidate. A candidate's score measures how similar that person's exemplars (samples of "
     "known writing) are to the questioned writing. A low score does not exclude a writer, and a high score does not "
     "identify one. A “lead” means only that the first candidate is similar enough to deserve an examiner's "
     "attention, given the number of writers searched."
 )
-_STATUS = {
-    "proposed": "Proposed by the program",
-    "confirmed": "Confirmed by the examiner",
-    "split": "Split by the examiner",
-    "merged": "Merged by the examiner",
-}
 
 
 def candidates_section(source: ReportData) -> Iterator[ReportElement]:
@@ -65,15 +56,18 @@ def candidates_section(source: ReportData) -> Iterator[ReportElement]:
         yield from propositions(contents.details.same_writer, contents.details.different_writer)
     if any(result.candidates for result in contents.rankings.values()):
         yield from paragraph(_SCORES)
-    charts = WordCharts(source.holdings, snapshot, source.checkpoint)
-    for document in compared:
+    detailed = [each for each in compared if each.id in source.featured]
+    if briefly := [each for each in compared if each.id not in source.featured]:
+        yield from _first_candidates(source, briefly)
+    charts = WordCharts(source.holdings, snapshot, source.checkpoint, [each.id for each in detailed])
+    for document in detailed:
         yield from subheading(contents.name(document.id))
         yield from _ranking(source, document)
         yield from charts.chosen(document.id)
     if contents.known and contents.known.warnings and not contents.only_signatures:
         yield from subheading("The known writing")
         yield from stale_result_panel(snapshot, contents.known)
-        yield from _warnings(source, contents.known)
+        yield from warnings_panel(source, contents.known)
 
 
 def stale_result_panel(snapshot: CaseSnapshot, result: Result) -> Iterator[ReportElement]:
@@ -91,16 +85,48 @@ def provenance_line(result: Result) -> Cell:
     )
 
 
-def _warnings(source: ReportData, result: Result) -> Iterator[ReportElement]:
-    if result.warnings:
-        contents, unnamed = source.contents, source.unnamed
-        texts = [f"• {contents.explain(each, result)}" for each in result.warnings if each.writer not in unnamed]
-        if more := len(result.warnings) - len(texts):
-            texts.append(
-                f"• This report omits {counted(more, 'warning')} about collection writers whom it does not name."
-            )
-        title = counted(len(result.warnings), "warning")
-        yield from panel((title, CELL_STRONG), *((text, CELL_STYLE) for text in texts), alert=True)
+def _first_candidates(source: ReportData, documents: Sequence[Document]) -> Iterator[ReportElement]:
+    """Yield a table with one row for each document, for a case that has too many to print every ranking."""
+    contents = source.contents
+
+    def row(document: Document) -> list[Cell]:
+        name, result = contents.name(document.id), contents.rankings.get(document.id)
+        if result is None:
+            return [name, "Not compared", "", "", ""]
+        outcome = OUTCOME_TITLES[result.outcome] + ", out of date" * bool(source.snapshot.out_of_date(result))
+        if not result.candidates or result.candidates[0].score is None:
+            return [name, outcome, "", "", ""]
+        first = result.candidates[0]
+        ratio = "–" if first.log10_lr is None else ratio_text(first.log10_lr, first.at_limit)
+        return [name, outcome, contents.name(first.writer, result), f"{first.score:z.2f}", ratio]
+
+    header = ["Questioned", "Outcome", "First candidate", "Score", "Likelihood ratio"]
+    styles = [CELL_STYLE] * 3 + [NUMBER_STYLE] * 2
+    yield from table([150, 85, 120, 28, 74], map(row, documents), header, styles=styles)
+    yield from paragraph("The CSV export of the case gives the other candidates for these documents.", SMALL)
+    results = filter(None, (contents.rankings.get(each.id) for each in documents))
+    yield from warnings_panel(source, *results, with_subjects=True)
+
+
+def warnings_panel(source: ReportData, *results: Result, with_subjects: bool = False) -> Iterator[ReportElement]:
+    """Yield the warnings of some results, each message once with all that it concerns.
+
+    With `with_subjects`, a warning also names the questioned document whose result has it.
+    """
+    concerned, omitted = dict[str, list[str]](), 0
+    for result in results:
+        for each in result.warnings:
+            if each.writer in source.unnamed:
+                omitted += 1
+                continue
+            keys = filter(None, (result.subject * with_subjects, each.writer, *each.documents))
+            names = ", ".join(bidi_isolate(source.contents.name(key, result)) for key in dict.fromkeys(keys))
+            concerned.setdefault(each.message, []).append(names)
+    texts = [": ".join(filter(None, ("; ".join(filter(None, names)), text))) for text, names in concerned.items()]
+    if omitted:
+        texts.append(f"This report omits {counted(omitted, 'warning')} about collection writers whom it does not name.")
+    if texts:
+        yield from panel(("The program's warnings", CELL_STRONG), *((f"• {e}", CELL_STYLE) for e in texts), alert=True)
 
 
 def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
@@ -110,7 +136,7 @@ def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
         yield from paragraph("This document has not been compared with the known writers.")
         return
     yield from stale_result_panel(snapshot, result)
-    outcome = _OUTCOMES[result.outcome]
+    outcome = OUTCOME_TITLES[result.outcome]
     if result.outcome is Outcome.LEAD:
         outcome += f": {bidi_isolate(contents.name(result.candidates[0].writer, result))}"
     writers = counted(len(result.candidates) + result.unlisted, "known writer")
@@ -119,7 +145,7 @@ def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
         (outcome, STRONG), result.reason, (searched if result.candidates else "", SMALL), provenance_line(result)
     )
     yield from keep_together(summary) if result.candidates else summary
-    yield from _warnings(source, result)
+    yield from warnings_panel(source, result)
     if result.candidates:
         listed = listed_candidates(result)
         yield from table(
@@ -180,29 +206,19 @@ def _candidate(contents: Contents, result: RankingResult, rank: int, candidate: 
 
 
 def series_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section that groups the questioned documents by probable writer."""
-    contents, snapshot, result = source.contents, source.snapshot, source.contents.series
+    """Yield the section with the score of every pair of questioned documents, and the program's own grouping."""
+    contents, result = source.contents, source.contents.series
     if result is None or len(contents.questioned) < 2:
         return
-    found, count = groups(contents), len(result.documents)
-    yield from stale_result_panel(snapshot, result)
-    alone = sum(len(group.documents) == 1 for group in found)
-    yield from panel(
-        (f"{counted(len(found) - alone, 'group')}, and {counted(alone, 'document')} not in any group", STRONG),
-        f"The program compared {counted(count * (count - 1) // 2, 'pair')} of documents. The documents in a group "
-        "probably have the same writer. The program groups cautiously, so documents that are not grouped together "
-        "may also have the same writer.",
-        provenance_line(result),
-    )
-    yield from _warnings(source, result)
+    found = groups(contents)
+    yield from stale_result_panel(source.snapshot, result)
     index = {key: number for number, key in enumerate(result.documents)}
     members = [[index[key] for key in group.documents if key in index] for group in found]
     order = [number for each in members for number in each]
     if len(order) > 1:
         scores = np.array(result.scores, dtype=float)[np.ix_(order, order)]
-        yield figures.score_matrix_drawing(
-            scores, [(group.number, len(each)) for group, each in zip(found, members, strict=True)]
-        )
+        labels = (each.title.partition(" (")[0] or contents.name(each.documents[0]) for each in found)
+        yield figures.score_matrix_drawing(scores, list(zip(labels, map(len, members), strict=True)))
         key = (
             "Each square shows how similar two documents are: the darker, the more similar. The documents are in the "
             "order of the table below, and each group is outlined."
@@ -210,11 +226,9 @@ def series_section(source: ReportData) -> Iterator[ReportElement]:
         beige = " A beige square has no score, because the two documents are copies or one of them has no handwriting."
         yield from paragraph(key + beige * bool(np.isnan(scores).any()), SMALL)
     rows = (
-        [
-            str(group.number),
-            "Not grouped" if len(group.documents) == 1 and group.status == "proposed" else _STATUS[group.status],
-            "; ".join(bidi_isolate(contents.name(key)) for key in group.documents),
-        ]
-        for group in found
+        [title or "In no group", "; ".join(bidi_isolate(contents.name(key)) for e in own for key in e.documents)]
+        for title, own in group_by(found, lambda each: each.title).items()
     )
-    yield from table([30, 125, 320], rows, ["Group", "Status", "Documents"])
+    yield from table([1, 4], rows, ["Group", "Documents"])
+    yield from elements_in([provenance_line(result), Space(5)], SMALL)
+    yield from warnings_panel(source, result)

@@ -1,8 +1,8 @@
-"""The report's first page: the question, the opinion, its limits and the lines to sign on."""
+"""The report's first page: the question, the opinion, its limits and the review."""
 
 import base64
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
@@ -10,8 +10,6 @@ from PySide6.QtGui import QImage
 
 from examiner_app.case import review
 from examiner_app.case.findings import opinions
-from examiner_app.case.findings.worksheet import opinion_form
-from examiner_app.case.keys import Certificate
 from examiner_app.case.records import SECTION_TITLES, SERIES, Details, Opinion
 from examiner_app.case.records.base import now
 from examiner_app.case.records.contents import Contents
@@ -25,9 +23,7 @@ from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
     ACCENT,
     ALERT,
-    MUTED,
     SMALL,
-    STRONG,
     Cell,
     Picture,
     ReportElement,
@@ -38,21 +34,27 @@ from examiner_app.report.elements import (
     bullets,
     format_time,
     heading_element,
-    join_names,
-    keep_together,
     key_value_table,
     panel,
     paragraph,
     subheading,
     table,
 )
-from examiner_app.text import counted, in_groups
+from examiner_app.report.prompts import without_prompts
+from examiner_app.report.titles import (
+    concluded_opinions,
+    document_list,
+    group_opinions,
+    opinion_title,
+    short_list,
+    whole_group,
+    writer_list,
+)
+from examiner_app.text import counted
 
 TITLE = "Handwriting examination report"
 _LOGO = 150.0, 46.0
 _TEXT, _STRONG, _WARNING = TextStyle(9), TextStyle(9, True), TextStyle(7.5, True, ALERT)
-_NAMED_AT_MOST = 12
-"""The largest number of documents or writers that one list on the first page names."""
 _ROWS_BEFORE_LIMITS = 6
 """A longer table of opinions would push their limits off the first page."""
 _ON_HANDWRITING = (
@@ -62,20 +64,28 @@ _ON_HANDWRITING = (
 _ALWAYS = "The opinion is based on the material listed in this report, and more material could change it."
 
 
-def front_page(source: ReportData, issue: IssuedReport | None, edition: str) -> Iterator[ReportElement]:
-    """Yield the first page. `edition` describes a report that is not being issued, such as a draft."""
+def front_page(
+    source: ReportData, issue: IssuedReport | None, edition: str, summary: Sequence[str]
+) -> Iterator[ReportElement]:
+    """Yield the first page, up to the table of contents.
+
+    `edition` describes a report that is not being issued, such as a draft. `summary` holds the sentences that sum up a
+    series or the search of a collection.
+    """
     contents = source.contents
     yield from letterhead(contents.details)
     yield from heading_element(TITLE, 0)
     yield from key_value_table(_particulars(source, issue, edition))
-    yield from _notices(source)
+    yield from notices(source)
     yield from subheading("The question")
     yield from paragraph(contents.details.request or _usual_question(contents))
+    if summary:
+        yield from subheading("Summary of the examination")
+        yield from paragraph(" ".join(summary))
     rows = list(_conclusion_rows(contents))
     opinion = [*subheading("The examiner's opinion"), *_conclusions(contents, rows)]
     limits = [*subheading("The limits of the opinion"), *bullets(_limits(contents), _TEXT)]
     yield from opinion + limits if len(rows) <= _ROWS_BEFORE_LIMITS else limits + opinion
-    yield from _signatures(contents, issue)
 
 
 def letterhead(details: Details) -> Iterator[ReportElement]:
@@ -111,7 +121,10 @@ def _particulars(source: ReportData, issue: IssuedReport | None, edition: str) -
         ("Report", standing),
         ("Reason for reissue", issue.reason if issue else ""),
         ("Written", "" if issue else format_time(now())),
+        ("Client", details.client),
+        ("Client's reference", details.client_reference),
         ("Examiner", details.examiner or "Not named"),
+        ("Review", _review_text(contents)),
         ("Material", material),
         ("Taken out", _removal_counts(source)),
         ("Collections", [e.name for key, e in contents.collections.items() if key not in source.snapshot.unavailable]),
@@ -126,50 +139,47 @@ def _removal_counts(source: ReportData) -> str:
     return found and f"{found}. The section “{SECTION_TITLES['removals']}” gives the reasons."
 
 
-def _notices(source: ReportData) -> Iterator[ReportElement]:
-    contents, snapshot, notices = source.contents, source.snapshot, list[tuple[str, str]]()
+def notices(source: ReportData) -> Iterator[ReportElement]:
+    """Yield a warning panel if the case is synthetic, altered, incomplete, out of date or a hand-over copy."""
+    contents, snapshot, found = source.contents, source.snapshot, list[tuple[str, str]]()
     if contents.details.synthetic:
-        notices.append(
+        found.append(
             ("Synthetic handwriting", "A computer program generated the handwriting in this case. No person wrote it.")
         )
     if source.alterations:
-        notices.append(("The case file has been altered", "\n".join(source.alterations)))
+        found.append(("The case file has been altered", "\n".join(source.alterations)))
     if notice := hand_over_notice(contents):
-        notices.append(("This report was written from a hand-over copy", notice))
+        found.append(("This report was written from a hand-over copy", notice))
     if missing := [each for each in contents.omissions.values() if not each.harmless]:
         title = "An import was interrupted" if contents.waiting else "Some files could not be added"
-        notices.append(
+        found.append(
             (
                 title,
-                f"The examination does not include {counted(len(missing), 'submitted file')}. The section “Exhibits” "
-                "gives the details.",
+                f"The examination does not include {counted(len(missing), 'submitted file')}. "
+                f"The section “{SECTION_TITLES['items']}” gives the details.",
             )
         )
     for key, cause in snapshot.unavailable.items():
-        notices.append((f"The collection {bidi_isolate(contents.collections[key].name)} cannot be opened", cause))
+        found.append(
+            (f"The collection {bidi_isolate(contents.collections[key].name)} cannot be opened", without_prompts(cause))
+        )
     if any(snapshot.out_of_date(each) for each in contents.results):
-        notices.append(
+        found.append(
             (
                 "Some results are out of date",
                 "The case, the model or the program changed after some results were computed. Each such result is "
                 "marked where it appears.",
             )
         )
-    if notices:
-        cells: list[Cell] = [[(title, _STRONG), (text, _TEXT)] for title, text in notices]
+    if found:
+        cells: list[Cell] = [[(title, _STRONG), (text, _TEXT)] for title, text in found]
         yield from panel(cells, alert=True)
-
-
-def _some(contents: Contents, keys: Sequence[str], noun: str) -> str:
-    if len(keys) > _NAMED_AT_MOST:
-        return f"{counted(len(keys), noun)}, listed among the exhibits"
-    return join_names(bidi_isolate(contents.name(key)) for key in keys)
 
 
 def _usual_question(contents: Contents) -> str:
     """Return the question that the material can answer, for a case whose request was not recorded."""
     asked = "The request was not recorded."
-    documents = _some(contents, [each.id for each in contents.all_questioned], "document")
+    documents = short_list(contents, [each.id for each in contents.all_questioned], "document")
     if contents.all_questioned and contents.candidate_writers:
         who = (
             bidi_isolate(contents.name(min(contents.candidate_writers)))
@@ -187,52 +197,6 @@ def _usual_question(contents: Contents) -> str:
     return asked
 
 
-def concluded_opinions(contents: Contents) -> list[Opinion]:
-    """Return the current opinions that have a conclusion.
-
-    They are ordered by document, and then from the strongest support for a writer to the strongest support against one.
-    """
-    order = {key: place for place, key in enumerate((SERIES, *contents.documents, *contents.candidate_writers))}
-    given = [each for each in opinions.reported_opinions(contents) if each.conclusion.strip()]
-
-    def place(opinion: Opinion) -> tuple[int, ...]:
-        scale = opinion_form(contents, opinion).grades
-        grade = scale.index(opinion.conclusion) if opinion.conclusion in scale else -1
-        return order.get(opinion.subject, 0), opinion.alteration, grade, order.get(opinion.writer or "", -1)
-
-    return sorted(given, key=place)
-
-
-def writer_list(contents: Contents, alike: Sequence[Opinion]) -> str:
-    """List the writers that these opinions concern. The text is empty for an opinion on a document as a whole."""
-    return join_names(bidi_isolate(opinions.writer_name(contents, each)) for each in alike if each.writer)
-
-
-def document_list(contents: Contents, opinion: Opinion) -> str:
-    """List the questioned documents that an opinion concerns."""
-    return join_names(map(bidi_isolate, opinions.subject_names(contents, opinion)))
-
-
-def opinion_title(contents: Contents, alike: Sequence[Opinion]) -> str:
-    """Return a title for opinions on one subject, such as "Q1, compared with A and B"."""
-    subject, writers = document_list(contents, alike[0]), writer_list(contents, alike)
-    if alike[0].alteration:
-        return f"{subject}: whether it was altered"
-    against = "one another" if alike[0].documents else writers
-    return f"{subject}, compared with {against}" if against else subject
-
-
-def group_opinions(
-    given: Iterable[Opinion], key: Callable[[Opinion], object] = lambda each: None
-) -> list[list[Opinion]]:
-    """Group the opinions that have the same subject and the same `key`, and so differ only in their writers."""
-    return list(
-        group_by(
-            given, lambda each: (each.subject, each.documents, each.alteration, bool(each.writer), key(each))
-        ).values()
-    )
-
-
 def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
     for those in group_opinions(
         concluded_opinions(contents), lambda e: (e.conclusion, e.examiner, opinions.evidence_changed(contents, e))
@@ -246,8 +210,9 @@ def _conclusion_rows(contents: Contents) -> Iterator[list[Cell]]:
         whole = "The known writing as a whole" if contents.candidate_writers else "–"
         against = "One another" if first.subject == SERIES else writer_list(contents, those) or whole
         against = "Inspected for alteration" if first.alteration else against
+        members = short_list(contents, first.documents, "document") if whole_group(contents, first) else ""
         yield [
-            document_list(contents, first),
+            [document_list(contents, first), (members, SMALL)],
             against,
             [(first.conclusion, _STRONG), (by.strip(), SMALL), (moved, _WARNING)],
         ]
@@ -262,10 +227,8 @@ def _conclusions(contents: Contents, rows: list[list[Cell]]) -> Iterator[ReportE
         return
     shares = [2, 0.9, 1.6] if any(each.documents for each in given) else [1, 1.7, 1.6]
     yield from table(shares, rows, ["Questioned", "Compared with", "Opinion"], styles=[_TEXT] * 3)
-    covered = {key for each in given for key in each.documents or [each.subject]}
-    covered.update(each.id for each in contents.questioned if SERIES in covered)
-    if without := [each.id for each in contents.all_questioned if each.id not in covered]:
-        yield from paragraph(f"No opinion is given on {_some(contents, without, 'other document')}.", _TEXT)
+    if without := opinions.without_opinion(contents):
+        yield from paragraph(f"No opinion is given on {short_list(contents, without, 'other document')}.", _TEXT)
     named = [
         {each.writer for each in given if each.subject == key and not each.alteration}
         for key in {each.subject for each in given if each.writer}
@@ -290,7 +253,7 @@ def _limits(contents: Contents) -> Iterator[str]:
     if copies:
         yield (
             "The examiner received a copy, and not the original, of all or part of "
-            f"{_some(contents, copies, 'questioned document')}."
+            f"{short_list(contents, copies, 'questioned document')}."
         )
     if reviewed := review.latest_review(contents):
         for those in group_opinions(review.dissenting_opinions(contents, reviewed), lambda each: each.conclusion):
@@ -302,39 +265,11 @@ def _limits(contents: Contents) -> Iterator[str]:
     yield _ALWAYS
 
 
-def _signatures(contents: Contents, issue: IssuedReport | None) -> Iterator[ReportElement]:
-    reviewed, examiner = review.latest_review(contents), contents.details.examiner
-    yield from subheading("Review")
-    signers = [(examiner, "Examiner")]
+def _review_text(contents: Contents) -> str:
+    reviewed, text = review.latest_review(contents), "No second examiner has reviewed this opinion."
     if reviewed:
         text = f"Reviewed by {bidi_isolate(reviewed.reviewer)} on {reviewed.ended[:10]}. "
-        text += review.outcome(contents, reviewed)
-        signers = [(reviewed.examiner, "Examiner"), (reviewed.reviewer, "Reviewer")]
-        signers += [(examiner, "Examiner")] * (examiner not in dict(signers))
-    else:
-        text = "No second examiner has reviewed this opinion."
+        text += f"{review.outcome(contents, reviewed)} {signing.missing_signatures_text(contents, reviewed)}".strip()
     if others := len(contents.reviews) - bool(reviewed):
         text += f" This report also records {counted(others, 'earlier or abandoned review')}."
-
-    def block(name: str, role: str) -> Cell:
-        approval = signing.signing_of(reviewed, name) if reviewed else None
-        texts, certificate = [f"{role}."], None
-        if reviewed and name in (reviewed.examiner, reviewed.reviewer):
-            texts.append(signing.signature_text(contents, reviewed, name))
-            if approval and name not in signing.unsigned_examiners(contents, reviewed):
-                certificate = signing.certificate_of(reviewed, approval)
-        if issue and name == issue.examiner:
-            certificate = Certificate.from_pem(issue.certificate) if issue.certificate else None
-            texts.append("This PDF is signed digitally." if certificate else "This report is signed on paper.")
-        if certificate is None or issue is None:
-            return [Space(26), Rule(MUTED), Space(2), (bidi_isolate(name), STRONG), (" ".join(texts), SMALL)]
-        texts.append(
-            f"The certificate of the signing key is in the name of {bidi_isolate(certificate.holder)}, "
-            f"{certificate.origin}."
-        )
-        fingerprint = f"Its fingerprint is {in_groups(certificate.fingerprint)}."
-        return [Space(4), (bidi_isolate(name), STRONG), (" ".join(texts), SMALL), (fingerprint, SMALL)]
-
-    # The signature lines must never be alone on a page, apart from the text that is signed.
-    yield from keep_together(paragraph(text, _TEXT))
-    yield from table([1] * max(len(signers), 2), [[block(*each) for each in signers]], ruled=False)
+    return text

@@ -21,7 +21,8 @@ from examiner_app.case.figures.measure_table import (
 from examiner_app.case.figures.measuring import measurement_text
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
-from examiner_app.case.records.contents import Contents
+from examiner_app.case.records import SECTION_TITLES
+from examiner_app.case.records.contents import Contents, is_collection_id
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
     CELL_STRONG,
@@ -40,8 +41,9 @@ from examiner_app.report.elements import (
     table,
 )
 from examiner_app.report.exports import escape_formula
-from examiner_app.report.named_writers import unnamed_writers
+from examiner_app.report.named_writers import unnamed_writers, writers_of_note
 from examiner_app.report.saving import check_export, save_export
+from examiner_app.report.titles import MAX_LISTED
 from examiner_app.text import counted
 
 _RANGE = TextStyle(7, colour=MUTED, align=NUMBER_STYLE.align)
@@ -51,8 +53,9 @@ _UNITS = {LETTER_HEIGHTS: "× height", DEGREES: "degrees"}
 _INTRODUCTION = (
     "The program measured the words that it examined, and gives one typical value for each document. These values "
     "are not used in the scores or likelihood ratios. Lengths in millimetres depend on the scan resolutions listed "
-    "in the section “Exhibits”. The unit “× height” means a multiple of the letter height."
+    f"in the section “{SECTION_TITLES['exhibits']}”. The unit “× height” means a multiple of the letter height."
 )
+_SELECTION = " The table is limited to the writing for which there is a lead, a chart or an opinion."
 _OUTSIDE = "*"
 _HEADER = ("measured_by", "measure", "unit", "kind", "writer", "document", "count", "mean", "lowest", "highest")
 
@@ -112,9 +115,15 @@ def _compared(contents: Contents, measures: MeasurementTable) -> Iterator[Report
 
 def program_measurements(source: ReportData) -> Iterator[ReportElement]:
     """Yield the section with the slant, size, proportions and spacing that the program measured."""
-    measures = _program(source.holdings, source.contents, source.checkpoint)
+    contents, questioned = source.contents, [each.id for each in source.contents.questioned]
+    writers, is_long = _writers(contents), len(questioned) > MAX_LISTED
+    if len(writers) > MAX_LISTED or any(map(is_collection_id, writers)):
+        writers, is_long = {key: own for key, own in writers.items() if key in writers_of_note(contents)}, True
+    documents = [key for key in questioned if len(questioned) <= MAX_LISTED or key in source.featured]
+    documents += [key for own in writers.values() for key in own] if documents else []
+    measures = automatic_measurements(source.holdings, contents, documents, source.checkpoint)
     if any(measures.values.values()):
-        yield from keep_together(paragraph(_INTRODUCTION))
+        yield from keep_together(paragraph(_INTRODUCTION + _SELECTION * is_long))
         yield from _compared(source.contents, measures)
         yield from table(
             [1, 5], ([str(key), text] for key, text in HABIT_DEFINITIONS.items()), styles=[SMALL] * 2, ruled=False

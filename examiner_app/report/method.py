@@ -1,9 +1,14 @@
 """The report's sections on the program and its models, the integrity of the case file, and the audit trail."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from examiner_app import __version__
+from examiner_app.case.records.base import digest
+from examiner_app.case.records.contents import RECEIVE_FILES
 from examiner_app.case.records.reviews import TrailLine
+from examiner_app.case.review.disclosed_trail import subjects_of
 from examiner_app.case.store.audit import AuditEntry
 from examiner_app.grouping import group_by
 from examiner_app.report.data import ReportData
@@ -22,10 +27,15 @@ from examiner_app.report.elements import (
     subheading,
     table,
 )
+from examiner_app.report.error_rates import validation_for_case
 from examiner_app.signatures.card_wording import printed_limits, printed_validation
 from examiner_app.text import counted
 
 _TRAIL, _DIGEST = TextStyle(7.2), TextStyle(8.5, mono=True)
+_LONGEST_RUN = 5
+_SUMMED_UP = "These routine entries are listed one by one when the audit trail is printed as a separate document."
+_ROUTINE_FIELDS = frozenset({"originals", "readings", "results"})
+"""An audit entry with one of these fields stored a file, or something that the program computed."""
 _EQUAL_ERROR = (
     "The equal error rate is the error rate at the score for which false matches and missed matches are equally "
     "frequent."
@@ -51,16 +61,17 @@ def method_section(source: ReportData) -> Iterator[ReportElement]:
         card = contents.models.get(sha)
         if card and any(each.provenance.model == sha for each in contents.signature_results.values()):
             card = card.changed(limits=printed_limits(card.limits), validation=printed_validation(card.validation))
+        elif card:
+            card = card.changed(validation=validation_for_case(contents, card))
         yield from subheading(f"Model: {card.name}" if card else "A model whose description is not stored in the case")
         programs = {f"Examiner {each.program}, page layout version {each.layout_version}" for each in made}
-        devices = {f"{each.devices}. {each.device_reason * (each.devices == each.device.upper())}" for each in made}
-        parts = sorted({f"{name} {digest[:16]}" for each in made for name, digest in each.method.items()})
+        parts = sorted({digest(each.method) for each in made if each.method})
         yield from key_value_table(
             [
                 ("SHA-256", (sha, _DIGEST)),
                 ("Program version", "\n".join(sorted(programs))),
-                ("Hashes of the program's parts", ("\n".join(parts), _DIGEST) if parts else ""),
-                ("Computed on", "\n".join(sorted(devices))),
+                ("Hash of the method", ("\n".join(parts), _DIGEST) if parts else ""),
+                ("Computed on", ", ".join(sorted({each.devices for each in made}))),
                 ("Trained on", card.training_data if card else ""),
                 ("Terms of use", card.terms if card else ""),
             ]
@@ -114,30 +125,45 @@ def integrity_section(source: ReportData) -> Iterator[ReportElement]:
     )
 
 
-def trail_section(source: ReportData) -> Iterator[ReportElement]:
+def trail_section(source: ReportData, *, in_full: bool = False) -> Iterator[ReportElement]:
     """Yield the report section that lists the audit trail.
 
+    Unless it is wanted `in_full`, a long run of routine entries, such as those that add scans, gets one row.
     For a hand-over copy in the old file format 2, the original case's trail is listed before the copy's own.
     """
     for copy in (each for each in source.contents.handovers.values() if each.trail):
         yield from subheading("The full case, until this copy was made")
-        yield from _entries(copy.trail)
+        yield from _entries(copy.trail, in_full)
         yield from subheading("This copy")
-    yield from _entries(source.trail)
+    yield from _entries(source.trail, in_full)
 
 
-def _entries(entries: Sequence[AuditEntry | TrailLine]) -> Iterator[ReportElement]:
-    rows: Iterator[list[Cell]] = (
-        [
-            str(each.number),
-            [
-                format_time(each.time),
-                (each.actor.rpartition(" (")[0] if isinstance(each, AuditEntry) else each.actor, SMALL),
-            ],
-            [(each.action, TextStyle(7.2, bold=True)), each.summary],
-            each.hash[:8],
+def _entries(entries: Sequence[AuditEntry | TrailLine], in_full: bool) -> Iterator[ReportElement]:
+    def who(entry: AuditEntry | TrailLine) -> str:
+        return entry.actor.rpartition(" (")[0] if isinstance(entry, AuditEntry) else entry.actor
+
+    def row(first: AuditEntry | TrailLine, last: AuditEntry | TrailLine, action: str, summary: str) -> list[Cell]:
+        return [
+            str(first.number) if first is last else f"{first.number}–{last.number}",
+            [format_time(first.time), (who(first), SMALL)],
+            [(action, TextStyle(7.2, bold=True)), summary],
+            last.hash[:8],
         ]
-        for each in entries
-    )
+
+    rows = []
+    for (is_routine, _), those in groupby(entries, lambda each: (_is_routine(each), who(each))):
+        run = list(those)
+        if in_full or not is_routine or len(run) <= _LONGEST_RUN:
+            rows += [row(each, each, each.action, each.summary) for each in run]
+        else:
+            actions = "; ".join(f"{name} ({count:,})" for name, count in Counter(e.action for e in run).items())
+            rows.append(row(run[0], run[-1], actions, _SUMMED_UP))
     header = ["No.", "When, and by whom", "Action", "Hash"]
-    yield from table([20, 98, 303, 38], rows, header, styles=[_TRAIL] * 3 + [HASH])
+    yield from table([34, 98, 289, 38], rows, header, styles=[_TRAIL] * 3 + [HASH])
+
+
+def _is_routine(entry: AuditEntry | TrailLine) -> bool:
+    """Return whether an entry only listed or stored files, or stored something that the program computed."""
+    if not isinstance(entry, AuditEntry) or not subjects_of(entry).is_readable:
+        return False
+    return entry.action == RECEIVE_FILES or not _ROUTINE_FIELDS.isdisjoint(entry.fields)

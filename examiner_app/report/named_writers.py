@@ -1,8 +1,9 @@
 """Decides which writers a report names, since most people in a collection have nothing to do with the case."""
 
+from examiner_app.case.records import Decision, GroupSearch
 from examiner_app.case.records.contents import Contents, is_collection_id
 from examiner_app.case.records.results import RankingResult
-from examiner_app.evidence.results import Candidate
+from examiner_app.evidence.results import Candidate, Outcome
 
 MAX_NAMED_RANK = 10
 """A writer from a collection is named in a ranking down to this rank."""
@@ -25,3 +26,14 @@ def unnamed_writers(contents: Contents) -> frozenset[str]:
     mentioned = {text for each in contents.records() if not each.neutral for text in each.texts()}
     named |= mentioned | {contents.documents[key].writer for key in mentioned & contents.documents.keys()}
     return frozenset(borrowed - named)
+
+
+def writers_of_note(contents: Contents) -> set[str]:
+    """Return the ids of the writers who are a lead, or who appear in the examiner's opinions, charts or figures."""
+    searches = filter(None, (each.search for each in contents.decisions.values()))
+    rankings: list[RankingResult | GroupSearch] = [*contents.rankings.values(), *searches]
+    noted = {each.candidates[0].writer for each in rankings if each.outcome is Outcome.LEAD and each.candidates}
+    own_work = (each for each in contents.records() if not each.neutral and not isinstance(each, Decision))
+    keys = {key for each in own_work for key in each.owner_ids()}
+    noted |= keys | {contents.documents[key].writer or "" for key in keys & contents.documents.keys()}
+    return noted & contents.writers.keys()

@@ -1,4 +1,4 @@
-"""Writes the report as a draft PDF, an issued PDF or a Word file, and the audit trail as a PDF of its own.
+"""Writes the report as a draft PDF, an issued PDF or a Word file, and its annex or the audit trail by itself.
 
 These functions report the case as it is, and examine nothing. They call `checkpoint` often, which may raise an
 exception to cancel. If `model` gives a SHA-256, the results of any other model are marked as out of date. The Qt
@@ -37,7 +37,7 @@ class Report:
     def of(cls, case: Case, checkpoint: Checkpoint = lambda: None, model: str | None = None) -> Self:
         """Verify the case and compute all its sections."""
         pages.start_qt()
-        source = collect_report_data(case, checkpoint, model).without_reviewers_work()
+        source = collect_report_data(case, checkpoint, model).for_print()
         return cls(source, sections.write_sections(source))
 
     def pdf(
@@ -98,6 +98,17 @@ def write_word(
     save_export(case, path, "Word report", Report.of(case, checkpoint, model).word(checkpoint))
 
 
+def write_annex_pdf(
+    case: Case, path: Path, checkpoint: Checkpoint = lambda: None, *, model: str | None = None, replace: bool = False
+) -> None:
+    """Write the report's technical annex as a PDF of its own."""
+    check_export(case, path, replace=replace)
+    report = Report.of(case, checkpoint, model)
+    strips = sections.assemble_annex(report.source, report.written)
+    titles = _titles(report.source, sections.ANNEX.title)
+    save_export(case, path, "technical annex", pages.render_pdf(strips, *titles, checkpoint))
+
+
 def write_trail_pdf(
     case: Case, path: Path, checkpoint: Checkpoint = lambda: None, *, model: str | None = None, replace: bool = False
 ) -> None:
@@ -112,8 +123,13 @@ def write_trail_pdf(
         *key_value_table([("Case", details.reference), ("Written", format_time(now()))]),
     ]
     strips += panel(*source.alterations, alert=True) if source.alterations else ()
-    strips += [*method.integrity_section(source), *method.trail_section(source)]
+    strips += [*method.integrity_section(source), *method.trail_section(source, in_full=True)]
     save_export(case, path, "audit trail", pages.render_pdf(strips, *_titles(source, title), checkpoint))
 
 
-REPORT_WRITERS: dict[str, Callable[..., None]] = {"pdf": write_pdf, "word": write_word, "trail": write_trail_pdf}
+REPORT_WRITERS: dict[str, Callable[..., None]] = {
+    "pdf": write_pdf,
+    "word": write_word,
+    "annex": write_annex_pdf,
+    "trail": write_trail_pdf,
+}

@@ -1,28 +1,44 @@
-"""Lists the report's parts and sections in order, keeping the examiner's work apart from the program's findings."""
+"""Lists the sections of the examiner's statement and of the technical annex, and puts the report together."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from examiner_app.case.records import SECTION_TITLES
+from examiner_app.case.records.base import now
 from examiner_app.case.records.reviews import IssuedReport
-from examiner_app.report import examination, findings, measurements, method, plates
+from examiner_app.report import (
+    close,
+    contribution,
+    examination,
+    findings,
+    front,
+    measurements,
+    method,
+    page_pictures,
+    plates,
+)
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
-    MUTED,
-    PageBreak,
+    CELL_STYLE,
+    SECTION_LEVEL,
+    AnnexStart,
+    ContentsTable,
+    HeadingBlock,
     ReportElement,
-    TextStyle,
+    Space,
+    format_time,
     heading_element,
     join_names,
-    keep_together,
+    key_value_table,
     paragraph,
-    table,
+    subheading,
 )
-from examiner_app.report.exhibits import exhibits_section, removals_section
-from examiner_app.report.front import front_page
+from examiner_app.report.exhibits import exhibits_section
 from examiner_app.report.inspection import inspection_section
+from examiner_app.report.items import items_section, removals_section
 from examiner_app.report.letter_chart import letter_charts_section, letter_findings_section
 from examiner_app.report.ratio_guide import ratio_guide
+from examiner_app.report.series_groups import groups_section, series_summary
 from examiner_app.report.signatures import signatures_section
 from examiner_app.report.word_chart import WordCharts
 
@@ -37,7 +53,7 @@ class ReportSection:
     """Produces the section's content. A section with no content is not listed."""
     optional: bool = True
     states_ratios: bool = False
-    """Whether the section needs the explanation of likelihood ratios, which is printed once before such sections."""
+    """Whether the section needs the full explanation of likelihood ratios, with which the annex then begins."""
 
     @property
     def title(self) -> str:
@@ -45,66 +61,55 @@ class ReportSection:
         return SECTION_TITLES[self.key]
 
 
-@dataclass(frozen=True)
-class ReportPart:
-    """A group of sections under one title and preface."""
-
-    title: str
-    preface: str
-    sections: tuple[ReportSection, ...]
-
-
 def _pinned(source: ReportData) -> Iterable[ReportElement]:
     return WordCharts(source.holdings, source.snapshot, source.checkpoint).pinned() if source.contents.pins else ()
 
 
-PARTS = (
-    ReportPart(
-        "The examiner's examination",
-        "This part contains the examiner's observations and opinions. Wherever the program made a choice, the text "
-        "says so.",
-        (
-            ReportSection("reasons", examination.reasons_section, optional=False),
-            ReportSection("letters", letter_charts_section),
-            ReportSection("chart", _pinned),
-            ReportSection("figures", plates.figures_and_plates),
-            ReportSection("inspection", inspection_section, optional=False),
-            ReportSection("measurements", measurements.examiner_measurements),
-            ReportSection("review", examination.reviews_section, optional=False),
-        ),
-    ),
-    ReportPart(
-        "The program's findings",
-        "The program computed this part, except where the text says otherwise. These findings are not an expert "
-        "opinion, and the examiner is free to disagree with them.",
-        (
-            ReportSection("findings", findings.candidates_section, states_ratios=True),
-            ReportSection("letter-forms", letter_findings_section),
-            ReportSection("signatures", signatures_section, states_ratios=True),
-            ReportSection("series", findings.series_section),
-            ReportSection("habits", measurements.program_measurements),
-            ReportSection("method", method.method_section, optional=False),
-        ),
-    ),
-    ReportPart(
-        "The material",
-        "",
-        (
-            ReportSection("exhibits", exhibits_section, optional=False),
-            ReportSection("removals", removals_section, optional=False),
-            ReportSection("integrity", method.integrity_section, optional=False),
-        ),
-    ),
-    ReportPart("Appendix", "", (ReportSection("trail", method.trail_section),)),
+def _annex_preface(source: ReportData) -> Iterable[ReportElement]:
+    return paragraph(
+        "This annex holds the details behind the examiner's statement, for a reader who wants to check it. The program "
+        "wrote the annex from the case file. Its findings are not an expert opinion, and the examiner is free to "
+        "disagree with them."
+    )
+
+
+STATEMENT_SECTIONS = (
+    ReportSection("items", items_section, optional=False),
+    ReportSection("removals", removals_section, optional=False),
+    ReportSection("pictures", page_pictures.pictures_section),
+    ReportSection("reasons", examination.observations_section, optional=False),
+    ReportSection("groups", groups_section),
+    ReportSection("letters", letter_charts_section),
+    ReportSection("chart", _pinned),
+    ReportSection("figures", plates.figures_and_plates),
+    ReportSection("inspection", inspection_section, optional=False),
+    ReportSection("measurements", measurements.examiner_measurements),
+    ReportSection("program", contribution.contribution_section, states_ratios=True),
+    ReportSection("signatures", signatures_section, states_ratios=True),
+    ReportSection("conclusions", examination.conclusions_section, optional=False),
+    ReportSection("review", examination.reviews_section, optional=False),
+    ReportSection("close", close.close_section, optional=False),
+)
+ANNEX = ReportSection("annex", _annex_preface)
+"""The annex as a whole, whose own content is its preface. If it is left out, it can be written as a separate file."""
+ANNEX_SECTIONS = (
+    ReportSection("findings", findings.candidates_section, states_ratios=True),
+    ReportSection("letter-forms", letter_findings_section),
+    ReportSection("series", findings.series_section),
+    ReportSection("habits", measurements.program_measurements),
+    ReportSection("method", method.method_section, optional=False),
+    ReportSection("extracts", page_pictures.further_pictures_section),
+    ReportSection("exhibits", exhibits_section, optional=False),
+    ReportSection("integrity", method.integrity_section, optional=False),
+    ReportSection("trail", method.trail_section),
 )
 SectionContents = dict[ReportSection, list[ReportElement]]
-_PREFACE = TextStyle(9, colour=MUTED)
 
 
 def write_sections(source: ReportData) -> SectionContents:
     """Return the content of every section that has any, including the sections that the examiner left out."""
     written: SectionContents = {}
-    for section in (each for part in PARTS for each in part.sections):
+    for section in (*STATEMENT_SECTIONS, ANNEX, *ANNEX_SECTIONS):
         source.checkpoint()
         written[section] = list(section.write(source))
     return {section: strips for section, strips in written.items() if strips}
@@ -117,34 +122,66 @@ def assemble_report(
     issue: IssuedReport | None,
     edition: str,
 ) -> Iterator[ReportElement]:
-    """Yield the whole report: the first page, the table of contents and the chosen sections.
+    """Yield the whole report: the examiner's statement and then, unless it is left out, the annex.
 
     `left_out` holds section keys, and None uses the choice stored in the case. `edition` describes a report that is not
     being issued.
     """
-    left_out = set(source.contents.details.left_out if left_out is None else left_out)
-    omitted = [each for each in written if each.optional and each.key in left_out]
-    parts = [(part, [each for each in part.sections if each in written and each not in omitted]) for part in PARTS]
-    parts = [each for each in parts if each[1]]
-    numbers = {each: number for number, each in enumerate((each for _, chosen in parts for each in chosen), 1)}
-    yield from front_page(source, issue, edition)
-    yield PageBreak()
-    yield from heading_element("Contents", 1)
-    rows = ([part.title, "\n".join(f"{numbers[each]}  {each.title}" for each in chosen)] for part, chosen in parts)
-    yield from table([1, 2], rows)
+    omitted = _omitted(source, written, left_out)
+    keys = {each.key for each in omitted}
+    summary = series_summary(source.contents) * ("groups" not in keys)
+    summary += contribution.search_summary(source) * ("program" not in keys)
+    headings = _headings(STATEMENT_SECTIONS, written, omitted, "")
+    yield from front.front_page(source, issue, edition, summary)
+    yield from _contents(headings, [each for each in written if each in omitted and each is not ANNEX])
+    where = "is a separate document" if ANNEX in omitted else "follows the signatures, and has its own page numbers"
+    yield from paragraph(f"The technical annex, with the program's scores, validation and hashes, {where}.", CELL_STYLE)
+    for section, heading in headings.items():
+        yield from (heading, *written[section])
+    yield from close.signature_blocks(source.contents, issue)
+    if ANNEX not in omitted:
+        yield from _annex(source, written, omitted, ())
+
+
+def assemble_annex(source: ReportData, written: SectionContents) -> Iterator[ReportElement]:
+    """Yield the annex as a document of its own, which names its case and repeats the statement's notices."""
+    details = source.contents.details
+    particulars = [("Case", details.reference), ("Examiner", details.examiner), ("Written", format_time(now()))]
+    omitted = _omitted(source, written, None)
+    return _annex(source, written, omitted, [*key_value_table(particulars), *front.notices(source)])
+
+
+def _omitted(source: ReportData, written: SectionContents, left_out: Iterable[str] | None) -> set[ReportSection]:
+    keys = set(source.contents.details.left_out if left_out is None else left_out)
+    return {each for each in written if each.optional and each.key in keys}
+
+
+def _headings(
+    sections: Sequence[ReportSection], written: SectionContents, omitted: Set[ReportSection], prefix: str
+) -> dict[ReportSection, HeadingBlock]:
+    """Return a numbered heading for each of these sections that is printed."""
+    chosen = (each for each in sections if each in written and each not in omitted)
+    return {
+        each: HeadingBlock(f"{prefix}{number}  {each.title}", SECTION_LEVEL, keep_with_next=True)
+        for number, each in enumerate(chosen, 1)
+    }
+
+
+def _contents(headings: dict[ReportSection, HeadingBlock], omitted: Sequence[ReportSection]) -> Iterator[ReportElement]:
+    yield from (*subheading("Contents"), ContentsTable(list(headings.values())), Space(6))
     if omitted:
         titles = join_names(f"“{each.title}”" for each in omitted)
-        yield from paragraph(
-            f"The examiner chose to leave out {titles}. The omitted content remains in the case file.",
-            _PREFACE,
-        )
-    for place, (part, chosen) in enumerate(parts):
-        if place:
-            yield PageBreak()
-        yield from heading_element(part.title, 1)
-        yield from keep_together(paragraph(part.preface, _PREFACE))
-        if any(section.states_ratios for section in chosen):
-            yield from ratio_guide(source.contents)
-        for section in chosen:
-            yield from heading_element(f"{numbers[section]}  {section.title}")
-            yield from written[section]
+        text = f"The examiner chose to leave out {titles}. The omitted content remains in the case file."
+        yield from paragraph(text, CELL_STYLE)
+
+
+def _annex(
+    source: ReportData, written: SectionContents, omitted: Set[ReportSection], opening: Iterable[ReportElement]
+) -> Iterator[ReportElement]:
+    headings = _headings(ANNEX_SECTIONS, written, omitted, "A")
+    yield from (AnnexStart(), *heading_element(ANNEX.title, 0), *opening, *written[ANNEX])
+    yield from _contents(headings, [each for each in ANNEX_SECTIONS if each in omitted])
+    if any(each.states_ratios and each not in omitted for each in written):
+        yield from ratio_guide(source.contents)
+    for section, heading in headings.items():
+        yield from (heading, *written[section])

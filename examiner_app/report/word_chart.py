@@ -1,6 +1,6 @@
 """The word comparison chart, which shows the examiner's pinned words or, if there are none, the program's choice."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from examiner_app.case.figures.pictures import WordImage, crops, place_of
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.masking import is_masked, page_masks
 from examiner_app.case.records import WordPlace
-from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.contents import Contents, is_collection_id
 from examiner_app.case.records.results import RankingResult
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.engine.description import Description
@@ -32,7 +32,7 @@ from examiner_app.report.elements import (
 from examiner_app.report.figure_layout import floor_to_two_digits
 
 _WORDS = 5
-_WRITERS = 2  # the first candidate and the nearest rival
+_WRITERS = 2  # the first candidate and, unless that is someone from a collection, the nearest rival
 _COLUMN, _TALLEST, _UNSCALED_HEIGHT = 155.0, 110.0, 36.0
 _ENLARGEMENT = 1.5
 _CHOSEN = (
@@ -56,7 +56,10 @@ class _Chosen:
 class WordCharts:
     """Builds a report's word comparison charts. All words are cropped at the start, so each page is decoded once."""
 
-    def __init__(self, holdings: Holdings, snapshot: CaseSnapshot, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self, holdings: Holdings, snapshot: CaseSnapshot, checkpoint: Callable[[], None], chosen_for: Iterable[str] = ()
+    ) -> None:
+        """Prepare the pinned words, and the program's choice of words for the documents with ids in `chosen_for`."""
         contents = self._contents = snapshot.contents
         self._pins = group_by(contents.pins.values(), lambda pin: pin.questioned.document)
 
@@ -70,13 +73,15 @@ class WordCharts:
 
         self._chosen: dict[str, _Chosen] = {}
         charted = {*self._pins, *(each.document for each in contents.letter_charts.values())}
-        for document in contents.questioned:
+        for document in chosen_for:
             checkpoint()
-            result = contents.rankings.get(document.id)
-            if document.id in charted or result is None or snapshot.out_of_date(result):
+            result = contents.rankings.get(document)
+            if document in charted or result is None or snapshot.out_of_date(result):
                 continue
-            if result.outcome in (Outcome.LEAD, Outcome.NO_LEAD) and (chosen := _choose(contents, result, described)):
-                self._chosen[document.id] = chosen
+            # Without a lead, the first of several candidates is likely to be a stranger who has no part in the case.
+            is_alone = result.outcome is Outcome.NO_LEAD and len(result.candidates) == 1
+            if (result.outcome is Outcome.LEAD or is_alone) and (chosen := _choose(contents, result, described)):
+                self._chosen[document] = chosen
         places = [place for pin in contents.pins.values() for place in (pin.questioned, pin.known)]
         places += [place for each in self._chosen.values() for row in each.rows for place in row if place]
         self._crops: dict[WordPlace, WordImage] = crops(holdings, places, checkpoint)
@@ -87,10 +92,10 @@ class WordCharts:
             moved = ", which is now an exemplar" if self._contents.documents[document].writer else ""
             yield from subheading(f"{bidi_isolate(self._contents.name(document))}{moved}")
             yield from keep_together(paragraph(_PINNED, SMALL))
-            size = self._enlargement([place for pin in pins for place in (pin.questioned, pin.known)])
+            size = self._enlargement(places := [place for pin in pins for place in (pin.questioned, pin.known)])
             rows = [[self._cell(e.questioned, size), self._cell(e.known, size, e.known_label), e.note] for e in pins]
             yield from table([1, 1, 1], rows, ["Questioned", "Known", "Examiner's note"])
-            yield figures.scale_bar(size)
+            yield from self._scale_bar(places, size)
 
     def chosen(self, document: str) -> Iterator[ReportElement]:
         """Yield the chart of the words that the program chose for a questioned document, if it has one."""
@@ -98,10 +103,17 @@ class WordCharts:
             yield from caption("Comparison chart: words chosen by the program")
             yield from keep_together(paragraph(_CHOSEN, SMALL))
             names = [self._contents.name(writer) for writer in chosen.writers]
-            size = self._enlargement([place for row in chosen.rows for place in row if place])
+            size = self._enlargement(places := [place for row in chosen.rows for place in row if place])
             cells = [[self._cell(place, size) for place in row] for row in chosen.rows]
-            yield from table([1] * (1 + len(names)), cells, ["Questioned", *names])
-            yield figures.scale_bar(size)
+            chart, space = table([1] * (1 + len(names)), cells, ["Questioned", *names])
+            yield from (*keep_together([chart]), space, *self._scale_bar(places, size))
+
+    def _scale_bar(self, places: list[WordPlace], enlargement: float) -> Iterator[ReportElement]:
+        """Yield a scale bar, unless no word is to scale. Its label says if it does not apply to every word."""
+        scaled = [self._points(each) is not None for each in places if each in self._crops]
+        if any(scaled):
+            some = f"It applies only to the words that are to scale, which are {enlargement:.2g} times their true size."
+            yield figures.scale_bar(enlargement, "" if all(scaled) else some)
 
     def _points(self, place: WordPlace) -> float | None:
         """Return the points per crop pixel at true size, or None if the page's resolution is unknown."""
@@ -147,8 +159,9 @@ def _choose(
     questioned = described(result.subject, model)
     known = {
         candidate.writer: found
-        for candidate in result.candidates[:_WRITERS]
-        if (found := {key: each for key in candidate.exemplars if (each := described(key, model)) and each.words})
+        for rank, candidate in enumerate(result.candidates[:_WRITERS])
+        if not (rank and is_collection_id(candidate.writer))
+        and (found := {key: each for key in candidate.exemplars if (each := described(key, model)) and each.words})
     }
     if questioned is None or not known:
         return None

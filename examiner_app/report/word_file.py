@@ -2,13 +2,14 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
@@ -20,9 +21,10 @@ from PySide6.QtGui import QImage, QPainter
 from examiner_app import __version__
 from examiner_app.report import elements, figures
 from examiner_app.report.elements import GUTTER, PAGE_MARGIN, TEXT_WIDTH, Cell, ReportElement, TextStyle
+from examiner_app.report.pages import Page, lay_out_pages
 
 _SANS, _MONO = "Arial", "Courier New"
-_HEADINGS = ("Title", "Heading 1", "Heading 2", "Heading 3", "Heading 4")
+_HEADINGS = ("Title", "Heading 1", "Heading 2", "Heading 3")
 _ALIGNMENTS = {
     Qt.AlignmentFlag.AlignRight: WD_ALIGN_PARAGRAPH.RIGHT,
     Qt.AlignmentFlag.AlignHCenter: WD_ALIGN_PARAGRAPH.CENTER,
@@ -51,10 +53,12 @@ _ISOLATES = {0x2068: "\u200e", 0x2069: "\u200e"}
 
 def render_docx(strips: Iterable[ReportElement], title: str, footer: str, checkpoint: Callable[[], None]) -> bytes:
     """Return the bytes of a Word file with these elements. `checkpoint` may raise an exception to cancel."""
-    writer = _Writer(title, footer)
+    strips = list(strips)
+    writer = _Writer(title, footer, lay_out_pages(strips, checkpoint))
     for strip in strips:
         checkpoint()
         writer.add(strip)
+    writer.end_part()
     file = io.BytesIO()
     writer.document.save(file)
     return file.getvalue()
@@ -89,8 +93,28 @@ def _apply_style(named: Any, style: TextStyle, above: float = 0, below: float = 
     form.alignment = _ALIGNMENTS.get(style.align)
 
 
+def _add_runs(line: Paragraph, text: str, *, right_to_left: bool = False) -> None:
+    """Append text to a paragraph, with its Arabic and Hebrew in runs of their own."""
+    for index, piece in enumerate(_RIGHT_TO_LEFT_RUN.split(_safe(text))):
+        if piece:
+            run = line.add_run(piece)
+            if index % 2 or (right_to_left and not any(map(str.isalpha, piece))):
+                run.font.rtl = True
+
+
+def _add_field(line: Paragraph, instruction: str, expected: int) -> None:
+    """Append a number that Word computes. It shows as `expected` until Word has done so."""
+    line.add_run()._r.append(_element("fldChar", fldCharType="begin"))
+    code = _element("instrText")
+    code.text = instruction
+    line.add_run()._r.append(code)
+    line.add_run()._r.append(_element("fldChar", fldCharType="separate"))
+    line.add_run(str(expected))
+    line.add_run()._r.append(_element("fldChar", fldCharType="end"))
+
+
 class _Writer:
-    def __init__(self, title: str, footer: str) -> None:
+    def __init__(self, title: str, footer: str, pages: Sequence[Page]) -> None:
         self.document = docx.Document()
         about = self.document.core_properties
         about.title, about.author, about.comments = _safe(title)[:255], f"Examiner {__version__}", ""
@@ -105,14 +129,52 @@ class _Writer:
         page.page_width, page.page_height = Mm(210), Mm(297)
         page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(PAGE_MARGIN)
         page.footer_distance = Pt(PAGE_MARGIN / 2)
-        self._foot(page.footer.paragraphs[0], footer)
+        self._footer, self._in_annex, self._pages = footer, False, pages
+        self._bookmarks: dict[ReportElement, str] = {}
+        """The name of the bookmark of each heading that a table of contents lists."""
+        self._bookmark_ids = count()
+        # Word breaks the pages in its own places, so it must compute the page numbers when it opens the file.
+        self.document.settings.element.find(qn("w:compat")).addprevious(_element("updateFields", val="true"))
 
-    def _foot(self, line: Paragraph, footer: str) -> None:
+    def end_part(self) -> None:
+        """End the statement or the annex, and give its pages a footer that counts them."""
+        end = f"_End{'Annex' if self._in_annex else 'Statement'}"
+        self._bookmark(end)
+        footer = self.document.sections[-1].footer
+        footer.is_linked_to_previous = False
+        line = footer.paragraphs[0]
         line._p.style = self._style(elements.SMALL)
         line.paragraph_format.tab_stops.add_tab_stop(Pt(TEXT_WIDTH), WD_TAB_ALIGNMENT.RIGHT)
-        for text, field in ((f"{_safe(footer)}\tPage ", "PAGE"), (" of ", "NUMPAGES")):
-            line.add_run(text)
-            line._p.append(_element("fldSimple", line.add_run("1")._r, instr=field))
+        _add_runs(line, f"{self._footer}\t{elements.page_label(self._in_annex)} ")
+        _add_field(line, "PAGE", 1)
+        line.add_run(" of ")
+        _add_field(line, f"PAGEREF {end}", sum(each.in_annex == self._in_annex for each in self._pages))
+
+    def _start_annex(self) -> None:
+        self.end_part()
+        numbering = _element("pgNumType", start=1)
+        self.document.add_section()._sectPr.find(qn("w:pgMar")).addnext(numbering)
+        self._in_annex, self._last, self._starts_page = True, None, False
+
+    def _bookmark(self, name: str) -> None:
+        """Put a bookmark at the present end of the document."""
+        line, number = self._last or self.document.add_paragraph(), next(self._bookmark_ids)
+        line._p.extend([_element("bookmarkStart", id=number, name=name), _element("bookmarkEnd", id=number)])
+
+    def _contents(self, table: elements.ContentsTable) -> None:
+        numbers = {heading: page.number for page in self._pages for heading in page.headings}
+        rows, width = -(-len(table.headings) // 2), TEXT_WIDTH / 2
+        cells = self._grid(table, [width, width], 0, GUTTER / 2).add_row().cells
+        for index, heading in enumerate(table.headings):
+            name = self._bookmarks.setdefault(heading, f"_Toc{len(self._bookmarks) + 1}")
+            cell = cells[index // rows]
+            line = cell.add_paragraph() if index % rows else cell.paragraphs[0]
+            line._p.style = self._style(elements.CELL_STYLE)
+            line.paragraph_format.tab_stops.add_tab_stop(
+                Pt(width - 2 * GUTTER), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS
+            )
+            _add_runs(line, f"{heading.text}\t")
+            _add_field(line, f"PAGEREF {name} \\h", numbers[heading])
 
     def _style(self, style: TextStyle) -> str:
         """Return the id of a named Word style, with which a laboratory can restyle all such text at once."""
@@ -139,6 +201,12 @@ class _Writer:
                 self._text(strip, strip.text, self._style(strip.style), cell, strip.style.align)
             case elements.HeadingBlock():
                 self._text(strip, strip.text, _HEADINGS[strip.level].replace(" ", ""), cell)
+                if strip in self._bookmarks:
+                    self._bookmark(self._bookmarks[strip])
+            case elements.ContentsTable():
+                self._contents(strip)
+            case elements.AnnexStart():
+                self._start_annex()
             case elements.Space() if self._last and not cell:
                 form = self._last.paragraph_format
                 form.space_after = Pt(strip.height + (form.space_after.pt if form.space_after else 0))
@@ -176,16 +244,12 @@ class _Writer:
             if right_to_left:
                 made._p.get_or_add_pPr().append(_element("bidi"))
                 made.paragraph_format.alignment = _MIRRORED_ALIGNMENTS.get(align)
-            for index, piece in enumerate(_RIGHT_TO_LEFT_RUN.split(_safe(each))):
-                if piece:
-                    run = made.add_run(piece)
-                    if index % 2 or (right_to_left and not any(map(str.isalpha, piece))):
-                        run.font.rtl = True
+            _add_runs(made, each, right_to_left=right_to_left)
 
     def _pictures(self, line: Paragraph, pictures: Iterable[elements.Picture]) -> None:
         line.paragraph_format.space_after, line.paragraph_format.line_spacing = Pt(2), 1
         for number, each in enumerate(pictures):
-            file = io.BytesIO(figures.encode_image(each.image))
+            file = io.BytesIO(figures.encode_image(each.image, lossless=each.lossless))
             shape = line.add_run(" " if number else "").add_picture(file, Pt(each.width), Pt(each.height))
             shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
             if each.outlined:  # without an outline, neighbouring crops would look like one word

@@ -24,7 +24,7 @@ from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.ui import dialogs
 from examiner_app.ui.widgets import label, row, widget_with_layout
 
-WIDE_FORM_WIDTH = 600
+WIDE_FORM_WIDTH, MAX_TABLE_HEIGHT = 600, 440
 THUMBNAIL_SIZE, TABLE_SIZE = QSize(112, 84), QSize(800, 180)
 TICKED, SMOOTH = Qt.CheckState.Checked, Qt.TransformationMode.SmoothTransformation
 
@@ -122,6 +122,10 @@ def _table(field: forms.TableField) -> QTableWidget:
     table.horizontalHeader().sectionResized.connect(table.resizeRowsToContents, Qt.ConnectionType.QueuedConnection)
     table.verticalHeader().hide()
     table.setMinimumSize(TABLE_SIZE)
+    if field.fits_rows:
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        lines = sum(len(cells[-1].splitlines()) + 0.6 for cells in field.rows) + 3
+        table.setMinimumHeight(min(round(lines * table.fontMetrics().lineSpacing()), MAX_TABLE_HEIGHT))
     return table
 
 

@@ -28,9 +28,9 @@ MENUS = {
     "&View": f"{' '.join(WORKSPACES)} | untouched >O&verlays adjust loupe >&Zoom "
     "| >Pa&nels full-screen own-window >&Theme",
     "&Letters": "find find-alike | letter-chart | transcript paste-transcript",
-    "&Report": "opinion add-figure new-chart "
-    "| send-for-review finish-review abandon-review sign | preview report word trail-file "
-    "| issue issued >Signing-&Keys | letterhead grades",
+    "&Report": "opinion confirm-opinions add-figure new-chart "
+    "| send-for-review finish-review abandon-review sign | preview report word annex trail-file "
+    "| checklist issue issued >Signing-&Keys | letterhead grades",
     "&Model": "models train | reader shipped-reader",
     "&Help": "manual self_check about",
 }

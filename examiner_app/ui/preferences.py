@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Set
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote_to_bytes
@@ -9,9 +10,9 @@ from urllib.parse import unquote_to_bytes
 from pydantic import TypeAdapter, ValidationError
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
-from examiner_app.case.records import Details, encoded_path
+from examiner_app.case.records import STANDING_FIELDS, Details, encoded_path
 
-_CARRIED_OVER = {"examiner", "laboratory", "address", "logo", "scale", "grades"}
+_CARRIED_OVER = {"examiner", *STANDING_FIELDS}
 MAX_RECENT_CASES = 8
 T = TypeVar("T")
 
@@ -71,13 +72,27 @@ class Preferences:
             paths = list(dict.fromkeys([path, *recent]))[:MAX_RECENT_CASES]
             self.set("recent", json.dumps([encoded_path(each) for each in paths]))
 
-    def remember_details(self, details: Details) -> None:
-        """Store the examiner, letterhead and scales for use in new cases."""
-        self.set("details", details.model_dump_json(include=_CARRIED_OVER))
+    def remember_details(self, details: Details, edited: Set[str]) -> None:
+        """Store the examiner, letterhead, standing text and scales for use in new cases.
+
+        Only the `edited` fields are taken, so that work on an older case does not erase what was entered since.
+        """
+        kept = self._stored_details().changed(**details.model_dump(include=_CARRIED_OVER & edited))
+        self.set("details", kept.model_dump_json(include=_CARRIED_OVER))
+        if "qualifications" in edited and details.examiner:
+            self.set("qualifications", json.dumps(self._qualifications() | {details.examiner: details.qualifications}))
 
     def default_details(self) -> dict[str, object]:
-        """Return the examiner, letterhead and scales that a new case starts with, as fields of `Details`."""
-        try:
-            return Details.model_validate_json(self.text("details", "{}")).model_dump(include=_CARRIED_OVER)
-        except ValidationError:
-            return {}
+        """Return the examiner, letterhead, standing text and scales that a new case starts with, by field name."""
+        stored = self._stored_details()
+        return stored.model_dump(include=_CARRIED_OVER) | {"qualifications": self.qualifications_of(stored.examiner)}
+
+    def qualifications_of(self, examiner: str) -> str:
+        """Return the qualifications that were last entered for the examiner of this name, or an empty string."""
+        return self._qualifications().get(examiner, "")
+
+    def _stored_details(self) -> Details:
+        return self.value("details", TypeAdapter(Details)) or Details()
+
+    def _qualifications(self) -> dict[str, str]:
+        return self.value("qualifications", TypeAdapter(dict[str, str])) or {}

@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QAbstractScrollArea, QDialog, QListWidget, QListWi
 
 from examiner_app.case import edits
 from examiner_app.case.review import issuing
+from examiner_app.case.review.checklist import checklist
 from examiner_app.report import figures
 from examiner_app.report.pdf import Report
+from examiner_app.report.sections import ANNEX_SECTIONS
 from examiner_app.scans.read import count_pages, read_page
 from examiner_app.text import counted
 from examiner_app.ui import theme
@@ -112,10 +114,11 @@ class ReportPreview(QDialog):
         self.state, self.reservations = label(role="muted", wrap=True), Banner("caution", rounded=True)
         titles = {"report": "Draft PDF…", "word": "For Word…", "issue": "Issue…"}
         writes = [button(text, partial(self._leave, name), primary=name == "issue") for name, text in titles.items()]
-        letterhead = button("Letterhead…", partial(self._leave, "letterhead", "preview"))
+        letterhead = button("Standing Text…", partial(self._leave, "letterhead", "preview"))
         for each in (*writes, letterhead):
             each.setEnabled(session.can_edit())
-        buttons = row(letterhead, button("Close", self.reject)), row(*writes[:2]), writes[2]
+        listed = button("Checklist…", partial(self._leave, "checklist", "preview"))
+        buttons = row(letterhead, listed), row(*writes[:2]), row(button("Close", self.reject), writes[2])
         side = widget_with_layout(
             column(heading("Sections"), self.sections, self.state, self.reservations, *buttons, spacing=7)
         )
@@ -150,7 +153,9 @@ class ReportPreview(QDialog):
         session, known, left_out = self._session, self._report, set(self._left_out)
         case, model = session.case, session.model.sha256 if session.model else None
         self.state.setText("Preparing the pages…")
-        self.reservations.say("\n".join(issuing.warnings_before_issue(case.contents)))
+        items = checklist(session.unredacted, results_due=session.needs_examining)
+        topics = ", ".join(each.topic.lower() for each in items if each.problems)
+        self.reservations.say(topics and f"The checklist has entries on: {topics}.")
 
         def write(task: Task) -> tuple[Report, bytes, int]:
             report = known or Report.of(case, task.checkpoint, model)
@@ -167,7 +172,7 @@ class ReportPreview(QDialog):
         self.state.setText(f"The report has {counted(count, 'page')}.{issued}")
         if not self.sections.count():
             for section in report.written:
-                item = QListWidgetItem(section.title)
+                item = QListWidgetItem("Annex: " * (section in ANNEX_SECTIONS) + section.title)
                 item.setData(KEY, section.key)
                 item.setCheckState(Qt.CheckState.Unchecked if section.key in self._left_out else TICKED)
                 if not section.optional:

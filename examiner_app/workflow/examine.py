@@ -256,6 +256,7 @@ def link_series(holdings: Holdings, model: Model, task: Task) -> None:
             tuple(None if math.isnan(each) else round(each, 6) for each in row) for row in series.scores.tolist()
         ),
         groups=series.groups,
+        scripts=series.scripts,
         warnings=warnings,
         names=names_in(contents, warnings, series.documents),
     )

@@ -11,7 +11,7 @@ from examiner_app.case.figures.pictures import THUMBNAIL_PIXELS, thumbnail
 from examiner_app.case.file import Case
 from examiner_app.case.records import Exhibit, Omission, PageSize, encoded_path
 from examiner_app.case.records.base import new_id, sha256
-from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.contents import RECEIVE_FILES, Change, Contents, Step
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.scans.files import SkippedFile, find_scans, find_scans_by_writer, find_skipped_files, read_scan_file
 from examiner_app.scans.page import Page, ScanError
@@ -132,7 +132,7 @@ def list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
             key = earlier.id if (earlier := before.get((path, writer))) else new_id()
             listed = Omission(id=key, path=path, writer=writer, signature=scan.signature, background=scan.background)
             steps[path, writer] = Step(earlier, listed)
-        if (change := edits.change("Receive files", counted(len(steps), "file"), *steps.values())).steps:
+        if (change := edits.change(RECEIVE_FILES, counted(len(steps), "file"), *steps.values())).steps:
             case.apply(change)
     return [steps[place].record.id for place in places]
 

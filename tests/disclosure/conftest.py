@@ -28,13 +28,15 @@ from examiner_app.case.edits import (
 from examiner_app.case.errors import CaseError
 from examiner_app.case.figures import poses
 from examiner_app.case.figures.excerpts import excerpt_of
-from examiner_app.case.findings import opinions, series
+from examiner_app.case.findings import group_searches, opinions, series
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.keys import SigningKey
 from examiner_app.case.records import (
     ALTERATION,
     Details,
     Exhibit,
+    GroupCandidate,
+    GroupSearch,
     Measurement,
     Observation,
     Pin,
@@ -328,6 +330,21 @@ class RandomExaminer:
         self.do(series.release_groups, [self.pick(series.groups(self.contents))])
         self.do(series.confirm_groups, [self.pick(series.groups(self.contents))])
 
+    def name_and_search_group(self):
+        for _ in range(2):
+            self.do(series.name_group, series.groups(self.contents)[0], self.mark())
+        group = series.groups(self.contents)[0]
+        search = GroupSearch(
+            basis=group_searches.search_basis(self.contents, group),
+            compared=group.documents,
+            candidates=[GroupCandidate(writer=self.pick(self.contents.candidate_writers), score=0.5, log10_lr=2.0)],
+            **{"amount": 30, "searched": 2, "outcome": "lead", "reason": ""},
+        )
+        self.do(group_searches.record_search, group, search)
+
+    def confirm_opinions(self):
+        self.do(opinions.reaffirm_many, opinions.awaiting_confirmation(self.contents))
+
     def remove(self):
         contents = self.contents
         self.do(
@@ -373,6 +390,7 @@ class RandomExaminer:
         others = [self.change_writers, self.merge, self.interrupt_import, self.search_collection, self.view_blind]
         others += [self.erase_figure, self.mask_freehand, self.correct_page, self.divide_page, self.divide_hands]
         others += [self.outline_signature, self.join, self.group, self.withdraw, self.review, self.issue]
+        others += [self.name_and_search_group, self.confirm_opinions]
         others += [self.remove, self.reconsider, self.undo] * 3
         for edits_to_make in (adding, adding + others):
             for edit in self.random.sample(edits_to_make, len(edits_to_make)):

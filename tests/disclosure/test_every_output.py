@@ -29,12 +29,12 @@ from examiner_app.case.review import disclosure, signing
 from examiner_app.case.review.verification import CheckStatus, check_case_signatures, check_report_file
 from examiner_app.case.verify import verify
 from examiner_app.report.exports import write_csv, write_json
-from examiner_app.report.pdf import write_pdf, write_trail_pdf, write_word
+from examiner_app.report.pdf import write_annex_pdf, write_pdf, write_trail_pdf, write_word
 from examiner_app.report.saving import save_hand_over_copy
 
 SEEDS = 0, 1, 2, 8, 9, 17
 WRITERS = {"r.pdf": write_pdf, "t.pdf": write_trail_pdf, "r.docx": write_word, "r.json": write_json, "r.csv": write_csv}
-WRITERS["copy.examiner"] = save_hand_over_copy
+WRITERS |= {"a.pdf": write_annex_pdf, "copy.examiner": save_hand_over_copy}
 ACCOUNT = "mk9999q"
 
 

@@ -94,6 +94,7 @@ def test_a_chart_is_printed_at_one_true_scale_and_says_what_it_is(pair):
     )
     case.apply(figure_edits.add_arrow(case.contents, key, 0, 1, (110, 110), (140, 140)))
     case.apply(figure_edits.write_note(case.contents, key, 1, "A sharp corner"))
+    case.apply(edits.set_details(case.contents, left_out=["pictures"]))  # so that only the chart has the squares
     texts, _, printed = report(case)
     (number,) = (number for number, text in enumerate(texts) if "Figure 1. Two <b>squares" in text)
     said = (
@@ -127,9 +128,13 @@ def test_what_is_masked_afterwards_is_in_no_picture_of_the_report(empty, mask):
         )
     )
     texts, lifted, _ = report(case)
-    assert len(lifted) == 3 and not any(secret_in(each).any() for each in lifted)
+    assert len(lifted) == 4 and not any(secret_in(each).any() for each in lifted)
     (plate,) = (each for each in texts if "Plate 1" in each)
-    assert plate.startswith("(a) Questioned") and "Masked regions are hatched" in plate and "Exhibits" not in plate
+    assert (
+        plate.startswith("(a) Questioned")
+        and "Masked regions are hatched" in plate
+        and "Declaration" not in plate.title()
+    )
 
 
 @pytest.mark.parametrize("turns", [0, 1, 2, -1])

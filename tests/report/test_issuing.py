@@ -4,6 +4,7 @@ import base64
 import errno
 import io
 import os
+import re
 import shutil
 from pathlib import Path
 from unittest import mock
@@ -47,7 +48,11 @@ def test_the_first_page_has_the_question_the_opinion_and_its_limits_and_no_score
     expected = ["The lab 1 Road", "Who wrote the letter?", f"<b>Doe & Roe {USUAL_GRADES[1]}", "=SUM(A1) and Жуков"]
     expected += ["Two words are smudged.", "not from the time of", "No second examiner has reviewed", "Not issued"]
     assert [each for each in expected if each not in front] == []
-    assert "Lead" not in front and "ratio" not in front.lower() and "Slant Different More upright" in " ".join(rest)
+    assert (
+        "Lead" not in front
+        and not re.search(r"\bratio", front.lower())
+        and "Slant Different More upright" in " ".join(rest)
+    )
 
 
 def test_a_logo_heads_the_first_page(case):
@@ -61,13 +66,10 @@ def test_a_logo_heads_the_first_page(case):
 
 
 def test_a_section_that_is_left_out_is_named_and_the_trail_can_be_a_file_of_its_own(case):
-    case.apply(edits.set_details(case.contents, left_out=["trail", "findings", "exhibits"]))
+    case.apply(edits.set_details(case.contents, left_out=["trail", "findings", "program", "exhibits"]))
     text = " ".join(pages_of(case))
-    assert (
-        "Mask region" not in text
-        and "Lead:" not in text
-        and "chose to leave out “Candidates” and “Audit trail”" in text
-    )
+    titles = "“What the program contributed”, “Candidates” and “Audit trail”"
+    assert "Mask region" not in text and "Lead:" not in text and f"chose to leave out {titles}" in text
     assert case.contents.exhibit_of(case.contents.questioned[0].id).sha256 in text and case.trail()[-2].hash in text
     assert "Mask region" in " ".join(pages_of(case, "trail.pdf", write_trail_pdf))
 
@@ -87,10 +89,11 @@ def test_a_review_is_printed_with_its_difference_and_credits_nobody_with_another
     assert (
         "differ on the one" in front
         and "a different conclusion: “Same writer”" in front
-        and "Has not signed the" in front
+        and "not signed by The examiner" in front
     )
     text = " ".join(rest)
     assert "Inconclusive Same writer Differ" in text and "I keep my view." in text and "The g is telling." in text
+    assert "Has not signed the review." in text
     assert "50.8 mm" not in text and "not in this report: 1 measurement" in text
 
 

@@ -54,7 +54,6 @@ def test_the_report_holds_everything_that_a_court_needs(case):
         "known1.png: This exemplar is unlike the rest.",
         "Examiner 9.8.7",
         "ab" * 32,
-        "No card was found.",
         "Cllr 0.123",
         "Not tried on capitals.",
         "25.4 mm",
@@ -62,8 +61,9 @@ def test_the_report_holds_everything_that_a_court_needs(case):
         case.trail()[-2].hash,  # the last entry is that of the report itself
     ]
     assert [each for each in expected if each not in text] == []
-    assert text.index("The loops agree") < text.rindex("The program's findings") < text.index("Lead:")
-    assert not any(each in text for each in ("out of date", "has been altered", "Synthetic"))
+    assert text.index("The loops agree") < text.index("Technical annex") < text.index("ab" * 32)
+    unwanted = "out of date", "has been altered", "Synthetic", "No card was found.", ".onnx", "Word boxes"
+    assert [each for each in unwanted if each in text] == []
 
 
 def test_ratios_are_explained_once_and_no_step_of_the_scale_reads_as_odds(case):
@@ -73,7 +73,7 @@ def test_ratios_are_explained_once_and_no_step_of_the_scale_reads_as_odds(case):
     case.apply(edits.set_details(case.contents, scale=[(math.log10(2), "unused"), (None, "some")], left_out=["trail"]))
     text = report(case)
     assert "Above 2 Below 1/2 some" in text and "unused" not in text
-    case.apply(edits.set_details(case.contents, left_out=["findings"]))
+    case.apply(edits.set_details(case.contents, left_out=["findings", "program"]))
     assert "How to read" not in report(case)
 
 
@@ -118,9 +118,9 @@ def test_a_series_lists_its_groups_and_who_decided_them(empty, make):
     make.link(empty, [[0, 2], [1, 3], [4]])
     empty.apply(series.confirm_groups(empty.contents, series.groups(empty.contents)[1:2]))
     text = report(empty)
-    assert "Confirmed by the examiner letter1.png; letter3.png" in text
-    assert "Proposed by the program letter0.png; letter2.png" in text
-    assert "Not grouped letter4.png" in text
+    assert "Group 1 Confirmed by the examiner letter1.png and letter3.png" in text
+    assert "Proposal A Proposed by the program, and not confirmed letter0.png and letter2.png" in text
+    assert "In no group letter4.png" in text
 
 
 def test_an_empty_synthetic_case_says_so(empty):

@@ -1,18 +1,20 @@
 """Calibrates a model, and measures it on writers whom it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from examiner_app.engine.card import ModelCard
 from examiner_app.engine.model import Model
 from examiner_app.engine.scope import Scope
+from examiner_app.evidence.validation_figures import GROUPING, MEASURED_ON, figure_title
 from examiner_app.workflow.batch import worker_pool
 
 from ..data.split import pages_by_writer
 from ..data.store import StoredPage
 from ..progress import ProgressReporter
 from .deletion import Deletion, attention_label, deletion_test
+from .grouping_errors import GroupingErrors, measure_grouping
 from .measures import Rows, figures, searches_by_script
 from .scope import fit_scope
 from .specimen_cache import SpecimenCache
@@ -40,6 +42,8 @@ class Assessment:
     searches: dict[str, Rows]
     deletions: dict[str, Deletion]
     two_hands: TwoHands | None
+    groupings: dict[str, GroupingErrors] = field(default_factory=dict)
+    """The errors of grouping a series, by population."""
 
     @cached_property
     def tables(self) -> dict[str, dict[str, dict[str, float]]]:
@@ -53,14 +57,16 @@ class Assessment:
         """Return the model card with this calibration and these figures. `population` describes the writers."""
         lines = {}
         if self.searches:
-            lines["Measured on"] = (
+            lines[MEASURED_ON] = (
                 f"{self.writers} writers of {population} whom the network never saw, "
                 "with varied pens, papers, scanners and flaws"
             )
             if self.scope and self.fitted_here:
-                lines["Measured on"] += ". The ratios were calibrated on these same writers."
+                lines[MEASURED_ON] += ". The ratios were calibrated on these same writers."
         for script, rows in self.tables.items():
-            lines |= {f"{script}: {name.lower()}": _line(row) for name, row in rows.items()}
+            lines |= {figure_title(script, name): _line(row) for name, row in rows.items()}
+            if grouping := self.groupings.get(script):
+                lines[figure_title(script, GROUPING)] = grouping.text
         if result := self.deletions.get("For and against"):
             lines["For-and-against overlay"] = (
                 f"deleting the ink it marks lowers the score by {result.marked:.3f}; "
@@ -75,7 +81,7 @@ class Assessment:
 
 
 def _line(row: dict[str, float]) -> str:
-    text = f"right writer first {row['top1']:.1%}"
+    text = f"right writer first {row['top1']:.1%} among {row['writers']:,.0f} writers"
     if "cllr" in row:
         text += f", no ratio {row['withheld']:.1%}, Cllr {row['cllr']:.2f}"
         text += f", lead with the writer absent {row['false_lead']:.1%}"
@@ -121,4 +127,5 @@ def assess(
         searches_by_script(specimens + foreign, scope),
     )
     deletions = deletion_test(model, specimens, progress)
-    return Assessment(scope, recalibrate, writers, searches, deletions, measure_two_hands(model, specimens))
+    two_hands, groupings = measure_two_hands(model, specimens), measure_grouping(specimens + foreign, scope)
+    return Assessment(scope, recalibrate, writers, searches, deletions, two_hands, groupings)

@@ -7,18 +7,26 @@ from sklearn.isotonic import IsotonicRegression
 
 from examiner_app.engine.scope import Scope
 from examiner_app.evidence.scope_check import MIN_WORDS
+from examiner_app.evidence.validation_figures import BANDS, POOR, SEVERAL
 
 from .searches import Search, lineups, search
 from .specimens import DescribedSpecimen
 
-BANDS = {
-    "Up to 4 words": (0, MIN_WORDS),
-    "5 to 7 words": (MIN_WORDS, 7.5),
-    "8 to 20 words": (7.5, 20),
-    "A page": (20, np.inf),
-}
-SEVERAL, POOR = "A page, against two", "A poor copy"
 Rows = dict[str, list[Search]]
+
+
+def specimens_by_population(
+    specimens: list[DescribedSpecimen], scope: Scope | None
+) -> dict[str, list[DescribedSpecimen]]:
+    """Divide the specimens by script, with each population that is absent from the training data apart."""
+    wholes = {each.page: each.profile.suitability for each in specimens if each.whole}
+    scripts: dict[str, list[DescribedSpecimen]] = {}
+    for each in (each for each in specimens if each.page in wholes):
+        script = scope.nearest(wholes[each.page]).script if scope else "All writing"
+        scripts.setdefault(f"{script}, {each.page.source or 'other writers'}" if each.foreign else script, []).append(
+            each
+        )
+    return scripts
 
 
 def searches_by_script(specimens: list[DescribedSpecimen], scope: Scope | None) -> dict[str, Rows]:
@@ -27,13 +35,7 @@ def searches_by_script(specimens: list[DescribedSpecimen], scope: Scope | None) 
     There is a table for each script, each calibrated pair of scripts, and each population that is absent from the
     training data. A row is a condition, such as an amount of writing or a poor copy.
     """
-    wholes = {each.page: each.profile.suitability for each in specimens if each.whole}
-    scripts: dict[str, list[DescribedSpecimen]] = {}
-    for each in (each for each in specimens if each.page in wholes):
-        script = scope.nearest(wholes[each.page]).script if scope else "All writing"
-        scripts.setdefault(f"{script}, {each.page.source or 'other writers'}" if each.foreign else script, []).append(
-            each
-        )
+    scripts = specimens_by_population(specimens, scope)
     found = {}
     for name, own in sorted(scripts.items(), key=lambda item: -len(item[1])):
         clean = [each for each in own if not each.flaw]
@@ -87,6 +89,7 @@ def figures(searches: Sequence[Search], *, with_ratios: bool) -> dict[str, float
     """
     ranks, leads = np.array([each.rank for each in searches]), np.array([each.lead for each in searches])
     found = {"searches": len(searches), "top1": (ranks == 1).mean(), "top5": (ranks <= 5).mean()}
+    found["writers"] = min(each.writers for each in searches)
     same, different = reported(searches)
     if with_ratios and len(different) and any(each.questioned.profile.amount >= MIN_WORDS for each in searches):
         found |= {

@@ -12,12 +12,14 @@ from matplotlib.figure import Figure
 
 from examiner_app.atomic_files import write_atomically
 from examiner_app.engine.card import ModelCard
+from examiner_app.evidence.validation_figures import BANDS
 
 from .assess import Assessment
-from .measures import BANDS, reported
+from .measures import reported
 
 COLUMNS = {
     "searches": ("Searches", ".0f"),
+    "writers": ("Writers searched", ".0f"),
     "top1": ("Right writer first", ".1%"),
     "top5": ("In the first five", ".1%"),
     "withheld": ("No ratio", ".1%"),

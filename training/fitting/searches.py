@@ -32,6 +32,8 @@ class Search:
     own: float
     strangers: np.ndarray
     """The reported log10 ratios, NaN where withheld. For a flawed copy, only of the strangers who share its flaw."""
+    writers: int
+    """The number of writers who were searched, including the true one."""
 
 
 def lineups(
@@ -81,5 +83,5 @@ def search(chosen: Sequence[Lineup], scope: Scope | None) -> list[Search]:
         false_lead = is_lead(questioned, members[:own] + members[own + 1 :])[0]
         counted = [index != own and each[0].flaw == specimen.flaw for index, each in enumerate(known.values())]
         rank = int((strengths >= strengths[own]).sum())
-        searches.append(Search(specimen, rank, lead, false_lead, log10_lrs[own], log10_lrs[counted]))
+        searches.append(Search(specimen, rank, lead, false_lead, log10_lrs[own], log10_lrs[counted], len(members)))
     return searches

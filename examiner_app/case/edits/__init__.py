@@ -41,8 +41,13 @@ def _differences(*steps: Step) -> str:
 
 
 def set_details(contents: Contents, **fields: Any) -> Change:
-    """Set fields of the case's `Details`, such as its reference or its examiner."""
+    """Set fields of the case's `Details`, such as its reference or its examiner.
+
+    Qualifications belong to a person, so naming another examiner clears them unless new ones are given.
+    """
     check_no_review(contents, "The case details can be changed when the review is finished.")
+    if (examiner := contents.details.examiner) and fields.get("examiner", examiner) != examiner:
+        fields.setdefault("qualifications", "")
     step = alter(contents.details, **fields)
     return change("Edit case details", _differences(step), step)
 

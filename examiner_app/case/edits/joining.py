@@ -95,7 +95,7 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
     name, sha = name.strip() or documents[0].name, sha256(data)
     described = {field: "; ".join(_values(exhibits, field)) for field in ("number", "date")}
     described |= {field: _shared(exhibits, field) for field in ("form", "source")}
-    described["notes"] = "\n".join(_values(exhibits, "notes"))
+    described |= {field: "\n".join(_values(exhibits, field)) for field in Exhibit.free_text}
     whole = Exhibit(sha256=sha, file_name=f"{name}.zip", size=len(data), sheets=tuple(sheets), joined=tuple(files))
     whole = whole.changed(**described)
     joined = Document(

@@ -5,6 +5,7 @@ from typing import Any
 
 from examiner_app.case.records import SECTION_TITLES, STYLES
 from examiner_app.layout.elements import Box
+from examiner_app.text import counted
 
 _LABELS = {
     "reference": "case reference",
@@ -18,6 +19,8 @@ _LABELS = {
     "date": "date written",
     "form": "original or copy",
     "dpi": "resolution",
+    "client_reference": "client's reference",
+    "received_from": "received from",
 }
 """What an examiner calls each field whose own name would not be clear."""
 _UNSET = {
@@ -34,7 +37,8 @@ _PLACEMENTS = {"figure": "within the text", "plate": "on a page of its own", "no
 def values_text(values: Mapping[str, Any]) -> str:
     """Return new values, given by field name, as a list such as "case reference: 24-117; logo: a picture".
 
-    Typed text is kept exactly as it is. Disclosure depends on that to withhold an entry whose text was later changed.
+    Typed text is either left out or kept exactly as it is. Disclosure depends on that to withhold an entry whose text
+    was later changed.
     """
     return "; ".join(f"{_LABELS.get(name, name)}: {_value_text(name, value)}" for name, value in values.items())
 
@@ -44,6 +48,8 @@ def _value_text(name: str, value: Any) -> str:
         return "yes" if value else "no"
     if not value:
         return _UNSET.get(name, "none")
+    if name in ("method", "declaration", "qualifications"):
+        return f"a text of {counted(len(value.split()), 'word')}"
     wordings = {
         "logo": lambda: "a picture",
         "style": lambda: STYLES.get(value, value).lower(),

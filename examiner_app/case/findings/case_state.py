@@ -4,19 +4,20 @@ from weakref import WeakKeyDictionary
 
 from examiner_app.case.blind import record_key
 from examiner_app.case.findings import opinions
-from examiner_app.case.records import SERIES, Opinion
+from examiner_app.case.records import RECEIPT_FIELDS, SERIES, Opinion
 from examiner_app.case.records.base import digest
 from examiner_app.case.records.contents import Contents, is_collection_id
 from examiner_app.case.records.reviews import IssuedReport
 from examiner_app.case.store import legacy
 
 _CASE_FIELDS = {"reference", "examiner", "laboratory", "request", "same_writer", "different_writer", "scale", "grades"}
-_EXHIBIT_FIELDS = {"number", "date", "form", "source", "notes"}
+_CASE_FIELDS |= {"client", "client_reference", "method", "declaration", "qualifications"}
+_EXHIBIT_FIELDS = {"number", "date", "form", "source", "notes", *RECEIPT_FIELDS}
 _states: WeakKeyDictionary[Contents, tuple[str, str]] = WeakKeyDictionary()
 
 
 def case_state_digest(contents: Contents) -> str:
-    """Return the SHA-256 of the evidence, the opinions, the names, the propositions and the examiner's notes.
+    """Return the SHA-256 of the evidence, the opinions, the names and all else that the examiner states in a report.
 
     It is the same for a case and for its hand-over copy. Default values are left out, so that a field which a later
     format adds does not change it.
@@ -39,7 +40,7 @@ def _digests(contents: Contents) -> tuple[str, str]:
         said = [e.model_dump(mode="json", exclude={"time"}, exclude_defaults=True) for e in contents.opinions.values()]
         evidence = digest([opinions.compared_material(contents, contents.documents.values()), findings, said])
         writers = {key: each.name for key, each in contents.writers.items() if not is_collection_id(key)}
-        meaning = [evidence, writers, _context(contents), _working_notes(contents)]
+        meaning = [evidence, writers, _context(contents), _working_notes(contents), _groups(contents)]
         _states[contents] = digest(meaning), legacy.format_2_state(evidence, writers)
     return _states[contents]
 
@@ -52,7 +53,13 @@ def _context(contents: Contents) -> object:
         if not is_collection_id(key)
     }
     named = [opinions.writer_name(contents, each) for each in contents.opinions.values()]
-    return [contents.details.model_dump(include=_CASE_FIELDS, exclude_defaults=True), documents, named]
+    notes = {key: each.notes for key, each in contents.writers.items() if each.notes and not is_collection_id(key)}
+    return [contents.details.model_dump(include=_CASE_FIELDS, exclude_defaults=True), documents, named, notes]
+
+
+def _groups(contents: Contents) -> object:
+    """Return the examiner's groups with their numbers, names and searches."""
+    return [each.model_dump(mode="json", exclude_defaults=True) for each in contents.decisions.values()]
 
 
 def _working_notes(contents: Contents) -> object:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from examiner_app.case.blind import current_examiner, review_in_progress
-from examiner_app.case.findings.series import groups
+from examiner_app.case.findings.series import group_title, groups
 from examiner_app.case.findings.worksheet import IMPLIED_LIMITATIONS
 from examiner_app.case.records import ALTERATION, SERIES, Document, Opinion
 from examiner_app.case.records.base import digest, new_id, now
 from examiner_app.case.records.contents import Change, Contents, Step, is_collection_id
+from examiner_app.text import counted
 
 EVIDENCE_CHANGED = "The documents or the program's findings have changed since this opinion was written."
 EVIDENCE_NOT_RECORDED = (
@@ -178,3 +179,31 @@ def write(
     written = next((each.after for each in steps if isinstance(each.after, Opinion)), None)
     action = "Reaffirm opinion" if reaffirm else "Write opinion" if written else "Withdraw opinion"
     return Change(action, f"{about}: {written.conclusion}" if written and written.conclusion else about, tuple(steps))
+
+
+def without_opinion(contents: Contents) -> list[str]:
+    """Return the ids of the questioned documents that no reported conclusion covers."""
+    given = (each for each in reported_opinions(contents) if each.conclusion.strip())
+    covered = {key for each in given for key in each.documents or [each.subject]}
+    covered.update(each.id for each in contents.questioned if SERIES in covered)
+    return [each.id for each in contents.all_questioned if each.id not in covered]
+
+
+def awaiting_confirmation(contents: Contents) -> list[Opinion]:
+    """Return the current examiner's conclusions whose evidence has changed, or was never recorded."""
+    subjects = dict.fromkeys(each.subject for each in contents.opinions.values())
+    own = (each for subject in subjects for each in own_opinions(contents, subject).values())
+    return [each for each in own if each.conclusion and (not each.evidence or evidence_changed(contents, each))]
+
+
+def reaffirm_many(contents: Contents, chosen: Sequence[Opinion]) -> Change:
+    """Return one change that records that all these opinions hold for the evidence as it is now."""
+    steps = [_step(contents, *question_of(each), {}, reaffirm=True) for each in chosen]
+    steps = [each for each in steps if each.before != each.after]
+    return Change("Reaffirm opinions", counted(len(steps), "opinion"), tuple(steps))
+
+
+def question_title(contents: Contents, opinion: Opinion) -> str:
+    """Return a short name for the question that an opinion answers, such as "letter.png, Suspect 1" or "Group 2"."""
+    subject = group_title(contents, opinion.documents) or ", ".join(subject_names(contents, opinion))
+    return ", ".join(filter(None, (subject, party_name(contents, opinion))))

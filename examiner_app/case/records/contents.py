@@ -44,6 +44,8 @@ from examiner_app.text import same_name
 R = TypeVar("R", bound=Record)
 UNDO = "Undo: "
 """The start of the action of a change that reverses another."""
+RECEIVE_FILES = "Receive files"
+"""The action of the change that lists the files which are about to be imported."""
 COLLECTION_ID_SEPARATOR = "/"
 """In a case, the id of a collection's writer or document is the collection's id, this separator, and its own id."""
 

@@ -175,6 +175,8 @@ class SeriesResult(Result):
     documents: tuple[str, ...]
     scores: tuple[tuple[float | None, ...], ...]
     groups: tuple[tuple[int, ...], ...]
+    scripts: tuple[str, ...] = ()
+    """The validated scripts of the documents, which decide the error rates that apply. Empty before format 3."""
 
 
 RESULT_TYPES: dict[str, type[Result]] = {each.kind: each for each in (RankingResult, ExemplarCheckResult, SeriesResult)}

@@ -1,14 +1,10 @@
 """Issued reports. Each has a number, is kept in the case, and states which report it replaces."""
 
-from examiner_app.case import review
 from examiner_app.case.errors import CaseError
-from examiner_app.case.findings import opinions
 from examiner_app.case.findings.case_state import case_state_digest, is_current_state
 from examiner_app.case.keys import Certificate
 from examiner_app.case.records.contents import Contents, is_collection_id
 from examiner_app.case.records.reviews import IssuedReport
-from examiner_app.case.review.signing import missing_signatures_text
-from examiner_app.text import counted
 
 
 def last_issued(contents: Contents) -> IssuedReport | None:
@@ -48,23 +44,3 @@ def next_report(contents: Contents, reason: str, signer: Certificate | None = No
         certificate=signer.pem if signer else "",
         material=tuple(key for key in (*contents.writers, *contents.documents) if not is_collection_id(key)),
     )
-
-
-def warnings_before_issue(contents: Contents) -> list[str]:
-    """Return the warnings that an examiner should read before issuing a report. None of them prevents issuing."""
-    given, reviewed = (
-        [each for each in opinions.reported_opinions(contents) if each.conclusion],
-        review.latest_review(contents),
-    )
-    found = [] if given else ["No conclusion has been recorded."]
-    if moved := sum(opinions.evidence_changed(contents, each) for each in given):
-        found.append(
-            f"{counted(moved, 'opinion')} {'was' if moved == 1 else 'were'} recorded before the evidence changed."
-        )
-    if reviewed is None:
-        return [*found, "No second examiner has reviewed the case."]
-    return [
-        *found,
-        *review.caveats(contents, reviewed),
-        *filter(None, [missing_signatures_text(contents, reviewed)]),
-    ]

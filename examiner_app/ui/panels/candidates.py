@@ -12,12 +12,12 @@ from examiner_app.case.blind import review_in_progress
 from examiner_app.case.findings.scale import verbal_scale
 from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.evidence.results import Candidate, Outcome
-from examiner_app.evidence.wording import VerbalScale, chance_text, ratio_text, wording
+from examiner_app.evidence.wording import OUTCOME_TITLES, VerbalScale, chance_text, ratio_text, wording
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.painting import ModelIndex, draw_elided_text, draw_row_background
 from examiner_app.ui.panel import SessionPanel
-from examiner_app.ui.panels.outcome import OUTCOME_COLOURS, OUTCOME_TITLES, OutcomeCard
+from examiner_app.ui.panels.outcome import OUTCOME_COLOURS, OutcomeCard
 from examiner_app.ui.panels.plot import ScorePlot
 from examiner_app.ui.panels.warnings import WarningsBox
 from examiner_app.ui.session import Session

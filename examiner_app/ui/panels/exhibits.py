@@ -9,11 +9,11 @@ from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, is_colle
 from examiner_app.case.records.results import RankingResult
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import Outcome
+from examiner_app.evidence.wording import OUTCOME_TITLES
 from examiner_app.signatures.wording import signature_headline
 from examiner_app.text import counted
 from examiner_app.ui.drops import DropZone
 from examiner_app.ui.panel import SessionPanel
-from examiner_app.ui.panels.outcome import OUTCOME_TITLES
 from examiner_app.ui.panels.rows import ListRow, RowList
 from examiner_app.ui.session import Session
 from examiner_app.ui.thumbnails import Thumbnails

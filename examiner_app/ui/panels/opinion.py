@@ -13,7 +13,7 @@ from examiner_app.actions.visible import HIDDEN_TEXT
 from examiner_app.case.edits.removal import withdraw_opinion
 from examiner_app.case.errors import CaseError
 from examiner_app.case.findings import opinions
-from examiner_app.case.findings.series import groups
+from examiner_app.case.findings.series import group_title, groups
 from examiner_app.case.findings.worksheet import NO_OPINION, opinion_form
 from examiner_app.case.records import ALTERATION, SERIES, Observation, Opinion
 from examiner_app.case.records.contents import is_collection_id
@@ -284,9 +284,10 @@ class OpinionPanel(SessionPanel):
         found = groups(session.contents) if session.visible.fully_revealed else []
         offered: dict[opinions.Party, str] = {None: "The series as a whole"}
         for each in (each for each in found if len(each.documents) > 1):
-            offered[tuple(sorted(each.documents))] = f"Group {each.number} ({len(each.documents)})"
+            offered[tuple(sorted(each.documents))] = f"{each.title}, {counted(len(each.documents), 'document')}"
         for party in (each for each in (*self._own(), self._party) if isinstance(each, tuple)):
-            offered.setdefault(party, ", ".join(map(session.name, party)))
+            whole, names = group_title(session.contents, party) if found else "", ", ".join(map(session.name, party))
+            offered.setdefault(party, f"{whole}: {names}" if whole else names)
         return offered
 
     def _follow(self) -> None:

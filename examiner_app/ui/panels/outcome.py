@@ -9,12 +9,6 @@ from examiner_app.ui import theme
 from examiner_app.ui.painting import set_style, smooth_painter
 from examiner_app.ui.widgets import column, label
 
-OUTCOME_TITLES = {
-    Outcome.LEAD: "Lead",
-    Outcome.NO_LEAD: "No lead",
-    Outcome.TOO_LITTLE_WRITING: "Too little writing",
-    Outcome.UNREADABLE: "Unreadable",
-}
 OUTCOME_COLOURS = {Outcome.LEAD: "lead", Outcome.NO_LEAD: "no_lead"}
 
 

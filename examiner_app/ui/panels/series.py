@@ -4,10 +4,13 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from examiner_app.case.findings import series
+from examiner_app.actions.forms import Form, TextField
+from examiner_app.case.findings import group_searches, series
 from examiner_app.case.findings.series import SeriesGroup
+from examiner_app.evidence.wording import OUTCOME_TITLES
 from examiner_app.text import counted
 from examiner_app.ui import theme
+from examiner_app.ui.action_dialogs import ActionDialogs
 from examiner_app.ui.page import colours
 from examiner_app.ui.page.legend import Swatch, colour_key
 from examiner_app.ui.painting import ModelIndex, draw_elided_text, draw_row_background
@@ -31,8 +34,10 @@ from examiner_app.ui.widgets import (
     set_up_list,
     widget_with_layout,
 )
+from examiner_app.workflow.group_search import search_group
 
 TILE_SIZE = QSize(190, 142)
+SHOWN_CANDIDATES = 3
 STATUS_LABELS = {"proposed": "Proposed", "confirmed": "Confirmed", "split": "Split by you", "merged": "Merged by you"}
 
 
@@ -94,6 +99,13 @@ class SeriesPanel(SessionPanel):
             lambda: session.edit(series.split_group, self.chosen[0], self._picked),
             tip="Separate the selected documents from the rest of their group",
         )
+        self.name = button("Name…", self._name_group, tip="Give this group a name, which stands beside its number")
+        self.search = button(
+            "Search as One Writer",
+            self._search,
+            tip="Take the documents of this confirmed group together, and compare them with the known writers",
+        )
+        self.found = Banner("note")
         self.both = button("Side by Side", lambda: self.compare.emit(*self._picked))
         self._count, self._low, self._high = heading("Groups"), label(role="muted"), label(role="muted")
         self._lay_out()
@@ -112,14 +124,14 @@ class SeriesPanel(SessionPanel):
                 row(self._count, margins=(12, 11, 12, 5)),
                 self.list,
                 decisions,
+                row(self.name, self.search, margins=(8, 0, 8, 6), spacing=4),
                 column(self.warnings, margins=(8, 0, 8, 6)),
             )
         )
         """The list of groups, which the window shows in place of the candidates."""
         head = row(heading("Documents"), STRETCH, self.both, self.split, margins=(12, 5, 8, 2), spacing=4)
-        make_panel(
-            self, column(self.banner, self.matrix, legend, horizontal_rule(), head, self.members, grow=self.matrix)
-        )
+        below = legend, horizontal_rule(), self.found, head, self.members
+        make_panel(self, column(self.banner, self.matrix, *below, grow=self.matrix))
 
     @property
     def chosen(self) -> list[SeriesGroup]:
@@ -169,13 +181,45 @@ class SeriesPanel(SessionPanel):
             if not self.list.selected and self.groups:
                 self.list.select(self.groups[0].documents[0])
             self._show_members()
+        self._enable()
+
+    def _name_group(self) -> None:
+        session, (group,) = self.session, self.chosen
+        decision = series.decision_on(session.contents, group)
+        fields = {"name": TextField("Name", decision.name if decision else "", "Such as: Blue ink")}
+        note = "The group keeps its number and its name when documents are added to it."
+        note += "" if decision else " Naming a proposed group confirms it."
+        ActionDialogs(self).show_form(
+            Form("Name the group", fields, note=note),
+            lambda values: session.commit(series.name_group(session.case.contents, group, values["name"])),
+        )
+
+    def _search(self) -> None:
+        session, (group,) = self.session, self.chosen
+        session.jobs.work(
+            "Searching for the group's writer",
+            lambda task: search_group(session.holdings, session.models.wait(task), group, task),
+            lambda found: session.edit(group_searches.record_search, group, found),
+        )
+
+    def _search_text(self, group: SeriesGroup) -> str:
+        """Return the result of the search for a group's writer in words, or an empty string if there is none."""
+        contents = self.session.contents
+        if (search := group_searches.search_of(contents, group)) is None:
+            return ""
+        if group_searches.is_out_of_date(contents, group):
+            return f"{group_searches.SEARCH_OUT_OF_DATE} Search again."
+        ranked = [
+            f"{rank}. {group_searches.candidate_name(contents, each)}: {group_searches.strength_text(contents, each)}"
+            for rank, each in enumerate(search.candidates[:SHOWN_CANDIDATES], 1)
+        ]
+        outcome = f"{OUTCOME_TITLES[search.outcome]}. {search.reason} {group_searches.extent_text(group, search)}"
+        return "\n".join([outcome, *ranked, *search.cautions])
 
     def _row(self, group: SeriesGroup) -> ListRow:
         first, alone = group.documents[0], len(group.documents) == 1
-        title = (
-            f"{group.number}. {self.session.name(first)}" if alone else f"Group {group.number} ({len(group.documents)})"
-        )
-        detail = STATUS_LABELS[group.status]
+        title = f"{group.title}: {self.session.name(first)}".removeprefix(": ") if alone else group.title
+        detail = f"{counted(len(group.documents), 'document')} · {STATUS_LABELS[group.status]}"
         if group.near:
             detail = f"May belong with group {', '.join(map(str, group.near))}"
         elif alone and group.status == "proposed":
@@ -210,3 +254,8 @@ class SeriesPanel(SessionPanel):
         self.withdraw.setEnabled(editable and any(each.status != "proposed" for each in chosen))
         self.split.setEnabled(editable and len(chosen) == 1 and 0 < picked < len(chosen[0].documents))
         self.both.setEnabled(picked == 2)
+        self.name.setEnabled(editable and len(chosen) == 1)
+        contents, decided = self.session.contents, len(chosen) == 1 and chosen[0].status != "proposed"
+        has_known = bool(contents.candidate_writers or contents.collections)
+        self.search.setEnabled(editable and decided and has_known and not self.session.jobs.busy)
+        self.found.say(self._search_text(chosen[0]) if decided else "")
