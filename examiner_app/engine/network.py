@@ -115,7 +115,11 @@ def run_network(
     page_branch: bool = True,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> tuple[dict[int, LocalFeatures], list[np.ndarray]]:
-    """Return the feature maps with the numbers in `sources`, and every attention mask as (items, rows, columns)."""
+    """Run the network on a page's inputs, and return the chosen layers' feature maps and all attention masks.
+
+    `sources` lists the layers by number. Each mask has the shape (items, rows, columns). Without `page_branch`, the
+    network does not see the page around the words. `checkpoint` is called between batches, and may raise to cancel.
+    """
     masks = [name for name in runtime.outputs if name.startswith("mask")]
     names = [f"map{source}" for source in sources] + masks
     pixels = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS

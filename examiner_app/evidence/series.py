@@ -114,7 +114,10 @@ def _warnings(
             yield ResultWarning(reason.kind, f"{message} {reason.remedy}", None, writing.documents)
     for fewer, more in combinations(sorted(by_script, key=lambda script: len(by_script[script])), 2):
         if scope and not scope.between(fewer, more):
-            message = f"Comparing {fewer} script with {more} script has not been validated, so no group holds both."
+            message = (
+                f"Comparing {fewer} script with {more} script has not been validated, so documents in these two "
+                "scripts are never grouped as the work of one writer."
+            )
             yield ResultWarning(WarningKind.TWO_SCRIPTS, message, None, tuple(by_script[fewer]))
 
 

@@ -1,4 +1,4 @@
-"""Finds stretches of writing that are too exact a copy of one another, on one page or on two (copy-move detection).
+"""Finds words or parts of words that are too exact a copy of others, on one page or on two (copy-move detection).
 
 Similar words and runs of similar letters propose a match, and `fit_overlay` tests it.
 """
@@ -43,13 +43,13 @@ _PROBES_AT_ONCE = 1000
 
 @dataclass(frozen=True, eq=False)
 class Copy:
-    """Two stretches of writing that coincide."""
+    """Two pieces of handwriting whose strokes coincide when one is laid over the other."""
 
     first: Box
     second: Box
     """The two boxes, each on its own original page."""
     matrix: np.ndarray
-    """The 3 by 3 transform from the first's page to the second's, which lays one stretch over the other."""
+    """The 3 by 3 transform from the first's page to the second's, which lays one piece over the other."""
     fit: OverlayFit
 
 
@@ -63,7 +63,7 @@ class _Proposal:
 
 
 def copies_within(page: PageStrips) -> list[Copy]:
-    """Return the pairs of stretches on one page that are too exact a copy of each other."""
+    """Return the pairs of words, or parts of words, on one page that are too exact a copy of each other."""
     if not page.strips:
         return []
     proposals = [*_similar_words(page), *_similar_runs(page)][: COPIES.max_proposals]

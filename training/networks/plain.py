@@ -37,7 +37,7 @@ class StrokeLstm(nn.Module):
         self.lstm = nn.LSTM(3, width, bidirectional=True)
 
     def forward(self, windows: Tensor) -> NetworkFeatures:
-        """Describe windows of pen steps, of shape (windows, 3, 1, steps)."""
+        """Compute features from short pen trajectories, of shape (trajectories, 3, 1, points)."""
         states, _ = self.lstm(windows[:, :, 0].permute(2, 0, 1))
         both = torch.permute(states, (1, 2, 0))[:, :, None]
         return NetworkFeatures([both.mean((2, 3))], [both], [])

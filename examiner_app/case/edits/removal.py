@@ -172,7 +172,7 @@ def redact_set_aside(contents: Contents, removal: str, reason: str) -> Change:
 
 def restore(contents: Contents, removal: str) -> Change:
     """Bring what was set aside back into the examination. Raises CaseError if it no longer fits into the case."""
-    check_no_review(contents, "Nothing can be brought back until the review is finished.")
+    check_no_review(contents, "Material that was set aside cannot be returned to the case until the review is finished.")
     record, present = contents.removals[removal], contents.records()
     back = record.kept
     ids, taken = {each.id for each in (*present, *back)}, {(each.kind, each.unique_key) for each in present}

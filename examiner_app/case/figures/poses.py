@@ -97,8 +97,8 @@ def pose_by_ink(
 ) -> Pose:
     """Return the pose that best aligns the ink in an `area` of the lower page, searching from `start`.
 
-    `pictures` and `sizes` are those of the lower and the upper page. The pictures may have any size. `resizing` and
-    `far` are passed to `align_by_ink`.
+    `pictures` and `sizes` are those of the lower and the upper page. The pictures may have any size. With
+    `resizing` the upper page may also be scaled, and with `far` the search also looks far from `start`.
     """
     squared, to_squared = [], []
     for pixels, size in zip(pictures, sizes, strict=True):

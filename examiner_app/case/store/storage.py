@@ -18,7 +18,7 @@ from examiner_app.case.store.alterations import Alteration
 OPEN_ELSEWHERE = "The case is open in another window or on another computer."
 WRITE_PROTECTED = "The file or its folder is write-protected."
 ASKED = "The case was opened for reading only."
-SCHEMA_ALTERED = Alteration("The triggers or indexes that guard the file's tables have been altered.")
+SCHEMA_ALTERED = Alteration("The case file's built-in protection against changes has been altered by another program.")
 
 _CAUSES = {
     "SQLITE_FULL": "The disk is full. This step was not saved; everything before it is safe.",
