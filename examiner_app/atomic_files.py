@@ -1,6 +1,7 @@
 """Writes files atomically, so that a crash or a full disk leaves either the old file or the complete new one."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,6 +9,8 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 
 CONFIDENTIAL_MODE = 0o660
 """The permissions of cases and reports: the owner and, if the umask allows, the group, but no other account."""
+RENAME_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+"""The seconds between attempts to rename a file that another program holds open."""
 
 
 @contextmanager
@@ -25,7 +28,7 @@ def atomic_replace(path: Path, mode: int = 0o666, *, exclusive: bool = False) ->
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
-        partial.replace(path)
+        _rename(partial, path)
         _flush_folder(path.parent)
     finally:
         with suppress(OSError):
@@ -36,6 +39,16 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Write `data` to `path` atomically."""
     with atomic_replace(path) as partial:
         partial.write_bytes(data)
+
+
+def _rename(source: Path, target: Path) -> None:
+    """Rename a file. Windows refuses this for a moment while a virus scanner or a search indexer reads either file."""
+    for seconds in RENAME_WAITS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    source.replace(target)
 
 
 def _flush_folder(folder: Path) -> None:

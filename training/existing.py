@@ -79,7 +79,8 @@ def recalibrate(
     assessment = assess(model, pages, progress, recalibrate=True, foreign_pages=foreign, seed=seed)
     if assessment.scope is None:
         raise TrainingError(
-            f"No script has {MIN_CALIBRATION_WRITERS} writers with several pages whom the model can tell apart."
+            f"Calibration needs {MIN_CALIBRATION_WRITERS} writers of one script, such as Latin, who each have several "
+            "pages and whom the model can tell apart. The collection has too few."
         )
     card = assessment.on_card(model.card, "its calibration collection" + " and of other populations" * bool(foreign))
     scope = merged(assessment.scope, model.card.scope)

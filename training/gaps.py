@@ -92,7 +92,7 @@ def read_gaps(
             parts[scan.parent.name in held].extend(lines)
             progress.count("Finding gaps", done, len(sure))
     if not any(parts):
-        raise TrainingError("The boxes in the tables do not cover any gap between words.")
+        raise TrainingError("The tables of word boxes list no two neighbouring words, so there is nothing to train on.")
     return parts
 
 
@@ -150,7 +150,9 @@ def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps]
     doubtful = np.abs(odds := held.features @ gap_weights()) < UNCERTAIN_LOG_ODDS
     odds, parting = odds[doubtful], held.parting[doubtful]
     if len(set(parting)) < 2:
-        raise TrainingError("The held-out writers have too few doubtful gaps to calibrate the network.")
+        raise TrainingError(
+            "There is too little test writing to measure how reliably the network finds the gaps between words."
+        )
     with torch.no_grad():
         looks = network.eval()(torch.from_numpy(held.tiles[doubtful][:, None]) / 255).flatten().numpy()
         both = LogisticRegression().fit(pairs := np.stack([odds, looks], 1), parting)
@@ -159,4 +161,7 @@ def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps]
         bias.mul_(by_looks / by_odds).add_(both.intercept_[0] / by_odds)
     before, after = ((guess != parting).sum() for guess in (odds > 0, both.predict(pairs)))
     errors = f"the weights alone misjudge {before}, and with the network {after}"
-    progress.say("stage", f"Of {len(odds)} doubtful gaps in the held-out writing, {errors}.")
+    progress.say(
+        "stage",
+        f"Of {len(odds)} gaps in the test writing that could lie either within a word or between two, {errors}.",
+    )

@@ -91,7 +91,9 @@ def recipe_for(arch: str, preset: str | None, options: dict[str, str]) -> Recipe
         raise TrainingError(f"There is no preset {preset} for {arch}. Its presets are: {', '.join(presets) or 'none'}.")
     recipe = PRESETS[arch, preset or presets[0]]
     if recipe.inputs != "squares" and (unfit := sorted(set(options) - {"width"})):
-        raise TrainingError(f"Only the GRN's paper preset has the option {unfit[0]}.")
+        raise TrainingError(
+            f"The option {unfit[0]} can be used only with the architecture “grn” and the preset “paper”."
+        )
     recipe = replace(recipe, **{name: OPTIONS[name](text) for name, text in options.items()})  # type: ignore[operator]
     if (
         not (16 if recipe.inputs == "tiles" else 4) <= recipe.width <= 512

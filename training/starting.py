@@ -63,7 +63,10 @@ def choose_starting_weights(choice: str | None, recipe: Recipe) -> StartingWeigh
                 f"{IMAGENET} could not be downloaded. Give a copy of its model.safetensors to --from instead."
             ) from error
         return StartingWeights(
-            IMAGENET, f"Its first weights are {IMAGENET} (Apache 2.0), trained on ImageNet.", _resnet(file)
+            IMAGENET,
+            f"Its training started from the public network {IMAGENET} (Apache 2.0 licence), which was trained "
+            "on ImageNet.",
+            _resnet(file),
         )
     path = Path(choice)
     if path.suffix == ".safetensors":

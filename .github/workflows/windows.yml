@@ -35,7 +35,9 @@ jobs:
           if ($status) { throw "The installer ended with $status" }
           if (-not (Test-Path "HKCU:\Software\Classes\.examiner")) { throw "Case files are not associated" }
       - name: Use it
-        run: python installer/smoke_test.py "$env:LOCALAPPDATA\Programs\Examiner"
+        run: |
+          python -m pip install numpy pillow tifffile imagecodecs
+          python installer/smoke_test.py "$env:LOCALAPPDATA\Programs\Examiner"
       - name: Uninstall, and keep a case
         run: |
           $folder = "$env:LOCALAPPDATA\Programs\Examiner"

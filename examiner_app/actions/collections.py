@@ -47,7 +47,13 @@ def fill(context: Context, folders: Sequence[Path] = ()) -> None:
         problems = list[tuple[str, str]]()
 
         def note_copy(new: str, old: str) -> None:
-            problems.append((new, f"This is the same writing as {old}. One of the two is under the wrong writer."))
+            problems.append(
+                (
+                    new,
+                    f"This is the same writing as {old}. At least one of the two scans is filed under the "
+                    "wrong writer.",
+                )
+            )
 
         scans = [each for folder in folders for each in enrolments(folder)]
         collection, failures = collect(path, session.wait_for_model(task), scans, task, note_copy)

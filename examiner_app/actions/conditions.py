@@ -87,12 +87,12 @@ def can_remove(context: Context) -> bool:
 
 
 def has_active_page(context: Context) -> bool:
-    """Return whether there is an active page."""
+    """Return whether a page is open to which the editing commands would apply."""
     return context.page is not None
 
 
 def page_shown(context: Context) -> bool:
-    """Return whether there is an active page or the light box is open."""
+    """Return whether a page is open, by itself or laid over another in the light box."""
     return has_active_page(context) or context.workspace is WorkspaceId.LIGHT_BOX
 
 

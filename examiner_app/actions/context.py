@@ -68,7 +68,7 @@ class SessionProtocol(Protocol):
 
     @property
     def front(self) -> PageLocation | None:
-        """The active page, to which edits apply."""
+        """The page that the examiner is working on, to which editing commands apply."""
 
     @property
     def needs_examining(self) -> bool:
@@ -188,7 +188,7 @@ class Display(Protocol):
         """Change options for how pages are shown."""
 
     def go_to(self, workspace: WorkspaceId) -> None:
-        """Open the workspace that has this `WorkspaceId`."""
+        """Switch the main window to the view, such as Pages or Series, that this `WorkspaceId` names."""
 
     def zoom(self, factor: float) -> None:
         """Enlarge the view by a factor, which is below 1 to reduce it."""
@@ -219,7 +219,7 @@ class Display(Protocol):
         """Show an error message above the workspace."""
 
     def offer_recovery(self, cases: Sequence[Path]) -> None:
-        """Offer to reopen the first of these abandoned, unnamed cases."""
+        """Offer to reopen the first of these cases, which a crash left behind before they were saved under a name."""
 
     def show_written_file(self, path: Path) -> None:
         """Tell the examiner that a file has been written, and offer to open it."""
@@ -234,7 +234,7 @@ class Context(Display, Protocol):
 
     @property
     def dialogs(self) -> DialogsProtocol:
-        """The means of asking the examiner something."""
+        """The object through which an action shows questions and forms to the examiner."""
 
     @property
     def preferences(self) -> PreferencesProtocol:
@@ -242,7 +242,7 @@ class Context(Display, Protocol):
 
     @property
     def importer(self) -> ImporterProtocol:
-        """The means of adding scans to the open case."""
+        """The object through which an action adds scans to the open case."""
 
     @property
     def workspace(self) -> WorkspaceId:

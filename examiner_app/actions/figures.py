@@ -28,7 +28,7 @@ _TICKED_BY_DEFAULT = ("measurements", "habits")
 
 
 def add_figure(context: Context, excerpts: Sequence[Excerpt], columns: int = 0) -> str | None:
-    """Ask for a caption and add a figure of these excerpts. Return its id, or None if the examiner cancels."""
+    """Ask for a caption and add a report figure of these page regions. Return its id, or None on Cancel."""
     session, key = context.session, Figure(excerpts=tuple(excerpts)).id
     marks = [name for name in _MARKS if any(getattr(each, name) for each in excerpts)]
     asked = [*_TICKED_BY_DEFAULT, *(["map"] if context.option("overlay") == "evidence" else [])]

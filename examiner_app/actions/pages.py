@@ -147,7 +147,7 @@ def separate_hands(context: Context) -> None:
 
 
 def choose_scans(context: Context, document: str = "") -> None:
-    """Ask which of the files inside an exhibit to examine or, if it is a single file, which of its pages."""
+    """Ask which of the files inside an exhibit, such as a ZIP, to examine. For a single file, ask which pages."""
     session, document = context.session, document or _active_page(context)[1]
     contents = session.case.contents
     if document not in contents.documents:
@@ -175,7 +175,8 @@ def choose_scans(context: Context, document: str = "") -> None:
     }
     note = f"Choose which scans in {session.name(document)} to examine. "
     note += (
-        "If you leave any scans out, give the reason. Your work on those scans is also taken out of the examination."
+        "If you leave any scans out, give the reason. Your masks, measurements and opinions on those scans are "
+        "also taken out of the examination."
     )
     if context.dialogs.show_form(Form("Choose the scans", fields, "Choose", note, wide=True), save):
         session.examine()

@@ -95,7 +95,10 @@ class VisibleCase:
         return letter_charts.is_current(self._source, chart)
 
     def comparable_documents(self, writers: Sequence[str]) -> dict[str, list[str]]:
-        """Return the ids of the documents to measure for each writer. Duplicates are left out, even in blind mode."""
+        """Return, by writer, the ids of the exemplars whose measurements are compared with the questioned document's.
+
+        Duplicate scans are left out, even in blind mode.
+        """
         return comparable_documents(self._source, writers, [self.questioned] if self.questioned else [])
 
     def signature_places(self, document: str) -> list[SignatureMeasurements]:

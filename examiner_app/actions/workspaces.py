@@ -38,7 +38,7 @@ class WorkspaceId(StrEnum):
 
     @property
     def spec(self) -> WorkspaceSpec:
-        """What this workspace supports."""
+        """The workspace's title and shortcut, and the kinds of action that apply in it."""
         return WORKSPACES.get(self, _START_PAGE)
 
 

@@ -47,7 +47,7 @@ _SHEARS = np.linspace(-1.0, 1.6, 53)
 
 @dataclass(frozen=True)
 class MeasuringParameters:
-    """Thresholds for measuring habits. Lengths are in letter heights unless another unit is given."""
+    """Thresholds for measuring slant, size and spacing. Lengths are in letter heights unless another unit is given."""
 
     min_word_width: float = 3.0
     """A word that is narrower than this many writing sizes has too few peaks and troughs to show its band."""
@@ -82,12 +82,15 @@ class HabitSample:
 
 @dataclass(frozen=True, eq=False)
 class PageHabits:
-    """All the measurements of one page, by habit."""
+    """All the measurements of the handwriting on one page, such as slant and spacing, grouped by what they measure."""
 
     samples: dict[Habit, list[HabitSample]] = field(default_factory=lambda: defaultdict(list))
 
     def typical(self, habit: Habit) -> float | None:
-        """Return the page's value for a habit, with lengths in the page's pixels, or None with too few samples."""
+        """Return the page's typical value of one measurement, such as slant, or None if there are too few samples.
+
+        Lengths are in the page's pixels.
+        """
         samples = self.samples.get(habit, ())
         return interquartile_mean([math.dist(*each.span) if habit in LENGTH_HABITS else each.value for each in samples])
 

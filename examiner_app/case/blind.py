@@ -77,7 +77,7 @@ def check_revealed(contents: Contents) -> None:
 
 
 def record_key(record: Record) -> str:
-    """Return the kind and id of a record as one string, as a `Review` lists them."""
+    """Return a record's kind and id joined into one string, the form in which a review lists the records it hides."""
     return f"{record.kind} {record.id}"
 
 

@@ -301,7 +301,9 @@ class Case:
         if sha256(data) != sha:
             if name := self._audited.originals.get(sha):
                 self.record_alterations([altered_original(name, missing=not data)])
-            raise CaseError("An original in this case is missing or has been altered. Verify the case.")
+            raise CaseError(
+                "An original file in this case is missing or has been altered. Verify the case to see which."
+            )
         return data
 
     def thumbnail(self, sha: str, page: int) -> bytes | None:
@@ -319,7 +321,7 @@ class Case:
         return (self._part_of_output(key, 0) or b"").decode()
 
     def cited_outputs(self) -> set[str]:
-        """Return the keys of the model outputs on which results depend."""
+        """Return the keys of the stored analyses of documents that the case's results were computed from."""
         with self.storage.mutex:
             return set(self._audited.cited)
 
@@ -331,7 +333,7 @@ class Case:
         return self._part_of_output(key, 1)
 
     def description(self, key: str) -> bytes | None:
-        """Return the stored bytes of a model's detailed output for a document: all but the profile and the layout.
+        """Return the stored word images and attention maps of a document, as bytes.
 
         `key` is a `ModelOutput.key`. Raises DamagedOutputError if the bytes have been altered.
         """
@@ -374,7 +376,7 @@ class Case:
         )
 
     def inputs(self, result: Result) -> list[ResultInput]:
-        """Return the documents that were searched or linked to give a result."""
+        """Return the list of the documents that were compared to compute a result."""
         return [ResultInput(**each) for each in json.loads(self.inputs_body(result.inputs) or "[]")]
 
     def inputs_body(self, key: str) -> bytes | None:

@@ -23,7 +23,9 @@ from examiner_app.provenance import description_key
 from examiner_app.scans.page import Page
 from examiner_app.scans.read import read_pages
 
-NOT_ASKED = "The collection is on a network share, which is contacted only when you ask. Press Examine to search it."
+NOT_ASKED = (
+    "The collection is in a network folder, which the program opens only when you ask. Press Examine to search it."
+)
 
 
 def _share_of(path: str) -> str:
@@ -109,7 +111,10 @@ class Holdings:
             return str(error)
 
     def borrow(self, at_hand: Sequence[CollectionView] = ()) -> None:
-        """Load from the large collections the writers that the case refers to, reusing the views in `at_hand`."""
+        """Load from the large collections those writers that the case's results and opinions refer to.
+
+        Files that are already loaded in `at_hand` are not read again.
+        """
         self._borrow(self._collections, at_hand)
 
     def _borrow(self, collections: Mapping[str, object], at_hand: Sequence[CollectionView]) -> None:
@@ -176,7 +181,10 @@ class Holdings:
             yield page.sized(size.width, size.height)
 
     def pages(self, document: str, sha: str, indices: Sequence[int], max_pixels: int) -> Iterator[Page]:
-        """Do the same as `unmasked_pages`, with the masked pixels removed. Every picture is cut from these pages."""
+        """Decode pages of a document's file, with the regions that the examiner masked blanked out.
+
+        The arguments are those of `unmasked_pages`. Every picture in the window or a report is cut from these pages.
+        """
         for page in self.unmasked_pages(document, sha, indices, max_pixels):
             yield hide_masked(page, page_masks(self.snapshot().contents, sha, page.index))
 

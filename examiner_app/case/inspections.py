@@ -17,7 +17,9 @@ from examiner_app.layout.analysis import analyse_layout
 from examiner_app.layout.elements import Box, PageEdits, PageLayout
 from examiner_app.scans.page import Page, PageMemoryError, ScanError
 
-DETAILS_WITHHELD = "The details are left out, because part of this file is masked or was removed from the case."
+DETAILS_WITHHELD = (
+    "The details of this finding are not shown, because part of this file is masked or was removed from the case."
+)
 _SUBSTITUTED = "This hand-over copy holds pictures in place of the original file, so that file cannot be inspected."
 _FROM_PIXELS = FindingKind.OTHER_INK, FindingKind.REPEATED_WRITING
 """The kinds of finding whose messages never quote the document."""

@@ -134,8 +134,8 @@ class SigningKey:
         is_strong_rsa = isinstance(key, rsa.RSAPrivateKey) and key.key_size >= MIN_RSA_BITS
         if not certificate or not (is_strong_rsa or isinstance(key, ec.EllipticCurvePrivateKey)):
             raise CaseError(
-                f"The file must hold a certificate, and an elliptic-curve key or an RSA key of {MIN_RSA_BITS} bits "
-                "or more."
+                "This kind of signing key cannot be used. Ask its issuer for a file with a certificate and either an "
+                f"elliptic-curve key or an RSA key of {MIN_RSA_BITS} bits or more."
             )
         if not certificate.not_valid_before_utc <= datetime.now(UTC) <= certificate.not_valid_after_utc:
             dates = f"{certificate.not_valid_before_utc:%Y-%m-%d} to {certificate.not_valid_after_utc:%Y-%m-%d}"

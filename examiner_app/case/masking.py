@@ -78,9 +78,9 @@ def hiding_masks(edits: Sequence[StoredPageEdits]) -> StoredPageEdits:
 
 
 def is_wholly_shown(contents: Contents, document: str) -> bool:
-    """Return whether every page of a document's file is on the record and has no mask.
+    """Return whether no page of a document's file has been masked or removed from the case.
 
-    Only then may the file's own structure be shown, because its text and its earlier revisions ignore masks.
+    Only then may the file's internal structure be shown, because its text and its earlier revisions ignore masks.
     """
     exhibits, used = contents.exhibits_on_record, documents_on_pages(contents)
     exhibit = next((exhibits.get(each.exhibit) for each in contents.on_record(Document) if each.id == document), None)
@@ -137,7 +137,10 @@ def hidden_pixels(masks: StoredPageEdits, from_page: np.ndarray, pixels: np.ndar
 
 
 def hatched(pixels: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    """Return the picture with its hidden pixels replaced. Anything merely drawn over could be recovered from a PDF."""
+    """Return the picture with its masked pixels overwritten by hatching.
+
+    They are overwritten because anything that is merely drawn over could be recovered from a PDF.
+    """
     if not hidden.any():
         return pixels
     (rows, columns), pitch = hidden.shape, max(6, max(hidden.shape) // 90)

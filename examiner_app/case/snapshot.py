@@ -31,7 +31,10 @@ class KnownWriting:
 
     @cached_property
     def searched(self) -> list[ResultInput]:
-        """The inputs of a ranking: a `ResultInput` for each loaded exemplar, and one for each large collection."""
+        """A list that identifies all the known writing that a ranking searches, for detecting later changes to it.
+
+        It has a `ResultInput` for each loaded exemplar, and one for each large collection.
+        """
         return [
             *self.inputs,
             *(ResultInput(document=key, original=each[0], revision="") for key, each in self.large.items()),

@@ -138,7 +138,9 @@ def _model_for(case: Case, choice: str | None, device: DeviceChoice) -> Model | 
 
 def _report(args: argparse.Namespace) -> int:
     if args.out.suffix.lower() not in ((".pdf",) if args.trail else (".pdf", ".docx", ".csv", ".json")):
-        raise CommandError(f"The name must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.", args.out)
+        raise CommandError(
+            f"The name of the output file must end in .pdf{'' if args.trail else ', .docx, .csv or .json'}.", args.out
+        )
     with _opened(args.case) as case:
         with ending_on(CaseError, subject=args.out), ending_on(ModelError, subject="Model"):
             check_export(case, args.out, replace=args.replace)

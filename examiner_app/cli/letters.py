@@ -125,7 +125,8 @@ def _find(options: argparse.Namespace, files: ScanFiles) -> JsonObject:
 
 def _text(answer: JsonObject) -> Iterator[str]:
     yield (
-        f"Machine text, recognised by the model {answer['reader']['name']}. It contains errors, so check it against "
+        f"This text was read automatically by the model {answer['reader']['name']}. It contains errors, so "
+        "check it against "
         "the page."
     )
     for result in answer["results"]:

@@ -23,7 +23,8 @@ def _parser(command: str) -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="examiner",
         usage="examiner [FILE...] | examiner --sample | examiner COMMAND ...",
-        description="Offline writer identification. Without a command, this opens a case file or scans in the window.",
+        description="Examiner compares handwriting. Give it one of the commands below, or the name of a case file or of "
+        "scanned pages to open in its window.",
     )
     parser.add_argument("--version", action="version", version=f"Examiner {__version__}")
     parser.add_argument("--sample", action="store_true", help="open the window on the sample case")

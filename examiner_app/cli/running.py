@@ -1,7 +1,9 @@
 """The steps that all commands share: reading the files, naming those that fail, and printing the answer."""
 
 import argparse
+import glob
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -14,7 +16,8 @@ from ..layout.elements import PageLayout
 from ..models.base import LoadedModel
 from ..models.files import ModelError
 from ..models.runtime import DeviceChoice
-from ..scans.files import find_skipped_files
+from ..scans.files import find_scans, find_skipped_files
+from ..scans.names import natural_order
 from ..scans.page import ScanError
 from ..scans.read import skipped_embedded_files
 from ..workflow.batch import for_each_file
@@ -76,6 +79,19 @@ class ScanFiles:
             (print_error if each.harmless else self.fail)(str(each.path), each.cause)
         return list(map(str, paths))
 
+    def named_by(self, argument: str) -> list[str]:
+        """Return the files that an argument names: itself, the scans in a folder, or those that match a pattern.
+
+        Windows leaves patterns for the program to expand. An argument that names no scan is returned as it is, so that
+        reading it reports the cause.
+        """
+        if not os.path.lexists(argument):
+            matches = sorted(map(Path, glob.glob(argument.replace("[", "[[]"))), key=natural_order)  # noqa: PTH207
+            return [name for path in matches for name in self.named_by(str(path))] or [argument]
+        if os.path.isdir(argument):  # noqa: PTH112  (unlike `Path.is_dir`, this never raises)
+            return self.names_in(Path(argument), {"": find_scans(Path(argument))}) or [argument]
+        return [argument]
+
     def read(
         self, names: Sequence[str], work: Callable[[bytes], _T], *, list_unread: bool = True
     ) -> dict[str, _T | ScanError]:
@@ -116,7 +132,7 @@ def add_scan_command(
 ) -> argparse.ArgumentParser:
     """Add a command that takes scans, and return its parser. `work` computes the answer, and `table` words it."""
     command = commands.add_parser(name, help=purpose)
-    command.add_argument("scans", nargs="+", metavar="SCAN")
+    command.add_argument("scans", nargs="+", metavar="SCAN", help="a file, a folder of scans, or a pattern with * or ?")
     command.add_argument("--json", action="store_true", help="print one JSON object")
     command.set_defaults(run=run_command, work=work, table=table)
     return command
@@ -125,6 +141,7 @@ def add_scan_command(
 def run_command(options: argparse.Namespace) -> int:
     """Run a command's `work` function, print its answer as JSON or as a table, and return the exit status."""
     files = ScanFiles()
+    options.scans = [name for argument in options.scans for name in files.named_by(argument)]
     with ending_on(ModelError), closing(processes):
         answer = options.work(options, files)
     print(json.dumps(answer, allow_nan=False) if options.json else "\n".join(map(tables.plain, options.table(answer))))

@@ -17,7 +17,8 @@ from .running import CommandError, ScanFiles, ending_on
 def stated_profiles(
     files: ScanFiles, names: Sequence[str], model: Model, script: str
 ) -> dict[str, Profile | ScanError | None]:
-    """Return the profile of each scan by its name, marked with the script that the examiner stated, if any."""
+    """Return each scan's handwriting features by file name, marked with the script (such as Latin) that the user
+    gave."""
     read = files.read(names, lambda data: processes.profile(model, data))
     return {name: replace(each, script=script) if isinstance(each, Profile) else each for name, each in read.items()}
 
@@ -25,7 +26,7 @@ def stated_profiles(
 def exemplars_in(
     folder: Path, scans: Mapping[str, Sequence[Path]], model: Model, script: str, files: ScanFiles
 ) -> Exemplars:
-    """Return the profiles of the scans that were found in a folder, by writer. Every other file in it is reported."""
+    """Return the handwriting features of the scans in a folder, by writer. Every other file in it is reported."""
     read = stated_profiles(files, files.names_in(folder, scans), model, script)
     return {
         writer: {str(path): each for path in own if not isinstance(each := read[str(path)], ScanError)}

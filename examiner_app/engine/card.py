@@ -46,7 +46,10 @@ class ModelCard(BaseCard, frozen=True):
     """The number of training examples, summed over every run that led to these weights."""
     trained_on: tuple[str, ...] = ()
     """Short digests of the scans that the network has seen, so that they are never used to calibrate it."""
-    attention_label: str = "Strokes that the model gives most weight. This has not been tested as an explanation."
+    attention_label: str = (
+        "The colours show the strokes to which the model pays most attention. It has not been tested whether "
+        "these strokes really decide the score."
+    )
     scope: Scope | None = None
     """What the model was validated on, or None if it gives no ratios."""
 

@@ -30,7 +30,7 @@ PROJECTED_TOGETHER = 8
 
 
 def amounts_of(words: Sequence[np.ndarray]) -> np.ndarray:
-    """Return the amount of writing in each word image, in average words."""
+    """Return the length of the writing in each word image, as a multiple of the length of an average word."""
     return np.array([word.shape[1] + RIBBON_GAP for word in words]) / AVERAGE_WORD_WIDTH
 
 
@@ -64,9 +64,10 @@ def describe_crops(
     *,
     overlay: bool = True,
 ) -> tuple[Description, Passages | None]:
-    """Describe pages whose words are already cropped, and return the description with the document's passages.
+    """Compute the handwriting features of pages whose word images are already cut out.
 
-    The passages are used to calibrate the check for two writers. They are None if there are no words.
+    Return them with the features of each short run of words (`Passages`), which calibrate the check for two writers.
+    The latter are None if there are no words.
     """
     back_end = model.back_end
     pages, all_crops, attention, parts, judged, misfits, text = [], [], [], [], [], [], ""

@@ -20,7 +20,7 @@ _FINDINGS = TypeAdapter(tuple[tuple[float, ...], bool, tuple[int, ...], tuple[Ha
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """The part of a document's description that is needed to compare it with others."""
+    """A document's handwriting embedding, with the other summary values that are needed to compare it with others."""
 
     vector: np.ndarray
     """The embedding. The score of two documents is the dot product of theirs."""
@@ -91,7 +91,7 @@ class Profile:
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """A document's layout, word crops, profile and attention masks."""
+    """All that the program computed for a document: its layout, word images, embedding and attention masks."""
 
     pages: tuple[PageLayout, ...]
     crops: tuple[tuple[WordCrop, ...], ...]

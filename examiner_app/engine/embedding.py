@@ -44,7 +44,10 @@ def axis_scales(dimensions: int, reference_axes: int) -> np.ndarray:
 def embed(
     whitened: np.ndarray, reference_axes: int, proportions: Proportions, quantization_error: float
 ) -> tuple[np.ndarray, Novelty]:
-    """Return the float32 embedding and the novelty of a document, from its whitened vector of shape (dimensions,)."""
+    """Return a document's float32 embedding, and measures of how unlike the training data the document is.
+
+    The input is its pooled and whitened feature vector, of shape (dimensions,).
+    """
     energy = float(whitened @ whitened) + 1e-12
     direction = whitened / np.sqrt(energy)
     parts = (

@@ -12,11 +12,10 @@ from .pooling import encode_features
 
 
 def score_attributions(model: Model, questioned: Description, reference: np.ndarray) -> list[np.ndarray]:
-    """Return a map over each word's crop, which is positive where its ink raises the score against `reference`.
+    """Return a heat map for each word image, positive where its ink raises the similarity to a known writer.
 
-    `reference` is a known writer's embedding. The score is a weighted sum of the local features' residuals, so it can
-    be divided exactly among them. Each share is painted on its feature's cell. The maps are scaled together, so that
-    nearly all values lie between -1 and 1.
+    `reference` is that writer's embedding. The score is a weighted sum of the local features, so it can be divided
+    exactly among them. The maps are scaled together, so that nearly all values lie between -1 and 1.
     """
     back_end = model.back_end
     pages = []

@@ -27,7 +27,7 @@ _MOSAIC_SIDE = 192
 
 
 def upgrade_card(fields: dict[str, Any]) -> dict[str, Any]:
-    """Drop the calibration of format 1 or 2, whose score mistook a shared background for a shared hand."""
+    """Remove the calibration from a model card of file format 1 or 2, whose likelihood ratios are no longer valid."""
     return fields | {"scope": None} if fields["format"] < 3 else fields
 
 

@@ -44,7 +44,7 @@ class Model(LoadedModel[ModelCard]):
         features, _ = run_network(runtime, _probe(card), back_end.sources)
         sums = residual_sums(back_end.levels, encode_features(back_end.levels, features), np.zeros(1, int), 1)
         if not np.isfinite(back_end.whiten(sums)).all():
-            raise ModelError("The model is damaged: its network gives no usable numbers.")
+            raise ModelError("The model file is damaged: it produces invalid results.")
         return cls(card, runtime, sha256, back_end)
 
     def _example_feed(self) -> dict[str, np.ndarray]:

@@ -43,7 +43,10 @@ class NetworkInputs:
         return np.asarray(np.maximum.reduceat(np.maximum.reduceat(self.owners, down, axis=1), across, axis=2))
 
     def per_word(self, maps: np.ndarray, reduction: int) -> list[np.ndarray]:
-        """Convert (items, rows, columns) maps to one map for each word, at 1 / `reduction` of its image's size."""
+        """Cut the network's output maps, of shape (inputs, rows, columns), into one map for each word.
+
+        Each is `reduction` times smaller than the word's image.
+        """
         sizes = [(max(1, round(w / reduction)), max(1, round(h / reduction))) for h, w in self.shapes]
         if self.placements is None:
             owners = self.owners_of(*maps.shape[1:]).ravel() + 1

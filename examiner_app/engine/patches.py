@@ -16,7 +16,7 @@ from .pooling import l2_normalize
 
 @dataclass(frozen=True)
 class PatchParameters:
-    """The size of the patches, and the settings for finding and aligning them."""
+    """Settings for finding small image patches, about a letter in size, and aligning them to detect exact copies."""
 
     half_size: tuple[int, int] = (9, 13)
     """Half the width and half the height of a patch. It holds one letter, and little of that letter's neighbours."""
@@ -97,9 +97,9 @@ class Patches:
         return 1 - (_normalized(fixed) * _normalized(moved)).sum(1), warps[:, :, 2]
 
     def nearest(self, chosen: np.ndarray, count: int) -> np.ndarray:
-        """Return (chosen, count): the patches that are most like each chosen one, apart from those that overlap it.
+        """Return the indices of the `count` patches that are most like each chosen patch, with shape (chosen, count).
 
-        Where there are too few patches, the index is -1.
+        Patches that overlap the chosen one are skipped. Where there are too few patches, the index is -1.
         """
         likeness, (x, y) = self.descriptors[chosen] @ self.descriptors.T, self.keypoints.T
         likeness[(np.abs(x[chosen, None] - x) < _MARGIN) & (np.abs(y[chosen, None] - y) < _MARGIN)] = -1

@@ -75,7 +75,7 @@ class PoolingLevel:
         return len(self.centres) > 1
 
     def code(self, features: LocalFeatures) -> EncodedFeatures:
-        """Whiten the local features, and return each one's nearest centre and its residual from it."""
+        """Whiten the local features, and return each one's nearest VLAD cluster centre and its difference from it."""
         values = features.values if self.learned or not self.is_vlad else signed_root(features.values)
         local = values @ self.whitening
         local -= self.mean @ self.whitening
@@ -142,7 +142,7 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class BackEnd:
-    """The parameters that turn a network's feature maps into a whitened vector."""
+    """The fitted parameters that pool a network's feature maps into one whitened vector for a document."""
 
     levels: tuple[PoolingLevel, ...]
     mean: np.ndarray

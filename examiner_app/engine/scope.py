@@ -59,7 +59,7 @@ class Scope(BaseModel, frozen=True, allow_inf_nan=False):
 
     @property
     def general(self) -> Calibration:
-        """The first calibration. It orders the candidates where no calibration is valid, and gives no ratio there."""
+        """The default calibration, which is used only to order candidates when none is valid for their script."""
         return self.calibrations[0]
 
     def nearest(self, suitability: Suitability) -> Population:

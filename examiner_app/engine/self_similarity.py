@@ -30,7 +30,7 @@ _CANDIDATES = 2
 
 
 def twin_share(words: Sequence[np.ndarray]) -> tuple[float, float]:
-    """Return the share of the patches that have an exact twin, and the least share that a person does not reach.
+    """Return the fraction of letter-sized patches that are exact copies of another, and the limit for real handwriting.
 
     `words` are uint8 images at the standard size and pen width.
     """

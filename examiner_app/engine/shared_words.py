@@ -15,7 +15,7 @@ _BASIS = np.stack([*np.meshgrid(np.linspace(-1, 1, COLUMNS), np.linspace(-1, 1, 
 
 
 def shared_words(first: Fingerprint, second: Fingerprint) -> np.ndarray:
-    """Return (words, 2): the index of each word of `first` that `second` also holds, and its index there."""
+    """Find the words that are exact copies between two documents. Return their index pairs, with shape (words, 2)."""
     if not len(first.places) or not len(second.places):
         return np.zeros((0, 2), int)
     likeness = first.patterns @ second.patterns.T
@@ -30,7 +30,10 @@ def shared_words(first: Fingerprint, second: Fingerprint) -> np.ndarray:
 
 
 def aligned_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the correlation of pairs of thumbnails, less what a small affine transform explains (tangent distance)."""
+    """Return the correlation of pairs of word thumbnails after allowing for a small affine distortion.
+
+    The method is known as tangent distance.
+    """
     images = np.stack([first, second]).reshape(2, -1, ROWS, COLUMNS).astype(np.float32)
     centred = images - images.mean(3, keepdims=True)
     images /= np.sqrt((centred**2).sum((2, 3), keepdims=True)) + 1e-6

@@ -68,11 +68,11 @@ def passages_of(page: int, crops: Sequence[WordCrop], amounts: np.ndarray) -> tu
 
 
 def least_coherent_split(passages: Passages) -> tuple[float, np.ndarray]:
-    """Return the lowest coherence of any part of a document with the rest, and a mask of that part's passages.
+    """Find the split of a document into two parts that most suggests two writers.
 
-    Coherence is the mean similarity of passages across the two parts, divided by that within them. It is near 1 for one
-    writer and near 0 for two, however distinctive the writing and however good the copy. It is infinite if the document
-    is too short to split.
+    Return the split's coherence, and a mask of the runs of words (passages) in one part. Coherence is the mean
+    similarity of passages across the two parts, divided by that within them. It is near 1 for one writer and near 0 for
+    two, however distinctive the writing. It is infinite if the document is too short to split.
     """
     amounts = passages.amounts
     rows = np.column_stack([amounts, amounts**2, passages.vectors * amounts[:, None]])

@@ -15,7 +15,7 @@ from .writing import Writing
 
 @dataclass(frozen=True, eq=False)
 class Comparisons:
-    """One questioned document against every member of a gallery. Each array has an entry for each member."""
+    """The results of comparing one questioned document with many known writings. Each array has an entry for each."""
 
     scores: np.ndarray
     strengths: np.ndarray
@@ -51,7 +51,8 @@ class Gallery:
         }
 
     def compare(self, questioned: Writing) -> Comparisons:
-        """Return the scores, strengths and likelihood ratios of this document against every member."""
+        """Compare a document with every known writing, and return the scores, calibrated scores and likelihood
+        ratios."""
         count, scope, script = len(self.members), self._scope, questioned.check.script
         scores, strengths, log10_lrs = np.full((3, count), np.nan)
         calibrations, reasons, with_background = np.full(count, None), np.full(count, None), np.zeros(count, bool)

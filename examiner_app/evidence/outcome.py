@@ -29,7 +29,7 @@ def lead_threshold(calibration: Calibration, searched: int) -> float:
 
 
 def surplus_over_threshold(comparisons: Comparisons, searched: int) -> np.ndarray:
-    """Return by how much each comparison's strength exceeds the threshold for a lead, or -inf where it has no ratio."""
+    """Return how far each calibrated score lies above the one needed to suggest a writer, or -inf with no ratio."""
     calibrations = {id(each): each for each in comparisons.calibrations if each}
     thresholds = {key: lead_threshold(each, searched) for key, each in calibrations.items()}
     surplus = comparisons.strengths - [thresholds.get(id(each), np.inf) for each in comparisons.calibrations]
@@ -56,7 +56,10 @@ def candidate_of(
 def decide(
     questioned: Writing, comparisons: Comparisons, first: Candidate | None, searched: int
 ) -> tuple[Outcome, str]:
-    """Decide whether a search of `searched` writers gives a lead. Return the outcome and a sentence saying why."""
+    """Decide whether the best of `searched` writers is similar enough to be suggested as a lead for the examiner.
+
+    Return the outcome and a sentence that explains it.
+    """
     if questioned.amount < MIN_WORDS:
         return Outcome.TOO_LITTLE_WRITING, (
             f"There is too little writing. It equals {questioned.amount:.1f} words of average length, "

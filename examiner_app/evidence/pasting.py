@@ -18,9 +18,10 @@ MOST_SOURCES = 50
 
 
 def is_pasted_from(profile: Profile, others: Sequence[Profile], vectors: np.ndarray) -> bool:
-    """Return whether many of a document's words stand in `others`, in another order. `vectors` has a row for each.
+    """Return whether many of a document's words are exact copies of words in `others`, in another order.
 
-    Words that keep their order make a copy of the page, or of a part of it, and that is dealt with as a duplicate.
+    `vectors` has the embedding of each of `others`. Words that keep their order make a duplicate of the page, which is
+    detected elsewhere.
     """
     scores = vectors @ profile.vector if others else np.zeros(0)
     rearranged, copied = set[int](), set[int]()

@@ -46,12 +46,12 @@ class KnownWriters:
         self._galleries: dict[object, tuple[list[str], Gallery]] = {}
 
     def with_more(self, known: Exemplars) -> "KnownWriters":
-        """Return these writers together with some more."""
+        """Return a copy that also holds the given writers."""
         return KnownWriters({**self._known, **known}, self._scope, self._background_writers)
 
     @cached_property
     def warnings(self) -> tuple[ResultWarning, ...]:
-        """The warnings about the exemplars and the background writers alone."""
+        """The warnings about the known writing, which do not depend on any questioned document."""
         found = []
         for writer, profiles in self._known.items():
             for key, profile in profiles.items():
@@ -67,7 +67,7 @@ class KnownWriters:
         kept = [index for index, owner in enumerate(self._owners) if owner not in self._originals]
         for pair in duplicate_pairs([self._profiles[i] for i in kept]) if len(kept) <= LARGEST_CROSS_CHECK else ():
             (_, first), (writer, second) = (self._owners[kept[each]] for each in pair)
-            message = "The same writing is enrolled under two writers. At least one of them is wrong."
+            message = "The same piece of writing is filed under two writers. At least one of the two is not its writer."
             found.append(ResultWarning(WarningKind.DUPLICATE, message, writer, (first, second)))
         return (*found, *result_warnings.about_background(self._background_writers, self._backgrounds))
 
@@ -105,7 +105,11 @@ class KnownWriters:
         return background.remove_from(known.vector)[0] if background and same_script else known.vector
 
     def verify(self, profile: Profile, writer: str) -> OneWriterComparison | None:
-        """Return the score against one writer beside the scores that it can be judged by, or None with no exemplar."""
+        """Compare a document with one writer, and return the score with the reference scores that are plotted beside
+        it.
+
+        Return None if the writer has no exemplar.
+        """
         questioned = self._questioned(profile)
         writers, gallery = self._gallery(questioned, self._copies(profile))
         if writer not in writers:

@@ -24,7 +24,8 @@ much."""
 MIN_WORDS_FOR_PROPORTIONS = 12
 SEVERAL_MATCHES = ResultWarning(
     WarningKind.SEVERAL_MATCHES,
-    "More than one candidate matches closely. Unless one person is enrolled twice, some of these ratios are "
+    "More than one candidate matches closely. Unless one person is in the case under two names, some of "
+    "these ratios are "
     "misleading, because each compares its writer with the reference population and not with the others.",
 )
 ADVISE_BACKGROUND = ResultWarning(
@@ -68,7 +69,7 @@ def _pages(indices: Iterable[int]) -> str:
 def about_reliability(
     writing: Writing, subject: str, writer: str | None = None, documents: tuple[str, ...] = ()
 ) -> Iterator[ResultWarning]:
-    """Yield a warning if this writing's ratios are noticeably drawn toward 1."""
+    """Yield a warning if this writing's likelihood ratios are noticeably weakened, for example by a poor scan."""
     cause = writing.check.weakness
     if cause and cause.kind and not writing.reason and writing.check.reliability < NOTED_RELIABILITY:
         message = f"{subject} {cause.fault}, so its likelihood ratios have been weakened. {cause.remedy}"
@@ -76,7 +77,7 @@ def about_reliability(
 
 
 def leave_one_out(exemplars: Sequence[Writing]) -> Iterator[tuple[Writing, Writing]]:
-    """Yield each of several exemplars with all the others pooled."""
+    """Yield each exemplar of a writer, paired with all that writer's other exemplars combined into one."""
     for exemplar in exemplars if len(exemplars) > 1 else ():
         yield exemplar, pool([other for other in exemplars if other is not exemplar])
 
@@ -102,7 +103,10 @@ def about_exemplars(writer: str, exemplars: Sequence[Writing], scope: Scope | No
             )
         yield from about_reliability(each, "This exemplar", writer, each.documents)
     if len(by_script) > 1:
-        message = f"The exemplars are in {' and '.join(by_script)} script. Each ratio rests on those of one script."
+        message = (
+            f"The exemplars are in {' and '.join(by_script)} script. Each likelihood ratio uses only the "
+            "exemplars in one of these scripts."
+        )
         yield ResultWarning(WarningKind.TWO_SCRIPTS, message, writer)
     for own in by_script.values():
         yield from _odd_exemplars(writer, own, scope)

@@ -61,12 +61,13 @@ POOR_COPY = WithholdReason(
 STRANGE = WithholdReason(
     WarningKind.STRANGE_WRITING,
     "has strokes that are unlike those of the writing that the model was validated on",
-    "The copy, the pen or the style may be the cause. Look at the cleaned page.",
+    "A poor scan, an unusual pen or an unusual style can cause this. Check that the program found the "
+    "strokes correctly.",
 )
 MIRROR_IMAGE = WithholdReason(
     WarningKind.MIRRORED,
     "is a mirror image, and writing that was done backwards has not been validated",
-    "If only the copy is reversed, scan it the right way round.",
+    "If the scan is a mirror image and the original is not, scan the original again.",
 )
 UPSIDE_DOWN = WithholdReason(
     WarningKind.STRANGE_WRITING, "seems to have been read upside down", "Correct its rotation."
@@ -74,12 +75,12 @@ UPSIDE_DOWN = WithholdReason(
 SELF_COPIED = WithholdReason(
     WarningKind.REPEATED_WRITING,
     "repeats its letters more exactly than a person can, as a handwriting font or pasted writing does",
-    "Inspect the document to see the repeats.",
+    "Open the Inspect tab to see which letters are exact copies.",
 )
 PASTED = WithholdReason(
     WarningKind.REPEATED_WRITING,
     "seems to have been pasted together from words that also stand in other documents of this comparison",
-    "Inspect the documents together to see the words that they share.",
+    "Open the Inspect tab to see which words were copied between the documents.",
 )
 TWO_HANDS = WithholdReason(None, "seems to be by two different writers")
 DISGUISED = WithholdReason(
@@ -97,7 +98,7 @@ def two_scripts(questioned: str, known: str) -> WithholdReason:
 
 @dataclass(frozen=True)
 class ScopeCheck:
-    """What the model's validation allows for one document."""
+    """Whether one document is of a kind on which the model was validated, and so may get a likelihood ratio."""
 
     script: str = ""
     """The validated script that the document is in or, if it is in none, the nearest. Empty without a calibration."""
@@ -112,7 +113,10 @@ class ScopeCheck:
 
 
 def check_scope(profile: Profile, scope: Scope | None) -> ScopeCheck:
-    """Judge one document by itself, so that no ratio depends on who else is in the case."""
+    """Check whether a document's script, quality and length allow a likelihood ratio.
+
+    Each document is checked by itself, so that no ratio depends on who else is in the case.
+    """
     if scope is None:
         return ScopeCheck(reason=UNCALIBRATED)
     stated = next((each for each in scope.populations if each.script == profile.script), None)
@@ -161,7 +165,8 @@ def _unrecognised_script(profile: Profile, scope: Scope) -> WithholdReason:
     return WithholdReason(
         WarningKind.UNKNOWN_SCRIPT,
         f"was not clearly recognised as one of the scripts that the model was validated on ({_scripts(scope)})",
-        "If it is in one of them, state its script in the exhibit's details. If it mixes scripts, keep only one.",
+        "If the document is in a script that the model was validated on, state that script in the exhibit's details. "
+        "If it mixes scripts, keep only one.",
     )
 
 

@@ -26,8 +26,10 @@ SHORT_PAGE = 30
 def link(
     profiles: Mapping[str, Profile | None], scope: Scope | None, background: Exemplars | None = None
 ) -> SeriesComparison:
-    """Compare the documents, which are given by key. Each pair gets the ratio that a ranking with one exemplar
-    gives."""
+    """Compare every document with every other, and group those that probably have the same writer.
+
+    The documents are given by key. Each pair gets the likelihood ratio that it would get with a single suspect.
+    """
     keys, backgrounds = tuple(profiles), backgrounds_of(background or {}, scope)
     places = [index for index, profile in enumerate(profiles.values()) if profile is not None]
     written, writings = list(filter(None, profiles.values())), writings_of(profiles, scope)

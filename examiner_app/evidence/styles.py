@@ -32,7 +32,7 @@ class WritingStyle:
         return cls(recorded, _CAPITALS.get(recorded, profile.capitals))
 
     def mismatch(self, known: "WritingStyle") -> WithholdReason | None:
-        """Return why questioned writing in this style cannot be weighed against known writing in that one, if so."""
+        """Return why two writing styles, such as capitals and cursive, cannot be compared, or None if they can."""
         if self.recorded and known.recorded:
             return OTHER_STYLE if self.recorded != known.recorded else None
         if {self.capitals, known.capitals} == {True, False}:

@@ -63,7 +63,10 @@ def reference_text(calibration: Calibration, background_writers: int = 0) -> str
             f"removed from each score. The ratios were calibrated on {writers}"
         )
     low, high = (ratio_text(each).removeprefix("about ") for each in (calibration.lowest, calibration.highest))
-    limits = f"With this many writers, ratios below {low} or above {high} cannot be validated, so none is reported."
+    limits = (
+        f"This number of writers is limited, so ratios below {low} or above {high} cannot be "
+        "validated, so none is reported."
+    )
     return f"{writers} {limits}"
 
 

@@ -38,7 +38,8 @@ class Writing:
         return TOO_SHORT if self.amount < MIN_WORDS else self.check.reason
 
     def mismatch(self, known: "Writing", scope: Scope | None) -> WithholdReason | None:
-        """Return why this questioned writing and that known writing cannot be compared, if their kinds differ."""
+        """Return why this questioned writing cannot be compared with known writing of another style or script, if
+        so."""
         scripts = self.check.script, known.check.script
         if scope and not scope.between(*scripts):
             return two_scripts(*scripts)

@@ -17,7 +17,10 @@ from .strips import PageStrips
 
 @dataclass(frozen=True)
 class CopyParameters:
-    """Thresholds for proposing and accepting a copy. Lengths are in pixels at the standard writing size."""
+    """Thresholds for detecting copied and pasted writing.
+
+    Lengths are in pixels, after the writing's size is normalised.
+    """
 
     min_word_correlation: float = 0.72
     """Two words are tested if their thumbnails correlate this well."""
@@ -75,7 +78,10 @@ def copies_within(page: PageStrips) -> list[Copy]:
 
 
 def copy_between(first: PageStrips, word: int, second: PageStrips, other_word: int) -> Copy | None:
-    """Return the copy that includes two words, given by the indices of their thumbnails, or None if they differ."""
+    """Check whether two words, given by index, are exact copies.
+
+    Return the whole copied area, or None if they differ.
+    """
     return _tested(first, second, _word_proposal(first, word, second, other_word))
 
 

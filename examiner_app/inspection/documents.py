@@ -27,7 +27,7 @@ _PAPER_SAMPLES = 100
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """The findings and facts of one document."""
+    """The possible alterations that were found in one document, and the facts about its file and pages."""
 
     findings: tuple[Finding, ...]
     """The findings by page, and on each page from the top."""
@@ -95,14 +95,18 @@ def writing_only(
 def inspect_together(
     inspections: Mapping[str, Inspection], checkpoint: Callable[[], None] = lambda: None
 ) -> dict[str, Inspection]:
-    """Add the writing that repeats between pages, within each document and across them. Messages name the keys."""
+    """Search inspected documents for writing that was copied from one page to another, and add it to their findings.
+
+    The findings' messages refer to the documents by their keys.
+    """
     pages = [replace(page, document=key) for key, each in inspections.items() for page in each.writing]
     added: dict[str, list[Finding]] = {key: [] for key in inspections}
     notes: dict[str, list[str]] = {key: [] for key in inspections}
     if sum(len(page.writing.words) for page in pages) > SEARCH.max_words:
         for own in notes.values():
             own.append(
-                f"Words that repeat between pages were not sought, because there are more than {SEARCH.max_words:,} "
+                "The program did not look for words that were copied between pages, because there are more than "
+                f"{SEARCH.max_words:,} "
                 "words. Inspect fewer pages together."
             )
     else:

@@ -29,7 +29,7 @@ class Typography:
 
 @dataclass(frozen=True)
 class PageFacts:
-    """The facts about one page."""
+    """What inspection established about one page, such as its size and whether it was scanned or typed."""
 
     width: int
     height: int
@@ -73,7 +73,7 @@ class DigitalSignature:
 
 @dataclass(frozen=True)
 class FileFacts:
-    """The facts about a file, or about one file inside it."""
+    """What inspection established about a file, or one inside it, such as its producer, revisions and signatures."""
 
     part: str
     """The name of the embedded file, or an empty string for the file that was handed in."""

@@ -38,9 +38,9 @@ class Picture:
 
 
 def page_pictures(page: Page, box: Box | None, finding: Finding | None, other: Page | None = None) -> list[Picture]:
-    """Return the pictures of a place that need only the pixels of its page.
+    """Return the pictures that illustrate a possible alteration, cut from the image of its page.
 
-    `other` is the page that holds the counterpart of repeated writing.
+    For copied writing, `other` is the page that holds the other copy.
     """
     if finding and finding.counterpart and box and other:
         return _overlaid(page, box, finding.counterpart, other)

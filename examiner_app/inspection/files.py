@@ -18,12 +18,15 @@ from .properties import image_properties, pdf_properties
 
 MAX_UNEXPLAINED_SHARE = 0.2
 """Objects outside a page are not hidden if other pages show all but this share of them, as after a page break."""
-_CROPPED = "The document crops this picture. The part that is cut off is still in the file, and is white here."
+_CROPPED = (
+    "This picture was cropped in the document. The hidden part is still in the file, but was not examined, and "
+    "is left blank here."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class FileInspection:
-    """What the structure of a file shows."""
+    """The facts and possible alterations that were found in a file's internal structure, and not in its images."""
 
     pages: list[PageFacts]
     files: list[FileFacts] = field(default_factory=list)
@@ -34,7 +37,10 @@ class FileInspection:
 def inspect_files(
     parts: Sequence[FilePart], pages: Sequence[PageFacts], checkpoint: Callable[[], None]
 ) -> FileInspection:
-    """Inspect each part of a document. `pages` holds the facts that the pixels of its pages gave."""
+    """Inspect the internal structure of a document's file, and of each file inside it.
+
+    `pages` holds what is already known about each page from its image.
+    """
     found = FileInspection(list(pages))
     for part in parts:
         checkpoint()

@@ -13,7 +13,7 @@ MAX_QUOTED = 200
 
 
 class FindingKind(StrEnum):
-    """The kinds of finding. The values are printed in JSON."""
+    """The kinds of possible alteration that the program reports. The values are printed in JSON."""
 
     OTHER_INK = "other-ink"
     REPEATED_WRITING = "repeated-writing"
@@ -25,7 +25,7 @@ class FindingKind(StrEnum):
 
 @dataclass(frozen=True)
 class Counterpart:
-    """The writing that some repeated writing coincides with."""
+    """The location of the other copy of some writing that was found twice."""
 
     document: str | None
     """The caller's key of the other document, or None if it is in the same one."""
@@ -46,7 +46,7 @@ class Concealment(StrEnum):
 
 @dataclass(frozen=True)
 class HiddenContent:
-    """How something is hidden, and what must be changed to see it."""
+    """Content of a PDF page that a viewer does not show, with the objects to remove or recolour to reveal it."""
 
     concealment: Concealment
     objects: tuple[int, ...] = ()

@@ -13,7 +13,7 @@ from ..scans.page import Page
 
 @dataclass(frozen=True)
 class PrintParameters:
-    """Thresholds for recognising scraps of print that the layout took for handwriting."""
+    """Thresholds for recognising machine-printed text that layout analysis mistook for handwriting."""
 
     row_tolerance: float = 0.4
     """A word stands in a printed row if it rises and falls beyond a printed word by less than this share of that."""
@@ -29,7 +29,7 @@ PRINT = PrintParameters()
 
 
 def without_print(page: Page, layout: PageLayout) -> PageLayout:
-    """Return the layout without the words that are part of a row of print."""
+    """Return the page layout without those words that are really part of a line of machine-printed text."""
     printed = np.array([each.box for each in layout.left_out if each.reason is ExclusionReason.PRINT]).reshape(-1, 4)
     written = np.array([word.box for word in layout.words]).reshape(-1, 4)
 

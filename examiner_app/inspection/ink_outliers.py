@@ -13,7 +13,7 @@ from .stroke_profiles import InkMeasure, InkPieces
 
 @dataclass(frozen=True)
 class OutlierParameters:
-    """Settings for scoring runs of pieces. A piece is about one letter wide."""
+    """Settings for finding writing in another ink. Each line is measured in pieces that are about one letter wide."""
 
     min_pieces: int = 8
     """With fewer pieces than this, nothing is known of how the page's ink varies."""
@@ -55,7 +55,7 @@ _HUES = [InkMeasure.BLUENESS, InkMeasure.PURPLENESS]
 
 @dataclass(frozen=True, eq=False)
 class InkRun:
-    """Neighbouring pieces in one line whose ink differs from the page's."""
+    """A continuous part of one line of writing whose ink differs from that of the rest of the page."""
 
     pieces: np.ndarray
     """The indices of the pieces."""
@@ -64,7 +64,7 @@ class InkRun:
 
 
 def other_ink_runs(pieces: InkPieces) -> list[InkRun]:
-    """Return the runs whose ink differs from the rest, in reading order."""
+    """Return the parts of lines whose ink differs from that of the rest of the page, in reading order."""
     if len(pieces.lines) < OUTLIERS.min_pieces:
         return []
     deviations, whitened = _standardized(pieces)
@@ -112,7 +112,10 @@ def _runs(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def run_scores(pieces: InkPieces, whitened: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the start, the end and the squared distance of every run."""
+    """Measure how far the ink of each run of neighbouring letter-sized pieces differs from the page's usual ink.
+
+    Return each run's start, end and squared statistical distance.
+    """
     weights = np.minimum(pieces.lengths / OUTLIERS.full_length, 1)
     totals = np.cumsum(np.pad(np.column_stack([whitened * weights[:, None], weights]), ((1, 0), (0, 0))), 0)
 
@@ -136,7 +139,10 @@ def run_scores(pieces: InkPieces, whitened: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def stroke_scores(pieces: InkPieces) -> np.ndarray:
-    """Return by how many standard deviations the hue of part of each piece differs, or 0 if it differs little."""
+    """Return, for each letter-sized piece of writing, how far some of its strokes differ in hue from the page's ink.
+
+    The unit is standard deviations, and small differences give 0.
+    """
     excess = (pieces.hue_ranges - np.median(pieces.hue_ranges, 0)) * (-1, 1, -1, 1)
     spreads = np.hypot(_MAD_TO_DEVIATION * np.median(np.abs(excess), 0), OUTLIERS.least_spreads[0])
     spreads = spreads / np.sqrt(np.minimum(pieces.lengths[:, None] / OUTLIERS.full_length, 1))

@@ -59,7 +59,7 @@ _TRAITS = (
 
 
 def odd_pages(pages: Mapping[int, PageFacts]) -> Iterator[Finding]:
-    """Yield a finding for each odd one among the pages of one file, which are given by their index."""
+    """Yield a finding for each page that differs from the file's other pages in size, typeface, margins or scanning."""
     differences: dict[int, list[str]] = {}
     is_uniform = len(pages) > 2
     for trait in _TRAITS:

@@ -48,7 +48,10 @@ _TRACKED = {"del": "deleted", "moveFrom": "moved", "ins": "inserted"}
 def inspect_archive(
     part: FilePart, members: Sequence[FilePart], pages: Sequence[PageFacts]
 ) -> tuple[FileFacts, list[Finding]]:
-    """Inspect a ZIP file, which may be an office document. `members` are all the parts of the whole document."""
+    """Look for hidden text, tracked changes and covered pictures in a ZIP file that may be an office document.
+
+    `members` are all the files that were unpacked from the exhibit.
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(part.file.data)) as archive:
             names = archive.namelist()
@@ -127,6 +130,7 @@ def _placed_pictures(
             is_plain = not (lower.rotation or any(lower.flips) or any(lower.margins))
             box = box_in_pixels(area, (pages[index].width, pages[index].height)) if is_plain else None
             message = (
-                f"The document lays another picture over this one. That picture is shown as page {upper_index + 1}."
+                "In the document, another picture lies on top of this one. That picture is shown as page "
+                f"{upper_index + 1}."
             )
             yield Finding(FindingKind.PLACED_IMAGE, index, box, message, pages[index].part)

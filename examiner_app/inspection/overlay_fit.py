@@ -14,7 +14,7 @@ from ..layout.geometry import translation_matrix
 
 @dataclass(frozen=True)
 class OverlayParameters:
-    """Settings for aligning two stretches of writing."""
+    """Settings for laying one piece of writing over another, to test whether it is an exact copy."""
 
     smoothing: float = 1.0
     """The standard deviation of the blur that hides the ragged edges of a scan."""
@@ -37,7 +37,7 @@ _BORDER = 8
 
 @dataclass(frozen=True, eq=False)
 class OverlayFit:
-    """The longest stretch over which two lines of writing coincide."""
+    """The longest part over which two lines of writing match stroke for stroke, and how closely they match."""
 
     box: Box
     """The stretch in the first line."""
@@ -50,7 +50,10 @@ class OverlayFit:
 
     @property
     def exact_letters(self) -> float:
-        """The amount of ink, discounted for the misfit. A long, fair match can weigh as much as a short, exact one."""
+        """The length of the match in letters, reduced where it is inexact.
+
+        A long, fair match can thus weigh as much as a short, exact one.
+        """
         return self.letters * (1 - self.misfit / OVERLAY.tolerance)
 
 

@@ -24,7 +24,7 @@ MIN_CHANGED_PIXELS = 3
 
 @dataclass(frozen=True)
 class PageChange:
-    """A page that looks different in the last version."""
+    """A page of a PDF that looks different in the last revision than in an earlier one."""
 
     earlier: int | None
     last: int | None
@@ -43,7 +43,10 @@ def comparable(data: bytes) -> bytes:
 def page_changes(
     data: bytes, earlier: Revision, last_document: pdfium.PdfDocument, last: Revision, checkpoint: Callable[[], None]
 ) -> Iterator[PageChange]:
-    """Yield the changes between the version in `data` and the last, whose `comparable` form is open."""
+    """Yield the pages that look different between an earlier revision of a PDF and its last one.
+
+    `data` holds the earlier revision. The last is given as an open document, prepared by the function `comparable`.
+    """
     steps = Levenshtein.opcodes(earlier.digests, last.digests)
     pairs = [
         pair

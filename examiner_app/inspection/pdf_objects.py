@@ -73,7 +73,8 @@ class PageObjects:
         return max(1, round(width * scale)), max(1, round(height * scale))
 
     def window(self, index: int) -> tuple[slice, slice]:
-        """Return the rows and columns of a preview that an object's box takes up."""
+        """Return the row and column slices that an object's bounding box covers in a low-resolution image of the
+        page."""
         left, top, right, bottom = self.bounds[index].clip(0, 1) * (self.preview_size * 2)
         return slice(int(top), math.ceil(bottom)), slice(int(left), math.ceil(right))
 
@@ -89,7 +90,7 @@ class PageObjects:
 
     @contextmanager
     def leaving_out(self, indices: Iterable[int]) -> Iterator[None]:
-        """Keep some objects from being drawn, for the length of the block."""
+        """Hide some of the page's objects from rendering until the `with` block ends."""
         items = [self.items[index] for index in indices]
         for each in items:
             raw.FPDFPageObj_SetIsActive(each, False)

@@ -45,7 +45,7 @@ class InspectedPage:
 def inspect_pdf_page(
     objects: PageObjects, index: int, facts: PageFacts, masks: Mapping[tuple[int, int], tuple[int, int]]
 ) -> InspectedPage:
-    """Inspect the page with this index in the document, and add to the facts that its pixels gave."""
+    """Look for hidden content and placed pictures on one page of a PDF, and add to the facts known from its image."""
     pictures, size = sort_pictures(objects, masks), (facts.width, facts.height)
     covered = list(covered_content(objects, pictures))
     covers = {each: hidden for _, hidden in covered for each in hidden.objects}
@@ -54,7 +54,7 @@ def inspect_pdf_page(
     for each in placed:
         message = f"A picture was laid on this {'scanned ' * bool(pictures.scan)}page. "
         message += "It covers other content, which is still in the file. " * (each in covers)
-        message += "The file does not show who put it there."
+        message += "The file does not show who placed it on the page."
         box = box_in_pixels(objects.area([each]), size)
         findings.append(Finding(FindingKind.PLACED_IMAGE, index, box, message, facts.part, hidden=covers.get(each)))
     for area, hidden in (*covered, *invisible_content(objects, pictures, list(covers)), *cropped_pictures(objects)):

@@ -10,6 +10,7 @@ import pikepdf
 from pikepdf.models.metadata import decode_pdf_date
 from PIL import ExifTags, Image
 
+from ..scans.images import open_image
 from ..text import printable
 
 MAX_VALUE_LENGTH = 300
@@ -63,7 +64,7 @@ def image_properties(data: bytes, kind: str) -> Properties:
     stated: dict[str, object] = {}
     with (
         suppress(OSError, ValueError, SyntaxError, TypeError, struct.error),
-        Image.open(io.BytesIO(data), formats=[kind]) as image,
+        open_image(data, kind) as image,
     ):
         stated |= _xmp_properties(xmp if isinstance(xmp := image.info.get("xmp"), bytes) else b"")
         stated |= {name: image.info[key] for key, name in _PNG_KEYS.items() if key in image.info}

@@ -18,7 +18,7 @@ from .wording import repeat_message
 
 @dataclass(frozen=True)
 class SearchParameters:
-    """Limits on the search for words that stand on more than one page."""
+    """Limits on the search for words that were copied from one page to another."""
 
     min_aligned_correlation: float = 0.93
     """Two words are overlaid in full only if their aligned thumbnails correlate this well."""
@@ -55,7 +55,7 @@ class WrittenPage:
 
 
 def repeats_within(page: WrittenPage) -> list[Finding]:
-    """Return the findings of writing that repeats on the page itself."""
+    """Return a finding for each piece of writing that is an exact copy of another on the same page."""
     strips, findings = page.writing.strips, []
     if repeats_itself([each.ink[y : y + high, x : x + wide] for each in strips for x, y, wide, high in each.words]):
         box = enclosing_box([page.writing.box_on_page(i, box) for i, each in enumerate(strips) for box in each.words])
@@ -67,9 +67,10 @@ def repeats_within(page: WrittenPage) -> list[Finding]:
 def repeats_between(
     pages: Sequence[WrittenPage], checkpoint: Callable[[], None]
 ) -> tuple[list[tuple[str, Finding]], list[tuple[WrittenPage, WrittenPage]]]:
-    """Return the findings of words that stand on two pages, each with its document, and the pairs of duplicate pages.
+    """Find words that were copied from one page to another.
 
-    A page that is a copy of another as a whole, such as a second scan, is not repeated writing.
+    Return the findings, each with its document, and the pairs of duplicate pages. A page that is a copy of another as a
+    whole, such as a second scan, gives no finding.
     """
     findings, duplicates = list[tuple[str, Finding]](), []
     for page, other, words, alike in _similar_pages([each for each in pages if each.writing.words], checkpoint):
@@ -123,7 +124,8 @@ def _finding(page: WrittenPage, box: Box, other: WrittenPage, other_box: Box, ma
 
 
 def with_few_examples(findings: Sequence[Finding]) -> list[Finding]:
-    """Keep only the longest repeats on a page that repeats itself throughout, where each letter would be a finding."""
+    """Keep only the longest findings of copied writing on a page that has very many, such as one in a handwriting
+    font."""
     room = {each.page: SEARCH.examples for each in findings if each.message == _SELF_COPIED}
     kept = []
     for each in sorted(findings, key=lambda each: -(each.box or (0,) * 4)[2]):
@@ -136,7 +138,7 @@ def with_few_examples(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def without_overlaps(findings: Sequence[Finding]) -> list[Finding]:
-    """Return one finding for each place, the one with the largest box, although its writing may have many copies."""
+    """Return the findings of copied writing, keeping only the largest of any that overlap on the page."""
     kept: dict[int | None, list[tuple[Box, Finding]]] = {}
     for box, finding in sorted(((each.box, each) for each in findings if each.box), key=lambda pair: -pair[0][2]):
         on_page = kept.setdefault(finding.page, [])

@@ -16,7 +16,10 @@ from ..scans.page import Page
 
 
 class InkMeasure(IntEnum):
-    """What is measured of a piece of writing. All but the two colours are natural logarithms."""
+    """The properties of ink, such as colour and stroke width, that are measured for each letter-sized piece of writing.
+
+    All but the two colours are natural logarithms.
+    """
 
     BLUENESS = 0
     """How much more red than blue light the ink absorbs, as a share of its optical density."""
@@ -69,7 +72,7 @@ _PAD = 3
 
 @dataclass(frozen=True, eq=False)
 class InkPieces:
-    """The measured pieces of a page's writing, line by line and from left to right."""
+    """The ink measurements of a page, with one for each letter-sized piece of writing, in reading order."""
 
     lines: np.ndarray
     """(pieces,): the number of each piece's line."""

@@ -23,8 +23,8 @@ MOST_LISTED_PAGES = 10
 def repeat_message(other_page: str) -> str:
     """Return the message for writing that coincides with writing on `other_page`, such as "page 2"."""
     return (
-        f"This writing coincides with other writing on {other_page} more exactly than people repeat "
-        "themselves. One may be a copy of the other, or both of a third."
+        f"This writing matches other writing on {other_page} more exactly than anyone can write the same thing "
+        "twice. One may be a copy of the other, or both may be copies of a third."
     )
 
 
@@ -57,7 +57,7 @@ def _how_made(page: PageFacts) -> str:
 
 
 def _signature_text(signature: DigitalSignature) -> str:
-    sentences = [f"It is in the name of {signature.signer or 'an unknown signer'}."]
+    sentences = [f"The signature is in the name of {signature.signer or 'an unknown signer'}."]
     sentences += [f"The signer's computer stated the time {signature.signed_at}."] if signature.signed_at else []
     state = {True: "are unchanged", False: "have been changed", None: "could not be checked"}[signature.intact]
     sentences.append(f"The signed bytes {state}.")

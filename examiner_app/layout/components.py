@@ -14,7 +14,10 @@ _SHEARS = np.linspace(-0.7, 1.2, 14)
 
 @dataclass(frozen=True)
 class GroupingParameters:
-    """Thresholds for grouping components. Lengths are in writing sizes, and heights are above the line's centre."""
+    """Thresholds for grouping connected components of ink.
+
+    Lengths are multiples of the size of a small letter, and heights are measured upwards from the line's centre.
+    """
 
     slant_lines: int = 4
     """The slant is measured on this many lines, those with most ink, for speed."""

@@ -81,7 +81,7 @@ def gap_weights() -> np.ndarray:
 
 
 def gap_log_odds(lines: list[GroupedLine], size: float, *, use_gap_network: bool) -> list[np.ndarray]:
-    """Return, for each line, the log odds that each gap between neighbouring groups separates two words."""
+    """Return, for each line, the log odds that each gap between neighbouring pieces of ink separates two words."""
     log_odds = [features @ gap_weights() for features in gap_features(lines, size)]
     for line, own in zip(lines, log_odds, strict=True) if use_gap_network else ():
         if len(uncertain := np.flatnonzero(np.abs(own) < UNCERTAIN_LOG_ODDS)):
@@ -91,9 +91,10 @@ def gap_log_odds(lines: list[GroupedLine], size: float, *, use_gap_network: bool
 
 
 def gap_tiles(part: GroupedLine, size: float, gaps: np.ndarray) -> np.ndarray:
-    """Return the gap network's input for the gaps with these indices, as uint8 with shape (gaps, rows, columns).
+    """Return images of the gaps with these indices, for the network that tells whether a gap separates two words.
 
-    Each tile shows the writing on both sides of a gap, with the slant removed and the gap closed at the tile's centre.
+    They are uint8 with shape (gaps, rows, columns). Each shows the writing on both sides of a gap, with the slant
+    removed and the gap closed at the image's centre.
     """
     line, factor = part.line, STANDARD_SIZE / size
     spans, x = line.spans.pixels()
@@ -110,7 +111,10 @@ def gap_tiles(part: GroupedLine, size: float, gaps: np.ndarray) -> np.ndarray:
 
 
 def gap_features(lines: list[GroupedLine], size: float) -> list[np.ndarray]:
-    """Return, for each line, an array of shape (gaps, 15) that describes the gaps between neighbouring groups."""
+    """Measure each gap between neighbouring pieces of ink, to tell whether it separates two words.
+
+    Return an array of shape (gaps, 15) for each line.
+    """
     measured = [_gap_measurements(line, size) for line in lines]
     widths = [np.sqrt(np.minimum(rows[:, :2].mean(1), GAPS.max_gap_width)) for rows in measured]
     written = sum(group.end - group.start for line in lines for group in line.groups) / size

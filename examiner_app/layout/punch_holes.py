@@ -34,7 +34,10 @@ HOLES = HoleParameters()
 
 
 def punch_holes(words: list[WordInk], lengths: np.ndarray, x_height: float) -> list[int]:
-    """Return the indices of the words that form a large ring in the margin. `lengths` are in tiles."""
+    """Return the indices of the supposed words that are really a punched hole in the margin.
+
+    `lengths` holds the words' widths as multiples of the width of a network's input image.
+    """
     bounds, in_text = np.array([word.bounds for word in words]), lengths > HOLES.max_length
     if lengths[in_text].sum() < HOLES.min_text_length:
         return []

@@ -96,7 +96,7 @@ class PageRegions:
 
 
 def find_regions(page: Page, edits: PageEdits) -> PageRegions:
-    """Find the page's regions, in the thresholded ink or in the ink network's, whichever shows them better."""
+    """Find the page's blocks of handwriting, binarizing it by a threshold or by a network, whichever works better."""
     thresholded = binarize(page, edits)
     parts = _regions_in(thresholded, edits)
     overruled = edits.words is not None and _is_all_print(parts[0].upright)

@@ -16,7 +16,7 @@ SUITABILITY_NETWORK = "suitability.onnx"
 
 @dataclass(frozen=True)
 class SuitabilityParameters:
-    """Settings for estimating script, damage and reading direction."""
+    """Settings for estimating a page's script (such as Latin), image quality and reading direction."""
 
     max_tiles: int = 32
     """The most tiles of one page that are judged. More would not change the means."""

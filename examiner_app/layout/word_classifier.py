@@ -35,7 +35,7 @@ class WordPredictions:
     """The writing size that each word suggests, in the pixels of its mask."""
 
     def size(self, words: Sequence[int] | slice = slice(None)) -> float:
-        """Return the mean writing size of the selected words, in which long, upright words count most."""
+        """Return the mean letter size of the selected words, in which long, upright words count most."""
         weights = self.lengths * (np.exp(self.log_probabilities[:, WordClass.UPRIGHT]) + 0.1)
         return float(np.exp(np.average(np.log(self.sizes[words]), weights=weights[words])))
 

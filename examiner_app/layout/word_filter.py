@@ -25,7 +25,8 @@ _HANDWRITING, _CLUTTER = 0, 2
 class WordFilterParameters:
     """Thresholds for excluding words as machine print or clutter.
 
-    Costs and penalties are in nats. The lengths of words are in tiles, the fixed-width images that the networks take.
+    Costs and penalties are negative natural logarithms of probabilities. The lengths of words are multiples of the
+    width of a network's input image.
     """
 
     change_cost: float = 4.5

@@ -19,7 +19,10 @@ X_HEIGHT_PER_SIZE = 1.15
 
 @dataclass(frozen=True)
 class WordParameters:
-    """Thresholds for segmenting words. Lengths are in writing sizes, and heights are above the line's centre."""
+    """Thresholds for dividing a line into words.
+
+    Lengths are multiples of the size of a small letter, and heights are measured upwards from the line's centre.
+    """
 
     max_word_length: float = 20
     """Anything longer than this, about 16 letters, is several words that stand too close to be told apart."""

@@ -116,7 +116,7 @@ class LoadedModel(ABC, Generic[_Card]):
             arrays = unpack_arrays(base64.b64decode(runtime.metadata.pop(card.arrays_key)))
             model = cls._assemble(card, runtime, hashlib.sha256(data).hexdigest(), arrays)
         except (KeyError, ValueError, IndexError, BadZipFile) as error:
-            message = f"The {card.kind} is damaged: its fitted parameters are missing or do not fit its network."
+            message = f"The {card.kind} is damaged: a part of its file is missing or does not belong to the rest."
             raise ModelError(message) from error
         runtime.choose(device, model._example_feed())
         return model

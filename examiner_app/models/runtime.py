@@ -57,7 +57,7 @@ class Runtime:
             self._cpu = self._session = self._open([CPU])
         except Exception as error:  # onnxruntime's errors share no base class of their own
             _check_memory(error)
-            raise ModelError("The file is not an ONNX model, or it is damaged.") from error
+            raise ModelError("The file is not a model in the ONNX format, or it is damaged.") from error
         self.metadata: dict[str, str] = self._cpu.get_modelmeta().custom_metadata_map
         self.inputs = [entry.name for entry in self._cpu.get_inputs()]
         self.input_shapes = [entry.shape for entry in self._cpu.get_inputs()]
@@ -147,7 +147,7 @@ def _load_cuda() -> None:
 
 def _cuda_obstacle() -> str:
     if CUDA not in onnxruntime.get_available_providers():
-        return "This build of onnxruntime has no CUDA support."
+        return "This installation cannot use NVIDIA graphics cards, because its copy of onnxruntime lacks CUDA support."
     if not any(Path(onnxruntime.__file__).with_name("capi").glob("*providers_cuda.*")):
         return "Only the full edition uses a GPU."
     try:

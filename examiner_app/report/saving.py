@@ -1,6 +1,5 @@
 """Checks whether a report or export may be written, saves it atomically, and records it in the audit trail."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from examiner_app.case.records.contents import Change, Step
 from examiner_app.case.records.reviews import IssuedReport
 from examiner_app.case.review.handover import HandOverPlan, Progress, write_hand_over_copy
 from examiner_app.case.verify import verify, verify_and_record
+from examiner_app.permissions import may_write
 from examiner_app.text import printable
 
 MAX_HASHED_BYTES = 1 << 30
@@ -54,8 +54,8 @@ def _check_replaceable(case: Case, path: Path, replace: bool) -> None:
         raise CaseError("The file cannot be written: a folder or device has that name.")
     if is_case_file(path):
         raise CaseError("That would overwrite a case file. Choose another name.")
-    if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
-        raise CaseError("A write-protected file has that name. Choose another name.")
+    if not may_write(path) or not path.stat().st_mode & 0o222:
+        raise CaseError("A file with that name is write-protected or open in another program. Choose another name.")
     data = path.read_bytes() if path.stat().st_size < MAX_HASHED_BYTES else b""
     if any(each.sha256 == sha256(data) for each in case.contents.issued.values()):
         raise CaseError("That would overwrite an issued report. Choose another name.")

@@ -17,7 +17,7 @@ from examiner_app.scans.word_anchors import EMU_PER_INCH, Anchor
 
 @dataclass(frozen=True)
 class CollageParameters:
-    """Thresholds for taking pictures as the fragments of one page, and for drawing that page."""
+    """Thresholds for reassembling a page that a Word file stores as many small pictures, such as stylus strokes."""
 
     min_fragments: int = 6
     """Fewer small pictures than this stay pages of their own."""
@@ -36,7 +36,7 @@ _FORMATS = "PNG", "JPEG", "GIF", "BMP", "TIFF"
 
 
 def with_collages(files: Sequence[EmbeddedFile], anchors: Sequence[Anchor]) -> list[EmbeddedFile]:
-    """Return the files, with the fragments of each page joined into one file that takes the place of the first."""
+    """Return a Word file's pictures, with those that together form one page replaced by a single file for that page."""
     pictures = {each.name: each.data for each in files if readable_format(each.data) in _FORMATS}
     frames: dict[tuple[int, int], list[Anchor]] = {}
     for each in anchors:
@@ -73,7 +73,7 @@ def _extent(anchors: Sequence[Anchor]) -> tuple[np.ndarray, np.ndarray]:
 
 
 class CollagePages:
-    """The one page that some fragments make up."""
+    """A page that is assembled from the many small pictures in which a Word file stores it."""
 
     def __init__(self, fragments: Sequence[tuple[Anchor, bytes]]) -> None:
         self._fragments = fragments

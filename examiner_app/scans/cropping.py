@@ -1,6 +1,5 @@
 """Finds out which parts of its pictures an office document shows. A cropped picture is stored whole in the file."""
 
-import io
 import posixpath
 import re
 from collections import defaultdict
@@ -12,6 +11,8 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import ExifTags, Image
 
+from examiner_app.scans.formats import readable_format
+from examiner_app.scans.images import open_image
 from examiner_app.scans.page import HandwritingLayer, Page, RelativeBox
 
 _Margins = Sequence[float]
@@ -114,7 +115,7 @@ def _open_document_crops(names: Sequence[str], read: _ReadPart) -> Iterator[tupl
 def _picture_facts(data: bytes) -> tuple[tuple[float, float], int]:
     """Return a picture's width and height in inches and its EXIF orientation, or defaults if it cannot be opened."""
     try:
-        with Image.open(io.BytesIO(data)) as image:
+        with open_image(data, readable_format(data)) as image:
             across, down = (float(each) if each > 1 else _DEFAULT_DPI for each in image.info.get("dpi", (0, 0)))
             return (image.width / across, image.height / down), image.getexif().get(ExifTags.Base.Orientation, 1)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):

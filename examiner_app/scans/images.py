@@ -10,7 +10,6 @@ from contextlib import contextmanager
 
 import cv2
 import numpy as np
-import pi_heif
 from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
 
 from examiner_app.scans.damage import is_damaged
@@ -20,7 +19,6 @@ from examiner_app.scans.page import Page, ScanError
 from examiner_app.scans.pixels import grey_if_colourless, reduction_factor, to_8_bit_pixels, white_ink, white_level
 from examiner_app.scans.resolution import Resolution, resolution_of
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = MAX_PAGE_PIXELS
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # An editor's history can fill megabytes of XMP.
 # Whatever Pillow warns of while reading is either harmless or becomes a ScanError here.
@@ -48,6 +46,15 @@ _OLD_JPEG = 6
 
 class UnsupportedTiffError(ScanError):
     """Pillow cannot open a TIFF file, which is either of a rare kind or damaged."""
+
+
+def open_image(data: bytes, kind: str | None) -> Image.Image:
+    """Open an image file without decoding its pixels. `kind` is Pillow's name for the format, or None for any."""
+    if kind == "HEIF":
+        import pi_heif  # Only this format needs the library, so nothing else depends on its loading.
+
+        pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    return Image.open(io.BytesIO(data), formats=[kind] if kind else None)
 
 
 class ImagePages:
@@ -84,7 +91,7 @@ class ImagePages:
         return page
 
     def _open(self) -> Image.Image:
-        return Image.open(io.BytesIO(self._data), formats=[self._kind])
+        return open_image(self._data, self._kind)
 
     @contextmanager
     def _decoding(self, index: int | None) -> Iterator[None]:

@@ -44,7 +44,7 @@ class Page:
     """Whether the page holds only white ink, which a viewer does not show. It is drawn in black."""
 
     def sized(self, width: int, height: int) -> "Page":
-        """Return the same picture with another full size, so that boxes are measured as on a page of that size."""
+        """Return a copy that declares another original width and height, so that boxes use that size's coordinates."""
         dpi = self.dpi and (self.dpi[0] * width / self.width, self.dpi[1] * height / self.height)
         return (
             self if (width, height) == (self.width, self.height) else replace(self, width=width, height=height, dpi=dpi)

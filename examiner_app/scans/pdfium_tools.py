@@ -45,7 +45,7 @@ def is_stroke(item: pdfium.PdfObject) -> bool:
 
 
 def to_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
-    """Return the transform to the page from the form that contains the object, if there is one."""
+    """Return the transform from a PDF object's coordinates to the page's, if the object lies inside a form XObject."""
     matrix, form = pdfium.PdfMatrix(), item.container
     while form is not None:
         matrix, form = matrix.multiply(form.get_matrix()), form.container

@@ -19,7 +19,7 @@ from examiner_app.text import printable
 
 _CONTAINER_READERS = {"ZIP": files_in_archive, "e-mail": files_in_mail, "OLE": files_in_outlook_message}
 _CROPPED = (
-    "The document crops this picture, so a part of it is hidden. The hidden part was not examined. "
+    "This picture was cropped in the document, so a part of it is hidden. The hidden part was not examined. "
     "To see it, remove the cropping in a copy of the document."
 )
 

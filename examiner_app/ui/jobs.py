@@ -99,7 +99,7 @@ class Jobs(QObject):
         self._start(self._fetchers, job, run, done)
 
     def forget(self, key: Hashable) -> None:
-        """Cancel the background load that `look` started with this key, if there is one."""
+        """Cancel the loading of data for display that was started with this key, if it is still running."""
         if job := self._fetches.pop(key, None):
             job.task.stop.set()
 

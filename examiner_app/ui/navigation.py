@@ -8,7 +8,7 @@ from examiner_app.ui.widgets import STRETCH, column, horizontal_rule, make_panel
 
 
 class Navigation(QWidget):
-    """Chooses the workspace. Each tab returns to the view that was last open in it."""
+    """The main window's tabs, which choose the workspace. Each tab returns to the view that was last open in it."""
 
     changed = Signal()
 

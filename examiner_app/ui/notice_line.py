@@ -22,7 +22,7 @@ class NoticeLine(QWidget):
         self.setLayout(line)
 
     def add(self, banner: Banner, applies: Callable[[], bool] = lambda: True) -> None:
-        """Take charge of a banner. It counts while it has something to say and `applies` returns true."""
+        """Add a banner to the notices. It is shown only while it has a message and `applies` returns true."""
         holder = widget_with_layout(column(banner))
         holder.hide()
         self._column.addWidget(holder)
@@ -30,7 +30,7 @@ class NoticeLine(QWidget):
         banner.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Follow each banner as it is shown or hidden."""
+        """Update the notices whenever one of the banners is shown or hidden."""
         if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
             self.arrange()
         return False
@@ -40,7 +40,7 @@ class NoticeLine(QWidget):
         self.arrange()
 
     def arrange(self) -> None:
-        """Show the notices that count now."""
+        """Show the most urgent of the notices that apply now, or all of them if they are unfolded."""
         active = [each for each, (_, applies) in self._notices.items() if not each.isHidden() and applies()]
         self._unfolded &= len(active) > 1
         for banner, (holder, _) in self._notices.items():

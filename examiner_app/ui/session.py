@@ -123,7 +123,7 @@ class Session(QObject):
 
     @property
     def front(self) -> PageLocation | None:
-        """The active page, to which edits apply."""
+        """The page that the examiner is working on, to which editing commands apply."""
         return self.focus.spot(self.focus.front)
 
     def name(self, key: str) -> str:
@@ -214,7 +214,10 @@ class Session(QObject):
         return change if self.commit(change) else None
 
     def edit_with_collections(self, make: Callable[..., Change], *arguments: Any, **keywords: Any) -> Change | None:
-        """Do the same as `edit`, for an edit that may refer to the writers and documents of a collection."""
+        """Commit the change that `make` returns, giving it the case's contents with its collections' writers included.
+
+        Return the change or, if it was refused, show the error and return None.
+        """
         return self.edit(lambda _: make(self.unredacted, *arguments, **keywords))
 
     def commit(self, change: Change, *, originals: Sequence[bytes] = (), undoable: bool = True) -> bool:

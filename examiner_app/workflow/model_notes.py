@@ -41,6 +41,6 @@ def stored_warnings(
 
 
 def names_in(contents: Contents, warnings: Iterable[StoredWarning], more: Iterable[str] = ()) -> dict[str, str]:
-    """Return the name for each id in `more`, and for each writer and document that the warnings concern."""
+    """Return a mapping from id to name for the writers and documents in some warnings, and for the ids in `more`."""
     keys = [*more, *(key for each in warnings for key in (each.writer, *each.documents) if key)]
     return {key: contents.name(key) for key in keys}

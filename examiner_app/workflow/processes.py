@@ -97,7 +97,7 @@ class WorkerProcesses:
         return self._run(list, list, scan)
 
     def profile(self, model: Model, data: bytes) -> Profile | None:
-        """Return the profile of the handwriting in a file, or None if it has no handwriting."""
+        """Return the handwriting embedding and its summary values for a file, or None if it has no handwriting."""
         return self._run_model(_profile, model, data)
 
     def description(self, model: Model, page: Page) -> Description:

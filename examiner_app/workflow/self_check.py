@@ -118,7 +118,7 @@ def self_check(device: DeviceChoice = "auto") -> Check:
 def _compare(found: Example, stored: Example) -> tuple[float, list[str]]:
     difference = max(abs(found.scores.get(writer, 9) - score) for writer, score in stored.scores.items())
     faults = {
-        "The model file is not the one that was shipped.": found.model != stored.model,
+        "The model file differs from the one that was delivered with the program.": found.model != stored.model,
         f"The program found {found.words} words in the built-in example, not the expected {stored.words}.": found.words
         != stored.words,
         f"The outcome for the built-in example is {found.outcome}, not the expected {stored.outcome}.": found.outcome

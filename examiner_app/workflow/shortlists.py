@@ -29,7 +29,7 @@ class Shortlist:
     """The other writers who were searched, if there are any."""
 
     def beside(self, known: KnownWriters) -> KnownWriters:
-        """Return the known writers together with the shortlisted ones."""
+        """Return the case's own known writers together with the closest writers from its large collections."""
         return known.with_more(self.exemplars) if self.exemplars else known
 
 

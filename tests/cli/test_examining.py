@@ -109,3 +109,11 @@ def test_a_real_form_is_a_copy_of_its_own_one_bit_scan(shared_data, capsys, tmp_
     form, typed = ask(capsys, "identify", "--known", tmp_path, *scans)["results"]
     assert (form["candidates"][0]["writer"], form["warnings"][0]["kind"]) == ("012", "duplicate")
     assert typed["outcome"] == "too-little-writing"
+
+
+def test_a_folder_or_a_pattern_names_its_scans(folder, capsys):
+    scans = [str(folder / "known" / f"Suspect {writer}" / "known.png") for writer in range(3)]
+    assert ask(capsys, "link", folder / "known")["files"] == scans
+    assert [each["file"] for each in ask(capsys, "segment", folder / "known" / "*1" / "*.p?g")["results"]] == scans[1:2]
+    (result,) = ask(capsys, "segment", folder / "*.tif", status=1)["results"]
+    assert result["error"] == "The file does not exist."

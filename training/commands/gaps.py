@@ -34,17 +34,20 @@ def run(options: Namespace, progress: ProgressReporter) -> None:
 
     truth = read_truth(options.truth, text_matters=False)
     if not (scans := [scan for scan in find_scans(options.collection) if scan.stem in truth]):
-        raise TrainingError("None of the collection's scans is named in the tables.")
+        raise TrainingError("None of the collection's scans is listed in the tables of word boxes that you gave.")
     if options.out:
         check_output(options.out)
         if not options.minutes:
-            raise TrainingError("The gap network must be trained, so --minutes must be greater than 0.")
+            raise TrainingError("A new network must be trained, so --minutes must be greater than 0.")
     training, held = read_gaps(scans, truth, progress)
     if not options.out:
         progress.say("done", json.dumps({"weights": fit_gap_weights([*training, *held]).round(2).tolist()}))
         return
     if not (training and held):
-        raise TrainingError("The gap network needs the words of several writers, with one folder for each writer.")
+        raise TrainingError(
+            "Training the network that finds the gaps between words needs scans by several writers, with one folder "
+            "for each writer."
+        )
     train_for_minutes(task := gap_task(training), options.minutes, options.out, progress, (scans, truth))
     calibrate_gap_network(task.model, held, progress)
     export_small_network(task, options.out, progress)

@@ -56,7 +56,7 @@ class WriterBatch:
     labels: Tensor
 
     def on(self, device: torch.device) -> tuple[list[Tensor], Tensor]:
-        """Return the arguments and labels on `device`, with the images converted to floats from 0 to 1."""
+        """Return the network's inputs and the writer labels on `device`, with the images as floats from 0 to 1."""
         moved = [tensor.to(device, non_blocking=True) for tensor in self.arguments]
         scaled = [
             t.float().div(255).contiguous(memory_format=torch.channels_last) if t.dtype == torch.uint8 else t

@@ -118,7 +118,7 @@ def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
 
 
 def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
-    """List the pages from which the back end's training samples are drawn, with one entry for each sample.
+    """List the pages from which to draw samples for fitting the pooling and projection, with one entry for each sample.
 
     A writer with one page gives three samples, and a writer with several pages gives four.
     """
@@ -138,7 +138,7 @@ def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.nd
 
 
 def sample_feeds(card: ModelCard, pages: list[StoredPage]) -> list[dict[str, np.ndarray]]:
-    """Return the network's inputs for a few samples, on which the ranges of the 8-bit quantisation are set."""
+    """Return the network's inputs for a few handwriting samples, which set the value ranges for 8-bit quantisation."""
     chosen = choose_samples(pages)
     samples = (sample_words(chosen[number], number) for number in _some(chosen, FEEDS))
     inputs = (card.inputs_of(*sample) for sample in samples)

@@ -47,12 +47,13 @@ def write_report(assessment: Assessment, card: ModelCard, sha256: str, out: Path
         for name, d in assessment.deletions.items()
     ]
     ratios = (
-        "This model gives no ratios."
+        "This model gives no likelihood ratios."
         if assessment.scope is None
         else (
-            "The ratios were calibrated on these same writers."
+            "The likelihood ratios were calibrated on the writers of this test, so results on other writers "
+            "may be worse."
             if assessment.fitted_here
-            else "The ratios are the model's own."
+            else "The likelihood ratios were not recalibrated for this test."
         )
     )
     parts = [

@@ -21,7 +21,7 @@ Lineup = tuple[DescribedSpecimen, Mapping[str, Exemplars]]
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """The result of searching for the writer of one specimen."""
+    """The result of one test search for the writer of a validation sample."""
 
     questioned: DescribedSpecimen
     rank: int

@@ -70,7 +70,8 @@ def whole_specimen(page: StoredPage, seed: int = 0) -> Specimen:
 
 
 def parts_of(page: StoredPage, seed: int) -> list[Specimen]:
-    """Return one flawed copy of a part of the page, and excerpts of several lengths."""
+    """Return calibration samples made from a page: excerpts of several lengths, and one with a simulated scan
+    defect."""
     rng = _chance(page, 2 * seed + 1)
     kind, level = int(rng.integers(len(FLAWS))), int(rng.integers(len(SEVERITIES)))
     flaw = list(FLAWS)[kind], SEVERITIES[level]

@@ -99,7 +99,7 @@ class TrialMaker:
         return found if found and found.same.any() and not found.same.all() else None
 
     def with_backgrounds(self, script: str) -> Iterator[Trials]:
-        """Yield each population's pairs, scored after removing their similarity to some of its other writers."""
+        """Yield scored pairs from each population, with ten of its other writers used as the reference population."""
         rng = np.random.default_rng(0)
         for number, group in enumerate(self._groups(script).values()):
             pages = {each.page.writer: each for each in group.specimens if each.whole}

@@ -201,7 +201,7 @@ def draw_scratching_out(sheet: ClutterCanvas) -> np.ndarray:
 
 @dataclass(frozen=True)
 class ClutterKind:
-    """One kind of clutter: the function that draws it, and the probability that a scene has it."""
+    """One kind of distracting mark, such as a stamp: the function that draws it, and how often it is drawn."""
 
     draw: Callable[[ClutterCanvas], np.ndarray]
     probability: float

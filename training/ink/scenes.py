@@ -31,7 +31,7 @@ EXCERPTS, EXCERPT_WORDS, SCENES_PER_EXCERPT = 150, 40, 8
 def handwriting_scenes(
     pages: Sequence[StoredPage], typesetter: PrintSampler, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield endless scenes of the pages' words, each as an RGB picture and a mask with 255 for handwriting."""
+    """Yield endless synthetic scans of the pages' words among clutter, each with a mask that is 255 for handwriting."""
     excerpts: list[np.ndarray] = []
     while True:
         page = pages[int(rng.integers(len(pages)))]
@@ -44,7 +44,10 @@ def handwriting_scenes(
 def compose_scene(
     front: np.ndarray, back: np.ndarray, typesetter: PrintSampler, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return an RGB picture of part of `front`, and its mask of handwriting. `back` may show through the paper."""
+    """Return a synthetic RGB scan of some writing from the page `front` among clutter, and a mask of that writing.
+
+    The writing of the page `back` may show through the paper.
+    """
     size = float(np.exp(rng.uniform(*np.log(LETTER_HEIGHTS))))
     angle = rng.choice([rng.normal(0, 0.03), rng.uniform(-np.pi, np.pi), np.pi / 2], p=(0.82, 0.12, 0.06))
     ink = _piece(front, size, angle, rng) * np.float32(rng.random() > 0.08)

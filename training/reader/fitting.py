@@ -118,9 +118,9 @@ def recognized_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> 
 
 
 def fit_forms(pages: Sequence[RecognizedPage], alphabet: str) -> LetterFormModel | None:
-    """Fit the model that compares letter shapes: its projections, same-writer thresholds and reference letters.
+    """Fit the model that compares the shapes of letters between writers.
 
-    Return None if too few writers have several pages.
+    It has projections, same-writer thresholds and reference letters. Return None if too few writers have several pages.
     """
     if not pages:
         return None

@@ -71,7 +71,7 @@ def build_recognizer(options: Namespace, words: Path, progress: ProgressReporter
         unfitted = card.to_metadata({"extents": default_extents(1 + len(alphabet))})
         write_atomically(options.out, serialize_sealed(model, unfitted))
         remove_checkpoint(options.out)
-        progress.say("stage", "Fitting the letters' extents and forms.")
+        progress.say("stage", "Learning where each letter starts and ends, and how its shape varies between writers.")
         probabilities_for = partial(line_probabilities, network.to(processes.device), processes=processes)
         validation, arrays = _fitted(probabilities_for, alphabet, training, held_out, start)
     card = card.model_copy(update={"validation": validation})
@@ -140,7 +140,10 @@ def _all_lines(options: Namespace, words: Path, progress: ProgressReporter) -> l
     for case in [options.collection] * is_case + options.cases:
         lines += corrected_lines(case)
     if not lines:
-        raise TrainingError("No transcribed writing was found. Give tables with --truth, or cases with corrections.")
+        raise TrainingError(
+            "No transcribed writing was found. Give tables of transcribed words with --truth, or case files in which "
+            "an examiner corrected the text."
+        )
     return lines
 
 

@@ -85,7 +85,7 @@ def word_paths(hand: SyntheticHand, word: str, rng: np.random.Generator) -> list
     may_join = False
     for place, character in enumerate(word):
         if character not in hand.forms:
-            raise ValueError(f"The synthetic writers have no {character!r}.")
+            raise ValueError(f"The generator of synthetic handwriting cannot draw {character!r}.")
         form = _warp(hand.forms[character][rng.random() < 0.12], rng, 0.04 * hand.unsteadiness)
         scale = rng.normal(size * max(0.8, 1 - hand.dwindling * place), 0.06 * hand.unsteadiness, 2) * (hand.width, 1)
         y = 0.6 * y + rng.normal(0, 0.045 * hand.unsteadiness)

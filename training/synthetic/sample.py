@@ -91,7 +91,7 @@ def draw_sample_page(sample: SamplePage) -> Image.Image:
 
 
 def make_sample(folder: Path) -> None:
-    """Write all the scans of the sample case, including its signatures, into `folder`."""
+    """Write all the scans of the built-in demonstration case, including its signatures, into `folder`."""
     notes = PngImagePlugin.PngInfo()
     notes.add_text("Description", _NOTICE)
     pages = [(folder / sample.path, draw_sample_page(sample), _DPI) for sample in sample_pages()]

@@ -22,6 +22,7 @@ from examiner_app.case.collections.volumes import WriterChecksums
 from examiner_app.case.errors import CaseError
 from examiner_app.case.records.base import sha256
 from examiner_app.evidence.shortlist import ENTRY_FIELDS, approximate_scores
+from examiner_app.permissions import may_write
 
 VERSION = 1
 BLOCK_ENTRIES = 250
@@ -120,7 +121,9 @@ class CollectionIndex:
         if self._memory is None and not self.path.exists():
             with suppress(OSError):
                 os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, CONFIDENTIAL_MODE))
-        usable = os.access(self.path, os.R_OK | os.W_OK * writing) and os.access(self.path.parent, os.W_OK * writing)
+        usable = os.access(self.path, os.R_OK) and (
+            not writing or (may_write(self.path) and may_write(self.path.parent))
+        )
         if self._memory is None and not usable:
             self._memory = _connection(":memory:")
             if os.access(self.path, os.R_OK):

@@ -77,7 +77,7 @@ class LargeCollection:
 
     @property
     def state(self) -> str:
-        """A digest of the collection's searchable content. It changes as soon as a file does, even before indexing."""
+        """A hash of the collection's searchable content. It changes as soon as a file does, even before indexing."""
         seen = (self.entered.get(name) for name in self.volumes)
         return digest([each and [each.name, each.holds, each.fault] for each in seen])
 

@@ -54,7 +54,7 @@ class CollectionView:
         return Contents(writers=writers, exhibits=exhibits, documents=documents, model_outputs=model_outputs)
 
     def own(self, model_output: ModelOutput) -> ModelOutput:
-        """Return a copy of a model output whose document id has no collection prefix, as the collection stores it."""
+        """Return a copy of a stored analysis with its document id in the form that the collection's own file uses."""
         return model_output.model_copy(update={"document": model_output.document.removeprefix(self.prefix)})
 
     @contextmanager

@@ -47,19 +47,17 @@ def is_large(path: Path) -> bool:
 
 
 def list_volumes(path: Path) -> dict[str, Volume]:
-    """Return the volumes of a collection by name, in alphabetical order."""
+    """Return the case files that make up a collection of known writers, by name and in alphabetical order."""
     with as_case_errors():
         if not path.is_dir():
             return {"": Volume("", path, _stamp(path.stat()))}
-        with os.scandir(path) as entries:
-            files = sorted(
-                (e for e in entries if e.name.lower().endswith(SUFFIX) and e.name[0] != "." and e.is_file()),
-                key=lambda e: e.name,
-            )
+        # Each file is asked for its size and time, because those in a folder's listing can be stale on NTFS.
+        files = sorted(
+            (e for e in path.iterdir() if e.name.lower().endswith(SUFFIX) and e.name[0] != "." and e.is_file()),
+            key=lambda e: e.name,
+        )
         names = (quote(os.fsencode(each.name[: -len(SUFFIX)]), safe="") for each in files)
-        return {
-            name: Volume(name, Path(each.path), _stamp(each.stat())) for name, each in zip(names, files, strict=True)
-        }
+        return {name: Volume(name, each, _stamp(each.stat())) for name, each in zip(names, files, strict=True)}
 
 
 def _stamp(status: os.stat_result) -> str:
@@ -95,7 +93,8 @@ def _among(hashes: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 def read_writers(storage: Storage, seal: str, checksums: Iterable[WriterChecksums]) -> OpenedState | None:
     """Load from a case file only the writers that `checksums` describes, without verifying the whole file.
 
-    Return None if their data does not match the checksums, or if the audit trail's last hash is not `seal`.
+    Return None if their data does not match the checksums, or if the audit trail's last hash differs from `seal`, which
+    is the hash that it had when the file was indexed.
     """
     audited, records, model_outputs = AuditedState(), list[Record](), dict[str, ModelOutput]()
     with storage.read_transaction() as connection:

@@ -148,7 +148,8 @@ def move_documents(contents: Contents, documents: Sequence[str], writer: str | N
 def leave_out_waiting(contents: Contents) -> Change:
     """Return the change that abandons the files that an interrupted import did not reach, listing them as not added."""
     steps = [
-        alter(each, cause="The examiner chose not to add this file.", acknowledged=True) for each in contents.waiting
+        alter(each, cause="The examiner chose not to add this file to the case.", acknowledged=True)
+        for each in contents.waiting
     ]
     return change("Leave out files", counted(len(steps), "file"), *steps)
 
@@ -218,7 +219,7 @@ def record_view(
     Recording reveals them, so it can be done only once. `alias` is the label that the chosen writer had on screen. Set
     `seen` if a result was already visible for another scan of the same writing.
     """
-    check_no_review(contents, "Record your conclusion under Opinion.")
+    check_no_review(contents, "Record your conclusion in the Opinion tab.")
     if document in contents.views:
         raise CaseError("Your view of who wrote this document has been recorded already. Blind mode allows only one.")
     details, seen = contents.details, seen or not page_keys(contents, document).isdisjoint(seen_pages(contents))

@@ -22,9 +22,10 @@ def _part(
 
 
 def divide(contents: Contents, kept: Step, parts: Sequence[Document]) -> list[Step]:
-    """Return the steps that split a document. `kept` shrinks the original, and `parts` are the new documents.
+    """Return the edit steps that split one document into several.
 
-    A record that refers to some writing, such as a measurement, moves to the document that now holds that writing.
+    `kept` is the step that reduces the original document, and `parts` are the new documents. A record that refers to
+    some writing, such as a measurement, moves to the document that now holds that writing.
     """
     source = kept.record
     assert isinstance(source, Document)
@@ -88,14 +89,14 @@ def separate_pages(contents: Contents, document: str, pages: Sequence[int]) -> C
 
 
 def free_pages(contents: Contents, document: str) -> list[int]:
-    """Return the indices of the pages that a document may use: its own, and its exhibit's unassigned pages."""
+    """Return the indices of the pages of a document's file that belong to this document or to no document."""
     source = contents.documents[document]
     used = {page for each in contents.on_record(Document) if each.exhibit == source.exhibit for page in each.pages}
     return sorted({*source.pages, *(set(range(len(contents.exhibit_of(document).sheets))) - used)})
 
 
 def dropped_pages(document: Document, groups: Sequence[Sequence[int]]) -> list[int]:
-    """Return the indices of those pages of a document that are in none of the groups."""
+    """Return the indices of a document's pages that are missing from `groups`, which are lists of page indices."""
     return [page for page in document.pages if not any(page in pages for pages in groups)]
 
 

@@ -68,7 +68,7 @@ def swap_figures(contents: Contents, first: str, second: str) -> Change:
 
 
 def add_excerpt(contents: Contents, figure: str | None, excerpt: Excerpt) -> Change:
-    """Add an excerpt to a figure. If `figure` is None or has been removed, a new figure is started."""
+    """Add a region of a page to a report figure. If `figure` is None or has been removed, a new figure is started."""
     if figure is None or figure not in contents.figures:
         return add_figure(contents, Figure(excerpts=(excerpt,)))
     excerpts = contents.figures[figure].excerpts

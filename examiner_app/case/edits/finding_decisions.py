@@ -17,7 +17,7 @@ _RECORD_ID = re.compile(r"\b[0-9a-f]{18}\b")
 
 @dataclass(frozen=True)
 class ListedFinding:
-    """A place that the program or the examiner pointed at, with the examiner's decision on it if there is one."""
+    """A possible alteration that the program or the examiner marked, with the examiner's decision on it, if any."""
 
     place: PlacedFinding
     decision: FindingDecision | None = None
@@ -45,7 +45,10 @@ class ListedFinding:
 
 
 def decisions_on(contents: Contents, document: str) -> list[FindingDecision]:
-    """Return the decisions on a document's findings, without those that a reviewer made in a finished review."""
+    """Return the examiner's decisions to accept or dismiss possible alterations in a document.
+
+    Those that a second examiner made in a finished review are left out.
+    """
     reviewers = {key for each in contents.reviews.values() for key in each.working}
     own = (each for each in contents.finding_decisions.values() if each.place.document == document)
     return [each for each in own if record_key(each) not in reviewers]
@@ -64,14 +67,14 @@ def listed_findings(contents: Contents, document: str, inspection: DocumentInspe
 
 
 def with_names(note: str, name: Callable[[str], str]) -> str:
-    """Return a note of an inspection with the name of each document in place of its id."""
+    """Return a note from the search for alterations, with each document's id replaced by its name."""
     return _RECORD_ID.sub(lambda found: name(found[0]), note)
 
 
 def decide(contents: Contents, listed: ListedFinding, *, accepted: bool, note: str) -> Change:
     """Accept or dismiss a finding, with the examiner's note. A place that the examiner marked needs a note."""
     if accepted and listed.place.finding is None and not note.strip():
-        raise CaseError("Describe what you see at this place.")
+        raise CaseError("Describe what you see in the area that you marked.")
     if listed.decision:
         step = alter(contents.finding_decisions[listed.decision.id], accepted=accepted, note=note.strip())
     else:

@@ -25,7 +25,7 @@ def edited_pages(edits: dict[int, StoredPageEdits]) -> dict[int, StoredPageEdits
 
 
 def with_edits(document: Document, page: int, **fields: Any) -> Step:
-    """Return the step that sets fields of the `StoredPageEdits` of one page."""
+    """Return the edit step that changes one page's masks, kept regions, rotation or word boxes."""
     return alter(document, edits=edited_pages(document.edits | {page: document.edits_on(page).changed(**fields)}))
 
 
@@ -73,7 +73,9 @@ def split_word(
     else:
         parts = [(x, y, at - x, height), (at, y, x + width - at, height)]
     if any(min(part[2:]) < MIN_BOX_SIDE for part in parts):
-        raise CaseError("Split the box further from its edge.")
+        raise CaseError(
+            "That point is too near the edge of the word box. To split the box, click nearer to its middle."
+        )
     boxes = tuple(part for each in words for part in (parts if each == box else [each]))
     return _edit(contents, document, page, "Split word box", box_text(box), words=boxes)
 

@@ -90,7 +90,8 @@ def remove(
 
 
 def with_reason(contents: Contents, taking_out: Change, reason: str, manner: Manner) -> Change:
-    """Return a change that takes something out, together with the `Removal` that records why and how."""
+    """Return the change with a `Removal` record added, which says why its items were removed and whether they are
+    set aside or redacted."""
     if not reason.strip():
         raise CaseError("Give the reason. It will be printed in the report.")
     after = contents.after(taking_out.steps)
@@ -119,7 +120,7 @@ def withdraw_opinion(contents: Contents, opinion: str, reason: str, manner: Mann
 
 
 def count_material(records: Iterable[Record]) -> str:
-    """Count the writers, documents, collections and opinions among some records, in words that name nobody."""
+    """Return a phrase such as "1 writer, 2 documents" for some records. It contains no names."""
 
     def noun(record: Record) -> str:
         if isinstance(record, Document):
@@ -172,13 +173,14 @@ def redact_set_aside(contents: Contents, removal: str, reason: str) -> Change:
 
 def restore(contents: Contents, removal: str) -> Change:
     """Bring what was set aside back into the examination. Raises CaseError if it no longer fits into the case."""
-    check_no_review(contents, "Material that was set aside cannot be returned to the case until the review is finished.")
+    check_no_review(contents, "Material that was set aside cannot be returned until the review is finished.")
     record, present = contents.removals[removal], contents.records()
     back = record.kept
     ids, taken = {each.id for each in (*present, *back)}, {(each.kind, each.unique_key) for each in present}
     if any(key not in ids for each in back for key in each.owner_ids() & {e.id for e in contents.set_aside}):
         raise CaseError(
-            "This item belongs to another item, such as a writer, that is also set aside. Bring that item back first."
+            "This item belongs to another item, such as a writer, that is also set aside. Return that item to "
+            "the case first."
         )
     if any((e.kind, e.unique_key) in taken or (e.kind, e.id) in taken for e in back):
         raise CaseError("The case now has another opinion or chart on the same question. Withdraw that one first.")

@@ -32,9 +32,10 @@ _PLACEMENTS = {"figure": "within the text", "plate": "on a page of its own", "no
 
 
 def values_text(values: Mapping[str, Any]) -> str:
-    """Return new values, given by field name, as a list such as "case reference: 24-117; logo: a picture".
+    """Return the audit trail's summary of changed fields, such as "case reference: 24-117; logo: a picture".
 
-    Typed text is kept exactly as it is. Disclosure depends on that to withhold an entry whose text was later changed.
+    Typed text is kept exactly as it is, so that a hand-over copy can find and withhold an entry whose text was later
+    changed.
     """
     return "; ".join(f"{_LABELS.get(name, name)}: {_value_text(name, value)}" for name, value in values.items())
 

@@ -52,7 +52,7 @@ NOT_IN_DOCUMENT = "This page is no longer part of its document."
 
 @dataclass(frozen=True, eq=False)
 class ExcerptImage:
-    """The picture of an excerpt, upright and with square pixels."""
+    """The picture of a page region in a report figure, upright and with square pixels."""
 
     pixels: np.ndarray
     """The picture as uint8, with shape (rows, columns) or (rows, columns, 3)."""
@@ -68,7 +68,10 @@ class ExcerptImage:
 
 
 def excerpt_of(contents: Contents, document: str, page: int, box: Box, **fields: Any) -> Excerpt:
-    """Return an excerpt of a box, clipped to its page. `fields` are further fields of `Excerpt`."""
+    """Return the description of a page region for a report figure, with `box` clipped to the page.
+
+    `fields` are further fields of `Excerpt`.
+    """
     original = contents.exhibit_of(document).sha256
     return Excerpt(
         document=document, original=original, page=page, box=clip_to_page(contents, document, page, box), **fields
@@ -76,13 +79,16 @@ def excerpt_of(contents: Contents, document: str, page: int, box: Box, **fields:
 
 
 def with_margin(word: Box) -> Box:
-    """Return a word's box with a margin around it for the numbers of arrows."""
+    """Return a word's box enlarged by a margin, which leaves room in a figure for numbered arrows."""
     margin = round(WORD_MARGIN * min(word[2:]))
     return word[0] - margin, word[1] - margin, word[2] + 2 * margin, word[3] + 2 * margin
 
 
 def word_excerpt(contents: Contents, place: WordPlace) -> Excerpt:
-    """Return an excerpt of a word in the comparison chart. A known word is marked as proposed by the program."""
+    """Return the region around a word, for a report figure that compares words.
+
+    A known word is marked as having been proposed by the program, and not chosen by the examiner.
+    """
     offered, box = contents.documents[place.document].writer is not None, with_margin(place.box)
     return excerpt_of(contents, place.document, place.page, box, quarter_turns=quarter_turns(place), offered=offered)
 
@@ -224,7 +230,7 @@ def _region(page: Page, box: Box, aspect: float) -> tuple[np.ndarray, np.ndarray
 def _under_map(pixels: np.ndarray, kept: StoredHeatMap) -> np.ndarray:
     values = cv2.imdecode(np.frombuffer(base64.b64decode(kept.values), np.uint8), cv2.IMREAD_GRAYSCALE)
     if values is None:
-        raise CaseError("The figure's overlay is damaged.")
+        raise CaseError("The stored position of the two overlaid pages in this figure is damaged.")
     values = cv2.resize(values, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR).clip(0, 254) / np.float32(254)
     # Blue ink could be mistaken for the colour that marks support for the candidate.
     ground = to_rgb(to_grey(pixels) if kept.kind == "evidence" else pixels)

@@ -124,7 +124,8 @@ def pose_by_ink(
 
 
 def pose_text(pose: Pose, lower: PageSize, upper: PageSize) -> str:
-    """Describe a pose in words, for captions and the audit trail."""
+    """Describe in words how one page was moved, rotated and scaled to lie over another, for captions and the audit
+    trail."""
     (x, y), (to_x, to_y) = pose.pivot, pose.onto
     if true_scale(lower, upper) is None:
         size = f"resized to {pose.size:.1%} of its pixels, since a resolution is unknown"
@@ -148,7 +149,7 @@ def stored_alignment(
 
 
 def align(contents: Contents, alignment: Alignment) -> Change:
-    """Store an alignment, replacing the one that has the same id."""
+    """Return the change that stores how two pages were laid over each other, replacing any alignment with this id."""
     sizes = contents.page_size(*alignment.lower), contents.page_size(*alignment.upper)
     names = (f"{contents.name(document)}, page {page + 1}" for document, page in (alignment.upper, alignment.lower))
     summary = f"{' over '.join(names)}: {pose_text(alignment.pose, *sizes)}"

@@ -36,7 +36,7 @@ def party_of(opinion: Opinion) -> Party:
 
 
 def question_of(opinion: Opinion) -> tuple[str, Party]:
-    """Return the question that an opinion answers: its questioned document or series, and its `party_of` value."""
+    """Return a key for the question that an opinion answers: which questioned writing, and compared with whom."""
     return opinion.subject, party_of(opinion)
 
 

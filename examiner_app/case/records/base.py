@@ -94,11 +94,15 @@ class Value(BaseModel):
         return type(self)(**self._fields() | fields)
 
     def owner_ids(self) -> set[str]:
-        """Return the ids of the records that this value, or any value inside it, belongs to."""
+        """Return the ids of the writers, documents and other records that this value belongs to.
+
+        If one of those is removed from the case, this value is removed with it.
+        """
         return self._declared("belongs_to")
 
     def free_texts(self) -> set[str]:
-        """Return all that the examiner wrote freely in this value, or in any value inside it."""
+        """Return every free text, such as a note or a caption, that the examiner typed into this value or a nested
+        one."""
         return self._declared("free_text")
 
     def nested(self, kind: type[V]) -> Iterator[V]:
@@ -129,7 +133,10 @@ class Value(BaseModel):
 
 
 class OnPage(Value):
-    """A value that lies on one page of a document, and follows that page when it moves to another document."""
+    """A base class for stored data that refers to one page of a document, such as a measurement.
+
+    Its document id and page index are updated when that page moves to another document.
+    """
 
     belongs_to = ("document",)
     document: str

@@ -89,7 +89,7 @@ class Arrow(Value):
 
 
 class Excerpt(OnPage):
-    """A region of an original, with the way it is to be shown in a figure. It holds no pixels of the scan."""
+    """A region of a scanned page that is shown in a report figure, with its display settings. It holds no pixels."""
 
     original: str
     box: Box

@@ -12,5 +12,5 @@ def alter(record: Record, **fields: Any) -> Step:
 
 
 def change(action: str, summary: str, *steps: Step) -> Change:
-    """Return a change made of those steps that alter something. It may therefore have no steps."""
+    """Return a `Change` made of the given edit steps, without those whose record is the same before and after."""
     return Change(action, summary, tuple(step for step in steps if step.before != step.after))

@@ -31,12 +31,12 @@ class ModelOutput(Value):
 
     @property
     def key(self) -> str:
-        """The key under which the output is stored."""
+        """The key under which this analysis of a document is stored in the case file."""
         return model_output_key(self.document, self.revision, self.model, self.method or str(self.layout_version))
 
     @property
     def layout_key(self) -> str:
-        """The key of the stored layout from which the output was made."""
+        """The key under which the case file stores the lines and words that this analysis was computed from."""
         return layout_key(self.document, self.revision, self.layout_method)
 
 
@@ -155,7 +155,8 @@ class RankingResult(Result):
     """The data for the plot, which exists only when there is exactly one known writer."""
 
     def own_withheld_reason(self, candidate: Candidate) -> str:
-        """Return why a candidate has no likelihood ratio, or "" if the ranking as a whole already gives that reason."""
+        """Return why one candidate has no likelihood ratio, or "" if the same reason is already shown for all
+        candidates."""
         said = self.outcome is Outcome.TOO_LITTLE_WRITING or candidate.withheld == self.reason
         return "" if said else candidate.withheld
 

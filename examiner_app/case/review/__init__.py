@@ -60,7 +60,7 @@ class OpinionComparison:
 
     @property
     def marks(self) -> list[str]:
-        """A description of each line of the worksheet that the two examiners marked differently."""
+        """A description of each handwriting feature, such as slant, that the two examiners assessed differently."""
         ours, theirs = (each.worksheet if each else {} for each in (self.first, self.second))
         pairs = (
             (title, ours[key].mark, theirs[key].mark)
@@ -128,7 +128,7 @@ def outcome(contents: Contents, review: Review) -> str:
     found = [each for each in comparisons(contents, review) if any(each.conclusions)]
     both, differing = sum(each.is_complete for each in found), sum(each.differs for each in found)
     if not both:
-        return "The two examiners gave no conclusion on the same question, so none could be compared."
+        return "The two examiners answered different questions, so their conclusions could not be compared."
     count = "the one conclusion" if both == 1 else f"all {both} conclusions"
     count = f"{differing} of the {both} conclusions" if 0 < differing < both else count
     alone = (
@@ -150,7 +150,9 @@ def caveats(contents: Contents, review: Review) -> list[str]:
         "The evidence has changed since the review.": any(
             opinions.evidence_changed(contents, each) for each in second_opinions(contents, review)
         ),
-        "The examiner's conclusions have been revised since the comparison.": said(review.compared)
+        "The examiner's conclusions have been revised since they were compared with the reviewer's.": said(
+            review.compared
+        )
         != said(opinions.reported_opinions(contents)),
     }
     return [text for text, holds in checks.items() if holds]
@@ -192,7 +194,7 @@ def _ended(contents: Contents, shown: Contents | None, action: str, *, abandoned
     if review is None:
         raise CaseError("No review is under way.")
     if not abandoned and not any(each.conclusion for each in second_opinions(contents, review)):
-        raise CaseError("Record your own conclusion first, under Opinion.")
+        raise CaseError("First record your own conclusion in the Opinion tab.")
     made = {record_key(each) for each in contents.records() if not each.neutral and not isinstance(each, Opinion)}
     theirs = second_opinions(contents, review)
     labels = {each.id: aliases(shown or contents, each.subject).get(each.writer, "") for each in theirs if each.writer}

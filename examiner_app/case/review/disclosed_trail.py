@@ -31,7 +31,7 @@ _BY_FILE, _BY_DOCUMENT = {"originals", "thumbnails"}, {"readings", "layouts", "d
 
 @dataclass(frozen=True)
 class EntrySubjects:
-    """What one entry of the audit trail is about."""
+    """The records, files and documents that one entry of the audit trail refers to."""
 
     entry: AuditEntry
     is_readable: bool = True
@@ -41,7 +41,7 @@ class EntrySubjects:
 
     @property
     def written(self) -> list[Record]:
-        """The records that the entry wrote."""
+        """The records that the audit entry added or changed."""
         return [record for _, record in self.steps if record]
 
     def keys_in(self, name: str) -> set[str]:
@@ -50,7 +50,7 @@ class EntrySubjects:
 
 
 def subjects_of(entry: AuditEntry) -> EntrySubjects:
-    """Parse the records that an entry wrote."""
+    """Parse an entry of the audit trail, and return the records that it added or changed."""
     with suppress(ValueError, TypeError, KeyError, AttributeError):
         rows = entry.fields.get("records", ())
         about = EntrySubjects(
@@ -146,7 +146,7 @@ class TrailDiscloser:
         return None
 
     def alterations(self, found: Iterable[Alteration]) -> tuple[Alteration, ...]:
-        """Return these alterations, with a general sentence in place of any that names something redacted."""
+        """Return these reports of tampering, with a general sentence in place of any that names something redacted."""
         return tuple(dict.fromkeys(WITHHELD_ALTERATION if self._names_a_secret(each) else each for each in found))
 
     def removals(self) -> list[Removal]:

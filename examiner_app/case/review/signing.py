@@ -39,12 +39,12 @@ def _objection(review: Review, examiner: str, certificate: Certificate) -> str:
 
 
 def signing_of(review: Review, examiner: str) -> Signing | None:
-    """Return the latest signing of a review by one examiner, if there is one."""
+    """Return the latest record that one examiner approved a review, if there is one."""
     return next((each for each in reversed(review.signings) if each.examiner == examiner), None)
 
 
 def is_forged(review: Review, signing: Signing) -> bool:
-    """Return whether a signing claims a digital signature that is not valid."""
+    """Return whether an examiner's approval of a review claims a digital signature that is not valid."""
     return bool(signing.certificate or signing.signature) and certificate_of(review, signing) is None
 
 

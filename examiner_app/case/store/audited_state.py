@@ -18,7 +18,7 @@ WITHHELD_BODY = ""
 
 
 def altered_output(key: str) -> Alteration:
-    """Return an `Alteration` that reports that the model output or layout with this key has been altered."""
+    """Return the report of tampering for the stored analysis or page layout that has this key."""
     return Alteration(key.partition(" ")[0], AlteredPart.OUTPUT)
 
 

@@ -63,7 +63,8 @@ def parse_alteration(stored: str | Mapping[str, str]) -> Alteration:
 
 
 def is_fully_audited(file_format: int) -> bool:
-    """Return whether the audit trail of this format covers the thumbnails and the list of cited model outputs."""
+    """Return whether a case file of this format version records its thumbnails and stored analyses in the audit
+    trail."""
     return file_format > 1
 
 
@@ -138,7 +139,7 @@ def is_single_hash(hashes: OutputHashes | None) -> bool:
 
 
 def holds_its_layout(output: ModelOutput) -> bool:
-    """Return whether a model output is of format 1, which stored word crops inside it and no separate layout."""
+    """Return whether a stored analysis is in the old file format 1, which kept the page layout inside it."""
     return not output.method
 
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import ValidationError
@@ -14,6 +15,7 @@ from examiner_app.atomic_files import CONFIDENTIAL_MODE, atomic_replace
 from examiner_app.case.errors import CaseError
 from examiner_app.case.store import audit, legacy, schema
 from examiner_app.case.store.alterations import Alteration
+from examiner_app.permissions import may_write
 
 OPEN_ELSEWHERE = "The case is open in another window or on another computer."
 WRITE_PROTECTED = "The file or its folder is write-protected."
@@ -50,9 +52,8 @@ def as_case_errors() -> Iterator[None]:
 
 
 def _connect(path: Path | None, mode: str = "rw") -> sqlite3.Connection:
-    address = f"{path.as_uri()}?mode={mode}" if path else ":memory:"
-    if path and path.drive.startswith("\\\\"):  # SQLite wants a share's server in the path, not as the authority
-        address = address.replace("file://", "file:////", 1)
+    # With its separators escaped too, any path reaches the system unchanged: a share's, and Windows' long form.
+    address = f"file:{quote(os.fsencode(path), safe='')}?mode={mode}" if path else ":memory:"
     connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=20)
     try:
         # The rollback journal works on network shares, where WAL does not. Temporary tables stay off the disk.
@@ -152,7 +153,7 @@ class Storage:
         self.problems = [SCHEMA_ALTERED] if repairs else []
         if not self.read_only:
             try:
-                if not os.access(self.path, os.W_OK):
+                if not may_write(self.path):
                     raise PermissionError
                 self._lock = _lock(self.path)
             except Timeout:

@@ -69,7 +69,7 @@ class FigurePreview(ToolCanvas):
         return [FigureSelection(at, arrow) for at, each in enumerate(excerpts) for arrow in (None, *each.arrows)]
 
     def choose(self, pick: FigureSelection | None) -> None:
-        """Select a region or an arrow, or nothing."""
+        """Select one of the figure's page regions or arrows, or clear the selection."""
         self.pick = pick
         self.picked.emit()
         self.update()
@@ -146,8 +146,8 @@ class ArrowTool(BaseTool):
     """Draws a numbered arrow on a region."""
 
     advice = (
-        "Click a feature of the writing to add a numbered arrow. To place the number yourself, drag from that place "
-        "to the feature."
+        "Click a feature of the writing to add a numbered arrow. To choose where the number goes, drag from the "
+        "number's place to the feature."
     )
     page: FigurePreview
 

@@ -111,10 +111,12 @@ class FindingsPanel(SessionPanel):
         elif inspection is None:
             self.state.setText("Inspecting…")
         else:
-            self.state.setText("Look at each place, and accept or dismiss it." if found else NOTHING_FOUND)
+            self.state.setText("Look at each finding, and accept or dismiss it." if found else NOTHING_FOUND)
         lines = [f"{name}: {value}" for name, value in inspection.facts] if inspection else []
         lines += [with_names(note, session.visible.full_name) for note in inspection.notes] if inspection else []
-        self.facts.setText(session.visible.unless_concealed("\n".join(lines), "The facts are hidden in blind mode."))
+        self.facts.setText(
+            session.visible.unless_concealed("\n".join(lines), "The file's properties are hidden in blind mode.")
+        )
         self._facts_heading.setVisible(inspection is not None)
         self.opinion.setVisible(key is not None)
         self._show_current()

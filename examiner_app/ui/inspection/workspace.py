@@ -30,7 +30,7 @@ from examiner_app.ui.widgets import (
 from examiner_app.workflow.task import Task
 
 MOST_PICTURES = 3
-_HINT = "Drag around a place to mark a finding of your own."
+_HINT = "To add a finding of your own, drag a box around it on the page."
 
 
 class InspectionWorkspace(SessionPanel):

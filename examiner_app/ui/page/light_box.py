@@ -122,7 +122,7 @@ class LightBox(SessionPanel):
             swatch.setEnabled(self.canvas.alone is None and self.canvas.blend != "plain")
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """Return the superimposed view as the single region of a figure."""
+        """Return the present view of the two overlaid pages as a region for a report figure."""
         return [[self.canvas.excerpt()]] if self.canvas.upper else []
 
     def refresh(self) -> None:

@@ -78,7 +78,7 @@ class PageView(PageCanvas):
 
     @property
     def hands(self) -> list[HandRegion]:
-        """The regions of this page that seem to be in different hands."""
+        """The regions of this page that seem to be by different writers."""
         found = self.session.contents.two_writer_regions(self.spot.document) if self.spot else ()
         return [each for each in found if self.spot and each.page == self.spot.page]
 

@@ -80,7 +80,7 @@ class SimilarWordsStrip(SessionPanel):
         make_panel(self, column(head, self._area))
 
     def sizeHint(self) -> QSize:
-        """Leave room for one known word under each. The examiner can drag the strip taller to see more."""
+        """Ask for enough height to show one known word under each questioned word."""
         return QSize(400, 2 * CARD_SIZE.height() + 48)
 
     def refresh(self) -> None:

@@ -171,7 +171,7 @@ class SeparateTool(_RectangleTool):
     advice = "Drag around the writing that should become a separate document."
 
     def use(self, box: Box) -> None:
-        """Make the box a document, and return to the Select tool."""
+        """Make the dragged box a document of its own, and switch back to the Select tool."""
         if self.edit(dividing.separate_region, box):
             self.page.view.set(tool="select")
 
@@ -304,7 +304,7 @@ class ChartRegionTool(_RectangleTool):
 class SeparateInksTool(PageTool):
     """Separates two inks for viewing, from one click on each."""
 
-    advice = "Click a stroke of the ink to keep, and then one of the ink to remove."
+    advice = "Click a stroke in the ink that you want to keep, and then a stroke in the ink that you want to hide."
     _kept: QPointF | None = None
 
     @property

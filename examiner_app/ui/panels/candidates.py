@@ -254,7 +254,7 @@ class CandidatesPanel(ResultPanel):
         return CandidateRow(candidate.writer, name, place, f"score {candidate.score:z.2f}", strength)
 
     def _footnote(self, result: RankingResult | None) -> str:
-        caution = "The program only suggests leads. The examiner forms the opinion."
+        caution = "The program only suggests which writers deserve a closer look. The examiner forms the opinion."
         if result is None:
             return caution
         made, models = result.provenance, self.session.contents.models

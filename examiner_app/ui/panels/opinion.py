@@ -56,7 +56,8 @@ def _paragraph(name: str, hint: str) -> QPlainTextEdit:
 
 
 class OpinionTopic(Enum):
-    """The question that an opinion panel is for."""
+    """The kind of question that an opinion panel answers: who wrote a document or a series, or whether it was
+    altered."""
 
     WRITER = auto()
     SERIES = auto()

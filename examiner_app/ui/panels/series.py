@@ -149,8 +149,8 @@ class SeriesPanel(SessionPanel):
             )
         elif stale:
             advice = (
-                f"This result is out of date. {stale} Your decisions about the groups are kept when you link the "
-                "series again."
+                f"This result is out of date. {stale} Your decisions about the groups are kept when the documents "
+                "are compared again."
             )
         self.banner.say(advice)
         self.link.setVisible(not hidden and len(contents.questioned) > 1)

@@ -83,7 +83,12 @@ JOBS = (
     _Job(
         "Inspect a document",
         "Look for signs of alteration: another ink, pasted writing, a substituted page or an edited PDF.",
-        (_questioned("The document", "Drop the file as you received it. A colour scan shows most."),),
+        (
+            _questioned(
+                "The document",
+                "Drop the file as you received it. For a paper document, a colour scan reveals the most.",
+            ),
+        ),
         WorkspaceId.INSPECT,
     ),
     _Job(
