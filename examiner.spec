@@ -64,6 +64,7 @@ examining = analyse(
         # A result's provenance is a digest of these.
         *((str(root / "examiner_app" / name / "*.py"), f"examiner_app/{name}") for name in DIGESTED),
     ],
+    binaries=collect_dynamic_libs("onnxruntime_ep_webgpu"),
     hiddenimports=["PySide6.QtSvg", "examiner_resources", *editions.TIFF_CODECS],
     excludes=editions.NEVER_IMPORTED + editions.ONLY_FOR_TRAINING,
 )

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 Entry = tuple[str, str, str]
 """One of PyInstaller's entries: the name in the package, the source path and the kind."""
-SMALL_LIMIT = 500_000_000
+SMALL_LIMIT = 550_000_000
 
 NEVER_IMPORTED = [
     "tkinter",
@@ -23,7 +23,7 @@ NEVER_IMPORTED = [
 NEVER_IMPORTED += ["readline", "dbm", "curses"]  # the libraries under the first two are GPL
 NEVER_IMPORTED += ["tifffile.zarr", "imagecodecs.numcodecs", "imagecodecs.zarr"]
 ONLY_FOR_TRAINING = [
-    *("torch", "torchvision", "onnx", "onnxscript", "sklearn", "scipy", "sympy", "matplotlib", "nvidia"),
+    *("torch", "torchvision", "onnxscript", "sklearn", "scipy", "sympy", "matplotlib", "nvidia"),
     *("rich", "setuptools", "yaml"),
 ]
 TIFF_CODECS = [

@@ -10,11 +10,12 @@ import onnx
 import onnxruntime
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
-from examiner_app.models.runtime import CPU, Runtime
+from examiner_app.models.float_graph import dequantized
+from examiner_app.models.runtime import Feed, Runtime
+from examiner_app.models.sessions import CPU
 
 from .export import WEIGHT_PREFIX
 
-Feed = dict[str, np.ndarray]
 MIN_QUANTIZED_CHANNELS = 16
 """A convolution with fewer input channels is no faster in integers."""
 QUANTIZATION_TOLERANCE = 0.15
@@ -67,8 +68,7 @@ def dequantized_weights(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
     stored = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
     for node in graph.node:
         if node.op_type == "DequantizeLinear" and node.input[0] in stored:
-            codes, steps = stored[node.input[0]], stored[node.input[1]]
-            stored[node.output[0]] = (codes.T * steps).T.astype(np.float32)
+            stored[node.output[0]] = dequantized(*(stored[name] for name in node.input))
     return stored
 
 

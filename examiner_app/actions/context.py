@@ -147,6 +147,10 @@ class PreferencesProtocol(Protocol):
     def theme(self) -> str:
         """The chosen theme: "light", "dark" or "system"."""
 
+    @property
+    def device(self) -> str:
+        """The device on which the examiner chose to run the models, such as "auto" or "cpu"."""
+
     def default_details(self) -> dict[str, object]:
         """Return the examiner, letterhead and scales that a new case starts with, as fields of `Details`."""
 

@@ -19,6 +19,7 @@ from examiner_app.actions import (
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
 from examiner_app.actions.workspaces import WORKSPACES, WorkspaceId
+from examiner_app.models.runtime import DeviceChoice
 
 
 def _workspace(key: WorkspaceId) -> Action:
@@ -34,12 +35,22 @@ def _theme(name: str, text: str) -> Action:
     return Action(text, lambda c: c.open_tool(name), checked=lambda c: c.preferences.theme == name)
 
 
+def _device(choice: str, text: str) -> Action:
+    return Action(text, lambda c: c.open_tool(f"device-{choice}"), checked=lambda c: c.preferences.device == choice)
+
+
 def _link_series(context: Context) -> None:
     context.go_to(WorkspaceId.SERIES)
     context.session.examine(series=True)
 
 
 THEMES = {"system": "Same as the &System", "light": "&Light", "dark": "&Dark"}
+DEVICES: dict[DeviceChoice, str] = {
+    "auto": "&Automatic",
+    "cpu": "&Processor (CPU)",
+    "cuda": "&NVIDIA Graphics Card (CUDA)",
+    "webgpu": "Any &Graphics Card (WebGPU)",
+}
 
 ACTIONS: dict[str, Action] = {
     "new": Action("&New Case", files.new_case, "Ctrl+N"),
@@ -134,6 +145,7 @@ ACTIONS: dict[str, Action] = {
     "fit-width": Action("Fit the &Width", lambda c: c.fit(width=True), "Ctrl+9", enabled=conditions.has_active_page),
     **{key: _workspace(key) for key in WORKSPACES},
     **{name: _theme(name, text) for name, text in THEMES.items()},
+    **{f"device-{choice}": _device(choice, text) for choice, text in DEVICES.items()},
     "manual": Action("&Manual", lambda c: c.open_tool("manual"), "F1"),
     "self_check": Action("&Self-Check", lambda c: c.open_tool("self-check")),
     "about": Action("&About Examiner", lambda c: c.open_tool("about")),

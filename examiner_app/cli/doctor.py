@@ -4,7 +4,7 @@ import argparse
 import json
 
 from ..workflow.self_check import self_check
-from ..workflow.timing import time_networks
+from ..workflow.shipped_networks import time_networks
 from .running import EXIT_FAILED, add_device_option
 
 

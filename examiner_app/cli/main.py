@@ -23,7 +23,7 @@ def _parser(command: str) -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="examiner",
         usage="examiner [FILE...] | examiner --sample | examiner COMMAND ...",
-        description="Examiner compares handwriting. Give it one of the commands below, or the name of a case file or of "
+        description="Examiner compares handwriting. Give one of the commands below, or the name of a case file or of "
         "scanned pages to open in its window.",
     )
     parser.add_argument("--version", action="version", version=f"Examiner {__version__}")

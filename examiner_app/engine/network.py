@@ -15,7 +15,7 @@ Origins = Sequence[tuple[int, int]] | np.ndarray
 """The x and y of each word's top left corner, on the upright page at the standard size."""
 CPU_BATCH_PIXELS = 80_000
 """The pixels in one batch on the CPU. Small batches stay in the processor's cache."""
-CUDA_BATCH_PIXELS = 3_000_000
+GPU_BATCH_PIXELS = 3_000_000
 """The pixels in one batch on a GPU, which is about a page. The runtime then forms its own batches."""
 
 
@@ -125,7 +125,7 @@ def run_network(
     """
     masks = [name for name in runtime.outputs if name.startswith("mask")]
     names = [f"map{source}" for source in sources] + masks
-    pixels = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS
+    pixels = GPU_BATCH_PIXELS if runtime.device.is_gpu else CPU_BATCH_PIXELS
     owners_of, inked, attention = cache(inputs.owners_of), [], []
     count = len(inputs.items)
     for batch in np.array_split(np.arange(count), -(-count // max(2, pixels // inputs.items[0].size))):

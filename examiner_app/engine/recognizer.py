@@ -59,7 +59,7 @@ class TextRecognizer(LoadedModel[RecognizerCard]):
     def predict(self, image: np.ndarray) -> np.ndarray:
         """Return the (frames, 1 + alphabet size) probabilities for a line image from `join_words`."""
         chunks, inner = split_into_chunks(image), slice(CHUNK_OVERLAP // FRAME_WIDTH, -CHUNK_OVERLAP // FRAME_WIDTH)
-        step = len(chunks) if self.device.name == "cuda" else 1
+        step = len(chunks) if self.device.is_gpu else 1
         batches = ({"line": np.ascontiguousarray(chunks[at : at + step])} for at in range(0, len(chunks), step))
         found = [piece for batch in batches for piece in self.runtime.run(["chances"], batch)[0][:, inner]]
         return np.concatenate(found)[: image.shape[1] // FRAME_WIDTH]
@@ -73,8 +73,11 @@ def split_into_chunks(image: np.ndarray) -> np.ndarray:
 
 @cache
 def shipped_recognizer() -> TextRecognizer:
-    """Return the text recognizer that ships with the program. It is loaded once and uses one thread."""
-    return TextRecognizer.load(threads=1)
+    """Return the text recognizer that ships with the program. It is loaded once and uses one thread.
+
+    It runs on the CPU, because its text can decide whether a ratio is withheld, and that must not depend on the device.
+    """
+    return TextRecognizer.load(device="cpu", threads=1)
 
 
 def ctc_best_path(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -68,9 +68,10 @@ class PageEdits:
     """Freehand areas to leave out."""
 
     def counts(self, box: Box) -> bool:
-        """Return whether a word box is in use, which it is if its centre is kept and not masked.
+        """Return whether the word in this box is examined, given the examiner's edits to the page.
 
-        A brush stroke removes ink, but never a whole word.
+        It is not if its centre lies in a masking box or lasso, or outside all the regions that the examiner chose to
+        keep. Painting with the masking brush removes only the painted ink, and leaves the word.
         """
         x, y = box[0] + box[2] / 2, box[1] + box[3] / 2
 

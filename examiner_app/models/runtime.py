@@ -1,32 +1,25 @@
-"""Runs an ONNX network, on a CUDA GPU if a test run there succeeds and on the CPU otherwise."""
+"""Runs an ONNX network on the fastest device that gives the same results as the CPU."""
 
-import contextlib
-import ctypes
-import io
 import os
 import re
-import sys
-import threading
+import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import onnxruntime
 
+from . import sessions
 from .files import ModelError
-from .shared_batches import SharedBatches
+from .sessions import Gpu, GpuUnavailableError, Session, error_cause
+from .shared_batches import SharedBatches, batch_size
 
-DeviceChoice = Literal["auto", "cuda", "cpu"]
-CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
-CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
+Feed = dict[str, np.ndarray]
+DeviceChoice = Literal["auto", "cuda", "webgpu", "cpu"]
+GPU_NAMES: dict[Gpu, str] = {"cuda": "CUDA", "webgpu": "WebGPU"}
+OUTPUT_TOLERANCE = 0.05
+"""The most by which a GPU's output may differ from the CPU's, as a share of that output's Euclidean norm."""
 
-onnxruntime.disable_telemetry_events()
-onnxruntime.set_default_logger_severity(4)
-
-
-_usual: DeviceChoice = "auto"
-_cuda_start_lock = threading.Lock()
+_preferred: DeviceChoice = "auto"
 _OUT_OF_MEMORY = re.compile(r"bad.alloc|Failed to allocate|Cannot allocate|pthread_create failed", re.IGNORECASE)
 
 
@@ -35,26 +28,36 @@ class ModelMemoryError(ModelError, MemoryError):
 
 
 def set_default_device(choice: DeviceChoice) -> None:
-    """Set whether networks that this process loads with the device "auto" stay on the CPU or may use a GPU."""
-    global _usual
-    _usual = "cpu" if choice == "cpu" else "auto"
+    """Set the device for networks that this process loads with "auto". If it cannot be used, they use the CPU."""
+    global _preferred
+    _preferred = choice
+
+
+def default_device() -> DeviceChoice:
+    """Return the device that `set_default_device` set."""
+    return _preferred
 
 
 @dataclass(frozen=True)
 class Device:
     """The device that a network runs on, with a sentence that explains why."""
 
-    name: Literal["cuda", "cpu"]
+    name: Gpu | Literal["cpu"]
     reason: str
+
+    @property
+    def is_gpu(self) -> bool:
+        """Whether the device is a graphics processor."""
+        return self.name != "cpu"
 
 
 class Runtime:
     """An ONNX inference session that several threads may share. If the GPU fails, the work continues on the CPU."""
 
     def __init__(self, model: bytes, threads: int = 0) -> None:
-        self._model, self._threads, self._lock = model, threads, threading.Lock()
+        self._model, self._threads = model, threads
         try:
-            self._cpu = self._session = self._open([CPU])
+            self._cpu = self._session = sessions.open_on_cpu(model, threads)
         except Exception as error:  # onnxruntime's errors share no base class of their own
             _check_memory(error)
             raise ModelError("The file is not a model in the ONNX format, or it is damaged.") from error
@@ -65,96 +68,99 @@ class Runtime:
         self.device = Device("cpu", "The program was set to use the CPU.")
         self._shared = SharedBatches(self._run)
 
-    def choose(self, choice: DeviceChoice, warm_up: dict[str, np.ndarray]) -> None:
-        """Select the device, using the `warm_up` inputs for a test run on the GPU.
+    def choose(self, choice: DeviceChoice, example: Feed) -> None:
+        """Select the device, after a test run on random inputs that are shaped like those in `example`.
 
-        Call this only once, because it releases the model's bytes. It raises `ModelError` if "cuda" cannot be used.
+        Call this only once, because it releases the model's bytes. It raises `ModelError` if `choice` names a GPU that
+        cannot be used. Only a GPU that is named may be slower than the CPU, or be imitated in software.
         """
-        on_cpu = (_usual if choice == "auto" else choice) == "cpu"
-        obstacle, self._model = "" if on_cpu else _cuda_obstacle() or self._start_cuda(warm_up), b""
-        if on_cpu:
+        model, self._model = self._model, b""
+        wanted = _preferred if choice == "auto" else choice
+        if wanted == "cpu":
             return
-        if obstacle and choice == "cuda":
-            raise ModelError(f"CUDA was asked for and cannot be used. {obstacle}")
-        self.device = Device("cpu", obstacle) if obstacle else Device("cuda", "A test run on the GPU succeeded.")
+        working: list[tuple[float, Gpu, Session]] = []
+        obstacles = []
+        for gpu in GPU_NAMES if wanted == "auto" else [wanted]:
+            try:
+                sessions.check_present(gpu, allow_software=wanted == gpu)
+                session, time_share = self._try_gpu(model, gpu, example)
+                working.append((time_share, gpu, session))
+            except GpuUnavailableError as error:
+                obstacles.append(str(error))
+        if not working:
+            if choice != "auto":
+                raise ModelError(f"{GPU_NAMES[gpu]} was asked for and cannot be used. {obstacles[0]}")
+            self.device = Device("cpu", " ".join(obstacles))
+            return
+        time_share, gpu, session = min(working, key=lambda each: each[0])
+        if wanted == "auto" and time_share >= 1:
+            self.device = Device("cpu", "The CPU was faster than the GPU in a test run.")
+        else:
+            self._session, self.device = session, Device(gpu, "A test run on the GPU gave the same results as the CPU.")
 
-    def run(self, outputs: list[str], feed: dict[str, np.ndarray]) -> list[np.ndarray]:
+    def run(self, outputs: list[str], feed: Feed) -> list[np.ndarray]:
         """Return the named outputs for the inputs in `feed`.
 
         On a GPU, a network with a variable batch size combines the inputs of concurrent callers into shared batches.
         """
-        shared = self.device.name == "cuda" and not isinstance(self.input_shapes[0][0], int)
+        shared = self.device.is_gpu and self._takes_batches
         return self._shared.run(outputs, feed) if shared else self._run(outputs, feed)
 
-    def _run(self, outputs: list[str], feed: dict[str, np.ndarray]) -> list[np.ndarray]:
+    @property
+    def _takes_batches(self) -> bool:
+        return not isinstance(self.input_shapes[0][0], int)
+
+    def _run(self, outputs: list[str], feed: Feed) -> list[np.ndarray]:
         session = self._session
         try:
             return list(session.run(outputs, feed))
         except Exception as error:
             if session is self._cpu:
                 _check_memory(error)
-                raise ModelError(f"The model's network cannot be run: {_cause(error)}") from error
-            with self._lock:
-                self._session = self._cpu
-                self.device = Device("cpu", f"The GPU failed, so the work continued on the CPU: {_cause(error)}")
-            return list(self._cpu.run(outputs, feed))
+                raise ModelError(f"The model's network cannot be run: {error_cause(error)}") from error
+            self._session = self._cpu
+            self.device = Device("cpu", f"The GPU failed, so the work continued on the CPU: {error_cause(error)}")
+            return self._run(outputs, feed)
 
-    def _start_cuda(self, warm_up: dict[str, np.ndarray]) -> str:
-        # onnxruntime prints its failures, and standard output may be reserved for JSON. The redirection is global:
-        # two overlapping ones would restore each other's buffer and silence the process for good.
-        with _cuda_start_lock, contextlib.redirect_stdout(io.StringIO()):
-            try:
-                _load_cuda()
-                session = self._open([(CUDA, CUDA_OPTIONS), CPU])
-                session.run(None, warm_up)
-            except Exception as error:
-                return f"CUDA did not start: {_cause(error)}"
-        if CUDA not in session.get_providers():
-            return (
-                "The NVIDIA driver is older than version 580, or CUDA 13 or cuDNN 9 is missing. "
-                "Installing Examiner with its 'gpu' option adds those two libraries."
-            )
-        self._session = session
-        return ""
+    def _try_gpu(self, model: bytes, gpu: Gpu, example: Feed) -> tuple[Session, float]:
+        """Return a session on the GPU, and the time that it takes for each input as a share of the CPU's time."""
+        from .float_graph import without_quantization  # The onnx package is slow to import, and only a GPU needs it.
 
-    def _open(self, providers: list) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
-        options.log_severity_level = 4
-        options.enable_mem_pattern = False  # it would keep a block of memory for each batch size
-        # Spinning threads would take the cores that the layout of the next page needs.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        if providers != [CPU]:  # a GPU runs a network's integer layers in floating point, rounded in the same way
-            options.add_session_config_entry("session.disable_quant_qdq", "1")
-        session = onnxruntime.InferenceSession(self._model, options, providers, enable_fallback=False)
-        session.disable_fallback()
-        return session
+        feed = random_inputs(example)
+        self._run(self.outputs, feed)
+        started = time.perf_counter()
+        expected = self._run(self.outputs, feed)
+        # A session with one thread is used from every core at once.
+        cpu_seconds = (time.perf_counter() - started) / ((os.cpu_count() or 1) if self._threads == 1 else 1)
+        try:
+            session = sessions.open_on_gpu(without_quantization(model), gpu)
+            run = SharedBatches(session.run).run if self._takes_batches else session.run
+            found = run(self.outputs, feed)  # The first run also compiles the GPU's programs, so it is not timed.
+            started = time.perf_counter()
+            run(self.outputs, feed)
+        except GpuUnavailableError:
+            raise
+        except Exception as error:
+            raise GpuUnavailableError(f"{GPU_NAMES[gpu]} did not start: {error_cause(error)}") from error
+        gpu_seconds = (time.perf_counter() - started) * (_share_of_batch(feed) if self._takes_batches else 1)
+        pairs = zip(found, expected, strict=True)
+        if not all(np.linalg.norm(own - right) <= OUTPUT_TOLERANCE * np.linalg.norm(right) for own, right in pairs):
+            raise GpuUnavailableError(f"A test run with {GPU_NAMES[gpu]} gave other results than the CPU.")
+        return session, gpu_seconds / cpu_seconds
 
 
-def _load_cuda() -> None:
-    """Load CUDA's libraries, which the full edition for Windows keeps in torch's folder.
+def random_inputs(example: Feed) -> Feed:
+    """Return repeatable inputs of the same shapes, in which each image is scattered with short dark strokes."""
+    rng = np.random.RandomState(0)  # Unlike the newer generators, it gives the same numbers in every NumPy version.
 
-    onnxruntime loads only some parts of cuDNN from there. cuDNN looks for its other parts on the PATH.
-    """
-    packages, own = Path(onnxruntime.__file__).parents[1], None
-    if sys.platform == "win32":
-        found = [*packages.glob("torch/lib/cudnn64*.dll"), *packages.glob("nvidia/cudnn/**/cudnn64*.dll")]
-        if found and str(folder := found[0].parent) not in os.environ.get("PATH", "").split(os.pathsep):
-            os.environ["PATH"] = os.pathsep.join([str(folder), os.environ.get("PATH", "")])
-        own = str(found[0].parent) if found and found[0].parent.name == "lib" else None
-    onnxruntime.preload_dlls(directory=own)
+    def strokes(like: np.ndarray) -> np.ndarray:
+        return np.resize((rng.random(-(-like.size // 4)) < 0.15).repeat(4), like.shape).astype(like.dtype)
+
+    return {name: strokes(each) if each.dtype.kind == "f" else each for name, each in sorted(example.items())}
 
 
-def _cuda_obstacle() -> str:
-    if CUDA not in onnxruntime.get_available_providers():
-        return "This installation cannot use NVIDIA graphics cards, because its copy of onnxruntime lacks CUDA support."
-    if not any(Path(onnxruntime.__file__).with_name("capi").glob("*providers_cuda.*")):
-        return "Only the full edition uses a GPU."
-    try:
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return "No NVIDIA driver was found."
-    return ""
+def _share_of_batch(feed: Feed) -> float:
+    return max(len(each) for each in feed.values()) / batch_size(feed)
 
 
 def _check_memory(error: Exception) -> None:
@@ -163,10 +169,3 @@ def _check_memory(error: Exception) -> None:
         raise ModelMemoryError(
             "There is not enough free memory for the model. Close other programs and try again."
         ) from error
-
-
-def _cause(error: Exception) -> str:
-    """Return the useful part of an error message, without onnxruntime's source file and C++ signature."""
-    text = str(error).strip() or type(error).__name__
-    telling = re.search(r"(CU\w+ failure|Failed to (allocate|load)|Available memory)[^;\n]*", text)
-    return (telling[0] if telling else text.splitlines()[0]).strip()[:200]

@@ -18,6 +18,12 @@ _PAGE_INDEX_INPUT = "page_index"
 """The name of the input that gives each item's row in the page input, or -1."""
 
 
+def batch_size(feed: _Feed) -> int:
+    """Return the number of items in each GPU batch of a network that takes these inputs."""
+    largest = max(each[0].size for name, each in feed.items() if name != _PAGE_INPUT)
+    return int(np.clip(_BATCH_VALUES // largest, 2, _MAX_ITEMS))
+
+
 @dataclass(eq=False)
 class _Request:
     outputs: list[str]
@@ -61,7 +67,7 @@ class SharedBatches:
 
     def _serve(self, requests: list[_Request]) -> None:
         first = requests[0]
-        size = int(np.clip(_BATCH_VALUES // max(each[0].size for each in first.items.values()), 2, _MAX_ITEMS))
+        size = batch_size(first.items)
         ends = np.minimum(np.cumsum([each.remaining for each in requests[:_MAX_PAGES]]), size)
         taken = [(each, count) for each, count in zip(requests, np.diff(ends, prepend=0), strict=False) if count]
         feed = {name: np.concatenate([e.items[name][e.done :][:count] for e, count in taken]) for name in first.items}

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolBu
 
 from examiner_app.actions import bench
 from examiner_app.actions.context import Context
-from examiner_app.actions.table import ACTIONS, THEMES
+from examiner_app.actions.table import ACTIONS, DEVICES, THEMES
 from examiner_app.actions.workspaces import WORKSPACES
 from examiner_app.case.errors import CaseError
 from examiner_app.ui import icons
@@ -31,7 +31,7 @@ MENUS = {
     "&Report": "opinion add-figure new-chart "
     "| send-for-review finish-review abandon-review sign | preview report word trail-file "
     "| issue issued >Signing-&Keys | letterhead grades",
-    "&Model": "models train | reader shipped-reader",
+    "&Model": "models train | reader shipped-reader | >&Device",
     "&Help": "manual self_check about",
 }
 SUB_MENUS = {
@@ -45,9 +45,10 @@ SUB_MENUS = {
     "&Zoom": "zoom-in zoom-out fit fit-width true-size linked | calibrate",
     "Pa&nels": "exhibits-panel results-panel similar-panel",
     "&Theme": " ".join(THEMES),
+    "&Device": " ".join(f"device-{choice}" for choice in DEVICES),
 }
 """Sub-menus keep every menu short enough for a small screen. A hyphen in a title stands for a space."""
-EXCLUSIVE_GROUPS = (bench.TOOLS, " ".join(WORKSPACES), SUB_MENUS["&Theme"])
+EXCLUSIVE_GROUPS = (bench.TOOLS, " ".join(WORKSPACES), SUB_MENUS["&Theme"], SUB_MENUS["&Device"])
 MAIN_BAR = "add-questioned enrol details | undo redo ~ blind examine preview"
 ON_QUESTIONED = "exhibit describe-many move join remove "
 ON_QUESTIONED += "| as-signature draw-signature each-signature | add-questioned add-folder"

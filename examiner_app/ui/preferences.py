@@ -3,13 +3,14 @@
 import json
 import os
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 from urllib.parse import unquote_to_bytes
 
 from pydantic import TypeAdapter, ValidationError
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
 from examiner_app.case.records import Details, encoded_path
+from examiner_app.models.runtime import DeviceChoice
 
 _CARRIED_OVER = {"examiner", "laboratory", "address", "logo", "scale", "grades"}
 MAX_RECENT_CASES = 8
@@ -39,6 +40,11 @@ class Preferences:
     def theme(self) -> str:
         """The chosen theme: "light", "dark" or "system"."""
         return self.text("theme", "system")
+
+    @property
+    def device(self) -> DeviceChoice:
+        """The device on which the examiner chose to run the models, such as "auto" or "cpu"."""
+        return next((each for each in get_args(DeviceChoice) if each == self.text("device")), "auto")
 
     def layout(self, key: str) -> QByteArray:
         """Return a saved Qt geometry or state, which is empty if there is none."""

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from examiner_app.actions import files, pages, scans
 from examiner_app.actions.focus import Side, first_page
-from examiner_app.actions.table import THEMES
+from examiner_app.actions.table import DEVICES, THEMES
 from examiner_app.actions.workspaces import WorkspaceId
+from examiner_app.models.runtime import DeviceChoice, set_default_device
 from examiner_app.text import printable
 from examiner_app.ui import help, icons, menus, theme
 from examiner_app.ui.action_dialogs import ActionDialogs
@@ -58,6 +59,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.preferences, self.dialogs = preferences, ActionDialogs(self)
         self.session, self.view = Session(self, files.start_case(preferences)), ViewSettings(self)
+        set_default_device(preferences.device)
         self.session.models.start(preferences.path("model"))
         self.importer = Importer(self.session)
         self.manual: help.ManualDialog | None = None
@@ -182,6 +184,7 @@ class MainWindow(QMainWindow):
         return {
             **self.bench.tools,
             **{name: partial(self.set_theme, name) for name in THEMES},
+            **{f"device-{choice}": partial(self.set_device, choice) for choice in DEVICES},
             "verify": verify,
             "draw-signature": draw_signature,
             "opinion": self.area.show_opinion,
@@ -270,6 +273,12 @@ class MainWindow(QMainWindow):
         self.preferences.set("theme", choice)
         self._restyle()
 
+    def set_device(self, choice: DeviceChoice) -> None:
+        """Load the model again on another device, and remember the choice."""
+        self.preferences.set("device", choice)
+        set_default_device(choice)
+        self.session.models.switch_to(self.preferences.path("model"))
+
     def _restyle(self) -> None:
         theme.apply(self.preferences.theme)
         self.commands.recolour()
@@ -281,7 +290,11 @@ class MainWindow(QMainWindow):
         return SelfCheckDialog(self, self.session)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        """Accept files, and also unsaved attachments so that a drop can explain why they cannot be added."""
+        """Accept dragged files.
+
+        An attachment that is dragged straight from an e-mail is accepted too, so that the examiner can be told to save
+        it first.
+        """
         if dropped_paths(event.mimeData()) or is_unsaved_file(event.mimeData()):
             accept_as_copy(event)
 

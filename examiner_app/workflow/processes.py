@@ -106,7 +106,7 @@ class WorkerProcesses:
 
     def _run_model(self, analyse: _ModelAnalysis[_T], model: Model, scan: bytes | Page) -> _T:
         """Only the main process uses a GPU. The workers then do just the page layout."""
-        if model.device.name == "cuda":
+        if model.device.is_gpu:
             return analyse(model, self.lay_out(scan) if self._workers else lay_out_scan(scan))
         return self._run(partial(analyse, model), partial(_with_own_model, analyse, model.path, model.sha256), scan)
 

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import suppress
 from importlib import metadata
 
+import numpy as np
 from pydantic import BaseModel
 
 from examiner_app import __version__
@@ -13,16 +14,18 @@ from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.models.files import resource_path
 from examiner_app.models.runtime import DeviceChoice
 from examiner_app.scans.page import ScanError
-from examiner_app.signatures.model import SignatureModel, signature_method
 from examiner_app.workflow.batch import for_each_file
 from examiner_app.workflow.describe import describe_scan
 from examiner_app.workflow.installation import edition, why_no_training
+from examiner_app.workflow.shipped_networks import output_summaries
 
 STORED = resource_path("self-check.json")
 TOLERANCE = 0.005
 """The most by which a score may differ between devices or machines."""
+NETWORK_TOLERANCE = 0.1
+"""The most by which a number that summarises a network's outputs may differ between machines."""
 LIBRARIES = (
-    *("onnxruntime-gpu", "onnxruntime", "opencv-python-headless", "numpy"),
+    *("onnxruntime-gpu", "onnxruntime", "onnxruntime-ep-webgpu", "onnx", "opencv-python-headless", "numpy"),
     *("pillow", "pi-heif", "simplejpeg", "pypdfium2", "pikepdf", "tifffile", "imagecodecs", "olefile"),
     *("python-docx", "rapidfuzz"),
     *("PySide6-Essentials", "torch"),
@@ -36,6 +39,8 @@ class Example(BaseModel, frozen=True):
     words: int
     outcome: str
     scores: dict[str, float]
+    networks: dict[str, list[float]] = {}
+    """The `output_summaries` of all the shipped networks, including those that the example does not use."""
 
 
 class Check(BaseModel, frozen=True):
@@ -97,9 +102,9 @@ def self_check(device: DeviceChoice = "auto") -> Check:
     model, difference = None, None
     try:
         model = Model.load(None, device, threads=1)
-        SignatureModel.load()
-        signature_method()  # like the line above, it raises if a network's file is damaged
-        difference, problems = _compare(run_example(model), Example.model_validate_json(STORED.read_bytes()))
+        stored = Example.model_validate_json(STORED.read_bytes())
+        difference, problems = _compare(run_example(model), stored)
+        problems += _network_problems(output_summaries(), stored.networks)
     except (ModelError, ScanError, OSError, ValueError) as error:
         problems = [f"The built-in example could not be run. {error}"]
     versions = {"Examiner": f"{__version__}, {edition()}", "System": platform.platform()}
@@ -113,6 +118,14 @@ def self_check(device: DeviceChoice = "auto") -> Check:
         largest_difference=difference,
         problems=problems,
     )
+
+
+def _network_problems(found: dict[str, list[float]], stored: dict[str, list[float]]) -> list[str]:
+    return [
+        f"The network {name} is missing, or does not give the expected result."
+        for name, expected in stored.items()
+        if name not in found or not np.allclose(found[name], expected, rtol=0, atol=NETWORK_TOLERANCE)
+    ]
 
 
 def _compare(found: Example, stored: Example) -> tuple[float, list[str]]:

@@ -12,6 +12,7 @@ from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import ResultWarning, WarningKind
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.models.files import ModelError
+from examiner_app.models.runtime import default_device
 from examiner_app.models.selection import signature_model_digest
 from examiner_app.provenance import signature_key
 from examiner_app.scans.page import PageMemoryError, ScanError
@@ -69,7 +70,8 @@ def by_signer(
 
 
 @lru_cache(1)
-def _model(digest: str | None) -> SignatureModel:
+def _model(digest: str | None, device: str) -> SignatureModel:
+    """Load the signature model. The arguments only make it load again when the file or the chosen device changes."""
     try:
         return SignatureModel.load()
     except ModelError as error:
@@ -81,7 +83,7 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     contents = holdings.snapshot().contents
     if not (due := signatures_due(contents)):
         return
-    model, unreadable = _model(signature_model_digest()), dict[str, str]()
+    model, unreadable = _model(signature_model_digest(), default_device()), dict[str, str]()
     found = specimens_in_case(holdings, contents, model, task, unreadable.__setitem__)
     known = KnownSignatures(model, by_signer(contents, found))
     picked = {each.id: known.pick(found[each.id]) for each in contents.signatures[None]}

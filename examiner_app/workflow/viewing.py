@@ -35,7 +35,8 @@ class ViewCache:
         return page
 
     def description(self, reading: ModelOutput) -> Description | None:
-        """Return the description that a stored model output holds, or None if it has none."""
+        """Return a document's word images, features and attention maps from its stored analysis, or None if it has
+        none."""
         with self._mutex:
             found = self._descriptions.get(reading.key)
         if found is None and (found := self.holdings.description(reading)) is not None:

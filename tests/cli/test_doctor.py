@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from examiner_app.cli.main import main
-from examiner_app.workflow import installation, self_check
+from examiner_app.models.files import packaged_network
+from examiner_app.workflow import installation, self_check, shipped_networks
 
 
 def test_the_stored_example_is_this_versions(capsys):
@@ -45,3 +46,13 @@ def test_every_network_can_be_timed(capsys):
     timings = json.loads(capsys.readouterr().out)["timings"]
     assert {"grn-compact.onnx", "ink.onnx", "reader.onnx"} < {each["network"] for each in timings}
     assert all(each["device"] == "cpu" and each["milliseconds"] > 0 for each in timings)
+
+
+def test_a_network_that_the_example_does_not_use_is_checked_too(capsys, monkeypatch):
+    def with_another_network(name):
+        return packaged_network("ink.onnx" if name == "signature-ink.onnx" else name)
+
+    monkeypatch.setattr(shipped_networks, "packaged_network", with_another_network)
+    assert main(["doctor", "--json"]) == 1
+    (problem,) = json.loads(capsys.readouterr().out)["problems"]
+    assert "signature-ink.onnx" in problem

@@ -51,7 +51,11 @@ def test_identify_ranks_the_writer_first_and_goes_on_past_a_bad_file(folder, cap
     assert broken["outcome"] == "unreadable" and broken["error"]
     assert letter["candidates"][0]["writer"] == "Suspect 1" and len(letter["candidates"]) == 3
     assert (blank["outcome"], blank["candidates"]) == ("too-little-writing", [])
-    assert answer["device"] in ("cpu", "cuda") and answer["device_reason"] and len(answer["model"]["sha256"]) == 64
+    assert (
+        answer["device"] in ("cpu", "cuda", "webgpu")
+        and answer["device_reason"]
+        and len(answer["model"]["sha256"]) == 64
+    )
 
 
 def test_copies_are_found_and_the_same_text_written_again_is_not_one(folder, capsys, tmp_path):

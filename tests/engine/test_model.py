@@ -4,19 +4,16 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-import onnxruntime
 import pytest
 
 from examiner_app.engine.card import CARD_KEY, ModelCard
-from examiner_app.engine.describe import describe, describe_crops
+from examiner_app.engine.describe import describe
 from examiner_app.engine.description import Description, Profile
 from examiner_app.engine.explain import score_attributions
 from examiner_app.engine.model import Model, ModelError, shipped_model
 from examiner_app.layout.serialization import layouts_from_bytes, layouts_to_bytes
-from examiner_app.models import runtime
 from examiner_app.models.files import packaged_network
 from examiner_app.workflow.describe import describe_scan
-from examiner_app.workflow.self_check import TOLERANCE, run_example
 from examiner_training.synthetic import write_page
 
 
@@ -138,81 +135,3 @@ def test_a_newer_model_is_refused():
 def test_ratios_are_withheld_when_the_layout_has_changed(monkeypatch):
     monkeypatch.setattr("examiner_app.engine.model.LAYOUT_VERSION", 999)
     assert Model.load(device="cpu").card.scope is None
-
-
-class PretendCuda:
-    """A session that was asked for CUDA, and came up with `providers`."""
-
-    def __init__(self, real, providers):
-        self.real, self.providers, self.broken = real, providers, False
-
-    def get_providers(self):
-        return self.providers
-
-    def run(self, *arguments):
-        if self.broken:
-            raise RuntimeError(
-                f"cuda_call.cc:154 {'std::conditional_t<THRW> ' * 20} CUDA failure 2: out of memory ; GPU=0"
-            )
-        return self.real.run(*arguments)
-
-
-def load_with_pretend_cuda(monkeypatch, providers, device="auto"):
-    real, made = runtime.Runtime._open, []
-
-    def opened(self, asked):
-        if asked == [runtime.CPU]:
-            return real(self, asked)
-        made.append(PretendCuda(real(self, [runtime.CPU]), providers))
-        return made[0]
-
-    monkeypatch.setattr(runtime.Runtime, "_open", opened)
-    monkeypatch.setattr(runtime, "_cuda_obstacle", lambda: "")
-    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda directory: None)
-    return Model.load(device=device), made[0]
-
-
-def test_a_cuda_session_that_came_up_on_the_cpu_is_not_believed(monkeypatch):
-    loaded, _ = load_with_pretend_cuda(monkeypatch, [runtime.CPU])
-    assert loaded.device.name == "cpu" and "cuDNN" in loaded.device.reason
-
-
-def test_asking_for_cuda_in_vain_is_an_error(monkeypatch):
-    with pytest.raises(ModelError, match="CUDA was asked for"):
-        load_with_pretend_cuda(monkeypatch, [runtime.CPU], "cuda")
-
-
-def test_work_goes_on_on_the_cpu_when_the_gpu_fails(monkeypatch, described):
-    loaded, session = load_with_pretend_cuda(monkeypatch, [runtime.CUDA, runtime.CPU])
-    assert describe(loaded, described.pages).profile.vector == pytest.approx(described.profile.vector, abs=2e-3)
-    assert loaded.device.name == "cuda"
-    session.broken = True
-    assert describe(loaded, described.pages).profile.vector == pytest.approx(described.profile.vector, abs=2e-3)
-    assert loaded.device.name == "cpu" and loaded.device.reason.endswith("CPU: CUDA failure 2: out of memory")
-
-
-def test_a_gpu_gives_the_same_scores():
-    loaded = Model.load()
-    if loaded.device.name != "cuda":
-        pytest.skip(f"needs a GPU: {loaded.device.reason}")
-    on_gpu, on_cpu = run_example(loaded), run_example(Model.load(device="cpu"))
-    assert loaded.device.name == "cuda" and on_gpu.scores == pytest.approx(on_cpu.scores, abs=TOLERANCE)
-
-
-def test_the_integer_layers_give_the_same_scores_in_floating_point_as_a_gpu_runs_them(monkeypatch, model):
-    on_cpu, real = run_example(model), runtime.Runtime._open
-    session = onnxruntime.InferenceSession
-    monkeypatch.setattr(onnxruntime, "InferenceSession", lambda *a, **k: session(*a[:2], [runtime.CPU], **k))
-    monkeypatch.setattr(runtime.Runtime, "_open", lambda self, asked: real(self, [runtime.CUDA]))
-    simulated = run_example(Model.load(device="cpu"))
-    assert simulated.scores != on_cpu.scores and simulated.scores == pytest.approx(on_cpu.scores, abs=TOLERANCE)
-
-
-def test_on_cuda_every_batch_has_one_shape(monkeypatch, described):
-    loaded, session = load_with_pretend_cuda(monkeypatch, [runtime.CUDA, runtime.CPU])
-    shapes, run = set(), session.run
-    session.run = lambda names, feed: shapes.add(feed["items"].shape) or run(names, feed)
-    (page,) = described.pages
-    for crops in (described.crops[0][:1], described.crops[0]):
-        describe_crops(loaded, [(page, crops)])
-    assert len(shapes) == 1

@@ -75,3 +75,13 @@ def test_notices_share_one_line_and_a_small_screen_shows_labelled_tools_and_most
     assert all(each.text() and each.toolButtonStyle().value == 2 for each in tools if isinstance(each, QToolButton))
     at_work.click(messages.line.more)
     assert messages.problem.isVisible() and messages.written.isVisible()
+
+
+def test_the_device_that_is_chosen_in_the_menu_is_used_and_remembered(user):
+    user.window.commands.run("device-cpu")
+    user.wait()
+    assert user.session.model.device.reason == "The program was set to use the CPU."
+    assert user.window.preferences.device == "cpu"
+    user.window.commands.run("device-auto")
+    user.wait()
+    assert user.session.model.device.reason != "The program was set to use the CPU."

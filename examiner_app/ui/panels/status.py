@@ -8,7 +8,7 @@ from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import ElidedLabel, button, label, plain_tooltip, row, timer, widget_with_layout
 
 MESSAGE_DURATION_MS = 8000
-DEVICE_NAMES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)"}
+DEVICE_NAMES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "webgpu": "the GPU (WebGPU)"}
 
 
 class StatusBar(QStatusBar):
@@ -76,7 +76,7 @@ class StatusBar(QStatusBar):
         self.saved.setToolTip(plain_tooltip(printable(str(session.case.path))))
         if model:
             self.device.setText(f"Running on {DEVICE_NAMES[model.device.name]}")
-            tip = "The program does not need a graphics processor (GPU), but runs faster with one."
+            tip = "The program does not need a graphics processor (GPU). You can choose under Model › Device."
             self.device.setToolTip(
                 plain_tooltip(f"{tip}\n{model.device.reason}\nModel: {model.card.name}\nSHA-256: {model.sha256}")
             )
