@@ -1,6 +1,7 @@
 """The actions that start, finish and sign a second examiner's review."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from examiner_app.actions import conditions, files, keys
 from examiner_app.actions.action import Action
@@ -51,9 +52,9 @@ def send_for_review(context: Context) -> None:
         )
 
 
-def open_for_review(context: Context) -> None:
-    """Ask for a case file, and start its blind review before any of the case is shown."""
-    for path in context.dialogs.choose_files("Open a case to review", files.CASE_FILES, several=False):
+def open_for_review(context: Context, paths: Sequence[Path] = ()) -> None:
+    """Start the blind review of a case file before any of the case is shown. Without `paths`, ask for the file."""
+    for path in paths[:1] or context.dialogs.choose_files("Open a case to review", files.CASE_FILES, several=False):
         with Case.open(path) as case:
             if case.read_only:
                 raise CaseError(f"The review cannot be recorded, because the case is read-only. {case.read_only}")

@@ -112,7 +112,10 @@ def _warnings(
         if not (reason := writing.reason):
             by_script.setdefault(writing.check.script, []).extend(writing.documents)
         elif reason.kind:
-            message = f"This document {reason.fault}, so it joins no group, and its scores may be misleading."
+            message = (
+                f"This document {reason.fault}, so it is not grouped with any other document, and its scores may "
+                "be misleading."
+            )
             yield ResultWarning(reason.kind, f"{message} {reason.remedy}", None, writing.documents)
     for fewer, more in combinations(sorted(by_script, key=lambda script: len(by_script[script])), 2):
         if scope and not scope.between(fewer, more):

@@ -52,10 +52,10 @@ def read_history(part: FilePart, pages: Sequence[PageFacts], checkpoint: Callabl
         changed = tuple(part.pages[change.last] for change in after if change.last is not None)
         signatures[index] = replace(each, changed_pages=changed, removed_pages=len(after) - len(changed))
         if each.intact is False or each.revision is None:
-            fault = "no longer matches" if each.intact is False else "does not cover"
+            fault = "no longer matches what was signed" if each.intact is False else "covers only a part of the file"
             message = (
-                f"The digital signature in the field {quoted(each.field)} {fault} the whole of the file as it was "
-                "signed. The file may have been changed, or only saved again, after it was signed."
+                f"The digital signature named {quoted(each.field)} {fault}. The file may have been changed, or only "
+                "saved again, after it was signed."
             )
             findings[index] = Finding(FindingKind.REVISION, None, None, message, part.name)
     return PdfHistory(len(ends), tuple(signatures), tuple(findings.values()), tuple(notes))

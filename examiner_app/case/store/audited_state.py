@@ -187,7 +187,7 @@ def _check_results(connection: sqlite3.Connection, audited: AuditedState) -> Ite
 def _check_readings(connection: sqlite3.Connection, audited: AuditedState, file_format: int) -> Iterator[Alteration]:
     cited = {key for (key,) in connection.execute("SELECT key FROM cited NOT INDEXED")}
     if legacy.is_fully_audited(file_format) and cited != audited.cited:
-        yield Alteration("The list of the stored analyses on which results depend has been altered.")
+        yield Alteration("The record of which document analyses the results were computed from has been altered.")
     missing = dict(audited.model_outputs)
     for key, body in connection.execute("SELECT key, body FROM readings"):
         missing.pop(key, None)

@@ -98,10 +98,10 @@ JOBS = (
             _Material(
                 "blind",
                 "The case",
-                "Choose the case file that you were given.",
+                "Drop the case file that you were given.",
                 "Choose a Case…",
                 "open-for-review",
-                lambda context, paths: reviewing.open_for_review(context),
+                reviewing.open_for_review,
             ),
         ),
     ),
