@@ -9,11 +9,11 @@ import sys
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import onnxruntime
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 Gpu = Literal["cuda", "webgpu"]
 CUDA, CPU, WEBGPU = "CUDAExecutionProvider", "CPUExecutionProvider", "WebGpuExecutionProvider"
 CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}

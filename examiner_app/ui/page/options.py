@@ -75,7 +75,8 @@ class ViewSettings(QObject):
     def set(self, **fields: Any) -> None:
         """Change the given fields of the options. Taking a tool or turning on an overlay ends the untouched view."""
         marks = any(fields.get(name, off) != off for name, off in (_UNTOUCHED | {"tool": "select"}).items())
-        self.chosen = chosen = replace(self.chosen, **({"untouched": False} if marks else {}) | fields)
+        chosen = replace(self.chosen, untouched=self.chosen.untouched and not marks)
+        self.chosen = chosen = replace(chosen, **fields)
         boxes = chosen.boxes or chosen.tool in _WORD_TOOLS
         self.options = replace(chosen, **_UNTOUCHED) if chosen.untouched else replace(chosen, boxes=boxes)
         self.changed.emit()
