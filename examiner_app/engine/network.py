@@ -15,7 +15,7 @@ Origins = Sequence[tuple[int, int]] | np.ndarray
 """The x and y of each word's top left corner, on the upright page at the standard size."""
 CPU_BATCH_PIXELS = 80_000
 """The pixels in one batch on the CPU. Small batches stay in the processor's cache."""
-CUDA_BATCH_PIXELS = 3_000_000
+GPU_BATCH_PIXELS = 3_000_000
 """The pixels in one batch on a GPU, which is about a page. The runtime then forms its own batches."""
 
 
@@ -43,7 +43,10 @@ class NetworkInputs:
         return np.asarray(np.maximum.reduceat(np.maximum.reduceat(self.owners, down, axis=1), across, axis=2))
 
     def per_word(self, maps: np.ndarray, reduction: int) -> list[np.ndarray]:
-        """Convert (items, rows, columns) maps to one map for each word, at 1 / `reduction` of its image's size."""
+        """Cut the network's output maps, of shape (inputs, rows, columns), into one map for each word.
+
+        Each is `reduction` times smaller than the word's image.
+        """
         sizes = [(max(1, round(w / reduction)), max(1, round(h / reduction))) for h, w in self.shapes]
         if self.placements is None:
             owners = self.owners_of(*maps.shape[1:]).ravel() + 1
@@ -115,10 +118,14 @@ def run_network(
     page_branch: bool = True,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> tuple[dict[int, LocalFeatures], list[np.ndarray]]:
-    """Return the feature maps with the numbers in `sources`, and every attention mask as (items, rows, columns)."""
+    """Run the network on a page's inputs, and return the chosen layers' feature maps and all attention masks.
+
+    `sources` lists the layers by number. Each mask has the shape (items, rows, columns). Without `page_branch`, the
+    network does not see the page around the words. `checkpoint` is called between batches, and may raise to cancel.
+    """
     masks = [name for name in runtime.outputs if name.startswith("mask")]
     names = [f"map{source}" for source in sources] + masks
-    pixels = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS
+    pixels = GPU_BATCH_PIXELS if runtime.device.is_gpu else CPU_BATCH_PIXELS
     owners_of, inked, attention = cache(inputs.owners_of), [], []
     count = len(inputs.items)
     for batch in np.array_split(np.arange(count), -(-count // max(2, pixels // inputs.items[0].size))):

@@ -51,7 +51,11 @@ def test_identify_ranks_the_writer_first_and_goes_on_past_a_bad_file(folder, cap
     assert broken["outcome"] == "unreadable" and broken["error"]
     assert letter["candidates"][0]["writer"] == "Suspect 1" and len(letter["candidates"]) == 3
     assert (blank["outcome"], blank["candidates"]) == ("too-little-writing", [])
-    assert answer["device"] in ("cpu", "cuda") and answer["device_reason"] and len(answer["model"]["sha256"]) == 64
+    assert (
+        answer["device"] in ("cpu", "cuda", "webgpu")
+        and answer["device_reason"]
+        and len(answer["model"]["sha256"]) == 64
+    )
 
 
 def test_copies_are_found_and_the_same_text_written_again_is_not_one(folder, capsys, tmp_path):
@@ -109,3 +113,11 @@ def test_a_real_form_is_a_copy_of_its_own_one_bit_scan(shared_data, capsys, tmp_
     form, typed = ask(capsys, "identify", "--known", tmp_path, *scans)["results"]
     assert (form["candidates"][0]["writer"], form["warnings"][0]["kind"]) == ("012", "duplicate")
     assert typed["outcome"] == "too-little-writing"
+
+
+def test_a_folder_or_a_pattern_names_its_scans(folder, capsys):
+    scans = [str(folder / "known" / f"Suspect {writer}" / "known.png") for writer in range(3)]
+    assert ask(capsys, "link", folder / "known")["files"] == scans
+    assert [each["file"] for each in ask(capsys, "segment", folder / "known" / "*1" / "*.p?g")["results"]] == scans[1:2]
+    (result,) = ask(capsys, "segment", folder / "*.tif", status=1)["results"]
+    assert result["error"] == "The file does not exist."

@@ -130,11 +130,8 @@ def test_what_is_masked_afterwards_is_in_no_picture_of_the_report(empty, mask):
     texts, lifted, _ = report(case)
     assert len(lifted) == 4 and not any(secret_in(each).any() for each in lifted)
     (plate,) = (each for each in texts if "Plate 1" in each)
-    assert (
-        plate.startswith("(a) Questioned")
-        and "Masked regions are hatched" in plate
-        and "Declaration" not in plate.title()
-    )
+    assert plate.startswith("3 Figures and plates") and "Masked regions are hatched" in plate
+    assert "signatures" not in plate  # The next section starts on another page.
 
 
 @pytest.mark.parametrize("turns", [0, 1, 2, -1])
