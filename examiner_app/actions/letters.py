@@ -11,7 +11,8 @@ def _has_handwriting(context: Context) -> bool:
 
 def _can_chart(context: Context) -> bool:
     contents = context.session.contents
-    return conditions.editable(context) and bool(contents.questioned and any(contents.exemplars.values()))
+    has_counterpart = any(contents.exemplars.values()) or len(contents.questioned) > 1
+    return conditions.editable(context) and bool(contents.questioned) and has_counterpart
 
 
 def _choose_reader(context: Context) -> None:

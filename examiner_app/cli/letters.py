@@ -8,6 +8,7 @@ from typing import get_args
 from ..engine.crops import crop_words
 from ..engine.recognizer import TextRecognizer
 from ..layout.elements import PageLayout
+from ..letters.quality import poorly_read_pages
 from ..letters.search import (
     LIKELY_SCORE,
     LetterCase,
@@ -33,6 +34,7 @@ from .running import (
 )
 
 _Transcribed = tuple[list[PageLayout], Transcript]
+_POORLY_READ = "The program read this page badly. Many of these words are probably wrong."
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -81,7 +83,11 @@ def _read(options: argparse.Namespace, files: ScanFiles) -> JsonObject:
 
 
 def _pages(pages: list[PageLayout], transcript: Transcript) -> list[JsonObject]:
-    listed: list[JsonObject] = [page_json(page) | {"unread": transcript.unread.get(page.index)} for page in pages]
+    poor = poorly_read_pages(transcript)
+    listed: list[JsonObject] = [
+        page_json(page) | {"unread": transcript.unread.get(page.index), "poorly_read": page.index in poor}
+        for page in pages
+    ]
     for index, word in enumerate(word for page in listed for word in page["words"]):
         own = transcript.letters_of(index)
         letters = [
@@ -137,7 +143,8 @@ def _text(answer: JsonObject) -> Iterator[str]:
             for word in filter(lambda word: word["text"], page["words"]):
                 lines.setdefault(word["line"], []).append(word["text"])
             yield from (f"  {' '.join(words)}" for words in lines.values())
-            yield from [f"  Warning: {page['unread']}"] if page["unread"] else ()
+            if page["unread"] or page["poorly_read"]:
+                yield f"  Warning: {page['unread'] or _POORLY_READ}"
 
 
 def _hits(answer: JsonObject) -> Iterator[str]:

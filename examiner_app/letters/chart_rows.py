@@ -7,8 +7,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+import numpy as np
+
+from .cuts import CutFinder
 from .forms import MIN_KNOWN_OCCURRENCES
 from .search import TextQuery
+from .transcript import Letters, fold_text
 
 CHART_ROWS = 12
 """The number of rows that the program chooses for a chart."""
@@ -23,6 +27,10 @@ KIND_WEIGHTS = {"word": 1.8, "triple": 1.15, "pair": 1.0, "letter": 0.75, "capit
 """The usefulness of each kind of row. A "stroke" is a letter as simple as i or l."""
 KIND_DECAY = 0.87
 """Each chosen row multiplies the usefulness of its kind by this, so that a chart has rows of every kind."""
+MIN_SURE_FRACTION = 0.5
+"""A row comes last if less than this fraction of its cuts is sure, because the rest are then often misread too."""
+POSSIBLE_LETTER = 0.02
+"""A character is not called missing from a text if any letter there is that character with this probability."""
 
 
 def _queries_in(text: str) -> Iterator[tuple[TextQuery, int]]:
@@ -65,6 +73,24 @@ def choose_chart_rows(questioned: str, known: str, rows: int = CHART_ROWS) -> li
     return chosen
 
 
+def rank_chart_rows(questioned: CutFinder, known: CutFinder) -> list[TextQuery]:
+    """Return the queries from which to fill a chart, with those first whose cuts are mostly sure.
+
+    Rows that have no sure cut on one side come last. They remain useful, because an examiner can accept doubtful cuts.
+    """
+
+    def weakness(query: TextQuery) -> tuple[bool, bool, bool]:
+        sides = questioned, known
+        return (
+            not all(side.sure_count(query) for side in sides),
+            any(side.sure_count(query) < MIN_SURE_FRACTION * len(side.cuts(query)) for side in sides),
+            known.sure_count(query) < MIN_KNOWN_OCCURRENCES,
+        )
+
+    queries = choose_chart_rows(questioned.text, known.text, 2 * CHART_ROWS)
+    return sorted((each for each in queries if questioned.cuts(each) and known.cuts(each)), key=weakness)
+
+
 def _kind(query: TextQuery) -> str:
     if query.position == "word" or len(query.text) > 1:
         return "word" if query.position == "word" else "pair" if len(query.text) == 2 else "triple"
@@ -79,10 +105,26 @@ def matched_indices(query: TextQuery, text: str) -> list[int]:
     return [index for found in re.finditer(pattern, text) for index in range(*found.span())]
 
 
-def missing_characters(questioned: str, known: str) -> str:
-    """Return the letters and digits of `questioned` that are not in `known`: capitals, small letters, then digits.
+def missing_characters(questioned: CutFinder, known: CutFinder) -> str:
+    """Return the letters and digits that are surely in the questioned writing and seem not to be in the known.
 
-    With machine text, a misread letter or case on either side makes this wrong, so it must not be stated as a fact.
+    Capitals come first, then small letters, then digits. Machine text often has the wrong case or accent, so there any
+    form of a letter counts as that letter. A misreading can still make the list wrong, unless all the text was typed.
     """
-    missing = {letter for letter in questioned if letter.isalnum()} - set(known)
+    letters = Letters.joined([each.letters for each in known.transcripts])
+    is_typed = [np.isin(each.letters.word, list(each.typed)) for each in known.transcripts]
+    typed = np.concatenate([np.zeros(0, bool), *is_typed])
+    possible = letters.folded_codes[~typed][letters.probabilities[~typed] >= POSSIBLE_LETTER]
+    exact, folded = set(letters[typed].text), set(map(chr, np.unique(possible)))
+    missing = [
+        letter
+        for letter in set(questioned.text) - exact
+        if letter.isalnum() and fold_text(letter) not in folded and _is_written(questioned, letter)
+    ]
     return "".join(sorted(missing, key=lambda letter: (letter.isdigit(), letter.islower(), letter)))
+
+
+def _is_written(writing: CutFinder, letter: str) -> bool:
+    """Return whether the examiner typed this letter anywhere in the writing, or the recognizer is sure of it."""
+    typed = (each.letters_of(word).text for each in writing.transcripts for word in each.typed)
+    return any(letter in word for word in typed) or writing.sure_count(TextQuery(letter, exact=True)) > 0

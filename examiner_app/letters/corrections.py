@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from ..engine.line_image import LINE_HEIGHT
 from ..layout.elements import Box
 from ..layout.geometry import pairwise_iou, transform_points
-from .transcript import SPACE, Letters, Transcript, fold_text, normalize_text, strip_punctuation
+from .transcript import SPACE, Letters, Transcript, TypedWord, fold_text, normalize_text, strip_punctuation
 
 Point = tuple[float, float]
 MAX_WORD_LENGTH, MAX_PASTED_LENGTH = 60, 100_000
@@ -25,6 +25,8 @@ The id alone is not enough, because a word that was split or merged keeps its id
 """
 MIN_AGREEMENT = 0.55
 """The fraction of a pasted text's characters that must match the machine text. Unrelated texts reach about 0.3."""
+MIN_LOCATED_AGREEMENT = 0.5
+"""The recognizer's letter boxes are trusted for a typed word only if it read this fraction of the letters right."""
 SPACE_THRESHOLD = 0.02
 """A corrected word is treated as a whole word if a space beside it has more than this probability."""
 PASSAGE_FRACTION = 0.8
@@ -88,7 +90,25 @@ def apply_corrections(transcript: Transcript, corrections: Iterable[WordCorrecti
     words = tuple(
         replace(word, corrected=True) if index in by_word else word for index, word in enumerate(transcript.words)
     )
-    return replace(transcript, words=words, letters=letters[np.argsort(letters.word, kind="stable")])
+    compared = {index: _typed_word(each, transcript.letters_of(index).text) for index, each in by_word.items()}
+    ordered = letters[np.argsort(letters.word, kind="stable")]
+    return replace(transcript, words=words, letters=ordered, typed=transcript.typed | compared)
+
+
+def _typed_word(correction: WordCorrection, read: str) -> TypedWord:
+    """Compare a word's typed text with its machine text, to find which edges between its letters can be trusted."""
+    text = correction.text
+    misread = strip_punctuation(text) != strip_punctuation(read)
+    if correction.edges is not None and len(correction.edges) == len(text):
+        return TypedWord(misread, (True,) * (len(text) + 1), placed_by_examiner=True)
+    steps = Levenshtein.opcodes(fold_text(text), fold_text(read))
+    agreeing = sum(step.src_end - step.src_start for step in steps if step.tag == "equal")
+    located = np.full(len(text) + 1, agreeing >= MIN_LOCATED_AGREEMENT * len(text))
+    for step in (each for each in steps if each.tag in ("insert", "delete")):
+        # The ink of a missed or surplus letter may lie in the box of the letter on either side.
+        located[max(step.src_start - 1, 0) : step.src_end + 2] = False
+    located[[0, -1]] = True
+    return TypedWord(misread, tuple(located.tolist()))
 
 
 def _corrected_letters(transcript: Transcript, index: int, correction: WordCorrection) -> Letters:

@@ -125,6 +125,18 @@ class TranscriptWord:
     """Whether the examiner supplied the word's text."""
 
 
+@dataclass(frozen=True)
+class TypedWord:
+    """How the text that the examiner gave for a word box relates to what the recognizer found there."""
+
+    misread: bool
+    """Whether the recognizer's text was different."""
+    located: tuple[bool, ...]
+    """For the edge before each letter and the edge after the last, whether it was found and not merely estimated."""
+    placed_by_examiner: bool = False
+    """Whether the examiner has dragged the word's letter boxes."""
+
+
 @dataclass(frozen=True, eq=False)
 class Transcript:
     """The words and letters of one document, with the line image from which they were read."""
@@ -139,6 +151,8 @@ class Transcript:
     """(words, 3, 3): the transform from the line image to each word's page."""
     unread: dict[int, str] = field(default_factory=dict)
     """For each page index that has unread words, a message that says why."""
+    typed: dict[int, TypedWord] = field(default_factory=dict)
+    """The corrected words by their index. It is not stored, because only uncorrected transcripts are."""
 
     def rows_of(self, word: int) -> slice:
         """Return the rows of `letters` that belong to the word with this index."""
@@ -156,6 +170,24 @@ class Transcript:
         own = self.letters[self.rows_of(word)]
         sure = np.maximum(own.probabilities[:, 0], own.absent)[own.codes[:, 0] != SPACE]
         return float(sure.prod()) if len(sure) else 0.0
+
+    @cached_property
+    def confidences(self) -> list[float]:
+        """The `confidence` of each word."""
+        return [self.confidence(index) for index in range(len(self.words))]
+
+    def word_at(self, page: int, box: Box) -> int | None:
+        """Return the index of the word whose box covers most of a box on a page, or None if none covers half of it."""
+        boxes = np.array([each.box if each.page == page else (0, 0, 0, 0) for each in self.words]).reshape(-1, 4)
+        shared = np.minimum(boxes[:, :2] + boxes[:, 2:], np.add(box[:2], box[2:])) - np.maximum(boxes[:, :2], box[:2])
+        areas = np.maximum(shared, 0).prod(1)
+        return int(areas.argmax()) if 2 * areas.max(initial=0) >= max(box[2] * box[3], 1) else None
+
+    def position_of(self, word: int) -> tuple[int, int]:
+        """Return the number of a word's line on its page, and the word's number in that line. Both count from 1."""
+        page = self.words[word].page
+        lines = [each.line for each in self.words[: word + 1] if each.page == page]
+        return len(set(lines)), lines.count(lines[-1])
 
     def words_between(self, left: float, right: float) -> range:
         """Return the indices of the words that overlap these columns. The range is never empty."""

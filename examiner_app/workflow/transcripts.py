@@ -117,4 +117,5 @@ def occurrence_of(contents: Contents, document: str, transcript: Transcript, hit
     )
     size = round(LINE_WRITING_SIZE * transform_scale(transcript.to_page[words[0]]), 1)
     shear, given = round(transcript.shear_of(words[0]), 2), all(transcript.words[each].corrected for each in words)
-    return Occurrence(place=place, size=size, shear=shear, corrected=given)
+    line, word = transcript.position_of(words[0])
+    return Occurrence(place=place, size=size, shear=shear, corrected=given, line=line, word=word)

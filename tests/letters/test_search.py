@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examiner_app.letters.chart_rows import choose_chart_rows, matched_indices, missing_characters
+from examiner_app.letters.chart_rows import choose_chart_rows, matched_indices
 from examiner_app.letters.search import LIKELY_SCORE, SearchError, TextQuery, TranscriptIndex
 from examiner_app.letters.transcript import Letters, Transcript, TranscriptWord
 
@@ -82,4 +82,3 @@ def test_rows_are_shared_varied_and_not_repeated():
     assert pieces[0] == TextQuery("the", position="word", exact=True)
     assert all(matched_indices(each, questioned) and matched_indices(each, known) for each in pieces)
     assert not {"th", "he"} & {each.text for each in pieces} and {1, 2, 3} <= {len(each.text) for each in pieces}
-    assert missing_characters(questioned, known) == "B7"

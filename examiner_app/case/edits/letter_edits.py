@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from examiner_app.case.findings.letter_charts import corrections_of, rows_of, title
+from examiner_app.case.findings.letter_charts import corrections_of, counterpart_name, rows_of, title
 from examiner_app.case.records.changes import alter, change
 from examiner_app.case.records.contents import Change, Contents, Step
 from examiner_app.case.records.letters import Correction, LetterChart, LetterRow
@@ -32,7 +32,7 @@ def restore_words(contents: Contents, document: str, corrections: Sequence[Corre
 
 
 def _about(contents: Contents, chart: LetterChart) -> str:
-    return f"{contents.name(chart.document)} beside {chart.writer_label}"
+    return f"{contents.name(chart.document)} beside {counterpart_name(contents, chart)}"
 
 
 def set_chart(contents: Contents, chart: LetterChart, rows: Sequence[LetterRow], action: str, what: str) -> Change:

@@ -14,6 +14,13 @@ NEIGHBOUR_STRENGTH = 0.3
 """The strength, from 0 to 1, at which neighbouring strokes are shown."""
 OVERHANG = 0.15
 """How far beyond its boundaries a letter is still shown at full strength, as a fraction of the writing's size."""
+OWN_STROKE_SHARE = 0.75
+"""A separate stroke with this fraction of its ink between the boundaries is shown whole, such as the bar of a T."""
+INTRUSION = 0.2
+"""A stroke that enters the picture from outside, and crosses a boundary by less than this, belongs to a neighbour.
+
+It is a fraction of the writing's size.
+"""
 
 
 def pixels_per_inch(contents: Contents, occurrence: Occurrence) -> tuple[float, bool]:
@@ -54,7 +61,30 @@ def fade_neighbours(pixels: np.ndarray, occurrence: Occurrence) -> np.ndarray:
     xs = np.linspace(max(x - margin, 0), x + width + margin, columns) - quad[:, 0].mean()
     ys = np.linspace(max(y - margin, 0), y + height + margin, rows)[:, None] - quad[:, 1].mean()
     way = along + occurrence.shear * down
-    beyond = np.abs(xs * way[0] + ys * way[1]) - np.linalg.norm(quad[1] - quad[0]) / 2 - OVERHANG * occurrence.size
-    strength = np.rot90(np.clip(1 - beyond / 2, NEIGHBOUR_STRENGTH, 1), turns).astype(np.float32)
+    beyond = np.rot90(np.abs(xs * way[0] + ys * way[1]) - np.linalg.norm(quad[1] - quad[0]) / 2, turns)
+    strength = np.clip(1 - (beyond - OVERHANG * occurrence.size) / 2, NEIGHBOUR_STRENGTH, 1).astype(np.float32)
+    own, foreign = _separate_strokes(pixels, beyond / max(occurrence.size, 1))
+    strength[foreign], strength[own] = NEIGHBOUR_STRENGTH, 1
     paper = np.full_like(pixels, np.median(pixels[::2, ::2], (0, 1)))
     return cv2.blendLinear(pixels, paper, strength, 1 - strength)
+
+
+def _separate_strokes(pixels: np.ndarray, beyond: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return masks of the connected strokes that clearly belong to the letters, and of those that clearly do not.
+
+    `beyond` is each pixel's distance outside the letters' boundaries, in units of the writing's size. A stroke that
+    joins the letters to a neighbour is in neither mask.
+    """
+    grey = np.ascontiguousarray(pixels if pixels.ndim == 2 else pixels.min(2))
+    ink = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    count, labels = cv2.connectedComponents(ink)
+    area, inside, deep = (
+        np.bincount(labels[where], minlength=count) for where in (ink > 0, beyond <= 0, beyond < -INTRUSION)
+    )
+    enters = np.isin(np.arange(count), np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()]))
+    is_mostly_inside = inside >= OWN_STROKE_SHARE * area
+    own, foreign = is_mostly_inside & ~enters, enters & (deep == 0) & (2 * inside < area)
+    own[0] = foreign[0] = False
+    # The masks are widened to take in the pale edges of the strokes.
+    wide = [cv2.dilate(each[labels].view(np.uint8), np.ones((3, 3), np.uint8)) > 0 for each in (own, foreign)]
+    return wide[0], wide[1]

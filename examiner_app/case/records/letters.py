@@ -9,6 +9,8 @@ from examiner_app.case.records import Point, WordPlace
 from examiner_app.case.records.base import OnPage, Record, Value
 from examiner_app.layout.elements import Box
 from examiner_app.letters.corrections import WordCorrection
+from examiner_app.letters.cuts import Doubt
+from examiner_app.letters.quality import ReadingQuality
 
 
 class Correction(Record, OnPage):
@@ -30,17 +32,21 @@ class Correction(Record, OnPage):
 
 
 class LetterChart(Record):
-    """A comparison of letter forms between one questioned document and one writer's exemplars."""
+    """A comparison of letter forms between one questioned document and a writer's exemplars or another document."""
 
     kind = "letter_charts"
     noun = "letter chart"
-    belongs_to = ("document", "writer")
+    belongs_to = ("document", "writer", "other_document")
     document: str
-    writer: str
+    writer: str = ""
+    other_document: str = ""
+    """The id of the second questioned document, in a chart that has no `writer`."""
     writer_label: str = ""
     """The writer's name, for use when the writer's collection cannot be opened."""
     lacking: str = ""
-    """The letters of the questioned document that were not found in the exemplars."""
+    """The letters of the questioned document that were not found in the writing that it is compared with."""
+    quality: tuple[ReadingQuality, ReadingQuality] | None = None
+    """How well the questioned writing and the other writing were read. The oldest charts do not say."""
     unread: tuple[str, ...] = ()
     """The reasons why some of the writing has no transcript."""
     basis: str = ""
@@ -50,9 +56,14 @@ class LetterChart(Record):
     validation: dict[str, str] = Field(default_factory=dict)
 
     @property
+    def counterpart(self) -> str:
+        """The id of the writer, or of the second questioned document, that the document is compared with."""
+        return self.writer or self.other_document
+
+    @property
     def unique_key(self) -> Hashable:
-        """The key that allows only one letter chart for each pair of a questioned document and a writer."""
-        return self.document, self.writer
+        """The key that allows only one letter chart for each questioned document and counterpart."""
+        return self.document, self.counterpart
 
 
 class Occurrence(Value):
@@ -65,7 +76,24 @@ class Occurrence(Value):
     """The tangent of the writing's slant."""
     corrected: bool = False
     """Whether its text comes from the examiner, and not from the text recognizer."""
+    line: int = 0
+    word: int = 0
+    """The number of its line on the page, and of its word in that line. They count from 1, and 0 means unknown."""
+    doubt: Doubt | None = None
+    """Why the program doubts the cut, if it does."""
+    accepted: bool = False
+    """Whether the examiner brought a doubtful cut into the chart."""
     struck: bool = False
+
+    @property
+    def held_back(self) -> bool:
+        """Whether the cut is kept out of the chart because it is doubtful, and the examiner has not decided on it."""
+        return self.doubt is not None and not (self.accepted or self.struck)
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether the cut is part of the chart."""
+        return not (self.struck or self.held_back)
 
 
 class RowSide(Value):
@@ -77,8 +105,8 @@ class RowSide(Value):
 
     @property
     def shown(self) -> list[Occurrence]:
-        """The occurrences that the examiner has not struck out."""
-        return [each for each in self.occurrences if not each.struck]
+        """The occurrences that are neither struck out nor held back."""
+        return [each for each in self.occurrences if each.is_shown]
 
 
 class LetterRow(Record):
@@ -94,18 +122,25 @@ class LetterRow(Record):
     chosen_by: Literal["program", "examiner"] = "program"
     questioned: RowSide = RowSide()
     known: RowSide = RowSide()
+    approved: bool = False
+    """Whether the examiner confirmed that each cut shown holds these letters. Only then is it judged or printed."""
     within: bool | None = None
-    """Whether the questioned forms lie within the writer's range, or None if that was not judged."""
+    """Whether the questioned forms lie within the writer's range, or None. Read it through `finding`."""
     unjudged: str = ""
     sharing: int = 0
     population: int = 0
     note: str = ""
     left_out: bool = False
-    """Whether the examiner left the row out. The report still lists it, with its finding."""
+    """Whether the examiner left the row out. The report still lists it, with any finding."""
+
+    @property
+    def finding(self) -> bool | None:
+        """The value of `within` if the row is approved, and otherwise None. Earlier releases judged unapproved rows."""
+        return self.within if self.approved else None
 
     def without(self, gone: Set[str]) -> Self | None:
         """Return the row without its occurrences in the documents whose ids are in `gone`, or None if its chart is
-        gone.
+        gone. A row that loses a cut which was shown also loses its approval, and the finding that rested on that cut.
         """
         if self.chart in gone:
             return None
@@ -113,4 +148,7 @@ class LetterRow(Record):
             side.changed(occurrences=[each for each in side.occurrences if each.place.document not in gone])
             for side in (self.questioned, self.known)
         )
-        return self.changed(questioned=questioned, known=known)
+        row = self.changed(questioned=questioned, known=known)
+        if (questioned.shown, known.shown) == (self.questioned.shown, self.known.shown) or not self.approved:
+            return row
+        return row.changed(approved=False, within=None, unjudged="", sharing=0, population=0)

@@ -52,6 +52,8 @@ class GalleryPiece:
     caption: str | None = None
     doubtful: bool = False
     editable: bool = False
+    remark: str = ""
+    """A sentence for the tooltip."""
 
 
 GalleryItem = GalleryHeading | GalleryPiece
@@ -87,8 +89,10 @@ class _GalleryModel(QAbstractListModel):
             found, place = item.occurrence, item.occurrence.place
             notes = ["Text entered by the examiner" if found.corrected else "Machine text"]
             notes += ["doubtful"] * item.doubtful + ["struck out"] * found.struck
-            text = f"{self._session.visible.full_name(place.document)}, page {place.page + 1}\n{', '.join(notes)}"
-            text += f": {item.caption}" if item.caption else ""
+            source = f"{self._session.visible.full_name(place.document)}, page {place.page + 1}"
+            source += f", line {found.line}, word {found.word}" if found.line else ""
+            text = f"{source}\n{', '.join(notes)}" + (f": {item.caption}" if item.caption else "")
+            text += f"\n{item.remark}" if item.remark else ""
         return plain_tooltip(text) if role == Role.ToolTipRole else text
 
     def setData(self, index: ModelIndex, value: Any, role: int = Role.EditRole) -> bool:
@@ -121,7 +125,7 @@ class _GalleryDelegate(QStyledItemDelegate):
     def _paint_piece(self, painter: QPainter, item: GalleryPiece, area: QRect, target: QRect, current: bool) -> None:
         shades, line, found = theme.current(), self._gallery.fontMetrics().height(), item.occurrence
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.setOpacity(0.35 if found.struck else 1)
+        painter.setOpacity(0.35 if found.struck else 0.6 if found.held_back else 1)
         if image := self._gallery.picture(found):
             painter.drawImage(target, image)
         painter.setOpacity(1)
@@ -159,6 +163,8 @@ class OccurrenceGallery(QListView):
     """Emitted with a piece that should be shown on its page."""
     deleted = Signal(object)
     """Emitted with the current item when Delete or Backspace is pressed."""
+    confirmed = Signal()
+    """Emitted when the space bar is pressed, unless the current item is editable. Holding it down does not repeat."""
     moved = Signal()
     """Emitted when the current item may have changed."""
 
@@ -211,12 +217,15 @@ class OccurrenceGallery(QListView):
         self.moved.emit()
 
     def in_view(self) -> list[list[WordPlace]]:
-        """Return the page locations of the images that are fully visible and not struck out, grouped by heading."""
+        """Return the page locations of the images that are fully visible, grouped by heading.
+
+        Images that are struck out or held back are left out.
+        """
         rows: list[list[WordPlace]] = [[]]
         for row, item in enumerate(self.items):
             if isinstance(item, GalleryHeading):
                 rows.append([])
-            elif not item.occurrence.struck and self.viewport().rect().contains(self.frame_of(row)):
+            elif item.occurrence.is_shown and self.viewport().rect().contains(self.frame_of(row)):
                 place = item.occurrence.place
                 rows[-1] += [place] if place.document in self.session.contents.documents else []
         return [each for each in rows if each]
@@ -224,6 +233,18 @@ class OccurrenceGallery(QListView):
     def go_to(self, row: int) -> None:
         """Make the item at this index the current one."""
         self.setCurrentIndex(self._items.index(row))
+
+    def bring_to_top(self, row: int) -> None:
+        """Make the item at this index the current one, and scroll it to the top of the view."""
+        self.go_to(row)
+        self.scrollTo(self._items.index(row), QListView.ScrollHint.PositionAtTop)
+
+    def scroll_towards(self, row: int) -> bool:
+        """Scroll down by up to one screen if the item at this index ends below the view, and return whether it did."""
+        bar, height = self.verticalScrollBar(), self.viewport().height()
+        before = bar.value()
+        bar.setValue(before + min(max(self.visualRect(self._items.index(row)).bottom() - height, 0), height * 3 // 4))
+        return bar.value() != before
 
     def zoom_by(self, steps: int) -> None:
         """Move up or down by this many zoom levels."""
@@ -312,6 +333,9 @@ class OccurrenceGallery(QListView):
             self.opened.emit(item)
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and item:
             self.deleted.emit(item)
+        elif event.key() == Qt.Key.Key_Space and not (isinstance(item, GalleryPiece) and item.editable):
+            if not event.isAutoRepeat():
+                self.confirmed.emit()
         else:
             super().keyPressEvent(event)
 

@@ -91,7 +91,7 @@ class SearchView(SessionPanel):
         query = TextQuery(self.text.text(), self.case.currentData(), self.position.currentData())
         doubtful = self.doubtful.isChecked()
         read = {key: each for key in texts.documents if (each := texts.of(key))}
-        can_chart = session.can_edit() and texts.writers and session.contents.questioned
+        can_chart = session.can_edit() and session.contents.questioned and len(texts.documents) > 1
         self.add.setEnabled(bool(query.text.strip() and can_chart))
         for control in (self.case, self.position):
             control.setEnabled(example is None)

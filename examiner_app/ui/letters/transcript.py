@@ -21,7 +21,8 @@ from examiner_app.letters.corrections import (
     edges_on_page,
     make_correction,
 )
-from examiner_app.letters.search import LIKELY_SCORE, SearchHit
+from examiner_app.letters.quality import is_unsure, poorly_read_pages
+from examiner_app.letters.search import SearchHit
 from examiner_app.letters.transcript import Transcript
 from examiner_app.scans.page import Page
 from examiner_app.ui.letters.gallery import GalleryHeading, GalleryItem, GalleryPiece, OccurrenceGallery
@@ -37,6 +38,20 @@ LEGEND = (
     "correct it."
 )
 Trigger = QAbstractItemView.EditTrigger
+
+
+def _reading_notice(transcript: Transcript) -> str:
+    """Return why some of a document's words have no text or unreliable text, or "" if it was read well."""
+    causes = [cause for page, cause in transcript.unread.items() if _has_unread_words(transcript, page)]
+    if pages := [page + 1 for page in poorly_read_pages(transcript) if page not in transcript.unread]:
+        several = len({word.page for word in transcript.words}) > 1
+        which = f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}" if several else "this page"
+        causes.append(f"The program read {which} badly, and many of its words are probably wrong.")
+    return " ".join([*dict.fromkeys(causes), "Press Paste a Transcript to supply the text."]) if causes else ""
+
+
+def _has_unread_words(transcript: Transcript, page: int) -> bool:
+    return any(word.page == page and not (word.read or word.corrected) for word in transcript.words)
 
 
 class TranscriptView(SessionPanel):
@@ -106,7 +121,7 @@ class TranscriptView(SessionPanel):
         self.documents.show_options(names, document)
         self.paste_button.setEnabled(editable)
         self.boxes.editable = editable
-        self.unread.say(" ".join(dict.fromkeys(transcript.unread.values())) if transcript else "")
+        self.unread.say(_reading_notice(transcript) if transcript else "")
         hint = self._texts.error or ("Reading…" if document in self._texts.waiting else "There are no words to read.")
         items = list(self._items(document, transcript, editable)) if document and transcript else []
         same, self._shown = self._shown == document, document
@@ -123,7 +138,7 @@ class TranscriptView(SessionPanel):
             source, piece = self._pieces.get(index, (None, None))
             if piece is None or word.corrected or source != (document, word, editable, self._texts.transcripts):
                 found = occurrence_of(self.session.contents, document, transcript, SearchHit(0, 1, *word.span))
-                doubtful = word.read and not word.corrected and transcript.confidence(index) < LIKELY_SCORE
+                doubtful = word.read and is_unsure(transcript, index)
                 piece = GalleryPiece(found, index, transcript.letters_of(index).text, doubtful, editable)
                 self._pieces[index] = (document, word, editable, self._texts.transcripts), piece
             yield piece

@@ -46,6 +46,7 @@ class LettersWorkspace(QWidget):
         head = row(self.tabs, STRETCH, *zoom, margins=(0, 0, 8, 0), spacing=2)
         make_panel(self, column(head, horizontal_rule(), stacked(*self._views, tabs=self.tabs)))
         self.search.charted.connect(self._add_row)
+        self.chart.transcript_wanted.connect(self._paste_transcript)
         self.transcript.example.connect(self._search_by_example)
 
     @property
@@ -99,6 +100,11 @@ class LettersWorkspace(QWidget):
     def _search_by_example(self, example: SearchExample) -> None:
         self._show(self.search)
         self.search.search_by_example(example)
+
+    def _paste_transcript(self, document: str) -> None:
+        self._session.show_document(document)
+        self._show(self.transcript)
+        self.transcript.paste()
 
     def _add_row(self, text: str, whole_word: bool) -> None:
         self._show(self.chart)
