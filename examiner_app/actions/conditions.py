@@ -19,14 +19,13 @@ def editable(context: Context) -> bool:
 
 
 def can_examine(context: Context) -> bool:
-    """Return whether the Examine command is enabled: the case is editable and idle, and a result may need updating.
+    """Return whether the Examine command is enabled: the case is editable, and a result may need updating.
 
-    That is always assumed if the case searches a collection, because its files can change unnoticed.
+    That is always assumed if the case searches a collection, because its files can change unnoticed. Other work that
+    is running, such as finding the words after an edit, does not disable the command, which then waits its turn.
     """
     session = context.session
-    return (
-        editable(context) and not session.jobs.busy and (bool(session.contents.collections) or session.needs_examining)
-    )
+    return editable(context) and (bool(session.contents.collections) or session.needs_examining)
 
 
 def can_link_series(context: Context) -> bool:

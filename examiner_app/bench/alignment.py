@@ -91,17 +91,19 @@ def align_by_ink(
     *,
     resizing: bool,
     far: bool = True,
+    upper_area: Box | None = None,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> InkAlignment | None:
     """Return the alignment with the best overlap in an `area` of the lower picture, or None if either lacks ink there.
 
     The search starts from the transform `start`. With `far`, SIFT features also find a copy of the same writing
-    anywhere on the upper picture. `checkpoint` is called regularly, and may raise an exception to cancel.
+    anywhere on the upper picture. If `upper_area` is given, only the upper picture's ink in that box counts, so that a
+    word cannot be drawn to its neighbours. `checkpoint` is called regularly, and may raise an exception to cancel.
     """
     x, y, width, height = area
     around = (x - width, y - height - width / 2, 3 * width, 3 * height + width)
     near = bounding_box(transform_points(np.linalg.inv(start), box_corners(around)), upper.shape[1], upper.shape[0])
-    left, top, across, down = (0, 0, upper.shape[1], upper.shape[0]) if far else near
+    left, top, across, down = upper_area or ((0, 0, upper.shape[1], upper.shape[0]) if far else near)
     below = measure_darkness(lower[y : y + height, x : x + width])
     above = measure_darkness(upper[top : top + down, left : left + across])
     start = translation_matrix(-x, -y) @ start @ translation_matrix(left, top)

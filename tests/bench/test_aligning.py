@@ -1,5 +1,6 @@
 """Aligning by points and by the ink, against transforms that are known."""
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 
 from examiner_app.bench.alignment import align_by_ink, align_by_points, similarity_rotation, similarity_scale
 from examiner_app.case.errors import CaseError
-from examiner_app.case.figures.poses import matrix_to_pose, pose_by_points, pose_to_matrix
+from examiner_app.case.figures.poses import matrix_to_pose, pose_by_ink, pose_by_points, pose_to_matrix
 from examiner_app.case.records import PageSize
 from examiner_app.case.records.bench import Pose
 from examiner_app.layout.geometry import (
@@ -86,3 +87,18 @@ def test_bare_paper_cannot_be_aligned():
     bare, whole = np.full_like(pixels, 250), (0, 0, *pixels.shape[::-1])
     assert align_by_ink(pixels, bare, whole, np.eye(3), resizing=False) is None
     assert align_by_ink(bare, pixels, whole, np.eye(3), resizing=False) is None
+
+
+def test_a_word_is_laid_on_the_chosen_word_although_the_line_above_fits_better():
+    lower, upper = np.full((2, 400, 900), 255, np.uint8)
+    for pixels, text, baseline in ((lower, "minimum", 250), (upper, "minimum", 160), (upper, "numeral", 250)):
+        cv2.putText(pixels, text, (200, baseline), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 3, 0, 4)
+    word, sizes = (180, 180, 480, 100), [PageSize(width=900, height=400, dpi=(300, 300))] * 2
+
+    def drop(upper_area):
+        start = Pose(pivot=(0, 0), onto=(0, 0))
+        pose = pose_by_ink([lower, upper], sizes, word, start, resizing=False, far=False, upper_area=upper_area)
+        return pose.onto[1] - pose.pivot[1]
+
+    assert drop(None) == pytest.approx(90, abs=2)
+    assert abs(drop(word)) < 15

@@ -1,5 +1,7 @@
 """From a view to an exhibit, in the window."""
 
+import threading
+
 import numpy as np
 import pytest
 from PIL import Image, ImageQt
@@ -8,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from examiner_app.bench.habits import Habit
+from examiner_app.case.edits import page_edits
 from examiner_app.case.figures.excerpts import ExcerptRenderer
 from examiner_app.case.verify import verify
 from examiner_training.synthetic import write_page
@@ -221,3 +224,31 @@ def test_a_read_only_case_is_aligned_and_copied_but_not_changed(at_work, start):
     figures = second.window.bench.figures
     assert figures.preview.shown and not figures.arrows.isEnabled() and not figures.form.isEnabled()
     assert not second.window.messages.problem.isVisible() and len(second.session.case.trail()) == entries
+
+
+def test_an_arrow_in_a_third_region_starts_a_new_number_and_takes_every_key_typed(at_work):
+    user, figures = at_work, at_work.window.bench.figures
+    user.do("new-chart")
+    for box in user.page.all_boxes[:4]:
+        user.click_box(box)
+    user.do("figures")
+    press(user, "a")
+    for excerpt, note in enumerate(["A hook", "", "A loop"]):
+        point_at(user, excerpt, 0.5, 0.5)
+        press(user, note, Key.Key_Return)
+    figures.number.setValue(1)
+    point_at(user, 3, 0.5, 0.5)
+    press(user, ", as here", Key.Key_Return)
+    assert [[arrow.number for arrow in each.arrows] for each in figures.figure.excerpts] == [[1], [1], [2], [1]]
+    assert figures.figure.notes == {1: "A hook, as here", 2: "A loop"}
+
+
+def test_f5_counts_while_the_words_are_still_being_found_after_a_mask(at_work):
+    user, held = at_work, threading.Event()
+    user.session.jobs.work("Finding the words", lambda task: held.wait(60))
+    user.session.edit(page_edits.mask_region, user.session.questioned, 0, user.page.all_boxes[0])
+    assert user.session.jobs.busy and user.session.ranking_is_out_of_date(user.session.questioned)
+    QTest.keyClick(user.window, Key.Key_F5)
+    held.set()
+    user.wait()
+    assert not user.session.ranking_is_out_of_date(user.session.questioned)

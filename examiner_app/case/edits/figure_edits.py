@@ -1,6 +1,8 @@
 """Edits to figures. Each returns a `Change` for `Case.apply`."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 from examiner_app.case.blind import record_key
@@ -25,6 +27,12 @@ def printed_names(contents: Contents) -> dict[str, str]:
 def figure_names(contents: Contents) -> dict[str, str]:
     """Return the title to show for every figure, by id, including those that are not in the report."""
     return dict.fromkeys(contents.figures, "Not in the report") | printed_names(contents)
+
+
+def next_arrow_number(figure: Figure) -> int:
+    """Return the lowest arrow number that does not yet mark a feature in two of the figure's regions."""
+    uses = Counter(arrow.number for excerpt in figure.excerpts for arrow in excerpt.arrows)
+    return next(number for number in count(1) if uses[number] < 2)
 
 
 def _sources(contents: Contents, excerpts: Sequence[Excerpt]) -> str:

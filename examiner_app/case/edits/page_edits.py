@@ -9,6 +9,7 @@ from typing import Any
 
 from examiner_app.case.edits.summaries import box_text
 from examiner_app.case.errors import CaseError
+from examiner_app.case.masking import boxes_outside, page_masks
 from examiner_app.case.records import Document, Exhibit, PageSize, StoredPageEdits
 from examiner_app.case.records.changes import alter, change
 from examiner_app.case.records.contents import Change, Contents, Step
@@ -17,6 +18,8 @@ from examiner_app.layout.geometry import enclosing_box
 
 MIN_BOX_SIDE = 3
 DPI_RANGE = (10.0, 20000.0)
+MIN_ADDED_SHARE = 0.1
+"""A rectangle with less than this fraction of its area outside the kept regions is taken to lie inside them."""
 
 
 def edited_pages(edits: dict[int, StoredPageEdits]) -> dict[int, StoredPageEdits]:
@@ -108,10 +111,42 @@ def mask_shape(contents: Contents, document: str, page: int, shape: FreehandShap
 
 
 def keep_region(contents: Contents, document: str, page: int, box: Box) -> Change:
-    """Add a rectangle to the regions that are examined. Once a page has any, the rest of it is ignored."""
-    box = clip_to_page(contents, document, page, box)
-    keep = (*contents.documents[document].edits_on(page).keep, box)
-    return _edit(contents, document, page, "Keep only region", box_text(box), keep=keep)
+    """Add a rectangle to the regions that are examined. Once a page has any, the rest of it is ignored.
+
+    A rectangle that would add no writing to the page's kept regions cuts them down to itself instead. Raises CaseError
+    if it can do neither.
+    """
+    box, edits = clip_to_page(contents, document, page, box), contents.documents[document].edits_on(page)
+    if _adds_writing(edits, box):
+        return _edit(contents, document, page, "Keep only region", box_text(box), keep=(*edits.keep, box))
+    page_size = contents.page_size(document, page)
+    keep = tuple(boxes_outside(edits.keep, boxes_outside([(0, 0, page_size.width, page_size.height)], [box])))
+    if not keep or (edits.words and not any(map(edits.changed(keep=keep).for_layout().counts, edits.words))):
+        raise CaseError(
+            "None of this document's word boxes lies in that rectangle. To examine the writing there, first choose "
+            "Page › Word Boxes › Reset the Word Boxes."
+        )
+    if keep == edits.keep:
+        raise CaseError("Only writing inside that rectangle is examined already.")
+    narrowed = _edit(contents, document, page, "Keep only region", box_text(box), keep=keep)
+    # A region that was cut from another document is masked there, and would be hidden once it no longer fits that mask.
+    sha = contents.exhibit_of(document).sha256
+    if page_masks(contents.after(narrowed.steps), sha, page) != page_masks(contents, sha, page):
+        raise CaseError(
+            "This document is a region that was cut from a page. To leave out a part of it, mask that part."
+        )
+    return narrowed
+
+
+def _adds_writing(edits: StoredPageEdits, box: Box) -> bool:
+    """Return whether a rectangle is the page's first kept region, or takes in writing that the others leave out."""
+    if not edits.keep:
+        return True
+    if edits.words is not None:
+        now, alone = edits.for_layout(), edits.changed(keep=(box,)).for_layout()
+        return any(alone.counts(word) and not now.counts(word) for word in edits.words)
+    added = sum(width * height for _, _, width, height in boxes_outside([box], edits.keep))
+    return added >= MIN_ADDED_SHARE * box[2] * box[3]
 
 
 def clear_region(contents: Contents, document: str, page: int, box: Box) -> Change:

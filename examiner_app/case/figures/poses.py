@@ -94,11 +94,12 @@ def pose_by_ink(
     *,
     resizing: bool,
     far: bool,
+    upper_area: Box | None = None,
 ) -> Pose:
     """Return the pose that best aligns the ink in an `area` of the lower page, searching from `start`.
 
-    `pictures` and `sizes` are those of the lower and the upper page. The pictures may have any size. `resizing` and
-    `far` are passed to `align_by_ink`.
+    `pictures` and `sizes` are those of the lower and the upper page. The pictures may have any size. `resizing`, `far`
+    and `upper_area`, which is in the upper page's pixels, are passed to `align_by_ink`.
     """
     squared, to_squared = [], []
     for pixels, size in zip(pictures, sizes, strict=True):
@@ -111,8 +112,15 @@ def pose_by_ink(
         @ pose_to_matrix(start if resizing else start.changed(size=1), *sizes)
         @ np.linalg.inv(to_squared[1])
     )
-    box = bounding_box(transform_points(to_squared[0], box_corners(area)), squared[0].shape[1], squared[0].shape[0])
-    fit = align_by_ink(squared[0], squared[1], box, laid, resizing=resizing, far=far, checkpoint=checkpoint)
+
+    def in_picture(index: int, box: Box) -> Box:
+        rows, columns = squared[index].shape[:2]
+        return bounding_box(transform_points(to_squared[index], box_corners(box)), columns, rows)
+
+    below, above = in_picture(0, area), in_picture(1, upper_area) if upper_area else None
+    fit = align_by_ink(
+        squared[0], squared[1], below, laid, resizing=resizing, far=far, upper_area=above, checkpoint=checkpoint
+    )
     if fit is None:
         raise CaseError(
             "The writing of the two pages does not overlap here. Move the upper page roughly into place first."

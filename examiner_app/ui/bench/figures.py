@@ -118,8 +118,11 @@ class FiguresWorkspace(SessionPanel):
         """Select the figure with this id."""
         self.form.save_typing()
         self._chosen = figure
-        self.number.setValue(max(self.figure.numbers, default=1) if self.figure else 1)
+        self._propose_number()
         self.refresh_if_shown()
+
+    def _propose_number(self) -> None:
+        self.number.setValue(figure_edits.next_arrow_number(self.figure) if self.figure else 1)
 
     def refresh(self) -> None:
         """Update the list and the preview. A figure that was just added becomes the selected one."""
@@ -128,6 +131,7 @@ class FiguresWorkspace(SessionPanel):
         fresh = [key for key in self._listed if key not in listed]
         if self.figure is None or (listed and fresh and self._chosen not in fresh):
             self._chosen = (fresh if listed and fresh else self._listed or [""])[-1]
+            self._propose_number()
         self._list()
         self._side.setVisible(self.figure is not None)
         if figure := self.figure:
@@ -199,8 +203,10 @@ class FiguresWorkspace(SessionPanel):
         self.preview.choose(None)
 
     def _add_arrow(self, index: int, tail: QPointF, tip: QPointF) -> None:
-        """Add an arrow. A feature keeps its number in every region, so a second arrow in a region takes the next
-        number.
+        """Add an arrow, and put the cursor in its note.
+
+        A number carries on to a second region, so that one feature is marked in both. It carries on further only if the
+        examiner sets it again, because its note would otherwise be printed for a feature that it was not written for.
         """
         self.form.save_typing()
         if (figure := self.figure) is None:
@@ -211,8 +217,11 @@ class FiguresWorkspace(SessionPanel):
         ends = ((round(each.x(), 1), round(each.y(), 1)) for each in (tail, tip))
         if edit_figure(self.session, figure_edits.add_arrow, figure.id, index, number, *ends):
             self.number.setValue(number)
-            if number not in figure.notes and number in self.form.notes:
-                self.form.notes[number].setFocus()
+            if sum(arrow.number == number for each in figure.excerpts for arrow in each.arrows) == 1:
+                self._propose_number()
+            if field := self.form.notes.get(number):
+                field.setFocus()
+                field.end(False)
 
     def _remove_picked(self) -> None:
         if (pick := self.preview.pick) and pick.arrow:

@@ -241,6 +241,9 @@ class LightBox(SessionPanel):
             return
         on_word = words and canvas.in_view.contains(QRectF(*words[0]))
         area = with_margin(words[0]) if words and on_word else rect_to_box(canvas.in_view)
+        # If the upper word was dragged away, the examiner wants the writing that now lies there.
+        paired = words and on_word and QRectF(*area).contains(canvas.upper_to_lower.map(QRectF(*words[1]).center()))
+        upper_area = with_margin(words[1]) if words and paired else None
         enlarged = ALIGNING_WIDTH / max(area[2:])
         upper = enlarged * math.sqrt(abs(canvas.upper_to_lower.determinant()))
         layers = (canvas.scan, enlarged), (canvas.upper, upper)
@@ -249,7 +252,9 @@ class LightBox(SessionPanel):
         self.remark.setText("Aligning…")
 
         def find_pose(task: Task) -> Pose:
-            return poses.pose_by_ink(pictures, sizes, area, start, task.checkpoint, resizing=resizing, far=not on_word)
+            return poses.pose_by_ink(
+                pictures, sizes, area, start, task.checkpoint, resizing=resizing, far=not on_word, upper_area=upper_area
+            )
 
         self.session.jobs.look("aligning", find_pose, self._apply_pose)
 
