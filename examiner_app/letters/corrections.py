@@ -103,11 +103,12 @@ def _typed_word(correction: WordCorrection, read: str) -> TypedWord:
         return TypedWord(misread, (True,) * (len(text) + 1), placed_by_examiner=True)
     steps = Levenshtein.opcodes(fold_text(text), fold_text(read))
     agreeing = sum(step.src_end - step.src_start for step in steps if step.tag == "equal")
-    located = np.full(len(text) + 1, agreeing >= MIN_LOCATED_AGREEMENT * len(text))
+    located = np.full(len(text) + 1, agreeing >= MIN_LOCATED_AGREEMENT * max(len(text), len(read)))
     for step in (each for each in steps if each.tag in ("insert", "delete")):
         # The ink of a missed or surplus letter may lie in the box of the letter on either side.
         located[max(step.src_start - 1, 0) : step.src_end + 2] = False
-    located[[0, -1]] = True
+    # A word's own ends are known, unless the recognizer found letters beyond them.
+    located[[0, -1]] = [step.tag != "insert" for step in (steps[0], steps[-1])] if len(steps) else True
     return TypedWord(misread, tuple(located.tolist()))
 
 

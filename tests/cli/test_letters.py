@@ -1,4 +1,5 @@
 import json
+from unittest import mock
 
 import pytest
 from PIL import Image
@@ -31,6 +32,15 @@ def test_read_is_segment_with_text_and_letters(scan, capsys):
     confidences = sorted(each["confidence"] for each in page["words"])
     assert confidences[0] > 0 and confidences[len(confidences) // 2] > 0.5 and confidences[-1] <= 1
     assert main(["read", scan]) == 0 and "Machine text" in capsys.readouterr().out
+    assert page["poorly_read"] is False
+
+
+def test_read_warns_of_a_page_that_it_read_badly(tmp_path, capsys):
+    scan = str(tmp_path / "scrawl.png")
+    Image.fromarray(write_page(2, 1, text="The garden gate was open").pixels).save(scan)
+    with mock.patch("examiner_app.letters.transcript.Transcript.confidence", return_value=0.3):
+        assert ask(capsys, "read", scan)["results"][0]["pages"][0]["poorly_read"] is True
+        assert main(["read", scan]) == 0 and "read this page badly" in capsys.readouterr().out
 
 
 def test_find_boxes_only_the_letters_and_names_what_it_could_not_search(scan, capsys, tmp_path):

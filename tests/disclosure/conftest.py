@@ -268,11 +268,14 @@ class RandomExaminer:
         self.do(letter_edits.restore_words, correction.document, [correction])
 
     def chart_letters(self):
-        ours, theirs = self.place(self.contents.questioned), self.place(self.known())
-        writer = self.contents.documents[theirs.document].writer
-        chart = LetterChart(document=ours.document, writer=writer, writer_label=self.contents.name(writer))
+        ours = self.place(self.contents.questioned)
+        theirs = self.place(each for each in self.contents.documents.values() if each.id != ours.document)
+        if writer := self.contents.documents[theirs.document].writer:
+            chart = LetterChart(document=ours.document, writer=writer, writer_label=self.contents.name(writer))
+        else:
+            chart = LetterChart(document=ours.document, other_document=theirs.document)
         sides = (RowSide(occurrences=[Occurrence(place=each, size=20)], found=1) for each in (ours, theirs))
-        row = LetterRow(chart=chart.id, text="th", questioned=next(sides), known=next(sides))
+        row = LetterRow(chart=chart.id, text="th", questioned=next(sides), known=next(sides), approved=True)
         self.do(letter_edits.set_chart, chart, [row], "Fill letter chart", "1 row")
         self.do(letter_edits.annotate_row, self.pick(self.contents.letter_rows), self.mark())
         self.do(letter_edits.toggle_row, self.pick(self.contents.letter_rows))

@@ -53,6 +53,15 @@ def test_a_format_2_case_opens_whole_and_its_digests_stay_valid(released, read_o
     assert (released.read_bytes() == before) == read_only
 
 
+def test_a_format_2_letter_chart_keeps_its_cuts_but_awaits_approval(released):
+    with Case.open(released) as case:
+        rows = list(case.contents.letter_rows.values())
+        assert len(rows) == 3 and all(row.questioned.shown and row.known.shown for row in rows)
+        assert {(row.approved, letter_charts.finding_text(row)) for row in rows} == {(False, "Not judged")}
+        (sentence,) = letter_charts.unchecked(case.contents)
+        assert sentence.endswith("has 3 rows that are not approved, and will not be printed.")
+
+
 def test_a_format_2_signature_lapses_when_the_evidence_changes(released):
     with Case.open(released) as case:
         case.apply(edits.remove(case.contents, [case.contents.writer_named("B").id]))

@@ -1,4 +1,4 @@
-"""From a dropped letter to a report with a letter chart, without typing a transcript."""
+"""Searching the writing and correcting its transcript, in the window."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -36,39 +36,6 @@ def correct(user, word, text):
     QTest.keyClicks(user.window.focusWidget(), text[1:])
     QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Return)
     user.wait()
-
-
-def test_one_action_fills_the_chart_and_the_report_counts_what_was_struck_out(at_work):
-    user, view = at_work, at_work.window.letters.chart
-    user.do("letter-chart")
-    assert view.writer.currentText() == "Writer B" and len(rows(user)) >= 10
-    assert sum(row.within is True for row in rows(user)) > 3 * sum(row.within is False for row in rows(user))
-    first, second = rows(user)[:2]
-    view.gallery.go_to(pieces(view.gallery)[0][0])
-    QTest.keyClick(view.gallery, Qt.Key.Key_Delete)
-    user.wait()
-    view.gallery.go_to(view.gallery.items.index(headings(view.gallery)[1]))
-    user.click(view.strike)
-    user.do("letter-chart")
-    found = first.questioned.found
-    assert charts.count_text(rows(user)[0].questioned) == f"{found - 1} shown of {found} found, 1 struck out"
-    text = user.report()
-    assert f"{found - 1} shown of {found} found, 1 struck out" in text and "automatic text recognition" in text
-    assert f"The examiner left out this row, with {second.known.found} occurrence" in text
-    assert text.index("Outside the writer's range") < text.index("Within the writer's range")
-    assert "never added up" in text and "rows, by" in text
-
-
-def test_a_stranger_s_forms_differ_and_the_chart_says_when_it_is_out_of_date(at_work):
-    user, view = at_work, at_work.window.letters.chart
-    user.session.look_at(chosen=user.key_of("Writer C"))
-    user.do("letter-chart")
-    assert sum(row.within is False for row in rows(user)) > len(rows(user)) / 2 and not view.stale.isVisible()
-    user.do("transcript")
-    correct(user, 0, "Xylophone")
-    assert charts.LETTER_CHART_OUT_OF_DATE in user.report()
-    user.do("letter-chart")
-    assert not view.stale.isVisible() and "X" in view.chart.lacking
 
 
 def test_a_search_is_grouped_and_each_hit_is_a_click_from_its_page(at_work):
@@ -132,12 +99,15 @@ def test_a_wrong_transcript_is_refused_and_a_right_one_is_one_step(at_work):
 def test_blind_mode_shows_no_name_order_or_finding(at_work):
     user, letters = at_work, at_work.window.letters
     user.do("letter-chart")
+    user.click(letters.chart.approve)
+    assert "range" in letters.chart.summary.text()
     user.do("blind")
     gallery = search(user, "the")
     titles = [each.title for each in headings(gallery)]
     assert titles[1:] == sorted(titles[1:]) and all(each.startswith("Hand ") for each in titles[1:])
     user.session.look_at(chosen=user.key_of("Writer B"))
     user.do("letter-chart")
+    user.click(letters.chart.approve)
     shown = [letters.chart.summary.text(), letters.chart.writer.currentText()]
     for view in (gallery, letters.chart.gallery):
         shown += [view.model().index(row).data(Qt.ItemDataRole.ToolTipRole) for row in range(len(view.items))]

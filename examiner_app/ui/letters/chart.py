@@ -169,7 +169,8 @@ class LetterChartView(SessionPanel):
                     " ".join(found), "The program's findings are hidden in blind mode."
                 )
             )
-        if chart.lacking:
+        # The oldest charts, which have no `quality`, listed characters that the recognizer had merely misread.
+        if chart.lacking and chart.quality and self.session.visible.chart_is_current(chart):
             other = "the other document" if chart.other_document else "the exemplars"
             caveat = "" if charts.is_fully_typed(chart) else " The program can misread, so check this on the pages."
             lines.append(f"Characters not found in {other}: {' '.join(chart.lacking)}.{caveat}")
