@@ -65,7 +65,13 @@ def signature_blocks(contents: Contents, issue: IssuedReport | None) -> Iterator
             certificate = Certificate.from_pem(issue.certificate) if issue.certificate else None
             texts.append("This PDF is signed digitally." if certificate else "This report is signed on paper.")
         if certificate is None or issue is None:
-            return [Space(26), Rule(MUTED), Space(2), (bidi_isolate(name), STRONG), (" ".join(texts), SMALL)]
+            return [
+                Space(26),
+                Rule(MUTED),
+                ("Signature and date", SMALL),
+                (bidi_isolate(name), STRONG),
+                (" ".join(texts), SMALL),
+            ]
         texts.append(
             f"The certificate of the signing key is in the name of {bidi_isolate(certificate.holder)}, "
             f"{certificate.origin}."

@@ -234,6 +234,7 @@ class MainWindow(QMainWindow):
             pane.page.customContextMenuRequested.connect(lambda: commands.show_context_menu(menus.ON_PAGE))
         self.light_box.scale_asked.connect(lambda spot: commands.attempt(pages.set_scale, spot))
         self.series.compare.connect(self._compare_documents)
+        self.series.charted.connect(self._chart_documents)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
     def _run_later(self, command: Callable[..., object], *arguments: Any) -> None:
@@ -267,6 +268,11 @@ class MainWindow(QMainWindow):
         if second != first:
             self.session.look_at(other=first_page(self.session.contents, second))
         self.area.go_to(WorkspaceId.PAGE if second == first else WorkspaceId.SIDE_BY_SIDE)
+
+    def _chart_documents(self, first: str, second: str) -> None:
+        self.session.show_document(first)
+        self.letters.chart.choose(second)
+        self.commands.run("letter-chart")
 
     def set_theme(self, choice: str) -> None:
         """Switch to the "light", "dark" or "system" theme, and remember the choice."""

@@ -162,7 +162,9 @@ def a_threatening_letter(user, suspects, letter, author, look=lambda name, widge
         look("preview", preview)
         whole, paper = preview.sheets.count, preview.sheets.drawn[0]
         assert paper.height() / paper.width() == pytest.approx(297 / 210, 0.01)
-        preview.sections.findItems("Audit trail", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Unchecked)
+        preview.sections.findItems("Annex: Audit trail", Qt.MatchFlag.MatchExactly)[0].setCheckState(
+            Qt.CheckState.Unchecked
+        )
         user.wait(lambda: preview.sheets.count < whole)
         tab_to("For Word…")
         press("Space")
@@ -179,7 +181,8 @@ def a_threatening_letter(user, suspects, letter, author, look=lambda name, widge
         "One exemplar only.",
         "Number 1",
     )
-    assert not missing(front, *expected, "examined in the original", "Signature and date", *user.ranked)
+    assert not missing(front, *expected, "examined in the original", *user.ranked)
+    assert "Signature and date" in " ".join(rest)
     assert not missing(" ".join(rest), "Spacing Different", "Letter forms agree.", f"Lead: {author}", "leave out")
 
 

@@ -35,7 +35,7 @@ def checklist(contents: Contents, *, results_due: bool) -> list[ChecklistItem]:
         "Items": _items(contents),
         "Results": ["Some results are missing or out of date. Press Examine."] * results_due,
         "Warnings": _warnings(contents) if contents.results else None,
-        "Letter charts": _letter_charts(printed) if printed.letter_charts else None,
+        "Letter charts": letter_charts.unchecked(printed) if printed.letter_charts else None,
         "Figures": _figures(printed) if printed_names(printed) else None,
         "Groups": _groups(contents) if contents.series or contents.decisions else None,
         "Opinions": _opinions(contents),
@@ -88,15 +88,6 @@ def _warnings(contents: Contents) -> Iterator[str]:
         if each.writer or each.documents or result.subject in contents.documents
     )
     return _naming("The report will print the program's warnings about {}. Read them beside the results.", about)
-
-
-def _letter_charts(contents: Contents) -> Iterator[str]:
-    stale = (
-        f"{contents.name(each.document)}, {contents.name(each.writer)}"
-        for each in contents.letter_charts.values()
-        if not letter_charts.is_current(contents, each)
-    )
-    return _naming("The writing has changed since the letter chart was made: {}.", stale)
 
 
 def _figures(contents: Contents) -> Iterator[str]:

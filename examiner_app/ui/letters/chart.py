@@ -64,7 +64,7 @@ class LetterChartView(SessionPanel):
         controls = row(self.writer, *buttons, margins=(12, 8, 12, 4), spacing=6, grow=self.writer)
         status = row(self.summary, self.held_back, margins=(12, 2, 12, 2), grow=self.summary)
         self.setLayout(column(controls, self.stale, self.poor, status, self.gallery))
-        self.writer.activated.connect(lambda: self._choose(self.writer.currentData()))
+        self.writer.activated.connect(lambda: self.choose(self.writer.currentData()))
         self.held_back.toggled.connect(lambda: self.refresh())
         self.gallery.opened.connect(lambda piece: session.reveal(piece.occurrence.place))
         self.gallery.doubleClicked.connect(self._double_clicked)
@@ -114,7 +114,8 @@ class LetterChartView(SessionPanel):
     def _current_row(self) -> LetterRow | None:
         return self.session.contents.letter_rows.get(item.key) if (item := self.gallery.current) else None
 
-    def _choose(self, key: str) -> None:
+    def choose(self, key: str) -> None:
+        """Show the chart against the writer, or the second questioned document, that has this id."""
         is_writer = key in self.session.contents.writers
         self._other_document = None if is_writer else (self._selection, key)
         self.session.look_at(**{"chosen": key} if is_writer else {})

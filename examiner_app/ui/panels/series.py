@@ -63,6 +63,8 @@ class SeriesPanel(SessionPanel):
 
     compare = Signal(str, str)
     """Sent with the ids of two documents to show side by side, or with the same id twice to show one."""
+    charted = Signal(str, str)
+    """Sent with the ids of two documents whose letters are to be charted against each other."""
 
     def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
         super().__init__(session)
@@ -105,6 +107,9 @@ class SeriesPanel(SessionPanel):
             self._search,
             tip="Take the documents of this confirmed group together, and compare them with the known writers",
         )
+        self.chart = button(
+            "Letter Chart", lambda: self.charted.emit(*self._picked), tip="Chart the letters of two selected documents"
+        )
         self.found = Banner("note")
         self.both = button("Side by Side", lambda: self.compare.emit(*self._picked))
         self._count, self._low, self._high = heading("Groups"), label(role="muted"), label(role="muted")
@@ -129,7 +134,7 @@ class SeriesPanel(SessionPanel):
             )
         )
         """The list of groups, which the window shows in place of the candidates."""
-        head = row(heading("Documents"), STRETCH, self.both, self.split, margins=(12, 5, 8, 2), spacing=4)
+        head = row(heading("Documents"), STRETCH, self.both, self.chart, self.split, margins=(12, 5, 8, 2), spacing=4)
         below = legend, horizontal_rule(), self.found, head, self.members
         make_panel(self, column(self.banner, self.matrix, *below, grow=self.matrix))
 
@@ -254,6 +259,7 @@ class SeriesPanel(SessionPanel):
         self.withdraw.setEnabled(editable and any(each.status != "proposed" for each in chosen))
         self.split.setEnabled(editable and len(chosen) == 1 and 0 < picked < len(chosen[0].documents))
         self.both.setEnabled(picked == 2)
+        self.chart.setEnabled(editable and picked == 2)
         self.name.setEnabled(editable and len(chosen) == 1)
         contents, decided = self.session.contents, len(chosen) == 1 and chosen[0].status != "proposed"
         has_known = bool(contents.candidate_writers or contents.collections)
