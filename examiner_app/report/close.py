@@ -35,6 +35,9 @@ def close_section(source: ReportData) -> Iterator[ReportElement]:
     if details.declaration.strip():
         yield from caption("Declaration")
         yield from paragraph(details.declaration.strip())
+    stated = {"qualifications": details.qualifications, "declaration": details.declaration}
+    if lacking := [name for name, text in stated.items() if not text.strip()]:
+        yield from paragraph(f"The case file has no {' and no '.join(lacking)} for this examiner.")
     text = "This statement was written from a case file that records every change to the case."
     if source.trail:
         last = source.trail[-1]

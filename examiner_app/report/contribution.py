@@ -19,7 +19,6 @@ from examiner_app.report.elements import (
     CELL_STRONG,
     CELL_STYLE,
     NUMBER_STYLE,
-    SMALL,
     STRONG,
     ReportElement,
     TextBlock,
@@ -203,4 +202,4 @@ def _error_rates(
             )
         if series and series.provenance.model == sha:
             yield from paragraph(error_rates.grouping_error_text(card, series.scripts, GROUPING), CELL_STYLE)
-        yield from paragraph(" ".join([error_rates.material_text(card), *card.limits]), SMALL)
+        yield from paragraph(" ".join([error_rates.material_text(card), *card.limits]), CELL_STYLE)

@@ -8,7 +8,7 @@ from examiner_app.case.blind import record_key
 from examiner_app.case.edits.removal import count_by_kind
 from examiner_app.case.findings import opinions
 from examiner_app.case.findings.worksheet import SIGNS, WORKSHEET_GROUPS, WORKSHEET_LINES, opinion_form
-from examiner_app.case.records import SERIES, Observation, Opinion
+from examiner_app.case.records import SERIES, Details, Observation, Opinion
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.reviews import Review, Signing
 from examiner_app.case.review import signing
@@ -44,6 +44,11 @@ _VIEWS = {
     None: "This view was recorded with names and scores hidden. The case does not record whether they were shown "
     "earlier",
 }
+_USUAL_PROPOSITIONS = tuple(Details.model_fields[name].default for name in ("same_writer", "different_writer"))
+_USUAL_TERMS = (
+    "The candidate is each known writer who is named below. The reference population is the other people who could "
+    "have written the document."
+)
 _SERIES_PROPOSITIONS = "One person wrote all the documents that are compared.", "More than one person wrote them."
 _ALTERATION_PROPOSITIONS = "The document was altered after it was first completed.", "It was not altered."
 
@@ -72,6 +77,8 @@ def conclusions_section(source: ReportData) -> Iterator[ReportElement]:
     ]
     for stated, own in group_by([*concluded, *unconcluded], partial(_propositions, contents)).items():
         yield from keep_together(propositions(*stated))
+        if stated == _USUAL_PROPOSITIONS:
+            yield from keep_together(paragraph(_USUAL_TERMS, CELL_STYLE))
         for those in group_opinions(own, partial(_what_it_concludes, contents)):
             yield from subheading(opinion_title(contents, those))
             yield from _conclusion(contents, max(those, key=lambda each: each.time))

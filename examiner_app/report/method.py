@@ -28,6 +28,7 @@ from examiner_app.report.elements import (
     table,
 )
 from examiner_app.report.error_rates import validation_for_case
+from examiner_app.report.prompts import without_prompts
 from examiner_app.signatures.card_wording import printed_limits, printed_validation
 from examiner_app.text import counted
 
@@ -73,7 +74,7 @@ def method_section(source: ReportData) -> Iterator[ReportElement]:
                 ("Hash of the method", ("\n".join(parts), _DIGEST) if parts else ""),
                 ("Computed on", ", ".join(sorted({each.devices for each in made}))),
                 ("Trained on", card.training_data if card else ""),
-                ("Terms of use", card.terms if card else ""),
+                ("Terms of use", without_prompts(card.terms) if card else ""),
             ]
         )
         if card and card.limits:

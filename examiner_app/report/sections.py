@@ -74,9 +74,9 @@ def _annex_preface(source: ReportData) -> Iterable[ReportElement]:
 
 
 STATEMENT_SECTIONS = (
+    ReportSection("pictures", page_pictures.pictures_section),
     ReportSection("items", items_section, optional=False),
     ReportSection("removals", removals_section, optional=False),
-    ReportSection("pictures", page_pictures.pictures_section),
     ReportSection("reasons", examination.observations_section, optional=False),
     ReportSection("groups", groups_section),
     ReportSection("letters", letter_charts_section),

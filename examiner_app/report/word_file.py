@@ -159,6 +159,8 @@ class _Writer:
     def _bookmark(self, name: str) -> None:
         """Put a bookmark at the present end of the document."""
         line, number = self._last or self.document.add_paragraph(), next(self._bookmark_ids)
+        if not line.runs:
+            line.add_run(" ")  # LibreOffice drops an empty last paragraph, and its bookmark with it.
         line._p.extend([_element("bookmarkStart", id=number, name=name), _element("bookmarkEnd", id=number)])
 
     def _contents(self, table: elements.ContentsTable) -> None:
@@ -196,6 +198,8 @@ class _Writer:
 
     def add(self, strip: ReportElement, cell: _Cell | None = None) -> None:
         """Append an element to the document, or to a table cell."""
+        if strip.keep_with_previous and self._last and not cell:
+            self._last.paragraph_format.keep_with_next = True
         match strip:
             case elements.TextBlock():
                 self._text(strip, strip.text, self._style(strip.style), cell, strip.style.align)

@@ -124,8 +124,9 @@ def _table(field: forms.TableField) -> QTableWidget:
     table.setMinimumSize(TABLE_SIZE)
     if field.fits_rows:
         table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        lines = sum(len(cells[-1].splitlines()) + 0.6 for cells in field.rows) + 3
-        table.setMinimumHeight(min(round(lines * table.fontMetrics().lineSpacing()), MAX_TABLE_HEIGHT))
+        usual, line = table.verticalHeader().defaultSectionSize(), table.fontMetrics().lineSpacing()
+        rows = sum(max(usual, line * (len(cells[-1].splitlines()) + 1)) for cells in field.rows)
+        table.setMinimumHeight(min(rows + 2 * usual, MAX_TABLE_HEIGHT))
     return table
 
 

@@ -33,7 +33,7 @@ def test_the_word_file_says_what_the_pdf_says_under_real_headings_with_pictures_
     document = docx.Document(tmp_path / "report.docx")
     found = iter(text_of(document))
     assert len(expected) > 100 and [each for each in expected if each not in found] == []
-    assert "1  Items received" in [each.text for each in document.paragraphs if each.style.name == "Heading 1"]
+    assert "2  Items received" in [each.text for each in document.paragraphs if each.style.name == "Heading 1"]
     assert any(each.width.pt == pytest.approx(116 / 300 * 72 * 1.5, 0.01) for each in document.inline_shapes)
     assert "Editable copy" in document.sections[0].footer.paragraphs[0].text
     assert case.trail()[-1].action == "Write Word report" and not case.contents.issued

@@ -9,7 +9,7 @@ from examiner_app.case.blind import check_no_review
 from examiner_app.case.edits.removal import cascade_removal, relocations
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
-from examiner_app.case.records import Document, Exhibit, JoinedFile, PageSize, StoredPageEdits
+from examiner_app.case.records import RECEIPT_FIELDS, Document, Exhibit, JoinedFile, PageSize, StoredPageEdits
 from examiner_app.case.records.base import Relocation, new_id, sha256
 from examiner_app.case.records.contents import Change, Contents, Step
 from examiner_app.layout.elements import Box
@@ -93,9 +93,9 @@ def join(case: Case, keys: Sequence[str], name: str) -> Change:
     if count_pages(data) != len(sheets):
         raise CaseError("These files cannot be joined into one document. Nothing was altered.")
     name, sha = name.strip() or documents[0].name, sha256(data)
-    described = {field: "; ".join(_values(exhibits, field)) for field in ("number", "date")}
+    described = {field: "; ".join(_values(exhibits, field)) for field in ("number", "date", *RECEIPT_FIELDS)}
     described |= {field: _shared(exhibits, field) for field in ("form", "source")}
-    described |= {field: "\n".join(_values(exhibits, field)) for field in Exhibit.free_text}
+    described["notes"] = "\n".join(_values(exhibits, "notes"))
     whole = Exhibit(sha256=sha, file_name=f"{name}.zip", size=len(data), sheets=tuple(sheets), joined=tuple(files))
     whole = whole.changed(**described)
     joined = Document(

@@ -23,9 +23,9 @@ Point = tuple[float, float]
 
 
 SECTION_TITLES = {
+    "pictures": "The questioned documents",
     "items": "Items received",
     "removals": "Material and opinions that were set aside or redacted",
-    "pictures": "The questioned documents",
     "reasons": "Method and observations",
     "letters": "The letter chart",
     "chart": "The examiner's comparison chart",
