@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .models.files import packaged_network
 
-STAGE_VERSIONS = {"layout": 1, "description": 1, "evidence": 1, "text": 1, "signatures": 1}
+STAGE_VERSIONS = {"layout": 1, "description": 1, "evidence": 1, "text": 1, "signatures": 2}
 """Raise one whenever its stage gives another result for some input. That outdates the later stages' output too."""
 NETWORKS = ("sorter.onnx", "suitability.onnx", "ink.onnx", "gaps.onnx")
 GAP_WEIGHTS = "gap-weights.json"

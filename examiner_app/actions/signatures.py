@@ -1,19 +1,25 @@
-"""The actions that add signatures, and that reclassify handwriting as signatures."""
+"""The actions that add, outline, confirm and dismiss signatures."""
 
 from collections.abc import Sequence
 
 from examiner_app.actions import conditions, scans
 from examiner_app.actions.action import Action
 from examiner_app.actions.context import Context
-from examiner_app.actions.focus import PageLocation
-from examiner_app.actions.forms import CheckListField, Form
+from examiner_app.actions.focus import PageLocation, first_page
+from examiner_app.actions.forms import CheckListField, Form, FormValues, SuggestionField
 from examiner_app.actions.workspaces import WorkspaceId
-from examiner_app.case.edits import signature_edits
+from examiner_app.case.edits import removal, signature_edits
 from examiner_app.case.errors import CaseError
 from examiner_app.case.figures.signature_sheet import signatures_in
+from examiner_app.case.findings.signature_items import is_confirmed
 from examiner_app.case.holdings import Holdings
-from examiner_app.signatures.detection import Signature
+from examiner_app.case.records.removals import Manner
+from examiner_app.signatures.detection import in_reading_order
+from examiner_app.signatures.grouping import MarkKind
+from examiner_app.signatures.signature import Signature
 from examiner_app.workflow.task import Task
+
+DISMISSAL_REASONS = "This mark is not a signature.", "This signature is not in question."
 
 
 def add_questioned_signatures(context: Context) -> None:
@@ -66,13 +72,14 @@ def outline_signature(context: Context, outline: Sequence[tuple[int, int]]) -> N
         session.examine()
 
 
-def separate_signatures(context: Context) -> None:
-    """Find every signature in the selected document, and make each one a separate document."""
-    session, (key,) = context.session, context.selected
-    contents = session.case.contents
+def separate_signatures(context: Context, key: str) -> None:
+    """Find every signature and set of initials in a document, and make each one a separate document."""
+    session, contents = context.session, context.session.case.contents
+    compared = {(each.page, each.box) for each in session.visible.signature_places(key)}
 
     def find(task: Task) -> list[Signature]:
-        found = signatures_in(Holdings(session.case, read_collections=False), contents, key, task.checkpoint)
+        marks = signatures_in(Holdings(session.case, read_collections=False), contents, key, task.checkpoint)
+        found = [e for e in in_reading_order(marks) if e.kind is not MarkKind.OTHER or (e.page, e.box) in compared]
         if len(found) < 2:
             raise CaseError(
                 "No second signature was found in this document. If there is one, draw an outline around it."
@@ -80,11 +87,44 @@ def separate_signatures(context: Context) -> None:
         return found
 
     def divide(found: list[Signature]) -> None:
-        places = sorted(((each.page, each.box) for each in found), key=lambda place: (place[0], place[1][1]))
-        if key in session.case.contents.documents and session.edit(signature_edits.separate_signatures, key, places):
+        if key in session.case.contents.documents and session.edit(signature_edits.separate_signatures, key, found):
             session.examine()
 
     session.jobs.work("Finding signatures", find, divide)
+
+
+def confirm_signature(context: Context) -> None:
+    """Confirm the open questioned signature, and open the next one that is not confirmed."""
+    session = context.session
+    if (key := session.questioned) and session.edit(signature_edits.confirm_signature, key):
+        waiting = [each.id for each in session.contents.signatures[None] if not is_confirmed(session.contents, each.id)]
+        if waiting:
+            session.show(first_page(session.contents, next((each for each in waiting if each > key), waiting[0])))
+
+
+def name_signer(context: Context, signer: str) -> None:
+    """Record whose signature the open one is meant to be, and compare it again."""
+    session = context.session
+    if (key := session.questioned) and session.edit(signature_edits.name_signer, key, signer):
+        session.look_at(chosen=signer, front="questioned")
+        session.examine()
+
+
+def dismiss_signature(context: Context) -> None:
+    """Ask why the open questioned signature is not to be examined, and set it aside."""
+    session, key = context.session, context.session.questioned
+    if key is None:
+        return
+    lost = removal.work_lost(removal.remove(session.case.contents, [key], manner=Manner.SET_ASIDE))
+    note = "It stays on the record, and the report lists it with your reason."
+    note += f" The following work will be set aside with it: {lost}." * bool(lost)
+    form = Form("Dismiss this mark", {"reason": SuggestionField("Reason", DISMISSAL_REASONS)}, "Dismiss", note)
+
+    def save(values: FormValues) -> bool:
+        return session.commit(signature_edits.dismiss_signature(session.case.contents, key, values["reason"]))
+
+    if context.dialogs.show_form(form, save) is not None:
+        session.examine()
 
 
 def _handwriting_selected(context: Context) -> bool:
@@ -94,6 +134,11 @@ def _handwriting_selected(context: Context) -> bool:
 
 def _one_signature(context: Context) -> bool:
     return conditions.documents_selected(context) and len(context.selected) == 1 and not _handwriting_selected(context)
+
+
+def _questioned_signature(context: Context) -> bool:
+    session, key = context.session, context.session.questioned
+    return key is not None and session.contents.documents[key].is_signature and session.can_edit(key)
 
 
 def _own_page(context: Context) -> bool:
@@ -107,5 +152,9 @@ ACTIONS = {
         "Examine as a &Signature", lambda c: examine_as_signatures(c, c.selected), enabled=_handwriting_selected
     ),
     "draw-signature": Action("Draw Aro&und a Signature", lambda c: c.open_tool("draw-signature"), enabled=_own_page),
-    "each-signature": Action("Make Each Signature I&ts Own Document", separate_signatures, enabled=_one_signature),
+    "each-signature": Action(
+        "Make Each Signature I&ts Own Document", lambda c: separate_signatures(c, c.selected[0]), enabled=_one_signature
+    ),
+    "confirm-signature": Action("&Confirm the Signature", confirm_signature, enabled=_questioned_signature),
+    "dismiss-signature": Action("&Dismiss the Signature…", dismiss_signature, enabled=_questioned_signature),
 }

@@ -104,7 +104,8 @@ class VisibleCase:
         Their scores are removed, so that they can be shown in blind mode.
         """
         result = current_result(self._source, self.questioned)
-        places = [result.questioned, *(e for own in result.candidates for e in own.references)] if result else []
+        asked = (result.undivided or [result.questioned]) if result else []
+        places = [*asked, *(e for own in result.candidates for e in own.references)] if result else []
         return [replace(each, score=None) for each in places if each and each.document == document]
 
     def signature_sheet(

@@ -10,6 +10,7 @@ from ..case.file import Case
 from ..case.findings.scale import verbal_scale
 from ..case.holdings import Holdings
 from ..evidence.wording import DEFAULT_SCALE, VerbalScale, ratio_text
+from ..layout.elements import Box
 from ..scans.files import find_scans_by_writer
 from ..scans.page import ScanError
 from ..signatures.comparison import KnownSignatures
@@ -99,7 +100,7 @@ def _signature(options: argparse.Namespace, scans: ScanFiles) -> JsonObject:
     def results_of(name: str) -> list[JsonObject]:
         if isinstance(each := found[name], ScanError):
             return [unreadable(name, each) | _result(name, SignatureComparison(None), scale, [])]
-        rest = [other for other in each if all(other.signature.box != own.signature.box for own in picked[name])]
+        rest = [other for other in each if _place(other) not in map(_place, picked[name])]
         compared = [known.compare(own, questioned) for own in picked[name]] or [known.compare(None)]
         return [_result(name, own, scale, rest) for own in compared]
 
@@ -109,10 +110,14 @@ def _signature(options: argparse.Namespace, scans: ScanFiles) -> JsonObject:
         results = [each for own in pool.map(results_of, options.scans) for each in own]
     return provenance_json(model, signature_method()) | {
         "reference": signature_reference_text(model.card.calibration),
-        "caveat": low_ratio_caveat(model.card.calibration),
+        "caveat": low_ratio_caveat(model.card),
         "warnings": warnings,
         "results": results,
     }
+
+
+def _place(specimen: SignatureSpecimen) -> tuple[int, Box]:
+    return specimen.signature.page, specimen.signature.box
 
 
 def _result(
@@ -135,6 +140,9 @@ def _result(
         "file": name,
         "page": measured.get("page"),
         "box": measured.get("box"),
+        "kind": measured.get("kind"),
+        "origin": measured.get("origin"),
+        "measures_doubt": measured.get("doubt") or None,
         "measures": {key: measured[key] for key in ("width", "height", "proportion", "slant", "rise") if measured},
         "passed_over": [{"page": each.signature.page, "box": each.signature.box} for each in passed_over],
         "copies": [
@@ -155,7 +163,7 @@ def _result(
 def _table(answer: JsonObject) -> Iterator[str]:
     yield from tables.heading(answer)
     for result in answer["results"]:
-        where = f", page {result['page'] + 1}, at {tuple(result['box'])}" if result["box"] else ""
+        where = f", {result['kind']} on page {result['page'] + 1}, at {tuple(result['box'])}" if result["box"] else ""
         yield from ("", f"{result['file']}{where}" + (f": unreadable. {result['error']}" if "error" in result else ""))
         candidates = result["candidates"][: tables.SHOWN]
         width = max([len("Signer"), *(len(tables.plain(each["writer"])) for each in candidates)])
@@ -165,6 +173,8 @@ def _table(answer: JsonObject) -> Iterator[str]:
             score = "none" if each["score"] is None else f"{each['score']:z.3f}"
             figures = f"{each['references']:5}  {score:>6}  {ratio_text(each['log10_lr'], each['at_limit']):20}"
             yield f"  {tables.plain(each['writer']):{width}}  {figures}  {each['wording']}"
+        if candidates and (cause := candidates[0]["withheld"]):
+            yield f"  {cause}"
         if more := len(result["candidates"]) - len(candidates):
             yield f"  and {more} more, which --json lists"
         yield from tables.warning_lines(result)

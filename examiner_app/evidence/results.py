@@ -52,6 +52,9 @@ class WarningKind(StrEnum):
     WORN_COPY = "worn-copy"
     TOO_SIMPLE = "too-simple"
     STRANGE_SIGNATURE = "strange-signature"
+    PLACED_IMAGE = "placed-image"
+    TYPED_NAME = "typed-name"
+    UNKNOWN_NAME = "unknown-name"
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def sort_pictures(objects: PageObjects, masks: Mapping[tuple[int, int], tuple[in
     if has_text and objects.shares[scan].sum() < PICTURES.min_scan_area:
         return PagePictures((), (), tuple(pictures), None)
     rest = sorted(set(pictures) - set(scan))
-    layers = _layers(objects, [each for each in rest if _is_masked(objects, each, masks)], dpi, dpi[largest])
+    layers = _layers(objects, [each for each in rest if is_masked(objects, each, masks)], dpi, dpi[largest])
     if layers:  # A copier also cuts photographs out as pictures of their own, at the resolution of a layer.
         layers = [each for each in rest if any(_is_same(dpi[each], dpi[other]) for other in (largest, layers[0]))]
     others = tuple(sorted(set(rest) - set(layers)))
@@ -96,7 +96,7 @@ def _dpi(objects: PageObjects, index: int, masks: Mapping[tuple[int, int], tuple
     return float(POINTS_PER_INCH * max(columns / sides[0], rows / sides[1], 1e-9))
 
 
-def _is_masked(objects: PageObjects, index: int, masks: Mapping[tuple[int, int], tuple[int, int]]) -> bool:
+def is_masked(objects: PageObjects, index: int, masks: Mapping[tuple[int, int], tuple[int, int]]) -> bool:
     """Return whether the picture has a mask, or is itself a stencil, and so lets the page show through."""
     image = objects.items[index]
     return image.get_px_size() in masks or image.get_metadata().colorspace == raw.FPDF_COLORSPACE_UNKNOWN

@@ -6,17 +6,21 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from examiner_app.case.figures.signature_cleaning import CLEANED_TITLE, UNTOUCHED_TITLE, cleaning_view
 from examiner_app.case.figures.signature_sheet import (
-    SheetSignature,
     current_result,
     signature_at,
-    signature_sheet_items,
 )
 from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.findings.signature_items import is_confirmed, meant_for, result_headline, signer_name
 from examiner_app.case.records import Document
 from examiner_app.case.records.contents import Contents
+from examiner_app.case.records.results import StoredWarning
+from examiner_app.case.records.signature_decisions import UNKNOWN_SIGNER
 from examiner_app.case.records.signature_results import SignatureResult
+from examiner_app.evidence.results import WarningKind
 from examiner_app.evidence.wording import ratio_text
+from examiner_app.grouping import group_by
 from examiner_app.report import figures
 from examiner_app.report.data import ReportData
 from examiner_app.report.elements import (
@@ -27,11 +31,9 @@ from examiner_app.report.elements import (
     NUMBER_STYLE,
     SMALL,
     STRONG,
-    TEXT_WIDTH,
     Cell,
     Drawing,
     ReportElement,
-    TextStyle,
     bidi_isolate,
     caption,
     column_widths,
@@ -44,71 +46,154 @@ from examiner_app.report.elements import (
 from examiner_app.report.findings import provenance_line, stale_result_panel
 from examiner_app.report.ratio_guide import propositions
 from examiner_app.report.signature_range import draw_range
+from examiner_app.report.signature_sheets import FLAG_STYLE, signer_sheet
 from examiner_app.signatures import rendering
-from examiner_app.signatures.ranges import measurement_ranges, outside_range_note
-from examiner_app.signatures.results import SignerCandidate
-from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS, is_low_ratio, signature_headline, signature_wording
+from examiner_app.signatures.ranges import measurement_ranges, range_note
+from examiner_app.signatures.results import SignatureMeasurements, SignerCandidate
+from examiner_app.signatures.signature import ASSUMED_DPI
+from examiner_app.signatures.wording import (
+    OPINION_PROPOSITIONS,
+    SIGNATURE_PROPOSITIONS,
+    is_low_ratio,
+    signature_wording,
+)
 from examiner_app.text import counted
 
-_FLAG = TextStyle(7.5, True, ALERT)
-_PICTURE = 340.0, 150.0
+_PICTURE = 280.0, 110.0
+_CLEANING_HEIGHT = 170.0
+MAX_ENLARGEMENT = 2.5
+"""A small signature is shown at most this many times its true size."""
 _OVERLAYS = 3
 _RANGE_COLUMNS = (85, 60, 100, 160, 55)
+_UNCONFIRMED = "The program found this signature. The examiner has not confirmed its outline."
 
 
 def signatures_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section that compares each questioned signature with the known signatures."""
-    if not (questioned := source.contents.signatures[None]):
+    """Yield the section that lists the questioned signatures, shows each one, and then shows the known signatures."""
+    contents = source.contents
+    if not (questioned := contents.signatures[None]):
         return
+    yield from caption("The propositions of the examiner's opinions")
+    yield from propositions(*OPINION_PROPOSITIONS)
+    yield from caption("The propositions of the program's likelihood ratios")
     yield from propositions(*SIGNATURE_PROPOSITIONS)
     yield from paragraph(
-        "The likelihood ratio for a signature allows for the number of known signatures and for how much they vary. "
-        "If a signature matches another one so exactly that it may be a copy or a tracing, no ratio is given."
+        "Each signature and set of initials is examined by itself. Its likelihood ratio allows for the number of known "
+        "signatures and for how much they vary. If a signature matches another one so exactly that it may be a copy "
+        "or a tracing, no ratio is given."
     )
+    results = [result for each in questioned if (result := contents.signature_results.get(each.id))]
+    if len(questioned) > 1:
+        yield from _overview(source, questioned)
+    if low := [result for result in results if any(is_low_ratio(each.log10_lr) for each in _named(source, result))]:
+        yield from panel(("How to read a low ratio", CELL_STRONG), low[-1].caveat)
     for document in questioned:
-        yield from subheading(source.contents.name(document.id))
+        yield from subheading(contents.name(document.id))
         yield from _signature(source, document)
+    current = [each for each in results if current_result(contents, each.subject)]
+    pairs = [(signer.writer, result) for result in current for signer in _detailed(source, result)]
+    for writer, own in group_by(pairs, lambda pair: pair[0]).items():
+        yield from signer_sheet(source, writer, [result for _, result in own])
+    yield from _warnings(source, results, about_references=True)
+    if rated := [result for result in results if any(each.log10_lr is not None for each in _named(source, result))]:
+        yield from paragraph(f"Reference population: {rated[-1].reference}", SMALL)
+
+
+def _named(source: ReportData, result: SignatureResult) -> list[SignerCandidate]:
+    return [each for each in result.candidates if each.writer not in source.unnamed]
+
+
+def _first(result: SignatureResult) -> SignerCandidate | None:
+    """Return the person whose signature it is meant or seems to be, or None if that is nobody in the case."""
+    is_nobodys = result.meant_for == UNKNOWN_SIGNER or result.awaits_signer or result.undivided
+    return None if is_nobodys else next(iter(result.candidates), None)
+
+
+def _detailed(source: ReportData, result: SignatureResult) -> list[SignerCandidate]:
+    """Return the signers who are shown in detail: the first, and everyone on whom the examiner gave an opinion."""
+    judged = {each.writer for each in source.contents.opinions.values() if each.subject == result.subject}
+    return [each for each in _named(source, result) if each is _first(result) or each.writer in judged]
+
+
+def _finding(contents: Contents, result: SignatureResult | None) -> tuple[str, str]:
+    """Return the title and the text of the program's finding."""
+    if result is None:
+        return "Not compared", "This signature has not been compared."
+    if result.questioned is None or not result.candidates:
+        cause = "The case has no known signatures." if result.questioned else "No signature was found in this document."
+        return "Not compared", cause
+    title, text = result_headline(contents, result, result.candidates[0])
+    if first := _first(result):
+        title = f"{bidi_isolate(contents.name(first.writer, result))}: {title[0].lower()}{title[1:]}"
+    return title, text
+
+
+def _overview(source: ReportData, questioned: Sequence[Document]) -> Iterator[ReportElement]:
+    contents, rows = source.contents, []
+    for each in questioned:
+        result = contents.signature_results.get(each.id)
+        first, finding = _first(result) if result else None, _finding(contents, result)[0]
+        ratio = ratio_text(first.log10_lr, first.at_limit) if first and first.log10_lr is not None else "none"
+        if result and not current_result(contents, each.id):
+            finding, ratio = "The result is out of date", ""
+        outline = "Confirmed" if is_confirmed(contents, each.id) else "Not confirmed"
+        rows.append(
+            [contents.name(each.id), outline, signer_name(contents, meant_for(contents, each.id)), finding, ratio]
+        )
+    header = ["Item", "Outline", "Meant to be", "The program's finding", "Likelihood ratio"]
+    yield from table([125, 58, 80, 125, 65], rows, header)
 
 
 def _signature(source: ReportData, document: Document) -> Iterator[ReportElement]:
-    contents = source.contents
-    if (result := contents.signature_results.get(document.id)) is None:
-        yield from paragraph("This signature has not been compared.")
+    contents, result = source.contents, source.contents.signature_results.get(document.id)
+    current = current_result(contents, document.id)
+    for place in (current.undivided or [current.questioned]) if current else [None]:
+        yield from _as_found(source, document, place)
+    title, text = _finding(contents, result)
+    if result is None:
+        yield from paragraph(text)
         return
     yield from stale_result_panel(source.snapshot, result)
-    named = [each for each in result.candidates if each.writer not in source.unnamed]
-    yield from _summary(contents, result)
-    listed = {None, *(each.writer for each in named)}
-    if texts := [contents.explain(each, result) for each in result.warnings if each.writer in listed]:
-        yield from panel(
-            (counted(len(texts), "warning"), CELL_STRONG), *((f"• {e}", CELL_STYLE) for e in texts), alert=True
-        )
-    if len(result.candidates) > 1:
-        yield from _candidates(contents, result, named)
-    if current_result(contents, document.id):
+    yield from panel((title, STRONG), text, provenance_line(result))
+    yield from _warnings(source, [result], about_references=False)
+    if len(result.candidates) > 1 and _first(result) and not result.meant_for:
+        yield from _candidates(contents, result, _named(source, result))
+    if current:
         yield from _copies(source, result)
-        # Details are shown for the most similar signer, and for every signer on whom the examiner gave an opinion.
-        judged = {each.writer for each in contents.opinions.values() if each.subject == document.id}
-        for signer in (each for each in named if each is named[0] or each.writer in judged):
+        for signer in _detailed(source, result):
             yield from _laid_out(source, result, signer)
-    if any(each.log10_lr is not None for each in named):
-        yield from paragraph(f"Reference population: {result.reference}", SMALL)
 
 
-def _summary(contents: Contents, result: SignatureResult) -> list[ReportElement]:
-    computed = provenance_line(result)
-    if result.questioned is None or not result.candidates:
-        cause = "The case has no known signatures." if result.questioned else "No signature was found in this document."
-        return panel(("Not compared", STRONG), cause, computed)
-    first, place = result.candidates[0], result.questioned
-    title, text = signature_headline(first, bool(result.copies), verbal_scale(contents.details))
-    return panel(
-        (f"{bidi_isolate(contents.name(first.writer, result))}: {title[0].lower()}{title[1:]}", STRONG),
-        text,
-        *[result.caveat] * any(is_low_ratio(each.log10_lr) for each in result.candidates),
-        (f"The signature is on page {place.page + 1}, at {place.box} (left, top, width and height in pixels).", SMALL),
-        computed,
-    )
+def _as_found(source: ReportData, document: Document, place: SignatureMeasurements | None) -> Iterator[ReportElement]:
+    """Yield the untouched signature, and beside it the cleaned one with the removed ink marked."""
+    contents = source.contents
+    if (view := cleaning_view(source.holdings, contents, document.id, place, source.checkpoint)) is None:
+        return
+    dpi = contents.page_size(document.id, view.excerpt.page).resolution or (ASSUMED_DPI,)
+    width = min(column_widths([1, 1])[0], MAX_ENLARGEMENT * view.excerpt.box[2] / dpi[0] * figures.POINTS_PER_INCH)
+    pictures = [_fitted(each, (width, _CLEANING_HEIGHT)) for each in (view.untouched, view.cleaned)]
+    yield from keep_together(table([1, 1], [pictures], [UNTOUCHED_TITLE, CLEANED_TITLE], ruled=False))
+    confirmed = "The examiner confirmed its outline." if is_confirmed(contents, document.id) else _UNCONFIRMED
+    where = f" It is at {place.box} (left, top, width and height in pixels)." if place else ""
+    text = f"The signature is on page {view.excerpt.page + 1}.{where} {confirmed} {view.caption}"
+    yield from paragraph(f"{text} The pictures are not at true size.", SMALL)
+
+
+def _warnings(
+    source: ReportData, results: Sequence[SignatureResult], *, about_references: bool
+) -> Iterator[ReportElement]:
+    """Yield a panel of the warnings about the questioned signature, or of those about the known signatures."""
+
+    def is_shown(warning: StoredWarning) -> bool:
+        is_own = warning.kind in (WarningKind.COPIED, WarningKind.WORN_COPY) or not (
+            warning.writer or warning.documents
+        )
+        return warning.writer not in source.unnamed and is_own != about_references
+
+    found = (source.contents.explain(each, result) for result in results for each in result.warnings if is_shown(each))
+    if texts := list(dict.fromkeys(found)):
+        title = counted(len(texts), "warning") + " about the signatures that were compared" * about_references
+        yield from panel((title, CELL_STRONG), *((f"• {each}", CELL_STYLE) for each in texts), alert=True)
 
 
 def _candidates(
@@ -132,8 +217,8 @@ def _candidates(
         yield from paragraph(f"This table omits {counted(more, 'signer')} from a collection, with lower scores.", SMALL)
 
 
-def _fitted(pixels: np.ndarray) -> ReportElement:
-    return figures.picture(pixels, min(_PICTURE[0], _PICTURE[1] * pixels.shape[1] / pixels.shape[0]))
+def _fitted(pixels: np.ndarray, room: tuple[float, float] = _PICTURE) -> ReportElement:
+    return figures.picture(pixels, min(room[0], room[1] * pixels.shape[1] / pixels.shape[0]))
 
 
 def _copies(source: ReportData, result: SignatureResult) -> Iterator[ReportElement]:
@@ -154,14 +239,8 @@ def _copies(source: ReportData, result: SignatureResult) -> Iterator[ReportEleme
 
 def _laid_out(source: ReportData, result: SignatureResult, signer: SignerCandidate) -> Iterator[ReportElement]:
     contents, name = source.contents, bidi_isolate(source.contents.name(signer.writer, result))
-    if not (
-        cards := signature_sheet_items(source.holdings, contents, result.subject, signer.writer, source.checkpoint)
-    ):
-        return
-    yield from caption(f"The questioned signature among the known signatures of {name}, in date order")
-    yield from _sheet(contents, cards)
     if result.questioned and signer.references:
-        yield from caption("Measurements compared with the range of the known signatures")
+        yield from caption(f"Measurements compared with the range of the known signatures of {name}")
         bar = column_widths(_RANGE_COLUMNS)[3]
         rows: list[list[Cell]] = [
             [
@@ -171,7 +250,7 @@ def _laid_out(source: ReportData, result: SignatureResult, signer: SignerCandida
                 Drawing(
                     11, partial(draw_range, area=QRectF(0, 1, bar, 9), values=each, known=ACCENT, questioned=ALERT), bar
                 ),
-                ("Outside", _FLAG) if each.is_outside else "Within" if len(each.known) > 1 else "",
+                (each.verdict, FLAG_STYLE) if each.is_outside else each.verdict,
             ]
             for each in measurement_ranges(result.questioned, signer)
         ]
@@ -182,39 +261,9 @@ def _laid_out(source: ReportData, result: SignatureResult, signer: SignerCandida
             styles=[CELL_STYLE, NUMBER_STYLE, NUMBER_STYLE],
         )
         note = "Each tick marks a known signature, and the diamond marks the questioned signature."
-        yield from paragraph(f"{note} {outside_range_note(signer.compared)}", SMALL)
-    questioned = next((each.signature for each in cards if each.questioned), None)
+        yield from paragraph(f"{note} {range_note(result.questioned, signer)}", SMALL)
+    questioned = signature_at(source.holdings, contents, result.subject, result.questioned, source.checkpoint)
     if questioned and signer.differences and signer.log10_lr is not None:
         yield from caption("The strokes that differ most")
         yield from keep_together([_fitted(rendering.render_differences(questioned, signer.differences))])
         yield from paragraph(f"{rendering.DIFFERENCES_CAPTION} The picture is not at true size.", SMALL)
-
-
-def _sheet(contents: Contents, cards: Sequence[SheetSignature]) -> Iterator[ReportElement]:
-    """Yield the signatures at true size, or all reduced alike if one of them is wider than the page."""
-    largest = max(max(each.inches) for each in cards) * figures.POINTS_PER_INCH
-    columns = max((count for count in (1, 2, 3, 4) if largest <= column_widths([1] * count)[0]), default=1)
-    enlargement = min(1, float(np.floor(20 * TEXT_WIDTH / largest)) / 20)
-
-    def cell(card: SheetSignature) -> Cell:
-        name = contents.name(card.document)
-        return [
-            figures.picture(
-                rendering.render_grey(card.signature), card.inches[0] * figures.POINTS_PER_INCH * enlargement
-            ),
-            (f"Questioned: {name}", _FLAG) if card.questioned else (name, TextStyle(7.5)),
-            (card.about, SMALL),
-            *[(card.flag, _FLAG)] * bool(card.flag),
-        ]
-
-    cells = [*map(cell, cards), *[""] * (-len(cards) % columns)]
-    yield from table([1] * columns, (cells[start : start + columns] for start in range(0, len(cells), columns)))
-    size = "true size" if enlargement == 1 else f"{enlargement:.0%} of true size"
-    unscaled = " Where the resolution is unknown, a signature is shown as if it were scanned at 300 dpi." * any(
-        not each.signature.dpi for each in cards
-    )
-    yield figures.scale_bar(
-        enlargement,
-        f"The signatures are shown in grey at {size}. The program removed what it took for print, lines or "
-        f"stamps.{unscaled}",
-    )

@@ -109,8 +109,8 @@ def is_clean_cut_out(pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray
 
 def remove_background(
     pixels: np.ndarray, darkness: np.ndarray, marks: np.ndarray, dpi: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return a mask of the handwritten marks, and the network's probability of handwriting at each pixel.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return masks of the handwritten marks and the printed lines, and each pixel's probability of being handwriting.
 
     `pixels` is the grey or RGB page, `darkness` its uint8 ink darkness, and `marks` a mask of all its ink.
     """
@@ -121,7 +121,8 @@ def remove_background(
     handwriting = cv2.dilate(handwriting, np.ones((3, 3), np.uint8)) * np.float32(1 / 255)
     ruling = _ruling(darkness, marks, dpi)
     ruling &= (_component_means(_dilate(ruling, dpi / 2, 5), ruling, handwriting) < SURE) & (handwriting < 0.97)
-    own = marks & ~ruling & ~(_horizontal_lines(marks, dpi) & (handwriting < 0.5))
+    lines = marks & (ruling | (_horizontal_lines(marks, dpi) & (handwriting < 0.5)))
+    own = marks & ~lines
     own &= ~_smears(darkness, own, handwriting, dpi)
     if pixels.ndim == 3:
         own = _without_other_inks(pixels, darkness, own, handwriting, dpi)
@@ -136,7 +137,7 @@ def remove_background(
     clutter = letters | (large & (_component_means(large, large, handwriting) < DOUBTFUL))
     strays = printed & (_component_means(printed, printed, _dilate(large & ~clutter, dpi / 6, dpi / 6)) == 0)
     near = _dilate(clutter, 2 * PRINT_REACH * dpi, PRINT_HEIGHT * dpi / 2)
-    return own & ~clutter & ~strays & ~(near & (handwriting < 0.5)), handwriting
+    return own & ~clutter & ~strays & ~(near & (handwriting < 0.5)), lines, handwriting
 
 
 def _smears(darkness: np.ndarray, marks: np.ndarray, handwriting: np.ndarray, dpi: float) -> np.ndarray:

@@ -4,6 +4,11 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ..models.base import BaseCard
+from .similarity import REGRESSION_TERMS
+
+MAX_SIZE_EFFECT = 0.12
+"""Size moves a log10 ratio by at most this much, because it depends on a resolution that a file can state wrongly."""
+_SIZE = REGRESSION_TERMS.index("size")
 
 
 class RegressionWeights(BaseModel, frozen=True, allow_inf_nan=False):
@@ -43,7 +48,9 @@ class SignatureCalibration(BaseModel, frozen=True, allow_inf_nan=False):
         nothing.
         """
         curves = [each for each in self.curves if each.bilevel == bilevel]
-        return float(np.interp(references, [each.references for each in curves], [terms @ e.weights for e in curves]))
+        parts = terms * np.array([each.weights for each in curves])
+        parts[:, _SIZE] = parts[:, _SIZE].clip(-MAX_SIZE_EFFECT, MAX_SIZE_EFFECT)
+        return float(np.interp(references, [each.references for each in curves], parts.sum(1)))
 
 
 class SignatureCard(BaseCard, frozen=True):

@@ -5,18 +5,19 @@ printed, so that cards from earlier releases read like new ones.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from .wording import HIGH_RATIO_TEXT, LOW_RATIO_CAUTION, LOW_RATIO_TEXT
+from .independent_tests import IndependentTest, independent_test
+from .wording import HIGH_RATIO_TEXT, LOW_RATIO_CAUTION, LOW_RATIO_TEXT, error_rate_text
 
 UNSEEN_COLLECTION = "Unseen collection"
 """The start of the title of each result that was measured on a collection that took no part in the calibration."""
+_ERROR_RATE = re.compile("equal error", re.IGNORECASE)
 _POOLED_TESTS = "Paste-ups", "Tracings"
 """These tests use the signers of the unseen collections too."""
 _REWORDINGS = {
     r"^(\d+) whom the network never saw\. Each is measured .*": (
-        r"The figures come from \1 signers who were not used in training. Except in the tests of printed pages and "
-        "flaws, each signer was tested with a calibration fitted to other signers."
+        r"The model was calibrated on \1 signers who were not used in training."
     ),
     r"Equal error (\S+), Cllr (\S+)": r"The equal error rate was \1, and Cllr was \2",
     r"got no ratio\. The rest:": "got no ratio, and the figures are for the rest.",
@@ -40,13 +41,31 @@ def printed_limits(limits: Sequence[str]) -> list[str]:
 
 
 def printed_validation(validation: Mapping[str, str]) -> dict[str, str]:
-    """Return a model card's validation results, reworded for the report, each with the signers it was measured on."""
+    """Return a model card's validation results, reworded for the report, each with the signers it was measured on.
+
+    If the model has been tested on independent signers, those error rates replace the calibration signers'.
+    """
     has_unseen, printed = any(title.startswith(UNSEEN_COLLECTION) for title in validation), {}
+    if test := independent_test(validation):
+        printed = dict(_independent_rows(test))
+        validation = {title: text for title, text in validation.items() if not _ERROR_RATE.search(text)}
     for title, text in validation.items():
         others = " and on the unseen collections" if has_unseen and title in _POOLED_TESTS else ""
         source = _OPTIMISM if title == "Signers" else f" This was measured on the calibration signers{others}."
-        printed[_reworded(title)] = _reworded(text) + ("" if title.startswith(UNSEEN_COLLECTION) else source)
+        name = "Calibration signers" if test and title == "Signers" else _reworded(title)
+        printed[name] = _reworded(text) + ("" if title.startswith(UNSEEN_COLLECTION) else source)
     return printed
+
+
+def _independent_rows(test: IndependentTest) -> Iterator[tuple[str, str]]:
+    yield "Test signers", (
+        f"The error rates were measured on {test.signers} signers who took no part in training, tuning or calibrating "
+        "the model, so they are the rates to expect. A withheld ratio counts as 1. With one known signature, or with "
+        "a poor copy, expect more errors."
+    )  # fmt: skip
+    for each in test.rates:
+        text = error_rate_text(each.equal_error, each.cllr, each.misleading_imitations, each.misleading_genuine)
+        yield each.condition, f"{text} This was measured on {each.questioned} signatures of the test signers."
 
 
 def _reworded(text: str) -> str:

@@ -2,28 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 
 from ..evidence.results import ResultWarning, WarningKind
+from ..evidence.wording import NEUTRAL
 from ..text import counted
+from .capture_notes import (
+    LOST_INK_WARNING,
+    WITHHELD_FOR_PROPORTIONS,
+    capture_warnings,
+    defect_text,
+    placed_text,
+    reason_for_unlikeness,
+)
 from .card import SignatureCalibration
 from .copy_detection import MIN_TRACING_REFERENCES, AffineFit, find_copies
+from .detection import in_reading_order
+from .grouping import MarkKind
 from .model import SignatureModel
 from .results import SignatureComparison, SignerCandidate, SuspectedCopy
-from .scope import (
-    CROSSED_WARNING_FRACTION,
-    DEGRADATION_MARGINS,
-    DEGRADED_FLOOR,
-    DEGRADED_WARNING,
-    WITHHELD_FOR_EXCESS_STROKES,
-    has_excess_strokes,
-)
+from .scope import DEGRADED_FLOOR, DEGRADED_WARNING, TYPED
+from .signature import Origin
+from .signer import KnownSigner, Match
 from .similarity import ReferenceSet, measure_similarity
 from .specimen import SignatureSpecimen
+from .wording import is_low_ratio
 
 Detections = Sequence[SignatureSpecimen]
 """The possible signatures that were detected in one document, the most prominent first."""
@@ -31,9 +37,13 @@ Detections = Sequence[SignatureSpecimen]
 SAME_NAME_SCORE = 0.5
 """The score from which two signatures are taken to be of the same name. 95% of other names score lower."""
 CLEAR_SAME_NAME_SCORE = 0.58
-"""The stricter score from which a second signature on a questioned page is compared too."""
-DEFAULT_CHOICE_BONUS = 0.04
-"""A score bonus for the most prominent detection on a page, and for the orientation in which it was scanned."""
+"""The stricter score from which a rotated signature is taken to be upright."""
+OTHER_NAME_SCORE = 0.42
+"""A signature that scores lower than this against every reference is more often another name than an imitation."""
+UPRIGHT_BONUS = 0.04
+"""A score bonus for the orientation in which a signature was scanned."""
+ADJUSTED_CANDIDATES = 2
+"""A cut or a stretch is allowed for in the comparisons with this many of the most similar signers."""
 OUTLIER_LOG10_LR = -1.6
 """A reference is an outlier if its unclamped log10 ratio against the person's other references is below this."""
 DUPLICATE_COSINE = 0.88
@@ -48,35 +58,17 @@ COPY_WARNING = (
     "The questioned signature matches this one more exactly than two separately written signatures do. One was pasted "
     "or traced from the other, both were copied from a third, or the same signature was scanned twice."
 )
+CHECK_CHOICE = "There are several possible signatures here. Check on the sheet which of them were used."
 NOTHING_FOUND = "No signature was found."
 UNCALIBRATED = "This model is not calibrated, so it gives no ratio."
 NO_REFERENCE = "There is no usable known signature of this person."
+MEANT_FOR_ANOTHER = "The examiner has recorded that this is meant to be another person's signature."
+UNKNOWN_NAME = "This signature resembles none of the known signatures, so it may be another person's own."
+SOURCE_FOUND = "It also fits another of the compared signatures too exactly to have been written separately."
 WITHHELD_AS_COPY = (
     "The questioned signature seems to be a copy of another signature, or the original of a copy. Its similarity to "
     "the known signatures therefore does not show who signed the document."
 )
-CROSSED_WARNING = (
-    "Print or a stamp crosses much of the questioned signature. Removing it can leave gaps and fragments, which can "
-    "lower the ratio."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class _KnownSigner:
-    """One person's references."""
-
-    writer: str
-    specimens: list[SignatureSpecimen]
-    """The references that are used: those without a defect, with copies counted once."""
-
-    @cached_property
-    def references(self) -> ReferenceSet:
-        return ReferenceSet.of([each.features for each in self.specimens])
-
-    def is_clearer_than(self, specimen: SignatureSpecimen) -> bool:
-        """Return whether the specimen is a clearly poorer copy than every reference."""
-        worst = np.max([each.degradation for each in self.specimens], 0)
-        return bool((specimen.degradation > worst + DEGRADATION_MARGINS).any())
 
 
 def _best_score(specimen: SignatureSpecimen, others: Iterable[SignatureSpecimen]) -> float:
@@ -90,14 +82,14 @@ class KnownSignatures:
 
     def __init__(self, model: SignatureModel, signers: Mapping[str, Mapping[str, Detections]]) -> None:
         """`signers` maps each person's key to their documents' keys, and those to what was detected there."""
-        self._model, self._signers = model, list[_KnownSigner]()
+        self._model, self._signers = model, list[KnownSigner]()
         self._owners: dict[SignatureSpecimen, str] = {}
         self.warnings: list[ResultWarning] = []
         """The warnings about the references themselves."""
         for writer, documents in signers.items():
             chosen = list(self._select_references(writer, documents))
             self._owners |= dict.fromkeys(chosen, writer)
-            self._signers.append(known := _KnownSigner(writer, self._usable_references(writer, chosen)))
+            self._signers.append(known := KnownSigner(writer, self._usable_references(writer, chosen), model))
             self.warnings += self._reference_warnings(known)
 
     def _select_references(self, writer: str, documents: Mapping[str, Detections]) -> Iterator[SignatureSpecimen]:
@@ -116,9 +108,8 @@ class KnownSignatures:
                 scores = [_best_score(each, patterns) for each in found]
                 threshold = min(SAME_NAME_SCORE, max(scores))
                 taken = [each for each, score in zip(found, scores, strict=True) if score >= threshold]
-                message = f"The program found {len(found)} possible signatures in this document, and used {len(taken)}."
-                message += " Check its choice."
-                self.warnings.append(ResultWarning(WarningKind.SEVERAL_SIGNATURES, message, writer, (key,)))
+                if max(scores) < SAME_NAME_SCORE or len(taken) > 1 or not others:
+                    self.warnings.append(ResultWarning(WarningKind.SEVERAL_SIGNATURES, CHECK_CHOICE, writer, (key,)))
                 yield from taken
 
     def _usable_references(self, writer: str, chosen: Sequence[SignatureSpecimen]) -> list[SignatureSpecimen]:
@@ -137,7 +128,7 @@ class KnownSignatures:
                 usable.append(specimen)
         return usable
 
-    def _reference_warnings(self, known: _KnownSigner) -> Iterator[ResultWarning]:
+    def _reference_warnings(self, known: KnownSigner) -> Iterator[ResultWarning]:
         count, calibration = len(known.specimens), self._model.card.calibration
         if 0 < count < RECOMMENDED_REFERENCES:
             message = f"{counted(count, 'known signature')} cannot show how much this person's signature varies."
@@ -158,33 +149,41 @@ class KnownSignatures:
             yield ResultWarning(WarningKind.ODD_REFERENCE, message, known.writer, (key,))
 
     def pick(self, found: Detections) -> list[SignatureSpecimen]:
-        """Choose which of a questioned document's detections to compare.
+        """Return every signature and set of initials among a document's detections, upright and in reading order.
 
-        Returns the one most similar to any reference, followed by any others that clearly resemble a reference. If the
-        best resembles one only when it is rotated, it was scanned sideways or upside down, and is returned upright.
+        Other writing is included if it resembles a reference. If there is only other writing, the first is returned.
         """
-        if not found or not self._owners:
-            return list(found[:1])
-        scores = {each: _best_score(each, self._owners) for each in found}
-        best = max(found, key=lambda each: scores[each] + DEFAULT_CHOICE_BONUS * (each is found[0]))
-        if scores[best] < SAME_NAME_SCORE + DEFAULT_CHOICE_BONUS:
-            turned = [
-                SignatureSpecimen.of(best.document, best.signature, self._model, quarters) for quarters in (1, 2, 3)
-            ]
-            upright = max(turned, key=lambda each: _best_score(each, self._owners))
-            was_turned = _best_score(upright, self._owners) > CLEAR_SAME_NAME_SCORE + DEFAULT_CHOICE_BONUS
-            return [upright if was_turned else best]
-        return [best, *(each for each in found if each is not best and scores[each] > CLEAR_SAME_NAME_SCORE)]
+        chosen = [
+            each
+            for each in found
+            if each.signature.kind is not MarkKind.OTHER or _best_score(each, self._owners) > SAME_NAME_SCORE
+        ]
+        specimens = {each.signature: each for each in chosen or found[:1]}
+        return [self._upright(specimens[each]) for each in in_reading_order(specimens)]
+
+    def _upright(self, specimen: SignatureSpecimen) -> SignatureSpecimen:
+        """Rotate a signature that resembles a reference only when it is rotated, because it was scanned that way."""
+        if not self._owners or _best_score(specimen, self._owners) >= SAME_NAME_SCORE + UPRIGHT_BONUS:
+            return specimen
+        turned = (SignatureSpecimen.of(specimen.document, specimen.signature, self._model, n) for n in (1, 2, 3))
+        scores = {each: _best_score(each, self._owners) for each in turned}
+        best = max(scores, key=scores.__getitem__)
+        return best if scores[best] > CLEAR_SAME_NAME_SCORE + UPRIGHT_BONUS else specimen
 
     def compare(
-        self, specimen: SignatureSpecimen | None, questioned: Iterable[SignatureSpecimen] = ()
+        self,
+        specimen: SignatureSpecimen | None,
+        questioned: Iterable[SignatureSpecimen] = (),
+        meant_for: str | None = None,
     ) -> SignatureComparison:
         """Compare a questioned signature with every known signer. `specimen` is None if none was found.
 
         `questioned` holds the other questioned signatures, because this one might be a copy of one of them.
+        `meant_for` is the key of the person whose signature it purports to be. That person then comes first, and nobody
+        else gets a ratio.
         """
         if specimen is None:
-            message = f"{NOTHING_FOUND} If the document has one, draw around it."
+            message = f"{NOTHING_FOUND} If the document has one, draw around it. A typed name is not compared."
             return SignatureComparison(None, warnings=(ResultWarning(WarningKind.NO_SIGNATURE, message),))
         width, copies, warnings = specimen.signature.strokes.mask.shape[1], [], []
         for other, fit in _copies_of(
@@ -194,41 +193,73 @@ class KnownSignatures:
             figures = (round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1))
             copies.append(SuspectedCopy(other.measured(), writer, *figures))
             warnings.append(ResultWarning(WarningKind.COPIED, COPY_WARNING, writer, (other.document,)))
-        withheld = WITHHELD_AS_COPY if copies else "" if self._model.card.calibration else UNCALIBRATED
-        if obstacle := specimen.obstacle:
-            sentence = f"The questioned signature {obstacle.fault}, so no ratio can be given."
-            warnings.append(ResultWarning(obstacle.kind, f"{sentence} {obstacle.remedy}"))
-            withheld = WITHHELD_AS_COPY if copies else sentence
-        elif specimen.signature.crossed > CROSSED_WARNING_FRACTION:
-            warnings.append(ResultWarning(WarningKind.CROSSED, CROSSED_WARNING))
-        if specimen.quarters:
-            message = f"The signature was rotated by {90 * specimen.quarters}° to make it upright."
-            warnings.append(ResultWarning(WarningKind.TURNED, message))
-        compared = [(self._compare_with(specimen, known, withheld), known) for known in self._signers]
-        compared.sort(key=lambda pair: np.inf if pair[0].score is None else -pair[0].score)
-        if compared and (first := compared[0][0]).at_limit and first.log10_lr == DEGRADED_FLOOR:
-            warnings.append(ResultWarning(WarningKind.WORN_COPY, DEGRADED_WARNING, first.writer))
+        withheld = self._reason_to_withhold(specimen, is_copy=bool(copies))
+        matches = {known: known.plain_match(specimen) for known in self._signers if known.specimens}
+
+        def rank(known: KnownSigner) -> tuple[bool, float]:
+            return known.writer != meant_for, -matches[known].score if known in matches else np.inf
+
+        nearest = sorted(matches, key=rank)[:ADJUSTED_CANDIDATES]
+        matches |= {known: match for known in nearest if (match := known.adjusted_match(specimen))}
+        compared = []
+        for known in sorted(self._signers, key=rank):
+            cause = withheld or MEANT_FOR_ANOTHER * (meant_for not in (None, known.writer))
+            compared.append((self._candidate(specimen, known, matches.get(known), cause, known in nearest), known))
+        first, measured = matches.get(compared[0][1]) if compared else None, specimen.measured()
+        warnings += capture_warnings(specimen, first)
+        if first and first.stretch != 1:
+            measured = replace(measured, doubt="The picture of the signature is stretched.")
+        if compared and (best := compared[0][0]).at_limit and best.log10_lr == DEGRADED_FLOOR:
+            message = LOST_INK_WARNING if specimen.signature.may_have_lost_ink else DEGRADED_WARNING
+            warnings.append(ResultWarning(WarningKind.WORN_COPY, message, best.writer))
+        if (
+            first
+            and meant_for is None
+            and is_low_ratio(best.log10_lr)
+            and first.likeness.scores.max() < OTHER_NAME_SCORE
+        ):
+            warnings.append(ResultWarning(WarningKind.UNKNOWN_NAME, UNKNOWN_NAME))
         candidates = [_with_references(*pair) for pair in compared[:DETAILED_CANDIDATES]]
         candidates += [replace(each, differences=()) for each, _ in compared[DETAILED_CANDIDATES:]]
-        return SignatureComparison(specimen.measured(), tuple(candidates), tuple(copies), tuple(warnings))
+        return SignatureComparison(measured, tuple(candidates), tuple(copies), tuple(warnings))
 
-    def _compare_with(self, specimen: SignatureSpecimen, known: _KnownSigner, withheld: str) -> SignerCandidate:
-        if not known.specimens:
+    def _reason_to_withhold(self, specimen: SignatureSpecimen, is_copy: bool) -> str:
+        """Return why nobody gets a ratio for this signature, or "" if there is no such reason."""
+        if specimen.signature.origin is not Origin.PAGE and specimen.obstacle is not TYPED:
+            return placed_text(specimen.signature.origin) + f" {SOURCE_FOUND}" * is_copy
+        if is_copy:
+            return WITHHELD_AS_COPY
+        if specimen.obstacle:
+            return defect_text(specimen.obstacle)
+        return "" if self._model.card.calibration else UNCALIBRATED
+
+    def _candidate(
+        self, specimen: SignatureSpecimen, known: KnownSigner, match: Match | None, withheld: str, is_near: bool
+    ) -> SignerCandidate:
+        """`is_near` says whether this is one of the most similar signers, for whom a stretch is worth testing."""
+        if match is None:
             return SignerCandidate(known.writer, None, None, withheld=NO_REFERENCE)
-        features, references, calibration = specimen.features, known.references, self._model.card.calibration
-        likeness, count = measure_similarity(features, references.features), len(known.specimens)
-        score, differences = round(float(likeness.scores.mean()), 4), likeness.differences.round(2)
+        calibration, differences = self._model.card.calibration, tuple(match.likeness.differences.round(2).tolist())
         signer = SignerCandidate(
-            known.writer, score, None, withheld=withheld, compared=count, differences=tuple(differences.tolist())
+            known.writer,
+            round(match.score, 4),
+            None,
+            withheld=withheld,
+            compared=len(known.specimens),
+            differences=differences,
         )
         if withheld or calibration is None:
             return signer
-        unbounded = calibration.unbounded(references.terms(features, likeness), count, references.is_bilevel(features))
-        if unbounded < 0 and has_excess_strokes(specimen.signature, [each.signature for each in known.specimens]):
-            return replace(signer, withheld=WITHHELD_FOR_EXCESS_STROKES)
-        lowest = (
-            DEGRADED_FLOOR if unbounded < DEGRADED_FLOOR and known.is_clearer_than(specimen) else calibration.lowest
+        unbounded = calibration.unbounded(*match.inputs)
+        if unbounded < NEUTRAL and (cause := reason_for_unlikeness(specimen, known, unbounded)):
+            return replace(signer, withheld=cause)
+        undone = known.match_if_stretched(specimen) if is_near and unbounded < 0 and match.stretch == 1 else None
+        if undone and calibration.unbounded(*undone.inputs) > 0:
+            return replace(signer, withheld=WITHHELD_FOR_PROPORTIONS)
+        is_limited = unbounded < DEGRADED_FLOOR and (
+            specimen.signature.may_have_lost_ink or known.is_clearer_than(specimen)
         )
+        lowest = DEGRADED_FLOOR if is_limited else calibration.lowest
         ratio = min(max(unbounded, lowest), calibration.highest)
         return replace(signer, log10_lr=round(ratio, 3), at_limit=ratio != unbounded)
 
@@ -242,7 +273,7 @@ def leave_one_out_ratios(references: ReferenceSet, calibration: SignatureCalibra
         yield calibration.unbounded(terms, len(rest), others.is_bilevel(features))
 
 
-def _with_references(signer: SignerCandidate, known: _KnownSigner) -> SignerCandidate:
+def _with_references(signer: SignerCandidate, known: KnownSigner) -> SignerCandidate:
     scores = zip_longest(known.specimens, (float(each.scores.mean()) for each in known.references.leave_one_out))
     return replace(signer, references=tuple(each.measured(score) for each, score in scores))
 

@@ -15,8 +15,8 @@ from ..models.selection import signature_model_path
 from ..provenance import source_digest, source_digests
 from .background_removal import SIGNATURE_INK_NETWORK
 from .card import SignatureCard
-from .detection import ASSUMED_DPI, Signature
 from .frame import FRAME_COLUMNS, FRAME_ROWS, PART_CELL, STROKE_CELL, frame_transform, render_frame
+from .signature import ASSUMED_DPI, Origin, Signature
 from .similarity import REGRESSION_TERMS, CellFeatures, SignatureFeatures
 
 OUTPUTS = ["whole", "parts", "part_shares", "strokes", "stroke_shares"]
@@ -63,4 +63,5 @@ class SignatureModel(LoadedModel[SignatureCard]):
         whole, parts, part_shares, strokes, stroke_shares = (each[0] for each in self.runtime.run(OUTPUTS, feed))
         cells = CellFeatures.of(parts, part_shares, PART_CELL), CellFeatures.of(strokes, stroke_shares, STROKE_CELL)
         across, down = np.log(signature.strokes.spread / signature.strokes.scale / (signature.dpi or ASSUMED_DPI))
-        return SignatureFeatures(whole, *cells, float(across - down), float(across + down) / 2, signature.is_bilevel)
+        size = float(across + down) / 2 if signature.origin is Origin.PAGE else None
+        return SignatureFeatures(whole, *cells, float(across - down), size, signature.is_bilevel)

@@ -1,6 +1,6 @@
 """Compares the measurements of a questioned signature with their range in a person's known signatures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..text import counted
@@ -28,18 +28,27 @@ class SignatureRange:
     questioned: float
     has_upper_limit: bool = True
     """False for the score, which can only be too low."""
+    is_doubtful: bool = False
+    """Whether cleaning or capture may have changed the questioned value or the range, so that neither is a fact."""
 
     @property
     def is_outside(self) -> bool:
         """Whether the questioned value lies outside the known values. One known value is not a range."""
-        if len(self.known) < 2:
+        if len(self.known) < 2 or self.is_doubtful:
             return False
         return self.questioned < min(self.known) or (self.questioned > max(self.known) and self.has_upper_limit)
 
     @property
+    def verdict(self) -> str:
+        """The word that says whether the value is within the range, or "" if there is no range."""
+        if self.is_doubtful:
+            return "Uncertain"
+        return "Outside" if self.is_outside else "Within" * (len(self.known) > 1)
+
+    @property
     def value_text(self) -> str:
-        """The questioned value with its unit."""
-        return self.pattern.format(self.questioned)
+        """The questioned value with its unit, and with a question mark if it is doubtful."""
+        return self.pattern.format(self.questioned) + "?" * self.is_doubtful
 
     @property
     def span_text(self) -> str:
@@ -52,21 +61,38 @@ class SignatureRange:
         return (value - low) / (high - low) if high > low else 0.5
 
 
+def _measured_references(signer: SignerCandidate) -> Sequence[SignatureMeasurements]:
+    """Return the references whose measurements are certain or, if fewer than two are, all of them."""
+    certain = [each for each in signer.references if not each.doubt]
+    return certain if len(certain) > 1 else signer.references
+
+
 def measurement_ranges(questioned: SignatureMeasurements, signer: SignerCandidate) -> Iterator[SignatureRange]:
     """Yield a range for each measurement that both sides have. Values are rounded as shown, so plot and text agree."""
+    references = _measured_references(signer)
+    is_doubtful = any(each.doubt for each in (questioned, *references))
     for trait, (title, decimals, unit) in MEASUREMENT_FORMATS.items():
         value = signer.score if trait == "score" else getattr(questioned, trait)
-        known = tuple(round(own, decimals) for each in signer.references if (own := getattr(each, trait)) is not None)
+        known = tuple(round(own, decimals) for each in references if (own := getattr(each, trait)) is not None)
         if value is not None and known:
-            yield SignatureRange(title, f"{{:z.{decimals}f}}{unit}", known, round(value, decimals), trait != "score")
+            pattern = f"{{:z.{decimals}f}}{unit}"
+            yield SignatureRange(title, pattern, known, round(value, decimals), trait != "score", is_doubtful)
 
 
-def outside_range_note(references: int) -> str:
-    """Return a sentence on how often a genuine signature falls outside the range of this many references.
+def range_note(questioned: SignatureMeasurements, signer: SignerCandidate) -> str:
+    """Return why the measurements are uncertain or, if they are not, how often a genuine one is outside the range.
 
     One more genuine signature is as likely as any of the others to be the smallest or the largest.
     """
-    return (
-        f"With {counted(references, 'known signature')}, even a genuine signature can measure outside the known range. "
-        f"For each measurement, this happens in about 2 of every {references + 1} cases."
+    references = _measured_references(signer)
+    if questioned.doubt:
+        return f"{questioned.doubt} Its measurements are therefore uncertain, and should be taken on the original."
+    if any(each.doubt for each in references):
+        return "The range is uncertain, because known signatures are cut off or may have lost a stroke in cleaning."
+    note = (
+        f"With {counted(len(references), 'known signature')}, even a genuine signature can measure outside the known "
+        f"range. For each measurement, this happens in about 2 of every {len(references) + 1} cases."
     )
+    if left_out := len(signer.references) - len(references):
+        note += f" The range leaves out {counted(left_out, 'known signature')} that may be incomplete."
+    return note

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..scans.page import MM_PER_INCH
 from .copy_detection import MAX_DISTANCE, AffineFit, CentreLine, fit_all
-from .detection import Signature
 from .frame import FRAME_COLUMNS, FRAME_ROWS, STROKE_CELL, frame_transform
+from .signature import Cleaning, Signature
 from .strokes import typical_darkness
 
 MARKED_FRACTION = 0.2
 """The fraction of the ink that is marked as most different."""
 PALE, DIFFERENT = (135, 142, 152), (214, 60, 10)
+REMOVED = 245, 150, 70
 QUESTIONED, OTHER = (225, 70, 20), (10, 120, 225)
 """Orange and blue, which people with colour blindness can tell apart. Where they overlap they are almost black."""
 DIFFERENCES_CAPTION = (
@@ -31,6 +32,12 @@ def _transmittance(ink: np.ndarray, colour: np.ndarray | tuple[int, int, int]) -
 def render_grey(signature: Signature) -> np.ndarray:
     """Return a grey image of the signature on white, as dark as it is on its page."""
     return cv2.bitwise_not(signature.ink)
+
+
+def render_cleaning(cleaning: Cleaning) -> np.ndarray:
+    """Return an RGB image of a signature's strokes in grey, with the ink that was removed around them in orange."""
+    kept = (255 - cleaning.kept)[..., None] * _transmittance(cleaning.removed, REMOVED)
+    return np.asarray(kept, np.uint8)
 
 
 def difference_map(signature: Signature, differences: Sequence[float]) -> np.ndarray:

@@ -39,6 +39,11 @@ class SignatureMeasurements:
     """For a reference, its mean score against the signer's other references."""
     quarters: int = 0
     """The number of anticlockwise quarter turns by which it was made upright."""
+    kind: str = "signature"
+    origin: str = "page"
+    """The values of its `MarkKind` and its `Origin`."""
+    doubt: str = ""
+    """Why its size and proportions may not be those that were written, as a sentence."""
 
 
 @dataclass(frozen=True)

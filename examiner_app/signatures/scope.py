@@ -8,14 +8,13 @@ import numpy as np
 from ..evidence.results import WarningKind
 from ..layout.suitability import predict_tile_suitability
 from ..layout.tiles import TILE_HEIGHT, TILE_WIDTH
-from .detection import Signature
 from .frame import FRAME_COLUMNS, frame_transform, render_frame
 from .results import SignatureDefect
+from .signature import Signature
 from .similarity import SignatureFeatures
-from .strokes import typical_darkness
+from .strokes import MIN_TURNS, typical_darkness
+from .typed_names import is_typed
 
-MIN_TURNS = 2.8
-"""A mark with fewer turns is too simple. A ring has 1, a cross 2.6, and the plainest real signatures just over 3."""
 CROSSED_WARNING_FRACTION = 0.15
 """There is a warning if more than this fraction of a signature is crossed. A signing line usually crosses less."""
 MAX_CROSSED_FRACTION = 0.4
@@ -58,6 +57,11 @@ UNFAMILIAR = SignatureDefect(
     WarningKind.STRANGE_SIGNATURE,
     "is unlike any signature on which the model was validated",
     "Check which marks the program took for the signature, and draw around the signature alone.",
+)
+TYPED = SignatureDefect(
+    WarningKind.TYPED_NAME,
+    "repeats a letter exactly, as a name that was typed in a script font does",
+    "A typed name shows nothing of anyone's handwriting.",
 )
 DEFECTS = dict.fromkeys(("coarse", "pen", "blur", "scraps"), POOR_COPY) | {"turns": UNFAMILIAR, "strange": UNFAMILIAR}
 """The defect that is reported when each of the `scope_measures` is beyond its limit."""
@@ -103,6 +107,8 @@ def find_defect(
     """
     if signature.crossed > MAX_CROSSED_FRACTION:
         return CROSSED
+    if is_typed(signature.strokes):
+        return TYPED
     found = scope_measures(signature, features, forms)
     if signature.strokes.turns < MIN_TURNS and found["scraps"] <= limits.get("scraps", np.inf):
         return TOO_SIMPLE

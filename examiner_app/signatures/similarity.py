@@ -79,8 +79,8 @@ class SignatureFeatures:
     strokes: CellFeatures
     proportion: float
     """The logarithm of the signature's width divided by its height."""
-    size: float
-    """The logarithm of the spread of its ink, in inches."""
+    size: float | None
+    """The logarithm of the spread of its ink, in inches, or None if it was resized by an unknown amount."""
     bilevel: bool
     """Whether it is a black-and-white copy."""
 
@@ -206,14 +206,18 @@ class ReferenceSet:
         return np.append(np.mean(own or [(0, 0)], 0), np.mean([each for _, each in self._stable_strokes]))
 
     @cached_property
-    def _sizes(self) -> tuple[float, float]:
+    def _sizes(self) -> tuple[float, float] | None:
         """The median log size, and the standard deviation that is expected of another genuine signature."""
-        sizes = np.array([each.size for each in self.features])
+        sizes = np.array([each.size for each in self.features if each.size is not None])
+        if not len(sizes):
+            return None
         squares = len(sizes) * sizes.var() + PRIOR_SIZE_COUNT * PRIOR_SIZE_DEVIATION**2
         return float(np.median(sizes)), float(np.sqrt(squares / (len(sizes) - 1 + PRIOR_SIZE_COUNT)))
 
-    def _size_log_ratio(self, size: float) -> float:
+    def _size_log_ratio(self, size: float | None) -> float:
         """Return the natural log of the likelihood ratio that a log size would give by itself."""
+        if size is None or self._sizes is None:
+            return 0.0
         middle, spread = self._sizes
         deviations = spread, hypot(spread, IMITATION_SIZE_DEVIATION), hypot(spread, RESCALED_DEVIATION)
         own, imitated, rescaled = (exp(-(((size - middle) / each) ** 2) / 2) / each for each in deviations)
@@ -221,7 +225,8 @@ class ReferenceSet:
         return log((own + doubt) / (imitated + doubt))
 
     @cached_property
-    def _proportion(self) -> float:
+    def proportion(self) -> float:
+        """The median log of the references' width divided by their height."""
         return float(np.median([each.proportion for each in self.features]))
 
     def is_bilevel(self, questioned: SignatureFeatures) -> bool:
@@ -230,7 +235,7 @@ class ReferenceSet:
 
     def terms(self, questioned: SignatureFeatures, similarity: SignatureSimilarity) -> np.ndarray:
         """Return the inputs of the calibration's regression for a questioned signature, as in `REGRESSION_TERMS`."""
-        proportion = min(abs(questioned.proportion - self._proportion), MAX_ASPECT_DIFFERENCE)
+        proportion = min(abs(questioned.proportion - self.proportion), MAX_ASPECT_DIFFERENCE)
         matches = *similarity.parts.terms, *similarity.strokes.terms
         pairs = zip(self._stable_strokes, similarity.strokes.per_reference, strict=True)
         steady = sum(weights @ own for (weights, _), own in pairs)

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..scans.page import MM_PER_INCH
 from .copy_detection import CentreLine
-from .detection import Signature
 from .model import SignatureModel
 from .results import SignatureDefect, SignatureMeasurements
 from .scope import degradation_measures, find_defect
+from .signature import Signature
 from .similarity import SignatureFeatures
 
 
@@ -49,6 +49,15 @@ class SignatureSpecimen:
         width, height = (
             round(each / signature.dpi * MM_PER_INCH, 1) if signature.dpi else None for each in strokes.extent
         )
-        figures = round(strokes.extent[0] / strokes.extent[1], 2), round(strokes.slant, 1), round(strokes.rise, 1)
+        figures = round(strokes.proportion, 2), round(strokes.slant, 1), round(strokes.rise, 1)
         place = self.document, signature.page, signature.box
-        return SignatureMeasurements(*place, width, height, *figures, score and round(score, 3), self.quarters)
+        about = signature.kind.value, signature.origin.value, _doubt(signature)
+        return SignatureMeasurements(*place, width, height, *figures, score and round(score, 3), self.quarters, *about)
+
+
+def _doubt(signature: Signature) -> str:
+    if signature.cut:
+        return "The signature is cut off."
+    if signature.may_have_lost_ink or (signature.cleaning and signature.cleaning.has_stray_lines):
+        return "Removing the marks that touch the signature may have removed a part of it too."
+    return ""

@@ -15,6 +15,8 @@ STANDARD_RADIUS = 110
 """At the standard size, the root mean square distance of the ink from its centroid is this many pixels."""
 OUTLINE_SMOOTHING = 3.0
 """Outlines are smoothed over this many pixels, at the standard size, before their turns are counted."""
+MIN_TURNS = 2.8
+"""A mark with fewer turns is too simple. A ring has 1, a cross 2.6, and the plainest real signatures just over 3."""
 FRAGMENT_OUTLINE = 24
 """An outline shorter than this many pixels, at the standard size, is a dot or a fragment."""
 
@@ -106,6 +108,11 @@ class SignatureStrokes:
         """The width and height, in the signature's original pixels."""
         width, height = cv2.boundingRect(self.mask)[2:]
         return width / self.scale, height / self.scale
+
+    @property
+    def proportion(self) -> float:
+        """The width divided by the height."""
+        return self.extent[0] / self.extent[1]
 
     @cached_property
     def slant(self) -> float:

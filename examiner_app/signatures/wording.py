@@ -5,10 +5,17 @@ A low ratio is worded as a signature that is unusual for the person. It never sa
 
 from ..evidence.wording import DEFAULT_SCALE, NEUTRAL, VerbalScale, ratio_text, wording
 from ..text import counted
-from .card import SignatureCalibration
+from .card import SignatureCalibration, SignatureCard
+from .independent_tests import independent_test
 from .results import SignerCandidate
 
 SIGNATURE_PROPOSITIONS = "This person signed in their usual way.", "Someone else imitated the signature."
+"""The propositions that the likelihood ratio compares."""
+OPINION_PROPOSITIONS = (
+    "This person wrote the signature, in their usual way or in disguise.",
+    "Someone else wrote the signature, freehand or by tracing, or it was reproduced from another signature.",
+)
+"""The propositions of the examiner's opinion. They are wider, because the ratio cannot weigh disguise or copying."""
 UNLIKE = "unlike this person's usual signature"
 LOW_RATIO_CAUTION = (
     "A low ratio does not show that someone else signed, because a person who disguises their own signature can get a "
@@ -36,9 +43,23 @@ def signature_wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE
     return wording(log10_lr, scale).replace("the same writer", "a genuine signature rather than an imitation")
 
 
-def low_ratio_caveat(calibration: SignatureCalibration | None) -> str:
+def error_rate_text(equal_error: float, cllr: float, misleading_imitations: float, misleading_genuine: float) -> str:
+    """Return the sentences that state the errors in one kind of comparison. The rates are fractions."""
+    return (
+        f"The equal error rate was {equal_error:.1%}, and Cllr was {cllr:.2f}. The likelihood ratio was "
+        f"{HIGH_RATIO_TEXT} for {misleading_imitations:.1%} of imitations, and {LOW_RATIO_TEXT} for "
+        f"{misleading_genuine:.1%} of genuine signatures."
+    )
+
+
+def low_ratio_caveat(card: SignatureCard) -> str:
     """Return the caution that is shown beside every low ratio, with the measured rate for disguised signatures."""
-    if calibration is None or not calibration.disguised:
+    if test := independent_test(card.validation):
+        return (
+            f"{LOW_RATIO_CAUTION} In a test on people whom the model had never seen, {test.disguised_low:.0%} of the "
+            f"signatures that their own signers disguised got a ratio of {LOW_RATIO_TEXT}."
+        )
+    if (calibration := card.calibration) is None or not calibration.disguised:
         return f"{LOW_RATIO_CAUTION} This model was not measured on disguised signatures."
     return (
         f"{LOW_RATIO_CAUTION} In a test of {calibration.disguised} signatures that their own signers disguised, "

@@ -37,7 +37,7 @@ MENUS = {
 SUB_MENUS = {
     "&Word-Boxes": "add-word split merge reset-words",
     "Di&vide": "separate separate-pages separate-hands choose-scans",
-    "S&ignatures": "as-signature draw-signature each-signature",
+    "S&ignatures": "as-signature draw-signature each-signature | confirm-signature dismiss-signature",
     "Ro&tate": "turn-left turn-right rotate",
     "Light-&Box": "lay-over align points align-afresh",
     "Signing-&Keys": "create-key import-key list-keys",

@@ -14,6 +14,7 @@ from examiner_app.actions.visible import Redactor, VisibleCase
 from examiner_app.case import blind
 from examiner_app.case.errors import CaseError
 from examiner_app.case.file import Case
+from examiner_app.case.findings.signature_items import meant_for
 from examiner_app.case.findings.signature_status import signatures_due
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Document, WordPlace
@@ -178,7 +179,7 @@ class Session(QObject):
         side = side or ("other" if self.contents.documents[spot.document].writer else "questioned")
         fields: dict[str, Any] = {side: spot, "front": side}
         if side == "questioned" and spot.document != self.questioned:
-            fields["chosen"] = None
+            fields["chosen"] = meant_for(self.contents, spot.document) or None
             if blind.is_concealed(self.contents, spot.document):
                 fields["other"] = None  # The exemplar that is open would give away its writer's new label.
         self.look_at(**fields)

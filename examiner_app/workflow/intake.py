@@ -8,6 +8,7 @@ from pathlib import Path
 from examiner_app.case import edits
 from examiner_app.case.edits.signature_edits import added_as_signature
 from examiner_app.case.figures.pictures import THUMBNAIL_PIXELS, thumbnail
+from examiner_app.case.figures.signature_sheet import signatures_in_file
 from examiner_app.case.file import Case
 from examiner_app.case.records import Exhibit, Omission, PageSize, encoded_path
 from examiner_app.case.records.base import new_id, sha256
@@ -16,6 +17,7 @@ from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.scans.files import SkippedFile, find_scans, find_scans_by_writer, find_skipped_files, read_scan_file
 from examiner_app.scans.page import Page, ScanError
 from examiner_app.scans.read import count_pages, read_pages, skipped_embedded_files
+from examiner_app.signatures.detection import signatures_and_initials
 from examiner_app.text import counted, printable
 from examiner_app.workflow.task import Failure, Task
 
@@ -176,9 +178,10 @@ def _import_file(
         Omission(path=encoded_path(e.path), writer=scan.writer, cause=e.cause, harmless=e.harmless) for e in unread
     ]
     exhibit = Exhibit(sha256=sha, file_name=name, size=len(data), sheets=tuple(sheets))
+    found = signatures_and_initials(signatures_in_file(data)) if scan.signature and scan.writer is None else []
     with case.storage.mutex:  # so that the writer cannot be renamed between making the change and saving it
         change = edits.add_exhibit(case.contents, exhibit, scan.writer, background=scan.background)
-        change = added_as_signature(change) if scan.signature else change
+        change = added_as_signature(case.contents, change, found) if scan.signature else change
         # Undoing the change must not make the file wait again, so these steps are no part of it.
         arrived = [Step(listed, None)] if (listed := case.contents.omissions.get(key)) else []
         arrived += [Step(None, each) for each in omitted]

@@ -1,24 +1,24 @@
 """Brings a case's signature comparisons up to date."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
-from examiner_app.case.figures.signature_sheet import signatures_in
+from examiner_app.case.figures.signature_sheet import signatures_in, signatures_in_file
+from examiner_app.case.findings.signature_items import meant_for, signatures_beside
 from examiner_app.case.findings.signature_status import signature_inputs, signatures_digest, signatures_due
 from examiner_app.case.holdings import Holdings
 from examiner_app.case.records import Document
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import ResultWarning, WarningKind
-from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.models.files import ModelError
 from examiner_app.models.selection import signature_model_digest
 from examiner_app.provenance import signature_key
 from examiner_app.scans.page import PageMemoryError, ScanError
-from examiner_app.scans.read import read_pages
-from examiner_app.signatures.comparison import KnownSignatures
-from examiner_app.signatures.detection import find_signatures
+from examiner_app.signatures.comparison import UNKNOWN_NAME, KnownSignatures
 from examiner_app.signatures.model import SignatureModel, signature_method
+from examiner_app.signatures.results import SignatureComparison, SignerCandidate
 from examiner_app.signatures.specimen import SignatureSpecimen
 from examiner_app.signatures.wording import low_ratio_caveat, signature_reference_text
 from examiner_app.text import counted
@@ -29,8 +29,7 @@ from examiner_app.workflow.task import Task
 
 def specimens_in_scan(model: SignatureModel, data: bytes, name: str = "") -> list[SignatureSpecimen]:
     """Find and describe every possible signature in a file."""
-    pages = read_pages(data, max_pixels=MAX_DECODED_PIXELS)
-    return [SignatureSpecimen.of(name, each, model) for page in pages for each in find_signatures(page)]
+    return [SignatureSpecimen.of(name, each, model) for each in signatures_in_file(data)]
 
 
 def specimens_in_case(
@@ -90,9 +89,12 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     failures = [ResultWarning(WarningKind.UNREADABLE, cause, None, (key,)) for key, cause in sorted(unreadable.items())]
     for document in due:
         task.checkpoint()
-        compared = known.compare(next(iter(picked[document.id]), None), (e for own in picked.values() for e in own))
-        own = *compared.warnings, *_several(len(found[document.id]))
-        warnings = tuple(stored_warnings(contents, [*own, *known.warnings, *failures]))
+        signer = meant_for(contents, document.id)
+        compared = _compared(known, picked[document.id], (each for own in picked.values() for each in own), signer)
+        is_unknown = any(each.kind == WarningKind.UNKNOWN_NAME for each in compared.warnings)
+        if awaits_signer := is_unknown and len(signatures_beside(contents, document.id)) > 1:
+            compared = _awaiting_signer(compared)
+        warnings = tuple(stored_warnings(contents, [*compared.warnings, *known.warnings, *failures]))
         result = SignatureResult(
             subject=document.id,
             provenance=made,
@@ -102,8 +104,11 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
             questioned=compared.questioned,
             candidates=compared.candidates,
             copies=compared.copies,
+            undivided=tuple(each.measured() for each in picked[document.id] if len(picked[document.id]) > 1),
+            meant_for=signer,
+            awaits_signer=awaits_signer,
             reference=signature_reference_text(calibration),
-            caveat=low_ratio_caveat(calibration),
+            caveat=low_ratio_caveat(model.card),
         )
         results.append(result)
     what = contents.name(due[0].id) if len(due) == 1 else f"{len(due)} questioned signatures"
@@ -112,9 +117,24 @@ def examine_signatures(holdings: Holdings, task: Task) -> None:
     holdings.case.store_results(results, signature_inputs(contents), "Compare signatures", summary)
 
 
-def _several(count: int) -> Iterator[ResultWarning]:
-    if count > 1:
-        message = (
-            f"The program found {count} possible signatures in this document. Check that it compared the right one."
-        )
-        yield ResultWarning(WarningKind.SEVERAL_SIGNATURES, message)
+def _compared(
+    known: KnownSignatures, own: Sequence[SignatureSpecimen], questioned: Iterable[SignatureSpecimen], signer: str
+) -> SignatureComparison:
+    """Compare a document's signature. If it has several, none may stand for the others, so there is no ratio."""
+    if len(own) < 2:
+        return known.compare(next(iter(own), None), questioned, signer or None)
+    cause = (
+        f"This document has {len(own)} signatures or sets of initials, and one result cannot stand for all of them. "
+        "Each gets a result of its own once they are separated."
+    )
+    first = known.compare(own[0])
+    candidates = (SignerCandidate(each.writer, None, None, withheld=cause) for each in first.candidates)
+    return SignatureComparison(first.questioned, tuple(candidates))
+
+
+def _awaiting_signer(compared: SignatureComparison) -> SignatureComparison:
+    """Withhold the ratios of what may be another party's signature, because they presume whose it is meant to be."""
+    cause = f"{UNKNOWN_NAME} It gets a ratio once the examiner has said whose signature it is meant to be."
+    candidates = (replace(each, log10_lr=None, at_limit=False, withheld=cause) for each in compared.candidates)
+    warnings = (each for each in compared.warnings if each.kind != WarningKind.UNKNOWN_NAME and not each.writer)
+    return replace(compared, candidates=tuple(candidates), warnings=tuple(warnings))

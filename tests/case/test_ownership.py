@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from examiner_app.case import edits
@@ -10,6 +11,7 @@ from examiner_app.case.findings import opinions
 from examiner_app.case.findings.dates import parse_date
 from examiner_app.case.records.base import RECORD_TYPES
 from examiner_app.case.verify import verify
+from examiner_app.signatures.signature import Signature
 
 MENTION_ONLY = {"details": "shown", "views": "writer", "issued": "material", "exhibits": "joined"}
 """The fields that hold an id without belonging to that record."""
@@ -115,9 +117,8 @@ def test_outlining_a_signature_keeps_the_masks_on_other_pages(case, add, drawn):
     if drawn:
         case.apply(signature_edits.draw_signature(case.contents, key, 0, [(100, 100), (300, 200)]))
     else:
-        case.apply(
-            signature_edits.separate_signatures(case.contents, key, [(0, (100, 100, 200, 99)), (2, (99, 99, 200, 99))])
-        )
+        found = [Signature(np.zeros((1, 1), np.uint8), page, (100, 100, 200, 99)) for page in (0, 2)]
+        case.apply(signature_edits.separate_signatures(case.contents, key, found))
     assert case.contents.documents[key].edits_on(1).masks == ((5, 5, 50, 50),)
 
 

@@ -53,6 +53,7 @@ from examiner_app.evidence.results import Candidate
 from examiner_app.layout.elements import FreehandShape
 from examiner_app.letters.corrections import WordCorrection
 from examiner_app.report.pdf import write_pdf
+from examiner_app.signatures.signature import Signature
 from examiner_app.workflow.intake import Arrival, enrolments, import_files, list_as_waiting
 
 LEVELS = 0, 85, 170, 255
@@ -315,7 +316,11 @@ class RandomExaminer:
         key, page = self.page()
         self.do(signature_edits.draw_signature, key, page, corners(around(REGION)))
         self.do(signature_edits.mark_as_signatures, [last := list(self.contents.documents)[-1]])
-        self.do(signature_edits.separate_signatures, last, [(page, REGION)])
+        self.do(signature_edits.separate_signatures, last, [Signature(np.zeros((1, 1), np.uint8), page, REGION)])
+        self.do(signature_edits.name_signer, last, self.pick(self.contents.writers))
+        self.do(signature_edits.confirm_signature, last)
+        if self.random.random() < 0.3:
+            self.do(signature_edits.dismiss_signature, last, self.mark())
 
     def join(self):
         self.apply(joining.join(self.case, [each.id for each in self.pick(self.contents.questioned, 2)], self.mark()))

@@ -3,6 +3,7 @@
 import itertools
 import json
 from dataclasses import asdict
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from examiner_app.signatures import rendering
 from examiner_app.signatures.card_wording import printed_limits, printed_validation
 from examiner_app.signatures.comparison import KnownSignatures
 from examiner_app.signatures.detection import find_signatures
+from examiner_app.signatures.independent_tests import independent_test
 from examiner_app.signatures.model import SignatureModel
 from examiner_app.signatures.ranges import SignatureRange
 from examiner_app.signatures.results import SuspectedCopy
@@ -168,19 +170,32 @@ def test_a_low_ratio_never_says_that_someone_else_signed(log10_lr):
     assert ("genuine signature rather than an imitation" in text) == (log10_lr >= 0.3)
 
 
-def test_the_rate_for_disguise_is_measured_and_stated(model):
-    calibration = model.card.calibration
-    assert calibration.disguised > 20 and f"{calibration.disguised_low:.0%}" in low_ratio_caveat(calibration)
-    assert "illness, age and an awkward writing position have not been measured" in low_ratio_caveat(calibration)
+def test_the_rate_for_disguise_is_that_of_the_test_signers_or_is_said_not_to_be(model):
+    caveat, tuned = low_ratio_caveat(model.card), f"{model.card.calibration.disguised_low:.0%}"
+    assert f"{independent_test(model.card.validation).disguised_low:.0%}" in caveat and tuned not in caveat
+    assert "illness, age and an awkward writing position have not been measured" in caveat
+    untested = low_ratio_caveat(model.card.model_copy(update={"validation": {}}))
+    assert tuned in untested and "on whom the model was calibrated" in untested
 
 
-def test_the_shipped_card_is_printed_in_one_form_with_the_source_of_each_figure(model):
+def test_the_shipped_card_is_printed_with_the_error_rates_of_the_test_signers(model):
     limits, rows = printed_limits(model.card.limits), printed_validation(model.card.validation)
     assert "have not been measured" in limits[0] and "score as low" not in limits[0]
+    assert "the rates to expect" in rows.pop("Test signers") and "too favourable" in rows.pop("Calibration signers")
+    for text in rows.values():
+        assert ("test signers" if "equal error" in text else "calibration signers") in text and " to 1" not in text
+    assert not any(tuned in text for text in rows.values() for tuned in ("was 5.9%", "was 8.5%"))
+    manual = (Path(__file__).parents[2] / "docs" / "signatures.md").read_text()
+    for each in independent_test(model.card.validation).rates:
+        assert f"was {each.equal_error:.1%}" in rows[each.condition]
+        assert f"| {each.equal_error:.1%} | {each.cllr:.2f} | {each.misleading_imitations:.1%} |" in manual
+
+
+def test_a_card_without_an_independent_test_says_that_its_figures_are_too_favourable(model):
+    rows = printed_validation({key: text for key, text in model.card.validation.items() if key != "Tracings"})
     assert "54 signers" in rows["Signers"] and "too favourable" in rows.pop("Signers")
     assert all("calibration signers" in text and " to 1" not in text for text in rows.values())
     assert "10 or more for 0.7% of imitations, and 1/10 or less for 0.5% of genuine" in rows["Six known signatures"]
-    assert "on whom the model was calibrated" in low_ratio_caveat(model.card.calibration)
 
 
 def test_a_figure_from_an_unseen_collection_is_not_put_down_to_the_calibration_signers():

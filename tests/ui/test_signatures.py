@@ -53,7 +53,8 @@ def test_a_signature_dropped_as_handwriting_leads_to_its_report(user, signed):
     with user.answering("Examine"):
         user.click(window.signature_offer.accept)
     assert window.context.workspace == "signatures" and user.contents.only_signatures
-    assert [each.name[:4] for each in window.signatures.sheet.entries] == ["2021", "2022", "2023", "2024", "cont"]
+    assert window.signatures.view == "found" and window.signatures.found.untouched.raster
+    assert [each.name[:4] for each in shown(user, "sheet").sheet.entries] == ["2021", "2022", "2023", "2024", "cont"]
     findings = window.signature_findings
     assert findings.card.title.text() == "Unlike the usual signature"
     assert window.exhibits.questioned.rows[user.session.questioned].detail == "Unlike the usual signature"
@@ -74,7 +75,7 @@ def test_a_signature_dropped_as_handwriting_leads_to_its_report(user, signed):
 def test_a_paste_up_is_shown_over_its_source(signing, signed):
     signing.drop(signing.window.exhibits.questioned, [signed / "pasted.png"])
     assert "pasted or traced" in signing.window.signature_findings.card.title.text()
-    assert [each.name[:4] for each in signing.window.signatures.sheet.entries if each.card.flag] == ["2022"]
+    assert [each.name[:4] for each in shown(signing, "sheet").sheet.entries if each.card.flag] == ["2022"]
     workspace = shown(signing, "overlay")
     assert workspace.others.currentText().startswith("2022") and "mm apart" in workspace.note.text()
     assert "superimposed on 2022" in signing.report()

@@ -6,8 +6,9 @@ The ink of a signature is a uint8 image in which 0 is paper.
 import cv2
 import numpy as np
 
+from examiner_app.signatures.capture import SIDES, cut_like
 from examiner_app.signatures.frame import FRAME_COLUMNS, FRAME_ROWS, frame_transform, render_frame
-from examiner_app.signatures.strokes import typical_darkness
+from examiner_app.signatures.strokes import stroke_mask, typical_darkness
 
 
 def change_pen(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -36,6 +37,33 @@ def add_line_remnants(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return ink
 
 
+def add_gaps(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Break the strokes in some places, as a pad that drops samples or a pen that skips does."""
+    ink, points = ink.copy(), np.argwhere(ink[::2, ::2] > ink.max() // 2)
+    radius = rng.uniform(0.005, 0.016) * max(ink.shape)
+    for y, x in (2 * points[rng.integers(len(points), size=rng.integers(4, 36))]).tolist():
+        cv2.circle(ink, (x, y), max(2, round(radius * rng.uniform(0.6, 1.3))), 0, -1)
+    return ink
+
+
+def simulate_pad(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Redraw the strokes smoothly and evenly dark, as a signing pad or a tablet does."""
+    soft = cv2.GaussianBlur(stroke_mask(ink) * np.uint8(255), (0, 0), rng.uniform(0.9, 1.8))
+    return cv2.GaussianBlur((soft > rng.uniform(35, 80)).view(np.uint8) * np.uint8(255), (3, 3), 0)
+
+
+def simulate_capture(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Apply one fault of electronic capture: gaps, a pad's pen, a stretch or a side that is cut off."""
+    kind = rng.choice(4, p=[0.45, 0.25, 0.18, 0.12])
+    if kind == 0:
+        return add_gaps(simulate_pad(ink, rng) if rng.random() < 0.25 else ink, rng)
+    if kind == 1:
+        return simulate_pad(ink, rng)
+    if kind == 2:
+        return cv2.resize(ink, None, fx=float(np.exp(rng.uniform(-0.35, 0.55))), fy=1)
+    return cut_like(ink, (str(rng.choice(SIDES)),), rng.uniform(0.02, 0.1))
+
+
 def random_distortion(rng: np.random.Generator, amount: float) -> np.ndarray:
     """Return a random 3 by 3 affine matrix that distorts a signature about the centre of the network's input image.
 
@@ -54,6 +82,8 @@ def augmented_frame(ink: np.ndarray, shared: np.ndarray, rng: np.random.Generato
     """
     if rng.random() < 0.65:
         ink = change_pen(ink, rng)
+    if rng.random() < 0.25:
+        ink = simulate_capture(ink, rng)
     if rng.random() < 0.15:
         ink = add_line_remnants(ink, rng)
     if rng.random() < 0.3:

@@ -13,9 +13,9 @@ from examiner_app.atomic_files import write_atomically
 from examiner_app.models.files import read_model_file
 from examiner_app.signatures.card import SignatureCard
 from examiner_app.signatures.card_wording import UNSEEN_COLLECTION
-from examiner_app.signatures.detection import Signature
 from examiner_app.signatures.frame import FRAME_COLUMNS, FRAME_ROWS
 from examiner_app.signatures.model import OUTPUTS, SignatureModel
+from examiner_app.signatures.signature import Signature
 from examiner_app.signatures.wording import LOW_RATIO_CAUTION
 from examiner_app.text import counted
 from examiner_app.workflow.batch import worker_pool

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from examiner_app.layout.geometry import resize_image
-from examiner_app.signatures.detection import Signature
 from examiner_app.signatures.model import SignatureModel
+from examiner_app.signatures.signature import Signature
 from examiner_app.signatures.similarity import ReferenceSet, SignatureFeatures, measure_similarity
 
 from .augment import add_line_remnants, change_pen, simulate_photocopy

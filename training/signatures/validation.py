@@ -9,14 +9,15 @@ from examiner_app.scans.page import Page
 from examiner_app.signatures.card import SignatureCalibration
 from examiner_app.signatures.comparison import OUTLIER_LOG10_LR, KnownSignatures, leave_one_out_ratios
 from examiner_app.signatures.copy_detection import CentreLine, find_copies
-from examiner_app.signatures.detection import Signature, extract_ink, find_signatures
+from examiner_app.signatures.detection import extract_ink, find_signatures
 from examiner_app.signatures.frame import frame_transform
 from examiner_app.signatures.model import SignatureModel
 from examiner_app.signatures.rendering import difference_map, most_different_ink
+from examiner_app.signatures.signature import Signature
 from examiner_app.signatures.similarity import ReferenceSet, measure_similarity
 from examiner_app.signatures.specimen import SignatureSpecimen
 from examiner_app.signatures.strokes import SignatureStrokes
-from examiner_app.signatures.wording import HIGH_RATIO_TEXT, LOW_RATIO_TEXT
+from examiner_app.signatures.wording import error_rate_text
 
 from ..data.flaws import FLAWS, smooth_noise
 from ..fitting.measures import cllr
@@ -35,11 +36,8 @@ CardRow = tuple[str, str]
 
 def _figures(genuine: Sequence[float], imitated: Sequence[float]) -> str:
     own, other = np.array(genuine), np.array(imitated)
-    return (
-        f"The equal error rate was {equal_error_rate(genuine, imitated):.1%}, and Cllr was {cllr(own, other):.2f}. "
-        f"The likelihood ratio was {HIGH_RATIO_TEXT} for {np.mean(other >= 1):.1%} of imitations, "
-        f"and {LOW_RATIO_TEXT} for {np.mean(own <= -1):.1%} of genuine signatures."
-    )
+    misleading = float(np.mean(other >= 1)), float(np.mean(own <= -1))
+    return error_rate_text(equal_error_rate(genuine, imitated), cllr(own, other), *misleading)
 
 
 def _of(

@@ -1,32 +1,47 @@
 """Edits that turn documents, or parts of their pages, into signatures. Each returns a `Change` for `Case.apply`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from examiner_app.case.edits.dividing import divide
 from examiner_app.case.edits.page_edits import clip_to_page, edited_pages, with_edits
+from examiner_app.case.edits.removal import remove
 from examiner_app.case.edits.summaries import box_text
+from examiner_app.case.findings.signature_items import decision_on, outline_digest, signatures_beside, signer_name
 from examiner_app.case.masking import is_outline
 from examiner_app.case.records import SIGNATURE, Document, StoredPageEdits
 from examiner_app.case.records.base import new_id
 from examiner_app.case.records.changes import alter, change
 from examiner_app.case.records.contents import Change, Contents, Step
+from examiner_app.case.records.removals import Manner
+from examiner_app.case.records.signature_decisions import SignatureDecision
 from examiner_app.layout.elements import Box, FreehandShape
 from examiner_app.layout.geometry import box_corners, pairwise_iou
+from examiner_app.signatures.grouping import MarkKind
+from examiner_app.signatures.signature import Signature
 from examiner_app.text import counted
 
 MAX_SIGNATURE_WORDS = 7.5
 """The most writing that a signature has, in words of average length. A document with more holds other writing too."""
 SIGNATURE_MARGIN = 12
 """The margin, in pixels, that is kept around a signature that the program found."""
+_NUMBERED = re.compile(r"(?:Signature|Initials) ([0-9]{1,6})")
 
 
-def added_as_signature(added: Change) -> Change:
-    """Return a change from `edits.add_exhibit`, altered so that the new document is a signature."""
+def added_as_signature(contents: Contents, added: Change, found: Sequence[Signature] = ()) -> Change:
+    """Return a change from `edits.add_exhibit`, altered so that the new document is a signature.
+
+    If several signatures were `found` in the file, each becomes a document, and the last step adds the first of them.
+    """
     *others, last = added.steps
     document = last.record.changed(style=SIGNATURE)
     action = "Add known signature" if isinstance(document, Document) and document.writer else "Add questioned signature"
-    return replace(added, action=action, steps=(*others, Step(None, document)))
+    steps = [Step(None, document)]
+    if len(found) > 1:
+        divided = separate_signatures(contents.after([*others, *steps]), document.id, found)
+        steps = [Step(None, each.after) for each in reversed(divided.steps)]
+    return replace(added, action=action, steps=(*others, *steps))
 
 
 def may_be_signature(contents: Contents, document: Document) -> bool:
@@ -46,22 +61,33 @@ def mark_as_signatures(contents: Contents, documents: Sequence[str]) -> Change:
     return change("Examine as signature", ", ".join(map(contents.name, documents)), *steps)
 
 
-def _another(contents: Contents, source: Document, page: int, edits: StoredPageEdits, more: int = 0) -> Document:
-    number = (
-        1 + more + sum(each.exhibit == source.exhibit and each.is_signature for each in contents.documents.values())
-    )
-    name = f"{contents.exhibits[source.exhibit].file_name} (signature {number})"
+def _another(
+    contents: Contents,
+    source: Document,
+    page: int,
+    edits: StoredPageEdits,
+    more: int = 0,
+    kind: MarkKind = MarkKind.SIGNATURE,
+) -> Document:
+    """Return a new signature document on a page of `source`, named as "Signature 2, page 3 (deed.pdf)"."""
+    exhibit = contents.exhibits[source.exhibit]
+    others = [each for each in contents.on_record(Document) if each.exhibit == exhibit.id and each.is_signature]
+    used = (int(found[1]) for each in others if (found := _NUMBERED.match(each.name)))
+    name = f"{'Initials' if kind is MarkKind.INITIALS else 'Signature'} {max(len(others), *used, 0) + 1 + more}"
+    name += f", page {page + 1}" * (len(exhibit.sheets) > 1) + f" ({exhibit.file_name})"
     return source.changed(id=new_id(), name=name, pages=(page,), edits={page: edits}, style=SIGNATURE)
 
 
 def draw_signature(contents: Contents, document: str, page: int, outline: Sequence[tuple[int, int]]) -> Change:
     """Outline a signature on a page. `outline` is the points of a lasso, or two opposite corners of a box.
 
-    It corrects the document's own signature if it overlaps that, or if none has been drawn yet. Otherwise it makes a
-    new signature document. A signature that is drawn within handwriting is masked in that handwriting.
+    It corrects the signature that it overlaps most, or the document's own if none has been outlined yet. Otherwise it
+    makes a new signature document. A signature that is drawn within handwriting is masked in that handwriting.
     """
-    source, lasso = contents.documents[document], FreehandShape(tuple(outline))
-    box, before = clip_to_page(contents, document, page, lasso.box), source.edits_on(page)
+    lasso = FreehandShape(tuple(outline))
+    box = clip_to_page(contents, document, page, lasso.box)
+    source = _most_overlapped(contents, document, page, box)
+    before, document = source.edits_on(page), source.id
     # The mask goes around the box and then around the lasso, so it covers only what is outside the lasso.
     frame = tuple((int(x), int(y)) for x, y in box_corners(box)[[0, 1, 2, 3, 0]])
     outside = (FreehandShape((*frame, *outline, outline[0])),) * (len(outline) > 2)
@@ -76,6 +102,17 @@ def draw_signature(contents: Contents, document: str, page: int, outline: Sequen
     return change("Draw signature", summary, *steps, Step(None, _another(contents, source, page, edits)))
 
 
+def _most_overlapped(contents: Contents, document: str, page: int, box: Box) -> Document:
+    """Return the signature of the document's exhibit whose outline a box overlaps most, or else the document."""
+
+    def overlap(each: Document) -> float:
+        return float(pairwise_iou([box], each.edits_on(page).keep).max(initial=0))
+
+    source = contents.documents[document]
+    best = max(signatures_beside(contents, document) if source.is_signature else [source], key=overlap)
+    return best if overlap(best) else source
+
+
 def _without_outline(edits: StoredPageEdits) -> StoredPageEdits:
     """Return a page's edits without the outline of a signature that was drawn on it. Its masks stay."""
     return edits.changed(keep=(), shapes=[each for each in edits.shapes if not is_outline(each, edits)])
@@ -86,20 +123,51 @@ def _drawn_on(document: Document, page: int, edits: StoredPageEdits) -> dict[int
     return edited_pages({index: _without_outline(each) for index, each in document.edits.items()} | {page: edits})
 
 
-def separate_signatures(contents: Contents, document: str, places: Sequence[tuple[int, Box]]) -> Change:
-    """Split a document into one document for each signature, whose page index and box are in `places`.
+def separate_signatures(contents: Contents, document: str, found: Sequence[Signature]) -> Change:
+    """Split a document into one document for each of the signatures that were `found` in it.
 
-    The existing document keeps the first signature.
+    The existing document keeps the first. Each is numbered once, so its name stays when another is dismissed.
     """
     source, parts = contents.documents[document], []
-    for number, (page, (x, y, width, height)) in enumerate(places):
+    for number, each in enumerate(found):
+        (x, y, width, height), margin = each.box, SIGNATURE_MARGIN
         box = clip_to_page(
-            contents,
-            document,
-            page,
-            (x - SIGNATURE_MARGIN, y - SIGNATURE_MARGIN, width + 2 * SIGNATURE_MARGIN, height + 2 * SIGNATURE_MARGIN),
+            contents, document, each.page, (x - margin, y - margin, width + 2 * margin, height + 2 * margin)
         )
-        parts.append(_another(contents, source, page, source.edits_on(page).changed(keep=(box,)), number - 1))
-    (first, *others), page = parts, places[0][0]
-    steps = divide(contents, alter(source, name=first.name, edits=_drawn_on(source, page, first.edits[page])), others)
+        edits = source.edits_on(each.page).changed(keep=(box,))
+        parts.append(_another(contents, source, each.page, edits, number - 1, each.kind))
+    (first, *others), page = parts, found[0].page
+    name = source.name if _NUMBERED.match(source.name) else first.name
+    steps = divide(contents, alter(source, name=name, edits=_drawn_on(source, page, first.edits[page])), others)
     return change("Take each signature", f"{contents.name(document)}: {counted(len(parts), 'signature')}", *steps)
+
+
+def _decided(contents: Contents, document: str, **fields: str) -> Step:
+    before = decision_on(contents, document)
+    return Step(before, (before or SignatureDecision(document=document)).changed(**fields))
+
+
+def confirm_signature(contents: Contents, document: str) -> Change:
+    """Record that the examiner has checked a questioned signature's outline and cleaning."""
+    step = _decided(contents, document, confirmed=outline_digest(contents.documents[document]))
+    return change("Confirm signature", contents.name(document), step)
+
+
+def name_signer(contents: Contents, document: str, signer: str) -> Change:
+    """Record whose signature this is meant to be. `signer` is a value of `SignatureDecision.meant_for`."""
+    summary = f"{contents.name(document)}: {signer_name(contents, signer)}"
+    return change("Say whose signature it is", summary, _decided(contents, document, meant_for=signer))
+
+
+def dismiss_signature(contents: Contents, document: str, reason: str) -> Change:
+    """Set aside a mark that is no signature, or is not in question. The report lists it with the reason.
+
+    Pages that no other signature of the exhibit holds pass to the first of those, so that they can still be examined.
+    """
+    source, steps = contents.documents[document], []
+    if others := [each for each in signatures_beside(contents, document) if each.id != document]:
+        pages = [page for page in source.pages if not any(page in each.pages for each in others)]
+        edits = edited_pages(others[0].edits | {page: _without_outline(source.edits_on(page)) for page in pages})
+        steps = [alter(others[0], pages=sorted([*others[0].pages, *pages]), edits=edits)] * bool(pages)
+    taken_out = remove(contents.after(steps), [document], reason, Manner.SET_ASIDE)
+    return Change("Dismiss signature", taken_out.summary, (*steps, *taken_out.steps))

@@ -18,15 +18,25 @@ from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.case.verify import Checkpoint
 from examiner_app.evidence.results import WarningKind
+from examiner_app.inspection.placed_objects import placed_objects
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.scans.page import ScanError
-from examiner_app.signatures.detection import ASSUMED_DPI, Signature, find_signatures
+from examiner_app.scans.read import read_pages
+from examiner_app.signatures.detection import find_signatures
 from examiner_app.signatures.results import SignatureMeasurements
+from examiner_app.signatures.signature import ASSUMED_DPI, Signature
 
+COPY_FLAG = "Fits too exactly"
 KEPT_BYTES = 150_000_000
 _mutex = threading.Lock()
 _found: WeakKeyDictionary[Holdings, LRUCache[object, list[Signature]]] = WeakKeyDictionary()
+
+
+def signatures_in_file(data: bytes) -> list[Signature]:
+    """Return the possible signatures on every page of a file. Raises ScanError if it cannot be decoded."""
+    placed, pages = placed_objects(data), read_pages(data, max_pixels=MAX_DECODED_PIXELS)
+    return [each for page in pages for each in find_signatures(page, placed=placed.get(page.index, ()))]
 
 
 def signatures_in(
@@ -44,16 +54,21 @@ def signatures_in(
         edits[index] = with_masks(own, page_masks(contents, sha, index)) if to_show else own
     cache_key = sha, signature_input(contents, document).revision, tuple(edits.values())
     with _mutex:
-        kept = _found.setdefault(holdings, LRUCache(KEPT_BYTES, lambda found: 1 + sum(e.ink.nbytes for e in found)))
+        kept = _found.setdefault(holdings, LRUCache(KEPT_BYTES, lambda found: 1 + sum(map(_bytes, found))))
         if (found := kept.get(cache_key)) is not None:
             return found
-    found = []
+    found, placed = [], placed_objects(holdings.original(key, sha), edits)
     for page in holdings.unmasked_pages(key, sha, list(edits), MAX_DECODED_PIXELS):
         checkpoint()
-        found += find_signatures(page, edits[page.index].for_layout(), contents.page_size(key, page.index).resolution)
+        dpi = contents.page_size(key, page.index).resolution
+        found += find_signatures(page, edits[page.index].for_layout(), dpi, placed.get(page.index, ()))
     with _mutex, suppress(ValueError):  # too large to keep
         kept[cache_key] = found
     return found
+
+
+def _bytes(signature: Signature) -> int:
+    return signature.ink.nbytes + (2 * signature.cleaning.kept.nbytes if signature.cleaning else 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,25 +122,33 @@ def signature_sheet_items(
     """Return a person's known signatures and the questioned one, in date order. Undated signatures come last."""
     result = current_result(contents, questioned)
     signer = result.candidate(writer) if result else None
-    measured = [*(signer.references if signer else ()), *filter(None, [result.questioned if result else None])]
-    cards = []
-    for key in filter(
-        None, [*(each.id for each in (contents.signatures.get(writer, ()) if writer else ())), questioned]
-    ):
-        places: Sequence[SignatureMeasurements | None] = [each for each in measured if each.document == key] or [None]
+    references, cards = signer.references if signer else (), []
+    for key in (each.id for each in (contents.signatures.get(writer, ()) if writer else ())):
+        places: Sequence[SignatureMeasurements | None] = [each for each in references if each.document == key] or [None]
         for place in places:
             if signature := signature_at(holdings, contents, key, place, checkpoint):
-                left_out = place is None and signer is not None and bool(signer.references)
-                flag = _flag(result, key, left_out) if result and key != questioned else ""
-                cards.append(
-                    SheetSignature(key, signature, date_text(contents.exhibit_of(key)), key == questioned, flag)
-                )
+                flag = _flag(result, key, place, bool(references)) if result else ""
+                cards.append(SheetSignature(key, signature, date_text(contents.exhibit_of(key)), False, flag))
+    return in_date_order([*cards, *questioned_card(holdings, contents, questioned or "", checkpoint)])
+
+
+def questioned_card(holdings: Holdings, contents: Contents, key: str, checkpoint: Checkpoint) -> list[SheetSignature]:
+    """Return a list that holds the card of a questioned signature, or nothing if no signature is found."""
+    result = current_result(contents, key)
+    signature = signature_at(holdings, contents, key, result.questioned if result else None, checkpoint)
+    return [SheetSignature(key, signature, date_text(contents.exhibit_of(key)), True)] if signature else []
+
+
+def in_date_order(cards: Sequence[SheetSignature]) -> list[SheetSignature]:
+    """Sort the cards of a sheet by date. Undated signatures come last."""
     return sorted(cards, key=lambda card: parse_date(card.date) or (9999, 0, 0))
 
 
-def _flag(result: SignatureResult, key: str, left_out: bool) -> str:
+def _flag(result: SignatureResult, key: str, place: SignatureMeasurements | None, others_used: bool) -> str:
     if any(each.other.document == key for each in result.copies):
-        return "Fits too exactly"
+        return COPY_FLAG
     if any(each.kind == WarningKind.ODD_REFERENCE and key in each.documents for each in result.warnings):
         return "Unlike the others"
-    return "Left out" if left_out else ""
+    if place is None:
+        return "Left out" * others_used
+    return "May be incomplete" * bool(place.doubt)

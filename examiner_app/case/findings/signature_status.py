@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from examiner_app.case.findings.signature_items import meant_for
 from examiner_app.case.records import Document
 from examiner_app.case.records.base import digest
 from examiner_app.case.records.contents import Contents
@@ -35,6 +36,8 @@ def signature_out_of_date(contents: Contents, result: SignatureResult) -> str:
     """Return the reason why a signature result is out of date, or "" if it is current."""
     if result.inputs != signatures_digest(contents):
         return "The signatures have changed since this result was computed."
+    if result.meant_for != meant_for(contents, result.subject):
+        return "This result was computed before the examiner said whose signature it is meant to be."
     if signature_model_digest() not in (None, result.provenance.model):
         return "This result was computed with another signature model, not the one now in use."
     if result.provenance.method_key != signature_key():

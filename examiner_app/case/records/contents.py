@@ -36,6 +36,7 @@ from examiner_app.case.records.results import (
     StoredWarning,
 )
 from examiner_app.case.records.reviews import HandOver, IssuedReport, Review
+from examiner_app.case.records.signature_decisions import SignatureDecision
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.engine.two_hands import HandRegion
 from examiner_app.grouping import group_by
@@ -105,6 +106,7 @@ class Contents:
     letter_charts: Mapping[str, LetterChart] = field(default_factory=dict)
     letter_rows: Mapping[str, LetterRow] = field(default_factory=dict)
     finding_decisions: Mapping[str, FindingDecision] = field(default_factory=dict)
+    signature_decisions: Mapping[str, SignatureDecision] = field(default_factory=dict)
     opinions: Mapping[str, Opinion] = field(default_factory=dict)
     views: Mapping[str, BlindView] = field(default_factory=dict)
     decisions: Mapping[str, Decision] = field(default_factory=dict)

@@ -15,6 +15,12 @@ class SignatureResult(Result):
     """The measurements of the questioned signature, or None if no signature was found."""
     candidates: tuple[SignerCandidate, ...] = ()
     copies: tuple[SuspectedCopy, ...] = ()
+    undivided: tuple[SignatureMeasurements, ...] = ()
+    """Every signature in the document, if it has several. There is then no ratio until the document is divided."""
+    meant_for: str = ""
+    """Whose signature it was meant to be when it was compared, as in `SignatureDecision`."""
+    awaits_signer: bool = False
+    """Whether there is no ratio until the examiner has said whose signature it is meant to be."""
     reference: str = ""
     """A description of the reference population."""
     caveat: str = ""
@@ -29,7 +35,8 @@ class SignatureResult(Result):
         """The likelihood ratios and suspected copies, as data that is hashed to detect a change in an opinion's
         evidence.
         """
-        return [[(each.writer, each.log10_lr) for each in self.candidates], [e.other.document for e in self.copies]]
+        ratios = [(each.writer, each.log10_lr) for each in self.candidates]
+        return [ratios, [each.other.document for each in self.copies], *filter(None, [self.meant_for])]
 
 
 RESULT_TYPES[SignatureResult.kind] = SignatureResult

@@ -27,7 +27,7 @@ REMOVED_COLLECTION = "A collection that was later removed from the case could no
 REMOVED_FILE = "(removed)"
 UNCHANGED_KINDS = frozenset(
     {"writers", "documents", "pins", "measurements", "alignments", "letter_charts", "letter_rows", "opinions"}
-    | {"views", "decisions", "issued", "handovers", "models"}
+    | {"views", "decisions", "signature_decisions", "issued", "handovers", "models"}
 )
 """The kinds of record that are disclosed as they are. A kind that is neither here nor in `_Discloser` is left out."""
 

@@ -3,13 +3,12 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
-from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.findings.signature_items import result_headline
 from examiner_app.case.records import Document
 from examiner_app.case.records.contents import COLLECTION_ID_SEPARATOR, is_collection_id
 from examiner_app.case.records.results import RankingResult
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import Outcome
-from examiner_app.signatures.wording import signature_headline
 from examiner_app.text import counted
 from examiner_app.ui.drops import DropZone
 from examiner_app.ui.panel import SessionPanel
@@ -148,10 +147,7 @@ class ExhibitsPanel(SessionPanel):
         if (signed and session.out_of_date(signed)) or (outcome and session.ranking_is_out_of_date(key)):
             detail, tone = f"{detail} · out of date", "muted" if session.jobs.busy else "caution"
         elif signed and signed.candidates:
-            detail, tone = (
-                signature_headline(signed.candidates[0], bool(signed.copies), verbal_scale(contents.details))[0],
-                "text",
-            )
+            detail, tone = result_headline(contents, signed, signed.candidates[0])[0], "text"
         elif signed and signed.questioned is None:
             detail, tone = "No signature was found", "text"
         elif outcome == Outcome.LEAD and isinstance(result, RankingResult):

@@ -6,13 +6,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from examiner_app.case.findings.scale import verbal_scale
+from examiner_app.case.findings.signature_items import result_headline
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.wording import NEUTRAL, ratio_text
 from examiner_app.report.signature_range import draw_range
-from examiner_app.signatures.ranges import SignatureRange, measurement_ranges, outside_range_note
+from examiner_app.signatures.ranges import SignatureRange, measurement_ranges, range_note
 from examiner_app.signatures.results import SignerCandidate
-from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS, is_low_ratio, signature_headline
+from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS, is_low_ratio
 from examiner_app.ui import theme
 from examiner_app.ui.panels.candidates import CandidateRow, ResultPanel
 from examiner_app.ui.panels.warnings import WarningsBox
@@ -48,7 +48,7 @@ class RangePlot(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, metrics = theme.current(), self.fontMetrics()
-        line, left, right = metrics.height() + 6, *map(metrics.horizontalAdvance, ("Width to height ", " 000.0 mm"))
+        line, left, right = metrics.height() + 6, *map(metrics.horizontalAdvance, ("Width to height ", " 000.0 mm?"))
         with QPainter(self) as painter:
             for number, each in enumerate(self.ranges):
                 area = QRectF(0, number * line, self.width(), line)
@@ -96,7 +96,7 @@ class SignatureFindings(ResultPanel):
         self.list.setVisible(len(self.list.lines) > 1)
         questioned = result.questioned if result else None
         self.plot.show_ranges(list(measurement_ranges(questioned, signer)) if questioned and signer else [])
-        self._chance.setText(outside_range_note(signer.compared) if signer else "")
+        self._chance.setText(range_note(questioned, signer) if questioned and signer else "")
         for each in (self._ranges, self.plot, self._chance):
             each.setVisible(bool(self.plot.ranges))
         self.warnings.show_warnings(session.contents, result)
@@ -130,9 +130,7 @@ class SignatureFindings(ResultPanel):
             idle = "Not examined", "This signature has not been compared."
             return ("Examining…", "") if session.jobs.busy else idle
         tone = "too_little" if signer.log10_lr is None else "lead" if signer.log10_lr >= NEUTRAL else "no_lead"
-        return *signature_headline(
-            signer, bool(result.copies), verbal_scale(session.contents.details)
-        ), "" if stale else tone
+        return *result_headline(session.contents, result, signer), "" if stale else tone
 
     def _line(self, writer: str, result: SignatureResult | None) -> CandidateRow:
         signer, name = result.candidate(writer) if result else None, self.session.name(writer)

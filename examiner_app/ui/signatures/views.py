@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QGridLayout, QWidget
 
+from examiner_app.case.figures.signature_cleaning import CLEANED_TITLE, UNTOUCHED_TITLE
 from examiner_app.case.records import PageSize
 from examiner_app.layout.elements import Box
 from examiner_app.ui import theme
 from examiner_app.ui.page.canvas import ZoomCanvas
 from examiner_app.ui.page.image_pyramid import ImagePyramid
+from examiner_app.ui.widgets import label
 
 MIN_DRAG = 8
 """An outline that is not larger than this many screen pixels is taken for a click."""
@@ -48,15 +51,39 @@ class ImageCanvas(ZoomCanvas):
             self.raster.draw(painter, self.to_view)
 
 
+class CleaningCanvases(QWidget):
+    """A signature as it lies on its page and, beside it, as the program cleaned it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.untouched, self.cleaned = ImageCanvas(UNTOUCHED_TITLE), ImageCanvas(CLEANED_TITLE)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(8, 6, 8, 8)
+        grid.setRowStretch(1, 1)
+        for number, canvas in enumerate((self.untouched, self.cleaned)):
+            grid.addWidget(label(canvas.accessibleName(), "muted"), 0, number)
+            grid.addWidget(canvas, 1, number)
+            grid.setColumnStretch(number, 1)
+
+    def say(self, hint: str) -> None:
+        """Show a message instead of the pictures."""
+        self.untouched.say(hint)
+        self.cleaned.say(" ")
+
+
 class OutlineCanvas(ImageCanvas):
     """A page with some places boxed, on which the examiner can draw a box or a lasso."""
 
     drawn = Signal(list)
     """Emitted with a lasso's points or a box's two corners, in the page's pixels."""
+    clicked = Signal(int)
+    """Emitted with the index in `others` of a place that was clicked."""
 
     def __init__(self, name: str = "The signature on its page") -> None:
         super().__init__(name)
         self.boxes: Sequence[Box] = ()
+        self.others: Sequence[tuple[Box, str]] = ()
+        """Further places, each with its label, that are drawn more faintly."""
         self.tool = ""
         self._path: list[QPointF] = []
 
@@ -68,6 +95,11 @@ class OutlineCanvas(ImageCanvas):
     def draw(self, painter: QPainter) -> None:
         """Paint the page, the boxes and the outline that is being drawn."""
         super().draw(painter)
+        painter.setPen(QPen(QColor(theme.LIGHT.muted), 1))
+        for box, text in self.others:
+            area = self.to_view.mapRect(QRectF(*box))
+            painter.drawRoundedRect(area, 3, 3)
+            painter.drawText(area.topLeft() + QPointF(0, -5), text)
         painter.setPen(QPen(QColor(theme.LIGHT.accent), 2))
         for box in self.boxes:
             painter.drawRoundedRect(self.to_view.mapRect(QRectF(*box)).adjusted(-3, -3, 3, 3), 3, 3)
@@ -99,6 +131,9 @@ class OutlineCanvas(ImageCanvas):
             self.update()
             if min(extent.width(), extent.height()) > MIN_DRAG:
                 self.drawn.emit([(round(each.x()), round(each.y())) for each in path])
+            else:
+                for index in [n for n, (box, _) in enumerate(self.others) if QRectF(*box).contains(path[0])][:1]:
+                    self.clicked.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self._path:

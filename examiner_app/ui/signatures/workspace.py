@@ -1,4 +1,4 @@
-"""The Signatures workspace, with tabs for the sheet, the overlay, the differences and the original page."""
+"""The Signatures workspace, which shows a signature as found, on the sheet, overlaid, marked up and on its page."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton
 from examiner_app.actions import signatures
 from examiner_app.actions.focus import PageLocation
 from examiner_app.case.figures.excerpts import excerpt_of, with_margin
+from examiner_app.case.figures.signature_cleaning import CleaningView, cleaning_view
 from examiner_app.case.figures.signature_sheet import (
     SheetSignature,
     current_result,
     signature_at,
     signatures_in,
 )
+from examiner_app.case.findings.signature_items import signatures_beside
 from examiner_app.case.records.bench import Excerpt
 from examiner_app.layout.analysis import MAX_DECODED_PIXELS
 from examiner_app.layout.elements import Box
@@ -23,9 +25,10 @@ from examiner_app.signatures.results import SignatureMeasurements
 from examiner_app.ui.page.image_pyramid import ImagePyramid
 from examiner_app.ui.panel import SessionPanel
 from examiner_app.ui.session import Session
+from examiner_app.ui.signatures.item_bar import SignatureItemBar
 from examiner_app.ui.signatures.selection import current_signature, current_signer
 from examiner_app.ui.signatures.sheet import SignatureSheet
-from examiner_app.ui.signatures.views import ImageCanvas, OutlineCanvas
+from examiner_app.ui.signatures.views import CleaningCanvases, ImageCanvas, OutlineCanvas
 from examiner_app.ui.widgets import (
     ChoiceBox,
     FlowLayout,
@@ -44,7 +47,13 @@ from examiner_app.ui.widgets import (
 )
 from examiner_app.workflow.task import Task
 
-VIEWS = {"sheet": "Sheet", "overlay": "Overlay", "differences": "Differences", "page": "On the Page"}
+VIEWS = {
+    "found": "As Found",
+    "sheet": "Sheet",
+    "overlay": "Overlay",
+    "differences": "Differences",
+    "page": "On the Page",
+}
 EMPTY_HINT = (
     "Add a questioned signature and about twelve known signatures of the person. They may be cut out or on whole "
     "pages. While this workspace is open, scans that you drop on the lists are added as signatures."
@@ -55,6 +64,7 @@ DRAW_HINT = (
 SHEET_HINT = (
     "These are the known signatures of {}, in date order. Double-click one to overlay the questioned signature."
 )
+NOT_FOUND = "No signature was found. Open the On the Page tab and draw around the signature."
 PER_ROW = 3
 """The number of signatures in one row of a figure that is made from the sheet."""
 Attempt = Callable[..., object]
@@ -68,11 +78,18 @@ class SignatureWorkspace(SessionPanel):
         super().__init__(session)
         self.tabs, self.sheet, self.page = tab_bar(*VIEWS.values()), SignatureSheet(), OutlineCanvas()
         self.overlay, self.differences = ImageCanvas("Overlay"), ImageCanvas("The strokes that differ most")
+        self.found = CleaningCanvases()
+        self.item_bar = SignatureItemBar(session, attempt, self._correct)
         self.note, self._size = label(role="muted", wrap=True, size=0.9), label("True size", "muted")
         self.others = ChoiceBox("Signature to compare with", min_characters=22)
         self._others: list[tuple[str, SignatureMeasurements | None]] = []
         self._listed: object = None
         self._page_shown: object = None
+        self._opened_at_signature: str | None = None
+        """The document whose page was last turned to its signature."""
+        self._outlined: list[str] = []
+        """The id of the document of each of the page's `others`."""
+        self._excerpt: Excerpt | None = None
         self.enlarger = slider(2, 16, 4, "Enlargement", self._enlarge, 110)
         self.tools = {name: self._tool(name) for name in ("box", "lasso")}
         self.add_questioned = button(
@@ -82,10 +99,11 @@ class SignatureWorkspace(SessionPanel):
         self._page_buttons = [
             IconButton(n, f"{n.capitalize()} page", partial(self._turn, s)) for n, s in (("previous", -1), ("next", 1))
         ]
-        self._views = stacked(self.sheet, self.overlay, self.differences, self.page, tabs=self.tabs)
+        self._views = stacked(self.found, self.sheet, self.overlay, self.differences, self.page, tabs=self.tabs)
         self._controls = [
             widget_with_layout(row(*controls, spacing=6))
             for controls in (
+                (),
                 (self._size, self.enlarger),
                 (label("Compare with", "muted"), self.others),
                 (),
@@ -99,7 +117,9 @@ class SignatureWorkspace(SessionPanel):
         adding = FlowLayout(self.add_questioned, self.add_known, spacing=8)
         foot = column(self.note, adding, margins=(12, 7, 12, 8), spacing=6)
         head = FlowLayout(self.tabs, *self._controls, margins=(0, 0, 10, 0), spacing=24)
-        make_panel(self, column(head, horizontal_rule(), self._views, horizontal_rule(), foot, grow=self._views))
+        parts = head, horizontal_rule(), self.item_bar, self._views, horizontal_rule(), foot
+        make_panel(self, column(*parts, grow=self._views))
+        self.page.clicked.connect(lambda index: session.show_document(self._outlined[index]))
         self.tabs.currentChanged.connect(self.refresh)
         self.others.activated.connect(self.refresh)
         self.sheet.itemClicked.connect(self._choose)
@@ -123,11 +143,13 @@ class SignatureWorkspace(SessionPanel):
         self.tabs.setCurrentIndex(list(VIEWS).index(name))
 
     def excerpts(self) -> list[list[Excerpt]]:
-        """Return the signatures of the sheet tab as rows of page regions for a report figure.
+        """Return the signatures of the first two tabs as rows of page regions for a report figure.
 
         The list is empty while another tab is open.
         """
         contents = self.session.contents
+        if self.view == "found" and self._excerpt and self._excerpt.document in contents.documents:
+            return [[self._excerpt]]
         entries = self.sheet.entries if self.view == "sheet" else []
         cards = [each.card for each in entries if each.card.document in contents.documents]
         shown = [excerpt_of(contents, e.document, e.signature.page, with_margin(e.signature.box)) for e in cards]
@@ -145,6 +167,11 @@ class SignatureWorkspace(SessionPanel):
         self._choose()
         self.show_view("overlay")
 
+    def _correct(self) -> None:
+        self._opened_at_signature = None
+        self.session.look_at(front="questioned")
+        self.show_view("page")
+
     def _turn(self, step: int) -> None:
         if spot := self.session.front:
             pages = self.session.contents.documents[spot.document].pages
@@ -156,18 +183,57 @@ class SignatureWorkspace(SessionPanel):
         for index, each in enumerate(self._controls):
             each.setVisible(index == self.tabs.currentIndex())
         for adding in (self.add_questioned, self.add_known):
-            adding.setVisible(session.can_edit() and self.view == "sheet")
+            adding.setVisible(session.can_edit() and self.view in ("found", "sheet"))
         front, key, writer = session.front, current_signature(session), current_signer(session)
         tool = next(name for name, each in self.tools.items() if each.isChecked())
         self.page.use(tool if front and session.can_edit(front.document) else "")
         if self.view == "overlay":
             self._list_others(key, writer)
-        about = {"overlay": (self._listed, self.others.currentIndex()), "page": front}.get(self.view)
+        if self.view == "page" and self._turn_to_signature():
+            return
+        about = {"overlay": (self._listed, self.others.currentIndex()), "page": front, "found": front}.get(self.view)
         sources = contents.documents, contents.exhibits, contents.signature_results, contents.writers
         if self.inputs_changed((self.view, key, writer, about, *sources)):
             session.jobs.forget(self)
-            (self._sheet, self._overlay, self._differences, self._page)[self.tabs.currentIndex()](key, writer)
+            views = self._found, self._sheet, self._overlay, self._differences, self._page
+            views[self.tabs.currentIndex()](key, writer)
         self.sheet.mark(front.document if front else None)
+
+    def _turn_to_signature(self) -> bool:
+        """Open a newly selected document at the page of its signature, and return whether that turned the page."""
+        session, spot = self.session, self.session.front
+        if spot is None or spot.document == self._opened_at_signature:
+            return False
+        outlined = [page for page, each in session.contents.documents[spot.document].edits.items() if each.keep]
+        if not (pages := [each.page for each in session.visible.signature_places(spot.document)] or outlined):
+            return False
+        self._opened_at_signature = spot.document
+        if spot.page not in pages:
+            session.show(PageLocation(spot.document, pages[0]))
+        return spot.page not in pages
+
+    def _found(self, key: str | None, writer: str | None) -> None:
+        session, holdings, contents = self.session, self.session.holdings, self.session.contents
+        shown = (
+            session.front.document if session.front and contents.documents[session.front.document].is_signature else key
+        )
+        self._excerpt = None
+        self.note.setText("" if shown else EMPTY_HINT)
+        self.found.say(" ")
+        if shown is None:
+            return
+        place = next(iter(session.visible.signature_places(shown)), None)
+
+        def show(view: CleaningView | None) -> None:
+            if view is None:
+                self.found.say(NOT_FOUND)
+                return
+            self._excerpt = view.excerpt
+            self.found.untouched.show_pixels(view.untouched)
+            self.found.cleaned.show_pixels(view.cleaned)
+            self.note.setText(f"{session.visible.full_name(shown)}. {view.caption}")
+
+        session.jobs.look(self, lambda task: cleaning_view(holdings, contents, shown, place, task.checkpoint), show)
 
     def _sheet(self, key: str | None, writer: str | None) -> None:
         session, holdings, visible = self.session, self.session.holdings, self.session.visible
@@ -225,7 +291,7 @@ class SignatureWorkspace(SessionPanel):
 
     def _show(self, view: ImageCanvas, found: tuple[np.ndarray, str] | None) -> None:
         if found is None:
-            view.say("No signature was found. Open the On the Page tab and draw around the signature.")
+            view.say(NOT_FOUND)
         else:
             view.show_pixels(found[0])
             self.note.setText(found[1])
@@ -270,6 +336,8 @@ class SignatureWorkspace(SessionPanel):
         if raster is None:
             self.page.say(" ")
         places = session.visible.signature_places(document.id)
+        others = (each for each in signatures_beside(contents, document.id) if each is not document)
+        beside = [(each.id, box) for each in others for box in each.edits_on(spot.page).keep]
 
         def fetch(task: Task) -> tuple[ImagePyramid, list[Box]]:
             found = places or (
@@ -282,6 +350,8 @@ class SignatureWorkspace(SessionPanel):
 
         def show(found: tuple[ImagePyramid, list[Box]]) -> None:
             self._page_shown, self.page.boxes = source, found[1]
+            self._outlined = [each for each, _ in beside]
+            self.page.others = [(box, contents.documents[each].name.partition(" (")[0]) for each, box in beside]
             self.page.show_raster(found[0], size, document.edits_on(spot.page).rotation or 0)
 
         self.session.jobs.look(self, fetch, show)

@@ -1,0 +1,60 @@
+"""Recognises what a pad, a signing service or a cropped scan did to a signature, and undoes or repeats it.
+
+The ink of a signature is a uint8 image in which 0 is paper.
+"""
+
+import cv2
+import numpy as np
+
+from .strokes import SignatureStrokes, stroke_mask
+
+SIDES = ("top", "right", "bottom", "left")
+"""The side that comes to the top after each number of anticlockwise quarter turns."""
+MIN_CUT_STROKES, MIN_CUT_STROKES_AT_EDGE = 4, 1
+"""A side is cut off if this many strokes end abruptly on one straight line, or this many at the image's edge."""
+MIN_ABRUPTNESS = 0.85, 0.62
+"""A cut's last row has at least this share of the ink of a row a little further in, for one stroke and for more."""
+
+
+def cut_sides(ink: np.ndarray, at_edge: tuple[bool, ...]) -> tuple[str, ...]:
+    """Return the sides on which tightly cropped ink is cut off. `at_edge` says which of them end the image.
+
+    A stroke that turns or ends by itself fades over its last rows, and one that is cut off does not.
+    """
+    found = []
+    for quarters, side in enumerate(SIDES):
+        rows = np.rot90(ink, quarters)[:3].astype(int)
+        runs = np.count_nonzero(np.diff(np.sign(rows[0]), prepend=0) > 0)
+        enough = MIN_CUT_STROKES_AT_EDGE if at_edge[quarters] else MIN_CUT_STROKES
+        if runs >= enough and rows[0].sum() >= MIN_ABRUPTNESS[int(runs > 1)] * rows.sum(1).max():
+            found.append(side)
+    return tuple(found)
+
+
+def cut_like(ink: np.ndarray, sides: tuple[str, ...], share: float) -> np.ndarray:
+    """Return the ink with this share of its strokes cut off, in equal parts from each of the sides."""
+    for quarters in map(SIDES.index, sides):
+        turned = np.rot90(ink, quarters).copy()
+        rows = np.nonzero(stroke_mask(turned))[0]
+        turned[: int(np.quantile(rows, share / len(sides))) if len(rows) else 0] = 0
+        ink = np.ascontiguousarray(np.rot90(turned, -quarters))
+    return ink
+
+
+def unstretched(ink: np.ndarray, stretch: float) -> np.ndarray:
+    """Return the ink made `stretch` times narrower or, if that is below 1, as many times lower."""
+    rows, columns = ink.shape
+    size = max(1, round(columns / max(stretch, 1))), max(1, round(rows * min(stretch, 1)))
+    return cv2.resize(ink, size, interpolation=cv2.INTER_AREA)
+
+
+def edge_proportion(ink: np.ndarray) -> float:
+    """Return the log of how much softer upright edges are than level ones. Widening a picture raises it."""
+    across, down = (np.abs(np.diff(ink.astype(np.float32), axis=axis)) for axis in (1, 0))
+    steepest = [np.percentile(each[each > 8], 97) if (each > 8).any() else 1.0 for each in (down, across)]
+    return float(np.log(steepest[0] / steepest[1]))
+
+
+def piece_count(strokes: SignatureStrokes) -> int:
+    """Return the number of separate marks in a signature. Gaps in its strokes raise it."""
+    return int(cv2.connectedComponents(strokes.mask)[0]) - 1

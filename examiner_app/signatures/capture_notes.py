@@ -1,0 +1,106 @@
+"""Says how a questioned signature was captured or placed, and when that accounts for its looking different."""
+
+from collections.abc import Iterator
+
+from ..evidence.results import ResultWarning, WarningKind
+from .grouping import MarkKind
+from .results import SignatureDefect
+from .scope import CROSSED_WARNING_FRACTION, WITHHELD_FOR_EXCESS_STROKES, has_excess_strokes
+from .signature import Origin
+from .signer import KnownSigner, Match
+from .specimen import SignatureSpecimen
+
+MIN_STATED_STRETCH = 1.05
+"""A file's stretch of a picture is reported from this factor."""
+INITIALS_SHRINKAGE = 0.35
+"""Initials are smaller than a person's full signatures by at least this log factor."""
+CROSSED_WARNING = (
+    "Print or a stamp crosses much of the questioned signature. Removing it can leave gaps and fragments, which can "
+    "lower the ratio."
+)
+STRAY_LINES_WARNING = (
+    "A frame or lines that are too straight to be drawn by hand were removed before the comparison. Check that they "
+    "are no part of the signature."
+)
+LOST_INK_WARNING = (
+    "Removing the marks that touch the questioned signature may have removed a part of it too. That can make a genuine "
+    "signature look different, so the program has limited how low the ratio can be."
+)
+WITHHELD_FOR_INITIALS = (
+    "This mark seems to be initials or a short form, and this person's known signatures are in full. Initials can be "
+    "compared only with known initials."
+)
+WITHHELD_FOR_PROPORTIONS = (
+    "The questioned signature differs from the known ones mainly in its proportions. A signing service or a copier "
+    "may have stretched it, so no ratio can be given. On an original, the difference is for the examiner to weigh."
+)
+_EXPLAINS = "That alone can make a genuine signature look different, so no ratio can be given."
+
+
+def placed_text(origin: Origin) -> str:
+    """Return the reason why a signature that is a separate object in its file gets no ratio."""
+    return (
+        f"The signature is a separate {origin.value} in the file, and anyone who had a copy of it could have placed it "
+        "there. Its similarity to the known signatures cannot show who signed this document, so no ratio is given."
+    )
+
+
+def defect_text(defect: SignatureDefect) -> str:
+    """Return the reason why a questioned signature with this defect gets no ratio."""
+    return f"The questioned signature {defect.fault}, so no ratio can be given."
+
+
+def _cut_text(sides: tuple[str, ...]) -> str:
+    return f"The questioned signature is cut off at the {' and the '.join(sides)}."
+
+
+def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10_lr: float) -> str:
+    """Return what explains, better than another writer, why a signature gives no support to this person, or ""."""
+    signature = specimen.signature
+    if signature.cut:
+        return f"{_cut_text(signature.cut)} {_EXPLAINS}"
+    if known.has_fewer_gaps_than(signature):
+        return f"The strokes have many gaps, as from a pad that drops samples, a dry pen or a faint copy. {_EXPLAINS}"
+    if log10_lr >= 0:
+        return ""
+    sizes, size = [each.features.size for each in known.specimens], specimen.features.size
+    is_smaller = size is None or all(each is None or size < each - INITIALS_SHRINKAGE for each in sizes)
+    if (signature.kind is MarkKind.INITIALS and is_smaller) or known.is_much_longer_than(signature):
+        return WITHHELD_FOR_INITIALS
+    if signature.cleaning and signature.cleaning.has_stray_lines and signature.crossed > 0.01:
+        return f"Machine-drawn lines cross the signature, as when a palm touches a pad. {_EXPLAINS}"
+    if has_excess_strokes(signature, [each.signature for each in known.specimens]):
+        return WITHHELD_FOR_EXCESS_STROKES
+    return ""
+
+
+def capture_warnings(specimen: SignatureSpecimen, match: Match | None) -> Iterator[ResultWarning]:
+    """Yield a warning for everything that was found or done before the `match` with the most similar signer."""
+    signature = specimen.signature
+    if signature.origin is not Origin.PAGE:
+        message = f"The signature is a separate {signature.origin.value} in the file, which anyone could have placed."
+        if not 1 / MIN_STATED_STRETCH < signature.stretch < MIN_STATED_STRETCH:
+            message += (
+                f" The page shows it at {signature.stretch:.1f} times its width for its height, which was undone."
+            )
+        yield ResultWarning(WarningKind.PLACED_IMAGE, message)
+    if signature.is_revealed:
+        yield ResultWarning(WarningKind.INVISIBLE_INK, "The signature is in white ink, which a viewer may not show.")
+    if obstacle := specimen.obstacle:
+        yield ResultWarning(obstacle.kind, f"{defect_text(obstacle)} {obstacle.remedy}")
+    elif signature.crossed > CROSSED_WARNING_FRACTION:
+        yield ResultWarning(WarningKind.CROSSED, CROSSED_WARNING)
+    if signature.cleaning and signature.cleaning.has_stray_lines:
+        yield ResultWarning(WarningKind.CROSSED, STRAY_LINES_WARNING)
+    if signature.cut:
+        done = f" The known signatures were cut likewise, by {match.cut_share:.0%} of their ink." if match else ""
+        yield ResultWarning(WarningKind.WORN_COPY, _cut_text(signature.cut) + done * bool(match and match.cut_share))
+    if match and match.stretch != 1:
+        message = (
+            f"The picture of the signature was stretched to about {match.stretch:.1f} times its width for its height. "
+            "That was undone, and its size and proportions are no part of the ratio."
+        )
+        yield ResultWarning(WarningKind.WORN_COPY, message)
+    if specimen.quarters:
+        message = f"The signature was rotated by {90 * specimen.quarters}° to make it upright."
+        yield ResultWarning(WarningKind.TURNED, message)
