@@ -43,7 +43,10 @@ class NetworkInputs:
         return np.asarray(np.maximum.reduceat(np.maximum.reduceat(self.owners, down, axis=1), across, axis=2))
 
     def per_word(self, maps: np.ndarray, reduction: int) -> list[np.ndarray]:
-        """Convert (items, rows, columns) maps to one map for each word, at 1 / `reduction` of its image's size."""
+        """Cut the network's output maps, of shape (inputs, rows, columns), into one map for each word.
+
+        Each is `reduction` times smaller than the word's image.
+        """
         sizes = [(max(1, round(w / reduction)), max(1, round(h / reduction))) for h, w in self.shapes]
         if self.placements is None:
             owners = self.owners_of(*maps.shape[1:]).ravel() + 1
@@ -115,7 +118,11 @@ def run_network(
     page_branch: bool = True,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> tuple[dict[int, LocalFeatures], list[np.ndarray]]:
-    """Return the feature maps with the numbers in `sources`, and every attention mask as (items, rows, columns)."""
+    """Run the network on a page's inputs, and return the chosen layers' feature maps and all attention masks.
+
+    `sources` lists the layers by number. Each mask has the shape (items, rows, columns). Without `page_branch`, the
+    network does not see the page around the words. `checkpoint` is called between batches, and may raise to cancel.
+    """
     masks = [name for name in runtime.outputs if name.startswith("mask")]
     names = [f"map{source}" for source in sources] + masks
     pixels = CUDA_BATCH_PIXELS if runtime.device.name == "cuda" else CPU_BATCH_PIXELS

@@ -1,4 +1,4 @@
-"""Finds stretches of writing that are too exact a copy of one another, on one page or on two (copy-move detection).
+"""Finds words or parts of words that are too exact a copy of others, on one page or on two (copy-move detection).
 
 Similar words and runs of similar letters propose a match, and `fit_overlay` tests it.
 """
@@ -17,7 +17,10 @@ from .strips import PageStrips
 
 @dataclass(frozen=True)
 class CopyParameters:
-    """Thresholds for proposing and accepting a copy. Lengths are in pixels at the standard writing size."""
+    """Thresholds for detecting copied and pasted writing.
+
+    Lengths are in pixels, after the writing's size is normalised.
+    """
 
     min_word_correlation: float = 0.72
     """Two words are tested if their thumbnails correlate this well."""
@@ -43,13 +46,13 @@ _PROBES_AT_ONCE = 1000
 
 @dataclass(frozen=True, eq=False)
 class Copy:
-    """Two stretches of writing that coincide."""
+    """Two pieces of handwriting whose strokes coincide when one is laid over the other."""
 
     first: Box
     second: Box
     """The two boxes, each on its own original page."""
     matrix: np.ndarray
-    """The 3 by 3 transform from the first's page to the second's, which lays one stretch over the other."""
+    """The 3 by 3 transform from the first's page to the second's, which lays one piece over the other."""
     fit: OverlayFit
 
 
@@ -63,7 +66,7 @@ class _Proposal:
 
 
 def copies_within(page: PageStrips) -> list[Copy]:
-    """Return the pairs of stretches on one page that are too exact a copy of each other."""
+    """Return the pairs of words, or parts of words, on one page that are too exact a copy of each other."""
     if not page.strips:
         return []
     proposals = [*_similar_words(page), *_similar_runs(page)][: COPIES.max_proposals]
@@ -75,7 +78,10 @@ def copies_within(page: PageStrips) -> list[Copy]:
 
 
 def copy_between(first: PageStrips, word: int, second: PageStrips, other_word: int) -> Copy | None:
-    """Return the copy that includes two words, given by the indices of their thumbnails, or None if they differ."""
+    """Check whether two words, given by index, are exact copies.
+
+    Return the whole copied area, or None if they differ.
+    """
     return _tested(first, second, _word_proposal(first, word, second, other_word))
 
 
