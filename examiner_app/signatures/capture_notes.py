@@ -67,7 +67,7 @@ def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10
     is_smaller = size is None or all(each is None or size < each - INITIALS_SHRINKAGE for each in sizes)
     if (signature.kind is MarkKind.INITIALS and is_smaller) or known.is_much_longer_than(signature):
         return WITHHELD_FOR_INITIALS
-    if signature.cleaning and signature.cleaning.has_stray_lines and signature.crossed > 0.01:
+    if signature.is_crossed_by_stray_lines:
         return f"Machine-drawn lines cross the signature, as when a palm touches a pad. {_EXPLAINS}"
     if has_excess_strokes(signature, [each.signature for each in known.specimens]):
         return WITHHELD_FOR_EXCESS_STROKES

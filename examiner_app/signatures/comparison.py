@@ -38,8 +38,8 @@ SAME_NAME_SCORE = 0.5
 """The score from which two signatures are taken to be of the same name. 95% of other names score lower."""
 CLEAR_SAME_NAME_SCORE = 0.58
 """The stricter score from which a rotated signature is taken to be upright."""
-OTHER_NAME_SCORE = 0.42
-"""A signature that scores lower than this against every reference is more often another name than an imitation."""
+OTHER_NAME_COSINE = 0.48
+"""Against the nearest reference, 98% of other names and a fifth of imitations have a lower whole-image cosine."""
 UPRIGHT_BONUS = 0.04
 """A score bonus for the orientation in which a signature was scanned."""
 ADJUSTED_CANDIDATES = 2
@@ -216,7 +216,7 @@ class KnownSignatures:
             first
             and meant_for is None
             and is_low_ratio(best.log10_lr)
-            and first.likeness.scores.max() < OTHER_NAME_SCORE
+            and first.likeness.whole.max() < OTHER_NAME_COSINE
         ):
             warnings.append(ResultWarning(WarningKind.UNKNOWN_NAME, UNKNOWN_NAME))
         candidates = [_with_references(*pair) for pair in compared[:DETAILED_CANDIDATES]]

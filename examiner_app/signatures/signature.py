@@ -14,6 +14,8 @@ from .strokes import SignatureStrokes
 
 ASSUMED_DPI = 300
 """The resolution that is assumed for a small image that does not state one."""
+MIN_CROSSED = 0.01
+"""A removed line touches a signature if more than this fraction of the strokes lies beside it."""
 
 
 class Origin(StrEnum):
@@ -76,6 +78,11 @@ class Signature:
     def may_have_lost_ink(self) -> bool:
         """Whether a part of it may have been removed together with print or a stamp."""
         return self.cleaning is not None and self.cleaning.may_have_cost_ink
+
+    @property
+    def is_crossed_by_stray_lines(self) -> bool:
+        """Whether a machine-drawn line was removed where it touches the strokes."""
+        return self.cleaning is not None and self.cleaning.has_stray_lines and self.crossed > MIN_CROSSED
 
     def turned(self, quarters: int) -> "Signature":
         """Return the signature rotated anticlockwise by this many quarter turns."""

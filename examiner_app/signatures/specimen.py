@@ -58,6 +58,6 @@ class SignatureSpecimen:
 def _doubt(signature: Signature) -> str:
     if signature.cut:
         return "The signature is cut off."
-    if signature.may_have_lost_ink or (signature.cleaning and signature.cleaning.has_stray_lines):
+    if signature.may_have_lost_ink or signature.is_crossed_by_stray_lines:
         return "Removing the marks that touch the signature may have removed a part of it too."
     return ""

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from examiner_app.case import edits
+from examiner_app.case.edits import signature_edits
 from examiner_app.case.file import Case
 from examiner_app.case.records import Exhibit, PageSize
 from examiner_app.case.records.base import sha256
@@ -39,4 +40,5 @@ def full(tmp_path):
         # Add a record of each kind that is newer than format 2 here.
         wrong = _add(opened, "wrong.tif")
         opened.apply(edits.remove(opened.contents, [wrong], "It belongs to another case."))
+        opened.apply(signature_edits.confirm_signature(opened.contents, opened.contents.questioned[0].id))
         yield opened

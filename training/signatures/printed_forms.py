@@ -38,20 +38,23 @@ def place_on_form(ink: np.ndarray, rng: np.random.Generator, *, stamped: bool = 
     )
     page = np.asarray(sheet, np.float32) / 255
     if stamped:
-        page *= _inked(
-            _stamp(page.shape[:2], (left + columns * rng.uniform(0.2, 0.8), top + rows / 2)), STAMPS[rng.integers(3)]
+        page *= transmittance(
+            round_stamp(page.shape[:2], (left + columns * rng.uniform(0.2, 0.8), top + rows / 2)),
+            STAMPS[rng.integers(3)],
         )
-    page[top : top + rows, left : left + columns] *= _inked(ink / max(ink.max(), 1), PENS[rng.integers(3)])
+    page[top : top + rows, left : left + columns] *= transmittance(ink / max(ink.max(), 1), PENS[rng.integers(3)])
     pixels = cv2.GaussianBlur(page * 250, (0, 0), 0.6) + rng.normal(0, 2, (*page.shape[:2], 1))
     x, y, width, height = cv2.boundingRect((ink > 60).view(np.uint8))
     return np.clip(pixels, 0, 255).astype(np.uint8), (left + x, top + y, width, height)
 
 
-def _inked(cover: np.ndarray, colour: tuple[int, int, int]) -> np.ndarray:
+def transmittance(cover: np.ndarray, colour: tuple[int, int, int]) -> np.ndarray:
+    """Return the fraction of red, green and blue light that an ink lets through, given its cover from 0 to 1."""
     return 1 - cover[..., None] * (1 - np.array(colour) / 255)
 
 
-def _stamp(shape: tuple[int, ...], centre: tuple[float, float]) -> np.ndarray:
+def round_stamp(shape: tuple[int, ...], centre: tuple[float, float]) -> np.ndarray:
+    """Return the cover, from 0 to 1, of a round office stamp on a page with this number of rows and columns."""
     stamp = Image.new("L", (shape[1], shape[0]))
     pen = ImageDraw.Draw(stamp)
     for radius in (190, 165):
