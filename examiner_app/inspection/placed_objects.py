@@ -1,4 +1,4 @@
-"""Lists the pictures and drawings that were placed on a file's pages, and draws each picture by itself."""
+"""Lists the pictures, drawings and text that were placed on a file's pages, and draws each picture by itself."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping
@@ -11,7 +11,7 @@ from ..scans.limits import UnpackBudget
 from ..scans.page import WHOLE_PAGE, RelativeBox
 from ..scans.pdf_structure import read_pdf_structure
 from ..scans.pdfium_tools import POINTS_PER_INCH, area_of, draw_area, paints_of, relative_box, to_page
-from ..scans.placed import PlacedObject
+from ..scans.placed import Origin, PlacedObject
 from ..scans.read import file_parts
 from .pdf_objects import PageObjects, opened_page, opened_pdf
 from .pdf_pictures import is_masked, is_suspect, sort_pictures
@@ -23,6 +23,8 @@ MAX_PICTURES = 40
 ANNOTATION_DPI = 300
 STROKE_GAP = 33
 """Vector strokes within this many preview pixels of one another, which is 0.3 inches, form one drawing."""
+LETTER_GAP = 15
+"""Text objects within this many preview pixels of one another form one piece of text."""
 _OFFICE_FOLDERS = "word/media/", "ppt/media/", "xl/media/", "Pictures/"
 _Masks = Mapping[tuple[int, int], tuple[int, int]]
 
@@ -54,12 +56,20 @@ def _on_page(objects: PageObjects, masks: _Masks) -> Iterator[PlacedObject]:
         else:
             yield PlacedObject(area_of(objects.page, objects.items[index]), over_scan=over_scan)
     for group in objects.groups(np.flatnonzero(objects.strokes & (objects.shares > 0)), STROKE_GAP):
-        yield PlacedObject(objects.area(group), is_drawing=True, over_scan=over_scan)
+        yield PlacedObject(objects.area(group), Origin.DRAWING, over_scan=over_scan)
+    # Recognised text is often kept beneath a scan, where it does not show.
+    is_on_top = np.arange(len(objects.items)) > max((*pictures.scan, *pictures.layers), default=-1)
+    for group in objects.groups(
+        np.flatnonzero(objects.texts & ~objects.unpainted & is_on_top & (objects.shares > 0)), LETTER_GAP
+    ):
+        yield PlacedObject(objects.area(group), Origin.TEXT, over_scan=over_scan)
+    if not over_scan:  # Whatever else such a page shows, such as ink that is stored as filled outlines, is drawn too.
+        yield PlacedObject(WHOLE_PAGE, Origin.DRAWING)
     for area, is_drawing in _annotations(objects)[:MAX_PICTURES]:
         width, height = (round(each * ANNOTATION_DPI / POINTS_PER_INCH) for each in objects.page.get_size())
         with objects.leaving_out(range(len(objects.items))):
             pixels = draw_area(objects.page, width, height, area, MAX_PICTURE_PIXELS)
-        yield PlacedObject(area, is_drawing, pixels, over_scan=over_scan)
+        yield PlacedObject(area, Origin.DRAWING if is_drawing else Origin.PICTURE, pixels, over_scan=over_scan)
 
 
 def _picture(objects: PageObjects, index: int, masks: _Masks, over_scan: bool) -> PlacedObject:
@@ -79,7 +89,7 @@ def _picture(objects: PageObjects, index: int, masks: _Masks, over_scan: bool) -
     area, (width, height) = area_of(objects.page, image), objects.page.get_size()
     with objects.leaving_out(each for each in near if each < index or (each > index and not covers(each))):
         pixels = draw_area(objects.page, round(width * across), round(height * down), area, MAX_PICTURE_PIXELS)
-    return PlacedObject(area, False, pixels, down / across, over_scan)
+    return PlacedObject(area, Origin.PICTURE, pixels, down / across, over_scan)
 
 
 def _annotations(objects: PageObjects) -> list[tuple[RelativeBox, bool]]:

@@ -16,7 +16,6 @@ from examiner_app.case.findings.signature_items import is_confirmed, meant_for, 
 from examiner_app.case.records import Document
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import StoredWarning
-from examiner_app.case.records.signature_decisions import UNKNOWN_SIGNER
 from examiner_app.case.records.signature_results import SignatureResult
 from examiner_app.evidence.results import WarningKind
 from examiner_app.evidence.wording import ratio_text
@@ -104,9 +103,8 @@ def _named(source: ReportData, result: SignatureResult) -> list[SignerCandidate]
 
 
 def _first(result: SignatureResult) -> SignerCandidate | None:
-    """Return the person whose signature it is meant or seems to be, or None if that is nobody in the case."""
-    is_nobodys = result.meant_for == UNKNOWN_SIGNER or result.awaits_signer or result.undivided
-    return None if is_nobodys else next(iter(result.candidates), None)
+    """Return the person whose signature it is meant or seems to be, or None if it can be compared with nobody."""
+    return next((each for each in result.candidates[:1] if each.is_comparable), None)
 
 
 def _detailed(source: ReportData, result: SignatureResult) -> list[SignerCandidate]:
@@ -239,7 +237,7 @@ def _copies(source: ReportData, result: SignatureResult) -> Iterator[ReportEleme
 
 def _laid_out(source: ReportData, result: SignatureResult, signer: SignerCandidate) -> Iterator[ReportElement]:
     contents, name = source.contents, bidi_isolate(source.contents.name(signer.writer, result))
-    if result.questioned and signer.references:
+    if result.questioned and signer.references and signer.is_comparable:
         yield from caption(f"Measurements compared with the range of the known signatures of {name}")
         bar = column_widths(_RANGE_COLUMNS)[3]
         rows: list[list[Cell]] = [

@@ -1,19 +1,30 @@
-"""A picture or a drawing that is a separate object in a file, and not a part of the scanned page."""
+"""A picture, a drawing or text that is a separate object in a file, and not a part of the scanned page."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
 from examiner_app.scans.page import RelativeBox
 
 
+class Origin(StrEnum):
+    """How something that a page shows is held in its file."""
+
+    PAGE = "page"
+    """It is a part of the image of the page."""
+    PICTURE = "picture"
+    DRAWING = "drawing"
+    """It is made of vector shapes."""
+    TEXT = "text"
+
+
 @dataclass(frozen=True, eq=False)
 class PlacedObject:
-    """A picture, a drawing or an annotation that lies on a page."""
+    """A picture, a drawing, some text or an annotation that lies on a page."""
 
     area: RelativeBox
-    is_drawing: bool = False
-    """Whether it is made of vector strokes."""
+    origin: Origin = Origin.PICTURE
     pixels: np.ndarray | None = None
     """The object alone, at its own resolution and in its own proportions, if it may be a signature."""
     stretch: float = 1.0

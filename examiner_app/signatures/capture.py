@@ -10,10 +10,10 @@ from .strokes import SignatureStrokes, stroke_mask
 
 SIDES = ("top", "right", "bottom", "left")
 """The side that comes to the top after each number of anticlockwise quarter turns."""
-MIN_CUT_STROKES, MIN_CUT_STROKES_AT_EDGE = 4, 1
+MIN_CUT_STROKES, MIN_CUT_STROKES_AT_EDGE = 4, 2
 """A side is cut off if this many strokes end abruptly on one straight line, or this many at the image's edge."""
-MIN_ABRUPTNESS = 0.85, 0.62
-"""A cut's last row has at least this share of the ink of a row a little further in, for one stroke and for more."""
+MIN_ABRUPTNESS = 0.62
+"""A cut's last row has at least this share of the ink of a row a little further in."""
 
 
 def cut_sides(ink: np.ndarray, at_edge: tuple[bool, ...]) -> tuple[str, ...]:
@@ -26,7 +26,7 @@ def cut_sides(ink: np.ndarray, at_edge: tuple[bool, ...]) -> tuple[str, ...]:
         rows = np.rot90(ink, quarters)[:3].astype(int)
         runs = np.count_nonzero(np.diff(np.sign(rows[0]), prepend=0) > 0)
         enough = MIN_CUT_STROKES_AT_EDGE if at_edge[quarters] else MIN_CUT_STROKES
-        if runs >= enough and rows[0].sum() >= MIN_ABRUPTNESS[int(runs > 1)] * rows.sum(1).max():
+        if runs >= enough and rows[0].sum() >= MIN_ABRUPTNESS * rows.sum(1).max():
             found.append(side)
     return tuple(found)
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from ..evidence.results import ResultWarning, WarningKind
+from ..scans.placed import Origin
 from .grouping import MarkKind
 from .results import SignatureDefect
 from .scope import CROSSED_WARNING_FRACTION, WITHHELD_FOR_EXCESS_STROKES, has_excess_strokes
-from .signature import Origin
 from .signer import KnownSigner, Match
 from .specimen import SignatureSpecimen
 
 MIN_STATED_STRETCH = 1.05
 """A file's stretch of a picture is reported from this factor."""
-INITIALS_SHRINKAGE = 0.35
+INITIALS_SHRINKAGE = 0.1
 """Initials are smaller than a person's full signatures by at least this log factor."""
 CROSSED_WARNING = (
     "Print or a stamp crosses much of the questioned signature. Removing it can leave gaps and fragments, which can "
@@ -54,6 +54,15 @@ def _cut_text(sides: tuple[str, ...]) -> str:
     return f"The questioned signature is cut off at the {' and the '.join(sides)}."
 
 
+def is_short_form(specimen: SignatureSpecimen, known: KnownSigner) -> bool:
+    """Return whether a mark is initials or a short form, beside references that are in full."""
+    sizes, size = [each.features.size for each in known.specimens], specimen.features.size
+    is_smaller = size is None or all(each is None or size < each - INITIALS_SHRINKAGE for each in sizes)
+    return (specimen.signature.kind is MarkKind.INITIALS and is_smaller) or known.is_much_longer_than(
+        specimen.signature
+    )
+
+
 def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10_lr: float) -> str:
     """Return what explains, better than another writer, why a signature gives no support to this person, or ""."""
     signature = specimen.signature
@@ -63,10 +72,6 @@ def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10
         return f"The strokes have many gaps, as from a pad that drops samples, a dry pen or a faint copy. {_EXPLAINS}"
     if log10_lr >= 0:
         return ""
-    sizes, size = [each.features.size for each in known.specimens], specimen.features.size
-    is_smaller = size is None or all(each is None or size < each - INITIALS_SHRINKAGE for each in sizes)
-    if (signature.kind is MarkKind.INITIALS and is_smaller) or known.is_much_longer_than(signature):
-        return WITHHELD_FOR_INITIALS
     if signature.is_crossed_by_stray_lines:
         return f"Machine-drawn lines cross the signature, as when a palm touches a pad. {_EXPLAINS}"
     if has_excess_strokes(signature, [each.signature for each in known.specimens]):
@@ -77,7 +82,7 @@ def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10
 def capture_warnings(specimen: SignatureSpecimen, match: Match | None) -> Iterator[ResultWarning]:
     """Yield a warning for everything that was found or done before the `match` with the most similar signer."""
     signature = specimen.signature
-    if signature.origin is not Origin.PAGE:
+    if signature.origin in (Origin.PICTURE, Origin.DRAWING):
         message = f"The signature is a separate {signature.origin.value} in the file, which anyone could have placed."
         if not 1 / MIN_STATED_STRETCH < signature.stretch < MIN_STATED_STRETCH:
             message += (

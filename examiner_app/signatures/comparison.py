@@ -1,7 +1,6 @@
 """Compares questioned signatures with each person's known signatures, which are called references."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -9,33 +8,35 @@ import numpy as np
 
 from ..evidence.results import ResultWarning, WarningKind
 from ..evidence.wording import NEUTRAL
-from ..text import counted
+from ..scans.placed import Origin
 from .capture_notes import (
     LOST_INK_WARNING,
+    WITHHELD_FOR_INITIALS,
     WITHHELD_FOR_PROPORTIONS,
     capture_warnings,
     defect_text,
+    is_short_form,
     placed_text,
     reason_for_unlikeness,
 )
-from .card import SignatureCalibration
-from .copy_detection import MIN_TRACING_REFERENCES, AffineFit, find_copies
 from .detection import in_reading_order
 from .grouping import MarkKind
 from .model import SignatureModel
+from .references import (
+    NOTHING_FOUND,
+    SAME_NAME_SCORE,
+    Detections,
+    best_score,
+    copies_of,
+    reference_warnings,
+    select_references,
+    usable_references,
+)
 from .results import SignatureComparison, SignerCandidate, SuspectedCopy
-from .scope import DEGRADED_FLOOR, DEGRADED_WARNING, TYPED
-from .signature import Origin
+from .scope import DEGRADED_FLOOR, DEGRADED_WARNING
 from .signer import KnownSigner, Match
-from .similarity import ReferenceSet, measure_similarity
 from .specimen import SignatureSpecimen
-from .wording import is_low_ratio
 
-Detections = Sequence[SignatureSpecimen]
-"""The possible signatures that were detected in one document, the most prominent first."""
-
-SAME_NAME_SCORE = 0.5
-"""The score from which two signatures are taken to be of the same name. 95% of other names score lower."""
 CLEAR_SAME_NAME_SCORE = 0.58
 """The stricter score from which a rotated signature is taken to be upright."""
 OTHER_NAME_COSINE = 0.48
@@ -44,22 +45,12 @@ UPRIGHT_BONUS = 0.04
 """A score bonus for the orientation in which a signature was scanned."""
 ADJUSTED_CANDIDATES = 2
 """A cut or a stretch is allowed for in the comparisons with this many of the most similar signers."""
-OUTLIER_LOG10_LR = -1.6
-"""A reference is an outlier if its unclamped log10 ratio against the person's other references is below this."""
-DUPLICATE_COSINE = 0.88
-"""Two references are tested for being copies only if their whole-image vectors have a larger cosine than this."""
-RECOMMENDED_REFERENCES = 6
-"""Fewer references than this say little about how a person's signature varies."""
 DETAILED_CANDIDATES = 12
 """The number of top candidates for which the references and the differences are recorded."""
-SHORTLIST_SIZE = 16
-"""The number of signatures that are shortlisted by a cheap measure before a costly comparison."""
 COPY_WARNING = (
     "The questioned signature matches this one more exactly than two separately written signatures do. One was pasted "
     "or traced from the other, both were copied from a third, or the same signature was scanned twice."
 )
-CHECK_CHOICE = "There are several possible signatures here. Check on the sheet which of them were used."
-NOTHING_FOUND = "No signature was found."
 UNCALIBRATED = "This model is not calibrated, so it gives no ratio."
 NO_REFERENCE = "There is no usable known signature of this person."
 MEANT_FOR_ANOTHER = "The examiner has recorded that this is meant to be another person's signature."
@@ -69,12 +60,6 @@ WITHHELD_AS_COPY = (
     "The questioned signature seems to be a copy of another signature, or the original of a copy. Its similarity to "
     "the known signatures therefore does not show who signed the document."
 )
-
-
-def _best_score(specimen: SignatureSpecimen, others: Iterable[SignatureSpecimen]) -> float:
-    """Return the specimen's score against the most similar of the others."""
-    known = sorted((each.features for each in others), key=lambda each: -float(each.whole @ specimen.features.whole))
-    return float(measure_similarity(specimen.features, known[:SHORTLIST_SIZE]).scores.max()) if known else 0.0
 
 
 class KnownSignatures:
@@ -87,66 +72,10 @@ class KnownSignatures:
         self.warnings: list[ResultWarning] = []
         """The warnings about the references themselves."""
         for writer, documents in signers.items():
-            chosen = list(self._select_references(writer, documents))
+            chosen = list(select_references(writer, documents, self.warnings))
             self._owners |= dict.fromkeys(chosen, writer)
-            self._signers.append(known := KnownSigner(writer, self._usable_references(writer, chosen), model))
-            self.warnings += self._reference_warnings(known)
-
-    def _select_references(self, writer: str, documents: Mapping[str, Detections]) -> Iterator[SignatureSpecimen]:
-        """Yield each document's signatures. Of several, only those that resemble the person's others are used.
-
-        On a cheque that is one signature, and on a sheet of specimens it is all of them.
-        """
-        for key, found in documents.items():
-            if not found:
-                self.warnings.append(ResultWarning(WarningKind.NO_SIGNATURE, NOTHING_FOUND, writer, (key,)))
-            elif len(found) == 1:
-                yield found[0]
-            else:
-                others = [own for name, own in documents.items() if name != key and own]
-                patterns = [own[0] for own in others if len(own) == 1] or [own[0] for own in others] or found[:1]
-                scores = [_best_score(each, patterns) for each in found]
-                threshold = min(SAME_NAME_SCORE, max(scores))
-                taken = [each for each, score in zip(found, scores, strict=True) if score >= threshold]
-                if max(scores) < SAME_NAME_SCORE or len(taken) > 1 or not others:
-                    self.warnings.append(ResultWarning(WarningKind.SEVERAL_SIGNATURES, CHECK_CHOICE, writer, (key,)))
-                yield from taken
-
-    def _usable_references(self, writer: str, chosen: Sequence[SignatureSpecimen]) -> list[SignatureSpecimen]:
-        """Return the references without those that have a defect, and with copies counted once."""
-        usable: list[SignatureSpecimen] = []
-        for specimen in chosen:
-            alike = [each for each in usable if each.features.whole @ specimen.features.whole > DUPLICATE_COSINE]
-            if obstacle := specimen.obstacle:
-                message = f"This known signature {obstacle.fault}, so it was not used. {obstacle.remedy}"
-                self.warnings.append(ResultWarning(obstacle.kind, message, writer, (specimen.document,)))
-            elif same := next(_copies_of(specimen, dict.fromkeys(alike)), None):
-                message = "These known signatures are copies of one signature, which is counted only once."
-                documents = same[0].document, specimen.document
-                self.warnings.append(ResultWarning(WarningKind.DUPLICATE, message, writer, documents))
-            else:
-                usable.append(specimen)
-        return usable
-
-    def _reference_warnings(self, known: KnownSigner) -> Iterator[ResultWarning]:
-        count, calibration = len(known.specimens), self._model.card.calibration
-        if 0 < count < RECOMMENDED_REFERENCES:
-            message = f"{counted(count, 'known signature')} cannot show how much this person's signature varies."
-            message += f" At least {RECOMMENDED_REFERENCES} are recommended."
-            yield ResultWarning(WarningKind.FEW_REFERENCES, message, known.writer)
-        if calibration is None or count < 2:
-            return
-        ratios = leave_one_out_ratios(known.references, calibration)
-        odd = [each.document for each, ratio in zip(known.specimens, ratios, strict=True) if ratio < OUTLIER_LOG10_LR]
-        advice = "Check who signed, when, and under what conditions."
-        if odd and count == 2:
-            both = tuple(each.document for each in known.specimens)
-            message = f"The two known signatures are unlike each other. {advice}"
-            yield ResultWarning(WarningKind.ODD_REFERENCE, message, known.writer, both)
-            return
-        for key in odd:
-            message = f"This known signature is unlike the others. {advice}"
-            yield ResultWarning(WarningKind.ODD_REFERENCE, message, known.writer, (key,))
+            self._signers.append(known := KnownSigner(writer, usable_references(writer, chosen, self.warnings), model))
+            self.warnings += reference_warnings(known)
 
     def pick(self, found: Detections) -> list[SignatureSpecimen]:
         """Return every signature and set of initials among a document's detections, upright and in reading order.
@@ -156,17 +85,17 @@ class KnownSignatures:
         chosen = [
             each
             for each in found
-            if each.signature.kind is not MarkKind.OTHER or _best_score(each, self._owners) > SAME_NAME_SCORE
+            if each.signature.kind is not MarkKind.OTHER or best_score(each, self._owners) > SAME_NAME_SCORE
         ]
         specimens = {each.signature: each for each in chosen or found[:1]}
         return [self._upright(specimens[each]) for each in in_reading_order(specimens)]
 
     def _upright(self, specimen: SignatureSpecimen) -> SignatureSpecimen:
         """Rotate a signature that resembles a reference only when it is rotated, because it was scanned that way."""
-        if not self._owners or _best_score(specimen, self._owners) >= SAME_NAME_SCORE + UPRIGHT_BONUS:
+        if not self._owners or best_score(specimen, self._owners) >= SAME_NAME_SCORE + UPRIGHT_BONUS:
             return specimen
         turned = (SignatureSpecimen.of(specimen.document, specimen.signature, self._model, n) for n in (1, 2, 3))
-        scores = {each: _best_score(each, self._owners) for each in turned}
+        scores = {each: best_score(each, self._owners) for each in turned}
         best = max(scores, key=scores.__getitem__)
         return best if scores[best] > CLEAR_SAME_NAME_SCORE + UPRIGHT_BONUS else specimen
 
@@ -185,14 +114,8 @@ class KnownSignatures:
         if specimen is None:
             message = f"{NOTHING_FOUND} If the document has one, draw around it. A typed name is not compared."
             return SignatureComparison(None, warnings=(ResultWarning(WarningKind.NO_SIGNATURE, message),))
-        width, copies, warnings = specimen.signature.strokes.mask.shape[1], [], []
-        for other, fit in _copies_of(
-            specimen, self._owners | {each: None for each in questioned if each is not specimen}
-        ):
-            writer = self._owners.get(other)
-            figures = (round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1))
-            copies.append(SuspectedCopy(other.measured(), writer, *figures))
-            warnings.append(ResultWarning(WarningKind.COPIED, COPY_WARNING, writer, (other.document,)))
+        copies = list(self._copies(specimen, questioned))
+        warnings = [ResultWarning(WarningKind.COPIED, COPY_WARNING, e.writer, (e.other.document,)) for e in copies]
         withheld = self._reason_to_withhold(specimen, is_copy=bool(copies))
         matches = {known: known.plain_match(specimen) for known in self._signers if known.specimens}
 
@@ -203,31 +126,39 @@ class KnownSignatures:
         matches |= {known: match for known in nearest if (match := known.adjusted_match(specimen))}
         compared = []
         for known in sorted(self._signers, key=rank):
-            cause = withheld or MEANT_FOR_ANOTHER * (meant_for not in (None, known.writer))
-            compared.append((self._candidate(specimen, known, matches.get(known), cause, known in nearest), known))
+            signer = self._candidate(specimen, known, matches.get(known), withheld, known in nearest)
+            if meant_for not in (None, known.writer):
+                signer = without_ratio(signer, withheld or MEANT_FOR_ANOTHER)
+            elif specimen.is_typed:
+                signer = without_ratio(signer, withheld)
+            elif known.specimens and (signer.log10_lr or 0) < NEUTRAL and is_short_form(specimen, known):
+                is_plain = not copies and specimen.signature.origin is Origin.PAGE
+                signer = without_ratio(signer, WITHHELD_FOR_INITIALS if is_plain else withheld)
+            compared.append((signer, known))
         first, measured = matches.get(compared[0][1]) if compared else None, specimen.measured()
         warnings += capture_warnings(specimen, first)
         if first and first.stretch != 1:
             measured = replace(measured, doubt="The picture of the signature is stretched.")
-        if compared and (best := compared[0][0]).at_limit and best.log10_lr == DEGRADED_FLOOR:
-            message = LOST_INK_WARNING if specimen.signature.may_have_lost_ink else DEGRADED_WARNING
-            warnings.append(ResultWarning(WarningKind.WORN_COPY, message, best.writer))
-        if (
-            first
-            and meant_for is None
-            and is_low_ratio(best.log10_lr)
-            and first.likeness.whole.max() < OTHER_NAME_COSINE
-        ):
-            warnings.append(ResultWarning(WarningKind.UNKNOWN_NAME, UNKNOWN_NAME))
+        if first and not withheld:
+            warnings += _ratio_warnings(specimen, compared[0][0], first, is_attributed=meant_for is not None)
         candidates = [_with_references(*pair) for pair in compared[:DETAILED_CANDIDATES]]
         candidates += [replace(each, differences=()) for each, _ in compared[DETAILED_CANDIDATES:]]
         return SignatureComparison(measured, tuple(candidates), tuple(copies), tuple(warnings))
 
+    def _copies(self, specimen: SignatureSpecimen, questioned: Iterable[SignatureSpecimen]) -> Iterator[SuspectedCopy]:
+        others, width = (
+            {each: None for each in questioned if each is not specimen},
+            specimen.signature.strokes.mask.shape[1],
+        )
+        for other, fit in copies_of(specimen, self._owners | others):
+            figures = round(fit.misfit / width, 5), round(fit.scale, 3), round(fit.turn, 1)
+            yield SuspectedCopy(other.measured(), self._owners.get(other), *figures)
+
     def _reason_to_withhold(self, specimen: SignatureSpecimen, is_copy: bool) -> str:
         """Return why nobody gets a ratio for this signature, or "" if there is no such reason."""
-        if specimen.signature.origin is not Origin.PAGE and specimen.obstacle is not TYPED:
+        if specimen.signature.origin is not Origin.PAGE and not specimen.is_typed:
             return placed_text(specimen.signature.origin) + f" {SOURCE_FOUND}" * is_copy
-        if is_copy:
+        if is_copy and not specimen.is_typed:
             return WITHHELD_AS_COPY
         if specimen.obstacle:
             return defect_text(specimen.obstacle)
@@ -264,35 +195,23 @@ class KnownSignatures:
         return replace(signer, log10_lr=round(ratio, 3), at_limit=ratio != unbounded)
 
 
-def leave_one_out_ratios(references: ReferenceSet, calibration: SignatureCalibration) -> Iterator[float]:
-    """Yield each reference's unclamped log10 ratio against the person's other references."""
-    for index, features in enumerate(references.features):
-        rest = references.others_than(index)
-        others = references.some(rest)
-        terms = others.terms(features, references.among[index].of(rest))
-        yield calibration.unbounded(terms, len(rest), others.is_bilevel(features))
+def _ratio_warnings(
+    specimen: SignatureSpecimen, best: SignerCandidate, match: Match, *, is_attributed: bool
+) -> Iterator[ResultWarning]:
+    """Yield what must be known beside the ratio of the first candidate."""
+    if best.at_limit and best.log10_lr == DEGRADED_FLOOR:
+        message = LOST_INK_WARNING if specimen.signature.may_have_lost_ink else DEGRADED_WARNING
+        yield ResultWarning(WarningKind.WORN_COPY, message, best.writer)
+    is_unlike = best.is_comparable and (best.log10_lr or 0) < NEUTRAL
+    if is_unlike and not is_attributed and match.likeness.whole.max() < OTHER_NAME_COSINE:
+        yield ResultWarning(WarningKind.UNKNOWN_NAME, UNKNOWN_NAME)
+
+
+def without_ratio(signer: SignerCandidate, cause: str) -> SignerCandidate:
+    """Return a candidate with whose signatures the questioned mark cannot be compared, for this cause."""
+    return replace(signer, log10_lr=None, at_limit=False, withheld=cause, is_comparable=False)
 
 
 def _with_references(signer: SignerCandidate, known: KnownSigner) -> SignerCandidate:
     scores = zip_longest(known.specimens, (float(each.scores.mean()) for each in known.references.leave_one_out))
     return replace(signer, references=tuple(each.measured(score) for each, score in scores))
-
-
-def _copies_of(
-    specimen: SignatureSpecimen, owners: Mapping[SignatureSpecimen, str | None]
-) -> Iterator[tuple[SignatureSpecimen, AffineFit]]:
-    """Yield each signature in `owners` that the specimen fits too exactly, with the fit.
-
-    A long list is first reduced to the most similar in appearance and the most similar in distribution of ink.
-    """
-    others, groups = list(owners), dict[str | None, list[SignatureSpecimen]]()
-    if len(others) > 2 * SHORTLIST_SIZE:
-        by_looks = np.argsort(np.array([each.features.whole for each in others]) @ -specimen.features.whole)
-        by_spread = np.argsort(np.abs([each.centre_line.radii for each in others] - specimen.centre_line.radii).sum(1))
-        others = [others[index] for index in sorted({*by_looks[:SHORTLIST_SIZE], *by_spread[:SHORTLIST_SIZE]})]
-    counts = Counter(owners[each] for each in others)
-    for each in others:
-        groups.setdefault(owners[each] if counts[owners[each]] >= MIN_TRACING_REFERENCES else None, []).append(each)
-    for owner, own in groups.items():
-        found = find_copies(specimen.centre_line, [each.centre_line for each in own], one_signer=owner is not None)
-        yield from ((own[index], fit) for index, fit in found.items())

@@ -63,7 +63,7 @@ def cut_out(image: CleanedImage, group: MarkGroup) -> Signature | None:
     at_edge = top + y == 0, left + x + width == columns, top + y + height == rows, left + x == 0
     inner = np.s_[y : y + height, x : x + width]
     # Strokes that end at a removed line were not cut off by the capture.
-    touching = [np.rot90(own[inner] & near_rest[inner], quarters)[0].any() for quarters in range(4)]
+    touching = [not at_edge[n] and np.rot90(own[inner] & near_rest[inner], n)[0].any() for n in range(4)]
     cut = tuple(each for each in cut_sides((darkness * own)[inner], at_edge) if not touching[SIDES.index(each)])
     crossed = float(((near_rest > 0) | (image.handwriting[area] < 0.5))[own > 0].mean())
     cleaning = None

@@ -17,6 +17,7 @@ from ..layout.geometry import (
     box_corners,
     enclosing_box,
     fit_to_frame,
+    pairwise_iou,
     rotation_matrix,
     transform_points,
     translation_matrix,
@@ -28,7 +29,7 @@ from ..scans.placed import PlacedObject
 from .background_removal import is_clean_cut_out, remove_background
 from .cutting_out import CleanedImage, crop_ink, cut_out, mask_box, without_dust
 from .grouping import MarkGroup, MarkKind, group_marks, mark_kind
-from .signature import ASSUMED_DPI, Origin, Signature
+from .signature import ASSUMED_DPI, Signature
 from .strokes import MIN_TURNS, stroke_mask
 
 A4_INCHES = 8.27
@@ -42,6 +43,8 @@ MAX_CUT_OUT_AREA = 25
 """An image smaller than this many square inches may be a signature that is already cut out."""
 CONTEXT_PIXELS = 300
 """This many pixels around a drawn region are cleaned with it, so that a printed line can be recognised."""
+OUTLINE_MARGIN = 12
+"""The margin, in the page's pixels, that is kept around a signature that the program found."""
 MIN_PLACED_SHARE = 0.15
 """A signature on a scan belongs to an object in the same place if it fills this share of the object's area."""
 
@@ -62,7 +65,7 @@ def find_signatures(
     """Return the signatures, initials and other short writing on a page, in that order, the most prominent first.
 
     If the examiner kept regions in `edits`, all the writing in them is one signature. `dpi` overrides the page's
-    resolution. `placed` holds the pictures and drawings that the file has laid on the page.
+    resolution. `placed` holds the pictures, drawings and text that the file has laid on the page.
     """
     dpi, found, taken = dpi or page.dpi, list[Signature](), list[Box]()
     for each in placed:
@@ -75,11 +78,18 @@ def find_signatures(
         found += [e for e in own if all(_share_inside(e.box, other.box) < 0.8 for other in found)]
         taken += [box] * bool(own)
     for signature in _signatures_in_image(page, replace(edits, masks=(*edits.masks, *taken)), dpi):
-        holder = next((each for each in placed if _holds(page, each, signature.box)), None)
-        found.append(_as_placed(signature, holder) if holder else signature)
+        holders = [each for each in placed if _holds(page, each, signature.box)]
+        fits = pairwise_iou([signature.box], [_box_on(page, each) for each in holders])
+        found.append(_as_placed(signature, holders[fits.argmax()]) if holders else signature)
     if edits.keep and found:
         return [max(found, key=lambda each: each.box[2] * each.box[3])]
     return sorted(found, key=lambda each: list(MarkKind).index(each.kind))
+
+
+def outline_of(signature: Signature) -> Box:
+    """Return a box that holds a signature with a small margin. It may reach beyond the page."""
+    x, y, width, height = signature.box
+    return x - OUTLINE_MARGIN, y - OUTLINE_MARGIN, width + 2 * OUTLINE_MARGIN, height + 2 * OUTLINE_MARGIN
 
 
 def signatures_and_initials(found: Iterable[Signature]) -> list[Signature]:
@@ -112,18 +122,15 @@ def _share_inside(box: Box, other: Box) -> float:
 
 def _holds(page: Page, placed: PlacedObject, box: Box) -> bool:
     area = _box_on(page, placed)
-    if not placed.over_scan:
-        return _share_inside(box, area) > 0
-    return _share_inside(box, area) > 0.7 and _share_inside(area, box) > MIN_PLACED_SHARE
+    return _share_inside(box, area) > 0.7 and (not placed.over_scan or _share_inside(area, box) > MIN_PLACED_SHARE)
 
 
 def _as_placed(signature: Signature, placed: PlacedObject) -> Signature:
-    origin = Origin.DRAWING if placed.is_drawing else Origin.PICTURE
-    return replace(signature, origin=origin, stretch=placed.stretch, dpi=None)
+    return replace(signature, origin=placed.origin, stretch=placed.stretch, dpi=None)
 
 
 def _signatures_in_image(
-    page: Page, edits: PageEdits, dpi: tuple[float, float] | None, inch: float | None = None
+    page: Page, edits: PageEdits, dpi: tuple[float, float] | None, fixed_inch: float | None = None
 ) -> Iterator[Signature]:
     pixels, from_page = _working_pixels(page, edits, dpi)
     if not pixels.size:
@@ -133,7 +140,7 @@ def _signatures_in_image(
     kept = rasterize_boxes(edits.keep, from_page, darkness) if edits.keep else np.ones_like(marks)
     if not (marks & kept).any():
         return
-    inch = inch or float(np.clip(scale * dpi[0] if dpi else _estimate_dpi(page, scale, marks), *PLAUSIBLE_DPI))
+    inch = fixed_inch or float(np.clip(scale * dpi[0] if dpi else _estimate_dpi(page, scale, marks), *PLAUSIBLE_DPI))
     small = darkness.size < MAX_CUT_OUT_AREA * max(inch, ASSUMED_DPI) ** 2
     if small and is_clean_cut_out(pixels, darkness, marks, inch):
         own, lines, handwriting = marks, np.zeros_like(marks), marks
@@ -150,11 +157,16 @@ def _signatures_in_image(
     if edits.keep and mark_kind(whole, inch) is MarkKind.INITIALS:
         groups = [replace(whole, kind=MarkKind.INITIALS)]
     for signature in filter(None, (cut_out(image, each) for each in groups)):
-        kind = MarkKind.OTHER if not is_alone and _is_scrap(signature) else signature.kind
+        kind = MarkKind.OTHER if not edits.keep and _is_scrap(signature) else signature.kind
         x, y, width, height = signature.box
         outline = transform_points(np.linalg.inv(from_page), box_corners((x + 0.5, y + 0.5, width - 1, height - 1)))
         box, resolution = bounding_box(outline, page.width, page.height), scale * dpi[0] if dpi else None
-        yield replace(signature, page=page.index, box=box, kind=kind, dpi=resolution, is_revealed=page.revealed_ink)
+        found = replace(signature, page=page.index, box=box, kind=kind, dpi=resolution, is_revealed=page.revealed_ink)
+        if not is_alone and kind is not MarkKind.OTHER:
+            # By itself it is cleaned at full resolution, and exactly as it is once a case has outlined it.
+            again = _signatures_in_image(page, replace(edits, keep=(outline_of(found),)), dpi, fixed_inch)
+            found = replace(next(again, found), kind=kind)
+        yield found
 
 
 def _is_scrap(signature: Signature) -> bool:

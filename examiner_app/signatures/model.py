@@ -13,10 +13,11 @@ from ..models.files import packaged_network
 from ..models.runtime import Runtime
 from ..models.selection import signature_model_path
 from ..provenance import source_digest, source_digests
+from ..scans.placed import Origin
 from .background_removal import SIGNATURE_INK_NETWORK
 from .card import SignatureCard
 from .frame import FRAME_COLUMNS, FRAME_ROWS, PART_CELL, STROKE_CELL, frame_transform, render_frame
-from .signature import ASSUMED_DPI, Origin, Signature
+from .signature import ASSUMED_DPI, Signature
 from .similarity import REGRESSION_TERMS, CellFeatures, SignatureFeatures
 
 OUTPUTS = ["whole", "parts", "part_shares", "strokes", "stroke_shares"]

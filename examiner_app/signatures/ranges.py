@@ -69,7 +69,7 @@ def _measured_references(signer: SignerCandidate) -> Sequence[SignatureMeasureme
 
 def measurement_ranges(questioned: SignatureMeasurements, signer: SignerCandidate) -> Iterator[SignatureRange]:
     """Yield a range for each measurement that both sides have. Values are rounded as shown, so plot and text agree."""
-    references = _measured_references(signer)
+    references = _measured_references(signer) if signer.is_comparable else ()
     is_doubtful = any(each.doubt for each in (questioned, *references))
     for trait, (title, decimals, unit) in MEASUREMENT_FORMATS.items():
         value = signer.score if trait == "score" else getattr(questioned, trait)

@@ -71,6 +71,8 @@ class SignerCandidate(Candidate):
     """The references' measurements. This field and the next are filled only for the top candidates."""
     differences: tuple[float, ...] = ()
     """For each small cell of the frame, how far it is from its best match in any reference."""
+    is_comparable: bool = True
+    """False if it is not a full signature in this person's name, so that its measurements say nothing."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Checks that a signature is of a kind on which the model was validated. Otherwise no ratio is given, high or low."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..evidence.results import WarningKind
 from ..layout.suitability import predict_tile_suitability
 from ..layout.tiles import TILE_HEIGHT, TILE_WIDTH
+from ..scans.placed import Origin
 from .frame import FRAME_COLUMNS, frame_transform, render_frame
 from .results import SignatureDefect
 from .signature import Signature
@@ -63,6 +65,7 @@ TYPED = SignatureDefect(
     "repeats a letter exactly, as a name that was typed in a script font does",
     "A typed name shows nothing of anyone's handwriting.",
 )
+TYPED_TEXT = replace(TYPED, fault="is text that was typed into the file")
 DEFECTS = dict.fromkeys(("coarse", "pen", "blur", "scraps"), POOR_COPY) | {"turns": UNFAMILIAR, "strange": UNFAMILIAR}
 """The defect that is reported when each of the `scope_measures` is beyond its limit."""
 
@@ -105,6 +108,8 @@ def find_defect(
 
     `forms` holds the typical stroke features of the training signatures.
     """
+    if signature.origin is Origin.TEXT:
+        return TYPED_TEXT
     if signature.crossed > MAX_CROSSED_FRACTION:
         return CROSSED
     if is_typed(signature.strokes):

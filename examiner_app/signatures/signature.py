@@ -1,13 +1,13 @@
 """One signature, cut out of its page, with what is known of how it was captured and cleaned."""
 
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
 from ..layout.elements import Box
 from ..layout.ink import MIN_INK_DARKNESS
+from ..scans.placed import Origin
 from .capture import SIDES
 from .grouping import MarkKind
 from .strokes import SignatureStrokes
@@ -16,15 +16,6 @@ ASSUMED_DPI = 300
 """The resolution that is assumed for a small image that does not state one."""
 MIN_CROSSED = 0.01
 """A removed line touches a signature if more than this fraction of the strokes lies beside it."""
-
-
-class Origin(StrEnum):
-    """How a signature is held in its file."""
-
-    PAGE = "page"
-    """It is a part of the image of the page."""
-    PICTURE = "picture"
-    DRAWING = "drawing"
 
 
 @dataclass(frozen=True, eq=False)

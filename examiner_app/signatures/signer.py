@@ -85,7 +85,11 @@ class KnownSigner:
         """Return whether every reference is far wider for its height, and far more intricate, than the signature."""
         own, theirs = signature.strokes, [each.signature.strokes for each in self.specimens]
         is_plainer = own.turns < SHORT_FORM_SHARE * min(each.turns for each in theirs)
-        return is_plainer and own.proportion < SHORT_FORM_SHARE * min(each.proportion for each in theirs)
+        return (
+            not signature.cut
+            and is_plainer
+            and own.proportion < SHORT_FORM_SHARE * min(each.proportion for each in theirs)
+        )
 
     @cached_property
     def _most_pieces(self) -> int:

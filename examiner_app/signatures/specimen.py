@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..evidence.results import WarningKind
 from ..scans.page import MM_PER_INCH
 from .copy_detection import CentreLine
 from .model import SignatureModel
@@ -42,6 +43,11 @@ class SignatureSpecimen:
     def degradation(self) -> np.ndarray:
         """Three measures of how poor a copy the signature is: estimated damage, log blur and log count of outlines."""
         return degradation_measures(self.signature)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is a name in a font, and not handwriting."""
+        return self.obstacle is not None and self.obstacle.kind is WarningKind.TYPED_NAME
 
     def measured(self, score: float | None = None) -> SignatureMeasurements:
         """Return the signature's position and measurements. For a known signature, pass its similarity `score`."""

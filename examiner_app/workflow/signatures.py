@@ -16,7 +16,7 @@ from examiner_app.models.files import ModelError
 from examiner_app.models.selection import signature_model_digest
 from examiner_app.provenance import signature_key
 from examiner_app.scans.page import PageMemoryError, ScanError
-from examiner_app.signatures.comparison import UNKNOWN_NAME, KnownSignatures
+from examiner_app.signatures.comparison import UNKNOWN_NAME, KnownSignatures, without_ratio
 from examiner_app.signatures.model import SignatureModel, signature_method
 from examiner_app.signatures.results import SignatureComparison, SignerCandidate
 from examiner_app.signatures.specimen import SignatureSpecimen
@@ -128,13 +128,15 @@ def _compared(
         "Each gets a result of its own once they are separated."
     )
     first = known.compare(own[0])
-    candidates = (SignerCandidate(each.writer, None, None, withheld=cause) for each in first.candidates)
+    candidates = (
+        SignerCandidate(each.writer, None, None, withheld=cause, is_comparable=False) for each in first.candidates
+    )
     return SignatureComparison(first.questioned, tuple(candidates))
 
 
 def _awaiting_signer(compared: SignatureComparison) -> SignatureComparison:
     """Withhold the ratios of what may be another party's signature, because they presume whose it is meant to be."""
     cause = f"{UNKNOWN_NAME} It gets a ratio once the examiner has said whose signature it is meant to be."
-    candidates = (replace(each, log10_lr=None, at_limit=False, withheld=cause) for each in compared.candidates)
+    candidates = (without_ratio(each, cause) for each in compared.candidates)
     warnings = (each for each in compared.warnings if each.kind != WarningKind.UNKNOWN_NAME and not each.writer)
     return replace(compared, candidates=tuple(candidates), warnings=tuple(warnings))

@@ -7,11 +7,12 @@ import numpy as np
 
 from examiner_app.scans.page import Page
 from examiner_app.signatures.card import SignatureCalibration
-from examiner_app.signatures.comparison import OUTLIER_LOG10_LR, KnownSignatures, leave_one_out_ratios
+from examiner_app.signatures.comparison import KnownSignatures
 from examiner_app.signatures.copy_detection import CentreLine, find_copies
 from examiner_app.signatures.detection import extract_ink, find_signatures
 from examiner_app.signatures.frame import frame_transform
 from examiner_app.signatures.model import SignatureModel
+from examiner_app.signatures.references import OUTLIER_LOG10_LR, leave_one_out_ratios
 from examiner_app.signatures.rendering import difference_map, most_different_ink
 from examiner_app.signatures.signature import Signature
 from examiner_app.signatures.similarity import ReferenceSet, measure_similarity

@@ -18,14 +18,13 @@ from examiner_app.case.records.removals import Manner
 from examiner_app.case.records.signature_decisions import SignatureDecision
 from examiner_app.layout.elements import Box, FreehandShape
 from examiner_app.layout.geometry import box_corners, pairwise_iou
+from examiner_app.signatures.detection import outline_of
 from examiner_app.signatures.grouping import MarkKind
 from examiner_app.signatures.signature import Signature
 from examiner_app.text import counted
 
 MAX_SIGNATURE_WORDS = 7.5
 """The most writing that a signature has, in words of average length. A document with more holds other writing too."""
-SIGNATURE_MARGIN = 12
-"""The margin, in pixels, that is kept around a signature that the program found."""
 _NUMBERED = re.compile(r"(?:Signature|Initials) ([0-9]{1,6})")
 
 
@@ -130,10 +129,7 @@ def separate_signatures(contents: Contents, document: str, found: Sequence[Signa
     """
     source, parts = contents.documents[document], []
     for number, each in enumerate(found):
-        (x, y, width, height), margin = each.box, SIGNATURE_MARGIN
-        box = clip_to_page(
-            contents, document, each.page, (x - margin, y - margin, width + 2 * margin, height + 2 * margin)
-        )
+        box = clip_to_page(contents, document, each.page, outline_of(each))
         edits = source.edits_on(each.page).changed(keep=(box,))
         parts.append(_another(contents, source, each.page, edits, number - 1, each.kind))
     (first, *others), page = parts, found[0].page

@@ -10,10 +10,11 @@ from examiner_app.case.holdings import Holdings
 from examiner_app.case.records.bench import Excerpt
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.verify import Checkpoint
+from examiner_app.scans.placed import Origin
 from examiner_app.signatures.cutting_out import SURROUNDINGS
 from examiner_app.signatures.rendering import render_cleaning, render_grey
 from examiner_app.signatures.results import SignatureMeasurements
-from examiner_app.signatures.signature import ASSUMED_DPI, Origin, Signature
+from examiner_app.signatures.signature import ASSUMED_DPI, Signature
 
 UNTOUCHED_TITLE, CLEANED_TITLE = "As it lies on the page", "As the program compared it"
 _USUAL_DPI = ASSUMED_DPI, ASSUMED_DPI
@@ -52,6 +53,6 @@ def _caption(signature: Signature) -> str:
         sentences = ["Orange marks the ink that the program took for print, lines, a stamp or other writing."]
     if signature.may_have_lost_ink:
         sentences.append("Some of that ink may be a part of the signature.")
-    if signature.origin is not Origin.PAGE:
+    if signature.origin in (Origin.PICTURE, Origin.DRAWING):
         sentences.append(f"The signature is a separate {signature.origin} in the file.")
     return " ".join(sentences)

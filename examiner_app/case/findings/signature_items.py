@@ -6,8 +6,9 @@ from examiner_app.case.records.base import digest
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.signature_decisions import UNKNOWN_SIGNER, SignatureDecision
 from examiner_app.case.records.signature_results import SignatureResult
+from examiner_app.evidence.results import WarningKind
+from examiner_app.scans.placed import Origin
 from examiner_app.signatures.results import SignerCandidate
-from examiner_app.signatures.signature import Origin
 from examiner_app.signatures.wording import signature_headline
 
 
@@ -50,6 +51,8 @@ def result_headline(contents: Contents, result: SignatureResult, signer: SignerC
     title, text = signature_headline(signer, bool(result.copies), verbal_scale(contents.details))
     if result.undivided:
         return "Several signatures", text
+    if any(each.kind == WarningKind.TYPED_NAME and not each.documents for each in result.warnings):
+        return "A typed name", text
     if result.questioned and result.questioned.origin != Origin.PAGE:
         return f"A placed {result.questioned.origin}", text
     if result.awaits_signer:
