@@ -51,7 +51,7 @@ from examiner_app.signatures.ranges import measurement_ranges, range_note
 from examiner_app.signatures.results import SignatureMeasurements, SignerCandidate
 from examiner_app.signatures.signature import ASSUMED_DPI
 from examiner_app.signatures.wording import (
-    OPINION_PROPOSITIONS,
+    RATIO_PROPOSITIONS,
     SIGNATURE_PROPOSITIONS,
     is_low_ratio,
     signature_wording,
@@ -73,9 +73,9 @@ def signatures_section(source: ReportData) -> Iterator[ReportElement]:
     if not (questioned := contents.signatures[None]):
         return
     yield from caption("The propositions of the examiner's opinions")
-    yield from propositions(*OPINION_PROPOSITIONS)
-    yield from caption("The propositions of the program's likelihood ratios")
     yield from propositions(*SIGNATURE_PROPOSITIONS)
+    yield from caption("The propositions of the program's likelihood ratios")
+    yield from propositions(*RATIO_PROPOSITIONS)
     yield from paragraph(
         "Each signature and set of initials is examined by itself. Its likelihood ratio allows for the number of known "
         "signatures and for how much they vary. If a signature matches another one so exactly that it may be a copy "

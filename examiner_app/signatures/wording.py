@@ -9,9 +9,9 @@ from .card import SignatureCalibration, SignatureCard
 from .independent_tests import independent_test
 from .results import SignerCandidate
 
-SIGNATURE_PROPOSITIONS = "This person signed in their usual way.", "Someone else imitated the signature."
+RATIO_PROPOSITIONS = "This person signed in their usual way.", "Someone else imitated the signature."
 """The propositions that the likelihood ratio compares."""
-OPINION_PROPOSITIONS = (
+SIGNATURE_PROPOSITIONS = (
     "This person wrote the signature, in their usual way or in disguise.",
     "Someone else wrote the signature, freehand or by tracing, or it was reproduced from another signature.",
 )

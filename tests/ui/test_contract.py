@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPointF, QRectF
 
 from examiner_app.case.findings.signature_items import is_confirmed
-from examiner_app.signatures.wording import OPINION_PROPOSITIONS
+from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS
 
 ITEMS = [f"Signature {n}, page {page}" for n, page in enumerate((1, 1, 3, 3), 1)]
 ITEMS += [f"Initials {page + 4}, page {page}" for page in (1, 2, 3)]
@@ -63,7 +63,7 @@ def test_each_item_is_decided_on_and_reported(signing):
     text = signing.report()
     assert text.count("As it lies on the page") == 6 and text.count("Borrower3.png Undated") == 1
     assert text.count("The examiner confirmed its outline") == 1
-    for said in (ITEMS[2], "unlike this person's usual signature", "is not in question", OPINION_PROPOSITIONS[0]):
+    for said in (ITEMS[2], "unlike this person's usual signature", "is not in question", SIGNATURE_PROPOSITIONS[0]):
         assert said in text
 
 

@@ -12,7 +12,7 @@ from examiner_app.evidence.wording import NEUTRAL, ratio_text
 from examiner_app.report.signature_range import draw_range
 from examiner_app.signatures.ranges import SignatureRange, measurement_ranges, range_note
 from examiner_app.signatures.results import SignerCandidate
-from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS, is_low_ratio
+from examiner_app.signatures.wording import RATIO_PROPOSITIONS, is_low_ratio
 from examiner_app.ui import theme
 from examiner_app.ui.panels.candidates import CandidateRow, ResultPanel
 from examiner_app.ui.panels.warnings import WarningsBox
@@ -100,7 +100,7 @@ class SignatureFindings(ResultPanel):
         for each in (self._ranges, self.plot, self._chance):
             each.setVisible(bool(self.plot.ranges))
         self.warnings.show_warnings(session.contents, result)
-        first, second = (each.removesuffix(".") for each in SIGNATURE_PROPOSITIONS)
+        first, second = (each.removesuffix(".") for each in RATIO_PROPOSITIONS)
         self.footnote.setText(
             f"The likelihood ratio compares “{first}” with “{second}”. Only the examiner gives an opinion."
         )
