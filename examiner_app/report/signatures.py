@@ -47,6 +47,7 @@ from examiner_app.report.ratio_guide import propositions
 from examiner_app.report.signature_range import draw_range
 from examiner_app.report.signature_sheets import FLAG_STYLE, signer_sheet
 from examiner_app.signatures import rendering
+from examiner_app.signatures.card_wording import expected_errors_text
 from examiner_app.signatures.ranges import measurement_ranges, range_note
 from examiner_app.signatures.results import SignatureMeasurements, SignerCandidate
 from examiner_app.signatures.signature import ASSUMED_DPI
@@ -96,6 +97,8 @@ def signatures_section(source: ReportData) -> Iterator[ReportElement]:
     yield from _warnings(source, results, about_references=True)
     if rated := [result for result in results if any(each.log10_lr is not None for each in _named(source, result))]:
         yield from paragraph(f"Reference population: {rated[-1].reference}", SMALL)
+        if card := contents.models.get(rated[-1].provenance.model):
+            yield from paragraph(expected_errors_text(card.validation), SMALL)
 
 
 def _named(source: ReportData, result: SignatureResult) -> list[SignerCandidate]:

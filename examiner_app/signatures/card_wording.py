@@ -57,6 +57,18 @@ def printed_validation(validation: Mapping[str, str]) -> dict[str, str]:
     return printed
 
 
+def expected_errors_text(validation: Mapping[str, str]) -> str:
+    """Return how often the model with this validation text misleads, or "" if it has had no independent test."""
+    if (test := independent_test(validation)) is None:
+        return ""
+    imitations = max(each.misleading_imitations for each in test.rates)
+    genuine = max(each.misleading_genuine for each in test.rates)
+    return (
+        f"In tests on {test.signers} signers who took no part in making the model, up to {imitations:.1%} of imitations "
+        f"got a ratio of {HIGH_RATIO_TEXT}, and up to {genuine:.1%} of genuine signatures got {LOW_RATIO_TEXT}."
+    )
+
+
 def _independent_rows(test: IndependentTest) -> Iterator[tuple[str, str]]:
     yield "Test signers", (
         f"The error rates were measured on {test.signers} signers who took no part in training, tuning or calibrating "

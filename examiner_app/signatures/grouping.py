@@ -158,7 +158,7 @@ def _belong_together(one: _Part, other: _Part, inch: float, stacked: bool) -> bo
     first, second = one.box, other.box
     across, down = (max(first[i] - second[i] - second[i + 2], second[i] - first[i] - first[i + 2]) for i in (0, 1))
     tall, low = min(max(first[3], second[3]), 1.5 * inch), min(first[3], second[3])
-    if across >= max(MAX_GAP_INCHES[0] * inch, 0.5 * tall):
+    if across >= max(MAX_GAP_INCHES[0] * inch, min(0.5 * tall, 1.5 * low)):
         return False
     if across < 0 and down < -0.7 * low:
         return True

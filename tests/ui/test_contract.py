@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QPointF, QRectF
 
+from examiner_app.actions.focus import PageLocation
 from examiner_app.case.findings.signature_items import is_confirmed
 from examiner_app.signatures.wording import SIGNATURE_PROPOSITIONS
 
@@ -62,6 +63,7 @@ def test_each_item_is_decided_on_and_reported(signing):
 
     text = signing.report()
     assert text.count("As it lies on the page") == 6 and text.count("Borrower3.png Undated") == 1
+    assert "signers who took no part in making the model" in text and "was 5.9%" not in text
     assert text.count("The examiner confirmed its outline") == 1
     for said in (ITEMS[2], "unlike this person's usual signature", "is not in question", SIGNATURE_PROPOSITIONS[0]):
         assert said in text
@@ -70,7 +72,7 @@ def test_each_item_is_decided_on_and_reported(signing):
 def test_an_outline_is_corrected_on_its_own_page_and_must_then_be_confirmed_again(signing):
     workspace, first = signing.window.signatures, open_item(signing, 0)
     signing.do("confirm-signature")
-    signing.session.look_at(questioned=type(signing.session.front)(first, 1))
+    signing.session.look_at(questioned=PageLocation(first, 1))
     signing.click(workspace.item_bar.correct)
     page, ((x, y, width, height),) = workspace.page, workspace.page.boxes
     assert signing.session.front.page == 0 and [label for _, label in page.others] == [ITEMS[1], ITEMS[4]]
