@@ -39,6 +39,11 @@ class SignatureMeasurements:
     """For a reference, its mean score against the signer's other references."""
     quarters: int = 0
     """The number of anticlockwise quarter turns by which it was made upright."""
+    kind: str = "signature"
+    origin: str = "page"
+    """The values of its `MarkKind` and its `Origin`."""
+    doubt: str = ""
+    """Why its size and proportions may not be those that were written, as a sentence."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,8 @@ class SignerCandidate(Candidate):
     """The references' measurements. This field and the next are filled only for the top candidates."""
     differences: tuple[float, ...] = ()
     """For each small cell of the frame, how far it is from its best match in any reference."""
+    is_comparable: bool = True
+    """False if it is not a full signature in this person's name, so that its measurements say nothing."""
 
 
 @dataclass(frozen=True)

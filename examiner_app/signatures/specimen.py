@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from ..evidence.results import WarningKind
 from ..scans.page import MM_PER_INCH
 from .copy_detection import CentreLine
-from .detection import Signature
 from .model import SignatureModel
 from .results import SignatureDefect, SignatureMeasurements
 from .scope import degradation_measures, find_defect
+from .signature import Signature
 from .similarity import SignatureFeatures
 
 
@@ -43,12 +44,26 @@ class SignatureSpecimen:
         """Three measures of how poor a copy the signature is: estimated damage, log blur and log count of outlines."""
         return degradation_measures(self.signature)
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is a name in a font, and not handwriting."""
+        return self.obstacle is not None and self.obstacle.kind is WarningKind.TYPED_NAME
+
     def measured(self, score: float | None = None) -> SignatureMeasurements:
         """Return the signature's position and measurements. For a known signature, pass its similarity `score`."""
         signature, strokes = self.signature, self.signature.strokes
         width, height = (
             round(each / signature.dpi * MM_PER_INCH, 1) if signature.dpi else None for each in strokes.extent
         )
-        figures = round(strokes.extent[0] / strokes.extent[1], 2), round(strokes.slant, 1), round(strokes.rise, 1)
+        figures = round(strokes.proportion, 2), round(strokes.slant, 1), round(strokes.rise, 1)
         place = self.document, signature.page, signature.box
-        return SignatureMeasurements(*place, width, height, *figures, score and round(score, 3), self.quarters)
+        about = signature.kind.value, signature.origin.value, _doubt(signature)
+        return SignatureMeasurements(*place, width, height, *figures, score and round(score, 3), self.quarters, *about)
+
+
+def _doubt(signature: Signature) -> str:
+    if signature.cut:
+        return "The signature is cut off."
+    if signature.may_have_lost_ink or signature.is_crossed_by_stray_lines:
+        return "Removing the marks that touch the signature may have removed a part of it too."
+    return ""
