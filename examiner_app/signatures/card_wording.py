@@ -64,8 +64,9 @@ def expected_errors_text(validation: Mapping[str, str]) -> str:
     imitations = max(each.misleading_imitations for each in test.rates)
     genuine = max(each.misleading_genuine for each in test.rates)
     return (
-        f"In tests on {test.signers} signers who took no part in making the model, up to {imitations:.1%} of imitations "
-        f"got a ratio of {HIGH_RATIO_TEXT}, and up to {genuine:.1%} of genuine signatures got {LOW_RATIO_TEXT}."
+        f"In tests on {test.signers} signers who took no part in making the model, up to {imitations:.1%} of "
+        f"imitations got a ratio of {HIGH_RATIO_TEXT}, and up to {genuine:.1%} of genuine signatures got "
+        f"{LOW_RATIO_TEXT}."
     )
 
 
