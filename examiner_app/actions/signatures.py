@@ -103,7 +103,7 @@ def confirm_signature(context: Context) -> None:
 
 
 def name_signer(context: Context, signer: str) -> None:
-    """Record whose signature the open one is meant to be, and compare it again."""
+    """Record whose signature the current questioned signature is meant to be, and compare it again."""
     session = context.session
     if (key := session.questioned) and session.edit(signature_edits.name_signer, key, signer):
         session.look_at(chosen=signer, front="questioned")
@@ -116,7 +116,7 @@ def dismiss_signature(context: Context) -> None:
     if key is None:
         return
     lost = removal.work_lost(removal.remove(session.case.contents, [key], manner=Manner.SET_ASIDE))
-    note = "It stays on the record, and the report lists it with your reason."
+    note = "The dismissed signature stays in the case file, and the report lists it with your reason."
     note += f" The following work will be set aside with it: {lost}." * bool(lost)
     form = Form("Dismiss this mark", {"reason": SuggestionField("Reason", DISMISSAL_REASONS)}, "Dismiss", note)
 

@@ -19,12 +19,12 @@ _LINE_END_BYTES = 2
 
 
 def has_signatures(data: bytes) -> bool:
-    """Return whether the PDF seems to be signed. A signature must name its bytes outside any compressed stream."""
+    """Return whether a PDF seems to have a digital signature, by a quick search of its raw bytes."""
     return b"/ByteRange" in data
 
 
 def read_signatures(data: bytes, revision_ends: Sequence[int]) -> Iterator[DigitalSignature]:
-    """Yield the signatures in the order of signing, without their changed pages."""
+    """Yield a PDF's digital signatures in the order of signing. The pages changed after each are not filled in."""
     from pyhanko.pdf_utils.reader import PdfFileReader  # It takes half a second to import.
 
     signatures = []

@@ -74,9 +74,10 @@ def choose_chart_rows(questioned: str, known: str, rows: int = CHART_ROWS) -> li
 
 
 def rank_chart_rows(questioned: CutFinder, known: CutFinder) -> list[TextQuery]:
-    """Return the queries from which to fill a chart, with those first whose cuts are mostly sure.
+    """Return the words and letter groups for a letter chart's rows, with the most reliably located ones first.
 
-    Rows that have no sure cut on one side come last. They remain useful, because an examiner can accept doubtful cuts.
+    Those that are not reliably located anywhere in one of the two writings come last. They remain useful, because an
+    examiner can accept doubtful occurrences.
     """
 
     def weakness(query: TextQuery) -> tuple[bool, bool, bool]:

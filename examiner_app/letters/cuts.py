@@ -19,7 +19,7 @@ from .transcript import SPACE, Transcript, fold_text
 
 
 class Doubt(StrEnum):
-    """The reason why a cut may be wrong."""
+    """The reason why the program may have located some letters wrongly within a word."""
 
     READING = "reading"
     """The recognizer is unsure of the letters themselves."""
@@ -33,7 +33,10 @@ class Doubt(StrEnum):
 
 @dataclass(frozen=True)
 class CutLimits:
-    """The limits beyond which a cut is doubtful. They were set on writers whom the recognizer was not trained on."""
+    """The thresholds beyond which the location of some letters within a word is treated as doubtful.
+
+    They were set on writers whom the text recognizer was not trained on.
+    """
 
     usual_probability: float = 0.9
     """The least probability of the letters, and of the letters together with their two neighbours."""
@@ -124,7 +127,7 @@ class _CutChecker:
 
 
 class CutFinder:
-    """Finds and checks the cuts in the transcripts on one side of a letter chart."""
+    """Finds where given letters are written in some transcribed documents, and judges how reliable each place is."""
 
     def __init__(self, transcripts: Sequence[Transcript], recognizer: TextRecognizer) -> None:
         self.transcripts = list(transcripts)

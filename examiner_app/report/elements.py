@@ -262,7 +262,7 @@ def panel(*cells: Cell, alert: bool = False) -> list[ReportElement]:
 
 
 def plate(*strips: ReportElement) -> list[ReportElement]:
-    """Put elements on a page of their own. A picture among them may be as large as `TEXT_WIDTH` by `PLATE_HEIGHT`."""
+    """Return report elements arranged as a plate: a full-page illustration that has a page to itself."""
     return [PageBreak(), *strips, PageBreak()]
 
 

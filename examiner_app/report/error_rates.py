@@ -41,7 +41,9 @@ def validation_for_case(contents: Contents, card: StoredModelCard) -> dict[str, 
     if any(_FIRST.search(text) and not _AMONG.search(text) for text in found.values()):
         found["Writers searched"] = f"Each search was among {_most_writers(card)}."
     if len(found.keys() & card.validation.keys()) < len(card.validation):
-        found["Not listed"] = "The results for scripts in which this case has no likelihood ratio."
+        found["Not listed"] = (
+            "The results for other scripts are left out, because this case has no likelihood ratio in them."
+        )
     return found
 
 
@@ -88,8 +90,8 @@ def grouping_error_text(card: StoredModelCard, scripts: Iterable[str], condition
     ]
     if not found:
         return (
-            "The error rate of grouping has not been measured for this writing with this model. The program links "
-            "documents only where their similarity would be enough for a lead."
+            "The error rate of grouping has not been measured for this writing with this model. The program "
+            "puts documents in one group only if they are as similar as it requires for suggesting a writer."
         )
     return f"In the model's validation, the errors of grouping were as follows. {' '.join(found)}"
 

@@ -121,11 +121,17 @@ def _hashes(exhibit: Exhibit) -> Iterator[Cell]:
             filter(None, (bidi_isolate(each.number), bidi_isolate(each.file_name), f"{each.size:,} bytes"))
         )
         yield f"SHA-256 {each.sha256}", HASH
-    yield f"The program packed these files into one archive. Figures cite its SHA-256, {exhibit.sha256[:16]}….", SMALL
+    yield (
+        (
+            "The program stored these files together in one archive. The report's illustrations identify that archive "
+            f"by its digital fingerprint (SHA-256), {exhibit.sha256[:16]}…."
+        ),
+        SMALL,
+    )
 
 
 def page_ranges(pages: Sequence[int]) -> str:
-    """Name some pages by their indices, with consecutive pages as a range."""
+    """Return zero-based page indices as text for a reader, with consecutive pages written as a range."""
     runs: list[list[int]] = []
     for page in pages:
         if runs and runs[-1][-1] == page:

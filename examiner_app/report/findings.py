@@ -103,7 +103,13 @@ def _first_candidates(source: ReportData, documents: Sequence[Document]) -> Iter
     header = ["Questioned", "Outcome", "First candidate", "Score", "Likelihood ratio"]
     styles = [CELL_STYLE] * 3 + [NUMBER_STYLE] * 2
     yield from table([150, 85, 120, 28, 74], map(row, documents), header, styles=styles)
-    yield from paragraph("The CSV export of the case gives the other candidates for these documents.", SMALL)
+    yield from paragraph(
+        (
+            "The other candidates for these documents are listed in the spreadsheet (CSV file) that can be exported "
+            "from the case."
+        ),
+        SMALL,
+    )
     results = filter(None, (contents.rankings.get(each.id) for each in documents))
     yield from warnings_panel(source, *results, with_subjects=True)
 

@@ -30,11 +30,12 @@ from examiner_app.text import counted
 MAX_PICTURE_HEIGHT = 230.0
 """The greatest height of one picture of a finding, in points."""
 _INTRODUCTION = (
-    "The program looked for writing in another ink, writing that is an exact copy of other writing, pictures and "
-    "hidden content in a file, earlier versions, and pages unlike the others. It only points at places, and the "
-    "examiner judges each. The program misses some alterations, so finding none does not show that a document is "
-    "unaltered. A scan can show that two inks differ, but never that they are the same or when they were written. The "
-    "pictures are not to scale."
+    "The program looked for writing in another ink, writing that is an exact copy of other writing, images "
+    "that were inserted into a file, hidden content, earlier versions of a file, and pages unlike the others. "
+    "The program only marks places that deserve a closer look, and the examiner decides whether each is an "
+    "alteration. The program misses some alterations, so finding none does not show that a document is "
+    "unaltered. A scan can show that two inks differ, but never that they are the same or when they were "
+    "written. The illustrations in this section are not to scale."
 )
 
 

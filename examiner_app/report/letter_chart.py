@@ -44,12 +44,13 @@ _LABEL_STYLE, _LABEL_HEIGHT = TextStyle(5.5, colour=MUTED), 8.0
 _MIN_PIXELS_PER_POINT = 4
 """A picture is enlarged by a whole factor to at least this resolution, so that its label prints sharply."""
 _CHART_INTRODUCTION = (
-    "The program located these letters by automatic text recognition, and the examiner checked and approved each row. "
-    "A row shows the places where its letters were found, whether or not they look alike, in the order of writing. "
-    "It gives the number of pictures that the program held back as doubtful, and that the examiner struck out. The "
-    "program chose the rows by how often the letters occur in both writings, except for rows marked as the examiner's "
-    "choice. Neighbouring strokes are printed paler. The label under a picture gives its source, then its line and "
-    "word as the program counted them: 3:5 is the fifth word of the third line."
+    "The program located these letters by automatic text recognition, and the examiner checked and approved "
+    "each row. A row shows the places where its letters were found, whether or not they look alike, in the "
+    "order of writing. Each row also states how many pictures were left out, either because the program "
+    "doubted them or because the examiner rejected them. The program chose the rows by how often the letters "
+    "occur in both writings, except for rows marked as the examiner's choice. Neighbouring strokes are "
+    "printed paler. The label under a picture gives its source, then its line and word as the program counted "
+    "them: 3:5 is the fifth word of the third line."
 )
 _FINDINGS_INTRODUCTION = (
     "For each row of the letter chart, the program compares the shapes of the questioned letters with those of the "
@@ -128,7 +129,12 @@ def _chart(contents: Contents, chart: LetterChart, cut: dict[WordPlace, WordImag
     if chart.quality and not charts.is_fully_typed(chart):
         notes += chart.unread
         if any(each.poor_pages for each in chart.quality):
-            notes.append("The program read some of this writing badly, so the rows may lack many occurrences.")
+            notes.append(
+
+                    "The program's text recognition did badly on some of this writing, so the letter chart may miss "
+                    "many occurrences of its letters."
+
+            )
     yield from paragraph(" ".join(notes), SMALL)
 
 
@@ -217,8 +223,10 @@ def _reader_text(chart: LetterChart) -> str:
     rates = " ".join(f"{name}: {value}." for name, value in chart.validation.items())
     if any(map(charts.was_read_badly, chart.quality or ())):
         sentences.append(
-            "It read this writing much worse than the writing on which it was validated, so its error rates for "
-            "reading and for comparing letter forms do not apply here."
+
+                "The text recognition model read this writing much worse than the writing on which it was "
+                "validated, so its error rates for reading and for comparing letter forms do not apply here."
+
         )
     elif rates:
         sentences.append(f"These rates were measured on other writing, and not in this case. {rates}")

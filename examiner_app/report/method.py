@@ -34,7 +34,10 @@ from examiner_app.text import counted
 
 _TRAIL, _DIGEST = TextStyle(7.2), TextStyle(8.5, mono=True)
 _LONGEST_RUN = 5
-_SUMMED_UP = "These routine entries are listed one by one when the audit trail is printed as a separate document."
+_SUMMED_UP = (
+    "Routine entries of the audit trail are summarised here. They are listed one by one when the audit trail is "
+    "printed as a separate document."
+)
 _ROUTINE_FIELDS = frozenset({"originals", "readings", "results"})
 """An audit entry with one of these fields stored a file, or something that the program computed."""
 _EQUAL_ERROR = (
@@ -56,7 +59,9 @@ def method_section(source: ReportData) -> Iterator[ReportElement]:
         "program suggests leads and presents evidence, but it does not form an opinion. The hashes below are digital "
         "fingerprints that identify exactly which model and program were used."
     )
-    yield from key_value_table([("Program", f"Examiner, version {__version__}, wrote this report.")])
+    yield from key_value_table(
+        [("Program", f"This document was produced with the computer program Examiner, version {__version__}.")]
+    )
     runs = group_by((result.provenance for result in contents.results), lambda provenance: provenance.model)
     for sha, made in runs.items():
         card = contents.models.get(sha)

@@ -19,13 +19,13 @@ _SENTENCE_END = re.compile(r"(?<=\.) +(?=[A-Z])")
 
 
 def without_prompts(message: str) -> str:
-    """Return a message of the program without its advice. The first sentence states the finding, and stays."""
+    """Return a warning's text for a report, without the sentences that tell the program's operator what to do."""
     first, *rest = _SENTENCE_END.split(message.strip())
     return " ".join([first, *(each for each in rest if not _PROMPT.match(each))])
 
 
 def contents_without_prompts(contents: Contents) -> Contents:
-    """Return the contents with the advice removed from every warning, and from the causes of every failure."""
+    """Return a case's contents with the advice to the operator removed from every warning and error message."""
 
     def printed(result: Result) -> Result:
         warnings = tuple(each.changed(message=without_prompts(each.message)) for each in result.warnings)

@@ -52,7 +52,7 @@ def ratio_guide(contents: Contents) -> Iterator[ReportElement]:
 
 
 def propositions(first: str, second: str) -> Iterator[ReportElement]:
-    """Return the table of the two propositions that a likelihood ratio compares."""
+    """Return the report's table of the two competing propositions that a likelihood ratio compares."""
     return key_value_table([("First proposition", first), ("Second proposition", second)])
 
 

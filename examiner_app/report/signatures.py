@@ -175,7 +175,14 @@ def _as_found(source: ReportData, document: Document, place: SignatureMeasuremen
     pictures = [_fitted(each, (width, _CLEANING_HEIGHT)) for each in (view.untouched, view.cleaned)]
     yield from keep_together(table([1, 1], [pictures], [UNTOUCHED_TITLE, CLEANED_TITLE], ruled=False))
     confirmed = "The examiner confirmed its outline." if is_confirmed(contents, document.id) else _UNCONFIRMED
-    where = f" It is at {place.box} (left, top, width and height in pixels)." if place else ""
+    where = (
+        (
+            f" Its position on the page is {place.box}: the distances from the left and top edges, then the width and "
+            "height, in pixels."
+        )
+        if place
+        else ""
+    )
     text = f"The signature is on page {view.excerpt.page + 1}.{where} {confirmed} {view.caption}"
     yield from paragraph(f"{text} The pictures are not at true size.", SMALL)
 

@@ -112,7 +112,10 @@ class WordCharts:
         """Yield a scale bar, unless no word is to scale. Its label says if it does not apply to every word."""
         scaled = [self._points(each) is not None for each in places if each in self._crops]
         if any(scaled):
-            some = f"It applies only to the words that are to scale, which are {enlargement:.2g} times their true size."
+            some = (
+                f"The scale bar applies only to the words that are shown to scale, which are {enlargement:.2g} "
+                "times their true size."
+            )
             yield figures.scale_bar(enlargement, "" if all(scaled) else some)
 
     def _points(self, place: WordPlace) -> float | None:
@@ -135,7 +138,7 @@ class WordCharts:
             label = ", ".join(map(bidi_isolate, [*owner, self._contents.name(document.id)]))
         where = f"{label}, page {place.page + 1}, at ({place.box[0]}, {place.box[1]})"
         if is_masked(page_masks(self._contents, place.original, place.page), place.box):
-            return ["This word has since been masked.", (where, SMALL)]
+            return ["The examiner later excluded this word from the examination.", (where, SMALL)]
         if crop is None:
             return [ORIGINAL_UNAVAILABLE, (where, SMALL)]
         if points := self._points(place):

@@ -32,7 +32,10 @@ def cut_sides(ink: np.ndarray, at_edge: tuple[bool, ...]) -> tuple[str, ...]:
 
 
 def cut_like(ink: np.ndarray, sides: tuple[str, ...], share: float) -> np.ndarray:
-    """Return the ink with this share of its strokes cut off, in equal parts from each of the sides."""
+    """Return a signature's ink with a fraction of its strokes cropped away, in equal parts from the given sides.
+
+    Known signatures are cropped in this way to match a questioned signature that is cut off.
+    """
     for quarters in map(SIDES.index, sides):
         turned = np.rot90(ink, quarters).copy()
         rows = np.nonzero(stroke_mask(turned))[0]
@@ -49,7 +52,10 @@ def unstretched(ink: np.ndarray, stretch: float) -> np.ndarray:
 
 
 def edge_proportion(ink: np.ndarray) -> float:
-    """Return the log of how much softer upright edges are than level ones. Widening a picture raises it."""
+    """Return the log ratio of the blur of a signature's vertical edges to that of its horizontal edges.
+
+    Stretching an image horizontally raises this value, so it reveals a stretched signature.
+    """
     across, down = (np.abs(np.diff(ink.astype(np.float32), axis=axis)) for axis in (1, 0))
     steepest = [np.percentile(each[each > 8], 97) if (each > 8).any() else 1.0 for each in (down, across)]
     return float(np.log(steepest[0] / steepest[1]))

@@ -19,22 +19,23 @@ CROSSED_WARNING = (
     "lower the ratio."
 )
 STRAY_LINES_WARNING = (
-    "A frame or lines that are too straight to be drawn by hand were removed before the comparison. Check that they "
-    "are no part of the signature."
+    "A frame or lines that are too straight to be drawn by hand were removed before the comparison. Check "
+    "that they are not part of the signature."
 )
 LOST_INK_WARNING = (
     "Removing the marks that touch the questioned signature may have removed a part of it too. That can make a genuine "
     "signature look different, so the program has limited how low the ratio can be."
 )
 WITHHELD_FOR_INITIALS = (
-    "This mark seems to be initials or a short form, and this person's known signatures are in full. Initials can be "
-    "compared only with known initials."
+    "This mark seems to be initials or a shortened signature, but this person's known signatures are full "
+    "signatures. Initials can be compared only with known initials."
 )
 WITHHELD_FOR_PROPORTIONS = (
-    "The questioned signature differs from the known ones mainly in its proportions. A signing service or a copier "
-    "may have stretched it, so no ratio can be given. On an original, the difference is for the examiner to weigh."
+    "The questioned signature differs from the known ones mainly in its proportions. A signing service or a "
+    "copier may have stretched it, so no ratio can be given. If the document is an original and not a copy, "
+    "the examiner must judge what the difference means."
 )
-_EXPLAINS = "That alone can make a genuine signature look different, so no ratio can be given."
+_EXPLAINS = "Such a defect can by itself make a genuine signature look different, so no ratio can be given."
 
 
 def placed_text(origin: Origin) -> str:
@@ -55,7 +56,7 @@ def _cut_text(sides: tuple[str, ...]) -> str:
 
 
 def is_short_form(specimen: SignatureSpecimen, known: KnownSigner) -> bool:
-    """Return whether a mark is initials or a short form, beside references that are in full."""
+    """Return whether a questioned mark is initials or a shortened signature, while the known ones are in full."""
     sizes, size = [each.features.size for each in known.specimens], specimen.features.size
     is_smaller = size is None or all(each is None or size < each - INITIALS_SHRINKAGE for each in sizes)
     return (specimen.signature.kind is MarkKind.INITIALS and is_smaller) or known.is_much_longer_than(
@@ -64,7 +65,10 @@ def is_short_form(specimen: SignatureSpecimen, known: KnownSigner) -> bool:
 
 
 def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10_lr: float) -> str:
-    """Return what explains, better than another writer, why a signature gives no support to this person, or ""."""
+    """Return a fault of capture, such as cropping or gaps, that could explain a signature's low likelihood ratio.
+
+    The result is a sentence for the examiner, or an empty string if there is no such fault.
+    """
     signature = specimen.signature
     if signature.cut:
         return f"{_cut_text(signature.cut)} {_EXPLAINS}"
@@ -80,17 +84,24 @@ def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10
 
 
 def capture_warnings(specimen: SignatureSpecimen, match: Match | None) -> Iterator[ResultWarning]:
-    """Yield a warning for everything that was found or done before the `match` with the most similar signer."""
+    """Yield a warning for each fault of capture in a questioned signature, and for each correction made for it.
+
+    `match` is its comparison with the most similar known signer.
+    """
     signature = specimen.signature
     if signature.origin in (Origin.PICTURE, Origin.DRAWING):
         message = f"The signature is a separate {signature.origin.value} in the file, which anyone could have placed."
         if not 1 / MIN_STATED_STRETCH < signature.stretch < MIN_STATED_STRETCH:
             message += (
-                f" The page shows it at {signature.stretch:.1f} times its width for its height, which was undone."
+                f" The file displays the signature stretched to {signature.stretch:.1f} times its natural "
+                "width. The program undid the stretch."
             )
         yield ResultWarning(WarningKind.PLACED_IMAGE, message)
     if signature.is_revealed:
-        yield ResultWarning(WarningKind.INVISIBLE_INK, "The signature is in white ink, which a viewer may not show.")
+        yield ResultWarning(
+            WarningKind.INVISIBLE_INK,
+            "The signature is in white ink, so it may be invisible when the file is opened in another program.",
+        )
     if obstacle := specimen.obstacle:
         yield ResultWarning(obstacle.kind, f"{defect_text(obstacle)} {obstacle.remedy}")
     elif signature.crossed > CROSSED_WARNING_FRACTION:
@@ -98,12 +109,20 @@ def capture_warnings(specimen: SignatureSpecimen, match: Match | None) -> Iterat
     if signature.cleaning and signature.cleaning.has_stray_lines:
         yield ResultWarning(WarningKind.CROSSED, STRAY_LINES_WARNING)
     if signature.cut:
-        done = f" The known signatures were cut likewise, by {match.cut_share:.0%} of their ink." if match else ""
+        done = (
+            (
+                " To compare like with like, the program cut the known signatures on the same side, removing "
+                f"{match.cut_share:.0%} of their ink."
+            )
+            if match
+            else ""
+        )
         yield ResultWarning(WarningKind.WORN_COPY, _cut_text(signature.cut) + done * bool(match and match.cut_share))
     if match and match.stretch != 1:
         message = (
-            f"The picture of the signature was stretched to about {match.stretch:.1f} times its width for its height. "
-            "That was undone, and its size and proportions are no part of the ratio."
+            f"The picture of the signature was stretched to about {match.stretch:.1f} times its natural width. "
+            "The program undid the stretch, and did not use the signature's size or proportions for the "
+            "likelihood ratio."
         )
         yield ResultWarning(WarningKind.WORN_COPY, message)
     if specimen.quarters:

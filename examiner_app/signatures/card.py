@@ -12,9 +12,10 @@ _SIZE = REGRESSION_TERMS.index("size")
 
 
 class RegressionWeights(BaseModel, frozen=True, allow_inf_nan=False):
-    """Logistic regression weights that turn the `REGRESSION_TERMS` into a log10 likelihood ratio.
+    """Logistic regression weights that turn a signature's similarity measures into a log10 likelihood ratio.
 
-    Each set of weights is fitted for one number of references and one kind of copy.
+    One set of weights is fitted for each number of known signatures, and separately for black-and-white photocopies and
+    for other scans.
     """
 
     references: int = Field(ge=1)

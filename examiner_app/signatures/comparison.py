@@ -55,7 +55,10 @@ UNCALIBRATED = "This model is not calibrated, so it gives no ratio."
 NO_REFERENCE = "There is no usable known signature of this person."
 MEANT_FOR_ANOTHER = "The examiner has recorded that this is meant to be another person's signature."
 UNKNOWN_NAME = "This signature resembles none of the known signatures, so it may be another person's own."
-SOURCE_FOUND = "It also fits another of the compared signatures too exactly to have been written separately."
+SOURCE_FOUND = (
+    "The questioned signature also matches another of the compared signatures too exactly to have been written "
+    "separately."
+)
 WITHHELD_AS_COPY = (
     "The questioned signature seems to be a copy of another signature, or the original of a copy. Its similarity to "
     "the known signatures therefore does not show who signed the document."
@@ -208,7 +211,7 @@ def _ratio_warnings(
 
 
 def without_ratio(signer: SignerCandidate, cause: str) -> SignerCandidate:
-    """Return a candidate with whose signatures the questioned mark cannot be compared, for this cause."""
+    """Return a candidate signer's result with its likelihood ratio withheld for the given reason."""
     return replace(signer, log10_lr=None, at_limit=False, withheld=cause, is_comparable=False)
 
 

@@ -46,7 +46,10 @@ class CleanedImage:
 
 
 def cut_out(image: CleanedImage, group: MarkGroup) -> Signature | None:
-    """Cut out a group without any machine-drawn lines, or return None if nothing is left. Its box is in the image."""
+    """Extract one group of handwritten marks from a page as a signature, leaving out ruled lines and frames.
+
+    The result is None if no ink is left. Its box is in the pixels of the cleaned image.
+    """
     (x, y, width, height), room = group.box, round(SURROUNDINGS * image.inch)
     left, top = max(0, x - room), max(0, y - room)
     area = np.s_[top : y + height + room, left : x + width + room]

@@ -28,10 +28,10 @@ def frame_transform(ink: np.ndarray) -> np.ndarray:
 
 
 def render_frame(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Draw a signature into the frame with a 2 by 3 transform, as uint8 of shape (2, rows, columns).
+    """Draw a signature as the network's input image, a uint8 array of shape (2, rows, columns).
 
-    The first channel has the strokes redrawn with the standard pen. The second has their darkness relative to the pen's
-    typical darkness.
+    The 2 by 3 affine transform places the signature. The first channel has the strokes redrawn at one fixed width, so
+    that the pen does not matter. The second has their darkness relative to the ink's typical darkness.
     """
     matrix = matrix * SUPERSAMPLING
     shrink = np.minimum(1, 1.3 * np.linalg.norm(matrix[:, :2], axis=0))

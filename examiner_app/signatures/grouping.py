@@ -47,7 +47,7 @@ class MarkKind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class MarkGroup:
-    """Some marks that belong together."""
+    """Neighbouring handwritten marks on a page that seem to form one item, such as a signature or a date."""
 
     box: Box
     strokes: np.ndarray
@@ -89,7 +89,10 @@ def group_marks(strokes: np.ndarray, ruling: np.ndarray, inch: float) -> list[Ma
 
 
 def mark_kind(group: MarkGroup, inch: float, text: Sequence[Box] = ()) -> MarkKind:
-    """Judge what a group is. `text` holds the boxes of the lines and paragraphs of handwriting on its page."""
+    """Classify a group of handwritten marks as a signature, initials or other writing.
+
+    `text` holds the boxes of the lines and paragraphs of handwriting on the same page.
+    """
     _, _, width, height = group.box
     if _is_running_text(group.box, inch) or _is_inside_text(group.box, text, inch):
         return MarkKind.OTHER

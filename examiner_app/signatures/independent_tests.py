@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """The errors in one kind of comparison. A withheld ratio counts as 1, and the rates are fractions."""
+    """A signature model's error rates, as fractions, under one test condition. A withheld ratio counts as 1."""
 
     condition: str
     questioned: int
@@ -24,7 +24,7 @@ class ErrorRates:
 
 @dataclass(frozen=True)
 class IndependentTest:
-    """What was measured for one model."""
+    """A signature model's error rates on signers who took no part in training, tuning or calibrating it."""
 
     signers: int
     rates: tuple[ErrorRates, ...]

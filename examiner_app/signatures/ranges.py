@@ -88,7 +88,10 @@ def range_note(questioned: SignatureMeasurements, signer: SignerCandidate) -> st
     if questioned.doubt:
         return f"{questioned.doubt} Its measurements are therefore uncertain, and should be taken on the original."
     if any(each.doubt for each in references):
-        return "The range is uncertain, because known signatures are cut off or may have lost a stroke in cleaning."
+        return (
+            "The range of the known signatures is uncertain, because some of them are cut off, or may have lost a "
+            "stroke when the program removed print and stamps."
+        )
     note = (
         f"With {counted(len(references), 'known signature')}, even a genuine signature can measure outside the known "
         f"range. For each measurement, this happens in about 2 of every {len(references) + 1} cases."

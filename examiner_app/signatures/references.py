@@ -26,12 +26,12 @@ RECOMMENDED_REFERENCES = 6
 """Fewer references than this say little about how a person's signature varies."""
 SHORTLIST_SIZE = 16
 """The number of signatures that are shortlisted by a cheap measure before a costly comparison."""
-CHECK_CHOICE = "There are several possible signatures here. Check on the sheet which of them were used."
+CHECK_CHOICE = "There are several possible signatures here. Check on the Sheet tab which of them were used."
 NOTHING_FOUND = "No signature was found."
 
 
 def best_score(specimen: SignatureSpecimen, others: Iterable[SignatureSpecimen]) -> float:
-    """Return the specimen's score against the most similar of the others."""
+    """Return a signature's highest similarity score against any of the other signatures given."""
     known = sorted((each.features for each in others), key=lambda each: -float(each.whole @ specimen.features.whole))
     return float(measure_similarity(specimen.features, known[:SHORTLIST_SIZE]).scores.max()) if known else 0.0
 

@@ -59,7 +59,7 @@ class Match:
 
 @dataclass(frozen=True, eq=False)
 class KnownSigner:
-    """One person's references."""
+    """One person's known signatures, against which questioned signatures are scored."""
 
     writer: str
     specimens: Sequence[SignatureSpecimen]

@@ -49,9 +49,10 @@ class _Segment:
 
 
 def stray_lines(darkness: np.ndarray, strokes: np.ndarray, ruling: np.ndarray) -> np.ndarray:
-    """Return a mask of the machine-drawn lines among `strokes`. Where a pen stroke crosses one, the stroke is kept.
+    """Return a mask of the pixels of `strokes` that belong to frames and other perfectly straight lines.
 
-    `ruling` holds the printed lines that are already removed, which may be the top and the bottom of a frame.
+    Where a pen stroke crosses such a line, the stroke is kept. `ruling` marks the printed lines that were already
+    removed, which may be the top and the bottom of a frame.
     """
     found, pen = np.zeros_like(strokes), max(pen_width(strokes), 1.0)
     for _ in range(MAX_ROUNDS):

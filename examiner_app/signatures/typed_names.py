@@ -19,7 +19,7 @@ MAX_STRIPE_LIKENESS = 0.7
 
 
 def is_typed(strokes: SignatureStrokes) -> bool:
-    """Return whether two separate, intricate pieces of the ink are identical and stand at exactly the same height."""
+    """Return whether a supposed signature was typed in a font, which shows as two identical letters on one baseline."""
     x, y, width, height = cv2.boundingRect(strokes.mask)
     if width < MIN_PROPORTION * height or height < 16:
         return False

@@ -155,7 +155,7 @@ class ReportPreview(QDialog):
         self.state.setText("Preparing the pages…")
         items = checklist(session.unredacted, results_due=session.needs_examining)
         topics = ", ".join(each.topic.lower() for each in items if each.problems)
-        self.reservations.say(topics and f"The checklist has entries on: {topics}.")
+        self.reservations.say(topics and f"Before you issue the report, check these topics on the checklist: {topics}.")
 
         def write(task: Task) -> tuple[Report, bytes, int]:
             report = known or Report.of(case, task.checkpoint, model)

@@ -138,7 +138,9 @@ def _compared(
 
 def _awaiting_signer(compared: SignatureComparison) -> SignatureComparison:
     """Withhold the ratios of what may be another party's signature, because they presume whose it is meant to be."""
-    cause = f"{UNKNOWN_NAME} It gets a ratio once the examiner has said whose signature it is meant to be."
+    cause = (
+        f"{UNKNOWN_NAME} It will get a likelihood ratio once the examiner has said whose signature it is meant to be."
+    )
     candidates = (without_ratio(each, cause) for each in compared.candidates)
     warnings = (each for each in compared.warnings if each.kind != WarningKind.UNKNOWN_NAME and not each.writer)
     return replace(compared, candidates=tuple(candidates), warnings=tuple(warnings))

@@ -47,13 +47,16 @@ SIGNATURE_LIMITATIONS = (
     + LOW_RATIO_CAUTION,
     "The imitations used for validation were made by volunteers after some practice. A skilled forger may do better.",
     "The known signatures used for validation were written at a few sittings. A signature varies more over the years.",
-    "Paste-ups and tracings were simulated. They are detected only if the signature that was copied is among those "
-    "compared. An undetected copy can get a high ratio, because it has the shape of a genuine signature.",
+    (
+        "The pasted copies and tracings used for validation were simulated. They are detected only if the "
+        "signature that was copied is among those compared. An undetected copy can get a high ratio, because it "
+        "has the shape of a genuine signature."
+    ),
     "The model examines only a scan. It cannot assess the order of strokes, indentations or guide lines.",
 )
 UNCALIBRATED_NOTE = (
-    f"This model gives no likelihood ratios. Calibrating it needs {MIN_CALIBRATION_SIGNERS} signers who have "
-    "imitations and were not used in training."
+    f"This model gives no likelihood ratios. Calibrating it needs {MIN_CALIBRATION_SIGNERS} signers who were "
+    "not used in training, each with genuine signatures and with imitations of them by other people."
 )
 FORM_SIGNATURES = 400
 """The typical stroke forms are clustered from one signature each of at most this many signers."""
@@ -90,7 +93,12 @@ def build_signature_model(options: Namespace, progress: ProgressReporter) -> Non
         raise TrainingError(f"No signer's folder has a name that starts with “{min(unknown)}-”.")
     apart = [each for each in signers if each.source in options.leave_out]
     if any(each.digest in seen for each in apart):
-        raise TrainingError("The starting model was trained on signers that are to be left out.")
+        raise TrainingError(
+
+                "The model that training would start from has already been trained on signers whom you asked to leave "
+                "out."
+
+        )
     rest = [each for each in signers if each not in apart]
     fresh = [
         each
@@ -100,7 +108,13 @@ def build_signature_model(options: Namespace, progress: ProgressReporter) -> Non
     if options.minutes:
         if not (training := [each for each in rest if each not in fresh]):
             raise TrainingError("No signer is left to train on.")
-        progress.say("read", f"{counted(len(training), 'signer')} train the network, and {len(fresh)} are held out.")
+        progress.say(
+            "read",
+            (
+                f"{counted(len(training), 'signer')} will be used to train the network, and {len(fresh)} others are "
+                "kept back to calibrate and test it."
+            ),
+        )
         with distributed_context(options.device) as processes:
             task = SignatureTask(network, training, card.signatures_seen, processes)
             inputs = options.start, card.signatures_seen, training
@@ -171,8 +185,12 @@ def _calibrated(
     rows = [
         (
             "Signers",
-            f"The figures come from {len(fresh)} signers who were not used in training. Except in the tests of printed "
-            "pages and flaws, each signer was tested with a calibration fitted to other signers.",
+            (
+                f"The figures come from {len(fresh)} signers who were not used in training. Each signer's "
+                "likelihood ratios were calibrated on the other signers only. The exceptions are the tests with "
+                "signatures on printed pages and with poor copies, which used the calibration from all the "
+                "signers."
+            ),
         )
     ]
     rows += [*validation.error_rows(trials, found), *validation.page_rows(model, described, rng)]

@@ -105,8 +105,8 @@ def copy_rows(signers: Sequence[SignerSamples], rng: np.random.Generator) -> Ite
                 )
     paste_ups, tracings = caught.values()
     yield "Paste-ups", (
-        f"{np.mean(paste_ups):.1%} of {len(paste_ups):,} simulated paste-ups were flagged. So were "
-        f"{flags} of {2 * pairs:,} comparisons of one genuine signature with another."
+        f"{np.mean(paste_ups):.1%} of {len(paste_ups):,} simulated pasted copies were flagged as copies. The "
+f"program wrongly flagged {flags} of {2 * pairs:,} comparisons of one genuine signature with another."
     )  # fmt: skip
     yield "Tracings", f"{np.mean(tracings):.0%} of {len(tracings):,} simulated tracings were flagged."
 
@@ -167,9 +167,9 @@ def outlier_rows(calibration: SignatureCalibration, described: Sequence[Describe
         ]
     if planted:
         yield "Imitations among the known signatures", (
-            f"Among six known signatures, "
-            f"{np.mean(np.less(planted, OUTLIER_LOG10_LR)):.0%} of planted imitations were flagged. So "
-            f"were {np.mean(np.less(genuine, OUTLIER_LOG10_LR)):.1%} of the genuine signatures."
+            "In this test, one imitation was mixed into a set of six known signatures. The program flagged "
+f"{np.mean(np.less(planted, OUTLIER_LOG10_LR)):.0%} of those imitations as unlike the rest, and "
+f"wrongly flagged {np.mean(np.less(genuine, OUTLIER_LOG10_LR)):.1%} of the genuine signatures."
         )  # fmt: skip
 
 
@@ -198,6 +198,7 @@ def deletion_rows(
     marked, random = np.array(falls).T
     passed = np.mean(random - marked) > 3 * np.std(random - marked) / np.sqrt(len(falls))
     yield "The strokes that differ most", (
-        f"Deleting them from {len(falls)} imitations changed the score by {-marked.mean():+.3f}, and deleting as much "
-        f"ink elsewhere by {-random.mean():+.3f}. The overlay {'passes' if passed else 'fails'} this test."
+        f"Deleting the marked strokes from {len(falls)} imitations changed the score by {-marked.mean():+.3f}, "
+f"and deleting as much ink elsewhere by {-random.mean():+.3f}. The overlay "
+f"{'passes' if passed else 'fails'} this test."
     )  # fmt: skip

@@ -29,9 +29,9 @@ _NUMBERED = re.compile(r"(?:Signature|Initials) ([0-9]{1,6})")
 
 
 def added_as_signature(contents: Contents, added: Change, found: Sequence[Signature] = ()) -> Change:
-    """Return a change from `edits.add_exhibit`, altered so that the new document is a signature.
+    """Adapt the edit that adds an exhibit to a case, so that the new document is examined as a signature.
 
-    If several signatures were `found` in the file, each becomes a document, and the last step adds the first of them.
+    If several signatures were `found` in the file, each of them becomes a document of its own.
     """
     *others, last = added.steps
     document = last.record.changed(style=SIGNATURE)
@@ -150,15 +150,20 @@ def confirm_signature(contents: Contents, document: str) -> Change:
 
 
 def name_signer(contents: Contents, document: str, signer: str) -> Change:
-    """Record whose signature this is meant to be. `signer` is a value of `SignatureDecision.meant_for`."""
+    """Record whose signature a questioned signature is meant to be.
+
+    `signer` is a known writer's id, `UNKNOWN_SIGNER` for someone with no known signatures, or an empty string to clear
+    the choice.
+    """
     summary = f"{contents.name(document)}: {signer_name(contents, signer)}"
     return change("Say whose signature it is", summary, _decided(contents, document, meant_for=signer))
 
 
 def dismiss_signature(contents: Contents, document: str, reason: str) -> Change:
-    """Set aside a mark that is no signature, or is not in question. The report lists it with the reason.
+    """Set aside a detected mark that is not a signature, or is not disputed. The report lists it with the reason.
 
-    Pages that no other signature of the exhibit holds pass to the first of those, so that they can still be examined.
+    If the mark's document was the only one to cover some pages of the exhibit, those pages are given to another
+    signature document of the exhibit, so that they can still be examined.
     """
     source, steps = contents.documents[document], []
     if others := [each for each in signatures_beside(contents, document) if each.id != document]:

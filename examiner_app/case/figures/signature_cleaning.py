@@ -34,7 +34,7 @@ class CleaningView:
 def cleaning_view(
     holdings: Holdings, contents: Contents, key: str, place: SignatureMeasurements | None, checkpoint: Checkpoint
 ) -> CleaningView | None:
-    """Return both pictures of the signature at `place` in a document, or None if no signature is found."""
+    """Return pictures of a signature before and after background removal, or None if none is found at `place`."""
     if (signature := signature_at(holdings, contents, key, place, checkpoint)) is None:
         return None
     x, y, width, height = signature.box

@@ -133,14 +133,14 @@ def signature_sheet_items(
 
 
 def questioned_card(holdings: Holdings, contents: Contents, key: str, checkpoint: Checkpoint) -> list[SheetSignature]:
-    """Return a list that holds the card of a questioned signature, or nothing if no signature is found."""
+    """Return the questioned signature as a one-item list for the comparison sheet. It is empty if none is found."""
     result = current_result(contents, key)
     signature = signature_at(holdings, contents, key, result.questioned if result else None, checkpoint)
     return [SheetSignature(key, signature, date_text(contents.exhibit_of(key)), True)] if signature else []
 
 
 def in_date_order(cards: Sequence[SheetSignature]) -> list[SheetSignature]:
-    """Sort the cards of a sheet by date. Undated signatures come last."""
+    """Sort the signatures of a comparison sheet by date. Undated signatures come last."""
     return sorted(cards, key=lambda card: parse_date(card.date) or (9999, 0, 0))
 
 

@@ -17,8 +17,10 @@ LETTER_CHART_CAVEAT = (
 )
 DOUBTS = {
     Doubt.READING: "The program is not sure that it read these letters correctly.",
-    Doubt.NEIGHBOURS: "The program is not sure of the letters on either side, so the cut may be misplaced.",
-    Doubt.SIZE: "The size of the cut does not fit these letters.",
+    Doubt.NEIGHBOURS: (
+        "The program is not sure of the neighbouring letters, so this picture may show the wrong part of the word."
+    ),
+    Doubt.SIZE: "The picture is too large or too small to show just these letters.",
     Doubt.ESTIMATED: "The program could only estimate where these letters lie in the typed word.",
 }
 """Why a cut was held back, in words."""
@@ -132,7 +134,7 @@ def count_text(side: RowSide) -> str:
 
 
 def source_labels(contents: Contents, occurrences: Iterable[Occurrence]) -> dict[tuple[str, int], str]:
-    """Return a short label for each page that these cuts come from, by document id and page index.
+    """Return a short label for each page that a letter chart's pictures come from, by document id and page index.
 
     The labels are the exhibit numbers if those are short and tell the pages apart, and otherwise a, b, c and so on.
     """

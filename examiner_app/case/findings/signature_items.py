@@ -35,13 +35,13 @@ def meant_for(contents: Contents, document: str) -> str:
 
 
 def signer_name(contents: Contents, signer: str) -> str:
-    """Return the name to show for a value of `meant_for`."""
+    """Return the display name of the person whose signature a questioned signature is recorded as meant to be."""
     fixed = {"": "Not stated", UNKNOWN_SIGNER: "A person without known signatures"}
     return fixed.get(signer) or contents.name(signer)
 
 
 def signatures_beside(contents: Contents, document: str) -> list[Document]:
-    """Return the signature documents of a document's exhibit, including itself if it is one."""
+    """Return all the signature documents that were cut from the same exhibit as this document."""
     exhibit = contents.documents[document].exhibit
     return [each for each in contents.documents.values() if each.exhibit == exhibit and each.is_signature]
 

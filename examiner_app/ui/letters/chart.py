@@ -52,7 +52,10 @@ class LetterChartView(SessionPanel):
         self.strike = button(
             "Strike Out",
             lambda: self._toggle(self.gallery.current),
-            tip="Take a wrong cut out of its row, or bring one in (Del). The report says how many were left out.",
+            tip=(
+                "Remove a picture that shows the wrong letters from its row, or restore a removed picture (Del). "
+                "The report says how many were left out."
+            ),
         )
         self.note = button("Note…", self._annotate)
         self.remove = IconButton("delete", "Remove this chart", self._remove)
@@ -162,7 +165,12 @@ class LetterChartView(SessionPanel):
     def _summary(self, chart: LetterChart, rows: list[LetterRow]) -> str:
         lines = []
         if waiting := len(charts.awaiting_approval(rows)):
-            lines.append(f"{counted(waiting, 'row')} to check. Only approved rows are judged and printed.")
+            lines.append(
+
+                    f"{counted(waiting, 'row')} to check. The program compares and prints only the rows that you have "
+                    "approved."
+
+            )
         if chart.writer and any(each.approved for each in rows):
             found = [f"{name}: {', '.join(map(charts.title, own)) or 'none'}." for name, own in charts.summary(rows)]
             lines.append(

@@ -15,7 +15,7 @@ from examiner_app.workflow.task import Task
 
 @dataclass(frozen=True)
 class ChartJob:
-    """One change to the chart of a questioned document and a counterpart, which is a writer or a second document."""
+    """One pending change to a letter chart, such as adding or approving a row, that is computed in the background."""
 
     document: str
     counterpart: str

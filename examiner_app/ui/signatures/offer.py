@@ -20,7 +20,10 @@ IS_SIGNATURE = "This document is a signature, so it is not used when handwriting
 
 
 class SignatureOffer(SessionPanel):
-    """Offers to examine a very short document as a signature, or to open the workspace if it already is one."""
+    """A notice that offers to examine a very short document as a signature.
+
+    If the document is already marked as a signature, it offers to open the Signatures tab instead.
+    """
 
     def __init__(self, session: Session, attempt: Callable[..., object]) -> None:
         super().__init__(session)

@@ -303,7 +303,10 @@ class SignatureWorkspace(SessionPanel):
         self.note.setText("")
         if not (key and result and signer and signer.differences and signer.log10_lr is not None):
             cause = (
-                signer.withheld if signer else "The differences are hidden in blind mode." * session.visible.concealed
+                signer.withheld
+                if signer
+                else "The differences that the program found between the signatures are hidden in blind mode."
+                * session.visible.concealed
             )
             self.differences.say(
                 cause
