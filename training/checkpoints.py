@@ -44,8 +44,9 @@ def load_checkpoint(folder: Path, parts: Sequence[Stateful], inputs: object, dev
     saved = torch.load(folder / CHECKPOINT_FILE, device)
     if saved.pop("inputs", _digest(None)) != _digest(inputs):
         raise TrainingError(
-            f"{folder} holds an unfinished run with other data or starting weights. "
-            "Repeat that run's command to resume it, delete the folder, or choose another name for the output."
+            f"{folder} holds an unfinished training run that used other scans or another starting model. "
+            "Repeat that run's command to resume it, delete the folder, or choose another name for the "
+            "output."
         )
     for part, stored in zip(parts, saved.pop("states"), strict=True):
         if stored:  # The loss scaler has no state in a run that began on the CPU.

@@ -120,7 +120,10 @@ def _unseen_pages(
     fresh = pages_of_unseen_writers(pages, set(model.card.trained_on))
     if familiar := len(pages_by_writer(pages)) - len(pages_by_writer(fresh)):
         progress.say(
-            "skipped", f"Skipped {familiar} writers whom the network was trained on.", name="", cause="trained on"
+            "skipped",
+            f"Skipped {familiar} writers because the model was trained on their writing.",
+            name="",
+            cause="trained on",
         )
     several = writers_with_several_pages(fresh)
     if len(several) < least:

@@ -156,7 +156,10 @@ def _check_parity(model: onnx.ModelProto, network: nn.Module, recipe: Recipe, na
         found = runtime.run(names, {name: value.numpy() for name, value in feed.items() if name in runtime.inputs})
         for name, ours, theirs in zip(names, expected, found, strict=True):
             if not np.abs(ours.numpy() - theirs).max() <= EXPORT_TOLERANCE * max(float(ours.abs().max()), 1e-3):
-                raise TrainingError(f"The exported network differs from the trained one in its output {name}.")
+                raise TrainingError(
+                    "The model could not be saved correctly: the saved copy gives different results for its "
+                    f"output {name}."
+                )
 
 
 def serialize_model(network: onnx.ModelProto, card: ModelCard, back_end: BackEnd) -> bytes:

@@ -151,7 +151,7 @@ def calibrate_gap_network(network: nn.Module, held_lines: Sequence[LabelledGaps]
     odds, parting = odds[doubtful], held.parting[doubtful]
     if len(set(parting)) < 2:
         raise TrainingError(
-            "There is too little test writing to measure how reliably the network finds the gaps between words."
+            "There is too little test writing to measure how reliably the model finds the gaps between words."
         )
     with torch.no_grad():
         looks = network.eval()(torch.from_numpy(held.tiles[doubtful][:, None]) / 255).flatten().numpy()

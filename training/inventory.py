@@ -65,7 +65,10 @@ def check_split(parts: WriterSplit, progress: ProgressReporter) -> None:
         raise TrainingError(
             f"Training needs handwriting by at least {MIN_TRAINING_WRITERS} writers, but only {training} can be used."
         )
-    text = f"{training} writers train the network, and {len(pages_by_writer(parts.held_out))} are held out. "
+    text = (
+        f"{training} writers will be used to train the model, and {len(pages_by_writer(parts.held_out))} others "
+        "are kept back to calibrate and test it. "
+    )
     if repeated >= MIN_CALIBRATION_WRITERS:
         text += "That is enough to calibrate likelihood ratios."
     else:

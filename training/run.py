@@ -162,7 +162,7 @@ def _card(settings: Settings, start: StartingWeights, parts: WriterSplit, seen: 
     recipe, earlier = settings.recipe, start.card
     about = f"{len(parts.training):,} pages by {len(pages_by_writer(parts.training)):,} writers"
     about += f" from {settings.about}." if settings.about else "."
-    terms = settings.terms or "The terms of the collection that it was trained on apply."
+    terms = settings.terms or "This model may be used only as the licence of its training data allows."
     if earlier and settings.about and settings.about in earlier.training_data:  # the same collection again
         about += "".join(
             f" Before that: {e}" for e in earlier.training_data.split(" Before that: ") if settings.about not in e

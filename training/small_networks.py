@@ -147,7 +147,7 @@ def _load_exported(network: nn.Module, file: Path, tiles: Tensor) -> None:
     stored = {name: torch.tensor(weight) for name, weight in dequantized_weights(graph).items()}
     folded = [[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"]
     if [weight.shape for weight, _ in folded] != [each.shape for each in network.parameters() if each.dim() > 1]:
-        raise TrainingError(f"The weights of {file} do not fit this network.")
+        raise TrainingError(f"Training cannot continue from {file}, because that file holds a different kind of model.")
     layers = [each for each in network.modules() if isinstance(each, nn.Conv2d | nn.BatchNorm2d)]
     with ExitStack() as hooks:
         for layer, following in zip(layers, [*layers[1:], None], strict=True):

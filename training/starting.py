@@ -40,7 +40,10 @@ class StartingWeights:
         needed = [name for name, _ in network.named_parameters() if self.card or name.startswith(("conv1", "layer"))]
         needed = [name for name in needed if not name.startswith(OPTIONAL_WEIGHTS)]
         if not needed or any(name not in weights or weights[name].shape != own[name].shape for name in needed):
-            raise TrainingError(f"The weights of {self.name} do not fit this network. Use --from none.")
+            raise TrainingError(
+                f"Training cannot continue from {self.name}, which is a different kind of model. To train a new "
+                "model from scratch, use --from none."
+            )
         network.load_state_dict(weights, strict=False)
         if self.card is None:
             _normalize_filters(network)
@@ -70,7 +73,9 @@ def choose_starting_weights(choice: str | None, recipe: Recipe) -> StartingWeigh
         )
     path = Path(choice)
     if path.suffix == ".safetensors":
-        return StartingWeights(path.name, f"The terms of the starting weights, {path.name}, apply too.", _resnet(path))
+        return StartingWeights(
+            path.name, f"The licence terms of the starting weights, {path.name}, apply too.", _resnet(path)
+        )
     try:
         card = Model.load(path, "cpu").card
     except ModelError as error:
@@ -88,7 +93,9 @@ def _resnet(file: Path) -> dict[str, Tensor]:
         # Three colours become one channel, in which ink is bright.
         return weights | {"conv1.weight": -weights["conv1.weight"].sum(1, keepdim=True)}
     except Exception as error:  # safetensors' own error is not exported
-        raise TrainingError(f"{file} does not hold the weights of a ResNet-18.") from error
+        raise TrainingError(
+            f"{file} cannot be used to start training, because it is not a saved ResNet-18 model."
+        ) from error
 
 
 @torch.no_grad()

@@ -145,8 +145,8 @@ def train_for_minutes(task: TrainingTask, minutes: float, out: Path, progress: P
 def _check_finite(*tensors: Tensor) -> None:
     if not all(each.isfinite().all() for each in tensors):
         raise TrainingError(
-            "Training has diverged: the loss or a weight is no longer a finite number. "
-            "Start again under another output name, with other starting weights or another seed."
+            "Training failed, because its calculations became unstable and gave numbers that are not finite. "
+            "Start again under another output name, with another starting model (--from) or another --seed."
         )
 
 

@@ -29,7 +29,10 @@ def search_folder(context: Context, path: Path | None = None) -> None:
 
 
 def fill(context: Context, folders: Sequence[Path] = ()) -> None:
-    """Add writers to a new or an existing collection in the background. Without `folders`, ask for the writers."""
+    """Add writers' scans to a new or an existing collection, in the background.
+
+    `folders` holds one folder of scans for each writer. If it is not given, the examiner is asked for them.
+    """
     session, dialogs = context.session, context.dialogs
     folders = folders or dialogs.choose_folder("Choose a folder with one sub-folder for each writer")
     if not all(each.is_dir() for each in folders):

@@ -55,7 +55,7 @@ def _own_details(context: Context) -> Details:
 
 
 def edit_details(context: Context, note: str = "", verb: str = "Save") -> bool:
-    """Show the form for the case details, with `verb` on its button, and return whether it was saved."""
+    """Show the form for the case details, and return whether it was saved. `verb` labels the accept button."""
     details = _own_details(context)
     caution = (
         "You can reword the propositions for your report. The likelihood ratios always compare the proposition that "
@@ -150,9 +150,11 @@ def parse_scale(rows: list[tuple[str, str]]) -> tuple[tuple[float | None, str], 
         raise CaseError("Every step of the scale needs a phrase, such as “moderate”.")
     ratios = [_ratio(bound) for bound, _ in filled[:-1]]
     if filled[-1][0]:
-        raise CaseError("Leave the ratio of the last step empty. That step covers all higher ratios.")
+        raise CaseError("Leave the likelihood ratio of the last step empty. That step covers all higher ratios.")
     if not all(low < high < math.inf for low, high in zip([1.0, *ratios], ratios, strict=False)):
-        raise CaseError("Each ratio must be greater than 1, and greater than the ratio of the step before it.")
+        raise CaseError(
+            "Each likelihood ratio must be greater than 1, and greater than the ratio of the step before it."
+        )
     return tuple(zip([*map(math.log10, ratios), None], (phrase for _, phrase in filled), strict=True))
 
 

@@ -111,7 +111,7 @@ FormField = (
 
 @dataclass(frozen=True)
 class Form:
-    """A dialog's fields by key, with a `note` above them and `verb` on the button that accepts them."""
+    """The description of a dialog: its input fields by key, a `note` above them, and its accept button's label."""
 
     title: str
     fields: Mapping[str, FormField]

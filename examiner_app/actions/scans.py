@@ -203,7 +203,10 @@ def move_selected(context: Context) -> None:
 
 
 def move_dragged(context: Context, keys: Sequence[str], onto: str | None) -> None:
-    """Move dragged documents to the writer of the row `onto` or, if that is None, to the questioned list."""
+    """Make dragged documents exemplars of the writer onto whose list row they were dropped.
+
+    `onto` is the id of that writer or of one of their exemplars. If it is None, the documents become questioned.
+    """
     session, writer = context.session, writer_of(context, onto or "")
     documents = [each for each in keys if each in session.case.contents.documents]
     if documents and (onto is None or writer in session.case.contents.writers):

@@ -130,7 +130,10 @@ def add_scan_command(
     work: Callable[[argparse.Namespace, ScanFiles], JsonObject],
     table: Callable[[JsonObject], Iterator[str]],
 ) -> argparse.ArgumentParser:
-    """Add a command that takes scans, and return its parser. `work` computes the answer, and `table` words it."""
+    """Add a command that takes scans, and return its parser.
+
+    `work` computes the command's JSON answer, and `table` formats that answer as text for a terminal.
+    """
     command = commands.add_parser(name, help=purpose)
     command.add_argument("scans", nargs="+", metavar="SCAN", help="a file, a folder of scans, or a pattern with * or ?")
     command.add_argument("--json", action="store_true", help="print one JSON object")
@@ -149,7 +152,10 @@ def run_command(options: argparse.Namespace) -> int:
 
 
 def provenance_json(model: LoadedModel, method: dict[str, str], **about: object) -> JsonObject:
-    """Return the JSON fields that say which model, program and device gave an answer. `about` adds to the model's."""
+    """Return the JSON fields that say which model, program version and device gave an answer.
+
+    `about` holds extra fields to put in the model's entry.
+    """
     return {
         "model": {"name": model.card.name, "sha256": model.sha256, **about},
         "method": method,

@@ -32,10 +32,11 @@ PAGE_SCALE = 1 / 3
 def inputs_of(
     kind: InputKind, words: Sequence[np.ndarray], origins: Origins, side: int, cells: tuple[int, int] = CELLS
 ) -> NetworkInputs:
-    """Return a network's inputs of the given `kind` for a page's word images, which lie at `origins` on the page.
+    """Build the images that the writer identification network takes, from a page's word images.
 
-    `side` is the width in pixels of the square view of the page that the network gets beside the words. With the kind
-    "tiles", 0 gives instead the mosaic that models of file format 1 expect.
+    `origins` holds the words' positions on the page, and `kind` says how words are cut into inputs. The network also
+    gets a square view of the page, which is `side` pixels wide. For models of file format 1, pass the kind "tiles" and
+    a `side` of 0, which gives a mosaic of words in place of that view.
     """
     match kind:
         case "squares":

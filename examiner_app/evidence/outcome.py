@@ -39,9 +39,10 @@ def surplus_over_threshold(comparisons: Comparisons, searched: int) -> np.ndarra
 def candidate_of(
     questioned: Writing, writer: str, known: Writing, found: Comparisons, index: int, chance_among: int | None = None
 ) -> Candidate:
-    """Build the result for one known writer, with score and likelihood ratio, from entry `index` of `found`.
+    """Build the ranking entry of one known writer, with score and likelihood ratio.
 
-    If `chance_among` gives the number of writers searched, the result also says how many would score as high by chance.
+    `found` holds the comparisons with all the writers, and `index` selects this one. If `chance_among` gives the number
+    of writers searched, the entry also says how many would score as high by chance.
     """
     score, log10_lr, calibration = float(found.scores[index]), float(found.log10_lrs[index]), found.calibrations[index]
     if calibration is None:

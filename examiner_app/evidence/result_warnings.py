@@ -24,15 +24,20 @@ much."""
 MIN_WORDS_FOR_PROPORTIONS = 12
 SEVERAL_MATCHES = ResultWarning(
     WarningKind.SEVERAL_MATCHES,
-    "More than one candidate matches closely. Unless one person is in the case under two names, some of "
-    "these ratios are "
-    "misleading, because each compares its writer with the reference population and not with the others.",
+    (
+        "More than one candidate matches closely. Unless one person is in the case under two names, some of these "
+        "likelihood ratios are misleading, because each compares its writer with the reference population and not "
+        "with the others."
+    ),
 )
 ADVISE_BACKGROUND = ResultWarning(
     WarningKind.UNUSUAL_POPULATION,
-    "The writers may have learned to write in a way that the model has seldom seen. Different people can then get high "
-    f"scores. For a more reliable ratio, add about {ADVISED_WRITERS} background writers. These are people who are not "
-    "suspects, but who learned to write in the same country and period as the suspects.",
+    (
+        "The writers may have learned to write in a way that the model has seldom seen. Different people can then "
+        f"get high scores. For a more reliable likelihood ratio, add about {ADVISED_WRITERS} background writers. "
+        "These are people who are not suspects, but who learned to write in the same country and period as the "
+        "suspects."
+    ),
 )
 
 
@@ -138,8 +143,9 @@ def about_proportions(questioned: Writing, known: Writing, writer: str) -> Itera
         differences.append(f"is about {abs(widening - 1):.0%} {'wider' if widening > 1 else 'narrower'} for its height")
     if differences:
         message = (
-            f"The letter forms agree with this writer's, but the questioned writing {' and '.join(differences)}. "
-            "Slant and width count for little in the ratio, because haste, lack of space or disguise can change them."
+            "The letter forms agree with this writer's, but the questioned writing "
+            f"{' and '.join(differences)}. Slant and width count for little in the likelihood ratio, because "
+            "haste, lack of space or disguise can change them."
         )
         yield ResultWarning(WarningKind.SLANT_OR_WIDTH, message, writer)
 

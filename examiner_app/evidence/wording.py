@@ -71,8 +71,8 @@ def reference_text(calibration: Calibration, background_writers: int = 0) -> str
         )
     low, high = (ratio_text(each).removeprefix("about ") for each in (calibration.lowest, calibration.highest))
     limits = (
-        f"This number of writers is limited, so ratios below {low} or above {high} cannot be "
-        "validated, so none is reported."
+        f"With this number of writers, likelihood ratios below {low} or above {high} cannot be validated, so "
+        "none is reported."
     )
     return f"{writers} {limits}"
 

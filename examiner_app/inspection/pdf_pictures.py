@@ -53,7 +53,10 @@ class PagePictures:
 
 
 def sort_pictures(objects: PageObjects, masks: Mapping[tuple[int, int], tuple[int, int]]) -> PagePictures:
-    """Sort a page's pictures. `masks` gives the size of the mask for each size of picture that has one."""
+    """Classify the images on a PDF page, to tell a scan of the whole page from pictures that were placed on it.
+
+    `masks` gives, for each image size, the size of that image's transparency mask if it has one.
+    """
     pictures = np.flatnonzero(objects.pictures & (objects.shares > 0)).tolist()
     if not pictures:
         return PagePictures((), (), (), None)

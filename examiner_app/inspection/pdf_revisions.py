@@ -40,7 +40,7 @@ def revision_ends(data: bytes) -> list[int]:
 
 
 def read_revision(data: bytes, number: int) -> Revision | None:
-    """Read the version that `data` holds, or return None if it cannot be opened."""
+    """Read one saved version of a PDF from its bytes, or return None if that version cannot be opened."""
     try:
         with pikepdf.open(io.BytesIO(data)) as pdf:
             _remove_signatures(pdf)

@@ -30,7 +30,10 @@ _Masks = Mapping[tuple[int, int], tuple[int, int]]
 
 
 def placed_objects(data: bytes, pages: Collection[int] | None = None) -> dict[int, list[PlacedObject]]:
-    """Return what was placed on each page of a file, or on the `pages` with these indices. Raises ScanError."""
+    """Return the pictures, drawings and text that are separate objects on each page of a PDF or Word file.
+
+    `pages` limits the search to those page indices. Raises ScanError if the file cannot be read.
+    """
     if detect_format(data) not in ("PDF", "ZIP", "e-mail", "OLE"):
         return {}
     found: dict[int, list[PlacedObject]] = {}

@@ -61,9 +61,9 @@ class _Block:
 
 
 def split_into_blocks(page: UprightPage, binarized: np.ndarray, *, right_to_left: bool) -> list[np.ndarray]:
-    """Divide the mask `binarized` among the page's blocks, and return one mask for each block in reading order.
+    """Split a page's ink mask into separate blocks of writing, such as columns or marginal notes.
 
-    The list is empty if the page is best analysed whole.
+    Return one mask for each block in reading order, or an empty list if the page is best analysed whole.
     """
     labels, blocks = _find_blocks(page)
     if len(blocks) > BLOCKS.max_blocks or not any(_differ(*pair, page.size) for pair in combinations(blocks, 2)):

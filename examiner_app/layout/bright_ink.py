@@ -20,9 +20,9 @@ MIN_BRIGHT_SHARE = 0.85
 
 
 def bright_writing(page: Page, parts: Sequence[OrientedRegion]) -> np.ndarray | None:
-    """Return the brightly coloured words that thresholding found, or None if there are none.
+    """Return a mask of the words written in a bright colour, such as orange, or None if the page has none.
 
-    The result has the shape of the page's `handwriting_pixels`, with 255 for their ink.
+    The mask is 255 on their ink, and has the shape of the image that `handwriting_pixels` returns for the page.
     """
     pixels, to_pixels = handwriting_pixels(page)
     found, (rows, columns) = None, pixels.shape[:2]

@@ -31,10 +31,11 @@ MANUAL_WORDS = ManualWordParameters()
 def words_in_boxes(
     page: UprightPage, boxes: tuple[Box, ...], found: dict[Box, WordInk], to_page: np.ndarray, right_to_left: bool
 ) -> dict[Box, WordInk]:
-    """Return the ink of each box, in reading order. Boxes without ink are dropped.
+    """Return a word for each of the boxes that the examiner set, in reading order. Boxes without ink are dropped.
 
-    `found` holds the words that were detected automatically, and a box that is among them keeps its ink. `to_page` is
-    the transform from `page.mask` to the original page, in whose pixels the boxes are given.
+    `found` holds the automatically detected words. If a box is the box of one of those, that word's ink is reused, and
+    otherwise the ink inside the box is taken. `to_page` is the transform from `page.mask` to the original page, in
+    whose pixels the boxes are given.
     """
     words = {box: found[box] for box in boxes if box in found}
     drawn = [box for box in dict.fromkeys(boxes) if box not in found]

@@ -115,9 +115,10 @@ def _first_candidates(source: ReportData, documents: Sequence[Document]) -> Iter
 
 
 def warnings_panel(source: ReportData, *results: Result, with_subjects: bool = False) -> Iterator[ReportElement]:
-    """Yield the warnings of some results, each message once with all that it concerns.
+    """Yield a report panel that lists the warnings of the given results.
 
-    With `with_subjects`, a warning also names the questioned document whose result has it.
+    Each distinct message is printed once, with the names of the documents or writers that it is about. With
+    `with_subjects`, it also names the questioned document whose comparison raised it.
     """
     concerned, omitted = dict[str, list[str]](), 0
     for result in results:
@@ -175,9 +176,11 @@ def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
             )
         elif sum(each.log10_lr is not None for each in result.candidates) > 1:
             yield from paragraph(
-                "Each ratio concerns one candidate, as if nobody else had been searched. The more writers are "
-                "searched, the more likely it is that someone gets a high ratio by chance. The decision on a lead "
-                "allows for this, but the ratios do not.",
+                (
+                    "Each likelihood ratio concerns one candidate, as if nobody else had been searched. The more "
+                    "writers are searched, the more likely it is that someone gets a high ratio by chance. The "
+                    "decision on a lead allows for this, but the ratios do not."
+                ),
                 SMALL,
             )
         elif all(each.log10_lr is None for each in result.candidates):

@@ -130,10 +130,8 @@ def _chart(contents: Contents, chart: LetterChart, cut: dict[WordPlace, WordImag
         notes += chart.unread
         if any(each.poor_pages for each in chart.quality):
             notes.append(
-
-                    "The program's text recognition did badly on some of this writing, so the letter chart may miss "
-                    "many occurrences of its letters."
-
+                "The program's text recognition did badly on some of this writing, so the letter chart may miss "
+                "many occurrences of its letters."
             )
     yield from paragraph(" ".join(notes), SMALL)
 
@@ -223,10 +221,8 @@ def _reader_text(chart: LetterChart) -> str:
     rates = " ".join(f"{name}: {value}." for name, value in chart.validation.items())
     if any(map(charts.was_read_badly, chart.quality or ())):
         sentences.append(
-
-                "The text recognition model read this writing much worse than the writing on which it was "
-                "validated, so its error rates for reading and for comparing letter forms do not apply here."
-
+            "The text recognition model read this writing much worse than the writing on which it was "
+            "validated, so its error rates for reading and for comparing letter forms do not apply here."
         )
     elif rates:
         sentences.append(f"These rates were measured on other writing, and not in this case. {rates}")

@@ -15,16 +15,16 @@ MIN_STATED_STRETCH = 1.05
 INITIALS_SHRINKAGE = 0.1
 """Initials are smaller than a person's full signatures by at least this log factor."""
 CROSSED_WARNING = (
-    "Print or a stamp crosses much of the questioned signature. Removing it can leave gaps and fragments, which can "
-    "lower the ratio."
+    "Print or a stamp crosses much of the questioned signature. Removing it can leave gaps and fragments, "
+    "which can lower the likelihood ratio."
 )
 STRAY_LINES_WARNING = (
     "A frame or lines that are too straight to be drawn by hand were removed before the comparison. Check "
     "that they are not part of the signature."
 )
 LOST_INK_WARNING = (
-    "Removing the marks that touch the questioned signature may have removed a part of it too. That can make a genuine "
-    "signature look different, so the program has limited how low the ratio can be."
+    "Removing the marks that touch the questioned signature may have removed a part of it too. That can make "
+    "a genuine signature look different, so the program has limited how low the likelihood ratio can be."
 )
 WITHHELD_FOR_INITIALS = (
     "This mark seems to be initials or a shortened signature, but this person's known signatures are full "
@@ -32,23 +32,24 @@ WITHHELD_FOR_INITIALS = (
 )
 WITHHELD_FOR_PROPORTIONS = (
     "The questioned signature differs from the known ones mainly in its proportions. A signing service or a "
-    "copier may have stretched it, so no ratio can be given. If the document is an original and not a copy, "
-    "the examiner must judge what the difference means."
+    "copier may have stretched it, so no likelihood ratio can be given. If the document is an original and "
+    "not a copy, the examiner must judge what the difference means."
 )
-_EXPLAINS = "Such a defect can by itself make a genuine signature look different, so no ratio can be given."
+_EXPLAINS = "Such a defect can by itself make a genuine signature look different, so no likelihood ratio can be given."
 
 
 def placed_text(origin: Origin) -> str:
     """Return the reason why a signature that is a separate object in its file gets no ratio."""
     return (
-        f"The signature is a separate {origin.value} in the file, and anyone who had a copy of it could have placed it "
-        "there. Its similarity to the known signatures cannot show who signed this document, so no ratio is given."
+        f"The signature is a separate {origin.value} in the file, and anyone who had a copy of it could have "
+        "placed it there. Its similarity to the known signatures cannot show who signed this document, so no "
+        "likelihood ratio is given."
     )
 
 
 def defect_text(defect: SignatureDefect) -> str:
     """Return the reason why a questioned signature with this defect gets no ratio."""
-    return f"The questioned signature {defect.fault}, so no ratio can be given."
+    return f"The questioned signature {defect.fault}, so no likelihood ratio can be given."
 
 
 def _cut_text(sides: tuple[str, ...]) -> str:

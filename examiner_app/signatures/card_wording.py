@@ -65,17 +65,18 @@ def expected_errors_text(validation: Mapping[str, str]) -> str:
     genuine = max(each.misleading_genuine for each in test.rates)
     return (
         f"In tests on {test.signers} signers who took no part in making the model, up to {imitations:.1%} of "
-        f"imitations got a ratio of {HIGH_RATIO_TEXT}, and up to {genuine:.1%} of genuine signatures got "
-        f"{LOW_RATIO_TEXT}."
+        f"imitations got a likelihood ratio of {HIGH_RATIO_TEXT}, and up to {genuine:.1%} of genuine "
+        f"signatures got {LOW_RATIO_TEXT}."
     )
 
 
 def _independent_rows(test: IndependentTest) -> Iterator[tuple[str, str]]:
-    yield "Test signers", (
+    signers = (
         f"The error rates were measured on {test.signers} signers who took no part in training, tuning or calibrating "
-        "the model, so they are the rates to expect. A withheld ratio counts as 1. With one known signature, or with "
-        "a poor copy, expect more errors."
-    )  # fmt: skip
+        "the model, so they are the rates to expect. A withheld likelihood ratio counts as 1. With one known "
+        "signature, or with a poor copy, expect more errors."
+    )
+    yield "Test signers", signers
     for each in test.rates:
         text = error_rate_text(each.equal_error, each.cllr, each.misleading_imitations, each.misleading_genuine)
         yield each.condition, f"{text} This was measured on {each.questioned} signatures of the test signers."

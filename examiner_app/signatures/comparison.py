@@ -51,7 +51,7 @@ COPY_WARNING = (
     "The questioned signature matches this one more exactly than two separately written signatures do. One was pasted "
     "or traced from the other, both were copied from a third, or the same signature was scanned twice."
 )
-UNCALIBRATED = "This model is not calibrated, so it gives no ratio."
+UNCALIBRATED = "This model is not calibrated, so it gives no likelihood ratio."
 NO_REFERENCE = "There is no usable known signature of this person."
 MEANT_FOR_ANOTHER = "The examiner has recorded that this is meant to be another person's signature."
 UNKNOWN_NAME = "This signature resembles none of the known signatures, so it may be another person's own."

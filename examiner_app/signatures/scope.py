@@ -24,8 +24,8 @@ MAX_CROSSED_FRACTION = 0.4
 MAX_LENGTH_RATIO, MAX_TURNS_RATIO = 1.4, 1.8
 """A signature has excess strokes above these multiples of the greatest length or turns among the references."""
 WITHHELD_FOR_EXCESS_STROKES = (
-    "The questioned signature has far more strokes than any known signature of this person. It is a different form of "
-    "signature, or other marks are mixed with it, so no ratio can be given."
+    "The questioned signature has far more strokes than any known signature of this person. It is a different "
+    "form of signature, or other marks are mixed with it, so no likelihood ratio can be given."
 )
 DEGRADATION_MARGINS = np.array([0.11, 0.3, 0.5])
 """A copy is poorer than the references if any of its `degradation_measures` exceeds all of theirs by this much.
@@ -35,8 +35,9 @@ About one clean imitation in a hundred exceeds each margin.
 DEGRADED_FLOOR = -0.5
 """The lowest log10 ratio for a poorer copy, because its flaws alone make a genuine signature look different."""
 DEGRADED_WARNING = (
-    "The questioned signature is a poorer copy than any known signature of this person. A poor copy can make a genuine "
-    "signature look different, so the program has limited how low the ratio can be. Scan the original if you can."
+    "The questioned signature is a poorer copy than any known signature of this person. A poor copy can make "
+    "a genuine signature look different, so the program has limited how low the likelihood ratio can be. Scan "
+    "the original if you can."
 )
 TILE_TOPS = 8, 40, 72
 """The rows of the frame at which tiles are cut for the network that estimates damage."""

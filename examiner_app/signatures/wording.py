@@ -18,8 +18,9 @@ SIGNATURE_PROPOSITIONS = (
 """The propositions of the examiner's opinion. They are wider, because the ratio cannot weigh disguise or copying."""
 UNLIKE = "unlike this person's usual signature"
 LOW_RATIO_CAUTION = (
-    "A low ratio does not show that someone else signed, because a person who disguises their own signature can get a "
-    "low ratio too. The effects of illness, age and an awkward writing position have not been measured."
+    "A low likelihood ratio does not show that someone else signed, because a person who disguises their own "
+    "signature can get a low ratio too. The effects of illness, age and an awkward writing position have not "
+    "been measured."
 )
 
 
@@ -62,9 +63,9 @@ def low_ratio_caveat(card: SignatureCard) -> str:
     if (calibration := card.calibration) is None or not calibration.disguised:
         return f"{LOW_RATIO_CAUTION} This model was not measured on disguised signatures."
     return (
-        f"{LOW_RATIO_CAUTION} In a test of {calibration.disguised} signatures that their own signers disguised, "
-        f"{calibration.disguised_low:.0%} got a ratio of {LOW_RATIO_TEXT}. That figure comes from the signers on whom "
-        "the model was calibrated, and it may be lower for other people."
+        f"{LOW_RATIO_CAUTION} In a test of {calibration.disguised} signatures that their own signers "
+        f"disguised, {calibration.disguised_low:.0%} got a ratio of {LOW_RATIO_TEXT}. That test used the "
+        "signers on whom the model was calibrated, so its result may not hold for other people."
     )
 
 
@@ -74,8 +75,8 @@ def signature_reference_text(calibration: SignatureCalibration | None) -> str:
         return ""
     sources = f", from the collections {', '.join(calibration.sources)}" if calibration.sources else ""
     return (
-        f"The ratios were calibrated on genuine and imitated signatures of {calibration.signers:,} people who were not "
-        f"used to train the model{sources}. With this number of people, ratios lower than "
+        f"The likelihood ratios were calibrated on genuine and imitated signatures of {calibration.signers:,} "
+        f"people who were not used to train the model{sources}. With this number of people, ratios lower than "
         f"{_number(calibration.lowest)} or higher than {_number(calibration.highest)} cannot be validated, so "
         "none is reported."
     )

@@ -38,8 +38,9 @@ REFRESH_TIME_SHARE = 0.1
 class Session(QObject):
     """Holds the open case, the current selection and the undo history, and tells the panels when any of them changes.
 
-    Panels read only `visible` and its `contents`, which hold what may be shown on screen. Edits are made from
-    `case.contents` or, if they may refer to a collection, from `unredacted`, which includes what blind mode hides.
+    In blind mode and during a review, parts of the case must not be shown. Panels therefore read only `visible`, which
+    leaves those parts out. Edits are made from the complete case: from `case.contents` or, if they may refer to a
+    searched collection, from `unredacted`.
     """
 
     changed = Signal()

@@ -49,9 +49,10 @@ def match_similar_words(
     matches: int,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> list[SimilarWordMatch]:
-    """Match up to `words` questioned words with each writer's `matches` most similar words.
+    """Return questioned words, each paired with the most similar-looking words in each writer's exemplars.
 
-    `chosen` is the page and box of a questioned word that must come first.
+    `words` is the largest number of questioned words to return, and `matches` the number of known words for each
+    writer. `chosen` is the page and box of a questioned word that must come first.
     """
     questioned, reading = _description(viewer, contents, document), contents.model_output(document)
     if questioned is None or reading is None or not questioned.words:

@@ -123,17 +123,12 @@ class ChartMaker:
         own = next((each for each in rows if each.id == row), None)
         if own is None or not own.approved:
             raise CaseError(
-
-                    "The pictures in this row have changed since the chart was filled. Press Fill Again, and "
-                    "check the row."
-
+                "The pictures in this row have changed since the chart was filled. Press Fill Again, and check the row."
             )
         if not own.questioned.shown:
             raise CaseError(
-
-                    "This row shows no questioned writing. Accept one of the pictures that the program held back as "
-                    "doubtful, or leave the row out."
-
+                "This row shows no questioned writing. Accept one of the pictures that the program held back as "
+                "doubtful, or leave the row out."
             )
         return rows
 

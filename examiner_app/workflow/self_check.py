@@ -122,7 +122,7 @@ def self_check(device: DeviceChoice = "auto") -> Check:
 
 def _network_problems(found: dict[str, list[float]], stored: dict[str, list[float]]) -> list[str]:
     return [
-        f"The network {name} is missing, or does not give the expected result."
+        f"The model file {name} is missing, or does not give the expected result."
         for name, expected in stored.items()
         if name not in found or not np.allclose(found[name], expected, rtol=0, atol=NETWORK_TOLERANCE)
     ]

@@ -70,7 +70,7 @@ def font_files(options: Namespace) -> list[Path]:
     Raise TrainingError if there are none, or if a new network was given no time to train.
     """
     if not (options.minutes or options.start):
-        raise TrainingError("A new network must be trained, so --minutes must be greater than 0.")
+        raise TrainingError("A new model must be trained, so --minutes must be greater than 0.")
     if not (fonts := sorted(file for file in options.fonts.rglob("*") if file.suffix.lower() in (".ttf", ".otf"))):
         raise TrainingError(f"{options.fonts} holds no .ttf or .otf fonts.")
     return fonts

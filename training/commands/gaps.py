@@ -38,15 +38,15 @@ def run(options: Namespace, progress: ProgressReporter) -> None:
     if options.out:
         check_output(options.out)
         if not options.minutes:
-            raise TrainingError("A new network must be trained, so --minutes must be greater than 0.")
+            raise TrainingError("A new model must be trained, so --minutes must be greater than 0.")
     training, held = read_gaps(scans, truth, progress)
     if not options.out:
         progress.say("done", json.dumps({"weights": fit_gap_weights([*training, *held]).round(2).tolist()}))
         return
     if not (training and held):
         raise TrainingError(
-            "Training the network that finds the gaps between words needs scans by several writers, with one folder "
-            "for each writer."
+            "Training the model that finds the gaps between words needs scans by several writers, with one "
+            "folder for each writer."
         )
     train_for_minutes(task := gap_task(training), options.minutes, options.out, progress, (scans, truth))
     calibrate_gap_network(task.model, held, progress)

@@ -34,5 +34,8 @@ def run(options: Namespace, progress: ProgressReporter) -> None:
             text = grn_tables(data, options.steps, network_options(vars(options)), processes, progress)
         else:
             text = rotation_grid(data, options.steps, processes, progress)
-    heading = f"{len(data.test)} writers, {len(data.training)} training pages, {options.steps} steps for each network."
+    heading = (
+        f"Each model in the comparison will be trained for {options.steps} steps on {len(data.training)} pages, "
+        f"and tested on {len(data.test)} writers."
+    )
     progress.say("done", f"{heading}\n\n{text}")

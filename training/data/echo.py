@@ -38,7 +38,10 @@ def jitter_images(images: Tensor) -> Tensor:
 
 
 def echo_batches(batches: Iterator[WriterBatch], device: torch.device) -> Generator[DeviceBatch, None, None]:
-    """Yield batches on `device`, repeating recent ones while a thread loads the next. Closing it ends the loading."""
+    """Yield training batches on `device`, repeating recent ones whenever the next is not loaded yet (data echoing).
+
+    Closing the generator stops the thread that loads the batches.
+    """
     ready, over = queue.Queue[WriterBatch | Exception](2), threading.Event()
 
     def load() -> None:

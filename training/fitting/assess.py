@@ -25,8 +25,10 @@ LIMITS = (
     "The model has not been validated for disguise, for forgery, or for comparing capitals with cursive writing.",
     "The program weakens or withholds the likelihood ratio for a script or a poor reproduction on which the model "
     "was not tested, but it does not recognise every such case.",
-    "People who learned to write in one school can resemble each other more than the calibration allows for. "
-    "Background writers from that school give a better founded ratio.",
+    (
+        "People who learned to write in one school can resemble each other more than the calibration allows for. "
+        "Background writers from that school give a better founded likelihood ratio."
+    ),
     "In its validation, changes of pen, paper, scanner and day, and the flaws of copies, were simulated.",
 )
 

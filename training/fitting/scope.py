@@ -59,7 +59,7 @@ def fit_scope(specimens: list[DescribedSpecimen], back_end: BackEnd | None = Non
 
 
 def merged(new: Scope, earlier: Scope | None) -> Scope:
-    """Return the populations and calibrations of `new`, plus those of `earlier` for scripts that `new` lacks."""
+    """Combine two sets of likelihood-ratio calibrations: all of `new`, and those of `earlier` for other scripts."""
     renewed = {each.script for each in new.populations}
     kept = [each for each in earlier.populations if each.script not in renewed] if earlier else []
     theirs = [each for each in earlier.calibrations if renewed.isdisjoint(each.scripts)] if earlier else []

@@ -45,7 +45,10 @@ MISREAD = "Letters misread"
 
 
 def build_recognizer(options: Namespace, words: Path, progress: ProgressReporter) -> None:
-    """Train and write the recogniser that the `reader` command's options describe. Layouts are cached in `words`."""
+    """Train a text recogniser as the `reader` command's options describe, and write its model file.
+
+    `words` is the folder in which the words found on each training page are cached.
+    """
     start = TextRecognizer.load(options.start, "cpu") if options.start else None
     if not (start or options.minutes):
         raise TrainingError("A new text recogniser must be trained, so --minutes must be greater than 0.")

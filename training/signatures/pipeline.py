@@ -49,8 +49,8 @@ SIGNATURE_LIMITATIONS = (
     "The known signatures used for validation were written at a few sittings. A signature varies more over the years.",
     (
         "The pasted copies and tracings used for validation were simulated. They are detected only if the "
-        "signature that was copied is among those compared. An undetected copy can get a high ratio, because it "
-        "has the shape of a genuine signature."
+        "signature that was copied is among those compared. An undetected copy can get a high likelihood "
+        "ratio, because it has the shape of a genuine signature."
     ),
     "The model examines only a scan. It cannot assess the order of strokes, indentations or guide lines.",
 )
@@ -94,10 +94,7 @@ def build_signature_model(options: Namespace, progress: ProgressReporter) -> Non
     apart = [each for each in signers if each.source in options.leave_out]
     if any(each.digest in seen for each in apart):
         raise TrainingError(
-
-                "The model that training would start from has already been trained on signers whom you asked to leave "
-                "out."
-
+            "The model that training would start from has already been trained on signers whom you asked to leave out."
         )
     rest = [each for each in signers if each not in apart]
     fresh = [
@@ -111,8 +108,8 @@ def build_signature_model(options: Namespace, progress: ProgressReporter) -> Non
         progress.say(
             "read",
             (
-                f"{counted(len(training), 'signer')} will be used to train the network, and {len(fresh)} others are "
-                "kept back to calibrate and test it."
+                f"{counted(len(training), 'signer')} will be used to train the model, and {len(fresh)} others "
+                "are kept back to calibrate and test it."
             ),
         )
         with distributed_context(options.device) as processes:

@@ -151,7 +151,7 @@ def page_rows(
         genuine, imitated = ([each for each in own if each is not None] for own in found.values())
         if genuine and imitated:
             withheld = np.mean([each is None for own in found.values() for each in own])
-            text = f"No ratio was given for {withheld:.0%}, and the figures are for the rest. "
+            text = f"No likelihood ratio was given for {withheld:.0%}, and the figures are for the rest. "
             yield f"Six known signatures, questioned signature {title}", text + _figures(genuine, imitated)
 
 

@@ -107,9 +107,11 @@ def choose_pages(
     reason: str = NO_REASON,
     manner: Manner = Manner.REDACTED,
 ) -> Change:
-    """Split a document by page. It keeps the first of the `groups` of page indices, and each other is a new document.
+    """Split a document into several, each with some of its pages.
 
-    Pages in no group are taken out of the examination, for the `reason` and in the `manner` given.
+    `groups` holds lists of page indices. The original document keeps the first list, and each further list becomes a
+    new document. Pages in no list are taken out of the examination. `reason` says why, and `manner` says whether they
+    are set aside or redacted.
     """
     if not groups or not all(groups):
         raise CaseError("Choose at least one page.")

@@ -42,10 +42,11 @@ def signatures_in_file(data: bytes) -> list[Signature]:
 def signatures_in(
     holdings: Holdings, contents: Contents, key: str, checkpoint: Checkpoint = lambda: None, *, to_show: bool = False
 ) -> list[Signature]:
-    """Return the possible signatures in a document. If any is outlined, pages without an outline are skipped.
+    """Return the possible signatures in a document, from a cache if they were found before.
 
-    With `to_show`, what other documents mask on the same pages is left out too. The result is cached. Raises ScanError
-    if the original cannot be decoded.
+    If the examiner has drawn around any signature, only pages with such an outline are searched. Several documents can
+    be cut from one scanned page. If `to_show` is true, the regions masked in any of them are left out, so that the
+    result is safe to display. Raises ScanError if the original cannot be decoded.
     """
     document, sha = contents.documents[key], contents.exhibit_of(key).sha256
     edits = {}

@@ -157,7 +157,7 @@ def merge_groups(contents: Contents, chosen: Sequence[SeriesGroup]) -> Change:
 
 
 def release_groups(contents: Contents, chosen: Sequence[SeriesGroup]) -> Change:
-    """Withdraw the decisions on these groups, so that the program's proposal shows again."""
+    """Undo the examiner's manual grouping of the chosen documents of a series, so the automatic grouping applies."""
     members = [each for group in chosen for each in group.documents]
     steps = [
         alter(each, number=number) if set(members).isdisjoint(each.documents) else Step(each, None)

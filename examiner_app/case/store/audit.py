@@ -38,7 +38,10 @@ def record_part(kind: str, key: str) -> str:
 
 
 def detail_part(field: str) -> str:
-    """Return the key of the part of an audit entry that holds one field of its `detail`. Each part can be withheld."""
+    """Return the key under which one field of an audit entry's details is hashed.
+
+    Each field is hashed separately, so that it can be redacted without breaking the audit trail's chain of hashes.
+    """
     return f"detail {field}"
 
 
@@ -190,7 +193,10 @@ def _new_seal(**marks: bool) -> str:
 
 
 def insert(connection: sqlite3.Connection, copied: Iterable[AuditEntry]) -> None:
-    """Store entries exactly as they are, inside the caller's transaction."""
+    """Write existing audit trail entries into a case database, keeping their numbers, times and hashes.
+
+    The caller must have opened a transaction.
+    """
     for entry in copied:
         connection.execute(
             "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -77,7 +77,10 @@ def version_of(connection: sqlite3.Connection) -> int:
 
 
 def begin_migration(connection: sqlite3.Connection, version: int, repairs: Sequence[str] = ()) -> None:
-    """Run the `repairs` and bring the tables up to date, inside a transaction which the caller ends."""
+    """Upgrade an older case file's tables to the current format, in a transaction that the caller must commit.
+
+    `repairs` are run before the tables are changed.
+    """
     scripts = ";\n".join([*repairs, *MIGRATIONS[version:]])
     connection.executescript(
         f"BEGIN IMMEDIATE; {scripts}; "

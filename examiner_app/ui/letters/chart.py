@@ -166,10 +166,8 @@ class LetterChartView(SessionPanel):
         lines = []
         if waiting := len(charts.awaiting_approval(rows)):
             lines.append(
-
-                    f"{counted(waiting, 'row')} to check. The program compares and prints only the rows that you have "
-                    "approved."
-
+                f"{counted(waiting, 'row')} to check. The program compares and prints only the rows that you have "
+                "approved."
             )
         if chart.writer and any(each.approved for each in rows):
             found = [f"{name}: {', '.join(map(charts.title, own)) or 'none'}." for name, own in charts.summary(rows)]

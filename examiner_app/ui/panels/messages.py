@@ -59,7 +59,11 @@ class MessagesPanel(SessionPanel):
         self.unsigned = self._reminder("note", "Compare and Sign…", "sign")
         self.overtaken = self._reminder("caution", "Report…", "preview")
         self.synthetic = Banner(
-            "note", "This is the sample case. Its handwriting is synthetic, so the ratios are only an illustration."
+            "note",
+            (
+                "This is the sample case. Its handwriting is synthetic, so the likelihood ratios are only an "
+                "illustration."
+            ),
         )
         dismiss = IconButton("close", "Dismiss", lambda: self.show_written_file(None))
         self.written = Banner("note", "", button("Open", self._open_written), dismiss)
