@@ -20,7 +20,10 @@ MEASURED_ON = "Measured on"
 
 
 def band_of(amount: float) -> str:
-    """Return the condition for an amount of questioned writing, in words of average length."""
+    """Return the title of the validation results that apply to this amount of questioned writing.
+
+    `amount` is the length of the writing, counted in average words.
+    """
     return next(name for name, (_, high) in BANDS.items() if amount < high)
 
 

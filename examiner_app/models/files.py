@@ -50,7 +50,9 @@ def read_model_file(path: Path) -> bytes:
         if path.stat().st_size > LARGEST_FILE:
             raise ModelError("The file is larger than 1 GB, so it cannot be an Examiner model.")
         if not path.is_file():
-            raise ModelError("The model cannot be loaded, because this is not an ordinary file.")
+            raise ModelError(
+                "The model cannot be loaded, because that name belongs to a folder or a device and not to a file."
+            )
         return path.read_bytes()
     except OSError as error:
         raise ModelError(f"The model file cannot be read: {error.strerror}.") from error

@@ -25,7 +25,7 @@ def read_scan_file(path: Path) -> bytes:
             os.scandir(path).close()  # If the folder may not be listed, report that cause instead.
             raise ScanError("This is a folder, not a file.")
         if not stat.S_ISREG(status.st_mode):
-            raise ScanError("This is not an ordinary file.")
+            raise ScanError("This cannot be read as a scan, because it is a folder or a device and not a file.")
         check_file_size(status.st_size)
         return path.read_bytes()
     except FileNotFoundError as error:

@@ -112,8 +112,8 @@ def capture_warnings(specimen: SignatureSpecimen, match: Match | None) -> Iterat
     if signature.cut:
         done = (
             (
-                " To compare like with like, the program cut the known signatures on the same side, removing "
-                f"{match.cut_share:.0%} of their ink."
+                " The program cropped the known signatures to match the part of the questioned signature that "
+                f"remains, which removed {match.cut_share:.0%} of their ink."
             )
             if match
             else ""

@@ -71,10 +71,11 @@ def _is_from_known(contents: Contents, document: str) -> bool:
 
 
 def pooled_profile(profiles: Mapping[str, Profile | None], scope: Scope | None) -> tuple[tuple[str, ...], Profile]:
-    """Combine documents in the way that one writer's exemplars are, and return the keys of those used with the result.
+    """Combine several documents by one writer into one handwriting profile, so that they can be searched as one.
 
-    Copies count once. Documents that can have no ratio, or differ in script or style from the fullest one that can,
-    are left out. Raises CaseError if no document has handwriting.
+    Return the ids of the documents that were used, and the profile. The longest document that can get a likelihood
+    ratio decides the script and the style. Documents in another script or style, those that can get no ratio, and
+    duplicates are left out. Raises CaseError if no document has handwriting.
     """
     written = dict(sorted(((key, e) for key, e in profiles.items() if e), key=lambda pair: -pair[1].amount))
     copies = {later for _, later in duplicate_pairs(list(written.values()))}

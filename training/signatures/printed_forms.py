@@ -54,7 +54,7 @@ def transmittance(cover: np.ndarray, colour: tuple[int, int, int]) -> np.ndarray
 
 
 def round_stamp(shape: tuple[int, ...], centre: tuple[float, float]) -> np.ndarray:
-    """Return the cover, from 0 to 1, of a round office stamp on a page with this number of rows and columns."""
+    """Draw a round office stamp, and return its opacity from 0 to 1 for each pixel of a page of the given shape."""
     stamp = Image.new("L", (shape[1], shape[0]))
     pen = ImageDraw.Draw(stamp)
     for radius in (190, 165):
