@@ -51,7 +51,7 @@ def read_model_file(path: Path) -> bytes:
             raise ModelError("The file is larger than 1 GB, so it cannot be an Examiner model.")
         if not path.is_file():
             raise ModelError(
-                "The model cannot be loaded, because that name belongs to a folder or a device and not to a file."
+                "The model cannot be loaded, because this is a folder or a device and not a file."
             )
         return path.read_bytes()
     except OSError as error:
