@@ -132,7 +132,7 @@ def findings(forms: LetterFormModel, ours: CutFinder, theirs: CutFinder, *, held
 
 def print_cuts(name: str, writers: Sequence[WriterResult]) -> None:
     """Print the shares of wrong and of held-back cuts, with an interval from resampling the writers."""
-    counts, typed = np.array([each.counts for each in writers]), sum(each.typed_counts for each in writers)
+    counts, typed = np.array([e.counts for e in writers]), np.sum([e.typed_counts for e in writers], 0)
     found, wrong, shown, wrong_shown = counts.sum(0)
     drawn = counts[np.random.default_rng(0).integers(len(counts), size=(RESAMPLINGS, len(counts)))].sum(1)
     low, high = np.quantile(drawn[:, 3] / np.maximum(drawn[:, 2], 1), [0.025, 0.975])

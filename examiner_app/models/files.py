@@ -50,9 +50,7 @@ def read_model_file(path: Path) -> bytes:
         if path.stat().st_size > LARGEST_FILE:
             raise ModelError("The file is larger than 1 GB, so it cannot be an Examiner model.")
         if not path.is_file():
-            raise ModelError(
-                "The model cannot be loaded, because this is a folder or a device and not a file."
-            )
+            raise ModelError("The model cannot be loaded, because this is a folder or a device and not a file.")
         return path.read_bytes()
     except OSError as error:
         raise ModelError(f"The model file cannot be read: {error.strerror}.") from error

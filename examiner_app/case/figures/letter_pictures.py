@@ -86,5 +86,8 @@ def _separate_strokes(pixels: np.ndarray, beyond: np.ndarray) -> tuple[np.ndarra
     own, foreign = is_mostly_inside & ~enters, enters & (deep == 0) & (2 * inside < area)
     own[0] = foreign[0] = False
     # The masks are widened to take in the pale edges of the strokes.
-    wide = [cv2.dilate(each[labels].view(np.uint8), np.ones((3, 3), np.uint8)) > 0 for each in (own, foreign)]
+    wide = [
+        cv2.dilate(each[np.asarray(labels, int)].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        for each in (own, foreign)
+    ]
     return wide[0], wide[1]
