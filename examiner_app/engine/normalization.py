@@ -22,7 +22,7 @@ SLANT_PRIOR_WORDS, WIDTH_PRIOR_WORDS = 0.2, 0.8
 """A few words say more about their letters than about their writer, so the standard proportions count as this many
 average words. Each is the variance between one writer's words over the variance between writers."""
 LARGEST_SLANT, LARGEST_WIDTH = 1.5, 1.1
-"""The limits of the two measurements. Only ruled lines and scribbles go beyond them."""
+"""The limits of the two measurements. Only ruled lines, scribbles and smeared copies go beyond them."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,11 @@ class Proportions:
     """The tangent of the angle by which the strokes lean to the right, on average."""
     width: float
     """The natural logarithm of the strokes' horizontal extent over their vertical extent."""
+
+    @property
+    def distortion(self) -> float:
+        """The larger of the two measurements, as a fraction of the largest that can be normalised."""
+        return max(abs(self.slant) / LARGEST_SLANT, abs(self.width) / LARGEST_WIDTH)
 
     def to_isotropic(self) -> np.ndarray:
         """Return the 3 by 3 transform that keeps areas and makes the strokes run equally in all directions."""

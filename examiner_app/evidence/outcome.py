@@ -12,6 +12,10 @@ from .writing import Writing
 FALSE_LEAD_RATE = 0.0075
 """The share of searches without the true writer that may give a lead."""
 MIN_LEAD_LOG10_LR = 1.0
+FEW_WRITERS = 4
+GAP_RATE = FALSE_LEAD_RATE / 10
+"""How rare a gap to the second candidate must be under the fitted tail. The real tail is flatter where the second
+candidate lies, so this is stricter than the rate that is wanted."""
 MARGIN = 1.0
 """The strength by which a lead must be ahead of the second candidate."""
 NEAR_BOUND = 0.05
@@ -20,19 +24,30 @@ MOST_FOR_A_LEAD = 1000
 """The threshold for a lead rests on a fitted tail, which for a shortlist from more writers would be a guess."""
 
 
-def lead_threshold(calibration: Calibration, searched: int) -> float:
+def lead_threshold(calibration: Calibration, searched: int, runner_up: float = np.inf) -> float:
     """Return the calibrated score that a candidate needs to be reported as a lead among `searched` writers.
 
-    The best wrong writer reaches it in only the fraction `FALSE_LEAD_RATE` of searches.
+    The best wrong writer reaches it in only about the fraction `FALSE_LEAD_RATE` of searches. The calibration's tail
+    allows for populations in which all strangers score high. In an exponential tail, the gap between the two best
+    strangers depends neither on that level nor on their number. A candidate who is improbably far ahead of the
+    `runner_up`, the second highest calibrated score, therefore needs only the threshold for `FEW_WRITERS`.
     """
-    return calibration.strength_at_rate(FALSE_LEAD_RATE / max(searched, 1))
+    among_all, among_few = (
+        calibration.strength_at_rate(FALSE_LEAD_RATE / max(count, 1))
+        for count in (searched, min(searched, FEW_WRITERS))
+    )
+    return float(np.clip(runner_up - calibration.tail_slope * np.log10(GAP_RATE), among_few, among_all))
 
 
-def surplus_over_threshold(comparisons: Comparisons, searched: int) -> np.ndarray:
-    """Return how far each calibrated score lies above the one needed to suggest a writer, or -inf with no ratio."""
+def surplus_over_threshold(comparisons: Comparisons, searched: int, runner_up: float = np.inf) -> np.ndarray:
+    """Return how far each calibrated score lies above the one needed to suggest a writer, or -inf with no ratio.
+
+    A poor copy's score is weakened first, as its likelihood ratio is. `runner_up` is as for `lead_threshold`.
+    """
     calibrations = {id(each): each for each in comparisons.calibrations if each}
-    thresholds = {key: lead_threshold(each, searched) for key, each in calibrations.items()}
-    surplus = comparisons.strengths - [thresholds.get(id(each), np.inf) for each in comparisons.calibrations]
+    thresholds = {key: lead_threshold(each, searched, runner_up) for key, each in calibrations.items()}
+    needed = [thresholds.get(id(each), np.inf) for each in comparisons.calibrations]
+    surplus = comparisons.reliabilities * comparisons.strengths - needed
     return np.where(comparisons.log10_lrs >= MIN_LEAD_LOG10_LR, surplus, np.minimum(surplus, -1e-9))
 
 
@@ -78,7 +93,8 @@ def decide(
             f"many. {chance_text(first.by_chance, 'as high as the first candidate')}"
         )
     among = "" if searched == 1 else f", even when {searched:,} writers are searched"
-    if surplus_over_threshold(comparisons, searched)[order[0]] < 0:
+    runner_up = comparisons.strengths[order[1]] if len(order) > 1 else np.inf
+    if surplus_over_threshold(comparisons, searched, runner_up)[order[0]] < 0:
         if searched == 1:
             return Outcome.NO_LEAD, "The similarity to this person's writing is too low to suggest them as the writer."
         unweighed = " may be a candidate who has no ratio," * bool(np.isnan(comparisons.log10_lrs).any())
@@ -86,6 +102,6 @@ def decide(
             f"Even the best match could occur by chance when {searched:,} writers are compared. "
             f"The true writer may be missing from the case,{unweighed} or may have written differently."
         )
-    if len(order) > 1 and comparisons.strengths[order[0]] - comparisons.strengths[order[1]] < MARGIN:
+    if len(order) > 1 and comparisons.strengths[order[0]] - runner_up < MARGIN:
         return Outcome.NO_LEAD, "The first two candidates match about equally well, so neither stands out."
     return Outcome.LEAD, f"The writing is more similar to this person's than is usual between different writers{among}."

@@ -22,6 +22,8 @@ STRANGENESS_FADE = 3.0, 7.0
 """The ranges over which a ratio fades from its full size to 1: of `Suitability.damage`, of the distance from the
 nearest script, and of the quantisation error in standard deviations. About 99 in 100 clean pages lie below each
 range."""
+DISTORTION_FADE = 0.88, 1.0
+"""The same for `Proportions.distortion`. What lies beyond 1 is not normalised, so two strangers can share it."""
 SHORT_SCRIPT_ALLOWANCE = 0.25
 """The script of a few words is judged roughly, so their distance is lessened by this much times their `shortness`."""
 UNMISTAKABLE = 0.8
@@ -57,6 +59,11 @@ POOR_COPY = WithholdReason(
     WarningKind.POOR_COPY,
     "is a poorer copy than the model was validated on (blurred, broken, or crossed by other marks)",
     "Scan the original, or mask the parts that are affected.",
+)
+DISTORTED = WithholdReason(
+    WarningKind.POOR_COPY,
+    "is so smeared, squeezed or slanted that nearly all its strokes run in one direction",
+    "If the original does not look like that, scan it again.",
 )
 STRANGE = WithholdReason(
     WarningKind.STRANGE_WRITING,
@@ -124,6 +131,7 @@ def check_scope(profile: Profile, scope: Scope | None) -> ScopeCheck:
     distance = 0.0 if stated else _script_distance(profile, population)
     fades = {
         POOR_COPY: _fade(suitability.damage, DAMAGE_FADE),
+        DISTORTED: _fade(profile.proportions.distortion, DISTORTION_FADE),
         _unrecognised_script(profile, scope): _fade(distance, SCRIPT_FADE),
         STRANGE: _fade(population.standard_scores(profile.novelty, profile.amount)[0], STRANGENESS_FADE),
     }

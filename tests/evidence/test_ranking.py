@@ -109,12 +109,14 @@ def test_an_absent_writer_gives_no_lead():
     assert KnownWriters(known(range(12)), SCOPE).rank(page(50, 0)).outcome is Outcome.NO_LEAD
 
 
-def test_a_match_that_leads_among_few_does_not_among_many():
+def test_a_match_that_leads_among_few_leads_among_many_only_if_it_is_far_ahead():
     first = known([0])["W0"]["0.0"].vector
-    aside = l2_normalize(hand(9999) - (hand(9999) @ first) * first)
+    aside, other = np.linalg.qr(np.stack([first, hand(9999), hand(9998)], 1))[0].T[1:]
     questioned = page(0, 9, vector=0.45 * first + np.sqrt(1 - 0.45**2) * aside)
-    assert KnownWriters(known(range(3)), SCOPE).rank(questioned).outcome is Outcome.LEAD
-    assert KnownWriters(known(range(300)), SCOPE).rank(questioned).outcome is Outcome.NO_LEAD
+    rival = {"Rival": {"r": page(9998, 0, vector=0.34 * questioned.vector + np.sqrt(1 - 0.34**2) * other)}}
+    assert KnownWriters(known(range(3)) | rival, SCOPE).rank(questioned).outcome is Outcome.LEAD
+    assert KnownWriters(known(range(300)) | rival, SCOPE).rank(questioned).outcome is Outcome.NO_LEAD
+    assert KnownWriters(known(range(300)), SCOPE).rank(questioned).outcome is Outcome.LEAD
 
 
 def test_writers_who_all_resemble_one_another_give_no_lead_and_background_writers_are_advised():
@@ -258,6 +260,8 @@ OUTSIDE = [
     ({"mirrored": True}, WarningKind.MIRRORED),
     ({"damage": 0.4}, WarningKind.POOR_COPY),
     ({"damage": np.nan}, WarningKind.POOR_COPY),
+    ({"width": -1.1}, WarningKind.POOR_COPY),
+    ({"slant": 1.5}, WarningKind.POOR_COPY),
     ({"script": "Cyrillic"}, WarningKind.UNKNOWN_SCRIPT),
     ({"style": "another script"}, WarningKind.UNKNOWN_SCRIPT),
     ({"style": "disguised"}, WarningKind.DISGUISE),

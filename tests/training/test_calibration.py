@@ -45,8 +45,11 @@ def test_calibration_recovers_a_known_likelihood_ratio(monkeypatch):
 @pytest.mark.parametrize("searched", [4, 50, 500])
 def test_the_threshold_keeps_false_leads_rare_however_many_are_searched(searched):
     calibration = calibrated(trials(100))
-    best = np.random.default_rng(1).normal(0, SPREAD, (4000, searched)).max(1)
-    assert 0.001 < (calibration.strength(best, 60, 60) >= lead_threshold(calibration, searched)).mean() < 0.02
+    scores = np.sort(np.random.default_rng(1).normal(0, SPREAD, (4000, searched)))[:, -2:]
+    leads = [
+        best >= lead_threshold(calibration, searched, second) for second, best in calibration.strength(scores, 60, 60)
+    ]
+    assert 0.001 < np.mean(leads) < 0.02
 
 
 def test_too_few_writers_or_useless_scores_give_no_calibration():

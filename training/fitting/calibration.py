@@ -32,6 +32,10 @@ USUAL_PENALTIES = (0.4, 0.3, 0.5)
 """The prior weights of the novelty measures, for a collection that holds no unfamiliar population to fit them on."""
 MIN_SLOPE = 1.0
 """The least strength for each unit of score, so that a higher score is always stronger evidence."""
+DEEPEST_RATE = 2e-4
+"""The smallest share of different-writer comparisons whose strength is measured. Rarer strengths are extrapolated."""
+MIN_TAIL_SLOPE = 1.0
+"""In a small collection the highest strengths lie close together, which would make the tail seem too steep."""
 AMOUNT_EDGES = (3.5, 12, 24, 45)
 HISTOGRAM_WORDS = (6.0, 16.0, 32.0, 60.0)
 MIN_HISTOGRAM_PAIRS = 20
@@ -137,15 +141,16 @@ def calibration_of(scripts: Scripts, trials: Trials, curve: Curve, bounds: tuple
         return None
     strangers = weighed.where(~weighed.same)
     shares = 1 / np.bincount(strangers.group)[strangers.group] * strangers.importance.clip(max=1)
-    rates = [1 - 20 * TAIL_RATE, 1 - 2 * TAIL_RATE]
-    low, high = np.quantile(curve.strengths(strangers), rates, weights=shares, method="inverted_cdf")
-    slope = max(float(high - low), 0.3)
+    # The tail gets steeper as it goes, so a line through its deepest measurable part errs on the safe side.
+    rates, strengths = [1 - 10 * DEEPEST_RATE, 1 - DEEPEST_RATE], strangers.reliability * curve.strengths(strangers)
+    low, high = np.quantile(strengths, rates, weights=shares, method="inverted_cdf")
+    slope = max(float(high - low), MIN_TAIL_SLOPE)
     return Calibration(
         scripts=scripts,
         weights=tuple(curve.weights),
         lowest=bounds[0],
         highest=bounds[1],
-        tail_start=high + slope * np.log10(2),
+        tail_start=high - slope * np.log10(TAIL_RATE / DEEPEST_RATE),
         tail_slope=slope,
         histograms=histograms,
         writers=len(np.unique(trials.writers)),
