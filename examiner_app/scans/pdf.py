@@ -122,8 +122,11 @@ class PdfPages:
 
 def _is_damaged_jpeg(image: pdfium.PdfImage) -> bool:
     """Return whether the image is a damaged JPEG, which PDFium would draw with wrong or missing pixels."""
-    if image.get_filters(skip_simple=True) not in (["DCTDecode"], ["DCT"]):
-        return False
+    try:
+        if image.get_filters(skip_simple=True) not in (["DCTDecode"], ["DCT"]):
+            return False
+    except UnicodeDecodeError:  # The name of the image's compression is itself damaged.
+        return True
     if (is_damaged := jpeg_is_damaged(bytes(image.get_data(decode_simple=True)))) is not None:
         return is_damaged
     bitmap = raw.FPDFImageObj_GetBitmap(image)

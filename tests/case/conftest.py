@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from examiner_app.case import edits
-from examiner_app.case.edits import signature_edits
+from examiner_app.case.edits import finding_decisions, signature_edits
 from examiner_app.case.file import Case
 from examiner_app.case.records import Exhibit, PageSize
 from examiner_app.case.records.base import sha256
+from examiner_app.case.records.inspections import PlacedFinding
 
 
 def _add(case, name, writer=None, pages=1, data=None):
@@ -41,4 +42,7 @@ def full(tmp_path):
         wrong = _add(opened, "wrong.tif")
         opened.apply(edits.remove(opened.contents, [wrong], "It belongs to another case."))
         opened.apply(signature_edits.confirm_signature(opened.contents, opened.contents.questioned[0].id))
+        place = PlacedFinding(document=opened.contents.questioned[0].id, page=1, box=(10, 10, 50, 20))
+        marked = finding_decisions.ListedFinding(place)
+        opened.apply(finding_decisions.decide(opened.contents, marked, accepted=True, note="The paper is abraded."))
         yield opened

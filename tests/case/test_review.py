@@ -82,7 +82,7 @@ def test_the_two_are_compared_only_after_the_second_has_concluded(case):
     conclude(case, "A", INCONCLUSIVE)  # the first examiner is persuaded, and the record still shows the difference
     assert "differ on 1 of the 2" in review.outcome(case.contents, reviewed)
     assert review.caveats(case.contents, reviewed) == [
-        "The examiner's conclusions have been revised since the comparison."
+        "The examiner's conclusions have been revised since they were compared with the reviewer's."
     ]
 
 

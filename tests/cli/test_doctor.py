@@ -22,7 +22,7 @@ def test_a_result_that_has_drifted_fails_the_check(capsys, monkeypatch):
     monkeypatch.setattr(self_check, "run_example", lambda model: drifted)
     assert main(["doctor"]) == 1
     said = capsys.readouterr().out
-    assert "failed" in said and "0.0200" in said and "not the one that was shipped" in said
+    assert "failed" in said and "0.0200" in said and "differs from the one that was delivered" in said
 
 
 def test_a_missing_model_is_reported_with_the_versions(capsys, monkeypatch, tmp_path):

@@ -31,7 +31,7 @@ def test_read_is_segment_with_text_and_letters(scan, capsys):
     assert (word["text"], [each["text"] for each in word["letters"]]) == ("garden", list("garden"))
     confidences = sorted(each["confidence"] for each in page["words"])
     assert confidences[0] > 0 and confidences[len(confidences) // 2] > 0.5 and confidences[-1] <= 1
-    assert main(["read", scan]) == 0 and "Machine text" in capsys.readouterr().out
+    assert main(["read", scan]) == 0 and "read automatically" in capsys.readouterr().out
     assert page["poorly_read"] is False
 
 

@@ -93,8 +93,8 @@ def test_cancelling_stops_the_work(model):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (lambda: b"", "not an ONNX model"),
-        (lambda: b"notes", "not an ONNX model"),
+        (lambda: b"", "not a model in the ONNX format"),
+        (lambda: b"notes", "not a model in the ONNX format"),
         (lambda: shipped_model().read_bytes()[:100_000], "damaged"),
         (lambda: shipped_model().with_name("sorter.onnx").read_bytes(), "not an Examiner model"),
     ],

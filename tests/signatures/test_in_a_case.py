@@ -102,7 +102,7 @@ def test_the_environment_chooses_the_model_only_when_a_command_starts(capsys, mo
     monkeypatch.setenv("EXAMINER_SIGNATURE_MODEL", str(files / "genuine.png"))
     assert selection.signature_model_path().name == "signature.onnx"
     assert main(["signature", "--known", str(files), str(files / "genuine.png")]) == 2
-    assert "not an ONNX model" in capsys.readouterr().err
+    assert "not a model in the ONNX format" in capsys.readouterr().err
 
 
 def test_signatures_never_enter_a_comparison_of_handwriting(case, tmp_path):

@@ -52,7 +52,7 @@ def stop_early(folder, inputs=None):
 def test_a_stopped_task_resumes_to_the_same_weights_and_only_with_the_same_inputs(tmp_path):
     train_task(whole := Shrinking(), Budget(steps=10), None, QUIET)
     stop_early(tmp_path, ["a page"])
-    with pytest.raises(TrainingError, match="other data or starting weights"):
+    with pytest.raises(TrainingError, match="other scans or another starting model"):
         train_task(Shrinking(), Budget(steps=10), tmp_path, QUIET, ["another page"])
     resumed = Shrinking(gains={1: np.nan})  # Starting again from the first step would fail.
     assert train_task(resumed, Budget(steps=10), tmp_path, QUIET, ["a page"]) == 50
@@ -73,7 +73,7 @@ def test_a_checkpoint_that_does_not_record_its_inputs_resumes(tmp_path):
 def test_a_diverged_run_is_refused_and_keeps_its_last_good_checkpoint(tmp_path, stop_after):
     stop_early(tmp_path)
     good = (tmp_path / "checkpoint.pt").read_bytes()
-    with pytest.raises(TrainingError, match="diverged"):
+    with pytest.raises(TrainingError, match="became unstable"):
         train_task(Shrinking(gains={4: np.nan}, stop_after=stop_after), Budget(steps=1000), tmp_path, QUIET)
     assert (tmp_path / "checkpoint.pt").read_bytes() == good
 

@@ -33,6 +33,7 @@ from examiner_training.synthetic import write_page
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
+DIALOG_SECONDS = 20
 
 
 class User:
@@ -225,7 +226,17 @@ def _fill(field, value):
 @pytest.fixture
 def start(qtbot, tmp_path):
     """start(*files) opens a window. Every one is closed afterwards, and must leave no thread behind."""
-    users = []
+    users, unanswered, waiting = [], [], {}
+
+    def close_forgotten_dialog():
+        """Without this, a dialog that the test did not expect would wait for ever."""
+        dialog = QApplication.activeModalWidget()
+        if dialog and time.monotonic() - waiting.setdefault(dialog, time.monotonic()) > DIALOG_SECONDS:
+            unanswered.append(dialog.windowTitle())
+            dialog.reject()
+
+    watch = QTimer(interval=500, timeout=close_forgotten_dialog)
+    watch.start()
 
     def opened(*files, sample=False):
         users.append(User(tmp_path, files, sample))
@@ -235,6 +246,8 @@ def start(qtbot, tmp_path):
     for each in users:
         if each.window is not None:
             each.leave()
+    watch.stop()
+    assert not unanswered
     assert not [each.name for each in threading.enumerate() if each.name.startswith("examiner")]
 
 

@@ -33,7 +33,8 @@ def test_background_writers_are_listed_but_not_ranked_or_offered_and_can_be_undo
     with user.answering("Show Them"):
         user.do("blind")
 
-    user.do("undo")
+    with user.answering("Undo", {"Reason": "They are of another school."}):
+        user.do("undo")
     assert not listed_as_background(user)
     assert (user.contents.writers, user.contents.documents) == (before.writers, before.documents)
 

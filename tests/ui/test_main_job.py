@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from examiner_app.evidence.results import Outcome
+from examiner_app.evidence.wording import OUTCOME_TITLES
 from examiner_app.ui import theme
-from examiner_app.ui.panels.outcome import OUTCOME_TITLES
 
 
 def pixels(widget):

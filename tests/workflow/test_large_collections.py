@@ -16,6 +16,7 @@ from PIL import Image
 
 from examiner_app.case import edits
 from examiner_app.case.collections import volumes
+from examiner_app.case.collections.index import IndexOutdated
 from examiner_app.case.collections.large_collection import LargeCollection
 from examiner_app.case.file import Case
 from examiner_app.case.holdings import Holdings
@@ -115,7 +116,8 @@ def test_a_very_large_search_names_no_lead_and_says_what_chance_would_give(lab, 
     result = identify(capsys, lab, made / "letter.png")
     assert result["outcome"] == "no-lead" and "shortlist from 1,000,000 writers" in result["reason"]
     chances = [each["by_chance"] for each in result["candidates"]]
-    assert chances == sorted(chances) and 100 < chances[0] < 1000
+    # The shipped model's 384 Latin writers make 73,536 pairs, and no rate below 3 in that many is claimed.
+    assert chances == sorted(chances) and 40 < chances[0] < 100
     assert chances[1] > 10 * chances[0] and chances[-1] > 10_000, "Unrelated writers must be far commoner by chance."
 
 
@@ -124,7 +126,9 @@ def test_a_writer_s_new_page_goes_to_that_writer_and_a_copy_is_found(lab, made, 
     save(tmp_path / "new" / "Writer 8" / "page.png", 5, 5)
     assert main(["collect", str(lab), "--known", str(tmp_path / "new")]) == 1
     out, errors = capsys.readouterr()
-    assert "8 writers in 3 files" in out and "Writer 8: page.png is the same writing as Writer 5: page.png" in errors
+    assert (
+        "8 writers in 3 files" in out and "Writer 8: page.png: This is the same writing as Writer 5: page.png" in errors
+    )
     assert (
         Holdings(case).snapshot().out_of_date(result_of(case))
         == "The known writing has changed since this result was computed."
@@ -174,7 +178,7 @@ def test_a_file_altered_behind_its_date_is_not_searched(lab, made, capsys, state
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert main(["identify", "--known", str(lab), str(made / "letter.png"), "--json"]) == 1
     out, errors = capsys.readouterr()
-    assert "00001.examiner was not searched. It has been altered" in errors
+    assert "00001.examiner was not searched. The collection has been altered" in errors
     assert {each["writer"] for each in json.loads(out)["results"][0]["candidates"]} <= {
         f"Writer {n}" for n in range(4, 8)
     }
@@ -284,6 +288,17 @@ def test_a_changed_letter_in_the_index_only_has_it_rebuilt(lab, case, model):
     case.apply(edits.add_writer(case.contents, "Another"))
     examine.examine(Holdings(case), model)
     assert [each.writer for each in result_of(case).candidates if "/" in each.writer][:2] == before[:2]
+
+
+def test_a_search_never_passes_over_a_file_that_has_left_the_index(lab, made, model):
+    collection, letter = LargeCollection(lab), describe_scan(model, (made / "letter.png").read_bytes()).profile
+    collection.update(model)
+    with pytest.raises(IndexOutdated):
+        collection.distrust("00001")
+    with pytest.raises(IndexOutdated):
+        next(collection.closest(model, [letter]))
+    collection.update(model)
+    assert next(collection.closest(model, [letter]))[0][0] == "00001"
 
 
 def test_a_blind_case_inside_a_collection_gives_no_names(lab, made, capsys):

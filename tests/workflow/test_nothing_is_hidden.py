@@ -288,7 +288,7 @@ def test_provenance_names_the_device_that_read(path, model, monkeypatch):
 
 
 def test_a_failure_of_the_system_is_a_message_and_no_verdict(path, capsys):
-    with mock.patch("examiner_app.cli.cases.verify", side_effect=MemoryError):
+    with mock.patch("examiner_app.cli.verify.verify", side_effect=MemoryError):
         assert examiner("verify", path) == 3
     assert "memory" in capsys.readouterr().err
     assert examiner("verify", path.with_name("x" * 300)) == 3 and not verify(path).problems

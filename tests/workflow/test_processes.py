@@ -118,7 +118,10 @@ def test_the_work_goes_on_when_a_process_is_stuck(ready, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot suspend a process with a signal")
-def test_an_interrupt_does_not_wait_for_a_stuck_process(ready, tmp_path):
+def test_an_interrupt_does_not_wait_for_a_stuck_process(ready, tmp_path, request):
+    # A shell's background job starts with interrupts ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     (child,) = multiprocessing.active_children()
     os.kill(child.pid, signal.SIGSTOP)
     (tmp_path / "scan.png").write_bytes(SCAN)

@@ -29,6 +29,7 @@ from examiner_app.text import counted, printable
 Progress = Callable[[int, int, str], None]
 AT_ONCE = 16
 """The number of questioned documents that are scored in one pass over the index."""
+_CHANGED = "A collection changed while it was being searched. Examine again."
 
 
 def refusal(collection: Case) -> str:
@@ -168,8 +169,11 @@ class LargeCollection:
     ) -> Iterator[list[tuple[str, str]]]:
         """Yield, for each questioned profile, up to `count` of the most similar writers, best first.
 
-        Each writer is given as the name of their case file and their id. Call `update` first.
+        Each writer is given as the name of their case file and their id. Call `update` first. If a file has left the
+        index since then, this raises IndexOutdated, so that no search passes over writers in silence.
         """
+        if self.volumes.keys() - self.entered.keys():
+            raise IndexOutdated(_CHANGED)
         for start in range(0, len(questioned), AT_ONCE):
             some = questioned[start : start + AT_ONCE]
             scan = self.index.scan(_key(model), np.array([each.vector for each in some]))
@@ -199,4 +203,4 @@ class LargeCollection:
         """Remove an inconsistent case file from the index, so that `update` checks it again. Raises IndexOutdated."""
         self.index.forget([volume])
         self.look()
-        raise IndexOutdated("A collection changed while it was being searched. Examine again.")
+        raise IndexOutdated(_CHANGED)
