@@ -11,7 +11,7 @@ from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import Result
 
 _VERBS = (
-    "add|ask|check|choose|close|compare|confirm|copy|correct|draw|examine|inspect|keep|look|make|mask|press|put|"
+    "add|ask|check|choose|close|compare|confirm|copy|correct|draw|examine|inspect|keep|look|make|mask|open|press|put|"
     "recalibrate|remove|rename|restore|run|save|scan|search|split|state|try|type|unpack|use"
 )
 _PROMPT = re.compile(rf"(?:(?:If|For|To) [^,]*, )?(?:{_VERBS}) |.*\byour?\b", re.IGNORECASE)

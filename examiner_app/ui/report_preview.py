@@ -153,7 +153,7 @@ class ReportPreview(QDialog):
         session, known, left_out = self._session, self._report, set(self._left_out)
         case, model = session.case, session.model.sha256 if session.model else None
         self.state.setText("Preparing the pages…")
-        items = checklist(session.unredacted, results_due=session.needs_examining)
+        items = checklist(session.contents, results_due=session.needs_examining)
         topics = ", ".join(each.topic.lower() for each in items if each.problems)
         self.reservations.say(topics and f"Before you issue the report, check these topics on the checklist: {topics}.")
 

@@ -41,7 +41,7 @@ def _add(case, name, writer=None):
 def _rank(case, document, **fields):
     snapshot = Holdings(case).snapshot()
     candidates = [
-        Candidate(writer=key, score=0.8 - 0.3 * i, log10_lr=2.4 - 1.9 * i, exemplars=[each.id for each in theirs])
+        Candidate(writer=key, score=0.8 - 0.3 * i, log10_lr=2.4 - 1.9 * i, exemplars=tuple(e.id for e in theirs))
         for i, (key, theirs) in enumerate(snapshot.contents.exemplars.items())
     ]
     usual = {"words": 52, "outcome": "lead", "reason": "One writer stands out.", "candidates": candidates}

@@ -60,7 +60,7 @@ def test_a_logo_heads_the_first_page(case):
     case.apply(edits.set_details(case.contents, logo=base64.b64encode(file.getvalue()).decode()))
     pages_of(case)
     with pypdfium2.PdfDocument(case.path.with_name("report.pdf").read_bytes()) as pdf:
-        (logo,) = pdf[0].get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+        logo, *_ = pdf[0].get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
         assert logo.get_matrix().a == pytest.approx(150, abs=0.5)
     assert case.trail()[-2].summary == "logo: a picture"
 

@@ -99,7 +99,7 @@ def test_what_is_masked_is_in_no_picture(case, tmp_path):
     case.apply(page_edits.mask_region(case.contents, case.contents.questioned[-1].id, 0, (100, 100, 100, 60)))
     hatching = hide_masked(Page(page, 400, 300), StoredPageEdits(masks=[(0, 0, 400, 300)])).pixels.min()
     assert min(pixels.min() for pixels, _ in pictures_in(case)) > hatching - 30 > 150  # a JPEG rings a little
-    assert "This word has since been masked." in text_of(case)
+    assert "The examiner later excluded this word" in text_of(case)
 
 
 @pytest.fixture

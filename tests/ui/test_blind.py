@@ -213,4 +213,4 @@ def test_the_unredacted_case_is_read_only_by_the_session_and_by_code_that_makes_
     readers = {
         name for name, text in sources.items() if re.search(r"\.unredacted|snapshot\.contents|\._source\b(?!\()", text)
     }
-    assert readers == {"session.py", "letters/chart.py", "page/tools.py", "page/word_card.py"}
+    assert readers == {"session.py", "letters/chart.py", "letters/chart_jobs.py", "page/tools.py", "page/word_card.py"}

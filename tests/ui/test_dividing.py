@@ -20,14 +20,14 @@ def firsts(user):
 
 def test_one_click_makes_each_hand_a_document(at_work, tmp_path):
     parts = [
-        write_page(writer, seed, lines=n, width=1700).pixels for writer, seed, n in ((1, 5, 3), (3, 6, 2), (1, 7, 3))
+        write_page(writer, seed, lines=n, width=1700).pixels for writer, seed, n in ((1, 5, 3), (2, 6, 2), (1, 7, 3))
     ]
     Image.fromarray(np.vstack(parts)).save(tmp_path / "will.png")
     at_work.drop(at_work.window.exhibits.questioned, [tmp_path / "will.png"])
     pane, whole = at_work.window.page_workspace.front, at_work.session.result.words
     assert [each.hand for each in pane.page.hands] == [1, 2, 1]
     at_work.click(pane.separate)
-    assert firsts(at_work) == ["Writer B", "Writer A", "Writer C"] and not pane.hands.isVisible()
+    assert firsts(at_work) == ["Writer B", "Writer A", "Writer B"] and not pane.hands.isVisible()
     assert sum(at_work.contents.model_output(each.id).words for each in at_work.contents.questioned[1:]) == whole
     at_work.do("undo")
     assert len(at_work.contents.questioned) == 2 and not verify(at_work.session.case.path).problems
@@ -49,7 +49,7 @@ def test_the_examiner_chooses_among_an_archive_s_scans_and_the_case_keeps_it_who
     assert kept == (tmp_path / "post.zip").read_bytes()
     assert "post.zip/recording.wav" in at_work.window.messages.files.texts[0]
     text = at_work.report()
-    assert "letter 3.png" in text and "post.zip/recording.wav" in text
+    assert "letter 3.png" in text and "recording.wav The file is not an image" in text
 
 
 def test_a_drag_out_of_outlook_says_what_to_do(user):

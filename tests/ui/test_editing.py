@@ -135,7 +135,8 @@ def test_a_whole_import_is_undone_at_once(at_work, write, tmp_path):
         write(tmp_path / "Writer D" / f"D{seed}.png", 4, seed)
     at_work.drop(at_work.window.exhibits.enrol_zone, [tmp_path / "Writer D"])
     assert len(at_work.contents.exemplars[at_work.key_of("Writer D")]) == 2
-    at_work.do("undo")
+    with at_work.answering("Undo", {"Reason": "The folder belongs to another case."}):
+        at_work.do("undo")
     assert len(at_work.contents.writers) == 3 and len(at_work.contents.documents) == 7
 
 

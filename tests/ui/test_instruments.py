@@ -46,12 +46,11 @@ def test_the_loupe_enlarges_and_the_navigator_moves_the_view(at_work):
 
 def test_no_mark_lightens_the_ink(at_work):
     user = at_work
-    for name in ("attention", "boxes"):
-        user.do(name)
+    user.do("attention")
     bare = pixels(user.page)
     user.draw("length", (300, 170), (700, 170))
     user.click_box(user.page.boxes[3])
-    for name in ("attention", "habits"):
+    for name in ("attention", "habits", "boxes"):
         user.do(name)
     marked = pixels(user.page)
     assert (marked != bare).any(axis=2).sum() > 5000 and (marked <= bare + 1).all()

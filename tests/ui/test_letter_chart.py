@@ -60,7 +60,7 @@ def test_nothing_is_judged_or_printed_until_it_is_approved(at_work):
         "The letter chart of letter.png and Writer B has 12 rows that are not approved, and will not be printed."
     ]
     text = user.report()
-    assert "approved none of its rows" in text and "writer's range" not in text and "shown of" not in text
+    assert "approved none of its rows" in text and "the writer's range" not in text and "shown of" not in text
     press(user, Key.Key_Space)
     assert [row.finding is not None for row in rows(user)] == [True] + [False] * 11
     assert view.gallery.current.key == rows(user)[1].id
@@ -130,13 +130,13 @@ def test_a_row_loses_its_approval_when_its_cuts_change_and_only_then(at_work):
     approve_all(user)
     assert sum(row.finding is False for row in rows(user)) > len(rows(user)) / 2 and not view.stale.isVisible()
     place = rows(user)[0].questioned.shown[0].place
-    retype(user, user.window.letters.texts.of(place.document).word_at(place.page, place.box), "X")
+    retype(user, user.window.letters.texts.of(place.document).word_at(place.page, place.box), "7")
     assert charts.unchecked(user.contents) == ["The letter chart of letter.png and Writer C is out of date."]
     assert view.stale.isVisible() and charts.LETTER_CHART_OUT_OF_DATE in user.report()
     user.do("letter-chart")
     first, *others = rows(user)
     assert (first.approved, first.within) == (False, None) and sum(row.approved for row in others) > 6
-    assert not view.stale.isVisible() and "X" in view.chart.lacking and "X" in view.summary.text()
+    assert not view.stale.isVisible() and "7" in view.chart.lacking and "7" in view.summary.text()
     assert "cannot be compared" not in user.report()
     user.session.edit(edits.remove, [user.key_of("C1.png")], "It was enrolled by mistake.")
     kept = {row.id for row in others if {each.place.document for each in row.known.shown} == {user.key_of("C2.png")}}

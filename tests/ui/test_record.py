@@ -268,7 +268,7 @@ def a_review(user, path, author, look=lambda name, widget: None):
     for line, mark in (("Originals", "y"), ("Slant", "s"), ("Spacing", "d")):
         tab_to(line)
         type_in(mark)
-    press("Tab")
+    press("Return")
     type_in("Wider in the letter")
     user.wait()
     look("worksheet", user.window)
@@ -352,7 +352,7 @@ def test_no_workspace_shows_a_reviewer_the_first_examiner_s_work_or_the_program_
         "Lead",
         f"score {user.session.result.candidates[0].score:.2f}",
         "support for",
-        "likelihood ratio",
+        "(likelihood ratio",
     ]
     assert shown() == secrets
     with user.answering("Start the Review", {"Reviewer": "Examiner 2"}):
@@ -378,7 +378,9 @@ def test_a_will_in_two_files_gets_one_result(at_work, write, tmp_path):
     (will,) = user.contents.questioned
     assert (will.pages, list(will.edits), user.session.result.words) == ((0, 1), [1], words)
     text = user.report()
-    assert not missing(text, *parts, "Lead: Writer B", "joined 2 files") and text.count("Lead: ") == 1
+    assert not missing(text, *parts, "Lead: Writer B", "joined 2 files") and text.count("Lead: ") == 2, (
+        "Once in the statement and once in the annex."
+    )
     assert "not in any group" not in text and "later removed" not in text
     user.do("undo"), user.do("undo")
     assert len(user.contents.questioned) == 2

@@ -128,6 +128,8 @@ class MessagesPanel(SessionPanel):
             self.overtaken: f"The case has changed since report {last.number} was issued." if last and changed else "",
         }
         self._dismissed &= set(reminders.values())
+        if reminders[self.overtaken] and not self.overtaken.message.text() and not self._dismissed:
+            self.show_written_file(None)  # The file is now out of date, and its notice would cover the reminder.
         for banner, text in reminders.items():
             banner.say("" if text in self._dismissed else text)
         self.copy.say(hand_over_notice(contents))
