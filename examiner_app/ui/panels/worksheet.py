@@ -70,7 +70,7 @@ class WorksheetForm(ScrollArea):
             self.notes[key].setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             mark.setToolTip("Press Enter to write a note on this line")
             for enter in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-                QShortcut(enter, mark, self.notes[key].setFocus, context=Qt.ShortcutContext.WidgetShortcut)
+                QShortcut(enter, mark, self.notes[key].setFocus).setContext(Qt.ShortcutContext.WidgetShortcut)
             self.notes[key].textEdited.connect(self.edited)
         self._offer_notes()
 
