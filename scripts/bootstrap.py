@@ -94,7 +94,7 @@ def main() -> None:
     if arguments.job == "sample":
         run(PROGRAMS / "examiner", "--sample", *arguments.options)
     elif arguments.job == "test":
-        run(PROGRAMS / "python", "-m", "pytest", *arguments.options)
+        run(PROGRAMS / "python", "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments.options)
     elif arguments.job == "build":
         run(PROGRAMS / "pyinstaller", "--noconfirm", "--clean", "--log-level=WARN", "examiner.spec")
         run(PROGRAMS / "python", Path("installer", "wrap.py"), Path("dist", "examiner"))

@@ -38,8 +38,8 @@ class Gallery:
         self, members: Sequence[Writing], scope: Scope | None, backgrounds: Mapping[str, Background] | None = None
     ) -> None:
         self.members, self._scope, self._backgrounds = members, scope, backgrounds or {}
-        figures = [(each.amount, each.check.penalty, each.check.reliability) for each in members]
-        self._amounts, self._penalties, self._reliabilities = np.reshape(figures, (-1, 3)).T
+        figures = [(e.amount, e.check.penalty, e.check.reliability, e.check.reliability_against) for e in members]
+        self._amounts, self._penalties, self._reliabilities, self._against = np.reshape(figures, (-1, 4)).T
         groups: dict[object, list[int]] = {}
         for index, each in enumerate(members):
             groups.setdefault((each.check.script, each.reason, each.style), []).append(index)
@@ -57,6 +57,7 @@ class Gallery:
         scores, strengths, log10_lrs = np.full((3, count), np.nan)
         calibrations, reasons, with_background = np.full(count, None), np.full(count, None), np.zeros(count, bool)
         reliabilities = np.minimum(self._reliabilities, questioned.check.reliability)
+        against = np.minimum(self._against, questioned.check.reliability_against)
         for group in self._groups:
             known = self.members[group[0]]
             background = self._backgrounds.get(script) if known.check.script == script else None
@@ -74,7 +75,8 @@ class Gallery:
                 novelty_penalties(questioned, self._penalties[group]),
             )
             if not (reason or questioned.reason):
-                log10_lrs[group] = reliabilities[group] * calibration.log10_lr(strengths[group])
+                factors = np.where(strengths[group] > 0, reliabilities[group], against[group])
+                log10_lrs[group] = factors * calibration.log10_lr(strengths[group])
                 calibrations[group] = calibration
         return Comparisons(scores, strengths, log10_lrs, reliabilities, calibrations, reasons, with_background)
 

@@ -22,8 +22,10 @@ STRANGENESS_FADE = 3.0, 7.0
 """The ranges over which a ratio fades from its full size to 1: of `Suitability.damage`, of the distance from the
 nearest script, and of the quantisation error in standard deviations. About 99 in 100 clean pages lie below each
 range."""
+DAMAGE_FADE_AGAINST = 0.12, 0.20
+"""Support for a different writer fades sooner, because a little damage can already make one person's pages differ."""
 DISTORTION_FADE = 0.88, 1.0
-"""The same for `Proportions.distortion`. What lies beyond 1 is not normalised, so two strangers can share it."""
+"""The range of `Proportions.distortion`. What lies beyond 1 is not normalised, so two strangers can share it."""
 SHORT_SCRIPT_ALLOWANCE = 0.25
 """The script of a few words is judged roughly, so their distance is lessened by this much times their `shortness`."""
 UNMISTAKABLE = 0.8
@@ -117,6 +119,8 @@ class ScopeCheck:
     """The main cause of a reliability below 1."""
     penalty: float = 0.0
     """The strength that its comparisons lose for its novelty."""
+    reliability_against: float = 1.0
+    """The factor that replaces `reliability` for a ratio that supports a different writer. It is never greater."""
 
 
 def check_scope(profile: Profile, scope: Scope | None) -> ScopeCheck:
@@ -141,7 +145,8 @@ def check_scope(profile: Profile, scope: Scope | None) -> ScopeCheck:
     )
     reliability, weakness = min(fades.values()), min(fades, key=fades.__getitem__)
     penalty = population.penalty(profile.novelty, profile.amount)
-    return ScopeCheck(population.script, reason, reliability, weakness if reliability < 1 else None, penalty)
+    against = min(reliability, _fade(suitability.damage, DAMAGE_FADE_AGAINST))
+    return ScopeCheck(population.script, reason, reliability, weakness if reliability < 1 else None, penalty, against)
 
 
 def _fade(value: float, limits: tuple[float, float]) -> float:

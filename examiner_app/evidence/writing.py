@@ -69,7 +69,8 @@ def pool(exemplars: Sequence[Writing]) -> Writing:
     measures = [(e.proportions.slant, e.proportions.width, e.check.reliability, e.check.penalty) for e in exemplars]
     slant, width, reliability, penalty = np.average(measures, 0, weights).tolist()
     main = exemplars[int(shares.argmax())]
-    check = replace(main.check, reliability=reliability, penalty=penalty)
+    against = float(np.average([each.check.reliability_against for each in exemplars], 0, weights))
+    check = replace(main.check, reliability=reliability, penalty=penalty, reliability_against=against)
     keys = tuple(key for each in exemplars for key in each.documents)
     return Writing(keys, mean, float(amounts.sum()), Proportions(slant, width), main.style, check)
 

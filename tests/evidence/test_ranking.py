@@ -332,6 +332,11 @@ def test_a_ratio_fades_to_one_without_a_jump_as_a_copy_gets_worse(writer, measur
     assert abs(ratios[0]) > 1.5 and ratios[-1] == 0 and np.abs(np.diff(ratios)).max() < 0.08
 
 
+def test_a_slightly_damaged_copy_still_supports_its_writer_but_hardly_speaks_against_anyone():
+    assert ratio(page(0, 9, damage=0.17), page(0, 0)) == ratio(page(0, 9), page(0, 0))
+    assert ratio(page(1, 9), page(0, 0)) < -1.5 and -1 < ratio(page(1, 9, damage=0.17), page(0, 0)) < 0
+
+
 def test_strangeness_that_nobody_can_see_weakens_a_ratio_and_says_so_but_never_withholds_it():
     ranking = KnownWriters(known([0]), SCOPE).rank(page(0, 9, error=2))
     assert (ranking.candidates[0].log10_lr, ranking.outcome) == (0, Outcome.NO_LEAD)

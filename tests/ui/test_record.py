@@ -302,15 +302,15 @@ def a_review(user, path, author, look=lambda name, widget: None):
         press("Ctrl+Shift+P")
     user.wait()
     front, *rest = pages_of(user.folder / "review.pdf")
+    assert not missing(front, "Reviewed by Examiner 2", "reached a different conclusion: “Inconclusive”")
     assert not missing(
-        front,
-        "Reviewed by Examiner 2",
-        "reached a different conclusion: “Inconclusive”",
+        " ".join(rest),
         "Examiner 2 Reviewer. Approved the review without a key",
         "This report is signed on paper.",
-    )
-    assert not missing(
-        " ".join(rest), "(shown as Hand ", "Wider in the letter", "The difference stands.", "Finish blind review"
+        "(shown as Hand ",
+        "Wider in the letter",
+        "The difference stands.",
+        "Finish blind review",
     )
 
 
