@@ -60,6 +60,13 @@ def reference_name(calibration: Calibration, with_background: bool) -> str:
     return f"{calibration.name}, background writers" if with_background else calibration.name
 
 
+ORDER_NOTE = (
+    "The order of the candidates also allows for the amount of each person's writing and for how unusual it is, and "
+    "the likelihood ratio of a poor copy is drawn toward 1. The order can therefore differ from that of the scores or "
+    "of the likelihood ratios."
+)
+
+
 def reference_text(calibration: Calibration, background_writers: int = 0) -> str:
     """Describe the reference population, and the limits that the size of the calibration puts on a ratio."""
     sources = f" from the collections {', '.join(calibration.sources)}," if calibration.sources else ""

@@ -19,6 +19,7 @@ from examiner_app.report.elements import (
     CELL_STRONG,
     CELL_STYLE,
     NUMBER_STYLE,
+    SMALL,
     STRONG,
     ReportElement,
     TextBlock,
@@ -144,6 +145,8 @@ def _ranking(source: ReportData, result: RankingResult) -> Iterator[ReportElemen
     yield from keep_together([TextBlock(f"{outcome}.", CELL_STRONG)])
     yield from paragraph(without_prompts(result.reason), CELL_STYLE)
     yield from bullets(f"{join_names(names)}: {text}" for text, names in lines.items()) if lines else ()
+    for name, text in result.references.items():
+        yield from paragraph(f"Reference population ({name}): {text}", SMALL)
     yield from warnings_panel(source, result)
 
 

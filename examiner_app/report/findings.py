@@ -11,7 +11,7 @@ from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.case.snapshot import CaseSnapshot
 from examiner_app.evidence.results import Candidate, Outcome
-from examiner_app.evidence.wording import OUTCOME_TITLES, chance_text, ratio_text, wording
+from examiner_app.evidence.wording import ORDER_NOTE, OUTCOME_TITLES, chance_text, ratio_text, wording
 from examiner_app.grouping import group_by
 from examiner_app.report import figures
 from examiner_app.report.data import ReportData
@@ -168,6 +168,7 @@ def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
                 f"{'the most similar of them' if result.unlisted else 'them all'}.",
                 SMALL,
             )
+        yield from paragraph(ORDER_NOTE if len(result.candidates) > 1 else "", SMALL)
         for name, text in result.references.items():
             yield from paragraph(f"Reference population ({name}): {text}", SMALL)
         if result.outcome is Outcome.TOO_LITTLE_WRITING:

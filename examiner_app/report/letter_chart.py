@@ -137,9 +137,11 @@ def _chart(contents: Contents, chart: LetterChart, cut: dict[WordPlace, WordImag
 
 
 def _page_name(contents: Contents, document: str, page: int) -> str:
-    name = bidi_isolate(contents.name(document)) if document in contents.documents else "an exemplar in a collection"
-    has_one_page = document in contents.documents and len(contents.exhibit_of(document).sheets) == 1
-    return name if has_one_page else f"page {page + 1} of {name}"
+    if document not in contents.documents:
+        return f"page {page + 1} of an exemplar in a collection"
+    name, writer = bidi_isolate(contents.name(document)), contents.documents[document].writer
+    name += f" (by {bidi_isolate(contents.name(writer))})" if writer else ""
+    return name if len(contents.exhibit_of(document).sheets) == 1 else f"page {page + 1} of {name}"
 
 
 def _masked(contents: Contents, place: WordPlace) -> bool:

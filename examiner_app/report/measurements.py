@@ -51,9 +51,11 @@ _WIDTHS: dict[Habit | None, int] = {**dict.fromkeys(Habit, 49), Habit.HEIGHT: 42
 _NAMED_WIDTH, _NAMED_COLUMNS = 78, 4
 _UNITS = {LETTER_HEIGHTS: "× height", DEGREES: "degrees"}
 _INTRODUCTION = (
-    "The program measured the words that it examined, and gives one typical value for each document. These values "
-    "are not used in the scores or likelihood ratios. Lengths in millimetres depend on the scan resolutions listed "
-    f"in the section “{SECTION_TITLES['exhibits']}”. The unit “× height” means a multiple of the letter height."
+    "The program measured the words that it examined, and gives one typical value for each document. These "
+    "values are not used in the scores or likelihood ratios, although the score gives a little weight to "
+    "slant and width, which it measures separately. Lengths in millimetres depend on the scan resolutions "
+    f"listed in the section “{SECTION_TITLES['exhibits']}”. The unit “× height” means a multiple of the letter "
+    "height."
 )
 _SELECTION = " The table is limited to the writing for which there is a lead, a chart or an opinion."
 _OUTSIDE = "*"

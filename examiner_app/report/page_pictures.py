@@ -141,6 +141,9 @@ def _whole_page(source: ReportData, renderer: ExcerptRenderer, sheet: Sheet) -> 
     cut = renderer.cut(excerpt_of(contents, first.id, page, (0, 0, size.width, size.height), quarter_turns=turns))
     pages = len(contents.exhibit_of(first.id).sheets)
     title = join_names(bidi_isolate(contents.name(each.id)) for each in documents)
+    if len(documents) > 1 and all(each.is_signature for each in documents):  # Their names already give their pages.
+        exhibit = contents.exhibit_of(first.id)
+        title = bidi_isolate(" · ".join(filter(None, (exhibit.number, exhibit.file_name))))
     yield TextBlock(title + f", page {page + 1} of {pages}" * (pages > 1), CELL_STRONG, keep_with_next=True)
     if cut.absent:
         yield from paragraph(cut.absent, SMALL)

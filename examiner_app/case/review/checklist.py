@@ -76,6 +76,8 @@ def _items(contents: Contents) -> Iterator[str]:
         lacking = (key for key, each in exhibits.items() if not all(getattr(each, name).strip() for name in fields))
         if count := len({exhibits[key].id for key in lacking}):
             yield f"{what} is not recorded for {counted(count, 'item')}."
+    if count := len({each.id for each in exhibits.values() if not each.number.strip()}):
+        yield f"No exhibit number is recorded for {counted(count, 'item')}. Double-click an item to enter its details."
     failed = (each.label for each in contents.omissions.values() if not each.harmless)
     yield from _naming("Submitted, but not added to the case: {}.", failed)
 

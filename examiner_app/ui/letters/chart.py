@@ -59,7 +59,7 @@ class LetterChartView(SessionPanel):
         )
         self.note = button("Note…", self._annotate)
         self.remove = IconButton("delete", "Remove this chart", self._remove)
-        self.held_back = QCheckBox("Show held-back cuts")
+        self.held_back = QCheckBox("Show doubtful pictures")
         self.paste = button("Paste a Transcript…", lambda: self.transcript_wanted.emit(self._badly_read()[0]))
         self.stale, self.poor = Banner("caution"), Banner("caution", "", self.paste)
         self.summary, self.gallery = label(wrap=True), OccurrenceGallery(session, "Letter chart")
@@ -212,7 +212,7 @@ class LetterChartView(SessionPanel):
         for name, side in () if each.left_out else zip(names, (each.questioned, each.known), strict=True):
             yield GalleryHeading(name, charts.count_text(side), "muted")
             for found in (one for one in side.occurrences if self.held_back.isChecked() or not one.held_back):
-                source = f"{labels[found.place.document, found.place.page]} · {self._word_of(found)}"
+                source = f"({labels[found.place.document, found.place.page]}) · {self._word_of(found)}"
                 why = f"Held back. {charts.DOUBTS[found.doubt]}" if found.doubt and found.held_back else ""
                 yield GalleryPiece(found, each.id, source, doubtful=found.held_back, remark=why)
 
@@ -229,7 +229,7 @@ class LetterChartView(SessionPanel):
         item, editable, known = self.gallery.current, self.session.can_edit(), self._current_row
         if isinstance(item, GalleryPiece):
             found = item.occurrence
-            self.strike.setText("Strike Out" if found.is_shown else "Accept Cut" if found.held_back else "Restore")
+            self.strike.setText("Strike Out" if found.is_shown else "Accept Picture" if found.held_back else "Restore")
         else:
             self.strike.setText("Restore" if known and known.left_out else "Leave Row Out")
         self.strike.setEnabled(editable and known is not None)

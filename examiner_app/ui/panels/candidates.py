@@ -12,7 +12,7 @@ from examiner_app.case.blind import review_in_progress
 from examiner_app.case.findings.scale import verbal_scale
 from examiner_app.case.records.results import RankingResult, Result
 from examiner_app.evidence.results import Candidate, Outcome
-from examiner_app.evidence.wording import OUTCOME_TITLES, VerbalScale, chance_text, ratio_text, wording
+from examiner_app.evidence.wording import ORDER_NOTE, OUTCOME_TITLES, VerbalScale, chance_text, ratio_text, wording
 from examiner_app.text import counted
 from examiner_app.ui import theme
 from examiner_app.ui.painting import ModelIndex, draw_elided_text, draw_row_background
@@ -144,6 +144,7 @@ class ResultPanel(SessionPanel):
         """`record_view` is called by the button for a blind view."""
         super().__init__(session)
         self.subject, self.card, self.list = ElidedLabel(muted=True), OutcomeCard(), CandidateList()
+        self.list.setToolTip(plain_tooltip(ORDER_NOTE))
         self.again = button("Examine", session.examine, primary=True)
         self.record = button("Record My View…", record_view, primary=True)
         self.stale = Banner("caution", rounded=True)

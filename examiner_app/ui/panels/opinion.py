@@ -342,6 +342,9 @@ class OpinionPanel(SessionPanel):
         self.same_for_rest.setVisible(bool(rest))
         self.withdraw.setVisible(editable and self._concluded is not None)
         self.state.setText(self._state_of(opinion))
+        if field := self.conclusion.lineEdit():
+            party = "group" if self._on_series else "writer"
+            field.setPlaceholderText(f"First choose a {party} above" if self._lacks_a_party else "Choose a conclusion")
 
     def _state_of(self, opinion: Opinion | None) -> str:
         question, given = (self._subject, self._party), self.session.contents.opinions.values()

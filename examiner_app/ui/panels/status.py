@@ -1,8 +1,11 @@
 """The status bar, which shows the progress of work, whether the case is saved, and the device that runs the model."""
 
+from pathlib import Path
+
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
+from examiner_app.case.unnamed import is_unnamed
 from examiner_app.text import printable
 from examiner_app.ui.session import Session
 from examiner_app.ui.widgets import ElidedLabel, button, label, plain_tooltip, row, timer, widget_with_layout
@@ -14,9 +17,9 @@ DEVICE_NAMES = {"cpu": "the CPU", "cuda": "the GPU (CUDA)", "webgpu": "the GPU (
 class StatusBar(QStatusBar):
     """The status bar of the main window."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, unnamed_folder: Path) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._unnamed_folder = session, unnamed_folder
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(150)
         self.doing, self.saved, self.device = ElidedLabel(muted=True), label(role="muted"), label(role="muted")
@@ -72,7 +75,10 @@ class StatusBar(QStatusBar):
 
     def _describe(self) -> None:
         session, model = self._session, self._session.model
-        self.saved.setText("Read-only" if session.case.read_only else "Changes are saved automatically")
+        state = "Changes are saved automatically"
+        if is_unnamed(session.case, self._unnamed_folder):
+            state = "Kept in a temporary file until you choose Save As"
+        self.saved.setText("Read-only" if session.case.read_only else state)
         self.saved.setToolTip(plain_tooltip(printable(str(session.case.path))))
         if model:
             self.device.setText(f"Running on {DEVICE_NAMES[model.device.name]}")
