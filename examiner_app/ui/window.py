@@ -110,7 +110,7 @@ class MainWindow(QMainWindow):
         )
         self.candidates = CandidatesPanel(session, partial(run, "view"))
         self.opinions = tuple(OpinionPanel(session, each) for each in OpinionTopic)
-        self.welcome, self.status = StartPage(run), StatusBar(session, preferences.unnamed_folder)
+        self.welcome, self.status = StartPage(run), StatusBar(session, self.preferences.unnamed_folder)
         self.letters = LettersWorkspace(session, self.dialogs, self.preferences.path("reader"))
         self.signatures, self.signature_offer = SignatureWorkspace(session, attempt), SignatureOffer(session, attempt)
         self.signature_findings = SignatureFindings(session, partial(run, "view"))
