@@ -113,7 +113,7 @@ def finish(
     settings: Settings,
     progress: ProgressReporter,
 ) -> None:
-    """Export the trained network, fit its back end and ratios, and write the model file with its validation."""
+    """Export the trained network, fit its back end and calibration, and write the model file with its validation."""
     progress.count("Exporting", 0, 1)
     exported = export_network(network, settings.recipe)
     if card.inputs == "tiles":

@@ -139,7 +139,7 @@ def _ratio(text: str) -> float:
 
 
 def parse_scale(rows: list[tuple[str, str]]) -> tuple[tuple[float | None, str], ...] | None:
-    """Convert typed pairs of a ratio and a phrase to the stored pairs of a log10 ratio and a phrase.
+    """Convert typed pairs of a likelihood ratio and a phrase to the stored pairs of a log10 ratio and a phrase.
 
     Return None, which means the default scale, if every row is empty. Raise CaseError if the scale is not valid.
     """

@@ -10,7 +10,7 @@ from examiner_app.case.masking import is_masked, is_wholly_shown, page_masks
 from examiner_app.case.records import Document
 from examiner_app.case.records.contents import Contents
 from examiner_app.case.records.inspections import PageArea, PlacedFinding
-from examiner_app.inspection.documents import Inspection, inspect_document, inspect_together, writing_only
+from examiner_app.inspection.documents import Inspection, extract_handwriting, inspect_document, inspect_together
 from examiner_app.inspection.findings import Finding, FindingKind
 from examiner_app.inspection.wording import fact_rows
 from examiner_app.layout.analysis import analyse_layout
@@ -82,7 +82,7 @@ def _inspect_file(case: Case, contents: Contents, document: Document, checkpoint
     if any(exhibit.sha256 in each.substituted for each in contents.handovers.values()):
         return Inspection((), (), (), (_SUBSTITUTED,))
     if key not in kept:
-        inspect = writing_only if document.writer else inspect_document
+        inspect = extract_handwriting if document.writer else inspect_document
         try:
             kept[key] = inspect(case.original(exhibit.sha256), lay_out=lay_out, checkpoint=checkpoint)
         except PageMemoryError:  # This is not the document's fault, so no result may be based on it.

@@ -17,7 +17,11 @@ PARTLY_SEARCHED = "collection-partly-searched"
 
 @dataclass(frozen=True, eq=False)
 class KnownWriting:
-    """The known writing of a case and its collections. The object is reused until that changes, to cache its digest."""
+    """The exemplars that a case is compared with: its own, and those in the collections that it searches.
+
+    The object caches a digest of the exemplars, which shows whether a stored result is out of date. The same object is
+    therefore kept for as long as the exemplars stay the same.
+    """
 
     contents: Contents
     """The case with its small collections, but without the large ones."""

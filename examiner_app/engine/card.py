@@ -60,7 +60,7 @@ class ModelCard(BaseCard, frozen=True):
 
     @property
     def requires_seal(self) -> bool:
-        """Whether model files of this format must hold their own checksum (the seal). Older ones give no ratios."""
+        """Whether model files of this format must hold their own checksum. Older ones give no likelihood ratios."""
         return self.format >= FIRST_SEALED_FORMAT
 
     def inputs_of(

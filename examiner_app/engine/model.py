@@ -25,7 +25,7 @@ def shipped_model() -> Path:
 
 @dataclass(frozen=True, eq=False)
 class Model(LoadedModel[ModelCard]):
-    """A loaded handwriting model. If it was calibrated for another score or page layout, it ranks without ratios."""
+    """A loaded handwriting model. It gives no likelihood ratios if it was calibrated for another score or layout."""
 
     card_type = ModelCard
 

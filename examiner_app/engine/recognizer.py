@@ -75,7 +75,8 @@ def split_into_chunks(image: np.ndarray) -> np.ndarray:
 def shipped_recognizer() -> TextRecognizer:
     """Return the text recognizer that ships with the program. It is loaded once and uses one thread.
 
-    It runs on the CPU, because its text can decide whether a ratio is withheld, and that must not depend on the device.
+    It runs on the CPU, because its text can decide whether a likelihood ratio is withheld, and that decision must not
+    depend on the device.
     """
     return TextRecognizer.load(device="cpu", threads=1)
 

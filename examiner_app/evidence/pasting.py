@@ -33,5 +33,5 @@ def is_pasted_from(profile: Profile, others: Sequence[Profile], vectors: np.ndar
 
 
 def as_pasted(writing: Writing) -> Writing:
-    """Return the writing with its ratios withheld because it was pasted together."""
+    """Return the writing with its likelihood ratios withheld because it was pasted together."""
     return replace(writing, check=replace(writing.check, reason=PASTED))

@@ -30,8 +30,8 @@ UNUSUAL_PENALTY, UNUSUAL_SCORE = 1.0, 0.17
 class KnownWriters:
     """The candidates of a case, made ready to be ranked against any number of questioned documents.
 
-    A writer's score and ratio depend only on that writer's exemplars, the questioned document, the background writers
-    and the model. They never depend on the other candidates.
+    A writer's score and likelihood ratio depend only on that writer's exemplars, the questioned document, the
+    background writers and the model. They never depend on the other candidates.
     """
 
     def __init__(self, known: Exemplars, scope: Scope | None, background: Exemplars | None = None) -> None:

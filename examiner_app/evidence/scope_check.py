@@ -37,7 +37,7 @@ QUESTIONED, KNOWN = "The questioned writing", "The known writing"
 
 @dataclass(frozen=True)
 class WithholdReason:
-    """Why a document gets no ratio, or a weaker one."""
+    """Why a document gets no likelihood ratio, or a weaker one."""
 
     kind: WarningKind | None
     """The kind of warning that goes with it. None if it needs no warning of its own."""
@@ -46,11 +46,11 @@ class WithholdReason:
     remedy: str = ""
 
     def sentence(self, subject: str) -> str:
-        """Return the sentence that explains why `subject` has no ratio."""
+        """Return the sentence that explains why `subject` has no likelihood ratio."""
         return f"{subject} {self.fault}, so no likelihood ratio can be given."
 
     def caution(self, subject: str, writer: str | None = None, documents: tuple[str, ...] = ()) -> ResultWarning:
-        """Return the warning that `subject` has no ratio, with the remedy."""
+        """Return the warning that `subject` has no likelihood ratio, with the remedy."""
         assert self.kind
         return ResultWarning(self.kind, f"{self.sentence(subject)} {self.remedy}", writer, documents)
 
@@ -100,7 +100,7 @@ DISGUISED = WithholdReason(
 
 
 def two_scripts(questioned: str, known: str) -> WithholdReason:
-    """Return the reason for withholding a ratio from known writing in a script that cannot be compared."""
+    """Return the reason for withholding a likelihood ratio from known writing in a script that cannot be compared."""
     fault = f"is in {known} script, and comparing that with {questioned} script has not been validated"
     return WithholdReason(WarningKind.TWO_SCRIPTS, fault, "Ask for exemplars in the script of the questioned writing.")
 

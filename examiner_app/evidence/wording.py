@@ -56,7 +56,7 @@ def ratio_text(log10_lr: float | None, at_limit: bool = False) -> str:
 
 
 def reference_name(calibration: Calibration, with_background: bool) -> str:
-    """Return the short name of the reference population behind a ratio."""
+    """Return the short name of the reference population behind a likelihood ratio."""
     return f"{calibration.name}, background writers" if with_background else calibration.name
 
 
@@ -68,7 +68,7 @@ ORDER_NOTE = (
 
 
 def reference_text(calibration: Calibration, background_writers: int = 0) -> str:
-    """Describe the reference population, and the limits that the size of the calibration puts on a ratio."""
+    """Describe the reference population, and the limits that the size of the calibration puts on a likelihood ratio."""
     sources = f" from the collections {', '.join(calibration.sources)}," if calibration.sources else ""
     writers = f"{calibration.writers:,} writers{sources} whose writing was not used to train the model."
     if background_writers:

@@ -81,10 +81,13 @@ def inspect_document(
     )
 
 
-def writing_only(
+def extract_handwriting(
     data: bytes, lay_out: Callable[[Page], PageLayout], checkpoint: Callable[[], None] = lambda: None
 ) -> Inspection:
-    """Prepare a file that is only searched as a source of repeated writing, such as an exemplar."""
+    """Return an inspection that holds a file's handwriting and has no findings.
+
+    This is used for exemplars, which are not inspected, but from which words may have been copied into another page.
+    """
     written = []
     for page in read_pages(data, max_pixels=MAX_DECODED_PIXELS):
         checkpoint()

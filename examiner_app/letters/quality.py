@@ -14,7 +14,7 @@ POOR_SHARE, MIN_UNSURE_WORDS = 0.2, 3
 
 @dataclass(frozen=True)
 class ReadingQuality:
-    """Counts of word boxes that say how far the text of some pages can be trusted."""
+    """How well the text recognizer read some pages, as counts of all, uncertain and corrected words."""
 
     words: int = 0
     unsure: int = 0

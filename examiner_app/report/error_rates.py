@@ -19,7 +19,10 @@ def script_of(population: str) -> str:
 
 
 def scripts_in(contents: Contents) -> set[str] | None:
-    """Return the scripts for which the case has ratios, or None if results from an earlier release do not say."""
+    """Return the writing systems, such as Latin, for which the case has likelihood ratios.
+
+    Return None if the case has results from an earlier release, which did not record the writing system.
+    """
     references = {
         e.reference for result in contents.rankings.values() for e in result.candidates if e.log10_lr is not None
     }
@@ -31,7 +34,7 @@ def scripts_in(contents: Contents) -> set[str] | None:
 
 
 def validation_for_case(contents: Contents, card: StoredModelCard) -> dict[str, str]:
-    """Return a card's validation results without those for scripts in which the case has no ratio."""
+    """Return a card's validation results without those for scripts in which the case has no likelihood ratio."""
     scripts = scripts_in(contents)
     found = {
         title: text

@@ -39,7 +39,7 @@ _EXPLAINS = "Such a defect can by itself make a genuine signature look different
 
 
 def placed_text(origin: Origin) -> str:
-    """Return the reason why a signature that is a separate object in its file gets no ratio."""
+    """Return the reason why a signature that is a separate object in its file gets no likelihood ratio."""
     return (
         f"The signature is a separate {origin.value} in the file, and anyone who had a copy of it could have "
         "placed it there. Its similarity to the known signatures cannot show who signed this document, so no "
@@ -48,7 +48,7 @@ def placed_text(origin: Origin) -> str:
 
 
 def defect_text(defect: SignatureDefect) -> str:
-    """Return the reason why a questioned signature with this defect gets no ratio."""
+    """Return the reason why a questioned signature with this defect gets no likelihood ratio."""
     return f"The questioned signature {defect.fault}, so no likelihood ratio can be given."
 
 

@@ -112,7 +112,7 @@ class KnownSignatures:
 
         `questioned` holds the other questioned signatures, because this one might be a copy of one of them.
         `meant_for` is the key of the person whose signature it purports to be. That person then comes first, and nobody
-        else gets a ratio.
+        else gets a likelihood ratio.
         """
         if specimen is None:
             message = f"{NOTHING_FOUND} If the document has one, draw around it. A typed name is not compared."

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """A signature model's error rates, as fractions, under one test condition. A withheld ratio counts as 1."""
+    """A signature model's error rates, as fractions, under one condition. A withheld likelihood ratio counts as 1."""
 
     condition: str
     questioned: int

@@ -101,7 +101,7 @@ def reference_warnings(known: KnownSigner) -> Iterator[ResultWarning]:
 
 
 def leave_one_out_ratios(references: ReferenceSet, calibration: SignatureCalibration) -> Iterator[float]:
-    """Yield each reference's unclamped log10 ratio against the person's other references."""
+    """Yield each reference's unclamped log10 likelihood ratio against the person's other references."""
     for index, features in enumerate(references.features):
         rest = references.others_than(index)
         others = references.some(rest)

@@ -11,7 +11,7 @@ from ..layout.elements import Box
 
 @dataclass(frozen=True)
 class SignatureDefect:
-    """A reason why a signature cannot be given a ratio, with what the examiner can do about it."""
+    """A reason why a signature cannot be given a likelihood ratio, with what the examiner can do about it."""
 
     kind: WarningKind
     fault: str

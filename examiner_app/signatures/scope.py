@@ -105,7 +105,7 @@ def _blur(signature: Signature) -> float:
 def find_defect(
     signature: Signature, features: SignatureFeatures, forms: np.ndarray, limits: dict[str, float]
 ) -> SignatureDefect | None:
-    """Return the defect that prevents a ratio for this signature, or None if it is within the validated `limits`.
+    """Return the defect that prevents a likelihood ratio, or None if the signature is within the validated `limits`.
 
     `forms` holds the typical stroke features of the training signatures.
     """

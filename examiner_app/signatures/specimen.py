@@ -17,7 +17,7 @@ from .similarity import SignatureFeatures
 
 @dataclass(frozen=True, eq=False)
 class SignatureSpecimen:
-    """A signature with its document's key, its features, and any defect that prevents a ratio."""
+    """A signature with its document's key, its features, and any defect that prevents a likelihood ratio."""
 
     document: str
     signature: Signature

@@ -33,12 +33,12 @@ HIGH_RATIO_TEXT, LOW_RATIO_TEXT = f"{_number(1)} or more", f"{_number(-1)} or le
 
 
 def is_low_ratio(log10_lr: float | None) -> bool:
-    """Return whether a log10 ratio is low enough to count against the person's usual signature."""
+    """Return whether a log10 likelihood ratio is low enough to count against the person's usual signature."""
     return log10_lr is not None and log10_lr <= -NEUTRAL
 
 
 def signature_wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE) -> str:
-    """Return the verbal equivalent of a log10 ratio, as a phrase that can follow a colon."""
+    """Return the verbal equivalent of a log10 likelihood ratio, as a phrase that can follow a colon."""
     if is_low_ratio(log10_lr):
         return UNLIKE
     return wording(log10_lr, scale).replace("the same writer", "a genuine signature rather than an imitation")
@@ -54,7 +54,7 @@ def error_rate_text(equal_error: float, cllr: float, misleading_imitations: floa
 
 
 def low_ratio_caveat(card: SignatureCard) -> str:
-    """Return the caution that is shown beside every low ratio, with the measured rate for disguised signatures."""
+    """Return the caution shown beside a low likelihood ratio, with the measured rate for disguised signatures."""
     if test := independent_test(card.validation):
         return (
             f"{LOW_RATIO_CAUTION} In a test on people whom the model had never seen, {test.disguised_low:.0%} of the "
@@ -70,7 +70,7 @@ def low_ratio_caveat(card: SignatureCard) -> str:
 
 
 def signature_reference_text(calibration: SignatureCalibration | None) -> str:
-    """Describe the reference population and the limits that its size puts on a ratio. Returns "" if there is none."""
+    """Describe the reference population and how its size limits a likelihood ratio. Return "" if there is none."""
     if calibration is None:
         return ""
     sources = f", from the collections {', '.join(calibration.sources)}" if calibration.sources else ""

@@ -86,7 +86,7 @@ def compared_material(contents: Contents, documents: Iterable[Document]) -> list
 def program_finding(contents: Contents, subject: str, writer: str | None = None) -> object:
     """Return the program's findings on a questioned document or the series, as plain data to be hashed.
 
-    The hash shows whether they changed after an opinion was written. `writer` limits a ranking's ratios to one writer.
+    The hash shows whether they changed after an opinion was written. `writer` limits a ranking to one writer.
     """
     if subject == SERIES:
         decided = sorted(each.documents for each in contents.decisions.values() if each.action != "confirmed")
