@@ -118,7 +118,7 @@ def confirm_opinions(context: Context) -> None:
     session = context.session
     waiting = opinions.awaiting_confirmation(session.case.contents)
     if not waiting:
-        raise CaseError("None of your opinions was recorded before a change of the evidence.")
+        raise CaseError("There is nothing to confirm. The evidence has not changed since you recorded your opinions.")
     options = [f"{opinions.question_title(session.unredacted, each)}: {each.conclusion}" for each in waiting]
     note = "These opinions were recorded before the evidence changed. Untick any that you no longer hold."
     fields = {"held": CheckListField("Opinions", options, range(len(waiting)))}

@@ -22,7 +22,7 @@ def _parse(value: Any) -> Record:
     if isinstance(value, Record):
         return value
     if not isinstance(value, dict) or value.get("kind") not in RECORD_TYPES:
-        raise ValueError("An item that was set aside is stored in a form that the program does not recognise.")
+        raise ValueError("The case file lists material that was taken out of the case, in a form that cannot be read.")
     return RECORD_TYPES[value["kind"]].model_validate(value.get("record"))
 
 
