@@ -17,9 +17,9 @@ RENAME_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 def atomic_replace(path: Path, mode: int = 0o666, *, exclusive: bool = False) -> Iterator[Path]:
     """Yield a temporary path beside `path` to write to, created with the permissions `mode`.
 
-    If the block ends normally, that file is flushed to disk and renamed to `path`. Otherwise it is deleted. A caller
-    that is sure to be the only writer of `path` should set `exclusive`. The temporary name is then always the same, so
-    what a killed program left behind is replaced.
+    If the `with` block ends normally, the temporary file is flushed to disk and renamed to `path`. Otherwise it is
+    deleted. A caller that is sure to be the only writer of `path` should set `exclusive`. The temporary name is then
+    always the same, so that a temporary file left by a killed process is replaced by the next write.
     """
     partial = path.with_name(f"{(uuid5(NAMESPACE_URL, ascii(path.name)) if exclusive else uuid4()).hex}.partial")
     try:

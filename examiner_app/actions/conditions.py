@@ -60,12 +60,12 @@ def one_document_selected(context: Context) -> bool:
 
 
 def one_writer_selected(context: Context) -> bool:
-    """Return whether one of the case's own writers is selected, and names are shown."""
+    """Return whether exactly one writer stored in the case itself is selected, and blind mode is not hiding names."""
     return len(context.selected) == 1 and writers_selected(context)
 
 
 def writers_selected(context: Context) -> bool:
-    """Return whether the selection consists only of the case's own writers, and names are shown."""
+    """Return whether only writers stored in the case itself are selected, and blind mode is not hiding their names."""
     return not context.session.visible.concealed and _all_selected_among(context, context.session.case.contents.writers)
 
 
@@ -91,7 +91,7 @@ def has_active_page(context: Context) -> bool:
 
 
 def page_shown(context: Context) -> bool:
-    """Return whether a page is open, by itself or laid over another in the light box."""
+    """Return whether a page is open, or the light box (the workspace that overlays two pages) is shown."""
     return has_active_page(context) or context.workspace is WorkspaceId.LIGHT_BOX
 
 

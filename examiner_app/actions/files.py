@@ -130,16 +130,20 @@ def suggested_path(context: Context, suffix: str) -> Path:
 
 
 def save(context: Context) -> None:
-    """Save any text that is being typed, and ask for a file name if the case has none. All else is already saved."""
+    """Commit any text that is still being typed, and ask for a file name if the case has none yet.
+
+    Nothing else needs saving, because every other change is written to the case file when it is made.
+    """
     context.save_pending_text()
     if is_unnamed(context):
         save_as(context)
 
 
 def save_as(context: Context, *, wait: bool = False) -> bool:
-    """Ask for a path, and move an unnamed case or copy a named case there. Return False if that is cancelled or fails.
+    """Ask for a path and save the case there. Return False if the examiner cancels or, with `wait`, if saving fails.
 
-    The file is written in the background unless `wait` is true.
+    A writable case that has no file name of its own yet is moved to the path, and any other case is copied. The file is
+    written in the background unless `wait` is true.
     """
     session, case = context.session, context.session.case
     context.save_pending_text()

@@ -15,7 +15,7 @@ from examiner_app.layout.elements import FreehandShape
 
 
 def judge(context: Context, listed: ListedFinding, accepted: bool) -> None:
-    """Ask for the examiner's note on a finding, and accept or dismiss the finding."""
+    """Ask for the examiner's note on a possible alteration, and record it as accepted or dismissed."""
     session, verb = context.session, "Accept" if accepted else "Dismiss"
     field = TextField("Your note", listed.decision.note if listed.decision else "", lines=3)
     note = (
@@ -39,7 +39,7 @@ def mark_place(context: Context, corners: Sequence[tuple[int, int]]) -> None:
 
 
 def lay_page_over(context: Context) -> None:
-    """Ask for any page of the case, and lay it over the open questioned page in the light box."""
+    """Ask for any page of the case, and show it over the open questioned page in the light box (overlay) workspace."""
     session, lower = context.session, context.session.focus.questioned
     documents = sorted(session.contents.documents.values(), key=lambda each: each.id != session.questioned)
     pages = [spot for each in documents for page in each.pages if (spot := PageLocation(each.id, page)) != lower]

@@ -29,7 +29,10 @@ def key_fields(context: Context, signer: str) -> dict[str, FormField]:
 
 
 def chosen_key(context: Context, values: FormValues) -> SigningKey | None:
-    """Unlock the key that was chosen in the `key_fields`, or return None for a signature on paper."""
+    """Unlock and return the signing key that was chosen in a form, or return None if the user will sign on paper.
+
+    `values` holds what was entered in the fields that `key_fields` returns.
+    """
     return _keyring(context).unlock(values["key"], values["passphrase"]) if values["key"] else None
 
 

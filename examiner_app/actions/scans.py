@@ -100,7 +100,10 @@ def resume_import(context: Context) -> None:
 
 
 def writer_of(context: Context, key: str) -> str | None:
-    """Return the id of the writer that a row of the lists stands for or belongs to, if there is one."""
+    """Return the id of the writer that `key` refers to, where `key` is the id of a writer or of a document.
+
+    Return None for a questioned document or an unknown id.
+    """
     contents = context.session.contents
     return key if key in contents.writers else contents.documents[key].writer if key in contents.documents else None
 
@@ -121,7 +124,10 @@ def add_known_writers(context: Context) -> None:
 
 
 def add_background_writers(context: Context) -> None:
-    """Ask for a folder of people who learned to write as the suspects did, and add them as the reference population."""
+    """Ask for a folder with one sub-folder of scans for each writer, and add them to the reference population.
+
+    They should be people who learned to write in the same way as the suspects.
+    """
     for folder in context.dialogs.choose_folder("Choose a folder with one sub-folder for each background writer"):
         context.importer.import_scans(partial(background_enrolments, folder))
 

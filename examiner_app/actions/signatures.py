@@ -94,7 +94,7 @@ def separate_signatures(context: Context, key: str) -> None:
 
 
 def confirm_signature(context: Context) -> None:
-    """Confirm the open questioned signature, and open the next one that is not confirmed."""
+    """Record that the examiner has checked the open questioned signature, and open the next unchecked one."""
     session = context.session
     if (key := session.questioned) and session.edit(signature_edits.confirm_signature, key):
         waiting = [each.id for each in session.contents.signatures[None] if not is_confirmed(session.contents, each.id)]

@@ -94,11 +94,13 @@ def align_by_ink(
     upper_area: Box | None = None,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> InkAlignment | None:
-    """Return the alignment with the best overlap in an `area` of the lower picture, or None if either lacks ink there.
+    """Return the transform that best lays the upper picture's ink over the ink in `area` of the lower picture.
 
-    The search starts from the transform `start`. With `far`, SIFT features also find a copy of the same writing
-    anywhere on the upper picture. If `upper_area` is given, only the upper picture's ink in that box counts, so that a
-    word cannot be drawn to its neighbours. `checkpoint` is called regularly, and may raise an exception to cancel.
+    The result includes a score for the overlap, and is None if no overlap is found. The search starts from the 3x3
+    transform `start`, and `resizing` allows it to change the scale. With `far`, SIFT features also find a copy of the
+    same writing anywhere in the upper picture. If `upper_area` is given, only the upper picture's ink in that box
+    counts, so that a word is not matched with a neighbouring one. `checkpoint` is called regularly, and may raise an
+    exception to cancel.
     """
     x, y, width, height = area
     around = (x - width, y - height - width / 2, 3 * width, 3 * height + width)

@@ -34,7 +34,10 @@ def _tinted(pixels: np.ndarray, tint: tuple[int, int, int]) -> np.ndarray:
 
 
 def paper_gain(pixels: np.ndarray) -> float:
-    """Return the factor that makes a page's paper white, so that two papers do not show as a difference."""
+    """Return the factor by which to multiply a page's brightness so that its paper becomes white.
+
+    Applying it to two overlaid pages keeps their different paper shades from showing as a difference between them.
+    """
     step = max(1, max(pixels.shape[:2]) // 400)
     return 255 / max(float(np.percentile(to_grey(np.ascontiguousarray(pixels[::step, ::step])), 60)), 64.0)
 

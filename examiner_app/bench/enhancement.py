@@ -68,9 +68,10 @@ class InkPair:
 
 
 def sample_inks(pixels: np.ndarray, kept: tuple[float, float], removed: tuple[float, float], reach: int) -> InkPair:
-    """Sample two inks and their paper from an RGB image, given the x and y of a point on each ink.
+    """Sample the colours of two inks and of their paper from an RGB image, so that the inks can be separated.
 
-    A point may miss its stroke by `reach` pixels.
+    `kept` and `removed` are the (x, y) pixel positions of a stroke in the ink to keep and of one in the ink to remove.
+    Each may miss its stroke by up to `reach` pixels. Raises InkSeparationError for a grey image.
     """
     if pixels.ndim == 2:
         raise InkSeparationError(

@@ -125,8 +125,8 @@ class _Band:
 def measure_habits(page: PageLayout, *, banded: bool = True) -> PageHabits:
     """Measure the slant, letter height, proportions and spacing of the handwriting on a page.
 
-    Set `banded` to false for a script that has no x-height, unlike Latin, Greek and Cyrillic. Only word and line
-    spacing are then returned.
+    `banded` says that the script has an x-height, as Latin, Greek and Cyrillic do. If it is false, only word and line
+    spacing are returned.
     """
     found = PageHabits()
     for region in page.regions:

@@ -37,8 +37,9 @@ def documents_awaiting_view(contents: Contents) -> list[str]:
 def page_keys(contents: Contents, document: str) -> set[str]:
     """Return a short hash that identifies each page of a document, even if the same scan is added to the case again.
 
-    Blind mode uses the hashes to remember whose ranking was seen. Only the first page is used for a removed document,
-    and for each file that an earlier release joined.
+    Blind mode uses the hashes to remember the pages for which the examiner has seen a ranking of writers. A document
+    that has been removed from the case gives at most the hash of its first page. If an exhibit was joined from several
+    files and does not record each page's source, the hash of each file's first page is added.
     """
     if document in contents.documents:
         exhibit = contents.exhibit_of(document)

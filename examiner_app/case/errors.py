@@ -6,4 +6,7 @@ class CaseError(Exception):
 
 
 class DamagedOutputError(CaseError):
-    """A stored model output differs from the audit trail. It has been discarded, and examining computes it again."""
+    """Raised when the stored output of the model for a document does not match the hash in the audit trail.
+
+    The output has been discarded, and is computed again the next time that the case is examined.
+    """

@@ -407,7 +407,11 @@ class Case:
 
 
 def store_original(connection: sqlite3.Connection, sha: str, data: bytes) -> None:
-    """Write a file as a stream. A bound parameter would be copied twice, and would block other threads meanwhile."""
+    """Store the bytes of an original file in the case database under the hash `sha`, unless they are already there.
+
+    They are written with SQLite's incremental blob I/O, because a bound parameter would be copied twice and would block
+    other threads meanwhile.
+    """
     cursor = connection.execute("INSERT OR IGNORE INTO originals VALUES (?, zeroblob(?))", (sha, len(data)))
     if cursor.rowcount and cursor.lastrowid:
         with connection.blobopen("originals", "data", cursor.lastrowid) as blob:

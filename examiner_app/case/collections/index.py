@@ -43,7 +43,10 @@ _TABLES = """
 
 
 class IndexOutdated(CaseError):
-    """Part or all of the index could not be trusted and has been dropped. The next update rebuilds it."""
+    """Raised when part or all of a collection's search index could not be trusted and has been discarded.
+
+    The next update of the index rebuilds what was discarded.
+    """
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,10 @@ class IndexedVolume:
 
 @dataclass(frozen=True, eq=False)
 class IndexScores:
-    """The approximate score of every entry in the index against some questioned vectors."""
+    """The approximate score of every entry in a collection's search index against each of some query vectors.
+
+    The query vectors describe the questioned handwriting, and the entries describe known writers' handwriting.
+    """
 
     volumes: list[str]
     ends: np.ndarray

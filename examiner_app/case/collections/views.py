@@ -15,7 +15,7 @@ from examiner_app.engine.description import Profile
 
 
 class DamagedCollectionError(CaseError):
-    """A part of a collection differs from its audit trail."""
+    """Raised when data in a collection of known writers does not match the hash recorded in its audit trail."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,10 @@ def with_stated_style(profile: Profile | None, document: Document | None) -> Pro
 
 
 def stored_profile(case: Case, model_output: ModelOutput) -> Profile | None:
-    """Return the profile that a case stores for a model output, or None if the document has no handwriting."""
+    """Return the handwriting profile (the features by which writers are compared) stored for one analysed document.
+
+    Return None if the document has no handwriting. Raises CaseError if it has some but the profile is missing.
+    """
     data = case.profile(model_output.key)
     if model_output.amount and not data:
         raise CaseError("A collection was changed while it was being searched. Examine again.")

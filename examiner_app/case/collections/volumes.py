@@ -93,8 +93,8 @@ def _among(hashes: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 def read_writers(storage: Storage, seal: str, checksums: Iterable[WriterChecksums]) -> OpenedState | None:
     """Load from a case file only the writers that `checksums` describes, without verifying the whole file.
 
-    Return None if their data does not match the checksums, or if the audit trail's last hash differs from `seal`, which
-    is the hash that it had when the file was indexed.
+    `seal` is the hash of the audit trail's last entry at the time when the file was indexed. Return None if that hash
+    has changed, or if the writers' data does not match the checksums.
     """
     audited, records, model_outputs = AuditedState(), list[Record](), dict[str, ModelOutput]()
     with storage.read_transaction() as connection:

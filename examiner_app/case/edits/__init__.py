@@ -53,7 +53,10 @@ def set_details(contents: Contents, **fields: Any) -> Change:
 
 
 def set_blind(contents: Contents, blind: bool) -> Change:
-    """Turn blind mode on or off. Turning it on records which rankings the examiner could already see."""
+    """Turn blind mode, which hides writers' names and scores from the examiner, on or off.
+
+    Turning it on records which documents already have a result, because the examiner may have seen those results.
+    """
     check_no_review(contents, "Names and scores are shown when the review is finished.")
     details = contents.details
     ranked = [*contents.rankings, *contents.signature_results] if blind and not details.blind else []
@@ -117,7 +120,11 @@ def merge_writers(contents: Contents, writer: str, into: str) -> Change:
 def add_exhibit(
     contents: Contents, exhibit: Exhibit, writer_name: str | None = None, *, background: bool = False
 ) -> Change:
-    """Register a file as a questioned document, or as an exemplar of the named writer, who is added if new."""
+    """Return the change that adds a file as a questioned document or, given `writer_name`, as that writer's exemplar.
+
+    A writer who is not in the case yet is created. With `background`, the new writer belongs to the reference
+    population and is not a candidate.
+    """
     steps, writer = [], None
     if writer_name is not None:
         writer = contents.writer_named(writer_name)
@@ -151,7 +158,10 @@ def move_documents(contents: Contents, documents: Sequence[str], writer: str | N
 
 
 def leave_out_waiting(contents: Contents) -> Change:
-    """Return the change that abandons the files that an interrupted import did not reach, listing them as not added."""
+    """Return the change that gives up on the files still waiting after an interrupted import.
+
+    The case then lists them as files that the examiner chose not to add.
+    """
     steps = [
         alter(each, cause="The examiner chose not to add this file to the case.", acknowledged=True)
         for each in contents.waiting
@@ -221,8 +231,9 @@ def record_view(
 ) -> Change:
     """Record who the examiner thinks wrote a document, while blind mode still hides the names and scores.
 
-    Recording reveals them, so it can be done only once. `alias` is the label that the chosen writer had on screen. Set
-    `seen` if a result was already visible for another scan of the same writing.
+    This reveals the document's names and scores, so a second attempt raises CaseError. `writer` is the chosen writer's
+    id, or None for none of the writers, and `alias` is the anonymous label that this writer had on screen. Set `seen`
+    if a result was already visible for another scan of the same writing.
     """
     check_no_review(contents, "Record your conclusion in the Opinion tab.")
     if document in contents.views:

@@ -30,7 +30,10 @@ def figure_names(contents: Contents) -> dict[str, str]:
 
 
 def next_arrow_number(figure: Figure) -> int:
-    """Return the lowest arrow number that does not yet mark a feature in two of the figure's regions."""
+    """Return the number for the next arrow in a figure: the lowest one, from 1, that fewer than two arrows have.
+
+    Arrows are normally drawn in pairs, with one number marking the same feature in two pieces of writing.
+    """
     uses = Counter(arrow.number for excerpt in figure.excerpts for arrow in excerpt.arrows)
     return next(number for number in count(1) if uses[number] < 2)
 

@@ -55,7 +55,11 @@ def decisions_on(contents: Contents, document: str) -> list[FindingDecision]:
 
 
 def listed_findings(contents: Contents, document: str, inspection: DocumentInspection | None) -> list[ListedFinding]:
-    """Return every decided finding of a document and every one that awaits a decision, in the order of the pages."""
+    """Return the possible alterations in a document, sorted by page and then by position on the page.
+
+    The list has those that the examiner has accepted or dismissed, and those in `inspection`, the result of the
+    automatic search for alterations, that still await a decision.
+    """
 
     def where(place: PlacedFinding) -> object:
         return place.page, place.box, place.finding and place.finding.kind
@@ -72,7 +76,10 @@ def with_names(note: str, name: Callable[[str], str]) -> str:
 
 
 def decide(contents: Contents, listed: ListedFinding, *, accepted: bool, note: str) -> Change:
-    """Accept or dismiss a finding, with the examiner's note. A place that the examiner marked needs a note."""
+    """Return the change that accepts or dismisses a possible alteration in a document, with the examiner's note.
+
+    Raises CaseError if an area that the examiner marked by hand is accepted without a note.
+    """
     if accepted and listed.place.finding is None and not note.strip():
         raise CaseError("Describe what you see in the area that you marked.")
     if listed.decision:

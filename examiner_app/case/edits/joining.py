@@ -21,10 +21,11 @@ _NO_DATE = (1980, 1, 1, 0, 0, 0)
 
 
 def preview_join(contents: Contents, keys: Sequence[str]) -> Change:
-    """Return a change that shows what joining these documents would lose. It is for a warning, not to be applied.
+    """Return a change that lists the records which would be lost if these documents were joined into one.
 
-    Work is lost only where the joined document cannot have both of two records, such as two opinions on one question.
-    Raises CaseError if the documents cannot be joined.
+    The change is only for warning the examiner, and must not be applied. A record is lost when it conflicts with
+    another in the joined document, as two opinions on the same question do. Raises CaseError if the documents cannot be
+    joined.
     """
     documents = [contents.documents[key] for key in keys]
     if len({each.exhibit for each in documents}) < max(len(documents), 2):

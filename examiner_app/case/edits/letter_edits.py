@@ -36,7 +36,10 @@ def _about(contents: Contents, chart: LetterChart) -> str:
 
 
 def set_chart(contents: Contents, chart: LetterChart, rows: Sequence[LetterRow], action: str, what: str) -> Change:
-    """Save a letter chart with some new or updated rows. `action` and `what` are for the audit entry."""
+    """Return the change that saves a letter chart with some new or updated rows.
+
+    `action` is the name of the change in the audit trail, and `what` is the description that ends its summary.
+    """
     steps = [Step(contents.letter_rows.get(row.id), row) for row in rows]
     return change(
         action, f"{_about(contents, chart)}: {what}", Step(contents.letter_charts.get(chart.id), chart), *steps
@@ -50,7 +53,10 @@ def annotate_row(contents: Contents, row: str, note: str) -> Change:
 
 
 def toggle_row(contents: Contents, row: str) -> Change:
-    """Leave a row out, or bring it back. Rows are never deleted, so that an unwelcome finding cannot be hidden."""
+    """Exclude a row from its letter chart, or include it again if it is excluded.
+
+    Rows are marked as left out and not deleted, so that an unwelcome finding cannot be hidden.
+    """
     record = contents.letter_rows[row]
     chart = contents.letter_charts[record.chart]
     summary = f"{_about(contents, chart)}: {title(record)}"

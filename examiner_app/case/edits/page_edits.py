@@ -48,19 +48,19 @@ def clip_to_page(contents: Contents, document: str, page: int, box: Box) -> Box:
 
 
 def add_word(contents: Contents, document: str, page: int, words: Sequence[Box], box: Box) -> Change:
-    """Add a word box."""
+    """Add `box`, clipped to the page, to a page's word boxes. `words` lists the boxes that the page has now."""
     box = clip_to_page(contents, document, page, box)
     return _edit(contents, document, page, "Add word box", box_text(box), words=(*words, box))
 
 
 def delete_words(contents: Contents, document: str, page: int, words: Sequence[Box], boxes: Sequence[Box]) -> Change:
-    """Delete some word boxes."""
+    """Delete the word boxes in `boxes` from a page. `words` lists all the page's word boxes."""
     kept = tuple(each for each in words if each not in boxes)
     return _edit(contents, document, page, "Delete word box", box_text(*boxes), words=kept)
 
 
 def resize_word(contents: Contents, document: str, page: int, words: Sequence[Box], old: Box, new: Box) -> Change:
-    """Replace the word box `old` with `new`."""
+    """Replace the word box `old` with `new`, clipped to the page. `words` lists all the page's word boxes."""
     new = clip_to_page(contents, document, page, new)
     boxes = tuple(new if each == old else each for each in words)
     return _edit(contents, document, page, "Resize word box", f"{box_text(old)}, now {box_text(new)}", words=boxes)
@@ -69,7 +69,10 @@ def resize_word(contents: Contents, document: str, page: int, words: Sequence[Bo
 def split_word(
     contents: Contents, document: str, page: int, words: Sequence[Box], box: Box, at: int, *, sideways: bool = False
 ) -> Change:
-    """Split a word box at the page's column `at` or, if the writing runs `sideways`, at that row."""
+    """Split a word box in two at the x coordinate `at` or, if the writing runs `sideways`, at that y coordinate.
+
+    `at` is in page pixels, and `words` lists all the page's word boxes. Raises CaseError if a part would be too small.
+    """
     x, y, width, height = box
     if sideways:
         parts = [(x, y, width, at - y), (x, at, width, y + height - at)]
@@ -84,7 +87,7 @@ def split_word(
 
 
 def merge_words(contents: Contents, document: str, page: int, words: Sequence[Box], boxes: Sequence[Box]) -> Change:
-    """Replace some word boxes with one box that encloses them."""
+    """Replace the word boxes in `boxes` with one box that encloses them. `words` lists all the page's word boxes."""
     merged = enclosing_box(boxes)
     kept = tuple(merged if each == boxes[0] else each for each in words if each not in boxes[1:])
     return _edit(contents, document, page, "Merge word boxes", box_text(merged), words=kept)
@@ -113,10 +116,11 @@ def mask_shape(contents: Contents, document: str, page: int, shape: FreehandShap
 
 
 def keep_region(contents: Contents, document: str, page: int, box: Box) -> Change:
-    """Add a rectangle to the regions that are examined. Once a page has any, the rest of it is ignored.
+    """Return the change that restricts the examination of a page to a rectangle, or to one more rectangle.
 
-    A rectangle that would add no writing to the page's kept regions cuts them down to itself instead. Raises CaseError
-    if it can do neither.
+    Once a page has any such kept regions, everything outside them is ignored. If `box` covers no writing beyond the
+    existing kept regions, they are clipped to `box` instead. Raises CaseError if that would change nothing, leave
+    nothing to examine, or shrink a document that was itself cut from a page.
     """
     box, edits = clip_to_page(contents, document, page, box), contents.documents[document].edits_on(page)
     if _adds_writing(edits, box):

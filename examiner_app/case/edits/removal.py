@@ -56,18 +56,22 @@ def relocations(records: Iterable[Record], move: Relocation, documents: Set[str]
 
 
 def omissions_of(omissions: Iterable[Omission], writer: Writer) -> list[Omission]:
-    """Return the files that were handed in for a writer, or lay in the writer's folder, and were not added."""
+    """Return those `omissions` (records of files that were not added to the case) that belong to a writer.
+
+    A file belongs to the writer for whom it was submitted or, if there was none, to the writer named like its folder.
+    """
     return [each for each in omissions if same_name(writer.name, each.writer or printable(each.file.parent.name))]
 
 
 def remove(
     contents: Contents, keys: Sequence[str], reason: str = NO_REASON, manner: Manner = Manner.REDACTED
 ) -> Change:
-    """Take the writers, documents and collections whose ids are in `keys` out of the examination, with their records.
+    """Return the change that takes writers, documents and collections out of the examination, with dependent records.
 
-    `manner` says whether they are set aside (still disclosed) or redacted (withheld from disclosure). Items that were
-    set aside earlier can be redacted too. The originals and the audit trail always stay in the case file. Work on a
-    collection's writers stays unless it is redacted.
+    `keys` holds their ids. `manner` says whether they are set aside (still disclosed) or redacted (withheld from
+    disclosure). Items that were set aside earlier can be redacted too. The original files and the audit trail always
+    stay in the case file. The examiner's records about a collection's writers are removed only if the collection is
+    redacted.
     """
     check_no_review(contents, "Nothing can be removed until the review is finished.")
     redacts, active = manner is Manner.REDACTED, [each for each in contents.records() if not isinstance(each, Removal)]
@@ -90,8 +94,11 @@ def remove(
 
 
 def with_reason(contents: Contents, taking_out: Change, reason: str, manner: Manner) -> Change:
-    """Return the change with a `Removal` record added, which says why its items were removed and whether they are
-    set aside or redacted."""
+    """Return `taking_out`, a change that removes items from a case, with a `Removal` record added to it.
+
+    The record holds the `reason`, and the `manner`: whether the items are set aside (still disclosed) or redacted
+    (withheld from disclosure). Raises CaseError if the reason is blank.
+    """
     if not reason.strip():
         raise CaseError("Give the reason. It will be printed in the report.")
     after = contents.after(taking_out.steps)
@@ -157,9 +164,10 @@ def _masks_for_redaction(before: Contents, after: Contents, redacted: Set[str]) 
 
 
 def redact_set_aside(contents: Contents, removal: str, reason: str) -> Change:
-    """Redact the items that an earlier removal only set aside, so that they are no longer disclosed.
+    """Return the change that redacts items which were set aside earlier, so that they are no longer disclosed.
 
-    The earlier removal's reason is withheld too, because it may describe the items.
+    `removal` is the id of the record of that earlier removal. The reason given for it is withheld too, because it may
+    describe the items.
     """
     check_no_review(contents, "Nothing can be removed until the review is finished.")
     record = contents.removals[removal]
@@ -190,7 +198,10 @@ def restore(contents: Contents, removal: str) -> Change:
 
 
 def needs_reason(contents: Contents, taking_out: Change) -> bool:
-    """Return whether the examiner must be asked for a reason: the change removes an examined file and records none."""
+    """Return whether the examiner must give a reason before the change `taking_out` is applied.
+
+    That is so if it removes a file that has already been analysed, and does not yet include a record of the reason.
+    """
     if any(isinstance(step.after, Removal) and not step.before for step in taking_out.steps):
         return False
     removed = [step.before for step in taking_out.steps if isinstance(step.before, Document) and not step.after]

@@ -78,10 +78,12 @@ def _another(
 
 
 def draw_signature(contents: Contents, document: str, page: int, outline: Sequence[tuple[int, int]]) -> Change:
-    """Outline a signature on a page. `outline` is the points of a lasso, or two opposite corners of a box.
+    """Return the change that records an outline which the examiner drew around a signature on a page.
 
-    It corrects the signature that it overlaps most, or the document's own if none has been outlined yet. Otherwise it
-    makes a new signature document. A signature that is drawn within handwriting is masked in that handwriting.
+    `outline` holds the points of a lasso, or two opposite corners of a box, in page pixels. The outline replaces that
+    of the signature which it overlaps most. If the document is, or may be, a signature that has no outline yet, it
+    becomes that document's outline. Otherwise a new signature document is created. If the signature lies in a
+    handwritten document, it is masked there so that it is not examined as handwriting.
     """
     lasso = FreehandShape(tuple(outline))
     box = clip_to_page(contents, document, page, lasso.box)
@@ -125,7 +127,8 @@ def _drawn_on(document: Document, page: int, edits: StoredPageEdits) -> dict[int
 def separate_signatures(contents: Contents, document: str, found: Sequence[Signature]) -> Change:
     """Split a document into one document for each of the signatures that were `found` in it.
 
-    The existing document keeps the first. Each is numbered once, so its name stays when another is dismissed.
+    The existing document keeps the first signature. The number in each document's name is assigned now, and does not
+    change if another of the signatures is dismissed later.
     """
     source, parts = contents.documents[document], []
     for number, each in enumerate(found):
@@ -144,7 +147,7 @@ def _decided(contents: Contents, document: str, **fields: str) -> Step:
 
 
 def confirm_signature(contents: Contents, document: str) -> Change:
-    """Record that the examiner has checked a questioned signature's outline and cleaning."""
+    """Record that the examiner has checked a questioned signature's outline and the removal of its background."""
     step = _decided(contents, document, confirmed=outline_digest(contents.documents[document]))
     return change("Confirm signature", contents.name(document), step)
 
@@ -160,10 +163,11 @@ def name_signer(contents: Contents, document: str, signer: str) -> Change:
 
 
 def dismiss_signature(contents: Contents, document: str, reason: str) -> Change:
-    """Set aside a detected mark that is not a signature, or is not disputed. The report lists it with the reason.
+    """Return the change that sets aside a detected mark which is not a signature, or is not disputed.
 
-    If the mark's document was the only one to cover some pages of the exhibit, those pages are given to another
-    signature document of the exhibit, so that they can still be examined.
+    `document` is the id of the document that was made for the mark. The report lists the mark with the `reason`. If the
+    same file has other signature documents, the first of them takes over any page that only this document included, so
+    that the page can still be examined.
     """
     source, steps = contents.documents[document], []
     if others := [each for each in signatures_beside(contents, document) if each.id != document]:

@@ -37,8 +37,8 @@ _PLACEMENTS = {"figure": "within the text", "plate": "on a page of its own", "no
 def values_text(values: Mapping[str, Any]) -> str:
     """Return the audit trail's summary of changed fields, such as "case reference: 24-117; logo: a picture".
 
-    Typed text is either left out or kept exactly as it is, so that a hand-over copy can find and withhold an entry
-    whose text was later changed.
+    Text that the examiner typed is either omitted or quoted exactly. When the case is copied for another party, this
+    allows audit entries that quote text which has since been changed to be found and withheld.
     """
     return "; ".join(f"{_LABELS.get(name, name)}: {_value_text(name, value)}" for name, value in values.items())
 

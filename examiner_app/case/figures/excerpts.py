@@ -85,9 +85,10 @@ def with_margin(word: Box) -> Box:
 
 
 def word_excerpt(contents: Contents, place: WordPlace) -> Excerpt:
-    """Return the region around a word, for a report figure that compares words.
+    """Return the page region around a word, for a report figure that compares words.
 
-    A known word is marked as having been proposed by the program, and not chosen by the examiner.
+    If the word comes from a known writer's document, the region's `offered` flag is set, which records that the program
+    proposed the word and the examiner did not choose it.
     """
     offered, box = contents.documents[place.document].writer is not None, with_margin(place.box)
     return excerpt_of(contents, place.document, place.page, box, quarter_turns=quarter_turns(place), offered=offered)

@@ -12,10 +12,10 @@ from examiner_app.scans.page import Page
 
 
 def pictures_of(holdings: Holdings, place: PlacedFinding) -> list[Picture]:
-    """Return the pictures of a finding, to be shown side by side. Raises CaseError or ScanError for a damaged file.
+    """Return the pictures that illustrate a possible alteration, to be shown side by side.
 
-    Earlier revisions and uncovered content are drawn from the file itself, so they are given only if nothing in that
-    file is masked.
+    Pictures of a file's earlier revisions or hidden content are rendered directly from the original file, so they are
+    returned only if nothing in that file is masked. Raises CaseError or ScanError if the file is damaged.
     """
     contents, found = holdings.case.contents, place.finding
 

@@ -44,7 +44,10 @@ def crop_inches(contents: Contents, occurrence: Occurrence) -> tuple[float, floa
 
 
 def share_above_middle(place: WordPlace) -> float:
-    """Return how far down a word's upright picture the middle of its small letters lies, from 0 (top) to 1 (bottom)."""
+    """Return the vertical position of the middle of a word's lower-case letters in the upright picture of the word.
+
+    The position is a fraction of the picture's height, from 0 at the top to 1 at the bottom.
+    """
     (x, y, width, height), quad = place.box, np.array(place.quad)
     down = quad[3] - quad[0]
     axis = int(np.abs(down).argmax())

@@ -30,7 +30,10 @@ Any closer, and an error of one pixel turns the page by over ten degrees.
 
 
 def square_pixel_matrix(page_size: PageSize) -> np.ndarray:
-    """Return the 3x3 transform from a page's pixels to square pixels of the same width."""
+    """Return the 3x3 transform that scales a page vertically so that its pixels become square.
+
+    It is the identity unless the horizontal and vertical resolutions differ, as they do on a fax.
+    """
     return scaling_matrix(1, pixel_aspect(page_size.resolution))
 
 
@@ -96,11 +99,12 @@ def pose_by_ink(
     far: bool,
     upper_area: Box | None = None,
 ) -> Pose:
-    """Return the pose that best aligns the ink in an `area` of the lower page, searching from `start`.
+    """Return the pose (shift, rotation and scale) of an overlaid page that best aligns its ink with the page below.
 
-    `pictures` and `sizes` are those of the lower and the upper page. The pictures may have any size. With
-    `resizing` the upper page may also be scaled, and with `far` the search also looks far from `start`. `upper_area`,
-    which is in the upper page's pixels, is passed to `align_by_ink`.
+    Only the ink in `area`, a box in the lower page's pixels, is compared, and the search begins at the pose `start`.
+    `pictures` and `sizes` each hold the lower page and then the upper. The pictures may have any resolution. `resizing`
+    allows the upper page to be scaled, and `far` extends the search to all of it. If `upper_area` is given, in the
+    upper page's pixels, only that page's ink inside this box counts.
     """
     squared, to_squared = [], []
     for pixels, size in zip(pictures, sizes, strict=True):

@@ -34,7 +34,11 @@ class CleaningView:
 def cleaning_view(
     holdings: Holdings, contents: Contents, key: str, place: SignatureMeasurements | None, checkpoint: Checkpoint
 ) -> CleaningView | None:
-    """Return pictures of a signature before and after background removal, or None if none is found at `place`."""
+    """Return pictures of a signature before and after background removal, or None if no signature is found.
+
+    `key` is the document's id. If the document has several signatures, the one that best overlaps `place` is shown or,
+    if `place` is None, the program's first choice.
+    """
     if (signature := signature_at(holdings, contents, key, place, checkpoint)) is None:
         return None
     x, y, width, height = signature.box

@@ -42,11 +42,11 @@ def signatures_in_file(data: bytes) -> list[Signature]:
 def signatures_in(
     holdings: Holdings, contents: Contents, key: str, checkpoint: Checkpoint = lambda: None, *, to_show: bool = False
 ) -> list[Signature]:
-    """Return the possible signatures in a document, from a cache if they were found before.
+    """Return the possible signatures in the document whose id is `key`. Results are cached.
 
-    If the examiner has drawn around any signature, only pages with such an outline are searched. Several documents can
-    be cut from one scanned page. If `to_show` is true, the regions masked in any of them are left out, so that the
-    result is safe to display. Raises ScanError if the original cannot be decoded.
+    If the examiner has outlined any signature, only the pages with an outline are searched. Set `to_show` if the result
+    will be displayed: regions that are masked in any other document cut from the same scanned page are then left out
+    too. Raises ScanError if the original file cannot be decoded.
     """
     document, sha = contents.documents[key], contents.exhibit_of(key).sha256
     edits = {}
@@ -97,9 +97,10 @@ class SheetSignature:
 def signature_at(
     holdings: Holdings, contents: Contents, key: str, place: SignatureMeasurements | None, checkpoint: Checkpoint
 ) -> Signature | None:
-    """Return the signature in document `key` that best overlaps `place`, or None if no signature is found.
+    """Return the signature in the document with id `key` that best overlaps the page and box given by `place`.
 
-    If `place` is None, the program's first choice of signature in that document is returned.
+    If `place` is None, the program's first choice of signature is returned. The result is None if the document has no
+    signature or cannot be read.
     """
     try:
         found = signatures_in(holdings, contents, key, checkpoint, to_show=True) if key in contents.documents else []

@@ -19,16 +19,16 @@ _states: WeakKeyDictionary[Contents, tuple[str, str]] = WeakKeyDictionary()
 def case_state_digest(contents: Contents) -> str:
     """Return the SHA-256 of the evidence, the opinions, the names and all else that the examiner states in a report.
 
-    It is the same for a case and for its hand-over copy. Default values are left out, so that a field which a later
-    format adds does not change it.
+    The digest is the same for a case and for the copy of it that is handed over to another party. Fields that have
+    their default value are left out, so that adding a field to the file format does not change the digest.
     """
     return _digests(contents)[0]
 
 
 def is_current_state(contents: Contents, state: str) -> bool:
-    """Return whether the case is unchanged since the digest `state` was computed for a signature or a report.
+    """Return whether the case is unchanged since the digest `state` was computed to sign it or to issue a report.
 
-    `state` comes from `case_state_digest`, or from its predecessor in case file format 2.
+    `state` comes from `case_state_digest`, or is the equivalent digest that case file format 2 stores.
     """
     return state in _digests(contents)
 

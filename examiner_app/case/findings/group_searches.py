@@ -14,9 +14,10 @@ SEARCH_OUT_OF_DATE = "The group or the known writing has changed since this sear
 
 
 def search_basis(contents: Contents, group: SeriesGroup) -> str:
-    """Return a digest of all that the search for a group's writer depends on.
+    """Return a digest of the inputs to the search for the writer of a group of questioned documents.
 
-    The latest check of the exemplars stands for the collections and the model.
+    It shows when a stored search is out of date. The contents of external collections and the model are not hashed
+    directly, but through what the latest automatic check of the known writing recorded about them.
     """
     known = contents.known
     checked = known and [known.inputs, known.provenance.model, known.provenance.method_key]
@@ -33,18 +34,27 @@ def search_of(contents: Contents, group: SeriesGroup) -> GroupSearch | None:
 
 
 def is_out_of_date(contents: Contents, group: SeriesGroup) -> bool:
-    """Return whether a group has been searched, and it or the known writing has changed since."""
+    """Return whether the stored search for the writer of a group of questioned documents is out of date.
+
+    It is if the group or the known writing has changed since. A group that was never searched gives False.
+    """
     search = search_of(contents, group)
     return search is not None and search.basis != search_basis(contents, group)
 
 
 def candidate_name(contents: Contents, candidate: GroupCandidate) -> str:
-    """Return a candidate's name, also if the candidate's collection cannot be opened."""
+    """Return a candidate writer's name, or the label stored with the search result if the writer is not loaded.
+
+    That happens, for example, when the collection that holds the writer cannot be opened.
+    """
     return contents.name(candidate.writer) if candidate.writer in contents.writers else candidate.label
 
 
 def strength_text(contents: Contents, candidate: GroupCandidate) -> str:
-    """Return a candidate's likelihood ratio with its wording, or the words that say that there is none."""
+    """Return a candidate writer's likelihood ratio followed by its phrase on the case's verbal scale.
+
+    If the candidate has no likelihood ratio, the text says so.
+    """
     strength = wording(candidate.log10_lr, verbal_scale(contents.details))
     if candidate.log10_lr is None:
         return strength
@@ -52,7 +62,7 @@ def strength_text(contents: Contents, candidate: GroupCandidate) -> str:
 
 
 def extent_text(group: SeriesGroup, search: GroupSearch) -> str:
-    """Return the sentences that say how many documents and writers a search compared."""
+    """Return sentences that say how many of a group's documents were compared with how many known writers."""
     text = (
         f"The program took {counted(len(search.compared), 'document')} as one person's writing, and compared it with "
         f"{counted(search.searched, 'known writer')}. The result assumes that the group has one writer."
@@ -63,7 +73,12 @@ def extent_text(group: SeriesGroup, search: GroupSearch) -> str:
 
 
 def record_search(contents: Contents, group: SeriesGroup, search: GroupSearch) -> Change:
-    """Store the result of searching the known writers for the writer of a group that the examiner decided."""
+    """Return the change that stores the result of searching the known writers for the author of a group of documents.
+
+    The group consists of questioned documents that are attributed to one writer. The result is stored with the
+    examiner's decision on the group. Raises CaseError if there is no such decision, or if it no longer covers all the
+    documents that were compared.
+    """
     decision = decision_on(contents, group)
     if decision is None or not set(search.compared) <= set(decision.documents):
         raise CaseError("The group has changed in the meantime. Search again.")

@@ -53,9 +53,10 @@ def rows_of(contents: Contents, chart: LetterChart) -> list[LetterRow]:
 
 
 def compared_exemplars(contents: Contents, document: str, writer: str) -> list[str]:
-    """Return the ids of the exemplars behind a writer's score.
+    """Return the ids of a writer's exemplars that were used to score the writer against a questioned document.
 
-    Copies of the questioned page or of one another are not among them.
+    Scoring leaves out duplicates of the questioned page or of another exemplar. If the writer has not been scored
+    against the document, all of the writer's exemplars are returned.
     """
     result, enrolled = contents.rankings.get(document), [each.id for each in contents.exemplars.get(writer, ())]
     used = next((each.exemplars for each in (result.candidates if result else ()) if each.writer == writer), None)
@@ -63,15 +64,19 @@ def compared_exemplars(contents: Contents, document: str, writer: str) -> list[s
 
 
 def compared_documents(contents: Contents, document: str, counterpart: str) -> list[str]:
-    """Return the ids of the documents on a chart's second side: a writer's exemplars, or one questioned document."""
+    """Return the ids of the documents with which a letter chart compares the questioned `document`.
+
+    `counterpart` is the id of a known writer, whose exemplars are returned, or of a second questioned document.
+    """
     return [counterpart] if counterpart in contents.documents else compared_exemplars(contents, document, counterpart)
 
 
 def reason_not_judged(contents: Contents, document: str, writer: str) -> str:
     """Return why the program does not compare this document's letter forms with this writer's, or "" if it does.
 
-    It compares them only where it gives a likelihood ratio, because a flaw that two scans share also makes their
-    letters look alike. `writer` may also be the id of a second questioned document.
+    Letter forms are compared only if the program gives a likelihood ratio for the document and the writer. Otherwise a
+    flaw that both scans share could make their letters look alike. `writer` may also be the id of a second questioned
+    document, in which case they are never compared.
     """
     if writer in contents.documents:
         return "Both documents are questioned, so there is no known writer's range to judge their letter forms by."
@@ -155,7 +160,10 @@ def is_fully_typed(chart: LetterChart) -> bool:
 
 
 def was_read_badly(quality: ReadingQuality) -> bool:
-    """Return whether the recognizer did much worse on some writing than in its validation, even if it is typed now."""
+    """Return whether the text recognizer read some handwriting much worse than it read its validation data.
+
+    The answer describes the automatic transcript, even if the examiner has since typed the correct text.
+    """
     return bool(quality.poor_pages) or quality.unsure + quality.misread >= max(POOR_SHARE * quality.words, 1)
 
 
@@ -181,7 +189,11 @@ def finding_text(row: LetterRow) -> str:
 
 
 def commonness_text(row: LetterRow) -> str:
-    """Return a sentence on how many reference writers share a row's questioned letter form, or why that is unknown."""
+    """Return a sentence on how common the questioned letter form in a letter chart's row is among reference writers.
+
+    If that is unknown, the sentence says why. The result is "" for a row that has neither a finding nor the examiner's
+    approval.
+    """
     if row.finding is None:
         return row.unjudged if row.approved else ""
     if row.population < MIN_REFERENCE_WRITERS:

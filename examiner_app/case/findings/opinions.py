@@ -42,10 +42,11 @@ def question_of(opinion: Opinion) -> tuple[str, Party]:
 
 
 def own_opinions(contents: Contents, subject: str) -> dict[Party, Opinion]:
-    """Return the current examiner's editable opinions on a questioned document or on the series.
+    """Return the opinions on `subject` that the current examiner may edit.
 
-    Each is keyed by the writer or documents that it compares (see `party_of`). Outside a review, they include any that
-    were written before the case named an examiner.
+    `subject` is a questioned document's id, or `SERIES` for all the questioned documents together. Each opinion is
+    keyed by the writer or documents that it compares (see `party_of`). Unless a blind review is in progress, opinions
+    that were written before the case named an examiner are included.
     """
     if review := review_in_progress(contents):
         return {party_of(e): e for e in contents.opinions.values() if (e.review, e.subject) == (review.id, subject)}
@@ -59,7 +60,10 @@ def wording_of(opinion: Opinion) -> tuple[str, ...]:
 
 
 def limitations_of(opinion: Opinion) -> list[str]:
-    """Return the limitations that the examiner wrote, followed by those that the worksheet implies."""
+    """Return the limitations of an opinion, starting with the text that the examiner wrote.
+
+    A standard limitation follows for each relevant item that is marked "no" on the opinion's examination worksheet.
+    """
     lacking = [
         text
         for line, text in IMPLIED_LIMITATIONS.items()
@@ -84,9 +88,10 @@ def compared_material(contents: Contents, documents: Iterable[Document]) -> list
 
 
 def program_finding(contents: Contents, subject: str, writer: str | None = None) -> object:
-    """Return the program's findings on a questioned document or the series, as plain data to be hashed.
+    """Return the program's results for `subject` as plain data, which is hashed to detect changes after an opinion.
 
-    The hash shows whether they changed after an opinion was written. `writer` limits a ranking to one writer.
+    `subject` is a questioned document's id, or `SERIES` for the grouping of all questioned documents by writer. If
+    `writer` is given, the likelihood ratios of the other candidate writers are left out.
     """
     if subject == SERIES:
         decided = sorted(each.documents for each in contents.decisions.values() if each.action != "confirmed")
@@ -101,7 +106,11 @@ def program_finding(contents: Contents, subject: str, writer: str | None = None)
 
 
 def evidence_digest(contents: Contents, subject: str, party: Party = None) -> str:
-    """Return a digest of the evidence for an opinion: the writing that is compared, and the program's finding on it."""
+    """Return a digest of the evidence for an opinion: the writing that is compared, and the program's finding on it.
+
+    `subject` is a questioned document's id, or `SERIES` for all the questioned documents together. `party` says what it
+    is compared with (see `party_of`). For an opinion on alteration, only the document itself is hashed.
+    """
     if party == ALTERATION:
         return digest(compared_material(contents, (e for e in contents.documents.values() if e.id == subject)))[:16]
     documents: Sequence[Document] = contents.questioned
@@ -132,7 +141,11 @@ def subject_names(contents: Contents, opinion: Opinion) -> list[str]:
 
 
 def party_name(contents: Contents, opinion: Opinion) -> str:
-    """Return the name of the writer that an opinion is about, a phrase for an opinion on alteration, or else ""."""
+    """Return a label for what an opinion is about, which is usually the name of a known writer.
+
+    For an opinion on whether a document was altered, the label is "Whether it was altered". For any other opinion that
+    names no writer, it is "".
+    """
     return "Whether it was altered" if opinion.alteration else writer_name(contents, opinion)
 
 
@@ -161,11 +174,12 @@ def _step(contents: Contents, subject: str, party: Party, fields: dict[str, Any]
 def write(
     contents: Contents, subject: str, parties: Sequence[Party], *, reaffirm: bool = False, **fields: Any
 ) -> Change:
-    """Return the change that writes the examiner's opinions on `subject`, a questioned document's id or `SERIES`.
+    """Return the change that writes the current examiner's opinions on questioned writing.
 
-    `fields` are set on one opinion for each of the `parties`, the writers or groups of documents that are compared. An
-    opinion that becomes empty is withdrawn, and another examiner's is never changed. `reaffirm` records that the
-    opinion holds for the evidence as it is now.
+    `subject` is a questioned document's id, or `SERIES` for all the questioned documents together. There is one opinion
+    for each of the `parties`, which are the writers or groups of documents that are compared, and `fields` are set on
+    each. An opinion that becomes empty is withdrawn. Another examiner's opinion is never changed. `reaffirm` records
+    that the opinions hold for the evidence as it is now.
     """
     steps = [_step(contents, subject, party, fields, reaffirm) for party in parties]
     steps = [each for each in steps if each.before != each.after]
@@ -182,7 +196,7 @@ def write(
 
 
 def without_opinion(contents: Contents) -> list[str]:
-    """Return the ids of the questioned documents that no reported conclusion covers."""
+    """Return the ids of the questioned documents on which the report does not yet give the examiner's conclusion."""
     given = (each for each in reported_opinions(contents) if each.conclusion.strip())
     covered = {key for each in given for key in each.documents or [each.subject]}
     covered.update(each.id for each in contents.questioned if SERIES in covered)
@@ -190,7 +204,11 @@ def without_opinion(contents: Contents) -> list[str]:
 
 
 def awaiting_confirmation(contents: Contents) -> list[Opinion]:
-    """Return the current examiner's conclusions whose evidence has changed, or was never recorded."""
+    """Return the current examiner's opinions that have a conclusion and need to be confirmed again.
+
+    That is the case if the evidence has changed since the opinion was written, or if no digest of the evidence was
+    stored with it.
+    """
     subjects = dict.fromkeys(each.subject for each in contents.opinions.values())
     own = (each for subject in subjects for each in own_opinions(contents, subject).values())
     return [each for each in own if each.conclusion and (not each.evidence or evidence_changed(contents, each))]
