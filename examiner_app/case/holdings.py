@@ -39,9 +39,10 @@ def _known_part(contents: Contents) -> object:
 
 
 class Holdings:
-    """Gives access to documents and model outputs, in a case or in its collections. Any thread may use it.
+    """Thread-safe access to the documents and model outputs of a case and of the collections that it searches.
 
-    A small collection is loaded whole. From a large one, only the writers to whom the case refers are loaded.
+    A collection is another case file, or a folder of them, that holds known writers. A small collection is loaded
+    whole. From a large one, only the writers to whom the case refers are loaded.
     """
 
     def __init__(self, case: Case, *, read_collections: bool = True) -> None:

@@ -47,9 +47,10 @@ def inspection_inputs(contents: Contents) -> object:
 def inspect_case(
     case: Case, checkpoint: Callable[[], None] = lambda: None, progress: Callable[[int, int], None] | None = None
 ) -> Mapping[str, DocumentInspection]:
-    """Return the inspection of each questioned document by its id. Exemplars are searched for repeated writing.
+    """Inspect every questioned document for possible alterations, and return the results by document id.
 
-    This takes about a second for each page that has not been inspected since the case was opened.
+    Exemplars are only searched for writing that also appears on another page, and get no result of their own. This
+    takes about a second for each page that has not been inspected since the case was opened.
     """
     with _mutex:
         contents, alone = case.contents, {}

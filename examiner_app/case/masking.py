@@ -33,9 +33,11 @@ _on_record: WeakKeyDictionary[Contents, Mapping[FilePage, list[DocumentPage]]] =
 
 
 def documents_on_pages(contents: Contents) -> Mapping[FilePage, list[DocumentPage]]:
-    """Map each page, as a file's SHA-256 and a page index, to the documents that use it and its index in each.
+    """Return a mapping from each page of a file to the documents that use that page.
 
-    Documents that were set aside are included, and so are those that use the page through a joined exhibit.
+    A key is (the file's SHA-256, page index), and its value is a list of (document, page index in that document's
+    exhibit). Documents that were set aside are included, and so are those that use the page through an exhibit that was
+    joined from several files.
     """
     if contents not in _on_record:
         by_scan: dict[FilePage, list[DocumentPage]] = {}
@@ -50,7 +52,11 @@ def documents_on_pages(contents: Contents) -> Mapping[FilePage, list[DocumentPag
 
 
 def is_outline(shape: FreehandShape, edits: StoredPageEdits) -> bool:
-    """Return whether a freehand mask only forms the outline drawn around a signature, and so conceals nothing."""
+    """Return whether a freehand mask is just the surround of a signature that the examiner outlined.
+
+    Such a mask separates the signature from nearby ink, and is not meant to conceal anything. It is recognised by its
+    first two points, which are the top corners of one of the regions in `edits.keep`.
+    """
     return any(shape.points[:2] == ((x, y), (x + width, y)) for x, y, width, _ in edits.keep)
 
 
@@ -60,9 +66,10 @@ def page_masks(contents: Contents, sha: str, page: int) -> StoredPageEdits:
 
 
 def hiding_masks(edits: Sequence[StoredPageEdits]) -> StoredPageEdits:
-    """Return the masks that must be hidden in pictures of a page, given the edits of every document on that page.
+    """Return the masks whose areas must be concealed in every picture of a page.
 
-    A mask is left out if it only outlines a signature, or marks a region that another document examines.
+    `edits` holds the edits of every document on that page. A mask conceals nothing, and is left out, if it only
+    outlines a signature or only excludes a region that belongs to another document.
     """
     if not any(each.masks or each.shapes for each in edits):
         return NO_MASKS
@@ -78,9 +85,9 @@ def hiding_masks(edits: Sequence[StoredPageEdits]) -> StoredPageEdits:
 
 
 def is_wholly_shown(contents: Contents, document: str) -> bool:
-    """Return whether no page of a document's file has been masked or removed from the case.
+    """Return whether every page of a document's file is still in the case and has nothing masked.
 
-    Only then may the file's internal structure be shown, because its text and its earlier revisions ignore masks.
+    Only then may the file's embedded text and earlier revisions be shown, because they could reveal what a mask hides.
     """
     exhibits, used = contents.exhibits_on_record, documents_on_pages(contents)
     exhibit = next((exhibits.get(each.exhibit) for each in contents.on_record(Document) if each.id == document), None)

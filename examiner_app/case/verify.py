@@ -51,9 +51,10 @@ class VerificationResult:
 def verify(
     path: Path, checkpoint: Checkpoint = lambda: None, is_wanted: Callable[[], bool] = lambda: False
 ) -> VerificationResult:
-    """Verify a case file without changing it. Raises CaseError if it cannot be read as a case at all.
+    """Check a case file against its audit trail, without changing the file.
 
-    The file is locked only briefly, and is released whenever `is_wanted` says that an edit is waiting.
+    The database is held only for short read transactions. A transaction is ended early when `is_wanted` returns True,
+    which means that an edit is waiting to be saved. Raises CaseError if the file cannot be read as a case at all.
     """
     with closing(Storage(path, read_only=True)) as storage:
         while True:

@@ -147,7 +147,11 @@ def _from_case(path: Path, model: Model, background: Exemplars, files: ScanFiles
 
 
 def check_usable_as_known(case: Case) -> None:
-    """Raise CaseError if a case was altered, or if a ranking would reveal names that the case is hiding."""
+    """Raise CaseError if a case file may not be used as the source of known writers for a ranking.
+
+    A case is refused if it was altered outside the program, or if a blind review or blind mode is hiding its writers'
+    names, which the ranking would reveal.
+    """
     if case.alterations:
         raise CaseError(f"It has been altered outside Examiner. {case.alterations[0]}")
     check_no_review(case.contents, "A ranking would show the names of the case's writers. Finish the review first.")

@@ -49,7 +49,10 @@ def _cause(error: Exception) -> str:
 
 
 def allow_processes(arguments: list[str]) -> None:
-    """Allow worker processes. For the sample case, start them now so that they load while the window is built."""
+    """Allow the program to use worker processes.
+
+    If the only argument is `--sample`, the workers are started at once, so that they load while the window is built.
+    """
     processes.allowed = True
     if arguments == ["--sample"]:
         processes.expect(MIN_FILES_FOR_WORKERS, shipped_model())

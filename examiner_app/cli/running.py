@@ -33,7 +33,10 @@ EXIT_FAILED, EXIT_USAGE = 1, 2
 
 @dataclass
 class CommandError(Exception):
-    """Ends a command. The cause is printed after the subject, and by default the arguments are to blame."""
+    """An error that ends a command with the exit status `status`, which by default means a usage error.
+
+    The message shows `subject` (what the error concerns, such as a file) followed by `cause`.
+    """
 
     cause: object
     subject: object = "examiner"
@@ -42,7 +45,11 @@ class CommandError(Exception):
 
 @contextmanager
 def ending_on(*kinds: type[Exception], subject: object = "examiner", status: int = EXIT_USAGE) -> Iterator[None]:
-    """Turn these kinds of exception into a `CommandError`. A lack of memory is never blamed on the arguments."""
+    """Return a context manager that re-raises the given exception types as a `CommandError`.
+
+    `subject` and `status` are passed to that error. A MemoryError propagates unchanged if `status` is the one for usage
+    errors.
+    """
     try:
         yield
     except kinds as error:

@@ -37,9 +37,10 @@ def compose_page(words: Sequence[np.ndarray], origins: Origins) -> tuple[np.ndar
 
 
 def page_square(page: np.ndarray, side: int, where: Sequence[float] = (0.5, 0.5)) -> np.ndarray:
-    """Return a square of about a ninth of the page's area, scaled to `side` pixels.
+    """Return a square crop that covers about a ninth of the page's area, scaled to `side` by `side` pixels.
 
-    `where` is its vertical and horizontal position, as fractions of the room around it.
+    `where` gives the crop's vertical and horizontal position, each from 0 (top or left edge) to 1 (bottom or right
+    edge).
     """
 
     length = min(max(round(page.size**0.5 / 3), 96), *page.shape)

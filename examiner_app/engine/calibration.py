@@ -13,17 +13,21 @@ TAIL_RATE = 1e-3
 
 
 def shortness(words: Numbers) -> np.ndarray:
-    """Return a measure of how short some writing is: 1 for none, and 0 for a full page or more."""
+    """Return a measure of how short some writing is: 1 for no writing, falling to 0 for a full page or more.
+
+    `words` is the amount of writing in words of average length. A full page is `FULL_PAGE` such words.
+    """
     page = np.sqrt(3 / (3 + FULL_PAGE))
     return np.asarray(np.maximum(np.sqrt(3 / (3 + np.asarray(words, float))) - page, 0) / (1 - page))
 
 
 def calibration_terms(scores: Numbers, first: Numbers, second: Numbers) -> np.ndarray:
-    """Return the (..., 6) inputs of the calibration's logistic regression, for similarity scores.
+    """Return the features of the calibration's logistic regression for similarity scores, with shape (..., 6).
 
-    `first` and `second` are the lengths of the two compared writings, in average words. The regression has three
-    intercepts and then three slopes: for a page against a page, for a page against almost no writing, and for almost
-    none on both sides. Other lengths are interpolated.
+    `first` and `second` are the amounts of writing on the two sides, in words of average length. The first three
+    features are weights that interpolate between three cases: both sides have a full page, only one side does, and both
+    have almost no writing. The last three are those weights multiplied by the score, so that each case has its own
+    intercept and slope.
     """
     scores, a, b = np.broadcast_arrays(scores, shortness(first), shortness(second))
     by_amount = np.stack([(1 - a) * (1 - b), a + b - 2 * a * b, a * b], -1)
@@ -55,10 +59,11 @@ class ScoreHistogram(BaseModel, frozen=True, allow_inf_nan=False):
 
 
 class Calibration(BaseModel, frozen=True, allow_inf_nan=False):
-    """A logistic calibration, fitted on writers whom the network never saw.
+    """A logistic calibration from similarity scores to likelihood ratios, fitted on writers held out from training.
 
-    It first gives a comparison a *strength*, which is unbounded and sets the order of candidates. The reported log10
-    likelihood ratio is that strength after `saturated`. Amounts of writing are in average words.
+    A score is first mapped to an unbounded calibrated score, called its strength, by which candidates are ranked. The
+    function `saturated` then squashes the strength between two bounds to give the reported log10 likelihood ratio.
+    Amounts of writing are measured in words of average length.
     """
 
     scripts: tuple[str, str]

@@ -28,7 +28,10 @@ class WordCrop:
 
 
 def supersampled_masks(page: PageLayout) -> list[np.ndarray]:
-    """Return each word's mask at twice the network's resolution, keeping its stroke width for training to vary."""
+    """Return each word's ink mask at twice the resolution that the network takes.
+
+    The stroke width is not normalised, so that data augmentation can vary it during training.
+    """
     return [normalize_size(word.mask, region.size, region.pen) for _, region, word in page.numbered_words()]
 
 

@@ -37,10 +37,10 @@ def amounts_of(words: Sequence[np.ndarray]) -> np.ndarray:
 def describe(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
-    """Return the description of a document, leaving out any page that is a copy of another.
+    """Run the handwriting model on a document's pages, and return its embedding, word images and other features.
 
-    The pages are processed one at a time, and `checkpoint` may raise to cancel. Without `overlay`, the attention masks
-    are not kept.
+    A page that is a copy of another page of the document is left out of the features. The pages are processed one at a
+    time, and `checkpoint` may raise to cancel. If `overlay` is false, the attention masks are not kept.
     """
     found = describe_crops(model, ((page, crop_words(page)) for page in layouts), checkpoint, overlay=overlay)[0]
     if repeats := repeated_pages(found.pages, found.crops):
@@ -66,8 +66,8 @@ def describe_crops(
 ) -> tuple[Description, Passages | None]:
     """Compute the handwriting features of pages whose word images are already cut out.
 
-    Return them with the features of each short run of words (`Passages`), which calibrate the check for two writers.
-    The latter are None if there are no words.
+    Return the document's `Description` and its `Passages`, or None for the passages if there are no words. The passages
+    hold the features of each short run of words, and are used to calibrate the check for a second writer.
     """
     back_end = model.back_end
     pages, all_crops, attention, parts, judged, misfits, text = [], [], [], [], [], [], ""

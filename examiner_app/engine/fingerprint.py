@@ -72,9 +72,11 @@ def fingerprint_of(words: Sequence[WordCrop]) -> Fingerprint:
 
 
 def are_duplicates(first: Fingerprint, second: Fingerprint, share: float = 0.0) -> bool:
-    """Return whether words of two documents match stroke for stroke, and lie in the same relative positions.
+    """Return whether one document is a copy of the other, judged by matching word images in matching positions.
 
-    A few such words are enough, unless `share` asks for a fraction of the shorter document's words.
+    By default, a few matching words are enough. `share` raises the requirement to that fraction of the shorter
+    document's words. Documents in which most word images are practically identical count as copies regardless of the
+    words' positions.
     """
     few, many = sorted((first, second), key=lambda prints: len(prints.places))
     likeness = few.patterns @ many.patterns.T

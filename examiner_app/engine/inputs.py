@@ -51,9 +51,10 @@ def inputs_of(
 def normalized_inputs(
     words: Sequence[np.ndarray], origins: Origins, correction: np.ndarray, make: Callable[..., NetworkInputs]
 ) -> NetworkInputs:
-    """Return the network inputs that `make` builds after `correction` has normalised the words' slant and width.
+    """Correct the words' slant and width with the matrix `correction`, and then build network inputs with `make`.
 
-    The network's output maps can still be projected back onto the original word images.
+    The word placements in the result include the correction, so the network's output maps can still be projected back
+    onto the original word images.
     """
     corrected, transforms = zip(*(transform_word(word, correction) for word in words), strict=True)
     inputs = make(corrected, np.asarray(origins) * correction.diagonal()[:2])

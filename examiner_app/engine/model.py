@@ -25,7 +25,11 @@ def shipped_model() -> Path:
 
 @dataclass(frozen=True, eq=False)
 class Model(LoadedModel[ModelCard]):
-    """A loaded handwriting model. It gives no likelihood ratios if it was calibrated for another score or layout."""
+    """A loaded writer identification model.
+
+    It gives no likelihood ratios if its calibration is out of date, which means that it has an older file format or was
+    calibrated with another version of the page layout analysis.
+    """
 
     card_type = ModelCard
 

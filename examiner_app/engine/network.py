@@ -72,9 +72,9 @@ class NetworkInputs:
 
 
 def word_placements(words: Sequence[np.ndarray], boxes: np.ndarray) -> np.ndarray:
-    """Return a 3 by 3 transform for each (x, y, width, height) box, which fits the next word's image into that box.
+    """Return, for each (x, y, width, height) box, the 3 by 3 transform that maps a word's image onto that box.
 
-    If there are more boxes than words, the words are used again from the first.
+    Words and boxes are paired in order. If there are more boxes than words, the words are used again from the first.
     """
     return np.array(
         [

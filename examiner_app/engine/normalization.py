@@ -57,7 +57,10 @@ STANDARD = Proportions(slant=0.15, width=-0.28)
 
 
 def measure_proportions(words: Sequence[np.ndarray]) -> Proportions:
-    """Measure the slant and width of words at the standard size and pen, which are uint8 with 255 for ink."""
+    """Measure the slant and relative width of the writing in some word images.
+
+    The images must be uint8 with 255 for ink, and already normalised to the standard letter size and stroke width.
+    """
     lengths = sum((_edge_lengths(word) for word in words), np.full(DIRECTIONS, 1e-6))
     lengths = np.maximum(lengths - PEN_SHARE * lengths.mean(), 1e-3 * lengths.mean())
     angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS

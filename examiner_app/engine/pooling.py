@@ -200,7 +200,10 @@ def concatenate_levels(levels: Sequence[PoolingLevel], sums: Sequence[np.ndarray
 
 
 def encode_features(levels: Sequence[PoolingLevel], features: Mapping[int, LocalFeatures]) -> list[EncodedFeatures]:
-    """Encode local features as VLAD residuals, once for each of `levels`. `features` holds the maps by number."""
+    """Encode a network's local features as VLAD residuals, and return one encoding for each pooling level.
+
+    `features` maps the number of each feature map to its local features.
+    """
     return [level.code(features[level.source]) for level in levels]
 
 

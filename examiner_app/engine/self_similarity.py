@@ -30,9 +30,11 @@ _CANDIDATES = 2
 
 
 def twin_share(words: Sequence[np.ndarray]) -> tuple[float, float]:
-    """Return the fraction of letter-sized patches that are exact copies of another, and the limit for real handwriting.
+    """Measure how exactly some writing repeats its own letter shapes, and return (fraction, limit).
 
-    `words` are uint8 images at the standard size and pen width.
+    The fraction is that of the sampled letter-sized patches that are exact copies of another patch. The limit is the
+    threshold for that fraction beyond which the writing is too repetitive to be natural handwriting. `words` are uint8
+    images that are normalised to the standard letter size and stroke width.
     """
     if not words:
         return 0.0, SELF_SIMILARITY.min_shares[0]

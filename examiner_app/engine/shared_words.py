@@ -45,7 +45,11 @@ def aligned_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def in_same_order(pairs: np.ndarray) -> bool:
-    """Return whether several shared words mostly follow one another alike in both documents, as in a copy of a page."""
+    """Return whether the words that two documents share are mostly in the same order and similarly far apart in both.
+
+    That is the pattern of a copied page. `pairs` has shape (words, 2), and holds each shared word's index in the two
+    documents. The answer is False for fewer than two pairs.
+    """
     steps = np.diff(pairs, axis=0)
     alike = (steps[:, 1] > 0) & (np.abs(steps[:, 1] - steps[:, 0]) <= 1 + steps[:, 0] // 4)
     return len(pairs) > 1 and bool(alike.mean() >= 0.6)

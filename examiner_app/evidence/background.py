@@ -26,8 +26,9 @@ Exemplars = Mapping[str, Mapping[str, Profile | None]]
 
 
 class Background:
-    """Writers of one script who learned to write as the suspects did. Features that they share are discounted in
-    scores.
+    """A reference sample of writers who use one script and learned to write in the same way as the suspects.
+
+    Features that are common among these writers count for less in similarity scores.
     """
 
     def __init__(self, writers: Mapping[str, Writing]) -> None:

@@ -32,7 +32,10 @@ class Comparisons:
 
 
 class Gallery:
-    """Known writings, made ready to be compared many times. No member's result depends on the other members."""
+    """A set of known writings that is prepared once for comparison with many questioned documents.
+
+    The result for one known writing never depends on which others are in the set.
+    """
 
     def __init__(
         self, members: Sequence[Writing], scope: Scope | None, backgrounds: Mapping[str, Background] | None = None
@@ -92,8 +95,9 @@ class Gallery:
 
 
 def novelty_penalties(questioned: Writing, known_penalties: np.ndarray) -> np.ndarray | float:
-    """Return each comparison's total penalty for writing that is unlike the training data, questioned plus known.
+    """Return, for each comparison, the sum of the questioned and the known writing's out-of-distribution penalties.
 
-    It is 0 if the questioned writing is too short for a likelihood ratio, because the penalties were fitted for ratios.
+    A penalty measures how unlike the model's training data some writing is. The result is 0 if the questioned writing
+    is too short for a likelihood ratio, because the penalties were fitted only for comparisons that get one.
     """
     return known_penalties + questioned.check.penalty if questioned.amount >= MIN_WORDS else 0.0

@@ -25,12 +25,14 @@ MOST_FOR_A_LEAD = 1000
 
 
 def lead_threshold(calibration: Calibration, searched: int, runner_up: float = np.inf) -> float:
-    """Return the calibrated score that a candidate needs to be reported as a lead among `searched` writers.
+    """Return the calibrated score that a candidate needs to be suggested as the writer, among `searched` writers.
 
-    The best wrong writer reaches it in only about the fraction `FALSE_LEAD_RATE` of searches. The calibration's tail
-    allows for populations in which all strangers score high. In an exponential tail, the gap between the two best
-    strangers depends neither on that level nor on their number. A candidate who is improbably far ahead of the
-    `runner_up`, the second highest calibrated score, therefore needs only the threshold for `FEW_WRITERS`.
+    The threshold rises with the number of writers, so that a search without the true writer suggests someone in only
+    about the fraction `FALSE_LEAD_RATE` of cases. `runner_up` is the second highest calibrated score in the search.
+
+    A candidate who is improbably far ahead of the runner-up needs less, but never less than the threshold for a search
+    of `FEW_WRITERS` writers. This is sound because different-writer scores are modelled with an exponential tail, in
+    which the gap between the two highest depends neither on their general level nor on their number.
     """
     among_all, among_few = (
         calibration.strength_at_rate(FALSE_LEAD_RATE / max(count, 1))
@@ -40,9 +42,11 @@ def lead_threshold(calibration: Calibration, searched: int, runner_up: float = n
 
 
 def surplus_over_threshold(comparisons: Comparisons, searched: int, runner_up: float = np.inf) -> np.ndarray:
-    """Return how far each calibrated score lies above the one needed to suggest a writer, or -inf with no ratio.
+    """Return the margin by which each comparison exceeds the threshold for suggesting its writer as a lead.
 
-    A poor copy's score is weakened first, as its likelihood ratio is. `runner_up` is as for `lead_threshold`.
+    Each calibrated score is first multiplied by its reliability, which is lower for a poor scan or copy. The margin is
+    always negative if the log10 likelihood ratio is missing or below `MIN_LEAD_LOG10_LR`. `searched` is the number of
+    writers searched, and `runner_up` is the second highest calibrated score.
     """
     calibrations = {id(each): each for each in comparisons.calibrations if each}
     thresholds = {key: lead_threshold(each, searched, runner_up) for key, each in calibrations.items()}

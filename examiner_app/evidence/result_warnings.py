@@ -44,7 +44,7 @@ ADVISE_BACKGROUND = ResultWarning(
 def about_document(
     profile: Profile, writer: str | None = None, documents: tuple[str, ...] = ()
 ) -> Iterator[ResultWarning]:
-    """Yield the warnings that a document has two hands, holds a page twice, or is written in ink that is not shown."""
+    """Yield warnings if a document seems to have two writers, repeats one of its pages, or has writing in white ink."""
     if profile.hands:
         second = [each for each in profile.hands if each.hand == 2]
         where = f"{counted(sum(len(each.words) for each in second), 'word')} on {_pages(each.page for each in second)}"
@@ -151,7 +151,10 @@ def about_proportions(questioned: Writing, known: Writing, writer: str) -> Itera
 
 
 def about_background(writers: Exemplars, backgrounds: Mapping[str, Background]) -> Iterator[ResultWarning]:
-    """Yield the warnings that background writers were given and are not used."""
+    """Yield warnings about background (reference) writers who were supplied but could not be used.
+
+    There is a single warning if none of them is used, and otherwise one for each unused writer.
+    """
     if writers and not backgrounds:
         message = (
             f"The background writers are not used, because fewer than {MIN_WRITERS} of them have usable writing in one "
@@ -170,7 +173,10 @@ def about_background(writers: Exemplars, backgrounds: Mapping[str, Background]) 
 def about_look_alikes(
     writing: Writing, backgrounds: Mapping[str, Background], subject: str, documents: tuple[str, ...] = ()
 ) -> Iterator[ResultWarning]:
-    """Yield a warning for each background writer who may have written this writing."""
+    """Yield a warning for each background (reference) writer who matches this writing far better than the others do.
+
+    Such a person may be its writer. `subject` is the phrase by which the message refers to the writing.
+    """
     if (background := backgrounds.get(writing.check.script)) and not writing.reason:
         for writer, is_alike in zip(background.writers, background.look_alikes(writing.vector), strict=True):
             if is_alike:

@@ -124,7 +124,7 @@ class SeriesComparison:
 
 @dataclass(frozen=True, eq=False)
 class OneWriterComparison:
-    """One questioned document against one writer, with what is needed to plot it."""
+    """The result of comparing one questioned document with one writer, with the score distributions for plotting it."""
 
     score: float
     log10_lr: float | None

@@ -23,7 +23,7 @@ population."""
 
 @dataclass(frozen=True, eq=False)
 class UnscoredWriters:
-    """The writers of a large collection who were searched, and were not close enough to be scored exactly."""
+    """A count of the writers in a large collection whom the approximate search ruled out before exact scoring."""
 
     count: int
     shortlisted: frozenset[str]
@@ -56,7 +56,11 @@ def approximate_scores(codes: np.ndarray, figures: np.ndarray, vectors: np.ndarr
 
 
 def best_first(scores: np.ndarray, figures: np.ndarray, profile: Profile, scope: Scope | None) -> np.ndarray:
-    """Return the indices of the search index's entries that best match a document, by descending calibrated score."""
+    """Return the indices of the search index's entries that best match a document, by descending calibrated score.
+
+    `scores` holds each entry's similarity to the document, and `figures` holds each entry's `ENTRY_FIELDS`, such as its
+    amount of writing and its script.
+    """
     lengths, chosen = np.log2(np.clip(figures["amount"], 1, 60)).astype(np.int8), [np.zeros(0, int)]
     for length in np.flatnonzero(np.bincount(lengths)):
         alike = np.flatnonzero(lengths == length)

@@ -15,7 +15,10 @@ from .styles import WritingStyle
 
 @dataclass(frozen=True, eq=False)
 class Writing:
-    """All that is needed to compare a document, or several documents that are taken together."""
+    """The embedding, amount of writing, style and validity check of a document, as they are used in comparisons.
+
+    It can also represent several documents that are pooled into one.
+    """
 
     documents: tuple[str, ...]
     """The caller's keys of the documents."""
@@ -52,10 +55,11 @@ def writings_of(profiles: Mapping[str, Profile | None], scope: Scope | None) -> 
 
 
 def pool(exemplars: Sequence[Writing]) -> Writing:
-    """Combine a writer's exemplars into one `Writing`, whose embedding is their mean weighted by amount of writing.
+    """Combine a writer's exemplars into one `Writing`, whose embedding is a weighted mean of theirs.
 
-    Averaging removes chance variation, but cannot lift a score above that of the best single page. Very short exemplars
-    are each weak evidence, so their mean is scaled up toward what one document with all their words would give.
+    Each exemplar is weighted by its reliability and by its amount of writing, up to a full page. Averaging removes
+    chance variation, but by itself cannot lift a score above that of the best single exemplar. If the exemplars are
+    very short, the mean is therefore scaled up toward what one document with all their words would give.
     """
     if len(exemplars) == 1:
         return exemplars[0]
@@ -78,8 +82,10 @@ def pool(exemplars: Sequence[Writing]) -> Writing:
 def comparable_exemplars(exemplars: Sequence[Writing], questioned: Writing, scope: Scope | None) -> list[Writing]:
     """Return the exemplars that can give a likelihood ratio against the questioned writing.
 
-    They must have its style, be of a kind on which the model was validated, and be in its script or else in one script
-    that was validated against it. If none qualifies, those in its style are returned, or failing that all of them.
+    An exemplar qualifies if its style matches the questioned writing's and the model was validated on writing of its
+    kind. All the returned exemplars are in one script: that of the questioned writing if possible, or else a script
+    that was validated against it. If none qualifies, the exemplars with a matching style are returned, or all the
+    exemplars if no style matches.
     """
     alike = [each for each in exemplars if not questioned.style.mismatch(each.style)] or list(exemplars)
     valid = [each for each in alike if not (each.check.reason or questioned.mismatch(each, scope))]

@@ -26,7 +26,10 @@ _CROPPED = (
 
 @dataclass(frozen=True, eq=False)
 class FileInspection:
-    """The facts and possible alterations that were found in a file's internal structure, and not in its images."""
+    """The facts and possible alterations that were found by inspecting a file's internal structure.
+
+    Findings from the analysis of the page images are not included.
+    """
 
     pages: list[PageFacts]
     files: list[FileFacts] = field(default_factory=list)

@@ -49,8 +49,9 @@ def _title(number: int, name: str) -> str:
 def groups(contents: Contents) -> list[SeriesGroup]:
     """Return the questioned documents grouped by presumed writer, each document in exactly one group.
 
-    The groups that the examiner decided come first, followed by those that the program proposes. A proposal changes
-    when documents are added, so its title has a letter, which cannot be mistaken for a group's permanent number.
+    The groups that the examiner confirmed come first, followed by those that the program proposes. Confirmed groups
+    have permanent numbers. Proposals can change when documents are added, so they are titled with letters instead, such
+    as "Proposal A".
     """
     free = {each.id: each for each in contents.questioned}
 
@@ -76,14 +77,17 @@ def groups(contents: Contents) -> list[SeriesGroup]:
 
 
 def decision_on(contents: Contents, group: SeriesGroup) -> Decision | None:
-    """Return the examiner's decision that made a group, or None if the group is only proposed."""
+    """Return the record in which the examiner confirmed, split or merged a group of questioned documents.
+
+    Return None if the program has only proposed the group.
+    """
     return _numbered_decisions(contents).get(group.number)
 
 
 def group_title(contents: Contents, documents: Sequence[str]) -> str:
-    """Return the title of the examiner's group that has all these documents, or "" if there is no such group.
+    """Return the title of the examiner-confirmed group that contains all these documents, or "" if there is none.
 
-    If the group has others too, the title starts with `PART_OF`.
+    If the group contains other documents too, the title starts with "Part of ".
     """
     questioned = {each.id for each in contents.questioned}
     for number, decision in _numbered_decisions(contents).items():
@@ -122,7 +126,11 @@ def confirm_groups(contents: Contents, chosen: Sequence[SeriesGroup]) -> Change:
 
 
 def name_group(contents: Contents, group: SeriesGroup, name: str) -> Change:
-    """Give a group a name, which stands beside its number, or remove the name. This confirms a proposed group."""
+    """Return the change that names a group of questioned documents, or removes its name if `name` is empty.
+
+    The group keeps its number. Naming a group that the program only proposed also confirms it. Raises CaseError if
+    another group has that name.
+    """
     name = " ".join(name.split())
     others = (each for number, each in _numbered_decisions(contents).items() if number != group.number)
     if name and any(same_name(each.name.casefold(), name.casefold()) for each in others):
@@ -141,9 +149,10 @@ def split_group(contents: Contents, group: SeriesGroup, documents: Sequence[str]
 
 
 def merge_groups(contents: Contents, chosen: Sequence[SeriesGroup]) -> Change:
-    """Make one group out of two or more.
+    """Return the change that merges two or more groups of questioned documents into one.
 
-    It keeps the number and the name of one that the examiner had decided: a named one, or else the largest.
+    The merged group takes the number and name of one of the chosen groups. Groups that the examiner has confirmed are
+    preferred, then groups that have a name, and then the largest.
     """
     if len(chosen) < 2:
         raise CaseError("Choose two or more groups to merge.")
@@ -157,7 +166,10 @@ def merge_groups(contents: Contents, chosen: Sequence[SeriesGroup]) -> Change:
 
 
 def release_groups(contents: Contents, chosen: Sequence[SeriesGroup]) -> Change:
-    """Undo the examiner's manual grouping of the chosen documents of a series, so the automatic grouping applies."""
+    """Return the change that withdraws the examiner's decisions on the chosen groups of questioned documents.
+
+    The program's automatic grouping by writer then applies to those documents again.
+    """
     members = [each for group in chosen for each in group.documents]
     steps = [
         alter(each, number=number) if set(members).isdisjoint(each.documents) else Step(each, None)

@@ -41,13 +41,13 @@ def signer_name(contents: Contents, signer: str) -> str:
 
 
 def signatures_beside(contents: Contents, document: str) -> list[Document]:
-    """Return all the signature documents that were cut from the same exhibit as this document."""
+    """Return every signature document that belongs to the same exhibit (submitted file) as this document."""
     exhibit = contents.documents[document].exhibit
     return [each for each in contents.documents.values() if each.exhibit == exhibit and each.is_signature]
 
 
 def result_headline(contents: Contents, result: SignatureResult, signer: SignerCandidate) -> tuple[str, str]:
-    """Return a short title and a full statement of a result's finding for one person."""
+    """Return a short title and a full statement of how a questioned signature compares with one person's signatures."""
     title, text = signature_headline(signer, bool(result.copies), verbal_scale(contents.details))
     if result.undivided:
         return "Several signatures", text

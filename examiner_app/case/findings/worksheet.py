@@ -105,5 +105,9 @@ def marks_for(line: str) -> tuple[str, ...]:
 
 
 def grades(details: Details) -> tuple[str, ...]:
-    """Return the case's scale of conclusions on handwriting, from the strongest for the writer downwards."""
+    """Return the conclusions that an examiner can choose from in an opinion on handwriting.
+
+    They are the case's own scale or else the default one, and start with the strongest conclusion that the person wrote
+    the document.
+    """
     return details.grades or USUAL_GRADES

@@ -215,7 +215,10 @@ SIGNATURE = "signature"
 
 
 class Document(Record):
-    """Writing that is assumed to be by one person: a whole exhibit, some of its pages, or a region."""
+    """A piece of writing that is assumed to be by one person.
+
+    It is a whole exhibit (a submitted file), some of that file's pages, or a region of a page.
+    """
 
     kind = "documents"
     neutral = True
@@ -252,7 +255,11 @@ class Document(Record):
 
 
 class WordPlace(OnPage):
-    """The position of a word on a page. It names the original by hash, so it survives edits and a lost collection."""
+    """The position of a word on a page of an original file.
+
+    The file is identified by its SHA-256, so the position stays valid if the document is edited or if the collection
+    that it came from can no longer be opened.
+    """
 
     original: str
     box: Box
@@ -261,7 +268,7 @@ class WordPlace(OnPage):
 
 
 class Pin(Record):
-    """A questioned word beside a known one, kept for the comparison chart."""
+    """A pair of words, one questioned and one known, that the examiner saved for the comparison chart."""
 
     kind = "pins"
     noun = "pinned pair"
@@ -287,7 +294,7 @@ class Measurement(Record, OnPage):
 
 
 class Observation(Value):
-    """The examiner's mark and note on one line of the worksheet."""
+    """The examiner's answer, such as "similar" or "different", and note for one item of an opinion's worksheet."""
 
     free_text = ("note",)
     mark: Literal["", "yes", "no", "similar", "different", "not assessable"] = ""
@@ -331,7 +338,10 @@ ALTERATION = "alteration"
 
 
 class BlindView(Record):
-    """What the examiner thought before names and scores were shown. Its id is that of the questioned document."""
+    """The examiner's view on who wrote a document, recorded before the writers' names and scores were revealed.
+
+    The record's id is the id of the questioned document.
+    """
 
     kind = "views"
     noun = "blind view"
@@ -350,7 +360,7 @@ class BlindView(Record):
 
 
 class GroupCandidate(Value):
-    """One known writer's result in the search for the writer of a group."""
+    """One known writer's score and likelihood ratio against a group of questioned documents taken together."""
 
     belongs_to = ("writer",)
     writer: str
@@ -386,7 +396,10 @@ class GroupSearch(Value):
 
 
 class Decision(Record):
-    """The examiner's decision that some documents of a series form one group, apart from all the others."""
+    """The examiner's decision that certain questioned documents form one group, presumed to be by one writer.
+
+    It overrides the program's automatic grouping of those documents.
+    """
 
     kind = "decisions"
     belongs_to = ("documents",)

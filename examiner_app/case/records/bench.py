@@ -34,7 +34,7 @@ class Pose(Value):
 
 
 class Alignment(Record):
-    """The pose in which the examiner laid one page over another on the light box."""
+    """The saved position, rotation and scale with which the examiner overlaid one page on another to compare them."""
 
     kind = "alignments"
     lower: tuple[str, int]

@@ -24,7 +24,10 @@ class PlacedFinding(PageArea):
 
 
 class FindingDecision(Record):
-    """The examiner's acceptance or dismissal of one finding, or a place that the examiner marked."""
+    """The examiner's acceptance or dismissal of a possible alteration in a document.
+
+    The same record is used for a place that the examiner marked by hand.
+    """
 
     kind = "finding_decisions"
     noun = "judged finding"

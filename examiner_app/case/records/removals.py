@@ -34,7 +34,10 @@ AnyRecord = Annotated[Record, PlainValidator(_parse), PlainSerializer(_serialize
 
 
 class Removal(Record):
-    """The examiner's reason for taking something out of the case and, if it was set aside, the records themselves."""
+    """The record that something was taken out of the case, with the examiner's reason.
+
+    If the items were only set aside, it also holds their records as they were.
+    """
 
     kind = "removals"
     noun = "reason for a removal"

@@ -41,12 +41,20 @@ class ModelOutput(Value):
 
 
 def model_output_key(document: str, revision: str, model: str, method: str) -> str:
-    """Return the key of the output of one model and method for one revision of a document."""
+    """Return the key under which a model's output for a document is stored in a case.
+
+    `document` is the document's id, and `revision` is the digest of its pages and edits. `model` is the model's
+    SHA-256, and `method` identifies the version of the processing that produced the output.
+    """
     return f"{document} {revision} {model} {method}"
 
 
 def layout_key(document: str, revision: str, method: str) -> str:
-    """Return the key of the layout that one method found for one revision of a document."""
+    """Return the key under which a document's page layout (its lines and words) is stored in a case.
+
+    `document` is the document's id, `revision` is the digest of its pages and edits, and `method` identifies the
+    version of the layout analysis.
+    """
     return f"{document} {revision} {method}"
 
 
@@ -113,7 +121,11 @@ class StoredWarning(Value):
 
 
 class Result(Value):
-    """The base class of stored results. The latest result of each kind for each subject is the one on show."""
+    """The base class of the comparison results that are stored in a case.
+
+    `subject` identifies what was examined, such as a questioned document. The program shows the latest result of each
+    kind for each subject.
+    """
 
     kind: ClassVar[str]
     subject: str

@@ -27,7 +27,10 @@ class Signing(Value):
 
 
 class Review(Record):
-    """A second examiner's review. It is blind until it has `ended`."""
+    """A review of the case by a second examiner.
+
+    The first examiner's work is hidden from the reviewer until the review is over, when `ended` is set to the time.
+    """
 
     kind = "reviews"
     neutral = True

@@ -210,9 +210,10 @@ def _ended(contents: Contents, shown: Contents | None, action: str, *, abandoned
 
 
 def finish(contents: Contents, shown: Contents | None = None) -> Change:
-    """End the blind review. Everything is then visible, and the reviewer's opinions can no longer be changed.
+    """Return the change that ends a blind review, reveals the first examiner's work and fixes the reviewer's opinions.
 
-    `shown` is the contents with the collections' writers added, so that their anonymous labels are recorded too.
+    The review records the anonymous label under which the reviewer saw each writer named in an opinion. To cover
+    writers from external collections too, pass as `shown` the case's contents with those writers added.
     """
     return _ended(contents, shown, "Finish blind review", abandoned=False)
 

@@ -57,10 +57,10 @@ class DisclosedFile:
 
 
 def disclosed_files(contents: Contents, stored: Set[str], *, unmasked: bool = False) -> list[DisclosedFile]:
-    """Return the files that a hand-over copy draws on, each with the pages that it may show and their masks.
+    """Return the original files needed for a disclosure copy of a case, each with its visible pages and their masks.
 
-    `stored` holds the SHA-256 of each file in the case. With `unmasked`, masks are ignored unless they hide a
-    redaction.
+    `stored` holds the SHA-256 of each file in the case. If `unmasked` is true, the examiner's masks are dropped, except
+    in files from which a region was redacted.
     """
     on_pages, found = documents_on_pages(contents), {}
     redacted = {sha for each in contents.removals.values() for sha in each.shared_files}

@@ -82,7 +82,7 @@ def _typed_texts(record: Record | None) -> set[str]:
 class TrailDiscloser:
     """Decides which parts of each audit entry may be disclosed outside the laboratory.
 
-    `contents` are the case's own, without its collections.
+    `contents` must hold only the case's own records, without the writers and documents of external collections.
     """
 
     def __init__(self, trail: Sequence[AuditEntry], contents: Contents) -> None:

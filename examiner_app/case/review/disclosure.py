@@ -131,10 +131,13 @@ def _with_used_pages(exhibit: Exhibit, used: Sequence[bool]) -> Exhibit:
 
 
 def collection_of(key: str) -> str:
-    """Return the id of the collection that a writer's or document's id lies in, or the id itself if there is none."""
+    """Return the collection id from a writer's or document's id of the form "collection/item".
+
+    Any other id is returned unchanged.
+    """
     return key.partition(COLLECTION_ID_SEPARATOR)[0]
 
 
 def owner_ids(records: Iterable[Record]) -> set[str]:
-    """Return the ids of everything that these records belong to."""
+    """Return the ids of the writers, documents and other records on which any of these records depends."""
     return {key for each in records for key in each.owner_ids()}

@@ -20,7 +20,10 @@ class AlteredPart(Enum):
 
 
 class Alteration(str):
-    """One difference from the audit trail. As a string, it is a sentence that identifies people by id alone."""
+    """One way in which the data in a case file differs from what its audit trail recorded.
+
+    Its string value is a sentence that describes the difference. The sentence refers to people by id, never by name.
+    """
 
     part: AlteredPart
     subject: str

@@ -33,7 +33,10 @@ class WithheldSummary(Enum):
 
 
 def record_part(kind: str, key: str) -> str:
-    """Return the key of the part of an audit entry that writes or deletes one record. Each part can be withheld."""
+    """Return the key that identifies, within an audit entry, the part that writes or deletes one record.
+
+    `kind` and `key` are the record's kind and id. Each part of an entry can be withheld from disclosure separately.
+    """
     return f"record {kind} {key}"
 
 

@@ -18,7 +18,7 @@ WITHHELD_BODY = ""
 
 
 def altered_output(key: str) -> Alteration:
-    """Return the report of tampering for the stored analysis or page layout that has this key."""
+    """Return an `Alteration` that reports that the stored model output or page layout with this key was altered."""
     return Alteration(key.partition(" ")[0], AlteredPart.OUTPUT)
 
 
@@ -114,7 +114,11 @@ class AuditedState:
 
 
 def replay_audit_trail(connection: sqlite3.Connection, file_format: int) -> tuple[AuditedState, list[Alteration]]:
-    """Replay the trail. Also return every alteration that can be found without reading the files and arrays."""
+    """Replay a case's audit trail, and return the state that it implies and the alterations that were found.
+
+    The trail itself and the stored records and results are checked. The original files and the arrays are not read, so
+    alterations to their contents are not detected here.
+    """
     audited = AuditedState()
     connection.text_factory = lambda raw: raw.decode(errors="replace")
     try:
@@ -130,7 +134,10 @@ def replay_audit_trail(connection: sqlite3.Connection, file_format: int) -> tupl
 
 
 def summary_matches_trail(audited: AuditedState, key: str, body: object) -> bool:
-    """Return whether the stored summary of a model output matches the hash in the audit trail."""
+    """Return whether the stored summary of a model output matches the hash in the audit trail.
+
+    File format 1 has no separate hash of the summary, so the answer is always True for an output that it recorded.
+    """
     hashes = audited.model_outputs.get(key)
     return legacy.is_single_hash(hashes) or (hashes is not None and hashes[0] == sha256(str(body)))
 

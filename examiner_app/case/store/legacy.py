@@ -69,10 +69,11 @@ def is_fully_audited(file_format: int) -> bool:
 
 
 def migration_detail(connection: sqlite3.Connection, file_format: int) -> dict[str, object]:
-    """Return the `detail` of the audit entry that records the upgrade of a case from an older file format.
+    """Return the details for the audit entry that records the upgrade of a case from an older file format.
 
-    For formats 1 and 2, this calls `seal_legacy_entries` and includes its digest. For format 1, it adds the thumbnails'
-    hashes and the cited outputs' keys, which that format did not audit.
+    For formats 1 and 2, this also stores salts for the existing audit entries (`seal_legacy_entries`) and includes
+    those entries' digest. For format 1, it adds two things that the format did not audit: the thumbnails' hashes, and
+    the keys of the model outputs that results refer to.
     """
     earlier = {"earlier": seal_legacy_entries(connection)} if file_format < _FIRST_SEALED_FORMAT else {}
     if is_fully_audited(file_format):
@@ -84,18 +85,20 @@ def migration_detail(connection: sqlite3.Connection, file_format: int) -> dict[s
 
 
 def format_2_state(evidence: str, writer_names: Mapping[str, str]) -> str:
-    """Return the digest of a case's state that is used to check signatures made in the old file format 2.
+    """Return a digest of a case's evidence and writers' names, for checking approvals signed in file format 2.
 
-    It joins the `evidence` digest to a digest of the writers' names, which are keyed by writer id.
+    The result is the start of the `evidence` digest followed by the start of a digest of `writer_names`, which maps
+    writer ids to names.
     """
     return evidence[:_FORMAT_2_DIGEST_LENGTH] + digest(writer_names)[:_FORMAT_2_DIGEST_LENGTH]
 
 
 def with_signed_names(records: Sequence[Record], trail: Callable[[], Iterable[AuditEntry]]) -> list[Record]:
-    """Return the records with the writers' names added to the digests that file format 2 signed or issued.
+    """Return the records with the digests in their format-2 approvals and reports extended to cover writers' names.
 
-    The names are those that the audit trail shows for that time. Format 2 hashed only the evidence, so its signatures
-    would otherwise stay valid after two writers' names were swapped.
+    In case file format 2, a signed review or an issued report held a digest of the evidence only, so it would still
+    appear valid after two writers' names were swapped. The names added are those that the audit trail shows at the time
+    of signing or issue.
     """
     signed = (each.signed for record in records if isinstance(record, Review) for each in record.signings)
     states = (*signed, *(each.state for each in records if isinstance(each, IssuedReport)))

@@ -79,7 +79,7 @@ def version_of(connection: sqlite3.Connection) -> int:
 def begin_migration(connection: sqlite3.Connection, version: int, repairs: Sequence[str] = ()) -> None:
     """Upgrade an older case file's tables to the current format, in a transaction that the caller must commit.
 
-    `repairs` are run before the tables are changed.
+    `version` is the file's present format. `repairs` are SQL statements that are run before the tables are changed.
     """
     scripts = ";\n".join([*repairs, *MIGRATIONS[version:]])
     connection.executescript(

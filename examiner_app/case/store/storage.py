@@ -107,7 +107,10 @@ def _bring_up_to_date(connection: sqlite3.Connection, version: int, repairs: lis
 
 
 class Storage:
-    """The connection to one case file, with its lock. `mutex` lets one thread use it at a time."""
+    """The SQLite connection to one case file, and the file lock that stops other processes from editing the case.
+
+    Threads hold `mutex` while they use the connection.
+    """
 
     def __init__(
         self, path: Path, *, create: bool = False, read_only: bool = False, trail: Sequence[audit.AuditEntry] = ()
