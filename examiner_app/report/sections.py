@@ -122,10 +122,11 @@ def assemble_report(
     issue: IssuedReport | None,
     edition: str,
 ) -> Iterator[ReportElement]:
-    """Yield the whole report: the examiner's statement and then, unless it is left out, the annex.
+    """Yield the elements of the whole report: the examiner's statement, followed by the technical annex.
 
-    `left_out` holds section keys, and None uses the choice stored in the case. `edition` describes a report that is not
-    being issued.
+    `written` holds the content of each section. `left_out` holds the keys of the sections to omit, which may include
+    the annex; if it is None, the choice stored in the case is used. `issue` gives the number and date of a formally
+    issued report. If it is None, the front page shows the text `edition` instead, for example to mark a draft.
     """
     omitted = _omitted(source, written, left_out)
     keys = {each.key for each in omitted}
@@ -144,7 +145,10 @@ def assemble_report(
 
 
 def assemble_annex(source: ReportData, written: SectionContents) -> Iterator[ReportElement]:
-    """Yield the annex as a document of its own, which names its case and repeats the statement's notices."""
+    """Yield the report's technical annex as a separate document.
+
+    It begins with the details of the case, and repeats the notices from the front page of the main report.
+    """
     details = source.contents.details
     particulars = [("Case", details.reference), ("Examiner", details.examiner), ("Written", format_time(now()))]
     omitted = _omitted(source, written, None)

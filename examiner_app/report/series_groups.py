@@ -33,7 +33,10 @@ def _is_series(contents: Contents) -> bool:
 
 
 def series_summary(contents: Contents) -> list[str]:
-    """Return the sentences that sum up the grouping of a series, or none if the case has no series."""
+    """Return the report's summary of how the questioned documents were grouped by probable writer, as sentences.
+
+    The list is empty unless the case has several questioned documents that the program or the examiner has grouped.
+    """
     if not _is_series(contents):
         return []
     found = [each for each in groups(contents) if len(each.documents) > 1]
@@ -55,7 +58,10 @@ def series_summary(contents: Contents) -> list[str]:
 
 
 def groups_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section that lists the groups, says who formed each, and shows some of their writing."""
+    """Yield the report section on the groups of questioned documents that appear to share a writer.
+
+    It lists the groups, says whether the examiner or the program formed each, and shows samples of their writing.
+    """
     contents = source.contents
     if not _is_series(contents):
         return

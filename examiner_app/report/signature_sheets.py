@@ -34,7 +34,10 @@ FLAG_STYLE = TextStyle(7.5, True, ALERT)
 
 
 def signer_sheet(source: ReportData, writer: str, results: Sequence[SignatureResult]) -> Iterator[ReportElement]:
-    """Yield a person's known signatures in date order, with the questioned ones of these `results` among them."""
+    """Yield the report elements that show a person's known signatures and the questioned ones together, in date order.
+
+    `results` holds the comparison result of each questioned signature to include.
+    """
     contents, (first, *others) = source.contents, results
     cards = signature_sheet_items(source.holdings, contents, first.subject, writer, source.checkpoint)
     cards += [

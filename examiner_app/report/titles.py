@@ -39,7 +39,10 @@ def concluded_opinions(contents: Contents) -> list[Opinion]:
 
 
 def writer_list(contents: Contents, alike: Sequence[Opinion]) -> str:
-    """List the writers that these opinions concern. The text is empty for an opinion on a document as a whole."""
+    """Return the names of the writers that these opinions concern, as one phrase.
+
+    Opinions that name no writer are skipped, so the result may be empty.
+    """
     return join_names(bidi_isolate(opinions.writer_name(contents, each)) for each in alike if each.writer)
 
 
@@ -50,7 +53,10 @@ def whole_group(contents: Contents, opinion: Opinion) -> str:
 
 
 def document_list(contents: Contents, opinion: Opinion) -> str:
-    """Name the questioned documents that an opinion concerns, by their group's title if they are exactly a group."""
+    """Return the names of the questioned documents that an opinion concerns, as one phrase.
+
+    If they are exactly the documents of one of the examiner's groups, the group's title is returned instead.
+    """
     if title := whole_group(contents, opinion):
         return bidi_isolate(title)
     return join_names(map(bidi_isolate, opinions.subject_names(contents, opinion)))

@@ -25,7 +25,10 @@ _ENCRYPTED = 0x1
 
 
 def files_in_archive(data: bytes, budget: UnpackBudget) -> list[EmbeddedFile]:
-    """Return an archive's files in the order of their names. Of an office document, return only the inserted files."""
+    """Return the files in a ZIP archive, in the order of their names.
+
+    If the archive is an office document, only the pictures and files that were inserted into it are returned.
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             office = not _OFFICE_MARKS.isdisjoint(archive.namelist())

@@ -27,10 +27,11 @@ _UPRIGHT_SIDES = {2: "rtlb", 3: "rblt", 4: "lbrt", 5: "tlbr", 6: "bltr", 7: "brt
 
 
 def visible_areas(names: Sequence[str], read: _ReadPart) -> dict[str, tuple[RelativeBox, ...]]:
-    """Return the areas that the document shows of each picture that it never shows whole, by the picture's name.
+    """Return the visible areas of each cropped picture in an office document, keyed by the picture's name.
 
-    `names` lists the parts of a Microsoft Office or OpenDocument file, and `read` returns the bytes of one part.
-    Malformed XML raises `SyntaxError` or `ValueError`.
+    A picture that the document also shows uncropped is left out. `names` lists the members of the ZIP archive of a
+    Microsoft Office or OpenDocument file, and `read` returns the bytes of one member. Malformed XML raises
+    `SyntaxError` or `ValueError`.
     """
     uses: dict[str, list[_Margins]] = defaultdict(list)
     for picture, margins in (*_office_crops(names, read), *_open_document_crops(names, read)):
@@ -84,7 +85,7 @@ def _office_crops(names: Sequence[str], read: _ReadPart) -> Iterator[tuple[str, 
 
 
 def drawing_margins(source_rectangle: ElementTree.Element | None) -> list[float]:
-    """Return the shares that a DrawingML `srcRect` element crops away at the left, top, right and bottom."""
+    """Return the fractions of a picture that a DrawingML `srcRect` crops away at the left, top, right and bottom."""
     return [_share(plain_attributes(source_rectangle).get(side, "0"), 100_000) for side in "ltrb"]
 
 

@@ -17,7 +17,10 @@ MAX_NESTING = 5
 
 
 class UnpackBudget:
-    """The bytes and the number of files that one file may still unpack to, over all levels together."""
+    """Tracks how many more bytes and files may be unpacked from one input file, such as an archive or an e-mail.
+
+    Containers that are nested inside the file share the same budget.
+    """
 
     def __init__(self) -> None:
         self.size, self._members = MAX_FILE_BYTES, MAX_EMBEDDED_FILES

@@ -139,7 +139,10 @@ def _named(files: list[EmbeddedFile]) -> list[EmbeddedFile]:
 
 
 def files_in_outlook_message(data: bytes, budget: UnpackBudget) -> list[EmbeddedFile]:
-    """Return the files in an Outlook `.msg` file. Old and encrypted Office files share its format, and are refused."""
+    """Return the files that are attached to or embedded in an Outlook `.msg` file.
+
+    Legacy and encrypted Office documents use the same container format (OLE). For those, `ScanError` is raised.
+    """
     files: list[EmbeddedFile] = []
     try:
         with olefile.OleFileIO(io.BytesIO(data), raise_defects=olefile.DEFECT_INCORRECT) as file:

@@ -27,7 +27,10 @@ _RECTANGLE_SEGMENTS = 5
 
 @contextmanager
 def using_pdfium(index: int | None = None) -> Iterator[None]:
-    """Hold PDFium's lock, and turn its errors into `ScanError`. `index` is that of the page, if there is one."""
+    """Enter a block in which only this thread may call PDFium, and in which PDFium's errors become `ScanError`.
+
+    `index` is the zero-based index of the page being read, if any, which is used in the error message.
+    """
     with PDFIUM_LOCK:
         try:
             yield
@@ -45,7 +48,10 @@ def is_stroke(item: pdfium.PdfObject) -> bool:
 
 
 def to_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
-    """Return the transform from a PDF object's coordinates to the page's, if the object lies inside a form XObject."""
+    """Return the transform from the coordinates of the form XObject that contains `item` to those of the page.
+
+    It is the identity if the object lies directly on the page. It does not include the object's own matrix.
+    """
     matrix, form = pdfium.PdfMatrix(), item.container
     while form is not None:
         matrix, form = matrix.multiply(form.get_matrix()), form.container
@@ -53,7 +59,10 @@ def to_page(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
 
 
 def relative_box(page: pdfium.PdfPage, rectangle: tuple[float, float, float, float]) -> RelativeBox:
-    """Return where a viewer shows a rectangle (left, bottom, right, top) in points. It may lie outside the page."""
+    """Convert a rectangle (left, bottom, right, top) in PDF points to (x, y, width, height) as fractions of the page.
+
+    The result refers to the page as a viewer displays it, and may extend beyond the page.
+    """
     fine = 100_000
     shown = pdfium.PdfPosConv(page, (0, 0, fine, fine, 0))
     (x, y), (far_x, far_y) = shown.to_bitmap(*rectangle[:2]), shown.to_bitmap(*rectangle[2:])
@@ -61,12 +70,12 @@ def relative_box(page: pdfium.PdfPage, rectangle: tuple[float, float, float, flo
 
 
 def whole_area_of(page: pdfium.PdfPage, item: pdfium.PdfObject) -> RelativeBox:
-    """Return the area of an object, including any part that lies outside the page."""
+    """Return a PDF object's bounding box as fractions of the page's size, without clipping it to the page."""
     return relative_box(page, to_page(item).on_rect(*item.get_bounds()))
 
 
 def area_of(page: pdfium.PdfPage, item: pdfium.PdfObject) -> RelativeBox:
-    """Return the part of the page that an object takes up."""
+    """Return a PDF object's bounding box, clipped to the page, as fractions of the page's width and height."""
     x, y, width, height = whole_area_of(page, item)
     left, top, right, bottom = (min(max(each, 0.0), 1.0) for each in (x, y, x + width, y + height))
     return left, top, right - left, bottom - top
@@ -99,7 +108,11 @@ def recolour(item: pdfium.PdfObject, colour: tuple[int, int, int]) -> None:
 
 
 def draw_area(page: pdfium.PdfPage, width: int, height: int, area: RelativeBox, max_pixels: int | None) -> np.ndarray:
-    """Draw an area of the page. `width` and `height` are the whole page's full size in pixels."""
+    """Render an area of a PDF page, given as fractions of the page's size, to a grey or RGB array.
+
+    `width` and `height` are the size of the whole page in pixels at full resolution. If the area would have more than
+    `max_pixels` pixels, it is downscaled by a whole factor.
+    """
     columns, rows = max(1, round(width * area[2])), max(1, round(height * area[3]))
     factor = reduction_factor(columns, rows, max_pixels)
     columns, rows = math.ceil(columns / factor), math.ceil(rows / factor)

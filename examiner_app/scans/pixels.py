@@ -36,9 +36,10 @@ def grey_if_colourless(pixels: np.ndarray) -> np.ndarray:
 
 
 def white_level(brightest: float, *, fractional: bool = False) -> float:
-    """Return the sample value that means white, given the brightest value in the image.
+    """Return the sample value that represents white, inferred from the brightest value in an image.
 
-    Scanners and cameras store 10, 12 or 14 bits in 16 and seldom say so. With `fractional`, white may also be 1.0.
+    Scanners and cameras often store 10-, 12- or 14-bit data in 16-bit samples without declaring it. If `fractional` is
+    true, the samples may also be on a scale from 0 to 1.
     """
     levels = [1] * fractional + [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
     return next((level for level in levels if brightest <= level * (1.25 if fractional else 1)), brightest)
@@ -62,9 +63,10 @@ def white_ink(image: Image.Image) -> Image.Image | None:
 
 
 def to_8_bit_pixels(image: Image.Image, factor: int, *, profile: bytes | None, min_is_white: bool) -> np.ndarray:
-    """Return the image reduced by `factor`, as uint8 with shape (rows, columns) or (rows, columns, 3).
+    """Return the image, downscaled by `factor`, as a uint8 array of shape (rows, columns) or (rows, columns, 3).
 
-    `profile` is its ICC profile. `min_is_white` matters only above 8 bits, as Pillow has already inverted the others.
+    `profile` is the image's ICC colour profile. `min_is_white` says that the lowest sample value means white. It is
+    used only for images of more than 8 bits per sample, because Pillow has already inverted the others.
     """
     if image.mode in _DEEP_MODES:
         flatten = _deep_to_grey(image, min_is_white)

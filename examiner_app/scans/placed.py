@@ -9,7 +9,7 @@ from examiner_app.scans.page import RelativeBox
 
 
 class Origin(StrEnum):
-    """How something that a page shows is held in its file."""
+    """How an item on a page is stored in its file: in the page's image, or as a separate picture, drawing or text."""
 
     PAGE = "page"
     """It is a part of the image of the page."""

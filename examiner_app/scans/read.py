@@ -47,7 +47,7 @@ class SkippedEmbeddedFile:
 
 @dataclass(frozen=True, eq=False)
 class FilePart:
-    """A file that is read: the one that was handed in, or one inside it."""
+    """One of the files that are read from an input file: either the input file itself or a file embedded in it."""
 
     name: str
     """Its path inside the outer file, or an empty string for the outer file itself."""
@@ -107,9 +107,10 @@ def skipped_embedded_files(data: bytes) -> list[SkippedEmbeddedFile]:
 
 
 def file_parts(data: bytes) -> tuple[list[FilePart], list[SkippedEmbeddedFile]]:
-    """Return the file itself followed by the files inside it that are read, and what is not read.
+    """Return two lists: the parts of a file that are read, and the embedded files that are skipped.
 
-    Unlike the other functions, this accepts a file that holds no scan.
+    The first list holds the file itself, followed by the files embedded in it. Unlike `read_pages`, this function
+    accepts a file that contains no scan.
     """
     with _opened(data, needs_pages=False) as contents:
         return contents.parts, contents.skipped

@@ -45,9 +45,10 @@ class Resolution:
 
 
 def plausible_resolution(across: float, down: float, size: tuple[int, int], *, measured: bool = True) -> Resolution:
-    """Return as much as can be believed of a stated resolution, for an image of this width and height in pixels.
+    """Check the horizontal and vertical resolution that a file states, in dpi, and return the part that is plausible.
 
-    `measured` is false if the numbers have no unit, in which case only their ratio is used.
+    The result holds both values, only the pixels' aspect ratio, or nothing. `size` is the image's width and height in
+    pixels. `measured` is false if the stated numbers have no unit, in which case only their ratio is used.
     """
     if not all(math.isfinite(value) and value > 0 for value in (across, down)):
         return Resolution()

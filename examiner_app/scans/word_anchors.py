@@ -36,9 +36,10 @@ class Anchor:
 
 
 def read_anchors(names: Sequence[str], read: Callable[[str], bytes]) -> list[Anchor]:
-    """Return the pictures that have a stated position, from the lowest to the topmost.
+    """Return the floating pictures of a Word file that have a stated position, in stacking order from back to front.
 
-    `names` lists the parts of the file, and `read` returns one. Malformed XML raises `SyntaxError` or `ValueError`.
+    `names` lists the members of the file's ZIP archive, and `read` returns the bytes of one member. Malformed XML
+    raises `SyntaxError` or `ValueError`.
     """
     if DOCUMENT not in names or _RELATIONSHIPS not in names:
         return []

@@ -17,9 +17,11 @@ MIN_ABRUPTNESS = 0.62
 
 
 def cut_sides(ink: np.ndarray, at_edge: tuple[bool, ...]) -> tuple[str, ...]:
-    """Return the sides on which tightly cropped ink is cut off. `at_edge` says which of them end the image.
+    """Return the sides ("top", "right", "bottom", "left") on which a signature's strokes appear to be cut off.
 
-    A stroke that turns or ends by itself fades over its last rows, and one that is cut off does not.
+    `ink` is an image of the signature, cropped tightly. `at_edge` says, for each side in that order, whether it lies on
+    the border of the scan. A stroke that ends naturally fades over its last few pixels, whereas one that is cut off
+    stops abruptly.
     """
     found = []
     for quarters, side in enumerate(SIDES):
@@ -45,7 +47,10 @@ def cut_like(ink: np.ndarray, sides: tuple[str, ...], share: float) -> np.ndarra
 
 
 def unstretched(ink: np.ndarray, stretch: float) -> np.ndarray:
-    """Return the ink made `stretch` times narrower or, if that is below 1, as many times lower."""
+    """Resize an image of a signature to undo a horizontal stretch by the factor `stretch`.
+
+    If `stretch` is above 1, the width is divided by it. If it is below 1, the height is multiplied by it.
+    """
     rows, columns = ink.shape
     size = max(1, round(columns / max(stretch, 1))), max(1, round(rows * min(stretch, 1)))
     return cv2.resize(ink, size, interpolation=cv2.INTER_AREA)

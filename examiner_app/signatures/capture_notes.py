@@ -66,9 +66,9 @@ def is_short_form(specimen: SignatureSpecimen, known: KnownSigner) -> bool:
 
 
 def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10_lr: float) -> str:
-    """Return a fault of capture, such as cropping or gaps, that could explain a signature's low likelihood ratio.
+    """Return a sentence that names a flaw in a signature's image that could explain a low likelihood ratio.
 
-    The result is a sentence for the examiner, or an empty string if there is no such fault.
+    Such flaws include cut-off strokes, gaps and stray lines. The result is an empty string if there is none.
     """
     signature = specimen.signature
     if signature.cut:
@@ -85,9 +85,10 @@ def reason_for_unlikeness(specimen: SignatureSpecimen, known: KnownSigner, log10
 
 
 def capture_warnings(specimen: SignatureSpecimen, match: Match | None) -> Iterator[ResultWarning]:
-    """Yield a warning for each fault of capture in a questioned signature, and for each correction made for it.
+    """Yield warnings about flaws in the image of a questioned signature, and about the corrections made for them.
 
-    `match` is its comparison with the most similar known signer.
+    Such flaws include cut-off strokes, stretching and crossing lines. `match` is the signature's comparison with the
+    most similar known signer.
     """
     signature = specimen.signature
     if signature.origin in (Origin.PICTURE, Origin.DRAWING):

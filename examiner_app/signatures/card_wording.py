@@ -41,9 +41,10 @@ def printed_limits(limits: Sequence[str]) -> list[str]:
 
 
 def printed_validation(validation: Mapping[str, str]) -> dict[str, str]:
-    """Return a model card's validation results, reworded for the report, each with the signers it was measured on.
+    """Return the validation results of a model card, by title, reworded for the report.
 
-    If the model has been tested on independent signers, those error rates replace the calibration signers'.
+    Each result says which signers it was measured on. If the model has been tested on independent signers, those error
+    rates replace the ones that were measured on the signers used for calibration.
     """
     has_unseen, printed = any(title.startswith(UNSEEN_COLLECTION) for title in validation), {}
     if test := independent_test(validation):
@@ -58,7 +59,10 @@ def printed_validation(validation: Mapping[str, str]) -> dict[str, str]:
 
 
 def expected_errors_text(validation: Mapping[str, str]) -> str:
-    """Return how often the model with this validation text misleads, or "" if it has had no independent test."""
+    """Return a sentence on how often a signature model gave misleading likelihood ratios in an independent test.
+
+    `validation` is the validation section of the model's card. The result is "" if the model has had no such test.
+    """
     if (test := independent_test(validation)) is None:
         return ""
     imitations = max(each.misleading_imitations for each in test.rates)

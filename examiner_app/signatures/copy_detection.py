@@ -111,7 +111,10 @@ def _sample(distances: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def fit_all(line: CentreLine, others: list[CentreLine], *, thorough: bool = False) -> list[AffineFit]:
-    """Fit each of `others` onto `line`. Unless `thorough` is set, a pair that is clearly no copy gets a rough fit."""
+    """Return the affine fit of each signature's centre line in `others` onto the centre line `line`.
+
+    Unless `thorough` is true, a signature that is clearly not a copy is fitted only roughly.
+    """
     if not others:
         return []
     distances = line.distances()
@@ -145,9 +148,10 @@ def _refined(distances: np.ndarray, points: np.ndarray, matrix: np.ndarray) -> t
 
 
 def find_copies(line: CentreLine, others: list[CentreLine], *, one_signer: bool) -> dict[int, AffineFit]:
-    """Return the fit of each of `others` that matches `line` too exactly, keyed by its index.
+    """Find the signatures in `others` that coincide so exactly with `line` that one may be a copy of the other.
 
-    If they are all of `one_signer`, one that fits far better than the rest also counts, as a possible tracing.
+    The result maps the index of each such signature to its affine fit. `one_signer` says that all of `others` are by
+    one person. In that case, a signature that fits far better than the rest is also returned, as a possible tracing.
     """
     found, limit = fit_all(line, others), float(np.interp(line.strokes.turns, LIMIT_TURNS, MISFIT_LIMITS))
     if one_signer and len(found) >= MIN_TRACING_REFERENCES:

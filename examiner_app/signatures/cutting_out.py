@@ -31,7 +31,7 @@ _NEAR = np.ones((5, 5), np.uint8)
 
 @dataclass(frozen=True, eq=False)
 class CleanedImage:
-    """An image whose handwriting has been told from its other marks. All the arrays have the same shape."""
+    """A page image whose ink has been separated into handwriting and other marks. All its arrays have one shape."""
 
     darkness: np.ndarray
     marks: np.ndarray

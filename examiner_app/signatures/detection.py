@@ -64,8 +64,9 @@ def find_signatures(
 ) -> list[Signature]:
     """Return the signatures, initials and other short writing on a page, in that order, the most prominent first.
 
-    If the examiner kept regions in `edits`, all the writing in them is one signature. `dpi` overrides the page's
-    resolution. `placed` holds the pictures, drawings and text that the file has laid on the page.
+    If `edits` marks regions as the only ones to examine, all the writing in them is treated as one signature. `dpi`
+    overrides the page's resolution. `placed` holds the pictures, drawings and text that are stored in the file as
+    separate objects on the page.
     """
     dpi, found, taken = dpi or page.dpi, list[Signature](), list[Box]()
     for each in placed:
@@ -93,7 +94,7 @@ def outline_of(signature: Signature) -> Box:
 
 
 def signatures_and_initials(found: Iterable[Signature]) -> list[Signature]:
-    """Return what was found without the dates, entries and other writing, in reading order."""
+    """Return only the signatures and initials in `found`, in reading order, leaving out dates and other writing."""
     return [each for each in in_reading_order(found) if each.kind is not MarkKind.OTHER]
 
 

@@ -47,9 +47,10 @@ def render_frame(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def cell_positions(cell: int) -> np.ndarray:
-    """Return the (cells, 2) centres of a grid of squares, `cell` pixels wide, over the network's input image.
+    """Return the centres of a grid of squares, each `cell` pixels wide, that covers the network's input image.
 
-    They are scaled so that the squared distance between two cells is the penalty for matching one with the other.
+    The array has one (y, x) row for each square, measured from the middle of the image. The coordinates are scaled so
+    that the squared distance between two centres is the penalty for matching features at those two positions.
     """
     middles = (np.indices((FRAME_ROWS // cell, FRAME_COLUMNS // cell)).reshape(2, -1).T + 0.5) * cell - (
         FRAME_ROWS / 2,

@@ -65,7 +65,11 @@ class _Part:
 
 
 def group_marks(strokes: np.ndarray, ruling: np.ndarray, inch: float) -> list[MarkGroup]:
-    """Group the `strokes` of a page, the most prominent group first. `ruling` is a mask of its printed lines."""
+    """Group the handwritten marks of a page into items such as signatures and dates, the most prominent first.
+
+    `strokes` is a mask of the handwriting, `ruling` is a mask of the printed lines, and `inch` is the number of pixels
+    per inch.
+    """
     near = cv2.dilate(strokes, np.ones((max(1, round(0.04 * inch)), max(1, round(0.1 * inch))), np.uint8))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(near)
     rules, parts = _rule_boxes(ruling, inch), []
@@ -91,7 +95,8 @@ def group_marks(strokes: np.ndarray, ruling: np.ndarray, inch: float) -> list[Ma
 def mark_kind(group: MarkGroup, inch: float, text: Sequence[Box] = ()) -> MarkKind:
     """Classify a group of handwritten marks as a signature, initials or other writing.
 
-    `text` holds the boxes of the lines and paragraphs of handwriting on the same page.
+    `inch` is the number of pixels per inch. `text` holds the boxes of the lines and paragraphs of handwriting on the
+    same page.
     """
     _, _, width, height = group.box
     if _is_running_text(group.box, inch) or _is_inside_text(group.box, text, inch):

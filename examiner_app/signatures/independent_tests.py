@@ -12,7 +12,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """A signature model's error rates, as fractions, under one condition. A withheld likelihood ratio counts as 1."""
+    """A signature model's error rates, as fractions, in one test condition.
+
+    A comparison for which the program gave no likelihood ratio is counted as if the ratio were 1.
+    """
 
     condition: str
     questioned: int

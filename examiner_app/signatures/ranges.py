@@ -80,9 +80,10 @@ def measurement_ranges(questioned: SignatureMeasurements, signer: SignerCandidat
 
 
 def range_note(questioned: SignatureMeasurements, signer: SignerCandidate) -> str:
-    """Return why the measurements are uncertain or, if they are not, how often a genuine one is outside the range.
+    """Return a note on how to read a questioned signature's measurements against the range of the known signatures.
 
-    One more genuine signature is as likely as any of the others to be the smallest or the largest.
+    If any measurements are uncertain, the note says why. Otherwise it says how often a genuine signature falls outside
+    the range by chance, which is about 2 times in n + 1 for n known signatures.
     """
     references = _measured_references(signer)
     if questioned.doubt:

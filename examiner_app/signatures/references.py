@@ -39,9 +39,11 @@ def best_score(specimen: SignatureSpecimen, others: Iterable[SignatureSpecimen])
 def select_references(
     writer: str, documents: Mapping[str, Detections], warnings: list[ResultWarning]
 ) -> Iterator[SignatureSpecimen]:
-    """Yield each document's signatures. Of several, only those that resemble the person's others are used.
+    """Yield the signatures found in a writer's known documents that are to serve as that writer's known signatures.
 
-    On a cheque that is one signature, and on a sheet of specimens all of them. Any doubt is added to `warnings`.
+    If a document has several, those that resemble the writer's signatures in the other documents are chosen, and always
+    at least the best match. On a cheque this is typically one signature, and on a specimen sheet all of them. A warning
+    is appended to `warnings` if a document has no signature or the choice is uncertain.
     """
     for key, found in documents.items():
         if not found:
@@ -62,7 +64,11 @@ def select_references(
 def usable_references(
     writer: str, chosen: Sequence[SignatureSpecimen], warnings: list[ResultWarning]
 ) -> list[SignatureSpecimen]:
-    """Return the references without those that have a defect, and with copies counted once, and add to `warnings`."""
+    """Return those of a writer's `chosen` known signatures that can be used in a comparison.
+
+    A signature is left out if it has a defect or is a copy of an earlier one. For each signature that is left out, a
+    warning is appended to `warnings`.
+    """
     usable: list[SignatureSpecimen] = []
     for specimen in chosen:
         alike = [each for each in usable if each.features.whole @ specimen.features.whole > DUPLICATE_COSINE]
@@ -101,7 +107,7 @@ def reference_warnings(known: KnownSigner) -> Iterator[ResultWarning]:
 
 
 def leave_one_out_ratios(references: ReferenceSet, calibration: SignatureCalibration) -> Iterator[float]:
-    """Yield each reference's unclamped log10 likelihood ratio against the person's other references."""
+    """Yield the unclamped log10 likelihood ratio of each of a person's known signatures against the remaining ones."""
     for index, features in enumerate(references.features):
         rest = references.others_than(index)
         others = references.some(rest)
@@ -112,9 +118,10 @@ def leave_one_out_ratios(references: ReferenceSet, calibration: SignatureCalibra
 def copies_of(
     specimen: SignatureSpecimen, owners: Mapping[SignatureSpecimen, str | None]
 ) -> Iterator[tuple[SignatureSpecimen, AffineFit]]:
-    """Yield each signature in `owners` that the specimen fits too exactly, with the fit.
+    """Yield each signature that coincides so exactly with `specimen` that one may be a copy, with the affine fit.
 
-    A long list is first reduced to the most similar in appearance and the most similar in distribution of ink.
+    `owners` maps each signature to check to the id of its signer, or to None. If there are many, only those most like
+    `specimen` in their network features or in their distribution of ink are checked.
     """
     others, groups = list(owners), dict[str | None, list[SignatureSpecimen]]()
     if len(others) > 2 * SHORTLIST_SIZE:

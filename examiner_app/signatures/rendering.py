@@ -56,12 +56,15 @@ def difference_map(signature: Signature, differences: Sequence[float]) -> np.nda
 
 
 def most_different_ink(values: np.ndarray, ink: np.ndarray) -> np.ndarray:
-    """Return a mask of the fifth of the ink at which `values` is highest."""
+    """Return a mask of the 20% of a signature's ink at which the heat map `values` is highest."""
     return np.asarray((ink > 0) & (values >= np.quantile(values[ink > 0], 1 - MARKED_FRACTION)))
 
 
 def render_differences(signature: Signature, differences: Sequence[float]) -> np.ndarray:
-    """Return an RGB image of the signature in grey, with the most different fifth of its ink in orange."""
+    """Return an RGB image of a signature in grey, with the 20% of its ink least like the known signatures in orange.
+
+    `differences` has one value for each cell of the network's finest feature map.
+    """
     marked = most_different_ink(difference_map(signature, differences), signature.ink)
     return (255 * _transmittance(signature.ink, np.where(marked[..., None], DIFFERENT, PALE))).astype(np.uint8)
 

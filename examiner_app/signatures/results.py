@@ -63,7 +63,10 @@ class SuspectedCopy:
 
 @dataclass(frozen=True)
 class SignerCandidate(Candidate):
-    """A candidate for a questioned signature. The score is the mean similarity to the person's references."""
+    """The result of comparing a questioned signature with one person's known signatures.
+
+    Its score is the mean similarity to those known signatures.
+    """
 
     compared: int = 0
     """The number of references that were used."""

@@ -74,7 +74,8 @@ DEFECTS = dict.fromkeys(("coarse", "pen", "blur", "scraps"), POOR_COPY) | {"turn
 def scope_measures(signature: Signature, features: SignatureFeatures, forms: np.ndarray) -> dict[str, float]:
     """Return measures that grow as a signature becomes less like those on which the model was validated.
 
-    `forms` holds the model's typical stroke vectors. The keys are stored in the calibration's limits.
+    `forms` holds the typical stroke features of the training signatures. The result has the same keys as the `limits`
+    of a `SignatureCalibration`, which give the highest accepted value of each measure.
     """
     strokes = signature.strokes
     return {
@@ -88,7 +89,11 @@ def scope_measures(signature: Signature, features: SignatureFeatures, forms: np.
 
 
 def degradation_measures(signature: Signature) -> np.ndarray:
-    """Return three measures of a copy's quality: the network's damage estimate, log blur and log count of outlines."""
+    """Return three measures of how degraded the image of a signature is, for example by photocopying.
+
+    They are the damage estimated by a neural network, the logarithm of the blur, and the logarithm of the number of
+    stroke outlines plus two.
+    """
     drawn = render_frame(signature.ink, frame_transform(signature.ink))[0]
     tiles = np.array(
         [drawn[y : y + TILE_HEIGHT, x : x + TILE_WIDTH] for y in TILE_TOPS for x in (0, FRAME_COLUMNS - TILE_WIDTH)]
@@ -105,9 +110,11 @@ def _blur(signature: Signature) -> float:
 def find_defect(
     signature: Signature, features: SignatureFeatures, forms: np.ndarray, limits: dict[str, float]
 ) -> SignatureDefect | None:
-    """Return the defect that prevents a likelihood ratio, or None if the signature is within the validated `limits`.
+    """Return the defect that prevents a signature from getting a likelihood ratio, or None if it has none.
 
-    `forms` holds the typical stroke features of the training signatures.
+    A signature has a defect if it is typed, heavily crossed by other marks or too simple, or if a value from
+    `scope_measures` exceeds its entry in `limits`. `forms` holds the typical stroke features of the training
+    signatures.
     """
     if signature.origin is Origin.TEXT:
         return TYPED_TEXT
@@ -122,9 +129,10 @@ def find_defect(
 
 
 def has_excess_strokes(questioned: Signature, known: Sequence[Signature]) -> bool:
-    """Return whether a signature has far more strokes than any reference.
+    """Return whether a questioned signature is far longer in pen path, or has far more turns, than every known one.
 
-    Boxes, stains and writing that shows through lower a genuine signature's score, and this is the only sign of them.
+    Such an excess is the only sign of printed boxes, stains or show-through that were taken for part of the signature.
+    These lower the score of a genuine signature.
     """
     own, theirs = questioned.strokes, [each.strokes for each in known]
     longer = len(own.centre_line) > MAX_LENGTH_RATIO * max(len(each.centre_line) for each in theirs)

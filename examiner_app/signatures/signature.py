@@ -20,7 +20,7 @@ MIN_CROSSED = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Cleaning:
-    """What was kept and what was removed in and around a signature, as two uint8 images of ink of the same size."""
+    """The ink that was kept as part of a signature and the ink that was removed, as two uint8 images of one size."""
 
     kept: np.ndarray
     removed: np.ndarray

@@ -31,7 +31,7 @@ GAP_FACTOR, GAP_ALLOWANCE = 1.7, 3
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """A questioned signature's features, and their similarity to a set of references."""
+    """The comparison of one questioned signature with a set of known signatures: its features and its similarity."""
 
     features: SignatureFeatures
     references: ReferenceSet

@@ -17,7 +17,10 @@ from .similarity import SignatureFeatures
 
 @dataclass(frozen=True, eq=False)
 class SignatureSpecimen:
-    """A signature with its document's key, its features, and any defect that prevents a likelihood ratio."""
+    """A signature prepared for comparison, with its features and the id of the document that it comes from.
+
+    It also records any defect that prevents the program from giving the signature a likelihood ratio.
+    """
 
     document: str
     signature: Signature

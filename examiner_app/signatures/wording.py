@@ -33,7 +33,7 @@ HIGH_RATIO_TEXT, LOW_RATIO_TEXT = f"{_number(1)} or more", f"{_number(-1)} or le
 
 
 def is_low_ratio(log10_lr: float | None) -> bool:
-    """Return whether a log10 likelihood ratio is low enough to count against the person's usual signature."""
+    """Return whether a log10 likelihood ratio is low enough to report a signature as unlike the person's usual one."""
     return log10_lr is not None and log10_lr <= -NEUTRAL
 
 
@@ -45,7 +45,11 @@ def signature_wording(log10_lr: float | None, scale: VerbalScale = DEFAULT_SCALE
 
 
 def error_rate_text(equal_error: float, cllr: float, misleading_imitations: float, misleading_genuine: float) -> str:
-    """Return the sentences that state the errors in one kind of comparison. The rates are fractions."""
+    """Return the sentences that state a signature model's error rates in one test condition.
+
+    `cllr` is the log-likelihood-ratio cost, and the other arguments are fractions. The misleading rates are those of
+    imitations that got a high likelihood ratio and of genuine signatures that got a low one.
+    """
     return (
         f"The equal error rate was {equal_error:.1%}, and Cllr was {cllr:.2f}. The likelihood ratio was "
         f"{HIGH_RATIO_TEXT} for {misleading_imitations:.1%} of imitations, and {LOW_RATIO_TEXT} for "
@@ -83,9 +87,9 @@ def signature_reference_text(calibration: SignatureCalibration | None) -> str:
 
 
 def signature_headline(signer: SignerCandidate, copied: bool, scale: VerbalScale) -> tuple[str, str]:
-    """Return a short title and a full statement of the finding for one person.
+    """Return a short title and a full statement of the result of comparing a questioned signature with one person's.
 
-    `copied` says whether the questioned signature fits another too exactly.
+    `copied` is true if the questioned signature coincides so exactly with another that it may be pasted or traced.
     """
     if signer.log10_lr is None:
         return "Possibly pasted or traced" if copied else "No ratio", signer.withheld

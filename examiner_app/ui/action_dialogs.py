@@ -30,7 +30,7 @@ TICKED, SMOOTH = Qt.CheckState.Checked, Qt.TransformationMode.SmoothTransformati
 
 
 class ActionDialogs:
-    """The window's implementation of the dialogs that actions use."""
+    """Provides the Qt dialogs with which the program's commands ask the examiner for answers, files or values."""
 
     def __init__(self, parent: QWidget) -> None:
         self._parent = parent

@@ -30,7 +30,7 @@ def is_unsaved_file(data: QMimeData) -> bool:
 
 
 def accept_as_copy(event: QDropEvent) -> None:
-    """Accept a drag as a copy. After a move, a file manager might delete the original exhibit."""
+    """Accept a drag-and-drop event as a copy, never as a move, after which a file manager might delete the original."""
     event.setDropAction(Qt.DropAction.CopyAction)
     event.accept()
 

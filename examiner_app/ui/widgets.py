@@ -150,7 +150,7 @@ def replace_texts(widget: QComboBox | QListWidget, texts: Sequence[str]) -> None
 
 
 def set_up_list(view: QAbstractItemView, name: str, delegate: QAbstractItemDelegate) -> None:
-    """Make a list or tree frameless and smoothly scrolling, and give it an accessible name and its painter."""
+    """Make a list or tree view frameless and smoothly scrolling, and set its accessible name and its item delegate."""
     view.setAccessibleName(name)
     view.setItemDelegate(delegate)
     view.setFrameShape(QFrame.Shape.NoFrame)

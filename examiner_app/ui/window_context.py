@@ -23,7 +23,7 @@ from examiner_app.workflow.task import Task
 
 @dataclass
 class WindowContext:
-    """Carries out what an action asks of the window, by passing it to the panel that is concerned."""
+    """Gives the program's commands access to the main window, by forwarding each request to the relevant panel."""
 
     session: Session
     preferences: Preferences

@@ -51,7 +51,7 @@ _one_thread = _OneThread()
 
 @contextmanager
 def worker_pool(on_abort: Callable[[], None] = lambda: None) -> Iterator[ThreadPoolExecutor]:
-    """Provide a pool with one thread per core, while OpenCV and NumPy are limited to one thread each.
+    """Provide a pool with up to one thread per core, while OpenCV and NumPy are limited to one thread each.
 
     Leaving the block drops the jobs that have not started and waits for the others. If an exception ends the block,
     `on_abort` is called before that wait, to release any thread that is blocked on a worker process.

@@ -56,7 +56,7 @@ _SAVED_SETTINGS = TypeAdapter(SavedViewSettings)
 
 
 class BenchController:
-    """Owns the Measurements and Figures workspaces, the toolbars, and the commands that act on the view."""
+    """Owns the toolbars, the Measurements and Figures workspaces, and the commands that act on the visible pages."""
 
     def __init__(self, pages: PageWorkspace, light_box: LightBox, preferences: Preferences) -> None:
         self._pages, self._light_box, self._preferences = pages, light_box, preferences

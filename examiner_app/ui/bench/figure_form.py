@@ -16,9 +16,10 @@ from examiner_app.ui.widgets import STRETCH, ChoiceBox, column, heading, label, 
 
 
 def edit_figure(session: Session, make: Callable[..., Change], figure: str, *arguments: Any, **fields: Any) -> bool:
-    """Commit the change that `make` returns for the figure with the id `figure`.
+    """Edit the figure with the id `figure`, and return False if the edit was refused.
 
-    Return False if the edit was refused. If the figure has been deleted, do nothing and return True.
+    `make` is called with the case's contents, the id and the remaining arguments, and the change that it returns is
+    saved. If the figure has been deleted, nothing is done and the result is True.
     """
     gone = figure not in session.contents.figures
     return gone or session.edit_with_collections(make, figure, *arguments, **fields) is not None

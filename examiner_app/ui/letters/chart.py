@@ -34,7 +34,10 @@ MAX_NAMED = 3
 
 
 class LetterChartView(SessionPanel):
-    """Shows a letter chart, and lets the examiner fill it, strike out wrong cuts, and approve and annotate rows."""
+    """Shows a letter chart, which compares images of the same letters from questioned and known writing in rows.
+
+    The examiner can fill the chart, strike out images that show the wrong letters, and approve and annotate rows.
+    """
 
     transcript_wanted = Signal(str)
     """Emitted with a document's id when the examiner offers to supply its text."""

@@ -31,7 +31,10 @@ UNCALIBRATED = (
 
 
 class RunWindow(QDialog):
-    """Starts a run and shows its progress and its log. Closing the window does not stop the run."""
+    """A window that starts training, recalibrating or validating a model, and shows the progress and the log.
+
+    Closing the window does not stop the work.
+    """
 
     ended = Signal()
     use_asked = Signal(Path)

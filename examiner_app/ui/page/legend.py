@@ -67,7 +67,10 @@ def _keys(named_colours: dict[str, str]) -> QWidget:
 
 
 class PageLegend(SessionPanel):
-    """Shows tool advice or a colour key. Its height is fixed, so the page does not jump when the content changes."""
+    """A strip that shows the active tool's instructions or the key to the colours drawn over the page.
+
+    Its height is fixed, so that the page does not jump when the strip's content changes.
+    """
 
     def __init__(self, session: Session, view: ViewSettings) -> None:
         super().__init__(session)

@@ -120,7 +120,10 @@ def draw_regions(painter: QPainter, to_view: QTransform, edits: StoredPageEdits,
 
 
 def draw_hands(painter: QPainter, to_view: QTransform, found: Sequence[HandRegion]) -> None:
-    """Outline the regions of each suspected hand. Labels go beside the box if there is room, to hide no writing."""
+    """Outline and label the regions of a page that appear to be by different writers, with one colour for each writer.
+
+    A label is placed beside its box if there is room, so that it hides no writing.
+    """
     for each in found:
         area, colour = to_view.mapRect(QRectF(*each.box)).adjusted(-2, -1, 2, 1), colours.HANDS[each.hand - 1]
         set_style(painter, colour, 2, DASHED)

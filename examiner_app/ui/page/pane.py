@@ -241,9 +241,9 @@ class PagePane(SessionPanel):
 
 
 def evidence_overlay_problem(session: Session) -> str:
-    """Return a message that says why the heat map of strokes for and against a candidate cannot be shown.
+    """Return the reason why the evidence overlay cannot be shown, or "" if it can.
 
-    Return "" if it can be shown.
+    The evidence overlay is a heat map of the strokes that raise or lower the selected candidate writer's score.
     """
     result, writer = session.result, session.focus.candidate
     if session.visible.concealed:

@@ -45,9 +45,11 @@ def comparison_sources(session: Session, writers: list[str]) -> object:
 def similar_words_job(
     session: Session, spot: PageLocation, writers: list[str], words: int, matches: int
 ) -> Callable[[Task], SimilarWordImages]:
-    """Return a job that finds each writer's `matches` most similar words for each of `words` questioned words.
+    """Return a background job that finds, for some words of a questioned document, each writer's most similar words.
 
-    The word that is selected at `spot`, if there is one, is among them.
+    `words` is the number of questioned words, and `matches` is the number of similar words to find for each of them
+    from each writer. `spot` identifies the document; if it has a selected word, that word is one of the questioned
+    words.
     """
     contents, viewer, chosen = session.contents, session.viewer, (spot.page, spot.word) if spot.word else None
 

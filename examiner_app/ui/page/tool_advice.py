@@ -18,7 +18,10 @@ _POINTS = {"length": 2, "angle": 3}
 
 
 class ToolAdvice(QWidget):
-    """Shows a tool's instructions, with the measurement name, brush width or chart buttons if they apply."""
+    """Shows the instructions for the active page tool, with any controls that the tool needs.
+
+    These are a field for a measurement's name, a slider for the brush width, or buttons for the chart being built.
+    """
 
     chart_asked = Signal(str)
     """Emitted with a figure's id when the examiner asks to open the chart that is being built."""

@@ -165,7 +165,7 @@ class KeepTool(_RectangleTool):
 
 
 class SeparateTool(_RectangleTool):
-    """Makes a rectangle into a document of its own."""
+    """Creates a separate document from the rectangle that the examiner drags on a page."""
 
     colour = colours.KEEP
     advice = "Drag around the writing that should become a separate document."

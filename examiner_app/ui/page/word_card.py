@@ -19,7 +19,7 @@ from examiner_app.ui.widgets import IconButton, plain_tooltip
 
 
 def find_pin(session: Session, questioned: WordPlace, known: WordPlace) -> Pin | None:
-    """Return the pin that pairs these two words in the comparison chart, if there is one."""
+    """Return the record that pins this pair of words to the comparison chart, or None if the pair is not pinned."""
     pins = session.contents.pins.values()
     return next((each for each in pins if (each.questioned, each.known) == (questioned, known)), None)
 

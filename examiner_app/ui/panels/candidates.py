@@ -138,7 +138,10 @@ class CandidateList(QListWidget):
 
 
 class ResultPanel(SessionPanel):
-    """The widgets that the results for handwriting and for signatures have in common. A subclass arranges them."""
+    """The base class of the panels that show a ranking of candidate writers, for handwriting or for signatures.
+
+    It creates the widgets that both panels need, and a subclass lays them out.
+    """
 
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
         """`record_view` is called by the button for a blind view."""
@@ -159,7 +162,7 @@ class ResultPanel(SessionPanel):
 
 
 class CandidatesPanel(ResultPanel):
-    """The result for the selected questioned handwriting."""
+    """Shows the known writers ranked by their similarity to the selected questioned handwriting."""
 
     def __init__(self, session: Session, record_view: Callable[[], object]) -> None:
         super().__init__(session, record_view)

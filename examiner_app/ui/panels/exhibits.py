@@ -31,7 +31,10 @@ WAITING, UNEXAMINED = "Waiting…", "Not examined"
 
 
 class ExhibitsPanel(SessionPanel):
-    """The two lists of the case's documents. Selecting a row opens its document or selects its writer."""
+    """Lists the case's questioned documents and, separately, its known writers with their documents.
+
+    Selecting a row opens that document or selects that writer.
+    """
 
     picked = Signal()
     """Sent when the examiner changes the selection."""

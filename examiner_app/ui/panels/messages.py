@@ -26,7 +26,10 @@ HIDDEN_ALTERATION = "The details are hidden in blind mode."
 
 
 class MessagesPanel(SessionPanel):
-    """All the banners, each shown only while it applies. `run` runs an action by its name."""
+    """Holds the window's message banners, and shows each one only while it applies.
+
+    `run` is a callback that runs one of the program's actions, given its name.
+    """
 
     def __init__(
         self, session: Session, run: Callable[[str], object], about_page: Mapping[Banner, Callable[[], bool]]

@@ -118,7 +118,10 @@ JOBS = (
 
 
 class StartPage(QWidget):
-    """Lists the jobs, and shows where to drop what the chosen job needs."""
+    """The opening page, which lists the kinds of task, such as comparing handwriting or examining signatures.
+
+    For the chosen task, it shows areas on which to drop the files that the task needs.
+    """
 
     dropped = Signal(object, list)
     """Sent with the function that takes the dropped paths, and those paths."""

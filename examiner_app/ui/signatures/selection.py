@@ -10,7 +10,10 @@ def current_signature(session: Session) -> str | None:
 
 
 def listed_signers(session: Session) -> list[str]:
-    """Return the keys of the people who have known signatures, by score or, in blind mode, by label."""
+    """Return the ids of the people who have known signatures, with the best match first.
+
+    In blind mode, which hides names and scores from the examiner, they are in the order of their anonymous labels.
+    """
     return [key for key in session.visible.writer_order if session.contents.signatures.get(key)]
 
 

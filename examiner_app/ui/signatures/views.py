@@ -72,7 +72,7 @@ class CleaningCanvases(QWidget):
 
 
 class OutlineCanvas(ImageCanvas):
-    """A page with some places boxed, on which the examiner can draw a box or a lasso."""
+    """Shows a page with boxes around some regions, and lets the examiner draw a new box or a freehand outline."""
 
     drawn = Signal(list)
     """Emitted with a lasso's points or a box's two corners, in the page's pixels."""
