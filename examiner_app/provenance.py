@@ -34,7 +34,10 @@ def _network_digest(name: str) -> str:
 
 
 def network_digests() -> dict[str, str]:
-    """Return the SHA-256 of each of the layout's networks. A calibration holds only for these very networks."""
+    """Return the SHA-256 of each neural network that layout analysis uses, by the network's name.
+
+    A model's score calibration is valid only with the exact networks with which it was fitted.
+    """
     return {name: _network_digest(name) for name in NETWORKS}
 
 
@@ -71,20 +74,35 @@ def layout_stage_key() -> str:
 
 
 def description_key() -> str:
-    """Return a cache key for a document's features. It covers all they depend on but the handwriting model."""
+    """Return a cache key for the handwriting features that are extracted from a document.
+
+    The key changes with the versions and bundled networks of layout analysis and feature extraction. It does not
+    identify the handwriting model, which the caller must track separately.
+    """
     return _key(layout_stage_key(), "description", READER)
 
 
 def ranking_key() -> str:
-    """Return a cache key for handwriting comparison results. It covers all they depend on but the handwriting model."""
+    """Return a cache key for the results of handwriting comparisons.
+
+    The key changes with the versions and bundled networks of every stage up to the comparison. It does not identify the
+    handwriting model, which the caller must track separately.
+    """
     return _key(description_key(), "evidence")
 
 
 def transcript_key(layout: str) -> str:
-    """Return a cache key for transcripts, given the `layout` key. It does not cover the text recognizer's model."""
+    """Return a cache key for transcripts, given the cache key `layout` of the underlying page layouts.
+
+    The key does not identify the text recognizer's model, which the caller must track separately.
+    """
     return _key(layout, "text")
 
 
 def signature_key() -> str:
-    """Return a cache key for signature comparisons. It covers all they depend on but the signature model."""
+    """Return a cache key for the results of signature comparisons.
+
+    The key changes with the versions and bundled networks of layout analysis and signature comparison. It does not
+    identify the signature model, which the caller must track separately.
+    """
     return _key(layout_stage_key(), "signatures", "signature-ink.onnx")

@@ -112,9 +112,11 @@ def _runs(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def run_scores(pieces: InkPieces, whitened: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Measure how far the ink of each run of neighbouring letter-sized pieces differs from the page's usual ink.
+    """Measure how unusual the ink is in each run of neighbouring letter-sized pieces of writing on a page.
 
-    Return each run's start, end and squared statistical distance.
+    `whitened` holds each piece's whitened ink measurements. Return three arrays: each run's start index, its end index
+    (exclusive) and its squared Mahalanobis distance. That is the distance from the page's usual ink or from the
+    neighbouring writing, whichever is smaller.
     """
     weights = np.minimum(pieces.lengths / OUTLIERS.full_length, 1)
     totals = np.cumsum(np.pad(np.column_stack([whitened * weights[:, None], weights]), ((1, 0), (0, 0))), 0)

@@ -54,9 +54,10 @@ def _differences(run: InkRun) -> str:
 
 
 def best_view(other: np.ndarray, usual: np.ndarray, paper: np.ndarray) -> Adjustment:
-    """Return the channel or colour deconvolution in which two inks lie furthest apart, with its levels stretched.
+    """Return the display adjustment that best tells two inks apart, with its contrast stretched.
 
-    Each argument holds uint8 RGB samples, with shape (samples, 3).
+    The adjustment selects either one colour channel or a colour deconvolution. The arguments are samples of the suspect
+    ink, the page's usual ink and the paper, each as uint8 RGB with shape (samples, 3).
     """
     views = [Adjustment(channel=each) for each in COLOUR_CHANNELS[1:]]
     with suppress(InkSeparationError):

@@ -58,10 +58,11 @@ class OverlayFit:
 
 
 def fit_overlay(first: np.ndarray, second: np.ndarray, span: tuple[int, int], matrix: np.ndarray) -> OverlayFit | None:
-    """Align the columns `span` of one line with another line, and grow the match. Return None if nothing coincides.
+    """Align part of one line of writing with another line, and extend that part as far as the strokes coincide.
 
-    The lines are uint8 with 255 for ink. `matrix` is a rough 3 by 3 transform from the first to the second. It is
-    refined by maximising the enhanced correlation coefficient (Evangelidis and Psarakis).
+    The lines are uint8 images with 255 for ink. `span` gives the start and end columns of the part in `first`. `matrix`
+    is a rough 3 by 3 transform from `first` to `second`, which is refined by maximising the enhanced correlation
+    coefficient (Evangelidis and Psarakis). Return None if the strokes do not coincide.
     """
     fit, (start, end) = None, span
     for _ in range(OVERLAY.rounds):

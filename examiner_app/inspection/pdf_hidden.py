@@ -52,7 +52,7 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def covered_content(objects: PageObjects, pictures: PagePictures) -> Iterator[Hidden]:
-    """Yield each group of shapes or pictures under which there are marks that the page no longer shows."""
+    """Yield the area and a description of each group of shapes or pictures that hides other content on a PDF page."""
     content = objects.pictures | objects.strokes | (objects.texts & ~objects.unpainted)
     # Text under a scan is how some programs store recognised text.
     for index in pictures.scan:
@@ -101,13 +101,17 @@ def _text_under(objects: PageObjects, covers: Sequence[int]) -> str:
 
 
 def text_of(objects: PageObjects, indices: Sequence[int]) -> str:
-    """Return the text that some objects hold."""
+    """Return the text of those objects on a PDF page that have the given indices."""
     wanted = set(indices)
     return joined_text(each for each in objects.characters if each.owner in wanted)
 
 
 def invisible_content(objects: PageObjects, pictures: PagePictures, covers: Sequence[int]) -> Iterator[Hidden]:
-    """Yield each group of text or strokes that lies on the page, is not under `covers`, and yet leaves no mark."""
+    """Yield the area and a description of each group of text or strokes that is on a PDF page but cannot be seen.
+
+    White text on white paper is an example. `covers` holds the indices of objects that are already known to hide
+    something, and whatever lies beneath them is skipped.
+    """
     candidates = (objects.texts | objects.strokes) & (objects.shares > 0)
     for index in covers:
         candidates &= ~objects.beneath(index)

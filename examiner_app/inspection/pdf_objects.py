@@ -127,7 +127,7 @@ class PageObjects:
 
 
 def joined_text(characters: Iterable[Character]) -> str:
-    """Return some characters of a page as text, with a space wherever others lay between them."""
+    """Join characters selected from a PDF page into a string, with a space wherever the selection skips characters."""
     text, last = [], -1
     for each in characters:
         text.append(each.text if each.index == last + 1 else f" {each.text}")
@@ -145,7 +145,11 @@ def _is_unpainted(item: pdfium.PdfObject) -> bool:
 
 @contextmanager
 def opened_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
-    """Open a PDF. The lock is not held inside the block, so that other threads can draw between two pages."""
+    """Open a PDF from its bytes for a `with` block, and close it afterwards.
+
+    PDFium is not thread-safe, so a lock guards it. That lock is held only while opening and closing the file, which
+    lets other threads use PDFium while the block runs.
+    """
     with using_pdfium():
         document = pdfium.PdfDocument(data)
     try:
@@ -157,6 +161,9 @@ def opened_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
 
 @contextmanager
 def opened_page(document: pdfium.PdfDocument, index: int) -> Iterator[PageObjects]:
-    """Open a page, and hold PDFium's lock for the length of the block."""
+    """Open one page of a PDF for a `with` block, and yield its objects.
+
+    PDFium is not thread-safe, so other threads are locked out of it until the block ends.
+    """
     with using_pdfium(index), closing(document[index]) as page, closing(page.get_textpage()) as text:
         yield PageObjects(page, text)

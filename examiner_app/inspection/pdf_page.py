@@ -31,7 +31,10 @@ _MESSAGES = {
 
 @dataclass(frozen=True, eq=False)
 class InspectedPage:
-    """The facts and findings of a PDF page, and what is needed to judge the objects that lie outside it."""
+    """The result of inspecting one PDF page: its facts, its findings, and the objects that lie beyond its edges.
+
+    Objects beyond the edges are kept apart from the findings, because they are harmless if another page shows them.
+    """
 
     facts: PageFacts
     findings: list[Finding]
@@ -45,7 +48,11 @@ class InspectedPage:
 def inspect_pdf_page(
     objects: PageObjects, index: int, facts: PageFacts, masks: Mapping[tuple[int, int], tuple[int, int]]
 ) -> InspectedPage:
-    """Look for hidden content and placed pictures on one page of a PDF, and add to the facts known from its image."""
+    """Inspect one PDF page for hidden content and for pictures that were placed on it.
+
+    `index` is the page's index, and `facts` holds what is already known from its rendered image. The result adds to
+    those facts. `masks` maps the pixel size of each image that has a transparency mask to the size of that mask.
+    """
     pictures, size = sort_pictures(objects, masks), (facts.width, facts.height)
     covered = list(covered_content(objects, pictures))
     covers = {each: hidden for _, hidden in covered for each in hidden.objects}

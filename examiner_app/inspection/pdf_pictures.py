@@ -41,7 +41,10 @@ _INK_CONTRAST = 50
 
 @dataclass(frozen=True)
 class PagePictures:
-    """The indices of a page's pictures among its objects."""
+    """The images on a PDF page, sorted into those that make up a scan of the page and all others.
+
+    Each image is given by its index in the page's list of objects.
+    """
 
     scan: tuple[int, ...]
     """The picture or the strips that the page was scanned as."""
@@ -106,7 +109,11 @@ def is_masked(objects: PageObjects, index: int, masks: Mapping[tuple[int, int], 
 
 
 def is_suspect(objects: PageObjects, pictures: PagePictures, index: int) -> bool:
-    """Return whether a picture lies on a scan, or looks like a signature or a patch and not like a logo or a photo."""
+    """Return whether the picture with this object index may have been pasted onto a PDF page to alter it.
+
+    That is so if it lies on top of a scanned page, or if it is below the letterhead and has only sparse ink, as a
+    signature does. Very small pictures are never suspect.
+    """
     shown = objects.shown[objects.window(index)]
     if min(shown.shape) < PICTURES.min_side:
         return False

@@ -24,7 +24,11 @@ def has_signatures(data: bytes) -> bool:
 
 
 def read_signatures(data: bytes, revision_ends: Sequence[int]) -> Iterator[DigitalSignature]:
-    """Yield a PDF's digital signatures in the order of signing. The pages changed after each are not filled in."""
+    """Yield a PDF's digital signatures in the order of signing.
+
+    `revision_ends` holds the length in bytes of each saved version of the file, and is used to tell which version was
+    signed. Each signature's list of the pages that changed after signing is left empty, for the caller to fill in.
+    """
     from pyhanko.pdf_utils.reader import PdfFileReader  # It takes half a second to import.
 
     signatures = []

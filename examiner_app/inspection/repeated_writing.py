@@ -67,10 +67,10 @@ def repeats_within(page: WrittenPage) -> list[Finding]:
 def repeats_between(
     pages: Sequence[WrittenPage], checkpoint: Callable[[], None]
 ) -> tuple[list[tuple[str, Finding]], list[tuple[WrittenPage, WrittenPage]]]:
-    """Find words that were copied from one page to another.
+    """Find handwritten words that were copied from one page to another, and pages that duplicate one another.
 
-    Return the findings, each with its document, and the pairs of duplicate pages. A page that is a copy of another as a
-    whole, such as a second scan, gives no finding.
+    Return a list of (document id, finding) pairs and a list of pairs of duplicate pages. A page that duplicates another
+    as a whole, such as a second scan of it, appears only in the second list.
     """
     findings, duplicates = list[tuple[str, Finding]](), []
     for page, other, words, alike in _similar_pages([each for each in pages if each.writing.words], checkpoint):

@@ -19,7 +19,7 @@ from ..layout.pen import SUPERSAMPLING, WORD_BORDER, normalize_size, normalize_s
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """One line of writing at the standard size and pen width."""
+    """An image of one line of handwriting, redrawn at a fixed letter size and stroke width for comparison."""
 
     ink: np.ndarray
     """The line as uint8, with 255 for ink."""
@@ -31,7 +31,10 @@ class Strip:
 
 @dataclass(frozen=True, eq=False)
 class PageStrips:
-    """The lines of a page, with thumbnails of its longer words."""
+    """A page's handwriting, prepared for the search for copied words.
+
+    It holds a normalised image (a strip) of each line, and a thumbnail of each longer word.
+    """
 
     width: int
     height: int

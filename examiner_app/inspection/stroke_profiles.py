@@ -18,7 +18,8 @@ from ..scans.page import Page
 class InkMeasure(IntEnum):
     """The properties of ink, such as colour and stroke width, that are measured for each letter-sized piece of writing.
 
-    All but the two colours are natural logarithms.
+    Each member is an index into a vector of measurements. `BLUENESS` and `PURPLENESS` are stored as they are, and the
+    other measurements as their natural logarithms.
     """
 
     BLUENESS = 0

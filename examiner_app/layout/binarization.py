@@ -117,10 +117,11 @@ def binarize(page: Page, edits: PageEdits) -> BinarizedPage:
 def binarize_with_network(
     page: Page, edits: PageEdits, scale: float | None = None, known_ink: np.ndarray | None = None
 ) -> tuple[BinarizedPage, float]:
-    """Return the ink that the ink network takes for handwriting, and the scale at which the network saw the page.
+    """Binarize a page with the ink segmentation network, and return the result and the scale that was used.
 
-    `scale` is in network pixels for each original pixel. By default, an A4 page is reduced to about 200 dpi.
-    `known_ink` is added to the network's ink. It has the shape of the `handwriting_pixels`, with 255 for ink.
+    `scale` is the factor by which the original page is resized for the network. By default, an A4 page is reduced to
+    about 200 dpi. `known_ink` is a mask, with 255 for ink, that is added to the ink that the network finds. It has the
+    shape of the image that `handwriting_pixels` returns.
     """
     pixels, matrix = _working_pixels(page)
     own = float(np.sqrt(np.linalg.det(matrix)))

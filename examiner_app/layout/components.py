@@ -58,7 +58,7 @@ class ComponentGroup(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class GroupedLine:
-    """A text line whose components have been grouped."""
+    """A text line whose connected components of ink are sorted into groups of letters and small marks such as dots."""
 
     line: LineInk
     slant: float
@@ -70,7 +70,10 @@ class GroupedLine:
 
 
 def group_components(lines: list[LineInk], size: float) -> list[GroupedLine]:
-    """Group the components of each line, given the writing size in pixels. Lines without letters are dropped."""
+    """Group the connected components of each line that overlap along the line, and so must belong to one word.
+
+    `size` is the writing size (about the height of a small letter) in pixels. Lines without letters are dropped.
+    """
     slant = _slant(lines)
     return [part for line in lines if (part := _group_line(line, slant, size)).groups]
 

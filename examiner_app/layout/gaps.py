@@ -29,8 +29,8 @@ UNCERTAIN_LOG_ODDS = 4.0
 class GapParameters:
     """Settings of the features that tell gaps between words from gaps within words.
 
-    The regression weights and the network must be fitted again if one changes. A *root width* is the square root of a
-    gap's width in writing sizes.
+    If a setting changes, the regression and the network that classify gaps must be trained again. A *root width* is the
+    square root of a gap's width, where the width is a multiple of the writing size (about a small letter's height).
     """
 
     tile_gap_margin: int = 2
@@ -91,10 +91,11 @@ def gap_log_odds(lines: list[GroupedLine], size: float, *, use_gap_network: bool
 
 
 def gap_tiles(part: GroupedLine, size: float, gaps: np.ndarray) -> np.ndarray:
-    """Return images of the gaps with these indices, for the network that tells whether a gap separates two words.
+    """Return an image of each selected gap in a line, as input for the network that finds word boundaries.
 
-    They are uint8 with shape (gaps, rows, columns). Each shows the writing on both sides of a gap, with the slant
-    removed and the gap closed at the image's centre.
+    `gaps` holds indices, where gap i follows `part.groups[i]`, and `size` is the writing size in pixels. The result is
+    uint8 with shape (gaps, rows, columns). Each image shows the writing on both sides with its slant removed. The gap
+    is at the centre and is redrawn at a small fixed width.
     """
     line, factor = part.line, STANDARD_SIZE / size
     spans, x = line.spans.pixels()

@@ -91,9 +91,10 @@ class LineInk:
 
 
 def find_lines(ink: Spans, shape: tuple[int, ...], x_height: float) -> list[LineInk]:
-    """Return the lines from top to bottom, given the page's (rows, columns) and the x-height in pixels.
+    """Divide a page's ink into text lines, and return them from top to bottom.
 
-    A component goes whole to one line, unless it runs through the cores of several.
+    `shape` is the page's (rows, columns), and `x_height` is in pixels. Each connected component is assigned to a single
+    line, unless it runs through the central bands of several lines, in which case it is split between them.
     """
     shape = (-(-shape[0] // LINES.downsampling), -(-shape[1] // LINES.downsampling))
     unit = x_height / LINES.downsampling

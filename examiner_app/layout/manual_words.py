@@ -31,11 +31,11 @@ MANUAL_WORDS = ManualWordParameters()
 def words_in_boxes(
     page: UprightPage, boxes: tuple[Box, ...], found: dict[Box, WordInk], to_page: np.ndarray, right_to_left: bool
 ) -> dict[Box, WordInk]:
-    """Return a word for each of the boxes that the examiner set, in reading order. Boxes without ink are dropped.
+    """Return the ink of each word box that the examiner set, in reading order. Boxes without ink are dropped.
 
-    `found` holds the automatically detected words. If a box is the box of one of those, that word's ink is reused, and
-    otherwise the ink inside the box is taken. `to_page` is the transform from `page.mask` to the original page, in
-    whose pixels the boxes are given.
+    `found` maps the box of each automatically detected word to its ink, which is reused if the examiner kept that box.
+    Any other box takes the remaining ink inside it. All boxes are in the pixels of the original page, and `to_page` is
+    the transform from `page.mask` to that page.
     """
     words = {box: found[box] for box in boxes if box in found}
     drawn = [box for box in dict.fromkeys(boxes) if box not in found]

@@ -34,9 +34,10 @@ PEN = PenParameters()
 
 
 def normalize_size(mask: np.ndarray, size: float, pen: float) -> np.ndarray:
-    """Return a word's mask scaled to twice the letter size that the networks take, with a blank border.
+    """Rescale a word's mask to a fixed writing size, and add a blank border.
 
-    `size` and `pen` are the writing size and the stroke width, in the pixels of `mask`.
+    The fixed size is twice that of the networks' input, because `normalize_stroke_width` halves it afterwards. `size`
+    and `pen` are the writing size and the stroke width, in the pixels of `mask`.
     """
     fine, _ = scale_mask(mask, STANDARD_SIZE * SUPERSAMPLING / size, pen)
     return cv2.copyMakeBorder(fine, WORD_BORDER, WORD_BORDER, WORD_BORDER, WORD_BORDER, cv2.BORDER_CONSTANT)

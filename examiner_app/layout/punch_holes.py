@@ -34,9 +34,10 @@ HOLES = HoleParameters()
 
 
 def punch_holes(words: list[WordInk], lengths: np.ndarray, x_height: float) -> list[int]:
-    """Return the indices of the supposed words that are really a punched hole in the margin.
+    """Return the indices of the detected words that are really punched holes in the page's margin.
 
-    `lengths` holds the words' widths as multiples of the width of a network's input image.
+    `lengths` holds each word's length in tiles, the fixed-width images that the word classifier takes as input.
+    `x_height` is in pixels.
     """
     bounds, in_text = np.array([word.bounds for word in words]), lengths > HOLES.max_length
     if lengths[in_text].sum() < HOLES.min_text_length:

@@ -12,10 +12,10 @@ from .spans import Spans
 
 @dataclass(frozen=True)
 class RulingParameters:
-    """Thresholds for finding ruled lines.
+    """Thresholds for finding the ruled lines of lined or squared paper.
 
-    A line is followed through a sliding *window* of cells. The *trace* is the image in which it is followed, and may
-    include pixels that are too faint to be ink.
+    A ruled line is followed with a sliding *window*, which is divided along its length into *cells*. The search runs on
+    the *trace*, a mask of dark pixels that may include some that are too faint to count as ink.
     """
 
     window_cells: int = 11

@@ -17,7 +17,11 @@ def _page_fields(page: PageLayout) -> dict:
 
 
 def page_layout_from_fields(fields: dict, regions: Sequence[Region]) -> PageLayout:
-    """Build a page's layout from its regions and its stored fields: size, dpi, rotation and left_out."""
+    """Build a page's layout from its regions and from the dictionary in which its other fields were serialized.
+
+    `fields` has "size" (page index, width and height), "dpi", "rotation" and "left_out" (the excluded areas). It may
+    also have the flag "revealed_ink".
+    """
     index, width, height = fields["size"]
     left_out = tuple(ExcludedArea(tuple(box), ExclusionReason[reason]) for box, reason in fields["left_out"])
     dpi = tuple(fields["dpi"]) if fields["dpi"] else None

@@ -38,10 +38,11 @@ def stroke_crossings(mask: np.ndarray) -> np.ndarray:
 
 
 def estimate_x_height(profiles: Iterable[np.ndarray], longest: int) -> float:
-    """Return the height in pixels of the band in which level writing crosses most strokes.
+    """Estimate the x-height of deskewed writing in pixels, or return 0 if there is too little ink.
 
-    `profiles` are the `stroke_crossings` of pieces of the writing, and `longest` is the greatest shift to try. The
-    profile of a band of height h stays correlated with itself up to a shift of h, and half as much at h / 2.
+    Each of the `profiles` counts the strokes that each pixel row crosses in one piece of writing. The counts are
+    highest in the band of the small letters, so the x-height is twice the lag at which their autocorrelation has fallen
+    halfway. `longest` limits the lag, in pixels.
     """
     correlation, paper = np.zeros(longest), np.zeros(longest - 1, np.float32)
     for profile in profiles:

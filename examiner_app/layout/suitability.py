@@ -57,10 +57,11 @@ def predict_tile_suitability(tiles: np.ndarray) -> Suitability:
 
 
 def predict_page_suitability(page: PageLayout, words: Sequence[np.ndarray]) -> Suitability:
-    """Estimate a page's script and copy quality from its word images, which have the standard size and stroke width.
+    """Estimate a page's script (such as Latin) and image quality from images of its words.
 
-    The ink segmentation network draws smooth strokes even from few or blurred pixels. Where it was used, the original's
-    resolution and blur therefore set a lower bound on the estimated damage.
+    The images must be normalised to the networks' letter size and stroke width. The ink segmentation network draws
+    smooth strokes even from a coarse or blurred scan, which hides the damage. For regions that it binarized, the
+    estimated damage is therefore at least what the scan's resolution and blur imply.
     """
     judged = predict_suitability(words)
     bounds = [

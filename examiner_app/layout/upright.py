@@ -22,8 +22,9 @@ from .words import X_HEIGHT_PER_SIZE, WordInk, find_words, find_words_right_to_l
 class UprightParameters:
     """Thresholds for choosing a page's rotation and writing size.
 
-    Lengths of writing are in *tiles*, the fixed-width images that the networks take. The *support* for a class of the
-    word classifier is the words' total length, weighted by their probability of that class.
+    Lengths of writing are in *tiles*, the fixed-width images that the networks take. The word classifier has classes
+    such as upright, upside down and print. The *support* for a class is the sum over all words of the word's length
+    times its probability of that class.
     """
 
     min_x_height: int = 5

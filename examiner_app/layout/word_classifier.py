@@ -41,7 +41,10 @@ class WordPredictions:
 
 
 def classifier_input(mask: np.ndarray, size: float) -> np.ndarray:
-    """Return a word's mask as a uint8 image at the standard size, given its writing size in pixels."""
+    """Return a word's mask as a uint8 image, rescaled to the fixed writing size that the word classifier expects.
+
+    `size` is the writing size (about the height of a small letter) in the pixels of `mask`.
+    """
     padded = cv2.copyMakeBorder(mask * np.uint8(255), 2, 2, 2, 2, cv2.BORDER_CONSTANT)
     return resize_image(padded, STANDARD_SIZE / size, STANDARD_SIZE / size)[0]
 

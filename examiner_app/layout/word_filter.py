@@ -23,10 +23,10 @@ _HANDWRITING, _CLUTTER = 0, 2
 
 @dataclass(frozen=True)
 class WordFilterParameters:
-    """Thresholds for excluding words as machine print or clutter.
+    """Thresholds for excluding detected words that are really machine print or clutter.
 
-    Costs and penalties are negative natural logarithms of probabilities. The lengths of words are multiples of the
-    width of a network's input image.
+    Costs and penalties are negative natural logarithms of probabilities. The lengths of words are in *tiles*, the
+    fixed-width images that the word classifier takes as input.
     """
 
     change_cost: float = 4.5
@@ -171,9 +171,10 @@ def is_clearly_handwriting(predictions: WordPredictions, words: list[int] | slic
 def doubtful_page_exclusions(
     words: list[WordInk], predictions: WordPredictions, printed: int, clutter: int
 ) -> list[ExclusionReason | None]:
-    """Return the reason for excluding each word of a page without clear handwriting, or None to keep the word.
+    """Decide which words to exclude on a page where no writing was confidently classified as handwriting.
 
-    `printed` and `clutter` are the numbers of pixels of print and of clutter on the rest of the page.
+    Return one entry for each word: the reason for excluding it, or None to keep it. `printed` and `clutter` are the
+    numbers of pixels of machine print and of clutter on the rest of the page.
     """
     own = ink_area(words)
     reasons: list[ExclusionReason | None] = []

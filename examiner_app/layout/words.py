@@ -90,10 +90,11 @@ class WordInk:
 def find_words(
     lines: list[LineInk], size: float, *, use_gap_network: bool = False, right_to_left: bool = False
 ) -> list[WordInk]:
-    """Return the words of the lines from left to right, given the writing size in pixels.
+    """Split text lines into words, and return them line by line from left to right.
 
-    With `use_gap_network`, the letters beside an uncertain gap are looked at, so they must be upright and read from the
-    left. With `right_to_left`, the lines must be a mirror image of writing that is read from the right.
+    `size` is the writing size in pixels. With `use_gap_network`, a network judges each uncertain gap from the letters
+    beside it, which requires upright, left-to-right writing. Set `right_to_left` for a script that is read from the
+    right, and pass its lines already mirrored.
     """
     if not lines:
         return []

@@ -55,10 +55,11 @@ def slice_features(transcript: Transcript) -> np.ndarray:
 def find_by_example(
     example: Transcript, left: float, right: float, transcripts: Sequence[Transcript]
 ) -> list[SearchHit]:
-    """Return the places in `transcripts` that look like columns `left` to `right` of `example`, best first.
+    """Search `transcripts` for writing that looks like a selected piece of writing, and return the best hits first.
 
-    A score says how far a match stands out from writing in general. It is not a probability. Raises SearchError if the
-    example is too short or too long.
+    The selection is the pixel columns `left` to `right` of `example.image`, which shows a document's words end to end.
+    A hit's score says how far it stands out from typical matches, and is not a probability. Raises SearchError if the
+    selection is too short or too long.
     """
     pattern = slice_features(example)[round(left / SLICE_WIDTH) : round(right / SLICE_WIDTH)]
     if not MIN_SLICES <= len(pattern) <= MAX_SLICES:

@@ -43,9 +43,10 @@ def _queries_in(text: str) -> Iterator[tuple[TextQuery, int]]:
 
 
 def choose_chart_rows(questioned: str, known: str, rows: int = CHART_ROWS) -> list[TextQuery]:
-    """Return up to `rows` queries for words and letter groups that occur in both texts, the most useful first.
+    """Choose up to `rows` words and letter groups for a chart that shows questioned and known writing side by side.
 
-    Those with too few known occurrences to show a range come last, and only fill a chart that would be short.
+    `questioned` and `known` are the texts of the two writings, and each choice occurs in both. The most useful come
+    first. Those that occur too rarely in the known text to show the writer's variation are used only to fill the chart.
     """
     places = defaultdict(list)
     for query, start in _queries_in(questioned):
@@ -76,8 +77,8 @@ def choose_chart_rows(questioned: str, known: str, rows: int = CHART_ROWS) -> li
 def rank_chart_rows(questioned: CutFinder, known: CutFinder) -> list[TextQuery]:
     """Return the words and letter groups for a letter chart's rows, with the most reliably located ones first.
 
-    Those that are not reliably located anywhere in one of the two writings come last. They remain useful, because an
-    examiner can accept doubtful occurrences.
+    A choice comes last if either the questioned or the known writing has no reliably located occurrence of it. It is
+    still returned, because an examiner can accept doubtful occurrences.
     """
 
     def weakness(query: TextQuery) -> tuple[bool, bool, bool]:
@@ -107,10 +108,11 @@ def matched_indices(query: TextQuery, text: str) -> list[int]:
 
 
 def missing_characters(questioned: CutFinder, known: CutFinder) -> str:
-    """Return the letters and digits that are surely in the questioned writing and seem not to be in the known.
+    """Return the letters and digits that clearly occur in the questioned writing but seem absent from the known.
 
-    Capitals come first, then small letters, then digits. Machine text often has the wrong case or accent, so there any
-    form of a letter counts as that letter. A misreading can still make the list wrong, unless all the text was typed.
+    Capitals come first, then small letters, then digits. The text recognizer often mistakes case and accents, so a
+    letter that it read in the known writing counts for all its variants. A recognition error can still make the list
+    wrong, unless the examiner typed all the text.
     """
     letters = Letters.joined([each.letters for each in known.transcripts])
     is_typed = [np.isin(each.letters.word, list(each.typed)) for each in known.transcripts]

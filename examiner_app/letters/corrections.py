@@ -160,7 +160,11 @@ def edges_on_page(transcript: Transcript, index: int, columns: np.ndarray) -> tu
 
 
 def make_correction(transcript: Transcript, index: int, text: str, spaced: bool | None = None) -> WordCorrection:
-    """Make a correction that gives `text` to word `index`. Raises TranscriptError if the text is too long."""
+    """Return a correction that sets the text of `transcript.words[index]` to `text`.
+
+    `spaced` says whether a space precedes the word, and None keeps the text recognizer's decision. Raises
+    TranscriptError if the text is too long.
+    """
     word, text = transcript.words[index], normalize_text(text)
     if len(text) > MAX_WORD_LENGTH:
         raise TranscriptError(
@@ -170,10 +174,10 @@ def make_correction(transcript: Transcript, index: int, text: str, spaced: bool 
 
 
 def align_transcript(transcript: Transcript, pasted: str) -> list[WordCorrection]:
-    """Align a pasted text with the word boxes, and return a correction for each box that gets text.
+    """Align a pasted transcription with a document's word boxes, and return a correction for each box that gets text.
 
-    The text may be of one passage if the document has machine text. Otherwise it must be complete. Raises
-    TranscriptError if it cannot be aligned.
+    If the text recognizer has read most of the words, `pasted` may cover just one passage. Otherwise it must cover the
+    whole document. Raises TranscriptError if the text is empty, is too long or cannot be aligned.
     """
     if len(pasted) > MAX_PASTED_LENGTH:
         raise TranscriptError(f"A transcript may have at most {MAX_PASTED_LENGTH:,} characters.")

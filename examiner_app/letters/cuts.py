@@ -55,7 +55,10 @@ CUT_LIMITS = CutLimits()
 
 @dataclass(frozen=True)
 class Cut:
-    """One place where some letters are probably written, and the reason to doubt it, if there is one."""
+    """One probable occurrence of some searched-for letters in handwriting, which can be cut out for a letter chart.
+
+    `doubt` is the reason why the letters may have been located wrongly, or None if their location is reliable.
+    """
 
     hit: SearchHit
     doubt: Doubt | None

@@ -37,10 +37,11 @@ def decode_letters(
     spans: np.ndarray,
     spelling: SpellingModel | None = None,
 ) -> Letters:
-    """Decode the (frames, outputs) probabilities of a line image into letters.
+    """Decode the text recognizer's CTC output for an image of a line of words into letters and their positions.
 
-    `extents` has shape (outputs, 2), as from `default_extents`. `spans` has shape (words, 2) and holds the columns of
-    the image's words. A spelling model, if given, helps to decide between unclear letters.
+    `probabilities` has shape (frames, outputs). `extents` has shape (outputs, 2) and holds the distances in pixels from
+    each character's frame to its left and right edges. `spans` has shape (words, 2) and holds each word's start and end
+    columns in `image`. A spelling model, if given, helps to decide between unclear letters.
     """
     outputs, weights, absent, centres = _alternatives(_with_gaps(probabilities, 1 + alphabet.index(" "), spans))
     if not len(centres):

@@ -52,9 +52,10 @@ def _pooling_weights(length: int, count: int, inset: float) -> np.ndarray:
 
 
 def f_statistic(questioned: np.ndarray, count: np.ndarray, mean: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """Return, for each writer, an F statistic for how far the questioned letter shapes lie from that writer's.
+    """Return, for each writer, an F statistic that compares the mean questioned letter shape with that writer's mean.
 
-    `questioned` holds shape vectors as (occurrences, dimensions). The other arguments come from `writer_statistics`.
+    `questioned` holds shape vectors as (occurrences, dimensions). `count`, `mean` and `squares` are each writer's
+    number of vectors, mean vector and sum of squared deviations, as `writer_statistics` returns them.
     """
     variation = (squares + PRIOR_COUNT) / (count - 1 + PRIOR_COUNT)
     sampling_variance = 1 / len(questioned) + 1 / count + BETWEEN_PAGE_VARIANCE

@@ -111,7 +111,10 @@ def strip_punctuation(text: str) -> str:
 
 @dataclass(frozen=True)
 class TranscriptWord:
-    """One word box of a transcript: its id and position in the layout, and its columns in the line image."""
+    """One word of a transcript, with its id, its box on the page and its columns in the transcript's line image.
+
+    The line image shows all the document's words laid end to end, as the text recognizer reads them.
+    """
 
     id: str
     page: int
@@ -127,7 +130,7 @@ class TranscriptWord:
 
 @dataclass(frozen=True)
 class TypedWord:
-    """How the text that the examiner gave for a word box relates to what the recognizer found there."""
+    """Facts about a word that the examiner typed: whether it had been misread, and how its letters were located."""
 
     misread: bool
     """Whether the recognizer's text was different."""
@@ -139,7 +142,10 @@ class TypedWord:
 
 @dataclass(frozen=True, eq=False)
 class Transcript:
-    """The words and letters of one document, with the line image from which they were read."""
+    """The recognized words and letters of one document, with the image from which they were read.
+
+    That image, called the line image, shows all the document's words laid end to end in a single line.
+    """
 
     words: tuple[TranscriptWord, ...]
     letters: Letters

@@ -25,7 +25,10 @@ RECALIBRATE = "This model gives no likelihood ratios until it is recalibrated fo
 
 
 class BaseCard(BaseModel, frozen=True, allow_inf_nan=False):
-    """What every model file states about itself. Files store the fields by name, so the names must not change."""
+    """The base class of model cards, the metadata in a model file that gives its training data, limits and validation.
+
+    Model files store the fields by name, so the names must not change.
+    """
 
     kind: ClassVar[str]
     """What messages call this kind of model."""

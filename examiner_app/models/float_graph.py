@@ -35,7 +35,10 @@ def without_quantization(model: bytes) -> bytes:
 
 
 def dequantized(codes: np.ndarray, step: np.ndarray, zero: np.ndarray | int = 0) -> np.ndarray:
-    """Convert integer codes to float32. `step` and `zero` are single numbers, or have one for each first-axis index."""
+    """Convert quantized integers to float32, as `(codes - zero) * step`.
+
+    The scale `step` and the zero point `zero` are either scalars or have one value for each index of the first axis.
+    """
     return np.asarray(((codes.T.astype(np.float64) - zero) * step).T, np.float32)
 
 

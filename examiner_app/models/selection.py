@@ -11,7 +11,10 @@ _signature_model: str | None = None
 
 
 def select_models(environment: Mapping[str, str]) -> None:
-    """Use the signature model that these environment variables name, or the shipped one if they name none."""
+    """Choose the signature verification model for this process from the given environment variables.
+
+    `EXAMINER_SIGNATURE_MODEL` names the model's file. Without it, the model that comes with the program is used.
+    """
     global _signature_model
     _signature_model = environment.get("EXAMINER_SIGNATURE_MODEL")
 

@@ -38,9 +38,10 @@ class Band:
 
 
 def bands(strip: ReportElement, page_numbers: Mapping[ReportElement, int] | None = None) -> list[Band]:
-    """Lay out one report element at the full text width, as horizontal strips between which a page may break.
+    """Lay out one report element at the full text width, as horizontal bands between which a page may break.
 
-    A table of contents reads its headings' pages from `page_numbers` only when it is drawn, so they can be added later.
+    `page_numbers` maps headings to their page numbers, for a table of contents. It is not read until the table is
+    drawn, so the caller can fill it in after pagination.
     """
     if isinstance(strip, elements.ContentsTable):
         return _contents(strip, {} if page_numbers is None else page_numbers)

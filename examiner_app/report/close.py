@@ -27,7 +27,10 @@ from examiner_app.text import in_groups
 
 
 def close_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the qualifications, the declaration and the audit trail's hash. `signature_blocks` must follow them."""
+    """Yield the report's closing section: the examiner's qualifications and declaration, and the audit trail's hash.
+
+    The caller must put the elements from `signature_blocks` directly after it.
+    """
     details = source.contents.details
     if details.qualifications.strip():
         yield from caption(f"Qualifications of {bidi_isolate(details.examiner) or 'the examiner'}")

@@ -48,7 +48,7 @@ _RATIO = (
 
 
 def contribution_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section that says what the program did and found, and how often it errs on such material."""
+    """Yield the report section on the program's part in the examination: its tasks, its results and its error rates."""
     contents = source.contents
     rankings, searches = _rankings(contents), _searches(contents)
     tasks = ["to compare the questioned writing with the known writing"] * bool(rankings or searches)

@@ -85,9 +85,9 @@ class ReportData:
 def collect_report_data(
     case: Case, checkpoint: Callable[[], None] = lambda: None, model: str | None = None
 ) -> ReportData:
-    """Verify a case and collect its data for a report, or raise `CaseError`.
+    """Verify a case's integrity and collect the data for its report, or raise `CaseError` if it cannot be exported.
 
-    `model` is a SHA-256. If it is given, the results of any other model count as out of date.
+    `model` is the SHA-256 of the model file in use. If it is given, results from any other model count as out of date.
     """
     blind.check_revealed(case.contents)
     holdings, verdict = Holdings(case), verify_and_record(case, checkpoint)

@@ -14,7 +14,7 @@ _TEST_WRITERS = re.compile(r"[\d,]+(?= writers)")
 
 
 def script_of(population: str) -> str:
-    """Return the script in the name of a population, such as "Latin, background writers" or "Latin, wills"."""
+    """Return the writing system that starts a reference population's name, such as "Latin" for "Latin, wills"."""
     return population.partition(",")[0]
 
 
@@ -34,7 +34,10 @@ def scripts_in(contents: Contents) -> set[str] | None:
 
 
 def validation_for_case(contents: Contents, card: StoredModelCard) -> dict[str, str]:
-    """Return a card's validation results without those for scripts in which the case has no likelihood ratio."""
+    """Return the validation results from a model card that are relevant to a case, as text by title.
+
+    Results for a script (such as Latin) are left out if the case has no likelihood ratio for writing in that script.
+    """
     scripts = scripts_in(contents)
     found = {
         title: text
@@ -67,10 +70,11 @@ def _results(card: StoredModelCard, script: str, condition: str) -> Iterator[tup
 
 
 def search_error_rows(card: StoredModelCard, conditions: Iterable[tuple[str, str]]) -> list[list[str]]:
-    """Return the error rates of a search for each script and condition that the card has results for.
+    """Return table rows with the model's measured error rates in searching for a document's writer among many.
 
-    A row holds the test material, the number of writers searched, how often the true writer came first, and how often
-    there was a lead when the true writer was absent.
+    `conditions` holds pairs of a script (such as Latin) and the name of a validation test. Pairs for which the model
+    card has no result are skipped. A row gives the test material, the number of writers searched, how often the true
+    writer ranked first, and how often a writer was suggested although the true writer was absent.
     """
     rows = []
     for script, condition in conditions:
@@ -85,7 +89,11 @@ def search_error_rows(card: StoredModelCard, conditions: Iterable[tuple[str, str
 
 
 def grouping_error_text(card: StoredModelCard, scripts: Iterable[str], condition: str) -> str:
-    """Return the sentences that give the measured errors of grouping, or that say that there are none."""
+    """Return report text on how often the model errs when it groups documents by writer.
+
+    The figures are the model card's validation results for these `scripts` (such as Latin) under the test named by
+    `condition`. If the card has no such results, the text says that the error rate has not been measured.
+    """
     found = [
         f"{script} script{_source_text(source)}: {text}."
         for script in scripts
@@ -104,7 +112,7 @@ def _source_text(source: str) -> str:
 
 
 def material_text(card: StoredModelCard) -> str:
-    """Return the sentences that say on whose writing the error rates were measured, and what follows from that."""
+    """Return report text that names the model's validation data, and warns that other writing may give more errors."""
     measured = card.validation.get(MEASURED_ON, "").rstrip(".")
     opening = f"The validation used {measured}. " if measured else ""
     return f"{opening}Errors may be more frequent with writing that is unlike the test material."

@@ -54,7 +54,10 @@ _ALTERATION_PROPOSITIONS = "The document was altered after it was first complete
 
 
 def observations_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section with the laboratory's method, the worksheets, and any view that was recorded in blind mode."""
+    """Yield the report section with the laboratory's method and the examiner's worksheets of observations.
+
+    It includes any assessment that the examiner recorded while the writers' names and the scores were hidden.
+    """
     contents = source.contents
     yield from paragraph(contents.details.method.strip())
     for subject in (SERIES, *contents.documents):
@@ -146,7 +149,10 @@ def _recorded(examiner: str, time: str) -> str:
 
 
 def reviews_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield every review, the latest first. To print only a review that agreed would be misleading."""
+    """Yield the report section on the peer reviews of the case by other examiners, with the latest first.
+
+    Every review is included, because printing only those that agreed with the examiner would be misleading.
+    """
     contents = source.contents
     if contents.reviews:
         yield from paragraph(

@@ -50,8 +50,9 @@ def provenance_of(contents: Contents, name: Namer, excerpt: Excerpt, cut: Excerp
 
 
 def remarks_on(excerpts: Sequence[Excerpt], letters: Sequence[str]) -> str:
-    """Return the sentences under a figure that say which excerpts are unenhanced, and which the program chose.
+    """Return the remarks that are printed under a figure made of excerpts from documents.
 
+    They say which excerpts have had no image enhancement, and which ones the program suggested as most similar.
     `letters` holds the excerpts' labels, such as "(a)".
     """
 

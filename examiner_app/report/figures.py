@@ -104,7 +104,10 @@ def scale_bar(enlargement: float, text: str = "") -> ReportElement:
 
 
 def score_plot_drawing(plot: ScorePlotData) -> ReportElement:
-    """Return the plot of the questioned score among the reference population's scores and the writer's own."""
+    """Return a report drawing that plots the similarity score between the questioned writing and one known writer.
+
+    For comparison, it also shows the scores of a reference population and those of the writer's own samples.
+    """
     colours = PlotColours(MUTED, "white", MUTED, ACCENT, KEPT_COLOUR, ALERT)
 
     def draw(painter: QPainter) -> None:

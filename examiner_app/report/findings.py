@@ -115,10 +115,10 @@ def _first_candidates(source: ReportData, documents: Sequence[Document]) -> Iter
 
 
 def warnings_panel(source: ReportData, *results: Result, with_subjects: bool = False) -> Iterator[ReportElement]:
-    """Yield a report panel that lists the warnings of the given results.
+    """Yield a report panel that lists the warnings of the given results, or nothing if there are none.
 
-    Each distinct message is printed once, with the names of the documents or writers that it is about. With
-    `with_subjects`, it also names the questioned document whose comparison raised it.
+    Each distinct message is printed once, with the names of the documents or writers that it is about. If
+    `with_subjects` is true, the names include the questioned document whose comparison raised the warning.
     """
     concerned, omitted = dict[str, list[str]](), 0
     for result in results:

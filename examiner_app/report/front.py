@@ -67,10 +67,10 @@ _ALWAYS = "The opinion is based on the material listed in this report, and more 
 def front_page(
     source: ReportData, issue: IssuedReport | None, edition: str, summary: Sequence[str]
 ) -> Iterator[ReportElement]:
-    """Yield the first page, up to the table of contents.
+    """Yield the report's opening, up to the table of contents: the particulars, question, opinion and limits.
 
-    `edition` describes a report that is not being issued, such as a draft. `summary` holds the sentences that sum up a
-    series or the search of a collection.
+    `issue` is the record of the report's formal issue. If it is None, `edition` says what the report is instead, such
+    as a draft. `summary` holds sentences that sum up the grouping of documents by writer or a search of many writers.
     """
     contents = source.contents
     yield from letterhead(contents.details)
@@ -140,7 +140,11 @@ def _removal_counts(source: ReportData) -> str:
 
 
 def notices(source: ReportData) -> Iterator[ReportElement]:
-    """Yield a warning panel if the case is synthetic, altered, incomplete, out of date or a hand-over copy."""
+    """Yield a panel of warnings about the case for the report's first page, or nothing if none applies.
+
+    It warns of synthetic handwriting, an altered case file, missing files or collections, and out-of-date results. It
+    also says if the case is a hand-over copy, which is a copy made for disclosure to another party.
+    """
     contents, snapshot, found = source.contents, source.snapshot, list[tuple[str, str]]()
     if contents.details.synthetic:
         found.append(

@@ -40,7 +40,11 @@ _INTRODUCTION = (
 
 
 def inspection_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the section on each questioned document on whose alteration the examiner has recorded anything."""
+    """Yield the report section on signs that documents were altered, such as hidden content or copied writing.
+
+    It covers only the documents for which the examiner has accepted or rejected a finding, or given an opinion on
+    alteration.
+    """
     contents = source.contents
     chosen = {each.place.document for each in contents.finding_decisions.values()}
     chosen.update(each.subject for each in reported_opinions(contents) if each.alteration)

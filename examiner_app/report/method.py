@@ -132,10 +132,11 @@ def integrity_section(source: ReportData) -> Iterator[ReportElement]:
 
 
 def trail_section(source: ReportData, *, in_full: bool = False) -> Iterator[ReportElement]:
-    """Yield the report section that lists the audit trail.
+    """Yield the report section that lists the audit trail, the log of every change to the case.
 
-    Unless it is wanted `in_full`, a long run of routine entries, such as those that add scans, gets one row.
-    For a hand-over copy in the old file format 2, the original case's trail is listed before the copy's own.
+    Unless `in_full` is true, a long run of routine entries, such as those that add scans, is summed up in one row. If
+    the case is a copy for another party that stores the original case's trail separately (file format 2), that trail is
+    listed first.
     """
     for copy in (each for each in source.contents.handovers.values() if each.trail):
         yield from subheading("The full case, until this copy was made")

@@ -10,13 +10,21 @@ MAX_NAMED_RANK = 10
 
 
 def listed_candidates(result: RankingResult) -> list[tuple[int, Candidate]]:
-    """Return the rank and entry of each candidate to print: the case's own writers, and a collection's best few."""
+    """Return the candidate writers that the report lists for a ranking, each with its rank, counted from 1.
+
+    The case's own writers are always listed. A writer from a collection (other case files that were also searched) is
+    listed only down to rank `MAX_NAMED_RANK`.
+    """
     ranked = enumerate(result.candidates, 1)
     return [(rank, each) for rank, each in ranked if rank <= MAX_NAMED_RANK or not is_collection_id(each.writer)]
 
 
 def unnamed_writers(contents: Contents) -> frozenset[str]:
-    """Return the ids of the collection writers who are in no printed ranking and in none of the examiner's records."""
+    """Return the ids of the writers whom the report must not name.
+
+    These are the writers from collections (other case files that were also searched) who appear neither in a printed
+    ranking nor in any of the examiner's records.
+    """
     borrowed = set(filter(is_collection_id, contents.writers))
     if not borrowed:
         return frozenset()
@@ -29,7 +37,11 @@ def unnamed_writers(contents: Contents) -> frozenset[str]:
 
 
 def writers_of_note(contents: Contents) -> set[str]:
-    """Return the ids of the writers who are a lead, or who appear in the examiner's opinions, charts or figures."""
+    """Return the ids of the writers who matter to the case's outcome.
+
+    These are the writers whom the program suggested as a lead, meaning a likely writer of questioned material, and
+    those who appear in the examiner's opinions, charts or figures.
+    """
     searches = filter(None, (each.search for each in contents.decisions.values()))
     rankings: list[RankingResult | GroupSearch] = [*contents.rankings.values(), *searches]
     noted = {each.candidates[0].writer for each in rankings if each.outcome is Outcome.LEAD and each.candidates}

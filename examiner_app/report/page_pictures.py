@@ -58,7 +58,7 @@ Sheet = tuple[list[Document], int]
 
 
 def pictures_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the statement's section that shows the questioned documents."""
+    """Yield the section in the main part of the report that shows pictures of the questioned documents."""
     whole, extracted = _in_statement(source)
     yield from _pictures(source, whole, extracted)
     if (whole or extracted) and any(_in_annex(source)):
@@ -66,7 +66,7 @@ def pictures_section(source: ReportData) -> Iterator[ReportElement]:
 
 
 def further_pictures_section(source: ReportData) -> Iterator[ReportElement]:
-    """Return the annex's section that shows the questioned pages or documents that the statement has no room for."""
+    """Return the section of the report's annex that shows the questioned writing that did not fit in the main part."""
     return _pictures(source, *_in_annex(source))
 
 
@@ -80,9 +80,10 @@ def _pictures(source: ReportData, whole: Sequence[Sheet], extracted: Sequence[Do
 
 
 def illustrated_groups(contents: Contents) -> dict[SeriesGroup, tuple[str, ...]]:
-    """Return the groups whose writing the statement shows, each with the ids of the documents that are shown.
+    """Return the groups of documents, each attributed to one writer, that the main part of the report illustrates.
 
-    These are the first documents of each group, and not the most similar ones.
+    Each group maps to the ids of the documents that are shown. These are simply the group's first documents, and are
+    not chosen for their similarity.
     """
     found = [each for each in groups(contents) if len(each.documents) > 1][:MAX_GROUPS]
     return {each: each.documents[: 4 if len(found) <= MAX_GROUPS // 2 else 2] for each in found}

@@ -25,7 +25,10 @@ def without_prompts(message: str) -> str:
 
 
 def contents_without_prompts(contents: Contents) -> Contents:
-    """Return a case's contents with the advice to the operator removed from every warning and error message."""
+    """Return a copy of a case's contents whose warnings and error messages are worded for a report.
+
+    Sentences that tell the program's user what to do next are removed from those messages.
+    """
 
     def printed(result: Result) -> Result:
         warnings = tuple(each.changed(message=without_prompts(each.message)) for each in result.warnings)

@@ -85,7 +85,10 @@ def _new_file(case: Case, path: Path, what: str, undo: Sequence[Step] = ()) -> I
 
 
 def save_export(case: Case, path: Path, what: str, data: bytes) -> None:
-    """Write `data` to `path`, and record its hash in the audit trail. `what` names the kind of file there."""
+    """Write `data` to `path`, and record its SHA-256 in the case's audit trail.
+
+    `what` is a short name for the kind of file, and is used in the audit entry.
+    """
     with _new_file(case, path, what) as partial:
         partial.write_bytes(data)
         case.note(f"Write {what}", f"{printable(path.name)}, SHA-256 {sha256(data)}", reports=[sha256(data)])
@@ -123,7 +126,11 @@ def save_hand_over_copy(
     replace: bool = False,
     unmasked: bool = False,
 ) -> None:
-    """Write a copy of the case as its `HandOverPlan` describes it. A case file is never overwritten."""
+    """Write a hand-over copy of the case: a case file for another party that leaves out redacted material.
+
+    `HandOverPlan` decides what the copy holds. With `unmasked`, each submitted file is included whole unless some of it
+    was redacted or not examined. An existing case file is never overwritten, even with `replace`.
+    """
     check_export(case, path, replace=replace)
     if case.contents.handovers:
         raise CaseError("This case is already a hand-over copy. To pass it on, copy the file.")
