@@ -38,7 +38,11 @@ def save_checkpoint(folder: Path, parts: Sequence[Stateful], inputs: object, sta
 
 
 def load_checkpoint(folder: Path, parts: Sequence[Stateful], inputs: object, device: torch.device) -> TrainingState:
-    """Restore `parts` from the checkpoint in `folder` and return its state, or a new state if there is none."""
+    """Load the checkpoint in `folder` into `parts`, such as the model and optimisers, and return the run's progress.
+
+    Without a checkpoint, the state of a new run is returned. `inputs` describes the training data and starting weights,
+    and TrainingError is raised if the checkpoint was saved with different ones.
+    """
     if not (folder / CHECKPOINT_FILE).exists():
         return TrainingState()
     saved = torch.load(folder / CHECKPOINT_FILE, device)

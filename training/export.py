@@ -65,7 +65,10 @@ def example_inputs(recipe: Recipe, items: int, pages: int) -> dict[str, Tensor]:
 
 
 def export_network(network: nn.Module, recipe: Recipe) -> onnx.ModelProto:
-    """Export a handwriting network, and check that it gives torch's outputs at two other batch sizes."""
+    """Export a handwriting network to ONNX, and check that the export gives the same outputs as PyTorch.
+
+    The check uses two batch sizes that differ from the one used for the export.
+    """
     feed = example_inputs(recipe, 3, 2)
     with torch.no_grad():
         features = network.cpu().eval()(*feed.values())

@@ -31,10 +31,10 @@ class _Feeds(CalibrationDataReader):
 
 
 def quantize_int8(network: onnx.ModelProto, feeds: list[Feed]) -> onnx.ModelProto:
-    """Return the network with its wide convolutions in 8-bit integers, or unchanged if that would distort its outputs.
+    """Quantise a network's wide convolutions to 8-bit integers, or return it unchanged if that distorts its outputs.
 
-    `feeds` are sample inputs, which set the range of each layer's activations. The weights that are stored under their
-    training names stay in the file.
+    `feeds` are sample inputs, which set the range of each layer's activations. The original weights stay in the model
+    under their PyTorch names, so that training can continue from the file.
     """
     with tempfile.TemporaryDirectory() as folder:
         plain, integers = Path(folder, "plain.onnx"), Path(folder, "integers.onnx")

@@ -113,7 +113,12 @@ def finish(
     settings: Settings,
     progress: ProgressReporter,
 ) -> None:
-    """Export the trained network, fit its back end and calibration, and write the model file with its validation."""
+    """Turn a trained network into a calibrated and validated handwriting model file.
+
+    This exports the network to ONNX, fits the feature pooling and projection on the training writers, and calibrates
+    likelihood ratios on the held-out writers. `foreign` holds further calibration pages from other populations. The
+    run's checkpoint and extracted words are then deleted.
+    """
     progress.count("Exporting", 0, 1)
     exported = export_network(network, settings.recipe)
     if card.inputs == "tiles":

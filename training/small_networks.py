@@ -103,9 +103,9 @@ def export_small_network(
     shape: tuple[int, int, int] = (1, TILE_HEIGHT, TILE_WIDTH),
     quantize: bool = False,
 ) -> None:
-    """Write the task's network to `out` as a sealed ONNX file, and remove the run's checkpoint.
+    """Write the task's network to `out` as an ONNX file with an embedded checksum, and delete the run's checkpoint.
 
-    `shape` is the channels, rows and columns of one input. With `quantize`, the network is converted to 8-bit
+    `shape` gives the channels, rows and columns of one input. With `quantize`, the network is converted to 8-bit
     integers, and the task's examples set the ranges of its activations.
     """
     program = torch.onnx.export(task.model.eval(), (torch.zeros(1, *shape),), verbose=False)

@@ -52,7 +52,7 @@ class BatchLoss:
 
 
 class TrainingTask(ABC):
-    """Everything that is particular to training one network."""
+    """The interface through which the shared training loop gets a network's model, optimisers, batches and loss."""
 
     model: nn.Module
     """The module that is trained and saved in checkpoints. It includes any weights that belong to the loss."""

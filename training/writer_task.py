@@ -16,7 +16,10 @@ from .trainer import DECAY_SHARE, BatchLoss, TrainingTask
 
 @dataclass
 class WriterTask(TrainingTask):
-    """Trains a network and its classifier with the optimiser and schedule of the batches' recipe."""
+    """The training task for a writer identification network and its classifier.
+
+    The optimiser and the learning rate schedule come from `batches.recipe`.
+    """
 
     model: WriterClassifier
     batches: WriterBatches

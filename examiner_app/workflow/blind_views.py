@@ -9,9 +9,10 @@ from examiner_app.engine.fingerprint import Fingerprint, are_duplicates
 
 
 def result_was_seen(case: Case, document: str) -> bool:
-    """Return whether the examiner could already see a result for a duplicate of this document, despite blind mode.
+    """Return whether the examiner could already see a result for a duplicate of this document.
 
-    The words are compared stroke for stroke, so a rescan, a crop or a file in another format is recognised too.
+    Blind mode hides a document's results, but a duplicate would give them away. Handwriting is compared stroke for
+    stroke, so a rescan, a crop or a file in another format also counts as a duplicate.
     """
     contents = case.contents
     seen = {*contents.details.shown, *contents.views} - {document}

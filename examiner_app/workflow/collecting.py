@@ -42,10 +42,11 @@ def collect(
     task: Task | None = None,
     on_copy: _DuplicateHandler = lambda new, old: None,
 ) -> tuple[LargeCollection, list[Failure]]:
-    """Add scans to the collection at `path`, and return the collection and the files that were skipped.
+    """Add scans to the collection of known writers at `path`, and return it and the files that were skipped.
 
-    This also finishes an interrupted import, describes whatever the model has not yet described, and updates the index.
-    A path that does not exist is created as a folder, or as a case file if it has that suffix.
+    This also finishes an interrupted import, runs the model on documents that it has not yet analysed, and updates the
+    search index. A missing `path` is created as a folder, or as a case file if its name has the case file suffix.
+    `on_copy` is called when a new document duplicates an exemplar of another writer.
     """
     task, failures = task or Task(), list[Failure]()
     if not path.exists():

@@ -57,9 +57,10 @@ def describe_scan(
     overlay: bool = True,
     earlier: Sequence[PageLayout] = (),
 ) -> Description:
-    """Lay out a scan and describe its handwriting. `edits` holds the examiner's edits by page index.
+    """Find the lines and words in a scan, run the handwriting model on them, and return the layout and features.
 
-    Words, lines and regions keep the ids that they have in the `earlier` layouts of the same pages.
+    `edits` holds the examiner's edits by page index. Words, lines and regions keep the ids that they have in the
+    `earlier` layouts of the same pages. `checkpoint` may raise an exception to cancel the work.
     """
     before, edits = {page.index: page for page in earlier}, edits or {}
     found = lay_out_scan(
@@ -72,7 +73,10 @@ def describe_scan(
 def describe_layouts(
     model: Model, layouts: Iterable[PageLayout], checkpoint: Callable[[], None] = lambda: None, *, overlay: bool = True
 ) -> Description:
-    """Describe the handwriting in page layouts, which may be produced lazily."""
+    """Run the handwriting model on the words in some page layouts, and return the document's features.
+
+    If `layouts` is a generator, a helper thread produces the next page while the model works on the current one.
+    """
     with ThreadPoolExecutor(1, "examiner-layout") as helper:
         return describe(model, _one_ahead(iter(layouts), helper), checkpoint, overlay=overlay)
 

@@ -52,10 +52,10 @@ _prepared: WeakKeyDictionary[KnownWriting, dict[str, KnownWriters]] = WeakKeyDic
 
 
 def examine(holdings: Holdings, model: Model, task: Task | None = None, *, series: bool | None = None) -> None:
-    """Compute every result of a case that is missing or out of date, and nothing else.
+    """Compute and store every result of a case that is missing or out of date.
 
-    The questioned documents are linked as a series if `series` is true. By default they are linked if they have been
-    before, or if there are several of them and no known writer.
+    If `series` is true, the questioned documents are also compared with each other and grouped by writer. By default
+    this is done if it has been done before, or if there are several questioned documents and no known writer.
     """
     task = task or Task()
     holdings.refresh()
@@ -90,9 +90,10 @@ def import_and_examine(
     task: Task | None = None,
     added: Callable[[Change, str], None] = lambda change, document: None,
 ) -> list[Failure]:
-    """Import scans and analyse each as it arrives, with interim rankings, and return the files that failed.
+    """Import and analyse scans, bring the case's results up to date, and return the files that failed.
 
-    `added` is called with the change and the id of each new document.
+    During a long import, the known writers are ranked at intervals so that early results appear. For each new document,
+    `added` is called with the change that was made to the case and with the document's id.
     """
     running, wait, ranked = task or Task(), RANK_EVERY, time.monotonic()
     quiet, unranked = Task(stop=running.stop), False
@@ -144,7 +145,10 @@ def _profiles_by_writer(
 
 
 def rank(holdings: Holdings, model: Model, task: Task) -> None:
-    """Rank the writers for each questioned document that has been analysed and has no current result."""
+    """Rank the known writers for each analysed questioned document whose ranking is missing or out of date.
+
+    The rankings are stored in the case, together with any warnings about the exemplars.
+    """
     if large := holdings.large:
         for collection in large.values():
             collection.update(model, task.progress)
@@ -233,7 +237,10 @@ def _rank_one(
 
 
 def link_series(holdings: Holdings, model: Model, task: Task) -> None:
-    """Compare every questioned document with every other, unless that result is current."""
+    """Compare the questioned documents with each other, and store the scores and the proposed groups by writer.
+
+    Nothing is done if the stored result is up to date.
+    """
     snapshot = holdings.snapshot()
     contents, inputs = snapshot.contents, snapshot.series_inputs
     readings = _model_outputs(snapshot, inputs, model)
@@ -318,9 +325,9 @@ def _partly_searched(large: Mapping[Collection, LargeCollection]) -> Iterator[St
 
 
 def known_writer(holdings: Holdings, model: Model, writer: str) -> KnownWriters | None:
-    """Return a `KnownWriters` that holds only this writer, or None until the writer's exemplars have been analysed.
+    """Return one writer's exemplars in the form used for ranking, or None until they have been analysed.
 
-    The writer may be in a large collection.
+    The writer may belong to the case or to any collection of known writers that the case uses.
     """
     snapshot = holdings.snapshot()
     known = _profiles_by_writer(holdings, snapshot, [writer], model)

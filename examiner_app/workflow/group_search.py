@@ -28,9 +28,10 @@ _FROM_KNOWN_WRITING = {WarningKind.DUPLICATE, WarningKind.REPEATED_WRITING}
 
 
 def search_group(holdings: Holdings, model: Model, group: SeriesGroup, task: Task) -> GroupSearch:
-    """Bring the case's results up to date, and rank the known writers for a group. Nothing of the search is stored.
+    """Rank the known writers against a group of questioned documents that are thought to have one writer.
 
-    Raises CaseError if there are no known writers, or none of the group's documents can be compared.
+    The case's results are brought up to date first. The ranking for the group is returned and is not stored. Raise
+    CaseError if there are no known writers, or if none of the group's documents can be compared.
     """
     examine(holdings, model, task)
     snapshot, known = holdings.snapshot(), known_writers(holdings, model)
@@ -71,11 +72,11 @@ def _is_from_known(contents: Contents, document: str) -> bool:
 
 
 def pooled_profile(profiles: Mapping[str, Profile | None], scope: Scope | None) -> tuple[tuple[str, ...], Profile]:
-    """Combine several documents by one writer into one handwriting profile, so that they can be searched as one.
+    """Combine the profiles (handwriting embeddings) of one writer's documents into one profile for a search.
 
-    Return the ids of the documents that were used, and the profile. The longest document that can get a likelihood
-    ratio decides the script and the style. Documents in another script or style, those that can get no ratio, and
-    duplicates are left out. Raises CaseError if no document has handwriting.
+    Return the ids of the documents that were used, and the combined profile. The script and writing style are taken
+    from the longest document that qualifies for a likelihood ratio. Documents in another script or style, documents
+    that do not qualify, and duplicates are left out. Raise CaseError if no document has handwriting.
     """
     written = dict(sorted(((key, e) for key, e in profiles.items() if e), key=lambda pair: -pair[1].amount))
     copies = {later for _, later in duplicate_pairs(list(written.values()))}

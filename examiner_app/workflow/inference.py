@@ -28,9 +28,10 @@ _Stored = tuple[ModelOutput, bytes | None, bytes | None, str, bytes | None]
 
 
 class InferenceQueue:
-    """A context manager that runs the model on queued documents, and has stored all output when its block ends.
+    """A context manager that runs the handwriting model on queued documents and stores its output.
 
-    `expected` is the number of documents. A single document is processed directly, using all cores.
+    Leaving the `with` block waits for all queued documents. `expected` is the number of documents to come. Several
+    documents are processed in parallel, and a single one is processed in the calling thread, using all cores.
     """
 
     def __init__(self, holdings: Holdings, model: Model, task: Task, expected: int) -> None:
@@ -132,7 +133,10 @@ def describe_document(
     checkpoint: Callable[[], None] = lambda: None,
     earlier: Sequence[PageLayout] = (),
 ) -> Description:
-    """Describe a document from its original file, with the examiner's edits applied."""
+    """Run layout analysis and the handwriting model on a document's original file, with the examiner's edits.
+
+    `key` is the document's id, and `page` is its only page if that has already been decoded.
+    """
     document = contents.documents[key]
     scan = page or holdings.unmasked_pages(key, contents.exhibit_of(key).sha256, document.pages, MAX_DECODED_PIXELS)
     edits = {index: each.for_layout() for index, each in document.edits.items()}
@@ -140,7 +144,10 @@ def describe_document(
 
 
 def read_documents(holdings: Holdings, model: Model, documents: Sequence[str], task: Task) -> None:
-    """Run the model on those documents whose current revision it has not yet described."""
+    """Run the handwriting model on the documents with these ids, and store its output.
+
+    A document is skipped if this model's output for its current revision is already stored.
+    """
     waiting = [each for each in dict.fromkeys(documents) if holdings.model_output(each, model.sha256) is None]
     with InferenceQueue(holdings, model, task, len(waiting)) as reader:
         for done, key in enumerate(waiting):

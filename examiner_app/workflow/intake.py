@@ -98,11 +98,11 @@ def import_files(
     task: Task | None = None,
     added: Callable[[Change, str, Page | None], None] = lambda change, document, page: None,
 ) -> list[Failure]:
-    """Import the scans, each in its own transaction, and return the files that were skipped. Nothing is examined.
+    """Import scans into a case without analysing them, and return the files that were skipped.
 
-    All files are first listed in the case as waiting, so that an interruption is visible. A file that cannot be read
-    stays listed with the reason. `added` receives each import's change, the new document's id, and the decoded page if
-    the file has only one.
+    All files are first recorded in the case as waiting, so that an interruption is visible. Each is then imported in
+    its own transaction. A file that cannot be read stays recorded, with the reason. After each import, `added` receives
+    the change to the case, the new document's id, and the decoded page if the file has only one.
     """
     task, failures = task or Task(), []
     listed = list_as_waiting(case, scans)
@@ -126,7 +126,10 @@ def import_files(
 
 
 def list_as_waiting(case: Case, scans: Sequence[Arrival]) -> list[str]:
-    """Record each file as an `Omission` and return their ids. A file that is submitted again keeps its record."""
+    """Record in the case that these files are waiting to be imported, and return the ids of the `Omission` records.
+
+    A file that is submitted again for the same writer keeps its earlier record.
+    """
     with case.storage.mutex:
         before = {(each.path, each.writer): each for each in case.contents.omissions.values()}
         places, steps = [(encoded_path(scan.path), scan.writer) for scan in scans], {}

@@ -33,9 +33,10 @@ class _Writing:
 
 
 class ChartMaker:
-    """Computes the rows of the letter chart for one questioned document. It saves nothing.
+    """Computes a letter chart, which shows the same letters side by side in a questioned document and other writing.
 
-    `counterpart` is the id of a writer, or of a second questioned document.
+    `counterpart` is the id of the writer, or of the second questioned document, to compare with. The chart is not saved
+    to the case.
     """
 
     def __init__(

@@ -13,9 +13,9 @@ from examiner_app.models.base import LoadedModel
 
 
 def made_by(case: Case, model: LoadedModel, method: dict[str, str], method_key: str) -> Provenance:
-    """Return the provenance of a result that this model gives now.
+    """Return the record of which model, program version, device and method are producing a new result.
 
-    This also copies the model's card into the case, so that a report can be written without the model.
+    This also copies the model card into the case, so that a report can be written without the model file.
     """
     if model.sha256 not in case.contents.models:
         note = StoredModelCard(id=model.sha256, **model.card.model_dump(include=set(StoredModelCard.model_fields)))
@@ -34,7 +34,11 @@ def made_by(case: Case, model: LoadedModel, method: dict[str, str], method_key: 
 def stored_warnings(
     contents: Contents, warnings: Iterable[ResultWarning], subject: str = ""
 ) -> Iterator[StoredWarning]:
-    """Yield the warnings converted for storage in a case. `subject` is the default document id for a warning."""
+    """Convert the warnings of a comparison into records that can be stored in a case.
+
+    A warning that marks regions of a page also records its document's current revision. If it names no document, the
+    one whose id is `subject` is used.
+    """
     for each in warnings:
         revision = contents.documents[(*each.documents, subject)[0]].revision if each.regions else ""
         yield StoredWarning.model_validate(vars(each) | {"kind": each.kind.value, "revision": revision})

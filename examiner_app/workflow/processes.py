@@ -74,10 +74,10 @@ class _Worker:
 
 
 class WorkerProcesses:
-    """A pool of processes, one for each core but one, that lay out scans and run the model on them.
+    """A pool of worker processes that run layout analysis and the handwriting model on scans.
 
-    It is meant to be called from one thread per core. If no worker is free, or a worker fails, stalls or is killed, the
-    calling thread does the work itself.
+    There is one worker fewer than there are cores, and the pool is meant to be called from one thread per core. If no
+    worker is free, or a worker fails, stalls or is killed, the calling thread does the work itself.
     """
 
     def __init__(self) -> None:

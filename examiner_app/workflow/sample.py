@@ -17,7 +17,7 @@ SAMPLE_FOLDER = Path(str(resources.files("examiner_resources") / "sample"))
 
 
 def start_sample(case: Case) -> list[Arrival]:
-    """Mark an empty case as the sample, and return the scans to import into it."""
+    """Set up an empty case as the built-in demonstration case, and return the scans to import into it."""
     request = "Which known writer, if any, wrote or signed each questioned document? All the handwriting is synthetic."
     case.apply(edits.set_details(case.contents, reference="Sample case", request=request, synthetic=True))
     signatures = [

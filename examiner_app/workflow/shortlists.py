@@ -17,9 +17,10 @@ from examiner_app.provenance import description_key
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
-    """The writers of the large collections who are most similar to one questioned document, to be scored in full.
+    """The writers in large collections whose handwriting is most similar to one questioned document.
 
-    It is empty if the case has no large collection or the document has no handwriting.
+    A large collection is searched through an index, and only these writers are then scored in full. The list is empty
+    if the case has no large collection or the document has no handwriting.
     """
 
     loans: list[CollectionView] = field(default_factory=list)
@@ -34,7 +35,10 @@ class Shortlist:
 
 
 def exemplars_in(loan: CollectionView, model: Model) -> Exemplars:
-    """Return the profiles of a collection's exemplars that this model has analysed, by writer."""
+    """Return the handwriting profiles of the exemplars in one file of a collection, by writer id and document id.
+
+    Exemplars that this model has not analysed are left out.
+    """
     contents = loan.contents
     keys = (
         model_output_key(key, each.revision, model.sha256, description_key())
@@ -47,9 +51,10 @@ def exemplars_in(loan: CollectionView, model: Model) -> Exemplars:
 def shortlists(
     collections: Mapping[Collection, LargeCollection], model: Model, questioned: Sequence[Profile | None]
 ) -> Iterator[Shortlist]:
-    """Yield the shortlist for each questioned profile. The collections must be up to date for the model.
+    """Yield, for each questioned handwriting profile, the most similar writers in the large collections.
 
-    If an index proves to be out of date, this raises IndexOutdated, and the collections must be updated again.
+    Each collection's search index must have been updated for this model. If one proves to be out of date, this raises
+    IndexOutdated, and the caller must update the collections again.
     """
     searches = [each.closest(model, list(filter(None, questioned))) for each in collections.values()]
     for profile in questioned:

@@ -36,9 +36,9 @@ def specimens_in_scan(model: SignatureModel, data: bytes, name: str = "") -> lis
 def specimens_in_case(
     holdings: Holdings, contents: Contents, model: SignatureModel, task: Task, failed: Callable[[str, str], None]
 ) -> dict[str, list[SignatureSpecimen]]:
-    """Find and describe the signatures of each signature document, and return them by document id.
+    """Find the signatures in a case's signature documents, and return them with their features, by document id.
 
-    `failed` receives the id of each document that cannot be read, and the reason.
+    For each document that cannot be read, `failed` is called with its id and the reason.
     """
 
     def read(document: Document) -> list[SignatureSpecimen]:
@@ -64,7 +64,10 @@ def specimens_in_case(
 def by_signer(
     contents: Contents, found: dict[str, list[SignatureSpecimen]]
 ) -> dict[str, dict[str, list[SignatureSpecimen]]]:
-    """Group the known signatures by writer id, and then by document id."""
+    """Group a case's known signatures by writer id, and then by document id.
+
+    `found` maps the id of each signature document to the signatures that were found in it.
+    """
     return {key: {each.id: found[each.id] for each in own} for key, own in contents.signatures.items() if key and own}
 
 

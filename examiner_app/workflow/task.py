@@ -24,7 +24,7 @@ class Failure:
 
 @dataclass
 class Task:
-    """The callbacks and the stop flag of one piece of long-running work."""
+    """The means by which a long-running job reports progress and failures, and is asked to stop."""
 
     on_progress: Callable[[int, int, str], None] = lambda done, total, text: None
     """Receives the number of steps done, the total (0 if unknown) and a description of the current step."""

@@ -106,7 +106,10 @@ class TranscriptCache:
 
 
 def occurrence_of(contents: Contents, document: str, transcript: Transcript, hit: SearchHit) -> Occurrence:
-    """Convert a search hit to an occurrence, with its place on the page, its size and its slant."""
+    """Convert a text match in a document's transcript into an entry for a letter chart.
+
+    The entry records where the matched writing is on the page, and its size and slant.
+    """
     words = transcript.words_between(hit.left, hit.right)
     place = WordPlace(
         document=document,

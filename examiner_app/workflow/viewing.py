@@ -19,7 +19,10 @@ SHOWN_PIXELS = 150_000_000
 
 
 class ViewCache:
-    """A thread-safe source of pages, descriptions and word images. Its caches are in memory only."""
+    """Loads a case's pages, stored analyses and word images for display, and may be used from any thread.
+
+    Analyses and word images are cached in memory, and are never cached on disk.
+    """
 
     def __init__(self, holdings: Holdings) -> None:
         self.holdings = holdings

@@ -65,9 +65,9 @@ def add_small_network_arguments(parser: ArgumentParser) -> None:
 
 
 def font_files(options: Namespace) -> list[Path]:
-    """Return the font files under `--fonts`.
+    """Return the .ttf and .otf files under the `--fonts` folder, or raise TrainingError if there are none.
 
-    Raise TrainingError if there are none, or if a new network was given no time to train.
+    This also raises TrainingError if `--minutes` is 0 and no starting network was given.
     """
     if not (options.minutes or options.start):
         raise TrainingError("A new model must be trained, so --minutes must be greater than 0.")

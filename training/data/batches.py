@@ -70,7 +70,10 @@ class WriterBatch:
 
 
 class WriterBatches(IterableDataset):
-    """An endless stream of augmented batches for a recipe's network, starting with the batch numbered `first`."""
+    """An endless stream of augmented handwriting batches, labelled by writer, for the network that `recipe` describes.
+
+    Each batch is seeded by its number, so setting the attribute `first` resumes the stream at that batch.
+    """
 
     def __init__(
         self, pages: list[StoredPage], recipe: Recipe, seed: tuple[int, ...], *, by_label: bool = False

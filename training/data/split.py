@@ -41,7 +41,10 @@ def writers_with_several_pages(pages: Iterable[StoredPage]) -> list[str]:
 
 
 def pages_of_unseen_writers(pages: list[StoredPage], seen: Collection[str]) -> list[StoredPage]:
-    """Return the pages of the writers who have no scan whose digest is in `seen`."""
+    """Return the pages of the writers on whom a network has not been trained.
+
+    `seen` holds the digests of the scans that it was trained on. One such scan excludes all of its writer's pages.
+    """
     familiar = {page.writer for page in pages if page.digest in seen}
     return [page for page in pages if page.writer not in familiar]
 
@@ -49,9 +52,10 @@ def pages_of_unseen_writers(pages: list[StoredPage], seen: Collection[str]) -> l
 def split_writers(pages: list[StoredPage], seen: Collection[str]) -> WriterSplit:
     """Split the pages by writer into a training set and a held-out set for calibration and validation.
 
-    Half of the writers with several pages are held out, or a fifth if the collection is too small to calibrate on. So
-    are a tenth of the writers with one page. `seen` holds the digests of the scans that the starting network was
-    trained on. Their writers are never held out.
+    About half of the writers with several pages are held out, or a fifth if the collection is too small for
+    calibration. A tenth of the writers with one page are also held out. Each of these two groups is limited to
+    `MAX_HELD_OUT_WRITERS`. `seen` holds the digests of the scans that the starting network was trained on, and the
+    writers of those scans are never held out.
     """
     writers, fresh = pages_by_writer(pages), pages_by_writer(pages_of_unseen_writers(pages, seen))
     several = set(writers_with_several_pages(pages))

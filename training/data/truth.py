@@ -29,10 +29,11 @@ Truth = dict[str, list[TruthBox]]
 
 
 def read_truth(tables: Sequence[Path], *, text_matters: bool = True) -> Truth:
-    """Read CSV tables with the columns page, x, y, w and h, and optionally text, words and sure.
+    """Read ground-truth boxes of words or lines from CSV files, and return them by page name.
 
-    A row is one word, or one line if `words` gives its word count. Rows of only punctuation are skipped. Unless
-    `text_matters`, bytes that are not UTF-8 are tolerated.
+    The columns are page, x, y, w and h, and optionally text, words and sure. A row is one word, or one line if the
+    `words` column gives its word count. A value other than 1 under `sure` marks the row as uncertain. Rows whose text
+    is only punctuation are skipped. If `text_matters` is false, invalid UTF-8 is tolerated.
     """
     truth = defaultdict(list)
     for table in tables:

@@ -58,7 +58,11 @@ class LevelPlan:
 
 
 def plan_for(runtime: Runtime, learned: Sequence[Learned]) -> list[LevelPlan]:
-    """Choose how to pool a network's feature maps: the finest by VLAD and by their mean, the last by its mean."""
+    """Return the settings for pooling a network's feature maps into vectors.
+
+    The one or two finest maps are pooled both by VLAD and by averaging, and the last map by averaging. `learned` holds
+    the projections that the network learned for VLAD pooling, if it has any.
+    """
     last = sum(name.startswith("map") for name in runtime.outputs) - 1
     fine = [LevelPlan(0, 32, 96, 0.5, 1.5), LevelPlan(1, 64, 32, 0.5, 1.0)][: max(last, 1)]
     means = [LevelPlan(level.source, 128, 1, 1.0, 0.5) for level in fine if level.source != last]
@@ -118,9 +122,10 @@ def _each(numbers: range, work: Callable[[int], Result]) -> Iterator[Result]:
 
 
 def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
-    """List the pages from which to draw samples for fitting the pooling and projection, with one entry for each sample.
+    """Choose the pages whose words are sampled to fit the feature pooling and projection.
 
-    A writer with one page gives three samples, and a writer with several pages gives four.
+    A page is listed once for each sample to be drawn from it. A writer with one page gives three samples, and a writer
+    with several pages gives four, up to `MOST_SAMPLES` in all.
     """
     writers = pages_by_writer(pages)
     own = (writers[name] for name in stable_shuffle(writers))
@@ -128,7 +133,10 @@ def choose_samples(pages: list[StoredPage]) -> list[StoredPage]:
 
 
 def sample_words(page: StoredPage, number: int) -> tuple[list[np.ndarray], np.ndarray]:
-    """Return some augmented words of a page, and their (words, 2) positions. `number` seeds and selects the sample."""
+    """Return a run of augmented word images from a page, and their positions as an array of shape (words, 2).
+
+    `number` determines both which words are taken and the random augmentation.
+    """
     rng, words = np.random.default_rng([1, number]), page.words()
     count = min(SAMPLE_WORDS, max(2, len(words) * 2 // 3))
     # Successive samples of a page take successive stretches, so that they share no words if the page allows.
@@ -197,7 +205,11 @@ def flaw_shifts(
 
 
 def fit_level(plan: LevelPlan, local: np.ndarray, attentive: bool) -> PoolingLevel:
-    """Fit the whitening and VLAD codebook for one feature map, from local features of shape (features, channels)."""
+    """Fit the whitening and the VLAD codebook with which one feature map is pooled.
+
+    `local` holds feature vectors from that map, with shape (vectors, channels). `attentive` says whether the pooling is
+    weighted by the network's attention mask.
+    """
     if plan.learned:
         mean, whitening = plan.learned
     else:

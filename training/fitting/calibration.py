@@ -44,10 +44,10 @@ Scripts = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The fitted weights of the function that turns a similarity score into a strength of evidence.
+    """The fitted parameters of the function that converts a similarity score into an unbounded log10 likelihood ratio.
 
-    `weights` apply to the score and the amounts of writing. `penalties` lower the strength when either compared
-    document is unlike the training data.
+    `weights` are the coefficients of terms made from the score and the amount of writing in each document. `penalties`
+    lower the result when either document is unlike the training data.
     """
 
     weights: np.ndarray
@@ -63,11 +63,12 @@ class Curve:
 
 
 def bounds_of(trials: Trials) -> tuple[float, float] | None:
-    """Return the lowest and highest log10 likelihood ratio that these calibration pairs can support.
+    """Return the lowest and highest log10 likelihood ratio that this amount of calibration data can support.
 
-    The result is None if there are too few pairs, or too few writers with two pages. A ratio of n claims that
-    misleading evidence is rarer than one in n, so it needs n test cases. Pairs that share a writer are not independent,
-    so only a third of them count.
+    A ratio of n, or of 1/n, claims that misleading evidence is rarer than one in n, which takes n test cases to show.
+    The lower bound therefore comes from the number of writers with two pages. The upper bound, at most 4, comes from a
+    third of the number of pairs of different writers, because pairs that share a writer are not independent. The result
+    is None if either number is too small.
     """
     repeated = len(np.unique(trials.writers[trials.same]))
     pairs = len(np.unique(np.sort(trials.writers[~trials.same], axis=1) @ (1, trials.writers.max() + 1)))
@@ -79,10 +80,11 @@ def bounds_of(trials: Trials) -> tuple[float, float] | None:
 def fit_curve(
     trials: Trials, bounds: tuple[float, float], prior: Curve | None, *, fixed_penalties: bool = False
 ) -> Curve:
-    """Fit the function from scores to likelihood ratios by logistic regression, with the log10 ratios within `bounds`.
+    """Fit the conversion from similarity scores to likelihood ratios by logistic regression.
 
-    If `prior` is given, the weights are regularised toward it. A small population can thus borrow from the fit of the
-    largest one.
+    `bounds` limits the log10 ratios. If `prior` is given, the parameters are regularised toward it, so that a script
+    with few writers can benefit from the fit for the script with the most. With `fixed_penalties`, the prior's
+    penalties for unfamiliar writing are kept unchanged.
     """
     own = trials.where(trials.same)
     trials = concatenate_fields([trials, replace(own, scores=own.scores * OTHER_DAY_FACTOR)])
@@ -115,10 +117,10 @@ def fit_curve(
 
 
 def fit_background_credit(trials: Trials, curve: Curve, bounds: tuple[float, float]) -> float:
-    """Fit how much of the similarity that two documents share with background writers should count in their score.
+    """Fit the fraction, from 0 to 1, of the background correction that should be added back to a score.
 
-    Scoring removes that similarity. The result is the fraction, from 0 to 1, that minimises the log loss when added
-    back.
+    Background writers are a reference population. Scoring subtracts the part of two documents' similarity that they
+    also share with those writers. The fraction is chosen to minimise the log loss of the likelihood ratios.
     """
     weights = _balanced_weights(trials)
 
@@ -129,10 +131,11 @@ def fit_background_credit(trials: Trials, curve: Curve, bounds: tuple[float, flo
 
 
 def calibration_of(scripts: Scripts, trials: Trials, curve: Curve, bounds: tuple[float, float]) -> Calibration | None:
-    """Build the calibration that a model stores for a pair of scripts, from a fitted curve and its comparisons.
+    """Build the stored calibration that converts scores to likelihood ratios for one pair of scripts.
 
-    It includes score histograms and an estimate of the upper tail for different writers. The result is None if the
-    scores do not tell writers apart, or if there are too few for a histogram.
+    `curve` was fitted to the scored pairs in `trials`, and `bounds` limits the log10 ratios. The calibration includes
+    score histograms and an estimate of how often different writers get very high scores. The result is None if the
+    scores do not tell writers apart, or if there are too few pairs for a histogram.
     """
     if curve.weights[3:].max() < 2 * MIN_SLOPE:
         return None

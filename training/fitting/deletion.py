@@ -22,10 +22,10 @@ WORDS = 14
 
 @dataclass(frozen=True)
 class Deletion:
-    """The result of testing an explanation overlay by erasing the ink that it highlights.
+    """The result of testing an explanatory heat map by erasing the ink that it highlights.
 
-    `marked` is the mean fall in the score against the true writer. `random` is the fall when other ink is erased
-    instead.
+    `marked` is the mean drop in the similarity score between a page and its true writer when that ink is erased.
+    `random` is the mean drop when other ink is erased instead.
     """
 
     marked: float
@@ -76,7 +76,10 @@ def deletion_test(model: Model, specimens: list[DescribedSpecimen], progress: Pr
 
 
 def attention_label(results: dict[str, Deletion]) -> str | None:
-    """Return the legend of the attention overlay, worded by its test results, or None if it was not tested."""
+    """Return the legend of the attention heat map, or None if `results` has no test of that map.
+
+    The legend says whether erasing the highlighted strokes changed the score more than erasing other ink did.
+    """
     stages = [result for name, result in results.items() if name.startswith("Attention")]
     passed = [str(number) for number, result in enumerate(stages, 1) if result.faithful]
     if not stages:

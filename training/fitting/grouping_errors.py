@@ -18,7 +18,7 @@ MAX_PAGES = 200
 
 @dataclass(frozen=True)
 class GroupingErrors:
-    """The outcome of grouping one series whose writers are known."""
+    """Counts of the errors made in clustering pages by writer, measured on pages whose writers are known."""
 
     pages: int
     writers: int
@@ -51,7 +51,11 @@ class GroupingErrors:
 
 
 def measure_grouping(specimens: list[DescribedSpecimen], scope: Scope | None) -> dict[str, GroupingErrors]:
-    """Group the whole pages of each population as one series. A population with one page a writer is left out."""
+    """Cluster whole validation pages by writer, as is done for questioned documents, and count the errors.
+
+    Each population of writers is clustered separately, and the results are keyed by its name. A population is left out
+    if it has only one writer, or if no writer has more than one page.
+    """
     found = {}
     for name, own in specimens_by_population(specimens, scope).items() if scope else ():
         pages = list({each.page: each for each in own if each.whole}.values())[:MAX_PAGES]

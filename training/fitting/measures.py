@@ -18,7 +18,10 @@ Rows = dict[str, list[Search]]
 def specimens_by_population(
     specimens: list[DescribedSpecimen], scope: Scope | None
 ) -> dict[str, list[DescribedSpecimen]]:
-    """Divide the specimens by script, with each population that is absent from the training data apart."""
+    """Group handwriting samples by script, such as Latin or Arabic, and return the groups by name.
+
+    Samples from a source that is absent from the training data form a separate group within their script.
+    """
     wholes = {each.page: each.profile.suitability for each in specimens if each.whole}
     scripts: dict[str, list[DescribedSpecimen]] = {}
     for each in (each for each in specimens if each.page in wholes):
@@ -76,7 +79,10 @@ def least_cllr(same: np.ndarray, different: np.ndarray) -> float:
 
 
 def reported(searches: Sequence[Search]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the log10 ratios of the true writers and of the other writers. A withheld ratio counts as a ratio of 1."""
+    """Return two arrays of log10 likelihood ratios from test searches: the true writers' and the other candidates'.
+
+    Where the program declined to report a ratio, the log10 ratio is taken as 0.
+    """
     same, different = [each.own for each in searches], np.concatenate([each.strangers for each in searches])
     return np.nan_to_num(same), np.nan_to_num(different)
 

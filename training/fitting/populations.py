@@ -21,9 +21,10 @@ UNNAMED = "the laboratory's own"
 
 
 def scripts_of(specimens: list[DescribedSpecimen]) -> dict[StoredPage, str]:
-    """Return the script of each page, found by mean-shift clustering.
+    """Cluster pages by their predicted script, such as Latin or Arabic, and return the script's name for each page.
 
-    Only scripts in which enough people wrote two pages are included.
+    The clustering uses mean shift. A page is left out if it is near no cluster, or if too few writers in its cluster
+    have at least two pages.
     """
     pages = [each for each in specimens if each.whole]
     points = np.sqrt([each.profile.suitability.scripts for each in pages])
@@ -55,7 +56,10 @@ def _name(shares: np.ndarray, taken: set[str]) -> str:
 
 
 def populations_of(specimens: list[DescribedSpecimen], scripts: dict[StoredPage, str]) -> tuple[Population, ...]:
-    """Return the reference statistics of each script's handwriting, starting with the script that has most writers."""
+    """Return, for each script, the statistics that are used to detect handwriting unlike these samples.
+
+    `scripts` gives the script of each page. The results are ordered by number of writers, with the largest first.
+    """
     clean = [each for each in specimens if not each.flaw and each.profile.amount >= MIN_WORDS]
     writers = Counter(script for _, script in {(page.writer, script) for page, script in scripts.items()})
     names = sorted(writers, key=lambda name: (-writers[name], name))

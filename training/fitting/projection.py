@@ -28,7 +28,10 @@ RIDGE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Pooled features of the training writers. Each sample is some words of one page."""
+    """Pooled feature vectors of handwriting samples, each labelled with its writer, script and data source.
+
+    A sample is a run of words from one training page.
+    """
 
     wholes: np.ndarray
     """The pooled vector of each sample, with shape (samples, dimensions)."""
@@ -62,9 +65,10 @@ def fit_projection(levels: tuple[PoolingLevel, ...], samples: Samples, flaw_shif
 
 
 def principal_axes(writers: np.ndarray) -> tuple[np.ndarray, int]:
-    """Return the rotation onto the principal axes of writers' vectors, which have the shape (writers, dimensions).
+    """Return the rotation matrix onto the principal axes of writers' embeddings, and a number of leading axes.
 
-    Also return how many leading axes are taken to describe the differences between writers, or 0 with too few writers.
+    `writers` has the shape (writers, dimensions). The leading axes are taken to describe how writers differ. With too
+    few writers, the result is the identity matrix and 0.
     """
     if len(writers) < MIN_REFERENCE_WRITERS:
         return np.eye(writers.shape[1], dtype=np.float32), 0

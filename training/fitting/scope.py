@@ -20,10 +20,11 @@ MOST_SOURCES = 10
 
 
 def fit_scope(specimens: list[DescribedSpecimen], back_end: BackEnd | None = None) -> Scope | None:
-    """Fit the reference populations and likelihood-ratio calibrations for the scripts of these handwriting samples.
+    """Fit the likelihood-ratio calibrations and reference statistics for each script in these handwriting samples.
 
-    The result is None if no script has enough writers with two pages. With `back_end`, the calibration also uses
-    vectors that are shifted to simulate each group of writers being absent from the training data.
+    The result is None if no script has enough writers with two pages. If `back_end`, the model's pooling and
+    projection, is given, the calibration also uses embeddings that are shifted to simulate each group of writers being
+    absent from the training data.
     """
     scripts = scripts_of(specimens)
     populations = {each.script: each for each in populations_of(specimens, scripts)}

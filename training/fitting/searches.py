@@ -21,7 +21,11 @@ Lineup = tuple[DescribedSpecimen, Mapping[str, Exemplars]]
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """The result of one test search for the writer of a validation sample."""
+    """The result of ranking candidate writers for one validation sample whose true writer is known.
+
+    `lead` says whether the program suggested a writer. `own` and `strangers` are the log10 likelihood ratios of the
+    true writer and of the other candidates.
+    """
 
     questioned: DescribedSpecimen
     rank: int
@@ -39,10 +43,10 @@ class Search:
 def lineups(
     questioned: Sequence[DescribedSpecimen], known: Sequence[DescribedSpecimen], exemplars: int = 1
 ) -> Iterator[Lineup]:
-    """Set up the test searches: yield each questioned sample with `exemplars` whole pages of every candidate writer.
+    """Yield test searches, each a questioned sample paired with the known pages of every candidate writer.
 
-    If the questioned sample has a simulated defect, a wrong candidate is represented by a copy with the same defect,
-    where one exists.
+    `exemplars` is the number of whole pages for each candidate. If the questioned sample has a simulated scan defect,
+    each wrong candidate is represented by a copy with the same defect, where one exists.
     """
     pages: dict[str, list[DescribedSpecimen]] = {}
     copies: dict[tuple[str, float] | None, dict[str, Exemplars]] = {}
@@ -59,7 +63,10 @@ def lineups(
 
 
 def search(chosen: Sequence[Lineup], scope: Scope | None) -> list[Search]:
-    """Run each test search twice, with and without the true writer among the candidates, and return the results."""
+    """Run test searches, each of which ranks candidate writers for one sample whose true writer is known.
+
+    Each search is repeated without the true writer, to see whether the program then suggests a wrong one.
+    """
 
     @cache
     def writing(specimen: DescribedSpecimen) -> Writing:

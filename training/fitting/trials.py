@@ -62,9 +62,10 @@ class _Group:
 
 
 class TrialMaker:
-    """Makes the same-writer and different-writer pairs for calibrating each script and each pair of scripts.
+    """Makes scored same-writer and different-writer pairs of handwriting samples for calibrating likelihood ratios.
 
-    The `scope` that it is given must hold the reference populations, but needs no calibrations yet.
+    `specimens` holds the samples by script. `scope` must hold each script's reference statistics, but it does not need
+    any calibrations yet.
     """
 
     def __init__(self, specimens: dict[str, list[DescribedSpecimen]], scope: Scope, back_end: BackEnd | None) -> None:

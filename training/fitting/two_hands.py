@@ -31,7 +31,10 @@ LOCATED = 0.6
 
 @dataclass(frozen=True)
 class TwoHands:
-    """How often the test for two writers finds inserted lines, and how often it flags a page by one writer."""
+    """The measured detection and false alarm rates of the check for a second writer within a page.
+
+    Detection is measured on pages into which two lines by another writer were inserted.
+    """
 
     insertions: int
     found: float
@@ -41,10 +44,10 @@ class TwoHands:
 
 
 def two_hands_limits(specimens: list[DescribedSpecimen]) -> tuple[float, float]:
-    """Return the thresholds for warning that a document has two writers: one for a single page, and one for several.
+    """Return the thresholds for warning that a document may have been written by two people.
 
-    They apply to the relative similarity between two parts of the document, and are set on documents that have one
-    writer.
+    The first is for a single page, and the second for several pages. They apply to the relative similarity between two
+    parts of a document, and are estimated from documents that have one writer.
     """
     pages = [(each.page.writer, each.passages) for each in specimens if each.passages]
     pairs = [_as_two_pages(a, b) for (writer, a), (other, b) in pairwise(pages) if writer == other]

@@ -99,9 +99,10 @@ def random_tint(rng: np.random.Generator) -> np.ndarray:
 
 
 def print_on_paper(layers: list[tuple[np.ndarray, np.ndarray]], rng: np.random.Generator) -> np.ndarray:
-    """Combine layers, each a coverage and its absorption of RGB, into a float RGB picture from 0 to 1.
+    """Lay translucent inks over randomly tinted paper, and return a float RGB picture with values from 0 to 1.
 
-    One picture in fourteen is inverted, so that it is light on dark.
+    Each layer is a pair: a map of how much ink covers each pixel, and the fractions of red, green and blue light that
+    the ink absorbs. About 7% of the pictures are inverted, so that they are light on dark.
     """
     paper = rng.uniform(0.72, 1) * (1 - rng.choice([0.02, 0.06, 0.25], p=(0.5, 0.3, 0.2)) * rng.random(3))
     channels = [np.full((SCENE_SIDE, SCENE_SIDE), level, np.float32) for level in paper]

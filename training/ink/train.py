@@ -23,7 +23,10 @@ INPUT_SHAPE = 3, INK_TILE_SIDE, INK_TILE_SIDE
 
 
 class InkNet(nn.Module):
-    """A U-Net that gives each pixel a logit for being handwriting. Each 4 by 4 block is output as 16 channels."""
+    """A U-Net that predicts, for each pixel, the logit that it is handwriting.
+
+    The output has a quarter of the input's height and width. Its 16 channels are the pixels of each 4 by 4 block.
+    """
 
     def __init__(self) -> None:
         super().__init__()

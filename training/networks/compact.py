@@ -80,10 +80,11 @@ def weighted_mean(features: Tensor, weights: Tensor) -> Tensor:
 
 
 class CompactGrn(nn.Module):
-    """A small version of the GRN, the writer identification network that has a word branch and a page branch.
+    """A small version of the GRN, a writer identification network in which page features gate word features.
 
-    The word branch is a ResNet-18's stem and first five blocks, and a light fourth stage. The layers keep the ResNet's
-    names, so that its weights can be loaded. Each stage's attention mask also weights the pooling of its features.
+    The branch for word images has a ResNet-18's stem and first five blocks, followed by a light fourth stage. Its
+    layers keep the ResNet's names, so that pretrained weights can be loaded. The first three stages each have an
+    attention mask, which also weights the pooling of their features.
     """
 
     def __init__(self, width: int = 64) -> None:
@@ -123,9 +124,10 @@ class CompactGrn(nn.Module):
 
 
 def gates_for_items(gates: Tensor, page_index: Tensor) -> Tensor:
-    """Return for each input the page branch's gates for its page, which `page_index` selects from `gates`.
+    """Select, for each word image in a batch, the channel gates that were computed from its page.
 
-    An index of -1 gives zeros, which turns the page branch off.
+    `gates` has one row for each page, and `page_index` gives each image's row. An index of -1 selects zeros, so that
+    the image is processed without context from its page.
     """
     on = (page_index >= 0).to(gates.dtype).reshape(-1, *[1] * (gates.dim() - 1))
     return gates.index_select(0, page_index.clamp(min=0)) * on

@@ -60,7 +60,10 @@ def train_classifier(
     *,
     by_label: bool = False,
 ) -> tuple[WriterClassifier, WriterBatches]:
-    """Train a recipe's network from scratch, always with the same seed, and return the classifier and its batches."""
+    """Train a writer classifier from scratch with a fixed seed, and return it and its stream of training batches.
+
+    With `by_label`, each word is paired with a crop from any page by its writer, instead of from its own page.
+    """
     torch.manual_seed(0)
     batches = WriterBatches(data.training, recipe, (0, processes.rank), by_label=by_label)
     model = WriterClassifier(recipe.network(), recipe, len(data.test))

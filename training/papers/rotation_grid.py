@@ -27,9 +27,10 @@ ROTATIONS, SCALES = (0, 10, 20, 30, 40), (0.5, 0.75, 1.5, 2.0)
 
 
 def rotation_grid(data: ClosedSet, steps: int, processes: DistributedContext, progress: ProgressReporter) -> str:
-    """Train the CNN and the RNN, and return their accuracy on rotated and scaled test pages as Markdown tables.
+    """Measure how rotating and scaling test pages affects writer identification, and return Markdown tables.
 
-    Each test page goes through the usual layout analysis, and the writer probabilities of its pieces are averaged.
+    A CNN and an RNN are each trained for `steps` steps. Each test page goes through the usual layout analysis, and the
+    writer probabilities predicted for its pieces of writing are averaged.
     """
     recipes = {arch.upper(): recipe_for(arch, None, {}) for arch in ("cnn", "rnn")}
     models = {name: train_classifier(recipe, data, steps, processes, progress)[0] for name, recipe in recipes.items()}

@@ -13,7 +13,10 @@ MIN_SCRIPT_SHARE = 0.05
 
 
 def build_alphabet(texts: Iterable[str]) -> str:
-    """Return the sorted characters to recognise: the space, the common characters, and the base of every character."""
+    """Return the characters that the text recogniser should learn from these texts, as a sorted string.
+
+    They are the space, each character that occurs often enough, and the unaccented form of every character.
+    """
     counts = Counter(letter for text in texts for letter in text)
     common = {letter for letter, count in counts.items() if count >= MIN_LETTER_EXAMPLES}
     plain = {unicodedata.normalize("NFD", letter)[0] for letter in counts}

@@ -42,7 +42,10 @@ def sampling_probabilities(lines: Sequence[TrainingLine], misread: Sequence[floa
 def line_batches(
     lines: Sequence[TrainingLine], shares: np.ndarray, cut: LetterBank, rng: np.random.Generator
 ) -> Iterator[LineBatch]:
-    """Yield endless batches of augmented lines, which are drawn with the probabilities in `shares`."""
+    """Yield endless batches of augmented text lines, which are sampled with the probabilities in `shares`.
+
+    Some lines are rebuilt in capitals or as random text from `cut`, a stock of images of single letters.
+    """
     image, frames, texts, left = np.zeros((LINE_HEIGHT, BATCH_WIDTH), np.uint8), list[tuple[int, int]](), list[str](), 0
     while True:
         for index in rng.choice(len(lines), 1000, p=shares):

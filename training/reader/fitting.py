@@ -99,9 +99,10 @@ def decode_lines(
 
 
 def recognized_pages(lines: Sequence[TrainingLine], read: Sequence[Letters]) -> list[RecognizedPage]:
-    """Describe the letters on each writer's first few pages.
+    """Return the recognised text and a shape descriptor of each letter, for each writer's first few pages.
 
-    The words are shuffled, so that the model file holds nobody's sentences.
+    `read` holds the recogniser's output for each line. Each page's words are shuffled, so that the model file that
+    stores them does not reveal anybody's sentences.
     """
     by_writer: dict[str, dict[str, list[tuple[str, np.ndarray]]]] = defaultdict(dict)
     for line, letters in zip(lines, read, strict=True):

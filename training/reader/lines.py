@@ -45,7 +45,7 @@ def cached_first_page(scan: Path, folder: Path) -> PageLayout:
 
 
 def training_line(writer: str, page: str, words: Sequence[NormalizedWord], text: str) -> TrainingLine:
-    """Join placed words into one training line with this text."""
+    """Join normalised word images into one line image, and return it as a training example with this text."""
     image, spans = join_words(words)
     return TrainingLine(
         writer, page, image[:, spans[0, 0] : -LINE_GAP].copy(), spans - spans[0, 0], strip_punctuation(text)
@@ -53,9 +53,10 @@ def training_line(writer: str, page: str, words: Sequence[NormalizedWord], text:
 
 
 def transcribed_lines(writer: str, name: str, page: PageLayout, truth: Sequence[TruthBox]) -> Iterator[TrainingLine]:
-    """Yield the page's lines, with the text of the truth boxes that they cover.
+    """Yield a page's lines of handwriting as training examples, with their text taken from the boxes in `truth`.
 
-    A box is used only if the words of one line fill it, and a word only if all the boxes that it overlaps are used.
+    A ground-truth box is used only if the words detected in one line fill it. A detected word is kept only if all the
+    boxes that it overlaps are used. `name` is the name of the page.
     """
     lines, boxes = list(normalize_lines(page, crop_words(page))), np.array([each.box for each in truth])
     shared = [_shared(np.array([word.crop.box for word in line]), boxes) for line in lines]

@@ -76,9 +76,10 @@ def random_distortion(rng: np.random.Generator, amount: float) -> np.ndarray:
 
 
 def augmented_frame(ink: np.ndarray, shared: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Augment a signature, and return it as an input image for the network.
+    """Randomly augment a signature, and return it as an input image for the network.
 
-    `shared` is a distortion that is applied to all of one signer's signatures alike, which simulates a new signer.
+    `shared` is an additional 3 by 3 affine distortion. Using the same one for all of a signer's signatures simulates a
+    new signer.
     """
     if rng.random() < 0.65:
         ink = change_pen(ink, rng)

@@ -60,7 +60,11 @@ def _curve(trials: Sequence[SignatureTrial], references: int, bilevel: bool) -> 
 
 
 def calibrate_signatures(trials: Sequence[SignatureTrial], limits: dict[str, float]) -> SignatureCalibration | None:
-    """Fit a curve for each number of references and kind of scan, or return None if there are too few signers."""
+    """Fit the conversion from signature scores to likelihood ratios, or return None if there are too few signers.
+
+    A separate curve is fitted for each number of known signatures, and for black-and-white scans and other scans.
+    `limits`, the thresholds for detecting unusual signatures, is stored in the result unchanged.
+    """
     signers = {each.signer for each in trials}
     curves = {(n, bilevel): _curve(trials, n, bilevel) for bilevel in (False, True) for n in REFERENCE_COUNTS}
     # A collection that is all black and white has no other kind of comparison to learn from.
@@ -103,9 +107,10 @@ def typical_forms(parts: np.ndarray) -> np.ndarray:
 
 
 def guard_limits(described: Sequence[DescribedSigner], forms: np.ndarray) -> dict[str, float]:
-    """Return the upper limit of each measurement that checks whether a signature is like those used in validation.
+    """Return the limits beyond which a signature counts as unlike those used in validation, by measurement name.
 
-    Each limit is the 99.8th percentile among these signatures, with a margin. `forms` are typical stroke descriptors.
+    Each limit is the measurement's 99.8th percentile among these signatures, multiplied by a safety factor. `forms`
+    holds the cluster centres of typical stroke descriptors, with which a signature's strokes are compared.
     """
     found = [scope_measures(*each, forms) for own in described for kind in own.signatures.values() for each in kind]
     return {name: room * float(np.quantile([each[name] for each in found], 0.998)) for name, room in HEADROOM.items()}

@@ -116,7 +116,7 @@ def _ranking_loss(scores: Tensor, imitated: Tensor) -> Tensor:
 
 
 class SignatureTask(TrainingTask):
-    """Trains the signature network together with the class proxies of its loss."""
+    """The training task for the signature network, which also learns the loss's proxy vector for each class."""
 
     def __init__(
         self, network: SignatureNetwork, signers: list[SignerSamples], seed: int, processes: DistributedContext

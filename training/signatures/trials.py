@@ -39,7 +39,11 @@ class DescribedSigner:
 
 @dataclass(frozen=True, eq=False)
 class SignatureTrial:
-    """One questioned signature compared with some `references`. `terms` are the inputs of the calibration."""
+    """One test comparison of a questioned signature with a signer's known signatures.
+
+    `references` is the number of known signatures, and `kind` says whether the questioned one is genuine, forged or
+    disguised. `terms` holds the values from which the calibration computes a likelihood ratio.
+    """
 
     signer: SignerSamples
     kind: str

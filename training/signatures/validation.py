@@ -51,7 +51,8 @@ def _of(
 def error_rows(trials: Sequence[SignatureTrial], ratios: np.ndarray, prefix: str = "") -> Iterator[CardRow]:
     """Yield the model card's rows of error rates, given the log10 likelihood ratio of each trial.
 
-    A `prefix` starts each row's title, and limits the rows to those for six and for two known signatures.
+    If `prefix` is given, it starts each row's title, and only two rows are produced: those for comparisons with six and
+    with two known signatures.
     """
     for title, references, condition in (
         ("Six known signatures", USUAL_REFERENCES, AS_SCANNED),
@@ -156,7 +157,10 @@ def page_rows(
 
 
 def outlier_rows(calibration: SignatureCalibration, described: Sequence[DescribedSigner]) -> Iterator[CardRow]:
-    """Yield the card's row on how often imitations and genuine signatures among the references are flagged."""
+    """Test the check for a stray signature among a person's known signatures, and yield a row for the model card.
+
+    The row says how often a planted imitation is flagged, and how often a genuine signature is wrongly flagged.
+    """
     genuine, planted = list[float](), list[float]()
     for own in (each for each in described if len(each.signer.genuine) >= USUAL_REFERENCES):
         known = own.features("genuine")[:USUAL_REFERENCES]
@@ -176,10 +180,10 @@ f"wrongly flagged {np.mean(np.less(genuine, OUTLIER_LOG10_LR)):.1%} of the genui
 def deletion_rows(
     model: SignatureModel, described: Sequence[DescribedSigner], rng: np.random.Generator
 ) -> Iterator[CardRow]:
-    """Yield the model card's row on a test of the overlay that highlights where a signature differs from known ones.
+    """Test the heat map that shows where a signature differs from known ones, and yield a row for the model card.
 
-    The overlay passes if deleting the highlighted strokes lowers the similarity score less than deleting as much other
-    ink.
+    The highlighted strokes are deleted from imitations. The test passes if this lowers the similarity score
+    significantly less than deleting the same amount of ink elsewhere.
     """
     falls = []
     for own in described:

@@ -145,7 +145,7 @@ def _tiles(words: list[np.ndarray], damage: list[np.ndarray], script: str) -> It
 
 
 def suitability_losses(outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
-    """Return the cross-entropy of the scripts and the smooth L1 loss of the damage."""
+    """Return the cross-entropy of the predicted script and the weighted smooth L1 loss of the predicted damage."""
     damage = targets[..., 1]
     errors = functional.smooth_l1_loss(outputs[:, -1], damage.nan_to_num(), reduction="none", beta=0.15)
     return {

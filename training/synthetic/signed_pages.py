@@ -37,7 +37,11 @@ def _signed(title: str, lines: tuple[str, ...], signature: np.ndarray, width: in
 
 
 def signed_pages(writer: int, name: str) -> Pages:
-    """Yield the relative path and image of each signed page. The questioned ones are genuine, imitated and pasted."""
+    """Yield the relative path and image of each signed page in the demonstration case.
+
+    The known pages are receipts signed by the synthetic writer numbered `writer`, in a folder called `name`. The three
+    questioned pages bear a genuine signature, an imitation, and a pasted copy of a known signature.
+    """
     for number, date in enumerate(DATES):
         yield (
             f"known/{name}/{date} receipt.png",

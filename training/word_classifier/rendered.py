@@ -38,7 +38,7 @@ def random_text(rng: np.random.Generator, words: int) -> str:
 def render_print(rng: np.random.Generator, fonts: list[Path]) -> np.ndarray:
     """Return a binary mask of a few printed or typed words.
 
-    Small print often has several lines, because the layout would take those for one word.
+    Small print is often rendered as several lines, because layout analysis mistakes such a block for one word.
     """
     size = int(rng.choice([20, 26, 32, 40, 48, 54, 60, 68, 78, 92]))
     font = _font(fonts[rng.integers(len(fonts))], size)
