@@ -12,6 +12,9 @@ from examiner_training.signatures.contracts import contract_page
 from examiner_training.synthetic import sign
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # The other cores run other tests, and PyTorch's threads are very slow when they have to wait for a core.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("examiner", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("examiner")

@@ -275,8 +275,8 @@ def toggle_blind(context: Context) -> None:
     session = context.session
     change = edits.set_blind(session.case.contents, not session.contents.details.blind)
     why = (
-        "For some questioned documents, you have not yet recorded your blind view. The audit trail will show "
-        "that the names and scores were revealed first."
+        "For some questioned documents, you have not yet recorded who you think wrote them. If you continue, the "
+        "audit trail will show that you saw the names and scores before you did so."
     )
     if not blind.documents_awaiting_view(session.contents) or context.dialogs.ask(
         "Show names and scores?", why, "Show Them"

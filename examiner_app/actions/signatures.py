@@ -19,7 +19,7 @@ from examiner_app.signatures.grouping import MarkKind
 from examiner_app.signatures.signature import Signature
 from examiner_app.workflow.task import Task
 
-DISMISSAL_REASONS = "This mark is not a signature.", "This signature is not in question."
+DISMISSAL_REASONS = "This mark is not a signature.", "This signature is not one of those that are disputed."
 
 
 def add_questioned_signatures(context: Context) -> None:

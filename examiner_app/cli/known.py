@@ -157,5 +157,6 @@ def check_usable_as_known(case: Case) -> None:
     check_no_review(case.contents, "A ranking would show the names of the case's writers. Finish the review first.")
     if documents_awaiting_view(case.contents):
         raise CaseError(
-            "Blind mode is on in this case, and a ranking would show its writers' names. Record your views first."
+            "A ranking would show the writers' names, which this case's blind mode hides. First record who you think "
+            "wrote each questioned document."
         )

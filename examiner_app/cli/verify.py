@@ -74,12 +74,12 @@ def _print_intact(verdict: VerificationResult) -> None:
         print("This is a hand-over copy. It does not contain the material that was redacted from the case.")
     if verdict.substitutes:
         print(
-            f"This copy has pictures in place of {counted(verdict.substitutes, 'original')}. The pictures were made "
-            "for the copy, so they cannot be checked against the earlier audit trail."
+            f"In this copy, new page images replace {counted(verdict.substitutes, 'original')}. The images were made "
+            "for the copy, so they cannot be checked against the audit trail of the full case."
         )
     if verdict.restated:
         kinds = ", ".join(f"{kind.replace('_', ' ')} {count}" for kind, count in verdict.restated.items())
         print(
-            "These records were rewritten for this copy, so they cannot be checked against the earlier audit trail: "
-            f"{kinds}."
+            "Withheld material was removed from these records, so they cannot be checked against the audit trail of "
+            f"the full case: {kinds}."
         )

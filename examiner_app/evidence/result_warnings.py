@@ -25,9 +25,9 @@ MIN_WORDS_FOR_PROPORTIONS = 12
 SEVERAL_MATCHES = ResultWarning(
     WarningKind.SEVERAL_MATCHES,
     (
-        "More than one candidate matches closely. Unless one person is in the case under two names, some of these "
-        "likelihood ratios are misleading, because each compares its writer with the reference population and not "
-        "with the others."
+        "More than one candidate matches closely. Check whether one person is in the case under two names. If not, "
+        "some of these likelihood ratios are misleading, because each compares one candidate with the reference "
+        "population and not with the other candidates."
     ),
 )
 ADVISE_BACKGROUND = ResultWarning(
@@ -49,8 +49,8 @@ def about_document(
         second = [each for each in profile.hands if each.hand == 2]
         where = f"{counted(sum(len(each.words) for each in second), 'word')} on {_pages(each.page for each in second)}"
         message = (
-            f"This document seems to hold two hands or two styles: {where} are unlike the rest. A mixture gets no "
-            "likelihood ratio. Keep one of the hands, or make each its own document."
+            f"This document seems to have two writers or two styles: {where} are unlike the rest. Mixed writing gets "
+            "no likelihood ratio. Examine only one part, or make each part a separate document."
         )
         yield ResultWarning(WarningKind.TWO_HANDS, message, writer, documents, profile.hands)
     if profile.repeats:
@@ -181,7 +181,7 @@ def about_look_alikes(
         for writer, is_alike in zip(background.writers, background.look_alikes(writing.vector), strict=True):
             if is_alike:
                 message = (
-                    f"This background writer's hand is much closer to {subject} than the other background writers' "
-                    "are. Check that this person is not a suspect."
+                    f"This background writer's handwriting resembles {subject} far more than that of any other "
+                    "background writer does. Check that this person is not a suspect."
                 )
                 yield ResultWarning(WarningKind.BACKGROUND, message, writer, documents)

@@ -61,9 +61,9 @@ def reference_name(calibration: Calibration, with_background: bool) -> str:
 
 
 ORDER_NOTE = (
-    "The order of the candidates also allows for the amount of each person's writing and for how unusual it is, and "
-    "the likelihood ratio of a poor copy is drawn toward 1. The order can therefore differ from that of the scores or "
-    "of the likelihood ratios."
+    "The order of the candidates can differ from the order of their scores or likelihood ratios. It also depends on "
+    "how much writing each person supplied, and on how unusual that writing is. For a poor copy, the likelihood ratio "
+    "is moved closer to 1, which supports neither proposition."
 )
 
 

@@ -17,10 +17,10 @@ KIND_TITLES = {
     FindingKind.ODD_PAGE: "A page unlike the others",
 }
 ERROR_RATES = (
-    "In tests on simulated alterations, the program found words in another pen on 42 of 48 colour pages, and a word "
-    "that was pasted a second time on all of 50 pages. On the same pages without the alteration, it reported no "
-    "repeated writing, and reported another ink on 6 of the 48. Those 6 pages carry an archivist's label in another "
-    "pen. The error rates of its other checks have not been measured."
+    "The program was tested on simulated alterations. It found words in another pen on 42 of 48 colour pages. It also "
+    "reported another ink on 6 of those pages before they were altered, each of which carries an archivist's label in "
+    "another pen. It found a word that was pasted a second time on all of 50 pages, and reported none on the "
+    "unaltered pages. The error rates of its other checks have not been measured."
 )
 MOST_LISTED_PAGES = 10
 

@@ -227,8 +227,8 @@ def _align_by_lengths(spans: np.ndarray, text: str) -> np.ndarray:
     typed = text.split(" ")
     if max(len(typed), len(spans)) > MAX_UNREAD_WORDS:
         raise TranscriptError(
-            "The program could not read this document, so it can match pasted text to the handwriting "
-            f"only up to {MAX_UNREAD_WORDS:,} words."
+            "The program could not read this handwriting, so it can match a transcript to it only if there are at "
+            f"most {MAX_UNREAD_WORDS:,} words."
         )
     written, widths = np.cumsum([0, *map(len, typed)]), np.cumsum([0, *np.diff(spans).ravel()])
     scale, totals = widths[-1] / written[-1], [np.where(np.arange(len(widths)) == 0, 0, np.inf)]

@@ -48,7 +48,7 @@ def validation_for_case(contents: Contents, card: StoredModelCard) -> dict[str, 
         found["Writers searched"] = f"Each search was among {_most_writers(card)}."
     if len(found.keys() & card.validation.keys()) < len(card.validation):
         found["Not listed"] = (
-            "The results for other scripts are left out, because this case has no likelihood ratio in them."
+            "Validation results are shown only for the scripts in which this case has a likelihood ratio."
         )
     return found
 

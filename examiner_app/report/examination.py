@@ -46,8 +46,8 @@ _VIEWS = {
 }
 _USUAL_PROPOSITIONS = tuple(Details.model_fields[name].default for name in ("same_writer", "different_writer"))
 _USUAL_TERMS = (
-    "The candidate is each known writer who is named below. The reference population is the other people who could "
-    "have written the document."
+    "“The candidate” means each known writer who is named below, taken in turn. “The reference population” means the "
+    "other people who could have written the document."
 )
 _SERIES_PROPOSITIONS = "One person wrote all the documents that are compared.", "More than one person wrote them."
 _ALTERATION_PROPOSITIONS = "The document was altered after it was first completed.", "It was not altered."

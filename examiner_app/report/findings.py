@@ -178,9 +178,9 @@ def _ranking(source: ReportData, document: Document) -> Iterator[ReportElement]:
         elif sum(each.log10_lr is not None for each in result.candidates) > 1:
             yield from paragraph(
                 (
-                    "Each likelihood ratio concerns one candidate, as if nobody else had been searched. The more "
-                    "writers are searched, the more likely it is that someone gets a high ratio by chance. The "
-                    "decision on a lead allows for this, but the ratios do not."
+                    "Each likelihood ratio treats its candidate as the only person compared. The more writers are "
+                    "compared, the more likely it is that someone gets a high ratio by chance. The program allows for "
+                    "this when it suggests a lead, but not in the ratios."
                 ),
                 SMALL,
             )

@@ -77,8 +77,9 @@ def expected_errors_text(validation: Mapping[str, str]) -> str:
 def _independent_rows(test: IndependentTest) -> Iterator[tuple[str, str]]:
     signers = (
         f"The error rates were measured on {test.signers} signers who took no part in training, tuning or calibrating "
-        "the model, so they are the rates to expect. A withheld likelihood ratio counts as 1. With one known "
-        "signature, or with a poor copy, expect more errors."
+        "the model, so they are the rates to expect. Where the program gave no likelihood ratio, the test used a "
+        "ratio of 1, which supports neither proposition. With one known signature, or with a poor copy, expect more "
+        "errors."
     )
     yield "Test signers", signers
     for each in test.rates:

@@ -54,13 +54,15 @@ COPY_WARNING = (
 UNCALIBRATED = "This model is not calibrated, so it gives no likelihood ratio."
 NO_REFERENCE = "There is no usable known signature of this person."
 MEANT_FOR_ANOTHER = "The examiner has recorded that this is meant to be another person's signature."
-UNKNOWN_NAME = "This signature resembles none of the known signatures, so it may be another person's own."
+UNKNOWN_NAME = (
+    "This signature resembles none of the known signatures, so it may be the usual signature of someone else."
+)
 SOURCE_FOUND = (
-    "The questioned signature also matches another of the compared signatures too exactly to have been written "
-    "separately."
+    "The questioned signature is also almost identical to another of the compared signatures, so one of the two seems "
+    "to be a copy."
 )
 WITHHELD_AS_COPY = (
-    "The questioned signature seems to be a copy of another signature, or the original of a copy. Its similarity to "
+    "The questioned signature and another are so alike that one seems to be copied from the other. Its similarity to "
     "the known signatures therefore does not show who signed the document."
 )
 

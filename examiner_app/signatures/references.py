@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from ..evidence.results import ResultWarning, WarningKind
-from ..text import counted
 from .card import SignatureCalibration
 from .copy_detection import MIN_TRACING_REFERENCES, AffineFit, find_copies
 from .signer import KnownSigner
@@ -88,7 +87,7 @@ def reference_warnings(known: KnownSigner) -> Iterator[ResultWarning]:
     """Yield a warning if a person has few references, and one for each reference that is unlike the others."""
     count, calibration = len(known.specimens), known.model.card.calibration
     if 0 < count < RECOMMENDED_REFERENCES:
-        message = f"{counted(count, 'known signature')} cannot show how much this person's signature varies."
+        message = f"There are too few known signatures ({count}) to show how much this person's signature varies."
         message += f" At least {RECOMMENDED_REFERENCES} are recommended."
         yield ResultWarning(WarningKind.FEW_REFERENCES, message, known.writer)
     if calibration is None or count < 2:

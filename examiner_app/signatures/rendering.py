@@ -18,8 +18,8 @@ REMOVED = 245, 150, 70
 QUESTIONED, OTHER = (225, 70, 20), (10, 120, 225)
 """Orange and blue, which people with colour blindness can tell apart. Where they overlap they are almost black."""
 DIFFERENCES_CAPTION = (
-    "Orange marks the fifth of the ink that the model finds least similar to the same part of any known signature. "
-    "A fifth of the ink is always marked, even in a genuine signature."
+    "Orange marks the 20% of the ink that the model finds least like the same part of the known signatures. The "
+    "program always marks 20%, even in a genuine signature."
 )
 
 

@@ -44,7 +44,7 @@ class SignatureSpecimen:
 
     @cached_property
     def degradation(self) -> np.ndarray:
-        """Three measures of how poor a copy the signature is: estimated damage, log blur and log count of outlines."""
+        """Three measures of how poor a copy the signature is: estimated damage, log blur and log(outline count + 2)."""
         return degradation_measures(self.signature)
 
     @property

@@ -37,7 +37,9 @@ def search_group(holdings: Holdings, model: Model, group: SeriesGroup, task: Tas
     snapshot, known = holdings.snapshot(), known_writers(holdings, model)
     contents = snapshot.contents
     if known is None or contents.known is None or not snapshot.known.writers:
-        raise CaseError("There is nobody to search. Add known writers or a collection first.")
+        raise CaseError(
+            "There are no known writers to compare the group with. Add known writers or a collection first."
+        )
     usable = (key for key in group.documents if key in contents.documents and not _is_from_known(contents, key))
     outputs = list(filter(None, (holdings.model_output(key, model.sha256) for key in usable)))
     compared, profile = pooled_profile(holdings.profiles(outputs), model.card.scope)

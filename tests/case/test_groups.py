@@ -79,6 +79,8 @@ def test_the_checklist_empties_as_the_case_is_completed_and_all_opinions_are_con
     case.apply(bulk_edits.describe_many(case.contents, list(case.contents.documents), form="copy", **receipt))
     for key in letters:
         case.apply(edits.write_opinion(case.contents, key, "Inconclusive", "Too little."))
+    assert "No exhibit number is recorded" in problems(case)["Items"]
+    case.apply(bulk_edits.describe_many(case.contents, list(case.contents.documents), numbering=("Q", 1)))
     assert [topic for topic, text in problems(case).items() if text] == ["Review"]
     for key in letters[:2]:
         case.apply(page_edits.mask_region(case.contents, key, 0, (0, 0, 5, 5)))

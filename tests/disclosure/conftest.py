@@ -166,7 +166,7 @@ class RandomExaminer:
             inputs=snapshot.known.digest,
             questioned=self.contents.input(document),
             candidates=[
-                Candidate(writer=key, score=0.5, log10_lr=1.0, exemplars=[each.id for each in own])
+                Candidate(writer=key, score=0.5, log10_lr=1.0, exemplars=tuple(each.id for each in own))
                 for key, own in exemplars.items()
             ],
             names={key: self.contents.name(key) for key in (*exemplars, *(each.id for each in self.known()))},

@@ -61,7 +61,7 @@ def test_a_view_is_called_blind_only_if_no_ranking_had_been_on_show(empty, make,
 def test_a_suspicion_a_limit_and_a_missing_letter_are_printed_as_what_they_are(case, make):
     (letter,), writer = case.contents.questioned, next(iter(case.contents.writers))
     case.apply(edits.describe_exhibit(case.contents, letter.id, name="a\U00013000b", style="disguised"))
-    make.rank(case, letter.id, candidates=[Candidate(writer=writer, score=1, log10_lr=3, exemplars=[], at_limit=True)])
+    make.rank(case, letter.id, candidates=[Candidate(writer=writer, score=1, log10_lr=3, exemplars=(), at_limit=True)])
     text = text_of(case)
     assert "Style: Disguise suspected" in text and "at least 1,000" in text
     assert ("a[U+13000]b" in text) != QFontMetrics(BODY_STYLE.font()).inFontUcs4(0x13000)

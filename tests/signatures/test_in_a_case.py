@@ -12,7 +12,7 @@ from PIL import Image
 
 from examiner_app.case import edits
 from examiner_app.case.edits import page_edits, signature_edits
-from examiner_app.case.figures.signature_sheet import signature_sheet_items
+from examiner_app.case.figures.signature_sheet import signature_at, signature_sheet_items
 from examiner_app.case.file import Case
 from examiner_app.case.findings.dates import parse_date
 from examiner_app.case.holdings import Holdings
@@ -142,6 +142,17 @@ def test_the_sheet_is_in_date_order_with_the_questioned_one_among_them(case):
         Holdings(case), case.contents, key_of(case, "genuine.png"), key_of(case, "Signer A"), lambda: None
     )
     assert [case.contents.name(each.document)[:2] for each in cards] == ["A2", "A3", "ge", "A0", "A1"]
+
+
+def test_other_ink_is_never_shown_in_place_of_the_signature_that_was_measured(case):
+    (result,) = case.contents.results
+
+    def shown(**moved):
+        place = result.questioned.changed(**moved)
+        return signature_at(Holdings(case), case.contents, result.subject, place, lambda: None)
+
+    assert shown().box == result.questioned.box
+    assert shown(box=(0, 0, 2, 2)) is None and shown(page=1) is None
 
 
 @given(st.dates(datetime.date(1900, 1, 1), datetime.date(2099, 12, 31)))

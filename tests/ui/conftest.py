@@ -9,7 +9,7 @@ from unittest import mock
 import pypdfium2
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -247,6 +247,9 @@ def start(qtbot, tmp_path):
         if each.window is not None:
             each.leave()
     watch.stop()
+    # The program starts without a style sheet, and a window is built much faster before one is set.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    QApplication.instance().setStyleSheet("")
     assert not unanswered
     assert not [each.name for each in threading.enumerate() if each.name.startswith("examiner")]
 

@@ -55,7 +55,7 @@ def test_each_item_is_decided_on_and_reported(signing):
     say_whose(signing, "A person without known signatures")
     assert findings(signing)[ITEMS[1]] == "Another person's signature"
     open_item(signing, 5)
-    with signing.answering("Dismiss", {"Reason": "This signature is not in question."}):
+    with signing.answering("Dismiss", {"Reason": "This signature is not one of those that are disputed."}):
         signing.click(workspace.item_bar.dismiss)
     assert list(findings(signing)) == [each for each in ITEMS if each != ITEMS[5]]
     open_item(signing, 2)
@@ -65,7 +65,7 @@ def test_each_item_is_decided_on_and_reported(signing):
     assert text.count("As it lies on the page") == 6 and text.count("Borrower3.png Undated") == 1
     assert "signers who took no part in making the model" in text and "was 5.9%" not in text
     assert text.count("The examiner confirmed its outline") == 1
-    for said in (ITEMS[2], "unlike this person's usual signature", "is not in question", SIGNATURE_PROPOSITIONS[0]):
+    for said in (ITEMS[2], "unlike this person's usual signature", "that are disputed", SIGNATURE_PROPOSITIONS[0]):
         assert said in text
 
 

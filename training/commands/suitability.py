@@ -31,7 +31,10 @@ def run(options: Namespace, progress: ProgressReporter) -> None:
     from ..trainer import train_for_minutes
 
     if unknown := {*options.leave_out, *(name for name, _ in options.script)} - {*FLAWS, *SCRIPTS}:
-        raise TrainingError(f"{min(unknown)} is not a script or flaw. Choose from: {', '.join([*SCRIPTS, *FLAWS])}.")
+        raise TrainingError(
+            f"{min(unknown)} is not a known writing system or scan defect. Choose from: "
+            f"{', '.join([*SCRIPTS, *FLAWS])}."
+        )
     with words_folder(options) as words:
         fonts, by_script = font_files(options), dict[str, list]()
         for page in without_calibration_writers(read_handwriting(options.collection, words, progress)):

@@ -43,9 +43,7 @@ def closed_set(collection: Path, words: Path, writers: int, progress: ProgressRe
         own for _, own in sorted(pages_by_writer(extract_words(chosen, words, progress).pages).items()) if len(own) > 1
     ]
     if len(pages) < 2:
-        raise TrainingError(
-            "Reproducing the paper's tables of results needs at least two writers with several scans each."
-        )
+        raise TrainingError("Repeating the published experiments needs at least two writers with several scans each.")
     return ClosedSet(
         [page for own in pages for page in own[:-1]], [own[-1] for own in pages], {s.name: s for s in chosen}
     )

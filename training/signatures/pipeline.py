@@ -94,7 +94,8 @@ def build_signature_model(options: Namespace, progress: ProgressReporter) -> Non
     apart = [each for each in signers if each.source in options.leave_out]
     if any(each.digest in seen for each in apart):
         raise TrainingError(
-            "The model that training would start from has already been trained on signers whom you asked to leave out."
+            "You asked to leave out some signers, but the starting model was already trained on them. Choose another "
+            "starting model."
         )
     rest = [each for each in signers if each not in apart]
     fresh = [

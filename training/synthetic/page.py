@@ -82,7 +82,7 @@ def _lines(
         upright = points[:, 0] - 0.5 * hand.slant * points[:, 1]
         left, extent = upright.min(), np.ptp(upright)
         if extent > length:
-            raise ValueError(f"The page is too narrow for {word!r}.")
+            raise ValueError(f"The word {word!r} is longer than a line of the generated page.")
         if x + extent > length:
             yield line
             line, x = [], rng.uniform(0, min(0.5, length - extent))

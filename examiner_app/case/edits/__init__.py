@@ -237,7 +237,9 @@ def record_view(
     """
     check_no_review(contents, "Record your conclusion in the Opinion tab.")
     if document in contents.views:
-        raise CaseError("Your view of who wrote this document has been recorded already. Blind mode allows only one.")
+        raise CaseError(
+            "You have already recorded who you think wrote this document. In blind mode, that cannot be changed."
+        )
     details, seen = contents.details, seen or not page_keys(contents, document).isdisjoint(seen_pages(contents))
     view = BlindView(id=document, writer=writer, alias=alias, text=text, examiner=details.examiner, after_ranking=seen)
     shown = sorted({*details.shown, document})

@@ -133,7 +133,7 @@ def keep_region(contents: Contents, document: str, page: int, box: Box) -> Chang
             "Page › Word Boxes › Reset the Word Boxes."
         )
     if keep == edits.keep:
-        raise CaseError("Only writing inside that rectangle is examined already.")
+        raise CaseError("The examination is already limited to writing inside that rectangle.")
     narrowed = _edit(contents, document, page, "Keep only region", box_text(box), keep=keep)
     # A region that was cut from another document is masked there, and would be hidden once it no longer fits that mask.
     sha = contents.exhibit_of(document).sha256

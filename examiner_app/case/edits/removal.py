@@ -191,7 +191,10 @@ def restore(contents: Contents, removal: str) -> Change:
             "the case first."
         )
     if any((e.kind, e.unique_key) in taken or (e.kind, e.id) in taken for e in back):
-        raise CaseError("The case now has another opinion or chart on the same question. Withdraw that one first.")
+        raise CaseError(
+            "This cannot be restored, because the case now has another opinion or chart on the same question. "
+            "Withdraw that one first."
+        )
     for writer in (each for each in back if isinstance(each, Writer) and contents.writer_named(each.name)):
         raise CaseError(f"The case now has another writer called {writer.name}. Rename that writer first.")
     return change("Bring back", record.what, Step(record, None), *(Step(None, each) for each in back))

@@ -38,8 +38,9 @@ HABIT_DEFINITIONS = {
 }
 """The definition of each of the program's measurements, as it is shown beside the measurement's name."""
 RANGE_CAUTION = (
-    "A few documents do not show a writer's full range of variation. If a range is measured on three exemplars, "
-    "half of the same writer's other documents fall outside it. Many different writers also have the same range."
+    "A writer's full range of variation cannot be seen in only a few documents. If a range is measured on three "
+    "exemplars, half of the same writer's other documents fall outside it. Many different writers also have the same "
+    "range."
 )
 
 

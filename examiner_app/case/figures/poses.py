@@ -103,8 +103,8 @@ def pose_by_ink(
 
     Only the ink in `area`, a box in the lower page's pixels, is compared, and the search begins at the pose `start`.
     `pictures` and `sizes` each hold the lower page and then the upper. The pictures may have any resolution. `resizing`
-    allows the upper page to be scaled, and `far` extends the search to all of it. If `upper_area` is given, in the
-    upper page's pixels, only that page's ink inside this box counts.
+    allows the upper page to be scaled, and `far` searches the whole upper page instead of only the part near `start`.
+    If `upper_area` is given, in the upper page's pixels, only that page's ink inside this box counts.
     """
     squared, to_squared = [], []
     for pixels, size in zip(pictures, sizes, strict=True):

@@ -99,8 +99,8 @@ def signature_at(
 ) -> Signature | None:
     """Return the signature in the document with id `key` that best overlaps the page and box given by `place`.
 
-    If `place` is None, the program's first choice of signature is returned. The result is None if the document has no
-    signature or cannot be read.
+    If `place` is None, the program's first choice of signature is returned. The result is None if no signature lies at
+    that place, or if the document cannot be read.
     """
     try:
         found = signatures_in(holdings, contents, key, checkpoint, to_show=True) if key in contents.documents else []
@@ -108,7 +108,10 @@ def signature_at(
         return None
     if not found or place is None:
         return next(iter(found), None)
-    best = max(found, key=lambda each: (each.page == place.page) * pairwise_iou([each.box], [place.box]).item())
+    overlaps = [(each.page == place.page) * pairwise_iou([each.box], [place.box]).item() for each in found]
+    if not any(overlaps):
+        return None
+    best = found[overlaps.index(max(overlaps))]
     return best.turned(place.quarters) if place.quarters else best
 
 

@@ -13,7 +13,8 @@ from examiner_app.text import counted
 
 EVIDENCE_CHANGED = "The documents or the program's findings have changed since this opinion was written."
 EVIDENCE_NOT_RECORDED = (
-    "This opinion dates from a version of the program that did not record the evidence on which it was based."
+    "This opinion was saved by an older version of the program, so the program cannot tell whether the evidence has "
+    "changed since."
 )
 Party = str | tuple[str, ...] | None
 """What an opinion compares its subject with: a known writer's id, some documents of a series, or None for neither.
@@ -29,9 +30,10 @@ def reported_opinions(contents: Contents, subject: str | None = None) -> list[Op
 
 
 def party_of(opinion: Opinion) -> Party:
-    """Return whom or what an opinion compares: a known writer's id, or the ids of some documents of a series.
+    """Return what the questioned writing is compared with in an opinion.
 
-    The result is None for an opinion on a questioned document, or on the series, as a whole.
+    This is a known writer's id, the ids of the questioned documents that are compared with one another, or `ALTERATION`
+    for an opinion on whether a document was altered. It is None for a general opinion that names no writer.
     """
     return ALTERATION if opinion.alteration else opinion.documents or opinion.writer
 

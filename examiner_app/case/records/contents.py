@@ -339,4 +339,7 @@ class Contents:
     def _check(self) -> None:
         for document in self.documents.values():
             if document.exhibit not in self.exhibits or (document.writer and document.writer not in self.writers):
-                raise CaseError("This would leave a document without its writer or exhibit. Nothing was altered.")
+                raise CaseError(
+                    "This cannot be done, because a document still depends on that writer or exhibit. Nothing was "
+                    "altered."
+                )

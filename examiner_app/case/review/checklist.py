@@ -127,7 +127,10 @@ def _opinions(contents: Contents) -> Iterator[str]:
         yield "No conclusion has been recorded."
     for sentence, those in (
         ("Recorded before the evidence changed: {}.", (e for e in given if opinions.evidence_changed(contents, e))),
-        ("The evidence was not recorded with the opinion on {}.", (e for e in given if not e.evidence)),
+        (
+            "The program cannot tell whether the evidence has changed since the opinion on {} was saved.",
+            (e for e in given if not e.evidence),
+        ),
         ("No reasons are given for {}.", (e for e in given if not e.reasons.strip())),
         ("There are notes but no conclusion for {}.", (e for e in recorded if not e.conclusion.strip())),
     ):

@@ -23,7 +23,7 @@ from examiner_app.case.records.results import Result, StoredWarning
 from examiner_app.case.records.reviews import WITHDRAWN, Review
 from examiner_app.case.snapshot import NOT_SEARCHED, PARTLY_SEARCHED
 
-REMOVED_COLLECTION = "A collection that was later removed from the case could not be searched in full."
+REMOVED_COLLECTION = "One collection was only partly searched. It has since been removed from the case."
 REMOVED_FILE = "(removed)"
 UNCHANGED_KINDS = frozenset(
     {"writers", "documents", "pins", "measurements", "alignments", "letter_charts", "letter_rows", "opinions"}

@@ -61,7 +61,7 @@ def unsigned_examiners(contents: Contents, review: Review) -> list[str]:
 def missing_signatures_text(contents: Contents, review: Review) -> str:
     """Return a sentence that says who has yet to sign, or "" if both have signed."""
     names = " or ".join(unsigned_examiners(contents, review))
-    return f"The case in its present state is not signed by {names}." if names else ""
+    return f"The current version of the case has not been signed by {names}." if names else ""
 
 
 def signature_text(contents: Contents, review: Review, examiner: str) -> str:
@@ -74,7 +74,7 @@ def signature_text(contents: Contents, review: Review, examiner: str) -> str:
     how = "Signed the review digitally" if signing.certificate else "Approved the review without a key"
     if not is_current_state(contents, signing.signed):
         return f"{how} on {signing.time[:10]}, but the case has changed since."
-    return f"{how} on {signing.time[:10]}{'' if signing.certificate else ', and signs on paper'}."
+    return f"{how} on {signing.time[:10]}." + ("" if signing.certificate else " The report is to be signed by hand.")
 
 
 def sign(contents: Contents, examiner: str, remarks: str, key: SigningKey | None = None) -> Change:

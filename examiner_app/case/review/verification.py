@@ -97,10 +97,13 @@ def _check_report(
 
 def _check_trail_hash(subject: str, stated: str, trail: Sequence[AuditEntry]) -> SignatureCheck:
     if not stated:
-        text = f"{subject} states the audit trail's hash only in its text. Compare that with the trail by eye."
+        text = (
+            f"{subject} cannot be checked against the audit trail automatically. Compare the hash that is printed in "
+        )
+        "it with the hash in the audit trail."
         return SignatureCheck(CheckStatus.UNPROVEN, text)
     # Only the hash of an entry in the present format is computed again when a copy is verified.
     if entry := next((each for each in trail if each.hash == stated and not each.is_legacy), None):
-        text = f"{subject} states the hash of entry {entry.number}, which covers the audit trail up to that entry."
+        text = f"{subject} matches this case's audit trail up to entry {entry.number}."
         return SignatureCheck(CheckStatus.VALID, text)
     return SignatureCheck(CheckStatus.INVALID, f"{subject} states a hash that is not in this case's audit trail.")

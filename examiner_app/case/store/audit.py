@@ -119,7 +119,9 @@ class AuditEntry:
     def _commitments(self) -> dict[str, str]:
         held = {name: sha256(sha256(self._salt(name)), text) for name, text in self.parts().items()}
         if not held.keys().isdisjoint(self.withheld):
-            raise ValueError("An entry of the audit trail contains a part that it also lists as withheld.")
+            raise ValueError(
+                "An entry of the audit trail is inconsistent: a part that is marked as withheld is still present."
+            )
         return {**held, **self.withheld}
 
     def content_digest(self) -> str:

@@ -194,7 +194,10 @@ def _check_results(connection: sqlite3.Connection, audited: AuditedState) -> Ite
 def _check_readings(connection: sqlite3.Connection, audited: AuditedState, file_format: int) -> Iterator[Alteration]:
     cited = {key for (key,) in connection.execute("SELECT key FROM cited NOT INDEXED")}
     if legacy.is_fully_audited(file_format) and cited != audited.cited:
-        yield Alteration("The record of which document analyses the results were computed from has been altered.")
+        yield Alteration(
+            "The case file records which analysis of each document its results are based on. That record has been "
+            "altered."
+        )
     missing = dict(audited.model_outputs)
     for key, body in connection.execute("SELECT key, body FROM readings"):
         missing.pop(key, None)

@@ -20,7 +20,7 @@ from examiner_app.permissions import may_write
 OPEN_ELSEWHERE = "The case is open in another window or on another computer."
 WRITE_PROTECTED = "The file or its folder is write-protected."
 ASKED = "The case was opened for reading only."
-SCHEMA_ALTERED = Alteration("The case file's built-in protection against changes has been altered by another program.")
+SCHEMA_ALTERED = Alteration("Another program has interfered with the safeguards that protect this case file.")
 
 _CAUSES = {
     "SQLITE_FULL": "The disk is full. This step was not saved; everything before it is safe.",

@@ -56,8 +56,8 @@ class LetterChartView(SessionPanel):
             "Strike Out",
             lambda: self._toggle(self.gallery.current),
             tip=(
-                "Remove a picture that shows the wrong letters from its row, or restore a removed picture (Del). "
-                "The report says how many were left out."
+                "If a picture shows the wrong letters, press Del to remove it. Press Del again to restore it. The "
+                "report says how many were left out."
             ),
         )
         self.note = button("Note…", self._annotate)
@@ -206,7 +206,7 @@ class LetterChartView(SessionPanel):
         finding = self.session.visible.unless_concealed(charts.finding_text(each), "") if chart.writer else ""
         states = ["Approved", finding] if each.approved else ["Not approved"] * (not each.left_out)
         detail = ". ".join(filter(None, [*states, "Left out of the report" * each.left_out]))
-        advice = f"Strike out any picture that is not “{each.text}” with Del, then press Space to approve the row."
+        advice = f"Press Del on any picture that does not show “{each.text}”. Then press Space to approve the row."
         remark = charts.commonness_text(each) if each.approved or each.left_out else advice
         remark = " ".join(filter(None, (each.note and f"Note: {each.note}", remark)))
         yield GalleryHeading(charts.title(each), detail, FINDING_COLOURS[each.finding], True, remark, each.id)

@@ -31,6 +31,8 @@ class ScaleStrip(QWidget):
         self.power = with_accessible_name(
             QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "Magnification"
         )
+        # Without this, the button is taller while it has no text, and the page jumps when it has loaded.
+        self.power.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         self.power.setStyleSheet("padding: 1px 5px")
         self.power.setFont(theme.font(0.88))
         self.power.setMenu(menu := QMenu(self))

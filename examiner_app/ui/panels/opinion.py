@@ -196,7 +196,8 @@ class OpinionPanel(SessionPanel):
     def _save_after_pause(self) -> None:
         if self._is_cleared:
             self.state.setText(
-                "Choose another conclusion, or click Withdraw. Otherwise your earlier conclusion is kept."
+                "No conclusion is entered. Enter one, or click Withdraw to take back your earlier conclusion, which "
+                "is kept until then."
             )
         else:
             self.save()
