@@ -25,9 +25,9 @@ MIN_WORDS_FOR_PROPORTIONS = 12
 SEVERAL_MATCHES = ResultWarning(
     WarningKind.SEVERAL_MATCHES,
     (
-        "More than one candidate matches closely. Check whether one person is in the case under two names. If not, "
-        "some of these likelihood ratios are misleading, because each compares one candidate with the reference "
-        "population and not with the other candidates."
+        "More than one candidate matches closely. One person may be in the case under two names. Otherwise, some of "
+        "these likelihood ratios are misleading, because each compares one candidate with the reference population "
+        "and not with the other candidates."
     ),
 )
 ADVISE_BACKGROUND = ResultWarning(

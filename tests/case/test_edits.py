@@ -134,7 +134,7 @@ def test_a_writer_who_has_since_gained_exemplars_cannot_be_undone_away(case, add
     change = edits.add_writer(case.contents, "Suspect 1")
     case.apply(change)
     add(case, "known.tif", "Suspect 1")
-    with pytest.raises(CaseError, match="without its writer"):
+    with pytest.raises(CaseError, match="a document still depends on that writer"):
         case.apply(change.undone())
 
 

@@ -114,12 +114,12 @@ def test_further_work_does_not_heal_a_trail_that_was_cut_short(worked):
 
 def test_a_trigger_that_swallows_edits_is_noticed_and_taken_out(worked):
     tamper(worked, "CREATE TRIGGER quiet BEFORE INSERT ON records BEGIN SELECT RAISE(IGNORE); END")
-    assert any("protection against changes" in each for each in verify(worked.path).problems)
+    assert any("safeguards that protect" in each for each in verify(worked.path).problems)
     with Case.open(worked.path) as case:
         case.apply(edits.add_writer(case.contents, "Suspect 4"))
     with Case.open(worked.path) as case:
         assert case.contents.writer_named("Suspect 4") and any(
-            "protection against changes" in each for each in case.alterations
+            "safeguards that protect" in each for each in case.alterations
         )
 
 
@@ -148,7 +148,7 @@ def test_a_flipped_bit_in_an_index_is_noticed(worked):
 
 @pytest.mark.parametrize(
     ("statement", "expected"),
-    [("DELETE FROM readings", "is missing"), ("INSERT INTO cited VALUES ('x')", "the results were computed from")],
+    [("DELETE FROM readings", "is missing"), ("INSERT INTO cited VALUES ('x')", "its results are based on")],
 )
 def test_what_results_rest_on_is_accounted_for(worked, statement, expected):
     tamper(worked, statement)

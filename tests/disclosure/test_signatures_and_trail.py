@@ -149,7 +149,7 @@ def test_the_recipient_checks_the_copy_against_the_report_offline(folder, capsys
     assert found["intact"] and found["hand_over_copy"] and "opinions" not in found["restated"]
     assert {each["fingerprint"] for each in valid} == {"", *(each.certificate.fingerprint for each in KEYS.values())}
     assert sum("covers the case as it is now" in each["message"] for each in valid) == 2
-    assert "The report states the hash of entry" in valid[-1]["message"]
+    assert "The report matches this case's audit trail up to entry" in valid[-1]["message"]
     data = (folder / "copy.examiner").read_bytes()
     assert b"lab-account" not in data and f"({getpass.getuser()})".encode() not in data
 

@@ -51,7 +51,7 @@ def test_a_view_is_called_blind_only_if_no_ranking_had_been_on_show(empty, make,
     steps = [lambda: make.rank(empty, letter), lambda: empty.apply(edits.set_blind(empty.contents, True))]
     for step in steps if ranked_first else reversed(steps):
         step()
-    with pytest.raises(CaseError, match="Blind mode"):
+    with pytest.raises(CaseError, match="blind mode hides"):
         check_usable_as_known(empty)
     empty.apply(edits.record_view(empty.contents, letter, None, "", ""))
     text = text_of(empty)

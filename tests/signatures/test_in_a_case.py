@@ -148,7 +148,7 @@ def test_other_ink_is_never_shown_in_place_of_the_signature_that_was_measured(ca
     (result,) = case.contents.results
 
     def shown(**moved):
-        place = result.questioned.changed(**moved)
+        place = replace(result.questioned, **moved)
         return signature_at(Holdings(case), case.contents, result.subject, place, lambda: None)
 
     assert shown().box == result.questioned.box

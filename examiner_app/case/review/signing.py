@@ -61,7 +61,7 @@ def unsigned_examiners(contents: Contents, review: Review) -> list[str]:
 def missing_signatures_text(contents: Contents, review: Review) -> str:
     """Return a sentence that says who has yet to sign, or "" if both have signed."""
     names = " or ".join(unsigned_examiners(contents, review))
-    return f"The current version of the case has not been signed by {names}." if names else ""
+    return f"The current version of the case is not signed by {names}." if names else ""
 
 
 def signature_text(contents: Contents, review: Review, examiner: str) -> str:
