@@ -34,9 +34,8 @@ ADVISE_BACKGROUND = ResultWarning(
     WarningKind.UNUSUAL_POPULATION,
     (
         "The writers may have learned to write in a way that the model has seldom seen. Different people can then "
-        f"get high scores. For a more reliable likelihood ratio, add about {ADVISED_WRITERS} background writers. "
-        "These are people who are not suspects, but who learned to write in the same country and period as the "
-        "suspects."
+        f"get high scores. For a more reliable likelihood ratio, add about {ADVISED_WRITERS} background writers: "
+        "people who are not suspects, but who learned to write in the same country and period as the suspects."
     ),
 )
 

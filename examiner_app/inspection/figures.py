@@ -26,6 +26,8 @@ OVERLAY_CONTEXT = 0.008
 """The same for repeated writing, where the writing around the two places differs and would confuse the overlay."""
 REVEALED_COLOUR = (200, 0, 0)
 """The RGB colour in which invisible text and strokes are drawn."""
+OUTLINE_COLOUR = (240, 130, 0)
+"""The RGB colour of the line around a finding. Few pens write in it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +46,9 @@ def page_pictures(page: Page, box: Box | None, finding: Finding | None, other: P
     """
     if finding and finding.counterpart and box and other:
         return _overlaid(page, box, finding.counterpart, other)
-    pictures = [Picture("The page", pixels := _cut(page, _around(box, page, CONTEXT)))]
+    pictures = [_outlined("The page", page, box)]
     if finding and finding.view:
+        pixels = _cut(page, _around(box, page, CONTEXT))
         pictures.append(Picture(f"The same place, with {'; '.join(finding.view.steps())}", finding.view.apply(pixels)))
     return pictures
 
@@ -58,11 +61,13 @@ def file_pictures(finding: Finding, data: bytes, page: Page) -> list[Picture]:
     pictures, box = [], _around(finding.box, page, CONTEXT)
     if finding.earlier and finding.earlier.page is not None:
         earlier = earlier_page(data, finding.earlier.revision, finding.earlier.page, finding.part)
-        shown = earlier.pixels if finding.page is None else _cut(earlier.sized(page.width, page.height), box)
-        pictures.append(Picture(f"The page in revision {finding.earlier.revision}", shown))
+        caption = f"The page in revision {finding.earlier.revision}"
+        if finding.page is None:
+            return [Picture(caption, earlier.pixels)]
+        pictures.append(_outlined(caption, earlier.sized(page.width, page.height), finding.box))
     if finding.page is None:
         return pictures
-    pictures.append(Picture("The page in the last revision" if finding.earlier else "The page", _cut(page, box)))
+    pictures.append(_outlined("The page in the last revision" if finding.earlier else "The page", page, finding.box))
     if finding.hidden and (finding.hidden.objects or finding.hidden.concealment is Concealment.CROPPED):
         pictures.append(_revealed(finding.hidden, _part_with(data, page.index), page, box))
     return pictures
@@ -98,6 +103,22 @@ def _to_pixels(page: Page) -> np.ndarray:
 def _cut(page: Page, box: Box) -> np.ndarray:
     x, y, width, height = bounding_box(box_corners(box) * _to_pixels(page).diagonal()[:2], *page.pixels.shape[1::-1])
     return page.pixels[y : y + height, x : x + width].copy()
+
+
+def _outlined(caption: str, page: Page, box: Box | None) -> Picture:
+    """Return a picture of the page around `box`, with a line drawn just outside the box."""
+    around = _around(box, page, CONTEXT)
+    pixels = _cut(page, around)
+    if box is None:
+        return Picture(caption, pixels)
+    pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
+    x, y, width, height = np.subtract(box, (*around[:2], 0, 0)) * np.tile(_to_pixels(page).diagonal()[:2], 2)
+    line = max(1, page.pixels.shape[1] // 1000)
+    corners = (
+        np.round([(x - 3 * line, y - 3 * line), (x + width + 3 * line, y + height + 3 * line)]).astype(int).tolist()
+    )
+    cv2.rectangle(pixels, corners[0], corners[1], OUTLINE_COLOUR, line)
+    return Picture(f"{caption}, with the place outlined in orange", pixels)
 
 
 def _overlaid(page: Page, box: Box, counterpart: Counterpart, other: Page) -> list[Picture]:

@@ -52,7 +52,6 @@ from examiner_app.report.titles import (
 )
 from examiner_app.text import counted
 
-TITLE = "Handwriting examination report"
 _LOGO = 150.0, 46.0
 _TEXT, _STRONG, _WARNING = TextStyle(9), TextStyle(9, True), TextStyle(7.5, True, ALERT)
 _ROWS_BEFORE_LIMITS = 6
@@ -62,6 +61,12 @@ _ON_HANDWRITING = (
     "cannot prove it."
 )
 _ALWAYS = "The opinion is based on the material listed in this report, and more material could change it."
+
+
+def report_title(contents: Contents) -> str:
+    """Return the report's title, which speaks of documents if the examiner has looked for alterations."""
+    inspected = contents.finding_decisions or any(each.alteration for each in contents.opinions.values())
+    return "Document examination report" if inspected else "Handwriting examination report"
 
 
 def front_page(
@@ -74,7 +79,7 @@ def front_page(
     """
     contents = source.contents
     yield from letterhead(contents.details)
-    yield from heading_element(TITLE, 0)
+    yield from heading_element(report_title(contents), 0)
     yield from key_value_table(_particulars(source, issue, edition))
     yield from notices(source)
     yield from subheading("The question")

@@ -19,7 +19,7 @@ from examiner_app.case.verify import Checkpoint
 from examiner_app.report import method, pages, sections
 from examiner_app.report.data import ReportData, collect_report_data
 from examiner_app.report.elements import bidi_isolate, format_time, heading_element, key_value_table, panel
-from examiner_app.report.front import TITLE, letterhead
+from examiner_app.report.front import letterhead, report_title
 from examiner_app.report.saving import check_export, save_export, save_issued_report
 
 _DRAFT = "Not issued", "This is a draft. It has not been issued and has no number."
@@ -46,14 +46,14 @@ class Report:
         """Return the bytes of the PDF without the sections in `left_out`. None uses the choice stored in the case."""
         footer, edition = (f"Number {issue.number}", "") if issue else _DRAFT
         strips = sections.assemble_report(self.source, self.written, left_out, issue, edition)
-        return pages.render_pdf(strips, *_titles(self.source, TITLE, footer), checkpoint)
+        return pages.render_pdf(strips, *_titles(self.source, report_title(self.source.contents), footer), checkpoint)
 
     def word(self, checkpoint: Checkpoint) -> bytes:
         """Return the bytes of the Word file."""
         from examiner_app.report.word_file import render_docx  # slow to import
 
         strips = sections.assemble_report(self.source, self.written, None, None, _EDITABLE[1])
-        return render_docx(strips, *_titles(self.source, TITLE, _EDITABLE[0]), checkpoint)
+        return render_docx(strips, *_titles(self.source, report_title(self.source.contents), _EDITABLE[0]), checkpoint)
 
 
 def _titles(source: ReportData, title: str, edition: str = "") -> tuple[str, str]:

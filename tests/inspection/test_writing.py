@@ -7,7 +7,7 @@ import pytest
 from examiner_app.engine.model import Model
 from examiner_app.evidence.ranking import KnownWriters
 from examiner_app.inspection.documents import inspect_document, inspect_together
-from examiner_app.inspection.figures import page_pictures
+from examiner_app.inspection.figures import OUTLINE_COLOUR, page_pictures
 from examiner_app.layout.analysis import analyse_layout
 from examiner_app.layout.geometry import pairwise_iou
 from examiner_app.scans.page import Page
@@ -32,7 +32,10 @@ def test_a_word_in_another_ink_is_found_with_a_view_that_separates_it(make, seed
     cut(page, box)[:] = make.in_colour(cut(grey, box), (45, 45, 70))
     (finding,) = inspect_document(data := make.png(page)).findings
     assert finding.kind == "other-ink" and pairwise_iou([finding.box], [box]).max() > 0.5
-    assert len(page_pictures(read_page(data, 0), finding.box, finding)) == 2 and "same" not in finding.message
+    marked, enhanced = page_pictures(read_page(data, 0), finding.box, finding)
+    rows, columns = np.nonzero((marked.pixels == OUTLINE_COLOUR).all(axis=2))
+    assert (np.ptp(columns), np.ptp(rows)) == pytest.approx(finding.box[2:], abs=10)
+    assert marked.pixels.shape[:2] == enhanced.pixels.shape[:2] and "same" not in finding.message
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -141,6 +141,7 @@ def test_no_advice_to_the_operator_is_printed(case, make):
         is_statement = reason in (scope_check.DISGUISED, scope_check.STRANGE)
         assert printed.startswith(reason.sentence("It")) and (is_statement or printed == reason.sentence("It"))
     assert without_prompts(result_warnings.SEVERAL_MATCHES.message) == result_warnings.SEVERAL_MATCHES.message
+    assert without_prompts(result_warnings.ADVISE_BACKGROUND.message).endswith("can then get high scores.")
     advice = StoredWarning(kind="unknown-script", message="It is in another script. Recalibrate the model on it.")
     make.rank(case, case.contents.questioned[0].id, warnings=[advice])
     statement, annex = parts(case)

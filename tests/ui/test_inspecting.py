@@ -33,6 +33,7 @@ def test_a_finding_is_accepted_another_is_marked_and_both_reach_the_report(user,
         user.drag(workspace.page, *corners)
     user.write_opinion("The evidence strongly supports that the document was altered", "Two inks were used.")
     text = user.report()
+    assert "Document examination report" in text and "Handwriting examination report" not in text
     assert "whether it was altered" in text and "The examiner accepted 2 findings." in text
     assert "The word is in black ink." in text and "The paper is abraded." in text and "another ink or pen" in text
     assert [each.alteration for each in user.contents.opinions.values()] == [True]
