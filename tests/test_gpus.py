@@ -84,7 +84,7 @@ def test_the_fastest_device_that_is_right_is_taken(load):
 
 def test_a_gpu_that_is_named_is_used_although_it_is_slow_but_not_if_it_is_wrong(load):
     assert load("webgpu", webgpu=PretendGpu(10)).device.name == "webgpu"
-    with pytest.raises(ModelError, match=r"WebGPU was asked for.*other results"):
+    with pytest.raises(ModelError, match=r"WebGPU was asked for.*wrong results"):
         load("webgpu", webgpu=PretendGpu(error=float("nan")))
     with pytest.raises(ModelError, match="CUDA was asked for"):
         load("cuda")

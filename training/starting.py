@@ -63,7 +63,8 @@ def choose_starting_weights(choice: str | None, recipe: Recipe) -> StartingWeigh
             file = Path(hf_hub_download(IMAGENET, "model.safetensors"))
         except Exception as error:  # the hub's client raises errors of several libraries
             raise TrainingError(
-                f"{IMAGENET} could not be downloaded. Give a copy of its model.safetensors to --from instead."
+                f"The public network that training starts from, {IMAGENET}, could not be downloaded. Download its "
+                "file model.safetensors on another computer, and name that file with the option --from."
             ) from error
         return StartingWeights(
             IMAGENET,

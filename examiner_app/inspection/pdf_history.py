@@ -96,7 +96,7 @@ def _finding(
     if change.earlier is None:
         message = f"This page was added after {revision}."
     elif index is None:
-        message = f"Page {change.earlier + 1} of {revision} was removed later, and is still in the file."
+        message = f"Page {change.earlier + 1} of {revision} is no longer shown, but the file still holds it."
     else:
         message = f"The file still holds an earlier version of this page, in {revision}."
     passages = list(dict.fromkeys(change.passages))

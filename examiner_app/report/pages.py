@@ -46,7 +46,10 @@ def start_qt() -> None:
 
 
 def paginate(found: Iterable[Band], height: float = TEXT_HEIGHT) -> list[list[Band]]:
-    """Divide bands into pages of at most `height` points, repeating a table's header on each page."""
+    """Divide a report into pages of at most `height` points, repeating a table's header on each page.
+
+    `found` holds the report as bands: horizontal strips, such as lines of text or table rows, that are never split.
+    """
     pages: list[list[Band]] = [[]]
     used = 0.0
     for run in _runs(found, height):

@@ -34,7 +34,7 @@ class TrainingScan:
 
 @dataclass(frozen=True)
 class TrainingCollection:
-    """A collection's scans, and a phrase for messages that says how they are arranged."""
+    """The scans in a training collection. `layout` tells the user how its files are organised by writer."""
 
     layout: str
     scans: list[TrainingScan]

@@ -17,7 +17,10 @@ from examiner_app.layout.tiles import AVERAGE_WORD_WIDTH, RIBBON_GAP
 
 @dataclass(frozen=True, eq=False)
 class PageWords(Sequence[np.ndarray]):
-    """The binary masks of a page's words, at twice the network's input resolution and with their own stroke widths."""
+    """The binary masks of a page's words, at twice the network's input resolution.
+
+    The strokes keep the thickness that they have in the scan.
+    """
 
     bits: np.ndarray
     table: np.ndarray
