@@ -175,7 +175,7 @@ def masked_thumbnail(jpeg: bytes, size: PageSize, masks: StoredPageEdits) -> byt
 
 
 def masked_heat_map(excerpt: Excerpt, masks: StoredPageEdits) -> str:
-    """Return the `StoredHeatMap.values` of an excerpt's heat map, with a neutral value wherever it is masked."""
+    """Return an excerpt's heat map as a base64-encoded image, with a neutral value wherever the page is masked."""
     assert excerpt.map is not None
     values = cv2.imdecode(np.frombuffer(base64.b64decode(excerpt.map.values), np.uint8), cv2.IMREAD_GRAYSCALE)
     if values is None:

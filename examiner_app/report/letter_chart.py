@@ -177,7 +177,7 @@ def _row(
 ) -> list[Cell]:
     def side(each: RowSide) -> list[Cell]:
         if row.left_out:
-            return [(f"The examiner left out this row, with {counted(each.found, 'occurrence')}.", SMALL)]
+            return [(f"The examiner left out this row and its {counted(each.found, 'picture')}.", SMALL)]
         pictures = []
         for one in (one for one in each.shown if one.place in cut):
             crop, dpi = cut[one.place], pixels_per_inch(contents, one)[0]

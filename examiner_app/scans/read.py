@@ -37,7 +37,10 @@ class PageSource(Protocol):
 
 @dataclass(frozen=True)
 class SkippedEmbeddedFile:
-    """A file inside another file that is not read, or a hidden part of one, with the cause to show to the examiner."""
+    """Content that was left out when a file was read, such as an attachment or the hidden part of a picture.
+
+    `cause` tells the examiner why it was left out.
+    """
 
     name: str
     cause: str

@@ -203,4 +203,4 @@ def test_parts_cannot_be_withheld_in_the_full_case(case):
     case.close()
     with closing(sqlite3.connect(case.path)) as connection, connection:
         connection.execute("UPDATE seals SET seal = ? WHERE number = ?", (hidden.seal, hidden.number))
-    assert [each for each in verify(case.path).problems if "not a hand-over copy" in each]
+    assert [each for each in verify(case.path).problems if "Parts of the audit trail are missing" in each]

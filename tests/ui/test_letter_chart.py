@@ -84,7 +84,7 @@ def test_the_report_counts_what_was_struck_out_and_gives_each_cut_s_source(at_wo
     assert rows(user)[0].known.shown == first.known.shown[1:]
     text = user.report()
     assert charts.count_text(rows(user)[0].known) in text and "1 struck out" in text
-    assert f"The examiner left out this row, with {second.known.found} occurrence" in text
+    assert f"The examiner left out this row and its {second.known.found} picture" in text
     assert "Within the writer's range" in text and "never added up" in text
     labels = charts.source_labels(user.contents, [first.questioned.shown[0], first.known.shown[0]])
     assert f"{next(iter(labels.values()))} is letter.png" in text and not verify(user.session.case.path).problems

@@ -60,7 +60,8 @@ def train_classifier(
 ) -> tuple[WriterClassifier, WriterBatches]:
     """Train a writer classifier from scratch with a fixed seed, and return it and its stream of training batches.
 
-    With `by_label`, each word is paired with a crop from any page by its writer, instead of from its own page.
+    The network sees each word together with a patch of a page. With `by_label`, that patch may come from any page with
+    the same writer label, and otherwise it comes from the word's own page.
     """
     torch.manual_seed(0)
     batches = WriterBatches(data.training, recipe, (0, processes.rank), by_label=by_label)

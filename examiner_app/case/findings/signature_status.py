@@ -37,7 +37,7 @@ def signature_out_of_date(contents: Contents, result: SignatureResult) -> str:
     if result.inputs != signatures_digest(contents):
         return "The signatures have changed since this result was computed."
     if result.meant_for != meant_for(contents, result.subject):
-        return "The examiner has said whose signature this is meant to be since the result was computed."
+        return "After this result was computed, the examiner recorded whose signature this is meant to be."
     if signature_model_digest() not in (None, result.provenance.model):
         return "This result was computed with another signature model, not the one now in use."
     if result.provenance.method_key != signature_key():

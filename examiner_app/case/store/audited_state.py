@@ -166,7 +166,10 @@ def _check_trail(connection: sqlite3.Connection, audited: AuditedState) -> Itera
         is_broken |= not sound or entry.number != number + 1
         previous, number = entry.hash, entry.number
     if is_partial:
-        yield Alteration("Parts of the audit trail are withheld, although this is not a hand-over copy.")
+        yield Alteration(
+            "Parts of the audit trail are missing. That is allowed only in a copy that was made to be handed over, "
+            "and this file is not one."
+        )
     if not number or audit.entries_ever_made(connection) != number:
         yield Alteration("Entries have been removed from the end of the audit trail.")
 
