@@ -62,7 +62,10 @@ def framed_by_moments(ink: np.ndarray, rows: int, columns: int) -> tuple[np.ndar
 
 
 def fingerprint_of(words: Sequence[WordCrop]) -> Fingerprint:
-    """Return the fingerprint of some words. Of very many words, an evenly spaced sample is used."""
+    """Return a compact record of some words' shapes, by which another scan of the same page is recognised.
+
+    Of very many words, an evenly spaced sample is used.
+    """
     chosen = [word for word in words if word.ink.shape[1] >= MIN_WORD_WIDTH] or list(words)
     if len(chosen) > MAX_WORDS:
         chosen = [chosen[index] for index in np.arange(MAX_WORDS) * len(chosen) // MAX_WORDS]

@@ -10,7 +10,9 @@ from examiner_app.letters.forms import MIN_REFERENCE_WRITERS
 from examiner_app.letters.quality import POOR_SHARE, ReadingQuality
 from examiner_app.text import counted
 
-LETTER_CHART_OUT_OF_DATE = "The writing, its transcript or the ranking has changed since this letter chart was made."
+LETTER_CHART_OUT_OF_DATE = (
+    "The documents, their text or their comparison have changed since this letter chart was made."
+)
 LETTER_CHART_CAVEAT = (
     "The rows of the letter chart are not independent evidence: they overlap with one another and with the writer's "
     "score. Their findings are therefore never added up."

@@ -108,7 +108,7 @@ def _groups(contents: Contents) -> Iterator[str]:
     proposed = (each.title for each in found if each.status == "proposed" and each.title)
     yield from _naming("You have not confirmed or changed these proposals: {}.", proposed)
     undecided = (contents.name(key) for each in found if each.near for key in each.documents)
-    yield from _naming("These documents may belong with one of your groups: {}.", undecided)
+    yield from _naming("These documents may be by the writer of a group that you confirmed: {}.", undecided)
     stale = (each.title for each in found if group_searches.is_out_of_date(contents, each))
     yield from _naming("The search for the writer is out of date: {}.", stale)
     judged = [set(each.documents) for each in opinions.reported_opinions(contents, SERIES) if each.documents]
