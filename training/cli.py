@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import threading
+import time
 from _thread import interrupt_main
 
 from examiner_app.models.files import ModelError
@@ -16,6 +17,8 @@ from .progress import ProgressReporter
 from .run_folder import CHECKPOINT_FILE, run_folder
 
 STOPPED_STATUS = 130
+INTERRUPT_SECONDS = 5
+"""A run that was asked to stop is interrupted again after this time, until it has ended."""
 EXTRA_MODULES = {
     "torch",
     "torchvision",
@@ -43,7 +46,9 @@ def build_parser() -> argparse.ArgumentParser:
 def _stop_when_input_closes() -> None:
     while os.read(sys.stdin.fileno(), 1024):
         pass
-    interrupt_main()
+    while True:  # An interrupt is lost if it arrives in a finaliser or in a library that catches everything.
+        interrupt_main()
+        time.sleep(INTERRUPT_SECONDS)
 
 
 def _run(options: argparse.Namespace, progress: ProgressReporter) -> None:

@@ -82,7 +82,10 @@ class DistributedContext:
 
     @contextmanager
     def catch_stop_signals(self) -> Iterator[None]:
-        """Within the block, make Ctrl+C and SIGTERM set `stop`, so that training can finish its step and save."""
+        """Within the block, make Ctrl+C and SIGTERM set `stop`, so that training can finish its step and save.
+
+        If the block ends without acting on such a signal, KeyboardInterrupt is raised then.
+        """
         before = {
             number: signal.signal(number, lambda *_: self.stop.set()) for number in (signal.SIGINT, signal.SIGTERM)
         }
@@ -91,6 +94,8 @@ class DistributedContext:
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
+        if self.stop.is_set():
+            raise KeyboardInterrupt
 
 
 def gpu_problem(place: torch.device) -> str:

@@ -1,5 +1,6 @@
 """What the one training loop gives every network: checkpoints, resuming, loss scaling and a check for NaN."""
 
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -111,3 +112,11 @@ def test_signature_batches_come_from_a_spawned_loader(monkeypatch):
 def test_help_does_not_import_torch():
     script = "import sys; sys.modules['torch'] = None; from examiner_training.cli import main; main(['ink', '--help'])"
     assert "--fonts" in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+def test_a_stop_that_arrives_after_the_last_step_is_not_lost():
+    processes = DistributedContext(torch.device("cpu"))
+    with pytest.raises(KeyboardInterrupt), processes.catch_stop_signals():
+        signal.raise_signal(signal.SIGINT)
+        was_deferred = processes.asked_to_stop()
+    assert was_deferred
