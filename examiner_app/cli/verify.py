@@ -80,6 +80,6 @@ def _print_intact(verdict: VerificationResult) -> None:
     if verdict.restated:
         kinds = ", ".join(f"{kind.replace('_', ' ')} {count}" for kind, count in verdict.restated.items())
         print(
-            "Withheld material was removed from these records, so they cannot be checked against the audit trail of "
+            "These records were changed when this copy was made, so they cannot be checked against the audit trail of "
             f"the full case: {kinds}."
         )

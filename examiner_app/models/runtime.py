@@ -145,7 +145,7 @@ class Runtime:
         gpu_seconds = (time.perf_counter() - started) * (_share_of_batch(feed) if self._takes_batches else 1)
         pairs = zip(found, expected, strict=True)
         if not all(np.linalg.norm(own - right) <= OUTPUT_TOLERANCE * np.linalg.norm(right) for own, right in pairs):
-            raise GpuUnavailableError(f"{GPU_NAMES[gpu]} is not used, because it gave wrong results in a test.")
+            raise GpuUnavailableError(f"{GPU_NAMES[gpu]} gave wrong results in a test.")
         return session, gpu_seconds / cpu_seconds
 
 

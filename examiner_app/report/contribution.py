@@ -115,7 +115,7 @@ def _tally(source: ReportData, rankings: list[RankingResult]) -> list[str]:
 
     named = [f"{name} for {documents(count)}" for name, count in counts.most_common(MAX_LISTED)]
     named += [f"{len(counts) - MAX_LISTED:,} other writers"] * (len(counts) > MAX_LISTED)
-    sentences = [f"It suggested {join_names(named)} as a lead."] * bool(leads)
+    sentences = [f"As a lead, it suggested {join_names(named)}."] * bool(leads)
     sentences += [f"It gave no lead for {documents(len(current) - len(leads))}."] * (len(leads) < len(current))
     stale = len(rankings) - len(current)
     return sentences + [f"Its result is out of date for {documents(stale)}."] * bool(stale)

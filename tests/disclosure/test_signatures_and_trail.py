@@ -24,6 +24,7 @@ from examiner_app.case.findings import opinions
 from examiner_app.case.keys import Keyring, SigningKey
 from examiner_app.case.records.changes import alter, change
 from examiner_app.case.review import signing
+from examiner_app.case.review.verification import CheckStatus, _check_trail_hash
 from examiner_app.case.verify import verify
 from examiner_app.cli.main import main
 from examiner_app.report.pdf import write_pdf
@@ -204,3 +205,9 @@ def test_parts_cannot_be_withheld_in_the_full_case(case):
     with closing(sqlite3.connect(case.path)) as connection, connection:
         connection.execute("UPDATE seals SET seal = ? WHERE number = ?", (hidden.seal, hidden.number))
     assert [each for each in verify(case.path).problems if "Parts of the audit trail are missing" in each]
+
+
+def test_a_report_that_states_no_hash_to_the_program_is_to_be_compared_by_eye():
+    check = _check_trail_hash("The report", "", [])
+    assert check.status is CheckStatus.UNPROVEN
+    assert check.message.endswith("Compare the hash that is printed in it with the hash in the audit trail.")

@@ -99,8 +99,8 @@ def _check_trail_hash(subject: str, stated: str, trail: Sequence[AuditEntry]) ->
     if not stated:
         text = (
             f"{subject} cannot be checked against the audit trail automatically. Compare the hash that is printed in "
+            "it with the hash in the audit trail."
         )
-        "it with the hash in the audit trail."
         return SignatureCheck(CheckStatus.UNPROVEN, text)
     # Only the hash of an entry in the present format is computed again when a copy is verified.
     if entry := next((each for each in trail if each.hash == stated and not each.is_legacy), None):

@@ -214,8 +214,7 @@ class CandidatesPanel(ResultPanel):
                 title = f"{title}: {session.name(result.candidates[0].writer)}"
             if session.case.alterations:
                 self.card.say(
-                    "Do not rely on this result",
-                    f"The case file has been altered, so do not rely on its stored result, “{title}”.",
+                    "Do not rely on this result", f"The case file has been altered. It gives the result as “{title}”."
                 )
             else:
                 self.card.say(title, result.reason, "" if stale else OUTCOME_COLOURS.get(result.outcome, "too_little"))

@@ -112,7 +112,7 @@ class AuditTrailPanel(SessionPanel):
             problems.append(f"The check of the case file found {counted(more, 'more unrecorded change')}.")
         if problems:
             details = visible.unless_concealed(problems, [HIDDEN_ALTERATION])
-            self.altered.say("\n".join(["This case has been altered by another program.", *details]))
+            self.altered.say("\n".join(["This case has been altered outside this program.", *details]))
         else:
             checked = f"{counted(verdict.originals, 'original file')} and the audit trail up to entry {verdict.entries}"
             self.intact.say(
