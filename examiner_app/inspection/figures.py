@@ -112,12 +112,9 @@ def _outlined(caption: str, page: Page, box: Box | None) -> Picture:
     if box is None:
         return Picture(caption, pixels)
     pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
-    x, y, width, height = np.subtract(box, (*around[:2], 0, 0)) * np.tile(_to_pixels(page).diagonal()[:2], 2)
     line = max(1, page.pixels.shape[1] // 1000)
-    corners = (
-        np.round([(x - 3 * line, y - 3 * line), (x + width + 3 * line, y + height + 3 * line)]).astype(int).tolist()
-    )
-    cv2.rectangle(pixels, corners[0], corners[1], OUTLINE_COLOUR, line)
+    corners = (box_corners(box) - around[:2]) * _to_pixels(page).diagonal()[:2] + box_corners((-3, -3, 6, 6)) * line
+    cv2.polylines(pixels, [np.round(corners).astype(np.int32)], True, OUTLINE_COLOUR, line)
     return Picture(f"{caption}, with the place outlined in orange", pixels)
 
 

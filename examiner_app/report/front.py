@@ -40,6 +40,7 @@ from examiner_app.report.elements import (
     subheading,
     table,
 )
+from examiner_app.report.inspection import inspected_documents
 from examiner_app.report.prompts import without_prompts
 from examiner_app.report.titles import (
     concluded_opinions,
@@ -65,8 +66,7 @@ _ALWAYS = "The opinion is based on the material listed in this report, and more 
 
 def report_title(contents: Contents) -> str:
     """Return the report's title, which speaks of documents if the examiner has looked for alterations."""
-    inspected = contents.finding_decisions or any(each.alteration for each in contents.opinions.values())
-    return "Document examination report" if inspected else "Handwriting examination report"
+    return "Document examination report" if inspected_documents(contents) else "Handwriting examination report"
 
 
 def front_page(

@@ -7,6 +7,7 @@ from examiner_app.case.errors import CaseError
 from examiner_app.case.figures.finding_pictures import pictures_of
 from examiner_app.case.findings.opinions import reported_opinions
 from examiner_app.case.inspections import inspect_case
+from examiner_app.case.records.contents import Contents
 from examiner_app.inspection.wording import ERROR_RATES, NOTHING_FOUND
 from examiner_app.report import figures
 from examiner_app.report.data import ReportData
@@ -39,15 +40,16 @@ _INTRODUCTION = (
 )
 
 
-def inspection_section(source: ReportData) -> Iterator[ReportElement]:
-    """Yield the report section on signs that documents were altered, such as hidden content or copied writing.
+def inspected_documents(contents: Contents) -> set[str]:
+    """Return the ids of the documents with an accepted or dismissed finding, or with an opinion on alteration."""
+    decided = {each.place.document for each in contents.finding_decisions.values()}
+    return decided | {each.subject for each in reported_opinions(contents) if each.alteration}
 
-    It covers only the documents for which the examiner has accepted or rejected a finding, or given an opinion on
-    alteration.
-    """
+
+def inspection_section(source: ReportData) -> Iterator[ReportElement]:
+    """Yield the report section on signs that documents were altered, such as hidden content or copied writing."""
     contents = source.contents
-    chosen = {each.place.document for each in contents.finding_decisions.values()}
-    chosen.update(each.subject for each in reported_opinions(contents) if each.alteration)
+    chosen = inspected_documents(contents)
     if not chosen:
         return
     inspections = inspect_case(source.holdings.case, source.checkpoint)
